@@ -1,0 +1,6 @@
+package dev.holdfast.commands;
+
+/** A request to one aggregate. */
+public interface Command {
+    String aggregateId();
+}

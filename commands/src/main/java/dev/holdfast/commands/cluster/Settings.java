@@ -1,0 +1,33 @@
+package dev.holdfast.commands.cluster;
+
+import dev.holdfast.commands.refusal.RefusalCode;
+
+/**
+ * The cluster's settings.
+ *
+ * @param rebuildsPerNode how many rebuilds may write to one node at a time; 0 starts no repairs
+ * @param rebuildMiBPerSecond the limit on each copy; 0 is no limit
+ * @param replenishAfterSeconds how long a failed or absent replica is left before it is replaced
+ * @param overProvisionPercent how much of a disk's capacity may be promised to replicas
+ */
+public record Settings(
+        int rebuildsPerNode, int rebuildMiBPerSecond, int replenishAfterSeconds, int overProvisionPercent) {
+    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100);
+
+    public Settings {
+        check("rebuildsPerNode", rebuildsPerNode, 0, 1_000);
+        check("rebuildMiBPerSecond", rebuildMiBPerSecond, 0, 1_000_000);
+        check("replenishAfterSeconds", replenishAfterSeconds, 0, 31_536_000);
+        check("overProvisionPercent", overProvisionPercent, 1, 100_000);
+    }
+
+    private static void check(String name, int value, int min, int max) {
+        if (value < min || value > max) {
+            throw RefusalCode.INVALID_VALUE
+                    .because(
+                            name + " cannot be " + value + ".",
+                            "Choose a whole number from " + min + " to " + max + ".")
+                    .exception();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.holdfast.commands.cluster;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The settings to change; those left out stay as they are. */
+public record SettingsPatch(
+        @Nullable Integer rebuildsPerNode,
+        @Nullable Integer rebuildMiBPerSecond,
+        @Nullable Integer replenishAfterSeconds,
+        @Nullable Integer overProvisionPercent) {
+    public Settings applyTo(Settings old) {
+        return new Settings(
+                Objects.requireNonNullElse(rebuildsPerNode, old.rebuildsPerNode()),
+                Objects.requireNonNullElse(rebuildMiBPerSecond, old.rebuildMiBPerSecond()),
+                Objects.requireNonNullElse(replenishAfterSeconds, old.replenishAfterSeconds()),
+                Objects.requireNonNullElse(overProvisionPercent, old.overProvisionPercent()));
+    }
+}

@@ -1,0 +1,13 @@
+package dev.holdfast.commands.event;
+
+/** Something that was decided. Events are the stored format: a field may be added, but none renamed or given a new meaning. */
+public sealed interface Event
+        permits ClusterEvent,
+                NodeEvent,
+                NameEvent,
+                VolumeEvent,
+                ReplicaEvent,
+                RebuildEvent,
+                EngineEvent,
+                OrderEvent,
+                OperationEvent {}

@@ -1,0 +1,33 @@
+package dev.holdfast.commands.event;
+
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeName;
+import java.util.List;
+
+/** Events of a node. */
+public sealed interface NodeEvent extends Event {
+    /** The node's first event, and again whenever its version or its disks change. */
+    @TypeName("node.described")
+    record NodeDescribed(NodeRef node, String version, List<Disk> disks) implements NodeEvent {}
+
+    @TypeName("node.reachability-changed")
+    record ReachabilityChanged(boolean reachable) implements NodeEvent {}
+
+    @TypeName("node.space-reserved")
+    record SpaceReserved(DiskId diskId, VolumeId volumeId, ReplicaId replicaId, Size sizeBytes) implements NodeEvent {}
+
+    @TypeName("node.space-released")
+    record SpaceReleased(DiskId diskId, VolumeId volumeId, ReplicaId replicaId, Size sizeBytes) implements NodeEvent {}
+
+    @TypeName("node.slot-reserved")
+    record SlotReserved(VolumeId volumeId, OperationId rebuildId) implements NodeEvent {}
+
+    @TypeName("node.slot-released")
+    record SlotReleased(OperationId rebuildId) implements NodeEvent {}
+}

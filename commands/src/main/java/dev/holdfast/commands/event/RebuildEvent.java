@@ -1,0 +1,28 @@
+package dev.holdfast.commands.event;
+
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.volume.Placement;
+
+/** Events of a volume's rebuilds. */
+public sealed interface RebuildEvent extends Event {
+    OperationId rebuildId();
+
+    Placement target();
+
+    /** The rebuild is good for this epoch only. */
+    @TypeName("rebuild.started")
+    record RebuildStarted(OperationId rebuildId, Placement target, Size sizeBytes, Epoch epoch)
+            implements RebuildEvent {}
+
+    /** The target is in sync. */
+    @TypeName("rebuild.completed")
+    record RebuildCompleted(OperationId rebuildId, Placement target) implements RebuildEvent {}
+
+    /** The rebuild was undone. Its target is deleted, or will be when its node returns. */
+    @TypeName("rebuild.compensated")
+    record RebuildCompensated(OperationId rebuildId, Placement target, Reason reason) implements RebuildEvent {}
+}

@@ -1,0 +1,41 @@
+package dev.holdfast.commands.event;
+
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeName;
+import java.util.List;
+
+/** Events of a volume's replicas. */
+public sealed interface ReplicaEvent extends Event {
+    /** A new volume's replica exists. Being as empty as the others, it is in sync. */
+    @TypeName("replica.created")
+    record ReplicaCreated(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    @TypeName("replica.failed")
+    record ReplicaFailed(ReplicaId replicaId, NodeRef node, Fault.Cause cause, String detail) implements ReplicaEvent {}
+
+    /** A replica that was being dropped is in sync again: the others were lost before any engine ran without it. */
+    @TypeName("replica.reinstated")
+    record ReplicaReinstated(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    @TypeName("replica.removal-requested")
+    record RemovalRequested(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    /** The deletion of the replica's files has been ordered. There is no way back from here. */
+    @TypeName("replica.discarded")
+    record ReplicaDiscarded(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    @TypeName("replica.deleted")
+    record ReplicaDeleted(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    /** Of the in-sync replicas, exactly {@code replicaIds} may differ from {@code source} in blocks whose writes were never flushed. */
+    @TypeName("replica.resync-required")
+    record ResyncRequired(ReplicaId source, List<ReplicaId> replicaIds) implements ReplicaEvent {}
+
+    @TypeName("replica.resync-started")
+    record ResyncStarted(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    @TypeName("replica.resynced")
+    record ReplicaResynced(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+}

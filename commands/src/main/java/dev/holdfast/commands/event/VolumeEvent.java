@@ -1,0 +1,71 @@
+package dev.holdfast.commands.event;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Placement;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Events of a volume as a whole, and of its attachment. */
+public sealed interface VolumeEvent extends Event {
+    @TypeName("volume.create-requested")
+    record CreateRequested(
+            VolumeId volumeId,
+            VolumeName name,
+            Size sizeBytes,
+            int replicaCount,
+            Map<String, String> labels,
+            List<Placement> replicas)
+            implements VolumeEvent {}
+
+    @TypeName("volume.created")
+    record VolumeCreated() implements VolumeEvent {}
+
+    @TypeName("volume.updated")
+    record VolumeUpdated(int replicaCount, Map<String, String> labels) implements VolumeEvent {}
+
+    @TypeName("volume.delete-requested")
+    record DeleteRequested() implements VolumeEvent {}
+
+    /** The volume is gone. A node that was away may still owe the deletion of its replica. */
+    @TypeName("volume.deleted")
+    record VolumeDeleted(VolumeName name) implements VolumeEvent {}
+
+    @TypeName("volume.health-changed")
+    record HealthChanged(Health from, Health to) implements VolumeEvent {}
+
+    /** No in-sync replica can be used. They stay recorded as in sync, because they are the ones to wait for. */
+    @TypeName("volume.faulted")
+    record VolumeFaulted(String detail) implements VolumeEvent {}
+
+    @TypeName("volume.recovered")
+    record VolumeRecovered(ReplicaId replicaId) implements VolumeEvent {}
+
+    @TypeName("volume.attach-requested")
+    record AttachRequested(
+            AttachmentId attachmentId,
+            NodeRef node,
+            @Nullable AttachmentId replaces) implements VolumeEvent {}
+
+    @TypeName("volume.attached")
+    record VolumeAttached(AttachmentId attachmentId, NodeRef node, String uri) implements VolumeEvent {}
+
+    /** {@code reason} is there when Holdfast itself ends the attachment. */
+    @TypeName("volume.detach-requested")
+    record DetachRequested(
+            AttachmentId attachmentId,
+            NodeRef node,
+            @Nullable Reason reason) implements VolumeEvent {}
+
+    /** {@code clean} is false when no flush was confirmed. Unflushed writes may then be lost, as in a power cut. */
+    @TypeName("volume.detached")
+    record VolumeDetached(AttachmentId attachmentId, NodeRef node, boolean clean) implements VolumeEvent {}
+}

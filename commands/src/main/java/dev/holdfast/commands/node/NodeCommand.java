@@ -1,0 +1,37 @@
+package dev.holdfast.commands.node;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import java.util.List;
+
+/** Everything that can be asked of a node. Repeating any of them does nothing. */
+public sealed interface NodeCommand extends Command {
+    NodeId nodeId();
+
+    @Override
+    default String aggregateId() {
+        return nodeId().value();
+    }
+
+    /** What an agent says of itself, when it joins and each time it starts. */
+    record DescribeNode(NodeId nodeId, NodeName name, String version, List<Disk> disks) implements NodeCommand {}
+
+    record SetReachable(NodeId nodeId, boolean reachable) implements NodeCommand {}
+
+    record ReserveSpace(
+            NodeId nodeId, DiskId diskId, VolumeId volumeId, ReplicaId replicaId, Size size, int overProvisionPercent)
+            implements NodeCommand {}
+
+    record ReleaseSpace(NodeId nodeId, ReplicaId replicaId) implements NodeCommand {}
+
+    record ReserveSlot(NodeId nodeId, VolumeId volumeId, OperationId rebuildId, int rebuildsPerNode)
+            implements NodeCommand {}
+
+    record ReleaseSlot(NodeId nodeId, OperationId rebuildId) implements NodeCommand {}
+}

@@ -1,0 +1,9 @@
+package dev.holdfast.commands.node;
+
+/** Where a node is in its membership. */
+public enum NodeState {
+    JOINING,
+    ACTIVE,
+    DRAINING,
+    REMOVING
+}

@@ -1,0 +1,15 @@
+package dev.holdfast.commands.operation;
+
+/** What an operation does. */
+public enum OperationKind {
+    CREATE,
+    UPDATE,
+    DELETE,
+    ATTACH,
+    DETACH,
+    RECONFIGURE,
+    REBUILD,
+    RESYNC,
+    REMOVE_REPLICA,
+    SETTINGS
+}

@@ -1,0 +1,24 @@
+package dev.holdfast.commands.operation;
+
+import dev.holdfast.commands.id.EventId;
+import org.jspecify.annotations.Nullable;
+
+/** Why an operation did not succeed. {@code eventId} names the event that overtook or stopped it, if one did. */
+public record Reason(Code code, String detail, @Nullable EventId eventId) {
+    /** The kind of reason. */
+    public enum Code {
+        /** Another change made the work stale. */
+        OVERTAKEN,
+        CANCELLED,
+        /** A node would not reserve the space or the slot. */
+        NO_ROOM,
+        /** A node did not answer in time. */
+        TIMED_OUT,
+        /** A node answered that it could not do its part. */
+        ORDER_FAILED,
+        /** No in-sync replica could be used. */
+        VOLUME_FAULTED,
+        /** The gate or the frontend died, or no engine would start. */
+        ATTACHMENT_LOST
+    }
+}

@@ -1,0 +1,33 @@
+package dev.holdfast.commands.operation;
+
+/** The steps that sagas put in order. A step starts when the volume admits it, and finishes when its work is confirmed. */
+public enum Step {
+    /** Create the files of a new volume's replicas. */
+    CREATE_REPLICAS,
+    /** Have each in-sync replica drop its old export and serve the current epoch's, which fences older engines. */
+    EXPORT_REPLICAS,
+    /** Start this epoch's engine and kill the one before it. */
+    START_ENGINE,
+    /** Wait until the engine has settled: running in the current epoch, or gone. */
+    AWAIT_ENGINE,
+    /** Drain and flush, then stop the gate, the frontend and the engine. */
+    STOP_ATTACHMENT,
+    /** Stop serving the replicas. */
+    WITHDRAW_EXPORTS,
+    /** Wait until the attachment that an abandoned attach began has ended. */
+    AWAIT_DETACH,
+    /** Create the file of a rebuild's target. */
+    CREATE_TARGET,
+    /** Serve a rebuild's target in the rebuild's epoch. */
+    EXPORT_TARGET,
+    /** Mirror the volume to the target. */
+    COPY,
+    /** Add the target to the running engine's quorum. */
+    SPLICE,
+    /** Make an in-sync replica equal to the first one, in place. */
+    RESYNC,
+    /** Wait until no engine can hold an abandoned rebuild's target. */
+    FENCE_TARGET,
+    /** Delete the files that the operation removes or leaves behind. */
+    DELETE_REPLICAS
+}

@@ -1,0 +1,19 @@
+package dev.holdfast.commands.order;
+
+/** Why an agent did not carry out an order. */
+public enum FailureCode {
+    /** The order is for an older epoch than the node has stored, or for something with a tombstone. */
+    STALE,
+    /** The order is for another cluster, node, disk, volume, attachment or size than what is here. */
+    WRONG_IDENTITY,
+    /** The replica's files are not there. */
+    MISSING,
+    /** The replica's server died with this attachment's writes unflushed. */
+    LOST_WRITES,
+    /** The export or engine was started in this epoch, and is gone. */
+    LOST,
+    /** The attachment's frontend or gate died, so it cannot go on. */
+    FRONTEND_LOST,
+    /** A disk, a connection or a storage process failed. */
+    ERROR
+}

@@ -1,0 +1,30 @@
+package dev.holdfast.commands.order;
+
+import dev.holdfast.commands.value.TypeName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An agent's answer to an {@link Order}. */
+public sealed interface Outcome {
+    @TypeName("done")
+    record Done() implements Outcome {}
+
+    @TypeName("exported")
+    record Exported(Endpoint endpoint) implements Outcome {}
+
+    /** {@code uri} is the gate's, and absent when there is no frontend. {@code faults} are those seen by the engine that was replaced. */
+    @TypeName("started")
+    record Started(@Nullable String uri, List<Fault> faults) implements Outcome {}
+
+    /** {@code clean} means that a flush of everything written was confirmed, or that nothing was ever started. */
+    @TypeName("stopped")
+    record Stopped(boolean clean, List<Fault> faults) implements Outcome {}
+
+    /** The order was not carried out, and repeating it would not help. {@code faults} names the replicas to blame, if any. */
+    @TypeName("failed")
+    record Failed(FailureCode code, String detail, List<Fault> faults) implements Outcome {
+        public static Failed because(FailureCode code, String detail) {
+            return new Failed(code, detail, List.of());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.holdfast.commands.refusal;
+
+/** Every reason for which Holdfast turns a request down, with its HTTP status and whether the same request may pass later. */
+public enum RefusalCode {
+    MALFORMED_REQUEST(400, false),
+    UNKNOWN_FIELD(400, false),
+    INVALID_VALUE(400, false),
+    INVALID_ID(400, false),
+    INVALID_NAME(400, false),
+    INVALID_SIZE(400, false),
+    UNAUTHENTICATED(401, false),
+    FORBIDDEN(403, false),
+    ROUTE_NOT_FOUND(404, false),
+    VOLUME_NOT_FOUND(404, false),
+    REPLICA_NOT_FOUND(404, false),
+    NODE_NOT_FOUND(404, false),
+    OPERATION_NOT_FOUND(404, false),
+    METHOD_NOT_ALLOWED(405, false),
+    NAME_TAKEN(409, false),
+    NO_ROOM(409, true),
+    NO_REBUILD_SLOT(409, true),
+    NODE_UNREACHABLE(409, true),
+    VOLUME_BUSY(409, true),
+    VOLUME_ATTACHED(409, false),
+    VOLUME_FAULTED(409, true),
+    ATTACHMENT_CHANGED(409, false),
+    LAST_REPLICA(409, false),
+    SIZE_FIXED(409, false),
+    NOT_CANCELLABLE(409, false),
+    WRONG_CLUSTER(409, false),
+    LOG_BEHIND(409, false),
+    PRECONDITION_FAILED(412, false),
+    BODY_TOO_LARGE(413, false),
+    IDEMPOTENCY_KEY_REUSED(422, false),
+    INTERNAL_ERROR(500, true),
+    UNAVAILABLE(503, true);
+
+    private final int status;
+    private final boolean retryable;
+
+    RefusalCode(int status, boolean retryable) {
+        this.status = status;
+        this.retryable = retryable;
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public boolean retryable() {
+        return retryable;
+    }
+
+    public Refusal because(String detail, String hint) {
+        return new Refusal(this, detail, hint);
+    }
+}

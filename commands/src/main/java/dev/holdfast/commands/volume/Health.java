@@ -1,0 +1,13 @@
+package dev.holdfast.commands.volume;
+
+/** How safe a volume's data is. */
+public enum Health {
+    /** The volume is still being created. */
+    UNKNOWN,
+    /** As many replicas as were asked for are in sync and alike. */
+    HEALTHY,
+    /** The volume is usable, but short of replicas or resynchronising them. */
+    DEGRADED,
+    /** No in-sync replica can be used. */
+    FAULTED
+}

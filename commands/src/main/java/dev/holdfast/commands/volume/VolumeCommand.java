@@ -1,0 +1,99 @@
+package dev.holdfast.commands.volume;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that can be asked of a volume. */
+public sealed interface VolumeCommand extends Command {
+    VolumeId volumeId();
+
+    @Override
+    default String aggregateId() {
+        return volumeId().value();
+    }
+
+    // From users.
+
+    record CreateVolume(VolumeId volumeId, VolumeName name, VolumeSpec spec, List<Placement> replicas)
+            implements VolumeCommand {}
+
+    /** A create for a name that this volume holds. It joins the first create if it asks for the same thing. */
+    record RepeatCreate(VolumeId volumeId, VolumeSpec spec, Precondition precondition) implements VolumeCommand {}
+
+    /** Changes the fields that are given. Labels are replaced as a whole. */
+    record UpdateVolume(
+            VolumeId volumeId,
+            @Nullable Size size,
+            @Nullable Integer replicaCount,
+            @Nullable Map<String, String> labels,
+            Precondition precondition)
+            implements VolumeCommand {}
+
+    record DeleteVolume(VolumeId volumeId, Precondition precondition) implements VolumeCommand {}
+
+    record AttachVolume(
+            VolumeId volumeId, NodeRef node, @Nullable AttachmentId replaces, Precondition precondition)
+            implements VolumeCommand {}
+
+    /** Ends the named attachment and no other; with no name, whichever there is. */
+    record DetachVolume(VolumeId volumeId, @Nullable AttachmentId attachmentId, Precondition precondition)
+            implements VolumeCommand {}
+
+    record RemoveReplica(VolumeId volumeId, ReplicaId replicaId, Precondition precondition) implements VolumeCommand {}
+
+    record CancelOperation(VolumeId volumeId, OperationId operationId, Precondition precondition)
+            implements VolumeCommand {}
+
+    // From the repair planner. It sees a view that may lag, so the volume ignores what is no longer needed.
+
+    /** A detached volume runs an engine on {@code engineNode} for as long as the copy takes. */
+    record StartRebuild(VolumeId volumeId, Placement target, NodeRef engineNode) implements VolumeCommand {}
+
+    record StartResync(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
+
+    /** Removes a replica, but only if enough others are in sync. */
+    record TrimReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+
+    /** Gives up on a detached volume's replica, because its node has been away too long. */
+    record DropAbsentReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+
+    // From sagas. The volume admits a step only if its operation is still current and ready for it.
+
+    record TakeStep(VolumeId volumeId, OperationId operationId, Step step) implements VolumeCommand {}
+
+    /** The deadline of a step that was started in {@code epoch} has passed. It does nothing if the step is over. */
+    record GiveUp(VolumeId volumeId, OperationId operationId, Step step, Epoch epoch) implements VolumeCommand {}
+
+    /** A node would not reserve what the operation needs. */
+    record Abandon(VolumeId volumeId, OperationId operationId, Refusal refusal) implements VolumeCommand {}
+
+    record FinishOperation(VolumeId volumeId, OperationId operationId) implements VolumeCommand {}
+
+    // From agents.
+
+    record ReportResult(VolumeId volumeId, NodeId nodeId, OrderId orderId, Epoch epoch, Outcome outcome)
+            implements VolumeCommand {}
+
+    record ReportFinding(NodeId nodeId, Finding finding) implements VolumeCommand {
+        @Override
+        public VolumeId volumeId() {
+            return finding.volumeId();
+        }
+    }
+}

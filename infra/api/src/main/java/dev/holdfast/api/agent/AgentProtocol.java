@@ -1,0 +1,81 @@
+package dev.holdfast.api.agent;
+
+import dev.holdfast.api.http.Progress;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What agents and the server say to each other. Every call is a {@code POST} by the agent, with its own credential as
+ * the bearer token; only {@link #JOIN} takes a join token instead.
+ */
+public final class AgentProtocol {
+    /** {@link Join} to {@link Welcome}. Repeating it is safe. */
+    public static final String JOIN = "/agent/v1/join";
+
+    /** {@link Hello} to {@link Welcome}, each time the agent starts. */
+    public static final String HELLO = "/agent/v1/hello";
+
+    /** {@link Heartbeat} to 204, every second. */
+    public static final String HEARTBEAT = "/agent/v1/heartbeat";
+
+    /** {@link Poll} to {@link Orders}. */
+    public static final String ORDERS = "/agent/v1/orders";
+
+    /** {@link Result} to 204, once it is committed or known to be of no more use. */
+    public static final String RESULTS = "/agent/v1/results";
+
+    /** {@link Report} to 204, likewise. */
+    public static final String FINDINGS = "/agent/v1/findings";
+
+    public static final int MAX_WAIT_SECONDS = 30;
+
+    private AgentProtocol() {}
+
+    /** The agent makes up its ID and its credential (32 characters or more) and stores both first, so a lost answer loses nothing. */
+    public record Join(NodeId nodeId, NodeName name, String credential) {}
+
+    public record Hello(ClusterId clusterId, String version, List<Disk> disks) {}
+
+    public record Welcome(ClusterId clusterId, NodeId nodeId) {}
+
+    public record Heartbeat(List<CopyProgress> copies) {}
+
+    /** {@code operationId} is the rebuild's or the resync's. */
+    public record CopyProgress(OperationId operationId, Progress progress) {}
+
+    /** An event's place in the log. */
+    public record LogMark(long position, EventId eventId) {}
+
+    /**
+     * Waits until the node has an open order that is not in {@code known}, the copy limit differs from the one given,
+     * or {@code waitSeconds} have passed. If the log lacks {@code lastActedOn}, it is older than this node's disks, and
+     * the answer is the refusal {@code log-behind}.
+     */
+    public record Poll(
+            List<OrderId> known,
+            int rebuildMiBPerSecond,
+            @Nullable LogMark lastActedOn,
+            int waitSeconds) {}
+
+    /** All of the node's open orders, oldest first. One that was just answered may still be listed. */
+    public record Orders(List<Delivery> orders, int rebuildMiBPerSecond) {}
+
+    /** An order, who it is for, and the event that issued it. */
+    public record Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {}
+
+    public record Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {}
+
+    public record Report(Finding finding) {}
+}

@@ -1,0 +1,46 @@
+package dev.holdfast.api.client;
+
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.order.Finding;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+
+/** The agent's side of {@link AgentProtocol}. */
+public final class AgentClient {
+    private final Http http;
+
+    /** {@code token} is the agent's credential, or a join token for {@link #join}. */
+    public AgentClient(URI server, String token) {
+        this.http = new Http(server, token);
+    }
+
+    public AgentProtocol.Welcome join(AgentProtocol.Join join) {
+        return Json.read(post(AgentProtocol.JOIN, join, 0), AgentProtocol.Welcome.class);
+    }
+
+    public AgentProtocol.Welcome hello(AgentProtocol.Hello hello) {
+        return Json.read(post(AgentProtocol.HELLO, hello, 0), AgentProtocol.Welcome.class);
+    }
+
+    public void heartbeat(AgentProtocol.Heartbeat heartbeat) {
+        post(AgentProtocol.HEARTBEAT, heartbeat, 0);
+    }
+
+    public AgentProtocol.Orders poll(AgentProtocol.Poll poll) {
+        return Json.read(post(AgentProtocol.ORDERS, poll, poll.waitSeconds()), AgentProtocol.Orders.class);
+    }
+
+    public void answer(AgentProtocol.Result result) {
+        post(AgentProtocol.RESULTS, result, 0);
+    }
+
+    public void report(Finding finding) {
+        post(AgentProtocol.FINDINGS, new AgentProtocol.Report(finding), 0);
+    }
+
+    private byte[] post(String path, Object body, int waitSeconds) {
+        return http.call("POST", path, body, Map.of(), Duration.ofSeconds(waitSeconds));
+    }
+}

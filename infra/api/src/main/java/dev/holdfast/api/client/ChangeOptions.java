@@ -1,0 +1,49 @@
+package dev.holdfast.api.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.commands.id.VolumeId;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every change takes.
+ *
+ * @param waitFor how long the server waits for the operation to end, at most 10 minutes
+ * @param ifMatch {@code "<id>"} to pin the identity, or an {@code ETag} to pin the revision too
+ */
+public record ChangeOptions(
+        Duration waitFor,
+        @Nullable String idempotencyKey,
+        @Nullable String ifMatch,
+        @Nullable String reason) {
+    public static final ChangeOptions NO_WAIT = waiting(Duration.ZERO);
+
+    public static ChangeOptions waiting(Duration waitFor) {
+        return new ChangeOptions(waitFor, null, null, null);
+    }
+
+    public ChangeOptions pinnedTo(VolumeId volume) {
+        return new ChangeOptions(waitFor, idempotencyKey, "\"" + volume + "\"", reason);
+    }
+
+    Map<String, String> headers() {
+        Map<String, String> headers = new HashMap<>();
+        if (idempotencyKey != null) {
+            headers.put("Idempotency-Key", idempotencyKey);
+        }
+        if (ifMatch != null) {
+            headers.put("If-Match", ifMatch);
+        }
+        if (reason != null) {
+            // RFC 8187's form, so that any text stays text in a header.
+            headers.put(
+                    "Holdfast-Reason",
+                    "UTF-8''" + URLEncoder.encode(reason, UTF_8).replace("+", "%20"));
+        }
+        return headers;
+    }
+}

@@ -1,0 +1,164 @@
+package dev.holdfast.api.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.api.http.ChangeResult;
+import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.JoinToken;
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.cluster.SettingsPatch;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.VolumeName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The HTTP API. A change returns its operation in whatever state it has reached, so callers check {@code state()}. A
+ * refusal is a {@link ProblemException}, and no answer an {@link UncheckedIOException}.
+ */
+public final class HoldfastClient {
+    private final Http http;
+
+    public HoldfastClient(URI server, String token) {
+        this.http = new Http(server, token);
+    }
+
+    public OperationInfo createVolume(VolumeName name, VolumeRequest request, ChangeOptions options) {
+        return change("PUT", "/v1/volumes/" + name, request, options);
+    }
+
+    public OperationInfo updateVolume(VolumeName name, VolumeRequest request, ChangeOptions options) {
+        return change("PATCH", "/v1/volumes/" + name, request, options);
+    }
+
+    public OperationInfo deleteVolume(VolumeName name, ChangeOptions options) {
+        return change("DELETE", "/v1/volumes/" + name, null, options);
+    }
+
+    public OperationInfo attach(VolumeName name, AttachRequest request, ChangeOptions options) {
+        return change("POST", "/v1/volumes/" + name + "/attach", request, options);
+    }
+
+    public OperationInfo detach(VolumeName name, DetachRequest request, ChangeOptions options) {
+        return change("POST", "/v1/volumes/" + name + "/detach", request, options);
+    }
+
+    public OperationInfo removeReplica(VolumeName name, ReplicaId replica, ChangeOptions options) {
+        return change("DELETE", "/v1/volumes/" + name + "/replicas/" + replica, null, options);
+    }
+
+    public OperationInfo changeSettings(SettingsPatch patch, ChangeOptions options) {
+        return change("PATCH", "/v1/settings", patch, options);
+    }
+
+    /** Returns the operation that was cancelled. */
+    public OperationInfo cancel(OperationId id, ChangeOptions options) {
+        return change("POST", "/v1/operations/" + id + "/cancel", null, options);
+    }
+
+    public VolumeInfo volume(VolumeName name) {
+        return Json.read(get("/v1/volumes/" + name), VolumeInfo.class);
+    }
+
+    public List<VolumeInfo> volumes() {
+        return all("/v1/volumes", new TreeMap<>(), VolumeInfo.class);
+    }
+
+    public NodeInfo node(NodeName name) {
+        return Json.read(get("/v1/nodes/" + name), NodeInfo.class);
+    }
+
+    public List<NodeInfo> nodes() {
+        return all("/v1/nodes", new TreeMap<>(), NodeInfo.class);
+    }
+
+    public Settings settings() {
+        return Json.read(get("/v1/settings"), Settings.class);
+    }
+
+    /** Waits up to {@code wait} for the operation to end. */
+    public OperationInfo operation(OperationId id, Duration wait) {
+        return Json.read(
+                http.call("GET", "/v1/operations/" + id + waiting(wait), null, Map.of(), wait), OperationInfo.class);
+    }
+
+    /** Oldest first. */
+    public List<OperationInfo> operations(@Nullable VolumeName volume) {
+        return all("/v1/operations", filter(volume), OperationInfo.class);
+    }
+
+    /** One page of the events after a position, oldest first. */
+    public Page<EventInfo> events(@Nullable VolumeName volume, long after) {
+        Map<String, String> query = filter(volume);
+        query.put("after", Long.toString(after));
+        return page("/v1/events", query, EventInfo.class);
+    }
+
+    public List<EventInfo> events(@Nullable VolumeName volume) {
+        return all("/v1/events", filter(volume), EventInfo.class);
+    }
+
+    public JoinToken createJoinToken() {
+        return Json.read(http.call("POST", "/v1/join-tokens", null, Map.of(), Duration.ZERO), JoinToken.class);
+    }
+
+    private OperationInfo change(String method, String path, @Nullable Object body, ChangeOptions options) {
+        byte[] answer =
+                http.call(method, path + waiting(options.waitFor()), body, options.headers(), options.waitFor());
+        return Json.read(answer, ChangeResult.class).operation();
+    }
+
+    private static String waiting(Duration wait) {
+        return wait.isZero() ? "" : "?wait=" + wait.toMillis() + "ms";
+    }
+
+    private static Map<String, String> filter(@Nullable VolumeName volume) {
+        return new TreeMap<>(volume == null ? Map.of() : Map.of("volume", volume.value()));
+    }
+
+    private byte[] get(String path) {
+        return http.call("GET", path, null, Map.of(), Duration.ZERO);
+    }
+
+    private <T> List<T> all(String path, Map<String, String> query, Class<T> type) {
+        List<T> items = new ArrayList<>();
+        while (true) {
+            Page<T> page = page(path, query, type);
+            items.addAll(page.items());
+            if (page.next() == null) {
+                return items;
+            }
+            query.put("after", page.next());
+        }
+    }
+
+    private <T> Page<T> page(String path, Map<String, String> query, Class<T> type) {
+        StringJoiner url = new StringJoiner("&", path + "?", "").add("limit=500");
+        query.forEach((key, value) -> url.add(key + "=" + URLEncoder.encode(value, UTF_8)));
+        try {
+            return Json.MAPPER.readValue(
+                    get(url.toString()), Json.MAPPER.getTypeFactory().constructParametricType(Page.class, type));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.holdfast.api.client;
+
+import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.json.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One JSON call with a bearer token. A refusal is a {@link ProblemException}; no answer is an {@link UncheckedIOException}. */
+final class Http {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final HttpClient client = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(5))
+            .build();
+    private final String base;
+    private final String token;
+
+    Http(URI server, String token) {
+        this.base = server.toString().replaceAll("/+$", "");
+        this.token = token;
+    }
+
+    /** {@code wait} is how long the server has been asked to hold the answer back. */
+    byte[] call(String method, String path, @Nullable Object body, Map<String, String> headers, Duration wait) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
+                .timeout(PATIENCE.plus(wait))
+                .header("Authorization", "Bearer " + token)
+                .header("Content-Type", "application/json")
+                .method(
+                        method,
+                        body == null
+                                ? HttpRequest.BodyPublishers.noBody()
+                                : HttpRequest.BodyPublishers.ofByteArray(Json.write(body)));
+        headers.forEach(request::header);
+        HttpResponse<byte[]> response = send(request.build());
+        String type = response.headers().firstValue("Content-Type").orElse("");
+        if (type.startsWith("application/problem+json")) {
+            throw new ProblemException(Json.read(response.body(), Problem.class));
+        }
+        // A 409 that is no problem document carries an operation that did not succeed.
+        if (response.statusCode() / 100 != 2 && response.statusCode() != 409) {
+            throw new UncheckedIOException(new IOException(base + " answered HTTP " + response.statusCode()));
+        }
+        return response.body();
+    }
+
+    private HttpResponse<byte[]> send(HttpRequest request) {
+        try {
+            return client.send(request, HttpResponse.BodyHandlers.ofByteArray());
+        } catch (IOException e) {
+            throw new UncheckedIOException(new IOException("No answer from " + base, e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UncheckedIOException(new IOException("Interrupted while calling " + base, e));
+        }
+    }
+}

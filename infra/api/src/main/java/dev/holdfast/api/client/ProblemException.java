@@ -1,0 +1,19 @@
+package dev.holdfast.api.client;
+
+import dev.holdfast.api.http.Problem;
+
+/** The server refused a request. */
+public final class ProblemException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Problem problem;
+
+    public ProblemException(Problem problem) {
+        super(problem.detail() + " " + problem.hint());
+        this.problem = problem;
+    }
+
+    public Problem problem() {
+        return problem;
+    }
+}

@@ -1,0 +1,4 @@
+package dev.holdfast.api.http;
+
+/** The answer to a change. */
+public record ChangeResult(OperationInfo operation) {}

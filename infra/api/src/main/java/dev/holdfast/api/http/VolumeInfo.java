@@ -1,0 +1,51 @@
+package dev.holdfast.api.http;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeState;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A volume.
+ *
+ * @param revision with the ID, makes up the {@code ETag}
+ * @param waitingOn why a repair that the volume needs has not started
+ */
+public record VolumeInfo(
+        VolumeName name,
+        VolumeId id,
+        long revision,
+        Map<String, String> labels,
+        Size sizeBytes,
+        Size requestedSizeBytes,
+        int replicaCount,
+        VolumeState state,
+        Health health,
+        Epoch epoch,
+        @Nullable AttachmentInfo attachment,
+        List<ReplicaInfo> replicas,
+        @Nullable String waitingOn,
+        Instant createdAt) {
+
+    /** {@code uri} is an NBD URI, from when the attach has succeeded. */
+    public record AttachmentInfo(
+            AttachmentId id, NodeName node, @Nullable String uri) {}
+
+    /** {@code resyncing} marks an in-sync replica that may differ from the others in blocks that were never flushed. */
+    public record ReplicaInfo(
+            ReplicaId id,
+            NodeName node,
+            ReplicaState state,
+            boolean resyncing,
+            @Nullable Progress progress) {}
+}

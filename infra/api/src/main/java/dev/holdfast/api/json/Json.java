@@ -1,0 +1,54 @@
+package dev.holdfast.api.json;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.TypeNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** The one JSON spelling of the vocabulary, for the wire, the event log and agents' disks alike. */
+public final class Json {
+    /** Ignores fields that it does not know, so that it reads what a later release wrote. */
+    public static final ObjectMapper MAPPER =
+            configure(new JsonMapper()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    private Json() {}
+
+    public static ObjectMapper configure(ObjectMapper mapper) {
+        mapper.registerModule(new VocabularyModule());
+        mapper.disable(SerializationFeature.FAIL_ON_EMPTY_BEANS);
+        for (Class<?> family : List.of(Order.class, Outcome.class, Finding.class)) {
+            mapper.addMixIn(family, Tagged.class);
+            TypeNames.of(family).forEach((name, type) -> mapper.registerSubtypes(new NamedType(type, name)));
+        }
+        return mapper;
+    }
+
+    public static byte[] write(Object value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static <T> T read(byte[] json, Class<T> type) {
+        try {
+            return MAPPER.readValue(json, type);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+    private interface Tagged {}
+}

@@ -1,0 +1,63 @@
+package dev.holdfast.agent.fence;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Epoch;
+import java.util.Optional;
+
+/** The fence's rules for orders about an attachment and its engine. {@code next} has the order's epoch already. */
+record EngineRules(VolumeRecord next, Observed seen) {
+    Decision start(Order.StartEngine order) {
+        return stopped(next, order.attachmentId()).orElseGet(() -> startOnce(order));
+    }
+
+    Decision stop(Order.StopAttachment order) {
+        return next.answerTo(order.attachmentId()).isPresent()
+                ? new Decision.AlreadyDone(next)
+                : new Decision.Proceed(next.stopping(order.attachmentId()), null);
+    }
+
+    /** A copy, splice or resync is for exactly the engine that runs. */
+    Decision mirror(AttachmentId attachment, Epoch epoch, Endpoint target) {
+        return stopped(next, attachment).orElseGet(() -> {
+            if (next.deletedReplicas().contains(target.replicaId())) {
+                return Fence.refuse(FailureCode.STALE, target.replicaId() + " has been deleted.");
+            }
+            if (!new VolumeRecord.EngineStart(attachment, epoch).equals(next.engine())) {
+                return Fence.refuse(
+                        FailureCode.WRONG_IDENTITY,
+                        "This node has started no engine for %s in epoch %s.".formatted(attachment, epoch));
+            }
+            return epoch.equals(seen.engineEpoch()) ? new Decision.Proceed(next, null) : lost(epoch);
+        });
+    }
+
+    static Optional<Decision> stopped(VolumeRecord volume, AttachmentId attachment) {
+        return volume.tombstoneOf(attachment)
+                .map(stone -> Fence.refuse(FailureCode.STALE, attachment + " has been stopped."));
+    }
+
+    private Decision startOnce(Order.StartEngine order) {
+        if (seen.frontendLost()) {
+            return Fence.refuse(
+                    FailureCode.FRONTEND_LOST, "The frontend or gate of " + order.attachmentId() + " is gone.");
+        }
+        VolumeRecord.EngineStart earlier = next.engine();
+        if (earlier == null || !earlier.epoch().equals(order.epoch())) {
+            return new Decision.Proceed(
+                    next.starting(new VolumeRecord.EngineStart(order.attachmentId(), order.epoch())), null);
+        }
+        if (!earlier.attachmentId().equals(order.attachmentId())) {
+            return Fence.refuse(
+                    FailureCode.WRONG_IDENTITY,
+                    "Epoch %s belongs to %s.".formatted(order.epoch(), earlier.attachmentId()));
+        }
+        return order.epoch().equals(seen.engineEpoch()) ? new Decision.AlreadyDone(next) : lost(order.epoch());
+    }
+
+    private static Decision lost(Epoch epoch) {
+        return Fence.refuse(FailureCode.LOST, "The engine of epoch " + epoch + " is gone.");
+    }
+}

@@ -1,0 +1,111 @@
+package dev.holdfast.agent.fence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Size;
+import java.util.Optional;
+
+/** The fence's rules for orders about a replica. {@code next} has the order's epoch already. */
+record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
+    Decision create(Order.CreateReplica order) {
+        if (!fence.disks().contains(order.diskId())) {
+            return Fence.refuse(FailureCode.WRONG_IDENTITY, "This node has no disk " + order.diskId() + ".");
+        }
+        return deleted(order.replicaId())
+                .or(() -> foreign(order, order.replicaId()))
+                .or(() -> otherSize(order.sizeBytes()))
+                .orElseGet(() -> seen.stamp() == null
+                        ? new Decision.Proceed(next, ReplicaStamp.fresh(fence.clusterId(), order))
+                        : new Decision.AlreadyDone(next));
+    }
+
+    Decision export(Order.ExportReplica order) {
+        return deleted(order.replicaId())
+                .or(() -> EngineRules.stopped(next, order.attachmentId()))
+                .or(() -> unfit(order, order.replicaId(), order.sizeBytes()))
+                .orElseGet(() -> exportOnce(order, requireNonNull(seen.stamp())));
+    }
+
+    Decision withdraw(Order.WithdrawExport order) {
+        boolean overtaken = next.exportOf(order.replicaId())
+                .filter(start -> !start.epoch().isBefore(order.epoch()))
+                .isPresent();
+        return foreign(order, order.replicaId())
+                .orElseGet(() -> overtaken || !seen.replicaOpen()
+                        ? new Decision.AlreadyDone(next)
+                        : new Decision.Proceed(next, null));
+    }
+
+    Decision verify(Order.VerifyReplica order) {
+        return unfit(order, order.replicaId(), order.sizeBytes())
+                .or(() -> deleted(order.replicaId()))
+                .orElseGet(() -> new Decision.Proceed(next, null));
+    }
+
+    Decision delete(Order.DeleteReplica order) {
+        return foreign(order, order.replicaId())
+                .orElseGet(() -> new Decision.Proceed(next.deleting(order.replicaId()), null));
+    }
+
+    private Decision exportOnce(Order.ExportReplica order, ReplicaStamp stamp) {
+        var start = new VolumeRecord.ExportStart(order.replicaId(), order.attachmentId(), order.epoch());
+        var earlier =
+                next.exportOf(order.replicaId()).filter(noted -> noted.epoch().equals(order.epoch()));
+        if (earlier.isPresent() && !earlier.get().equals(start)) {
+            return Fence.refuse(
+                    FailureCode.WRONG_IDENTITY,
+                    "Epoch %s belongs to %s."
+                            .formatted(order.epoch(), earlier.get().attachmentId()));
+        }
+        if (earlier.isPresent() && order.epoch().equals(seen.exportEpoch())) {
+            return new Decision.AlreadyDone(next);
+        }
+        // Noted, still open and not served means that the agent died halfway. That same start may be finished.
+        if (earlier.isPresent() && !seen.replicaOpen()) {
+            return Fence.refuse(
+                    FailureCode.LOST,
+                    "The export of %s in epoch %s is gone.".formatted(order.replicaId(), order.epoch()));
+        }
+        if (!seen.replicaOpen() && order.attachmentId().equals(stamp.dirtyFor())) {
+            return Fence.refuse(
+                    FailureCode.LOST_WRITES,
+                    "The replica server died while %s served %s.".formatted(order.replicaId(), order.attachmentId()));
+        }
+        return new Decision.Proceed(next.exporting(start), stamp.dirty(order.attachmentId()));
+    }
+
+    private Optional<Decision> deleted(ReplicaId replica) {
+        return next.deletedReplicas().contains(replica)
+                ? Optional.of(Fence.refuse(FailureCode.STALE, replica + " has been deleted."))
+                : Optional.empty();
+    }
+
+    private Optional<Decision> unfit(Order order, ReplicaId replica, Size size) {
+        return seen.stamp() == null
+                ? Optional.of(Fence.refuse(FailureCode.MISSING, replica + " is not on this node."))
+                : foreign(order, replica).or(() -> otherSize(size));
+    }
+
+    private Optional<Decision> foreign(Order order, ReplicaId replica) {
+        return Optional.ofNullable(seen.stamp())
+                .filter(stamp -> !(stamp.clusterId().equals(fence.clusterId())
+                        && stamp.volumeId().equals(order.volumeId())
+                        && stamp.replicaId().equals(replica)))
+                .map(stamp -> Fence.refuse(
+                        FailureCode.WRONG_IDENTITY,
+                        "The directory of %s is stamped as %s of %s in %s."
+                                .formatted(replica, stamp.replicaId(), stamp.volumeId(), stamp.clusterId())));
+    }
+
+    private Optional<Decision> otherSize(Size size) {
+        return Optional.ofNullable(seen.stamp())
+                .filter(stamp -> !stamp.sizeBytes().equals(size))
+                .map(stamp -> Fence.refuse(
+                        FailureCode.WRONG_IDENTITY,
+                        "%s has %d bytes, not %d."
+                                .formatted(stamp.replicaId(), stamp.sizeBytes().bytes(), size.bytes())));
+    }
+}

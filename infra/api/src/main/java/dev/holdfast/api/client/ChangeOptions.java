@@ -30,6 +30,11 @@ public record ChangeOptions(
         return new ChangeOptions(waitFor, idempotencyKey, "\"" + volume + "\"", reason);
     }
 
+    /** Also refuses the change if the volume has changed since it was read. */
+    public ChangeOptions pinnedTo(VolumeId volume, long revision) {
+        return new ChangeOptions(waitFor, idempotencyKey, "\"" + volume + ":" + revision + "\"", reason);
+    }
+
     Map<String, String> headers() {
         Map<String, String> headers = new HashMap<>();
         if (idempotencyKey != null) {

@@ -47,7 +47,7 @@ final class Http {
         }
         // A 409 that is no problem document carries an operation that did not succeed.
         if (response.statusCode() / 100 != 2 && response.statusCode() != 409) {
-            throw new UncheckedIOException(new IOException(base + " answered HTTP " + response.statusCode()));
+            throw new UncheckedIOException(new UnexpectedStatusException(base, response.statusCode()));
         }
         return response.body();
     }

@@ -1,0 +1,137 @@
+package dev.holdfast.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.cli.demo.DemoCommand;
+import dev.holdfast.cli.events.EventsCommand;
+import dev.holdfast.cli.local.UpCommand;
+import dev.holdfast.cli.node.NodeCommands;
+import dev.holdfast.cli.operation.OperationCommands;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.cli.program.Terminal;
+import dev.holdfast.cli.settings.SettingsCommands;
+import dev.holdfast.cli.volume.VolumeCommands;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The tree of commands, and how each way of ending becomes a message and an exit code. */
+@Command(
+        name = "holdfast",
+        synopsisSubcommandLabel = "COMMAND",
+        description = "An event-sourced control plane for replicated block storage.",
+        footer = {
+            "  server                  Run the control plane. See holdfast server --help.",
+            "  agent                   Run a node's agent. See holdfast agent --help.",
+            "",
+            "Examples:",
+            "  holdfast up",
+            "  holdfast volume create data --size 10Gi",
+            "  holdfast volume attach data --node node-1",
+            "  holdfast events --volume data",
+            "",
+            "Exit codes: 0 done, 1 failed, 2 bad input, 3 not found, 4 refused, 5 no server,",
+            "6 not authorised, 7 timed out."
+        })
+public final class Cli {
+    private static final int HELP_WIDTH = 100;
+    private static final Set<String> CLIENT_OPTIONS =
+            Set.of("--url", "--token-file", "--data-dir", "--retry-for", "--output", "-o");
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Cli() {}
+
+    public static int run(Context context, String... given) {
+        List<String> arguments = commandFirst(given);
+        CommandLine line = new CommandLine(new Cli());
+        commandsFor(context, arguments).forEach(line::addSubcommand);
+        Converters.register(line);
+        return line.setOut(context.terminal().out())
+                .setErr(context.terminal().err())
+                .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(HELP_WIDTH)
+                .setParameterExceptionHandler((mistake, unused) -> misused(context.terminal(), mistake))
+                .setExecutionExceptionHandler((error, command, parsed) -> failed(context.terminal(), error))
+                .execute(arguments.toArray(String[]::new));
+    }
+
+    /** Reading a command's annotations is most of the start-up, so only the one that was named is read. */
+    private static List<Object> commandsFor(Context context, List<String> arguments) {
+        List<Object> all = List.of(
+                new UpCommand(context),
+                new DemoCommand(context),
+                new VolumeCommands(context),
+                new NodeCommands(context),
+                new OperationCommands(context),
+                new SettingsCommands(context),
+                new EventsCommand(context),
+                new VersionCommand(context));
+        String first = arguments.get(0);
+        for (Object candidate : all) {
+            Command command = candidate.getClass().getAnnotation(Command.class);
+            if (command.name().equals(first) || List.of(command.aliases()).contains(first)) {
+                return List.of(candidate);
+            }
+        }
+        return all;
+    }
+
+    /** Lets {@code -o json volume list} mean {@code volume list -o json}, and {@code help volume} mean {@code volume --help}. */
+    private static List<String> commandFirst(String... given) {
+        List<String> arguments = new ArrayList<>(List.of(given));
+        int leading = 0;
+        while (leading < given.length && CLIENT_OPTIONS.contains(given[leading].split("=", 2)[0])) {
+            leading += given[leading].contains("=") ? 1 : 2;
+        }
+        Collections.rotate(arguments, -Math.min(leading, given.length));
+        if (arguments.isEmpty()) {
+            arguments.add("--help");
+        } else if (arguments.get(0).equals("help")) {
+            arguments.remove(0);
+            arguments.add("--help");
+        }
+        return arguments;
+    }
+
+    private static int misused(Terminal terminal, ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        String message = String.valueOf(mistake.getMessage()).replaceFirst("\\.?$", ".");
+        if (!command.getSubcommands().isEmpty()) {
+            Stream<String> names = command.getSubcommands().values().stream().map(CommandLine::getCommandName);
+            message += " The commands are " + names.distinct().collect(joining(", ")) + ".";
+        }
+        terminal.note(
+                "holdfast: " + message + " See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.BAD_INPUT.status();
+    }
+
+    private static int failed(Terminal terminal, Exception error) throws Exception {
+        if (error instanceof Terminal.ReaderGone) {
+            return ExitCode.DONE.status();
+        } else if (error instanceof StopSignal.Stopped) {
+            return ExitCode.INTERRUPTED.status();
+        }
+        // Anything else is a bug, and its stack trace is the most useful thing to show.
+        Failure failure = Failure.from(error).orElseThrow(() -> error);
+        terminal.note("holdfast: " + failure.getMessage());
+        return failure.exitCode().status();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.holdfast.cli;
+
+import dev.holdfast.cli.text.Assignment;
+import dev.holdfast.cli.text.Durations;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads arguments as the vocabulary's own types, so that bad input is refused in the server's words before any request. */
+final class Converters {
+    private Converters() {}
+
+    static void register(CommandLine line) {
+        line.registerConverter(Size.class, refusing(Size::parse))
+                .registerConverter(Duration.class, refusing(Durations::parse))
+                .registerConverter(VolumeName.class, refusing(VolumeName::new))
+                .registerConverter(NodeName.class, refusing(NodeName::new))
+                .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
+                .registerConverter(OperationId.class, refusing(OperationId::new))
+                .registerConverter(Assignment.class, refusing(Assignment::parse))
+                .registerConverter(Path.class, refusing(Converters::path));
+    }
+
+    /** An empty path is an unset shell variable, and would otherwise mean the current directory. */
+    private static Path path(String text) {
+        if (text.isBlank()) {
+            throw new IllegalArgumentException("The path is empty.");
+        }
+        return Path.of(text).toAbsolutePath();
+    }
+
+    private static <T> ITypeConverter<T> refusing(Function<String, T> parse) {
+        return text -> {
+            try {
+                return parse.apply(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        };
+    }
+}

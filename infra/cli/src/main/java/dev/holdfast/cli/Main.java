@@ -1,0 +1,35 @@
+package dev.holdfast.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.cli.program.Terminal;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+
+/** The process around {@link Cli}. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        StopSignal stop = new StopSignal();
+        Terminal terminal = new Terminal(writer(FileDescriptor.out), writer(FileDescriptor.err));
+        String launcher = System.getProperty("holdfast.launcher", "holdfast");
+        int status = ExitCode.FAILED.status();
+        try {
+            status = Cli.run(new Context(terminal, System.getenv(), launcher, stop), arguments);
+        } finally {
+            stop.finished(status);
+        }
+        System.exit(status);
+    }
+
+    /** Not {@code System.out}, which hides a closed pipe. */
+    private static PrintWriter writer(FileDescriptor stream) {
+        return new PrintWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8));
+    }
+}

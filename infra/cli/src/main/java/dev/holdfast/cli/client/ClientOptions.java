@@ -1,0 +1,51 @@
+package dev.holdfast.cli.client;
+
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.text.Output;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What every command that talks to a server takes. */
+public final class ClientOptions {
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            description = "The server. Default: HOLDFAST_URL, or else the running local cluster.")
+    @Nullable
+    String url;
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "A file with the token. Default: HOLDFAST_TOKEN, or else the local cluster's.")
+    @Nullable
+    Path tokenFile;
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "Use the local cluster that runs on this directory.")
+    @Nullable
+    Path dataDirectory;
+
+    @Option(
+            names = "--retry-for",
+            paramLabel = "TIME",
+            description = "How long to retry while the server is away. Default: 60s, or 5s if it has not been seen.")
+    @Nullable
+    Duration retryFor;
+
+    @Mixin
+    Output output = new Output();
+
+    public Output output() {
+        return output;
+    }
+
+    public Connection connect(Context context) {
+        return new Connection(context, new Discovery(context).find(url, tokenFile, dataDirectory), retryFor);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.holdfast.cli.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.client.UnexpectedStatusException;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Deadline;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Durations;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the server, and calls again while it is away. So a call must be a read, or carry an idempotency key. */
+public final class Connection {
+    /** Long enough for a server to come back from {@code kill -9}, with its broker. */
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    /** A server that has never been seen may well be a mistyped address. */
+    private static final Duration PATIENCE_UNSEEN = Duration.ofSeconds(5);
+
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
+    private static final Set<Integer> AWAY_STATUSES = Set.of(429, 502, 503, 504);
+
+    private final Context context;
+    private final URI url;
+    private final HoldfastClient client;
+    private final @Nullable Duration retryFor;
+    private boolean seen;
+
+    Connection(Context context, Target target, @Nullable Duration retryFor) {
+        this.context = context;
+        this.url = target.url();
+        this.client = new HoldfastClient(target.url(), target.token());
+        this.retryFor = retryFor;
+        this.seen = target.supervised();
+    }
+
+    public <T> T call(Function<HoldfastClient, T> request) {
+        Deadline giveUp = null;
+        while (true) {
+            try {
+                T answer = request.apply(client);
+                seen = true;
+                return answer;
+            } catch (ProblemException | UncheckedIOException e) {
+                if (giveUp == null && isAway(e)) {
+                    giveUp = startRetrying();
+                }
+                if (giveUp == null || !isAway(e) || giveUp.hasPassed()) {
+                    throw explain(e);
+                }
+                context.stop().pause(RETRY_INTERVAL);
+            }
+        }
+    }
+
+    private Deadline startRetrying() {
+        Duration patience = requireNonNullElse(retryFor, seen ? PATIENCE : PATIENCE_UNSEEN);
+        if (patience.compareTo(PATIENCE_UNSEEN) > 0) {
+            context.terminal()
+                    .note("The server at " + url + " is away. Retrying for up to " + Durations.format(patience) + ".");
+        }
+        return Deadline.after(patience);
+    }
+
+    private static boolean isAway(RuntimeException error) {
+        if (error instanceof ProblemException refused) {
+            return AWAY_STATUSES.contains(refused.problem().status());
+        } else if (error.getCause() instanceof UnexpectedStatusException unexpected) {
+            return AWAY_STATUSES.contains(unexpected.status());
+        }
+        return !(error.getCause() instanceof JsonProcessingException);
+    }
+
+    private RuntimeException explain(RuntimeException error) {
+        if (error instanceof ProblemException) {
+            return error;
+        }
+        String what = "No answer from " + url;
+        if (error.getCause() instanceof UnexpectedStatusException unexpected) {
+            what = url + " answered HTTP " + unexpected.status();
+        } else if (error.getCause() instanceof JsonProcessingException) {
+            what = "The answer from " + url + " cannot be read";
+        }
+        return new Failure(ExitCode.NO_SERVER, what + ". Check that a Holdfast server is running at that URL.");
+    }
+}

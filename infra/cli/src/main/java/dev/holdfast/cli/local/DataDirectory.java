@@ -1,0 +1,91 @@
+package dev.holdfast.cli.local;
+
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.commands.value.NodeName;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where everything of a local cluster is. */
+public record DataDirectory(Path root) {
+    private static final String PROCESS_SUFFIX = ".process.json";
+    private static final Pattern NODE = Pattern.compile("node-([1-9]\\d?)");
+
+    public DataDirectory {
+        root = root.toAbsolutePath();
+    }
+
+    public static DataDirectory standard(Context context) {
+        return new DataDirectory(context.xdgDirectory("XDG_DATA_HOME", ".local/share"));
+    }
+
+    public Path adminToken() {
+        return root.resolve("admin.token");
+    }
+
+    public Path logs() {
+        return root.resolve("logs");
+    }
+
+    public Path nodes() {
+        return root.resolve("nodes");
+    }
+
+    public Path node(NodeName name) {
+        return nodes().resolve(name.value());
+    }
+
+    Path postgres() {
+        return root.resolve("postgres");
+    }
+
+    Path serverLock() {
+        return root.resolve("server.lock");
+    }
+
+    /** What {@code up} keeps for itself. */
+    Path up() {
+        return root.resolve("up");
+    }
+
+    Path upLock() {
+        return up().resolve("lock");
+    }
+
+    Path runningCluster() {
+        return up().resolve("running.json");
+    }
+
+    Path nodeCapacity() {
+        return up().resolve("node-capacity.json");
+    }
+
+    Path joinToken() {
+        return up().resolve("join.token");
+    }
+
+    Path log(String program) {
+        return logs().resolve(program + ".log");
+    }
+
+    Path process(String program) {
+        return up().resolve(program + PROCESS_SUFFIX);
+    }
+
+    List<Path> processes() {
+        return StateFiles.list(up()).stream()
+                .filter(file -> file.toString().endsWith(PROCESS_SUFFIX))
+                .toList();
+    }
+
+    /** The highest node number that has ever run here, or 0. */
+    int nodeCount() {
+        return StateFiles.list(nodes()).stream()
+                .map(node -> NODE.matcher(node.getFileName().toString()))
+                .filter(Matcher::matches)
+                .mapToInt(name -> Integer.parseInt(name.group(1)))
+                .max()
+                .orElse(0);
+    }
+}

@@ -1,0 +1,148 @@
+package dev.holdfast.cli.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.JoinToken;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Durations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A server and its agents as child processes, on loopback.
+ *
+ * <p>Starting is: claim the directory, end what a killed run left, check the ports, start the server, get a join token,
+ * start the agents, wait until all have reported. Closing ends whatever had been started, at any point of that.
+ */
+public final class LocalCluster implements AutoCloseable {
+    private static final Duration START_PATIENCE = Duration.ofMinutes(5);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+    private static final int PROBE_TIMEOUT_MILLIS = 2_000;
+
+    private final Context context;
+    private final DataDirectory directory;
+    private final DirectoryClaim claim;
+    private final Programs programs;
+    private final RunningCluster identity;
+    private final List<Supervisor> supervisors = new ArrayList<>();
+
+    private LocalCluster(Context context, DirectoryClaim claim, Programs programs) {
+        this.context = context;
+        this.directory = programs.directory();
+        this.claim = claim;
+        this.programs = programs;
+        this.identity = new RunningCluster(
+                Ports.url(programs.ports().http()), directory.root().toString(), ProcessIdentity.current());
+    }
+
+    /** Makes every check that needs no new process. */
+    public static LocalCluster prepare(Context context, ClusterRequest request) throws IOException {
+        DataDirectory directory = request.directory();
+        DirectoryClaim claim = DirectoryClaim.take(directory);
+        try {
+            new Shutdown(context, directory).endEarlierRun();
+            claim.requireNoServer(context.stop());
+            Programs programs =
+                    new Programs(context, directory, request.ports().requireFree(), ClusterShape.of(request));
+            return new LocalCluster(context, claim, programs);
+        } catch (IOException | RuntimeException e) {
+            claim.close();
+            throw e;
+        }
+    }
+
+    /** Returns when the cluster is ready. */
+    public void start() {
+        programs.shape().rememberIn(directory);
+        StateFiles.write(directory.runningCluster(), Json.write(identity));
+        supervisors.add(Supervisor.start(programs.server()));
+        await("the server did not answer", () -> answers("/q/health/live") && fetchJoinToken());
+        programs.agents().forEach(agent -> supervisors.add(Supervisor.start(agent)));
+        await("not all nodes had reported", () -> answers("/q/health/ready"));
+        supervisors.forEach(Supervisor::neverGiveUp);
+    }
+
+    public RunningCluster identity() {
+        return identity;
+    }
+
+    public Ports ports() {
+        return programs.ports();
+    }
+
+    ClusterShape shape() {
+        return programs.shape();
+    }
+
+    private void await(String otherwise, BooleanSupplier condition) {
+        boolean reached = context.stop().poll(START_PATIENCE, POLL_INTERVAL, () -> {
+            supervisors.forEach(Supervisor::requireHope);
+            return condition.getAsBoolean();
+        });
+        if (!reached) {
+            throw new Failure(
+                    ExitCode.TIMED_OUT,
+                    "After " + Durations.format(START_PATIENCE) + ", " + otherwise + ". See the logs in "
+                            + directory.logs());
+        }
+    }
+
+    private boolean answers(String path) {
+        try {
+            HttpURLConnection probe =
+                    (HttpURLConnection) identity.url().resolve(path).toURL().openConnection(Proxy.NO_PROXY);
+            probe.setConnectTimeout(PROBE_TIMEOUT_MILLIS);
+            probe.setReadTimeout(PROBE_TIMEOUT_MILLIS);
+            try {
+                return probe.getResponseCode() == HttpURLConnection.HTTP_OK;
+            } finally {
+                probe.disconnect();
+            }
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private boolean fetchJoinToken() {
+        JoinToken token;
+        try {
+            token = new HoldfastClient(identity.url(), Tokens.read(directory.adminToken())).createJoinToken();
+        } catch (UncheckedIOException e) {
+            return false;
+        } catch (ProblemException e) {
+            if (e.problem().retryable()) {
+                return false;
+            }
+            throw e;
+        }
+        StateFiles.write(directory.joinToken(), (token.token() + "\n").getBytes(UTF_8));
+        return true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        supervisors.forEach(Supervisor::release);
+        try (claim) {
+            StateFiles.discard(directory.runningCluster());
+            List<String> troubles = new Shutdown(context, directory).endAll(programs);
+            StateFiles.discard(directory.joinToken());
+            if (!troubles.isEmpty()) {
+                throw new Failure(
+                        ExitCode.FAILED,
+                        "The stop was not clean: " + String.join("; ", troubles) + ". See the logs in "
+                                + directory.logs());
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.holdfast.cli.operation;
+
+import dev.holdfast.api.client.ChangeOptions;
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Deadline;
+import dev.holdfast.commands.operation.OperationState;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One change: sent under one idempotency key however often it is retried, then awaited and reported. */
+public final class Change {
+    private final Context context;
+    private final Connection connection;
+    private final ChangeFlags flags;
+
+    Change(Context context, Connection connection, ChangeFlags flags) {
+        this.context = context;
+        this.connection = connection;
+        this.flags = flags;
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    /** {@code done} says what has been achieved, and is asked only after the operation has succeeded. */
+    public void make(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request, Supplier<String> done) {
+        OperationInfo operation = submit(request);
+        boolean succeeded = operation.state() == OperationState.SUCCEEDED;
+        report(operation, () -> succeeded ? List.of(done.get()) : pending(operation));
+        if (!(flags.noWait && operation.state() == OperationState.RUNNING)) {
+            OperationWait.requireSuccess(operation);
+        }
+    }
+
+    /** Like {@link #make}, for a change whose aim is that the operation ends, in whatever state. */
+    void end(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        OperationInfo operation = submit(request);
+        report(operation, () -> List.of(OperationText.summary(operation)));
+        if (!flags.noWait) {
+            OperationWait.requireEnded(operation);
+        }
+    }
+
+    /** For a change that has nothing to do, and so nothing that a request could be pinned to. */
+    public void skip(String why) {
+        report(null, () -> List.of(why));
+    }
+
+    private OperationInfo submit(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        Deadline deadline = Deadline.after(flags.timeout.limit());
+        Duration firstWait = flags.noWait ? Duration.ZERO : deadline.leftUpTo(OperationWait.SLICE);
+        ChangeOptions options = new ChangeOptions(firstWait, UUID.randomUUID().toString(), null, flags.reason);
+        OperationInfo accepted = connection.call(client -> request.apply(client, options));
+        return flags.noWait ? accepted : new OperationWait(context, connection).follow(accepted, deadline);
+    }
+
+    private List<String> pending(OperationInfo operation) {
+        return flags.noWait && operation.state() == OperationState.RUNNING
+                ? List.of(OperationText.summary(operation))
+                : List.of();
+    }
+
+    private void report(@Nullable OperationInfo operation, Supplier<List<String>> text) {
+        flags.client.output().show(context.terminal(), Collections.singletonMap("operation", operation), text);
+    }
+}

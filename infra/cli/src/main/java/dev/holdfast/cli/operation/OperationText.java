@@ -1,0 +1,90 @@
+package dev.holdfast.cli.operation;
+
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.cli.text.Durations;
+import dev.holdfast.cli.text.ProgressText;
+import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.TypeNames;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Operations, for people. */
+final class OperationText {
+    private OperationText() {}
+
+    static Table table(List<OperationInfo> operations) {
+        Table table = new Table().row("ID", "KIND", "TARGET", "STATE", "ACTOR", "AGE", "TOOK", "DETAIL");
+        for (OperationInfo each : operations) {
+            table.row(
+                    each.id(),
+                    each.kind(),
+                    each.target(),
+                    each.state(),
+                    each.actor(),
+                    Durations.since(each.startedAt()),
+                    took(each.startedAt(), each.endedAt()),
+                    detail(each));
+        }
+        return table;
+    }
+
+    static List<String> describe(OperationInfo operation) {
+        Table fields = new Table()
+                .field("ID", operation.id())
+                .field("Kind", operation.kind())
+                .field("Target", operation.target() + " (" + operation.targetId() + ")")
+                .field("Replica", operation.replicaId())
+                .field("Actor", operation.actor())
+                .field("Note", operation.note())
+                .field("State", operation.state())
+                .field("Reason", reason(operation.reason()))
+                .field("Waiting on", operation.waitingOn())
+                .field("Progress", ProgressText.of(operation.progress()))
+                .field("Started", operation.startedAt().truncatedTo(ChronoUnit.MILLIS))
+                .field("Took", took(operation.startedAt(), operation.endedAt()));
+        Table steps = new Table().row("STEP", "STATE", "TOOK");
+        operation.steps().forEach(step -> steps.row(step.name(), step.state(), took(step.startedAt(), step.endedAt())));
+        return operation.steps().isEmpty() ? fields.lines() : fields.above(steps);
+    }
+
+    static String summary(OperationInfo operation) {
+        String state =
+                switch (operation.state()) {
+                    case RUNNING -> "is running";
+                    case SUCCEEDED -> "succeeded";
+                    case FAILED -> "failed";
+                    case COMPENSATED -> "was compensated";
+                };
+        String detail = detail(operation);
+        String sentence = "Operation " + operation.id() + " (" + TypeNames.spell(operation.kind()) + " "
+                + operation.target() + ") " + state + (detail.isEmpty() ? "" : ": " + detail);
+        return sentence.endsWith(".") ? sentence : sentence + ".";
+    }
+
+    static String activity(OperationInfo operation) {
+        if (operation.progress() != null) {
+            return ProgressText.of(operation.progress());
+        }
+        return operation.waitingOn() == null ? "" : "waiting on " + operation.waitingOn();
+    }
+
+    private static String detail(OperationInfo operation) {
+        return operation.reason() == null ? activity(operation) : reason(operation.reason());
+    }
+
+    private static String reason(@Nullable Reason reason) {
+        if (reason == null) {
+            return "";
+        }
+        String event = reason.eventId() == null ? "" : ", event " + reason.eventId();
+        return reason.detail() + " (" + TypeNames.spell(reason.code()) + event + ")";
+    }
+
+    private static String took(Instant start, @Nullable Instant end) {
+        return end == null ? "" : Durations.format(Duration.between(start, end));
+    }
+}

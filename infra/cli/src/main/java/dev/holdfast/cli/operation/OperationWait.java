@@ -1,0 +1,56 @@
+package dev.holdfast.cli.operation;
+
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Deadline;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.value.TypeNames;
+import java.time.Duration;
+
+/** Waits for an operation to end, and says on standard error what it is doing meanwhile. */
+final class OperationWait {
+    /** The server answers as soon as the operation ends, so this only sets how often progress is shown. */
+    static final Duration SLICE = Duration.ofSeconds(1);
+
+    private final Context context;
+    private final Connection connection;
+
+    OperationWait(Context context, Connection connection) {
+        this.context = context;
+        this.connection = connection;
+    }
+
+    /** The operation once it has ended, or as it stands at the deadline. */
+    OperationInfo follow(OperationInfo first, Deadline deadline) {
+        OperationInfo operation = first;
+        String shown = "";
+        while (operation.state() == OperationState.RUNNING && !deadline.hasPassed()) {
+            String activity = OperationText.activity(operation);
+            if (!activity.isEmpty() && !activity.equals(shown)) {
+                context.terminal().note(TypeNames.spell(operation.kind()) + " " + operation.id() + ": " + activity);
+                shown = activity;
+            }
+            operation = connection.call(client -> client.operation(first.id(), deadline.leftUpTo(SLICE)));
+        }
+        return operation;
+    }
+
+    static void requireEnded(OperationInfo operation) {
+        if (operation.state() == OperationState.RUNNING) {
+            throw new Failure(
+                    ExitCode.TIMED_OUT,
+                    "Timed out. " + OperationText.summary(operation) + " To wait longer: holdfast operation wait "
+                            + operation.id());
+        }
+    }
+
+    static void requireSuccess(OperationInfo operation) {
+        requireEnded(operation);
+        if (operation.state() != OperationState.SUCCEEDED) {
+            throw new Failure(ExitCode.FAILED, OperationText.summary(operation));
+        }
+    }
+}

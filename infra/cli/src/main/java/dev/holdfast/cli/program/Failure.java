@@ -1,0 +1,66 @@
+package dev.holdfast.cli.program;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.Problem;
+import dev.holdfast.commands.refusal.RefusedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+
+/** Ends a command with one line, which says what went wrong and what to do, and an exit code. */
+public final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final ExitCode exitCode;
+
+    public Failure(ExitCode exitCode, String message) {
+        super(message);
+        this.exitCode = exitCode;
+    }
+
+    public static Failure badInput(String message) {
+        return new Failure(ExitCode.BAD_INPUT, message);
+    }
+
+    /** The failure that an exception stands for, or none if it is a bug. */
+    public static Optional<Failure> from(Exception error) {
+        if (error instanceof Failure failure) {
+            return Optional.of(failure);
+        } else if (error instanceof ProblemException refused) {
+            Problem problem = refused.problem();
+            String message = problem.detail() + " " + problem.hint() + " (" + problem.code() + ")";
+            return Optional.of(new Failure(ExitCode.ofHttpStatus(problem.status()), message));
+        } else if (error instanceof RefusedException refused) {
+            return Optional.of(badInput(
+                    refused.refusal().detail() + " " + refused.refusal().hint()));
+        } else if (error instanceof UncheckedIOException unchecked) {
+            return from(requireNonNull(unchecked.getCause()));
+        } else if (error instanceof IOException io) {
+            String file = io instanceof FileSystemException about ? about.getFile() + ": " : "";
+            return Optional.of(new Failure(ExitCode.FAILED, file + cause(io)));
+        }
+        return Optional.empty();
+    }
+
+    /** Java leaves the commonest causes out of the message, and names only the file. */
+    public static String cause(IOException error) {
+        if (error instanceof NoSuchFileException) {
+            return "No such file or directory";
+        } else if (error instanceof AccessDeniedException) {
+            return "Permission denied";
+        } else if (error instanceof FileAlreadyExistsException) {
+            return "A file is in the way";
+        }
+        return String.valueOf(error instanceof FileSystemException about ? about.getReason() : error.getMessage());
+    }
+
+    public ExitCode exitCode() {
+        return exitCode;
+    }
+}

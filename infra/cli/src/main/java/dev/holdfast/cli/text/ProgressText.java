@@ -1,0 +1,23 @@
+package dev.holdfast.cli.text;
+
+import dev.holdfast.api.http.Progress;
+import dev.holdfast.commands.value.Size;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** How far a copy has come, in one phrase. */
+public final class ProgressText {
+    private ProgressText() {}
+
+    public static String of(@Nullable Progress progress) {
+        if (progress == null) {
+            return "";
+        }
+        long total = progress.totalBytes().bytes();
+        long percent = total == 0 ? 0 : progress.copiedBytes().bytes() * 100 / total;
+        Long secondsLeft = progress.secondsLeft();
+        return percent + "% (" + progress.copiedBytes() + " of " + progress.totalBytes() + ") at "
+                + new Size(progress.bytesPerSecond()) + "/s"
+                + (secondsLeft == null ? "" : ", " + Durations.format(Duration.ofSeconds(secondsLeft)) + " left");
+    }
+}

@@ -1,0 +1,59 @@
+package dev.holdfast.cli.text;
+
+import dev.holdfast.cli.program.Terminal;
+import dev.holdfast.commands.value.TypeNames;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows in aligned columns. An absent value is a dash, so that {@code awk} counts the same fields in every row. */
+public final class Table {
+    private static final int GAP = 2;
+
+    private final List<List<String>> rows = new ArrayList<>();
+
+    public Table row(@Nullable Object... cells) {
+        rows.add(Arrays.stream(cells).map(Table::cell).toList());
+        return this;
+    }
+
+    /** A row of a description, left out if it has nothing to say. */
+    public Table field(String name, @Nullable Object value) {
+        return value == null || value.toString().isEmpty() ? this : row(name + ":", value);
+    }
+
+    public List<String> lines() {
+        int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
+        for (List<String> row : rows) {
+            for (int column = 0; column < row.size(); column++) {
+                widths[column] = Math.max(widths[column], row.get(column).length());
+            }
+        }
+        return rows.stream().map(row -> align(row, widths)).toList();
+    }
+
+    /** This table, an empty line, and another. */
+    public List<String> above(Table other) {
+        return Stream.of(lines(), List.of(""), other.lines())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static String align(List<String> row, int[] widths) {
+        StringBuilder line = new StringBuilder();
+        for (int column = 0; column < row.size(); column++) {
+            String cell = row.get(column);
+            line.append(cell).append(" ".repeat(widths[column] - cell.length() + GAP));
+        }
+        return line.toString().stripTrailing();
+    }
+
+    private static String cell(@Nullable Object value) {
+        if (value instanceof Enum<?> constant) {
+            return TypeNames.spell(constant);
+        }
+        return value == null || value.toString().isEmpty() ? "-" : Terminal.printable(value.toString());
+    }
+}

@@ -1,0 +1,126 @@
+package dev.holdfast.cli.volume;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.cli.operation.Change;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Assignment;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.VolumeName;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes to one volume. The name is looked up once, and the request is pinned to the IDs found, so that a request
+ * that is retried or delayed cannot reach a later volume, attachment or replica under the same name.
+ */
+final class VolumeChanges {
+    private final VolumeName name;
+    private final Change change;
+
+    VolumeChanges(VolumeName name, Change change) {
+        this.name = name;
+        this.change = change;
+    }
+
+    void create(Size size, @Nullable Integer replicas, List<Assignment> labels) {
+        VolumeRequest request = new VolumeRequest(size, replicas, edited(Map.of(), labels, List.of()));
+        change.make(
+                (client, options) -> client.createVolume(name, request, options), () -> "Created volume " + name + ".");
+    }
+
+    void update(@Nullable Integer replicas, List<Assignment> set, List<String> removed) {
+        VolumeInfo volume = current();
+        boolean relabel = !set.isEmpty() || !removed.isEmpty();
+        VolumeRequest request =
+                new VolumeRequest(null, replicas, relabel ? edited(volume.labels(), set, removed) : null);
+        // The server replaces labels as a whole, so pinning the revision keeps another's edit from being undone.
+        change.make(
+                (client, options) -> client.updateVolume(
+                        name,
+                        request,
+                        relabel ? options.pinnedTo(volume.id(), volume.revision()) : options.pinnedTo(volume.id())),
+                () -> "Updated volume " + name + ".");
+    }
+
+    void delete() {
+        VolumeId id = current().id();
+        change.make(
+                (client, options) -> client.deleteVolume(name, options.pinnedTo(id)),
+                () -> "Deleted volume " + name + ".");
+    }
+
+    void attach(NodeName node, @Nullable AttachmentId replaces) {
+        VolumeId id = current().id();
+        change.make(
+                (client, options) -> client.attach(name, new AttachRequest(node, replaces), options.pinnedTo(id)),
+                () -> "Attached volume " + name + " on " + node
+                        + VolumeText.uri(current()).map(uri -> " at " + uri).orElse("."));
+    }
+
+    void detach(@Nullable AttachmentId named) {
+        VolumeInfo volume = current();
+        VolumeInfo.AttachmentInfo attachment = volume.attachment();
+        AttachmentId id = named == null && attachment != null ? attachment.id() : named;
+        if (id == null) {
+            change.skip("Volume " + name + " is not attached.");
+            return;
+        }
+        change.make(
+                (client, options) -> client.detach(name, new DetachRequest(id), options.pinnedTo(volume.id())),
+                () -> "Detached volume " + name + ".");
+    }
+
+    void removeReplica(String idOrNode) {
+        VolumeInfo volume = current();
+        VolumeInfo.ReplicaInfo replica = replica(volume, idOrNode.strip());
+        change.make(
+                (client, options) -> client.removeReplica(name, replica.id(), options.pinnedTo(volume.id())),
+                () -> "Removed replica " + replica.id() + " of volume " + name + " from " + replica.node() + ".");
+    }
+
+    private VolumeInfo.ReplicaInfo replica(VolumeInfo volume, String idOrNode) {
+        List<VolumeInfo.ReplicaInfo> matches = volume.replicas().stream()
+                .filter(each -> idOrNode.equalsIgnoreCase(each.id().value())
+                        || idOrNode.equalsIgnoreCase(each.node().value()))
+                .toList();
+        if (matches.isEmpty()) {
+            throw new Failure(
+                    ExitCode.NOT_FOUND,
+                    Refusal.quote(idOrNode) + " names no replica of volume " + name + ". It has "
+                            + listed(volume.replicas()) + ".");
+        } else if (matches.size() > 1) {
+            throw Failure.badInput("Volume " + name + " has " + listed(matches) + ". Name one by its ID.");
+        }
+        return matches.get(0);
+    }
+
+    private static String listed(List<VolumeInfo.ReplicaInfo> replicas) {
+        return replicas.stream()
+                .map(each -> each.id() + " on " + each.node() + " (" + TypeNames.spell(each.state()) + ")")
+                .collect(joining(", "));
+    }
+
+    private static Map<String, String> edited(Map<String, String> labels, List<Assignment> set, List<String> removed) {
+        Map<String, String> result = new TreeMap<>(labels);
+        removed.forEach(result::remove);
+        set.forEach(label -> result.put(label.key(), label.value()));
+        return result;
+    }
+
+    private VolumeInfo current() {
+        return change.connection().call(client -> client.volume(name));
+    }
+}

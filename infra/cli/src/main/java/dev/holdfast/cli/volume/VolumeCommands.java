@@ -1,0 +1,220 @@
+package dev.holdfast.cli.volume;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.operation.ChangeFlags;
+import dev.holdfast.cli.operation.Timeout;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Assignment;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.VolumeName;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code holdfast volume}: its grammar and its help. */
+@Command(
+        name = "volume",
+        aliases = {"volumes", "vol"},
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Create, attach, watch and delete volumes.",
+        footer = {
+            "%nExamples:",
+            "  holdfast volume create data --size 10Gi",
+            "  holdfast volume attach data --node node-1",
+            "  nbdcopy --flush disk.img \"$(holdfast volume uri data)\"",
+            "  holdfast volume get data --watch"
+        })
+public final class VolumeCommands {
+    private final Context context;
+
+    public VolumeCommands(Context context) {
+        this.context = context;
+    }
+
+    @Command(
+            name = "create",
+            description = "Create a volume. Asking for the same one again is safe.",
+            footer = {"%nExample:", "  holdfast volume create data --size 10Gi --replicas 2 --label team=search"})
+    void create(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(
+                            names = "--size",
+                            required = true,
+                            paramLabel = "SIZE",
+                            description = "Bytes, or a quantity such as 512Mi or 10Gi.")
+                    Size size,
+            @Option(names = "--replicas", paramLabel = "N", description = "Copies, each on its own node. Default: 3.")
+                    @Nullable
+                    Integer replicas,
+            @Option(
+                            names = {"-l", "--label"},
+                            paramLabel = "KEY=VALUE",
+                            description = "A label. May be repeated.")
+                    @Nullable
+                    List<Assignment> labels,
+            @Mixin ChangeFlags flags) {
+        changes(name, flags).create(size, replicas, requireNonNullElse(labels, List.of()));
+    }
+
+    @Command(
+            name = "list",
+            aliases = "ls",
+            description = "List volumes.",
+            footer = {"%nExample:", "  holdfast volume list -o json"})
+    void list(@Mixin ClientOptions options) {
+        options.output()
+                .showAll(context.terminal(), options.connect(context).call(HoldfastClient::volumes), VolumeText::table);
+    }
+
+    @Command(
+            name = "get",
+            aliases = {"show", "describe"},
+            description = "Show a volume and its replicas.",
+            footer = {"%nExample:", "  holdfast volume get data --watch"})
+    void get(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(
+                            names = {"-w", "--watch"},
+                            description = "Then print a line for each change, with the progress of rebuilds.")
+                    boolean watch,
+            @Mixin ClientOptions options) {
+        if (watch) {
+            new VolumeWatch(context, options, name).printChanges();
+        } else {
+            VolumeInfo volume = options.connect(context).call(client -> client.volume(name));
+            options.output().show(context.terminal(), volume, () -> VolumeText.describe(volume));
+        }
+    }
+
+    @Command(
+            name = "update",
+            description = "Change a volume's replica count or labels. Other labels stay.",
+            footer = {"%nExample:", "  holdfast volume update data --replicas 2 --label tier=cold --remove-label team"})
+    void update(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(names = "--replicas", paramLabel = "N", description = "The new number of copies.") @Nullable
+                    Integer replicas,
+            @Option(
+                            names = {"-l", "--label"},
+                            paramLabel = "KEY=VALUE",
+                            description = "A label to set. May be repeated.")
+                    @Nullable
+                    List<Assignment> labels,
+            @Option(names = "--remove-label", paramLabel = "KEY", description = "A label to remove. May be repeated.")
+                    @Nullable
+                    List<String> removed,
+            @Mixin ChangeFlags flags) {
+        if (replicas == null && labels == null && removed == null) {
+            throw Failure.badInput("There is nothing to update. Give --replicas, --label or --remove-label.");
+        }
+        changes(name, flags)
+                .update(replicas, requireNonNullElse(labels, List.of()), requireNonNullElse(removed, List.of()));
+    }
+
+    @Command(
+            name = "delete",
+            aliases = "rm",
+            description = "Delete a volume and all its data.",
+            footer = {"%nExample:", "  holdfast volume delete data --reason 'project ended'"})
+    void delete(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name, @Mixin ChangeFlags flags) {
+        changes(name, flags).delete();
+    }
+
+    @Command(
+            name = "attach",
+            description = "Serve a volume on a node, at an NBD URI.",
+            footer = {"%nExample:", "  holdfast volume attach data --node node-1"})
+    void attach(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(names = "--node", required = true, paramLabel = "NODE", description = "Where to serve it.")
+                    NodeName node,
+            @Option(
+                            names = "--replaces",
+                            paramLabel = "ID",
+                            description = "Fence this attachment, and move the volume from its node.")
+                    @Nullable
+                    AttachmentId replaces,
+            @Mixin ChangeFlags flags) {
+        changes(name, flags).attach(node, replaces);
+    }
+
+    @Command(
+            name = "detach",
+            description = "Flush a volume and stop serving it.",
+            footer = {"%nExample:", "  holdfast volume detach data"})
+    void detach(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(
+                            names = "--attachment",
+                            paramLabel = "ID",
+                            description = "End only this attachment. Default: the current one.")
+                    @Nullable
+                    AttachmentId attachment,
+            @Mixin ChangeFlags flags) {
+        changes(name, flags).detach(attachment);
+    }
+
+    @Command(
+            name = "remove-replica",
+            description = "Delete one replica. Holdfast then rebuilds another.",
+            footer = {"%nExample:", "  holdfast volume remove-replica data node-2 && holdfast volume wait data"})
+    void removeReplica(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Parameters(paramLabel = "REPLICA", description = "The replica's ID, or the name of its node.")
+                    String replica,
+            @Mixin ChangeFlags flags) {
+        changes(name, flags).removeReplica(replica);
+    }
+
+    @Command(
+            name = "uri",
+            description = "Print an attached volume's NBD URI.",
+            footer = {"%nExample:", "  nbdinfo \"$(holdfast volume uri data)\""})
+    void uri(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Mixin ClientOptions options) {
+        VolumeInfo volume = options.connect(context).call(client -> client.volume(name));
+        String uri = VolumeText.uri(volume)
+                .orElseThrow(() -> new Failure(
+                        ExitCode.REFUSED,
+                        "Volume " + name + " is " + TypeNames.spell(volume.state())
+                                + ", so it has no URI. Attach it with: holdfast volume attach " + name
+                                + " --node NODE"));
+        options.output().show(context.terminal(), Map.of("uri", uri), () -> List.of(uri));
+    }
+
+    @Command(
+            name = "wait",
+            description = "Wait until a volume is healthy, or in another condition.",
+            footer = {"%nExample:", "  holdfast volume wait data --for detached --timeout 30s"})
+    void await(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(
+                            names = "--for",
+                            paramLabel = "CONDITION",
+                            defaultValue = "healthy",
+                            description = "healthy (the default), degraded, faulted, attached, detached or deleted.")
+                    Condition condition,
+            @Mixin Timeout timeout,
+            @Mixin ClientOptions options) {
+        new VolumeWatch(context, options, name).await(condition, timeout.limit());
+    }
+
+    private VolumeChanges changes(VolumeName name, ChangeFlags flags) {
+        return new VolumeChanges(name, flags.begin(context));
+    }
+}

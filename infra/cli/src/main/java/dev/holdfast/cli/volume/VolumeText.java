@@ -1,0 +1,96 @@
+package dev.holdfast.cli.volume;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.cli.text.Durations;
+import dev.holdfast.cli.text.ProgressText;
+import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.ReplicaState;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/** Volumes, for people. */
+public final class VolumeText {
+    private VolumeText() {}
+
+    static Table table(List<VolumeInfo> volumes) {
+        Table table = new Table().row("NAME", "SIZE", "STATE", "HEALTH", "REPLICAS", "NODE", "AGE", "LABELS");
+        for (VolumeInfo volume : volumes) {
+            VolumeInfo.AttachmentInfo attachment = volume.attachment();
+            table.row(
+                    volume.name(),
+                    volume.sizeBytes(),
+                    volume.state(),
+                    volume.health(),
+                    inSync(volume),
+                    attachment == null ? null : attachment.node(),
+                    Durations.since(volume.createdAt()),
+                    labels(volume));
+        }
+        return table;
+    }
+
+    static List<String> describe(VolumeInfo volume) {
+        VolumeInfo.AttachmentInfo attachment = volume.attachment();
+        Table replicas = new Table().row("REPLICA", "NODE", "STATE", "PROGRESS");
+        volume.replicas()
+                .forEach(each -> replicas.row(each.id(), each.node(), state(each), ProgressText.of(each.progress())));
+        return new Table()
+                .field("Name", volume.name())
+                .field("ID", volume.id())
+                .field("Size", volume.sizeBytes())
+                .field("State", volume.state())
+                .field("Health", volume.health())
+                .field("Replicas", inSync(volume) + " in sync")
+                .field("Waiting on", volume.waitingOn())
+                .field("Epoch", volume.epoch())
+                .field("Attachment", attachment == null ? null : attachment.id() + " on " + attachment.node())
+                .field("URI", uri(volume).orElse(null))
+                .field("Labels", labels(volume))
+                .field("Created", volume.createdAt().truncatedTo(ChronoUnit.SECONDS))
+                .above(replicas);
+    }
+
+    /** The volume on one line, naming only the replicas that are not simply in sync. */
+    static String status(VolumeInfo volume) {
+        VolumeInfo.AttachmentInfo attachment = volume.attachment();
+        StringJoiner line = new StringJoiner("; ");
+        line.add(TypeNames.spell(volume.state()) + (attachment == null ? "" : " on " + attachment.node()) + ", "
+                + TypeNames.spell(volume.health()) + ", " + inSync(volume) + " in sync");
+        for (VolumeInfo.ReplicaInfo replica : volume.replicas()) {
+            if (replica.state() != ReplicaState.IN_SYNC || replica.resyncing()) {
+                line.add((replica.node() + " " + state(replica) + " " + ProgressText.of(replica.progress())).strip());
+            }
+        }
+        if (volume.waitingOn() != null) {
+            line.add("waiting: " + volume.waitingOn());
+        }
+        return line.toString();
+    }
+
+    public static Optional<String> uri(VolumeInfo volume) {
+        return Optional.ofNullable(volume.attachment()).map(VolumeInfo.AttachmentInfo::uri);
+    }
+
+    private static String state(VolumeInfo.ReplicaInfo replica) {
+        return TypeNames.spell(replica.state()) + (replica.resyncing() ? ",resyncing" : "");
+    }
+
+    private static String inSync(VolumeInfo volume) {
+        return volume.replicas().stream()
+                        .filter(each -> each.state() == ReplicaState.IN_SYNC)
+                        .count() + "/" + volume.replicaCount();
+    }
+
+    private static String labels(VolumeInfo volume) {
+        return new TreeMap<>(volume.labels())
+                .entrySet().stream()
+                        .map(label -> label.getKey() + "=" + label.getValue())
+                        .collect(joining(","));
+    }
+}

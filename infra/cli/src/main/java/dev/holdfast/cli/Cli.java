@@ -31,8 +31,8 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         description = "An event-sourced control plane for replicated block storage.",
         footer = {
-            "  server                  Run the control plane. See holdfast server --help.",
-            "  agent                   Run a node's agent. See holdfast agent --help.",
+            "  server                     Run the control plane. See holdfast server --help.",
+            "  agent                      Run a node's agent. See holdfast agent --help.",
             "",
             "Examples:",
             "  holdfast up",

@@ -1,0 +1,133 @@
+package dev.holdfast.agent;
+
+import dev.holdfast.agent.attachment.AttachmentOrders;
+import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.attachment.Copies;
+import dev.holdfast.agent.attachment.Watcher;
+import dev.holdfast.agent.fence.Fence;
+import dev.holdfast.agent.link.JoinTokenSource;
+import dev.holdfast.agent.link.Reporter;
+import dev.holdfast.agent.link.ServerLink;
+import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.replica.ListenAddress;
+import dev.holdfast.agent.replica.ReplicaOrders;
+import dev.holdfast.agent.replica.ReplicaServer;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.Disks;
+import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.store.SocketDirectory;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the agent: join if need be, adopt or start the storage processes, say hello, and take orders until ended. */
+final class Agent {
+    private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
+    private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
+
+    record Options(
+            NodeName name,
+            URI server,
+            JoinTokenSource joinToken,
+            @Nullable Size capacity,
+            ListenAddress address) {}
+
+    private final Options options;
+    private final DataDirectory data;
+    private final Identity identity;
+    private final SocketDirectory sockets;
+    private final ReplicaServer replicaServer;
+    private final ServerLink link;
+    private final Copies copies = new Copies();
+
+    Agent(Options options, DataDirectory data) throws IOException {
+        this.options = options;
+        this.data = data;
+        this.identity = Identity.loadOrCreate(data, options.name());
+        this.sockets = SocketDirectory.open(data, identity.nodeId());
+        this.replicaServer = new ReplicaServer(data, sockets);
+        this.link = new ServerLink(options.server(), identity);
+    }
+
+    void run() throws IOException {
+        boolean adopted = replicaServer.running().isPresent();
+        try {
+            if (!adopted) {
+                options.address().claim();
+            }
+            ClusterId cluster = cluster();
+            Disks disks = Disks.open(data, cluster, identity.nodeId());
+            LastEvent lastEvent = new LastEvent(data);
+            Attachments attachments = new Attachments(data, sockets);
+            Admission admission = new Admission(new Fence(cluster, identity.nodeId(), disks.ids()), data, lastEvent);
+            Dispatcher dispatcher = new Dispatcher(
+                    new ReplicaOrders(admission, disks, replicaServer, options.address()),
+                    new AttachmentOrders(admission, attachments, copies),
+                    link.client()::answer);
+            replicaServer.ensure(options.address());
+            link.hello(new AgentProtocol.Hello(cluster, Main.version(), disks.describe(options.capacity())));
+            adopted = true;
+            Log.info(identity + " is ready, in cluster " + cluster + ".");
+            watch(attachments);
+            takeOrders(dispatcher, lastEvent);
+        } finally {
+            // A start that fails leaves no process of its own, and ends none that may be serving.
+            if (!adopted) {
+                replicaServer.stop();
+                removeSocketsIfUnused();
+            }
+        }
+    }
+
+    private void removeSocketsIfUnused() throws IOException {
+        if (Directories.list(sockets.path()).isEmpty()) {
+            Files.deleteIfExists(sockets.path());
+        }
+    }
+
+    private ClusterId cluster() throws IOException {
+        ClusterId cluster = identity.clusterId();
+        if (cluster == null) {
+            cluster = link.join(options.joinToken());
+            identity.joined(data, cluster);
+        }
+        return cluster;
+    }
+
+    private void watch(Attachments attachments) {
+        Watcher watcher = new Watcher(attachments);
+        Reporter reporter = new Reporter(link.client()::report);
+        Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(watcher.look()));
+        Threads.repeat(
+                "heartbeat",
+                HEARTBEAT_PAUSE,
+                () -> link.client().heartbeat(new AgentProtocol.Heartbeat(copies.progress())));
+        Threads.repeat("replica server", LOOK_PAUSE, () -> {
+            try {
+                replicaServer.ensure(options.address());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent) {
+        while (true) {
+            AgentProtocol.Orders orders = link.poll(dispatcher.known(), copies.limitMiBPerSecond(), lastEvent);
+            copies.limitTo(orders.rebuildMiBPerSecond());
+            dispatcher.accept(orders.orders());
+        }
+    }
+}

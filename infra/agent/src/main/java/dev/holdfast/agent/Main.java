@@ -1,0 +1,178 @@
+package dev.holdfast.agent;
+
+import dev.holdfast.agent.link.JoinTokenSource;
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.replica.ListenAddress;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line of {@code holdfast agent}. */
+@Command(
+        name = "holdfast agent",
+        description = "Runs a node: its replicas, and the engines of the volumes attached to it.",
+        sortOptions = false,
+        subcommands = StopStorage.class,
+        customSynopsis = {
+            "holdfast agent --name NAME --data-dir DIR --server URL [OPTION]...",
+            "       holdfast agent stop-storage DIR..."
+        })
+public final class Main implements Callable<Integer> {
+    static final int UNUSABLE = 2;
+
+    private static final int CRASHED = 1;
+    private static final int HIGHEST_PORT = 65_535;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "The node's name.")
+    private @Nullable String name;
+
+    @Option(names = "--data-dir", paramLabel = "DIR", description = "Where the node keeps its identity and replicas.")
+    private @Nullable Path dataDir;
+
+    @Option(
+            names = "--server",
+            paramLabel = "URL",
+            defaultValue = "${env:HOLDFAST_URL}",
+            description = "The control plane. Default: HOLDFAST_URL.")
+    private @Nullable String server;
+
+    @Option(names = "--join", paramLabel = "TOKEN", description = "The join token, needed until the node has joined.")
+    private @Nullable String joinToken;
+
+    @Option(names = "--join-file", paramLabel = "FILE", description = "A file that holds the join token, or soon will.")
+    private @Nullable Path joinFile;
+
+    @Option(
+            names = "--capacity",
+            paramLabel = "SIZE",
+            description = "Space for replicas, such as 20Gi. Default: the file system's size.")
+    private @Nullable String capacity;
+
+    @Option(
+            names = "--address",
+            paramLabel = "HOST",
+            description = "Where replicas are served to other nodes. Default: 127.0.0.1.")
+    private String address = "127.0.0.1";
+
+    @Option(names = "--nbd-port", paramLabel = "PORT", description = "The port for that. Default: 0, any free one.")
+    private int nbdPort;
+
+    @Option(names = "--parent-pid", paramLabel = "PID", description = "Exit when this process is gone.")
+    private @Nullable Long parentPid;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean showVersion;
+
+    public static void main(String[] arguments) {
+        // A thread that has died, as of a full heap, leaves an agent that looks alive. Its successor adopts everything.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            try {
+                complain(thread.getName() + " crashed: " + failure);
+            } finally {
+                Runtime.getRuntime().halt(CRASHED);
+            }
+        });
+        CommandLine command = new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler(
+                        (failure, given) -> complain(Log.describe(failure) + ". See holdfast agent --help."))
+                .setExecutionExceptionHandler((failure, line, parsed) -> complain(Log.describe(failure)));
+        command.getCommandSpec().version(version());
+        System.exit(command.execute(arguments));
+    }
+
+    static String version() {
+        return Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "development");
+    }
+
+    static int complain(String message) {
+        System.err.println("holdfast agent: " + message);
+        return UNUSABLE;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Agent.Options options = options();
+        Path directory = required(dataDir, "--data-dir");
+        Tools.requireAll();
+        try (DataDirectory data = DataDirectory.lock(directory)) {
+            Directories.writePid(data.agentPid(), ProcessHandle.current().pid());
+            data.agentPid().toFile().deleteOnExit();
+            if (parentPid != null) {
+                exitWith(parentPid);
+            }
+            new Agent(options, data).run();
+        }
+        return 0;
+    }
+
+    private Agent.Options options() {
+        if (joinToken != null && joinFile != null) {
+            throw new UnusableException("Give --join or --join-file, not both.");
+        }
+        if (nbdPort < 0 || nbdPort > HIGHEST_PORT) {
+            throw new UnusableException("--nbd-port must be between 0 and " + HIGHEST_PORT + ".");
+        }
+        return new Agent.Options(
+                new NodeName(required(name, "--name")),
+                serverUrl(required(server, "--server (or HOLDFAST_URL)")),
+                new JoinTokenSource(joinToken, joinFile),
+                capacity == null ? null : Size.parse(capacity),
+                new ListenAddress(address, nbdPort));
+    }
+
+    private static URI serverUrl(String text) {
+        String complaint = "'" + text + "' is not a server's URL. Write it as http://HOST:PORT.";
+        try {
+            URI url = new URI(text.strip());
+            boolean http = "http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme());
+            if (!http || url.getHost() == null || url.getPort() > HIGHEST_PORT) {
+                throw new UnusableException(complaint);
+            }
+            return url;
+        } catch (URISyntaxException e) {
+            throw new UnusableException(complaint, e);
+        }
+    }
+
+    private static <T> T required(@Nullable T value, String option) {
+        if (value == null) {
+            throw new UnusableException(option + " is required. See holdfast agent --help.");
+        }
+        return value;
+    }
+
+    private static void exitWith(long pid) {
+        Optional<ProcessId> parent = ProcessId.of(pid);
+        Threads.repeat("parent", Duration.ofMillis(200), () -> {
+            if (parent.filter(ProcessId::alive).isEmpty()) {
+                Log.info("Process " + pid + " is gone, so the agent ends. The storage processes go on.");
+                System.exit(0);
+            }
+        });
+    }
+}

@@ -1,0 +1,110 @@
+package dev.holdfast.agent;
+
+import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.replica.ReplicaServer;
+import dev.holdfast.agent.replica.ReplicaShutdown;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.Disks;
+import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.SocketDirectory;
+import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.NodeId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/**
+ * Stops the storage processes of nodes whose agents have been stopped.
+ *
+ * <p>An engine's flush needs the replica servers of other nodes, so every node's attachments are stopped before any
+ * node's replica server. Trouble with one node does not keep the others running.
+ */
+@Command(
+        name = "stop-storage",
+        description = "Flushes and stops the storage processes of nodes whose agents are stopped.")
+final class StopStorage implements Callable<Integer> {
+    @Parameters(paramLabel = "DIR", arity = "1..*", description = "The nodes' data directories.")
+    private List<Path> directories = new ArrayList<>();
+
+    private final AtomicInteger exitCode = new AtomicInteger();
+
+    private record Node(DataDirectory data, ClusterId cluster, NodeId id, SocketDirectory sockets) {}
+
+    private interface Phase {
+        void run(Node node) throws IOException;
+    }
+
+    @Override
+    public Integer call() {
+        List<Node> nodes = directories.stream()
+                .map(path -> path.toAbsolutePath().normalize())
+                .distinct()
+                .flatMap(path -> open(path).stream())
+                .toList();
+        List<Boolean> parked = Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopAttachments));
+        Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopReplicas));
+        for (int i = 0; i < nodes.size(); i++) {
+            if (parked.get(i)) {
+                attempt(nodes.get(i), node -> Directories.remove(node.sockets().path()));
+            }
+        }
+        return exitCode.get();
+    }
+
+    /** A node that never joined has started nothing. */
+    private Optional<Node> open(Path directory) {
+        try {
+            if (!Files.isDirectory(directory)) {
+                throw new UnusableException(directory + " is not a data directory.");
+            }
+            DataDirectory data = DataDirectory.lock(directory);
+            Identity identity = StateFile.read(data.identity(), Identity.class).orElse(null);
+            if (identity == null || identity.clusterId() == null) {
+                return Optional.empty();
+            }
+            return Optional.of(new Node(
+                    data, identity.clusterId(), identity.nodeId(), SocketDirectory.open(data, identity.nodeId())));
+        } catch (IOException | RuntimeException e) {
+            exitCode.set(Main.complain(Log.describe(e)));
+            return Optional.empty();
+        }
+    }
+
+    private static void stopAttachments(Node node) throws IOException {
+        Files.deleteIfExists(node.data().agentPid());
+        if (!new Attachments(node.data(), node.sockets()).parkAll()) {
+            throw new IOException("Not every attachment could be stopped.");
+        }
+    }
+
+    private static void stopReplicas(Node node) throws IOException {
+        ReplicaServer server = new ReplicaServer(node.data(), node.sockets());
+        try {
+            ReplicaShutdown.flushAll(server, Disks.open(node.data(), node.cluster(), node.id()));
+        } finally {
+            server.stop();
+        }
+    }
+
+    private boolean attempt(Node node, Phase phase) {
+        try {
+            phase.run(node);
+            return true;
+        } catch (IOException | RuntimeException e) {
+            exitCode.set(Main.complain(node.data().root() + ": " + Log.describe(e)));
+            return false;
+        }
+    }
+}

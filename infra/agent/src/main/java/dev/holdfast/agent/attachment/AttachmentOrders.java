@@ -1,0 +1,137 @@
+package dev.holdfast.agent.attachment;
+
+import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.Observed;
+import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.order.Step;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Carries out the orders about attachments. A start or a stop first pre-empts whatever copy is under way. */
+public final class AttachmentOrders implements Step.Handler {
+    private final Admission admission;
+    private final Attachments attachments;
+    private final Copies copies;
+
+    public AttachmentOrders(Admission admission, Attachments attachments, Copies copies) throws IOException {
+        this.admission = admission;
+        this.attachments = attachments;
+        this.copies = copies;
+        for (Attachment adopted : attachments.all()) {
+            if (admission
+                    .stored(adopted.record().volumeId())
+                    .tombstoneOf(adopted.id())
+                    .isPresent()) {
+                adopted.markStopping();
+            }
+        }
+    }
+
+    @Override
+    public Step begin(Delivery delivery) throws IOException, OrderFailedException {
+        Order order = delivery.order();
+        if (order instanceof Order.StartEngine start) {
+            return new Step.Answer(start(delivery, start));
+        } else if (order instanceof Order.StopAttachment stop) {
+            return new Step.Answer(stop(delivery, stop));
+        } else if (order instanceof Order.CopyReplica copy) {
+            return mirror(delivery, copy.attachmentId(), copy.rebuildId(), copy.target(), Mirror::copy);
+        } else if (order instanceof Order.SpliceReplica splice) {
+            return mirror(delivery, splice.attachmentId(), splice.rebuildId(), splice.target(), Mirror::splice);
+        }
+        Order.ResyncReplica resync = (Order.ResyncReplica) order;
+        return mirror(delivery, resync.attachmentId(), resync.resyncId(), resync.target(), Mirror::resync);
+    }
+
+    private Outcome start(Delivery delivery, Order.StartEngine order) throws IOException, OrderFailedException {
+        if (order.replicas().isEmpty()
+                || order.replicas().stream().map(Endpoint::replicaId).distinct().count()
+                        < order.replicas().size()) {
+            throw new OrderFailedException(
+                    FailureCode.ERROR, "An engine needs at least one replica, and each only once.");
+        }
+        Optional<Attachment> existing = attachments.find(order.volumeId(), order.attachmentId());
+        Observed seen = observe(existing);
+        boolean first = admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed;
+        if (first) {
+            if (existing.isPresent()) {
+                existing.get().preempt();
+            }
+            Export.requireServed(
+                    order.replicas().stream()
+                            .map(replica -> new Export(replica, order.epoch()))
+                            .toList(),
+                    order.sizeBytes());
+        }
+        Attachment attachment = attachments.findOrAdd(order.volumeId(), order.attachmentId());
+        EngineStarter starter = new EngineStarter(attachment, order);
+        attachment.changing.lock();
+        try {
+            if (first) {
+                starter.launch(() -> admission.admit(delivery, seen));
+            }
+            return starter.finish();
+        } finally {
+            attachment.changing.unlock();
+        }
+    }
+
+    private Outcome stop(Delivery delivery, Order.StopAttachment order) throws IOException, OrderFailedException {
+        Optional<Attachment> found = attachments.find(order.volumeId(), order.attachmentId());
+        Optional<Outcome.Stopped> earlier =
+                admission.admit(delivery, observe(found)).next().answerTo(order.attachmentId());
+        if (found.isEmpty()) {
+            return earlier.isPresent() ? earlier.get() : note(order, new Outcome.Stopped(true, List.of()));
+        }
+        Attachment attachment = found.get();
+        attachment.changing.lock();
+        try {
+            attachment.markStopping();
+            attachment.preempt();
+            Outcome.Stopped answer = earlier.isPresent() ? earlier.get() : note(order, halt(attachment, order.drain()));
+            attachment.killAll();
+            attachments.remove(attachment);
+            return answer;
+        } finally {
+            attachment.changing.unlock();
+        }
+    }
+
+    /** After a clean drain the processes stay until the answer is stored, so that an agent that dies here can drain again. */
+    private static Outcome.Stopped halt(Attachment attachment, boolean drain) throws IOException {
+        boolean clean = drain ? Drain.run(attachment) : Drain.atRest(attachment.record());
+        if (!clean) {
+            attachment.killAll();
+        }
+        return new Outcome.Stopped(clean, attachment.collectFaults(true));
+    }
+
+    private Outcome.Stopped note(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
+        admission.noteAnswer(order, answer);
+        return answer;
+    }
+
+    private Step mirror(Delivery delivery, AttachmentId id, OperationId operation, Endpoint target, Mirror.Steps steps)
+            throws IOException, OrderFailedException {
+        Order order = delivery.order();
+        Optional<Attachment> found = attachments.find(order.volumeId(), id);
+        admission.admit(delivery, observe(found));
+        Attachment attachment = found.orElseThrow();
+        var request =
+                new Mirror.Request(attachment, attachment.control(), operation, new Export(target, order.epoch()));
+        return new Step.Background(wanted -> Mirror.run(request, copies, wanted, steps));
+    }
+
+    private static Observed observe(Optional<Attachment> attachment) {
+        return attachment.map(Attachment::observe).orElse(Observed.NOTHING);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.holdfast.agent.attachment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.agent.process.Tools;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Epoch;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The block nodes and command lines of an attachment's processes. */
+final class BlockGraph {
+    static final String TOP = "top";
+    static final String TARGET = "target";
+
+    /** Ten years. A request for a replica or engine that is away must wait for its replacement, and never fail. */
+    private static final long HOLD_SECONDS = 315_360_000;
+
+    private BlockGraph() {}
+
+    /** A quorum only ever grows, so its number of members names it. */
+    static String quorumName(int members) {
+        return "q" + members;
+    }
+
+    static boolean isNodeOf(String node, ReplicaId replica) {
+        return node.endsWith("-" + replica);
+    }
+
+    /** Every member must take every write. Any lower threshold acknowledges writes that a replica has missed. */
+    static Map<String, ?> quorum(List<Endpoint> members, Epoch epoch) {
+        String name = quorumName(members.size());
+        List<Map<String, ?>> children = new ArrayList<>();
+        members.forEach(
+                member -> children.add(nbd(name + "-" + member.replicaId(), new Export(member, epoch), HOLD_SECONDS)));
+        return Map.of(
+                "driver",
+                "quorum",
+                "node-name",
+                name,
+                "vote-threshold",
+                members.size(),
+                "read-pattern",
+                "fifo",
+                "discard",
+                "unmap",
+                "children",
+                children);
+    }
+
+    /** What the engine exports. It is there so that the quorum beneath it can be swapped. */
+    static Map<String, ?> top(int members) {
+        return Map.of("driver", "raw", "node-name", TOP, "file", quorumName(members), "discard", "unmap");
+    }
+
+    /** It does not reconnect, so that a dead target fails the copy and holds no I/O. */
+    static Map<String, ?> target(Export export) {
+        return nbd(TARGET, export, 0);
+    }
+
+    static List<String> engine(Order.StartEngine order, Places places) {
+        Epoch epoch = order.epoch();
+        List<String> command = daemon(
+                List.of(quorum(order.replicas(), epoch), top(order.replicas().size())),
+                order.attachmentId(),
+                places.startingEngine(epoch),
+                places.engineMonitor(epoch));
+        command.addAll(
+                List.of("--chardev", "pipe,id=events,path=" + places.eventsName(epoch), "--monitor", "chardev=events"));
+        return command;
+    }
+
+    /**
+     * Sets up the engine's second monitor, which writes its events to a file whether or not an agent is running. A
+     * monitor is silent until it is greeted and falls silent at the end of its input, hence the FIFO.
+     */
+    static String enginePrelude(Epoch epoch, Places places) {
+        return """
+                events=%s
+                mkfifo $events.in
+                : >$events.out
+                exec 3<>$events.in
+                echo '{"execute":"qmp_capabilities"}' >&3
+                """.formatted(places.eventsName(epoch));
+    }
+
+    static List<String> frontend(AttachmentId attachment, Places places) {
+        Map<String, ?> engine = Map.of("type", "unix", "path", places.engine().toString());
+        return daemon(
+                List.of(nbd(TOP, engine, attachment.value(), HOLD_SECONDS)),
+                attachment,
+                places.frontend(),
+                places.frontendMonitor());
+    }
+
+    static List<String> gate(AttachmentId attachment, Places places) {
+        return List.of(
+                "nbdkit",
+                "--foreground",
+                "--unix",
+                places.startingGate().toString(),
+                "--filter=retry-request",
+                "nbd",
+                "socket=" + places.frontend(),
+                "export=" + attachment,
+                "retry-request-retries=30",
+                "retry-request-delay=1");
+    }
+
+    private static List<String> daemon(List<Map<String, ?>> nodes, AttachmentId attachment, Path socket, Path monitor) {
+        List<String> command = new ArrayList<>(List.of(Tools.QSD));
+        nodes.forEach(node -> command.addAll(List.of("--blockdev", new String(Json.write(node), UTF_8))));
+        command.addAll(List.of(
+                "--nbd-server", "addr.type=unix,max-connections=0,addr.path=" + socket,
+                "--export", "type=nbd,id=volume,writable=on,node-name=" + TOP + ",name=" + attachment,
+                "--chardev", "socket,id=qmp,server=on,wait=off,path=" + monitor,
+                "--monitor", "chardev=qmp"));
+        return command;
+    }
+
+    private static Map<String, ?> nbd(String node, Export export, long reconnectSeconds) {
+        Endpoint at = export.endpoint();
+        return nbd(
+                node,
+                Map.of("type", "inet", "host", at.host(), "port", Integer.toString(at.port())),
+                export.name(),
+                reconnectSeconds);
+    }
+
+    private static Map<String, ?> nbd(String node, Map<String, ?> server, String export, long reconnectSeconds) {
+        return Map.of(
+                "driver",
+                "nbd",
+                "node-name",
+                node,
+                "server",
+                server,
+                "export",
+                export,
+                "reconnect-delay",
+                reconnectSeconds,
+                "discard",
+                "unmap");
+    }
+}

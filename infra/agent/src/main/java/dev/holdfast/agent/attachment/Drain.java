@@ -1,0 +1,97 @@
+package dev.holdfast.agent.attachment;
+
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qmp;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * Brings an attachment to rest, so that its processes can be killed without loss:
+ *
+ * <ol>
+ *   <li>kill the gate, which holds no data and would not leave while a client is connected;
+ *   <li>cancel any mirror job;
+ *   <li>withdraw the frontend's export, which ends when the requests it has taken are on every replica;
+ *   <li>have a flush confirmed by the engine.
+ * </ol>
+ */
+final class Drain {
+    private static final Duration HELD = Duration.ofSeconds(5);
+    private static final Duration BRIEF = Duration.ofSeconds(1);
+    private static final Duration SLOW_DISK = Duration.ofSeconds(25);
+
+    private Drain() {}
+
+    /** Whether there can be no write without a confirmed flush, because it was parked or never ran. */
+    static boolean atRest(AttachmentRecord record) {
+        return record.phase() == AttachmentRecord.Phase.PARKED
+                || (record.phase() == AttachmentRecord.Phase.IDLE
+                        && record.engines().isEmpty());
+    }
+
+    /** Returns whether everything written is known to be flushed. */
+    static boolean run(Attachment attachment) {
+        AttachmentRecord record = attachment.record();
+        if (atRest(record)) {
+            return true;
+        }
+        try {
+            Deadline deadline = Deadline.in(HELD);
+            attachment.killGate();
+            Engine engine = record.newest()
+                    .filter(newest -> newest.process().alive())
+                    .orElseThrow(() -> new IOException("The engine is gone."));
+            if (engine.target() != null) {
+                cancelMirror(attachment, engine);
+            }
+            if (record.phase() == AttachmentRecord.Phase.SERVING) {
+                try (Qmp frontend = new Qmp(attachment.places.frontendMonitor())) {
+                    frontend.withdraw(export -> true, deadline);
+                }
+            }
+            flush(attachment, engine, deadline);
+            return true;
+        } catch (IOException e) {
+            Log.info(attachment.id() + " did not drain: " + Log.describe(e));
+            return false;
+        }
+    }
+
+    /** A job with a hung target never ends. Unless it holds a client's write, the flush can be confirmed all the same. */
+    private static void cancelMirror(Attachment attachment, Engine engine) {
+        Deadline deadline = Deadline.in(BRIEF);
+        try (Qmp qmp = new Qmp(attachment.places.engineMonitor(engine.epoch()))) {
+            for (Job job : Job.all(qmp, deadline)) {
+                if (!job.concluded()) {
+                    qmp.call("block-job-cancel", Map.of("device", job.id(), "force", true), deadline);
+                }
+            }
+            deadline.await(
+                    "the copy to end", () -> Job.all(qmp, deadline).stream().allMatch(Job::concluded));
+        } catch (IOException e) {
+            Log.info("The copy on " + attachment.id() + " was not cancelled: " + Log.describe(e));
+        }
+    }
+
+    /** A flush that is late while everything answers is not held, only large, and is given longer. */
+    private static void flush(Attachment attachment, Engine engine, Deadline deadline) throws IOException {
+        Path socket = attachment.places.engine();
+        String export = attachment.id().value();
+        try {
+            Nbd.flush(UnixDomainSocketAddress.of(socket), export, deadline);
+        } catch (SocketTimeoutException e) {
+            if (!Export.check(engine.copyingTo(null).exports(), engine.sizeBytes(), BRIEF)
+                            .isEmpty()
+                    || !Nbd.serves(socket, export)) {
+                throw e;
+            }
+            Nbd.flush(UnixDomainSocketAddress.of(socket), export, Deadline.in(SLOW_DISK));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package dev.holdfast.agent.attachment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.process.Daemon;
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+
+/**
+ * Starts an epoch's engine and puts it in place:
+ *
+ * <ol>
+ *   <li>start it on a socket of its own;
+ *   <li>rename that over the one the frontend connects to;
+ *   <li>kill the older engines, upon which the frontend reconnects and resends;
+ *   <li>start the frontend and the gate, if there is to be a client and they are not running.
+ * </ol>
+ *
+ * <p>Only the first step cannot be repeated. An agent that finds the engine alive runs the others again.
+ */
+record EngineStarter(Attachment attachment, Order.StartEngine order) {
+    interface Permit {
+        void use() throws IOException, OrderFailedException;
+    }
+
+    void launch(Permit permit) throws IOException, OrderFailedException {
+        Places places = attachment.places;
+        String prelude = BlockGraph.enginePrelude(order.epoch(), places);
+        try (Daemon daemon = Daemon.hold(places.log("engine"), prelude, BlockGraph.engine(order, places))) {
+            permit.use();
+            Engine engine =
+                    new Engine(order.epoch(), daemon.id(), order.sizeBytes(), order.replicas(), null, List.of());
+            attachment.update(record -> record.withoutOldFaults().with(engine));
+            daemon.release();
+        }
+    }
+
+    Outcome finish() throws IOException, OrderFailedException {
+        Engine engine = attachment.record().newest().orElseThrow();
+        awaitReady(engine);
+        publish(attachment.places.startingEngine(order.epoch()), attachment.places.engine());
+        retireOlder(engine);
+        return new Outcome.Started(
+                order.frontend() ? serveClient() : null, attachment.record().faults());
+    }
+
+    private void awaitReady(Engine engine) throws IOException, OrderFailedException {
+        Places places = attachment.places;
+        Path socket = places.startingEngine(order.epoch());
+        try {
+            Daemon.awaitReady(
+                    engine.process(),
+                    places.log("engine"),
+                    () -> logsEvents() && (!Files.exists(socket) || serves(socket)));
+            Files.deleteIfExists(places.eventsIn(order.epoch()));
+        } catch (IOException e) {
+            engine.process().kill();
+            forget(engine);
+            List<Fault> faults = Export.check(engine.exports(), engine.sizeBytes(), Export.PATIENCE);
+            throw new OrderFailedException("The engine did not start. " + Log.describe(e), faults);
+        }
+    }
+
+    /** The greeting and the reply to it, which come only once the daemon has made its socket and runs its main loop. */
+    private boolean logsEvents() throws IOException {
+        Path events = attachment.places.eventsOut(order.epoch());
+        if (!Files.exists(events)) {
+            return false;
+        }
+        try (InputStream in = Files.newInputStream(events)) {
+            return new String(in.readNBytes(1024), UTF_8).contains("\"return\"");
+        }
+    }
+
+    private void retireOlder(Engine current) throws IOException {
+        for (Engine older : attachment.record().engines()) {
+            if (older.epoch().isBefore(current.epoch())) {
+                older.process().kill();
+                attachment.collectFaults(true);
+                forget(older);
+            }
+        }
+    }
+
+    private void forget(Engine engine) throws IOException {
+        for (Path file : attachment.places.ofEngine(engine.epoch())) {
+            Files.deleteIfExists(file);
+        }
+        attachment.update(record -> record.without(engine));
+    }
+
+    /** The gate gets its public name last, so no client can have written through a frontend that is not recorded as serving. */
+    private String serveClient() throws IOException, OrderFailedException {
+        Places places = attachment.places;
+        if (attachment.record().phase() != AttachmentRecord.Phase.SERVING) {
+            startFrontend(places);
+            attachment.update(record -> record.in(AttachmentRecord.Phase.SERVING));
+        }
+        publish(places.startingGate(), places.gate());
+        return "nbd+unix:///" + attachment.id() + "?socket=" + places.gate();
+    }
+
+    private void startFrontend(Places places) throws IOException, OrderFailedException {
+        attachment.killFrontend();
+        for (Path stale : List.of(places.frontend(), places.startingGate(), places.gate())) {
+            Files.deleteIfExists(stale);
+        }
+        try (Daemon frontend = Daemon.hold(places.log("frontend"), "", BlockGraph.frontend(attachment.id(), places));
+                Daemon gate = Daemon.hold(places.log("gate"), "", BlockGraph.gate(attachment.id(), places))) {
+            attachment.update(record -> record.withFrontend(frontend.id(), gate.id()));
+            frontend.release();
+            gate.release();
+            try {
+                Daemon.awaitReady(frontend.id(), places.log("frontend"), () -> serves(places.frontend()));
+                Daemon.awaitReady(gate.id(), places.log("gate"), () -> serves(places.startingGate()));
+            } catch (IOException e) {
+                attachment.killAll();
+                throw new OrderFailedException(
+                        FailureCode.ERROR, "The frontend or gate did not start. " + Log.describe(e));
+            }
+        }
+    }
+
+    private boolean serves(Path socket) {
+        return Files.exists(socket) && Nbd.serves(socket, attachment.id().value());
+    }
+
+    private static void publish(Path starting, Path socket) throws IOException {
+        if (Files.exists(starting)) {
+            Files.move(starting, socket, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+}

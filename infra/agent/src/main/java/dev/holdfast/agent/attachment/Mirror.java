@@ -1,0 +1,268 @@
+package dev.holdfast.agent.attachment;
+
+import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qmp;
+import dev.holdfast.agent.qemu.QmpException;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * One rebuild or resync on an engine.
+ *
+ * <p>A <b>copy</b> starts a mirror job and waits until it is ready. A <b>splice</b> then swaps in a quorum that has the
+ * target as a member, and ends the job. A <b>resync</b> mirrors onto a member in place, and ends the job when it is
+ * ready. Only a job that was ended while ready, and without an error, leaves the target in sync.
+ *
+ * <p>Each step first asks the engine what has been done, so a restarted agent carries on where the last one died.
+ */
+final class Mirror {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration GLANCE = Duration.ofMillis(200);
+    private static final long BUFFER_BYTES = 4L << 20;
+
+    interface Steps {
+        void run(Mirror mirror) throws IOException, OrderFailedException;
+    }
+
+    /** What an order names, and the engine as it was when the order was admitted. */
+    record Request(Attachment attachment, Attachment.Control control, OperationId operation, Export target) {}
+
+    private final Request request;
+    private final Qmp qmp;
+    private final OperationId operation;
+    private final Export target;
+    private final Copies copies;
+    private final BooleanSupplier wanted;
+
+    private Mirror(Request request, Copies copies, BooleanSupplier wanted) {
+        this.request = request;
+        this.qmp = request.control().qmp();
+        this.operation = request.operation();
+        this.target = request.target();
+        this.copies = copies;
+        this.wanted = wanted;
+    }
+
+    static Outcome run(Request request, Copies copies, BooleanSupplier wanted, Steps steps)
+            throws IOException, OrderFailedException {
+        ReentrantLock mirroring = request.control().mirroring();
+        if (!mirroring.tryLock()) {
+            throw new IOException("The engine is busy with another copy.");
+        }
+        try {
+            Mirror mirror = new Mirror(request, copies, wanted);
+            if (!mirror.engine().finished().contains(request.operation())) {
+                steps.run(mirror);
+            }
+            return new Outcome.Done();
+        } finally {
+            copies.forget(request.operation());
+            mirroring.unlock();
+        }
+    }
+
+    void copy() throws IOException, OrderFailedException {
+        if (job().isEmpty()) {
+            if (targetIsMember()) {
+                throw new OrderFailedException(
+                        FailureCode.WRONG_IDENTITY, target.name() + " is in the quorum already.");
+            }
+            start("full");
+        }
+        awaitReady();
+    }
+
+    void splice() throws IOException, OrderFailedException {
+        if (job().isEmpty() || !target.endpoint().equals(engine().target())) {
+            throw new OrderFailedException(
+                    FailureCode.LOST, "The engine has no copy to " + target.name() + " for " + operation + ".");
+        }
+        if (!targetIsMember()) {
+            awaitReady();
+            widenQuorum();
+        }
+        finish();
+    }
+
+    void resync() throws IOException, OrderFailedException {
+        if (!engine().members().contains(target.endpoint())) {
+            throw new OrderFailedException(FailureCode.WRONG_IDENTITY, target.name() + " is not in the quorum.");
+        }
+        if (engine().members().get(0).equals(target.endpoint())) {
+            return;
+        }
+        if (job().isEmpty()) {
+            // A full sync would zero the target first, and it is a member that must keep its data throughout.
+            start("top");
+        }
+        awaitReady();
+        finish();
+    }
+
+    private void start(String sync) throws IOException, OrderFailedException {
+        if (jobs().stream().anyMatch(job -> !job.concluded())) {
+            throw new IOException("The engine is busy with another copy.");
+        }
+        tidy();
+        Export.requireServed(List.of(target), engine().sizeBytes());
+        update(engine -> engine.copyingTo(target.endpoint()));
+        try {
+            qmp.call("blockdev-add", BlockGraph.target(target));
+            qmp.call(
+                    "blockdev-mirror",
+                    Map.of(
+                            "job-id",
+                            operation.value(),
+                            "device",
+                            BlockGraph.TOP,
+                            "target",
+                            BlockGraph.TARGET,
+                            "sync",
+                            sync,
+                            "copy-mode",
+                            "write-blocking",
+                            "auto-dismiss",
+                            false,
+                            "buf-size",
+                            BUFFER_BYTES,
+                            "speed",
+                            copies.limitBytesPerSecond()));
+        } catch (QmpException e) {
+            throw abandon(Log.describe(e), false);
+        }
+    }
+
+    /** Lifts the limit at the end, when only the client's own writes are left to copy. */
+    private void awaitReady() throws IOException, OrderFailedException {
+        Job job = soundJob();
+        while (!job.ready() && !job.concluded()) {
+            limit(job, copies.limitBytesPerSecond());
+            copies.measure(operation, job, engine().sizeBytes());
+            qmp.awaitEvent(GLANCE);
+            job = soundJob();
+        }
+        limit(job, 0);
+    }
+
+    private void limit(Job job, long bytesPerSecond) throws IOException {
+        if (job.limitBytesPerSecond() != bytesPerSecond) {
+            qmp.attempt("block-job-set-speed", Map.of("device", job.id(), "speed", bytesPerSecond));
+        }
+    }
+
+    /** The new quorum has connections of its own, because two quorums cannot share a child. */
+    private void widenQuorum() throws IOException, OrderFailedException {
+        Engine wider = engine().joinedBy(target.endpoint());
+        int members = wider.members().size();
+        try {
+            if (!qmp.hasNode(BlockGraph.quorumName(members))) {
+                Export.requireServed(wider.exports(), wider.sizeBytes());
+                qmp.call("blockdev-add", BlockGraph.quorum(wider.members(), wider.epoch()));
+            }
+            qmp.call("blockdev-reopen", Map.of("options", List.of(BlockGraph.top(members))), Deadline.in(PATIENCE));
+        } catch (QmpException e) {
+            throw new OrderFailedException(
+                    Log.describe(e), Export.check(wider.exports(), wider.sizeBytes(), Export.PATIENCE));
+        }
+        update(engine -> engine.joinedBy(target.endpoint()));
+    }
+
+    private void finish() throws IOException, OrderFailedException {
+        for (Job job = soundJob(); !job.concluded(); job = soundJob()) {
+            // Cancelling a job that is ready completes it, and leaves the engine on its source.
+            if (job.ready()) {
+                qmp.attempt("block-job-cancel", Map.of("device", job.id()));
+            }
+            qmp.awaitEvent(Duration.ofMillis(10));
+        }
+        flushTarget();
+        update(engine -> engine.having(operation));
+        tidy();
+    }
+
+    /** A mirror passes on writes but not flushes, and the client may have flushed since it was ready. */
+    private void flushTarget() throws IOException, OrderFailedException {
+        try {
+            Nbd.flush(target.address(), target.name(), Deadline.in(PATIENCE));
+        } catch (Nbd.FlushFailedException e) {
+            throw abandon(Log.describe(e), true);
+        } catch (IOException e) {
+            Export.requireServed(List.of(target), engine().sizeBytes());
+            throw e;
+        }
+    }
+
+    private Job soundJob() throws IOException, OrderFailedException {
+        if (!wanted.getAsBoolean()) {
+            throw new IOException("The order is no longer open.");
+        }
+        Job job = job().orElseThrow(
+                        () -> new OrderFailedException(FailureCode.LOST, "The copy for " + operation + " is gone."));
+        if (job.concluded() && job.error() != null) {
+            throw abandon("The copy failed: " + job.error(), true);
+        }
+        return job;
+    }
+
+    /** A target that is still served takes the blame for an I/O error, unless a member has reported one. */
+    private OrderFailedException abandon(String detail, boolean ioError) throws IOException {
+        List<Fault> faults = new ArrayList<>(Export.check(List.of(target), engine().sizeBytes(), Export.PATIENCE));
+        update(engine -> engine.copyingTo(null));
+        request.attachment().collectFaults(false).stream()
+                .filter(fault -> engine().hasMember(fault.replicaId()))
+                .forEach(faults::add);
+        if (faults.isEmpty() && ioError) {
+            faults.add(new Fault(target.endpoint().replicaId(), Fault.Cause.IO_ERROR, detail));
+        }
+        tidy();
+        return new OrderFailedException(detail, faults);
+    }
+
+    /** Removes what any earlier job left behind. */
+    private void tidy() throws IOException {
+        for (Job job : jobs()) {
+            qmp.attempt("job-dismiss", Map.of("id", job.id()));
+        }
+        qmp.attempt("blockdev-del", Map.of("node-name", BlockGraph.TARGET));
+        qmp.attempt(
+                "blockdev-del",
+                Map.of("node-name", BlockGraph.quorumName(engine().members().size() - 1)));
+    }
+
+    private boolean targetIsMember() {
+        return engine().hasMember(target.endpoint().replicaId());
+    }
+
+    private Optional<Job> job() throws IOException {
+        return jobs().stream().filter(job -> job.id().equals(operation.value())).findFirst();
+    }
+
+    private List<Job> jobs() throws IOException {
+        return Job.all(qmp, Deadline.in(PATIENCE));
+    }
+
+    private Engine engine() {
+        return request.attachment().record().engines().stream()
+                .filter(engine -> engine.epoch().equals(target.epoch()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("The engine has been replaced."));
+    }
+
+    private void update(UnaryOperator<Engine> change) throws IOException {
+        request.attachment().updateEngine(request.control(), change);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.holdfast.agent.attachment;
+
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.commands.order.Fault;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Finds out whether the exports that engines use are still served, since a held request makes no noise.
+ *
+ * <p>One handshake lists all of a server's exports, however many engines use it. Servers are asked side by side, so a
+ * hung one delays no news of another.
+ */
+final class Prober {
+    private final Set<InetSocketAddress> asking = ConcurrentHashMap.newKeySet();
+    private final Map<Export, Fault> faults = new ConcurrentHashMap<>();
+
+    /** Starts a round, in the background, and forgets all other exports. */
+    void probe(Set<Export> exports) {
+        faults.keySet().retainAll(exports);
+        exports.stream()
+                .collect(Collectors.groupingBy(export -> InetSocketAddress.createUnresolved(
+                        export.endpoint().host(), export.endpoint().port())))
+                .forEach((server, served) -> {
+                    if (asking.add(server)) {
+                        Threads.spare().execute(() -> ask(server, served));
+                    }
+                });
+    }
+
+    Optional<Fault> faultOf(Export export) {
+        return Optional.ofNullable(faults.get(export));
+    }
+
+    private void ask(InetSocketAddress server, List<Export> exports) {
+        try {
+            Set<String> names = list(exports.get(0).address());
+            for (Export export : exports) {
+                if (names.contains(export.name())) {
+                    faults.remove(export);
+                } else {
+                    faults.putIfAbsent(export, export.unreachable("It is no longer served."));
+                }
+            }
+        } catch (IOException e) {
+            exports.forEach(export -> faults.putIfAbsent(export, export.unreachable(Log.describe(e))));
+        } finally {
+            asking.remove(server);
+        }
+    }
+
+    /** Asks twice before it accuses. The second try is short if the first has used up the patience, as a pause of the agent's does. */
+    private static Set<String> list(InetSocketAddress server) throws IOException {
+        try {
+            return Nbd.exports(server, Deadline.in(Export.PATIENCE));
+        } catch (IOException e) {
+            return Nbd.exports(
+                    server,
+                    Deadline.in(e instanceof SocketTimeoutException ? Duration.ofMillis(500) : Export.PATIENCE));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.holdfast.agent.attachment;
+
+import dev.holdfast.agent.fence.Observed;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Looks at every attachment's processes, replicas and logged errors, and says what is wrong with them now. */
+public final class Watcher {
+    private final Attachments attachments;
+    private final Prober prober = new Prober();
+    private final Log.Once trouble = new Log.Once();
+
+    public Watcher(Attachments attachments) {
+        this.attachments = attachments;
+    }
+
+    public List<Finding> look() {
+        List<Finding> findings = new ArrayList<>();
+        Set<Export> inUse = new HashSet<>();
+        for (Attachment attachment : attachments.all()) {
+            if (!attachment.changing.tryLock()) {
+                continue;
+            }
+            try {
+                Optional<Engine> engine = attachment.record().newest();
+                if (engine.isPresent() && !attachment.isStopping()) {
+                    findings.addAll(inspect(attachment, engine.get(), inUse));
+                }
+            } finally {
+                attachment.changing.unlock();
+            }
+        }
+        prober.probe(inUse);
+        return findings;
+    }
+
+    private List<Finding> inspect(Attachment attachment, Engine engine, Set<Export> inUse) {
+        Observed seen = attachment.observe();
+        Map<ReplicaId, Fault> faults = new LinkedHashMap<>();
+        ioErrors(attachment).stream()
+                .filter(fault -> engine.hasMember(fault.replicaId()))
+                .forEach(fault -> faults.put(fault.replicaId(), fault));
+        if (seen.engineEpoch() != null) {
+            inUse.addAll(engine.exports());
+            engine.exports().stream()
+                    .flatMap(export -> prober.faultOf(export).stream())
+                    .forEach(fault -> faults.putIfAbsent(fault.replicaId(), fault));
+        }
+        VolumeId volume = attachment.record().volumeId();
+        List<Finding> findings = new ArrayList<>();
+        if (!faults.isEmpty()) {
+            findings.add(
+                    new Finding.ReplicasFailed(volume, attachment.id(), engine.epoch(), List.copyOf(faults.values())));
+        }
+        if (seen.frontendLost()) {
+            findings.add(new Finding.FrontendLost(volume, attachment.id(), engine.epoch()));
+        } else if (seen.engineEpoch() == null) {
+            findings.add(new Finding.EngineLost(volume, attachment.id(), engine.epoch()));
+        }
+        return findings;
+    }
+
+    private List<Fault> ioErrors(Attachment attachment) {
+        try {
+            return attachment.collectFaults(false);
+        } catch (IOException e) {
+            trouble.info("The errors of " + attachment.id() + " could not be stored: " + Log.describe(e));
+            return attachment.record().faults();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.holdfast.agent.link;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The join token as given, or the file that holds it. The file may be written after the agent has started. */
+public record JoinTokenSource(
+        @Nullable String token, @Nullable Path file) {
+    private static final Pattern SENDABLE = Pattern.compile("[!-~]+");
+
+    String read() {
+        String text = token != null ? token : readFile();
+        if (!SENDABLE.matcher(text.strip()).matches()) {
+            throw new UnusableException("The join token is empty, or has characters that no token has. Copy it again.");
+        }
+        return text.strip();
+    }
+
+    private String readFile() {
+        if (file == null) {
+            throw new UnusableException("This node has not joined a cluster yet. Give --join or --join-file.");
+        }
+        try {
+            String text = Files.readString(file, ISO_8859_1);
+            if (text.isBlank()) {
+                throw new NoSuchFileException(file.toString());
+            }
+            return text;
+        } catch (NoSuchFileException e) {
+            throw new UncheckedIOException(new IOException("There is no join token in " + file + " yet", e));
+        } catch (IOException e) {
+            throw new UnusableException("Cannot read the join token in " + file + ": " + Log.describe(e), e);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.holdfast.agent.link;
+
+import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.client.AgentClient;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.Problem;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Calls to the control plane. Its absence is waited out for ever; its refusal of this node ends the agent. */
+public final class ServerLink {
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+    private static final int POLL_SECONDS = 10;
+
+    private final URI server;
+    private final Identity identity;
+    private final AgentClient client;
+    private final Log.Once trouble = new Log.Once();
+
+    public ServerLink(URI server, Identity identity) {
+        this.server = server;
+        this.identity = identity;
+        this.client = new AgentClient(server, identity.credential());
+    }
+
+    public AgentClient client() {
+        return client;
+    }
+
+    public ClusterId join(JoinTokenSource source) {
+        var join = new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential());
+        // A client has threads of its own, so one is not made for every try.
+        Map<String, AgentClient> clients = new HashMap<>();
+        return persist(
+                        "let this node join",
+                        () -> clients.computeIfAbsent(source.read(), token -> new AgentClient(server, token))
+                                .join(join),
+                        problem -> !problem.retryable())
+                .clusterId();
+    }
+
+    public void hello(AgentProtocol.Hello hello) {
+        AgentProtocol.Welcome welcome = persist(
+                "accept this data directory, which is " + identity + " of cluster " + hello.clusterId(),
+                () -> client.hello(hello),
+                problem -> !problem.retryable());
+        if (!welcome.clusterId().equals(hello.clusterId()) || !welcome.nodeId().equals(identity.nodeId())) {
+            throw new UnusableException(
+                    "The data directory is %s of cluster %s, but %s knows it as %s of cluster %s. Use another directory or server."
+                            .formatted(
+                                    identity.nodeId(),
+                                    hello.clusterId(),
+                                    server,
+                                    welcome.nodeId(),
+                                    welcome.clusterId()));
+        }
+    }
+
+    public AgentProtocol.Orders poll(List<OrderId> known, int rebuildMiBPerSecond, LastEvent lastEvent) {
+        return persist(
+                "give this node orders",
+                () -> client.poll(new AgentProtocol.Poll(known, rebuildMiBPerSecond, lastEvent.get(), POLL_SECONDS)),
+                problem -> problem.is(RefusalCode.UNAUTHENTICATED) || problem.is(RefusalCode.WRONG_CLUSTER));
+    }
+
+    private <T> T persist(String what, Supplier<T> call, Predicate<Problem> fatal) {
+        while (true) {
+            try {
+                T answer = call.get();
+                trouble.passed();
+                return answer;
+            } catch (ProblemException e) {
+                if (fatal.test(e.problem())) {
+                    throw new UnusableException(server + " would not " + what + ": " + Log.describe(e), e);
+                }
+                trouble.info("Waiting for the server: " + Log.describe(e));
+            } catch (UncheckedIOException e) {
+                trouble.info("Waiting for the server: " + Log.describe(e));
+            }
+            Threads.pause(RETRY_PAUSE);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.holdfast.agent.order;
+
+import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.Fence;
+import dev.holdfast.agent.fence.Observed;
+import dev.holdfast.agent.fence.VolumeRecord;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Puts orders to the {@link Fence} and stores what it decides, as one step for each volume. */
+public final class Admission {
+    private static final int LOCKS = 64;
+
+    private final Fence fence;
+    private final Path directory;
+    private final LastEvent lastEvent;
+    private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
+
+    public Admission(Fence fence, DataDirectory data, LastEvent lastEvent) throws IOException {
+        this.fence = fence;
+        this.directory = data.volumes();
+        this.lastEvent = lastEvent;
+        Directories.create(directory);
+    }
+
+    public Decision.Accepted admit(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
+        return decide(delivery, seen, true);
+    }
+
+    /**
+     * Stores only the order's epoch. A start may happen once, so it is prepared after this and noted by {@link #admit}
+     * at the last moment; an agent that dies while preparing has then used up nothing.
+     */
+    public Decision.Accepted raiseEpoch(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
+        return decide(delivery, seen, false);
+    }
+
+    public void noteAnswer(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
+        synchronized (lockOf(order.volumeId())) {
+            StateFile.write(fileOf(order.volumeId()), stored(order.volumeId()).answered(order.attachmentId(), answer));
+        }
+    }
+
+    public VolumeRecord stored(VolumeId volume) throws IOException {
+        return StateFile.read(fileOf(volume), VolumeRecord.class).orElse(VolumeRecord.EMPTY);
+    }
+
+    private Decision.Accepted decide(Delivery delivery, Observed seen, boolean whole)
+            throws IOException, OrderFailedException {
+        VolumeId volume = delivery.order().volumeId();
+        synchronized (lockOf(volume)) {
+            VolumeRecord stored = stored(volume);
+            Decision decision = fence.decide(delivery, stored, seen);
+            if (decision instanceof Decision.Refuse refusal) {
+                throw new OrderFailedException(refusal.failure());
+            }
+            Decision.Accepted accepted = (Decision.Accepted) decision;
+            VolumeRecord next =
+                    whole ? accepted.next() : stored.raisedTo(accepted.next().epoch());
+            lastEvent.advanceTo(delivery.issuedBy());
+            if (!next.equals(stored)) {
+                StateFile.write(fileOf(volume), next);
+            }
+            return accepted;
+        }
+    }
+
+    private Path fileOf(VolumeId volume) {
+        return directory.resolve(volume + ".json");
+    }
+
+    private Object lockOf(VolumeId volume) {
+        return locks.get(Math.floorMod(volume.hashCode(), LOCKS));
+    }
+}

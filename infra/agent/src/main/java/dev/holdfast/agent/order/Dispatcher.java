@@ -1,0 +1,150 @@
+package dev.holdfast.agent.order;
+
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Takes each open order to its answer, and the answer to the server.
+ *
+ * <p>A volume has one lane for its replicas and one for its attachments, so that a hung replica server cannot hold up
+ * the engine that is to drop it. Passing trouble puts an order back in its lane, after a growing pause and through the
+ * fence again, for as long as the server lists it.
+ */
+public final class Dispatcher {
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+    private static final Duration ANSWER_PAUSE = Duration.ofMillis(250);
+
+    private final Lanes replicaLanes = new Lanes("replica");
+    private final Lanes attachmentLanes = new Lanes("attachment");
+    private final Executor answers = Threads.pool("answer", 8);
+    private final Map<OrderId, Task> open = new ConcurrentHashMap<>();
+    private final Step.Handler replicas;
+    private final Step.Handler attachments;
+    private final Consumer<AgentProtocol.Result> server;
+
+    public Dispatcher(Step.Handler replicas, Step.Handler attachments, Consumer<AgentProtocol.Result> server) {
+        this.replicas = replicas;
+        this.attachments = attachments;
+        this.server = server;
+    }
+
+    /** Includes answered orders that are still listed, or the next poll would return at once. */
+    public List<OrderId> known() {
+        return List.copyOf(open.keySet());
+    }
+
+    /** Takes the server's whole list of open orders. */
+    public void accept(List<Delivery> listed) {
+        open.keySet().retainAll(listed.stream().map(Delivery::id).collect(Collectors.toSet()));
+        for (Delivery delivery : listed) {
+            if (!open.containsKey(delivery.id())) {
+                Task task = new Task(delivery);
+                open.put(delivery.id(), task);
+                task.enqueue();
+            }
+        }
+    }
+
+    private static boolean concernsReplica(Order order) {
+        return order instanceof Order.CreateReplica
+                || order instanceof Order.ExportReplica
+                || order instanceof Order.WithdrawExport
+                || order instanceof Order.VerifyReplica
+                || order instanceof Order.DeleteReplica;
+    }
+
+    private interface Attempt {
+        Step run() throws IOException, OrderFailedException;
+    }
+
+    private final class Task {
+        private final Delivery delivery;
+        private final Order order;
+        private final Log.Once trouble = new Log.Once();
+        private final Instant received = Instant.now();
+        private Duration pause = FIRST_PAUSE;
+
+        Task(Delivery delivery) {
+            this.delivery = delivery;
+            this.order = delivery.order();
+        }
+
+        void enqueue() {
+            Lanes lanes = concernsReplica(order) ? replicaLanes : attachmentLanes;
+            Step.Handler handler = concernsReplica(order) ? replicas : attachments;
+            lanes.submit(order.volumeId(), () -> attempt(() -> handler.begin(delivery)));
+        }
+
+        private boolean wanted() {
+            return equals(open.get(delivery.id()));
+        }
+
+        private void attempt(Attempt attempt) {
+            if (!wanted()) {
+                return;
+            }
+            try {
+                follow(attempt.run());
+            } catch (OrderFailedException e) {
+                answer(e.failure());
+            } catch (UnusableException e) {
+                answer(Outcome.Failed.because(FailureCode.ERROR, Log.describe(e)));
+            } catch (IOException | RuntimeException e) {
+                trouble.info(this + " is held up: " + Log.describe(e));
+                Duration delay = pause;
+                pause = Collections.min(List.of(LONGEST_PAUSE, delay.multipliedBy(2)));
+                Threads.after(delay, this::enqueue);
+            }
+        }
+
+        private void follow(Step step) {
+            if (step instanceof Step.Background rest) {
+                Threads.spare()
+                        .execute(() -> attempt(() -> new Step.Answer(rest.work().run(this::wanted))));
+            } else if (step instanceof Step.Answer done) {
+                answer(done.outcome());
+            }
+        }
+
+        private void answer(Outcome outcome) {
+            answers.execute(
+                    () -> send(new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome)));
+            Log.info(this + " took " + Duration.between(received, Instant.now()).toMillis() + " ms: " + outcome);
+        }
+
+        private void send(AgentProtocol.Result result) {
+            try {
+                server.accept(result);
+            } catch (RuntimeException e) {
+                trouble.info("The answer to " + this + " is held up: " + Log.describe(e));
+                if (wanted()) {
+                    Threads.after(ANSWER_PAUSE, () -> answers.execute(() -> send(result)));
+                }
+            }
+        }
+
+        @Override
+        public String toString() {
+            return order.getClass().getSimpleName() + " " + delivery.id() + " for " + order.volumeId() + " in epoch "
+                    + order.epoch();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.holdfast.agent.order;
+
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/** How far an order got in its lane. */
+public sealed interface Step {
+    record Answer(Outcome outcome) implements Step {}
+
+    /** The rest may take hours, so it runs outside the lane, where a later order can overtake it. */
+    record Background(Work work) implements Step {}
+
+    interface Work {
+        /** May give up, with an {@link IOException}, once {@code wanted} turns false. */
+        Outcome run(BooleanSupplier wanted) throws IOException, OrderFailedException;
+    }
+
+    interface Handler {
+        Step begin(Delivery delivery) throws IOException, OrderFailedException;
+    }
+}

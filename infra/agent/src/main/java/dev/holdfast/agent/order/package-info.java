@@ -1,0 +1,5 @@
+/** From a delivery to its answer: admission through the fence, lanes, and retries. */
+@NullMarked
+package dev.holdfast.agent.order;
+
+import org.jspecify.annotations.NullMarked;

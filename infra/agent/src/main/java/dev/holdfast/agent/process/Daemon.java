@@ -1,0 +1,87 @@
+package dev.holdfast.agent.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.agent.support.Deadline;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A storage process that has been forked, in a session of its own, and is held back from running.
+ *
+ * <p>It waits for a line on its standard input, which the agent sends only after noting its identity on disk. If the
+ * agent dies first, the pipe closes and the process exits. So no process runs that the next agent does not know of.
+ */
+public final class Daemon implements Closeable {
+    private static final Duration STARTING = Duration.ofSeconds(20);
+
+    private final Process process;
+    private final ProcessId id;
+
+    private Daemon(Process process, ProcessId id) {
+        this.process = process;
+        this.id = id;
+    }
+
+    /** It will run in the directory of {@code log}. {@code prelude} is shell code to run just before, or nothing. */
+    public static Daemon hold(Path log, String prelude, List<String> command) throws IOException {
+        String script = "set -e\nread -r go\n" + prelude + "\nexec \"$@\" </dev/null";
+        List<String> line = new ArrayList<>(List.of("setsid", "sh", "-c", script, "holdfast"));
+        line.addAll(command);
+        ProcessBuilder builder = new ProcessBuilder(line)
+                .directory(requireNonNull(log.getParent()).toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        builder.environment().keySet().removeIf(name -> name.startsWith("HOLDFAST_"));
+        // Error texts are matched, so they must not be translated.
+        builder.environment().put("LC_ALL", "C");
+        Process process = builder.start();
+        return new Daemon(
+                process,
+                ProcessId.of(process.pid()).orElseThrow(() -> new IOException("Could not start " + command.get(0))));
+    }
+
+    public ProcessId id() {
+        return id;
+    }
+
+    public void release() throws IOException {
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+    }
+
+    /** Ends the process unless it has been released. */
+    @Override
+    public void close() throws IOException {
+        process.getOutputStream().close();
+    }
+
+    /** Waits until {@code ready} holds. If the process dies first, the exception has its last words. */
+    public static void awaitReady(ProcessId id, Path log, Deadline.Condition ready) throws IOException {
+        Deadline.in(STARTING).await("process " + id.pid() + " to start", () -> {
+            if (!id.alive()) {
+                throw new IOException("It ended at once: " + lastLine(log));
+            }
+            return ready.holds();
+        });
+    }
+
+    private static String lastLine(Path log) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "r")) {
+            byte[] tail = new byte[(int) Math.min(1024, file.length())];
+            file.seek(file.length() - tail.length);
+            file.readFully(tail);
+            return new String(tail, UTF_8)
+                    .strip()
+                    .lines()
+                    .reduce((earlier, later) -> later)
+                    .orElse("it gave no reason.");
+        }
+    }
+}

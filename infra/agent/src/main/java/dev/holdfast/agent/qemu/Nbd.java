@@ -1,0 +1,150 @@
+package dev.holdfast.agent.qemu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** As much of an NBD client as it takes to list exports, learn a size and have a flush confirmed. */
+public final class Nbd {
+    private static final long GREETING_MAGIC = 0x4e42444d41474943L;
+    private static final long OPTION_MAGIC = 0x49484156454f5054L;
+    private static final int REQUEST_MAGIC = 0x25609513;
+    private static final int FIXED_NEWSTYLE = 1;
+    private static final int OPT_ABORT = 2;
+    private static final int OPT_LIST = 3;
+    private static final int OPT_INFO = 6;
+    private static final int OPT_GO = 7;
+    private static final int REP_ACK = 1;
+    private static final short INFO_EXPORT = 0;
+    private static final short CMD_DISC = 2;
+    private static final short CMD_FLUSH = 3;
+    private static final int MAX_REPLY_BYTES = 1 << 16;
+
+    /** The server answered, and the answer was that the flush failed. */
+    public static final class FlushFailedException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        FlushFailedException(int errno) {
+            super("The flush failed with error " + errno + ".");
+        }
+    }
+
+    private final Wire wire;
+    private final Deadline deadline;
+
+    private Nbd(Wire wire, Deadline deadline) throws IOException {
+        this.wire = wire;
+        this.deadline = deadline;
+        if (wire.read(18, deadline).getLong() != GREETING_MAGIC) {
+            throw new IOException("What answers there is no NBD server.");
+        }
+        wire.write(ByteBuffer.allocate(4).putInt(FIXED_NEWSTYLE).array(), deadline);
+    }
+
+    public static Set<String> exports(SocketAddress server, Deadline deadline) throws IOException {
+        try (Wire wire = Wire.connect(server, deadline)) {
+            Nbd nbd = new Nbd(wire, deadline);
+            Set<String> names = new HashSet<>();
+            for (ByteBuffer reply : nbd.option(OPT_LIST, new byte[0])) {
+                int length = reply.remaining() < 4 ? -1 : reply.getInt();
+                if (length < 0 || length > reply.remaining()) {
+                    throw new IOException("The server's list of exports is malformed.");
+                }
+                names.add(UTF_8.decode(reply.slice(4, length)).toString());
+            }
+            nbd.option(OPT_ABORT, new byte[0]);
+            return names;
+        }
+    }
+
+    public static Size size(SocketAddress server, String export, Deadline deadline) throws IOException {
+        try (Wire wire = Wire.connect(server, deadline)) {
+            Nbd nbd = new Nbd(wire, deadline);
+            List<ByteBuffer> replies = nbd.option(OPT_INFO, naming(export));
+            nbd.option(OPT_ABORT, new byte[0]);
+            return replies.stream()
+                    .filter(reply -> reply.remaining() >= 10 && reply.getShort(0) == INFO_EXPORT)
+                    .map(reply -> new Size(reply.getLong(2)))
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("The server gave no size."));
+        }
+    }
+
+    /** Whether a process that is starting serves this export yet. */
+    public static boolean serves(Path socket, String export) {
+        try {
+            size(UnixDomainSocketAddress.of(socket), export, Deadline.in(Duration.ofSeconds(1)));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The only proof of a flush: {@code quit} and {@code blockdev-del} succeed even when theirs fails. */
+    public static void flush(SocketAddress server, String export, Deadline deadline) throws IOException {
+        try (Wire wire = Wire.connect(server, deadline)) {
+            new Nbd(wire, deadline).option(OPT_GO, naming(export));
+            wire.write(request(CMD_FLUSH), deadline);
+            int errno = wire.read(16, deadline).getInt(4);
+            wire.write(request(CMD_DISC), deadline);
+            if (errno != 0) {
+                throw new FlushFailedException(errno);
+            }
+        }
+    }
+
+    private List<ByteBuffer> option(int option, byte[] data) throws IOException {
+        wire.write(
+                ByteBuffer.allocate(16 + data.length)
+                        .putLong(OPTION_MAGIC)
+                        .putInt(option)
+                        .putInt(data.length)
+                        .put(data)
+                        .array(),
+                deadline);
+        List<ByteBuffer> replies = new ArrayList<>();
+        while (true) {
+            ByteBuffer header = wire.read(20, deadline);
+            int type = header.getInt(12);
+            int length = header.getInt(16);
+            if (length < 0 || length > MAX_REPLY_BYTES) {
+                throw new IOException("The server's reply is malformed.");
+            }
+            ByteBuffer body = wire.read(length, deadline);
+            if (type < 0) {
+                throw new IOException("The server refused: " + UTF_8.decode(body));
+            }
+            if (type == REP_ACK) {
+                return replies;
+            }
+            replies.add(body);
+        }
+    }
+
+    private static byte[] naming(String export) {
+        byte[] name = export.getBytes(UTF_8);
+        return ByteBuffer.allocate(6 + name.length)
+                .putInt(name.length)
+                .put(name)
+                .array();
+    }
+
+    private static byte[] request(short command) {
+        return ByteBuffer.allocate(28)
+                .putInt(REQUEST_MAGIC)
+                .putShort((short) 0)
+                .putShort(command)
+                .array();
+    }
+}

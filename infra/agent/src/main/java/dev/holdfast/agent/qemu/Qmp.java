@@ -1,0 +1,172 @@
+package dev.holdfast.agent.qemu;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.api.json.Json;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The one client of a daemon's monitor socket. It connects when needed, and again after any failure, until it is closed. */
+public final class Qmp implements Closeable {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration GREETING = Duration.ofSeconds(2);
+
+    private final Path socket;
+    private volatile @Nullable Wire wire;
+    private volatile boolean closed;
+
+    /** A reply meant for an earlier connection, even an earlier agent's, can arrive on this one. */
+    private long lastId = System.nanoTime();
+
+    public Qmp(Path socket) {
+        this.socket = socket;
+    }
+
+    public JsonNode call(String command, Map<String, ?> arguments) throws IOException {
+        return call(command, arguments, Deadline.in(PATIENCE));
+    }
+
+    public synchronized JsonNode call(String command, Map<String, ?> arguments, Deadline deadline) throws IOException {
+        try {
+            return exchange(connected(deadline), command, arguments, deadline);
+        } catch (QmpException e) {
+            throw e;
+        } catch (IOException e) {
+            disconnect();
+            throw new IOException(command + ": " + Log.describe(e), e);
+        }
+    }
+
+    /** For a command that is turned down when its work has been done before. */
+    public boolean attempt(String command, Map<String, ?> arguments) throws IOException {
+        try {
+            call(command, arguments);
+            return true;
+        } catch (QmpException e) {
+            return false;
+        }
+    }
+
+    /** Setting no write threshold changes nothing, and costs far less than listing every node. */
+    public boolean hasNode(String node) throws IOException {
+        return attempt("block-set-write-threshold", Map.of("node-name", node, "write-threshold", 0));
+    }
+
+    public List<JsonNode> list(String query, Deadline deadline) throws IOException {
+        List<JsonNode> items = new ArrayList<>();
+        call(query, Map.of(), deadline).forEach(items::add);
+        return items;
+    }
+
+    public List<JsonNode> list(String query) throws IOException {
+        return list(query, Deadline.in(PATIENCE));
+    }
+
+    /** Cuts off the clients of the matching exports, and returns when the requests that they had sent have ended. */
+    public void withdraw(Predicate<JsonNode> which, Deadline deadline) throws IOException {
+        deadline.await("requests in flight to end", () -> {
+            List<JsonNode> exports =
+                    list("query-block-exports", deadline).stream().filter(which).toList();
+            for (JsonNode export : exports) {
+                if (!export.path("shutting-down").asBoolean()) {
+                    call("block-export-del", Map.of("id", export.path("id").asText(), "mode", "hard"), deadline);
+                }
+            }
+            return exports.isEmpty();
+        });
+    }
+
+    /** Returns early if the daemon has news. The next call reads past it. */
+    public synchronized void awaitEvent(Duration time) throws IOException {
+        Wire open = connected(Deadline.in(PATIENCE));
+        try {
+            open.awaitInput(Deadline.in(time));
+        } catch (SocketTimeoutException e) {
+            // No news is an answer too.
+        } catch (IOException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** Also fails a call that another thread is waiting in. */
+    @Override
+    public void close() throws IOException {
+        closed = true;
+        disconnect();
+    }
+
+    private Wire connected(Deadline deadline) throws IOException {
+        Wire open = wire;
+        while (open == null) {
+            try {
+                open = greet(deadline.atMost(GREETING));
+            } catch (SocketTimeoutException e) {
+                // The daemon sometimes misses a new connection, and answers the next.
+                disconnect();
+                if (deadline.passed()) {
+                    throw e;
+                }
+            }
+        }
+        return open;
+    }
+
+    private Wire greet(Deadline deadline) throws IOException {
+        requireOpen();
+        Wire fresh = Wire.connect(UnixDomainSocketAddress.of(socket), deadline);
+        wire = fresh;
+        requireOpen();
+        fresh.awaitInput(deadline);
+        try {
+            exchange(fresh, "qmp_capabilities", Map.of(), deadline);
+        } catch (QmpException e) {
+            throw new IOException(Log.describe(e), e);
+        }
+        return fresh;
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed) {
+            throw new IOException("The monitor was given up.");
+        }
+    }
+
+    private JsonNode exchange(Wire open, String command, Map<String, ?> arguments, Deadline deadline)
+            throws IOException {
+        String id = Long.toString(++lastId);
+        open.write(Json.write(Map.of("execute", command, "arguments", arguments, "id", id)), deadline);
+        while (true) {
+            JsonNode message = Json.MAPPER.readTree(open.readLine(deadline));
+            if (message.path("id").asText().equals(id)) {
+                if (message.has("error")) {
+                    throw new QmpException(
+                            command, message.path("error").path("desc").asText());
+                }
+                return message.path("return");
+            }
+        }
+    }
+
+    private void disconnect() throws IOException {
+        Wire open = wire;
+        wire = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.holdfast.agent.replica;
+
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qmp;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.value.Epoch;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What one replica server process has open and serves. The process itself is asked each time, so a restarted agent
+ * knows all that the last one did. A replica's block node is named by its ID.
+ */
+public final class Exports implements Closeable {
+    private static final Duration DRAINING = Duration.ofSeconds(30);
+
+    private final ReplicaServer.Note server;
+    private final Qmp qmp;
+
+    Exports(ReplicaServer.Note server, Qmp qmp) {
+        this.server = server;
+        this.qmp = qmp;
+    }
+
+    ReplicaServer.Note server() {
+        return server;
+    }
+
+    Endpoint endpointOf(ReplicaId replica) {
+        return new Endpoint(replica, server.host(), server.port());
+    }
+
+    boolean answers() {
+        try {
+            Nbd.exports(address(), Deadline.in(Duration.ofSeconds(1)));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    boolean isOpen(ReplicaId replica) throws IOException {
+        return qmp.hasNode(replica.value());
+    }
+
+    Optional<Epoch> servedEpoch(ReplicaId replica) throws IOException {
+        String prefix = replica + "-e";
+        return qmp.list("query-block-exports").stream()
+                .filter(export -> !export.path("shutting-down").asBoolean())
+                .map(export -> export.path("id").asText())
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> new Epoch(Long.parseLong(name.substring(prefix.length()))))
+                .findFirst();
+    }
+
+    void open(ReplicaId replica, Path layer) throws IOException {
+        Map<String, ?> file = Map.of("driver", "file", "filename", layer.toString(), "discard", "unmap");
+        qmp.call(
+                "blockdev-add",
+                Map.of("driver", "qcow2", "node-name", replica.value(), "discard", "unmap", "file", file));
+    }
+
+    void serve(ReplicaId replica, Epoch epoch) throws IOException {
+        add(replica, Endpoint.exportName(replica, epoch), true);
+    }
+
+    /** Once this returns, no request of the old export's clients is still on its way to the disk. */
+    void withdraw(ReplicaId replica) throws IOException {
+        withdraw(replica, Deadline.in(DRAINING));
+    }
+
+    /** Withdraws the export, and has the flush confirmed through a read-only one that no engine knows. */
+    void flush(ReplicaId replica, Deadline deadline) throws IOException {
+        withdraw(replica, deadline);
+        String name = "flush-" + replica;
+        add(replica, name, false);
+        Nbd.flush(address(), name, deadline);
+    }
+
+    void closeReplica(ReplicaId replica) throws IOException {
+        withdraw(replica);
+        qmp.call("blockdev-del", Map.of("node-name", replica.value()), Deadline.in(DRAINING));
+    }
+
+    @Override
+    public void close() throws IOException {
+        qmp.close();
+    }
+
+    private void withdraw(ReplicaId replica, Deadline deadline) throws IOException {
+        qmp.withdraw(export -> export.path("node-name").asText().equals(replica.value()), deadline);
+    }
+
+    private void add(ReplicaId replica, String name, boolean writable) throws IOException {
+        qmp.call(
+                "block-export-add",
+                Map.of("type", "nbd", "id", name, "name", name, "node-name", replica.value(), "writable", writable));
+    }
+
+    private SocketAddress address() {
+        return new InetSocketAddress(server.host(), server.port());
+    }
+}

@@ -1,0 +1,209 @@
+package dev.holdfast.agent.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.Observed;
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.order.Step;
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qcow2;
+import dev.holdfast.agent.qemu.QmpException;
+import dev.holdfast.agent.store.Disks;
+import dev.holdfast.agent.store.ReplicaDirectory;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the orders about replicas. Each can be cut short at any line and repeated. */
+public final class ReplicaOrders implements Step.Handler {
+    private static final Duration FLUSHING = Duration.ofMinutes(2);
+
+    private final Admission admission;
+    private final Disks disks;
+    private final ReplicaServer server;
+    private final ListenAddress address;
+
+    public ReplicaOrders(Admission admission, Disks disks, ReplicaServer server, ListenAddress address) {
+        this.admission = admission;
+        this.disks = disks;
+        this.server = server;
+        this.address = address;
+    }
+
+    @Override
+    public Step begin(Delivery delivery) throws IOException, OrderFailedException {
+        Order order = delivery.order();
+        if (order instanceof Order.ExportReplica export) {
+            return new Step.Answer(export(delivery, export));
+        } else if (order instanceof Order.CreateReplica create) {
+            create(delivery, create);
+        } else if (order instanceof Order.WithdrawExport withdraw) {
+            withdraw(delivery, withdraw.replicaId());
+        } else if (order instanceof Order.VerifyReplica verify) {
+            verify(delivery, verify.replicaId());
+        } else {
+            delete(delivery, ((Order.DeleteReplica) order).replicaId());
+        }
+        return new Step.Answer(new Outcome.Done());
+    }
+
+    private void create(Delivery delivery, Order.CreateReplica order) throws IOException, OrderFailedException {
+        ReplicaStamp found = stampOf(order.replicaId());
+        if (admission.admit(delivery, Observed.replica(found, false, null)) instanceof Decision.Proceed proceed) {
+            disks.on(order.diskId(), order.replicaId()).create(requireNonNull(proceed.stamp()), Qcow2::create);
+        } else {
+            soundLayer(requireNonNull(found));
+        }
+    }
+
+    private Outcome export(Delivery delivery, Order.ExportReplica order) throws IOException, OrderFailedException {
+        ReplicaId replica = order.replicaId();
+        Exports exports = runningServer();
+        Observed seen = observe(replica, Optional.of(exports));
+        if (admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed proceed) {
+            ReplicaStamp dirty = requireNonNull(proceed.stamp());
+            Path layer = soundLayer(dirty);
+            // Opened before it is marked, so that dirty and not open can only mean that the server died.
+            if (!seen.replicaOpen()) {
+                open(exports, replica, layer);
+            }
+            exports.withdraw(replica);
+            noteExport(delivery, seen, exports, replica);
+            if (!dirty.equals(seen.stamp())) {
+                directoryOf(replica).restamp(dirty);
+            }
+            exports.serve(replica, order.epoch());
+        }
+        return new Outcome.Exported(exports.endpointOf(replica));
+    }
+
+    private void noteExport(Delivery delivery, Observed seen, Exports exports, ReplicaId replica)
+            throws IOException, OrderFailedException {
+        try {
+            admission.admit(delivery, seen);
+        } catch (OrderFailedException overtaken) {
+            if (!seen.replicaOpen()) {
+                exports.closeReplica(replica);
+            }
+            throw overtaken;
+        }
+    }
+
+    private static void open(Exports exports, ReplicaId replica, Path layer) throws IOException, OrderFailedException {
+        try {
+            exports.open(replica, layer);
+        } catch (QmpException e) {
+            // Someone's qemu-img may hold the file's lock for a while.
+            if (Log.describe(e).contains("Failed to get")) {
+                throw e;
+            }
+            throw ioError(replica, Log.describe(e));
+        }
+    }
+
+    private void withdraw(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
+        Optional<Exports> running = server.running();
+        Observed seen = observe(replica, running);
+        if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
+            Exports exports = running.orElseThrow();
+            try {
+                exports.flush(replica, Deadline.in(FLUSHING));
+            } catch (Nbd.FlushFailedException e) {
+                exports.closeReplica(replica);
+                throw ioError(replica, Log.describe(e));
+            }
+            if (seen.stamp() != null) {
+                directoryOf(replica).restamp(seen.stamp().flushed());
+            }
+            exports.closeReplica(replica);
+        }
+    }
+
+    private void verify(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
+        Observed seen = observe(replica, server.running());
+        admission.admit(delivery, seen);
+        Path layer = soundLayer(requireNonNull(seen.stamp()));
+        // The metadata of an open image is partly in the server's memory, and would look damaged.
+        Optional<String> flaw = seen.replicaOpen() ? Optional.empty() : Qcow2.flaw(layer);
+        if (flaw.isPresent()) {
+            throw ioError(replica, flaw.get());
+        }
+    }
+
+    private void delete(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
+        admission.admit(delivery, Observed.replica(stampOf(replica), false, null));
+        Optional<Exports> running = server.running();
+        if (running.isPresent() && running.get().isOpen(replica)) {
+            running.get().closeReplica(replica);
+        }
+        for (ReplicaDirectory place : disks.placesOf(replica)) {
+            place.delete();
+        }
+    }
+
+    /** A port that is taken may be free again soon, so here that is passing trouble. */
+    private Exports runningServer() throws IOException {
+        try {
+            return server.ensure(address);
+        } catch (UnusableException e) {
+            throw new IOException(Log.describe(e), e);
+        }
+    }
+
+    private Observed observe(ReplicaId replica, Optional<Exports> running) throws IOException, OrderFailedException {
+        boolean open = running.isPresent() && running.get().isOpen(replica);
+        return Observed.replica(
+                stampOf(replica),
+                open,
+                open ? running.get().servedEpoch(replica).orElse(null) : null);
+    }
+
+    private @Nullable ReplicaStamp stampOf(ReplicaId replica) throws IOException, OrderFailedException {
+        Optional<ReplicaDirectory> directory = disks.find(replica);
+        if (directory.isEmpty()) {
+            return null;
+        }
+        return directory
+                .get()
+                .stamp()
+                .orElseThrow(() -> new OrderFailedException(
+                        FailureCode.WRONG_IDENTITY, directory.get().path() + " has no stamp, so it is left alone."));
+    }
+
+    private ReplicaDirectory directoryOf(ReplicaId replica) throws IOException {
+        return disks.find(replica).orElseThrow(() -> new NoSuchFileException(replica.value()));
+    }
+
+    private Path soundLayer(ReplicaStamp stamp) throws IOException, OrderFailedException {
+        ReplicaDirectory directory = directoryOf(stamp.replicaId());
+        if (!directory.hasLayers(stamp)) {
+            throw new OrderFailedException(FailureCode.MISSING, "A layer of " + stamp.replicaId() + " is missing.");
+        }
+        Optional<String> flaw = Qcow2.headerFlaw(directory.topLayer(stamp), stamp.sizeBytes());
+        if (flaw.isPresent()) {
+            throw ioError(stamp.replicaId(), flaw.get());
+        }
+        return directory.topLayer(stamp);
+    }
+
+    private static OrderFailedException ioError(ReplicaId replica, String detail) {
+        return new OrderFailedException(
+                replica + ": " + detail, List.of(new Fault(replica, Fault.Cause.IO_ERROR, detail)));
+    }
+}

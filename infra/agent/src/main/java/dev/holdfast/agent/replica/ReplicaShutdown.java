@@ -1,0 +1,41 @@
+package dev.holdfast.agent.replica;
+
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.store.Disks;
+import dev.holdfast.agent.store.ReplicaDirectory;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Readies a replica server to be stopped: each replica whose flush is confirmed loses its dirty mark. */
+public final class ReplicaShutdown {
+    private static final Duration FLUSHING = Duration.ofSeconds(20);
+
+    private ReplicaShutdown() {}
+
+    public static void flushAll(ReplicaServer server, Disks disks) throws IOException {
+        Optional<Exports> running = server.running();
+        Deadline deadline = Deadline.in(FLUSHING);
+        for (ReplicaDirectory replica : disks.replicas()) {
+            if (running.isPresent() && !deadline.passed()) {
+                flush(running.get(), replica, deadline);
+            }
+        }
+    }
+
+    private static void flush(Exports exports, ReplicaDirectory replica, Deadline deadline) {
+        try {
+            Optional<ReplicaStamp> dirty = replica.stamp().filter(stamp -> stamp.dirtyFor() != null);
+            // One that is dirty and not open lost its writes with an earlier server, and keeps its mark.
+            if (dirty.isPresent() && exports.isOpen(dirty.get().replicaId())) {
+                exports.flush(dirty.get().replicaId(), deadline);
+                replica.restamp(dirty.get().flushed());
+            }
+        } catch (IOException | UnusableException e) {
+            Log.info(replica.path() + " stays dirty: " + Log.describe(e));
+        }
+    }
+}

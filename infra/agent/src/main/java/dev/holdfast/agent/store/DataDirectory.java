@@ -1,0 +1,75 @@
+package dev.holdfast.agent.store;
+
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.UnusableException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+
+/** A node's data directory, which one process holds at a time. */
+public final class DataDirectory implements Closeable {
+    private final Path root;
+    private final FileChannel lock;
+
+    private DataDirectory(Path root, FileChannel lock) {
+        this.root = root;
+        this.lock = lock;
+    }
+
+    /** Waits a moment for the lock, because an agent that was just killed may still hold it. */
+    public static DataDirectory lock(Path path) throws IOException {
+        if (Files.exists(path) && !Files.isDirectory(path)) {
+            throw new UnusableException("The data directory " + path + " is a file. Name a directory.");
+        }
+        Directories.create(path.toAbsolutePath());
+        Path root = path.toRealPath();
+        FileChannel channel =
+                FileChannel.open(root.resolve("agent.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            Deadline.in(Duration.ofSeconds(1)).await("the lock", () -> channel.tryLock() != null);
+        } catch (SocketTimeoutException e) {
+            channel.close();
+            throw new UnusableException(
+                    "The data directory " + root + " is in use by another agent. Stop that one first.", e);
+        }
+        return new DataDirectory(root, channel);
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public Path identity() {
+        return root.resolve("node.json");
+    }
+
+    public Path agentPid() {
+        return root.resolve("agent.pid");
+    }
+
+    public Path lastEvent() {
+        return root.resolve("last-event.json");
+    }
+
+    public Path disks() {
+        return root.resolve("disks");
+    }
+
+    public Path volumes() {
+        return root.resolve("volumes");
+    }
+
+    public Path attachments() {
+        return root.resolve("attachments");
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.holdfast.agent.store;
+
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.value.NodeName;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Who this node is. It is stored before the first request to join; {@code clusterId} is absent until that is answered. */
+public record Identity(
+        NodeId nodeId,
+        NodeName name,
+        String credential,
+        @Nullable ClusterId clusterId) {
+    private static final int CREDENTIAL_BYTES = 32;
+
+    public static Identity loadOrCreate(DataDirectory data, NodeName name) throws IOException {
+        Optional<Identity> stored = StateFile.read(data.identity(), Identity.class);
+        if (stored.isPresent()) {
+            if (!stored.get().name().equals(name)) {
+                throw new UnusableException(
+                        "The data directory %s belongs to node %s, not %s. Use that name, or another directory."
+                                .formatted(data.root(), stored.get().name(), name));
+            }
+            return stored.get();
+        }
+        if (!Directories.list(data.disks()).isEmpty()) {
+            throw new UnusableException("%s holds disks, but %s is missing. Restore it, or use another directory."
+                    .formatted(data.root(), data.identity().getFileName()));
+        }
+        byte[] secret = new byte[CREDENTIAL_BYTES];
+        new SecureRandom().nextBytes(secret);
+        Identity fresh =
+                new Identity(NodeId.next(Ids.secure()), name, HexFormat.of().formatHex(secret), null);
+        StateFile.write(data.identity(), fresh);
+        return fresh;
+    }
+
+    public Identity joined(DataDirectory data, ClusterId cluster) throws IOException {
+        Identity member = new Identity(nodeId, name, credential, cluster);
+        StateFile.write(data.identity(), member);
+        return member;
+    }
+
+    /** Without the credential. */
+    @Override
+    public String toString() {
+        return name + " (" + nodeId + ")";
+    }
+}

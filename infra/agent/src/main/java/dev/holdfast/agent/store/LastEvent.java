@@ -1,0 +1,29 @@
+package dev.holdfast.agent.store;
+
+import dev.holdfast.api.agent.AgentProtocol.LogMark;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The newest event that this node has acted on. A server whose log lacks it has been restored from an older backup. */
+public final class LastEvent {
+    private final Path file;
+    private volatile @Nullable LogMark mark;
+
+    public LastEvent(DataDirectory data) throws IOException {
+        this.file = data.lastEvent();
+        this.mark = StateFile.read(file, LogMark.class).orElse(null);
+    }
+
+    public @Nullable LogMark get() {
+        return mark;
+    }
+
+    public synchronized void advanceTo(LogMark next) throws IOException {
+        LogMark current = mark;
+        if (current == null || current.position() < next.position()) {
+            StateFile.write(file, next);
+            mark = next;
+        }
+    }
+}

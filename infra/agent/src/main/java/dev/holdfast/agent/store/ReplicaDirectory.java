@@ -1,0 +1,69 @@
+package dev.holdfast.agent.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** A replica's stamp and layers. It appears and disappears by a rename, so it is never there in part. */
+public record ReplicaDirectory(Path disk, Path path) {
+    static final String SCRATCH = "tmp";
+    private static final String STAMP = "replica.json";
+
+    public interface LayerMaker {
+        void make(Path layer, Size size) throws IOException;
+    }
+
+    public Optional<ReplicaStamp> stamp() throws IOException {
+        return StateFile.read(path.resolve(STAMP), ReplicaStamp.class);
+    }
+
+    public void restamp(ReplicaStamp stamp) throws IOException {
+        StateFile.write(path.resolve(STAMP), stamp);
+    }
+
+    /** The layer that takes writes. */
+    public Path topLayer(ReplicaStamp stamp) {
+        return path.resolve(stamp.layers().get(stamp.layers().size() - 1));
+    }
+
+    public boolean hasLayers(ReplicaStamp stamp) {
+        return stamp.layers().stream().map(path::resolve).allMatch(Files::isRegularFile);
+    }
+
+    public void create(ReplicaStamp stamp, LayerMaker layers) throws IOException {
+        Path draft = scratch();
+        Files.createDirectory(draft);
+        try {
+            for (String layer : stamp.layers()) {
+                layers.make(draft.resolve(layer), stamp.sizeBytes());
+                Directories.sync(draft.resolve(layer));
+            }
+            StateFile.write(draft.resolve(STAMP), stamp);
+            Directories.rename(draft, path);
+        } finally {
+            Directories.remove(draft);
+        }
+    }
+
+    public void delete() throws IOException {
+        Path doomed = scratch();
+        if (Files.exists(path)) {
+            Directories.rename(path, doomed);
+            Directories.sync(requireNonNull(path.getParent()));
+            Directories.remove(doomed);
+        }
+    }
+
+    /** A free name on the same disk. What an earlier attempt left under it is garbage. */
+    private Path scratch() throws IOException {
+        Path scratch = disk.resolve(SCRATCH).resolve(path.getFileName());
+        Directories.create(disk.resolve(SCRATCH));
+        Directories.remove(scratch);
+        return scratch;
+    }
+}

@@ -1,0 +1,5 @@
+/** Small tools that every part of the agent uses. */
+@NullMarked
+package dev.holdfast.agent.support;
+
+import org.jspecify.annotations.NullMarked;

@@ -32,6 +32,9 @@ public sealed interface EngineEvent extends Event {
     @TypeName("internal.engine.started")
     record EngineStarted() implements EngineEvent {}
 
+    @TypeName("internal.engine.crashed")
+    record EngineCrashed(NodeRef node, Epoch epoch) implements EngineEvent {}
+
     /** The retired engine can acknowledge no more writes: it has stopped, or one of its replicas has shut it out. */
     @TypeName("internal.engine.fenced")
     record EngineFenced(boolean clean) implements EngineEvent {}

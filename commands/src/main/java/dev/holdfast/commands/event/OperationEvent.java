@@ -29,6 +29,10 @@ public sealed interface OperationEvent extends Event {
     @TypeName("internal.operation.step-finished")
     record StepFinished(OperationId operationId, Step step) implements OperationEvent {}
 
+    @TypeName("operation.cancel-requested")
+    record CancelRequested(
+            OperationId operationId, @Nullable String note) implements OperationEvent {}
+
     /** The operation takes no more forward steps. It ends in {@code state} once what it did has been undone. */
     @TypeName("internal.operation.abandoned")
     record OperationAbandoned(OperationId operationId, OperationState state, Reason reason) implements OperationEvent {}

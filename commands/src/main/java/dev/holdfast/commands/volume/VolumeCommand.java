@@ -28,13 +28,18 @@ public sealed interface VolumeCommand extends Command {
         return volumeId().value();
     }
 
+    /** A user's change to a volume that exists. */
+    sealed interface Conditional extends VolumeCommand {
+        Precondition precondition();
+    }
+
     // From users.
 
     record CreateVolume(VolumeId volumeId, VolumeName name, VolumeSpec spec, List<Placement> replicas)
             implements VolumeCommand {}
 
     /** A create for a name that this volume holds. It joins the first create if it asks for the same thing. */
-    record RepeatCreate(VolumeId volumeId, VolumeSpec spec, Precondition precondition) implements VolumeCommand {}
+    record RepeatCreate(VolumeId volumeId, VolumeSpec spec, Precondition precondition) implements Conditional {}
 
     /** Changes the fields that are given. Labels are replaced as a whole. */
     record UpdateVolume(
@@ -43,22 +48,22 @@ public sealed interface VolumeCommand extends Command {
             @Nullable Integer replicaCount,
             @Nullable Map<String, String> labels,
             Precondition precondition)
-            implements VolumeCommand {}
+            implements Conditional {}
 
-    record DeleteVolume(VolumeId volumeId, Precondition precondition) implements VolumeCommand {}
+    record DeleteVolume(VolumeId volumeId, Precondition precondition) implements Conditional {}
 
     record AttachVolume(
             VolumeId volumeId, NodeRef node, @Nullable AttachmentId replaces, Precondition precondition)
-            implements VolumeCommand {}
+            implements Conditional {}
 
     /** Ends the named attachment and no other; with no name, whichever there is. */
     record DetachVolume(VolumeId volumeId, @Nullable AttachmentId attachmentId, Precondition precondition)
-            implements VolumeCommand {}
+            implements Conditional {}
 
-    record RemoveReplica(VolumeId volumeId, ReplicaId replicaId, Precondition precondition) implements VolumeCommand {}
+    record RemoveReplica(VolumeId volumeId, ReplicaId replicaId, Precondition precondition) implements Conditional {}
 
     record CancelOperation(VolumeId volumeId, OperationId operationId, Precondition precondition)
-            implements VolumeCommand {}
+            implements Conditional {}
 
     // From the repair planner. It sees a view that may lag, so the volume ignores what is no longer needed.
 
@@ -72,6 +77,9 @@ public sealed interface VolumeCommand extends Command {
 
     /** Gives up on a detached volume's replica, because its node has been away too long. */
     record DropAbsentReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+
+    /** Gives up a detached volume's repair, because the node that runs its engine is away. */
+    record ReleaseAbsentHost(VolumeId volumeId, NodeId nodeId) implements VolumeCommand {}
 
     // From sagas. The volume admits a step only if its operation is still current and ready for it.
 

@@ -1,0 +1,123 @@
+package dev.holdfast.aggregates.membership;
+
+import dev.holdfast.aggregates.Immutables;
+import dev.holdfast.aggregates.Recorder;
+import dev.holdfast.aggregates.Rules;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.NodeEvent;
+import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
+import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
+import dev.holdfast.commands.event.NodeEvent.SlotReleased;
+import dev.holdfast.commands.event.NodeEvent.SlotReserved;
+import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
+import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.node.NodeCommand;
+import dev.holdfast.commands.node.NodeCommand.DescribeNode;
+import dev.holdfast.commands.node.NodeCommand.ReleaseSlot;
+import dev.holdfast.commands.node.NodeCommand.ReleaseSpace;
+import dev.holdfast.commands.node.NodeCommand.ReserveSlot;
+import dev.holdfast.commands.node.NodeCommand.ReserveSpace;
+import dev.holdfast.commands.node.NodeCommand.SetReachable;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A node promises no more space and no more rebuild slots than it has, whatever the view that placement saw. */
+public final class NodeRules implements Rules<Node, NodeCommand> {
+    @Override
+    public Node initial() {
+        return new Node(null, false, Map.of(), Set.of());
+    }
+
+    @Override
+    public Node evolve(Node node, Recorded recorded) {
+        Event event = recorded.event();
+        NodeDescribed description = event instanceof NodeDescribed described ? described : node.description();
+        boolean reachable = event instanceof ReachabilityChanged changed ? changed.reachable() : node.reachable();
+        Map<ReplicaId, SpaceReserved> space = node.space();
+        Set<OperationId> slots = node.slots();
+        if (event instanceof SpaceReserved reserved) {
+            space = Immutables.with(space, reserved.replicaId(), reserved);
+        } else if (event instanceof SpaceReleased released) {
+            space = Immutables.without(space, released.replicaId());
+        } else if (event instanceof SlotReserved reserved) {
+            slots = Immutables.with(slots, reserved.rebuildId());
+        } else if (event instanceof SlotReleased released) {
+            slots = Immutables.without(slots, released.rebuildId());
+        }
+        return new Node(description, reachable, space, slots);
+    }
+
+    @Override
+    public Reply handle(Node node, NodeCommand command, Recorder change) {
+        NodeDescribed known = node.description();
+        if (command instanceof DescribeNode describe) {
+            NodeDescribed described = new NodeDescribed(
+                    new NodeRef(describe.nodeId(), describe.name()), describe.version(), describe.disks());
+            if (!described.equals(known)) {
+                change.add(describe.name().value(), described);
+            }
+        } else if (known == null) {
+            throw RefusalCode.NODE_NOT_FOUND
+                    .because("There is no node " + command.nodeId() + ".", "List the nodes with 'holdfast node list'.")
+                    .exception();
+        } else {
+            follow(node, known, command)
+                    .ifPresent(event -> change.add(known.node().name().value(), event));
+        }
+        return new Reply.Noted();
+    }
+
+    private static Optional<NodeEvent> follow(Node node, NodeDescribed known, NodeCommand command) {
+        if (command instanceof SetReachable set && set.reachable() != node.reachable()) {
+            return Optional.of(new ReachabilityChanged(set.reachable()));
+        } else if (command instanceof ReserveSpace reserve && !node.space().containsKey(reserve.replicaId())) {
+            return Optional.of(reserveSpace(node, known, reserve));
+        } else if (command instanceof ReleaseSpace release) {
+            return Optional.ofNullable(node.space().get(release.replicaId()))
+                    .map(held -> new SpaceReleased(held.diskId(), held.volumeId(), held.replicaId(), held.sizeBytes()));
+        } else if (command instanceof ReserveSlot reserve && !node.slots().contains(reserve.rebuildId())) {
+            return Optional.of(reserveSlot(node, known, reserve));
+        } else if (command instanceof ReleaseSlot release && node.slots().contains(release.rebuildId())) {
+            return Optional.of(new SlotReleased(release.rebuildId()));
+        }
+        return Optional.empty();
+    }
+
+    private static NodeEvent reserveSpace(Node node, NodeDescribed known, ReserveSpace reserve) {
+        Size capacity = known.disks().stream()
+                .filter(disk -> disk.id().equals(reserve.diskId()))
+                .map(Disk::capacityBytes)
+                .findFirst()
+                .orElse(Size.ZERO);
+        Size free = capacity.percent(reserve.overProvisionPercent()).minus(node.reservedOn(reserve.diskId()));
+        if (reserve.size().exceeds(free)) {
+            throw RefusalCode.NO_ROOM
+                    .because(
+                            known.node() + " has " + free + " left, and the replica needs " + reserve.size() + ".",
+                            "Delete a volume, add a node, or raise overProvisionPercent.")
+                    .exception();
+        }
+        return new SpaceReserved(reserve.diskId(), reserve.volumeId(), reserve.replicaId(), reserve.size());
+    }
+
+    private static NodeEvent reserveSlot(Node node, NodeDescribed known, ReserveSlot reserve) {
+        if (node.slots().size() >= reserve.rebuildsPerNode()) {
+            throw RefusalCode.NO_REBUILD_SLOT
+                    .because(
+                            known.node() + " has " + node.slots().size() + " rebuilds running, and rebuildsPerNode is "
+                                    + reserve.rebuildsPerNode() + ".",
+                            "Wait for one to end, or raise rebuildsPerNode.")
+                    .exception();
+        }
+        return new SlotReserved(reserve.volumeId(), reserve.rebuildId());
+    }
+}

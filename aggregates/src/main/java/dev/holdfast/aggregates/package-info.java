@@ -1,0 +1,5 @@
+/** Every rule. Each aggregate is a {@link dev.holdfast.aggregates.Rules} of plain functions inside a thin Axon shell. */
+@NullMarked
+package dev.holdfast.aggregates;
+
+import org.jspecify.annotations.NullMarked;

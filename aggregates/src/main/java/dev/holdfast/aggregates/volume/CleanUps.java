@@ -1,0 +1,41 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.event.EngineEvent.EngineFenced;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.order.Order.StopAttachment;
+import dev.holdfast.commands.order.Order.VerifyReplica;
+import dev.holdfast.commands.order.Order.WithdrawExport;
+import dev.holdfast.commands.order.Outcome;
+
+/** Answers to deletes, kills and checks. They count whenever they come, even long after their operation gave up waiting. */
+final class CleanUps {
+    private CleanUps() {}
+
+    static void answered(Change change, Order.ByIdentity order, Outcome outcome) {
+        Volume volume = change.volume();
+        boolean done = outcome instanceof Outcome.Done;
+        if (order instanceof DeleteReplica delete && done) {
+            volume.replicas()
+                    .find(delete.replicaId())
+                    .ifPresent(replica -> change.emit(new ReplicaDeleted(replica.id(), replica.node())));
+        } else if (order instanceof VerifyReplica verify && done) {
+            Failures.recover(change, verify.replicaId());
+        } else if (order instanceof WithdrawExport && done) {
+            fence(change, order, false);
+        } else if (order instanceof StopAttachment && outcome instanceof Outcome.Stopped stopped) {
+            fence(change, order, stopped.clean());
+            Failures.dropDamaged(change, stopped.faults());
+        }
+    }
+
+    private static void fence(Change change, Order order, boolean clean) {
+        Volume volume = change.volume();
+        Engine.Phase phase = volume.engine().phase();
+        boolean news = phase == Engine.Phase.RETIRED || (phase == Engine.Phase.FENCED && clean);
+        if (news && volume.attachment().isPresent() && order.epoch().equals(volume.epoch())) {
+            change.emit(new EngineFenced(clean));
+        }
+    }
+}

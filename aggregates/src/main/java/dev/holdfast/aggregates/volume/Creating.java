@@ -1,0 +1,135 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaCreated;
+import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
+import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
+import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order.CreateReplica;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
+import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
+import dev.holdfast.commands.volume.VolumeSpec;
+import java.util.Objects;
+
+/** Creating a volume and changing what is asked of it. Only confirmed replicas make a volume ready; no request does. */
+final class Creating {
+    private Creating() {}
+
+    static Reply create(Change change, CreateVolume command) {
+        VolumeSpec spec = command.spec();
+        long nodes = command.replicas().stream()
+                .map(placement -> placement.node().id())
+                .distinct()
+                .count();
+        if (nodes != spec.replicaCount() || command.replicas().size() != nodes) {
+            throw new IllegalArgumentException("Each replica needs a node of its own: " + command);
+        }
+        OperationId id = change.start(OperationKind.CREATE);
+        change.lead(new CreateRequested(
+                command.volumeId(),
+                command.name(),
+                spec.size(),
+                spec.replicaCount(),
+                spec.labels(),
+                command.replicas()));
+        return new Reply.Accepted(id);
+    }
+
+    /** Records nothing, so a retry can never move the volume backwards. */
+    static Reply repeat(Volume volume, VolumeSpec spec) {
+        Lifecycle.Present present = volume.present();
+        if (volume.is(Lifecycle.Stage.DELETING)) {
+            throw RefusalCode.VOLUME_BUSY
+                    .because(volume.name() + " is being deleted.", "Try again when it is gone.")
+                    .exception();
+        }
+        if (!spec.equals(present.spec()) && !spec.equals(present.firstSpec())) {
+            VolumeSpec has = present.spec();
+            throw RefusalCode.NAME_TAKEN
+                    .because(
+                            volume.name() + " already exists, with size " + has.size() + " ("
+                                    + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas and labels "
+                                    + has.labels() + ".",
+                            "Repeat those values, change the volume with PATCH, or choose another name.")
+                    .exception();
+        }
+        return new Reply.Accepted(present.createdBy());
+    }
+
+    static Reply update(Change change, UpdateVolume command) {
+        Volume volume = change.volume();
+        Meetings.refuseIfBusy(volume, OperationKind.UPDATE);
+        VolumeSpec old = volume.present().spec();
+        VolumeSpec spec = new VolumeSpec(
+                Objects.requireNonNullElse(command.size(), old.size()),
+                Objects.requireNonNullElse(command.replicaCount(), old.replicaCount()),
+                Objects.requireNonNullElse(command.labels(), old.labels()));
+        if (!spec.size().equals(old.size())) {
+            throw RefusalCode.SIZE_FIXED
+                    .because(
+                            volume.name() + " is " + old.size() + ", and an update cannot change that.",
+                            "Leave the size out, or create a volume of the size you need and copy the data.")
+                    .exception();
+        }
+        OperationId id = change.start(OperationKind.UPDATE);
+        if (!spec.equals(old)) {
+            change.lead(new VolumeUpdated(spec.replicaCount(), spec.labels()));
+        }
+        change.succeed(id);
+        return new Reply.Accepted(id);
+    }
+
+    static final class CreateReplicas implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.CREATE) && operation.isActive();
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            change.volume().replicas().all().forEach(replica -> orderReplica(change, replica.placement()));
+        }
+
+        @Override
+        public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (outcome instanceof Outcome.Done && order.order() instanceof CreateReplica create) {
+                change.emit(new ReplicaCreated(create.replicaId(), order.node()));
+            } else {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+
+        @Override
+        public void overdue(Change change, Operation operation) {
+            Abandonment.timedOut(change, operation);
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return volume.replicas().having(Replica.Standing.CREATING).isEmpty();
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            change.lead(new VolumeCreated());
+        }
+
+        @Override
+        public boolean endsOperation() {
+            return true;
+        }
+    }
+
+    static void orderReplica(Change change, Placement placement) {
+        Volume volume = change.volume();
+        change.order(
+                placement.node(),
+                new CreateReplica(
+                        volume.id(), volume.epoch(), placement.replicaId(), placement.diskId(), volume.size()));
+    }
+}

@@ -1,0 +1,162 @@
+package dev.holdfast.aggregates.volume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.RebuildEvent.RebuildCompensated;
+import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
+import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.refusal.RefusalCode;
+import java.util.List;
+import java.util.Optional;
+
+/** Everything that destroys data. The last in-sync replica goes only with its volume. */
+final class Deleting {
+    private Deleting() {}
+
+    static Reply delete(Change change) {
+        Volume volume = change.volume();
+        Optional<Operation> running = volume.operations().ofKind(OperationKind.DELETE);
+        if (running.isPresent()) {
+            return new Reply.Accepted(running.get().id());
+        }
+        volume.clientAttachment().filter(attachment -> !attachment.isEnding()).ifPresent(attachment -> {
+            throw RefusalCode.VOLUME_ATTACHED
+                    .because(volume.name() + " is attached to " + attachment.node() + ".", "Detach it first.")
+                    .exception();
+        });
+        Meetings.refuseIfBusy(volume, OperationKind.DELETE);
+        OperationId id = change.start(OperationKind.DELETE);
+        if (volume.is(Lifecycle.Stage.DELETED)) {
+            change.succeed(id);
+        } else {
+            change.lead(new DeleteRequested());
+            Meetings.overtake(change, OperationKind.DELETE, id);
+        }
+        return new Reply.Accepted(id);
+    }
+
+    static Reply removeReplica(Change change, ReplicaId id) {
+        Volume volume = change.volume();
+        Optional<Operation> running = removalOf(volume, id);
+        if (running.isPresent()) {
+            return new Reply.Accepted(running.get().id());
+        }
+        Replica replica = volume.replicas()
+                .find(id)
+                .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND
+                        .because(
+                                volume.name() + " has no replica " + id + ".",
+                                "List its replicas with 'holdfast volume get " + volume.name() + "'.")
+                        .exception());
+        Meetings.refuseIfBusy(volume, OperationKind.REMOVE_REPLICA);
+        if (replica.isInSync() && volume.replicas().inSync().size() == 1) {
+            throw RefusalCode.LAST_REPLICA
+                    .because(
+                            id + " is the only in-sync replica of " + volume.name() + ".",
+                            "Wait until another is in sync, or delete the volume.")
+                    .exception();
+        }
+        if (replica.isInSync() && volume.replicas().faulted()) {
+            throw Failures.faulted(volume);
+        }
+        OperationId operation = change.start(OperationKind.REMOVE_REPLICA);
+        change.lead(new RemovalRequested(id, replica.node()));
+        if (replica.isInSync()) {
+            Reconfiguring.reconfigure(change);
+        } else {
+            volume.operations()
+                    .activeRepair()
+                    .filter(repair -> repair.isAbout(id))
+                    .ifPresent(repair -> Repairing.stop(change, repair, change.overtaken()));
+        }
+        return new Reply.Accepted(operation);
+    }
+
+    /** The planner's removal. A failed replica is kept until its successor is in sync. */
+    static Reply trim(Change change, ReplicaId id) {
+        Volume volume = change.volume();
+        long others = volume.replicas().inSync().stream()
+                .filter(replica -> !replica.id().equals(id))
+                .count();
+        boolean spare = others >= volume.present().spec().replicaCount()
+                && !volume.replicas().faulted();
+        boolean kept = volume.replicas().isInSync(id) || volume.replicas().has(id, Replica.Standing.FAILED);
+        return spare && kept && volume.isSettled() ? removeReplica(change, id) : new Reply.Noted();
+    }
+
+    /** Takes a replica back into the set, because it turned out to be needed before it missed anything. */
+    static void reinstate(Change change, Replica replica, Reason reason) {
+        removalOf(change.volume(), replica.id())
+                .ifPresent(removal -> Abandonment.abandon(change, removal, OperationState.FAILED, reason));
+        change.emit(new ReplicaReinstated(replica.id(), replica.node()));
+    }
+
+    private static Optional<Operation> removalOf(Volume volume, ReplicaId replica) {
+        return volume.operations()
+                .find(operation -> operation.is(OperationKind.REMOVE_REPLICA) && operation.isAbout(replica));
+    }
+
+    /** Past its deadline the step ends anyway. The order stays open, and the space reserved, until the node returns. */
+    static final class DeleteReplicas implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return switch (operation.kind()) {
+                case DELETE -> true;
+                case CREATE -> operation.isAbandoned();
+                case REBUILD -> operation.hasFinished(Step.FENCE_TARGET);
+                case REMOVE_REPLICA -> operation.hasFinished(Step.AWAIT_ENGINE);
+                default -> false;
+            };
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Volume volume = change.volume();
+            List<ReplicaId> ordered = volume.orders().of(DeleteReplica.class).stream()
+                    .map(DeleteReplica::replicaId)
+                    .toList();
+            for (Replica replica : doomed(volume, operation)) {
+                if (replica.standing() != Replica.Standing.DISCARDED) {
+                    change.emit(new ReplicaDiscarded(replica.id(), replica.node()));
+                }
+                if (!ordered.contains(replica.id())) {
+                    change.order(replica.node(), new DeleteReplica(volume.id(), volume.epoch(), replica.id()));
+                }
+            }
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.isOverdue() || doomed(volume, operation).isEmpty();
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            if (operation.is(OperationKind.REBUILD)) {
+                change.emit(new RebuildCompensated(
+                        operation.id(),
+                        operation.subject(),
+                        requireNonNull(operation.verdict()).reason()));
+            } else if (operation.replica() == null && change.volume().is(Lifecycle.Stage.DELETING)) {
+                change.emit(new VolumeDeleted(change.volume().name()));
+            }
+        }
+
+        private static List<Replica> doomed(Volume volume, Operation operation) {
+            return volume.replicas().all().stream()
+                    .filter(replica -> operation.replica() == null || operation.isAbout(replica.id()))
+                    .toList();
+        }
+    }
+}

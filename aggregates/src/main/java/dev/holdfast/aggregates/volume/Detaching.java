@@ -1,0 +1,146 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order.StopAttachment;
+import dev.holdfast.commands.order.Order.WithdrawExport;
+import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
+
+/**
+ * Ending an attachment. The volume is detached only once its engine is known to be fenced: its node has stopped it, or
+ * a replica has shut it out. Either will do, so no one dead node can hold a detach up.
+ */
+final class Detaching {
+    private Detaching() {}
+
+    static Reply detach(Change change, DetachVolume command) {
+        Volume volume = change.volume();
+        AttachmentId meant = command.attachmentId();
+        Attachment attachment = volume.clientAttachment()
+                .filter(current -> meant == null || meant.equals(current.id()))
+                .orElse(null);
+        if (attachment != null && attachment.isEnding()) {
+            return new Reply.Accepted(volume.operations()
+                    .ofKind(OperationKind.DETACH)
+                    .orElseThrow()
+                    .id());
+        }
+        OperationId id = change.start(OperationKind.DETACH);
+        if (attachment == null) {
+            change.succeed(id);
+        } else {
+            change.lead(new DetachRequested(attachment.id(), attachment.node(), null));
+            Meetings.overtake(change, OperationKind.DETACH, id);
+        }
+        return new Reply.Accepted(id);
+    }
+
+    /** Ends an attachment that cannot go on. */
+    static void abort(Change change, Reason reason) {
+        Volume volume = change.volume();
+        Attachment attachment = volume.attachment().orElse(null);
+        if (attachment == null) {
+            return;
+        }
+        if (attachment.phase() == Attachment.Phase.REPAIRING) {
+            Repairing.releaseHost(change, reason);
+            return;
+        }
+        OperationState state =
+                reason.code() == Reason.Code.CANCELLED ? OperationState.COMPENSATED : OperationState.FAILED;
+        volume.operations()
+                .startingEngine()
+                .ifPresent(operation -> Abandonment.abandon(change, operation, state, reason));
+        if (!attachment.isEnding()) {
+            OperationId id = change.spawn(OperationKind.DETACH, reason.detail());
+            change.lead(id, new DetachRequested(attachment.id(), attachment.node(), reason));
+            Meetings.overtake(change, OperationKind.DETACH, id);
+        }
+    }
+
+    static void recordDetached(Change change, Attachment attachment) {
+        boolean clean = !attachment.announced() || change.volume().engine().phase() == Engine.Phase.FLUSHED;
+        change.emit(new VolumeDetached(attachment.id(), attachment.node(), clean));
+        if (!clean && change.volume().replicas().inSync().size() > 1) {
+            Resyncing.requireFromFirst(change);
+        }
+    }
+
+    static void orderStop(Change change, Attachment attachment, boolean drain) {
+        Volume volume = change.volume();
+        if (volume.orders().of(StopAttachment.class).stream()
+                .noneMatch(open -> open.attachmentId().equals(attachment.id()))) {
+            change.order(attachment.node(), new StopAttachment(volume.id(), volume.epoch(), attachment.id(), drain));
+        }
+    }
+
+    static void orderWithdrawals(Change change) {
+        Volume volume = change.volume();
+        volume.replicas()
+                .inSync()
+                .forEach(replica ->
+                        change.order(replica.node(), new WithdrawExport(volume.id(), volume.epoch(), replica.id())));
+    }
+
+    static final class Stop implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.DETACH) && operation.hasFinished(Step.AWAIT_ENGINE);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Volume volume = change.volume();
+            volume.operations()
+                    .startingEngine()
+                    .ifPresent(other -> Abandonment.abandon(
+                            change,
+                            other,
+                            OperationState.COMPENSATED,
+                            change.reason(Reason.Code.OVERTAKEN, "Overtaken by a detach that could wait no longer.")));
+            Reconfiguring.retireEngine(change);
+            orderStop(change, volume.attachment().orElseThrow(), volume.is(Attachment.Phase.DETACHING));
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.isOverdue() || !volume.orders().awaits(operation, StopAttachment.class);
+        }
+    }
+
+    static final class Withdraw implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.hasFinished(Step.STOP_ATTACHMENT);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            orderWithdrawals(change);
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return volume.engine().phase() != Engine.Phase.RETIRED
+                    && (operation.isOverdue() || !volume.orders().awaits(operation, WithdrawExport.class));
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            recordDetached(change, change.volume().attachment().orElseThrow());
+            Failures.awaitRecovery(change);
+        }
+
+        @Override
+        public boolean endsOperation() {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.holdfast.aggregates.volume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.aggregates.Immutables;
+import dev.holdfast.commands.event.EngineEvent.EngineRequested;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
+import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.OperationEvent.StepOverdue;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.volume.Placement;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running operation.
+ *
+ * @param epoch the epoch that it was started in; a repair is stale in any other
+ * @param replica the replica that a repair or a removal is about
+ * @param verdict how it will end, once it has been abandoned
+ * @param enginesRequested how many engines it has asked for, which bounds its retries
+ */
+public record Operation(
+        OperationId id,
+        OperationKind kind,
+        Actor initiatedBy,
+        Epoch epoch,
+        @Nullable Placement replica,
+        Steps steps,
+        @Nullable OperationAbandoned verdict,
+        int enginesRequested) {
+
+    /** The steps that were started, those that finished, and the one under way. */
+    public record Steps(
+            Set<Step> taken, Set<Step> finished, @Nullable StepStarted current, boolean overdue) {
+        static final Steps NONE = new Steps(Set.of(), Set.of(), null, false);
+
+        Steps on(Event event) {
+            if (event instanceof StepStarted started) {
+                return new Steps(Immutables.with(taken, started.step()), finished, started, false);
+            } else if (event instanceof StepOverdue) {
+                return new Steps(taken, finished, current, true);
+            } else if (event instanceof StepFinished done) {
+                return new Steps(taken, Immutables.with(finished, done.step()), null, false);
+            } else if (event instanceof OperationAbandoned) {
+                return new Steps(taken, finished, null, false);
+            }
+            return event instanceof EngineRequested ? NONE : this;
+        }
+    }
+
+    /** Whether it still goes forward. A rebuild whose target is in sync is past being overtaken. */
+    boolean isActive() {
+        return verdict == null && !hasFinished(Step.SPLICE);
+    }
+
+    boolean isAbandoned() {
+        return verdict != null;
+    }
+
+    boolean is(OperationKind other) {
+        return kind == other;
+    }
+
+    boolean isRepair() {
+        return is(OperationKind.REBUILD) || is(OperationKind.RESYNC);
+    }
+
+    boolean startsEngine() {
+        return is(OperationKind.ATTACH) || is(OperationKind.RECONFIGURE);
+    }
+
+    boolean isAbout(ReplicaId other) {
+        return replica != null && replica.replicaId().equals(other);
+    }
+
+    Placement subject() {
+        return requireNonNull(replica);
+    }
+
+    boolean hasTaken(Step step) {
+        return steps.taken().contains(step);
+    }
+
+    boolean hasFinished(Step step) {
+        return steps.finished().contains(step);
+    }
+
+    Optional<Step> currentStep() {
+        return Optional.ofNullable(steps.current()).map(StepStarted::step);
+    }
+
+    boolean isOverdue() {
+        return steps.overdue();
+    }
+
+    Operation on(Event event) {
+        return new Operation(
+                id,
+                kind,
+                initiatedBy,
+                epoch,
+                replica,
+                steps.on(event),
+                event instanceof OperationAbandoned abandoned ? abandoned : verdict,
+                event instanceof EngineRequested ? enginesRequested + 1 : enginesRequested);
+    }
+
+    Operation about(Placement placement) {
+        return new Operation(id, kind, initiatedBy, epoch, placement, steps, verdict, enginesRequested);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
+import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
+import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order.CopyReplica;
+import dev.holdfast.commands.order.Order.SpliceReplica;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
+
+/**
+ * Making a new replica. Every step is admitted only in the epoch that the rebuild started in, and the target counts
+ * as in sync only if its splice is confirmed in that epoch too.
+ */
+final class Rebuilding {
+    private Rebuilding() {}
+
+    static Reply start(Change change, StartRebuild command) {
+        Volume volume = change.volume();
+        Placement target = command.target();
+        boolean placeTaken = volume.replicas().find(target.replicaId()).isPresent()
+                || volume.replicas().inSync().stream()
+                        .anyMatch(replica ->
+                                replica.node().id().equals(target.node().id()));
+        if (!Repairing.canStart(volume, OperationKind.REBUILD) || !volume.isShortOfReplicas() || placeTaken) {
+            return new Reply.Noted();
+        }
+        OperationId id = Repairing.start(change, OperationKind.REBUILD, command.engineNode());
+        change.lead(
+                new RebuildStarted(id, target, volume.size(), change.volume().epoch()));
+        return new Reply.Accepted(id);
+    }
+
+    static final class CreateTarget extends SingleOrderStep {
+        CreateTarget() {
+            super(OperationKind.REBUILD);
+        }
+
+        @Override
+        boolean isReady(Volume volume, Operation operation) {
+            return true;
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Creating.orderReplica(change, operation.subject());
+        }
+    }
+
+    static final class ExportTarget extends SingleOrderStep {
+        ExportTarget() {
+            super(OperationKind.REBUILD);
+        }
+
+        @Override
+        boolean isReady(Volume volume, Operation operation) {
+            return operation.hasFinished(Step.CREATE_TARGET);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Reconfiguring.orderExport(change, operation.subject());
+        }
+
+        @Override
+        public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (outcome instanceof Outcome.Exported exported
+                    && operation.isAbout(exported.endpoint().replicaId())) {
+                change.emit(new ReplicaExported(exported.endpoint()));
+            } else {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+    }
+
+    static final class Copy extends SingleOrderStep {
+        Copy() {
+            super(OperationKind.REBUILD);
+        }
+
+        @Override
+        boolean isReady(Volume volume, Operation operation) {
+            return operation.hasFinished(Step.EXPORT_TARGET) && volume.engine().isRunning();
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Repairing.orderOnEngine(change, operation, CopyReplica::new);
+        }
+    }
+
+    static final class Splice extends SingleOrderStep {
+        Splice() {
+            super(OperationKind.REBUILD);
+        }
+
+        @Override
+        boolean isReady(Volume volume, Operation operation) {
+            return operation.hasFinished(Step.COPY);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Repairing.orderOnEngine(change, operation, SpliceReplica::new);
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            change.lead(new RebuildCompleted(operation.id(), operation.subject()));
+        }
+    }
+
+    /** Deleting a target that a live engine holds would hang that engine's I/O. */
+    static final class FenceTarget implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.REBUILD) && operation.isAbandoned();
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return !operation.hasTaken(Step.COPY) || (operation.epoch().isBefore(volume.epoch()) && volume.isSettled());
+        }
+    }
+}

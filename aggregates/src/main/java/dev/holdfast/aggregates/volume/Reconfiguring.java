@@ -1,0 +1,224 @@
+package dev.holdfast.aggregates.volume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.event.EngineEvent.EngineOrdered;
+import dev.holdfast.commands.event.EngineEvent.EngineRequested;
+import dev.holdfast.commands.event.EngineEvent.EngineRetired;
+import dev.holdfast.commands.event.EngineEvent.EngineStarted;
+import dev.holdfast.commands.event.EngineEvent.ExportFailed;
+import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order.ExportReplica;
+import dev.holdfast.commands.order.Order.StartEngine;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.volume.Placement;
+import java.util.List;
+
+/**
+ * Bringing up an epoch's engine: the one sequence behind an attach, a move, and every change to the replica set.
+ *
+ * <p>An engine needs every one of its replicas to acknowledge a write, and always has the whole recorded set. So once
+ * any member has dropped its old export, no older engine can acknowledge anything. The new engine is ordered only
+ * after every remaining member has.
+ */
+final class Reconfiguring {
+    private static final int MAX_BLAMELESS_STARTS = 3;
+
+    private Reconfiguring() {}
+
+    /** Replaces the engine, if there is to be one. That makes any repair stale. */
+    static void reconfigure(Change change) {
+        Volume volume = change.volume();
+        if (volume.is(Attachment.Phase.REPAIRING)) {
+            Repairing.releaseHost(change, change.overtaken());
+        } else if (volume.engine().isWanted() && !volume.is(Attachment.Phase.ABORTING)) {
+            OperationId id = volume.operations()
+                    .startingEngine()
+                    .map(Operation::id)
+                    .orElseGet(() -> change.spawn(OperationKind.RECONFIGURE, null));
+            Meetings.overtake(change, OperationKind.RECONFIGURE, id);
+            requestEngine(change, id);
+        }
+    }
+
+    static void requestEngine(Change change, OperationId operation) {
+        change.cancelOrders(open -> true);
+        change.emit(operation, new EngineRequested(change.volume().epoch().next()));
+    }
+
+    static void retireEngine(Change change) {
+        change.cancelOrders(open -> true);
+        change.emit(new EngineRetired(change.volume().epoch().next()));
+    }
+
+    static void orderExport(Change change, Placement replica) {
+        Volume volume = change.volume();
+        AttachmentId attachment = volume.attachment().orElseThrow().id();
+        change.order(
+                replica.node(),
+                new ExportReplica(volume.id(), volume.epoch(), replica.replicaId(), attachment, volume.size()));
+    }
+
+    static final class ExportReplicas implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.startsEngine() && operation.isActive();
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            change.volume().replicas().inSync().forEach(replica -> orderExport(change, replica.placement()));
+        }
+
+        @Override
+        public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            ReplicaId replica = ((ExportReplica) order.order()).replicaId();
+            if (outcome instanceof Outcome.Exported exported
+                    && exported.endpoint().replicaId().equals(replica)) {
+                change.emit(new ReplicaExported(exported.endpoint()));
+                Failures.recover(change, replica);
+                if (operation.isOverdue()) {
+                    // Nobody had answered, so the fault was not theirs. The others get their full time from now.
+                    change.emit(new StepStarted(
+                            operation.id(),
+                            Step.EXPORT_REPLICAS,
+                            change.volume().epoch()));
+                }
+            } else {
+                change.emit(new ExportFailed(Failures.faultOf(replica, outcome)));
+            }
+        }
+
+        /** A client's engine may still be serving while every agent is silent, so only a first start is given up. */
+        @Override
+        public void overdue(Change change, Operation operation) {
+            if (!anyExported(change.volume())
+                    && !change.volume().attachment().orElseThrow().announced()) {
+                Abandonment.timedOut(change, operation);
+            }
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return !volume.orders().awaits(operation, ExportReplica.class)
+                    || (operation.isOverdue() && anyExported(volume));
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            Volume volume = change.volume();
+            List<Fault> faults = volume.replicas().inSync().stream()
+                    .map(Replica::id)
+                    .filter(id -> !volume.engine().endpoints().containsKey(id))
+                    .map(id -> volume.engine()
+                            .failedExports()
+                            .getOrDefault(
+                                    id, new Fault(id, Fault.Cause.UNREACHABLE, "Its node did not answer in time.")))
+                    .toList();
+            change.cancelOrders(open -> open.belongsTo(operation.id()));
+            // No engine has been ordered in this epoch, so the set can shrink without another.
+            Failures.shrink(change, faults);
+        }
+
+        private static boolean anyExported(Volume volume) {
+            return volume.engine().endpoints().keySet().stream().anyMatch(volume.replicas()::isInSync);
+        }
+    }
+
+    static final class Start implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.isActive() && operation.hasFinished(Step.EXPORT_REPLICAS);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Volume volume = change.volume();
+            Attachment attachment = volume.attachment().orElseThrow();
+            List<ReplicaId> members =
+                    volume.replicas().inSync().stream().map(Replica::id).toList();
+            List<Endpoint> endpoints =
+                    members.stream().map(volume.engine()::endpointOf).toList();
+            change.emit(new EngineOrdered(members));
+            change.order(
+                    attachment.node(),
+                    new StartEngine(
+                            volume.id(),
+                            volume.epoch(),
+                            attachment.id(),
+                            volume.size(),
+                            endpoints,
+                            attachment.phase() != Attachment.Phase.REPAIRING));
+        }
+
+        @Override
+        public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            Attachment attachment = change.volume().attachment().orElseThrow();
+            if (outcome instanceof Outcome.Started started) {
+                change.emit(new EngineStarted());
+                if (attachment.phase() == Attachment.Phase.ATTACHING) {
+                    change.lead(new VolumeAttached(attachment.id(), attachment.node(), requireNonNull(started.uri())));
+                }
+                Failures.dropDamaged(change, started.faults());
+            } else if (outcome instanceof Outcome.Failed failed && failed.code() != FailureCode.FRONTEND_LOST) {
+                retry(change, operation, attachment, failed);
+            } else {
+                Detaching.abort(change, Failures.frontendLost(change, attachment));
+            }
+        }
+
+        private static void retry(Change change, Operation operation, Attachment attachment, Outcome.Failed failed) {
+            if (failed.faults().stream()
+                    .anyMatch(fault -> change.volume().replicas().isInSync(fault.replicaId()))) {
+                Failures.drop(change, failed.faults());
+            } else if (operation.enginesRequested() < MAX_BLAMELESS_STARTS
+                    && attachment.phase() != Attachment.Phase.REPAIRING) {
+                reconfigure(change);
+            } else {
+                Abandonment.failed(change, operation, attachment.node(), failed);
+            }
+        }
+
+        /** A client's I/O holds until its node's agent is back, or until somebody detaches or moves the volume. */
+        @Override
+        public void overdue(Change change, Operation operation) {
+            if (!change.volume().attachment().orElseThrow().announced()) {
+                Abandonment.timedOut(change, operation);
+            }
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return volume.engine().isRunning();
+        }
+
+        @Override
+        public boolean endsOperation() {
+            return true;
+        }
+    }
+
+    static final class Await implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.isActive() && !operation.startsEngine();
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.is(OperationKind.DETACH)
+                    ? operation.isOverdue() || !Meetings.mustWait(volume, OperationKind.DETACH)
+                    : volume.isSettled();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.event.EngineEvent.RepairHosted;
+import dev.holdfast.commands.event.EngineEvent.RepairReleased;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeRef;
+import java.util.stream.Stream;
+
+/** What rebuilds and resyncs share: one runs at a time, on the volume's engine, and is good for one epoch. */
+final class Repairing {
+    private Repairing() {}
+
+    static boolean canStart(Volume volume, OperationKind kind) {
+        return volume.is(Lifecycle.Stage.READY) && !volume.replicas().faulted() && !Meetings.mustWait(volume, kind);
+    }
+
+    /** Starts the repair's operation. A detached volume first gets an engine on {@code host}, in a new epoch. */
+    static OperationId start(Change change, OperationKind kind, NodeRef host) {
+        if (change.volume().attachment().isEmpty()) {
+            OperationId engine =
+                    change.start(OperationKind.RECONFIGURE, "Runs an engine to repair the detached volume.");
+            change.emit(new RepairHosted(AttachmentId.next(change.ids()), host));
+            Reconfiguring.requestEngine(change, engine);
+        }
+        return change.start(kind);
+    }
+
+    /** The shape that the orders of a repair to its engine have in common. */
+    interface EngineOrder {
+        Order of(VolumeId volume, Epoch epoch, AttachmentId attachment, OperationId repair, Endpoint target);
+    }
+
+    static void orderOnEngine(Change change, Operation repair, EngineOrder order) {
+        Volume volume = change.volume();
+        Attachment attachment = volume.attachment().orElseThrow();
+        Endpoint target = volume.engine().endpointOf(repair.subject().replicaId());
+        change.order(attachment.node(), order.of(volume.id(), volume.epoch(), attachment.id(), repair.id(), target));
+    }
+
+    /** An engine that may be copying is replaced rather than asked to stop, which works even when the target hangs. */
+    static void stop(Change change, Operation repair, Reason reason) {
+        Abandonment.abandon(change, repair, OperationState.COMPENSATED, reason);
+        if (change.volume().is(Attachment.Phase.REPAIRING)) {
+            releaseHost(change, reason);
+        } else if (repair.hasTaken(Step.COPY) || repair.hasTaken(Step.RESYNC)) {
+            Reconfiguring.reconfigure(change);
+        }
+    }
+
+    static void hostAbsent(Change change, NodeId node) {
+        change.volume()
+                .attachment()
+                .filter(host -> host.phase() == Attachment.Phase.REPAIRING
+                        && host.node().id().equals(node))
+                .ifPresent(host -> releaseHost(
+                        change,
+                        new Reason(
+                                Reason.Code.TIMED_OUT, host.node() + ", which ran the repair, is unreachable.", null)));
+    }
+
+    /** Ends a repair's engine without waiting: no client wrote through it, so there is nothing to flush or to fence. */
+    static void releaseHost(Change change, Reason reason) {
+        Volume volume = change.volume();
+        Attachment host = volume.attachment().orElseThrow();
+        Stream.concat(volume.operations().activeRepair().stream(), volume.operations().startingEngine().stream())
+                .forEach(operation -> Abandonment.abandon(change, operation, OperationState.COMPENSATED, reason));
+        Reconfiguring.retireEngine(change);
+        change.emit(new RepairReleased(host.id()));
+        Detaching.orderStop(change, host, false);
+        Detaching.orderWithdrawals(change);
+    }
+}

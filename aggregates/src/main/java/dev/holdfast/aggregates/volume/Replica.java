@@ -1,0 +1,34 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Placement;
+
+/** One copy of a volume, and how far it can be trusted. */
+public record Replica(Placement placement, Standing standing) {
+    /** How far a replica can be trusted. */
+    public enum Standing {
+        CREATING,
+        REBUILDING,
+        /** It has every write that was acknowledged and flushed. */
+        IN_SYNC,
+        /** It is in sync too, but may differ from the source in blocks that were never flushed. */
+        DIVERGED,
+        FAILED,
+        /** Its removal was asked for, and waits until no engine holds it. */
+        LEAVING,
+        DISCARDED
+    }
+
+    public ReplicaId id() {
+        return placement.replicaId();
+    }
+
+    public NodeRef node() {
+        return placement.node();
+    }
+
+    boolean isInSync() {
+        return standing == Standing.IN_SYNC || standing == Standing.DIVERGED;
+    }
+}

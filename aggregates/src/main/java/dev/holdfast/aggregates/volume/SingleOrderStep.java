@@ -1,0 +1,41 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+
+/** A step of a repair that is one order. The repair is abandoned if that order fails or its deadline passes. */
+abstract class SingleOrderStep implements StepRule {
+    private final OperationKind kind;
+
+    SingleOrderStep(OperationKind kind) {
+        this.kind = kind;
+    }
+
+    abstract boolean isReady(Volume volume, Operation operation);
+
+    @Override
+    public final boolean admits(Volume volume, Operation operation) {
+        return operation.is(kind)
+                && operation.isActive()
+                && operation.epoch().equals(volume.epoch())
+                && isReady(volume, operation);
+    }
+
+    @Override
+    public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+        if (!(outcome instanceof Outcome.Done)) {
+            Abandonment.failed(change, operation, order.node(), outcome);
+        }
+    }
+
+    @Override
+    public final void overdue(Change change, Operation operation) {
+        Abandonment.timedOut(change, operation);
+    }
+
+    @Override
+    public final boolean isDone(Volume volume, Operation operation) {
+        return !volume.orders().awaits(operation, Order.class);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.order.Outcome;
+
+/** What one {@link Step} means to the volume. Ordering, awaiting and giving up is the same for all: see {@link Stepping}. */
+interface StepRule {
+    /** Whether the operation may take the step now. This is where stale work is stopped before it becomes an order. */
+    boolean admits(Volume volume, Operation operation);
+
+    /** Issues the step's orders. */
+    default void begin(Change change, Operation operation) {}
+
+    /** Takes the answer to one of the step's orders. */
+    default void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {}
+
+    /** The step's deadline has passed. */
+    default void overdue(Change change, Operation operation) {}
+
+    boolean isDone(Volume volume, Operation operation);
+
+    /** Records what the step achieved, just before it is recorded as finished. */
+    default void conclude(Change change, Operation operation) {}
+
+    /** Whether the operation ends with this step. One that frees something on a node is ended by its saga, after that. */
+    default boolean endsOperation() {
+        return false;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.holdfast.aggregates.volume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.OperationEvent.StepOverdue;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
+import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
+import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
+import dev.holdfast.commands.volume.VolumeCommand.TakeStep;
+
+/** Order, await and give up: the one mechanism behind every step of every operation. */
+final class Stepping {
+    private Stepping() {}
+
+    private static StepRule rule(Step step) {
+        return switch (step) {
+            case CREATE_REPLICAS -> new Creating.CreateReplicas();
+            case EXPORT_REPLICAS -> new Reconfiguring.ExportReplicas();
+            case START_ENGINE -> new Reconfiguring.Start();
+            case AWAIT_ENGINE -> new Reconfiguring.Await();
+            case STOP_ATTACHMENT -> new Detaching.Stop();
+            case WITHDRAW_EXPORTS -> new Detaching.Withdraw();
+            case AWAIT_DETACH -> new Attaching.AwaitDetach();
+            case CREATE_TARGET -> new Rebuilding.CreateTarget();
+            case EXPORT_TARGET -> new Rebuilding.ExportTarget();
+            case COPY -> new Rebuilding.Copy();
+            case SPLICE -> new Rebuilding.Splice();
+            case FENCE_TARGET -> new Rebuilding.FenceTarget();
+            case RESYNC -> new Resyncing.Resync();
+            case DELETE_REPLICAS -> new Deleting.DeleteReplicas();
+        };
+    }
+
+    static void take(Change change, TakeStep command) {
+        Step step = command.step();
+        Volume volume = change.volume();
+        volume.operations()
+                .find(command.operationId())
+                .filter(operation -> operation.currentStep().isEmpty()
+                        && !operation.hasTaken(step)
+                        && rule(step).admits(volume, operation))
+                .ifPresent(operation -> {
+                    change.lead(operation.id(), new StepStarted(operation.id(), step, volume.epoch()));
+                    rule(step).begin(change, operation);
+                });
+    }
+
+    static void giveUp(Change change, GiveUp command) {
+        StepStarted awaited = new StepStarted(command.operationId(), command.step(), command.epoch());
+        change.volume()
+                .operations()
+                .find(command.operationId())
+                .filter(operation -> awaited.equals(operation.steps().current()) && !operation.isOverdue())
+                .ifPresent(operation -> {
+                    change.lead(operation.id(), new StepOverdue(operation.id(), command.step()));
+                    rule(command.step()).overdue(change, operation);
+                });
+    }
+
+    /** An answer counts only for an open order, from the node it went to, and in the epoch it was made for. */
+    static void answer(Change change, ReportResult result) {
+        OpenOrders.Open open = change.volume().orders().find(result.orderId()).orElse(null);
+        if (open == null
+                || !open.node().id().equals(result.nodeId())
+                || !open.order().epoch().equals(result.epoch())) {
+            return;
+        }
+        change.inAnswerTo(open);
+        change.lead(new OrderAnswered(open.id(), result.outcome()));
+        if (open.order() instanceof Order.ByIdentity cleanUp) {
+            CleanUps.answered(change, cleanUp, result.outcome());
+            return;
+        }
+        Operation operation = change.operation(requireNonNull(open.origin().operationId()));
+        rule(operation.currentStep().orElseThrow()).answered(change, operation, open, result.outcome());
+    }
+
+    static void finish(Change change, FinishOperation command) {
+        change.volume()
+                .operations()
+                .find(command.operationId())
+                .filter(operation -> operation.hasFinished(Step.DELETE_REPLICAS) || operation.hasFinished(Step.SPLICE))
+                .ifPresent(operation -> change.conclude(operation.id()));
+    }
+
+    /** Finishes one step whose work is done, and says whether there was one. */
+    static boolean finishOne(Change change) {
+        Volume volume = change.volume();
+        Operation operation = volume.operations()
+                .find(each -> each.currentStep()
+                        .filter(step -> rule(step).isDone(volume, each))
+                        .isPresent())
+                .orElse(null);
+        if (operation == null) {
+            return false;
+        }
+        StepStarted step = requireNonNull(operation.steps().current());
+        StepRule rule = rule(step.step());
+        change.actFor(operation);
+        rule.conclude(change, operation);
+        // Concluding can show that the step has failed after all, and abandon the operation.
+        if (change.volume()
+                .operations()
+                .find(operation.id())
+                .filter(now -> step.equals(now.steps().current()))
+                .isPresent()) {
+            change.emit(operation.id(), new StepFinished(operation.id(), step.step()));
+            if (rule.endsOperation()) {
+                change.conclude(operation.id());
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
+import java.util.Optional;
+
+/** A volume's state. It is one aggregate because fencing needs one epoch; each part follows the events by itself. */
+public record Volume(
+        Lifecycle lifecycle,
+        Health health,
+        ReplicaSet replicas,
+        Optional<Attachment> attachment,
+        Engine engine,
+        Operations operations,
+        OpenOrders orders,
+        long revision) {
+    static final Volume ABSENT = new Volume(
+            new Lifecycle.Absent(),
+            Health.UNKNOWN,
+            ReplicaSet.EMPTY,
+            Optional.empty(),
+            Engine.NONE,
+            Operations.NONE,
+            OpenOrders.NONE,
+            0);
+
+    Volume on(Recorded recorded) {
+        Event event = recorded.event();
+        return new Volume(
+                lifecycle.on(recorded),
+                event instanceof HealthChanged changed ? changed.to() : health,
+                replicas.on(event),
+                Attachment.on(attachment, recorded),
+                engine.on(event),
+                operations.on(recorded, engine.epoch(), replicas),
+                orders.on(recorded),
+                EventTypes.raisesRevision(event) ? revision + 1 : revision);
+    }
+
+    Lifecycle.Present present() {
+        if (lifecycle instanceof Lifecycle.Present present) {
+            return present;
+        }
+        throw new IllegalStateException("The volume has not been created");
+    }
+
+    VolumeId id() {
+        return present().id();
+    }
+
+    VolumeName name() {
+        return present().name();
+    }
+
+    Size size() {
+        return present().spec().size();
+    }
+
+    Epoch epoch() {
+        return engine.epoch();
+    }
+
+    boolean is(Lifecycle.Stage stage) {
+        return lifecycle instanceof Lifecycle.Present present && present.stage() == stage;
+    }
+
+    boolean is(Attachment.Phase phase) {
+        return attachment.filter(current -> current.phase() == phase).isPresent();
+    }
+
+    /** The attachment that users see, which a repair's is not. */
+    Optional<Attachment> clientAttachment() {
+        return attachment.filter(current -> current.phase() != Attachment.Phase.REPAIRING);
+    }
+
+    /** Whether the only engine that can still acknowledge a write is the one of the current epoch. */
+    boolean isSettled() {
+        return attachment.isEmpty() || engine.isRunning();
+    }
+
+    boolean isShortOfReplicas() {
+        return replicas.inSync().size() < present().spec().replicaCount();
+    }
+}

@@ -1,0 +1,183 @@
+package dev.holdfast.projections.operation;
+
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.OperationEvent.StepOverdue;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.OrderEvent.OrderIssued;
+import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TypeNames;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An operation, its steps, and the orders that it has open. {@code position} is that of its first event. */
+public record OperationView(
+        Header header,
+        @Nullable ReplicaId replicaId,
+        OperationState state,
+        @Nullable Reason reason,
+        List<StepView> steps,
+        List<Awaited> awaited,
+        @Nullable Instant endedAt) {
+
+    /** What never changes. */
+    public record Header(
+            OperationId id,
+            long position,
+            OperationKind kind,
+            AggregateType targetType,
+            String targetId,
+            String target,
+            Actor actor,
+            @Nullable String note,
+            Instant startedAt) {}
+
+    public record StepView(
+            Step step,
+            StepState state,
+            Instant startedAt,
+            @Nullable Instant endedAt) {}
+
+    /** How a step stands. An overdue one stays so when the operation goes on without the silent node. */
+    public enum StepState {
+        RUNNING,
+        FINISHED,
+        OVERDUE,
+        ABANDONED
+    }
+
+    public record Awaited(OrderId id, NodeName node, String order) {}
+
+    public static OperationView fold(@Nullable OperationView view, Logged logged) {
+        if (view != null) {
+            return view.on(logged.event(), logged.time());
+        }
+        OperationStarted started = (OperationStarted) logged.event();
+        Recorded recorded = logged.recorded();
+        Header header = new Header(
+                started.operationId(),
+                logged.position(),
+                started.kind(),
+                logged.aggregateType(),
+                logged.aggregateId(),
+                Objects.requireNonNullElse(recorded.subject(), logged.aggregateId()),
+                recorded.origin().initiatedBy(),
+                started.note(),
+                logged.time());
+        return new OperationView(header, null, OperationState.RUNNING, null, List.of(), List.of(), null);
+    }
+
+    public boolean hasEnded() {
+        return state != OperationState.RUNNING;
+    }
+
+    /** What has to happen before the operation can go on, in words. */
+    public Optional<String> waitingOn() {
+        if (hasEnded()) {
+            return Optional.empty();
+        }
+        if (!awaited.isEmpty()) {
+            return Optional.of(awaited.stream()
+                    .map(order -> order.order() + " on " + order.node())
+                    .collect(Collectors.joining(", ")));
+        }
+        return steps.stream().filter(step -> step.endedAt() == null).findAny().map(step -> switch (step.step()) {
+            case AWAIT_DETACH -> "the volume to detach";
+            case FENCE_TARGET -> "the engine that held the target to be stopped or replaced";
+            default -> "the volume's engine to be replaced";
+        });
+    }
+
+    private OperationView on(Event event, Instant time) {
+        OperationState nextState = event instanceof OperationEnded ended ? ended.state() : state;
+        Reason nextReason = reason;
+        if (event instanceof OperationEnded ended) {
+            nextReason = ended.reason();
+        } else if (event instanceof OperationAbandoned abandoned) {
+            nextReason = abandoned.reason();
+        }
+        return new OperationView(
+                header,
+                replicaAfter(event),
+                nextState,
+                nextReason,
+                stepsAfter(event, time),
+                awaitedAfter(event),
+                event instanceof OperationEnded ? time : endedAt);
+    }
+
+    private @Nullable ReplicaId replicaAfter(Event event) {
+        if (event instanceof RebuildStarted started) {
+            return started.target().replicaId();
+        } else if (event instanceof ResyncStarted started) {
+            return started.replicaId();
+        }
+        return event instanceof RemovalRequested removal ? removal.replicaId() : replicaId;
+    }
+
+    private List<StepView> stepsAfter(Event event, Instant time) {
+        if (event instanceof StepStarted started) {
+            return Stream.concat(
+                            close(StepState.ABANDONED, time).stream(),
+                            Stream.of(new StepView(started.step(), StepState.RUNNING, time, null)))
+                    .toList();
+        } else if (event instanceof StepOverdue) {
+            return close(StepState.OVERDUE, null);
+        } else if (event instanceof StepFinished) {
+            return close(StepState.FINISHED, time);
+        }
+        return event instanceof OperationAbandoned || event instanceof OperationEnded
+                ? close(StepState.ABANDONED, time)
+                : steps;
+    }
+
+    private List<StepView> close(StepState as, @Nullable Instant time) {
+        return steps.stream()
+                .map(step -> step.endedAt() != null
+                        ? step
+                        : new StepView(
+                                step.step(),
+                                step.state() == StepState.OVERDUE ? StepState.OVERDUE : as,
+                                step.startedAt(),
+                                time))
+                .toList();
+    }
+
+    private List<Awaited> awaitedAfter(Event event) {
+        if (event instanceof OrderIssued issued) {
+            Awaited order = new Awaited(
+                    issued.orderId(),
+                    issued.node().name(),
+                    TypeNames.named(issued.order().getClass()).value());
+            return Stream.concat(awaited.stream(), Stream.of(order)).toList();
+        }
+        return event instanceof OrderEvent closed
+                ? awaited.stream()
+                        .filter(order -> !order.id().equals(closed.orderId()))
+                        .toList()
+                : awaited;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.holdfast.projections.store;
+
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.order.OpenOrderView;
+import dev.holdfast.projections.store.Rows.AuditRow;
+import dev.holdfast.projections.store.Rows.ClusterRow;
+import dev.holdfast.projections.store.Rows.NodeRow;
+import dev.holdfast.projections.store.Rows.OperationRow;
+import dev.holdfast.projections.store.Rows.OrderRow;
+import dev.holdfast.projections.store.Rows.VolumeRow;
+import dev.holdfast.projections.volume.VolumeView;
+import jakarta.persistence.EntityManager;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Folds each event into the rows that it changes, in the transaction that advances the processor's token. */
+public final class Projector {
+    private final RowStore rows;
+
+    public Projector(EntityManager entities, Documents documents) {
+        this.rows = new RowStore(entities, documents);
+    }
+
+    /** Everything that users read. */
+    public void projectViews(Logged logged) {
+        AggregateType type = logged.aggregateType();
+        if (type == AggregateType.VOLUME) {
+            projectVolume(logged);
+        } else if (type == AggregateType.NODE) {
+            NodeView node = NodeView.fold(
+                    rows.find(NodeRow.class, logged.aggregateId(), NodeView.class)
+                            .orElse(null),
+                    logged);
+            rows.save(
+                    NodeRow.class,
+                    NodeRow::new,
+                    logged.aggregateId(),
+                    node,
+                    row -> row.name = node.node().name().value());
+        } else if (type == AggregateType.CLUSTER) {
+            ClusterSummary cluster = ClusterSummary.fold(
+                    rows.find(ClusterRow.class, logged.aggregateId(), ClusterSummary.class)
+                            .orElse(null),
+                    logged);
+            rows.save(ClusterRow.class, ClusterRow::new, logged.aggregateId(), cluster, row -> {});
+        }
+        OperationId operation = logged.recorded().origin().operationId();
+        if (operation != null && (type == AggregateType.VOLUME || type == AggregateType.CLUSTER)) {
+            projectOperation(operation, logged);
+        }
+        AuditRow audit = new AuditRow();
+        audit.position = logged.position();
+        audit.volume = volumeOf(logged);
+        audit.operation = operation == null ? null : operation.value();
+        rows.insert(audit);
+    }
+
+    /** What agents read. It has a processor of its own, so that replaying the views holds up no order and sends none again. */
+    public void projectOrders(Logged logged) {
+        if (logged.event() instanceof OrderEvent event) {
+            OpenOrderView open = OpenOrderView.fold(logged);
+            if (open == null) {
+                rows.remove(OrderRow.class, event.orderId().value());
+            } else {
+                rows.save(OrderRow.class, OrderRow::new, open.id().value(), open, row -> {
+                    row.node = open.nodeId().value();
+                    row.position = open.position();
+                });
+            }
+        }
+    }
+
+    private void projectVolume(Logged logged) {
+        VolumeView before = rows.find(VolumeRow.class, logged.aggregateId(), VolumeView.class)
+                .orElse(null);
+        VolumeView volume = VolumeView.fold(before, logged);
+        if (volume == null || volume.equals(before)) {
+            return;
+        }
+        rows.save(VolumeRow.class, VolumeRow::new, logged.aggregateId(), volume, row -> {
+            row.name = volume.name().value();
+            row.position = before == null ? logged.position() : row.position;
+            row.live = volume.exists();
+            row.attention = volume.needsAttention();
+            row.nodes = volume.replicas().stream()
+                    .map(replica -> replica.placement().node().id().value())
+                    .collect(Collectors.joining(" "));
+        });
+    }
+
+    private void projectOperation(OperationId id, Logged logged) {
+        OperationView operation = OperationView.fold(
+                rows.find(OperationRow.class, id.value(), OperationView.class).orElse(null), logged);
+        rows.save(OperationRow.class, OperationRow::new, id.value(), operation, row -> {
+            row.position = operation.header().position();
+            row.volume = volumeOf(logged);
+            row.removes = logged.event() instanceof RemovalRequested removal
+                    ? removal.replicaId().value()
+                    : row.removes;
+        });
+    }
+
+    private static @Nullable String volumeOf(Logged logged) {
+        boolean ofVolume =
+                logged.aggregateType() == AggregateType.VOLUME || logged.aggregateType() == AggregateType.VOLUME_NAME;
+        return ofVolume ? logged.recorded().subject() : null;
+    }
+}

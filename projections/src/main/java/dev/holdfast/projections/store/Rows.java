@@ -1,0 +1,67 @@
+package dev.holdfast.projections.store;
+
+import jakarta.persistence.Column;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Table;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of the views. */
+final class Rows {
+    private Rows() {}
+
+    @Entity(name = "VolumeRow")
+    @Table(name = "view_volumes")
+    static class VolumeRow extends DocumentRow {
+        String name = "";
+        long position;
+        boolean live;
+        boolean attention;
+
+        /** The IDs of the nodes that hold its replicas, separated by spaces. */
+        @Column(columnDefinition = "text")
+        String nodes = "";
+    }
+
+    @Entity(name = "NodeRow")
+    @Table(name = "view_nodes")
+    static class NodeRow extends DocumentRow {
+        String name = "";
+    }
+
+    @Entity(name = "ClusterRow")
+    @Table(name = "view_cluster")
+    static class ClusterRow extends DocumentRow {}
+
+    @Entity(name = "OperationRow")
+    @Table(name = "view_operations")
+    static class OperationRow extends DocumentRow {
+        long position;
+
+        @Nullable
+        String volume;
+
+        @Nullable
+        String removes;
+    }
+
+    @Entity(name = "OrderRow")
+    @Table(name = "view_orders")
+    static class OrderRow extends DocumentRow {
+        String node = "";
+        long position;
+    }
+
+    /** The audit trail's index. The events themselves are read from the log, so there is one copy of each. */
+    @Entity(name = "AuditRow")
+    @Table(name = "view_audit")
+    static class AuditRow {
+        @jakarta.persistence.Id
+        long position;
+
+        @Nullable
+        String volume;
+
+        @Nullable
+        String operation;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.holdfast.projections.store;
+
+import dev.holdfast.commands.cluster.ClusterCommand;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.order.OpenOrderView;
+import dev.holdfast.projections.store.Rows.ClusterRow;
+import dev.holdfast.projections.store.Rows.NodeRow;
+import dev.holdfast.projections.store.Rows.OperationRow;
+import dev.holdfast.projections.volume.VolumeView;
+import jakarta.persistence.EntityManager;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Every query on the views, in the caller's transaction. */
+public final class Views {
+    private static final int ALL = Integer.MAX_VALUE;
+
+    private final RowStore rows;
+
+    public Views(EntityManager entities, Documents documents) {
+        this.rows = new RowStore(entities, documents);
+    }
+
+    /** The position of the last event that the views hold. */
+    public long position() {
+        return rows.select(Long.class, 1, "select coalesce(max(position), 0) from AuditRow")
+                .get(0);
+    }
+
+    public Optional<ClusterSummary> cluster() {
+        return rows.find(ClusterRow.class, ClusterCommand.AGGREGATE_ID, ClusterSummary.class);
+    }
+
+    /** The last volume that had the name, even if it has been deleted. */
+    public Optional<VolumeView> lastVolume(VolumeName name) {
+        return first(rows.list(
+                VolumeView.class,
+                1,
+                "select document from VolumeRow where name = ?1 order by position desc",
+                name.value()));
+    }
+
+    public Optional<VolumeView> volume(VolumeName name) {
+        return lastVolume(name).filter(VolumeView::exists);
+    }
+
+    /** By name. */
+    public List<VolumeView> volumes(String after, int limit) {
+        return rows.list(
+                VolumeView.class,
+                limit,
+                "select document from VolumeRow where live = true and name > ?1 order by name",
+                after);
+    }
+
+    public List<VolumeView> volumesNeedingAttention() {
+        return rows.list(
+                VolumeView.class, ALL, "select document from VolumeRow where attention = true order by position");
+    }
+
+    public List<VolumeView> volumesOn(NodeId node) {
+        return rows.list(
+                VolumeView.class,
+                ALL,
+                "select document from VolumeRow where live = true and nodes like ?1 order by position",
+                "%" + node + "%");
+    }
+
+    public Optional<NodeView> node(NodeId id) {
+        return rows.find(NodeRow.class, id.value(), NodeView.class);
+    }
+
+    public Optional<NodeView> node(NodeName name) {
+        return first(rows.list(NodeView.class, 1, "select document from NodeRow where name = ?1", name.value()));
+    }
+
+    /** By name. */
+    public List<NodeView> nodes(String after, int limit) {
+        return rows.list(NodeView.class, limit, "select document from NodeRow where name > ?1 order by name", after);
+    }
+
+    public List<NodeView> nodes() {
+        return nodes("", ALL);
+    }
+
+    public Optional<OperationView> operation(OperationId id) {
+        return rows.find(OperationRow.class, id.value(), OperationView.class);
+    }
+
+    public Optional<OperationView> lastRemovalOf(ReplicaId replica) {
+        return first(rows.list(
+                OperationView.class,
+                1,
+                "select document from OperationRow where removes = ?1 order by position desc",
+                replica.value()));
+    }
+
+    /** Oldest first. */
+    public List<OperationView> operations(@Nullable VolumeName volume, long after, int limit) {
+        return volume == null
+                ? rows.list(
+                        OperationView.class,
+                        limit,
+                        "select document from OperationRow where position > ?1 order by position",
+                        after)
+                : rows.list(
+                        OperationView.class,
+                        limit,
+                        "select document from OperationRow where position > ?1 and volume = ?2 order by position",
+                        after,
+                        volume.value());
+    }
+
+    /** The positions of the events that match every filter given, in order. */
+    public List<Long> audit(@Nullable VolumeName volume, @Nullable OperationId operation, long after, int limit) {
+        StringBuilder query = new StringBuilder("select position from AuditRow where position > ?1");
+        List<Object> parameters = new ArrayList<>(List.of(after));
+        if (volume != null) {
+            parameters.add(volume.value());
+            query.append(" and volume = ?").append(parameters.size());
+        }
+        if (operation != null) {
+            parameters.add(operation.value());
+            query.append(" and operation = ?").append(parameters.size());
+        }
+        return rows.select(Long.class, limit, query + " order by position", parameters.toArray());
+    }
+
+    /** Oldest first. */
+    public List<OpenOrderView> openOrders(NodeId node) {
+        return rows.list(
+                OpenOrderView.class,
+                ALL,
+                "select document from OrderRow where node = ?1 order by position",
+                node.value());
+    }
+
+    private static <T> Optional<T> first(List<T> found) {
+        return found.stream().findFirst();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.holdfast.projections.volume;
+
+import dev.holdfast.commands.event.EngineEvent.EngineRequested;
+import dev.holdfast.commands.event.EngineEvent.EngineRetired;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
+import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
+import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
+import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
+import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
+import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
+import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.commands.volume.VolumeState;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A volume as users and the planner see it. {@code deletedBy} is the operation that ended it. */
+public record VolumeView(
+        VolumeId id,
+        VolumeName name,
+        Instant createdAt,
+        long revision,
+        VolumeSpec spec,
+        VolumeState state,
+        Health health,
+        Epoch epoch,
+        @Nullable AttachmentView attachment,
+        List<ReplicaView> replicas,
+        RepairsView repairs,
+        @Nullable OperationId deletedBy) {
+
+    public record AttachmentView(
+            AttachmentId id, NodeRef node, @Nullable String uri) {}
+
+    /** Null until the volume's first event of its own. */
+    public static @Nullable VolumeView fold(@Nullable VolumeView view, Logged logged) {
+        if (logged.event() instanceof CreateRequested create) {
+            return new VolumeView(
+                    create.volumeId(),
+                    create.name(),
+                    logged.time(),
+                    1,
+                    new VolumeSpec(create.sizeBytes(), create.replicaCount(), create.labels()),
+                    VolumeState.CREATING,
+                    Health.UNKNOWN,
+                    Epoch.FIRST,
+                    null,
+                    create.replicas().stream()
+                            .map(placement -> new ReplicaView(placement, ReplicaState.CREATING, false, logged.time()))
+                            .toList(),
+                    RepairsView.NONE,
+                    null);
+        }
+        return view == null ? null : view.on(logged);
+    }
+
+    private VolumeView on(Logged logged) {
+        Event event = logged.event();
+        return new VolumeView(
+                id,
+                name,
+                createdAt,
+                EventTypes.raisesRevision(event) ? revision + 1 : revision,
+                event instanceof VolumeUpdated updated
+                        ? new VolumeSpec(spec.size(), updated.replicaCount(), updated.labels())
+                        : spec,
+                stateAfter(event),
+                event instanceof HealthChanged changed ? changed.to() : health,
+                epochAfter(event),
+                attachmentAfter(event),
+                ReplicaView.fold(replicas, logged),
+                repairs.on(logged),
+                event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy);
+    }
+
+    public boolean exists() {
+        return deletedBy == null;
+    }
+
+    /** Whether anything differs from a volume with just the replicas that were asked for, all alike. */
+    public boolean needsAttention() {
+        boolean whole = health == Health.HEALTHY && replicas.size() == spec.replicaCount();
+        return !whole && state != VolumeState.CREATING && state != VolumeState.DELETING;
+    }
+
+    private VolumeState stateAfter(Event event) {
+        if (event instanceof DeleteRequested) {
+            return VolumeState.DELETING;
+        } else if (event instanceof VolumeCreated || event instanceof VolumeDetached) {
+            return VolumeState.DETACHED;
+        } else if (event instanceof AttachRequested) {
+            return VolumeState.ATTACHING;
+        } else if (event instanceof VolumeAttached) {
+            return VolumeState.ATTACHED;
+        }
+        return event instanceof DetachRequested ? VolumeState.DETACHING : state;
+    }
+
+    private Epoch epochAfter(Event event) {
+        if (event instanceof EngineRequested requested) {
+            return requested.epoch();
+        }
+        return event instanceof EngineRetired retired ? retired.epoch() : epoch;
+    }
+
+    private @Nullable AttachmentView attachmentAfter(Event event) {
+        if (event instanceof AttachRequested requested) {
+            return new AttachmentView(requested.attachmentId(), requested.node(), null);
+        } else if (event instanceof VolumeAttached attached) {
+            return new AttachmentView(attached.attachmentId(), attached.node(), attached.uri());
+        }
+        return event instanceof VolumeDetached ? null : attachment;
+    }
+}

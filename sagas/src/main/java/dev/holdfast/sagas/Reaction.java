@@ -1,0 +1,43 @@
+package dev.holdfast.sagas;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.node.NodeCommand;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.commands.volume.VolumeCommand.Abandon;
+import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
+import java.time.Duration;
+import java.util.List;
+
+/** What a saga does about an event. */
+public sealed interface Reaction {
+    Reaction NONE = new Nothing();
+
+    record Nothing() implements Reaction {}
+
+    record Proceed(List<NodeCommand> reservations, VolumeCommand next) implements Reaction {}
+
+    /** A deadline is never cancelled. One that fires after its step is over, or fires twice, does nothing. */
+    record Deadline(Duration after, GiveUp giveUp) implements Reaction {}
+
+    /** The two things that a reaction can do to the world. */
+    interface Effects {
+        Reply send(Command command);
+
+        void schedule(Duration after, GiveUp giveUp);
+    }
+
+    default void carryOut(Run run, Effects effects) {
+        if (this instanceof Deadline deadline) {
+            effects.schedule(deadline.after(), deadline.giveUp());
+        } else if (this instanceof Proceed proceed) {
+            for (NodeCommand reservation : proceed.reservations()) {
+                if (effects.send(reservation) instanceof Reply.Refused refused) {
+                    effects.send(new Abandon(run.volumeId(), run.operationId(), refused.refusal()));
+                    return;
+                }
+            }
+            effects.send(proceed.next());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.holdfast.sagas;
+
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeCommand;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
+import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
+import dev.holdfast.commands.volume.VolumeCommand.TakeStep;
+import java.util.List;
+
+/** All that is stored of a running saga. Its step is state on the volume. */
+public record Run(OperationKind kind, VolumeId volumeId, OperationId operationId) {
+    /** What follows from one of the operation's events: the saga's next commands, or a new step's deadline. */
+    public Reaction react(Event event, Settings settings) {
+        Saga saga = Saga.of(kind).orElse(null);
+        if (saga == null) {
+            return Reaction.NONE;
+        }
+        if (event instanceof StepStarted started) {
+            GiveUp giveUp = new GiveUp(volumeId, operationId, started.step(), started.epoch());
+            return saga.patience(started.step())
+                    .<Reaction>map(after -> new Reaction.Deadline(after, giveUp))
+                    .orElse(Reaction.NONE);
+        }
+        return saga.on(event, this, settings);
+    }
+
+    public Reaction take(Step step) {
+        return reserveThenTake(List.of(), step);
+    }
+
+    /** Takes the step only if every node grants what is asked of it. */
+    public Reaction reserveThenTake(List<NodeCommand> reservations, Step step) {
+        return new Reaction.Proceed(reservations, new TakeStep(volumeId, operationId, step));
+    }
+
+    public Reaction finish() {
+        return new Reaction.Proceed(List.of(), new FinishOperation(volumeId, operationId));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.holdfast.sagas.axon;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventMetadata;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.sagas.Run;
+import dev.holdfast.sagas.Saga;
+import org.axonframework.eventhandling.DomainEventMessage;
+import org.axonframework.messaging.MetaData;
+import org.axonframework.modelling.saga.MetaDataAssociationResolver;
+import org.axonframework.modelling.saga.SagaEventHandler;
+import org.axonframework.modelling.saga.SagaLifecycle;
+import org.axonframework.modelling.saga.StartSaga;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Axon side of every saga. One class serves all kinds, so that an event costs one lookup and reaches its saga in
+ * one defined order, and so that the stored form is just a {@link Run}.
+ */
+public final class OperationSaga {
+    private @Nullable Run run;
+
+    @StartSaga
+    @SagaEventHandler(
+            associationProperty = EventMetadata.OPERATION_ID,
+            associationResolver = MetaDataAssociationResolver.class)
+    void start(OperationStarted started, DomainEventMessage<?> message) {
+        if (Saga.of(started.kind()).isPresent()) {
+            run = new Run(started.kind(), new VolumeId(message.getAggregateIdentifier()), started.operationId());
+        } else {
+            SagaLifecycle.end();
+        }
+    }
+
+    @SagaEventHandler(
+            associationProperty = EventMetadata.OPERATION_ID,
+            associationResolver = MetaDataAssociationResolver.class)
+    void on(Event event, MetaData metadata, SagaRuntime runtime) {
+        if (event instanceof OperationEnded) {
+            SagaLifecycle.end();
+        } else {
+            runtime.react(requireNonNull(run), EventMetadata.read(event, metadata));
+        }
+    }
+}

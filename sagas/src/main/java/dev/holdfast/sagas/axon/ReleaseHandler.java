@@ -1,0 +1,16 @@
+package dev.holdfast.sagas.axon;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventMetadata;
+import dev.holdfast.sagas.Releases;
+import org.axonframework.eventhandling.DomainEventMessage;
+import org.axonframework.eventhandling.EventHandler;
+
+/** The Axon side of {@link Releases}. */
+public final class ReleaseHandler {
+    @EventHandler
+    void on(Event event, DomainEventMessage<?> message, SagaRuntime runtime) {
+        Releases.after(event, message.getAggregateIdentifier())
+                .ifPresent(command -> runtime.send(command, EventMetadata.read(event, message.getMetaData())));
+    }
+}

@@ -1,0 +1,12 @@
+package dev.holdfast.sagas.axon;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.sagas.Run;
+
+/** What the Axon shells need from the server. Its effects join the transaction that advances the processor's token. */
+public interface SagaRuntime {
+    void react(Run run, Recorded recorded);
+
+    void send(Command command, Recorded cause);
+}

@@ -1,0 +1,82 @@
+package dev.holdfast.sagas.planning;
+
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeSpec;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What placement and the repair planner know. It may lag behind the log, so whatever is decided from it is only a
+ * proposal to an aggregate.
+ *
+ * @param volumes those that may need something done
+ */
+public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes, List<VolumeFacts> volumes) {
+
+    /** {@code awaySince} is absent while the node is reachable. */
+    public record NodeFacts(NodeRef node, @Nullable Instant awaySince, List<DiskFacts> disks, int rebuilds) {}
+
+    public record DiskFacts(DiskId id, Size capacity, Size reserved) {}
+
+    /**
+     * A volume.
+     *
+     * @param busy whether an operation runs that a repair has to wait for
+     * @param repairHost the node that runs the engine of a detached volume's repair
+     * @param disturbedAt when it was last detached, or a repair last came to nothing
+     */
+    public record VolumeFacts(
+            VolumeId id,
+            VolumeSpec spec,
+            Health health,
+            boolean busy,
+            @Nullable NodeRef attachedTo,
+            @Nullable NodeRef repairHost,
+            List<ReplicaFacts> replicas,
+            @Nullable Instant disturbedAt,
+            @Nullable Setback setback) {
+        List<ReplicaFacts> in(ReplicaState state) {
+            return replicas.stream().filter(replica -> replica.state() == state).toList();
+        }
+
+        int missing() {
+            return spec.replicaCount() - in(ReplicaState.IN_SYNC).size();
+        }
+    }
+
+    /** {@code since} is when it entered its state. */
+    public record ReplicaFacts(ReplicaId id, NodeRef node, ReplicaState state, boolean resyncing, Instant since) {}
+
+    /** The last of {@code count} repairs in a row that failed or were cancelled, and the node it wrote to. */
+    public record Setback(
+            int count,
+            Instant at,
+            Reason.Code code,
+            @Nullable NodeId target) {}
+
+    Optional<Instant> awaySince(NodeRef node) {
+        return nodes.stream()
+                .filter(each -> each.node().id().equals(node.id()))
+                .findFirst()
+                .map(NodeFacts::awaySince);
+    }
+
+    boolean isAway(NodeRef node) {
+        return awaySince(node).isPresent();
+    }
+
+    boolean isLongPast(Instant moment) {
+        return !now.isBefore(moment.plusSeconds(settings.replenishAfterSeconds()));
+    }
+}

@@ -1,0 +1,140 @@
+package dev.holdfast.sagas.planning;
+
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
+import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
+import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
+import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Chooses where replicas go: filter the nodes, rank what is left, take the best. It counts its own choices, so one
+ * placer can serve a whole round of planning. A refusal lists each node and why it was passed over.
+ */
+public final class Placer {
+    private static final int NODES_EXPLAINED = 20;
+
+    private final ClusterView view;
+    private final Ids ids;
+    private final Map<DiskId, Size> promised = new HashMap<>();
+    private final Map<NodeId, Integer> rebuildsPlanned = new HashMap<>();
+
+    public Placer(ClusterView view, Ids ids) {
+        this.view = view;
+        this.ids = ids;
+    }
+
+    /** A node for each replica of a new volume. */
+    public List<Placement> placeVolume(VolumeSpec spec) {
+        List<NodeFacts> fit = view.nodes().stream()
+                .filter(node -> objection(node, spec).isEmpty())
+                .sorted(emptiestFirst())
+                .toList();
+        if (fit.size() < spec.replicaCount()) {
+            throw RefusalCode.NO_ROOM
+                    .because(
+                            spec.replicaCount() + " replicas of " + spec.size()
+                                    + " need as many nodes with room, and there are " + fit.size() + ". "
+                                    + explain(node -> objection(node, spec)),
+                            "Ask for less, delete a volume, add a node, or raise overProvisionPercent.")
+                    .exception();
+        }
+        return fit.stream()
+                .limit(spec.replicaCount())
+                .map(node -> claim(node, spec.size()))
+                .toList();
+    }
+
+    /** A node for one more replica, with a free rebuild slot. */
+    Placement placeRebuild(VolumeFacts volume) {
+        Comparator<NodeFacts> preference = Comparator.<NodeFacts, Boolean>comparing(node -> isSuspect(node, volume))
+                .thenComparing(node -> !node.node().equals(volume.attachedTo()))
+                .thenComparing(emptiestFirst());
+        NodeFacts best = view.nodes().stream()
+                .filter(node -> rebuildObjection(node, volume).isEmpty())
+                .min(preference)
+                .orElseThrow(() -> RefusalCode.NO_ROOM
+                        .because(
+                                "No node can take another replica. " + explain(node -> rebuildObjection(node, volume)),
+                                "It starts when one can.")
+                        .exception());
+        rebuildsPlanned.merge(best.node().id(), 1, Integer::sum);
+        return claim(best, volume.spec().size());
+    }
+
+    private Optional<String> objection(NodeFacts node, VolumeSpec spec) {
+        if (node.awaySince() != null) {
+            return Optional.of("unreachable");
+        }
+        Size free = roomiestDisk(node).map(this::free).orElse(Size.ZERO);
+        return spec.size().exceeds(free) ? Optional.of("only " + free + " free") : Optional.empty();
+    }
+
+    private Optional<String> rebuildObjection(NodeFacts node, VolumeFacts volume) {
+        if (volume.in(ReplicaState.IN_SYNC).stream()
+                .anyMatch(replica -> replica.node().equals(node.node()))) {
+            return Optional.of("already has a replica");
+        }
+        boolean slotFree =
+                node.rebuilds() + rebuildsPlanned.getOrDefault(node.node().id(), 0)
+                        < view.settings().rebuildsPerNode();
+        return objection(node, volume.spec())
+                .or(() -> slotFree ? Optional.empty() : Optional.of("no free rebuild slot"));
+    }
+
+    /** A node where this volume's replica or rebuild has just failed is the last resort. */
+    private static boolean isSuspect(NodeFacts node, VolumeFacts volume) {
+        ClusterView.Setback setback = volume.setback();
+        return volume.replicas().stream().map(ReplicaFacts::node).anyMatch(node.node()::equals)
+                || (setback != null && node.node().id().equals(setback.target()));
+    }
+
+    private Comparator<NodeFacts> emptiestFirst() {
+        return Comparator.<NodeFacts>comparingLong(node ->
+                        -roomiestDisk(node).map(this::free).orElse(Size.ZERO).bytes())
+                .thenComparing(node -> node.node().name().value());
+    }
+
+    private Optional<DiskFacts> roomiestDisk(NodeFacts node) {
+        return node.disks().stream()
+                .max(Comparator.comparingLong(disk -> free(disk).bytes()));
+    }
+
+    private Size free(DiskFacts disk) {
+        return disk.capacity()
+                .percent(view.settings().overProvisionPercent())
+                .minus(disk.reserved())
+                .minus(promised.getOrDefault(disk.id(), Size.ZERO));
+    }
+
+    private Placement claim(NodeFacts node, Size size) {
+        DiskId disk = roomiestDisk(node).orElseThrow().id();
+        promised.merge(disk, size, Size::plus);
+        return new Placement(ReplicaId.next(ids), node.node(), disk);
+    }
+
+    private String explain(Function<NodeFacts, Optional<String>> objection) {
+        if (view.nodes().isEmpty()) {
+            return "No node has joined.";
+        }
+        int more = view.nodes().size() - NODES_EXPLAINED;
+        return view.nodes().stream()
+                .limit(NODES_EXPLAINED)
+                .map(node -> node.node() + ": " + objection.apply(node).orElse("fits"))
+                .collect(Collectors.joining("; ", "", more > 0 ? "; and " + more + " more." : "."));
+    }
+}

@@ -1,0 +1,203 @@
+package dev.holdfast.sagas.planning;
+
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplica;
+import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
+import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
+import dev.holdfast.commands.volume.VolumeCommand.StartResync;
+import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
+import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
+import dev.holdfast.sagas.planning.ClusterView.Setback;
+import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away,
+ * rebuild what is missing, resynchronise what has diverged, then trim what is spare. With steady inputs it goes quiet.
+ */
+public final class RepairPlanner {
+    private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
+
+    /** A volume that was just detached is often about to be attached, which would overtake its repair at once. */
+    private static final Duration MAX_REST = Duration.ofSeconds(30);
+
+    private final ClusterView view;
+    private final Placer placer;
+    private final List<VolumeCommand> commands = new ArrayList<>();
+    private final Map<VolumeId, String> waiting = new LinkedHashMap<>();
+
+    private RepairPlanner(ClusterView view, Ids ids) {
+        this.view = view;
+        this.placer = new Placer(view, ids);
+    }
+
+    public static Plan plan(ClusterView view, Ids ids) {
+        RepairPlanner planner = new RepairPlanner(view, ids);
+        view.volumes().stream()
+                .sorted(Comparator.<VolumeFacts>comparingInt(
+                                volume -> volume.in(ReplicaState.IN_SYNC).size())
+                        .thenComparingInt(volume -> -volume.missing()))
+                .forEach(planner::consider);
+        return new Plan(List.copyOf(planner.commands), Map.copyOf(planner.waiting));
+    }
+
+    private void consider(VolumeFacts volume) {
+        NodeRef host = volume.repairHost();
+        if (host != null && view.isAway(host)) {
+            commands.add(new ReleaseAbsentHost(volume.id(), host.id()));
+        } else if (volume.health() == Health.FAULTED) {
+            waiting.put(
+                    volume.id(),
+                    "The return of an in-sync replica, on " + nodesOf(volume.in(ReplicaState.IN_SYNC)) + ".");
+        } else if (!volume.busy() && !dropAbsent(volume)) {
+            repair(volume);
+        }
+    }
+
+    /** Only for detached volumes: an attached one's engine knows better than a heartbeat whether a replica works. */
+    private boolean dropAbsent(VolumeFacts volume) {
+        List<ReplicaFacts> members = volume.in(ReplicaState.IN_SYNC);
+        if (volume.attachedTo() != null || isOutage() || absent(volume).size() == members.size()) {
+            return false;
+        }
+        Optional<ReplicaFacts> lost = members.stream()
+                .filter(replica ->
+                        view.awaySince(replica.node()).filter(view::isLongPast).isPresent())
+                .findFirst();
+        lost.ifPresent(replica -> commands.add(new DropAbsentReplica(volume.id(), replica.id())));
+        return lost.isPresent();
+    }
+
+    private void repair(VolumeFacts volume) {
+        Optional<ReplicaFacts> diverged = volume.in(ReplicaState.IN_SYNC).stream()
+                .filter(ReplicaFacts::resyncing)
+                .findFirst();
+        if (volume.missing() <= 0 && diverged.isEmpty()) {
+            trim(volume);
+            return;
+        }
+        Optional<String> hold = hold(volume);
+        if (hold.isEmpty() && volume.missing() > 0) {
+            hold = rebuild(volume);
+            if (hold.isEmpty()) {
+                return;
+            }
+            if (diverged.isPresent()) {
+                hold = Optional.empty();
+            }
+        }
+        if (hold.isPresent()) {
+            waiting.put(volume.id(), hold.get());
+        } else {
+            commands.add(new StartResync(volume.id(), diverged.orElseThrow().id(), engineNode(volume)));
+        }
+    }
+
+    /** Starts a rebuild, or says why not. */
+    private Optional<String> rebuild(VolumeFacts volume) {
+        if (isOutage()) {
+            return Optional.of("More than a third of the nodes are unreachable, so nothing is replaced.");
+        }
+        long recentlyFailed = volume.in(ReplicaState.FAILED).stream()
+                .filter(replica -> !view.isLongPast(replica.since()))
+                .count();
+        if (recentlyFailed >= volume.missing()) {
+            return Optional.of("replenishAfterSeconds have not passed since the replica failed.");
+        }
+        try {
+            commands.add(new StartRebuild(volume.id(), placer.placeRebuild(volume), engineNode(volume)));
+            return Optional.empty();
+        } catch (RefusedException e) {
+            return Optional.of(e.refusal().detail());
+        }
+    }
+
+    /** What keeps any repair of the volume from starting. */
+    private Optional<String> hold(VolumeFacts volume) {
+        NodeRef attachedTo = volume.attachedTo();
+        Setback setback = volume.setback();
+        Instant disturbedAt = volume.disturbedAt();
+        if (view.settings().rebuildsPerNode() == 0) {
+            return Optional.of("Repairs are paused: rebuildsPerNode is 0.");
+        } else if (attachedTo != null && view.isAway(attachedTo)) {
+            return Optional.of("The return of " + attachedTo + ", where it is attached.");
+        } else if (attachedTo == null && !absent(volume).isEmpty()) {
+            return Optional.of("The return of " + nodesOf(absent(volume)) + ".");
+        } else if (setback != null && view.now().isBefore(setback.at().plus(backOff(setback)))) {
+            return Optional.of("Backing off until " + setback.at().plus(backOff(setback)) + ", after " + setback.count()
+                    + " unsuccessful attempts.");
+        } else if (attachedTo == null
+                && disturbedAt != null
+                && !view.isLongPast(disturbedAt)
+                && view.now().isBefore(disturbedAt.plus(MAX_REST))) {
+            return Optional.of("It was just detached, and is repaired shortly unless it is attached again.");
+        }
+        return Optional.empty();
+    }
+
+    private Duration backOff(Setback setback) {
+        Duration doubling = Duration.ofSeconds(1L << Math.min(setback.count(), 20));
+        Duration capped = doubling.compareTo(MAX_BACK_OFF) < 0 ? doubling : MAX_BACK_OFF;
+        return setback.code() == Reason.Code.CANCELLED
+                ? capped.plusSeconds(view.settings().replenishAfterSeconds())
+                : capped;
+    }
+
+    /** Failed replicas go first; of spare ones, the newest that is not on the attached node. */
+    private void trim(VolumeFacts volume) {
+        NodeRef attachedTo = volume.attachedTo();
+        Optional<ReplicaFacts> spare = volume.missing() == 0 || (attachedTo != null && view.isAway(attachedTo))
+                ? Optional.empty()
+                : volume.in(ReplicaState.IN_SYNC).stream()
+                        .max(Comparator.<ReplicaFacts, Boolean>comparing(replica -> view.isAway(replica.node()))
+                                .thenComparing(replica -> !replica.node().equals(attachedTo))
+                                .thenComparing(ReplicaFacts::since));
+        // What is kept has to be there: a replica on an absent node is no survivor.
+        long reachable = volume.in(ReplicaState.IN_SYNC).size() - absent(volume).size();
+        if (reachable >= volume.spec().replicaCount()) {
+            volume.in(ReplicaState.FAILED).stream()
+                    .findFirst()
+                    .or(() -> spare)
+                    .ifPresent(replica -> commands.add(new TrimReplica(volume.id(), replica.id())));
+        }
+    }
+
+    /** Many nodes away at once is more likely a network fault than lost disks, and copying would make it worse. */
+    private boolean isOutage() {
+        return view.nodes().stream().filter(node -> node.awaySince() != null).count() * 3
+                > view.nodes().size();
+    }
+
+    private List<ReplicaFacts> absent(VolumeFacts volume) {
+        return volume.in(ReplicaState.IN_SYNC).stream()
+                .filter(replica -> view.isAway(replica.node()))
+                .toList();
+    }
+
+    /** Beside the source, so that the copy crosses the network once. */
+    private static NodeRef engineNode(VolumeFacts volume) {
+        return volume.in(ReplicaState.IN_SYNC).stream()
+                .min(Comparator.comparing(ReplicaFacts::resyncing))
+                .orElseThrow()
+                .node();
+    }
+
+    private static String nodesOf(List<ReplicaFacts> replicas) {
+        return replicas.stream().map(replica -> replica.node().toString()).collect(Collectors.joining(", "));
+    }
+}

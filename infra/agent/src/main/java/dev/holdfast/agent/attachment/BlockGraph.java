@@ -99,8 +99,14 @@ final class BlockGraph {
                 places.frontendMonitor());
     }
 
+    /**
+     * nbdkit 1.32 asks the kernel for a SIGTERM when the thread that started it ends, even without {@code
+     * --exit-with-parent}, and then fails every request. The gate must outlive the agent, so it never sees that signal.
+     */
     static List<String> gate(AttachmentId attachment, Places places) {
         return List.of(
+                "env",
+                "--block-signal=TERM",
                 "nbdkit",
                 "--foreground",
                 "--unix",

@@ -1,0 +1,239 @@
+package dev.holdfast.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.rig.Client;
+import dev.holdfast.agent.rig.Node;
+import dev.holdfast.agent.rig.Programs;
+import dev.holdfast.agent.rig.Rig;
+import dev.holdfast.agent.rig.StandInServer;
+import dev.holdfast.agent.rig.Volume;
+import dev.holdfast.agent.rig.Writer;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Storage processes that die, hang or return errors under real agents. */
+@Timeout(120)
+class FaultsTest {
+    private static Rig rig;
+    private static Node a;
+    private static Node b;
+
+    @BeforeAll
+    static void startAgents(@TempDir Path root) throws IOException {
+        rig = new Rig(root);
+        a = rig.add("a");
+        b = rig.add("b");
+    }
+
+    @AfterAll
+    static void stopAgents() throws IOException {
+        rig.close();
+    }
+
+    @AfterEach
+    void liftLimit() {
+        rig.server.limitCopies(0);
+    }
+
+    @Test
+    void aReplicaWhoseServerDiedIsReportedAndCannotRejoinItsAttachment() throws IOException {
+        Volume volume = rig.volume(16, a, b).attach(a);
+        Volume.Replica lost = volume.members.remove(1);
+        try (Writer writer = new Writer(volume.uri)) {
+            b.crashReplicaServer();
+            awaitOnlyFault(volume, lost.id(), Fault.Cause.UNREACHABLE);
+            assertThat(Volume.codeOf(b.order(volume.exportOrder(lost)))).isEqualTo(FailureCode.LOST);
+
+            assertThat(volume.reconfigure().faults()).isEmpty();
+            assertThat(Volume.codeOf(b.order(volume.exportOrder(lost)))).isEqualTo(FailureCode.LOST_WRITES);
+            writer.verify();
+        }
+        volume.members.add(lost);
+        volume.detach();
+        assertThat(volume.attach(b).uri).isNotNull();
+    }
+
+    @Test
+    void anEngineThatCannotReachAReplicaNamesItAndLeavesNoProcess() throws IOException {
+        Volume volume = rig.volume(16, a, b).moveTo(a);
+        Order.StartEngine start = volume.prepareEngine(true);
+        b.crashReplicaServer();
+
+        Outcome.Failed failed = (Outcome.Failed) a.order(start);
+
+        assertThat(failed.faults())
+                .extracting(Fault::replicaId)
+                .containsExactly(volume.members.get(1).id());
+        assertThat(a.processes(volume.attachment.value())).isEmpty();
+        assertThat(volume.stop(true)).isEqualTo(Volume.CLEAN);
+    }
+
+    @Test
+    void aDeadEngineIsReportedAndReplacedUnnoticedButNeverInTheSameEpoch() throws IOException {
+        Volume volume = rig.volume(16, a, b).attach(a);
+        try (Writer writer = new Writer(volume.uri)) {
+            volume.process("quorum").kill();
+            Finding lost = new Finding.EngineLost(volume.id, volume.attachment, volume.epoch);
+            Programs.eventually().until(() -> Collections.frequency(volume.findings(), lost) >= 2);
+
+            assertThat(Volume.codeOf(a.order(volume.lastStart))).isEqualTo(FailureCode.LOST);
+            volume.reconfigure();
+            writer.verify();
+        }
+        volume.detach();
+        volume.assertReplicasIdentical();
+    }
+
+    @Test
+    void anAttachmentWhoseGateDiedNeverResumes() throws IOException {
+        Volume volume = rig.volume(16, a).attach(a);
+        volume.process("nbdkit").kill();
+
+        Programs.eventually()
+                .until(() -> volume.findings()
+                        .contains(new Finding.FrontendLost(volume.id, volume.attachment, volume.epoch)));
+        assertThat(Volume.codeOf(a.order(volume.prepareEngine(true)))).isEqualTo(FailureCode.FRONTEND_LOST);
+    }
+
+    @Test
+    void aHungReplicaIsReportedAndADetachWithItsIoHeldIsUnclean() throws IOException {
+        Volume reported = rig.volume(16, a, b).attach(a);
+        Volume held = rig.volume(16, a, b).attach(a);
+        ProcessId hung = b.replicaServer();
+        try (Client client = new Client(held.uri)) {
+            Programs.signal("STOP", hung);
+            client.submit("write 0 64k");
+
+            assertThat(held.stop(true)).isEqualTo(Volume.UNCLEAN);
+            assertThat(a.processes(held.attachment.value())).isEmpty();
+            awaitOnlyFault(reported, reported.members.get(1).id(), Fault.Cause.UNREACHABLE);
+        } finally {
+            Programs.signal("CONT", hung);
+        }
+    }
+
+    @Test
+    void aNewEngineOvertakesACopyWhoseTargetHangs() throws IOException {
+        Volume volume = rig.volume(64, a).attach(a);
+        volume.io("write -P 4 0 64M");
+        CompletableFuture<Outcome> copy = volume.startSlowly(volume.prepareRebuild(b));
+        ProcessId hung = b.replicaServer();
+        try (Writer writer = new Writer(volume.uri)) {
+            Programs.signal("STOP", hung);
+            rig.server.limitCopies(0);
+
+            volume.reconfigure();
+
+            assertThat(Volume.codeOf(Programs.answerOf(copy))).isEqualTo(FailureCode.STALE);
+            writer.verify();
+        } finally {
+            Programs.signal("CONT", hung);
+        }
+    }
+
+    @Test
+    void aDeadTargetFailsOnlyTheCopyAndAnotherCanFollow() throws IOException {
+        Volume volume = rig.volume(64, a).attach(a);
+        volume.io("write -P 4 0 64M");
+        Volume.Rebuild first = volume.prepareRebuild(b);
+        CompletableFuture<Outcome> copy = volume.startSlowly(first);
+        try (Writer writer = new Writer(volume.uri)) {
+            b.crashReplicaServer();
+            rig.server.limitCopies(0);
+
+            assertThat(((Outcome.Failed) Programs.answerOf(copy)).faults())
+                    .extracting(Fault::replicaId, Fault::cause)
+                    .containsExactly(tuple(first.target().id(), Fault.Cause.UNREACHABLE));
+            Volume.Rebuild second = volume.prepareRebuild(b);
+            assertThat(List.of(a.order(second.copy()), a.order(second.splice())))
+                    .containsOnly(Volume.DONE);
+            volume.members.add(second.target());
+            writer.verify();
+        }
+        volume.detach();
+        volume.assertReplicasIdentical();
+    }
+
+    @Test
+    void aWriteErrorWhileTheAgentIsDownIsReportedEvenThoughTheRetryPassed(@TempDir Path scratch) throws IOException {
+        Volume volume = rig.volume(16, a).moveTo(a);
+        Endpoint sound = volume.prepareEngine(true).replicas().get(0);
+        Endpoint flaky = new Endpoint(ReplicaId.next(StandInServer.IDS), "127.0.0.1", Programs.freePort());
+        Path trigger = scratch.resolve("trigger");
+        Path log = scratch.resolve("log");
+        Process disk = startFlakyDisk(volume, flaky, trigger, log);
+        try {
+            volume.start(new Order.StartEngine(
+                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(sound, flaky), true));
+            a.kill();
+            Files.createFile(trigger);
+            CompletableFuture<?> write =
+                    CompletableFuture.runAsync(() -> volume.io("write -P 6 0 64k"), Threads.spare());
+            Programs.eventually().until(() -> Files.readString(log).contains("injecting"));
+            Files.delete(trigger);
+            Programs.answerOf(write);
+            a.start().awaitReady();
+
+            awaitOnlyFault(volume, flaky.replicaId(), Fault.Cause.IO_ERROR);
+            assertThat(volume.reconfigure().faults())
+                    .extracting(Fault::replicaId)
+                    .containsExactly(flaky.replicaId());
+            volume.io("read -P 6 0 64k");
+        } finally {
+            disk.destroyForcibly();
+        }
+    }
+
+    /** An NBD server whose writes fail while {@code trigger} exists. */
+    private static Process startFlakyDisk(Volume volume, Endpoint at, Path trigger, Path log) throws IOException {
+        Path ready = log.resolveSibling("pid");
+        Process disk = new ProcessBuilder(
+                        "nbdkit",
+                        "--exit-with-parent",
+                        "-i",
+                        at.host(),
+                        "-p",
+                        Integer.toString(at.port()),
+                        "-P",
+                        ready.toString(),
+                        "--filter=exportname",
+                        "--filter=error",
+                        "memory",
+                        Long.toString(volume.size.bytes()),
+                        "exportname-list=explicit",
+                        "exportname=" + Endpoint.exportName(at.replicaId(), volume.epoch),
+                        "error-pwrite-rate=100%",
+                        "error-pwrite-file=" + trigger)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        Programs.eventually().until(() -> Files.exists(ready));
+        return disk;
+    }
+
+    private static void awaitOnlyFault(Volume volume, ReplicaId replica, Fault.Cause cause) {
+        Programs.eventually().until(() -> !volume.faults().isEmpty());
+        assertThat(volume.faults()).extracting(Fault::replicaId, Fault::cause).containsOnly(tuple(replica, cause));
+    }
+}

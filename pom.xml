@@ -165,6 +165,10 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+        <nullaway.severity>ERROR</nullaway.severity>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -183,7 +187,6 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs>
-                <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
@@ -193,7 +196,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.holdfast</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:${nullaway.severity} -XepOpt:NullAway:AnnotatedPackages=dev.holdfast</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

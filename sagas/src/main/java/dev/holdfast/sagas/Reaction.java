@@ -11,9 +11,11 @@ import java.util.List;
 
 /** What a saga does about an event. */
 public sealed interface Reaction {
-    Reaction NONE = new Nothing();
-
     record Nothing() implements Reaction {}
+
+    static Reaction none() {
+        return new Nothing();
+    }
 
     record Proceed(List<NodeCommand> reservations, VolumeCommand next) implements Reaction {}
 

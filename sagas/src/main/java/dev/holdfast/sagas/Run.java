@@ -19,13 +19,13 @@ public record Run(OperationKind kind, VolumeId volumeId, OperationId operationId
     public Reaction react(Event event, Settings settings) {
         Saga saga = Saga.of(kind).orElse(null);
         if (saga == null) {
-            return Reaction.NONE;
+            return Reaction.none();
         }
         if (event instanceof StepStarted started) {
             GiveUp giveUp = new GiveUp(volumeId, operationId, started.step(), started.epoch());
             return saga.patience(started.step())
                     .<Reaction>map(after -> new Reaction.Deadline(after, giveUp))
-                    .orElse(Reaction.NONE);
+                    .orElse(Reaction.none());
         }
         return saga.on(event, this, settings);
     }

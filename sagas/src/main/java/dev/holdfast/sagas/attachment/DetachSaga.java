@@ -23,7 +23,7 @@ public final class DetachSaga implements Saga {
         } else if (Saga.finished(event, Step.AWAIT_ENGINE)) {
             return run.take(Step.STOP_ATTACHMENT);
         }
-        return Saga.finished(event, Step.STOP_ATTACHMENT) ? run.take(Step.WITHDRAW_EXPORTS) : Reaction.NONE;
+        return Saga.finished(event, Step.STOP_ATTACHMENT) ? run.take(Step.WITHDRAW_EXPORTS) : Reaction.none();
     }
 
     @Override

@@ -22,7 +22,7 @@ public final class ReconfigureSaga implements Saga {
         if (event instanceof EngineRequested) {
             return run.take(Step.EXPORT_REPLICAS);
         }
-        return Saga.finished(event, Step.EXPORT_REPLICAS) ? run.take(Step.START_ENGINE) : Reaction.NONE;
+        return Saga.finished(event, Step.EXPORT_REPLICAS) ? run.take(Step.START_ENGINE) : Reaction.none();
     }
 
     @Override

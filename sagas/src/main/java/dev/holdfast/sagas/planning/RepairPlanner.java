@@ -168,7 +168,7 @@ public final class RepairPlanner {
                                 .thenComparing(replica -> !replica.node().equals(attachedTo))
                                 .thenComparing(ReplicaFacts::since));
         // What is kept has to be there: a replica on an absent node is no survivor.
-        long reachable = volume.in(ReplicaState.IN_SYNC).size() - absent(volume).size();
+        int reachable = volume.in(ReplicaState.IN_SYNC).size() - absent(volume).size();
         if (reachable >= volume.spec().replicaCount()) {
             volume.in(ReplicaState.FAILED).stream()
                     .findFirst()

@@ -52,10 +52,10 @@ public final class RebuildSaga implements Saga {
                 case COPY -> run.take(Step.SPLICE);
                 case FENCE_TARGET -> run.take(Step.DELETE_REPLICAS);
                 case SPLICE, DELETE_REPLICAS -> run.finish();
-                default -> Reaction.NONE;
+                default -> Reaction.none();
             };
         }
-        return Reaction.NONE;
+        return Reaction.none();
     }
 
     /** A copy takes as long as it takes: the engine's agent watches the target, and reports it if it fails. */

@@ -17,7 +17,7 @@ public final class ResyncSaga implements Saga {
         if (event instanceof ResyncStarted) {
             return run.take(Step.AWAIT_ENGINE);
         }
-        return Saga.finished(event, Step.AWAIT_ENGINE) ? run.take(Step.RESYNC) : Reaction.NONE;
+        return Saga.finished(event, Step.AWAIT_ENGINE) ? run.take(Step.RESYNC) : Reaction.none();
     }
 
     @Override

@@ -38,7 +38,7 @@ public final class CreateSaga implements Saga {
         } else if (event instanceof OperationAbandoned) {
             return run.take(Step.DELETE_REPLICAS);
         }
-        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.NONE;
+        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.none();
     }
 
     @Override

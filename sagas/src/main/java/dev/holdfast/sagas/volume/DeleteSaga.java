@@ -18,7 +18,7 @@ public final class DeleteSaga implements Saga {
         if (event instanceof DeleteRequested) {
             return run.take(Step.DELETE_REPLICAS);
         }
-        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.NONE;
+        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.none();
     }
 
     @Override

@@ -23,7 +23,7 @@ public final class RemoveReplicaSaga implements Saga {
         } else if (Saga.finished(event, Step.AWAIT_ENGINE)) {
             return run.take(Step.DELETE_REPLICAS);
         }
-        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.NONE;
+        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.none();
     }
 
     @Override

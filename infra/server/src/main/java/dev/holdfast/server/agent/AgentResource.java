@@ -1,0 +1,142 @@
+package dev.holdfast.server.agent;
+
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.cluster.ClusterCommand.AdmitNode;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.node.NodeCommand.DescribeNode;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.auth.Allowed;
+import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.auth.Credentials;
+import dev.holdfast.server.auth.Role;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.http.Bodies;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.io.InputStream;
+import java.util.concurrent.CompletionStage;
+
+/** The server's side of {@link AgentProtocol}. A node's credential speaks only for that node. */
+@Path("/")
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public final class AgentResource {
+    private static final int MIN_CREDENTIAL_LENGTH = 32;
+
+    private final Caller caller;
+    private final Commands commands;
+    private final Credentials credentials;
+    private final ViewReader views;
+    private final Liveness liveness;
+    private final Measurements measurements;
+    private final OrderPolls polls;
+
+    AgentResource(
+            Caller caller,
+            Commands commands,
+            Credentials credentials,
+            ViewReader views,
+            Liveness liveness,
+            Measurements measurements,
+            OrderPolls polls) {
+        this.caller = caller;
+        this.commands = commands;
+        this.credentials = credentials;
+        this.views = views;
+        this.liveness = liveness;
+        this.measurements = measurements;
+        this.polls = polls;
+    }
+
+    @POST
+    @Path(AgentProtocol.JOIN)
+    @Allowed(Role.JOIN)
+    public AgentProtocol.Welcome join(InputStream body) {
+        AgentProtocol.Join join = Bodies.fromAgent(body, AgentProtocol.Join.class);
+        if (join.credential().length() < MIN_CREDENTIAL_LENGTH) {
+            throw RefusalCode.INVALID_VALUE
+                    .because(
+                            "The credential is too short.",
+                            "Use at least " + MIN_CREDENTIAL_LENGTH + " random characters.")
+                    .exception();
+        }
+        NodeRef node = new NodeRef(join.nodeId(), join.name());
+        commands.atomically(() -> {
+            credentials.addNode(node, join.credential());
+            return commands.require(new AdmitNode(node), Origin.of(Actor.of(node.name())), null);
+        });
+        return new AgentProtocol.Welcome(clusterId(), node.id());
+    }
+
+    @POST
+    @Path(AgentProtocol.HELLO)
+    @Allowed(Role.NODE)
+    public AgentProtocol.Welcome hello(InputStream body) {
+        AgentProtocol.Hello hello = Bodies.fromAgent(body, AgentProtocol.Hello.class);
+        NodeRef node = caller.node();
+        ClusterId cluster = clusterId();
+        if (!cluster.equals(hello.clusterId())) {
+            throw RefusalCode.WRONG_CLUSTER
+                    .because(
+                            node + " belongs to " + hello.clusterId() + ", and this is " + cluster + ".",
+                            "Point the agent at its own cluster's server.")
+                    .exception();
+        }
+        commands.require(
+                new DescribeNode(node.id(), node.name(), hello.version(), hello.disks()), caller.origin(), null);
+        liveness.heard(node.id());
+        return new AgentProtocol.Welcome(cluster, node.id());
+    }
+
+    @POST
+    @Path(AgentProtocol.HEARTBEAT)
+    @Allowed(Role.NODE)
+    public void heartbeat(InputStream body) {
+        measurements.put(caller.node().id(), Bodies.fromAgent(body, AgentProtocol.Heartbeat.class));
+        liveness.heard(caller.node().id());
+    }
+
+    @POST
+    @Path(AgentProtocol.ORDERS)
+    @Allowed(Role.NODE)
+    public CompletionStage<AgentProtocol.Orders> orders(InputStream body) {
+        return polls.await(caller.node(), Bodies.fromAgent(body, AgentProtocol.Poll.class));
+    }
+
+    /** A refusal is not passed on: an answer that the volume has no use for is one that the agent can forget. */
+    @POST
+    @Path(AgentProtocol.RESULTS)
+    @Allowed(Role.NODE)
+    public void result(InputStream body) {
+        AgentProtocol.Result result = Bodies.fromAgent(body, AgentProtocol.Result.class);
+        commands.send(
+                new ReportResult(
+                        result.volumeId(), caller.node().id(), result.orderId(), result.epoch(), result.outcome()),
+                caller.origin());
+    }
+
+    @POST
+    @Path(AgentProtocol.FINDINGS)
+    @Allowed(Role.NODE)
+    public void finding(InputStream body) {
+        commands.send(
+                new ReportFinding(
+                        caller.node().id(),
+                        Bodies.fromAgent(body, AgentProtocol.Report.class).finding()),
+                caller.origin());
+    }
+
+    private ClusterId clusterId() {
+        return views.read(Views::cluster).orElseThrow().id();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.holdfast.server.agent;
+
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.node.NodeCommand.SetReachable;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Turns heartbeats, which are not events, into changes of reachability, which are.
+ *
+ * <p>Silence is counted in this server's own ticks, and a tick counts only if the database answered. So no clock of
+ * another machine matters, and a restart, a frozen server or a database outage marks no node down.
+ */
+@Singleton
+public final class Liveness {
+    public static final Duration TICK = Duration.ofSeconds(1);
+
+    private static final int SILENT_TICKS = 10;
+    private static final Duration STALL = Duration.ofSeconds(3);
+
+    private final Commands commands;
+    private final ViewReader views;
+    private final Map<NodeId, Long> heardAt = new ConcurrentHashMap<>();
+    private final Map<NodeId, Boolean> recorded = new ConcurrentHashMap<>();
+    private final AtomicLong ticks = new AtomicLong();
+    private volatile long listeningSince;
+    private volatile long lastTickNanos = System.nanoTime();
+
+    Liveness(Commands commands, ViewReader views) {
+        this.commands = commands;
+        this.views = views;
+    }
+
+    void heard(NodeId node) {
+        heardAt.put(node, ticks.get());
+        if (!recorded.getOrDefault(node, false)) {
+            set(node, true);
+        }
+    }
+
+    public int heardSinceStart() {
+        return (int) heardAt.keySet().stream().filter(recorded::containsKey).count();
+    }
+
+    /** Whether the server has been able to hear agents, without a break, for long enough that silence means something. */
+    public boolean hasListenedLongEnough() {
+        return !isStalled() && ticks.get() - listeningSince >= SILENT_TICKS;
+    }
+
+    public void tick() {
+        List<NodeView> nodes = views.peek(Views::nodes);
+        if (isStalled()) {
+            listeningSince = ticks.get();
+        }
+        lastTickNanos = System.nanoTime();
+        long now = ticks.incrementAndGet();
+        for (NodeView node : nodes) {
+            NodeId id = node.node().id();
+            boolean silent = now - heardAt.getOrDefault(id, 0L) > SILENT_TICKS;
+            if (silent && node.reachable() && hasListenedLongEnough()) {
+                set(id, false);
+            } else if (!silent && !node.reachable() && heardAt.containsKey(id)) {
+                set(id, true);
+            }
+        }
+    }
+
+    private boolean isStalled() {
+        return System.nanoTime() - lastTickNanos > STALL.toNanos();
+    }
+
+    private void set(NodeId node, boolean reachable) {
+        commands.require(new SetReachable(node, reachable), Origin.of(Actor.HOLDFAST), null);
+        recorded.put(node, reachable);
+    }
+}

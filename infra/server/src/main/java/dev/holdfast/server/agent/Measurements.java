@@ -1,0 +1,28 @@
+package dev.holdfast.server.agent;
+
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.http.Progress;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What agents measure: live values that no event records. Each heartbeat replaces its node's last. */
+@Singleton
+public final class Measurements {
+    private final Map<NodeId, AgentProtocol.Heartbeat> latest = new ConcurrentHashMap<>();
+
+    void put(NodeId node, AgentProtocol.Heartbeat heartbeat) {
+        latest.put(node, heartbeat);
+    }
+
+    public Optional<Progress> progressOf(OperationId repair) {
+        return latest.values().stream()
+                .flatMap(heartbeat -> heartbeat.copies().stream())
+                .filter(copy -> copy.operationId().equals(repair))
+                .map(AgentProtocol.CopyProgress::progress)
+                .findFirst();
+    }
+}

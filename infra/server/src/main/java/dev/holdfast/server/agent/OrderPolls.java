@@ -1,0 +1,65 @@
+package dev.holdfast.server.agent;
+
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.view.Signals;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+
+/** Hands agents their open orders, holding the answer back until there is something new. */
+@Singleton
+final class OrderPolls {
+    private final ViewReader views;
+    private final Signals signals;
+    private final EventLog log;
+
+    OrderPolls(ViewReader views, Signals signals, EventLog log) {
+        this.views = views;
+        this.signals = signals;
+        this.log = log;
+    }
+
+    CompletionStage<AgentProtocol.Orders> await(NodeRef node, AgentProtocol.Poll poll) {
+        AgentProtocol.LogMark mark = poll.lastActedOn();
+        if (mark != null && !log.holds(mark.position(), mark.eventId())) {
+            throw RefusalCode.LOG_BEHIND
+                    .because(
+                            node + " has acted on event " + mark.eventId() + " at position " + mark.position()
+                                    + ", which this log lacks. It gets no orders from a log older than its disks.",
+                            "Restore the newest copy of the database.")
+                    .exception();
+        }
+        Set<OrderId> known = Set.copyOf(poll.known());
+        Duration patience = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
+        return signals.orders()
+                .until(
+                        node.id(),
+                        patience,
+                        () -> views.peek(current -> open(current, node.id())),
+                        open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
+                                || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
+    }
+
+    private static AgentProtocol.Orders open(Views current, NodeId node) {
+        ClusterSummary cluster = current.cluster().orElseThrow();
+        List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
+                .map(open -> new AgentProtocol.Delivery(
+                        open.id(),
+                        cluster.id(),
+                        node,
+                        new AgentProtocol.LogMark(open.position(), open.eventId()),
+                        open.order()))
+                .toList();
+        return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
+    }
+}

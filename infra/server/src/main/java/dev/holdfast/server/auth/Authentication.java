@@ -1,0 +1,55 @@
+package dev.holdfast.server.auth;
+
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.TypeNames;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ResourceInfo;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
+
+/** Lets no request reach a route without a token of that route's role. */
+final class Authentication {
+    private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
+
+    private final Credentials credentials;
+    private final Caller caller;
+
+    Authentication(Credentials credentials, Caller caller) {
+        this.credentials = credentials;
+        this.caller = caller;
+    }
+
+    @ServerRequestFilter(priority = jakarta.ws.rs.Priorities.AUTHENTICATION)
+    public void authenticate(ContainerRequestContext request, ResourceInfo route) {
+        Allowed allowed = route.getResourceMethod().getAnnotation(Allowed.class);
+        Role needed = allowed == null ? Role.ADMIN : allowed.value();
+        Matcher bearer = BEARER.matcher(Objects.requireNonNullElse(request.getHeaderString("Authorization"), ""));
+        if (!bearer.matches()) {
+            throw RefusalCode.UNAUTHENTICATED
+                    .because("The request has no bearer token.", hint(needed))
+                    .exception();
+        }
+        Credentials.Holder holder = credentials
+                .find(bearer.group(1), needed)
+                .orElseThrow(() -> RefusalCode.UNAUTHENTICATED
+                        .because("The token is unknown or has expired.", hint(needed))
+                        .exception());
+        if (holder.role() != needed) {
+            throw RefusalCode.FORBIDDEN
+                    .because("This route is not for the role '" + TypeNames.spell(holder.role()) + "'.", hint(needed))
+                    .exception();
+        }
+        caller.is(holder);
+    }
+
+    private static String hint(Role needed) {
+        return switch (needed) {
+            case ADMIN ->
+                "Send 'Authorization: Bearer <token>', with the token from admin.token in the server's data directory.";
+            case JOIN -> "Get a join token with 'holdfast node token'.";
+            case NODE -> "Point the agent at the server of the cluster that it joined.";
+        };
+    }
+}

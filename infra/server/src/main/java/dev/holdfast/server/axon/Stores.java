@@ -1,0 +1,164 @@
+package dev.holdfast.server.axon;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.event.EventMetadata;
+import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.support.Transactions;
+import jakarta.inject.Singleton;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import javax.sql.DataSource;
+import org.axonframework.common.jdbc.ConnectionProvider;
+import org.axonframework.common.jdbc.DataSourceConnectionProvider;
+import org.axonframework.eventhandling.DomainEventMessage;
+import org.axonframework.eventhandling.EventMessage;
+import org.axonframework.eventhandling.GenericDomainEventMessage;
+import org.axonframework.eventhandling.tokenstore.TokenStore;
+import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
+import org.axonframework.eventhandling.tokenstore.jdbc.TokenSchema;
+import org.axonframework.eventsourcing.eventstore.EmbeddedEventStore;
+import org.axonframework.eventsourcing.eventstore.EventStore;
+import org.axonframework.eventsourcing.eventstore.jdbc.EventSchema;
+import org.axonframework.eventsourcing.eventstore.jdbc.JdbcEventStorageEngine;
+import org.axonframework.eventsourcing.eventstore.jpa.SQLStateResolver;
+import org.axonframework.modelling.saga.repository.SagaStore;
+import org.axonframework.modelling.saga.repository.jdbc.JdbcSagaStore;
+import org.axonframework.modelling.saga.repository.jdbc.PostgresSagaSqlSchema;
+import org.axonframework.modelling.saga.repository.jdbc.SagaSchema;
+import org.axonframework.serialization.Serializer;
+
+/** Axon's JDBC stores, on the tables of the migrations. Its JPA stores are slower, and their sequences let processors miss events. */
+@Singleton
+final class Stores {
+    private static final int EVENTS_PER_READ = 1000;
+
+    private final Serializer serializer = new NamedSerializer();
+    private final ConnectionProvider connections;
+    private final Transactions transactions;
+    private final Sequencer sequencer;
+    private final Launch launch;
+
+    Stores(DataSource database, Transactions transactions, Sequencer sequencer, Launch launch) {
+        this.connections = new DataSourceConnectionProvider(database);
+        this.transactions = transactions;
+        this.sequencer = sequencer;
+        this.launch = launch;
+    }
+
+    Serializer serializer() {
+        return serializer;
+    }
+
+    EventStore events() {
+        EventSchema schema = EventSchema.builder()
+                .eventTable("events")
+                .snapshotTable("snapshots")
+                .globalIndexColumn("global_index")
+                .eventIdentifierColumn("id")
+                .typeColumn("aggregate_type")
+                .aggregateIdentifierColumn("aggregate_id")
+                .sequenceNumberColumn("sequence")
+                .timestampColumn("time")
+                .payloadTypeColumn("type")
+                .payloadRevisionColumn("revision")
+                .payloadColumn("payload")
+                .metaDataColumn("metadata")
+                .build();
+        Storage storage = new Storage(JdbcEventStorageEngine.builder()
+                .connectionProvider(connections)
+                .transactionManager(transactions)
+                .schema(schema)
+                .eventSerializer(serializer)
+                .snapshotSerializer(serializer)
+                .persistenceExceptionResolver(new SQLStateResolver("23505"))
+                .batchSize(EVENTS_PER_READ));
+        return new EmbeddedEventStore(
+                EmbeddedEventStore.builder().storageEngine(storage).optimizeEventConsumption(false)) {
+            @Override
+            protected void afterCommit(List<? extends EventMessage<?>> events) {
+                sequencer.wake();
+            }
+        };
+    }
+
+    TokenStore tokens() {
+        TokenSchema schema = TokenSchema.builder()
+                .setTokenTable("processor_tokens")
+                .setProcessorNameColumn("processor")
+                .setSegmentColumn("segment")
+                .setTokenColumn("token")
+                .setTokenTypeColumn("token_type")
+                .setTimestampColumn("claimed_at")
+                .setOwnerColumn("owner")
+                .build();
+        return JdbcTokenStore.builder()
+                .connectionProvider(connections)
+                .serializer(serializer)
+                .schema(schema)
+                .nodeId(launch.serverId())
+                .build();
+    }
+
+    SagaStore<Object> sagas() {
+        SagaSchema schema = SagaSchema.builder()
+                .sagaEntryTable("sagas")
+                .associationValueEntryTable("saga_associations")
+                .sagaIdColumn("saga_id")
+                .sagaTypeColumn("saga_type")
+                .revisionColumn("revision")
+                .serializedSagaColumn("state")
+                .associationKeyColumn("association_key")
+                .associationValueColumn("association_value")
+                .build();
+        return JdbcSagaStore.builder()
+                .connectionProvider(connections)
+                .serializer(serializer)
+                .sqlSchema(new PostgresSagaSqlSchema(schema))
+                .build();
+    }
+
+    private static final class Storage extends JdbcEventStorageEngine {
+        Storage(Builder builder) {
+            super(builder);
+        }
+
+        /** Rules choose event IDs, because one event of a decision names another as its cause. Axon would make up its own. */
+        @Override
+        protected void appendEvents(List<? extends EventMessage<?>> events, Serializer serializer) {
+            super.appendEvents(
+                    events.stream()
+                            .map(event -> withOwnId((DomainEventMessage<?>) event))
+                            .toList(),
+                    serializer);
+        }
+
+        private static EventMessage<?> withOwnId(DomainEventMessage<?> event) {
+            return new GenericDomainEventMessage<>(
+                    event.getType(),
+                    event.getAggregateIdentifier(),
+                    event.getSequenceNumber(),
+                    event.getPayload(),
+                    event.getMetaData(),
+                    (String) requireNonNull(event.getMetaData().get(EventMetadata.ID)),
+                    event.getTimestamp().truncatedTo(ChronoUnit.MILLIS));
+        }
+
+        @Override
+        protected void writeTimestamp(PreparedStatement statement, int index, Instant time) throws SQLException {
+            statement.setObject(index, time.atOffset(ZoneOffset.UTC));
+        }
+
+        @Override
+        protected Object readTimeStamp(ResultSet row, String column) throws SQLException {
+            return row.getObject(column, OffsetDateTime.class).toInstant();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.holdfast.server.boot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.projections.store.Documents;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+
+/** What is shared but is not a bean by itself. */
+final class Beans {
+    @Produces
+    @Singleton
+    Launch launch() {
+        return ServerProcess.launch();
+    }
+
+    @Produces
+    @Singleton
+    Ids ids() {
+        return Ids.secure();
+    }
+
+    @Produces
+    @Singleton
+    ObjectMapper json() {
+        return Json.MAPPER;
+    }
+
+    @Produces
+    @Singleton
+    Documents documents() {
+        return new Documents() {
+            @Override
+            public String write(Object view) {
+                return new String(Json.write(view), UTF_8);
+            }
+
+            @Override
+            public <T> T read(String json, Class<T> type) {
+                return Json.read(json.getBytes(UTF_8), type);
+            }
+        };
+    }
+}

@@ -1,0 +1,68 @@
+package dev.holdfast.server.boot;
+
+import dev.holdfast.commands.cluster.ClusterCommand.FoundCluster;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.auth.Credentials;
+import dev.holdfast.server.axon.Axon;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.axon.Processors;
+import dev.holdfast.server.http.IdempotencyKeys;
+import dev.holdfast.server.kafka.KafkaFeed;
+import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.planning.Planning;
+import dev.holdfast.server.saga.Deadlines;
+import dev.holdfast.server.saga.SagaRunner;
+import dev.holdfast.server.support.Ticker;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jboss.logging.Logger;
+
+/** Starts the control plane's moving parts in order, before the first request, and stops them in reverse. */
+@Singleton
+final class ControlPlane {
+    private static final Logger LOG = Logger.getLogger(ControlPlane.class);
+
+    private final Deque<Runnable> stops = new ArrayDeque<>();
+
+    void start(
+            @Observes StartupEvent event,
+            Launch launch,
+            Ids ids,
+            Credentials credentials,
+            Axon axon,
+            Sequencer sequencer,
+            Commands commands,
+            Processors processors,
+            SagaRunner sagas,
+            Deadlines deadlines,
+            Liveness liveness,
+            Planning planning,
+            IdempotencyKeys keys,
+            KafkaFeed feed) {
+        credentials.setAdminToken(launch.serverId(), launch.adminToken());
+        stops.push(feed::close);
+        axon.start(processors::register);
+        stops.push(axon::stop);
+        stops.push(sequencer.start()::stop);
+        commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
+        sagas.retryParked();
+        stops.push(deadlines.start());
+        stops.push(Ticker.every(Liveness.TICK, "liveness", liveness::tick)::stop);
+        stops.push(planning.start()::stop);
+        stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
+        LOG.info("The control plane is running.");
+    }
+
+    void stop(@Observes ShutdownEvent event) {
+        stops.forEach(Runnable::run);
+    }
+}

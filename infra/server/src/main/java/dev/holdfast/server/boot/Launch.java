@@ -1,0 +1,20 @@
+package dev.holdfast.server.boot;
+
+import dev.holdfast.commands.cluster.Settings;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What {@link ServerProcess} settled before Quarkus started.
+ *
+ * @param serverId stable across restarts, so that a restarted server takes its processors back without waiting
+ * @param kafkaStarted completes when the embedded broker is up, and at once for an external one
+ */
+public record Launch(
+        String serverId,
+        String adminToken,
+        Settings firstSettings,
+        String kafkaBootstrap,
+        boolean embeddedKafka,
+        int kafkaPartitions,
+        CompletableFuture<?> kafkaStarted,
+        int expectNodes) {}

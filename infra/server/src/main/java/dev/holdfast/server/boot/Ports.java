@@ -1,0 +1,39 @@
+package dev.holdfast.server.boot;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+
+/** Checks ports before anything slow is started on them. */
+final class Ports {
+    static final String LOOPBACK = "127.0.0.1";
+
+    private Ports() {}
+
+    static void requireFree(String host, int port, String flag) {
+        try {
+            bind(host, port);
+        } catch (IOException e) {
+            throw new StartupException(
+                    "Cannot listen on " + host + ":" + port + " (" + e.getMessage() + "). Choose another with " + flag
+                            + ".",
+                    e);
+        }
+    }
+
+    static int free() {
+        try {
+            return bind(LOOPBACK, 0);
+        } catch (IOException e) {
+            throw new StartupException("No port is free on " + LOOPBACK + " (" + e.getMessage() + ").", e);
+        }
+    }
+
+    private static int bind(String host, int port) throws IOException {
+        try (ServerSocket socket = new ServerSocket()) {
+            socket.setReuseAddress(true);
+            socket.bind(new InetSocketAddress(host, port));
+            return socket.getLocalPort();
+        }
+    }
+}

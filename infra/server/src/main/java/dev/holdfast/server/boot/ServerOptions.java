@@ -1,0 +1,141 @@
+package dev.holdfast.server.boot;
+
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.cluster.SettingsPatch;
+import dev.holdfast.commands.refusal.RefusedException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The flags of {@code holdfast server}. Each can also be set as {@code HOLDFAST_<FLAG>} in the environment. */
+@CommandLine.Command(
+        name = "holdfast server",
+        sortOptions = false,
+        showDefaultValues = true,
+        description = "Runs the control plane, with an embedded PostgreSQL and Kafka unless external ones are named.",
+        footer = {
+            "",
+            "Each flag can be set in the environment instead: --database-url is HOLDFAST_DATABASE_URL.",
+            "The database password is read from HOLDFAST_DATABASE_PASSWORD only."
+        })
+public final class ServerOptions {
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            required = true,
+            description = "Holds admin.token and the embedded parts' data.")
+    Path dataDir = Path.of("");
+
+    @Option(names = "--host", description = "The address to listen on.")
+    String host = "127.0.0.1";
+
+    @Option(names = "--port", description = "The port of the HTTP API.")
+    int port = 7480;
+
+    @Option(
+            names = "--database-url",
+            paramLabel = "URL",
+            description = "An external PostgreSQL: jdbc:postgresql://HOST:PORT/DATABASE.")
+    @Nullable
+    String databaseUrl;
+
+    @Option(names = "--database-user", paramLabel = "USER", description = "The user of the external PostgreSQL.")
+    String databaseUser = "holdfast";
+
+    @Option(
+            names = "--kafka-bootstrap",
+            paramLabel = "HOST:PORT",
+            description = "An external Kafka's brokers, separated by commas.")
+    @Nullable
+    String kafkaBootstrap;
+
+    @Option(names = "--kafka-port", paramLabel = "PORT", description = "The port of the embedded Kafka, on loopback.")
+    int kafkaPort = 7492;
+
+    @Option(
+            names = "--kafka-partitions",
+            paramLabel = "N",
+            description = "The partitions of holdfast.events, if it has to be created.")
+    int kafkaPartitions = 6;
+
+    @Option(
+            names = "--replenish-after-seconds",
+            paramLabel = "N",
+            description = "That setting's first value, in a new cluster.")
+    int replenishAfterSeconds = Settings.DEFAULTS.replenishAfterSeconds();
+
+    @Option(
+            names = "--expect-nodes",
+            paramLabel = "N",
+            description = "Be ready only once this many nodes have reported.")
+    int expectNodes;
+
+    @Option(names = "--parent-pid", paramLabel = "PID", description = "Stop when this process is gone.")
+    @Nullable
+    Long parentPid;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    /** Empty if only the help was asked for. */
+    static Optional<ServerOptions> parse(String... args) {
+        ServerOptions options = new ServerOptions();
+        CommandLine line = new CommandLine(options)
+                .setExpandAtFiles(false)
+                .setDefaultValueProvider(ServerOptions::fromEnvironment);
+        try {
+            line.parseArgs(args);
+        } catch (CommandLine.ParameterException e) {
+            throw new StartupException(e.getMessage() + ". See 'holdfast server --help'.", e);
+        }
+        if (options.help) {
+            line.usage(System.out);
+            return Optional.empty();
+        }
+        options.check();
+        return Optional.of(options);
+    }
+
+    private static @Nullable String fromEnvironment(CommandLine.Model.ArgSpec argument) {
+        String flag = ((CommandLine.Model.OptionSpec) argument).longestName().substring(2);
+        String value = System.getenv("HOLDFAST_" + flag.toUpperCase(Locale.ROOT).replace('-', '_'));
+        return value == null || value.isBlank() ? null : value.strip();
+    }
+
+    private void check() {
+        checkRange("--port", port, 1, 65_535);
+        checkRange("--kafka-port", kafkaPort, 1, 65_535);
+        checkRange("--kafka-partitions", kafkaPartitions, 1, 1_000);
+        checkRange("--expect-nodes", expectNodes, 0, 100_000);
+        if (kafkaBootstrap == null && port == kafkaPort) {
+            throw new StartupException("--port and --kafka-port are both " + port + ". Give each its own.");
+        }
+        if (kafkaBootstrap != null && !kafkaBootstrap.matches("[^,\\s/]+:\\d{1,5}(\\s*,\\s*[^,\\s/]+:\\d{1,5})*")) {
+            throw new StartupException("--kafka-bootstrap must be HOST:PORT, or several separated by commas.");
+        }
+        if (databaseUrl != null && !databaseUrl.startsWith("jdbc:postgresql:")) {
+            throw new StartupException("--database-url must have the form jdbc:postgresql://HOST:PORT/DATABASE.");
+        }
+        try {
+            firstSettings();
+        } catch (RefusedException e) {
+            throw new StartupException("--replenish-after-seconds: " + e.getMessage(), e);
+        }
+    }
+
+    Settings firstSettings() {
+        return new SettingsPatch(null, null, replenishAfterSeconds, null).applyTo(Settings.DEFAULTS);
+    }
+
+    private static void checkRange(String flag, int value, int min, int max) {
+        if (value < min || value > max) {
+            throw new StartupException(flag + " must be from " + min + " to " + max + ", not " + value + ".");
+        }
+    }
+}

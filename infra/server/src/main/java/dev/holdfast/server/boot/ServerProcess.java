@@ -1,0 +1,145 @@
+package dev.holdfast.server.boot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.server.support.Secrets;
+import dev.holdfast.server.support.Ticker;
+import io.quarkus.runtime.Quarkus;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Checks what can be checked, starts the embedded parts, runs Quarkus, and stops them after it. */
+final class ServerProcess {
+    private static final Logger LOG = Logger.getLogger(ServerProcess.class);
+    private static final int MISTAKE = 2;
+
+    private static volatile @Nullable Launch launch;
+
+    private final ServerOptions options;
+    private final DataDirectory directory;
+    private volatile @Nullable EmbeddedPostgres postgres;
+    private volatile CompletableFuture<Optional<EmbeddedKafka>> kafka =
+            CompletableFuture.completedFuture(Optional.empty());
+
+    ServerProcess(ServerOptions options) {
+        this.options = options;
+        this.directory = DataDirectory.open(options.dataDir);
+    }
+
+    static Launch launch() {
+        return requireNonNull(launch);
+    }
+
+    static void refuse(Throwable mistake) {
+        System.err.println("holdfast server: " + mistake.getMessage());
+        System.exit(MISTAKE);
+    }
+
+    void run() {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "holdfast-stop"));
+        Ports.requireFree(options.host, options.port, "--port");
+        String serverId = directory.keep("server.id", () -> UUID.randomUUID().toString());
+        String adminToken = directory.keep("admin.token", Secrets::create);
+        String brokers = options.kafkaBootstrap == null ? startKafka() : options.kafkaBootstrap;
+        configureQuarkus(openDatabase());
+        launch = new Launch(
+                serverId,
+                adminToken,
+                options.firstSettings(),
+                brokers,
+                options.kafkaBootstrap == null,
+                options.kafkaPartitions,
+                kafka,
+                options.expectNodes);
+        Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
+        Quarkus.run();
+    }
+
+    /** In the background: it is the slowest part, and nothing but the feed waits for it. */
+    private String startKafka() {
+        Ports.requireFree(Ports.LOOPBACK, options.kafkaPort, "--kafka-port");
+        kafka = CompletableFuture.supplyAsync(
+                () -> Optional.of(EmbeddedKafka.start(directory.resolve("kafka"), options.kafkaPort)), task -> {
+                    Thread thread = new Thread(task, "holdfast-kafka");
+                    thread.setDaemon(true);
+                    thread.start();
+                });
+        return Ports.LOOPBACK + ":" + options.kafkaPort;
+    }
+
+    private Database openDatabase() {
+        Database database;
+        if (options.databaseUrl == null) {
+            EmbeddedPostgres started = EmbeddedPostgres.start(directory);
+            postgres = started;
+            database = started.database();
+        } else {
+            database = new Database(
+                    options.databaseUrl,
+                    options.databaseUser,
+                    Objects.requireNonNullElse(System.getenv("HOLDFAST_DATABASE_PASSWORD"), ""));
+        }
+        database.check();
+        return database;
+    }
+
+    private void configureQuarkus(Database database) {
+        Map.of(
+                        "quarkus.http.host",
+                        options.host,
+                        "quarkus.http.port",
+                        Integer.toString(options.port),
+                        "quarkus.datasource.jdbc.url",
+                        database.url(),
+                        "quarkus.datasource.username",
+                        database.user(),
+                        "quarkus.datasource.password",
+                        database.password())
+                // Quarkus would otherwise expand "${" inside a password.
+                .forEach((key, value) -> System.setProperty(key, value.replace("$", "$$")));
+    }
+
+    private void watch() {
+        if (options.parentPid != null && !Processes.isAlive(options.parentPid)) {
+            System.exit(0);
+        }
+        if (kafka.isCompletedExceptionally()) {
+            refuse(kafka.handle((started, failure) -> requireNonNull(failure.getCause()))
+                    .join());
+        }
+        EmbeddedPostgres embedded = postgres;
+        try {
+            if (embedded != null) {
+                embedded.revive();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void stop() {
+        if (launch != null) {
+            Quarkus.blockingExit();
+        }
+        try {
+            EmbeddedPostgres embedded = postgres;
+            if (embedded != null) {
+                embedded.stop();
+            }
+        } catch (IOException e) {
+            LOG.warn("Could not stop the embedded PostgreSQL", e);
+        }
+        if (kafka.isDone() && !kafka.isCompletedExceptionally()) {
+            kafka.join().ifPresent(EmbeddedKafka::stop);
+        }
+        directory.close();
+    }
+}

@@ -1,0 +1,159 @@
+package dev.holdfast.server.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.TypeNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads request bodies, whatever their declared type: {@code curl -d} calls everything a form. An empty body is {@code {}}. */
+public final class Bodies {
+    static final int LIMIT_BYTES = 64 << 10;
+    static final int AGENT_LIMIT_BYTES = 4 << 20;
+
+    private static final int MAX_DEPTH = 16;
+
+    private static final ObjectMapper STRICT = Json.configure(new ObjectMapper(JsonFactory.builder()
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .build())
+                    .build()))
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
+
+    private Bodies() {}
+
+    /** Refuses unknown fields: a misspelt one must not be taken for one left out. */
+    static <T> T fromUser(InputStream body, Class<T> type) {
+        return read(STRICT, body, LIMIT_BYTES, type);
+    }
+
+    /** Ignores unknown fields, which an agent of a later release may send. */
+    public static <T> T fromAgent(InputStream body, Class<T> type) {
+        T message = read(Json.MAPPER, body, AGENT_LIMIT_BYTES, type);
+        requireWhole(requireNonNull(message), "the body");
+        return message;
+    }
+
+    static <T> T required(@Nullable T value, String field, String example) {
+        if (value == null) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("The field '" + field + "' is missing.", "Send a body such as " + example + ".")
+                    .exception();
+        }
+        return value;
+    }
+
+    static Refusal tooLarge(int limit) {
+        return RefusalCode.BODY_TOO_LARGE.because(
+                "The body is larger than the limit of " + limit + " bytes.", "Send less.");
+    }
+
+    private static <T> T read(ObjectMapper mapper, InputStream body, int limit, Class<T> type) {
+        try {
+            byte[] bytes = body.readNBytes(limit + 1);
+            if (bytes.length > limit) {
+                throw tooLarge(limit).exception();
+            }
+            JsonNode tree = STRICT.readTree(bytes);
+            if (!tree.isObject() && !tree.isMissingNode()) {
+                throw malformed("The body is a JSON " + TypeNames.spell(tree.getNodeType()) + ", not an object.");
+            }
+            return mapper.treeToValue(tree.isObject() ? tree : mapper.createObjectNode(), type);
+        } catch (UnrecognizedPropertyException e) {
+            throw RefusalCode.UNKNOWN_FIELD
+                    .because(
+                            "The field " + Refusal.quote(e.getPropertyName()) + " is not known here.",
+                            "The fields are "
+                                    + e.getKnownPropertyIds().stream()
+                                            .map(Object::toString)
+                                            .sorted()
+                                            .collect(Collectors.joining(", "))
+                                    + ".")
+                    .exception();
+        } catch (StreamConstraintsException e) {
+            throw malformed("The body nests deeper than " + MAX_DEPTH + " levels, or holds a number that is too long.");
+        } catch (JsonProcessingException e) {
+            throw explain(e);
+        } catch (IOException e) {
+            throw malformed("The body could not be read as UTF-8 text.");
+        }
+    }
+
+    private static RefusedException explain(JsonProcessingException failure) {
+        if (failure.getCause() instanceof RefusedException refused) {
+            return refused;
+        }
+        if (failure instanceof JsonMappingException mapping
+                && (!mapping.getPath().isEmpty() || failure instanceof ValueInstantiationException)) {
+            String field = mapping.getPath().stream()
+                    .map(part -> Objects.requireNonNullElse(part.getFieldName(), "[]"))
+                    .collect(Collectors.joining("."));
+            return RefusalCode.INVALID_VALUE
+                    .because(
+                            "The field " + Refusal.quote(field) + " has a value of the wrong type, or out of range.",
+                            "Counts are whole numbers, sizes are numbers or strings, and labels are an object of strings.")
+                    .exception();
+        }
+        JsonLocation at = failure.getLocation();
+        String what = String.valueOf(failure.getOriginalMessage())
+                .replaceFirst("(?s) \\((start marker|bound as|for \\w+ starting).*", "");
+        return malformed("The body is not valid JSON"
+                + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()) + ": "
+                + Refusal.quote(what) + ".");
+    }
+
+    private static RefusedException malformed(String detail) {
+        return RefusalCode.MALFORMED_REQUEST
+                .because(detail, "Send one JSON object, with names and strings in double quotes.")
+                .exception();
+    }
+
+    /** What agents say ends up in events, which are never rewritten, so a hole in it has to be caught here. */
+    private static void requireWhole(@Nullable Object value, String name) {
+        if (value == null) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("The field '" + name + "' is missing.", "Send every field that is not optional.")
+                    .exception();
+        } else if (value instanceof List<?> list) {
+            list.forEach(item -> requireWhole(item, name));
+        } else if (value instanceof Record) {
+            for (RecordComponent component : value.getClass().getRecordComponents()) {
+                Object part = valueOf(component, value);
+                if (part != null || !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+                    requireWhole(part, component.getName());
+                }
+            }
+        }
+    }
+
+    private static @Nullable Object valueOf(RecordComponent component, Object owner) {
+        try {
+            return component.getAccessor().invoke(owner);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Which operation each {@code Idempotency-Key} led to. A key is stored in the transaction of its command, so both are kept or neither. */
+@Singleton
+public final class IdempotencyKeys {
+    /** A caller's key, and a hash of the request that it came with. */
+    record Key(Actor actor, String key, String requestHash) {}
+
+    private final Sql sql;
+
+    IdempotencyKeys(Sql sql) {
+        this.sql = sql;
+    }
+
+    public void forgetOld() {
+        sql.update("delete from idempotency_keys where created_at < now() - interval '7 days'");
+    }
+
+    Optional<OperationId> find(Key key) {
+        return sql
+                .query(
+                        "select request_hash, operation_id from idempotency_keys where actor = ? and key = ?",
+                        row -> {
+                            if (!row.getString(1).equals(key.requestHash())) {
+                                throw RefusalCode.IDEMPOTENCY_KEY_REUSED
+                                        .because(
+                                                "The Idempotency-Key " + Refusal.quote(key.key())
+                                                        + " was used for a different request.",
+                                                "Use a new key for each new request.")
+                                        .exception();
+                            }
+                            return new OperationId(row.getString(2));
+                        },
+                        key.actor(),
+                        key.key())
+                .stream()
+                .findFirst();
+    }
+
+    /** A concurrent twin waits at the insert until the first has committed, and then gets the first's operation. */
+    OperationId once(Key key, Supplier<OperationId> work) {
+        if (sql.update(
+                        "insert into idempotency_keys (actor, key, request_hash) values (?, ?, ?) on conflict do nothing",
+                        key.actor(),
+                        key.key(),
+                        key.requestHash())
+                == 0) {
+            return find(key).orElseThrow();
+        }
+        OperationId operation = work.get();
+        sql.update(
+                "update idempotency_keys set operation_id = ? where actor = ? and key = ?",
+                operation,
+                key.actor(),
+                key.key());
+        return operation;
+    }
+}

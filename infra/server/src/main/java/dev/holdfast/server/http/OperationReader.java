@@ -1,0 +1,84 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.saga.ParkedEvents;
+import dev.holdfast.server.view.Signals;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** Operations as the API gives them: the view, with live progress. */
+@Singleton
+final class OperationReader {
+    private final ViewReader views;
+    private final Signals signals;
+    private final Measurements measurements;
+    private final ParkedEvents parked;
+
+    OperationReader(ViewReader views, Signals signals, Measurements measurements, ParkedEvents parked) {
+        this.views = views;
+        this.signals = signals;
+        this.measurements = measurements;
+        this.parked = parked;
+    }
+
+    static OperationView find(Views current, OperationId id) {
+        return current.operation(id)
+                .orElseThrow(() -> RefusalCode.OPERATION_NOT_FOUND
+                        .because("There is no operation " + id + ".", "List them with 'holdfast operation list'.")
+                        .exception());
+    }
+
+    /** The operation once it has ended, or as it stands after {@code patience}. */
+    CompletionStage<OperationInfo> await(OperationId id, Duration patience) {
+        return signals.operations()
+                .until(id, patience, () -> views.read(current -> find(current, id)), OperationView::hasEnded)
+                .thenApply(operation -> present(List.of(operation)).get(0));
+    }
+
+    List<OperationInfo> present(List<OperationView> operations) {
+        Map<OperationId, String> errors =
+                operations.stream().allMatch(OperationView::hasEnded) ? Map.of() : parked.errors();
+        return operations.stream()
+                .map(operation ->
+                        present(operation, errors.get(operation.header().id())))
+                .toList();
+    }
+
+    private OperationInfo present(OperationView operation, @Nullable String error) {
+        OperationView.Header header = operation.header();
+        String waitingOn = error == null
+                ? operation.waitingOn().orElse(null)
+                : "a restart of the server, as it is parked after an error: " + error;
+        return new OperationInfo(
+                header.id(),
+                header.kind(),
+                header.target(),
+                header.targetId(),
+                operation.replicaId(),
+                header.actor(),
+                header.note(),
+                operation.state(),
+                operation.reason(),
+                waitingOn,
+                operation.hasEnded()
+                        ? null
+                        : measurements.progressOf(header.id()).orElse(null),
+                operation.steps().stream()
+                        .map(step -> new OperationInfo.StepInfo(
+                                step.step(), TypeNames.spell(step.state()), step.startedAt(), step.endedAt()))
+                        .toList(),
+                header.startedAt(),
+                operation.endedAt());
+    }
+}

@@ -1,0 +1,70 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.Page;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** Operations. */
+@Path("/v1/operations")
+@Blocking
+public final class OperationResource {
+    private final Changes changes;
+    private final VolumeIntents intents;
+    private final ViewReader views;
+    private final OperationReader operations;
+
+    OperationResource(Changes changes, VolumeIntents intents, ViewReader views, OperationReader operations) {
+        this.changes = changes;
+        this.intents = intents;
+        this.views = views;
+        this.operations = operations;
+    }
+
+    @GET
+    @Operation(summary = "List operations, oldest first")
+    public Page<OperationInfo> listOperations(
+            @QueryParam("volume") @Nullable String volume, @BeanParam PageQuery query) {
+        VolumeName name = volume == null ? null : new VolumeName(volume);
+        long after = Parameters.position(query.after);
+        return query.page(
+                limit -> views.read(current -> current.operations(name, after, limit)),
+                operation -> operation.header().position(),
+                operations::present);
+    }
+
+    @GET
+    @Path("{id}")
+    @Operation(summary = "Read an operation, waiting for its end if asked to")
+    public CompletionStage<OperationInfo> getOperation(
+            @PathParam("id") String id, @QueryParam("wait") @Nullable String wait) {
+        return operations.await(new OperationId(id), Parameters.wait(wait));
+    }
+
+    /** The answer is about the operation that was cancelled, so here it is its success that is the conflict. */
+    @POST
+    @Path("{id}/cancel")
+    @Operation(summary = "Cancel a create, an attach, a rebuild or a resync")
+    public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
+        OperationId id = new OperationId(given);
+        return changes.submit(
+                headers,
+                List.of("cancel", id),
+                current -> intents.cancel(current, id, headers),
+                state -> state != OperationState.SUCCEEDED);
+    }
+}

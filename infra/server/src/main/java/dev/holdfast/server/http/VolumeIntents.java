@@ -1,0 +1,171 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.NameCommand.ClaimName;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCommand.AttachVolume;
+import dev.holdfast.commands.volume.VolumeCommand.CancelOperation;
+import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
+import dev.holdfast.commands.volume.VolumeCommand.DeleteVolume;
+import dev.holdfast.commands.volume.VolumeCommand.RemoveReplica;
+import dev.holdfast.commands.volume.VolumeCommand.RepeatCreate;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.ReplicaView;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.http.Changes.Intent;
+import dev.holdfast.server.planning.Planning;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** From a request about a name to commands for an identity. The views may refuse here, but only an aggregate admits. */
+@Singleton
+final class VolumeIntents {
+    private final Planning planning;
+    private final Ids ids;
+
+    VolumeIntents(Planning planning, Ids ids) {
+        this.planning = planning;
+        this.ids = ids;
+    }
+
+    static VolumeView find(Views current, VolumeName name) {
+        return current.volume(name).orElseThrow(() -> notFound(name));
+    }
+
+    static Precondition precondition(ChangeHeaders headers, VolumeView volume) {
+        return ETags.precondition(headers.ifMatch, volume.id());
+    }
+
+    Intent create(Views current, VolumeName name, VolumeSpec spec, ChangeHeaders headers) {
+        Optional<VolumeView> existing = current.volume(name);
+        Precondition precondition =
+                ETags.precondition(headers.ifMatch, existing.map(VolumeView::id).orElse(null));
+        if (existing.isPresent()) {
+            return Intent.send(new RepeatCreate(existing.get().id(), spec, precondition));
+        }
+        Optional<OperationView> deletion =
+                current.lastVolume(name).map(VolumeView::deletedBy).flatMap(current::operation);
+        if (deletion.filter(operation -> !operation.hasEnded()).isPresent()) {
+            throw RefusalCode.VOLUME_BUSY
+                    .because(name + " is being deleted.", "Try again when it is gone.")
+                    .exception();
+        }
+        VolumeId id = VolumeId.next(ids);
+        return Intent.send(new ClaimName(name, id), new CreateVolume(id, name, spec, planning.place(current, spec)));
+    }
+
+    Intent delete(Views current, VolumeName name, ChangeHeaders headers) {
+        VolumeView volume = current.lastVolume(name).orElseThrow(() -> notFound(name));
+        Precondition precondition = precondition(headers, volume);
+        Optional<OperationView> done = Optional.ofNullable(volume.deletedBy())
+                .flatMap(current::operation)
+                .filter(operation -> operation.header().kind() == OperationKind.DELETE);
+        return done.<Intent>map(
+                        operation -> new Intent.Repeat(operation.header().id()))
+                .orElseGet(() -> Intent.send(new DeleteVolume(volume.id(), precondition)));
+    }
+
+    Intent attach(
+            Views current, VolumeName name, NodeName nodeName, @Nullable AttachmentId replaces, ChangeHeaders headers) {
+        VolumeView volume = find(current, name);
+        Precondition precondition = precondition(headers, volume);
+        NodeView node = NodeResource.find(current, nodeName);
+        VolumeView.AttachmentView attachment = volume.attachment();
+        if (!node.reachable() && (attachment == null || attachment.id().equals(replaces))) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(nodeName + " is unreachable.", "Start its agent, or attach on another node.")
+                    .exception();
+        }
+        return Intent.send(new AttachVolume(volume.id(), node.node(), replaces, precondition));
+    }
+
+    Intent removeReplica(Views current, VolumeName name, ReplicaId id, ChangeHeaders headers) {
+        VolumeView volume = find(current, name);
+        Precondition precondition = precondition(headers, volume);
+        Optional<ReplicaView> replica =
+                volume.replicas().stream().filter(each -> each.id().equals(id)).findFirst();
+        Optional<OperationView> earlier = current.lastRemovalOf(id)
+                .filter(removal ->
+                        removal.header().targetId().equals(volume.id().value())
+                                && removal.state() != OperationState.FAILED);
+        if (replica.isEmpty() && earlier.isPresent()) {
+            return new Intent.Repeat(earlier.get().header().id());
+        }
+        if (replica.filter(each -> each.state() == ReplicaState.IN_SYNC).isPresent()) {
+            requireSurvivor(current, volume, id);
+        }
+        if (replica.filter(each -> each.state() == ReplicaState.IN_SYNC || each.state() == ReplicaState.REBUILDING)
+                .isPresent()) {
+            requireEngineNode(current, volume);
+        }
+        return Intent.send(new RemoveReplica(volume.id(), id, precondition));
+    }
+
+    Intent cancel(Views current, OperationId id, ChangeHeaders headers) {
+        OperationView operation = OperationReader.find(current, id);
+        if (operation.hasEnded()) {
+            return new Intent.Repeat(id);
+        }
+        VolumeId volume = new VolumeId(operation.header().targetId());
+        if (operation.replicaId() != null) {
+            requireEngineNode(
+                    current, find(current, new VolumeName(operation.header().target())));
+        }
+        return Intent.send(new CancelOperation(volume, id, ETags.precondition(headers.ifMatch, volume)));
+    }
+
+    /** Fencing the running engine would hold its client's I/O until the agent was back to start the next one. */
+    private static void requireEngineNode(Views current, VolumeView volume) {
+        VolumeView.AttachmentView attachment = volume.attachment();
+        if (attachment != null && !isReachable(current, attachment.node())) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            volume.name() + " is attached to " + attachment.node() + ", which is unreachable.",
+                            "Wait for that node, or move the volume first.")
+                    .exception();
+        }
+    }
+
+    private static void requireSurvivor(Views current, VolumeView volume, ReplicaId leaving) {
+        List<NodeRef> others = volume.replicas().stream()
+                .filter(each ->
+                        each.state() == ReplicaState.IN_SYNC && !each.id().equals(leaving))
+                .map(each -> each.placement().node())
+                .toList();
+        if (!others.isEmpty() && others.stream().noneMatch(node -> isReachable(current, node))) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: " + others
+                                    + ".",
+                            "Wait until one of them is back.")
+                    .exception();
+        }
+    }
+
+    private static boolean isReachable(Views current, NodeRef node) {
+        return current.node(node.id()).filter(NodeView::reachable).isPresent();
+    }
+
+    private static RefusedException notFound(VolumeName name) {
+        return RefusalCode.VOLUME_NOT_FOUND
+                .because("There is no volume " + name + ".", "List the volumes with 'holdfast volume list'.")
+                .exception();
+    }
+}

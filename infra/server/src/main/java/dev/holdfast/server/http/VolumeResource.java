@@ -1,0 +1,204 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.Progress;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
+import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.volume.ReplicaView;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.http.Changes.Intent;
+import dev.holdfast.server.planning.Planning;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jboss.resteasy.reactive.RestResponse;
+
+/** Volumes. */
+@Path("/v1/volumes")
+@Blocking
+public final class VolumeResource {
+    private final Changes changes;
+    private final VolumeIntents intents;
+    private final ViewReader views;
+    private final Measurements measurements;
+    private final Planning planning;
+
+    VolumeResource(
+            Changes changes, VolumeIntents intents, ViewReader views, Measurements measurements, Planning planning) {
+        this.changes = changes;
+        this.intents = intents;
+        this.views = views;
+        this.measurements = measurements;
+        this.planning = planning;
+    }
+
+    @GET
+    @Operation(summary = "List volumes, by name")
+    public Page<VolumeInfo> listVolumes(@BeanParam PageQuery query) {
+        String after = Parameters.afterName(query.after);
+        return query.page(
+                limit -> views.read(current -> current.volumes(after, limit)),
+                VolumeView::name,
+                found -> found.stream().map(this::present).toList());
+    }
+
+    @GET
+    @Path("{name}")
+    @Operation(summary = "Read a volume")
+    public RestResponse<VolumeInfo> getVolume(@PathParam("name") String given) {
+        VolumeName name = new VolumeName(given);
+        VolumeView volume = views.read(current -> VolumeIntents.find(current, name));
+        return RestResponse.ResponseBuilder.ok(present(volume))
+                .header("ETag", ETags.of(volume.id(), volume.revision()))
+                .build();
+    }
+
+    @PUT
+    @Path("{name}")
+    @Operation(summary = "Create a volume; the same request again is safe")
+    @RequestBodySchema(VolumeRequest.class)
+    public CompletionStage<Response> createVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
+        VolumeSpec spec = new VolumeSpec(
+                Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}"),
+                Objects.requireNonNullElse(request.replicaCount(), VolumeSpec.DEFAULT_REPLICA_COUNT),
+                Objects.requireNonNullElse(request.labels(), Map.of()));
+        return changes.submit(
+                headers, List.of("create", name, spec), current -> intents.create(current, name, spec, headers));
+    }
+
+    @PATCH
+    @Path("{name}")
+    @Operation(summary = "Change a volume's replica count, or replace its labels")
+    @RequestBodySchema(VolumeRequest.class)
+    public CompletionStage<Response> updateVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
+        return changes.submit(headers, List.of("update", name, request), current -> {
+            VolumeView volume = VolumeIntents.find(current, name);
+            return Intent.send(new UpdateVolume(
+                    volume.id(),
+                    request.size(),
+                    request.replicaCount(),
+                    request.labels(),
+                    VolumeIntents.precondition(headers, volume)));
+        });
+    }
+
+    @DELETE
+    @Path("{name}")
+    @Operation(summary = "Delete a detached volume and its data")
+    public CompletionStage<Response> deleteVolume(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
+        VolumeName name = new VolumeName(given);
+        return changes.submit(headers, List.of("delete", name), current -> intents.delete(current, name, headers));
+    }
+
+    @POST
+    @Path("{name}/attach")
+    @Operation(summary = "Attach a volume to a node, or move it there")
+    @RequestBodySchema(AttachRequest.class)
+    public CompletionStage<Response> attachVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        AttachRequest request = Bodies.fromUser(body, AttachRequest.class);
+        NodeName node = Bodies.required(request.node(), "node", "{\"node\": \"node-1\"}");
+        return changes.submit(
+                headers,
+                List.of("attach", name, request),
+                current -> intents.attach(current, name, node, request.replaces(), headers));
+    }
+
+    @POST
+    @Path("{name}/detach")
+    @Operation(summary = "Flush and detach a volume")
+    @RequestBodySchema(DetachRequest.class)
+    public CompletionStage<Response> detachVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        DetachRequest request = Bodies.fromUser(body, DetachRequest.class);
+        return changes.submit(headers, List.of("detach", name, request), current -> {
+            VolumeView volume = VolumeIntents.find(current, name);
+            return Intent.send(
+                    new DetachVolume(volume.id(), request.attachmentId(), VolumeIntents.precondition(headers, volume)));
+        });
+    }
+
+    @DELETE
+    @Path("{name}/replicas/{id}")
+    @Operation(summary = "Remove a replica; a new one is rebuilt if the volume is then short")
+    public CompletionStage<Response> removeReplica(
+            @PathParam("name") String given, @PathParam("id") String id, @BeanParam ChangeHeaders headers) {
+        VolumeName name = new VolumeName(given);
+        ReplicaId replica = new ReplicaId(id);
+        return changes.submit(
+                headers,
+                List.of("remove-replica", name, replica),
+                current -> intents.removeReplica(current, name, replica, headers));
+    }
+
+    private VolumeInfo present(VolumeView volume) {
+        VolumeView.AttachmentView attachment = volume.attachment();
+        VolumeSpec spec = volume.spec();
+        return new VolumeInfo(
+                volume.name(),
+                volume.id(),
+                volume.revision(),
+                spec.labels(),
+                spec.size(),
+                spec.size(),
+                spec.replicaCount(),
+                volume.state(),
+                volume.health(),
+                volume.epoch(),
+                attachment == null
+                        ? null
+                        : new VolumeInfo.AttachmentInfo(
+                                attachment.id(), attachment.node().name(), attachment.uri()),
+                volume.replicas().stream()
+                        .map(replica -> present(volume, replica))
+                        .toList(),
+                volume.needsAttention() ? planning.waitingOn(volume.id()).orElse(null) : null,
+                volume.createdAt());
+    }
+
+    private VolumeInfo.ReplicaInfo present(VolumeView volume, ReplicaView replica) {
+        Optional<Progress> progress = volume.repairs()
+                .running()
+                .filter(repair -> repair.replicaId().equals(replica.id()))
+                .flatMap(repair -> measurements.progressOf(repair.id()));
+        return new VolumeInfo.ReplicaInfo(
+                replica.id(),
+                replica.placement().node().name(),
+                replica.state(),
+                replica.resyncing(),
+                progress.orElse(null));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.holdfast.server.log;
+
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the log by position, which is the one order of events. */
+@Singleton
+public final class EventLog {
+    private static final String SELECT = "select " + StoredEvent.COLUMNS + " from events ";
+
+    private final Sql sql;
+
+    EventLog(Sql sql) {
+        this.sql = sql;
+    }
+
+    public List<StoredEvent> after(long position, int limit) {
+        return sql.query(SELECT + "where position > ? order by position limit ?", StoredEvent::read, position, limit);
+    }
+
+    public List<StoredEvent> at(List<Long> positions) {
+        long[] array = positions.stream().mapToLong(Long::longValue).toArray();
+        return sql.query(SELECT + "where position = any(?) order by position", StoredEvent::read, array);
+    }
+
+    public Optional<StoredEvent> find(EventId id) {
+        return sql.query(SELECT + "where id = ?", StoredEvent::read, id).stream()
+                .findFirst();
+    }
+
+    public boolean holds(long position, EventId id) {
+        return !sql.query("select 1 from events where position = ? and id = ?", row -> true, position, id)
+                .isEmpty();
+    }
+}

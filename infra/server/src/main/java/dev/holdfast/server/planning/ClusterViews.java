@@ -1,0 +1,72 @@
+package dev.holdfast.server.planning;
+
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.volume.RepairsView;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.planning.ClusterView;
+import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
+import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
+import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
+import dev.holdfast.sagas.planning.ClusterView.Setback;
+import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Turns the stored views into what the planner takes. It is a plain function, which the simulation calls too. */
+public final class ClusterViews {
+    private ClusterViews() {}
+
+    public static ClusterView of(Instant now, Settings settings, List<NodeView> nodes, List<VolumeView> volumes) {
+        // A rebuild that has just started has yet to reserve its slot, and one that has just ended to release it.
+        Map<NodeId, Long> running = volumes.stream()
+                .flatMap(volume -> volume.repairs().running().stream())
+                .collect(Collectors.groupingBy(RepairsView.Repair::nodeId, Collectors.counting()));
+        return new ClusterView(
+                now,
+                settings,
+                nodes.stream()
+                        .map(node -> facts(
+                                node, running.getOrDefault(node.node().id(), 0L).intValue()))
+                        .toList(),
+                volumes.stream()
+                        .filter(volume ->
+                                volume.state() != VolumeState.CREATING && volume.state() != VolumeState.DELETING)
+                        .map(ClusterViews::facts)
+                        .toList());
+    }
+
+    private static NodeFacts facts(NodeView node, int running) {
+        List<DiskFacts> disks = node.description().disks().stream()
+                .map(disk -> new DiskFacts(disk.id(), disk.capacityBytes(), node.reservedOn(disk.id())))
+                .toList();
+        return new NodeFacts(node.node(), node.awaySince(), disks, Math.max(node.rebuilds(), running));
+    }
+
+    private static VolumeFacts facts(VolumeView volume) {
+        RepairsView repairs = volume.repairs();
+        RepairsView.Setback setback = repairs.setback();
+        VolumeView.AttachmentView attachment = volume.attachment();
+        return new VolumeFacts(
+                volume.id(),
+                volume.spec(),
+                volume.health(),
+                !repairs.busyWith().isEmpty(),
+                attachment == null ? null : attachment.node(),
+                repairs.host(),
+                volume.replicas().stream()
+                        .map(replica -> new ReplicaFacts(
+                                replica.id(),
+                                replica.placement().node(),
+                                replica.state(),
+                                replica.resyncing(),
+                                replica.since()))
+                        .toList(),
+                repairs.disturbedAt(),
+                setback == null ? null : new Setback(setback.count(), setback.at(), setback.code(), setback.target()));
+    }
+}

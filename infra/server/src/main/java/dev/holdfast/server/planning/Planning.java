@@ -1,0 +1,97 @@
+package dev.holdfast.server.planning;
+
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplica;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.planning.ClusterView;
+import dev.holdfast.sagas.planning.Placer;
+import dev.holdfast.sagas.planning.Plan;
+import dev.holdfast.sagas.planning.RepairPlanner;
+import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.view.Signals;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/** Runs the repair planner when the views change, and once a second for what only time changes. */
+@Singleton
+public final class Planning {
+    private static final Logger LOG = Logger.getLogger(Planning.class);
+
+    private final ViewReader views;
+    private final Commands commands;
+    private final Signals signals;
+    private final Liveness liveness;
+    private final Ids ids;
+    private volatile Map<VolumeId, String> waiting = Map.of();
+
+    Planning(ViewReader views, Commands commands, Signals signals, Liveness liveness, Ids ids) {
+        this.views = views;
+        this.commands = commands;
+        this.signals = signals;
+        this.liveness = liveness;
+        this.ids = ids;
+    }
+
+    public Ticker start() {
+        Ticker ticker = new Ticker(Duration.ofSeconds(1), "planner", this::plan);
+        signals.onReplan(ticker::wake);
+        return ticker.start();
+    }
+
+    /** Why a repair that the volume needs has not started. */
+    public Optional<String> waitingOn(VolumeId volume) {
+        return Optional.ofNullable(waiting.get(volume));
+    }
+
+    public List<Placement> place(Views current, VolumeSpec spec) {
+        return new Placer(clusterView(current, current.nodes(), List.of()), ids).placeVolume(spec);
+    }
+
+    private void plan() {
+        Plan plan = RepairPlanner.plan(views.read(this::needingThought), ids);
+        waiting = plan.waiting();
+        for (VolumeCommand command : plan.commands()) {
+            // A node that was away before a restart has to be given the chance to call first.
+            if (command instanceof DropAbsentReplica && !liveness.hasListenedLongEnough()) {
+                continue;
+            }
+            try {
+                commands.send(command, Origin.of(Actor.HOLDFAST));
+            } catch (RuntimeException e) {
+                LOG.warnf("Could not send %s: %s", command, e);
+            }
+        }
+    }
+
+    private ClusterView needingThought(Views current) {
+        List<NodeView> nodes = current.nodes();
+        Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
+        current.volumesNeedingAttention().forEach(volume -> volumes.put(volume.id(), volume));
+        nodes.stream()
+                .filter(node -> !node.reachable())
+                .flatMap(node -> current.volumesOn(node.node().id()).stream())
+                .forEach(volume -> volumes.putIfAbsent(volume.id(), volume));
+        return clusterView(current, nodes, List.copyOf(volumes.values()));
+    }
+
+    private static ClusterView clusterView(Views current, List<NodeView> nodes, List<VolumeView> volumes) {
+        return ClusterViews.of(Instant.now(), current.cluster().orElseThrow().settings(), nodes, volumes);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.holdfast.server.view;
+
+import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NodeEvent;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.projections.store.Documents;
+import dev.holdfast.projections.store.Projector;
+import dev.holdfast.server.log.PositionedMessage;
+import jakarta.inject.Singleton;
+import jakarta.persistence.EntityManager;
+import java.util.Collections;
+import org.axonframework.eventhandling.EventHandler;
+import org.axonframework.messaging.MetaData;
+
+/** Keeps the views, and wakes whoever waits for them. */
+@Singleton
+public final class ViewHandler {
+    private final Projector projector;
+    private final ViewReader reader;
+    private final Signals signals;
+
+    ViewHandler(EntityManager entities, Documents documents, ViewReader reader, Signals signals) {
+        this.projector = new Projector(entities, documents);
+        this.reader = reader;
+        this.signals = signals;
+    }
+
+    @EventHandler
+    void on(Event event, MetaData metadata) {
+        Logged logged = PositionedMessage.logged(metadata);
+        projector.projectViews(logged);
+        AfterBatch.gather("positions", logged.position(), positions -> reader.reached(Collections.max(positions)));
+        if (event instanceof OperationEnded ended) {
+            AfterBatch.gather(
+                    "ended", ended.operationId(), operations -> operations.forEach(signals.operations()::signal));
+        } else if (event instanceof SettingsChanged) {
+            AfterBatch.gather("settings", true, unused -> signals.orders().signalAll());
+        }
+        if (event instanceof OperationEnded || event instanceof NodeEvent || event instanceof HealthChanged) {
+            AfterBatch.gather("planning", true, unused -> signals.replan());
+        }
+    }
+}

@@ -48,21 +48,21 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
 
     Outcome finish() throws IOException, OrderFailedException {
         Engine engine = attachment.record().newest().orElseThrow();
-        awaitReady(engine);
+        if (!logsEvents() || Files.exists(attachment.places.eventsIn(order.epoch()))) {
+            awaitReady(engine);
+        }
         publish(attachment.places.startingEngine(order.epoch()), attachment.places.engine());
         retireOlder(engine);
         return new Outcome.Started(
                 order.frontend() ? serveClient() : null, attachment.record().faults());
     }
 
+    /** The FIFO is removed when the engine has been seen ready, which is how a repeat knows. */
     private void awaitReady(Engine engine) throws IOException, OrderFailedException {
         Places places = attachment.places;
         Path socket = places.startingEngine(order.epoch());
         try {
-            Daemon.awaitReady(
-                    engine.process(),
-                    places.log("engine"),
-                    () -> logsEvents() && (!Files.exists(socket) || serves(socket)));
+            Daemon.awaitReady(engine.process(), places.log("engine"), () -> logsEvents() && serves(socket));
             Files.deleteIfExists(places.eventsIn(order.epoch()));
         } catch (IOException e) {
             engine.process().kill();

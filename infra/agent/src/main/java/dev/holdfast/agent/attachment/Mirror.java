@@ -32,7 +32,11 @@ import java.util.function.UnaryOperator;
 final class Mirror {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration GLANCE = Duration.ofMillis(200);
-    private static final long BUFFER_BYTES = 4L << 20;
+
+    /** A copy moves a whole buffer and only then rests, so under a limit a smaller one keeps it steadier. */
+    private static final long LIMITED_BUFFER_BYTES = 4L << 20;
+
+    private static final long BUFFER_BYTES = 16L << 20;
 
     interface Steps {
         void run(Mirror mirror) throws IOException, OrderFailedException;
@@ -120,6 +124,7 @@ final class Mirror {
         tidy();
         Export.requireServed(List.of(target), engine().sizeBytes());
         update(engine -> engine.copyingTo(target.endpoint()));
+        long limit = copies.limitBytesPerSecond();
         try {
             qmp.call("blockdev-add", BlockGraph.target(target));
             qmp.call(
@@ -138,9 +143,9 @@ final class Mirror {
                             "auto-dismiss",
                             false,
                             "buf-size",
-                            BUFFER_BYTES,
+                            limit == 0 ? BUFFER_BYTES : LIMITED_BUFFER_BYTES,
                             "speed",
-                            copies.limitBytesPerSecond()));
+                            limit));
         } catch (QmpException e) {
             throw abandon(Log.describe(e), false);
         }

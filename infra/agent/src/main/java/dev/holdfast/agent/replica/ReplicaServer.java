@@ -34,6 +34,9 @@ public final class ReplicaServer {
             exec @ARGV, '--nbd-server', 'addr.type=fd,max-connections=0,addr.str=' . fileno $listener or die "$ARGV[0]: $!\\n";
             """;
 
+    /** The daemon allocates a buffer for each request. Left to itself, glibc maps and unmaps every large one. */
+    private static final String KEEP_BUFFERS = "export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=33554432";
+
     private static final int START_ATTEMPTS = 3;
 
     record Note(ProcessId process, String host, int port) {}
@@ -104,7 +107,7 @@ public final class ReplicaServer {
                 "--monitor",
                 "chardev=qmp");
         Exports exports;
-        try (Daemon daemon = Daemon.hold(log, "", command)) {
+        try (Daemon daemon = Daemon.hold(log, KEEP_BUFFERS, command)) {
             exports = new Exports(new Note(daemon.id(), address.host(), listen.getPort()), new Qmp(monitor));
             current = exports;
             StateFile.write(noteFile, exports.server());

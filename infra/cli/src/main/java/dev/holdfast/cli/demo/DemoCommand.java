@@ -6,6 +6,7 @@ import dev.holdfast.cli.local.LocalCluster;
 import dev.holdfast.cli.local.Ports;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -41,6 +42,10 @@ public final class DemoCommand implements Callable<Integer> {
         try {
             perform(narrator, workspace);
         } catch (StopSignal.Stopped e) {
+            // A stop that went wrong on the way out is the more important news.
+            if (e.getSuppressed().length > 0 && e.getSuppressed()[0] instanceof Failure unclean) {
+                throw unclean;
+            }
             workspace.delete();
             context.terminal().note("Interrupted. The temporary cluster is gone.");
             throw e;

@@ -11,7 +11,6 @@ import dev.holdfast.cli.volume.VolumeText;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
@@ -49,10 +48,10 @@ final class Observer {
         return volume.health() == Health.HEALTHY && nodes == volume.replicaCount();
     }
 
-    Optional<OperationInfo> runningRebuild() {
+    Optional<OperationInfo> latestRebuild() {
         return client.operations(name).stream()
-                .filter(each -> each.kind() == OperationKind.REBUILD && each.state() == OperationState.RUNNING)
-                .findFirst();
+                .filter(each -> each.kind() == OperationKind.REBUILD)
+                .reduce((earlier, later) -> later);
     }
 
     OperationInfo operation(OperationId id) {

@@ -64,16 +64,14 @@ final class Story {
         tools.show("holdfast", "settings", "set", "rebuildMiBPerSecond=16");
         Size offset = Bytes.FILE_SYSTEM_SIZE;
         VerifyingWriter writer = new VerifyingWriter(tools, workspace, observer.uri(), offset, SIZE.minus(offset));
-        narrator.checkSoon(() -> writer.report().reads() > 0, "the writer is writing and verifying");
+        narrator.check(makesProgress(writer), "the writer is writing and verifying");
 
         removeReplica();
         OperationId rebuild =
-                narrator.await("a rebuild to start", observer::runningRebuild).id();
-        long writesBefore = writer.report().writes();
+                narrator.await("a rebuild to start", observer::latestRebuild).id();
         narrator.check(watch(rebuild).state() == OperationState.SUCCEEDED, "the rebuild succeeded");
         narrator.checkSoon(observer::isHealthy, "the volume is healthy again");
-        narrator.check(
-                writer.isRunning() && writer.report().writes() > writesBefore, "the writer kept writing throughout");
+        narrator.check(makesProgress(writer), "the same writer is still at work");
         boolean clean = writer.stop();
         narrator.check(
                 clean,
@@ -89,7 +87,7 @@ final class Story {
         tools.show("holdfast", "settings", "set", "rebuildMiBPerSecond=1");
         removeReplica();
         OperationInfo rebuild = narrator.await(
-                "a rebuild to be copying", () -> observer.runningRebuild().filter(Story::isMidCopy));
+                "a rebuild to be copying", () -> observer.latestRebuild().filter(Story::isMidCopy));
         VolumeInfo.ReplicaInfo target = observer.volume().replicas().stream()
                 .filter(replica -> replica.id().equals(rebuild.replicaId()))
                 .findFirst()
@@ -131,6 +129,15 @@ final class Story {
         bytes.checkReplicasIdentical(observer.volume());
     }
 
+    private boolean makesProgress(VerifyingWriter writer) {
+        long verified = writer.report().reads();
+        return narrator.await(
+                "the writer to verify more blocks",
+                () -> writer.isRunning()
+                        ? Optional.of(true).filter(unused -> writer.report().reads() > verified)
+                        : Optional.of(false));
+    }
+
     private void removeReplica() {
         tools.show(
                 "holdfast",
@@ -161,7 +168,8 @@ final class Story {
 
     private static boolean isMidCopy(OperationInfo rebuild) {
         Progress progress = rebuild.progress();
-        return progress != null
+        return !hasEnded(rebuild)
+                && progress != null
                 && progress.copiedBytes().exceeds(Size.ZERO)
                 && progress.totalBytes().exceeds(progress.copiedBytes());
     }

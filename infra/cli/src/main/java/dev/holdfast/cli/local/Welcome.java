@@ -25,7 +25,7 @@ final class Welcome {
               %8$s volume attach data --node node-1
               qemu-io -f raw -c 'write -P 42 0 1M' -c 'read -P 42 0 1M' "$(%8$s volume uri data)"
               %8$s events --volume data --no-internal
-              curl -H "Authorization: Bearer $HOLDFAST_TOKEN" "$HOLDFAST_URL/v1/volumes"
+              curl -sS -H "Authorization: Bearer $HOLDFAST_TOKEN" "$HOLDFAST_URL/v1/volumes"
               kcat -C -e -q -b %2$s -t holdfast.events
 
             While this is your only cluster, holdfast finds it without the export. Ctrl-C stops everything.

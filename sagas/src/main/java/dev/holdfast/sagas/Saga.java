@@ -12,6 +12,7 @@ import dev.holdfast.sagas.rebuild.RebuildSaga;
 import dev.holdfast.sagas.rebuild.ResyncSaga;
 import dev.holdfast.sagas.volume.CreateSaga;
 import dev.holdfast.sagas.volume.DeleteSaga;
+import dev.holdfast.sagas.volume.ReconcileSaga;
 import dev.holdfast.sagas.volume.RemoveReplicaSaga;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,7 +42,8 @@ public interface Saga {
                     case REBUILD -> new RebuildSaga();
                     case RESYNC -> new ResyncSaga();
                     case REMOVE_REPLICA -> new RemoveReplicaSaga();
-                    case UPDATE, SETTINGS -> null;
+                    case RECONCILE -> new ReconcileSaga();
+                    case UPDATE, SALVAGE, SETTINGS -> null;
                 });
     }
 

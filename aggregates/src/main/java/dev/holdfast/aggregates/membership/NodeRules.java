@@ -26,6 +26,7 @@ import dev.holdfast.commands.node.NodeCommand.SetReachable;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -61,7 +62,11 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         NodeDescribed known = node.description();
         if (command instanceof DescribeNode describe) {
             NodeDescribed described = new NodeDescribed(
-                    new NodeRef(describe.nodeId(), describe.name()), describe.version(), describe.disks());
+                    new NodeRef(describe.nodeId(), describe.name()),
+                    describe.version(),
+                    describe.zone(),
+                    Tag.normalise(describe.tags()),
+                    describe.disks());
             if (!described.equals(known)) {
                 change.add(describe.name().value(), described);
             }

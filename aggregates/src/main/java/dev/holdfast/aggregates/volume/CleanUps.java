@@ -8,6 +8,7 @@ import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.order.Order.WithdrawExport;
 import dev.holdfast.commands.order.Outcome;
+import java.util.List;
 
 /** Answers to deletes, kills and checks. They count whenever they come, even long after their operation gave up waiting. */
 final class CleanUps {
@@ -22,10 +23,16 @@ final class CleanUps {
                     .ifPresent(replica -> change.emit(new ReplicaDeleted(replica.id(), replica.node())));
         } else if (order instanceof VerifyReplica verify && done) {
             Failures.recover(change, verify.replicaId());
+        } else if (order instanceof VerifyReplica verify && !volume.replicas().faulted()) {
+            Failures.dropDamaged(change, List.of(Failures.faultOf(verify.replicaId(), outcome)));
         } else if (order instanceof WithdrawExport && done) {
             fence(change, order, false);
-        } else if (order instanceof StopAttachment && outcome instanceof Outcome.Stopped stopped) {
-            fence(change, order, stopped.clean());
+        } else if (order instanceof StopAttachment stop && outcome instanceof Outcome.Stopped stopped) {
+            if (volume.attachment()
+                    .filter(current -> current.id().equals(stop.attachmentId()))
+                    .isPresent()) {
+                fence(change, order, stopped.clean());
+            }
             Failures.dropDamaged(change, stopped.faults());
         }
     }

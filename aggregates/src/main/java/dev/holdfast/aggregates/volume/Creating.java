@@ -36,6 +36,7 @@ final class Creating {
                 spec.size(),
                 spec.replicaCount(),
                 spec.labels(),
+                spec.nodeTags(),
                 command.replicas()));
         return new Reply.Accepted(id);
     }
@@ -53,8 +54,8 @@ final class Creating {
             throw RefusalCode.NAME_TAKEN
                     .because(
                             volume.name() + " already exists, with size " + has.size() + " ("
-                                    + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas and labels "
-                                    + has.labels() + ".",
+                                    + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas, labels "
+                                    + has.labels() + " and node tags " + has.nodeTags() + ".",
                             "Repeat those values, change the volume with PATCH, or choose another name.")
                     .exception();
         }
@@ -68,7 +69,8 @@ final class Creating {
         VolumeSpec spec = new VolumeSpec(
                 Objects.requireNonNullElse(command.size(), old.size()),
                 Objects.requireNonNullElse(command.replicaCount(), old.replicaCount()),
-                Objects.requireNonNullElse(command.labels(), old.labels()));
+                Objects.requireNonNullElse(command.labels(), old.labels()),
+                Objects.requireNonNullElse(command.nodeTags(), old.nodeTags()));
         if (!spec.size().equals(old.size())) {
             throw RefusalCode.SIZE_FIXED
                     .because(
@@ -78,7 +80,7 @@ final class Creating {
         }
         OperationId id = change.start(OperationKind.UPDATE);
         if (!spec.equals(old)) {
-            change.lead(new VolumeUpdated(spec.replicaCount(), spec.labels()));
+            change.lead(new VolumeUpdated(spec.replicaCount(), spec.labels(), spec.nodeTags()));
         }
         change.succeed(id);
         return new Reply.Accepted(id);

@@ -16,6 +16,7 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.refusal.RefusalCode;
 import java.util.List;
 import java.util.Optional;
@@ -52,13 +53,7 @@ final class Deleting {
         if (running.isPresent()) {
             return new Reply.Accepted(running.get().id());
         }
-        Replica replica = volume.replicas()
-                .find(id)
-                .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND
-                        .because(
-                                volume.name() + " has no replica " + id + ".",
-                                "List its replicas with 'holdfast volume get " + volume.name() + "'.")
-                        .exception());
+        Replica replica = existing(volume, id);
         Meetings.refuseIfBusy(volume, OperationKind.REMOVE_REPLICA);
         if (replica.isInSync() && volume.replicas().inSync().size() == 1) {
             throw RefusalCode.LAST_REPLICA
@@ -102,9 +97,61 @@ final class Deleting {
         change.emit(new ReplicaReinstated(replica.id(), replica.node()));
     }
 
+    static Replica existing(Volume volume, ReplicaId id) {
+        return volume.replicas()
+                .find(id)
+                .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND
+                        .because(
+                                volume.name() + " has no replica " + id + ".",
+                                "List its replicas with 'holdfast volume get " + volume.name() + "'.")
+                        .exception());
+    }
+
     private static Optional<Operation> removalOf(Volume volume, ReplicaId replica) {
         return volume.operations()
                 .find(operation -> operation.is(OperationKind.REMOVE_REPLICA) && operation.isAbout(replica));
+    }
+
+    /**
+     * No engine has run without the replica, so the others are only known to be there from the record. One that fails
+     * its check is dropped, and if that was the last, the fault takes the leaving replica back.
+     */
+    static final class VerifySurvivor implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.REMOVE_REPLICA) && operation.hasFinished(Step.AWAIT_ENGINE);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            if (isNeeded(change.volume(), operation)) {
+                change.volume().replicas().inSync().forEach(replica -> Failures.orderVerify(change, replica));
+            }
+        }
+
+        @Override
+        public void overdue(Change change, Operation operation) {
+            reinstate(
+                    change,
+                    change.volume().replicas().get(operation.subject().replicaId()),
+                    change.reason(Reason.Code.TIMED_OUT, "No other replica confirmed that it is there."));
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            List<ReplicaId> unconfirmed = volume.orders().of(VerifyReplica.class).stream()
+                    .map(VerifyReplica::replicaId)
+                    .toList();
+            return !isNeeded(volume, operation)
+                    || volume.replicas().inSync().stream().anyMatch(replica -> !unconfirmed.contains(replica.id()));
+        }
+
+        private static boolean isNeeded(Volume volume, Operation operation) {
+            return volume.is(Lifecycle.Stage.READY)
+                    && volume.replicas()
+                            .stillWhole()
+                            .contains(operation.subject().replicaId());
+        }
     }
 
     /** Past its deadline the step ends anyway. The order stays open, and the space reserved, until the node returns. */
@@ -115,7 +162,7 @@ final class Deleting {
                 case DELETE -> true;
                 case CREATE -> operation.isAbandoned();
                 case REBUILD -> operation.hasFinished(Step.FENCE_TARGET);
-                case REMOVE_REPLICA -> operation.hasFinished(Step.AWAIT_ENGINE);
+                case REMOVE_REPLICA -> operation.hasFinished(Step.VERIFY_SURVIVOR);
                 default -> false;
             };
         }

@@ -55,18 +55,16 @@ final class Failures {
         }
     }
 
-    static void dropAbsent(Change change, ReplicaId replica) {
+    static void dropAbsent(Change change, List<ReplicaId> replicas) {
         Volume volume = change.volume();
         if (volume.is(Lifecycle.Stage.READY)
                 && volume.attachment().isEmpty()
-                && !volume.replicas().faulted()
-                && volume.replicas().inSync().size() > 1) {
+                && !volume.replicas().faulted()) {
             drop(
                     change,
-                    List.of(new Fault(
-                            replica,
-                            Fault.Cause.UNREACHABLE,
-                            "Its node has been away for longer than replenishAfterSeconds.")));
+                    replicas.stream()
+                            .map(id -> new Fault(id, Fault.Cause.UNREACHABLE, "Its node is unreachable."))
+                            .toList());
         }
     }
 
@@ -151,17 +149,16 @@ final class Failures {
     /** Asks each member of a faulted volume to say when it is back. The attachment has to end first: it never resumes silently. */
     static void awaitRecovery(Change change) {
         Volume volume = change.volume();
-        if (!volume.replicas().faulted() || volume.attachment().isPresent()) {
-            return;
+        if (volume.replicas().faulted() && volume.attachment().isEmpty()) {
+            volume.replicas().inSync().forEach(replica -> orderVerify(change, replica));
         }
-        List<ReplicaId> asked = volume.orders().of(VerifyReplica.class).stream()
-                .map(VerifyReplica::replicaId)
-                .toList();
-        for (Replica replica : volume.replicas().inSync()) {
-            if (!asked.contains(replica.id())) {
-                change.order(
-                        replica.node(), new VerifyReplica(volume.id(), volume.epoch(), replica.id(), volume.size()));
-            }
+    }
+
+    static void orderVerify(Change change, Replica replica) {
+        Volume volume = change.volume();
+        if (volume.orders().of(VerifyReplica.class).stream()
+                .noneMatch(open -> open.replicaId().equals(replica.id()))) {
+            change.order(replica.node(), new VerifyReplica(volume.id(), volume.epoch(), replica.id(), volume.size()));
         }
     }
 

@@ -38,7 +38,7 @@ public sealed interface Lifecycle {
     default Lifecycle on(Recorded recorded) {
         Event event = recorded.event();
         if (event instanceof CreateRequested create) {
-            VolumeSpec spec = new VolumeSpec(create.sizeBytes(), create.replicaCount(), create.labels());
+            VolumeSpec spec = create.spec();
             return new Present(
                     create.volumeId(),
                     create.name(),
@@ -53,7 +53,7 @@ public sealed interface Lifecycle {
         if (event instanceof VolumeCreated) {
             return now.with(Stage.READY, now.spec());
         } else if (event instanceof VolumeUpdated updated) {
-            return now.with(now.stage(), new VolumeSpec(now.spec().size(), updated.replicaCount(), updated.labels()));
+            return now.with(now.stage(), updated.applyTo(now.spec()));
         } else if (event instanceof DeleteRequested) {
             return now.with(Stage.DELETING, now.spec());
         } else if (event instanceof VolumeDeleted) {

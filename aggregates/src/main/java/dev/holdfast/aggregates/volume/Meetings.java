@@ -8,6 +8,7 @@ import static dev.holdfast.commands.operation.OperationKind.REBUILD;
 import static dev.holdfast.commands.operation.OperationKind.RECONFIGURE;
 import static dev.holdfast.commands.operation.OperationKind.REMOVE_REPLICA;
 import static dev.holdfast.commands.operation.OperationKind.RESYNC;
+import static dev.holdfast.commands.operation.OperationKind.SALVAGE;
 import static dev.holdfast.commands.operation.OperationKind.UPDATE;
 import static java.util.Objects.requireNonNull;
 
@@ -42,14 +43,24 @@ final class Meetings {
 
     private static final Map<OperationKind, List<Rule>> ARRIVING = Map.of(
             //                  create attach detach reconf rebuild resync remove delete
-            UPDATE, row("           GO     GO     GO     GO     GO      GO     GO     NO"),
-            ATTACH, row("           NO     UNDO   GO     UNDO   UNDO    UNDO   GO     NO"),
-            DETACH, row("           GO     UNDO   GO     WAIT   UNDO    UNDO   GO     GO"),
-            RECONFIGURE, row("      GO     GO     GO     GO     UNDO    UNDO   GO     GO"),
-            REBUILD, row("          WAIT   WAIT   WAIT   WAIT   WAIT    WAIT   GO     WAIT"),
-            RESYNC, row("           WAIT   WAIT   WAIT   WAIT   WAIT    WAIT   GO     WAIT"),
-            REMOVE_REPLICA, row("   NO     GO     NO     GO     GO      GO     GO     NO"),
-            DELETE, row("           UNDO   NO     NO     UNDO   UNDO    UNDO   GO     GO"));
+            UPDATE,
+            row("           GO     GO     GO     GO     GO      GO     GO     NO"),
+            ATTACH,
+            row("           NO     UNDO   GO     UNDO   UNDO    UNDO   GO     NO"),
+            DETACH,
+            row("           GO     UNDO   GO     WAIT   UNDO    UNDO   GO     GO"),
+            RECONFIGURE,
+            row("      GO     GO     GO     GO     UNDO    UNDO   GO     GO"),
+            REBUILD,
+            row("          WAIT   WAIT   WAIT   WAIT   WAIT    WAIT   GO     WAIT"),
+            RESYNC,
+            row("           WAIT   WAIT   WAIT   WAIT   WAIT    WAIT   GO     WAIT"),
+            REMOVE_REPLICA,
+            row("   NO     GO     NO     GO     GO      GO     GO     NO"),
+            SALVAGE,
+            row("          NO     NO     NO     NO     NO      NO     NO     NO"),
+            DELETE,
+            row("           UNDO   NO     NO     UNDO   UNDO    UNDO   GO     GO"));
 
     private Meetings() {}
 

@@ -22,6 +22,7 @@ import dev.holdfast.commands.order.Order.ExportReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.volume.Placement;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -99,19 +100,12 @@ final class Reconfiguring {
             }
         }
 
-        /** A client's engine may still be serving while every agent is silent, so only a first start is given up. */
-        @Override
-        public void overdue(Change change, Operation operation) {
-            if (!anyExported(change.volume())
-                    && !change.volume().attachment().orElseThrow().announced()) {
-                Abandonment.timedOut(change, operation);
-            }
-        }
-
+        /** A client's engine may still be serving while every agent is silent, so that alone faults no attached volume. */
         @Override
         public boolean isDone(Volume volume, Operation operation) {
-            return !volume.orders().awaits(operation, ExportReplica.class)
-                    || (operation.isOverdue() && anyExported(volume));
+            boolean mayGoOn =
+                    anyExported(volume) || !volume.attachment().orElseThrow().announced();
+            return !volume.orders().awaits(operation, ExportReplica.class) || (operation.isOverdue() && mayGoOn);
         }
 
         @Override
@@ -145,8 +139,12 @@ final class Reconfiguring {
         public void begin(Change change, Operation operation) {
             Volume volume = change.volume();
             Attachment attachment = volume.attachment().orElseThrow();
-            List<ReplicaId> members =
-                    volume.replicas().inSync().stream().map(Replica::id).toList();
+            // Reads come from the first: never a diverged replica, and otherwise the local one.
+            List<ReplicaId> members = volume.replicas().inSync().stream()
+                    .sorted(Comparator.comparing(Replica::standing)
+                            .thenComparing(replica -> !replica.node().equals(attachment.node())))
+                    .map(Replica::id)
+                    .toList();
             List<Endpoint> endpoints =
                     members.stream().map(volume.engine()::endpointOf).toList();
             change.emit(new EngineOrdered(members));

@@ -1,11 +1,14 @@
 package dev.holdfast.aggregates.volume;
 
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Placement;
+import org.jspecify.annotations.Nullable;
 
-/** One copy of a volume, and how far it can be trusted. */
-public record Replica(Placement placement, Standing standing) {
+/** One copy of a volume, and how far it can be trusted. {@code lastInSync} is the epoch in which it left the in-sync set, if it has. */
+public record Replica(
+        Placement placement, Standing standing, @Nullable Epoch lastInSync) {
     /** How far a replica can be trusted. */
     public enum Standing {
         CREATING,

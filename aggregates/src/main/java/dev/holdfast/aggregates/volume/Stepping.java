@@ -32,6 +32,8 @@ final class Stepping {
             case SPLICE -> new Rebuilding.Splice();
             case FENCE_TARGET -> new Rebuilding.FenceTarget();
             case RESYNC -> new Resyncing.Resync();
+            case VERIFY_SURVIVOR -> new Deleting.VerifySurvivor();
+            case AWAIT_MEND -> new Reconciling.AwaitMend();
             case DELETE_REPLICAS -> new Deleting.DeleteReplicas();
         };
     }

@@ -36,7 +36,7 @@ public record Volume(
         return new Volume(
                 lifecycle.on(recorded),
                 event instanceof HealthChanged changed ? changed.to() : health,
-                replicas.on(event),
+                replicas.on(event, engine.epoch()),
                 Attachment.on(attachment, recorded),
                 engine.on(event),
                 operations.on(recorded, engine.epoch(), replicas),

@@ -16,14 +16,16 @@ import dev.holdfast.commands.volume.VolumeCommand.Conditional;
 import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
 import dev.holdfast.commands.volume.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
-import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplica;
+import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
+import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
 import dev.holdfast.commands.volume.VolumeCommand.RemoveReplica;
 import dev.holdfast.commands.volume.VolumeCommand.RepeatCreate;
 import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
+import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import dev.holdfast.commands.volume.VolumeCommand.TakeStep;
@@ -76,6 +78,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return Detaching.detach(change, detach);
         } else if (command instanceof CancelOperation cancel) {
             return Abandonment.cancel(change, cancel.operationId());
+        } else if (command instanceof SalvageVolume salvage) {
+            return Salvaging.salvage(change, salvage);
         } else if (command instanceof UpdateVolume update) {
             return Creating.update(change, update);
         } else if (command instanceof AttachVolume attach) {
@@ -91,8 +95,10 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return Resyncing.start(change, resync);
         } else if (command instanceof TrimReplica trim) {
             return Deleting.trim(change, trim.replicaId());
-        } else if (command instanceof DropAbsentReplica drop) {
-            Failures.dropAbsent(change, drop.replicaId());
+        } else if (command instanceof Reconcile reconcile) {
+            return Reconciling.start(change, reconcile);
+        } else if (command instanceof DropAbsentReplicas drop) {
+            Failures.dropAbsent(change, drop.replicaIds());
         } else if (command instanceof ReleaseAbsentHost release) {
             Repairing.hostAbsent(change, release.nodeId());
         } else if (command instanceof TakeStep step) {

@@ -9,16 +9,22 @@ import dev.holdfast.commands.refusal.RefusalCode;
  * @param rebuildMiBPerSecond the limit on each copy; 0 is no limit
  * @param replenishAfterSeconds how long a failed or absent replica is left before it is replaced
  * @param overProvisionPercent how much of a disk's capacity may be promised to replicas
+ * @param minFreePercent a disk with less of its capacity really free takes no new replica
  */
 public record Settings(
-        int rebuildsPerNode, int rebuildMiBPerSecond, int replenishAfterSeconds, int overProvisionPercent) {
-    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100);
+        int rebuildsPerNode,
+        int rebuildMiBPerSecond,
+        int replenishAfterSeconds,
+        int overProvisionPercent,
+        int minFreePercent) {
+    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5);
 
     public Settings {
         check("rebuildsPerNode", rebuildsPerNode, 0, 1_000);
         check("rebuildMiBPerSecond", rebuildMiBPerSecond, 0, 1_000_000);
         check("replenishAfterSeconds", replenishAfterSeconds, 0, 31_536_000);
         check("overProvisionPercent", overProvisionPercent, 1, 100_000);
+        check("minFreePercent", minFreePercent, 0, 100);
     }
 
     private static void check(String name, int value, int min, int max) {

@@ -8,12 +8,15 @@ public record SettingsPatch(
         @Nullable Integer rebuildsPerNode,
         @Nullable Integer rebuildMiBPerSecond,
         @Nullable Integer replenishAfterSeconds,
-        @Nullable Integer overProvisionPercent) {
+        @Nullable Integer overProvisionPercent,
+        @Nullable Integer minFreePercent) {
+
     public Settings applyTo(Settings old) {
         return new Settings(
                 Objects.requireNonNullElse(rebuildsPerNode, old.rebuildsPerNode()),
                 Objects.requireNonNullElse(rebuildMiBPerSecond, old.rebuildMiBPerSecond()),
                 Objects.requireNonNullElse(replenishAfterSeconds, old.replenishAfterSeconds()),
-                Objects.requireNonNullElse(overProvisionPercent, old.overProvisionPercent()));
+                Objects.requireNonNullElse(overProvisionPercent, old.overProvisionPercent()),
+                Objects.requireNonNullElse(minFreePercent, old.minFreePercent()));
     }
 }

@@ -7,14 +7,17 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Events of a node. */
 public sealed interface NodeEvent extends Event {
-    /** The node's first event, and again whenever its version or its disks change. */
+    /** The node's first event, and again whenever what its agent says of it changes. */
     @TypeName("node.described")
-    record NodeDescribed(NodeRef node, String version, List<Disk> disks) implements NodeEvent {}
+    record NodeDescribed(
+            NodeRef node, String version, @Nullable Tag zone, List<Tag> tags, List<Disk> disks) implements NodeEvent {}
 
     @TypeName("node.reachability-changed")
     record ReachabilityChanged(boolean reachable) implements NodeEvent {}

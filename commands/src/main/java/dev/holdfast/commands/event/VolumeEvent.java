@@ -4,12 +4,16 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +27,23 @@ public sealed interface VolumeEvent extends Event {
             Size sizeBytes,
             int replicaCount,
             Map<String, String> labels,
+            List<Tag> nodeTags,
             List<Placement> replicas)
-            implements VolumeEvent {}
+            implements VolumeEvent {
+        public VolumeSpec spec() {
+            return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags);
+        }
+    }
 
     @TypeName("volume.created")
     record VolumeCreated() implements VolumeEvent {}
 
     @TypeName("volume.updated")
-    record VolumeUpdated(int replicaCount, Map<String, String> labels) implements VolumeEvent {}
+    record VolumeUpdated(int replicaCount, Map<String, String> labels, List<Tag> nodeTags) implements VolumeEvent {
+        public VolumeSpec applyTo(VolumeSpec old) {
+            return new VolumeSpec(old.size(), replicaCount, labels, nodeTags);
+        }
+    }
 
     @TypeName("volume.delete-requested")
     record DeleteRequested() implements VolumeEvent {}
@@ -48,6 +61,15 @@ public sealed interface VolumeEvent extends Event {
 
     @TypeName("volume.recovered")
     record VolumeRecovered(ReplicaId replicaId) implements VolumeEvent {}
+
+    /** A user chose to go on from an out-of-date replica. It is now the only one in sync, and {@code givenUp} have failed. */
+    @TypeName("volume.salvaged")
+    record VolumeSalvaged(
+            ReplicaId replicaId, NodeRef node, Epoch lastInSyncEpoch, List<ReplicaId> givenUp, String mayBeLost)
+            implements VolumeEvent {}
+
+    @TypeName("volume.difference-found")
+    record DifferenceFound(NodeRef node, Difference difference) implements VolumeEvent {}
 
     @TypeName("volume.attach-requested")
     record AttachRequested(

@@ -8,7 +8,9 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that can be asked of a node. Repeating any of them does nothing. */
 public sealed interface NodeCommand extends Command {
@@ -20,7 +22,13 @@ public sealed interface NodeCommand extends Command {
     }
 
     /** What an agent says of itself, when it joins and each time it starts. */
-    record DescribeNode(NodeId nodeId, NodeName name, String version, List<Disk> disks) implements NodeCommand {}
+    record DescribeNode(
+            NodeId nodeId,
+            NodeName name,
+            String version,
+            @Nullable Tag zone,
+            List<Tag> tags,
+            List<Disk> disks) implements NodeCommand {}
 
     record SetReachable(NodeId nodeId, boolean reachable) implements NodeCommand {}
 

@@ -11,5 +11,7 @@ public enum OperationKind {
     REBUILD,
     RESYNC,
     REMOVE_REPLICA,
+    SALVAGE,
+    RECONCILE,
     SETTINGS
 }

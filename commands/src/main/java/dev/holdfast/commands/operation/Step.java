@@ -28,6 +28,10 @@ public enum Step {
     RESYNC,
     /** Wait until no engine can hold an abandoned rebuild's target. */
     FENCE_TARGET,
+    /** Have a replica that stays confirm that it is there, before one that could replace it is deleted. */
+    VERIFY_SURVIVOR,
+    /** Wait for the order that mends a difference between a node and the record. */
+    AWAIT_MEND,
     /** Delete the files that the operation removes or leaves behind. */
     DELETE_REPLICAS
 }

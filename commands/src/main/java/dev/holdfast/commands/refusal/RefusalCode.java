@@ -26,6 +26,8 @@ public enum RefusalCode {
     ATTACHMENT_CHANGED(409, false),
     LAST_REPLICA(409, false),
     SIZE_FIXED(409, false),
+    NOT_SALVAGEABLE(409, false),
+    LOSS_NOT_ACCEPTED(409, false),
     NOT_CANCELLABLE(409, false),
     WRONG_CLUSTER(409, false),
     LOG_BEHIND(409, false),

@@ -14,6 +14,7 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
 import java.util.Map;
@@ -41,12 +42,13 @@ public sealed interface VolumeCommand extends Command {
     /** A create for a name that this volume holds. It joins the first create if it asks for the same thing. */
     record RepeatCreate(VolumeId volumeId, VolumeSpec spec, Precondition precondition) implements Conditional {}
 
-    /** Changes the fields that are given. Labels are replaced as a whole. */
+    /** Changes the fields that are given. Labels and tags are replaced as a whole. */
     record UpdateVolume(
             VolumeId volumeId,
             @Nullable Size size,
             @Nullable Integer replicaCount,
             @Nullable Map<String, String> labels,
+            @Nullable List<Tag> nodeTags,
             Precondition precondition)
             implements Conditional {}
 
@@ -62,6 +64,9 @@ public sealed interface VolumeCommand extends Command {
 
     record RemoveReplica(VolumeId volumeId, ReplicaId replicaId, Precondition precondition) implements Conditional {}
 
+    record SalvageVolume(VolumeId volumeId, ReplicaId replicaId, boolean acceptLoss, Precondition precondition)
+            implements Conditional {}
+
     record CancelOperation(VolumeId volumeId, OperationId operationId, Precondition precondition)
             implements Conditional {}
 
@@ -75,11 +80,18 @@ public sealed interface VolumeCommand extends Command {
     /** Removes a replica, but only if enough others are in sync. */
     record TrimReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
 
-    /** Gives up on a detached volume's replica, because its node has been away too long. */
-    record DropAbsentReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+    /** Gives up on replicas of a detached volume, because their nodes are away. If that is all of them, it is faulted. */
+    record DropAbsentReplicas(VolumeId volumeId, List<ReplicaId> replicaIds) implements VolumeCommand {}
 
     /** Gives up a detached volume's repair, because the node that runs its engine is away. */
     record ReleaseAbsentHost(VolumeId volumeId, NodeId nodeId) implements VolumeCommand {}
+
+    record Reconcile(NodeRef node, Difference difference) implements VolumeCommand {
+        @Override
+        public VolumeId volumeId() {
+            return difference.volumeId();
+        }
+    }
 
     // From sagas. The volume admits a step only if its operation is still current and ready for it.
 

@@ -4,14 +4,16 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a user asks of a volume. The size is rounded up to whole sectors. */
-public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels) {
+/** What a user asks of a volume. The size is rounded up to whole sectors. New replicas go only on nodes with all of {@code nodeTags}. */
+public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {
     public static final int DEFAULT_REPLICA_COUNT = 3;
     public static final int MAX_REPLICA_COUNT = 9;
     public static final Size MIN_SIZE = Size.mebibytes(1);
@@ -40,6 +42,7 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
         labels.forEach(VolumeSpec::checkLabel);
         size = new Size((size.bytes() + SECTOR_BYTES - 1) / SECTOR_BYTES * SECTOR_BYTES);
         labels = Collections.unmodifiableMap(new TreeMap<>(labels));
+        nodeTags = Tag.normalise(nodeTags);
     }
 
     private static void checkLabel(String key, @Nullable String value) {

@@ -66,6 +66,7 @@ final class Samples {
                 Size.gibibytes(1),
                 Size.gibibytes(1),
                 2,
+                List.of(),
                 attached ? VolumeState.ATTACHED : VolumeState.DETACHED,
                 rebuild == null ? Health.HEALTHY : Health.DEGRADED,
                 new Epoch(1),

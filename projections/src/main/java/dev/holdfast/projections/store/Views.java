@@ -4,6 +4,7 @@ import dev.holdfast.commands.cluster.ClusterCommand;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.membership.ClusterSummary;
@@ -51,6 +52,11 @@ public final class Views {
 
     public Optional<VolumeView> volume(VolumeName name) {
         return lastVolume(name).filter(VolumeView::exists);
+    }
+
+    /** Even if it has been deleted. */
+    public Optional<VolumeView> volume(VolumeId id) {
+        return rows.find(Rows.VolumeRow.class, id.value(), VolumeView.class);
     }
 
     /** By name. */

@@ -17,7 +17,6 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.value.NodeRef;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public record RepairsView(
         List<OperationId> busyWith,
         @Nullable Repair latest,
-        @Nullable NodeRef host,
+        @Nullable RepairHosted host,
         @Nullable Instant disturbedAt,
         @Nullable Setback setback) {
     static final RepairsView NONE = new RepairsView(List.of(), null, null, null, null);
@@ -51,7 +50,9 @@ public record RepairsView(
 
     RepairsView on(Logged logged) {
         Event event = logged.event();
-        if (event instanceof OperationStarted started && started.kind() != OperationKind.REMOVE_REPLICA) {
+        if (event instanceof OperationStarted started
+                && started.kind() != OperationKind.REMOVE_REPLICA
+                && started.kind() != OperationKind.RECONCILE) {
             return new RepairsView(
                     Stream.concat(busyWith.stream(), Stream.of(started.operationId()))
                             .toList(),
@@ -72,7 +73,7 @@ public record RepairsView(
                     started.replicaId(),
                     started.node().id()));
         } else if (event instanceof RepairHosted hosted) {
-            return new RepairsView(busyWith, latest, hosted.node(), disturbedAt, setback);
+            return new RepairsView(busyWith, latest, hosted, disturbedAt, setback);
         } else if (event instanceof RepairReleased || event instanceof AttachRequested) {
             return new RepairsView(busyWith, latest, null, disturbedAt, setback);
         }

@@ -12,6 +12,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -52,6 +53,10 @@ public record ReplicaView(Placement placement, ReplicaState state, boolean resyn
         } else if ((event instanceof RemovalRequested removal && is(removal.replicaId()))
                 || (event instanceof ReplicaDiscarded discarded && is(discarded.replicaId()))) {
             return new ReplicaView(placement, ReplicaState.DELETING, false, time);
+        } else if (event instanceof VolumeSalvaged salvaged
+                && (is(salvaged.replicaId()) || salvaged.givenUp().contains(id()))) {
+            return new ReplicaView(
+                    placement, is(salvaged.replicaId()) ? ReplicaState.IN_SYNC : ReplicaState.FAILED, false, time);
         } else if (event instanceof ResyncRequired required) {
             return new ReplicaView(placement, state, required.replicaIds().contains(id()), since);
         } else if (event instanceof ReplicaResynced resynced && is(resynced.replicaId())) {

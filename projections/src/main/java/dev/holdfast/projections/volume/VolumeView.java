@@ -55,7 +55,7 @@ public record VolumeView(
                     create.name(),
                     logged.time(),
                     1,
-                    new VolumeSpec(create.sizeBytes(), create.replicaCount(), create.labels()),
+                    create.spec(),
                     VolumeState.CREATING,
                     Health.UNKNOWN,
                     Epoch.FIRST,
@@ -76,9 +76,7 @@ public record VolumeView(
                 name,
                 createdAt,
                 EventTypes.raisesRevision(event) ? revision + 1 : revision,
-                event instanceof VolumeUpdated updated
-                        ? new VolumeSpec(spec.size(), updated.replicaCount(), updated.labels())
-                        : spec,
+                event instanceof VolumeUpdated updated ? updated.applyTo(spec) : spec,
                 stateAfter(event),
                 event instanceof HealthChanged changed ? changed.to() : health,
                 epochAfter(event),

@@ -5,9 +5,11 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
@@ -25,9 +27,16 @@ import org.jspecify.annotations.Nullable;
 public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes, List<VolumeFacts> volumes) {
 
     /** {@code awaySince} is absent while the node is reachable. */
-    public record NodeFacts(NodeRef node, @Nullable Instant awaySince, List<DiskFacts> disks, int rebuilds) {}
+    public record NodeFacts(
+            NodeRef node,
+            @Nullable Tag zone,
+            List<Tag> tags,
+            @Nullable Instant awaySince,
+            List<DiskFacts> disks,
+            int rebuilds) {}
 
-    public record DiskFacts(DiskId id, Size capacity, Size reserved) {}
+    /** {@code usage} is absent until the node's agent has reported it. */
+    public record DiskFacts(DiskId id, Size capacity, Size reserved, Inventory.@Nullable DiskUsage usage) {}
 
     /**
      * A volume.
@@ -50,6 +59,10 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             return replicas.stream().filter(replica -> replica.state() == state).toList();
         }
 
+        List<NodeRef> inSyncNodes() {
+            return in(ReplicaState.IN_SYNC).stream().map(ReplicaFacts::node).toList();
+        }
+
         int missing() {
             return spec.replicaCount() - in(ReplicaState.IN_SYNC).size();
         }
@@ -66,10 +79,22 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             @Nullable NodeId target) {}
 
     Optional<Instant> awaySince(NodeRef node) {
-        return nodes.stream()
-                .filter(each -> each.node().id().equals(node.id()))
-                .findFirst()
-                .map(NodeFacts::awaySince);
+        return find(node).map(NodeFacts::awaySince);
+    }
+
+    /** How many of the other nodes are in the node's zone. A node without a zone is one of its own. */
+    long zoneMates(NodeRef node, List<NodeRef> others) {
+        Optional<Tag> zone = find(node).map(NodeFacts::zone);
+        return zone.isEmpty()
+                ? 0
+                : others.stream()
+                        .filter(other ->
+                                !other.equals(node) && zone.equals(find(other).map(NodeFacts::zone)))
+                        .count();
+    }
+
+    private Optional<NodeFacts> find(NodeRef node) {
+        return nodes.stream().filter(each -> each.node().id().equals(node.id())).findFirst();
     }
 
     boolean isAway(NodeRef node) {

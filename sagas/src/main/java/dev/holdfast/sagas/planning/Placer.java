@@ -4,15 +4,19 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +30,7 @@ import java.util.stream.Collectors;
  * placer can serve a whole round of planning. A refusal lists each node and why it was passed over.
  */
 public final class Placer {
-    private static final int NODES_EXPLAINED = 20;
+    private static final int NODES_EXPLAINED = 200;
 
     private final ClusterView view;
     private final Ids ids;
@@ -42,26 +46,32 @@ public final class Placer {
     public List<Placement> placeVolume(VolumeSpec spec) {
         List<NodeFacts> fit = view.nodes().stream()
                 .filter(node -> objection(node, spec).isEmpty())
-                .sorted(emptiestFirst())
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
         if (fit.size() < spec.replicaCount()) {
             throw RefusalCode.NO_ROOM
                     .because(
                             spec.replicaCount() + " replicas of " + spec.size()
-                                    + " need as many nodes with room, and there are " + fit.size() + ". "
+                                    + " need as many nodes that fit, and there are " + fit.size() + ". "
                                     + explain(node -> objection(node, spec)),
                             "Ask for less, delete a volume, add a node, or raise overProvisionPercent.")
                     .exception();
         }
-        return fit.stream()
-                .limit(spec.replicaCount())
-                .map(node -> claim(node, spec.size()))
-                .toList();
+        List<Placement> chosen = new ArrayList<>();
+        while (chosen.size() < spec.replicaCount()) {
+            NodeFacts best = Collections.min(
+                    fit,
+                    spreadFrom(chosen.stream().map(Placement::node).toList()).thenComparing(emptiestFirst()));
+            fit.remove(best);
+            chosen.add(claim(best, spec.size()));
+        }
+        return List.copyOf(chosen);
     }
 
     /** A node for one more replica, with a free rebuild slot. */
     Placement placeRebuild(VolumeFacts volume) {
-        Comparator<NodeFacts> preference = Comparator.<NodeFacts, Boolean>comparing(node -> isSuspect(node, volume))
+        Comparator<NodeFacts> preference = Comparator.<NodeFacts, Boolean>comparing(node -> hasJustFailed(node, volume))
+                .thenComparing(spreadFrom(volume.inSyncNodes()))
+                .thenComparing(node -> hasLeftover(node, volume))
                 .thenComparing(node -> !node.node().equals(volume.attachedTo()))
                 .thenComparing(emptiestFirst());
         NodeFacts best = view.nodes().stream()
@@ -80,13 +90,21 @@ public final class Placer {
         if (node.awaySince() != null) {
             return Optional.of("unreachable");
         }
-        Size free = roomiestDisk(node).map(this::free).orElse(Size.ZERO);
+        List<Tag> lacking = spec.nodeTags().stream()
+                .filter(tag -> !node.tags().contains(tag))
+                .toList();
+        if (!lacking.isEmpty()) {
+            return Optional.of("lacks the tags " + lacking);
+        }
+        Size free = roomiestDisk(node).map(this::free).orElse(null);
+        if (free == null) {
+            return Optional.of("no disk has minFreePercent (" + view.settings().minFreePercent() + "%) really free");
+        }
         return spec.size().exceeds(free) ? Optional.of("only " + free + " free") : Optional.empty();
     }
 
     private Optional<String> rebuildObjection(NodeFacts node, VolumeFacts volume) {
-        if (volume.in(ReplicaState.IN_SYNC).stream()
-                .anyMatch(replica -> replica.node().equals(node.node()))) {
+        if (volume.inSyncNodes().contains(node.node())) {
             return Optional.of("already has a replica");
         }
         boolean slotFree =
@@ -96,11 +114,28 @@ public final class Placer {
                 .or(() -> slotFree ? Optional.empty() : Optional.of("no free rebuild slot"));
     }
 
-    /** A node where this volume's replica or rebuild has just failed is the last resort. */
-    private static boolean isSuspect(NodeFacts node, VolumeFacts volume) {
+    private static boolean hasJustFailed(NodeFacts node, VolumeFacts volume) {
         ClusterView.Setback setback = volume.setback();
-        return volume.replicas().stream().map(ReplicaFacts::node).anyMatch(node.node()::equals)
-                || (setback != null && node.node().id().equals(setback.target()));
+        return setback != null && node.node().id().equals(setback.target());
+    }
+
+    /** The node's last replica of this volume failed, or somebody wanted it off there. */
+    private static boolean hasLeftover(NodeFacts node, VolumeFacts volume) {
+        return volume.replicas().stream().map(ReplicaFacts::node).anyMatch(node.node()::equals);
+    }
+
+    private Comparator<NodeFacts> spreadFrom(List<NodeRef> taken) {
+        return Comparator.comparingLong(node -> view.zoneMates(node.node(), taken));
+    }
+
+    /** Reservations say what is promised; this says what is really left, which over-provisioning or other files may have eaten. */
+    private boolean isAboveFloor(DiskFacts disk) {
+        Inventory.DiskUsage usage = disk.usage();
+        if (usage == null) {
+            return true;
+        }
+        Size whole = disk.capacity().exceeds(usage.totalBytes()) ? usage.totalBytes() : disk.capacity();
+        return !whole.percent(view.settings().minFreePercent()).exceeds(usage.freeBytes());
     }
 
     private Comparator<NodeFacts> emptiestFirst() {
@@ -111,6 +146,7 @@ public final class Placer {
 
     private Optional<DiskFacts> roomiestDisk(NodeFacts node) {
         return node.disks().stream()
+                .filter(this::isAboveFloor)
                 .max(Comparator.comparingLong(disk -> free(disk).bytes()));
     }
 

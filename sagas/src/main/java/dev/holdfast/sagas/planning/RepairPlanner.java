@@ -1,6 +1,7 @@
 package dev.holdfast.sagas.planning;
 
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -8,7 +9,7 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplica;
+import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
@@ -72,15 +73,20 @@ public final class RepairPlanner {
     /** Only for detached volumes: an attached one's engine knows better than a heartbeat whether a replica works. */
     private boolean dropAbsent(VolumeFacts volume) {
         List<ReplicaFacts> members = volume.in(ReplicaState.IN_SYNC);
-        if (volume.attachedTo() != null || isOutage() || absent(volume).size() == members.size()) {
+        if (volume.attachedTo() != null) {
             return false;
         }
-        Optional<ReplicaFacts> lost = members.stream()
-                .filter(replica ->
-                        view.awaySince(replica.node()).filter(view::isLongPast).isPresent())
-                .findFirst();
-        lost.ifPresent(replica -> commands.add(new DropAbsentReplica(volume.id(), replica.id())));
-        return lost.isPresent();
+        // Losing them all drops none: it marks the volume as faulted, until one of them is back.
+        boolean allAway = absent(volume).size() == members.size();
+        List<ReplicaId> lost = members.stream()
+                .filter(replica -> allAway
+                        || (!isOutage()
+                                && view.awaySince(replica.node())
+                                        .filter(view::isLongPast)
+                                        .isPresent()))
+                .map(ReplicaFacts::id)
+                .toList();
+        return !lost.isEmpty() && commands.add(new DropAbsentReplicas(volume.id(), lost));
     }
 
     private void repair(VolumeFacts volume) {
@@ -114,7 +120,10 @@ public final class RepairPlanner {
             return Optional.of("More than a third of the nodes are unreachable, so nothing is replaced.");
         }
         long recentlyFailed = volume.in(ReplicaState.FAILED).stream()
-                .filter(replica -> !view.isLongPast(replica.since()))
+                .filter(replica -> !view.isLongPast(replica.since())
+                        && view.awaySince(replica.node())
+                                .filter(view::isLongPast)
+                                .isEmpty())
                 .count();
         if (recentlyFailed >= volume.missing()) {
             return Optional.of("replenishAfterSeconds have not passed since the replica failed.");
@@ -158,13 +167,14 @@ public final class RepairPlanner {
                 : capped;
     }
 
-    /** Failed replicas go first; of spare ones, the newest that is not on the attached node. */
+    /** Failed replicas go first; of spare ones, one that shares its zone, and not the one on the attached node. */
     private void trim(VolumeFacts volume) {
         NodeRef attachedTo = volume.attachedTo();
         Optional<ReplicaFacts> spare = volume.missing() == 0 || (attachedTo != null && view.isAway(attachedTo))
                 ? Optional.empty()
                 : volume.in(ReplicaState.IN_SYNC).stream()
                         .max(Comparator.<ReplicaFacts, Boolean>comparing(replica -> view.isAway(replica.node()))
+                                .thenComparing(replica -> view.zoneMates(replica.node(), volume.inSyncNodes()))
                                 .thenComparing(replica -> !replica.node().equals(attachedTo))
                                 .thenComparing(ReplicaFacts::since));
         // What is kept has to be there: a replica on an absent node is no survivor.

@@ -12,8 +12,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Removes a replica: wait until an engine runs without it, then delete it. If the other replicas are lost during the
- * wait, the volume takes it back and the removal fails.
+ * Removes a replica: wait until an engine runs without it, make sure that another replica is really there, then delete
+ * it. If the others turn out to be lost, the volume takes it back and the removal fails.
  */
 public final class RemoveReplicaSaga implements Saga {
     @Override
@@ -21,6 +21,8 @@ public final class RemoveReplicaSaga implements Saga {
         if (event instanceof RemovalRequested) {
             return run.take(Step.AWAIT_ENGINE);
         } else if (Saga.finished(event, Step.AWAIT_ENGINE)) {
+            return run.take(Step.VERIFY_SURVIVOR);
+        } else if (Saga.finished(event, Step.VERIFY_SURVIVOR)) {
             return run.take(Step.DELETE_REPLICAS);
         }
         return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.none();
@@ -28,6 +30,6 @@ public final class RemoveReplicaSaga implements Saga {
 
     @Override
     public Optional<Duration> patience(Step step) {
-        return step == Step.DELETE_REPLICAS ? Optional.of(Patience.CLEAN_UP) : Optional.empty();
+        return step == Step.AWAIT_ENGINE ? Optional.empty() : Optional.of(Patience.CLEAN_UP);
     }
 }

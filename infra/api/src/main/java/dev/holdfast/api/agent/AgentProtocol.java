@@ -13,6 +13,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Tag;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,9 @@ public final class AgentProtocol {
     /** {@link Report} to 204, likewise. */
     public static final String FINDINGS = "/agent/v1/findings";
 
+    /** {@link dev.holdfast.commands.node.Inventory} to 204, when the agent starts and then every few seconds. */
+    public static final String INVENTORY = "/agent/v1/inventory";
+
     public static final int MAX_WAIT_SECONDS = 30;
 
     private AgentProtocol() {}
@@ -46,7 +50,8 @@ public final class AgentProtocol {
     /** The agent makes up its ID and its credential (32 characters or more) and stores both first, so a lost answer loses nothing. */
     public record Join(NodeId nodeId, NodeName name, String credential) {}
 
-    public record Hello(ClusterId clusterId, String version, List<Disk> disks) {}
+    public record Hello(
+            ClusterId clusterId, String version, @Nullable Tag zone, List<Tag> tags, List<Disk> disks) {}
 
     public record Welcome(ClusterId clusterId, NodeId nodeId) {}
 

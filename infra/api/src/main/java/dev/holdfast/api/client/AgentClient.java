@@ -2,6 +2,7 @@ package dev.holdfast.api.client;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Finding;
 import java.net.URI;
 import java.time.Duration;
@@ -38,6 +39,10 @@ public final class AgentClient {
 
     public void report(Finding finding) {
         post(AgentProtocol.FINDINGS, new AgentProtocol.Report(finding), 0);
+    }
+
+    public void report(Inventory inventory) {
+        post(AgentProtocol.INVENTORY, inventory, 0);
     }
 
     private byte[] post(String path, Object body, int waitSeconds) {

@@ -10,6 +10,7 @@ import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.json.Json;
@@ -64,6 +65,10 @@ public final class HoldfastClient {
 
     public OperationInfo removeReplica(VolumeName name, ReplicaId replica, ChangeOptions options) {
         return change("DELETE", "/v1/volumes/" + name + "/replicas/" + replica, null, options);
+    }
+
+    public OperationInfo salvage(VolumeName name, SalvageRequest request, ChangeOptions options) {
+        return change("POST", "/v1/volumes/" + name + "/salvage", request, options);
     }
 
     public OperationInfo changeSettings(SettingsPatch patch, ChangeOptions options) {

@@ -1,9 +1,15 @@
 package dev.holdfast.api.http;
 
+import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A node. {@code activeRebuilds} counts the rebuilds that write to it. */
 public record NodeInfo(
@@ -15,4 +21,30 @@ public record NodeInfo(
         String version,
         Size capacityBytes,
         Size reservedBytes,
-        int activeRebuilds) {}
+        int activeRebuilds,
+        @Nullable Tag zone,
+        List<Tag> tags,
+        List<DiskInfo> disks,
+        List<DifferenceInfo> differences) {
+
+    /** {@code path} and {@code freeBytes}, the file system's, are from the agent's last report. */
+    public record DiskInfo(
+            DiskId id,
+            @Nullable String path,
+            Size capacityBytes,
+            Size reservedBytes,
+            @Nullable Size freeBytes) {}
+
+    /**
+     * Something that the node holds, or lacks, against the record.
+     *
+     * @param kind {@code orphan-replica}, {@code missing-replica}, {@code stray-processes} or {@code unknown-file}
+     * @param operationId the operation that mends it; without one it is only listed
+     */
+    public record DifferenceInfo(
+            String kind,
+            @Nullable VolumeId volumeId,
+            @Nullable String path,
+            String detail,
+            @Nullable OperationId operationId) {}
+}

@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -29,6 +30,7 @@ public record VolumeInfo(
         Size sizeBytes,
         Size requestedSizeBytes,
         int replicaCount,
+        List<Tag> nodeTags,
         VolumeState state,
         Health health,
         Epoch epoch,

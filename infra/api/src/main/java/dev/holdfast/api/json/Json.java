@@ -11,6 +11,7 @@ import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Difference;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -26,7 +27,7 @@ public final class Json {
     public static ObjectMapper configure(ObjectMapper mapper) {
         mapper.registerModule(new VocabularyModule());
         mapper.disable(SerializationFeature.FAIL_ON_EMPTY_BEANS);
-        for (Class<?> family : List.of(Order.class, Outcome.class, Finding.class)) {
+        for (Class<?> family : List.of(Order.class, Outcome.class, Finding.class, Difference.class)) {
             mapper.addMixIn(family, Tagged.class);
             TypeNames.of(family).forEach((name, type) -> mapper.registerSubtypes(new NamedType(type, name)));
         }

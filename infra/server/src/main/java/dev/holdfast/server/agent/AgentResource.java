@@ -4,6 +4,7 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.cluster.ClusterCommand.AdmitNode;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeCommand.DescribeNode;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
@@ -40,6 +41,7 @@ public final class AgentResource {
     private final Liveness liveness;
     private final Measurements measurements;
     private final OrderPolls polls;
+    private final Inventories inventories;
 
     AgentResource(
             Caller caller,
@@ -48,7 +50,9 @@ public final class AgentResource {
             ViewReader views,
             Liveness liveness,
             Measurements measurements,
-            OrderPolls polls) {
+            OrderPolls polls,
+            Inventories inventories) {
+        this.inventories = inventories;
         this.caller = caller;
         this.commands = commands;
         this.credentials = credentials;
@@ -93,7 +97,9 @@ public final class AgentResource {
                     .exception();
         }
         commands.require(
-                new DescribeNode(node.id(), node.name(), hello.version(), hello.disks()), caller.origin(), null);
+                new DescribeNode(node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks()),
+                caller.origin(),
+                null);
         liveness.heard(node.id());
         return new AgentProtocol.Welcome(cluster, node.id());
     }
@@ -134,6 +140,13 @@ public final class AgentResource {
                         caller.node().id(),
                         Bodies.fromAgent(body, AgentProtocol.Report.class).finding()),
                 caller.origin());
+    }
+
+    @POST
+    @Path(AgentProtocol.INVENTORY)
+    @Allowed(Role.NODE)
+    public void inventory(InputStream body) {
+        inventories.put(caller.node(), Bodies.fromAgent(body, Inventory.class));
     }
 
     private ClusterId clusterId() {

@@ -4,12 +4,14 @@ import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
@@ -18,6 +20,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** Nodes, and the tokens that let new ones join. */
@@ -26,8 +29,10 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 public final class NodeResource {
     private final ViewReader views;
     private final Credentials credentials;
+    private final Inventories inventories;
 
-    NodeResource(ViewReader views, Credentials credentials) {
+    NodeResource(ViewReader views, Credentials credentials, Inventories inventories) {
+        this.inventories = inventories;
         this.views = views;
         this.credentials = credentials;
     }
@@ -40,7 +45,7 @@ public final class NodeResource {
         return query.page(
                 limit -> views.read(current -> current.nodes(after, limit)),
                 NodeView::node,
-                found -> found.stream().map(NodeResource::present).toList());
+                found -> found.stream().map(this::present).toList());
     }
 
     @GET
@@ -65,7 +70,7 @@ public final class NodeResource {
                         .exception());
     }
 
-    private static NodeInfo present(NodeView node) {
+    private NodeInfo present(NodeView node) {
         Size capacity =
                 node.description().disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus);
         Size reserved = node.reserved().values().stream().reduce(Size.ZERO, Size::plus);
@@ -78,6 +83,22 @@ public final class NodeResource {
                 node.description().version(),
                 capacity,
                 reserved,
-                node.rebuilds());
+                node.rebuilds(),
+                node.description().zone(),
+                node.description().tags(),
+                node.description().disks().stream()
+                        .map(disk -> present(node, disk))
+                        .toList(),
+                inventories.differencesOf(node.node().id()));
+    }
+
+    private NodeInfo.DiskInfo present(NodeView node, Disk disk) {
+        Optional<Inventory.DiskUsage> usage = inventories.usageOf(node.node().id(), disk.id());
+        return new NodeInfo.DiskInfo(
+                disk.id(),
+                usage.map(Inventory.DiskUsage::path).orElse(null),
+                disk.capacityBytes(),
+                node.reservedOn(disk.id()),
+                usage.map(Inventory.DiskUsage::freeBytes).orElse(null));
     }
 }

@@ -4,12 +4,14 @@ import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.Progress;
+import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
+import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.ReplicaView;
@@ -89,14 +91,15 @@ public final class VolumeResource {
         VolumeSpec spec = new VolumeSpec(
                 Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}"),
                 Objects.requireNonNullElse(request.replicaCount(), VolumeSpec.DEFAULT_REPLICA_COUNT),
-                Objects.requireNonNullElse(request.labels(), Map.of()));
+                Objects.requireNonNullElse(request.labels(), Map.of()),
+                Objects.requireNonNullElse(request.nodeTags(), List.of()));
         return changes.submit(
                 headers, List.of("create", name, spec), current -> intents.create(current, name, spec, headers));
     }
 
     @PATCH
     @Path("{name}")
-    @Operation(summary = "Change a volume's replica count, or replace its labels")
+    @Operation(summary = "Change a volume's replica count, or replace its labels or node tags")
     @RequestBodySchema(VolumeRequest.class)
     public CompletionStage<Response> updateVolume(
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
@@ -109,6 +112,7 @@ public final class VolumeResource {
                     request.size(),
                     request.replicaCount(),
                     request.labels(),
+                    request.nodeTags(),
                     VolumeIntents.precondition(headers, volume)));
         });
     }
@@ -164,6 +168,26 @@ public final class VolumeResource {
                 current -> intents.removeReplica(current, name, replica, headers));
     }
 
+    @POST
+    @Path("{name}/salvage")
+    @Operation(summary = "Go on from an out-of-date replica of a faulted volume")
+    @RequestBodySchema(SalvageRequest.class)
+    public CompletionStage<Response> salvageVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        SalvageRequest request = Bodies.fromUser(body, SalvageRequest.class);
+        ReplicaId replica =
+                Bodies.required(request.replicaId(), "replicaId", "{\"replicaId\": \"rep-...\", \"acceptLoss\": true}");
+        return changes.submit(headers, List.of("salvage", name, request), current -> {
+            VolumeView volume = VolumeIntents.find(current, name);
+            return Intent.send(new SalvageVolume(
+                    volume.id(),
+                    replica,
+                    Boolean.TRUE.equals(request.acceptLoss()),
+                    VolumeIntents.precondition(headers, volume)));
+        });
+    }
+
     private VolumeInfo present(VolumeView volume) {
         VolumeView.AttachmentView attachment = volume.attachment();
         VolumeSpec spec = volume.spec();
@@ -175,6 +199,7 @@ public final class VolumeResource {
                 spec.size(),
                 spec.size(),
                 spec.replicaCount(),
+                spec.nodeTags(),
                 volume.state(),
                 volume.health(),
                 volume.epoch(),

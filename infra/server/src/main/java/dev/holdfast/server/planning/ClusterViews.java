@@ -1,7 +1,10 @@
 package dev.holdfast.server.planning;
 
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.EngineEvent.RepairHosted;
+import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.volume.RepairsView;
@@ -15,13 +18,20 @@ import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** Turns the stored views into what the planner takes. It is a plain function, which the simulation calls too. */
 public final class ClusterViews {
     private ClusterViews() {}
 
-    public static ClusterView of(Instant now, Settings settings, List<NodeView> nodes, List<VolumeView> volumes) {
+    public static ClusterView of(
+            Instant now,
+            Settings settings,
+            List<NodeView> nodes,
+            List<VolumeView> volumes,
+            BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage) {
         // A rebuild that has just started has yet to reserve its slot, and one that has just ended to release it.
         Map<NodeId, Long> running = volumes.stream()
                 .flatMap(volume -> volume.repairs().running().stream())
@@ -31,7 +41,7 @@ public final class ClusterViews {
                 settings,
                 nodes.stream()
                         .map(node -> facts(
-                                node, running.getOrDefault(node.node().id(), 0L).intValue()))
+                                node, running.getOrDefault(node.node().id(), 0L).intValue(), usage))
                         .toList(),
                 volumes.stream()
                         .filter(volume ->
@@ -40,11 +50,22 @@ public final class ClusterViews {
                         .toList());
     }
 
-    private static NodeFacts facts(NodeView node, int running) {
+    private static NodeFacts facts(
+            NodeView node, int running, BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage) {
         List<DiskFacts> disks = node.description().disks().stream()
-                .map(disk -> new DiskFacts(disk.id(), disk.capacityBytes(), node.reservedOn(disk.id())))
+                .map(disk -> new DiskFacts(
+                        disk.id(),
+                        disk.capacityBytes(),
+                        node.reservedOn(disk.id()),
+                        usage.apply(node.node().id(), disk.id()).orElse(null)))
                 .toList();
-        return new NodeFacts(node.node(), node.awaySince(), disks, Math.max(node.rebuilds(), running));
+        return new NodeFacts(
+                node.node(),
+                node.description().zone(),
+                node.description().tags(),
+                node.awaySince(),
+                disks,
+                Math.max(node.rebuilds(), running));
     }
 
     private static VolumeFacts facts(VolumeView volume) {
@@ -57,7 +78,7 @@ public final class ClusterViews {
                 volume.health(),
                 !repairs.busyWith().isEmpty(),
                 attachment == null ? null : attachment.node(),
-                repairs.host(),
+                Optional.ofNullable(repairs.host()).map(RepairHosted::node).orElse(null),
                 volume.replicas().stream()
                         .map(replica -> new ReplicaFacts(
                                 replica.id(),

@@ -6,7 +6,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplica;
+import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
@@ -15,6 +15,7 @@ import dev.holdfast.sagas.planning.ClusterView;
 import dev.holdfast.sagas.planning.Placer;
 import dev.holdfast.sagas.planning.Plan;
 import dev.holdfast.sagas.planning.RepairPlanner;
+import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.support.Ticker;
@@ -38,10 +39,13 @@ public final class Planning {
     private final Commands commands;
     private final Signals signals;
     private final Liveness liveness;
+    private final Inventories inventories;
     private final Ids ids;
     private volatile Map<VolumeId, String> waiting = Map.of();
 
-    Planning(ViewReader views, Commands commands, Signals signals, Liveness liveness, Ids ids) {
+    Planning(
+            ViewReader views, Commands commands, Signals signals, Liveness liveness, Inventories inventories, Ids ids) {
+        this.inventories = inventories;
         this.views = views;
         this.commands = commands;
         this.signals = signals;
@@ -69,7 +73,7 @@ public final class Planning {
         waiting = plan.waiting();
         for (VolumeCommand command : plan.commands()) {
             // A node that was away before a restart has to be given the chance to call first.
-            if (command instanceof DropAbsentReplica && !liveness.hasListenedLongEnough()) {
+            if (command instanceof DropAbsentReplicas && !liveness.hasListenedLongEnough()) {
                 continue;
             }
             try {
@@ -91,7 +95,8 @@ public final class Planning {
         return clusterView(current, nodes, List.copyOf(volumes.values()));
     }
 
-    private static ClusterView clusterView(Views current, List<NodeView> nodes, List<VolumeView> volumes) {
-        return ClusterViews.of(Instant.now(), current.cluster().orElseThrow().settings(), nodes, volumes);
+    private ClusterView clusterView(Views current, List<NodeView> nodes, List<VolumeView> volumes) {
+        return ClusterViews.of(
+                Instant.now(), current.cluster().orElseThrow().settings(), nodes, volumes, inventories::usageOf);
     }
 }

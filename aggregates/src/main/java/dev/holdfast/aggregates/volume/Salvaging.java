@@ -1,0 +1,63 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
+import java.util.List;
+
+/** Going on from an out-of-date replica when the in-sync ones are gone. It loses writes, so only a user can ask for it. */
+final class Salvaging {
+    private Salvaging() {}
+
+    static Reply salvage(Change change, SalvageVolume command) {
+        Volume volume = change.volume();
+        ReplicaSet replicas = volume.replicas();
+        Replica chosen = Deleting.existing(volume, command.replicaId());
+        if (chosen.isInSync() && !replicas.faulted()) {
+            OperationId id = change.start(OperationKind.SALVAGE);
+            change.succeed(id);
+            return new Reply.Accepted(id);
+        }
+        Meetings.refuseIfBusy(volume, OperationKind.SALVAGE);
+        Epoch lastInSync = chosen.lastInSync();
+        if (!replicas.faulted()) {
+            throw refuse(
+                    volume.name() + " is not faulted.",
+                    "Use its in-sync replicas. If their nodes are gone, an attach finds that out.");
+        } else if (chosen.standing() != Replica.Standing.FAILED || lastInSync == null) {
+            throw refuse(
+                    chosen.id() + " is not a failed replica that was once whole.",
+                    "Choose a failed replica that was in sync. A partial copy cannot be salvaged.");
+        }
+        List<Replica> givenUp = replicas.inSync();
+        String loss = "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
+                + " (the volume is now in epoch " + volume.epoch()
+                + "), and its unflushed writes before that. The newer replicas on "
+                + givenUp.stream().map(Replica::node).toList() + " are given up.";
+        if (!command.acceptLoss()) {
+            throw RefusalCode.LOSS_NOT_ACCEPTED
+                    .because(
+                            "This may lose: " + loss,
+                            "Make sure that no old client still runs, then repeat it with acceptLoss.")
+                    .exception();
+        }
+        OperationId id = change.start(OperationKind.SALVAGE);
+        change.lead(new VolumeSalvaged(
+                chosen.id(),
+                chosen.node(),
+                lastInSync,
+                givenUp.stream().map(Replica::id).toList(),
+                loss));
+        change.succeed(id);
+        return new Reply.Accepted(id);
+    }
+
+    private static RefusedException refuse(String detail, String hint) {
+        return RefusalCode.NOT_SALVAGEABLE.because(detail, hint).exception();
+    }
+}

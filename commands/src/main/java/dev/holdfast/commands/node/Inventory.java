@@ -1,0 +1,25 @@
+package dev.holdfast.commands.node;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Size;
+import java.util.List;
+
+/** What a node really holds, as its agent finds it on its disks and among its processes. It is a measurement, not an event. */
+public record Inventory(
+        List<DiskUsage> disks, List<HeldReplica> replicas, List<HeldAttachment> attachments, List<Stranger> strangers) {
+
+    /** The size and free space of the file system that the disk is on. */
+    public record DiskUsage(DiskId id, String path, Size totalBytes, Size freeBytes) {}
+
+    /** A directory that is stamped as a replica of this cluster, and has all of its layers. */
+    public record HeldReplica(VolumeId volumeId, ReplicaId replicaId, String path) {}
+
+    /** An attachment that has a live process. */
+    public record HeldAttachment(VolumeId volumeId, AttachmentId attachmentId) {}
+
+    /** Something among the replicas that is not a whole replica of this cluster. */
+    public record Stranger(String path, String detail) {}
+}

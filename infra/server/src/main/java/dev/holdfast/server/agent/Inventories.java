@@ -1,0 +1,136 @@
+package dev.holdfast.server.agent;
+
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Difference;
+import dev.holdfast.commands.volume.Difference.MissingReplica;
+import dev.holdfast.commands.volume.Difference.OrphanReplica;
+import dev.holdfast.commands.volume.Difference.StrayProcesses;
+import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.planning.Differences;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps each node's last inventory, and asks volumes to mend what differs from the record.
+ *
+ * <p>An inventory and the views are never from the same moment, so a difference counts only once two reports in a row
+ * have shown it.
+ */
+@Singleton
+public final class Inventories {
+    /** A mend that did not help is tried again, but not so often that it fills the log. */
+    private static final Duration RETRY = Duration.ofMinutes(10);
+
+    private record Sighting(boolean confirmed, @Nullable OperationId mend, long mendedAtNanos) {}
+
+    private record Report(Inventory inventory, long position, Map<Difference, Sighting> sightings) {}
+
+    private final ViewReader views;
+    private final Commands commands;
+    private final Map<NodeId, Report> reports = new ConcurrentHashMap<>();
+
+    Inventories(ViewReader views, Commands commands) {
+        this.views = views;
+        this.commands = commands;
+    }
+
+    void put(NodeRef node, Inventory inventory) {
+        Report last = reports.get(node.id());
+        long position = views.read(Views::position);
+        boolean nothingNew = last != null
+                && last.sightings().isEmpty()
+                && last.position() == position
+                && last.inventory().replicas().equals(inventory.replicas())
+                && last.inventory().attachments().equals(inventory.attachments());
+        Map<Difference, Sighting> sightings = new LinkedHashMap<>();
+        if (!nothingNew) {
+            for (Difference difference : views.peek(current -> compare(current, node.id(), inventory))) {
+                Sighting before = last == null ? null : last.sightings().get(difference);
+                sightings.put(
+                        difference, before == null ? new Sighting(false, null, 0) : mend(node, difference, before));
+            }
+        }
+        reports.put(node.id(), new Report(inventory, position, sightings));
+    }
+
+    public Optional<Inventory.DiskUsage> usageOf(NodeId node, DiskId disk) {
+        return Optional.ofNullable(reports.get(node)).stream()
+                .flatMap(report -> report.inventory().disks().stream())
+                .filter(usage -> usage.id().equals(disk))
+                .findFirst();
+    }
+
+    public List<NodeInfo.DifferenceInfo> differencesOf(NodeId node) {
+        Report report = reports.get(node);
+        if (report == null) {
+            return List.of();
+        }
+        return Stream.concat(
+                        report.sightings().entrySet().stream()
+                                .filter(entry -> entry.getValue().confirmed())
+                                .map(entry ->
+                                        present(entry.getKey(), entry.getValue().mend())),
+                        report.inventory().strangers().stream()
+                                .map(stranger -> new NodeInfo.DifferenceInfo(
+                                        "unknown-file", null, stranger.path(), stranger.detail(), null)))
+                .toList();
+    }
+
+    private Sighting mend(NodeRef node, Difference difference, Sighting before) {
+        if (before.mend() != null && System.nanoTime() - before.mendedAtNanos() < RETRY.toNanos()) {
+            return before;
+        }
+        Reply reply = commands.send(new Reconcile(node, difference), Origin.of(Actor.HOLDFAST));
+        return new Sighting(
+                true, reply instanceof Reply.Accepted accepted ? accepted.operationId() : null, System.nanoTime());
+    }
+
+    private static List<Difference> compare(Views current, NodeId node, Inventory inventory) {
+        Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
+        current.volumesOn(node).forEach(volume -> volumes.put(volume.id(), volume));
+        Stream.concat(
+                        inventory.replicas().stream().map(Inventory.HeldReplica::volumeId),
+                        inventory.attachments().stream().map(Inventory.HeldAttachment::volumeId))
+                .forEach(id ->
+                        volumes.computeIfAbsent(id, unused -> current.volume(id).orElse(null)));
+        return Differences.between(node, inventory, volumes.values());
+    }
+
+    private static NodeInfo.DifferenceInfo present(Difference difference, @Nullable OperationId mend) {
+        String path = null;
+        String detail;
+        if (difference instanceof OrphanReplica orphan) {
+            path = orphan.path();
+            detail = orphan.replicaId() + " is here but not on record."
+                    + (mend == null ? " The record does not show that it is garbage, so it is kept." : "");
+        } else if (difference instanceof MissingReplica missing) {
+            detail = missing.replicaId() + " is recorded as in sync, but its files are not here.";
+        } else {
+            detail = ((StrayProcesses) difference).attachmentId()
+                    + " has processes here, but is not the volume's attachment.";
+        }
+        return new NodeInfo.DifferenceInfo(
+                TypeNames.named(difference.getClass()).value(), difference.volumeId(), path, detail, mend);
+    }
+}

@@ -32,8 +32,7 @@ final class Attaching {
             Detaching.recordDetached(change, old);
             volume.operations().ofKind(OperationKind.DETACH).ifPresent(detach -> change.succeed(detach.id()));
         }
-        change.lead(
-                new AttachRequested(AttachmentId.next(change.ids()), command.node(), old == null ? null : old.id()));
+        change.lead(new AttachRequested(AttachmentId.next(change.ids()), command.node(), command.replaces()));
         Meetings.overtake(change, OperationKind.ATTACH, id);
         Reconfiguring.requestEngine(change, id);
         previous.ifPresent(attachment -> Detaching.orderStop(change, attachment, false));

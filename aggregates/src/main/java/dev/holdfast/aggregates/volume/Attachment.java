@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The node that runs a volume's engine.
  *
- * @param replaced the attachment that this one fenced, so that a repeat of the move is recognised
+ * @param replaced the attachment that its request said it replaces, so that a repeat of the move is recognised
  * @param announced whether its URI has been given out; until then no client can have written
  */
 public record Attachment(

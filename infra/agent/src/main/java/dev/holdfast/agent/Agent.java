@@ -77,7 +77,8 @@ final class Agent {
                     new AttachmentOrders(admission, attachments, copies),
                     link.client()::answer);
             replicaServer.ensure(options.address());
-            link.hello(new AgentProtocol.Hello(cluster, Main.version(), null, java.util.List.of(), disks.describe(options.capacity())));
+            link.hello(new AgentProtocol.Hello(
+                    cluster, Main.version(), null, java.util.List.of(), disks.describe(options.capacity())));
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
             watch(attachments);

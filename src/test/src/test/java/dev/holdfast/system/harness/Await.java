@@ -1,0 +1,51 @@
+package dev.holdfast.system.harness;
+
+import dev.holdfast.api.client.ProblemException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Waiting on conditions. The patience is for a loaded machine, and asserts nothing about speed. */
+public final class Await {
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PAUSE = Duration.ofMillis(50);
+
+    private Await() {}
+
+    public static void until(String what, BooleanSupplier condition) {
+        until(what, condition::getAsBoolean, holds -> holds);
+    }
+
+    /** Looks until the value will do, and returns it. A look that gets no answer, as from a server that is down, is repeated. */
+    public static <T> T until(String what, Supplier<T> look, Predicate<? super T> willDo) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (true) {
+            Object last;
+            try {
+                T value = look.get();
+                if (willDo.test(value)) {
+                    return value;
+                }
+                last = value;
+            } catch (UncheckedIOException e) {
+                last = e;
+            } catch (ProblemException e) {
+                if (!e.problem().retryable()) {
+                    throw e;
+                }
+                last = e;
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw new AssertionError("Gave up waiting for " + what + ". Last seen: " + last);
+            }
+            Unchecked.run(() -> Thread.sleep(PAUSE.toMillis()));
+        }
+    }
+
+    public static <T> T present(String what, Supplier<Optional<T>> look) {
+        return until(what, look, Optional::isPresent).orElseThrow();
+    }
+}

@@ -1,0 +1,238 @@
+package dev.holdfast.system.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.api.client.ChangeOptions;
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.cluster.SettingsPatch;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** A real server and real agents, in a sandbox. Nothing restarts a process but the test, and the product itself. */
+public final class Cluster implements AutoCloseable {
+    public static final ChangeOptions WAIT = ChangeOptions.waiting(Await.PATIENCE);
+
+    private final Sandbox sandbox = new Sandbox();
+    private final Server server;
+    private final List<Node> nodes = new ArrayList<>();
+    private final Optional<AgentProxy> proxy;
+
+    /** What a cluster is to be like. */
+    public static final class Plan {
+        private final int nodeCount;
+        private boolean proxied;
+        private Size capacity = Size.gibibytes(20);
+        private List<String> serverFlags = List.of();
+        private Map<String, String> serverEnvironment = Map.of();
+        private Function<NodeName, List<String>> agentFlags = node -> List.of();
+        private Function<NodeName, List<String>> agentPrefix = node -> List.of();
+        private UnaryOperator<URI> route = url -> url;
+
+        private Plan(int nodeCount) {
+            this.nodeCount = nodeCount;
+        }
+
+        /** Puts an {@link AgentProxy} between the agents and the server. */
+        public Plan proxied() {
+            proxied = true;
+            return this;
+        }
+
+        public Plan capacity(Size perNode) {
+            capacity = perNode;
+            return this;
+        }
+
+        public Plan serverFlags(String... flags) {
+            serverFlags = List.of(flags);
+            return this;
+        }
+
+        public Plan serverEnvironment(Map<String, String> variables) {
+            serverEnvironment = variables;
+            return this;
+        }
+
+        /** Asked once for each node, so a restarted agent has the same flags. */
+        public Plan agentFlags(Function<NodeName, List<String>> flags) {
+            agentFlags = flags;
+            return this;
+        }
+
+        /** A command that has to {@code exec} the agent, such as {@code nsenter}. */
+        public Plan agentPrefix(Function<NodeName, List<String>> prefix) {
+            agentPrefix = prefix;
+            return this;
+        }
+
+        /** For agents that reach the server under another address than the test does. */
+        public Plan agentRoute(UnaryOperator<URI> rewrite) {
+            route = rewrite;
+            return this;
+        }
+
+        /** Returns once every node can take replicas. */
+        public Cluster start() {
+            Cluster cluster = new Cluster(this);
+            try {
+                cluster.boot(this);
+                return cluster;
+            } catch (RuntimeException | AssertionError e) {
+                cluster.sandbox.printLogTails(System.err);
+                cluster.close();
+                throw e;
+            }
+        }
+    }
+
+    /** The nodes are named {@code node-1} and so on. */
+    public static Plan ofNodes(int count) {
+        return new Plan(count);
+    }
+
+    private Cluster(Plan plan) {
+        server = new Server(sandbox, "server", plan.serverFlags, plan.serverEnvironment);
+        proxy = plan.proxied ? Optional.of(new AgentProxy(server.url())) : Optional.empty();
+    }
+
+    private void boot(Plan plan) {
+        server.start();
+        Path joinFile = sandbox.root().resolve("join.token");
+        Unchecked.run(() -> Files.writeString(joinFile, api().createJoinToken().token()));
+        for (int number = 1; number <= plan.nodeCount; number++) {
+            NodeName name = new NodeName("node-" + number);
+            URI url =
+                    plan.route.apply(proxy.map(between -> between.urlFor(name)).orElse(server.url()));
+            List<String> command = new ArrayList<>(plan.agentPrefix.apply(name));
+            command.addAll(Sandbox.holdfast("agent", "--name", name, "--server", url, "--join-file", joinFile));
+            command.addAll(
+                    List.of("--data-dir", sandbox.root().resolve(name.value()).toString()));
+            command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));
+            command.addAll(plan.agentFlags.apply(name));
+            nodes.add(new Node(sandbox, name, command));
+        }
+        revive();
+    }
+
+    /** Ends every fault: lets the proxy pass everything, thaws what is frozen and starts what is dead. */
+    public void revive() {
+        sandbox.processes().stream().filter(Pid::isFrozen).forEach(Pid::thaw);
+        server.start();
+        proxy.ifPresent(AgentProxy::releaseAll);
+        nodes.forEach(Node::start);
+        Await.until("every node to be reachable", () -> {
+            nodes.forEach(Node::requireRunning);
+            return api().nodes().stream().filter(NodeInfo::reachable).count() == nodes.size();
+        });
+    }
+
+    public Sandbox sandbox() {
+        return sandbox;
+    }
+
+    public Server server() {
+        return server;
+    }
+
+    public HoldfastClient api() {
+        return server.api();
+    }
+
+    public AgentProxy proxy() {
+        return proxy.orElseThrow();
+    }
+
+    public List<Node> nodes() {
+        return List.copyOf(nodes);
+    }
+
+    /** Counted from 1, like the names. */
+    public Node node(int number) {
+        return nodes.get(number - 1);
+    }
+
+    public Node node(NodeName name) {
+        return nodes.stream()
+                .filter(node -> node.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A handle on the name, whether or not a volume has it yet. */
+    public Volume volume(String name) {
+        return new Volume(this, new VolumeName(name));
+    }
+
+    public Volume createVolume(String name, Size size, int replicaCount) {
+        Volume volume = volume(name);
+        succeed(volume.beginCreate(size, replicaCount));
+        return volume;
+    }
+
+    /** Changes one of the settings. */
+    public void set(String setting, int value) {
+        succeed(api().changeSettings(Json.MAPPER.convertValue(Map.of(setting, value), SettingsPatch.class), WAIT));
+    }
+
+    /** Waits for the operation to end, through restarts of the server. */
+    public OperationInfo awaitEnd(OperationInfo operation) {
+        return operation.state() != OperationState.RUNNING
+                ? operation
+                : Await.until(
+                        "the end of " + operation.id(),
+                        () -> api().operation(operation.id(), Duration.ofSeconds(5)),
+                        current -> current.state() != OperationState.RUNNING);
+    }
+
+    public OperationInfo succeed(OperationInfo operation) {
+        OperationInfo ended = awaitEnd(operation);
+        assertThat(ended.state()).as("%s", ended).isEqualTo(OperationState.SUCCEEDED);
+        return ended;
+    }
+
+    /** Waits until no operation runs and the nodes hold exactly what the volumes account for. */
+    public void awaitNoLeaks() {
+        Await.until("nothing to be left over", () -> Leaks.in(this), List::isEmpty);
+    }
+
+    /** The running operations, the latest events and the end of each log. */
+    public void printDiagnosis(PrintStream out) {
+        try {
+            api().operations(null).stream()
+                    .filter(operation -> operation.state() == OperationState.RUNNING)
+                    .forEach(out::println);
+            List<EventInfo> events = api().events(null);
+            events.subList(Math.max(0, events.size() - 60), events.size())
+                    .forEach(event -> out.println(
+                            event.position() + " " + event.time() + " " + event.type() + " " + event.data()));
+        } catch (UncheckedIOException | ProblemException e) {
+            out.println("The server cannot tell: " + e.getMessage());
+        }
+        sandbox.printLogTails(out);
+    }
+
+    @Override
+    public void close() {
+        proxy.ifPresent(AgentProxy::close);
+        sandbox.close();
+    }
+}

@@ -1,0 +1,132 @@
+package dev.holdfast.system.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * What has been written to the start of a volume, and so what a read may return. It outlives attachments.
+ *
+ * <p>Every write has a new version, and a block's bytes follow from the ledger, the block's number and the version.
+ * So a read tells a lost write from a misplaced one, and from another volume's. One thread uses it at a time.
+ */
+public final class Ledger {
+    private static final int BLOCK_BYTES = 4096;
+    private static final int BLOCKS_PER_REQUEST = 256;
+
+    private final long salt = ThreadLocalRandom.current().nextLong();
+    private final long[] attempted;
+    private final long[] acknowledged;
+    private final long[] flushed;
+    private long lastVersion;
+
+    /** For a volume that is still all zeros. */
+    public Ledger(Size span) {
+        int blocks = Math.toIntExact(span.bytes() / BLOCK_BYTES);
+        attempted = new long[blocks];
+        acknowledged = new long[blocks];
+        flushed = new long[blocks];
+    }
+
+    /** Writes and flushes the first {@code span} of the volume. */
+    public static Ledger filled(String uri, Size span) {
+        Ledger ledger = new Ledger(span);
+        Unchecked.run(() -> {
+            try (NbdClient client = NbdClient.open(uri)) {
+                for (int block = 0; block < ledger.blocks(); block += BLOCKS_PER_REQUEST) {
+                    ledger.write(client, block, Math.min(BLOCKS_PER_REQUEST, ledger.blocks() - block));
+                }
+                ledger.flush(client);
+            }
+        });
+        return ledger;
+    }
+
+    /** Requires every acknowledged write to be there, as it must be unless a stop was unclean. */
+    public void assertIntact(String uri) {
+        assertThat(compare(uri, acknowledged))
+                .as("blocks that lost an acknowledged write")
+                .isEmpty();
+    }
+
+    /** The blocks that lack a flushed write, which is all that is promised after an unclean stop. Later checks start from what was found. */
+    public List<String> lostFlushedWrites(String uri) {
+        return compare(uri, flushed);
+    }
+
+    int blocks() {
+        return attempted.length;
+    }
+
+    void write(NbdClient client, int first, int count) throws IOException {
+        long version = ++lastVersion;
+        ByteBuffer data = ByteBuffer.allocate(count * BLOCK_BYTES);
+        for (int block = first; block < first + count; block++) {
+            data.put(content(block, version));
+        }
+        Arrays.fill(attempted, first, first + count, version);
+        client.write((long) first * BLOCK_BYTES, data.flip());
+        Arrays.fill(acknowledged, first, first + count, version);
+    }
+
+    void flush(NbdClient client) throws IOException {
+        client.flush();
+        System.arraycopy(acknowledged, 0, flushed, 0, blocks());
+    }
+
+    /** What is wrong with the block, if anything. */
+    Optional<String> readBack(NbdClient client, int block) throws IOException {
+        return check(block, client.read((long) block * BLOCK_BYTES, BLOCK_BYTES), acknowledged[block]);
+    }
+
+    private List<String> compare(String uri, long[] oldest) {
+        return Unchecked.get(() -> {
+            List<String> wrong = new ArrayList<>();
+            try (NbdClient client = NbdClient.open(uri)) {
+                for (int first = 0; first < blocks(); first += BLOCKS_PER_REQUEST) {
+                    int count = Math.min(BLOCKS_PER_REQUEST, blocks() - first);
+                    ByteBuffer data = client.read((long) first * BLOCK_BYTES, count * BLOCK_BYTES);
+                    for (int i = 0; i < count; i++) {
+                        int block = first + i;
+                        ByteBuffer found = data.slice(i * BLOCK_BYTES, BLOCK_BYTES);
+                        check(block, found, oldest[block])
+                                .ifPresentOrElse(
+                                        wrong::add,
+                                        () -> acknowledged[block] = Math.min(acknowledged[block], found.getLong(0)));
+                    }
+                }
+            }
+            return wrong;
+        });
+    }
+
+    private Optional<String> check(int block, ByteBuffer found, long oldest) {
+        long version = found.getLong(0);
+        if (!found.equals(content(block, version))) {
+            return Optional.of("block " + block + " holds bytes that were never written to it");
+        }
+        return version >= oldest && version <= attempted[block]
+                ? Optional.empty()
+                : Optional.of("block " + block + " has version " + version + " instead of " + oldest);
+    }
+
+    private ByteBuffer content(int block, long version) {
+        ByteBuffer content = ByteBuffer.allocate(BLOCK_BYTES);
+        if (version != 0) {
+            SplittableRandom random = new SplittableRandom(salt + ((long) block << 32) + version);
+            content.putLong(version);
+            while (content.hasRemaining()) {
+                content.putLong(random.nextLong());
+            }
+        }
+        return content.rewind();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.holdfast.system.harness;
+
+import dev.holdfast.api.client.HoldfastClient;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A {@code holdfast server}, which keeps its directory and ports from one start to the next. */
+public final class Server {
+    private static final int PORT_LINE = 3;
+
+    private final Sandbox sandbox;
+    private final String name;
+    private final List<String> flags;
+    private final Map<String, String> environment;
+    private final int port = Ports.free();
+    private final int kafkaPort = Ports.free();
+    private volatile Program program;
+    private HoldfastClient client;
+
+    public Server(Sandbox sandbox, String name, List<String> flags, Map<String, String> environment) {
+        this.sandbox = sandbox;
+        this.name = name;
+        this.flags = List.copyOf(flags);
+        this.environment = Map.copyOf(environment);
+    }
+
+    /** Starts it unless it is running, and waits until the API answers. The embedded Kafka may take longer. */
+    public void start() {
+        if (!isRunning()) {
+            List<String> command = new ArrayList<>(
+                    Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
+            command.addAll(flags);
+            program = sandbox.start(name, command, environment);
+        }
+        Await.until(name + " to answer", () -> {
+            program.requireAlive();
+            return !token().isEmpty() && http().get("/v1/settings").status() == 200;
+        });
+    }
+
+    public void awaitReady() {
+        Await.until(name + " to be ready", () -> {
+            program.requireAlive();
+            return http().get("/q/health/ready").status() == 200;
+        });
+    }
+
+    public void kill() {
+        program.kill();
+    }
+
+    public void stop() {
+        program.terminate();
+    }
+
+    public boolean isRunning() {
+        return program != null && program.isAlive();
+    }
+
+    public Pid process() {
+        return program.pid().orElseThrow();
+    }
+
+    /** The postmaster of the embedded PostgreSQL, if it is running. */
+    public Optional<Pid> postgres() {
+        return Pid.in(postmasterFile()).filter(pid -> pid.worksIn(directory()));
+    }
+
+    public Database database() {
+        List<String> lines = Await.until(
+                "PostgreSQL's port",
+                () -> FileTree.text(postmasterFile()).lines().toList(),
+                all -> all.size() > PORT_LINE);
+        return new Database(Integer.parseInt(lines.get(PORT_LINE).strip()), "postgres", line("postgres.password"));
+    }
+
+    public Path directory() {
+        return sandbox.root().resolve(name);
+    }
+
+    public URI url() {
+        return URI.create("http://" + Ports.LOOPBACK + ":" + port);
+    }
+
+    public String kafkaAddress() {
+        return Ports.LOOPBACK + ":" + kafkaPort;
+    }
+
+    public String token() {
+        return line("admin.token");
+    }
+
+    public synchronized HoldfastClient api() {
+        if (client == null) {
+            client = new HoldfastClient(url(), token());
+        }
+        return client;
+    }
+
+    public PlainHttp http() {
+        return new PlainHttp(url(), Map.of()).as(token());
+    }
+
+    private Path postmasterFile() {
+        return directory().resolve("postgres/postmaster.pid");
+    }
+
+    private String line(String file) {
+        return FileTree.text(directory().resolve(file)).strip();
+    }
+}

@@ -21,7 +21,13 @@ public final class Await {
 
     /** Looks until the value will do, and returns it. A look that gets no answer, as from a server that is down, is repeated. */
     public static <T> T until(String what, Supplier<T> look, Predicate<? super T> willDo) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        return until(what, PATIENCE, PAUSE, look, willDo);
+    }
+
+    /** For a wait that is long, or a look that is costly. */
+    public static <T> T until(
+            String what, Duration patience, Duration pause, Supplier<T> look, Predicate<? super T> willDo) {
+        long deadline = System.nanoTime() + patience.toNanos();
         while (true) {
             Object last;
             try {
@@ -41,7 +47,7 @@ public final class Await {
             if (System.nanoTime() - deadline > 0) {
                 throw new AssertionError("Gave up waiting for " + what + ". Last seen: " + last);
             }
-            Unchecked.run(() -> Thread.sleep(PAUSE.toMillis()));
+            Unchecked.run(() -> Thread.sleep(pause.toMillis()));
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * What has been written to the start of a volume, and so what a read may return. It outlives attachments.
+ * What has been written to a part of a volume, and so what a read may return. It outlives attachments.
  *
  * <p>Every write has a new version, and a block's bytes follow from the ledger, the block's number and the version.
  * So a read tells a lost write from a misplaced one, and from another volume's. One thread uses it at a time.
@@ -21,15 +21,22 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ledger {
     private static final int BLOCK_BYTES = 4096;
     private static final int BLOCKS_PER_REQUEST = 256;
+    private static final int EXTENT_BYTES = BLOCK_BYTES * BLOCKS_PER_REQUEST;
 
     private final long salt = ThreadLocalRandom.current().nextLong();
     private final long[] attempted;
     private final long[] acknowledged;
     private final long[] flushed;
+    private final long strideBytes;
     private long lastVersion;
 
-    /** For a volume that is still all zeros. */
+    /** For the start of a volume that is still all zeros. */
     public Ledger(Size span) {
+        this(span, EXTENT_BYTES);
+    }
+
+    private Ledger(Size span, long strideBytes) {
+        this.strideBytes = strideBytes;
         int blocks = Math.toIntExact(span.bytes() / BLOCK_BYTES);
         attempted = new long[blocks];
         acknowledged = new long[blocks];
@@ -38,7 +45,15 @@ public final class Ledger {
 
     /** Writes and flushes the first {@code span} of the volume. */
     public static Ledger filled(String uri, Size span) {
-        Ledger ledger = new Ledger(span);
+        return fill(uri, new Ledger(span));
+    }
+
+    /** Writes and flushes that many extents of 1 MiB, evenly spaced over the volume. */
+    public static Ledger scattered(String uri, int extents, Size volume) {
+        return fill(uri, new Ledger(Size.mebibytes(extents), volume.bytes() / EXTENT_BYTES / extents * EXTENT_BYTES));
+    }
+
+    private static Ledger fill(String uri, Ledger ledger) {
         Unchecked.run(() -> {
             try (NbdClient client = NbdClient.open(uri)) {
                 for (int block = 0; block < ledger.blocks(); block += BLOCKS_PER_REQUEST) {
@@ -62,6 +77,17 @@ public final class Ledger {
         return compare(uri, flushed);
     }
 
+    /** A clean end of an attachment flushes every acknowledged write. After any other, no later flush covers them. */
+    public void attachmentEnded(boolean clean) {
+        System.arraycopy(clean ? acknowledged : flushed, 0, clean ? flushed : acknowledged, 0, blocks());
+    }
+
+    /** Whether the ledger ever writes at this offset of the volume. */
+    public boolean covers(long offset) {
+        return offset % strideBytes < EXTENT_BYTES
+                && offset / strideBytes * BLOCKS_PER_REQUEST + offset % strideBytes / BLOCK_BYTES < blocks();
+    }
+
     int blocks() {
         return attempted.length;
     }
@@ -73,7 +99,7 @@ public final class Ledger {
             data.put(content(block, version));
         }
         Arrays.fill(attempted, first, first + count, version);
-        client.write((long) first * BLOCK_BYTES, data.flip());
+        client.write(offset(first), data.flip());
         Arrays.fill(acknowledged, first, first + count, version);
     }
 
@@ -84,7 +110,11 @@ public final class Ledger {
 
     /** What is wrong with the block, if anything. */
     Optional<String> readBack(NbdClient client, int block) throws IOException {
-        return check(block, client.read((long) block * BLOCK_BYTES, BLOCK_BYTES), acknowledged[block]);
+        return check(block, client.read(offset(block), BLOCK_BYTES), acknowledged[block]);
+    }
+
+    private long offset(int block) {
+        return block / BLOCKS_PER_REQUEST * strideBytes + (long) (block % BLOCKS_PER_REQUEST) * BLOCK_BYTES;
     }
 
     private List<String> compare(String uri, long[] oldest) {
@@ -93,7 +123,7 @@ public final class Ledger {
             try (NbdClient client = NbdClient.open(uri)) {
                 for (int first = 0; first < blocks(); first += BLOCKS_PER_REQUEST) {
                     int count = Math.min(BLOCKS_PER_REQUEST, blocks() - first);
-                    ByteBuffer data = client.read((long) first * BLOCK_BYTES, count * BLOCK_BYTES);
+                    ByteBuffer data = client.read(offset(first), count * BLOCK_BYTES);
                     for (int i = 0; i < count; i++) {
                         int block = first + i;
                         ByteBuffer found = data.slice(i * BLOCK_BYTES, BLOCK_BYTES);

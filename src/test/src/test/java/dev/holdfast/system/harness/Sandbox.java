@@ -27,6 +27,7 @@ public final class Sandbox implements AutoCloseable {
     private final Path root;
     private final List<Program> programs = new CopyOnWriteArrayList<>();
     private final Thread lastResort = new Thread(this::clear, "sandbox-cleanup");
+    private boolean cleared;
 
     public Sandbox() {
         // Short, so that Unix sockets fit inside; open, so that PostgreSQL's user can reach its own directory.
@@ -48,7 +49,10 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** Programs of the same name add to the same log, so that it tells the story across restarts. */
-    public Program start(String name, List<String> command, Map<String, String> environment) {
+    public synchronized Program start(String name, List<String> command, Map<String, String> environment) {
+        if (cleared) {
+            throw new IllegalStateException("The sandbox is closed.");
+        }
         Path log = root.resolve(name + ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(root.toFile())
@@ -111,7 +115,8 @@ public final class Sandbox implements AutoCloseable {
         Runtime.getRuntime().removeShutdownHook(lastResort);
     }
 
-    private void clear() {
+    private synchronized void clear() {
+        cleared = true;
         // Again and again, because a supervisor may start something just before it is killed.
         for (List<Pid> left = processes(); !left.isEmpty(); left = processes()) {
             left.stream().filter(Pid::isFrozen).forEach(Pid::thaw);

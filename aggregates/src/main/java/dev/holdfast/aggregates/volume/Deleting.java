@@ -135,6 +135,8 @@ final class Deleting {
                     change,
                     change.volume().replicas().get(operation.subject().replicaId()),
                     change.reason(Reason.Code.TIMED_OUT, "No other replica confirmed that it is there."));
+            // An engine that is on its way has to have the whole set, which has just grown.
+            Reconfiguring.reconfigure(change);
         }
 
         @Override

@@ -128,8 +128,9 @@ final class Detaching {
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
-            return volume.engine().phase() != Engine.Phase.RETIRED
-                    && (operation.isOverdue() || !volume.orders().awaits(operation, WithdrawExport.class));
+            boolean harmless = volume.engine().phase() != Engine.Phase.RETIRED
+                    || !volume.attachment().orElseThrow().announced();
+            return harmless && (operation.isOverdue() || !volume.orders().awaits(operation, WithdrawExport.class));
         }
 
         @Override

@@ -124,7 +124,16 @@ final class Rebuilding {
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
-            return !operation.hasTaken(Step.COPY) || (operation.epoch().isBefore(volume.epoch()) && volume.isSettled());
+            return !operation.hasTaken(Step.COPY)
+                    || (operation.epoch().isBefore(volume.epoch()) && (volume.isSettled() || isPastDraining(volume)));
+        }
+
+        /** Such a detach may wait for a dead node for ever, and must not keep another node's slot meanwhile. */
+        private static boolean isPastDraining(Volume volume) {
+            return volume.operations()
+                    .ofKind(OperationKind.DETACH)
+                    .filter(detach -> detach.hasFinished(Step.STOP_ATTACHMENT) && detach.isOverdue())
+                    .isPresent();
         }
     }
 }

@@ -15,6 +15,7 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Difference.MissingReplica;
 import dev.holdfast.commands.volume.Difference.OrphanReplica;
+import dev.holdfast.commands.volume.Difference.ReturnedReplica;
 import dev.holdfast.commands.volume.Difference.StrayProcesses;
 import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
 import java.util.Optional;
@@ -49,6 +50,8 @@ final class Reconciling {
             return Optional.of(new DeleteReplica(volume.id(), volume.epoch(), orphan.replicaId()));
         } else if (difference instanceof MissingReplica missing && isWorthChecking(volume, node, missing.replicaId())) {
             return Optional.of(new VerifyReplica(volume.id(), volume.epoch(), missing.replicaId(), volume.size()));
+        } else if (difference instanceof ReturnedReplica returned && isAwaited(volume, node, returned.replicaId())) {
+            return Optional.of(new VerifyReplica(volume.id(), volume.epoch(), returned.replicaId(), volume.size()));
         } else if (difference instanceof StrayProcesses stray
                 && volume.attachment()
                         .filter(current -> current.id().equals(stray.attachmentId()))
@@ -61,11 +64,21 @@ final class Reconciling {
     /** The last replica's server may still hold a deleted file open, and ending the attachment would destroy that only copy. */
     private static boolean isWorthChecking(Volume volume, NodeRef node, ReplicaId id) {
         ReplicaSet replicas = volume.replicas();
-        return volume.is(Lifecycle.Stage.READY)
+        return isMember(volume, node, id)
                 && !replicas.faulted()
-                && replicas.isInSync(id)
-                && replicas.get(id).node().equals(node)
                 && (replicas.inSync().size() > 1 || volume.attachment().isEmpty());
+    }
+
+    private static boolean isAwaited(Volume volume, NodeRef node, ReplicaId id) {
+        return isMember(volume, node, id)
+                && volume.replicas().faulted()
+                && volume.attachment().isEmpty();
+    }
+
+    private static boolean isMember(Volume volume, NodeRef node, ReplicaId id) {
+        return volume.is(Lifecycle.Stage.READY)
+                && volume.replicas().isInSync(id)
+                && volume.replicas().get(id).node().equals(node);
     }
 
     static final class AwaitMend implements StepRule {

@@ -17,6 +17,10 @@ public sealed interface Difference {
     @TypeName("missing-replica")
     record MissingReplica(VolumeId volumeId, ReplicaId replicaId) implements Difference {}
 
+    /** The node has an in-sync replica of a faulted volume, as when a disk has been mounted again. */
+    @TypeName("returned-replica")
+    record ReturnedReplica(VolumeId volumeId, ReplicaId replicaId) implements Difference {}
+
     /** The node runs processes for an attachment that is not the volume's. */
     @TypeName("stray-processes")
     record StrayProcesses(VolumeId volumeId, AttachmentId attachmentId) implements Difference {}

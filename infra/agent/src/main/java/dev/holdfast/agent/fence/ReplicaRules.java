@@ -17,6 +17,7 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
         return deleted(order.replicaId())
                 .or(() -> foreign(order, order.replicaId()))
                 .or(() -> otherSize(order.sizeBytes()))
+                .or(() -> vanished(order.replicaId()))
                 .orElseGet(() -> seen.stamp() == null
                         ? new Decision.Proceed(next, ReplicaStamp.fresh(fence.clusterId(), order))
                         : new Decision.AlreadyDone(next));
@@ -80,6 +81,13 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
     private Optional<Decision> deleted(ReplicaId replica) {
         return next.deletedReplicas().contains(replica)
                 ? Optional.of(Fence.refuse(FailureCode.STALE, replica + " has been deleted."))
+                : Optional.empty();
+    }
+
+    /** A replica that was served may have taken writes, so a late repeat of its create must not put an empty one in its place. */
+    private Optional<Decision> vanished(ReplicaId replica) {
+        return seen.stamp() == null && next.exportOf(replica).isPresent()
+                ? Optional.of(Fence.refuse(FailureCode.MISSING, replica + " was in use here, and its files are gone."))
                 : Optional.empty();
     }
 

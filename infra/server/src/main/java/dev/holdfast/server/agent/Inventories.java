@@ -14,6 +14,7 @@ import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Difference.MissingReplica;
 import dev.holdfast.commands.volume.Difference.OrphanReplica;
+import dev.holdfast.commands.volume.Difference.ReturnedReplica;
 import dev.holdfast.commands.volume.Difference.StrayProcesses;
 import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
 import dev.holdfast.projections.store.Views;
@@ -126,6 +127,8 @@ public final class Inventories {
                     + (mend == null ? " The record does not show that it is garbage, so it is kept." : "");
         } else if (difference instanceof MissingReplica missing) {
             detail = missing.replicaId() + " is recorded as in sync, but its files are not here.";
+        } else if (difference instanceof ReturnedReplica returned) {
+            detail = returned.replicaId() + " is here, but its volume is faulted.";
         } else {
             detail = ((StrayProcesses) difference).attachmentId()
                     + " has processes here, but is not the volume's attachment.";

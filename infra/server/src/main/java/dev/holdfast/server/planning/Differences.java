@@ -7,7 +7,9 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Difference.MissingReplica;
 import dev.holdfast.commands.volume.Difference.OrphanReplica;
+import dev.holdfast.commands.volume.Difference.ReturnedReplica;
 import dev.holdfast.commands.volume.Difference.StrayProcesses;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
@@ -39,6 +41,8 @@ public final class Differences {
                     recorded.add(replica.id());
                     if (replica.state() == ReplicaState.IN_SYNC && !held.contains(replica.id())) {
                         differences.add(new MissingReplica(volume.id(), replica.id()));
+                    } else if (replica.state() == ReplicaState.IN_SYNC && volume.health() == Health.FAULTED) {
+                        differences.add(new ReturnedReplica(volume.id(), replica.id()));
                     }
                 }
             }

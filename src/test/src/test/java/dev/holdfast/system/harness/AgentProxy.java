@@ -46,6 +46,8 @@ public final class AgentProxy implements AutoCloseable {
     private final Map<OrderId, Answered> answered = new ConcurrentHashMap<>();
     private final Map<OrderId, Repeat> repeats = new ConcurrentHashMap<>();
 
+    private final Map<NodeName, Long> heartbeats = new ConcurrentHashMap<>();
+
     private record Seen(NodeName node, Delivery order) {}
 
     private record Answered(PlainHttp sender, AgentProtocol.Result result) {}
@@ -116,6 +118,12 @@ public final class AgentProxy implements AutoCloseable {
         return cluster.node(seen.get(order.id()).node());
     }
 
+    /** Waits for more heartbeats from the node. They come as often as the planner runs, so they measure its chances to act. */
+    public void awaitHeartbeats(Node node, int count) {
+        long enough = heartbeats.getOrDefault(node.name(), 0L) + count;
+        Await.until(count + " heartbeats from " + node, () -> heartbeats.getOrDefault(node.name(), 0L) >= enough);
+    }
+
     public void releaseAll() {
         for (List<Hold> holds : List.of(orderHolds, resultHolds)) {
             holds.forEach(Hold::release);
@@ -150,6 +158,9 @@ public final class AgentProxy implements AutoCloseable {
         byte[] body = exchange.getRequestBody().readAllBytes();
         PlainHttp sender = new PlainHttp(
                 upstream, Map.of("Authorization", exchange.getRequestHeaders().getFirst("Authorization")));
+        if (path.equals(AgentProtocol.HEARTBEAT)) {
+            heartbeats.merge(new NodeName(parts[1]), 1L, Long::sum);
+        }
         try {
             return switch (path) {
                 case AgentProtocol.ORDERS ->

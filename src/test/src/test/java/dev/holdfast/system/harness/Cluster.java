@@ -188,6 +188,24 @@ public final class Cluster implements AutoCloseable {
         return volume;
     }
 
+    public NodeInfo info(Node node) {
+        return api().node(node.name());
+    }
+
+    public void awaitReachable(Node node, boolean reachable) {
+        Await.until(node + " to have reachable=" + reachable, () -> info(node).reachable() == reachable);
+    }
+
+    /** The code of the refusal that the request has to meet. */
+    public static String refusalOf(Runnable request) {
+        try {
+            request.run();
+        } catch (ProblemException e) {
+            return e.problem().code();
+        }
+        throw new AssertionError("The request was not refused.");
+    }
+
     /** Changes one of the settings. */
     public void set(String setting, int value) {
         succeed(api().changeSettings(Json.MAPPER.convertValue(Map.of(setting, value), SettingsPatch.class), WAIT));

@@ -43,6 +43,12 @@ public final class Node {
         program.kill();
     }
 
+    /** Kills the agent and every storage process, as a power cut would. */
+    public void powerOff() {
+        kill();
+        storageProcesses().forEach(Pid::kill);
+    }
+
     public boolean isRunning() {
         return program != null && program.isAlive();
     }

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** What tests do with a volume. Methods named {@code begin…} return at once; the others wait for success. */
 public record Volume(Cluster cluster, VolumeName name) {
@@ -56,6 +57,13 @@ public record Volume(Cluster cluster, VolumeName name) {
         return uri();
     }
 
+    /** Fences the present attachment, and returns the new one's NBD URI. */
+    public String move(Node node) {
+        cluster.succeed(cluster.api()
+                .attach(name, new AttachRequest(node.name(), info().attachment().id()), Cluster.WAIT));
+        return uri();
+    }
+
     public String uri() {
         return info().attachment().uri();
     }
@@ -80,6 +88,48 @@ public record Volume(Cluster cluster, VolumeName name) {
         return info().replicas().stream()
                 .filter(replica -> replica.state() == state)
                 .toList();
+    }
+
+    /** The nodes of its in-sync replicas. */
+    public List<Node> holders() {
+        return replicas(ReplicaState.IN_SYNC).stream()
+                .map(replica -> cluster.node(replica.node()))
+                .toList();
+    }
+
+    /** A node that has no in-sync replica of it. */
+    public Node bystander() {
+        List<Node> holders = holders();
+        return cluster.nodes().stream()
+                .filter(node -> !holders.contains(node))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public VolumeInfo.ReplicaInfo replicaOn(Node node) {
+        return info().replicas().stream()
+                .filter(replica -> replica.node().equals(node.name()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public VolumeInfo await(String what, Predicate<VolumeInfo> holds) {
+        return Await.until(name + " " + what, this::info, holds);
+    }
+
+    /** Waits until it is faulted, and its attachment has ended. */
+    public VolumeInfo awaitFaulted() {
+        return await("to be faulted", volume -> volume.health() == Health.FAULTED && volume.attachment() == null);
+    }
+
+    public void awaitWaitingOn(String words) {
+        await(
+                "to wait on '" + words + "'",
+                volume -> volume.waitingOn() != null && volume.waitingOn().contains(words));
+    }
+
+    public void awaitDropped(Node node) {
+        Await.until(node + " to be dropped from " + name, () -> !holders().contains(node));
     }
 
     public List<OperationInfo> operations(OperationKind kind) {

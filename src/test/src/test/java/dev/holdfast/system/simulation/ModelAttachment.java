@@ -1,0 +1,127 @@
+package dev.holdfast.system.simulation;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.value.Epoch;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** An attachment's processes and its client. The frontend keeps an unacknowledged request and resends it to whichever engine there is. */
+final class ModelAttachment {
+    private record Write(int block, long value) {}
+
+    final VolumeId volume;
+    final AttachmentId id;
+    final boolean hasFrontend;
+    boolean frontendAlive = true;
+    ModelEngine engine;
+    Epoch lastEpoch;
+
+    private final Ledger ledger;
+    private final Set<ReplicaId> errors = new LinkedHashSet<>();
+    private final Map<Integer, Long> acknowledged = new TreeMap<>();
+    private Write pending;
+
+    ModelAttachment(Ledger ledger, VolumeId volume, AttachmentId id, boolean hasFrontend) {
+        this.ledger = ledger;
+        this.volume = volume;
+        this.id = id;
+        this.hasFrontend = hasFrontend;
+    }
+
+    void replaceEngine(ModelEngine next) {
+        if (engine != null) {
+            errors.addAll(engine.errors);
+        }
+        engine = next;
+    }
+
+    /** What the client does next. It has the URI only once the attach has succeeded. */
+    void work(World world) {
+        if (engine == null || !frontendAlive || !ledger.isAnnounced(id)) {
+            return;
+        }
+        if (pending == null && world.chance(0.3)) {
+            flush();
+        } else if (pending == null && world.chance(0.3)) {
+            read(world.random.nextInt(ModelReplica.BLOCKS));
+        } else {
+            if (pending == null) {
+                int block = world.random.nextInt(ModelReplica.BLOCKS);
+                pending = new Write(block, ledger.issue(volume, block));
+            }
+            resend();
+        }
+    }
+
+    /** Whether everything written is now acknowledged and flushed. */
+    boolean drain() {
+        return engine != null && frontendAlive && resend() && flush();
+    }
+
+    void drainIfAnnounced() {
+        if (ledger.isAnnounced(id)) {
+            drain();
+        }
+    }
+
+    List<Fault> damage() {
+        return Stream.concat(errors.stream(), engine == null ? Stream.empty() : engine.errors.stream())
+                .distinct()
+                .map(replica -> new Fault(replica, Fault.Cause.IO_ERROR, "I/O error"))
+                .toList();
+    }
+
+    Optional<Finding> finding() {
+        if (hasFrontend && !frontendAlive) {
+            return Optional.of(new Finding.FrontendLost(volume, id, lastEpoch));
+        }
+        if (engine == null) {
+            return Optional.of(new Finding.EngineLost(volume, id, lastEpoch));
+        }
+        List<Fault> faults =
+                Stream.concat(damage().stream(), engine.unreachable().stream()).toList();
+        return faults.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Finding.ReplicasFailed(volume, id, lastEpoch, faults));
+    }
+
+    private boolean resend() {
+        Write write = pending;
+        if (write != null
+                && engine.toAll(replica -> {
+                    ledger.landed(id, replica.stamp);
+                    replica.cached[write.block()] = write.value();
+                })) {
+            ledger.acknowledged(volume, id);
+            acknowledged.put(write.block(), write.value());
+            pending = null;
+        }
+        return pending == null;
+    }
+
+    private boolean flush() {
+        boolean done = engine.toAll(ModelReplica::flush);
+        if (done) {
+            ledger.flushed(volume, id, acknowledged);
+        }
+        return done;
+    }
+
+    private void read(int block) {
+        Long wrote = acknowledged.get(block);
+        engine.reach(engine.children.get(0))
+                .ifPresent(first -> Violation.unless(
+                        wrote == null || first.cached[block] == wrote,
+                        "P1",
+                        () -> id + " wrote " + wrote + " to block " + block + " and read back " + first.cached[block]));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.holdfast.system.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class SimulationIT {
+    @Test
+    void everyPromiseHoldsOverHundredsOfSeedsThatReachEveryKindOfEnding() {
+        Set<String> reached = new TreeSet<>();
+        for (long seed = 1; seed <= 400; seed++) {
+            Simulation.Result result = Simulation.run(seed);
+            assertThat(result.violation())
+                    .as(() -> Simulate.describe(result, 60))
+                    .isNull();
+            reached.addAll(result.world().counts.keySet());
+        }
+        assertThat(reached)
+                .contains(
+                        "writes acknowledged",
+                        "orders refused by a node",
+                        "create compensated",
+                        "attach failed",
+                        "attach compensated",
+                        "rebuild succeeded",
+                        "rebuild compensated",
+                        "resync succeeded",
+                        "resync compensated",
+                        "reconfigure failed",
+                        "remove-replica failed",
+                        "reconcile succeeded",
+                        "salvage succeeded",
+                        "delete succeeded");
+    }
+
+    @Test
+    void aSeedReplaysExactlyAndAnotherGoesDifferently() {
+        List<String> history = Simulation.run(7).world().history();
+        assertThat(Simulation.run(7).world().history()).isEqualTo(history);
+        assertThat(Simulation.run(8).world().history()).isNotEqualTo(history);
+    }
+
+    static List<Guards.Guard> guards() {
+        return Guards.ALL;
+    }
+
+    @ParameterizedTest
+    @MethodSource("guards")
+    void itNoticesABrokenPromiseWithout(Guards.Guard guard) throws IOException {
+        assertThat(Guards.runWithout(guard))
+                .get()
+                .extracting(Guards.Noticed::violation)
+                .asString()
+                .matches("P\\d: .*");
+    }
+}

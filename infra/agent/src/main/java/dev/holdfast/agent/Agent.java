@@ -5,6 +5,7 @@ import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.attachment.Watcher;
 import dev.holdfast.agent.fence.Fence;
+import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.Reporter;
 import dev.holdfast.agent.link.ServerLink;
@@ -15,6 +16,8 @@ import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.DiskOption;
+import dev.holdfast.agent.store.DiskSetup;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
@@ -25,22 +28,27 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One run of the agent: join if need be, adopt or start the storage processes, say hello, and take orders until ended. */
 final class Agent {
     private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
     private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
+    private static final Duration INVENTORY_PAUSE = Duration.ofSeconds(3);
 
     record Options(
             NodeName name,
             URI server,
             JoinTokenSource joinToken,
+            @Nullable Tag zone,
+            List<Tag> tags,
+            List<DiskOption> disks,
             @Nullable Size capacity,
             ListenAddress address) {}
 
@@ -51,6 +59,7 @@ final class Agent {
     private final ReplicaServer replicaServer;
     private final ServerLink link;
     private final Copies copies = new Copies();
+    private AgentProtocol.@Nullable Hello said;
 
     Agent(Options options, DataDirectory data) throws IOException {
         this.options = options;
@@ -68,7 +77,7 @@ final class Agent {
                 options.address().claim();
             }
             ClusterId cluster = cluster();
-            Disks disks = Disks.open(data, cluster, identity.nodeId());
+            Disks disks = new DiskSetup(data, cluster, identity.nodeId()).open(options.disks());
             LastEvent lastEvent = new LastEvent(data);
             Attachments attachments = new Attachments(data, sockets);
             Admission admission = new Admission(new Fence(cluster, identity.nodeId(), disks.ids()), data, lastEvent);
@@ -77,11 +86,15 @@ final class Agent {
                     new AttachmentOrders(admission, attachments, copies),
                     link.client()::answer);
             replicaServer.ensure(options.address());
-            link.hello(new AgentProtocol.Hello(
-                    cluster, Main.version(), null, java.util.List.of(), disks.describe(options.capacity())));
+            introduce(cluster, disks);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
             watch(attachments);
+            Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
+            Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
+                introduce(cluster, disks);
+                link.client().report(stocktaker.take());
+            });
             takeOrders(dispatcher, lastEvent);
         } finally {
             // A start that fails leaves no process of its own, and ends none that may be serving.
@@ -107,6 +120,22 @@ final class Agent {
         return cluster;
     }
 
+    /** Says hello, and again whenever a disk has gone or come back, so that replicas are placed only on those that are there. */
+    private void introduce(ClusterId cluster, Disks disks) throws IOException {
+        var hello = new AgentProtocol.Hello(
+                cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity()));
+        if (!hello.equals(said)) {
+            disks.all()
+                    .forEach(disk -> Log.info("The disk %s at %s is %s."
+                            .formatted(
+                                    disk.id(),
+                                    disk.path(),
+                                    disk.isPresent() ? "in use" : "missing, and the node runs without it")));
+            link.hello(hello);
+            said = hello;
+        }
+    }
+
     private void watch(Attachments attachments) {
         Watcher watcher = new Watcher(attachments);
         Reporter reporter = new Reporter(link.client()::report);
@@ -115,13 +144,7 @@ final class Agent {
                 "heartbeat",
                 HEARTBEAT_PAUSE,
                 () -> link.client().heartbeat(new AgentProtocol.Heartbeat(copies.progress())));
-        Threads.repeat("replica server", LOOK_PAUSE, () -> {
-            try {
-                replicaServer.ensure(options.address());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
     }
 
     private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent) {

@@ -6,16 +6,20 @@ import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -59,10 +63,27 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--join-file", paramLabel = "FILE", description = "A file that holds the join token, or soon will.")
     private @Nullable Path joinFile;
 
+    @Option(names = "--zone", paramLabel = "ZONE", description = "What the node fails together with, such as its rack.")
+    private @Nullable String zone;
+
+    @Option(
+            names = "--tag",
+            paramLabel = "TAG",
+            split = ",",
+            description = "A word that volumes can ask for, such as ssd. Repeatable.")
+    private List<String> tags = new ArrayList<>();
+
+    @Option(
+            names = "--disk",
+            paramLabel = "PATH[:CAPACITY]",
+            description = "A directory for replicas. Repeatable. Default: one inside the data directory.")
+    private List<String> disks = new ArrayList<>();
+
     @Option(
             names = "--capacity",
             paramLabel = "SIZE",
-            description = "Space for replicas, such as 20Gi. Default: the file system's size.")
+            description =
+                    "Space for replicas on each disk that names none, such as 20Gi. Default: its file system's size.")
     private @Nullable String capacity;
 
     @Option(
@@ -141,6 +162,9 @@ public final class Main implements Callable<Integer> {
                 new NodeName(required(name, "--name")),
                 serverUrl(required(server, "--server (or HOLDFAST_URL)")),
                 new JoinTokenSource(joinToken, joinFile),
+                zone == null ? null : new Tag(zone),
+                Tag.normalise(tags.stream().map(String::strip).map(Tag::new).toList()),
+                disks.stream().map(DiskOption::parse).toList(),
                 capacity == null ? null : Size.parse(capacity),
                 new ListenAddress(address, nbdPort));
     }

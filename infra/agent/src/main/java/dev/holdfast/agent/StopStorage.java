@@ -5,7 +5,7 @@ import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
-import dev.holdfast.agent.store.Disks;
+import dev.holdfast.agent.store.DiskSetup;
 import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
@@ -92,7 +92,7 @@ final class StopStorage implements Callable<Integer> {
     private static void stopReplicas(Node node) throws IOException {
         ReplicaServer server = new ReplicaServer(node.data(), node.sockets());
         try {
-            ReplicaShutdown.flushAll(server, Disks.open(node.data(), node.cluster(), node.id()));
+            ReplicaShutdown.flushAll(server, new DiskSetup(node.data(), node.cluster(), node.id()).reopen());
         } finally {
             server.stop();
         }

@@ -93,6 +93,26 @@ class CommandLineTest {
     }
 
     @Test
+    void aDiskOfAnotherNodeOrWithUnknownContentsIsRefusedAndLeftAsItIs() throws IOException {
+        Path theirs = root.resolve("theirs");
+        rig.add("b", "b", JOIN, "--disk=" + theirs).awaitReady().terminate();
+        Path unfinished = Files.writeString(theirs.resolve("tmp/unfinished"), "theirs");
+        String stamp = Files.readString(theirs.resolve("disk.json"));
+        Path unused = root.resolve("unused");
+
+        assertRefused(agent("a", JOIN, "--disk=" + unused, "--disk=" + theirs), "belongs to");
+        assertThat(theirs.resolve("disk.json")).hasContent(stamp);
+        Files.delete(theirs.resolve("disk.json"));
+        assertRefused(agent("a", JOIN, "--disk=" + theirs), "already holds");
+        assertRefused(agent("a", JOIN, "--disk=" + unused, "--disk=" + unused + "/"), "overlaps");
+        assertRefused(agent("a", JOIN, "--disk=" + unused + ":big"), "not a size");
+        assertRefused(agent("a", JOIN, "--tag=ssd,not a tag"), "not a tag");
+
+        assertThat(unfinished).hasContent("theirs");
+        assertThat(unused).doesNotExist();
+    }
+
+    @Test
     void itEndsWithItsParent() throws IOException {
         Process parent = new ProcessBuilder("cat").start();
         Process agent = agent("a", "--join-file=" + root.resolve("never"), "--parent-pid=" + parent.pid())

@@ -9,10 +9,12 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.FailureCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +61,15 @@ public final class Attachments {
             Log.info(attachment.id() + " could not be stopped: " + Log.describe(e));
             return false;
         }
+    }
+
+    /** Those with nothing left but a record count too, since only a stop removes that. */
+    public List<Inventory.HeldAttachment> held() {
+        return all.values().stream()
+                .map(attachment ->
+                        new Inventory.HeldAttachment(attachment.record().volumeId(), attachment.id()))
+                .sorted(Comparator.comparing(held -> held.attachmentId().value()))
+                .toList();
     }
 
     List<Attachment> all() {

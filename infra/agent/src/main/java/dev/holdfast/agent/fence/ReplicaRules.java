@@ -99,9 +99,7 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
 
     private Optional<Decision> foreign(Order order, ReplicaId replica) {
         return Optional.ofNullable(seen.stamp())
-                .filter(stamp -> !(stamp.clusterId().equals(fence.clusterId())
-                        && stamp.volumeId().equals(order.volumeId())
-                        && stamp.replicaId().equals(replica)))
+                .filter(stamp -> !stamp.isOf(fence.clusterId(), order.volumeId(), replica))
                 .map(stamp -> Fence.refuse(
                         FailureCode.WRONG_IDENTITY,
                         "The directory of %s is stamped as %s of %s in %s."

@@ -31,6 +31,10 @@ public record ReplicaStamp(
                 cluster, order.volumeId(), order.replicaId(), order.sizeBytes(), List.of("layer-0.qcow2"), null);
     }
 
+    public boolean isOf(ClusterId cluster, VolumeId volume, ReplicaId replica) {
+        return clusterId.equals(cluster) && volumeId.equals(volume) && replicaId.equals(replica);
+    }
+
     public ReplicaStamp dirty(AttachmentId attachment) {
         return new ReplicaStamp(clusterId, volumeId, replicaId, sizeBytes, layers, attachment);
     }

@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicaOrders implements Step.Handler {
     private static final Duration FLUSHING = Duration.ofMinutes(2);
 
+    private static final String UNLINKED = "Its layer was deleted while it was served.";
+
     private final Admission admission;
     private final Disks disks;
     private final ReplicaServer server;
@@ -66,7 +68,10 @@ public final class ReplicaOrders implements Step.Handler {
     private void create(Delivery delivery, Order.CreateReplica order) throws IOException, OrderFailedException {
         ReplicaStamp found = stampOf(order.replicaId());
         if (admission.admit(delivery, Observed.replica(found, false, null)) instanceof Decision.Proceed proceed) {
-            disks.on(order.diskId(), order.replicaId()).create(requireNonNull(proceed.stamp()), Qcow2::create);
+            disks.find(order.diskId())
+                    .orElseThrow(() -> new OrderFailedException(FailureCode.MISSING, order.diskId() + " is missing."))
+                    .placeOf(order.replicaId())
+                    .create(requireNonNull(proceed.stamp()), Qcow2::create);
         } else {
             soundLayer(requireNonNull(found));
         }
@@ -75,7 +80,7 @@ public final class ReplicaOrders implements Step.Handler {
     private Outcome export(Delivery delivery, Order.ExportReplica order) throws IOException, OrderFailedException {
         ReplicaId replica = order.replicaId();
         Exports exports = runningServer();
-        Observed seen = observe(replica, Optional.of(exports));
+        Observed seen = observe(replica, stampOf(replica), Optional.of(exports));
         if (admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed proceed) {
             ReplicaStamp dirty = requireNonNull(proceed.stamp());
             Path layer = soundLayer(dirty);
@@ -119,7 +124,7 @@ public final class ReplicaOrders implements Step.Handler {
 
     private void withdraw(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
         Optional<Exports> running = server.running();
-        Observed seen = observe(replica, running);
+        Observed seen = observe(replica, anyStampOf(replica), running);
         if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
             Exports exports = running.orElseThrow();
             try {
@@ -128,15 +133,19 @@ public final class ReplicaOrders implements Step.Handler {
                 exports.closeReplica(replica);
                 throw ioError(replica, Log.describe(e));
             }
-            if (seen.stamp() != null) {
+            boolean unlinked = server.unlinked().contains(replica.value());
+            if (seen.stamp() != null && !unlinked && disks.holding(replica).size() == 1) {
                 directoryOf(replica).restamp(seen.stamp().flushed());
             }
             exports.closeReplica(replica);
+            if (unlinked) {
+                throw ioError(replica, UNLINKED);
+            }
         }
     }
 
     private void verify(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        Observed seen = observe(replica, server.running());
+        Observed seen = observe(replica, stampOf(replica), server.running());
         admission.admit(delivery, seen);
         Path layer = soundLayer(requireNonNull(seen.stamp()));
         // The metadata of an open image is partly in the server's memory, and would look damaged.
@@ -147,13 +156,21 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     private void delete(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        admission.admit(delivery, Observed.replica(stampOf(replica), false, null));
+        admission.admit(delivery, Observed.replica(anyStampOf(replica), false, null));
         Optional<Exports> running = server.running();
         if (running.isPresent() && running.get().isOpen(replica)) {
             running.get().closeReplica(replica);
         }
-        for (ReplicaDirectory place : disks.placesOf(replica)) {
-            place.delete();
+        for (ReplicaDirectory place : disks.holding(replica)) {
+            boolean proven = place.legibleStamp()
+                    .filter(stamp ->
+                            stamp.isOf(delivery.clusterId(), delivery.order().volumeId(), replica))
+                    .isPresent();
+            if (proven) {
+                place.delete();
+            } else {
+                place.deleteIfEmpty();
+            }
         }
     }
 
@@ -166,34 +183,49 @@ public final class ReplicaOrders implements Step.Handler {
         }
     }
 
-    private Observed observe(ReplicaId replica, Optional<Exports> running) throws IOException, OrderFailedException {
+    private static Observed observe(ReplicaId replica, @Nullable ReplicaStamp stamp, Optional<Exports> running)
+            throws IOException {
         boolean open = running.isPresent() && running.get().isOpen(replica);
         return Observed.replica(
-                stampOf(replica),
-                open,
-                open ? running.get().servedEpoch(replica).orElse(null) : null);
+                stamp, open, open ? running.get().servedEpoch(replica).orElse(null) : null);
     }
 
+    /** For an order that would use the replica's data, and so must be sure of it. */
     private @Nullable ReplicaStamp stampOf(ReplicaId replica) throws IOException, OrderFailedException {
-        Optional<ReplicaDirectory> directory = disks.find(replica);
-        if (directory.isEmpty()) {
+        List<ReplicaDirectory> places = disks.holding(replica);
+        if (places.isEmpty()) {
             return null;
         }
-        return directory
-                .get()
+        Path path = places.get(0).path();
+        if (places.size() > 1) {
+            throw new OrderFailedException(
+                    FailureCode.WRONG_IDENTITY,
+                    "Either of %s and %s may be an old copy. Remove that one."
+                            .formatted(path, places.get(1).path()));
+        }
+        return places.get(0)
                 .stamp()
-                .orElseThrow(() -> new OrderFailedException(
-                        FailureCode.WRONG_IDENTITY, directory.get().path() + " has no stamp, so it is left alone."));
+                .orElseThrow(() ->
+                        new OrderFailedException(FailureCode.MISSING, path + " has no stamp, so it is left alone."));
+    }
+
+    /** For an order that lets go of the replica, which must work whatever has become of its files. */
+    private @Nullable ReplicaStamp anyStampOf(ReplicaId replica) throws IOException {
+        List<ReplicaDirectory> places = disks.holding(replica);
+        return places.isEmpty() ? null : places.get(0).legibleStamp().orElse(null);
     }
 
     private ReplicaDirectory directoryOf(ReplicaId replica) throws IOException {
-        return disks.find(replica).orElseThrow(() -> new NoSuchFileException(replica.value()));
+        return disks.holding(replica).stream().findFirst().orElseThrow(() -> new NoSuchFileException(replica.value()));
     }
 
     private Path soundLayer(ReplicaStamp stamp) throws IOException, OrderFailedException {
         ReplicaDirectory directory = directoryOf(stamp.replicaId());
         if (!directory.hasLayers(stamp)) {
             throw new OrderFailedException(FailureCode.MISSING, "A layer of " + stamp.replicaId() + " is missing.");
+        }
+        if (server.unlinked().contains(directory.name())) {
+            throw new OrderFailedException(FailureCode.MISSING, stamp.replicaId() + ": " + UNLINKED);
         }
         Optional<String> flaw = Qcow2.headerFlaw(directory.topLayer(stamp), stamp.sizeBytes());
         if (flaw.isPresent()) {

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The node's one replica server: adopts it, starts it when it is not there, and stops it. A new one serves nothing until told to. */
@@ -60,6 +61,12 @@ public final class ReplicaServer {
     public synchronized Optional<Exports> running() {
         return Optional.ofNullable(current)
                 .filter(exports -> exports.server().process().alive());
+    }
+
+    /** The names of the replicas that it holds open although their files have been deleted. */
+    public Set<String> unlinked() throws IOException {
+        Optional<Exports> running = running();
+        return running.isPresent() ? new OpenFiles(running.get().server().process()).unlinked() : Set.of();
     }
 
     /** The running server, which is started first if need be. */

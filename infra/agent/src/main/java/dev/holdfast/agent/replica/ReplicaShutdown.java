@@ -9,6 +9,7 @@ import dev.holdfast.agent.support.UnusableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 
 /** Readies a replica server to be stopped: each replica whose flush is confirmed loses its dirty mark. */
 public final class ReplicaShutdown {
@@ -19,8 +20,9 @@ public final class ReplicaShutdown {
     public static void flushAll(ReplicaServer server, Disks disks) throws IOException {
         Optional<Exports> running = server.running();
         Deadline deadline = Deadline.in(FLUSHING);
+        Set<String> unlinked = server.unlinked();
         for (ReplicaDirectory replica : disks.replicas()) {
-            if (running.isPresent() && !deadline.passed()) {
+            if (running.isPresent() && !deadline.passed() && !unlinked.contains(replica.name())) {
                 flush(running.get(), replica, deadline);
             }
         }

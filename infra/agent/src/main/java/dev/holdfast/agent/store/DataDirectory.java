@@ -60,6 +60,10 @@ public final class DataDirectory implements Closeable {
         return root.resolve("disks");
     }
 
+    public Path namedDisks() {
+        return root.resolve("disks.json");
+    }
+
     public Path volumes() {
         return root.resolve("volumes");
     }

@@ -1,110 +1,63 @@
 package dev.holdfast.agent.store;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.holdfast.agent.support.UnusableException;
-import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.DiskId;
-import dev.holdfast.commands.id.Ids;
-import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The node's disks, each a stamped directory, and the replicas on them. */
-public final class Disks {
-    private static final String STAMP = "disk.json";
-    private static final String REPLICAS = "replicas";
-
-    private final Map<DiskId, Path> directories;
-
-    record Stamp(ClusterId clusterId, NodeId nodeId, DiskId diskId) {}
-
-    private Disks(Map<DiskId, Path> directories) {
-        this.directories = directories;
-    }
-
-    /** Finds the disks, and makes one if there is none. A disk of another node or cluster is neither wiped nor adopted. */
-    public static Disks open(DataDirectory data, ClusterId cluster, NodeId node) throws IOException {
-        if (Directories.list(data.disks()).isEmpty()) {
-            format(data, new Stamp(cluster, node, DiskId.next(Ids.secure())));
-        }
-        Map<DiskId, Path> found = new LinkedHashMap<>();
-        for (Path directory : Directories.list(data.disks())) {
-            Stamp stamp = StateFile.read(directory.resolve(STAMP), Stamp.class)
-                    .orElseThrow(() -> new UnusableException(
-                            directory + " has no " + STAMP + ". Mount the disk, or remove the directory."));
-            if (!stamp.clusterId().equals(cluster) || !stamp.nodeId().equals(node)) {
-                throw new UnusableException(
-                        "%s belongs to %s of %s, and this is %s of %s. Move it out of the data directory."
-                                .formatted(directory, stamp.nodeId(), stamp.clusterId(), node, cluster));
-            }
-            Directories.remove(directory.resolve(ReplicaDirectory.SCRATCH));
-            found.put(stamp.diskId(), directory);
-        }
-        return new Disks(found);
-    }
-
-    private static void format(DataDirectory data, Stamp stamp) throws IOException {
-        Path draft = data.root().resolve("disk.tmp");
-        Directories.remove(draft);
-        Files.createDirectories(draft.resolve(REPLICAS));
-        StateFile.write(draft.resolve(STAMP), stamp);
-        Directories.create(data.disks());
-        Directories.rename(draft, data.disks().resolve(stamp.diskId().value()));
+/** The node's disks, and the replicas on them. A disk may go missing or come back at any time. */
+public record Disks(List<DiskDirectory> all) {
+    public Disks {
+        all = List.copyOf(all);
     }
 
     public Set<DiskId> ids() {
-        return directories.keySet();
+        return all.stream().map(DiskDirectory::id).collect(Collectors.toSet());
     }
 
-    /** Each disk with the given capacity, or else its file system's. */
-    public List<Disk> describe(@Nullable Size capacity) throws IOException {
+    public List<DiskDirectory> present() {
+        return all.stream().filter(DiskDirectory::isPresent).toList();
+    }
+
+    /** Each disk that is there, with its own capacity, or else the given one, or else its file system's. */
+    public List<Disk> describe(@Nullable Size fallback) throws IOException {
         List<Disk> disks = new ArrayList<>();
-        for (Map.Entry<DiskId, Path> disk : directories.entrySet()) {
+        for (DiskDirectory disk : present()) {
+            Size capacity = disk.capacity() != null ? disk.capacity() : fallback;
             disks.add(new Disk(
-                    disk.getKey(),
-                    capacity != null
-                            ? capacity
-                            : new Size(Files.getFileStore(disk.getValue()).getTotalSpace())));
+                    disk.id(),
+                    capacity != null ? capacity : new Size(disk.path().toFile().getTotalSpace())));
         }
         return disks;
     }
 
-    public ReplicaDirectory on(DiskId disk, ReplicaId replica) {
-        return at(requireNonNull(directories.get(disk)), replica);
-    }
-
-    /** Where the replica would be on each disk. */
-    public List<ReplicaDirectory> placesOf(ReplicaId replica) {
-        return directories.values().stream().map(disk -> at(disk, replica)).toList();
-    }
-
-    public Optional<ReplicaDirectory> find(ReplicaId replica) {
-        return placesOf(replica).stream()
-                .filter(place -> Files.exists(place.path()))
+    public Optional<DiskDirectory> find(DiskId id) {
+        return all.stream()
+                .filter(disk -> disk.id().equals(id) && disk.isPresent())
                 .findFirst();
     }
 
-    public List<ReplicaDirectory> replicas() throws IOException {
-        List<ReplicaDirectory> all = new ArrayList<>();
-        for (Path disk : directories.values()) {
-            Directories.list(disk.resolve(REPLICAS)).forEach(path -> all.add(new ReplicaDirectory(disk, path)));
-        }
-        return all;
+    /** The entries with the replica's name. There is more than one only if someone has copied it to another disk. */
+    public List<ReplicaDirectory> holding(ReplicaId replica) {
+        return all.stream()
+                .filter(disk -> Files.exists(disk.placeOf(replica).path()) && disk.isPresent())
+                .map(disk -> disk.placeOf(replica))
+                .toList();
     }
 
-    private static ReplicaDirectory at(Path disk, ReplicaId replica) {
-        return new ReplicaDirectory(disk, disk.resolve(REPLICAS).resolve(replica.value()));
+    public List<ReplicaDirectory> replicas() throws IOException {
+        List<ReplicaDirectory> entries = new ArrayList<>();
+        for (DiskDirectory disk : present()) {
+            entries.addAll(disk.entries());
+        }
+        return entries;
     }
 }

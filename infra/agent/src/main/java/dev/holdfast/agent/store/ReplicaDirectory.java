@@ -3,23 +3,37 @@ package dev.holdfast.agent.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
 
 /** A replica's stamp and layers. It appears and disappears by a rename, so it is never there in part. */
 public record ReplicaDirectory(Path disk, Path path) {
-    static final String SCRATCH = "tmp";
     private static final String STAMP = "replica.json";
 
     public interface LayerMaker {
         void make(Path layer, Size size) throws IOException;
     }
 
+    public String name() {
+        return path.getFileName().toString();
+    }
+
     public Optional<ReplicaStamp> stamp() throws IOException {
-        return StateFile.read(path.resolve(STAMP), ReplicaStamp.class);
+        return Files.isDirectory(path) ? StateFile.read(path.resolve(STAMP), ReplicaStamp.class) : Optional.empty();
+    }
+
+    /** For work that goes on without a stamp, and so also with a damaged one. */
+    public Optional<ReplicaStamp> legibleStamp() throws IOException {
+        try {
+            return stamp();
+        } catch (UnusableException e) {
+            return Optional.empty();
+        }
     }
 
     public void restamp(ReplicaStamp stamp) throws IOException {
@@ -59,10 +73,18 @@ public record ReplicaDirectory(Path disk, Path path) {
         }
     }
 
+    /** Without a stamp, nothing in it is known to be garbage. */
+    public void deleteIfEmpty() throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+                && Directories.list(path).isEmpty()) {
+            Files.deleteIfExists(path);
+        }
+    }
+
     /** A free name on the same disk. What an earlier attempt left under it is garbage. */
     private Path scratch() throws IOException {
-        Path scratch = disk.resolve(SCRATCH).resolve(path.getFileName());
-        Directories.create(disk.resolve(SCRATCH));
+        Path scratch = disk.resolve(DiskDirectory.SCRATCH).resolve(path.getFileName());
+        Directories.create(disk.resolve(DiskDirectory.SCRATCH));
         Directories.remove(scratch);
         return scratch;
     }

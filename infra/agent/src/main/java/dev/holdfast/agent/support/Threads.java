@@ -1,5 +1,6 @@
 package dev.holdfast.agent.support;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -43,15 +44,19 @@ public final class Threads {
                 .execute(task);
     }
 
+    public interface Chore {
+        void run() throws IOException;
+    }
+
     /** Runs {@code task} for the rest of the process's life, whatever it throws. */
-    public static void repeat(String name, Duration pause, Runnable task) {
+    public static void repeat(String name, Duration pause, Chore task) {
         Log.Once trouble = new Log.Once();
         Runnable loop = () -> {
             while (true) {
                 try {
                     task.run();
                     trouble.passed();
-                } catch (RuntimeException e) {
+                } catch (IOException | RuntimeException e) {
                     trouble.info(name + ": " + Log.describe(e));
                 }
                 pause(pause);

@@ -11,6 +11,8 @@ import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.NodeName;
@@ -21,6 +23,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** A real agent process and its data directory. */
 public final class Node {
@@ -28,7 +31,7 @@ public final class Node {
     public final Path directory;
 
     private final StandInServer server;
-    private final List<String> options;
+    private List<String> options;
     private Process agent;
 
     Node(StandInServer server, String name, Path directory, List<String> options) {
@@ -71,6 +74,20 @@ public final class Node {
     public void restart() throws IOException {
         kill();
         start().awaitReady();
+    }
+
+    public void restartWith(String... other) throws IOException {
+        options = List.of(other);
+        restart();
+    }
+
+    public List<DiskId> disks() {
+        return server.helloOf(name).disks().stream().map(Disk::id).toList();
+    }
+
+    public Inventory awaitInventory(Predicate<Inventory> wanted) {
+        return Programs.eventually()
+                .until(() -> server.inventoryOf(name), found -> found != null && wanted.test(found));
     }
 
     public CompletableFuture<Outcome> send(Order order) {

@@ -14,6 +14,7 @@ import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -48,6 +49,7 @@ public final class StandInServer implements Closeable {
     private final Map<String, AgentProtocol.Join> members = new ConcurrentHashMap<>();
     private final Map<NodeName, AgentProtocol.Hello> hellos = new ConcurrentHashMap<>();
     private final Map<NodeName, AgentProtocol.Poll> polls = new ConcurrentHashMap<>();
+    private final Map<NodeName, Inventory> inventories = new ConcurrentHashMap<>();
     private final Map<OrderId, Open> open = new LinkedHashMap<>();
     private long position;
     private int rebuildMiBPerSecond;
@@ -96,8 +98,13 @@ public final class StandInServer implements Closeable {
         return polls.get(node);
     }
 
+    Inventory inventoryOf(NodeName node) {
+        return inventories.get(node);
+    }
+
     void forgetHello(NodeName node) {
         hellos.remove(node);
+        inventories.remove(node);
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -135,6 +142,7 @@ public final class StandInServer implements Closeable {
                 return poll(caller.name(), Json.read(body, AgentProtocol.Poll.class));
             }
             case AgentProtocol.RESULTS -> complete(Json.read(body, AgentProtocol.Result.class));
+            case AgentProtocol.INVENTORY -> inventories.put(caller.name(), Json.read(body, Inventory.class));
             case AgentProtocol.FINDINGS ->
                 findings.add(Json.read(body, AgentProtocol.Report.class).finding());
             default ->

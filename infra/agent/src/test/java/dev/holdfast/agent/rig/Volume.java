@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
@@ -65,9 +66,18 @@ public final class Volume {
     }
 
     public Replica create(Node node) {
+        return create(node, node.disk());
+    }
+
+    public Replica create(Node node, DiskId disk) {
         Replica replica = new Replica(node, ReplicaId.next(StandInServer.IDS));
-        assertThat(node.order(createOrder(replica))).isEqualTo(DONE);
+        assertThat(node.order(new Order.CreateReplica(id, epoch, replica.id(), disk, size)))
+                .isEqualTo(DONE);
         return replica;
+    }
+
+    public Outcome verify(Replica replica) {
+        return replica.node().order(new Order.VerifyReplica(id, epoch, replica.id(), size));
     }
 
     public Endpoint export(Replica replica) {

@@ -1,0 +1,45 @@
+package dev.holdfast.agent.replica;
+
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.store.Directories;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The layers that a replica server has open, as the kernel lists them. */
+record OpenFiles(ProcessId server) {
+    private static final Pattern LAYER =
+            Pattern.compile(".*/([^/]+)/layer-\\d+\\.qcow2( \\(deleted\\))?", Pattern.DOTALL);
+
+    /** The name of the replica directory that the descriptor points into. */
+    Optional<String> replicaAt(long descriptor) {
+        return layerAt(descriptors().resolve(Long.toString(descriptor))).map(layer -> layer.group(1));
+    }
+
+    /** The replicas whose writes go to a file that has been deleted, whatever may have its name now. */
+    Set<String> unlinked() throws IOException {
+        return Directories.list(descriptors()).stream()
+                .flatMap(descriptor -> layerAt(descriptor).stream())
+                .filter(layer -> layer.group(2) != null)
+                .map(layer -> layer.group(1))
+                .collect(Collectors.toSet());
+    }
+
+    private Path descriptors() {
+        return Path.of("/proc", Long.toString(server.pid()), "fd");
+    }
+
+    private static Optional<Matcher> layerAt(Path descriptor) {
+        try {
+            return Optional.of(LAYER.matcher(Files.readSymbolicLink(descriptor).toString()))
+                    .filter(Matcher::matches);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -11,6 +11,7 @@ import dev.holdfast.agent.link.Reporter;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.replica.DiskWatch;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
@@ -21,6 +22,7 @@ import dev.holdfast.agent.store.DiskSetup;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.store.Reserve;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -95,6 +97,10 @@ final class Agent {
                 introduce(cluster, disks);
                 link.client().report(stocktaker.take());
             });
+            Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
+                Reserve.of(data.root()).replenish();
+                disks.present().forEach(disk -> Reserve.of(disk.path()).replenish());
+            });
             takeOrders(dispatcher, lastEvent);
         } finally {
             // A start that fails leaves no process of its own, and ends none that may be serving.
@@ -145,6 +151,8 @@ final class Agent {
                 HEARTBEAT_PAUSE,
                 () -> link.client().heartbeat(new AgentProtocol.Heartbeat(copies.progress())));
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
+        Threads.repeat("replica server's log", HEARTBEAT_PAUSE, replicaServer::trimLog);
+        Threads.repeat("disk watch", DiskWatch.LOOK_PAUSE, new DiskWatch(replicaServer)::look);
     }
 
     private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent) {

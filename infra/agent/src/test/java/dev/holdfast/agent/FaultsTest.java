@@ -62,7 +62,7 @@ class FaultsTest {
         Volume.Replica lost = volume.members.remove(1);
         try (Writer writer = new Writer(volume.uri)) {
             b.crashReplicaServer();
-            awaitOnlyFault(volume, lost.id(), Fault.Cause.UNREACHABLE);
+            volume.awaitOnlyFault(lost.id(), Fault.Cause.UNREACHABLE);
             assertThat(Volume.codeOf(b.order(volume.exportOrder(lost)))).isEqualTo(FailureCode.LOST);
 
             assertThat(volume.reconfigure().faults()).isEmpty();
@@ -106,6 +106,43 @@ class FaultsTest {
     }
 
     @Test
+    void aHungEngineIsReportedAndIsReplacedUnnoticedOrStoppedUncleanly() throws IOException {
+        Volume volume = rig.volume(16, a, b).attach(a);
+        Volume stopped = rig.volume(16, a, b).attach(a);
+        Volume sound = rig.volume(16, a, b).attach(a);
+        ProcessId hung = volume.process("quorum");
+        try (Writer writer = new Writer(volume.uri)) {
+            Programs.signal("STOP", hung);
+            Programs.signal("STOP", stopped.process("quorum"));
+            assertThat(stopped.stop(true)).isEqualTo(Volume.UNCLEAN);
+            Programs.eventually().until(() -> !volume.findings().isEmpty());
+            assertThat(volume.findings())
+                    .containsOnly(new Finding.EngineLost(volume.id, volume.attachment, volume.epoch));
+
+            volume.reconfigure();
+            writer.verify();
+        }
+        assertThat(hung.alive()).isFalse();
+        assertThat(a.processes(stopped.attachment.value())).isEmpty();
+        assertThat(sound.findings()).isEmpty();
+        volume.detach();
+        volume.assertReplicasIdentical();
+    }
+
+    @Test
+    void aRepeatedStartAfterASpliceAndACrashRunsNoEngineWithoutTheNewMember() throws IOException {
+        Volume volume = rig.volume(16, a).attach(a);
+        Volume.Rebuild rebuild = volume.prepareRebuild(b);
+        assertThat(List.of(a.order(rebuild.copy()), a.order(rebuild.splice()))).containsOnly(Volume.DONE);
+        volume.process("quorum").kill();
+
+        a.restart();
+
+        assertThat(Volume.codeOf(a.order(volume.lastStart))).isEqualTo(FailureCode.LOST);
+        assertThat(a.processes(volume.attachment.value())).doesNotContainAnyElementsOf(a.processes("quorum"));
+    }
+
+    @Test
     void anAttachmentWhoseGateDiedNeverResumes() throws IOException {
         Volume volume = rig.volume(16, a).attach(a);
         volume.process("nbdkit").kill();
@@ -127,7 +164,7 @@ class FaultsTest {
 
             assertThat(held.stop(true)).isEqualTo(Volume.UNCLEAN);
             assertThat(a.processes(held.attachment.value())).isEmpty();
-            awaitOnlyFault(reported, reported.members.get(1).id(), Fault.Cause.UNREACHABLE);
+            reported.awaitOnlyFault(reported.members.get(1).id(), Fault.Cause.UNREACHABLE);
         } finally {
             Programs.signal("CONT", hung);
         }
@@ -195,7 +232,7 @@ class FaultsTest {
             Programs.answerOf(write);
             a.start().awaitReady();
 
-            awaitOnlyFault(volume, flaky.replicaId(), Fault.Cause.IO_ERROR);
+            volume.awaitOnlyFault(flaky.replicaId(), Fault.Cause.IO_ERROR);
             assertThat(volume.reconfigure().faults())
                     .extracting(Fault::replicaId)
                     .containsExactly(flaky.replicaId());
@@ -230,10 +267,5 @@ class FaultsTest {
                 .start();
         Programs.eventually().until(() -> Files.exists(ready));
         return disk;
-    }
-
-    private static void awaitOnlyFault(Volume volume, ReplicaId replica, Fault.Cause cause) {
-        Programs.eventually().until(() -> !volume.faults().isEmpty());
-        assertThat(volume.faults()).extracting(Fault::replicaId, Fault::cause).containsOnly(tuple(replica, cause));
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.agent;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.agent.process.ProcessId;
@@ -12,13 +13,17 @@ import dev.holdfast.agent.rig.Volume;
 import dev.holdfast.agent.rig.Writer;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -193,6 +198,87 @@ class OrdersTest {
                 "-c",
                 "read -P 0 1M 15M",
                 volume.members.get(2).layer().toString());
+    }
+
+    @Test
+    void aMemberKeepsItsDataWhileItIsResynchronisedUnderAWriter() throws IOException {
+        Volume volume = rig.volume(64, a, b).attach(a);
+        volume.io("write -P 5 0 64M", "flush");
+        Endpoint target = volume.lastStart.replicas().get(1);
+        OperationId resync = OperationId.next(StandInServer.IDS);
+        rig.server.limitCopies(1);
+
+        try (Writer writer = new Writer(volume.uri)) {
+            CompletableFuture<Outcome> done =
+                    a.send(new Order.ResyncReplica(volume.id, volume.epoch, volume.attachment, resync, target));
+            Programs.eventually()
+                    .until(() -> rig.server.progress.stream()
+                            .anyMatch(copy -> copy.operationId().equals(resync)));
+            Programs.succeed(
+                    "qemu-io",
+                    "-r",
+                    "-f",
+                    "raw",
+                    "-c",
+                    "read -P 5 32M 32M",
+                    "nbd://%s:%d/%s"
+                            .formatted(
+                                    target.host(),
+                                    target.port(),
+                                    Endpoint.exportName(target.replicaId(), volume.epoch)));
+            rig.server.limitCopies(0);
+            assertThat(Programs.answerOf(done)).isEqualTo(Volume.DONE);
+            writer.verify();
+        }
+        volume.detach();
+        volume.assertReplicasIdentical();
+    }
+
+    @Test
+    void aReplicaServerTakesMoreThanAHundredConnections() throws IOException {
+        Volume volume = rig.volume(16, b).attach(a);
+        Endpoint server = volume.lastStart.replicas().get(0);
+        List<Socket> others = new ArrayList<>();
+        try {
+            while (others.size() < 120) {
+                Socket socket = new Socket(InetAddress.getByName(server.host()), server.port());
+                others.add(socket);
+                socket.setSoTimeout((int) Programs.PATIENCE.toMillis());
+                assertThat(socket.getInputStream().readNBytes(8))
+                        .asString(UTF_8)
+                        .isEqualTo("NBDMAGIC");
+            }
+            volume.reconfigure();
+            volume.io("write -P 1 0 1M");
+        } finally {
+            for (Socket socket : others) {
+                socket.close();
+            }
+        }
+    }
+
+    @Test
+    void noEngineStartsOnAMemberOfAnotherSizeAndNobodyElseWritesToAServedReplica() {
+        Volume volume = rig.volume(32, a).moveTo(a);
+        Volume small = rig.volume(16, b).attach(b);
+        List<Endpoint> members = List.of(
+                volume.prepareEngine(true).replicas().get(0),
+                small.lastStart.replicas().get(0));
+
+        Outcome answer =
+                a.order(new Order.StartEngine(volume.id, volume.epoch, volume.attachment, volume.size, members, true));
+
+        assertThat(((Outcome.Failed) answer).faults()).singleElement().satisfies(fault -> {
+            assertThat(fault.replicaId()).isEqualTo(small.members.get(0).id());
+            assertThat(fault.detail()).contains("bytes");
+        });
+        assertThat(Programs.run(
+                                "qemu-io",
+                                "-c",
+                                "write 0 4k",
+                                small.members.get(0).layer().toString())
+                        .err())
+                .contains("lock");
     }
 
     @Test

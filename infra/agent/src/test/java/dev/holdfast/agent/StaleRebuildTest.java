@@ -77,6 +77,20 @@ class StaleRebuildTest {
     }
 
     @Test
+    void aLateSpliceOfADeletedTargetLeavesTheLiveEngineServing() {
+        Volume volume = rig.volume(16, source).attach(source);
+        Volume.Rebuild rebuild = volume.prepareRebuild(target);
+        assertThat(source.order(rebuild.copy())).isEqualTo(Volume.DONE);
+        assertThat(volume.delete(rebuild.target())).isEqualTo(Volume.DONE);
+
+        assertThat(Volume.codeOf(source.order(rebuild.splice()))).isEqualTo(FailureCode.ERROR);
+        volume.io("write -P 1 0 1M", "flush");
+        volume.reconfigure();
+        assertThat(Volume.codeOf(source.order(rebuild.splice()))).isEqualTo(FailureCode.STALE);
+        volume.io("read -P 1 0 1M", "write -P 2 0 1M", "flush");
+    }
+
+    @Test
     void aCurrentCopyThatNamesASmallerVolumesReplicaWritesNothing() {
         Volume large = rig.volume(64, source).attach(source);
         Volume small = rig.volume(32, target).attach(target);

@@ -3,6 +3,7 @@ package dev.holdfast.agent.attachment;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.qemu.Qmp;
+import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -10,6 +11,8 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +32,7 @@ final class Attachment {
     final Places places;
 
     private final Map<Epoch, ErrorLog> errorLogs = new HashMap<>();
+    private final ReadLoops readLoops;
     private volatile AttachmentRecord record;
     private volatile boolean stopping;
     private @Nullable Control control;
@@ -36,6 +40,7 @@ final class Attachment {
     Attachment(Places places, AttachmentRecord record) {
         this.places = places;
         this.record = record;
+        this.readLoops = new ReadLoops(places.log("engine"));
     }
 
     AttachmentRecord record() {
@@ -110,7 +115,20 @@ final class Attachment {
             List<Fault> found = log.faults(members, last ? Instant.MAX : Instant.now());
             update(current -> current.withFaults(found));
         }
+        List<Fault> unreadable = readLoops.faults(record.engines().stream()
+                .flatMap(engine -> engine.exports().stream())
+                .toList());
+        update(current -> current.withFaults(unreadable));
         return record.faults();
+    }
+
+    /** For when its engines are dead and their faults have been collected. */
+    synchronized void discardEvents() throws IOException {
+        for (Path file : Directories.list(places.files())) {
+            if (Files.isSymbolicLink(file)) {
+                new EventFile(file).delete();
+            }
+        }
     }
 
     void killGate() throws IOException {

@@ -12,7 +12,6 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.FailureCode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -52,6 +51,7 @@ public final class Attachments {
             boolean clean = Drain.run(attachment);
             attachment.killAll();
             attachment.collectFaults(true);
+            attachment.discardEvents();
             if (clean) {
                 attachment.update(record -> record.in(AttachmentRecord.Phase.PARKED));
             }
@@ -89,13 +89,12 @@ public final class Attachments {
     Attachment findOrAdd(VolumeId volume, AttachmentId id) throws IOException {
         Places places = placesOf(id.value());
         Directories.create(places.files());
-        if (!Files.isDirectory(places.sockets())) {
-            Files.createDirectory(places.sockets());
-        }
+        Directories.create(places.sockets());
         return all.computeIfAbsent(id, absent -> new Attachment(places, AttachmentRecord.fresh(volume, id)));
     }
 
     void remove(Attachment attachment) throws IOException {
+        attachment.discardEvents();
         Directories.remove(attachment.places.sockets());
         Directories.remove(attachment.places.files());
         all.remove(attachment.id());

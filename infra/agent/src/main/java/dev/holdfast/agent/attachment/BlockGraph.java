@@ -73,6 +73,7 @@ final class BlockGraph {
                 places.engineMonitor(epoch));
         command.addAll(
                 List.of("--chardev", "pipe,id=events,path=" + places.eventsName(epoch), "--monitor", "chardev=events"));
+        command.addAll(ReadLoops.TRACING);
         return command;
     }
 

@@ -37,6 +37,7 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
     void launch(Permit permit) throws IOException, OrderFailedException {
         Places places = attachment.places;
         String prelude = BlockGraph.enginePrelude(order.epoch(), places);
+        new EventFile(places.eventsOut(order.epoch())).create();
         try (Daemon daemon = Daemon.hold(places.log("engine"), prelude, BlockGraph.engine(order, places))) {
             permit.use();
             Engine engine =
@@ -94,6 +95,7 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
     }
 
     private void forget(Engine engine) throws IOException {
+        new EventFile(attachment.places.eventsOut(engine.epoch())).delete();
         for (Path file : attachment.places.ofEngine(engine.epoch())) {
             Files.deleteIfExists(file);
         }

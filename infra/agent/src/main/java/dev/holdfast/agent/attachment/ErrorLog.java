@@ -1,14 +1,11 @@
 package dev.holdfast.agent.attachment;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.agent.support.LogTail;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,22 +25,20 @@ final class ErrorLog {
     private static final Duration TOGETHER = Duration.ofMillis(1500);
 
     private static final String NO_SPACE = "No space left on device";
-    private static final int CHUNK_BYTES = 1 << 16;
 
-    private final Path file;
+    private final LogTail events;
     private final Map<ReplicaId, Fault> faults = new LinkedHashMap<>();
     private final Map<ReplicaId, Instant> lastFull = new HashMap<>();
     private final Map<ReplicaId, Instant> fullAloneSince = new LinkedHashMap<>();
-    private long position;
 
     ErrorLog(Path file) {
-        this.file = file;
+        this.events = new LogTail(file);
     }
 
     /** All faults so far. {@code now} is on this machine's wall clock, as the events' times are. */
     List<Fault> faults(List<ReplicaId> members, Instant now) throws IOException {
-        for (String lines = nextLines(); !lines.isEmpty(); lines = nextLines()) {
-            for (String line : lines.lines()
+        for (List<String> lines = events.next(); !lines.isEmpty(); lines = events.next()) {
+            for (String line : lines.stream()
                     .filter(text -> text.contains("QUORUM_REPORT_BAD"))
                     .toList()) {
                 take(Json.MAPPER.readTree(line), members);
@@ -91,18 +86,5 @@ final class ErrorLog {
 
     private void blame(ReplicaId replica, String detail) {
         faults.putIfAbsent(replica, new Fault(replica, Fault.Cause.IO_ERROR, detail));
-    }
-
-    private String nextLines() throws IOException {
-        if (file.toFile().length() <= position) {
-            return "";
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            in.skipNBytes(position);
-            String chunk = new String(in.readNBytes(CHUNK_BYTES), ISO_8859_1);
-            String whole = chunk.substring(0, chunk.lastIndexOf('\n') + 1);
-            position += whole.length();
-            return whole;
-        }
     }
 }

@@ -60,6 +60,6 @@ record Places(Path files, Path sockets) {
     }
 
     List<Path> ofEngine(Epoch epoch) {
-        return List.of(eventsIn(epoch), eventsOut(epoch), startingEngine(epoch), engineMonitor(epoch));
+        return List.of(eventsIn(epoch), startingEngine(epoch), engineMonitor(epoch));
     }
 }

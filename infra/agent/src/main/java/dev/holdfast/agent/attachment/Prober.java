@@ -1,5 +1,6 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.qemu.HungNotice;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
@@ -47,7 +48,9 @@ final class Prober {
         try {
             Set<String> names = list(exports.get(0).address());
             for (Export export : exports) {
-                if (names.contains(export.name())) {
+                if (names.contains(HungNotice.about(export.endpoint().replicaId()))) {
+                    faults.putIfAbsent(export, export.unreachable("Its disk hangs."));
+                } else if (names.contains(export.name())) {
                     faults.remove(export);
                 } else {
                     faults.putIfAbsent(export, export.unreachable("It is no longer served."));

@@ -19,6 +19,7 @@ import java.util.Set;
 public final class Watcher {
     private final Attachments attachments;
     private final Prober prober = new Prober();
+    private final Pulses pulses = new Pulses();
     private final Log.Once trouble = new Log.Once();
 
     public Watcher(Attachments attachments) {
@@ -42,6 +43,7 @@ public final class Watcher {
             }
         }
         prober.probe(inUse);
+        pulses.forgetTheDead();
         return findings;
     }
 
@@ -65,7 +67,7 @@ public final class Watcher {
         }
         if (seen.frontendLost()) {
             findings.add(new Finding.FrontendLost(volume, attachment.id(), engine.epoch()));
-        } else if (seen.engineEpoch() == null) {
+        } else if (seen.engineEpoch() == null || pulses.isHung(engine, attachment.places.engine())) {
             findings.add(new Finding.EngineLost(volume, attachment.id(), engine.epoch()));
         }
         return findings;

@@ -47,6 +47,20 @@ public record ProcessId(long pid, long startTicks, String bootId) {
         return of(pid).filter(this::equals).isPresent();
     }
 
+    public Path proc() {
+        return Path.of("/proc", Long.toString(pid));
+    }
+
+    /** Its main thread's, as {@code ps} shows it: R if it runs or waits for a processor, T if it is stopped. */
+    public char state() {
+        try {
+            String stat = Files.readString(proc().resolve("stat"), ISO_8859_1);
+            return stat.charAt(stat.lastIndexOf(')') + 2);
+        } catch (IOException e) {
+            return 'X';
+        }
+    }
+
     /** Returns once the process is gone. */
     public void kill() throws IOException {
         handle().ifPresent(ProcessHandle::destroyForcibly);

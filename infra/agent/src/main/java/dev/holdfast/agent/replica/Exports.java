@@ -1,8 +1,10 @@
 package dev.holdfast.agent.replica;
 
+import dev.holdfast.agent.qemu.HungNotice;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.value.Epoch;
@@ -14,6 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one replica server process has open and serves. The process itself is asked each time, so a restarted agent
@@ -21,9 +26,13 @@ import java.util.Optional;
  */
 public final class Exports implements Closeable {
     private static final Duration DRAINING = Duration.ofSeconds(30);
+    private static final String NOTHING = "nothing";
 
     private final ReplicaServer.Note server;
     private final Qmp qmp;
+
+    /** Unknown at first, since an earlier agent may have left notices. */
+    private volatile @Nullable Set<ReplicaId> hung;
 
     Exports(ReplicaServer.Note server, Qmp qmp) {
         this.server = server;
@@ -83,6 +92,42 @@ public final class Exports implements Closeable {
         String name = "flush-" + replica;
         add(replica, name, false);
         Nbd.flush(address(), name, deadline);
+    }
+
+    /** Closing flushes, and holds up every other replica while it does. So a request does the flushing first. */
+    void discard(ReplicaId replica) throws IOException {
+        try {
+            flush(replica, Deadline.in(DRAINING));
+        } catch (Nbd.FlushFailedException e) {
+            // Its data is not wanted.
+        }
+        closeReplica(replica);
+    }
+
+    boolean isHung(ReplicaId replica) {
+        Set<ReplicaId> known = hung;
+        return known != null && known.contains(replica);
+    }
+
+    /** Lists a {@link HungNotice} for each of these replicas, and for no other. */
+    void announceHung(Set<ReplicaId> replicas) throws IOException {
+        if (replicas.equals(hung)) {
+            return;
+        }
+        Set<String> notices = replicas.stream().map(HungNotice::about).collect(Collectors.toSet());
+        qmp.attempt("blockdev-add", Map.of("driver", "null-co", "node-name", NOTHING, "size", 0));
+        for (String name : notices) {
+            qmp.attempt("block-export-add", Map.of("type", "nbd", "id", name, "name", name, "node-name", NOTHING));
+        }
+        qmp.withdraw(
+                export -> export.path("node-name").asText().equals(NOTHING)
+                        && !notices.contains(export.path("id").asText()),
+                Deadline.in(DRAINING));
+        boolean news = hung != null || !replicas.isEmpty();
+        hung = Set.copyOf(replicas);
+        if (news) {
+            Log.info(replicas.isEmpty() ? "No disk hangs any more." : "The disk hangs under " + replicas + ".");
+        }
     }
 
     void closeReplica(ReplicaId replica) throws IOException {

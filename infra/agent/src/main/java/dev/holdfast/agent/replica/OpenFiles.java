@@ -31,7 +31,7 @@ record OpenFiles(ProcessId server) {
     }
 
     private Path descriptors() {
-        return Path.of("/proc", Long.toString(server.pid()), "fd");
+        return server.proc().resolve("fd");
     }
 
     private static Optional<Matcher> layerAt(Path descriptor) {

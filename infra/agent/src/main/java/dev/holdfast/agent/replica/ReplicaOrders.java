@@ -52,17 +52,29 @@ public final class ReplicaOrders implements Step.Handler {
     public Step begin(Delivery delivery) throws IOException, OrderFailedException {
         Order order = delivery.order();
         if (order instanceof Order.ExportReplica export) {
+            requireAnswering(export.replicaId());
             return new Step.Answer(export(delivery, export));
         } else if (order instanceof Order.CreateReplica create) {
             create(delivery, create);
         } else if (order instanceof Order.WithdrawExport withdraw) {
+            requireAnswering(withdraw.replicaId());
             withdraw(delivery, withdraw.replicaId());
         } else if (order instanceof Order.VerifyReplica verify) {
+            requireAnswering(verify.replicaId());
             verify(delivery, verify.replicaId());
         } else {
-            delete(delivery, ((Order.DeleteReplica) order).replicaId());
+            ReplicaId replica = ((Order.DeleteReplica) order).replicaId();
+            requireAnswering(replica);
+            delete(delivery, replica);
         }
         return new Step.Answer(new Outcome.Done());
+    }
+
+    /** An order for a hung replica waits outside its lane, since the lanes are shared with the other disks. */
+    private void requireAnswering(ReplicaId replica) throws IOException {
+        if (server.running().filter(exports -> exports.isHung(replica)).isPresent()) {
+            throw new IOException("The disk of " + replica + " hangs.");
+        }
     }
 
     private void create(Delivery delivery, Order.CreateReplica order) throws IOException, OrderFailedException {
@@ -159,7 +171,7 @@ public final class ReplicaOrders implements Step.Handler {
         admission.admit(delivery, Observed.replica(anyStampOf(replica), false, null));
         Optional<Exports> running = server.running();
         if (running.isPresent() && running.get().isOpen(replica)) {
-            running.get().closeReplica(replica);
+            running.get().discard(replica);
         }
         for (ReplicaDirectory place : disks.holding(replica)) {
             boolean proven = place.legibleStamp()

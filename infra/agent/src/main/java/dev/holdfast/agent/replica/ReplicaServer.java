@@ -9,6 +9,7 @@ import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.LogTail;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -38,6 +39,10 @@ public final class ReplicaServer {
     /** The daemon allocates a buffer for each request. Left to itself, glibc maps and unmaps every large one. */
     private static final String KEEP_BUFFERS = "export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=33554432";
 
+    /** Each request to a hung disk keeps a thread. Four volumes would use up the default of 64, and stop every disk. */
+    private static final String WORKERS = "main-loop,id=main,thread-pool-max=4096";
+
+    private static final long LOG_LIMIT_BYTES = 16 << 20;
     private static final int START_ATTEMPTS = 3;
 
     record Note(ProcessId process, String host, int port) {}
@@ -88,6 +93,11 @@ public final class ReplicaServer {
         }
     }
 
+    /** An unreadable sector adds a thousand lines a second until its replica is dropped. */
+    public void trimLog() throws IOException {
+        new LogTail(log).trim(LOG_LIMIT_BYTES);
+    }
+
     public synchronized void stop() throws IOException {
         if (current != null) {
             current.close();
@@ -109,6 +119,8 @@ public final class ReplicaServer {
                 listen.getAddress().getHostAddress(),
                 Integer.toString(listen.getPort()),
                 Tools.QSD,
+                "--object",
+                WORKERS,
                 "--chardev",
                 "socket,id=qmp,server=on,wait=off,path=" + monitor,
                 "--monitor",

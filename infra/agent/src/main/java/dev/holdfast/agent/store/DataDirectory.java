@@ -13,6 +13,8 @@ import java.time.Duration;
 
 /** A node's data directory, which one process holds at a time. */
 public final class DataDirectory implements Closeable {
+    static final String IDENTITY = "node.json";
+
     private final Path root;
     private final FileChannel lock;
 
@@ -45,7 +47,7 @@ public final class DataDirectory implements Closeable {
     }
 
     public Path identity() {
-        return root.resolve("node.json");
+        return root.resolve(IDENTITY);
     }
 
     public Path agentPid() {

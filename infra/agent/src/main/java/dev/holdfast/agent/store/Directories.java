@@ -1,5 +1,6 @@
 package dev.holdfast.agent.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -19,13 +20,13 @@ public final class Directories {
 
     public static void create(Path directory) throws IOException {
         if (!Files.isDirectory(directory)) {
-            Files.createDirectories(directory);
+            Reserve.makingRoom(directory, () -> Files.createDirectories(directory));
             sync(requireNonNull(directory.getParent()));
         }
     }
 
     public static void rename(Path from, Path to) throws IOException {
-        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        Reserve.makingRoom(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
         sync(requireNonNull(to.getParent()));
     }
 
@@ -56,8 +57,6 @@ public final class Directories {
 
     /** For scripts, which must never find it half written. */
     public static void writePid(Path file, long pid) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".tmp");
-        Files.writeString(draft, pid + "\n");
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Reserve.replace(file, (pid + "\n").getBytes(UTF_8));
     }
 }

@@ -55,5 +55,6 @@ public record DiskDirectory(
         for (Path leftover : Directories.list(path.resolve(SCRATCH))) {
             Directories.remove(leftover);
         }
+        Reserve.of(path).open();
     }
 }

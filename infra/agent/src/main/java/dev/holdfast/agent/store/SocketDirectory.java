@@ -29,12 +29,12 @@ public record SocketDirectory(Path path) {
     private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
 
     public static SocketDirectory open(DataDirectory data, NodeId node) throws IOException {
-        Path path = data.root().resolve("run");
-        if (!USABLE.matcher(path.toString()).matches()) {
-            path = Path.of("/tmp", "holdfast-" + UUID.nameUUIDFromBytes((node + ":" + data.root()).getBytes(UTF_8)));
-        }
+        Path inside = data.root().resolve("run");
+        Path path = USABLE.matcher(inside.toString()).matches()
+                ? inside
+                : Path.of("/tmp", "holdfast-" + UUID.nameUUIDFromBytes((node + ":" + data.root()).getBytes(UTF_8)));
         if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-            Files.createDirectory(path, PosixFilePermissions.asFileAttribute(PRIVATE));
+            Reserve.makingRoom(path, () -> Files.createDirectory(path, PosixFilePermissions.asFileAttribute(PRIVATE)));
         }
         PosixFileAttributes found = Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
         if (!found.isDirectory() || !found.owner().equals(Files.getOwner(data.identity()))) {

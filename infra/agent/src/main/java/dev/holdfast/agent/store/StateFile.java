@@ -5,12 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.json.Json;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -52,15 +49,6 @@ public final class StateFile {
     public static void write(Path file, Object value) throws IOException {
         ObjectNode tree = Json.MAPPER.createObjectNode().put("format", FORMAT);
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
-        Path draft = file.resolveSibling(file.getFileName() + ".tmp");
-        var options = Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING);
-        try (FileChannel out = FileChannel.open(draft, options, OWNER_ONLY)) {
-            ByteBuffer bytes = ByteBuffer.wrap(Json.write(tree));
-            while (bytes.hasRemaining()) {
-                out.write(bytes);
-            }
-            out.force(true);
-        }
-        Directories.rename(draft, file);
+        Reserve.replace(file, Json.write(tree), OWNER_ONLY);
     }
 }

@@ -140,6 +140,13 @@ public final class Node {
         for (ProcessId process : processes("")) {
             process.kill();
         }
+        for (Path attachment : Directories.list(directory.resolve("attachments"))) {
+            for (Path file : Directories.list(attachment)) {
+                if (Files.isSymbolicLink(file)) {
+                    Files.deleteIfExists(Files.readSymbolicLink(file));
+                }
+            }
+        }
         Optional<Identity> identity = StateFile.read(directory.resolve("node.json"), Identity.class);
         if (identity.isPresent()) {
             try (DataDirectory data = DataDirectory.lock(directory)) {

@@ -1,6 +1,7 @@
 package dev.holdfast.agent.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.commands.id.AttachmentId;
@@ -188,6 +189,11 @@ public final class Volume {
                 .flatMap(finding ->
                         finding instanceof Finding.ReplicasFailed failed ? failed.faults().stream() : Stream.empty())
                 .toList();
+    }
+
+    public void awaitOnlyFault(ReplicaId replica, Fault.Cause cause) {
+        Programs.eventually().until(() -> !faults().isEmpty());
+        assertThat(faults()).extracting(Fault::replicaId, Fault::cause).containsOnly(tuple(replica, cause));
     }
 
     /** The one process of the attachment that has {@code word} in its command line. */

@@ -1,0 +1,58 @@
+package dev.holdfast.agent.replica;
+
+import dev.holdfast.agent.process.DeviceActivity;
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.process.SystemCall;
+import dev.holdfast.commands.id.ReplicaId;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Finds the replicas whose disk hangs, and has the replica server say so to the engines' agents.
+ *
+ * <p>A probe of the agent's own would be answered from the page cache, or would queue behind a busy disk's work. So it
+ * watches the real requests: each is a system call, on one replica's file, by a thread of the replica server.
+ */
+public final class DiskWatch {
+    public static final Duration LOOK_PAUSE = Duration.ofMillis(500);
+
+    private final ReplicaServer server;
+    private Map<String, Stall> stalls = Map.of();
+
+    public DiskWatch(ReplicaServer server) {
+        this.server = server;
+    }
+
+    public void look() throws IOException {
+        Exports exports = server.running().orElse(null);
+        if (exports == null) {
+            return;
+        }
+        ProcessId process = exports.server().process();
+        Map<String, Stall> next = new HashMap<>();
+        Map<ReplicaId, DeviceActivity> devices = new HashMap<>();
+        Set<ReplicaId> hung = new HashSet<>();
+        for (SystemCall call : SystemCall.of(process)) {
+            ReplicaId replica = new OpenFiles(process)
+                    .replicaAt(call.descriptor())
+                    .map(ReplicaId::new)
+                    .orElse(null);
+            if (replica != null) {
+                DeviceActivity device =
+                        devices.computeIfAbsent(replica, unused -> DeviceActivity.under(process, call.descriptor()));
+                Stall before = stalls.get(call.thread());
+                Stall stall = before == null ? Stall.first(call, device) : before.then(call, device);
+                next.put(call.thread(), stall);
+                if (stall.isHung()) {
+                    hung.add(replica);
+                }
+            }
+        }
+        stalls = next;
+        exports.announceHung(hung);
+    }
+}

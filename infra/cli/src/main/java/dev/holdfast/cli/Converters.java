@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +24,7 @@ final class Converters {
                 .registerConverter(Duration.class, refusing(Durations::parse))
                 .registerConverter(VolumeName.class, refusing(VolumeName::new))
                 .registerConverter(NodeName.class, refusing(NodeName::new))
+                .registerConverter(Tag.class, refusing(text -> new Tag(text.strip())))
                 .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
                 .registerConverter(OperationId.class, refusing(OperationId::new))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))

@@ -43,9 +43,42 @@ class ChangesTest extends CliFixture {
                 .isEqualTo(new Result(0, "Created volume data.\n", ""));
 
         assertThat(theChange().body())
-                .hasToString("{\"size\":1073741824,\"replicaCount\":2,\"labels\":{\"a\":\"b=c\"}}");
+                .hasToString("{\"size\":1073741824,\"replicaCount\":2,\"labels\":{\"a\":\"b=c\"},\"nodeTags\":null}");
         assertThat(theChange().header("Holdfast-Reason")).isEqualTo("UTF-8''%40gr%C3%B6%C3%9Fer");
         assertThat(theChange().header("Authorization")).isEqualTo("Bearer secret");
+    }
+
+    @Test
+    void nodeTagsAreSetOnCreateAndReplacedClearedOrLeftAloneOnUpdate() {
+        server.on(CREATE, SUCCEEDED);
+        server.on("PATCH /v1/volumes/data", SUCCEEDED);
+
+        run("volume create data --size 1Gi --node-tag ssd,fast --node-tag eu");
+        run("volume update data --node-tag hdd");
+        run("volume update data --no-node-tags");
+        run("volume update data --replicas 2");
+
+        assertThat(server.changes())
+                .extracting(request -> request.body().path("nodeTags").toString())
+                .containsExactly("[\"ssd\",\"fast\",\"eu\"]", "[\"hdd\"]", "[]", "null");
+        assertOneLine(run("volume update data --node-tag a --no-node-tags"), ExitCode.BAD_INPUT, "not both");
+        assertOneLine(run("volume update data --node-tag a/b"), ExitCode.BAD_INPUT, "a/b");
+    }
+
+    @Test
+    void aSalvageSaysWhatMayBeLostUntilThatIsAccepted() {
+        server.on("POST /v1/volumes/data/salvage", Answer.refusal(RefusalCode.LOSS_NOT_ACCEPTED), SUCCEEDED);
+
+        assertOneLine(run("volume salvage data node-2"), ExitCode.REFUSED, "The cause.", "--accept-loss");
+        assertThat(run("volume salvage data node-2 --accept-loss").status()).isZero();
+
+        assertThat(server.changes())
+                .allSatisfy(request -> {
+                    assertThat(request.body().path("replicaId").asText()).isEqualTo(Samples.SECOND_REPLICA.value());
+                    assertThat(request.header("If-Match")).isEqualTo(PINNED);
+                })
+                .extracting(request -> request.body().path("acceptLoss").asBoolean())
+                .containsExactly(false, true);
     }
 
     @Test

@@ -67,6 +67,22 @@ class ReadsTest extends CliFixture {
     }
 
     @Test
+    void aNodeIsShownWithItsZoneTagsDisksAndDifferences() {
+        server.on("GET /v1/nodes", Answer.ok(new Page<>(List.of(Samples.node()), null)));
+        server.on("GET /v1/nodes/node-1", Answer.ok(Samples.node()));
+
+        assertThat(run("node list").out())
+                .containsIgnoringWhitespaces("node-1 active yes no rack-1 fast,ssd 1 20Gi 1Gi 0 1 1.0");
+        assertThat(run("node get node-1").out())
+                .containsIgnoringWhitespaces(
+                        "Zone: rack-1 Tags: fast,ssd",
+                        "20Gi 1Gi 7Gi /mnt/ssd",
+                        "Difference: orphan-replica",
+                        "Path: /mnt/ssd/replicas/old",
+                        "Mended by: " + Samples.OPERATION);
+    }
+
+    @Test
     void aWaitEndsWhenItsConditionHoldsOrItsTimeIsUp() {
         server.on(VOLUME, Answer.ok(Samples.rebuilding(1)), Answer.ok(Samples.healthy()));
 

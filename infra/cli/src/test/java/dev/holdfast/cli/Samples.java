@@ -1,6 +1,7 @@
 package dev.holdfast.cli;
 
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.http.VolumeInfo;
@@ -8,11 +9,14 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
@@ -20,6 +24,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -76,6 +81,25 @@ final class Samples {
                         new VolumeInfo.ReplicaInfo(SECOND_REPLICA, new NodeName("node-2"), second, false, rebuild)),
                 null,
                 THEN);
+    }
+
+    static NodeInfo node() {
+        return new NodeInfo(
+                new NodeName("node-1"),
+                NodeId.next(IDS),
+                NodeState.ACTIVE,
+                true,
+                false,
+                "1.0",
+                Size.gibibytes(20),
+                Size.gibibytes(1),
+                0,
+                new Tag("rack-1"),
+                List.of(new Tag("fast"), new Tag("ssd")),
+                List.of(new NodeInfo.DiskInfo(
+                        DiskId.next(IDS), "/mnt/ssd", Size.gibibytes(20), Size.gibibytes(1), Size.gibibytes(7))),
+                List.of(new NodeInfo.DifferenceInfo(
+                        "orphan-replica", VOLUME, "/mnt/ssd/replicas/old", "It is not on record.", OPERATION)));
     }
 
     static OperationInfo operation(OperationState state) {

@@ -5,7 +5,6 @@ import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.NodeName;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -34,17 +33,17 @@ public final class NodeCommands {
             footer = {"%nExample:", "  holdfast node list"})
     void list(@Mixin ClientOptions options) {
         options.output()
-                .showAll(context.terminal(), options.connect(context).call(HoldfastClient::nodes), NodeCommands::table);
+                .showAll(context.terminal(), options.connect(context).call(HoldfastClient::nodes), NodeText::table);
     }
 
     @Command(
             name = "get",
             aliases = {"show", "describe"},
-            description = "Show a node.",
+            description = "Show a node, its disks, and how what it holds differs from the record.",
             footer = {"%nExample:", "  holdfast node get node-1"})
     void get(@Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ClientOptions options) {
         NodeInfo node = options.connect(context).call(client -> client.node(name));
-        options.output().show(context.terminal(), node, () -> describe(node));
+        options.output().show(context.terminal(), node, () -> NodeText.describe(node));
     }
 
     @Command(
@@ -58,40 +57,5 @@ public final class NodeCommands {
         context.terminal()
                 .note("Agents can join with this token until "
                         + token.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ".");
-    }
-
-    private static Table table(List<NodeInfo> nodes) {
-        Table table = new Table()
-                .row("NAME", "STATE", "REACHABLE", "CORDONED", "CAPACITY", "RESERVED", "REBUILDS", "VERSION");
-        for (NodeInfo node : nodes) {
-            table.row(
-                    node.name(),
-                    node.state(),
-                    yesOrNo(node.reachable()),
-                    yesOrNo(node.cordoned()),
-                    node.capacityBytes(),
-                    node.reservedBytes(),
-                    node.activeRebuilds(),
-                    node.version());
-        }
-        return table;
-    }
-
-    private static List<String> describe(NodeInfo node) {
-        return new Table()
-                .field("Name", node.name())
-                .field("ID", node.id())
-                .field("State", node.state())
-                .field("Reachable", yesOrNo(node.reachable()))
-                .field("Cordoned", yesOrNo(node.cordoned()))
-                .field("Capacity", node.capacityBytes())
-                .field("Reserved", node.reservedBytes())
-                .field("Rebuilds", node.activeRebuilds())
-                .field("Version", node.version())
-                .lines();
-    }
-
-    private static String yesOrNo(boolean value) {
-        return value ? "yes" : "no";
     }
 }

@@ -67,6 +67,7 @@ public final class SettingsCommands {
                 "  rebuildMiBPerSecond    The limit on each copy, applied at once; 0 is no limit.",
                 "  replenishAfterSeconds  How long a failed or absent replica is left before it is replaced.",
                 "  overProvisionPercent   How much of a disk's capacity may be promised to replicas.",
+                "  minFreePercent         A disk with less of its capacity really free takes no new replica.",
                 "%nExample:",
                 "  holdfast settings set rebuildsPerNode=2 rebuildMiBPerSecond=50 --reason 'office hours'"
             })

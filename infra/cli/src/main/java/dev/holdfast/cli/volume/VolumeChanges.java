@@ -2,8 +2,10 @@ package dev.holdfast.cli.volume;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.operation.Change;
@@ -13,8 +15,10 @@ import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
@@ -35,17 +39,17 @@ final class VolumeChanges {
         this.change = change;
     }
 
-    void create(Size size, @Nullable Integer replicas, List<Assignment> labels) {
-        VolumeRequest request = new VolumeRequest(size, replicas, edited(Map.of(), labels, List.of()));
+    void create(Size size, @Nullable Integer replicas, List<Assignment> labels, @Nullable List<Tag> nodeTags) {
+        VolumeRequest request = new VolumeRequest(size, replicas, edited(Map.of(), labels, List.of()), nodeTags);
         change.make(
                 (client, options) -> client.createVolume(name, request, options), () -> "Created volume " + name + ".");
     }
 
-    void update(@Nullable Integer replicas, List<Assignment> set, List<String> removed) {
+    void update(@Nullable Integer replicas, List<Assignment> set, List<String> removed, @Nullable List<Tag> nodeTags) {
         VolumeInfo volume = current();
         boolean relabel = !set.isEmpty() || !removed.isEmpty();
         VolumeRequest request =
-                new VolumeRequest(null, replicas, relabel ? edited(volume.labels(), set, removed) : null);
+                new VolumeRequest(null, replicas, relabel ? edited(volume.labels(), set, removed) : null, nodeTags);
         // The server replaces labels as a whole, so pinning the revision keeps another's edit from being undone.
         change.make(
                 (client, options) -> client.updateVolume(
@@ -89,6 +93,26 @@ final class VolumeChanges {
         change.make(
                 (client, options) -> client.removeReplica(name, replica.id(), options.pinnedTo(volume.id())),
                 () -> "Removed replica " + replica.id() + " of volume " + name + " from " + replica.node() + ".");
+    }
+
+    void salvage(String idOrNode, boolean acceptLoss) {
+        VolumeInfo volume = current();
+        VolumeInfo.ReplicaInfo replica = replica(volume, idOrNode.strip());
+        SalvageRequest request = new SalvageRequest(replica.id(), acceptLoss);
+        try {
+            change.make(
+                    (client, options) -> client.salvage(name, request, options.pinnedTo(volume.id())),
+                    () -> "Volume " + name + " goes on from replica " + replica.id() + " on " + replica.node() + ".");
+        } catch (ProblemException e) {
+            if (!e.problem().is(RefusalCode.LOSS_NOT_ACCEPTED)) {
+                throw e;
+            }
+            // The server's hint names a field of its request, which here is a flag.
+            throw new Failure(
+                    ExitCode.REFUSED,
+                    "%s Nothing was changed. Make sure that no old client still runs, then repeat this with --accept-loss. (%s)"
+                            .formatted(e.problem().detail(), e.problem().code()));
+        }
     }
 
     private VolumeInfo.ReplicaInfo replica(VolumeInfo volume, String idOrNode) {

@@ -14,6 +14,7 @@ import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
@@ -65,8 +66,15 @@ public final class VolumeCommands {
                             description = "A label. May be repeated.")
                     @Nullable
                     List<Assignment> labels,
+            @Option(
+                            names = "--node-tag",
+                            paramLabel = "TAG",
+                            split = ",",
+                            description = "Place replicas only on nodes with this tag. May be repeated.")
+                    @Nullable
+                    List<Tag> nodeTags,
             @Mixin ChangeFlags flags) {
-        changes(name, flags).create(size, replicas, requireNonNullElse(labels, List.of()));
+        changes(name, flags).create(size, replicas, requireNonNullElse(labels, List.of()), nodeTags);
     }
 
     @Command(
@@ -101,7 +109,7 @@ public final class VolumeCommands {
 
     @Command(
             name = "update",
-            description = "Change a volume's replica count or labels. Other labels stay.",
+            description = "Change a volume's replica count, node tags or labels. Other labels stay.",
             footer = {"%nExample:", "  holdfast volume update data --replicas 2 --label tier=cold --remove-label team"})
     void update(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
@@ -116,12 +124,26 @@ public final class VolumeCommands {
             @Option(names = "--remove-label", paramLabel = "KEY", description = "A label to remove. May be repeated.")
                     @Nullable
                     List<String> removed,
+            @Option(
+                            names = "--node-tag",
+                            paramLabel = "TAG",
+                            split = ",",
+                            description =
+                                    "The tags that the nodes of new replicas must have, in place of the old ones. May be repeated.")
+                    @Nullable
+                    List<Tag> nodeTags,
+            @Option(names = "--no-node-tags", description = "Let new replicas go to any node.") boolean anyNode,
             @Mixin ChangeFlags flags) {
-        if (replicas == null && labels == null && removed == null) {
-            throw Failure.badInput("There is nothing to update. Give --replicas, --label or --remove-label.");
+        if (anyNode && nodeTags != null) {
+            throw Failure.badInput("Give --node-tag or --no-node-tags, not both.");
+        }
+        List<Tag> tags = anyNode ? List.of() : nodeTags;
+        if (replicas == null && labels == null && removed == null && tags == null) {
+            throw Failure.badInput(
+                    "There is nothing to update. Give --replicas, --node-tag, --label or --remove-label.");
         }
         changes(name, flags)
-                .update(replicas, requireNonNullElse(labels, List.of()), requireNonNullElse(removed, List.of()));
+                .update(replicas, requireNonNullElse(labels, List.of()), requireNonNullElse(removed, List.of()), tags);
     }
 
     @Command(
@@ -178,6 +200,24 @@ public final class VolumeCommands {
                     String replica,
             @Mixin ChangeFlags flags) {
         changes(name, flags).removeReplica(replica);
+    }
+
+    @Command(
+            name = "salvage",
+            description = "Go on from an out-of-date replica of a faulted volume. This loses writes.",
+            footer = {
+                "%nExamples:",
+                "  holdfast volume salvage data node-2",
+                "  holdfast volume salvage data node-2 --accept-loss"
+            })
+    void salvage(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Parameters(paramLabel = "REPLICA", description = "The replica's ID, or the name of its node.")
+                    String replica,
+            @Option(names = "--accept-loss", description = "Do it. Without this, it only says what may be lost.")
+                    boolean acceptLoss,
+            @Mixin ChangeFlags flags) {
+        changes(name, flags).salvage(replica, acceptLoss);
     }
 
     @Command(

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.ReplicaState;
 import java.time.temporal.ChronoUnit;
@@ -47,6 +48,7 @@ public final class VolumeText {
                 .field("State", volume.state())
                 .field("Health", volume.health())
                 .field("Replicas", inSync(volume) + " in sync")
+                .field("Node tags", volume.nodeTags().stream().map(Tag::value).collect(joining(",")))
                 .field("Waiting on", volume.waitingOn())
                 .field("Epoch", volume.epoch())
                 .field("Attachment", attachment == null ? null : attachment.id() + " on " + attachment.node())

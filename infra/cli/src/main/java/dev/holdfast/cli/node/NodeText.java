@@ -1,0 +1,90 @@
+package dev.holdfast.cli.node;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.value.Tag;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Nodes, for people. */
+final class NodeText {
+    private NodeText() {}
+
+    static Table table(List<NodeInfo> nodes) {
+        Table table = new Table()
+                .row(
+                        "NAME",
+                        "STATE",
+                        "REACHABLE",
+                        "CORDONED",
+                        "ZONE",
+                        "TAGS",
+                        "DISKS",
+                        "CAPACITY",
+                        "RESERVED",
+                        "REBUILDS",
+                        "DIFFERENCES",
+                        "VERSION");
+        for (NodeInfo node : nodes) {
+            table.row(
+                    node.name(),
+                    node.state(),
+                    yesOrNo(node.reachable()),
+                    yesOrNo(node.cordoned()),
+                    node.zone(),
+                    tags(node),
+                    node.disks().size(),
+                    node.capacityBytes(),
+                    node.reservedBytes(),
+                    node.activeRebuilds(),
+                    node.differences().size(),
+                    node.version());
+        }
+        return table;
+    }
+
+    static List<String> describe(NodeInfo node) {
+        List<String> lines = new ArrayList<>(new Table()
+                .field("Name", node.name())
+                .field("ID", node.id())
+                .field("State", node.state())
+                .field("Reachable", yesOrNo(node.reachable()))
+                .field("Cordoned", yesOrNo(node.cordoned()))
+                .field("Zone", node.zone())
+                .field("Tags", tags(node))
+                .field("Capacity", node.capacityBytes())
+                .field("Reserved", node.reservedBytes())
+                .field("Rebuilds", node.activeRebuilds())
+                .field("Version", node.version())
+                .above(disks(node)));
+        for (NodeInfo.DifferenceInfo difference : node.differences()) {
+            lines.add("");
+            lines.addAll(new Table()
+                    .field("Difference", difference.kind())
+                    .field("Volume", difference.volumeId())
+                    .field("Path", difference.path())
+                    .field("Detail", difference.detail())
+                    .field("Mended by", difference.operationId())
+                    .lines());
+        }
+        return lines;
+    }
+
+    private static Table disks(NodeInfo node) {
+        Table table = new Table().row("DISK", "CAPACITY", "RESERVED", "FREE", "PATH");
+        node.disks()
+                .forEach(disk -> table.row(
+                        disk.id(), disk.capacityBytes(), disk.reservedBytes(), disk.freeBytes(), disk.path()));
+        return table;
+    }
+
+    private static String tags(NodeInfo node) {
+        return node.tags().stream().map(Tag::value).collect(joining(","));
+    }
+
+    private static String yesOrNo(boolean value) {
+        return value ? "yes" : "no";
+    }
+}

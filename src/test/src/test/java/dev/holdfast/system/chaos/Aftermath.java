@@ -1,0 +1,91 @@
+package dev.holdfast.system.chaos;
+
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Leaks;
+import dev.holdfast.system.harness.Volume;
+import java.time.Duration;
+import java.util.List;
+
+/** What has to become true once the faults have stopped. */
+record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, Findings findings, Journal journal) {
+    /** A repair that failed again and again backs off for up to five minutes. */
+    private static final Duration HEALING = Duration.ofMinutes(10);
+
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+
+    void awaitHealing() {
+        cluster.set("rebuildMiBPerSecond", 0);
+        awaitHealthy();
+        journal.say("Every volume is healthy.");
+    }
+
+    void check() {
+        workload.finish();
+        awaitHealthy();
+        if (awaitNoLeaks()) {
+            journal.say("Comparing the replicas.");
+            auditInSilence();
+        }
+        if (findings.isEmpty()) {
+            journal.say("Deleting the volumes.");
+            deleteVolumes();
+            awaitNoLeaks();
+        }
+    }
+
+    private void awaitHealthy() {
+        Await.until(
+                "every volume to be attached and healthy",
+                HEALING,
+                PAUSE,
+                () -> cluster.api().volumes().stream()
+                        .filter(volume -> !isWhole(volume))
+                        .toList(),
+                List::isEmpty);
+    }
+
+    private static boolean isWhole(VolumeInfo volume) {
+        return volume.state() == VolumeState.ATTACHED
+                && volume.health() == Health.HEALTHY
+                && volume.replicas().size() == volume.replicaCount()
+                && volume.replicas().stream()
+                        .allMatch(replica -> replica.state() == ReplicaState.IN_SYNC && !replica.resyncing());
+    }
+
+    private boolean awaitNoLeaks() {
+        try {
+            Await.until("nothing to be left over", Await.PATIENCE, PAUSE, () -> Leaks.in(cluster), List::isEmpty);
+            return true;
+        } catch (AssertionError e) {
+            List<String> leaks = Leaks.in(cluster);
+            leaks.forEach(leak -> findings.add(Findings.Check.LEAK, leak));
+            return leaks.isEmpty();
+        }
+    }
+
+    /** The audit takes a while and asks for no change, so it is also the time in which no event may be written. */
+    private void auditInSilence() {
+        long before = cluster.server().database().eventCount();
+        audit.checkSizes();
+        cluster.api().volumes().forEach(audit::checkContents);
+        long written = cluster.server().database().eventCount() - before;
+        if (written > 0) {
+            findings.add(
+                    Findings.Check.STUCK,
+                    written + " events were written after event " + before + ", when all was healed");
+        }
+    }
+
+    private void deleteVolumes() {
+        List<Volume> volumes = cluster.api().volumes().stream()
+                .map(info -> cluster.volume(info.name().value()))
+                .toList();
+        volumes.stream().map(Volume::beginDetach).toList().forEach(cluster::succeed);
+        volumes.stream().map(Volume::beginDelete).toList().forEach(cluster::succeed);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.holdfast.system.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Sandbox;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The short form of {@code scripts/chaos}: each kind of fault once, on a few volumes. */
+final class ChaosIT {
+    private static final Duration PATIENCE = Duration.ofMinutes(30);
+
+    @Test
+    void everyKindOfFaultLosesNothingAndLeaksNothing() {
+        assumeTrue(Isolation.find().isPresent(), "Partitions need iproute2, and either root or user namespaces.");
+        List<String> arguments = List.of(
+                "--seed=1",
+                "--volumes=4",
+                "--nodes=4",
+                "--write-pause-ms=100",
+                "--faults=" + FaultKind.values().length);
+
+        try (Sandbox sandbox = new Sandbox()) {
+            Program chaos = sandbox.start(Chaos.command(List.of(), arguments));
+            try {
+                assertThat(chaos.awaitExit(PATIENCE)).as(chaos::output).isZero();
+            } finally {
+                // Unlike the sandbox's kill, this lets it take its cluster down.
+                chaos.terminate();
+            }
+
+            String report = chaos.output();
+            for (FaultKind kind : FaultKind.values()) {
+                assertThat(report).containsPattern("\n  " + kind + " +[1-9]");
+            }
+            for (String figure :
+                    List.of("rebuilds compensated", "rebuilds completed", "volumes moved", "writes acknowledged")) {
+                assertThat(report).containsPattern("\n" + figure + " +[1-9]");
+            }
+        }
+    }
+}

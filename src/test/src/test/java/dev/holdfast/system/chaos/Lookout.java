@@ -1,0 +1,41 @@
+package dev.holdfast.system.chaos;
+
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.system.harness.Cluster;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The volumes as last seen, so that one request a second serves every writer and fault. It is stale while the server is away. */
+final class Lookout {
+    private final Cluster cluster;
+    private final Map<VolumeName, VolumeInfo> seen = new ConcurrentHashMap<>();
+
+    Lookout(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    void refresh() {
+        for (VolumeInfo volume : cluster.api().volumes()) {
+            seen.merge(volume.name(), volume, (old, fresh) -> fresh.revision() < old.revision() ? old : fresh);
+        }
+    }
+
+    List<VolumeInfo> attached() {
+        return seen.values().stream()
+                .filter(volume -> volume.state() == VolumeState.ATTACHED)
+                .sorted(Comparator.comparing(volume -> volume.name().value()))
+                .toList();
+    }
+
+    /** Whether the attachment that the volume had then has since been detached or replaced. */
+    boolean hasEnded(VolumeInfo then) {
+        VolumeInfo now = seen.getOrDefault(then.name(), then);
+        return now.revision() > then.revision()
+                && (now.attachment() == null
+                        || !now.attachment().id().equals(then.attachment().id()));
+    }
+}

@@ -1,0 +1,149 @@
+package dev.holdfast.system.chaos;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.Volume;
+import java.io.DataInputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Looks into the replicas' files, past the product, for any sign that one was taken for another. */
+final class ReplicaAudit {
+    private static final int QCOW2_SIZE_OFFSET = 24;
+    private static final long CLUSTER_BYTES = 64 << 10;
+
+    private record Expected(Size size, Ledger ledger) {}
+
+    private final Cluster cluster;
+    private final Findings findings;
+    private final Map<String, Expected> volumes = new ConcurrentHashMap<>();
+    private final Map<Path, String> owners = new ConcurrentHashMap<>();
+
+    ReplicaAudit(Cluster cluster, Findings findings) {
+        this.cluster = cluster;
+        this.findings = findings;
+    }
+
+    void expect(VolumeId volume, Size size, Ledger ledger) {
+        volumes.put(volume.value(), new Expected(size, ledger));
+    }
+
+    /** Cheap and safe at any moment, so that a replica is caught even if it is deleted before the end. */
+    void checkSizes() {
+        cluster.nodes().stream().flatMap(node -> node.replicas().stream()).forEach(this::checkSize);
+    }
+
+    /** How many replicas have had their size checked. */
+    int replicasSeen() {
+        return owners.size();
+    }
+
+    /**
+     * For when nothing writes. The tenants have read back what their ledgers cover, so it remains to show that the
+     * rest is zeros, and that this holds for every in-sync replica.
+     */
+    void checkContents(VolumeInfo info) {
+        Volume volume = cluster.volume(info.name().value());
+        List<Path> files =
+                volume.replicas(ReplicaState.IN_SYNC).stream().map(volume::file).toList();
+        Path first = files.get(0);
+        for (long offset : clustersWithData(first)) {
+            if (!volumes.get(info.id().value()).ledger().covers(offset)) {
+                require(
+                        first + " of " + info.name() + " has foreign bytes at " + offset,
+                        "qemu-io",
+                        "-r",
+                        "--force-share",
+                        "-c",
+                        "read -P 0 " + offset + " " + CLUSTER_BYTES,
+                        first);
+            }
+        }
+        for (Path other : files.subList(1, files.size())) {
+            require(
+                    other + " of " + info.name() + " differs from " + first,
+                    "qemu-img",
+                    "compare",
+                    "--force-share",
+                    first,
+                    other);
+        }
+    }
+
+    private void checkSize(Path replica) {
+        String owner = owners.computeIfAbsent(
+                replica,
+                path -> json(FileTree.text(path.resolve("replica.json")))
+                        .path("volumeId")
+                        .textValue());
+        Expected expected = owner == null ? null : volumes.get(owner);
+        if (expected == null) {
+            return;
+        }
+        FileTree.children(replica).stream()
+                .filter(file -> file.toString().endsWith(".qcow2"))
+                .forEach(layer -> virtualSize(layer)
+                        .filter(size -> !size.equals(expected.size()))
+                        .ifPresent(size -> findings.add(
+                                Findings.Check.WRONG_REPLICA,
+                                layer + " has the size " + size + " instead of " + expected.size())));
+    }
+
+    /** Empty if the layer has just been deleted. */
+    private static Optional<Size> virtualSize(Path layer) {
+        return Unchecked.get(() -> {
+            try (DataInputStream header = new DataInputStream(Files.newInputStream(layer))) {
+                header.skipNBytes(QCOW2_SIZE_OFFSET);
+                return Optional.of(new Size(header.readLong()));
+            } catch (NoSuchFileException e) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    private List<Long> clustersWithData(Path file) {
+        List<Long> offsets = new ArrayList<>();
+        for (JsonNode range : json(cluster.sandbox().run("qemu-img", "map", "--force-share", "--output=json", file))) {
+            if (!range.path("zero").asBoolean()) {
+                long start = range.path("start").asLong();
+                long end = start + range.path("length").asLong();
+                LongStream.iterate(
+                                start - start % CLUSTER_BYTES, offset -> offset < end, offset -> offset + CLUSTER_BYTES)
+                        .forEach(offsets::add);
+            }
+        }
+        return offsets;
+    }
+
+    private void require(String complaint, Object... command) {
+        Program tool =
+                cluster.sandbox().start(Stream.of(command).map(Object::toString).toList());
+        if (tool.awaitExit() != 0) {
+            findings.add(
+                    Findings.Check.WRONG_REPLICA,
+                    complaint + ": " + tool.output().lines().findFirst().orElse(""));
+        }
+        FileTree.delete(tool.log());
+    }
+
+    private static JsonNode json(String text) {
+        return Unchecked.get(() -> Json.MAPPER.readTree(text));
+    }
+}

@@ -60,6 +60,8 @@ final class ServerProcess {
                 kafka,
                 options.expectNodes);
         Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
+        // Quarkus refuses a malformed URL with an empty answer. The API makes the same check, and says why.
+        System.setProperty("vertx.disableURIValidation", "true");
         Quarkus.run();
     }
 

@@ -12,6 +12,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import dev.holdfast.api.json.Json;
@@ -34,14 +36,10 @@ public final class Bodies {
 
     private static final int MAX_DEPTH = 16;
 
-    private static final ObjectMapper STRICT = Json.configure(new ObjectMapper(JsonFactory.builder()
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(MAX_DEPTH)
-                            .build())
-                    .build()))
+    private static final int MAX_COMPLAINT_LENGTH = 200;
+    private static final ObjectMapper STRICT = StrictValues.configure(Json.configure(new ObjectMapper(parsers())))
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
+            .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
 
     private Bodies() {}
 
@@ -68,7 +66,17 @@ public final class Bodies {
 
     static Refusal tooLarge(int limit) {
         return RefusalCode.BODY_TOO_LARGE.because(
-                "The body is larger than the limit of " + limit + " bytes.", "Send less.");
+                "The body is larger than the limit of " + limit + " bytes.",
+                "Send only the fields that the route takes; /q/openapi lists them.");
+    }
+
+    private static JsonFactory parsers() {
+        return JsonFactory.builder()
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(MAX_DEPTH)
+                        .build())
+                .build();
     }
 
     private static <T> T read(ObjectMapper mapper, InputStream body, int limit, Class<T> type) {
@@ -111,18 +119,25 @@ public final class Bodies {
             String field = mapping.getPath().stream()
                     .map(part -> Objects.requireNonNullElse(part.getFieldName(), "[]"))
                     .collect(Collectors.joining("."));
+            Class<?> wanted = failure instanceof MismatchedInputException mismatch ? mismatch.getTargetType() : null;
             return RefusalCode.INVALID_VALUE
                     .because(
                             "The field " + Refusal.quote(field) + " has a value of the wrong type, or out of range.",
-                            "Counts are whole numbers, sizes are numbers or strings, and labels are an object of strings.")
+                            "Give it " + StrictValues.describe(wanted) + ".")
                     .exception();
         }
         JsonLocation at = failure.getLocation();
-        String what = String.valueOf(failure.getOriginalMessage())
-                .replaceFirst("(?s) \\((start marker|bound as|for \\w+ starting).*", "");
         return malformed("The body is not valid JSON"
                 + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()) + ": "
-                + Refusal.quote(what) + ".");
+                + complaint(failure) + ".");
+    }
+
+    /** The parser's words, without its advice to programmers. They quote the input, so they are made safe to print. */
+    private static String complaint(JsonProcessingException failure) {
+        String words = String.valueOf(failure.getOriginalMessage())
+                .replaceFirst("(?s)( \\((start marker|bound as|for \\w+ starting|not recognized as)|: enable `).*", "")
+                .replaceAll("[^ -~]", "?");
+        return words.substring(0, Math.min(words.length(), MAX_COMPLAINT_LENGTH));
     }
 
     private static RefusedException malformed(String detail) {

@@ -1,9 +1,6 @@
 package dev.holdfast.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.http.ChangeResult;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.id.OperationId;
@@ -14,7 +11,6 @@ import dev.holdfast.commands.volume.NameCommand.ClaimName;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.axon.Commands;
-import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
@@ -122,7 +118,6 @@ final class Changes {
         if (!given.matches("[ -~]{1,255}")) {
             throw Parameters.invalid("Idempotency-Key", given, "Use 1 to 255 printable ASCII characters.");
         }
-        return new IdempotencyKeys.Key(
-                caller.origin().actor(), given, Secrets.hash(new String(Json.write(request), UTF_8)));
+        return new IdempotencyKeys.Key(caller.origin().actor(), given, IdempotencyKeys.fingerprint(request));
     }
 }

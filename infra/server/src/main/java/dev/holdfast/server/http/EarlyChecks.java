@@ -4,34 +4,65 @@ import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
-import java.util.regex.Pattern;
+import jakarta.ws.rs.core.MediaType;
+import java.net.URI;
+import java.net.URISyntaxException;
 
-/** Refuses, before anything is read, the requests that the framework would otherwise refuse without a problem document. */
+/** Refuses, before anything is read, the requests that the framework would otherwise misread, or refuse without a problem document. */
 final class EarlyChecks {
-    private static final Pattern BAD_ESCAPE = Pattern.compile("%(?![0-9a-fA-F]{2})");
 
     void register(@Observes Router router) {
         router.route().order(Integer.MIN_VALUE).handler(EarlyChecks::check);
     }
 
     private static void check(RoutingContext context) {
-        String length = context.request().getHeader("Content-Length");
-        int limit = context.request().path().startsWith("/agent/") ? Bodies.AGENT_LIMIT_BYTES : Bodies.LIMIT_BYTES;
-        if (length != null && Long.parseLong(length.strip()) > limit) {
-            refuse(context, Bodies.tooLarge(limit));
-        } else if (BAD_ESCAPE.matcher(context.request().uri()).find()) {
-            refuse(
-                    context,
-                    RefusalCode.MALFORMED_REQUEST.because(
-                            "The URL has a '%' that is not followed by two hex digits.",
-                            "Write a literal '%' as %25."));
-        } else {
-            context.next();
+        HttpServerRequest request = context.request();
+        try {
+            checkUrl(request);
+            checkLength(request);
+        } catch (RefusedException e) {
+            refuse(context, e.refusal());
+            return;
         }
+        if (!request.path().startsWith("/q/")) {
+            // The API speaks only JSON, and curl -d calls it a form, so there is nothing to negotiate.
+            request.headers().set("Accept", MediaType.APPLICATION_JSON).set("Content-Type", MediaType.APPLICATION_JSON);
+        }
+        context.next();
+    }
+
+    private static void checkUrl(HttpServerRequest request) {
+        try {
+            new URI(request.uri());
+        } catch (URISyntaxException e) {
+            throw badUrl(request, e.getReason());
+        }
+        // The framework drops what follows a ';', so that deleting "data;old" would delete "data".
+        if (request.path().contains(";")) {
+            throw badUrl(request, "No path has a ';'");
+        }
+    }
+
+    private static void checkLength(HttpServerRequest request) {
+        String length = request.getHeader("Content-Length");
+        int limit = request.path().startsWith("/agent/") ? Bodies.AGENT_LIMIT_BYTES : Bodies.LIMIT_BYTES;
+        if (length != null && Long.parseLong(length.strip()) > limit) {
+            throw Bodies.tooLarge(limit).exception();
+        }
+    }
+
+    private static RefusedException badUrl(HttpServerRequest request, String why) {
+        return RefusalCode.MALFORMED_REQUEST
+                .because(
+                        "The URL " + Refusal.quote(request.uri()) + " is not valid. " + why + ".",
+                        "Percent-encode special characters, and write a literal '%' as %25.")
+                .exception();
     }
 
     private static void refuse(RoutingContext context, Refusal refusal) {

@@ -20,11 +20,14 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
 import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** Nodes, and the tokens that let new ones join. */
 @Path("/v1")
+@Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class NodeResource {
     private final ViewReader views;

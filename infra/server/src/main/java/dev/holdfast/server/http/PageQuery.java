@@ -4,6 +4,7 @@ import dev.holdfast.api.http.Page;
 import jakarta.ws.rs.QueryParam;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +19,7 @@ public final class PageQuery {
     public @Nullable String after;
 
     /** {@code fetch} is asked for one more item than fits, which tells whether there is a next page. */
-    <V, T> Page<T> page(
-            java.util.function.IntFunction<List<V>> fetch,
-            Function<V, Object> cursor,
-            Function<List<V>, List<T>> present) {
+    <V, T> Page<T> page(IntFunction<List<V>> fetch, Function<V, Object> cursor, Function<List<V>, List<T>> present) {
         int size = Parameters.limit(limit);
         List<V> found = fetch.apply(size + 1);
         boolean more = found.size() > size;

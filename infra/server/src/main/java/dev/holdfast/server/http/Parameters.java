@@ -1,5 +1,6 @@
 package dev.holdfast.server.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -76,7 +77,7 @@ final class Parameters {
             return null;
         }
         // The HTTP server reads header bytes as Latin-1.
-        String text = new String(header.getBytes(java.nio.charset.StandardCharsets.ISO_8859_1), UTF_8);
+        String text = new String(header.getBytes(ISO_8859_1), UTF_8);
         try {
             if (text.regionMatches(true, 0, ENCODED, 0, ENCODED.length())) {
                 text = URLDecoder.decode(text.substring(ENCODED.length()).replace("+", "%2B"), UTF_8);

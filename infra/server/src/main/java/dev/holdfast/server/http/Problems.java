@@ -6,6 +6,7 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.server.support.Sql;
+import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import org.jboss.logging.Logger;
@@ -23,12 +24,15 @@ final class Problems {
     }
 
     @ServerExceptionMapper
-    public Response routing(WebApplicationException failure) {
+    public Response routing(WebApplicationException failure, HttpServerRequest request) {
+        String path = Refusal.quote(request.path());
         String routes = "The routes are listed at /q/openapi.";
         return respond(
                 switch (failure.getResponse().getStatus()) {
-                    case 404 -> RefusalCode.ROUTE_NOT_FOUND.because("There is no such route.", routes);
-                    case 405 -> RefusalCode.METHOD_NOT_ALLOWED.because("The route does not take this method.", routes);
+                    case 404 -> RefusalCode.ROUTE_NOT_FOUND.because("There is no route " + path + ".", routes);
+                    case 405 ->
+                        RefusalCode.METHOD_NOT_ALLOWED.because(
+                                "The route " + path + " does not take " + request.method() + ".", routes);
                     default ->
                         RefusalCode.MALFORMED_REQUEST.because(
                                 "The request cannot be served: " + failure.getMessage() + ".",

@@ -9,16 +9,33 @@ import jakarta.ws.rs.container.ResourceInfo;
 import java.lang.reflect.AnnotatedElement;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
+import org.jspecify.annotations.Nullable;
 
-/** Refuses a query parameter that the route does not take. A misspelt filter or {@code wait} must not be ignored. */
-final class UnknownParameters {
+/** Refuses the parameters and headers that the framework would silently drop: unknown, repeated and empty ones. */
+final class ParameterChecks {
+    private static final List<String> GUARDS = List.of("If-Match", "Idempotency-Key");
+
     @ServerRequestFilter
     public void check(ContainerRequestContext request, ResourceInfo route) {
-        Set<String> given = request.getUriInfo().getQueryParameters().keySet();
+        GUARDS.forEach(header -> checkGuard(header, request.getHeaders().get(header)));
+        checkQuery(request.getUriInfo().getQueryParameters(), route);
+    }
+
+    /** An unset variable in a script must not turn a guarded change into an unguarded one. */
+    private static void checkGuard(String header, @Nullable List<String> values) {
+        if (values != null && !values.isEmpty()) {
+            requireOne(header, values);
+            if (values.get(0).isBlank()) {
+                throw Parameters.invalid(header, "", "Give it a value, or leave the header out.");
+            }
+        }
+    }
+
+    private static void checkQuery(Map<String, List<String>> given, ResourceInfo route) {
         if (given.isEmpty()) {
             return;
         }
@@ -30,7 +47,7 @@ final class UnknownParameters {
                 .filter(Objects::nonNull)
                 .map(QueryParam::value)
                 .toList();
-        for (String name : given) {
+        for (String name : given.keySet()) {
             if (!known.contains(name)) {
                 throw RefusalCode.UNKNOWN_FIELD
                         .because(
@@ -40,6 +57,15 @@ final class UnknownParameters {
                                         : "This route takes " + String.join(", ", known) + ".")
                         .exception();
             }
+        }
+        given.forEach(ParameterChecks::requireOne);
+    }
+
+    private static void requireOne(String name, List<String> values) {
+        if (values.stream().distinct().count() > 1) {
+            throw RefusalCode.INVALID_VALUE
+                    .because(name + " is given more than once, with different values.", "Give it once.")
+                    .exception();
         }
     }
 }

@@ -42,6 +42,11 @@ public final class Placer {
         this.ids = ids;
     }
 
+    /** Counts an earlier choice that the view does not show yet. */
+    public void countIn(List<Placement> replicas, Size size) {
+        replicas.forEach(replica -> promised.merge(replica.diskId(), size, Size::plus));
+    }
+
     /** A node for each replica of a new volume. */
     public List<Placement> placeVolume(VolumeSpec spec) {
         List<NodeFacts> fit = view.nodes().stream()

@@ -68,7 +68,8 @@ final class VolumeIntents {
                     .exception();
         }
         VolumeId id = VolumeId.next(ids);
-        return Intent.send(new ClaimName(name, id), new CreateVolume(id, name, spec, planning.place(current, spec)));
+        return Intent.send(
+                new ClaimName(name, id), new CreateVolume(id, name, spec, planning.place(current, name, spec)));
     }
 
     Intent delete(Views current, VolumeName name, ChangeHeaders headers) {

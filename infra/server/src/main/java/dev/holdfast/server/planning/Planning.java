@@ -4,6 +4,7 @@ import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
@@ -41,6 +42,7 @@ public final class Planning {
     private final Liveness liveness;
     private final Inventories inventories;
     private final Ids ids;
+    private final Proposals proposals = new Proposals();
     private volatile Map<VolumeId, String> waiting = Map.of();
 
     Planning(
@@ -64,8 +66,9 @@ public final class Planning {
         return Optional.ofNullable(waiting.get(volume));
     }
 
-    public List<Placement> place(Views current, VolumeSpec spec) {
-        return new Placer(clusterView(current, current.nodes(), List.of()), ids).placeVolume(spec);
+    public List<Placement> place(Views current, VolumeName name, VolumeSpec spec) {
+        return proposals.place(
+                current, name, spec, () -> new Placer(clusterView(current, current.nodes(), List.of()), ids));
     }
 
     private void plan() {

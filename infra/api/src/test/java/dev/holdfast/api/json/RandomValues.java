@@ -1,0 +1,78 @@
+package dev.holdfast.api.json;
+
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.value.Text;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a value of any type of the vocabulary from a seed, so that a new type is tested without being listed. */
+final class RandomValues {
+    private static final List<String> TEXTS = List.of("", "plain", "größe \"\\\n\0", Character.toString(0x1F4BE));
+
+    private final SplittableRandom random;
+
+    RandomValues(long seed) {
+        random = new SplittableRandom(seed);
+    }
+
+    Object next(Type generic) {
+        if (generic instanceof ParameterizedType collection) {
+            Type[] arguments = collection.getActualTypeArguments();
+            return collection.getRawType().equals(Map.class)
+                    ? Map.of(next(arguments[0]), next(arguments[1]))
+                    : Stream.generate(() -> next(arguments[0]))
+                            .limit(random.nextInt(3))
+                            .toList();
+        }
+        Class<?> type = (Class<?>) generic;
+        try {
+            return type.isRecord() ? record(type) : simple(type);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Cannot make a " + type, e);
+        }
+    }
+
+    private Object record(Class<?> type) throws ReflectiveOperationException {
+        if (type.getPackage().equals(Ids.class.getPackage())) {
+            return type.getMethod("next", Ids.class).invoke(null, new Ids(random));
+        } else if (Text.class.isAssignableFrom(type)) {
+            return type.getConstructor(String.class).newInstance(Integer.toString(random.nextInt(1000)));
+        }
+        RecordComponent[] fields = type.getRecordComponents();
+        Object[] values = Stream.of(fields)
+                .map(field -> field.getAnnotatedType().isAnnotationPresent(Nullable.class) && random.nextBoolean()
+                        ? null
+                        : next(field.getGenericType()))
+                .toArray();
+        return type.getConstructor(
+                        Stream.of(fields).map(RecordComponent::getType).toArray(Class<?>[]::new))
+                .newInstance(values);
+    }
+
+    private Object simple(Class<?> type) {
+        if (type.isEnum()) {
+            return oneOf(List.of(type.getEnumConstants()));
+        } else if (type.isSealed()) {
+            return next(oneOf(List.of(type.getPermittedSubclasses())));
+        }
+        return switch (type.getSimpleName()) {
+            case "String" -> oneOf(TEXTS);
+            case "boolean", "Boolean" -> random.nextBoolean();
+            case "int", "Integer" -> random.nextInt(1, 100);
+            case "long", "Long" -> random.nextLong(Long.MAX_VALUE);
+            case "Instant" -> Instant.ofEpochMilli(random.nextLong(1L << 42));
+            default -> throw new IllegalArgumentException("Cannot make a " + type);
+        };
+    }
+
+    private <T> T oneOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

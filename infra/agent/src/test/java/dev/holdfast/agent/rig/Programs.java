@@ -29,7 +29,9 @@ public final class Programs {
     public static List<String> agent(String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms12m",
                 "-Xmx48m",
+                "-Xmn4m",
                 "-Xss256k",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",

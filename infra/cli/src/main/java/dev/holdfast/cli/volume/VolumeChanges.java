@@ -21,6 +21,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.ReplicaState;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -98,11 +99,13 @@ final class VolumeChanges {
     void salvage(String idOrNode, boolean acceptLoss) {
         VolumeInfo volume = current();
         VolumeInfo.ReplicaInfo replica = replica(volume, idOrNode.strip());
+        String outcome = replica.state() == ReplicaState.IN_SYNC
+                ? "Replica " + replica.id() + " is in sync, so nothing was given up."
+                : "Volume " + name + " goes on from replica " + replica.id() + " on " + replica.node() + ".";
         SalvageRequest request = new SalvageRequest(replica.id(), acceptLoss);
         try {
             change.make(
-                    (client, options) -> client.salvage(name, request, options.pinnedTo(volume.id())),
-                    () -> "Volume " + name + " goes on from replica " + replica.id() + " on " + replica.node() + ".");
+                    (client, options) -> client.salvage(name, request, options.pinnedTo(volume.id())), () -> outcome);
         } catch (ProblemException e) {
             if (!e.problem().is(RefusalCode.LOSS_NOT_ACCEPTED)) {
                 throw e;

@@ -4,6 +4,7 @@ import dev.holdfast.api.client.HoldfastClient;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +26,9 @@ public final class Server {
         this.sandbox = sandbox;
         this.name = name;
         this.flags = List.copyOf(flags);
-        this.environment = Map.copyOf(environment);
+        this.environment = new HashMap<>(environment);
+        // A test's server is gone before the optimising compiler pays off, and starts in half the time without it.
+        this.environment.putIfAbsent("HOLDFAST_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     }
 
     /** Starts it unless it is running, and waits until the API answers. The embedded Kafka may take longer. */

@@ -45,6 +45,7 @@ final class Failures {
             if (current) {
                 drop(change, failed.faults());
             } else {
+                Reconfiguring.stopAwaiting(change, failed.faults());
                 dropDamaged(change, failed.faults());
             }
         } else if (finding instanceof Finding.FrontendLost && !attachment.isEnding()) {

@@ -21,6 +21,7 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order.ExportReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Placement;
 import java.util.Comparator;
 import java.util.List;
@@ -62,6 +63,20 @@ final class Reconfiguring {
         change.emit(new EngineRetired(change.volume().epoch().next()));
     }
 
+    /** The engine's agent is there after all. If it blames its own replica, that one's overdue export is no longer waited for. */
+    static void stopAwaiting(Change change, List<Fault> faults) {
+        if (change.volume()
+                .operations()
+                .startingEngine()
+                .filter(Operation::isOverdue)
+                .isPresent()) {
+            NodeRef client = change.volume().attachment().orElseThrow().node();
+            change.cancelOrders(open -> open.node().equals(client)
+                    && open.order() instanceof ExportReplica export
+                    && faults.stream().anyMatch(fault -> fault.replicaId().equals(export.replicaId())));
+        }
+    }
+
     static void orderExport(Change change, Placement replica) {
         Volume volume = change.volume();
         AttachmentId attachment = volume.attachment().orElseThrow().id();
@@ -89,7 +104,7 @@ final class Reconfiguring {
                 change.emit(new ReplicaExported(exported.endpoint()));
                 Failures.recover(change, replica);
                 if (operation.isOverdue()) {
-                    // Nobody had answered, so the fault was not theirs. The others get their full time from now.
+                    // The delay may not have been the fault of the others, so they get their full time from now.
                     change.emit(new StepStarted(
                             operation.id(),
                             Step.EXPORT_REPLICAS,
@@ -100,11 +115,18 @@ final class Reconfiguring {
             }
         }
 
-        /** A client's engine may still be serving while every agent is silent, so that alone faults no attached volume. */
+        /**
+         * A client's engine may still be serving while every agent is silent, so that alone faults no attached volume. Nor is the replica on the
+         * client's own node given up for silence, since no engine could start without that node's agent.
+         */
         @Override
         public boolean isDone(Volume volume, Operation operation) {
-            boolean mayGoOn =
-                    anyExported(volume) || !volume.attachment().orElseThrow().announced();
+            Attachment attachment = volume.attachment().orElseThrow();
+            boolean awaitsClientNode = volume.orders().all().stream()
+                    .anyMatch(open -> open.belongsTo(operation.id())
+                            && open.order() instanceof ExportReplica
+                            && open.node().equals(attachment.node()));
+            boolean mayGoOn = !attachment.announced() || (anyExported(volume) && !awaitsClientNode);
             return !volume.orders().awaits(operation, ExportReplica.class) || (operation.isOverdue() && mayGoOn);
         }
 

@@ -9,6 +9,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Going on from an out-of-date replica when the in-sync ones are gone. It loses writes, so only a user can ask for it. */
 final class Salvaging {
@@ -38,7 +39,8 @@ final class Salvaging {
         String loss = "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
                 + " (the volume is now in epoch " + volume.epoch()
                 + "), and its unflushed writes before that. The newer replicas on "
-                + givenUp.stream().map(Replica::node).toList() + " are given up.";
+                + givenUp.stream().map(replica -> replica.node().toString()).collect(Collectors.joining(", "))
+                + " are given up.";
         if (!command.acceptLoss()) {
             throw RefusalCode.LOSS_NOT_ACCEPTED
                     .because(

@@ -1,0 +1,163 @@
+package dev.holdfast.aggregates.volume;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.commands.event.EngineEvent.EngineOrdered;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.volume.Difference.OrphanReplica;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
+import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
+import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
+import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReplicaSetTest {
+    @Property(seed = "1", tries = 300)
+    void theSetIsNeverEmptyAndAnEngineAlwaysHasAllOfIt(@ForAll long seed) {
+        Random random = new Random(seed);
+        Scenario scenario = Scenario.attached(3);
+        while (scenario.volume.is(Attachment.Phase.ATTACHED)) {
+            int replica = random.nextInt(3);
+            if (random.nextInt(3) == 0) {
+                scenario.send(scenario.remove(replica));
+            } else {
+                scenario.fail(
+                        random.nextBoolean() ? Fault.Cause.IO_ERROR : Fault.Cause.UNREACHABLE,
+                        replica,
+                        random.nextInt(3));
+            }
+            assertThat(scenario.inSync()).isNotEmpty();
+            if (random.nextBoolean()
+                    && scenario.volume.operations().startingEngine().isPresent()) {
+                scenario.startEngine();
+                List<EngineOrdered> engines = scenario.events(EngineOrdered.class);
+                assertThat(engines.get(engines.size() - 1).replicaIds()).hasSameElementsAs(scenario.inSync());
+            }
+        }
+        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
+    }
+
+    @Test
+    void aDroppedReplicaIsTakenBackIfTheRestFailBeforeAnEngineRanWithoutIt() {
+        Scenario scenario = Scenario.attached(2);
+        scenario.fail(Fault.Cause.UNREACHABLE, 0);
+
+        scenario.fail(Fault.Cause.IO_ERROR, 1);
+
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(0));
+    }
+
+    @Test
+    void aDroppedReplicaStaysOutOnceAnEngineRanWithoutIt() {
+        Scenario scenario = Scenario.attached(2);
+        scenario.fail(Fault.Cause.UNREACHABLE, 0);
+        scenario.startEngine();
+
+        scenario.fail(Fault.Cause.IO_ERROR, 1);
+
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(1));
+        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
+    }
+
+    @Test
+    void aRemovalThatNoSurvivorConfirmsIsUndoneAndAnAttachUnderWayStartsOverWithIt() {
+        Scenario scenario = Scenario.created(2);
+        OperationId removal = scenario.start(scenario.remove(0));
+        scenario.take(removal, Step.AWAIT_ENGINE);
+        scenario.take(removal, Step.VERIFY_SURVIVOR);
+
+        scenario.run(scenario.start(scenario.attach(0, null)), Step.EXPORT_REPLICAS);
+
+        scenario.giveUp(removal, Step.VERIFY_SURVIVOR);
+        scenario.startEngine();
+
+        assertThat(scenario.events(EngineOrdered.class))
+                .singleElement()
+                .satisfies(engine ->
+                        assertThat(engine.replicaIds()).containsExactly(scenario.replica(1), scenario.replica(0)));
+        assertThat(scenario.events(ReplicaDiscarded.class)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theClientNodesSilenceCostsItsReplicaOnlyIfThatNodeItselfBlamesIt(boolean blames) {
+        Scenario scenario = Scenario.attached(3);
+        Epoch running = scenario.volume.epoch();
+        scenario.fail(Fault.Cause.UNREACHABLE, 2);
+        OperationId reconfigure =
+                scenario.volume.operations().startingEngine().orElseThrow().id();
+        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
+        List<OpenOrders.Open> exports = scenario.volume.orders().all();
+        scenario.send(scenario.success(exports.get(1)));
+        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+
+        List<Fault> faults = List.of(new Fault(scenario.replica(blames ? 0 : 1), Fault.Cause.UNREACHABLE, "no export"));
+        scenario.send(new ReportFinding(
+                scenario.node(0).id(),
+                new Finding.ReplicasFailed(scenario.id, scenario.attachment(), running, faults)));
+        scenario.send(scenario.success(exports.get(0)));
+        scenario.run(reconfigure, Step.START_ENGINE);
+
+        assertThat(scenario.volume.engine().isRunning()).isTrue();
+        assertThat(scenario.inSync().contains(scenario.replica(0))).isEqualTo(!blames);
+        assertThat(scenario.inSync()).contains(scenario.replica(1));
+    }
+
+    @Test
+    void aFailedReplicaIsKeptUntilItsSuccessorIsInSync() {
+        Scenario scenario = Scenario.attached(2);
+        scenario.fail(Fault.Cause.UNREACHABLE, 1);
+        scenario.startEngine();
+
+        scenario.assertRecordsNothing(new TrimReplica(scenario.id, scenario.replica(1)));
+        assertThat(scenario.refusalOf(scenario.remove(0))).isEqualTo(RefusalCode.LAST_REPLICA);
+    }
+
+    @Test
+    void aPartialCopyCannotBeSalvaged() {
+        Scenario scenario = Scenario.created(1);
+        OperationId rebuild = scenario.beginRebuild();
+        scenario.startEngine();
+        scenario.run(rebuild, Step.CREATE_TARGET, Step.EXPORT_TARGET, Step.AWAIT_ENGINE);
+        scenario.take(rebuild, Step.COPY);
+        scenario.fail(Fault.Cause.UNREACHABLE, 0, 3);
+        scenario.take(rebuild, Step.FENCE_TARGET);
+        scenario.take(rebuild, Step.DELETE_REPLICAS);
+        scenario.giveUp(rebuild, Step.DELETE_REPLICAS);
+        scenario.send(new FinishOperation(scenario.id, rebuild));
+
+        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
+        assertThat(scenario.refusalOf(new SalvageVolume(scenario.id, scenario.replica(3), true, Precondition.NONE)))
+                .isEqualTo(RefusalCode.NOT_SALVAGEABLE);
+    }
+
+    @Test
+    void onlyAFileThatThisVolumeHasDeletedBeforeIsGarbage() {
+        Scenario scenario = Scenario.created(2);
+        Reconcile orphan = new Reconcile(scenario.node(2), new OrphanReplica(scenario.id, scenario.replica(0), "path"));
+        scenario.assertRecordsNothing(orphan);
+
+        scenario.run(scenario.start(scenario.remove(0)), Step.AWAIT_ENGINE, Step.VERIFY_SURVIVOR, Step.DELETE_REPLICAS);
+        scenario.start(orphan);
+
+        assertThat(scenario.volume.orders().of(DeleteReplica.class))
+                .extracting(DeleteReplica::replicaId)
+                .containsExactly(scenario.replica(0));
+    }
+}

@@ -10,11 +10,14 @@ import java.util.Map;
 
 /** The agent's side of {@link AgentProtocol}. */
 public final class AgentClient {
+    /** Short, because after a partition an old connection sits in TCP's back-off, and every call can be repeated on a new one. */
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
+
     private final Http http;
 
     /** {@code token} is the agent's credential, or a join token for {@link #join}. */
     public AgentClient(URI server, String token) {
-        this.http = new Http(server, token);
+        this.http = new Http(server, token, PATIENCE);
     }
 
     public AgentProtocol.Welcome join(AgentProtocol.Join join) {

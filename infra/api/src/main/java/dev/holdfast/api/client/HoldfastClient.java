@@ -37,10 +37,12 @@ import org.jspecify.annotations.Nullable;
  * refusal is a {@link ProblemException}, and no answer an {@link UncheckedIOException}.
  */
 public final class HoldfastClient {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
     private final Http http;
 
     public HoldfastClient(URI server, String token) {
-        this.http = new Http(server, token);
+        this.http = new Http(server, token, PATIENCE);
     }
 
     public OperationInfo createVolume(VolumeName name, VolumeRequest request, ChangeOptions options) {

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One JSON call with a bearer token. A refusal is a {@link ProblemException}; no answer is an {@link UncheckedIOException}. */
 final class Http {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final HttpClient client = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -22,8 +21,10 @@ final class Http {
             .build();
     private final String base;
     private final String token;
+    private final Duration patience;
 
-    Http(URI server, String token) {
+    Http(URI server, String token, Duration patience) {
+        this.patience = patience;
         this.base = server.toString().replaceAll("/+$", "");
         this.token = token;
     }
@@ -31,7 +32,7 @@ final class Http {
     /** {@code wait} is how long the server has been asked to hold the answer back. */
     byte[] call(String method, String path, @Nullable Object body, Map<String, String> headers, Duration wait) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
-                .timeout(PATIENCE.plus(wait))
+                .timeout(patience.plus(wait))
                 .header("Authorization", "Bearer " + token)
                 .header("Content-Type", "application/json")
                 .method(

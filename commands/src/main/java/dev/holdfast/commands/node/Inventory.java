@@ -11,7 +11,7 @@ import java.util.List;
 public record Inventory(
         List<DiskUsage> disks, List<HeldReplica> replicas, List<HeldAttachment> attachments, List<Stranger> strangers) {
 
-    /** The size and free space of the file system that the disk is on. */
+    /** The size and free space of the file system that the disk is on. Both are zero while it is missing. */
     public record DiskUsage(DiskId id, String path, Size totalBytes, Size freeBytes) {}
 
     /** A directory that is stamped as a replica of this cluster, and has all of its layers. */
@@ -20,6 +20,12 @@ public record Inventory(
     /** An attachment that has a live process. */
     public record HeldAttachment(VolumeId volumeId, AttachmentId attachmentId) {}
 
-    /** Something among the replicas that is not a whole replica of this cluster. */
-    public record Stranger(String path, String detail) {}
+    /** Something among the replicas that is not a whole replica of this cluster, or a disk that is not as it should be. */
+    public record Stranger(Kind kind, String path, String detail) {
+        /** The kind of finding. */
+        public enum Kind {
+            UNKNOWN_FILE,
+            MISSING_DISK
+        }
+    }
 }

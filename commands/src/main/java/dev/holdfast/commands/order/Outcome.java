@@ -16,7 +16,7 @@ public sealed interface Outcome {
     @TypeName("started")
     record Started(@Nullable String uri, List<Fault> faults) implements Outcome {}
 
-    /** {@code clean} means that a flush of everything written was confirmed, or that nothing was ever started. */
+    /** {@code clean} means that a flush of everything written was confirmed, and no failed write left the replicas different; or that nothing was ever started. */
     @TypeName("stopped")
     record Stopped(boolean clean, List<Fault> faults) implements Outcome {}
 

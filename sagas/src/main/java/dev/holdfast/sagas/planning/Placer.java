@@ -58,7 +58,8 @@ public final class Placer {
                             spec.replicaCount() + " replicas of " + spec.size()
                                     + " need as many nodes that fit, and there are " + fit.size() + ". "
                                     + explain(node -> objection(node, spec)),
-                            "Ask for less, delete a volume, add a node, or raise overProvisionPercent.")
+                            "Ask for less" + (spec.nodeTags().isEmpty() ? "" : " or for other nodeTags")
+                                    + ", delete a volume, add a node, or raise overProvisionPercent.")
                     .exception();
         }
         List<Placement> chosen = new ArrayList<>();
@@ -103,7 +104,8 @@ public final class Placer {
         }
         Size free = roomiestDisk(node).map(this::free).orElse(null);
         if (free == null) {
-            return Optional.of("no disk has minFreePercent (" + view.settings().minFreePercent() + "%) really free");
+            return Optional.of("no disk is there that has minFreePercent ("
+                    + view.settings().minFreePercent() + "%) really free");
         }
         return spec.size().exceeds(free) ? Optional.of("only " + free + " free") : Optional.empty();
     }
@@ -140,7 +142,8 @@ public final class Placer {
             return true;
         }
         Size whole = disk.capacity().exceeds(usage.totalBytes()) ? usage.totalBytes() : disk.capacity();
-        return !whole.percent(view.settings().minFreePercent()).exceeds(usage.freeBytes());
+        return usage.freeBytes().exceeds(Size.ZERO)
+                && !whole.percent(view.settings().minFreePercent()).exceeds(usage.freeBytes());
     }
 
     private Comparator<NodeFacts> emptiestFirst() {

@@ -102,7 +102,7 @@ final class PlacerTest {
         assertThatThrownBy(() -> five.placer().placeVolume(spec(10, 2, "ssd")))
                 .hasMessageContainingAll(
                         "2 replicas of 10Gi",
-                        "a: unreachable; b: lacks the tags [ssd]; c: only 5Gi free; d: no disk has minFreePercent (5%) really free; e: fits.",
+                        "a: unreachable; b: lacks the tags [ssd]; c: only 5Gi free; d: no disk is there that has minFreePercent (5%) really free; e: fits.",
                         "add a node");
         assertThatThrownBy(() -> new Scene("").placer().placeVolume(spec(1, 1)))
                 .hasMessageContaining("No node has joined.");

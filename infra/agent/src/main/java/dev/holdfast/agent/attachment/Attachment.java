@@ -113,7 +113,7 @@ final class Attachment {
                     engine.members().stream().map(Endpoint::replicaId).toList();
             ErrorLog log = errorLogs.computeIfAbsent(engine.epoch(), epoch -> new ErrorLog(places.eventsOut(epoch)));
             List<Fault> found = log.faults(members, last ? Instant.MAX : Instant.now());
-            update(current -> current.withFaults(found));
+            update(current -> (log.allWereFull() ? current.tornApart() : current).withFaults(found));
         }
         List<Fault> unreadable = readLoops.faults(record.engines().stream()
                 .flatMap(engine -> engine.exports().stream())

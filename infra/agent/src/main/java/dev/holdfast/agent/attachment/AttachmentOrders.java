@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
@@ -112,7 +113,8 @@ public final class AttachmentOrders implements Step.Handler {
         if (!clean) {
             attachment.killAll();
         }
-        return new Outcome.Stopped(clean, attachment.collectFaults(true));
+        List<Fault> faults = attachment.collectFaults(true);
+        return new Outcome.Stopped(clean && !attachment.record().torn(), faults);
     }
 
     private Outcome.Stopped note(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {

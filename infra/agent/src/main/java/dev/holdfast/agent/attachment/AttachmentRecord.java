@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param engines oldest first; there is more than one only while the newest takes over
  * @param faults the I/O errors that its engines have seen
+ * @param torn whether a write has failed on every replica, each of which may have taken another part of it
  */
 record AttachmentRecord(
         VolumeId volumeId,
@@ -25,7 +26,8 @@ record AttachmentRecord(
         List<Engine> engines,
         @Nullable ProcessId frontend,
         @Nullable ProcessId gate,
-        List<Fault> faults) {
+        List<Fault> faults,
+        boolean torn) {
     enum Phase {
         /** No client can have written through it. */
         IDLE,
@@ -36,7 +38,7 @@ record AttachmentRecord(
     }
 
     static AttachmentRecord fresh(VolumeId volume, AttachmentId attachment) {
-        return new AttachmentRecord(volume, attachment, Phase.IDLE, List.of(), null, null, List.of());
+        return new AttachmentRecord(volume, attachment, Phase.IDLE, List.of(), null, null, List.of(), false);
     }
 
     Optional<Engine> newest() {
@@ -44,11 +46,11 @@ record AttachmentRecord(
     }
 
     AttachmentRecord in(Phase next) {
-        return new AttachmentRecord(volumeId, attachmentId, next, engines, frontend, gate, faults);
+        return new AttachmentRecord(volumeId, attachmentId, next, engines, frontend, gate, faults, torn);
     }
 
     AttachmentRecord withFrontend(ProcessId nextFrontend, ProcessId nextGate) {
-        return new AttachmentRecord(volumeId, attachmentId, phase, engines, nextFrontend, nextGate, faults);
+        return new AttachmentRecord(volumeId, attachmentId, phase, engines, nextFrontend, nextGate, faults, torn);
     }
 
     /** Adds the engine, or replaces the one of its epoch. */
@@ -63,12 +65,16 @@ record AttachmentRecord(
                 .toList());
     }
 
+    AttachmentRecord tornApart() {
+        return new AttachmentRecord(volumeId, attachmentId, phase, engines, frontend, gate, faults, true);
+    }
+
     /** Keeps the first fault of each replica. */
     AttachmentRecord withFaults(List<Fault> more) {
         Map<ReplicaId, Fault> first = new LinkedHashMap<>();
         Stream.concat(faults.stream(), more.stream()).forEach(fault -> first.putIfAbsent(fault.replicaId(), fault));
         return new AttachmentRecord(
-                volumeId, attachmentId, phase, engines, frontend, gate, List.copyOf(first.values()));
+                volumeId, attachmentId, phase, engines, frontend, gate, List.copyOf(first.values()), torn);
     }
 
     /** Forgets the faults of replicas that no engine uses any more. The start that dropped them has handed them over. */
@@ -76,10 +82,10 @@ record AttachmentRecord(
         List<Fault> current = faults.stream()
                 .filter(fault -> engines.stream().anyMatch(engine -> engine.hasMember(fault.replicaId())))
                 .toList();
-        return new AttachmentRecord(volumeId, attachmentId, phase, engines, frontend, gate, current);
+        return new AttachmentRecord(volumeId, attachmentId, phase, engines, frontend, gate, current, torn);
     }
 
     private AttachmentRecord withEngines(List<Engine> next) {
-        return new AttachmentRecord(volumeId, attachmentId, phase, next, frontend, gate, faults);
+        return new AttachmentRecord(volumeId, attachmentId, phase, next, frontend, gate, faults, torn);
     }
 }

@@ -31,6 +31,8 @@ final class ErrorLog {
     private final Map<ReplicaId, Instant> lastFull = new HashMap<>();
     private final Map<ReplicaId, Instant> fullAloneSince = new LinkedHashMap<>();
 
+    private boolean allWereFull;
+
     ErrorLog(Path file) {
         this.events = new LogTail(file);
     }
@@ -46,6 +48,11 @@ final class ErrorLog {
         }
         blameTheFull(now);
         return List.copyOf(faults.values());
+    }
+
+    /** Whether a write has failed on every member, among the events read so far. */
+    boolean allWereFull() {
+        return allWereFull;
     }
 
     private void take(JsonNode event, List<ReplicaId> members) {
@@ -73,6 +80,7 @@ final class ErrorLog {
         if (members.stream()
                 .allMatch(member -> lastFull.getOrDefault(member, Instant.MIN).isAfter(time.minus(TOGETHER)))) {
             fullAloneSince.clear();
+            allWereFull = true;
         }
     }
 

@@ -34,16 +34,19 @@ public record Stocktaker(ClusterId cluster, Disks disks, ReplicaServer server, A
         List<ReplicaDirectory> entries = new ArrayList<>();
         List<Inventory.Stranger> strangers = new ArrayList<>();
         for (DiskDirectory disk : disks.all()) {
+            String trouble = "The disk " + disk.id() + " is missing. Mount it.";
             try {
                 if (disk.isPresent()) {
                     entries.addAll(disk.entries());
                     usage.add(usageOf(disk));
-                } else {
-                    strangers.add(stranger(disk.path(), "The disk " + disk.id() + " is missing. Mount it."));
+                    continue;
                 }
             } catch (IOException | UncheckedIOException e) {
-                strangers.add(stranger(disk.path(), "The disk cannot be read: " + Log.describe(e)));
+                trouble = "The disk cannot be read: " + Log.describe(e);
             }
+            usage.add(new Inventory.DiskUsage(disk.id(), disk.path().toString(), Size.ZERO, Size.ZERO));
+            strangers.add(new Inventory.Stranger(
+                    Inventory.Stranger.Kind.MISSING_DISK, disk.path().toString(), trouble));
         }
         List<Inventory.HeldReplica> replicas = sort(entries, strangers);
         return new Inventory(usage, replicas, attachments.held(), shortened(strangers));
@@ -103,13 +106,14 @@ public record Stocktaker(ClusterId cluster, Disks disks, ReplicaServer server, A
         if (all.size() <= STRANGERS_LISTED) {
             return all;
         }
-        Inventory.Stranger rest = new Inventory.Stranger(
-                all.get(STRANGERS_LISTED).path(), "It is the first of " + (all.size() - STRANGERS_LISTED) + " more.");
+        Inventory.Stranger rest = stranger(
+                Path.of(all.get(STRANGERS_LISTED).path()),
+                "It is the first of " + (all.size() - STRANGERS_LISTED) + " more.");
         return Stream.concat(all.stream().limit(STRANGERS_LISTED), Stream.of(rest))
                 .toList();
     }
 
     private static Inventory.Stranger stranger(Path path, String detail) {
-        return new Inventory.Stranger(path.toString(), detail);
+        return new Inventory.Stranger(Inventory.Stranger.Kind.UNKNOWN_FILE, path.toString(), detail);
     }
 }

@@ -38,7 +38,7 @@ public record NodeInfo(
     /**
      * Something that the node holds, or lacks, against the record.
      *
-     * @param kind {@code orphan-replica}, {@code missing-replica}, {@code returned-replica}, {@code stray-processes} or {@code unknown-file}
+     * @param kind {@code orphan-replica}, {@code missing-replica}, {@code returned-replica}, {@code stray-processes}, {@code missing-disk} or {@code unknown-file}
      * @param operationId the operation that mends it; without one it is only listed
      */
     public record DifferenceInfo(

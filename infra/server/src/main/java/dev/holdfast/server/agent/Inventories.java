@@ -94,7 +94,11 @@ public final class Inventories {
                                         present(entry.getKey(), entry.getValue().mend())),
                         report.inventory().strangers().stream()
                                 .map(stranger -> new NodeInfo.DifferenceInfo(
-                                        "unknown-file", null, stranger.path(), stranger.detail(), null)))
+                                        TypeNames.spell(stranger.kind()),
+                                        null,
+                                        stranger.path(),
+                                        stranger.detail(),
+                                        null)))
                 .toList();
     }
 

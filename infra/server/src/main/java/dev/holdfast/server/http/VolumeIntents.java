@@ -32,6 +32,7 @@ import dev.holdfast.server.planning.Planning;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** From a request about a name to commands for an identity. The views may refuse here, but only an aggregate admits. */
@@ -153,8 +154,8 @@ final class VolumeIntents {
         if (!others.isEmpty() && others.stream().noneMatch(node -> isReachable(current, node))) {
             throw RefusalCode.NODE_UNREACHABLE
                     .because(
-                            "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: " + others
-                                    + ".",
+                            "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: "
+                                    + others.stream().map(NodeRef::toString).collect(Collectors.joining(", ")) + ".",
                             "Wait until one of them is back.")
                     .exception();
         }

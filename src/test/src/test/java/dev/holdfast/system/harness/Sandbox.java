@@ -122,6 +122,10 @@ public final class Sandbox implements AutoCloseable {
             left.stream().filter(Pid::isFrozen).forEach(Pid::thaw);
             left.forEach(Sandbox::end);
         }
+        // Engines keep their events in shared memory, behind links.
+        FileTree.deepestFirst(root)
+                .filter(path -> path.toString().endsWith(".events.out") && Files.isSymbolicLink(path))
+                .forEach(link -> Unchecked.run(() -> Files.deleteIfExists(Files.readSymbolicLink(link))));
         FileTree.delete(root);
     }
 

@@ -133,8 +133,10 @@ public record Volume(Cluster cluster, VolumeName name) {
     }
 
     public List<OperationInfo> operations(OperationKind kind) {
+        String id = latestId();
         return cluster.api().operations(name).stream()
-                .filter(operation -> operation.kind() == kind)
+                .filter(operation ->
+                        operation.kind() == kind && operation.targetId().equals(id))
                 .toList();
     }
 
@@ -169,8 +171,10 @@ public record Volume(Cluster cluster, VolumeName name) {
 
     /** Its events of one type, named as in {@code volume.detached}. */
     public List<EventInfo> events(String type) {
+        String id = latestId();
         return cluster.api().events(name).stream()
-                .filter(event -> event.type().startsWith("dev.holdfast." + type + ".v"))
+                .filter(event ->
+                        event.aggregateId().equals(id) && event.type().startsWith("dev.holdfast." + type + ".v"))
                 .toList();
     }
 
@@ -186,6 +190,12 @@ public record Volume(Cluster cluster, VolumeName name) {
         for (Path other : files.subList(1, files.size())) {
             cluster.sandbox().run("qemu-img", "compare", "--force-share", files.get(0), other);
         }
+    }
+
+    /** Earlier volumes of the name belong to earlier tests. */
+    private String latestId() {
+        List<OperationInfo> all = cluster.api().operations(name);
+        return all.isEmpty() ? "" : all.get(all.size() - 1).targetId();
     }
 
     private static VolumeRequest request(Map<String, ?> fields) {

@@ -1,0 +1,133 @@
+package dev.holdfast.system.benchmark;
+
+import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.NbdClient;
+import dev.holdfast.system.harness.Ports;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.Volume;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** An attach, from the request until a client has read a block, beside starting an engine, a frontend and a gate by hand on replicas that are already served. */
+final class AttachTime {
+    private static final int WARM_UP = 5;
+    private static final int ROUNDS = 21;
+    private static final int REPLICAS = 3;
+
+    private final Cluster cluster;
+    private final Sandbox sandbox;
+
+    AttachTime(Cluster cluster) {
+        this.cluster = cluster;
+        this.sandbox = cluster.sandbox();
+    }
+
+    void measure(Report report) {
+        Volume volume = cluster.createVolume("attach", Size.gibibytes(1), REPLICAS);
+        List<Program> servers = new ArrayList<>();
+        List<Integer> ports =
+                IntStream.range(0, REPLICAS).mapToObj(unused -> Ports.free()).toList();
+        ports.forEach(port -> servers.add(serveReplica(port)));
+        Samples ours = new Samples();
+        Samples byHand = new Samples();
+        for (int round = -WARM_UP; round < ROUNDS; round++) {
+            (round < 0 ? new Samples() : ours).time(() -> {
+                cluster.succeed(cluster.api()
+                        .attach(volume.name(), new AttachRequest(cluster.node(1).name(), null), Cluster.WAIT));
+                readFrom(volume.uri());
+            });
+            volume.detach();
+            List<Program> started = new ArrayList<>();
+            (round < 0 ? new Samples() : byHand).time(() -> startByHand(ports, started));
+            started.forEach(Program::kill);
+            Stream.of("engine", "frontend", "gate").map(this::socket).forEach(FileTree::delete);
+        }
+        servers.forEach(Program::kill);
+        volume.delete();
+        report.atMost("attach / by hand", ours.median() / byHand.median(), 10, "x", ours + " / " + byHand);
+    }
+
+    private Program serveReplica(int port) {
+        Path file = sandbox.root().resolve(port + ".qcow2");
+        sandbox.run("qemu-img", "create", "-f", "qcow2", file, "1G");
+        Program server = sandbox.start(daemon(
+                "driver=qcow2,file.driver=file,file.filename=" + file,
+                "addr.type=inet,addr.host=" + Ports.LOOPBACK + ",addr.port=" + port));
+        Await.until(
+                "a replica server",
+                () -> sandbox.start(List.of("nbdinfo", "--size", "nbd://" + Ports.LOOPBACK + ":" + port + "/top"))
+                                .awaitExit()
+                        == 0);
+        return server;
+    }
+
+    private void startByHand(List<Integer> ports, List<Program> started) throws IOException {
+        StringBuilder quorum = new StringBuilder(
+                "driver=raw,file.driver=quorum,file.read-pattern=fifo,file.vote-threshold=" + ports.size());
+        for (int i = 0; i < ports.size(); i++) {
+            quorum.append(",@.driver=nbd,@.export=top,@.server.type=inet,@.server.host=%s,@.server.port=%d"
+                    .formatted(Ports.LOOPBACK, ports.get(i))
+                    .replace("@", "file.children." + i));
+        }
+        started.add(start("engine", daemon(quorum.toString(), "addr.type=unix,addr.path=" + socket("engine"))));
+        started.add(start(
+                "frontend",
+                daemon(
+                        "driver=nbd,export=top,server.type=unix,server.path=" + socket("engine"),
+                        "addr.type=unix,addr.path=" + socket("frontend"))));
+        started.add(start(
+                "gate",
+                List.of(
+                        "nbdkit",
+                        "--foreground",
+                        "--unix",
+                        socket("gate").toString(),
+                        "--filter=retry-request",
+                        "nbd",
+                        "socket=" + socket("frontend"),
+                        "export=top")));
+        readFrom("nbd+unix:///top?socket=" + socket("gate"));
+    }
+
+    /** Looks every millisecond, so that waiting adds next to nothing to the baseline. */
+    private Program start(String name, List<String> command) {
+        Program program = sandbox.start(name, command, Map.of());
+        while (!Files.exists(socket(name))) {
+            program.requireAlive();
+            java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+        }
+        return program;
+    }
+
+    private static List<String> daemon(String node, String listen) {
+        return List.of(
+                "qemu-storage-daemon",
+                "--blockdev",
+                node + ",node-name=top",
+                "--nbd-server",
+                listen,
+                "--export",
+                "type=nbd,id=top,node-name=top,writable=on");
+    }
+
+    private Path socket(String name) {
+        return sandbox.root().resolve(name + ".sock");
+    }
+
+    private static void readFrom(String uri) throws IOException {
+        try (NbdClient client = NbdClient.open(uri)) {
+            client.read(0, 4096);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.holdfast.system.benchmark;
+
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Cluster;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** {@code scripts/benchmark}. */
+@CommandLine.Command(
+        name = "scripts/benchmark",
+        mixinStandardHelpOptions = true,
+        showDefaultValues = true,
+        description =
+                "Measures a temporary cluster beside baselines from the same run, and exits with 1 if it misses a target.")
+public final class Benchmark implements Callable<Integer> {
+    private static final double MEGABYTE = 1e6;
+    private static final Map<String, String> AS_SHIPPED = Map.of("HOLDFAST_JAVA_OPTS", "");
+
+    enum Part {
+        ATTACH,
+        REBUILD,
+        PAUSES
+    }
+
+    @Option(names = "--only", split = ",", description = "The parts to run: ${COMPLETION-CANDIDATES}.")
+    Set<Part> parts = EnumSet.allOf(Part.class);
+
+    @Option(names = "--rebuild-mib", description = "How much data each rebuild copies.")
+    int rebuildMiB = 2048;
+
+    public static void main(String... args) {
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Report report = new Report(System.out);
+        try (Cluster cluster = Cluster.ofNodes(4).serverEnvironment(AS_SHIPPED).start()) {
+            cluster.server().awaitReady();
+            if (parts.contains(Part.ATTACH)) {
+                new AttachTime(cluster).measure(report);
+            }
+            if (parts.contains(Part.REBUILD)) {
+                new RebuildSpeed(cluster, Size.mebibytes(rebuildMiB)).measure(report);
+            }
+            if (parts.contains(Part.PAUSES)) {
+                new Pauses(cluster).measure(report);
+            }
+            report.atMost(
+                    "server's peak memory, with Kafka",
+                    cluster.server().process().peakResidentBytes() / MEGABYTE,
+                    700,
+                    "MB",
+                    "");
+            long agent = cluster.nodes().stream()
+                    .mapToLong(node -> node.agent().peakResidentBytes())
+                    .max()
+                    .orElseThrow();
+            report.atMost("largest agent's peak memory", agent / MEGABYTE, 120, "MB", "");
+        }
+        return report.allMet() ? 0 : 1;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.holdfast.system.benchmark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Volume;
+import java.time.Duration;
+
+/**
+ * A whole rebuild, from the start of its operation to its end, beside {@code qemu-img convert} from the same source's export to an
+ * empty replica on the same target node. Both end with a flush.
+ */
+final class RebuildSpeed {
+    private static final int ROUNDS = 5;
+
+    private final Cluster cluster;
+    private final Size size;
+
+    RebuildSpeed(Cluster cluster, Size size) {
+        this.cluster = cluster;
+        this.size = size;
+    }
+
+    void measure(Report report) {
+        Volume volume = cluster.createVolume("rebuild", size, 2);
+        Node source = volume.holders().get(0);
+        Ledger ledger = Ledger.filled(volume.attach(source), size);
+        Samples ours = new Samples();
+        Samples convert = new Samples();
+        for (int round = 0; round < ROUNDS; round++) {
+            volume.setReplicaCount(3);
+            OperationInfo rebuild = cluster.succeed(volume.awaitRunning(OperationKind.REBUILD));
+            ours.add(Duration.between(rebuild.startedAt(), rebuild.endedAt()));
+            Node target = volume.holders().get(2);
+            volume.setReplicaCount(2);
+            volume.awaitHealthy();
+
+            Volume empty = cluster.createVolume("target", size, cluster.nodes().size());
+            empty.attach(target);
+            String from = export(volume, source);
+            String to = export(empty, target);
+            convert.time(() -> cluster.sandbox()
+                    .run(
+                            "qemu-img",
+                            "convert",
+                            "-n",
+                            "--target-is-zero",
+                            "-t",
+                            "writeback",
+                            "-f",
+                            "raw",
+                            "-O",
+                            "raw",
+                            from,
+                            to));
+            empty.detach();
+            empty.delete();
+        }
+        ledger.assertIntact(volume.uri());
+        volume.detach();
+        volume.delete();
+        report.atLeast(
+                "rebuild speed / qemu-img convert",
+                convert.median() / ours.median(),
+                0.8,
+                "x",
+                size + " in " + ours + " / " + convert);
+    }
+
+    private static String export(Volume volume, Node node) {
+        ReplicaId replica = volume.replicaOn(node).id();
+        JsonNode endpoint = volume.events("internal.engine.replica-exported").stream()
+                .map(event -> event.data().path("endpoint"))
+                .filter(each -> each.path("replicaId").asText().equals(replica.value()))
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
+        return "nbd://%s:%d/%s"
+                .formatted(
+                        endpoint.path("host").asText(),
+                        endpoint.path("port").asInt(),
+                        Endpoint.exportName(replica, volume.info().epoch()));
+    }
+}

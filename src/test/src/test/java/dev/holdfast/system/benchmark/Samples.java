@@ -1,0 +1,37 @@
+package dev.holdfast.system.benchmark;
+
+import dev.holdfast.system.harness.Unchecked;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+
+/** Times of one thing, in seconds. */
+final class Samples {
+    private final List<Double> seconds = new ArrayList<>();
+
+    void time(Unchecked.Action action) {
+        long start = System.nanoTime();
+        Unchecked.run(action);
+        add(Duration.ofNanos(System.nanoTime() - start));
+    }
+
+    void add(Duration time) {
+        seconds.add(time.toNanos() / 1e9);
+        Collections.sort(seconds);
+    }
+
+    double median() {
+        return seconds.get(seconds.size() / 2);
+    }
+
+    double longest() {
+        return seconds.get(seconds.size() - 1);
+    }
+
+    @Override
+    public String toString() {
+        return String.format(Locale.ROOT, "%.3f s (%.3f to %.3f)", median(), seconds.get(0), longest());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.holdfast.system.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Database;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Ports;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.Server;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A server on a PostgreSQL and a Kafka that are not its own. Another server lends its embedded ones. */
+final class ExternalPartsIT {
+    @AutoClose
+    private final Sandbox sandbox = new Sandbox();
+
+    @Test
+    void commandsWorkWhileKafkaIsDownAndAfterwardsEveryEventIsOnTheTopic() throws SQLException {
+        Server lender = new Server(sandbox, "lender", List.of(), Map.of());
+        lender.start();
+        lender.awaitReady();
+        try (Connection connection = lender.database().connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute("create database external");
+        }
+        Database database = new Database(
+                lender.database().port(), "external", lender.database().password());
+        Server server = new Server(
+                sandbox,
+                "server",
+                List.of("--kafka-bootstrap", lender.kafkaAddress()),
+                Map.of("HOLDFAST_DATABASE_URL", database.url(), "HOLDFAST_DATABASE_PASSWORD", database.password()));
+        server.start();
+        change(server, 1);
+        awaitOnTopic(server, lender);
+
+        // Its PostgreSQL is another process, and stays.
+        lender.kill();
+        change(server, 2);
+        change(server, 3);
+        lender.start();
+
+        awaitOnTopic(server, lender);
+        assertThat(database.eventCount()).isEqualTo(server.api().events(null).size());
+        assertThat(FileTree.children(server.directory())).noneMatch(Files::isDirectory);
+    }
+
+    @Test
+    void aDatabaseThatCannotBeReachedIsOneLine() {
+        Program server = sandbox.start(Sandbox.holdfast(
+                "server",
+                "--data-dir",
+                "server",
+                "--port",
+                Ports.free(),
+                "--kafka-bootstrap",
+                Ports.LOOPBACK + ":" + Ports.free(),
+                "--database-url",
+                new Database(Ports.free(), "absent", "").url()));
+
+        assertThat(server.awaitExit()).isEqualTo(2);
+        assertThat(server.output().lines())
+                .singleElement()
+                .asString()
+                .contains("Cannot connect to PostgreSQL", "--database-url");
+    }
+
+    private static void change(Server server, int rebuildsPerNode) {
+        assertThat(server.http()
+                        .send("PATCH", "/v1/settings?wait=1m", "{\"rebuildsPerNode\": " + rebuildsPerNode + "}")
+                        .status())
+                .isEqualTo(200);
+    }
+
+    private void awaitOnTopic(Server server, Server broker) {
+        List<String> ids = server.api().events(null).stream()
+                .map(event -> event.id().value())
+                .toList();
+        Await.until(
+                "every event to be on the topic",
+                () -> {
+                    Program kcat = sandbox.start(
+                            List.of("kcat", "-C", "-e", "-q", "-b", broker.kafkaAddress(), "-t", "holdfast.events"));
+                    kcat.awaitExit();
+                    return kcat.output()
+                            .lines()
+                            .filter(line -> line.startsWith("{"))
+                            .map(line -> Json.read(line.getBytes(UTF_8), JsonNode.class)
+                                    .path("id")
+                                    .asText())
+                            .filter(ids::contains)
+                            .distinct()
+                            .toList();
+                },
+                ids::equals);
+    }
+}

@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.VolumeId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -19,7 +20,7 @@ final class Ledger {
     private final ModelServer server;
 
     /** By volume and block: the last flushed write and every later one. A replica may hold any of them, and nothing else. */
-    private final Map<VolumeId, List<TreeSet<Long>>> allowed = new HashMap<>();
+    private final Map<VolumeId, List<NavigableSet<Long>>> allowed = new HashMap<>();
 
     private final Map<AttachmentId, Long> announcedAt = new HashMap<>();
     private final Map<VolumeId, Long> newestWriter = new HashMap<>();
@@ -85,7 +86,7 @@ final class Ledger {
     void requireFlushedWritesOn(ModelReplica replica) {
         VolumeId volume = replica.stamp.volumeId();
         for (int block = 0; block < ModelReplica.BLOCKS; block++) {
-            TreeSet<Long> fine = blocks(volume).get(block);
+            NavigableSet<Long> fine = blocks(volume).get(block);
             long held = replica.durable[block];
             if (!fine.contains(held) && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
                 throw new Violation(
@@ -104,10 +105,10 @@ final class Ledger {
         return announcedAt.getOrDefault(writer, 0L) < salvagedAt.getOrDefault(volume, 0L);
     }
 
-    private List<TreeSet<Long>> blocks(VolumeId volume) {
+    private List<NavigableSet<Long>> blocks(VolumeId volume) {
         return allowed.computeIfAbsent(
                 volume,
-                unused -> Stream.generate(() -> new TreeSet<>(Set.of(0L)))
+                unused -> Stream.<NavigableSet<Long>>generate(() -> new TreeSet<>(Set.of(0L)))
                         .limit(ModelReplica.BLOCKS)
                         .toList());
     }

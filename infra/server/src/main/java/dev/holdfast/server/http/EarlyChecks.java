@@ -13,9 +13,12 @@ import jakarta.enterprise.event.Observes;
 import jakarta.ws.rs.core.MediaType;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.regex.Pattern;
 
 /** Refuses, before anything is read, the requests that the framework would otherwise misread, or refuse without a problem document. */
 final class EarlyChecks {
+    /** The framework would take both "data;old" and "data/replicas/.." for the volume "data", and delete it. */
+    private static final Pattern MISREAD_PATH = Pattern.compile("^(?!/)|;|/(\\.|%2[eE]){2}(/|$)");
 
     void register(@Observes Router router) {
         router.route().order(Integer.MIN_VALUE).handler(EarlyChecks::check);
@@ -43,9 +46,8 @@ final class EarlyChecks {
         } catch (URISyntaxException e) {
             throw badUrl(request, e.getReason());
         }
-        // The framework drops what follows a ';', so that deleting "data;old" would delete "data".
-        if (request.path().contains(";")) {
-            throw badUrl(request, "No path has a ';'");
+        if (MISREAD_PATH.matcher(request.path()).find()) {
+            throw badUrl(request, "A path starts with '/', and has no ';' or '..'");
         }
     }
 

@@ -122,8 +122,10 @@ final class RefusalsIT {
     }
 
     @Test
-    void aSemicolonInAPathDoesNotCutTheNameShort() {
+    void aPathIsNeverCutShortToThatOfAVolume() {
         assertRefused(api.send("DELETE", DATA + ";old", ""), 400, "malformed-request", "';'");
+        assertRefused(api.send("DELETE", DATA + "/replicas/..", ""), 400, "malformed-request", "'..'");
+        assertRefused(api.send("DELETE", DATA + "/replicas/%2e%2E", ""), 400, "malformed-request", "'..'");
     }
 
     @Test

@@ -42,7 +42,9 @@ public final class Deadlines {
                 .serializer(new JsonSerializer())
                 .threads(2)
                 .pollingInterval(Duration.ofSeconds(1))
-                .pollUsingLockAndFetch(0.5, 10)
+                // No more than can run at once. One that waited in a queue would get no heartbeats and be taken for
+                // dead, and would fire even after a pause.
+                .pollUsingLockAndFetch(0.5, 1)
                 .heartbeatInterval(Duration.ofSeconds(2))
                 .shutdownMaxWait(Duration.ofSeconds(5))
                 .build();

@@ -58,7 +58,7 @@ public final class Chaos implements Callable<Integer> {
     int dataMiB = 8;
 
     @Option(names = "--write-pause-ms", paramLabel = "N", description = "How long each writer rests after a write.")
-    int writePauseMillis = 500;
+    int writePauseMillis = 1_000;
 
     @Option(
             names = "--logs",

@@ -7,6 +7,7 @@ import dev.holdfast.system.harness.Cluster;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The volumes as last seen, so that one request a second serves every writer and fault. It is stale while the server is away. */
@@ -24,6 +25,11 @@ final class Lookout {
         }
     }
 
+    /** The volume, if it has been seen to change since then. */
+    Optional<VolumeInfo> since(VolumeInfo then) {
+        return Optional.ofNullable(seen.get(then.name())).filter(now -> now.revision() > then.revision());
+    }
+
     List<VolumeInfo> attached() {
         return seen.values().stream()
                 .filter(volume -> volume.state() == VolumeState.ATTACHED)
@@ -33,9 +39,9 @@ final class Lookout {
 
     /** Whether the attachment that the volume had then has since been detached or replaced. */
     boolean hasEnded(VolumeInfo then) {
-        VolumeInfo now = seen.getOrDefault(then.name(), then);
-        return now.revision() > then.revision()
-                && (now.attachment() == null
-                        || !now.attachment().id().equals(then.attachment().id()));
+        return since(then)
+                .filter(now -> now.attachment() == null
+                        || !now.attachment().id().equals(then.attachment().id()))
+                .isPresent();
     }
 }

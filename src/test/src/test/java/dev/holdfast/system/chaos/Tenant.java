@@ -5,6 +5,7 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
@@ -23,6 +24,7 @@ final class Tenant {
     private static final int WRITES_THAT_SHOW_PROGRESS = 17;
 
     private static final Duration GLANCE = Duration.ofMillis(100);
+    private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final Cluster cluster;
     private final Volume volume;
@@ -97,26 +99,33 @@ final class Tenant {
     }
 
     private VolumeInfo moveOn(VolumeInfo old) {
-        VolumeInfo next = Requests.until(
-                volume.name() + " to be attached again",
-                () -> attachIfDetached(old.attachment().node()),
-                now -> now.state() == VolumeState.ATTACHED
-                        && !now.attachment().id().equals(old.attachment().id()));
+        VolumeInfo next = attachAgain(old);
         Background.start("fence-" + volume.name(), () -> FenceProbe.write(old, findings));
         ledger.attachmentEnded(endedCleanly(old.attachment().id()));
         return next;
     }
 
-    private VolumeInfo attachIfDetached(NodeName last) {
-        VolumeInfo now = volume.info();
-        if (now.state() == VolumeState.DETACHED) {
-            List<Node> others = cluster.nodes().stream()
-                    .filter(node -> !node.name().equals(last))
-                    .toList();
-            Node chosen = others.get(ThreadLocalRandom.current().nextInt(others.size()));
-            Requests.unlessRefused(() -> volume.beginAttach(chosen));
+    /** It never gives up, since nothing is promised while faults go on. A faulted volume has to recover by itself. */
+    private VolumeInfo attachAgain(VolumeInfo old) {
+        while (true) {
+            VolumeInfo now = lookout.since(old).orElse(old);
+            if (now.state() == VolumeState.ATTACHED
+                    && !now.attachment().id().equals(old.attachment().id())) {
+                return now;
+            }
+            if (now.state() == VolumeState.DETACHED && now.health() != Health.FAULTED) {
+                Node chosen = anyNodeBut(old.attachment().node());
+                Requests.unlessRefused(() -> volume.beginAttach(chosen));
+            }
+            Unchecked.run(() -> Thread.sleep(RETRY.toMillis()));
         }
-        return now;
+    }
+
+    private Node anyNodeBut(NodeName last) {
+        List<Node> others = cluster.nodes().stream()
+                .filter(node -> !node.name().equals(last))
+                .toList();
+        return others.get(ThreadLocalRandom.current().nextInt(others.size()));
     }
 
     private boolean endedCleanly(AttachmentId attachment) {

@@ -4,6 +4,7 @@ import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
@@ -15,14 +16,25 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Requests that take a volume from under its writer. Each method returns whether it found a target. */
-record VolumeFaults(Cluster cluster, Lookout lookout) {
+final class VolumeFaults {
     private static final int MOST_MOVES = 3;
 
     /** A way to make a node silent while something else is done. It does nothing if another fault has the node. */
     interface Silencer {
         void silence(Attempt attempt, Node node, Runnable meanwhile);
+    }
+
+    private final Cluster cluster;
+    private final Lookout lookout;
+    private final Set<OperationId> aimedAt = ConcurrentHashMap.newKeySet();
+
+    VolumeFaults(Cluster cluster, Lookout lookout) {
+        this.cluster = cluster;
+        this.lookout = lookout;
     }
 
     boolean detach(Attempt attempt) {
@@ -47,7 +59,7 @@ record VolumeFaults(Cluster cluster, Lookout lookout) {
                 cluster.volume(volume.name().value()).operations(OperationKind.REBUILD).stream()
                         .filter(operation -> operation.state() == OperationState.RUNNING && operation.reason() == null)
                         .findFirst();
-        if (rebuild.isEmpty()) {
+        if (rebuild.isEmpty() || !aimedAt.add(rebuild.get().id())) {
             return false;
         }
         requestDetach(volume);

@@ -9,6 +9,7 @@ import dev.holdfast.sagas.attachment.AttachSaga;
 import dev.holdfast.sagas.attachment.DetachSaga;
 import dev.holdfast.sagas.attachment.ReconfigureSaga;
 import dev.holdfast.sagas.rebuild.RebuildSaga;
+import dev.holdfast.sagas.rebuild.RejoinSaga;
 import dev.holdfast.sagas.rebuild.ResyncSaga;
 import dev.holdfast.sagas.volume.CreateSaga;
 import dev.holdfast.sagas.volume.DeleteSaga;
@@ -41,6 +42,7 @@ public interface Saga {
                     case RECONFIGURE -> new ReconfigureSaga();
                     case REBUILD -> new RebuildSaga();
                     case RESYNC -> new ResyncSaga();
+                    case REJOIN -> new RejoinSaga();
                     case REMOVE_REPLICA -> new RemoveReplicaSaga();
                     case RECONCILE -> new ReconcileSaga();
                     case UPDATE, SALVAGE, SETTINGS -> null;

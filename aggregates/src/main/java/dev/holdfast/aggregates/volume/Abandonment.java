@@ -37,7 +37,7 @@ final class Abandonment {
                 change.emit(operation.id(), new DeleteRequested());
             }
             case ATTACH, RECONFIGURE -> Detaching.abort(change, reason);
-            case REBUILD, RESYNC -> Repairing.stop(change, operation, reason);
+            case REBUILD, RESYNC, REJOIN -> Repairing.stop(change, operation, reason);
             default -> throw new IllegalStateException("A " + operation.kind() + " always runs to its end");
         }
     }
@@ -53,7 +53,7 @@ final class Abandonment {
                 throw RefusalCode.NOT_CANCELLABLE
                         .because(
                                 "A " + TypeNames.spell(operation.kind()) + " cannot be undone once it has started.",
-                                "Let it finish. Only a create, an attach, a rebuild or a resync can be cancelled.")
+                                "Let it finish. Only a create, an attach, a rebuild, a resync or a rejoin can be cancelled.")
                         .exception();
             }
             change.lead(id, new CancelRequested(id, change.note()));
@@ -74,6 +74,9 @@ final class Abandonment {
     }
 
     static void failed(Change change, Operation operation, NodeRef node, Outcome outcome) {
+        if (operation.is(OperationKind.REJOIN)) {
+            Rejoining.failed(change, operation, outcome);
+        }
         String detail = outcome instanceof Outcome.Failed failed ? failed.detail() : "unexpected answer " + outcome;
         stop(change, operation, change.reason(Reason.Code.ORDER_FAILED, node + ": " + detail));
     }

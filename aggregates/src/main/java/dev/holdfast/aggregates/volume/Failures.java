@@ -45,9 +45,11 @@ final class Failures {
             if (current) {
                 drop(change, failed.faults());
             } else {
-                Reconfiguring.stopAwaiting(change, failed.faults());
+
                 dropDamaged(change, failed.faults());
             }
+        } else if (finding instanceof Finding.ReplicasSilent silent) {
+            Reconfiguring.stopAwaiting(change, silent.replicaIds());
         } else if (finding instanceof Finding.FrontendLost && !attachment.isEnding()) {
             Detaching.abort(change, frontendLost(change, attachment));
         } else if (finding instanceof Finding.EngineLost && current) {
@@ -90,12 +92,12 @@ final class Failures {
             change.volume()
                     .operations()
                     .activeRepair()
-                    .filter(repair -> repair.is(OperationKind.REBUILD) && repair.isAbout(fault.replicaId()))
-                    .ifPresent(rebuild -> {
+                    .filter(repair -> !repair.is(OperationKind.RESYNC) && repair.isAbout(fault.replicaId()))
+                    .ifPresent(repair -> {
                         recordFailed(change, fault);
                         Repairing.stop(
                                 change,
-                                rebuild,
+                                repair,
                                 change.reason(Reason.Code.ORDER_FAILED, "The target failed: " + fault.detail()));
                     });
         }
@@ -112,7 +114,8 @@ final class Failures {
                         fault,
                         (first, second) -> first.cause() == Fault.Cause.IO_ERROR ? first : second);
             } else if (fault.cause() == Fault.Cause.IO_ERROR
-                    && before.stillWhole().contains(fault.replicaId())) {
+                    && (before.stillWhole().contains(fault.replicaId())
+                            || change.volume().rejoinable().ready().contains(fault.replicaId()))) {
                 recordFailed(change, fault);
             }
         }
@@ -178,7 +181,7 @@ final class Failures {
         }
         Fault.Cause cause =
                 switch (failed.code()) {
-                    case STALE, LOST, LOST_WRITES, FRONTEND_LOST -> Fault.Cause.UNREACHABLE;
+                    case STALE, LOST, LOST_WRITES, FRONTEND_LOST, WRITTEN -> Fault.Cause.UNREACHABLE;
                     case WRONG_IDENTITY, MISSING, ERROR -> Fault.Cause.IO_ERROR;
                 };
         return new Fault(replica, cause, failed.detail());

@@ -1,25 +1,11 @@
 package dev.holdfast.aggregates.volume;
 
-import static dev.holdfast.commands.operation.OperationKind.ATTACH;
-import static dev.holdfast.commands.operation.OperationKind.CREATE;
-import static dev.holdfast.commands.operation.OperationKind.DELETE;
-import static dev.holdfast.commands.operation.OperationKind.DETACH;
-import static dev.holdfast.commands.operation.OperationKind.REBUILD;
-import static dev.holdfast.commands.operation.OperationKind.RECONFIGURE;
-import static dev.holdfast.commands.operation.OperationKind.REMOVE_REPLICA;
-import static dev.holdfast.commands.operation.OperationKind.RESYNC;
-import static dev.holdfast.commands.operation.OperationKind.SALVAGE;
-import static dev.holdfast.commands.operation.OperationKind.UPDATE;
-import static java.util.Objects.requireNonNull;
-
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -38,29 +24,21 @@ final class Meetings {
         UNDO
     }
 
-    private static final List<OperationKind> RUNNING =
-            List.of(CREATE, ATTACH, DETACH, RECONFIGURE, REBUILD, RESYNC, REMOVE_REPLICA, DELETE);
-
-    private static final Map<OperationKind, List<Rule>> ARRIVING = Map.of(
-            //                  create attach detach reconf rebuild resync remove delete
-            UPDATE,
-            row("           GO     GO     GO     GO     GO      GO     GO     NO"),
-            ATTACH,
-            row("           NO     UNDO   GO     UNDO   UNDO    UNDO   GO     NO"),
-            DETACH,
-            row("           GO     UNDO   GO     WAIT   UNDO    UNDO   GO     GO"),
-            RECONFIGURE,
-            row("      GO     GO     GO     GO     UNDO    UNDO   GO     GO"),
-            REBUILD,
-            row("          WAIT   WAIT   WAIT   WAIT   WAIT    WAIT   GO     WAIT"),
-            RESYNC,
-            row("           WAIT   WAIT   WAIT   WAIT   WAIT    WAIT   GO     WAIT"),
-            REMOVE_REPLICA,
-            row("   NO     GO     NO     GO     GO      GO     GO     NO"),
-            SALVAGE,
-            row("          NO     NO     NO     NO     NO      NO     NO     NO"),
-            DELETE,
-            row("           UNDO   NO     NO     UNDO   UNDO    UNDO   GO     GO"));
+    /** A row for each operation that arrives, and a column for each that runs. */
+    private static final List<List<String>> TABLE =
+            """
+            -              CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE
+            UPDATE         GO     GO     GO     GO          GO      GO     GO     GO             NO
+            ATTACH         NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO
+            DETACH         GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO
+            RECONFIGURE    GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO
+            REBUILD        WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT
+            RESYNC         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT
+            REJOIN         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT
+            REMOVE_REPLICA NO     GO     NO     GO          GO      GO     GO     GO             NO
+            SALVAGE        NO     NO     NO     NO          NO      NO     NO     NO             NO
+            DELETE         UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO
+            """.lines().map(line -> List.of(line.split(" +"))).toList();
 
     private Meetings() {}
 
@@ -88,12 +66,13 @@ final class Meetings {
     }
 
     private static Stream<Operation> meeting(Volume volume, OperationKind arriving, Rule rule) {
-        List<Rule> row = requireNonNull(ARRIVING.get(arriving));
-        return volume.operations().all().stream()
-                .filter(other -> RUNNING.contains(other.kind()) && row.get(RUNNING.indexOf(other.kind())) == rule);
-    }
-
-    private static List<Rule> row(String rules) {
-        return Arrays.stream(rules.strip().split(" +")).map(Rule::valueOf).toList();
+        List<String> row = TABLE.stream()
+                .filter(cells -> cells.get(0).equals(arriving.name()))
+                .findFirst()
+                .orElseThrow();
+        return volume.operations().all().stream().filter(other -> {
+            int column = TABLE.get(0).indexOf(other.kind().name());
+            return column > 0 && Rule.valueOf(row.get(column)) == rule;
+        });
     }
 }

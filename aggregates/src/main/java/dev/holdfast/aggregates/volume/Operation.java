@@ -71,7 +71,7 @@ public record Operation(
     }
 
     boolean isRepair() {
-        return is(OperationKind.REBUILD) || is(OperationKind.RESYNC);
+        return is(OperationKind.REBUILD) || is(OperationKind.RESYNC) || is(OperationKind.REJOIN);
     }
 
     boolean startsEngine() {

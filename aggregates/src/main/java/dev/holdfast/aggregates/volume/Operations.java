@@ -6,6 +6,7 @@ import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.commands.id.OperationId;
@@ -43,7 +44,7 @@ public record Operations(Map<OperationId, Operation> byId) {
         return find(operation -> operation.startsEngine() && operation.isActive());
     }
 
-    /** The rebuild or resync that is going forward. There is at most one. */
+    /** The rebuild, resync or rejoin that is going forward. There is at most one. */
     Optional<Operation> activeRepair() {
         return find(operation -> operation.isRepair() && operation.isActive());
     }
@@ -74,6 +75,8 @@ public record Operations(Map<OperationId, Operation> byId) {
         if (event instanceof RebuildStarted started) {
             return Optional.of(started.target());
         } else if (event instanceof ResyncStarted started) {
+            return Optional.of(replicas.get(started.replicaId()).placement());
+        } else if (event instanceof RejoinStarted started) {
             return Optional.of(replicas.get(started.replicaId()).placement());
         } else if (event instanceof RemovalRequested removal) {
             return Optional.of(replicas.get(removal.replicaId()).placement());

@@ -24,9 +24,7 @@ final class Rebuilding {
         Volume volume = change.volume();
         Placement target = command.target();
         boolean placeTaken = volume.replicas().find(target.replicaId()).isPresent()
-                || volume.replicas().inSync().stream()
-                        .anyMatch(replica ->
-                                replica.node().id().equals(target.node().id()));
+                || volume.replicas().hasInSyncOn(target.node());
         if (!Repairing.canStart(volume, OperationKind.REBUILD) || !volume.isShortOfReplicas() || placeTaken) {
             return new Reply.Noted();
         }
@@ -52,9 +50,9 @@ final class Rebuilding {
         }
     }
 
-    static final class ExportTarget extends SingleOrderStep {
-        ExportTarget() {
-            super(OperationKind.REBUILD);
+    static class ExportTarget extends SingleOrderStep {
+        ExportTarget(OperationKind kind) {
+            super(kind);
         }
 
         @Override

@@ -21,7 +21,6 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order.ExportReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Placement;
 import java.util.Comparator;
 import java.util.List;
@@ -63,17 +62,15 @@ final class Reconfiguring {
         change.emit(new EngineRetired(change.volume().epoch().next()));
     }
 
-    /** The engine's agent is there after all. If it blames its own replica, that one's overdue export is no longer waited for. */
-    static void stopAwaiting(Change change, List<Fault> faults) {
+    /** The engine's agent cannot reach these replicas either, so it is not just their agents that are away. */
+    static void stopAwaiting(Change change, List<ReplicaId> silent) {
         if (change.volume()
                 .operations()
                 .startingEngine()
                 .filter(Operation::isOverdue)
                 .isPresent()) {
-            NodeRef client = change.volume().attachment().orElseThrow().node();
-            change.cancelOrders(open -> open.node().equals(client)
-                    && open.order() instanceof ExportReplica export
-                    && faults.stream().anyMatch(fault -> fault.replicaId().equals(export.replicaId())));
+            change.cancelOrders(
+                    open -> open.order() instanceof ExportReplica export && silent.contains(export.replicaId()));
         }
     }
 
@@ -169,7 +166,8 @@ final class Reconfiguring {
                     .toList();
             List<Endpoint> endpoints =
                     members.stream().map(volume.engine()::endpointOf).toList();
-            change.emit(new EngineOrdered(members));
+            change.emit(
+                    new EngineOrdered(members, List.copyOf(volume.rejoinable().dropped())));
             change.order(
                     attachment.node(),
                     new StartEngine(

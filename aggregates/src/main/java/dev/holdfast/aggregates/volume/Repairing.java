@@ -16,7 +16,7 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import java.util.stream.Stream;
 
-/** What rebuilds and resyncs share: one runs at a time, on the volume's engine, and is good for one epoch. */
+/** What rebuilds, resyncs and rejoins share: one runs at a time, on the volume's engine, and is good for one epoch. */
 final class Repairing {
     private Repairing() {}
 
@@ -52,7 +52,7 @@ final class Repairing {
         Abandonment.abandon(change, repair, OperationState.COMPENSATED, reason);
         if (change.volume().is(Attachment.Phase.REPAIRING)) {
             releaseHost(change, reason);
-        } else if (repair.hasTaken(Step.COPY) || repair.hasTaken(Step.RESYNC)) {
+        } else if (repair.hasTaken(Step.COPY) || repair.hasTaken(Step.RESYNC) || repair.hasTaken(Step.REJOIN)) {
             Reconfiguring.reconfigure(change);
         }
     }

@@ -13,6 +13,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
@@ -22,6 +23,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Placement;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +66,10 @@ public record ReplicaSet(
 
     boolean isInSync(ReplicaId id) {
         return find(id).filter(Replica::isInSync).isPresent();
+    }
+
+    boolean hasInSyncOn(NodeRef node) {
+        return inSync().stream().anyMatch(replica -> replica.node().id().equals(node.id()));
     }
 
     /** The recorded set, with the diverged replicas last. */
@@ -128,6 +134,8 @@ public record ReplicaSet(
             return set;
         } else if (event instanceof ReplicaResynced resynced) {
             return mark(resynced.replicaId(), Standing.IN_SYNC);
+        } else if (event instanceof ReplicaRejoined rejoined) {
+            return mark(rejoined.replicaId(), Standing.IN_SYNC);
         }
         return this;
     }

@@ -27,6 +27,7 @@ import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
+import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import dev.holdfast.commands.volume.VolumeCommand.TakeStep;
 import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
@@ -93,6 +94,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return Rebuilding.start(change, rebuild);
         } else if (command instanceof StartResync resync) {
             return Resyncing.start(change, resync);
+        } else if (command instanceof StartRejoin rejoin) {
+            return Rejoining.start(change, rejoin);
         } else if (command instanceof TrimReplica trim) {
             return Deleting.trim(change, trim.replicaId());
         } else if (command instanceof Reconcile reconcile) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.commands.event.EngineEvent.EngineOrdered;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
@@ -107,16 +108,35 @@ class ReplicaSetTest {
         scenario.send(scenario.success(exports.get(1)));
         scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
 
-        List<Fault> faults = List.of(new Fault(scenario.replica(blames ? 0 : 1), Fault.Cause.UNREACHABLE, "no export"));
+        List<ReplicaId> silent = List.of(scenario.replica(blames ? 0 : 2));
         scenario.send(new ReportFinding(
                 scenario.node(0).id(),
-                new Finding.ReplicasFailed(scenario.id, scenario.attachment(), running, faults)));
+                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, silent)));
         scenario.send(scenario.success(exports.get(0)));
         scenario.run(reconfigure, Step.START_ENGINE);
 
         assertThat(scenario.volume.engine().isRunning()).isTrue();
         assertThat(scenario.inSync().contains(scenario.replica(0))).isEqualTo(!blames);
         assertThat(scenario.inSync()).contains(scenario.replica(1));
+    }
+
+    @Test
+    void aReconfigureWaitsForItsOnlyMembersAgentButNotForADeadNode() {
+        Scenario scenario = Scenario.attached(2);
+        Epoch running = scenario.volume.epoch();
+        scenario.start(scenario.remove(0));
+        OperationId reconfigure =
+                scenario.volume.operations().startingEngine().orElseThrow().id();
+        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
+        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+        assertThat(scenario.volume.is(Attachment.Phase.ATTACHED)).isTrue();
+
+        scenario.send(new ReportFinding(
+                scenario.node(0).id(),
+                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)))));
+
+        assertThat(scenario.volume.is(Attachment.Phase.ABORTING)).isTrue();
+        assertThat(scenario.inSync()).contains(scenario.replica(0));
     }
 
     @Test

@@ -25,9 +25,9 @@ public sealed interface EngineEvent extends Event {
     @TypeName("internal.engine.export-failed")
     record ExportFailed(Fault fault) implements EngineEvent {}
 
-    /** From here on, writes may be acknowledged that only these replicas have. */
+    /** From here on, writes may be acknowledged that only these replicas have. Until one is, the {@code rejoinable} have missed nothing. */
     @TypeName("internal.engine.ordered")
-    record EngineOrdered(List<ReplicaId> replicaIds) implements EngineEvent {}
+    record EngineOrdered(List<ReplicaId> replicaIds, List<ReplicaId> rejoinable) implements EngineEvent {}
 
     @TypeName("internal.engine.started")
     record EngineStarted() implements EngineEvent {}

@@ -38,4 +38,14 @@ public sealed interface ReplicaEvent extends Event {
 
     @TypeName("replica.resynced")
     record ReplicaResynced(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    @TypeName("replica.rejoin-started")
+    record RejoinStarted(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    /** A failed replica is in sync again without a copy, because nothing was written while it was away. */
+    @TypeName("replica.rejoined")
+    record ReplicaRejoined(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
+
+    @TypeName("internal.replica.rejoin-ruled-out")
+    record RejoinRuledOut(ReplicaId replicaId) implements ReplicaEvent {}
 }

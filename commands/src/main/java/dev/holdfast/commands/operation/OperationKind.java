@@ -10,6 +10,7 @@ public enum OperationKind {
     RECONFIGURE,
     REBUILD,
     RESYNC,
+    REJOIN,
     REMOVE_REPLICA,
     SALVAGE,
     RECONCILE,

@@ -26,6 +26,12 @@ public enum Step {
     SPLICE,
     /** Make an in-sync replica equal to the first one, in place. */
     RESYNC,
+    /** Serve a failed replica that may have missed nothing. */
+    EXPORT_RETURNED,
+    /** Have the engine confirm that it can reach that replica, and has taken no write. */
+    CHECK_UNWRITTEN,
+    /** Add that replica to the running engine's quorum. */
+    REJOIN,
     /** Wait until no engine can hold an abandoned rebuild's target. */
     FENCE_TARGET,
     /** Have a replica that stays confirm that it is there, before one that could replace it is deleted. */

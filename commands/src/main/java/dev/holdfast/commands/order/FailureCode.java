@@ -14,6 +14,8 @@ public enum FailureCode {
     LOST,
     /** The attachment's frontend or gate died, so it cannot go on. */
     FRONTEND_LOST,
+    /** The engine has taken writes, which the replica lacks. */
+    WRITTEN,
     /** A disk, a connection or a storage process failed. */
     ERROR
 }

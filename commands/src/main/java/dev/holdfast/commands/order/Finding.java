@@ -1,6 +1,7 @@
 package dev.holdfast.commands.order;
 
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.TypeName;
@@ -26,5 +27,13 @@ public sealed interface Finding {
     /** Replicas of the engine, or the target of its copy, have failed. */
     @TypeName("replicas-failed")
     record ReplicasFailed(VolumeId volumeId, AttachmentId attachmentId, Epoch epoch, List<Fault> faults)
+            implements Finding {}
+
+    /**
+     * The servers or disks of these replicas do not answer at all. Unlike a missing export, that means something even while the engine is
+     * being replaced.
+     */
+    @TypeName("replicas-silent")
+    record ReplicasSilent(VolumeId volumeId, AttachmentId attachmentId, Epoch epoch, List<ReplicaId> replicaIds)
             implements Finding {}
 }

@@ -25,6 +25,13 @@ public sealed interface Order {
     /** An order that only ends or inspects the one thing it names. That is safe in any epoch, so none makes it stale. */
     sealed interface ByIdentity extends Order {}
 
+    /** An order of a repair, to exactly the engine that runs. */
+    sealed interface OnEngine extends Order {
+        AttachmentId attachmentId();
+
+        Endpoint target();
+    }
+
     /** Creates an empty replica, or adopts the one that already has this identity. Answered with {@link Outcome.Done}. */
     @TypeName("create-replica")
     record CreateReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, DiskId diskId, Size sizeBytes)
@@ -75,17 +82,29 @@ public sealed interface Order {
     @TypeName("copy-replica")
     record CopyReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rebuildId, Endpoint target)
-            implements Order {}
+            implements OnEngine {}
 
     /** Adds the copied target to the engine's quorum and ends the mirror. Answered with {@link Outcome.Done}. */
     @TypeName("splice-replica")
     record SpliceReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rebuildId, Endpoint target)
-            implements Order {}
+            implements OnEngine {}
 
     /** Makes a member of the quorum equal to the first, in place. Answered with {@link Outcome.Done}. */
     @TypeName("resync-replica")
     record ResyncReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId resyncId, Endpoint target)
-            implements Order {}
+            implements OnEngine {}
+
+    /** Checks that the target is served and that the engine has taken no write, and changes nothing. Answered with {@link Outcome.Done}. */
+    @TypeName("check-unwritten")
+    record CheckUnwritten(
+            VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
+            implements OnEngine {}
+
+    /** Adds the target to the quorum without a copy, if the engine has still taken no write. Answered with {@link Outcome.Done}. */
+    @TypeName("rejoin-replica")
+    record RejoinReplica(
+            VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
+            implements OnEngine {}
 }

@@ -77,6 +77,8 @@ public sealed interface VolumeCommand extends Command {
 
     record StartResync(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
 
+    record StartRejoin(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+
     /** Removes a replica, but only if enough others are in sync. */
     record TrimReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
 

@@ -165,6 +165,12 @@ class FaultsTest {
             assertThat(held.stop(true)).isEqualTo(Volume.UNCLEAN);
             assertThat(a.processes(held.attachment.value())).isEmpty();
             reported.awaitOnlyFault(reported.members.get(1).id(), Fault.Cause.UNREACHABLE);
+            Finding silent = new Finding.ReplicasSilent(
+                    reported.id,
+                    reported.attachment,
+                    reported.epoch,
+                    List.of(reported.members.get(1).id()));
+            Programs.eventually().until(() -> reported.findings().contains(silent));
         } finally {
             Programs.signal("CONT", hung);
         }

@@ -13,6 +13,7 @@ import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.commands.id.OperationId;
@@ -132,6 +133,8 @@ public record OperationView(
     private @Nullable ReplicaId replicaAfter(Event event) {
         if (event instanceof RebuildStarted started) {
             return started.target().replicaId();
+        } else if (event instanceof RejoinStarted started) {
+            return started.replicaId();
         } else if (event instanceof ResyncStarted started) {
             return started.replicaId();
         }

@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
@@ -43,6 +44,7 @@ public record ReplicaView(Placement placement, ReplicaState state, boolean resyn
 
     private ReplicaView on(Event event, Instant time) {
         if ((event instanceof ReplicaCreated created && is(created.replicaId()))
+                || (event instanceof ReplicaRejoined rejoined && is(rejoined.replicaId()))
                 || (event instanceof RebuildCompleted completed
                         && is(completed.target().replicaId()))) {
             return new ReplicaView(placement, ReplicaState.IN_SYNC, false, time);

@@ -41,6 +41,7 @@ public record VolumeView(
         Epoch epoch,
         @Nullable AttachmentView attachment,
         List<ReplicaView> replicas,
+        List<RejoinView> rejoins,
         RepairsView repairs,
         @Nullable OperationId deletedBy) {
 
@@ -63,6 +64,7 @@ public record VolumeView(
                     create.replicas().stream()
                             .map(placement -> new ReplicaView(placement, ReplicaState.CREATING, false, logged.time()))
                             .toList(),
+                    List.of(),
                     RepairsView.NONE,
                     null);
         }
@@ -82,6 +84,7 @@ public record VolumeView(
                 epochAfter(event),
                 attachmentAfter(event),
                 ReplicaView.fold(replicas, logged),
+                RejoinView.fold(rejoins, logged),
                 repairs.on(logged),
                 event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy);
     }

@@ -53,6 +53,7 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             @Nullable NodeRef attachedTo,
             @Nullable NodeRef repairHost,
             List<ReplicaFacts> replicas,
+            List<RejoinFacts> rejoins,
             @Nullable Instant disturbedAt,
             @Nullable Setback setback) {
         List<ReplicaFacts> in(ReplicaState state) {
@@ -70,6 +71,9 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
 
     /** {@code since} is when it entered its state. */
     public record ReplicaFacts(ReplicaId id, NodeRef node, ReplicaState state, boolean resyncing, Instant since) {}
+
+    /** A failed replica that may have missed nothing. {@code since} is when the last of the {@code attempts} to take it back began. */
+    public record RejoinFacts(ReplicaId id, int attempts, Instant since) {}
 
     /** The last of {@code count} repairs in a row that failed or were cancelled, and the node it wrote to. */
     public record Setback(

@@ -12,6 +12,7 @@ import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
+import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
@@ -28,11 +29,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away,
- * rebuild what is missing, resynchronise what has diverged, then trim what is spare. With steady inputs it goes quiet.
+ * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, take back one that missed nothing, rebuild what is missing, resynchronise what has diverged, then trim what is spare. With steady inputs it goes quiet.
  */
 public final class RepairPlanner {
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
+    private static final Duration MAX_REJOIN_BACK_OFF = Duration.ofSeconds(30);
 
     /** A volume that was just detached is often about to be attached, which would overtake its repair at once. */
     private static final Duration MAX_REST = Duration.ofSeconds(30);
@@ -65,7 +66,7 @@ public final class RepairPlanner {
             waiting.put(
                     volume.id(),
                     "The return of an in-sync replica, on " + nodesOf(volume.in(ReplicaState.IN_SYNC)) + ".");
-        } else if (!volume.busy() && !dropAbsent(volume)) {
+        } else if (!volume.busy() && !dropAbsent(volume) && !rejoin(volume)) {
             repair(volume);
         }
     }
@@ -87,6 +88,27 @@ public final class RepairPlanner {
                 .map(ReplicaFacts::id)
                 .toList();
         return !lost.isEmpty() && commands.add(new DropAbsentReplicas(volume.id(), lost));
+    }
+
+    /** It copies nothing, so no pause holds it up. It is tried again only for as long as no rebuild is due anyway. */
+    private boolean rejoin(VolumeFacts volume) {
+        NodeRef attachedTo = volume.attachedTo();
+        if (attachedTo == null || view.isAway(attachedTo)) {
+            return false;
+        }
+        for (ReplicaFacts replica : volume.in(ReplicaState.FAILED)) {
+            boolean due = volume.rejoins().stream()
+                    .filter(rejoin -> rejoin.id().equals(replica.id()))
+                    .anyMatch(rejoin -> rejoin.attempts() == 0
+                            || (!view.isLongPast(replica.since())
+                                    && !view.now()
+                                            .isBefore(rejoin.since()
+                                                    .plus(doubling(rejoin.attempts(), MAX_REJOIN_BACK_OFF)))));
+            if (due && !view.isAway(replica.node())) {
+                return commands.add(new StartRejoin(volume.id(), replica.id()));
+            }
+        }
+        return false;
     }
 
     private void repair(VolumeFacts volume) {
@@ -160,11 +182,15 @@ public final class RepairPlanner {
     }
 
     private Duration backOff(Setback setback) {
-        Duration doubling = Duration.ofSeconds(1L << Math.min(setback.count(), 20));
-        Duration capped = doubling.compareTo(MAX_BACK_OFF) < 0 ? doubling : MAX_BACK_OFF;
+        Duration capped = doubling(setback.count(), MAX_BACK_OFF);
         return setback.code() == Reason.Code.CANCELLED
                 ? capped.plusSeconds(view.settings().replenishAfterSeconds())
                 : capped;
+    }
+
+    private static Duration doubling(int attempts, Duration most) {
+        Duration doubled = Duration.ofSeconds(1L << Math.min(attempts, 20));
+        return doubled.compareTo(most) < 0 ? doubled : most;
     }
 
     /** Failed replicas go first; of spare ones, one that shares its zone, and not the one on the attached node. */

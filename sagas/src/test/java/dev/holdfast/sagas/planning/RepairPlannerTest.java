@@ -9,8 +9,10 @@ import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
+import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
+import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.Setback;
 import java.util.List;
@@ -60,6 +62,24 @@ final class RepairPlannerTest {
 
         volume.replicas.remove(1);
         volume.add("b", ReplicaState.FAILED, false);
+        assertThat(rebuilds()).hasSize(1);
+    }
+
+    @Test
+    void aRejoinWaitsForItsNodeBacksOffAndGivesWayToARebuildThatIsDue() {
+        Scene.Volume volume = scene.volume(2, "a");
+        volume.attachedTo = scene.node("a").ref;
+        ReplicaId failed = volume.add("b", ReplicaState.FAILED, false);
+        volume.rejoins.add(new RejoinFacts(failed, 3, scene.now));
+        scene.pass(7);
+        assertThat(scene.plan().commands()).isEmpty();
+        scene.pass(1);
+        assertThat(scene.plan().commands()).containsExactly(new StartRejoin(volume.id, failed));
+        scene.lose("b");
+        assertThat(scene.plan().commands()).isEmpty();
+
+        scene.node("b").awaySince = null;
+        scene.pass(600);
         assertThat(rebuilds()).hasSize(1);
     }
 

@@ -16,6 +16,7 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
+import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
@@ -72,6 +73,7 @@ final class Scene {
     final class Volume {
         final VolumeId id = VolumeId.next(ids);
         final List<ReplicaFacts> replicas = new ArrayList<>();
+        final List<RejoinFacts> rejoins = new ArrayList<>();
         final VolumeSpec spec;
         boolean faulted;
         boolean busy;
@@ -93,7 +95,16 @@ final class Scene {
         VolumeFacts facts() {
             Health health = faulted ? Health.FAULTED : Health.DEGRADED;
             return new VolumeFacts(
-                    id, spec, health, busy, attachedTo, repairHost, List.copyOf(replicas), disturbedAt, setback);
+                    id,
+                    spec,
+                    health,
+                    busy,
+                    attachedTo,
+                    repairHost,
+                    List.copyOf(replicas),
+                    List.copyOf(rejoins),
+                    disturbedAt,
+                    setback);
         }
     }
 

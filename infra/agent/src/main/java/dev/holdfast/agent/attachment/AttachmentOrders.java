@@ -48,6 +48,10 @@ public final class AttachmentOrders implements Step.Handler {
             return mirror(delivery, copy.attachmentId(), copy.rebuildId(), copy.target(), Mirror::copy);
         } else if (order instanceof Order.SpliceReplica splice) {
             return mirror(delivery, splice.attachmentId(), splice.rebuildId(), splice.target(), Mirror::splice);
+        } else if (order instanceof Order.CheckUnwritten check) {
+            return mirror(delivery, check.attachmentId(), check.rejoinId(), check.target(), Mirror::checkUnwritten);
+        } else if (order instanceof Order.RejoinReplica rejoin) {
+            return mirror(delivery, rejoin.attachmentId(), rejoin.rejoinId(), rejoin.target(), Mirror::rejoin);
         }
         Order.ResyncReplica resync = (Order.ResyncReplica) order;
         return mirror(delivery, resync.attachmentId(), resync.resyncId(), resync.target(), Mirror::resync);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
@@ -64,6 +65,9 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         Path socket = places.startingEngine(order.epoch());
         try {
             Daemon.awaitReady(engine.process(), places.log("engine"), () -> logsEvents() && serves(socket));
+            try (Qmp qmp = new Qmp(places.engineMonitor(order.epoch()))) {
+                WriteMark.add(qmp);
+            }
             Files.deleteIfExists(places.eventsIn(order.epoch()));
         } catch (IOException e) {
             engine.process().kill();

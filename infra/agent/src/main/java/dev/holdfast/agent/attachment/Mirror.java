@@ -21,11 +21,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /**
- * One rebuild or resync on an engine.
+ * One rebuild, resync or rejoin on an engine.
  *
  * <p>A <b>copy</b> starts a mirror job and waits until it is ready. A <b>splice</b> then swaps in a quorum that has the
  * target as a member, and ends the job. A <b>resync</b> mirrors onto a member in place, and ends the job when it is
- * ready. Only a job that was ended while ready, and without an error, leaves the target in sync.
+ * ready. A <b>rejoin</b> is a splice whose job copies nothing. Only a job that was ended while ready, and without an error, leaves the target in sync.
  *
  * <p>Each step first asks the engine what has been done, so a restarted agent carries on where the last one died.
  */
@@ -115,6 +115,22 @@ final class Mirror {
         }
         awaitReady();
         finish();
+    }
+
+    void checkUnwritten() throws IOException, OrderFailedException {
+        WriteMark.requireUnwritten(qmp);
+        Export.requireServed(List.of(target), engine().sizeBytes());
+    }
+
+    /** The check comes after the job has started, so that each write is either seen by the one or passed on by the other. */
+    void rejoin() throws IOException, OrderFailedException {
+        if (!targetIsMember()) {
+            if (job().isEmpty()) {
+                start("none");
+            }
+            WriteMark.requireUnwritten(qmp);
+        }
+        splice();
     }
 
     private void start(String sync) throws IOException, OrderFailedException {

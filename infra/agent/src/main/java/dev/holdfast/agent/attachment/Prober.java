@@ -26,10 +26,12 @@ import java.util.stream.Collectors;
 final class Prober {
     private final Set<InetSocketAddress> asking = ConcurrentHashMap.newKeySet();
     private final Map<Export, Fault> faults = new ConcurrentHashMap<>();
+    private final Set<Export> silent = ConcurrentHashMap.newKeySet();
 
     /** Starts a round, in the background, and forgets all other exports. */
     void probe(Set<Export> exports) {
         faults.keySet().retainAll(exports);
+        silent.retainAll(exports);
         exports.stream()
                 .collect(Collectors.groupingBy(export -> InetSocketAddress.createUnresolved(
                         export.endpoint().host(), export.endpoint().port())))
@@ -44,19 +46,28 @@ final class Prober {
         return Optional.ofNullable(faults.get(export));
     }
 
+    boolean isSilent(Export export) {
+        return silent.contains(export);
+    }
+
     private void ask(InetSocketAddress server, List<Export> exports) {
         try {
             Set<String> names = list(exports.get(0).address());
             for (Export export : exports) {
                 if (names.contains(HungNotice.about(export.endpoint().replicaId()))) {
                     faults.putIfAbsent(export, export.unreachable("Its disk hangs."));
-                } else if (names.contains(export.name())) {
+                    silent.add(export);
+                    continue;
+                }
+                silent.remove(export);
+                if (names.contains(export.name())) {
                     faults.remove(export);
                 } else {
                     faults.putIfAbsent(export, export.unreachable("It is no longer served."));
                 }
             }
         } catch (IOException e) {
+            silent.addAll(exports);
             exports.forEach(export -> faults.putIfAbsent(export, export.unreachable(Log.describe(e))));
         } finally {
             asking.remove(server);

@@ -53,8 +53,8 @@ public final class Watcher {
         ioErrors(attachment).stream()
                 .filter(fault -> engine.hasMember(fault.replicaId()))
                 .forEach(fault -> faults.put(fault.replicaId(), fault));
+        inUse.addAll(engine.exports());
         if (seen.engineEpoch() != null) {
-            inUse.addAll(engine.exports());
             engine.exports().stream()
                     .flatMap(export -> prober.faultOf(export).stream())
                     .forEach(fault -> faults.putIfAbsent(fault.replicaId(), fault));
@@ -69,6 +69,13 @@ public final class Watcher {
             findings.add(new Finding.FrontendLost(volume, attachment.id(), engine.epoch()));
         } else if (seen.engineEpoch() == null || pulses.isHung(engine, attachment.places.engine())) {
             findings.add(new Finding.EngineLost(volume, attachment.id(), engine.epoch()));
+        }
+        List<ReplicaId> silent = engine.exports().stream()
+                .filter(prober::isSilent)
+                .map(export -> export.endpoint().replicaId())
+                .toList();
+        if (!silent.isEmpty()) {
+            findings.add(new Finding.ReplicasSilent(volume, attachment.id(), engine.epoch(), silent));
         }
         return findings;
     }

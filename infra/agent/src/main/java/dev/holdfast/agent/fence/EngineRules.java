@@ -19,7 +19,7 @@ record EngineRules(VolumeRecord next, Observed seen) {
                 : new Decision.Proceed(next.stopping(order.attachmentId()), null);
     }
 
-    /** A copy, splice or resync is for exactly the engine that runs. */
+    /** A copy, splice, resync or rejoin is for exactly the engine that runs. */
     Decision mirror(AttachmentId attachment, Epoch epoch, Endpoint target) {
         return stopped(next, attachment).orElseGet(() -> {
             if (next.deletedReplicas().contains(target.replicaId())) {

@@ -62,12 +62,8 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
             return engines.start(start);
         } else if (order instanceof Order.StopAttachment stop) {
             return engines.stop(stop);
-        } else if (order instanceof Order.CopyReplica copy) {
-            return engines.mirror(copy.attachmentId(), copy.epoch(), copy.target());
-        } else if (order instanceof Order.SpliceReplica splice) {
-            return engines.mirror(splice.attachmentId(), splice.epoch(), splice.target());
-        } else if (order instanceof Order.ResyncReplica resync) {
-            return engines.mirror(resync.attachmentId(), resync.epoch(), resync.target());
+        } else if (order instanceof Order.OnEngine repair) {
+            return engines.mirror(repair.attachmentId(), repair.epoch(), repair.target());
         }
         throw new IllegalArgumentException("The fence has no rule for " + order);
     }

@@ -61,7 +61,7 @@ public final class OperationResource {
     /** The answer is about the operation that was cancelled, so here it is its success that is the conflict. */
     @POST
     @Path("{id}/cancel")
-    @Operation(summary = "Cancel a create, an attach, a rebuild or a resync")
+    @Operation(summary = "Cancel a create, an attach, a rebuild, a resync or a rejoin")
     public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
         OperationId id = new OperationId(given);
         return changes.submit(

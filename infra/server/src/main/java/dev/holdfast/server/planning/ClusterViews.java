@@ -12,6 +12,7 @@ import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.ClusterView;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
+import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
@@ -86,6 +87,9 @@ public final class ClusterViews {
                                 replica.state(),
                                 replica.resyncing(),
                                 replica.since()))
+                        .toList(),
+                volume.rejoins().stream()
+                        .map(rejoin -> new RejoinFacts(rejoin.replicaId(), rejoin.attempts(), rejoin.since()))
                         .toList(),
                 repairs.disturbedAt(),
                 setback == null ? null : new Setback(setback.count(), setback.at(), setback.code(), setback.target()));

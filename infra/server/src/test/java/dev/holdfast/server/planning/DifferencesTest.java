@@ -102,6 +102,7 @@ final class DifferencesTest {
                 Epoch.FIRST,
                 client == null ? null : new VolumeView.AttachmentView(client, here, null),
                 List.of(new ReplicaView(new Placement(replica, node, DiskId.next(ids)), state, false, Instant.EPOCH)),
+                List.of(),
                 new RepairsView(List.of(), null, repair == null ? null : new RepairHosted(repair, here), null, null),
                 null));
     }

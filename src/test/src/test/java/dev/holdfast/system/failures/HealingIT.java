@@ -7,6 +7,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
 import dev.holdfast.system.harness.Node;
@@ -85,6 +86,40 @@ final class HealingIT {
         assertThat(volume.info().attachment()).isEqualTo(before.attachment());
         assertThat(volume.info().replicas()).isEqualTo(before.replicas());
         volume.assertReplicasIdentical();
+    }
+
+    @Test
+    void aReplicaThatWasAwayWhileNothingWasWrittenRejoinsWithoutACopyAndOneThatMissedAWriteDoesNot() {
+        Volume idle = cluster.createVolume("idle", SIZE, 4);
+        Volume written = cluster.createVolume("written", SIZE, 4);
+        Ledger idleLedger = Ledger.filled(idle.attach(cluster.node(1)), SIZE);
+        Ledger writtenLedger = Ledger.filled(written.attach(cluster.node(1)), SIZE);
+        List<VolumeInfo.ReplicaInfo> members = idle.info().replicas();
+        Node away = cluster.node(2);
+        Pid server = away.replicaServer();
+
+        away.agent().freeze();
+        server.freeze();
+        try (VerifyingWriter writer = VerifyingWriter.start(written.uri(), writtenLedger)) {
+            written.awaitDropped(away);
+            writer.awaitProgress();
+        }
+        idle.awaitDropped(away);
+        idleLedger.assertIntact(idle.uri());
+        cluster.revive();
+
+        assertThat(idle.awaitHealthy().replicas()).isEqualTo(members);
+        assertThat(idle.operations(OperationKind.REBUILD)).isEmpty();
+        try (VerifyingWriter writer = VerifyingWriter.start(idle.uri(), idleLedger)) {
+            writer.awaitProgress();
+        }
+        idle.assertReplicasIdentical();
+        Await.until(
+                "the other rejoin to be refused",
+                () -> written.operations(OperationKind.REJOIN).stream()
+                        .anyMatch(rejoin -> rejoin.reason() != null
+                                && rejoin.reason().detail().contains("has been written")));
+        assertThat(written.holders()).doesNotContain(away);
     }
 
     @Test

@@ -45,7 +45,7 @@ final class FullDisksIT {
     void longhorn10718WritesFailWithNoSpaceReadsWorkAndWritesResumeOnceThereIsRoom() throws IOException {
         Volume volume = cluster.createVolume("data", Size.mebibytes(32), 2);
         Volume spare = cluster.createVolume("spare", Size.mebibytes(1), 2);
-        String uri = volume.attach(cluster.node(1));
+        String uri = attach(volume);
         Ledger ledger = Ledger.filled(uri, WRITTEN);
         cluster.nodes().forEach(this::fill);
 
@@ -73,7 +73,7 @@ final class FullDisksIT {
     @Test
     void whenOnlyOneDiskIsFullItsReplicaIsDroppedWithNoClientError() throws IOException {
         Volume volume = cluster.createVolume("data", Size.mebibytes(32), 2);
-        String uri = volume.attach(cluster.node(1));
+        String uri = attach(volume);
         Ledger ledger = Ledger.filled(uri, WRITTEN);
         fill(cluster.node(1));
 
@@ -102,6 +102,15 @@ final class FullDisksIT {
     }
 
     private static Path filler(Node node) {
-        return Path.of("/proc/" + node.agent().value() + "/root" + node.directory(), "filler");
+        return Path.of(rootOf(node) + node.directory(), "filler");
+    }
+
+    private String attach(Volume volume) {
+        return volume.attach(cluster.node(1)).replace("socket=", "socket=" + rootOf(cluster.node(1)));
+    }
+
+    /** The way into the node's mount namespace. */
+    private static String rootOf(Node node) {
+        return "/proc/" + node.agent().value() + "/root";
     }
 }

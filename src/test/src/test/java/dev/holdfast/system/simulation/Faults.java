@@ -7,17 +7,22 @@ import java.util.Set;
 
 /** Breaks things, and mends them. */
 final class Faults {
+    private static final int KINDS = 11;
+
     /** Replicas whose files a fault removed, so that their absence is not held against Holdfast. */
     final Set<ReplicaId> destroyed = new HashSet<>();
 
     private final World world;
     private final ModelServer server;
     private final Network network;
+    /** Half of a seed's faults are of one kind, which gets it deeper into what follows from that kind. */
+    private final int favourite;
 
     Faults(World world, ModelServer server, Network network) {
         this.world = world;
         this.server = server;
         this.network = network;
+        this.favourite = world.random.nextInt(KINDS);
     }
 
     void inject() {
@@ -31,7 +36,7 @@ final class Faults {
             });
             return;
         }
-        switch (world.random.nextInt(11)) {
+        switch (world.chance(0.5) ? favourite : world.random.nextInt(KINDS)) {
             case 0 -> fault("server crashes", "", () -> server.up = false);
             case 1 -> fault("agent crashes", node.ref, () -> node.agentUp = false);
             case 2 -> fault("node loses power", node.ref, node::losePower);

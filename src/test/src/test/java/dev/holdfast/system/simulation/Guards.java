@@ -77,6 +77,12 @@ final class Guards {
                     "one create per replica",
                     new Cut(FENCE + "ReplicaRules.java", "next.exportOf(replica).isPresent()", "false")),
             new Guard(
+                    "a rejoin only to the first engine without it",
+                    new Cut(
+                            VOLUME + "Rejoinable.java",
+                            "new Rejoinable(Set.of(), dropped)",
+                            "new Rejoinable(dropped, dropped)")),
+            new Guard(
                     "resync after an unclean stop",
                     new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")));
 

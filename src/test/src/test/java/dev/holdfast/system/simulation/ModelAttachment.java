@@ -3,6 +3,7 @@ package dev.holdfast.system.simulation;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.value.Epoch;
@@ -24,6 +25,7 @@ final class ModelAttachment {
     boolean frontendAlive = true;
     ModelEngine engine;
     Epoch lastEpoch;
+    List<Endpoint> lastChildren = List.of();
 
     private final Ledger ledger;
     private final Set<ReplicaId> errors = new LinkedHashSet<>();
@@ -96,6 +98,7 @@ final class ModelAttachment {
 
     private boolean resend() {
         Write write = pending;
+        engine.written |= write != null;
         if (write != null
                 && engine.toAll(replica -> {
                     ledger.landed(id, replica.stamp);

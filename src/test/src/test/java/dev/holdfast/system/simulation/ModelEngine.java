@@ -2,7 +2,9 @@ package dev.holdfast.system.simulation;
 
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -19,6 +21,7 @@ final class ModelEngine {
     final Set<ReplicaId> errors = new LinkedHashSet<>();
     Endpoint mirror;
     boolean mirrorFailed;
+    boolean written;
 
     private final Network network;
     private final ModelNode host;
@@ -65,6 +68,23 @@ final class ModelEngine {
             target.flush();
             return true;
         });
+    }
+
+    /** Without {@code join}, it only checks. */
+    Outcome rejoin(Endpoint endpoint, boolean join) {
+        if (children.contains(endpoint)) {
+            return new Outcome.Done();
+        }
+        if (written) {
+            return Outcome.Failed.because(FailureCode.WRITTEN, "written");
+        }
+        ModelReplica target =
+                reach(endpoint).filter(replica -> !(join && replica.broken)).orElse(null);
+        if (target != null && join) {
+            target.flush();
+            children.add(endpoint);
+        }
+        return target == null ? Outcome.Failed.because(FailureCode.ERROR, "out of reach") : new Outcome.Done();
     }
 
     List<Fault> unreachable() {

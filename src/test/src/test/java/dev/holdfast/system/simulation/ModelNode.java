@@ -16,10 +16,12 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Order.CheckUnwritten;
 import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.CreateReplica;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.order.Order.ExportReplica;
+import dev.holdfast.commands.order.Order.RejoinReplica;
 import dev.holdfast.commands.order.Order.ResyncReplica;
 import dev.holdfast.commands.order.Order.SpliceReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
@@ -215,6 +217,7 @@ final class ModelNode {
                 start.attachmentId(), id -> new ModelAttachment(ledger, start.volumeId(), id, start.frontend()));
         attachment.replaceEngine(engine);
         attachment.lastEpoch = start.epoch();
+        attachment.lastChildren = engine.children;
         return answerAgain(start);
     }
 
@@ -228,8 +231,10 @@ final class ModelNode {
 
     private static Optional<Outcome> mirror(Order order, ModelEngine engine) {
         Outcome failed = Outcome.Failed.because(FailureCode.ERROR, "the mirror failed");
-        Endpoint target = Subjects.targetOf(order);
-        if (order instanceof ResyncReplica) {
+        Endpoint target = ((Order.OnEngine) order).target();
+        if (order instanceof CheckUnwritten || order instanceof RejoinReplica) {
+            return Optional.of(engine.rejoin(target, order instanceof RejoinReplica));
+        } else if (order instanceof ResyncReplica) {
             return engine.copyTo(target).map(copied -> copied ? new Outcome.Done() : failed);
         } else if (engine.children.contains(target)) {
             return Optional.of(new Outcome.Done());

@@ -3,7 +3,9 @@ package dev.holdfast.system.simulation;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
@@ -44,12 +46,16 @@ final class Network {
 
     /** The replica that an engine on {@code from} gets when it asks the endpoint for this epoch's export. */
     Optional<ModelReplica> export(ModelNode from, Endpoint endpoint, Epoch epoch) {
+        return server(from, endpoint)
+                .map(node -> node.replicas.get(endpoint.replicaId()))
+                .filter(replica -> epoch.equals(replica.exportEpoch));
+    }
+
+    private Optional<ModelNode> server(ModelNode from, Endpoint endpoint) {
         return nodes.stream()
                 .filter(node -> node.ref.name().value().equals(endpoint.host()) && node.powered)
                 .filter(node -> node.equals(from) || !(node.cutFromNodes || from.cutFromNodes))
-                .findFirst()
-                .map(node -> node.replicas.get(endpoint.replicaId()))
-                .filter(replica -> epoch.equals(replica.exportEpoch));
+                .findFirst();
     }
 
     boolean isLost(NodeRef node) {
@@ -71,10 +77,18 @@ final class Network {
         }
         server.heard(node.ref.id());
         server.ordersFor(node.ref.id()).forEach(delivery -> add(new ToNode(node, delivery)));
-        node.attachments
-                .values()
-                .forEach(attachment ->
-                        attachment.finding().ifPresent(finding -> post(new ReportFinding(node.ref.id(), finding))));
+        for (ModelAttachment attachment : node.attachments.values()) {
+            attachment.finding().ifPresent(finding -> post(new ReportFinding(node.ref.id(), finding)));
+            List<ReplicaId> silent = attachment.lastChildren.stream()
+                    .filter(child -> server(node, child).isEmpty())
+                    .map(Endpoint::replicaId)
+                    .toList();
+            if (!silent.isEmpty()) {
+                post(new ReportFinding(
+                        node.ref.id(),
+                        new Finding.ReplicasSilent(attachment.volume, attachment.id, attachment.lastEpoch, silent)));
+            }
+        }
     }
 
     void reportInventory(ModelNode node) {

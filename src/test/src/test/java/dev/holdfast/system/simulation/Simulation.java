@@ -37,10 +37,11 @@ final class Simulation {
     private final double trouble;
     private final double faultRate;
     private final double requestRate;
+    private final double ioRate;
 
     private Simulation(World world) {
         this.world = world;
-        server = new ModelServer(world, new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(20), 100, 0));
+        server = new ModelServer(world, new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(60), 100, 0));
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network);
@@ -49,7 +50,8 @@ final class Simulation {
         // Each seed has a climate of its own: calm ones get deep into long sequences, and wild ones pile faults up.
         trouble = world.random.nextDouble() * 0.15;
         faultRate = world.random.nextDouble() * 0.012;
-        requestRate = 0.005 + world.random.nextDouble() * 0.03;
+        requestRate = 0.003 + Math.pow(world.random.nextDouble(), 2) * 0.03;
+        ioRate = world.chance(0.4) ? 0.02 : 1;
         int nodes = 3 + world.random.nextInt(3);
         for (int i = 1; i <= nodes; i++) {
             ModelNode node = new ModelNode(world, network, ledger, server.clusterId, "node-" + i, Size.gibibytes(8));
@@ -112,7 +114,9 @@ final class Simulation {
         } else if (roll < 56) {
             network.reportInventory(node);
         } else if (roll < 70) {
-            network.nodes.forEach(each -> each.attachments.values().forEach(attachment -> attachment.work(world)));
+            if (world.chance(ioRate)) {
+                network.nodes.forEach(each -> each.attachments.values().forEach(attachment -> attachment.work(world)));
+            }
         } else if (server.up) {
             serverStep(roll);
         }

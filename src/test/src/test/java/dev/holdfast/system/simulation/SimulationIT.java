@@ -31,6 +31,8 @@ class SimulationIT {
                         "rebuild succeeded",
                         "rebuild compensated",
                         "resync succeeded",
+                        "rejoin succeeded",
+                        "rejoin compensated",
                         "resync compensated",
                         "reconfigure failed",
                         "remove-replica failed",

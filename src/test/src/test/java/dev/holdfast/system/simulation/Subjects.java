@@ -2,14 +2,10 @@ package dev.holdfast.system.simulation;
 
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.CreateReplica;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.order.Order.ExportReplica;
-import dev.holdfast.commands.order.Order.ResyncReplica;
-import dev.holdfast.commands.order.Order.SpliceReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.order.Order.WithdrawExport;
@@ -34,18 +30,7 @@ final class Subjects {
     static AttachmentId attachmentOf(Order order) {
         if (order instanceof StartEngine start) {
             return start.attachmentId();
-        } else if (order instanceof CopyReplica copy) {
-            return copy.attachmentId();
-        } else if (order instanceof SpliceReplica splice) {
-            return splice.attachmentId();
         }
-        return order instanceof ResyncReplica resync ? resync.attachmentId() : null;
-    }
-
-    static Endpoint targetOf(Order order) {
-        if (order instanceof CopyReplica copy) {
-            return copy.target();
-        }
-        return order instanceof SpliceReplica splice ? splice.target() : ((ResyncReplica) order).target();
+        return order instanceof Order.OnEngine repair ? repair.attachmentId() : null;
     }
 }

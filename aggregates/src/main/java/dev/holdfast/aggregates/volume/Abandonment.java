@@ -79,6 +79,9 @@ final class Abandonment {
         }
         String detail = outcome instanceof Outcome.Failed failed ? failed.detail() : "unexpected answer " + outcome;
         stop(change, operation, change.reason(Reason.Code.ORDER_FAILED, node + ": " + detail));
+        if (outcome instanceof Outcome.Failed failed) {
+            Failures.dropDamaged(change, failed.faults());
+        }
     }
 
     static void timedOut(Change change, Operation operation) {

@@ -27,6 +27,8 @@ final class CleanUps {
             Failures.dropDamaged(change, List.of(Failures.faultOf(verify.replicaId(), outcome)));
         } else if (order instanceof WithdrawExport && done) {
             fence(change, order, false);
+        } else if (order instanceof WithdrawExport && outcome instanceof Outcome.Failed failed) {
+            Failures.dropDamaged(change, failed.faults());
         } else if (order instanceof StopAttachment stop && outcome instanceof Outcome.Stopped stopped) {
             if (volume.attachment()
                     .filter(current -> current.id().equals(stop.attachmentId()))

@@ -64,11 +64,16 @@ final class Reconfiguring {
 
     /** The engine's agent cannot reach these replicas either, so it is not just their agents that are away. */
     static void stopAwaiting(Change change, List<ReplicaId> silent) {
-        if (change.volume()
-                .operations()
-                .startingEngine()
-                .filter(Operation::isOverdue)
-                .isPresent()) {
+        Volume volume = change.volume();
+        // An order that is cancelled is not given again, so none is while there would still be nobody to go on with.
+        boolean helps = ExportReplicas.anyExported(volume)
+                || volume.orders().of(ExportReplica.class).stream()
+                        .allMatch(export -> silent.contains(export.replicaId()));
+        if (helps
+                && volume.operations()
+                        .startingEngine()
+                        .filter(Operation::isOverdue)
+                        .isPresent()) {
             change.cancelOrders(
                     open -> open.order() instanceof ExportReplica export && silent.contains(export.replicaId()));
         }

@@ -7,9 +7,11 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Difference.OrphanReplica;
@@ -18,7 +20,9 @@ import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
 import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
 import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
+import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
 import java.util.List;
 import java.util.Random;
@@ -137,6 +141,52 @@ class ReplicaSetTest {
 
         assertThat(scenario.volume.is(Attachment.Phase.ABORTING)).isTrue();
         assertThat(scenario.inSync()).contains(scenario.replica(0));
+    }
+
+    @Test
+    void aSilentMemberIsStillAwaitedWhileThereIsNoOtherToGoOnWith() {
+        Scenario scenario = Scenario.attached(3);
+        Epoch running = scenario.volume.epoch();
+        scenario.start(scenario.remove(0));
+        OperationId reconfigure =
+                scenario.volume.operations().startingEngine().orElseThrow().id();
+        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
+        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+
+        scenario.assertRecordsNothing(new ReportFinding(
+                scenario.node(0).id(),
+                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)))));
+    }
+
+    @Test
+    void aReplicaWhoseLastFlushOrResyncFailsIsDropped() {
+        Scenario scenario = Scenario.attached(3);
+        scenario.start(scenario.attach(0, scenario.attachment()));
+        scenario.startEngine();
+        OperationId resync = scenario.start(new StartResync(scenario.id, scenario.replica(2), scenario.node(0)));
+        scenario.take(resync, Step.AWAIT_ENGINE);
+        scenario.take(resync, Step.RESYNC);
+        failLastOrder(scenario, 2);
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(0), scenario.replica(1));
+
+        scenario.startEngine();
+        OperationId detach = scenario.start(scenario.detach());
+        scenario.run(detach, Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT);
+        scenario.take(detach, Step.WITHDRAW_EXPORTS);
+        failLastOrder(scenario, 1);
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(0));
+    }
+
+    private static void failLastOrder(Scenario scenario, int blamed) {
+        List<OpenOrders.Open> open = scenario.volume.orders().all();
+        OpenOrders.Open last = open.get(open.size() - 1);
+        Fault fault = new Fault(scenario.replica(blamed), Fault.Cause.IO_ERROR, "flush failed");
+        scenario.send(new ReportResult(
+                scenario.id,
+                last.node().id(),
+                last.id(),
+                last.order().epoch(),
+                new Outcome.Failed(FailureCode.ERROR, "failed", List.of(fault))));
     }
 
     @Test

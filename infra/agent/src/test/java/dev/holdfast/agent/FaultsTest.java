@@ -12,6 +12,7 @@ import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.rig.Volume;
 import dev.holdfast.agent.rig.Writer;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
@@ -31,6 +32,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Storage processes that die, hang or return errors under real agents. */
 @Timeout(120)
@@ -173,6 +176,33 @@ class FaultsTest {
             Programs.eventually().until(() -> reported.findings().contains(silent));
         } finally {
             Programs.signal("CONT", hung);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDroppedReplicaRejoinsUnlessAWriteComesEvenAfterTheCheck(boolean written) {
+        Volume volume = rig.volume(16, a, b).attach(a);
+        volume.io("write -P 1 0 1M");
+        Volume.Replica dropped = volume.members.remove(1);
+        volume.reconfigure();
+        volume.io("read -P 1 0 1M", "flush");
+        Endpoint target = volume.export(dropped);
+        OperationId id = OperationId.next(StandInServer.IDS);
+        assertThat(a.order(new Order.CheckUnwritten(volume.id, volume.epoch, volume.attachment, id, target)))
+                .isEqualTo(Volume.DONE);
+        Order rejoin = new Order.RejoinReplica(volume.id, volume.epoch, volume.attachment, id, target);
+
+        if (written) {
+            volume.io("write -P 2 4M 4k");
+            assertThat(Volume.codeOf(a.order(rejoin))).isEqualTo(FailureCode.WRITTEN);
+        } else {
+            assertThat(a.order(rejoin)).isEqualTo(Volume.DONE);
+            volume.io("write -P 2 4M 4k");
+            assertThat(a.order(rejoin)).isEqualTo(Volume.DONE);
+            volume.members.add(dropped);
+            volume.detach();
+            volume.assertReplicasIdentical();
         }
     }
 

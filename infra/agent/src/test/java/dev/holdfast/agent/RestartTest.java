@@ -111,9 +111,7 @@ class RestartTest {
                 .until(() -> parked.findings().stream().anyMatch(Finding.EngineLost.class::isInstance)
                         && !broken.findings().isEmpty());
 
-        assertThat(parked.findings())
-                .filteredOn(finding -> !(finding instanceof Finding.ReplicasSilent))
-                .containsOnly(new Finding.EngineLost(parked.id, parked.attachment, parked.epoch));
+        assertThat(parked.findings()).containsOnly(new Finding.EngineLost(parked.id, parked.attachment, parked.epoch));
         assertThat(parked.reconfigure().uri()).isEqualTo(uri);
         parked.io("read -P 9 0 2M");
         assertThat(Volume.codeOf(b.order(broken.prepareEngine(true)))).isEqualTo(FailureCode.FRONTEND_LOST);

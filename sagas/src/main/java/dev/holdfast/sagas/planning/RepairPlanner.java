@@ -154,7 +154,10 @@ public final class RepairPlanner {
             commands.add(new StartRebuild(volume.id(), placer.placeRebuild(volume), engineNode(volume)));
             return Optional.empty();
         } catch (RefusedException e) {
-            return Optional.of(e.refusal().detail());
+            return Optional.of(e.refusal().detail()
+                    + (volume.in(ReplicaState.FAILED).isEmpty()
+                            ? ""
+                            : " A failed replica keeps its space until it is replaced, or until you remove it."));
         }
     }
 

@@ -128,6 +128,11 @@ final class Mirror {
             if (job().isEmpty()) {
                 start("none");
             }
+            // Reopening drains, which ends any write that slipped past the job as it started.
+            qmp.call(
+                    "blockdev-reopen",
+                    Map.of("options", List.of(BlockGraph.top(engine().members().size()))),
+                    Deadline.in(PATIENCE));
             WriteMark.requireUnwritten(qmp);
         }
         splice();

@@ -74,7 +74,8 @@ public final class Watcher {
                 .filter(prober::isSilent)
                 .map(export -> export.endpoint().replicaId())
                 .toList();
-        if (!silent.isEmpty()) {
+        // A parked engine's addresses are from before the replica servers were restarted.
+        if (!silent.isEmpty() && attachment.record().phase() != AttachmentRecord.Phase.PARKED) {
             findings.add(new Finding.ReplicasSilent(volume, attachment.id(), engine.epoch(), silent));
         }
         return findings;

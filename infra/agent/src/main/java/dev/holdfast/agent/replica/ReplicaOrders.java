@@ -215,8 +215,7 @@ public final class ReplicaOrders implements Step.Handler {
                     "Either of %s and %s may be an old copy. Remove that one."
                             .formatted(path, places.get(1).path()));
         }
-        return places.get(0)
-                .stamp()
+        return read(replica, places.get(0)::stamp)
                 .orElseThrow(() ->
                         new OrderFailedException(FailureCode.MISSING, path + " has no stamp, so it is left alone."));
     }
@@ -239,11 +238,25 @@ public final class ReplicaOrders implements Step.Handler {
         if (server.unlinked().contains(directory.name())) {
             throw new OrderFailedException(FailureCode.MISSING, stamp.replicaId() + ": " + UNLINKED);
         }
-        Optional<String> flaw = Qcow2.headerFlaw(directory.topLayer(stamp), stamp.sizeBytes());
+        Optional<String> flaw =
+                read(stamp.replicaId(), () -> Qcow2.headerFlaw(directory.topLayer(stamp), stamp.sizeBytes()));
         if (flaw.isPresent()) {
             throw ioError(stamp.replicaId(), flaw.get());
         }
         return directory.topLayer(stamp);
+    }
+
+    private interface Read<T> {
+        T get() throws IOException;
+    }
+
+    /** Trying again would hold a client's I/O for as long as the sector stays unreadable. */
+    private static <T> T read(ReplicaId replica, Read<T> read) throws OrderFailedException {
+        try {
+            return read.get();
+        } catch (IOException e) {
+            throw ioError(replica, Log.describe(e));
+        }
     }
 
     private static OrderFailedException ioError(ReplicaId replica, String detail) {

@@ -43,7 +43,7 @@ final class Guards {
 
     static final List<Guard> ALL = List.of(
             new Guard(
-                    "the aggregate's epoch check on a rebuild",
+                    "a new epoch voids a rebuild and its orders",
                     new Cut(
                             VOLUME + "Reconfiguring.java",
                             "Meetings.overtake(change, OperationKind.RECONFIGURE, id);",

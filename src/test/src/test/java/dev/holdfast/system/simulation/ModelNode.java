@@ -15,6 +15,7 @@ import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CheckUnwritten;
 import dev.holdfast.commands.order.Order.CopyReplica;
@@ -170,6 +171,9 @@ final class ModelNode {
         ModelReplica replica = replicas.get(Subjects.replicaOf(order));
         if (order instanceof CreateReplica create) {
             requireNotEnded(create.replicaId());
+            if (unmounted.stream().anyMatch(away -> away.stamp.replicaId().equals(create.replicaId()))) {
+                return Optional.of(Outcome.Failed.because(FailureCode.MISSING, "its disk is missing"));
+            }
             replicas.put(create.replicaId(), new ModelReplica(proceed.stamp()));
         } else if (order instanceof ExportReplica) {
             replica.stamp = proceed.stamp();
@@ -199,7 +203,7 @@ final class ModelNode {
     private Outcome withdraw(ModelReplica replica) {
         if (replica.broken) {
             replica.loseServer(world);
-            return Outcome.Failed.because(FailureCode.ERROR, "flush failed");
+            return ioError(replica.stamp.replicaId());
         }
         replica.flush();
         replica.stamp = replica.stamp.flushed();
@@ -230,8 +234,10 @@ final class ModelNode {
     }
 
     private static Optional<Outcome> mirror(Order order, ModelEngine engine) {
-        Outcome failed = Outcome.Failed.because(FailureCode.ERROR, "the mirror failed");
         Endpoint target = ((Order.OnEngine) order).target();
+        Outcome failed = engine.reach(target).isPresent()
+                ? ioError(target.replicaId())
+                : Outcome.Failed.because(FailureCode.ERROR, "the target is out of reach");
         if (order instanceof CheckUnwritten || order instanceof RejoinReplica) {
             return Optional.of(engine.rejoin(target, order instanceof RejoinReplica));
         } else if (order instanceof ResyncReplica) {
@@ -254,5 +260,10 @@ final class ModelNode {
             engine.mirror = null;
         }
         return Optional.of(copy == null ? failed : new Outcome.Done());
+    }
+
+    private static Outcome ioError(ReplicaId replica) {
+        return new Outcome.Failed(
+                FailureCode.ERROR, "I/O error", List.of(new Fault(replica, Fault.Cause.IO_ERROR, "I/O error")));
     }
 }

@@ -34,16 +34,13 @@ record ProcessFaults(Cluster cluster, Claims claims, Lookout lookout) {
                 Claims.agentOf(node), () -> attempt.inject(node, () -> stop(List.of(node.agent()), meanwhile)));
     }
 
-    /** The fault lasts until the agent has started another. */
+    /** The agent starts another. */
     boolean killReplicaServer(Attempt attempt) {
-        return onReplicaServer(attempt, node -> {
-            node.replicaServer().kill();
-            node.replicaServer();
-        });
+        return onReplicaServer(attempt, Pid::kill);
     }
 
     boolean stopReplicaServer(Attempt attempt) {
-        return onReplicaServer(attempt, node -> stop(List.of(node.replicaServer()), attempt::hold));
+        return onReplicaServer(attempt, server -> stop(List.of(server), attempt::hold));
     }
 
     boolean killEngine(Attempt attempt) {
@@ -79,12 +76,16 @@ record ProcessFaults(Cluster cluster, Claims claims, Lookout lookout) {
                 attempt, cluster.server()::postgres, postmaster -> stop(withChildren(postmaster), attempt::hold));
     }
 
-    private boolean onReplicaServer(Attempt attempt, Consumer<Node> fault) {
+    /** A node has none for as long as its agent is kept from replacing a dead one. */
+    private boolean onReplicaServer(Attempt attempt, Consumer<Pid> fault) {
         return attempt.onOneOf(
                 cluster.nodes(),
-                node -> claims.with(
-                        node + "'s replica server",
-                        () -> attempt.inject(node, Set.of(node.name()), () -> fault.accept(node))));
+                node -> Pid.in(node.directory().resolve("replica-server.pid"))
+                        .filter(server -> server.worksIn(node.directory()))
+                        .filter(server -> claims.with(
+                                node + "'s replica server",
+                                () -> attempt.inject(node, Set.of(node.name()), () -> fault.accept(server))))
+                        .isPresent());
     }
 
     private boolean onEngine(Attempt attempt, Consumer<Pid> fault) {

@@ -13,6 +13,7 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Node;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Requests that take a volume from under its writer. Each method returns whether it found a target. */
 final class VolumeFaults {
     private static final int MOST_MOVES = 3;
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(40);
 
     /** A way to make a node silent while something else is done. It does nothing if another fault has the node. */
     interface Silencer {
@@ -71,7 +73,7 @@ final class VolumeFaults {
         return !missed;
     }
 
-    /** The node stays silent until the moves have ended, so they cannot have needed its answer. */
+    /** The node stays silent until the moves have ended, unless other faults hold them up for long. */
     boolean moveOff(Attempt attempt, Silencer silencer) {
         return attempt.onOneOf(lookout.attached(), chosen -> {
             Node old = cluster.node(chosen.attachment().node());
@@ -82,13 +84,18 @@ final class VolumeFaults {
             List<OperationInfo> moves = new ArrayList<>();
             silencer.silence(attempt, old, () -> {
                 moving.forEach(volume -> requestMove(attempt, volume).ifPresent(moves::add));
-                moves.forEach(move -> Requests.until(
-                        "the end of " + move.id(),
-                        () -> cluster.api().operation(move.id(), Duration.ZERO),
-                        now -> now.state() != OperationState.RUNNING));
+                Instant enough = Instant.now().plus(LONGEST_SILENCE);
+                Requests.until(
+                        "the moves",
+                        () -> Instant.now().isAfter(enough) || moves.stream().allMatch(this::hasEnded),
+                        over -> over);
             });
             return !moves.isEmpty();
         });
+    }
+
+    private boolean hasEnded(OperationInfo operation) {
+        return cluster.api().operation(operation.id(), Duration.ZERO).state() != OperationState.RUNNING;
     }
 
     private void provokeRebuild(Attempt attempt) {

@@ -11,11 +11,13 @@ import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Sandbox;
 import dev.holdfast.system.harness.Volume;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -103,11 +105,19 @@ final class AttachTime {
     /** Looks every millisecond, so that waiting adds next to nothing to the baseline. */
     private Program start(String name, List<String> command) {
         Program program = sandbox.start(name, command, Map.of());
-        while (!Files.exists(socket(name))) {
+        while (!listens(socket(name))) {
             program.requireAlive();
-            java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+            LockSupport.parkNanos(1_000_000);
         }
         return program;
+    }
+
+    private static boolean listens(Path socket) {
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            return channel.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static List<String> daemon(String node, String listen) {

@@ -108,7 +108,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
+          <!-- Two at a time, since much of a test is waiting for a deadline to pass. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
+            <holdfast.fork>${surefire.forkNumber}</holdfast.fork>
             <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
           </systemPropertyVariables>
         </configuration>

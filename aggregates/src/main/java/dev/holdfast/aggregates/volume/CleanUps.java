@@ -27,7 +27,11 @@ final class CleanUps {
             Failures.dropDamaged(change, List.of(Failures.faultOf(verify.replicaId(), outcome)));
         } else if (order instanceof WithdrawExport && done) {
             fence(change, order, false);
-        } else if (order instanceof WithdrawExport && outcome instanceof Outcome.Failed failed) {
+        } else if (order instanceof WithdrawExport
+                && outcome instanceof Outcome.Failed failed
+                && !failed.faults().isEmpty()) {
+            // The export is gone all the same; it is the flush after it that failed.
+            fence(change, order, false);
             Failures.dropDamaged(change, failed.faults());
         } else if (order instanceof StopAttachment stop && outcome instanceof Outcome.Stopped stopped) {
             if (volume.attachment()

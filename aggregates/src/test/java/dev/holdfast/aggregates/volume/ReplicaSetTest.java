@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.event.EngineEvent.EngineOrdered;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Step;
@@ -127,12 +128,7 @@ class ReplicaSetTest {
     @Test
     void aReconfigureWaitsForItsOnlyMembersAgentButNotForADeadNode() {
         Scenario scenario = Scenario.attached(2);
-        Epoch running = scenario.volume.epoch();
-        scenario.start(scenario.remove(0));
-        OperationId reconfigure =
-                scenario.volume.operations().startingEngine().orElseThrow().id();
-        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
-        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+        Epoch running = removeTheFirstAndHearNothing(scenario);
         assertThat(scenario.volume.is(Attachment.Phase.ATTACHED)).isTrue();
 
         scenario.send(new ReportFinding(
@@ -146,12 +142,7 @@ class ReplicaSetTest {
     @Test
     void aSilentMemberIsStillAwaitedWhileThereIsNoOtherToGoOnWith() {
         Scenario scenario = Scenario.attached(3);
-        Epoch running = scenario.volume.epoch();
-        scenario.start(scenario.remove(0));
-        OperationId reconfigure =
-                scenario.volume.operations().startingEngine().orElseThrow().id();
-        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
-        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+        Epoch running = removeTheFirstAndHearNothing(scenario);
 
         scenario.assertRecordsNothing(new ReportFinding(
                 scenario.node(0).id(),
@@ -175,6 +166,22 @@ class ReplicaSetTest {
         scenario.take(detach, Step.WITHDRAW_EXPORTS);
         failLastOrder(scenario, 1);
         assertThat(scenario.inSync()).containsExactly(scenario.replica(0));
+    }
+
+    @Test
+    void aWithdrawalWhoseFlushFailsStillFencesADeadNodesEngine() {
+        Scenario scenario = Scenario.attached(1);
+        OperationId detach = scenario.start(scenario.detach());
+        scenario.take(detach, Step.AWAIT_ENGINE);
+        scenario.take(detach, Step.STOP_ATTACHMENT);
+        scenario.giveUp(detach, Step.STOP_ATTACHMENT);
+        scenario.take(detach, Step.WITHDRAW_EXPORTS);
+
+        failLastOrder(scenario, 0);
+
+        assertThat(scenario.events(VolumeDetached.class))
+                .extracting(VolumeDetached::clean)
+                .containsExactly(false);
     }
 
     private static void failLastOrder(Scenario scenario, int blamed) {
@@ -229,5 +236,16 @@ class ReplicaSetTest {
         assertThat(scenario.volume.orders().of(DeleteReplica.class))
                 .extracting(DeleteReplica::replicaId)
                 .containsExactly(scenario.replica(0));
+    }
+
+    /** Returns the epoch of the engine that still runs. */
+    private static Epoch removeTheFirstAndHearNothing(Scenario scenario) {
+        Epoch running = scenario.volume.epoch();
+        scenario.start(scenario.remove(0));
+        OperationId reconfigure =
+                scenario.volume.operations().startingEngine().orElseThrow().id();
+        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
+        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+        return running;
     }
 }

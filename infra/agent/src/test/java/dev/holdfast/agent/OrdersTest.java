@@ -11,6 +11,7 @@ import dev.holdfast.agent.rig.Rig;
 import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.rig.Volume;
 import dev.holdfast.agent.rig.Writer;
+import dev.holdfast.agent.store.Directories;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.Endpoint;
@@ -311,6 +312,17 @@ class OrdersTest {
 
         Files.delete(replica.layer());
         assertThat(Volume.codeOf(b.order(verify))).isEqualTo(FailureCode.MISSING);
+    }
+
+    @Test
+    void aLateCreatePutsNoEmptyReplicaWhereOneThatWasServedHasVanished() throws IOException {
+        Volume volume = rig.volume(16, a).attach(a);
+        volume.detach();
+        Volume.Replica replica = volume.members.get(0);
+        Directories.remove(a.directoryOf(replica.id()));
+
+        assertThat(Volume.codeOf(a.order(volume.createOrder(replica)))).isEqualTo(FailureCode.MISSING);
+        assertThat(a.directoryOf(replica.id())).doesNotExist();
     }
 
     @Test

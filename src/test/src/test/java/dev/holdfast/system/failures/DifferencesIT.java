@@ -1,17 +1,29 @@
 package dev.holdfast.system.failures;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order.StopAttachment;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Hold;
 import dev.holdfast.system.harness.Ledger;
 import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.SharedCluster;
 import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.VerifyingWriter;
@@ -28,7 +40,7 @@ final class DifferencesIT {
     private static final Size SIZE = Size.mebibytes(8);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
 
     private final Cluster cluster = SHARED.get();
     private final Path aside = cluster.sandbox().root().resolve("aside");
@@ -115,6 +127,39 @@ final class DifferencesIT {
 
         volume.awaitHealthy();
         ledger.assertIntact(volume.attach(cluster.node(1)));
+    }
+
+    @Test
+    void processesThatTheRecordTakesForEndedAreStoppedByARecordedOperation() {
+        Volume volume = cluster.createVolume("data", SIZE, 2);
+        Node node = cluster.node(1);
+        volume.attach(node);
+        Pid engine = node.engine(volume.info().attachment().id()).orElseThrow();
+        Hold stop = cluster.proxy().holdOrders(AgentProxy.ofType(StopAttachment.class));
+        OperationInfo detach = volume.beginDetach();
+        Delivery order = stop.await();
+        String credential = Json.read(
+                        FileTree.text(node.directory().resolve("node.json")).getBytes(UTF_8), JsonNode.class)
+                .path("credential")
+                .asText();
+
+        // An answer in the node's name, for a stop that it never saw.
+        new AgentClient(cluster.server().url(), credential)
+                .answer(new AgentProtocol.Result(
+                        order.id(),
+                        order.order().volumeId(),
+                        order.order().epoch(),
+                        new Outcome.Stopped(true, List.of())));
+        cluster.succeed(detach);
+        Await.until(
+                "the stray processes to be listed",
+                () -> cluster.info(node).differences().stream()
+                        .anyMatch(difference -> difference.kind().equals("stray-processes")));
+        assertThat(engine.isAlive()).isTrue();
+        stop.release();
+
+        engine.awaitEnd();
+        assertThat(volume.operations(OperationKind.RECONCILE)).isNotEmpty();
     }
 
     private static Path directoryOf(Volume volume, Node node) {

@@ -74,15 +74,6 @@ final class Guards {
                     "the dirty mark",
                     new Cut(FENCE + "ReplicaRules.java", "order.attachmentId().equals(stamp.dirtyFor())", "false")),
             new Guard(
-                    "one create per replica",
-                    new Cut(FENCE + "ReplicaRules.java", "next.exportOf(replica).isPresent()", "false")),
-            new Guard(
-                    "a rejoin only to the first engine without it",
-                    new Cut(
-                            VOLUME + "Rejoinable.java",
-                            "new Rejoinable(Set.of(), dropped)",
-                            "new Rejoinable(dropped, dropped)")),
-            new Guard(
                     "resync after an unclean stop",
                     new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")));
 

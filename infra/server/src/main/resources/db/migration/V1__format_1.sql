@@ -17,20 +17,6 @@ create table events (
 create unique index events_by_position on events (position) where position is not null;
 create index events_unsequenced on events (global_index) where position is null;
 
--- Axon looks here before it replays an aggregate. A snapshot is a cache, and may always be deleted.
-create table snapshots (
-    id text not null unique,
-    aggregate_type text not null,
-    aggregate_id text not null,
-    sequence bigint not null,
-    time timestamptz not null,
-    type text not null,
-    revision text,
-    payload bytea not null,
-    metadata bytea,
-    primary key (aggregate_id, sequence)
-);
-
 -- How far each processor has read, and which server holds it.
 create table processor_tokens (
     processor text not null,

@@ -10,6 +10,7 @@ import dev.holdfast.aggregates.volume.VolumeRules;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterCommand;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.volume.NameCommand;
@@ -35,6 +36,15 @@ public final class Aggregates {
 
     private Aggregates() {}
 
+    public static RuleAggregate<?, ?> blank(AggregateType type) {
+        return switch (type) {
+            case CLUSTER -> new ClusterAggregate();
+            case NODE -> new NodeAggregate();
+            case VOLUME -> new VolumeAggregate();
+            case VOLUME_NAME -> new NameAggregate();
+        };
+    }
+
     /** The name under which the command's aggregate has subscribed to the command bus. */
     public static String commandName(Command command) {
         return FAMILIES.stream()
@@ -50,6 +60,11 @@ public final class Aggregates {
             super(new ClusterRules());
         }
 
+        @Override
+        ClusterAggregate blank() {
+            return new ClusterAggregate();
+        }
+
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
         Reply handle(ClusterCommand command, MetaData metadata) {
@@ -61,6 +76,11 @@ public final class Aggregates {
     public static final class NodeAggregate extends RuleAggregate<Node, NodeCommand> {
         public NodeAggregate() {
             super(new NodeRules());
+        }
+
+        @Override
+        NodeAggregate blank() {
+            return new NodeAggregate();
         }
 
         @CommandHandler
@@ -76,6 +96,11 @@ public final class Aggregates {
             super(new NameRules());
         }
 
+        @Override
+        NameAggregate blank() {
+            return new NameAggregate();
+        }
+
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
         Reply handle(NameCommand command, MetaData metadata) {
@@ -87,6 +112,11 @@ public final class Aggregates {
     public static final class VolumeAggregate extends RuleAggregate<Volume, VolumeCommand> {
         public VolumeAggregate() {
             super(new VolumeRules());
+        }
+
+        @Override
+        VolumeAggregate blank() {
+            return new VolumeAggregate();
         }
 
         @CommandHandler

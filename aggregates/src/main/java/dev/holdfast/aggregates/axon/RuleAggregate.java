@@ -10,6 +10,7 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Recorded;
+import java.util.List;
 import org.axonframework.eventhandling.DomainEventMessage;
 import org.axonframework.eventsourcing.EventSourcingHandler;
 import org.axonframework.messaging.MetaData;
@@ -48,6 +49,17 @@ public abstract class RuleAggregate<S, C extends Command> {
         id = message.getAggregateIdentifier();
         state = rules.evolve(state, EventMetadata.read(event, message.getMetaData()));
     }
+
+    /** Another instance, in the state that the events lead to. This one is left as it is. */
+    public final RuleAggregate<S, C> copyAfter(String aggregateId, List<Recorded> events) {
+        RuleAggregate<S, C> copy = blank();
+        copy.id = aggregateId;
+        copy.state = state;
+        events.forEach(recorded -> copy.state = rules.evolve(copy.state, recorded));
+        return copy;
+    }
+
+    abstract RuleAggregate<S, C> blank();
 
     public final @Nullable String id() {
         return id;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
@@ -15,6 +16,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.axonframework.common.jdbc.ConnectionProvider;
 import org.axonframework.common.jdbc.DataSourceConnectionProvider;
@@ -45,8 +47,10 @@ final class Stores {
     private final Transactions transactions;
     private final Sequencer sequencer;
     private final Launch launch;
+    private final ReplayCache cache;
 
-    Stores(DataSource database, Transactions transactions, Sequencer sequencer, Launch launch) {
+    Stores(DataSource database, Transactions transactions, Sequencer sequencer, EventLog log, Launch launch) {
+        this.cache = new ReplayCache(log);
         this.connections = new DataSourceConnectionProvider(database);
         this.transactions = transactions;
         this.sequencer = sequencer;
@@ -60,7 +64,6 @@ final class Stores {
     EventStore events() {
         EventSchema schema = EventSchema.builder()
                 .eventTable("events")
-                .snapshotTable("snapshots")
                 .globalIndexColumn("global_index")
                 .eventIdentifierColumn("id")
                 .typeColumn("aggregate_type")
@@ -72,14 +75,16 @@ final class Stores {
                 .payloadColumn("payload")
                 .metaDataColumn("metadata")
                 .build();
-        Storage storage = new Storage(JdbcEventStorageEngine.builder()
-                .connectionProvider(connections)
-                .transactionManager(transactions)
-                .schema(schema)
-                .eventSerializer(serializer)
-                .snapshotSerializer(serializer)
-                .persistenceExceptionResolver(new SQLStateResolver("23505"))
-                .batchSize(EVENTS_PER_READ));
+        Storage storage = new Storage(
+                cache,
+                JdbcEventStorageEngine.builder()
+                        .connectionProvider(connections)
+                        .transactionManager(transactions)
+                        .schema(schema)
+                        .eventSerializer(serializer)
+                        .snapshotSerializer(serializer)
+                        .persistenceExceptionResolver(new SQLStateResolver("23505"))
+                        .batchSize(EVENTS_PER_READ));
         return new EmbeddedEventStore(
                 EmbeddedEventStore.builder().storageEngine(storage).optimizeEventConsumption(false)) {
             @Override
@@ -126,8 +131,16 @@ final class Stores {
     }
 
     private static final class Storage extends JdbcEventStorageEngine {
-        Storage(Builder builder) {
+        private final ReplayCache cache;
+
+        Storage(ReplayCache cache, Builder builder) {
             super(builder);
+            this.cache = cache;
+        }
+
+        @Override
+        public Optional<DomainEventMessage<?>> readSnapshot(String aggregateId) {
+            return cache.snapshotOf(aggregateId);
         }
 
         /** Rules choose event IDs, because one event of a decision names another as its cause. Axon would make up its own. */

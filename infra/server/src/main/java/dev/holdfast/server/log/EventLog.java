@@ -26,6 +26,15 @@ public final class EventLog {
         return sql.query(SELECT + "where position = any(?) order by position", StoredEvent::read, array);
     }
 
+    /** One aggregate's events after a sequence number, as far as they have positions. */
+    public List<StoredEvent> ofAggregate(String aggregateId, long afterSequence) {
+        return sql.query(
+                SELECT + "where aggregate_id = ? and sequence > ? and position is not null order by sequence",
+                StoredEvent::read,
+                aggregateId,
+                afterSequence);
+    }
+
     public Optional<StoredEvent> find(EventId id) {
         return sql.query(SELECT + "where id = ?", StoredEvent::read, id).stream()
                 .findFirst();

@@ -2,11 +2,9 @@ package dev.holdfast.system.benchmark;
 
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.NbdClient;
-import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Sandbox;
 import dev.holdfast.system.harness.Volume;
@@ -38,9 +36,7 @@ final class AttachTime {
     void measure(Report report) {
         Volume volume = cluster.createVolume("attach", Size.gibibytes(1), REPLICAS);
         List<Program> servers = new ArrayList<>();
-        List<Integer> ports =
-                IntStream.range(0, REPLICAS).mapToObj(unused -> Ports.free()).toList();
-        ports.forEach(port -> servers.add(serveReplica(port)));
+        IntStream.range(0, REPLICAS).forEach(index -> servers.add(serveReplica(index)));
         Samples ours = new Samples();
         Samples byHand = new Samples();
         for (int round = -WARM_UP; round < ROUNDS; round++) {
@@ -51,7 +47,7 @@ final class AttachTime {
             });
             volume.detach();
             List<Program> started = new ArrayList<>();
-            (round < 0 ? new Samples() : byHand).time(() -> startByHand(ports, started));
+            (round < 0 ? new Samples() : byHand).time(() -> startByHand(started));
             started.forEach(Program::kill);
             Stream.of("engine", "frontend", "gate").map(this::socket).forEach(FileTree::delete);
         }
@@ -60,27 +56,25 @@ final class AttachTime {
         report.atMost("attach / by hand", ours.median() / byHand.median(), 10, "x", ours + " / " + byHand);
     }
 
-    private Program serveReplica(int port) {
-        Path file = sandbox.root().resolve(port + ".qcow2");
+    /** On a Unix socket, since the daemon's own TCP listener would slow the baseline with Nagle's algorithm. */
+    private Program serveReplica(int index) {
+        String name = "replica-" + index;
+        Path file = sandbox.root().resolve(name + ".qcow2");
         sandbox.run("qemu-img", "create", "-f", "qcow2", file, "1G");
-        Program server = sandbox.start(daemon(
-                "driver=qcow2,file.driver=file,file.filename=" + file,
-                "addr.type=inet,addr.host=" + Ports.LOOPBACK + ",addr.port=" + port));
-        Await.until(
-                "a replica server",
-                () -> sandbox.start(List.of("nbdinfo", "--size", "nbd://" + Ports.LOOPBACK + ":" + port + "/top"))
-                                .awaitExit()
-                        == 0);
-        return server;
+        return start(
+                name,
+                daemon(
+                        "driver=qcow2,file.driver=file,file.filename=" + file,
+                        "addr.type=unix,addr.path=" + socket(name)));
     }
 
-    private void startByHand(List<Integer> ports, List<Program> started) throws IOException {
+    private void startByHand(List<Program> started) throws IOException {
         StringBuilder quorum = new StringBuilder(
-                "driver=raw,file.driver=quorum,file.read-pattern=fifo,file.vote-threshold=" + ports.size());
-        for (int i = 0; i < ports.size(); i++) {
-            quorum.append(",@.driver=nbd,@.export=top,@.server.type=inet,@.server.host=%s,@.server.port=%d"
-                    .formatted(Ports.LOOPBACK, ports.get(i))
-                    .replace("@", "file.children." + i));
+                "driver=raw,file.driver=quorum,file.read-pattern=fifo,file.vote-threshold=" + REPLICAS);
+        for (int i = 0; i < REPLICAS; i++) {
+            quorum.append(",@.driver=nbd,@.export=top,@.server.type=unix,@.server.path="
+                            .replace("@", "file.children." + i))
+                    .append(socket("replica-" + i));
         }
         started.add(start("engine", daemon(quorum.toString(), "addr.type=unix,addr.path=" + socket("engine"))));
         started.add(start(

@@ -40,6 +40,7 @@ public final class Aggregates {
         return switch (type) {
             case CLUSTER -> new ClusterAggregate();
             case NODE -> new NodeAggregate();
+            case REQUEST -> throw new IllegalArgumentException("A refused request takes no commands");
             case VOLUME -> new VolumeAggregate();
             case VOLUME_NAME -> new NameAggregate();
         };

@@ -4,6 +4,8 @@ package dev.holdfast.commands.event;
 public enum AggregateType {
     CLUSTER,
     NODE,
+    /** A request that was refused. It has one event, and no rules. */
+    REQUEST,
     VOLUME,
     VOLUME_NAME
 }

@@ -10,4 +10,5 @@ public sealed interface Event
                 RebuildEvent,
                 EngineEvent,
                 OrderEvent,
-                OperationEvent {}
+                OperationEvent,
+                RequestEvent {}

@@ -4,6 +4,7 @@ import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -108,6 +109,9 @@ public final class Projector {
     }
 
     private static @Nullable String volumeOf(Logged logged) {
+        if (logged.event() instanceof RequestRefused refused && refused.volume() != null) {
+            return refused.volume().value();
+        }
         boolean ofVolume =
                 logged.aggregateType() == AggregateType.VOLUME || logged.aggregateType() == AggregateType.VOLUME_NAME;
         return ofVolume ? logged.recorded().subject() : null;

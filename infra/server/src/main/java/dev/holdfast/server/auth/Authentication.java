@@ -36,12 +36,12 @@ final class Authentication {
                 .orElseThrow(() -> RefusalCode.UNAUTHENTICATED
                         .because("The token is unknown or has expired.", hint(needed))
                         .exception());
+        caller.is(holder);
         if (holder.role() != needed) {
             throw RefusalCode.FORBIDDEN
                     .because("This route is not for the role '" + TypeNames.spell(holder.role()) + "'.", hint(needed))
                     .exception();
         }
-        caller.is(holder);
     }
 
     private static String hint(Role needed) {

@@ -8,6 +8,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
 import jakarta.enterprise.context.RequestScoped;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Who is making the current request. */
@@ -22,6 +23,11 @@ public class Caller {
     public Origin origin() {
         Credentials.Holder known = requireNonNull(holder);
         return Origin.of(known.role() == Role.NODE ? Actor.of(node().name()) : new Actor(known.name()));
+    }
+
+    /** Empty if the request has no valid token. */
+    public Optional<Actor> actor() {
+        return holder == null ? Optional.empty() : Optional.of(origin().actor());
     }
 
     public NodeRef node() {

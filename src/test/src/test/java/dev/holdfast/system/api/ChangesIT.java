@@ -112,13 +112,13 @@ final class ChangesIT {
         Api keyed = api.with("Idempotency-Key", "create once");
         JsonNode first = keyed.succeed("PUT", DATA, SMALL);
         api.succeed("DELETE", DATA, "");
-        long events = cluster.server().database().eventCount();
+        long events = cluster.server().database().decisionCount();
 
         assertThat(keyed.succeed("PUT", DATA, SMALL)).isEqualTo(first);
         assertRefused(keyed.send("PUT", DATA, "{'size': '2Mi'}"), 422, "idempotency-key-reused", "create once");
         assertRefused(keyed.send("DELETE", DATA, ""), 422, "idempotency-key-reused");
         expect(404, api.get(DATA));
-        assertThat(cluster.server().database().eventCount()).isEqualTo(events);
+        assertThat(cluster.server().database().decisionCount()).isEqualTo(events);
     }
 
     @Test
@@ -273,7 +273,7 @@ final class ChangesIT {
 
     private void assertEveryChangeIsRefused(Api stale) {
         String replica = api.get(DATA).at("/replicas/0/id");
-        long events = cluster.server().database().eventCount();
+        long events = cluster.server().database().decisionCount();
         assertThat(List.of(
                         stale.send("PUT", DATA, SMALL),
                         stale.send("PATCH", DATA, "{'replicaCount': 2}"),
@@ -283,7 +283,7 @@ final class ChangesIT {
                         stale.send("DELETE", DATA + "/replicas/" + replica, ""),
                         stale.send("DELETE", DATA, "")))
                 .allSatisfy(answer -> assertRefused(answer, 412, "precondition-failed", "If-Match"));
-        assertThat(cluster.server().database().eventCount()).isEqualTo(events);
+        assertThat(cluster.server().database().decisionCount()).isEqualTo(events);
     }
 
     private static void assertOneWins(List<Answer> answers, Consumer<Answer> loss) {

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Bad input and wrong tokens get a problem document with the cause and the fix. Nothing here writes an event. */
+/** Bad input and wrong tokens get a problem document with the cause and the fix. Nothing here changes anything. */
 final class RefusalsIT {
     private static final String DATA = "/v1/volumes/data";
     private static final String NEW = "/v1/volumes/new";
@@ -43,12 +43,12 @@ final class RefusalsIT {
     @BeforeEach
     void createAVolume() {
         create = api.succeed("PUT", DATA, SMALL).get("id").asText();
-        events = cluster.server().database().eventCount();
+        events = cluster.server().database().decisionCount();
     }
 
     @AfterEach
     void requireNoNewEvent() {
-        assertThat(cluster.server().database().eventCount()).as("events").isEqualTo(events);
+        assertThat(cluster.server().database().decisionCount()).as("events").isEqualTo(events);
     }
 
     @Test

@@ -42,6 +42,12 @@ public record Database(int port, String name, String password) {
         return Long.parseLong(column("select count(*) from events").get(0));
     }
 
+    /** Like {@link #eventCount}, without the records of refused requests. */
+    public long decisionCount() {
+        return Long.parseLong(column("select count(*) from events where aggregate_type <> 'request'")
+                .get(0));
+    }
+
     /** Stops every saga, and nothing else, until the connection is closed. */
     public Connection holdSagas() throws SQLException {
         Connection connection = connect();

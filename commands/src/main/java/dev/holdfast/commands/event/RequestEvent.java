@@ -1,0 +1,29 @@
+package dev.holdfast.commands.event;
+
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.value.VolumeName;
+import org.jspecify.annotations.Nullable;
+
+/** Events of a request that changed nothing. Each is an aggregate of its own, so it contends with nothing and raises no revision. */
+public sealed interface RequestEvent extends Event {
+    /**
+     * A destructive request was turned down.
+     *
+     * @param path without its query
+     * @param code the refusal's, as text, since a later release may have more of them
+     * @param note the caller's {@code Holdfast-Reason}
+     * @param unrecorded how many of the caller's refusals the limit on their rate has left out since the last one on record
+     */
+    @TypeName("request.refused")
+    record RequestRefused(
+            String method,
+            String path,
+            @Nullable VolumeName volume,
+            @Nullable NodeName node,
+            String code,
+            String detail,
+            @Nullable String note,
+            long unrecorded)
+            implements RequestEvent {}
+}

@@ -31,7 +31,7 @@ public interface Saga {
     /** How long the step may take before the volume is told to give up on it. Empty means that it has another exit. */
     Optional<Duration> patience(Step step);
 
-    /** Empty for the operations that are over in one decision. */
+    /** Empty for the operations that are over in one decision, and for those of a node or the cluster. */
     static Optional<Saga> of(OperationKind kind) {
         return Optional.ofNullable(
                 switch (kind) {
@@ -45,7 +45,7 @@ public interface Saga {
                     case REJOIN -> new RejoinSaga();
                     case REMOVE_REPLICA -> new RemoveReplicaSaga();
                     case RECONCILE -> new ReconcileSaga();
-                    case UPDATE, SALVAGE, SETTINGS -> null;
+                    default -> null;
                 });
     }
 

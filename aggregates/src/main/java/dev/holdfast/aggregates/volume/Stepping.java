@@ -39,6 +39,7 @@ final class Stepping {
             case VERIFY_SURVIVOR -> new Deleting.VerifySurvivor();
             case AWAIT_MEND -> new Reconciling.AwaitMend();
             case DELETE_REPLICAS -> new Deleting.DeleteReplicas();
+            default -> throw new IllegalArgumentException(step + " is no step of a volume");
         };
     }
 

@@ -2,8 +2,12 @@ package dev.holdfast.commands.event;
 
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Events of the cluster. */
 public sealed interface ClusterEvent extends Event {
@@ -15,4 +19,26 @@ public sealed interface ClusterEvent extends Event {
 
     @TypeName("cluster.settings-changed")
     record SettingsChanged(Settings settings) implements ClusterEvent {}
+
+    /**
+     * {@code lose} names the volumes that may be lost with the node. With {@code drain}, its replicas are built elsewhere
+     * first, on {@code successor} if they fit there.
+     */
+    @TypeName("cluster.node-removal-requested")
+    record NodeRemovalRequested(
+            NodeRef node,
+            List<VolumeId> lose,
+            boolean drain,
+            @Nullable NodeRef successor) implements ClusterEvent {}
+
+    /** Its identity is refused for good, and its name is free. */
+    @TypeName("cluster.node-removed")
+    record NodeRemoved(NodeRef node) implements ClusterEvent {}
+
+    /** {@code scope} is a digest of the volumes and the version, which voids the confirmation when they change. */
+    @TypeName("internal.cluster.uninstall-offered")
+    record UninstallOffered(String confirmationHash, String scope, Instant expiresAt) implements ClusterEvent {}
+
+    @TypeName("cluster.uninstall-started")
+    record UninstallStarted(List<VolumeId> volumeIds) implements ClusterEvent {}
 }

@@ -11,4 +11,7 @@ public sealed interface Event
                 EngineEvent,
                 OrderEvent,
                 OperationEvent,
+                NodeOrderEvent,
+                RingEvent,
+                UpgradeEvent,
                 RequestEvent {}

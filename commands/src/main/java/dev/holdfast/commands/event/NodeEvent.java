@@ -33,4 +33,20 @@ public sealed interface NodeEvent extends Event {
 
     @TypeName("node.slot-released")
     record SlotReleased(OperationId rebuildId) implements NodeEvent {}
+
+    /** A cordoned node takes no new replica. */
+    @TypeName("node.cordon-changed")
+    record CordonChanged(boolean cordoned) implements NodeEvent {}
+
+    /** It takes the place of the zone that the agent gives. Without one, the agent's counts again. */
+    @TypeName("node.zone-assigned")
+    record ZoneAssigned(@Nullable Tag zone) implements NodeEvent {}
+
+    /** {@code wasCordoned} is what a cancelled drain goes back to. */
+    @TypeName("node.drain-started")
+    record DrainStarted(OperationId drainId, Size reservedBytes, boolean wasCordoned) implements NodeEvent {}
+
+    /** The node's last event. It holds no replica, and never will again. */
+    @TypeName("node.retired")
+    record NodeRetired() implements NodeEvent {}
 }

@@ -90,4 +90,8 @@ public sealed interface VolumeEvent extends Event {
     /** {@code clean} is false when no flush was confirmed. Unflushed writes may then be lost, as in a power cut. */
     @TypeName("volume.detached")
     record VolumeDetached(AttachmentId attachmentId, NodeRef node, boolean clean) implements VolumeEvent {}
+
+    /** Its last in-sync replica went with a node whose removal named the volume. It can only be salvaged or deleted. */
+    @TypeName("volume.lost")
+    record VolumeLost(ReplicaId replicaId, NodeRef node) implements VolumeEvent {}
 }

@@ -14,5 +14,20 @@ public enum OperationKind {
     REMOVE_REPLICA,
     SALVAGE,
     RECONCILE,
-    SETTINGS
+    SETTINGS,
+    WRITE_OFF,
+    CORDON,
+    UNCORDON,
+    DRAIN,
+    REMOVE_NODE,
+    JOIN,
+    ENABLE_RING,
+    REPAIR_RING,
+    RECOVER_RING,
+    UPGRADE,
+    PAUSE,
+    RESUME,
+    ROLLBACK,
+    FINALISE,
+    UNINSTALL
 }

@@ -19,6 +19,10 @@ public record Reason(Code code, String detail, @Nullable EventId eventId) {
         /** No in-sync replica could be used. */
         VOLUME_FAULTED,
         /** The gate or the frontend died, or no engine would start. */
-        ATTACHMENT_LOST
+        ATTACHMENT_LOST,
+        /** Too few voters were up for the change. */
+        NO_QUORUM,
+        /** A node or a volume was not healthy in time after a node's upgrade. */
+        GATE_FAILED
     }
 }

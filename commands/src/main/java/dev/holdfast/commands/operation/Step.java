@@ -39,5 +39,43 @@ public enum Step {
     /** Wait for the order that mends a difference between a node and the record. */
     AWAIT_MEND,
     /** Delete the files that the operation removes or leaves behind. */
-    DELETE_REPLICAS
+    DELETE_REPLICAS,
+    /** Wait until each of a node's replicas has been built elsewhere, and no volume is attached there. */
+    DRAIN,
+    /** Have each volume give up what it has on a node that is being removed. */
+    RELEASE_VOLUMES,
+    /** Wait until no other operation changes the voters. */
+    AWAIT_TURN,
+    /** Have each voter confirm that it runs, and that its file can be read. */
+    CHECK_RING,
+    /** Stop Pacemaker on the node that leaves. */
+    STAND_DOWN,
+    /** Write the new nodelist on each voter. */
+    WRITE_RING,
+    /** Reload, and have each voter confirm its running ring. */
+    RELOAD_RING,
+    /** Start corosync on the new voter, and wait for its vote. */
+    START_VOTER,
+    /** Stop corosync on the nodes that leave, and wipe their files and keys. */
+    WIPE_LEAVER,
+    /** Purge Pacemaker's list on each voter. A voter that is away does this, and all before it, when it returns. */
+    CONFIRM_RING,
+    /** End the membership, and with it the node's credential. */
+    DROP_MEMBER,
+    /** Have each node confirm that the release is whole. */
+    CHECK_RELEASES,
+    /** Run the other release's agent, which starts a replica server beside the old one. */
+    SWITCH_AGENT,
+    /** Reconfigure the node's volumes, which moves their replicas and engines to the other release. */
+    REPLACE_ENGINES,
+    /** Wait until the node runs the release and every volume is healthy. */
+    AWAIT_HEALTH,
+    /** Stop the old replica server, and end the release's trial. */
+    SETTLE_RELEASE,
+    /** Wait until the upgrade is resumed. */
+    AWAIT_RESUME,
+    /** Wait until a node of the old version has been drained and removed. */
+    REPLACE_NODE,
+    /** Delete the volumes that an uninstall was confirmed for. */
+    DELETE_VOLUMES
 }

@@ -1,8 +1,10 @@
 package dev.holdfast.api.client;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.NodeProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.order.Finding;
 import java.net.URI;
 import java.time.Duration;
@@ -50,5 +52,21 @@ public final class AgentClient {
 
     private byte[] post(String path, Object body, int waitSeconds) {
         return http.call("POST", path, body, Map.of(), Duration.ofSeconds(waitSeconds));
+    }
+
+    public NodeProtocol.Orders poll(NodeProtocol.Poll poll) {
+        return Json.read(post(NodeProtocol.ORDERS, poll, poll.waitSeconds()), NodeProtocol.Orders.class);
+    }
+
+    public void answer(NodeProtocol.Result result) {
+        post(NodeProtocol.RESULTS, result, 0);
+    }
+
+    public void report(NodeReport report) {
+        post(NodeProtocol.REPORT, report, 0);
+    }
+
+    public NodeProtocol.RingSecrets share(NodeProtocol.RingSecrets offered) {
+        return Json.read(post(NodeProtocol.RING_SECRETS, offered, 0), NodeProtocol.RingSecrets.class);
     }
 }

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.NodeOrder;
+import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.TypeNames;
@@ -27,7 +29,8 @@ public final class Json {
     public static ObjectMapper configure(ObjectMapper mapper) {
         mapper.registerModule(new VocabularyModule());
         mapper.disable(SerializationFeature.FAIL_ON_EMPTY_BEANS);
-        for (Class<?> family : List.of(Order.class, Outcome.class, Finding.class, Difference.class)) {
+        for (Class<?> family : List.of(
+                Order.class, Outcome.class, Finding.class, Difference.class, NodeOrder.class, NodeOutcome.class)) {
             mapper.addMixIn(family, Tagged.class);
             TypeNames.of(family).forEach((name, type) -> mapper.registerSubtypes(new NamedType(type, name)));
         }

@@ -1,0 +1,88 @@
+package dev.holdfast.commands.ring;
+
+import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.RingEvent.RingAdopted;
+import dev.holdfast.commands.event.RingEvent.RingChanged;
+import dev.holdfast.commands.event.RingEvent.RingEnabled;
+import dev.holdfast.commands.event.RingEvent.RingFounded;
+import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
+import dev.holdfast.commands.event.RingEvent.RingRecoveryConfirmed;
+import dev.holdfast.commands.event.RingEvent.RingRepairRequested;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.value.NodeRef;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The ring as it is on record. {@code failedJoins} has the members whose last try for a seat came to nothing. */
+public record Ring(RingConfig config, boolean founded, int highestRingId, List<RingJoinFailed> failedJoins) {
+    public static @Nullable Ring fold(@Nullable Ring ring, Event event) {
+        if (event instanceof RingEnabled enabled) {
+            return new Ring(new RingConfig(enabled.name(), 0, List.of()), false, 0, List.of());
+        } else if (event instanceof RingAdopted adopted) {
+            return new Ring(adopted.config(), true, highestOf(adopted.config()), List.of());
+        }
+        return ring == null ? null : ring.on(event);
+    }
+
+    public Optional<String> joinFailureOf(NodeId node) {
+        return failedJoins.stream()
+                .filter(failed -> failed.node().id().equals(node))
+                .map(RingJoinFailed::detail)
+                .findFirst();
+    }
+
+    /** The seat that a member at these addresses gets: a ghost's, if that is who it was, or else a new one. */
+    public RingSeat seatFor(NodeRef node, List<String> addresses) {
+        return config.ghosts().stream()
+                .filter(ghost -> ghost.listensOn(addresses))
+                .findFirst()
+                .orElseGet(() -> new RingSeat(highestRingId + 1, node.name().value(), addresses, null))
+                .givenTo(node.id());
+    }
+
+    /** Why the seat cannot be given now. Its holder may never start, so the others have to keep the quorum without it. */
+    public Optional<String> objectionTo(RingSeat seat, Collection<NodeId> up) {
+        Quorum after = config.with(seat)
+                .quorum(up.stream().filter(node -> !seat.heldBy(node)).toList());
+        return config.seats().isEmpty() || after.votes() == config.seats().size() || after.quorate()
+                ? Optional.empty()
+                : Optional.of("Until " + seat.label() + " has started, the ring would have " + after + ".");
+    }
+
+    /** Why the seat cannot be taken away now. */
+    public Optional<String> objectionToDropping(RingSeat seat, Collection<NodeId> up) {
+        Quorum after = config.without(List.of(seat.ringId())).quorum(up);
+        if (!config.quorum(up).quorate()) {
+            return Optional.of("The ring has no quorum: " + config.quorum(up) + ".");
+        }
+        return after.quorate()
+                ? Optional.empty()
+                : Optional.of("Without " + seat.label() + ", the ring would have " + after + ".");
+    }
+
+    private Ring on(Event event) {
+        if (event instanceof RingChanged changed) {
+            return new Ring(
+                    changed.config(), founded, Math.max(highestRingId, highestOf(changed.config())), failedJoins);
+        } else if (event instanceof RingFounded) {
+            return new Ring(config, true, highestRingId, failedJoins);
+        } else if (event instanceof RingJoinFailed failed) {
+            return new Ring(
+                    config,
+                    founded,
+                    highestRingId,
+                    Stream.concat(failedJoins.stream(), Stream.of(failed)).toList());
+        }
+        return event instanceof RingRepairRequested || event instanceof RingRecoveryConfirmed
+                ? new Ring(config, founded, highestRingId, List.of())
+                : this;
+    }
+
+    private static int highestOf(RingConfig config) {
+        return config.seats().stream().mapToInt(RingSeat::ringId).max().orElse(0);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.holdfast.commands.upgrade;
+
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Version;
+import java.util.List;
+
+/**
+ * What an upgrade sets out to do.
+ *
+ * @param nodes in the order of their turns
+ * @param except the volumes that need not be healthy
+ * @param gateSeconds how long a node may take over each of its steps before the upgrade is rolled back
+ */
+public record UpgradePlan(
+        Version version, Strategy strategy, List<Turn> nodes, List<VolumeId> except, int gateSeconds) {
+    public static final int DEFAULT_GATE_SECONDS = 300;
+    private static final int MAX_GATE_SECONDS = 86_400;
+
+    /** How a node gets to the new version. */
+    public enum Strategy {
+        /** It switches to the release, which is installed on it. */
+        IN_PLACE,
+        /** It is drained and removed, in favour of nodes that run the version. */
+        REPLACE
+    }
+
+    public record Turn(NodeRef node, Version from) {}
+
+    public UpgradePlan {
+        if (gateSeconds < 1 || gateSeconds > MAX_GATE_SECONDS) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("gateSeconds cannot be " + gateSeconds + ".", "Choose 1 to " + MAX_GATE_SECONDS + ".")
+                    .exception();
+        }
+    }
+}

@@ -2,10 +2,12 @@ package dev.holdfast.projections.store;
 
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
-import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.projections.audit.Mentions;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
@@ -19,14 +21,17 @@ import dev.holdfast.projections.store.Rows.VolumeRow;
 import dev.holdfast.projections.volume.VolumeView;
 import jakarta.persistence.EntityManager;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Folds each event into the rows that it changes, in the transaction that advances the processor's token. */
 public final class Projector {
-    private final RowStore rows;
+    private final RowSink rows;
 
     public Projector(EntityManager entities, Documents documents) {
-        this.rows = new RowStore(entities, documents);
+        this(new RowStore(entities, documents));
+    }
+
+    Projector(RowSink rows) {
+        this.rows = rows;
     }
 
     /** Everything that users read. */
@@ -58,8 +63,13 @@ public final class Projector {
         }
         AuditRow audit = new AuditRow();
         audit.position = logged.position();
-        audit.volume = volumeOf(logged);
+        audit.volume = Mentions.volume(logged).orElse(null);
         audit.operation = operation == null ? null : operation.value();
+        audit.nodes = Mentions.nodes(logged).toArray(String[]::new);
+        audit.actor = logged.recorded().origin().actor().value();
+        audit.initiator = logged.recorded().origin().initiatedBy().value();
+        audit.type = TypeNames.named(logged.event().getClass()).value();
+        audit.time = logged.time();
         rows.insert(audit);
     }
 
@@ -97,23 +107,18 @@ public final class Projector {
     }
 
     private void projectOperation(OperationId id, Logged logged) {
-        OperationView operation = OperationView.fold(
-                rows.find(OperationRow.class, id.value(), OperationView.class).orElse(null), logged);
+        OperationView before =
+                rows.find(OperationRow.class, id.value(), OperationView.class).orElse(null);
+        if (before == null && !(logged.event() instanceof OperationStarted)) {
+            return; // Views in memory forget an operation that has ended.
+        }
+        OperationView operation = OperationView.fold(before, logged);
         rows.save(OperationRow.class, OperationRow::new, id.value(), operation, row -> {
             row.position = operation.header().position();
-            row.volume = volumeOf(logged);
+            row.volume = Mentions.volume(logged).orElse(null);
             row.removes = logged.event() instanceof RemovalRequested removal
                     ? removal.replicaId().value()
                     : row.removes;
         });
-    }
-
-    private static @Nullable String volumeOf(Logged logged) {
-        if (logged.event() instanceof RequestRefused refused && refused.volume() != null) {
-            return refused.volume().value();
-        }
-        boolean ofVolume =
-                logged.aggregateType() == AggregateType.VOLUME || logged.aggregateType() == AggregateType.VOLUME_NAME;
-        return ofVolume ? logged.recorded().subject() : null;
     }
 }

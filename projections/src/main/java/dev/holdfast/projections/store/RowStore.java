@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Reads and writes views in the caller's transaction. */
-final class RowStore {
+final class RowStore implements RowSink {
     private final EntityManager entities;
     private final Documents documents;
 
@@ -16,7 +16,8 @@ final class RowStore {
         this.documents = documents;
     }
 
-    <V> Optional<V> find(Class<? extends DocumentRow> row, String id, Class<V> view) {
+    @Override
+    public <V> Optional<V> find(Class<? extends DocumentRow> row, String id, Class<V> view) {
         return Optional.ofNullable(entities.find(row, id)).map(found -> documents.read(found.document, view));
     }
 
@@ -36,7 +37,9 @@ final class RowStore {
         return typed.getResultList();
     }
 
-    <R extends DocumentRow> void save(Class<R> type, Supplier<R> blank, String id, Object view, Consumer<R> index) {
+    @Override
+    public <R extends DocumentRow> void save(
+            Class<R> type, Supplier<R> blank, String id, Object view, Consumer<R> index) {
         R found = entities.find(type, id);
         R row = found == null ? blank.get() : found;
         row.id = id;
@@ -47,11 +50,13 @@ final class RowStore {
         }
     }
 
-    void insert(Object row) {
+    @Override
+    public void insert(Object row) {
         entities.persist(row);
     }
 
-    void remove(Class<? extends DocumentRow> type, String id) {
+    @Override
+    public void remove(Class<? extends DocumentRow> type, String id) {
         Optional.ofNullable(entities.find(type, id)).ifPresent(entities::remove);
     }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.projections.store;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Table;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of the views. */
@@ -63,5 +64,20 @@ final class Rows {
 
         @Nullable
         String operation;
+
+        /** This and the rest are null in rows that an earlier release wrote, until the view has been replayed. */
+        String @Nullable [] nodes;
+
+        @Nullable
+        String actor;
+
+        @Nullable
+        String initiator;
+
+        @Nullable
+        String type;
+
+        @Nullable
+        Instant time;
     }
 }

@@ -1,0 +1,100 @@
+package dev.holdfast.projections.store;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.persistence.Column;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table of {@link Rows} as plain columns, read from its mapping, so that a replay covers every view without a list of its own. */
+public final class ViewTable {
+    private static final Map<Class<?>, ViewTable> BY_ROW = Stream.of(Rows.class.getDeclaredClasses())
+            .filter(row -> row.isAnnotationPresent(Table.class))
+            .collect(Collectors.toMap(row -> row, ViewTable::new));
+
+    private final Class<?> row;
+    private final List<Field> fields;
+
+    private ViewTable(Class<?> row) {
+        this.row = row;
+        this.fields = Stream.of(row.getSuperclass(), row)
+                .flatMap(type -> Stream.of(type.getDeclaredFields()))
+                // Hibernate adds fields of its own, whose names start with a dollar.
+                .filter(field -> !Modifier.isStatic(field.getModifiers())
+                        && !field.getName().startsWith("$"))
+                .sorted(Comparator.comparing(field -> !field.isAnnotationPresent(Id.class)))
+                .toList();
+        fields.forEach(field -> field.setAccessible(true));
+    }
+
+    /** By name. */
+    public static List<ViewTable> all() {
+        return BY_ROW.values().stream()
+                .sorted(Comparator.comparing(ViewTable::name))
+                .toList();
+    }
+
+    static ViewTable of(Class<?> row) {
+        return requireNonNull(BY_ROW.get(row));
+    }
+
+    public String name() {
+        return row.getAnnotation(Table.class).name();
+    }
+
+    /** What users call it, such as {@code volumes}. */
+    public String view() {
+        return name().replaceFirst("^view_", "");
+    }
+
+    /** The key comes first. */
+    public List<String> columns() {
+        return fields.stream().map(ViewTable::column).toList();
+    }
+
+    /** Whether it holds documents, which a fold reads back and replaces. Other tables are only added to. */
+    public boolean holdsDocuments() {
+        return DocumentRow.class.isAssignableFrom(row);
+    }
+
+    List<@Nullable Object> valuesOf(Object instance) {
+        List<@Nullable Object> values = new ArrayList<>(fields.size());
+        try {
+            for (Field field : fields) {
+                values.add(field.get(instance));
+            }
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+        return values;
+    }
+
+    DocumentRow rowOf(List<@Nullable Object> values) {
+        try {
+            Constructor<?> blank = row.getDeclaredConstructor();
+            blank.setAccessible(true);
+            DocumentRow instance = (DocumentRow) blank.newInstance();
+            for (int i = 0; i < fields.size(); i++) {
+                fields.get(i).set(instance, values.get(i));
+            }
+            return instance;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static String column(Field field) {
+        Column column = field.getAnnotation(Column.class);
+        return column == null || column.name().isEmpty() ? field.getName() : column.name();
+    }
+}

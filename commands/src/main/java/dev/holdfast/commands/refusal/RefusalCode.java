@@ -33,6 +33,7 @@ public enum RefusalCode {
     NOT_CANCELLABLE(409, false),
     WRONG_CLUSTER(409, false),
     LOG_BEHIND(409, false),
+    TOPIC_IN_USE(409, false),
     NODE_LEAVING(409, false),
     CLUSTER_BUSY(409, true),
     NO_QUORUM(409, true),
@@ -45,6 +46,7 @@ public enum RefusalCode {
     PRECONDITION_FAILED(412, false),
     BODY_TOO_LARGE(413, false),
     IDEMPOTENCY_KEY_REUSED(422, false),
+    KAFKA_FAILED(424, true),
     INTERNAL_ERROR(500, true),
     UNAVAILABLE(503, true);
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.cli.demo.DemoCommand;
 import dev.holdfast.cli.events.EventsCommand;
+import dev.holdfast.cli.kafka.KafkaCommands;
 import dev.holdfast.cli.local.UpCommand;
 import dev.holdfast.cli.node.NodeCommands;
 import dev.holdfast.cli.operation.OperationCommands;
@@ -83,6 +84,7 @@ public final class Cli {
                 new OperationCommands(context),
                 new SettingsCommands(context),
                 new EventsCommand(context),
+                new KafkaCommands(context),
                 new VersionCommand(context));
         String first = arguments.get(0);
         for (Object candidate : all) {

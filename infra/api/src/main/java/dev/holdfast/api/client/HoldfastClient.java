@@ -2,6 +2,8 @@ package dev.holdfast.api.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.api.feed.RepublishRequest;
+import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.DetachRequest;
@@ -122,6 +124,11 @@ public final class HoldfastClient {
 
     public List<EventInfo> events(@Nullable VolumeName volume) {
         return all("/v1/events", filter(volume), EventInfo.class);
+    }
+
+    /** Copies the next slice of the log to a topic. */
+    public Republished republish(RepublishRequest request) {
+        return Json.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
     }
 
     public JoinToken createJoinToken() {

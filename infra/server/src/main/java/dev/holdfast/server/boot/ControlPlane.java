@@ -10,8 +10,10 @@ import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.axon.Axon;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.axon.Processors;
+import dev.holdfast.server.health.Lags;
 import dev.holdfast.server.http.IdempotencyKeys;
 import dev.holdfast.server.kafka.KafkaFeed;
+import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.saga.Deadlines;
@@ -47,6 +49,8 @@ final class ControlPlane {
             Liveness liveness,
             Planning planning,
             IdempotencyKeys keys,
+            StateFeed state,
+            Lags lags,
             KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
         stops.push(feed::close);
@@ -59,6 +63,8 @@ final class ControlPlane {
         stops.push(Ticker.every(Liveness.TICK, "liveness", liveness::tick)::stop);
         stops.push(planning.start()::stop);
         stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
+        stops.push(state.start());
+        stops.push(lags.start()::stop);
         LOG.info("The control plane is running.");
     }
 

@@ -1,6 +1,7 @@
 package dev.holdfast.server.boot;
 
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.server.kafka.KafkaSettings;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -13,8 +14,6 @@ public record Launch(
         String serverId,
         String adminToken,
         Settings firstSettings,
-        String kafkaBootstrap,
-        boolean embeddedKafka,
-        int kafkaPartitions,
+        KafkaSettings kafka,
         CompletableFuture<?> kafkaStarted,
         int expectNodes) {}

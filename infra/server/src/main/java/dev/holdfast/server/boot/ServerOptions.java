@@ -3,8 +3,11 @@ package dev.holdfast.server.boot;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.server.kafka.ClientFile;
+import dev.holdfast.server.kafka.KafkaSettings;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -62,6 +65,26 @@ public final class ServerOptions {
     int kafkaPartitions = 6;
 
     @Option(
+            names = "--kafka-retention-days",
+            paramLabel = "N",
+            description = "How long holdfast.events keeps an event, if it has to be created. 0 is for ever.")
+    int kafkaRetentionDays;
+
+    @Option(
+            names = "--kafka-replication-factor",
+            paramLabel = "N",
+            description = "Of the topics that have to be created. Default: the broker's.")
+    @Nullable
+    Short kafkaReplicationFactor;
+
+    @Option(
+            names = "--kafka-config",
+            paramLabel = "FILE",
+            description = "Java properties with an external Kafka's TLS and SASL settings.")
+    @Nullable
+    Path kafkaConfig;
+
+    @Option(
             names = "--replenish-after-seconds",
             paramLabel = "N",
             description = "That setting's first value, in a new cluster.")
@@ -113,11 +136,9 @@ public final class ServerOptions {
         checkRange("--kafka-port", kafkaPort, 1, 65_535);
         checkRange("--kafka-partitions", kafkaPartitions, 1, 1_000);
         checkRange("--expect-nodes", expectNodes, 0, 100_000);
-        if (kafkaBootstrap == null && port == kafkaPort) {
+        checkRange("--kafka-retention-days", kafkaRetentionDays, 0, 36_500);
+        if (kafkaBootstrap == null && kafkaConfig == null && port == kafkaPort) {
             throw new StartupException("--port and --kafka-port are both " + port + ". Give each its own.");
-        }
-        if (kafkaBootstrap != null && !kafkaBootstrap.matches("[^,\\s/]+:\\d{1,5}(\\s*,\\s*[^,\\s/]+:\\d{1,5})*")) {
-            throw new StartupException("--kafka-bootstrap must be HOST:PORT, or several separated by commas.");
         }
         if (databaseUrl != null && !databaseUrl.startsWith("jdbc:postgresql:")) {
             throw new StartupException("--database-url must have the form jdbc:postgresql://HOST:PORT/DATABASE.");
@@ -127,6 +148,29 @@ public final class ServerOptions {
         } catch (RefusedException e) {
             throw new StartupException("--replenish-after-seconds: " + e.getMessage(), e);
         }
+    }
+
+    KafkaSettings kafka() {
+        Map<String, String> client = kafkaConfig == null ? Map.of() : ClientFile.read(kafkaConfig);
+        String external = kafkaBootstrap == null ? client.get(ClientFile.BOOTSTRAP) : kafkaBootstrap;
+        if (external == null && kafkaConfig != null) {
+            throw new StartupException(
+                    "--kafka-config is for an external Kafka. Give --kafka-bootstrap, or bootstrap.servers in the file.");
+        }
+        if (external != null && !external.matches("[^,\\s/]+:\\d{1,5}(\\s*,\\s*[^,\\s/]+:\\d{1,5})*")) {
+            throw new StartupException((kafkaBootstrap == null ? ClientFile.BOOTSTRAP : "--kafka-bootstrap")
+                    + " must be HOST:PORT, or several separated by commas.");
+        }
+        if (kafkaReplicationFactor != null) {
+            checkRange("--kafka-replication-factor", kafkaReplicationFactor, 1, external == null ? 1 : 100);
+        }
+        return new KafkaSettings(
+                external == null ? Ports.LOOPBACK + ":" + kafkaPort : external,
+                external == null,
+                kafkaPartitions,
+                kafkaReplicationFactor,
+                kafkaRetentionDays,
+                client);
     }
 
     Settings firstSettings() {

@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Ticker;
 import io.quarkus.runtime.Quarkus;
@@ -48,17 +49,13 @@ final class ServerProcess {
         Ports.requireFree(options.host, options.port, "--port");
         String serverId = directory.keep("server.id", () -> UUID.randomUUID().toString());
         String adminToken = directory.keep("admin.token", Secrets::create);
-        String brokers = options.kafkaBootstrap == null ? startKafka() : options.kafkaBootstrap;
+        KafkaSettings brokers = options.kafka();
+        if (brokers.embedded()) {
+            startKafka();
+        }
         configureQuarkus(openDatabase());
-        launch = new Launch(
-                serverId,
-                adminToken,
-                options.firstSettings(),
-                brokers,
-                options.kafkaBootstrap == null,
-                options.kafkaPartitions,
-                kafka,
-                options.expectNodes);
+        launch = new Launch(serverId, adminToken, options.firstSettings(), brokers, kafka, options.expectNodes);
+
         Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
         // Quarkus refuses a malformed URL with an empty answer. The API makes the same check, and says why.
         System.setProperty("vertx.disableURIValidation", "true");
@@ -66,7 +63,7 @@ final class ServerProcess {
     }
 
     /** In the background: it is the slowest part, and nothing but the feed waits for it. */
-    private String startKafka() {
+    private void startKafka() {
         Ports.requireFree(Ports.LOOPBACK, options.kafkaPort, "--kafka-port");
         kafka = CompletableFuture.supplyAsync(
                 () -> Optional.of(EmbeddedKafka.start(directory.resolve("kafka"), options.kafkaPort)), task -> {
@@ -74,7 +71,6 @@ final class ServerProcess {
                     thread.setDaemon(true);
                     thread.start();
                 });
-        return Ports.LOOPBACK + ":" + options.kafkaPort;
     }
 
     private Database openDatabase() {

@@ -1,6 +1,8 @@
 package dev.holdfast.server.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.feed.RepublishRequest;
+import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.DetachRequest;
@@ -37,9 +39,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class WireSchemas {
     private static final List<Class<?>> REQUESTS = List.of(
-            VolumeRequest.class, AttachRequest.class, DetachRequest.class, SalvageRequest.class, SettingsPatch.class);
+            RepublishRequest.class,
+            VolumeRequest.class,
+            AttachRequest.class,
+            DetachRequest.class,
+            SalvageRequest.class,
+            SettingsPatch.class);
     private static final List<Class<?>> ANSWERS =
-            List.of(ChangeResult.class, Problem.class, Settings.class, JoinToken.class);
+            List.of(Republished.class, ChangeResult.class, Problem.class, Settings.class, JoinToken.class);
     private static final List<Class<?>> PAGED =
             List.of(VolumeInfo.class, NodeInfo.class, OperationInfo.class, EventInfo.class);
 

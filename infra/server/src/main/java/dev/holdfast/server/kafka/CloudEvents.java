@@ -1,44 +1,107 @@
 package dev.holdfast.server.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.log.StoredEvent;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HexFormat;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
-/** An event as a CloudEvent 1.0 in structured JSON mode. Its {@code data} is the stored payload. */
-final class CloudEvents {
-    static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
+/** Kafka records that are CloudEvents 1.0 in structured JSON mode, from one cluster in one generation. */
+record CloudEvents(ClusterId cluster, int generation) {
+    /** With these two headers, the stored row can be made again from the record, byte for byte. */
+    static final String METADATA_HEADER = "holdfast-metadata";
 
-    /** Counts restores from backup, after which positions repeat. This release has no restore. */
-    private static final int GENERATION = 1;
+    static final String HASH_HEADER = "holdfast-hash";
 
-    private CloudEvents() {}
+    private static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
 
-    static byte[] of(ClusterId cluster, StoredEvent stored, Recorded recorded) {
+    /** Its {@code data} is the stored payload. */
+    ProducerRecord<byte[], byte[]> event(
+            String topic, @Nullable Integer partition, StoredEvent stored, Recorded recorded) {
         Origin origin = recorded.origin();
-        ObjectNode event = Json.MAPPER
-                .createObjectNode()
-                .put("specversion", "1.0")
-                .put("id", stored.id())
-                .put("source", "/clusters/" + cluster)
-                .put("type", stored.publicType())
-                .put("time", stored.time().toString())
-                .put("datacontenttype", "application/json");
-        Optional.ofNullable(recorded.subject()).ifPresent(subject -> event.put("subject", subject));
-        event.put("aggregatetype", stored.aggregateType())
+        ObjectNode event = envelope(stored.id(), stored.publicType(), stored.time(), recorded.subject())
+                .put("aggregatetype", stored.aggregateType())
                 .put("aggregateid", stored.aggregateId())
                 .put("aggregateseq", stored.sequence())
                 .put("position", stored.position())
-                .put("generation", GENERATION)
+                .put("generation", generation)
                 .put("actor", origin.actor().value())
                 .put("initiatedby", origin.initiatedBy().value());
         Optional.ofNullable(origin.operationId()).ifPresent(id -> event.put("operationid", id.value()));
         Optional.ofNullable(origin.causedBy()).ifPresent(id -> event.put("causedby", id.value()));
         event.set("data", Json.read(stored.payload(), JsonNode.class));
-        return Json.write(event);
+        ProducerRecord<byte[], byte[]> record = record(topic, partition, stored.aggregateId(), event);
+        record.headers()
+                .add(METADATA_HEADER, stored.metadata())
+                .add(HASH_HEADER, HexFormat.of().formatHex(stored.hash()).getBytes(UTF_8));
+        return record;
+    }
+
+    /** The state holds every event up to {@code position}, and may hold later ones. */
+    ProducerRecord<byte[], byte[]> state(Status status, long position, Instant now) {
+        TypeName type = TypeNames.named(status.data().getClass());
+        ObjectNode event = envelope(
+                        status.id() + "-" + generation + "-" + position,
+                        EventTypes.publicName(type.value(), type.revision()),
+                        now,
+                        status.name())
+                .put("aggregatetype", TypeNames.spell(status.type()))
+                .put("aggregateid", status.id())
+                .put("position", position)
+                .put("generation", generation);
+        event.set("data", Json.MAPPER.valueToTree(status.data()));
+        return record(Topics.STATE, null, status.id(), event);
+    }
+
+    static ProducerRecord<byte[], byte[]> tombstone(String id) {
+        return new ProducerRecord<>(Topics.STATE, id.getBytes(UTF_8), null);
+    }
+
+    /** Empty for a tombstone, and for whatever another cluster or program has put on the topic. */
+    Optional<JsonNode> own(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            return Optional.ofNullable(record.value() == null ? null : Json.MAPPER.readTree(record.value()))
+                    .filter(event -> event.path("source").asText().equals(source()));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private String source() {
+        return "/clusters/" + cluster;
+    }
+
+    private ObjectNode envelope(String id, String type, Instant time, @Nullable String subject) {
+        ObjectNode event = Json.MAPPER
+                .createObjectNode()
+                .put("specversion", "1.0")
+                .put("id", id)
+                .put("source", source())
+                .put("type", type)
+                .put("time", time.toString())
+                .put("datacontenttype", "application/json");
+        return subject == null ? event : event.put("subject", subject);
+    }
+
+    private static ProducerRecord<byte[], byte[]> record(
+            String topic, @Nullable Integer partition, String key, JsonNode event) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(topic, partition, key.getBytes(UTF_8), Json.write(event));
+        record.headers().add("content-type", CONTENT_TYPE.getBytes(UTF_8));
+        return record;
     }
 }

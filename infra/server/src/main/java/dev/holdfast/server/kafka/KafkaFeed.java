@@ -1,29 +1,15 @@
 package dev.holdfast.server.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.PositionedMessage;
-import dev.holdfast.server.log.StoredEvent;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.KafkaException;
 import org.axonframework.eventhandling.EventHandler;
 import org.axonframework.messaging.MetaData;
 import org.axonframework.messaging.unitofwork.CurrentUnitOfWork;
@@ -35,33 +21,25 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class KafkaFeed {
-    private static final String TOPIC = "holdfast.events";
-    private static final int PATIENCE_MILLIS = 8_000;
-
-    private final Launch launch;
+    private final Broker broker;
     private final EventLog log;
-    private volatile @Nullable Connected connected;
+    private volatile @Nullable Producer<byte[], byte[]> producer;
+    private volatile @Nullable ClusterId cluster;
 
-    private record Connected(Producer<byte[], byte[]> producer, ClusterId cluster) {}
-
-    KafkaFeed(Launch launch, EventLog log) {
-        this.launch = launch;
+    KafkaFeed(Broker broker, EventLog log) {
+        this.broker = broker;
         this.log = log;
     }
 
     @EventHandler
     void on(Event event, MetaData metadata) {
-        Connected kafka = connect();
-        StoredEvent stored = PositionedMessage.stored(metadata);
-        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                TOPIC,
-                stored.aggregateId().getBytes(UTF_8),
-                CloudEvents.of(
-                        kafka.cluster(),
-                        stored,
-                        PositionedMessage.logged(metadata).recorded()));
-        record.headers().add("content-type", CloudEvents.CONTENT_TYPE.getBytes(UTF_8));
-        Future<?> sent = kafka.producer().send(record);
+        Future<?> sent = connect()
+                .send(records()
+                        .event(
+                                Topics.EVENTS,
+                                null,
+                                PositionedMessage.stored(metadata),
+                                PositionedMessage.logged(metadata).recorded()));
         if (sent.isDone()) {
             // It may have failed before it was queued, and the events after it must not overtake it.
             await(sent);
@@ -70,96 +48,53 @@ public final class KafkaFeed {
         }
     }
 
-    /** An external Kafka is never waited for. The embedded one is ready once it has the topic. */
+    /** An external Kafka is never waited for. The embedded one is ready once it has the topics. */
     public boolean isReady() {
-        if (!launch.embeddedKafka()) {
-            return true;
-        }
         try {
-            return launch.kafkaStarted().isDone() && connect() != null;
+            return !broker.settings().embedded() || (broker.mayBeUp() && connect() != null);
         } catch (RuntimeException e) {
             return false;
         }
     }
 
     public synchronized void close() {
-        Connected kafka = connected;
-        connected = null;
-        if (kafka != null) {
-            kafka.producer().close(Duration.ZERO);
+        Producer<byte[], byte[]> open = producer;
+        producer = null;
+        if (open != null) {
+            open.close(Duration.ZERO);
         }
     }
 
-    private synchronized Connected connect() {
-        Connected kafka = connected;
-        if (kafka == null) {
-            createTopic();
-            ClusterId cluster =
-                    ((ClusterFounded) log.after(0, 1).get(0).decode().event()).clusterId();
-            Map<String, Object> settings = new HashMap<>(common());
-            settings.putAll(Map.of(
-                    "acks",
-                    "all",
-                    "enable.idempotence",
-                    true,
-                    "max.block.ms",
-                    PATIENCE_MILLIS,
-                    "delivery.timeout.ms",
-                    PATIENCE_MILLIS,
-                    "buffer.memory",
-                    8L << 20));
-            kafka = new Connected(
-                    new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()), cluster);
-            connected = kafka;
+    /** How this cluster's records are made. */
+    CloudEvents records() {
+        ClusterId known = cluster;
+        if (known == null) {
+            known = ((ClusterFounded) log.after(0, 1).get(0).decode().event()).clusterId();
+            cluster = known;
         }
-        return kafka;
+        return new CloudEvents(known, 1);
     }
 
-    private void createTopic() {
-        NewTopic topic = new NewTopic(TOPIC, Optional.of(launch.kafkaPartitions()), Optional.empty())
-                .configs(Map.of("retention.ms", "-1"));
-        Map<String, Object> settings = new HashMap<>(common());
-        settings.put("default.api.timeout.ms", PATIENCE_MILLIS);
-        try (Admin admin = Admin.create(settings)) {
-            if (!admin.listTopics().names().get().contains(TOPIC)) {
-                admin.createTopics(List.of(topic)).all().get();
+    private synchronized Producer<byte[], byte[]> connect() {
+        Producer<byte[], byte[]> open = producer;
+        if (open == null) {
+            broker.createIfMissing(Topics.events(broker.settings()));
+            if (broker.settings().embedded()) {
+                broker.createIfMissing(Topics.state(broker.settings()));
             }
-        } catch (ExecutionException e) {
-            if (!(e.getCause() instanceof TopicExistsException)) {
-                throw unavailable(e);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw unavailable(e);
+            open = broker.producer();
+            producer = open;
         }
-    }
-
-    private Map<String, Object> common() {
-        return Map.of(
-                "bootstrap.servers",
-                launch.kafkaBootstrap(),
-                "client.id",
-                "holdfast-" + launch.serverId(),
-                "request.timeout.ms",
-                PATIENCE_MILLIS / 2,
-                "enable.metrics.push",
-                false);
+        return open;
     }
 
     private void await(Future<?> sent) {
         try {
-            sent.get();
-        } catch (ExecutionException e) {
+            Broker.await(sent);
+        } catch (KafkaException e) {
             // Dropping what is still queued keeps each aggregate's events in order when the batch is sent again.
             close();
-            throw unavailable(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw unavailable(e);
+            throw new IllegalStateException(broker.settings() + " is unavailable", e);
         }
-    }
-
-    private IllegalStateException unavailable(Exception cause) {
-        return new IllegalStateException("Kafka at " + launch.kafkaBootstrap() + " is unavailable", cause);
     }
 }

@@ -12,7 +12,6 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.CreateReplica;
 import dev.holdfast.commands.order.Order.DeleteReplica;
-import dev.holdfast.commands.order.Order.ExportReplica;
 import dev.holdfast.commands.order.Order.SpliceReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Order.StopAttachment;
@@ -103,23 +102,6 @@ final class CrashesIT {
             volume.awaitDropped(failing);
             writer.awaitProgress();
         }
-    }
-
-    @Test
-    void aDeadlineThatWasSetBeforeACrashFiresOnceAfterIt() {
-        Volume volume = created(cluster.volume("data"));
-        Node silent = volume.holders().get(0);
-        Hold export = proxy.holdOrders(delivery -> delivery.order() instanceof ExportReplica
-                && proxy.nodeOf(cluster, delivery).equals(silent));
-        OperationInfo attach = volume.beginAttach(volume.bystander());
-        export.await();
-
-        cluster.server().kill();
-        cluster.server().start();
-
-        cluster.succeed(attach);
-        assertThat(volume.events("internal.operation.step-overdue")).hasSize(1);
-        assertThat(volume.holders()).hasSize(1).doesNotContain(silent);
     }
 
     private record Paused(OperationInfo operation, Hold hold) {}

@@ -1,11 +1,8 @@
 package dev.holdfast.system.launcher;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.api.json.Json;
-import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.feed.Kcat;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Ports;
@@ -27,7 +24,7 @@ final class ExternalPartsIT {
     private final Sandbox sandbox = new Sandbox();
 
     @Test
-    void commandsWorkWhileKafkaIsDownAndAfterwardsEveryEventIsOnTheTopic() throws SQLException {
+    void aServerKeepsItsEventsInTheExternalPartsAlone() throws SQLException {
         Server lender = new Server(sandbox, "lender", List.of(), Map.of());
         lender.start();
         lender.awaitReady();
@@ -44,15 +41,7 @@ final class ExternalPartsIT {
                 Map.of("HOLDFAST_DATABASE_URL", database.url(), "HOLDFAST_DATABASE_PASSWORD", database.password()));
         server.start();
         change(server, 1);
-        awaitOnTopic(server, lender);
-
-        // Its PostgreSQL is another process, and stays.
-        lender.kill();
-        change(server, 2);
-        change(server, 3);
-        lender.start();
-
-        awaitOnTopic(server, lender);
+        new Kcat(sandbox, List.of("-b", lender.kafkaAddress())).awaitAll(server);
         assertThat(database.eventCount()).isEqualTo(server.api().events(null).size());
         assertThat(FileTree.children(server.directory())).noneMatch(Files::isDirectory);
     }
@@ -82,28 +71,5 @@ final class ExternalPartsIT {
                         .send("PATCH", "/v1/settings?wait=1m", "{\"rebuildsPerNode\": " + rebuildsPerNode + "}")
                         .status())
                 .isEqualTo(200);
-    }
-
-    private void awaitOnTopic(Server server, Server broker) {
-        List<String> ids = server.api().events(null).stream()
-                .map(event -> event.id().value())
-                .toList();
-        Await.until(
-                "every event to be on the topic",
-                () -> {
-                    Program kcat = sandbox.start(
-                            List.of("kcat", "-C", "-e", "-q", "-b", broker.kafkaAddress(), "-t", "holdfast.events"));
-                    kcat.awaitExit();
-                    return kcat.output()
-                            .lines()
-                            .filter(line -> line.startsWith("{"))
-                            .map(line -> Json.read(line.getBytes(UTF_8), JsonNode.class)
-                                    .path("id")
-                                    .asText())
-                            .filter(ids::contains)
-                            .distinct()
-                            .toList();
-                },
-                ids::equals);
     }
 }

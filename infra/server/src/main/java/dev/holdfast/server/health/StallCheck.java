@@ -1,0 +1,39 @@
+package dev.holdfast.server.health;
+
+import dev.holdfast.server.support.Sql;
+import io.smallrye.health.api.Wellness;
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+
+/**
+ * Fails while a reader of the log has events to handle and handles none. It is no part of readiness or liveness,
+ * because neither a restart nor keeping agents away would mend an absent Kafka.
+ */
+@Wellness
+@Singleton
+final class StallCheck implements HealthCheck {
+    private final Lags lags;
+
+    StallCheck(Lags lags) {
+        this.lags = lags;
+    }
+
+    @Override
+    public HealthCheckResponse call() {
+        HealthCheckResponseBuilder answer =
+                HealthCheckResponse.named("processors").up();
+        try {
+            for (Lags.Lag lag : lags.sample().lags()) {
+                answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");
+                if (lag.stalled()) {
+                    answer.down();
+                }
+            }
+        } catch (Sql.Failure e) {
+            answer.withData("database", "unavailable").down();
+        }
+        return answer.build();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.holdfast.server.kafka;
+
+import dev.holdfast.server.boot.Launch;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Kafka's clients, with the operator's connection settings. Each call gives up after seconds, with a {@link KafkaException}. */
+@Singleton
+final class Broker {
+    private static final int PATIENCE_MILLIS = 8_000;
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    private final Launch launch;
+
+    Broker(Launch launch) {
+        this.launch = launch;
+    }
+
+    KafkaSettings settings() {
+        return launch.kafka();
+    }
+
+    /** False while the embedded broker is starting. An external one may be there or not. */
+    boolean mayBeUp() {
+        return launch.kafkaStarted().isDone();
+    }
+
+    Producer<byte[], byte[]> producer() {
+        Map<String, Object> settings = withSerializers(common());
+        settings.putAll(Map.of(
+                "acks",
+                "all",
+                "enable.idempotence",
+                true,
+                "max.block.ms",
+                PATIENCE_MILLIS,
+                "delivery.timeout.ms",
+                PATIENCE_MILLIS,
+                "buffer.memory",
+                8L << 20));
+        return new KafkaProducer<>(settings);
+    }
+
+    void createIfMissing(NewTopic topic) {
+        try (Admin admin = Admin.create(reading())) {
+            if (!await(admin.listTopics().names()).contains(topic.name())) {
+                await(admin.createTopics(List.of(topic)).all());
+            }
+        } catch (TopicExistsException e) {
+            // Another server was quicker.
+        }
+    }
+
+    boolean has(String topic) {
+        try (Admin admin = Admin.create(reading())) {
+            return await(admin.listTopics().names()).contains(topic);
+        }
+    }
+
+    /** Every record that the topic has now, in order per partition. */
+    void readAll(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        read(topic, Long.MAX_VALUE, each);
+    }
+
+    /** The last record of each partition that has one, by partition. */
+    Map<Integer, ConsumerRecord<byte[], byte[]>> lastRecords(String topic) {
+        Map<Integer, ConsumerRecord<byte[], byte[]>> last = new TreeMap<>();
+        read(topic, 1, record -> last.put(record.partition(), record));
+        return last;
+    }
+
+    static <T> T await(Future<T> answer) {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException kafka ? kafka : new KafkaException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new KafkaException(e);
+        }
+    }
+
+    static Map<String, Object> withSerializers(Map<String, Object> settings) {
+        Map<String, Object> all = new HashMap<>(settings);
+        all.putAll(Map.of("key.serializer", ByteArraySerializer.class, "value.serializer", ByteArraySerializer.class));
+        return all;
+    }
+
+    private void read(String topic, long perPartition, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        Map<String, Object> settings = reading();
+        settings.putAll(Map.of(
+                "allow.auto.create.topics",
+                false,
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                50,
+                "fetch.max.bytes",
+                4 << 20));
+        try (KafkaConsumer<byte[], byte[]> consumer =
+                new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                    .map(partition -> new TopicPartition(topic, partition.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(partitions));
+            consumer.beginningOffsets(partitions)
+                    .forEach((partition, first) -> consumer.seek(
+                            partition, Math.max(first, ends.getOrDefault(partition, first) - perPartition)));
+            long heardNanos = System.nanoTime();
+            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                    each.accept(record);
+                    heardNanos = System.nanoTime();
+                }
+                if (System.nanoTime() - heardNanos
+                        > Duration.ofMillis(PATIENCE_MILLIS).toNanos()) {
+                    throw new TimeoutException("Reading " + topic + " timed out.");
+                }
+            }
+        }
+    }
+
+    private Map<String, Object> reading() {
+        Map<String, Object> settings = common();
+        settings.put("default.api.timeout.ms", PATIENCE_MILLIS);
+        return settings;
+    }
+
+    private Map<String, Object> common() {
+        Map<String, Object> settings = new HashMap<>(settings().client());
+        settings.putIfAbsent("client.id", "holdfast-" + launch.serverId());
+        settings.putAll(Map.of(
+                ClientFile.BOOTSTRAP,
+                settings().bootstrap(),
+                "request.timeout.ms",
+                PATIENCE_MILLIS / 2,
+                "enable.metrics.push",
+                false,
+                "metric.reporters",
+                ""));
+        return settings;
+    }
+}

@@ -1,0 +1,182 @@
+package dev.holdfast.server.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.support.Secrets;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps {@code holdfast.state} equal to the views.
+ *
+ * <p>It stores no position. After a start or a failure it reads the topic, and publishes what differs, with a tombstone
+ * for what is gone. From then on it looks only at what new events name. So the topic is also mended after it was lost,
+ * and after a recovery.
+ */
+@Singleton
+public final class StateFeed {
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final int PAGE = 500;
+
+    /** The topic as far as this cluster has written it, with a digest of each key's state. */
+    private record Session(Producer<byte[], byte[]> producer, CloudEvents records, Map<String, String> digests) {}
+
+    private final Broker broker;
+    private final KafkaFeed events;
+    private final ViewReader views;
+    private final Sql sql;
+    private @Nullable Session session;
+    private volatile long position;
+
+    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql) {
+        this.broker = broker;
+        this.events = events;
+        this.views = views;
+        this.sql = sql;
+    }
+
+    /** Returns what stops it. */
+    public Runnable start() {
+        return Ticker.every(TICK, "state-topic", this::tick)::stop;
+    }
+
+    /** The topic holds the effect of every event up to here. It is 0 after a start, until the topic has been compared. */
+    public long position() {
+        return position;
+    }
+
+    private void tick() {
+        if (!broker.mayBeUp()) {
+            return;
+        }
+        try {
+            Session current = session;
+            if (current == null || !current.records().equals(events.records())) {
+                disconnect();
+                compareAll();
+            } else {
+                follow(current);
+            }
+        } catch (RuntimeException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    private void compareAll() {
+        broker.createIfMissing(Topics.state(broker.settings()));
+        CloudEvents records = events.records();
+        Map<String, String> digests = new HashMap<>();
+        broker.readAll(Topics.STATE, record -> {
+            if (record.key() != null) {
+                digests.compute(
+                        new String(record.key(), UTF_8),
+                        (key, older) -> records.own(record)
+                                .map(event -> digest(event.path("generation").asInt(), event.path("data")))
+                                .orElse(null));
+            }
+        });
+        Session fresh = new Session(broker.producer(), records, digests);
+        session = fresh;
+        long reached = views.read(Views::position);
+        List<Status> all = new ArrayList<>(views.peek(StateFeed::nodes));
+        for (List<VolumeView> page = volumesAfter("");
+                !page.isEmpty();
+                page = volumesAfter(page.get(page.size() - 1).name().value())) {
+            page.forEach(volume -> all.add(Status.of(volume)));
+        }
+        publish(fresh, reached, all, digests.keySet());
+    }
+
+    private void follow(Session current) {
+        long reached = views.peek(Views::position);
+        if (reached <= position) {
+            return;
+        }
+        List<String> volumes = sql.query(
+                "select distinct aggregate_id from events where position > ? and position <= ? and aggregate_type = 'volume'",
+                row -> row.getString(1),
+                position,
+                reached);
+        List<Status> present = views.peek(now -> Stream.concat(
+                        nodes(now).stream(),
+                        volumes.stream()
+                                .flatMap(id -> now.volume(new VolumeId(id)).stream())
+                                .filter(VolumeView::exists)
+                                .map(Status::of))
+                .toList());
+        Set<String> looked = new HashSet<>(volumes);
+        current.digests().keySet().stream()
+                .filter(key -> key.startsWith("node-"))
+                .forEach(looked::add);
+        publish(current, reached, present, looked);
+    }
+
+    /** Whichever of {@code looked} is on the topic and not {@code present} is gone. */
+    private void publish(Session current, long reached, List<Status> present, Set<String> looked) {
+        Set<String> gone = new TreeSet<>(looked);
+        present.forEach(status -> gone.remove(status.id()));
+        List<ProducerRecord<byte[], byte[]>> changes = new ArrayList<>();
+        for (String id : gone) {
+            if (current.digests().remove(id) != null) {
+                changes.add(CloudEvents.tombstone(id));
+            }
+        }
+        for (Status status : present) {
+            String digest = digest(current.records().generation(), status.data());
+            if (!digest.equals(current.digests().put(status.id(), digest))) {
+                changes.add(current.records().state(status, reached, Instant.now()));
+            }
+        }
+        List<Future<?>> sent = new ArrayList<>();
+        for (ProducerRecord<byte[], byte[]> change : changes) {
+            Future<?> answer = current.producer().send(change);
+            sent.add(answer);
+            if (answer.isDone()) {
+                Broker.await(answer);
+            }
+        }
+        sent.forEach(Broker::await);
+        position = reached;
+    }
+
+    private List<VolumeView> volumesAfter(String name) {
+        return views.peek(now -> now.volumes(name, PAGE));
+    }
+
+    private static List<Status> nodes(Views now) {
+        return now.nodes().stream().map(Status::of).toList();
+    }
+
+    private static String digest(int generation, Object data) {
+        return Secrets.hash(generation + new String(Json.write(data), UTF_8));
+    }
+
+    private void disconnect() {
+        Session old = session;
+        session = null;
+        if (old != null) {
+            old.producer().close(Duration.ZERO);
+        }
+    }
+}

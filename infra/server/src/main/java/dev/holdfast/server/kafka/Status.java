@@ -1,0 +1,61 @@
+package dev.holdfast.server.kafka;
+
+import dev.holdfast.api.feed.NodeStatus;
+import dev.holdfast.api.feed.VolumeStatus;
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.node.NodeState;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.volume.VolumeView;
+
+/** What {@code holdfast.state} is to say under one key. */
+record Status(AggregateType type, String id, String name, Record data) {
+    static Status of(VolumeView volume) {
+        VolumeView.AttachmentView attachment = volume.attachment();
+        VolumeSpec spec = volume.spec();
+        VolumeStatus data = new VolumeStatus(
+                volume.name(),
+                volume.id(),
+                volume.revision(),
+                spec.labels(),
+                spec.size(),
+                spec.replicaCount(),
+                spec.nodeTags(),
+                volume.state(),
+                volume.health(),
+                volume.epoch(),
+                attachment == null
+                        ? null
+                        : new VolumeStatus.Attached(
+                                attachment.id(), attachment.node().name(), attachment.uri()),
+                volume.replicas().stream()
+                        .map(replica -> new VolumeStatus.Copy(
+                                replica.id(), replica.placement().node().name(), replica.state(), replica.resyncing()))
+                        .toList(),
+                volume.createdAt());
+        return new Status(
+                AggregateType.VOLUME, volume.id().value(), volume.name().value(), data);
+    }
+
+    static Status of(NodeView node) {
+        NodeDescribed described = node.description();
+        NodeRef ref = node.node();
+        NodeStatus data = new NodeStatus(
+                ref.name(),
+                ref.id(),
+                NodeState.ACTIVE,
+                node.reachable(),
+                false,
+                described.version(),
+                described.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
+                node.reserved().values().stream().reduce(Size.ZERO, Size::plus),
+                node.rebuilds(),
+                described.zone(),
+                described.tags());
+        return new Status(AggregateType.NODE, ref.id().value(), ref.name().value(), data);
+    }
+}

@@ -1,0 +1,192 @@
+package dev.holdfast.system.feed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.holdfast.api.feed.RepublishRequest;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.Server;
+import dev.holdfast.system.harness.SharedCluster;
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.Volume;
+import dev.holdfast.system.schemas.PublishedSchemas;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The state topic, republishing, the schemas and the example consumer, all read with {@code kcat}. */
+final class TopicsIT {
+    private static final Size SIZE = Size.mebibytes(1);
+
+    @RegisterExtension
+    static final SharedCluster SHARED = new SharedCluster(
+            Cluster.ofNodes(2).serverFlags("--kafka-partitions", "3", "--kafka-retention-days", "30"));
+
+    private final Cluster cluster = SHARED.get();
+    private final Kcat kcat = Kcat.of(cluster);
+
+    @BeforeEach
+    void awaitTheBroker() {
+        cluster.server().awaitReady();
+    }
+
+    @Test
+    void theStateTopicSaysWhatTheApiSaysAndADeletedVolumeLeavesATombstone() {
+        Volume volume = cluster.createVolume("data", SIZE, 2);
+        volume.attach(cluster.node(1));
+        String id = volume.info().id().value();
+
+        new Gauges(cluster.server()).awaitNoLag("views", "kafka-state");
+        Map<String, JsonNode> state = kcat.state();
+        assertThat(state).hasSize(3).allSatisfy((key, record) -> {
+            assertThat(PublishedSchemas.faultsOf("state", record)).isEmpty();
+            JsonNode served = cluster.server()
+                    .http()
+                    .get("/v1/" + record.get("aggregatetype").asText() + "s/"
+                            + record.get("subject").asText())
+                    .json();
+            served.path("replicas").forEach(replica -> ((ObjectNode) replica).remove("progress"));
+            assertThat(served.get("id").asText()).isEqualTo(key);
+            assertThat(served.properties()).containsAll(record.get("data").properties());
+        });
+        assertThat(state.get(id).at("/data/attachment/uri").asText()).isEqualTo(volume.uri());
+
+        volume.detach();
+        volume.delete();
+        Await.until("the tombstone", kcat::state, now -> !now.containsKey(id) && now.size() == 2);
+        assertThat(kcat.awaitAll(cluster.server()))
+                .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value()))
+                        .isEmpty());
+    }
+
+    @Test
+    void theTopicsHaveTheStatedPartitionsAndRetention() {
+        assertThat(kcat.start("-L").succeed())
+                .contains("topic \"holdfast.events\" with 3 partitions", "topic \"holdfast.state\" with 1 partitions");
+        try (Admin admin =
+                Admin.create(Map.of("bootstrap.servers", cluster.server().kafkaAddress()))) {
+            assertThat(setting(admin, "holdfast.events", "retention.ms"))
+                    .isEqualTo(Long.toString(Duration.ofDays(30).toMillis()));
+            assertThat(setting(admin, "holdfast.state", "cleanup.policy")).isEqualTo("compact");
+        }
+    }
+
+    @Test
+    void republishingCopiesEveryRecordOnceAndARepeatAddsOnlyWhatIsNew() {
+        cluster.createVolume("early", SIZE, 1);
+        assertThat(republish("history"))
+                .contains("Sent " + cluster.api().events(null).size() + " events.");
+        assertThat(republish("history")).contains("Sent 0 events.");
+        cluster.createVolume("late", SIZE, 1);
+        republish("history");
+
+        assertThat(byPartition(kcat.read("history"))).isEqualTo(byPartition(kcat.awaitAll(cluster.server())));
+    }
+
+    @Test
+    void republishingRefusesALiveTopicOneWithOtherRecordsAndABadName() throws IOException {
+        cluster.api().republish(new RepublishRequest("theirs", 1, null));
+        kcat.start(
+                        "-P",
+                        "-t",
+                        "theirs",
+                        Files.writeString(cluster.sandbox().root().resolve("record"), "not ours")
+                                .toString())
+                .succeed();
+
+        assertThat(Stream.of("holdfast.events", "holdfast.state", "theirs", "a b", "", "__consumer_offsets")
+                        .map(topic -> Cluster.refusalOf(
+                                () -> cluster.api().republish(new RepublishRequest(topic, null, null)))))
+                .containsExactly(
+                        "topic-in-use",
+                        "topic-in-use",
+                        "topic-in-use",
+                        "invalid-value",
+                        "invalid-value",
+                        "invalid-value");
+    }
+
+    @Test
+    void theExampleAlertsOnWhatIsDegradedAndSaysWhenThatIsOver() {
+        Volume past = degraded("past");
+        past.setReplicaCount(2);
+        Volume healed = degraded("healed");
+        Program example = cluster.sandbox()
+                .start(List.of(
+                        Path.of(System.getProperty("holdfast.root"), "docs/examples/alert-on-degraded")
+                                .toString(),
+                        cluster.server().kafkaAddress()));
+        awaitLines(example, 1);
+        healed.setReplicaCount(2);
+        awaitLines(example, 2);
+        degraded("doomed").delete();
+
+        assertThat(awaitLines(example, 4))
+                .containsExactly(
+                        "ALERT healed is degraded: 2 of 3 replicas in sync", "OK healed is healthy",
+                        "ALERT doomed is degraded: 2 of 3 replicas in sync", "OK doomed is deleted");
+        example.process().descendants().forEach(ProcessHandle::destroy);
+        example.awaitExit();
+    }
+
+    /** There is no third node for the third replica. */
+    private Volume degraded(String name) {
+        Volume volume = cluster.createVolume(name, SIZE, 2);
+        volume.setReplicaCount(3);
+        new Gauges(cluster.server()).awaitNoLag("kafka-state");
+        return volume;
+    }
+
+    private static List<String> awaitLines(Program program, int count) {
+        return Await.until(
+                count + " lines",
+                () -> {
+                    program.requireAlive();
+                    return program.output().lines().toList();
+                },
+                lines -> lines.size() >= count);
+    }
+
+    private String republish(String topic) {
+        Server server = cluster.server();
+        return cluster.sandbox()
+                .start(Sandbox.holdfast(
+                        "kafka",
+                        "republish",
+                        topic,
+                        "--url",
+                        server.url(),
+                        "--token-file",
+                        server.directory().resolve("admin.token")))
+                .succeed();
+    }
+
+    private static Map<Integer, List<Kcat.Message>> byPartition(List<Kcat.Message> messages) {
+        return messages.stream().collect(Collectors.groupingBy(Kcat.Message::partition));
+    }
+
+    private static String setting(Admin admin, String topic, String name) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        return Unchecked.get(() -> admin.describeConfigs(List.of(resource))
+                .all()
+                .get()
+                .get(resource)
+                .get(name)
+                .value());
+    }
+}

@@ -35,7 +35,7 @@ public final class Tools {
         }
     }
 
-    private static boolean onPath(String program) {
+    public static boolean onPath(String program) {
         return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(":", -1))
                 .anyMatch(directory -> Files.isExecutable(Path.of(directory, program)));
     }

@@ -1,0 +1,85 @@
+package dev.holdfast.agent.ring;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.holdfast.agent.process.Daemon;
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Without systemd. The daemons outlive the agent, like its storage processes, and it signals none that it did not start. */
+final class DirectServices implements Services {
+    private final Path directory;
+
+    DirectServices(Path directory) {
+        this.directory = directory;
+    }
+
+    @Override
+    public boolean isUp(Service service) throws IOException {
+        return started(service).filter(ProcessId::alive).isPresent() || service.listens();
+    }
+
+    @Override
+    public void start(Service service) throws IOException {
+        Directories.create(directory);
+        if (Files.exists(log(service))) {
+            Files.move(log(service), directory.resolve(service + ".log.1"), StandardCopyOption.REPLACE_EXISTING);
+        }
+        List<String> command = service == Service.COROSYNC ? List.of("corosync", "-f") : List.of("pacemakerd");
+        try (Daemon daemon = Daemon.hold(log(service), "", command)) {
+            StateFile.write(note(service), daemon.id());
+            daemon.release();
+        }
+    }
+
+    @Override
+    public void askToStop(Service service) throws IOException {
+        Optional<ProcessId> own = started(service).filter(ProcessId::alive);
+        if (own.isEmpty() && service.listens()) {
+            throw new UnusableException(
+                    "There is no systemd, and the agent did not start this " + service + ". Stop it by hand.");
+        }
+        own.flatMap(id -> ProcessHandle.of(id.pid()).filter(handle -> id.alive()))
+                .ifPresent(ProcessHandle::destroy);
+    }
+
+    @Override
+    public void resume() throws IOException {
+        String boot = ProcessId.of(ProcessHandle.current().pid()).orElseThrow().bootId();
+        for (Service service : Service.values()) {
+            if (started(service).filter(id -> !id.bootId().equals(boot)).isPresent() && !isUp(service)) {
+                Log.info("Starting " + service + ", which ran before this boot.");
+                start(service);
+            }
+        }
+    }
+
+    @Override
+    public String lastWords(Service service) throws IOException {
+        try (Stream<String> lines = Files.lines(log(service), ISO_8859_1)) {
+            return (Output.ending(lines.filter(line -> line.contains("error"))) + " See " + log(service) + ".").strip();
+        }
+    }
+
+    private Optional<ProcessId> started(Service service) throws IOException {
+        return StateFile.read(note(service), ProcessId.class);
+    }
+
+    private Path note(Service service) {
+        return directory.resolve(service + ".json");
+    }
+
+    private Path log(Service service) {
+        return directory.resolve(service + ".log");
+    }
+}

@@ -60,6 +60,7 @@ final class SecureBroker {
                 controller.quorum.election.timeout.ms=100
                 listeners=SASL_SSL://%1$s,CONTROLLER://%2$s
                 inter.broker.listener.name=SASL_SSL
+                listener.security.protocol.map=SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
                 log.dirs=kafka
                 log.cleaner.dedupe.buffer.size=2097152
                 auto.create.topics.enable=false

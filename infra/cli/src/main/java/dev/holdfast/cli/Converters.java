@@ -1,5 +1,6 @@
 package dev.holdfast.cli;
 
+import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.commands.id.AttachmentId;
@@ -27,6 +28,7 @@ final class Converters {
                 .registerConverter(Tag.class, refusing(text -> new Tag(text.strip())))
                 .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
                 .registerConverter(OperationId.class, refusing(OperationId::new))
+                .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
                 .registerConverter(Path.class, refusing(Converters::path));
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.operation.Timeout;
@@ -17,6 +18,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -188,6 +190,46 @@ public final class VolumeCommands {
                     AttachmentId attachment,
             @Mixin ChangeFlags flags) {
         changes(name, flags).detach(attachment);
+    }
+
+    @Command(
+            name = "mount",
+            description = "Attach a volume on this machine and mount it, as root. A blank one is formatted first.",
+            footer = {"%nExample:", "  holdfast volume mount data /mnt/data --fs-type xfs --option noatime"})
+    void mount(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Parameters(paramLabel = "DIR", description = "Where to mount it. It is made if need be.") Path directory,
+            @Option(names = "--node", paramLabel = "NODE", description = "Default: the one on this machine.") @Nullable
+                    NodeName node,
+            @Option(
+                            names = {"-t", "--fs-type"},
+                            paramLabel = "TYPE",
+                            description = "ext4 or xfs. Default: the one that is there, or ext4.")
+                    @Nullable
+                    FileSystemType type,
+            @Option(
+                            names = {"-r", "--read-only"},
+                            description = "Mount it read-only.")
+                    boolean readOnly,
+            @Option(names = "--option", paramLabel = "OPTION", description = "As for mount -o. May be repeated.")
+                    @Nullable
+                    List<String> flags,
+            @Mixin ClientOptions options) {
+        new VolumeMounts(context, options)
+                .mount(name, directory, node, type, readOnly, requireNonNullElse(flags, List.of()));
+    }
+
+    @Command(
+            name = "unmount",
+            aliases = "umount",
+            description = "Unmount a volume and detach it.",
+            footer = {"%nExample:", "  holdfast volume unmount /mnt/data"})
+    void unmount(
+            @Parameters(paramLabel = "NAME|DIR", description = "The volume, or where it is mounted.") String which,
+            @Option(names = "--keep-attached", description = "Only unmount it, which needs no server.")
+                    boolean keepAttached,
+            @Mixin ClientOptions options) {
+        new VolumeMounts(context, options).unmount(which, keepAttached);
     }
 
     @Command(

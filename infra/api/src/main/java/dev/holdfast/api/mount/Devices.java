@@ -1,0 +1,148 @@
+package dev.holdfast.api.mount;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.holdfast.commands.id.VolumeId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns an attachment into a block device, by way of {@code nbdfuse} and a loop device, and back. */
+final class Devices {
+    private static final Duration STARTING = Duration.ofMinutes(1);
+    private static final Duration CLOSING = Duration.ofSeconds(30);
+
+    private final Path directory;
+
+    Devices(Path directory) {
+        this.directory = directory;
+    }
+
+    /** The attachment's device, which is made if need be. */
+    Loop open(Source source, Gate gate) {
+        if (!isServed(source)) {
+            if (!close(source)) {
+                throw new MountException(
+                        MountException.Kind.NOT_READY,
+                        "The nbdfuse of " + source.name()
+                                + " has died, and its device is still mounted. Unmount it first.");
+            }
+            serve(source, gate);
+        }
+        return loop(source, false);
+    }
+
+    /** A read-only mount does not stop writes to a device file, so readers of a raw volume get a device of their own. */
+    Loop loop(Source source, boolean readOnly) {
+        return loops(source)
+                .filter(loop -> loop.readOnly() == readOnly)
+                .findFirst()
+                .orElseGet(() -> {
+                    String device = Programs.run("losetup", readOnly ? "-fr" : "-f", "--show", file(source))
+                            .strip();
+                    return Loop.named(device.substring(device.lastIndexOf('/') + 1))
+                            .orElseThrow(() -> new MountException(
+                                    MountException.Kind.FAILED, "losetup gave no device: " + device));
+                });
+    }
+
+    /** Only a live nbdfuse answers {@code statfs}, which the kernel does not cache. */
+    boolean isServed(Source source) {
+        return Mount.at(home(source)).isPresent()
+                && Programs.attempt("stat", "-f", file(source)).status() == 0;
+    }
+
+    /** Whatever is left of the volume's attachments, also after a crash half-way. */
+    Set<Source> sources(VolumeId volume) {
+        Stream<Source> homes = Stream.of(
+                        Objects.requireNonNullElse(directory.toFile().list(), new String[0]))
+                .flatMap(name -> Source.ofFile(name).stream());
+        return Stream.concat(homes, Loop.all().stream().map(Loop::source))
+                .filter(source -> source.volume().equals(volume))
+                .collect(Collectors.toSet());
+    }
+
+    /** Does nothing while anything is mounted: the device's number could pass to another volume under that mount. */
+    boolean close(Source source) {
+        List<Loop> loops = loops(source).toList();
+        if (Mount.all().stream().anyMatch(mount -> loops.stream().anyMatch(loop -> loop.isUsedBy(mount)))) {
+            return false;
+        }
+        loops.forEach(loop -> Programs.attempt("losetup", "--detach", loop.device()));
+        if (!Programs.await(CLOSING, () -> loops(source).findAny().isEmpty())) {
+            throw new MountException(
+                    MountException.Kind.NOT_READY,
+                    "The device of " + source.name()
+                            + " is still open in some process, or mounted in another mount namespace. End that, and try again.");
+        }
+        if (Mount.at(home(source)).isPresent()) {
+            // Lazily, because the kernel lets go of the file a moment after the device has gone.
+            Programs.run("umount", "--lazy", "--no-canonicalize", Mount.resolved(home(source)));
+        }
+        try {
+            for (Path path : List.of(formatMark(source), log(source), home(source))) {
+                Files.deleteIfExists(path);
+            }
+        } catch (IOException e) {
+            throw new MountException("clean up in " + directory, e);
+        }
+        return true;
+    }
+
+    Path formatMark(Source source) {
+        return directory.resolve(source.fileName() + ".formatting");
+    }
+
+    /** In a session of its own, so that it outlives the caller. HOLDFAST_SETSID can move it further away. */
+    private void serve(Source source, Gate gate) {
+        Stream.of("nbdfuse", "perl").forEach(Programs::require);
+        List<String> command = new ArrayList<>(List.of(
+                System.getenv().getOrDefault("HOLDFAST_SETSID", "setsid"),
+                "nbdfuse",
+                "-C",
+                "1",
+                file(source).toString(),
+                "--command"));
+        command.addAll(gate.relay());
+        try {
+            Files.createDirectories(home(source));
+            Process process = Programs.builder(command)
+                    .directory(directory.toFile())
+                    .redirectOutput(log(source).toFile())
+                    .start();
+            Programs.await(
+                    STARTING, () -> !process.isAlive() || Mount.at(home(source)).isPresent());
+            if (!isServed(source)) {
+                process.destroyForcibly();
+                String words = Files.readString(log(source), ISO_8859_1).strip();
+                close(source);
+                throw new MountException(MountException.Kind.FAILED, "nbdfuse did not start: " + words);
+            }
+        } catch (IOException e) {
+            throw new MountException("start nbdfuse", e);
+        }
+    }
+
+    private static Stream<Loop> loops(Source source) {
+        return Loop.all().stream().filter(loop -> loop.source().equals(source));
+    }
+
+    private Path home(Source source) {
+        return directory.resolve(source.fileName());
+    }
+
+    private Path file(Source source) {
+        return home(source).resolve(source.fileName());
+    }
+
+    private Path log(Source source) {
+        return directory.resolve(source.fileName() + ".log");
+    }
+}

@@ -1,0 +1,69 @@
+package dev.holdfast.api.mount;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A loop device over an attachment. {@code number} is its major and minor number. */
+public record Loop(String name, String number, boolean readOnly, Source source) {
+    private static final Path BLOCK_DEVICES = Path.of("/sys/block");
+    private static final int SECTOR_BYTES = 512;
+
+    public static List<Loop> all() {
+        try (Stream<Path> devices = Files.list(BLOCK_DEVICES)) {
+            return devices.map(device -> device.getFileName().toString())
+                    .filter(name -> name.startsWith("loop"))
+                    .flatMap(name -> named(name).stream())
+                    .toList();
+        } catch (IOException e) {
+            throw new MountException("list the loop devices", e);
+        }
+    }
+
+    /** Empty if it is unused, or somebody else's. */
+    static Optional<Loop> named(String name) {
+        try {
+            Optional<Source> source = Source.ofFile(read(name, "loop/backing_file"));
+            return source.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(
+                            new Loop(name, read(name, "dev"), read(name, "ro").equals("1"), source.get()));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    public Path device() {
+        return Path.of("/dev", name);
+    }
+
+    public Size size() {
+        try {
+            return new Size(Long.parseLong(read(name, "size")) * SECTOR_BYTES);
+        } catch (IOException e) {
+            throw new MountException("read the size of " + device(), e);
+        }
+    }
+
+    /** Whether the mount is a file system on this device. */
+    boolean carries(Mount mount) {
+        return mount.device().equals(number);
+    }
+
+    /** Whether the mount is that, or the device file itself. */
+    boolean isUsedBy(Mount mount) {
+        return carries(mount)
+                || (mount.root().equals("/" + name) && mount.type().endsWith("tmpfs"));
+    }
+
+    private static String read(String name, String attribute) throws IOException {
+        return Files.readString(BLOCK_DEVICES.resolve(name).resolve(attribute), ISO_8859_1)
+                .strip();
+    }
+}

@@ -1,0 +1,216 @@
+package dev.holdfast.cli.volume;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.api.client.ChangeOptions;
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.mount.FileSystemType;
+import dev.holdfast.api.mount.Loop;
+import dev.holdfast.api.mount.MountException;
+import dev.holdfast.api.mount.MountOptions;
+import dev.holdfast.api.mount.Mounted;
+import dev.holdfast.api.mount.Mounter;
+import dev.holdfast.api.mount.Source;
+import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.VolumeName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** {@code volume mount} and {@code volume unmount}: an attachment on this machine, and a file system on it. */
+final class VolumeMounts {
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    private final Context context;
+    private final ClientOptions options;
+
+    VolumeMounts(Context context, ClientOptions options) {
+        this.context = context;
+        this.options = options;
+    }
+
+    void mount(
+            VolumeName name,
+            Path directory,
+            @Nullable NodeName node,
+            @Nullable FileSystemType type,
+            boolean readOnly,
+            List<String> flags) {
+        withMounter(mounter -> {
+            MountOptions how = new MountOptions(type, readOnly, flags);
+            if (Files.exists(directory) && !Files.isDirectory(directory)) {
+                throw Failure.badInput(directory + " is not a directory.");
+            }
+            Connection connection = options.connect(context);
+            VolumeInfo before = connection.call(client -> client.volume(name));
+            AttachRequest request = new AttachRequest(node == null ? localNode(connection, before) : node, null);
+            change(connection, before.id(), "mount", (client, pinned) -> client.attach(name, request, pinned));
+            VolumeInfo volume = connection.call(client -> client.volume(name));
+            VolumeInfo.AttachmentInfo attachment = volume.attachment();
+            if (!volume.id().equals(before.id()) || attachment == null || attachment.uri() == null) {
+                throw new Failure(
+                        ExitCode.REFUSED, "Volume " + name + " was detached before it could be mounted. Try again.");
+            }
+            Source source = new Source(name, volume.id(), attachment.id());
+            try {
+                mounter.mount(source, attachment.uri(), directory, how);
+            } catch (MountException e) {
+                if (before.attachment() == null
+                        && e.kind() != MountException.Kind.BUSY
+                        && Loop.all().stream().map(Loop::source).noneMatch(source::equals)) {
+                    detach(connection, source);
+                }
+                throw e;
+            }
+            report(source, "Mounted volume " + name + " at " + directory + ".");
+        });
+    }
+
+    /** Unmounting needs no server, so it comes first. */
+    void unmount(String nameOrDirectory, boolean keepAttached) {
+        Optional<Mounted> mounted = find(nameOrDirectory);
+        Source source = mounted.map(Mounted::source).orElseGet(() -> halfMounted(nameOrDirectory));
+        Path directory = mounted.map(found -> found.mount().point()).orElse(null);
+        withMounter(mounter -> mounter.unmount(source.volume(), directory));
+        if (!keepAttached) {
+            try {
+                detach(options.connect(context), source);
+            } catch (Failure e) {
+                throw new Failure(
+                        e.exitCode(),
+                        "Volume " + source.name() + " is unmounted, but may still be attached. " + e.getMessage());
+            }
+        }
+        report(source, "Unmounted " + (keepAttached ? "" : "and detached ") + "volume " + source.name() + ".");
+    }
+
+    private static Optional<Mounted> find(String nameOrDirectory) {
+        if (nameOrDirectory.isBlank()) {
+            throw Failure.badInput("The name is empty.");
+        }
+        List<Mounted> matches = Mounted.all().stream()
+                .filter(mounted -> mounted.isAt(Path.of(nameOrDirectory))
+                        || mounted.source().name().value().equalsIgnoreCase(nameOrDirectory.strip()))
+                .toList();
+        if (matches.size() > 1) {
+            throw Failure.badInput(Refusal.quote(nameOrDirectory) + " could mean "
+                    + matches.stream()
+                            .map(each ->
+                                    each.source().name() + " at " + each.mount().point())
+                            .collect(joining(" or "))
+                    + ". Give the whole path.");
+        }
+        return matches.stream().findFirst();
+    }
+
+    /** A device without a mount, as plain {@code umount} leaves it. */
+    private static Source halfMounted(String name) {
+        return Loop.all().stream()
+                .map(Loop::source)
+                .filter(source -> source.name().value().equalsIgnoreCase(name.strip()))
+                .findFirst()
+                .orElseThrow(() -> new Failure(
+                        ExitCode.NOT_FOUND,
+                        Refusal.quote(name) + " is neither a mounted volume nor the directory of one."));
+    }
+
+    /** The node that it is attached to, or else one whose disks are here. Under {@code holdfast up} that is any. */
+    private static NodeName localNode(Connection connection, VolumeInfo volume) {
+        VolumeInfo.AttachmentInfo attachment = volume.attachment();
+        if (attachment != null) {
+            return attachment.node();
+        }
+        return connection.call(HoldfastClient::nodes).stream()
+                .filter(node -> node.reachable() && node.disks().stream().anyMatch(VolumeMounts::isHere))
+                .map(NodeInfo::name)
+                .min(Comparator.comparing(node -> volume.replicas().stream()
+                        .noneMatch(replica -> replica.node().equals(node))))
+                .orElseThrow(() -> Failure.badInput(
+                        "No reachable node has its disks on this machine. Start its agent, or name it with --node."));
+    }
+
+    private static boolean isHere(NodeInfo.DiskInfo disk) {
+        try {
+            return disk.path() != null
+                    && Files.readString(Path.of(disk.path(), "disk.json"), ISO_8859_1)
+                            .contains(disk.id().value());
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static void detach(Connection connection, Source source) {
+        DetachRequest request = new DetachRequest(source.attachment());
+        change(
+                connection,
+                source.volume(),
+                "unmount",
+                (client, pinned) -> client.detach(source.name(), request, pinned));
+    }
+
+    private static void change(
+            Connection connection,
+            VolumeId volume,
+            String command,
+            BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        ChangeOptions pinned = new ChangeOptions(
+                        PATIENCE, UUID.randomUUID().toString(), null, "holdfast volume " + command)
+                .pinnedTo(volume);
+        OperationInfo operation = connection.call(client -> request.apply(client, pinned));
+        if (operation.state() != OperationState.SUCCEEDED) {
+            Reason reason = operation.reason();
+            throw new Failure(
+                    reason == null ? ExitCode.TIMED_OUT : ExitCode.FAILED,
+                    "The " + TypeNames.spell(operation.kind()) + " of " + operation.target()
+                            + (reason == null ? " has not ended." : " did not succeed: " + reason.detail())
+                            + " See: holdfast operation get " + operation.id());
+        }
+    }
+
+    private void report(Source source, String text) {
+        Map<String, Object> fields =
+                Map.of("name", source.name(), "id", source.volume(), "attachmentId", source.attachment());
+        options.output().show(context.terminal(), new TreeMap<>(fields), () -> List.of(text));
+    }
+
+    private void withMounter(Consumer<Mounter> work) {
+        try (Mounter mounter =
+                new Mounter(Path.of(context.variable("HOLDFAST_MOUNT_DIR").orElse(Mounter.DEFAULT_DIRECTORY)))) {
+            work.accept(mounter);
+        } catch (MountException e) {
+            ExitCode code =
+                    switch (e.kind()) {
+                        case INVALID -> ExitCode.BAD_INPUT;
+                        case BUSY, OCCUPIED, NOT_READY -> ExitCode.REFUSED;
+                        case FAILED -> ExitCode.FAILED;
+                    };
+            throw new Failure(code, String.valueOf(e.getMessage()));
+        }
+    }
+}

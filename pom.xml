@@ -157,6 +157,18 @@
   </build>
 
   <profiles>
+    <!-- A quick build leaves the CSI driver out, unless it is asked for with -Pkubernetes. -->
+    <profile>
+      <id>kubernetes</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>infra/kubernetes</module>
+      </modules>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does: users need not wait for the linters. -->
     <profile>
       <id>lint</id>

@@ -9,6 +9,7 @@ cli_jar=$root/infra/cli/target/holdfast-cli.jar
 cli_classes=$root/infra/cli/target/holdfast-cli.jsa
 agent_jar=$root/infra/agent/target/holdfast-agent.jar
 server_jar=$root/infra/server/target/quarkus-app/quarkus-run.jar
+csi_jar=$root/infra/kubernetes/target/quarkus-app/quarkus-run.jar
 
 say() {
   printf 'holdfast: %s\n' "$1" >&2
@@ -56,7 +57,7 @@ build() {
   say "building $modules. The first build downloads its dependencies and takes a few minutes."
   # The mark stays if the build is cut short, so that half a jar is not taken for a new one.
   touch "$state/build-started"
-  (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip=true package -pl "$modules" -am) </dev/null >&2 8>&- 9>&- ||
+  (cd "$root" && mvn -B -q -Dquick -Pkubernetes -Dmaven.test.skip=true package -pl "$modules" -am) </dev/null >&2 8>&- 9>&- ||
     fail "the build failed; Maven's errors are above."
   # Maven leaves an unchanged jar alone, and a source may have been edited while it ran.
   touch -r "$state/build-started" "$@"
@@ -98,6 +99,26 @@ use_current_jars() {
     lock_builds
     jars_are_current || build_all_unless_in_use
     archive_cli_classes
+  fi
+  flock -s 9
+  exec 8>&-
+}
+
+# The driver is built only for those who run it. With a lock of its own, that can be beside a running cluster.
+use_current_csi_jar() {
+  can_lock || return 0
+  exec 9>>"$state/csi-in-use.lock"
+  if may_build; then
+    lock_builds
+    local state=$state/csi
+    can_lock
+    if [[ -e $state/build-started ]] || ! is_current "$csi_jar" infra/kubernetes; then
+      if flock -n 9; then
+        build infra/kubernetes "$csi_jar"
+      else
+        say "the sources have changed, but the driver is running from $root, so its jar stays as it is."
+      fi
+    fi
   fi
   flock -s 9
   exec 8>&-

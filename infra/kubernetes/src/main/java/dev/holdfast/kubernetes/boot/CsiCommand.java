@@ -1,0 +1,75 @@
+package dev.holdfast.kubernetes.boot;
+
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.mount.Mounter;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.kubernetes.csi.Role;
+import io.quarkus.runtime.Quarkus;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The driver's flags, and its start. */
+@Command(name = "holdfast csi", sortOptions = false, description = "Runs the CSI driver on a Unix socket.")
+final class CsiCommand implements Runnable {
+    enum Service {
+        CONTROLLER,
+        NODE
+    }
+
+    @Option(names = "--endpoint", paramLabel = "unix://PATH", description = "The socket. Default: CSI_ENDPOINT.")
+    @Nullable
+    String endpoint = System.getenv("CSI_ENDPOINT");
+
+    @Option(names = "--node", paramLabel = "NAME", description = "This node's name, in Holdfast and in Kubernetes.")
+    @Nullable
+    String node;
+
+    @Option(
+            names = "--only",
+            paramLabel = "SERVICE",
+            description = "controller, which needs no --node, or node, which needs no server. Default: both.")
+    @Nullable
+    Service only;
+
+    @Option(
+            names = "--mount-dir",
+            paramLabel = "DIR",
+            description = "Where nbdfuse mounts its files. Default: HOLDFAST_MOUNT_DIR, or " + Mounter.DEFAULT_DIRECTORY
+                    + ".")
+    Path mountDirectory = Path.of(System.getenv().getOrDefault("HOLDFAST_MOUNT_DIR", Mounter.DEFAULT_DIRECTORY));
+
+    @Mixin
+    ServerOptions server = new ServerOptions();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Override
+    public void run() {
+        SocketFile socket = SocketFile.parse(required(endpoint, "--endpoint"));
+        NodeName name = only == Service.CONTROLLER ? null : new NodeName(required(node, "--node"));
+        HoldfastClient client = only == Service.NODE ? null : server.connect();
+
+        socket.makeRoom();
+        Beans.launch(new Role(client, name == null ? null : new Role.OnNode(name, new Mounter(mountDirectory))));
+        // Quarkus would otherwise expand "${" inside the path.
+        System.setProperty(
+                "quarkus.http.domain-socket", socket.path().toString().replace("$", "$$"));
+        Quarkus.run();
+    }
+
+    private static String required(@Nullable String value, String flag) {
+        if (value == null) {
+            throw new MistakeException(flag + " is required. See 'holdfast csi --help'.");
+        }
+        return value;
+    }
+}

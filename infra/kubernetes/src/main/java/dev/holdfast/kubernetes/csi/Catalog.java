@@ -1,0 +1,116 @@
+package dev.holdfast.kubernetes.csi;
+
+import com.google.protobuf.Int64Value;
+import csi.v1.ControllerGetVolumeResponse;
+import csi.v1.GetCapacityRequest;
+import csi.v1.GetCapacityResponse;
+import csi.v1.ListVolumesRequest;
+import csi.v1.ListVolumesResponse;
+import csi.v1.ValidateVolumeCapabilitiesRequest;
+import csi.v1.ValidateVolumeCapabilitiesResponse;
+import csi.v1.Volume;
+import csi.v1.VolumeCapability;
+import csi.v1.VolumeStatus;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.commands.volume.VolumeState;
+import io.grpc.Status;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The controller's reads. */
+record Catalog(ControlPlane plane) {
+    private static final String AFTER = "after:";
+
+    /** A token is the last name listed, so volumes that come and go between pages make none be missed or repeated. */
+    ListVolumesResponse list(ListVolumesRequest request) {
+        String token = request.getStartingToken();
+        if (request.getMaxEntries() < 0) {
+            throw Calls.invalid("max_entries cannot be negative.");
+        } else if (!token.isEmpty() && !token.startsWith(AFTER)) {
+            throw Calls.failure(
+                    Status.ABORTED, "The starting_token is not one of this driver's. Start again without one.");
+        }
+        List<VolumeInfo> rest = plane.client().volumes().stream()
+                .filter(volume -> volume.state() != VolumeState.CREATING && volume.state() != VolumeState.DELETING)
+                .filter(volume -> (AFTER + volume.name()).compareTo(token) > 0)
+                .sorted(Comparator.comparing(volume -> volume.name().value()))
+                .toList();
+        int count = request.getMaxEntries() == 0 ? rest.size() : Math.min(request.getMaxEntries(), rest.size());
+        ListVolumesResponse.Builder page = ListVolumesResponse.newBuilder();
+        rest.subList(0, count)
+                .forEach(volume ->
+                        page.addEntriesBuilder().setVolume(present(volume)).setStatus(status(volume)));
+        return page.setNextToken(
+                        count < rest.size() ? AFTER + rest.get(count - 1).name() : "")
+                .build();
+    }
+
+    ControllerGetVolumeResponse get(String volumeId) {
+        VolumeInfo volume = plane.require(Handle.existing(Calls.required(volumeId, "volume_id")));
+        return ControllerGetVolumeResponse.newBuilder()
+                .setVolume(present(volume))
+                .setStatus(status(volume))
+                .build();
+    }
+
+    ValidateVolumeCapabilitiesResponse validate(ValidateVolumeCapabilitiesRequest request) {
+        Calls.required(request.getVolumeId(), "volume_id");
+        List<VolumeCapability> capabilities = request.getVolumeCapabilitiesList();
+        if (capabilities.isEmpty()) {
+            throw Calls.invalid("volume_capabilities is required.");
+        }
+        capabilities.forEach(Access::requireWhole);
+        VolumeInfo volume = plane.require(Handle.existing(request.getVolumeId()));
+        Optional<String> objection = Access.objection(capabilities, Provisioning.context(volume.labels()));
+        if (request.getParametersCount() > 0
+                && !ClassParameters.parse(request.getParametersMap()).describes(volume)) {
+            objection = Optional.of("The volume has " + volume.replicaCount() + " replicas and the node tags "
+                    + volume.nodeTags() + ".");
+        }
+        ValidateVolumeCapabilitiesResponse.Builder response = ValidateVolumeCapabilitiesResponse.newBuilder();
+        objection.ifPresentOrElse(
+                response::setMessage,
+                () -> response.getConfirmedBuilder()
+                        .addAllVolumeCapabilities(capabilities)
+                        .putAllVolumeContext(request.getVolumeContextMap())
+                        .putAllParameters(request.getParametersMap()));
+        return response.build();
+    }
+
+    GetCapacityResponse capacity(GetCapacityRequest request) {
+        ClassParameters parameters = ClassParameters.parse(request.getParametersMap());
+        // The provisioner asks with an unknown access mode, which stands for any.
+        List<VolumeCapability> specific = request.getVolumeCapabilitiesList().stream()
+                .filter(capability -> capability.getAccessMode().getModeValue() != 0)
+                .toList();
+        boolean possible = Driver.reaches(request.getAccessibleTopology())
+                && Access.objection(specific, parameters.context()).isEmpty();
+        Room room = Room.of(
+                possible ? plane.client().nodes() : List.of(), plane.client().settings(), parameters);
+        return GetCapacityResponse.newBuilder()
+                .setAvailableCapacity(room.total().bytes())
+                .setMaximumVolumeSize(Int64Value.of(room.largest().bytes()))
+                .setMinimumVolumeSize(Int64Value.of(VolumeSpec.MIN_SIZE.bytes()))
+                .build();
+    }
+
+    private static Volume present(VolumeInfo volume) {
+        return Provisioning.present(Handle.of(volume), volume.sizeBytes(), volume.labels());
+    }
+
+    private static VolumeStatus status(VolumeInfo volume) {
+        VolumeStatus.Builder status = VolumeStatus.newBuilder();
+        Optional.ofNullable(volume.attachment())
+                .ifPresent(attachment ->
+                        status.addPublishedNodeIds(attachment.node().value()));
+        status.getVolumeConditionBuilder()
+                .setAbnormal(volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED)
+                .setMessage("The volume is " + TypeNames.spell(volume.health()) + "."
+                        + (volume.waitingOn() == null ? "" : " " + volume.waitingOn()));
+        return status.build();
+    }
+}

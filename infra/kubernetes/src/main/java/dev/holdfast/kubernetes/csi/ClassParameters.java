@@ -1,0 +1,102 @@
+package dev.holdfast.kubernetes.csi;
+
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.mount.FileSystemType;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.VolumeSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A StorageClass's parameters, under Longhorn's names. Each is honoured or refused; none is passed over. */
+record ClassParameters(
+        int replicaCount,
+        List<Tag> nodeTags,
+        @Nullable FileSystemType fileSystem,
+        @Nullable String claim) {
+    static final String FS_TYPE = "fsType";
+
+    private static final String NAMES = "numberOfReplicas, nodeSelector, diskSelector, dataLocality and fsType";
+    private static final String SIDECARS = "csi.storage.k8s.io/";
+    private static final Set<String> KNOWN =
+            Set.of("numberofreplicas", "nodeselector", "diskselector", "datalocality", "fstype");
+
+    static ClassParameters parse(Map<String, String> given) {
+        Map<String, String> values = new HashMap<>();
+        new TreeMap<>(given).forEach((key, value) -> {
+            String name = key.strip().toLowerCase(Locale.ROOT).replace(SIDECARS + "fstype", "fstype");
+            if (!KNOWN.contains(name) && !name.startsWith(SIDECARS)) {
+                throw Calls.invalid("Unknown parameter " + Refusal.quote(key) + ". Holdfast takes " + NAMES + ".");
+            }
+            String earlier = value.isBlank() ? null : values.put(name, value.strip());
+            if (earlier != null && !earlier.equalsIgnoreCase(value.strip())) {
+                throw Calls.invalid("The parameter " + Refusal.quote(key)
+                        + " is given twice, in two spellings and with two values.");
+            }
+        });
+        checkLocality(values.getOrDefault("datalocality", "disabled"));
+        List<Tag> tags = new ArrayList<>(
+                read(values, "nodeSelector", ClassParameters::tags).orElse(List.of()));
+        // An agent's tags describe the node with all its disks.
+        tags.addAll(read(values, "diskSelector", ClassParameters::tags).orElse(List.of()));
+        String namespace = values.get(SIDECARS + "pvc/namespace");
+        String claim = values.get(SIDECARS + "pvc/name");
+        return new ClassParameters(
+                read(values, "numberOfReplicas", ClassParameters::count).orElse(VolumeSpec.DEFAULT_REPLICA_COUNT),
+                Tag.normalise(tags),
+                read(values, FS_TYPE, FileSystemType::parse).orElse(null),
+                namespace == null || claim == null ? null : namespace + "/" + claim);
+    }
+
+    /** What the node is told with the volume. */
+    Map<String, String> context() {
+        return fileSystem == null ? Map.of() : Map.of(FS_TYPE, fileSystem.toString());
+    }
+
+    boolean describes(VolumeInfo volume) {
+        return volume.replicaCount() == replicaCount && volume.nodeTags().equals(nodeTags);
+    }
+
+    private static <T> Optional<T> read(Map<String, String> values, String name, Function<String, T> parse) {
+        try {
+            return Optional.ofNullable(values.get(name.toLowerCase(Locale.ROOT)))
+                    .map(parse);
+        } catch (RefusedException e) {
+            throw Calls.invalid(name + ": " + e.getMessage());
+        }
+    }
+
+    private static int count(String text) {
+        int count = text.matches("[0-9]{1,3}") ? Integer.parseInt(text) : 0;
+        if (count < 1 || count > VolumeSpec.MAX_REPLICA_COUNT) {
+            throw Calls.invalid("numberOfReplicas cannot be " + Refusal.quote(text) + ". Choose 1 to "
+                    + VolumeSpec.MAX_REPLICA_COUNT + ".");
+        }
+        return count;
+    }
+
+    private static List<Tag> tags(String text) {
+        return Stream.of(text.split(","))
+                .filter(word -> !word.isBlank())
+                .map(Tag::new)
+                .toList();
+    }
+
+    private static void checkLocality(String value) {
+        if (!value.equalsIgnoreCase("disabled")) {
+            throw Calls.invalid(
+                    "dataLocality cannot be " + Refusal.quote(value)
+                            + ": Holdfast does not move a replica to the node that uses the volume. Use 'disabled', or leave it out.");
+        }
+    }
+}

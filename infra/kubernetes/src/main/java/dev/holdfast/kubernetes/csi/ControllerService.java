@@ -1,0 +1,121 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.ControllerGetCapabilitiesRequest;
+import csi.v1.ControllerGetCapabilitiesResponse;
+import csi.v1.ControllerGetVolumeRequest;
+import csi.v1.ControllerGetVolumeResponse;
+import csi.v1.ControllerGrpc;
+import csi.v1.ControllerPublishVolumeRequest;
+import csi.v1.ControllerPublishVolumeResponse;
+import csi.v1.ControllerServiceCapability.RPC;
+import csi.v1.ControllerUnpublishVolumeRequest;
+import csi.v1.ControllerUnpublishVolumeResponse;
+import csi.v1.CreateVolumeRequest;
+import csi.v1.CreateVolumeResponse;
+import csi.v1.DeleteVolumeRequest;
+import csi.v1.DeleteVolumeResponse;
+import csi.v1.GetCapacityRequest;
+import csi.v1.GetCapacityResponse;
+import csi.v1.ListVolumesRequest;
+import csi.v1.ListVolumesResponse;
+import csi.v1.ValidateVolumeCapabilitiesRequest;
+import csi.v1.ValidateVolumeCapabilitiesResponse;
+import io.grpc.stub.StreamObserver;
+import io.quarkus.grpc.GrpcService;
+import io.smallrye.common.annotation.Blocking;
+import java.util.List;
+import java.util.function.Function;
+
+/** CSI's Controller service. It keeps nothing: every answer comes from the server. */
+@GrpcService
+@Blocking
+public class ControllerService extends ControllerGrpc.ControllerImplBase {
+    private static final List<RPC.Type> CAPABILITIES = List.of(
+            RPC.Type.CREATE_DELETE_VOLUME,
+            RPC.Type.PUBLISH_UNPUBLISH_VOLUME,
+            RPC.Type.LIST_VOLUMES,
+            RPC.Type.LIST_VOLUMES_PUBLISHED_NODES,
+            RPC.Type.GET_CAPACITY,
+            RPC.Type.GET_VOLUME,
+            RPC.Type.VOLUME_CONDITION,
+            RPC.Type.SINGLE_NODE_MULTI_WRITER);
+
+    private final Role role;
+
+    ControllerService(Role role) {
+        this.role = role;
+    }
+
+    @Override
+    public void controllerGetCapabilities(
+            ControllerGetCapabilitiesRequest request, StreamObserver<ControllerGetCapabilitiesResponse> caller) {
+        answer(caller, plane -> {
+            ControllerGetCapabilitiesResponse.Builder response = ControllerGetCapabilitiesResponse.newBuilder();
+            CAPABILITIES.forEach(
+                    type -> response.addCapabilitiesBuilder().getRpcBuilder().setType(type));
+            return response.build();
+        });
+    }
+
+    @Override
+    public void createVolume(CreateVolumeRequest request, StreamObserver<CreateVolumeResponse> caller) {
+        answer(
+                caller,
+                plane -> CreateVolumeResponse.newBuilder()
+                        .setVolume(new Provisioning(plane).create(request))
+                        .build());
+    }
+
+    @Override
+    public void deleteVolume(DeleteVolumeRequest request, StreamObserver<DeleteVolumeResponse> caller) {
+        answer(caller, plane -> {
+            new Provisioning(plane).delete(request.getVolumeId());
+            return DeleteVolumeResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void controllerPublishVolume(
+            ControllerPublishVolumeRequest request, StreamObserver<ControllerPublishVolumeResponse> caller) {
+        answer(
+                caller,
+                plane -> ControllerPublishVolumeResponse.newBuilder()
+                        .putAllPublishContext(new Publishing(plane).publish(request))
+                        .build());
+    }
+
+    @Override
+    public void controllerUnpublishVolume(
+            ControllerUnpublishVolumeRequest request, StreamObserver<ControllerUnpublishVolumeResponse> caller) {
+        answer(caller, plane -> {
+            new Publishing(plane).unpublish(request.getVolumeId(), request.getNodeId());
+            return ControllerUnpublishVolumeResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void validateVolumeCapabilities(
+            ValidateVolumeCapabilitiesRequest request, StreamObserver<ValidateVolumeCapabilitiesResponse> caller) {
+        answer(caller, plane -> new Catalog(plane).validate(request));
+    }
+
+    @Override
+    public void controllerGetVolume(
+            ControllerGetVolumeRequest request, StreamObserver<ControllerGetVolumeResponse> caller) {
+        answer(caller, plane -> new Catalog(plane).get(request.getVolumeId()));
+    }
+
+    @Override
+    public void listVolumes(ListVolumesRequest request, StreamObserver<ListVolumesResponse> caller) {
+        answer(caller, plane -> new Catalog(plane).list(request));
+    }
+
+    @Override
+    public void getCapacity(GetCapacityRequest request, StreamObserver<GetCapacityResponse> caller) {
+        answer(caller, plane -> new Catalog(plane).capacity(request));
+    }
+
+    private <T> void answer(StreamObserver<T> caller, Function<ControlPlane, T> work) {
+        Calls.answer(caller, () -> work.apply(role.controller()));
+    }
+}

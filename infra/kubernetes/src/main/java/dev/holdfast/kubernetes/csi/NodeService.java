@@ -1,0 +1,207 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.NodeGetCapabilitiesRequest;
+import csi.v1.NodeGetCapabilitiesResponse;
+import csi.v1.NodeGetInfoRequest;
+import csi.v1.NodeGetInfoResponse;
+import csi.v1.NodeGetVolumeStatsRequest;
+import csi.v1.NodeGetVolumeStatsResponse;
+import csi.v1.NodeGrpc;
+import csi.v1.NodePublishVolumeRequest;
+import csi.v1.NodePublishVolumeResponse;
+import csi.v1.NodeServiceCapability.RPC;
+import csi.v1.NodeStageVolumeRequest;
+import csi.v1.NodeStageVolumeResponse;
+import csi.v1.NodeUnpublishVolumeRequest;
+import csi.v1.NodeUnpublishVolumeResponse;
+import csi.v1.NodeUnstageVolumeRequest;
+import csi.v1.NodeUnstageVolumeResponse;
+import csi.v1.VolumeCapability;
+import csi.v1.VolumeUsage;
+import dev.holdfast.api.mount.MountOptions;
+import dev.holdfast.api.mount.Mounted;
+import dev.holdfast.api.mount.Source;
+import dev.holdfast.api.mount.Usage;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.refusal.Refusal;
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import io.quarkus.grpc.GrpcService;
+import io.smallrye.common.annotation.Blocking;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** CSI's Node service. It keeps nothing and never calls the server, so volumes can be unmounted while that is away. */
+@GrpcService
+@Blocking
+public class NodeService extends NodeGrpc.NodeImplBase {
+    private static final int PATH_LENGTH = 4095;
+
+    private final Role role;
+
+    NodeService(Role role) {
+        this.role = role;
+    }
+
+    @Override
+    public void nodeGetCapabilities(
+            NodeGetCapabilitiesRequest request, StreamObserver<NodeGetCapabilitiesResponse> caller) {
+        answer(caller, node -> {
+            NodeGetCapabilitiesResponse.Builder response = NodeGetCapabilitiesResponse.newBuilder();
+            for (RPC.Type type : List.of(
+                    RPC.Type.STAGE_UNSTAGE_VOLUME, RPC.Type.GET_VOLUME_STATS, RPC.Type.SINGLE_NODE_MULTI_WRITER)) {
+                response.addCapabilitiesBuilder().getRpcBuilder().setType(type);
+            }
+            return response.build();
+        });
+    }
+
+    @Override
+    public void nodeGetInfo(NodeGetInfoRequest request, StreamObserver<NodeGetInfoResponse> caller) {
+        answer(
+                caller,
+                node -> NodeGetInfoResponse.newBuilder()
+                        .setNodeId(node.name().value())
+                        .setAccessibleTopology(Driver.MEMBERS)
+                        .build());
+    }
+
+    @Override
+    public void nodeStageVolume(NodeStageVolumeRequest request, StreamObserver<NodeStageVolumeResponse> caller) {
+        answer(caller, node -> {
+            Calls.required(request.getVolumeId(), "volume_id");
+            Path staging = path(request.getStagingTargetPath(), "staging_target_path");
+            Access access = access(request.getVolumeCapability(), request.getVolumeContextMap());
+            Handle handle = Handle.existing(request.getVolumeId());
+            AttachmentId attachment = attachment(request.getPublishContextMap())
+                    .orElseThrow(
+                            () -> Calls.invalid("publish_context is required, as ControllerPublishVolume gave it."));
+            Source source = new Source(handle.name(), handle.id(), attachment);
+            String uri = request.getPublishContextOrDefault(Driver.URI_KEY, "");
+            if (access.raw()) {
+                node.mounter().openRaw(source, uri, staging);
+            } else {
+                node.mounter().mount(source, uri, staging, access.options());
+            }
+            return NodeStageVolumeResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void nodeUnstageVolume(NodeUnstageVolumeRequest request, StreamObserver<NodeUnstageVolumeResponse> caller) {
+        answer(caller, node -> {
+            Calls.required(request.getVolumeId(), "volume_id");
+            Path staging = path(request.getStagingTargetPath(), "staging_target_path");
+            node.mounter().unmount(Handle.existing(request.getVolumeId()).id(), staging);
+            return NodeUnstageVolumeResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void nodePublishVolume(NodePublishVolumeRequest request, StreamObserver<NodePublishVolumeResponse> caller) {
+        answer(caller, node -> {
+            Calls.required(request.getVolumeId(), "volume_id");
+            Path target = path(request.getTargetPath(), "target_path");
+            Access access = access(request.getVolumeCapability(), request.getVolumeContextMap());
+            if (request.getStagingTargetPath().isEmpty()) {
+                throw Calls.failure(
+                        Status.FAILED_PRECONDITION, "staging_target_path is required. Stage the volume first.");
+            }
+            Path staging = path(request.getStagingTargetPath(), "staging_target_path");
+            VolumeId volume = Handle.existing(request.getVolumeId()).id();
+            MountOptions asked = access.options();
+            MountOptions options =
+                    new MountOptions(asked.type(), asked.readOnly() || request.getReadonly(), asked.flags());
+            if (access.raw()) {
+                node.mounter()
+                        .bindRaw(
+                                volume,
+                                attachment(request.getPublishContextMap()).orElse(null),
+                                target,
+                                options.readOnly(),
+                                access.shared());
+            } else {
+                node.mounter().bind(volume, staging, target, options, access.shared());
+            }
+            return NodePublishVolumeResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void nodeUnpublishVolume(
+            NodeUnpublishVolumeRequest request, StreamObserver<NodeUnpublishVolumeResponse> caller) {
+        answer(caller, node -> {
+            Calls.required(request.getVolumeId(), "volume_id");
+            Path target = path(request.getTargetPath(), "target_path");
+            node.mounter().unbind(Handle.existing(request.getVolumeId()).id(), target);
+            return NodeUnpublishVolumeResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void nodeGetVolumeStats(
+            NodeGetVolumeStatsRequest request, StreamObserver<NodeGetVolumeStatsResponse> caller) {
+        answer(caller, node -> {
+            Calls.required(request.getVolumeId(), "volume_id");
+            String path = Calls.required(request.getVolumePath(), "volume_path");
+            Handle handle = Handle.existing(request.getVolumeId());
+            return stats(Optional.of(path)
+                    .filter(NodeService::isPath)
+                    .flatMap(given -> Mounted.at(Path.of(given)))
+                    .filter(mounted -> mounted.source().volume().equals(handle.id()))
+                    .orElseThrow(() -> Calls.failure(
+                            Status.NOT_FOUND, "Volume " + handle.name() + " is not at " + Refusal.quote(path) + ".")));
+        });
+    }
+
+    private static NodeGetVolumeStatsResponse stats(Mounted mounted) {
+        NodeGetVolumeStatsResponse.Builder response = NodeGetVolumeStatsResponse.newBuilder();
+        VolumeUsage.Builder bytes = response.addUsageBuilder().setUnit(VolumeUsage.Unit.BYTES);
+        if (mounted.isRaw()) {
+            bytes.setTotal(mounted.loop().size().bytes());
+        } else {
+            Usage usage = Usage.of(mounted.mount().point());
+            bytes.setTotal(usage.total().bytes())
+                    .setUsed(usage.used().bytes())
+                    .setAvailable(usage.available().bytes());
+            response.addUsageBuilder()
+                    .setUnit(VolumeUsage.Unit.INODES)
+                    .setTotal(usage.inodes())
+                    .setUsed(usage.inodes() - usage.freeInodes())
+                    .setAvailable(usage.freeInodes());
+        }
+        return response.build();
+    }
+
+    /** To this service, a capability that is well formed but beyond the volume is a failed precondition. */
+    private static Access access(VolumeCapability capability, Map<String, String> context) {
+        Access.requireWhole(capability);
+        Access.objection(List.of(capability), context).ifPresent(why -> {
+            throw Calls.failure(Status.FAILED_PRECONDITION, why);
+        });
+        return Access.of(capability, context);
+    }
+
+    private static Optional<AttachmentId> attachment(Map<String, String> publishContext) {
+        return Optional.ofNullable(publishContext.get(Driver.ATTACHMENT_ID)).map(AttachmentId::new);
+    }
+
+    private static Path path(String text, String field) {
+        if (!isPath(Calls.required(text, field))) {
+            throw Calls.invalid(field + " must be an absolute path of at most " + PATH_LENGTH + " characters.");
+        }
+        return Path.of(text);
+    }
+
+    private static boolean isPath(String text) {
+        return text.startsWith("/") && text.length() <= PATH_LENGTH && text.indexOf('\0') < 0;
+    }
+
+    private <T> void answer(StreamObserver<T> caller, Function<Role.OnNode, T> work) {
+        Calls.answer(caller, () -> work.apply(role.node()));
+    }
+}

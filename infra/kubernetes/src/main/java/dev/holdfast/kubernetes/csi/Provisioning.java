@@ -1,0 +1,128 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.CreateVolumeRequest;
+import csi.v1.Topology;
+import csi.v1.Volume;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import io.grpc.Status;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Creates and deletes volumes. The name makes a create repeatable, and the ID a delete. */
+record Provisioning(ControlPlane plane) {
+    private static final String MADE_BY = "app.kubernetes.io/managed-by";
+    private static final String CLAIM = Driver.NAME + "/claim";
+    private static final String FILE_SYSTEM = Driver.NAME + "/fs-type";
+    private static final int LABEL_LENGTH = 253;
+
+    Volume create(CreateVolumeRequest request) {
+        VolumeName name = Handle.nameFor(Calls.required(request.getName(), "name"));
+        refuseUnsupported(request);
+        ClassParameters parameters = ClassParameters.parse(request.getParametersMap());
+        Size smallest = request.getVolumeCapabilitiesList().stream()
+                .map(capability -> Access.of(capability, parameters.context()).smallest())
+                .max(Comparator.comparingLong(Size::bytes))
+                .orElseThrow(() -> Calls.invalid("volume_capabilities is required."));
+        Sizes sizes = Sizes.of(request.getCapacityRange());
+        Size size = sizes.choose(smallest);
+        try {
+            return make(
+                    name,
+                    new VolumeRequest(size, parameters.replicaCount(), labels(parameters), parameters.nodeTags()),
+                    size);
+        } catch (ProblemException e) {
+            if (!e.problem().is(RefusalCode.NAME_TAKEN)) {
+                throw e;
+            }
+        }
+        // The server takes only the very same request for a repeat. To CSI, any that the volume satisfies is one.
+        VolumeInfo there = plane.client().volume(name);
+        if (!Driver.NAME.equals(there.labels().get(MADE_BY))
+                || !parameters.describes(there)
+                || !context(there.labels()).equals(parameters.context())
+                || !sizes.allows(there.sizeBytes())
+                || smallest.exceeds(there.sizeBytes())) {
+            throw Calls.failure(
+                    Status.ALREADY_EXISTS,
+                    "Another volume is named %s, with size %s, %d replicas, node tags %s and labels %s."
+                            .formatted(
+                                    name, there.sizeBytes(), there.replicaCount(), there.nodeTags(), there.labels()));
+        }
+        return make(
+                name,
+                new VolumeRequest(there.sizeBytes(), there.replicaCount(), there.labels(), there.nodeTags()),
+                there.sizeBytes());
+    }
+
+    void delete(String volumeId) {
+        Handle.parse(Calls.required(volumeId, "volume_id")).ifPresent(handle -> {
+            try {
+                plane.succeed(plane.client()
+                        .deleteVolume(
+                                handle.name(),
+                                ControlPlane.options("DeleteVolume").pinnedTo(handle.id())));
+            } catch (ProblemException e) {
+                if (!e.problem().is(RefusalCode.VOLUME_NOT_FOUND)
+                        && !e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
+                    throw e;
+                }
+            }
+        });
+    }
+
+    static Volume present(Handle handle, Size size, Map<String, String> labels) {
+        return Volume.newBuilder()
+                .setVolumeId(handle.toString())
+                .setCapacityBytes(size.bytes())
+                .putAllVolumeContext(context(labels))
+                .addAccessibleTopology(Driver.MEMBERS)
+                .build();
+    }
+
+    static Map<String, String> context(Map<String, String> labels) {
+        String type = labels.get(FILE_SYSTEM);
+        return type == null ? Map.of() : Map.of(ClassParameters.FS_TYPE, type);
+    }
+
+    private Volume make(VolumeName name, VolumeRequest request, Size size) {
+        OperationInfo created =
+                plane.succeed(plane.client().createVolume(name, request, ControlPlane.options("CreateVolume")));
+        return present(
+                new Handle(name, new VolumeId(created.targetId())), size, Objects.requireNonNull(request.labels()));
+    }
+
+    private static Map<String, String> labels(ClassParameters parameters) {
+        Map<String, String> labels = new TreeMap<>(Map.of(MADE_BY, Driver.NAME));
+        Optional.ofNullable(parameters.claim())
+                .ifPresent(claim -> labels.put(CLAIM, claim.substring(0, Math.min(claim.length(), LABEL_LENGTH))));
+        Optional.ofNullable(parameters.fileSystem()).ifPresent(type -> labels.put(FILE_SYSTEM, type.toString()));
+        return labels;
+    }
+
+    private static void refuseUnsupported(CreateVolumeRequest request) {
+        if (request.hasVolumeContentSource()) {
+            throw Calls.invalid(
+                    "Holdfast cannot make a volume from a snapshot or from another volume. Leave the data source out.");
+        } else if (request.getChangeableCount() > 0) {
+            throw Calls.invalid("Holdfast takes no mutable parameters. Leave the VolumeAttributesClass out.");
+        }
+        List<Topology> requisite = request.getAccessibilityRequirements().getRequisiteList();
+        if (!requisite.isEmpty() && requisite.stream().noneMatch(Driver::reaches)) {
+            throw Calls.failure(
+                    Status.RESOURCE_EXHAUSTED,
+                    "A volume cannot be confined to " + requisite.get(0).getSegmentsMap()
+                            + ": every Holdfast node can attach it. Leave allowedTopologies out, and place its replicas with nodeSelector.");
+        }
+    }
+}

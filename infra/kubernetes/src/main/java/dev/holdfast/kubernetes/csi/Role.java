@@ -1,0 +1,28 @@
+package dev.holdfast.kubernetes.csi;
+
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.mount.Mounter;
+import dev.holdfast.commands.value.NodeName;
+import io.grpc.Status;
+import org.jspecify.annotations.Nullable;
+
+/** Which of the two services this process runs, and with what. The other answers UNIMPLEMENTED. */
+public record Role(
+        @Nullable HoldfastClient controlPlane, @Nullable OnNode onNode) {
+    /** What the Node service needs. */
+    public record OnNode(NodeName name, Mounter mounter) {}
+
+    ControlPlane controller() {
+        if (controlPlane == null) {
+            throw Calls.failure(Status.UNIMPLEMENTED, "This process runs only the Node service.");
+        }
+        return new ControlPlane(controlPlane);
+    }
+
+    OnNode node() {
+        if (onNode == null) {
+            throw Calls.failure(Status.UNIMPLEMENTED, "This process runs only the Controller service.");
+        }
+        return onNode;
+    }
+}

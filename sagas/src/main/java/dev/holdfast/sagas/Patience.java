@@ -16,5 +16,11 @@ public final class Patience {
     /** For a new volume. Nothing else waits on it, and a caller who retries joins it. */
     public static final Duration CREATE = Duration.ofMinutes(2);
 
+    /** For a voter to check, write or reload its ring, or to start corosync. */
+    public static final Duration RING = Duration.ofSeconds(60);
+
+    /** For Pacemaker to move a leaving node's resources away. */
+    public static final Duration STAND_DOWN = Duration.ofMinutes(5);
+
     private Patience() {}
 }

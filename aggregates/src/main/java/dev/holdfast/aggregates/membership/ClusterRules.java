@@ -1,104 +1,156 @@
 package dev.holdfast.aggregates.membership;
 
-import dev.holdfast.aggregates.Immutables;
 import dev.holdfast.aggregates.Preconditions;
 import dev.holdfast.aggregates.Recorder;
 import dev.holdfast.aggregates.Rules;
+import dev.holdfast.aggregates.upgrade.RollingBack;
+import dev.holdfast.aggregates.upgrade.Uninstalling;
+import dev.holdfast.aggregates.upgrade.UpgradeRules;
+import dev.holdfast.aggregates.upgrade.Upgrading;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterCommand;
 import dev.holdfast.commands.cluster.ClusterCommand.AdmitNode;
+import dev.holdfast.commands.cluster.ClusterCommand.Advance;
+import dev.holdfast.commands.cluster.ClusterCommand.CancelWork;
 import dev.holdfast.commands.cluster.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.cluster.ClusterCommand.FoundCluster;
+import dev.holdfast.commands.cluster.ClusterCommand.OfferUninstall;
+import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.cluster.ClusterCommand.ReportNodeResult;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.cluster.Work;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
-import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
 import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.OperationEvent.OperationEnded;
-import dev.holdfast.commands.event.OperationEvent.OperationStarted;
-import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
+import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
-import java.util.Map;
+import dev.holdfast.commands.value.TypeNames;
+import java.util.List;
 
-/** A cluster is founded once, and each of its members has a name of its own. */
+/**
+ * A cluster is founded once. Membership, upgrades and the uninstall are one aggregate, so that each excludes the
+ * others in a single decision; this class only routes to their rules.
+ */
 public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
     @Override
     public Cluster initial() {
-        return new Cluster(null, Settings.DEFAULTS, Map.of(), 0);
+        return new Cluster(null, Settings.DEFAULTS, ClusterState.EMPTY, 0);
     }
 
     @Override
     public Cluster evolve(Cluster cluster, Recorded recorded) {
         Event event = recorded.event();
-        long revision = cluster.revision() + 1;
+        long revision = EventTypes.raisesRevision(event) ? cluster.revision() + 1 : cluster.revision();
         if (event instanceof ClusterFounded founded) {
-            return new Cluster(founded.clusterId(), founded.settings(), cluster.members(), revision);
-        } else if (event instanceof SettingsChanged changed) {
-            return new Cluster(cluster.id(), changed.settings(), cluster.members(), revision);
-        } else if (event instanceof NodeAdmitted admitted) {
-            Map<NodeName, NodeId> members = Immutables.with(
-                    cluster.members(), admitted.node().name(), admitted.node().id());
-            return new Cluster(cluster.id(), cluster.settings(), members, revision);
+            return new Cluster(founded.clusterId(), founded.settings(), cluster.state(), revision);
         }
-        return cluster;
+        return new Cluster(
+                cluster.id(),
+                event instanceof SettingsChanged changed ? changed.settings() : cluster.settings(),
+                cluster.state().on(recorded),
+                revision);
     }
 
     @Override
-    public Reply handle(Cluster cluster, ClusterCommand command, Recorder change) {
+    public Reply handle(Cluster cluster, ClusterCommand command, Recorder recorder) {
+        ClusterChange change = new ClusterChange(cluster.state(), recorder);
         if (command instanceof FoundCluster found) {
             if (cluster.id() == null) {
-                change.add(null, new ClusterFounded(found.clusterId(), found.settings()));
+                recorder.add(null, new ClusterFounded(found.clusterId(), found.settings()));
             }
         } else if (cluster.id() == null) {
             throw RefusalCode.UNAVAILABLE
                     .because("The cluster has not been founded yet.", "Try again shortly.")
                     .exception();
-        } else if (command instanceof AdmitNode admit) {
-            admit(cluster, admit.node(), change);
-        } else if (command instanceof ChangeSettings settings) {
-            return changeSettings(cluster, settings, change);
+        } else if (command instanceof ClusterCommand.RequireRevision required) {
+            Preconditions.check(required.precondition(), cluster.revision());
+        } else if (command instanceof ChangeSettings patch) {
+            Preconditions.check(patch.precondition(), cluster.revision());
+            Settings settings = patch.patch().applyTo(cluster.settings());
+            return change.atOnce(
+                    OperationKind.SETTINGS,
+                    settings.equals(cluster.settings()) ? List.of() : List.of(new SettingsChanged(settings)));
+        } else {
+            return route(change, command);
         }
         return new Reply.Noted();
     }
 
-    private static void admit(Cluster cluster, NodeRef node, Recorder change) {
-        NodeId holder = cluster.members().get(node.name());
-        if (node.id().equals(holder)) {
-            return;
+    private static Reply route(ClusterChange change, ClusterCommand command) {
+        if (command instanceof ClusterCommand.OnRing ring) {
+            return RingRules.handle(change, ring);
+        } else if (command instanceof ClusterCommand.OnUpgrade upgrade) {
+            return UpgradeRules.handle(change, upgrade);
+        } else if (command instanceof RemoveNode remove) {
+            return Removing.request(change, remove);
+        } else if (command instanceof ClusterCommand.Uninstall uninstall) {
+            return Uninstalling.confirm(change, uninstall);
+        } else if (command instanceof CancelWork cancel) {
+            change.state().work(cancel.operationId()).ifPresent(work -> cancel(change, work));
+            return new Reply.Accepted(cancel.operationId());
+        } else if (command instanceof Advance advance) {
+            return change.state()
+                    .work(advance.operationId())
+                    .filter(work -> work.lastEvent().equals(advance.decidedOn()))
+                    .map(work -> advance(change, work, advance.up()))
+                    .orElse(new Reply.Noted());
+        } else if (command instanceof AdmitNode admit) {
+            Admitting.admit(change, admit.node());
+        } else if (command instanceof OfferUninstall offer) {
+            Uninstalling.offer(change, offer);
+        } else if (command instanceof ReportNodeResult result) {
+            answer(change, result);
         }
-        if (holder != null || cluster.members().containsValue(node.id())) {
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            "Another member already has the name " + node + " or the ID " + node.id() + ".",
-                            "Start the agent on its own data directory, or give a new node a name that is not in use.")
-                    .exception();
-        }
-        change.add(node.name().value(), new NodeAdmitted(node));
+        return new Reply.Noted();
     }
 
-    private static Reply changeSettings(Cluster cluster, ChangeSettings command, Recorder change) {
-        Preconditions.check(command.precondition(), cluster.revision());
-        Settings settings = command.patch().applyTo(cluster.settings());
-        OperationId id = OperationId.next(change.request().ids());
-        Actor actor = change.request().origin().actor();
-        Recorded started = change.add(
-                null,
-                new Origin(actor, actor, id, null),
-                new OperationStarted(
-                        id, OperationKind.SETTINGS, change.request().note()));
-        Origin origin = new Origin(actor, actor, id, started.id());
-        if (!settings.equals(cluster.settings())) {
-            change.add(null, origin, new SettingsChanged(settings));
+    private static Reply advance(ClusterChange change, Work work, List<NodeId> up) {
+        switch (work.kind()) {
+            case REMOVE_NODE -> Removing.advance(change, work, up);
+            case JOIN -> RingJoining.advance(change, work);
+            case REPAIR_RING, RECOVER_RING -> RingRepairing.advance(change, work);
+            case UPGRADE -> Upgrading.advance(change, work, up);
+            case ROLLBACK -> RollingBack.advance(change, work, up);
+            case UNINSTALL -> Uninstalling.advance(change, work);
+            default -> throw new IllegalStateException("A " + work.kind() + " has no steps");
         }
-        change.add(null, origin, new OperationEnded(id, OperationKind.SETTINGS, OperationState.SUCCEEDED, null));
-        return new Reply.Accepted(id);
+        return new Reply.Accepted(work.id());
+    }
+
+    private static void cancel(ClusterChange change, Work work) {
+        boolean early =
+                work.kind() == OperationKind.REMOVE_NODE ? !work.holdsRing() : work.step() == Step.DELETE_VOLUMES;
+        if (!early) {
+            throw RefusalCode.NOT_CANCELLABLE
+                    .because(
+                            "The " + TypeNames.spell(work.kind()) + " cannot be cancelled at this step.",
+                            work.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.")
+                    .exception();
+        }
+        change.emit(work.id(), new CancelRequested(work.id(), change.note()));
+        // What an uninstall has deleted stays deleted, so it is not undone.
+        change.end(
+                work.id(),
+                work.kind() == OperationKind.UNINSTALL ? OperationState.FAILED : OperationState.COMPENSATED,
+                change.reason(work.id(), Reason.Code.CANCELLED, "It was cancelled."));
+    }
+
+    /** An answer counts only for an open order, and from the node that it went to. */
+    private static void answer(ClusterChange change, ReportNodeResult result) {
+        change.state().orders().stream()
+                .filter(open -> open.issued().orderId().equals(result.orderId())
+                        && open.issued().node().id().equals(result.nodeId()))
+                .forEach(open -> change.close(
+                        open,
+                        new NodeOrderAnswered(result.orderId(), open.issued().node(), result.outcome())));
     }
 }

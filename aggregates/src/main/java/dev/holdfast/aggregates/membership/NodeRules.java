@@ -4,7 +4,9 @@ import dev.holdfast.aggregates.Immutables;
 import dev.holdfast.aggregates.Recorder;
 import dev.holdfast.aggregates.Rules;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
@@ -18,11 +20,14 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.node.NodeCommand.DescribeNode;
+import dev.holdfast.commands.node.NodeCommand.FinishDrain;
 import dev.holdfast.commands.node.NodeCommand.ReleaseSlot;
 import dev.holdfast.commands.node.NodeCommand.ReleaseSpace;
 import dev.holdfast.commands.node.NodeCommand.ReserveSlot;
 import dev.holdfast.commands.node.NodeCommand.ReserveSpace;
+import dev.holdfast.commands.node.NodeCommand.RetireNode;
 import dev.holdfast.commands.node.NodeCommand.SetReachable;
+import dev.holdfast.commands.node.NodeStanding;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
@@ -35,7 +40,7 @@ import java.util.Set;
 public final class NodeRules implements Rules<Node, NodeCommand> {
     @Override
     public Node initial() {
-        return new Node(null, false, Map.of(), Set.of());
+        return new Node(null, false, Map.of(), Set.of(), NodeStanding.OPEN, 0);
     }
 
     @Override
@@ -54,13 +59,24 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         } else if (event instanceof SlotReleased released) {
             slots = Immutables.without(slots, released.rebuildId());
         }
-        return new Node(description, reachable, space, slots);
+        return new Node(
+                description,
+                reachable,
+                space,
+                slots,
+                node.standing().on(recorded),
+                EventTypes.raisesRevision(event) ? node.revision() + 1 : node.revision());
     }
 
     @Override
     public Reply handle(Node node, NodeCommand command, Recorder change) {
         NodeDescribed known = node.description();
-        if (command instanceof DescribeNode describe) {
+        if (known != null && node.standing().retired()) {
+            if (command instanceof RetireNode) {
+                return new Reply.Noted();
+            }
+            throw ClusterState.removed(known.node()).exception();
+        } else if (command instanceof DescribeNode describe) {
             NodeDescribed described = new NodeDescribed(
                     new NodeRef(describe.nodeId(), describe.name()),
                     describe.version(),
@@ -74,6 +90,12 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
             throw RefusalCode.NODE_NOT_FOUND
                     .because("There is no node " + command.nodeId() + ".", "List the nodes with 'holdfast node list'.")
                     .exception();
+        } else if (command instanceof NodeCommand.Administer administer) {
+            return new Draining(node, known.node(), change).handle(administer);
+        } else if (command instanceof FinishDrain) {
+            new Draining(node, known.node(), change).finishDrain();
+        } else if (command instanceof RetireNode) {
+            new Draining(node, known.node(), change).retire();
         } else {
             follow(node, known, command)
                     .ifPresent(event -> change.add(known.node().name().value(), event));
@@ -98,12 +120,14 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
     }
 
     private static NodeEvent reserveSpace(Node node, NodeDescribed known, ReserveSpace reserve) {
+        requireOpen(node, known);
         Size capacity = known.disks().stream()
                 .filter(disk -> disk.id().equals(reserve.diskId()))
                 .map(Disk::capacityBytes)
                 .findFirst()
                 .orElse(Size.ZERO);
-        Size free = capacity.percent(reserve.overProvisionPercent()).minus(node.reservedOn(reserve.diskId()));
+        Size free = capacity.percent(reserve.overProvisionPercent())
+                .minus(node.reserved(held -> held.diskId().equals(reserve.diskId())));
         if (reserve.size().exceeds(free)) {
             throw RefusalCode.NO_ROOM
                     .because(
@@ -115,6 +139,7 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
     }
 
     private static NodeEvent reserveSlot(Node node, NodeDescribed known, ReserveSlot reserve) {
+        requireOpen(node, known);
         if (node.slots().size() >= reserve.rebuildsPerNode()) {
             throw RefusalCode.NO_REBUILD_SLOT
                     .because(
@@ -124,5 +149,13 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
                     .exception();
         }
         return new SlotReserved(reserve.volumeId(), reserve.rebuildId());
+    }
+
+    private static void requireOpen(Node node, NodeDescribed known) {
+        if (node.standing().cordoned()) {
+            throw RefusalCode.NO_ROOM
+                    .because(known.node() + " is cordoned.", "Try again, or uncordon it.")
+                    .exception();
+        }
     }
 }

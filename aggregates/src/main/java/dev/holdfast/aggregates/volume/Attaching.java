@@ -23,7 +23,9 @@ final class Attaching {
         Meetings.refuseIfBusy(volume, OperationKind.ATTACH);
         // Once every replica has failed its check, a new attempt is how the operator asks for another look.
         if (volume.replicas().faulted()
-                && (old != null || !volume.orders().of(VerifyReplica.class).isEmpty())) {
+                && (old != null
+                        || volume.replicas().isLost()
+                        || !volume.orders().of(VerifyReplica.class).isEmpty())) {
             throw Failures.faulted(volume);
         }
         OperationId id = change.start(OperationKind.ATTACH);

@@ -129,7 +129,8 @@ final class Detaching {
         @Override
         public boolean isDone(Volume volume, Operation operation) {
             boolean harmless = volume.engine().phase() != Engine.Phase.RETIRED
-                    || !volume.attachment().orElseThrow().announced();
+                    || !volume.attachment().orElseThrow().announced()
+                    || volume.replicas().isLost();
             return harmless && (operation.isOverdue() || !volume.orders().awaits(operation, WithdrawExport.class));
         }
 

@@ -199,7 +199,9 @@ final class Failures {
         return RefusalCode.VOLUME_FAULTED
                 .because(
                         "No in-sync replica of " + volume.name() + " can be used.",
-                        "Bring back " + nodes + "; the volume then recovers by itself.")
+                        nodes.isEmpty()
+                                ? "Its last one went with a removed node. Salvage an older replica, or delete the volume."
+                                : "Bring back " + nodes + "; the volume then recovers by itself.")
                 .exception();
     }
 

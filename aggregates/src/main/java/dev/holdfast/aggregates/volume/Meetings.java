@@ -52,6 +52,10 @@ final class Meetings {
         });
     }
 
+    static boolean isBusy(Volume volume, OperationKind arriving) {
+        return meeting(volume, arriving, Rule.NO).findAny().isPresent();
+    }
+
     static boolean mustWait(Volume volume, OperationKind arriving) {
         return meeting(volume, arriving, Rule.WAIT).findAny().isPresent();
     }

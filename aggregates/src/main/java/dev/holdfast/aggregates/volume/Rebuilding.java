@@ -10,8 +10,8 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.SpliceReplica;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 
 /**
  * Making a new replica. Every step is admitted only in the epoch that the rebuild started in, and the target counts
@@ -20,15 +20,19 @@ import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 final class Rebuilding {
     private Rebuilding() {}
 
-    static Reply start(Change change, StartRebuild command) {
+    /** With {@code spare}, the volume may go one replica over its count. */
+    static Reply start(Change change, Placement target, NodeRef engineNode, boolean spare) {
         Volume volume = change.volume();
-        Placement target = command.target();
+        boolean wanted = volume.isShortOfReplicas()
+                || (spare
+                        && volume.replicas().inSync().size()
+                                == volume.present().spec().replicaCount());
         boolean placeTaken = volume.replicas().find(target.replicaId()).isPresent()
                 || volume.replicas().hasInSyncOn(target.node());
-        if (!Repairing.canStart(volume, OperationKind.REBUILD) || !volume.isShortOfReplicas() || placeTaken) {
+        if (!Repairing.canStart(volume, OperationKind.REBUILD) || !wanted || placeTaken) {
             return new Reply.Noted();
         }
-        OperationId id = Repairing.start(change, OperationKind.REBUILD, command.engineNode());
+        OperationId id = Repairing.start(change, OperationKind.REBUILD, engineNode);
         change.lead(
                 new RebuildStarted(id, target, volume.size(), change.volume().epoch()));
         return new Reply.Accepted(id);

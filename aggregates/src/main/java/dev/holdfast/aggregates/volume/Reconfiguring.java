@@ -9,6 +9,7 @@ import dev.holdfast.commands.event.EngineEvent.EngineStarted;
 import dev.holdfast.commands.event.EngineEvent.ExportFailed;
 import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
@@ -22,6 +23,7 @@ import dev.holdfast.commands.order.Order.ExportReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
 import java.util.Comparator;
 import java.util.List;
 
@@ -42,13 +44,25 @@ final class Reconfiguring {
         Volume volume = change.volume();
         if (volume.is(Attachment.Phase.REPAIRING)) {
             Repairing.releaseHost(change, change.overtaken());
-        } else if (volume.engine().isWanted() && !volume.is(Attachment.Phase.ABORTING)) {
+        } else if (volume.engine().isWanted()
+                && !volume.is(Attachment.Phase.ABORTING)
+                && !volume.replicas().isLost()) {
             OperationId id = volume.operations()
                     .startingEngine()
                     .map(Operation::id)
                     .orElseGet(() -> change.spawn(OperationKind.RECONFIGURE, null));
             Meetings.overtake(change, OperationKind.RECONFIGURE, id);
             requestEngine(change, id);
+        }
+    }
+
+    static void refresh(Change change, RefreshEngine command) {
+        Volume volume = change.volume();
+        boolean serving =
+                volume.attachment().filter(attachment -> !attachment.isEnding()).isPresent();
+        if (serving && volume.engine().isRunning() && volume.epoch().equals(command.epoch())) {
+            change.lead(new RefreshRequested(command.node(), command.version()));
+            reconfigure(change);
         }
     }
 

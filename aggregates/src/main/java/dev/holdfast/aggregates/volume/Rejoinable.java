@@ -7,6 +7,7 @@ import dev.holdfast.commands.event.EngineEvent.EngineRetired;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
@@ -36,6 +37,8 @@ public record Rejoinable(Set<ReplicaId> dropped, Set<ReplicaId> ready) {
                     : without(failed.replicaId());
         } else if (event instanceof RemovalRequested removal) {
             return without(removal.replicaId());
+        } else if (event instanceof ReplicaDiscarded discarded) {
+            return without(discarded.replicaId());
         } else if (event instanceof RejoinRuledOut ruledOut) {
             return without(ruledOut.replicaId());
         } else if (event instanceof ReplicaRejoined rejoined) {

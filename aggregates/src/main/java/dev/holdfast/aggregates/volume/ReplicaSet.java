@@ -68,6 +68,11 @@ public record ReplicaSet(
         return find(id).filter(Replica::isInSync).isPresent();
     }
 
+    /** Whether its last in-sync replica went with a removed node, which is the only way to an empty set. */
+    boolean isLost() {
+        return faulted && inSync().isEmpty();
+    }
+
     boolean hasInSyncOn(NodeRef node) {
         return inSync().stream().anyMatch(replica -> replica.node().id().equals(node.id()));
     }

@@ -38,9 +38,14 @@ final class Salvaging {
         List<Replica> givenUp = replicas.inSync();
         String loss = "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
                 + " (the volume is now in epoch " + volume.epoch()
-                + "), and its unflushed writes before that. The newer replicas on "
-                + givenUp.stream().map(replica -> replica.node().toString()).collect(Collectors.joining(", "))
-                + " are given up.";
+                + "), and its unflushed writes before that."
+                + (givenUp.isEmpty()
+                        ? ""
+                        : " The newer replicas on "
+                                + givenUp.stream()
+                                        .map(replica -> replica.node().toString())
+                                        .collect(Collectors.joining(", "))
+                                + " are given up.");
         if (!command.acceptLoss()) {
             throw RefusalCode.LOSS_NOT_ACCEPTED
                     .because(

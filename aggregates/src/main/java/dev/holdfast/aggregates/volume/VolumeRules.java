@@ -19,13 +19,16 @@ import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
+import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
+import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
 import dev.holdfast.commands.volume.VolumeCommand.RemoveReplica;
 import dev.holdfast.commands.volume.VolumeCommand.RepeatCreate;
 import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
+import dev.holdfast.commands.volume.VolumeCommand.StartMove;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
@@ -91,7 +94,9 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
 
     private static Reply fromHoldfast(Change change, VolumeCommand command) {
         if (command instanceof StartRebuild rebuild) {
-            return Rebuilding.start(change, rebuild);
+            return Rebuilding.start(change, rebuild.target(), rebuild.engineNode(), false);
+        } else if (command instanceof StartMove move) {
+            return Rebuilding.start(change, move.target(), move.engineNode(), true);
         } else if (command instanceof StartResync resync) {
             return Resyncing.start(change, resync);
         } else if (command instanceof StartRejoin rejoin) {
@@ -104,6 +109,10 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             Failures.dropAbsent(change, drop.replicaIds());
         } else if (command instanceof ReleaseAbsentHost release) {
             Repairing.hostAbsent(change, release.nodeId());
+        } else if (command instanceof LeaveNode leave) {
+            Departing.leave(change, leave);
+        } else if (command instanceof RefreshEngine refresh) {
+            Reconfiguring.refresh(change, refresh);
         } else if (command instanceof TakeStep step) {
             Stepping.take(change, step);
         } else if (command instanceof GiveUp giveUp) {

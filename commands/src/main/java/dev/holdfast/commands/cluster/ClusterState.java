@@ -14,10 +14,15 @@ import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -118,6 +123,48 @@ public record ClusterState(
 
     public Optional<Upgrade> latestUpgrade() {
         return upgrades.stream().reduce((older, newer) -> newer);
+    }
+
+    public Upgrade upgrade(OperationId id) {
+        return upgrades.stream()
+                .filter(upgrade -> upgrade.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> RefusalCode.UPGRADE_NOT_FOUND
+                        .because("There is no upgrade " + id + ".", "List them with 'holdfast upgrade list'.")
+                        .exception());
+    }
+
+    /** The members that the upgrade has yet to take, in order. A node that is replaced is done only once it is gone. */
+    public List<NodeRef> pendingIn(Upgrade upgrade) {
+        return upgrade.plan().nodes().stream()
+                .map(UpgradePlan.Turn::node)
+                .filter(node -> members.contains(node)
+                        && !(upgrade.inPlace() && upgrade.changed().contains(node)))
+                .toList();
+    }
+
+    /** Whether the operation is moving nodes between releases, which no membership change may disturb. */
+    public boolean switchesNodes(Work work) {
+        return work.kind() == OperationKind.ROLLBACK
+                || (work.kind() == OperationKind.UPGRADE
+                        && work.step() != Step.AWAIT_RESUME
+                        && upgrade(work.id()).inPlace());
+    }
+
+    public void refuseDuringUpgrade() {
+        latestUpgrade().filter(Upgrade::underWay).ifPresent(upgrade -> {
+            throw RefusalCode.CLUSTER_BUSY
+                    .because(
+                            "The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".",
+                            "Let it finish, or finish rolling it back.")
+                    .exception();
+        });
+    }
+
+    public static Refusal removed(NodeRef node) {
+        return RefusalCode.NODE_REMOVED.because(
+                node + " (" + node.id() + ") was removed from this cluster.",
+                "To add this machine again, start an agent on an empty data directory, with a join token.");
     }
 
     public ClusterState on(Recorded recorded) {

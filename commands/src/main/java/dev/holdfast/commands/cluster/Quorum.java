@@ -1,5 +1,8 @@
 package dev.holdfast.commands.cluster;
 
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+
 /** The arithmetic of corosync's votequorum, with one vote each. */
 public record Quorum(int votes, int up) {
     /** Either of two voters may go on alone. */
@@ -23,5 +26,11 @@ public record Quorum(int votes, int up) {
     @Override
     public String toString() {
         return up + " of " + votes + (votes == 1 ? " vote" : " votes") + " up, and quorum needs " + needed();
+    }
+
+    public static Refusal refusal(String arithmetic) {
+        return RefusalCode.NO_QUORUM.because(
+                arithmetic,
+                "Bring back or remove the absent nodes first. For a ring that has no quorum, see 'holdfast cluster ring recover'.");
     }
 }

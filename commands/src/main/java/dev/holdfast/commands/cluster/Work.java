@@ -18,8 +18,11 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOutcome;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -100,6 +103,13 @@ public record Work(
     /** The origin of what it has another aggregate do. */
     public Origin elsewhere() {
         return new Origin(Actor.HOLDFAST, initiatedBy, null, lastEvent);
+    }
+
+    /** What a request gets that has to wait for this operation. */
+    public Refusal busy() {
+        return RefusalCode.CLUSTER_BUSY.because(
+                "The cluster is busy with " + TypeNames.spell(kind) + " " + id + ".",
+                "Wait for it with 'holdfast operation wait " + id + "', then try again.");
     }
 
     Work on(Recorded recorded) {

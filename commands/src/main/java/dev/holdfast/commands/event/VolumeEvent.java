@@ -9,6 +9,7 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Health;
@@ -94,4 +95,8 @@ public sealed interface VolumeEvent extends Event {
     /** Its last in-sync replica went with a node whose removal named the volume. It can only be salvaged or deleted. */
     @TypeName("volume.lost")
     record VolumeLost(ReplicaId replicaId, NodeRef node) implements VolumeEvent {}
+
+    /** An upgrade or a rollback has the engine replaced, so that {@code node} serves the volume with {@code version}. */
+    @TypeName("volume.refresh-requested")
+    record RefreshRequested(NodeRef node, Version version) implements VolumeEvent {}
 }

@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.Precondition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -42,4 +43,26 @@ public sealed interface NodeCommand extends Command {
             implements NodeCommand {}
 
     record ReleaseSlot(NodeId nodeId, OperationId rebuildId) implements NodeCommand {}
+
+    /** An operator's change. */
+    sealed interface Administer extends NodeCommand {
+        Precondition precondition();
+    }
+
+    record SetCordon(NodeId nodeId, boolean cordoned, Precondition precondition) implements Administer {}
+
+    record AssignZone(NodeId nodeId, @Nullable Tag zone, Precondition precondition) implements Administer {}
+
+    record StartDrain(NodeId nodeId, Precondition precondition) implements Administer {}
+
+    record CancelDrain(NodeId nodeId, OperationId drainId, Precondition precondition) implements Administer {}
+
+    /** Cordons the node as part of its removal. */
+    record CloseNode(NodeId nodeId, Precondition precondition) implements Administer {}
+
+    /** Does nothing while the node has space promised. */
+    record FinishDrain(NodeId nodeId) implements NodeCommand {}
+
+    /** Refused while the node has space promised. */
+    record RetireNode(NodeId nodeId) implements NodeCommand {}
 }

@@ -15,7 +15,7 @@ public enum OperationKind {
     SALVAGE,
     RECONCILE,
     SETTINGS,
-    WRITE_OFF,
+
     CORDON,
     UNCORDON,
     DRAIN,

@@ -10,6 +10,8 @@ import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
 import dev.holdfast.commands.event.RingEvent.RingRecoveryConfirmed;
 import dev.holdfast.commands.event.RingEvent.RingRepairRequested;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
 import java.util.Collection;
 import java.util.List;
@@ -26,6 +28,12 @@ public record Ring(RingConfig config, boolean founded, int highestRingId, List<R
             return new Ring(adopted.config(), true, highestOf(adopted.config()), List.of());
         }
         return ring == null ? null : ring.on(event);
+    }
+
+    public static Refusal off() {
+        return RefusalCode.RING_NOT_READY.because(
+                "This cluster keeps no corosync ring.",
+                "Turn that on with 'holdfast cluster ring enable' or 'holdfast cluster ring adopt'.");
     }
 
     public Optional<String> joinFailureOf(NodeId node) {
@@ -46,6 +54,11 @@ public record Ring(RingConfig config, boolean founded, int highestRingId, List<R
 
     /** Why the seat cannot be given now. Its holder may never start, so the others have to keep the quorum without it. */
     public Optional<String> objectionTo(RingSeat seat, Collection<NodeId> up) {
+        if (config.seats().stream()
+                .anyMatch(other -> other.ringId() != seat.ringId()
+                        && (other.listensOn(seat.addresses()) || other.name().equalsIgnoreCase(seat.name())))) {
+            return Optional.of("The ring already has a node with the name or the address of " + seat.label() + ".");
+        }
         Quorum after = config.with(seat)
                 .quorum(up.stream().filter(node -> !seat.heldBy(node)).toList());
         return config.seats().isEmpty() || after.votes() == config.seats().size() || after.quorate()

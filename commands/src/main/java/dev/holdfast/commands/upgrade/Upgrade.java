@@ -58,6 +58,20 @@ public record Upgrade(
         return goesForward() || state == State.ROLLING_BACK;
     }
 
+    /** Whether it can still be rolled back, and so stands in the way of another. */
+    public boolean open() {
+        return underWay() || state == State.COMPLETED;
+    }
+
+    /** Whether a request for this version is a repeat of this attempt. */
+    public boolean answers(Version version, UpgradePlan.Strategy strategy) {
+        return plan.version().equals(version)
+                && plan.strategy() == strategy
+                && state != State.ROLLING_BACK
+                && state != State.ROLLED_BACK
+                && state != State.FINALISED;
+    }
+
     public boolean inPlace() {
         return plan.strategy() == UpgradePlan.Strategy.IN_PLACE;
     }

@@ -15,6 +15,7 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,9 @@ public sealed interface VolumeCommand extends Command {
     /** A detached volume runs an engine on {@code engineNode} for as long as the copy takes. */
     record StartRebuild(VolumeId volumeId, Placement target, NodeRef engineNode) implements VolumeCommand {}
 
+    /** A rebuild of a volume that lacks no replica, so that one on a draining node can be trimmed. */
+    record StartMove(VolumeId volumeId, Placement target, NodeRef engineNode) implements VolumeCommand {}
+
     record StartResync(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
 
     record StartRejoin(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
@@ -106,6 +110,12 @@ public sealed interface VolumeCommand extends Command {
     record Abandon(VolumeId volumeId, OperationId operationId, Refusal refusal) implements VolumeCommand {}
 
     record FinishOperation(VolumeId volumeId, OperationId operationId) implements VolumeCommand {}
+
+    /** Gives up what is on a node that is being removed. With {@code gone}, no answer from that node is awaited. */
+    record LeaveNode(VolumeId volumeId, NodeRef node, boolean mayLose, boolean gone) implements VolumeCommand {}
+
+    /** Replaces the engine, so that {@code node} serves the volume with {@code version}. It does nothing in a later epoch. */
+    record RefreshEngine(VolumeId volumeId, Epoch epoch, NodeRef node, Version version) implements VolumeCommand {}
 
     // From agents.
 

@@ -9,12 +9,17 @@ import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.Reporter;
 import dev.holdfast.agent.link.ServerLink;
+import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.release.ReleaseOrders;
+import dev.holdfast.agent.release.Shelf;
 import dev.holdfast.agent.replica.DiskWatch;
+import dev.holdfast.agent.replica.Handover;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
+import dev.holdfast.agent.replica.ReplicaShutdown;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskOption;
@@ -24,16 +29,24 @@ import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.store.Reserve;
 import dev.holdfast.agent.store.SocketDirectory;
+import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +65,8 @@ final class Agent {
             List<Tag> tags,
             List<DiskOption> disks,
             @Nullable Size capacity,
-            ListenAddress address) {}
+            ListenAddress address,
+            @Nullable Path releases) {}
 
     private final Options options;
     private final DataDirectory data;
@@ -62,6 +76,12 @@ final class Agent {
     private final ServerLink link;
     private final Copies copies = new Copies();
     private AgentProtocol.@Nullable Hello said;
+    private volatile @Nullable Storage storage;
+
+    private record Storage(Attachments attachments, Disks disks) {}
+
+    /** The stored form of the mark that a removed node keeps. */
+    record Removed(NodeId nodeId) {}
 
     Agent(Options options, DataDirectory data) throws IOException {
         this.options = options;
@@ -69,11 +89,14 @@ final class Agent {
         this.identity = Identity.loadOrCreate(data, options.name());
         this.sockets = SocketDirectory.open(data, identity.nodeId());
         this.replicaServer = new ReplicaServer(data, sockets);
-        this.link = new ServerLink(options.server(), identity);
+        this.link = new ServerLink(options.server(), identity, this::retire);
     }
 
     void run() throws IOException {
-        boolean adopted = replicaServer.running().isPresent();
+        if (Files.exists(data.removed())) {
+            throw new UnusableException(removal());
+        }
+        boolean adopted = replicaServer.anyRunning();
         try {
             if (!adopted) {
                 options.address().claim();
@@ -83,8 +106,10 @@ final class Agent {
             LastEvent lastEvent = new LastEvent(data);
             Attachments attachments = new Attachments(data, sockets);
             Admission admission = new Admission(new Fence(cluster, identity.nodeId(), disks.ids()), data, lastEvent);
+            Handover handover = new Handover(replicaServer, disks);
+            storage = new Storage(attachments, disks);
             Dispatcher dispatcher = new Dispatcher(
-                    new ReplicaOrders(admission, disks, replicaServer, options.address()),
+                    new ReplicaOrders(admission, disks, replicaServer, handover, options.address()),
                     new AttachmentOrders(admission, attachments, copies),
                     link.client()::answer);
             replicaServer.ensure(options.address());
@@ -92,6 +117,14 @@ final class Agent {
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
             watch(attachments);
+            ReleaseOrders releases = options.releases() == null
+                    ? null
+                    : new ReleaseOrders(
+                            data, new Shelf(options.releases()), Main.version(), handover, attachments, admission);
+            if (releases != null) {
+                releases.started();
+            }
+            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, null, releases).start();
             Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
             Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
                 introduce(cluster, disks);
@@ -111,6 +144,28 @@ final class Agent {
         }
     }
 
+    /** Ends all that a removed node runs, and then the agent. Whatever files it still has are left for the operator. */
+    private synchronized void retire() {
+        try {
+            Storage running = storage;
+            if (running != null) {
+                running.attachments().parkAll();
+                ReplicaShutdown.flushAll(replicaServer, running.disks());
+            }
+            replicaServer.stop();
+            Directories.remove(sockets.path());
+            StateFile.write(data.removed(), new Removed(identity.nodeId()));
+            System.exit(Main.complain(removal()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String removal() {
+        Refusal why = ClusterState.removed(new NodeRef(identity.nodeId(), identity.name()));
+        return why.detail() + " " + why.hint();
+    }
+
     private void removeSocketsIfUnused() throws IOException {
         if (Directories.list(sockets.path()).isEmpty()) {
             Files.deleteIfExists(sockets.path());
@@ -120,7 +175,7 @@ final class Agent {
     private ClusterId cluster() throws IOException {
         ClusterId cluster = identity.clusterId();
         if (cluster == null) {
-            cluster = link.join(options.joinToken());
+            cluster = link.join(options.joinToken(), Main.version());
             identity.joined(data, cluster);
         }
         return cluster;
@@ -147,9 +202,7 @@ final class Agent {
         Reporter reporter = new Reporter(link.client()::report);
         Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(watcher.look()));
         Threads.repeat(
-                "heartbeat",
-                HEARTBEAT_PAUSE,
-                () -> link.client().heartbeat(new AgentProtocol.Heartbeat(copies.progress())));
+                "heartbeat", HEARTBEAT_PAUSE, () -> link.heartbeat(new AgentProtocol.Heartbeat(copies.progress())));
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
         Threads.repeat("replica server's log", HEARTBEAT_PAUSE, replicaServer::trimLog);
         Threads.repeat("disk watch", DiskWatch.LOOK_PAUSE, new DiskWatch(replicaServer)::look);

@@ -1,8 +1,12 @@
 package dev.holdfast.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.release.Keeper;
+import dev.holdfast.agent.release.Kept;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
@@ -16,6 +20,7 @@ import dev.holdfast.commands.value.Tag;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,10 +38,11 @@ import picocli.CommandLine.Option;
         name = "holdfast agent",
         description = "Runs a node: its replicas, and the engines of the volumes attached to it.",
         sortOptions = false,
-        subcommands = StopStorage.class,
+        subcommands = {StopStorage.class, MakeRelease.class},
         customSynopsis = {
             "holdfast agent --name NAME --data-dir DIR --server URL [OPTION]...",
-            "       holdfast agent stop-storage DIR..."
+            "       holdfast agent stop-storage DIR...",
+            "       holdfast agent make-release DIR [--as VERSION] [--storage-daemon FILE]"
         })
 public final class Main implements Callable<Integer> {
     static final int UNUSABLE = 2;
@@ -95,6 +101,21 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--nbd-port", paramLabel = "PORT", description = "The port for that. Default: 0, any free one.")
     private int nbdPort;
 
+    @Option(
+            names = "--releases",
+            paramLabel = "DIR",
+            description = "Where the releases are installed that this node can be upgraded to.")
+    private @Nullable Path releases;
+
+    @Option(
+            names = "--trial-seconds",
+            paramLabel = "N",
+            description = "How long a new release's agent has to start. Default: 60.")
+    private int trialSeconds = 60;
+
+    @CommandLine.Spec
+    private CommandLine.Model.@Nullable CommandSpec spec;
+
     @Option(names = "--parent-pid", paramLabel = "PID", description = "Exit when this process is gone.")
     private @Nullable Long parentPid;
 
@@ -127,7 +148,9 @@ public final class Main implements Callable<Integer> {
     }
 
     static String version() {
-        return Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "development");
+        return Kept.version()
+                .orElseGet(() ->
+                        Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "development"));
     }
 
     static int complain(String message) {
@@ -139,13 +162,23 @@ public final class Main implements Callable<Integer> {
     public Integer call() throws IOException {
         Agent.Options options = options();
         Path directory = required(dataDir, "--data-dir");
+        Long parent = Kept.keeperPid().orElse(parentPid);
+        if (parent != null) {
+            exitWith(parent);
+        }
+        if (releases != null && Kept.keeperPid().isEmpty()) {
+            return new Keeper(
+                            directory,
+                            requireNonNull(spec).commandLine().getParseResult().originalArgs(),
+                            version(),
+                            Duration.ofSeconds(trialSeconds))
+                    .run();
+        }
         Tools.requireAll();
         try (DataDirectory data = DataDirectory.lock(directory)) {
             Directories.writePid(data.agentPid(), ProcessHandle.current().pid());
             data.agentPid().toFile().deleteOnExit();
-            if (parentPid != null) {
-                exitWith(parentPid);
-            }
+
             new Agent(options, data).run();
         }
         return 0;
@@ -154,6 +187,12 @@ public final class Main implements Callable<Integer> {
     private Agent.Options options() {
         if (joinToken != null && joinFile != null) {
             throw new UnusableException("Give --join or --join-file, not both.");
+        }
+        if (trialSeconds < 1) {
+            throw new UnusableException("--trial-seconds must be 1 or more.");
+        }
+        if (releases != null && Files.exists(releases) && !Files.isDirectory(releases)) {
+            throw new UnusableException("--releases " + releases + " is not a directory.");
         }
         if (nbdPort < 0 || nbdPort > HIGHEST_PORT) {
             throw new UnusableException("--nbd-port must be between 0 and " + HIGHEST_PORT + ".");
@@ -166,7 +205,8 @@ public final class Main implements Callable<Integer> {
                 Tag.normalise(tags.stream().map(String::strip).map(Tag::new).toList()),
                 disks.stream().map(DiskOption::parse).toList(),
                 capacity == null ? null : Size.parse(capacity),
-                new ListenAddress(address, nbdPort));
+                new ListenAddress(address, nbdPort),
+                releases == null ? null : releases.toAbsolutePath().normalize());
     }
 
     private static URI serverUrl(String text) {

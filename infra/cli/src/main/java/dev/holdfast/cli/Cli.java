@@ -2,18 +2,22 @@ package dev.holdfast.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.cli.cluster.ClusterCommands;
 import dev.holdfast.cli.demo.DemoCommand;
 import dev.holdfast.cli.events.EventsCommand;
 import dev.holdfast.cli.kafka.KafkaCommands;
 import dev.holdfast.cli.local.UpCommand;
 import dev.holdfast.cli.node.NodeCommands;
 import dev.holdfast.cli.operation.OperationCommands;
+import dev.holdfast.cli.program.CommandGroup;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.settings.SettingsCommands;
+import dev.holdfast.cli.upgrade.UninstallCommand;
+import dev.holdfast.cli.upgrade.UpgradeCommands;
 import dev.holdfast.cli.volume.VolumeCommands;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -61,7 +65,13 @@ public final class Cli {
     public static int run(Context context, String... given) {
         List<String> arguments = commandFirst(given);
         CommandLine line = new CommandLine(new Cli());
-        commandsFor(context, arguments).forEach(line::addSubcommand);
+        commandsFor(context, arguments).forEach(command -> {
+            CommandLine parsed = new CommandLine(command);
+            if (command instanceof CommandGroup group) {
+                group.subgroups().forEach(parsed::addSubcommand);
+            }
+            line.addSubcommand(parsed);
+        });
         Converters.register(line);
         return line.setOut(context.terminal().out())
                 .setErr(context.terminal().err())
@@ -81,6 +91,9 @@ public final class Cli {
                 new DemoCommand(context),
                 new VolumeCommands(context),
                 new NodeCommands(context),
+                new ClusterCommands(context),
+                new UpgradeCommands(context),
+                new UninstallCommand(context),
                 new OperationCommands(context),
                 new SettingsCommands(context),
                 new EventsCommand(context),

@@ -87,6 +87,7 @@ final class Samples {
         return new NodeInfo(
                 new NodeName("node-1"),
                 NodeId.next(IDS),
+                3,
                 NodeState.ACTIVE,
                 true,
                 false,
@@ -99,7 +100,8 @@ final class Samples {
                 List.of(new NodeInfo.DiskInfo(
                         DiskId.next(IDS), "/mnt/ssd", Size.gibibytes(20), Size.gibibytes(1), Size.gibibytes(7))),
                 List.of(new NodeInfo.DifferenceInfo(
-                        "orphan-replica", VOLUME, "/mnt/ssd/replicas/old", "It is not on record.", OPERATION)));
+                        "orphan-replica", VOLUME, "/mnt/ssd/replicas/old", "It is not on record.", OPERATION)),
+                List.of());
     }
 
     static OperationInfo operation(OperationState state) {

@@ -1,6 +1,7 @@
 package dev.holdfast.projections.membership;
 
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
@@ -9,8 +10,10 @@ import dev.holdfast.commands.event.NodeEvent.SlotReserved;
 import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.node.NodeStanding;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,12 +21,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A node. {@code awaySince} is absent while it is reachable; {@code reserved} is by disk ID. */
 public record NodeView(
-        NodeDescribed description, @Nullable Instant awaySince, Map<String, Size> reserved, int rebuilds) {
+        NodeDescribed description,
+        @Nullable Instant awaySince,
+        Map<String, Size> reserved,
+        int rebuilds,
+        NodeStanding standing,
+        long revision) {
 
     public static NodeView fold(@Nullable NodeView view, Logged logged) {
         Event event = logged.event();
         if (view == null) {
-            return new NodeView((NodeDescribed) event, logged.time(), Map.of(), 0);
+            return new NodeView((NodeDescribed) event, logged.time(), Map.of(), 0, NodeStanding.OPEN, 1);
         }
         Map<String, Size> reserved = new TreeMap<>(view.reserved);
         Instant awaySince = view.awaySince;
@@ -40,7 +48,12 @@ public record NodeView(
             rebuilds--;
         }
         return new NodeView(
-                event instanceof NodeDescribed described ? described : view.description, awaySince, reserved, rebuilds);
+                event instanceof NodeDescribed described ? described : view.description,
+                awaySince,
+                reserved,
+                rebuilds,
+                view.standing.on(logged.recorded()),
+                EventTypes.raisesRevision(event) ? view.revision + 1 : view.revision);
     }
 
     public NodeRef node() {
@@ -53,5 +66,13 @@ public record NodeView(
 
     public Size reservedOn(DiskId disk) {
         return reserved.getOrDefault(disk.value(), Size.ZERO);
+    }
+
+    public Size reservedInAll() {
+        return reserved.values().stream().reduce(Size.ZERO, Size::plus);
+    }
+
+    public @Nullable Tag zone() {
+        return standing.zone() != null ? standing.zone() : description.zone();
     }
 }

@@ -1,8 +1,12 @@
 package dev.holdfast.projections.operation;
 
 import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NodeOrderEvent;
+import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderIssued;
+import dev.holdfast.commands.event.OperationEvent;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
@@ -16,6 +20,7 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
+import dev.holdfast.commands.event.RingEvent.RingJoinStarted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -25,6 +30,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeNames;
 import java.time.Instant;
 import java.util.List;
@@ -44,7 +50,7 @@ public record OperationView(
         List<Awaited> awaited,
         @Nullable Instant endedAt) {
 
-    /** What never changes. */
+    /** What it is, and who asked for it. */
     public record Header(
             OperationId id,
             long position,
@@ -91,6 +97,13 @@ public record OperationView(
         return new OperationView(header, null, OperationState.RUNNING, null, List.of(), List.of(), null);
     }
 
+    /** Whether the event is one of its operation's own. What a volume's operation reserves on a node is not. */
+    public static boolean follows(Logged logged) {
+        return logged.aggregateType() == AggregateType.VOLUME
+                || logged.aggregateType() == AggregateType.CLUSTER
+                || logged.event() instanceof OperationEvent;
+    }
+
     public boolean hasEnded() {
         return state != OperationState.RUNNING;
     }
@@ -108,7 +121,8 @@ public record OperationView(
         return steps.stream().filter(step -> step.endedAt() == null).findAny().map(step -> switch (step.step()) {
             case AWAIT_DETACH -> "the volume to detach";
             case FENCE_TARGET -> "the engine that held the target to be stopped or replaced";
-            default -> "the volume's engine to be replaced";
+            case AWAIT_ENGINE -> "the volume's engine to be replaced";
+            default -> "the step " + TypeNames.spell(step.step());
         });
     }
 
@@ -121,13 +135,32 @@ public record OperationView(
             nextReason = abandoned.reason();
         }
         return new OperationView(
-                header,
+                headerAfter(event),
                 replicaAfter(event),
                 nextState,
                 nextReason,
                 stepsAfter(event, time),
                 awaitedAfter(event),
                 event instanceof OperationEnded ? time : endedAt);
+    }
+
+    /** An operation of the cluster that is about one node has that node as its target. */
+    private Header headerAfter(Event event) {
+        NodeRef node = event instanceof NodeRemovalRequested removal
+                ? removal.node()
+                : event instanceof RingJoinStarted join ? join.node() : null;
+        return node == null
+                ? header
+                : new Header(
+                        header.id(),
+                        header.position(),
+                        header.kind(),
+                        header.targetType(),
+                        node.id().value(),
+                        header.target(),
+                        header.actor(),
+                        header.note(),
+                        header.startedAt());
     }
 
     private @Nullable ReplicaId replicaAfter(Event event) {
@@ -177,10 +210,20 @@ public record OperationView(
                     TypeNames.named(issued.order().getClass()).value());
             return Stream.concat(awaited.stream(), Stream.of(order)).toList();
         }
-        return event instanceof OrderEvent closed
-                ? awaited.stream()
-                        .filter(order -> !order.id().equals(closed.orderId()))
-                        .toList()
-                : awaited;
+        if (event instanceof NodeOrderIssued issued) {
+            return Stream.concat(
+                            awaited.stream(),
+                            Stream.of(new Awaited(
+                                    issued.orderId(),
+                                    issued.node().name(),
+                                    TypeNames.named(issued.order().getClass()).value())))
+                    .toList();
+        }
+        OrderId closed = event instanceof OrderEvent order
+                ? order.orderId()
+                : event instanceof NodeOrderEvent order ? order.orderId() : null;
+        return closed == null
+                ? awaited
+                : awaited.stream().filter(order -> !order.id().equals(closed)).toList();
     }
 }

@@ -49,7 +49,9 @@ public final class Projector {
                     NodeRow::new,
                     logged.aggregateId(),
                     node,
-                    row -> row.name = node.node().name().value());
+                    // A removed node gives up its name, which leaves it out of every list.
+                    row -> row.name =
+                            node.standing().retired() ? "" : node.node().name().value());
         } else if (type == AggregateType.CLUSTER) {
             ClusterSummary cluster = ClusterSummary.fold(
                     rows.find(ClusterRow.class, logged.aggregateId(), ClusterSummary.class)
@@ -58,7 +60,7 @@ public final class Projector {
             rows.save(ClusterRow.class, ClusterRow::new, logged.aggregateId(), cluster, row -> {});
         }
         OperationId operation = logged.recorded().origin().operationId();
-        if (operation != null && (type == AggregateType.VOLUME || type == AggregateType.CLUSTER)) {
+        if (operation != null && OperationView.follows(logged)) {
             projectOperation(operation, logged);
         }
         AuditRow audit = new AuditRow();

@@ -150,6 +150,22 @@ public final class Views {
                 node.value());
     }
 
+    public List<OpenOrderView> openOrders(List<NodeId> nodes) {
+        return nodes.isEmpty()
+                ? List.of()
+                : rows.list(
+                        OpenOrderView.class,
+                        ALL,
+                        "select document from OrderRow where node in ?1 order by position",
+                        nodes.stream().map(NodeId::value).toList());
+    }
+
+    /** The position at which the newest volume was created, whether or not it still exists. */
+    public long lastCreate() {
+        return rows.select(Long.class, 1, "select coalesce(max(position), 0) from VolumeRow")
+                .get(0);
+    }
+
     private static <T> Optional<T> first(List<T> found) {
         return found.stream().findFirst();
     }

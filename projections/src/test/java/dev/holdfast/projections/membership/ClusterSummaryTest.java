@@ -21,6 +21,8 @@ final class ClusterSummaryTest {
         history.then(new ClusterFounded(id, Settings.DEFAULTS), new NodeAdmitted(History.node("a")));
         history.start(OperationKind.SETTINGS);
 
-        assertThat(history.then(new SettingsChanged(changed))).isEqualTo(new ClusterSummary(id, changed, 3));
+        assertThat(history.then(new SettingsChanged(changed)))
+                .extracting(ClusterSummary::id, ClusterSummary::settings, ClusterSummary::revision)
+                .containsExactly(id, changed, 3L);
     }
 }

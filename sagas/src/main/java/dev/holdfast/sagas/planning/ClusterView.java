@@ -33,7 +33,18 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             List<Tag> tags,
             @Nullable Instant awaySince,
             List<DiskFacts> disks,
-            int rebuilds) {}
+            int rebuilds,
+            Intake intake) {}
+
+    /** Whether a node is to have more replicas, or fewer. */
+    public enum Intake {
+        /** It takes the place of a node that is leaving. */
+        PREFERRED,
+        OPEN,
+        CORDONED,
+        /** Its replicas are to be built elsewhere. */
+        DRAINING
+    }
 
     /** {@code usage} is absent until the node's agent has reported it. */
     public record DiskFacts(DiskId id, Size capacity, Size reserved, Inventory.@Nullable DiskUsage usage) {}
@@ -60,7 +71,7 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             return replicas.stream().filter(replica -> replica.state() == state).toList();
         }
 
-        List<NodeRef> inSyncNodes() {
+        public List<NodeRef> inSyncNodes() {
             return in(ReplicaState.IN_SYNC).stream().map(ReplicaFacts::node).toList();
         }
 
@@ -99,6 +110,27 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
 
     private Optional<NodeFacts> find(NodeRef node) {
         return nodes.stream().filter(each -> each.node().id().equals(node.id())).findFirst();
+    }
+
+    /** As it would be if the node were draining and no rebuild had to wait for a slot. */
+    public ClusterView draining(NodeRef leaver, @Nullable NodeRef successor) {
+        List<NodeFacts> changed = nodes.stream()
+                .map(each -> new NodeFacts(
+                        each.node(),
+                        each.zone(),
+                        each.tags(),
+                        each.awaySince(),
+                        each.disks(),
+                        Integer.MIN_VALUE,
+                        each.node().equals(leaver)
+                                ? Intake.DRAINING
+                                : each.node().equals(successor) ? Intake.PREFERRED : each.intake()))
+                .toList();
+        return new ClusterView(now, settings, changed, volumes);
+    }
+
+    boolean isDraining(NodeRef node) {
+        return find(node).filter(each -> each.intake() == Intake.DRAINING).isPresent();
     }
 
     boolean isAway(NodeRef node) {

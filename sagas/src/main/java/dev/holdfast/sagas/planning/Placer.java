@@ -9,6 +9,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
@@ -74,9 +75,12 @@ public final class Placer {
     }
 
     /** A node for one more replica, with a free rebuild slot. */
-    Placement placeRebuild(VolumeFacts volume) {
+    public Placement placeRebuild(VolumeFacts volume) {
         Comparator<NodeFacts> preference = Comparator.<NodeFacts, Boolean>comparing(node -> hasJustFailed(node, volume))
-                .thenComparing(spreadFrom(volume.inSyncNodes()))
+                .thenComparing(node -> node.intake() != ClusterView.Intake.PREFERRED)
+                .thenComparing(spreadFrom(volume.inSyncNodes().stream()
+                        .filter(node -> !view.isDraining(node))
+                        .toList()))
                 .thenComparing(node -> hasLeftover(node, volume))
                 .thenComparing(node -> !node.node().equals(volume.attachedTo()))
                 .thenComparing(emptiestFirst());
@@ -95,6 +99,8 @@ public final class Placer {
     private Optional<String> objection(NodeFacts node, VolumeSpec spec) {
         if (node.awaySince() != null) {
             return Optional.of("unreachable");
+        } else if (node.intake() == ClusterView.Intake.CORDONED || node.intake() == ClusterView.Intake.DRAINING) {
+            return Optional.of(TypeNames.spell(node.intake()));
         }
         List<Tag> lacking = spec.nodeTags().stream()
                 .filter(tag -> !node.tags().contains(tag))

@@ -11,6 +11,7 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
+import dev.holdfast.commands.volume.VolumeCommand.StartMove;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
@@ -29,7 +30,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, take back one that missed nothing, rebuild what is missing, resynchronise what has diverged, then trim what is spare. With steady inputs it goes quiet.
+ * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, take back one that missed nothing, rebuild what is missing, resynchronise what has diverged, trim what is spare, then build elsewhere what is on a draining node. With steady inputs it goes quiet.
  */
 public final class RepairPlanner {
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
@@ -65,7 +66,9 @@ public final class RepairPlanner {
         } else if (volume.health() == Health.FAULTED) {
             waiting.put(
                     volume.id(),
-                    "The return of an in-sync replica, on " + nodesOf(volume.in(ReplicaState.IN_SYNC)) + ".");
+                    volume.inSyncNodes().isEmpty()
+                            ? "A salvage or a delete: its last in-sync replica went with a removed node."
+                            : "The return of an in-sync replica, on " + nodesOf(volume.in(ReplicaState.IN_SYNC)) + ".");
         } else if (!volume.busy() && !dropAbsent(volume) && !rejoin(volume)) {
             repair(volume);
         }
@@ -116,7 +119,9 @@ public final class RepairPlanner {
                 .filter(ReplicaFacts::resyncing)
                 .findFirst();
         if (volume.missing() <= 0 && diverged.isEmpty()) {
-            trim(volume);
+            if (!trim(volume)) {
+                move(volume);
+            }
             return;
         }
         Optional<String> hold = hold(volume);
@@ -136,6 +141,20 @@ public final class RepairPlanner {
         }
     }
 
+    private void move(VolumeFacts volume) {
+        if (volume.missing() == 0 && volume.inSyncNodes().stream().anyMatch(view::isDraining)) {
+            try {
+                hold(volume)
+                        .ifPresentOrElse(
+                                hold -> waiting.put(volume.id(), hold),
+                                () -> commands.add(
+                                        new StartMove(volume.id(), placer.placeRebuild(volume), engineNode(volume))));
+            } catch (RefusedException e) {
+                waiting.put(volume.id(), e.refusal().detail());
+            }
+        }
+    }
+
     /** Starts a rebuild, or says why not. */
     private Optional<String> rebuild(VolumeFacts volume) {
         if (isOutage()) {
@@ -143,6 +162,7 @@ public final class RepairPlanner {
         }
         long recentlyFailed = volume.in(ReplicaState.FAILED).stream()
                 .filter(replica -> !view.isLongPast(replica.since())
+                        && !view.isDraining(replica.node())
                         && view.awaySince(replica.node())
                                 .filter(view::isLongPast)
                                 .isEmpty())
@@ -196,24 +216,25 @@ public final class RepairPlanner {
         return doubled.compareTo(most) < 0 ? doubled : most;
     }
 
-    /** Failed replicas go first; of spare ones, one that shares its zone, and not the one on the attached node. */
-    private void trim(VolumeFacts volume) {
+    /** Failed replicas go first; of spare ones, one that is away or draining, then one that shares its zone, and not the one on the attached node. */
+    private boolean trim(VolumeFacts volume) {
         NodeRef attachedTo = volume.attachedTo();
         Optional<ReplicaFacts> spare = volume.missing() == 0 || (attachedTo != null && view.isAway(attachedTo))
                 ? Optional.empty()
                 : volume.in(ReplicaState.IN_SYNC).stream()
                         .max(Comparator.<ReplicaFacts, Boolean>comparing(replica -> view.isAway(replica.node()))
+                                .thenComparing(replica -> view.isDraining(replica.node()))
                                 .thenComparing(replica -> view.zoneMates(replica.node(), volume.inSyncNodes()))
                                 .thenComparing(replica -> !replica.node().equals(attachedTo))
                                 .thenComparing(ReplicaFacts::since));
         // What is kept has to be there: a replica on an absent node is no survivor.
         int reachable = volume.in(ReplicaState.IN_SYNC).size() - absent(volume).size();
-        if (reachable >= volume.spec().replicaCount()) {
-            volume.in(ReplicaState.FAILED).stream()
-                    .findFirst()
-                    .or(() -> spare)
-                    .ifPresent(replica -> commands.add(new TrimReplica(volume.id(), replica.id())));
-        }
+        Optional<ReplicaFacts> surplus = volume.in(ReplicaState.FAILED).stream()
+                .findFirst()
+                .or(() -> spare)
+                .filter(unused -> reachable >= volume.spec().replicaCount());
+        surplus.ifPresent(replica -> commands.add(new TrimReplica(volume.id(), replica.id())));
+        return surplus.isPresent();
     }
 
     /** Many nodes away at once is more likely a network fault than lost disks, and copying would make it worse. */

@@ -47,6 +47,7 @@ final class Scene {
         List<Tag> tags = List.of();
         Instant awaySince;
         int rebuilds;
+        ClusterView.Intake intake = ClusterView.Intake.OPEN;
 
         private Node(String name) {
             ref = new NodeRef(NodeId.next(ids), new NodeName(name));
@@ -159,7 +160,13 @@ final class Scene {
                 new Settings(rebuildsPerNode, 0, replenishAfterSeconds, overProvisionPercent, 5),
                 nodes.values().stream()
                         .map(node -> new NodeFacts(
-                                node.ref, node.zone, node.tags, node.awaySince, List.copyOf(node.disks), node.rebuilds))
+                                node.ref,
+                                node.zone,
+                                node.tags,
+                                node.awaySince,
+                                List.copyOf(node.disks),
+                                node.rebuilds,
+                                node.intake))
                         .toList(),
                 volumes.stream().map(Volume::facts).toList());
     }

@@ -1,6 +1,8 @@
 package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.SocketDirectory;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** All attachments on this node. Loading their records is all it takes to adopt their processes. */
 public final class Attachments {
@@ -69,6 +72,25 @@ public final class Attachments {
                 .map(attachment ->
                         new Inventory.HeldAttachment(attachment.record().volumeId(), attachment.id()))
                 .sorted(Comparator.comparing(held -> held.attachmentId().value()))
+                .toList();
+    }
+
+    /** The volumes whose engine is not this release's daemon. */
+    public List<VolumeId> withOtherDaemonsEngine() {
+        return withOtherDaemon(record -> record.newest().map(Engine::process));
+    }
+
+    public List<VolumeId> withOtherDaemonsFrontend() {
+        return withOtherDaemon(record -> Optional.ofNullable(record.frontend()));
+    }
+
+    private List<VolumeId> withOtherDaemon(Function<AttachmentRecord, Optional<ProcessId>> process) {
+        return all.values().stream()
+                .map(Attachment::record)
+                .filter(record -> process.apply(record)
+                        .filter(found -> found.runsOtherThan(Tools.QSD))
+                        .isPresent())
+                .map(AttachmentRecord::volumeId)
                 .toList();
     }
 

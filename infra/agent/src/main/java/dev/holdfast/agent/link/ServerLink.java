@@ -29,9 +29,12 @@ public final class ServerLink {
     private final URI server;
     private final Identity identity;
     private final AgentClient client;
+    private final Runnable removed;
     private final Log.Once trouble = new Log.Once();
 
-    public ServerLink(URI server, Identity identity) {
+    /** {@code removed} is run when the server says that the node is no member any more. */
+    public ServerLink(URI server, Identity identity, Runnable removed) {
+        this.removed = removed;
         this.server = server;
         this.identity = identity;
         this.client = new AgentClient(server, identity.credential());
@@ -41,8 +44,8 @@ public final class ServerLink {
         return client;
     }
 
-    public ClusterId join(JoinTokenSource source) {
-        var join = new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential());
+    public ClusterId join(JoinTokenSource source, String version) {
+        var join = new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version);
         // A client has threads of its own, so one is not made for every try.
         Map<String, AgentClient> clients = new HashMap<>();
         return persist(
@@ -77,6 +80,21 @@ public final class ServerLink {
                 problem -> problem.is(RefusalCode.UNAUTHENTICATED) || problem.is(RefusalCode.WRONG_CLUSTER));
     }
 
+    public void heartbeat(AgentProtocol.Heartbeat heartbeat) {
+        try {
+            client.heartbeat(heartbeat);
+        } catch (ProblemException e) {
+            noticeRemoval(e);
+            throw e;
+        }
+    }
+
+    private void noticeRemoval(ProblemException refusal) {
+        if (refusal.problem().is(RefusalCode.NODE_REMOVED)) {
+            removed.run();
+        }
+    }
+
     private <T> T persist(String what, Supplier<T> call, Predicate<Problem> fatal) {
         while (true) {
             try {
@@ -84,6 +102,7 @@ public final class ServerLink {
                 trouble.passed();
                 return answer;
             } catch (ProblemException e) {
+                noticeRemoval(e);
                 if (fatal.test(e.problem())) {
                     throw new UnusableException(server + " would not " + what + ": " + Log.describe(e), e);
                 }

@@ -1,9 +1,11 @@
 package dev.holdfast.agent.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.agent.support.Deadline;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.FileSystemException;
@@ -11,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** One process for all time. A pid alone is reused, so its start time and the boot go with it. */
@@ -45,6 +48,16 @@ public record ProcessId(long pid, long startTicks, String bootId) {
 
     public boolean alive() {
         return of(pid).filter(this::equals).isPresent();
+    }
+
+    /** Whether it is alive, and was started as another program than this. */
+    public boolean runsOtherThan(String program) {
+        try (InputStream in = Files.newInputStream(proc().resolve("cmdline"))) {
+            byte[] wanted = (program + "\0").getBytes(UTF_8);
+            return !Arrays.equals(in.readNBytes(wanted.length), wanted) && alive();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     public Path proc() {

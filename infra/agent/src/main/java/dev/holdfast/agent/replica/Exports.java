@@ -94,6 +94,18 @@ public final class Exports implements Closeable {
         Nbd.flush(address(), name, deadline);
     }
 
+    /** Flushes through the export that is served, if there is one. It only saves time later, so a failure is left for then. */
+    void flushInPlace(ReplicaId replica) throws IOException {
+        Optional<Epoch> epoch = servedEpoch(replica);
+        try {
+            if (epoch.isPresent()) {
+                Nbd.flush(address(), Endpoint.exportName(replica, epoch.get()), Deadline.in(DRAINING));
+            }
+        } catch (IOException e) {
+            Log.info(replica + " was not flushed ahead of its move: " + Log.describe(e));
+        }
+    }
+
     /** Closing flushes, and holds up every other replica while it does. So a request does the flushing first. */
     void discard(ReplicaId replica) throws IOException {
         try {

@@ -8,12 +8,10 @@ import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
-import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.QmpException;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
@@ -25,23 +23,22 @@ import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the orders about replicas. Each can be cut short at any line and repeated. */
 public final class ReplicaOrders implements Step.Handler {
-    private static final Duration FLUSHING = Duration.ofMinutes(2);
-
-    private static final String UNLINKED = "Its layer was deleted while it was served.";
 
     private final Admission admission;
     private final Disks disks;
     private final ReplicaServer server;
+    private final Handover handover;
     private final ListenAddress address;
 
-    public ReplicaOrders(Admission admission, Disks disks, ReplicaServer server, ListenAddress address) {
+    public ReplicaOrders(
+            Admission admission, Disks disks, ReplicaServer server, Handover handover, ListenAddress address) {
+        this.handover = handover;
         this.admission = admission;
         this.disks = disks;
         this.server = server;
@@ -91,7 +88,7 @@ public final class ReplicaOrders implements Step.Handler {
 
     private Outcome export(Delivery delivery, Order.ExportReplica order) throws IOException, OrderFailedException {
         ReplicaId replica = order.replicaId();
-        Exports exports = runningServer();
+        Exports exports = serverFor(delivery, order);
         Observed seen = observe(replica, stampOf(replica), Optional.of(exports));
         if (admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed proceed) {
             ReplicaStamp dirty = requireNonNull(proceed.stamp());
@@ -108,6 +105,33 @@ public final class ReplicaOrders implements Step.Handler {
             exports.serve(replica, order.epoch());
         }
         return new Outcome.Exported(exports.endpointOf(replica));
+    }
+
+    /** A replica moves from another release's server at the start of an epoch, and never within one. */
+    private Exports serverFor(Delivery delivery, Order.ExportReplica order) throws IOException, OrderFailedException {
+        Exports exports = runningServer();
+        ReplicaId replica = order.replicaId();
+        Optional<Exports> old = server.retiringWith(replica);
+        if (old.isEmpty()) {
+            return exports;
+        }
+        admission.raiseEpoch(delivery, observe(replica, stampOf(replica), old));
+        if (admission
+                .stored(order.volumeId())
+                .exportOf(replica)
+                .filter(start -> start.epoch().equals(order.epoch()))
+                .isPresent()) {
+            return old.get();
+        }
+        close(old.get(), replica);
+        return exports;
+    }
+
+    private void close(Exports exports, ReplicaId replica) throws IOException, OrderFailedException {
+        Optional<String> trouble = handover.close(exports, replica);
+        if (trouble.isPresent()) {
+            throw ioError(replica, trouble.get());
+        }
     }
 
     private void noteExport(Delivery delivery, Observed seen, Exports exports, ReplicaId replica)
@@ -135,29 +159,15 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     private void withdraw(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        Optional<Exports> running = server.running();
+        Optional<Exports> running = server.holding(replica);
         Observed seen = observe(replica, anyStampOf(replica), running);
         if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
-            Exports exports = running.orElseThrow();
-            try {
-                exports.flush(replica, Deadline.in(FLUSHING));
-            } catch (Nbd.FlushFailedException e) {
-                exports.closeReplica(replica);
-                throw ioError(replica, Log.describe(e));
-            }
-            boolean unlinked = server.unlinked().contains(replica.value());
-            if (seen.stamp() != null && !unlinked && disks.holding(replica).size() == 1) {
-                directoryOf(replica).restamp(seen.stamp().flushed());
-            }
-            exports.closeReplica(replica);
-            if (unlinked) {
-                throw ioError(replica, UNLINKED);
-            }
+            close(running.orElseThrow(), replica);
         }
     }
 
     private void verify(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        Observed seen = observe(replica, stampOf(replica), server.running());
+        Observed seen = observe(replica, stampOf(replica), server.holding(replica));
         admission.admit(delivery, seen);
         Path layer = soundLayer(requireNonNull(seen.stamp()));
         // The metadata of an open image is partly in the server's memory, and would look damaged.
@@ -169,7 +179,7 @@ public final class ReplicaOrders implements Step.Handler {
 
     private void delete(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
         admission.admit(delivery, Observed.replica(anyStampOf(replica), false, null));
-        Optional<Exports> running = server.running();
+        Optional<Exports> running = server.holding(replica);
         if (running.isPresent() && running.get().isOpen(replica)) {
             running.get().discard(replica);
         }
@@ -236,7 +246,7 @@ public final class ReplicaOrders implements Step.Handler {
             throw new OrderFailedException(FailureCode.MISSING, "A layer of " + stamp.replicaId() + " is missing.");
         }
         if (server.unlinked().contains(directory.name())) {
-            throw new OrderFailedException(FailureCode.MISSING, stamp.replicaId() + ": " + UNLINKED);
+            throw new OrderFailedException(FailureCode.MISSING, stamp.replicaId() + ": " + Handover.UNLINKED);
         }
         Optional<String> flaw =
                 read(stamp.replicaId(), () -> Qcow2.headerFlaw(directory.topLayer(stamp), stamp.sizeBytes()));

@@ -10,17 +10,22 @@ import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.LogTail;
+import dev.holdfast.commands.id.ReplicaId;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The node's one replica server: adopts it, starts it when it is not there, and stops it. A new one serves nothing until told to. */
+/** The node's replica server: adopts it, starts it when it is not there, and stops it. A new one serves nothing until told to. */
 public final class ReplicaServer {
     /**
      * Nagle's algorithm costs nine tenths of the IOPS, and the daemon has no option to turn it off. Connections inherit
@@ -44,47 +49,108 @@ public final class ReplicaServer {
 
     private static final long LOG_LIMIT_BYTES = 16 << 20;
     private static final int START_ATTEMPTS = 3;
+    private static final String MONITOR = "replica-server.qmp";
 
-    record Note(ProcessId process, String host, int port) {}
+    /** {@code daemon} and {@code monitor} are absent where they are the usual ones. */
+    record Note(
+            ProcessId process,
+            String host,
+            int port,
+            @Nullable String daemon,
+            @Nullable String monitor) {
+        boolean ofThisRelease() {
+            return Objects.requireNonNullElse(daemon, Tools.DEFAULT_QSD).equals(Tools.QSD);
+        }
+
+        String monitorName() {
+            return Objects.requireNonNullElse(monitor, MONITOR);
+        }
+    }
+
+    /** The servers of other releases, which still hold replicas. */
+    record Retiring(List<Note> servers) {}
 
     private final Path noteFile;
+    private final Path retiringFile;
     private final Path pidFile;
     private final Path log;
-    private final Path monitor;
+    private final Path sockets;
     private @Nullable Exports current;
+    private List<Exports> retiring;
+    private boolean ended;
 
     public ReplicaServer(DataDirectory data, SocketDirectory sockets) throws IOException {
         this.noteFile = data.root().resolve("replica-server.json");
+        this.retiringFile = data.root().resolve("retiring-servers.json");
         this.pidFile = data.root().resolve("replica-server.pid");
         this.log = data.root().resolve("replica-server.log");
-        this.monitor = sockets.path().resolve("replica-server.qmp");
-        this.current = StateFile.read(noteFile, Note.class)
-                .map(note -> new Exports(note, new Qmp(monitor)))
-                .orElse(null);
+        this.sockets = sockets.path();
+        Optional<Note> note = StateFile.read(noteFile, Note.class);
+        this.current = note.map(this::adopt).orElse(null);
+        // An agent that died between the two files' writes has left one server in both.
+        this.retiring = StateFile.read(retiringFile, Retiring.class).stream()
+                .flatMap(file -> file.servers().stream())
+                .filter(other -> !note.equals(Optional.of(other)))
+                .map(this::adopt)
+                .toList();
     }
 
     public synchronized Optional<Exports> running() {
-        return Optional.ofNullable(current)
-                .filter(exports -> exports.server().process().alive());
+        return Optional.ofNullable(current).filter(ReplicaServer::alive);
     }
 
-    /** The names of the replicas that it holds open although their files have been deleted. */
+    public boolean anyRunning() {
+        return !all().isEmpty();
+    }
+
+    /** The server that has the replica open, or else the one that would open it. */
+    Optional<Exports> holding(ReplicaId replica) throws IOException {
+        return retiringWith(replica).or(this::running);
+    }
+
+    Optional<Exports> retiringWith(ReplicaId replica) throws IOException {
+        for (Exports old : retiring()) {
+            if (old.isOpen(replica)) {
+                return Optional.of(old);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The names of the replicas that are held open although their files have been deleted. */
     public Set<String> unlinked() throws IOException {
-        Optional<Exports> running = running();
-        return running.isPresent() ? new OpenFiles(running.get().server().process()).unlinked() : Set.of();
+        Set<String> unlinked = new HashSet<>();
+        for (Exports exports : all()) {
+            unlinked.addAll(new OpenFiles(exports.server().process()).unlinked());
+        }
+        return unlinked;
     }
 
-    /** The running server, which is started first if need be. */
+    /** The running server of this release, which is started first if need be. Another release's runs on beside it. */
     public synchronized Exports ensure(ListenAddress address) throws IOException {
         Optional<Exports> running = running();
-        if (running.isPresent()) {
+        if (ended) {
+            throw new IOException("The node has been removed.");
+        }
+        if (running.isPresent() && running.get().server().ofThisRelease()) {
             return running.get();
+        }
+        if (running.isPresent()) {
+            retire(all());
+            current = null;
+        }
+        Optional<Exports> earlier =
+                retiring().stream().filter(old -> old.server().ofThisRelease()).findFirst();
+        if (earlier.isPresent()) {
+            makeCurrent(earlier.get());
+            retire(retiring().stream().filter(old -> !old.equals(earlier.get())).toList());
+            return earlier.get();
         }
         for (int attempt = 1; ; attempt++) {
             try {
                 return start(address);
             } catch (IOException e) {
-                stop();
+                stopCurrent();
                 // Another process may have taken the free port in the meantime.
                 if (attempt == START_ATTEMPTS) {
                     throw new IOException("The replica server did not start. " + Log.describe(e), e);
@@ -98,20 +164,80 @@ public final class ReplicaServer {
         new LogTail(log).trim(LOG_LIMIT_BYTES);
     }
 
+    /** For good: this agent starts no other. */
     public synchronized void stop() throws IOException {
+        ended = true;
+        stopRetiring();
+        stopCurrent();
+    }
+
+    synchronized void stopRetiring() throws IOException {
+        for (Exports old : retiring()) {
+            end(old);
+        }
+        retiring = List.of();
+        Files.deleteIfExists(retiringFile);
+    }
+
+    private void stopCurrent() throws IOException {
         if (current != null) {
-            current.close();
-            current.server().process().terminate(Duration.ofSeconds(3));
+            end(current);
             current = null;
         }
-        for (Path file : List.of(pidFile, noteFile, monitor)) {
-            Files.deleteIfExists(file);
-        }
+        Files.deleteIfExists(pidFile);
+        Files.deleteIfExists(noteFile);
+    }
+
+    private void end(Exports exports) throws IOException {
+        exports.close();
+        exports.server().process().terminate(Duration.ofSeconds(3));
+        Files.deleteIfExists(sockets.resolve(exports.server().monitorName()));
+    }
+
+    private synchronized List<Exports> retiring() {
+        return retiring.stream().filter(ReplicaServer::alive).toList();
+    }
+
+    private synchronized List<Exports> all() {
+        return Stream.concat(retiring().stream(), running().stream()).toList();
+    }
+
+    private void retire(List<Exports> servers) throws IOException {
+        StateFile.write(
+                retiringFile, new Retiring(servers.stream().map(Exports::server).toList()));
+        retiring = servers;
+    }
+
+    private void makeCurrent(Exports exports) throws IOException {
+        current = exports;
+        StateFile.write(noteFile, exports.server());
+        Directories.writePid(pidFile, exports.server().process().pid());
+    }
+
+    private Exports adopt(Note note) {
+        return new Exports(note, new Qmp(sockets.resolve(note.monitorName())));
+    }
+
+    private static boolean alive(Exports exports) {
+        return exports.server().process().alive();
     }
 
     private Exports start(ListenAddress address) throws IOException {
-        stop();
-        InetSocketAddress listen = address.claim();
+        stopCurrent();
+        List<Note> others = retiring().stream().map(Exports::server).toList();
+        int port = IntStream.iterate(address.port(), next -> next + 1)
+                .filter(each -> others.stream().noneMatch(other -> other.port() == each))
+                .findFirst()
+                .orElseThrow();
+        InetSocketAddress listen = new ListenAddress(address.host(), port).claim();
+        String name = IntStream.iterate(1, next -> next + 1)
+                .mapToObj(number -> number == 1 ? MONITOR : "replica-server-" + number + ".qmp")
+                .filter(each ->
+                        others.stream().noneMatch(other -> other.monitorName().equals(each)))
+                .findFirst()
+                .orElseThrow();
+        Path monitor = sockets.resolve(name);
+        Files.deleteIfExists(monitor);
         List<String> command = List.of(
                 "perl",
                 "-e",
@@ -127,10 +253,8 @@ public final class ReplicaServer {
                 "chardev=qmp");
         Exports exports;
         try (Daemon daemon = Daemon.hold(log, KEEP_BUFFERS, command)) {
-            exports = new Exports(new Note(daemon.id(), address.host(), listen.getPort()), new Qmp(monitor));
-            current = exports;
-            StateFile.write(noteFile, exports.server());
-            Directories.writePid(pidFile, daemon.id().pid());
+            exports = adopt(new Note(daemon.id(), address.host(), listen.getPort(), Tools.QSD, name));
+            makeCurrent(exports);
             daemon.release();
         }
         Daemon.awaitReady(exports.server().process(), log, () -> Files.exists(monitor) && exports.answers());

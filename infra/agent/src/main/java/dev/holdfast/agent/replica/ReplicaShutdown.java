@@ -18,21 +18,24 @@ public final class ReplicaShutdown {
     private ReplicaShutdown() {}
 
     public static void flushAll(ReplicaServer server, Disks disks) throws IOException {
-        Optional<Exports> running = server.running();
+
         Deadline deadline = Deadline.in(FLUSHING);
         Set<String> unlinked = server.unlinked();
         for (ReplicaDirectory replica : disks.replicas()) {
-            if (running.isPresent() && !deadline.passed() && !unlinked.contains(replica.name())) {
-                flush(running.get(), replica, deadline);
+            if (!deadline.passed() && !unlinked.contains(replica.name())) {
+                flush(server, replica, deadline);
             }
         }
     }
 
-    private static void flush(Exports exports, ReplicaDirectory replica, Deadline deadline) {
+    private static void flush(ReplicaServer server, ReplicaDirectory replica, Deadline deadline) {
         try {
             Optional<ReplicaStamp> dirty = replica.stamp().filter(stamp -> stamp.dirtyFor() != null);
+            Exports exports = dirty.isEmpty()
+                    ? null
+                    : server.holding(dirty.get().replicaId()).orElse(null);
             // One that is dirty and not open lost its writes with an earlier server, and keeps its mark.
-            if (dirty.isPresent() && exports.isOpen(dirty.get().replicaId())) {
+            if (exports != null && exports.isOpen(dirty.get().replicaId())) {
                 exports.flush(dirty.get().replicaId(), deadline);
                 replica.restamp(dirty.get().flushed());
             }

@@ -23,15 +23,19 @@ public final class DataDirectory implements Closeable {
         this.lock = lock;
     }
 
-    /** Waits a moment for the lock, because an agent that was just killed may still hold it. */
     public static DataDirectory lock(Path path) throws IOException {
+        FileChannel lock = lockFile(path, "agent.lock");
+        return new DataDirectory(path.toRealPath(), lock);
+    }
+
+    /** Waits a moment for the lock, because an agent that was just killed may still hold it. */
+    public static FileChannel lockFile(Path path, String name) throws IOException {
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new UnusableException("The data directory " + path + " is a file. Name a directory.");
         }
         Directories.create(path.toAbsolutePath());
         Path root = path.toRealPath();
-        FileChannel channel =
-                FileChannel.open(root.resolve("agent.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel channel = FileChannel.open(root.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
             Deadline.in(Duration.ofSeconds(1)).await("the lock", () -> channel.tryLock() != null);
         } catch (SocketTimeoutException e) {
@@ -39,7 +43,7 @@ public final class DataDirectory implements Closeable {
             throw new UnusableException(
                     "The data directory " + root + " is in use by another agent. Stop that one first.", e);
         }
-        return new DataDirectory(root, channel);
+        return channel;
     }
 
     public Path root() {
@@ -48,6 +52,11 @@ public final class DataDirectory implements Closeable {
 
     public Path identity() {
         return root.resolve(IDENTITY);
+    }
+
+    /** Is there once the node has been removed from its cluster. */
+    public Path removed() {
+        return root.resolve("removed.json");
     }
 
     public Path agentPid() {

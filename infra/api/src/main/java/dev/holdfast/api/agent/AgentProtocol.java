@@ -48,7 +48,15 @@ public final class AgentProtocol {
     private AgentProtocol() {}
 
     /** The agent makes up its ID and its credential (32 characters or more) and stores both first, so a lost answer loses nothing. */
-    public record Join(NodeId nodeId, NodeName name, String credential) {}
+    public record Join(
+            NodeId nodeId,
+            NodeName name,
+            String credential,
+            @Nullable String version) {
+        public Join(NodeId nodeId, NodeName name, String credential) {
+            this(nodeId, name, credential, null);
+        }
+    }
 
     public record Hello(
             ClusterId clusterId, String version, @Nullable Tag zone, List<Tag> tags, List<Disk> disks) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.api.json.Upcasters;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventMetadata;
@@ -67,7 +68,7 @@ public record LogEntry(
                 aggregate,
                 aggregateId,
                 sequence,
-                EventMetadata.read(Json.read(payload, eventClass), entries));
+                EventMetadata.read(Upcasters.RELEASED.read(eventClass, Integer.parseInt(revision), payload), entries));
     }
 
     private static void feed(MessageDigest digest, byte[] field) {

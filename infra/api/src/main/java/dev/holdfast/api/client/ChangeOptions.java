@@ -2,7 +2,7 @@ package dev.holdfast.api.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Text;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,13 +26,13 @@ public record ChangeOptions(
         return new ChangeOptions(waitFor, null, null, null);
     }
 
-    public ChangeOptions pinnedTo(VolumeId volume) {
-        return new ChangeOptions(waitFor, idempotencyKey, "\"" + volume + "\"", reason);
+    public ChangeOptions pinnedTo(Text id) {
+        return new ChangeOptions(waitFor, idempotencyKey, "\"" + id.value() + "\"", reason);
     }
 
-    /** Also refuses the change if the volume has changed since it was read. */
-    public ChangeOptions pinnedTo(VolumeId volume, long revision) {
-        return new ChangeOptions(waitFor, idempotencyKey, "\"" + volume + ":" + revision + "\"", reason);
+    /** Also refuses the change if its target has changed since it was read. */
+    public ChangeOptions pinnedTo(Text id, long revision) {
+        return new ChangeOptions(waitFor, idempotencyKey, "\"" + id.value() + ":" + revision + "\"", reason);
     }
 
     Map<String, String> headers() {

@@ -107,7 +107,7 @@ public final class HoldfastClient {
     /** Waits up to {@code wait} for the operation to end. */
     public OperationInfo operation(OperationId id, Duration wait) {
         return Json.read(
-                http.call("GET", "/v1/operations/" + id + waiting(wait), null, Map.of(), wait), OperationInfo.class);
+                http.call("GET", waiting("/v1/operations/" + id, wait), null, Map.of(), wait), OperationInfo.class);
     }
 
     /** Oldest first. */
@@ -132,28 +132,35 @@ public final class HoldfastClient {
     }
 
     public JoinToken createJoinToken() {
-        return Json.read(http.call("POST", "/v1/join-tokens", null, Map.of(), Duration.ZERO), JoinToken.class);
+        return Json.read(post("/v1/join-tokens", null), JoinToken.class);
     }
 
-    private OperationInfo change(String method, String path, @Nullable Object body, ChangeOptions options) {
-        byte[] answer =
-                http.call(method, path + waiting(options.waitFor()), body, options.headers(), options.waitFor());
+    public ClusterClient cluster() {
+        return new ClusterClient(this);
+    }
+
+    byte[] post(String path, @Nullable Object body) {
+        return http.call("POST", path, body, Map.of(), Duration.ZERO);
+    }
+
+    OperationInfo change(String method, String path, @Nullable Object body, ChangeOptions options) {
+        byte[] answer = http.call(method, waiting(path, options.waitFor()), body, options.headers(), options.waitFor());
         return Json.read(answer, ChangeResult.class).operation();
     }
 
-    private static String waiting(Duration wait) {
-        return wait.isZero() ? "" : "?wait=" + wait.toMillis() + "ms";
+    private static String waiting(String path, Duration wait) {
+        return wait.isZero() ? path : path + (path.contains("?") ? "&" : "?") + "wait=" + wait.toMillis() + "ms";
     }
 
     private static Map<String, String> filter(@Nullable VolumeName volume) {
         return new TreeMap<>(volume == null ? Map.of() : Map.of("volume", volume.value()));
     }
 
-    private byte[] get(String path) {
+    byte[] get(String path) {
         return http.call("GET", path, null, Map.of(), Duration.ZERO);
     }
 
-    private <T> List<T> all(String path, Map<String, String> query, Class<T> type) {
+    <T> List<T> all(String path, Map<String, String> query, Class<T> type) {
         List<T> items = new ArrayList<>();
         while (true) {
             Page<T> page = page(path, query, type);

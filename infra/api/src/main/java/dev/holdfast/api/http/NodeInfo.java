@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
@@ -11,10 +12,11 @@ import dev.holdfast.commands.value.Tag;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A node. {@code activeRebuilds} counts the rebuilds that write to it. */
+/** A node. {@code activeRebuilds} counts the rebuilds that write to it, and {@code releases} are those installed on it. */
 public record NodeInfo(
         NodeName name,
         NodeId id,
+        long revision,
         NodeState state,
         boolean reachable,
         boolean cordoned,
@@ -25,7 +27,8 @@ public record NodeInfo(
         @Nullable Tag zone,
         List<Tag> tags,
         List<DiskInfo> disks,
-        List<DifferenceInfo> differences) {
+        List<DifferenceInfo> differences,
+        List<NodeReport.Installed> releases) {
 
     /** {@code path} and {@code freeBytes}, the file system's, are from the agent's last report. */
     public record DiskInfo(

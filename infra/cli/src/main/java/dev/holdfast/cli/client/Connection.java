@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.client.UnexpectedStatusException;
+import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
@@ -14,6 +15,7 @@ import dev.holdfast.cli.text.Durations;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,7 @@ public final class Connection {
     private final URI url;
     private final HoldfastClient client;
     private final @Nullable Duration retryFor;
+    private final @Nullable DataDirectory local;
     private boolean seen;
 
     Connection(Context context, Target target, @Nullable Duration retryFor) {
@@ -39,7 +42,12 @@ public final class Connection {
         this.url = target.url();
         this.client = new HoldfastClient(target.url(), target.token());
         this.retryFor = retryFor;
-        this.seen = target.supervised();
+        this.local = target.local();
+        this.seen = local != null;
+    }
+
+    public Optional<DataDirectory> localDirectory() {
+        return Optional.ofNullable(local);
     }
 
     public <T> T call(Function<HoldfastClient, T> request) {

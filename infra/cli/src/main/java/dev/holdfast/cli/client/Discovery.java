@@ -51,7 +51,7 @@ final class Discovery {
                 .orElseThrow(() -> new Failure(
                         ExitCode.NOT_AUTHORISED,
                         "There is no token for " + url + ". Set HOLDFAST_TOKEN, or give --token-file."));
-        return new Target(url, token, owner.isPresent());
+        return new Target(url, token, owner.map(RunningCluster::directory).orElse(null));
     }
 
     /** {@code --data-dir} names both a server and a token, and a flag beats the environment. */

@@ -1,13 +1,15 @@
 package dev.holdfast.cli.client;
 
+import dev.holdfast.cli.local.DataDirectory;
 import java.net.URI;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A server and the token for it.
  *
- * @param supervised whether a running {@code holdfast up} will restart the server if it is away
+ * @param local the directory of the running {@code holdfast up} that it belongs to, which restarts it if it is away
  */
-record Target(URI url, String token, boolean supervised) {
+record Target(URI url, String token, @Nullable DataDirectory local) {
     @Override
     public String toString() {
         return url.toString();

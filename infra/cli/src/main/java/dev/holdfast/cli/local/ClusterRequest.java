@@ -3,6 +3,7 @@ package dev.holdfast.cli.local;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The local cluster that was asked for. What is null was left open. */
@@ -10,7 +11,12 @@ public record ClusterRequest(
         DataDirectory directory,
         Ports ports,
         @Nullable Integer nodes,
-        @Nullable Size nodeCapacity) {
+        @Nullable Size nodeCapacity,
+        @Nullable Path releases) {
+    public ClusterRequest(DataDirectory directory, Ports ports, @Nullable Integer nodes, @Nullable Size nodeCapacity) {
+        this(directory, ports, nodes, nodeCapacity, null);
+    }
+
     public ClusterRequest {
         if (nodes != null && (nodes < 1 || nodes > ClusterShape.MAX_NODES)) {
             throw Failure.badInput("--nodes cannot be " + nodes + ". Choose 1 to " + ClusterShape.MAX_NODES + ".");

@@ -7,9 +7,10 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** How many nodes a local cluster has, and how large they are. */
-record ClusterShape(int nodes, Size nodeCapacity) {
+record ClusterShape(int nodes, Size nodeCapacity, @Nullable String releases) {
     static final int MAX_NODES = 32;
 
     private static final int DEFAULT_NODES = 4;
@@ -21,16 +22,27 @@ record ClusterShape(int nodes, Size nodeCapacity) {
         int nodes = requireNonNullElse(request.nodes(), existing == 0 ? DEFAULT_NODES : existing);
         Size earlier =
                 StateFiles.read(request.directory().nodeCapacity(), Size.class).orElse(DEFAULT_CAPACITY);
-        return new ClusterShape(Math.max(nodes, existing), requireNonNullElse(request.nodeCapacity(), earlier));
+        return new ClusterShape(
+                Math.max(nodes, existing),
+                requireNonNullElse(request.nodeCapacity(), earlier),
+                request.releases() != null
+                        ? request.releases().toString()
+                        : StateFiles.read(request.directory().releases(), String.class)
+                                .orElse(null));
     }
 
-    List<NodeName> nodeNames() {
-        return IntStream.rangeClosed(1, nodes)
+    /** With those that were added since, and without those that were removed. */
+    List<NodeName> nodeNames(DataDirectory directory) {
+        return IntStream.rangeClosed(1, Math.max(nodes, directory.nodeCount()))
                 .mapToObj(number -> new NodeName("node-" + number))
+                .filter(name -> !directory.wasRemoved(name))
                 .toList();
     }
 
     void rememberIn(DataDirectory directory) {
         StateFiles.write(directory.nodeCapacity(), Json.write(nodeCapacity));
+        if (releases != null) {
+            StateFiles.write(directory.releases(), Json.write(releases));
+        }
     }
 }

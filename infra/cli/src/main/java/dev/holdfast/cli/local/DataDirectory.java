@@ -2,6 +2,7 @@ package dev.holdfast.cli.local;
 
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.commands.value.NodeName;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -36,6 +37,11 @@ public record DataDirectory(Path root) {
         return nodes().resolve(name.value());
     }
 
+    /** An agent leaves this mark when it learns that its node was removed. */
+    boolean wasRemoved(NodeName name) {
+        return Files.exists(node(name).resolve("removed.json"));
+    }
+
     Path postgres() {
         return root.resolve("postgres");
     }
@@ -59,6 +65,10 @@ public record DataDirectory(Path root) {
 
     Path nodeCapacity() {
         return up().resolve("node-capacity.json");
+    }
+
+    Path releases() {
+        return up().resolve("releases.json");
     }
 
     Path joinToken() {

@@ -7,16 +7,20 @@ import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.commands.value.NodeName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -28,6 +32,7 @@ import java.util.function.BooleanSupplier;
 public final class LocalCluster implements AutoCloseable {
     private static final Duration START_PATIENCE = Duration.ofMinutes(5);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+    private static final Duration TOKEN_RENEWAL = Duration.ofMinutes(20);
     private static final int PROBE_TIMEOUT_MILLIS = 2_000;
 
     private final Context context;
@@ -36,6 +41,8 @@ public final class LocalCluster implements AutoCloseable {
     private final Programs programs;
     private final RunningCluster identity;
     private final List<Supervisor> supervisors = new ArrayList<>();
+    private final Set<String> supervised = new HashSet<>();
+    private Deadline tokenDue = Deadline.after(TOKEN_RENEWAL);
 
     private LocalCluster(Context context, DirectoryClaim claim, Programs programs) {
         this.context = context;
@@ -66,11 +73,28 @@ public final class LocalCluster implements AutoCloseable {
     public void start() {
         programs.shape().rememberIn(directory);
         StateFiles.write(directory.runningCluster(), Json.write(identity));
-        supervisors.add(Supervisor.start(programs.server()));
+        supervisors.add(Supervisor.start(programs.server(), () -> true));
         await("the server did not answer", () -> answers("/q/health/live") && fetchJoinToken());
-        programs.agents().forEach(agent -> supervisors.add(Supervisor.start(agent)));
+        startNewAgents();
         await("not all nodes had reported", () -> answers("/q/health/ready"));
         supervisors.forEach(Supervisor::neverGiveUp);
+    }
+
+    /** Starts the agent of each node that has been added, and keeps a join token ready for it. */
+    void tend() {
+        if (tokenDue.hasPassed() && fetchJoinToken()) {
+            tokenDue = Deadline.after(TOKEN_RENEWAL);
+        }
+        startNewAgents().forEach(Supervisor::neverGiveUp);
+    }
+
+    private List<Supervisor> startNewAgents() {
+        List<Supervisor> started = programs.agents().stream()
+                .filter(agent -> supervised.add(agent.name()))
+                .map(agent -> Supervisor.start(agent, () -> !directory.wasRemoved(new NodeName(agent.name()))))
+                .toList();
+        supervisors.addAll(started);
+        return started;
     }
 
     public RunningCluster identity() {

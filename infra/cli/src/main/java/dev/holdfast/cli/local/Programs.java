@@ -20,19 +20,19 @@ record Programs(Context context, DataDirectory directory, Ports ports, ClusterSh
                         "--data-dir=" + directory.root(),
                         "--port=" + ports.http(),
                         "--kafka-port=" + ports.kafka(),
-                        "--expect-nodes=" + shape.nodes(),
+                        "--expect-nodes=" + shape.nodeNames(directory).size(),
                         "--replenish-after-seconds=" + REPLENISH_AFTER_SECONDS,
                         "--kafka-partitions=1",
                         parent()));
     }
 
     List<Program> agents() {
-        return shape.nodeNames().stream().map(this::agent).toList();
+        return shape.nodeNames(directory).stream().map(this::agent).toList();
     }
 
     /** None if no agent has got as far as making its directory. */
     Optional<Program> stopStorage() {
-        List<String> nodes = shape.nodeNames().stream()
+        List<String> nodes = shape.nodeNames(directory).stream()
                 .map(directory::node)
                 .filter(Files::isDirectory)
                 .map(Path::toString)
@@ -45,14 +45,17 @@ record Programs(Context context, DataDirectory directory, Ports ports, ClusterSh
     private Program agent(NodeName node) {
         return program(
                 node.value(),
-                List.of(
-                        "agent",
-                        "--name=" + node,
-                        "--data-dir=" + directory.node(node),
-                        "--server=" + Ports.url(ports.http()),
-                        "--join-file=" + directory.joinToken(),
-                        "--capacity=" + shape.nodeCapacity().bytes(),
-                        parent()));
+                Stream.concat(
+                                Stream.of(
+                                        "agent",
+                                        "--name=" + node,
+                                        "--data-dir=" + directory.node(node),
+                                        "--server=" + Ports.url(ports.http()),
+                                        "--join-file=" + directory.joinToken(),
+                                        "--capacity=" + shape.nodeCapacity().bytes(),
+                                        parent()),
+                                Stream.ofNullable(shape.releases()).map(path -> "--releases=" + path))
+                        .toList());
     }
 
     /** A flag and its value go as two words, the form that every argument parser takes. */

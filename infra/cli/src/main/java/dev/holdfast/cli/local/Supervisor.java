@@ -7,6 +7,7 @@ import dev.holdfast.cli.text.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one program running, on a thread of its own. */
@@ -15,6 +16,7 @@ final class Supervisor {
     private static final Set<Integer> KILLED_OR_TERMINATED = Set.of(128 + 9, 128 + 15);
 
     private final Program program;
+    private final BooleanSupplier wanted;
     private final RestartPolicy policy = new RestartPolicy();
     private final StopSignal released = new StopSignal();
     private Phase phase = Phase.STARTING;
@@ -29,12 +31,13 @@ final class Supervisor {
         RELEASED
     }
 
-    private Supervisor(Program program) {
+    private Supervisor(Program program, BooleanSupplier wanted) {
         this.program = program;
+        this.wanted = wanted;
     }
 
-    static Supervisor start(Program program) {
-        Supervisor supervisor = new Supervisor(program);
+    static Supervisor start(Program program, BooleanSupplier wanted) {
+        Supervisor supervisor = new Supervisor(program, wanted);
         Thread thread = new Thread(supervisor::supervise, program.name());
         thread.setDaemon(true);
         thread.start();
@@ -98,13 +101,13 @@ final class Supervisor {
     }
 
     private synchronized void giveUpIfStarting(Failure why) {
-        if (phase == Phase.STARTING) {
+        if (phase == Phase.STARTING && wanted.getAsBoolean()) {
             hopeless = why;
         }
     }
 
     private synchronized boolean shouldRestart() {
-        return phase != Phase.RELEASED && hopeless == null;
+        return phase != Phase.RELEASED && hopeless == null && wanted.getAsBoolean();
     }
 
     private synchronized Process startUnlessReleased() throws IOException {

@@ -55,6 +55,14 @@ public final class UpCommand implements Callable<Integer> {
     @Nullable
     Size nodeCapacity;
 
+    @Option(
+            names = "--releases",
+            paramLabel = "DIR",
+            description =
+                    "Where the nodes find the releases that they can be upgraded to. Default: as last time, or none.")
+    @Nullable
+    Path releases;
+
     @Mixin
     LauncherFlags launcherFlags = new LauncherFlags();
 
@@ -66,7 +74,8 @@ public final class UpCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         DataDirectory directory =
                 dataDirectory == null ? DataDirectory.standard(context) : new DataDirectory(dataDirectory);
-        ClusterRequest request = new ClusterRequest(directory, new Ports(port, kafkaPort), nodes, nodeCapacity);
+        ClusterRequest request =
+                new ClusterRequest(directory, new Ports(port, kafkaPort), nodes, nodeCapacity, releases);
         context.stop().catchSignals();
         try (LocalCluster cluster = LocalCluster.prepare(context, request)) {
             ClusterRegistry registry = new ClusterRegistry(context);
@@ -93,7 +102,8 @@ public final class UpCommand implements Callable<Integer> {
             cluster.start();
             Welcome.lines(context.launcher(), cluster).forEach(terminal::tell);
             while (true) {
-                context.stop().pause(Duration.ofDays(1));
+                context.stop().pause(Duration.ofMillis(250));
+                cluster.tend();
             }
         } catch (StopSignal.Stopped e) {
             terminal.tell("Stopping the agents, the storage processes and the server.");

@@ -1,15 +1,26 @@
 package dev.holdfast.cli.node;
 
 import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.local.DataDirectory;
+import dev.holdfast.cli.local.LocalNodes;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.commands.cluster.Installation;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TypeNames;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code holdfast node}. */
@@ -17,13 +28,13 @@ import picocli.CommandLine.Parameters;
         name = "node",
         aliases = "nodes",
         synopsisSubcommandLabel = "COMMAND",
-        description = "Show nodes, and let new ones join.",
+        description = "Show nodes, let new ones join, and drain or remove them.",
         footer = {"%nExamples:", "  holdfast node list", "  holdfast node get node-1 -o json"})
-public final class NodeCommands {
-    private final Context context;
+public final class NodeCommands extends NodeChanges {
+    private static final Duration JOINING = Duration.ofMinutes(2);
 
     public NodeCommands(Context context) {
-        this.context = context;
+        super(context);
     }
 
     @Command(
@@ -51,11 +62,49 @@ public final class NodeCommands {
             aliases = "join-token",
             description = "Print a new token with which agents can join.",
             footer = {"%nExample:", "  (umask 077; holdfast node token > join.token)"})
-    void token(@Mixin ClientOptions options) {
-        JoinToken token = options.connect(context).call(HoldfastClient::createJoinToken);
+    void token(
+            @Option(names = "--ttl", paramLabel = "TIME", description = "How long it lasts, at most 24h. Default: 1h.")
+                    @Nullable
+                    Duration life,
+            @Mixin ClientOptions options) {
+        JoinToken token = options.connect(context)
+                .call(client -> life == null
+                        ? client.createJoinToken()
+                        : client.cluster().createJoinToken(life));
         options.output().show(context.terminal(), token, () -> List.of(token.token()));
         context.terminal()
                 .note("Agents can join with this token until "
                         + token.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ".");
+    }
+
+    @Command(
+            name = "add",
+            description = "Add a node to the cluster that 'holdfast up' runs.",
+            footer = {"%nExample:", "  holdfast node add"})
+    void add(@Mixin ClientOptions options) {
+        Connection connection = options.connect(context);
+        DataDirectory directory = connection
+                .localDirectory()
+                .orElseThrow(
+                        () -> Failure.badInput(
+                                "This is not a cluster of 'holdfast up'. Get a token with 'holdfast node token', and run 'holdfast agent --join' on the new node."));
+        ClusterInfo cluster = connection.call(client -> client.cluster().status());
+        if (cluster.state() != Installation.State.ACTIVE) {
+            throw new Failure(ExitCode.REFUSED, "This cluster is " + TypeNames.spell(cluster.state()) + ".");
+        }
+        NodeName name = LocalNodes.add(directory);
+        if (!context.stop()
+                .poll(
+                        JOINING,
+                        Duration.ofMillis(100),
+                        () -> connection.call(HoldfastClient::nodes).stream()
+                                .anyMatch(node -> node.name().equals(name) && node.reachable()))) {
+            throw new Failure(ExitCode.TIMED_OUT, name + " has not joined yet. See the logs in " + directory.logs());
+        }
+        options.output()
+                .show(
+                        context.terminal(),
+                        connection.call(client -> client.node(name)),
+                        () -> List.of(name + " has joined."));
     }
 }

@@ -2,6 +2,7 @@ package dev.holdfast.cli.node;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.Tag;
@@ -31,8 +32,8 @@ final class NodeText {
             table.row(
                     node.name(),
                     node.state(),
-                    yesOrNo(node.reachable()),
-                    yesOrNo(node.cordoned()),
+                    node.reachable(),
+                    node.cordoned(),
                     node.zone(),
                     tags(node),
                     node.disks().size(),
@@ -50,14 +51,20 @@ final class NodeText {
                 .field("Name", node.name())
                 .field("ID", node.id())
                 .field("State", node.state())
-                .field("Reachable", yesOrNo(node.reachable()))
-                .field("Cordoned", yesOrNo(node.cordoned()))
+                .field("Reachable", node.reachable())
+                .field("Cordoned", node.cordoned())
                 .field("Zone", node.zone())
                 .field("Tags", tags(node))
                 .field("Capacity", node.capacityBytes())
                 .field("Reserved", node.reservedBytes())
                 .field("Rebuilds", node.activeRebuilds())
                 .field("Version", node.version())
+                .field(
+                        "Releases",
+                        node.releases().stream()
+                                .map(release -> (release.version() == null ? release.path() : release.version())
+                                        + (release.problem() == null ? "" : " (" + release.problem() + ")"))
+                                .collect(joining(", ")))
                 .above(disks(node)));
         for (NodeInfo.DifferenceInfo difference : node.differences()) {
             lines.add("");
@@ -72,6 +79,25 @@ final class NodeText {
         return lines;
     }
 
+    static List<String> describe(DeparturePlan plan) {
+        List<String> lines = new ArrayList<>();
+        plan.moves()
+                .forEach(move -> lines.add("The replica of " + move.volume() + " (" + move.sizeBytes() + ") "
+                        + (move.to() == null
+                                ? "cannot move. " + move.obstacle()
+                                : "would be built on " + move.to() + ".")));
+        plan.attached().forEach(volume -> lines.add(volume + " is attached to " + plan.node() + "."));
+        plan.degraded().forEach(volume -> lines.add(volume + " would be a replica short until it is rebuilt."));
+        plan.lost().forEach(volume -> lines.add(volume.name() + " (" + volume.id() + ") would be LOST."));
+        if (lines.isEmpty()) {
+            lines.add(plan.node() + " holds nothing.");
+        }
+        plan.refusals()
+                .forEach(refusal ->
+                        lines.add("Refused: " + refusal.detail() + " " + refusal.hint() + " (" + refusal.code() + ")"));
+        return lines;
+    }
+
     private static Table disks(NodeInfo node) {
         Table table = new Table().row("DISK", "CAPACITY", "RESERVED", "FREE", "PATH");
         node.disks()
@@ -82,9 +108,5 @@ final class NodeText {
 
     private static String tags(NodeInfo node) {
         return node.tags().stream().map(Tag::value).collect(joining(","));
-    }
-
-    private static String yesOrNo(boolean value) {
-        return value ? "yes" : "no";
     }
 }

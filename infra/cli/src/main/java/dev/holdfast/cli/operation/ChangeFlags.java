@@ -21,6 +21,10 @@ public final class ChangeFlags {
     @Nullable
     String reason;
 
+    public ClientOptions client() {
+        return client;
+    }
+
     public Change begin(Context context) {
         return new Change(context, client.connect(context), this);
     }

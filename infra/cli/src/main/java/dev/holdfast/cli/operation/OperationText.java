@@ -4,6 +4,7 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.TypeNames;
 import java.time.Duration;
@@ -67,7 +68,8 @@ final class OperationText {
 
     static String activity(OperationInfo operation) {
         if (operation.progress() != null) {
-            return ProgressText.of(operation.progress());
+            return ProgressText.of(operation.progress())
+                    + (operation.kind() == OperationKind.DRAIN ? ", waiting on " + operation.waitingOn() : "");
         }
         return operation.waitingOn() == null ? "" : "waiting on " + operation.waitingOn();
     }

@@ -51,7 +51,9 @@ public final class Table {
     }
 
     private static String cell(@Nullable Object value) {
-        if (value instanceof Enum<?> constant) {
+        if (value instanceof Boolean yes) {
+            return yes ? "yes" : "no";
+        } else if (value instanceof Enum<?> constant) {
             return TypeNames.spell(constant);
         }
         return value == null || value.toString().isEmpty() ? "-" : Terminal.printable(value.toString());

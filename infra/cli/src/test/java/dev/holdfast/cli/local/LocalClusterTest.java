@@ -60,7 +60,7 @@ class LocalClusterTest {
     @Test
     void aKilledProgramIsRestartedUntilItIsReleased() throws IOException {
         Program program = sleeper();
-        Supervisor supervisor = Supervisor.start(program);
+        Supervisor supervisor = Supervisor.start(program, () -> true);
         try {
             ProcessIdentity first =
                     await().until(program::running, Optional::isPresent).orElseThrow();
@@ -134,12 +134,12 @@ class LocalClusterTest {
 
     @Test
     void aRerunKeepsItsNodesAndTheirCapacity() throws IOException {
-        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(4, Size.gibibytes(20)));
+        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(4, Size.gibibytes(20), null));
 
-        new ClusterShape(3, Size.gibibytes(50)).rememberIn(directory);
+        new ClusterShape(3, Size.gibibytes(50), null).rememberIn(directory);
         Files.createDirectories(directory.node(new NodeName("node-3")));
 
-        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(3, Size.gibibytes(50)));
+        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(3, Size.gibibytes(50), null));
         assertThat(ClusterShape.of(request(2)).nodes()).isEqualTo(3);
         assertThat(ClusterShape.of(request(5)).nodes()).isEqualTo(5);
     }

@@ -1,6 +1,7 @@
 package dev.holdfast.server.agent;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterCommand.AdmitNode;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.ClusterId;
@@ -17,6 +18,7 @@ import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.http.Bodies;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
@@ -42,6 +44,8 @@ public final class AgentResource {
     private final Measurements measurements;
     private final OrderPolls polls;
     private final Inventories inventories;
+    private final Incarnations incarnations;
+    private final ServerVersion version;
 
     AgentResource(
             Caller caller,
@@ -51,7 +55,11 @@ public final class AgentResource {
             Liveness liveness,
             Measurements measurements,
             OrderPolls polls,
-            Inventories inventories) {
+            Inventories inventories,
+            Incarnations incarnations,
+            ServerVersion version) {
+        this.incarnations = incarnations;
+        this.version = version;
         this.inventories = inventories;
         this.caller = caller;
         this.commands = commands;
@@ -75,9 +83,14 @@ public final class AgentResource {
                     .exception();
         }
         NodeRef node = new NodeRef(join.nodeId(), join.name());
+        if (join.version() != null) {
+            version.requireCompatible(node, join.version());
+        }
+        incarnations.makeWayFor(node);
         commands.atomically(() -> {
+            Reply reply = commands.require(new AdmitNode(node), Origin.of(Actor.of(node.name())), null);
             credentials.addNode(node, join.credential());
-            return commands.require(new AdmitNode(node), Origin.of(Actor.of(node.name())), null);
+            return reply;
         });
         return new AgentProtocol.Welcome(clusterId(), node.id());
     }
@@ -96,6 +109,7 @@ public final class AgentResource {
                             "Point the agent at its own cluster's server.")
                     .exception();
         }
+        version.requireCompatible(node, hello.version());
         commands.require(
                 new DescribeNode(node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks()),
                 caller.origin(),

@@ -7,13 +7,18 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.support.Waiters;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /**
  * Turns heartbeats, which are not events, into changes of reachability, which are.
@@ -32,8 +37,11 @@ public final class Liveness {
     private final ViewReader views;
     private final Map<NodeId, Long> heardAt = new ConcurrentHashMap<>();
     private final Map<NodeId, Boolean> recorded = new ConcurrentHashMap<>();
+    private final Map<NodeId, Long> heartbeats = new ConcurrentHashMap<>();
+    private final Set<NodeId> turnedAway = ConcurrentHashMap.newKeySet();
     private final AtomicLong ticks = new AtomicLong();
     private volatile long listeningSince;
+    private volatile Instant listeningSinceTime = Instant.now();
     private volatile long lastTickNanos = System.nanoTime();
 
     Liveness(Commands commands, ViewReader views) {
@@ -43,13 +51,36 @@ public final class Liveness {
 
     void heard(NodeId node) {
         heardAt.put(node, ticks.get());
+        heartbeats.merge(node, 1L, Long::sum);
         if (!recorded.getOrDefault(node, false)) {
             set(node, true);
         }
     }
 
+    /** A removed node has called. It counts as heard, or a server that expects it would never be ready. */
+    public void turnedAway(NodeId node) {
+        turnedAway.add(node);
+    }
+
     public int heardSinceStart() {
-        return (int) heardAt.keySet().stream().filter(recorded::containsKey).count();
+        return (int) Stream.concat(heardAt.keySet().stream().filter(recorded::containsKey), turnedAway.stream())
+                .distinct()
+                .count();
+    }
+
+    /** Whether the node calls within a few of its heartbeats from now. */
+    boolean awaitHeartbeat(NodeId node) {
+        long before = heartbeats.getOrDefault(node, 0L);
+        // Two, since one may have been on its way when the agent died.
+        return new Waiters<NodeId>()
+                        .until(node, STALL, () -> heartbeats.getOrDefault(node, 0L), count -> count > before + 1)
+                        .join()
+                > before + 1;
+    }
+
+    /** Empty until {@link #hasListenedLongEnough}. */
+    public Optional<Instant> listeningSince() {
+        return hasListenedLongEnough() ? Optional.of(listeningSinceTime) : Optional.empty();
     }
 
     /** Whether the server has been able to hear agents, without a break, for long enough that silence means something. */
@@ -61,6 +92,7 @@ public final class Liveness {
         List<NodeView> nodes = views.peek(Views::nodes);
         if (isStalled()) {
             listeningSince = ticks.get();
+            listeningSinceTime = Instant.now();
         }
         lastTickNanos = System.nanoTime();
         long now = ticks.incrementAndGet();

@@ -4,6 +4,7 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.node.NodeReport;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +14,16 @@ import java.util.concurrent.ConcurrentHashMap;
 @Singleton
 public final class Measurements {
     private final Map<NodeId, AgentProtocol.Heartbeat> latest = new ConcurrentHashMap<>();
+
+    private final Map<NodeId, NodeReport> reports = new ConcurrentHashMap<>();
+
+    void put(NodeId node, NodeReport report) {
+        reports.put(node, report);
+    }
+
+    public Optional<NodeReport> reportOf(NodeId node) {
+        return Optional.ofNullable(reports.get(node));
+    }
 
     void put(NodeId node, AgentProtocol.Heartbeat heartbeat) {
         latest.put(node, heartbeat);

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** Hands agents their open orders, holding the answer back until there is something new. */
 @Singleton
@@ -29,8 +30,7 @@ final class OrderPolls {
         this.log = log;
     }
 
-    CompletionStage<AgentProtocol.Orders> await(NodeRef node, AgentProtocol.Poll poll) {
-        AgentProtocol.LogMark mark = poll.lastActedOn();
+    void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
             throw RefusalCode.LOG_BEHIND
                     .because(
@@ -39,6 +39,10 @@ final class OrderPolls {
                             "Restore the newest copy of the database.")
                     .exception();
         }
+    }
+
+    CompletionStage<AgentProtocol.Orders> await(NodeRef node, AgentProtocol.Poll poll) {
+        requireLogHolds(node, poll.lastActedOn());
         Set<OrderId> known = Set.copyOf(poll.known());
         Duration patience = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
         return signals.orders()

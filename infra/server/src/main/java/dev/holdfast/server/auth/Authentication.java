@@ -1,7 +1,9 @@
 package dev.holdfast.server.auth;
 
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.agent.Liveness;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.util.Objects;
@@ -15,8 +17,10 @@ final class Authentication {
 
     private final Credentials credentials;
     private final Caller caller;
+    private final Liveness liveness;
 
-    Authentication(Credentials credentials, Caller caller) {
+    Authentication(Credentials credentials, Caller caller, Liveness liveness) {
+        this.liveness = liveness;
         this.credentials = credentials;
         this.caller = caller;
     }
@@ -37,6 +41,10 @@ final class Authentication {
                         .because("The token is unknown or has expired.", hint(needed))
                         .exception());
         caller.is(holder);
+        if (holder.role() == Role.REMOVED) {
+            liveness.turnedAway(caller.node().id());
+            throw ClusterState.removed(caller.node()).exception();
+        }
         if (holder.role() != needed) {
             throw RefusalCode.FORBIDDEN
                     .because("This route is not for the role '" + TypeNames.spell(holder.role()) + "'.", hint(needed))
@@ -49,7 +57,7 @@ final class Authentication {
             case ADMIN ->
                 "Send 'Authorization: Bearer <token>', with the token from admin.token in the server's data directory.";
             case JOIN -> "Get a join token with 'holdfast node token'.";
-            case NODE -> "Point the agent at the server of the cluster that it joined.";
+            case NODE, REMOVED -> "Point the agent at the server of the cluster that it joined.";
         };
     }
 }

@@ -22,7 +22,10 @@ public class Caller {
 
     public Origin origin() {
         Credentials.Holder known = requireNonNull(holder);
-        return Origin.of(known.role() == Role.NODE ? Actor.of(node().name()) : new Actor(known.name()));
+        return Origin.of(
+                known.role() == Role.NODE || known.role() == Role.REMOVED
+                        ? Actor.of(node().name())
+                        : new Actor(known.name()));
     }
 
     /** Empty if the request has no valid token. */

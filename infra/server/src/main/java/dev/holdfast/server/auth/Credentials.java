@@ -18,7 +18,6 @@ import java.util.UUID;
 /** The tokens that the server accepts, kept by their hashes. */
 @Singleton
 public final class Credentials {
-    private static final Duration JOIN_TOKEN_LIFE = Duration.ofHours(1);
 
     /** Whose a token is. A node's {@code id} is its node ID. */
     record Holder(String id, Role role, String name) {}
@@ -37,9 +36,9 @@ public final class Credentials {
                 Secrets.hash(token));
     }
 
-    public JoinToken createJoinToken() {
-        JoinToken join = new JoinToken(
-                Secrets.create(), Instant.now().plus(JOIN_TOKEN_LIFE).truncatedTo(ChronoUnit.SECONDS));
+    public JoinToken createJoinToken(Duration life) {
+        JoinToken join =
+                new JoinToken(Secrets.create(), Instant.now().plus(life).truncatedTo(ChronoUnit.SECONDS));
         sql.update("delete from credentials where expires_at < now()");
         sql.update(
                 "insert into credentials values (?, ?, 'join', 'join', ?)",
@@ -65,6 +64,10 @@ public final class Credentials {
                             "Start the agent on its own data directory.")
                     .exception();
         }
+    }
+
+    public void retire(NodeRef node) {
+        sql.update("update credentials set role = 'removed' where id = ?", node.id());
     }
 
     /** Prefers a holder with the wanted role, so that the refusal of any other can say what the token is for. */

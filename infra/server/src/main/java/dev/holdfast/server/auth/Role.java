@@ -4,5 +4,7 @@ package dev.holdfast.server.auth;
 public enum Role {
     ADMIN,
     NODE,
-    JOIN
+    JOIN,
+    /** A node that is no longer a member. Its credential is kept, so that it can be told why it is refused. */
+    REMOVED
 }

@@ -21,6 +21,8 @@ final class NamedSerializer extends JacksonSerializer {
     NamedSerializer() {
         super(JacksonSerializer.builder()
                 .objectMapper(Json.MAPPER.copy().addMixIn(OperationSaga.class, ByFields.class)));
+        // Axon has added a module of its own, which would write times as numbers.
+        getObjectMapper().disable(com.fasterxml.jackson.databind.SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
         EventTypes.all()
                 .forEach((name, type) -> register(name, TypeNames.named(type).revision(), type));
         register("saga.operation", 1, OperationSaga.class);

@@ -15,6 +15,7 @@ import dev.holdfast.server.http.IdempotencyKeys;
 import dev.holdfast.server.kafka.KafkaFeed;
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.saga.Deadlines;
 import dev.holdfast.server.saga.SagaRunner;
@@ -48,12 +49,15 @@ final class ControlPlane {
             Deadlines deadlines,
             Liveness liveness,
             Planning planning,
+            Conductor conductor,
             IdempotencyKeys keys,
             StateFeed state,
             Lags lags,
             KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
         stops.push(feed::close);
+        // Only events that have a position are upcast, and an earlier release may have left some without.
+        sequencer.catchUp();
         axon.start(processors::register);
         stops.push(axon::stop);
         stops.push(sequencer.start()::stop);
@@ -62,6 +66,7 @@ final class ControlPlane {
         stops.push(deadlines.start());
         stops.push(Ticker.every(Liveness.TICK, "liveness", liveness::tick)::stop);
         stops.push(planning.start()::stop);
+        stops.push(conductor.start()::stop);
         stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
         stops.push(state.start());
         stops.push(lags.start()::stop);

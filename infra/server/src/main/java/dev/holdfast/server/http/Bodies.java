@@ -64,6 +64,16 @@ public final class Bodies {
         return value;
     }
 
+    /** An array that may be left out, but has no holes. */
+    static <T> List<T> list(@Nullable List<T> value, String field) {
+        if (value != null && value.stream().anyMatch(Objects::isNull)) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("The field '" + field + "' holds a null.", "Give it an array of strings.")
+                    .exception();
+        }
+        return value == null ? List.of() : value;
+    }
+
     static Refusal tooLarge(int limit) {
         return RefusalCode.BODY_TOO_LARGE.because(
                 "The body is larger than the limit of " + limit + " bytes.",

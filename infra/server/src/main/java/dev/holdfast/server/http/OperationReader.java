@@ -1,19 +1,26 @@
 package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.Progress;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.saga.ParkedEvents;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +31,11 @@ final class OperationReader {
     private final Signals signals;
     private final Measurements measurements;
     private final ParkedEvents parked;
+    private final Conductor conductor;
 
-    OperationReader(ViewReader views, Signals signals, Measurements measurements, ParkedEvents parked) {
+    OperationReader(
+            ViewReader views, Signals signals, Measurements measurements, ParkedEvents parked, Conductor conductor) {
+        this.conductor = conductor;
         this.views = views;
         this.signals = signals;
         this.measurements = measurements;
@@ -58,7 +68,10 @@ final class OperationReader {
     private OperationInfo present(OperationView operation, @Nullable String error) {
         OperationView.Header header = operation.header();
         String waitingOn = error == null
-                ? operation.waitingOn().orElse(null)
+                ? operation
+                        .waitingOn()
+                        .map(plain -> conductor.waitingOn(header.id()).orElse(plain))
+                        .orElse(null)
                 : "a restart of the server, as it is parked after an error: " + error;
         return new OperationInfo(
                 header.id(),
@@ -73,12 +86,39 @@ final class OperationReader {
                 waitingOn,
                 operation.hasEnded()
                         ? null
-                        : measurements.progressOf(header.id()).orElse(null),
+                        : measurements
+                                .progressOf(header.id())
+                                .or(() -> drained(header))
+                                .orElse(null),
                 operation.steps().stream()
                         .map(step -> new OperationInfo.StepInfo(
                                 step.step(), TypeNames.spell(step.state()), step.startedAt(), step.endedAt()))
                         .toList(),
                 header.startedAt(),
                 operation.endedAt());
+    }
+
+    /** A drain's progress is in whole replicas, by the space that they were promised. */
+    private Optional<Progress> drained(OperationView.Header header) {
+        return header.kind() != OperationKind.DRAIN
+                ? Optional.empty()
+                : views.peek(current -> current.node(new NodeId(header.targetId())))
+                        .flatMap(node -> Optional.ofNullable(node.standing().drain())
+                                .map(drain -> {
+                                    Size total = drain.started().reservedBytes();
+                                    Size moved = total.minus(node.reservedInAll());
+                                    long rate = moved.bytes()
+                                            / Math.max(
+                                                    1,
+                                                    Duration.between(header.startedAt(), Instant.now())
+                                                            .toSeconds());
+                                    return new Progress(
+                                            moved,
+                                            total,
+                                            rate,
+                                            rate == 0
+                                                    ? null
+                                                    : node.reservedInAll().bytes() / rate);
+                                }));
     }
 }

@@ -61,7 +61,8 @@ public final class OperationResource {
     /** The answer is about the operation that was cancelled, so here it is its success that is the conflict. */
     @POST
     @Path("{id}/cancel")
-    @Operation(summary = "Cancel a create, an attach, a rebuild, a resync or a rejoin")
+    @Operation(
+            summary = "Cancel a create, an attach, a rebuild, a resync, a rejoin, a drain, a removal or an uninstall")
     public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
         OperationId id = new OperationId(given);
         return changes.submit(

@@ -31,9 +31,26 @@ final class Parameters {
 
     /** Seconds, or parts such as {@code 1m30s}. */
     static Duration wait(@Nullable String given) {
-        if (given == null) {
-            return Duration.ZERO;
+        return given == null ? Duration.ZERO : duration("wait", given, MAX_WAIT);
+    }
+
+    /** How long a token or a confirmation is to last. */
+    static Duration life(@Nullable String given, Duration otherwise, Duration most) {
+        Duration life = given == null ? otherwise : duration("ttl", given, most);
+        if (life.toSeconds() < 1) {
+            throw invalid("ttl", String.valueOf(given), "Give at least 1s.");
         }
+        return life;
+    }
+
+    static boolean flag(String name, @Nullable String given) {
+        if (given != null && !given.strip().matches("(?i)true|false")) {
+            throw invalid(name, given, "Give true or false.");
+        }
+        return given != null && Boolean.parseBoolean(given.strip());
+    }
+
+    private static Duration duration(String name, String given, Duration most) {
         String text = given.strip().toLowerCase(Locale.ROOT).replaceFirst("^([\\d.]+)$", "$1s");
         BigDecimal millis = BigDecimal.ZERO;
         int end = 0;
@@ -41,11 +58,9 @@ final class Parameters {
             millis = millis.add(new BigDecimal(part.group(1))
                     .multiply(BigDecimal.valueOf(requireNonNull(MILLIS.get(part.group(2))))));
         }
-        if (end == 0 || end < text.length() || millis.compareTo(BigDecimal.valueOf(MAX_WAIT.toMillis())) > 0) {
+        if (end == 0 || end < text.length() || millis.compareTo(BigDecimal.valueOf(most.toMillis())) > 0) {
             throw invalid(
-                    "wait",
-                    given,
-                    "Give a duration of at most " + MAX_WAIT.toMinutes() + "m, such as 30s, 500ms or 2m.");
+                    name, given, "Give a duration of at most " + most.toMinutes() + "m, such as 30s, 500ms or 2m.");
         }
         return Duration.ofMillis(millis.longValue());
     }

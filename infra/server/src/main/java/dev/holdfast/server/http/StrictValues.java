@@ -10,10 +10,12 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Text;
+import dev.holdfast.commands.value.TypeNames;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,11 @@ final class StrictValues {
             return "a whole number of at most 9 digits";
         } else if (type == Boolean.class) {
             return "true or false";
+        } else if (type.isEnum()) {
+            return "one of "
+                    + Stream.of(type.getEnumConstants())
+                            .map(constant -> TypeNames.spell((Enum<?>) constant))
+                            .toList();
         } else if (type == Size.class) {
             return "a number of bytes, or a string such as \"10Gi\"";
         } else if (type == String.class || Text.class.isAssignableFrom(type)) {

@@ -1,10 +1,15 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.commands.cluster.ClusterCommand.CancelWork;
+import dev.holdfast.commands.cluster.ClusterCommand.RequireRevision;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeCommand.CancelDrain;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -68,6 +73,7 @@ final class VolumeIntents {
                     .because(name + " is being deleted.", "Try again when it is gone.")
                     .exception();
         }
+        current.cluster().orElseThrow().state().installation().requireActive();
         VolumeId id = VolumeId.next(ids);
         return Intent.send(
                 new ClaimName(name, id), new CreateVolume(id, name, spec, planning.place(current, name, spec)));
@@ -94,6 +100,14 @@ final class VolumeIntents {
             throw RefusalCode.NODE_UNREACHABLE
                     .because(nodeName + " is unreachable.", "Start its agent, or attach on another node.")
                     .exception();
+        }
+        if (attachment == null || !attachment.node().equals(node.node())) {
+            NodeIntents.refuseIfRemoving(current, node.node());
+            if (node.standing().drain() != null) {
+                throw RefusalCode.NODE_LEAVING
+                        .because(nodeName + " is being drained.", "Attach on another node, or uncordon it.")
+                        .exception();
+            }
         }
         return Intent.send(new AttachVolume(volume.id(), node.node(), replaces, precondition));
     }
@@ -124,6 +138,15 @@ final class VolumeIntents {
         OperationView operation = OperationReader.find(current, id);
         if (operation.hasEnded()) {
             return new Intent.Repeat(id);
+        }
+        if (operation.header().targetType() == AggregateType.NODE) {
+            NodeId node = new NodeId(operation.header().targetId());
+            return Intent.send(new CancelDrain(node, id, ETags.precondition(headers.ifMatch, node)));
+        } else if (operation.header().targetType() == AggregateType.CLUSTER) {
+            return Intent.send(
+                    new RequireRevision(ETags.precondition(
+                            headers.ifMatch, current.cluster().orElseThrow().id())),
+                    new CancelWork(id));
         }
         VolumeId volume = new VolumeId(operation.header().targetId());
         if (operation.replicaId() != null) {
@@ -165,7 +188,7 @@ final class VolumeIntents {
         return current.node(node.id()).filter(NodeView::reachable).isPresent();
     }
 
-    private static RefusedException notFound(VolumeName name) {
+    static RefusedException notFound(VolumeName name) {
         return RefusalCode.VOLUME_NOT_FOUND
                 .because("There is no volume " + name + ".", "List the volumes with 'holdfast volume list'.")
                 .exception();

@@ -5,13 +5,24 @@ import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ChangeResult;
+import dev.holdfast.api.http.ClusterInfo;
+import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.http.ReplaceRequest;
+import dev.holdfast.api.http.RingRecoveryRequest;
+import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.UninstallOffer;
+import dev.holdfast.api.http.UninstallRequest;
+import dev.holdfast.api.http.UpgradeInfo;
+import dev.holdfast.api.http.UpgradeRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.cluster.Settings;
@@ -44,11 +55,25 @@ final class WireSchemas {
             AttachRequest.class,
             DetachRequest.class,
             SalvageRequest.class,
-            SettingsPatch.class);
-    private static final List<Class<?>> ANSWERS =
-            List.of(Republished.class, ChangeResult.class, Problem.class, Settings.class, JoinToken.class);
+            SettingsPatch.class,
+            NodePatch.class,
+            ReplaceRequest.class,
+            RingRequest.class,
+            RingRecoveryRequest.class,
+            UpgradeRequest.class,
+            UninstallRequest.class);
+    private static final List<Class<?>> ANSWERS = List.of(
+            Republished.class,
+            ChangeResult.class,
+            Problem.class,
+            Settings.class,
+            JoinToken.class,
+            ClusterInfo.class,
+            DeparturePlan.class,
+            PreflightInfo.class,
+            UninstallOffer.class);
     private static final List<Class<?>> PAGED =
-            List.of(VolumeInfo.class, NodeInfo.class, OperationInfo.class, EventInfo.class);
+            List.of(VolumeInfo.class, NodeInfo.class, OperationInfo.class, EventInfo.class, UpgradeInfo.class);
 
     private final Map<String, Schema> named = new TreeMap<>();
 

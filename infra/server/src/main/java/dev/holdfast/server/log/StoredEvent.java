@@ -21,10 +21,10 @@ public record StoredEvent(
         byte[] payload,
         byte[] metadata,
         byte[] hash) {
-    static final String COLUMNS =
+    public static final String COLUMNS =
             "global_index, position, id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata, coalesce(hash, '')";
 
-    static StoredEvent read(ResultSet row) throws SQLException {
+    public static StoredEvent read(ResultSet row) throws SQLException {
         return new StoredEvent(
                 row.getLong(1),
                 row.getLong(2),

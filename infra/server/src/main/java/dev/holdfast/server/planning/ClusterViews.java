@@ -1,11 +1,13 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.cluster.Work;
 import dev.holdfast.commands.event.EngineEvent.RepairHosted;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.volume.RepairsView;
 import dev.holdfast.projections.volume.VolumeView;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns the stored views into what the planner takes. It is a plain function, which the simulation calls too. */
 public final class ClusterViews {
@@ -29,7 +32,7 @@ public final class ClusterViews {
 
     public static ClusterView of(
             Instant now,
-            Settings settings,
+            ClusterSummary cluster,
             List<NodeView> nodes,
             List<VolumeView> volumes,
             BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage) {
@@ -39,10 +42,13 @@ public final class ClusterViews {
                 .collect(Collectors.groupingBy(RepairsView.Repair::nodeId, Collectors.counting()));
         return new ClusterView(
                 now,
-                settings,
+                cluster.settings(),
                 nodes.stream()
                         .map(node -> facts(
-                                node, running.getOrDefault(node.node().id(), 0L).intValue(), usage))
+                                node,
+                                running.getOrDefault(node.node().id(), 0L).intValue(),
+                                intakeOf(node, cluster.state()),
+                                usage))
                         .toList(),
                 volumes.stream()
                         .filter(volume ->
@@ -52,7 +58,10 @@ public final class ClusterViews {
     }
 
     private static NodeFacts facts(
-            NodeView node, int running, BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage) {
+            NodeView node,
+            int running,
+            ClusterView.Intake intake,
+            BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage) {
         List<DiskFacts> disks = node.description().disks().stream()
                 .map(disk -> new DiskFacts(
                         disk.id(),
@@ -62,14 +71,33 @@ public final class ClusterViews {
                 .toList();
         return new NodeFacts(
                 node.node(),
-                node.description().zone(),
+                node.zone(),
                 node.description().tags(),
                 node.awaySince(),
                 disks,
-                Math.max(node.rebuilds(), running));
+                Math.max(node.rebuilds(), running),
+                intake);
     }
 
-    private static VolumeFacts facts(VolumeView volume) {
+    static ClusterView.Intake intakeOf(NodeView node, ClusterState cluster) {
+        Optional<Work> removal = cluster.removalOf(node.node().id());
+        if (node.standing().drain() != null || removal.isPresent()) {
+            return ClusterView.Intake.DRAINING;
+        } else if (node.standing().cordoned()) {
+            return ClusterView.Intake.CORDONED;
+        }
+        boolean successor = cluster.works().stream()
+                .flatMap(work -> Stream.ofNullable(work.request().removal()))
+                .anyMatch(other -> node.node().equals(other.successor()));
+        boolean newer = cluster.latestUpgrade()
+                .filter(upgrade -> upgrade.goesForward()
+                        && !upgrade.inPlace()
+                        && !cluster.pendingIn(upgrade).contains(node.node()))
+                .isPresent();
+        return successor || newer ? ClusterView.Intake.PREFERRED : ClusterView.Intake.OPEN;
+    }
+
+    static VolumeFacts facts(VolumeView volume) {
         RepairsView repairs = volume.repairs();
         RepairsView.Setback setback = repairs.setback();
         VolumeView.AttachmentView attachment = volume.attachment();

@@ -1,5 +1,6 @@
 package dev.holdfast.server.planning;
 
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.VolumeId;
@@ -88,18 +89,19 @@ public final class Planning {
     }
 
     private ClusterView needingThought(Views current) {
+        ClusterState cluster = current.cluster().orElseThrow().state();
         List<NodeView> nodes = current.nodes();
         Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
         current.volumesNeedingAttention().forEach(volume -> volumes.put(volume.id(), volume));
         nodes.stream()
-                .filter(node -> !node.reachable())
+                .filter(node ->
+                        !node.reachable() || ClusterViews.intakeOf(node, cluster) == ClusterView.Intake.DRAINING)
                 .flatMap(node -> current.volumesOn(node.node().id()).stream())
                 .forEach(volume -> volumes.putIfAbsent(volume.id(), volume));
         return clusterView(current, nodes, List.copyOf(volumes.values()));
     }
 
     private ClusterView clusterView(Views current, List<NodeView> nodes, List<VolumeView> volumes) {
-        return ClusterViews.of(
-                Instant.now(), current.cluster().orElseThrow().settings(), nodes, volumes, inventories::usageOf);
+        return ClusterViews.of(Instant.now(), current.cluster().orElseThrow(), nodes, volumes, inventories::usageOf);
     }
 }

@@ -4,13 +4,15 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.server.support.Waiters;
 import jakarta.inject.Singleton;
+import java.util.List;
 
 /** Who to wake when a view changes. A signal only saves time: everyone who waits also looks by the clock. */
 @Singleton
 public final class Signals {
     private final Waiters<OperationId> operations = new Waiters<>();
     private final Waiters<NodeId> orders = new Waiters<>();
-    private volatile Runnable planner = () -> {};
+    private final Waiters<NodeId> nodeOrders = new Waiters<>();
+    private final List<Runnable> planners = new java.util.concurrent.CopyOnWriteArrayList<>();
 
     public Waiters<OperationId> operations() {
         return operations;
@@ -20,11 +22,15 @@ public final class Signals {
         return orders;
     }
 
+    public Waiters<NodeId> nodeOrders() {
+        return nodeOrders;
+    }
+
     public void onReplan(Runnable wake) {
-        planner = wake;
+        planners.add(wake);
     }
 
     void replan() {
-        planner.run();
+        planners.forEach(Runnable::run);
     }
 }

@@ -1,9 +1,11 @@
 package dev.holdfast.server.view;
 
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.NodeEvent;
+import dev.holdfast.commands.event.NodeOrderEvent;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.projections.store.Documents;
@@ -38,8 +40,14 @@ public final class ViewHandler {
                     "ended", ended.operationId(), operations -> operations.forEach(signals.operations()::signal));
         } else if (event instanceof SettingsChanged) {
             AfterBatch.gather("settings", true, unused -> signals.orders().signalAll());
+        } else if (event instanceof NodeOrderEvent) {
+            AfterBatch.gather(
+                    "node-orders", true, unused -> signals.nodeOrders().signalAll());
         }
-        if (event instanceof OperationEnded || event instanceof NodeEvent || event instanceof HealthChanged) {
+        if (event instanceof OperationEnded
+                || event instanceof NodeEvent
+                || event instanceof HealthChanged
+                || logged.aggregateType() == AggregateType.CLUSTER) {
             AfterBatch.gather("planning", true, unused -> signals.replan());
         }
     }

@@ -49,7 +49,7 @@ final class ModelViews {
 
     ClusterView clusterView(Instant now) {
         return ClusterViews.of(
-                now, cluster.settings(), List.copyOf(nodes.values()), liveVolumes(), (node, disk) -> Optional.empty());
+                now, cluster, List.copyOf(nodes.values()), liveVolumes(), (node, disk) -> Optional.empty());
     }
 
     private static boolean movedBackwards(VolumeView before, VolumeView after) {

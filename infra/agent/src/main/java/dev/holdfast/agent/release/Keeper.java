@@ -1,0 +1,146 @@
+package dev.holdfast.agent.release;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.support.UnusableException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the agent of whichever release the node is on, as its child, since an agent cannot watch its own successor fail.
+ * A release on trial gets one start: if its agent ends, or is not accepted in time, the last release runs again. Any
+ * other agent's end is the keeper's too.
+ */
+public final class Keeper {
+    private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
+    private static final Duration STOPPING = Duration.ofSeconds(10);
+
+    private final Path data;
+    private final List<String> arguments;
+    private final String ownVersion;
+    private final Duration startPatience;
+    private @Nullable Process child;
+    private boolean stopping;
+
+    public Keeper(Path data, List<String> arguments, String ownVersion, Duration startPatience) {
+        this.data = data.toAbsolutePath();
+        this.arguments = arguments;
+        this.ownVersion = ownVersion;
+        this.startPatience = startPatience;
+    }
+
+    /** Returns the last agent's exit status. */
+    public int run() throws IOException {
+        try (FileChannel lock = DataDirectory.lockFile(data, "keeper.lock")) {
+            Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
+            String lastEnd = "The node's keeper was restarted.";
+            while (lock.isOpen()) {
+                ReleaseRecord record = ReleaseRecord.read(data);
+                if (record.trial() != null && !record.trialIs(ReleaseRecord.Phase.REQUESTED)) {
+                    Log.info("The release on trial has failed, so the last one runs again. " + lastEnd);
+                    record = record.failed(lastEnd).write(data);
+                }
+                if (record.trial() != null) {
+                    lastEnd = runTrial(record.with(ReleaseRecord.Phase.STARTING).write(data));
+                    if (ReleaseRecord.read(data).trial() != null) {
+                        continue;
+                    }
+                } else {
+                    start(record.current()).onExit().join();
+                }
+                int status = requireNonNull(child).exitValue();
+                if (status != Kept.SWITCH) {
+                    return status;
+                }
+            }
+        }
+        throw new IOException("The keeper has lost its lock.");
+    }
+
+    /** Returns how the agent ended. */
+    private String runTrial(ReleaseRecord record) throws IOException {
+        Process agent;
+        try {
+            agent = start(requireNonNull(record.trial()).directory());
+        } catch (IOException | UnusableException e) {
+            return Log.describe(e);
+        }
+        Deadline deadline = Deadline.in(startPatience);
+        while (agent.isAlive() && ReleaseRecord.read(data).trialIs(ReleaseRecord.Phase.STARTING)) {
+            if (deadline.passed()) {
+                agent.destroyForcibly().onExit().join();
+                return "Its agent did not start within " + startPatience.toSeconds() + " s.";
+            }
+            Threads.pause(LOOK_PAUSE);
+        }
+        return "Its agent ended with status " + agent.onExit().join().exitValue() + ".";
+    }
+
+    private synchronized Process start(@Nullable String directory) throws IOException {
+        if (stopping) {
+            throw new IOException("The keeper is stopping.");
+        }
+        Release release = directory == null ? null : whole(Path.of(directory));
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        command.addAll(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(
+                release == null
+                        ? List.of("-cp", System.getProperty("java.class.path"), "dev.holdfast.agent.Main")
+                        : List.of("-jar", release.agent().toString()));
+        command.addAll(arguments);
+        ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+        builder.environment()
+                .putAll(Map.of(
+                        Kept.KEEPER_PID,
+                        Long.toString(ProcessHandle.current().pid()),
+                        Kept.KEEPER_VERSION,
+                        ownVersion));
+        if (release != null) {
+            builder.environment()
+                    .putAll(Map.of(
+                            Kept.VERSION,
+                            release.version().value(),
+                            Kept.STORAGE_DAEMON,
+                            release.storageDaemon().toString()));
+        }
+        child = builder.start();
+        return child;
+    }
+
+    private static Release whole(Path directory) {
+        try {
+            Release release = Release.at(directory);
+            release.flaw().ifPresent(flaw -> {
+                throw new UnusableException(flaw);
+            });
+            return release;
+        } catch (UnusableException e) {
+            throw new UnusableException(
+                    "This node's release, " + directory + ", is damaged: " + Log.describe(e) + " Install it again.", e);
+        }
+    }
+
+    private synchronized void stop() {
+        stopping = true;
+        Process agent = child;
+        if (agent != null) {
+            agent.destroy();
+            agent.onExit()
+                    .orTimeout(STOPPING.toSeconds(), TimeUnit.SECONDS)
+                    .exceptionally(late -> agent.destroyForcibly())
+                    .join();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.holdfast.agent.release;
+
+import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.replica.Handover;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeReport;
+import dev.holdfast.commands.order.NodeOrder;
+import dev.holdfast.commands.order.NodeOutcome;
+import dev.holdfast.commands.value.Version;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the orders about releases, in an agent that a {@link Keeper} runs. Each can be cut short at any line and repeated. */
+public final class ReleaseOrders {
+    private final Path data;
+    private final Shelf shelf;
+    private final String running;
+    private final Handover replicas;
+    private final Attachments attachments;
+    private final Admission admission;
+
+    public ReleaseOrders(
+            DataDirectory data,
+            Shelf shelf,
+            String running,
+            Handover replicas,
+            Attachments attachments,
+            Admission admission) {
+        this.data = data.root();
+        this.shelf = shelf;
+        this.running = running;
+        this.replicas = replicas;
+        this.attachments = attachments;
+        this.admission = admission;
+    }
+
+    /** Tells the keeper that this agent has started. */
+    public void started() throws IOException {
+        ReleaseRecord record = ReleaseRecord.read(data);
+        if (record.trialIs(ReleaseRecord.Phase.STARTING)) {
+            record.with(ReleaseRecord.Phase.STARTED).write(data);
+        }
+    }
+
+    public NodeReport.Releases report() {
+        List<NodeReport.Installed> installed = new ArrayList<>();
+        Kept.keeperVersion().ifPresent(own -> installed.add(new NodeReport.Installed("built in", own, null)));
+        try {
+            installed.addAll(shelf.list());
+        } catch (IOException e) {
+            installed.add(new NodeReport.Installed("--releases", null, Log.describe(e)));
+        }
+        return new NodeReport.Releases(installed, attachments.withOtherDaemonsFrontend());
+    }
+
+    public NodeOutcome carryOut(OrderId id, NodeOrder.OnRelease order) throws IOException {
+        ReleaseRecord record = ReleaseRecord.read(data);
+        boolean there = order.version().value().equals(running);
+        if (order instanceof NodeOrder.SwitchRelease) {
+            return there ? switched() : leave(id, order.version(), record);
+        } else if (order instanceof NodeOrder.SettleRelease) {
+            if (!there) {
+                return new NodeOutcome.Failed("It has gone back to " + running + "."
+                        + (record.failure() == null
+                                ? ""
+                                : " " + record.failure().detail()));
+            }
+            replicas.finish();
+            if (record.trial() != null) {
+                new ReleaseRecord(record.trial().directory(), null, null).write(data);
+            }
+        } else {
+            locate(order.version(), record);
+        }
+        return new NodeOutcome.Done();
+    }
+
+    private NodeOutcome leave(OrderId id, Version version, ReleaseRecord record) throws IOException {
+        if (record.failure() != null && record.failure().orderId().equals(id)) {
+            return new NodeOutcome.Failed("The release " + version + " did not start. "
+                    + record.failure().detail());
+        }
+        String directory = locate(version, record);
+        // What a trial would fall back to needs no trial of its own.
+        new ReleaseRecord(
+                        record.current(),
+                        Objects.equals(directory, record.current())
+                                ? null
+                                : new ReleaseRecord.Trial(directory, id, ReleaseRecord.Phase.REQUESTED),
+                        null)
+                .write(data);
+        Log.info("Switching to the release " + version + ". The storage processes go on.");
+        System.exit(Kept.SWITCH);
+        throw new IOException("The agent did not end.");
+    }
+
+    /** The release's directory, or null for the keeper's own. */
+    private @Nullable String locate(Version version, ReleaseRecord record) throws IOException {
+        boolean own = Kept.keeperVersion().filter(version::equals).isPresent();
+        return own
+                        && (record.current() == null
+                                || shelf.list().stream().noneMatch(each -> version.equals(each.version())))
+                ? null
+                : shelf.require(version).directory().toString();
+    }
+
+    private NodeOutcome switched() throws IOException {
+        List<NodeOutcome.Behind> behind = new ArrayList<>();
+        for (VolumeId volume : Stream.concat(replicas.prepare().stream(), attachments.withOtherDaemonsEngine().stream())
+                .distinct()
+                .toList()) {
+            behind.add(new NodeOutcome.Behind(volume, admission.stored(volume).epoch()));
+        }
+        return new NodeOutcome.Switched(behind);
+    }
+}

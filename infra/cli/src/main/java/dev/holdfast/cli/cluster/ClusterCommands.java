@@ -1,0 +1,51 @@
+package dev.holdfast.cli.cluster;
+
+import dev.holdfast.api.http.ClusterInfo;
+import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.operation.ChangeFlags;
+import dev.holdfast.cli.program.CommandGroup;
+import dev.holdfast.cli.program.Context;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code holdfast cluster}. */
+@Command(
+        name = "cluster",
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Show members and quorum, and keep a corosync ring in step.",
+        footer = {"%nExamples:", "  holdfast cluster status", "  holdfast cluster ring enable"})
+public final class ClusterCommands implements CommandGroup {
+    private final Context context;
+
+    public ClusterCommands(Context context) {
+        this.context = context;
+    }
+
+    @Override
+    public List<Object> subgroups() {
+        return List.of(new RingCommands(context));
+    }
+
+    @Command(
+            name = "status",
+            aliases = {"get", "show"},
+            description = "Show recorded against running membership, and how many failures the cluster can take.",
+            footer = {"%nExample:", "  holdfast cluster status -o json"})
+    void status(@Mixin ClientOptions options) {
+        ClusterInfo cluster =
+                options.connect(context).call(client -> client.cluster().status());
+        options.output().show(context.terminal(), cluster, () -> ClusterText.describe(cluster));
+    }
+
+    @Command(
+            name = "repair",
+            description = "Bring every voter to the recorded ring, and drop its ghosts one at a time.",
+            footer = {"%nExample:", "  holdfast cluster repair --reason 'edited by hand'"})
+    void repair(@Mixin ChangeFlags flags) {
+        flags.begin(context)
+                .make(
+                        (client, options) -> client.cluster().repairRing(options),
+                        () -> "The ring matches the record on every voter that is up.");
+    }
+}

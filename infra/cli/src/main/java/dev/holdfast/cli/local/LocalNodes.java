@@ -1,0 +1,32 @@
+package dev.holdfast.cli.local;
+
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.commands.value.NodeName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+
+/** Adds a node to a running local cluster. Its {@code up} starts an agent for each node directory that appears. */
+public final class LocalNodes {
+    private LocalNodes() {}
+
+    /** A number is never used twice, so a removed node's directory stays as it is. */
+    public static NodeName add(DataDirectory directory) {
+        while (true) {
+            int number = directory.nodeCount() + 1;
+            if (number > ClusterShape.MAX_NODES) {
+                throw Failure.badInput("A local cluster has at most " + ClusterShape.MAX_NODES
+                        + " nodes, counting those that were removed.");
+            }
+            NodeName name = new NodeName("node-" + number);
+            try {
+                Files.createDirectory(directory.node(name));
+                return name;
+            } catch (java.nio.file.FileAlreadyExistsException e) {
+                // Someone else has just taken that number.
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.holdfast.server.agent;
+
+import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.util.List;
+
+/**
+ * A node that comes back with an empty disk has a new identity and its old name. The old incarnation is removed for it,
+ * but only once that is unreachable, and never at the price of a volume: its disk may merely be unmounted.
+ */
+@Singleton
+final class Incarnations {
+    private final ViewReader views;
+    private final SiteReader sites;
+    private final Liveness liveness;
+    private final Commands commands;
+
+    Incarnations(ViewReader views, SiteReader sites, Liveness liveness, Commands commands) {
+        this.views = views;
+        this.sites = sites;
+        this.liveness = liveness;
+        this.commands = commands;
+    }
+
+    /** Returns if the cluster can decide about the newcomer now, and otherwise refuses it, for the moment or for good. */
+    void makeWayFor(NodeRef newcomer) {
+        ClusterState cluster = views.read(Views::cluster).orElseThrow().state();
+        NodeRef holder = cluster.member(newcomer.name())
+                .filter(node -> !node.equals(newcomer))
+                .orElse(null);
+        if (holder == null
+                || cluster.removed().contains(newcomer.id())
+                || cluster.member(newcomer.id()).isPresent()) {
+            return;
+        }
+        if (cluster.removalOf(holder.id()).isEmpty()) {
+            if (liveness.awaitHeartbeat(holder.id())) {
+                return;
+            }
+            Site site = views.read(sites::withVolumes);
+            if (site.isGone(holder)) {
+                remove(site, holder, newcomer);
+            }
+        }
+        throw RefusalCode.CLUSTER_BUSY
+                .because(
+                        "The name " + holder + " is held by " + holder.id() + ", which is silent.",
+                        "This node joins as its new incarnation, once that one has been removed.")
+                .exception();
+    }
+
+    private void remove(Site site, NodeRef holder, NodeRef newcomer) {
+        new Departure(site, holder)
+                .objections(false, List.of()).stream().findFirst().ifPresent(objection -> {
+                    throw (objection.code().retryable()
+                                    ? objection
+                                    : RefusalCode.NAME_TAKEN.because(
+                                            "The name " + holder + " is held by " + holder.id()
+                                                    + ", which cannot be removed. " + objection.detail(),
+                                            "Mount its disk and start its own agent, or remove it with 'holdfast node remove "
+                                                    + holder + "'."))
+                            .exception();
+                });
+        Origin origin = Origin.of(Actor.of(newcomer.name()));
+        commands.atomically(() ->
+                Departure.commands(
+                                site, Precondition.NONE, new RemoveNode(holder.id(), List.of(), false, null, site.up()))
+                        .stream()
+                        .map(command -> commands.require(
+                                command, origin, "It came back with an empty disk, as " + newcomer.id() + "."))
+                        .toList());
+    }
+}

@@ -1,0 +1,207 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.ClusterInfo;
+import dev.holdfast.api.http.RingRecoveryRequest;
+import dev.holdfast.api.http.RingRequest;
+import dev.holdfast.commands.cluster.ClusterCommand.AdoptRing;
+import dev.holdfast.commands.cluster.ClusterCommand.EnableRing;
+import dev.holdfast.commands.cluster.ClusterCommand.RecoverRing;
+import dev.holdfast.commands.cluster.ClusterCommand.RepairRing;
+import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.ring.RingConfig;
+import dev.holdfast.commands.ring.RingReport;
+import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.membership.RingSurvey;
+import dev.holdfast.server.boot.ServerVersion;
+import dev.holdfast.server.planning.Conductor;
+import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jboss.resteasy.reactive.RestResponse;
+
+/** The cluster's members and votes, and its corosync ring. */
+@Path("/v1/cluster")
+@Consumes(MediaType.APPLICATION_JSON)
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public final class ClusterResource {
+    private static final String DEFAULT_RING_NAME = "holdfast";
+
+    private final ViewReader views;
+    private final ClusterChanges changes;
+    private final SiteReader sites;
+    private final Conductor conductor;
+    private final ServerVersion version;
+
+    ClusterResource(
+            ViewReader views, ClusterChanges changes, SiteReader sites, Conductor conductor, ServerVersion version) {
+        this.views = views;
+        this.changes = changes;
+        this.sites = sites;
+        this.conductor = conductor;
+        this.version = version;
+    }
+
+    @GET
+    @Operation(summary = "Read the members, the quorum, and how the running ring differs from the record")
+    public RestResponse<ClusterInfo> getCluster() {
+        ClusterInfo cluster =
+                views.read(current -> present(current.cluster().orElseThrow(), sites.withoutVolumes(current)));
+        return RestResponse.ResponseBuilder.ok(cluster)
+                .header("ETag", ETags.of(cluster.id(), cluster.revision()))
+                .build();
+    }
+
+    @POST
+    @Path("ring")
+    @Operation(summary = "Keep a corosync ring in step with the members: found one, or adopt theirs")
+    @RequestBodySchema(RingRequest.class)
+    public CompletionStage<Response> enableRing(@BeanParam ChangeHeaders headers, InputStream body) {
+        RingRequest request = Bodies.fromUser(body, RingRequest.class);
+        boolean adopt = Boolean.TRUE.equals(request.adopt());
+        if (adopt && request.name() != null) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("An adopted ring keeps its name.", "Leave out 'name' or 'adopt'.")
+                    .exception();
+        }
+        String name = new RingConfig(
+                        Objects.requireNonNullElse(request.name(), DEFAULT_RING_NAME)
+                                .strip(),
+                        0,
+                        List.of())
+                .name();
+        return changes.submit(headers, List.of("enable-ring", request), site -> {
+            Ring ring = site.cluster().ring();
+            if (ring != null && request.name() != null && !ring.config().name().equals(name)) {
+                throw RefusalCode.NAME_TAKEN
+                        .because(
+                                "This cluster already has the ring "
+                                        + ring.config().name() + ".",
+                                "A cluster has one ring for life.")
+                        .exception();
+            } else if (ring == null && adopt) {
+                return new AdoptRing(new RingSurvey(site).existingRing());
+            } else if (ring == null) {
+                new RingSurvey(site).requireNoRing();
+            }
+            return new EnableRing(name);
+        });
+    }
+
+    @POST
+    @Path("ring/repair")
+    @Operation(summary = "Bring every voter to the recorded ring, and drop its ghosts one at a time")
+    public CompletionStage<Response> repairRing(@BeanParam ChangeHeaders headers) {
+        return changes.submit(headers, List.of("repair-ring"), site -> {
+            if (site.cluster().work(OperationKind.REPAIR_RING).isEmpty()) {
+                new RingSurvey(site).requireRepairable();
+            }
+            return new RepairRing();
+        });
+    }
+
+    @POST
+    @Path("ring/recover")
+    @Operation(summary = "Drop the absent voters of a ring that has lost its quorum")
+    @RequestBodySchema(RingRecoveryRequest.class)
+    public CompletionStage<Response> recoverRing(@BeanParam ChangeHeaders headers, InputStream body) {
+        RingRecoveryRequest request = Bodies.fromUser(body, RingRecoveryRequest.class);
+        List<String> without = Bodies.list(request.without(), "without");
+        return changes.submit(
+                headers,
+                List.of("recover-ring", without),
+                site -> new RecoverRing(
+                        site.cluster().work(OperationKind.RECOVER_RING).isPresent()
+                                ? List.of()
+                                : new RingSurvey(site).confirmedAbsent(without)));
+    }
+
+    private ClusterInfo present(ClusterSummary summary, Site site) {
+        Ring ring = site.cluster().ring();
+        List<Integer> partition = site.partition();
+        Quorum quorum = ring == null
+                ? site.cluster().quorum(site.reachable())
+                : new Quorum(ring.config().seats().size(), (int) ring.config().seats().stream()
+                        .filter(seat -> partition.contains(seat.ringId()))
+                        .count());
+        return new ClusterInfo(
+                summary.id(),
+                summary.revision(),
+                version.ofCluster(site),
+                version.text(),
+                site.cluster().installation().state(),
+                site.cluster().members().stream()
+                        .sorted(Comparator.comparing(node -> node.name().value()))
+                        .map(node -> present(site, node, partition))
+                        .toList(),
+                quorum.votes(),
+                quorum.needed(),
+                quorum.twoNode(),
+                quorum.quorate(),
+                quorum.failuresTolerated(),
+                RingDrift.in(site).stream()
+                        .map(drift ->
+                                new ClusterInfo.DriftInfo(drift.node(), TypeNames.spell(drift.kind()), drift.detail()))
+                        .toList(),
+                ring == null
+                        ? null
+                        : new ClusterInfo.RingInfo(
+                                ring.config().name(),
+                                ring.config().configVersion(),
+                                ring.config().ghosts().stream()
+                                        .map(RingSeat::label)
+                                        .toList()));
+    }
+
+    private ClusterInfo.MemberInfo present(Site site, NodeRef node, List<Integer> partition) {
+        Optional<Site.NodeStatus> status = site.status(node);
+        Optional<Integer> ringId = Optional.ofNullable(site.cluster().ring())
+                .flatMap(ring -> ring.config().seatOf(node.id()))
+                .map(RingSeat::ringId);
+        boolean voter = site.cluster().votes(node.id());
+        return new ClusterInfo.MemberInfo(
+                node.id(),
+                node.name(),
+                NodeReader.stateOf(
+                        site.cluster(),
+                        node.id(),
+                        status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
+                voter,
+                ringId.map(partition::contains).orElse(site.isReachable(node)),
+                ringId.orElse(null),
+                status.flatMap(Site.NodeStatus::ring)
+                        .map(RingReport::running)
+                        .map(running -> new ClusterInfo.RunningRingInfo(
+                                running.configured().config().configVersion(),
+                                running.expectedVotes(),
+                                running.online().size(),
+                                running.quorate()))
+                        .orElse(null),
+                voter ? null : conductor.waitingOn(node.id()).orElse(null));
+    }
+}

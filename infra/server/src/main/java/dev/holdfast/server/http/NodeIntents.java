@@ -1,0 +1,162 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.DeparturePlan;
+import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.http.VolumeBrief;
+import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeCommand;
+import dev.holdfast.commands.node.NodeCommand.SetCordon;
+import dev.holdfast.commands.node.NodeCommand.StartDrain;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.server.planning.SiteReader;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** From a request about a node's name to commands for its identity. The views may refuse here, but only an aggregate admits. */
+@Singleton
+final class NodeIntents {
+    private final SiteReader sites;
+    private final Ids ids;
+
+    record Removal(
+            boolean drain, List<VolumeId> lose, @Nullable NodeName successor) {}
+
+    NodeIntents(SiteReader sites, Ids ids) {
+        this.sites = sites;
+        this.ids = ids;
+    }
+
+    Changes.Intent administer(
+            Views current,
+            NodeName name,
+            ChangeHeaders headers,
+            BiFunction<NodeId, Precondition, NodeCommand> command) {
+        NodeId id = NodeResource.find(current, name).node().id();
+        return Changes.Intent.send(command.apply(id, ETags.precondition(headers.ifMatch, id)));
+    }
+
+    Changes.Intent uncordon(Views current, NodeName name, ChangeHeaders headers) {
+        refuseIfRemoving(current, NodeResource.find(current, name).node());
+        return administer(current, name, headers, (id, precondition) -> new SetCordon(id, false, precondition));
+    }
+
+    Changes.Intent drain(Views current, NodeName name, ChangeHeaders headers) {
+        ClusterState cluster = current.cluster().orElseThrow().state();
+        cluster.works().stream().filter(cluster::switchesNodes).findFirst().ifPresent(work -> {
+            throw work.busy().exception();
+        });
+        return administer(current, name, headers, StartDrain::new);
+    }
+
+    /** A member whose agent never called has no node of its own, and can be removed all the same. */
+    Changes.Intent remove(Views current, NodeName name, Removal removal, ChangeHeaders headers) {
+        Site site = sites.withVolumes(current);
+        NodeRef node = member(site, name);
+        Precondition precondition = ETags.precondition(headers.ifMatch, node.id());
+        NodeRef successor = successor(site, node, removal.successor());
+        boolean drain = drains(site, node, removal);
+        if (site.cluster().removalOf(node.id()).isEmpty() || !drain) {
+            new Departure(site, node)
+                    .objections(drain, removal.lose()).stream().findFirst().ifPresent(objection -> {
+                        throw objection.exception();
+                    });
+        }
+        return new Changes.Intent.Send(Departure.commands(
+                site, precondition, new RemoveNode(node.id(), removal.lose(), drain, successor, site.up())));
+    }
+
+    DeparturePlan planDrain(Views current, NodeName name, @Nullable NodeName successor) {
+        Site site = sites.withVolumes(current);
+        NodeRef node = member(site, name);
+        return plan(new Departure(site, node), true, successor(site, node, successor), List.of());
+    }
+
+    DeparturePlan planRemoval(Views current, NodeName name, Removal removal) {
+        Site site = sites.withVolumes(current);
+        Departure departure = new Departure(site, member(site, name));
+        boolean drain = drains(site, departure.node(), removal);
+        return plan(departure, drain, null, departure.objections(drain, removal.lose()));
+    }
+
+    static void refuseIfRemoving(Views current, NodeRef node) {
+        current.cluster().orElseThrow().state().removalOf(node.id()).ifPresent(removal -> {
+            throw RefusalCode.NODE_LEAVING
+                    .because(node + " is being removed.", "Use another node, or cancel " + removal.id() + ".")
+                    .exception();
+        });
+    }
+
+    static VolumeBrief brief(Site.VolumeStatus volume) {
+        return new VolumeBrief(volume.name(), volume.id(), volume.facts().spec().size());
+    }
+
+    /** Nothing can be copied off a dead node. */
+    private static boolean drains(Site site, NodeRef node, Removal removal) {
+        return removal.drain() && !site.isGone(node);
+    }
+
+    private DeparturePlan plan(
+            Departure departure, boolean drain, @Nullable NodeRef successor, List<Refusal> objections) {
+        List<Site.VolumeStatus> lost = drain ? List.of() : departure.lost();
+        return new DeparturePlan(
+                departure.node().name(),
+                drain
+                        ? departure.transfers(successor, ids).stream()
+                                .map(transfer -> new DeparturePlan.ReplicaMove(
+                                        transfer.volume().name(),
+                                        transfer.volume().facts().spec().size(),
+                                        Optional.ofNullable(transfer.to())
+                                                .map(NodeRef::name)
+                                                .orElse(null),
+                                        transfer.obstacle()))
+                                .toList()
+                        : List.of(),
+                departure.attached().stream().map(Site.VolumeStatus::name).toList(),
+                departure.holdings().stream()
+                        .filter(volume -> !drain && !lost.contains(volume))
+                        .map(Site.VolumeStatus::name)
+                        .toList(),
+                lost.stream().map(NodeIntents::brief).toList(),
+                objections.stream().map(Problem::of).toList());
+    }
+
+    private static NodeRef member(Site site, NodeName name) {
+        return site.cluster().member(name).orElseThrow(() -> NodeResource.notFound(name));
+    }
+
+    private static @Nullable NodeRef successor(Site site, NodeRef node, @Nullable NodeName name) {
+        if (name == null) {
+            return null;
+        }
+        NodeRef successor = member(site, name);
+        if (successor.equals(node)
+                || site.status(successor)
+                        .filter(status -> status.standing().cordoned())
+                        .isPresent()) {
+            throw RefusalCode.NODE_LEAVING
+                    .because(
+                            successor + " cannot take over from " + node + ".",
+                            "Name another member, which is not cordoned.")
+                    .exception();
+        } else if (!site.isReachable(successor)) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(successor + " is unreachable.", "Start its agent first.")
+                    .exception();
+        }
+        return successor;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.holdfast.server.http;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.node.NodeReport;
+import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.node.NodeState;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.agent.Inventories;
+import dev.holdfast.server.agent.Measurements;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+
+/** Nodes as the API gives them: the view, with what their agents measure. */
+@Singleton
+final class NodeReader {
+    private final Inventories inventories;
+    private final Measurements measurements;
+
+    NodeReader(Inventories inventories, Measurements measurements) {
+        this.inventories = inventories;
+        this.measurements = measurements;
+    }
+
+    static NodeState stateOf(ClusterState cluster, NodeId node, NodeStanding standing) {
+        if (cluster.removalOf(node).isPresent()) {
+            return NodeState.REMOVING;
+        } else if (standing.drain() != null) {
+            return NodeState.DRAINING;
+        }
+        boolean joining = cluster.works().stream()
+                .anyMatch(work ->
+                        work.node().filter(other -> other.id().equals(node)).isPresent());
+        return cluster.votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
+    }
+
+    List<NodeInfo> present(Views current, List<NodeView> nodes) {
+        ClusterState cluster = current.cluster().orElseThrow().state();
+        return nodes.stream().map(node -> present(cluster, node)).toList();
+    }
+
+    private NodeInfo present(ClusterState cluster, NodeView node) {
+        NodeId id = node.node().id();
+        return new NodeInfo(
+                node.node().name(),
+                id,
+                node.revision(),
+                stateOf(cluster, id, node.standing()),
+                node.reachable(),
+                node.standing().cordoned(),
+                node.description().version(),
+                node.description().disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
+                node.reservedInAll(),
+                node.rebuilds(),
+                node.zone(),
+                node.description().tags(),
+                node.description().disks().stream()
+                        .map(disk -> present(node, disk))
+                        .toList(),
+                inventories.differencesOf(id),
+                measurements
+                        .reportOf(id)
+                        .map(NodeReport::releases)
+                        .map(NodeReport.Releases::installed)
+                        .orElse(List.of()));
+    }
+
+    private NodeInfo.DiskInfo present(NodeView node, Disk disk) {
+        Optional<Inventory.DiskUsage> usage = inventories.usageOf(node.node().id(), disk.id());
+        return new NodeInfo.DiskInfo(
+                disk.id(),
+                usage.map(Inventory.DiskUsage::path).orElse(null),
+                disk.capacityBytes(),
+                node.reservedOn(disk.id()),
+                usage.map(Inventory.DiskUsage::freeBytes).orElse(null));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.UninstallOffer;
+import dev.holdfast.api.http.UninstallRequest;
+import dev.holdfast.commands.cluster.ClusterCommand;
+import dev.holdfast.commands.cluster.ClusterCommand.OfferUninstall;
+import dev.holdfast.commands.cluster.ClusterCommand.RequireRevision;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.cluster.Moves;
+import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.boot.ServerVersion;
+import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.support.Secrets;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jspecify.annotations.Nullable;
+
+/** The two steps of an uninstall. */
+@Path("/v1/uninstall")
+@Consumes(MediaType.APPLICATION_JSON)
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public final class UninstallResource {
+    private final ViewReader views;
+    private final Changes changes;
+    private final SiteReader sites;
+    private final Commands commands;
+    private final Caller caller;
+    private final ServerVersion version;
+
+    UninstallResource(
+            ViewReader views,
+            Changes changes,
+            SiteReader sites,
+            Commands commands,
+            Caller caller,
+            ServerVersion version) {
+        this.views = views;
+        this.changes = changes;
+        this.sites = sites;
+        this.commands = commands;
+        this.caller = caller;
+        this.version = version;
+    }
+
+    @POST
+    @Path("confirmations")
+    @Operation(
+            summary =
+                    "List what an uninstall would destroy, with a confirmation that lasts 10 minutes unless ttl says otherwise")
+    public UninstallOffer offerUninstall(@QueryParam("ttl") @Nullable String ttl) {
+        Instant expiresAt = Instant.now()
+                .plus(Parameters.life(ttl, Duration.ofMinutes(10), Duration.ofHours(1)))
+                .truncatedTo(ChronoUnit.MILLIS);
+        String confirmation = Secrets.create();
+        Scope scope = views.read(this::scope);
+        commands.require(
+                new OfferUninstall(Secrets.hash(confirmation), scope.digest(), expiresAt), caller.origin(), null);
+        Site site = scope.site();
+        return new UninstallOffer(
+                confirmation,
+                expiresAt,
+                version.ofCluster(site),
+                site.volumes().stream().map(NodeIntents::brief).toList(),
+                site.cluster().members().stream().map(NodeRef::name).toList());
+    }
+
+    @POST
+    @Operation(summary = "Delete every volume and remove every node")
+    @RequestBodySchema(UninstallRequest.class)
+    public CompletionStage<Response> uninstall(@BeanParam ChangeHeaders headers, InputStream body) {
+        String given = Objects.requireNonNullElse(
+                Bodies.fromUser(body, UninstallRequest.class).confirmation(), "");
+        if (given.isBlank()) {
+            throw RefusalCode.CONFIRMATION_REQUIRED
+                    .because(
+                            "An uninstall destroys every volume, and takes a confirmation of its own.",
+                            "Run 'holdfast uninstall' for one, which lists what would be destroyed.")
+                    .exception();
+        }
+        String hash = Secrets.hash(given.strip().toLowerCase(Locale.ROOT));
+        return changes.submit(headers, List.of("uninstall", hash), current -> {
+            Scope scope = scope(current);
+            scope.site().cluster().refuseDuringUpgrade();
+            refuseIfAttached(scope.site());
+            return Changes.Intent.send(
+                    new RequireRevision(ETags.precondition(
+                            headers.ifMatch, current.cluster().orElseThrow().id())),
+                    new ClusterCommand.Uninstall(
+                            hash,
+                            scope.digest(),
+                            Instant.now(),
+                            scope.site().volumes().stream()
+                                    .map(Site.VolumeStatus::id)
+                                    .toList()));
+        });
+    }
+
+    private record Scope(Site site, String digest) {}
+
+    /** The newest create counts too, so that a volume that has come and gone since also voids the confirmation. */
+    private Scope scope(Views current) {
+        Site site = sites.withVolumes(current);
+        return new Scope(
+                site,
+                Secrets.hash(List.of(
+                                version.text(),
+                                version.ofCluster(site),
+                                current.lastCreate(),
+                                site.volumes().stream()
+                                        .map(NodeIntents::brief)
+                                        .map(volume -> volume.id() + " "
+                                                + volume.sizeBytes().bytes())
+                                        .toList())
+                        .toString()));
+    }
+
+    private static void refuseIfAttached(Site site) {
+        List<String> attached = site.volumes().stream()
+                .filter(volume -> volume.facts().attachedTo() != null)
+                .map(volume -> volume.name().value())
+                .toList();
+        if (!attached.isEmpty()) {
+            throw RefusalCode.VOLUME_ATTACHED
+                    .because("These volumes are attached: " + Moves.summary(attached) + ".", "Detach them first.")
+                    .exception();
+        }
+    }
+}

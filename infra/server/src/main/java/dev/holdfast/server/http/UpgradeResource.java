@@ -1,0 +1,255 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.PreflightInfo;
+import dev.holdfast.api.http.UpgradeInfo;
+import dev.holdfast.api.http.UpgradeRequest;
+import dev.holdfast.commands.cluster.ClusterCommand.StartUpgrade;
+import dev.holdfast.commands.cluster.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeReport;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.upgrade.UpgradePlan;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.upgrade.Preflight;
+import dev.holdfast.server.boot.ServerVersion;
+import dev.holdfast.server.planning.Conductor;
+import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+
+/** Upgrades of the nodes. */
+@Path("/v1/upgrades")
+@Consumes(MediaType.APPLICATION_JSON)
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public final class UpgradeResource {
+    private static final int REASONS_SHOWN = 200;
+
+    private final ViewReader views;
+    private final ClusterChanges changes;
+    private final SiteReader sites;
+    private final Conductor conductor;
+    private final ServerVersion server;
+
+    UpgradeResource(
+            ViewReader views, ClusterChanges changes, SiteReader sites, Conductor conductor, ServerVersion server) {
+        this.views = views;
+        this.changes = changes;
+        this.sites = sites;
+        this.conductor = conductor;
+        this.server = server;
+    }
+
+    @GET
+    @Operation(summary = "List the latest upgrades, oldest first")
+    public Page<UpgradeInfo> listUpgrades(@BeanParam PageQuery query) {
+        OperationId after = query.after == null || query.after.isEmpty() ? null : new OperationId(query.after);
+        return query.page(
+                limit -> views.read(current -> {
+                    Site site = sites.withoutVolumes(current);
+                    List<Upgrade> all = site.cluster().upgrades();
+                    return all.stream()
+                            .skip(all.stream().map(Upgrade::id).toList().indexOf(after) + 1L)
+                            .limit(limit)
+                            .map(upgrade -> present(current, site, upgrade))
+                            .toList();
+                }),
+                UpgradeInfo::id,
+                found -> found);
+    }
+
+    @GET
+    @Path("{id}")
+    @Operation(summary = "Read an upgrade's progress")
+    public UpgradeInfo getUpgrade(@PathParam("id") String given) {
+        OperationId id = new OperationId(given);
+        return views.read(current -> {
+            Site site = sites.withoutVolumes(current);
+            return present(current, site, site.cluster().upgrade(id));
+        });
+    }
+
+    @POST
+    @Path("preflight")
+    @Operation(summary = "List every reason why an upgrade could not start; this changes nothing")
+    @RequestBodySchema(UpgradeRequest.class)
+    public PreflightInfo preflight(InputStream body) {
+        UpgradeRequest request = Bodies.fromUser(body, UpgradeRequest.class);
+        Preflight preflight = preflight(views.read(sites::withVolumes), request);
+        return new PreflightInfo(
+                Preflight.versionOf(preflight.site()).orElse(null),
+                preflight.target(),
+                plan(preflight, request).nodes().stream()
+                        .map(turn -> turn.node().name())
+                        .toList(),
+                preflight.obstacles().stream()
+                        .map(obstacle -> new PreflightInfo.PreflightProblem(
+                                TypeNames.spell(obstacle.code()), obstacle.detail(), obstacle.hint()))
+                        .toList());
+    }
+
+    @POST
+    @Operation(summary = "Upgrade the nodes, one at a time")
+    @RequestBodySchema(UpgradeRequest.class)
+    public CompletionStage<Response> startUpgrade(@BeanParam ChangeHeaders headers, InputStream body) {
+        UpgradeRequest request = Bodies.fromUser(body, UpgradeRequest.class);
+        return changes.submit(headers, List.of("upgrade", request), site -> {
+            Preflight preflight = preflight(site, request);
+            UpgradePlan plan = plan(preflight, request);
+            boolean repeat = site.cluster()
+                    .latestUpgrade()
+                    .filter(last -> last.answers(plan.version(), plan.strategy()))
+                    .isPresent();
+            // A change with nothing to do succeeds.
+            List<Preflight.Obstacle> obstacles = preflight.obstacles().stream()
+                    .filter(obstacle -> obstacle.code() != Preflight.Code.SAME_VERSION)
+                    .toList();
+            if (!repeat && !obstacles.isEmpty()) {
+                throw RefusalCode.PREFLIGHT_FAILED
+                        .because(
+                                words(obstacles, Preflight.Obstacle::detail),
+                                words(obstacles, Preflight.Obstacle::hint))
+                        .exception();
+            }
+            return new StartUpgrade(plan);
+        });
+    }
+
+    @POST
+    @Path("{id}/pause")
+    @Operation(summary = "Pause an upgrade after the node that is under way")
+    public CompletionStage<Response> pauseUpgrade(@PathParam("id") String id, @BeanParam ChangeHeaders headers) {
+        return steer(id, SteerUpgrade.Action.PAUSE, headers);
+    }
+
+    @POST
+    @Path("{id}/resume")
+    @Operation(summary = "Resume a paused upgrade")
+    public CompletionStage<Response> resumeUpgrade(@PathParam("id") String id, @BeanParam ChangeHeaders headers) {
+        return steer(id, SteerUpgrade.Action.RESUME, headers);
+    }
+
+    @POST
+    @Path("{id}/rollback")
+    @Operation(summary = "Take the nodes back to the versions that they had")
+    public CompletionStage<Response> rollBackUpgrade(@PathParam("id") String id, @BeanParam ChangeHeaders headers) {
+        return steer(id, SteerUpgrade.Action.ROLLBACK, headers);
+    }
+
+    @POST
+    @Path("{id}/finalise")
+    @Operation(summary = "Give up the rollback of a completed upgrade")
+    public CompletionStage<Response> finaliseUpgrade(@PathParam("id") String id, @BeanParam ChangeHeaders headers) {
+        return steer(id, SteerUpgrade.Action.FINALISE, headers);
+    }
+
+    private CompletionStage<Response> steer(String given, SteerUpgrade.Action action, ChangeHeaders headers) {
+        OperationId id = new OperationId(given);
+        return changes.submit(
+                headers, List.of("steer-upgrade", id, action), site -> new SteerUpgrade(id, action, site.reachable()));
+    }
+
+    private Preflight preflight(Site site, UpgradeRequest request) {
+        List<VolumeId> except = Bodies.list(request.except(), "except").stream()
+                .map(name -> site.volumes().stream()
+                        .filter(volume -> volume.name().equals(name))
+                        .findFirst()
+                        .orElseThrow(() -> VolumeIntents.notFound(name))
+                        .id())
+                .toList();
+        return new Preflight(
+                site,
+                Bodies.required(request.version(), "version", "{\"version\": \"1.4.0\"}"),
+                Objects.requireNonNullElse(request.strategy(), UpgradePlan.Strategy.IN_PLACE),
+                except,
+                server.release().orElse(null));
+    }
+
+    private static UpgradePlan plan(Preflight preflight, UpgradeRequest request) {
+        return new UpgradePlan(
+                preflight.target(),
+                preflight.strategy(),
+                preflight.turns(),
+                preflight.except(),
+                Objects.requireNonNullElse(request.gateSeconds(), UpgradePlan.DEFAULT_GATE_SECONDS));
+    }
+
+    private static String words(List<Preflight.Obstacle> obstacles, Function<Preflight.Obstacle, String> part) {
+        List<String> all = obstacles.stream().map(part).distinct().toList();
+        return all.stream()
+                .limit(REASONS_SHOWN)
+                .collect(Collectors.joining(
+                        " ",
+                        "",
+                        all.size() > REASONS_SHOWN
+                                ? " The preflight lists " + (all.size() - REASONS_SHOWN) + " more."
+                                : ""));
+    }
+
+    private UpgradeInfo present(Views current, Site site, Upgrade upgrade) {
+        boolean latest = site.cluster().latestUpgrade().filter(upgrade::equals).isPresent();
+        OperationId driver =
+                site.cluster().work(OperationKind.ROLLBACK).map(Work::id).orElse(upgrade.id());
+        return new UpgradeInfo(
+                upgrade.id(),
+                upgrade.plan().version(),
+                upgrade.plan().strategy(),
+                upgrade.state(),
+                upgrade.reason(),
+                upgrade.underWay() ? conductor.waitingOn(driver).orElse(null) : null,
+                upgrade.plan().nodes().stream()
+                        .map(turn -> new UpgradeInfo.UpgradeNodeInfo(
+                                turn.node().name(),
+                                turn.node().id(),
+                                turn.from(),
+                                progress(site, upgrade, turn.node()),
+                                latest ? oldFrontends(current, site, turn.node()) : List.of()))
+                        .toList());
+    }
+
+    private static UpgradeInfo.NodeProgress progress(Site site, Upgrade upgrade, NodeRef node) {
+        if (!site.cluster().members().contains(node)) {
+            return UpgradeInfo.NodeProgress.REMOVED;
+        } else if (node.equals(upgrade.current()) && upgrade.underWay()) {
+            return UpgradeInfo.NodeProgress.CHANGING;
+        }
+        return upgrade.inPlace() && upgrade.changed().contains(node)
+                ? UpgradeInfo.NodeProgress.UPGRADED
+                : UpgradeInfo.NodeProgress.UNCHANGED;
+    }
+
+    private static List<VolumeName> oldFrontends(Views current, Site site, NodeRef node) {
+        return site.status(node).map(Site.NodeStatus::report).map(NodeReport::releases).stream()
+                .flatMap(releases -> releases.oldFrontends().stream())
+                .flatMap(id -> current.volume(id).stream())
+                .map(VolumeView::name)
+                .toList();
+    }
+}

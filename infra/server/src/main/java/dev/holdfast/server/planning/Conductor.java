@@ -1,0 +1,78 @@
+package dev.holdfast.server.planning;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.Text;
+import dev.holdfast.sagas.cluster.ClusterSagas;
+import dev.holdfast.sagas.cluster.Moves;
+import dev.holdfast.server.auth.Credentials;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.view.Signals;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/** Runs the sagas of nodes and of the cluster when the views change, and once a second for what only time changes. */
+@Singleton
+public final class Conductor {
+    private static final Logger LOG = Logger.getLogger(Conductor.class);
+
+    private final ViewReader views;
+    private final SiteReader sites;
+    private final Commands commands;
+    private final Credentials credentials;
+    private final Signals signals;
+    private volatile Moves last = new Moves();
+
+    Conductor(ViewReader views, SiteReader sites, Commands commands, Credentials credentials, Signals signals) {
+        this.views = views;
+        this.sites = sites;
+        this.commands = commands;
+        this.credentials = credentials;
+        this.signals = signals;
+    }
+
+    public Ticker start() {
+        Ticker ticker = new Ticker(Duration.ofSeconds(1), "conductor", this::conduct);
+        signals.onReplan(ticker::wake);
+        return ticker.start();
+    }
+
+    /** What an operation waits for, or a member that has no seat yet. */
+    public Optional<String> waitingOn(Text id) {
+        return last.waitingOn(id);
+    }
+
+    private void conduct() {
+        Moves moves = ClusterSagas.next(views.read(sites::forSagas));
+        last = moves;
+        for (Moves.Move move : moves.moves()) {
+            try {
+                commands.atomically(() -> carryOut(move));
+            } catch (RefusedException e) {
+                LOG.debugf("The view was behind for %s: %s", move.commands(), e.getMessage());
+            } catch (RuntimeException e) {
+                LOG.warnf("Could not send %s: %s", move.commands(), e);
+            }
+        }
+    }
+
+    private Reply carryOut(Moves.Move move) {
+        Reply reply = new Reply.Noted();
+        for (Command command : move.commands()) {
+            reply = commands.require(command, move.origin(), null);
+        }
+        if (!move.dismissed().isEmpty() && !(reply instanceof Reply.Accepted)) {
+            throw RefusalCode.CLUSTER_BUSY
+                    .because("The operation has moved on.", "It is looked at again.")
+                    .exception();
+        }
+        move.dismissed().forEach(credentials::retire);
+        return reply;
+    }
+}

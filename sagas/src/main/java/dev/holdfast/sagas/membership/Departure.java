@@ -1,0 +1,101 @@
+package dev.holdfast.sagas.membership;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeCommand.CloseNode;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.planning.Placer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What taking a node out of service would come to, as things stand. It is what a dry run shows, and what a removal is refused by. */
+public record Departure(Site site, NodeRef node) {
+    /** {@code to} is absent if no node can take the replica, and {@code obstacle} then says why. */
+    public record Transfer(
+            Site.VolumeStatus volume,
+            @Nullable NodeRef to,
+            @Nullable String obstacle) {}
+
+    /** Where the planner would build each in-sync replica, given time. */
+    public List<Transfer> transfers(@Nullable NodeRef successor, Ids ids) {
+        Placer placer = new Placer(site.view().draining(node, successor), ids);
+        return holdings().stream()
+                .map(volume -> {
+                    try {
+                        return new Transfer(
+                                volume, placer.placeRebuild(volume.facts()).node(), null);
+                    } catch (RefusedException e) {
+                        return new Transfer(volume, null, e.refusal().detail());
+                    }
+                })
+                .toList();
+    }
+
+    public List<Site.VolumeStatus> holdings() {
+        return site.volumes().stream()
+                .filter(volume ->
+                        volume.exists() && volume.facts().inSyncNodes().contains(node))
+                .toList();
+    }
+
+    public List<Site.VolumeStatus> attached() {
+        return site.volumes().stream()
+                .filter(volume -> node.equals(volume.facts().attachedTo()))
+                .toList();
+    }
+
+    /** The volumes that a removal without a drain loses. */
+    public List<Site.VolumeStatus> lost() {
+        return holdings().stream()
+                .filter(volume -> RemovalSaga.endangers(site, volume, node))
+                .toList();
+    }
+
+    /** Why a removal would be refused. One that drains waits for its volumes instead. */
+    public List<Refusal> objections(boolean drain, Collection<VolumeId> lose) {
+        List<Refusal> objections = new ArrayList<>();
+        List<Site.VolumeStatus> unnamed =
+                lost().stream().filter(volume -> !lose.contains(volume.id())).toList();
+        if (!drain && !unnamed.isEmpty()) {
+            objections.add(RefusalCode.LOSS_NOT_ACCEPTED.because(
+                    node + " has the last usable replica of " + names(unnamed) + ".",
+                    (site.isReachable(node) ? "Drain it first" : "Bring it back") + ", or accept the loss with lose="
+                            + unnamed.stream()
+                                    .map(volume -> volume.id().value())
+                                    .collect(Collectors.joining(",")) + "."));
+        }
+        if (!drain && site.isReachable(node) && !attached().isEmpty()) {
+            objections.add(RefusalCode.VOLUME_ATTACHED.because(
+                    node + " has attached: " + names(attached()) + ".", "Detach or move them first."));
+        }
+        site.cluster()
+                .objectionToRemoving(node, site.up())
+                .ifPresent(objection -> objections.add(Quorum.refusal(objection)));
+        RingSaga.unreadable(site)
+                .ifPresent(problem -> objections.add(
+                        RefusalCode.RING_NOT_READY.because(problem, "Mend that, and try again. Nothing was changed.")));
+        return objections;
+    }
+
+    /** A removal's commands, for one transaction. The node checks the precondition, and takes no more replicas from then on. */
+    public static List<Command> commands(Site site, Precondition precondition, RemoveNode removal) {
+        boolean described =
+                site.nodes().stream().anyMatch(each -> each.node().id().equals(removal.nodeId()));
+        return described ? List.of(new CloseNode(removal.nodeId(), precondition), removal) : List.of(removal);
+    }
+
+    private static String names(List<Site.VolumeStatus> volumes) {
+        return volumes.stream().map(volume -> volume.name().value()).collect(Collectors.joining(", "));
+    }
+}

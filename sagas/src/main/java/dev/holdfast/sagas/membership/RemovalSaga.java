@@ -1,0 +1,128 @@
+package dev.holdfast.sagas.membership;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeCommand.CloseNode;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
+import dev.holdfast.sagas.cluster.Moves;
+import dev.holdfast.sagas.cluster.Site;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Removes a node: drain it if that was asked for, have each volume give it up, take its vote, end its membership. No
+ * step needs an answer from the node. Until its vote is touched it can be cancelled, which leaves it cordoned.
+ */
+public final class RemovalSaga {
+    private RemovalSaga() {}
+
+    public static void next(Site site, Work work, Moves moves) {
+        NodeRef node = work.removal().node();
+        if (site.status(node).filter(status -> !status.standing().cordoned()).isPresent()) {
+            moves.send(new CloseNode(node.id(), Precondition.NONE), work.elsewhere());
+            return;
+        }
+        switch (requireNonNull(work.step())) {
+            case DRAIN -> advanceUnless(DrainSaga.left(site, node), site, work, moves);
+            case RELEASE_VOLUMES -> advanceUnless(release(site, work, moves), site, work, moves);
+            case AWAIT_TURN ->
+                advanceUnless(
+                        Stream.concat(
+                                        site
+                                                .cluster()
+                                                .ringHolder()
+                                                .map(other -> "its turn at the ring, after " + other.id())
+                                                .stream(),
+                                        site
+                                                .cluster()
+                                                .objectionToRemoving(node, site.up())
+                                                .map(objection -> "a quorum (" + objection + ")")
+                                                .stream())
+                                .toList(),
+                        site,
+                        work,
+                        moves);
+            case DROP_MEMBER -> {
+                List<String> late = release(site, work, moves);
+                if (late.isEmpty()) {
+                    moves.dismiss(site, work, List.of(node));
+                } else {
+                    moves.waitOn(work.id(), late);
+                }
+            }
+            default -> RingSaga.next(site, work, moves);
+        }
+    }
+
+    /** Whether the node has an in-sync replica, and no other is known to be usable. */
+    public static boolean endangers(Site site, Site.VolumeStatus volume, NodeRef node) {
+        List<NodeRef> holders = volume.facts().inSyncNodes();
+        return volume.exists()
+                && holders.contains(node)
+                && (volume.facts().health() == Health.FAULTED
+                        || holders.stream().noneMatch(other -> !other.equals(node) && site.isReachable(other)));
+    }
+
+    private static void advanceUnless(List<String> obstacles, Site site, Work work, Moves moves) {
+        if (obstacles.isEmpty()) {
+            moves.advance(work, site.up());
+        } else {
+            moves.waitOn(work.id(), obstacles);
+        }
+    }
+
+    /** Asks each volume that may go ahead to give up the node, and returns what is left. */
+    private static List<String> release(Site site, Work work, Moves moves) {
+        NodeRef node = work.removal().node();
+        boolean gone = site.isGone(node);
+        List<String> obstacles = new ArrayList<>();
+        Map<VolumeId, LeaveNode> asked = new LinkedHashMap<>();
+        site.owed().stream()
+                .filter(owed -> owed.node().equals(node))
+                .forEach(owed -> asked.put(owed.volumeId(), new LeaveNode(owed.volumeId(), node, false, gone)));
+        for (Site.VolumeStatus volume : site.volumesOn(node)) {
+            Optional<String> obstacle = obstacle(site, work, volume);
+            obstacle.ifPresent(obstacles::add);
+            asked.compute(
+                    volume.id(),
+                    (id, before) ->
+                            obstacle.isPresent() ? null : new LeaveNode(id, node, endangers(site, volume, node), gone));
+        }
+        asked.values().forEach(command -> moves.send(command, work.elsewhere()));
+        if (!asked.isEmpty()) {
+            obstacles.add(asked.size() + (asked.size() == 1 ? " volume" : " volumes") + " to give up " + node);
+        }
+        return obstacles;
+    }
+
+    private static Optional<String> obstacle(Site site, Work work, Site.VolumeStatus volume) {
+        NodeRef node = work.removal().node();
+        NodeRef engine = volume.facts().attachedTo();
+        if (endangers(site, volume, node)) {
+            // Just after a start, the others may only seem to be away.
+            return work.removal().lose().contains(volume.id())
+                            && site.listeningSince() != null
+                            && !(node.equals(engine) && site.isReachable(node))
+                    ? Optional.empty()
+                    : Optional.of("another in-sync replica of " + volume.name()
+                            + " to be usable, or that volume to be detached and named among those to lose");
+        } else if (node.equals(engine)) {
+            return site.isGone(node) ? Optional.empty() : Optional.of(DrainSaga.attached(volume, node));
+        }
+        // Dropping a replica fences the engine, and only its node's agent can start the next.
+        return engine == null
+                        || site.isReachable(engine)
+                        || !volume.facts().inSyncNodes().contains(node)
+                ? Optional.empty()
+                : Optional.of(engine + " to return, or " + volume.name() + " to be detached from it");
+    }
+}

@@ -1,0 +1,102 @@
+package dev.holdfast.sagas.membership;
+
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.ring.RingConfig;
+import dev.holdfast.commands.ring.RingReport;
+import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.sagas.cluster.Site;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+
+/** A way in which a node's file, running ring or Pacemaker differs from the record. Looking for it changes nothing. */
+public record RingDrift(String node, Kind kind, String detail) {
+    /** Where the difference is. */
+    public enum Kind {
+        GHOST,
+        UNREPORTED,
+        UNREADABLE,
+        FILE,
+        STOPPED,
+        RUNNING,
+        PACEMAKER
+    }
+
+    public static List<RingDrift> in(Site site) {
+        Ring ring = site.cluster().ring();
+        List<RingDrift> drift = new ArrayList<>();
+        if (ring != null) {
+            ring.config()
+                    .ghosts()
+                    .forEach(ghost ->
+                            drift.add(new RingDrift(ghost.label(), Kind.GHOST, "It has a vote, and is no member.")));
+            site.nodes().stream()
+                    .filter(node ->
+                            node.reachable() && site.cluster().votes(node.node().id()))
+                    .forEach(node -> compare(
+                            ring.config(),
+                            node,
+                            (kind, detail) ->
+                                    drift.add(new RingDrift(node.node().toString(), kind, detail))));
+        }
+        return drift;
+    }
+
+    private static void compare(RingConfig record, Site.NodeStatus node, BiConsumer<Kind, String> found) {
+        RingReport report = node.ring().orElse(null);
+        if (report == null) {
+            found.accept(Kind.UNREPORTED, "Its agent has not reported on corosync. It has to run with --ring.");
+            return;
+        }
+        if (report.problem() != null) {
+            found.accept(Kind.UNREADABLE, report.problem());
+        } else {
+            (report.file() == null ? Optional.of("is missing") : difference(record, report.file()))
+                    .ifPresent(how -> found.accept(Kind.FILE, "corosync.conf " + how + "."));
+        }
+        RingReport.Running running = report.running();
+        if (running == null) {
+            found.accept(Kind.STOPPED, "corosync is not running.");
+        } else {
+            difference(record, running.configured())
+                    .or(() -> differs(
+                            "expected votes",
+                            running.expectedVotes(),
+                            record.seats().size()))
+                    .ifPresent(how -> found.accept(Kind.RUNNING, "The running ring " + how + "."));
+        }
+        // Pacemaker makes up names for a nodelist that has none.
+        if (report.pacemakerNodes() != null
+                && record.seats().stream().noneMatch(seat -> seat.name().isEmpty())) {
+            differs(
+                            "the nodes",
+                            new TreeSet<>(report.pacemakerNodes()),
+                            new TreeSet<>(
+                                    record.seats().stream().map(RingSeat::name).toList()))
+                    .ifPresent(how -> found.accept(Kind.PACEMAKER, "Pacemaker " + how + "."));
+        }
+    }
+
+    private static Optional<String> difference(RingConfig record, RingReport.Configured seen) {
+        return differs("the name", seen.config().name(), record.name())
+                .or(() -> differs("the nodes", seats(seen.config()), seats(record)))
+                .or(() -> differs("config_version", seen.config().configVersion(), record.configVersion()))
+                .or(() -> differs("two_node", seen.twoNode(), record.twoNode()));
+    }
+
+    private static List<String> seats(RingConfig config) {
+        return config.seats().stream()
+                .sorted(Comparator.comparingInt(RingSeat::ringId))
+                .map(seat -> seat.ringId() + " " + seat.label() + " at " + String.join("+", seat.addresses()))
+                .toList();
+    }
+
+    private static Optional<String> differs(String what, Object seen, Object recorded) {
+        return seen.equals(recorded)
+                ? Optional.empty()
+                : Optional.of("has " + what + " " + seen + ", and the record " + recorded);
+    }
+}

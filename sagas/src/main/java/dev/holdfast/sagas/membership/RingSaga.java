@@ -1,0 +1,78 @@
+package dev.holdfast.sagas.membership;
+
+import dev.holdfast.commands.cluster.ClusterCommand.GiveSeat;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.cluster.Installation;
+import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.ring.RingReport;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.sagas.Patience;
+import dev.holdfast.sagas.cluster.Moves;
+import dev.holdfast.sagas.cluster.Site;
+import java.util.Optional;
+
+/**
+ * Paces the changes of the ring, and gives members their seats one at a time. Each step is one order to each voter. It
+ * goes on without those that are away or late, and the cluster then judges by the answers that it has.
+ */
+public final class RingSaga {
+    private RingSaga() {}
+
+    public static void next(Site site, Work work, Moves moves) {
+        if (site.hasHeardEnough(work, work.step() == Step.STAND_DOWN ? Patience.STAND_DOWN : Patience.RING)) {
+            moves.advance(work, site.up());
+        }
+    }
+
+    public static void seatNewcomers(Site site, Moves moves) {
+        ClusterState cluster = site.cluster();
+        Ring ring = cluster.ring();
+        if (ring == null || cluster.installation().state() != Installation.State.ACTIVE) {
+            return;
+        }
+        boolean free = cluster.ringHolder().isEmpty();
+        for (NodeRef node : cluster.members()) {
+            if (!cluster.votes(node.id()) && cluster.removalOf(node.id()).isEmpty()) {
+                Optional<String> obstacle = obstacle(site, ring, node);
+                if (obstacle.isEmpty() && free) {
+                    moves.send(
+                            new GiveSeat(
+                                    node.id(),
+                                    site.status(node)
+                                            .flatMap(Site.NodeStatus::ring)
+                                            .orElseThrow()
+                                            .addresses()),
+                            Origin.of(Actor.HOLDFAST));
+                    free = false;
+                }
+                moves.waitOn(node.id(), obstacle.orElse("Its turn at the ring."));
+            }
+        }
+    }
+
+    /** A file that some voter cannot read, which stops any change before it begins. */
+    public static Optional<String> unreadable(Site site) {
+        return site.nodes().stream()
+                .filter(node -> site.cluster().votes(node.node().id()))
+                .flatMap(node ->
+                        node.ring().map(RingReport::problem).map(problem -> node.node() + ": " + problem).stream())
+                .findFirst();
+    }
+
+    private static Optional<String> obstacle(Site site, Ring ring, NodeRef node) {
+        Optional<String> failed = ring.joinFailureOf(node.id());
+        RingReport report = site.status(node).flatMap(Site.NodeStatus::ring).orElse(null);
+        if (failed.isPresent()) {
+            return Optional.of("'holdfast cluster repair', since its last try failed: " + failed.get());
+        } else if (report == null) {
+            return Optional.of("Its agent to run, with --ring.");
+        }
+        return Optional.ofNullable(report.problem())
+                .or(() -> unreadable(site))
+                .or(() -> ring.objectionTo(ring.seatFor(node, report.addresses()), site.up()));
+    }
+}

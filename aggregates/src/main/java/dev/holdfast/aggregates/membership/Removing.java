@@ -45,9 +45,14 @@ public final class Removing {
         state.installation().requireActive();
         // An upgrade that waits for a dead node has no other way out than that node's removal.
         change.refuseDuring(work -> command.up().contains(node.id()) && state.switchesNodes(work));
-        state.objectionToRemoving(node, command.up()).ifPresent(objection -> {
-            throw Quorum.refusal(objection).exception();
-        });
+        // A successor's vote is waited for, and the quorum judged then.
+        NodeRef successor = command.successor();
+        boolean voteToCome = successor != null && !state.votes(successor.id()) && state.ring() != null;
+        state.objectionToRemoving(node, command.up())
+                .filter(objection -> !voteToCome)
+                .ifPresent(objection -> {
+                    throw Quorum.refusal(objection).exception();
+                });
         OperationId id = change.start(OperationKind.REMOVE_NODE, node);
         begin(change, id, request);
         return new Reply.Accepted(id);

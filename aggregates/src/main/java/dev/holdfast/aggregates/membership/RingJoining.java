@@ -73,7 +73,15 @@ final class RingJoining {
             }
             case START_VOTER -> started(steps, work, node);
             case WIPE_LEAVER -> steps.confirm();
-            default -> change.conclude(work.id());
+            default ->
+                work.failure()
+                        .filter(failure -> work.verdict() == null)
+                        .ifPresentOrElse(
+                                failure -> change.fail(
+                                        work.id(),
+                                        Reason.Code.ORDER_FAILED,
+                                        node + " has its seat, but not every voter could confirm it. " + failure),
+                                () -> change.conclude(work.id()));
         }
     }
 

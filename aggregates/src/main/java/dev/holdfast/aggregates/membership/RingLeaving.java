@@ -23,7 +23,11 @@ final class RingLeaving {
         NodeRef node = work.removal().node();
         switch (requireNonNull(work.step())) {
             case AWAIT_TURN -> takeTurn(steps, node, up);
-            case STAND_DOWN -> steps.check(steps.voters());
+            case STAND_DOWN ->
+                work.failure()
+                        .ifPresentOrElse(
+                                failure -> steps.giveUp(Reason.Code.ORDER_FAILED, failure),
+                                () -> steps.check(steps.voters()));
             case CHECK_RING -> unseat(steps, work, node);
             case WRITE_RING -> steps.reload(steps.voters());
             case RELOAD_RING ->

@@ -14,6 +14,7 @@ import dev.holdfast.commands.event.RingEvent.RingRecoveryConfirmed;
 import dev.holdfast.commands.event.RingEvent.RingRepairRequested;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingSeat;
@@ -68,6 +69,13 @@ final class RingRules {
                     .because("The members have just changed.", "Try again.")
                     .exception();
         }
-        return change.atOnce(OperationKind.ENABLE_RING, List.of(event));
+        OperationId id = change.start(OperationKind.ENABLE_RING, null);
+        change.emit(id, event);
+        RingSteps steps = new RingSteps(change, id);
+        // This tells adopted voters which ring is theirs, so that one which is removed while it is away still leaves
+        // it.
+        steps.voters().forEach(node -> change.order(id, node, new NodeOrder.CheckRing(steps.config())));
+        change.succeed(id);
+        return new Reply.Accepted(id);
     }
 }

@@ -20,6 +20,7 @@ import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
+import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskOption;
@@ -66,6 +67,7 @@ final class Agent {
             List<DiskOption> disks,
             @Nullable Size capacity,
             ListenAddress address,
+            List<String> ringAddresses,
             @Nullable Path releases) {}
 
     private final Options options;
@@ -74,6 +76,7 @@ final class Agent {
     private final SocketDirectory sockets;
     private final ReplicaServer replicaServer;
     private final ServerLink link;
+    private final @Nullable RingDriver ring;
     private final Copies copies = new Copies();
     private AgentProtocol.@Nullable Hello said;
     private volatile @Nullable Storage storage;
@@ -90,10 +93,14 @@ final class Agent {
         this.sockets = SocketDirectory.open(data, identity.nodeId());
         this.replicaServer = new ReplicaServer(data, sockets);
         this.link = new ServerLink(options.server(), identity, this::retire);
+        this.ring = options.ringAddresses().isEmpty()
+                ? null
+                : new RingDriver(identity.nodeId(), options.ringAddresses(), data.root(), link.client()::share);
     }
 
     void run() throws IOException {
         if (Files.exists(data.removed())) {
+            leaveRing();
             throw new UnusableException(removal());
         }
         boolean adopted = replicaServer.anyRunning();
@@ -124,7 +131,10 @@ final class Agent {
             if (releases != null) {
                 releases.started();
             }
-            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, null, releases).start();
+            if (ring != null) {
+                ring.resume();
+            }
+            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, ring, releases).start();
             Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
             Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
                 introduce(cluster, disks);
@@ -146,6 +156,7 @@ final class Agent {
 
     /** Ends all that a removed node runs, and then the agent. Whatever files it still has are left for the operator. */
     private synchronized void retire() {
+        leaveRing();
         try {
             Storage running = storage;
             if (running != null) {
@@ -158,6 +169,12 @@ final class Agent {
             System.exit(Main.complain(removal()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void leaveRing() {
+        if (ring != null) {
+            ring.leave();
         }
     }
 

@@ -8,6 +8,7 @@ import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.release.Keeper;
 import dev.holdfast.agent.release.Kept;
 import dev.holdfast.agent.replica.ListenAddress;
+import dev.holdfast.agent.ring.RingFlags;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskOption;
@@ -101,6 +102,9 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--nbd-port", paramLabel = "PORT", description = "The port for that. Default: 0, any free one.")
     private int nbdPort;
 
+    @CommandLine.Mixin
+    private RingFlags ring = new RingFlags();
+
     @Option(
             names = "--releases",
             paramLabel = "DIR",
@@ -184,7 +188,7 @@ public final class Main implements Callable<Integer> {
         return 0;
     }
 
-    private Agent.Options options() {
+    private Agent.Options options() throws IOException {
         if (joinToken != null && joinFile != null) {
             throw new UnusableException("Give --join or --join-file, not both.");
         }
@@ -206,6 +210,7 @@ public final class Main implements Callable<Integer> {
                 disks.stream().map(DiskOption::parse).toList(),
                 capacity == null ? null : Size.parse(capacity),
                 new ListenAddress(address, nbdPort),
+                ring.addresses(address),
                 releases == null ? null : releases.toAbsolutePath().normalize());
     }
 

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Removes a node: drain it if that was asked for, have each volume give it up, take its vote, end its membership. No
@@ -34,23 +33,7 @@ public final class RemovalSaga {
         switch (requireNonNull(work.step())) {
             case DRAIN -> advanceUnless(DrainSaga.left(site, node), site, work, moves);
             case RELEASE_VOLUMES -> advanceUnless(release(site, work, moves), site, work, moves);
-            case AWAIT_TURN ->
-                advanceUnless(
-                        Stream.concat(
-                                        site
-                                                .cluster()
-                                                .ringHolder()
-                                                .map(other -> "its turn at the ring, after " + other.id())
-                                                .stream(),
-                                        site
-                                                .cluster()
-                                                .objectionToRemoving(node, site.up())
-                                                .map(objection -> "a quorum (" + objection + ")")
-                                                .stream())
-                                .toList(),
-                        site,
-                        work,
-                        moves);
+            case AWAIT_TURN -> advanceUnless(RingSaga.obstaclesToLeaving(site, work.removal()), site, work, moves);
             case DROP_MEMBER -> {
                 List<String> late = release(site, work, moves);
                 if (late.isEmpty()) {

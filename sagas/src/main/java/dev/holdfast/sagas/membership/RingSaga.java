@@ -4,16 +4,20 @@ import dev.holdfast.commands.cluster.ClusterCommand.GiveSeat;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.cluster.Installation;
 import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingReport;
+import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.sagas.cluster.Site;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Paces the changes of the ring, and gives members their seats one at a time. Each step is one order to each voter. It
@@ -54,6 +58,25 @@ public final class RingSaga {
         }
     }
 
+    /** What a node waits for before it gives up its vote. One that is up keeps it until its successor has one. */
+    static List<String> obstaclesToLeaving(Site site, NodeRemovalRequested removal) {
+        ClusterState cluster = site.cluster();
+        NodeRef node = removal.node();
+        return Stream.of(
+                        cluster.ringHolder().map(other -> "its turn at the ring, after " + other.id()),
+                        Optional.ofNullable(removal.successor())
+                                .filter(successor -> cluster.members().contains(successor)
+                                        && !cluster.votes(successor.id())
+                                        && cluster.removalOf(successor.id()).isEmpty()
+                                        && !site.isGone(successor)
+                                        && site.up().contains(node.id()))
+                                .map(successor -> successor + " to have a seat in the ring"),
+                        unattended(site, node).map(seat -> "an agent on " + seat.label() + ", or its corosync to stop"),
+                        cluster.objectionToRemoving(node, site.up()).map(objection -> "a quorum (" + objection + ")"))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
     /** A file that some voter cannot read, which stops any change before it begins. */
     public static Optional<String> unreadable(Site site) {
         return site.nodes().stream()
@@ -71,8 +94,23 @@ public final class RingSaga {
         } else if (report == null) {
             return Optional.of("Its agent to run, with --ring.");
         }
+        RingSeat own = ring.seatFor(node, report.addresses());
+        boolean newVote = own.ringId() > ring.highestRingId();
         return Optional.ofNullable(report.problem())
                 .or(() -> unreadable(site))
-                .or(() -> ring.objectionTo(ring.seatFor(node, report.addresses()), site.up()));
+                .or(() -> unattended(site, node)
+                        .filter(seat -> newVote)
+                        .map(seat -> "An agent on " + seat.label() + ", or its corosync to stop."))
+                .or(() -> ring.objectionTo(own, site.up()));
+    }
+
+    /** Another voter that runs in the ring without an agent. It would keep the old nodelist, and so disagree about who belongs. */
+    private static Optional<RingSeat> unattended(Site site, NodeRef node) {
+        return Optional.ofNullable(site.cluster().ring()).stream()
+                .flatMap(ring -> ring.config().seats().stream())
+                .filter(seat -> site.partition().contains(seat.ringId())
+                        && !seat.heldBy(node.id())
+                        && site.reachable().stream().noneMatch(seat::heldBy))
+                .findFirst();
     }
 }

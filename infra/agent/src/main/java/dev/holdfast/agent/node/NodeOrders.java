@@ -1,6 +1,7 @@
 package dev.holdfast.agent.node;
 
 import dev.holdfast.agent.release.ReleaseOrders;
+import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -13,7 +14,6 @@ import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
-import dev.holdfast.commands.ring.RingReport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -34,26 +34,18 @@ public final class NodeOrders {
     private final NodeId node;
     private final AgentClient server;
     private final LastEvent lastEvent;
-    private final @Nullable RingOrders ring;
+    private final @Nullable RingDriver ring;
     private final @Nullable ReleaseOrders releases;
     private final java.util.concurrent.Executor ringLane = Threads.pool("ring", 1);
     private final java.util.concurrent.Executor releaseLane = Threads.pool("release", 1);
     private volatile Set<OrderId> open = Set.of();
-
-    /** The ring driver. */
-    public interface RingOrders {
-        /** An {@link IOException} is passing trouble. {@code wanted} turns false once the order has been superseded. */
-        NodeOutcome carryOut(NodeOrder.OnRing order, java.util.function.BooleanSupplier wanted) throws IOException;
-
-        RingReport report();
-    }
 
     public NodeOrders(
             ClusterId cluster,
             NodeId node,
             AgentClient server,
             LastEvent lastEvent,
-            @Nullable RingOrders ring,
+            @Nullable RingDriver ring,
             @Nullable ReleaseOrders releases) {
         this.cluster = cluster;
         this.node = node;

@@ -61,7 +61,7 @@ public final class RingDriver {
             if (order instanceof NodeOrder.CheckRing) {
                 return check(config);
             }
-            requireCurrent(config);
+            requireCurrent(order);
             if (order instanceof NodeOrder.LeaveRing) {
                 leave(config.name(), config.configVersion(), daemons);
             } else if (order instanceof NodeOrder.StandDown) {
@@ -236,8 +236,12 @@ public final class RingDriver {
         return file;
     }
 
-    private void requireCurrent(RingConfig config) throws IOException {
-        acted().filter(acted -> acted.name().equals(config.name()) && acted.configVersion() > config.configVersion())
+    private void requireCurrent(NodeOrder.OnRing order) throws IOException {
+        RingConfig config = order.config();
+        acted().filter(acted -> acted.name().equals(config.name()))
+                .filter(acted -> acted.left() && !(order instanceof NodeOrder.LeaveRing)
+                        ? acted.configVersion() >= config.configVersion()
+                        : acted.configVersion() > config.configVersion())
                 .ifPresent(newer -> {
                     throw new UnusableException("The order is for config_version %d, and this node has acted on %d."
                             .formatted(config.configVersion(), newer.configVersion()));

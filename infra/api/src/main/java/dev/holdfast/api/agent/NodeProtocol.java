@@ -37,8 +37,7 @@ public final class NodeProtocol {
 
     /**
      * What a new voter needs and no event may hold: the key, in Base64, and a voter's {@code corosync.conf}, whose
-     * other settings it has to share. A node that has a seat offers what it has and gets what the server keeps, which
-     * is the first key and the latest file that it was offered. A node without a seat is refused.
+     * other settings it has to share. A node that has a seat offers what it has and gets what the server keeps, which is the latest key and file that it was offered. So a node offers only what its ring runs on. A node without a seat is refused.
      */
     public record RingSecrets(
             @Nullable String key, @Nullable String file) {

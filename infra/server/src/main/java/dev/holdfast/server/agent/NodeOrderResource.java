@@ -119,7 +119,7 @@ public final class NodeOrderResource {
                     .exception();
         }
         return sql.query(
-                        "update ring_secrets set key = coalesce(key, ?), file = coalesce(?, file) returning key, file",
+                        "update ring_secrets set key = coalesce(?, key), file = coalesce(?, file) returning key, file",
                         row -> new NodeProtocol.RingSecrets(row.getString(1), row.getString(2)),
                         offered.key(),
                         offered.file())

@@ -71,9 +71,13 @@ final class NodeIntents {
         boolean drain = drains(site, node, removal);
         if (site.cluster().removalOf(node.id()).isEmpty() || !drain) {
             new Departure(site, node)
-                    .objections(drain, removal.lose()).stream().findFirst().ifPresent(objection -> {
-                        throw objection.exception();
-                    });
+                    .objections(drain, removal.lose()).stream()
+                            // Whether a successor will make up the quorum is for the cluster to judge.
+                            .filter(objection -> successor == null || objection.code() != RefusalCode.NO_QUORUM)
+                            .findFirst()
+                            .ifPresent(objection -> {
+                                throw objection.exception();
+                            });
         }
         return new Changes.Intent.Send(Departure.commands(
                 site, precondition, new RemoveNode(node.id(), removal.lose(), drain, successor, site.up())));

@@ -8,21 +8,21 @@ import java.util.List;
 import java.util.Locale;
 
 /** Times of one thing, in seconds. */
-final class Samples {
+public final class Samples {
     private final List<Double> seconds = new ArrayList<>();
 
-    void time(Unchecked.Action action) {
+    public void time(Unchecked.Action action) {
         long start = System.nanoTime();
         Unchecked.run(action);
         add(Duration.ofNanos(System.nanoTime() - start));
     }
 
-    void add(Duration time) {
+    public void add(Duration time) {
         seconds.add(time.toNanos() / 1e9);
         Collections.sort(seconds);
     }
 
-    double median() {
+    public double median() {
         return seconds.get(seconds.size() / 2);
     }
 

@@ -6,8 +6,10 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.api.agent.NodeProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.NodeName;
@@ -47,6 +49,10 @@ public final class AgentProxy implements AutoCloseable {
     private final Map<OrderId, Repeat> repeats = new ConcurrentHashMap<>();
 
     private final Map<NodeName, Long> heartbeats = new ConcurrentHashMap<>();
+
+    private final Map<OrderId, NodeOrder> nodeOrders = new ConcurrentHashMap<>();
+    private volatile Predicate<NodeOrder> heldNodeResults = order -> false;
+    private volatile NodeOrder lastHeld;
 
     private record Seen(NodeName node, Delivery order) {}
 
@@ -89,6 +95,16 @@ public final class AgentProxy implements AutoCloseable {
         return hold;
     }
 
+    /** From now on, exactly these orders' results are kept from the server. Their agents keep trying. */
+    public void holdNodeResults(Predicate<NodeOrder> chosen) {
+        heldNodeResults = chosen;
+    }
+
+    public void awaitHeldNodeResult(Class<? extends NodeOrder> type) {
+        Await.until("the result of a " + type.getSimpleName(), () -> type.isInstance(lastHeld));
+        lastHeld = null;
+    }
+
     /** Gives an order to its agent although the server no longer lists it. The answer also goes to the server. */
     public Outcome deliverLate(Delivery order) {
         Repeat repeat = new Repeat(seen.get(order.id()), new AtomicBoolean(), new AtomicReference<>());
@@ -125,6 +141,7 @@ public final class AgentProxy implements AutoCloseable {
     }
 
     public void releaseAll() {
+        holdNodeResults(order -> false);
         for (List<Hold> holds : List.of(orderHolds, resultHolds)) {
             holds.forEach(Hold::release);
             holds.clear();
@@ -166,6 +183,8 @@ public final class AgentProxy implements AutoCloseable {
                 case AgentProtocol.ORDERS ->
                     poll(new NodeName(parts[1]), sender, Json.read(body, AgentProtocol.Poll.class));
                 case AgentProtocol.RESULTS -> result(sender, body);
+                case NodeProtocol.ORDERS -> nodePoll(sender, body);
+                case NodeProtocol.RESULTS -> nodeResult(sender, body);
                 default -> sender.send("POST", path, body);
             };
         } catch (UncheckedIOException e) {
@@ -221,6 +240,26 @@ public final class AgentProxy implements AutoCloseable {
             repeat.outcome().set(result.outcome());
         }
         return answer;
+    }
+
+    private PlainHttp.Answer nodePoll(PlainHttp sender, byte[] body) {
+        PlainHttp.Answer answer = sender.send("POST", NodeProtocol.ORDERS, body);
+        if (answer.status() == 200) {
+            Json.read(answer.body().getBytes(UTF_8), NodeProtocol.Orders.class)
+                    .orders()
+                    .forEach(delivery -> nodeOrders.put(delivery.id(), delivery.order()));
+        }
+        return answer;
+    }
+
+    private PlainHttp.Answer nodeResult(PlainHttp sender, byte[] body) {
+        NodeOrder order =
+                nodeOrders.get(Json.read(body, NodeProtocol.Result.class).orderId());
+        if (heldNodeResults.test(order)) {
+            lastHeld = order;
+            return answer(BAD_GATEWAY, "");
+        }
+        return sender.send("POST", NodeProtocol.RESULTS, body);
     }
 
     private static PlainHttp.Answer answer(int status, String body) {

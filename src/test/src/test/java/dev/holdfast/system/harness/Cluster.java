@@ -8,6 +8,7 @@ import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.operation.OperationState;
@@ -32,6 +33,7 @@ public final class Cluster implements AutoCloseable {
     public static final ChangeOptions WAIT = ChangeOptions.waiting(Await.PATIENCE);
 
     private final Sandbox sandbox = new Sandbox();
+    private final Plan plan;
     private final Server server;
     private final List<Node> nodes = new ArrayList<>();
     private final Optional<AgentProxy> proxy;
@@ -94,7 +96,7 @@ public final class Cluster implements AutoCloseable {
         public Cluster start() {
             Cluster cluster = new Cluster(this);
             try {
-                cluster.boot(this);
+                cluster.boot();
                 return cluster;
             } catch (RuntimeException | AssertionError e) {
                 cluster.sandbox.printLogTails(System.err);
@@ -110,27 +112,57 @@ public final class Cluster implements AutoCloseable {
     }
 
     private Cluster(Plan plan) {
+        this.plan = plan;
         server = new Server(sandbox, "server", plan.serverFlags, plan.serverEnvironment);
         proxy = plan.proxied ? Optional.of(new AgentProxy(server.url())) : Optional.empty();
     }
 
-    private void boot(Plan plan) {
+    private void boot() {
         server.start();
-        Path joinFile = sandbox.root().resolve("join.token");
-        Unchecked.run(() -> Files.writeString(joinFile, api().createJoinToken().token()));
+        Unchecked.run(
+                () -> Files.writeString(joinFile(), api().createJoinToken().token()));
         for (int number = 1; number <= plan.nodeCount; number++) {
-            NodeName name = new NodeName("node-" + number);
-            URI url =
-                    plan.route.apply(proxy.map(between -> between.urlFor(name)).orElse(server.url()));
-            List<String> command = new ArrayList<>(plan.agentPrefix.apply(name));
-            command.addAll(Sandbox.holdfast("agent", "--name", name, "--server", url, "--join-file", joinFile));
-            command.addAll(
-                    List.of("--data-dir", sandbox.root().resolve(name.value()).toString()));
-            command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));
-            command.addAll(plan.agentFlags.apply(name));
-            nodes.add(new Node(sandbox, name, command));
+            nodes.add(newNode(new NodeName("node-" + number), List.of()));
         }
         revive();
+    }
+
+    /** Starts one more node, with the next number, and returns once it is reachable. */
+    public Node join(String... flags) {
+        Node node = newNode(new NodeName("node-" + (nodes.size() + 1)), List.of(flags));
+        nodes.add(node);
+        node.start();
+        Await.until(node + " to join", () -> {
+            node.requireRunning();
+            return api().nodes().stream().anyMatch(info -> info.name().equals(node.name()) && info.reachable());
+        });
+        return node;
+    }
+
+    private Node newNode(NodeName name, List<String> flags) {
+        URI url = plan.route.apply(proxy.map(between -> between.urlFor(name)).orElse(server.url()));
+        List<String> command = new ArrayList<>(plan.agentPrefix.apply(name));
+        command.addAll(Sandbox.holdfast("agent", "--name", name, "--server", url, "--join-file", joinFile()));
+        command.addAll(
+                List.of("--data-dir", sandbox.root().resolve(name.value()).toString()));
+        command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));
+        command.addAll(plan.agentFlags.apply(name));
+        command.addAll(flags);
+        return new Node(sandbox, name, command);
+    }
+
+    private Path joinFile() {
+        return sandbox.root().resolve("join.token");
+    }
+
+    /** Runs the command line against this cluster, and returns when it has ended. */
+    public Program cli(Object... arguments) {
+        Program program = sandbox.start(
+                "cli-" + System.nanoTime(),
+                Sandbox.holdfast(arguments),
+                Map.of("HOLDFAST_URL", server.url().toString(), "HOLDFAST_TOKEN", server.token()));
+        program.awaitExit();
+        return program;
     }
 
     /** Ends every fault: lets the proxy pass everything, thaws what is frozen and starts what is dead. */
@@ -198,10 +230,14 @@ public final class Cluster implements AutoCloseable {
 
     /** The code of the refusal that the request has to meet. */
     public static String refusalOf(Runnable request) {
+        return problemOf(request).code();
+    }
+
+    public static Problem problemOf(Runnable request) {
         try {
             request.run();
         } catch (ProblemException e) {
-            return e.problem().code();
+            return e.problem();
         }
         throw new AssertionError("The request was not refused.");
     }

@@ -76,6 +76,14 @@ public record Pid(long value, long startTicks) {
         return proc(value, "comm").orElse("").strip();
     }
 
+    public Path executable() {
+        return link(Path.of("/proc/" + value + "/exe")).orElseThrow();
+    }
+
+    public List<String> arguments() {
+        return List.of(proc(value, "cmdline").orElseThrow().split("\0", -1));
+    }
+
     public boolean worksIn(Path directory) {
         return link(Path.of("/proc/" + value + "/cwd"))
                 .filter(path -> path.startsWith(directory))

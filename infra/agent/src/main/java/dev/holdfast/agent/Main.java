@@ -7,6 +7,7 @@ import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.release.Keeper;
 import dev.holdfast.agent.release.Kept;
+import dev.holdfast.agent.release.Shelf;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.ring.RingFlags;
 import dev.holdfast.agent.store.DataDirectory;
@@ -18,6 +19,7 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -112,6 +114,12 @@ public final class Main implements Callable<Integer> {
     private @Nullable Path releases;
 
     @Option(
+            names = "--release",
+            paramLabel = "VERSION",
+            description = "The installed release that a new node starts with. Default: this agent.")
+    private @Nullable String firstRelease;
+
+    @Option(
             names = "--trial-seconds",
             paramLabel = "N",
             description = "How long a new release's agent has to start. Default: 60.")
@@ -176,7 +184,9 @@ public final class Main implements Callable<Integer> {
                             requireNonNull(spec).commandLine().getParseResult().originalArgs(),
                             version(),
                             Duration.ofSeconds(trialSeconds))
-                    .run();
+                    .run(
+                            new Shelf(releases.toAbsolutePath().normalize()),
+                            firstRelease == null ? null : new Version(firstRelease));
         }
         Tools.requireAll();
         try (DataDirectory data = DataDirectory.lock(directory)) {
@@ -191,6 +201,9 @@ public final class Main implements Callable<Integer> {
     private Agent.Options options() throws IOException {
         if (joinToken != null && joinFile != null) {
             throw new UnusableException("Give --join or --join-file, not both.");
+        }
+        if (firstRelease != null && releases == null) {
+            throw new UnusableException("--release needs --releases, the directory that it is in.");
         }
         if (trialSeconds < 1) {
             throw new UnusableException("--trial-seconds must be 1 or more.");

@@ -20,7 +20,10 @@ public final class ClusterSagas {
 
     public static Moves next(Site site) {
         Moves moves = new Moves();
-        for (Work work : site.cluster().works()) {
+        // The views may stop between two events of one decision, before an operation has its first step.
+        for (Work work : site.cluster().works().stream()
+                .filter(each -> each.step() != null)
+                .toList()) {
             switch (work.kind()) {
                 case REMOVE_NODE -> RemovalSaga.next(site, work, moves);
                 case UPGRADE, ROLLBACK -> UpgradeSaga.next(site, work, moves);

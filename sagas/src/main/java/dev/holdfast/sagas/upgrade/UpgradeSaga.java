@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.commands.cluster.ClusterCommand.FailGate;
 import dev.holdfast.commands.cluster.Work;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.upgrade.Upgrade;
@@ -38,11 +39,11 @@ public final class UpgradeSaga {
     private UpgradeSaga() {}
 
     public static void next(Site site, Work work, Moves moves) {
-        if (work.verdict() != null) {
+        Upgrade upgrade = site.cluster().latestUpgrade().orElseThrow();
+        if (work.kind() == OperationKind.UPGRADE && !upgrade.goesForward()) {
             moves.waitOn(work.id(), "its rollback");
             return;
         }
-        Upgrade upgrade = site.cluster().latestUpgrade().orElseThrow();
         NodeRef node = upgrade.current();
         boolean removed = node != null && !site.cluster().members().contains(node);
         List<String> obstacles = removed ? List.of() : obstacles(site, work, upgrade, moves);
@@ -95,9 +96,8 @@ public final class UpgradeSaga {
             case AWAIT_RESUME ->
                 upgrade.state() == Upgrade.State.PAUSED ? List.of("'holdfast upgrade resume'") : List.of();
             case REPLACE_NODE ->
-                site
-                        .cluster()
-                        .removalOf(requireNonNull(node).id())
+                Optional.ofNullable(node)
+                        .flatMap(current -> site.cluster().removalOf(current.id()))
                         .map(removal -> "the removal of " + node + ", " + removal.id())
                         .stream()
                         .toList();

@@ -7,6 +7,7 @@ import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -40,9 +41,12 @@ public final class Keeper {
         this.startPatience = startPatience;
     }
 
-    /** Returns the last agent's exit status. */
-    public int run() throws IOException {
+    /** Returns the last agent's exit status. {@code first} counts only for a node that has not joined yet. */
+    public int run(Shelf shelf, @Nullable Version first) throws IOException {
         try (FileChannel lock = DataDirectory.lockFile(data, "keeper.lock")) {
+            if (first != null && !DataDirectory.hasIdentity(data)) {
+                new ReleaseRecord(shelf.require(first).directory().toString(), null, null).write(data);
+            }
             Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
             String lastEnd = "The node's keeper was restarted.";
             while (lock.isOpen()) {

@@ -46,6 +46,10 @@ public final class DataDirectory implements Closeable {
         return channel;
     }
 
+    public static boolean hasIdentity(Path directory) {
+        return Files.exists(directory.resolve(IDENTITY));
+    }
+
     public Path root() {
         return root;
     }

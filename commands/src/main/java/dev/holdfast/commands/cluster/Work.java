@@ -74,11 +74,15 @@ public record Work(
                 .or(() -> Optional.ofNullable(request.join()).map(RingJoinStarted::node));
     }
 
-    /** Whether it is past waiting for its turn at the ring, which one operation changes at a time. */
+    /** Whether it is having its turn at the ring, which one operation changes at a time. */
     public boolean holdsRing() {
         return switch (kind) {
             case JOIN, REPAIR_RING, RECOVER_RING, UNINSTALL -> true;
-            case REMOVE_NODE -> step != Step.DRAIN && step != Step.RELEASE_VOLUMES && step != Step.AWAIT_TURN;
+            case REMOVE_NODE ->
+                step != Step.DRAIN
+                        && step != Step.RELEASE_VOLUMES
+                        && step != Step.AWAIT_TURN
+                        && step != Step.DROP_MEMBER;
             default -> false;
         };
     }

@@ -19,7 +19,7 @@ import java.util.Optional;
 
 /**
  * Removes a node: drain it if that was asked for, have each volume give it up, take its vote, end its membership. No
- * step needs an answer from the node. Until its vote is touched it can be cancelled, which leaves it cordoned.
+ * step needs an answer from the node. Except while the ring is changed it can be cancelled, which leaves it cordoned.
  */
 public final class RemovalSaga {
     private RemovalSaga() {}

@@ -38,7 +38,7 @@ final class Faults {
         }
         switch (world.chance(0.5) ? favourite : world.random.nextInt(KINDS)) {
             case 0 -> fault("server crashes", "", () -> server.up = false);
-            case 1 -> fault("agent crashes", node.ref, () -> node.agentUp = false);
+            case 1 -> fault("agent crashes", node.ref, node::loseAgent);
             case 2 -> fault("node loses power", node.ref, node::losePower);
             case 3 -> fault("node is cut from the server", node.ref, () -> node.cutFromServer = true);
             case 4 ->
@@ -94,6 +94,9 @@ final class Faults {
         }
         if (!node.canCall() || node.cutFromNodes) {
             world.note(node.ref, "is back");
+        }
+        if (!node.powered) {
+            node.host.running = node.host.file;
         }
         node.powered = true;
         node.agentUp = true;

@@ -23,6 +23,7 @@ final class Guards {
     private static final int SEEDS = 2000;
     private static final Pattern VERDICT = Pattern.compile("Seed (\\d+) broke (.*)");
     private static final String VOLUME = "aggregates/src/main/java/dev/holdfast/aggregates/volume/";
+    private static final String CLUSTER = "aggregates/src/main/java/dev/holdfast/aggregates/";
     private static final String FENCE = "infra/agent/src/main/java/dev/holdfast/agent/fence/";
 
     record Cut(String file, String text, String replacement) {}
@@ -75,7 +76,19 @@ final class Guards {
                     new Cut(FENCE + "ReplicaRules.java", "order.attachmentId().equals(stamp.dirtyFor())", "false")),
             new Guard(
                     "resync after an unclean stop",
-                    new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")));
+                    new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")),
+            new Guard(
+                    "a removal takes the vote",
+                    new Cut(
+                            CLUSTER + "membership/RingLeaving.java",
+                            "steps.record(steps.config().without(List.of(seat.ringId())));",
+                            "steps.record(steps.config());")),
+            new Guard(
+                    "the uninstall's confirmation",
+                    new Cut(
+                            CLUSTER + "upgrade/Uninstalling.java",
+                            "!offer.confirmationHash().equals(command.confirmationHash())",
+                            "false")));
 
     private Guards() {}
 

@@ -6,6 +6,7 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Version;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 /** An engine: a quorum that needs every child, and perhaps a mirror. Like QEMU's, it knows a child only by address and export name. */
 final class ModelEngine {
     final Epoch epoch;
+    final Version version;
     final List<Endpoint> children;
     final Set<ReplicaId> errors = new LinkedHashSet<>();
     Endpoint mirror;
@@ -30,6 +32,7 @@ final class ModelEngine {
         this.network = network;
         this.host = host;
         this.epoch = epoch;
+        this.version = host.host.version;
         this.children = new ArrayList<>(children);
     }
 

@@ -16,6 +16,7 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CheckUnwritten;
 import dev.holdfast.commands.order.Order.CopyReplica;
@@ -34,6 +35,7 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A node: the production fence, in front of modelled disks and processes. */
 final class ModelNode {
@@ -53,6 +56,8 @@ final class ModelNode {
     /** Replicas that have gone missing, and will turn up again. */
     final List<ModelReplica> unmounted = new ArrayList<>();
 
+    final ModelHost host;
+    Tag zone;
     boolean powered = true;
     /** It never comes back. */
     boolean lost;
@@ -77,6 +82,7 @@ final class ModelNode {
         this.network = network;
         this.ledger = ledger;
         this.ref = new NodeRef(NodeId.next(world.ids), new NodeName(name));
+        this.host = new ModelHost(world, this);
         this.disk = new Disk(DiskId.next(world.ids), capacity);
         this.fence = new Fence(cluster, ref.id(), Set.of(disk.id()));
     }
@@ -105,7 +111,7 @@ final class ModelNode {
         records.put(order.volumeId(), ((Decision.Accepted) decision).next());
         if (crash) {
             world.note(ref, "agent dies after noting", order);
-            agentUp = false;
+            loseAgent();
             return Optional.empty();
         }
         Optional<Outcome> outcome =
@@ -118,8 +124,37 @@ final class ModelNode {
         replicas.values().forEach(replica -> replica.loseServer(world));
     }
 
+    void loseAgent() {
+        agentUp = false;
+        host.agentEnded();
+    }
+
+    /** The volumes with a replica or an engine that another release runs. */
+    List<NodeOutcome.Behind> behind() {
+        return Stream.concat(
+                        oldReplicas().map(replica -> replica.stamp.volumeId()),
+                        attachments.values().stream()
+                                .filter(attachment ->
+                                        attachment.engine != null && !attachment.engine.version.equals(host.version))
+                                .map(attachment -> attachment.volume))
+                .distinct()
+                .map(volume ->
+                        new NodeOutcome.Behind(volume, records.get(volume).epoch()))
+                .toList();
+    }
+
+    void closeOldReplicas() {
+        oldReplicas().toList().forEach(this::withdraw);
+    }
+
+    private Stream<ModelReplica> oldReplicas() {
+        return replicas.values().stream().filter(replica -> replica.open && !replica.openedBy.equals(host.version));
+    }
+
     void losePower() {
         powered = false;
+        host.agentEnded();
+        host.running = null;
         loseReplicaServer();
         attachments.values().forEach(attachment -> {
             attachment.replaceEngine(null);
@@ -176,6 +211,12 @@ final class ModelNode {
             }
             replicas.put(create.replicaId(), new ModelReplica(proceed.stamp()));
         } else if (order instanceof ExportReplica) {
+            if (replica.open
+                    && !replica.openedBy.equals(host.version)
+                    && withdraw(replica) instanceof Outcome.Failed failed) {
+                return Optional.of(failed);
+            }
+            replica.openedBy = host.version;
             replica.stamp = proceed.stamp();
             replica.open = true;
             replica.exportEpoch = order.epoch();

@@ -2,6 +2,7 @@ package dev.holdfast.system.simulation;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Version;
 import java.util.Arrays;
 
 /** A replica's file: a few blocks, each holding the number of the write that last reached it, behind a volatile cache. */
@@ -13,6 +14,7 @@ final class ModelReplica {
     long[] durable = new long[BLOCKS];
     boolean open;
     Epoch exportEpoch;
+    Version openedBy;
 
     /** Its disk fails every write and flush. */
     boolean broken;

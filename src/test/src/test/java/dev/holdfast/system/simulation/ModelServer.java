@@ -1,5 +1,6 @@
 package dev.holdfast.system.simulation;
 
+import dev.holdfast.aggregates.membership.Cluster;
 import dev.holdfast.aggregates.membership.ClusterRules;
 import dev.holdfast.aggregates.membership.Node;
 import dev.holdfast.aggregates.membership.NodeRules;
@@ -11,6 +12,7 @@ import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterCommand;
 import dev.holdfast.commands.cluster.ClusterCommand.FoundCluster;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Event;
@@ -26,10 +28,13 @@ import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeCommand;
+import dev.holdfast.commands.node.NodeCommand.DescribeNode;
 import dev.holdfast.commands.node.NodeCommand.SetReachable;
+import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.NameCommand;
 import dev.holdfast.commands.volume.VolumeCommand;
@@ -40,8 +45,10 @@ import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Releases;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.planning.RepairPlanner;
 import dev.holdfast.server.planning.Differences;
+import dev.holdfast.server.planning.Sites;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,18 +74,21 @@ final class ModelServer {
     final Store<Node, NodeCommand> nodes = new Store<>(new NodeRules(), NodeCommand.class, AggregateType.NODE);
     final Store<Optional<VolumeId>, NameCommand> names =
             new Store<>(new NameRules(), NameCommand.class, AggregateType.VOLUME_NAME);
+    final Store<Cluster, ClusterCommand> cluster =
+            new Store<>(new ClusterRules(), ClusterCommand.class, AggregateType.CLUSTER);
+    final Map<NodeId, NodeReport> reports = new HashMap<>();
     final ModelViews views = new ModelViews();
     final Map<OperationId, Run> runs = new LinkedHashMap<>();
     final ClusterId clusterId;
     boolean up = true;
 
     private final World world;
-    private final List<Store<?, ?>> stores = List.of(
-            volumes, nodes, names, new Store<>(new ClusterRules(), ClusterCommand.class, AggregateType.CLUSTER));
+    private final List<Store<?, ?>> stores = List.of(volumes, nodes, names, cluster);
     private final Map<OrderId, OpenOrderView> orders = new LinkedHashMap<>();
     private final List<Due> deadlines = new ArrayList<>();
     private final Map<NodeId, Instant> heardAt = new LinkedHashMap<>();
     private final Map<NodeId, List<Difference>> sighted = new HashMap<>();
+    private final Map<NodeId, Version> described = new HashMap<>();
     private Instant listeningSince;
     private int sagaCursor;
     private int viewCursor;
@@ -96,11 +106,53 @@ final class ModelServer {
     }
 
     Reply send(Command command, Origin origin) {
-        return stores.stream()
-                .filter(store -> store.takes(command))
-                .findFirst()
-                .orElseThrow()
-                .send(command, origin, world, log);
+        return storeOf(command).send(command, origin, world, log);
+    }
+
+    /** One transaction, on different aggregates, whose last command has to start or advance an operation. */
+    void atomically(List<Command> commands, Origin origin) {
+        List<Reply> replies = commands.size() == 1
+                ? List.of()
+                : commands.stream()
+                        .map(command -> storeOf(command).rehearse(command, origin, world))
+                        .toList();
+        if (replies.isEmpty()
+                || (replies.stream().noneMatch(Reply.Refused.class::isInstance)
+                        && replies.get(replies.size() - 1) instanceof Reply.Accepted)) {
+            commands.forEach(command -> send(command, origin));
+        }
+    }
+
+    ClusterState state() {
+        return cluster.states().iterator().next().state();
+    }
+
+    Site site() {
+        List<NodeId> leavers = Sites.leavers(views.cluster.state());
+        List<Site.Owed> owed = orders.values().stream()
+                .filter(open -> leavers.contains(open.nodeId()))
+                .map(open -> new Site.Owed(
+                        views.nodes.get(open.nodeId().value()).node(),
+                        open.order().volumeId()))
+                .distinct()
+                .toList();
+        return Sites.of(
+                new Sites.Stored(
+                        views.cluster,
+                        views.liveNodes(),
+                        views.liveVolumes(),
+                        owed,
+                        id -> Optional.ofNullable(views.operations.get(id))),
+                new Sites.Live(
+                        world.now(),
+                        hasListenedLongEnough() ? listeningSince : null,
+                        node -> Optional.ofNullable(reports.get(node)),
+                        (node, disk) -> Optional.empty(),
+                        volume -> Optional.empty()));
+    }
+
+    private Store<?, ?> storeOf(Command command) {
+        return stores.stream().filter(store -> store.takes(command)).findFirst().orElseThrow();
     }
 
     /** What is in memory is lost. Everything else is in transactions, which a crash leaves whole or undone. */
@@ -108,6 +160,7 @@ final class ModelServer {
         up = true;
         listeningSince = world.now();
         sighted.clear();
+        reports.clear();
     }
 
     boolean hasCaughtUp() {
@@ -161,9 +214,14 @@ final class ModelServer {
         due.forEach(deadline -> send(deadline.giveUp(), deadline.origin()));
     }
 
-    void heard(NodeId node) {
-        heardAt.put(node, world.now());
-        send(new SetReachable(node, true));
+    void heard(ModelNode node) {
+        NodeId id = node.ref.id();
+        if (!node.host.version.equals(described.put(id, node.host.version))) {
+            send(new DescribeNode(
+                    id, node.ref.name(), node.host.version.value(), node.zone, List.of(), List.of(node.disk)));
+        }
+        heardAt.put(id, world.now());
+        send(new SetReachable(id, true));
     }
 
     void markSilentNodes() {

@@ -38,9 +38,15 @@ final class ModelViews {
             cluster = ClusterSummary.fold(cluster, logged);
         }
         OperationId operation = logged.recorded().origin().operationId();
-        if (operation != null && (type == AggregateType.VOLUME || type == AggregateType.CLUSTER)) {
+        if (operation != null && OperationView.follows(logged)) {
             operations.compute(operation, (id, view) -> OperationView.fold(view, logged));
         }
+    }
+
+    List<NodeView> liveNodes() {
+        return nodes.values().stream()
+                .filter(node -> !node.standing().retired())
+                .toList();
     }
 
     List<VolumeView> liveVolumes() {
@@ -48,8 +54,7 @@ final class ModelViews {
     }
 
     ClusterView clusterView(Instant now) {
-        return ClusterViews.of(
-                now, cluster, List.copyOf(nodes.values()), liveVolumes(), (node, disk) -> Optional.empty());
+        return ClusterViews.of(now, cluster, liveNodes(), liveVolumes(), (node, disk) -> Optional.empty());
     }
 
     private static boolean movedBackwards(VolumeView before, VolumeView after) {

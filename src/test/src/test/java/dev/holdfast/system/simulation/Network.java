@@ -2,6 +2,8 @@ package dev.holdfast.system.simulation;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.cluster.ClusterCommand.ReportNodeResult;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
@@ -11,6 +13,8 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
+import dev.holdfast.sagas.cluster.ClusterSagas;
+import dev.holdfast.sagas.cluster.Moves;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +27,15 @@ final class Network {
 
     private record ToServer(Command command) implements Message {}
 
+    private record Proposal(Moves.Move move) implements Message {}
+
     final List<ModelNode> nodes = new ArrayList<>();
+
+    /** Whether anybody changes the members or the releases. */
+    boolean operated;
+
+    /** The chance that an order about a ring or a release fails. */
+    double hostTrouble;
 
     private final World world;
     private final ModelServer server;
@@ -75,7 +87,16 @@ final class Network {
         if (!node.canCall() || !server.up) {
             return;
         }
-        server.heard(node.ref.id());
+        if (server.state().removed().contains(node.ref.id())) {
+            world.note(node.ref, "learns that it was removed");
+            node.losePower();
+            node.lost = true;
+            return;
+        }
+        server.heard(node);
+        if (operated) {
+            takeNodeOrders(node);
+        }
         server.ordersFor(node.ref.id()).forEach(delivery -> add(new ToNode(node, delivery)));
         for (ModelAttachment attachment : node.attachments.values()) {
             attachment.finding().ifPresent(finding -> post(new ReportFinding(node.ref.id(), finding)));
@@ -91,8 +112,28 @@ final class Network {
         }
     }
 
+    /** What the cluster's sagas propose now, to arrive whenever it does. */
+    void conduct() {
+        if (operated) {
+            ClusterSagas.next(server.site()).moves().forEach(move -> add(new Proposal(move)));
+        }
+    }
+
+    /** The agent acts only on what the server lists at that moment, so it is the answers that are late or lost. */
+    private void takeNodeOrders(ModelNode node) {
+        for (ClusterState.OpenOrder open : server.state().orders()) {
+            if (open.issued().node().equals(node.ref)) {
+                node.host
+                        .carryOut(open.issued().orderId(), open.issued().order(), world.chance(hostTrouble))
+                        .ifPresent(outcome -> post(new ReportNodeResult(
+                                node.ref.id(), open.issued().orderId(), outcome)));
+            }
+        }
+        server.reports.put(node.ref.id(), node.host.report(nodes));
+    }
+
     void reportInventory(ModelNode node) {
-        if (node.canCall() && server.up) {
+        if (node.canCall() && server.up && !server.state().removed().contains(node.ref.id())) {
             server.reconcile(node.ref, node.inventory()).forEach(this::post);
         }
     }
@@ -141,6 +182,8 @@ final class Network {
     private void arrive(Message message, boolean crash) {
         if (message instanceof ToServer toServer && server.up) {
             server.send(toServer.command());
+        } else if (message instanceof Proposal proposal && server.up) {
+            server.atomically(proposal.move().commands(), proposal.move().origin());
         } else if (message instanceof ToNode toNode && toNode.node().powered && toNode.node().agentUp) {
             AgentProtocol.Delivery delivery = toNode.delivery();
             Order order = delivery.order();

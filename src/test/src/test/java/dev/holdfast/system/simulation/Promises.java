@@ -7,6 +7,8 @@ import dev.holdfast.aggregates.volume.Replica;
 import dev.holdfast.aggregates.volume.Volume;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.operation.OperationView;
@@ -24,8 +26,10 @@ final class Promises {
     private final Network network;
     private final Ledger ledger;
     private final Faults faults;
+    private final Set<VolumeId> lost;
 
-    Promises(ModelServer server, Network network, Ledger ledger, Faults faults) {
+    Promises(ModelServer server, Network network, Ledger ledger, Faults faults, Set<VolumeId> lost) {
+        this.lost = lost;
         this.server = server;
         this.network = network;
         this.ledger = ledger;
@@ -38,7 +42,8 @@ final class Promises {
         for (Volume volume : server.volumes.states()) {
             if (stageOf(volume) == Lifecycle.Stage.READY) {
                 Violation.unless(
-                        !volume.replicas().inSync().isEmpty(),
+                        !volume.replicas().inSync().isEmpty()
+                                || lost.contains(((Lifecycle.Present) volume.lifecycle()).id()),
                         "P4",
                         () -> volume.lifecycle() + " has no in-sync replica");
                 for (Replica replica : volume.replicas().inSync()) {
@@ -79,10 +84,10 @@ final class Promises {
         VolumeView view = server.views.volumes.get(present.id().value());
         List<Replica> inSync = volume.replicas().inSync();
         require(
-                volume.orders().byId().values().stream().allMatch(open -> network.isLost(open.node())),
+                volume.orders().byId().values().stream().allMatch(open -> isDeadMember(open.node())),
                 "orders are still open: " + volume.orders());
         long kept = volume.replicas().byId().values().stream()
-                .filter(replica -> replica.standing() != Replica.Standing.DISCARDED || !network.isLost(replica.node()))
+                .filter(replica -> replica.standing() != Replica.Standing.DISCARDED || !isDeadMember(replica.node()))
                 .count();
         Violation.unless(
                 view.revision() == volume.revision()
@@ -143,9 +148,14 @@ final class Promises {
     /** Its engine cannot be shown to be fenced, because no replica is left to shut it out. So its detach has to wait. */
     private boolean isStranded(Volume volume) {
         return volume.attachment()
-                        .filter(attachment -> network.isLost(attachment.node()))
+                        .filter(attachment -> isDeadMember(attachment.node()))
                         .isPresent()
                 && volume.replicas().inSync().stream().allMatch(replica -> network.isLost(replica.node()));
+    }
+
+    /** Once a node has been removed, nothing may wait for it. */
+    private boolean isDeadMember(NodeRef node) {
+        return network.isLost(node) && server.state().members().contains(node);
     }
 
     private ModelReplica fileOf(Replica replica) {

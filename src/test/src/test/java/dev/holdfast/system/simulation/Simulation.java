@@ -1,16 +1,13 @@
 package dev.holdfast.system.simulation;
 
 import dev.holdfast.commands.cluster.ClusterCommand.ChangeSettings;
+import dev.holdfast.commands.cluster.ClusterCommand.EnableRing;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
-import dev.holdfast.commands.node.NodeCommand.DescribeNode;
-import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Precondition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * One seed: the production rules, sagas, planner, folds and fence on one thread, with a virtual clock.
@@ -34,6 +31,9 @@ final class Simulation {
     private final Users users;
     private final Faults faults;
     private final Promises promises;
+    private final Operators operators;
+    private final ClusterPromises clusterPromises;
+    private final double operatorRate;
     private final double trouble;
     private final double faultRate;
     private final double requestRate;
@@ -46,24 +46,23 @@ final class Simulation {
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network);
         faults = new Faults(world, server, network);
-        promises = new Promises(server, network, ledger, faults);
+        operators = new Operators(world, server, network, ledger);
+        promises = new Promises(server, network, ledger, faults, operators.forfeited);
+        clusterPromises = new ClusterPromises(server, network, operators);
         // Each seed has a climate of its own: calm ones get deep into long sequences, and wild ones pile faults up.
         trouble = world.random.nextDouble() * 0.15;
         faultRate = world.random.nextDouble() * 0.012;
         requestRate = 0.003 + Math.pow(world.random.nextDouble(), 2) * 0.03;
         ioRate = world.chance(0.4) ? 0.02 : 1;
-        int nodes = 3 + world.random.nextInt(3);
-        for (int i = 1; i <= nodes; i++) {
-            ModelNode node = new ModelNode(world, network, ledger, server.clusterId, "node-" + i, Size.gibibytes(8));
-            network.nodes.add(node);
-            server.send(new DescribeNode(
-                    node.ref.id(),
-                    node.ref.name(),
-                    "simulated",
-                    new Tag("zone-" + i % 3),
-                    List.of(),
-                    List.of(node.disk)));
-            server.heard(node.ref.id());
+        network.operated = world.chance(0.6);
+        network.hostTrouble = world.chance(0.5) ? 0.02 : 0;
+        operatorRate = network.operated ? 0.002 + world.random.nextDouble() * 0.006 : 0;
+        server.advanceViews(Integer.MAX_VALUE);
+        for (int nodes = 3 + world.random.nextInt(3); nodes > 0; nodes--) {
+            operators.join();
+        }
+        if (network.operated && world.chance(0.4)) {
+            server.send(new EnableRing("simulated"));
         }
         server.advanceViews(Integer.MAX_VALUE);
     }
@@ -95,10 +94,13 @@ final class Simulation {
                 faults.mendSomething();
             } else if (server.up && world.chance(requestRate)) {
                 users.act();
+            } else if (server.up && world.chance(operatorRate)) {
+                operators.act();
             } else {
                 step();
             }
             promises.checkSafety();
+            clusterPromises.checkSafety();
         }
     }
 
@@ -132,6 +134,7 @@ final class Simulation {
             server.advanceViews(batch * 2);
         } else if (roll < 97) {
             server.plan().forEach(network::post);
+            network.conduct();
         } else {
             server.fireDeadlines(world.chance(trouble));
             server.markSilentNodes();
@@ -141,6 +144,7 @@ final class Simulation {
     private void calm() {
         world.note("The faults stop.");
         faults.mendEverything();
+        network.hostTrouble = 0;
         server.send(new ChangeSettings(new SettingsPatch(1, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);
         Instant lastEvent = world.now();
@@ -155,6 +159,8 @@ final class Simulation {
                     () -> "events are still being written an hour after the faults stopped");
             world.pass(busy ? 500 : 5000);
         }
+        clusterPromises.checkSafety();
+        clusterPromises.checkRest();
         promises.checkRest();
     }
 
@@ -164,6 +170,8 @@ final class Simulation {
         server.advanceViews(Integer.MAX_VALUE);
         users.evacuate();
         network.nodes.forEach(network::call);
+        server.advanceViews(Integer.MAX_VALUE);
+        network.conduct();
         network.nodes.forEach(network::reportInventory);
         server.plan().forEach(network::post);
         while (!network.isEmpty()) {
@@ -172,6 +180,10 @@ final class Simulation {
             promises.checkSafety();
         }
         network.nodes.forEach(node -> node.attachments.values().forEach(ModelAttachment::drainIfAnnounced));
+        if (network.operated) {
+            server.advanceViews(Integer.MAX_VALUE);
+            operators.tidy();
+        }
         server.fireDeadlines(false);
         server.markSilentNodes();
         promises.checkSafety();

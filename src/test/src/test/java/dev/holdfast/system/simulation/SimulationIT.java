@@ -38,7 +38,17 @@ class SimulationIT {
                         "remove-replica failed",
                         "reconcile succeeded",
                         "salvage succeeded",
-                        "delete succeeded");
+                        "delete succeeded",
+                        "drain succeeded",
+                        "drain compensated",
+                        "join succeeded",
+                        "join compensated",
+                        "remove-node succeeded",
+                        "upgrade succeeded",
+                        "upgrade compensated",
+                        "rollback succeeded",
+                        "uninstall succeeded",
+                        "uninstalls refused");
     }
 
     @Test

@@ -42,6 +42,14 @@ final class Store<S, C extends Command> {
         return states.values();
     }
 
+    Reply rehearse(Command command, Origin origin, World world) {
+        return rules.decide(
+                        states.getOrDefault(command.aggregateId(), rules.initial()),
+                        family.cast(command),
+                        new Request(origin, null, world.ids))
+                .reply();
+    }
+
     Reply send(Command command, Origin origin, World world, List<Logged> log) {
         String id = command.aggregateId();
         S state = states.getOrDefault(id, rules.initial());

@@ -65,7 +65,7 @@ final class Users {
     /** What an operator does about a node that will not return: move its volumes, or else detach them. */
     void evacuate() {
         NodeRef haven =
-                network.nodes.stream().filter(node -> !node.lost).findFirst().orElseThrow().ref;
+                network.nodes.stream().filter(node -> !node.lost).findFirst().orElse(network.nodes.get(0)).ref;
         for (VolumeView volume : server.views.liveVolumes()) {
             VolumeView.AttachmentView stuck = volume.attachment();
             if (stuck != null
@@ -83,6 +83,7 @@ final class Users {
                 Size.mebibytes(512L << world.random.nextInt(2)), 1 + world.random.nextInt(3), Map.of(), List.of());
         VolumeId id = VolumeId.next(world.ids);
         try {
+            server.views.cluster.state().installation().requireActive();
             List<Placement> replicas = new Placer(server.views.clusterView(world.now()), world.ids).placeVolume(spec);
             if (server.send(new ClaimName(name, id), ADMIN) instanceof Reply.Noted) {
                 requireSameAnswer(

@@ -181,6 +181,7 @@ public final class Main implements Callable<Integer> {
         if (releases != null && Kept.keeperPid().isEmpty()) {
             return new Keeper(
                             directory,
+                            Main.class,
                             requireNonNull(spec).commandLine().getParseResult().originalArgs(),
                             version(),
                             Duration.ofSeconds(trialSeconds))

@@ -8,6 +8,7 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
+import dev.holdfast.commands.volume.VolumeCommand.StartMove;
 import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
@@ -26,6 +27,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 final class RepairPlannerTest {
+    @Test
+    void aReplicaOnADrainingNodeIsBuiltOnItsSuccessorBeforeItIsTrimmed() {
+        Scene draining = new Scene("abcd");
+        Scene.Volume volume = draining.volume(2, "ab");
+        draining.node("a").intake = ClusterView.Intake.DRAINING;
+        draining.node("d").intake = ClusterView.Intake.PREFERRED;
+        assertThat(draining.plan().commands())
+                .singleElement()
+                .isInstanceOfSatisfying(
+                        StartMove.class,
+                        move -> assertThat(move.target().node()).isEqualTo(draining.node("d").ref));
+
+        draining.pass(1);
+        volume.add("d", ReplicaState.IN_SYNC, false);
+        assertThat(draining.plan().commands())
+                .containsExactly(
+                        new TrimReplica(volume.id, volume.replicas.get(0).id()));
+    }
+
     private final Scene scene = new Scene("abcdef");
 
     @Test

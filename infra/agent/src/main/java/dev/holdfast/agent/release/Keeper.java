@@ -28,14 +28,16 @@ public final class Keeper {
     private static final Duration STOPPING = Duration.ofSeconds(10);
 
     private final Path data;
+    private final Class<?> ownAgent;
     private final List<String> arguments;
     private final String ownVersion;
     private final Duration startPatience;
     private @Nullable Process child;
     private boolean stopping;
 
-    public Keeper(Path data, List<String> arguments, String ownVersion, Duration startPatience) {
+    public Keeper(Path data, Class<?> ownAgent, List<String> arguments, String ownVersion, Duration startPatience) {
         this.data = data.toAbsolutePath();
+        this.ownAgent = ownAgent;
         this.arguments = arguments;
         this.ownVersion = ownVersion;
         this.startPatience = startPatience;
@@ -101,7 +103,7 @@ public final class Keeper {
         command.addAll(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(
                 release == null
-                        ? List.of("-cp", System.getProperty("java.class.path"), "dev.holdfast.agent.Main")
+                        ? List.of("-cp", System.getProperty("java.class.path"), ownAgent.getName())
                         : List.of("-jar", release.agent().toString()));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();

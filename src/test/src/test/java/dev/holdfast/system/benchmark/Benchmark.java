@@ -2,6 +2,7 @@ package dev.holdfast.system.benchmark;
 
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Releases;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Map;
@@ -24,7 +25,8 @@ public final class Benchmark implements Callable<Integer> {
     enum Part {
         ATTACH,
         REBUILD,
-        PAUSES
+        PAUSES,
+        UPGRADE
     }
 
     @Option(names = "--only", split = ",", description = "The parts to run: ${COMPLETION-CANDIDATES}.")
@@ -32,6 +34,9 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--rebuild-mib", description = "How much data each rebuild copies.")
     int rebuildMiB = 2048;
+
+    @Option(names = "--upgrade-volumes", description = "How many volumes are attached during the upgrade.")
+    int upgradeVolumes = 50;
 
     public static void main(String... args) {
         System.exit(new CommandLine(new Benchmark())
@@ -42,6 +47,21 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Report report = new Report(System.out);
+        if (parts.remove(Part.UPGRADE)) {
+            try (Cluster cluster = Cluster.ofNodes(4)
+                    .serverEnvironment(AS_SHIPPED)
+                    .agentFlags(Releases::flags)
+                    .start()) {
+                UpgradePauses.measure(cluster, upgradeVolumes, report);
+            }
+        }
+        if (!parts.isEmpty()) {
+            measureOneCluster(report);
+        }
+        return report.allMet() ? 0 : 1;
+    }
+
+    private void measureOneCluster(Report report) throws IOException {
         try (Cluster cluster = Cluster.ofNodes(4).serverEnvironment(AS_SHIPPED).start()) {
             cluster.server().awaitReady();
             if (parts.contains(Part.ATTACH)) {
@@ -65,6 +85,5 @@ public final class Benchmark implements Callable<Integer> {
                     .orElseThrow();
             report.atMost("largest agent's peak memory", agent / MEGABYTE, 120, "MB", "");
         }
-        return report.allMet() ? 0 : 1;
     }
 }

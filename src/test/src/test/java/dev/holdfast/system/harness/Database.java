@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A server's PostgreSQL, for looking at what is stored and for holding locks. */
 public record Database(int port, String name, String password) {
@@ -16,6 +17,15 @@ public record Database(int port, String name, String password) {
 
     public String url() {
         return "jdbc:postgresql://" + Ports.LOOPBACK + ":" + port + "/" + name;
+    }
+
+    /** For PostgreSQL's own tools, with {@link #environment}. */
+    public String uri() {
+        return "postgresql://" + USER + "@" + Ports.LOOPBACK + ":" + port + "/" + name;
+    }
+
+    public Map<String, String> environment() {
+        return Map.of("PGPASSWORD", password);
     }
 
     public Connection connect() throws SQLException {

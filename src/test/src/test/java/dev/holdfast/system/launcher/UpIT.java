@@ -71,6 +71,11 @@ final class UpIT {
             writer.awaitProgress();
         }
 
+        assertThat(holdfast("node", "add")).contains("node-3 has joined");
+        Pid leaver = pid("nodes/node-2/agent.pid");
+        holdfast("node", "replace", "node-2", "--with", "node-3");
+        leaver.awaitEnd();
+
         assertThat(up.terminate()).as(up::output).isZero();
         assertThat(sandbox.processes()).isEmpty();
 
@@ -83,6 +88,7 @@ final class UpIT {
                 }));
         ledger.assertIntact(uri);
         assertThat(holdfast("volume", "list")).contains("attached", "healthy");
+        assertThat(holdfast("node", "list")).contains("node-1", "node-3").doesNotContain("node-2");
     }
 
     private Program up() {

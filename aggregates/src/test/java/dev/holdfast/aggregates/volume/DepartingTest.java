@@ -1,0 +1,80 @@
+package dev.holdfast.aggregates.volume;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
+import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
+import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Version;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
+import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
+import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+final class DepartingTest {
+    @Test
+    void theLastReplicaIsNotGivenUpUnlessItsVolumeWasNamed() {
+        Scenario scenario = Scenario.created(1);
+
+        assertThat(scenario.refusalOf(new LeaveNode(scenario.id, scenario.node(0), false, true)))
+                .isEqualTo(RefusalCode.LAST_REPLICA);
+        scenario.send(new LeaveNode(scenario.id, scenario.node(0), true, true));
+
+        assertThat(scenario.events(VolumeLost.class)).hasSize(1);
+        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
+        assertThat(scenario.refusalOf(scenario.attach(1, null))).isEqualTo(RefusalCode.VOLUME_FAULTED);
+    }
+
+    @Test
+    void aNamedVolumeIsNotLostWhileADroppedReplicaHasMissedNothing() {
+        Scenario scenario = Scenario.created(2);
+        scenario.send(new DropAbsentReplicas(scenario.id, List.of(scenario.replica(1))));
+
+        scenario.send(new LeaveNode(scenario.id, scenario.node(0), true, true));
+
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(1));
+        assertThat(scenario.events(VolumeLost.class)).isEmpty();
+    }
+
+    @Test
+    void aWrittenOffCheckConfirmsNoSurvivor() {
+        Scenario scenario = Scenario.attached(3);
+        OperationId detach = scenario.start(scenario.detach());
+        scenario.run(detach, Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT, Step.WITHDRAW_EXPORTS);
+        OperationId removal = scenario.start(scenario.remove(0));
+        scenario.take(removal, Step.AWAIT_ENGINE);
+        scenario.take(removal, Step.VERIFY_SURVIVOR);
+
+        scenario.send(new LeaveNode(scenario.id, scenario.node(1), false, true));
+        scenario.take(removal, Step.DELETE_REPLICAS);
+
+        assertThat(scenario.events(ReplicaDiscarded.class)).isEmpty();
+    }
+
+    @Test
+    void aRefreshOvertakesARebuildAndDoesNothingInALaterEpoch() {
+        Scenario scenario = Scenario.attached(2);
+        OperationId rebuild = scenario.beginRebuild();
+        RefreshEngine refresh =
+                new RefreshEngine(scenario.id, scenario.volume.epoch(), scenario.node(0), new Version("1.1.0"));
+
+        scenario.send(refresh);
+        scenario.startEngine();
+
+        assertThat(scenario.events(OperationAbandoned.class))
+                .singleElement()
+                .extracting(
+                        OperationAbandoned::operationId,
+                        OperationAbandoned::state,
+                        abandoned -> abandoned.reason().eventId())
+                .containsExactly(rebuild, OperationState.COMPENSATED, scenario.idOfLast(RefreshRequested.class));
+        scenario.assertRecordsNothing(refresh);
+    }
+}

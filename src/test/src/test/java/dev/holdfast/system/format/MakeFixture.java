@@ -1,0 +1,70 @@
+package dev.holdfast.system.format;
+
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.AgentProxy;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Database;
+import dev.holdfast.system.harness.Hold;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.Volume;
+import java.nio.file.Path;
+import java.util.List;
+
+/** {@code scripts/fixture FILE}: stores a small cluster of the packaged programs, with a rebuild and a delete in flight. */
+public final class MakeFixture {
+    static final String WRITE = "write -P 42 0 128k";
+    static final String READ = "read -P 42 0 128k";
+    private static final Size SIZE = Size.mebibytes(4);
+
+    private MakeFixture() {}
+
+    public static void main(String... args) {
+        try (Cluster cluster = Cluster.ofNodes(2)
+                .proxied()
+                .serverFlags("--replenish-after-seconds", "0")
+                .start()) {
+            Sandbox sandbox = cluster.sandbox();
+            for (Volume volume :
+                    List.of(cluster.createVolume("kept", SIZE, 2), cluster.createVolume("rebuilding", SIZE, 1))) {
+                sandbox.run("qemu-io", "-f", "raw", "-c", WRITE, volume.attach(cluster.node(1)));
+                volume.detach();
+            }
+            cluster.createVolume("deleted", SIZE, 1).delete();
+            Hold copy = cluster.proxy().holdOrders(AgentProxy.ofType(Order.CopyReplica.class));
+            cluster.volume("rebuilding").setReplicaCount(2);
+            copy.await();
+            Hold delete = cluster.proxy().holdOrders(AgentProxy.ofType(Order.DeleteReplica.class));
+            cluster.createVolume("deleting", SIZE, 2).beginDelete();
+            delete.await(2);
+
+            cluster.server().kill();
+            cluster.nodes().forEach(Node::kill);
+            sandbox.run(Sandbox.holdfast("agent", "stop-storage", "node-1", "node-2")
+                    .toArray());
+            Database database = cluster.server().database();
+            sandbox.start(
+                            "dump",
+                            List.of("pg_dump", "--no-owner", "--file=database.sql", database.uri()),
+                            database.environment())
+                    .succeed();
+            sandbox.run(
+                    "tar",
+                    "--create",
+                    "--gzip",
+                    "--sparse",
+                    "--owner=0",
+                    "--group=0",
+                    "--numeric-owner",
+                    "--exclude=reserve",
+                    "--exclude=*.log",
+                    "--file",
+                    Path.of(args[0]).toAbsolutePath(),
+                    "database.sql",
+                    "server/server.id",
+                    "node-1",
+                    "node-2");
+        }
+    }
+}

@@ -20,6 +20,8 @@ import java.util.List;
  */
 public final class Daemon implements Closeable {
     private static final Duration STARTING = Duration.ofSeconds(20);
+    /** In a container, a program that also moves the process out of it. */
+    private static final String SETSID = System.getenv().getOrDefault("HOLDFAST_SETSID", "setsid");
 
     private final Process process;
     private final ProcessId id;
@@ -32,7 +34,7 @@ public final class Daemon implements Closeable {
     /** It will run in the directory of {@code log}. {@code prelude} is shell code to run just before, or nothing. */
     public static Daemon hold(Path log, String prelude, List<String> command) throws IOException {
         String script = "set -e\nread -r go\n" + prelude + "\nexec \"$@\" </dev/null";
-        List<String> line = new ArrayList<>(List.of("setsid", "sh", "-c", script, "holdfast"));
+        List<String> line = new ArrayList<>(List.of(SETSID, "sh", "-c", script, "holdfast"));
         line.addAll(command);
         ProcessBuilder builder = new ProcessBuilder(line)
                 .directory(requireNonNull(log.getParent()).toFile())

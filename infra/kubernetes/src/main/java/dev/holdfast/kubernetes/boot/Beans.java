@@ -2,24 +2,54 @@ package dev.holdfast.kubernetes.boot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.kubernetes.csi.Driver;
 import dev.holdfast.kubernetes.csi.Role;
+import dev.holdfast.kubernetes.watch.Watch;
+import dev.holdfast.kubernetes.watch.WatchSettings;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Hands what the command line settled to Quarkus. */
 @Singleton
 final class Beans {
+    private static final Logger LOG = Logger.getLogger(Beans.class);
 
     private static volatile @Nullable Role role;
+    private static volatile @Nullable Watching watching;
 
-    static void launch(Role chosen) {
+    record Watching(Config cluster, WatchSettings settings, HoldfastClient holdfast) {}
+
+    static void launch(Role chosen, @Nullable Watching watched) {
         role = chosen;
+        watching = watched;
     }
 
     @Produces
     @Singleton
     Role role() {
         return requireNonNull(role);
+    }
+
+    @Produces
+    @Singleton
+    Config cluster() {
+        return requireNonNull(watching).cluster();
+    }
+
+    /** The Kubernetes client is made only for the watch, which keeps the node plugin small. */
+    void start(@Observes StartupEvent event, Instance<KubernetesClient> kubernetes) {
+        LOG.infof("%s %s is starting.", Driver.NAME, Driver.version());
+        Watching watched = watching;
+        if (watched != null) {
+            new Watch(kubernetes.get(), watched.holdfast(), watched.settings()).start();
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.kubernetes.csi.Role;
 import io.quarkus.runtime.Quarkus;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -13,7 +14,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The driver's flags, and its start. */
-@Command(name = "holdfast csi", sortOptions = false, description = "Runs the CSI driver on a Unix socket.")
+@Command(
+        name = "holdfast csi",
+        sortOptions = false,
+        description =
+                "Runs the CSI driver on a Unix socket and, if it is given a Kubernetes cluster, the watch on that.",
+        subcommands = {Hooks.Preflight.class, Hooks.MayUninstall.class})
 final class CsiCommand implements Runnable {
     enum Service {
         CONTROLLER,
@@ -45,6 +51,9 @@ final class CsiCommand implements Runnable {
     @Mixin
     ServerOptions server = new ServerOptions();
 
+    @Mixin
+    WatchOptions watch = new WatchOptions();
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -57,9 +66,16 @@ final class CsiCommand implements Runnable {
         SocketFile socket = SocketFile.parse(required(endpoint, "--endpoint"));
         NodeName name = only == Service.CONTROLLER ? null : new NodeName(required(node, "--node"));
         HoldfastClient client = only == Service.NODE ? null : server.connect();
-
+        Optional<Beans.Watching> watching = watch.cluster().map(cluster -> {
+            if (client == null) {
+                throw new MistakeException("The watch runs with the controller, not with --only node.");
+            }
+            return new Beans.Watching(cluster, watch.settings(cluster), client);
+        });
         socket.makeRoom();
-        Beans.launch(new Role(client, name == null ? null : new Role.OnNode(name, new Mounter(mountDirectory))));
+        Beans.launch(
+                new Role(client, name == null ? null : new Role.OnNode(name, new Mounter(mountDirectory))),
+                watching.orElse(null));
         // Quarkus would otherwise expand "${" inside the path.
         System.setProperty(
                 "quarkus.http.domain-socket", socket.path().toString().replace("$", "$$"));

@@ -26,6 +26,7 @@ public final class Benchmark implements Callable<Integer> {
         ATTACH,
         REBUILD,
         PAUSES,
+        CLAIMS,
         UPGRADE
     }
 
@@ -84,6 +85,9 @@ public final class Benchmark implements Callable<Integer> {
                     .max()
                     .orElseThrow();
             report.atMost("largest agent's peak memory", agent / MEGABYTE, 120, "MB", "");
+            if (parts.contains(Part.CLAIMS)) {
+                new Claims(cluster).measure(report);
+            }
         }
     }
 }

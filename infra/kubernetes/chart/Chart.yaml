@@ -1,0 +1,7 @@
+apiVersion: v2
+name: holdfast
+description: Replicated block storage with an event-sourced control plane.
+type: application
+version: 0.2.0
+appVersion: 0.2.0
+kubeVersion: ">=1.29.0-0"

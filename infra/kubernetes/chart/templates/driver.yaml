@@ -1,0 +1,30 @@
+apiVersion: storage.k8s.io/v1
+kind: CSIDriver
+metadata:
+  name: csi.holdfast.dev
+  labels: {{- include "holdfast.labels" "driver" | nindent 4 }}
+spec:
+  attachRequired: true
+  fsGroupPolicy: File
+  volumeLifecycleModes: [Persistent]
+{{- with .Values.storageClass }}
+{{- if .create }}
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata:
+  name: {{ quote .name }}
+  labels: {{- include "holdfast.labels" "driver" | nindent 4 }}
+  annotations:
+    storageclass.kubernetes.io/is-default-class: {{ quote .default }}
+provisioner: csi.holdfast.dev
+reclaimPolicy: {{ .reclaimPolicy }}
+volumeBindingMode: {{ .volumeBindingMode }}
+allowVolumeExpansion: false
+mountOptions: {{ toJson .mountOptions }}
+parameters:
+  {{- range $key, $value := .parameters }}
+  {{ eq $key "fsType" | ternary "csi.storage.k8s.io/fstype" $key }}: {{ quote $value }}
+  {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,97 @@
+{{- if not .Values.adminTokenSecret }}
+{{- $earlier := lookup "v1" "Secret" .Release.Namespace "holdfast-admin" }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: holdfast-admin
+  labels: {{- include "holdfast.labels" "server" | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+data:
+  token: {{ dig "data" "token" (randAlphaNum 48 | b64enc) $earlier | quote }}
+{{- end }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: holdfast
+  labels: {{- include "holdfast.labels" "server" | nindent 4 }}
+spec:
+  selector: {{- include "holdfast.labels" "server" | nindent 4 }}
+  ports:
+    - {name: http, port: 7480, targetPort: http}
+  # Agents have to reach a server that is catching up, or their volumes cannot be reconfigured.
+  publishNotReadyAddresses: true
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: holdfast-server
+  labels: {{- include "holdfast.labels" "server" | nindent 4 }}
+spec:
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {{- include "holdfast.labels" "server" | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "holdfast.labels" "server" | nindent 8 }}
+    spec:
+      {{- include "holdfast.pod" (list . .Values.server) | nindent 6 }}
+      automountServiceAccountToken: false
+      priorityClassName: system-cluster-critical
+      initContainers:
+        # With the same ID at each start, the server takes its processors back at once, and a new token revokes the old.
+        - name: identity
+          image: {{ include "holdfast.controlImage" . | quote }}
+          imagePullPolicy: {{ .Values.images.pullPolicy }}
+          command: [sh, -ec, 'printenv HOLDFAST_TOKEN >/data/admin.token; echo kubernetes-server >/data/server.id']
+          env: {{- include "holdfast.clientEnv" . | nindent 12 }}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+          {{- include "holdfast.unprivileged" . | nindent 10 }}
+      containers:
+        - name: server
+          image: {{ include "holdfast.controlImage" . | quote }}
+          imagePullPolicy: {{ .Values.images.pullPolicy }}
+          args:
+            - server
+            - --data-dir=/data
+            - --host=0.0.0.0
+            - {{ print "--database-url=" .Values.database.url | quote }}
+            - {{ print "--database-user=" .Values.database.user | quote }}
+            - {{ print "--kafka-bootstrap=" .Values.kafka.bootstrap | quote }}
+            {{- if .Values.kafka.configSecret }}
+            - --kafka-config=/etc/holdfast/kafka.properties
+            {{- end }}
+          env:
+            - name: HOLDFAST_DATABASE_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: {{ quote .Values.database.passwordSecret }}, key: password}
+          ports:
+            - {name: http, containerPort: 7480}
+          startupProbe:
+            httpGet: {path: /q/health/live, port: http}
+            periodSeconds: 2
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: http}
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: http}
+            timeoutSeconds: 10
+          resources: {{ toJson .Values.server.resources }}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
+            {{- if .Values.kafka.configSecret }}
+            - {name: kafka, mountPath: /etc/holdfast, readOnly: true}
+            {{- end }}
+          {{- include "holdfast.unprivileged" . | nindent 10 }}
+      volumes:
+        - {name: data, emptyDir: {}}
+        - {name: tmp, emptyDir: {}}
+        {{- with .Values.kafka.configSecret }}
+        - {name: kafka, secret: {secretName: {{ quote . }}}}
+        {{- end }}

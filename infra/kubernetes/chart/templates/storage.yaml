@@ -1,0 +1,36 @@
+# The agent and the node plugin start QEMU, nbdkit and nbdfuse inside this pod, so replacing theirs stops no I/O.
+# Neither an upgrade nor an uninstall touches a running one: it is replaced only when somebody deletes it.
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: holdfast-storage
+  labels: {{- include "holdfast.labels" "storage" | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  updateStrategy: {type: OnDelete}
+  selector:
+    matchLabels: {{- include "holdfast.labels" "storage" | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "holdfast.labels" "storage" | nindent 8 }}
+    spec:
+      {{- include "holdfast.pod" (list . .Values.node) | nindent 6 }}
+      automountServiceAccountToken: false
+      priorityClassName: system-node-critical
+      hostPID: true
+      hostIPC: true
+      hostNetwork: true
+      containers:
+        - name: storage
+          image: {{ include "holdfast.nodeImage" . | quote }}
+          imagePullPolicy: {{ .Values.images.pullPolicy }}
+          command: [anchor]
+          # No liveness probe, since a restart would end all I/O on the node.
+          readinessProbe:
+            exec: {command: [setsid-in-anchor, "true"]}
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.node.storageResources }}
+          securityContext: {privileged: true}
+          volumeMounts: {{- include "holdfast.hostMounts" . | nindent 12 }}
+      volumes: {{- include "holdfast.hostVolumes" . | nindent 8 }}

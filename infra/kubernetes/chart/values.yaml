@@ -1,0 +1,86 @@
+# The version that the preflight is asked about, and the images' tag. Default: the chart's appVersion.
+version: ""
+
+images:
+  control: holdfast
+  node: holdfast-node
+  # Overrides the tag of both.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+  provisioner: registry.k8s.io/sig-storage/csi-provisioner:v6.3.0
+  attacher: registry.k8s.io/sig-storage/csi-attacher:v4.12.0
+  registrar: registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0
+  livenessProbe: registry.k8s.io/sig-storage/livenessprobe:v2.17.0
+
+# Both are required, and neither may keep its data on a Holdfast volume.
+database:
+  # jdbc:postgresql://HOST:PORT/DATABASE
+  url: ""
+  user: holdfast
+  # A Secret with the key "password".
+  passwordSecret: ""
+kafka:
+  # HOST:PORT, or several separated by commas.
+  bootstrap: ""
+  # For TLS and SASL: a Secret with the key "kafka.properties". All its keys are files in /etc/holdfast.
+  configSecret: ""
+
+# A Secret with the key "token". Default: the chart makes holdfast-admin, and keeps it.
+adminTokenSecret: ""
+
+server:
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+
+controller:
+  # How long a Node has to stay deleted before it is removed from Holdfast.
+  removeAfterSeconds: 120
+  resources:
+    requests: {cpu: 50m, memory: 192Mi}
+  nodeSelector: {}
+  tolerations: []
+
+node:
+  # The agent keeps its state in node/ below this.
+  directory: /var/lib/holdfast
+  kubeletDirectory: /var/lib/kubelet
+  # On the node's own address. NBD is neither authenticated nor encrypted.
+  nbdPort: 7483
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  agentResources:
+    requests: {cpu: 50m, memory: 128Mi}
+  pluginResources:
+    requests: {cpu: 10m, memory: 160Mi}
+  # Give it no memory limit: reaching one would end the I/O of every volume on the node.
+  storageResources:
+    requests: {cpu: 250m, memory: 256Mi}
+
+# One DaemonSet of agents each. Together they have to cover every node of node.nodeSelector exactly once.
+agents:
+  - name: default
+    nodeSelector: {}
+    # What a StorageClass's nodeSelector and diskSelector can ask for.
+    tags: []
+    # Directories below node.directory, each as PATH or PATH:CAPACITY. Default: one inside node/.
+    disks: []
+
+storageClass:
+  create: true
+  name: holdfast
+  default: false
+  reclaimPolicy: Delete
+  # With Immediate, a claim is bound before any pod uses it.
+  volumeBindingMode: Immediate
+  mountOptions: []
+  parameters:
+    numberOfReplicas: "3"
+    fsType: ext4
+
+preflight:
+  # Volumes that need not be healthy for an upgrade.
+  except: []

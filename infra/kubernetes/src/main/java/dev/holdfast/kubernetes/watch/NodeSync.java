@@ -1,0 +1,216 @@
+package dev.holdfast.kubernetes.watch;
+
+import dev.holdfast.api.client.ChangeOptions;
+import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.NodePatch;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.node.NodeState;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.kubernetes.csi.Handle;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Carries out what {@link NodeRules} decide. Each change names the member's ID, and says on the audit trail what asked for it. */
+final class NodeSync {
+    private static final String SEEN = "seen.";
+    private static final String CORDONED = "cordoned.";
+    private static final String ZONED = "zoned.";
+
+    private final KubernetesClient kubernetes;
+    private final HoldfastClient holdfast;
+    private final Duration removeAfter;
+    private final Notices notices;
+    private final Map<NodeId, Long> missingSinceNanos = new HashMap<>();
+
+    NodeSync(KubernetesClient kubernetes, HoldfastClient holdfast, Duration removeAfter, Notices notices) {
+        this.kubernetes = kubernetes;
+        this.holdfast = holdfast;
+        this.removeAfter = removeAfter;
+        this.notices = notices;
+    }
+
+    /** {@code volumes} were read before the Node is read afresh, so a failover cannot end an attachment made after the taint was lifted. */
+    void reconcile(Notes notes, NodeInfo member, List<VolumeInfo> volumes, Optional<NodeFacts> cached) {
+        if (member.state() == NodeState.JOINING) {
+            return;
+        }
+        Map<Handle, AttachmentId> attached = attachedTo(member, volumes);
+        Long missingSince = missingSinceNanos.get(member.id());
+        boolean seen = notes.get(SEEN + member.id()).isPresent();
+        NodeRules.Member known = new NodeRules.Member(
+                member.zone(),
+                member.cordoned() || member.state() == NodeState.REMOVING,
+                !attached.isEmpty(),
+                seen,
+                notes.get(CORDONED + member.id()).isPresent(),
+                notes.get(ZONED + member.id()).isPresent(),
+                missingSince != null && System.nanoTime() - missingSince >= removeAfter.toNanos());
+        NodeRules.Decision decision = NodeRules.decide(
+                known,
+                cached,
+                () -> Optional.ofNullable(kubernetes
+                                .nodes()
+                                .withName(member.name().value())
+                                .get())
+                        .map(NodeFacts::of));
+        if (decision.node().isPresent()) {
+            missingSinceNanos.remove(member.id());
+        } else {
+            missingSinceNanos.putIfAbsent(member.id(), System.nanoTime());
+        }
+        RuntimeException failure = null;
+        for (NodeRules.Action action : decision.actions()) {
+            try {
+                switch (action) {
+                    case REMEMBER -> notes.set(SEEN + member.id(), member.name().value());
+                    case SET_ZONE -> setZone(notes, member, decision.node().map(NodeFacts::zone));
+                    case CORDON -> cordon(notes, member, decision.node());
+                    case UNCORDON -> uncordon(notes, member);
+                    case FAIL_OVER -> attached.forEach((volume, attachment) -> failOver(member, volume, attachment));
+                    case ALERT -> alert(member, seen);
+                    case REMOVE -> remove(member);
+                }
+            } catch (ProblemException e) {
+                // A refused cordon must not hold up a failover.
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    void forgetAllBut(Notes notes, List<NodeInfo> members) {
+        Set<String> ids = members.stream().map(member -> member.id().value()).collect(Collectors.toSet());
+        missingSinceNanos.keySet().removeIf(id -> !ids.contains(id.value()));
+        notes.all().forEach((key, name) -> {
+            String id = key.substring(key.indexOf('.') + 1);
+            if (key.startsWith(SEEN) && !ids.contains(id)) {
+                notices.onNode(
+                        new NodeName(name),
+                        Notice.normal("MemberRemoved", name + " (" + id + ") is no longer a member of Holdfast."));
+                notes.set(CORDONED + id, null);
+                notes.set(ZONED + id, null);
+                notes.set(key, null);
+            }
+        });
+    }
+
+    /** Without a label, the agent's zone counts again. */
+    private void setZone(Notes notes, NodeInfo member, Optional<Tag> zone) {
+        notes.set(ZONED + member.id(), member.name().value());
+        holdfast.cluster()
+                .updateNode(
+                        member.name(),
+                        new NodePatch(zone.map(Tag::value).orElse("")),
+                        because(member, "has a new zone label"));
+        if (zone.isEmpty()) {
+            notes.set(ZONED + member.id(), null);
+        }
+    }
+
+    /** The note comes first, so that a crash in between leaves no cordon that nobody would lift. */
+    private void cordon(Notes notes, NodeInfo member, Optional<NodeFacts> node) {
+        notes.set(CORDONED + member.id(), member.name().value());
+        holdfast.cluster()
+                .cordon(
+                        member.name(),
+                        true,
+                        because(
+                                member,
+                                node.map(facts -> facts.outOfService() ? "is out of service" : "is cordoned")
+                                        .orElse("was deleted")));
+    }
+
+    private void uncordon(Notes notes, NodeInfo member) {
+        if (member.cordoned() && member.state() != NodeState.REMOVING) {
+            holdfast.cluster().cordon(member.name(), false, because(member, "is schedulable again"));
+        }
+        notes.set(CORDONED + member.id(), null);
+    }
+
+    private void failOver(NodeInfo member, Handle volume, AttachmentId attachment) {
+        holdfast.detach(
+                volume.name(),
+                new DetachRequest(attachment),
+                reason("is out of service").pinnedTo(volume.id()));
+        notices.onNode(
+                member.name(),
+                Notice.warning(
+                        "FailingOver",
+                        member.name() + " is out of service, so volume " + volume.name() + " is taken from it."));
+    }
+
+    private void alert(NodeInfo member, boolean seen) {
+        String text = seen
+                ? "The Node %s was deleted, but is still a member of Holdfast, with any vote that it has. It is removed once that loses no data."
+                : "%1$s is a member of Holdfast, with any vote that it has, but has no Node. If it is gone for good, run: holdfast node remove %1$s";
+        notices.onNode(
+                member.name(),
+                Notice.warning(seen ? "NodeDeleted" : "MemberWithoutNode", text.formatted(member.name())));
+    }
+
+    /** It names no volume to lose, so the server refuses for as long as one would be lost, or the member has changed since it was read. */
+    private void remove(NodeInfo member) {
+        if (member.state() == NodeState.REMOVING) {
+            return;
+        }
+        try {
+            holdfast.cluster()
+                    .remove(
+                            member.name(),
+                            false,
+                            List.of(),
+                            reason("was deleted").pinnedTo(member.id(), member.revision()));
+        } catch (ProblemException e) {
+            if (e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
+                return;
+            }
+            notices.onNode(
+                    member.name(),
+                    Notice.warning(
+                            "RemovalBlocked",
+                            e.problem().detail() + " " + e.problem().hint()));
+            if (e.problem().is(RefusalCode.LOSS_NOT_ACCEPTED)
+                    && member.reachable()
+                    && member.state() == NodeState.ACTIVE) {
+                holdfast.cluster().drain(member.name(), because(member, "was deleted"));
+            }
+        }
+    }
+
+    private static Map<Handle, AttachmentId> attachedTo(NodeInfo member, List<VolumeInfo> volumes) {
+        Map<Handle, AttachmentId> attached = new HashMap<>();
+        for (VolumeInfo volume : volumes) {
+            VolumeInfo.AttachmentInfo attachment = volume.attachment();
+            if (attachment != null
+                    && attachment.node().equals(member.name())
+                    && volume.state() != VolumeState.DETACHING) {
+                attached.put(new Handle(volume.name(), volume.id()), attachment.id());
+            }
+        }
+        return attached;
+    }
+
+    private static ChangeOptions because(NodeInfo member, String fact) {
+        return reason(fact).pinnedTo(member.id());
+    }
+
+    private static ChangeOptions reason(String fact) {
+        return new ChangeOptions(Duration.ZERO, null, null, "The Kubernetes Node " + fact + ".");
+    }
+}

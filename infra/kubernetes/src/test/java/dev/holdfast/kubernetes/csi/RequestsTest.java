@@ -1,0 +1,237 @@
+package dev.holdfast.kubernetes.csi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchRuntimeException;
+
+import csi.v1.CapacityRange;
+import csi.v1.CreateVolumeRequest;
+import csi.v1.Topology;
+import csi.v1.TopologyRequirement;
+import csi.v1.VolumeCapability;
+import csi.v1.VolumeCapability.AccessMode.Mode;
+import csi.v1.VolumeContentSource;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.mount.FileSystemType;
+import dev.holdfast.api.mount.MountOptions;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeSpec;
+import io.grpc.Status;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class RequestsTest {
+    @Test
+    void longhornsParametersAreReadInAnyCaseAndSpacing() {
+        ClassParameters read = ClassParameters.parse(Map.of(
+                "NumberOfReplicas",
+                " 2 ",
+                "nodeSelector",
+                "Fast, rack-1,",
+                "diskSelector",
+                "ssd,fast",
+                "dataLocality",
+                "Disabled",
+                "fstype",
+                "XFS",
+                "csi.storage.k8s.io/fstype",
+                "xfs",
+                "csi.storage.k8s.io/pvc/name",
+                "data",
+                "csi.storage.k8s.io/pvc/namespace",
+                "shop"));
+
+        assertThat(read)
+                .isEqualTo(new ClassParameters(
+                        2,
+                        List.of(new Tag("fast"), new Tag("rack-1"), new Tag("ssd")),
+                        FileSystemType.XFS,
+                        "shop/data"));
+        assertThat(ClassParameters.parse(Map.of("nodeSelector", "", "fsType", "")))
+                .isEqualTo(new ClassParameters(3, List.of(), null, null));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "fromBackup, ''",
+        "replicas, 3",
+        "numberOfReplicas, 0",
+        "numberOfReplicas, 10",
+        "numberOfReplicas, 2.5",
+        "numberOfReplicas, 99999999999",
+        "fsType, btrfs",
+        "nodeSelector, a=b",
+        "diskSelector, a b",
+        "dataLocality, best-effort",
+        "dataLocality, strict-local"
+    })
+    void aParameterThatCannotBeHonouredIsRefusedByName(String key, String value) {
+        assertRefused(() -> ClassParameters.parse(Map.of(key, value)), Status.Code.INVALID_ARGUMENT, key);
+    }
+
+    @Test
+    void twoAnswersToOneQuestionAreRefused() {
+        assertRefused(
+                () -> ClassParameters.parse(Map.of("fsType", "xfs", "csi.storage.k8s.io/fstype", "ext4")),
+                Status.Code.INVALID_ARGUMENT,
+                "twice");
+        assertRefused(
+                () -> Access.of(mount("ext4", Mode.SINGLE_NODE_WRITER), Map.of("fsType", "xfs")),
+                Status.Code.INVALID_ARGUMENT,
+                "fsType");
+    }
+
+    @Test
+    void onlyAccessFromOneNodeIsGiven() {
+        assertThat(Stream.of(Mode.values())
+                        .filter(mode -> mode != Mode.UNRECOGNIZED)
+                        .filter(mode -> Access.objection(List.of(mount("", mode)), Map.of())
+                                .isEmpty()))
+                .containsExactly(
+                        Mode.SINGLE_NODE_WRITER,
+                        Mode.SINGLE_NODE_READER_ONLY,
+                        Mode.SINGLE_NODE_SINGLE_WRITER,
+                        Mode.SINGLE_NODE_MULTI_WRITER);
+        assertThat(Access.of(mount("", Mode.SINGLE_NODE_READER_ONLY), Map.of("fsType", "xfs"))
+                        .options())
+                .isEqualTo(new MountOptions(FileSystemType.XFS, true, List.of()));
+    }
+
+    @Test
+    void whatTheProductLacksIsRefusedBeforeTheServerIsAsked() {
+        Provisioning provisioning = new Provisioning(new ControlPlane(null));
+        CreateVolumeRequest plain = CreateVolumeRequest.newBuilder()
+                .setName("data")
+                .addVolumeCapabilities(mount("", Mode.SINGLE_NODE_WRITER))
+                .build();
+        TopologyRequirement zone = TopologyRequirement.newBuilder()
+                .addRequisite(Topology.newBuilder().putSegments("topology.kubernetes.io/zone", "a"))
+                .build();
+
+        assertRefused(
+                () -> provisioning.create(plain.toBuilder()
+                        .setVolumeContentSource(VolumeContentSource.getDefaultInstance())
+                        .build()),
+                Status.Code.INVALID_ARGUMENT,
+                "snapshot");
+        assertRefused(
+                () -> provisioning.create(
+                        plain.toBuilder().putChangeable("iops", "1").build()),
+                Status.Code.INVALID_ARGUMENT,
+                "mutable");
+        assertRefused(
+                () -> provisioning.create(
+                        plain.toBuilder().setAccessibilityRequirements(zone).build()),
+                Status.Code.RESOURCE_EXHAUSTED,
+                "allowedTopologies");
+        assertRefused(
+                () -> provisioning.create(
+                        plain.toBuilder().clearVolumeCapabilities().build()),
+                Status.Code.INVALID_ARGUMENT,
+                "volume_capabilities");
+    }
+
+    @Property(seed = "1", tries = 300)
+    void aSizeIsWithinTheRangeOrTheRangeIsRefused(
+            @ForAll @LongRange(max = 1L << 47) long required,
+            @ForAll @LongRange(max = 1L << 21) long slack,
+            @ForAll boolean limited) {
+        Sizes sizes = Sizes.of(CapacityRange.newBuilder()
+                .setRequiredBytes(required)
+                .setLimitBytes(limited ? required + slack : 0)
+                .build());
+        long smallestThatFits = (Math.max(required, VolumeSpec.MIN_SIZE.bytes()) + 511) / 512 * 512;
+
+        if (smallestThatFits > Math.min(sizes.most(), VolumeSpec.MAX_SIZE.bytes())) {
+            assertRefused(() -> sizes.choose(VolumeSpec.MIN_SIZE), Status.Code.OUT_OF_RANGE, "64Ti");
+        } else {
+            Size size = sizes.choose(VolumeSpec.MIN_SIZE);
+            assertThat(sizes.allows(size)).isTrue();
+            assertThat(new VolumeSpec(size, 1, Map.of(), List.of()).size()).isEqualTo(size);
+        }
+    }
+
+    @Property(seed = "2", tries = 300)
+    void differentClaimsGetDifferentNames(@ForAll @StringLength(min = 1, max = 128) String name) {
+        VolumeName volume = Handle.nameFor(name);
+        Handle handle = new Handle(volume, VolumeId.next(new Ids(new Random(1))));
+
+        assertThat(Handle.parse(handle.toString())).contains(handle);
+        assertThat(handle.toString()).hasSizeLessThanOrEqualTo(128);
+        assertThat(Handle.parse(name)).isEmpty();
+        assertThat(Stream.of(name + " ", "a" + name, "A" + name, volume.value())
+                        .filter(other -> !other.equals(name))
+                        .map(Handle::nameFor))
+                .doesNotHaveDuplicates()
+                .doesNotContain(volume);
+    }
+
+    @Property(seed = "3", tries = 300)
+    void theRoomIsWhatPlacingUnitByUnitFills(
+            @ForAll @net.jqwik.api.constraints.Size(max = 6) List<@IntRange(max = 30) Integer> free,
+            @ForAll @IntRange(min = 1, max = 4) int replicas) {
+        int[] left = free.stream().mapToInt(Integer::intValue).sorted().toArray();
+        int placed = 0;
+        for (; left.length >= replicas && left[left.length - replicas] > 0; placed++) {
+            IntStream.rangeClosed(1, replicas).forEach(rank -> left[left.length - rank]--);
+            Arrays.sort(left);
+        }
+
+        Room room = Room.of(free.stream().map(bytes -> new long[] {bytes}).toList(), replicas);
+        assertThat(room.total().bytes()).isEqualTo(placed);
+        assertThat(room.largest().exceeds(room.total())).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "NO_ROOM, RESOURCE_EXHAUSTED",
+        "VOLUME_BUSY, ABORTED",
+        "VOLUME_ATTACHED, FAILED_PRECONDITION",
+        "PRECONDITION_FAILED, NOT_FOUND",
+        "NODE_NOT_FOUND, NOT_FOUND",
+        "INTERNAL_ERROR, UNAVAILABLE",
+        "UNAVAILABLE, UNAVAILABLE",
+        "UNAUTHENTICATED, UNAUTHENTICATED",
+        "INVALID_SIZE, INVALID_ARGUMENT"
+    })
+    void aRefusalGetsTheSpecificationsCode(RefusalCode refusal, Status.Code code) {
+        assertRefused(
+                () -> {
+                    throw new ProblemException(Problem.of(refusal.because("The cause.", "The hint.")));
+                },
+                code,
+                "The cause. The hint.");
+    }
+
+    private static VolumeCapability mount(String type, Mode mode) {
+        VolumeCapability.Builder capability = VolumeCapability.newBuilder();
+        capability.getMountBuilder().setFsType(type);
+        capability.getAccessModeBuilder().setMode(mode);
+        return capability.build();
+    }
+
+    private static void assertRefused(Runnable call, Status.Code code, String words) {
+        RuntimeException refusal = catchRuntimeException(call::run);
+        assertThat(refusal).isNotNull();
+        Status status = Calls.statusOf(refusal);
+        assertThat(status.getCode()).isEqualTo(code);
+        assertThat(status.getDescription()).contains(words);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.holdfast.system.kubernetes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Program;
+import java.nio.file.Path;
+
+/** A volume's use on one node, step by step as the kubelet takes it. */
+record Use(Csi plugin, String volume, JsonNode published, String capability, Path staging) {
+    private static final String STAGE =
+            "{'volumeId': '%s', 'publishContext': %s, 'volumeCapability': %s, 'stagingTargetPath': '%s'}";
+    private static final String PUBLISH =
+            "{'volumeId': '%s', 'publishContext': %s, 'volumeCapability': %s, 'stagingTargetPath': '%s', 'targetPath': '%s', 'readonly': %s}";
+    private static final String UNSTAGE = "{'volumeId': '%s', 'stagingTargetPath': '%s'}";
+
+    Use as(String other) {
+        return new Use(plugin, volume, published, other, staging);
+    }
+
+    Program stage() {
+        return plugin.begin(Await.PATIENCE, "Node/NodeStageVolume", STAGE, volume, published, capability, staging);
+    }
+
+    Program publish(Path target, boolean readOnly) {
+        return plugin.begin(
+                Await.PATIENCE,
+                "Node/NodePublishVolume",
+                PUBLISH,
+                volume,
+                published,
+                capability,
+                staging,
+                target,
+                readOnly);
+    }
+
+    Program stats(Path target) {
+        return plugin.begin(
+                Await.PATIENCE, "Node/NodeGetVolumeStats", "{'volumeId': '%s', 'volumePath': '%s'}", volume, target);
+    }
+
+    Program unstage() {
+        return plugin.begin(Await.PATIENCE, "Node/NodeUnstageVolume", UNSTAGE, volume, staging);
+    }
+
+    void begin(Path target) {
+        stage().succeed();
+        publish(target, false).succeed();
+    }
+
+    void end(Path... targets) {
+        for (Path target : targets) {
+            plugin.call("Node/NodeUnpublishVolume", "{'volumeId': '%s', 'targetPath': '%s'}", volume, target);
+        }
+        unstage().succeed();
+    }
+
+    String uri() {
+        return published.path("uri").asText();
+    }
+}

@@ -1,4 +1,6 @@
 package dev.holdfast.aggregates.volume;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
@@ -35,6 +37,9 @@ public record Volume(
 
     Volume on(Recorded recorded) {
         Event event = recorded.event();
+if (event instanceof VolumeAdopted adopted) {
+return Recovering.adopted(this, adopted.volume(), requireNonNull(recorded.origin().operationId()));
+}
         return new Volume(
                 lifecycle.on(recorded),
                 event instanceof HealthChanged changed ? changed.to() : health,

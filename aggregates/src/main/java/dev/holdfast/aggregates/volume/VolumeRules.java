@@ -55,7 +55,13 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
                     ? Creating.create(new Change(volume, create.name(), recorder), create)
                     : Creating.repeat(volume, create.spec());
         }
-        boolean gone = volume.is(Lifecycle.Stage.DELETED)
+        if (command instanceof VolumeCommand.AdoptVolume adopt) {
+Change change = new Change(volume, adopt.adoption().volume().name(), recorder);
+Reply reply = Recovering.adopt(change, adopt.adoption());
+settle(change);
+return reply;
+}
+boolean gone = volume.is(Lifecycle.Stage.DELETED)
                 && command instanceof Conditional
                 && !(command instanceof DeleteVolume || command instanceof CancelOperation);
         if (gone || volume.lifecycle() instanceof Lifecycle.Absent) {

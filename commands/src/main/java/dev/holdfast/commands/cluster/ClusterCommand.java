@@ -1,4 +1,6 @@
 package dev.holdfast.commands.cluster;
+import dev.holdfast.commands.event.RecoveryEvent;
+import dev.holdfast.commands.recovery.Roster;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.id.ClusterId;
@@ -87,4 +89,7 @@ public sealed interface ClusterCommand extends Command {
 
     record Uninstall(String confirmationHash, String scope, Instant now, List<VolumeId> volumeIds)
             implements ClusterCommand {}
+
+/** The last command of a recovery. */
+record RecoverCluster(Roster roster, RecoveryEvent.ClusterRecovered recovered) implements ClusterCommand {}
 }

@@ -1,4 +1,8 @@
 package dev.holdfast.commands.cluster;
+import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.node.NodeState;
+import static java.util.stream.Collectors.joining;
+import dev.holdfast.commands.event.RecoveryEvent.RosterAdopted;
 
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
@@ -70,7 +74,19 @@ public record ClusterState(
                 : ring.config().seatOf(node).isPresent();
     }
 
-    public Quorum quorum(Collection<NodeId> up) {
+    public     NodeState stateOf(NodeId node, NodeStanding standing) {
+        if (removalOf(node).isPresent()) {
+            return NodeState.REMOVING;
+        } else if (standing.drain() != null) {
+            return NodeState.DRAINING;
+        }
+        boolean joining = works.stream()
+                .anyMatch(work ->
+                        work.node().filter(other -> other.id().equals(node)).isPresent());
+        return votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
+    }
+
+public Quorum quorum(Collection<NodeId> up) {
         return ring == null
                 ? new Quorum(members.size(), (int)
                         members.stream().filter(node -> up.contains(node.id())).count())
@@ -169,7 +185,10 @@ public record ClusterState(
 
     public ClusterState on(Recorded recorded) {
         Event event = recorded.event();
-        List<NodeRef> nextMembers = members;
+        if (event instanceof RosterAdopted adopted) {
+return new ClusterState(members, adopted.removed(), adopted.ring(), upgrades.stream().filter(upgrade -> !upgrade.open()).toList(), installation, worksAfter(recorded), orders);
+}
+List<NodeRef> nextMembers = members;
         List<NodeId> nextRemoved = removed;
         if (event instanceof NodeAdmitted admitted) {
             nextMembers = plus(members, admitted.node());

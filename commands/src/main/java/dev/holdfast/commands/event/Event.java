@@ -11,7 +11,7 @@ public sealed interface Event
                 EngineEvent,
                 OrderEvent,
                 OperationEvent,
-                NodeOrderEvent,
+                NodeOrderEvent, RecoveryEvent,
                 RingEvent,
                 UpgradeEvent,
                 RequestEvent {}

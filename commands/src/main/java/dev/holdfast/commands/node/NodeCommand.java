@@ -1,4 +1,6 @@
 package dev.holdfast.commands.node;
+import dev.holdfast.commands.event.NodeEvent;
+import dev.holdfast.commands.recovery.Roster;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.id.DiskId;
@@ -65,4 +67,7 @@ public sealed interface NodeCommand extends Command {
 
     /** Refused while the node has space promised. */
     record RetireNode(NodeId nodeId) implements NodeCommand {}
+
+/** From a recovery: exactly this space is promised, no slot is, and no drain runs. */
+record AdoptNode(NodeId nodeId, List<NodeEvent.SpaceReserved> space, Roster.Standing standing) implements NodeCommand {}
 }

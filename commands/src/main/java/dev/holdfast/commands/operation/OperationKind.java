@@ -15,6 +15,7 @@ public enum OperationKind {
     SALVAGE,
     RECONCILE,
     SETTINGS,
+    RECOVER,
 
     CORDON,
     UNCORDON,

@@ -34,6 +34,8 @@ public enum RefusalCode {
     WRONG_CLUSTER(409, false),
     LOG_BEHIND(409, false),
     TOPIC_IN_USE(409, false),
+    RECOVERY_PENDING(409, true),
+    RECOVERY_BLOCKED(409, true),
     NODE_LEAVING(409, false),
     CLUSTER_BUSY(409, true),
     NO_QUORUM(409, true),

@@ -1,4 +1,5 @@
 package dev.holdfast.commands.volume;
+import dev.holdfast.commands.event.RecoveryEvent;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.id.AttachmentId;
@@ -128,4 +129,9 @@ public sealed interface VolumeCommand extends Command {
             return finding.volumeId();
         }
     }
+
+// From a recovery.
+
+record AdoptVolume(RecoveryEvent.VolumeAdopted adoption) implements VolumeCommand {
+@Override public VolumeId volumeId() { return adoption.volume().id(); } }
 }

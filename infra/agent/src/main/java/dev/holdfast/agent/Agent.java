@@ -1,4 +1,8 @@
 package dev.holdfast.agent;
+import dev.holdfast.api.agent.AgentProtocol.Hello;
+import dev.holdfast.agent.recovery.NoteLink;
+import dev.holdfast.agent.recovery.Notebook;
+import dev.holdfast.agent.recovery.Surveyor;
 
 import dev.holdfast.agent.attachment.AttachmentOrders;
 import dev.holdfast.agent.attachment.Attachments;
@@ -115,12 +119,12 @@ final class Agent {
             Admission admission = new Admission(new Fence(cluster, identity.nodeId(), disks.ids()), data, lastEvent);
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
-            Dispatcher dispatcher = new Dispatcher(
-                    new ReplicaOrders(admission, disks, replicaServer, handover, options.address()),
-                    new AttachmentOrders(admission, attachments, copies),
+            Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
+Dispatcher dispatcher = new Dispatcher(notebook.before(new ReplicaOrders(admission, disks, replicaServer, handover, options.address())), notebook.before(new AttachmentOrders(admission, attachments, copies)),
                     link.client()::answer);
             replicaServer.ensure(options.address());
-            introduce(cluster, disks);
+            new NoteLink(link, options.joinToken(), new Surveyor(cluster, data, disks, admission, notebook), lastEvent, () -> hello(cluster, disks), () -> dispatcher.accept(List.of())).start();
+introduce(cluster, disks);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
             watch(attachments);
@@ -200,8 +204,7 @@ final class Agent {
 
     /** Says hello, and again whenever a disk has gone or come back, so that replicas are placed only on those that are there. */
     private void introduce(ClusterId cluster, Disks disks) throws IOException {
-        var hello = new AgentProtocol.Hello(
-                cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity()));
+        AgentProtocol.Hello hello = hello(cluster, disks);
         if (!hello.equals(said)) {
             disks.all()
                     .forEach(disk -> Log.info("The disk %s at %s is %s."
@@ -214,7 +217,9 @@ final class Agent {
         }
     }
 
-    private void watch(Attachments attachments) {
+    private AgentProtocol.Hello hello(ClusterId cluster, Disks disks) throws IOException { return new AgentProtocol.Hello( cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity())); }
+
+private void watch(Attachments attachments) {
         Watcher watcher = new Watcher(attachments);
         Reporter reporter = new Reporter(link.client()::report);
         Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(watcher.look()));

@@ -1,4 +1,5 @@
 package dev.holdfast.cli;
+import dev.holdfast.cli.recover.RecoverCommand;
 
 import static java.util.stream.Collectors.joining;
 
@@ -97,7 +98,7 @@ public final class Cli {
                 new OperationCommands(context),
                 new SettingsCommands(context),
                 new EventsCommand(context),
-                new KafkaCommands(context),
+                new KafkaCommands(context), new RecoverCommand(context),
                 new VersionCommand(context));
         String first = arguments.get(0);
         for (Object candidate : all) {

@@ -1,4 +1,5 @@
 package dev.holdfast.projections.volume;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.EngineEvent.EngineRetired;
@@ -68,7 +69,10 @@ public record VolumeView(
                     RepairsView.NONE,
                     null);
         }
-        return view == null ? null : view.on(logged);
+        if (logged.event() instanceof VolumeAdopted adopted) {
+return AdoptedView.of(view, adopted.volume(), logged.time());
+}
+return view == null ? null : view.on(logged);
     }
 
     private VolumeView on(Logged logged) {

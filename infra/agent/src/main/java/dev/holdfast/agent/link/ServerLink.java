@@ -1,4 +1,6 @@
 package dev.holdfast.agent.link;
+import dev.holdfast.api.agent.NoteProtocol;
+import org.jspecify.annotations.Nullable;
 
 import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
@@ -31,6 +33,7 @@ public final class ServerLink {
     private final AgentClient client;
     private final Runnable removed;
     private final Log.Once trouble = new Log.Once();
+private Map.@Nullable Entry<String, AgentClient> returning;
 
     /** {@code removed} is run when the server says that the node is no member any more. */
     public ServerLink(URI server, Identity identity, Runnable removed) {
@@ -56,7 +59,18 @@ public final class ServerLink {
                 .clusterId();
     }
 
-    public void hello(AgentProtocol.Hello hello) {
+    /** Offers the node's credential to a server that has lost it. The token is read each time, as its file may be renewed. */
+public void comeBack(ClusterId cluster, JoinTokenSource source, String version) {
+String token = source.read();
+Map.Entry<String, AgentClient> known = returning;
+if (known == null || !known.getKey().equals(token)) {
+known = Map.entry(token, new AgentClient(server, token));
+returning = known;
+}
+known.getValue().comeBack(new NoteProtocol.Return(cluster, new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version)));
+}
+
+public void hello(AgentProtocol.Hello hello) {
         AgentProtocol.Welcome welcome = persist(
                 "accept this data directory, which is " + identity + " of cluster " + hello.clusterId(),
                 () -> client.hello(hello),

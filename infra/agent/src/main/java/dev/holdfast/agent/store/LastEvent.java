@@ -1,4 +1,5 @@
 package dev.holdfast.agent.store;
+import java.util.Objects;
 
 import dev.holdfast.api.agent.AgentProtocol.LogMark;
 import java.io.IOException;
@@ -26,4 +27,9 @@ public final class LastEvent {
             mark = next;
         }
     }
+
+/** A recovery has taken over all that the node had done, and the log goes on from {@code next}, which may be earlier. */
+public synchronized void replace(@Nullable LogMark adopted, LogMark next) throws IOException {
+if (Objects.equals(mark, adopted)) { StateFile.write(file, next); mark = next; }
+}
 }

@@ -1,4 +1,5 @@
 package dev.holdfast.api.agent;
+import dev.holdfast.commands.recovery.VolumeNote;
 
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.ClusterId;
@@ -85,8 +86,10 @@ public final class AgentProtocol {
     /** All of the node's open orders, oldest first. One that was just answered may still be listed. */
     public record Orders(List<Delivery> orders, int rebuildMiBPerSecond) {}
 
-    /** An order, who it is for, and the event that issued it. */
-    public record Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {}
+    /** An order, who it is for, and the event that issued it. The node stores {@code note} before it acts. */
+    public record Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order, @Nullable VolumeNote note) {
+public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) { this(id, clusterId, nodeId, issuedBy, order, null); }
+}
 
     public record Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {}
 

@@ -1,4 +1,9 @@
 package dev.holdfast.api.client;
+import dev.holdfast.api.recovery.ExportPart;
+import java.util.Optional;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.commands.value.TypeNames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -126,7 +131,22 @@ public final class HoldfastClient {
         return all("/v1/events", filter(volume), EventInfo.class);
     }
 
-    /** Copies the next slice of the log to a topic. */
+    /** Only {@code from}, {@code topic} and {@code without} count. The server reads the whole history first. */
+public RecoveryPlan recoveryPlan(RecoverRequest request) {
+StringJoiner url = new StringJoiner("&", "/v1/recover?", "");
+Optional.ofNullable(request.from()).ifPresent(from -> url.add("from=" + TypeNames.spell(from)));
+Optional.ofNullable(request.topic()).ifPresent(topic -> url.add("topic=" + URLEncoder.encode(topic, UTF_8)));
+Optional.ofNullable(request.without()).filter(nodes -> !nodes.isEmpty()).ifPresent(nodes -> url.add("without=" + String.join(",", nodes.stream().map(NodeName::value).toList())));
+return Json.read(http.call("GET", url.toString(), null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
+}
+
+public OperationInfo recover(RecoverRequest request, ChangeOptions options) { return change("POST", "/v1/recover", request, options); }
+
+public ExportPart.ExportReceived sendExport(ExportPart part) {
+return Json.read(http.call("PUT", "/v1/recover/export", part, Map.of(), Duration.ZERO), ExportPart.ExportReceived.class);
+}
+
+/** Copies the next slice of the log to a topic. */
     public Republished republish(RepublishRequest request) {
         return Json.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
     }

@@ -1,4 +1,8 @@
 package dev.holdfast.server.agent;
+import dev.holdfast.server.recovery.Latecomers;
+import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.api.agent.AgentProtocol.LogMark;
+import dev.holdfast.server.recovery.VolumeNotes;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.id.NodeId;
@@ -23,8 +27,10 @@ final class OrderPolls {
     private final ViewReader views;
     private final Signals signals;
     private final EventLog log;
+private final Lineage lineage; private final Latecomers latecomers; private final VolumeNotes notes;
 
-    OrderPolls(ViewReader views, Signals signals, EventLog log) {
+    OrderPolls(ViewReader views, Signals signals, EventLog log, Lineage lineage, Latecomers latecomers, VolumeNotes notes) {
+this.lineage = lineage; this.latecomers = latecomers; this.notes = notes;
         this.views = views;
         this.signals = signals;
         this.log = log;
@@ -32,11 +38,12 @@ final class OrderPolls {
 
     void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
-            throw RefusalCode.LOG_BEHIND
+            latecomers.notice(node, mark);
+throw RefusalCode.LOG_BEHIND
                     .because(
                             node + " has acted on event " + mark.eventId() + " at position " + mark.position()
                                     + ", which this log lacks. It gets no orders from a log older than its disks.",
-                            "Restore the newest copy of the database.")
+                            "Restore the newest copy of the database, or go on with 'holdfast recover'.")
                     .exception();
         }
     }
@@ -54,15 +61,15 @@ final class OrderPolls {
                                 || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
     }
 
-    private static AgentProtocol.Orders open(Views current, NodeId node) {
+    private AgentProtocol.Orders open(Views current, NodeId node) {
         ClusterSummary cluster = current.cluster().orElseThrow();
-        List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
+        List<AgentProtocol.Delivery> orders = current.openOrders(node).stream().filter(open -> lineage.mayOrder(open.position()))
                 .map(open -> new AgentProtocol.Delivery(
                         open.id(),
                         cluster.id(),
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
-                        open.order()))
+                        open.order(), notes.of(open.order().volumeId())))
                 .toList();
         return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
     }

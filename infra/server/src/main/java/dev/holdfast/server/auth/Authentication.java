@@ -1,4 +1,6 @@
 package dev.holdfast.server.auth;
+import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.commands.refusal.Refusal;
 
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -15,13 +17,15 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 final class Authentication {
     private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
 
-    private final Credentials credentials;
+    private final Lineage lineage;
+private final Credentials credentials;
     private final Caller caller;
     private final Liveness liveness;
 
-    Authentication(Credentials credentials, Caller caller, Liveness liveness) {
+    Authentication(Lineage lineage, Credentials credentials, Caller caller, Liveness liveness) {
         this.liveness = liveness;
-        this.credentials = credentials;
+        this.lineage = lineage;
+this.credentials = credentials;
         this.caller = caller;
     }
 
@@ -37,9 +41,7 @@ final class Authentication {
         }
         Credentials.Holder holder = credentials
                 .find(bearer.group(1), needed)
-                .orElseThrow(() -> RefusalCode.UNAUTHENTICATED
-                        .because("The token is unknown or has expired.", hint(needed))
-                        .exception());
+                .orElseThrow(() -> unknown(needed).exception());
         caller.is(holder);
         if (holder.role() == Role.REMOVED) {
             liveness.turnedAway(caller.node().id());
@@ -52,7 +54,14 @@ final class Authentication {
         }
     }
 
-    private static String hint(Role needed) {
+    /** A database that was restored or lost lacks credentials, and an agent that is told so would end. */
+private Refusal unknown(Role needed) {
+return needed == Role.NODE && lineage.isHeld()
+? RefusalCode.RECOVERY_PENDING.because("The server waits for a recovery, and does not know this node's credential.", "Give the agent a new join token, from 'holdfast node token'.")
+: RefusalCode.UNAUTHENTICATED.because("The token is unknown or has expired.", hint(needed));
+}
+
+private static String hint(Role needed) {
         return switch (needed) {
             case ADMIN ->
                 "Send 'Authorization: Bearer <token>', with the token from admin.token in the server's data directory.";

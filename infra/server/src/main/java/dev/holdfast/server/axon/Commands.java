@@ -1,4 +1,5 @@
 package dev.holdfast.server.axon;
+import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.aggregates.Request;
 import dev.holdfast.aggregates.axon.Aggregates;
@@ -27,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 public final class Commands {
     private static final int ATTEMPTS = 10;
 
-    private final Axon axon;
+    private final Lineage lineage;
+private final Axon axon;
     private final Transactions transactions;
     private final Ids ids;
 
-    Commands(Axon axon, Transactions transactions, Ids ids) {
-        this.axon = axon;
+    Commands(Lineage lineage, Axon axon, Transactions transactions, Ids ids) {
+        this.lineage = lineage;
+this.axon = axon;
         this.transactions = transactions;
         this.ids = ids;
     }
@@ -42,9 +45,12 @@ public final class Commands {
     }
 
     public Reply send(Command command, Origin origin, @Nullable String note) {
-        return CurrentUnitOfWork.isStarted()
-                ? dispatch(command, origin, note)
-                : atomically(() -> dispatch(command, origin, note));
+        if (!CurrentUnitOfWork.isStarted()) {
+return lineage.objection().<Reply>map(Reply.Refused::new).orElseGet(() -> atomically(() -> dispatch(command, origin, note)));
+}
+// Only a processor's unit of work has a message.
+boolean fromSaga = CurrentUnitOfWork.get().root().getMessage() != null;
+return fromSaga && lineage.sagasRest() ? new Reply.Noted() : dispatch(command, origin, note);
     }
 
     /** Like {@link #send}, but a refusal is thrown, and so undoes whatever else was done {@link #atomically}. */
@@ -58,6 +64,7 @@ public final class Commands {
 
     /** Runs the work in one transaction, holding its aggregates' locks until the commit. It is run again if another server appended first. */
     public <T> T atomically(Supplier<T> work) {
+lineage.objection().ifPresent(refusal -> { throw refusal.exception(); });
         for (int attempt = 1; ; attempt++) {
             UnitOfWork<?> unit = DefaultUnitOfWork.startAndGet(null);
             unit.attachTransaction(transactions);

@@ -1,4 +1,7 @@
 package dev.holdfast.server.boot;
+import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.recovery.Recovery;
+import dev.holdfast.server.recovery.Witness;
 
 import dev.holdfast.commands.cluster.ClusterCommand.FoundCluster;
 import dev.holdfast.commands.event.Origin;
@@ -25,7 +28,6 @@ import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jboss.logging.Logger;
 
@@ -34,7 +36,7 @@ import org.jboss.logging.Logger;
 final class ControlPlane {
     private static final Logger LOG = Logger.getLogger(ControlPlane.class);
 
-    private final Deque<Runnable> stops = new ArrayDeque<>();
+    private final Deque<Runnable> stops = new java.util.concurrent.ConcurrentLinkedDeque<>();
 
     void start(
             @Observes StartupEvent event,
@@ -53,8 +55,9 @@ final class ControlPlane {
             IdempotencyKeys keys,
             StateFeed state,
             Lags lags,
-            KafkaFeed feed) {
+            Recovery recovery, Lineage lineage, Witness witness, KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
+recovery.startWhenPossible(() -> {
         stops.push(feed::close);
         // Only events that have a position are upcast, and an earlier release may have left some without.
         sequencer.catchUp();
@@ -64,13 +67,15 @@ final class ControlPlane {
         commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
         sagas.retryParked();
         stops.push(deadlines.start());
-        stops.push(Ticker.every(Liveness.TICK, "liveness", liveness::tick)::stop);
+        stops.push(Ticker.every(Liveness.TICK, "liveness", () -> { if (!lineage.isHeld()) { liveness.tick(); } })::stop);
         stops.push(planning.start()::stop);
         stops.push(conductor.start()::stop);
         stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
         stops.push(state.start());
         stops.push(lags.start()::stop);
-        LOG.info("The control plane is running.");
+        stops.push(witness.start());
+LOG.info("The control plane is running.");
+});
     }
 
     void stop(@Observes ShutdownEvent event) {

@@ -16,4 +16,4 @@ public record Launch(
         Settings firstSettings,
         KafkaSettings kafka,
         CompletableFuture<?> kafkaStarted,
-        int expectNodes) {}
+        int expectNodes, java.nio.file.Path dataDirectory, boolean recover) {}

@@ -1,4 +1,5 @@
 package dev.holdfast.server.boot;
+import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Liveness;
@@ -12,13 +13,15 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 @org.eclipse.microprofile.health.Readiness
 @Singleton
 final class Readiness implements HealthCheck {
-    private final Launch launch;
+    private final Lineage lineage;
+private final Launch launch;
     private final Liveness liveness;
     private final ViewReader views;
     private final KafkaFeed feed;
 
-    Readiness(Launch launch, Liveness liveness, ViewReader views, KafkaFeed feed) {
-        this.launch = launch;
+    Readiness(Lineage lineage, Launch launch, Liveness liveness, ViewReader views, KafkaFeed feed) {
+        this.lineage = lineage;
+this.launch = launch;
         this.liveness = liveness;
         this.views = views;
         this.feed = feed;
@@ -26,7 +29,11 @@ final class Readiness implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
-        int nodes = liveness.heardSinceStart();
+        if (lineage.isHeld()) {
+// Agents and the operator have to reach it, to carry the recovery out.
+return HealthCheckResponse.named("holdfast").withData("recoveryPending", true).up().build();
+}
+int nodes = liveness.heardSinceStart();
         boolean kafka = feed.isReady();
         boolean current = viewsAreCurrent();
         return HealthCheckResponse.named("holdfast")

@@ -1,4 +1,6 @@
 package dev.holdfast.server.health;
+import java.util.stream.Collectors;
+import java.util.Set;
 
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.support.Sql;
@@ -44,7 +46,13 @@ public final class Lags {
         return Ticker.every(Duration.ofSeconds(1), "lags", this::sample);
     }
 
-    synchronized Sample sample() {
+    /** The position that all of these processors have reached. */
+public long slowestOf(Set<String> processors) {
+Map<String, Long> positions = sample().lags().stream().collect(Collectors.toMap(Lag::processor, Lag::position));
+return processors.stream().mapToLong(name -> positions.getOrDefault(name, 0L)).min().orElseThrow();
+}
+
+synchronized Sample sample() {
         List<Reader> readers = sql.query(
                 """
                 select name, reached, (select time from events where position = reached + 1),

@@ -1,4 +1,5 @@
 package dev.holdfast.server.health;
+import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.server.support.Sql;
 import io.smallrye.health.api.Wellness;
@@ -14,9 +15,9 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 @Wellness
 @Singleton
 final class StallCheck implements HealthCheck {
-    private final Lags lags;
+    private final Lags lags; private final Lineage lineage;
 
-    StallCheck(Lags lags) {
+    StallCheck(Lags lags, Lineage lineage) { this.lineage = lineage;
         this.lags = lags;
     }
 
@@ -24,7 +25,8 @@ final class StallCheck implements HealthCheck {
     public HealthCheckResponse call() {
         HealthCheckResponseBuilder answer =
                 HealthCheckResponse.named("processors").up();
-        try {
+        if (lineage.isHeld()) { answer.withData("recovery", "pending").down(); }
+try {
             for (Lags.Lag lag : lags.sample().lags()) {
                 answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");
                 if (lag.stalled()) {

@@ -187,8 +187,7 @@ public final class ClusterResource {
         return new ClusterInfo.MemberInfo(
                 node.id(),
                 node.name(),
-                NodeReader.stateOf(
-                        site.cluster(),
+                site.cluster().stateOf(
                         node.id(),
                         status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
                 voter,

@@ -1,6 +1,5 @@
 package dev.holdfast.server.http;
 
-import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.commands.cluster.ClusterState;
@@ -8,8 +7,6 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
-import dev.holdfast.commands.node.NodeStanding;
-import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
@@ -30,18 +27,6 @@ final class NodeReader {
         this.measurements = measurements;
     }
 
-    static NodeState stateOf(ClusterState cluster, NodeId node, NodeStanding standing) {
-        if (cluster.removalOf(node).isPresent()) {
-            return NodeState.REMOVING;
-        } else if (standing.drain() != null) {
-            return NodeState.DRAINING;
-        }
-        boolean joining = cluster.works().stream()
-                .anyMatch(work ->
-                        work.node().filter(other -> other.id().equals(node)).isPresent());
-        return cluster.votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
-    }
-
     List<NodeInfo> present(Views current, List<NodeView> nodes) {
         ClusterState cluster = current.cluster().orElseThrow().state();
         return nodes.stream().map(node -> present(cluster, node)).toList();
@@ -53,7 +38,7 @@ final class NodeReader {
                 node.node().name(),
                 id,
                 node.revision(),
-                stateOf(cluster, id, node.standing()),
+                cluster.stateOf(id, node.standing()),
                 node.reachable(),
                 node.standing().cordoned(),
                 node.description().version(),

@@ -1,4 +1,7 @@
 package dev.holdfast.server.http;
+import dev.holdfast.api.recovery.ExportPart;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.feed.RepublishRequest;
@@ -50,7 +53,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WireSchemas {
     private static final List<Class<?>> REQUESTS = List.of(
-            RepublishRequest.class,
+            RepublishRequest.class, RecoverRequest.class, ExportPart.class,
             VolumeRequest.class,
             AttachRequest.class,
             DetachRequest.class,
@@ -63,7 +66,7 @@ final class WireSchemas {
             UpgradeRequest.class,
             UninstallRequest.class);
     private static final List<Class<?>> ANSWERS = List.of(
-            Republished.class,
+            Republished.class, RecoveryPlan.class, ExportPart.ExportReceived.class,
             ChangeResult.class,
             Problem.class,
             Settings.class,

@@ -1,4 +1,7 @@
 package dev.holdfast.server.kafka;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
 
 import dev.holdfast.server.boot.Launch;
 import jakarta.inject.Singleton;
@@ -44,7 +47,14 @@ final class Broker {
         return launch.kafkaStarted().isDone();
     }
 
-    Producer<byte[], byte[]> producer() {
+    void awaitStart() { await(launch.kafkaStarted()); }
+
+RefusedException refusal(KafkaException failure, String hint) {
+String error = failure.getClass().getSimpleName().replace("Exception", "") + ": " + failure.getMessage();
+return RefusalCode.KAFKA_FAILED.because(settings() + " failed with " + Refusal.quote(error) + ".", hint).exception();
+}
+
+Producer<byte[], byte[]> producer() {
         Map<String, Object> settings = withSerializers(common());
         settings.putAll(Map.of(
                 "acks",

@@ -1,4 +1,9 @@
 package dev.holdfast.server.kafka;
+import java.util.Locale;
+import dev.holdfast.api.audit.LogEntry;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -51,7 +56,20 @@ record CloudEvents(ClusterId cluster, int generation) {
         return record;
     }
 
-    /** The state holds every event up to {@code position}, and may hold later ones. */
+    /** The reverse of {@link #event}, without a hash. Empty {@code metadata} is made anew from the attributes. */
+static LogEntry entry(JsonNode event, byte[] metadata) {
+Map<String, String> made = new TreeMap<>();
+Stream.of("id", "subject", "actor", "initiatedBy", "operationId", "causedBy")
+.filter(key -> event.hasNonNull(key.toLowerCase(Locale.ROOT)))
+.forEach(key -> made.put(key, event.path(key.toLowerCase(Locale.ROOT)).asText()));
+String type = event.path("type").asText();
+int revision = type.lastIndexOf(".v");
+return new LogEntry(event.path("position").asLong(), event.path("id").asText(), event.path("aggregatetype").asText(), event.path("aggregateid").asText(),
+event.path("aggregateseq").asLong(), Instant.parse(event.path("time").asText()), type.substring("dev.holdfast.".length(), revision), type.substring(revision + 2),
+Json.write(event.path("data")), metadata.length > 0 ? metadata : Json.write(made), new byte[0]);
+}
+
+/** The state holds every event up to {@code position}, and may hold later ones. */
     ProducerRecord<byte[], byte[]> state(Status status, long position, Instant now) {
         TypeName type = TypeNames.named(status.data().getClass());
         ObjectNode event = envelope(

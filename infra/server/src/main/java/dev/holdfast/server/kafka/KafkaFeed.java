@@ -1,8 +1,9 @@
 package dev.holdfast.server.kafka;
+import java.util.concurrent.CompletableFuture;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.server.recovery.Lineage;
 
-import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.PositionedMessage;
 import jakarta.inject.Singleton;
@@ -22,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class KafkaFeed {
     private final Broker broker;
-    private final EventLog log;
+    private final EventLog log; private final Lineage lineage;
     private volatile @Nullable Producer<byte[], byte[]> producer;
-    private volatile @Nullable ClusterId cluster;
+    
 
-    KafkaFeed(Broker broker, EventLog log) {
+    KafkaFeed(Broker broker, EventLog log, Lineage lineage) { this.lineage = lineage;
         this.broker = broker;
         this.log = log;
     }
@@ -67,28 +68,40 @@ public final class KafkaFeed {
 
     /** How this cluster's records are made. */
     CloudEvents records() {
-        ClusterId known = cluster;
-        if (known == null) {
-            known = ((ClusterFounded) log.after(0, 1).get(0).decode().event()).clusterId();
-            cluster = known;
-        }
-        return new CloudEvents(known, 1);
+        return new CloudEvents(lineage.cluster().orElseThrow(), lineage.generation());
     }
 
-    private synchronized Producer<byte[], byte[]> connect() {
+    /** Throws unless the log may be published. */
+synchronized Producer<byte[], byte[]> connect() {
         Producer<byte[], byte[]> open = producer;
         if (open == null) {
             broker.createIfMissing(Topics.events(broker.settings()));
             if (broker.settings().embedded()) {
                 broker.createIfMissing(Topics.state(broker.settings()));
             }
-            open = broker.producer();
+            compareWithLog();
+open = broker.producer();
             producer = open;
         }
+if (lineage.isHeld()) { throw new IllegalStateException("Nothing is published until the pending recovery has been confirmed."); }
         return open;
     }
 
-    private void await(Future<?> sent) {
+    /** An event on the topic that the log lacks shows a restore, even one that no node would notice. */
+private void compareWithLog() {
+CloudEvents records = records();
+try {
+broker.lastRecords(Topics.EVENTS).values().stream()
+.flatMap(record -> records.own(record).stream())
+.filter(event -> event.path("generation").asInt() >= records.generation() && !log.holds(event.path("position").asLong(), new EventId(event.path("id").asText())))
+// On another thread, because this one's transaction is about to be rolled back.
+.forEach(event -> CompletableFuture.runAsync(() -> lineage.hold(Topics.EVENTS + " has events that the log lacks.", event.path("generation").asInt())).join());
+} catch (org.apache.kafka.common.errors.AuthorizationException e) {
+// The right to write is all that the events need.
+}
+}
+
+private void await(Future<?> sent) {
         try {
             Broker.await(sent);
         } catch (KafkaException e) {

@@ -59,14 +59,7 @@ public final class Republisher {
                 producer.close(Duration.ZERO);
             }
         } catch (KafkaException e) {
-            throw RefusalCode.KAFKA_FAILED
-                    .because(
-                            broker.settings() + " failed with "
-                                    + Refusal.quote(e.getClass().getSimpleName().replace("Exception", "") + ": "
-                                            + e.getMessage())
-                                    + ".",
-                            "Repeat the request when that is mended. It goes on where it stopped.")
-                    .exception();
+            throw broker.refusal(e, "Repeat the request when that is mended. It goes on where it stopped.");
         }
     }
 

@@ -1,4 +1,6 @@
 package dev.holdfast.server.kafka;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.server.recovery.Lineage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -44,11 +46,11 @@ public final class StateFeed {
     private final Broker broker;
     private final KafkaFeed events;
     private final ViewReader views;
-    private final Sql sql;
+    private final Sql sql; private final Lineage lineage;
     private @Nullable Session session;
     private volatile long position;
 
-    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql) {
+    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage) { this.lineage = lineage;
         this.broker = broker;
         this.events = events;
         this.views = views;
@@ -66,7 +68,7 @@ public final class StateFeed {
     }
 
     private void tick() {
-        if (!broker.mayBeUp()) {
+        if (!broker.mayBeUp() || lineage.isHeld()) {
             return;
         }
         try {
@@ -84,6 +86,7 @@ public final class StateFeed {
     }
 
     private void compareAll() {
+events.connect();
         broker.createIfMissing(Topics.state(broker.settings()));
         CloudEvents records = events.records();
         Map<String, String> digests = new HashMap<>();
@@ -165,7 +168,8 @@ public final class StateFeed {
     }
 
     private static List<Status> nodes(Views now) {
-        return now.nodes().stream().map(Status::of).toList();
+        ClusterState cluster = now.cluster().orElseThrow().state();
+return now.nodes().stream().map(node -> Status.of(cluster, node)).toList();
     }
 
     private static String digest(int generation, Object data) {

@@ -1,11 +1,11 @@
 package dev.holdfast.server.kafka;
+import dev.holdfast.commands.cluster.ClusterState;
 
 import dev.holdfast.api.feed.NodeStatus;
 import dev.holdfast.api.feed.VolumeStatus;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.node.Disk;
-import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
@@ -41,20 +41,18 @@ record Status(AggregateType type, String id, String name, Record data) {
                 AggregateType.VOLUME, volume.id().value(), volume.name().value(), data);
     }
 
-    static Status of(NodeView node) {
+    static Status of(ClusterState cluster, NodeView node) {
         NodeDescribed described = node.description();
         NodeRef ref = node.node();
         NodeStatus data = new NodeStatus(
                 ref.name(),
                 ref.id(),
-                NodeState.ACTIVE,
-                node.reachable(),
-                false,
+                cluster.stateOf(ref.id(), node.standing()), node.reachable(), node.standing().cordoned(),
                 described.version(),
                 described.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
-                node.reserved().values().stream().reduce(Size.ZERO, Size::plus),
+                node.reservedInAll(),
                 node.rebuilds(),
-                described.zone(),
+                node.zone(),
                 described.tags());
         return new Status(AggregateType.NODE, ref.id().value(), ref.name().value(), data);
     }

@@ -1,4 +1,5 @@
 package dev.holdfast.server.log;
+import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
@@ -34,19 +35,24 @@ public final class RefusalLog {
     private static final int MAX_DETAIL_LENGTH = 2000;
     private static final Pattern NAMED = Pattern.compile("/v1/(volumes|nodes)/([^/]+).*");
 
-    private final Sql sql;
+    private final Lineage lineage;
+private final Sql sql;
     private final Sequencer sequencer;
     private final Ids ids;
     private final RefusalBudget budget = new RefusalBudget(System::nanoTime);
 
-    RefusalLog(Sql sql, Sequencer sequencer, Ids ids) {
-        this.sql = sql;
+    RefusalLog(Lineage lineage, Sql sql, Sequencer sequencer, Ids ids) {
+        this.lineage = lineage;
+this.sql = sql;
         this.sequencer = sequencer;
         this.ids = ids;
     }
 
     public void add(Actor caller, String method, String path, @Nullable String note, Problem problem) {
-        String shortPath = shorten(path, MAX_PATH_LENGTH);
+        if (lineage.cluster().isEmpty()) {
+return; // A recovery has yet to fill the log, and needs it empty.
+}
+String shortPath = shorten(path, MAX_PATH_LENGTH);
         budget.admit(caller, Arrays.asList(method, shortPath, problem.code(), note))
                 .ifPresent(unrecorded -> append(
                         caller,

@@ -1,4 +1,6 @@
 package dev.holdfast.system.format;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.recovery.VolumeNote;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.EventTypes;
@@ -57,7 +59,7 @@ final class StoredTypes {
                             "replica-server",
                             hidden("agent.replica.ReplicaServer$Note"),
                             "last-event",
-                            AgentProtocol.LogMark.class));
+                            AgentProtocol.LogMark.class), "recovery", Map.of("volume-note", VolumeNote.class, "roster-note", RosterNote.class, "witness", hidden("server.recovery.Witness$Seen")));
 
     private StoredTypes() {}
 

@@ -31,13 +31,16 @@ public final class Server {
         this.environment.putIfAbsent("HOLDFAST_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     }
 
-    /** Starts it unless it is running, and waits until the API answers. The embedded Kafka may take longer. */
+    /** Starts it on a database that was restored or lost, and waits until it says that a recovery is pending. */
+public void startForRecovery(String... more) {
+launch(List.of(more));
+Await.until(name + " to wait for a recovery", () -> { program.requireAlive(); return http().get("/q/health/ready").body().contains("recoveryPending"); });
+}
+
+/** Starts it unless it is running, and waits until the API answers. The embedded Kafka may take longer. */
     public void start() {
         if (!isRunning()) {
-            List<String> command = new ArrayList<>(
-                    Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
-            command.addAll(flags);
-            program = sandbox.start(name, command, environment);
+launch(List.of());
         }
         Await.until(name + " to answer", () -> {
             program.requireAlive();
@@ -108,7 +111,15 @@ public final class Server {
         return new PlainHttp(url(), Map.of()).as(token());
     }
 
-    private Path postmasterFile() {
+    private void launch(List<String> more) {
+            List<String> command = new ArrayList<>(
+                    Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
+            command.addAll(flags);
+command.addAll(more);
+            program = sandbox.start(name, command, environment);
+}
+
+private Path postmasterFile() {
         return directory().resolve("postgres/postmaster.pid");
     }
 

@@ -1,4 +1,5 @@
 package dev.holdfast.system.simulation;
+import dev.holdfast.commands.event.Logged;
 
 import dev.holdfast.commands.cluster.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.cluster.ClusterCommand.EnableRing;
@@ -67,7 +68,14 @@ final class Simulation {
         server.advanceViews(Integer.MAX_VALUE);
     }
 
-    static Result run(long seed) {
+    /** The log of a seed's storm, for the checks that need histories full of faults. */
+static List<Logged> stormOf(long seed) {
+Simulation simulation = new Simulation(new World(seed));
+simulation.storm();
+return simulation.server.log;
+}
+
+static Result run(long seed) {
         World world = new World(seed);
         try {
             Simulation simulation = new Simulation(world);

@@ -1,0 +1,54 @@
+package dev.holdfast.commands.recovery;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.value.Epoch;
+import java.time.Instant;
+import java.util.List;
+import dev.holdfast.commands.value.NodeRef;
+import org.jspecify.annotations.Nullable;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeSpec;
+
+/**
+ * All that it takes to go on with a volume when its history is gone.
+ *
+ * @param engineNode where its engine runs or is to run, for a client or for a repair
+ */
+public record VolumeOutline(VolumeId id, VolumeName name, VolumeSpec spec, Instant createdAt, Stage stage, Epoch epoch,
+        boolean faulted, List<Copy> replicas, @Nullable Client attachment, @Nullable NodeRef engineNode) {
+    /** Where the volume is in its life. A deleted one is {@code DELETING}. */
+    public enum Stage { CREATING, READY, DELETING }
+
+    /** What a replica is good for. */
+    public enum Trust {
+        IN_SYNC,
+        /** In sync, but it may differ from the others in blocks that were never flushed. */
+        RESYNCING,
+        /** Not in sync, but it may become so without another word to any other replica's node. */
+        PENDING,
+        FAILED
+    }
+
+    /** {@code lastInSync} is absent for a replica that is in sync, or never was. */
+    public record Copy(Placement placement, Trust trust, @Nullable Epoch lastInSync) {
+        public boolean inSync() {
+            return trust == Trust.IN_SYNC || trust == Trust.RESYNCING;
+        }
+
+        public NodeRef node() {
+            return placement.node();
+        }
+
+        public Copy as(Trust next) {
+            return new Copy(placement, next, next == Trust.FAILED ? lastInSync : null);
+        }
+    }
+
+    /** {@code uri} is absent until the attach has succeeded. */
+    public record Client(AttachmentId id, NodeRef node, @Nullable String uri, boolean detaching) {}
+
+    public VolumeOutline named(VolumeName next) {
+        return new VolumeOutline(id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode);
+    }
+}

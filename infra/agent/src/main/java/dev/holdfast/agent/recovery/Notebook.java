@@ -1,0 +1,104 @@
+package dev.holdfast.agent.recovery;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Directories;
+import java.io.IOException;
+import dev.holdfast.agent.store.LastEvent;
+import java.util.List;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.recovery.NoteMark;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.agent.store.StateFile;
+import java.util.stream.Stream;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.VolumeNote;
+
+import dev.holdfast.agent.order.Step;
+
+/**
+ * The control plane's notes on this node's disk. The agent never acts on them. They are for a recovery, which relies on
+ * one rule: an order's note is stored before the order has any effect.
+ */
+public final class Notebook {
+    private static final int LOCKS = 64;
+
+    private final Path directory;
+    private final Path rosterFile;
+    private final ClusterId cluster; private final NodeId node;
+private final LastEvent lastEvent;
+    private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
+
+    public Notebook(DataDirectory data, ClusterId cluster, NodeId node, LastEvent lastEvent) throws IOException {
+this.cluster = cluster; this.node = node;
+        this.directory = data.root().resolve("notes");
+        this.rosterFile = data.root().resolve("roster.json");
+        this.lastEvent = lastEvent;
+        Directories.create(directory);
+    }
+
+    /** The handler, with each note stored first. An order for another node is left to the fence. */
+    public Step.Handler before( Step.Handler handler) {
+        return delivery -> {
+            VolumeNote note = delivery.note();
+            if (note != null && delivery.clusterId().equals(cluster) && delivery.nodeId().equals(node)) {
+                keep(note);
+            }
+            return handler.begin(delivery);
+        };
+    }
+
+    void keep(VolumeNote note) throws IOException {
+        VolumeId volume = note.volume().id();
+        synchronized (locks.get(Math.floorMod(volume.hashCode(), LOCKS))) {
+            if (note.mark().isAfter(legible(fileOf(volume), VolumeNote.class).map(VolumeNote::mark).orElse(null))) {
+                write(fileOf(volume), note.mark(), note);
+            }
+        }
+    }
+
+    /** Its mark moves with every event, so it is written only when it says something new. */
+    void keep(RosterNote note) throws IOException {
+        boolean known = roster()
+                .filter(kept -> !note.mark().isAfter(kept.mark())
+                        || (kept.roster().equals(note.roster()) && kept.mark().generation() == note.mark().generation()))
+                .isPresent();
+        if (!known) {
+            write(rosterFile, note.mark(), note);
+        }
+    }
+
+    Optional<RosterNote> roster() throws IOException {
+        return legible(rosterFile, RosterNote.class);
+    }
+
+    /** A damaged note is an error here, since an older one elsewhere would otherwise pass for the newest. */
+    Optional<VolumeNote> noteOf(VolumeId volume) throws IOException {
+        return StateFile.read(fileOf(volume), VolumeNote.class);
+    }
+
+    Path directory() {
+        return directory;
+    }
+
+    /** The mark goes first, so that no note is here from a log that the server is not asked about. */
+    private void write(Path file, NoteMark mark, Object note) throws IOException {
+        lastEvent.advanceTo(new AgentProtocol.LogMark(mark.position(), mark.eventId()));
+        StateFile.write(file, note);
+    }
+
+    private static <T> Optional<T> legible(Path file, Class<T> type) throws IOException {
+        try {
+            return StateFile.read(file, type);
+        } catch (UnusableException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Path fileOf(VolumeId volume) {
+        return directory.resolve(volume + ".json");
+    }
+}

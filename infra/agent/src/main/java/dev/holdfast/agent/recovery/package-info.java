@@ -1,0 +1,5 @@
+/** The notes that a node keeps for a recovery of the control plane, and its part in one. */
+@NullMarked
+package dev.holdfast.agent.recovery;
+
+import org.jspecify.annotations.NullMarked;

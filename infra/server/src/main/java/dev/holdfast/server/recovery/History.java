@@ -1,0 +1,131 @@
+package dev.holdfast.server.recovery;
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+import dev.holdfast.aggregates.membership.ClusterRules;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.id.EventId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.holdfast.commands.event.Logged;
+import java.util.Map;
+import dev.holdfast.commands.event.NameEvent.NameClaimed;
+import dev.holdfast.commands.event.NameEvent.NameReleased;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.node.NodeStanding;
+import java.util.Objects;
+import java.util.Optional;
+import dev.holdfast.aggregates.volume.Outliner;
+import dev.holdfast.commands.recovery.Roster;
+import java.util.Set;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.VolumeName;
+
+import dev.holdfast.aggregates.membership.Cluster;
+
+/** What a history comes to, folded in memory. Of a volume that is gone, only its ID is kept. */
+public final class History {
+    private final ClusterRules rules = new ClusterRules();
+    private final Set<EventId> sought;
+    private final Set<EventId> found = new HashSet<>();
+    private final Map<VolumeId, Outliner> volumes = new LinkedHashMap<>();
+    private final Set<VolumeId> gone = new HashSet<>();
+    private final Map<NodeId, NodeStanding> nodes = new HashMap<>();
+    private final Map<VolumeName, VolumeId> names = new LinkedHashMap<>();
+    private Cluster cluster = rules.initial();
+    private int generation = 1;
+    private long position;
+
+    /** Only the {@code sought} events can be asked about afterwards. */
+    public History(Set<EventId> sought) {
+        this.sought = sought;
+    }
+
+    static Roster roster(Settings settings, ClusterState state, Map<NodeId, NodeStanding> nodes) {
+        List<Roster.Standing> standings = state.members().stream()
+                .map(node -> {
+                    NodeStanding standing = nodes.getOrDefault(node.id(), NodeStanding.OPEN);
+                    return new Roster.Standing(node.id(), standing.cordoned(), standing.zone());
+                })
+                .filter(standing -> standing.cordoned() || standing.zone() != null)
+                .toList();
+        return new Roster(settings, state.members(), state.removed(), state.ring(), standings);
+    }
+
+    public void add(Logged logged) {
+        Event event = logged.event();
+        position = logged.position();
+        if (sought.contains(logged.recorded().id())) {
+            found.add(logged.recorded().id());
+        }
+        if (logged.aggregateType() == AggregateType.VOLUME) {
+            addToVolume(new VolumeId(logged.aggregateId()), logged);
+        } else if (logged.aggregateType() == AggregateType.NODE) {
+            nodes.compute(new NodeId(logged.aggregateId()), (id, standing) -> Objects.requireNonNullElse(standing, NodeStanding.OPEN).on(logged.recorded()));
+        } else if (logged.aggregateType() == AggregateType.CLUSTER) {
+            cluster = rules.evolve(cluster, logged.recorded());
+            generation = event instanceof ClusterRecovered recovered ? recovered.generation() : generation;
+        } else if (event instanceof NameClaimed claimed) {
+            names.put(claimed.name(), claimed.volumeId());
+        } else if (event instanceof NameReleased released) {
+            names.remove(released.name());
+        }
+    }
+
+    Optional<ClusterId> clusterId() {
+        return Optional.ofNullable(cluster.id());
+    }
+
+    Roster roster() {
+        return roster(cluster.settings(), cluster.state(), nodes);
+    }
+
+    boolean holds(EventId event) {
+        return found.contains(event);
+    }
+
+    Map<VolumeId, Outliner> volumes() {
+        return volumes;
+    }
+
+    boolean isGone(VolumeId volume) {
+        return gone.contains(volume);
+    }
+
+    /** Every node that has been described. */
+    Map<NodeId, NodeStanding> nodes() {
+        return nodes;
+    }
+
+    Map<VolumeName, VolumeId> names() {
+        return names;
+    }
+
+    int generation() {
+        return generation;
+    }
+
+    long position() {
+        return position;
+    }
+
+    /** What follows a volume's end, such as the deletion of a stray file, says nothing of the volume. An adoption does. */
+    private void addToVolume(VolumeId id, Logged logged) {
+        if (logged.event() instanceof VolumeAdopted) {
+            gone.remove(id);
+        }
+        if (!gone.contains(id)) {
+            Outliner next = volumes.getOrDefault(id, Outliner.BLANK).on(logged);
+            volumes.put(id, next);
+            if (next.isGone()) {
+                volumes.remove(id);
+                gone.add(id);
+            }
+        }
+    }
+}

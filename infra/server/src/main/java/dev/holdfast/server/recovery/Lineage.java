@@ -1,0 +1,136 @@
+package dev.holdfast.server.recovery;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.api.json.Json;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import dev.holdfast.commands.id.OperationId;
+import java.util.Optional;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import jakarta.inject.Singleton;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.log.StoredEvent;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+
+/**
+ * Whether the log is the one that the rest of the world has seen, and its generation.
+ *
+ * <p>Once anything shows that the log has lost its end, it is held: no change is accepted, no saga takes a step, no order
+ * goes out and nothing is published. That is stored, and only a recovery ends it.
+ */
+@Singleton
+public final class Lineage {
+    private static final Logger LOG = Logger.getLogger(Lineage.class);
+
+    /** Why the log is held, and the highest generation that the witness had seen. */
+    record Hold(String reason, int generation) {}
+
+    /** The last recovery, and where it is in the log. */
+    record Latest(ClusterRecovered event, AgentProtocol.LogMark mark, OperationId operation) {}
+
+    private final Sql sql;
+    private final EventLog log;
+    private volatile @Nullable Hold hold;
+    private volatile @Nullable Latest latest;
+    private volatile @Nullable ClusterId cluster;
+    private volatile @Nullable Thread recovering;
+
+    Lineage(Sql sql, EventLog log) {
+        this.sql = sql;
+        this.log = log;
+    }
+
+    public synchronized void load() {
+        latest = sql.query("select id from events where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1", row -> new EventId(row.getString(1)))
+                .stream()
+                .flatMap(id -> log.find(id).stream())
+                .map(StoredEvent::decode)
+                .map(logged -> new Latest((ClusterRecovered) logged.event(), new AgentProtocol.LogMark(logged.position(), logged.recorded().id()),
+                        requireNonNull(logged.recorded().origin().operationId())))
+                .findFirst()
+                .orElse(null);
+        hold = sql.query("select reason, generation from recovery_hold", row -> new Hold(row.getString(1), row.getInt(2))).stream().findFirst().orElse(null);
+    }
+
+    /** Call it outside a transaction, whose rollback would lose it. */
+    public synchronized void hold(String reason, int generation) {
+        Hold before = hold;
+        if (before == null || before.generation() < generation) {
+            Hold next = new Hold(before == null ? reason : before.reason(), generation);
+            sql.update("insert into recovery_hold values (true, ?, ?) on conflict (only_row) do update set generation = excluded.generation", next.reason(), generation);
+            hold = next;
+            LOG.warnf("%s Nothing is changed or ordered until 'holdfast recover' has been confirmed.", reason);
+        }
+    }
+
+    public boolean isHeld() {
+        return hold != null;
+    }
+
+    /** Counts from 1, and rises with each recovery. */
+    public int generation() {
+        return latest().map(last -> last.event().generation()).orElse(1);
+    }
+
+    /** Empty while the log has no event. */
+    public Optional<ClusterId> cluster() {
+        if (cluster == null) {
+            cluster = sql.query("select payload from events where aggregate_id = 'cluster' and sequence = 0", row -> Json.read(row.getBytes(1), ClusterFounded.class).clusterId())
+                    .stream().findFirst().orElse(null);
+        }
+        return Optional.ofNullable(cluster);
+    }
+
+    /** The view of open orders may lag, and must not hand out what a recovery has cancelled. */
+    public boolean mayOrder(long position) {
+        return !isHeld() && position > latest().map(last -> last.event().position()).orElse(0L);
+    }
+
+    /** Why this thread may not send a command now. */
+    public Optional<Refusal> objection() {
+        return Thread.currentThread().equals(recovering) ? Optional.empty() : held().map(held -> pending(held.reason()));
+    }
+
+    /** A recovery ends every operation that ran before it. Only those that it starts itself have steps to take. */
+    public boolean sagasRest() {
+        return isHeld() && recovering == null;
+    }
+
+    static Refusal pending(String reason) {
+        return RefusalCode.RECOVERY_PENDING.because(reason, "Run 'holdfast recover' to see how to go on.");
+    }
+
+    Optional<Hold> held() {
+        return Optional.ofNullable(hold);
+    }
+
+    Optional<Latest> latest() {
+        return Optional.ofNullable(latest);
+    }
+
+    /** Lets the work send commands. The hold is over afterwards if the work has {@link #release}d it. */
+    <T> T recover(Supplier<T> work) {
+        recovering = Thread.currentThread();
+        try {
+            return work.get();
+        } finally {
+            try {
+                load();
+            } finally {
+                recovering = null;
+            }
+        }
+    }
+
+    /** In the transaction of the recovery's event. */
+    void release() {
+        sql.update("delete from recovery_hold");
+    }
+}

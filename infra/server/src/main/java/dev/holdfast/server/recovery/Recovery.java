@@ -1,0 +1,190 @@
+package dev.holdfast.server.recovery;
+import java.util.concurrent.locks.LockSupport;
+import dev.holdfast.commands.id.ClusterId;
+import java.util.stream.Collectors;
+import dev.holdfast.server.axon.Commands;
+import java.util.function.Consumer;
+import java.time.Duration;
+import dev.holdfast.commands.recovery.HistorySource;
+import java.time.Instant;
+import dev.holdfast.server.health.Lags;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import dev.holdfast.commands.value.NodeName;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.holdfast.commands.id.OperationId;
+import java.util.Optional;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.server.log.Sequencer;
+import java.util.Set;
+import jakarta.inject.Singleton;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.view.ViewReader;
+import dev.holdfast.projections.store.Views;
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.Command;
+
+/**
+ * Plans a recovery, and carries out the plan that a user has confirmed:
+ *
+ * <ol>
+ *   <li>survey the nodes, fold the history, and require the same plan as was shown;
+ *   <li>copy the history into the database, if that is empty, and start the control plane on it;
+ *   <li>wait until the sagas and the views have passed its end;
+ *   <li>adopt the nodes, the names and the volumes;
+ *   <li>record the recovery, which raises the generation and ends the hold.
+ * </ol>
+ */
+@Singleton
+public final class Recovery {
+    /** What a plan is made from. */
+    public record Choice(@Nullable HistorySource from, @Nullable String topic, Set<NodeName> without) {}
+
+    private record Planned(Proposal proposal, RecoveryPlan shown, Histories.Source source) {}
+
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final Lineage lineage;
+    private final Latecomers latecomers;
+    private final Witness witness;
+    private final Surveys surveys;
+    private final Histories histories;
+    private final Commands commands;
+    private final Sequencer sequencer;
+    private final Lags lags;
+    private final ViewReader views;
+    private final Sql sql;
+    private Runnable start = () -> {};
+
+    Recovery(Lineage lineage, Latecomers latecomers, Witness witness, Surveys surveys, Histories histories, Commands commands, Sequencer sequencer, Lags lags, ViewReader views, Sql sql) {
+        this.lineage = lineage;
+        this.latecomers = latecomers;
+        this.witness = witness;
+        this.surveys = surveys;
+        this.histories = histories;
+        this.commands = commands;
+        this.sequencer = sequencer;
+        this.lags = lags;
+        this.views = views;
+        this.sql = sql;
+    }
+
+    /** Runs {@code controlPlane} now, or else once a recovery has given the empty database a history. */
+    public synchronized void startWhenPossible(Runnable controlPlane) {
+        witness.testify();
+        if (lineage.isHeld() && lineage.cluster().isEmpty()) {
+            start = controlPlane;
+        } else {
+            controlPlane.run();
+        }
+    }
+
+    public synchronized RecoveryPlan plan(Choice choice) {
+        return planned(choice).shown();
+    }
+
+    /** A repeat returns the first operation. {@code check} may refuse the cluster. */
+    public synchronized OperationId confirm(Choice choice, String planId, boolean acceptLoss, Consumer<ClusterId> check, Origin origin, @Nullable String note) {
+        Optional<Lineage.Latest> done = lineage.latest().filter(last -> last.event().planId().equals(planId));
+        if (done.isPresent()) {
+            return done.get().operation();
+        }
+        Planned planned = planned(choice);
+        RecoveryPlan plan = planned.shown();
+        require(plan, planId, acceptLoss);
+        check.accept(requireNonNull(plan.clusterId()));
+        boolean wasRunning = !lineage.isHeld();
+        lineage.hold(requireNonNull(plan.reason()), lineage.generation());
+        if (plan.from() != HistorySource.LOG) {
+            try {
+                histories.restore(planned.source());
+            } finally {
+                startIfRestored();
+            }
+        }
+        awaitReaders();
+        // What ran until the hold may have moved a volume on, and the log is right about that.
+        Proposal proposal = wasRunning ? planned(choice).proposal() : planned.proposal();
+        OperationId operation = lineage.recover(() -> adopt(new Adopter(proposal), plan, origin, note));
+        latecomers.forget();
+        witness.note();
+        histories.tidy();
+        return operation;
+    }
+
+    private void startIfRestored() {
+        if (lineage.cluster().isPresent()) {
+            lineage.load();
+            Runnable once = start;
+            start = () -> {};
+            once.run();
+        }
+    }
+
+    private Planned planned(Choice choice) {
+        HistorySource from = Objects.requireNonNullElse(choice.from(), lineage.cluster().isPresent() ? HistorySource.LOG : HistorySource.DISKS);
+        String reason = latecomers.reason().orElse(null);
+        if (reason == null && from == HistorySource.LOG) {
+            RecoveryPlan nothing = new RecoveryPlan("none", null, lineage.cluster().orElse(null), from, sequencer.catchUp(), lineage.generation(), List.of(), List.of(), List.of(), false);
+            return new Planned(Proposal.of(new History(Set.of()), List.of(), Set.of(), 1, Instant.now()), nothing, each -> 1);
+        }
+        List<NodeRecords> reports = surveys.take();
+        Optional<ClusterId> cluster = witness.cluster().or(() -> reports.stream().map(report -> report.hello().clusterId()).findFirst());
+        Histories.Source source = histories.open(from, choice.topic(), cluster);
+        History history = new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
+        sequencer.catchUp();
+        int seen = Math.max(source.read(entry -> history.add(entry.decode())), lineage.held().map(Lineage.Hold::generation).orElse(1));
+        Proposal proposal = Proposal.of(history, reports, choice.without(), seen, Instant.now());
+        return new Planned(proposal, proposal.shown(reason, from), source);
+    }
+
+    private static void require(RecoveryPlan plan, String planId, boolean acceptLoss) {
+        String again = "Look at the plan again with 'holdfast recover'.";
+        if (plan.reason() == null) {
+            throw RefusalCode.RECOVERY_BLOCKED.because("No recovery is pending.", "If the database was restored, start the server with --recover.").exception();
+        } else if (!plan.obstacles().isEmpty()) {
+            throw RefusalCode.RECOVERY_BLOCKED.because(String.join(" ", plan.obstacles()), again).exception();
+        } else if (!plan.id().equals(planId)) {
+            throw RefusalCode.PRECONDITION_FAILED.because("The plan is now " + plan.id() + ", not " + Refusal.quote(planId) + ".", again).exception();
+        } else if (plan.needsAcceptLoss() && !acceptLoss) {
+            String volumes = plan.volumes().stream().filter(volume -> !volume.unheard().isEmpty()).map(volume -> volume.name().value()).collect(Collectors.joining(", "));
+            throw RefusalCode.LOSS_NOT_ACCEPTED.because("A node that has not reported may hold newer data of: " + volumes + ".", "Bring it back, or repeat this with acceptLoss.").exception();
+        }
+    }
+
+    private OperationId adopt(Adopter adopter, RecoveryPlan plan, Origin origin, @Nullable String note) {
+        long end = sequencer.catchUp();
+        for (Command command : adopter.preparations()) {
+            commands.atomically(() -> commands.require(command, origin, note));
+        }
+        Reply reply = commands.atomically(() -> {
+            sql.update("delete from parked_events");
+            lineage.release();
+adopter.proposal().attendance().roster().removed().forEach(node -> sql.update("update credentials set role = 'removed' where id = ?", node));
+            return commands.require(adopter.conclusion(plan.from(), end, plan.id()), origin, note);
+        });
+        views.read(Views::position);
+        return ((Reply.Accepted) reply).operationId();
+    }
+
+    /** For as long as they get on, which after a long history may be minutes. */
+    private void awaitReaders() {
+        long end = sequencer.catchUp();
+        long deadline = 0;
+        for (long reached = -1; reached < end; LockSupport.parkNanos(Duration.ofMillis(50).toNanos())) {
+            long now = lags.slowestOf(Set.of("sagas", "views"));
+            if (now > reached) {
+                deadline = System.nanoTime() + PATIENCE.toNanos();
+            } else if (System.nanoTime() - deadline > 0) {
+                throw RefusalCode.UNAVAILABLE.because("The sagas or the views are stuck at position " + now + " of " + end + ".", "See the server's log, and run 'holdfast recover' again.").exception();
+            }
+            reached = now;
+        }
+    }
+}

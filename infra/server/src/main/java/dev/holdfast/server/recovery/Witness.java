@@ -1,0 +1,100 @@
+package dev.holdfast.server.recovery;
+import dev.holdfast.commands.id.ClusterId;
+import java.time.Duration;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.server.log.EventLog;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.server.boot.Launch;
+import org.jboss.logging.Logger;
+import dev.holdfast.commands.recovery.NoteMark;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import jakarta.inject.Singleton;
+import dev.holdfast.server.support.Sql;
+import java.nio.file.StandardCopyOption;
+import dev.holdfast.server.support.Ticker;
+import java.io.UncheckedIOException;
+
+import java.nio.file.Path;
+
+/**
+ * A file in the server's data directory with the log's last event. It shows at the next start that the database was
+ * lost or restored, before any cluster is founded or any node has called.
+ */
+@Singleton
+public final class Witness {
+    private static final Logger LOG = Logger.getLogger(Witness.class);
+
+    /** The stored form. */
+    record Seen(ClusterId clusterId, NoteMark mark) {}
+
+    private final Path file;
+    private final boolean asked;
+    private final Lineage lineage;
+    private final EventLog log;
+    private final Sql sql;
+    private volatile @Nullable Seen seen;
+
+    Witness(Launch launch, Lineage lineage, EventLog log, Sql sql) {
+        this.file = launch.dataDirectory().resolve("last-event.json");
+        this.asked = launch.recover();
+        this.lineage = lineage;
+        this.log = log;
+        this.sql = sql;
+    }
+
+    /** Holds the log if it is not what this server last saw. Another cluster's database is no business of this file. */
+    public void testify() {
+        lineage.load();
+        Optional<ClusterId> cluster = lineage.cluster();
+        Seen last = read().filter(found -> cluster.isEmpty() || cluster.get().equals(found.clusterId())).orElse(null);
+        seen = last;
+        if (last != null && cluster.isEmpty()) {
+            lineage.hold("The database is empty, but this server ran the cluster " + last.clusterId() + ".", last.mark().generation());
+        } else if (last != null && !log.holds(last.mark().position(), last.mark().eventId())) {
+            lineage.hold("The log lacks position " + last.mark().position() + " as this server last saw it.", last.mark().generation());
+        } else if (asked) {
+            lineage.hold("The server was started with --recover.", lineage.generation());
+        }
+    }
+
+    /** Returns what stops it. */
+    public Runnable start() {
+        Ticker ticker = Ticker.every(Duration.ofSeconds(1), "witness", this::note);
+        return ticker::stop;
+    }
+
+    Optional<ClusterId> cluster() {
+        return lineage.cluster().or(() -> Optional.ofNullable(seen).map(Seen::clusterId));
+    }
+
+    /** It is not flushed. After a power cut it may be older or unreadable, which only leaves the noticing to the nodes. */
+    synchronized void note() {
+        if (lineage.isHeld()) {
+            return;
+        }
+        for (NoteMark mark : sql.query("select position, id from events where position is not null order by position desc limit 1",
+                row -> new NoteMark(lineage.generation(), row.getLong(1), new EventId(row.getString(2))))) {
+            Seen now = new Seen(lineage.cluster().orElseThrow(), mark);
+            if (!now.equals(seen)) {
+                try {
+                    Files.move(Files.write(file.resolveSibling("last-event.new"), Json.write(now)), file, StandardCopyOption.ATOMIC_MOVE);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                seen = now;
+            }
+        }
+    }
+
+    private Optional<Seen> read() {
+        try {
+            return Files.exists(file) ? Optional.of(Json.read(Files.readAllBytes(file), Seen.class)) : Optional.empty();
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warnf("%s cannot be read, and is written anew.", file);
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.holdfast.system.recovery;
+import java.util.ArrayList;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Database;
+import dev.holdfast.api.audit.ExportLine;
+import dev.holdfast.system.harness.FileTree;
+import java.nio.file.Files;
+import java.util.List;
+import dev.holdfast.api.audit.LogEntry;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.holdfast.system.harness.Ports;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.Server;
+import dev.holdfast.commands.value.Size;
+import java.util.stream.Stream;
+import dev.holdfast.system.harness.Unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Volume;
+
+/** The commands of docs/recovery.md. */
+record Operator(Cluster cluster) {
+    String run(Object... arguments) {
+        return holdfast(arguments).succeed();
+    }
+
+    String fail(int status, Object... arguments) {
+        Program program = holdfast(arguments);
+        assertThat(program.awaitExit()).as(program::output).isEqualTo(status);
+        return program.output();
+    }
+
+    RecoveryPlan plan() {
+        return cluster.api().recoveryPlan(new RecoverRequest(null, null, null, null, null));
+    }
+
+    RecoveryPlan awaitPlan() {
+        return Await.until("every node to report", this::plan, plan -> plan.obstacles().isEmpty() && plan.nodes().size() == cluster.nodes().size());
+    }
+
+    Path export() {
+        Path file = fresh("export.jsonl");
+        try (java.io.OutputStream out = Files.newOutputStream(file); java.sql.Connection c = cluster.server().database().connect(); java.sql.ResultSet row = c.createStatement().executeQuery("select position, id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata, hash, max(position) over () from events where position is not null order by position")) {
+            while (row.next()) { new ExportLine(new LogEntry(row.getLong(1), row.getString(2), row.getString(3), row.getString(4), row.getLong(5), row.getTimestamp(6).toInstant(), row.getString(7), row.getString(8), row.getBytes(9), row.getBytes(10), row.getBytes(11)), row.getLong(12)).writeTo(out); }
+        } catch (Exception e) { throw new IllegalStateException(e); }
+        return file;
+    }
+
+    Path baseBackup() {
+        Path backup = fresh("backup");
+        postgres("pg_basebackup", "--checkpoint=fast", "--no-sync", "--pgdata=" + backup);
+        return backup;
+    }
+
+    Path dump() {
+        Path dump = fresh("dump");
+        postgres("pg_dump", "--format=custom", "--file=" + dump, "postgres");
+        return dump;
+    }
+
+    /** The embedded PostgreSQL outlives a killed server, and so stands for an external one. */
+    void restore(Path dump) {
+        cluster.server().kill();
+        postgres("pg_restore", "--clean", "--single-transaction", "--dbname=postgres", dump.toString());
+        cluster.server().startForRecovery();
+    }
+
+    void lose(String... files) {
+        Stream.of(files).map(cluster.server().directory()::resolve).forEach(FileTree::delete);
+    }
+
+    void renewJoinToken() {
+        Unchecked.run(() -> Files.writeString(cluster.sandbox().root().resolve("join.token"), cluster.api().createJoinToken().token()));
+    }
+
+    /** A volume of one replica, on that node. */
+    Volume createOn(Node node, String name, Size size) {
+        cluster.nodes().stream().filter(other -> !other.equals(node)).forEach(other -> setCordon(other, "cordon"));
+        Volume volume = cluster.createVolume(name, size, 1);
+        cluster.nodes().forEach(other -> setCordon(other, "uncordon"));
+        return volume;
+    }
+
+    private void setCordon(Node node, String verb) {
+        assertThat(cluster.server().http().send("POST", "/v1/nodes/" + node + "/" + verb + "?wait=1m", "").status()).isEqualTo(200);
+    }
+
+    private Path fresh(String name) {
+        Path path = cluster.sandbox().root().resolve(name);
+        FileTree.delete(path);
+        return path;
+    }
+
+    private Program holdfast(Object... arguments) {
+        Server server = cluster.server();
+        List<String> command = new ArrayList<>(Sandbox.holdfast(arguments));
+        command.addAll(List.of("--url", server.url().toString(), "--token-file", server.directory().resolve("admin.token").toString()));
+        return cluster.sandbox().start(command);
+    }
+
+    private void postgres(String... command) {
+        Database database = cluster.server().database();
+        cluster.sandbox().start("postgres-tools", List.of(command),
+                Map.of("PGHOST", Ports.LOOPBACK, "PGPORT", Integer.toString(database.port()), "PGUSER", Database.USER, "PGPASSWORD", database.password())).succeed();
+    }
+}

@@ -1,0 +1,200 @@
+package dev.holdfast.system.recovery;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.system.harness.FileTree;
+import java.nio.file.Files;
+import dev.holdfast.system.feed.Gauges;
+import dev.holdfast.commands.recovery.HistorySource;
+import java.io.IOException;
+import dev.holdfast.system.feed.Kcat;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.holdfast.system.schemas.PublishedSchemas;
+import dev.holdfast.api.recovery.RecoveryPlan;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.system.harness.Server;
+import dev.holdfast.system.harness.SharedCluster;
+import dev.holdfast.commands.value.Size;
+import org.junit.jupiter.api.Test;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.VerifyingWriter;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Volume;
+import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.api.recovery.RecoveryPlan.Action;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.tuple;
+
+/** The procedures of docs/recovery.md, with the bytes checked. The tests share a cluster, so each also recovers a recovered one. */
+final class RecoveryIT {
+    private static final Size SIZE = Size.mebibytes(2);
+
+    @RegisterExtension
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+
+    private final Cluster cluster = SHARED.get();
+    private final Server server = cluster.server();
+    private final Operator operator = new Operator(cluster);
+
+    @Test
+    void aBackupOlderThanTheDisksOverwritesNothingAndDeletesNothing() {
+        cluster.set("rebuildsPerNode", 0);
+        Volume data = cluster.createVolume("data", SIZE, 2);
+        Node stale = data.holders().get(0);
+        String uri = data.attach(data.bystander());
+        Volume reused = cluster.createVolume("reused", SIZE, 1);
+        cluster.createVolume("idle", SIZE, 1);
+        int generation = operator.plan().generation();
+        Path backup = operator.baseBackup();
+
+        Ledger ledger = Ledger.filled(uri, SIZE);
+        try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
+            stale.replicaServer().kill();
+            data.awaitDropped(stale);
+            reused.delete();
+            VolumeId newer = cluster.createVolume("reused", SIZE, 2).info().id();
+            Ledger newerLedger = Ledger.filled(reused.attach(cluster.node(1)), SIZE);
+            reused.detach();
+
+            // The server's own files are no witness here, as if its whole directory had been put back.
+            server.stop();
+            operator.lose("postgres", "kafka", "last-event.json");
+            Unchecked.run(() -> Files.move(backup, server.directory().resolve("postgres")));
+            server.startForRecovery();
+            writer.awaitProgress();
+
+            assertThat(data.holders()).as("what the backup says").contains(stale);
+            assertThat(Cluster.refusalOf(reused::beginDelete)).isEqualTo("recovery-pending");
+            RecoveryPlan plan = operator.awaitPlan();
+            assertThat(plan.volumes()).extracting(volume -> volume.name().value(), RecoveryPlan.PlannedVolume::action)
+                    .containsExactlyInAnyOrder(tuple("data", Action.ADOPT), tuple("idle", Action.KEEP), tuple("reused", Action.DELETE), tuple("reused", Action.ADOPT));
+            assertThat(operator.fail(4, "recover")).contains("--confirm " + plan.id(), "has acted on an event");
+            assertThat(operator.fail(4, "recover", "--confirm", "plan-0")).contains("precondition-failed");
+            assertThat(operator.run("recover", "--confirm", plan.id())).isEqualTo(operator.run("recover", "--confirm", plan.id()));
+
+            assertThat(data.replicaOn(stale).state()).isEqualTo(ReplicaState.FAILED);
+            assertThat(reused.info().id()).isEqualTo(newer);
+            newerLedger.assertIntact(reused.attach(cluster.node(2)));
+            cluster.set("rebuildsPerNode", 5);
+            data.removeReplica(data.replicaOn(stale).id());
+            data.awaitHealthy();
+            writer.awaitProgress();
+        }
+        ledger.assertIntact(data.uri());
+        data.assertReplicasIdentical();
+        assertPublishedIn(generation + 1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"EXPORT", "TOPIC", "DISKS"})
+    void aLostDatabaseIsRebuiltUnderTheSameClusterId(HistorySource source) throws IOException {
+        Volume data = cluster.createVolume("data", SIZE, 2);
+        cluster.succeed(cluster.api().updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));
+        Path export = operator.export();
+        List<EventInfo> exported = cluster.api().events(null);
+        Ledger ledger = Ledger.filled(data.attach(cluster.node(1)), SIZE);
+        cluster.set("minFreePercent", 1);
+        Await.until("a node to note the settings", () -> FileTree.text(cluster.node(1).directory().resolve("roster.json")).contains("\"minFreePercent\":1}"));
+        VolumeInfo before = data.info();
+        RecoveryPlan first = operator.plan();
+        server.awaitReady();
+        Kcat.of(cluster).awaitAll(server);
+
+        server.stop();
+        if (source == HistorySource.DISKS) {
+            operator.lose("postgres", "kafka", "last-event.json");
+            server.startForRecovery("--recover");
+        } else {
+            operator.lose("postgres");
+            server.startForRecovery();
+        }
+        cluster.node(3).kill();
+        cluster.node(3).start();
+        operator.renewJoinToken();
+        assertThat(Cluster.refusalOf(data::beginDelete)).isEqualTo("recovery-pending");
+        operator.awaitPlan();
+        if (source == HistorySource.EXPORT) {
+            List<String> lines = Files.readAllLines(export);
+            Path cut = Files.write(export.resolveSibling("cut.jsonl"), lines.subList(0, 3));
+            assertThat(operator.fail(2, "recover", "--from-export", cut, "--confirm")).contains("Line 4", "cut short");
+            operator.run("recover", "--from-export", Files.writeString(export, "\uFEFF" + String.join("\r\n", lines)), "--confirm");
+        } else {
+            operator.run("recover", "--from-" + TypeNames.spell(source), "--confirm");
+        }
+
+        assertThat(operator.plan().clusterId()).isEqualTo(first.clusterId());
+        assertThat(data.info()).usingRecursiveComparison().ignoringFields("revision", "epoch").isEqualTo(before);
+        assertThat(cluster.api().settings().minFreePercent()).isOne();
+        if (source != HistorySource.DISKS) {
+            assertThat(cluster.api().events(null)).as("the history, with its hashes").startsWith(exported.toArray(EventInfo[]::new));
+        }
+        ledger.assertIntact(data.uri());
+        data.detach();
+        ledger.assertIntact(data.attach(cluster.node(3)));
+        assertPublishedIn(first.generation() + 1);
+    }
+
+    @Test
+    void aNodeThatMayHoldNewerDataIsLeftOutOnlyWithConsentAndLosesNothingOnItsReturn() {
+        cluster.set("rebuildsPerNode", 0);
+        Volume shared = cluster.createVolume("shared", SIZE, 2);
+        Node away = shared.holders().get(0);
+        Node behind = shared.holders().get(1);
+        Ledger old = Ledger.filled(shared.attach(away), SIZE);
+        Path dump = operator.dump();
+
+        // Only the node that will be away learns of all that follows.
+        behind.powerOff();
+        shared.awaitDropped(behind);
+        Ledger.filled(shared.uri(), SIZE);
+        Path newest = shared.file(shared.replicaOn(away));
+        shared.detach();
+        Volume alone = operator.createOn(away, "alone", SIZE);
+        Ledger onlyThere = Ledger.filled(alone.attach(away), SIZE);
+        alone.detach();
+        away.kill();
+        byte[] bytes = Unchecked.get(() -> Files.readAllBytes(newest));
+        operator.restore(dump);
+        behind.start();
+
+        assertThat(operator.fail(4, "recover", "--confirm")).contains(away + " has not reported");
+        assertThat(operator.fail(4, "recover", "--without", away, "--confirm")).contains("loss-not-accepted", "shared");
+        operator.run("recover", "--without", away, "--accept-loss", "--confirm");
+        assertThat(shared.holders()).containsExactly(behind);
+        assertThat(old.lostFlushedWrites(shared.attach(behind))).isEmpty();
+        Ledger since = Ledger.filled(shared.uri(), SIZE);
+
+        away.start();
+        Await.until("the node to be noticed", () -> operator.plan().reason() != null);
+        cluster.set("minFreePercent", 1);
+        operator.run("recover", "--confirm");
+        onlyThere.assertIntact(alone.attach(away));
+        since.assertIntact(shared.uri());
+        assertThat(shared.holders()).containsExactly(behind);
+        Await.until("the left replica to be listed", () -> !cluster.info(away).differences().isEmpty());
+        assertThat(cluster.info(away).differences()).singleElement().satisfies(orphan -> assertThat(orphan.detail()).contains("so it is kept"));
+        assertThat(newest).hasBinaryContent(bytes);
+        FileTree.delete(newest.getParent());
+    }
+
+    private void assertPublishedIn(int generation) {
+        server.awaitReady();
+        Kcat kcat = Kcat.of(cluster);
+        assertThat(kcat.awaitAll(server))
+                .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value())).isEmpty())
+                .filteredOn(event -> event.value().get("type").asText().contains("cluster.recovered"))
+                .anySatisfy(event -> assertThat(List.of(event.value().get("generation").asInt(), event.value().at("/data/generation").asInt())).containsOnly(generation));
+        new Gauges(server).awaitNoLag("kafka-state");
+        assertThat(kcat.state()).hasSize(3 + cluster.api().volumes().size()).allSatisfy((id, state) -> assertThat(state.get("generation").asInt()).isEqualTo(generation));
+    }
+}

@@ -22,7 +22,6 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
 import dev.holdfast.commands.event.NodeEvent.SlotReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
-import java.util.stream.Stream;
 import dev.holdfast.commands.event.NodeEvent.ZoneAssigned;
 
 import dev.holdfast.commands.cluster.ClusterCommand.RecoverCluster;
@@ -38,12 +37,13 @@ final class Restoring {
         OperationId id = change.start(OperationKind.RECOVER, null);
         change.cancelOrders(open -> true);
         before.works().forEach(work -> change.end(work.id(), OperationState.FAILED, Recoveries.cutShort(change.work(id).lastEvent())));
-        before.members().stream().filter(node -> !roster.members().contains(node)).forEach(node -> change.emit(id, node, new NodeRemoved(node)));
+        change.emit(id, new RosterAdopted(roster.removed().stream().filter(node -> before.member(node).isEmpty()).toList(), roster.ring()));
+before.members().stream().filter(node -> !roster.members().contains(node)).forEach(node -> change.emit(id, node, new NodeRemoved(node)));
         roster.members().stream().filter(node -> !before.members().contains(node)).forEach(node -> change.emit(id, node, new NodeAdmitted(node)));
         if (!roster.settings().equals(settings)) {
             change.emit(id, new SettingsChanged(roster.settings()));
         }
-        change.emit(id, new RosterAdopted(Stream.concat(change.state().removed().stream(), roster.removed().stream()).distinct().toList(), roster.ring()));
+        
         change.emit(id, command.recovered());
         change.succeed(id);
         return new Reply.Accepted(id);

@@ -83,7 +83,7 @@ synchronized Producer<byte[], byte[]> connect() {
 open = broker.producer();
             producer = open;
         }
-if (lineage.isHeld()) { throw new IllegalStateException("Nothing is published until the pending recovery has been confirmed."); }
+if (lineage.isHeld()) { throw new HeldException(); }
         return open;
     }
 
@@ -110,4 +110,11 @@ private void await(Future<?> sent) {
             throw new IllegalStateException(broker.settings() + " is unavailable", e);
         }
     }
+
+/** Axon logs it at each retry, so it has no stack trace. */
+private static final class HeldException extends RuntimeException {
+private static final long serialVersionUID = 1L;
+
+HeldException() { super("Nothing is published until the pending recovery has been confirmed.", null, false, false); }
+}
 }

@@ -1,4 +1,6 @@
 package dev.holdfast.system.feed;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.PlainHttp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,8 +11,6 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Program;
-import dev.holdfast.system.harness.Sandbox;
-import dev.holdfast.system.harness.Server;
 import dev.holdfast.system.harness.SharedCluster;
 import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
@@ -75,6 +75,19 @@ final class TopicsIT {
     }
 
     @Test
+void aRemovedNodeLeavesATombstone() {
+Node leaving = cluster.join();
+String id = cluster.info(leaving).id().value();
+PlainHttp http = cluster.server().http();
+http.send("POST", "/v1/nodes/" + leaving + "/cordon?wait=1m", "");
+Await.until("the cordon", kcat::state, state -> state.containsKey(id) && state.get(id).at("/data/cordoned").asBoolean());
+
+assertThat(http.send("DELETE", "/v1/nodes/" + leaving + "?wait=1m", "").status()).isEqualTo(200);
+cluster.forget(leaving);
+Await.until("the tombstone", kcat::state, state -> !state.containsKey(id) && state.size() == 2);
+}
+
+@Test
     void theTopicsHaveTheStatedPartitionsAndRetention() {
         assertThat(kcat.start("-L").succeed())
                 .contains("topic \"holdfast.events\" with 3 partitions", "topic \"holdfast.state\" with 1 partitions");
@@ -163,17 +176,7 @@ final class TopicsIT {
     }
 
     private String republish(String topic) {
-        Server server = cluster.server();
-        return cluster.sandbox()
-                .start(Sandbox.holdfast(
-                        "kafka",
-                        "republish",
-                        topic,
-                        "--url",
-                        server.url(),
-                        "--token-file",
-                        server.directory().resolve("admin.token")))
-                .succeed();
+        return cluster.cli("kafka", "republish", topic).succeed();
     }
 
     private static Map<Integer, List<Kcat.Message>> byPartition(List<Kcat.Message> messages) {

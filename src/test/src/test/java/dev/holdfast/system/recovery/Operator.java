@@ -1,20 +1,15 @@
 package dev.holdfast.system.recovery;
-import java.util.ArrayList;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Database;
-import dev.holdfast.api.audit.ExportLine;
 import dev.holdfast.system.harness.FileTree;
 import java.nio.file.Files;
 import java.util.List;
-import dev.holdfast.api.audit.LogEntry;
 import java.util.Map;
 import java.nio.file.Path;
 import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.system.harness.Sandbox;
-import dev.holdfast.system.harness.Server;
 import dev.holdfast.commands.value.Size;
 import java.util.stream.Stream;
 import dev.holdfast.system.harness.Unchecked;
@@ -27,11 +22,11 @@ import dev.holdfast.system.harness.Volume;
 /** The commands of docs/recovery.md. */
 record Operator(Cluster cluster) {
     String run(Object... arguments) {
-        return holdfast(arguments).succeed();
+        return cluster.cli(arguments).succeed();
     }
 
     String fail(int status, Object... arguments) {
-        Program program = holdfast(arguments);
+        Program program = cluster.cli(arguments);
         assertThat(program.awaitExit()).as(program::output).isEqualTo(status);
         return program.output();
     }
@@ -45,11 +40,7 @@ record Operator(Cluster cluster) {
     }
 
     Path export() {
-        Path file = fresh("export.jsonl");
-        try (java.io.OutputStream out = Files.newOutputStream(file); java.sql.Connection c = cluster.server().database().connect(); java.sql.ResultSet row = c.createStatement().executeQuery("select position, id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata, hash, max(position) over () from events where position is not null order by position")) {
-            while (row.next()) { new ExportLine(new LogEntry(row.getLong(1), row.getString(2), row.getString(3), row.getString(4), row.getLong(5), row.getTimestamp(6).toInstant(), row.getString(7), row.getString(8), row.getBytes(9), row.getBytes(10), row.getBytes(11)), row.getLong(12)).writeTo(out); }
-        } catch (Exception e) { throw new IllegalStateException(e); }
-        return file;
+        return Unchecked.get(() -> Files.writeString(fresh("export.jsonl"), run("audit", "export")));
     }
 
     Path baseBackup() {
@@ -81,27 +72,16 @@ record Operator(Cluster cluster) {
 
     /** A volume of one replica, on that node. */
     Volume createOn(Node node, String name, Size size) {
-        cluster.nodes().stream().filter(other -> !other.equals(node)).forEach(other -> setCordon(other, "cordon"));
+        cluster.nodes().stream().filter(other -> !other.equals(node)).forEach(other -> run("node", "cordon", other));
         Volume volume = cluster.createVolume(name, size, 1);
-        cluster.nodes().forEach(other -> setCordon(other, "uncordon"));
+        cluster.nodes().stream().filter(other -> !other.equals(node)).forEach(other -> run("node", "uncordon", other));
         return volume;
-    }
-
-    private void setCordon(Node node, String verb) {
-        assertThat(cluster.server().http().send("POST", "/v1/nodes/" + node + "/" + verb + "?wait=1m", "").status()).isEqualTo(200);
     }
 
     private Path fresh(String name) {
         Path path = cluster.sandbox().root().resolve(name);
         FileTree.delete(path);
         return path;
-    }
-
-    private Program holdfast(Object... arguments) {
-        Server server = cluster.server();
-        List<String> command = new ArrayList<>(Sandbox.holdfast(arguments));
-        command.addAll(List.of("--url", server.url().toString(), "--token-file", server.directory().resolve("admin.token").toString()));
-        return cluster.sandbox().start(command);
     }
 
     private void postgres(String... command) {

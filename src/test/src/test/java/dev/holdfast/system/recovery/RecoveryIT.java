@@ -1,4 +1,6 @@
 package dev.holdfast.system.recovery;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.system.harness.FileTree;
@@ -83,7 +85,7 @@ final class RecoveryIT {
             assertThat(operator.run("recover", "--confirm", plan.id())).isEqualTo(operator.run("recover", "--confirm", plan.id()));
 
             assertThat(data.replicaOn(stale).state()).isEqualTo(ReplicaState.FAILED);
-            assertThat(reused.info().id()).isEqualTo(newer);
+            assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED).id()).isEqualTo(newer);
             newerLedger.assertIntact(reused.attach(cluster.node(2)));
             cluster.set("rebuildsPerNode", 5);
             data.removeReplica(data.replicaOn(stale).id());
@@ -103,7 +105,12 @@ final class RecoveryIT {
         Path export = operator.export();
         List<EventInfo> exported = cluster.api().events(null);
         Ledger ledger = Ledger.filled(data.attach(cluster.node(1)), SIZE);
-        cluster.set("minFreePercent", 1);
+        Volume bare = cluster.createVolume("bare", SIZE, 1);
+Node holder = bare.holders().get(0);
+Ledger bareLedger = Ledger.filled(bare.attach(holder), SIZE);
+bare.detach();
+VolumeId bareId = bare.info().id();
+cluster.set("minFreePercent", 1);
         Await.until("a node to note the settings", () -> FileTree.text(cluster.node(1).directory().resolve("roster.json")).contains("\"minFreePercent\":1}"));
         VolumeInfo before = data.info();
         RecoveryPlan first = operator.plan();
@@ -112,7 +119,9 @@ final class RecoveryIT {
 
         server.stop();
         if (source == HistorySource.DISKS) {
-            operator.lose("postgres", "kafka", "last-event.json");
+            // As an agent of the first release leaves it.
+FileTree.delete(holder.directory().resolve("notes/" + bareId + ".json"));
+operator.lose("postgres", "kafka", "last-event.json");
             server.startForRecovery("--recover");
         } else {
             operator.lose("postgres");
@@ -133,15 +142,22 @@ final class RecoveryIT {
         }
 
         assertThat(operator.plan().clusterId()).isEqualTo(first.clusterId());
-        assertThat(data.info()).usingRecursiveComparison().ignoringFields("revision", "epoch").isEqualTo(before);
+        assertThat(data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED)).usingRecursiveComparison().ignoringFields("revision", "epoch").isEqualTo(before);
         assertThat(cluster.api().settings().minFreePercent()).isOne();
-        if (source != HistorySource.DISKS) {
+        if (source == HistorySource.DISKS) {
+bare = cluster.volume(bareId.value());
+assertThat(bare.info().health()).isEqualTo(Health.FAULTED);
+operator.run("volume", "salvage", bareId, holder, "--accept-loss");
+} else {
             assertThat(cluster.api().events(null)).as("the history, with its hashes").startsWith(exported.toArray(EventInfo[]::new));
         }
-        ledger.assertIntact(data.uri());
+        bare.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
+bareLedger.assertIntact(bare.attach(holder));
+ledger.assertIntact(data.uri());
         data.detach();
         ledger.assertIntact(data.attach(cluster.node(3)));
-        assertPublishedIn(first.generation() + 1);
+        assertThat(operator.run("why", "data")).contains("data (" + before.id() + ") is attached");
+assertPublishedIn(first.generation() + 1);
     }
 
     @Test
@@ -178,16 +194,19 @@ final class RecoveryIT {
         Await.until("the node to be noticed", () -> operator.plan().reason() != null);
         cluster.set("minFreePercent", 1);
         operator.run("recover", "--confirm");
-        onlyThere.assertIntact(alone.attach(away));
+        alone.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
+onlyThere.assertIntact(alone.attach(away));
         since.assertIntact(shared.uri());
         assertThat(shared.holders()).containsExactly(behind);
         Await.until("the left replica to be listed", () -> !cluster.info(away).differences().isEmpty());
         assertThat(cluster.info(away).differences()).singleElement().satisfies(orphan -> assertThat(orphan.detail()).contains("so it is kept"));
         assertThat(newest).hasBinaryContent(bytes);
-        FileTree.delete(newest.getParent());
+        operator.run("audit", "verify");
+FileTree.delete(newest.getParent());
     }
 
     private void assertPublishedIn(int generation) {
+operator.run("audit", "verify");
         server.awaitReady();
         Kcat kcat = Kcat.of(cluster);
         assertThat(kcat.awaitAll(server))

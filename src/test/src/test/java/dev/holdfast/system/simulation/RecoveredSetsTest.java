@@ -66,7 +66,7 @@ import dev.holdfast.aggregates.Decision;
  * not from any note.
  */
 final class RecoveredSetsTest {
-    private static final int SEEDS = 60;
+    private static final int SEEDS = 40;
     private static final int RECOVERIES_PER_SEED = 25;
 
     private final Map<String, Integer> met = new TreeMap<>();

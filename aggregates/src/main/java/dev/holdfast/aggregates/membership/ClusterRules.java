@@ -74,8 +74,8 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
         } else if (command instanceof ClusterCommand.RequireRevision required) {
             Preconditions.check(required.precondition(), cluster.revision());
         } else if (command instanceof ClusterCommand.RecoverCluster recover) {
-return Restoring.recover(change, cluster.settings(), recover);
-} else if (command instanceof ChangeSettings patch) {
+            return Restoring.recover(change, cluster.settings(), recover);
+        } else if (command instanceof ChangeSettings patch) {
             Preconditions.check(patch.precondition(), cluster.revision());
             Settings settings = patch.patch().applyTo(cluster.settings());
             return change.atOnce(

@@ -93,8 +93,8 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         } else if (command instanceof NodeCommand.Administer administer) {
             return new Draining(node, known.node(), change).handle(administer);
         } else if (command instanceof NodeCommand.AdoptNode adopt) {
-Restoring.adopt(node, known.node(), adopt, change);
-} else if (command instanceof FinishDrain) {
+            Restoring.adopt(node, known.node(), adopt, change);
+        } else if (command instanceof FinishDrain) {
             new Draining(node, known.node(), change).finishDrain();
         } else if (command instanceof RetireNode) {
             new Draining(node, known.node(), change).retire();

@@ -1,27 +1,31 @@
 package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
-import dev.holdfast.commands.event.Event;
-import java.time.Instant;
-import dev.holdfast.commands.event.Logged;
-import dev.holdfast.commands.recovery.NoteMark;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
+import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.commands.recovery.VolumeOutline;
-
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a volume's events, to outline it.
  *
  * @param adoptedFrom the note that its last adoption followed from
  */
-public record Outliner(Volume volume, Instant createdAt, @Nullable String uri, @Nullable NoteMark adoptedFrom) {
+public record Outliner(
+        Volume volume,
+        Instant createdAt,
+        @Nullable String uri,
+        @Nullable NoteMark adoptedFrom) {
     public static final Outliner BLANK = new Outliner(Volume.ABSENT, Instant.EPOCH, null, null);
 
     public Outliner on(Logged logged) {
@@ -29,11 +33,15 @@ public record Outliner(Volume volume, Instant createdAt, @Nullable String uri, @
         Volume next = volume.on(logged.recorded());
         if (event instanceof VolumeAdopted adopted) {
             Client client = adopted.volume().attachment();
-            return new Outliner(next, adopted.volume().createdAt(), client == null ? null : client.uri(), adopted.note());
+            return new Outliner(
+                    next, adopted.volume().createdAt(), client == null ? null : client.uri(), adopted.note());
         }
         String nextUri = event instanceof AttachRequested ? null : uri;
-        return new Outliner(next, event instanceof CreateRequested ? logged.time() : createdAt,
-                event instanceof VolumeAttached attached ? attached.uri() : nextUri, adoptedFrom);
+        return new Outliner(
+                next,
+                event instanceof CreateRequested ? logged.time() : createdAt,
+                event instanceof VolumeAttached attached ? attached.uri() : nextUri,
+                adoptedFrom);
     }
 
     /** Whether an operation runs or an order is open. */
@@ -51,21 +59,35 @@ public record Outliner(Volume volume, Instant createdAt, @Nullable String uri, @
         if (!(volume.lifecycle() instanceof Lifecycle.Present present)) {
             return Optional.empty();
         }
-        Stage stage = switch (present.stage()) {
-            case CREATING -> Stage.CREATING;
-            case READY -> Stage.READY;
-            case DELETING, DELETED -> Stage.DELETING;
-        };
-        return Optional.of(new VolumeOutline(present.id(), present.name(), present.spec(), createdAt, stage, volume.epoch(),
+        Stage stage =
+                switch (present.stage()) {
+                    case CREATING -> Stage.CREATING;
+                    case READY -> Stage.READY;
+                    case DELETING, DELETED -> Stage.DELETING;
+                };
+        return Optional.of(new VolumeOutline(
+                present.id(),
+                present.name(),
+                present.spec(),
+                createdAt,
+                stage,
+                volume.epoch(),
                 volume.replicas().faulted(),
-                volume.replicas().all().stream().map(replica -> new Copy(replica.placement(), trustIn(replica), replica.lastInSync())).toList(),
-                volume.clientAttachment().map(client -> new Client(client.id(), client.node(), uri, client.isEnding())).orElse(null),
+                volume.replicas().all().stream()
+                        .map(replica -> new Copy(replica.placement(), trustIn(replica), replica.lastInSync()))
+                        .toList(),
+                volume.clientAttachment()
+                        .map(client -> new Client(client.id(), client.node(), uri, client.isEnding()))
+                        .orElse(null),
                 volume.attachment().map(Attachment::node).orElse(null)));
     }
 
     private Trust trustIn(Replica replica) {
         boolean mayReturn = volume.replicas().stillWhole().contains(replica.id())
-                || volume.operations().activeRepair().filter(repair -> repair.isAbout(replica.id())).isPresent();
+                || volume.operations()
+                        .activeRepair()
+                        .filter(repair -> repair.isAbout(replica.id()))
+                        .isPresent();
         return switch (replica.standing()) {
             case IN_SYNC -> Trust.IN_SYNC;
             case DIVERGED -> Trust.RESYNCING;

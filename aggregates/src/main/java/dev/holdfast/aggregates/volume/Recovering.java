@@ -1,30 +1,30 @@
 package dev.holdfast.aggregates.volume;
-import java.util.Objects;
-import java.util.Collections;
+
+import dev.holdfast.aggregates.Recoveries;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.OrderEvent.OrderCancelled;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.recovery.VolumeOutline.Client;
+import dev.holdfast.commands.recovery.VolumeOutline.Copy;
+import dev.holdfast.commands.recovery.VolumeOutline.Stage;
+import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.operation.OperationState;
+import java.util.Objects;
 import java.util.Optional;
-import dev.holdfast.commands.event.OrderEvent.OrderCancelled;
-import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.aggregates.Recoveries;
-import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
-import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.Reply;
 import java.util.Set;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
-import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
-import dev.holdfast.commands.recovery.VolumeOutline;
-
-import dev.holdfast.commands.recovery.VolumeOutline.Client;
-import dev.holdfast.commands.recovery.VolumeOutline.Copy;
-import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 
 /**
  * Taking a volume over from an outline. All work ends, the state is replaced under an epoch that no node has seen, and
@@ -40,8 +40,15 @@ final class Recovering {
         }
         List<Operation> running = change.volume().operations().all();
         OperationId id = change.start(OperationKind.RECOVER);
-        change.volume().orders().all().forEach(open -> change.emit(Objects.requireNonNullElse(open.origin().operationId(), id), new OrderCancelled(open.id())));
-        running.forEach(operation -> change.end(operation.id(), OperationState.FAILED, Recoveries.cutShort(change.overtaken().eventId())));
+        change.volume()
+                .orders()
+                .all()
+                .forEach(open -> change.emit(
+                        Objects.requireNonNullElse(open.origin().operationId(), id), new OrderCancelled(open.id())));
+        running.forEach(operation -> change.end(
+                operation.id(),
+                OperationState.FAILED,
+                Recoveries.cutShort(change.overtaken().eventId())));
         change.lead(adopted);
         goOn(change, outline);
         change.succeed(id);
@@ -71,19 +78,36 @@ final class Recovering {
     /** The state after the event. A client may have written even if the outline has no URI yet. */
     static Volume adopted(Volume before, VolumeOutline outline, OperationId recovery) {
         Map<ReplicaId, Replica> replicas = new LinkedHashMap<>();
-        outline.replicas().forEach(copy -> replicas.put(copy.placement().replicaId(), new Replica(copy.placement(), standingOf(copy), copy.lastInSync())));
+        outline.replicas()
+                .forEach(copy -> replicas.put(
+                        copy.placement().replicaId(),
+                        new Replica(copy.placement(), standingOf(copy), copy.lastInSync())));
         Set<ReplicaId> deleted = new LinkedHashSet<>(before.replicas().deleted());
         deleted.removeAll(replicas.keySet());
         Lifecycle.Present old = before.lifecycle() instanceof Lifecycle.Present present ? present : null;
         return new Volume(
-                new Lifecycle.Present(outline.id(), outline.name(),
-                        outline.stage() == Stage.DELETING ? Lifecycle.Stage.DELETING : Lifecycle.Stage.READY, outline.spec(),
-                        old == null ? outline.spec() : old.firstSpec(), recovery),
+                new Lifecycle.Present(
+                        outline.id(),
+                        outline.name(),
+                        outline.stage() == Stage.DELETING ? Lifecycle.Stage.DELETING : Lifecycle.Stage.READY,
+                        outline.spec(),
+                        old == null ? outline.spec() : old.firstSpec(),
+                        recovery),
                 before.health(),
-                new ReplicaSet(Collections.unmodifiableMap(replicas), Set.of(), Collections.unmodifiableSet(deleted), outline.faulted()),
+                new ReplicaSet(
+                        Collections.unmodifiableMap(replicas),
+                        Set.of(),
+                        Collections.unmodifiableSet(deleted),
+                        outline.faulted()),
                 Rejoinable.NONE,
-                Optional.ofNullable(outline.attachment()).map(client -> new Attachment(client.id(), client.node(),
-                        client.uri() == null ? Attachment.Phase.ATTACHING : Attachment.Phase.ATTACHED, recovery, null, true)),
+                Optional.ofNullable(outline.attachment())
+                        .map(client -> new Attachment(
+                                client.id(),
+                                client.node(),
+                                client.uri() == null ? Attachment.Phase.ATTACHING : Attachment.Phase.ATTACHED,
+                                recovery,
+                                null,
+                                true)),
                 new Engine(outline.epoch(), Engine.Phase.RETIRED, Map.of(), Map.of()),
                 before.operations(),
                 before.orders(),

@@ -1,10 +1,11 @@
 package dev.holdfast.aggregates.volume;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Epoch;
@@ -37,9 +38,10 @@ public record Volume(
 
     Volume on(Recorded recorded) {
         Event event = recorded.event();
-if (event instanceof VolumeAdopted adopted) {
-return Recovering.adopted(this, adopted.volume(), requireNonNull(recorded.origin().operationId()));
-}
+        if (event instanceof VolumeAdopted adopted) {
+            return Recovering.adopted(
+                    this, adopted.volume(), requireNonNull(recorded.origin().operationId()));
+        }
         return new Volume(
                 lifecycle.on(recorded),
                 event instanceof HealthChanged changed ? changed.to() : health,

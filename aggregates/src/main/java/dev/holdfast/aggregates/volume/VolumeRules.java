@@ -56,12 +56,12 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
                     : Creating.repeat(volume, create.spec());
         }
         if (command instanceof VolumeCommand.AdoptVolume adopt) {
-Change change = new Change(volume, adopt.adoption().volume().name(), recorder);
-Reply reply = Recovering.adopt(change, adopt.adoption());
-settle(change);
-return reply;
-}
-boolean gone = volume.is(Lifecycle.Stage.DELETED)
+            Change change = new Change(volume, adopt.adoption().volume().name(), recorder);
+            Reply reply = Recovering.adopt(change, adopt.adoption());
+            settle(change);
+            return reply;
+        }
+        boolean gone = volume.is(Lifecycle.Stage.DELETED)
                 && command instanceof Conditional
                 && !(command instanceof DeleteVolume || command instanceof CancelOperation);
         if (gone || volume.lifecycle() instanceof Lifecycle.Absent) {

@@ -1,8 +1,7 @@
 package dev.holdfast.commands.cluster;
-import dev.holdfast.commands.event.RecoveryEvent;
-import dev.holdfast.commands.recovery.Roster;
 
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
@@ -10,6 +9,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.NodeOutcome;
+import dev.holdfast.commands.recovery.Roster;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.upgrade.UpgradePlan;
@@ -90,6 +90,6 @@ public sealed interface ClusterCommand extends Command {
     record Uninstall(String confirmationHash, String scope, Instant now, List<VolumeId> volumeIds)
             implements ClusterCommand {}
 
-/** The last command of a recovery. */
-record RecoverCluster(Roster roster, RecoveryEvent.ClusterRecovered recovered) implements ClusterCommand {}
+    /** The last command of a recovery. */
+    record RecoverCluster(Roster roster, RecoveryEvent.ClusterRecovered recovered) implements ClusterCommand {}
 }

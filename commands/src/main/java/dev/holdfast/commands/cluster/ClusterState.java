@@ -1,8 +1,6 @@
 package dev.holdfast.commands.cluster;
-import dev.holdfast.commands.node.NodeStanding;
-import dev.holdfast.commands.node.NodeState;
+
 import static java.util.stream.Collectors.joining;
-import dev.holdfast.commands.event.RecoveryEvent.RosterAdopted;
 
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
@@ -13,10 +11,13 @@ import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.RecoveryEvent.RosterAdopted;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeStarted;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.Refusal;
@@ -74,7 +75,7 @@ public record ClusterState(
                 : ring.config().seatOf(node).isPresent();
     }
 
-    public     NodeState stateOf(NodeId node, NodeStanding standing) {
+    public NodeState stateOf(NodeId node, NodeStanding standing) {
         if (removalOf(node).isPresent()) {
             return NodeState.REMOVING;
         } else if (standing.drain() != null) {
@@ -86,7 +87,7 @@ public record ClusterState(
         return votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
     }
 
-public Quorum quorum(Collection<NodeId> up) {
+    public Quorum quorum(Collection<NodeId> up) {
         return ring == null
                 ? new Quorum(members.size(), (int)
                         members.stream().filter(node -> up.contains(node.id())).count())
@@ -186,9 +187,16 @@ public Quorum quorum(Collection<NodeId> up) {
     public ClusterState on(Recorded recorded) {
         Event event = recorded.event();
         if (event instanceof RosterAdopted adopted) {
-return new ClusterState(members, adopted.removed(), adopted.ring(), upgrades.stream().filter(upgrade -> !upgrade.open()).toList(), installation, worksAfter(recorded), orders);
-}
-List<NodeRef> nextMembers = members;
+            return new ClusterState(
+                    members,
+                    adopted.removed(),
+                    adopted.ring(),
+                    upgrades.stream().filter(upgrade -> !upgrade.open()).toList(),
+                    installation,
+                    worksAfter(recorded),
+                    orders);
+        }
+        List<NodeRef> nextMembers = members;
         List<NodeId> nextRemoved = removed;
         if (event instanceof NodeAdmitted admitted) {
             nextMembers = plus(members, admitted.node());

@@ -11,7 +11,8 @@ public sealed interface Event
                 EngineEvent,
                 OrderEvent,
                 OperationEvent,
-                NodeOrderEvent, RecoveryEvent,
+                NodeOrderEvent,
+                RecoveryEvent,
                 RingEvent,
                 UpgradeEvent,
                 RequestEvent {}

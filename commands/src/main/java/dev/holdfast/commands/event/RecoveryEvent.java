@@ -1,14 +1,15 @@
 package dev.holdfast.commands.event;
+
 import dev.holdfast.commands.id.EventId;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.util.List;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.recovery.NoteMark;
-import org.jspecify.annotations.Nullable;
-import dev.holdfast.commands.ring.Ring;
-import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Events by which a log that has lost its end takes over what the nodes record. */
 public sealed interface RecoveryEvent extends Event {
@@ -21,7 +22,14 @@ public sealed interface RecoveryEvent extends Event {
      * @param without the members that did not report, which get no orders if they return with anything newer
      */
     @TypeName("cluster.recovered")
-    record ClusterRecovered(int generation, HistorySource source, long position, String planId, List<Heard> nodes, List<NodeRef> without) implements RecoveryEvent {}
+    record ClusterRecovered(
+            int generation,
+            HistorySource source,
+            long position,
+            String planId,
+            List<Heard> nodes,
+            List<NodeRef> without)
+            implements RecoveryEvent {}
 
     /** An upgrade that was not over is forgotten. */
     @TypeName("internal.cluster.roster-adopted")
@@ -34,5 +42,6 @@ public sealed interface RecoveryEvent extends Event {
      * @param unheard the nodes that may hold something newer
      */
     @TypeName("volume.adopted")
-    record VolumeAdopted(VolumeOutline volume, @Nullable NoteMark note, List<NodeRef> unheard, String detail) implements RecoveryEvent {}
+    record VolumeAdopted(VolumeOutline volume, @Nullable NoteMark note, List<NodeRef> unheard, String detail)
+            implements RecoveryEvent {}
 }

@@ -1,13 +1,13 @@
 package dev.holdfast.commands.node;
-import dev.holdfast.commands.event.NodeEvent;
-import dev.holdfast.commands.recovery.Roster;
 
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.Roster;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
@@ -68,6 +68,7 @@ public sealed interface NodeCommand extends Command {
     /** Refused while the node has space promised. */
     record RetireNode(NodeId nodeId) implements NodeCommand {}
 
-/** From a recovery: exactly this space is promised, no slot is, and no drain runs. */
-record AdoptNode(NodeId nodeId, List<NodeEvent.SpaceReserved> space, Roster.Standing standing) implements NodeCommand {}
+    /** From a recovery: exactly this space is promised, no slot is, and no drain runs. */
+    record AdoptNode(NodeId nodeId, List<NodeEvent.SpaceReserved> space, Roster.Standing standing)
+            implements NodeCommand {}
 }

@@ -1,17 +1,27 @@
 package dev.holdfast.commands.recovery;
-import java.util.List;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
-import org.jspecify.annotations.Nullable;
-import dev.holdfast.commands.ring.Ring;
+
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Tag;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that it takes to go on with a cluster when its history is gone. {@code standings} has the nodes that are cordoned or were given a zone. */
-public record Roster(Settings settings, List<NodeRef> members, List<NodeId> removed, @Nullable Ring ring, List<Standing> standings) {
-    public record Standing(NodeId nodeId, boolean cordoned, @Nullable Tag zone) {}
+public record Roster(
+        Settings settings,
+        List<NodeRef> members,
+        List<NodeId> removed,
+        @Nullable Ring ring,
+        List<Standing> standings) {
+    public record Standing(
+            NodeId nodeId, boolean cordoned, @Nullable Tag zone) {}
 
     public Standing standingOf(NodeId node) {
-        return standings.stream().filter(standing -> standing.nodeId().equals(node)).findFirst().orElse(new Standing(node, false, null));
+        return standings.stream()
+                .filter(standing -> standing.nodeId().equals(node))
+                .findFirst()
+                .orElse(new Standing(node, false, null));
     }
 }

@@ -1,24 +1,38 @@
 package dev.holdfast.commands.recovery;
+
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
 import java.util.List;
-import dev.holdfast.commands.value.NodeRef;
 import org.jspecify.annotations.Nullable;
-import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.VolumeSpec;
 
 /**
  * All that it takes to go on with a volume when its history is gone.
  *
  * @param engineNode where its engine runs or is to run, for a client or for a repair
  */
-public record VolumeOutline(VolumeId id, VolumeName name, VolumeSpec spec, Instant createdAt, Stage stage, Epoch epoch,
-        boolean faulted, List<Copy> replicas, @Nullable Client attachment, @Nullable NodeRef engineNode) {
+public record VolumeOutline(
+        VolumeId id,
+        VolumeName name,
+        VolumeSpec spec,
+        Instant createdAt,
+        Stage stage,
+        Epoch epoch,
+        boolean faulted,
+        List<Copy> replicas,
+        @Nullable Client attachment,
+        @Nullable NodeRef engineNode) {
     /** Where the volume is in its life. A deleted one is {@code DELETING}. */
-    public enum Stage { CREATING, READY, DELETING }
+    public enum Stage {
+        CREATING,
+        READY,
+        DELETING
+    }
 
     /** What a replica is good for. */
     public enum Trust {
@@ -31,7 +45,8 @@ public record VolumeOutline(VolumeId id, VolumeName name, VolumeSpec spec, Insta
     }
 
     /** {@code lastInSync} is absent for a replica that is in sync, or never was. */
-    public record Copy(Placement placement, Trust trust, @Nullable Epoch lastInSync) {
+    public record Copy(
+            Placement placement, Trust trust, @Nullable Epoch lastInSync) {
         public boolean inSync() {
             return trust == Trust.IN_SYNC || trust == Trust.RESYNCING;
         }
@@ -46,7 +61,8 @@ public record VolumeOutline(VolumeId id, VolumeName name, VolumeSpec spec, Insta
     }
 
     /** {@code uri} is absent until the attach has succeeded. */
-    public record Client(AttachmentId id, NodeRef node, @Nullable String uri, boolean detaching) {}
+    public record Client(
+            AttachmentId id, NodeRef node, @Nullable String uri, boolean detaching) {}
 
     public VolumeOutline named(VolumeName next) {
         return new VolumeOutline(id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode);

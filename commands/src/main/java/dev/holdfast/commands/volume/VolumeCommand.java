@@ -1,7 +1,7 @@
 package dev.holdfast.commands.volume;
-import dev.holdfast.commands.event.RecoveryEvent;
 
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
@@ -130,8 +130,12 @@ public sealed interface VolumeCommand extends Command {
         }
     }
 
-// From a recovery.
+    // From a recovery.
 
-record AdoptVolume(RecoveryEvent.VolumeAdopted adoption) implements VolumeCommand {
-@Override public VolumeId volumeId() { return adoption.volume().id(); } }
+    record AdoptVolume(RecoveryEvent.VolumeAdopted adoption) implements VolumeCommand {
+        @Override
+        public VolumeId volumeId() {
+            return adoption.volume().id();
+        }
+    }
 }

@@ -1,8 +1,4 @@
 package dev.holdfast.agent;
-import dev.holdfast.api.agent.AgentProtocol.Hello;
-import dev.holdfast.agent.recovery.NoteLink;
-import dev.holdfast.agent.recovery.Notebook;
-import dev.holdfast.agent.recovery.Surveyor;
 
 import dev.holdfast.agent.attachment.AttachmentOrders;
 import dev.holdfast.agent.attachment.Attachments;
@@ -16,6 +12,9 @@ import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.recovery.NoteLink;
+import dev.holdfast.agent.recovery.Notebook;
+import dev.holdfast.agent.recovery.Surveyor;
 import dev.holdfast.agent.release.ReleaseOrders;
 import dev.holdfast.agent.release.Shelf;
 import dev.holdfast.agent.replica.DiskWatch;
@@ -120,11 +119,20 @@ final class Agent {
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
             Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
-Dispatcher dispatcher = new Dispatcher(notebook.before(new ReplicaOrders(admission, disks, replicaServer, handover, options.address())), notebook.before(new AttachmentOrders(admission, attachments, copies)),
+            Dispatcher dispatcher = new Dispatcher(
+                    notebook.before(new ReplicaOrders(admission, disks, replicaServer, handover, options.address())),
+                    notebook.before(new AttachmentOrders(admission, attachments, copies)),
                     link.client()::answer);
             replicaServer.ensure(options.address());
-            new NoteLink(link, options.joinToken(), new Surveyor(cluster, data, disks, admission, notebook), lastEvent, () -> hello(cluster, disks), () -> dispatcher.accept(List.of())).start();
-introduce(cluster, disks);
+            new NoteLink(
+                            link,
+                            options.joinToken(),
+                            new Surveyor(cluster, data, disks, admission, notebook),
+                            lastEvent,
+                            () -> hello(cluster, disks),
+                            () -> dispatcher.accept(List.of()))
+                    .start();
+            introduce(cluster, disks);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
             watch(attachments);
@@ -217,9 +225,12 @@ introduce(cluster, disks);
         }
     }
 
-    private AgentProtocol.Hello hello(ClusterId cluster, Disks disks) throws IOException { return new AgentProtocol.Hello( cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity())); }
+    private AgentProtocol.Hello hello(ClusterId cluster, Disks disks) throws IOException {
+        return new AgentProtocol.Hello(
+                cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity()));
+    }
 
-private void watch(Attachments attachments) {
+    private void watch(Attachments attachments) {
         Watcher watcher = new Watcher(attachments);
         Reporter reporter = new Reporter(link.client()::report);
         Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(watcher.look()));

@@ -1,5 +1,4 @@
 package dev.holdfast.cli;
-import dev.holdfast.cli.recover.RecoverCommand;
 
 import static java.util.stream.Collectors.joining;
 
@@ -16,6 +15,7 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
+import dev.holdfast.cli.recover.RecoverCommand;
 import dev.holdfast.cli.settings.SettingsCommands;
 import dev.holdfast.cli.upgrade.UninstallCommand;
 import dev.holdfast.cli.upgrade.UpgradeCommands;
@@ -98,7 +98,8 @@ public final class Cli {
                 new OperationCommands(context),
                 new SettingsCommands(context),
                 new EventsCommand(context),
-                new KafkaCommands(context), new RecoverCommand(context),
+                new KafkaCommands(context),
+                new RecoverCommand(context),
                 new VersionCommand(context));
         String first = arguments.get(0);
         for (Object candidate : all) {

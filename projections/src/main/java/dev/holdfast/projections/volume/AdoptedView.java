@@ -1,14 +1,14 @@
 package dev.holdfast.projections.volume;
+
+import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.recovery.VolumeOutline.Client;
+import dev.holdfast.commands.recovery.VolumeOutline.Trust;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.commands.recovery.VolumeOutline;
-import dev.holdfast.commands.volume.VolumeState;
-
-import dev.holdfast.commands.recovery.VolumeOutline.Client;
-import dev.holdfast.commands.recovery.VolumeOutline.Trust;
 
 /** A volume's view after a recovery has adopted it. Only its revision and its health go on from before. */
 final class AdoptedView {
@@ -16,13 +16,26 @@ final class AdoptedView {
 
     static VolumeView of(@Nullable VolumeView before, VolumeOutline outline, Instant time) {
         Client client = outline.attachment();
-        return new VolumeView(outline.id(), outline.name(), outline.createdAt(), before == null ? 1 : before.revision() + 1,
-                outline.spec(), stateOf(outline), before == null ? Health.UNKNOWN : before.health(), outline.epoch(),
+        return new VolumeView(
+                outline.id(),
+                outline.name(),
+                outline.createdAt(),
+                before == null ? 1 : before.revision() + 1,
+                outline.spec(),
+                stateOf(outline),
+                before == null ? Health.UNKNOWN : before.health(),
+                outline.epoch(),
                 client == null ? null : new VolumeView.AttachmentView(client.id(), client.node(), client.uri()),
                 outline.replicas().stream()
-                        .map(copy -> new ReplicaView(copy.placement(), copy.inSync() ? ReplicaState.IN_SYNC : ReplicaState.FAILED, copy.trust() == Trust.RESYNCING, time))
+                        .map(copy -> new ReplicaView(
+                                copy.placement(),
+                                copy.inSync() ? ReplicaState.IN_SYNC : ReplicaState.FAILED,
+                                copy.trust() == Trust.RESYNCING,
+                                time))
                         .toList(),
-                List.of(), RepairsView.NONE, null);
+                List.of(),
+                RepairsView.NONE,
+                null);
     }
 
     private static VolumeState stateOf(VolumeOutline outline) {

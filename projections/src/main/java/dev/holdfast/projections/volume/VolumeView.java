@@ -1,11 +1,11 @@
 package dev.holdfast.projections.volume;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.EngineEvent.EngineRetired;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
@@ -70,9 +70,9 @@ public record VolumeView(
                     null);
         }
         if (logged.event() instanceof VolumeAdopted adopted) {
-return AdoptedView.of(view, adopted.volume(), logged.time());
-}
-return view == null ? null : view.on(logged);
+            return AdoptedView.of(view, adopted.volume(), logged.time());
+        }
+        return view == null ? null : view.on(logged);
     }
 
     private VolumeView on(Logged logged) {

@@ -1,6 +1,4 @@
 package dev.holdfast.agent.link;
-import dev.holdfast.api.agent.NoteProtocol;
-import org.jspecify.annotations.Nullable;
 
 import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
@@ -8,6 +6,7 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.Problem;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Calls to the control plane. Its absence is waited out for ever; its refusal of this node ends the agent. */
 public final class ServerLink {
@@ -33,7 +33,7 @@ public final class ServerLink {
     private final AgentClient client;
     private final Runnable removed;
     private final Log.Once trouble = new Log.Once();
-private Map.@Nullable Entry<String, AgentClient> returning;
+    private Map.@Nullable Entry<String, AgentClient> returning;
 
     /** {@code removed} is run when the server says that the node is no member any more. */
     public ServerLink(URI server, Identity identity, Runnable removed) {
@@ -60,17 +60,20 @@ private Map.@Nullable Entry<String, AgentClient> returning;
     }
 
     /** Offers the node's credential to a server that has lost it. The token is read each time, as its file may be renewed. */
-public void comeBack(ClusterId cluster, JoinTokenSource source, String version) {
-String token = source.read();
-Map.Entry<String, AgentClient> known = returning;
-if (known == null || !known.getKey().equals(token)) {
-known = Map.entry(token, new AgentClient(server, token));
-returning = known;
-}
-known.getValue().comeBack(new NoteProtocol.Return(cluster, new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version)));
-}
+    public void comeBack(ClusterId cluster, JoinTokenSource source, String version) {
+        String token = source.read();
+        Map.Entry<String, AgentClient> known = returning;
+        if (known == null || !known.getKey().equals(token)) {
+            known = Map.entry(token, new AgentClient(server, token));
+            returning = known;
+        }
+        known.getValue()
+                .comeBack(new NoteProtocol.Return(
+                        cluster,
+                        new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version)));
+    }
 
-public void hello(AgentProtocol.Hello hello) {
+    public void hello(AgentProtocol.Hello hello) {
         AgentProtocol.Welcome welcome = persist(
                 "accept this data directory, which is " + identity + " of cluster " + hello.clusterId(),
                 () -> client.hello(hello),

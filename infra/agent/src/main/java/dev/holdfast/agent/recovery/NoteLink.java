@@ -1,23 +1,22 @@
 package dev.holdfast.agent.recovery;
+
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.ServerLink;
-import dev.holdfast.api.agent.AgentProtocol;
-import java.time.Duration;
-import java.io.IOException;
 import dev.holdfast.agent.store.LastEvent;
-import java.util.List;
 import dev.holdfast.agent.support.Log;
-import dev.holdfast.api.agent.AgentProtocol.LogMark;
-import dev.holdfast.api.agent.NoteProtocol;
-import org.jspecify.annotations.Nullable;
-import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.recovery.RosterNote;
 import dev.holdfast.agent.support.Threads;
-import dev.holdfast.commands.recovery.VolumeNote;
-
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
 import dev.holdfast.api.agent.NoteProtocol.Notes;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.refusal.RefusalCode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fetches the node's notes, and takes its part in a recovery. It runs beside the hello and the orders, which a server
@@ -42,7 +41,13 @@ public final class NoteLink {
     private NoteProtocol.Ask asked = new NoteProtocol.Ask(null, 0, 0);
     private @Nullable String surveyed;
 
-    public NoteLink(ServerLink link, JoinTokenSource joinToken, Surveyor surveyor, LastEvent lastEvent, Introduction introduction, Runnable dropOrders) {
+    public NoteLink(
+            ServerLink link,
+            JoinTokenSource joinToken,
+            Surveyor surveyor,
+            LastEvent lastEvent,
+            Introduction introduction,
+            Runnable dropOrders) {
         this.link = link;
         this.joinToken = joinToken;
         this.surveyor = surveyor;
@@ -115,7 +120,9 @@ public final class NoteLink {
         int offset = 0;
         do {
             int end = Math.min(all.size(), offset + VOLUMES_PER_PART);
-            link.client().survey(new NoteProtocol.Survey(round, hello, mark, roster, offset, all.size(), all.subList(offset, end)));
+            link.client()
+                    .survey(new NoteProtocol.Survey(
+                            round, hello, mark, roster, offset, all.size(), all.subList(offset, end)));
             offset = end;
         } while (offset < all.size());
     }

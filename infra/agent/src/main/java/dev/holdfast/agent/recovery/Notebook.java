@@ -1,23 +1,23 @@
 package dev.holdfast.agent.recovery;
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.agent.store.DataDirectory;
-import dev.holdfast.agent.store.Directories;
-import java.io.IOException;
-import dev.holdfast.agent.store.LastEvent;
-import java.util.List;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.recovery.NoteMark;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.agent.store.StateFile;
-import java.util.stream.Stream;
-import dev.holdfast.agent.support.UnusableException;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.VolumeNote;
 
 import dev.holdfast.agent.order.Step;
+import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.recovery.VolumeNote;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The control plane's notes on this node's disk. The agent never acts on them. They are for a recovery, which relies on
@@ -28,12 +28,14 @@ public final class Notebook {
 
     private final Path directory;
     private final Path rosterFile;
-    private final ClusterId cluster; private final NodeId node;
-private final LastEvent lastEvent;
+    private final ClusterId cluster;
+    private final NodeId node;
+    private final LastEvent lastEvent;
     private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
 
     public Notebook(DataDirectory data, ClusterId cluster, NodeId node, LastEvent lastEvent) throws IOException {
-this.cluster = cluster; this.node = node;
+        this.cluster = cluster;
+        this.node = node;
         this.directory = data.root().resolve("notes");
         this.rosterFile = data.root().resolve("roster.json");
         this.lastEvent = lastEvent;
@@ -41,10 +43,12 @@ this.cluster = cluster; this.node = node;
     }
 
     /** The handler, with each note stored first. An order for another node is left to the fence. */
-    public Step.Handler before( Step.Handler handler) {
+    public Step.Handler before(Step.Handler handler) {
         return delivery -> {
             VolumeNote note = delivery.note();
-            if (note != null && delivery.clusterId().equals(cluster) && delivery.nodeId().equals(node)) {
+            if (note != null
+                    && delivery.clusterId().equals(cluster)
+                    && delivery.nodeId().equals(node)) {
                 keep(note);
             }
             return handler.begin(delivery);
@@ -54,7 +58,10 @@ this.cluster = cluster; this.node = node;
     void keep(VolumeNote note) throws IOException {
         VolumeId volume = note.volume().id();
         synchronized (locks.get(Math.floorMod(volume.hashCode(), LOCKS))) {
-            if (note.mark().isAfter(legible(fileOf(volume), VolumeNote.class).map(VolumeNote::mark).orElse(null))) {
+            if (note.mark()
+                    .isAfter(legible(fileOf(volume), VolumeNote.class)
+                            .map(VolumeNote::mark)
+                            .orElse(null))) {
                 write(fileOf(volume), note.mark(), note);
             }
         }
@@ -62,9 +69,9 @@ this.cluster = cluster; this.node = node;
 
     /** Its mark moves with every event, so it is written only when it says something new. */
     void keep(RosterNote note) throws IOException {
-        boolean known = roster()
-                .filter(kept -> !note.mark().isAfter(kept.mark())
-                        || (kept.roster().equals(note.roster()) && kept.mark().generation() == note.mark().generation()))
+        boolean known = roster().filter(kept -> !note.mark().isAfter(kept.mark())
+                        || (kept.roster().equals(note.roster())
+                                && kept.mark().generation() == note.mark().generation()))
                 .isPresent();
         if (!known) {
             write(rosterFile, note.mark(), note);

@@ -1,27 +1,27 @@
 package dev.holdfast.agent.recovery;
+
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.order.Admission;
-import java.util.ArrayList;
-import dev.holdfast.commands.id.ClusterId;
-import java.util.Comparator;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
-import dev.holdfast.commands.value.Epoch;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.holdfast.agent.store.ReplicaDirectory;
-import dev.holdfast.agent.fence.ReplicaStamp;
-import java.util.TreeMap;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.agent.fence.VolumeRecord;
-
 import dev.holdfast.api.agent.NoteProtocol.Found;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Epoch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Lists what this node records of each volume that it has ever had to do with. It only looks. */
 public record Surveyor(ClusterId cluster, DataDirectory data, Disks disks, Admission admission, Notebook notebook) {
@@ -40,9 +40,17 @@ public record Surveyor(ClusterId cluster, DataDirectory data, Disks disks, Admis
         for (DiskDirectory disk : disks.present()) {
             for (ReplicaDirectory entry : disk.entries()) {
                 ReplicaStamp stamp = entry.legibleStamp().orElse(null);
-                if (stamp != null && stamp.clusterId().equals(cluster) && stamp.replicaId().value().equals(entry.name()) && entry.hasLayers(stamp)) {
-                    Epoch served = admission.stored(stamp.volumeId()).exportOf(stamp.replicaId()).map(VolumeRecord.ExportStart::epoch).orElse(null);
-                    found.computeIfAbsent(stamp.volumeId(), unused -> new ArrayList<>()).add(new Found(stamp.replicaId(), disk.id(), stamp.sizeBytes(), served));
+                if (stamp != null
+                        && stamp.clusterId().equals(cluster)
+                        && stamp.replicaId().value().equals(entry.name())
+                        && entry.hasLayers(stamp)) {
+                    Epoch served = admission
+                            .stored(stamp.volumeId())
+                            .exportOf(stamp.replicaId())
+                            .map(VolumeRecord.ExportStart::epoch)
+                            .orElse(null);
+                    found.computeIfAbsent(stamp.volumeId(), unused -> new ArrayList<>())
+                            .add(new Found(stamp.replicaId(), disk.id(), stamp.sizeBytes(), served));
                 }
             }
         }
@@ -50,7 +58,8 @@ public record Surveyor(ClusterId cluster, DataDirectory data, Disks disks, Admis
         for (Map.Entry<VolumeId, List<Found>> volume : found.entrySet()) {
             // The epoch is read first: a note is stored before its epoch, so it then accounts for it.
             Epoch epoch = admission.stored(volume.getKey()).epoch();
-            holdings.add(new Holding(volume.getKey(), epoch, notebook.noteOf(volume.getKey()).orElse(null), volume.getValue()));
+            holdings.add(new Holding(
+                    volume.getKey(), epoch, notebook.noteOf(volume.getKey()).orElse(null), volume.getValue()));
         }
         return holdings;
     }

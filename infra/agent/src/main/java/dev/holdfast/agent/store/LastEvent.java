@@ -1,9 +1,9 @@
 package dev.holdfast.agent.store;
-import java.util.Objects;
 
 import dev.holdfast.api.agent.AgentProtocol.LogMark;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The newest event that this node has acted on. A server whose log lacks it has been restored from an older backup. */
@@ -28,8 +28,11 @@ public final class LastEvent {
         }
     }
 
-/** A recovery has taken over all that the node had done, and the log goes on from {@code next}, which may be earlier. */
-public synchronized void replace(@Nullable LogMark adopted, LogMark next) throws IOException {
-if (Objects.equals(mark, adopted)) { StateFile.write(file, next); mark = next; }
-}
+    /** A recovery has taken over all that the node had done, and the log goes on from {@code next}, which may be earlier. */
+    public synchronized void replace(@Nullable LogMark adopted, LogMark next) throws IOException {
+        if (Objects.equals(mark, adopted)) {
+            StateFile.write(file, next);
+            mark = next;
+        }
+    }
 }

@@ -1,5 +1,4 @@
 package dev.holdfast.api.agent;
-import dev.holdfast.commands.recovery.VolumeNote;
 
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.ClusterId;
@@ -12,6 +11,7 @@ import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
@@ -87,9 +87,17 @@ public final class AgentProtocol {
     public record Orders(List<Delivery> orders, int rebuildMiBPerSecond) {}
 
     /** An order, who it is for, and the event that issued it. The node stores {@code note} before it acts. */
-    public record Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order, @Nullable VolumeNote note) {
-public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) { this(id, clusterId, nodeId, issuedBy, order, null); }
-}
+    public record Delivery(
+            OrderId id,
+            ClusterId clusterId,
+            NodeId nodeId,
+            LogMark issuedBy,
+            Order order,
+            @Nullable VolumeNote note) {
+        public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {
+            this(id, clusterId, nodeId, issuedBy, order, null);
+        }
+    }
 
     public record Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {}
 

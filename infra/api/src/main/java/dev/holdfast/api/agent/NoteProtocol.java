@@ -1,15 +1,15 @@
 package dev.holdfast.api.agent;
+
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.DiskId;
-import dev.holdfast.commands.value.Epoch;
-import java.util.List;
-import dev.holdfast.api.agent.AgentProtocol.LogMark;
-import org.jspecify.annotations.Nullable;
 import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.RosterNote;
 import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Size;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How nodes get the notes that a recovery needs, and give them back. The rules are those of {@link AgentProtocol}. */
 public final class NoteProtocol {
@@ -34,18 +34,35 @@ public final class NoteProtocol {
      * @param surveyRound if it differs from the last one, a survey is wanted
      * @param resumeFrom takes the place of {@code lastActedOn}, which a recovery has adopted
      */
-    public record Notes(int generation, long position, @Nullable RosterNote roster, List<VolumeNote> volumes,
-            boolean halted, @Nullable String surveyRound, AgentProtocol.@Nullable LogMark resumeFrom) {}
+    public record Notes(
+            int generation,
+            long position,
+            @Nullable RosterNote roster,
+            List<VolumeNote> volumes,
+            boolean halted,
+            @Nullable String surveyRound,
+            AgentProtocol.@Nullable LogMark resumeFrom) {}
 
     /** One part of what a node records: {@code volumes} follow the first {@code offset} of {@code total}. */
-    public record Survey(String round, AgentProtocol.Hello hello, AgentProtocol.@Nullable LogMark lastActedOn,
-            @Nullable RosterNote roster, int offset, int total, List<Holding> volumes) {}
+    public record Survey(
+            String round,
+            AgentProtocol.Hello hello,
+            AgentProtocol.@Nullable LogMark lastActedOn,
+            @Nullable RosterNote roster,
+            int offset,
+            int total,
+            List<Holding> volumes) {}
 
     /** {@code epoch} is the highest that the node has accepted. */
-    public record Holding(VolumeId volumeId, Epoch epoch, @Nullable VolumeNote note, List<Found> replicas) {}
+    public record Holding(
+            VolumeId volumeId, Epoch epoch, @Nullable VolumeNote note, List<Found> replicas) {}
 
     /** A replica whose files are there. {@code lastServed} is the epoch of its last export. */
-    public record Found(ReplicaId replicaId, DiskId diskId, Size sizeBytes, @Nullable Epoch lastServed) {}
+    public record Found(
+            ReplicaId replicaId,
+            DiskId diskId,
+            Size sizeBytes,
+            @Nullable Epoch lastServed) {}
 
     public record Return(ClusterId clusterId, AgentProtocol.Join identity) {}
 }

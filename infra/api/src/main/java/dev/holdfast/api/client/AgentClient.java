@@ -1,8 +1,8 @@
 package dev.holdfast.api.client;
-import dev.holdfast.api.agent.NoteProtocol;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NodeProtocol;
+import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
@@ -51,13 +51,19 @@ public final class AgentClient {
         post(AgentProtocol.INVENTORY, inventory, 0);
     }
 
-    public NoteProtocol.Notes notes(NoteProtocol.Ask ask) { return Json.read(post(NoteProtocol.NOTES, ask, 0), NoteProtocol.Notes.class); }
+    public NoteProtocol.Notes notes(NoteProtocol.Ask ask) {
+        return Json.read(post(NoteProtocol.NOTES, ask, 0), NoteProtocol.Notes.class);
+    }
 
-public void survey(NoteProtocol.Survey part) { post(NoteProtocol.SURVEY, part, 0); }
+    public void survey(NoteProtocol.Survey part) {
+        post(NoteProtocol.SURVEY, part, 0);
+    }
 
-public void comeBack(NoteProtocol.Return request) { post(NoteProtocol.RETURN, request, 0); }
+    public void comeBack(NoteProtocol.Return request) {
+        post(NoteProtocol.RETURN, request, 0);
+    }
 
-private byte[] post(String path, Object body, int waitSeconds) {
+    private byte[] post(String path, Object body, int waitSeconds) {
         return http.call("POST", path, body, Map.of(), Duration.ofSeconds(waitSeconds));
     }
 

@@ -1,9 +1,4 @@
 package dev.holdfast.api.client;
-import dev.holdfast.api.recovery.ExportPart;
-import java.util.Optional;
-import dev.holdfast.api.recovery.RecoverRequest;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.commands.value.TypeNames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,11 +16,15 @@ import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.api.recovery.ExportPart;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,6 +34,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -132,21 +132,27 @@ public final class HoldfastClient {
     }
 
     /** Only {@code from}, {@code topic} and {@code without} count. The server reads the whole history first. */
-public RecoveryPlan recoveryPlan(RecoverRequest request) {
-StringJoiner url = new StringJoiner("&", "/v1/recover?", "");
-Optional.ofNullable(request.from()).ifPresent(from -> url.add("from=" + TypeNames.spell(from)));
-Optional.ofNullable(request.topic()).ifPresent(topic -> url.add("topic=" + URLEncoder.encode(topic, UTF_8)));
-Optional.ofNullable(request.without()).filter(nodes -> !nodes.isEmpty()).ifPresent(nodes -> url.add("without=" + String.join(",", nodes.stream().map(NodeName::value).toList())));
-return Json.read(http.call("GET", url.toString(), null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
-}
+    public RecoveryPlan recoveryPlan(RecoverRequest request) {
+        StringJoiner url = new StringJoiner("&", "/v1/recover?", "");
+        Optional.ofNullable(request.from()).ifPresent(from -> url.add("from=" + TypeNames.spell(from)));
+        Optional.ofNullable(request.topic()).ifPresent(topic -> url.add("topic=" + URLEncoder.encode(topic, UTF_8)));
+        Optional.ofNullable(request.without())
+                .filter(nodes -> !nodes.isEmpty())
+                .ifPresent(nodes -> url.add("without="
+                        + String.join(",", nodes.stream().map(NodeName::value).toList())));
+        return Json.read(http.call("GET", url.toString(), null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
+    }
 
-public OperationInfo recover(RecoverRequest request, ChangeOptions options) { return change("POST", "/v1/recover", request, options); }
+    public OperationInfo recover(RecoverRequest request, ChangeOptions options) {
+        return change("POST", "/v1/recover", request, options);
+    }
 
-public ExportPart.ExportReceived sendExport(ExportPart part) {
-return Json.read(http.call("PUT", "/v1/recover/export", part, Map.of(), Duration.ZERO), ExportPart.ExportReceived.class);
-}
+    public ExportPart.ExportReceived sendExport(ExportPart part) {
+        return Json.read(
+                http.call("PUT", "/v1/recover/export", part, Map.of(), Duration.ZERO), ExportPart.ExportReceived.class);
+    }
 
-/** Copies the next slice of the log to a topic. */
+    /** Copies the next slice of the log to a topic. */
     public Republished republish(RepublishRequest request) {
         return Json.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
     }

@@ -1,4 +1,5 @@
 package dev.holdfast.api.recovery;
+
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of an export from {@code offset} on, in Base64. It replaces all that was sent from there on. */

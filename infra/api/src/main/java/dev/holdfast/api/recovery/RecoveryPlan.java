@@ -1,12 +1,13 @@
 package dev.holdfast.api.recovery;
+
 import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.util.List;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeName;
-import org.jspecify.annotations.Nullable;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a recovery would do.
@@ -18,8 +19,17 @@ import dev.holdfast.commands.value.VolumeName;
  * @param obstacles what has to change before it can be confirmed
  * @param needsAcceptLoss whether a node that is left out may hold newer data
  */
-public record RecoveryPlan(String id, @Nullable String reason, @Nullable ClusterId clusterId, HistorySource from, long position,
-        int generation, List<PlannedNode> nodes, List<PlannedVolume> volumes, List<String> obstacles, boolean needsAcceptLoss) {
+public record RecoveryPlan(
+        String id,
+        @Nullable String reason,
+        @Nullable ClusterId clusterId,
+        HistorySource from,
+        long position,
+        int generation,
+        List<PlannedNode> nodes,
+        List<PlannedVolume> volumes,
+        List<String> obstacles,
+        boolean needsAcceptLoss) {
     /** What becomes of a node. */
     public enum Part {
         REPORTED,
@@ -48,5 +58,11 @@ public record RecoveryPlan(String id, @Nullable String reason, @Nullable Cluster
     public record PlannedNode(NodeName name, NodeId id, Part part) {}
 
     /** {@code unheard} has the nodes that did not report and may hold something newer. */
-    public record PlannedVolume(VolumeName name, VolumeId id, Action action, List<NodeName> inSync, List<NodeName> unheard, String detail) {}
+    public record PlannedVolume(
+            VolumeName name,
+            VolumeId id,
+            Action action,
+            List<NodeName> inSync,
+            List<NodeName> unheard,
+            String detail) {}
 }

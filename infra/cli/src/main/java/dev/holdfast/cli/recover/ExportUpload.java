@@ -1,16 +1,16 @@
 package dev.holdfast.cli.recover;
-import java.util.Arrays;
-import java.util.Base64;
-import dev.holdfast.cli.client.Connection;
-import dev.holdfast.api.recovery.ExportPart;
-import dev.holdfast.cli.program.Failure;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 
+import dev.holdfast.api.recovery.ExportPart;
+import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.program.Failure;
 import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PushbackInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.zip.GZIPOutputStream;
 
 /** Sends an export to the server, compressed, in parts that fit a request. Sending a part again is safe. */

@@ -1,60 +1,89 @@
 package dev.holdfast.cli.recover;
-import java.util.ArrayList;
+
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.ChangeResult;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.api.recovery.RecoveryPlan.Part;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
-import java.time.Duration;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.recovery.HistorySource;
-import java.util.List;
-import picocli.CommandLine.Mixin;
 import dev.holdfast.commands.value.NodeName;
-import org.jspecify.annotations.Nullable;
-import dev.holdfast.api.http.OperationInfo;
-import picocli.CommandLine.Option;
 import java.nio.file.Path;
-import dev.holdfast.api.recovery.RecoverRequest;
-import dev.holdfast.api.recovery.RecoveryPlan;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import dev.holdfast.api.recovery.RecoveryPlan.Part;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** {@code holdfast recover}. It changes nothing without {@code --confirm}. */
-@Command(name = "recover", aliases = "restore", sortOptions = false,
+@Command(
+        name = "recover",
+        aliases = "restore",
+        sortOptions = false,
         description = "Go on after the database was restored or lost. Without --confirm, it only shows the plan.",
-        footer = {"%nWithout a --from option it takes the database's own log, or if that is empty, the disks alone.", "%nExamples:",
-            "  holdfast recover", "  holdfast recover --from-export audit.jsonl --confirm plan-4f1c09a2b7de", "  holdfast recover --without node-3"})
+        footer = {
+            "%nWithout a --from option it takes the database's own log, or if that is empty, the disks alone.",
+            "%nExamples:",
+            "  holdfast recover",
+            "  holdfast recover --from-export audit.jsonl --confirm plan-4f1c09a2b7de",
+            "  holdfast recover --without node-3"
+        })
 public final class RecoverCommand implements Runnable {
     /** For agents that are just coming back. */
     private static final Duration GATHERING = Duration.ofSeconds(5);
 
     private final Context context;
 
-    @Option(names = "--from-export", paramLabel = "FILE", description = "Fill the empty database from 'holdfast audit export'.")
-    @Nullable Path export;
+    @Option(
+            names = "--from-export",
+            paramLabel = "FILE",
+            description = "Fill the empty database from 'holdfast audit export'.")
+    @Nullable
+    Path export;
 
-    @Option(names = "--from-topic", paramLabel = "TOPIC", arity = "0..1", fallbackValue = "holdfast.events", description = "Fill the empty database from Kafka. Default: holdfast.events.")
-    @Nullable String topic;
+    @Option(
+            names = "--from-topic",
+            paramLabel = "TOPIC",
+            arity = "0..1",
+            fallbackValue = "holdfast.events",
+            description = "Fill the empty database from Kafka. Default: holdfast.events.")
+    @Nullable
+    String topic;
 
     @Option(names = "--from-disks", description = "Start the empty database anew, from what the nodes record.")
     boolean disks;
 
-    @Option(names = "--without", paramLabel = "NODE", split = ",", description = "Go on without this node's report. Repeatable.")
+    @Option(
+            names = "--without",
+            paramLabel = "NODE",
+            split = ",",
+            description = "Go on without this node's report. Repeatable.")
     List<NodeName> without = new ArrayList<>();
 
     @Option(names = "--accept-loss", description = "Go on although a node that is left out may hold newer data.")
     boolean acceptLoss;
 
-    @Option(names = "--confirm", paramLabel = "PLAN", arity = "0..1", fallbackValue = "", description = "Carry out the plan with this ID, or without an ID the one that is shown.")
-    @Nullable String confirm;
+    @Option(
+            names = "--confirm",
+            paramLabel = "PLAN",
+            arity = "0..1",
+            fallbackValue = "",
+            description = "Carry out the plan with this ID, or without an ID the one that is shown.")
+    @Nullable
+    String confirm;
 
     @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the audit trail.")
-    @Nullable String reason;
+    @Nullable
+    String reason;
 
     @Mixin
     ClientOptions options = new ClientOptions();
@@ -84,15 +113,22 @@ public final class RecoverCommand implements Runnable {
             planId = plan.id();
         }
         RecoverRequest request = new RecoverRequest(planId, from, topic, without, acceptLoss);
-        OperationInfo operation = connection.call(client -> client.recover(request, new ChangeOptions(Duration.ofMinutes(10), null, null, reason)));
-        options.output().show(context.terminal(), new ChangeResult(operation), () -> List.of("Recovered, as " + operation.id() + ". The nodes take orders again."));
+        OperationInfo operation = connection.call(
+                client -> client.recover(request, new ChangeOptions(Duration.ofMinutes(10), null, null, reason)));
+        options.output()
+                .show(
+                        context.terminal(),
+                        new ChangeResult(operation),
+                        () -> List.of("Recovered, as " + operation.id() + ". The nodes take orders again."));
     }
 
     private RecoveryPlan gather(Connection connection, @Nullable HistorySource from) {
         Deadline deadline = Deadline.after(GATHERING);
         while (true) {
-            RecoveryPlan plan = connection.call(client -> client.recoveryPlan(new RecoverRequest(null, from, topic, without, null)));
-            boolean gathered = !plan.nodes().isEmpty() && plan.nodes().stream().noneMatch(node -> node.part() == Part.SILENT);
+            RecoveryPlan plan = connection.call(
+                    client -> client.recoveryPlan(new RecoverRequest(null, from, topic, without, null)));
+            boolean gathered =
+                    !plan.nodes().isEmpty() && plan.nodes().stream().noneMatch(node -> node.part() == Part.SILENT);
             if (gathered || plan.reason() == null || deadline.hasPassed()) {
                 return plan;
             }
@@ -101,8 +137,12 @@ public final class RecoverCommand implements Runnable {
     }
 
     private @Nullable HistorySource source() {
-        if (Stream.of(export != null, topic != null, disks).filter(given -> given).count() > 1) {
-            throw Failure.badInput("Give only one of --from-export, --from-topic and --from-disks. The disks are read in each case.");
+        if (Stream.of(export != null, topic != null, disks)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw Failure.badInput(
+                    "Give only one of --from-export, --from-topic and --from-disks. The disks are read in each case.");
         } else if (export != null) {
             return HistorySource.EXPORT;
         } else if (topic != null) {

@@ -1,8 +1,4 @@
 package dev.holdfast.server.agent;
-import dev.holdfast.server.recovery.Latecomers;
-import dev.holdfast.server.recovery.Lineage;
-import dev.holdfast.api.agent.AgentProtocol.LogMark;
-import dev.holdfast.server.recovery.VolumeNotes;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.id.NodeId;
@@ -12,6 +8,9 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.recovery.Latecomers;
+import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.recovery.VolumeNotes;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -27,10 +26,20 @@ final class OrderPolls {
     private final ViewReader views;
     private final Signals signals;
     private final EventLog log;
-private final Lineage lineage; private final Latecomers latecomers; private final VolumeNotes notes;
+    private final Lineage lineage;
+    private final Latecomers latecomers;
+    private final VolumeNotes notes;
 
-    OrderPolls(ViewReader views, Signals signals, EventLog log, Lineage lineage, Latecomers latecomers, VolumeNotes notes) {
-this.lineage = lineage; this.latecomers = latecomers; this.notes = notes;
+    OrderPolls(
+            ViewReader views,
+            Signals signals,
+            EventLog log,
+            Lineage lineage,
+            Latecomers latecomers,
+            VolumeNotes notes) {
+        this.lineage = lineage;
+        this.latecomers = latecomers;
+        this.notes = notes;
         this.views = views;
         this.signals = signals;
         this.log = log;
@@ -39,7 +48,7 @@ this.lineage = lineage; this.latecomers = latecomers; this.notes = notes;
     void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
             latecomers.notice(node, mark);
-throw RefusalCode.LOG_BEHIND
+            throw RefusalCode.LOG_BEHIND
                     .because(
                             node + " has acted on event " + mark.eventId() + " at position " + mark.position()
                                     + ", which this log lacks. It gets no orders from a log older than its disks.",
@@ -63,13 +72,15 @@ throw RefusalCode.LOG_BEHIND
 
     private AgentProtocol.Orders open(Views current, NodeId node) {
         ClusterSummary cluster = current.cluster().orElseThrow();
-        List<AgentProtocol.Delivery> orders = current.openOrders(node).stream().filter(open -> lineage.mayOrder(open.position()))
+        List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
+                .filter(open -> lineage.mayOrder(open.position()))
                 .map(open -> new AgentProtocol.Delivery(
                         open.id(),
                         cluster.id(),
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
-                        open.order(), notes.of(open.order().volumeId())))
+                        open.order(),
+                        notes.of(open.order().volumeId())))
                 .toList();
         return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
     }

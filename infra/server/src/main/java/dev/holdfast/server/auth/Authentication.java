@@ -1,11 +1,11 @@
 package dev.holdfast.server.auth;
-import dev.holdfast.server.recovery.Lineage;
-import dev.holdfast.commands.refusal.Refusal;
 
 import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.recovery.Lineage;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.util.Objects;
@@ -18,14 +18,14 @@ final class Authentication {
     private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
 
     private final Lineage lineage;
-private final Credentials credentials;
+    private final Credentials credentials;
     private final Caller caller;
     private final Liveness liveness;
 
     Authentication(Lineage lineage, Credentials credentials, Caller caller, Liveness liveness) {
         this.liveness = liveness;
         this.lineage = lineage;
-this.credentials = credentials;
+        this.credentials = credentials;
         this.caller = caller;
     }
 
@@ -55,13 +55,15 @@ this.credentials = credentials;
     }
 
     /** A database that was restored or lost lacks credentials, and an agent that is told so would end. */
-private Refusal unknown(Role needed) {
-return needed == Role.NODE && lineage.isHeld()
-? RefusalCode.RECOVERY_PENDING.because("The server waits for a recovery, and does not know this node's credential.", "Give the agent a new join token, from 'holdfast node token'.")
-: RefusalCode.UNAUTHENTICATED.because("The token is unknown or has expired.", hint(needed));
-}
+    private Refusal unknown(Role needed) {
+        return needed == Role.NODE && lineage.isHeld()
+                ? RefusalCode.RECOVERY_PENDING.because(
+                        "The server waits for a recovery, and does not know this node's credential.",
+                        "Give the agent a new join token, from 'holdfast node token'.")
+                : RefusalCode.UNAUTHENTICATED.because("The token is unknown or has expired.", hint(needed));
+    }
 
-private static String hint(Role needed) {
+    private static String hint(Role needed) {
         return switch (needed) {
             case ADMIN ->
                 "Send 'Authorization: Bearer <token>', with the token from admin.token in the server's data directory.";

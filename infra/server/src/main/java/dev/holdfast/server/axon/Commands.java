@@ -1,5 +1,4 @@
 package dev.holdfast.server.axon;
-import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.aggregates.Request;
 import dev.holdfast.aggregates.axon.Aggregates;
@@ -8,6 +7,7 @@ import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
@@ -29,13 +29,13 @@ public final class Commands {
     private static final int ATTEMPTS = 10;
 
     private final Lineage lineage;
-private final Axon axon;
+    private final Axon axon;
     private final Transactions transactions;
     private final Ids ids;
 
     Commands(Lineage lineage, Axon axon, Transactions transactions, Ids ids) {
         this.lineage = lineage;
-this.axon = axon;
+        this.axon = axon;
         this.transactions = transactions;
         this.ids = ids;
     }
@@ -46,11 +46,13 @@ this.axon = axon;
 
     public Reply send(Command command, Origin origin, @Nullable String note) {
         if (!CurrentUnitOfWork.isStarted()) {
-return lineage.objection().<Reply>map(Reply.Refused::new).orElseGet(() -> atomically(() -> dispatch(command, origin, note)));
-}
-// Only a processor's unit of work has a message.
-boolean fromSaga = CurrentUnitOfWork.get().root().getMessage() != null;
-return fromSaga && lineage.sagasRest() ? new Reply.Noted() : dispatch(command, origin, note);
+            return lineage.objection()
+                    .<Reply>map(Reply.Refused::new)
+                    .orElseGet(() -> atomically(() -> dispatch(command, origin, note)));
+        }
+        // Only a processor's unit of work has a message.
+        boolean fromSaga = CurrentUnitOfWork.get().root().getMessage() != null;
+        return fromSaga && lineage.sagasRest() ? new Reply.Noted() : dispatch(command, origin, note);
     }
 
     /** Like {@link #send}, but a refusal is thrown, and so undoes whatever else was done {@link #atomically}. */
@@ -64,7 +66,9 @@ return fromSaga && lineage.sagasRest() ? new Reply.Noted() : dispatch(command, o
 
     /** Runs the work in one transaction, holding its aggregates' locks until the commit. It is run again if another server appended first. */
     public <T> T atomically(Supplier<T> work) {
-lineage.objection().ifPresent(refusal -> { throw refusal.exception(); });
+        lineage.objection().ifPresent(refusal -> {
+            throw refusal.exception();
+        });
         for (int attempt = 1; ; attempt++) {
             UnitOfWork<?> unit = DefaultUnitOfWork.startAndGet(null);
             unit.attachTransaction(transactions);

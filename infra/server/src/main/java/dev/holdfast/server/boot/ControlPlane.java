@@ -1,7 +1,4 @@
 package dev.holdfast.server.boot;
-import dev.holdfast.server.recovery.Lineage;
-import dev.holdfast.server.recovery.Recovery;
-import dev.holdfast.server.recovery.Witness;
 
 import dev.holdfast.commands.cluster.ClusterCommand.FoundCluster;
 import dev.holdfast.commands.event.Origin;
@@ -20,6 +17,9 @@ import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.planning.Planning;
+import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.recovery.Recovery;
+import dev.holdfast.server.recovery.Witness;
 import dev.holdfast.server.saga.Deadlines;
 import dev.holdfast.server.saga.SagaRunner;
 import dev.holdfast.server.support.Ticker;
@@ -55,27 +55,34 @@ final class ControlPlane {
             IdempotencyKeys keys,
             StateFeed state,
             Lags lags,
-            Recovery recovery, Lineage lineage, Witness witness, KafkaFeed feed) {
+            Recovery recovery,
+            Lineage lineage,
+            Witness witness,
+            KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
-recovery.startWhenPossible(() -> {
-        stops.push(feed::close);
-        // Only events that have a position are upcast, and an earlier release may have left some without.
-        sequencer.catchUp();
-        axon.start(processors::register);
-        stops.push(axon::stop);
-        stops.push(sequencer.start()::stop);
-        commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
-        sagas.retryParked();
-        stops.push(deadlines.start());
-        stops.push(Ticker.every(Liveness.TICK, "liveness", () -> { if (!lineage.isHeld()) { liveness.tick(); } })::stop);
-        stops.push(planning.start()::stop);
-        stops.push(conductor.start()::stop);
-        stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
-        stops.push(state.start());
-        stops.push(lags.start()::stop);
-        stops.push(witness.start());
-LOG.info("The control plane is running.");
-});
+        recovery.startWhenPossible(() -> {
+            stops.push(feed::close);
+            // Only events that have a position are upcast, and an earlier release may have left some without.
+            sequencer.catchUp();
+            axon.start(processors::register);
+            stops.push(axon::stop);
+            stops.push(sequencer.start()::stop);
+            commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
+            sagas.retryParked();
+            stops.push(deadlines.start());
+            stops.push(Ticker.every(Liveness.TICK, "liveness", () -> {
+                if (!lineage.isHeld()) {
+                    liveness.tick();
+                }
+            })::stop);
+            stops.push(planning.start()::stop);
+            stops.push(conductor.start()::stop);
+            stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
+            stops.push(state.start());
+            stops.push(lags.start()::stop);
+            stops.push(witness.start());
+            LOG.info("The control plane is running.");
+        });
     }
 
     void stop(@Observes ShutdownEvent event) {

@@ -16,4 +16,6 @@ public record Launch(
         Settings firstSettings,
         KafkaSettings kafka,
         CompletableFuture<?> kafkaStarted,
-        int expectNodes, java.nio.file.Path dataDirectory, boolean recover) {}
+        int expectNodes,
+        java.nio.file.Path dataDirectory,
+        boolean recover) {}

@@ -96,10 +96,12 @@ public final class ServerOptions {
             description = "Be ready only once this many nodes have reported.")
     int expectNodes;
 
-    @Option(names = "--recover", description = "The database was restored or lost: change nothing until 'holdfast recover' is confirmed.")
-boolean recover;
+    @Option(
+            names = "--recover",
+            description = "The database was restored or lost: change nothing until 'holdfast recover' is confirmed.")
+    boolean recover;
 
-@Option(names = "--parent-pid", paramLabel = "PID", description = "Stop when this process is gone.")
+    @Option(names = "--parent-pid", paramLabel = "PID", description = "Stop when this process is gone.")
     @Nullable
     Long parentPid;
 

@@ -54,7 +54,15 @@ final class ServerProcess {
             startKafka();
         }
         configureQuarkus(openDatabase());
-        launch = new Launch(serverId, adminToken, options.firstSettings(), brokers, kafka, options.expectNodes, directory.resolve(""), options.recover);
+        launch = new Launch(
+                serverId,
+                adminToken,
+                options.firstSettings(),
+                brokers,
+                kafka,
+                options.expectNodes,
+                directory.resolve(""),
+                options.recover);
 
         Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
         // Quarkus refuses a malformed URL with an empty answer. The API makes the same check, and says why.

@@ -1,6 +1,4 @@
 package dev.holdfast.server.health;
-import java.util.stream.Collectors;
-import java.util.Set;
 
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.support.Sql;
@@ -12,6 +10,8 @@ import java.time.OffsetDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How far each reader of the log is behind it, and whether it is getting on. */
@@ -47,12 +47,15 @@ public final class Lags {
     }
 
     /** The position that all of these processors have reached. */
-public long slowestOf(Set<String> processors) {
-Map<String, Long> positions = sample().lags().stream().collect(Collectors.toMap(Lag::processor, Lag::position));
-return processors.stream().mapToLong(name -> positions.getOrDefault(name, 0L)).min().orElseThrow();
-}
+    public long slowestOf(Set<String> processors) {
+        Map<String, Long> positions = sample().lags().stream().collect(Collectors.toMap(Lag::processor, Lag::position));
+        return processors.stream()
+                .mapToLong(name -> positions.getOrDefault(name, 0L))
+                .min()
+                .orElseThrow();
+    }
 
-synchronized Sample sample() {
+    synchronized Sample sample() {
         List<Reader> readers = sql.query(
                 """
                 select name, reached, (select time from events where position = reached + 1),

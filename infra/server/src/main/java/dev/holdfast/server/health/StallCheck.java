@@ -1,6 +1,6 @@
 package dev.holdfast.server.health;
-import dev.holdfast.server.recovery.Lineage;
 
+import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Sql;
 import io.smallrye.health.api.Wellness;
 import jakarta.inject.Singleton;
@@ -15,9 +15,11 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 @Wellness
 @Singleton
 final class StallCheck implements HealthCheck {
-    private final Lags lags; private final Lineage lineage;
+    private final Lags lags;
+    private final Lineage lineage;
 
-    StallCheck(Lags lags, Lineage lineage) { this.lineage = lineage;
+    StallCheck(Lags lags, Lineage lineage) {
+        this.lineage = lineage;
         this.lags = lags;
     }
 
@@ -25,8 +27,10 @@ final class StallCheck implements HealthCheck {
     public HealthCheckResponse call() {
         HealthCheckResponseBuilder answer =
                 HealthCheckResponse.named("processors").up();
-        if (lineage.isHeld()) { answer.withData("recovery", "pending").down(); }
-try {
+        if (lineage.isHeld()) {
+            answer.withData("recovery", "pending").down();
+        }
+        try {
             for (Lags.Lag lag : lags.sample().lags()) {
                 answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");
                 if (lag.stalled()) {

@@ -187,9 +187,9 @@ public final class ClusterResource {
         return new ClusterInfo.MemberInfo(
                 node.id(),
                 node.name(),
-                site.cluster().stateOf(
-                        node.id(),
-                        status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
+                site.cluster()
+                        .stateOf(
+                                node.id(), status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
                 voter,
                 ringId.map(partition::contains).orElse(site.isReachable(node)),
                 ringId.orElse(null),

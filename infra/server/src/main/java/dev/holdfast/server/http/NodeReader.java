@@ -1,6 +1,5 @@
 package dev.holdfast.server.http;
 
-
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.NodeId;

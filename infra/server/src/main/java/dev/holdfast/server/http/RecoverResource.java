@@ -1,38 +1,38 @@
 package dev.holdfast.server.http;
-import java.util.Base64;
-import jakarta.ws.rs.BeanParam;
-import io.smallrye.common.annotation.Blocking;
-import dev.holdfast.server.auth.Caller;
-import java.util.concurrent.CompletionStage;
-import jakarta.ws.rs.Consumes;
-import dev.holdfast.api.recovery.ExportPart;
-import java.util.HashSet;
-import dev.holdfast.server.recovery.Histories;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
-import jakarta.ws.rs.core.MediaType;
-import dev.holdfast.commands.value.NodeName;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.holdfast.commands.id.OperationId;
-import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
-import jakarta.ws.rs.QueryParam;
-import dev.holdfast.api.recovery.RecoverRequest;
-import dev.holdfast.server.recovery.Recovery;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
-import jakarta.ws.rs.core.Response;
-import java.util.stream.Stream;
 
+import dev.holdfast.api.recovery.ExportPart;
+import dev.holdfast.api.recovery.ExportPart.ExportReceived;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.recovery.Histories;
+import dev.holdfast.server.recovery.Recovery;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
-import dev.holdfast.api.recovery.ExportPart.ExportReceived;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jspecify.annotations.Nullable;
 
 /** Going on after the database was restored or lost. */
 @Path("/v1/recover")
@@ -57,12 +57,20 @@ public final class RecoverResource {
     public RecoveryPlan planRecovery(
             @QueryParam("from") @Parameter(description = "log, export, topic or disks.") @Nullable String from,
             @QueryParam("topic") @Nullable String topic,
-            @QueryParam("without") @Parameter(description = "Nodes to go on without, separated by commas.") @Nullable String without) {
-        HistorySource source = from == null ? null : Stream.of(HistorySource.values())
-                .filter(each -> each.name().equalsIgnoreCase(from.strip()))
-                .findFirst()
-                .orElseThrow(() -> Parameters.invalid("from", from, "Give log, export, topic or disks."));
-        return recovery.plan(choice(source, topic, without == null ? List.of() : Stream.of(without.split(",", -1)).map(NodeName::new).toList()));
+            @QueryParam("without") @Parameter(description = "Nodes to go on without, separated by commas.") @Nullable
+                    String without) {
+        HistorySource source = from == null
+                ? null
+                : Stream.of(HistorySource.values())
+                        .filter(each -> each.name().equalsIgnoreCase(from.strip()))
+                        .findFirst()
+                        .orElseThrow(() -> Parameters.invalid("from", from, "Give log, export, topic or disks."));
+        return recovery.plan(choice(
+                source,
+                topic,
+                without == null
+                        ? List.of()
+                        : Stream.of(without.split(",", -1)).map(NodeName::new).toList()));
     }
 
     @POST
@@ -70,12 +78,18 @@ public final class RecoverResource {
     @RequestBodySchema(RecoverRequest.class)
     public CompletionStage<Response> recover(@BeanParam ChangeHeaders headers, InputStream body) {
         RecoverRequest request = Bodies.fromUser(body, RecoverRequest.class);
-        String plan = Bodies.required(request.plan(), "plan", "{\"plan\": \"<the id from GET /v1/recover>\"}").strip().toLowerCase(Locale.ROOT);
+        String plan = Bodies.required(request.plan(), "plan", "{\"plan\": \"<the id from GET /v1/recover>\"}")
+                .strip()
+                .toLowerCase(Locale.ROOT);
         // Checked now, as the answer is made only after the recovery.
         Parameters.wait(headers.wait);
         OperationId operation = recovery.confirm(
                 choice(request.from(), request.topic(), Objects.requireNonNullElse(request.without(), List.of())),
-                plan, Boolean.TRUE.equals(request.acceptLoss()), cluster -> ETags.precondition(headers.ifMatch, cluster), caller.origin(), Parameters.reason(headers.reason));
+                plan,
+                Boolean.TRUE.equals(request.acceptLoss()),
+                cluster -> ETags.precondition(headers.ifMatch, cluster),
+                caller.origin(),
+                Parameters.reason(headers.reason));
         return changes.submit(headers, List.of("recover", plan), current -> new Changes.Intent.Repeat(operation));
     }
 
@@ -95,7 +109,8 @@ public final class RecoverResource {
         return new ExportReceived(histories.receive(Objects.requireNonNullElse(part.offset(), 0L), bytes));
     }
 
-    private static Recovery.Choice choice(@Nullable HistorySource from, @Nullable String topic, List<NodeName> without) {
+    private static Recovery.Choice choice(
+            @Nullable HistorySource from, @Nullable String topic, List<NodeName> without) {
         if (topic != null && from != HistorySource.TOPIC) {
             throw Parameters.invalid("topic", topic, "It goes with from=topic.");
         }

@@ -1,7 +1,4 @@
 package dev.holdfast.server.http;
-import dev.holdfast.api.recovery.ExportPart;
-import dev.holdfast.api.recovery.RecoverRequest;
-import dev.holdfast.api.recovery.RecoveryPlan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.feed.RepublishRequest;
@@ -28,6 +25,9 @@ import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.api.recovery.ExportPart;
+import dev.holdfast.api.recovery.RecoverRequest;
+import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.value.Epoch;
@@ -53,7 +53,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class WireSchemas {
     private static final List<Class<?>> REQUESTS = List.of(
-            RepublishRequest.class, RecoverRequest.class, ExportPart.class,
+            RepublishRequest.class,
+            RecoverRequest.class,
+            ExportPart.class,
             VolumeRequest.class,
             AttachRequest.class,
             DetachRequest.class,
@@ -66,7 +68,9 @@ final class WireSchemas {
             UpgradeRequest.class,
             UninstallRequest.class);
     private static final List<Class<?>> ANSWERS = List.of(
-            Republished.class, RecoveryPlan.class, ExportPart.ExportReceived.class,
+            Republished.class,
+            RecoveryPlan.class,
+            ExportPart.ExportReceived.class,
             ChangeResult.class,
             Problem.class,
             Settings.class,

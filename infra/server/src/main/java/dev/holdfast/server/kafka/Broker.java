@@ -1,8 +1,8 @@
 package dev.holdfast.server.kafka;
+
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-
 import dev.holdfast.server.boot.Launch;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -47,14 +47,18 @@ final class Broker {
         return launch.kafkaStarted().isDone();
     }
 
-    void awaitStart() { await(launch.kafkaStarted()); }
+    void awaitStart() {
+        await(launch.kafkaStarted());
+    }
 
-RefusedException refusal(KafkaException failure, String hint) {
-String error = failure.getClass().getSimpleName().replace("Exception", "") + ": " + failure.getMessage();
-return RefusalCode.KAFKA_FAILED.because(settings() + " failed with " + Refusal.quote(error) + ".", hint).exception();
-}
+    RefusedException refusal(KafkaException failure, String hint) {
+        String error = failure.getClass().getSimpleName().replace("Exception", "") + ": " + failure.getMessage();
+        return RefusalCode.KAFKA_FAILED
+                .because(settings() + " failed with " + Refusal.quote(error) + ".", hint)
+                .exception();
+    }
 
-Producer<byte[], byte[]> producer() {
+    Producer<byte[], byte[]> producer() {
         Map<String, Object> settings = withSerializers(common());
         settings.putAll(Map.of(
                 "acks",

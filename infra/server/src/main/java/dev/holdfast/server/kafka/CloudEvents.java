@@ -1,14 +1,10 @@
 package dev.holdfast.server.kafka;
-import java.util.Locale;
-import dev.holdfast.api.audit.LogEntry;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Origin;
@@ -20,7 +16,11 @@ import dev.holdfast.server.log.StoredEvent;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -57,19 +57,29 @@ record CloudEvents(ClusterId cluster, int generation) {
     }
 
     /** The reverse of {@link #event}, without a hash. Empty {@code metadata} is made anew from the attributes. */
-static LogEntry entry(JsonNode event, byte[] metadata) {
-Map<String, String> made = new TreeMap<>();
-Stream.of("id", "subject", "actor", "initiatedBy", "operationId", "causedBy")
-.filter(key -> event.hasNonNull(key.toLowerCase(Locale.ROOT)))
-.forEach(key -> made.put(key, event.path(key.toLowerCase(Locale.ROOT)).asText()));
-String type = event.path("type").asText();
-int revision = type.lastIndexOf(".v");
-return new LogEntry(event.path("position").asLong(), event.path("id").asText(), event.path("aggregatetype").asText(), event.path("aggregateid").asText(),
-event.path("aggregateseq").asLong(), Instant.parse(event.path("time").asText()), type.substring("dev.holdfast.".length(), revision), type.substring(revision + 2),
-Json.write(event.path("data")), metadata.length > 0 ? metadata : Json.write(made), new byte[0]);
-}
+    static LogEntry entry(JsonNode event, byte[] metadata) {
+        Map<String, String> made = new TreeMap<>();
+        Stream.of("id", "subject", "actor", "initiatedBy", "operationId", "causedBy")
+                .filter(key -> event.hasNonNull(key.toLowerCase(Locale.ROOT)))
+                .forEach(key ->
+                        made.put(key, event.path(key.toLowerCase(Locale.ROOT)).asText()));
+        String type = event.path("type").asText();
+        int revision = type.lastIndexOf(".v");
+        return new LogEntry(
+                event.path("position").asLong(),
+                event.path("id").asText(),
+                event.path("aggregatetype").asText(),
+                event.path("aggregateid").asText(),
+                event.path("aggregateseq").asLong(),
+                Instant.parse(event.path("time").asText()),
+                type.substring("dev.holdfast.".length(), revision),
+                type.substring(revision + 2),
+                Json.write(event.path("data")),
+                metadata.length > 0 ? metadata : Json.write(made),
+                new byte[0]);
+    }
 
-/** The state holds every event up to {@code position}, and may hold later ones. */
+    /** The state holds every event up to {@code position}, and may hold later ones. */
     ProducerRecord<byte[], byte[]> state(Status status, long position, Instant now) {
         TypeName type = TypeNames.named(status.data().getClass());
         ObjectNode event = envelope(

@@ -1,13 +1,13 @@
 package dev.holdfast.server.kafka;
-import java.util.concurrent.CompletableFuture;
-import dev.holdfast.commands.id.EventId;
-import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.id.EventId;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.PositionedMessage;
+import dev.holdfast.server.recovery.Lineage;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
@@ -23,11 +23,12 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class KafkaFeed {
     private final Broker broker;
-    private final EventLog log; private final Lineage lineage;
+    private final EventLog log;
+    private final Lineage lineage;
     private volatile @Nullable Producer<byte[], byte[]> producer;
-    
 
-    KafkaFeed(Broker broker, EventLog log, Lineage lineage) { this.lineage = lineage;
+    KafkaFeed(Broker broker, EventLog log, Lineage lineage) {
+        this.lineage = lineage;
         this.broker = broker;
         this.log = log;
     }
@@ -72,7 +73,7 @@ public final class KafkaFeed {
     }
 
     /** Throws unless the log may be published. */
-synchronized Producer<byte[], byte[]> connect() {
+    synchronized Producer<byte[], byte[]> connect() {
         Producer<byte[], byte[]> open = producer;
         if (open == null) {
             broker.createIfMissing(Topics.events(broker.settings()));
@@ -80,28 +81,36 @@ synchronized Producer<byte[], byte[]> connect() {
                 broker.createIfMissing(Topics.state(broker.settings()));
             }
             compareWithLog();
-open = broker.producer();
+            open = broker.producer();
             producer = open;
         }
-if (lineage.isHeld()) { throw new HeldException(); }
+        if (lineage.isHeld()) {
+            throw new HeldException();
+        }
         return open;
     }
 
     /** An event on the topic that the log lacks shows a restore, even one that no node would notice. */
-private void compareWithLog() {
-CloudEvents records = records();
-try {
-broker.lastRecords(Topics.EVENTS).values().stream()
-.flatMap(record -> records.own(record).stream())
-.filter(event -> event.path("generation").asInt() >= records.generation() && !log.holds(event.path("position").asLong(), new EventId(event.path("id").asText())))
-// On another thread, because this one's transaction is about to be rolled back.
-.forEach(event -> CompletableFuture.runAsync(() -> lineage.hold(Topics.EVENTS + " has events that the log lacks.", event.path("generation").asInt())).join());
-} catch (org.apache.kafka.common.errors.AuthorizationException e) {
-// The right to write is all that the events need.
-}
-}
+    private void compareWithLog() {
+        CloudEvents records = records();
+        try {
+            broker.lastRecords(Topics.EVENTS).values().stream()
+                    .flatMap(record -> records.own(record).stream())
+                    .filter(event -> event.path("generation").asInt() >= records.generation()
+                            && !log.holds(
+                                    event.path("position").asLong(),
+                                    new EventId(event.path("id").asText())))
+                    // On another thread, because this one's transaction is about to be rolled back.
+                    .forEach(event -> CompletableFuture.runAsync(() -> lineage.hold(
+                                    Topics.EVENTS + " has events that the log lacks.",
+                                    event.path("generation").asInt()))
+                            .join());
+        } catch (org.apache.kafka.common.errors.AuthorizationException e) {
+            // The right to write is all that the events need.
+        }
+    }
 
-private void await(Future<?> sent) {
+    private void await(Future<?> sent) {
         try {
             Broker.await(sent);
         } catch (KafkaException e) {
@@ -111,10 +120,12 @@ private void await(Future<?> sent) {
         }
     }
 
-/** Axon logs it at each retry, so it has no stack trace. */
-private static final class HeldException extends RuntimeException {
-private static final long serialVersionUID = 1L;
+    /** Axon logs it at each retry, so it has no stack trace. */
+    private static final class HeldException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
 
-HeldException() { super("Nothing is published until the pending recovery has been confirmed.", null, false, false); }
-}
+        HeldException() {
+            super("Nothing is published until the pending recovery has been confirmed.", null, false, false);
+        }
+    }
 }

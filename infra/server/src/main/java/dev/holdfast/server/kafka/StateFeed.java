@@ -1,13 +1,13 @@
 package dev.holdfast.server.kafka;
-import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.server.recovery.Lineage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -46,11 +46,13 @@ public final class StateFeed {
     private final Broker broker;
     private final KafkaFeed events;
     private final ViewReader views;
-    private final Sql sql; private final Lineage lineage;
+    private final Sql sql;
+    private final Lineage lineage;
     private @Nullable Session session;
     private volatile long position;
 
-    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage) { this.lineage = lineage;
+    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage) {
+        this.lineage = lineage;
         this.broker = broker;
         this.events = events;
         this.views = views;
@@ -86,7 +88,7 @@ public final class StateFeed {
     }
 
     private void compareAll() {
-events.connect();
+        events.connect();
         broker.createIfMissing(Topics.state(broker.settings()));
         CloudEvents records = events.records();
         Map<String, String> digests = new HashMap<>();
@@ -169,7 +171,7 @@ events.connect();
 
     private static List<Status> nodes(Views now) {
         ClusterState cluster = now.cluster().orElseThrow().state();
-return now.nodes().stream().map(node -> Status.of(cluster, node)).toList();
+        return now.nodes().stream().map(node -> Status.of(cluster, node)).toList();
     }
 
     private static String digest(int generation, Object data) {

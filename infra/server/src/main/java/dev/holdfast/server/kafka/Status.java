@@ -1,8 +1,8 @@
 package dev.holdfast.server.kafka;
-import dev.holdfast.commands.cluster.ClusterState;
 
 import dev.holdfast.api.feed.NodeStatus;
 import dev.holdfast.api.feed.VolumeStatus;
+import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.node.Disk;
@@ -47,7 +47,9 @@ record Status(AggregateType type, String id, String name, Record data) {
         NodeStatus data = new NodeStatus(
                 ref.name(),
                 ref.id(),
-                cluster.stateOf(ref.id(), node.standing()), node.reachable(), node.standing().cordoned(),
+                cluster.stateOf(ref.id(), node.standing()),
+                node.reachable(),
+                node.standing().cordoned(),
                 described.version(),
                 described.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
                 node.reservedInAll(),

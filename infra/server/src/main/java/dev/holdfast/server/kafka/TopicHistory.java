@@ -1,23 +1,24 @@
 package dev.holdfast.server.kafka;
-import java.util.ArrayList;
-import dev.holdfast.commands.id.ClusterId;
-import java.util.function.Consumer;
-import java.util.HexFormat;
-import dev.holdfast.api.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.holdfast.api.audit.LogEntry;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.holdfast.commands.refusal.Refusal;
-import dev.holdfast.commands.refusal.RefusalCode;
-import jakarta.inject.Singleton;
-import dev.holdfast.server.support.Sql;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a log out of a topic. Records come by partition, some twice, and after a recovery under positions that were used
@@ -47,32 +48,47 @@ public final class TopicHistory {
         try {
             broker.awaitStart();
             if (broker.has(topic)) {
-                broker.readAll(topic, record -> records.own(record).filter(event -> event.has("aggregateseq")).ifPresent(event -> {
-                    page.add(new Row(event.path("position").asLong(), event.path("generation").asInt(), record.value(),
-                            header(record, CloudEvents.METADATA_HEADER), header(record, CloudEvents.HASH_HEADER)));
-                    if (page.size() == PAGE) {
-                        stage(page);
-                    }
-                }));
+                broker.readAll(
+                        topic,
+                        record -> records.own(record)
+                                .filter(event -> event.has("aggregateseq"))
+                                .ifPresent(event -> {
+                                    page.add(new Row(
+                                            event.path("position").asLong(),
+                                            event.path("generation").asInt(),
+                                            record.value(),
+                                            header(record, CloudEvents.METADATA_HEADER),
+                                            header(record, CloudEvents.HASH_HEADER)));
+                                    if (page.size() == PAGE) {
+                                        stage(page);
+                                    }
+                                }));
             }
         } catch (KafkaException e) {
             throw broker.refusal(e, "Try again when that is mended, or recover from an export or the disks.");
         }
         stage(page);
-        if (sql.query("select 1 from recovery_records where position = 1", row -> true).isEmpty()) {
-            throw RefusalCode.RECOVERY_BLOCKED.because("The topic " + Refusal.quote(topic) + " does not have the first event of " + cluster + ".",
-                    "Name a topic with the whole history, or recover from an export or the disks.").exception();
+        if (sql.query("select 1 from recovery_records where position = 1", row -> true)
+                .isEmpty()) {
+            throw RefusalCode.RECOVERY_BLOCKED
+                    .because(
+                            "The topic " + Refusal.quote(topic) + " does not have the first event of " + cluster + ".",
+                            "Name a topic with the whole history, or recover from an export or the disks.")
+                    .exception();
         }
-        return sql.query("select max(generation) from recovery_records", row -> row.getInt(1)).get(0);
+        return sql.query("select max(generation) from recovery_records", row -> row.getInt(1))
+                .get(0);
     }
 
     /** What was last fetched, up to the first gap or break in the hash chain. */
     public void read(Consumer<LogEntry> each) {
         Run run = new Run();
         while (true) {
-            List<Row> page = sql.query("select distinct on (position) position, generation, value, metadata, hash from recovery_records"
+            List<Row> page = sql.query(
+                    "select distinct on (position) position, generation, value, metadata, hash from recovery_records"
                             + " where position > ? order by position, generation desc limit " + PAGE,
-                    row -> new Row(row.getLong(1), row.getInt(2), row.getBytes(3), row.getBytes(4), row.getBytes(5)), run.position);
+                    row -> new Row(row.getLong(1), row.getInt(2), row.getBytes(3), row.getBytes(4), row.getBytes(5)),
+                    run.position);
             for (Row row : page) {
                 Optional<LogEntry> next = run.extend(row);
                 if (next.isEmpty()) {
@@ -92,14 +108,28 @@ public final class TopicHistory {
 
     /** The entry with the hash that follows from it and the one before. */
     public static LogEntry sealed(LogEntry entry, byte[] previous) {
-        return new LogEntry(entry.position(), entry.id(), entry.aggregateType(), entry.aggregateId(), entry.sequence(), entry.time(),
-                entry.type(), entry.revision(), entry.payload(), entry.metadata(), entry.chain(previous, entry.position()));
+        return new LogEntry(
+                entry.position(),
+                entry.id(),
+                entry.aggregateType(),
+                entry.aggregateId(),
+                entry.sequence(),
+                entry.time(),
+                entry.type(),
+                entry.revision(),
+                entry.payload(),
+                entry.metadata(),
+                entry.chain(previous, entry.position()));
     }
 
     private void stage(List<Row> page) {
-        sql.update("insert into recovery_records select * from unnest(?::bigint[], ?::integer[], ?::bytea[], ?::bytea[], ?::bytea[]) on conflict do nothing",
-                page.stream().mapToLong(Row::position).toArray(), page.stream().mapToInt(Row::generation).toArray(),
-                page.stream().map(Row::value).toArray(byte[][]::new), page.stream().map(Row::metadata).toArray(byte[][]::new), page.stream().map(Row::hash).toArray(byte[][]::new));
+        sql.update(
+                "insert into recovery_records select * from unnest(?::bigint[], ?::integer[], ?::bytea[], ?::bytea[], ?::bytea[]) on conflict do nothing",
+                page.stream().mapToLong(Row::position).toArray(),
+                page.stream().mapToInt(Row::generation).toArray(),
+                page.stream().map(Row::value).toArray(byte[][]::new),
+                page.stream().map(Row::metadata).toArray(byte[][]::new),
+                page.stream().map(Row::hash).toArray(byte[][]::new));
         page.clear();
     }
 

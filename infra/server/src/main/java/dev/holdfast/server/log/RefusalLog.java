@@ -1,5 +1,4 @@
 package dev.holdfast.server.log;
-import dev.holdfast.server.recovery.Lineage;
 
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
@@ -17,6 +16,7 @@ import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -36,23 +36,23 @@ public final class RefusalLog {
     private static final Pattern NAMED = Pattern.compile("/v1/(volumes|nodes)/([^/]+).*");
 
     private final Lineage lineage;
-private final Sql sql;
+    private final Sql sql;
     private final Sequencer sequencer;
     private final Ids ids;
     private final RefusalBudget budget = new RefusalBudget(System::nanoTime);
 
     RefusalLog(Lineage lineage, Sql sql, Sequencer sequencer, Ids ids) {
         this.lineage = lineage;
-this.sql = sql;
+        this.sql = sql;
         this.sequencer = sequencer;
         this.ids = ids;
     }
 
     public void add(Actor caller, String method, String path, @Nullable String note, Problem problem) {
         if (lineage.cluster().isEmpty()) {
-return; // A recovery has yet to fill the log, and needs it empty.
-}
-String shortPath = shorten(path, MAX_PATH_LENGTH);
+            return; // A recovery has yet to fill the log, and needs it empty.
+        }
+        String shortPath = shorten(path, MAX_PATH_LENGTH);
         budget.admit(caller, Arrays.asList(method, shortPath, problem.code(), note))
                 .ifPresent(unrecorded -> append(
                         caller,

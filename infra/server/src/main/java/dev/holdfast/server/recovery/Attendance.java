@@ -1,20 +1,20 @@
 package dev.holdfast.server.recovery;
+
+import dev.holdfast.api.recovery.RecoveryPlan.Part;
+import dev.holdfast.api.recovery.RecoveryPlan.PlannedNode;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.Roster;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.Roster;
-import dev.holdfast.commands.recovery.RosterNote;
 import java.util.Set;
 import java.util.stream.Stream;
-
-import dev.holdfast.api.recovery.RecoveryPlan.Part;
-import dev.holdfast.api.recovery.RecoveryPlan.PlannedNode;
 
 /**
  * Who belongs to the cluster, and who of those has reported.
@@ -24,19 +24,31 @@ import dev.holdfast.api.recovery.RecoveryPlan.PlannedNode;
  */
 public record Attendance(Roster roster, List<NodeRecords> heard, Set<NodeName> without) {
     static Attendance of(History history, List<NodeRecords> reports, Set<NodeName> without) {
-        List<NodeRecords> wanted = reports.stream().filter(report -> !without.contains(report.node().name())).toList();
+        List<NodeRecords> wanted = reports.stream()
+                .filter(report -> !without.contains(report.node().name()))
+                .toList();
         Roster newest = wanted.stream()
                 .flatMap(report -> Stream.ofNullable(report.roster()))
-                .filter(note -> !history.holds(note.mark().eventId()) && note.mark().generation() >= history.generation())
+                .filter(note ->
+                        !history.holds(note.mark().eventId()) && note.mark().generation() >= history.generation())
                 .max(Comparator.comparing(RosterNote::mark, NoteMark.AGE))
                 .map(RosterNote::roster)
                 .orElse(history.roster());
         Set<NodeId> removed = new LinkedHashSet<>(history.roster().removed());
         removed.addAll(newest.removed());
-        history.nodes().entrySet().stream().filter(node -> node.getValue().retired()).map(Map.Entry::getKey)
-                .sorted(Comparator.comparing(NodeId::value)).forEach(removed::add);
-        List<NodeRecords> heard = wanted.stream().filter(report -> !removed.contains(report.node().id())).toList();
-        return new Attendance(new Roster(newest.settings(), List.of(), List.copyOf(removed), newest.ring(), newest.standings()), heard, without)
+        history.nodes().entrySet().stream()
+                .filter(node -> node.getValue().retired())
+                .map(Map.Entry::getKey)
+                .sorted(Comparator.comparing(NodeId::value))
+                .forEach(removed::add);
+        List<NodeRecords> heard = wanted.stream()
+                .filter(report -> !removed.contains(report.node().id()))
+                .toList();
+        return new Attendance(
+                        new Roster(
+                                newest.settings(), List.of(), List.copyOf(removed), newest.ring(), newest.standings()),
+                        heard,
+                        without)
                 .including(heard.stream().map(NodeRecords::node))
                 .including(Stream.concat(newest.members().stream(), history.roster().members().stream()));
     }
@@ -45,14 +57,17 @@ public record Attendance(Roster roster, List<NodeRecords> heard, Set<NodeName> w
     Attendance including(Stream<NodeRef> nodes) {
         List<NodeRef> members = new ArrayList<>(roster.members());
         List<NodeId> removed = new ArrayList<>(roster.removed());
-        nodes.filter(node -> !removed.contains(node.id()) && members.stream().noneMatch(member -> member.id().equals(node.id()))).forEachOrdered(node -> {
-            if (members.stream().anyMatch(member -> member.name().equals(node.name()))) {
-                removed.add(node.id());
-            } else {
-                members.add(node);
-            }
-        });
-        return new Attendance(new Roster(roster.settings(), members, removed, roster.ring(), roster.standings()), heard, without);
+        nodes.filter(node -> !removed.contains(node.id())
+                        && members.stream().noneMatch(member -> member.id().equals(node.id())))
+                .forEachOrdered(node -> {
+                    if (members.stream().anyMatch(member -> member.name().equals(node.name()))) {
+                        removed.add(node.id());
+                    } else {
+                        members.add(node);
+                    }
+                });
+        return new Attendance(
+                new Roster(roster.settings(), members, removed, roster.ring(), roster.standings()), heard, without);
     }
 
     boolean hasReported(NodeRef node) {
@@ -70,7 +85,8 @@ public record Attendance(Roster roster, List<NodeRecords> heard, Set<NodeName> w
 
     List<PlannedNode> planned(History history) {
         List<NodeRef> known = history.roster().members();
-        return Stream.concat(roster.members().stream(), known.stream()).distinct()
+        return Stream.concat(roster.members().stream(), known.stream())
+                .distinct()
                 .sorted(Comparator.comparing(node -> node.name().value()))
                 .map(node -> new PlannedNode(node.name(), node.id(), partOf(node, known.contains(node))))
                 .toList();

@@ -1,47 +1,47 @@
 package dev.holdfast.server.recovery;
-import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.event.AggregateType;
-import java.util.ArrayList;
+
 import dev.holdfast.api.audit.BadExportException;
+import dev.holdfast.api.audit.ExportReader;
+import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.cluster.ClusterCommand;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
-import dev.holdfast.commands.id.ClusterId;
-import java.util.function.Consumer;
-import dev.holdfast.commands.id.EventId;
-import dev.holdfast.server.log.EventLog;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.EventTypes;
-import dev.holdfast.api.audit.ExportReader;
-import java.nio.file.Files;
-import java.util.function.Function;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.io.IOException;
-import dev.holdfast.commands.id.Ids;
-import java.io.InputStream;
-import java.time.Instant;
-import dev.holdfast.api.json.Json;
-import dev.holdfast.server.boot.Launch;
-import java.util.List;
-import dev.holdfast.api.audit.LogEntry;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import jakarta.inject.Singleton;
-import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.log.StoredEvent;
-import dev.holdfast.server.kafka.TopicHistory;
+import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.kafka.TopicHistory;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.StoredEvent;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a history from wherever it is, in constant memory, and copies one into an empty database. */
 @Singleton
@@ -77,7 +77,9 @@ public final class Histories {
         requireEmptyLog();
         try (FileChannel file = FileChannel.open(upload, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             if (offset < 0 || offset > file.size() || offset > MAX_EXPORT_BYTES) {
-                throw invalid("offset cannot be " + offset + ", as " + file.size() + " bytes are here.", "Send the parts in order, from 0, and 16 GiB at most.");
+                throw invalid(
+                        "offset cannot be " + offset + ", as " + file.size() + " bytes are here.",
+                        "Send the parts in order, from 0, and 16 GiB at most.");
             }
             file.truncate(offset).position(offset);
             for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
@@ -100,10 +102,11 @@ public final class Histories {
             case LOG -> this::readLog;
             case EXPORT -> this::readExport;
             case TOPIC -> cluster.<Source>map(id -> readTopic(topic, id)).orElse(each -> 1);
-            case DISKS -> each -> {
-                cluster.map(this::founding).ifPresent(each);
-                return 1;
-            };
+            case DISKS ->
+                each -> {
+                    cluster.map(this::founding).ifPresent(each);
+                    return 1;
+                };
         };
     }
 
@@ -117,8 +120,9 @@ public final class Histories {
             }
         });
         insert(page);
-        sql.update("insert into processor_tokens (processor, segment, token, token_type)"
-                + " select 'sagas', 0, convert_to('{\"globalIndex\":' || max(position) || '}', 'UTF8'), 'token.position' from events on conflict do nothing");
+        sql.update(
+                "insert into processor_tokens (processor, segment, token, token_type)"
+                        + " select 'sagas', 0, convert_to('{\"globalIndex\":' || max(position) || '}', 'UTF8'), 'token.position' from events on conflict do nothing");
     }
 
     void tidy() {
@@ -131,17 +135,28 @@ public final class Histories {
     }
 
     private void insert(List<LogEntry> page) {
-        sql.update("""
+        sql.update(
+                """
                 insert into events (position, id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata, hash)
                 select * from unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::text[]::timestamptz[], ?::text[], ?::text[], ?::bytea[], ?::bytea[], ?::bytea[])""",
-                page.stream().mapToLong(LogEntry::position).toArray(), texts(page, LogEntry::id), texts(page, LogEntry::aggregateType), texts(page, LogEntry::aggregateId),
-                page.stream().mapToLong(LogEntry::sequence).toArray(), texts(page, entry -> entry.time().toString()), texts(page, LogEntry::type), texts(page, LogEntry::revision),
-                bytes(page, LogEntry::payload), bytes(page, LogEntry::metadata), bytes(page, LogEntry::hash));
+                page.stream().mapToLong(LogEntry::position).toArray(),
+                texts(page, LogEntry::id),
+                texts(page, LogEntry::aggregateType),
+                texts(page, LogEntry::aggregateId),
+                page.stream().mapToLong(LogEntry::sequence).toArray(),
+                texts(page, entry -> entry.time().toString()),
+                texts(page, LogEntry::type),
+                texts(page, LogEntry::revision),
+                bytes(page, LogEntry::payload),
+                bytes(page, LogEntry::metadata),
+                bytes(page, LogEntry::hash));
         page.clear();
     }
 
     private int readLog(Consumer<LogEntry> each) {
-        for (List<StoredEvent> page = log.after(0, PAGE); !page.isEmpty(); page = log.after(page.get(page.size() - 1).position(), PAGE)) {
+        for (List<StoredEvent> page = log.after(0, PAGE);
+                !page.isEmpty();
+                page = log.after(page.get(page.size() - 1).position(), PAGE)) {
             page.forEach(event -> each.accept(event.entry()));
         }
         return lineage.generation();
@@ -155,13 +170,17 @@ public final class Histories {
             ExportReader reader = new ExportReader(in);
             reader.forEach(entry -> {
                 if (!EventTypes.all().containsKey(entry.type())) {
-                    throw invalid("Line " + reader.line() + " of the export has the unknown type " + Refusal.quote(entry.type()) + ".", "Recover with the release that wrote it.");
+                    throw invalid(
+                            "Line " + reader.line() + " of the export has the unknown type "
+                                    + Refusal.quote(entry.type()) + ".",
+                            "Recover with the release that wrote it.");
                 }
                 each.accept(entry);
             });
             return 1;
         } catch (BadExportException e) {
-            throw invalid("The export cannot be used. " + e.getMessage(), "Take a whole one, the topic, or the disks alone.");
+            throw invalid(
+                    "The export cannot be used. " + e.getMessage(), "Take a whole one, the topic, or the disks alone.");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -176,17 +195,36 @@ public final class Histories {
     }
 
     private LogEntry founding(ClusterId cluster) {
-        Recorded recorded = new Recorded(EventId.next(ids), null, Origin.of(Actor.HOLDFAST), new ClusterFounded(cluster, launch.firstSettings()));
+        Recorded recorded = new Recorded(
+                EventId.next(ids),
+                null,
+                Origin.of(Actor.HOLDFAST),
+                new ClusterFounded(cluster, launch.firstSettings()));
         TypeName type = TypeNames.named(ClusterFounded.class);
-        return TopicHistory.sealed(new LogEntry(1, recorded.id().value(), TypeNames.spell(AggregateType.CLUSTER), ClusterCommand.AGGREGATE_ID, 0,
-                Instant.ofEpochMilli(System.currentTimeMillis()), type.value(), Integer.toString(type.revision()),
-                Json.write(recorded.event()), Json.write(EventMetadata.of(recorded)), new byte[0]), new byte[0]);
+        return TopicHistory.sealed(
+                new LogEntry(
+                        1,
+                        recorded.id().value(),
+                        TypeNames.spell(AggregateType.CLUSTER),
+                        ClusterCommand.AGGREGATE_ID,
+                        0,
+                        Instant.ofEpochMilli(System.currentTimeMillis()),
+                        type.value(),
+                        Integer.toString(type.revision()),
+                        Json.write(recorded.event()),
+                        Json.write(EventMetadata.of(recorded)),
+                        new byte[0]),
+                new byte[0]);
     }
 
     private void requireEmptyLog() {
         if (lineage.cluster().isPresent()) {
-            throw RefusalCode.RECOVERY_BLOCKED.because("The database has a log, of " + lineage.cluster().get() + ", and no history is loaded over one.",
-                    "Recover from that log, or start the server on an empty database with --recover.").exception();
+            throw RefusalCode.RECOVERY_BLOCKED
+                    .because(
+                            "The database has a log, of " + lineage.cluster().get()
+                                    + ", and no history is loaded over one.",
+                            "Recover from that log, or start the server on an empty database with --recover.")
+                    .exception();
         }
     }
 

@@ -1,32 +1,32 @@
 package dev.holdfast.server.recovery;
-import dev.holdfast.commands.event.AggregateType;
-import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+
+import dev.holdfast.aggregates.membership.Cluster;
 import dev.holdfast.aggregates.membership.ClusterRules;
+import dev.holdfast.aggregates.volume.Outliner;
 import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NameEvent.NameClaimed;
+import dev.holdfast.commands.event.NameEvent.NameReleased;
+import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.recovery.Roster;
+import dev.holdfast.commands.value.VolumeName;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.holdfast.commands.event.Logged;
 import java.util.Map;
-import dev.holdfast.commands.event.NameEvent.NameClaimed;
-import dev.holdfast.commands.event.NameEvent.NameReleased;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.node.NodeStanding;
 import java.util.Objects;
 import java.util.Optional;
-import dev.holdfast.aggregates.volume.Outliner;
-import dev.holdfast.commands.recovery.Roster;
 import java.util.Set;
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.value.VolumeName;
-
-import dev.holdfast.aggregates.membership.Cluster;
 
 /** What a history comes to, folded in memory. Of a volume that is gone, only its ID is kept. */
 public final class History {
@@ -66,7 +66,10 @@ public final class History {
         if (logged.aggregateType() == AggregateType.VOLUME) {
             addToVolume(new VolumeId(logged.aggregateId()), logged);
         } else if (logged.aggregateType() == AggregateType.NODE) {
-            nodes.compute(new NodeId(logged.aggregateId()), (id, standing) -> Objects.requireNonNullElse(standing, NodeStanding.OPEN).on(logged.recorded()));
+            nodes.compute(
+                    new NodeId(logged.aggregateId()),
+                    (id, standing) -> Objects.requireNonNullElse(standing, NodeStanding.OPEN)
+                            .on(logged.recorded()));
         } else if (logged.aggregateType() == AggregateType.CLUSTER) {
             cluster = rules.evolve(cluster, logged.recorded());
             generation = event instanceof ClusterRecovered recovered ? recovered.generation() : generation;

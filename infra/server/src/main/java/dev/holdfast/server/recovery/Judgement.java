@@ -1,34 +1,34 @@
 package dev.holdfast.server.recovery;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.holdfast.commands.value.Epoch;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.commands.recovery.NoteMark;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.holdfast.aggregates.volume.Outliner;
-import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.commands.value.Size;
-import java.util.stream.Stream;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.recovery.VolumeNote;
-import dev.holdfast.commands.recovery.VolumeOutline;
-import dev.holdfast.commands.volume.VolumeSpec;
 
+import dev.holdfast.aggregates.volume.Outliner;
 import dev.holdfast.api.agent.NoteProtocol.Found;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeSpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of a volume's replicas are in sync. It is a plain function of the history and the nodes' reports.
@@ -64,14 +64,18 @@ final class Judgement {
         VolumeOutline basis = note.map(VolumeNote::volume).or(logged::outline).orElse(null);
         NoteMark mark = note.map(VolumeNote::mark).orElse(logged.adoptedFrom());
         if (basis == null) {
-            return history.isGone(id) || files().isEmpty() ? Optional.empty() : Optional.of(undecided(nameless(now), null));
+            return history.isGone(id) || files().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(undecided(nameless(now), null));
         } else if (basis.stage() == Stage.DELETING) {
             return deleted(basis, mark);
         } else if (evidence.stream().anyMatch(each -> actedWithoutNote(each, basis, note.isEmpty()))) {
             return Optional.of(undecided(basis, mark));
         }
         List<Copy> members = basis.replicas().stream()
-                .filter(copy -> basis.stage() == Stage.CREATING ? isHeld(copy) || !attendance.hasReported(copy.node()) : copy.inSync())
+                .filter(copy -> basis.stage() == Stage.CREATING
+                        ? isHeld(copy) || !attendance.hasReported(copy.node())
+                        : copy.inSync())
                 .filter(copy -> !attendance.isRemoved(copy.node()))
                 .toList();
         if (members.isEmpty() && files().isEmpty() && (basis.stage() == Stage.CREATING || !isInHistory())) {
@@ -94,9 +98,13 @@ final class Judgement {
     }
 
     private boolean isOpenTo(NodeRef node) {
-        return !isInHistory() || logged.outline()
-                .filter(outline -> outline.faulted() && outline.replicas().stream().anyMatch(copy -> copy.inSync() && copy.node().equals(node)))
-                .isPresent();
+        return !isInHistory()
+                || logged.outline()
+                        .filter(outline -> outline.faulted()
+                                && outline.replicas().stream()
+                                        .anyMatch(copy ->
+                                                copy.inSync() && copy.node().equals(node)))
+                        .isPresent();
     }
 
     /** Agents of the first release keep no notes. What they did past the basis is unknown. */
@@ -107,30 +115,40 @@ final class Judgement {
         if (from.generation() < history.generation() && !isOpenTo(from.node())) {
             return false;
         }
-        boolean newerEpoch = basis.epoch().isBefore(holding.epoch()) && (own == null || own.volume().epoch().isBefore(holding.epoch()));
+        boolean newerEpoch = basis.epoch().isBefore(holding.epoch())
+                && (own == null || own.volume().epoch().isBefore(holding.epoch()));
         boolean involved = !holding.replicas().isEmpty() || from.node().equals(basis.engineNode());
-        boolean pastLog = Optional.ofNullable(from.lastActedOn()).filter(mark -> !history.holds(mark.eventId())).isPresent();
+        boolean pastLog = Optional.ofNullable(from.lastActedOn())
+                .filter(mark -> !history.holds(mark.eventId()))
+                .isPresent();
         return newerEpoch || (own == null && involved && pastLog && basisIsLog && logged.isBusy());
     }
 
     private Fate adopted(VolumeOutline basis, @Nullable NoteMark mark, List<Copy> members, boolean fromNote) {
         boolean usable = members.stream().anyMatch(this::isHeld);
         boolean faulted = basis.faulted() || !usable;
-        Client client = Optional.ofNullable(basis.attachment()).filter(attachment -> !faulted && attendance.hasReported(attachment.node())).orElse(null);
+        Client client = Optional.ofNullable(basis.attachment())
+                .filter(attachment -> !faulted && attendance.hasReported(attachment.node()))
+                .orElse(null);
         boolean uncleanStop = basis.attachment() != null && client == null;
         List<Copy> replicas = new ArrayList<>();
-        for (Copy member : members.stream().sorted(Comparator.comparing(Copy::trust)).toList()) {
+        for (Copy member :
+                members.stream().sorted(Comparator.comparing(Copy::trust)).toList()) {
             if (!usable || attendance.hasReported(member.node())) {
                 boolean mayDiffer = member.trust() == Trust.RESYNCING || uncleanStop;
                 replicas.add(member.as(mayDiffer && !replicas.isEmpty() ? Trust.RESYNCING : Trust.IN_SYNC));
             }
         }
-        basis.replicas().stream().filter(copy -> !members.contains(copy) && isHeld(copy)).forEach(copy -> replicas.add(copy.as(Trust.FAILED)));
+        basis.replicas().stream()
+                .filter(copy -> !members.contains(copy) && isHeld(copy))
+                .forEach(copy -> replicas.add(copy.as(Trust.FAILED)));
         VolumeOutline outline = outline(basis, Stage.READY, faulted, replicas, client);
         if (!fromNote && isAtRest(basis, outline)) {
             return new Fate(Action.KEEP, new VolumeAdopted(outline, mark, List.of(), "The history is right about it."));
         }
-        String detail = (fromNote ? "The nodes' note of epoch " + basis.epoch() + " is newer than the history." : "The history has its newest state.")
+        String detail = (fromNote
+                        ? "The nodes' note of epoch " + basis.epoch() + " is newer than the history."
+                        : "The history has its newest state.")
                 + (uncleanStop ? " Its attachment ends." : "");
         Action action = members.isEmpty() ? Action.SALVAGE : Action.WAIT;
         return new Fate(faulted ? action : Action.ADOPT, new VolumeAdopted(outline, mark, unheard(basis), detail));
@@ -145,51 +163,94 @@ final class Judgement {
     }
 
     private List<NodeRef> unheard(VolumeOutline basis) {
-        return Stream.concat(basis.replicas().stream().filter(copy -> copy.trust() != Trust.FAILED).map(Copy::node), Stream.ofNullable(basis.engineNode()))
+        return Stream.concat(
+                        basis.replicas().stream()
+                                .filter(copy -> copy.trust() != Trust.FAILED)
+                                .map(Copy::node),
+                        Stream.ofNullable(basis.engineNode()))
                 .filter(node -> !attendance.hasReported(node))
                 .distinct()
                 .toList();
     }
 
     private Optional<Fate> deleted(VolumeOutline basis, @Nullable NoteMark mark) {
-        List<Copy> replicas = basis.replicas().stream().filter(copy -> !attendance.isRemoved(copy.node())).map(copy -> copy.as(Trust.FAILED)).toList();
-        String detail = basis.stage() == Stage.DELETING ? "Its deletion had been asked for." : "None of its replicas was ever made.";
-        return logged.outline().map(unused -> new Fate(Action.DELETE, new VolumeAdopted(outline(basis, Stage.DELETING, false, replicas, null), mark, List.of(), detail)));
+        List<Copy> replicas = basis.replicas().stream()
+                .filter(copy -> !attendance.isRemoved(copy.node()))
+                .map(copy -> copy.as(Trust.FAILED))
+                .toList();
+        String detail = basis.stage() == Stage.DELETING
+                ? "Its deletion had been asked for."
+                : "None of its replicas was ever made.";
+        return logged.outline()
+                .map(unused -> new Fate(
+                        Action.DELETE,
+                        new VolumeAdopted(
+                                outline(basis, Stage.DELETING, false, replicas, null), mark, List.of(), detail)));
     }
 
     /** No replica counts as in sync. Each can be salvaged, which a user has to ask for. */
     private Fate undecided(VolumeOutline basis, @Nullable NoteMark mark) {
         List<Copy> replicas = files();
         String detail = "No note says which replicas are in sync. They were last served in these epochs: "
-                + replicas.stream().map(copy -> copy.node() + " in " + copy.lastInSync()).collect(Collectors.joining(", "))
+                + replicas.stream()
+                        .map(copy -> copy.node() + " in " + copy.lastInSync())
+                        .collect(Collectors.joining(", "))
                 + ". One that was the target of a rebuild may be a partial copy.";
-        return new Fate(Action.SALVAGE, new VolumeAdopted(outline(basis, Stage.READY, true, replicas, null), mark, List.of(), detail));
+        return new Fate(
+                Action.SALVAGE,
+                new VolumeAdopted(outline(basis, Stage.READY, true, replicas, null), mark, List.of(), detail));
     }
 
     private VolumeOutline nameless(Instant now) {
-        Size size = evidence.stream().flatMap(each -> each.holding().replicas().stream()).map(Found::sizeBytes).findFirst().orElseThrow();
-        VolumeSpec spec = new VolumeSpec(size, Math.min(files().size(), VolumeSpec.MAX_REPLICA_COUNT), Map.of(), List.of());
-        return new VolumeOutline(id, new VolumeName(id.value()), spec, now, Stage.READY, Epoch.FIRST, true, List.of(), null, null);
+        Size size = evidence.stream()
+                .flatMap(each -> each.holding().replicas().stream())
+                .map(Found::sizeBytes)
+                .findFirst()
+                .orElseThrow();
+        VolumeSpec spec =
+                new VolumeSpec(size, Math.min(files().size(), VolumeSpec.MAX_REPLICA_COUNT), Map.of(), List.of());
+        return new VolumeOutline(
+                id, new VolumeName(id.value()), spec, now, Stage.READY, Epoch.FIRST, true, List.of(), null, null);
     }
 
-    private VolumeOutline outline(VolumeOutline basis, Stage stage, boolean faulted, List<Copy> replicas, @Nullable Client client) {
-        Epoch highest = Stream.of(Stream.of(basis.epoch()), logged.outline().map(VolumeOutline::epoch).stream(), evidence.stream().map(each -> each.holding().epoch()))
+    private VolumeOutline outline(
+            VolumeOutline basis, Stage stage, boolean faulted, List<Copy> replicas, @Nullable Client client) {
+        Epoch highest = Stream.of(
+                        Stream.of(basis.epoch()),
+                        logged.outline().map(VolumeOutline::epoch).stream(),
+                        evidence.stream().map(each -> each.holding().epoch()))
                 .flatMap(epochs -> epochs)
                 .max(Comparator.comparingLong(Epoch::value))
                 .orElseThrow();
-        return new VolumeOutline(id, basis.name(), basis.spec(), basis.createdAt(), stage, highest.next(), faulted, List.copyOf(replicas), client, client == null ? null : client.node());
+        return new VolumeOutline(
+                id,
+                basis.name(),
+                basis.spec(),
+                basis.createdAt(),
+                stage,
+                highest.next(),
+                faulted,
+                List.copyOf(replicas),
+                client,
+                client == null ? null : client.node());
     }
 
     /** Every replica whose files a node has reported. */
     private List<Copy> files() {
         return evidence.stream()
-                .flatMap(each -> each.holding().replicas().stream().map(found -> new Copy(
-                        new Placement(found.replicaId(), each.from().node(), found.diskId()), Trust.FAILED, Objects.requireNonNullElse(found.lastServed(), Epoch.FIRST))))
+                .flatMap(each -> each.holding().replicas().stream()
+                        .map(found -> new Copy(
+                                new Placement(found.replicaId(), each.from().node(), found.diskId()),
+                                Trust.FAILED,
+                                Objects.requireNonNullElse(found.lastServed(), Epoch.FIRST))))
                 .toList();
     }
 
     private boolean isHeld(Copy copy) {
-        return files().stream().anyMatch(file -> file.placement().replicaId().equals(copy.placement().replicaId()) && file.node().equals(copy.node()));
+        return files().stream()
+                .anyMatch(file ->
+                        file.placement().replicaId().equals(copy.placement().replicaId())
+                                && file.node().equals(copy.node()));
     }
 
     private boolean isInHistory() {

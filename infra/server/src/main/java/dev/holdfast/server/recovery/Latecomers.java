@@ -1,19 +1,19 @@
 package dev.holdfast.server.recovery;
+
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.holdfast.server.log.EventLog;
-import java.util.function.Function;
-import dev.holdfast.api.agent.AgentProtocol.LogMark;
-import java.util.Map;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.NodeRef;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.holdfast.commands.event.RecoveryEvent;
-import jakarta.inject.Singleton;
-import dev.holdfast.server.view.ViewReader;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Judges a node by the last event that it acted on. If the log lacks that, the log is held. But a node that a recovery
@@ -55,7 +55,9 @@ public final class Latecomers {
         if (known && !stranger) {
             waiting.remove(node.id());
             return Verdict.CURRENT;
-        } else if (last != null && mark != null && last.nodes().contains(new RecoveryEvent.Heard(node, mark.eventId()))) {
+        } else if (last != null
+                && mark != null
+                && last.nodes().contains(new RecoveryEvent.Heard(node, mark.eventId()))) {
             return Verdict.ADOPTED;
         } else if (last != null && (stranger || last.without().contains(node))) {
             waiting.put(node.id(), node);
@@ -72,7 +74,9 @@ public final class Latecomers {
 
     /** Why a recovery is pending, if one is. */
     Optional<String> reason() {
-        return lineage.held().map(Lineage.Hold::reason).or(() -> waiting.values().stream().findFirst().map(Latecomers::reason));
+        return lineage.held()
+                .map(Lineage.Hold::reason)
+                .or(() -> waiting.values().stream().findFirst().map(Latecomers::reason));
     }
 
     synchronized void forget() {
@@ -80,7 +84,9 @@ public final class Latecomers {
     }
 
     private boolean isMember(NodeRef node) {
-        Function<Views, Boolean> member = now -> now.cluster().flatMap(cluster -> cluster.state().member(node.id())).isPresent();
+        Function<Views, Boolean> member = now -> now.cluster()
+                .flatMap(cluster -> cluster.state().member(node.id()))
+                .isPresent();
         return views.peek(member) || views.read(member);
     }
 

@@ -1,23 +1,24 @@
 package dev.holdfast.server.recovery;
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
-import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.id.EventId;
-import dev.holdfast.server.log.EventLog;
-import dev.holdfast.api.json.Json;
-import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
-import dev.holdfast.commands.id.OperationId;
-import java.util.Optional;
-import dev.holdfast.commands.refusal.Refusal;
-import dev.holdfast.commands.refusal.RefusalCode;
-import jakarta.inject.Singleton;
-import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.log.StoredEvent;
-import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.StoredEvent;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether the log is the one that the rest of the world has seen, and its generation.
@@ -48,15 +49,25 @@ public final class Lineage {
     }
 
     public synchronized void load() {
-        latest = sql.query("select id from events where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1", row -> new EventId(row.getString(1)))
+        latest = sql
+                .query(
+                        "select id from events where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1",
+                        row -> new EventId(row.getString(1)))
                 .stream()
                 .flatMap(id -> log.find(id).stream())
                 .map(StoredEvent::decode)
-                .map(logged -> new Latest((ClusterRecovered) logged.event(), new AgentProtocol.LogMark(logged.position(), logged.recorded().id()),
+                .map(logged -> new Latest(
+                        (ClusterRecovered) logged.event(),
+                        new AgentProtocol.LogMark(
+                                logged.position(), logged.recorded().id()),
                         requireNonNull(logged.recorded().origin().operationId())))
                 .findFirst()
                 .orElse(null);
-        hold = sql.query("select reason, generation from recovery_hold", row -> new Hold(row.getString(1), row.getInt(2))).stream().findFirst().orElse(null);
+        hold = sql
+                .query("select reason, generation from recovery_hold", row -> new Hold(row.getString(1), row.getInt(2)))
+                .stream()
+                .findFirst()
+                .orElse(null);
     }
 
     /** Call it outside a transaction, whose rollback would lose it. */
@@ -64,7 +75,10 @@ public final class Lineage {
         Hold before = hold;
         if (before == null || before.generation() < generation) {
             Hold next = new Hold(before == null ? reason : before.reason(), generation);
-            sql.update("insert into recovery_hold values (true, ?, ?) on conflict (only_row) do update set generation = excluded.generation", next.reason(), generation);
+            sql.update(
+                    "insert into recovery_hold values (true, ?, ?) on conflict (only_row) do update set generation = excluded.generation",
+                    next.reason(),
+                    generation);
             hold = next;
             LOG.warnf("%s Nothing is changed or ordered until 'holdfast recover' has been confirmed.", reason);
         }
@@ -82,20 +96,29 @@ public final class Lineage {
     /** Empty while the log has no event. */
     public Optional<ClusterId> cluster() {
         if (cluster == null) {
-            cluster = sql.query("select payload from events where aggregate_id = 'cluster' and sequence = 0", row -> Json.read(row.getBytes(1), ClusterFounded.class).clusterId())
-                    .stream().findFirst().orElse(null);
+            cluster = sql
+                    .query(
+                            "select payload from events where aggregate_id = 'cluster' and sequence = 0",
+                            row -> Json.read(row.getBytes(1), ClusterFounded.class)
+                                    .clusterId())
+                    .stream()
+                    .findFirst()
+                    .orElse(null);
         }
         return Optional.ofNullable(cluster);
     }
 
     /** The view of open orders may lag, and must not hand out what a recovery has cancelled. */
     public boolean mayOrder(long position) {
-        return !isHeld() && position > latest().map(last -> last.event().position()).orElse(0L);
+        return !isHeld()
+                && position > latest().map(last -> last.event().position()).orElse(0L);
     }
 
     /** Why this thread may not send a command now. */
     public Optional<Refusal> objection() {
-        return Thread.currentThread().equals(recovering) ? Optional.empty() : held().map(held -> pending(held.reason()));
+        return Thread.currentThread().equals(recovering)
+                ? Optional.empty()
+                : held().map(held -> pending(held.reason()));
     }
 
     /** A recovery ends every operation that ran before it. Only those that it starts itself have steps to take. */

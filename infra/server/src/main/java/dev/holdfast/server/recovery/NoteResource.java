@@ -1,38 +1,38 @@
 package dev.holdfast.server.recovery;
+
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.server.auth.Allowed;
-import io.smallrye.common.annotation.Blocking;
-import dev.holdfast.server.http.Bodies;
-import dev.holdfast.server.auth.Caller;
-import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.projections.membership.ClusterSummary;
-import java.util.stream.Collectors;
-import dev.holdfast.server.auth.Credentials;
-import dev.holdfast.commands.id.EventId;
-import java.io.InputStream;
-import java.util.List;
-import jakarta.ws.rs.core.MediaType;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.projections.membership.NodeView;
-import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.api.agent.NoteProtocol;
-import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.server.auth.Role;
+import dev.holdfast.api.agent.NoteProtocol.Notes;
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.commands.recovery.Roster;
 import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.server.support.Sql;
-import java.util.stream.Stream;
-import dev.holdfast.server.view.ViewReader;
-import dev.holdfast.projections.store.Views;
-import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
-
-import dev.holdfast.api.agent.NoteProtocol.Notes;
+import dev.holdfast.server.auth.Allowed;
+import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.auth.Credentials;
+import dev.holdfast.server.auth.Role;
+import dev.holdfast.server.http.Bodies;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.io.InputStream;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The server's side of {@link NoteProtocol}. */
@@ -50,7 +50,16 @@ public final class NoteResource {
     private final ViewReader views;
     private final Sql sql;
 
-    NoteResource(Caller caller, Credentials credentials, Lineage lineage, Latecomers latecomers, Witness witness, Surveys surveys, VolumeNotes notes, ViewReader views, Sql sql) {
+    NoteResource(
+            Caller caller,
+            Credentials credentials,
+            Lineage lineage,
+            Latecomers latecomers,
+            Witness witness,
+            Surveys surveys,
+            VolumeNotes notes,
+            ViewReader views,
+            Sql sql) {
         this.caller = caller;
         this.credentials = credentials;
         this.lineage = lineage;
@@ -74,14 +83,23 @@ public final class NoteResource {
         if (verdict == Latecomers.Verdict.WAITING) {
             return new Notes(0, 0, null, List.of(), true, round, null);
         }
-        AgentProtocol.LogMark resume = verdict == Latecomers.Verdict.ADOPTED ? lineage.latest().orElseThrow().mark() : null;
+        AgentProtocol.LogMark resume = verdict == Latecomers.Verdict.ADOPTED
+                ? lineage.latest().orElseThrow().mark()
+                : null;
         int generation = lineage.generation();
         long after = ask.generation() == generation ? ask.position() : 0;
         return views.peek(now -> {
             long position = now.position();
             return position <= after
                     ? new Notes(generation, after, null, List.of(), false, round, resume)
-                    : new Notes(generation, position, roster(now, generation), changed(now, node.id(), after), false, round, resume);
+                    : new Notes(
+                            generation,
+                            position,
+                            roster(now, generation),
+                            changed(now, node.id(), after),
+                            false,
+                            round,
+                            resume);
         });
     }
 
@@ -100,15 +118,25 @@ public final class NoteResource {
     @Operation(hidden = true)
     public void comeBack(InputStream body) {
         NoteProtocol.Return request = Bodies.fromAgent(body, NoteProtocol.Return.class);
-        NodeRef node = new NodeRef(request.identity().nodeId(), request.identity().name());
+        NodeRef node =
+                new NodeRef(request.identity().nodeId(), request.identity().name());
         witness.cluster().filter(own -> !own.equals(request.clusterId())).ifPresent(own -> {
-            throw RefusalCode.WRONG_CLUSTER.because(node + " belongs to " + request.clusterId() + ", and this is " + own + ".",
-                    "Point the agent at its own cluster's server. If that is lost, start one on an empty database with --recover.").exception();
+            throw RefusalCode.WRONG_CLUSTER
+                    .because(
+                            node + " belongs to " + request.clusterId() + ", and this is " + own + ".",
+                            "Point the agent at its own cluster's server. If that is lost, start one on an empty database with --recover.")
+                    .exception();
         });
         if (!lineage.isHeld() && lineage.latest().isEmpty()) {
-            throw RefusalCode.FORBIDDEN.because("This cluster does not know " + node + ", and has not been recovered.", "If its database was restored, start the server with --recover.").exception();
+            throw RefusalCode.FORBIDDEN
+                    .because(
+                            "This cluster does not know " + node + ", and has not been recovered.",
+                            "If its database was restored, start the server with --recover.")
+                    .exception();
         }
-        if (views.peek(Views::cluster).filter(cluster -> cluster.state().removed().contains(node.id())).isPresent()) {
+        if (views.peek(Views::cluster)
+                .filter(cluster -> cluster.state().removed().contains(node.id()))
+                .isPresent()) {
             throw ClusterState.removed(node).exception();
         }
         credentials.addNode(node, request.identity().credential());
@@ -118,18 +146,31 @@ public final class NoteResource {
     /** The position is read last, so that the note is never newer than its mark. */
     private RosterNote roster(Views now, int generation) {
         ClusterSummary cluster = now.cluster().orElseThrow();
-        Roster roster = History.roster(cluster.settings(), cluster.state(), now.nodes().stream().collect(Collectors.toMap(node -> node.node().id(), NodeView::standing)));
+        Roster roster = History.roster(
+                cluster.settings(),
+                cluster.state(),
+                now.nodes().stream()
+                        .collect(Collectors.toMap(node -> node.node().id(), NodeView::standing)));
         long position = now.position();
-        EventId id = sql.query("select id from events where position = ?", row -> new EventId(row.getString(1)), position).get(0);
+        EventId id = sql.query(
+                        "select id from events where position = ?", row -> new EventId(row.getString(1)), position)
+                .get(0);
         return new RosterNote(new NoteMark(generation, position, id), roster);
     }
 
     private List<VolumeNote> changed(Views now, NodeId node, long after) {
         Stream<VolumeView> candidates = after == 0
                 ? now.volumesOn(node).stream()
-                : sql.query("select distinct aggregate_id from events where position > ? and aggregate_type = 'volume'", row -> new VolumeId(row.getString(1)), after)
-                        .stream().flatMap(id -> now.volume(id).stream());
-        return candidates.filter(volume -> volume.replicas().stream().anyMatch(replica -> replica.placement().node().id().equals(node)))
+                : sql
+                        .query(
+                                "select distinct aggregate_id from events where position > ? and aggregate_type = 'volume'",
+                                row -> new VolumeId(row.getString(1)),
+                                after)
+                        .stream()
+                        .flatMap(id -> now.volume(id).stream());
+        return candidates
+                .filter(volume -> volume.replicas().stream()
+                        .anyMatch(replica -> replica.placement().node().id().equals(node)))
                 .map(volume -> notes.of(volume.id()))
                 .toList();
     }

@@ -1,46 +1,56 @@
 package dev.holdfast.server.recovery;
-import java.util.ArrayList;
-import dev.holdfast.commands.id.ClusterId;
-import java.util.Comparator;
-import java.util.HashSet;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.time.Instant;
-import dev.holdfast.api.json.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.server.support.Secrets;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.value.VolumeName;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.api.json.Json;
+import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.api.recovery.RecoveryPlan.Part;
 import dev.holdfast.api.recovery.RecoveryPlan.PlannedNode;
 import dev.holdfast.api.recovery.RecoveryPlan.PlannedVolume;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.server.support.Secrets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All that a recovery would do. It is a plain function of the history and the nodes' reports. */
 public record Proposal(History history, Attendance attendance, List<Fate> fates, int generation) {
     /** {@code generationSeen} is the highest that anything but the nodes and the history knows of. */
-    public static Proposal of(History history, List<NodeRecords> reports, Set<NodeName> without, int generationSeen, Instant now) {
+    public static Proposal of(
+            History history, List<NodeRecords> reports, Set<NodeName> without, int generationSeen, Instant now) {
         Attendance attendance = Attendance.of(history, reports, without);
         Map<VolumeId, List<Judgement.Evidence>> evidence = new LinkedHashMap<>();
         history.volumes().keySet().forEach(id -> evidence.put(id, new ArrayList<>()));
-        attendance.heard().forEach(report -> report.volumes().forEach(holding ->
-                evidence.computeIfAbsent(holding.volumeId(), unused -> new ArrayList<>()).add(new Judgement.Evidence(report, holding))));
+        attendance
+                .heard()
+                .forEach(report -> report.volumes()
+                        .forEach(holding -> evidence.computeIfAbsent(holding.volumeId(), unused -> new ArrayList<>())
+                                .add(new Judgement.Evidence(report, holding))));
         List<Fate> fates = withOwnNames(evidence.entrySet().stream()
-                .flatMap(volume -> new Judgement(volume.getKey(), history, attendance, volume.getValue()).fate(now).stream())
+                .flatMap(volume ->
+                        new Judgement(volume.getKey(), history, attendance, volume.getValue()).fate(now).stream())
                 .toList());
-        Stream<NodeRef> named = fates.stream().flatMap(fate -> Stream.concat(fate.outline().replicas().stream().map(Copy::node), fate.adoption().unheard().stream()));
-        int highest = reports.stream().mapToInt(NodeRecords::generation).reduce(Math.max(generationSeen, history.generation()), Math::max);
+        Stream<NodeRef> named = fates.stream()
+                .flatMap(fate -> Stream.concat(
+                        fate.outline().replicas().stream().map(Copy::node), fate.adoption().unheard().stream()));
+        int highest = reports.stream()
+                .mapToInt(NodeRecords::generation)
+                .reduce(Math.max(generationSeen, history.generation()), Math::max);
         return new Proposal(history, attendance.including(named), fates, highest + 1);
     }
 
@@ -48,19 +58,39 @@ public record Proposal(History history, Attendance attendance, List<Fate> fates,
     public RecoveryPlan shown(@Nullable String reason, HistorySource from) {
         List<PlannedNode> nodes = attendance.planned(history);
         List<PlannedVolume> volumes = fates.stream().map(Fate::planned).toList();
-        List<?> decided = List.of(history.clusterId().map(ClusterId::value).orElse(""), from, generation, nodes,
-                volumes.stream().filter(volume -> volume.action() != Action.KEEP).toList());
-        return new RecoveryPlan("plan-" + Secrets.hash(new String(Json.write(decided), UTF_8)).substring(0, 12), reason, history.clusterId().orElse(null), from,
-                from == HistorySource.DISKS ? 0 : history.position(), generation, nodes, volumes, obstacles(nodes, from), fates.stream().anyMatch(Fate::risksLoss));
+        List<?> decided = List.of(
+                history.clusterId().map(ClusterId::value).orElse(""),
+                from,
+                generation,
+                nodes,
+                volumes.stream()
+                        .filter(volume -> volume.action() != Action.KEEP)
+                        .toList());
+        return new RecoveryPlan(
+                "plan-" + Secrets.hash(new String(Json.write(decided), UTF_8)).substring(0, 12),
+                reason,
+                history.clusterId().orElse(null),
+                from,
+                from == HistorySource.DISKS ? 0 : history.position(),
+                generation,
+                nodes,
+                volumes,
+                obstacles(nodes, from),
+                fates.stream().anyMatch(Fate::risksLoss));
     }
 
     private List<String> obstacles(List<PlannedNode> nodes, HistorySource from) {
         List<String> obstacles = new ArrayList<>();
-        nodes.stream().filter(node -> node.part() == Part.SILENT).forEach(node -> obstacles.add(
-                node.name() + " has not reported. Start its agent, with a new join token if the database lacks its credential, or leave it out."));
+        nodes.stream()
+                .filter(node -> node.part() == Part.SILENT)
+                .forEach(
+                        node -> obstacles.add(
+                                node.name()
+                                        + " has not reported. Start its agent, with a new join token if the database lacks its credential, or leave it out."));
         for (NodeRecords report : attendance.heard()) {
             if (!history.clusterId().equals(Optional.of(report.hello().clusterId()))) {
-                obstacles.add(report.node() + " belongs to " + report.hello().clusterId() + ", which is not the cluster to recover. Stop its agent, or take that cluster's history.");
+                obstacles.add(report.node() + " belongs to " + report.hello().clusterId()
+                        + ", which is not the cluster to recover. Stop its agent, or take that cluster's history.");
             } else if (!attendance.roster().members().contains(report.node())) {
                 obstacles.add("Two nodes report as " + report.node() + ". Stop the agent that was replaced.");
             }
@@ -75,10 +105,14 @@ public record Proposal(History history, Attendance attendance, List<Fate> fates,
     private static List<Fate> withOwnNames(List<Fate> fates) {
         Set<VolumeName> taken = new HashSet<>();
         List<Fate> named = new ArrayList<>();
-        for (Fate fate : fates.stream().sorted(Comparator.comparing((Fate each) -> each.outline().createdAt()).reversed()).toList()) {
+        for (Fate fate : fates.stream()
+                .sorted(Comparator.comparing((Fate each) -> each.outline().createdAt())
+                        .reversed())
+                .toList()) {
             named.add(fate.action() == Action.DELETE || taken.add(fate.outline().name()) ? fate : fate.displaced());
         }
-        named.sort(Comparator.comparing((Fate fate) -> fate.outline().name().value()).thenComparing(fate -> fate.outline().id().value()));
+        named.sort(Comparator.comparing((Fate fate) -> fate.outline().name().value())
+                .thenComparing(fate -> fate.outline().id().value()));
         return List.copyOf(named);
     }
 }

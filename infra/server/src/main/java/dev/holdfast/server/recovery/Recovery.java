@@ -1,34 +1,34 @@
 package dev.holdfast.server.recovery;
-import java.util.concurrent.locks.LockSupport;
-import dev.holdfast.commands.id.ClusterId;
-import java.util.stream.Collectors;
-import dev.holdfast.server.axon.Commands;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.time.Instant;
-import dev.holdfast.server.health.Lags;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import dev.holdfast.commands.value.NodeName;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.holdfast.commands.id.OperationId;
-import java.util.Optional;
-import dev.holdfast.commands.event.Origin;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.commands.refusal.Refusal;
-import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.Reply;
-import dev.holdfast.server.log.Sequencer;
-import java.util.Set;
-import jakarta.inject.Singleton;
-import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.view.ViewReader;
-import dev.holdfast.projections.store.Views;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.health.Lags;
+import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a recovery, and carries out the plan that a user has confirmed:
@@ -44,7 +44,8 @@ import dev.holdfast.commands.Command;
 @Singleton
 public final class Recovery {
     /** What a plan is made from. */
-    public record Choice(@Nullable HistorySource from, @Nullable String topic, Set<NodeName> without) {}
+    public record Choice(
+            @Nullable HistorySource from, @Nullable String topic, Set<NodeName> without) {}
 
     private record Planned(Proposal proposal, RecoveryPlan shown, Histories.Source source) {}
 
@@ -62,7 +63,17 @@ public final class Recovery {
     private final Sql sql;
     private Runnable start = () -> {};
 
-    Recovery(Lineage lineage, Latecomers latecomers, Witness witness, Surveys surveys, Histories histories, Commands commands, Sequencer sequencer, Lags lags, ViewReader views, Sql sql) {
+    Recovery(
+            Lineage lineage,
+            Latecomers latecomers,
+            Witness witness,
+            Surveys surveys,
+            Histories histories,
+            Commands commands,
+            Sequencer sequencer,
+            Lags lags,
+            ViewReader views,
+            Sql sql) {
         this.lineage = lineage;
         this.latecomers = latecomers;
         this.witness = witness;
@@ -90,8 +101,15 @@ public final class Recovery {
     }
 
     /** A repeat returns the first operation. {@code check} may refuse the cluster. */
-    public synchronized OperationId confirm(Choice choice, String planId, boolean acceptLoss, Consumer<ClusterId> check, Origin origin, @Nullable String note) {
-        Optional<Lineage.Latest> done = lineage.latest().filter(last -> last.event().planId().equals(planId));
+    public synchronized OperationId confirm(
+            Choice choice,
+            String planId,
+            boolean acceptLoss,
+            Consumer<ClusterId> check,
+            Origin origin,
+            @Nullable String note) {
+        Optional<Lineage.Latest> done =
+                lineage.latest().filter(last -> last.event().planId().equals(planId));
         if (done.isPresent()) {
             return done.get().operation();
         }
@@ -128,18 +146,36 @@ public final class Recovery {
     }
 
     private Planned planned(Choice choice) {
-        HistorySource from = Objects.requireNonNullElse(choice.from(), lineage.cluster().isPresent() ? HistorySource.LOG : HistorySource.DISKS);
+        HistorySource from = Objects.requireNonNullElse(
+                choice.from(), lineage.cluster().isPresent() ? HistorySource.LOG : HistorySource.DISKS);
         String reason = latecomers.reason().orElse(null);
         if (reason == null && from == HistorySource.LOG) {
-            RecoveryPlan nothing = new RecoveryPlan("none", null, lineage.cluster().orElse(null), from, sequencer.catchUp(), lineage.generation(), List.of(), List.of(), List.of(), false);
-            return new Planned(Proposal.of(new History(Set.of()), List.of(), Set.of(), 1, Instant.now()), nothing, each -> 1);
+            RecoveryPlan nothing = new RecoveryPlan(
+                    "none",
+                    null,
+                    lineage.cluster().orElse(null),
+                    from,
+                    sequencer.catchUp(),
+                    lineage.generation(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    false);
+            return new Planned(
+                    Proposal.of(new History(Set.of()), List.of(), Set.of(), 1, Instant.now()), nothing, each -> 1);
         }
         List<NodeRecords> reports = surveys.take();
-        Optional<ClusterId> cluster = witness.cluster().or(() -> reports.stream().map(report -> report.hello().clusterId()).findFirst());
+        Optional<ClusterId> cluster = witness.cluster()
+                .or(() -> reports.stream()
+                        .map(report -> report.hello().clusterId())
+                        .findFirst());
         Histories.Source source = histories.open(from, choice.topic(), cluster);
-        History history = new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
+        History history =
+                new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
         sequencer.catchUp();
-        int seen = Math.max(source.read(entry -> history.add(entry.decode())), lineage.held().map(Lineage.Hold::generation).orElse(1));
+        int seen = Math.max(
+                source.read(entry -> history.add(entry.decode())),
+                lineage.held().map(Lineage.Hold::generation).orElse(1));
         Proposal proposal = Proposal.of(history, reports, choice.without(), seen, Instant.now());
         return new Planned(proposal, proposal.shown(reason, from), source);
     }
@@ -147,14 +183,28 @@ public final class Recovery {
     private static void require(RecoveryPlan plan, String planId, boolean acceptLoss) {
         String again = "Look at the plan again with 'holdfast recover'.";
         if (plan.reason() == null) {
-            throw RefusalCode.RECOVERY_BLOCKED.because("No recovery is pending.", "If the database was restored, start the server with --recover.").exception();
+            throw RefusalCode.RECOVERY_BLOCKED
+                    .because(
+                            "No recovery is pending.", "If the database was restored, start the server with --recover.")
+                    .exception();
         } else if (!plan.obstacles().isEmpty()) {
-            throw RefusalCode.RECOVERY_BLOCKED.because(String.join(" ", plan.obstacles()), again).exception();
+            throw RefusalCode.RECOVERY_BLOCKED
+                    .because(String.join(" ", plan.obstacles()), again)
+                    .exception();
         } else if (!plan.id().equals(planId)) {
-            throw RefusalCode.PRECONDITION_FAILED.because("The plan is now " + plan.id() + ", not " + Refusal.quote(planId) + ".", again).exception();
+            throw RefusalCode.PRECONDITION_FAILED
+                    .because("The plan is now " + plan.id() + ", not " + Refusal.quote(planId) + ".", again)
+                    .exception();
         } else if (plan.needsAcceptLoss() && !acceptLoss) {
-            String volumes = plan.volumes().stream().filter(volume -> !volume.unheard().isEmpty()).map(volume -> volume.name().value()).collect(Collectors.joining(", "));
-            throw RefusalCode.LOSS_NOT_ACCEPTED.because("A node that has not reported may hold newer data of: " + volumes + ".", "Bring it back, or repeat this with acceptLoss.").exception();
+            String volumes = plan.volumes().stream()
+                    .filter(volume -> !volume.unheard().isEmpty())
+                    .map(volume -> volume.name().value())
+                    .collect(Collectors.joining(", "));
+            throw RefusalCode.LOSS_NOT_ACCEPTED
+                    .because(
+                            "A node that has not reported may hold newer data of: " + volumes + ".",
+                            "Bring it back, or repeat this with acceptLoss.")
+                    .exception();
         }
     }
 
@@ -166,7 +216,11 @@ public final class Recovery {
         Reply reply = commands.atomically(() -> {
             sql.update("delete from parked_events");
             lineage.release();
-adopter.proposal().attendance().roster().removed().forEach(node -> sql.update("update credentials set role = 'removed' where id = ?", node));
+            adopter.proposal()
+                    .attendance()
+                    .roster()
+                    .removed()
+                    .forEach(node -> sql.update("update credentials set role = 'removed' where id = ?", node));
             return commands.require(adopter.conclusion(plan.from(), end, plan.id()), origin, note);
         });
         views.read(Views::position);
@@ -177,12 +231,18 @@ adopter.proposal().attendance().roster().removed().forEach(node -> sql.update("u
     private void awaitReaders() {
         long end = sequencer.catchUp();
         long deadline = 0;
-        for (long reached = -1; reached < end; LockSupport.parkNanos(Duration.ofMillis(50).toNanos())) {
+        for (long reached = -1;
+                reached < end;
+                LockSupport.parkNanos(Duration.ofMillis(50).toNanos())) {
             long now = lags.slowestOf(Set.of("sagas", "views"));
             if (now > reached) {
                 deadline = System.nanoTime() + PATIENCE.toNanos();
             } else if (System.nanoTime() - deadline > 0) {
-                throw RefusalCode.UNAVAILABLE.because("The sagas or the views are stuck at position " + now + " of " + end + ".", "See the server's log, and run 'holdfast recover' again.").exception();
+                throw RefusalCode.UNAVAILABLE
+                        .because(
+                                "The sagas or the views are stuck at position " + now + " of " + end + ".",
+                                "See the server's log, and run 'holdfast recover' again.")
+                        .exception();
             }
             reached = now;
         }

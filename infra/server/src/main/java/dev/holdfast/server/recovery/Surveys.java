@@ -1,41 +1,43 @@
 package dev.holdfast.server.recovery;
+
+import dev.holdfast.api.agent.NoteProtocol.Holding;
+import dev.holdfast.api.agent.NoteProtocol.Survey;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.server.support.Secrets;
+import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.holdfast.server.support.Secrets;
 import java.util.Set;
-import jakarta.inject.Singleton;
-import static java.util.Objects.requireNonNull;
-
-import dev.holdfast.api.agent.NoteProtocol.Holding;
-import dev.holdfast.api.agent.NoteProtocol.Survey;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the nodes what they record. Each plan has a round of its own, so none is made from an old answer. */
 @Singleton
 final class Surveys {
     /** Twice an agent's longest pause between two calls. */
     private static final Duration CALLING = Duration.ofSeconds(4);
+
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Map<NodeId, Long> calledAtNanos = new HashMap<>();
     private final Map<NodeId, NodeRecords> reports = new HashMap<>();
     private final Set<NodeId> whole = new HashSet<>();
     private final Set<NodeId> asked = new HashSet<>();
-private @Nullable String round;
+    private @Nullable String round;
 
     /** Notes the call, and returns the round that the node is to answer, if one is open. */
     synchronized @Nullable String roundFor(NodeId node) {
         calledAtNanos.put(node, System.nanoTime());
-        if (round != null) { asked.add(node); }
-return round;
+        if (round != null) {
+            asked.add(node);
+        }
+        return round;
     }
 
     synchronized void put(NodeRef node, Survey part) {
@@ -59,18 +61,26 @@ return round;
             while (awaitsAnyone() && System.nanoTime() - deadline < 0) {
                 wait(100);
             }
-            return whole.stream().map(reports::get).map(Objects::requireNonNull).sorted(Comparator.comparing(records -> records.node().name().value())).toList();
+            return whole.stream()
+                    .map(reports::get)
+                    .map(Objects::requireNonNull)
+                    .sorted(Comparator.comparing(
+                            records -> records.node().name().value()))
+                    .toList();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException(e);
         } finally {
             round = null;
             reports.clear();
-            whole.clear(); asked.clear();
+            whole.clear();
+            asked.clear();
         }
     }
 
     private boolean awaitsAnyone() {
-        return calledAtNanos.entrySet().stream().anyMatch(call -> !whole.contains(call.getKey()) && (asked.contains(call.getKey()) || System.nanoTime() - call.getValue() < CALLING.toNanos()));
+        return calledAtNanos.entrySet().stream()
+                .anyMatch(call -> !whole.contains(call.getKey())
+                        && (asked.contains(call.getKey()) || System.nanoTime() - call.getValue() < CALLING.toNanos()));
     }
 }

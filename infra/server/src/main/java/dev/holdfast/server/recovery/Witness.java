@@ -1,23 +1,23 @@
 package dev.holdfast.server.recovery;
-import dev.holdfast.commands.id.ClusterId;
-import java.time.Duration;
-import dev.holdfast.commands.id.EventId;
-import dev.holdfast.server.log.EventLog;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.holdfast.api.json.Json;
-import dev.holdfast.server.boot.Launch;
-import org.jboss.logging.Logger;
-import dev.holdfast.commands.recovery.NoteMark;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import jakarta.inject.Singleton;
-import dev.holdfast.server.support.Sql;
-import java.nio.file.StandardCopyOption;
-import dev.holdfast.server.support.Ticker;
-import java.io.UncheckedIOException;
 
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.support.Ticker;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file in the server's data directory with the log's last event. It shows at the next start that the database was
@@ -49,12 +49,18 @@ public final class Witness {
     public void testify() {
         lineage.load();
         Optional<ClusterId> cluster = lineage.cluster();
-        Seen last = read().filter(found -> cluster.isEmpty() || cluster.get().equals(found.clusterId())).orElse(null);
+        Seen last = read().filter(found -> cluster.isEmpty() || cluster.get().equals(found.clusterId()))
+                .orElse(null);
         seen = last;
         if (last != null && cluster.isEmpty()) {
-            lineage.hold("The database is empty, but this server ran the cluster " + last.clusterId() + ".", last.mark().generation());
-        } else if (last != null && !log.holds(last.mark().position(), last.mark().eventId())) {
-            lineage.hold("The log lacks position " + last.mark().position() + " as this server last saw it.", last.mark().generation());
+            lineage.hold(
+                    "The database is empty, but this server ran the cluster " + last.clusterId() + ".",
+                    last.mark().generation());
+        } else if (last != null
+                && !log.holds(last.mark().position(), last.mark().eventId())) {
+            lineage.hold(
+                    "The log lacks position " + last.mark().position() + " as this server last saw it.",
+                    last.mark().generation());
         } else if (asked) {
             lineage.hold("The server was started with --recover.", lineage.generation());
         }
@@ -75,12 +81,16 @@ public final class Witness {
         if (lineage.isHeld()) {
             return;
         }
-        for (NoteMark mark : sql.query("select position, id from events where position is not null order by position desc limit 1",
+        for (NoteMark mark : sql.query(
+                "select position, id from events where position is not null order by position desc limit 1",
                 row -> new NoteMark(lineage.generation(), row.getLong(1), new EventId(row.getString(2))))) {
             Seen now = new Seen(lineage.cluster().orElseThrow(), mark);
             if (!now.equals(seen)) {
                 try {
-                    Files.move(Files.write(file.resolveSibling("last-event.new"), Json.write(now)), file, StandardCopyOption.ATOMIC_MOVE);
+                    Files.move(
+                            Files.write(file.resolveSibling("last-event.new"), Json.write(now)),
+                            file,
+                            StandardCopyOption.ATOMIC_MOVE);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }

@@ -1,56 +1,57 @@
 package dev.holdfast.server.recovery;
-import dev.holdfast.commands.value.Actor;
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.commands.event.AggregateType;
-import dev.holdfast.commands.id.AttachmentId;
-import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
-import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
-import dev.holdfast.commands.id.DiskId;
-import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.id.EventId;
-import dev.holdfast.commands.recovery.HistorySource;
-import dev.holdfast.commands.id.Ids;
-import java.time.Instant;
-import java.util.List;
-import dev.holdfast.commands.event.Logged;
-import java.util.Map;
-import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.event.Origin;
-import dev.holdfast.commands.volume.Placement;
-import java.util.Random;
-import dev.holdfast.commands.event.Recorded;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.recovery.Roster;
-import dev.holdfast.commands.recovery.RosterNote;
-import java.util.Set;
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.value.Size;
-import org.junit.jupiter.api.Test;
-import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.recovery.VolumeNote;
-import dev.holdfast.commands.recovery.VolumeOutline;
-import dev.holdfast.commands.volume.VolumeSpec;
-import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NoteProtocol.Found;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
+import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.api.recovery.RecoveryPlan.Part;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
+import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.Roster;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
-import static org.assertj.core.api.Assertions.tuple;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeSpec;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 /** The cases that simulated histories do not have: rosters, names, missing notes, and a recovery after a recovery. */
 final class ProposalTest {
@@ -71,7 +72,9 @@ final class ProposalTest {
     @Test
     void theHighestEpochDoesNotMakeAPartialCopyInSync() {
         Copy target = onB.as(Trust.PENDING);
-        Fate fate = only(report(a, holding(note(1, 10, 4, onA, target), onA)), report(b, holding(note(1, 12, 5, onA, target), target)));
+        Fate fate = only(
+                report(a, holding(note(1, 10, 4, onA, target), onA)),
+                report(b, holding(note(1, 12, 5, onA, target), target)));
 
         assertThat(fate.outline().replicas()).containsExactly(onA, onB.as(Trust.FAILED));
         assertThat(fate.outline().epoch()).isEqualTo(new Epoch(6));
@@ -89,14 +92,27 @@ final class ProposalTest {
 
     @Test
     void anEpochThatNoNoteAccountsForVoidsAnOlderNote() {
-        assertThat(only(report(a, holding(note(1, 10, 2, onA, onB), onA)), report(b, bare(3, onB))).action()).isEqualTo(Action.SALVAGE);
+        assertThat(only(report(a, holding(note(1, 10, 2, onA, onB), onA)), report(b, bare(3, onB)))
+                        .action())
+                .isEqualTo(Action.SALVAGE);
     }
 
     @Test
     void anAttachmentOnAnAbsentNodeEndsUncleanlyAndNeedsConsent() {
         VolumeOutline plain = outline(volume, 0, 2, false, onA, onB);
-        VolumeNote note = new VolumeNote(mark(1, 10), new VolumeOutline(volume, plain.name(), plain.spec(), plain.createdAt(), Stage.READY, plain.epoch(), false,
-                plain.replicas(), new Client(AttachmentId.next(ids), c, "uri", false), c));
+        VolumeNote note = new VolumeNote(
+                mark(1, 10),
+                new VolumeOutline(
+                        volume,
+                        plain.name(),
+                        plain.spec(),
+                        plain.createdAt(),
+                        Stage.READY,
+                        plain.epoch(),
+                        false,
+                        plain.replicas(),
+                        new Client(AttachmentId.next(ids), c, "uri", false),
+                        c));
         Proposal proposal = propose(Set.of(c.name()), report(a, holding(note, onA)), report(b, holding(note, onB)));
 
         assertThat(proposal.fates().get(0).outline().attachment()).isNull();
@@ -121,36 +137,55 @@ final class ProposalTest {
         Copy onC = copy(c);
         Holding older = holding(note(1, 5, 1, onA, onC), onA);
 
-        assertThat(only(report(a, older), report(b, holding(note(1, 20, 4, onA.as(Trust.FAILED), onB), onB))).outline().replicas())
+        assertThat(only(report(a, older), report(b, holding(note(1, 20, 4, onA.as(Trust.FAILED), onB), onB)))
+                        .outline()
+                        .replicas())
                 .containsExactly(onB, onA.as(Trust.FAILED));
-        assertThat(only(report(a, older), report(c, holding(note(1, 5, 1, onA, onC), onC))).outline().replicas()).containsExactly(onA);
+        assertThat(only(report(a, older), report(c, holding(note(1, 5, 1, onA, onC), onC)))
+                        .outline()
+                        .replicas())
+                .containsExactly(onA);
     }
 
     @Test
     void theOlderOfTwoVolumesWithOneNameGoesByItsId() {
         VolumeId newer = VolumeId.next(ids);
-        Proposal proposal = propose(Set.of(), report(a, holding(note(1, 10, 1, onA), onA)),
+        Proposal proposal = propose(
+                Set.of(),
+                report(a, holding(note(1, 10, 1, onA), onA)),
                 report(b, holding(new VolumeNote(mark(1, 20), outline(newer, 60, 1, false, onB)), onB)));
 
-        assertThat(proposal.fates()).extracting(fate -> fate.outline().name().value(), fate -> fate.outline().id())
+        assertThat(proposal.fates())
+                .extracting(
+                        fate -> fate.outline().name().value(),
+                        fate -> fate.outline().id())
                 .containsExactly(tuple("data", newer), tuple(volume.value(), volume));
     }
 
     @Test
     void theNewestRosterSaysWhoHasToReportAndWhoWasRemoved() {
         log(AggregateType.CLUSTER, "cluster", new NodeAdmitted(b));
-        RosterNote roster = new RosterNote(mark(1, 30), new Roster(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of()));
-        RecoveryPlan plan = shown(propose(Set.of(), new NodeRecords(a, hello(cluster), null, roster, List.of()), report(b, holding(note(1, 10, 1, onB), onB))));
+        RosterNote roster = new RosterNote(
+                mark(1, 30), new Roster(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of()));
+        RecoveryPlan plan = shown(propose(
+                Set.of(),
+                new NodeRecords(a, hello(cluster), null, roster, List.of()),
+                report(b, holding(note(1, 10, 1, onB), onB))));
 
-        assertThat(plan.nodes()).extracting(RecoveryPlan.PlannedNode::part).containsExactly(Part.ADMITTED, Part.REMOVED, Part.SILENT);
+        assertThat(plan.nodes())
+                .extracting(RecoveryPlan.PlannedNode::part)
+                .containsExactly(Part.ADMITTED, Part.REMOVED, Part.SILENT);
         assertThat(plan.obstacles()).singleElement().asString().startsWith("c has not reported");
         assertThat(plan.volumes()).isEmpty();
     }
 
     @Test
     void aNodeOfAnotherClusterIsAnObstacle() {
-        assertThat(shown(propose(Set.of(), new NodeRecords(a, hello(ClusterId.next(ids)), null, null, List.of()))).obstacles())
-                .singleElement().asString().contains("not the cluster to recover");
+        assertThat(shown(propose(Set.of(), new NodeRecords(a, hello(ClusterId.next(ids)), null, null, List.of())))
+                        .obstacles())
+                .singleElement()
+                .asString()
+                .contains("not the cluster to recover");
     }
 
     @Test
@@ -159,17 +194,28 @@ final class ProposalTest {
         String first = shown(propose(Set.of(), both, report(b, bare(1, onB)))).id();
 
         assertThat(shown(propose(Set.of(), both, report(b, bare(1, onB)))).id()).isEqualTo(first);
-        assertThat(shown(propose(Set.of(), both, report(b, holding(note(1, 11, 1, onB), onB)))).id()).isNotEqualTo(first);
+        assertThat(shown(propose(Set.of(), both, report(b, holding(note(1, 11, 1, onB), onB))))
+                        .id())
+                .isNotEqualTo(first);
     }
 
     private void recovered(VolumeOutline outline, NoteMark from) {
         log(AggregateType.VOLUME, volume.value(), new VolumeAdopted(outline, from, List.of(), ""));
-        log(AggregateType.CLUSTER, "cluster", new ClusterRecovered(2, HistorySource.DISKS, 1, "plan", List.of(), List.of(b)));
+        log(
+                AggregateType.CLUSTER,
+                "cluster",
+                new ClusterRecovered(2, HistorySource.DISKS, 1, "plan", List.of(), List.of(b)));
     }
 
     private void log(AggregateType type, String id, Event event) {
         Origin origin = new Origin(Actor.HOLDFAST, Actor.HOLDFAST, OperationId.next(ids), null);
-        history.add(new Logged(history.position() + 1, Instant.EPOCH, type, id, 0, new Recorded(EventId.next(ids), null, origin, event)));
+        history.add(new Logged(
+                history.position() + 1,
+                Instant.EPOCH,
+                type,
+                id,
+                0,
+                new Recorded(EventId.next(ids), null, origin, event)));
     }
 
     private Proposal propose(Set<NodeName> without, NodeRecords... reports) {
@@ -195,7 +241,11 @@ final class ProposalTest {
     }
 
     private static Holding holding(VolumeNote note, Copy file) {
-        return new Holding(note.volume().id(), note.volume().epoch(), note, found(file, note.volume().epoch()));
+        return new Holding(
+                note.volume().id(),
+                note.volume().epoch(),
+                note,
+                found(file, note.volume().epoch()));
     }
 
     private Holding bare(long epoch, Copy file) {
@@ -210,9 +260,19 @@ final class ProposalTest {
         return new VolumeNote(mark(generation, position), outline(volume, 0, epoch, false, replicas));
     }
 
-    private static VolumeOutline outline(VolumeId id, long createdSecond, long epoch, boolean faulted, Copy... replicas) {
-        return new VolumeOutline(id, new VolumeName("data"), new VolumeSpec(Size.mebibytes(1), 2, Map.of(), List.of()),
-                Instant.ofEpochSecond(createdSecond), Stage.READY, new Epoch(epoch), faulted, List.of(replicas), null, null);
+    private static VolumeOutline outline(
+            VolumeId id, long createdSecond, long epoch, boolean faulted, Copy... replicas) {
+        return new VolumeOutline(
+                id,
+                new VolumeName("data"),
+                new VolumeSpec(Size.mebibytes(1), 2, Map.of(), List.of()),
+                Instant.ofEpochSecond(createdSecond),
+                Stage.READY,
+                new Epoch(epoch),
+                faulted,
+                List.of(replicas),
+                null,
+                null);
     }
 
     private NoteMark mark(int generation, long position) {

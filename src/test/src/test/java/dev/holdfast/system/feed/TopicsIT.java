@@ -1,6 +1,4 @@
 package dev.holdfast.system.feed;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.PlainHttp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +8,8 @@ import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.PlainHttp;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.SharedCluster;
 import dev.holdfast.system.harness.Unchecked;
@@ -75,19 +75,24 @@ final class TopicsIT {
     }
 
     @Test
-void aRemovedNodeLeavesATombstone() {
-Node leaving = cluster.join();
-String id = cluster.info(leaving).id().value();
-PlainHttp http = cluster.server().http();
-http.send("POST", "/v1/nodes/" + leaving + "/cordon?wait=1m", "");
-Await.until("the cordon", kcat::state, state -> state.containsKey(id) && state.get(id).at("/data/cordoned").asBoolean());
+    void aRemovedNodeLeavesATombstone() {
+        Node leaving = cluster.join();
+        String id = cluster.info(leaving).id().value();
+        PlainHttp http = cluster.server().http();
+        http.send("POST", "/v1/nodes/" + leaving + "/cordon?wait=1m", "");
+        Await.until(
+                "the cordon",
+                kcat::state,
+                state -> state.containsKey(id)
+                        && state.get(id).at("/data/cordoned").asBoolean());
 
-assertThat(http.send("DELETE", "/v1/nodes/" + leaving + "?wait=1m", "").status()).isEqualTo(200);
-cluster.forget(leaving);
-Await.until("the tombstone", kcat::state, state -> !state.containsKey(id) && state.size() == 2);
-}
+        assertThat(http.send("DELETE", "/v1/nodes/" + leaving + "?wait=1m", "").status())
+                .isEqualTo(200);
+        cluster.forget(leaving);
+        Await.until("the tombstone", kcat::state, state -> !state.containsKey(id) && state.size() == 2);
+    }
 
-@Test
+    @Test
     void theTopicsHaveTheStatedPartitionsAndRetention() {
         assertThat(kcat.start("-L").succeed())
                 .contains("topic \"holdfast.events\" with 3 partitions", "topic \"holdfast.state\" with 1 partitions");

@@ -1,11 +1,11 @@
 package dev.holdfast.system.format;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.commands.recovery.VolumeNote;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.projections.membership.ClusterSummary;
@@ -29,37 +29,49 @@ import java.util.stream.Stream;
 final class StoredTypes {
     /** By the file that has their samples. A member of a family is read as that family. */
     static final Map<String, Map<String, Class<?>>> BY_FILE = Map.of(
-            "events", events(),
-            "orders", family(Order.class),
-            "outcomes", family(Outcome.class),
-            "differences", family(Difference.class),
+            "events",
+            events(),
+            "orders",
+            family(Order.class),
+            "outcomes",
+            family(Outcome.class),
+            "differences",
+            family(Difference.class),
             "rows",
-                    Map.of(
-                            "view_cluster", ClusterSummary.class,
-                            "view_nodes", NodeView.class,
-                            "view_volumes", VolumeView.class,
-                            "view_operations", OperationView.class,
-                            "view_orders", OpenOrderView.class,
-                            "saga-run", Run.class,
-                            "deadlines", hidden("server.saga.Deadlines$Due")),
+            Map.of(
+                    "view_cluster", ClusterSummary.class,
+                    "view_nodes", NodeView.class,
+                    "view_volumes", VolumeView.class,
+                    "view_operations", OperationView.class,
+                    "view_orders", OpenOrderView.class,
+                    "saga-run", Run.class,
+                    "deadlines", hidden("server.saga.Deadlines$Due")),
             "node-files",
-                    Map.of(
-                            "identity",
-                            hidden("agent.store.Identity"),
-                            "disk",
-                            hidden("agent.store.DiskDirectory$Stamp"),
-                            "named-disks",
-                            hidden("agent.store.DiskSetup$Remembered"),
-                            "replica",
-                            hidden("agent.fence.ReplicaStamp"),
-                            "volume",
-                            hidden("agent.fence.VolumeRecord"),
-                            "attachment",
-                            hidden("agent.attachment.AttachmentRecord"),
-                            "replica-server",
-                            hidden("agent.replica.ReplicaServer$Note"),
-                            "last-event",
-                            AgentProtocol.LogMark.class), "recovery", Map.of("volume-note", VolumeNote.class, "roster-note", RosterNote.class, "witness", hidden("server.recovery.Witness$Seen")));
+            Map.of(
+                    "identity",
+                    hidden("agent.store.Identity"),
+                    "disk",
+                    hidden("agent.store.DiskDirectory$Stamp"),
+                    "named-disks",
+                    hidden("agent.store.DiskSetup$Remembered"),
+                    "replica",
+                    hidden("agent.fence.ReplicaStamp"),
+                    "volume",
+                    hidden("agent.fence.VolumeRecord"),
+                    "attachment",
+                    hidden("agent.attachment.AttachmentRecord"),
+                    "replica-server",
+                    hidden("agent.replica.ReplicaServer$Note"),
+                    "last-event",
+                    AgentProtocol.LogMark.class),
+            "recovery",
+            Map.of(
+                    "volume-note",
+                    VolumeNote.class,
+                    "roster-note",
+                    RosterNote.class,
+                    "witness",
+                    hidden("server.recovery.Witness$Seen")));
 
     private StoredTypes() {}
 

@@ -139,6 +139,12 @@ public final class Cluster implements AutoCloseable {
         return node;
     }
 
+    /** For a node that the test has removed, so that it is not started again. */
+    public void forget(Node node) {
+        node.powerOff();
+        nodes.remove(node);
+    }
+
     private Node newNode(NodeName name, List<String> flags) {
         URI url = plan.route.apply(proxy.map(between -> between.urlFor(name)).orElse(server.url()));
         List<String> command = new ArrayList<>(plan.agentPrefix.apply(name));

@@ -32,15 +32,18 @@ public final class Server {
     }
 
     /** Starts it on a database that was restored or lost, and waits until it says that a recovery is pending. */
-public void startForRecovery(String... more) {
-launch(List.of(more));
-Await.until(name + " to wait for a recovery", () -> { program.requireAlive(); return http().get("/q/health/ready").body().contains("recoveryPending"); });
-}
+    public void startForRecovery(String... more) {
+        launch(List.of(more));
+        Await.until(name + " to wait for a recovery", () -> {
+            program.requireAlive();
+            return http().get("/q/health/ready").body().contains("recoveryPending");
+        });
+    }
 
-/** Starts it unless it is running, and waits until the API answers. The embedded Kafka may take longer. */
+    /** Starts it unless it is running, and waits until the API answers. The embedded Kafka may take longer. */
     public void start() {
         if (!isRunning()) {
-launch(List.of());
+            launch(List.of());
         }
         Await.until(name + " to answer", () -> {
             program.requireAlive();
@@ -112,14 +115,14 @@ launch(List.of());
     }
 
     private void launch(List<String> more) {
-            List<String> command = new ArrayList<>(
-                    Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
-            command.addAll(flags);
-command.addAll(more);
-            program = sandbox.start(name, command, environment);
-}
+        List<String> command = new ArrayList<>(
+                Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
+        command.addAll(flags);
+        command.addAll(more);
+        program = sandbox.start(name, command, environment);
+    }
 
-private Path postmasterFile() {
+    private Path postmasterFile() {
         return directory().resolve("postgres/postmaster.pid");
     }
 

@@ -1,23 +1,24 @@
 package dev.holdfast.system.recovery;
-import dev.holdfast.system.harness.Await;
-import dev.holdfast.system.harness.Database;
-import dev.holdfast.system.harness.FileTree;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.holdfast.system.harness.Ports;
-import dev.holdfast.system.harness.Program;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.value.Size;
-import java.util.stream.Stream;
-import dev.holdfast.system.harness.Unchecked;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Database;
+import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Ports;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The commands of docs/recovery.md. */
 record Operator(Cluster cluster) {
@@ -36,7 +37,11 @@ record Operator(Cluster cluster) {
     }
 
     RecoveryPlan awaitPlan() {
-        return Await.until("every node to report", this::plan, plan -> plan.obstacles().isEmpty() && plan.nodes().size() == cluster.nodes().size());
+        return Await.until(
+                "every node to report",
+                this::plan,
+                plan -> plan.obstacles().isEmpty()
+                        && plan.nodes().size() == cluster.nodes().size());
     }
 
     Path export() {
@@ -67,7 +72,9 @@ record Operator(Cluster cluster) {
     }
 
     void renewJoinToken() {
-        Unchecked.run(() -> Files.writeString(cluster.sandbox().root().resolve("join.token"), cluster.api().createJoinToken().token()));
+        Unchecked.run(() -> Files.writeString(
+                cluster.sandbox().root().resolve("join.token"),
+                cluster.api().createJoinToken().token()));
     }
 
     /** A volume of one replica, on that node. */
@@ -86,7 +93,19 @@ record Operator(Cluster cluster) {
 
     private void postgres(String... command) {
         Database database = cluster.server().database();
-        cluster.sandbox().start("postgres-tools", List.of(command),
-                Map.of("PGHOST", Ports.LOOPBACK, "PGPORT", Integer.toString(database.port()), "PGUSER", Database.USER, "PGPASSWORD", database.password())).succeed();
+        cluster.sandbox()
+                .start(
+                        "postgres-tools",
+                        List.of(command),
+                        Map.of(
+                                "PGHOST",
+                                Ports.LOOPBACK,
+                                "PGPORT",
+                                Integer.toString(database.port()),
+                                "PGUSER",
+                                Database.USER,
+                                "PGPASSWORD",
+                                database.password()))
+                .succeed();
     }
 }

@@ -1,41 +1,42 @@
 package dev.holdfast.system.recovery;
-import dev.holdfast.commands.volume.VolumeState;
-import dev.holdfast.commands.volume.Health;
-import dev.holdfast.system.harness.Await;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.holdfast.api.http.EventInfo;
-import dev.holdfast.system.harness.FileTree;
-import java.nio.file.Files;
-import dev.holdfast.system.feed.Gauges;
-import dev.holdfast.commands.recovery.HistorySource;
-import java.io.IOException;
-import dev.holdfast.system.feed.Kcat;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.holdfast.system.schemas.PublishedSchemas;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.system.harness.Server;
-import dev.holdfast.system.harness.SharedCluster;
-import dev.holdfast.commands.value.Size;
-import org.junit.jupiter.api.Test;
-import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.system.harness.Unchecked;
-import dev.holdfast.system.harness.VerifyingWriter;
-import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.Volume;
-import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.system.feed.Gauges;
+import dev.holdfast.system.feed.Kcat;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Server;
+import dev.holdfast.system.harness.SharedCluster;
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.VerifyingWriter;
+import dev.holdfast.system.harness.Volume;
+import dev.holdfast.system.schemas.PublishedSchemas;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.tuple;
 
 /** The procedures of docs/recovery.md, with the bytes checked. The tests share a cluster, so each also recovers a recovered one. */
 final class RecoveryIT {
@@ -78,14 +79,22 @@ final class RecoveryIT {
             assertThat(data.holders()).as("what the backup says").contains(stale);
             assertThat(Cluster.refusalOf(reused::beginDelete)).isEqualTo("recovery-pending");
             RecoveryPlan plan = operator.awaitPlan();
-            assertThat(plan.volumes()).extracting(volume -> volume.name().value(), RecoveryPlan.PlannedVolume::action)
-                    .containsExactlyInAnyOrder(tuple("data", Action.ADOPT), tuple("idle", Action.KEEP), tuple("reused", Action.DELETE), tuple("reused", Action.ADOPT));
+            assertThat(plan.volumes())
+                    .extracting(volume -> volume.name().value(), RecoveryPlan.PlannedVolume::action)
+                    .containsExactlyInAnyOrder(
+                            tuple("data", Action.ADOPT),
+                            tuple("idle", Action.KEEP),
+                            tuple("reused", Action.DELETE),
+                            tuple("reused", Action.ADOPT));
             assertThat(operator.fail(4, "recover")).contains("--confirm " + plan.id(), "has acted on an event");
             assertThat(operator.fail(4, "recover", "--confirm", "plan-0")).contains("precondition-failed");
-            assertThat(operator.run("recover", "--confirm", plan.id())).isEqualTo(operator.run("recover", "--confirm", plan.id()));
+            assertThat(operator.run("recover", "--confirm", plan.id()))
+                    .isEqualTo(operator.run("recover", "--confirm", plan.id()));
 
             assertThat(data.replicaOn(stale).state()).isEqualTo(ReplicaState.FAILED);
-            assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED).id()).isEqualTo(newer);
+            assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED)
+                            .id())
+                    .isEqualTo(newer);
             newerLedger.assertIntact(reused.attach(cluster.node(2)));
             cluster.set("rebuildsPerNode", 5);
             data.removeReplica(data.replicaOn(stale).id());
@@ -101,17 +110,21 @@ final class RecoveryIT {
     @EnumSource(names = {"EXPORT", "TOPIC", "DISKS"})
     void aLostDatabaseIsRebuiltUnderTheSameClusterId(HistorySource source) throws IOException {
         Volume data = cluster.createVolume("data", SIZE, 2);
-        cluster.succeed(cluster.api().updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));
+        cluster.succeed(cluster.api()
+                .updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));
         Path export = operator.export();
         List<EventInfo> exported = cluster.api().events(null);
         Ledger ledger = Ledger.filled(data.attach(cluster.node(1)), SIZE);
         Volume bare = cluster.createVolume("bare", SIZE, 1);
-Node holder = bare.holders().get(0);
-Ledger bareLedger = Ledger.filled(bare.attach(holder), SIZE);
-bare.detach();
-VolumeId bareId = bare.info().id();
-cluster.set("minFreePercent", 1);
-        Await.until("a node to note the settings", () -> FileTree.text(cluster.node(1).directory().resolve("roster.json")).contains("\"minFreePercent\":1}"));
+        Node holder = bare.holders().get(0);
+        Ledger bareLedger = Ledger.filled(bare.attach(holder), SIZE);
+        bare.detach();
+        VolumeId bareId = bare.info().id();
+        cluster.set("minFreePercent", 1);
+        Await.until(
+                "a node to note the settings",
+                () -> FileTree.text(cluster.node(1).directory().resolve("roster.json"))
+                        .contains("\"minFreePercent\":1}"));
         VolumeInfo before = data.info();
         RecoveryPlan first = operator.plan();
         server.awaitReady();
@@ -120,8 +133,8 @@ cluster.set("minFreePercent", 1);
         server.stop();
         if (source == HistorySource.DISKS) {
             // As an agent of the first release leaves it.
-FileTree.delete(holder.directory().resolve("notes/" + bareId + ".json"));
-operator.lose("postgres", "kafka", "last-event.json");
+            FileTree.delete(holder.directory().resolve("notes/" + bareId + ".json"));
+            operator.lose("postgres", "kafka", "last-event.json");
             server.startForRecovery("--recover");
         } else {
             operator.lose("postgres");
@@ -135,29 +148,39 @@ operator.lose("postgres", "kafka", "last-event.json");
         if (source == HistorySource.EXPORT) {
             List<String> lines = Files.readAllLines(export);
             Path cut = Files.write(export.resolveSibling("cut.jsonl"), lines.subList(0, 3));
-            assertThat(operator.fail(2, "recover", "--from-export", cut, "--confirm")).contains("Line 4", "cut short");
-            operator.run("recover", "--from-export", Files.writeString(export, "\uFEFF" + String.join("\r\n", lines)), "--confirm");
+            assertThat(operator.fail(2, "recover", "--from-export", cut, "--confirm"))
+                    .contains("Line 4", "cut short");
+            operator.run(
+                    "recover",
+                    "--from-export",
+                    Files.writeString(export, "\uFEFF" + String.join("\r\n", lines)),
+                    "--confirm");
         } else {
             operator.run("recover", "--from-" + TypeNames.spell(source), "--confirm");
         }
 
         assertThat(operator.plan().clusterId()).isEqualTo(first.clusterId());
-        assertThat(data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED)).usingRecursiveComparison().ignoringFields("revision", "epoch").isEqualTo(before);
+        assertThat(data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED))
+                .usingRecursiveComparison()
+                .ignoringFields("revision", "epoch")
+                .isEqualTo(before);
         assertThat(cluster.api().settings().minFreePercent()).isOne();
         if (source == HistorySource.DISKS) {
-bare = cluster.volume(bareId.value());
-assertThat(bare.info().health()).isEqualTo(Health.FAULTED);
-operator.run("volume", "salvage", bareId, holder, "--accept-loss");
-} else {
-            assertThat(cluster.api().events(null)).as("the history, with its hashes").startsWith(exported.toArray(EventInfo[]::new));
+            bare = cluster.volume(bareId.value());
+            assertThat(bare.info().health()).isEqualTo(Health.FAULTED);
+            operator.run("volume", "salvage", bareId, holder, "--accept-loss");
+        } else {
+            assertThat(cluster.api().events(null))
+                    .as("the history, with its hashes")
+                    .startsWith(exported.toArray(EventInfo[]::new));
         }
         bare.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
-bareLedger.assertIntact(bare.attach(holder));
-ledger.assertIntact(data.uri());
+        bareLedger.assertIntact(bare.attach(holder));
+        ledger.assertIntact(data.uri());
         data.detach();
         ledger.assertIntact(data.attach(cluster.node(3)));
         assertThat(operator.run("why", "data")).contains("data (" + before.id() + ") is attached");
-assertPublishedIn(first.generation() + 1);
+        assertPublishedIn(first.generation() + 1);
     }
 
     @Test
@@ -195,25 +218,36 @@ assertPublishedIn(first.generation() + 1);
         cluster.set("minFreePercent", 1);
         operator.run("recover", "--confirm");
         alone.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
-onlyThere.assertIntact(alone.attach(away));
+        onlyThere.assertIntact(alone.attach(away));
         since.assertIntact(shared.uri());
         assertThat(shared.holders()).containsExactly(behind);
-        Await.until("the left replica to be listed", () -> !cluster.info(away).differences().isEmpty());
-        assertThat(cluster.info(away).differences()).singleElement().satisfies(orphan -> assertThat(orphan.detail()).contains("so it is kept"));
+        Await.until(
+                "the left replica to be listed",
+                () -> !cluster.info(away).differences().isEmpty());
+        assertThat(cluster.info(away).differences())
+                .singleElement()
+                .satisfies(orphan -> assertThat(orphan.detail()).contains("so it is kept"));
         assertThat(newest).hasBinaryContent(bytes);
         operator.run("audit", "verify");
-FileTree.delete(newest.getParent());
+        FileTree.delete(newest.getParent());
     }
 
     private void assertPublishedIn(int generation) {
-operator.run("audit", "verify");
+        operator.run("audit", "verify");
         server.awaitReady();
         Kcat kcat = Kcat.of(cluster);
         assertThat(kcat.awaitAll(server))
-                .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value())).isEmpty())
+                .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value()))
+                        .isEmpty())
                 .filteredOn(event -> event.value().get("type").asText().contains("cluster.recovered"))
-                .anySatisfy(event -> assertThat(List.of(event.value().get("generation").asInt(), event.value().at("/data/generation").asInt())).containsOnly(generation));
+                .anySatisfy(event -> assertThat(List.of(
+                                event.value().get("generation").asInt(),
+                                event.value().at("/data/generation").asInt()))
+                        .containsOnly(generation));
         new Gauges(server).awaitNoLag("kafka-state");
-        assertThat(kcat.state()).hasSize(3 + cluster.api().volumes().size()).allSatisfy((id, state) -> assertThat(state.get("generation").asInt()).isEqualTo(generation));
+        assertThat(kcat.state())
+                .hasSize(3 + cluster.api().volumes().size())
+                .allSatisfy((id, state) ->
+                        assertThat(state.get("generation").asInt()).isEqualTo(generation));
     }
 }

@@ -1,64 +1,65 @@
 package dev.holdfast.system.simulation;
-import dev.holdfast.commands.value.Actor;
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.commands.event.AggregateType;
-import java.util.ArrayList;
-import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
-import dev.holdfast.commands.id.ClusterId;
-import java.util.stream.Collectors;
-import dev.holdfast.commands.order.Order.CreateReplica;
-import dev.holdfast.commands.order.Order.DeleteReplica;
-import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.server.recovery.Fate;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.holdfast.commands.id.Ids;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.holdfast.commands.event.Logged;
-import java.util.Map;
-import dev.holdfast.server.recovery.NodeRecords;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
-import dev.holdfast.commands.id.OrderId;
-import dev.holdfast.commands.event.OrderEvent.OrderIssued;
-import dev.holdfast.commands.event.Origin;
-import dev.holdfast.aggregates.volume.Outliner;
-import dev.holdfast.server.recovery.Proposal;
-import java.util.Random;
-import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
-import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
-import dev.holdfast.commands.event.Recorded;
-import dev.holdfast.aggregates.volume.Replica;
-import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
-import dev.holdfast.commands.Reply;
-import java.util.Set;
-import dev.holdfast.commands.order.Order.StartEngine;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.VolumeNote;
-import dev.holdfast.commands.recovery.VolumeOutline;
-import dev.holdfast.aggregates.volume.VolumeRules;
-import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.aggregates.Decision;
+import dev.holdfast.aggregates.Request;
+import dev.holdfast.aggregates.volume.Outliner;
+import dev.holdfast.aggregates.volume.Replica;
+import dev.holdfast.aggregates.volume.Volume;
+import dev.holdfast.aggregates.volume.VolumeRules;
+import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NoteProtocol.Found;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
+import dev.holdfast.commands.event.OrderEvent.OrderIssued;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
+import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
+import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
+import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Order.CreateReplica;
+import dev.holdfast.commands.order.Order.DeleteReplica;
+import dev.holdfast.commands.order.Order.StartEngine;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.server.recovery.Fate;
 import dev.holdfast.server.recovery.History;
-import dev.holdfast.aggregates.volume.Volume;
-import dev.holdfast.aggregates.Request;
-import dev.holdfast.aggregates.Decision;
+import dev.holdfast.server.recovery.NodeRecords;
+import dev.holdfast.server.recovery.Proposal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /**
  * Recoveries from simulated histories full of faults. The database is lost at a random event, its backup ends at an earlier
@@ -77,53 +78,92 @@ final class RecoveredSetsTest {
             List<Logged> log = Simulation.stormOf(seed);
             Random random = new Random(seed);
             for (int i = 0; i < RECOVERIES_PER_SEED; i++) {
-                check("seed " + seed + ", recovery " + i, log.subList(0, endOfDecision(log, random.nextInt(log.size()))), random);
+                check(
+                        "seed " + seed + ", recovery " + i,
+                        log.subList(0, endOfDecision(log, random.nextInt(log.size()))),
+                        random);
             }
         }
-        assertThat(met).as("cases that the check has to meet to mean anything")
-                .containsKeys("stale file kept out", "stale in the backup's set", "stale with a warning", "keep", "adopt", "wait", "delete");
+        assertThat(met)
+                .as("cases that the check has to meet to mean anything")
+                .containsKeys(
+                        "stale file kept out",
+                        "stale in the backup's set",
+                        "stale with a warning",
+                        "keep",
+                        "adopt",
+                        "wait",
+                        "delete");
     }
 
     private void check(String what, List<Logged> log, Random random) {
         Disks disks = new Disks(log, random);
         List<Logged> backup = log.subList(0, random.nextBoolean() ? 1 : endOfDecision(log, random.nextInt(log.size())));
-        List<NodeRecords> reports = disks.reports().stream().filter(unused -> random.nextInt(6) > 0).toList();
-        History history = new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
+        List<NodeRecords> reports =
+                disks.reports().stream().filter(unused -> random.nextInt(6) > 0).toList();
+        History history =
+                new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
         backup.forEach(history::add);
         Map<VolumeId, Outliner> restored = outlined(backup);
 
-        for (Fate fate : Proposal.of(history, reports, Set.of(), 1, Instant.EPOCH).fates()) {
+        for (Fate fate :
+                Proposal.of(history, reports, Set.of(), 1, Instant.EPOCH).fates()) {
             VolumeOutline outline = fate.outline();
             Outliner before = restored.getOrDefault(outline.id(), Outliner.BLANK);
             boolean stale = outline.replicas().stream().anyMatch(copy -> copy.inSync() && disks.isStale(copy));
-            assertThat(stale && fate.adoption().unheard().isEmpty()).as("%s takes a stale replica: %s", what, fate).isFalse();
+            assertThat(stale && fate.adoption().unheard().isEmpty())
+                    .as("%s takes a stale replica: %s", what, fate)
+                    .isFalse();
             assertThat(fate.action()).as("%s: %s", what, fate).isNotEqualTo(Action.SALVAGE);
-            assertThat(fate.action() == Action.DELETE && !disks.doomed.contains(outline.id()) && disks.served.contains(outline.id()) && fate.adoption().unheard().isEmpty())
-                    .as("%s deletes a volume that was in use: %s", what, fate).isFalse();
-            assertThat(reports.stream().flatMap(report -> report.volumes().stream()).filter(holding -> holding.volumeId().equals(outline.id())))
+            assertThat(fate.action() == Action.DELETE
+                            && !disks.doomed.contains(outline.id())
+                            && disks.served.contains(outline.id())
+                            && fate.adoption().unheard().isEmpty())
+                    .as("%s deletes a volume that was in use: %s", what, fate)
+                    .isFalse();
+            assertThat(reports.stream()
+                            .flatMap(report -> report.volumes().stream())
+                            .filter(holding -> holding.volumeId().equals(outline.id())))
                     .allMatch(holding -> holding.epoch().isBefore(outline.epoch()));
             assertAdopted(what, before, fate, random);
 
             count(TypeNames.spell(fate.action()), true);
             count("stale with a warning", stale);
-            count("stale file kept out", outline.replicas().stream().anyMatch(copy -> !copy.inSync() && disks.isStale(copy)));
-            count("stale in the backup's set", before.outline().stream().flatMap(old -> old.replicas().stream()).anyMatch(copy -> copy.inSync() && disks.isStale(copy)));
+            count(
+                    "stale file kept out",
+                    outline.replicas().stream().anyMatch(copy -> !copy.inSync() && disks.isStale(copy)));
+            count(
+                    "stale in the backup's set",
+                    before.outline().stream()
+                            .flatMap(old -> old.replicas().stream())
+                            .anyMatch(copy -> copy.inSync() && disks.isStale(copy)));
         }
     }
 
     /** From whatever state the backup left, the aggregate ends with the planned set, and with nothing of before still open. */
     private static void assertAdopted(String what, Outliner before, Fate fate, Random random) {
         VolumeRules rules = new VolumeRules();
-        Decision decision = rules.decide(before.volume(), new VolumeCommand.AdoptVolume(fate.adoption()), new Request(Origin.of(Actor.HOLDFAST), null, new Ids(random)));
+        Decision decision = rules.decide(
+                before.volume(),
+                new VolumeCommand.AdoptVolume(fate.adoption()),
+                new Request(Origin.of(Actor.HOLDFAST), null, new Ids(random)));
         Volume after = before.volume();
         for (Recorded recorded : decision.events()) {
             after = rules.evolve(after, recorded);
         }
         assertThat(decision.reply()).as(what).isInstanceOf(Reply.Accepted.class);
-        assertThat(after.replicas().inSync().stream().map(Replica::placement)).as(what)
-                .containsExactlyInAnyOrderElementsOf(fate.outline().replicas().stream().filter(Copy::inSync).map(Copy::placement).toList());
-        assertThat(after.orders().byId().keySet()).as(what).noneMatch(before.volume().orders().byId()::containsKey);
-        assertThat(after.operations().byId().keySet()).as(what).noneMatch(before.volume().operations().byId()::containsKey);
+        assertThat(after.replicas().inSync().stream().map(Replica::placement))
+                .as(what)
+                .containsExactlyInAnyOrderElementsOf(fate.outline().replicas().stream()
+                        .filter(Copy::inSync)
+                        .map(Copy::placement)
+                        .toList());
+        assertThat(after.orders().byId().keySet())
+                .as(what)
+                .noneMatch(before.volume().orders().byId()::containsKey);
+        assertThat(after.operations().byId().keySet())
+                .as(what)
+                .noneMatch(before.volume().operations().byId()::containsKey);
     }
 
     private void count(String what, boolean happened) {
@@ -135,7 +175,9 @@ final class RecoveredSetsTest {
     /** A decision's events are committed together. Those of one aggregate at one instant stand for it here. */
     private static int endOfDecision(List<Logged> log, int index) {
         int end = index + 1;
-        while (end < log.size() && log.get(end).aggregateId().equals(log.get(index).aggregateId()) && log.get(end).time().equals(log.get(index).time())) {
+        while (end < log.size()
+                && log.get(end).aggregateId().equals(log.get(index).aggregateId())
+                && log.get(end).time().equals(log.get(index).time())) {
             end++;
         }
         return end;
@@ -143,8 +185,11 @@ final class RecoveredSetsTest {
 
     private static Map<VolumeId, Outliner> outlined(List<Logged> log) {
         Map<VolumeId, Outliner> volumes = new HashMap<>();
-        log.stream().filter(logged -> logged.aggregateType() == AggregateType.VOLUME)
-                .forEach(logged -> volumes.compute(new VolumeId(logged.aggregateId()), (id, old) -> (old == null ? Outliner.BLANK : old).on(logged)));
+        log.stream()
+                .filter(logged -> logged.aggregateType() == AggregateType.VOLUME)
+                .forEach(logged -> volumes.compute(
+                        new VolumeId(logged.aggregateId()),
+                        (id, old) -> (old == null ? Outliner.BLANK : old).on(logged)));
         return volumes;
     }
 
@@ -159,14 +204,26 @@ final class RecoveredSetsTest {
 
         Disks(List<Logged> log, Random random) {
             cluster = ((ClusterFounded) log.get(0).event()).clusterId();
-            Set<OrderId> answered = log.stream().map(Logged::event).filter(OrderAnswered.class::isInstance).map(event -> ((OrderAnswered) event).orderId()).collect(Collectors.toSet());
+            Set<OrderId> answered = log.stream()
+                    .map(Logged::event)
+                    .filter(OrderAnswered.class::isInstance)
+                    .map(event -> ((OrderAnswered) event).orderId())
+                    .collect(Collectors.toSet());
             for (Logged logged : log) {
                 if (logged.aggregateType() == AggregateType.VOLUME) {
                     VolumeId id = new VolumeId(logged.aggregateId());
                     volumes.put(id, volumes.getOrDefault(id, Outliner.BLANK).on(logged));
                     follow(id, logged.event());
-                    if (logged.event() instanceof OrderIssued issued && (answered.contains(issued.orderId()) || random.nextBoolean())) {
-                        act(issued, new VolumeNote(new NoteMark(1, logged.position(), logged.recorded().id()), volumes.get(id).outline().orElseThrow()));
+                    if (logged.event() instanceof OrderIssued issued
+                            && (answered.contains(issued.orderId()) || random.nextBoolean())) {
+                        act(
+                                issued,
+                                new VolumeNote(
+                                        new NoteMark(
+                                                1,
+                                                logged.position(),
+                                                logged.recorded().id()),
+                                        volumes.get(id).outline().orElseThrow()));
                     }
                 }
             }
@@ -178,7 +235,12 @@ final class RecoveredSetsTest {
 
         List<NodeRecords> reports() {
             return nodes.entrySet().stream()
-                    .map(node -> new NodeRecords(node.getKey(), new AgentProtocol.Hello(cluster, "simulated", null, List.of(), List.of()), null, null, List.copyOf(node.getValue().values())))
+                    .map(node -> new NodeRecords(
+                            node.getKey(),
+                            new AgentProtocol.Hello(cluster, "simulated", null, List.of(), List.of()),
+                            null,
+                            null,
+                            List.copyOf(node.getValue().values())))
                     .toList();
         }
 
@@ -199,16 +261,22 @@ final class RecoveredSetsTest {
         private void act(OrderIssued issued, VolumeNote note) {
             Order order = issued.order();
             Map<VolumeId, Holding> node = nodes.computeIfAbsent(issued.node(), unused -> new LinkedHashMap<>());
-            List<Found> files = new ArrayList<>(node.containsKey(order.volumeId()) ? node.get(order.volumeId()).replicas() : List.of());
+            List<Found> files = new ArrayList<>(
+                    node.containsKey(order.volumeId())
+                            ? node.get(order.volumeId()).replicas()
+                            : List.of());
             if (order instanceof CreateReplica create) {
                 files.add(new Found(create.replicaId(), create.diskId(), create.sizeBytes(), null));
             } else if (order instanceof DeleteReplica delete) {
                 files.removeIf(file -> file.replicaId().equals(delete.replicaId()));
             } else if (order instanceof StartEngine start) {
                 served.add(order.volumeId());
-                nodes.values().stream().flatMap(other -> Stream.ofNullable(other.get(order.volumeId()))).flatMap(holding -> holding.replicas().stream())
+                nodes.values().stream()
+                        .flatMap(other -> Stream.ofNullable(other.get(order.volumeId())))
+                        .flatMap(holding -> holding.replicas().stream())
                         .map(Found::replicaId)
-                        .filter(replica -> start.replicas().stream().noneMatch(member -> member.replicaId().equals(replica)))
+                        .filter(replica -> start.replicas().stream()
+                                .noneMatch(member -> member.replicaId().equals(replica)))
                         .forEach(stale::add);
             }
             node.put(order.volumeId(), new Holding(order.volumeId(), order.epoch(), note, files));

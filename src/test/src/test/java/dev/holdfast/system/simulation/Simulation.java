@@ -1,14 +1,15 @@
 package dev.holdfast.system.simulation;
-import dev.holdfast.commands.event.Logged;
 
 import dev.holdfast.commands.cluster.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.cluster.ClusterCommand.EnableRing;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
+import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.volume.Precondition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * One seed: the production rules, sagas, planner, folds and fence on one thread, with a virtual clock.
@@ -69,13 +70,13 @@ final class Simulation {
     }
 
     /** The log of a seed's storm, for the checks that need histories full of faults. */
-static List<Logged> stormOf(long seed) {
-Simulation simulation = new Simulation(new World(seed));
-simulation.storm();
-return simulation.server.log;
-}
+    static List<Logged> stormOf(long seed) {
+        Simulation simulation = new Simulation(new World(seed));
+        simulation.storm();
+        return simulation.server.log;
+    }
 
-static Result run(long seed) {
+    static Result run(long seed) {
         World world = new World(seed);
         try {
             Simulation simulation = new Simulation(world);

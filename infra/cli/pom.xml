@@ -18,6 +18,12 @@
       <artifactId>holdfast-api</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- The folds, for reading an export without a server. No other command loads them. -->
+    <dependency>
+      <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-projections</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

@@ -44,7 +44,7 @@ is_current() {
 
 jars_are_current() {
   [[ ! -e $state/build-started ]] &&
-    is_current "$cli_jar" infra/cli &&
+    is_current "$cli_jar" infra/cli projections &&
     is_current "$agent_jar" infra/agent &&
     is_current "$server_jar" infra/server aggregates sagas projections
 }

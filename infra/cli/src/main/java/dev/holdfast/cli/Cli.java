@@ -2,6 +2,8 @@ package dev.holdfast.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.cli.audit.AuditCommands;
+import dev.holdfast.cli.audit.WhyCommand;
 import dev.holdfast.cli.cluster.ClusterCommands;
 import dev.holdfast.cli.demo.DemoCommand;
 import dev.holdfast.cli.events.EventsCommand;
@@ -45,6 +47,7 @@ import picocli.CommandLine.ScopeType;
             "  holdfast volume create data --size 10Gi",
             "  holdfast volume attach data --node node-1",
             "  holdfast events --volume data",
+            "  holdfast why data",
             "",
             "Exit codes: 0 done, 1 failed, 2 bad input, 3 not found, 4 refused, 5 no server,",
             "6 not authorised, 7 timed out."
@@ -98,6 +101,8 @@ public final class Cli {
                 new OperationCommands(context),
                 new SettingsCommands(context),
                 new EventsCommand(context),
+                new WhyCommand(context),
+                new AuditCommands(context),
                 new KafkaCommands(context),
                 new RecoverCommand(context),
                 new VersionCommand(context));

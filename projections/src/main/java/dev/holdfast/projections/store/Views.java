@@ -16,7 +16,6 @@ import dev.holdfast.projections.store.Rows.NodeRow;
 import dev.holdfast.projections.store.Rows.OperationRow;
 import dev.holdfast.projections.volume.VolumeView;
 import jakarta.persistence.EntityManager;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -124,21 +123,6 @@ public final class Views {
                         "select document from OperationRow where position > ?1 and volume = ?2 order by position",
                         after,
                         volume.value());
-    }
-
-    /** The positions of the events that match every filter given, in order. */
-    public List<Long> audit(@Nullable VolumeName volume, @Nullable OperationId operation, long after, int limit) {
-        StringBuilder query = new StringBuilder("select position from AuditRow where position > ?1");
-        List<Object> parameters = new ArrayList<>(List.of(after));
-        if (volume != null) {
-            parameters.add(volume.value());
-            query.append(" and volume = ?").append(parameters.size());
-        }
-        if (operation != null) {
-            parameters.add(operation.value());
-            query.append(" and operation = ?").append(parameters.size());
-        }
-        return rows.select(Long.class, limit, query + " order by position", parameters.toArray());
     }
 
     /** Oldest first. */

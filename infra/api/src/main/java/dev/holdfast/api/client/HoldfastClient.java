@@ -157,6 +157,10 @@ public final class HoldfastClient {
         return Json.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
     }
 
+    public AuditClient audit() {
+        return new AuditClient(http);
+    }
+
     public JoinToken createJoinToken() {
         return Json.read(post("/v1/join-tokens", null), JoinToken.class);
     }

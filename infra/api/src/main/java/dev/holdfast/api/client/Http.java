@@ -3,6 +3,7 @@ package dev.holdfast.api.client;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -10,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON call with a bearer token. A refusal is a {@link ProblemException}; no answer is an {@link UncheckedIOException}. */
@@ -31,7 +33,29 @@ final class Http {
 
     /** {@code wait} is how long the server has been asked to hold the answer back. */
     byte[] call(String method, String path, @Nullable Object body, Map<String, String> headers, Duration wait) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
+        HttpRequest.Builder request = request(method, path, body, wait);
+        headers.forEach(request::header);
+        HttpResponse<byte[]> response = send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+        check(response, response::body);
+        return response.body();
+    }
+
+    /** For an answer that is read as it comes. The caller closes it. */
+    InputStream open(String method, String path, @Nullable Object body) {
+        HttpResponse<InputStream> response =
+                send(request(method, path, body, Duration.ZERO).build(), HttpResponse.BodyHandlers.ofInputStream());
+        check(response, () -> {
+            try (InputStream problem = response.body()) {
+                return problem.readAllBytes();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        return response.body();
+    }
+
+    private HttpRequest.Builder request(String method, String path, @Nullable Object body, Duration wait) {
+        return HttpRequest.newBuilder(URI.create(base + path))
                 .timeout(patience.plus(wait))
                 .header("Authorization", "Bearer " + token)
                 .header("Content-Type", "application/json")
@@ -40,22 +64,22 @@ final class Http {
                         body == null
                                 ? HttpRequest.BodyPublishers.noBody()
                                 : HttpRequest.BodyPublishers.ofByteArray(Json.write(body)));
-        headers.forEach(request::header);
-        HttpResponse<byte[]> response = send(request.build());
+    }
+
+    private void check(HttpResponse<?> response, Supplier<byte[]> body) {
         String type = response.headers().firstValue("Content-Type").orElse("");
         if (type.startsWith("application/problem+json")) {
-            throw new ProblemException(Json.read(response.body(), Problem.class));
+            throw new ProblemException(Json.read(body.get(), Problem.class));
         }
         // A 409 that is no problem document carries an operation that did not succeed.
         if (response.statusCode() / 100 != 2 && response.statusCode() != 409) {
             throw new UncheckedIOException(new UnexpectedStatusException(base, response.statusCode()));
         }
-        return response.body();
     }
 
-    private HttpResponse<byte[]> send(HttpRequest request) {
+    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
         try {
-            return client.send(request, HttpResponse.BodyHandlers.ofByteArray());
+            return client.send(request, handler);
         } catch (IOException e) {
             throw new UncheckedIOException(new IOException("No answer from " + base, e));
         } catch (InterruptedException e) {

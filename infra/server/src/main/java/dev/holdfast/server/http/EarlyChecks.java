@@ -34,8 +34,8 @@ final class EarlyChecks {
             return;
         }
         if (!request.path().startsWith("/q/")) {
-            // The API speaks only JSON, and curl -d calls it a form, so there is nothing to negotiate.
-            request.headers().set("Accept", MediaType.APPLICATION_JSON).set("Content-Type", MediaType.APPLICATION_JSON);
+            // A route answers in one type only, and curl -d calls JSON a form, so there is nothing to negotiate.
+            request.headers().set("Accept", MediaType.WILDCARD).set("Content-Type", MediaType.APPLICATION_JSON);
         }
         context.next();
     }

@@ -40,7 +40,7 @@ final class Problems {
                 });
     }
 
-    private static Refusal explain(Throwable failure) {
+    static Refusal explain(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof RefusedException refused) {
                 return refused.refusal();

@@ -1,6 +1,10 @@
 package dev.holdfast.server.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.audit.DigestInfo;
+import dev.holdfast.api.audit.JobReport;
+import dev.holdfast.api.audit.ReplayRequest;
+import dev.holdfast.api.audit.VerifyRequest;
 import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
@@ -34,6 +38,8 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.projections.audit.Explanation;
+import dev.holdfast.projections.audit.PastState;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -60,6 +66,8 @@ final class WireSchemas {
             AttachRequest.class,
             DetachRequest.class,
             SalvageRequest.class,
+            ReplayRequest.class,
+            VerifyRequest.class,
             SettingsPatch.class,
             NodePatch.class,
             ReplaceRequest.class,
@@ -73,6 +81,10 @@ final class WireSchemas {
             ExportPart.ExportReceived.class,
             ChangeResult.class,
             Problem.class,
+            Explanation.class,
+            PastState.class,
+            DigestInfo.class,
+            JobReport.class,
             Settings.class,
             JoinToken.class,
             ClusterInfo.class,

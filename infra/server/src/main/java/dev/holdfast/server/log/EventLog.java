@@ -1,15 +1,22 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 
 /** Reads the log by position, which is the one order of events. */
 @Singleton
 public final class EventLog {
     private static final String SELECT = "select " + StoredEvent.COLUMNS + " from events ";
+
+    private static final int PAGE = 1000;
 
     private final Sql sql;
 
@@ -19,6 +26,31 @@ public final class EventLog {
 
     public List<StoredEvent> after(long position, int limit) {
         return sql.query(SELECT + "where position > ? order by position limit ?", StoredEvent::read, position, limit);
+    }
+
+    /** The entries after one position and up to another, read a page at a time. */
+    public Iterator<LogEntry> entries(long after, long upTo) {
+        return new Iterator<>() {
+            private final Deque<StoredEvent> page = new ArrayDeque<>();
+            private long position = after;
+
+            @Override
+            public boolean hasNext() {
+                if (page.isEmpty() && position < upTo) {
+                    page.addAll(after(position, PAGE));
+                }
+                return !page.isEmpty() && page.element().position() <= upTo;
+            }
+
+            @Override
+            public LogEntry next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                position = page.element().position();
+                return page.remove().entry();
+            }
+        };
     }
 
     public List<StoredEvent> at(List<Long> positions) {

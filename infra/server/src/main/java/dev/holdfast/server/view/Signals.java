@@ -11,6 +11,7 @@ import java.util.List;
 public final class Signals {
     private final Waiters<OperationId> operations = new Waiters<>();
     private final Waiters<NodeId> orders = new Waiters<>();
+    private final Waiters<Boolean> events = new Waiters<>();
     private final Waiters<NodeId> nodeOrders = new Waiters<>();
     private final List<Runnable> planners = new java.util.concurrent.CopyOnWriteArrayList<>();
 
@@ -24,6 +25,11 @@ public final class Signals {
 
     public Waiters<NodeId> nodeOrders() {
         return nodeOrders;
+    }
+
+    /** Its one key is {@code true}. */
+    public Waiters<Boolean> events() {
+        return events;
     }
 
     public void onReplan(Runnable wake) {

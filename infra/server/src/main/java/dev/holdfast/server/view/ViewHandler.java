@@ -34,7 +34,10 @@ public final class ViewHandler {
     void on(Event event, MetaData metadata) {
         Logged logged = PositionedMessage.logged(metadata);
         projector.projectViews(logged);
-        AfterBatch.gather("positions", logged.position(), positions -> reader.reached(Collections.max(positions)));
+        AfterBatch.gather("positions", logged.position(), positions -> {
+            reader.reached(Collections.max(positions));
+            signals.events().signalAll();
+        });
         if (event instanceof OperationEnded ended) {
             AfterBatch.gather(
                     "ended", ended.operationId(), operations -> operations.forEach(signals.operations()::signal));

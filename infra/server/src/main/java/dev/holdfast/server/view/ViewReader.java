@@ -26,8 +26,15 @@ public final class ViewReader {
     }
 
     public <T> T read(Function<Views, T> query) {
-        position.await(sequencer.catchUp(), PATIENCE);
+        awaitHead();
         return peek(query);
+    }
+
+    /** A position that the views hold, at or after that of every event committed before the call. */
+    public long awaitHead() {
+        long head = sequencer.catchUp();
+        position.await(head, PATIENCE);
+        return head;
     }
 
     /** Reads what the views hold now, which may be behind the log. */

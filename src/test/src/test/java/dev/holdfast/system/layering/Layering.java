@@ -36,7 +36,14 @@ final class Layering {
             "projections", List.of(own("commands"), JPA),
             "api", List.of(own("commands"), JACKSON),
             "agent", List.of(own("commands"), own("api"), JACKSON, PICOCLI),
-            "cli", List.of(own("commands"), own("api"), JACKSON, PICOCLI, "com.sun.net.httpserver.."));
+            "cli",
+                    List.of(
+                            own("commands"),
+                            own("api"),
+                            own("projections"),
+                            JACKSON,
+                            PICOCLI,
+                            "com.sun.net.httpserver.."));
 
     private static final DescribedPredicate<JavaClass> SHELLS =
             resideInAnyPackage(own("aggregates.axon"), own("sagas.axon"), own("projections.store"));

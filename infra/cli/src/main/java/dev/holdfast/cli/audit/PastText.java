@@ -1,0 +1,79 @@
+package dev.holdfast.cli.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.api.json.Json;
+import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.value.TimeSpan;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.projections.audit.PastState;
+import dev.holdfast.projections.audit.PastState.*;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+
+/** A past state, for people. */
+final class PastText {
+    private PastText() {}
+
+    static String heading(long position, Instant time) {
+        return "As of position " + position + ", " + TimeSpan.show(time) + ":";
+    }
+
+    static List<String> describe(PastState state) {
+        List<String> lines = new ArrayList<>(List.of(heading(state.position(), state.time())));
+        PastCluster cluster = state.cluster();
+        if (cluster != null) {
+            Table fields = new Table().field("Cluster", cluster.id());
+            Json.MAPPER
+                    .valueToTree(cluster.settings())
+                    .properties()
+                    .forEach(setting -> fields.field(setting.getKey(), setting.getValue()));
+            add(lines, fields);
+        }
+        Table nodes = new Table().row("NODE", "ID", "REACHABLE", "ZONE", "CAPACITY", "RESERVED", "REBUILDS", "VERSION");
+        state.nodes()
+                .forEach(node -> nodes.row(
+                        node.name(),
+                        node.id(),
+                        node.reachable() ? "yes" : "no",
+                        node.zone(),
+                        node.capacityBytes(),
+                        node.reservedBytes(),
+                        node.activeRebuilds(),
+                        node.version()));
+        add(lines, nodes);
+        Table volumes =
+                new Table().row("VOLUME", "ID", "SIZE", "STATE", "HEALTH", "EPOCH", "NODE", "REPLICAS", "LABELS");
+        state.volumes()
+                .forEach(volume -> volumes.row(
+                        volume.name(),
+                        volume.id(),
+                        volume.sizeBytes(),
+                        volume.state(),
+                        volume.health(),
+                        volume.epoch(),
+                        volume.attachment() == null ? null : volume.attachment().node(),
+                        volume.replicas().stream()
+                                .map(replica -> replica.node() + ":" + TypeNames.spell(replica.state()))
+                                .collect(joining(",")),
+                        new TreeMap<>(volume.labels())
+                                .entrySet().stream().map(Object::toString).collect(joining(","))));
+        add(lines, volumes);
+        Table operations = new Table().row("RUNNING", "KIND", "TARGET", "ACTOR", "WAITING ON");
+        state.operations()
+                .forEach(each -> operations.row(each.id(), each.kind(), each.target(), each.actor(), each.waitingOn()));
+        add(lines, operations);
+        return lines;
+    }
+
+    /** A table with only its heading is left out. */
+    private static void add(List<String> lines, Table table) {
+        List<String> rows = table.lines();
+        if (rows.size() > 1) {
+            lines.add("");
+            lines.addAll(rows);
+        }
+    }
+}

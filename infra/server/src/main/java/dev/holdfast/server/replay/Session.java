@@ -1,0 +1,138 @@
+package dev.holdfast.server.replay;
+
+import dev.holdfast.server.support.Sql;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.sql.*;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.postgresql.PGConnection;
+
+/** A connection that a job keeps for itself, outside of JTA, for its lock and its own transactions. */
+final class Session implements AutoCloseable {
+    private static final long JOB_LOCK = 0x5265706c61790000L;
+    private static final int FETCH = 200;
+
+    /** Building an index of a long log outlasts the usual limit on the database's silence. */
+    private static final Duration SILENCE = Duration.ofMinutes(30);
+
+    private interface Call<T> {
+        T run() throws SQLException, IOException;
+    }
+
+    private final Connection connection;
+    private final int usualSilenceMillis;
+    private boolean locked;
+
+    Session(DataSource database) {
+        connection = call(database::getConnection);
+        try {
+            usualSilenceMillis = connection.getNetworkTimeout();
+            connection.setNetworkTimeout(Runnable::run, (int) SILENCE.toMillis());
+        } catch (SQLException e) {
+            run(connection::close);
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** One job runs at a time, whichever server it is on. The lock ends with the connection, so a crash frees it. */
+    boolean tryLock() {
+        locked = query("select pg_try_advisory_lock(?)", row -> row.getBoolean(1), JOB_LOCK)
+                .get(0);
+        return locked;
+    }
+
+    void execute(String sql, Object... parameters) {
+        run(() -> {
+            try (PreparedStatement statement = prepare(sql, parameters)) {
+                statement.execute();
+            }
+        });
+    }
+
+    <T> List<T> query(String sql, Sql.RowReader<T> reader, Object... parameters) {
+        List<T> rows = new ArrayList<>();
+        each(sql, reader, rows::add, parameters);
+        return rows;
+    }
+
+    /** Inside a transaction, it holds only a few rows at a time. */
+    <T> void each(String sql, Sql.RowReader<T> reader, Consumer<T> action, Object... parameters) {
+        run(() -> {
+            try (PreparedStatement statement = prepare(sql, parameters);
+                    ResultSet row = statement.executeQuery()) {
+                while (row.next()) {
+                    action.accept(reader.read(row));
+                }
+            }
+        });
+    }
+
+    void copy(String sql, byte[] rows) {
+        call(() -> connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, new ByteArrayInputStream(rows)));
+    }
+
+    /** {@code setUp} is the transaction's first statement. */
+    <T> T transaction(String setUp, Supplier<T> work) {
+        run(() -> connection.setAutoCommit(false));
+        try {
+            execute(setUp);
+            T result = work.get();
+            run(connection::commit);
+            return result;
+        } finally {
+            run(connection::rollback);
+            run(() -> connection.setAutoCommit(true));
+        }
+    }
+
+    @Override
+    public void close() {
+        run(() -> {
+            try (connection) {
+                if (locked) {
+                    execute("select pg_advisory_unlock(?)", JOB_LOCK);
+                }
+                connection.setNetworkTimeout(Runnable::run, usualSilenceMillis);
+            }
+        });
+    }
+
+    private PreparedStatement prepare(String sql, Object... parameters) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        statement.setFetchSize(FETCH);
+        // The tables grow from nothing, so a plan that was kept from their first rows would scan them whole.
+        statement.unwrap(org.postgresql.PGStatement.class).setPrepareThreshold(0);
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+        return statement;
+    }
+
+    private interface Action {
+        void run() throws SQLException;
+    }
+
+    private static void run(Action action) {
+        call(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    private static <T> T call(Call<T> call) {
+        try {
+            return call.run();
+        } catch (SQLException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

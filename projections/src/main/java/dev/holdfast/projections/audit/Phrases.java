@@ -1,0 +1,237 @@
+package dev.holdfast.projections.audit;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
+import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
+import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
+import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
+import dev.holdfast.commands.event.EngineEvent.EngineCrashed;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NodeEvent.CordonChanged;
+import dev.holdfast.commands.event.NodeEvent.DrainStarted;
+import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
+import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
+import dev.holdfast.commands.event.OperationEvent.CancelRequested;
+import dev.holdfast.commands.event.OperationEvent.StepOverdue;
+import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
+import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
+import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
+import dev.holdfast.commands.event.RequestEvent.RequestRefused;
+import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
+import dev.holdfast.commands.event.RingEvent.RingJoinStarted;
+import dev.holdfast.commands.event.UpgradeEvent.RollbackStarted;
+import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeFinished;
+import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeStarted;
+import dev.holdfast.commands.event.UpgradeEvent.UpgradeStarted;
+import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
+import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
+import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
+import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
+import dev.holdfast.commands.event.VolumeEvent.DifferenceFound;
+import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
+import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
+import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
+import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.TimeSpan;
+import dev.holdfast.commands.value.TypeNames;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** The words for events and operations. A type that has none here is named as it is stored. */
+final class Phrases {
+    private Phrases() {}
+
+    static boolean isPlumbing(Event event) {
+        return type(event).startsWith("internal.");
+    }
+
+    /** Whether the event says no more than that its operation was asked for. */
+    static boolean isRequest(Event event) {
+        return event instanceof CreateRequested
+                || event instanceof AttachRequested
+                || event instanceof DetachRequested
+                || event instanceof DeleteRequested;
+    }
+
+    static boolean isPerson(Actor actor) {
+        return !actor.equals(Actor.HOLDFAST) && !actor.value().startsWith("node:");
+    }
+
+    static String time(Logged logged) {
+        return TimeSpan.show(logged.time());
+    }
+
+    static String note(@Nullable String note) {
+        return note == null ? "" : " with the reason \"" + note + "\"";
+    }
+
+    static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    static String list(Collection<?> items) {
+        return items.stream().map(Object::toString).distinct().collect(joining(", "));
+    }
+
+    /** Another program's sentence, made to stand inside one of ours. */
+    static String aside(String sentence) {
+        return " (" + sentence.strip().replaceFirst("\\.$", "") + ")";
+    }
+
+    static String noun(OperationKind kind) {
+        return switch (kind) {
+            case REMOVE_REPLICA -> "replica removal";
+            case REMOVE_NODE -> "node removal";
+            case SETTINGS -> "change of settings";
+            case ENABLE_RING -> "enabling of the ring";
+            case REPAIR_RING -> "ring repair";
+            case RECOVER_RING -> "ring recovery";
+            default -> TypeNames.spell(kind);
+        };
+    }
+
+    static String withArticle(OperationKind kind) {
+        return ("aeiou".contains(noun(kind).substring(0, 1)) ? "an " : "a ") + noun(kind);
+    }
+
+    /** What the operation set out to do, to follow "asked to". */
+    static String aim(Account account) {
+        String subject = subject(account.started);
+        OperationKind kind = account.start.kind();
+        Event request = account.request == null ? account.start : account.request.event();
+        if (kind == OperationKind.RECONFIGURE) {
+            return "start a new engine for " + subject;
+        } else if (request instanceof CreateRequested create) {
+            return "create " + subject + " (" + create.sizeBytes() + ", " + count(create.replicaCount(), "replica")
+                    + ")";
+        } else if (request instanceof VolumeUpdated updated) {
+            return "update " + subject + " (" + count(updated.replicaCount(), "replica") + ", labels "
+                    + updated.labels() + ", node tags " + updated.nodeTags() + ")";
+        } else if (request instanceof AttachRequested attach) {
+            return (attach.replaces() == null ? "attach " : "move ") + subject + " to " + attach.node();
+        } else if (request instanceof DetachRequested detach) {
+            return "detach " + subject + " from " + detach.node();
+        } else if (request instanceof RebuildStarted rebuild) {
+            return "rebuild a replica of " + subject + " on " + rebuild.target().node();
+        } else if (request instanceof ResyncStarted resync) {
+            return "resynchronise the replica of " + subject + " on " + resync.node();
+        } else if (request instanceof RejoinStarted rejoin) {
+            return "take back the replica of " + subject + " on " + rejoin.node() + " without a copy";
+        } else if (request instanceof RemovalRequested removal) {
+            return "remove the replica of " + subject + " on " + removal.node();
+        } else if (request instanceof VolumeSalvaged salvaged) {
+            return "salvage " + subject + " from its out-of-date replica on " + salvaged.node();
+        } else if (request instanceof DifferenceFound found) {
+            return "mend a difference of " + subject + " on " + found.node()
+                    + aside(TypeNames.named(found.difference().getClass()).value());
+        } else if (request instanceof NodeRemovalRequested removal) {
+            return (removal.drain() ? "drain and remove " : "remove ")
+                    + removal.node()
+                    + (removal.lose().isEmpty() ? "" : ", accepting the loss of " + list(removal.lose()));
+        } else if (request instanceof UpgradeStarted upgrade) {
+            return "upgrade the cluster to " + upgrade.plan().version();
+        } else if (request instanceof SettingsChanged changed) {
+            return "change the settings to " + changed.settings().toString().replaceAll("^\\w+\\[|]$", "");
+        }
+        return switch (kind) {
+            case CREATE, UPDATE, DELETE, ATTACH, DETACH, SALVAGE, CORDON, UNCORDON, DRAIN, UNINSTALL ->
+                noun(kind) + " " + subject;
+            case JOIN ->
+                "give " + (request instanceof RingJoinStarted join ? join.node() : subject) + " a seat in the ring";
+
+            case PAUSE, RESUME, FINALISE -> noun(kind) + " the upgrade";
+            case ROLLBACK -> "roll the upgrade back";
+            default -> "carry out " + withArticle(kind) + " for " + subject;
+        };
+    }
+
+    /** What happened, as a clause. */
+    static String clause(Logged logged) {
+        Event event = logged.event();
+        String subject = subject(logged);
+        if (event instanceof ReplicaFailed failed) {
+            return "the replica of " + subject + " on " + failed.node() + " failed"
+                    + aside(TypeNames.spell(failed.cause()) + ": " + failed.detail());
+        } else if (event instanceof RemovalRequested removal) {
+            return "the replica on " + removal.node() + " was to be removed";
+        } else if (event instanceof VolumeUpdated updated) {
+            return subject + " was to have " + count(updated.replicaCount(), "replica");
+        } else if (event instanceof VolumeFaulted faulted) {
+            return "no in-sync replica of " + subject + " could be used" + aside(faulted.detail());
+        } else if (event instanceof VolumeRecovered) {
+            return "an in-sync replica of " + subject + " came back";
+        } else if (event instanceof VolumeLost lost) {
+            return "the last in-sync replica of " + subject + " was lost with " + lost.node();
+        } else if (event instanceof VolumeSalvaged salvaged) {
+            return subject + " was salvaged from " + salvaged.node() + ", and its newer replicas were given up";
+        } else if (event instanceof ResyncRequired || event instanceof ReplicaReinstated) {
+            return "its replicas were left to differ in writes that were never flushed";
+        } else if (event instanceof EngineCrashed crashed) {
+            return "the engine on " + crashed.node() + " died";
+        } else if (event instanceof OrderAnswered answered) {
+            return logged.recorded().origin().actor() + " answered an order"
+                    + (answered.outcome() instanceof Outcome.Failed failed
+                            ? " with a failure" + aside(failed.detail())
+                            : "");
+        } else if (event instanceof StepOverdue overdue) {
+            return "the step " + TypeNames.spell(overdue.step()) + " ran out of time";
+        } else if (event instanceof CancelRequested cancel) {
+            return logged.recorded().origin().actor() + " cancelled " + cancel.operationId() + note(cancel.note());
+        } else if (event instanceof RequestRefused refused) {
+            return logged.recorded().origin().actor() + " sent " + refused.method() + " " + refused.path()
+                    + note(refused.note()) + ", and was refused" + aside(refused.code() + ": " + refused.detail());
+        }
+        return ofMembership(event, subject);
+    }
+
+    private static String ofMembership(Event event, String subject) {
+        if (event instanceof ReachabilityChanged changed) {
+            return subject
+                    + (changed.reachable()
+                            ? " became reachable"
+                            : " became unreachable, as its agent's heartbeats had stopped");
+        } else if (event instanceof NodeAdmitted admitted) {
+            return admitted.node() + " joined the cluster as " + admitted.node().id();
+        } else if (event instanceof NodeDescribed described) {
+            return subject + " reported version " + described.version() + " and "
+                    + count(described.disks().size(), "disk");
+        } else if (event instanceof CordonChanged changed) {
+            return subject + (changed.cordoned() ? " was cordoned" : " was uncordoned");
+        } else if (event instanceof DrainStarted) {
+            return subject + " was to be drained";
+        } else if (event instanceof NodeRemovalRequested removal) {
+            return removal.node() + " was to be removed";
+        } else if (event instanceof NodeRemoved removed) {
+            return removed.node() + " left the cluster";
+        } else if (event instanceof RingJoinFailed failed) {
+            return failed.node() + " could not join the ring" + aside(failed.detail());
+        } else if (event instanceof UpgradeNodeStarted started) {
+            return started.node() + " began its move to " + started.version();
+        } else if (event instanceof UpgradeNodeFinished finished) {
+            return finished.node() + " finished its move to " + finished.version();
+        } else if (event instanceof RollbackStarted rollback) {
+            return "the upgrade began to roll back" + aside(rollback.reason().detail());
+        }
+        return "the event " + type(event) + " was recorded for " + subject;
+    }
+
+    private static String subject(Logged logged) {
+        return requireNonNullElse(logged.recorded().subject(), "the cluster");
+    }
+
+    private static String type(Event event) {
+        return TypeNames.named(event.getClass()).value();
+    }
+}

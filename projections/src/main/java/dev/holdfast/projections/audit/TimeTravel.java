@@ -1,0 +1,165 @@
+package dev.holdfast.projections.audit;
+
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TimeSpan;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.audit.PastState.*;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.store.MemoryViews;
+import dev.holdfast.projections.volume.VolumeView;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Folds the views as they stood at some point. A volume takes its own events; a node or the cluster takes all that came before. */
+public final class TimeTravel {
+    private TimeTravel() {}
+
+    /** With neither a volume nor a node, the whole cluster. */
+    public static PastState to(Trail trail, @Nullable VolumeName volume, @Nullable NodeName node, AsOf at) {
+        if (volume != null && node != null) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("Both a volume and a node are named.", "Name one, or neither for the whole cluster.")
+                    .exception();
+        }
+        return volume != null ? volume(trail, volume, at) : node != null ? node(trail, node, at) : cluster(trail, at);
+    }
+
+    private static PastState volume(Trail trail, VolumeName name, AsOf at) {
+        Trail.Mark mark = at.in(trail);
+        MemoryViews views = fold(trail, Search.of(name), mark);
+        List<VolumeView> found = Surroundings.of(views).volumes();
+        if (found.isEmpty()) {
+            throw absent(RefusalCode.VOLUME_NOT_FOUND, "volume " + name, mark);
+        }
+        return state(mark, null, List.of(), found, views.all(OperationView.class));
+    }
+
+    /** With the volumes that had a replica or their attachment on it, and the operations of all of these. */
+    private static PastState node(Trail trail, NodeName name, AsOf at) {
+        Trail.Mark mark = at.in(trail);
+        MemoryViews views = fold(trail, Search.ALL, mark);
+        Surroundings around = Surroundings.of(views);
+        NodeView node = around.node(name).orElseThrow(() -> absent(RefusalCode.NODE_NOT_FOUND, "node " + name, mark));
+        List<VolumeView> volumes = around.volumes().stream()
+                .filter(volume -> (volume.attachment() != null
+                                && volume.attachment().node().equals(node.node()))
+                        || volume.replicas().stream()
+                                .anyMatch(replica -> replica.placement().node().equals(node.node())))
+                .toList();
+        List<OperationView> operations = views.all(OperationView.class).stream()
+                .filter(operation -> operation.header().targetType() == AggregateType.VOLUME
+                        ? volumes.stream()
+                                .anyMatch(volume -> volume.id()
+                                        .value()
+                                        .equals(operation.header().targetId()))
+                        : operation.header().target().equals(name.value()))
+                .toList();
+        return state(mark, around.cluster(), List.of(node), volumes, operations);
+    }
+
+    private static PastState cluster(Trail trail, AsOf at) {
+        Trail.Mark mark = at.in(trail);
+        MemoryViews views = fold(trail, Search.ALL, mark);
+        Surroundings around = Surroundings.of(views);
+        return state(mark, around.cluster(), around.nodes(), around.volumes(), views.all(OperationView.class));
+    }
+
+    private static MemoryViews fold(Trail trail, Search search, Trail.Mark mark) {
+        MemoryViews views = new MemoryViews();
+        trail.scan(search, mark.position(), views::apply);
+        return views;
+    }
+
+    private static PastState state(
+            Trail.Mark mark,
+            @Nullable ClusterSummary cluster,
+            List<NodeView> nodes,
+            List<VolumeView> volumes,
+            List<OperationView> operations) {
+        return new PastState(
+                mark.position(),
+                mark.time(),
+                cluster == null ? null : present(cluster),
+                nodes.stream()
+                        .map(TimeTravel::present)
+                        .sorted(Comparator.comparing(node -> node.name().value()))
+                        .toList(),
+                volumes.stream()
+                        .map(TimeTravel::present)
+                        .sorted(Comparator.comparing(volume -> volume.name().value()))
+                        .toList(),
+                operations.stream().map(TimeTravel::present).toList());
+    }
+
+    private static PastCluster present(ClusterSummary cluster) {
+        return new PastCluster(cluster.id(), cluster.settings());
+    }
+
+    private static PastNode present(NodeView node) {
+        NodeDescribed described = node.description();
+        return new PastNode(
+                node.node().name(),
+                node.node().id(),
+                node.reachable(),
+                described.version(),
+                described.zone(),
+                described.tags(),
+                described.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
+                node.reserved().values().stream().reduce(Size.ZERO, Size::plus),
+                node.rebuilds());
+    }
+
+    private static PastVolume present(VolumeView volume) {
+        VolumeSpec spec = volume.spec();
+        return new PastVolume(
+                volume.name(),
+                volume.id(),
+                volume.revision(),
+                spec.labels(),
+                spec.size(),
+                spec.replicaCount(),
+                spec.nodeTags(),
+                volume.state(),
+                volume.health(),
+                volume.epoch(),
+                Optional.ofNullable(volume.attachment())
+                        .map(held -> new PastAttachment(held.id(), held.node().name(), held.uri()))
+                        .orElse(null),
+                volume.replicas().stream()
+                        .map(replica -> new PastReplica(
+                                replica.id(), replica.placement().node().name(), replica.state(), replica.resyncing()))
+                        .toList(),
+                volume.createdAt());
+    }
+
+    private static PastOperation present(OperationView operation) {
+        OperationView.Header header = operation.header();
+        return new PastOperation(
+                header.id(),
+                header.kind(),
+                header.target(),
+                header.actor(),
+                header.note(),
+                operation.waitingOn().orElse(null),
+                header.startedAt());
+    }
+
+    private static RefusedException absent(RefusalCode code, String what, Trail.Mark mark) {
+        return code.because(
+                        "There was no " + what + " at position " + mark.position() + " (" + TimeSpan.show(mark.time())
+                                + ").",
+                        "See when there was one with 'holdfast why " + what + "'.")
+                .exception();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.holdfast.projections.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
+import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.store.MemoryViews;
+import dev.holdfast.projections.volume.VolumeView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The volumes that have had one name, read in order: the latest one's view, and the events that explain how it stands. */
+final class VolumeHistory {
+    private final MemoryViews views = new MemoryViews();
+    private final Story story;
+    private final Map<ReplicaId, Logged> failures = new HashMap<>();
+    private @Nullable VolumeView volume;
+
+    /** The last events that left it short of a replica, left replicas different, and left none usable. */
+    private @Nullable Logged shortage;
+
+    private @Nullable Logged divergence;
+    private @Nullable Logged fault;
+    private @Nullable Logged healthChange;
+    private @Nullable Logged deletion;
+
+    /** The operation that attached, detached or deleted it last. */
+    private @Nullable Account lastMove;
+
+    VolumeHistory(Story story) {
+        this.story = story;
+    }
+
+    void on(Logged logged) {
+        Event event = logged.event();
+        story.on(logged, event instanceof OperationStarted started ? needOf(started.kind()) : null);
+        views.apply(logged);
+        VolumeView before = volume;
+        if (event instanceof CreateRequested) {
+            failures.clear();
+            shortage = null;
+            divergence = null;
+            lastMove = null;
+        } else if (before == null || !before.id().value().equals(logged.aggregateId())) {
+            return; // An earlier volume of the name may still be cleaning up.
+        }
+        VolumeView after = requireNonNull(VolumeView.fold(before, logged));
+        volume = after;
+        if (before != null && !(event instanceof CreateRequested) && missing(after) > Math.max(0, missing(before))) {
+            shortage = logged;
+        }
+        note(logged);
+    }
+
+    Optional<VolumeView> volume() {
+        return Optional.ofNullable(volume);
+    }
+
+    List<OperationView> running() {
+        return views.all(OperationView.class);
+    }
+
+    /** How the volume stands, and why. */
+    List<String> state(VolumeView view, Causes causes) {
+        List<String> sentences = new ArrayList<>();
+        String name = view.name() + " (" + view.id() + ")";
+        VolumeView.AttachmentView attachment = view.attachment();
+        long inSync = view.spec().replicaCount() - missing(view);
+        if (!view.exists()) {
+            sentences.add(name + " was deleted at " + Phrases.time(requireNonNull(deletion)) + ".");
+        } else {
+            sentences.add(name + " is " + TypeNames.spell(view.state())
+                    + (attachment == null ? "" : " on " + attachment.node())
+                    + (view.health() == Health.UNKNOWN
+                            ? ""
+                            : ", and has been " + TypeNames.spell(view.health()) + since())
+                    + ". In sync: " + inSync + " of "
+                    + Phrases.count(view.spec().replicaCount(), "replica") + ".");
+        }
+        if (lastMove != null) {
+            sentences.add(story.beginning(lastMove) + (lastMove.reason == null ? "" : " " + story.outcome(lastMove)));
+        }
+        if (view.exists() && view.state() != VolumeState.DELETING) {
+            Logged cause = view.health() == Health.FAULTED
+                    ? fault
+                    : view.health() != Health.DEGRADED ? null : missing(view) > 0 ? shortage : divergence;
+            if (cause != null) {
+                sentences.add("It is " + TypeNames.spell(view.health()) + " because " + causes.of(cause) + ".");
+            }
+            view.replicas().stream()
+                    .filter(replica -> replica.state() == ReplicaState.FAILED)
+                    .flatMap(replica -> Optional.ofNullable(failures.get(replica.id())).stream())
+                    .filter(failure -> !failure.equals(cause))
+                    .forEach(failure ->
+                            sentences.add("At " + Phrases.time(failure) + ", " + Phrases.clause(failure) + "."));
+        }
+        return sentences;
+    }
+
+    static int missing(VolumeView view) {
+        return view.spec().replicaCount()
+                - (int) view.replicas().stream()
+                        .filter(replica -> replica.state() == ReplicaState.IN_SYNC)
+                        .count();
+    }
+
+    private String since() {
+        return healthChange == null ? "" : " since " + Phrases.time(healthChange);
+    }
+
+    private @Nullable Logged needOf(OperationKind kind) {
+        return switch (kind) {
+            case REBUILD, REJOIN -> volume != null && missing(volume) > 0 ? shortage : null;
+            case RESYNC -> divergence;
+            default -> null;
+        };
+    }
+
+    private void note(Logged logged) {
+        Event event = logged.event();
+        if (event instanceof ReplicaFailed failed) {
+            failures.put(failed.replicaId(), logged);
+        } else if (event instanceof ReplicaDeleted deleted) {
+            failures.remove(deleted.replicaId());
+        } else if (event instanceof ResyncRequired || event instanceof ReplicaReinstated) {
+            divergence = logged;
+        } else if (event instanceof VolumeFaulted || event instanceof VolumeLost) {
+            fault = logged;
+        } else if (event instanceof HealthChanged) {
+            healthChange = logged;
+        } else if (event instanceof VolumeDeleted) {
+            deletion = logged;
+        } else if (Phrases.isRequest(event)) {
+            lastMove = story.accountOf(logged.recorded().origin().operationId()).orElse(null);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 package dev.holdfast.projections.audit;
 
+import dev.holdfast.commands.cluster.Installation;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ClusterId;
@@ -7,7 +8,9 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
@@ -36,12 +39,25 @@ public record PastState(
         List<PastNode> nodes,
         List<PastVolume> volumes,
         List<PastOperation> operations) {
-    public record PastCluster(ClusterId id, Settings settings) {}
+    /** {@code upgrade} is the latest attempt, if there was one. */
+    public record PastCluster(
+            ClusterId id,
+            Settings settings,
+            Installation.State state,
+            List<NodeName> members,
+            int expectedVotes,
+            int quorum,
+            boolean quorate,
+            @Nullable PastUpgrade upgrade) {}
+
+    public record PastUpgrade(OperationId id, String version, Upgrade.State state) {}
 
     public record PastNode(
             NodeName name,
             NodeId id,
+            NodeState state,
             boolean reachable,
+            boolean cordoned,
             String version,
             @Nullable Tag zone,
             List<Tag> tags,

@@ -14,6 +14,7 @@ import dev.holdfast.commands.event.NodeEvent.CordonChanged;
 import dev.holdfast.commands.event.NodeEvent.DrainStarted;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
+import dev.holdfast.commands.event.NodeEvent.ZoneAssigned;
 import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.OperationEvent.StepOverdue;
 import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
@@ -140,6 +141,9 @@ final class Phrases {
             return (removal.drain() ? "drain and remove " : "remove ")
                     + removal.node()
                     + (removal.lose().isEmpty() ? "" : ", accepting the loss of " + list(removal.lose()));
+        } else if (request instanceof ZoneAssigned assigned) {
+            return "put " + subject + " in "
+                    + (assigned.zone() == null ? "its agent's zone" : "the zone " + assigned.zone());
         } else if (request instanceof UpgradeStarted upgrade) {
             return "upgrade the cluster to " + upgrade.plan().version();
         } else if (request instanceof SettingsChanged changed) {

@@ -5,6 +5,7 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.projections.audit.Explanation.Kind;
 import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit how many entries to tell, of the latest
  */
 public record Question(
-        Explanation.@Nullable Kind kind,
-        String name,
-        AsOf at,
-        @Nullable Instant since,
-        int limit) {
+        @Nullable Kind kind, String name, AsOf at, @Nullable Instant since, int limit) {
     public static final int MAX_LIMIT = 1000;
 
     public Question {
@@ -30,12 +27,10 @@ public record Question(
                     .because("The limit cannot be " + limit + ".", "Ask for 1 to " + MAX_LIMIT + " entries.")
                     .exception();
         }
-        boolean operation = kind == Explanation.Kind.OPERATION
-                || (kind == null && name.strip().matches("(?i)op-[0-9a-hjkmnp-tv-z]{20}"));
-        kind = operation ? Explanation.Kind.OPERATION : kind;
-        name = (operation
-                        ? new OperationId(name)
-                        : kind == Explanation.Kind.NODE ? new NodeName(name) : new VolumeName(name))
+        boolean operation =
+                kind == Kind.OPERATION || (kind == null && name.strip().matches("(?i)op-[0-9a-hjkmnp-tv-z]{20}"));
+        kind = operation ? Kind.OPERATION : kind;
+        name = (operation ? new OperationId(name) : kind == Kind.NODE ? new NodeName(name) : new VolumeName(name))
                 .value();
     }
 
@@ -44,11 +39,11 @@ public record Question(
         return since == null ? 10 : 100;
     }
 
-    public static Explanation.Kind kindOf(String text) {
+    public static Kind kindOf(String text) {
         return switch (text.strip().toLowerCase(Locale.ROOT)) {
-            case "volume", "volumes", "vol" -> Explanation.Kind.VOLUME;
-            case "node", "nodes" -> Explanation.Kind.NODE;
-            case "operation", "operations", "op" -> Explanation.Kind.OPERATION;
+            case "volume", "volumes", "vol" -> Kind.VOLUME;
+            case "node", "nodes" -> Kind.NODE;
+            case "operation", "operations", "op" -> Kind.OPERATION;
             default ->
                 throw RefusalCode.INVALID_VALUE
                         .because(

@@ -142,7 +142,11 @@ final class Story {
         } else if (account.start.note() != null) {
             return Phrases.aside(account.start.note());
         }
-        return account.start.kind() == OperationKind.REMOVE_REPLICA ? ", because enough others were in sync" : "";
+        return switch (account.start.kind()) {
+            case REMOVE_REPLICA -> ", because enough others were in sync";
+            case REBUILD -> ", so that one could leave a node that was being drained or removed";
+            default -> "";
+        };
     }
 
     /** Failures and turns of an upgrade matter even as part of an operation. Whatever belongs to none has no other place. */

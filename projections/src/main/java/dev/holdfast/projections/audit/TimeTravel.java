@@ -1,11 +1,16 @@
 package dev.holdfast.projections.audit;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.cluster.Quorum;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.VolumeName;
@@ -65,14 +70,14 @@ public final class TimeTravel {
                                         .equals(operation.header().targetId()))
                         : operation.header().target().equals(name.value()))
                 .toList();
-        return state(mark, around.cluster(), List.of(node), volumes, operations);
+        return state(mark, around, List.of(node), volumes, operations);
     }
 
     private static PastState cluster(Trail trail, AsOf at) {
         Trail.Mark mark = at.in(trail);
         MemoryViews views = fold(trail, Search.ALL, mark);
         Surroundings around = Surroundings.of(views);
-        return state(mark, around.cluster(), around.nodes(), around.volumes(), views.all(OperationView.class));
+        return state(mark, around, around.nodes(), around.volumes(), views.all(OperationView.class));
     }
 
     private static MemoryViews fold(Trail trail, Search search, Trail.Mark mark) {
@@ -83,16 +88,16 @@ public final class TimeTravel {
 
     private static PastState state(
             Trail.Mark mark,
-            @Nullable ClusterSummary cluster,
+            @Nullable Surroundings around,
             List<NodeView> nodes,
             List<VolumeView> volumes,
             List<OperationView> operations) {
         return new PastState(
                 mark.position(),
                 mark.time(),
-                cluster == null ? null : present(cluster),
+                around == null ? null : present(around.cluster(), around.nodes()),
                 nodes.stream()
-                        .map(TimeTravel::present)
+                        .map(node -> present(node, requireNonNull(around).cluster()))
                         .sorted(Comparator.comparing(node -> node.name().value()))
                         .toList(),
                 volumes.stream()
@@ -102,21 +107,39 @@ public final class TimeTravel {
                 operations.stream().map(TimeTravel::present).toList());
     }
 
-    private static PastCluster present(ClusterSummary cluster) {
-        return new PastCluster(cluster.id(), cluster.settings());
+    private static PastCluster present(ClusterSummary cluster, List<NodeView> nodes) {
+        ClusterState state = cluster.state();
+        Quorum quorum = state.quorum(nodes.stream()
+                .filter(NodeView::reachable)
+                .map(node -> node.node().id())
+                .toList());
+        return new PastCluster(
+                cluster.id(),
+                cluster.settings(),
+                state.installation().state(),
+                state.members().stream().map(NodeRef::name).toList(),
+                quorum.votes(),
+                quorum.needed(),
+                quorum.quorate(),
+                state.latestUpgrade()
+                        .map(upgrade -> new PastUpgrade(
+                                upgrade.id(), upgrade.plan().version().toString(), upgrade.state()))
+                        .orElse(null));
     }
 
-    private static PastNode present(NodeView node) {
+    private static PastNode present(NodeView node, ClusterSummary cluster) {
         NodeDescribed described = node.description();
         return new PastNode(
                 node.node().name(),
                 node.node().id(),
+                node.standing().stateOf(node.node().id(), cluster.state()),
                 node.reachable(),
+                node.standing().cordoned(),
                 described.version(),
-                described.zone(),
+                node.zone(),
                 described.tags(),
                 described.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
-                node.reserved().values().stream().reduce(Size.ZERO, Size::plus),
+                node.reservedInAll(),
                 node.rebuilds());
     }
 

@@ -86,7 +86,7 @@ final class VolumeHistory {
         List<String> sentences = new ArrayList<>();
         String name = view.name() + " (" + view.id() + ")";
         VolumeView.AttachmentView attachment = view.attachment();
-        long inSync = view.spec().replicaCount() - missing(view);
+        int inSync = view.spec().replicaCount() - missing(view);
         if (!view.exists()) {
             sentences.add(name + " was deleted at " + Phrases.time(requireNonNull(deletion)) + ".");
         } else {

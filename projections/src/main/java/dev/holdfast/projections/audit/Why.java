@@ -199,6 +199,11 @@ public final class Why {
                                 ? "is reachable."
                                 : "has been unreachable since " + TimeSpan.show(away)
                                         + ", as no heartbeat has come from its agent."),
+                "It is "
+                        + TypeNames.spell(node.standing()
+                                .stateOf(ref.id(), around.cluster().state()))
+                        + (node.standing().cordoned() ? " and cordoned, so it takes no new replica" : "")
+                        + ", and runs version " + node.description().version() + ".",
                 "It holds replicas of " + some(held) + ". Attached to it: " + some(attached) + ".");
     }
 

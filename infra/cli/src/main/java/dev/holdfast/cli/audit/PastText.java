@@ -25,19 +25,44 @@ final class PastText {
         List<String> lines = new ArrayList<>(List.of(heading(state.position(), state.time())));
         PastCluster cluster = state.cluster();
         if (cluster != null) {
-            Table fields = new Table().field("Cluster", cluster.id());
+            Table fields = new Table()
+                    .field("Cluster", cluster.id())
+                    .field("State", cluster.state())
+                    .field(
+                            "Votes",
+                            cluster.expectedVotes() + " expected, " + cluster.quorum() + " needed, "
+                                    + (cluster.quorate() ? "quorate" : "not quorate"))
+                    .field(
+                            "Upgrade",
+                            cluster.upgrade() == null
+                                    ? null
+                                    : "to " + cluster.upgrade().version() + ", "
+                                            + TypeNames.spell(cluster.upgrade().state()));
             Json.MAPPER
                     .valueToTree(cluster.settings())
                     .properties()
                     .forEach(setting -> fields.field(setting.getKey(), setting.getValue()));
             add(lines, fields);
         }
-        Table nodes = new Table().row("NODE", "ID", "REACHABLE", "ZONE", "CAPACITY", "RESERVED", "REBUILDS", "VERSION");
+        Table nodes = new Table()
+                .row(
+                        "NODE",
+                        "ID",
+                        "STATE",
+                        "REACHABLE",
+                        "CORDONED",
+                        "ZONE",
+                        "CAPACITY",
+                        "RESERVED",
+                        "REBUILDS",
+                        "VERSION");
         state.nodes()
                 .forEach(node -> nodes.row(
                         node.name(),
                         node.id(),
+                        node.state(),
                         node.reachable() ? "yes" : "no",
+                        node.cordoned() ? "yes" : "no",
                         node.zone(),
                         node.capacityBytes(),
                         node.reservedBytes(),

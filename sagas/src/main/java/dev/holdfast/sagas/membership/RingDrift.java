@@ -1,4 +1,5 @@
 package dev.holdfast.sagas.membership;
+import java.util.stream.Stream;
 
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
@@ -71,18 +72,14 @@ public record RingDrift(String node, Kind kind, String detail) {
         // Pacemaker makes up names for a nodelist that has none.
         if (report.pacemakerNodes() != null
                 && record.seats().stream().noneMatch(seat -> seat.name().isEmpty())) {
-            differs(
-                            "the nodes",
-                            new TreeSet<>(report.pacemakerNodes()),
-                            new TreeSet<>(
-                                    record.seats().stream().map(RingSeat::name).toList()))
+            otherNodes(report.pacemakerNodes(), record.seats().stream().map(RingSeat::name).toList())
                     .ifPresent(how -> found.accept(Kind.PACEMAKER, "Pacemaker " + how + "."));
         }
     }
 
     private static Optional<String> difference(RingConfig record, RingReport.Configured seen) {
         return differs("the name", seen.config().name(), record.name())
-                .or(() -> differs("the nodes", seats(seen.config()), seats(record)))
+                .or(() -> otherNodes(seats(seen.config()), seats(record)))
                 .or(() -> differs("config_version", seen.config().configVersion(), record.configVersion()))
                 .or(() -> differs("two_node", seen.twoNode(), record.twoNode()));
     }
@@ -90,11 +87,20 @@ public record RingDrift(String node, Kind kind, String detail) {
     private static List<String> seats(RingConfig config) {
         return config.seats().stream()
                 .sorted(Comparator.comparingInt(RingSeat::ringId))
-                .map(seat -> seat.ringId() + " " + seat.label() + " at " + String.join("+", seat.addresses()))
+                .map(seat -> seat.label() + " (ID " + seat.ringId() + " at " + String.join("+", seat.addresses()) + ")")
                 .toList();
     }
 
-    private static Optional<String> differs(String what, Object seen, Object recorded) {
+    private static Optional<String> otherNodes(List<String> seen, List<String> recorded) {
+return Stream.of(beyond(recorded, seen).map(nodes -> "lacks " + nodes), beyond(seen, recorded).map(nodes -> "has " + nodes + ", which the record has not"))
+.flatMap(Optional::stream).reduce((lacking, extra) -> lacking + ", and " + extra);
+}
+
+private static Optional<String> beyond(List<String> these, List<String> those) {
+return these.stream().filter(node -> !those.contains(node)).reduce((earlier, later) -> earlier + ", " + later);
+}
+
+private static Optional<String> differs(String what, Object seen, Object recorded) {
         return seen.equals(recorded)
                 ? Optional.empty()
                 : Optional.of("has " + what + " " + seen + ", and the record " + recorded);

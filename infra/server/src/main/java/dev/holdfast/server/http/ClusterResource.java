@@ -1,4 +1,5 @@
 package dev.holdfast.server.http;
+import java.util.OptionalInt;
 
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.RingRecoveryRequest;
@@ -149,8 +150,8 @@ public final class ClusterResource {
                 : new Quorum(ring.config().seats().size(), (int) ring.config().seats().stream()
                         .filter(seat -> partition.contains(seat.ringId()))
                         .count());
-        return new ClusterInfo(
-                summary.id(),
+        OptionalInt margin = new RingSurvey(site).margin(quorum);
+return new ClusterInfo(summary.id(),
                 summary.revision(),
                 version.ofCluster(site),
                 version.text(),
@@ -162,8 +163,7 @@ public final class ClusterResource {
                 quorum.votes(),
                 quorum.needed(),
                 quorum.twoNode(),
-                quorum.quorate(),
-                quorum.failuresTolerated(),
+                margin.isPresent(), margin.orElse(0),
                 RingDrift.in(site).stream()
                         .map(drift ->
                                 new ClusterInfo.DriftInfo(drift.node(), TypeNames.spell(drift.kind()), drift.detail()))

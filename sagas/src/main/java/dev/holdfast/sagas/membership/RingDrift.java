@@ -1,5 +1,4 @@
 package dev.holdfast.sagas.membership;
-import java.util.stream.Stream;
 
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
@@ -10,8 +9,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** A way in which a node's file, running ring or Pacemaker differs from the record. Looking for it changes nothing. */
 public record RingDrift(String node, Kind kind, String detail) {
@@ -72,7 +71,9 @@ public record RingDrift(String node, Kind kind, String detail) {
         // Pacemaker makes up names for a nodelist that has none.
         if (report.pacemakerNodes() != null
                 && record.seats().stream().noneMatch(seat -> seat.name().isEmpty())) {
-            otherNodes(report.pacemakerNodes(), record.seats().stream().map(RingSeat::name).toList())
+            otherNodes(
+                            report.pacemakerNodes(),
+                            record.seats().stream().map(RingSeat::name).toList())
                     .ifPresent(how -> found.accept(Kind.PACEMAKER, "Pacemaker " + how + "."));
         }
     }
@@ -92,15 +93,18 @@ public record RingDrift(String node, Kind kind, String detail) {
     }
 
     private static Optional<String> otherNodes(List<String> seen, List<String> recorded) {
-return Stream.of(beyond(recorded, seen).map(nodes -> "lacks " + nodes), beyond(seen, recorded).map(nodes -> "has " + nodes + ", which the record has not"))
-.flatMap(Optional::stream).reduce((lacking, extra) -> lacking + ", and " + extra);
-}
+        return Stream.of(
+                        beyond(recorded, seen).map(nodes -> "lacks " + nodes),
+                        beyond(seen, recorded).map(nodes -> "has " + nodes + ", which the record has not"))
+                .flatMap(Optional::stream)
+                .reduce((lacking, extra) -> lacking + ", and " + extra);
+    }
 
-private static Optional<String> beyond(List<String> these, List<String> those) {
-return these.stream().filter(node -> !those.contains(node)).reduce((earlier, later) -> earlier + ", " + later);
-}
+    private static Optional<String> beyond(List<String> these, List<String> those) {
+        return these.stream().filter(node -> !those.contains(node)).reduce((earlier, later) -> earlier + ", " + later);
+    }
 
-private static Optional<String> differs(String what, Object seen, Object recorded) {
+    private static Optional<String> differs(String what, Object seen, Object recorded) {
         return seen.equals(recorded)
                 ? Optional.empty()
                 : Optional.of("has " + what + " " + seen + ", and the record " + recorded);

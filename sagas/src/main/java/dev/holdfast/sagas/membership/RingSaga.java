@@ -62,7 +62,8 @@ public final class RingSaga {
     static List<String> obstaclesToLeaving(Site site, NodeRemovalRequested removal) {
         ClusterState cluster = site.cluster();
         NodeRef node = removal.node();
-        List<String> obstacles = Stream.of(cluster.ringHolder().map(other -> "its turn at the ring, after " + other.id()),
+        List<String> obstacles = Stream.of(
+                        cluster.ringHolder().map(other -> "its turn at the ring, after " + other.id()),
                         Optional.ofNullable(removal.successor())
                                 .filter(successor -> cluster.members().contains(successor)
                                         && !cluster.votes(successor.id())
@@ -70,9 +71,14 @@ public final class RingSaga {
                                         && !site.isGone(successor)
                                         && site.up().contains(node.id()))
                                 .map(successor -> successor + " to have a seat in the ring"),
-                        unattended(site, node).map(seat -> "an agent on " + seat.label() + ", or its corosync to stop")).flatMap(Optional::stream).toList();
-// Each of those changes the arithmetic as it passes.
-return obstacles.isEmpty() ? cluster.objectionToRemoving(node, site.up()).map(objection -> "a quorum (" + objection + ")").stream().toList() : obstacles;
+                        unattended(site, node).map(seat -> "an agent on " + seat.label() + ", or its corosync to stop"))
+                .flatMap(Optional::stream)
+                .toList();
+        // Each of those changes the arithmetic as it passes.
+        return obstacles.isEmpty()
+                ? cluster.objectionToRemoving(node, site.up()).map(objection -> "a quorum (" + objection + ")").stream()
+                        .toList()
+                : obstacles;
     }
 
     /** A file that some voter cannot read, which stops any change before it begins. */

@@ -1,6 +1,6 @@
 package dev.holdfast.sagas.membership;
-import dev.holdfast.commands.cluster.Quorum;
 
+import dev.holdfast.commands.cluster.Quorum;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.ring.Ring;
@@ -23,20 +23,26 @@ import java.util.stream.Stream;
 /** What the agents' reports allow to be asked of the ring. It only refuses or proposes: the operation checks again on the nodes. */
 public record RingSurvey(Site site) {
     /**
- * How many more voters can fail, or nothing if there is no quorum. corosync may want more than the record does: votes
- * that were never reloaded away, or, with two seats, to see the other node once after a restart.
- */
-public OptionalInt margin(Quorum recorded) {
-if (!recorded.quorate()) { return OptionalInt.empty(); }
-return site.cluster().ring() == null ? OptionalInt.of(recorded.failuresTolerated()) : site.nodes().stream()
-.filter(node -> site.cluster().votes(node.node().id()))
-.flatMap(node -> node.ring().map(RingReport::running).stream())
-.filter(RingReport.Running::quorate)
-.mapToInt(running -> Math.min(recorded.failuresTolerated(), Math.max(0, running.online().size() - running.quorum())))
-.max();
-}
+     * How many more voters can fail, or nothing if there is no quorum. corosync may want more than the record does: votes
+     * that were never reloaded away, or, with two seats, to see the other node once after a restart.
+     */
+    public OptionalInt margin(Quorum recorded) {
+        if (!recorded.quorate()) {
+            return OptionalInt.empty();
+        }
+        return site.cluster().ring() == null
+                ? OptionalInt.of(recorded.failuresTolerated())
+                : site.nodes().stream()
+                        .filter(node -> site.cluster().votes(node.node().id()))
+                        .flatMap(node -> node.ring().map(RingReport::running).stream())
+                        .filter(RingReport.Running::quorate)
+                        .mapToInt(running -> Math.min(
+                                recorded.failuresTolerated(),
+                                Math.max(0, running.online().size() - running.quorum())))
+                        .max();
+    }
 
-/** A new ring must not be founded over one that exists. */
+    /** A new ring must not be founded over one that exists. */
     public void requireNoRing() {
         reports()
                 .forEach((node, report) -> configs(report).findFirst().ifPresent(config -> {
@@ -102,7 +108,8 @@ return site.cluster().ring() == null ? OptionalInt.of(recorded.failuresTolerated
         Ring ring = ring();
         requireReadable();
         if (ring.config().quorum(site.up()).quorate()) {
-            throw notReady("The ring has enough votes: " + ring.config().quorum(site.up()) + ".",
+            throw notReady(
+                    "The ring has enough votes: " + ring.config().quorum(site.up()) + ".",
                     "Use 'holdfast cluster repair' for ghosts, and 'holdfast node remove' for members.");
         }
         List<RingSeat> absent = ring.config().seats().stream()

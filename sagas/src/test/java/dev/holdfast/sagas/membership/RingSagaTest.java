@@ -1,27 +1,29 @@
 package dev.holdfast.sagas.membership;
-import dev.holdfast.commands.cluster.Quorum;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.commands.id.Ids;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.cluster.Quorum;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.node.NodeStanding;
-import java.util.Random;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.sagas.cluster.Site;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
 class RingSagaTest {
     private final Ids ids = new Ids(new Random(1));
     private final NodeRef a = node("a");
@@ -34,8 +36,10 @@ class RingSagaTest {
     void aLiveVoterWaitsForItsSuccessorsSeatAndADeadOneMakesRoomForIt() {
         var replacement = new NodeRemovalRequested(c, List.of(), true, newcomer);
 
-        assertThat(RingSaga.obstaclesToLeaving(site(List.of(1, 2, 3), a, b, c, newcomer), replacement)).containsExactly("newcomer to have a seat in the ring");
-        assertThat(RingSaga.obstaclesToLeaving(site(List.of(1, 2), a, b, newcomer), replacement)).isEmpty();
+        assertThat(RingSaga.obstaclesToLeaving(site(List.of(1, 2, 3), a, b, c, newcomer), replacement))
+                .containsExactly("newcomer to have a seat in the ring");
+        assertThat(RingSaga.obstaclesToLeaving(site(List.of(1, 2), a, b, newcomer), replacement))
+                .isEmpty();
     }
 
     @Test
@@ -47,44 +51,75 @@ class RingSagaTest {
 
         assertThat(moves.moves()).isEmpty();
         assertThat(moves.waitingOn(newcomer.id())).contains("An agent on c, or its corosync to stop.");
-        assertThat(RingSaga.obstaclesToLeaving(site, removalOf(a))).containsExactly("an agent on c, or its corosync to stop");
+        assertThat(RingSaga.obstaclesToLeaving(site, removalOf(a)))
+                .containsExactly("an agent on c, or its corosync to stop");
         assertThat(RingSaga.obstaclesToLeaving(site, removalOf(c))).isEmpty();
     }
 
     @Test
-void theFailuresToleratedAreTheFewerOfWhatTheRecordAndCorosyncAllow() {
-Quorum recorded = new Quorum(3, 3);
-assertThat(new RingSurvey(site(running(3, 2, true), a, b, c)).margin(recorded)).hasValue(1);
-assertThat(new RingSurvey(site(running(5, 3, true), a, b, c)).margin(recorded)).hasValue(0);
-assertThat(new RingSurvey(site(running(6, 4, false), a, b, c)).margin(recorded)).isEmpty();
-assertThat(new RingSurvey(site(running(3, 2, true), a, b, c)).margin(new Quorum(6, 3))).isEmpty();
-}
+    void theFailuresToleratedAreTheFewerOfWhatTheRecordAndCorosyncAllow() {
+        Quorum recorded = new Quorum(3, 3);
+        assertThat(new RingSurvey(site(running(3, 2, true), a, b, c)).margin(recorded))
+                .hasValue(1);
+        assertThat(new RingSurvey(site(running(5, 3, true), a, b, c)).margin(recorded))
+                .hasValue(0);
+        assertThat(new RingSurvey(site(running(6, 4, false), a, b, c)).margin(recorded))
+                .isEmpty();
+        assertThat(new RingSurvey(site(running(3, 2, true), a, b, c)).margin(new Quorum(6, 3)))
+                .isEmpty();
+    }
 
-@Test
-void driftNamesOnlyTheNodesThatDiffer() {
-RingConfig other = ring.without(List.of(3)).with(seat(4, newcomer));
-Site site = site(new RingReport.Running(new RingReport.Configured(other, false), 3, 2, true, List.of(1, 2)), a);
+    @Test
+    void driftNamesOnlyTheNodesThatDiffer() {
+        RingConfig other = ring.without(List.of(3)).with(seat(4, newcomer));
+        Site site = site(new RingReport.Running(new RingReport.Configured(other, false), 3, 2, true, List.of(1, 2)), a);
 
-assertThat(RingDrift.in(site)).extracting(RingDrift::detail).containsExactly("corosync.conf is missing.",
-"The running ring lacks c (ID 3 at c), and has newcomer (ID 4 at newcomer), which the record has not.");
-}
+        assertThat(RingDrift.in(site))
+                .extracting(RingDrift::detail)
+                .containsExactly(
+                        "corosync.conf is missing.",
+                        "The running ring lacks c (ID 3 at c), and has newcomer (ID 4 at newcomer), which the record has not.");
+    }
 
-private RingReport.Running running(int expectedVotes, int quorum, boolean quorate) {
-return new RingReport.Running(new RingReport.Configured(ring, false), expectedVotes, quorum, quorate, List.of(1, 2, 3));
-}
+    private RingReport.Running running(int expectedVotes, int quorum, boolean quorate) {
+        return new RingReport.Running(
+                new RingReport.Configured(ring, false), expectedVotes, quorum, quorate, List.of(1, 2, 3));
+    }
 
-private Site site(List<Integer> online, NodeRef... reachable) {
-return site(new RingReport.Running(new RingReport.Configured(ring, false), 3, 2, true, online), reachable);
-}
+    private Site site(List<Integer> online, NodeRef... reachable) {
+        return site(new RingReport.Running(new RingReport.Configured(ring, false), 3, 2, true, online), reachable);
+    }
 
-private Site site(RingReport.Running running, NodeRef... reachable) {
+    private Site site(RingReport.Running running, NodeRef... reachable) {
         return new Site(
-                new ClusterState(List.of(a, b, c, newcomer), List.of(), new Ring(ring, true, 3, List.of()), List.of(), ClusterState.EMPTY.installation(), List.of(), List.of()),
+                new ClusterState(
+                        List.of(a, b, c, newcomer),
+                        List.of(),
+                        new Ring(ring, true, 3, List.of()),
+                        List.of(),
+                        ClusterState.EMPTY.installation(),
+                        List.of(),
+                        List.of()),
                 null,
                 Instant.EPOCH,
-                Stream.of(reachable).map(node -> new Site.NodeStatus(node, "1.0.0", true, NodeStanding.OPEN,
-                        new NodeReport(new RingReport(List.of(node.toString()), null, null, node.equals(newcomer) ? null : running, null), null))).toList(),
-                List.of(), List.of(), Map.of());
+                Stream.of(reachable)
+                        .map(node -> new Site.NodeStatus(
+                                node,
+                                "1.0.0",
+                                true,
+                                NodeStanding.OPEN,
+                                new NodeReport(
+                                        new RingReport(
+                                                List.of(node.toString()),
+                                                null,
+                                                null,
+                                                node.equals(newcomer) ? null : running,
+                                                null),
+                                        null)))
+                        .toList(),
+                List.of(),
+                List.of(),
+                Map.of());
     }
 
     private NodeRef node(String name) {

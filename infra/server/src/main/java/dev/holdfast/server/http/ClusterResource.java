@@ -1,5 +1,4 @@
 package dev.holdfast.server.http;
-import java.util.OptionalInt;
 
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.RingRecoveryRequest;
@@ -40,6 +39,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
@@ -151,7 +151,8 @@ public final class ClusterResource {
                         .filter(seat -> partition.contains(seat.ringId()))
                         .count());
         OptionalInt margin = new RingSurvey(site).margin(quorum);
-return new ClusterInfo(summary.id(),
+        return new ClusterInfo(
+                summary.id(),
                 summary.revision(),
                 version.ofCluster(site),
                 version.text(),
@@ -163,7 +164,8 @@ return new ClusterInfo(summary.id(),
                 quorum.votes(),
                 quorum.needed(),
                 quorum.twoNode(),
-                margin.isPresent(), margin.orElse(0),
+                margin.isPresent(),
+                margin.orElse(0),
                 RingDrift.in(site).stream()
                         .map(drift ->
                                 new ClusterInfo.DriftInfo(drift.node(), TypeNames.spell(drift.kind()), drift.detail()))

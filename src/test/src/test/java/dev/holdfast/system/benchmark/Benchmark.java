@@ -27,7 +27,8 @@ public final class Benchmark implements Callable<Integer> {
         REBUILD,
         PAUSES,
         CLAIMS,
-        UPGRADE
+        UPGRADE,
+        MEMBERSHIP
     }
 
     @Option(names = "--only", split = ",", description = "The parts to run: ${COMPLETION-CANDIDATES}.")
@@ -38,6 +39,9 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--upgrade-volumes", description = "How many volumes are attached during the upgrade.")
     int upgradeVolumes = 50;
+
+    @Option(names = "--joins", description = "How often a node joins and is removed, with a ring and without.")
+    int joins = 5;
 
     public static void main(String... args) {
         System.exit(new CommandLine(new Benchmark())
@@ -55,6 +59,9 @@ public final class Benchmark implements Callable<Integer> {
                     .start()) {
                 UpgradePauses.measure(cluster, upgradeVolumes, report);
             }
+        }
+        if (parts.remove(Part.MEMBERSHIP)) {
+            MembershipTimes.measure(joins, AS_SHIPPED, report);
         }
         if (!parts.isEmpty()) {
             measureOneCluster(report);

@@ -20,6 +20,22 @@ final class Report {
         line(what, value, "at least", target, unit, value >= target, detail);
     }
 
+    /** For a time that has no target. */
+    void beside(String what, Samples times, String baseline, Samples baselineTimes) {
+        out.printf(
+                Locale.ROOT,
+                "%-36s %7.2f x   %s / %s %s%n",
+                what,
+                times.median() / baselineTimes.median(),
+                times,
+                baseline,
+                baselineTimes);
+    }
+
+    void skipped(String what, String why) {
+        out.printf(Locale.ROOT, "%-36s skipped. %s%n", what, why);
+    }
+
     boolean allMet() {
         return allMet;
     }

@@ -1,8 +1,5 @@
 package dev.holdfast.commands.node;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.NodeEvent.CordonChanged;
 import dev.holdfast.commands.event.NodeEvent.DrainStarted;
@@ -12,7 +9,6 @@ import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.EventId;
-import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Tag;
@@ -32,18 +28,6 @@ public record NodeStanding(
         public Origin origin(Actor actor) {
             return new Origin(actor, initiatedBy, started.drainId(), eventId);
         }
-    }
-
-    public NodeState stateOf(NodeId node, ClusterState cluster) {
-        if (cluster.removalOf(node).isPresent()) {
-            return NodeState.REMOVING;
-        } else if (drain != null) {
-            return NodeState.DRAINING;
-        }
-        boolean joining = cluster.works().stream()
-                .anyMatch(work ->
-                        work.node().filter(other -> other.id().equals(node)).isPresent());
-        return cluster.votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
     }
 
     public NodeStanding on(Recorded recorded) {

@@ -8,12 +8,16 @@ import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OperationEvent.StepOverdue;
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
+import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -61,12 +65,25 @@ final class Causes {
         if (request.isEmpty() || cause.event() instanceof CancelRequested) {
             return Phrases.clause(cause) + " at " + Phrases.time(cause);
         }
-        Event event = cause.event();
-        boolean saysNothing =
-                event instanceof OperationEvent || event instanceof NodeOrderEvent || Phrases.isRequest(event);
-        return saysNothing && !(event instanceof StepOverdue)
-                ? "of " + describe(request.get())
-                : Phrases.clause(cause) + " in the course of " + describe(request.get());
+        Logged started = request.get();
+        Origin origin = started.recorded().origin();
+        if (saysNothing(cause.event())) {
+            return "of " + describe(started);
+        } else if ((cause.event() instanceof RemovalRequested || cause.event() instanceof VolumeUpdated)
+                && Objects.equals(
+                        origin.operationId(), cause.recorded().origin().operationId())) {
+            return origin.actor() + " asked at " + Phrases.time(started) + " to " + Phrases.aim(started, cause)
+                    + Phrases.note(((OperationStarted) started.event()).note());
+        }
+        return Phrases.clause(cause) + " in the course of " + describe(started);
+    }
+
+    /** Whether it adds nothing to the request that is behind it. */
+    private static boolean saysNothing(Event event) {
+        return (event instanceof OperationEvent && !(event instanceof StepOverdue))
+                || event instanceof NodeOrderEvent
+                || event instanceof RefreshRequested
+                || Phrases.isRequest(event);
     }
 
     /** To follow "was compensated" or "failed". */
@@ -77,14 +94,18 @@ final class Causes {
                 && reason.code() == Reason.Code.CANCELLED) {
             return " because " + named.get().recorded().origin().actor() + " cancelled it at "
                     + Phrases.time(named.get()) + Phrases.note(cancel.note());
+        } else if (reason.code() == Reason.Code.CANCELLED
+                && named.flatMap(this::requestBehind).isPresent()) {
+            return " because of " + describe(named.flatMap(this::requestBehind).orElseThrow());
         } else if (named.isEmpty() || reason.code() != Reason.Code.OVERTAKEN) {
             return Phrases.aside(TypeNames.spell(reason.code()) + ": " + reason.detail());
         }
         Logged cause = named.get();
         return requestBehind(cause)
-                .filter(request -> Phrases.isPerson(cause.recorded().origin().actor()))
+                .filter(request -> saysNothing(cause.event())
+                        || Phrases.isPerson(cause.recorded().origin().actor()))
                 .map(request -> " because " + describe(request) + ", overtook it")
-                .orElseGet(() -> " because " + of(cause) + ", which overtook it");
+                .orElseGet(() -> " because it was overtaken when " + of(cause));
     }
 
     /** Such as "a detach, asked for by admin at ...". */

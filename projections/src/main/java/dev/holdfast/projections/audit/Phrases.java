@@ -13,12 +13,16 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.NodeEvent.CordonChanged;
 import dev.holdfast.commands.event.NodeEvent.DrainStarted;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
+import dev.holdfast.commands.event.NodeEvent.NodeRetired;
 import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
 import dev.holdfast.commands.event.NodeEvent.ZoneAssigned;
 import dev.holdfast.commands.event.OperationEvent.CancelRequested;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OperationEvent.StepOverdue;
 import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
@@ -37,6 +41,7 @@ import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
 import dev.holdfast.commands.event.VolumeEvent.DifferenceFound;
+import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
@@ -48,6 +53,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.Collection;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The words for events and operations. A type that has none here is named as it is stored. */
@@ -95,6 +101,8 @@ final class Phrases {
         return switch (kind) {
             case REMOVE_REPLICA -> "replica removal";
             case REMOVE_NODE -> "node removal";
+            case RECOVER -> "recovery";
+            case FINALISE -> "finalisation";
             case SETTINGS -> "change of settings";
             case ENABLE_RING -> "enabling of the ring";
             case REPAIR_RING -> "ring repair";
@@ -107,19 +115,29 @@ final class Phrases {
         return ("aeiou".contains(noun(kind).substring(0, 1)) ? "an " : "a ") + noun(kind);
     }
 
+    /** To follow "is". */
+    static String state(Enum<?> state) {
+        String word = TypeNames.spell(state);
+        return word.matches("creating|deleting|removing") ? "being " + word.replaceFirst("ing$", "ed") : word;
+    }
+
     /** What the operation set out to do, to follow "asked to". */
-    static String aim(Account account) {
-        String subject = subject(account.started);
-        OperationKind kind = account.start.kind();
-        Event request = account.request == null ? account.start : account.request.event();
+    static String aim(Logged started, @Nullable Logged requested) {
+        String subject = subject(started);
+        OperationKind kind = ((OperationStarted) started.event()).kind();
+        Event request = requireNonNullElse(requested, started).event();
         if (kind == OperationKind.RECONFIGURE) {
             return "start a new engine for " + subject;
+        } else if (kind == OperationKind.RECOVER) {
+            return "recover " + subject + " from what the nodes record"
+                    + (request instanceof VolumeAdopted adopted ? aside(adopted.detail()) : "");
         } else if (request instanceof CreateRequested create) {
             return "create " + subject + " (" + create.sizeBytes() + ", " + count(create.replicaCount(), "replica")
                     + ")";
         } else if (request instanceof VolumeUpdated updated) {
-            return "update " + subject + " (" + count(updated.replicaCount(), "replica") + ", labels "
-                    + updated.labels() + ", node tags " + updated.nodeTags() + ")";
+            return "update " + subject + " (" + count(updated.replicaCount(), "replica")
+                    + (updated.labels().isEmpty() ? "" : "; labels " + list(new TreeMap<>(updated.labels()).entrySet()))
+                    + (updated.nodeTags().isEmpty() ? "" : "; node tags " + list(updated.nodeTags())) + ")";
         } else if (request instanceof AttachRequested attach) {
             return (attach.replaces() == null ? "attach " : "move ") + subject + " to " + attach.node();
         } else if (request instanceof DetachRequested detach) {
@@ -155,8 +173,14 @@ final class Phrases {
             case JOIN ->
                 "give " + (request instanceof RingJoinStarted join ? join.node() : subject) + " a seat in the ring";
 
-            case PAUSE, RESUME, FINALISE -> noun(kind) + " the upgrade";
+            case PAUSE, RESUME, FINALISE -> TypeNames.spell(kind) + " the upgrade";
             case ROLLBACK -> "roll the upgrade back";
+            case REBUILD -> "rebuild a replica of " + subject;
+            case REMOVE_REPLICA -> "remove a replica of " + subject;
+            case SETTINGS -> "change the settings";
+            case ENABLE_RING -> "enable the ring";
+            case REPAIR_RING -> "repair the ring";
+            case RECOVER_RING -> "recover the ring";
             default -> "carry out " + withArticle(kind) + " for " + subject;
         };
     }
@@ -174,6 +198,11 @@ final class Phrases {
             return subject + " was to have " + count(updated.replicaCount(), "replica");
         } else if (event instanceof VolumeFaulted faulted) {
             return "no in-sync replica of " + subject + " could be used" + aside(faulted.detail());
+        } else if (event instanceof VolumeAdopted) {
+            return subject + " was taken over as the nodes recorded it";
+        } else if (event instanceof ClusterRecovered recovered) {
+            return "the cluster was recovered from the " + TypeNames.spell(recovered.source())
+                    + ", and went on as generation " + recovered.generation();
         } else if (event instanceof VolumeRecovered) {
             return "an in-sync replica of " + subject + " came back";
         } else if (event instanceof VolumeLost lost) {
@@ -181,7 +210,13 @@ final class Phrases {
         } else if (event instanceof VolumeSalvaged salvaged) {
             return subject + " was salvaged from " + salvaged.node() + ", and its newer replicas were given up";
         } else if (event instanceof ResyncRequired || event instanceof ReplicaReinstated) {
-            return "its replicas were left to differ in writes that were never flushed";
+            return "its replicas, which may differ in unflushed writes, were marked for a resync";
+        } else if (event instanceof RefreshRequested refresh) {
+            return subject + " was to be served by version " + refresh.version() + " on " + refresh.node();
+        } else if (event instanceof DetachRequested detach) {
+            return subject + " began to detach from " + detach.node();
+        } else if (event instanceof OperationStarted started) {
+            return withArticle(started.kind()) + " of " + subject + " began";
         } else if (event instanceof EngineCrashed crashed) {
             return "the engine on " + crashed.node() + " died";
         } else if (event instanceof OrderAnswered answered) {
@@ -219,6 +254,8 @@ final class Phrases {
             return removal.node() + " was to be removed";
         } else if (event instanceof NodeRemoved removed) {
             return removed.node() + " left the cluster";
+        } else if (event instanceof NodeRetired) {
+            return "the identity of " + subject + " was retired";
         } else if (event instanceof RingJoinFailed failed) {
             return failed.node() + " could not join the ring" + aside(failed.detail());
         } else if (event instanceof UpgradeNodeStarted started) {

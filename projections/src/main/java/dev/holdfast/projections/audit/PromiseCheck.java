@@ -14,6 +14,7 @@ import dev.holdfast.commands.event.NodeEvent.SlotReserved;
 import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.event.RequestEvent;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
@@ -113,7 +114,12 @@ public final class PromiseCheck {
                 && (names.put(create.name(), create.volumeId()) != null || before.isPresent())) {
             breach("P5", "it was created while a volume of its name or ID existed");
         } else if (event instanceof VolumeDeleted deleted) {
-            names.remove(deleted.name());
+            names.remove(deleted.name(), new VolumeId(id));
+        } else if (event instanceof VolumeAdopted adopted) {
+            names.values().remove(adopted.volume().id());
+            if (VolumeHistory.takesTheName(event)) {
+                names.put(adopted.volume().name(), adopted.volume().id());
+            }
         }
         Optional<VolumeView> after = views.find(VolumeView.class, id);
         before.ifPresent(old -> volumes.computeIfAbsent(id, unused -> new VolumePromises(this::breach))

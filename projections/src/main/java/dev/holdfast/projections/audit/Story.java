@@ -5,6 +5,7 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
 import dev.holdfast.commands.event.ReplicaEvent;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
@@ -102,9 +103,9 @@ final class Story {
         Logged started = account.started;
         String when = "At " + Phrases.time(started) + ", ";
         return Causes.wasAskedFor(started)
-                ? when + started.recorded().origin().actor() + " asked to " + Phrases.aim(account)
+                ? when + started.recorded().origin().actor() + " asked to " + Phrases.aim(started, account.request)
                         + Phrases.note(account.start.note()) + "."
-                : when + "Holdfast began to " + Phrases.aim(account) + motive(account) + ".";
+                : when + "Holdfast began to " + Phrases.aim(started, account.request) + motive(account) + ".";
     }
 
     String outcome(Account account) {
@@ -135,8 +136,14 @@ final class Story {
             return ", because the attachment could not go on"
                     + causes.of(detach.reason()).replaceFirst("^ because", ":");
         }
+        if (request != null && request.event() instanceof RollbackStarted rollback) {
+            return Phrases.aside(rollback.reason().detail());
+        }
+        // The reconfigure that starts an engine for a repair comes before it, but is not its reason.
         Optional<Logged> cause = Optional.ofNullable(account.need)
-                .or(() -> causes.find(account.started.recorded().origin().causedBy()));
+                .or(() -> causes.find(account.started.recorded().origin().causedBy())
+                        .filter(before -> !(before.event() instanceof OperationStarted started
+                                && started.kind() == OperationKind.RECONFIGURE)));
         if (cause.isPresent()) {
             return ", because " + causes.of(cause.get());
         } else if (account.start.note() != null) {
@@ -156,6 +163,7 @@ final class Story {
                 || event instanceof VolumeFaulted
                 || event instanceof VolumeRecovered
                 || event instanceof VolumeLost
+                || event instanceof ClusterRecovered
                 || event instanceof RingJoinFailed
                 || event instanceof UpgradeNodeStarted
                 || event instanceof UpgradeNodeFinished
@@ -188,7 +196,11 @@ final class Story {
     private static boolean isLoss(Event event) {
         return event instanceof VolumeLost
                 || (event instanceof OperationStarted started
-                        && List.of(OperationKind.DELETE, OperationKind.SALVAGE, OperationKind.REMOVE_NODE)
+                        && List.of(
+                                        OperationKind.DELETE,
+                                        OperationKind.SALVAGE,
+                                        OperationKind.RECOVER,
+                                        OperationKind.REMOVE_NODE)
                                 .contains(started.kind()));
     }
 }

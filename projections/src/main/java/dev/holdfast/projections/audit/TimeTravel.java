@@ -24,6 +24,7 @@ import dev.holdfast.projections.volume.VolumeView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Folds the views as they stood at some point. A volume takes its own events; a node or the cluster takes all that came before. */
@@ -42,8 +43,18 @@ public final class TimeTravel {
 
     private static PastState volume(Trail trail, VolumeName name, AsOf at) {
         Trail.Mark mark = at.in(trail);
-        MemoryViews views = fold(trail, Search.of(name), mark);
-        List<VolumeView> found = Surroundings.of(views).volumes();
+        MemoryViews views = new MemoryViews();
+        // An earlier holder that a recovery has renamed goes on under its new name, so its view stops short here.
+        AtomicReference<String> holder = new AtomicReference<>("");
+        trail.scan(Search.of(name), mark.position(), logged -> {
+            views.apply(logged);
+            if (VolumeHistory.takesTheName(logged.event())) {
+                holder.set(logged.aggregateId());
+            }
+        });
+        List<VolumeView> found = Surroundings.of(views).volumes().stream()
+                .filter(volume -> volume.id().value().equals(holder.get()))
+                .toList();
         if (found.isEmpty()) {
             throw absent(RefusalCode.VOLUME_NOT_FOUND, "volume " + name, mark);
         }
@@ -53,7 +64,7 @@ public final class TimeTravel {
     /** With the volumes that had a replica or their attachment on it, and the operations of all of these. */
     private static PastState node(Trail trail, NodeName name, AsOf at) {
         Trail.Mark mark = at.in(trail);
-        MemoryViews views = fold(trail, Search.ALL, mark);
+        MemoryViews views = fold(trail, mark);
         Surroundings around = Surroundings.of(views);
         NodeView node = around.node(name).orElseThrow(() -> absent(RefusalCode.NODE_NOT_FOUND, "node " + name, mark));
         List<VolumeView> volumes = around.volumes().stream()
@@ -75,14 +86,14 @@ public final class TimeTravel {
 
     private static PastState cluster(Trail trail, AsOf at) {
         Trail.Mark mark = at.in(trail);
-        MemoryViews views = fold(trail, Search.ALL, mark);
+        MemoryViews views = fold(trail, mark);
         Surroundings around = Surroundings.of(views);
         return state(mark, around, around.nodes(), around.volumes(), views.all(OperationView.class));
     }
 
-    private static MemoryViews fold(Trail trail, Search search, Trail.Mark mark) {
+    private static MemoryViews fold(Trail trail, Trail.Mark mark) {
         MemoryViews views = new MemoryViews();
-        trail.scan(search, mark.position(), views::apply);
+        trail.scan(Search.ALL, mark.position(), views::apply);
         return views;
     }
 
@@ -132,7 +143,7 @@ public final class TimeTravel {
         return new PastNode(
                 node.node().name(),
                 node.node().id(),
-                node.standing().stateOf(node.node().id(), cluster.state()),
+                cluster.state().stateOf(node.node().id(), node.standing()),
                 node.reachable(),
                 node.standing().cordoned(),
                 described.version(),

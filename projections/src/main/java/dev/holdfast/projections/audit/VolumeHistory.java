@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
@@ -16,6 +17,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -45,7 +47,7 @@ final class VolumeHistory {
     private @Nullable Logged healthChange;
     private @Nullable Logged deletion;
 
-    /** The operation that attached, detached or deleted it last. */
+    /** The operation that created, attached, detached, deleted or recovered it last. */
     private @Nullable Account lastMove;
 
     VolumeHistory(Story story) {
@@ -57,7 +59,8 @@ final class VolumeHistory {
         story.on(logged, event instanceof OperationStarted started ? needOf(started.kind()) : null);
         views.apply(logged);
         VolumeView before = volume;
-        if (event instanceof CreateRequested) {
+        if (takesTheName(event) || (before == null && event instanceof VolumeAdopted)) {
+            before = null;
             failures.clear();
             shortage = null;
             divergence = null;
@@ -67,10 +70,16 @@ final class VolumeHistory {
         }
         VolumeView after = requireNonNull(VolumeView.fold(before, logged));
         volume = after;
-        if (before != null && !(event instanceof CreateRequested) && missing(after) > Math.max(0, missing(before))) {
+        if (before != null && missing(after) > Math.max(0, missing(before))) {
             shortage = logged;
         }
         note(logged);
+    }
+
+    /** A recovery may also adopt an earlier volume of the name, to finish deleting it. */
+    static boolean takesTheName(Event event) {
+        return event instanceof CreateRequested
+                || (event instanceof VolumeAdopted adopted && adopted.volume().stage() != VolumeOutline.Stage.DELETING);
     }
 
     Optional<VolumeView> volume() {
@@ -90,7 +99,7 @@ final class VolumeHistory {
         if (!view.exists()) {
             sentences.add(name + " was deleted at " + Phrases.time(requireNonNull(deletion)) + ".");
         } else {
-            sentences.add(name + " is " + TypeNames.spell(view.state())
+            sentences.add(name + " is " + Phrases.state(view.state())
                     + (attachment == null ? "" : " on " + attachment.node())
                     + (view.health() == Health.UNKNOWN
                             ? ""
@@ -151,6 +160,11 @@ final class VolumeHistory {
             healthChange = logged;
         } else if (event instanceof VolumeDeleted) {
             deletion = logged;
+        } else if (event instanceof VolumeAdopted) {
+            shortage = logged;
+            divergence = logged;
+            fault = logged;
+            lastMove = story.accountOf(logged.recorded().origin().operationId()).orElse(null);
         } else if (Phrases.isRequest(event)) {
             lastMove = story.accountOf(logged.recorded().origin().operationId()).orElse(null);
         }

@@ -5,6 +5,7 @@ import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
 import dev.holdfast.commands.event.OrderEvent.OrderCancelled;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
 import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
+import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
@@ -63,6 +64,12 @@ final class VolumePromises {
             engineOrdered = false;
         }
         require("P5", !after.epoch().isBefore(before.epoch()), "its epoch fell");
+        if (event instanceof VolumeAdopted) {
+            // The log had lost its end, so the state before says nothing about the one after.
+            require("P3", before.epoch().isBefore(after.epoch()), "it was recovered without a new epoch");
+            lost = false;
+            return;
+        }
         require(
                 "P5",
                 (after.state() != VolumeState.CREATING || before.state() == VolumeState.CREATING)

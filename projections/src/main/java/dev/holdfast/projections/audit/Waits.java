@@ -157,7 +157,8 @@ final class Waits {
                 .orElse("");
         return (present.isEmpty()
                         ? "No in-sync replica can come back, so it can only be salvaged or deleted."
-                        : "It waits on the return of an in-sync replica. Bringing back " + Phrases.list(present)
+                        : "It waits on the return of an in-sync replica. Bringing back "
+                                + present.stream().map(NodeName::value).collect(joining(" or "))
                                 + ", with its disk, would free it.")
                 + salvage;
     }

@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.NodeName;
@@ -135,11 +136,13 @@ public final class Why {
     private static List<String> state(OperationView operation) {
         OperationView.Header header = operation.header();
         Instant ended = operation.endedAt();
-        String summary =
-                header.id() + " is " + Phrases.withArticle(header.kind()) + " of " + header.target() + ", which "
-                        + (ended == null
-                                ? "is running."
-                                : "ended " + TypeNames.spell(operation.state()) + " at " + TimeSpan.show(ended) + ".");
+        String summary = header.id() + " is " + Phrases.withArticle(header.kind()) + " of "
+                + (header.target().equals("cluster") && header.targetType() == AggregateType.CLUSTER ? "the " : "")
+                + header.target() + ", which "
+                + (ended == null
+                        ? "is running."
+                        : (operation.state() == OperationState.COMPENSATED ? "was " : "")
+                                + TypeNames.spell(operation.state()) + " at " + TimeSpan.show(ended) + ".");
         String steps = operation.steps().stream()
                 .map(step -> TypeNames.spell(step.step()) + Phrases.aside(TypeNames.spell(step.state())))
                 .collect(joining(", "));
@@ -163,11 +166,8 @@ public final class Why {
         if (last.isEmpty()) {
             return Optional.empty();
         } else if (last.get(0).event() instanceof NodeRemoved) {
-            return Optional.of(explanation(
-                    Explanation.Kind.NODE,
-                    List.of(name + " is gone, because " + causes.of(last.get(0)) + "."),
-                    List.of(),
-                    story));
+            return Optional.of(
+                    explanation(Explanation.Kind.NODE, List.of(causes.of(last.get(0)) + "."), List.of(), story));
         }
         Surroundings around = trail.surroundings(mark.position());
         Optional<NodeView> node = around.node(name);
@@ -199,12 +199,13 @@ public final class Why {
                                 ? "is reachable."
                                 : "has been unreachable since " + TimeSpan.show(away)
                                         + ", as no heartbeat has come from its agent."),
-                "It is "
-                        + TypeNames.spell(node.standing()
-                                .stateOf(ref.id(), around.cluster().state()))
+                "It is " + Phrases.state(around.cluster().state().stateOf(ref.id(), node.standing()))
                         + (node.standing().cordoned() ? " and cordoned, so it takes no new replica" : "")
                         + ", and runs version " + node.description().version() + ".",
-                "It holds replicas of " + some(held) + ". Attached to it: " + some(attached) + ".");
+                (held.isEmpty() ? "It holds no replica. " : "It holds replicas of " + some(held) + ". ")
+                        + (attached.isEmpty()
+                                ? "No volume is attached to it."
+                                : "Attached to it: " + some(attached) + "."));
     }
 
     private List<String> waitsOf(NodeView node, Surroundings around, Story story) {
@@ -233,10 +234,8 @@ public final class Why {
                 .sorted()
                 .limit(NAMES_SHOWN)
                 .toList();
-        return names.isEmpty()
-                ? "no volume"
-                : Phrases.list(sorted)
-                        + (names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : "");
+        return Phrases.list(sorted)
+                + (names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : "");
     }
 
     private Explanation explanation(Explanation.Kind kind, List<String> state, List<String> waiting, Story story) {

@@ -98,9 +98,8 @@ final class AuditIT {
         String told = console.succeed("why", rebuild);
 
         assertThat(told)
-                .containsPattern(
-                        "because the replica on node-\\d was to be removed in the course of a replica removal, asked for by admin at "
-                                + TIME + " with the reason \"noisy disk\"")
+                .containsPattern("because admin asked at " + TIME
+                        + " to remove the replica of db on node-\\d with the reason \"noisy disk\"")
                 .containsPattern("The rebuild was compensated because a detach, asked for by admin at " + TIME
                         + " with the reason \"maintenance\", overtook it\\.");
     }
@@ -131,7 +130,8 @@ final class AuditIT {
         waiting.awaitWaitingOn("paused");
         assertThat(console.succeed("why", "waiting"))
                 .contains(
-                        "It is degraded because waiting was to have 2 replicas",
+                        "It is degraded because admin asked at",
+                        "to update waiting (2 replicas)",
                         "holdfast settings set rebuildsPerNode=");
         waiting.delete();
     }

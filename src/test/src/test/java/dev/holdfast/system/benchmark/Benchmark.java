@@ -4,6 +4,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Releases;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +29,8 @@ public final class Benchmark implements Callable<Integer> {
         PAUSES,
         CLAIMS,
         UPGRADE,
-        MEMBERSHIP
+        MEMBERSHIP,
+        AUDIT
     }
 
     @Option(names = "--only", split = ",", description = "The parts to run: ${COMPLETION-CANDIDATES}.")
@@ -43,6 +45,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--joins", description = "How often a node joins and is removed, with a ring and without.")
     int joins = 5;
 
+    @Option(names = "--audit-events", description = "How long the audit's larger log is. The smaller is a tenth of it.")
+    long auditEvents = 1_000_000;
+
     public static void main(String... args) {
         System.exit(new CommandLine(new Benchmark())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -50,7 +55,7 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, SQLException {
         Report report = new Report(System.out);
         if (parts.remove(Part.UPGRADE)) {
             try (Cluster cluster = Cluster.ofNodes(4)
@@ -62,6 +67,12 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (parts.remove(Part.MEMBERSHIP)) {
             MembershipTimes.measure(joins, AS_SHIPPED, report);
+        }
+        if (parts.remove(Part.AUDIT)) {
+            try (Cluster cluster =
+                    Cluster.ofNodes(3).serverEnvironment(AS_SHIPPED).start()) {
+                new AuditSpeed(cluster, report).measure(auditEvents);
+            }
         }
         if (!parts.isEmpty()) {
             measureOneCluster(report);

@@ -94,6 +94,14 @@ final class Simulation {
         }
     }
 
+    /** The log of a seed that keeps its promises. */
+    static List<Logged> logOf(long seed) {
+        Simulation simulation = new Simulation(new World(seed));
+        simulation.storm();
+        simulation.calm();
+        return simulation.server.log;
+    }
+
     private void storm() {
         for (int i = 0; i < STEPS; i++) {
             world.pass(world.random.nextInt(100));

@@ -95,6 +95,9 @@ public final class RollingBack {
                     .ifPresent(forward -> change.end(forward.id(), OperationState.FAILED, reason));
         } else if (work.step() == Step.SWITCH_AGENT) {
             change.step(work.id(), Step.REPLACE_ENGINES);
+        } else if (work.step() == Step.REPLACE_ENGINES && !up.contains(node.id())) {
+            // Its engines may not have moved, so its turn starts over.
+            next(change, work.id(), up);
         } else if (work.step() == Step.REPLACE_ENGINES) {
             change.step(
                     work.id(), Step.SETTLE_RELEASE, List.of(node), new NodeOrder.SettleRelease(upgrade.goalOf(node)));

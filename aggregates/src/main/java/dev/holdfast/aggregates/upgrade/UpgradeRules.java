@@ -69,13 +69,11 @@ public final class UpgradeRules {
     private static Reply start(ClusterChange change, UpgradePlan plan) {
         change.state().installation().requireActive();
         Upgrade last = change.state().latestUpgrade().orElse(null);
-        if (last != null && last.answers(plan.version(), plan.strategy())) {
+        if (last != null && last.answers(plan)) {
             return new Reply.Accepted(last.id());
         } else if (last != null && last.open()) {
             throw RefusalCode.PREFLIGHT_FAILED
-                    .because(
-                            "The upgrade " + last.id() + " is " + TypeNames.spell(last.state()) + ".",
-                            "Finalise it, or roll it back.")
+                    .because("The upgrade " + last.id() + " is " + TypeNames.spell(last.state()) + ".", last.wayOut())
                     .exception();
         }
         if (plan.nodes().isEmpty()) {
@@ -98,7 +96,7 @@ public final class UpgradeRules {
 
     private static Reply finalise(ClusterChange change, Upgrade upgrade) {
         if (upgrade.underWay()) {
-            change.refuseDuring(work -> work.kind() == OperationKind.UPGRADE || work.kind() == OperationKind.ROLLBACK);
+            change.state().refuseDuringUpgrade();
         }
         if (upgrade.state() != Upgrade.State.COMPLETED && upgrade.state() != Upgrade.State.FINALISED) {
             throw over(upgrade, "Only a completed upgrade can be finalised.");

@@ -52,8 +52,10 @@ public final class Upgrading {
             RollingBack.automatically(change, work, Reason.Code.ORDER_FAILED, failure.get(), up);
         } else if (work.step() == Step.REPLACE_NODE) {
             replaced(change, upgrade, requireNonNull(node), present);
-        } else if (node == null || !present) {
+        } else if (node == null) {
             next(change, upgrade);
+        } else if (!present) {
+            gone(change, upgrade, node);
         } else {
             switch (requireNonNull(work.step())) {
                 case SWITCH_AGENT -> change.step(id, Step.REPLACE_ENGINES);
@@ -80,15 +82,22 @@ public final class Upgrading {
     private static void replaced(ClusterChange change, Upgrade upgrade, NodeRef node, boolean present) {
         OperationId id = upgrade.id();
         if (!present) {
-            change.emit(
-                    id, node, new UpgradeNodeFinished(id, node, upgrade.plan().version()));
-            change.step(id, Step.AWAIT_HEALTH);
+            gone(change, upgrade, node);
         } else if (change.state().removalOf(node.id()).isEmpty()) {
             if (upgrade.state() == Upgrade.State.RUNNING) {
                 change.emit(id, new UpgradePaused(id));
             }
             change.step(id, Step.AWAIT_RESUME);
         }
+    }
+
+    /** Its volumes may be a replica short now, so the gate comes before the next node. */
+    private static void gone(ClusterChange change, Upgrade upgrade, NodeRef node) {
+        change.emit(
+                upgrade.id(),
+                node,
+                new UpgradeNodeFinished(upgrade.id(), node, upgrade.plan().version()));
+        change.step(upgrade.id(), Step.AWAIT_HEALTH);
     }
 
     private static void next(ClusterChange change, Upgrade upgrade) {
@@ -107,8 +116,10 @@ public final class Upgrading {
                 change.step(id, Step.AWAIT_RESUME);
             }
         } else if (step == Step.AWAIT_RESUME && upgrade.current() == null) {
-            // Much may have happened during a pause.
-            change.step(id, Step.AWAIT_HEALTH);
+            // Much may have happened during a pause, and a change of the members may still be going on.
+            if (!upgrade.inPlace() || change.state().membershipChanges().isEmpty()) {
+                change.step(id, Step.AWAIT_HEALTH);
+            }
         } else {
             take(change, upgrade, node);
         }

@@ -108,7 +108,11 @@ public record ClusterState(
         // No ring can be split here, so giving up on an absent node is always a step towards a quorum.
         return !up.contains(node.id()) || after.quorate()
                 ? Optional.empty()
-                : Optional.of("Without " + node + ", the cluster would have " + after + ".");
+                : Optional.of(
+                        staying.isEmpty()
+                                ? node
+                                        + " is the last member that would stay, and quorum needs 1 vote. Only 'holdfast uninstall' removes every node."
+                                : "Without " + node + ", the cluster would have " + after + ".");
     }
 
     public Optional<Work> work(@Nullable OperationId id) {
@@ -168,12 +172,19 @@ public record ClusterState(
                         && upgrade(work.id()).inPlace());
     }
 
+    /** The running operations that change the members or their ring. */
+    public List<Work> membershipChanges() {
+        return works.stream()
+                .filter(work -> work.kind() != OperationKind.UPGRADE && work.kind() != OperationKind.ROLLBACK)
+                .toList();
+    }
+
     public void refuseDuringUpgrade() {
         latestUpgrade().filter(Upgrade::underWay).ifPresent(upgrade -> {
             throw RefusalCode.CLUSTER_BUSY
                     .because(
                             "The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".",
-                            "Let it finish, or finish rolling it back.")
+                            upgrade.wayOut())
                     .exception();
         });
     }

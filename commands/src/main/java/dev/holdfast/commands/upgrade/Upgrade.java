@@ -63,13 +63,23 @@ public record Upgrade(
         return underWay() || state == State.COMPLETED;
     }
 
-    /** Whether a request for this version is a repeat of this attempt. */
-    public boolean answers(Version version, UpgradePlan.Strategy strategy) {
-        return plan.version().equals(version)
-                && plan.strategy() == strategy
-                && state != State.ROLLING_BACK
-                && state != State.ROLLED_BACK
-                && state != State.FINALISED;
+    /** Whether the request is a repeat of this attempt. One that has completed is no answer for nodes that are still behind. */
+    public boolean answers(UpgradePlan request) {
+        return plan.version().equals(request.version())
+                && plan.strategy() == request.strategy()
+                && (goesForward()
+                        || (state == State.COMPLETED && request.nodes().isEmpty()));
+    }
+
+    /** What makes room for another attempt. */
+    public String wayOut() {
+        return switch (state) {
+            case RUNNING -> "Let it complete and finalise it, or roll it back.";
+            case PAUSED -> "Resume it, or roll it back.";
+            case ROLLING_BACK -> "Let its rollback finish, or run that again if it has failed.";
+            case COMPLETED -> "Finalise it, or roll it back.";
+            case FINALISED, ROLLED_BACK -> "Start another.";
+        };
     }
 
     public boolean inPlace() {

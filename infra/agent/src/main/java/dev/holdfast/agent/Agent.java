@@ -135,11 +135,12 @@ final class Agent {
             introduce(cluster, disks);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
-            watch(attachments);
+
             ReleaseOrders releases = options.releases() == null
                     ? null
                     : new ReleaseOrders(
                             data, new Shelf(options.releases()), Main.version(), handover, attachments, admission);
+            watch(attachments, releases);
             if (releases != null) {
                 releases.started();
             }
@@ -204,6 +205,7 @@ final class Agent {
     private ClusterId cluster() throws IOException {
         ClusterId cluster = identity.clusterId();
         if (cluster == null) {
+            DiskSetup.requireFresh(data, options.disks());
             cluster = link.join(options.joinToken(), Main.version());
             identity.joined(data, cluster);
         }
@@ -230,12 +232,16 @@ final class Agent {
                 cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity()));
     }
 
-    private void watch(Attachments attachments) {
+    private void watch(Attachments attachments, @Nullable ReleaseOrders releases) {
         Watcher watcher = new Watcher(attachments);
         Reporter reporter = new Reporter(link.client()::report);
         Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(watcher.look()));
-        Threads.repeat(
-                "heartbeat", HEARTBEAT_PAUSE, () -> link.heartbeat(new AgentProtocol.Heartbeat(copies.progress())));
+        Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
+            if (releases != null) {
+                releases.pulse();
+            }
+            link.heartbeat(new AgentProtocol.Heartbeat(copies.progress()));
+        });
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
         Threads.repeat("replica server's log", HEARTBEAT_PAUSE, replicaServer::trimLog);
         Threads.repeat("disk watch", DiskWatch.LOOK_PAUSE, new DiskWatch(replicaServer)::look);

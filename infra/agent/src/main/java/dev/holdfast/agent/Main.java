@@ -189,6 +189,9 @@ public final class Main implements Callable<Integer> {
                             new Shelf(releases.toAbsolutePath().normalize()),
                             firstRelease == null ? null : new Version(firstRelease));
         }
+        if (releases == null) {
+            Keeper.requireNotNeeded(directory);
+        }
         Tools.requireAll();
         try (DataDirectory data = DataDirectory.lock(directory)) {
             Directories.writePid(data.agentPid(), ProcessHandle.current().pid());

@@ -2,6 +2,7 @@ package dev.holdfast.agent;
 
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.release.Release;
+import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
@@ -31,7 +32,7 @@ final class MakeRelease implements Callable<Integer> {
     private @Nullable Path storageDaemon;
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() {
         Path agent = Path.of(System.getProperty("java.class.path"));
         Path daemon = storageDaemon != null
                 ? storageDaemon
@@ -44,9 +45,13 @@ final class MakeRelease implements Callable<Integer> {
                             ? daemon + " is not an executable file."
                             : "Only a packaged agent can make a release.");
         }
-        Release release = Release.make(
-                directory.toAbsolutePath(), new Version(version != null ? version : Main.version()), agent, daemon);
-        System.out.println("The release " + release.version() + " is in " + release.directory() + ".");
+        try {
+            Release release = Release.make(
+                    directory.toAbsolutePath(), new Version(version != null ? version : Main.version()), agent, daemon);
+            System.out.println("The release " + release.version() + " is in " + release.directory() + ".");
+        } catch (IOException e) {
+            throw new UnusableException("Cannot write the release to " + directory + ": " + Log.describe(e), e);
+        }
         return 0;
     }
 }

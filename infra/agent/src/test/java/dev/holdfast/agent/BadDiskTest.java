@@ -2,6 +2,8 @@ package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.FaultyDisk;
 import dev.holdfast.agent.rig.Node;
@@ -14,6 +16,7 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
@@ -78,6 +81,33 @@ class BadDiskTest {
             busy.verify();
             assertThat(other.findings()).isEmpty();
             other.detach();
+        }
+    }
+
+    @Test
+    void aHungDiskIsFoundUnderTheServerOfTheLastReleaseToo() throws IOException {
+        Node upgraded = rig.add("b");
+        Volume volume = rig.volume(8, node, upgraded);
+        Volume.Replica hung = volume.members.get(1);
+        try (FaultyDisk hanging = new FaultyDisk(volume, hung, scratch)) {
+            volume.attach(node);
+            ProcessId old = upgraded.replicaServer();
+            Path daemon = Files.createSymbolicLink(
+                    scratch.resolve(Tools.DEFAULT_QSD),
+                    Tools.find(Tools.DEFAULT_QSD).orElseThrow());
+            upgraded.environment.put("HOLDFAST_KEPT_STORAGE_DAEMON", daemon.toString());
+            upgraded.restart();
+            assertThat(upgraded.replicaServer()).isNotEqualTo(old);
+
+            hanging.begin(FaultyDisk.Trouble.HUNG);
+            CompletableFuture<?> write =
+                    CompletableFuture.runAsync(() -> volume.io("write -P 1 0 64k", "flush"), Threads.spare());
+
+            volume.awaitOnlyFault(hung.id(), Fault.Cause.UNREACHABLE);
+            assertThat(old.alive()).isTrue();
+            volume.members.remove(hung);
+            volume.reconfigure();
+            Programs.answerOf(write);
         }
     }
 

@@ -8,12 +8,15 @@ import dev.holdfast.agent.rig.Programs;
 import dev.holdfast.agent.rig.Rig;
 import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -49,7 +52,10 @@ class CommandLineTest {
         Path token = root.resolve("token");
         Node node = rig.add("a", "a", "--join-file=" + token, "--capacity=3Gi");
         Programs.eventually().until(() -> node.output().contains("no join token"));
-        Files.writeString(token, StandInServer.JOIN_TOKEN + "\n");
+        Files.move(
+                Files.writeString(
+                        root.resolve("draft"), "\uFEFF" + StandInServer.JOIN_TOKEN + "\r\n", StandardCharsets.UTF_16LE),
+                token);
         DiskId disk = node.awaitReady().disk();
         Files.delete(token);
 
@@ -110,6 +116,11 @@ class CommandLineTest {
 
         assertThat(unfinished).hasContent("theirs");
         assertThat(unused).doesNotExist();
+        assertThat(StateFile.read(root.resolve("a/node.json"), Identity.class)
+                        .orElseThrow()
+                        .clusterId())
+                .as("it has not joined")
+                .isNull();
     }
 
     @Test

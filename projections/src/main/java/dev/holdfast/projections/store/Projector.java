@@ -1,6 +1,7 @@
 package dev.holdfast.projections.store;
 
 import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OrderEvent;
@@ -118,9 +119,11 @@ public final class Projector {
         rows.save(OperationRow.class, OperationRow::new, id.value(), operation, row -> {
             row.position = operation.header().position();
             row.volume = Mentions.volume(logged).orElse(null);
-            row.removes = logged.event() instanceof RemovalRequested removal
-                    ? removal.replicaId().value()
-                    : row.removes;
+            if (logged.event() instanceof RemovalRequested removal) {
+                row.removes = removal.replicaId().value();
+            } else if (logged.event() instanceof NodeRemovalRequested removal) {
+                row.removes = Rows.OperationRow.keyOf(removal.node().name());
+            }
         });
     }
 }

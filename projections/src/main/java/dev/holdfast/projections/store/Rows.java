@@ -1,5 +1,6 @@
 package dev.holdfast.projections.store;
 
+import dev.holdfast.commands.value.NodeName;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Table;
@@ -41,8 +42,13 @@ final class Rows {
         @Nullable
         String volume;
 
+        /** A replica's ID, or {@link #keyOf} a node. */
         @Nullable
         String removes;
+
+        static String keyOf(NodeName node) {
+            return "node:" + node;
+        }
     }
 
     @Entity(name = "OrderRow")

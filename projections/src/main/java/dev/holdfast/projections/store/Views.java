@@ -102,11 +102,20 @@ public final class Views {
     }
 
     public Optional<OperationView> lastRemovalOf(ReplicaId replica) {
+        return lastRemoval(replica.value());
+    }
+
+    /** Of any node that has had the name. */
+    public Optional<OperationView> lastRemovalOf(NodeName node) {
+        return lastRemoval(OperationRow.keyOf(node));
+    }
+
+    private Optional<OperationView> lastRemoval(String key) {
         return first(rows.list(
                 OperationView.class,
                 1,
                 "select document from OperationRow where removes = ?1 order by position desc",
-                replica.value()));
+                key));
     }
 
     /** Oldest first. */

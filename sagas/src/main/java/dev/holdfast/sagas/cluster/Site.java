@@ -11,6 +11,7 @@ import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeState;
@@ -22,6 +23,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,6 +154,17 @@ public record Site(
     public List<VolumeStatus> volumesOn(NodeRef node) {
         return volumes.stream()
                 .filter(volume -> volume.hasReplicaOn(node) || volume.runsOn(node))
+                .toList();
+    }
+
+    /** The drains, removals and changes of the ring that are under way, in words. */
+    public List<String> membershipChanges() {
+        return Stream.concat(
+                        cluster.membershipChanges().stream()
+                                .map(work -> TypeNames.spell(work.kind()) + " " + work.id()),
+                        nodes.stream()
+                                .filter(node -> node.standing().drain() != null)
+                                .map(node -> "drain of " + node.node()))
                 .toList();
     }
 }

@@ -88,6 +88,14 @@ public record Departure(Site site, NodeRef node) {
         return objections;
     }
 
+    /** The same, for a replacement. A successor that has yet to get its vote is waited for, and the quorum judged then. */
+    public List<Refusal> objections(boolean drain, Collection<VolumeId> lose, @Nullable NodeRef successor) {
+        boolean voteToCome = successor != null && !site.cluster().votes(successor.id());
+        return objections(drain, lose).stream()
+                .filter(objection -> !voteToCome || objection.code() != RefusalCode.NO_QUORUM)
+                .toList();
+    }
+
     /** A removal's commands, for one transaction. The node checks the precondition, and takes no more replicas from then on. */
     public static List<Command> commands(Site site, Precondition precondition, RemoveNode removal) {
         boolean described =

@@ -30,7 +30,7 @@ public final class DrainSaga {
     }
 
     /** What is still on the node, in words, with what needs an operator first. */
-    static List<String> left(Site site, NodeRef node) {
+    public static List<String> left(Site site, NodeRef node) {
         List<Site.VolumeStatus> volumes = site.volumesOn(node);
         Stream<String> attached = volumes.stream()
                 .filter(volume -> node.equals(volume.facts().attachedTo()))

@@ -2,7 +2,6 @@ package dev.holdfast.sagas.upgrade;
 
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeReport;
-import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.TypeNames;
@@ -139,15 +138,8 @@ public record Preflight(
                         Code.UPGRADE_UNDER_WAY,
                         "The upgrade " + last.id() + " to " + last.plan().version() + " is "
                                 + TypeNames.spell(last.state()) + ".",
-                        "Finalise it, or roll it back.")));
-        Stream.concat(
-                        site.cluster().works().stream()
-                                .filter(work ->
-                                        work.kind() != OperationKind.UPGRADE && work.kind() != OperationKind.ROLLBACK)
-                                .map(work -> TypeNames.spell(work.kind()) + " " + work.id()),
-                        site.nodes().stream()
-                                .filter(node -> node.standing().drain() != null)
-                                .map(node -> "drain of " + node.node()))
+                        last.wayOut())));
+        site.membershipChanges()
                 .forEach(what -> found.add(new Obstacle(
                         Code.MEMBERSHIP_CHANGING, "The " + what + " is under way.", "Wait for it, or cancel it.")));
     }

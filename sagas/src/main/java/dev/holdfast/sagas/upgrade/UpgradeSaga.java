@@ -16,6 +16,7 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
 import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.membership.DrainSaga;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -66,7 +67,8 @@ public final class UpgradeSaga {
             if (!upgrade.goesForward()
                     && node != null
                     && site.isGone(node)
-                    && !site.cluster().awaited(work).isEmpty()) {
+                    && (work.step() == Step.REPLACE_ENGINES
+                            || !site.cluster().awaited(work).isEmpty())) {
                 // The cluster turns to another node, if there is one to turn to.
                 moves.advance(work, site.reachable());
             }
@@ -93,22 +95,39 @@ public final class UpgradeSaga {
                                 unhealthy(site, upgrade.plan().except()).stream()
                                         .map(volume -> volume.name() + " to be healthy"))
                         .toList();
-            case AWAIT_RESUME ->
-                upgrade.state() == Upgrade.State.PAUSED ? List.of("'holdfast upgrade resume'") : List.of();
+            case AWAIT_RESUME -> resumption(site, upgrade);
             case REPLACE_NODE ->
                 Optional.ofNullable(node)
                         .flatMap(current -> site.cluster().removalOf(current.id()))
-                        .map(removal -> "the removal of " + node + ", " + removal.id())
+                        .map(removal -> removal(site, removal))
                         .stream()
                         .toList();
             default ->
                 site.cluster().awaited(work).stream()
                         .map(silent -> silent
-                                + (site.isGone(silent)
+                                + (site.isGone(silent) && !(upgrade.goesForward() && work.step() == Step.SWITCH_AGENT)
                                         ? " to return, or to be removed"
                                         : " to finish " + TypeNames.spell(requireNonNull(work.step()))))
                         .toList();
         };
+    }
+
+    /** What the preflight would have refused may have begun during the pause. */
+    private static List<String> resumption(Site site, Upgrade upgrade) {
+        if (upgrade.state() == Upgrade.State.PAUSED) {
+            return List.of("'holdfast upgrade resume'");
+        }
+        return site.membershipChanges().stream()
+                .filter(change -> upgrade.inPlace())
+                .map(change -> "the " + change + " to end, or to be cancelled")
+                .toList();
+    }
+
+    private static String removal(Site site, Work removal) {
+        NodeRef node = removal.removal().node();
+        List<String> left = removal.step() == Step.DRAIN ? DrainSaga.left(site, node) : List.of();
+        return "the removal of " + node + ", " + removal.id()
+                + (left.isEmpty() ? "" : ", which waits on " + Moves.summary(left));
     }
 
     private static List<String> replaceEngines(Site site, Work work, Upgrade upgrade, Moves moves) {
@@ -128,7 +147,14 @@ public final class UpgradeSaga {
                 .limit(Math.max(0, AT_ONCE - busy))
                 .forEach(volume -> moves.send(
                         new RefreshEngine(volume.id(), volume.epoch(), node, upgrade.goalOf(node)), work.elsewhere()));
-        return left.stream().map(volume -> "a new engine for " + volume.name()).toList();
+        return left.stream()
+                .map(volume -> "a new engine for " + volume.name()
+                        + Stream.concat(Stream.of(node), needed(volume))
+                                .filter(site::isGone)
+                                .findFirst()
+                                .map(absent -> ", which needs " + absent + " to return, or to be removed")
+                                .orElse(""))
+                .toList();
     }
 
     private static boolean isOld(Site.VolumeStatus volume, Epoch behind) {
@@ -138,8 +164,11 @@ public final class UpgradeSaga {
 
     /** A reconfigure holds I/O until each of these agents has answered, and drops a replica whose agent does not. */
     private static boolean canRefresh(Site site, Site.VolumeStatus volume) {
-        return Stream.concat(Stream.ofNullable(volume.facts().attachedTo()), volume.facts().inSyncNodes().stream())
-                .allMatch(site::isReachable);
+        return needed(volume).allMatch(site::isReachable);
+    }
+
+    private static Stream<NodeRef> needed(Site.VolumeStatus volume) {
+        return Stream.concat(Stream.ofNullable(volume.facts().attachedTo()), volume.facts().inSyncNodes().stream());
     }
 
     /** An agent on trial that ends is replaced by the last release's, so the node is seen to run that again. */

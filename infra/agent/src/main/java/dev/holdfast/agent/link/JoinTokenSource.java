@@ -1,12 +1,10 @@
 package dev.holdfast.agent.link;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.client.TokenFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -30,7 +28,7 @@ public record JoinTokenSource(
             throw new UnusableException("This node has not joined a cluster yet. Give --join or --join-file.");
         }
         try {
-            String text = Files.readString(file, ISO_8859_1);
+            String text = TokenFile.read(file);
             if (text.isBlank()) {
                 throw new NoSuchFileException(file.toString());
             }

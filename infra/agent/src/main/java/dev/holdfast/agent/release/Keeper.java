@@ -10,6 +10,7 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the agent of whichever release the node is on, as its child, since an agent cannot watch its own successor fail.
- * A release on trial gets one start: if its agent ends, or is not accepted in time, the last release runs again. Any
+ * A release on trial gets one start: if its agent ends, hangs, or is not accepted in time, the last release runs again. Any
  * other agent's end is the keeper's too.
  */
 public final class Keeper {
@@ -41,6 +42,16 @@ public final class Keeper {
         this.arguments = arguments;
         this.ownVersion = ownVersion;
         this.startPatience = startPatience;
+    }
+
+    /** Without a keeper, a node that was upgraded would quietly run another version. */
+    public static void requireNotNeeded(Path data) throws IOException {
+        String release = Files.isDirectory(data) ? ReleaseRecord.read(data).current() : null;
+        if (release != null) {
+            throw new UnusableException("This node runs the release in " + release
+                    + ", which takes --releases. To run this program instead, delete " + ReleaseRecord.fileIn(data)
+                    + ".");
+        }
     }
 
     /** Returns the last agent's exit status. {@code first} counts only for a node that has not joined yet. */
@@ -90,7 +101,29 @@ public final class Keeper {
             }
             Threads.pause(LOOK_PAUSE);
         }
+        if (fallsSilent(agent)) {
+            agent.destroyForcibly().onExit().join();
+            return "Its agent hung.";
+        }
         return "Its agent ended with status " + agent.onExit().join().exitValue() + ".";
+    }
+
+    /** Watches the agent until it ends, or its trial does. */
+    boolean fallsSilent(Process agent) throws IOException {
+        Pulse pulse = new Pulse(data);
+        String last = pulse.read();
+        Deadline deadline = Deadline.in(startPatience);
+        while (agent.isAlive() && ReleaseRecord.read(data).trialIs(ReleaseRecord.Phase.STARTED)) {
+            String now = pulse.read();
+            if (!now.equals(last)) {
+                last = now;
+                deadline = Deadline.in(startPatience);
+            } else if (deadline.passed()) {
+                return true;
+            }
+            Threads.pause(LOOK_PAUSE);
+        }
+        return false;
     }
 
     private synchronized Process start(@Nullable String directory) throws IOException {

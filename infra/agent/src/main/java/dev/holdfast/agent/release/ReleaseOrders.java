@@ -27,6 +27,7 @@ public final class ReleaseOrders {
     private final Handover replicas;
     private final Attachments attachments;
     private final Admission admission;
+    private volatile boolean onTrial;
 
     public ReleaseOrders(
             DataDirectory data,
@@ -48,6 +49,18 @@ public final class ReleaseOrders {
         ReleaseRecord record = ReleaseRecord.read(data);
         if (record.trialIs(ReleaseRecord.Phase.STARTING)) {
             record.with(ReleaseRecord.Phase.STARTED).write(data);
+            onTrial = true;
+        }
+    }
+
+    /** Tells the keeper that this agent, which is on trial, has not hung. */
+    public void pulse() {
+        try {
+            if (onTrial) {
+                new Pulse(data).beat();
+            }
+        } catch (IOException e) {
+            Log.info("The keeper cannot be told that this agent runs: " + Log.describe(e));
         }
     }
 
@@ -77,6 +90,7 @@ public final class ReleaseOrders {
             replicas.finish();
             if (record.trial() != null) {
                 new ReleaseRecord(record.trial().directory(), null, null).write(data);
+                onTrial = false;
             }
         } else {
             locate(order.version(), record);
@@ -108,7 +122,8 @@ public final class ReleaseOrders {
         boolean own = Kept.keeperVersion().filter(version::equals).isPresent();
         return own
                         && (record.current() == null
-                                || shelf.list().stream().noneMatch(each -> version.equals(each.version())))
+                                || shelf.list().stream()
+                                        .noneMatch(each -> version.equals(each.version()) && each.problem() == null))
                 ? null
                 : shelf.require(version).directory().toString();
     }

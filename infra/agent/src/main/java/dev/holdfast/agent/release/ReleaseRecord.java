@@ -56,7 +56,7 @@ record ReleaseRecord(
                 current, null, new Failure(requireNonNull(trial).orderId(), detail));
     }
 
-    private static Path fileIn(Path dataDirectory) {
+    static Path fileIn(Path dataDirectory) {
         return dataDirectory.resolve("running-release.json");
     }
 }

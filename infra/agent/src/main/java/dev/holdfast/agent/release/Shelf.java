@@ -12,9 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The releases that are installed beside each other, one to a subdirectory. */
 public final class Shelf {
@@ -31,23 +33,41 @@ public final class Shelf {
     synchronized List<NodeReport.Installed> list() throws IOException {
         Map<List<Object>, Optional<String>> current = new HashMap<>();
         List<NodeReport.Installed> found = new ArrayList<>();
-        for (Path path : Directories.list(directory).stream()
+        Map<Version, Set<Release.Manifest>> whole = new HashMap<>();
+        List<Path> paths = Directories.list(directory).stream()
                 .filter(Files::isDirectory)
                 .filter(path -> !path.getFileName().toString().startsWith("."))
-                .limit(MAX_RELEASES)
-                .toList()) {
+                .toList();
+        if (paths.size() > MAX_RELEASES) {
+            found.add(new NodeReport.Installed(
+                    directory.toString(),
+                    null,
+                    "It has " + paths.size() + " subdirectories, and only the first " + MAX_RELEASES + " are read."));
+        }
+        for (Path path : paths.subList(0, Math.min(paths.size(), MAX_RELEASES))) {
             try {
                 Release release = Release.at(path);
                 List<Object> key = List.of(release, mark(release.agent()), mark(release.storageDaemon()));
                 Optional<String> flaw = flaws.containsKey(key) ? requireNonNull(flaws.get(key)) : release.flaw();
                 current.put(key, flaw);
+                if (flaw.isEmpty()) {
+                    whole.computeIfAbsent(release.version(), unused -> new HashSet<>())
+                            .add(release.manifest());
+                }
                 found.add(new NodeReport.Installed(path.toString(), release.version(), flaw.orElse(null)));
             } catch (UnusableException e) {
                 found.add(new NodeReport.Installed(path.toString(), null, Log.describe(e)));
             }
         }
         flaws = current;
-        return found;
+        return found.stream()
+                .map(each -> whole.getOrDefault(each.version(), Set.of()).size() > 1
+                        ? new NodeReport.Installed(
+                                each.path(),
+                                each.version(),
+                                "Different releases have this version. Remove all but one.")
+                        : each)
+                .toList();
     }
 
     /** The one whole release of this version, read again in full, with a daemon that runs. */

@@ -27,13 +27,25 @@ public final class DiskWatch {
         this.server = server;
     }
 
+    /** Another release's server is watched too, for as long as it runs. Trouble with one keeps no other unwatched. */
     public void look() throws IOException {
-        Exports exports = server.running().orElse(null);
-        if (exports == null) {
-            return;
-        }
-        ProcessId process = exports.server().process();
         Map<String, Stall> next = new HashMap<>();
+        IOException trouble = null;
+        for (Exports exports : server.all()) {
+            try {
+                look(exports, next);
+            } catch (IOException e) {
+                trouble = e;
+            }
+        }
+        stalls = next;
+        if (trouble != null) {
+            throw trouble;
+        }
+    }
+
+    private void look(Exports exports, Map<String, Stall> next) throws IOException {
+        ProcessId process = exports.server().process();
         Map<ReplicaId, DeviceActivity> devices = new HashMap<>();
         Set<ReplicaId> hung = new HashSet<>();
         for (SystemCall call : SystemCall.of(process)) {
@@ -52,7 +64,6 @@ public final class DiskWatch {
                 }
             }
         }
-        stalls = next;
         exports.announceHung(hung);
     }
 }

@@ -40,7 +40,9 @@ public final class Handover {
             Optional<Exports> old = server.retiringWith(stamp.replicaId());
             if (old.isPresent()) {
                 volumes.add(stamp.volumeId());
-                old.get().flushInPlace(stamp.replicaId());
+                if (!old.get().isHung(stamp.replicaId())) {
+                    old.get().flushInPlace(stamp.replicaId());
+                }
             }
         }
         return volumes;
@@ -50,7 +52,9 @@ public final class Handover {
     public void finish() throws IOException {
         for (ReplicaStamp stamp : stamps()) {
             Optional<Exports> old = server.retiringWith(stamp.replicaId());
-            if (old.isPresent()) {
+            if (old.filter(exports -> exports.isHung(stamp.replicaId())).isPresent()) {
+                Log.info(stamp.replicaId() + " stays dirty: its disk hangs.");
+            } else if (old.isPresent()) {
                 close(old.get(), stamp.replicaId())
                         .ifPresent(trouble -> Log.info(stamp.replicaId() + " stays dirty: " + trouble));
             }

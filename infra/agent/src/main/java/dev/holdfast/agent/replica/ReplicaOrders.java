@@ -69,7 +69,7 @@ public final class ReplicaOrders implements Step.Handler {
 
     /** An order for a hung replica waits outside its lane, since the lanes are shared with the other disks. */
     private void requireAnswering(ReplicaId replica) throws IOException {
-        if (server.running().filter(exports -> exports.isHung(replica)).isPresent()) {
+        if (server.all().stream().anyMatch(exports -> exports.isHung(replica))) {
             throw new IOException("The disk of " + replica + " hangs.");
         }
     }

@@ -198,7 +198,7 @@ public final class ReplicaServer {
         return retiring.stream().filter(ReplicaServer::alive).toList();
     }
 
-    private synchronized List<Exports> all() {
+    synchronized List<Exports> all() {
         return Stream.concat(retiring().stream(), running().stream()).toList();
     }
 

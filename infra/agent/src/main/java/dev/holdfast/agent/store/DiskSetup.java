@@ -39,7 +39,7 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         List<DiskDirectory> earlier = remembered();
         List<DiskDirectory> disks = new ArrayList<>();
         List<DiskDirectory> fresh = new ArrayList<>();
-        requireApart(named);
+        requireApart(data, named);
         for (DiskOption option : named) {
             Optional<DiskDirectory.Stamp> known = ownStamp(option.path())
                     .or(() -> earlier.stream()
@@ -77,6 +77,24 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         Reserve.of(data.root()).open();
         disks.stream().filter(DiskDirectory::isPresent).forEach(DiskSetup::prepare);
         return new Disks(disks);
+    }
+
+    /** Refuses what {@link #open} would refuse a node that has yet to join, so that it does not join in vain. Changes nothing. */
+    public static void requireFresh(DataDirectory data, List<DiskOption> named) throws IOException {
+        requireApart(data, named);
+        for (Path path : Stream.concat(named.stream().map(DiskOption::path), Directories.list(data.disks()).stream())
+                .toList()) {
+            Optional<DiskDirectory.Stamp> stamp = Files.isReadable(path.resolve(DiskDirectory.STAMP))
+                    ? DiskDirectory.stampAt(path)
+                    : Optional.empty();
+            if (stamp.isPresent()) {
+                throw new UnusableException(
+                        "The disk at %s belongs to %s of %s, and this is a new node. It was left as it is: use another disk, or that node's data directory."
+                                .formatted(
+                                        path, stamp.get().nodeId(), stamp.get().clusterId()));
+            }
+            requireUnused(path);
+        }
     }
 
     /** The disks of the last start. Changes nothing. */
@@ -139,7 +157,7 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         return disk.isPresent() && !disk.entries().isEmpty();
     }
 
-    private void requireApart(List<DiskOption> named) throws IOException {
+    private static void requireApart(DataDirectory data, List<DiskOption> named) throws IOException {
         List<Path> taken = new ArrayList<>(List.of(data.disks()));
         for (DiskOption option : named) {
             Path path = Files.exists(option.path()) ? option.path().toRealPath() : option.path();

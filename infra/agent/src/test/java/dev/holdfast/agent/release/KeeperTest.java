@@ -1,6 +1,7 @@
 package dev.holdfast.agent.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.OrderId;
@@ -49,6 +50,34 @@ final class KeeperTest {
                         .commandLine()
                         .orElse("")
                         .contains(stuck.directory().toString()));
+    }
+
+    @Test
+    void anAgentIsWatchedForItsPulseDuringItsTrialAndNotAfterIt() throws IOException {
+        Keeper keeper = new Keeper(root, dev.holdfast.agent.Main.class, List.of(), "1.3.0", Duration.ofMillis(300));
+        Process silent = new ProcessBuilder("cat").start();
+        try {
+            assertThat(keeper.fallsSilent(silent)).isFalse();
+
+            new ReleaseRecord(
+                            null,
+                            new ReleaseRecord.Trial(null, OrderId.next(Ids.secure()), ReleaseRecord.Phase.STARTED),
+                            null)
+                    .write(root);
+            new Pulse(root).beat();
+            assertThat(keeper.fallsSilent(silent)).isTrue();
+        } finally {
+            silent.destroy();
+        }
+    }
+
+    @Test
+    void aNodeThatWasUpgradedDoesNotRunWithoutAKeeper() throws IOException {
+        Keeper.requireNotNeeded(root);
+        new ReleaseRecord("/opt/releases/1.4.0", null, null).write(root);
+
+        assertThatThrownBy(() -> Keeper.requireNotNeeded(root))
+                .hasMessageContainingAll("/opt/releases/1.4.0", "--releases");
     }
 
     private Path jarOf(Class<?> main) throws IOException {

@@ -72,9 +72,19 @@ final class ShelfTest {
                 .hasMessageContaining("--version ended with status 1");
         Release.make(root.resolve("shelf/c"), new Version("1.5.0"), root.resolve("jar"), Path.of("/bin/true"));
         assertThatThrownBy(() -> shelf.require(new Version("1.5.0"))).hasMessageContaining("different releases");
+        assertThat(shelf.list()).extracting(each -> each.problem() != null).containsExactly(false, true, true);
         Files.writeString(release.agent(), "agenT");
         assertThatThrownBy(() -> shelf.require(VERSION)).hasMessageContaining("does not have the SHA-256");
         Files.delete(release.agent());
         assertThatThrownBy(() -> shelf.require(VERSION)).hasMessageContaining("holdfast-agent.jar is missing");
+    }
+
+    @Test
+    void aShelfPastItsLimitSaysSo() throws IOException {
+        for (int i = 0; i < 100; i++) {
+            Files.createDirectory(root.resolve("shelf/b" + i));
+        }
+
+        assertThat(shelf.list().get(0).problem()).contains("101 subdirectories");
     }
 }

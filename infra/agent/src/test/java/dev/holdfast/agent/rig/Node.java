@@ -20,7 +20,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -29,6 +31,7 @@ import java.util.function.Predicate;
 public final class Node {
     public final NodeName name;
     public final Path directory;
+    public final Map<String, String> environment = new HashMap<>();
 
     private final StandInServer server;
     private List<String> options;
@@ -49,8 +52,9 @@ public final class Node {
                 "--server=" + server.url(),
                 "--parent-pid=" + ProcessHandle.current().pid());
         command.addAll(options);
-        agent = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        agent = builder.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))
                 .start();
         return this;

@@ -53,10 +53,12 @@ public final class ClusterClient {
         return client.change("POST", "/v1/nodes/" + node + "/drain", null, options);
     }
 
-    public DeparturePlan drainPlan(NodeName node, @Nullable NodeName successor) {
-        return Json.read(
-                client.get("/v1/nodes/" + node + "/drain-plan" + (successor == null ? "" : "?with=" + successor)),
-                DeparturePlan.class);
+    public DeparturePlan drainPlan(NodeName node) {
+        return Json.read(client.get("/v1/nodes/" + node + "/drain-plan"), DeparturePlan.class);
+    }
+
+    public DeparturePlan replacementPlan(NodeName node, NodeName successor) {
+        return Json.read(client.get("/v1/nodes/" + node + "/removal-plan?with=" + successor), DeparturePlan.class);
     }
 
     public OperationInfo remove(NodeName node, boolean drain, List<VolumeId> lose, ChangeOptions options) {

@@ -71,6 +71,11 @@ public record DataDirectory(Path root) {
         return up().resolve("releases.json");
     }
 
+    /** The release that an added node starts with, unless that is the built-in one. */
+    Path firstRelease(NodeName name) {
+        return up().resolve(name + ".release.json");
+    }
+
     Path joinToken() {
         return up().resolve("join.token");
     }

@@ -1,17 +1,20 @@
 package dev.holdfast.cli.local;
 
+import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
 
 /** Adds a node to a running local cluster. Its {@code up} starts an agent for each node directory that appears. */
 public final class LocalNodes {
     private LocalNodes() {}
 
     /** A number is never used twice, so a removed node's directory stays as it is. */
-    public static NodeName add(DataDirectory directory) {
+    public static NodeName add(DataDirectory directory, @Nullable Version release) {
         while (true) {
             int number = directory.nodeCount() + 1;
             if (number > ClusterShape.MAX_NODES) {
@@ -19,6 +22,11 @@ public final class LocalNodes {
                         + " nodes, counting those that were removed.");
             }
             NodeName name = new NodeName("node-" + number);
+            if (release == null) {
+                StateFiles.discard(directory.firstRelease(name));
+            } else {
+                StateFiles.write(directory.firstRelease(name), Json.write(release));
+            }
             try {
                 Files.createDirectory(directory.node(name));
                 return name;

@@ -2,6 +2,7 @@ package dev.holdfast.cli.local;
 
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,7 +55,12 @@ record Programs(Context context, DataDirectory directory, Ports ports, ClusterSh
                                         "--join-file=" + directory.joinToken(),
                                         "--capacity=" + shape.nodeCapacity().bytes(),
                                         parent()),
-                                Stream.ofNullable(shape.releases()).map(path -> "--releases=" + path))
+                                Stream.ofNullable(shape.releases())
+                                        .flatMap(path -> Stream.concat(
+                                                Stream.of("--releases=" + path),
+                                                StateFiles.read(directory.firstRelease(node), Version.class)
+                                                        .map(version -> "--release=" + version)
+                                                        .stream())))
                         .toList());
     }
 

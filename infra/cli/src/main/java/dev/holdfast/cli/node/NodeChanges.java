@@ -83,7 +83,7 @@ abstract class NodeChanges {
             @Option(names = "--dry-run", description = "Show the plan, and change nothing.") boolean dryRun,
             @Mixin ChangeFlags flags) {
         if (dryRun) {
-            show(flags, client -> client.drainPlan(name, null));
+            show(flags, client -> client.drainPlan(name));
         } else {
             change(flags, name, (client, options) -> client.drain(name, options), name + " is drained.");
         }
@@ -132,7 +132,7 @@ abstract class NodeChanges {
             @Option(names = "--dry-run", description = "Show the plan, and change nothing.") boolean dryRun,
             @Mixin ChangeFlags flags) {
         if (dryRun) {
-            show(flags, client -> client.drainPlan(name, successor));
+            show(flags, client -> client.replacementPlan(name, successor));
         } else {
             change(
                     flags,

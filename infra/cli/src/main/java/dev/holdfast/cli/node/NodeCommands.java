@@ -14,6 +14,7 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.cluster.Installation;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.Version;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -81,7 +82,14 @@ public final class NodeCommands extends NodeChanges {
             name = "add",
             description = "Add a node to the cluster that 'holdfast up' runs.",
             footer = {"%nExample:", "  holdfast node add"})
-    void add(@Mixin ClientOptions options) {
+    void add(
+            @Option(
+                            names = "--release",
+                            paramLabel = "VERSION",
+                            description = "The installed release that it runs. Default: the cluster's version.")
+                    @Nullable
+                    String release,
+            @Mixin ClientOptions options) {
         Connection connection = options.connect(context);
         DataDirectory directory = connection
                 .localDirectory()
@@ -92,7 +100,8 @@ public final class NodeCommands extends NodeChanges {
         if (cluster.state() != Installation.State.ACTIVE) {
             throw new Failure(ExitCode.REFUSED, "This cluster is " + TypeNames.spell(cluster.state()) + ".");
         }
-        NodeName name = LocalNodes.add(directory);
+        NodeName name =
+                LocalNodes.add(directory, firstRelease(release, cluster, connection.call(HoldfastClient::nodes)));
         if (!context.stop()
                 .poll(
                         JOINING,
@@ -106,5 +115,21 @@ public final class NodeCommands extends NodeChanges {
                         context.terminal(),
                         connection.call(client -> client.node(name)),
                         () -> List.of(name + " has joined."));
+    }
+
+    /** Absent for the built-in one. The nodes of a local cluster share their releases, so what one reports, a new one has. */
+    private static @Nullable Version firstRelease(@Nullable String asked, ClusterInfo cluster, List<NodeInfo> nodes) {
+        Version version = asked == null ? Version.of(cluster.version()).orElse(null) : new Version(asked);
+        if (version == null || version.value().equals(cluster.serverVersion())) {
+            return null;
+        }
+        boolean installed = nodes.stream()
+                .flatMap(node -> node.releases().stream())
+                .anyMatch(each -> version.equals(each.version()) && each.problem() == null);
+        if (!installed && asked != null) {
+            throw Failure.badInput("No node reports a whole release " + version
+                    + ". Install it in the directory of 'holdfast up --releases'.");
+        }
+        return installed ? version : null;
     }
 }

@@ -77,13 +77,12 @@ public final class UpgradeCommands {
                 version,
                 replace ? UpgradePlan.Strategy.REPLACE : null,
                 except,
-                gate == null ? null : (int) gate.toSeconds());
+                gate == null ? null : (int) Math.min(gate.toSeconds(), Integer.MAX_VALUE));
         if (!dryRun) {
             flags.begin(context)
                     .make(
                             (client, options) -> client.cluster().upgrade(request, options),
-                            () -> "Every node runs " + version + "."
-                                    + (replace ? "" : " It can be rolled back until: holdfast upgrade finalise"));
+                            () -> outcome(flags, version));
             return;
         }
         PreflightInfo preflight =
@@ -158,6 +157,14 @@ public final class UpgradeCommands {
             @Parameters(paramLabel = "ID", arity = "0..1", description = ID) @Nullable OperationId id,
             @Mixin ChangeFlags flags) {
         steer(flags, id, SteerUpgrade.Action.FINALISE, "is final");
+    }
+
+    /** A node may have joined meanwhile, and an upgrade with nothing to do leaves nothing to finalise. */
+    private String outcome(ChangeFlags flags, Version version) {
+        return flags.client()
+                .connect(context)
+                .call(client -> UpgradeText.outcome(
+                        version, client.nodes(), client.cluster().upgrades()));
     }
 
     private void steer(ChangeFlags flags, @Nullable OperationId id, SteerUpgrade.Action action, String done) {

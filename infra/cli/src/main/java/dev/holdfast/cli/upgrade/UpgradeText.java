@@ -1,10 +1,14 @@
 package dev.holdfast.cli.upgrade;
 
+import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Text;
+import dev.holdfast.commands.value.Version;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +48,20 @@ final class UpgradeText {
         return preflight.problems().stream()
                 .map(problem -> problem.detail() + " " + problem.hint() + " (" + problem.code() + ")")
                 .toList();
+    }
+
+    static String outcome(Version version, List<NodeInfo> nodes, List<UpgradeInfo> upgrades) {
+        List<NodeName> behind = nodes.stream()
+                .filter(node -> !node.version().equals(version.value()))
+                .map(NodeInfo::name)
+                .toList();
+        return (behind.isEmpty()
+                        ? "Every node runs " + version + "."
+                        : "The upgrade to " + version + " is done, but another version runs on " + join(behind)
+                                + ": that takes another upgrade.")
+                + (upgrades.stream().anyMatch(upgrade -> upgrade.state() == Upgrade.State.COMPLETED)
+                        ? " It can be rolled back until: holdfast upgrade finalise"
+                        : "");
     }
 
     static List<String> describe(UninstallOffer offer) {

@@ -48,6 +48,15 @@ public final class Bodies {
         return read(STRICT, body, LIMIT_BYTES, type);
     }
 
+    /** For a route that takes no body: a made-up field such as {@code dryRun} must not pass for one that was heeded. */
+    static void requireNoFields(InputStream body) {
+        read(STRICT, body, LIMIT_BYTES, JsonNode.class).fieldNames().forEachRemaining(field -> {
+            throw RefusalCode.UNKNOWN_FIELD
+                    .because("The field " + Refusal.quote(field) + " is not known here.", "This route takes none.")
+                    .exception();
+        });
+    }
+
     /** Ignores unknown fields, which an agent of a later release may send. */
     public static <T> T fromAgent(InputStream body, Class<T> type) {
         T message = read(Json.MAPPER, body, AGENT_LIMIT_BYTES, type);

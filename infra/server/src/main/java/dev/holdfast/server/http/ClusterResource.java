@@ -9,6 +9,7 @@ import dev.holdfast.commands.cluster.ClusterCommand.RecoverRing;
 import dev.holdfast.commands.cluster.ClusterCommand.RepairRing;
 import dev.holdfast.commands.cluster.Quorum;
 import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Ring;
@@ -189,9 +190,12 @@ public final class ClusterResource {
         return new ClusterInfo.MemberInfo(
                 node.id(),
                 node.name(),
-                site.cluster()
-                        .stateOf(
-                                node.id(), status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
+                status.isEmpty() && site.cluster().removalOf(node.id()).isEmpty()
+                        ? NodeState.JOINING
+                        : site.cluster()
+                                .stateOf(
+                                        node.id(),
+                                        status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
                 voter,
                 ringId.map(partition::contains).orElse(site.isReachable(node)),
                 ringId.orElse(null),

@@ -11,11 +11,13 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.node.NodeCommand.SetCordon;
 import dev.holdfast.commands.node.NodeCommand.StartDrain;
+import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.membership.Departure;
@@ -65,15 +67,20 @@ final class NodeIntents {
     /** A member whose agent never called has no node of its own, and can be removed all the same. */
     Changes.Intent remove(Views current, NodeName name, Removal removal, ChangeHeaders headers) {
         Site site = sites.withVolumes(current);
+        Optional<OperationView> done = current.lastRemovalOf(name)
+                .filter(last -> last.state() == OperationState.SUCCEEDED
+                        && site.cluster().member(name).isEmpty());
+        if (done.isPresent() && removal.successor() == null) {
+            ETags.precondition(headers.ifMatch, new NodeId(done.get().header().targetId()));
+            return new Changes.Intent.Repeat(done.get().header().id());
+        }
         NodeRef node = member(site, name);
         Precondition precondition = ETags.precondition(headers.ifMatch, node.id());
         NodeRef successor = successor(site, node, removal.successor());
         boolean drain = drains(site, node, removal);
         if (site.cluster().removalOf(node.id()).isEmpty() || !drain) {
             new Departure(site, node)
-                    .objections(drain, removal.lose()).stream()
-                            // Whether a successor will make up the quorum is for the cluster to judge.
-                            .filter(objection -> successor == null || objection.code() != RefusalCode.NO_QUORUM)
+                    .objections(drain, removal.lose(), successor).stream()
                             .findFirst()
                             .ifPresent(objection -> {
                                 throw objection.exception();
@@ -83,17 +90,18 @@ final class NodeIntents {
                 site, precondition, new RemoveNode(node.id(), removal.lose(), drain, successor, site.up())));
     }
 
-    DeparturePlan planDrain(Views current, NodeName name, @Nullable NodeName successor) {
+    DeparturePlan planDrain(Views current, NodeName name) {
         Site site = sites.withVolumes(current);
         NodeRef node = member(site, name);
-        return plan(new Departure(site, node), true, successor(site, node, successor), List.of());
+        return plan(new Departure(site, node), true, null, List.of());
     }
 
     DeparturePlan planRemoval(Views current, NodeName name, Removal removal) {
         Site site = sites.withVolumes(current);
         Departure departure = new Departure(site, member(site, name));
         boolean drain = drains(site, departure.node(), removal);
-        return plan(departure, drain, null, departure.objections(drain, removal.lose()));
+        NodeRef successor = successor(site, departure.node(), removal.successor());
+        return plan(departure, drain, successor, departure.objections(drain, removal.lose(), successor));
     }
 
     static void refuseIfRemoving(Views current, NodeRef node) {

@@ -130,9 +130,9 @@ public final class NodeResource {
     @GET
     @Path("nodes/{name}/drain-plan")
     @Operation(summary = "Show what a drain would do")
-    public DeparturePlan planDrain(@PathParam("name") String given, @QueryParam("with") @Nullable String with) {
+    public DeparturePlan planDrain(@PathParam("name") String given) {
         NodeName name = new NodeName(given);
-        return views.read(current -> intents.planDrain(current, name, with == null ? null : new NodeName(with)));
+        return views.read(current -> intents.planDrain(current, name));
     }
 
     @DELETE
@@ -153,13 +153,17 @@ public final class NodeResource {
 
     @GET
     @Path("nodes/{name}/removal-plan")
-    @Operation(summary = "Show what a removal would do")
+    @Operation(summary = "Show what a removal or a replacement would do")
     public DeparturePlan planRemoval(
             @PathParam("name") String given,
             @QueryParam("lose") @Nullable String lose,
-            @QueryParam("drain") @Nullable String drain) {
+            @QueryParam("drain") @Nullable String drain,
+            @QueryParam("with") @Nullable String with) {
         NodeName name = new NodeName(given);
-        NodeIntents.Removal removal = new NodeIntents.Removal(Parameters.flag("drain", drain), volumeIds(lose), null);
+        NodeIntents.Removal removal = new NodeIntents.Removal(
+                Parameters.flag("drain", drain) || with != null,
+                volumeIds(lose),
+                with == null ? null : new NodeName(with));
         return views.read(current -> intents.planRemoval(current, name, removal));
     }
 

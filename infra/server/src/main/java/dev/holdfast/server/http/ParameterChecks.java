@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses the parameters and headers that the framework would silently drop: unknown, repeated and empty ones. */
+/** Refuses the parameters, headers and fields that the framework would silently drop: unknown, repeated and empty ones. */
 final class ParameterChecks {
     private static final List<String> GUARDS = List.of("If-Match", "Idempotency-Key");
 
@@ -23,6 +23,11 @@ final class ParameterChecks {
     public void check(ContainerRequestContext request, ResourceInfo route) {
         GUARDS.forEach(header -> checkGuard(header, request.getHeaders().get(header)));
         checkQuery(request.getUriInfo().getQueryParameters(), route);
+        boolean takesBody = Arrays.stream(route.getResourceMethod().getParameters())
+                .anyMatch(parameter -> parameter.getAnnotations().length == 0);
+        if (!takesBody && !request.getMethod().equals("GET") && request.hasEntity()) {
+            Bodies.requireNoFields(request.getEntityStream());
+        }
     }
 
     /** An unset variable in a script must not turn a guarded change into an unguarded one. */

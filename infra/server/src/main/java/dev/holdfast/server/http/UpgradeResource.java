@@ -6,7 +6,6 @@ import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
 import dev.holdfast.commands.cluster.ClusterCommand.StartUpgrade;
 import dev.holdfast.commands.cluster.ClusterCommand.SteerUpgrade;
-import dev.holdfast.commands.cluster.Work;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeReport;
@@ -38,6 +37,7 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -125,7 +125,7 @@ public final class UpgradeResource {
             UpgradePlan plan = plan(preflight, request);
             boolean repeat = site.cluster()
                     .latestUpgrade()
-                    .filter(last -> last.answers(plan.version(), plan.strategy()))
+                    .filter(last -> last.answers(plan))
                     .isPresent();
             // A change with nothing to do succeeds.
             List<Preflight.Obstacle> obstacles = preflight.obstacles().stream()
@@ -215,15 +215,14 @@ public final class UpgradeResource {
 
     private UpgradeInfo present(Views current, Site site, Upgrade upgrade) {
         boolean latest = site.cluster().latestUpgrade().filter(upgrade::equals).isPresent();
-        OperationId driver =
-                site.cluster().work(OperationKind.ROLLBACK).map(Work::id).orElse(upgrade.id());
+
         return new UpgradeInfo(
                 upgrade.id(),
                 upgrade.plan().version(),
                 upgrade.plan().strategy(),
                 upgrade.state(),
                 upgrade.reason(),
-                upgrade.underWay() ? conductor.waitingOn(driver).orElse(null) : null,
+                waitingOn(site, upgrade).orElse(null),
                 upgrade.plan().nodes().stream()
                         .map(turn -> new UpgradeInfo.UpgradeNodeInfo(
                                 turn.node().name(),
@@ -232,6 +231,17 @@ public final class UpgradeResource {
                                 progress(site, upgrade, turn.node()),
                                 latest ? oldFrontends(current, site, turn.node()) : List.of()))
                         .toList());
+    }
+
+    private Optional<String> waitingOn(Site site, Upgrade upgrade) {
+        if (upgrade.state() != Upgrade.State.ROLLING_BACK) {
+            return upgrade.goesForward() ? conductor.waitingOn(upgrade.id()) : Optional.empty();
+        }
+        return site.cluster()
+                .work(OperationKind.ROLLBACK)
+                .map(rollback -> conductor.waitingOn(rollback.id()))
+                .orElse(Optional.of(
+                        "'holdfast upgrade rollback', as the last rollback failed on " + upgrade.current()));
     }
 
     private static UpgradeInfo.NodeProgress progress(Site site, Upgrade upgrade, NodeRef node) {

@@ -102,6 +102,7 @@ final class VolumeIntents {
                     .exception();
         }
         if (attachment == null || !attachment.node().equals(node.node())) {
+            current.cluster().orElseThrow().state().installation().requireActive();
             NodeIntents.refuseIfRemoving(current, node.node());
             if (node.standing().drain() != null) {
                 throw RefusalCode.NODE_LEAVING

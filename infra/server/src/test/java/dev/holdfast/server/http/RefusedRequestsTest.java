@@ -12,6 +12,8 @@ final class RefusedRequestsTest {
         "DELETE, /v1/nodes/node-1, true",
         "POST, /v1/volumes/db/salvage, true",
         "POST, /v1/uninstall, true",
+        "POST, /v1/uninstall/confirmations, true",
+        "POST, /v1/nodes/node-1/replace, true",
         "POST, /v1/upgrades/op-1/rollback, true",
         "POST, /v1/cluster/ring/recover, true",
         "POST, /v1/recover/, true",

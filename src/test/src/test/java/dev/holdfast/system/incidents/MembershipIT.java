@@ -87,6 +87,11 @@ final class MembershipIT {
         Ledger ledger = Ledger.filled(data.attach(leaver), SIZE);
         assertThat(cluster.cli("node", "drain", leaver, "--dry-run").succeed())
                 .contains("data (8Mi) cannot move", "node-1: already has a replica", "data is attached to node-3");
+        assertThat(cluster.server()
+                        .http()
+                        .send("POST", "/v1/nodes/node-3/drain", "{\"dryRun\": true}")
+                        .at("/code"))
+                .isEqualTo("unknown-field");
         assertThat(cluster.info(leaver).cordoned()).isFalse();
 
         OperationInfo blocked = api.drain(leaver.name(), ChangeOptions.NO_WAIT);
@@ -147,6 +152,9 @@ final class MembershipIT {
 
         Await.until("its agent to end", () -> !leaver.isRunning());
         assertThat(leaver.storageProcesses()).isEmpty();
+        assertThat(api.remove(leaver.name(), false, List.of(), Cluster.WAIT).note())
+                .as("the answer to a repeat")
+                .isEqualTo("end of lease");
         assertThat(api.status().members())
                 .extracting(member -> member.name().value())
                 .containsExactly("node-1", "node-2", "node-4");
@@ -228,6 +236,9 @@ final class MembershipIT {
         assertThat(unnamed.hint())
                 .contains("lose=" + stranded.info().id())
                 .doesNotContain(shared.info().id().value());
+        assertThat(api.replacementPlan(dead.name(), cluster.node(1).name()).refusals())
+                .extracting(Problem::code)
+                .containsExactly("loss-not-accepted");
         Program plan = cluster.cli("node", "remove", dead, "--dry-run");
         assertThat(plan.awaitExit()).isEqualTo(4);
         assertThat(plan.output())
@@ -258,12 +269,11 @@ final class MembershipIT {
     @Test
     @Order(7)
     void aRemovalThatWouldLoseTheQuorumIsRefusedWithTheArithmetic() {
-        cluster.succeed(api.remove(cluster.node(2).name(), true, List.of(), Cluster.WAIT));
+        cluster.succeed(api.replace(cluster.node(2).name(), cluster.node(1).name(), Cluster.WAIT));
 
         Problem refusal = Cluster.problemOf(() -> api.remove(cluster.node(1).name(), false, List.of(), Cluster.WAIT));
         assertThat(refusal.code()).isEqualTo("no-quorum");
-        assertThat(refusal.detail())
-                .isEqualTo("Without node-1, the cluster would have 0 of 0 votes up, and quorum needs 1.");
+        assertThat(refusal.detail()).contains("node-1 is the last member", "quorum needs 1");
     }
 
     private Volume createOnlyOn(Node node, String name) {

@@ -199,9 +199,10 @@ final class UpgradesIT {
                 .isEqualTo("confirmation-required");
         assertThat(cluster.api().events(null))
                 .filteredOn(event -> event.type().contains("request.refused")
-                        && event.data().toString().contains("/v1/uninstall\""))
+                        && event.data().toString().contains("/v1/uninstall"))
                 .extracting(event -> event.actor().value())
-                .containsExactly("admin");
+                .as("the offer during the first upgrade, and the hook")
+                .containsExactly("admin", "admin");
         assertThat(deletions()).isEqualTo(deletions);
         assertEverythingWorksOn(a);
         assertNothingWasCopied();

@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.membership;
 
 import dev.holdfast.aggregates.Recorder;
 import dev.holdfast.aggregates.Recoveries;
+import dev.holdfast.aggregates.upgrade.RollingBack;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterCommand.RecoverCluster;
 import dev.holdfast.commands.cluster.ClusterState;
@@ -47,7 +48,8 @@ final class Restoring {
                         roster.removed().stream()
                                 .filter(node -> before.member(node).isEmpty())
                                 .toList(),
-                        roster.ring()));
+                        roster.ring(),
+                        roster.upgrade()));
         before.members().stream()
                 .filter(node -> !roster.members().contains(node))
                 .forEach(node -> change.emit(id, node, new NodeRemoved(node)));
@@ -59,6 +61,12 @@ final class Restoring {
         }
 
         change.emit(id, command.recovered());
+        RollingBack.afterRecovery(
+                change,
+                id,
+                command.recovered().nodes().stream()
+                        .map(heard -> heard.node().id())
+                        .toList());
         change.succeed(id);
         return new Reply.Accepted(id);
     }

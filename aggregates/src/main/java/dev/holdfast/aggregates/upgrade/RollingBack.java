@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.aggregates.Recoveries;
 import dev.holdfast.aggregates.membership.ClusterChange;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterState;
@@ -45,6 +46,19 @@ public final class RollingBack {
         OperationId id = change.start(OperationKind.ROLLBACK, null);
         begin(change, id, upgrade, change.reason(id, Reason.Code.CANCELLED, "It was rolled back on request."), up);
         return new Reply.Accepted(id);
+    }
+
+    /** An upgrade that a recovery finds under way may have left a node on trial, and this is what ends the trial. */
+    public static void afterRecovery(ClusterChange change, OperationId recovery, List<NodeId> up) {
+        change.state()
+                .latestUpgrade()
+                .filter(Upgrade::underWay)
+                .ifPresent(upgrade -> begin(
+                        change,
+                        change.spawn(recovery, OperationKind.ROLLBACK, null),
+                        upgrade,
+                        Recoveries.cutShort(change.work(recovery).lastEvent()),
+                        up));
     }
 
     static void automatically(ClusterChange change, Work upgrade, Reason.Code code, String detail, List<NodeId> up) {

@@ -202,7 +202,10 @@ public record ClusterState(
                     members,
                     adopted.removed(),
                     adopted.ring(),
-                    upgrades.stream().filter(upgrade -> !upgrade.open()).toList(),
+                    Stream.concat(
+                                    upgrades.stream().filter(upgrade -> !upgrade.open()),
+                                    Stream.ofNullable(adopted.upgrade()))
+                            .toList(),
                     installation,
                     worksAfter(recorded),
                     orders);

@@ -6,6 +6,7 @@ import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
@@ -31,9 +32,12 @@ public sealed interface RecoveryEvent extends Event {
             List<NodeRef> without)
             implements RecoveryEvent {}
 
-    /** An upgrade that was not over is forgotten. */
+    /** {@code upgrade} takes the place of the one that the log has open, if any. */
     @TypeName("internal.cluster.roster-adopted")
-    record RosterAdopted(List<NodeId> removed, @Nullable Ring ring) implements RecoveryEvent {}
+    record RosterAdopted(
+            List<NodeId> removed,
+            @Nullable Ring ring,
+            @Nullable Upgrade upgrade) implements RecoveryEvent {}
 
     /**
      * The volume is now as outlined, whatever came before. It may be the volume's first event of its own.

@@ -82,6 +82,18 @@ public record Upgrade(
         };
     }
 
+    /** What is safe to assume without knowing how far it came: any of its nodes may have changed. */
+    public Upgrade withoutProgress() {
+        return new Upgrade(
+                id,
+                plan,
+                underWay() ? State.RUNNING : state,
+                null,
+                plan.nodes().stream().map(UpgradePlan.Turn::node).toList(),
+                List.of(),
+                null);
+    }
+
     public boolean inPlace() {
         return plan.strategy() == UpgradePlan.Strategy.IN_PLACE;
     }

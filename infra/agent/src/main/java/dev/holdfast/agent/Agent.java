@@ -124,14 +124,14 @@ final class Agent {
                     notebook.before(new AttachmentOrders(admission, attachments, copies)),
                     link.client()::answer);
             replicaServer.ensure(options.address());
-            new NoteLink(
-                            link,
-                            options.joinToken(),
-                            new Surveyor(cluster, data, disks, admission, notebook),
-                            lastEvent,
-                            () -> hello(cluster, disks),
-                            () -> dispatcher.accept(List.of()))
-                    .start();
+            NoteLink notes = new NoteLink(
+                    link,
+                    options.joinToken(),
+                    new Surveyor(cluster, data, disks, admission, notebook),
+                    lastEvent,
+                    () -> hello(cluster, disks),
+                    () -> dispatcher.accept(List.of()));
+            notes.start();
             introduce(cluster, disks);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
@@ -147,7 +147,7 @@ final class Agent {
             if (ring != null) {
                 ring.resume();
             }
-            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, ring, releases).start();
+            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
             Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
             Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
                 introduce(cluster, disks);

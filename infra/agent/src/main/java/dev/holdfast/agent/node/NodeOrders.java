@@ -1,5 +1,6 @@
 package dev.holdfast.agent.node;
 
+import dev.holdfast.agent.recovery.NoteLink;
 import dev.holdfast.agent.release.ReleaseOrders;
 import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.LastEvent;
@@ -34,6 +35,7 @@ public final class NodeOrders {
     private final NodeId node;
     private final AgentClient server;
     private final LastEvent lastEvent;
+    private final NoteLink notes;
     private final @Nullable RingDriver ring;
     private final @Nullable ReleaseOrders releases;
     private final java.util.concurrent.Executor ringLane = Threads.pool("ring", 1);
@@ -45,12 +47,14 @@ public final class NodeOrders {
             NodeId node,
             AgentClient server,
             LastEvent lastEvent,
+            NoteLink notes,
             @Nullable RingDriver ring,
             @Nullable ReleaseOrders releases) {
         this.cluster = cluster;
         this.node = node;
         this.server = server;
         this.lastEvent = lastEvent;
+        this.notes = notes;
         this.ring = ring;
         this.releases = releases;
     }
@@ -118,6 +122,7 @@ public final class NodeOrders {
             return new NodeOutcome.Failed("The order is for %s of %s, and this is %s of %s."
                     .formatted(delivery.nodeId(), delivery.clusterId(), node, cluster));
         }
+        notes.catchUp();
         lastEvent.advanceTo(delivery.issuedBy());
         try {
             if (delivery.order() instanceof NodeOrder.OnRing order) {

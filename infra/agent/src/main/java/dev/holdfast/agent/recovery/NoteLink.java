@@ -70,8 +70,15 @@ public final class NoteLink {
         });
     }
 
+    /** For an order about the node, which carries no note: the roster on disk is then no older than the order. */
+    public void catchUp() throws IOException {
+        if (!exchange()) {
+            throw new IOException("A recovery is pending.");
+        }
+    }
+
     /** Returns whether all is as usual. */
-    private boolean exchange() throws IOException {
+    private synchronized boolean exchange() throws IOException {
         AgentProtocol.LogMark mark = lastEvent.get();
         Notes notes;
         try {

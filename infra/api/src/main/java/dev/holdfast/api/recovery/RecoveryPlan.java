@@ -2,6 +2,7 @@ package dev.holdfast.api.recovery;
 
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.value.NodeName;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason why a recovery is pending; absent if there is nothing to recover
  * @param position how many events the history has
  * @param generation the one that the log would go on under
+ * @param rollsBack the upgrade that was under way, if one was
  * @param obstacles what has to change before it can be confirmed
  * @param needsAcceptLoss whether a node that is left out may hold newer data
  */
@@ -28,6 +30,7 @@ public record RecoveryPlan(
         int generation,
         List<PlannedNode> nodes,
         List<PlannedVolume> volumes,
+        @Nullable OperationId rollsBack,
         List<String> obstacles,
         boolean needsAcceptLoss) {
     /** What becomes of a node. */
@@ -49,7 +52,7 @@ public record RecoveryPlan(
         ADOPT,
         /** It is faulted until one of its in-sync replicas can be used. */
         WAIT,
-        /** No note says which replicas are in sync, so it is faulted until one is salvaged. */
+        /** No note says which replicas are in sync, or two disagree, so it is faulted until one is salvaged. */
         SALVAGE,
         /** Its deletion had been asked for. */
         DELETE

@@ -29,6 +29,9 @@ final class PlanText {
                                 ? "none; it starts anew"
                                 : plan.position() + " events from the " + TypeNames.spell(plan.from()))
                 .field("Generation", plan.generation());
+        if (plan.rollsBack() != null) {
+            summary.field("Rolls back", "the upgrade " + plan.rollsBack());
+        }
         Table nodes = new Table().row("NODE", "ID", "PART");
         plan.nodes().forEach(node -> nodes.row(node.name(), node.id(), node.part()));
         Table volumes = new Table().row("VOLUME", "ACTION", "IN SYNC ON", "MAY BE NEWER ON", "WHY");

@@ -44,11 +44,7 @@ public record Attendance(Roster roster, List<NodeRecords> heard, Set<NodeName> w
         List<NodeRecords> heard = wanted.stream()
                 .filter(report -> !removed.contains(report.node().id()))
                 .toList();
-        return new Attendance(
-                        new Roster(
-                                newest.settings(), List.of(), List.copyOf(removed), newest.ring(), newest.standings()),
-                        heard,
-                        without)
+        return new Attendance(newest.with(List.of(), List.copyOf(removed)), heard, without)
                 .including(heard.stream().map(NodeRecords::node))
                 .including(Stream.concat(newest.members().stream(), history.roster().members().stream()));
     }
@@ -66,8 +62,7 @@ public record Attendance(Roster roster, List<NodeRecords> heard, Set<NodeName> w
                         members.add(node);
                     }
                 });
-        return new Attendance(
-                new Roster(roster.settings(), members, removed, roster.ring(), roster.standings()), heard, without);
+        return new Attendance(roster.with(members, removed), heard, without);
     }
 
     boolean hasReported(NodeRef node) {

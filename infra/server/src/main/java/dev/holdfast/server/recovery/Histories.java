@@ -26,6 +26,7 @@ import dev.holdfast.server.kafka.TopicHistory;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.StoredEvent;
 import dev.holdfast.server.support.Sql;
+import io.quarkus.narayana.jta.QuarkusTransaction;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Histories {
     private static final int PAGE = 1_000;
+    private static final int COPY_SECONDS = 86_400;
     private static final long MAX_EXPORT_BYTES = 16L << 30;
 
     /** Gives a history's events in order, and returns the highest generation that it saw. It can be read again. */
@@ -110,8 +112,13 @@ public final class Histories {
         };
     }
 
-    /** A copy that is cut short leaves a shorter history, which is held like any other. The sagas have nothing to do in it. */
+    /** All or nothing, so that a copy which is cut short can be made again. */
     void restore(Source source) {
+        QuarkusTransaction.requiringNew().timeout(COPY_SECONDS).run(() -> copy(source));
+    }
+
+    /** The sagas have nothing to do in it. */
+    private void copy(Source source) {
         List<LogEntry> page = new ArrayList<>();
         source.read(entry -> {
             page.add(entry);

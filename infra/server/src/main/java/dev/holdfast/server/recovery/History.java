@@ -18,6 +18,7 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeStanding;
 import dev.holdfast.commands.recovery.Roster;
+import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,7 +55,16 @@ public final class History {
                 })
                 .filter(standing -> standing.cordoned() || standing.zone() != null)
                 .toList();
-        return new Roster(settings, state.members(), state.removed(), state.ring(), standings);
+        return new Roster(
+                settings,
+                state.members(),
+                state.removed(),
+                state.ring(),
+                standings,
+                state.latestUpgrade()
+                        .filter(Upgrade::open)
+                        .map(Upgrade::withoutProgress)
+                        .orElse(null));
     }
 
     public void add(Logged logged) {

@@ -38,11 +38,15 @@ import org.jspecify.annotations.Nullable;
  * every write. Nothing is inferred from epochs, times or files, which cannot tell a member from a copy that was cut short.
  *
  * <p>The newest note is certain to be among the reports only if they include every node that could have gone on without
- * the others: those of its in-sync and pending replicas, and that of its engine.
+ * the others: those of its in-sync, pending and salvageable replicas, and that of its engine.
  */
 final class Judgement {
     /** What one node records of the volume. */
     record Evidence(NodeRecords from, Holding holding) {}
+
+    private static final String NO_NOTE = "No note says which replicas are in sync.";
+    private static final String FORKED =
+            "It went on both before and after a restore that went unnoticed, so its replicas may each have writes that the others lack.";
 
     private final VolumeId id;
     private final History history;
@@ -66,11 +70,13 @@ final class Judgement {
         if (basis == null) {
             return history.isGone(id) || files().isEmpty()
                     ? Optional.empty()
-                    : Optional.of(undecided(nameless(now), null));
+                    : Optional.of(undecided(nameless(now), null, NO_NOTE));
+        } else if (note.filter(this::isContradicted).isPresent() && !files().isEmpty()) {
+            return Optional.of(undecided(basis, mark, FORKED));
         } else if (basis.stage() == Stage.DELETING) {
             return deleted(basis, mark);
         } else if (evidence.stream().anyMatch(each -> actedWithoutNote(each, basis, note.isEmpty()))) {
-            return Optional.of(undecided(basis, mark));
+            return Optional.of(undecided(basis, mark, NO_NOTE));
         }
         List<Copy> members = basis.replicas().stream()
                 .filter(copy -> basis.stage() == Stage.CREATING
@@ -86,8 +92,7 @@ final class Judgement {
 
     /**
      * A note that the history holds says nothing new. One from an earlier generation is from a line that a recovery has
-     * left, and counts only if nothing has been built on that recovery: the volume is unknown, or still waits for that node.
-     */
+     * left, and counts only if nothing has been built on that recovery: the volume is unknown, or that node's replica is still in sync, which no engine would have left it. */
     private Optional<VolumeNote> newestNote() {
         return evidence.stream()
                 .flatMap(each -> Stream.ofNullable(each.holding().note())
@@ -100,11 +105,22 @@ final class Judgement {
     private boolean isOpenTo(NodeRef node) {
         return !isInHistory()
                 || logged.outline()
-                        .filter(outline -> outline.faulted()
-                                && outline.replicas().stream()
-                                        .anyMatch(copy ->
-                                                copy.inSync() && copy.node().equals(node)))
+                        .filter(outline -> outline.replicas().stream()
+                                .anyMatch(copy -> copy.inSync() && copy.node().equals(node)))
                         .isPresent();
+    }
+
+    /**
+     * Whether a node has a note from the history that came after this one, which the history lacks. Then the restored log
+     * has changed the volume too. A wrong clock can only make it ask a user.
+     */
+    private boolean isContradicted(VolumeNote lost) {
+        return lost.mark().generation() >= history.generation()
+                && evidence.stream()
+                        .flatMap(each -> Stream.ofNullable(each.holding().note()))
+                        .filter(note -> history.holds(note.mark().eventId()))
+                        .anyMatch(note -> note.mark().position() >= lost.mark().position()
+                                || note.time().isAfter(lost.time()));
     }
 
     /** Agents of the first release keep no notes. What they did past the basis is unknown. */
@@ -165,7 +181,7 @@ final class Judgement {
     private List<NodeRef> unheard(VolumeOutline basis) {
         return Stream.concat(
                         basis.replicas().stream()
-                                .filter(copy -> copy.trust() != Trust.FAILED)
+                                .filter(copy -> copy.trust() != Trust.FAILED || copy.lastInSync() != null)
                                 .map(Copy::node),
                         Stream.ofNullable(basis.engineNode()))
                 .filter(node -> !attendance.hasReported(node))
@@ -189,16 +205,20 @@ final class Judgement {
     }
 
     /** No replica counts as in sync. Each can be salvaged, which a user has to ask for. */
-    private Fate undecided(VolumeOutline basis, @Nullable NoteMark mark) {
-        List<Copy> replicas = files();
-        String detail = "No note says which replicas are in sync. They were last served in these epochs: "
+    private Fate undecided(VolumeOutline basis, @Nullable NoteMark mark, String why) {
+        Stream<Copy> away = basis.replicas().stream()
+                .filter(copy ->
+                        copy.inSync() && !attendance.hasReported(copy.node()) && !attendance.isRemoved(copy.node()))
+                .map(copy -> new Copy(copy.placement(), Trust.FAILED, basis.epoch()));
+        List<Copy> replicas = Stream.concat(files().stream(), away).toList();
+        String detail = why + " They were last served in these epochs: "
                 + replicas.stream()
                         .map(copy -> copy.node() + " in " + copy.lastInSync())
                         .collect(Collectors.joining(", "))
                 + ". One that was the target of a rebuild may be a partial copy.";
         return new Fate(
                 Action.SALVAGE,
-                new VolumeAdopted(outline(basis, Stage.READY, true, replicas, null), mark, List.of(), detail));
+                new VolumeAdopted(outline(basis, Stage.READY, true, replicas, null), mark, unheard(basis), detail));
     }
 
     private VolumeOutline nameless(Instant now) {

@@ -9,9 +9,11 @@ import dev.holdfast.api.recovery.RecoveryPlan.Part;
 import dev.holdfast.api.recovery.RecoveryPlan.PlannedNode;
 import dev.holdfast.api.recovery.RecoveryPlan.PlannedVolume;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
+import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.VolumeName;
@@ -58,7 +60,12 @@ public record Proposal(History history, Attendance attendance, List<Fate> fates,
     public RecoveryPlan shown(@Nullable String reason, HistorySource from) {
         List<PlannedNode> nodes = attendance.planned(history);
         List<PlannedVolume> volumes = fates.stream().map(Fate::planned).toList();
+        OperationId rollsBack = Optional.ofNullable(attendance.roster().upgrade())
+                .filter(Upgrade::underWay)
+                .map(Upgrade::id)
+                .orElse(null);
         List<?> decided = List.of(
+                String.valueOf(rollsBack),
                 history.clusterId().map(ClusterId::value).orElse(""),
                 from,
                 generation,
@@ -75,6 +82,7 @@ public record Proposal(History history, Attendance attendance, List<Fate> fates,
                 generation,
                 nodes,
                 volumes,
+                rollsBack,
                 obstacles(nodes, from),
                 fates.stream().anyMatch(Fate::risksLoss));
     }

@@ -109,7 +109,7 @@ public final class Recovery {
             Origin origin,
             @Nullable String note) {
         Optional<Lineage.Latest> done =
-                lineage.latest().filter(last -> last.event().planId().equals(planId));
+                lineage.latest().filter(latest -> latest.event().planId().equals(planId));
         if (done.isPresent()) {
             return done.get().operation();
         }
@@ -120,29 +120,19 @@ public final class Recovery {
         boolean wasRunning = !lineage.isHeld();
         lineage.hold(requireNonNull(plan.reason()), lineage.generation());
         if (plan.from() != HistorySource.LOG) {
-            try {
-                histories.restore(planned.source());
-            } finally {
-                startIfRestored();
-            }
+            histories.restore(planned.source());
+            lineage.load();
+            start.run();
         }
         awaitReaders();
         // What ran until the hold may have moved a volume on, and the log is right about that.
-        Proposal proposal = wasRunning ? planned(choice).proposal() : planned.proposal();
-        OperationId operation = lineage.recover(() -> adopt(new Adopter(proposal), plan, origin, note));
+        Planned last = wasRunning ? planned(choice) : planned;
+        require(last.shown(), last.shown().id(), acceptLoss);
+        OperationId operation = lineage.recover(() -> adopt(new Adopter(last.proposal()), plan, origin, note));
         latecomers.forget();
         witness.note();
         histories.tidy();
         return operation;
-    }
-
-    private void startIfRestored() {
-        if (lineage.cluster().isPresent()) {
-            lineage.load();
-            Runnable once = start;
-            start = () -> {};
-            once.run();
-        }
     }
 
     private Planned planned(Choice choice) {
@@ -159,6 +149,7 @@ public final class Recovery {
                     lineage.generation(),
                     List.of(),
                     List.of(),
+                    null,
                     List.of(),
                     false);
             return new Planned(

@@ -50,6 +50,7 @@ public final class VolumeNotes {
                         lineage.generation(),
                         current.last().position(),
                         current.last().recorded().id()),
+                current.last().time(),
                 current.outliner().outline().orElseThrow());
     }
 }

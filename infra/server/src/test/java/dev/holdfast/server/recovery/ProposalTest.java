@@ -47,6 +47,7 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -63,7 +64,8 @@ final class ProposalTest {
     private final NodeRef c = node("c");
     private final Copy onA = copy(a);
     private final Copy onB = copy(b);
-    private final History history = new History(Set.of());
+    private final Set<EventId> sought = new HashSet<>();
+    private final History history = new History(sought);
 
     ProposalTest() {
         log(AggregateType.CLUSTER, "cluster", new ClusterFounded(cluster, Settings.DEFAULTS));
@@ -102,6 +104,7 @@ final class ProposalTest {
         VolumeOutline plain = outline(volume, 0, 2, false, onA, onB);
         VolumeNote note = new VolumeNote(
                 mark(1, 10),
+                Instant.EPOCH,
                 new VolumeOutline(
                         volume,
                         plain.name(),
@@ -148,12 +151,54 @@ final class ProposalTest {
     }
 
     @Test
+    void aReplicaThatWentOnAloneIsNotLeftInSyncBesideOneThatCameBackFirst() {
+        recovered(outline(volume, 0, 3, false, onA, onB), mark(1, 10));
+        Fate fate = only(report(a, bare(3, onA)), report(b, holding(note(1, 20, 4, onA.as(Trust.FAILED), onB), onB)));
+        assertThat(fate.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
+    }
+
+    @Test
+    void aVolumeThatAlsoWentOnAfterAnUnnoticedRestoreIsLeftToTheUser() {
+        VolumeOutline here = outline(volume, 0, 2, false, onA);
+        NoteMark held = new NoteMark(
+                1, 2, log(AggregateType.VOLUME, volume.value(), new VolumeAdopted(here, null, List.of(), "")));
+        NodeRecords lost = report(b, holding(note(1, 50, 7, onA.as(Trust.FAILED), onB), onB));
+
+        Fate before = only(report(a, holding(new VolumeNote(held, Instant.ofEpochSecond(49), here), onA)), lost);
+        Fate after = only(report(a, holding(new VolumeNote(held, Instant.ofEpochSecond(51), here), onA)), lost);
+
+        assertThat(before.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
+        assertThat(after.action()).isEqualTo(Action.SALVAGE);
+        assertThat(after.outline().replicas())
+                .hasSize(2)
+                .noneMatch(Copy::inSync)
+                .allMatch(copy -> copy.lastInSync() != null);
+    }
+
+    @Test
+    void anUndecidedVolumeKeepsAnAbsentNodesReplicaToChooseFromAndNeedsConsent() {
+        Copy onC = copy(c);
+        Fate fate = only(report(a, holding(note(1, 10, 2, onA, onB, onC), onA)), report(b, bare(3, onB)));
+        assertThat(fate.outline().replicas()).contains(new Copy(onC.placement(), Trust.FAILED, new Epoch(2)));
+        assertThat(fate.adoption().unheard()).containsExactly(c);
+    }
+
+    @Test
+    void anAbsentNodeWhoseReplicaMayHaveBeenSalvagedNeedsConsent() {
+        Copy failed = new Copy(onB.placement(), Trust.FAILED, new Epoch(1));
+        assertThat(only(report(a, holding(note(1, 10, 2, onA, failed), onA)))
+                        .adoption()
+                        .unheard())
+                .containsExactly(b);
+    }
+
+    @Test
     void theOlderOfTwoVolumesWithOneNameGoesByItsId() {
         VolumeId newer = VolumeId.next(ids);
         Proposal proposal = propose(
                 Set.of(),
                 report(a, holding(note(1, 10, 1, onA), onA)),
-                report(b, holding(new VolumeNote(mark(1, 20), outline(newer, 60, 1, false, onB)), onB)));
+                report(b, holding(new VolumeNote(mark(1, 20), Instant.EPOCH, outline(newer, 60, 1, false, onB)), onB)));
 
         assertThat(proposal.fates())
                 .extracting(
@@ -166,7 +211,7 @@ final class ProposalTest {
     void theNewestRosterSaysWhoHasToReportAndWhoWasRemoved() {
         log(AggregateType.CLUSTER, "cluster", new NodeAdmitted(b));
         RosterNote roster = new RosterNote(
-                mark(1, 30), new Roster(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of()));
+                mark(1, 30), new Roster(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of(), null));
         RecoveryPlan plan = shown(propose(
                 Set.of(),
                 new NodeRecords(a, hello(cluster), null, roster, List.of()),
@@ -207,15 +252,13 @@ final class ProposalTest {
                 new ClusterRecovered(2, HistorySource.DISKS, 1, "plan", List.of(), List.of(b)));
     }
 
-    private void log(AggregateType type, String id, Event event) {
+    private EventId log(AggregateType type, String id, Event event) {
+        EventId eventId = EventId.next(ids);
+        sought.add(eventId);
         Origin origin = new Origin(Actor.HOLDFAST, Actor.HOLDFAST, OperationId.next(ids), null);
         history.add(new Logged(
-                history.position() + 1,
-                Instant.EPOCH,
-                type,
-                id,
-                0,
-                new Recorded(EventId.next(ids), null, origin, event)));
+                history.position() + 1, Instant.EPOCH, type, id, 0, new Recorded(eventId, null, origin, event)));
+        return eventId;
     }
 
     private Proposal propose(Set<NodeName> without, NodeRecords... reports) {
@@ -257,7 +300,10 @@ final class ProposalTest {
     }
 
     private VolumeNote note(int generation, long position, long epoch, Copy... replicas) {
-        return new VolumeNote(mark(generation, position), outline(volume, 0, epoch, false, replicas));
+        return new VolumeNote(
+                mark(generation, position),
+                Instant.ofEpochSecond(position),
+                outline(volume, 0, epoch, false, replicas));
     }
 
     private static VolumeOutline outline(

@@ -16,8 +16,11 @@ import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The commands of docs/recovery.md. */
@@ -64,6 +67,28 @@ record Operator(Cluster cluster) {
     void restore(Path dump) {
         cluster.server().kill();
         postgres("pg_restore", "--clean", "--single-transaction", "--dbname=postgres", dump.toString());
+        cluster.server().startForRecovery();
+    }
+
+    /** By then every volume is adopted, and the event that ends the recovery waits for a lock. The server is started again. */
+    void killServerWhileConfirming(RecoveryPlan plan) {
+        Database database = cluster.server().database();
+        Unchecked.run(() -> {
+            try (Connection blocker = database.connect();
+                    Statement statement = blocker.createStatement()) {
+                blocker.setAutoCommit(false);
+                statement.execute("lock table recovery_hold in exclusive mode");
+                CompletableFuture<?> confirm = CompletableFuture.runAsync(
+                        () -> cluster.server().http().send("POST", "/v1/recover", "{\"plan\": \"" + plan.id() + "\"}"));
+                Await.until(
+                        "the last step",
+                        () -> !database.column(
+                                        "select 1 from pg_stat_activity where wait_event_type = 'Lock' and query = 'delete from recovery_hold'")
+                                .isEmpty());
+                cluster.server().kill();
+                assertThat(confirm).failsWithin(Await.PATIENCE);
+            }
+        });
         cluster.server().startForRecovery();
     }
 

@@ -31,8 +31,10 @@ import dev.holdfast.system.schemas.PublishedSchemas;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,8 +90,11 @@ final class RecoveryIT {
                             tuple("reused", Action.ADOPT));
             assertThat(operator.fail(4, "recover")).contains("--confirm " + plan.id(), "has acted on an event");
             assertThat(operator.fail(4, "recover", "--confirm", "plan-0")).contains("precondition-failed");
-            assertThat(operator.run("recover", "--confirm", plan.id()))
-                    .isEqualTo(operator.run("recover", "--confirm", plan.id()));
+            operator.killServerWhileConfirming(plan);
+            writer.awaitProgress();
+            String again = operator.awaitPlan().id();
+            assertThat(operator.run("recover", "--confirm", again))
+                    .isEqualTo(operator.run("recover", "--confirm", again));
 
             assertThat(data.replicaOn(stale).state()).isEqualTo(ReplicaState.FAILED);
             assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED)
@@ -150,6 +155,15 @@ final class RecoveryIT {
             Path cut = Files.write(export.resolveSibling("cut.jsonl"), lines.subList(0, 3));
             assertThat(operator.fail(2, "recover", "--from-export", cut, "--confirm"))
                     .contains("Line 4", "cut short");
+            List<String> edited = new ArrayList<>(lines);
+            int line = IntStream.range(0, lines.size())
+                    .filter(index -> lines.get(index).contains("owner"))
+                    .findFirst()
+                    .orElseThrow();
+            edited.set(line, lines.get(line).replace("owner", "other"));
+            assertThat(operator.fail(2, "recover", "--from-export", Files.write(cut, edited), "--confirm"))
+                    .contains("Line " + (line + 1) + ":");
+            assertThat(server.database().eventCount()).isZero();
             operator.run(
                     "recover",
                     "--from-export",

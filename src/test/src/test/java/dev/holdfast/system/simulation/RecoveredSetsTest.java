@@ -223,6 +223,7 @@ final class RecoveredSetsTest {
                                                 1,
                                                 logged.position(),
                                                 logged.recorded().id()),
+                                        logged.time(),
                                         volumes.get(id).outline().orElseThrow()));
                     }
                 }

@@ -19,6 +19,11 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
     public static final Size MIN_SIZE = Size.mebibytes(1);
     public static final Size MAX_SIZE = Size.gibibytes(64 * 1024);
 
+    /** The one label that Holdfast acts on, if it has the value {@link #BEST_EFFORT}. */
+    public static final String LOCALITY_LABEL = "holdfast.dev/data-locality";
+
+    public static final String BEST_EFFORT = "best-effort";
+
     private static final long SECTOR_BYTES = 512;
     private static final int MAX_LABELS = 64;
     private static final int MAX_LABEL_LENGTH = 253;
@@ -43,6 +48,11 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
         size = new Size((size.bytes() + SECTOR_BYTES - 1) / SECTOR_BYTES * SECTOR_BYTES);
         labels = Collections.unmodifiableMap(new TreeMap<>(labels));
         nodeTags = Tag.normalise(nodeTags);
+    }
+
+    /** Whether a replica is to be moved to the node that the volume is attached to. */
+    public static boolean wantsLocalReplica(Map<String, String> labels) {
+        return BEST_EFFORT.equalsIgnoreCase(labels.getOrDefault(LOCALITY_LABEL, "").strip());
     }
 
     private static void checkLabel(String key, @Nullable String value) {

@@ -100,7 +100,14 @@ public record VolumeView(
     /** Whether anything differs from a volume with just the replicas that were asked for, all alike. */
     public boolean needsAttention() {
         boolean whole = health == Health.HEALTHY && replicas.size() == spec.replicaCount();
-        return !whole && state != VolumeState.CREATING && state != VolumeState.DELETING;
+        return (!whole || lacksLocalReplica()) && state != VolumeState.CREATING && state != VolumeState.DELETING;
+    }
+
+    private boolean lacksLocalReplica() {
+        AttachmentView attached = attachment;
+        return attached != null
+                && VolumeSpec.wantsLocalReplica(spec.labels())
+                && replicas.stream().noneMatch(replica -> replica.placement().node().equals(attached.node()));
     }
 
     private VolumeState stateAfter(Event event) {

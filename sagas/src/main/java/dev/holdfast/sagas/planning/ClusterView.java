@@ -108,7 +108,7 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
                         .count();
     }
 
-    private Optional<NodeFacts> find(NodeRef node) {
+    Optional<NodeFacts> find(NodeRef node) {
         return nodes.stream().filter(each -> each.node().id().equals(node.id())).findFirst();
     }
 

@@ -96,6 +96,19 @@ public final class Placer {
         return claim(best, volume.spec().size());
     }
 
+    /** One more replica, on the node that the volume is attached to. */
+    Placement placeLocally(VolumeFacts volume, NodeRef attachedTo) {
+        Optional<NodeFacts> node = view.find(attachedTo);
+        Optional<String> objection = node.isEmpty() ? Optional.of("not a member") : rebuildObjection(node.get(), volume);
+        if (objection.isPresent()) {
+            throw RefusalCode.NO_ROOM
+                    .because("No replica can move to " + attachedTo + ", where it is attached: " + objection.get() + ".", "One moves when it can.")
+                    .exception();
+        }
+        rebuildsPlanned.merge(attachedTo.id(), 1, Integer::sum);
+        return claim(node.orElseThrow(), volume.spec().size());
+    }
+
     private Optional<String> objection(NodeFacts node, VolumeSpec spec) {
         if (node.awaySince() != null) {
             return Optional.of("unreachable");

@@ -27,10 +27,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.stream.Collectors;
 
 /**
- * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, take back one that missed nothing, rebuild what is missing, resynchronise what has diverged, trim what is spare, then build elsewhere what is on a draining node. With steady inputs it goes quiet.
+ * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, take back one that missed nothing, rebuild what is missing, resynchronise what has diverged, trim what is spare, then build elsewhere what is on a draining node, or else move a replica to the attached node if the volume asks for that. With steady inputs it goes quiet.
  */
 public final class RepairPlanner {
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
@@ -38,6 +41,9 @@ public final class RepairPlanner {
 
     /** A volume that was just detached is often about to be attached, which would overtake its repair at once. */
     private static final Duration MAX_REST = Duration.ofSeconds(30);
+
+    /** Each failure lengthens the back-off, which would also delay a rebuild that the volume needs. */
+    private static final int LOCAL_ATTEMPTS = 3;
 
     private final ClusterView view;
     private final Placer placer;
@@ -142,16 +148,35 @@ public final class RepairPlanner {
     }
 
     private void move(VolumeFacts volume) {
-        if (volume.missing() == 0 && volume.inSyncNodes().stream().anyMatch(view::isDraining)) {
-            try {
-                hold(volume)
-                        .ifPresentOrElse(
-                                hold -> waiting.put(volume.id(), hold),
-                                () -> commands.add(
-                                        new StartMove(volume.id(), placer.placeRebuild(volume), engineNode(volume))));
-            } catch (RefusedException e) {
-                waiting.put(volume.id(), e.refusal().detail());
-            }
+        if (volume.missing() != 0) {
+            return;
+        }
+        NodeRef attachedTo = volume.attachedTo();
+        if (volume.inSyncNodes().stream().anyMatch(view::isDraining)) {
+            move(volume, () -> placer.placeRebuild(volume));
+        } else if (attachedTo != null
+                && VolumeSpec.wantsLocalReplica(volume.spec().labels())
+                && !volume.inSyncNodes().contains(attachedTo)
+                && !isOutage()) {
+            follow(volume, attachedTo);
+        }
+    }
+
+    /** The trim that comes after never takes the local replica, so the two rules cannot undo each other. */
+    private void follow(VolumeFacts volume, NodeRef attachedTo) {
+        Setback setback = volume.setback();
+        if (setback != null && setback.count() >= LOCAL_ATTEMPTS && attachedTo.id().equals(setback.target())) {
+            waiting.put(volume.id(), "No replica is moved to " + attachedTo + " any more, after " + setback.count() + " unsuccessful attempts.");
+        } else {
+            move(volume, () -> placer.placeLocally(volume, attachedTo));
+        }
+    }
+
+    private void move(VolumeFacts volume, Supplier<Placement> target) {
+        try {
+            hold(volume).ifPresentOrElse(hold -> waiting.put(volume.id(), hold), () -> commands.add(new StartMove(volume.id(), target.get(), engineNode(volume))));
+        } catch (RefusedException e) {
+            waiting.put(volume.id(), e.refusal().detail());
         }
     }
 

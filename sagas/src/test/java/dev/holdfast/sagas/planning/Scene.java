@@ -136,7 +136,11 @@ final class Scene {
 
     /** A detached volume of size 10. */
     Volume volume(int replicaCount, String inSyncOn) {
-        Volume volume = new Volume(spec(10, replicaCount));
+        return volume(spec(10, replicaCount), inSyncOn);
+    }
+
+    Volume volume(VolumeSpec spec, String inSyncOn) {
+        Volume volume = new Volume(spec);
         letters(inSyncOn).forEach(name -> volume.add(name, ReplicaState.IN_SYNC, false));
         volumes.add(volume);
         return volume;

@@ -4,4 +4,4 @@ description: Replicated block storage with an event-sourced control plane.
 type: application
 version: 0.2.0
 appVersion: 0.2.0
-kubeVersion: ">=1.29.0-0"
+kubeVersion: ">=1.30.0-0"

@@ -49,6 +49,7 @@ node:
   kubeletDirectory: /var/lib/kubelet
   # On the node's own address. NBD is neither authenticated nor encrypted.
   nbdPort: 7483
+  # A node that stops matching loses its storage pod at once. Drain it first.
   nodeSelector:
     kubernetes.io/os: linux
   tolerations: []
@@ -64,7 +65,7 @@ node:
 agents:
   - name: default
     nodeSelector: {}
-    # What a StorageClass's nodeSelector and diskSelector can ask for.
+    # What a StorageClass's nodeSelector and diskSelector can ask for. A tag speaks for all of a node's disks.
     tags: []
     # Directories below node.directory, each as PATH or PATH:CAPACITY. Default: one inside node/.
     disks: []

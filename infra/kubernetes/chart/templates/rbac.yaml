@@ -1,4 +1,5 @@
 # Only the controller's pod has credentials for Kubernetes. It can read no Secret, and change no Node.
+# admission.yaml confines its right to pods.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

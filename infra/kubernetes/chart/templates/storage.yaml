@@ -15,7 +15,9 @@ spec:
     metadata:
       labels: {{- include "holdfast.labels" "storage" | nindent 8 }}
     spec:
-      {{- include "holdfast.pod" (list . .Values.node) | nindent 6 }}
+      {{- /* An eviction for a taint asks no disruption budget, and would be a power cut for the node. */}}
+      {{- $tolerations := append (.Values.node.tolerations | default list) (dict "operator" "Exists" "effect" "NoExecute") }}
+      {{- include "holdfast.pod" (list . (dict "nodeSelector" .Values.node.nodeSelector "tolerations" $tolerations)) | nindent 6 }}
       automountServiceAccountToken: false
       priorityClassName: system-node-critical
       hostPID: true

@@ -52,7 +52,8 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
 
     /** Whether a replica is to be moved to the node that the volume is attached to. */
     public static boolean wantsLocalReplica(Map<String, String> labels) {
-        return BEST_EFFORT.equalsIgnoreCase(labels.getOrDefault(LOCALITY_LABEL, "").strip());
+        return BEST_EFFORT.equalsIgnoreCase(
+                labels.getOrDefault(LOCALITY_LABEL, "").strip());
     }
 
     private static void checkLabel(String key, @Nullable String value) {

@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 public final class ClaimRace {
     private static final int CLAIMS = 100;
     private static final int WARM_UPS = 2;
-    private static final int ROUNDS = 7;
+
     private static final Size SIZE = Size.mebibytes(64);
     private static final ChangeOptions WAIT = ChangeOptions.waiting(Duration.ofMinutes(5));
 
@@ -49,7 +49,8 @@ public final class ClaimRace {
         int status = 1;
         try {
             ClaimRace race = new ClaimRace(arguments[0]);
-            for (int round = -WARM_UPS; round < ROUNDS; round++) {
+            int rounds = Integer.parseInt(arguments[1]);
+            for (int round = -Math.min(WARM_UPS, rounds - 1); round < rounds; round++) {
                 for (String way : round % 2 == 0 ? List.of("csi", "rest") : List.of("rest", "csi")) {
                     System.out.println(
                             (round < 0 ? "warm-up " : "") + way + " " + race.run(way, way + (round + WARM_UPS) + "-"));

@@ -107,7 +107,8 @@ public record VolumeView(
         AttachmentView attached = attachment;
         return attached != null
                 && VolumeSpec.wantsLocalReplica(spec.labels())
-                && replicas.stream().noneMatch(replica -> replica.placement().node().equals(attached.node()));
+                && replicas.stream()
+                        .noneMatch(replica -> replica.placement().node().equals(attached.node()));
     }
 
     private VolumeState stateAfter(Event event) {

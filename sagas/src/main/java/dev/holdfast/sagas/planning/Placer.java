@@ -99,10 +99,13 @@ public final class Placer {
     /** One more replica, on the node that the volume is attached to. */
     Placement placeLocally(VolumeFacts volume, NodeRef attachedTo) {
         Optional<NodeFacts> node = view.find(attachedTo);
-        Optional<String> objection = node.isEmpty() ? Optional.of("not a member") : rebuildObjection(node.get(), volume);
+        Optional<String> objection =
+                node.isEmpty() ? Optional.of("not a member") : rebuildObjection(node.get(), volume);
         if (objection.isPresent()) {
             throw RefusalCode.NO_ROOM
-                    .because("No replica can move to " + attachedTo + ", where it is attached: " + objection.get() + ".", "One moves when it can.")
+                    .because(
+                            "No replica can move to " + attachedTo + ", where it is attached: " + objection.get() + ".",
+                            "One moves when it can.")
                     .exception();
         }
         rebuildsPlanned.merge(attachedTo.id(), 1, Integer::sum);

@@ -7,6 +7,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
@@ -16,6 +17,7 @@ import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
+import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
@@ -28,8 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.stream.Collectors;
 
 /**
@@ -165,8 +165,13 @@ public final class RepairPlanner {
     /** The trim that comes after never takes the local replica, so the two rules cannot undo each other. */
     private void follow(VolumeFacts volume, NodeRef attachedTo) {
         Setback setback = volume.setback();
-        if (setback != null && setback.count() >= LOCAL_ATTEMPTS && attachedTo.id().equals(setback.target())) {
-            waiting.put(volume.id(), "No replica is moved to " + attachedTo + " any more, after " + setback.count() + " unsuccessful attempts.");
+        if (setback != null
+                && setback.count() >= LOCAL_ATTEMPTS
+                && attachedTo.id().equals(setback.target())) {
+            waiting.put(
+                    volume.id(),
+                    "No replica is moved to " + attachedTo + " any more, after " + setback.count()
+                            + " unsuccessful attempts.");
         } else {
             move(volume, () -> placer.placeLocally(volume, attachedTo));
         }
@@ -174,7 +179,10 @@ public final class RepairPlanner {
 
     private void move(VolumeFacts volume, Supplier<Placement> target) {
         try {
-            hold(volume).ifPresentOrElse(hold -> waiting.put(volume.id(), hold), () -> commands.add(new StartMove(volume.id(), target.get(), engineNode(volume))));
+            hold(volume)
+                    .ifPresentOrElse(
+                            hold -> waiting.put(volume.id(), hold),
+                            () -> commands.add(new StartMove(volume.id(), target.get(), engineNode(volume))));
         } catch (RefusedException e) {
             waiting.put(volume.id(), e.refusal().detail());
         }

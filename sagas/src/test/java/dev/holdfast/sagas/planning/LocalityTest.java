@@ -1,11 +1,11 @@
 package dev.holdfast.sagas.planning;
-import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.commands.operation.Reason;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.StartMove;
 import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
@@ -54,7 +54,8 @@ final class LocalityTest {
 
     /** Longhorn 4761. */
     @Property(seed = "1", tries = 300)
-    void oneMoveBringsAReplicaToTheAttachedNodeAndCostsNoZone(@ForAll Random random, @ForAll @IntRange(min = 1, max = 5) int count) {
+    void oneMoveBringsAReplicaToTheAttachedNodeAndCostsNoZone(
+            @ForAll Random random, @ForAll @IntRange(min = 1, max = 5) int count) {
         Scene cluster = new Scene("abcdef");
         cluster.nodes.values().forEach(node -> node.zone = new Tag("zone-" + random.nextInt(3)));
         Scene.Volume volume = following(cluster, "abcde".substring(0, count));
@@ -84,6 +85,9 @@ final class LocalityTest {
     }
 
     private static long zones(Scene cluster, Scene.Volume volume) {
-        return volume.facts().inSyncNodes().stream().map(node -> cluster.node(node.name().value()).zone).distinct().count();
+        return volume.facts().inSyncNodes().stream()
+                .map(node -> cluster.node(node.name().value()).zone)
+                .distinct()
+                .count();
     }
 }

@@ -17,24 +17,33 @@ final class Formatter {
     private static final int NO_SIGNATURE = 2;
     private static final int LEFT_UNCORRECTED = 4;
     private static final int READS_AS_ZERO = 2;
+    private static final int XFS_MAGIC = 0x58465342;
+    private static final int XFS_IN_PROGRESS_OFFSET = 126;
     private static final int CHUNK_BYTES = 1 << 16;
     private static final Pattern TYPE = Pattern.compile("^(?:PT)?TYPE=(.*)$", Pattern.MULTILINE);
     private static final Pattern EXTENT = Pattern.compile("^ *(\\d+) +(\\d+) +(\\d+)", Pattern.MULTILINE);
 
     private Formatter() {}
 
-    /** {@code mark} exists from just before {@code mkfs} until it has succeeded, so a format that was cut short is redone. */
+    /**
+     * {@code mark} exists from just before {@code mkfs} until it has succeeded, so a format that was cut short is redone.
+     * It never counts against a finished signature, which somebody may have put there since.
+     */
     static FileSystemType prepare(Loop loop, Gate gate, MountOptions options, Path mark) {
-        if (!Files.exists(mark)) {
-            Optional<FileSystemType> found = recognise(loop, options);
-            if (found.isPresent()) {
-                check(loop, found.get(), options);
-                return found.get();
-            } else if (!isBlank(loop, gate)) {
-                throw refused(
-                        loop,
-                        "holds data but no file system, so it is not formatted. Use it as a raw device, or zero it.");
+        boolean cutShort = Files.exists(mark);
+        Optional<String> signature = cutShort && isUnfinishedXfs(loop) ? Optional.empty() : signature(loop);
+        if (signature.isPresent()) {
+            try {
+                Files.deleteIfExists(mark);
+            } catch (IOException e) {
+                throw new MountException("delete " + mark, e);
             }
+            FileSystemType found = recognise(loop, signature.get(), options);
+            check(loop, found, options);
+            return found;
+        } else if (!cutShort && !isBlank(loop, gate)) {
+            throw refused(
+                    loop, "holds data but no file system, so it is not formatted. Use it as a raw device, or zero it.");
         }
         FileSystemType type = Objects.requireNonNullElse(options.type(), FileSystemType.EXT4);
         if (options.readOnly()) {
@@ -54,23 +63,33 @@ final class Formatter {
         return type;
     }
 
-    private static Optional<FileSystemType> recognise(Loop loop, MountOptions options) {
+    private static Optional<String> signature(Loop loop) {
         Programs.Result probe = Programs.attempt("blkid", "--probe", "--output", "export", loop.device());
         if (probe.status() != 0 && probe.status() != NO_SIGNATURE) {
             throw probe.failure();
         }
-        Matcher signature = TYPE.matcher(probe.output());
-        if (!signature.find()) {
-            return Optional.empty();
+        return TYPE.matcher(probe.output()).results().findFirst().map(match -> match.group(1));
+    }
+
+    /** {@code mkfs.ext4} writes its signature last. {@code mkfs.xfs} writes it first, with a flag that it clears last. */
+    private static boolean isUnfinishedXfs(Loop loop) {
+        try (RandomAccessFile device = new RandomAccessFile(loop.device().toFile(), "r")) {
+            boolean xfs = device.readInt() == XFS_MAGIC;
+            device.seek(XFS_IN_PROGRESS_OFFSET);
+            return xfs && device.readByte() != 0;
+        } catch (IOException e) {
+            throw new MountException("read " + loop.source().name(), e);
         }
-        String name = signature.group(1);
+    }
+
+    private static FileSystemType recognise(Loop loop, String name, MountOptions options) {
         FileSystemType wanted = options.type();
-        return Optional.of(FileSystemType.named(name)
+        return FileSystemType.named(name)
                 .filter(type -> wanted == null || wanted == type)
                 .orElseThrow(() -> refused(
                         loop,
                         "holds " + Refusal.quote(name) + ", not " + (wanted == null ? "ext4 or xfs" : wanted)
-                                + ", and is left as it is.")));
+                                + ", and is left as it is."));
     }
 
     /** XFS checks itself as it mounts. */

@@ -86,6 +86,16 @@ public final class Mounter implements AutoCloseable {
         });
     }
 
+    /** Whether the attachment is served and has its device, which is mounted at the directory if one is given. */
+    public boolean isWorking(Source source, String uri, @Nullable Path directory) {
+        return Gate.of(source, uri).answers()
+                && devices.isServed(source)
+                && (directory == null
+                        || Mounted.at(directory)
+                                .filter(mounted -> mounted.source().equals(source))
+                                .isPresent());
+    }
+
     /** Shows the file system that is mounted at {@code from} at {@code target} as well. */
     public void bind(VolumeId volume, Path from, Path target, MountOptions options, boolean shared) {
         exclusively(volume, () -> {

@@ -68,8 +68,8 @@ record Catalog(ControlPlane plane) {
         Optional<String> objection = Access.objection(capabilities, Provisioning.context(volume.labels()));
         if (request.getParametersCount() > 0
                 && !ClassParameters.parse(request.getParametersMap()).describes(volume)) {
-            objection = Optional.of("The volume has " + volume.replicaCount() + " replicas and the node tags "
-                    + volume.nodeTags() + ".");
+            objection = Optional.of("The volume has " + volume.replicaCount() + " replicas, the node tags "
+                    + volume.nodeTags() + " and the labels " + volume.labels() + ".");
         }
         ValidateVolumeCapabilitiesResponse.Builder response = ValidateVolumeCapabilitiesResponse.newBuilder();
         objection.ifPresentOrElse(

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 record ClassParameters(
         int replicaCount,
         List<Tag> nodeTags,
+        boolean local,
         @Nullable FileSystemType fileSystem,
         @Nullable String claim) {
     static final String FS_TYPE = "fsType";
@@ -44,7 +45,7 @@ record ClassParameters(
                         + " is given twice, in two spellings and with two values.");
             }
         });
-        checkLocality(values.getOrDefault("datalocality", "disabled"));
+
         List<Tag> tags = new ArrayList<>(
                 read(values, "nodeSelector", ClassParameters::tags).orElse(List.of()));
         // An agent's tags describe the node with all its disks.
@@ -54,6 +55,7 @@ record ClassParameters(
         return new ClassParameters(
                 read(values, "numberOfReplicas", ClassParameters::count).orElse(VolumeSpec.DEFAULT_REPLICA_COUNT),
                 Tag.normalise(tags),
+                read(values, "dataLocality", ClassParameters::isLocal).orElse(false),
                 read(values, FS_TYPE, FileSystemType::parse).orElse(null),
                 namespace == null || claim == null ? null : namespace + "/" + claim);
     }
@@ -64,7 +66,9 @@ record ClassParameters(
     }
 
     boolean describes(VolumeInfo volume) {
-        return volume.replicaCount() == replicaCount && volume.nodeTags().equals(nodeTags);
+        return volume.replicaCount() == replicaCount
+                && volume.nodeTags().equals(nodeTags)
+                && VolumeSpec.wantsLocalReplica(volume.labels()) == local;
     }
 
     private static <T> Optional<T> read(Map<String, String> values, String name, Function<String, T> parse) {
@@ -92,11 +96,11 @@ record ClassParameters(
                 .toList();
     }
 
-    private static void checkLocality(String value) {
-        if (!value.equalsIgnoreCase("disabled")) {
-            throw Calls.invalid(
-                    "dataLocality cannot be " + Refusal.quote(value)
-                            + ": Holdfast does not move a replica to the node that uses the volume. Use 'disabled', or leave it out.");
+    private static boolean isLocal(String value) {
+        if (!value.equalsIgnoreCase("disabled") && !value.equalsIgnoreCase(VolumeSpec.BEST_EFFORT)) {
+            throw Calls.invalid("dataLocality cannot be " + Refusal.quote(value)
+                    + ". Use 'disabled' or 'best-effort': Holdfast never confines a volume to one node.");
         }
+        return value.equalsIgnoreCase(VolumeSpec.BEST_EFFORT);
     }
 }

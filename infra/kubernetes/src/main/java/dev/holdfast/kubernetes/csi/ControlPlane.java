@@ -9,10 +9,12 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.VolumeName;
 import io.grpc.Context;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The server, as a call sees it. A caller that gives up stops only the waiting: the operation goes on, and a repeat joins it. */
 record ControlPlane(HoldfastClient client) {
@@ -25,14 +27,28 @@ record ControlPlane(HoldfastClient client) {
 
     /** Empty once it is gone, whether or not its name has been used again. */
     Optional<VolumeInfo> find(Handle handle) {
+        return find(handle.name()).filter(volume -> volume.id().equals(handle.id()));
+    }
+
+    Optional<VolumeInfo> find(VolumeName name) {
         try {
-            return Optional.of(client.volume(handle.name()))
-                    .filter(volume -> volume.id().equals(handle.id()));
+            return Optional.of(client.volume(name));
         } catch (ProblemException e) {
             if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
                 return Optional.empty();
             }
             throw e;
+        }
+    }
+
+    /** For a change that ends something, and so has nothing to do if the volume that it is pinned to has gone. */
+    void succeedUnlessGone(Supplier<OperationInfo> change) {
+        try {
+            succeed(change.get());
+        } catch (ProblemException e) {
+            if (!e.problem().is(RefusalCode.VOLUME_NOT_FOUND) && !e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
+                throw e;
+            }
         }
     }
 

@@ -20,6 +20,7 @@ import csi.v1.VolumeCapability;
 import csi.v1.VolumeUsage;
 import dev.holdfast.api.mount.MountOptions;
 import dev.holdfast.api.mount.Mounted;
+import dev.holdfast.api.mount.Mounter;
 import dev.holdfast.api.mount.Source;
 import dev.holdfast.api.mount.Usage;
 import dev.holdfast.commands.id.AttachmentId;
@@ -29,6 +30,7 @@ import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
 import io.smallrye.common.annotation.Blocking;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -80,13 +82,12 @@ public class NodeService extends NodeGrpc.NodeImplBase {
             AttachmentId attachment = attachment(request.getPublishContextMap())
                     .orElseThrow(
                             () -> Calls.invalid("publish_context is required, as ControllerPublishVolume gave it."));
-            Source source = new Source(handle.name(), handle.id(), attachment);
-            String uri = request.getPublishContextOrDefault(Driver.URI_KEY, "");
-            if (access.raw()) {
-                node.mounter().openRaw(source, uri, staging);
-            } else {
-                node.mounter().mount(source, uri, staging, access.options());
-            }
+            stage(
+                    node.mounter(),
+                    new Source(handle.name(), handle.id(), attachment),
+                    request.getPublishContextOrDefault(Driver.URI_KEY, ""),
+                    staging,
+                    access);
             return NodeStageVolumeResponse.getDefaultInstance();
         });
     }
@@ -112,7 +113,16 @@ public class NodeService extends NodeGrpc.NodeImplBase {
                         Status.FAILED_PRECONDITION, "staging_target_path is required. Stage the volume first.");
             }
             Path staging = path(request.getStagingTargetPath(), "staging_target_path");
-            VolumeId volume = Handle.existing(request.getVolumeId()).id();
+            Handle handle = Handle.existing(request.getVolumeId());
+            VolumeId volume = handle.id();
+            // The kubelet stages once for as long as any pod on the node wants the volume, so a pod's successor would
+            // get the dead mount of an attachment that has ended. It removes the staging path when it unstages.
+            String uri = request.getPublishContextOrDefault(Driver.URI_KEY, "");
+            attachment(request.getPublishContextMap())
+                    .map(attachment -> new Source(handle.name(), volume, attachment))
+                    .filter(source -> !Files.notExists(staging)
+                            && !node.mounter().isWorking(source, uri, access.raw() ? null : staging))
+                    .ifPresent(source -> stage(node.mounter(), source, uri, staging, access));
             MountOptions asked = access.options();
             MountOptions options =
                     new MountOptions(asked.type(), asked.readOnly() || request.getReadonly(), asked.flags());
@@ -156,6 +166,14 @@ public class NodeService extends NodeGrpc.NodeImplBase {
                     .orElseThrow(() -> Calls.failure(
                             Status.NOT_FOUND, "Volume " + handle.name() + " is not at " + Refusal.quote(path) + ".")));
         });
+    }
+
+    private static void stage(Mounter mounter, Source source, String uri, Path staging, Access access) {
+        if (access.raw()) {
+            mounter.openRaw(source, uri, staging);
+        } else {
+            mounter.mount(source, uri, staging, access.options());
+        }
     }
 
     private static NodeGetVolumeStatsResponse stats(Mounted mounted) {

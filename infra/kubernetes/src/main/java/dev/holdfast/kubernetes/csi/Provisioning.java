@@ -11,6 +11,8 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.commands.volume.VolumeState;
 import io.grpc.Status;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +49,11 @@ record Provisioning(ControlPlane plane) {
             }
         }
         // The server takes only the very same request for a repeat. To CSI, any that the volume satisfies is one.
-        VolumeInfo there = plane.client().volume(name);
+        // NOT_FOUND would say that a source is missing, and end the caller's retries.
+        VolumeInfo there = plane.find(name)
+                .filter(volume -> volume.state() != VolumeState.DELETING)
+                .orElseThrow(
+                        () -> Calls.failure(Status.ABORTED, "The name " + name + " is changing hands. Try again."));
         if (!Driver.NAME.equals(there.labels().get(MADE_BY))
                 || !parameters.describes(there)
                 || !context(there.labels()).equals(parameters.context())
@@ -66,19 +72,11 @@ record Provisioning(ControlPlane plane) {
     }
 
     void delete(String volumeId) {
-        Handle.parse(Calls.required(volumeId, "volume_id")).ifPresent(handle -> {
-            try {
-                plane.succeed(plane.client()
+        Handle.parse(Calls.required(volumeId, "volume_id"))
+                .ifPresent(handle -> plane.succeedUnlessGone(() -> plane.client()
                         .deleteVolume(
                                 handle.name(),
-                                ControlPlane.options("DeleteVolume").pinnedTo(handle.id())));
-            } catch (ProblemException e) {
-                if (!e.problem().is(RefusalCode.VOLUME_NOT_FOUND)
-                        && !e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
-                    throw e;
-                }
-            }
-        });
+                                ControlPlane.options("DeleteVolume").pinnedTo(handle.id()))));
     }
 
     static Volume present(Handle handle, Size size, Map<String, String> labels) {
@@ -107,6 +105,9 @@ record Provisioning(ControlPlane plane) {
         Optional.ofNullable(parameters.claim())
                 .ifPresent(claim -> labels.put(CLAIM, claim.substring(0, Math.min(claim.length(), LABEL_LENGTH))));
         Optional.ofNullable(parameters.fileSystem()).ifPresent(type -> labels.put(FILE_SYSTEM, type.toString()));
+        if (parameters.local()) {
+            labels.put(VolumeSpec.LOCALITY_LABEL, VolumeSpec.BEST_EFFORT);
+        }
         return labels;
     }
 

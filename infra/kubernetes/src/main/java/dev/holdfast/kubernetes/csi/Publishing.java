@@ -52,7 +52,7 @@ record Publishing(ControlPlane plane) {
         Handle.parse(Calls.required(volumeId, "volume_id")).flatMap(plane::find).ifPresent(volume -> {
             VolumeInfo.AttachmentInfo attachment = volume.attachment();
             if (attachment != null && (nodeId.isEmpty() || node(nodeId).equals(Optional.of(attachment.node())))) {
-                plane.succeed(plane.client()
+                plane.succeedUnlessGone(() -> plane.client()
                         .detach(
                                 volume.name(),
                                 new DetachRequest(attachment.id()),

@@ -103,9 +103,9 @@ final class Guards {
                 kubernetes.resource(pod).delete();
             }
         });
-        wanted.stream()
-                .filter(name -> !pods.containsKey(name))
-                .forEach(name -> kubernetes.resource(pod(name, notes)).create());
+        NodeSync.tryAll(
+                wanted.stream().filter(name -> !pods.containsKey(name)).toList(),
+                name -> kubernetes.resource(pod(name, notes)).create());
     }
 
     private void explain(NodeName node, List<VolumeName> last) {

@@ -17,11 +17,14 @@ import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.kubernetes.csi.Handle;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Carries out what {@link NodeRules} decide. Each change names the member's ID, and says on the audit trail what asked for it. */
@@ -72,25 +75,31 @@ final class NodeSync {
         } else {
             missingSinceNanos.putIfAbsent(member.id(), System.nanoTime());
         }
-        RuntimeException failure = null;
-        for (NodeRules.Action action : decision.actions()) {
+        tryAll(decision.actions(), action -> {
+            switch (action) {
+                case REMEMBER -> notes.set(SEEN + member.id(), member.name().value());
+                case SET_ZONE -> setZone(notes, member, decision.node().map(NodeFacts::zone));
+                case CORDON -> cordon(notes, member, decision.node());
+                case UNCORDON -> uncordon(notes, member);
+                case FAIL_OVER -> tryAll(attached.entrySet(), each -> failOver(member, each.getKey(), each.getValue()));
+                case ALERT -> alert(member, seen);
+                case REMOVE -> remove(member);
+            }
+        });
+    }
+
+    /** Throws the first failure only at the end: a refused cordon, detach or Event must not hold up a failover. */
+    static <T> void tryAll(Collection<T> items, Consumer<T> work) {
+        List<RuntimeException> failures = new ArrayList<>();
+        for (T item : items) {
             try {
-                switch (action) {
-                    case REMEMBER -> notes.set(SEEN + member.id(), member.name().value());
-                    case SET_ZONE -> setZone(notes, member, decision.node().map(NodeFacts::zone));
-                    case CORDON -> cordon(notes, member, decision.node());
-                    case UNCORDON -> uncordon(notes, member);
-                    case FAIL_OVER -> attached.forEach((volume, attachment) -> failOver(member, volume, attachment));
-                    case ALERT -> alert(member, seen);
-                    case REMOVE -> remove(member);
-                }
-            } catch (ProblemException e) {
-                // A refused cordon must not hold up a failover.
-                failure = e;
+                work.accept(item);
+            } catch (RuntimeException e) {
+                failures.add(e);
             }
         }
-        if (failure != null) {
-            throw failure;
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
         }
     }
 

@@ -48,7 +48,7 @@ final class RequestsTest {
                 "diskSelector",
                 "ssd,fast",
                 "dataLocality",
-                "Disabled",
+                "Best-Effort",
                 "fstype",
                 "XFS",
                 "csi.storage.k8s.io/fstype",
@@ -62,10 +62,11 @@ final class RequestsTest {
                 .isEqualTo(new ClassParameters(
                         2,
                         List.of(new Tag("fast"), new Tag("rack-1"), new Tag("ssd")),
+                        true,
                         FileSystemType.XFS,
                         "shop/data"));
-        assertThat(ClassParameters.parse(Map.of("nodeSelector", "", "fsType", "")))
-                .isEqualTo(new ClassParameters(3, List.of(), null, null));
+        assertThat(ClassParameters.parse(Map.of("nodeSelector", "", "fsType", "", "dataLocality", "Disabled")))
+                .isEqualTo(new ClassParameters(3, List.of(), false, null, null));
     }
 
     @ParameterizedTest
@@ -79,7 +80,7 @@ final class RequestsTest {
         "fsType, btrfs",
         "nodeSelector, a=b",
         "diskSelector, a b",
-        "dataLocality, best-effort",
+        "dataLocality, true",
         "dataLocality, strict-local"
     })
     void aParameterThatCannotBeHonouredIsRefusedByName(String key, String value) {

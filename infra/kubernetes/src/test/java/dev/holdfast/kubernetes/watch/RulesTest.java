@@ -1,11 +1,13 @@
 package dev.holdfast.kubernetes.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.kubernetes.watch.NodeRules.Action;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,5 +104,14 @@ final class RulesTest {
                                 new GuardRules.Host(draining, true, true, false)),
                         Map.of(volume, Set.of(first, draining))))
                 .isEqualTo(Map.of(first, List.of(volume)));
+    }
+
+    @Test
+    void oneFailureHoldsUpNothingElseAndIsStillReported() {
+        List<Integer> done = new ArrayList<>();
+
+        assertThatThrownBy(() -> NodeSync.tryAll(List.of("1", "refused", "3"), text -> done.add(Integer.valueOf(text))))
+                .hasMessageContaining("refused");
+        assertThat(done).containsExactly(1, 3);
     }
 }

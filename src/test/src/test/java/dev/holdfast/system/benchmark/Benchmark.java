@@ -48,6 +48,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--audit-events", description = "How long the audit's larger log is. The smaller is a tenth of it.")
     long auditEvents = 1_000_000;
 
+    @Option(names = "--claim-rounds", description = "How often 100 claims are made each way.")
+    int claimRounds = 7;
+
     public static void main(String... args) {
         System.exit(new CommandLine(new Benchmark())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -104,7 +107,7 @@ public final class Benchmark implements Callable<Integer> {
                     .orElseThrow();
             report.atMost("largest agent's peak memory", agent / MEGABYTE, 120, "MB", "");
             if (parts.contains(Part.CLAIMS)) {
-                new Claims(cluster).measure(report);
+                new Claims(cluster, claimRounds).measure(report);
             }
         }
     }

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.opentest4j.TestAbortedException;
 
 /** Creates through CSI beside the same creates through REST, and the node plugin's memory. */
-record Claims(Cluster cluster) {
+record Claims(Cluster cluster, int rounds) {
     private static final double MEGABYTE = 1e6;
 
     void measure(Report report) {
@@ -44,7 +44,8 @@ record Claims(Cluster cluster) {
                         "-cp",
                         classes,
                         "dev.holdfast.kubernetes.ClaimRace",
-                        socket.toString()),
+                        socket.toString(),
+                        Integer.toString(rounds)),
                 server);
         race.awaitExit(Duration.ofMinutes(20));
         Samples csi = samples(race.succeed(), "csi ");
@@ -55,7 +56,7 @@ record Claims(Cluster cluster) {
         try {
             report.atMost(
                     "node plugin's peak memory",
-                    NodePluginLoad.peakResidentBytes(cluster) / MEGABYTE,
+                    NodePluginLoad.peakResidentBytes(cluster, rounds) / MEGABYTE,
                     150,
                     "MB",
                     NodePluginLoad.VOLUMES + " volumes at once");

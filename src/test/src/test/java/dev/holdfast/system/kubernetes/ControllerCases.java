@@ -13,7 +13,10 @@ import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Hold;
+import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Volume;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -119,5 +122,28 @@ interface ControllerCases {
                 csi.call("Controller/ListVolumes", "{'maxEntries': 1, 'startingToken': %s}", page.path("nextToken"));
         assertThat(rest.findValuesAsText("volumeId")).containsExactly(second);
         assertThat(rest.has("nextToken")).isFalse();
+    }
+
+    @Test
+    default void withDataLocalityAReplicaMovesToTheNodeThatUsesTheVolume() {
+        Csi csi = world().controller();
+        String id = csi.create("near", "2Mi", Csi.BLOCK, "{'numberOfReplicas': '1', 'dataLocality': 'best-effort'}");
+        Volume volume = world().cluster.volume("near");
+        Node first = volume.holders().get(0);
+        Node other = world().cluster.nodes().stream()
+                .filter(node -> !node.equals(first))
+                .findFirst()
+                .orElseThrow();
+        Ledger ledger = Ledger.filled(csi.publish(id, first).path("uri").asText(), Size.mebibytes(1));
+        csi.unpublish(id, first);
+
+        String uri = csi.publish(id, other).path("uri").asText();
+
+        volume.await(
+                "to have only a local replica",
+                info -> info.replicas().stream()
+                        .allMatch(replica -> replica.node().equals(other.name())));
+        ledger.assertIntact(uri);
+        assertThat(volume.events("rebuild.started")).hasSize(1);
     }
 }

@@ -106,6 +106,8 @@ interface HelmCases {
         step(ledger, true, release.apply("install"));
         assertThat(storagePods().at("/metadata/uid").asText()).isEqualTo(storage);
         assertThat(storagePods().at("/spec/updateStrategy/type").asText()).isEqualTo("OnDelete");
+        assertThat(storagePods().at("/spec/template/spec/tolerations").findValuesAsText("effect"))
+                .containsExactly("NoExecute");
 
         cluster.api().cluster().offerUninstall(null);
         assertThat(step(ledger, false, release.helm("uninstall")).hooks())

@@ -78,6 +78,13 @@ final class Host implements AutoCloseable {
                 environment());
     }
 
+    /** What a plugin leaves when it is killed during {@code mkfs}. */
+    void markAsFormatting(String node, Use use) {
+        String name = use.volume().replace(':', '_') + "_"
+                + use.published().path("attachmentId").asText();
+        Unchecked.run(() -> Files.createFile(mountDirectory().resolve(node).resolve(name + ".formatting")));
+    }
+
     /** The path as it looks inside. */
     Path see(Path path) {
         return Path.of("/proc/" + anchor.process().pid() + "/root" + path);

@@ -102,9 +102,13 @@ final class Kubernetes {
 
     /** With no rights but those that RBAC gives the account. */
     Path configOf(String namespace, String account) {
-        JsonNode issued =
-                create("/api/v1/namespaces/" + namespace + "/serviceaccounts/" + account + "/token", "{'spec': {}}");
-        return config(account, issued.at("/status/token").asText());
+        return config(account, tokenOf(namespace, account));
+    }
+
+    String tokenOf(String namespace, String account) {
+        return create("/api/v1/namespaces/" + namespace + "/serviceaccounts/" + account + "/token", "{'spec': {}}")
+                .at("/status/token")
+                .asText();
     }
 
     Program kubectl(Object... arguments) {
@@ -137,9 +141,13 @@ final class Kubernetes {
     }
 
     PlainHttp.Answer send(String method, String path, String body) {
+        return sendWith(token, method, path, body);
+    }
+
+    PlainHttp.Answer sendWith(String bearer, String method, String path, String body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url() + path))
                 .timeout(Await.PATIENCE)
-                .header("Authorization", "Bearer " + token)
+                .header("Authorization", "Bearer " + bearer)
                 .header("Content-Type", method.equals("PATCH") ? "application/merge-patch+json" : "application/json")
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build();

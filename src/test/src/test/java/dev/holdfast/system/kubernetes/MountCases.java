@@ -74,7 +74,8 @@ interface MountCases {
         Use use = new Use(csi, id, csi.publish(id, "node-1"), xfs, world().directory("staging-xfs"));
         Path writer = world().directory("pod-xfs").resolve("writer");
         Path reader = writer.resolveSibling("reader");
-        assertThat(Csi.failure(use.publish(writer, false))).startsWith("FailedPrecondition");
+        Use unstaged = new Use(csi, id, use.published(), xfs, writer.resolveSibling("no-staging"));
+        assertThat(Csi.failure(unstaged.publish(writer, false))).startsWith("FailedPrecondition");
         use.begin(writer);
         write(host.see(writer).resolve("file"), 3);
 
@@ -135,7 +136,7 @@ interface MountCases {
     }
 
     @Test
-    default void aMountWhoseAttachmentHasEndedIsReplacedByTheNextStage() throws IOException {
+    default void aMountWhoseAttachmentHasEndedIsReplacedByTheNextStageOrPublish() throws IOException {
         Csi csi = world().first();
         Host host = world().host();
         String id = csi.create("ended", "16Mi", Csi.MOUNT, "{'numberOfReplicas': '1'}");
@@ -155,11 +156,41 @@ interface MountCases {
                 .kill();
         volume.await("to be detached", info -> info.attachment() == null);
         Use next = new Use(csi, id, csi.publish(id, "node-1"), Csi.MOUNT, staging);
-        next.stage().succeed();
-        assertThat(host.see(staging).resolve("first")).hasBinaryContent(bytes(4));
-        assertThat(host.see(staging).resolve("second")).hasBinaryContent(bytes(5));
-        next.end();
+        Path successor = world().directory("pod-ended").resolve("mount");
+        assertThat(Csi.failure(use.publish(successor, false)))
+                .startsWith("FailedPrecondition")
+                .contains("has ended");
+        next.publish(successor, false).succeed();
+        write(host.see(successor).resolve("third"), 6);
+        assertThat(host.see(successor).resolve("first")).hasBinaryContent(bytes(4));
+        assertThat(host.see(successor).resolve("second")).hasBinaryContent(bytes(5));
+        next.end(successor);
         Await.until("nothing to be left", host::leftovers, List::isEmpty);
+    }
+
+    @Test
+    default void aFormatThatWasCutShortIsRedoneButNeverOverAFinishedFileSystem() throws IOException {
+        Csi csi = world().first();
+        Host host = world().host();
+        String id = csi.create("cut", "16Mi", Csi.MOUNT, "{'numberOfReplicas': '1'}");
+        Path staging = world().directory("staging-cut");
+        Use use = new Use(csi, id, csi.publish(id, "node-1"), Csi.MOUNT, staging);
+        use.stage().succeed();
+        write(host.see(staging).resolve("file"), 7);
+        String device =
+                host.start("findmnt", "-no", "SOURCE", staging).succeed().strip();
+
+        host.start("umount", staging).succeed();
+        host.markAsFormatting("node-1", use);
+        use.stage().succeed();
+        assertThat(host.see(staging).resolve("file")).hasBinaryContent(bytes(7));
+
+        host.start("umount", staging).succeed();
+        host.start("wipefs", "--all", "--force", device).succeed();
+        host.markAsFormatting("node-1", use);
+        use.stage().succeed();
+        assertThat(host.see(staging).resolve("file")).doesNotExist();
+        use.end();
     }
 
     @Test

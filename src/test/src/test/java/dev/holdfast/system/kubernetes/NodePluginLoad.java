@@ -10,11 +10,11 @@ import java.util.stream.IntStream;
 /** For the benchmark: a node plugin, as the chart runs it, that takes many volumes into use at once. */
 public final class NodePluginLoad {
     public static final int VOLUMES = 30;
-    private static final int ROUNDS = 3;
+    private static final int MOST_ROUNDS = 3;
 
     private NodePluginLoad() {}
 
-    public static long peakResidentBytes(Cluster cluster) {
+    public static long peakResidentBytes(Cluster cluster, int rounds) {
         try (Host host = new Host(cluster)) {
             Csi controller = host.startPlugin("controller", "--only=controller");
             Csi plugin = host.startPlugin("node-1", "--only=node");
@@ -29,7 +29,7 @@ public final class NodePluginLoad {
                                 cluster.sandbox().root().resolve("staging-" + number));
                     })
                     .toList();
-            for (int round = 0; round < ROUNDS; round++) {
+            for (int round = 0; round < Math.min(rounds, MOST_ROUNDS); round++) {
                 atOnce(uses, Use::stage);
                 atOnce(uses, use -> use.publish(target(use), false));
                 atOnce(uses, use -> use.stats(target(use)));

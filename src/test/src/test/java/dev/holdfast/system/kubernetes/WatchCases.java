@@ -14,10 +14,12 @@ import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Hold;
 import dev.holdfast.system.harness.Ledger;
 import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.PlainHttp;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Volume;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -218,6 +220,32 @@ interface WatchCases {
             assertThat(isAllowed(attempt)).as(attempt).isFalse();
         }
         assertThat(isAllowed("'verb': 'watch', 'resource': 'nodes'")).isTrue();
+    }
+
+    @Test
+    default void theServiceAccountCanMakeAndDeleteNoPodButAGuard() {
+        Kubernetes kubernetes = world().kubernetes();
+        String token = kubernetes.tokenOf(Release.NAMESPACE, "holdfast-controller");
+        String pods = Release.CORE + "/pods";
+        String pod =
+                "{'metadata': {'name': '%s'}, 'spec': {'automountServiceAccountToken': false, 'containers': [{'name': 'a', 'image': 'a', "
+                        + "'securityContext': {'runAsNonRoot': true, 'allowPrivilegeEscalation': false, 'capabilities': {'drop': ['ALL']}}}]%s}}";
+        BiFunction<String, String, PlainHttp.Answer> make =
+                (name, more) -> kubernetes.sendWith(token, "POST", pods + "?dryRun=All", Tools.json(pod, name, more));
+        Await.until(
+                "the policy to apply",
+                () -> make.apply("other", "").body(),
+                answer -> answer.contains("only its guards"));
+
+        assertThat(make.apply("holdfast-guard-x", "").status()).isEqualTo(201);
+        for (String more :
+                List.of(", 'hostPID': true", ", 'volumes': [{'name': 'a', 'secret': {'secretName': 'admin'}}]")) {
+            assertThat(make.apply("holdfast-guard-x", more).body()).contains("A guard has no volume");
+        }
+        kubernetes.create(pods, pod, "other", "");
+        assertThat(kubernetes.sendWith(token, "DELETE", pods + "/other", "").body())
+                .contains("only its guards");
+        kubernetes.delete(pods + "/other");
     }
 
     private boolean isAllowed(String attempt) {

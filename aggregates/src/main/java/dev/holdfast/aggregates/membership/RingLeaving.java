@@ -41,7 +41,11 @@ final class RingLeaving {
                                 },
                                 () -> steps.wipe(node));
             case WIPE_LEAVER -> steps.confirm();
-            default -> change.step(work.id(), Step.DROP_MEMBER);
+            default -> {
+                List<NodeRef> silent = change.state().awaited(work);
+                change.step(work.id(), Step.DROP_MEMBER);
+                steps.leaveToCatchUp(silent);
+            }
         }
     }
 

@@ -86,9 +86,14 @@ record RingSteps(ClusterChange change, OperationId id) {
         Reason reason = change.reason(id, code, detail);
         List<NodeRef> silent = change.state().awaited(change.work(id));
         change.cancelOrders(id);
+        leaveToCatchUp(silent);
+        change.end(id, OperationState.FAILED, reason);
+    }
+
+    /** Gives the voters among them an order that outlasts the operation. */
+    void leaveToCatchUp(List<NodeRef> silent) {
         voters().stream()
                 .filter(silent::contains)
                 .forEach(node -> change.order(id, node, new NodeOrder.RunRing(config(), true)));
-        change.end(id, OperationState.FAILED, reason);
     }
 }

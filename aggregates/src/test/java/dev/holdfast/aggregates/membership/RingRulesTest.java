@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.holdfast.aggregates.Decision;
 import dev.holdfast.aggregates.Request;
@@ -103,6 +104,21 @@ class RingRulesTest {
         assertThat(cluster.state().votes(a.id())).isTrue();
     }
 
+    @Test
+    void aVoterThatIsDownThroughARemovalIsLeftAnOrderToCatchUp() {
+        NodeRef down = new NodeRef(NodeId.next(ids), new NodeName("down"));
+        send(new AdmitNode(down));
+        adopt(a, b, down);
+        send(new RemoveNode(a.id(), List.of(), false, null, List.of(a.id(), b.id())));
+
+        assertThat(finishFailing(order -> false).state()).isEqualTo(OperationState.SUCCEEDED);
+
+        assertThat(cluster.state().orders())
+                .extracting(open -> open.issued().node(), open -> open.issued().order())
+                .containsExactly(
+                        tuple(down, new NodeOrder.RunRing(cluster.state().ring().config(), true)));
+    }
+
     private void adopt(NodeRef... voters) {
         send(new AdoptRing(new RingConfig(
                 "site",
@@ -116,6 +132,9 @@ class RingRulesTest {
     private OperationEnded finishFailing(Predicate<NodeOrder> failing) {
         for (int step = 0; step < 20 && !cluster.state().works().isEmpty(); step++) {
             for (ClusterState.OpenOrder open : cluster.state().orders()) {
+                if (!List.of(a, b).contains(open.issued().node())) {
+                    continue;
+                }
                 NodeOrder order = open.issued().order();
                 NodeOutcome done = order instanceof NodeOrder.CheckRing
                         ? new NodeOutcome.RingSeen(true, 1)

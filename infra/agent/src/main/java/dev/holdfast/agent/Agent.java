@@ -144,9 +144,7 @@ final class Agent {
             if (releases != null) {
                 releases.started();
             }
-            if (ring != null) {
-                ring.resume();
-            }
+
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
             Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
             Threads.repeat("inventory", INVENTORY_PAUSE, () -> {

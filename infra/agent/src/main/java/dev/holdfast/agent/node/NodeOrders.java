@@ -41,6 +41,7 @@ public final class NodeOrders {
     private final java.util.concurrent.Executor ringLane = Threads.pool("ring", 1);
     private final java.util.concurrent.Executor releaseLane = Threads.pool("release", 1);
     private volatile Set<OrderId> open = Set.of();
+    private volatile boolean resumed;
 
     public NodeOrders(
             ClusterId cluster,
@@ -84,17 +85,36 @@ public final class NodeOrders {
         Set<OrderId> known = open;
         List<NodeProtocol.Delivery> listed;
         try {
-            listed = server.poll(new NodeProtocol.Poll(List.copyOf(known), lastEvent.get(), POLL_SECONDS))
+            listed = server.poll(new NodeProtocol.Poll(List.copyOf(known), lastEvent.get(), resumed ? POLL_SECONDS : 0))
                     .orders();
         } catch (RuntimeException e) {
             Threads.pause(RETRY_PAUSE);
             throw e;
+        }
+        if (!resumed) {
+            resumed = true;
+            resume(listed);
         }
         open = listed.stream().map(NodeProtocol.Delivery::id).collect(Collectors.toSet());
         listed.stream()
                 .filter(delivery -> !known.contains(delivery.id()))
                 .forEach(delivery -> (delivery.order() instanceof NodeOrder.OnRing ? ringLane : releaseLane)
                         .execute(() -> pursue(delivery)));
+    }
+
+    /** A voter that has missed a change is started by its order, since its old file would bring removed nodes back in touch. */
+    private void resume(List<NodeProtocol.Delivery> listed) {
+        if (ring != null
+                && listed.stream()
+                        .map(NodeProtocol.Delivery::order)
+                        .noneMatch(
+                                order -> order instanceof NodeOrder.WriteRing || order instanceof NodeOrder.RunRing)) {
+            try {
+                ring.resume();
+            } catch (IOException e) {
+                Log.info("The ring's daemons could not be started: " + Log.describe(e));
+            }
+        }
     }
 
     private void pursue(NodeProtocol.Delivery delivery) {

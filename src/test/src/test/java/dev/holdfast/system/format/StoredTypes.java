@@ -1,4 +1,6 @@
 package dev.holdfast.system.format;
+import dev.holdfast.commands.order.NodeOrder;
+import dev.holdfast.commands.order.NodeOutcome;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.EventTypes;
@@ -35,8 +37,8 @@ final class StoredTypes {
             family(Order.class),
             "outcomes",
             family(Outcome.class),
-            "differences",
-            family(Difference.class),
+            "node-orders", family(NodeOrder.class), "node-outcomes", family(NodeOutcome.class),
+"differences", family(Difference.class),
             "rows",
             Map.of(
                     "view_cluster", ClusterSummary.class,
@@ -64,8 +66,8 @@ final class StoredTypes {
                     hidden("agent.replica.ReplicaServer$Note"),
                     "last-event",
                     AgentProtocol.LogMark.class),
-            "recovery",
-            Map.of(
+            "host-files", Map.of("release", hidden("agent.release.ReleaseRecord"), "retiring", hidden("agent.replica.ReplicaServer$Retiring"), "ring", hidden("agent.ring.RingDriver$Acted"), "removed", hidden("agent.Agent$Removed"), "manifest", hidden("agent.release.Release$Manifest"), "ring-daemon", hidden("agent.process.ProcessId")),
+"recovery", Map.of(
                     "volume-note",
                     VolumeNote.class,
                     "roster-note",

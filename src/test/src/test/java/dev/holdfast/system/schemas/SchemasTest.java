@@ -1,4 +1,5 @@
 package dev.holdfast.system.schemas;
+import dev.holdfast.system.format.StoredSamples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,12 +38,8 @@ final class SchemasTest {
     }
 
     @Test
-    void everyStoredSamplePassesItsSchemaAndFailsItWithAFieldOfAnotherType() throws IOException {
-        JsonNode samples;
-        try (InputStream in = getClass().getResourceAsStream("/format-1/events.json")) {
-            samples = Json.MAPPER.readTree(in);
-        }
-        assertThat(samples.properties())
+    void everyStoredSamplePassesItsSchemaAndFailsItWithAFieldOfAnotherType() {
+        assertThat(StoredSamples.in("events"))
                 .as("samples; if a schema is missing, run scripts/schemas")
                 .isNotEmpty()
                 .allSatisfy(sample -> {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An entry of corosync's nodelist, with one vote.
  *
- * @param ringId corosync's {@code nodeid}, which Holdfast never gives out twice
+ * @param ringId the node's number in corosync, which Holdfast never gives out twice
  * @param name what corosync and Pacemaker call it; empty in an adopted ring that names no nodes
  * @param addresses {@code ring0_addr}, {@code ring1_addr} and so on
  * @param nodeId the member that holds it; a seat without one is a ghost

@@ -35,7 +35,7 @@ final class EventLogIT {
     private static final int WRITERS = 8;
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2));
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2).withKafka());
 
     private final Cluster cluster = SHARED.get();
     private final Api api = Api.of(cluster);

@@ -51,7 +51,7 @@ final class AuditIT {
 
     @BeforeAll
     static void liveThroughAHistory() {
-        cluster = Cluster.ofNodes(3).start();
+        cluster = Cluster.ofNodes(3).withKafka().start();
         console = Console.of(cluster);
         database = cluster.server().database();
         PlainHttp http = cluster.server().http();

@@ -62,6 +62,7 @@ public final class Benchmark implements Callable<Integer> {
         Report report = new Report(System.out);
         if (parts.remove(Part.UPGRADE)) {
             try (Cluster cluster = Cluster.ofNodes(4)
+                    .withKafka()
                     .serverEnvironment(AS_SHIPPED)
                     .agentFlags(Releases::flags)
                     .start()) {
@@ -84,7 +85,8 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private void measureOneCluster(Report report) throws IOException {
-        try (Cluster cluster = Cluster.ofNodes(4).serverEnvironment(AS_SHIPPED).start()) {
+        try (Cluster cluster =
+                Cluster.ofNodes(4).withKafka().serverEnvironment(AS_SHIPPED).start()) {
             cluster.server().awaitReady();
             if (parts.contains(Part.ATTACH)) {
                 new AttachTime(cluster).measure(report);

@@ -38,8 +38,9 @@ final class Run {
         Journal journal = new Journal(out);
         Optional<Network> network = shape.partitions() ? Optional.of(new Network()) : Optional.empty();
         // Room for a failed replica of every volume beside its successor. The files are sparse.
-        Cluster.Plan plan =
-                Cluster.ofNodes(shape.nodes()).capacity(new Size(Workload.LARGEST.bytes() * shape.volumes() * 4));
+        Cluster.Plan plan = Cluster.ofNodes(shape.nodes())
+                .withKafka()
+                .capacity(new Size(Workload.LARGEST.bytes() * shape.volumes() * 4));
         try (Cluster cluster = network.map(own -> own.carry(plan)).orElse(plan).start()) {
             Run run = new Run(cluster, journal);
             run.findings.attempt("the run", () -> run.exercise(shape, schedule, network));

@@ -35,7 +35,7 @@ final class TopicsIT {
 
     @RegisterExtension
     static final SharedCluster SHARED = new SharedCluster(
-            Cluster.ofNodes(2).serverFlags("--kafka-partitions", "3", "--kafka-retention-days", "30"));
+            Cluster.ofNodes(2).withKafka().serverFlags("--kafka-partitions", "3", "--kafka-retention-days", "30"));
 
     private final Cluster cluster = SHARED.get();
     private final Kcat kcat = Kcat.of(cluster);

@@ -1,17 +1,18 @@
 package dev.holdfast.system.format;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.holdfast.api.json.Json;
-import java.util.Map;
-import java.util.TreeSet;
-import com.fasterxml.jackson.databind.JsonNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.json.Json;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Every format that was ever stored is read whole. Give a new or extended type a sample in the newest format. A released
@@ -26,14 +27,16 @@ final class FormatsTest {
     @MethodSource("files")
     void everyTypeHasASampleAndEverySampleAType(String file) {
         assertThat(StoredSamples.latestIn(file).keySet())
-                .containsExactlyInAnyOrderElementsOf(StoredTypes.BY_FILE.get(file).keySet());
+                .containsExactlyInAnyOrderElementsOf(
+                        StoredTypes.BY_FILE.get(file).keySet());
     }
 
     @ParameterizedTest
     @MethodSource("files")
     void theNewestSampleIsReadAndWrittenUnchanged(String file) {
         assertThat(StoredSamples.latestIn(file))
-                .allSatisfy((name, sample) -> assertThat(rewritten(file, name, sample)).isEqualTo(sample));
+                .allSatisfy((name, sample) ->
+                        assertThat(rewritten(file, name, sample)).isEqualTo(sample));
     }
 
     @ParameterizedTest
@@ -57,14 +60,21 @@ final class FormatsTest {
         StoredSamples.in("constants")
                 .forEach(type -> stored.merge(
                         type.getKey(),
-                        type.getValue().valueStream().map(JsonNode::asText).sorted().toList(),
-                        (older, added) -> Stream.concat(older.stream(), added.stream()).sorted().toList()));
+                        type.getValue()
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .sorted()
+                                .toList(),
+                        (older, added) -> Stream.concat(older.stream(), added.stream())
+                                .sorted()
+                                .toList()));
 
         assertThat(StoredTypes.constants()).containsExactlyInAnyOrderEntriesOf(stored);
     }
 
     private static JsonNode rewritten(String file, String name, JsonNode sample) {
-        Object read = Json.read(Json.write(sample), StoredTypes.BY_FILE.get(file).get(name));
+        Object read =
+                Json.read(Json.write(sample), StoredTypes.BY_FILE.get(file).get(name));
         return Json.read(Json.write(read), JsonNode.class);
     }
 

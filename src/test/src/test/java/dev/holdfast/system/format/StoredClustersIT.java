@@ -36,8 +36,7 @@ final class StoredClustersIT {
     @AutoClose
     private static final Sandbox SHARED = new Sandbox();
 
-    private static final Server LENDER =
-            new Server(SHARED, "lender", Server.NO_KAFKA, Map.of());
+    private static final Server LENDER = new Server(SHARED, "lender", Server.NO_KAFKA, Map.of());
 
     @AutoClose
     private final Sandbox sandbox = new Sandbox();
@@ -49,8 +48,9 @@ final class StoredClustersIT {
 
     /** Up to the one that this build writes, so that a new format fails here until it has its fixture. */
     static IntStream formats() {
-        assertThat(LENDER.database().column("select max(format) from stored_format")).containsExactly(Integer.toString(StoredSamples.LATEST_FORMAT));
-return IntStream.rangeClosed(1, StoredSamples.LATEST_FORMAT);
+        assertThat(LENDER.database().column("select max(format) from stored_format"))
+                .containsExactly(Integer.toString(StoredSamples.LATEST_FORMAT));
+        return IntStream.rangeClosed(1, StoredSamples.LATEST_FORMAT);
     }
 
     @ParameterizedTest
@@ -66,11 +66,7 @@ return IntStream.rangeClosed(1, StoredSamples.LATEST_FORMAT);
         List<String> hashes =
                 database.column("select encode(hash, 'hex') from events where position is not null order by position");
         assertThat(database.column("select saga_id from sagas")).hasSize(2);
-        Server server = new Server(
-                sandbox,
-                "server",
-                Server.NO_KAFKA,
-                environmentFor(database));
+        Server server = new Server(sandbox, "server", Server.NO_KAFKA, environmentFor(database));
         agent("node-1", server);
         agent("node-2", server);
         server.start();

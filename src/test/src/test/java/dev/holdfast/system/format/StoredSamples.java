@@ -1,13 +1,13 @@
 package dev.holdfast.system.format;
-import java.io.IOException;
-import dev.holdfast.api.json.Json;
-import dev.holdfast.system.harness.Unchecked;
-import java.util.TreeMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.system.harness.Unchecked;
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** The samples under {@code format-N}. Each format has those of the shapes that it added or extended. */

@@ -1,9 +1,9 @@
 package dev.holdfast.system.format;
-import dev.holdfast.commands.order.NodeOrder;
-import dev.holdfast.commands.order.NodeOutcome;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.order.NodeOrder;
+import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.recovery.RosterNote;
@@ -37,8 +37,12 @@ final class StoredTypes {
             family(Order.class),
             "outcomes",
             family(Outcome.class),
-            "node-orders", family(NodeOrder.class), "node-outcomes", family(NodeOutcome.class),
-"differences", family(Difference.class),
+            "node-orders",
+            family(NodeOrder.class),
+            "node-outcomes",
+            family(NodeOutcome.class),
+            "differences",
+            family(Difference.class),
             "rows",
             Map.of(
                     "view_cluster", ClusterSummary.class,
@@ -66,8 +70,22 @@ final class StoredTypes {
                     hidden("agent.replica.ReplicaServer$Note"),
                     "last-event",
                     AgentProtocol.LogMark.class),
-            "host-files", Map.of("release", hidden("agent.release.ReleaseRecord"), "retiring", hidden("agent.replica.ReplicaServer$Retiring"), "ring", hidden("agent.ring.RingDriver$Acted"), "removed", hidden("agent.Agent$Removed"), "manifest", hidden("agent.release.Release$Manifest"), "ring-daemon", hidden("agent.process.ProcessId")),
-"recovery", Map.of(
+            "host-files",
+            Map.of(
+                    "release",
+                    hidden("agent.release.ReleaseRecord"),
+                    "retiring",
+                    hidden("agent.replica.ReplicaServer$Retiring"),
+                    "ring",
+                    hidden("agent.ring.RingDriver$Acted"),
+                    "removed",
+                    hidden("agent.Agent$Removed"),
+                    "manifest",
+                    hidden("agent.release.Release$Manifest"),
+                    "ring-daemon",
+                    hidden("agent.process.ProcessId")),
+            "recovery",
+            Map.of(
                     "volume-note",
                     VolumeNote.class,
                     "roster-note",

@@ -42,6 +42,7 @@ public final class Cluster implements AutoCloseable {
     public static final class Plan {
         private final int nodeCount;
         private boolean proxied;
+        private boolean kafka;
         private Size capacity = Size.gibibytes(20);
         private List<String> serverFlags = List.of();
         private Map<String, String> serverEnvironment = Map.of();
@@ -56,6 +57,12 @@ public final class Cluster implements AutoCloseable {
         /** Puts an {@link AgentProxy} between the agents and the server. */
         public Plan proxied() {
             proxied = true;
+            return this;
+        }
+
+        /** Runs the embedded Kafka, which nearly doubles the cost of a start. Otherwise the broker is down. */
+        public Plan withKafka() {
+            kafka = true;
             return this;
         }
 
@@ -113,7 +120,11 @@ public final class Cluster implements AutoCloseable {
 
     private Cluster(Plan plan) {
         this.plan = plan;
-        server = new Server(sandbox, "server", plan.serverFlags, plan.serverEnvironment);
+        List<String> flags = new ArrayList<>(plan.serverFlags);
+        if (!plan.kafka) {
+            flags.addAll(Server.NO_KAFKA);
+        }
+        server = new Server(sandbox, "server", flags, plan.serverEnvironment);
         proxy = plan.proxied ? Optional.of(new AgentProxy(server.url())) : Optional.empty();
     }
 

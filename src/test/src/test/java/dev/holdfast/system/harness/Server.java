@@ -11,6 +11,9 @@ import java.util.Optional;
 
 /** A {@code holdfast server}, which keeps its directory and ports from one start to the next. */
 public final class Server {
+    /** Flags that name a broker where none listens. */
+    public static final List<String> NO_KAFKA = List.of("--kafka-bootstrap", Ports.LOOPBACK + ":" + Ports.free());
+
     private static final int PORT_LINE = 3;
 
     private final Sandbox sandbox;
@@ -28,7 +31,10 @@ public final class Server {
         this.flags = List.copyOf(flags);
         this.environment = new HashMap<>(environment);
         // A test's server is gone before the optimising compiler pays off, and starts in half the time without it.
-        this.environment.putIfAbsent("HOLDFAST_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        // UpIT has the same classes verified.
+        this.environment.putIfAbsent(
+                "HOLDFAST_JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote");
     }
 
     /** Starts it on a database that was restored or lost, and waits until it says that a recovery is pending. */
@@ -96,6 +102,9 @@ public final class Server {
     }
 
     public String kafkaAddress() {
+        if (flags.containsAll(NO_KAFKA)) {
+            throw new IllegalStateException("This server has no Kafka. Plan its cluster withKafka().");
+        }
         return Ports.LOOPBACK + ":" + kafkaPort;
     }
 

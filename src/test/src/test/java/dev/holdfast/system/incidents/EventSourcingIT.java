@@ -47,7 +47,8 @@ final class EventSourcingIT {
     private static final Size SIZE = Size.mebibytes(1);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2).proxied());
+    static final SharedCluster SHARED =
+            new SharedCluster(Cluster.ofNodes(2).withKafka().proxied());
 
     private final Cluster cluster = SHARED.get();
     private final Database database = cluster.server().database();

@@ -45,7 +45,7 @@ final class RecoveryIT {
     private static final Size SIZE = Size.mebibytes(2);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).withKafka());
 
     private final Cluster cluster = SHARED.get();
     private final Server server = cluster.server();

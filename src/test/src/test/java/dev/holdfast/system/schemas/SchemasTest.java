@@ -1,14 +1,12 @@
 package dev.holdfast.system.schemas;
-import dev.holdfast.system.format.StoredSamples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.volume.Difference;
+import dev.holdfast.system.format.StoredSamples;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

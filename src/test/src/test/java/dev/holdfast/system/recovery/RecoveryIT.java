@@ -35,12 +35,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The procedures of docs/recovery.md, with the bytes checked. The tests share a cluster, so each also recovers a recovered one. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 final class RecoveryIT {
     private static final Size SIZE = Size.mebibytes(2);
 
@@ -51,7 +55,9 @@ final class RecoveryIT {
     private final Server server = cluster.server();
     private final Operator operator = new Operator(cluster);
 
+    /** It comes last, because the topic that it leaves lacks the beginning. */
     @Test
+    @Order(Integer.MAX_VALUE)
     void aBackupOlderThanTheDisksOverwritesNothingAndDeletesNothing() {
         cluster.set("rebuildsPerNode", 0);
         Volume data = cluster.createVolume("data", SIZE, 2);
@@ -61,6 +67,7 @@ final class RecoveryIT {
         cluster.createVolume("idle", SIZE, 1);
         int generation = operator.plan().generation();
         Path backup = operator.baseBackup();
+        int backedUp = cluster.api().events(null).size();
 
         Ledger ledger = Ledger.filled(uri, SIZE);
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
@@ -108,7 +115,7 @@ final class RecoveryIT {
         }
         ledger.assertIntact(data.uri());
         data.assertReplicasIdentical();
-        assertPublishedIn(generation + 1);
+        assertPublishedIn(generation + 1, backedUp);
     }
 
     @ParameterizedTest
@@ -194,7 +201,7 @@ final class RecoveryIT {
         data.detach();
         ledger.assertIntact(data.attach(cluster.node(3)));
         assertThat(operator.run("why", "data")).contains("data (" + before.id() + ") is attached");
-        assertPublishedIn(first.generation() + 1);
+        assertPublishedIn(first.generation() + 1, 0);
     }
 
     @Test
@@ -246,11 +253,11 @@ final class RecoveryIT {
         FileTree.delete(newest.getParent());
     }
 
-    private void assertPublishedIn(int generation) {
+    private void assertPublishedIn(int generation, long after) {
         operator.run("audit", "verify");
         server.awaitReady();
         Kcat kcat = Kcat.of(cluster);
-        assertThat(kcat.awaitAll(server))
+        assertThat(kcat.awaitAfter(server, after))
                 .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value()))
                         .isEmpty())
                 .filteredOn(event -> event.value().get("type").asText().contains("cluster.recovered"))

@@ -113,8 +113,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- Two at a time, since much of a test is waiting for a deadline to pass. -->
-          <forkCount>2</forkCount>
+          <!-- Three at a time, since much of a test is waiting for a deadline to pass. -->
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <holdfast.fork>${surefire.forkNumber}</holdfast.fork>
             <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
@@ -131,4 +131,30 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tests run the packaged driver, so it has to be built first. -->
+    <profile>
+      <id>kubernetes</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.holdfast</groupId>
+          <artifactId>holdfast-kubernetes</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

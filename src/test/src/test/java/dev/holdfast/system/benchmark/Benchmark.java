@@ -74,7 +74,7 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (parts.remove(Part.AUDIT)) {
             try (Cluster cluster =
-                    Cluster.ofNodes(3).serverEnvironment(AS_SHIPPED).start()) {
+                    Cluster.ofNodes(3).withKafka().serverEnvironment(AS_SHIPPED).start()) {
                 new AuditSpeed(cluster, report).measure(auditEvents);
             }
         }

@@ -29,8 +29,10 @@ final class MembershipTimes {
         Samples starts = new Samples();
         Samples removals = new Samples();
         Samples cordons = new Samples();
-        try (Cluster cluster =
-                Cluster.ofNodes(3).serverEnvironment(serverEnvironment).start()) {
+        try (Cluster cluster = Cluster.ofNodes(3)
+                .withKafka()
+                .serverEnvironment(serverEnvironment)
+                .start()) {
             cluster.server().awaitReady();
             for (int round = 0; round < rounds; round++) {
                 starts.time(() -> cluster.sandbox()

@@ -160,7 +160,8 @@ public final class RingDriver {
         if (!(order instanceof NodeOrder.WriteRing)) {
             daemons.runCorosync(conf.ring().orElseThrow(), joining ? 2 : 1);
             // Only now are they known to work.
-            share.apply(new RingSecrets(RingFiles.readKey(conf).orElse(null), conf.text()));
+            RingSecrets unused =
+                    share.apply(new RingSecrets(RingFiles.readKey(conf).orElse(null), conf.text()));
         }
         if (order instanceof NodeOrder.RunRing run && run.purge() && Pacemaker.isInstalled()) {
             daemons.runPacemaker(config, own);
@@ -239,7 +240,7 @@ public final class RingDriver {
     private void requireCurrent(NodeOrder.OnRing order) throws IOException {
         RingConfig config = order.config();
         acted().filter(acted -> acted.name().equals(config.name()))
-                .filter(acted -> acted.left() && !(order instanceof NodeOrder.LeaveRing)
+                .filter(acted -> (acted.left() && !(order instanceof NodeOrder.LeaveRing))
                         ? acted.configVersion() >= config.configVersion()
                         : acted.configVersion() > config.configVersion())
                 .ifPresent(newer -> {

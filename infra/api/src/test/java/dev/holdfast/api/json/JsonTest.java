@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.NodeProtocol;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.NodeInfo;
@@ -43,8 +44,10 @@ final class JsonTest {
     void everyMessageToOrFromAnAgentSurvivesARoundTrip(@ForAll long seed) {
         RandomValues values = new RandomValues(seed);
 
-        for (Class<?> type : AgentProtocol.class.getDeclaredClasses()) {
-            assertRoundTrip(values.next(type), type);
+        for (Class<?> protocol : List.of(AgentProtocol.class, NodeProtocol.class)) {
+            for (Class<?> type : protocol.getDeclaredClasses()) {
+                assertRoundTrip(values.next(type), type);
+            }
         }
         assertRoundTrip(values.next(Inventory.class), Inventory.class);
     }

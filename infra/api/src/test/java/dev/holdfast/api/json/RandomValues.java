@@ -1,7 +1,9 @@
 package dev.holdfast.api.json;
 
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Text;
+import dev.holdfast.commands.value.Version;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -18,8 +20,16 @@ final class RandomValues {
 
     private final SplittableRandom random;
 
+    /** Only values that no constructor refuses. */
+    private final boolean tame;
+
     RandomValues(long seed) {
-        random = new SplittableRandom(seed);
+        this(seed, false);
+    }
+
+    private RandomValues(long seed, boolean tame) {
+        this.random = new SplittableRandom(seed);
+        this.tame = tame;
     }
 
     Object next(Type generic) {
@@ -28,13 +38,16 @@ final class RandomValues {
             return collection.getRawType().equals(Map.class)
                     ? Map.of(next(arguments[0]), next(arguments[1]))
                     : Stream.generate(() -> next(arguments[0]))
-                            .limit(random.nextInt(3))
+                            .limit(random.nextInt(tame ? 1 : 0, 3))
                             .toList();
         }
         Class<?> type = (Class<?>) generic;
         try {
             return type.isRecord() ? record(type) : simple(type);
         } catch (ReflectiveOperationException e) {
+            if (!tame && e.getCause() instanceof RefusedException) {
+                return new RandomValues(random.nextLong(), true).next(type);
+            }
             throw new IllegalStateException("Cannot make a " + type, e);
         }
     }
@@ -42,6 +55,8 @@ final class RandomValues {
     private Object record(Class<?> type) throws ReflectiveOperationException {
         if (type.getPackage().equals(Ids.class.getPackage())) {
             return type.getMethod("next", Ids.class).invoke(null, new Ids(random));
+        } else if (type == Version.class) {
+            return new Version("1." + random.nextInt(100) + ".0");
         } else if (Text.class.isAssignableFrom(type)) {
             return type.getConstructor(String.class).newInstance(Integer.toString(random.nextInt(1000)));
         }
@@ -63,10 +78,10 @@ final class RandomValues {
             return next(oneOf(List.of(type.getPermittedSubclasses())));
         }
         return switch (type.getSimpleName()) {
-            case "String" -> oneOf(TEXTS);
+            case "String" -> tame ? "plain" : oneOf(TEXTS);
             case "boolean", "Boolean" -> random.nextBoolean();
-            case "int", "Integer" -> random.nextInt(1, 100);
-            case "long", "Long" -> random.nextLong(Long.MAX_VALUE);
+            case "int", "Integer" -> random.nextInt(1, tame ? 10 : 100);
+            case "long", "Long" -> tame ? random.nextLong(1L << 20, 1L << 40) : random.nextLong(Long.MAX_VALUE);
             case "Instant" -> Instant.ofEpochMilli(random.nextLong(1L << 42));
             default -> throw new IllegalArgumentException("Cannot make a " + type);
         };

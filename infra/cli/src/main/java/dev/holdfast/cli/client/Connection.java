@@ -95,7 +95,10 @@ public final class Connection {
         if (error.getCause() instanceof UnexpectedStatusException unexpected) {
             what = url + " answered HTTP " + unexpected.status();
         } else if (error.getCause() instanceof JsonProcessingException) {
-            return new Failure(ExitCode.NO_SERVER, "The answer from " + url + " cannot be read. Check that a Holdfast server is running at that URL, and that it is no newer than this command line.");
+            return new Failure(
+                    ExitCode.NO_SERVER,
+                    "The answer from " + url
+                            + " cannot be read. Check that a Holdfast server is running at that URL, and that it is no newer than this command line.");
         }
         return new Failure(ExitCode.NO_SERVER, what + ". Check that a Holdfast server is running at that URL.");
     }

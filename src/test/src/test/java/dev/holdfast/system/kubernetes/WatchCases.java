@@ -230,8 +230,8 @@ interface WatchCases {
         String pod =
                 "{'metadata': {'name': '%s'}, 'spec': {'automountServiceAccountToken': false, 'containers': [{'name': 'a', 'image': 'a', "
                         + "'securityContext': {'runAsNonRoot': true, 'allowPrivilegeEscalation': false, 'capabilities': {'drop': ['ALL']}}}]%s}}";
-        BiFunction<String, String, PlainHttp.Answer> make =
-                (name, more) -> kubernetes.sendWith(token, "POST", pods + "?dryRun=All", Tools.json(pod, name, more));
+        BiFunction<String, String, PlainHttp.Answer> make = (name, more) ->
+                kubernetes.sendWith(token, "POST", pods + "?dryRun=All", Tools.json(pod.formatted(name, more)));
         Await.until(
                 "the policy to apply",
                 () -> make.apply("other", "").body(),

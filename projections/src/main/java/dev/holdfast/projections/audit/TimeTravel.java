@@ -21,10 +21,11 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.MemoryViews;
 import dev.holdfast.projections.volume.VolumeView;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Folds the views as they stood at some point. A volume takes its own events; a node or the cluster takes all that came before. */
@@ -45,15 +46,15 @@ public final class TimeTravel {
         Trail.Mark mark = at.in(trail);
         MemoryViews views = new MemoryViews();
         // An earlier holder that a recovery has renamed goes on under its new name, so its view stops short here.
-        AtomicReference<String> holder = new AtomicReference<>("");
+        Deque<String> holders = new ArrayDeque<>();
         trail.scan(Search.of(name), mark.position(), logged -> {
             views.apply(logged);
             if (VolumeHistory.takesTheName(logged.event())) {
-                holder.set(logged.aggregateId());
+                holders.push(logged.aggregateId());
             }
         });
         List<VolumeView> found = Surroundings.of(views).volumes().stream()
-                .filter(volume -> volume.id().value().equals(holder.get()))
+                .filter(volume -> volume.id().value().equals(holders.peek()))
                 .toList();
         if (found.isEmpty()) {
             throw absent(RefusalCode.VOLUME_NOT_FOUND, "volume " + name, mark);

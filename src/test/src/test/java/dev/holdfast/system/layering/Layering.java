@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.lang.ArchRule;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.projections.store.MemoryViews;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.util.Date;
@@ -45,13 +46,15 @@ final class Layering {
                             PICOCLI,
                             "com.sun.net.httpserver.."));
 
-    private static final DescribedPredicate<JavaClass> SHELLS =
-            resideInAnyPackage(own("aggregates.axon"), own("sagas.axon"), own("projections.store"));
+    /** {@link MemoryViews} shares the store's projector, and stores nothing. */
+    private static final DescribedPredicate<JavaClass> SHELLS = resideInAnyPackage(
+                    own("aggregates.axon"), own("sagas.axon"), own("projections.store"))
+            .and(DescribedPredicate.not(belongToAnyOf(MemoryViews.class)));
 
     /** {@link Ids} is where randomness is passed in. */
     private static final DescribedPredicate<JavaClass> RULES = resideInAnyPackage(
                     own("commands"), own("aggregates"), own("sagas"), own("projections"), own("agent.fence"))
-            .and(DescribedPredicate.not(SHELLS.or(belongToAnyOf(Ids.class))))
+            .and(DescribedPredicate.not(SHELLS.or(belongToAnyOf(Ids.class, MemoryViews.class))))
             .as("are rules, sagas or folds");
 
     private static final DescribedPredicate<JavaClass> THE_WORLD = resideInAnyPackage(

@@ -115,6 +115,8 @@
         <configuration>
           <!-- Three at a time, since much of a test is waiting for a deadline to pass. -->
           <forkCount>3</forkCount>
+          <!-- That puts the longest first, so no fork ends long after the others. -->
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <holdfast.fork>${surefire.forkNumber}</holdfast.fork>
             <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
@@ -155,6 +157,38 @@
           </exclusions>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <id>archive-classes</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <async>true</async>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <arguments>
+                    <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>-Dholdfast.root=${maven.multiModuleProjectDirectory}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.holdfast.system.harness.ArchiveClasses</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -91,6 +91,7 @@ public final class Chaos implements Callable<Integer> {
         List<String> java = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
                 "-Dholdfast.root=" + System.getProperty("holdfast.root"),
                 "-cp",
                 System.getProperty("java.class.path"));

@@ -13,6 +13,9 @@ public final class Await {
     public static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final Duration PAUSE = Duration.ofMillis(50);
 
+    // None outside the tests' JVMs: a benchmark times what it waits for.
+    private static final long SLACK_MILLIS = System.getProperty("holdfast.fork") == null ? 0 : 400;
+
     private Await() {}
 
     public static void until(String what, BooleanSupplier condition) {
@@ -27,7 +30,7 @@ public final class Await {
     /** For a wait that is long, or a look that is costly. */
     public static <T> T until(
             String what, Duration patience, Duration pause, Supplier<T> look, Predicate<? super T> willDo) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        long start = System.nanoTime();
         while (true) {
             Object last;
             try {
@@ -44,10 +47,12 @@ public final class Await {
                 }
                 last = e;
             }
-            if (System.nanoTime() - deadline > 0) {
+            Duration waited = Duration.ofNanos(System.nanoTime() - start);
+            if (waited.compareTo(patience) > 0) {
                 throw new AssertionError("Gave up waiting for " + what + ". Last seen: " + last);
             }
-            Unchecked.run(() -> Thread.sleep(pause.toMillis()));
+            // Looking takes processor time from what is awaited, so a long wait looks less often.
+            Unchecked.run(() -> Thread.sleep(pause.toMillis() + Math.min(waited.toMillis() / 8, SLACK_MILLIS)));
         }
     }
 

@@ -8,8 +8,6 @@ state=${root:?}/.holdfast
 cli_jar=$root/infra/cli/target/holdfast-cli.jar
 cli_classes=$root/infra/cli/target/holdfast-cli.jsa
 agent_jar=$root/infra/agent/target/holdfast-agent.jar
-agent_classes=$root/infra/agent/target/holdfast-agent.jsa
-server_classes=$root/infra/server/target/holdfast-server.jsa
 server_jar=$root/infra/server/target/quarkus-app/quarkus-run.jar
 csi_jar=$root/infra/kubernetes/target/quarkus-app/quarkus-run.jar
 

@@ -12,6 +12,10 @@
   <artifactId>holdfast-system-tests</artifactId>
   <description>Whole-system tests on the packaged programs, the simulation and the benchmarks.</description>
 
+  <properties>
+    <excludedGroups>long</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>

@@ -6,6 +6,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.SharedCluster;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Each check of a chaos run notices the damage that it is there for. */
+@LongRun
 final class ChecksIT {
     @RegisterExtension
     static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2));

@@ -22,6 +22,7 @@ import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Hold;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.SharedCluster;
@@ -36,6 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What nodes really hold is compared with the record. Only what is provably garbage is deleted. */
+@LongRun
 final class DifferencesIT {
     private static final Size SIZE = Size.mebibytes(8);
 

@@ -10,6 +10,7 @@ import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.SharedCluster;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What happens by itself when a replica, an engine or a node fails. */
+@LongRun
 final class HealingIT {
     private static final Size SIZE = Size.mebibytes(8);
 

@@ -11,6 +11,7 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Sandbox;
 import dev.holdfast.system.harness.SharedCluster;
 import dev.holdfast.system.harness.Volume;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What agents say of their zones, tags and disks decides where replicas go. */
+@LongRun
 final class PlacementIT {
     @AutoClose
     private static final Sandbox DISKS = new Sandbox();

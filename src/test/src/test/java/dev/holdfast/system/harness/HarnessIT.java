@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The checks that the other tests rely on can fail. */
+@LongRun
 final class HarnessIT {
     @RegisterExtension
     static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2));

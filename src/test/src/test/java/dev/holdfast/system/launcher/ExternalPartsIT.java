@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.system.feed.Kcat;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Sandbox;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** A server on a PostgreSQL and a Kafka that are not its own. Another server lends its embedded ones. */
+@LongRun
 final class ExternalPartsIT {
     @AutoClose
     private final Sandbox sandbox = new Sandbox();

@@ -21,6 +21,7 @@ import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Server;
 import dev.holdfast.system.harness.SharedCluster;
@@ -118,9 +119,19 @@ final class RecoveryIT {
         assertPublishedIn(generation + 1, backedUp);
     }
 
+    @Test
+    void aLostDatabaseIsRebuiltFromAnExportUnderTheSameClusterId() throws IOException {
+        loseTheDatabaseAndRecoverFrom(HistorySource.EXPORT);
+    }
+
+    @LongRun
     @ParameterizedTest
-    @EnumSource(names = {"EXPORT", "TOPIC", "DISKS"})
-    void aLostDatabaseIsRebuiltUnderTheSameClusterId(HistorySource source) throws IOException {
+    @EnumSource(names = {"TOPIC", "DISKS"})
+    void aLostDatabaseIsRebuiltWithoutAnExport(HistorySource source) throws IOException {
+        loseTheDatabaseAndRecoverFrom(source);
+    }
+
+    private void loseTheDatabaseAndRecoverFrom(HistorySource source) throws IOException {
         Volume data = cluster.createVolume("data", SIZE, 2);
         cluster.succeed(cluster.api()
                 .updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));
@@ -205,6 +216,7 @@ final class RecoveryIT {
     }
 
     @Test
+    @LongRun
     void aNodeThatMayHoldNewerDataIsLeftOutOnlyWithConsentAndLosesNothingOnItsReturn() {
         cluster.set("rebuildsPerNode", 0);
         Volume shared = cluster.createVolume("shared", SIZE, 2);

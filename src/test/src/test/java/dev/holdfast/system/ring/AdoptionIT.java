@@ -8,6 +8,7 @@ import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Program;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Rings that were built by hand, and whose retired nodes still have votes. */
+@LongRun
 final class AdoptionIT {
     @RegisterExtension
     static final SharedSite SHARED = new SharedSite();

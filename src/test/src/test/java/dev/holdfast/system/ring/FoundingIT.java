@@ -15,6 +15,7 @@ import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Unchecked;
 import java.nio.file.Files;
@@ -129,6 +130,7 @@ final class FoundingIT {
 
     @Test
     @Order(3)
+    @LongRun
     void anotherRingsFileIsLeftAloneAndANewcomerWhoseCorosyncFailsJoinsAfterARepair() {
         RingSite site = SHARED.founded();
         Host first = site.resize(1).get(0);
@@ -159,6 +161,7 @@ final class FoundingIT {
 
     @Test
     @Order(4)
+    @LongRun
     void aRestartedAgentRefusesAnOldOrderAndStillStopsTheDaemonThatItsPredecessorStarted() {
         RingSite site = SHARED.founded();
         List<Host> voters = site.resize(2);
@@ -177,6 +180,7 @@ final class FoundingIT {
 
     @Test
     @Order(5)
+    @LongRun
     void theSurvivorOfTwoHasNoQuorumAfterARestartUntilTheOtherIsRemoved() {
         RingSite site = SHARED.founded();
         List<Host> voters = site.resize(2);

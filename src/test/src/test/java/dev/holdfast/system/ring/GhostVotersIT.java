@@ -15,6 +15,7 @@ import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
@@ -238,6 +239,7 @@ final class GhostVotersIT {
 
     @Test
     @Order(7)
+    @LongRun
     void aDeadNodeIsRemovedAndCannotRejoinAndAMemberThatWasDownCatchesUp() {
         List<Host> voters = site.resize(5);
         Host dead = voters.get(0);
@@ -260,7 +262,10 @@ final class GhostVotersIT {
         ByHand.awaitVotes(dead, 1);
         bringBack(down);
         site.assertRingAndPacemakerOf(voters.subList(1, 5));
-        assertThat(dead.corosyncLog()).doesNotContain("within the primary component");
+        assertThat(FileTree.text(dead.path("log/corosync.log")))
+                .as("its log since it was removed")
+                .contains("Members[1]")
+                .doesNotContain("within the primary component");
         ByHand.awaitVotes(dead, 1);
 
         dead.powerOff();

@@ -2,6 +2,7 @@ package dev.holdfast.system.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.system.harness.LongRun;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -64,6 +65,7 @@ class SimulationIT {
 
     @ParameterizedTest
     @MethodSource("guards")
+    @LongRun
     void itNoticesABrokenPromiseWithout(Guards.Guard guard) throws IOException {
         assertThat(Guards.runWithout(guard))
                 .get()

@@ -20,6 +20,7 @@ import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Hold;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.SharedCluster;
 import dev.holdfast.system.harness.VerifyingWriter;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code kill -9} of the server, PostgreSQL or an agent fails no I/O, and every operation finishes afterwards. */
+@LongRun
 final class CrashesIT {
     private static final Size SIZE = Size.mebibytes(8);
 
@@ -61,15 +63,18 @@ final class CrashesIT {
         long before = cluster.server().database().eventCount();
         List<Paused> paused = new ArrayList<>();
         for (boolean carriedOut : List.of(false, true)) {
+            paused.add(pause(carriedOut, CopyReplica.class, this::beginRebuild));
+            paused.add(pause(carriedOut, SpliceReplica.class, this::beginRebuild));
+        }
+        // The steps with short deadlines come last, so that none runs out while the others are set up.
+        for (boolean carriedOut : List.of(false, true)) {
             paused.add(pause(carriedOut, CreateReplica.class, volume -> volume.beginCreate(SIZE, 2)));
             paused.add(pause(
                     carriedOut, DeleteReplica.class, volume -> created(volume).beginDelete()));
             paused.add(pause(
-                    carriedOut, StartEngine.class, volume -> created(volume).beginAttach(cluster.node(1))));
-            paused.add(pause(
                     carriedOut, StopAttachment.class, volume -> attached(volume).beginDetach()));
-            paused.add(pause(carriedOut, CopyReplica.class, this::beginRebuild));
-            paused.add(pause(carriedOut, SpliceReplica.class, this::beginRebuild));
+            paused.add(pause(
+                    carriedOut, StartEngine.class, volume -> created(volume).beginAttach(cluster.node(1))));
         }
 
         crash(victim);

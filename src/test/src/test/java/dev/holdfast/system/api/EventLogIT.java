@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.SharedCluster;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The audit trail, the stored rows and the Kafka topic tell one story, as docs/events.md describes it. */
+@LongRun
 final class EventLogIT {
     private static final int WRITERS = 8;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.NbdClient;
 import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.PlainHttp;
@@ -44,6 +45,7 @@ final class UpIT {
     }
 
     @Test
+    @LongRun
     void aLocalClusterRestartsWhatDiesAndCarriesOnAfterAKillAndAfterACleanStop() {
         Program up = up();
         holdfast("volume", "create", "data", "--size", "8MiB", "--replicas", "2");

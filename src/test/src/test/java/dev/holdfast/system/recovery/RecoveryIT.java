@@ -119,19 +119,10 @@ final class RecoveryIT {
         assertPublishedIn(generation + 1, backedUp);
     }
 
-    @Test
-    void aLostDatabaseIsRebuiltFromAnExportUnderTheSameClusterId() throws IOException {
-        loseTheDatabaseAndRecoverFrom(HistorySource.EXPORT);
-    }
-
     @LongRun
     @ParameterizedTest
-    @EnumSource(names = {"TOPIC", "DISKS"})
-    void aLostDatabaseIsRebuiltWithoutAnExport(HistorySource source) throws IOException {
-        loseTheDatabaseAndRecoverFrom(source);
-    }
-
-    private void loseTheDatabaseAndRecoverFrom(HistorySource source) throws IOException {
+    @EnumSource(names = {"EXPORT", "TOPIC", "DISKS"})
+    void aLostDatabaseIsRebuiltUnderTheSameClusterId(HistorySource source) throws IOException {
         Volume data = cluster.createVolume("data", SIZE, 2);
         cluster.succeed(cluster.api()
                 .updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));

@@ -3,6 +3,7 @@ package dev.holdfast.cli;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.cli.text.Selector;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.NodeName;
@@ -30,6 +31,7 @@ final class Converters {
                 .registerConverter(OperationId.class, refusing(OperationId::new))
                 .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
+                .registerConverter(Selector.class, refusing(Selector::parse))
                 .registerConverter(Path.class, refusing(Converters::path));
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.StatusLine;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import java.io.FileDescriptor;
@@ -17,12 +18,14 @@ public final class Main {
 
     public static void main(String[] arguments) {
         StopSignal stop = new StopSignal();
-        Terminal terminal = new Terminal(writer(FileDescriptor.out), writer(FileDescriptor.err));
+        PrintWriter err = writer(FileDescriptor.err);
+        Terminal terminal = new Terminal(writer(FileDescriptor.out), err, StatusLine.ofProcess(err, System.getenv()));
         String launcher = System.getProperty("holdfast.launcher", "holdfast");
         int status = ExitCode.FAILED.status();
         try {
             status = Cli.run(new Context(terminal, System.getenv(), launcher, stop), arguments);
         } finally {
+            terminal.status().erase();
             stop.finished(status);
         }
         System.exit(status);

@@ -29,6 +29,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -224,14 +225,22 @@ public final class AuditCommands {
     }
 
     private void progress(JobReport report) {
-        context.terminal()
-                .note(TypeNames.spell(report.phase())
-                        + switch (report.phase()) {
-                            case WAITING -> " for another replay or verify to end";
-                            case REPLAYING ->
-                                ": " + report.position() + " of " + report.last() + " events ("
-                                        + report.position() * 100 / Math.max(1, report.last()) + "%)";
-                            default -> "";
-                        });
+        String phase = TypeNames.spell(report.phase());
+        long last = Math.max(1, report.last());
+        if (report.phase() == JobReport.Phase.REPLAYING) {
+            context.terminal()
+                    .progress(
+                            phase + ": " + report.position() + " of " + report.last() + " events ("
+                                    + report.position() * 100 / last + "%)",
+                            OptionalDouble.of((double) report.position() / last));
+        } else {
+            context.terminal()
+                    .progress(
+                            phase
+                                    + (report.phase() == JobReport.Phase.WAITING
+                                            ? " for another replay or verify to end"
+                                            : ""),
+                            OptionalDouble.empty());
+        }
     }
 }

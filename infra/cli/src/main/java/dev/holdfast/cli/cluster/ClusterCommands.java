@@ -1,7 +1,6 @@
 package dev.holdfast.cli.cluster;
 
-import dev.holdfast.api.http.ClusterInfo;
-import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.CommandGroup;
 import dev.holdfast.cli.program.Context;
@@ -32,10 +31,8 @@ public final class ClusterCommands implements CommandGroup {
             aliases = {"get", "show"},
             description = "Show recorded against running membership, and how many failures the cluster can take.",
             footer = {"%nExample:", "  holdfast cluster status -o json"})
-    void status(@Mixin ClientOptions options) {
-        ClusterInfo cluster =
-                options.connect(context).call(client -> client.cluster().status());
-        options.output().show(context.terminal(), cluster, () -> ClusterText.describe(cluster));
+    void status(@Mixin ReadOptions options) {
+        options.get(context, client -> client.cluster().status(), ClusterText::describe);
     }
 
     @Command(

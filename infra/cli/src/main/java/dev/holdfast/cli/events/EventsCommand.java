@@ -7,7 +7,6 @@ import dev.holdfast.cli.audit.Source;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
-import dev.holdfast.cli.text.Output;
 import dev.holdfast.projections.audit.Search;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -176,7 +175,7 @@ public final class EventsCommand implements Runnable {
     }
 
     private void printHeader() {
-        if (!source.client().output().isJson()) {
+        if (source.client().output().hasHeaders()) {
             context.terminal().print(EventText.HEADER);
         }
     }
@@ -184,8 +183,7 @@ public final class EventsCommand implements Runnable {
     private void print(EventInfo event) {
         after = event.position();
         if (!(hideInternal && EventText.name(event).startsWith("internal."))) {
-            context.terminal()
-                    .print(source.client().output().isJson() ? Output.jsonLine(event) : EventText.line(event));
+            source.client().output().stream(context.terminal(), event, () -> List.of(EventText.line(event)));
         }
     }
 }

@@ -6,18 +6,22 @@ import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.local.LocalNodes;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Selector;
 import dev.holdfast.commands.cluster.Installation;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,10 +46,27 @@ public final class NodeCommands extends NodeChanges {
             name = "list",
             aliases = "ls",
             description = "List nodes.",
-            footer = {"%nExample:", "  holdfast node list"})
-    void list(@Mixin ClientOptions options) {
-        options.output()
-                .showAll(context.terminal(), options.connect(context).call(HoldfastClient::nodes), NodeText::table);
+            footer = {"%nExample:", "  holdfast node list -l zone=rack-1,ssd"})
+    void list(
+            @Option(
+                            names = {"-l", "--selector"},
+                            paramLabel = "SELECTOR",
+                            description =
+                                    "Only those in a zone, or with or without a tag: zone=Z, zone in (A,B), TAG, !TAG.")
+                    @Nullable
+                    List<Selector> selectors,
+            @Mixin ReadOptions options) {
+        options.list(
+                context, client -> Selector.select(selectors, client.nodes(), NodeCommands::labels), NodeText::table);
+    }
+
+    private static Map<String, String> labels(NodeInfo node) {
+        Map<String, String> labels = new HashMap<>();
+        node.tags().forEach(tag -> labels.put(tag.value(), ""));
+        if (node.zone() != null) {
+            labels.put("zone", node.zone().value());
+        }
+        return labels;
     }
 
     @Command(
@@ -53,9 +74,8 @@ public final class NodeCommands extends NodeChanges {
             aliases = {"show", "describe"},
             description = "Show a node, its disks, and how what it holds differs from the record.",
             footer = {"%nExample:", "  holdfast node get node-1"})
-    void get(@Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ClientOptions options) {
-        NodeInfo node = options.connect(context).call(client -> client.node(name));
-        options.output().show(context.terminal(), node, () -> NodeText.describe(node));
+    void get(@Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ReadOptions options) {
+        options.get(context, client -> client.node(name), NodeText::describe);
     }
 
     @Command(

@@ -3,6 +3,7 @@ package dev.holdfast.cli.operation;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.commands.id.OperationId;
@@ -40,11 +41,13 @@ public final class OperationCommands {
             @Option(names = "--volume", paramLabel = "NAME", description = "Only those of this volume.") @Nullable
                     VolumeName volume,
             @Option(names = "--running", description = "Only those that have not ended.") boolean running,
-            @Mixin ClientOptions options) {
-        List<OperationInfo> operations = options.connect(context).call(client -> client.operations(volume)).stream()
-                .filter(operation -> !running || operation.state() == OperationState.RUNNING)
-                .toList();
-        options.output().showAll(context.terminal(), operations, OperationText::table);
+            @Mixin ReadOptions options) {
+        options.list(
+                context,
+                client -> client.operations(volume).stream()
+                        .filter(operation -> !running || operation.state() == OperationState.RUNNING)
+                        .toList(),
+                OperationText::table);
     }
 
     @Command(
@@ -53,10 +56,12 @@ public final class OperationCommands {
             description = "Show an operation and its steps.",
             footer = {"%nExample:", "  holdfast operation get ID -o json"})
     void get(
-            @Parameters(paramLabel = "ID", description = "The operation.") OperationId id,
-            @Mixin ClientOptions options) {
-        OperationInfo operation = options.connect(context).call(client -> client.operation(id, Duration.ZERO));
-        options.output().show(context.terminal(), operation, () -> OperationText.describe(operation));
+            @Parameters(paramLabel = "ID", description = "The operation.") OperationId id, @Mixin ReadOptions options) {
+        options.get(
+                context,
+                client -> client.operation(id, Duration.ZERO),
+                OperationText::describe,
+                operation -> operation.endedAt() != null);
     }
 
     @Command(

@@ -6,6 +6,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.TypeNames;
 import java.time.Duration;
@@ -26,12 +27,14 @@ final class OperationWait {
     /** The operation once it has ended, or as it stands at the deadline. */
     OperationInfo follow(OperationInfo first, Deadline deadline) {
         OperationInfo operation = first;
-        String shown = "";
+
         while (operation.state() == OperationState.RUNNING && !deadline.hasPassed()) {
             String activity = OperationText.activity(operation);
-            if (!activity.isEmpty() && !activity.equals(shown)) {
-                context.terminal().note(TypeNames.spell(operation.kind()) + " " + operation.id() + ": " + activity);
-                shown = activity;
+            if (!activity.isEmpty()) {
+                context.terminal()
+                        .progress(
+                                TypeNames.spell(operation.kind()) + " " + operation.id() + ": " + activity,
+                                ProgressText.fraction(operation.progress()));
             }
             operation = connection.call(client -> client.operation(first.id(), deadline.leftUpTo(SLICE)));
         }

@@ -102,7 +102,7 @@ public final class RecoverCommand implements Runnable {
         String planId = confirm;
         if (planId == null || planId.isEmpty()) {
             RecoveryPlan plan = gather(connection, from);
-            if (planId == null || plan.reason() == null || !options.output().isJson()) {
+            if (planId == null || plan.reason() == null || options.output().isTable()) {
                 options.output().show(context.terminal(), plan, () -> PlanText.of(plan));
             }
             if (plan.reason() == null) {

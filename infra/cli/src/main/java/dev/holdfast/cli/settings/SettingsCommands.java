@@ -3,9 +3,8 @@ package dev.holdfast.cli.settings;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.json.Json;
-import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
@@ -44,18 +43,26 @@ public final class SettingsCommands {
             footer = {"%nExample:", "  holdfast settings get rebuildsPerNode"})
     void get(
             @Parameters(paramLabel = "NAME", arity = "0..1", description = "The setting.") @Nullable String name,
-            @Mixin ClientOptions options) {
+            @Mixin ReadOptions options) {
         String wanted = name == null ? null : known(name);
-        JsonNode settings = Json.MAPPER.valueToTree(options.connect(context).call(HoldfastClient::settings));
-        if (wanted != null) {
-            context.terminal().print(settings.path(wanted).asText());
-            return;
+        options.get(
+                context,
+                client -> {
+                    JsonNode settings = Json.MAPPER.valueToTree(client.settings());
+                    return wanted == null ? settings : settings.path(wanted);
+                },
+                SettingsCommands::describe);
+    }
+
+    private static List<String> describe(JsonNode settings) {
+        if (!settings.isObject()) {
+            return List.of(settings.asText());
         }
         Table table = new Table().row("SETTING", "VALUE");
         settings.properties()
                 .forEach(setting ->
                         table.row(setting.getKey(), setting.getValue().asText()));
-        options.output().show(context.terminal(), settings, table::lines);
+        return table.lines();
     }
 
     @Command(

@@ -2,61 +2,94 @@ package dev.holdfast.cli.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Terminal;
-import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
-/** The {@code -o} option. JSON has the shapes of the HTTP API. */
+/** The {@code -o} option. JSON and YAML have the shapes of the HTTP API. */
 public final class Output {
     enum Format {
         TABLE,
-        JSON
+        JSON,
+        YAML,
+        NAME
     }
 
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "table (the default) or json.")
+            description = "table (the default), json, yaml or name.")
     Format format = Format.TABLE;
 
-    public boolean isJson() {
-        return format == Format.JSON;
+    @Option(names = "--no-headers", description = "Leave out a list's column names.")
+    boolean noHeaders;
+
+    /** Whether the output is for people. */
+    public boolean isTable() {
+        return format == Format.TABLE;
+    }
+
+    public boolean hasHeaders() {
+        return isTable() && !noHeaders;
     }
 
     public void show(Terminal terminal, Object value, Supplier<List<String>> table) {
-        (isJson() ? indented(value).lines().toList() : table.get()).forEach(terminal::print);
+        List<String> lines =
+                switch (format) {
+                    case TABLE -> table.get();
+                    case JSON -> Documents.json(value);
+                    case YAML -> Documents.yaml(value);
+                    case NAME -> names(Json.MAPPER.valueToTree(value)).orElseGet(table);
+                };
+        lines.forEach(terminal::print);
     }
 
+    /** The table's first row has the column names. */
     public <T> void showAll(Terminal terminal, List<T> items, Function<List<T>, Table> table) {
-        show(terminal, new Page<>(items, null), () -> table.apply(items).lines());
+        show(
+                terminal,
+                new Page<>(items, null),
+                () -> table.apply(items).lines().stream()
+                        .skip(noHeaders ? 1 : 0)
+                        .toList());
     }
 
-    /** For streams, where each line is a document. */
+    /** One of many documents: a line of JSON, or YAML after {@code ---}. */
+    public void stream(Terminal terminal, Object value, Supplier<List<String>> table) {
+        if (format == Format.JSON) {
+            terminal.print(jsonLine(value));
+            return;
+        }
+        if (format == Format.YAML) {
+            terminal.print("---");
+        }
+        show(terminal, value, table);
+    }
+
     public static String jsonLine(Object value) {
         return new String(Json.write(value), UTF_8);
     }
 
-    private static String indented(Object value) {
-        Separators separators = Separators.createDefaultInstance()
-                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
-                .withObjectEmptySeparator("")
-                .withArrayEmptySeparator("");
-        try {
-            return Json.MAPPER
-                    .writer(new DefaultPrettyPrinter(separators)
-                            .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE))
-                    .writeValueAsString(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
+    /** What another command would take to name each thing. Empty for a result that is no such thing. */
+    private static Optional<List<String>> names(JsonNode value) {
+        if (value.has("items")) {
+            return Optional.of(value.path("items")
+                    .valueStream()
+                    .flatMap(item -> name(item).stream())
+                    .toList());
         }
+        return value.has("operation")
+                ? Optional.of(name(value.path("operation")).stream().toList())
+                : name(value).map(List::of);
+    }
+
+    private static Optional<String> name(JsonNode thing) {
+        return Optional.ofNullable(thing.path(thing.has("name") ? "name" : "id").textValue());
     }
 }

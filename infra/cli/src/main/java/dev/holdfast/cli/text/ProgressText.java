@@ -3,6 +3,7 @@ package dev.holdfast.cli.text;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.value.Size;
 import java.time.Duration;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** How far a copy has come, in one phrase. */
@@ -19,5 +20,12 @@ public final class ProgressText {
         return percent + "% (" + progress.copiedBytes() + " of " + progress.totalBytes() + ") at "
                 + new Size(progress.bytesPerSecond()) + "/s"
                 + (secondsLeft == null ? "" : ", " + Durations.format(Duration.ofSeconds(secondsLeft)) + " left");
+    }
+
+    public static OptionalDouble fraction(@Nullable Progress progress) {
+        return progress == null || progress.totalBytes().bytes() == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of((double) progress.copiedBytes().bytes()
+                        / progress.totalBytes().bytes());
     }
 }

@@ -34,6 +34,16 @@ public final class Table {
         return rows.stream().map(row -> align(row, widths)).toList();
     }
 
+    /** The cells of a row but its age, which changes by itself. Row 0 has the column names. */
+    public List<String> ageless(int row) {
+        List<String> cells = new ArrayList<>(rows.get(row));
+        int age = rows.get(0).indexOf("AGE");
+        if (age >= 0) {
+            cells.remove(age);
+        }
+        return cells;
+    }
+
     /** This table, an empty line, and another. */
     public List<String> above(Table other) {
         return Stream.of(lines(), List.of(""), other.lines())

@@ -1,10 +1,10 @@
 package dev.holdfast.cli.upgrade;
 
+import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
-import dev.holdfast.cli.client.ClientOptions;
-import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
@@ -98,12 +98,8 @@ public final class UpgradeCommands {
             aliases = "ls",
             description = "List the latest upgrades, oldest first.",
             footer = {"%nExample:", "  holdfast upgrade list"})
-    void list(@Mixin ClientOptions options) {
-        options.output()
-                .showAll(
-                        context.terminal(),
-                        options.connect(context).call(client -> client.cluster().upgrades()),
-                        UpgradeText::table);
+    void list(@Mixin ReadOptions options) {
+        options.list(context, client -> client.cluster().upgrades(), UpgradeText::table);
     }
 
     @Command(
@@ -113,9 +109,8 @@ public final class UpgradeCommands {
             footer = {"%nExample:", "  holdfast upgrade status"})
     void status(
             @Parameters(paramLabel = "ID", arity = "0..1", description = ID) @Nullable OperationId id,
-            @Mixin ClientOptions options) {
-        UpgradeInfo upgrade = find(options.connect(context), id);
-        options.output().show(context.terminal(), upgrade, () -> UpgradeText.describe(upgrade));
+            @Mixin ReadOptions options) {
+        options.get(context, client -> find(client, id), UpgradeText::describe);
     }
 
     @Command(
@@ -169,19 +164,19 @@ public final class UpgradeCommands {
 
     private void steer(ChangeFlags flags, @Nullable OperationId id, SteerUpgrade.Action action, String done) {
         Change change = flags.begin(context);
-        UpgradeInfo upgrade = find(change.connection(), id);
+        UpgradeInfo upgrade = change.connection().call(client -> find(client, id));
         change.make(
                 (client, options) -> client.cluster().steer(upgrade.id(), action, options),
                 () -> "The upgrade to " + upgrade.version() + " " + done + ".");
     }
 
-    private static UpgradeInfo find(Connection connection, @Nullable OperationId id) {
-        return connection.call(client -> id != null
+    private static UpgradeInfo find(HoldfastClient client, @Nullable OperationId id) {
+        return id != null
                 ? client.cluster().upgrade(id)
                 : client.cluster().upgrades().stream()
                         .reduce((older, newer) -> newer)
                         .orElseThrow(() -> new Failure(
                                 ExitCode.NOT_FOUND,
-                                "There has been no upgrade. Start one with 'holdfast upgrade start'.")));
+                                "There has been no upgrade. Start one with 'holdfast upgrade start'."));
     }
 }

@@ -2,16 +2,17 @@ package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.operation.Timeout;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Assignment;
+import dev.holdfast.cli.text.Selector;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
@@ -83,10 +84,17 @@ public final class VolumeCommands {
             name = "list",
             aliases = "ls",
             description = "List volumes.",
-            footer = {"%nExample:", "  holdfast volume list -o json"})
-    void list(@Mixin ClientOptions options) {
-        options.output()
-                .showAll(context.terminal(), options.connect(context).call(HoldfastClient::volumes), VolumeText::table);
+            footer = {"%nExample:", "  holdfast volume list -l 'team=search,tier!=cold' --watch"})
+    void list(
+            @Option(
+                            names = {"-l", "--selector"},
+                            paramLabel = "SELECTOR",
+                            description = "Only those with these labels: k=v, k!=v, k, !k, k in (a,b), k notin (a,b).")
+                    @Nullable
+                    List<Selector> selectors,
+            @Mixin ReadOptions options) {
+        options.list(
+                context, client -> Selector.select(selectors, client.volumes(), VolumeInfo::labels), VolumeText::table);
     }
 
     @Command(

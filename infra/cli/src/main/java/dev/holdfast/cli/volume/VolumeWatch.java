@@ -12,6 +12,7 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.text.Output;
+import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
@@ -21,6 +22,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one volume by its identity: a later volume of the same name means that this one is gone. */
@@ -45,14 +47,14 @@ final class VolumeWatch {
     void printChanges() {
         Terminal terminal = context.terminal();
         VolumeInfo volume = current();
-        if (!output.isJson()) {
+        if (output.isTable()) {
             VolumeText.describe(volume).forEach(terminal::print);
             terminal.print("");
         }
         for (; volume != null; volume = next(INTERVAL)) {
-            String line = output.isJson() ? Output.jsonLine(volume) : VolumeText.status(volume);
+            String line = output.isTable() ? VolumeText.status(volume) : Output.jsonLine(volume);
             if (isNews(line)) {
-                terminal.print(output.isJson() ? line : stamped(line));
+                output.stream(terminal, volume, () -> List.of(stamped(line)));
             }
         }
         terminal.note("Volume " + name + " has been deleted.");
@@ -74,7 +76,14 @@ final class VolumeWatch {
                         "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status
                                 + ".");
             } else if (isNews(status)) {
-                context.terminal().note(stamped(status));
+                context.terminal()
+                        .progress(
+                                stamped(status),
+                                ProgressText.fraction(volume.replicas().stream()
+                                        .map(VolumeInfo.ReplicaInfo::progress)
+                                        .filter(Objects::nonNull)
+                                        .findFirst()
+                                        .orElse(null)));
             }
             volume = next(deadline.leftUpTo(INTERVAL));
         }

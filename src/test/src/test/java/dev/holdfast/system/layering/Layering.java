@@ -44,7 +44,8 @@ final class Layering {
                             own("projections"),
                             JACKSON,
                             PICOCLI,
-                            "com.sun.net.httpserver.."));
+                            "com.sun.net.httpserver..",
+                            "org.yaml.snakeyaml.."));
 
     /** {@link MemoryViews} shares the store's projector, and stores nothing. */
     private static final DescribedPredicate<JavaClass> SHELLS = resideInAnyPackage(

@@ -1,0 +1,64 @@
+package dev.holdfast.cli.text;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import dev.holdfast.api.json.Json;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
+
+/** A value as the lines of an indented document. */
+final class Documents {
+    private Documents() {}
+
+    static List<String> json(Object value) {
+        Separators separators = Separators.createDefaultInstance()
+                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                .withObjectEmptySeparator("")
+                .withArrayEmptySeparator("");
+        try {
+            return Json.MAPPER
+                    .writer(new DefaultPrettyPrinter(separators)
+                            .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE))
+                    .writeValueAsString(value)
+                    .lines()
+                    .toList();
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static List<String> yaml(Object value) {
+        DumperOptions options = new DumperOptions();
+        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        options.setSplitLines(false);
+        // The terminal's own escapes mean nothing outside double quotes, so YAML must do all the escaping.
+        options.setAllowUnicode(false);
+        options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+        return new Yaml(new Quoting(options), options)
+                .dump(Json.read(Json.write(value), Object.class))
+                .lines()
+                .toList();
+    }
+
+    /** Only the plainest words go bare, since readers disagree on whether {@code n}, {@code 0o17} or {@code 1_0} is text. */
+    private static final class Quoting extends org.yaml.snakeyaml.representer.Representer {
+        private static final Pattern BARE = Pattern.compile("[A-Za-z/][\\w./-]+");
+
+        Quoting(DumperOptions options) {
+            super(options);
+            representers.put(
+                    String.class,
+                    text -> representScalar(
+                            org.yaml.snakeyaml.nodes.Tag.STR,
+                            (String) text,
+                            BARE.matcher((String) text).matches()
+                                    ? DumperOptions.ScalarStyle.PLAIN
+                                    : DumperOptions.ScalarStyle.DOUBLE_QUOTED));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.holdfast.cli.text;
+
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A label selector as Kubernetes writes it: {@code team=search,tier!=cold,env in (a,b),backup,!scratch}. All terms must hold. */
+public final class Selector {
+
+    private static final int LONGEST = 4096;
+    private static final String KEY = "([^\\s=!,()]++)";
+    private static final Pattern COMMA_BETWEEN_TERMS = Pattern.compile(",(?![^()]*+\\))");
+    private static final Pattern PRESENCE = Pattern.compile("(!?)\\s*+" + KEY);
+    private static final Pattern EQUALITY = Pattern.compile(KEY + "\\s*+(!=|==?)\\s*+(.*)");
+    private static final Pattern MEMBERSHIP = Pattern.compile(KEY + "\\s++(?i:(not)?in)\\s*+\\(([^()]++)\\)");
+
+    private final List<Predicate<Map<String, String>>> terms;
+
+    private Selector(List<Predicate<Map<String, String>>> terms) {
+        this.terms = terms;
+    }
+
+    /** An empty one is refused: it is an unset shell variable, and would select everything for the next command in the pipe. */
+    public static Selector parse(String text) {
+        if (text.length() > LONGEST) {
+            throw RefusalCode.INVALID_VALUE
+                    .because("The selector is too long.", "Keep it within " + LONGEST + " characters.")
+                    .exception();
+        }
+        return new Selector(Arrays.stream(COMMA_BETWEEN_TERMS.split(text, -1))
+                .map(String::strip)
+                .map(Selector::term)
+                .toList());
+    }
+
+    /** The items that match every selector that was given. */
+    public static <T> List<T> select(
+            @Nullable List<Selector> selectors, List<T> items, Function<T, Map<String, String>> labels) {
+        return selectors == null
+                ? items
+                : items.stream()
+                        .filter(item -> selectors.stream().allMatch(each -> each.matches(labels.apply(item))))
+                        .toList();
+    }
+
+    boolean matches(Map<String, String> labels) {
+        return terms.stream().allMatch(term -> term.test(labels));
+    }
+
+    private static Predicate<Map<String, String>> term(String text) {
+        Matcher presence = PRESENCE.matcher(text);
+        Matcher equality = EQUALITY.matcher(text);
+        Matcher membership = MEMBERSHIP.matcher(text);
+        if (presence.matches()) {
+            return labels ->
+                    labels.containsKey(presence.group(2)) == presence.group(1).isEmpty();
+        } else if (equality.matches()) {
+            return among(
+                    equality.group(1),
+                    List.of(equality.group(3)),
+                    !equality.group(2).equals("!="));
+        } else if (membership.matches()) {
+            return among(
+                    membership.group(1),
+                    Arrays.stream(membership.group(3).split(",", -1))
+                            .map(String::strip)
+                            .toList(),
+                    membership.group(2) == null);
+        }
+        throw RefusalCode.INVALID_VALUE
+                .because(
+                        Refusal.quote(text) + " is not a term of a selector.",
+                        "Write key=value, key!=value, key, !key, key in (a,b) or key notin (a,b).")
+                .exception();
+    }
+
+    private static Predicate<Map<String, String>> among(String key, List<String> values, boolean wanted) {
+        return labels -> (labels.containsKey(key) && values.contains(labels.get(key))) == wanted;
+    }
+}

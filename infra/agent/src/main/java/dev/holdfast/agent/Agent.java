@@ -38,6 +38,7 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
@@ -48,7 +49,6 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +63,7 @@ final class Agent {
 
     record Options(
             NodeName name,
-            URI server,
+            Servers server,
             JoinTokenSource joinToken,
             @Nullable Tag zone,
             List<Tag> tags,

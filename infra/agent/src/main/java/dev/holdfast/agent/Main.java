@@ -16,13 +16,12 @@ import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +62,7 @@ public final class Main implements Callable<Integer> {
             names = "--server",
             paramLabel = "URL",
             defaultValue = "${env:HOLDFAST_URL}",
-            description = "The control plane. Default: HOLDFAST_URL.")
+            description = "The control plane: one server, or several separated by commas. Default: HOLDFAST_URL.")
     private @Nullable String server;
 
     @Option(names = "--join", paramLabel = "TOKEN", description = "The join token, needed until the node has joined.")
@@ -220,7 +219,7 @@ public final class Main implements Callable<Integer> {
         }
         return new Agent.Options(
                 new NodeName(required(name, "--name")),
-                serverUrl(required(server, "--server (or HOLDFAST_URL)")),
+                Servers.parse(required(server, "--server (or HOLDFAST_URL)")),
                 new JoinTokenSource(joinToken, joinFile),
                 zone == null ? null : new Tag(zone),
                 Tag.normalise(tags.stream().map(String::strip).map(Tag::new).toList()),
@@ -229,20 +228,6 @@ public final class Main implements Callable<Integer> {
                 new ListenAddress(address, nbdPort),
                 ring.addresses(address),
                 releases == null ? null : releases.toAbsolutePath().normalize());
-    }
-
-    private static URI serverUrl(String text) {
-        String complaint = "'" + text + "' is not a server's URL. Write it as http://HOST:PORT.";
-        try {
-            URI url = new URI(text.strip());
-            boolean http = "http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme());
-            if (!http || url.getHost() == null || url.getPort() > HIGHEST_PORT) {
-                throw new UnusableException(complaint);
-            }
-            return url;
-        } catch (URISyntaxException e) {
-            throw new UnusableException(complaint, e);
-        }
     }
 
     private static <T> T required(@Nullable T value, String option) {

@@ -9,12 +9,12 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class ServerLink {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
     private static final int POLL_SECONDS = 10;
 
-    private final URI server;
+    private final Servers server;
     private final Identity identity;
     private final AgentClient client;
     private final Runnable removed;
@@ -36,7 +36,7 @@ public final class ServerLink {
     private Map.@Nullable Entry<String, AgentClient> returning;
 
     /** {@code removed} is run when the server says that the node is no member any more. */
-    public ServerLink(URI server, Identity identity, Runnable removed) {
+    public ServerLink(Servers server, Identity identity, Runnable removed) {
         this.removed = removed;
         this.server = server;
         this.identity = identity;

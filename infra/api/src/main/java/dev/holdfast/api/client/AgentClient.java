@@ -20,7 +20,11 @@ public final class AgentClient {
 
     /** {@code token} is the agent's credential, or a join token for {@link #join}. */
     public AgentClient(URI server, String token) {
-        this.http = new Http(server, token, PATIENCE);
+        this(Servers.of(server), token);
+    }
+
+    public AgentClient(Servers servers, String token) {
+        this.http = new Http(servers, token, PATIENCE);
     }
 
     public AgentProtocol.Welcome join(AgentProtocol.Join join) {

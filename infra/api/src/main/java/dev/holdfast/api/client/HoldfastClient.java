@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +48,15 @@ public final class HoldfastClient {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Http http;
+    private final boolean failsOver;
 
     public HoldfastClient(URI server, String token) {
-        this.http = new Http(server, token, PATIENCE);
+        this(Servers.of(server), token);
+    }
+
+    public HoldfastClient(Servers servers, String token) {
+        this.http = new Http(servers, token, PATIENCE);
+        this.failsOver = servers.urls().size() > 1;
     }
 
     public OperationInfo createVolume(VolumeName name, VolumeRequest request, ChangeOptions options) {
@@ -174,7 +181,13 @@ public final class HoldfastClient {
     }
 
     OperationInfo change(String method, String path, @Nullable Object body, ChangeOptions options) {
-        byte[] answer = http.call(method, waiting(path, options.waitFor()), body, options.headers(), options.waitFor());
+        Map<String, String> headers = options.headers();
+        if (failsOver) {
+            // So that the next server can be asked, without the change being made twice.
+            headers.computeIfAbsent(
+                    "Idempotency-Key", unused -> UUID.randomUUID().toString());
+        }
+        byte[] answer = http.call(method, waiting(path, options.waitFor()), body, headers, options.waitFor());
         return Json.read(answer, ChangeResult.class).operation();
     }
 

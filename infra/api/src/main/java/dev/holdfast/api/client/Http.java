@@ -21,30 +21,49 @@ final class Http {
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(Duration.ofSeconds(5))
             .build();
-    private final String base;
+    private final Failover failover;
     private final String token;
     private final Duration patience;
 
-    Http(URI server, String token, Duration patience) {
+    Http(Servers servers, String token, Duration patience) {
         this.patience = patience;
-        this.base = server.toString().replaceAll("/+$", "");
+        this.failover = new Failover(servers, this::ping);
         this.token = token;
     }
 
     /** {@code wait} is how long the server has been asked to hold the answer back. */
     byte[] call(String method, String path, @Nullable Object body, Map<String, String> headers, Duration wait) {
-        HttpRequest.Builder request = request(method, path, body, wait);
-        headers.forEach(request::header);
-        HttpResponse<byte[]> response = send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-        check(response, response::body);
-        return response.body();
+        boolean repeatable =
+                method.equals("GET") || path.startsWith("/agent/") || headers.containsKey("Idempotency-Key");
+        return failover.call(repeatable, server -> {
+            HttpRequest.Builder request = request(server, method, path, body, wait);
+            headers.forEach(request::header);
+            HttpResponse<byte[]> response = send(server, request.build(), HttpResponse.BodyHandlers.ofByteArray());
+            check(server, response, response::body);
+            return response.body();
+        });
     }
 
     /** For an answer that is read as it comes. The caller closes it. */
     InputStream open(String method, String path, @Nullable Object body) {
-        HttpResponse<InputStream> response =
-                send(request(method, path, body, Duration.ZERO).build(), HttpResponse.BodyHandlers.ofInputStream());
-        check(response, () -> {
+        return failover.call(method.equals("GET"), server -> open(server, method, path, body));
+    }
+
+    private void ping(Contact server) {
+        send(
+                server,
+                request(server, "GET", Failover.PING, null, Duration.ZERO)
+                        .timeout(Failover.PING_PATIENCE)
+                        .build(),
+                HttpResponse.BodyHandlers.discarding());
+    }
+
+    private InputStream open(Contact server, String method, String path, @Nullable Object body) {
+        HttpResponse<InputStream> response = send(
+                server,
+                request(server, method, path, body, Duration.ZERO).build(),
+                HttpResponse.BodyHandlers.ofInputStream());
+        check(server, response, () -> {
             try (InputStream problem = response.body()) {
                 return problem.readAllBytes();
             } catch (IOException e) {
@@ -54,8 +73,9 @@ final class Http {
         return response.body();
     }
 
-    private HttpRequest.Builder request(String method, String path, @Nullable Object body, Duration wait) {
-        return HttpRequest.newBuilder(URI.create(base + path))
+    private HttpRequest.Builder request(
+            Contact server, String method, String path, @Nullable Object body, Duration wait) {
+        return HttpRequest.newBuilder(URI.create(server.base() + path))
                 .timeout(patience.plus(wait))
                 .header("Authorization", "Bearer " + token)
                 .header("Content-Type", "application/json")
@@ -66,25 +86,28 @@ final class Http {
                                 : HttpRequest.BodyPublishers.ofByteArray(Json.write(body)));
     }
 
-    private void check(HttpResponse<?> response, Supplier<byte[]> body) {
+    private void check(Contact server, HttpResponse<?> response, Supplier<byte[]> body) {
+        response.headers().firstValue("Retry-After").map(RetryAfter::parse).ifPresent(server::rest);
         String type = response.headers().firstValue("Content-Type").orElse("");
         if (type.startsWith("application/problem+json")) {
             throw new ProblemException(Json.read(body.get(), Problem.class));
         }
         // A 409 that is no problem document carries an operation that did not succeed.
         if (response.statusCode() / 100 != 2 && response.statusCode() != 409) {
-            throw new UncheckedIOException(new UnexpectedStatusException(base, response.statusCode()));
+            throw new UncheckedIOException(new UnexpectedStatusException(server.base(), response.statusCode()));
         }
     }
 
-    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    private <T> HttpResponse<T> send(Contact server, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
         try {
-            return client.send(request, handler);
+            HttpResponse<T> response = client.send(request, handler);
+            server.heard();
+            return response;
         } catch (IOException e) {
-            throw new UncheckedIOException(new IOException("No answer from " + base, e));
+            throw new UncheckedIOException(new IOException("No answer from " + server.base(), e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new UncheckedIOException(new IOException("Interrupted while calling " + base, e));
+            throw new UncheckedIOException(new IOException("Interrupted while calling " + server.base(), e));
         }
     }
 }

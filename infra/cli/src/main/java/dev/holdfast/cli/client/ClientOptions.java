@@ -13,7 +13,8 @@ public final class ClientOptions {
     @Option(
             names = "--url",
             paramLabel = "URL",
-            description = "The server. Default: HOLDFAST_URL, or else the running local cluster.")
+            description =
+                    "The server, or several separated by commas. Default: HOLDFAST_URL, or else the running local cluster.")
     @Nullable
     String url;
 

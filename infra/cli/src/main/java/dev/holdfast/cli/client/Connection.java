@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.client.UnexpectedStatusException;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
@@ -13,7 +14,6 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +31,7 @@ public final class Connection {
     private static final Set<Integer> AWAY_STATUSES = Set.of(429, 502, 503, 504);
 
     private final Context context;
-    private final URI url;
+    private final Servers url;
     private final HoldfastClient client;
     private final @Nullable Duration retryFor;
     private final @Nullable DataDirectory local;

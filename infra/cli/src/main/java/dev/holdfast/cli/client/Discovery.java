@@ -2,6 +2,7 @@ package dev.holdfast.cli.client;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.cli.local.ClusterRegistry;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.local.RunningCluster;
@@ -10,9 +11,6 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.ShellWords;
-import dev.holdfast.commands.refusal.Refusal;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * found rather than given goes only to the URL of the running cluster that it belongs to.
  */
 final class Discovery {
-    private static final int MAX_PORT = 65_535;
 
     private final Context context;
     private final ClusterRegistry registry;
@@ -37,12 +34,13 @@ final class Discovery {
 
     Target find(@Nullable String urlFlag, @Nullable Path tokenFile, @Nullable Path dataDirectory) {
         List<RunningCluster> local = dataDirectory == null ? registry.running() : List.of(runningOn(dataDirectory));
-        URI url = Optional.ofNullable(urlFlag)
+        Servers url = Optional.ofNullable(urlFlag)
                 .or(() -> unlessOverridden("HOLDFAST_URL", dataDirectory))
-                .map(Discovery::parseUrl)
-                .orElseGet(() -> choose(local).url());
-        Optional<RunningCluster> owner =
-                local.stream().filter(cluster -> cluster.url().equals(url)).findFirst();
+                .map(Servers::parse)
+                .orElseGet(() -> Servers.of(choose(local).url()));
+        Optional<RunningCluster> owner = local.stream()
+                .filter(cluster -> url.urls().equals(List.of(cluster.url())))
+                .findFirst();
         String token = Optional.ofNullable(tokenFile)
                 .map(Tokens::read)
                 .or(() -> unlessOverridden("HOLDFAST_TOKEN", dataDirectory)
@@ -92,24 +90,5 @@ final class Discovery {
                                 .map(cluster -> "--data-dir "
                                         + ShellWords.quote(cluster.directory().root()))
                                 .collect(joining(" or "))));
-    }
-
-    private static URI parseUrl(String text) {
-        Failure invalid =
-                Failure.badInput(Refusal.quote(text) + " is not a server's URL. Write it like http://127.0.0.1:7480.");
-        try {
-            URI url = new URI(text.strip().replaceFirst("/+$", ""));
-            boolean web = "http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme());
-            if (!web
-                    || url.getHost() == null
-                    || url.getPort() > MAX_PORT
-                    || url.getQuery() != null
-                    || url.getFragment() != null) {
-                throw invalid;
-            }
-            return url;
-        } catch (URISyntaxException e) {
-            throw invalid;
-        }
     }
 }

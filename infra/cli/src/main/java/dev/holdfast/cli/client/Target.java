@@ -1,7 +1,7 @@
 package dev.holdfast.cli.client;
 
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.cli.local.DataDirectory;
-import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param local the directory of the running {@code holdfast up} that it belongs to, which restarts it if it is away
  */
-record Target(URI url, String token, @Nullable DataDirectory local) {
+record Target(Servers url, String token, @Nullable DataDirectory local) {
     @Override
     public String toString() {
         return url.toString();

@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.client.HoldfastClient;
-import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.api.client.Servers;
+import dev.holdfast.commands.refusal.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +16,11 @@ import picocli.CommandLine.Option;
 /** Where the control plane is. */
 final class ServerOptions {
     private static final int TOKEN_FILE_BYTES = 16 * 1024;
-    private static final int HIGHEST_PORT = 65_535;
 
-    @Option(names = "--url", paramLabel = "URL", description = "The server. Default: HOLDFAST_URL.")
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            description = "The server, or several separated by commas. Default: HOLDFAST_URL.")
     @Nullable
     String url = System.getenv("HOLDFAST_URL");
 
@@ -34,21 +35,14 @@ final class ServerOptions {
         return new HoldfastClient(server(), token());
     }
 
-    private URI server() {
+    private Servers server() {
         if (url == null || url.isBlank()) {
             throw new MistakeException("There is no server. Set HOLDFAST_URL, or give --url.");
         }
-        String complaint = Refusal.quote(url) + " is not a server's URL. Write it like http://127.0.0.1:7480.";
         try {
-            URI server = new URI(url.strip());
-            if (!String.valueOf(server.getScheme()).matches("(?i)https?")
-                    || server.getHost() == null
-                    || server.getPort() > HIGHEST_PORT) {
-                throw new MistakeException(complaint);
-            }
-            return server;
-        } catch (URISyntaxException e) {
-            throw new MistakeException(complaint, e);
+            return Servers.parse(url);
+        } catch (RefusedException e) {
+            throw new MistakeException(e.refusal().detail() + " " + e.refusal().hint(), e);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.holdfast.cli.audit.AuditCommands;
 import dev.holdfast.cli.audit.WhyCommand;
 import dev.holdfast.cli.cluster.ClusterCommands;
+import dev.holdfast.cli.console.ConsoleCommand;
 import dev.holdfast.cli.demo.DemoCommand;
 import dev.holdfast.cli.events.EventsCommand;
 import dev.holdfast.cli.kafka.KafkaCommands;
@@ -105,6 +106,7 @@ public final class Cli {
                 new AuditCommands(context),
                 new KafkaCommands(context),
                 new RecoverCommand(context),
+                new ConsoleCommand(context),
                 new VersionCommand(context));
         String first = arguments.get(0);
         for (Object candidate : all) {

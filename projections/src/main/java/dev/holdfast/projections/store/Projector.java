@@ -102,6 +102,13 @@ public final class Projector {
             row.name = volume.name().value();
             row.position = before == null ? logged.position() : row.position;
             row.live = volume.exists();
+            row.state = TypeNames.spell(volume.state());
+            row.health = TypeNames.spell(volume.health());
+            row.bytes = volume.spec().size().bytes();
+            row.attached = volume.attachment() == null
+                    ? null
+                    : volume.attachment().node().id().value();
+            row.words = VolumeSearch.textOf(volume);
             row.attention = volume.needsAttention();
             row.nodes = volume.replicas().stream()
                     .map(replica -> replica.placement().node().id().value())
@@ -118,6 +125,8 @@ public final class Projector {
         OperationView operation = OperationView.fold(before, logged);
         rows.save(OperationRow.class, OperationRow::new, id.value(), operation, row -> {
             row.position = operation.header().position();
+            row.state = TypeNames.spell(operation.state());
+            row.target = operation.header().target();
             row.volume = Mentions.volume(logged).orElse(null);
             if (logged.event() instanceof RemovalRequested removal) {
                 row.removes = removal.replicaId().value();

@@ -22,6 +22,17 @@ final class Rows {
         /** The IDs of the nodes that hold its replicas, separated by spaces. */
         @Column(columnDefinition = "text")
         String nodes = "";
+
+        String state = "";
+        String health = "";
+        long bytes;
+
+        /** The ID of the node that it is attached to. */
+        @Nullable
+        String attached;
+
+        @Column(columnDefinition = "text")
+        String words = "";
     }
 
     @Entity(name = "NodeRow")
@@ -45,6 +56,9 @@ final class Rows {
         /** A replica's ID, or {@link #keyOf} a node. */
         @Nullable
         String removes;
+
+        String state = "";
+        String target = "";
 
         static String keyOf(NodeName node) {
             return "node:" + node;

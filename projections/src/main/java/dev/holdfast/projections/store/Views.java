@@ -67,6 +67,25 @@ public final class Views {
                 after);
     }
 
+    /** By name. */
+    public List<VolumeView> volumes(VolumeSearch search, String after, int limit) {
+        Conditions all = search.conditions().and("name > ?", after);
+        return rows.list(
+                VolumeView.class,
+                limit,
+                "select document from VolumeRow" + all.where() + " order by name",
+                all.values());
+    }
+
+    public List<VolumeSearch.Tally> tally(VolumeSearch search) {
+        Conditions all = search.conditions();
+        return rows.select(
+                VolumeSearch.Tally.class,
+                ALL,
+                "select health, state, count(*), sum(bytes) from VolumeRow" + all.where() + " group by health, state",
+                all.values());
+    }
+
     public List<VolumeView> volumesNeedingAttention() {
         return rows.list(
                 VolumeView.class, ALL, "select document from VolumeRow where attention = true order by position");
@@ -132,6 +151,24 @@ public final class Views {
                         "select document from OperationRow where position > ?1 and volume = ?2 order by position",
                         after,
                         volume.value());
+    }
+
+    /** Those that come after a position in the order asked for, or from its start if that is 0. */
+    public List<OperationView> operations(OperationSearch search, boolean newestFirst, long after, int limit) {
+        Conditions all = search.conditions();
+        if (after > 0) {
+            all.and(newestFirst ? "position < ?" : "position > ?", after);
+        }
+        return rows.list(
+                OperationView.class,
+                limit,
+                "select document from OperationRow" + all.where() + " order by position" + (newestFirst ? " desc" : ""),
+                all.values());
+    }
+
+    public long runningOperations() {
+        return rows.select(Long.class, 1, "select count(*) from OperationRow where state = 'running'")
+                .get(0);
     }
 
     /** Oldest first. */

@@ -124,4 +124,8 @@ final class Failover {
                 .anyMatch(cause ->
                         cause instanceof java.net.ConnectException || cause instanceof java.net.UnknownHostException);
     }
+
+    Contact inUse() {
+        return servers.inUse();
+    }
 }

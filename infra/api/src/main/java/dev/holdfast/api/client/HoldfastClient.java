@@ -6,6 +6,7 @@ import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ChangeResult;
+import dev.holdfast.api.http.ConsolePass;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.JoinToken;
@@ -170,6 +171,13 @@ public final class HoldfastClient {
 
     public JoinToken createJoinToken() {
         return Json.read(post("/v1/join-tokens", null), JoinToken.class);
+    }
+
+    /** A link that signs its first user in to the web console. The ticket is in the fragment, which a browser sends to no server. */
+    public ConsoleLink createConsoleLink() {
+        ConsolePass ticket = Json.read(post("/v1/console/tickets", null), ConsolePass.class);
+        return new ConsoleLink(
+                http.server() + "/console/#ticket=" + URLEncoder.encode(ticket.token(), UTF_8), ticket.expiresAt());
     }
 
     public ClusterClient cluster() {

@@ -44,6 +44,11 @@ final class Http {
         });
     }
 
+    /** The one that answered last. */
+    String server() {
+        return failover.inUse().base();
+    }
+
     /** For an answer that is read as it comes. The caller closes it. */
     InputStream open(String method, String path, @Nullable Object body) {
         return failover.call(method.equals("GET"), server -> open(server, method, path, body));

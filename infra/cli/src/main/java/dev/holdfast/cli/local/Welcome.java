@@ -12,6 +12,7 @@ final class Welcome {
             Holdfast is ready.
 
               API    %1$s (OpenAPI at /q/openapi)
+              Web    %1$s/console/ (to open it signed in: %8$s console)
               Kafka  %2$s, topic holdfast.events
               Nodes  %3$s
               Data   %4$s

@@ -5,6 +5,7 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.console.Passes;
 import dev.holdfast.server.recovery.Lineage;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
@@ -20,9 +21,11 @@ final class Authentication {
     private final Lineage lineage;
     private final Credentials credentials;
     private final Caller caller;
+    private final Passes passes;
     private final Liveness liveness;
 
-    Authentication(Lineage lineage, Credentials credentials, Caller caller, Liveness liveness) {
+    Authentication(Lineage lineage, Credentials credentials, Caller caller, Liveness liveness, Passes passes) {
+        this.passes = passes;
         this.liveness = liveness;
         this.lineage = lineage;
         this.credentials = credentials;
@@ -40,7 +43,7 @@ final class Authentication {
                     .exception();
         }
         Credentials.Holder holder = credentials
-                .find(bearer.group(1), needed)
+                .find(passes.tokenBehind(bearer.group(1), request.getUriInfo().getPath()), needed)
                 .orElseThrow(() -> unknown(needed).exception());
         caller.is(holder);
         if (holder.role() == Role.REMOVED) {

@@ -60,11 +60,18 @@ public final class EventResource {
 
     @GET
     @Operation(summary = "Search events, by position; a name covers every volume that ever had it")
-    public Page<EventInfo> listEvents(@BeanParam EventQuery filter, @BeanParam PageQuery query) {
+    public Page<EventInfo> listEvents(
+            @BeanParam EventQuery filter,
+            @QueryParam("order") @Parameter(description = "oldest or newest first.") @Nullable String order,
+            @BeanParam PageQuery query) {
+        boolean newestFirst = Choices.newestFirst(order);
         Search search = filter.search();
         long after = Parameters.position(query.after);
         return query.page(
-                limit -> index.search(search, after, views.awaitHead(), limit),
+                limit -> newestFirst
+                        ? index.latest(
+                                search, Math.min(views.awaitHead(), after == 0 ? Long.MAX_VALUE : after - 1), limit)
+                        : index.search(search, after, views.awaitHead(), limit),
                 StoredEvent::position,
                 found ->
                         found.stream().map(event -> EventInfo.of(event.entry())).toList());

@@ -4,7 +4,9 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.projections.store.OperationSearch;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -19,6 +21,7 @@ import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jspecify.annotations.Nullable;
 
 /** Operations. */
@@ -39,13 +42,24 @@ public final class OperationResource {
     }
 
     @GET
-    @Operation(summary = "List operations, oldest first")
+    @Operation(summary = "List operations, oldest first unless told otherwise")
     public Page<OperationInfo> listOperations(
-            @QueryParam("volume") @Nullable String volume, @BeanParam PageQuery query) {
-        VolumeName name = volume == null ? null : new VolumeName(volume);
+            @QueryParam("volume") @Nullable String volume,
+            @QueryParam("node") @Parameter(description = "Operations on the node itself, such as its drain.") @Nullable
+                    String node,
+            @QueryParam("state") @Parameter(description = "States, separated by commas.") @Nullable String state,
+            @QueryParam("id") @Parameter(description = "IDs, separated by commas.") @Nullable String ids,
+            @QueryParam("order") @Parameter(description = "oldest or newest first.") @Nullable String order,
+            @BeanParam PageQuery query) {
+        OperationSearch search = new OperationSearch(
+                volume == null ? null : new VolumeName(volume),
+                node == null ? null : new NodeName(node),
+                Choices.of("state", state, OperationState.class),
+                Choices.parts(ids).map(OperationId::new).toList());
+        boolean newestFirst = Choices.newestFirst(order);
         long after = Parameters.position(query.after);
         return query.page(
-                limit -> views.read(current -> current.operations(name, after, limit)),
+                limit -> views.read(current -> current.operations(search, newestFirst, after, limit)),
                 operation -> operation.header().position(),
                 operations::present);
     }

@@ -65,11 +65,11 @@ public final class VolumeResource {
     }
 
     @GET
-    @Operation(summary = "List volumes, by name")
-    public Page<VolumeInfo> listVolumes(@BeanParam PageQuery query) {
+    @Operation(summary = "List or search volumes, by name")
+    public Page<VolumeInfo> listVolumes(@BeanParam VolumeQuery filter, @BeanParam PageQuery query) {
         String after = Parameters.afterName(query.after);
         return query.page(
-                limit -> views.read(current -> current.volumes(after, limit)),
+                limit -> views.read(current -> current.volumes(filter.in(current), after, limit)),
                 VolumeView::name,
                 found -> found.stream().map(this::present).toList());
     }

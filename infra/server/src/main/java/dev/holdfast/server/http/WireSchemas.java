@@ -10,6 +10,7 @@ import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.ClusterInfo;
+import dev.holdfast.api.http.ConsolePass;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
@@ -23,6 +24,8 @@ import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.SignedOut;
+import dev.holdfast.api.http.Summary;
 import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
 import dev.holdfast.api.http.UpgradeInfo;
@@ -84,6 +87,9 @@ final class WireSchemas {
             Explanation.class,
             PastState.class,
             DigestInfo.class,
+            Summary.class,
+            ConsolePass.class,
+            SignedOut.class,
             JobReport.class,
             Settings.class,
             JoinToken.class,

@@ -12,7 +12,7 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 /** Refuses what has to wait for a recovery. Reads go on, if there is a log to read. */
 final class RecoveryGate {
     private static final Pattern OPEN =
-            Pattern.compile("/v1/(recover(/export)?|join-tokens)/?|/agent/v1/(notes|survey|return)");
+            Pattern.compile("/v1/(recover(/export)?|join-tokens|console/[a-z-]+)/?|/agent/v1/(notes|survey|return)");
 
     private final Lineage lineage;
     private final Latecomers latecomers;

@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +41,17 @@ public final class AuditIndex {
                     .filter(event -> event.position() <= upTo)
                     .toList();
         }
+        return matches(search, after, upTo, "position", limit);
+    }
+
+    /** The last matches up to a position, which the views have to have reached, newest first. */
+    public List<StoredEvent> latest(Search search, long upTo, int limit) {
+        List<StoredEvent> found = new ArrayList<>(matches(search, 0, upTo, "position desc", limit));
+        Collections.reverse(found);
+        return found;
+    }
+
+    private List<StoredEvent> matches(Search search, long after, long upTo, String order, int limit) {
         Map<String, @Nullable Object> conditions = new LinkedHashMap<>();
         conditions.put("nodes @> array[?::text]", search.node());
         conditions.put("actor = ?", search.actor());
@@ -60,8 +73,8 @@ public final class AuditIndex {
         conditions.put("position <= ?", upTo);
         conditions.values().removeIf(Objects::isNull);
         return log.at(sql.query(
-                "select position from view_audit where " + String.join(" and ", conditions.keySet())
-                        + " order by position limit " + limit,
+                "select position from view_audit where " + String.join(" and ", conditions.keySet()) + " order by "
+                        + order + " limit " + limit,
                 row -> row.getLong(1),
                 conditions.values().toArray()));
     }

@@ -17,6 +17,9 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.client.Servers;
+import dev.holdfast.api.startup.Flag;
+import dev.holdfast.api.startup.SettingException;
+import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
@@ -27,9 +30,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -40,6 +45,11 @@ import picocli.CommandLine.Option;
         name = "holdfast agent",
         description = "Runs a node: its replicas, and the engines of the volumes attached to it.",
         sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  holdfast agent --name node-1 --data-dir /var/lib/holdfast --server http://127.0.0.1:7480",
+            "  holdfast agent --config /etc/holdfast/agent.conf"
+        },
         subcommands = {StopStorage.class, MakeRelease.class},
         customSynopsis = {
             "holdfast agent --name NAME --data-dir DIR --server URL [OPTION]...",
@@ -51,6 +61,7 @@ public final class Main implements Callable<Integer> {
 
     private static final int CRASHED = 1;
     private static final int HIGHEST_PORT = 65_535;
+    private static volatile UnaryOperator<String> explanation = UnaryOperator.identity();
 
     @Option(names = "--name", paramLabel = "NAME", description = "The node's name.")
     private @Nullable String name;
@@ -124,6 +135,10 @@ public final class Main implements Callable<Integer> {
             description = "How long a new release's agent has to start. Default: 60.")
     private int trialSeconds = 60;
 
+    @Option(names = Startup.CONFIG, paramLabel = "FILE", description = Startup.CONFIG_HELP)
+    @Nullable
+    String config;
+
     @CommandLine.Spec
     private CommandLine.Model.@Nullable CommandSpec spec;
 
@@ -155,7 +170,29 @@ public final class Main implements Callable<Integer> {
                         (failure, given) -> complain(Log.describe(failure) + ". See holdfast agent --help."))
                 .setExecutionExceptionHandler((failure, line, parsed) -> complain(Log.describe(failure)));
         command.getCommandSpec().version(version());
-        System.exit(command.execute(arguments));
+        System.exit(execute(command, arguments));
+    }
+
+    private static int execute(CommandLine command, String[] arguments) {
+        try {
+            // A keeper has checked the environment, and a later release's may add to it.
+            Startup startup = Startup.gather(
+                    List.of(arguments),
+                    command.getCommandSpec().options().stream()
+                            .map(option -> new Flag(
+                                    option.longestName(), option.typeInfo().isBoolean(), option.isMultiValue()))
+                            .toList(),
+                    Kept.keeperPid().isPresent() ? Map.of() : System.getenv(),
+                    Startup.Environment.SETS_NO_FLAGS);
+            explanation = startup::explain;
+            return command.execute(startup.arguments());
+        } catch (SettingException e) {
+            return complain(Log.describe(e));
+        }
+    }
+
+    Path dataDirectory() {
+        return required(dataDir, "--data-dir");
     }
 
     static String version() {
@@ -165,14 +202,14 @@ public final class Main implements Callable<Integer> {
     }
 
     static int complain(String message) {
-        System.err.println("holdfast agent: " + message);
+        System.err.println("holdfast agent: " + explanation.apply(message));
         return UNUSABLE;
     }
 
     @Override
     public Integer call() throws IOException {
         Agent.Options options = options();
-        Path directory = required(dataDir, "--data-dir");
+        Path directory = dataDirectory();
         Long parent = Kept.keeperPid().orElse(parentPid);
         if (parent != null) {
             exitWith(parent);
@@ -186,7 +223,10 @@ public final class Main implements Callable<Integer> {
                             Duration.ofSeconds(trialSeconds))
                     .run(
                             new Shelf(releases.toAbsolutePath().normalize()),
-                            firstRelease == null ? null : new Version(firstRelease));
+                            firstRelease == null
+                                    ? null
+                                    : SettingException.naming(
+                                            "--release", () -> new Version(requireNonNull(firstRelease))));
         }
         if (releases == null) {
             Keeper.requireNotNeeded(directory);
@@ -218,13 +258,19 @@ public final class Main implements Callable<Integer> {
             throw new UnusableException("--nbd-port must be between 0 and " + HIGHEST_PORT + ".");
         }
         return new Agent.Options(
-                new NodeName(required(name, "--name")),
+                SettingException.naming("--name", () -> new NodeName(required(name, "--name"))),
                 Servers.parse(required(server, "--server (or HOLDFAST_URL)")),
                 new JoinTokenSource(joinToken, joinFile),
-                zone == null ? null : new Tag(zone),
-                Tag.normalise(tags.stream().map(String::strip).map(Tag::new).toList()),
-                disks.stream().map(DiskOption::parse).toList(),
-                capacity == null ? null : Size.parse(capacity),
+                zone == null ? null : SettingException.naming("--zone", () -> new Tag(requireNonNull(zone))),
+                SettingException.naming(
+                        "--tag",
+                        () -> Tag.normalise(
+                                tags.stream().map(String::strip).map(Tag::new).toList())),
+                SettingException.naming(
+                        "--disk", () -> disks.stream().map(DiskOption::parse).toList()),
+                capacity == null
+                        ? null
+                        : SettingException.naming("--capacity", () -> Size.parse(requireNonNull(capacity))),
                 new ListenAddress(address, nbdPort),
                 ring.addresses(address),
                 releases == null ? null : releases.toAbsolutePath().normalize());

@@ -17,7 +17,8 @@ import picocli.CommandLine.Parameters;
 /** {@code holdfast agent make-release}. */
 @Command(
         name = "make-release",
-        description = "Copies this agent and a storage daemon into a release, which nodes can be upgraded to.")
+        description = "Copies this agent and a storage daemon into a release, which nodes can be upgraded to.",
+        footer = {"%nExample:", "  holdfast agent make-release /opt/holdfast-releases/0.3.1"})
 final class MakeRelease implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "The new release's directory.")
     private Path directory = Path.of("");

@@ -1,5 +1,7 @@
 package dev.holdfast.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
@@ -22,6 +24,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -33,10 +38,21 @@ import picocli.CommandLine.Parameters;
  */
 @Command(
         name = "stop-storage",
-        description = "Flushes and stops the storage processes of nodes whose agents are stopped.")
+        description = "Flushes and stops the storage processes of nodes whose agents are stopped.",
+        footer = {
+            "%nExamples:",
+            "  holdfast agent stop-storage /var/lib/holdfast",
+            "  holdfast agent --config /etc/holdfast/agent.conf stop-storage"
+        })
 final class StopStorage implements Callable<Integer> {
-    @Parameters(paramLabel = "DIR", arity = "1..*", description = "The nodes' data directories.")
+    @Parameters(
+            paramLabel = "DIR",
+            arity = "0..*",
+            description = "The nodes' data directories. Default: the agent's --data-dir.")
     private List<Path> directories = new ArrayList<>();
+
+    @CommandLine.ParentCommand
+    private @Nullable Main agent;
 
     private final AtomicInteger exitCode = new AtomicInteger();
 
@@ -48,7 +64,9 @@ final class StopStorage implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<Node> nodes = directories.stream()
+        List<Node> nodes = (directories.isEmpty()
+                        ? Stream.of(requireNonNull(agent).dataDirectory())
+                        : directories.stream())
                 .map(path -> path.toAbsolutePath().normalize())
                 .distinct()
                 .flatMap(path -> open(path).stream())

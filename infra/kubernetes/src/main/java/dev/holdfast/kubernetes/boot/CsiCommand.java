@@ -2,6 +2,8 @@ package dev.holdfast.kubernetes.boot;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.mount.Mounter;
+import dev.holdfast.api.startup.SettingException;
+import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.kubernetes.csi.Role;
 import io.quarkus.runtime.Quarkus;
@@ -17,6 +19,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "holdfast csi",
         sortOptions = false,
+        footer = {"%nExample:", "  holdfast csi --endpoint unix:///run/holdfast/csi.sock --node node-1"},
         description =
                 "Runs the CSI driver on a Unix socket and, if it is given a Kubernetes cluster, the watch on that.",
         subcommands = {Hooks.Preflight.class, Hooks.MayUninstall.class})
@@ -54,6 +57,10 @@ final class CsiCommand implements Runnable {
     @Mixin
     WatchOptions watch = new WatchOptions();
 
+    @Option(names = Startup.CONFIG, paramLabel = "FILE", description = Startup.CONFIG_HELP)
+    @Nullable
+    String config;
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -64,7 +71,9 @@ final class CsiCommand implements Runnable {
     @Override
     public void run() {
         SocketFile socket = SocketFile.parse(required(endpoint, "--endpoint"));
-        NodeName name = only == Service.CONTROLLER ? null : new NodeName(required(node, "--node"));
+        NodeName name = only == Service.CONTROLLER
+                ? null
+                : SettingException.naming("--node", () -> new NodeName(required(node, "--node")));
         HoldfastClient client = only == Service.NODE ? null : server.connect();
         Optional<Beans.Watching> watching = watch.cluster().map(cluster -> {
             if (client == null) {

@@ -21,7 +21,10 @@ final class Hooks {
 
     private Hooks() {}
 
-    @Command(name = "preflight", description = "Exit 0 if the cluster may be upgraded, and 4 with the reasons if not.")
+    @Command(
+            name = "preflight",
+            description = "Exit 0 if the cluster may be upgraded, and 4 with the reasons if not.",
+            footer = {"%nExample:", "  holdfast csi preflight --to 0.3.1"})
     static final class Preflight implements Callable<Integer> {
         @Option(names = "--to", required = true, paramLabel = "VERSION", description = "The version to go to.")
         String version = "";
@@ -59,7 +62,8 @@ final class Hooks {
 
     @Command(
             name = "may-uninstall",
-            description = "Exit 4 while volumes exist and no uninstall has been confirmed, and otherwise 0.")
+            description = "Exit 4 while volumes exist and no uninstall has been confirmed, and otherwise 0.",
+            footer = {"%nExample:", "  holdfast csi may-uninstall"})
     static final class MayUninstall implements Callable<Integer> {
         @Mixin
         ServerOptions server = new ServerOptions();

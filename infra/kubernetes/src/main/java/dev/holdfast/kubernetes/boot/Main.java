@@ -2,9 +2,13 @@ package dev.holdfast.kubernetes.boot;
 
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.mount.MountException;
+import dev.holdfast.api.startup.Flag;
+import dev.holdfast.api.startup.SettingException;
+import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.refusal.RefusedException;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.UncheckedIOException;
+import java.util.List;
 import picocli.CommandLine;
 
 /** {@code holdfast csi}. Everything that can be checked is checked before Quarkus starts, and the hooks never start it. */
@@ -13,23 +17,43 @@ public final class Main {
     private static final int MISTAKE = 2;
 
     public static void main(String... arguments) {
-        System.exit(new CommandLine(new CsiCommand())
-                .setExpandAtFiles(false)
+        CommandLine command = new CommandLine(new CsiCommand());
+        try {
+            System.exit(run(
+                    command,
+                    Startup.gather(
+                            List.of(arguments),
+                            command.getCommandSpec().options().stream()
+                                    .map(option -> new Flag(
+                                            option.longestName(),
+                                            option.typeInfo().isBoolean(),
+                                            option.isMultiValue()))
+                                    .toList(),
+                            System.getenv(),
+                            Startup.Environment.SETS_NO_FLAGS)));
+        } catch (SettingException e) {
+            System.exit(complain(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private static int run(CommandLine command, Startup startup) {
+        return command.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)
-                .setParameterExceptionHandler(
-                        (mistake, given) -> complain(mistake.getMessage() + ". See 'holdfast csi --help'."))
+                .setParameterExceptionHandler((mistake, given) ->
+                        complain(startup.explain(mistake.getMessage() + ". See 'holdfast csi --help'.")))
                 .setExecutionExceptionHandler((error, line, parsed) -> {
                     if (error instanceof MistakeException
+                            || error instanceof SettingException
                             || error instanceof RefusedException
                             || error instanceof MountException
                             || error instanceof ProblemException
                             || error instanceof UncheckedIOException) {
-                        return complain(String.valueOf(error.getMessage()));
+                        return complain(startup.explain(String.valueOf(error.getMessage())));
                     }
                     throw error;
                 })
-                .execute(arguments));
+                .execute(startup.arguments());
     }
 
     private static int complain(String message) {

@@ -1,14 +1,20 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.api.startup.SettingException;
+import dev.holdfast.api.startup.Startup;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import java.util.List;
 
 /** {@code holdfast server}. */
 @QuarkusMain
 public final class Main {
     public static void main(String... args) {
         try {
-            ServerOptions.parse(args).ifPresent(options -> new ServerProcess(options).run());
-        } catch (StartupException e) {
+            Startup startup = Startup.gather(
+                    List.of(args), ServerOptions.flags(), System.getenv(), Startup.Environment.SETS_FLAGS);
+            ServerProcess.explainWith(startup::explain);
+            ServerOptions.parse(startup.arguments()).ifPresent(options -> new ServerProcess(options).run());
+        } catch (StartupException | SettingException e) {
             ServerProcess.refuse(e);
         }
     }

@@ -1,5 +1,6 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.commands.refusal.Refusal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -18,6 +19,15 @@ final class Ports {
                     "Cannot listen on " + host + ":" + port + " (" + e.getMessage() + "). Choose another with " + flag
                             + ".",
                     e);
+        }
+    }
+
+    static void requireOwn(String host) {
+        try {
+            bind(host, 0);
+        } catch (IOException e) {
+            throw new StartupException(
+                    "--host " + Refusal.quote(host) + " is no address of this machine (" + e.getMessage() + ").", e);
         }
     }
 

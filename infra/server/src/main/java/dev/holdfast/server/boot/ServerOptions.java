@@ -1,11 +1,14 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.api.startup.Flag;
+import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.server.kafka.ClientFile;
 import dev.holdfast.server.kafka.KafkaSettings;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +25,11 @@ import picocli.CommandLine.Option;
         footer = {
             "",
             "Each flag can be set in the environment instead: --database-url is HOLDFAST_DATABASE_URL.",
-            "The database password is read from HOLDFAST_DATABASE_PASSWORD only."
+            "The database password is read from HOLDFAST_DATABASE_PASSWORD only.",
+            "",
+            "Examples:",
+            "  holdfast server --data-dir /var/lib/holdfast-server",
+            "  holdfast server --config /etc/holdfast/server.conf"
         })
 public final class ServerOptions {
     @Option(
@@ -105,11 +112,23 @@ public final class ServerOptions {
     @Nullable
     Long parentPid;
 
+    @Option(names = Startup.CONFIG, paramLabel = "FILE", description = Startup.CONFIG_HELP)
+    @Nullable
+    String config;
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Show this help.")
     boolean help;
+
+    static List<Flag> flags() {
+        return new CommandLine(new ServerOptions())
+                .getCommandSpec().options().stream()
+                        .map(option ->
+                                new Flag(option.longestName(), option.typeInfo().isBoolean(), option.isMultiValue()))
+                        .toList();
+    }
 
     /** Empty if only the help was asked for. */
     static Optional<ServerOptions> parse(String... args) {

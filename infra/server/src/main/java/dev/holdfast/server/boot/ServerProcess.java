@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class ServerProcess {
     private static final int MISTAKE = 2;
 
     private static volatile @Nullable Launch launch;
+    private static volatile UnaryOperator<String> explanation = UnaryOperator.identity();
 
     private final ServerOptions options;
     private final DataDirectory directory;
@@ -39,13 +41,18 @@ final class ServerProcess {
         return requireNonNull(launch);
     }
 
+    static void explainWith(UnaryOperator<String> origins) {
+        explanation = origins;
+    }
+
     static void refuse(Throwable mistake) {
-        System.err.println("holdfast server: " + mistake.getMessage());
+        System.err.println("holdfast server: " + explanation.apply(String.valueOf(mistake.getMessage())));
         System.exit(MISTAKE);
     }
 
     void run() {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "holdfast-stop"));
+        Ports.requireOwn(options.host);
         Ports.requireFree(options.host, options.port, "--port");
         String serverId = directory.keep("server.id", () -> UUID.randomUUID().toString());
         String adminToken = directory.keep("admin.token", Secrets::create);

@@ -1,0 +1,37 @@
+package dev.holdfast.api.startup;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Finds the word that was probably meant. */
+public final class Spelling {
+    private static final int MOST_EDITS = 2;
+    private static final int LONGEST = 100;
+
+    private Spelling() {}
+
+    public static Optional<String> nearest(String typed, Collection<String> known) {
+        return typed.length() > LONGEST
+                ? Optional.empty()
+                : known.stream()
+                        .sorted()
+                        .min(Comparator.comparingInt(word -> edits(typed, word)))
+                        .filter(word -> edits(typed, word) <= MOST_EDITS);
+    }
+
+    private static int edits(String from, String to) {
+        int[] above = IntStream.rangeClosed(0, to.length()).toArray();
+        for (int i = 0; i < from.length(); i++) {
+            int[] row = new int[above.length];
+            row[0] = i + 1;
+            for (int j = 0; j < to.length(); j++) {
+                row[j + 1] = Math.min(
+                        above[j] + (from.charAt(i) == to.charAt(j) ? 0 : 1), Math.min(above[j + 1], row[j]) + 1);
+            }
+            above = row;
+        }
+        return above[to.length()];
+    }
+}

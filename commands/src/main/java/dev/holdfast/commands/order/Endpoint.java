@@ -2,9 +2,26 @@ package dev.holdfast.commands.order;
 
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.value.Epoch;
+import org.jspecify.annotations.Nullable;
 
-/** Where a replica is served. The export name holds the replica's ID and the epoch, so a reused address serves nothing. */
-public record Endpoint(ReplicaId replicaId, String host, int port) {
+/**
+ * Where a replica is served. The export name holds the replica's ID and the epoch, so a reused address serves nothing.
+ *
+ * @param tls true if its server takes only TLS with the cluster's key. A client never falls back from that.
+ */
+public record Endpoint(
+        ReplicaId replicaId,
+        String host,
+        int port,
+        @Nullable Boolean tls) {
+    public Endpoint(ReplicaId replicaId, String host, int port) {
+        this(replicaId, host, port, null);
+    }
+
+    public boolean needsTls() {
+        return Boolean.TRUE.equals(tls);
+    }
+
     public static String exportName(ReplicaId replica, Epoch epoch) {
         return replica + "-e" + epoch;
     }

@@ -7,11 +7,13 @@ import dev.holdfast.agent.attachment.Watcher;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.link.JoinTokenSource;
+import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.Reporter;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.recovery.NoteLink;
 import dev.holdfast.agent.recovery.Notebook;
 import dev.holdfast.agent.recovery.Surveyor;
@@ -38,7 +40,10 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.Servers;
+import dev.holdfast.api.tls.Loopback;
+import dev.holdfast.api.tls.TlsMode;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
@@ -60,6 +65,7 @@ final class Agent {
     private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
     private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
     private static final Duration INVENTORY_PAUSE = Duration.ofSeconds(3);
+    private static final Duration KEY_PAUSE = Duration.ofSeconds(10);
 
     record Options(
             NodeName name,
@@ -70,6 +76,7 @@ final class Agent {
             List<DiskOption> disks,
             @Nullable Size capacity,
             ListenAddress address,
+            TlsMode nbdTls,
             List<String> ringAddresses,
             @Nullable Path releases) {}
 
@@ -123,6 +130,7 @@ final class Agent {
                     notebook.before(new ReplicaOrders(admission, disks, replicaServer, handover, options.address())),
                     notebook.before(new AttachmentOrders(admission, attachments, copies)),
                     link.client()::answer);
+            startNbdTls();
             replicaServer.ensure(options.address());
             NoteLink notes = new NoteLink(
                     link,
@@ -183,6 +191,25 @@ final class Agent {
         }
     }
 
+    private void startNbdTls() throws IOException {
+        TlsMode mode = options.nbdTls();
+        boolean privateLink =
+                mode == TlsMode.ON || options.server().urls().stream().allMatch(Loopback::isPrivate);
+        NbdKey key = new NbdKey(
+                data.root(),
+                mode == TlsMode.ON
+                        || (mode == TlsMode.AUTO && !options.address().isLoopback()),
+                held -> link.client().nbdKey(new KeyProtocol.Ask(Main.version(), privateLink, held)));
+        NbdTls.use(key);
+        key.refresh();
+        while (mode == TlsMode.ON && !key.serves()) {
+            Log.info("Waiting for the cluster's key, without which --nbd-tls on serves nothing.");
+            Threads.pause(INVENTORY_PAUSE);
+            key.refresh();
+        }
+        Threads.repeat("NBD key", KEY_PAUSE, key::refresh);
+    }
+
     private void leaveRing() {
         if (ring != null) {
             ring.leave();
@@ -241,6 +268,7 @@ final class Agent {
             link.heartbeat(new AgentProtocol.Heartbeat(copies.progress()));
         });
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
+        Threads.repeat("retired replica servers", INVENTORY_PAUSE, replicaServer::stopEmptied);
         Threads.repeat("replica server's log", HEARTBEAT_PAUSE, replicaServer::trimLog);
         Threads.repeat("disk watch", DiskWatch.LOOK_PAUSE, new DiskWatch(replicaServer)::look);
     }

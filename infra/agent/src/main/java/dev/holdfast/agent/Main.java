@@ -20,6 +20,7 @@ import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.startup.Flag;
 import dev.holdfast.api.startup.SettingException;
 import dev.holdfast.api.startup.Startup;
+import dev.holdfast.api.tls.TlsMode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
@@ -113,6 +114,13 @@ public final class Main implements Callable<Integer> {
 
     @Option(names = "--nbd-port", paramLabel = "PORT", description = "The port for that. Default: 0, any free one.")
     private int nbdPort;
+
+    @Option(
+            names = "--nbd-tls",
+            paramLabel = "auto|on|off",
+            description =
+                    "Whether replicas are served only by TLS, with the cluster's key. Default: auto, which is on unless --address is on loopback.")
+    private String nbdTls = "auto";
 
     @CommandLine.Mixin
     private RingFlags ring = new RingFlags();
@@ -272,6 +280,7 @@ public final class Main implements Callable<Integer> {
                         ? null
                         : SettingException.naming("--capacity", () -> Size.parse(requireNonNull(capacity))),
                 new ListenAddress(address, nbdPort),
+                TlsMode.parse(nbdTls).orElseThrow(() -> new UnusableException("--nbd-tls must be auto, on or off.")),
                 ring.addresses(address),
                 releases == null ? null : releases.toAbsolutePath().normalize());
     }

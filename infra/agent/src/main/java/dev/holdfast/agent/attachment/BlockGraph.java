@@ -3,12 +3,14 @@ package dev.holdfast.agent.attachment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Epoch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +66,7 @@ final class BlockGraph {
         return nbd(TARGET, export, 0);
     }
 
-    static List<String> engine(Order.StartEngine order, Places places) {
+    static List<String> engine(Order.StartEngine order, Places places) throws IOException {
         Epoch epoch = order.epoch();
         List<String> command = daemon(
                 List.of(quorum(order.replicas(), epoch), top(order.replicas().size())),
@@ -74,6 +76,8 @@ final class BlockGraph {
         command.addAll(
                 List.of("--chardev", "pipe,id=events,path=" + places.eventsName(epoch), "--monitor", "chardev=events"));
         command.addAll(ReadLoops.TRACING);
+        // The daemon acts on its arguments in order, and the replicas need the key.
+        command.addAll(1, NbdTls.arguments(order.replicas()));
         return command;
     }
 
@@ -132,12 +136,9 @@ final class BlockGraph {
     }
 
     private static Map<String, ?> nbd(String node, Export export, long reconnectSeconds) {
-        Endpoint at = export.endpoint();
-        return nbd(
-                node,
-                Map.of("type", "inet", "host", at.host(), "port", Integer.toString(at.port())),
-                export.name(),
-                reconnectSeconds);
+        Map<String, Object> options = NbdTls.blockdev(export.endpoint(), export.name());
+        options.putAll(Map.of("node-name", node, "reconnect-delay", reconnectSeconds, "discard", "unmap"));
+        return options;
     }
 
     private static Map<String, ?> nbd(String node, Map<String, ?> server, String export, long reconnectSeconds) {

@@ -6,7 +6,6 @@ import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -84,14 +83,14 @@ final class Drain {
         Path socket = attachment.places.engine();
         String export = attachment.id().value();
         try {
-            Nbd.flush(UnixDomainSocketAddress.of(socket), export, deadline);
+            Nbd.flush(Nbd.Peer.at(socket), export, deadline);
         } catch (SocketTimeoutException e) {
             if (!Export.check(engine.copyingTo(null).exports(), engine.sizeBytes(), BRIEF)
                             .isEmpty()
                     || !Nbd.serves(socket, export)) {
                 throw e;
             }
-            Nbd.flush(UnixDomainSocketAddress.of(socket), export, Deadline.in(SLOW_DISK));
+            Nbd.flush(Nbd.Peer.at(socket), export, Deadline.in(SLOW_DISK));
         }
     }
 }

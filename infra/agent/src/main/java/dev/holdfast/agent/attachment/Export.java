@@ -10,7 +10,6 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,8 +23,8 @@ record Export(Endpoint endpoint, Epoch epoch) {
         return Endpoint.exportName(endpoint.replicaId(), epoch);
     }
 
-    InetSocketAddress address() {
-        return new InetSocketAddress(endpoint.host(), endpoint.port());
+    Nbd.Peer address() {
+        return Nbd.Peer.of(endpoint);
     }
 
     Fault unreachable(String why) {

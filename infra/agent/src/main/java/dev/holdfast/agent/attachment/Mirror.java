@@ -2,6 +2,7 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.qemu.QmpException;
 import dev.holdfast.agent.support.Deadline;
@@ -147,6 +148,7 @@ final class Mirror {
         update(engine -> engine.copyingTo(target.endpoint()));
         long limit = copies.limitBytesPerSecond();
         try {
+            NbdTls.prepare(qmp, target.endpoint());
             qmp.call("blockdev-add", BlockGraph.target(target));
             qmp.call(
                     "blockdev-mirror",

@@ -75,7 +75,7 @@ final class Prober {
     }
 
     /** Asks twice before it accuses. The second try is short if the first has used up the patience, as a pause of the agent's does. */
-    private static Set<String> list(InetSocketAddress server) throws IOException {
+    private static Set<String> list(Nbd.Peer server) throws IOException {
         try {
             return Nbd.exports(server, Deadline.in(Export.PATIENCE));
         } catch (IOException e) {

@@ -6,7 +6,6 @@ import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Threads;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -57,7 +56,7 @@ final class Pulses {
 
         private static boolean isSilent(Path socket) {
             try {
-                Nbd.exports(UnixDomainSocketAddress.of(socket), Deadline.in(PATIENCE));
+                Nbd.exports(Nbd.Peer.at(socket), Deadline.in(PATIENCE));
                 return false;
             } catch (IOException e) {
                 // There is no socket while an engine starts, and a full backlog when one has long been silent.

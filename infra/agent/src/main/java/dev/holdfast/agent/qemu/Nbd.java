@@ -3,8 +3,10 @@ package dev.holdfast.agent.qemu;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -23,6 +25,7 @@ public final class Nbd {
     private static final int FIXED_NEWSTYLE = 1;
     private static final int OPT_ABORT = 2;
     private static final int OPT_LIST = 3;
+    private static final int OPT_STARTTLS = 5;
     private static final int OPT_INFO = 6;
     private static final int OPT_GO = 7;
     private static final int REP_ACK = 1;
@@ -40,21 +43,36 @@ public final class Nbd {
         }
     }
 
-    private final Wire wire;
+    /** Where a server is, and whether it is spoken to by TLS. */
+    public record Peer(SocketAddress address, boolean tls) {
+        public static Peer at(Path socket) {
+            return new Peer(UnixDomainSocketAddress.of(socket), false);
+        }
+
+        public static Peer of(Endpoint endpoint) {
+            return new Peer(new InetSocketAddress(endpoint.host(), endpoint.port()), endpoint.needsTls());
+        }
+    }
+
+    private Channel wire;
     private final Deadline deadline;
 
-    private Nbd(Wire wire, Deadline deadline) throws IOException {
+    private Nbd(Wire wire, Peer server, Deadline deadline) throws IOException {
         this.wire = wire;
         this.deadline = deadline;
         if (wire.read(18, deadline).getLong() != GREETING_MAGIC) {
             throw new IOException("What answers there is no NBD server.");
         }
         wire.write(ByteBuffer.allocate(4).putInt(FIXED_NEWSTYLE).array(), deadline);
+        if (server.tls()) {
+            option(OPT_STARTTLS, new byte[0]);
+            this.wire = PskChannel.over(wire, NbdTls.key(), deadline);
+        }
     }
 
-    public static Set<String> exports(SocketAddress server, Deadline deadline) throws IOException {
-        try (Wire wire = Wire.connect(server, deadline)) {
-            Nbd nbd = new Nbd(wire, deadline);
+    public static Set<String> exports(Peer server, Deadline deadline) throws IOException {
+        try (Wire wire = Wire.connect(server.address(), deadline)) {
+            Nbd nbd = new Nbd(wire, server, deadline);
             Set<String> names = new HashSet<>();
             for (ByteBuffer reply : nbd.option(OPT_LIST, new byte[0])) {
                 int length = reply.remaining() < 4 ? -1 : reply.getInt();
@@ -68,9 +86,9 @@ public final class Nbd {
         }
     }
 
-    public static Size size(SocketAddress server, String export, Deadline deadline) throws IOException {
-        try (Wire wire = Wire.connect(server, deadline)) {
-            Nbd nbd = new Nbd(wire, deadline);
+    public static Size size(Peer server, String export, Deadline deadline) throws IOException {
+        try (Wire wire = Wire.connect(server.address(), deadline)) {
+            Nbd nbd = new Nbd(wire, server, deadline);
             List<ByteBuffer> replies = nbd.option(OPT_INFO, naming(export));
             nbd.option(OPT_ABORT, new byte[0]);
             return replies.stream()
@@ -84,7 +102,7 @@ public final class Nbd {
     /** Whether a process that is starting serves this export yet. */
     public static boolean serves(Path socket, String export) {
         try {
-            size(UnixDomainSocketAddress.of(socket), export, Deadline.in(Duration.ofSeconds(1)));
+            size(Peer.at(socket), export, Deadline.in(Duration.ofSeconds(1)));
             return true;
         } catch (IOException e) {
             return false;
@@ -92,12 +110,13 @@ public final class Nbd {
     }
 
     /** The only proof of a flush: {@code quit} and {@code blockdev-del} succeed even when theirs fails. */
-    public static void flush(SocketAddress server, String export, Deadline deadline) throws IOException {
-        try (Wire wire = Wire.connect(server, deadline)) {
-            new Nbd(wire, deadline).option(OPT_GO, naming(export));
-            wire.write(request(CMD_FLUSH), deadline);
-            int errno = wire.read(16, deadline).getInt(4);
-            wire.write(request(CMD_DISC), deadline);
+    public static void flush(Peer server, String export, Deadline deadline) throws IOException {
+        try (Wire wire = Wire.connect(server.address(), deadline)) {
+            Nbd nbd = new Nbd(wire, server, deadline);
+            nbd.option(OPT_GO, naming(export));
+            nbd.wire.write(request(CMD_FLUSH), deadline);
+            int errno = nbd.wire.read(16, deadline).getInt(4);
+            nbd.wire.write(request(CMD_DISC), deadline);
             if (errno != 0) {
                 throw new FlushFailedException(errno);
             }

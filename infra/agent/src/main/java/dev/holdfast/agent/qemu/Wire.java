@@ -19,7 +19,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.UnresolvedAddressException;
 
 /** A TCP or Unix connection with deadlines, which the JDK's blocking Unix sockets lack. Closing it ends any wait at once. */
-final class Wire implements Closeable {
+final class Wire implements Channel, Closeable {
     private final SocketChannel channel;
     private final Selector selector;
     private final ByteBuffer received = ByteBuffer.allocate(4096).flip();
@@ -49,7 +49,8 @@ final class Wire implements Closeable {
         }
     }
 
-    void write(byte[] bytes, Deadline deadline) throws IOException {
+    @Override
+    public void write(byte[] bytes, Deadline deadline) throws IOException {
         ByteBuffer out = ByteBuffer.wrap(bytes);
         channel.write(out);
         while (out.hasRemaining()) {
@@ -58,7 +59,8 @@ final class Wire implements Closeable {
         }
     }
 
-    ByteBuffer read(int count, Deadline deadline) throws IOException {
+    @Override
+    public ByteBuffer read(int count, Deadline deadline) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(count);
         while (bytes.hasRemaining()) {
             awaitInput(deadline);

@@ -11,7 +11,6 @@ import dev.holdfast.commands.value.Epoch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -44,7 +43,7 @@ public final class Exports implements Closeable {
     }
 
     Endpoint endpointOf(ReplicaId replica) {
-        return new Endpoint(replica, server.host(), server.port());
+        return new Endpoint(replica, server.host(), server.port(), server.tls());
     }
 
     boolean answers() {
@@ -54,6 +53,11 @@ public final class Exports implements Closeable {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    boolean holdsNothing() throws IOException {
+        return qmp.list("query-named-block-nodes").stream()
+                .allMatch(node -> node.path("node-name").asText().equals(NOTHING));
     }
 
     boolean isOpen(ReplicaId replica) throws IOException {
@@ -162,7 +166,7 @@ public final class Exports implements Closeable {
                 Map.of("type", "nbd", "id", name, "name", name, "node-name", replica.value(), "writable", writable));
     }
 
-    private SocketAddress address() {
-        return new InetSocketAddress(server.host(), server.port());
+    private Nbd.Peer address() {
+        return new Nbd.Peer(new InetSocketAddress(server.host(), server.port()), server.encrypts());
     }
 }

@@ -2,6 +2,7 @@ package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.tls.Loopback;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -10,6 +11,10 @@ import java.net.UnknownHostException;
 
 /** Where the replica server is to listen. Port 0 stands for any free one. */
 public record ListenAddress(String host, int port) {
+    public boolean isLoopback() {
+        return Loopback.is(host);
+    }
+
     /** Finds out whether the address can be had, and with which port. */
     public InetSocketAddress claim() {
         InetAddress address;

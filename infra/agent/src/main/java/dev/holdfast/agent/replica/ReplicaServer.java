@@ -3,6 +3,7 @@ package dev.holdfast.agent.replica;
 import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
@@ -16,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -34,11 +36,11 @@ public final class ReplicaServer {
     private static final String LISTEN = """
             use IO::Socket::IP; use Socket qw(IPPROTO_TCP TCP_NODELAY SOMAXCONN);
             $^F = 1024;
-            my ($host, $port) = splice @ARGV, 0, 2;
+            my ($host, $port, $more) = splice @ARGV, 0, 3;
             my $listener = IO::Socket::IP->new(LocalHost => $host, LocalPort => $port, Listen => SOMAXCONN, ReuseAddr => 1)
                 or die "Cannot listen on $host port $port: $@\\n";
             setsockopt $listener, IPPROTO_TCP, TCP_NODELAY, 1 or die "TCP_NODELAY: $!\\n";
-            exec @ARGV, '--nbd-server', 'addr.type=fd,max-connections=0,addr.str=' . fileno $listener or die "$ARGV[0]: $!\\n";
+            exec @ARGV, '--nbd-server', 'addr.type=fd,max-connections=0,addr.str=' . fileno($listener) . $more or die "$ARGV[0]: $!\\n";
             """;
 
     /** The daemon allocates a buffer for each request. Left to itself, glibc maps and unmaps every large one. */
@@ -51,13 +53,23 @@ public final class ReplicaServer {
     private static final int START_ATTEMPTS = 3;
     private static final String MONITOR = "replica-server.qmp";
 
-    /** {@code daemon} and {@code monitor} are absent where they are the usual ones. */
+    /** {@code daemon}, {@code monitor} and {@code tls} are absent where they are the usual ones. */
     record Note(
             ProcessId process,
             String host,
             int port,
             @Nullable String daemon,
-            @Nullable String monitor) {
+            @Nullable String monitor,
+            @Nullable Boolean tls) {
+        boolean encrypts() {
+            return Boolean.TRUE.equals(tls);
+        }
+
+        /** A server cannot change its program or take up TLS. Another starts beside it, and the replicas move. */
+        boolean isAsWanted() {
+            return ofThisRelease() && encrypts() == NbdTls.serving();
+        }
+
         boolean ofThisRelease() {
             return Objects.requireNonNullElse(daemon, Tools.DEFAULT_QSD).equals(Tools.QSD);
         }
@@ -77,6 +89,7 @@ public final class ReplicaServer {
     private final Path sockets;
     private @Nullable Exports current;
     private List<Exports> retiring;
+    private List<Exports> idle = List.of();
     private boolean ended;
 
     public ReplicaServer(DataDirectory data, SocketDirectory sockets) throws IOException {
@@ -132,7 +145,7 @@ public final class ReplicaServer {
         if (ended) {
             throw new IOException("The node has been removed.");
         }
-        if (running.isPresent() && running.get().server().ofThisRelease()) {
+        if (running.isPresent() && running.get().server().isAsWanted()) {
             return running.get();
         }
         if (running.isPresent()) {
@@ -140,7 +153,7 @@ public final class ReplicaServer {
             current = null;
         }
         Optional<Exports> earlier =
-                retiring().stream().filter(old -> old.server().ofThisRelease()).findFirst();
+                retiring().stream().filter(old -> old.server().isAsWanted()).findFirst();
         if (earlier.isPresent()) {
             makeCurrent(earlier.get());
             retire(retiring().stream().filter(old -> !old.equals(earlier.get())).toList());
@@ -157,6 +170,23 @@ public final class ReplicaServer {
                 }
             }
         }
+    }
+
+    /** Stops a server that a change of TLS has retired, once it has been empty at two looks: an order may have been about to use it. */
+    public synchronized void stopEmptied() throws IOException {
+        List<Exports> empty = new ArrayList<>();
+        for (Exports old : retiring()) {
+            if (old.server().ofThisRelease() && old.holdsNothing()) {
+                empty.add(old);
+            }
+        }
+        for (Exports old : empty) {
+            if (idle.contains(old)) {
+                end(old);
+                retire(retiring());
+            }
+        }
+        idle = empty;
     }
 
     /** An unreadable sector adds a thousand lines a second until its replica is dropped. */
@@ -238,22 +268,28 @@ public final class ReplicaServer {
                 .orElseThrow();
         Path monitor = sockets.resolve(name);
         Files.deleteIfExists(monitor);
-        List<String> command = List.of(
+        boolean tls = NbdTls.serving();
+        List<String> command = new ArrayList<>(List.of(
                 "perl",
                 "-e",
                 LISTEN,
                 listen.getAddress().getHostAddress(),
                 Integer.toString(listen.getPort()),
+                tls ? NbdTls.serverOption() : "",
                 Tools.QSD,
                 "--object",
                 WORKERS,
                 "--chardev",
                 "socket,id=qmp,server=on,wait=off,path=" + monitor,
                 "--monitor",
-                "chardev=qmp");
+                "chardev=qmp"));
+        if (tls) {
+            command.addAll(NbdTls.serverArguments());
+        }
         Exports exports;
         try (Daemon daemon = Daemon.hold(log, KEEP_BUFFERS, command)) {
-            exports = adopt(new Note(daemon.id(), address.host(), listen.getPort(), Tools.QSD, name));
+            exports =
+                    adopt(new Note(daemon.id(), address.host(), listen.getPort(), Tools.QSD, name, tls ? true : null));
             makeCurrent(exports);
             daemon.release();
         }

@@ -1,5 +1,7 @@
 package dev.holdfast.agent.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.agent.support.UnusableException;
@@ -50,5 +52,10 @@ public final class StateFile {
         ObjectNode tree = Json.MAPPER.createObjectNode().put("format", FORMAT);
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
         Reserve.replace(file, Json.write(tree), OWNER_ONLY);
+    }
+
+    /** For a file whose form another program sets. */
+    public static void writeText(Path file, String text) throws IOException {
+        Reserve.replace(file, text.getBytes(UTF_8), OWNER_ONLY);
     }
 }

@@ -7,6 +7,7 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.AgentProtocol.CopyProgress;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.api.agent.AgentProtocol.LogMark;
+import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ClusterId;
@@ -44,6 +45,7 @@ public final class StandInServer implements Closeable {
     public final List<Finding> findings = new CopyOnWriteArrayList<>();
     public final List<CopyProgress> progress = new CopyOnWriteArrayList<>();
 
+    public volatile String nbdKey = "0123456789abcdef".repeat(4);
     private final HttpServer http;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Map<String, AgentProtocol.Join> members = new ConcurrentHashMap<>();
@@ -140,6 +142,9 @@ public final class StandInServer implements Closeable {
             }
             case AgentProtocol.ORDERS -> {
                 return poll(caller.name(), Json.read(body, AgentProtocol.Poll.class));
+            }
+            case KeyProtocol.NBD_KEY -> {
+                return new KeyProtocol.Answer(nbdKey, null);
             }
             case AgentProtocol.RESULTS -> complete(Json.read(body, AgentProtocol.Result.class));
             case AgentProtocol.INVENTORY -> inventories.put(caller.name(), Json.read(body, Inventory.class));

@@ -1,6 +1,7 @@
 package dev.holdfast.api.client;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.agent.NodeProtocol;
 import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.json.Json;
@@ -85,5 +86,9 @@ public final class AgentClient {
 
     public NodeProtocol.RingSecrets share(NodeProtocol.RingSecrets offered) {
         return Json.read(post(NodeProtocol.RING_SECRETS, offered, 0), NodeProtocol.RingSecrets.class);
+    }
+
+    public KeyProtocol.Answer nbdKey(KeyProtocol.Ask ask) {
+        return Json.read(post(KeyProtocol.NBD_KEY, ask, 0), KeyProtocol.Answer.class);
     }
 }

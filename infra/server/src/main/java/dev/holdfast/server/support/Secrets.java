@@ -14,7 +14,11 @@ public final class Secrets {
     private Secrets() {}
 
     public static String create() {
-        byte[] bytes = new byte[24];
+        return create(24);
+    }
+
+    public static String create(int byteCount) {
+        byte[] bytes = new byte[byteCount];
         RANDOM.nextBytes(bytes);
         return HexFormat.of().formatHex(bytes);
     }

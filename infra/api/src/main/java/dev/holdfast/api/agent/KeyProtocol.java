@@ -1,0 +1,35 @@
+package dev.holdfast.api.agent;
+
+import org.jspecify.annotations.Nullable;
+
+/** How nodes get the key with which they encrypt NBD. The rules are those of {@link AgentProtocol}. */
+public final class KeyProtocol {
+    /** {@link Ask} to {@link Answer}, before the hello and then every few seconds. */
+    public static final String NBD_KEY = "/agent/v1/nbd-key";
+
+    private KeyProtocol() {}
+
+    /**
+     * @param privateLink the agent reaches the server by TLS or on loopback, so the key would not cross a network in the clear
+     * @param held the key that the node has, from which a server that has lost its database gets it back
+     */
+    public record Ask(
+            String version, boolean privateLink, @Nullable String held) {
+        @Override
+        public String toString() {
+            return "Ask[" + version + "]";
+        }
+    }
+
+    /** Has the key, or else what the cluster waits for before it has one. */
+    public record Answer(@Nullable String key, @Nullable String waitingFor) {
+        @Override
+        public String toString() {
+            return "Answer[" + waitingFor + "]";
+        }
+    }
+
+    public static boolean isKey(String text) {
+        return text.matches("[0-9a-f]{64}");
+    }
+}

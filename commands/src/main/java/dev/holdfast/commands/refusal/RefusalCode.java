@@ -49,6 +49,7 @@ public enum RefusalCode {
     BODY_TOO_LARGE(413, false),
     IDEMPOTENCY_KEY_REUSED(422, false),
     KAFKA_FAILED(424, true),
+    OVERLOADED(429, true),
     INTERNAL_ERROR(500, true),
     UNAVAILABLE(503, true);
 

@@ -20,6 +20,7 @@ import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.server.planning.Differences;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,11 +49,18 @@ public final class Inventories {
 
     private record Report(Inventory inventory, long position, Map<Difference, Sighting> sightings) {}
 
+    /** What every server knows of a node's last inventory, whichever of them took it. */
+    record Digest(List<Inventory.DiskUsage> disks, List<Difference> sighted, List<NodeInfo.DifferenceInfo> shown) {}
+
     private final ViewReader views;
     private final Commands commands;
     private final Map<NodeId, Report> reports = new ConcurrentHashMap<>();
 
-    Inventories(ViewReader views, Commands commands) {
+    private final Map<NodeId, Digest> digests = new ConcurrentHashMap<>();
+    private final BiConsumer<NodeId, Digest> others;
+
+    Inventories(ViewReader views, Commands commands, Hearsay hearsay) {
+        this.others = hearsay.on("inventory", Digest.class, this::takenElsewhere);
         this.views = views;
         this.commands = commands;
     }
@@ -72,21 +81,35 @@ public final class Inventories {
                         difference, before == null ? new Sighting(false, null, 0) : mend(node, difference, before));
             }
         }
-        reports.put(node.id(), new Report(inventory, position, sightings));
+        Report report = new Report(inventory, position, sightings);
+        reports.put(node.id(), report);
+        Digest digest = new Digest(inventory.disks(), List.copyOf(sightings.keySet()), shown(report));
+        digests.put(node.id(), digest);
+        others.accept(node.id(), digest);
+    }
+
+    /** A difference that another server's report lacks has not been seen twice in a row. */
+    private void takenElsewhere(NodeId node, Digest digest) {
+        digests.put(node, digest);
+        reports.computeIfPresent(node, (unused, report) -> {
+            Map<Difference, Sighting> still = new LinkedHashMap<>(report.sightings());
+            still.keySet().retainAll(digest.sighted());
+            return still.isEmpty() ? null : new Report(report.inventory(), report.position(), still);
+        });
     }
 
     public Optional<Inventory.DiskUsage> usageOf(NodeId node, DiskId disk) {
-        return Optional.ofNullable(reports.get(node)).stream()
-                .flatMap(report -> report.inventory().disks().stream())
+        return Optional.ofNullable(digests.get(node)).stream()
+                .flatMap(digest -> digest.disks().stream())
                 .filter(usage -> usage.id().equals(disk))
                 .findFirst();
     }
 
     public List<NodeInfo.DifferenceInfo> differencesOf(NodeId node) {
-        Report report = reports.get(node);
-        if (report == null) {
-            return List.of();
-        }
+        return Optional.ofNullable(digests.get(node)).map(Digest::shown).orElse(List.of());
+    }
+
+    private static List<NodeInfo.DifferenceInfo> shown(Report report) {
         return Stream.concat(
                         report.sightings().entrySet().stream()
                                 .filter(entry -> entry.getValue().confirmed())

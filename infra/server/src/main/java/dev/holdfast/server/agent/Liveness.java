@@ -7,6 +7,8 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.peers.Hearsay;
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Waiters;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -18,13 +20,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
  * Turns heartbeats, which are not events, into changes of reachability, which are.
  *
  * <p>Silence is counted in this server's own ticks, and a tick counts only if the database answered. So no clock of
- * another machine matters, and a restart, a frozen server or a database outage marks no node down.
+ * another machine matters, and a restart, a frozen server or a database outage marks no node down. Nor does the loss of
+ * another server, whose agents need a moment to find this one. What the others hear counts too, and the leader judges.
  */
 @Singleton
 public final class Liveness {
@@ -44,14 +48,25 @@ public final class Liveness {
     private volatile Instant listeningSinceTime = Instant.now();
     private volatile long lastTickNanos = System.nanoTime();
 
-    Liveness(Commands commands, ViewReader views) {
+    private final Peers peers;
+    private final Hearsay hearsay;
+    private final BiConsumer<NodeId, Boolean> others;
+    private volatile long departures;
+
+    Liveness(Commands commands, ViewReader views, Peers peers, Hearsay hearsay) {
+        this.peers = peers;
+        this.hearsay = hearsay;
+        this.others = hearsay.on("alive", Boolean.class, (node, unused) -> {
+            note(node);
+            recorded.putIfAbsent(node, false);
+        });
         this.commands = commands;
         this.views = views;
     }
 
     void heard(NodeId node) {
-        heardAt.put(node, ticks.get());
-        heartbeats.merge(node, 1L, Long::sum);
+        note(node);
+        others.accept(node, true);
         if (!recorded.getOrDefault(node, false)) {
             set(node, true);
         }
@@ -90,16 +105,21 @@ public final class Liveness {
 
     public void tick() {
         List<NodeView> nodes = views.peek(Views::nodes);
+        hearsay.exchange();
+        long departed = peers.departures();
         if (isStalled()) {
             listeningSince = ticks.get();
             listeningSinceTime = Instant.now();
         }
+        departures = departed;
         lastTickNanos = System.nanoTime();
         long now = ticks.incrementAndGet();
         for (NodeView node : nodes) {
             NodeId id = node.node().id();
             boolean silent = now - heardAt.getOrDefault(id, 0L) > SILENT_TICKS;
-            if (silent && node.reachable() && hasListenedLongEnough()) {
+            if (!peers.leads()) {
+                recorded.computeIfPresent(id, (unused, before) -> before && node.reachable());
+            } else if (silent && node.reachable() && hasListenedLongEnough()) {
                 set(id, false);
             } else if (!silent && !node.reachable() && heardAt.containsKey(id)) {
                 set(id, true);
@@ -107,8 +127,15 @@ public final class Liveness {
         }
     }
 
+    private void note(NodeId node) {
+        heardAt.put(node, ticks.get());
+        heartbeats.merge(node, 1L, Long::sum);
+    }
+
     private boolean isStalled() {
-        return System.nanoTime() - lastTickNanos > STALL.toNanos();
+        return System.nanoTime() - lastTickNanos > STALL.toNanos()
+                || peers.anyLate()
+                || peers.departures() != departures;
     }
 
     private void set(NodeId node, boolean reachable) {

@@ -5,10 +5,12 @@ import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.node.NodeReport;
+import dev.holdfast.server.peers.Hearsay;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 
 /** What agents measure: live values that no event records. Each heartbeat replaces its node's last. */
 @Singleton
@@ -17,7 +19,16 @@ public final class Measurements {
 
     private final Map<NodeId, NodeReport> reports = new ConcurrentHashMap<>();
 
+    private final BiConsumer<NodeId, AgentProtocol.Heartbeat> sharedHeartbeats;
+    private final BiConsumer<NodeId, NodeReport> sharedReports;
+
+    Measurements(Hearsay hearsay) {
+        sharedHeartbeats = hearsay.on("heartbeat", AgentProtocol.Heartbeat.class, latest::put);
+        sharedReports = hearsay.on("report", NodeReport.class, reports::put);
+    }
+
     void put(NodeId node, NodeReport report) {
+        sharedReports.accept(node, report);
         reports.put(node, report);
     }
 
@@ -27,6 +38,7 @@ public final class Measurements {
 
     void put(NodeId node, AgentProtocol.Heartbeat heartbeat) {
         latest.put(node, heartbeat);
+        sharedHeartbeats.accept(node, heartbeat);
     }
 
     public Optional<Progress> progressOf(OperationId repair) {

@@ -8,8 +8,10 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
+import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.axonframework.commandhandling.CommandResultMessage;
@@ -27,13 +29,18 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Commands {
     private static final int ATTEMPTS = 10;
+    private static final String DEADLOCK = "40P01";
+    /** The first half of the key of an aggregate's advisory lock. */
+    private static final int AGGREGATE_LOCKS = 0x41676772;
 
     private final Lineage lineage;
     private final Axon axon;
     private final Transactions transactions;
     private final Ids ids;
+    private final Sql sql;
 
-    Commands(Lineage lineage, Axon axon, Transactions transactions, Ids ids) {
+    Commands(Lineage lineage, Axon axon, Transactions transactions, Ids ids, Sql sql) {
+        this.sql = sql;
         this.lineage = lineage;
         this.axon = axon;
         this.transactions = transactions;
@@ -64,7 +71,7 @@ public final class Commands {
         return reply;
     }
 
-    /** Runs the work in one transaction, holding its aggregates' locks until the commit. It is run again if another server appended first. */
+    /** Runs the work in one transaction, holding its aggregates' locks until the commit. It is run again if it lost a race for them. */
     public <T> T atomically(Supplier<T> work) {
         lineage.objection().ifPresent(refusal -> {
             throw refusal.exception();
@@ -73,14 +80,26 @@ public final class Commands {
             UnitOfWork<?> unit = DefaultUnitOfWork.startAndGet(null);
             unit.attachTransaction(transactions);
             ResultMessage<T> result = unit.executeWithResult(work::get);
-            if (!(result.isExceptional() && result.exceptionResult() instanceof ConcurrencyException)
-                    || attempt == ATTEMPTS) {
+            if (!(result.isExceptional() && lostRace(result.exceptionResult())) || attempt == ATTEMPTS) {
                 return payloadOf(result);
             }
         }
     }
 
+    private static boolean lostRace(Throwable failure) {
+        return failure instanceof ConcurrencyException
+                || (failure.getCause() instanceof SQLException cause && DEADLOCK.equals(cause.getSQLState()));
+    }
+
     private Reply dispatch(Command command, Origin origin, @Nullable String note) {
+        // Axon's locks hold within one server. Without this one, a saga would lose its whole batch, and back off,
+        // whenever
+        // another server appended first, and a decision that appends nothing could be made on a state that is past.
+        sql.query(
+                "select pg_advisory_xact_lock(?, ?)",
+                row -> true,
+                AGGREGATE_LOCKS,
+                command.aggregateId().hashCode());
         MetaData metadata = MetaData.with(RuleAggregate.REQUEST, new Request(origin, note, ids));
         CompletableFuture<CommandResultMessage<? extends Reply>> result = new CompletableFuture<>();
         axon.commandBus()

@@ -6,6 +6,7 @@ import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
 import java.sql.PreparedStatement;
@@ -47,9 +48,11 @@ final class Stores {
     private final Transactions transactions;
     private final Sequencer sequencer;
     private final Launch launch;
+    private final Sql sql;
     private final ReplayCache cache;
 
-    Stores(DataSource database, Transactions transactions, Sequencer sequencer, EventLog log, Launch launch) {
+    Stores(DataSource database, Transactions transactions, Sequencer sequencer, EventLog log, Launch launch, Sql sql) {
+        this.sql = sql;
         this.cache = new ReplayCache(log);
         this.connections = new DataSourceConnectionProvider(database);
         this.transactions = transactions;
@@ -104,12 +107,13 @@ final class Stores {
                 .setTimestampColumn("claimed_at")
                 .setOwnerColumn("owner")
                 .build();
-        return JdbcTokenStore.builder()
-                .connectionProvider(connections)
-                .serializer(serializer)
-                .schema(schema)
-                .nodeId(launch.serverId())
-                .build();
+        return new FencedTokens(
+                JdbcTokenStore.builder()
+                        .connectionProvider(connections)
+                        .serializer(serializer)
+                        .schema(schema),
+                sql,
+                launch.run().id());
     }
 
     SagaStore<Object> sagas() {

@@ -15,6 +15,7 @@ import dev.holdfast.server.http.IdempotencyKeys;
 import dev.holdfast.server.kafka.KafkaFeed;
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.peers.RollCall;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.recovery.Lineage;
@@ -58,8 +59,10 @@ final class ControlPlane {
             Recovery recovery,
             Lineage lineage,
             Witness witness,
+            RollCall rollCall,
             KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
+        stops.push(rollCall.start());
         recovery.startWhenPossible(() -> {
             stops.push(feed::close);
             // Only events that have a position are upcast, and an earlier release may have left some without.
@@ -83,6 +86,7 @@ final class ControlPlane {
             stops.push(witness.start());
             LOG.info("The control plane is running.");
         });
+        stops.push(Ticker.every(Duration.ofSeconds(1), "lineage", recovery::follow)::stop);
     }
 
     void stop(@Observes ShutdownEvent event) {

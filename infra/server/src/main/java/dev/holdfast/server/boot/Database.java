@@ -6,10 +6,11 @@ import java.sql.SQLException;
 /** Where PostgreSQL is, and how to sign in. */
 record Database(String url, String user, String password) {
     /** Connects once, so that a wrong setting or a newer format is one line rather than a failure deep inside Quarkus's start. */
-    void check() {
+    void check(boolean embeddedKafka) {
         DriverManager.setLoginTimeout(10);
         try (java.sql.Connection connection = DriverManager.getConnection(url, user, password)) {
             StoredFormat.requireReadable(connection);
+            OtherServers.requireCompatible(connection, embeddedKafka);
         } catch (SQLException e) {
             String why = String.valueOf(e.getMessage())
                     .lines()

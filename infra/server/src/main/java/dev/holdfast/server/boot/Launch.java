@@ -2,16 +2,18 @@ package dev.holdfast.server.boot;
 
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.server.kafka.KafkaSettings;
+import dev.holdfast.server.peers.ServerRun;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * What {@link ServerProcess} settled before Quarkus started.
  *
- * @param serverId stable across restarts, so that a restarted server takes its processors back without waiting
+ * @param serverId stable across restarts, so that a new admin token replaces the old
  * @param kafkaStarted completes when the embedded broker is up, and at once for an external one
  */
 public record Launch(
         String serverId,
+        ServerRun run,
         String adminToken,
         Settings firstSettings,
         KafkaSettings kafka,

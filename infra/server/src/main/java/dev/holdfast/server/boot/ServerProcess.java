@@ -3,6 +3,7 @@ package dev.holdfast.server.boot;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.server.kafka.KafkaSettings;
+import dev.holdfast.server.peers.ServerRun;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Ticker;
 import io.quarkus.runtime.Quarkus;
@@ -60,9 +61,12 @@ final class ServerProcess {
         if (brokers.embedded()) {
             startKafka();
         }
-        configureQuarkus(openDatabase());
+        configureQuarkus(openDatabase(brokers.embedded()));
+        ServerRun run = ServerRun.begin(options.port, StoredFormat.CURRENT);
+        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature());
         launch = new Launch(
                 serverId,
+                run,
                 adminToken,
                 options.firstSettings(),
                 brokers,
@@ -88,7 +92,7 @@ final class ServerProcess {
                 });
     }
 
-    private Database openDatabase() {
+    private Database openDatabase(boolean embeddedKafka) {
         Database database;
         if (options.databaseUrl == null) {
             EmbeddedPostgres started = EmbeddedPostgres.start(directory);
@@ -100,7 +104,7 @@ final class ServerProcess {
                     options.databaseUser,
                     Objects.requireNonNullElse(System.getenv("HOLDFAST_DATABASE_PASSWORD"), ""));
         }
-        database.check();
+        database.check(embeddedKafka);
         return database;
     }
 

@@ -35,6 +35,7 @@ public final class Lags {
     private final Sql sql;
     private final StateFeed state;
     private final Map<String, Standing> behind = new HashMap<>();
+    private volatile long ofSagas;
 
     Lags(Sql sql, StateFeed state) {
         this.sql = sql;
@@ -44,6 +45,11 @@ public final class Lags {
     /** Looks every second, so that a stall is timed from its start whether or not anyone asks. */
     public Ticker start() {
         return Ticker.every(Duration.ofSeconds(1), "lags", this::sample);
+    }
+
+    /** How many events the sagas were behind at the last look. */
+    public long ofSagas() {
+        return ofSagas;
     }
 
     /** The position that all of these processors have reached. */
@@ -67,8 +73,12 @@ public final class Lags {
                         row.getString(1), row.getLong(2), row.getObject(3, OffsetDateTime.class), row.getLong(4)),
                 STATE_TOPIC,
                 state.position());
-        return new Sample(
-                readers.get(0).head(), readers.stream().map(this::judge).toList());
+        List<Lag> lags = readers.stream().map(this::judge).toList();
+        ofSagas = lags.stream()
+                .filter(lag -> lag.processor().equals("sagas"))
+                .mapToLong(Lag::events)
+                .sum();
+        return new Sample(readers.get(0).head(), lags);
     }
 
     private Lag judge(Reader reader) {

@@ -7,6 +7,7 @@ import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
@@ -39,6 +40,8 @@ import org.jspecify.annotations.Nullable;
 public final class StateFeed {
     private static final Duration TICK = Duration.ofMillis(250);
     private static final int PAGE = 500;
+    /** Longer than a producer tries to deliver a record. */
+    private static final Duration SECOND_LOOK = Duration.ofSeconds(10);
 
     /** The topic as far as this cluster has written it, with a digest of each key's state. */
     private record Session(Producer<byte[], byte[]> producer, CloudEvents records, Map<String, String> digests) {}
@@ -48,10 +51,14 @@ public final class StateFeed {
     private final ViewReader views;
     private final Sql sql;
     private final Lineage lineage;
+    private final Peers peers;
     private @Nullable Session session;
-    private volatile long position;
+    private List<String> runs = List.of();
+    private @Nullable Long secondLookAtNanos;
+    private long position;
 
-    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage) {
+    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage, Peers peers) {
+        this.peers = peers;
         this.lineage = lineage;
         this.broker = broker;
         this.events = events;
@@ -66,11 +73,14 @@ public final class StateFeed {
 
     /** The topic holds the effect of every event up to here. It is 0 after a start, until the topic has been compared. */
     public long position() {
-        return position;
+        return peers.leadersStatePosition();
     }
 
     private void tick() {
-        if (!broker.mayBeUp() || lineage.isHeld()) {
+        if (!peers.leads() || mayHaveBeenOverwritten()) {
+            disconnect();
+        }
+        if (!peers.leads() || !broker.mayBeUp() || lineage.isHeld()) {
             return;
         }
         try {
@@ -85,6 +95,22 @@ public final class StateFeed {
             disconnect();
             throw e;
         }
+    }
+
+    /** Only the leader publishes. But one that was frozen may send old states as it thaws and comes back on the roll. */
+    private boolean mayHaveBeenOverwritten() {
+        List<String> before = runs;
+        runs = peers.runs();
+        Long due = secondLookAtNanos;
+        if (!peers.isAlone() && !before.containsAll(runs)) {
+            secondLookAtNanos = System.nanoTime() + SECOND_LOOK.toNanos();
+            return true;
+        }
+        if (due != null && System.nanoTime() - due > 0) {
+            secondLookAtNanos = null;
+            return true;
+        }
+        return false;
     }
 
     private void compareAll() {
@@ -163,6 +189,7 @@ public final class StateFeed {
         }
         sent.forEach(Broker::await);
         position = reached;
+        peers.publishedState(reached);
     }
 
     private List<VolumeView> volumesAfter(String name) {

@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.server.peers.Bell;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.support.Transactions;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * Gives each committed event its gapless position and its link in the hash chain.
@@ -29,8 +31,10 @@ public final class Sequencer {
     private final Ticker ticker = new Ticker(Duration.ofSeconds(1), "sequencer", this::catchUp);
     private final Set<Runnable> listeners = ConcurrentHashMap.newKeySet();
     private final AtomicLong announced = new AtomicLong();
+    private final Consumer<String> others;
 
-    Sequencer(Sql sql, Transactions transactions) {
+    Sequencer(Sql sql, Transactions transactions, Bell bell) {
+        this.others = bell.on("log", position -> announce(Long.parseLong(position)));
         this.sql = sql;
         this.transactions = transactions;
     }
@@ -65,10 +69,19 @@ public final class Sequencer {
         while (head.pending()) {
             head = sequence();
         }
-        if (announced.getAndAccumulate(head.position(), Math::max) < head.position()) {
-            listeners.forEach(Runnable::run);
+        if (announce(head.position())) {
+            others.accept(Long.toString(head.position()));
         }
         return head.position();
+    }
+
+    /** Whether the position was news. */
+    private boolean announce(long position) {
+        boolean news = announced.getAndAccumulate(position, Math::max) < position;
+        if (news) {
+            listeners.forEach(Runnable::run);
+        }
+        return news;
     }
 
     private synchronized Head sequence() {

@@ -9,6 +9,7 @@ import dev.holdfast.sagas.cluster.ClusterSagas;
 import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
@@ -27,9 +28,17 @@ public final class Conductor {
     private final Commands commands;
     private final Credentials credentials;
     private final Signals signals;
+    private final Peers peers;
     private volatile Moves last = new Moves();
 
-    Conductor(ViewReader views, SiteReader sites, Commands commands, Credentials credentials, Signals signals) {
+    Conductor(
+            ViewReader views,
+            SiteReader sites,
+            Commands commands,
+            Credentials credentials,
+            Signals signals,
+            Peers peers) {
+        this.peers = peers;
         this.views = views;
         this.sites = sites;
         this.commands = commands;
@@ -51,6 +60,9 @@ public final class Conductor {
     private void conduct() {
         Moves moves = ClusterSagas.next(views.read(sites::forSagas));
         last = moves;
+        if (!peers.leads()) {
+            return;
+        }
         for (Moves.Move move : moves.moves()) {
             try {
                 commands.atomically(() -> carryOut(move));

@@ -20,6 +20,7 @@ import dev.holdfast.sagas.planning.RepairPlanner;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
@@ -43,11 +44,19 @@ public final class Planning {
     private final Liveness liveness;
     private final Inventories inventories;
     private final Ids ids;
+    private final Peers peers;
     private final Proposals proposals = new Proposals();
     private volatile Map<VolumeId, String> waiting = Map.of();
 
     Planning(
-            ViewReader views, Commands commands, Signals signals, Liveness liveness, Inventories inventories, Ids ids) {
+            ViewReader views,
+            Commands commands,
+            Signals signals,
+            Liveness liveness,
+            Inventories inventories,
+            Ids ids,
+            Peers peers) {
+        this.peers = peers;
         this.inventories = inventories;
         this.views = views;
         this.commands = commands;
@@ -75,6 +84,9 @@ public final class Planning {
     private void plan() {
         Plan plan = RepairPlanner.plan(views.read(this::needingThought), ids);
         waiting = plan.waiting();
+        if (!peers.leads()) {
+            return; // It has planned only to be able to say what a volume waits for.
+        }
         for (VolumeCommand command : plan.commands()) {
             // A node that was away before a restart has to be given the chance to call first.
             if (command instanceof DropAbsentReplicas && !liveness.hasListenedLongEnough()) {

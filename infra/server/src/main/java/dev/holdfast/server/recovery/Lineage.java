@@ -48,6 +48,20 @@ public final class Lineage {
         this.log = log;
     }
 
+    /** Loads it again if another server has set or lifted a hold.  */
+    synchronized void refresh() {
+        String known = isHeld() + " "
+                + latest().map(last -> last.mark().eventId().value()).orElse("");
+        String stored = sql.query(
+                        "select exists(select from recovery_hold)::text || ' ' || coalesce((select id from events"
+                                + " where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1), '')",
+                        row -> row.getString(1))
+                .get(0);
+        if (recovering == null && !stored.equals(known)) {
+            load();
+        }
+    }
+
     public synchronized void load() {
         latest = sql
                 .query(

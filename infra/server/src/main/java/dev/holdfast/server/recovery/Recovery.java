@@ -16,6 +16,7 @@ import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.health.Lags;
 import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -61,7 +63,8 @@ public final class Recovery {
     private final Lags lags;
     private final ViewReader views;
     private final Sql sql;
-    private Runnable start = () -> {};
+    private final Peers peers;
+    private final AtomicReference<Runnable> start = new AtomicReference<>(() -> {});
 
     Recovery(
             Lineage lineage,
@@ -73,7 +76,9 @@ public final class Recovery {
             Sequencer sequencer,
             Lags lags,
             ViewReader views,
-            Sql sql) {
+            Sql sql,
+            Peers peers) {
+        this.peers = peers;
         this.lineage = lineage;
         this.latecomers = latecomers;
         this.witness = witness;
@@ -90,10 +95,26 @@ public final class Recovery {
     public synchronized void startWhenPossible(Runnable controlPlane) {
         witness.testify();
         if (lineage.isHeld() && lineage.cluster().isEmpty()) {
-            start = controlPlane;
+            start.set(controlPlane);
         } else {
             controlPlane.run();
         }
+    }
+
+    /** Takes over a hold that another server has set, and the end of one that it has lifted. */
+    public void follow() {
+        Optional<Lineage.Latest> before = lineage.latest();
+        lineage.refresh();
+        if (!lineage.latest().equals(before)) {
+            latecomers.forget();
+        }
+        if (!lineage.isHeld() && lineage.cluster().isPresent()) {
+            startIfDeferred();
+        }
+    }
+
+    private void startIfDeferred() {
+        start.getAndSet(() -> {}).run();
     }
 
     public synchronized RecoveryPlan plan(Choice choice) {
@@ -122,7 +143,7 @@ public final class Recovery {
         if (plan.from() != HistorySource.LOG) {
             histories.restore(planned.source());
             lineage.load();
-            start.run();
+            startIfDeferred();
         }
         awaitReaders();
         // What ran until the hold may have moved a volume on, and the log is right about that.
@@ -154,6 +175,13 @@ public final class Recovery {
                     false);
             return new Planned(
                     Proposal.of(new History(Set.of()), List.of(), Set.of(), 1, Instant.now()), nothing, each -> 1);
+        }
+        if (!peers.isAlone()) {
+            throw RefusalCode.RECOVERY_BLOCKED
+                    .because(
+                            peers.runs().size() + " servers are running, and a recovery has to hear every node at one.",
+                            "Stop all servers but one, recover, and start the others again.")
+                    .exception();
         }
         List<NodeRecords> reports = surveys.take();
         Optional<ClusterId> cluster = witness.cluster()

@@ -50,6 +50,8 @@ public final class Witness {
         lineage.load();
         Optional<ClusterId> cluster = lineage.cluster();
         Seen last = read().filter(found -> cluster.isEmpty() || cluster.get().equals(found.clusterId()))
+                // A recovery that another server carried out has settled whatever this one saw before it.
+                .filter(found -> found.mark().generation() >= lineage.generation())
                 .orElse(null);
         seen = last;
         if (last != null && cluster.isEmpty()) {

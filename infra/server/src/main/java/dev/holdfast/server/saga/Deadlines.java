@@ -38,7 +38,8 @@ public final class Deadlines {
                         instance.getData().giveUp(), instance.getData().origin()));
         scheduler = Scheduler.create(database, task)
                 .tableName("deadlines")
-                .schedulerName(new com.github.kagkarlsson.scheduler.SchedulerName.Fixed(launch.serverId()))
+                .schedulerName(new com.github.kagkarlsson.scheduler.SchedulerName.Fixed(
+                        launch.run().id()))
                 .serializer(new JsonSerializer())
                 .threads(2)
                 .pollingInterval(Duration.ofSeconds(1))

@@ -72,18 +72,21 @@ public final class SagaRunner implements SagaRuntime {
         guard(cause, null, () -> commands.send(command, cause.origin().following(cause.id())));
     }
 
-    /** A start is when a fault is most likely to have been mended. Should this meet the processor head on, Axon sees the deadlock and one of them fails. */
+    /** A start is when a fault is most likely to have been mended. Should this meet the processor head on, the database sees the deadlock and one of them fails. */
     public void retryParked() {
         for (ParkedEvents.Parked each : parked.all()) {
             Logged logged = log.find(each.eventId()).orElseThrow().decode();
             Recorded recorded = logged.recorded();
             try {
                 commands.atomically(() -> {
+                    if (parked.release(each.eventId()) == 0) {
+                        return false; // Another server has started too, and was quicker.
+                    }
                     Releases.after(logged.event(), logged.aggregateId())
                             .ifPresent(command ->
                                     commands.send(command, recorded.origin().following(recorded.id())));
                     Optional.ofNullable(each.run()).ifPresent(run -> carryOut(run, recorded));
-                    return parked.release(each.eventId());
+                    return true;
                 });
             } catch (RuntimeException e) {
                 LOG.errorf(e, "Event %s still fails, and stays parked", each.eventId());

@@ -23,7 +23,7 @@ public final class Sql {
     public static final class Failure extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        Failure(SQLException cause) {
+        public Failure(SQLException cause) {
             super(cause);
         }
     }

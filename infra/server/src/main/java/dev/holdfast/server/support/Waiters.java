@@ -1,5 +1,6 @@
 package dev.holdfast.server.support;
 
+import dev.holdfast.server.overload.Turnstile;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import java.time.Duration;
 import java.util.Collections;
@@ -9,21 +10,49 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Long polls that hold no thread while they wait. Each looks again when its key is signalled, and once a second in case a signal went to another server. */
+/** Long polls that hold no thread while they wait. Each looks again when its key is signalled, and once a second in case a signal from another server was lost. */
 public final class Waiters<K> {
     private static final long FALLBACK_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Map<K, Set<CompletableFuture<Boolean>>> waiting = new HashMap<>();
+    private volatile Consumer<String> others = unused -> {};
+
+    /** Passes each signal on to the other servers, and takes theirs. {@code parse} undoes a key's {@code toString}. */
+    public void share(Function<Consumer<String>, Consumer<String>> channel, Function<String, K> parse) {
+        others = channel.apply(key -> {
+            if (key.isEmpty()) {
+                wakeAll();
+            } else {
+                wake(parse.apply(key));
+            }
+        });
+    }
 
     /** The first value that passes {@code done}, or the last one read when time runs out. */
     public <T> CompletableFuture<T> until(K key, Duration patience, Supplier<T> read, Predicate<T> done) {
-        return look(key, System.nanoTime() + patience.toNanos(), read, done);
+        CompletableFuture<T> answer = look(key, System.nanoTime() + patience.toNanos(), read, done);
+        if (!answer.isDone()) {
+            Turnstile.stepAside();
+        }
+        return answer;
     }
 
     public void signal(K key) {
+        wake(key);
+        others.accept(String.valueOf(key));
+    }
+
+    public void signalAll() {
+        wakeAll();
+        others.accept("");
+    }
+
+    private void wake(K key) {
         Set<CompletableFuture<Boolean>> woken;
         synchronized (this) {
             woken = waiting.remove(key);
@@ -33,12 +62,12 @@ public final class Waiters<K> {
         }
     }
 
-    public void signalAll() {
+    private void wakeAll() {
         List<K> keys;
         synchronized (this) {
             keys = List.copyOf(waiting.keySet());
         }
-        keys.forEach(this::signal);
+        keys.forEach(this::wake);
     }
 
     private <T> CompletableFuture<T> look(K key, long deadline, Supplier<T> read, Predicate<T> done) {

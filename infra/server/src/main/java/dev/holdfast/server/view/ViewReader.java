@@ -3,10 +3,12 @@ package dev.holdfast.server.view;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.peers.Bell;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads the views. A read waits until they hold everything that was committed before it arrived. */
@@ -17,9 +19,11 @@ public final class ViewReader {
     private final Views views;
     private final Transactions transactions;
     private final Sequencer sequencer;
+    private final Consumer<String> others;
     private final ViewPosition position = new ViewPosition(() -> peek(Views::position));
 
-    ViewReader(EntityManager entities, Documents documents, Transactions transactions, Sequencer sequencer) {
+    ViewReader(EntityManager entities, Documents documents, Transactions transactions, Sequencer sequencer, Bell bell) {
+        this.others = bell.on("views", reached -> position.reached(Long.parseLong(reached)));
         this.views = new Views(entities, documents);
         this.transactions = transactions;
         this.sequencer = sequencer;
@@ -44,5 +48,6 @@ public final class ViewReader {
 
     void reached(long reached) {
         position.reached(reached);
+        others.accept(Long.toString(reached));
     }
 }

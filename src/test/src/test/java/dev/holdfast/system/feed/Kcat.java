@@ -21,7 +21,7 @@ public record Kcat(Sandbox sandbox, List<String> connection) {
     public record Message(int partition, String key, JsonNode value) {}
 
     public static Kcat of(Cluster cluster) {
-        return new Kcat(cluster.sandbox(), List.of("-b", cluster.server().kafkaAddress()));
+        return new Kcat(cluster.sandbox(), List.of("-b", cluster.kafkaAddress()));
     }
 
     /** Nothing, while the topic or the broker is not there. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
@@ -22,11 +23,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** A real server and real agents, in a sandbox. Nothing restarts a process but the test, and the product itself. */
 public final class Cluster implements AutoCloseable {
@@ -35,6 +38,10 @@ public final class Cluster implements AutoCloseable {
     private final Sandbox sandbox = new Sandbox();
     private final Plan plan;
     private final Server server;
+    private final List<String> serverFlags;
+    private final List<Server> servers = new ArrayList<>();
+    private Server broker;
+    private HoldfastClient failingOver;
     private final List<Node> nodes = new ArrayList<>();
     private final Optional<AgentProxy> proxy;
 
@@ -43,6 +50,7 @@ public final class Cluster implements AutoCloseable {
         private final int nodeCount;
         private boolean proxied;
         private boolean kafka;
+        private int serverCount = 1;
         private Size capacity = Size.gibibytes(20);
         private List<String> serverFlags = List.of();
         private Map<String, String> serverEnvironment = Map.of();
@@ -63,6 +71,12 @@ public final class Cluster implements AutoCloseable {
         /** Runs the embedded Kafka, which nearly doubles the cost of a start. Otherwise the broker is down. */
         public Plan withKafka() {
             kafka = true;
+            return this;
+        }
+
+        /** They share the first one's PostgreSQL, which outlives it. Kafka, if any, is then in a process of its own. */
+        public Plan servers(int count) {
+            serverCount = count;
             return this;
         }
 
@@ -123,13 +137,28 @@ public final class Cluster implements AutoCloseable {
         List<String> flags = new ArrayList<>(plan.serverFlags);
         if (!plan.kafka) {
             flags.addAll(Server.NO_KAFKA);
+        } else if (plan.serverCount > 1) {
+            broker = new Server(sandbox, "broker", List.of(), Map.of());
+            flags.addAll(List.of("--kafka-bootstrap", broker.kafkaAddress()));
         }
+        serverFlags = flags;
         server = new Server(sandbox, "server", flags, plan.serverEnvironment);
         proxy = plan.proxied ? Optional.of(new AgentProxy(server.url())) : Optional.empty();
     }
 
     private void boot() {
+        if (broker != null) {
+            broker.start();
+        }
         server.start();
+        servers.add(server);
+        while (servers.size() < plan.serverCount) {
+            Map<String, String> environment = new HashMap<>(plan.serverEnvironment);
+            environment.put("HOLDFAST_DATABASE_URL", server.database().url());
+            environment.put("HOLDFAST_DATABASE_PASSWORD", server.database().password());
+            servers.add(new Server(sandbox, "server-" + (servers.size() + 1), serverFlags, environment));
+            failingOver = new HoldfastClient(Servers.parse(urls()), server.token());
+        }
         Unchecked.run(
                 () -> Files.writeString(joinFile(), api().createJoinToken().token()));
         for (int number = 1; number <= plan.nodeCount; number++) {
@@ -159,7 +188,8 @@ public final class Cluster implements AutoCloseable {
     private Node newNode(NodeName name, List<String> flags) {
         URI url = plan.route.apply(proxy.map(between -> between.urlFor(name)).orElse(server.url()));
         List<String> command = new ArrayList<>(plan.agentPrefix.apply(name));
-        command.addAll(Sandbox.holdfast("agent", "--name", name, "--server", url, "--join-file", joinFile()));
+        command.addAll(Sandbox.holdfast(
+                "agent", "--name", name, "--server", servers.size() > 1 ? urls() : url, "--join-file", joinFile()));
         command.addAll(
                 List.of("--data-dir", sandbox.root().resolve(name.value()).toString()));
         command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));
@@ -177,7 +207,7 @@ public final class Cluster implements AutoCloseable {
         Program program = sandbox.start(
                 "cli-" + System.nanoTime(),
                 Sandbox.holdfast(arguments),
-                Map.of("HOLDFAST_URL", server.url().toString(), "HOLDFAST_TOKEN", server.token()));
+                Map.of("HOLDFAST_URL", urls(), "HOLDFAST_TOKEN", server.token()));
         program.awaitExit();
         return program;
     }
@@ -185,7 +215,7 @@ public final class Cluster implements AutoCloseable {
     /** Ends every fault: lets the proxy pass everything, thaws what is frozen and starts what is dead. */
     public void revive() {
         sandbox.processes().stream().filter(Pid::isFrozen).forEach(Pid::thaw);
-        server.start();
+        servers.forEach(Server::start);
         proxy.ifPresent(AgentProxy::releaseAll);
         nodes.forEach(Node::start);
         Await.until("every node to be reachable", () -> {
@@ -203,7 +233,35 @@ public final class Cluster implements AutoCloseable {
     }
 
     public HoldfastClient api() {
-        return server.api();
+        return failingOver == null ? server.api() : failingOver;
+    }
+
+    public List<Server> servers() {
+        return List.copyOf(servers);
+    }
+
+    /** Where the cluster's Kafka is. */
+    public String kafkaAddress() {
+        return (broker == null ? server : broker).kafkaAddress();
+    }
+
+    /** The server that has claimed the processor, once one has. */
+    public Server holderOf(String processor) {
+        return Await.present(
+                "a claim on " + processor,
+                () -> server
+                        .database()
+                        .column(
+                                "select name from servers join processor_tokens on owner = run where not evicted and processor = '"
+                                        + processor + "'")
+                        .stream()
+                        .flatMap(name -> servers.stream()
+                                .filter(each -> name.endsWith(":" + each.url().getPort())))
+                        .findFirst());
+    }
+
+    private String urls() {
+        return servers.stream().map(each -> each.url().toString()).collect(Collectors.joining(","));
     }
 
     public AgentProxy proxy() {

@@ -46,7 +46,7 @@ public record Pid(long value, long startTicks) {
     }
 
     /** SIGQUIT, which is PostgreSQL's immediate shutdown. Returns once the process is gone. */
-    void quit() {
+    public void quit() {
         signal("QUIT");
         awaitEnd();
     }

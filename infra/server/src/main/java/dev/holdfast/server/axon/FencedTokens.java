@@ -1,0 +1,50 @@
+package dev.holdfast.server.axon;
+
+import dev.holdfast.server.support.Sql;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.time.Instant;
+import org.axonframework.common.DateTimeUtils;
+import org.axonframework.eventhandling.TrackingToken;
+import org.axonframework.eventhandling.tokenstore.UnableToClaimTokenException;
+import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
+
+/**
+ * Axon's token store takes a lost claim back without a word, if it is free again. A server that was frozen would then
+ * commit events that another has long since handled, and move the token backwards. Here its batch fails instead, and
+ * the processor starts afresh from the stored token.
+ */
+final class FencedTokens extends JdbcTokenStore {
+    private final Sql sql;
+    private final String owner;
+
+    FencedTokens(JdbcTokenStore.Builder builder, Sql sql, String owner) {
+        super(builder.nodeId(owner));
+        this.sql = sql;
+        this.owner = owner;
+    }
+
+    /** Axon comes here only when the update under its own name has found no row. */
+    @Override
+    protected void updateToken(
+            Connection connection, ResultSet row, TrackingToken token, String processor, int segment) {
+        throw lost(processor);
+    }
+
+    @Override
+    public void extendClaim(String processor, int segment) {
+        if (sql.update(
+                        "update processor_tokens set claimed_at = ? where processor = ? and segment = ? and owner = ?",
+                        DateTimeUtils.formatInstant(Instant.now()),
+                        processor,
+                        segment,
+                        owner)
+                == 0) {
+            throw lost(processor);
+        }
+    }
+
+    private static UnableToClaimTokenException lost(String processor) {
+        return new UnableToClaimTokenException("Another server has taken over the processor '" + processor + "'.");
+    }
+}

@@ -1,0 +1,117 @@
+package dev.holdfast.server.overload;
+
+import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.server.health.Lags;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jboss.resteasy.reactive.server.ServerResponseFilter;
+
+/**
+ * Admits requests before they take a thread, and answers 429 to those for which there is no room. Users and agents have
+ * a lane each, so that no flood of requests makes a node look silent. The two leave some of the pool's 64 threads free.
+ */
+@Singleton
+public final class Turnstile {
+    static final int MOST_BEHIND = 10_000;
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final String TICKET = "holdfast.ticket";
+
+    private final Lane users = new Lane(28, 256, 2_000);
+    private final Lane agents = new Lane(28, 2_000, 20_000);
+    private final Lags lags;
+
+    Turnstile(Lags lags) {
+        this.lags = lags;
+    }
+
+    /** The request on this thread, if there is one, begins to wait without a thread. */
+    public static void stepAside() {
+        Context context = Vertx.currentContext();
+        Lane.Ticket ticket = context == null ? null : context.getLocal(TICKET);
+        if (ticket != null) {
+            ticket.stepAside();
+        }
+    }
+
+    public Map<String, Lane.Load> loads() {
+        return new TreeMap<>(Map.of("users", users.load(), "agents", agents.load()));
+    }
+
+    @ServerResponseFilter
+    public void answered() {
+        stepAside();
+    }
+
+    void register(@Observes Router router) {
+        router.get("/q/ping")
+                .handler(request -> request.response().setStatusCode(204).end());
+        router.route().order(Integer.MIN_VALUE + 1).handler(this::admit);
+    }
+
+    private void admit(RoutingContext request) {
+        String path = request.normalizedPath();
+        if (path.startsWith("/agent/")) {
+            queue(request, agents);
+        } else if (!path.startsWith("/v1/")) {
+            request.next();
+        } else if (path.startsWith("/v1/volumes")
+                && !request.request().method().name().equals("GET")
+                && lags.ofSagas() > MOST_BEHIND) {
+            // The log is a queue too.
+            refuse(request, users, "The sagas are more than " + MOST_BEHIND + " events behind.");
+        } else {
+            queue(request, users);
+        }
+    }
+
+    private static void queue(RoutingContext request, Lane lane) {
+        Context context = Vertx.currentContext();
+        request.request().pause();
+        Lane.Ticket ticket =
+                lane.enter(() -> context.runOnContext(unused -> request.next())).orElse(null);
+        if (ticket == null) {
+            refuse(request, lane, "The server has too many requests.");
+            return;
+        }
+        context.putLocal(TICKET, ticket);
+        long timer = request.vertx().setTimer(PATIENCE.toMillis(), unused -> {
+            if (ticket.giveUp()) {
+                refuse(request, lane, "The request has waited " + PATIENCE.toSeconds() + " s for its turn.");
+            }
+        });
+        request.addHeadersEndHandler(unused -> ticket.stepAside());
+        request.addEndHandler(ending -> {
+            request.vertx().cancelTimer(timer);
+            if (ending.succeeded()) {
+                ticket.end();
+            } else {
+                ticket.abandon();
+                // In case it never gets as far as an answer.
+                request.vertx().setTimer(PATIENCE.toMillis(), unused -> ticket.end());
+            }
+        });
+    }
+
+    private static void refuse(RoutingContext request, Lane lane, String why) {
+        lane.countRefusal();
+        Refusal refusal =
+                RefusalCode.OVERLOADED.because(why, "Nothing was done. Try again after the time in Retry-After.");
+        request.request().handler(discarded -> {}).resume();
+        request.response()
+                .setStatusCode(refusal.code().status())
+                .putHeader("Content-Type", "application/problem+json")
+                .putHeader("Retry-After", "1")
+                .end(Buffer.buffer(Json.write(Problem.of(refusal))));
+    }
+}

@@ -1,0 +1,86 @@
+package dev.holdfast.server.peers;
+
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/** Passes what a node tells one server on to the others, through a table. A server that is alone stores nothing. */
+@Singleton
+public final class Hearsay {
+    private record Key(NodeId node, String kind) {}
+
+    /** {@code at} only tells one reading from the next. */
+    private record Stored(Key key, String at, Supplier<byte[]> reading) {}
+
+    private final Sql sql;
+    private final Peers peers;
+    private final String self;
+    private final Map<String, BiConsumer<NodeId, byte[]>> listeners = new ConcurrentHashMap<>();
+    private final Map<Key, Object> unsent = new ConcurrentHashMap<>();
+    private final Map<Key, String> taken = new ConcurrentHashMap<>();
+
+    Hearsay(Sql sql, Peers peers, Launch launch) {
+        this.sql = sql;
+        this.peers = peers;
+        this.self = launch.run().id();
+    }
+
+    /** Returns what tells the other servers. Each reading replaces its node's last of that kind. */
+    public <T> BiConsumer<NodeId, T> on(String kind, Class<T> type, BiConsumer<NodeId, T> listener) {
+        listeners.put(kind, (node, json) -> listener.accept(node, Json.read(json, type)));
+        return (node, reading) -> unsent.put(new Key(node, kind), reading);
+    }
+
+    public void exchange() {
+        if (peers.isAlone()) {
+            unsent.clear();
+        } else {
+            tell();
+            listen();
+        }
+    }
+
+    /** In one order, so that two servers cannot deadlock over the rows. */
+    private void tell() {
+        Map<Key, Object> news = new LinkedHashMap<>();
+        unsent.keySet()
+                .forEach(key -> Optional.ofNullable(unsent.remove(key)).ifPresent(reading -> news.put(key, reading)));
+        if (!news.isEmpty()) {
+            sql.update(
+                    """
+                    insert into node_readings select node, kind, ?, now(), reading
+                    from unnest(?::text[], ?::text[], ?::bytea[]) news (node, kind, reading) order by node, kind
+                    on conflict (node, kind) do update set run = excluded.run, at = excluded.at, reading = excluded.reading""",
+                    self,
+                    news.keySet().stream().map(key -> key.node().value()).toArray(String[]::new),
+                    news.keySet().stream().map(Key::kind).toArray(String[]::new),
+                    news.values().stream().map(Json::write).toArray(byte[][]::new));
+        }
+    }
+
+    private void listen() {
+        List<Stored> recent = sql.query(
+                "select node, kind, at::text, reading from node_readings where run <> ? and at > now() - interval '4 seconds'",
+                row -> {
+                    byte[] reading = row.getBytes(4);
+                    return new Stored(
+                            new Key(new NodeId(row.getString(1)), row.getString(2)), row.getString(3), () -> reading);
+                },
+                self);
+        for (Stored stored : recent) {
+            BiConsumer<NodeId, byte[]> listener = listeners.get(stored.key().kind());
+            if (listener != null && !stored.at().equals(taken.put(stored.key(), stored.at()))) {
+                listener.accept(stored.key().node(), stored.reading().get());
+            }
+        }
+    }
+}

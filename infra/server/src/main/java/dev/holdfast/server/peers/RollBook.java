@@ -1,0 +1,116 @@
+package dev.holdfast.server.peers;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+
+/** The table of servers, over a connection outside the pool, so that a server that is merely busy still answers the roll. */
+final class RollBook implements AutoCloseable {
+    private final ServerRun self;
+    private final Connection connection;
+
+    RollBook(ServerRun self) throws SQLException {
+        this.self = self;
+        Config config = ConfigProvider.getConfig();
+        Properties properties = new Properties();
+        properties.setProperty("user", config.getValue("quarkus.datasource.username", String.class));
+        properties.setProperty(
+                "password",
+                config.getOptionalValue("quarkus.datasource.password", String.class)
+                        .orElse(""));
+        properties.setProperty("connectTimeout", "5");
+        properties.setProperty("socketTimeout", "5");
+        connection =
+                DriverManager.getConnection(config.getValue("quarkus.datasource.jdbc.url", String.class), properties);
+        try {
+            execute(self.signature() + "; set lock_timeout = '1s'; set synchronous_commit = off; listen "
+                    + Bell.CHANNEL);
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** A server that was evicted goes to the end of the line. */
+    void sign(long statePosition) throws SQLException {
+        execute("""
+                insert into servers values (?, ?, ?, now(), now(), false, ?) on conflict (run) do update
+                set seen_at = now(), evicted = false, state_position = excluded.state_position,
+                    joined_at = case when servers.evicted then now() else servers.joined_at end""", self.id(), self.name(), self.format(), statePosition);
+    }
+
+    Roll read() throws SQLException {
+        List<Roll.Entry> entries = new ArrayList<>();
+        try (PreparedStatement statement = connection.prepareStatement("""
+                select run, name, (extract(epoch from now() - seen_at) * 1000)::bigint,
+                    run = ? or exists(select from pg_stat_get_activity(null) where application_name = run), evicted, state_position
+                from servers order by joined_at, run""")) {
+            statement.setString(1, self.id());
+            try (ResultSet row = statement.executeQuery()) {
+                while (row.next()) {
+                    entries.add(new Roll.Entry(
+                            row.getString(1),
+                            row.getString(2),
+                            Duration.ofMillis(row.getLong(3)),
+                            row.getBoolean(4),
+                            row.getBoolean(5),
+                            row.getLong(6)));
+                }
+            }
+        }
+        return new Roll(entries);
+    }
+
+    /** Ending its connections rolls back its transactions, and so frees every lock that it holds, those on its claims too. */
+    void evict(String run) throws SQLException {
+        execute(
+                "select pg_terminate_backend(pid) from pg_stat_activity"
+                        + " where application_name = ? and usename = session_user and datname = current_database()",
+                run);
+        releaseClaimsOf(run);
+        execute("update servers set evicted = true where run = ?", run);
+        execute("delete from servers where seen_at < now() - interval '1 day'");
+    }
+
+    void releaseClaimsOf(String owner) throws SQLException {
+        execute("update processor_tokens set owner = null where owner = ?", owner);
+    }
+
+    void leave() throws SQLException {
+        execute("delete from servers where run = ?", self.id());
+    }
+
+    /** What the other servers have rung, waiting for it if need be. */
+    List<String> listen(Duration patience) throws SQLException {
+        PGNotification[] heard =
+                connection.unwrap(PGConnection.class).getNotifications((int) Math.max(1, patience.toMillis()));
+        return heard == null
+                ? List.of()
+                : Stream.of(heard).map(PGNotification::getParameter).toList();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+
+    private void execute(String sql, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setObject(i + 1, parameters[i]);
+            }
+            statement.execute();
+        }
+    }
+}

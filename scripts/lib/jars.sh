@@ -1,24 +1,20 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Where the launcher's jars are, and when they are built. The caller sets $root.
 #
 # A JVM reads its jar for as long as it runs, so a rebuild would break a running cluster. Every
 # long-running program therefore holds a shared lock on in-use.lock, and a build needs it alone.
 
-state=${root:?}/.holdfast
+# shellcheck source=scripts/lib/common.sh
+source "${root:?}/scripts/lib/common.sh"
+
+state=$root/.holdfast
+java_packages='default-jdk-headless maven'
+packages=$root/scripts/packages
 cli_jar=$root/infra/cli/target/holdfast-cli.jar
 cli_classes=$root/infra/cli/target/holdfast-cli.jsa
 agent_jar=$root/infra/agent/target/holdfast-agent.jar
 server_jar=$root/infra/server/target/quarkus-app/quarkus-run.jar
 csi_jar=$root/infra/kubernetes/target/quarkus-app/quarkus-run.jar
-
-say() {
-  printf 'holdfast: %s\n' "$1" >&2
-}
-
-fail() {
-  say "$1"
-  exit 2
-}
 
 may_build() {
   [[ ${HOLDFAST_NO_BUILD:-0} == 0 && -f $root/pom.xml ]]
@@ -64,13 +60,8 @@ build() {
   rm "$state/build-started"
 }
 
-# Class-data sharing halves the time that a client command takes. Without it, all still works.
 archive_cli_classes() {
-  [[ $cli_classes -nt $cli_jar ]] && return
-  if "${java:?}" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "-XX:ArchiveClassesAtExit=$cli_classes.new" \
-    -cp "$cli_jar" dev.holdfast.cli.Rehearsal &>/dev/null; then
-    mv -f "$cli_classes.new" "$cli_classes" 2>/dev/null || true
-  fi
+  [[ $cli_classes -nt $cli_jar ]] || rehearse "$cli_classes" || true
 }
 
 lock_builds() {

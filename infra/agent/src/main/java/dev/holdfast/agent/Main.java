@@ -2,6 +2,7 @@ package dev.holdfast.agent;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.agent.doctor.Doctor;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
@@ -17,6 +18,8 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.client.Servers;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.api.startup.Checkup;
 import dev.holdfast.api.startup.Flag;
 import dev.holdfast.api.startup.SettingException;
 import dev.holdfast.api.startup.Startup;
@@ -26,6 +29,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,6 +65,7 @@ public final class Main implements Callable<Integer> {
     static final int UNUSABLE = 2;
 
     private static final int CRASHED = 1;
+    private static final String EXAMINE = "--examine";
     private static final int HIGHEST_PORT = 65_535;
     private static volatile UnaryOperator<String> explanation = UnaryOperator.identity();
 
@@ -147,6 +152,9 @@ public final class Main implements Callable<Integer> {
     @Nullable
     String config;
 
+    @Option(names = EXAMINE, hidden = true, description = "Print a checkup for 'holdfast doctor', and do nothing else.")
+    private boolean examine;
+
     @CommandLine.Spec
     private CommandLine.Model.@Nullable CommandSpec spec;
 
@@ -193,6 +201,9 @@ public final class Main implements Callable<Integer> {
                     Kept.keeperPid().isPresent() ? Map.of() : System.getenv(),
                     Startup.Environment.SETS_NO_FLAGS);
             explanation = startup::explain;
+            if (List.of(arguments).contains(EXAMINE)) {
+                List.copyOf(command.getSubcommands().keySet()).forEach(command.getCommandSpec()::removeSubcommand);
+            }
             return command.execute(startup.arguments());
         } catch (SettingException e) {
             return complain(Log.describe(e));
@@ -216,6 +227,10 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (examine) {
+            System.out.println(new String(Json.write(checkup()), StandardCharsets.UTF_8));
+            return 0;
+        }
         Agent.Options options = options();
         Path directory = dataDirectory();
         Long parent = Kept.keeperPid().orElse(parentPid);
@@ -249,6 +264,21 @@ public final class Main implements Callable<Integer> {
         return 0;
     }
 
+    /** A machine can be examined before it has a name or a server. */
+    private Checkup checkup() throws IOException {
+        boolean hasServer = server != null;
+        name = Objects.requireNonNullElse(name, "unnamed");
+        server = Objects.requireNonNullElse(server, "http://127.0.0.1");
+        Agent.Options options = options();
+        return new Doctor(
+                        dataDir,
+                        options.disks(),
+                        options.capacity(),
+                        options.address(),
+                        hasServer ? options.server().urls() : List.of())
+                .examine();
+    }
+
     private Agent.Options options() throws IOException {
         if (joinToken != null && joinFile != null) {
             throw new UnusableException("Give --join or --join-file, not both.");
@@ -267,7 +297,9 @@ public final class Main implements Callable<Integer> {
         }
         return new Agent.Options(
                 SettingException.naming("--name", () -> new NodeName(required(name, "--name"))),
-                Servers.parse(required(server, "--server (or HOLDFAST_URL)")),
+                SettingException.naming(
+                        "--server (or HOLDFAST_URL)",
+                        () -> Servers.parse(required(server, "--server (or HOLDFAST_URL)"))),
                 new JoinTokenSource(joinToken, joinFile),
                 zone == null ? null : SettingException.naming("--zone", () -> new Tag(requireNonNull(zone))),
                 SettingException.naming(

@@ -5,8 +5,11 @@ import static java.util.stream.Collectors.joining;
 import dev.holdfast.cli.audit.AuditCommands;
 import dev.holdfast.cli.audit.WhyCommand;
 import dev.holdfast.cli.cluster.ClusterCommands;
+import dev.holdfast.cli.completion.Completer;
+import dev.holdfast.cli.completion.CompletionCommand;
 import dev.holdfast.cli.console.ConsoleCommand;
 import dev.holdfast.cli.demo.DemoCommand;
+import dev.holdfast.cli.doctor.DoctorCommand;
 import dev.holdfast.cli.events.EventsCommand;
 import dev.holdfast.cli.kafka.KafkaCommands;
 import dev.holdfast.cli.local.UpCommand;
@@ -42,6 +45,7 @@ import picocli.CommandLine.ScopeType;
         footer = {
             "  server                     Run the control plane. See holdfast server --help.",
             "  agent                      Run a node's agent. See holdfast agent --help.",
+            "  csi                        Run the driver for Kubernetes. See holdfast csi --help.",
             "",
             "Examples:",
             "  holdfast up",
@@ -54,7 +58,7 @@ import picocli.CommandLine.ScopeType;
             "6 not authorised, 7 timed out."
         })
 public final class Cli {
-    private static final int HELP_WIDTH = 100;
+    static final int HELP_WIDTH = 100;
     private static final Set<String> CLIENT_OPTIONS =
             Set.of("--url", "--token-file", "--data-dir", "--retry-for", "--output", "-o");
 
@@ -69,8 +73,29 @@ public final class Cli {
 
     public static int run(Context context, String... given) {
         List<String> arguments = commandFirst(given);
+        if (arguments.get(0).equals(Completer.COMMAND)) {
+            List<String> words = arguments.subList(1, arguments.size());
+            new Completer(context)
+                    .complete(
+                            grammar(context, words.size() > 1 ? words.get(0) : "")
+                                    .getCommandSpec(),
+                            words)
+                    .forEach(context.terminal()::tell);
+            return ExitCode.DONE.status();
+        }
+        return grammar(context, arguments.get(0))
+                .setOut(context.terminal().out())
+                .setErr(context.terminal().err())
+                .setUsageHelpWidth(HELP_WIDTH)
+                .setParameterExceptionHandler((mistake, unused) -> misused(context.terminal(), mistake))
+                .setExecutionExceptionHandler((error, command, parsed) -> failed(context.terminal(), error))
+                .execute(arguments.toArray(String[]::new));
+    }
+
+    /** All commands, unless {@code first} names one. */
+    static CommandLine grammar(Context context, String first) {
         CommandLine line = new CommandLine(new Cli());
-        commandsFor(context, arguments).forEach(command -> {
+        commandsFor(context, first).forEach(command -> {
             CommandLine parsed = new CommandLine(command);
             if (command instanceof CommandGroup group) {
                 group.subgroups().forEach(parsed::addSubcommand);
@@ -78,19 +103,13 @@ public final class Cli {
             line.addSubcommand(parsed);
         });
         Converters.register(line);
-        return line.setOut(context.terminal().out())
-                .setErr(context.terminal().err())
-                .setExpandAtFiles(false)
+        return line.setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setUsageHelpWidth(HELP_WIDTH)
-                .setParameterExceptionHandler((mistake, unused) -> misused(context.terminal(), mistake))
-                .setExecutionExceptionHandler((error, command, parsed) -> failed(context.terminal(), error))
-                .execute(arguments.toArray(String[]::new));
+                .setCaseInsensitiveEnumValuesAllowed(true);
     }
 
     /** Reading a command's annotations is most of the start-up, so only the one that was named is read. */
-    private static List<Object> commandsFor(Context context, List<String> arguments) {
+    private static List<Object> commandsFor(Context context, String first) {
         List<Object> all = List.of(
                 new UpCommand(context),
                 new DemoCommand(context),
@@ -107,8 +126,9 @@ public final class Cli {
                 new KafkaCommands(context),
                 new RecoverCommand(context),
                 new ConsoleCommand(context),
+                new DoctorCommand(context),
+                new CompletionCommand(context),
                 new VersionCommand(context));
-        String first = arguments.get(0);
         for (Object candidate : all) {
             Command command = candidate.getClass().getAnnotation(Command.class);
             if (command.name().equals(first) || List.of(command.aliases()).contains(first)) {

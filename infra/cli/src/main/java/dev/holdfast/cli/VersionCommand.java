@@ -10,7 +10,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code holdfast version}. */
-@Command(name = "version", aliases = "--version", description = "Print the version of this program.")
+@Command(
+        name = "version",
+        aliases = "--version",
+        description = "Print the version of this program.",
+        footer = {"%nExample:", "  holdfast version -o json"})
 final class VersionCommand implements Runnable {
     private final Context context;
 

@@ -52,7 +52,7 @@ class LauncherTest {
     void makeCheckout() throws IOException {
         checkout = temporary.resolve("my checkout");
         bin = Files.createDirectory(temporary.resolve("bin"));
-        for (String script : List.of("holdfast", "scripts/packages", "scripts/lib/jars.sh")) {
+        for (String script : List.of("holdfast", "scripts/packages", "scripts/lib/jars.sh", "scripts/lib/common.sh")) {
             Files.createDirectories(checkout.resolve(script).getParent());
             Files.copy(Path.of("../..", script), checkout.resolve(script));
         }

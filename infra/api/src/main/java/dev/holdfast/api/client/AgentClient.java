@@ -91,4 +91,9 @@ public final class AgentClient {
     public KeyProtocol.Answer nbdKey(KeyProtocol.Ask ask) {
         return Json.read(post(KeyProtocol.NBD_KEY, ask, 0), KeyProtocol.Answer.class);
     }
+
+    /** Fails unless the server is ready. It takes no credential. */
+    public void requireReady() {
+        http.call("GET", "/q/health/ready", null, Map.of(), Duration.ZERO);
+    }
 }

@@ -8,7 +8,6 @@ import dev.holdfast.api.audit.ReplayRequest;
 import dev.holdfast.api.audit.VerifyRequest;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.Page;
-import dev.holdfast.api.json.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,24 +34,24 @@ public final class AuditClient {
 
     /** One page, oldest first. */
     public Page<EventInfo> events(Map<String, ? extends @Nullable Object> query) {
-        EventPage page =
-                Json.read(http.call("GET", url("/v1/events", query), null, Map.of(), Duration.ZERO), EventPage.class);
+        EventPage page = Answers.read(
+                http.call("GET", url("/v1/events", query), null, Map.of(), Duration.ZERO), EventPage.class);
         return new Page<>(page.items(), page.next());
     }
 
     /** The answer's type is the caller's to name, as it belongs with the folds. */
     public <T> T why(String name, Map<String, ? extends @Nullable Object> query, Class<T> answer) {
-        return Json.read(
+        return Answers.read(
                 http.call("GET", url("/v1/audit/why/" + URLEncoder.encode(name, UTF_8), query), null, Map.of(), REPLAY),
                 answer);
     }
 
     public <T> T state(Map<String, ? extends @Nullable Object> query, Class<T> answer) {
-        return Json.read(http.call("GET", url("/v1/audit/state", query), null, Map.of(), REPLAY), answer);
+        return Answers.read(http.call("GET", url("/v1/audit/state", query), null, Map.of(), REPLAY), answer);
     }
 
     public DigestInfo digest() {
-        return Json.read(http.call("GET", "/v1/audit/digest", null, Map.of(), Duration.ZERO), DigestInfo.class);
+        return Answers.read(http.call("GET", "/v1/audit/digest", null, Map.of(), Duration.ZERO), DigestInfo.class);
     }
 
     /** The caller closes it. */
@@ -74,7 +73,7 @@ public final class AuditClient {
         try (BufferedReader lines =
                 new BufferedReader(new InputStreamReader(http.open("POST", path, request), UTF_8))) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                JobReport report = Json.read(line.getBytes(UTF_8), JobReport.class);
+                JobReport report = Answers.read(line.getBytes(UTF_8), JobReport.class);
                 if (report.problem() != null) {
                     throw new ProblemException(report.problem());
                 } else if (report.phase() == JobReport.Phase.DONE) {

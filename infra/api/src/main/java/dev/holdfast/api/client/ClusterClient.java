@@ -13,7 +13,6 @@ import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.cluster.ClusterCommand.SteerUpgrade;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
@@ -34,11 +33,11 @@ public final class ClusterClient {
     }
 
     public ClusterInfo status() {
-        return Json.read(client.get("/v1/cluster"), ClusterInfo.class);
+        return Answers.read(client.get("/v1/cluster"), ClusterInfo.class);
     }
 
     public JoinToken createJoinToken(Duration life) {
-        return Json.read(client.post("/v1/join-tokens?ttl=" + life.toMillis() + "ms", null), JoinToken.class);
+        return Answers.read(client.post("/v1/join-tokens?ttl=" + life.toMillis() + "ms", null), JoinToken.class);
     }
 
     public OperationInfo cordon(NodeName node, boolean cordoned, ChangeOptions options) {
@@ -54,11 +53,11 @@ public final class ClusterClient {
     }
 
     public DeparturePlan drainPlan(NodeName node) {
-        return Json.read(client.get("/v1/nodes/" + node + "/drain-plan"), DeparturePlan.class);
+        return Answers.read(client.get("/v1/nodes/" + node + "/drain-plan"), DeparturePlan.class);
     }
 
     public DeparturePlan replacementPlan(NodeName node, NodeName successor) {
-        return Json.read(client.get("/v1/nodes/" + node + "/removal-plan?with=" + successor), DeparturePlan.class);
+        return Answers.read(client.get("/v1/nodes/" + node + "/removal-plan?with=" + successor), DeparturePlan.class);
     }
 
     public OperationInfo remove(NodeName node, boolean drain, List<VolumeId> lose, ChangeOptions options) {
@@ -66,7 +65,8 @@ public final class ClusterClient {
     }
 
     public DeparturePlan removalPlan(NodeName node, boolean drain, List<VolumeId> lose) {
-        return Json.read(client.get("/v1/nodes/" + node + "/removal-plan" + removal(drain, lose)), DeparturePlan.class);
+        return Answers.read(
+                client.get("/v1/nodes/" + node + "/removal-plan" + removal(drain, lose)), DeparturePlan.class);
     }
 
     public OperationInfo replace(NodeName node, NodeName successor, ChangeOptions options) {
@@ -86,7 +86,7 @@ public final class ClusterClient {
     }
 
     public PreflightInfo preflight(UpgradeRequest request) {
-        return Json.read(client.post("/v1/upgrades/preflight", request), PreflightInfo.class);
+        return Answers.read(client.post("/v1/upgrades/preflight", request), PreflightInfo.class);
     }
 
     public OperationInfo upgrade(UpgradeRequest request, ChangeOptions options) {
@@ -94,7 +94,7 @@ public final class ClusterClient {
     }
 
     public UpgradeInfo upgrade(OperationId id) {
-        return Json.read(client.get("/v1/upgrades/" + id), UpgradeInfo.class);
+        return Answers.read(client.get("/v1/upgrades/" + id), UpgradeInfo.class);
     }
 
     /** The latest attempts, oldest first. */
@@ -108,7 +108,7 @@ public final class ClusterClient {
 
     /** The confirmation lasts for {@code life}, or else for the server's default. */
     public UninstallOffer offerUninstall(@Nullable Duration life) {
-        return Json.read(
+        return Answers.read(
                 client.post(
                         "/v1/uninstall/confirmations" + (life == null ? "" : "?ttl=" + life.toMillis() + "ms"), null),
                 UninstallOffer.class);

@@ -16,7 +16,6 @@ import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.api.recovery.ExportPart;
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
@@ -27,7 +26,6 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -98,7 +96,7 @@ public final class HoldfastClient {
     }
 
     public VolumeInfo volume(VolumeName name) {
-        return Json.read(get("/v1/volumes/" + name), VolumeInfo.class);
+        return Answers.read(get("/v1/volumes/" + name), VolumeInfo.class);
     }
 
     public List<VolumeInfo> volumes() {
@@ -106,7 +104,7 @@ public final class HoldfastClient {
     }
 
     public NodeInfo node(NodeName name) {
-        return Json.read(get("/v1/nodes/" + name), NodeInfo.class);
+        return Answers.read(get("/v1/nodes/" + name), NodeInfo.class);
     }
 
     public List<NodeInfo> nodes() {
@@ -114,12 +112,12 @@ public final class HoldfastClient {
     }
 
     public Settings settings() {
-        return Json.read(get("/v1/settings"), Settings.class);
+        return Answers.read(get("/v1/settings"), Settings.class);
     }
 
     /** Waits up to {@code wait} for the operation to end. */
     public OperationInfo operation(OperationId id, Duration wait) {
-        return Json.read(
+        return Answers.read(
                 http.call("GET", waiting("/v1/operations/" + id, wait), null, Map.of(), wait), OperationInfo.class);
     }
 
@@ -148,7 +146,8 @@ public final class HoldfastClient {
                 .filter(nodes -> !nodes.isEmpty())
                 .ifPresent(nodes -> url.add("without="
                         + String.join(",", nodes.stream().map(NodeName::value).toList())));
-        return Json.read(http.call("GET", url.toString(), null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
+        return Answers.read(
+                http.call("GET", url.toString(), null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
     }
 
     public OperationInfo recover(RecoverRequest request, ChangeOptions options) {
@@ -156,13 +155,13 @@ public final class HoldfastClient {
     }
 
     public ExportPart.ExportReceived sendExport(ExportPart part) {
-        return Json.read(
+        return Answers.read(
                 http.call("PUT", "/v1/recover/export", part, Map.of(), Duration.ZERO), ExportPart.ExportReceived.class);
     }
 
     /** Copies the next slice of the log to a topic. */
     public Republished republish(RepublishRequest request) {
-        return Json.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
+        return Answers.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
     }
 
     public AuditClient audit() {
@@ -170,12 +169,12 @@ public final class HoldfastClient {
     }
 
     public JoinToken createJoinToken() {
-        return Json.read(post("/v1/join-tokens", null), JoinToken.class);
+        return Answers.read(post("/v1/join-tokens", null), JoinToken.class);
     }
 
     /** A link that signs its first user in to the web console. The ticket is in the fragment, which a browser sends to no server. */
     public ConsoleLink createConsoleLink() {
-        ConsolePass ticket = Json.read(post("/v1/console/tickets", null), ConsolePass.class);
+        ConsolePass ticket = Answers.read(post("/v1/console/tickets", null), ConsolePass.class);
         return new ConsoleLink(
                 http.server() + "/console/#ticket=" + URLEncoder.encode(ticket.token(), UTF_8), ticket.expiresAt());
     }
@@ -196,7 +195,7 @@ public final class HoldfastClient {
                     "Idempotency-Key", unused -> UUID.randomUUID().toString());
         }
         byte[] answer = http.call(method, waiting(path, options.waitFor()), body, headers, options.waitFor());
-        return Json.read(answer, ChangeResult.class).operation();
+        return Answers.read(answer, ChangeResult.class).operation();
     }
 
     private static String waiting(String path, Duration wait) {
@@ -226,11 +225,6 @@ public final class HoldfastClient {
     private <T> Page<T> page(String path, Map<String, String> query, Class<T> type) {
         StringJoiner url = new StringJoiner("&", path + "?", "").add("limit=500");
         query.forEach((key, value) -> url.add(key + "=" + URLEncoder.encode(value, UTF_8)));
-        try {
-            return Json.MAPPER.readValue(
-                    get(url.toString()), Json.MAPPER.getTypeFactory().constructParametricType(Page.class, type));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Answers.page(get(url.toString()), type);
     }
 }

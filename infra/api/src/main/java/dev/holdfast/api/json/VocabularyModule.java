@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Writes IDs and names as strings, sizes and epochs as numbers, times in ISO 8601, and enums as {@code in-sync}. */
 final class VocabularyModule extends SimpleModule {
@@ -87,11 +89,20 @@ final class VocabularyModule extends SimpleModule {
             for (Object constant : type.getEnumConstants()) {
                 constants.put(TypeNames.spell((Enum<?>) constant), constant);
             }
-            return reading(
+            JsonDeserializer<Object> strict = reading(
                     type,
                     text -> Optional.ofNullable(constants.get(text))
                             .orElseThrow(() -> new IllegalArgumentException(
                                     Refusal.quote(text) + " is none of " + new TreeSet<>(constants.keySet()))));
+            return new JsonDeserializer<@Nullable Object>() {
+                @Override
+                public @Nullable Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
+                    boolean passedOver = context.isEnabled(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
+                            && in.hasToken(com.fasterxml.jackson.core.JsonToken.VALUE_STRING)
+                            && !constants.containsKey(in.getText());
+                    return passedOver ? null : strict.deserialize(in, context);
+                }
+            };
         }
 
         private static Object construct(Class<?> type, String text) {

@@ -8,6 +8,7 @@ import dev.holdfast.api.audit.JobReport;
 import dev.holdfast.api.audit.LogCheck;
 import dev.holdfast.api.audit.ReplayRequest;
 import dev.holdfast.api.audit.VerifyRequest;
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.AuditClient;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
@@ -16,7 +17,6 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.event.Breach;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.audit.AsOf;
 import dev.holdfast.projections.audit.Explanation;
@@ -225,7 +225,7 @@ public final class AuditCommands {
     }
 
     private void progress(JobReport report) {
-        String phase = TypeNames.spell(report.phase());
+        String phase = Answers.word(report.phase());
         long last = Math.max(1, report.last());
         if (report.phase() == JobReport.Phase.REPLAYING) {
             context.terminal()

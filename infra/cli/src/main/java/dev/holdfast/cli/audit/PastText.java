@@ -2,10 +2,10 @@ package dev.holdfast.cli.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.TimeSpan;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.audit.PastState;
 import dev.holdfast.projections.audit.PastState.*;
 import java.time.Instant;
@@ -37,7 +37,7 @@ final class PastText {
                             cluster.upgrade() == null
                                     ? null
                                     : "to " + cluster.upgrade().version() + ", "
-                                            + TypeNames.spell(cluster.upgrade().state()));
+                                            + Answers.word(cluster.upgrade().state()));
             Json.MAPPER
                     .valueToTree(cluster.settings())
                     .properties()
@@ -81,7 +81,7 @@ final class PastText {
                         volume.epoch(),
                         volume.attachment() == null ? null : volume.attachment().node(),
                         volume.replicas().stream()
-                                .map(replica -> replica.node() + ":" + TypeNames.spell(replica.state()))
+                                .map(replica -> replica.node() + ":" + Answers.word(replica.state()))
                                 .collect(joining(",")),
                         new TreeMap<>(volume.labels())
                                 .entrySet().stream().map(Object::toString).collect(joining(","))));

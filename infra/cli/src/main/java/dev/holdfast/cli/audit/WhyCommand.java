@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
             "  holdfast why data",
             "  holdfast why db --during March",
             "  holdfast why node node-2 --at '2h ago'",
-            "  holdfast why OPERATION-ID --file export.jsonl"
+            "  holdfast why op-4f1c09a2b7de5c3e8a60 --file export.jsonl"
         })
 public final class WhyCommand implements Runnable {
     private final Context context;

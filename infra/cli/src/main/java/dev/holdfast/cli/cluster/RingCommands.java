@@ -14,6 +14,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "ring",
         synopsisSubcommandLabel = "COMMAND",
+        footer = {"%nExamples:", "  holdfast cluster ring enable", "  holdfast cluster ring adopt"},
         description = "Found, adopt or recover the corosync ring. Every agent has to run with --ring.")
 final class RingCommands {
     private final Context context;

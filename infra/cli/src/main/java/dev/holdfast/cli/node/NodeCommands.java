@@ -1,5 +1,6 @@
 package dev.holdfast.cli.node;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.JoinToken;
@@ -15,7 +16,6 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Selector;
 import dev.holdfast.commands.cluster.Installation;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -118,7 +118,7 @@ public final class NodeCommands extends NodeChanges {
                                 "This is not a cluster of 'holdfast up'. Get a token with 'holdfast node token', and run 'holdfast agent --join' on the new node."));
         ClusterInfo cluster = connection.call(client -> client.cluster().status());
         if (cluster.state() != Installation.State.ACTIVE) {
-            throw new Failure(ExitCode.REFUSED, "This cluster is " + TypeNames.spell(cluster.state()) + ".");
+            throw new Failure(ExitCode.REFUSED, "This cluster is " + Answers.word(cluster.state()) + ".");
         }
         NodeName name =
                 LocalNodes.add(directory, firstRelease(release, cluster, connection.call(HoldfastClient::nodes)));

@@ -2,6 +2,7 @@ package dev.holdfast.cli.node;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.text.Table;
@@ -31,7 +32,7 @@ final class NodeText {
         for (NodeInfo node : nodes) {
             table.row(
                     node.name(),
-                    node.state(),
+                    Answers.word(node.state()),
                     node.reachable(),
                     node.cordoned(),
                     node.zone(),
@@ -50,7 +51,7 @@ final class NodeText {
         List<String> lines = new ArrayList<>(new Table()
                 .field("Name", node.name())
                 .field("ID", node.id())
-                .field("State", node.state())
+                .field("State", Answers.word(node.state()))
                 .field("Reachable", node.reachable())
                 .field("Cordoned", node.cordoned())
                 .field("Zone", node.zone())

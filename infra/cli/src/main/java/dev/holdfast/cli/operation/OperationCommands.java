@@ -23,7 +23,10 @@ import picocli.CommandLine.Parameters;
         aliases = {"operations", "op"},
         synopsisSubcommandLabel = "COMMAND",
         description = "Follow and cancel changes, including those that Holdfast starts itself.",
-        footer = {"%nExamples:", "  holdfast operation list --volume data", "  holdfast operation wait ID --timeout 1h"
+        footer = {
+            "%nExamples:",
+            "  holdfast operation list --volume data",
+            "  holdfast operation wait op-4f1c09a2b7de5c3e8a60 --timeout 1h"
         })
 public final class OperationCommands {
     private final Context context;
@@ -54,7 +57,7 @@ public final class OperationCommands {
             name = "get",
             aliases = {"show", "describe"},
             description = "Show an operation and its steps.",
-            footer = {"%nExample:", "  holdfast operation get ID -o json"})
+            footer = {"%nExample:", "  holdfast operation get op-4f1c09a2b7de5c3e8a60 -o json"})
     void get(
             @Parameters(paramLabel = "ID", description = "The operation.") OperationId id, @Mixin ReadOptions options) {
         options.get(
@@ -67,7 +70,7 @@ public final class OperationCommands {
     @Command(
             name = "wait",
             description = "Wait for an operation to end. Exits 0 only if it succeeded.",
-            footer = {"%nExample:", "  holdfast operation wait ID --timeout 1h"})
+            footer = {"%nExample:", "  holdfast operation wait op-4f1c09a2b7de5c3e8a60 --timeout 1h"})
     void await(
             @Parameters(paramLabel = "ID", description = "The operation.") OperationId id,
             @Mixin Timeout timeout,
@@ -85,7 +88,7 @@ public final class OperationCommands {
     @Command(
             name = "cancel",
             description = "Stop an operation, and undo what it has done.",
-            footer = {"%nExample:", "  holdfast operation cancel ID --reason 'wrong node'"})
+            footer = {"%nExample:", "  holdfast operation cancel op-4f1c09a2b7de5c3e8a60 --reason 'wrong node'"})
     void cancel(
             @Parameters(paramLabel = "ID", description = "The operation.") OperationId id, @Mixin ChangeFlags flags) {
         flags.begin(context).end((client, options) -> client.cancel(id, options));

@@ -1,12 +1,12 @@
 package dev.holdfast.cli.operation;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.value.TypeNames;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,9 +22,9 @@ final class OperationText {
         for (OperationInfo each : operations) {
             table.row(
                     each.id(),
-                    each.kind(),
+                    Answers.word(each.kind()),
                     each.target(),
-                    each.state(),
+                    Answers.word(each.state()),
                     each.actor(),
                     Durations.since(each.startedAt()),
                     took(each.startedAt(), each.endedAt()),
@@ -36,32 +36,36 @@ final class OperationText {
     static List<String> describe(OperationInfo operation) {
         Table fields = new Table()
                 .field("ID", operation.id())
-                .field("Kind", operation.kind())
+                .field("Kind", Answers.word(operation.kind()))
                 .field("Target", operation.target() + " (" + operation.targetId() + ")")
                 .field("Replica", operation.replicaId())
                 .field("Actor", operation.actor())
                 .field("Note", operation.note())
-                .field("State", operation.state())
+                .field("State", Answers.word(operation.state()))
                 .field("Reason", reason(operation.reason()))
                 .field("Waiting on", operation.waitingOn())
                 .field("Progress", ProgressText.of(operation.progress()))
                 .field("Started", operation.startedAt().truncatedTo(ChronoUnit.MILLIS))
                 .field("Took", took(operation.startedAt(), operation.endedAt()));
         Table steps = new Table().row("STEP", "STATE", "TOOK");
-        operation.steps().forEach(step -> steps.row(step.name(), step.state(), took(step.startedAt(), step.endedAt())));
+        operation
+                .steps()
+                .forEach(step ->
+                        steps.row(Answers.word(step.name()), step.state(), took(step.startedAt(), step.endedAt())));
         return operation.steps().isEmpty() ? fields.lines() : fields.above(steps);
     }
 
     static String summary(OperationInfo operation) {
-        String state =
-                switch (operation.state()) {
+        String state = operation.state() == null
+                ? "is in a state that this program does not know"
+                : switch (operation.state()) {
                     case RUNNING -> "is running";
                     case SUCCEEDED -> "succeeded";
                     case FAILED -> "failed";
                     case COMPENSATED -> "was compensated";
                 };
         String detail = detail(operation);
-        String sentence = "Operation " + operation.id() + " (" + TypeNames.spell(operation.kind()) + " "
+        String sentence = "Operation " + operation.id() + " (" + Answers.word(operation.kind()) + " "
                 + operation.target() + ") " + state + (detail.isEmpty() ? "" : ": " + detail);
         return sentence.endsWith(".") ? sentence : sentence + ".";
     }
@@ -83,7 +87,7 @@ final class OperationText {
             return "";
         }
         String event = reason.eventId() == null ? "" : ", event " + reason.eventId();
-        return reason.detail() + " (" + TypeNames.spell(reason.code()) + event + ")";
+        return reason.detail() + " (" + Answers.word(reason.code()) + event + ")";
     }
 
     private static String took(Instant start, @Nullable Instant end) {

@@ -1,5 +1,6 @@
 package dev.holdfast.cli.operation;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
@@ -8,7 +9,6 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.operation.OperationState;
-import dev.holdfast.commands.value.TypeNames;
 import java.time.Duration;
 
 /** Waits for an operation to end, and says on standard error what it is doing meanwhile. */
@@ -33,7 +33,7 @@ final class OperationWait {
             if (!activity.isEmpty()) {
                 context.terminal()
                         .progress(
-                                TypeNames.spell(operation.kind()) + " " + operation.id() + ": " + activity,
+                                Answers.word(operation.kind()) + " " + operation.id() + ": " + activity,
                                 ProgressText.fraction(operation.progress()));
             }
             operation = connection.call(client -> client.operation(first.id(), deadline.leftUpTo(SLICE)));

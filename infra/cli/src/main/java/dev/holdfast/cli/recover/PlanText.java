@@ -2,11 +2,11 @@ package dev.holdfast.cli.recover;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.TypeNames;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -27,7 +27,7 @@ final class PlanText {
                         "History",
                         plan.from() == HistorySource.DISKS
                                 ? "none; it starts anew"
-                                : plan.position() + " events from the " + TypeNames.spell(plan.from()))
+                                : plan.position() + " events from the " + Answers.word(plan.from()))
                 .field("Generation", plan.generation());
         if (plan.rollsBack() != null) {
             summary.field("Rolls back", "the upgrade " + plan.rollsBack());

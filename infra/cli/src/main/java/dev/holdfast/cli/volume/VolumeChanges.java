@@ -2,6 +2,7 @@ package dev.holdfast.cli.volume;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
@@ -19,7 +20,6 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.ReplicaState;
 import java.util.List;
@@ -136,7 +136,7 @@ final class VolumeChanges {
 
     private static String listed(List<VolumeInfo.ReplicaInfo> replicas) {
         return replicas.stream()
-                .map(each -> each.id() + " on " + each.node() + " (" + TypeNames.spell(each.state()) + ")")
+                .map(each -> each.id() + " on " + each.node() + " (" + Answers.word(each.state()) + ")")
                 .collect(joining(", "));
     }
 

@@ -2,6 +2,7 @@ package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.client.ClientOptions;
@@ -17,7 +18,6 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import java.nio.file.Path;
 import java.util.List;
@@ -281,7 +281,7 @@ public final class VolumeCommands {
         String uri = VolumeText.uri(volume)
                 .orElseThrow(() -> new Failure(
                         ExitCode.REFUSED,
-                        "Volume " + name + " is " + TypeNames.spell(volume.state())
+                        "Volume " + name + " is " + Answers.word(volume.state())
                                 + ", so it has no URI. Attach it with: holdfast volume attach " + name
                                 + " --node NODE"));
         options.output().show(context.terminal(), Map.of("uri", uri), () -> List.of(uri));

@@ -3,6 +3,7 @@ package dev.holdfast.cli.volume;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.AttachRequest;
@@ -27,7 +28,6 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -187,7 +187,7 @@ final class VolumeMounts {
             Reason reason = operation.reason();
             throw new Failure(
                     reason == null ? ExitCode.TIMED_OUT : ExitCode.FAILED,
-                    "The " + TypeNames.spell(operation.kind()) + " of " + operation.target()
+                    "The " + Answers.word(operation.kind()) + " of " + operation.target()
                             + (reason == null ? " has not ended." : " did not succeed: " + reason.detail())
                             + " See: holdfast operation get " + operation.id());
         }

@@ -2,12 +2,12 @@ package dev.holdfast.cli.volume;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.Tag;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.ReplicaState;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -26,8 +26,8 @@ public final class VolumeText {
             table.row(
                     volume.name(),
                     volume.sizeBytes(),
-                    volume.state(),
-                    volume.health(),
+                    Answers.word(volume.state()),
+                    Answers.word(volume.health()),
                     inSync(volume),
                     attachment == null ? null : attachment.node(),
                     Durations.since(volume.createdAt()),
@@ -45,8 +45,8 @@ public final class VolumeText {
                 .field("Name", volume.name())
                 .field("ID", volume.id())
                 .field("Size", volume.sizeBytes())
-                .field("State", volume.state())
-                .field("Health", volume.health())
+                .field("State", Answers.word(volume.state()))
+                .field("Health", Answers.word(volume.health()))
                 .field("Replicas", inSync(volume) + " in sync")
                 .field("Node tags", volume.nodeTags().stream().map(Tag::value).collect(joining(",")))
                 .field("Waiting on", volume.waitingOn())
@@ -62,8 +62,8 @@ public final class VolumeText {
     static String status(VolumeInfo volume) {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         StringJoiner line = new StringJoiner("; ");
-        line.add(TypeNames.spell(volume.state()) + (attachment == null ? "" : " on " + attachment.node()) + ", "
-                + TypeNames.spell(volume.health()) + ", " + inSync(volume) + " in sync");
+        line.add(Answers.word(volume.state()) + (attachment == null ? "" : " on " + attachment.node()) + ", "
+                + Answers.word(volume.health()) + ", " + inSync(volume) + " in sync");
         for (VolumeInfo.ReplicaInfo replica : volume.replicas()) {
             if (replica.state() != ReplicaState.IN_SYNC || replica.resyncing()) {
                 line.add((replica.node() + " " + state(replica) + " " + ProgressText.of(replica.progress())).strip());
@@ -80,7 +80,7 @@ public final class VolumeText {
     }
 
     private static String state(VolumeInfo.ReplicaInfo replica) {
-        return TypeNames.spell(replica.state()) + (replica.resyncing() ? ",resyncing" : "");
+        return Answers.word(replica.state()) + (replica.resyncing() ? ",resyncing" : "");
     }
 
     private static String inSync(VolumeInfo volume) {

@@ -11,8 +11,8 @@ import csi.v1.ValidateVolumeCapabilitiesResponse;
 import csi.v1.Volume;
 import csi.v1.VolumeCapability;
 import csi.v1.VolumeStatus;
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
@@ -109,7 +109,7 @@ record Catalog(ControlPlane plane) {
                         status.addPublishedNodeIds(attachment.node().value()));
         status.getVolumeConditionBuilder()
                 .setAbnormal(volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED)
-                .setMessage("The volume is " + TypeNames.spell(volume.health()) + "."
+                .setMessage("The volume is " + Answers.word(volume.health()) + "."
                         + (volume.waitingOn() == null ? "" : " " + volume.waitingOn()));
         return status.build();
     }

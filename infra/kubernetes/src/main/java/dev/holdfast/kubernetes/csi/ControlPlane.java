@@ -1,5 +1,6 @@
 package dev.holdfast.kubernetes.csi;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
@@ -8,7 +9,6 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import io.grpc.Context;
 import io.grpc.Status;
@@ -69,13 +69,14 @@ record ControlPlane(HoldfastClient client) {
             return operation;
         }
         String what =
-                "The " + TypeNames.spell(operation.kind()) + " of " + operation.target() + " (" + operation.id() + ")";
+                "The " + Answers.word(operation.kind()) + " of " + operation.target() + " (" + operation.id() + ")";
         Reason reason = operation.reason();
         if (reason == null) {
             throw Calls.failure(Status.ABORTED, what + " is still running. It waits on: " + operation.waitingOn());
         }
-        Status status =
-                switch (reason.code()) {
+        Status status = reason.code() == null
+                ? Status.UNAVAILABLE
+                : switch (reason.code()) {
                     case NO_ROOM -> Status.RESOURCE_EXHAUSTED;
                     case OVERTAKEN, CANCELLED -> Status.ABORTED;
                     case ORDER_FAILED -> Status.INTERNAL;

@@ -25,6 +25,7 @@ public final class Benchmark implements Callable<Integer> {
 
     enum Part {
         ATTACH,
+        CLI,
         REBUILD,
         PAUSES,
         CLAIMS,
@@ -90,6 +91,9 @@ public final class Benchmark implements Callable<Integer> {
             cluster.server().awaitReady();
             if (parts.contains(Part.ATTACH)) {
                 new AttachTime(cluster).measure(report);
+            }
+            if (parts.contains(Part.CLI)) {
+                CommandTime.measure(cluster, report);
             }
             if (parts.contains(Part.REBUILD)) {
                 new RebuildSpeed(cluster, Size.mebibytes(rebuildMiB)).measure(report);

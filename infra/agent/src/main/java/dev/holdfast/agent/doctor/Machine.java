@@ -1,0 +1,97 @@
+package dev.holdfast.agent.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.agent.process.Tools;
+import dev.holdfast.api.startup.Checkup.Check;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The checks of the programs and the kernel, which no setting changes. */
+final class Machine {
+    private static final String TESTED_QEMU = "7.2.";
+    private static final Pattern VERSION = Pattern.compile("\\d+\\.\\d+\\.\\d+");
+    private static final long PATIENCE_SECONDS = 20;
+    private static final List<String> FOR_MOUNTING = List.of("nbdfuse", "nbdinfo", "losetup", "mkfs.ext4");
+
+    private Machine() {}
+
+    static List<Check> checks() {
+        return List.of(
+                Verdicts.of("programs", Machine::programs),
+                Verdicts.of("qemu", Machine::qemu),
+                Verdicts.of("nbdkit", Machine::nbdkit),
+                Verdicts.of("hung-disks", Machine::tracing),
+                Verdicts.of("mounting", Machine::mounting));
+    }
+
+    private static Check programs(Verdicts is) {
+        Tools.requireAll();
+        return is.ok("All that the agent runs is on the PATH.");
+    }
+
+    private static Check qemu(Verdicts is) throws IOException {
+        String version = versionFrom(Tools.QSD, "--version").orElse(null);
+        if (version == null) {
+            return is.failed(Tools.QSD + " does not run. On Debian, run: sudo apt-get install qemu-system-common");
+        }
+        return version.startsWith(TESTED_QEMU)
+                ? is.ok("Version " + version + ".")
+                : is.warning("Version " + version
+                        + " is untested, and may miss a write as a copy starts. Use 7.2, as in Debian 12.");
+    }
+
+    private static Check nbdkit(Verdicts is) throws IOException {
+        return versionFrom("nbdkit", "--filter=retry-request", "nbd", "--version")
+                .map(version -> is.ok("Version " + version + ", with the nbd plugin and the retry-request filter."))
+                .orElseGet(
+                        () -> is.failed(
+                                "nbdkit does not run with its nbd plugin and retry-request filter. On Debian, run: sudo apt-get install nbdkit"));
+    }
+
+    /** A restarted agent is no parent of its replica server, so only root may trace that under Yama's default. */
+    private static Check tracing(Verdicts is) throws IOException {
+        Path yama = Path.of("/proc/sys/kernel/yama/ptrace_scope");
+        int scope = Files.exists(yama)
+                ? Integer.parseInt(Files.readAllLines(yama).get(0).strip())
+                : 0;
+        boolean root = Integer.valueOf(0).equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
+        return scope == 0 || (root && scope < 3)
+                ? is.ok("The agent may watch its replica server's system calls.")
+                : is.warning("kernel.yama.ptrace_scope is " + scope
+                        + ", so a hung disk may go unnoticed. Set it to 0, or below 3 and run the agent as root.");
+    }
+
+    private static Check mounting(Verdicts is) {
+        List<String> missing = Stream.concat(
+                        FOR_MOUNTING.stream().filter(program -> !Tools.onPath(program)),
+                        Stream.of("/dev/fuse", "/dev/loop-control").filter(device -> !Files.exists(Path.of(device))))
+                .toList();
+        return missing.isEmpty()
+                ? is.ok("Root can mount volumes here.")
+                : is.warning("Volumes cannot be mounted here without " + String.join(", ", missing)
+                        + ". Install libnbd-bin, mount and e2fsprogs, and load the modules fuse and loop.");
+    }
+
+    /** Empty unless the program succeeds and prints one. */
+    private static Optional<String> versionFrom(String... command) throws IOException {
+        if (!Tools.onPath(command[0])) {
+            return Optional.empty();
+        }
+        Process run = new ProcessBuilder(command).redirectErrorStream(true).start();
+        CompletableFuture<Process> end =
+                run.onExit().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).exceptionally(late -> run.destroyForcibly());
+        Matcher version = VERSION.matcher(new String(run.getInputStream().readAllBytes(), UTF_8));
+        return end.join().onExit().join().exitValue() == 0 && version.find()
+                ? Optional.of(version.group())
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.holdfast.agent.doctor;
+
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.startup.Checkup.Check;
+import dev.holdfast.api.startup.Checkup.Result;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** Makes the findings of one check. */
+record Verdicts(String name) {
+    interface Trial {
+        Check run(Verdicts verdicts) throws IOException;
+    }
+
+    /** Trouble fails this check, and leaves the others to run. */
+    static Check of(String name, Trial trial) {
+        Verdicts verdicts = new Verdicts(name);
+        try {
+            return trial.run(verdicts);
+        } catch (IOException | UncheckedIOException | UnusableException | ProblemException e) {
+            return verdicts.failed(Log.describe(e));
+        }
+    }
+
+    Check ok(String detail) {
+        return new Check(name, Result.OK, detail);
+    }
+
+    Check warning(String detail) {
+        return new Check(name, Result.WARNING, detail);
+    }
+
+    Check failed(String detail) {
+        return new Check(name, Result.FAILED, detail);
+    }
+}

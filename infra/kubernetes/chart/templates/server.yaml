@@ -58,6 +58,7 @@ spec:
             - server
             - --data-dir=/data
             - --host=0.0.0.0
+            - --tls=off
             - {{ print "--database-url=" .Values.database.url | quote }}
             - {{ print "--database-user=" .Values.database.user | quote }}
             - {{ print "--kafka-bootstrap=" .Values.kafka.bootstrap | quote }}

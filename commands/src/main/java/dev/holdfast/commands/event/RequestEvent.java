@@ -1,11 +1,13 @@
 package dev.holdfast.commands.event;
 
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.VolumeName;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Events of a request that changed nothing. Each is an aggregate of its own, so it contends with nothing and raises no revision. */
+/** Events of a request that changed no aggregate. Each is an aggregate of its own, so it contends with nothing and raises no revision. */
 public sealed interface RequestEvent extends Event {
     /**
      * A destructive request was turned down.
@@ -26,4 +28,16 @@ public sealed interface RequestEvent extends Event {
             @Nullable String note,
             long unrecorded)
             implements RequestEvent {}
+
+    /** A token was made. Neither it nor its hash is here. */
+    @TypeName("token.issued")
+    record TokenIssued(
+            TokenName name,
+            String role,
+            @Nullable Instant expiresAt,
+            @Nullable String note) implements RequestEvent {}
+
+    @TypeName("token.revoked")
+    record TokenRevoked(
+            TokenName name, String role, @Nullable String note) implements RequestEvent {}
 }

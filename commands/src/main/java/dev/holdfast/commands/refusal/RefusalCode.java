@@ -17,6 +17,7 @@ public enum RefusalCode {
     NODE_NOT_FOUND(404, false),
     OPERATION_NOT_FOUND(404, false),
     UPGRADE_NOT_FOUND(404, false),
+    TOKEN_NOT_FOUND(404, false),
     METHOD_NOT_ALLOWED(405, false),
     NAME_TAKEN(409, false),
     NO_ROOM(409, true),

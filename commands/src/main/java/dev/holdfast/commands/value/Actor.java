@@ -1,8 +1,29 @@
 package dev.holdfast.commands.value;
 
-/** Who sent a command: a token's name, {@code node:<name>} for an agent, or {@code holdfast} itself. */
+import java.util.Locale;
+
+/** Who sent a command: {@code admin}, {@code token:<name>}, {@code oidc:<subject>}, {@code node:<name>}, or {@code holdfast} itself. */
 public record Actor(String value) implements Text {
     public static final Actor HOLDFAST = new Actor("holdfast");
+
+    public static final Actor ADMIN = new Actor("admin");
+    private static final String OIDC = "oidc:";
+
+    public static Actor of(TokenName token) {
+        return new Actor("token:" + token);
+    }
+
+    public static Actor ofSubject(String subject) {
+        return new Actor(OIDC + subject);
+    }
+
+    /** As someone typed it. Letter case matters only in a subject, where two people may differ by nothing else. */
+    public static Actor parse(String given) {
+        String text = given.strip();
+        return text.regionMatches(true, 0, OIDC, 0, OIDC.length())
+                ? ofSubject(text.substring(OIDC.length()))
+                : new Actor(text.toLowerCase(Locale.ROOT));
+    }
 
     public static Actor of(NodeName node) {
         return new Actor("node:" + node);

@@ -10,6 +10,7 @@ import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.Reporter;
 import dev.holdfast.agent.link.ServerLink;
+import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
@@ -44,6 +45,7 @@ import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.tls.Loopback;
 import dev.holdfast.api.tls.TlsMode;
+import dev.holdfast.api.tls.TrustedServers;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
@@ -86,6 +88,7 @@ final class Agent {
     private final SocketDirectory sockets;
     private final ReplicaServer replicaServer;
     private final ServerLink link;
+    private final ServerTrust trust;
     private final @Nullable RingDriver ring;
     private final Copies copies = new Copies();
     private AgentProtocol.@Nullable Hello said;
@@ -102,6 +105,8 @@ final class Agent {
         this.identity = Identity.loadOrCreate(data, options.name());
         this.sockets = SocketDirectory.open(data, identity.nodeId());
         this.replicaServer = new ReplicaServer(data, sockets);
+        this.trust = new ServerTrust(data.root(), options.joinToken());
+        TrustedServers.alsoPin(trust::pins);
         this.link = new ServerLink(options.server(), identity, this::retire);
         this.ring = options.ringAddresses().isEmpty()
                 ? null
@@ -158,6 +163,7 @@ final class Agent {
             Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
                 introduce(cluster, disks);
                 link.client().report(stocktaker.take());
+                trust.keep();
             });
             Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
                 Reserve.of(data.root()).replenish();
@@ -232,6 +238,7 @@ final class Agent {
         if (cluster == null) {
             DiskSetup.requireFresh(data, options.disks());
             cluster = link.join(options.joinToken(), Main.version());
+            trust.keep();
             identity.joined(data, cluster);
         }
         return cluster;
@@ -248,6 +255,7 @@ final class Agent {
                                     disk.path(),
                                     disk.isPresent() ? "in use" : "missing, and the node runs without it")));
             link.hello(hello);
+            trust.keep();
             said = hello;
         }
     }

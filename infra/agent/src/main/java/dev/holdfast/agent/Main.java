@@ -24,6 +24,7 @@ import dev.holdfast.api.startup.Flag;
 import dev.holdfast.api.startup.SettingException;
 import dev.holdfast.api.startup.Startup;
 import dev.holdfast.api.tls.TlsMode;
+import dev.holdfast.api.tls.TrustedServers;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
@@ -87,6 +88,13 @@ public final class Main implements Callable<Integer> {
 
     @Option(names = "--join-file", paramLabel = "FILE", description = "A file that holds the join token, or soon will.")
     private @Nullable Path joinFile;
+
+    @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            description =
+                    "The authority of the server's certificate. Default: HOLDFAST_CA_FILE, or else the fingerprint in the token, or the system's.")
+    private @Nullable Path caFile;
 
     @Option(names = "--zone", paramLabel = "ZONE", description = "What the node fails together with, such as its rack.")
     private @Nullable String zone;
@@ -232,6 +240,7 @@ public final class Main implements Callable<Integer> {
             return 0;
         }
         Agent.Options options = options();
+        TrustedServers.useCaFile(caFile, System.getenv(TrustedServers.VARIABLE));
         Path directory = dataDirectory();
         Long parent = Kept.keeperPid().orElse(parentPid);
         if (parent != null) {

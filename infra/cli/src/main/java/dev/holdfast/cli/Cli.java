@@ -23,6 +23,8 @@ import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.recover.RecoverCommand;
 import dev.holdfast.cli.settings.SettingsCommands;
+import dev.holdfast.cli.token.TokenCommands;
+import dev.holdfast.cli.token.WhoAmICommand;
 import dev.holdfast.cli.upgrade.UninstallCommand;
 import dev.holdfast.cli.upgrade.UpgradeCommands;
 import dev.holdfast.cli.volume.VolumeCommands;
@@ -60,7 +62,7 @@ import picocli.CommandLine.ScopeType;
 public final class Cli {
     static final int HELP_WIDTH = 100;
     private static final Set<String> CLIENT_OPTIONS =
-            Set.of("--url", "--token-file", "--data-dir", "--retry-for", "--output", "-o");
+            Set.of("--url", "--token-file", "--ca-file", "--data-dir", "--retry-for", "--output", "-o");
 
     @Option(
             names = {"-h", "--help"},
@@ -120,6 +122,8 @@ public final class Cli {
                 new UninstallCommand(context),
                 new OperationCommands(context),
                 new SettingsCommands(context),
+                new TokenCommands(context),
+                new WhoAmICommand(context),
                 new EventsCommand(context),
                 new WhyCommand(context),
                 new AuditCommands(context),

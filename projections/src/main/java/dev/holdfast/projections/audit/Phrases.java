@@ -29,6 +29,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
+import dev.holdfast.commands.event.RequestEvent;
 import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
 import dev.holdfast.commands.event.RingEvent.RingJoinStarted;
@@ -228,6 +229,12 @@ final class Phrases {
             return "the step " + TypeNames.spell(overdue.step()) + " ran out of time";
         } else if (event instanceof CancelRequested cancel) {
             return logged.recorded().origin().actor() + " cancelled " + cancel.operationId() + note(cancel.note());
+        } else if (event instanceof RequestEvent.TokenIssued issued) {
+            return logged.recorded().origin().actor() + " issued the " + issued.role() + " token " + issued.name()
+                    + note(issued.note());
+        } else if (event instanceof RequestEvent.TokenRevoked revoked) {
+            return logged.recorded().origin().actor() + " revoked the " + revoked.role() + " token " + revoked.name()
+                    + note(revoked.note());
         } else if (event instanceof RequestRefused refused) {
             return logged.recorded().origin().actor() + " sent " + refused.method() + " " + refused.path()
                     + note(refused.note()) + ", and was refused" + aside(refused.code() + ": " + refused.detail());

@@ -92,7 +92,7 @@ public record Search(
                             "Give one such as admin, holdfast or node:node-1.")
                     .exception();
         }
-        return given == null ? null : new Actor(given.strip().toLowerCase(Locale.ROOT));
+        return given == null ? null : Actor.parse(given);
     }
 
     public boolean matches(Logged logged) {

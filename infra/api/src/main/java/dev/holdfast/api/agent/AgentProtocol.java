@@ -57,6 +57,11 @@ public final class AgentProtocol {
         public Join(NodeId nodeId, NodeName name, String credential) {
             this(nodeId, name, credential, null);
         }
+
+        @Override
+        public String toString() {
+            return "Join[" + name + ", " + nodeId + "]";
+        }
     }
 
     public record Hello(

@@ -1,5 +1,6 @@
 package dev.holdfast.api.client;
 
+import dev.holdfast.api.tls.TlsFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -121,8 +122,9 @@ final class Failover {
 
     private static boolean neverConnected(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(cause ->
-                        cause instanceof java.net.ConnectException || cause instanceof java.net.UnknownHostException);
+                .anyMatch(cause -> cause instanceof TlsFailure
+                        || cause instanceof java.net.ConnectException
+                        || cause instanceof java.net.UnknownHostException);
     }
 
     Contact inUse() {

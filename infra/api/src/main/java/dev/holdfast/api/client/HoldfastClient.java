@@ -164,6 +164,10 @@ public final class HoldfastClient {
         return Answers.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
     }
 
+    public TokenClient tokens() {
+        return new TokenClient(this, http);
+    }
+
     public AuditClient audit() {
         return new AuditClient(http);
     }

@@ -2,6 +2,8 @@ package dev.holdfast.api.client;
 
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.api.tls.TlsFailure;
+import dev.holdfast.api.tls.TrustedServers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,10 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** One JSON call with a bearer token. A refusal is a {@link ProblemException}; no answer is an {@link UncheckedIOException}. */
 final class Http {
 
-    private final HttpClient client = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(5))
-            .build();
+    private final HttpClient client;
     private final Failover failover;
     private final String token;
     private final Duration patience;
@@ -29,6 +28,11 @@ final class Http {
         this.patience = patience;
         this.failover = new Failover(servers, this::ping);
         this.token = token;
+        this.client = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(Duration.ofSeconds(5))
+                .sslContext(TrustedServers.contextFor(token))
+                .build();
     }
 
     /** {@code wait} is how long the server has been asked to hold the answer back. */
@@ -109,7 +113,8 @@ final class Http {
             server.heard();
             return response;
         } catch (IOException e) {
-            throw new UncheckedIOException(new IOException("No answer from " + server.base(), e));
+            throw new UncheckedIOException(TlsFailure.in(e, server.base())
+                    .orElseGet(() -> new IOException("No answer from " + server.base(), e)));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new UncheckedIOException(new IOException("Interrupted while calling " + server.base(), e));

@@ -1,5 +1,6 @@
 package dev.holdfast.cli.client;
 
+import dev.holdfast.api.tls.TrustedServers;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.text.Output;
 import java.nio.file.Path;
@@ -26,6 +27,14 @@ public final class ClientOptions {
     Path tokenFile;
 
     @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            description =
+                    "The authority of the server's certificate. Default: HOLDFAST_CA_FILE, or else the fingerprint in the token, or the system's.")
+    @Nullable
+    Path caFile;
+
+    @Option(
             names = "--data-dir",
             paramLabel = "DIR",
             description = "Use the local cluster that runs on this directory.")
@@ -47,6 +56,8 @@ public final class ClientOptions {
     }
 
     public Connection connect(Context context) {
+        TrustedServers.useCaFile(
+                caFile, context.variable(TrustedServers.VARIABLE).orElse(null));
         return new Connection(context, new Discovery(context).find(url, tokenFile, dataDirectory), retryFor);
     }
 }

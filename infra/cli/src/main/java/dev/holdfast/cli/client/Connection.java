@@ -7,6 +7,8 @@ import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.client.UnexpectedStatusException;
+import dev.holdfast.api.tls.Loopback;
+import dev.holdfast.api.tls.TlsFailure;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
@@ -84,7 +86,7 @@ public final class Connection {
         } else if (error.getCause() instanceof UnexpectedStatusException unexpected) {
             return AWAY_STATUSES.contains(unexpected.status());
         }
-        return !(error.getCause() instanceof JsonProcessingException);
+        return !(error.getCause() instanceof JsonProcessingException || error.getCause() instanceof TlsFailure);
     }
 
     private RuntimeException explain(RuntimeException error) {
@@ -94,12 +96,17 @@ public final class Connection {
         String what = "No answer from " + url;
         if (error.getCause() instanceof UnexpectedStatusException unexpected) {
             what = url + " answered HTTP " + unexpected.status();
+        } else if (error.getCause() instanceof TlsFailure tls) {
+            return new Failure(ExitCode.NO_SERVER, String.valueOf(tls.getMessage()));
         } else if (error.getCause() instanceof JsonProcessingException) {
             return new Failure(
                     ExitCode.NO_SERVER,
                     "The answer from " + url
                             + " cannot be read. Check that a Holdfast server is running at that URL, and that it is no newer than this command line.");
         }
-        return new Failure(ExitCode.NO_SERVER, what + ". Check that a Holdfast server is running at that URL.");
+        String scheme =
+                url.urls().stream().allMatch(Loopback::isPrivate) ? "" : " Off loopback it takes https:// by default.";
+        return new Failure(
+                ExitCode.NO_SERVER, what + ". Check that a Holdfast server is running at that URL." + scheme);
     }
 }

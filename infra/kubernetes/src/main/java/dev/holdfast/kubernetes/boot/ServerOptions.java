@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.Servers;
+import dev.holdfast.api.tls.TrustedServers;
 import dev.holdfast.commands.refusal.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +32,20 @@ final class ServerOptions {
     @Nullable
     Path tokenFile;
 
+    @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            description =
+                    "The authority of the server's certificate. Default: HOLDFAST_CA_FILE, or else the fingerprint in the token, or the system's.")
+    @Nullable
+    Path caFile;
+
     HoldfastClient connect() {
+        try {
+            TrustedServers.useCaFile(caFile, System.getenv(TrustedServers.VARIABLE));
+        } catch (RefusedException e) {
+            throw new MistakeException(String.valueOf(e.getMessage()), e);
+        }
         return new HoldfastClient(server(), token());
     }
 

@@ -5,56 +5,68 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.console.Passes;
 import dev.holdfast.server.recovery.Lineage;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
-/** Lets no request reach a route without a token of that route's role. */
+/** Lets no request reach a route without a token whose role includes that route's. */
 final class Authentication {
     private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
 
     private final Lineage lineage;
     private final Credentials credentials;
+    private final Optional<Oidc> oidc;
     private final Caller caller;
     private final Passes passes;
     private final Liveness liveness;
 
-    Authentication(Lineage lineage, Credentials credentials, Caller caller, Liveness liveness, Passes passes) {
+    Authentication(
+            Lineage lineage, Credentials credentials, Launch launch, Caller caller, Liveness liveness, Passes passes) {
         this.passes = passes;
         this.liveness = liveness;
         this.lineage = lineage;
         this.credentials = credentials;
+        this.oidc = launch.security().oidc();
         this.caller = caller;
     }
 
     @ServerRequestFilter(priority = jakarta.ws.rs.Priorities.AUTHENTICATION)
-    public void authenticate(ContainerRequestContext request, ResourceInfo route) {
-        Allowed allowed = route.getResourceMethod().getAnnotation(Allowed.class);
-        Role needed = allowed == null ? Role.ADMIN : allowed.value();
+    public void authenticate(ContainerRequestContext request, ResourceInfo route, RoutingContext exchange) {
+        Role needed = RouteRoles.of(route.getResourceMethod());
         Matcher bearer = BEARER.matcher(Objects.requireNonNullElse(request.getHeaderString("Authorization"), ""));
         if (!bearer.matches()) {
             throw RefusalCode.UNAUTHENTICATED
                     .because("The request has no bearer token.", hint(needed))
                     .exception();
         }
-        Credentials.Holder holder = credentials
-                .find(passes.tokenBehind(bearer.group(1), request.getUriInfo().getPath()), needed)
-                .orElseThrow(() -> unknown(needed).exception());
+        String token = bearer.group(1);
+        String path = request.getUriInfo().getPath();
+        Holder holder = identify(token, path, needed);
         caller.is(holder);
         if (holder.role() == Role.REMOVED) {
             liveness.turnedAway(caller.node().id());
             throw ClusterState.removed(caller.node()).exception();
         }
-        if (holder.role() != needed) {
-            throw RefusalCode.FORBIDDEN
-                    .because("This route is not for the role '" + TypeNames.spell(holder.role()) + "'.", hint(needed))
-                    .exception();
+        caller.require(needed, "This route");
+        if (OpenStreams.isStream(route.getResourceMethod())) {
+            OpenStreams.cutOffWhenRefused(exchange, () -> identify(token, path, needed));
         }
+    }
+
+    private Holder identify(String bearer, String path, Role needed) {
+        String token = passes.tokenBehind(bearer, path);
+        return credentials
+                .find(token, needed)
+                .or(() -> oidc.flatMap(issuer -> issuer.verify(token)))
+                .orElseThrow(() -> unknown(needed).exception());
     }
 
     /** A database that was restored or lost lacks credentials, and an agent that is told so would end. */
@@ -63,13 +75,15 @@ final class Authentication {
                 ? RefusalCode.RECOVERY_PENDING.because(
                         "The server waits for a recovery, and does not know this node's credential.",
                         "Give the agent a new join token, from 'holdfast node token'.")
-                : RefusalCode.UNAUTHENTICATED.because("The token is unknown or has expired.", hint(needed));
+                : RefusalCode.UNAUTHENTICATED.because(
+                        "The token is unknown, has expired or was revoked.", hint(needed));
     }
 
-    private static String hint(Role needed) {
+    static String hint(Role needed) {
         return switch (needed) {
-            case ADMIN ->
-                "Send 'Authorization: Bearer <token>', with the token from admin.token in the server's data directory.";
+            case VIEWER, OPERATOR, ADMIN ->
+                "Send 'Authorization: Bearer <token>', with one from 'holdfast token create NAME --role "
+                        + TypeNames.spell(needed) + "', or from admin.token in the server's data directory.";
             case JOIN -> "Get a join token with 'holdfast node token'.";
             case NODE, REMOVED -> "Point the agent at the server of the cluster that it joined.";
         };

@@ -1,27 +1,21 @@
 package dev.holdfast.server.auth;
 
-import dev.holdfast.api.http.JoinToken;
+import dev.holdfast.api.tls.Pin;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.UUID;
 
-/** The tokens that the server accepts, kept by their hashes. */
+/** The tokens that the server accepts, kept by their hashes. Every request asks the database, so a revocation holds at once on every server. */
 @Singleton
 public final class Credentials {
-
-    /** Whose a token is. A node's {@code id} is its node ID. */
-    record Holder(String id, Role role, String name) {}
-
     private final Sql sql;
 
     Credentials(Sql sql) {
@@ -33,19 +27,7 @@ public final class Credentials {
         sql.update(
                 "insert into credentials values (?, ?, 'admin', 'admin', null) on conflict (id) do update set hash = excluded.hash",
                 "admin:" + serverId,
-                Secrets.hash(token));
-    }
-
-    public JoinToken createJoinToken(Duration life) {
-        JoinToken join =
-                new JoinToken(Secrets.create(), Instant.now().plus(life).truncatedTo(ChronoUnit.SECONDS));
-        sql.update("delete from credentials where expires_at < now()");
-        sql.update(
-                "insert into credentials values (?, ?, 'join', 'join', ?)",
-                "join:" + UUID.randomUUID(),
-                Secrets.hash(join.token()),
-                join.expiresAt().atOffset(ZoneOffset.UTC));
-        return join;
+                hashOf(token));
     }
 
     /** A repeat is fine, but a join token cannot change the credential of a node that has joined. */
@@ -53,11 +35,11 @@ public final class Credentials {
         sql.update(
                 "insert into credentials values (?, ?, 'node', ?, null) on conflict do nothing",
                 node.id(),
-                Secrets.hash(credential),
+                hashOf(credential),
                 node.name());
         if (!find(credential, Role.NODE)
                 .equals(Optional.of(
-                        new Holder(node.id().value(), Role.NODE, node.name().value())))) {
+                        holder(node.id().value(), Role.NODE, node.name().value())))) {
             throw RefusalCode.FORBIDDEN
                     .because(
                             node.id() + " has already joined, with another name or credential.",
@@ -72,16 +54,25 @@ public final class Credentials {
 
     /** Prefers a holder with the wanted role, so that the refusal of any other can say what the token is for. */
     Optional<Holder> find(String token, Role wanted) {
-        return sql
-                .query(
-                        "select id, role, name from credentials where hash = ? and (expires_at is null or expires_at > now()) order by role = ? desc",
-                        row -> new Holder(
-                                row.getString(1),
-                                Role.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
-                                row.getString(3)),
-                        Secrets.hash(token),
-                        TypeNames.spell(wanted))
-                .stream()
-                .findFirst();
+        List<Holder> holders = sql.query(
+                "select id, role, name from credentials where hash = ? and (expires_at is null or expires_at > now())",
+                row -> holder(
+                        row.getString(1), Role.valueOf(row.getString(2).toUpperCase(Locale.ROOT)), row.getString(3)),
+                hashOf(token));
+        return holders.stream()
+                .filter(holder -> holder.role().includes(wanted))
+                .findFirst()
+                .or(() -> holders.stream().findFirst());
+    }
+
+    static String hashOf(String token) {
+        return Secrets.hash(Pin.secretOf(token));
+    }
+
+    private static Holder holder(String id, Role role, String name) {
+        Actor actor = role == Role.NODE || role == Role.REMOVED
+                ? Actor.of(new NodeName(name))
+                : id.startsWith("admin:") ? Actor.ADMIN : Actor.of(new TokenName(name));
+        return new Holder(id, role, actor, name);
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.server.support.DurableFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -7,9 +8,7 @@ import java.nio.channels.FileLock;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.function.Supplier;
 
 /** The server's directory, locked for as long as the process lives. */
@@ -78,13 +77,6 @@ final class DataDirectory {
     }
 
     private void write(String name, String line) throws IOException {
-        Path draft = resolve(name + ".new");
-        Files.deleteIfExists(draft);
-        Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-        Files.writeString(draft, line + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-        Files.move(draft, resolve(name), StandardCopyOption.ATOMIC_MOVE);
-        try (FileChannel directory = FileChannel.open(path)) {
-            directory.force(true);
-        }
+        DurableFile.write(resolve(name), line + "\n", "rw-------");
     }
 }

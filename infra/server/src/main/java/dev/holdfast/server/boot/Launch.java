@@ -20,4 +20,5 @@ public record Launch(
         CompletableFuture<?> kafkaStarted,
         int expectNodes,
         java.nio.file.Path dataDirectory,
-        boolean recover) {}
+        boolean recover,
+        Security security) {}

@@ -45,6 +45,9 @@ public final class ServerOptions {
     @Option(names = "--port", description = "The port of the HTTP API.")
     int port = 7480;
 
+    @CommandLine.Mixin
+    SecurityOptions security = new SecurityOptions();
+
     @Option(
             names = "--database-url",
             paramLabel = "URL",

@@ -55,13 +55,17 @@ final class ServerProcess {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "holdfast-stop"));
         Ports.requireOwn(options.host);
         Ports.requireFree(options.host, options.port, "--port");
+        options.security.check(options.host, options.port);
         String serverId = directory.keep("server.id", () -> UUID.randomUUID().toString());
         String adminToken = directory.keep("admin.token", Secrets::create);
         KafkaSettings brokers = options.kafka();
         if (brokers.embedded()) {
             startKafka();
         }
-        configureQuarkus(openDatabase(brokers.embedded()));
+        Database database = openDatabase(brokers.embedded());
+        configureQuarkus(database);
+        Security security = options.security.settle(options.host, options.port, database);
+        security.listeners().quarkusSettings().forEach(System::setProperty);
         ServerRun run = ServerRun.begin(options.port, StoredFormat.CURRENT);
         System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature());
         launch = new Launch(
@@ -73,7 +77,8 @@ final class ServerProcess {
                 kafka,
                 options.expectNodes,
                 directory.resolve(""),
-                options.recover);
+                options.recover,
+                security);
 
         Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
         // Quarkus refuses a malformed URL with an empty answer. The API makes the same check, and says why.

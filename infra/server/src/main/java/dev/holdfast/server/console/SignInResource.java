@@ -2,7 +2,9 @@ package dev.holdfast.server.console;
 
 import dev.holdfast.api.http.ConsolePass;
 import dev.holdfast.api.http.SignedOut;
+import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.auth.Role;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -26,6 +28,7 @@ public final class SignInResource {
     }
 
     @POST
+    @Allowed(Role.VIEWER)
     @Path("tickets")
     @Operation(summary = "Make a ticket that buys one console session within two minutes")
     public ConsolePass createTicket(@Context HttpHeaders headers) {
@@ -33,6 +36,7 @@ public final class SignInResource {
     }
 
     @POST
+    @Allowed(Role.VIEWER)
     @Path("sessions")
     @Operation(summary = "Exchange a ticket or a token for a console session of twelve hours")
     public ConsolePass createSession(@Context HttpHeaders headers) {
@@ -40,6 +44,7 @@ public final class SignInResource {
     }
 
     @POST
+    @Allowed(Role.VIEWER)
     @Path("sign-out")
     @Operation(summary = "End the console session that the request comes with")
     public SignedOut signOut(@Context HttpHeaders headers) {

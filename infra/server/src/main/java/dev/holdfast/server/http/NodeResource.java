@@ -1,7 +1,6 @@
 package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.DeparturePlan;
-import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.Page;
@@ -15,7 +14,6 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -31,7 +29,6 @@ import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
@@ -47,14 +44,12 @@ import org.jspecify.annotations.Nullable;
 @Blocking
 public final class NodeResource {
     private final ViewReader views;
-    private final Credentials credentials;
     private final Changes changes;
     private final NodeIntents intents;
     private final NodeReader nodes;
 
-    NodeResource(ViewReader views, Credentials credentials, Changes changes, NodeIntents intents, NodeReader nodes) {
+    NodeResource(ViewReader views, Changes changes, NodeIntents intents, NodeReader nodes) {
         this.views = views;
-        this.credentials = credentials;
         this.changes = changes;
         this.intents = intents;
         this.nodes = nodes;
@@ -180,13 +175,6 @@ public final class NodeResource {
                 headers,
                 List.of("replace-node", name, successor),
                 current -> intents.remove(current, name, new NodeIntents.Removal(true, List.of(), successor), headers));
-    }
-
-    @POST
-    @Path("join-tokens")
-    @Operation(summary = "Make a token that lets agents join, for an hour unless ttl says otherwise")
-    public JoinToken createJoinToken(@QueryParam("ttl") @Nullable String ttl) {
-        return credentials.createJoinToken(Parameters.life(ttl, Duration.ofHours(1), Duration.ofHours(24)));
     }
 
     static NodeView find(Views current, NodeName name) {

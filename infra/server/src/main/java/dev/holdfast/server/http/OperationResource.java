@@ -2,11 +2,15 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Page;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.store.OperationSearch;
+import dev.holdfast.server.auth.Allowed;
+import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -30,11 +34,14 @@ import org.jspecify.annotations.Nullable;
 @Blocking
 public final class OperationResource {
     private final Changes changes;
+    private final Caller caller;
     private final VolumeIntents intents;
     private final ViewReader views;
     private final OperationReader operations;
 
-    OperationResource(Changes changes, VolumeIntents intents, ViewReader views, OperationReader operations) {
+    OperationResource(
+            Changes changes, VolumeIntents intents, ViewReader views, OperationReader operations, Caller caller) {
+        this.caller = caller;
         this.changes = changes;
         this.intents = intents;
         this.views = views;
@@ -75,10 +82,14 @@ public final class OperationResource {
     /** The answer is about the operation that was cancelled, so here it is its success that is the conflict. */
     @POST
     @Path("{id}/cancel")
+    @Allowed(Role.OPERATOR)
     @Operation(
             summary = "Cancel a create, an attach, a rebuild, a resync, a rejoin, a drain, a removal or an uninstall")
     public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
         OperationId id = new OperationId(given);
+        if (views.read(current -> OperationReader.find(current, id)).header().targetType() != AggregateType.VOLUME) {
+            caller.require(Role.ADMIN, "Cancelling what is not a volume's operation");
+        }
         return changes.submit(
                 headers,
                 List.of("cancel", id),

@@ -24,8 +24,9 @@ final class Parameters {
 
     private static final int MAX_REASON_LENGTH = 1000;
     private static final String ENCODED = "UTF-8''";
-    private static final Pattern DURATION_PART = Pattern.compile("\\G(\\d{1,9}(?:\\.\\d{1,9})?) ?(ms|s|m|h)");
-    private static final Map<String, Integer> MILLIS = Map.of("ms", 1, "s", 1_000, "m", 60_000, "h", 3_600_000);
+    private static final Pattern DURATION_PART = Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,9})?) ?(ms|s|m|h|d)");
+    private static final Map<String, Integer> MILLIS =
+            Map.of("ms", 1, "s", 1_000, "m", 60_000, "h", 3_600_000, "d", 86_400_000);
 
     private Parameters() {}
 
@@ -60,7 +61,10 @@ final class Parameters {
         }
         if (end == 0 || end < text.length() || millis.compareTo(BigDecimal.valueOf(most.toMillis())) > 0) {
             throw invalid(
-                    name, given, "Give a duration of at most " + most.toMinutes() + "m, such as 30s, 500ms or 2m.");
+                    name,
+                    given,
+                    "Give a duration of at most " + (most.toDays() > 1 ? most.toDays() + "d" : most.toMinutes() + "m")
+                            + ", such as 30s, 500ms or 2m.");
         }
         return Duration.ofMillis(millis.longValue());
     }

@@ -7,7 +7,9 @@ import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
+import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.recovery.Histories;
 import dev.holdfast.server.recovery.Recovery;
 import io.smallrye.common.annotation.Blocking;
@@ -53,6 +55,7 @@ public final class RecoverResource {
     }
 
     @GET
+    @Allowed(Role.ADMIN)
     @Operation(summary = "Survey the nodes, and say what a recovery would do")
     public RecoveryPlan planRecovery(
             @QueryParam("from") @Parameter(description = "log, export, topic or disks.") @Nullable String from,

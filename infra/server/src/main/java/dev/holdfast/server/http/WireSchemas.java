@@ -14,6 +14,7 @@ import dev.holdfast.api.http.ConsolePass;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
@@ -26,12 +27,15 @@ import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.SignedOut;
 import dev.holdfast.api.http.Summary;
+import dev.holdfast.api.http.TokenInfo;
+import dev.holdfast.api.http.TokenRequest;
 import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.api.http.WhoAmI;
 import dev.holdfast.api.recovery.ExportPart;
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
@@ -63,6 +67,7 @@ import org.jspecify.annotations.Nullable;
 final class WireSchemas {
     private static final List<Class<?>> REQUESTS = List.of(
             RepublishRequest.class,
+            TokenRequest.class,
             RecoverRequest.class,
             ExportPart.class,
             VolumeRequest.class,
@@ -93,12 +98,14 @@ final class WireSchemas {
             JobReport.class,
             Settings.class,
             JoinToken.class,
+            WhoAmI.class,
+            IssuedToken.class,
             ClusterInfo.class,
             DeparturePlan.class,
             PreflightInfo.class,
             UninstallOffer.class);
-    private static final List<Class<?>> PAGED =
-            List.of(VolumeInfo.class, NodeInfo.class, OperationInfo.class, EventInfo.class, UpgradeInfo.class);
+    private static final List<Class<?>> PAGED = List.of(
+            VolumeInfo.class, NodeInfo.class, OperationInfo.class, EventInfo.class, UpgradeInfo.class, TokenInfo.class);
 
     private final Map<String, Schema> named = new TreeMap<>();
 

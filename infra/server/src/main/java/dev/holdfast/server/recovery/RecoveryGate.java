@@ -11,8 +11,8 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /** Refuses what has to wait for a recovery. Reads go on, if there is a log to read. */
 final class RecoveryGate {
-    private static final Pattern OPEN =
-            Pattern.compile("/v1/(recover(/export)?|join-tokens|console/[a-z-]+)/?|/agent/v1/(notes|survey|return)");
+    private static final Pattern OPEN = Pattern.compile(
+            "/v1/(recover(/export)?|join-tokens|whoami|console/[a-z-]+)/?|/agent/v1/(notes|survey|return)");
 
     private final Lineage lineage;
     private final Latecomers latecomers;

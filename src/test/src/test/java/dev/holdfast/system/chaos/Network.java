@@ -49,7 +49,7 @@ final class Network implements AutoCloseable {
 
     /** Puts each node of the plan in a namespace. */
     Cluster.Plan carry(Cluster.Plan plan) {
-        return plan.serverFlags("--host", "0.0.0.0")
+        return plan.serverFlags("--host", "0.0.0.0", "--tls", "off")
                 .agentRoute(url -> URI.create("http://" + server.address() + ":" + url.getPort()))
                 .agentPrefix(node -> host(node).enter())
                 .agentFlags(node -> List.of("--address", host(node).address()));

@@ -1,6 +1,7 @@
 package dev.holdfast.system.format;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.tls.Pin;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
@@ -82,6 +83,8 @@ final class StoredTypes {
                     hidden("agent.Agent$Removed"),
                     "manifest",
                     hidden("agent.release.Release$Manifest"),
+                    "server-ca",
+                    Pin.class,
                     "ring-daemon",
                     hidden("agent.process.ProcessId")),
             "recovery",

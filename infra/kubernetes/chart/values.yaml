@@ -30,6 +30,12 @@ kafka:
 adminTokenSecret: ""
 
 server:
+  # With 2 or more, each on a node of its own, the others carry on within seconds when one fails.
+  replicas: 1
+  # text or json.
+  logFormat: text
+  # An OpenTelemetry collector for traces, such as http://collector.monitoring.svc:4318. Default: none are sent.
+  otlpEndpoint: ""
   resources:
     requests: {cpu: 250m, memory: 512Mi}
   nodeSelector: {}

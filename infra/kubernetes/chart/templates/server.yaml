@@ -1,3 +1,4 @@
+{{- $replicas := int (.Values.server.replicas | default 1) }}
 {{- if not .Values.adminTokenSecret }}
 {{- $earlier := lookup "v1" "Secret" .Release.Namespace "holdfast-admin" }}
 apiVersion: v1
@@ -20,8 +21,20 @@ spec:
   selector: {{- include "holdfast.labels" "server" | nindent 4 }}
   ports:
     - {name: http, port: 7480, targetPort: http}
-  # Agents have to reach a server that is catching up, or their volumes cannot be reconfigured.
-  publishNotReadyAddresses: true
+  # Agents have to reach a lone server that is catching up, or their volumes cannot be reconfigured.
+  publishNotReadyAddresses: {{ eq $replicas 1 }}
+{{- if gt $replicas 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: holdfast-server
+  labels: {{- include "holdfast.labels" "server" | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{- include "holdfast.labels" "server" | nindent 6 }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -29,7 +42,8 @@ metadata:
   name: holdfast-server
   labels: {{- include "holdfast.labels" "server" | nindent 4 }}
 spec:
-  replicas: 1
+  replicas: {{ $replicas }}
+  # Servers of different stored formats must not run together.
   strategy: {type: Recreate}
   selector:
     matchLabels: {{- include "holdfast.labels" "server" | nindent 6 }}
@@ -40,8 +54,16 @@ spec:
       {{- include "holdfast.pod" (list . .Values.server) | nindent 6 }}
       automountServiceAccountToken: false
       priorityClassName: system-cluster-critical
+      {{- if gt $replicas 1 }}
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels: {{- include "holdfast.labels" "server" | nindent 18 }}
+      {{- end }}
       initContainers:
-        # With the same ID at each start, the server takes its processors back at once, and a new token revokes the old.
+        # The ID only names the admin token. All servers have the same at each start, so a new token revokes the old.
         - name: identity
           image: {{ include "holdfast.controlImage" . | quote }}
           imagePullPolicy: {{ .Values.images.pullPolicy }}
@@ -62,6 +84,12 @@ spec:
             - {{ print "--database-url=" .Values.database.url | quote }}
             - {{ print "--database-user=" .Values.database.user | quote }}
             - {{ print "--kafka-bootstrap=" .Values.kafka.bootstrap | quote }}
+            {{- if eq (toString .Values.server.logFormat) "json" }}
+            - --log-format=json
+            {{- end }}
+            {{- with .Values.server.otlpEndpoint }}
+            - {{ print "--otlp-endpoint=" . | quote }}
+            {{- end }}
             {{- if .Values.kafka.configSecret }}
             - --kafka-config=/etc/holdfast/kafka.properties
             {{- end }}
@@ -80,8 +108,17 @@ spec:
             timeoutSeconds: 10
             failureThreshold: 6
           readinessProbe:
+            {{- if gt $replicas 1 }}
+            # Clients know only the Service, so a frozen server has to leave it within seconds. Views that lag are no
+            # reason to leave, as they lag for every server.
+            httpGet: {path: /q/ping, port: http}
+            periodSeconds: 1
+            timeoutSeconds: 2
+            failureThreshold: 2
+            {{- else }}
             httpGet: {path: /q/health/ready, port: http}
             timeoutSeconds: 10
+            {{- end }}
           resources: {{ toJson .Values.server.resources }}
           volumeMounts:
             - {name: data, mountPath: /data}

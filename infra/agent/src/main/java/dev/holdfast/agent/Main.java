@@ -21,6 +21,7 @@ import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.api.startup.Checkup;
 import dev.holdfast.api.startup.Flag;
+import dev.holdfast.api.startup.LogFormat;
 import dev.holdfast.api.startup.SettingException;
 import dev.holdfast.api.startup.Startup;
 import dev.holdfast.api.tls.TlsMode;
@@ -166,6 +167,9 @@ public final class Main implements Callable<Integer> {
     @CommandLine.Spec
     private CommandLine.Model.@Nullable CommandSpec spec;
 
+    @Option(names = LogFormat.FLAG, paramLabel = "FORMAT", description = LogFormat.HELP + " Default: text.")
+    private String logFormat = "text";
+
     @Option(names = "--parent-pid", paramLabel = "PID", description = "Exit when this process is gone.")
     private @Nullable Long parentPid;
 
@@ -241,6 +245,9 @@ public final class Main implements Callable<Integer> {
         }
         Agent.Options options = options();
         TrustedServers.useCaFile(caFile, System.getenv(TrustedServers.VARIABLE));
+        Log.writeAs(
+                SettingException.naming(LogFormat.FLAG, () -> LogFormat.parse(logFormat)),
+                options.name().value());
         Path directory = dataDirectory();
         Long parent = Kept.keeperPid().orElse(parentPid);
         if (parent != null) {

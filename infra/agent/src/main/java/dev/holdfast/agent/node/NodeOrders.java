@@ -125,13 +125,13 @@ public final class NodeOrders {
             try {
                 if (outcome == null) {
                     outcome = carryOut(delivery);
-                    Log.info(name + ": " + outcome);
+                    Log.info(delivery.operationId(), name + ": " + outcome);
                 }
                 report();
                 server.answer(new NodeProtocol.Result(delivery.id(), outcome));
                 return;
             } catch (IOException | RuntimeException e) {
-                trouble.info(name + " is held up: " + Log.describe(e));
+                trouble.info(delivery.operationId(), name + " is held up: " + Log.describe(e));
                 Threads.pause(RETRY_PAUSE);
             }
         }

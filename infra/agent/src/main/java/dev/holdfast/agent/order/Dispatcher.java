@@ -108,7 +108,7 @@ public final class Dispatcher {
             } catch (UnusableException e) {
                 answer(Outcome.Failed.because(FailureCode.ERROR, Log.describe(e)));
             } catch (IOException | RuntimeException e) {
-                trouble.info(this + " is held up: " + Log.describe(e));
+                trouble.info(delivery.operationId(), this + " is held up: " + Log.describe(e));
                 Duration delay = pause;
                 pause = Collections.min(List.of(LONGEST_PAUSE, delay.multipliedBy(2)));
                 Threads.after(delay, this::enqueue);
@@ -127,14 +127,16 @@ public final class Dispatcher {
         private void answer(Outcome outcome) {
             answers.execute(
                     () -> send(new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome)));
-            Log.info(this + " took " + Duration.between(received, Instant.now()).toMillis() + " ms: " + outcome);
+            Log.info(
+                    delivery.operationId(),
+                    this + " took " + Duration.between(received, Instant.now()).toMillis() + " ms: " + outcome);
         }
 
         private void send(AgentProtocol.Result result) {
             try {
                 server.accept(result);
             } catch (RuntimeException e) {
-                trouble.info("The answer to " + this + " is held up: " + Log.describe(e));
+                trouble.info(delivery.operationId(), "The answer to " + this + " is held up: " + Log.describe(e));
                 if (wanted()) {
                     Threads.after(ANSWER_PAUSE, () -> answers.execute(() -> send(result)));
                 }

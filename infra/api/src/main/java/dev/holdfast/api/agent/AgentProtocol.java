@@ -98,9 +98,20 @@ public final class AgentProtocol {
             NodeId nodeId,
             LogMark issuedBy,
             Order order,
-            @Nullable VolumeNote note) {
+            @Nullable VolumeNote note,
+            @Nullable OperationId operationId) {
         public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {
             this(id, clusterId, nodeId, issuedBy, order, null);
+        }
+
+        public Delivery(
+                OrderId id,
+                ClusterId clusterId,
+                NodeId nodeId,
+                LogMark issuedBy,
+                Order order,
+                @Nullable VolumeNote note) {
+            this(id, clusterId, nodeId, issuedBy, order, note, null);
         }
     }
 

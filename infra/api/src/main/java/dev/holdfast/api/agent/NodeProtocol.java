@@ -2,6 +2,7 @@ package dev.holdfast.api.agent;
 
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
@@ -31,7 +32,12 @@ public final class NodeProtocol {
     public record Orders(List<Delivery> orders) {}
 
     public record Delivery(
-            OrderId id, ClusterId clusterId, NodeId nodeId, AgentProtocol.LogMark issuedBy, NodeOrder order) {}
+            OrderId id,
+            ClusterId clusterId,
+            NodeId nodeId,
+            AgentProtocol.LogMark issuedBy,
+            NodeOrder order,
+            @Nullable OperationId operationId) {}
 
     public record Result(OrderId orderId, NodeOutcome outcome) {}
 

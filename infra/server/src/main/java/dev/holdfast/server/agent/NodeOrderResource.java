@@ -137,7 +137,8 @@ public final class NodeOrderResource {
                         node.id(),
                         new AgentProtocol.LogMark(
                                 log.find(open.eventId()).orElseThrow().position(), open.eventId()),
-                        open.issued().order()))
+                        open.issued().order(),
+                        log.operationOf(open.eventId())))
                 .toList());
     }
 }

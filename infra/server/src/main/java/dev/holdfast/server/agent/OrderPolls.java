@@ -65,12 +65,12 @@ final class OrderPolls {
                 .until(
                         node.id(),
                         patience,
-                        () -> views.peek(current -> open(current, node.id())),
+                        () -> views.peek(current -> open(current, node.id(), known)),
                         open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
                                 || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
     }
 
-    private AgentProtocol.Orders open(Views current, NodeId node) {
+    private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
         ClusterSummary cluster = current.cluster().orElseThrow();
         List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
                 .filter(open -> lineage.mayOrder(open.position()))
@@ -80,7 +80,8 @@ final class OrderPolls {
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
                         open.order(),
-                        notes.of(open.order().volumeId())))
+                        notes.of(open.order().volumeId()),
+                        known.contains(open.id()) ? null : log.operationOf(open.eventId())))
                 .toList();
         return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
     }

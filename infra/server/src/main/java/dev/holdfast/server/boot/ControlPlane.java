@@ -24,6 +24,7 @@ import dev.holdfast.server.recovery.Witness;
 import dev.holdfast.server.saga.Deadlines;
 import dev.holdfast.server.saga.SagaRunner;
 import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.trace.Traces;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
@@ -59,10 +60,12 @@ final class ControlPlane {
             Recovery recovery,
             Lineage lineage,
             Witness witness,
+            Traces traces,
             RollCall rollCall,
             KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
         stops.push(rollCall.start());
+        stops.push(traces.start());
         recovery.startWhenPossible(() -> {
             stops.push(feed::close);
             // Only events that have a position are upcast, and an earlier release may have left some without.

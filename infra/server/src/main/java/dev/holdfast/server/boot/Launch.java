@@ -3,17 +3,21 @@ package dev.holdfast.server.boot;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
+import java.net.URI;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link ServerProcess} settled before Quarkus started.
  *
  * @param serverId stable across restarts, so that a new admin token replaces the old
+ * @param traces where to send traces, if anywhere
  * @param kafkaStarted completes when the embedded broker is up, and at once for an external one
  */
 public record Launch(
         String serverId,
         ServerRun run,
+        @Nullable URI traces,
         String adminToken,
         Settings firstSettings,
         KafkaSettings kafka,

@@ -1,12 +1,15 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.startup.Flag;
+import dev.holdfast.api.startup.LogFormat;
 import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.server.kafka.ClientFile;
 import dev.holdfast.server.kafka.KafkaSettings;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -111,6 +114,16 @@ public final class ServerOptions {
             description = "The database was restored or lost: change nothing until 'holdfast recover' is confirmed.")
     boolean recover;
 
+    @Option(names = LogFormat.FLAG, paramLabel = "FORMAT", description = LogFormat.HELP)
+    String logFormat = "text";
+
+    @Option(
+            names = "--otlp-endpoint",
+            paramLabel = "URL",
+            description = "An OpenTelemetry collector to send traces to, by OTLP over HTTP. Default: none are sent.")
+    @Nullable
+    String otlpEndpoint;
+
     @Option(names = "--parent-pid", paramLabel = "PID", description = "Stop when this process is gone.")
     @Nullable
     Long parentPid;
@@ -159,6 +172,8 @@ public final class ServerOptions {
     }
 
     private void check() {
+        logFormat();
+        traces();
         checkRange("--port", port, 1, 65_535);
         checkRange("--kafka-port", kafkaPort, 1, 65_535);
         checkRange("--kafka-partitions", kafkaPartitions, 1, 1_000);
@@ -198,6 +213,34 @@ public final class ServerOptions {
                 kafkaReplicationFactor,
                 kafkaRetentionDays,
                 client);
+    }
+
+    LogFormat logFormat() {
+        try {
+            return LogFormat.parse(logFormat);
+        } catch (RefusedException e) {
+            throw new StartupException(LogFormat.FLAG + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Like OpenTelemetry's own setting, it is the collector's address, to which the path for traces is added. */
+    @Nullable
+    URI traces() {
+        if (otlpEndpoint == null || otlpEndpoint.isBlank()) {
+            return null;
+        }
+        String complaint = "--otlp-endpoint must be one URL, such as http://127.0.0.1:4318.";
+        try {
+            List<URI> urls = Servers.parse(otlpEndpoint).urls();
+            if (urls.size() > 1 || urls.get(0).getUserInfo() != null) {
+                throw new StartupException(complaint);
+            }
+            String[] parts =
+                    urls.get(0).toString().replaceFirst("/v1/traces$", "").split(":", 2);
+            return URI.create(parts[0].toLowerCase(Locale.ROOT) + ":" + parts[1] + "/v1/traces");
+        } catch (RefusedException e) {
+            throw new StartupException(complaint, e);
+        }
     }
 
     Settings firstSettings() {

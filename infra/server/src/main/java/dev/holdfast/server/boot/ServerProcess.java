@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.api.startup.LogFormat;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
 import dev.holdfast.server.support.Secrets;
@@ -52,6 +53,7 @@ final class ServerProcess {
     }
 
     void run() {
+        System.setProperty("quarkus.log.console.json.enabled", Boolean.toString(options.logFormat() == LogFormat.JSON));
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "holdfast-stop"));
         Ports.requireOwn(options.host);
         Ports.requireFree(options.host, options.port, "--port");
@@ -71,6 +73,7 @@ final class ServerProcess {
         launch = new Launch(
                 serverId,
                 run,
+                options.traces(),
                 adminToken,
                 options.firstSettings(),
                 brokers,

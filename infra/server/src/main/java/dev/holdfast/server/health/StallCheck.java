@@ -1,5 +1,6 @@
 package dev.holdfast.server.health;
 
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Sql;
 import io.smallrye.health.api.Wellness;
@@ -17,8 +18,10 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 final class StallCheck implements HealthCheck {
     private final Lags lags;
     private final Lineage lineage;
+    private final Peers peers;
 
-    StallCheck(Lags lags, Lineage lineage) {
+    StallCheck(Lags lags, Lineage lineage, Peers peers) {
+        this.peers = peers;
         this.lineage = lineage;
         this.lags = lags;
     }
@@ -27,6 +30,9 @@ final class StallCheck implements HealthCheck {
     public HealthCheckResponse call() {
         HealthCheckResponseBuilder answer =
                 HealthCheckResponse.named("processors").up();
+        if (!peers.isOnRoll()) {
+            answer.withData("roll", "missed").down();
+        }
         if (lineage.isHeld()) {
             answer.withData("recovery", "pending").down();
         }

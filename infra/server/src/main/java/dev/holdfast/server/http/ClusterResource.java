@@ -25,6 +25,7 @@ import dev.holdfast.sagas.membership.RingSurvey;
 import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.planning.Votes;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -146,12 +147,9 @@ public final class ClusterResource {
     private ClusterInfo present(ClusterSummary summary, Site site) {
         Ring ring = site.cluster().ring();
         List<Integer> partition = site.partition();
-        Quorum quorum = ring == null
-                ? site.cluster().quorum(site.reachable())
-                : new Quorum(ring.config().seats().size(), (int) ring.config().seats().stream()
-                        .filter(seat -> partition.contains(seat.ringId()))
-                        .count());
-        OptionalInt margin = new RingSurvey(site).margin(quorum);
+        Votes votes = Votes.in(site);
+        Quorum quorum = votes.quorum();
+        OptionalInt margin = votes.margin();
         return new ClusterInfo(
                 summary.id(),
                 summary.revision(),

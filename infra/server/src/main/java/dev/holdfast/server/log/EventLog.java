@@ -2,6 +2,7 @@ package dev.holdfast.server.log;
 
 import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
@@ -10,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the log by position, which is the one order of events. */
 @Singleton
@@ -75,5 +77,10 @@ public final class EventLog {
     public boolean holds(long position, EventId id) {
         return !sql.query("select 1 from events where position = ? and id = ?", row -> true, position, id)
                 .isEmpty();
+    }
+
+    public @Nullable OperationId operationOf(EventId id) {
+        return find(id).map(event -> event.decode().recorded().origin().operationId())
+                .orElse(null);
     }
 }

@@ -18,8 +18,8 @@ import java.util.TreeMap;
 import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 
 /**
- * Admits requests before they take a thread, and answers 429 to those for which there is no room. Users and agents have
- * a lane each, so that no flood of requests makes a node look silent. The two leave some of the pool's 64 threads free.
+ * Admits requests before they take a thread, and answers 429 to those for which there is no room. Users, agents and
+ * probes have a lane each, so that no flood of requests makes a node look silent. They leave some of the pool's 64 threads free.
  */
 @Singleton
 public final class Turnstile {
@@ -29,6 +29,7 @@ public final class Turnstile {
 
     private final Lane users = new Lane(28, 256, 2_000);
     private final Lane agents = new Lane(28, 2_000, 20_000);
+    private final Lane probes = new Lane(4, 64, 128);
     private final Lags lags;
 
     Turnstile(Lags lags) {
@@ -45,7 +46,7 @@ public final class Turnstile {
     }
 
     public Map<String, Lane.Load> loads() {
-        return new TreeMap<>(Map.of("users", users.load(), "agents", agents.load()));
+        return new TreeMap<>(Map.of("users", users.load(), "agents", agents.load(), "probes", probes.load()));
     }
 
     @ServerResponseFilter
@@ -63,6 +64,8 @@ public final class Turnstile {
         String path = request.normalizedPath();
         if (path.startsWith("/agent/")) {
             queue(request, agents);
+        } else if (path.equals("/q/metrics") || (path.startsWith("/q/health") && !path.equals("/q/health/live"))) {
+            queue(request, probes);
         } else if (!path.startsWith("/v1/")) {
             request.next();
         } else if (path.startsWith("/v1/volumes")

@@ -11,6 +11,7 @@ import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.trace.OperationLog;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -69,7 +70,8 @@ public final class Conductor {
             } catch (RefusedException e) {
                 LOG.debugf("The view was behind for %s: %s", move.commands(), e.getMessage());
             } catch (RuntimeException e) {
-                LOG.warnf("Could not send %s: %s", move.commands(), e);
+                OperationLog.about(
+                        move.origin().operationId(), () -> LOG.warnf("Could not send %s: %s", move.commands(), e));
             }
         }
     }

@@ -18,6 +18,7 @@ import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.trace.OperationLog;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -89,7 +90,9 @@ public final class SagaRunner implements SagaRuntime {
                     return true;
                 });
             } catch (RuntimeException e) {
-                LOG.errorf(e, "Event %s still fails, and stays parked", each.eventId());
+                OperationLog.about(
+                        recorded.origin().operationId(),
+                        () -> LOG.errorf(e, "Event %s still fails, and stays parked", each.eventId()));
             }
         }
     }
@@ -118,9 +121,11 @@ public final class SagaRunner implements SagaRuntime {
             CurrentUnitOfWork.get().afterCommit(unit -> troubles.remove(recorded.id()));
         }
         if (trouble != null && trouble.attempts() >= ATTEMPTS) {
-            LOG.errorf(
-                    "Parking event %s of operation %s: %s",
-                    recorded.id(), recorded.origin().operationId(), trouble.error());
+            OperationLog.about(
+                    recorded.origin().operationId(),
+                    () -> LOG.errorf(
+                            "Parking event %s of operation %s: %s",
+                            recorded.id(), recorded.origin().operationId(), trouble.error()));
             parked.park(recorded, run, trouble.error());
             return;
         }

@@ -1,6 +1,6 @@
 package dev.holdfast.server.view;
 
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -13,7 +13,7 @@ final class AfterBatch {
     static <T> void gather(String name, T value, Consumer<Set<T>> then) {
         CurrentUnitOfWork.get()
                 .<Set<T>>getOrComputeResource(name, unused -> {
-                    Set<T> gathered = new HashSet<>();
+                    Set<T> gathered = new LinkedHashSet<>();
                     AtomicBoolean done = new AtomicBoolean();
                     CurrentUnitOfWork.get().afterCommit(unit -> {
                         if (!done.getAndSet(true)) {

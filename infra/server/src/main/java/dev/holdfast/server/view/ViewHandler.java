@@ -7,10 +7,12 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.NodeOrderEvent;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.Projector;
 import dev.holdfast.server.log.PositionedMessage;
+import dev.holdfast.server.trace.OperationLog;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
 import java.util.Collections;
@@ -23,8 +25,15 @@ public final class ViewHandler {
     private final Projector projector;
     private final ViewReader reader;
     private final Signals signals;
+    private final OperationLog operationLog;
 
-    ViewHandler(EntityManager entities, Documents documents, ViewReader reader, Signals signals) {
+    ViewHandler(
+            EntityManager entities,
+            Documents documents,
+            ViewReader reader,
+            Signals signals,
+            OperationLog operationLog) {
+        this.operationLog = operationLog;
         this.projector = new Projector(entities, documents);
         this.reader = reader;
         this.signals = signals;
@@ -38,6 +47,9 @@ public final class ViewHandler {
             reader.reached(Collections.max(positions));
             signals.events().signalAll();
         });
+        if (event instanceof OperationStarted || event instanceof OperationEnded) {
+            AfterBatch.gather("told", logged, all -> all.forEach(operationLog::tell));
+        }
         if (event instanceof OperationEnded ended) {
             AfterBatch.gather(
                     "ended", ended.operationId(), operations -> operations.forEach(signals.operations()::signal));

@@ -31,6 +31,7 @@ public final class Benchmark implements Callable<Integer> {
         CLAIMS,
         UPGRADE,
         MEMBERSHIP,
+        FAILOVER,
         AUDIT
     }
 
@@ -45,6 +46,9 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--joins", description = "How often a node joins and is removed, with a ring and without.")
     int joins = 5;
+
+    @Option(names = "--failovers", description = "How often one of two servers fails in each way.")
+    int failovers = 3;
 
     @Option(names = "--audit-events", description = "How long the audit's larger log is. The smaller is a tenth of it.")
     long auditEvents = 1_000_000;
@@ -72,6 +76,9 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (parts.remove(Part.MEMBERSHIP)) {
             MembershipTimes.measure(joins, AS_SHIPPED, report);
+        }
+        if (parts.remove(Part.FAILOVER)) {
+            Failovers.measure(failovers, AS_SHIPPED, report);
         }
         if (parts.remove(Part.AUDIT)) {
             try (Cluster cluster =

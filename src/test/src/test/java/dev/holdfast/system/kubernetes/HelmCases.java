@@ -35,6 +35,7 @@ interface HelmCases {
         Release release = world().release();
         String values =
                 "adminTokenSecret=,images.tag=pinned,images.pullSecrets={registry},kafka.configSecret=kafka,preflight.except={scratch},"
+                        + "server.replicas=2,server.logFormat=json,server.otlpEndpoint=http://127.0.0.1:4318,"
                         + "agents[0].name=fast,agents[0].tags={ssd},agents[0].disks={mnt/a:900Gi},agents[0].nodeSelector.disk=ssd,agents[1].name=slow,"
                         + "node.tolerations[0].operator=Exists,storageClass.name=other,storageClass.default=true,storageClass.parameters.numberOfReplicas=2";
         Path rendered = world().directory("helm").resolve("rendered.yaml");
@@ -57,6 +58,11 @@ interface HelmCases {
                         "holdfast-agent-slow",
                         "--disk=/var/lib/holdfast/mnt/a:900Gi",
                         "--kafka-config=",
+                        "PodDisruptionBudget",
+                        "podAntiAffinity",
+                        "/q/ping",
+                        "--log-format=json",
+                        "--otlp-endpoint=",
                         "holdfast-node:pinned",
                         "holdfast-admin",
                         "--guard-pull-secret=registry",

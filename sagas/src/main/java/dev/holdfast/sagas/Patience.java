@@ -16,6 +16,9 @@ public final class Patience {
     /** For a new volume. Nothing else waits on it, and a caller who retries joins it. */
     public static final Duration CREATE = Duration.ofMinutes(2);
 
+    /** For the client of an import or an export to say that it is still there. */
+    public static final Duration LEASE = Duration.ofSeconds(60);
+
     /** For a voter to check, write or reload its ring, or to start corosync. */
     public static final Duration RING = Duration.ofSeconds(60);
 

@@ -2,7 +2,6 @@ package dev.holdfast.sagas;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
-import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.Abandon;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
@@ -17,7 +16,7 @@ public sealed interface Reaction {
         return new Nothing();
     }
 
-    record Proceed(List<NodeCommand> reservations, VolumeCommand next) implements Reaction {}
+    record Proceed(List<? extends Command> reservations, VolumeCommand next) implements Reaction {}
 
     /** A deadline is never cancelled. One that fires after its step is over, or fires twice, does nothing. */
     record Deadline(Duration after, GiveUp giveUp) implements Reaction {}
@@ -33,9 +32,13 @@ public sealed interface Reaction {
         if (this instanceof Deadline deadline) {
             effects.schedule(deadline.after(), deadline.giveUp());
         } else if (this instanceof Proceed proceed) {
-            for (NodeCommand reservation : proceed.reservations()) {
+            for (Command reservation : proceed.reservations()) {
                 if (effects.send(reservation) instanceof Reply.Refused refused) {
-                    effects.send(new Abandon(run.volumeId(), run.operationId(), refused.refusal()));
+                    effects.send(new Abandon(
+                            run.volumeId(),
+                            run.operationId(),
+                            refused.refusal(),
+                            reservation instanceof VolumeCommand));
                     return;
                 }
             }

@@ -1,11 +1,11 @@
 package dev.holdfast.sagas;
 
+import dev.holdfast.commands.Command;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
@@ -34,8 +34,8 @@ public record Run(OperationKind kind, VolumeId volumeId, OperationId operationId
         return reserveThenTake(List.of(), step);
     }
 
-    /** Takes the step only if every node grants what is asked of it. */
-    public Reaction reserveThenTake(List<NodeCommand> reservations, Step step) {
+    /** Takes the step only if every node, and a clone's original, grants what is asked of it. */
+    public Reaction reserveThenTake(List<? extends Command> reservations, Step step) {
         return new Reaction.Proceed(reservations, new TakeStep(volumeId, operationId, step));
     }
 

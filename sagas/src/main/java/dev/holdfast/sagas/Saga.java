@@ -11,8 +11,13 @@ import dev.holdfast.sagas.attachment.ReconfigureSaga;
 import dev.holdfast.sagas.rebuild.RebuildSaga;
 import dev.holdfast.sagas.rebuild.RejoinSaga;
 import dev.holdfast.sagas.rebuild.ResyncSaga;
+import dev.holdfast.sagas.snapshot.DeleteSnapshotSaga;
+import dev.holdfast.sagas.snapshot.ReadSaga;
+import dev.holdfast.sagas.snapshot.RevertSaga;
+import dev.holdfast.sagas.snapshot.SnapshotSaga;
 import dev.holdfast.sagas.volume.CreateSaga;
 import dev.holdfast.sagas.volume.DeleteSaga;
+import dev.holdfast.sagas.volume.ExpandSaga;
 import dev.holdfast.sagas.volume.ReconcileSaga;
 import dev.holdfast.sagas.volume.RemoveReplicaSaga;
 import java.time.Duration;
@@ -45,6 +50,12 @@ public interface Saga {
                     case REJOIN -> new RejoinSaga();
                     case REMOVE_REPLICA -> new RemoveReplicaSaga();
                     case RECONCILE -> new ReconcileSaga();
+                    case EXPAND -> new ExpandSaga();
+                    case SNAPSHOT -> new SnapshotSaga();
+                    case DELETE_SNAPSHOT -> new DeleteSnapshotSaga();
+                    case REVERT -> new RevertSaga();
+                    case CLONE -> new ReadSaga(Step.AWAIT_CLONE);
+                    case EXPORT -> new ReadSaga(Step.AWAIT_CLIENT);
                     default -> null;
                 });
     }

@@ -15,6 +15,7 @@ import dev.holdfast.commands.event.NodeEvent.SlotReserved;
 import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.Disk;
@@ -32,6 +33,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -94,6 +96,9 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
             return new Draining(node, known.node(), change).handle(administer);
         } else if (command instanceof NodeCommand.AdoptNode adopt) {
             Restoring.adopt(node, known.node(), adopt, change);
+        } else if (command instanceof NodeCommand.ResizeSpace resize) {
+            resizeSpace(node, known, resize)
+                    .forEach(event -> change.add(known.node().name().value(), event));
         } else if (command instanceof FinishDrain) {
             new Draining(node, known.node(), change).finishDrain();
         } else if (command instanceof RetireNode) {
@@ -123,21 +128,38 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
 
     private static NodeEvent reserveSpace(Node node, NodeDescribed known, ReserveSpace reserve) {
         requireOpen(node, known);
+        requireRoom(node, known, reserve.diskId(), reserve.size(), reserve.overProvisionPercent());
+        return new SpaceReserved(reserve.diskId(), reserve.volumeId(), reserve.replicaId(), reserve.size());
+    }
+
+    /** A cordon keeps out new replicas, and lets those that are there grow. */
+    private static List<NodeEvent> resizeSpace(Node node, NodeDescribed known, NodeCommand.ResizeSpace resize) {
+        SpaceReserved held = node.space().get(resize.replicaId());
+        if (held == null || held.sizeBytes().equals(resize.size())) {
+            return List.of();
+        }
+        requireRoom(node, known, held.diskId(), resize.size().minus(held.sizeBytes()), resize.overProvisionPercent());
+        return List.of(
+                new SpaceReleased(held.diskId(), held.volumeId(), held.replicaId(), held.sizeBytes()),
+                new SpaceReserved(held.diskId(), held.volumeId(), held.replicaId(), resize.size()));
+    }
+
+    private static void requireRoom(
+            Node node, NodeDescribed known, DiskId diskId, Size needed, int overProvisionPercent) {
         Size capacity = known.disks().stream()
-                .filter(disk -> disk.id().equals(reserve.diskId()))
+                .filter(disk -> disk.id().equals(diskId))
                 .map(Disk::capacityBytes)
                 .findFirst()
                 .orElse(Size.ZERO);
-        Size free = capacity.percent(reserve.overProvisionPercent())
-                .minus(node.reserved(held -> held.diskId().equals(reserve.diskId())));
-        if (reserve.size().exceeds(free)) {
+        Size free = capacity.percent(overProvisionPercent)
+                .minus(node.reserved(held -> held.diskId().equals(diskId)));
+        if (needed.exceeds(free)) {
             throw RefusalCode.NO_ROOM
                     .because(
-                            known.node() + " has " + free + " left, and the replica needs " + reserve.size() + ".",
+                            known.node() + " has " + free + " left, and the replica needs " + needed + ".",
                             "Delete a volume, add a node, or raise overProvisionPercent.")
                     .exception();
         }
-        return new SpaceReserved(reserve.diskId(), reserve.volumeId(), reserve.replicaId(), reserve.size());
     }
 
     private static NodeEvent reserveSlot(Node node, NodeDescribed known, ReserveSlot reserve) {

@@ -8,6 +8,8 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
@@ -23,9 +25,35 @@ final class Abandonment {
     static void abandon(Change change, Operation operation, OperationState state, Reason reason) {
         change.cancelOrders(open -> open.belongsTo(operation.id()));
         switch (operation.kind()) {
-            case CREATE, ATTACH, REBUILD ->
+            case CREATE, ATTACH, REBUILD, REVERT ->
                 change.emit(operation.id(), new OperationAbandoned(operation.id(), state, reason));
-            default -> change.end(operation.id(), state, reason);
+            default -> {}
+        }
+        undo(change, operation, reason);
+        if (!change.operation(operation.id()).isAbandoned()
+                || (operation.is(OperationKind.REVERT) && operation.isQueued())) {
+            change.end(operation.id(), state, reason);
+        }
+    }
+
+    /** What can be taken back in the same decision. */
+    private static void undo(Change change, Operation operation, Reason reason) {
+        switch (operation.kind()) {
+            case CREATE -> Filling.releaseSource(change, operation, false);
+            case REBUILD -> {
+                if (!operation.hasFinished(Step.FETCH_LAYERS)) {
+                    ServingStep.stopServing(change, operation);
+                }
+            }
+            case EXPAND -> Expanding.undo(change, operation, reason);
+            case SNAPSHOT -> Snapshotting.undo(change, operation);
+            case REVERT -> {
+                if (!operation.isQueued()) {
+                    Reconfiguring.retireEngine(change);
+                }
+            }
+            case CLONE, EXPORT -> Reading.undo(change, operation, reason);
+            default -> {}
         }
     }
 
@@ -38,6 +66,10 @@ final class Abandonment {
             }
             case ATTACH, RECONFIGURE -> Detaching.abort(change, reason);
             case REBUILD, RESYNC, REJOIN -> Repairing.stop(change, operation, reason);
+            case EXPAND, SNAPSHOT, DELETE_SNAPSHOT, REVERT, CLONE, EXPORT -> {
+                boolean blameless = reason.code() == Reason.Code.OVERTAKEN || reason.code() == Reason.Code.CANCELLED;
+                abandon(change, operation, blameless ? OperationState.COMPENSATED : OperationState.FAILED, reason);
+            }
             default -> throw new IllegalStateException("A " + operation.kind() + " always runs to its end");
         }
     }
@@ -49,11 +81,11 @@ final class Abandonment {
                 .filter(Operation::isActive)
                 .orElse(null);
         if (operation != null) {
-            if (!operation.isRepair() && !operation.is(OperationKind.CREATE) && !operation.is(OperationKind.ATTACH)) {
+            if (!operation.kind().isCancellableOnVolume()) {
                 throw RefusalCode.NOT_CANCELLABLE
                         .because(
                                 "A " + TypeNames.spell(operation.kind()) + " cannot be undone once it has started.",
-                                "Let it finish. Only a create, an attach, a rebuild, a resync or a rejoin can be cancelled.")
+                                "Let it finish.")
                         .exception();
             }
             change.lead(id, new CancelRequested(id, change.note()));
@@ -70,7 +102,19 @@ final class Abandonment {
                 .ifPresent(operation -> stop(
                         change,
                         operation,
-                        new Reason(Reason.Code.NO_ROOM, command.refusal().detail(), null)));
+                        new Reason(
+                                command.byVolume() ? Reason.Code.SOURCE_LOST : Reason.Code.NO_ROOM,
+                                command.refusal().detail(),
+                                null)));
+    }
+
+    static void giveUpOn(Change change, NodeRef node) {
+        Reshaping.stopAll(
+                change,
+                operation -> change.volume().orders().forward(operation).stream()
+                        .anyMatch(open -> open.order() instanceof Order.Lengthy
+                                && open.node().equals(node)),
+                new Reason(Reason.Code.TIMED_OUT, node + " is unreachable.", null));
     }
 
     static void failed(Change change, Operation operation, NodeRef node, Outcome outcome) {

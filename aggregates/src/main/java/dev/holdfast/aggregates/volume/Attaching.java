@@ -83,7 +83,7 @@ final class Attaching {
         }
 
         @Override
-        public boolean endsOperation() {
+        public boolean endsOperation(Operation operation) {
             return true;
         }
     }

@@ -7,14 +7,17 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CreateReplica;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
 import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Creating a volume and changing what is asked of it. Only confirmed replicas make a volume ready; no request does. */
 final class Creating {
@@ -37,12 +40,13 @@ final class Creating {
                 spec.replicaCount(),
                 spec.labels(),
                 spec.nodeTags(),
-                command.replicas()));
+                command.replicas(),
+                command.from()));
         return new Reply.Accepted(id);
     }
 
     /** Records nothing, so a retry can never move the volume backwards. */
-    static Reply repeat(Volume volume, VolumeSpec spec) {
+    static Reply repeat(Volume volume, VolumeSpec spec, @Nullable VolumeSource from) {
         Lifecycle.Present present = volume.present();
         if (volume.is(Lifecycle.Stage.DELETING)) {
             throw RefusalCode.VOLUME_BUSY
@@ -57,6 +61,14 @@ final class Creating {
                                     + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas, labels "
                                     + has.labels() + " and node tags " + has.nodeTags() + ".",
                             "Repeat those values, change the volume with PATCH, or choose another name.")
+                    .exception();
+        }
+        String origin = VolumeSource.describe(volume.layout().source());
+        if (!origin.equals(VolumeSource.describe(from))) {
+            throw RefusalCode.NAME_TAKEN
+                    .because(
+                            volume.name() + " already exists, and was created from " + origin + ".",
+                            "Choose another name.")
                     .exception();
         }
         return new Reply.Accepted(present.createdBy());
@@ -75,7 +87,7 @@ final class Creating {
             throw RefusalCode.SIZE_FIXED
                     .because(
                             volume.name() + " is " + old.size() + ", and an update cannot change that.",
-                            "Leave the size out, or create a volume of the size you need and copy the data.")
+                            "Leave the size out. To make the volume larger, expand it.")
                     .exception();
         }
         OperationId id = change.start(OperationKind.UPDATE);
@@ -86,10 +98,12 @@ final class Creating {
         return new Reply.Accepted(id);
     }
 
-    static final class CreateReplicas implements StepRule {
+    static class CreateReplicas implements StepRule {
         @Override
         public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.CREATE) && operation.isActive();
+            return operation.is(OperationKind.CREATE)
+                    && operation.isActive()
+                    && volume.layout().source() == null;
         }
 
         @Override
@@ -99,7 +113,7 @@ final class Creating {
 
         @Override
         public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
-            if (outcome instanceof Outcome.Done && order.order() instanceof CreateReplica create) {
+            if (outcome instanceof Outcome.Done && order.order() instanceof Order.Making create) {
                 change.emit(new ReplicaCreated(create.replicaId(), order.node()));
             } else {
                 Abandonment.failed(change, operation, order.node(), outcome);
@@ -122,7 +136,7 @@ final class Creating {
         }
 
         @Override
-        public boolean endsOperation() {
+        public boolean endsOperation(Operation operation) {
             return true;
         }
     }
@@ -132,6 +146,11 @@ final class Creating {
         change.order(
                 placement.node(),
                 new CreateReplica(
-                        volume.id(), volume.epoch(), placement.replicaId(), placement.diskId(), volume.size()));
+                        volume.id(),
+                        volume.epoch(),
+                        placement.replicaId(),
+                        placement.diskId(),
+                        volume.size(),
+                        volume.layout().revertId()));
     }
 }

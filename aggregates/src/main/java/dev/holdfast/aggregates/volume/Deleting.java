@@ -31,11 +31,7 @@ final class Deleting {
         if (running.isPresent()) {
             return new Reply.Accepted(running.get().id());
         }
-        volume.clientAttachment().filter(attachment -> !attachment.isEnding()).ifPresent(attachment -> {
-            throw RefusalCode.VOLUME_ATTACHED
-                    .because(volume.name() + " is attached to " + attachment.node() + ".", "Detach it first.")
-                    .exception();
-        });
+        Detaching.requireNoClient(volume);
         Meetings.refuseIfBusy(volume, OperationKind.DELETE);
         OperationId id = change.start(OperationKind.DELETE);
         if (volume.is(Lifecycle.Stage.DELETED)) {
@@ -87,7 +83,9 @@ final class Deleting {
         boolean spare = others >= volume.present().spec().replicaCount()
                 && !volume.replicas().faulted();
         boolean kept = volume.replicas().isInSync(id) || volume.replicas().has(id, Replica.Standing.FAILED);
-        return spare && kept && volume.isSettled() ? removeReplica(change, id) : new Reply.Noted();
+        return spare && kept && volume.isSettled() && !ServingStep.isServing(volume, id)
+                ? removeReplica(change, id)
+                : new Reply.Noted();
     }
 
     /** Takes a replica back into the set, because it turned out to be needed before it missed anything. */
@@ -95,6 +93,7 @@ final class Deleting {
         removalOf(change.volume(), replica.id())
                 .ifPresent(removal -> Abandonment.abandon(change, removal, OperationState.FAILED, reason));
         change.emit(new ReplicaReinstated(replica.id(), replica.node()));
+        Reshaping.memberReturned(change);
     }
 
     static Replica existing(Volume volume, ReplicaId id) {

@@ -11,6 +11,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Order.WithdrawExport;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
 
 /**
@@ -40,6 +41,14 @@ final class Detaching {
             Meetings.overtake(change, OperationKind.DETACH, id);
         }
         return new Reply.Accepted(id);
+    }
+
+    static void requireNoClient(Volume volume) {
+        volume.clientAttachment().filter(attachment -> !attachment.isEnding()).ifPresent(attachment -> {
+            throw RefusalCode.VOLUME_ATTACHED
+                    .because(volume.name() + " is attached to " + attachment.node() + ".", "Detach it first.")
+                    .exception();
+        });
     }
 
     /** Ends an attachment that cannot go on. */
@@ -141,7 +150,7 @@ final class Detaching {
         }
 
         @Override
-        public boolean endsOperation() {
+        public boolean endsOperation(Operation operation) {
             return true;
         }
     }

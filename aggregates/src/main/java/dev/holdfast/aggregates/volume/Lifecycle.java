@@ -11,6 +11,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeSpec;
 
@@ -59,6 +60,6 @@ public sealed interface Lifecycle {
         } else if (event instanceof VolumeDeleted) {
             return now.with(Stage.DELETED, now.spec());
         }
-        return this;
+        return now.with(now.stage(), Layout.resize(now.spec(), event));
     }
 }

@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,6 +12,9 @@ import java.util.stream.Stream;
 /**
  * What happens when an operation arrives while another runs. A repeat of the running one joins it before this table
  * is asked, and an attach meets another attachment's operations only when it replaces that attachment.
+ *
+ * <p>An operation on the layers or snapshots first waits for its turn. Until then nobody waits for it, and only a delete
+ * compensates it. At its turn it waits for whatever it would have compensated or been refused by.
  */
 final class Meetings {
     private enum Rule {
@@ -27,29 +31,39 @@ final class Meetings {
     /** A row for each operation that arrives, and a column for each that runs. */
     private static final List<List<String>> TABLE =
             """
-            -              CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE
-            UPDATE         GO     GO     GO     GO          GO      GO     GO     GO             NO
-            ATTACH         NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO
-            DETACH         GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO
-            RECONFIGURE    GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO
-            REBUILD        WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT
-            RESYNC         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT
-            REJOIN         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT
-            REMOVE_REPLICA NO     GO     NO     GO          GO      GO     GO     GO             NO
-            SALVAGE        NO     NO     NO     NO          NO      NO     NO     NO             NO
-            DELETE         UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO
+            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT
+            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO
+            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO
+            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO
+            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO
+            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO
+            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO
+            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO
+            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO
+            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO
+            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO
+            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO
+            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO
+            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT
+            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO
+            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO
+            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO
             """.lines().map(line -> List.of(line.split(" +"))).toList();
 
     private Meetings() {}
 
     static void refuseIfBusy(Volume volume, OperationKind arriving) {
         meeting(volume, arriving, Rule.NO).findFirst().ifPresent(other -> {
-            throw RefusalCode.VOLUME_BUSY
-                    .because(
-                            volume.name() + " is busy with " + TypeNames.spell(other.kind()) + " " + other.id() + ".",
-                            "Wait for it with 'holdfast operation wait " + other.id() + "', then try again.")
-                    .exception();
+            throw busy(volume, other);
         });
+    }
+
+    static RefusedException busy(Volume volume, Operation other) {
+        return RefusalCode.VOLUME_BUSY
+                .because(
+                        volume.name() + " is busy with " + TypeNames.spell(other.kind()) + " " + other.id() + ".",
+                        "Wait for it with 'holdfast operation wait " + other.id() + "', then try again.")
+                .exception();
     }
 
     static boolean isBusy(Volume volume, OperationKind arriving) {
@@ -57,12 +71,24 @@ final class Meetings {
     }
 
     static boolean mustWait(Volume volume, OperationKind arriving) {
-        return meeting(volume, arriving, Rule.WAIT).findAny().isPresent();
+        return meeting(volume, arriving, Rule.WAIT).anyMatch(other -> !other.isQueued());
+    }
+
+    /** Whether a queued operation has to go on waiting. */
+    static boolean isBlocked(Volume volume, Operation queued) {
+        return Stream.of(Rule.WAIT, Rule.NO, Rule.UNDO)
+                .flatMap(rule -> meeting(volume, queued.kind(), rule))
+                .anyMatch(other -> !other.isQueued());
+    }
+
+    static Stream<Operation> stale(Volume volume, OperationKind arriving) {
+        return meeting(volume, arriving, Rule.UNDO)
+                .filter(other -> !other.isQueued() || arriving == OperationKind.DELETE);
     }
 
     /** Compensates what the change's lead event has made stale. */
     static void overtake(Change change, OperationKind arriving, OperationId newcomer) {
-        for (Operation other : meeting(change.volume(), arriving, Rule.UNDO).toList()) {
+        for (Operation other : stale(change.volume(), arriving).toList()) {
             if (other.isActive() && !other.id().equals(newcomer)) {
                 Abandonment.abandon(change, other, OperationState.COMPENSATED, change.overtaken());
             }

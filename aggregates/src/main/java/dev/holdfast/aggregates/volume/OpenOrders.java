@@ -45,6 +45,13 @@ public record OpenOrders(Map<OrderId, Open> byId) {
         return byId.values().stream().anyMatch(open -> open.belongsTo(operation.id()) && type.isInstance(open.order()));
     }
 
+    /** The operation's orders, but for its clean-up, which no step waits for. */
+    List<Open> forward(Operation operation) {
+        return byId.values().stream()
+                .filter(open -> open.belongsTo(operation.id()) && !(open.order() instanceof Order.ByIdentity))
+                .toList();
+    }
+
     OpenOrders on(Recorded recorded) {
         if (recorded.event() instanceof OrderIssued issued) {
             Open open = new Open(issued.orderId(), issued.node(), issued.order(), recorded.id(), recorded.origin());

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.aggregates.Immutables;
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.OperationEvent.StepFinished;
 import dev.holdfast.commands.event.OperationEvent.StepOverdue;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
@@ -16,8 +19,10 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Placement;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param replica the replica that a repair or a removal is about
  * @param verdict how it will end, once it has been abandoned
  * @param enginesRequested how many engines it has asked for, which bounds its retries
+ * @param facts its own events about snapshots, sizes and transfers
  */
 public record Operation(
         OperationId id,
@@ -36,7 +42,8 @@ public record Operation(
         @Nullable Placement replica,
         Steps steps,
         @Nullable OperationAbandoned verdict,
-        int enginesRequested) {
+        int enginesRequested,
+        List<Event> facts) {
 
     /** The steps that were started, those that finished, and the one under way. */
     public record Steps(
@@ -57,9 +64,12 @@ public record Operation(
         }
     }
 
-    /** Whether it still goes forward. A rebuild whose target is in sync is past being overtaken. */
+    /** Whether it still goes forward. A rebuild whose target is in sync is past being overtaken, as is a decided expansion or revert. */
     boolean isActive() {
-        return verdict == null && !hasFinished(Step.SPLICE);
+        return verdict == null
+                && !hasFinished(Step.SPLICE)
+                && !hasFinished(Step.PREPARE_EXPANSION)
+                && !hasFinished(Step.PREPARE_REVERT);
     }
 
     boolean isAbandoned() {
@@ -72,6 +82,35 @@ public record Operation(
 
     boolean isRepair() {
         return is(OperationKind.REBUILD) || is(OperationKind.RESYNC) || is(OperationKind.REJOIN);
+    }
+
+    /** Whether it changes the replicas' layers. */
+    boolean reshapes() {
+        return is(OperationKind.EXPAND)
+                || is(OperationKind.SNAPSHOT)
+                || is(OperationKind.DELETE_SNAPSHOT)
+                || is(OperationKind.REVERT);
+    }
+
+    boolean readsSnapshot() {
+        return is(OperationKind.CLONE) || is(OperationKind.EXPORT);
+    }
+
+    /** Whether it has yet to get its turn, and so is in nobody's way. */
+    boolean isQueued() {
+        return (reshapes() || readsSnapshot()) && !hasFinished(Step.AWAIT_VOLUME);
+    }
+
+    <T extends Event> List<T> all(Class<T> type) {
+        return facts.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    <T extends Event> Optional<T> last(Class<T> type) {
+        return all(type).stream().reduce((earlier, later) -> later);
+    }
+
+    <T extends Event> T fact(Class<T> type) {
+        return last(type).orElseThrow();
     }
 
     boolean startsEngine() {
@@ -111,10 +150,23 @@ public record Operation(
                 replica,
                 steps.on(event),
                 event instanceof OperationAbandoned abandoned ? abandoned : verdict,
-                event instanceof EngineRequested ? enginesRequested + 1 : enginesRequested);
+                event instanceof EngineRequested ? enginesRequested + 1 : enginesRequested,
+                factsAfter(event));
+    }
+
+    /** A renewal counts for one lease. */
+    private List<Event> factsAfter(Event event) {
+        if (event instanceof SnapshotEvent || event instanceof ExpansionEvent || event instanceof TransferEvent) {
+            return Stream.concat(facts.stream(), Stream.of(event)).toList();
+        }
+        return event instanceof StepStarted
+                ? facts.stream()
+                        .filter(fact -> !(fact instanceof TransferEvent.TransferRenewed))
+                        .toList()
+                : facts;
     }
 
     Operation about(Placement placement) {
-        return new Operation(id, kind, initiatedBy, epoch, placement, steps, verdict, enginesRequested);
+        return new Operation(id, kind, initiatedBy, epoch, placement, steps, verdict, enginesRequested, facts);
     }
 }

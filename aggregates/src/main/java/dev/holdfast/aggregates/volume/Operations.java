@@ -60,7 +60,8 @@ public record Operations(Map<OperationId, Operation> byId) {
                     null,
                     Operation.Steps.NONE,
                     null,
-                    0));
+                    0,
+                    List.of()));
         } else if (event instanceof OperationEnded ended) {
             return new Operations(Immutables.without(byId, ended.operationId()));
         }

@@ -12,6 +12,7 @@ import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.snapshot.Layout;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  * Follows a volume's events, to outline it.
  *
  * @param adoptedFrom the note that its last adoption followed from
+ * @param layout the volume's, but with times
  */
 public record Outliner(
         Volume volume,
         Instant createdAt,
         @Nullable String uri,
-        @Nullable NoteMark adoptedFrom) {
-    public static final Outliner BLANK = new Outliner(Volume.ABSENT, Instant.EPOCH, null, null);
+        @Nullable NoteMark adoptedFrom,
+        Layout layout) {
+    public static final Outliner BLANK = new Outliner(Volume.ABSENT, Instant.EPOCH, null, null, Layout.PLAIN);
 
     public Outliner on(Logged logged) {
         Event event = logged.event();
@@ -34,14 +37,19 @@ public record Outliner(
         if (event instanceof VolumeAdopted adopted) {
             Client client = adopted.volume().attachment();
             return new Outliner(
-                    next, adopted.volume().createdAt(), client == null ? null : client.uri(), adopted.note());
+                    next,
+                    adopted.volume().createdAt(),
+                    client == null ? null : client.uri(),
+                    adopted.note(),
+                    layout.on(event, logged.time()));
         }
         String nextUri = event instanceof AttachRequested ? null : uri;
         return new Outliner(
                 next,
                 event instanceof CreateRequested ? logged.time() : createdAt,
                 event instanceof VolumeAttached attached ? attached.uri() : nextUri,
-                adoptedFrom);
+                adoptedFrom,
+                layout.on(event, logged.time()));
     }
 
     /** Whether an operation runs or an order is open. */
@@ -79,7 +87,8 @@ public record Outliner(
                 volume.clientAttachment()
                         .map(client -> new Client(client.id(), client.node(), uri, client.isEnding()))
                         .orElse(null),
-                volume.attachment().map(Attachment::node).orElse(null)));
+                volume.attachment().map(Attachment::node).orElse(null),
+                layout.equals(Layout.PLAIN) ? null : layout));
     }
 
     private Trust trustIn(Replica replica) {

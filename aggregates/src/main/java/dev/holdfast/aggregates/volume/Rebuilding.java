@@ -4,14 +4,19 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
 import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.SpliceReplica;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Placement;
+import java.util.Optional;
 
 /**
  * Making a new replica. Every step is admitted only in the epoch that the rebuild started in, and the target counts
@@ -33,8 +38,10 @@ final class Rebuilding {
             return new Reply.Noted();
         }
         OperationId id = Repairing.start(change, OperationKind.REBUILD, engineNode);
-        change.lead(
-                new RebuildStarted(id, target, volume.size(), change.volume().epoch()));
+        int snapshots = volume.layout().snapshots().size()
+                - volume.layout().in(SnapshotState.CREATING).size();
+        change.lead(new RebuildStarted(
+                id, target, volume.size(), change.volume().epoch(), snapshots == 0 ? null : snapshots));
         return new Reply.Accepted(id);
     }
 
@@ -54,6 +61,60 @@ final class Rebuilding {
         }
     }
 
+    static final class ServeLayers extends ServingStep {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.REBUILD) && operation.isActive();
+        }
+
+        @Override
+        Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
+            return new Order.ServeLayers(volume.id(), volume.epoch(), replica, operation.id());
+        }
+
+        @Override
+        Optional<TransferEvent> served(Volume volume, Operation operation, Outcome outcome) {
+            return outcome instanceof Outcome.Layered layered && layered.endpoint() != null
+                    ? Optional.of(new TransferEvent.LayersServed(layered.endpoint(), layered.layers()))
+                    : Optional.empty();
+        }
+    }
+
+    /** Takes the place of {@link CreateTarget} for a volume with snapshots. The mirror then fills the layer on top of them. */
+    static final class FetchLayers extends SingleOrderStep {
+        FetchLayers() {
+            super(OperationKind.REBUILD);
+        }
+
+        @Override
+        boolean isReady(Volume volume, Operation operation) {
+            return operation.hasFinished(Step.SERVE_LAYERS);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Volume volume = change.volume();
+            Placement target = operation.subject();
+            TransferEvent.LayersServed source = operation.fact(TransferEvent.LayersServed.class);
+            change.order(
+                    target.node(),
+                    new Order.FetchLayers(
+                            volume.id(),
+                            volume.epoch(),
+                            target.replicaId(),
+                            target.diskId(),
+                            volume.shape(),
+                            operation.id(),
+                            source.endpoint(),
+                            source.layers()));
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            ServingStep.stopServing(change, operation);
+        }
+    }
+
     static class ExportTarget extends SingleOrderStep {
         ExportTarget(OperationKind kind) {
             super(kind);
@@ -61,7 +122,7 @@ final class Rebuilding {
 
         @Override
         boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.CREATE_TARGET);
+            return operation.hasFinished(Step.CREATE_TARGET) || operation.hasFinished(Step.FETCH_LAYERS);
         }
 
         @Override

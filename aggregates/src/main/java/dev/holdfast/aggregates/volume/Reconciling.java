@@ -102,7 +102,7 @@ final class Reconciling {
         }
 
         @Override
-        public boolean endsOperation() {
+        public boolean endsOperation(Operation operation) {
             return true;
         }
     }

@@ -67,12 +67,18 @@ final class Reconfiguring {
     }
 
     static void requestEngine(Change change, OperationId operation) {
-        change.cancelOrders(open -> true);
+        leaveEpoch(change);
         change.emit(operation, new EngineRequested(change.volume().epoch().next()));
     }
 
-    static void retireEngine(Change change) {
+    private static void leaveEpoch(Change change) {
+        Reshaping.stopAll(
+                change, operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(), change.overtaken());
         change.cancelOrders(open -> true);
+    }
+
+    static void retireEngine(Change change) {
+        leaveEpoch(change);
         change.emit(new EngineRetired(change.volume().epoch().next()));
     }
 
@@ -98,7 +104,13 @@ final class Reconfiguring {
         AttachmentId attachment = volume.attachment().orElseThrow().id();
         change.order(
                 replica.node(),
-                new ExportReplica(volume.id(), volume.epoch(), replica.replicaId(), attachment, volume.size()));
+                new ExportReplica(
+                        volume.id(),
+                        volume.epoch(),
+                        replica.replicaId(),
+                        attachment,
+                        volume.size(),
+                        volume.layout().revertId()));
     }
 
     static final class ExportReplicas implements StepRule {
@@ -240,7 +252,7 @@ final class Reconfiguring {
         }
 
         @Override
-        public boolean endsOperation() {
+        public boolean endsOperation(Operation operation) {
             return true;
         }
     }
@@ -248,7 +260,9 @@ final class Reconfiguring {
     static final class Await implements StepRule {
         @Override
         public boolean admits(Volume volume, Operation operation) {
-            return operation.isActive() && !operation.startsEngine();
+            return operation.is(OperationKind.EXPAND)
+                    ? !operation.isActive()
+                    : operation.isActive() && !operation.startsEngine();
         }
 
         @Override

@@ -76,7 +76,8 @@ final class Recovering {
     }
 
     /** The state after the event. A client may have written even if the outline has no URI yet. */
-    static Volume adopted(Volume before, VolumeOutline outline, OperationId recovery) {
+    static Volume adopted(Volume before, VolumeAdopted event, OperationId recovery) {
+        VolumeOutline outline = event.volume();
         Map<ReplicaId, Replica> replicas = new LinkedHashMap<>();
         outline.replicas()
                 .forEach(copy -> replicas.put(
@@ -111,6 +112,8 @@ final class Recovering {
                 new Engine(outline.epoch(), Engine.Phase.RETIRED, Map.of(), Map.of()),
                 before.operations(),
                 before.orders(),
+                before.layout().on(event, null),
+                Layering.NONE,
                 before.revision() + 1);
     }
 

@@ -97,7 +97,7 @@ final class Rejoining {
         }
 
         @Override
-        public boolean endsOperation() {
+        public boolean endsOperation(Operation operation) {
             return true;
         }
     }

@@ -21,7 +21,18 @@ final class Repairing {
     private Repairing() {}
 
     static boolean canStart(Volume volume, OperationKind kind) {
-        return volume.is(Lifecycle.Stage.READY) && !volume.replicas().faulted() && !Meetings.mustWait(volume, kind);
+        return volume.is(Lifecycle.Stage.READY)
+                && !volume.replicas().faulted()
+                && !volume.isUnswitched()
+                && !Meetings.mustWait(volume, kind);
+    }
+
+    /** For an operation that leaves the epoch as it is, and so has to see to the engine that was copying. */
+    static void overtake(Change change, OperationKind arriving) {
+        Meetings.stale(change.volume(), arriving)
+                .filter(Operation::isActive)
+                .toList()
+                .forEach(repair -> stop(change, repair, change.overtaken()));
     }
 
     /** Starts the repair's operation. A detached volume first gets an engine on {@code host}, in a new epoch. */

@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 /**
  * A volume's replicas.
  *
- * @param stillWhole replicas that were dropped but have missed nothing, as no engine has been ordered without them
+ * @param stillWhole replicas that were dropped but have missed nothing, as no engine has been ordered and no layer changed without them
  * @param deleted the replicas that are gone, which is the proof that a file with such an ID is garbage
  * @param faulted whether none of the in-sync replicas can be used
  */
@@ -96,7 +96,7 @@ public record ReplicaSet(
             return put(new Replica(started.target(), Standing.REBUILDING, null));
         } else if (event instanceof RebuildCompleted completed) {
             return mark(completed.target().replicaId(), Standing.IN_SYNC);
-        } else if (event instanceof EngineOrdered) {
+        } else if (event instanceof EngineOrdered || Reshaping.leavesOthersBehind(event)) {
             return new ReplicaSet(byId, Set.of(), deleted, faulted);
         } else if (event instanceof VolumeFaulted || event instanceof VolumeRecovered) {
             return new ReplicaSet(byId, stillWhole, deleted, event instanceof VolumeFaulted);

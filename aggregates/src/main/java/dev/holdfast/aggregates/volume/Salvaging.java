@@ -1,14 +1,20 @@
 package dev.holdfast.aggregates.volume;
 
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.SnapshotEvent.LayoutSalvaged;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Going on from an out-of-date replica when the in-sync ones are gone. It loses writes, so only a user can ask for it. */
@@ -36,6 +42,7 @@ final class Salvaging {
                     "Choose a failed replica that was in sync. A partial copy cannot be salvaged.");
         }
         List<Replica> givenUp = replicas.inSync();
+        Optional<LayoutSalvaged> layout = layoutOf(volume, chosen);
         String loss = "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
                 + " (the volume is now in epoch " + volume.epoch()
                 + "), and its unflushed writes before that."
@@ -45,7 +52,8 @@ final class Salvaging {
                                 + givenUp.stream()
                                         .map(replica -> replica.node().toString())
                                         .collect(Collectors.joining(", "))
-                                + " are given up.");
+                                + " are given up.")
+                + layout.map(older -> lossOf(volume, older)).orElse("");
         if (!command.acceptLoss()) {
             throw RefusalCode.LOSS_NOT_ACCEPTED
                     .because(
@@ -60,8 +68,44 @@ final class Salvaging {
                 lastInSync,
                 givenUp.stream().map(Replica::id).toList(),
                 loss));
+        layout.ifPresent(change::emit);
         change.succeed(id);
         return new Reply.Accepted(id);
+    }
+
+    /** Empty if the replica has the volume's size and snapshots, as far as is known. */
+    private static Optional<LayoutSalvaged> layoutOf(Volume volume, Replica replica) {
+        Layering.Left left = volume.layering().left().get(replica.id());
+        if (left == null) {
+            return Optional.empty();
+        }
+        List<SnapshotId> kept = left.snapshots().stream()
+                .filter(then -> then.is(SnapshotState.READY)
+                        && volume.layout()
+                                .find(then.id())
+                                .filter(now -> now.is(SnapshotState.READY))
+                                .isPresent())
+                .map(Snapshot::id)
+                .toList();
+        List<Snapshot> leftovers = left.snapshots().stream()
+                .filter(then -> !kept.contains(then.id()))
+                .map(Snapshot::deleting)
+                .toList();
+        boolean same = left.shape().equals(volume.shape())
+                && leftovers.isEmpty()
+                && kept.size() == volume.layout().snapshots().size();
+        return same ? Optional.empty() : Optional.of(new LayoutSalvaged(left.shape(), kept, leftovers));
+    }
+
+    private static String lossOf(Volume volume, LayoutSalvaged layout) {
+        List<SnapshotName> lost = volume.layout().in(SnapshotState.READY).stream()
+                .filter(snapshot -> !layout.kept().contains(snapshot.id()))
+                .map(Snapshot::name)
+                .toList();
+        return (lost.isEmpty() ? "" : " It lacks the snapshots " + lost + ".")
+                + (layout.shape().sizeBytes().equals(volume.size())
+                        ? ""
+                        : " The volume goes back to " + layout.shape().sizeBytes() + ".");
     }
 
     private static RefusedException refuse(String detail, String hint) {

@@ -1,7 +1,6 @@
 package dev.holdfast.aggregates.volume;
 
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 
 /** A step of a repair that is one order. The repair is abandoned if that order fails or its deadline passes. */
@@ -36,6 +35,6 @@ abstract class SingleOrderStep implements StepRule {
 
     @Override
     public final boolean isDone(Volume volume, Operation operation) {
-        return !volume.orders().awaits(operation, Order.class);
+        return volume.orders().forward(operation).isEmpty();
     }
 }

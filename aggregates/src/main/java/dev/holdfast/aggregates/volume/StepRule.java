@@ -21,8 +21,13 @@ interface StepRule {
     /** Records what the step achieved, just before it is recorded as finished. */
     default void conclude(Change change, Operation operation) {}
 
+    /** Whether the step begins again when a new epoch has cancelled its orders. */
+    default boolean repeatsInNewEpoch() {
+        return false;
+    }
+
     /** Whether the operation ends with this step. One that frees something on a node is ended by its saga, after that. */
-    default boolean endsOperation() {
+    default boolean endsOperation(Operation operation) {
         return false;
     }
 }

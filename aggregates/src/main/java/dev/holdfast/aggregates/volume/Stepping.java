@@ -39,6 +39,22 @@ final class Stepping {
             case VERIFY_SURVIVOR -> new Deleting.VerifySurvivor();
             case AWAIT_MEND -> new Reconciling.AwaitMend();
             case DELETE_REPLICAS -> new Deleting.DeleteReplicas();
+            case AWAIT_VOLUME -> new Reshaping.AwaitVolume();
+            case RESHAPE -> new Reshaping.Reshape();
+            case PREPARE_EXPANSION -> new Expanding.Prepare();
+            case PREPARE_REVERT -> new Reverting.Prepare();
+            case ADD_LAYERS -> new Snapshotting.AddLayers();
+            case SWITCH_LAYERS -> new Snapshotting.Switch();
+            case MERGE_LAYERS -> new Pruning.Merge();
+            case SERVE_LAYERS -> new Rebuilding.ServeLayers();
+            case FETCH_LAYERS -> new Rebuilding.FetchLayers();
+            case SERVE_SNAPSHOT -> new Reading.Serve();
+            case AWAIT_CLONE -> new Reading.AwaitClone();
+            case AWAIT_CLIENT -> new Leasing.AwaitClient();
+            case AWAIT_SOURCE -> new Filling.AwaitSource();
+            case OPEN_UPLOAD -> new Filling.Open();
+            case SEAL_UPLOAD -> new Filling.Seal();
+            case FILL_REPLICAS -> new Filling.Fill();
             default -> throw new IllegalArgumentException(step + " is no step of a volume");
         };
     }
@@ -51,10 +67,31 @@ final class Stepping {
                 .filter(operation -> operation.currentStep().isEmpty()
                         && !operation.hasTaken(step)
                         && rule(step).admits(volume, operation))
-                .ifPresent(operation -> {
-                    change.lead(operation.id(), new StepStarted(operation.id(), step, volume.epoch()));
-                    rule(step).begin(change, operation);
-                });
+                .ifPresent(operation -> begin(change, operation, step));
+    }
+
+    /** Also for a step that is under way, which gets a new deadline. */
+    static void begin(Change change, Operation operation, Step step) {
+        change.lead(
+                operation.id(),
+                new StepStarted(operation.id(), step, change.volume().epoch()));
+        rule(step).begin(change, operation);
+    }
+
+    /** Begins again the steps that a new epoch has interrupted, once its engine has settled. */
+    static void resume(Change change) {
+        for (Operation operation : change.volume().operations().all()) {
+            if (isInterrupted(change.volume(), operation) && change.volume().isSettled()) {
+                begin(change, operation, operation.currentStep().orElseThrow());
+            }
+        }
+    }
+
+    private static boolean isInterrupted(Volume volume, Operation operation) {
+        StepStarted current = operation.steps().current();
+        return current != null
+                && !current.epoch().equals(volume.epoch())
+                && rule(current.step()).repeatsInNewEpoch();
     }
 
     static void giveUp(Change change, GiveUp command) {
@@ -100,7 +137,8 @@ final class Stepping {
         Volume volume = change.volume();
         Operation operation = volume.operations()
                 .find(each -> each.currentStep()
-                        .filter(step -> rule(step).isDone(volume, each))
+                        .filter(step ->
+                                !isInterrupted(volume, each) && rule(step).isDone(volume, each))
                         .isPresent())
                 .orElse(null);
         if (operation == null) {
@@ -117,7 +155,7 @@ final class Stepping {
                 .filter(now -> step.equals(now.steps().current()))
                 .isPresent()) {
             change.emit(operation.id(), new StepFinished(operation.id(), step.step()));
-            if (rule.endsOperation()) {
+            if (rule.endsOperation(operation)) {
                 change.conclude(operation.id());
             }
         }

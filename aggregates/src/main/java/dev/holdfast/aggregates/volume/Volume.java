@@ -8,6 +8,8 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
@@ -24,6 +26,8 @@ public record Volume(
         Engine engine,
         Operations operations,
         OpenOrders orders,
+        Layout layout,
+        Layering layering,
         long revision) {
     static final Volume ABSENT = new Volume(
             new Lifecycle.Absent(),
@@ -34,13 +38,15 @@ public record Volume(
             Engine.NONE,
             Operations.NONE,
             OpenOrders.NONE,
+            Layout.PLAIN,
+            Layering.NONE,
             0);
 
     Volume on(Recorded recorded) {
         Event event = recorded.event();
         if (event instanceof VolumeAdopted adopted) {
             return Recovering.adopted(
-                    this, adopted.volume(), requireNonNull(recorded.origin().operationId()));
+                    this, adopted, requireNonNull(recorded.origin().operationId()));
         }
         return new Volume(
                 lifecycle.on(recorded),
@@ -51,6 +57,8 @@ public record Volume(
                 engine.on(event),
                 operations.on(recorded, engine.epoch(), replicas),
                 orders.on(recorded),
+                layout.on(event, null),
+                layering.on(event, this),
                 EventTypes.raisesRevision(event) ? revision + 1 : revision);
     }
 
@@ -71,6 +79,15 @@ public record Volume(
 
     Size size() {
         return present().spec().size();
+    }
+
+    Shape shape() {
+        return new Shape(size(), layout.revertId());
+    }
+
+    /** Whether the running engine may be writing to the layer under the top one. Only a new epoch settles that. */
+    boolean isUnswitched() {
+        return epoch().equals(layering.unswitchedIn());
     }
 
     Epoch epoch() {

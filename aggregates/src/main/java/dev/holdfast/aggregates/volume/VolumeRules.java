@@ -53,7 +53,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         if (command instanceof CreateVolume create) {
             return volume.lifecycle() instanceof Lifecycle.Absent
                     ? Creating.create(new Change(volume, create.name(), recorder), create)
-                    : Creating.repeat(volume, create.spec());
+                    : Creating.repeat(volume, create.spec(), create.from());
         }
         if (command instanceof VolumeCommand.AdoptVolume adopt) {
             Change change = new Change(volume, adopt.adoption().volume().name(), recorder);
@@ -63,7 +63,9 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         }
         boolean gone = volume.is(Lifecycle.Stage.DELETED)
                 && command instanceof Conditional
-                && !(command instanceof DeleteVolume || command instanceof CancelOperation);
+                && !(command instanceof DeleteVolume
+                        || command instanceof CancelOperation
+                        || command instanceof VolumeCommand.ReportTransfer);
         if (gone || volume.lifecycle() instanceof Lifecycle.Absent) {
             throw RefusalCode.VOLUME_NOT_FOUND
                     .because(
@@ -81,7 +83,9 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
     private static Reply fromUser(Change change, Conditional command) {
         Preconditions.check(command.precondition(), change.volume().revision());
         if (command instanceof RepeatCreate repeat) {
-            return Creating.repeat(change.volume(), repeat.spec());
+            return Creating.repeat(change.volume(), repeat.spec(), repeat.from());
+        } else if (command instanceof VolumeCommand.OnLayout onLayout) {
+            return Reshaping.handle(change, onLayout);
         } else if (command instanceof DeleteVolume) {
             return Deleting.delete(change);
         } else if (command instanceof DetachVolume detach) {
@@ -115,6 +119,10 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             Failures.dropAbsent(change, drop.replicaIds());
         } else if (command instanceof ReleaseAbsentHost release) {
             Repairing.hostAbsent(change, release.nodeId());
+        } else if (command instanceof VolumeCommand.GiveUpOnNode giveUp) {
+            Abandonment.giveUpOn(change, giveUp.node());
+        } else if (command instanceof VolumeCommand.BetweenVolumes word) {
+            Filling.handle(change, word);
         } else if (command instanceof LeaveNode leave) {
             Departing.leave(change, leave);
         } else if (command instanceof RefreshEngine refresh) {
@@ -142,6 +150,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
                     && change.volume().operations().activeRepair().isEmpty()) {
                 Repairing.releaseHost(change, change.overtaken());
             }
+            Reshaping.settle(change);
+            Stepping.resume(change);
         } while (Stepping.finishOne(change));
         Volume volume = change.volume();
         if (volume.is(Lifecycle.Stage.READY) && healthOf(volume) != volume.health()) {

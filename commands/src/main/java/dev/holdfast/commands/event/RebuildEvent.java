@@ -6,6 +6,7 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.volume.Placement;
+import org.jspecify.annotations.Nullable;
 
 /** Events of a volume's rebuilds. */
 public sealed interface RebuildEvent extends Event {
@@ -13,10 +14,14 @@ public sealed interface RebuildEvent extends Event {
 
     Placement target();
 
-    /** The rebuild is good for this epoch only. */
+    /** The rebuild is good for this epoch only. {@code snapshots} is how many it carries, if any. */
     @TypeName("rebuild.started")
-    record RebuildStarted(OperationId rebuildId, Placement target, Size sizeBytes, Epoch epoch)
-            implements RebuildEvent {}
+    record RebuildStarted(
+            OperationId rebuildId,
+            Placement target,
+            Size sizeBytes,
+            Epoch epoch,
+            @Nullable Integer snapshots) implements RebuildEvent {}
 
     /** The target is in sync. */
     @TypeName("rebuild.completed")

@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
@@ -29,7 +30,8 @@ public sealed interface VolumeEvent extends Event {
             int replicaCount,
             Map<String, String> labels,
             List<Tag> nodeTags,
-            List<Placement> replicas)
+            List<Placement> replicas,
+            @Nullable VolumeSource from)
             implements VolumeEvent {
         public VolumeSpec spec() {
             return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags);

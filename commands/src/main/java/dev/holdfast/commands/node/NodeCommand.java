@@ -39,6 +39,10 @@ public sealed interface NodeCommand extends Command {
             NodeId nodeId, DiskId diskId, VolumeId volumeId, ReplicaId replicaId, Size size, int overProvisionPercent)
             implements NodeCommand {}
 
+    /** Changes what is promised to a replica, if anything is. */
+    record ResizeSpace(NodeId nodeId, ReplicaId replicaId, Size size, int overProvisionPercent)
+            implements NodeCommand {}
+
     record ReleaseSpace(NodeId nodeId, ReplicaId replicaId) implements NodeCommand {}
 
     record ReserveSlot(NodeId nodeId, VolumeId volumeId, OperationId rebuildId, int rebuildsPerNode)

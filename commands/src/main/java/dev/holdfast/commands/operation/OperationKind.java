@@ -14,6 +14,13 @@ public enum OperationKind {
     REMOVE_REPLICA,
     SALVAGE,
     RECONCILE,
+    EXPAND,
+    SNAPSHOT,
+    DELETE_SNAPSHOT,
+    REVERT,
+    /** On the original. The new volume has a create. */
+    CLONE,
+    EXPORT,
     SETTINGS,
     RECOVER,
 
@@ -30,5 +37,13 @@ public enum OperationKind {
     RESUME,
     ROLLBACK,
     FINALISE,
-    UNINSTALL
+    UNINSTALL;
+
+    /** Whether a volume's operation of this kind can be stopped and undone. */
+    public boolean isCancellableOnVolume() {
+        return switch (this) {
+            case CREATE, ATTACH, REBUILD, RESYNC, REJOIN, EXPAND, SNAPSHOT, REVERT, CLONE, EXPORT -> true;
+            default -> false;
+        };
+    }
 }

@@ -23,6 +23,8 @@ public record Reason(Code code, String detail, @Nullable EventId eventId) {
         /** Too few voters were up for the change. */
         NO_QUORUM,
         /** A node or a volume was not healthy in time after a node's upgrade. */
-        GATE_FAILED
+        GATE_FAILED,
+        /** What a new volume was to be filled from could not be read. */
+        SOURCE_LOST
     }
 }

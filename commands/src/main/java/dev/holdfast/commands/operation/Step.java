@@ -40,6 +40,39 @@ public enum Step {
     AWAIT_MEND,
     /** Delete the files that the operation removes or leaves behind. */
     DELETE_REPLICAS,
+    /** Wait until no other operation of the volume stands in the way. */
+    AWAIT_VOLUME,
+    /** Have each replica make sure that it can grow, and note that it may. */
+    PREPARE_EXPANSION,
+    /** Have each replica make the layer that a revert goes on from, beside the one in use. */
+    PREPARE_REVERT,
+    /** Have each replica take on what was prepared and decided, and drop what was not. */
+    RESHAPE,
+    /** Put an empty layer on each replica. */
+    ADD_LAYERS,
+    /** Have the engine move to the new layers, on all replicas between the same two writes. */
+    SWITCH_LAYERS,
+    /** Merge a snapshot's layer with the next, on each replica. */
+    MERGE_LAYERS,
+    /** Have a rebuild's source serve its snapshots' files. */
+    SERVE_LAYERS,
+    /** Make the target, with a copy of those files. */
+    FETCH_LAYERS,
+    /** Have one replica serve a snapshot. */
+    SERVE_SNAPSHOT,
+    /** Have a new volume's first replica take an image. */
+    OPEN_UPLOAD,
+    /** Wait until the client says that it is done. It has to renew its lease meanwhile. */
+    AWAIT_CLIENT,
+    /** Wait until the new volume has its copy. */
+    AWAIT_CLONE,
+    /** Flush the uploaded image, and serve it to the other replicas. */
+    SEAL_UPLOAD,
+    /** Wait until the original serves the snapshot. */
+    AWAIT_SOURCE,
+    /** Copy the content to each of a new volume's replicas. */
+    FILL_REPLICAS,
+
     /** Wait until each of a node's replicas has been built elsewhere, and no volume is attached there. */
     DRAIN,
     /** Have each volume give up what it has on a node that is being removed. */

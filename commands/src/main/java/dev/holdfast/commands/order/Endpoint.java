@@ -8,18 +8,24 @@ import org.jspecify.annotations.Nullable;
  * Where a replica is served. The export name holds the replica's ID and the epoch, so a reused address serves nothing.
  *
  * @param tls true if its server takes only TLS with the cluster's key. A client never falls back from that.
+ * @param export the name of any other export than the epoch's own
  */
 public record Endpoint(
         ReplicaId replicaId,
         String host,
         int port,
-        @Nullable Boolean tls) {
+        @Nullable Boolean tls,
+        @Nullable String export) {
     public Endpoint(ReplicaId replicaId, String host, int port) {
-        this(replicaId, host, port, null);
+        this(replicaId, host, port, null, null);
     }
 
     public boolean needsTls() {
         return Boolean.TRUE.equals(tls);
+    }
+
+    public Endpoint named(String name) {
+        return new Endpoint(replicaId, host, port, tls, name);
     }
 
     public static String exportName(ReplicaId replica, Epoch epoch) {

@@ -4,11 +4,14 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the control plane tells a node to do.
@@ -25,6 +28,33 @@ public sealed interface Order {
     /** An order that only ends or inspects the one thing it names. That is safe in any epoch, so none makes it stale. */
     sealed interface ByIdentity extends Order {}
 
+    /** An order about one replica's files. */
+    sealed interface OnReplica extends Order {
+        ReplicaId replicaId();
+    }
+
+    /** An order that makes a replica, whole or not at all, or adopts the one that already has this identity. */
+    sealed interface Making extends OnReplica {
+        DiskId diskId();
+
+        Shape shape();
+    }
+
+    /** An order that changes a replica's layers, once the replica has taken on the shape. */
+    sealed interface OnLayers extends OnReplica {
+        Shape shape();
+    }
+
+    /** An order that has a replica serve something for one operation, until {@link StopServing}, whatever the epoch does. */
+    sealed interface Serving extends OnReplica {
+        OperationId operationId();
+    }
+
+    /** An order that takes as long as its data does, so it has no deadline. It is given up when its node is unreachable. */
+    sealed interface Lengthy extends Order {
+        OperationId operationId();
+    }
+
     /** An order of a repair, to exactly the engine that runs. */
     sealed interface OnEngine extends Order {
         AttachmentId attachmentId();
@@ -32,10 +62,21 @@ public sealed interface Order {
         Endpoint target();
     }
 
-    /** Creates an empty replica, or adopts the one that already has this identity. Answered with {@link Outcome.Done}. */
+    /** Makes an empty replica. Answered with {@link Outcome.Done}. */
     @TypeName("create-replica")
-    record CreateReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, DiskId diskId, Size sizeBytes)
-            implements Order {}
+    record CreateReplica(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            DiskId diskId,
+            Size sizeBytes,
+            @Nullable OperationId revertId)
+            implements Making {
+        @Override
+        public Shape shape() {
+            return new Shape(sizeBytes, revertId);
+        }
+    }
 
     /**
      * Withdraws the replica's older export, marks it dirty and serves it under this epoch's name, at most once.
@@ -43,20 +84,31 @@ public sealed interface Order {
      * served this same attachment.
      */
     @TypeName("export-replica")
-    record ExportReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, AttachmentId attachmentId, Size sizeBytes)
-            implements Order {}
+    record ExportReplica(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            AttachmentId attachmentId,
+            Size sizeBytes,
+            @Nullable OperationId revertId)
+            implements OnReplica {
+        public Shape shape() {
+            return new Shape(sizeBytes, revertId);
+        }
+    }
 
     /** Withdraws the replica's export if it is from an earlier epoch, flushes, and closes the file. Answered with {@link Outcome.Done}. */
     @TypeName("withdraw-export")
-    record WithdrawExport(VolumeId volumeId, Epoch epoch, ReplicaId replicaId) implements ByIdentity {}
+    record WithdrawExport(VolumeId volumeId, Epoch epoch, ReplicaId replicaId) implements ByIdentity, OnReplica {}
 
     /** Checks that the replica is there, whole and of this size. Answered with {@link Outcome.Done}. */
     @TypeName("verify-replica")
-    record VerifyReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, Size sizeBytes) implements ByIdentity {}
+    record VerifyReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, Size sizeBytes)
+            implements ByIdentity, OnReplica {}
 
     /** Leaves a tombstone, so that a late create cannot undo it, then deletes the replica. Answered with {@link Outcome.Done}. */
     @TypeName("delete-replica")
-    record DeleteReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId) implements ByIdentity {}
+    record DeleteReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId) implements ByIdentity, OnReplica {}
 
     /**
      * Starts this epoch's engine, at most once, and kills the attachment's older one. Reads come from the first of
@@ -107,4 +159,101 @@ public sealed interface Order {
     record RejoinReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
             implements OnEngine {}
+
+    /** Makes sure that the replica could have the larger size, and notes that it may. Answered with {@link Outcome.Done}. */
+    @TypeName("prepare-expansion")
+    record PrepareExpansion(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, Shape shape, Size toBytes)
+            implements OnLayers {}
+
+    /** Makes a top layer that reads as the snapshot does, and leaves it unused. Answered with {@link Outcome.Done}. */
+    @TypeName("prepare-revert")
+    record PrepareRevert(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            Shape shape,
+            OperationId operationId,
+            SnapshotId snapshotId)
+            implements OnLayers, Lengthy {}
+
+    /** Does no more than take on the shape. Answered with {@link Outcome.Done}. */
+    @TypeName("reshape-replica")
+    record ReshapeReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, Shape shape) implements OnLayers {}
+
+    /**
+     * Puts an empty layer on top. With {@code serve}, that is served beside this epoch's export, which goes on taking
+     * writes. Answered with {@link Outcome.Layered}.
+     */
+    @TypeName("add-layer")
+    record AddLayer(
+            VolumeId volumeId, Epoch epoch, ReplicaId replicaId, Shape shape, SnapshotId snapshotId, boolean serve)
+            implements OnLayers {}
+
+    /** Flushes, and moves the engine to these exports of its members between two writes. Answered with {@link Outcome.Done}. */
+    @TypeName("switch-layers")
+    record SwitchLayers(
+            VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId operationId, List<Endpoint> replicas)
+            implements Order {}
+
+    /** Leaves a tombstone, and merges the snapshot's layer with the next. Answered with {@link Outcome.Layered}. */
+    @TypeName("merge-layer")
+    record MergeLayer(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            Shape shape,
+            OperationId operationId,
+            SnapshotId snapshotId)
+            implements OnLayers, Lengthy {}
+
+    /** Serves each snapshot's file, read-only. Answered with {@link Outcome.Layered}. */
+    @TypeName("serve-layers")
+    record ServeLayers(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId)
+            implements Serving {}
+
+    /** Makes a replica that has those files under an empty layer. Answered with {@link Outcome.Done}. */
+    @TypeName("fetch-layers")
+    record FetchLayers(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            DiskId diskId,
+            Shape shape,
+            OperationId operationId,
+            Endpoint source,
+            List<Outcome.Layer> layers)
+            implements Making, Lengthy {}
+
+    /** Serves the snapshot, read-only. Answered with {@link Outcome.Exported}. */
+    @TypeName("serve-snapshot")
+    record ServeSnapshot(
+            VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId, SnapshotId snapshotId)
+            implements Serving {}
+
+    /** Serves a replica that has never been served, for a client to write an image to. Answered with {@link Outcome.Exported}. */
+    @TypeName("open-upload")
+    record OpenUpload(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId)
+            implements Serving {}
+
+    /** Shuts that client out, flushes, and serves the replica read-only. Answered with {@link Outcome.Exported}. */
+    @TypeName("seal-upload")
+    record SealUpload(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId)
+            implements Serving, Lengthy {}
+
+    /** Makes a replica that has the source's content. Answered with {@link Outcome.Done}. */
+    @TypeName("fill-replica")
+    record FillReplica(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            DiskId diskId,
+            Shape shape,
+            OperationId operationId,
+            Endpoint source)
+            implements Making, Lengthy {}
+
+    /** Leaves a tombstone, and ends what the replica serves for the operation. Answered with {@link Outcome.Done}. */
+    @TypeName("stop-serving")
+    record StopServing(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId)
+            implements ByIdentity, OnReplica {}
 }

@@ -1,5 +1,7 @@
 package dev.holdfast.commands.order;
 
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,13 @@ public sealed interface Outcome {
     /** {@code clean} means that a flush of everything written was confirmed, and no failed write left the replicas different; or that nothing was ever started. */
     @TypeName("stopped")
     record Stopped(boolean clean, List<Fault> faults) implements Outcome {}
+
+    /** The replica's snapshots, oldest first, and where what was asked for is served, if it is. */
+    @TypeName("layered")
+    record Layered(List<Layer> layers, @Nullable Endpoint endpoint) implements Outcome {}
+
+    /** {@code usedBytes} is what the snapshot's file takes on the disk. */
+    record Layer(SnapshotId snapshotId, Size usedBytes) {}
 
     /** The order was not carried out, and repeating it would not help. {@code faults} names the replicas to blame, if any. */
     @TypeName("failed")

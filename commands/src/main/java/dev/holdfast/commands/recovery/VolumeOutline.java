@@ -2,6 +2,7 @@ package dev.holdfast.commands.recovery;
 
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.VolumeName;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * All that it takes to go on with a volume when its history is gone.
  *
  * @param engineNode where its engine runs or is to run, for a client or for a repair
+ * @param layout absent if it is plain
  */
 public record VolumeOutline(
         VolumeId id,
@@ -26,7 +28,8 @@ public record VolumeOutline(
         boolean faulted,
         List<Copy> replicas,
         @Nullable Client attachment,
-        @Nullable NodeRef engineNode) {
+        @Nullable NodeRef engineNode,
+        @Nullable Layout layout) {
     /** Where the volume is in its life. A deleted one is {@code DELETING}. */
     public enum Stage {
         CREATING,
@@ -65,6 +68,11 @@ public record VolumeOutline(
             AttachmentId id, NodeRef node, @Nullable String uri, boolean detaching) {}
 
     public VolumeOutline named(VolumeName next) {
-        return new VolumeOutline(id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode);
+        return new VolumeOutline(
+                id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode, layout);
+    }
+
+    public Layout layoutOrPlain() {
+        return layout == null ? Layout.PLAIN : layout;
     }
 }

@@ -23,7 +23,7 @@ public final class TypeNames {
             for (Class<?> member : type.getPermittedSubclasses()) {
                 collect(member.asSubclass(type), found);
             }
-        } else if (found.put(named(type).value(), type) != null) {
+        } else if (!found.computeIfAbsent(named(type).value(), name -> type).equals(type)) {
             throw new IllegalStateException("Two types are named " + named(type).value());
         }
     }

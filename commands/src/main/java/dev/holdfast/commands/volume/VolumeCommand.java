@@ -7,14 +7,21 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.snapshot.Schedule;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
@@ -38,11 +45,25 @@ public sealed interface VolumeCommand extends Command {
 
     // From users.
 
-    record CreateVolume(VolumeId volumeId, VolumeName name, VolumeSpec spec, List<Placement> replicas)
-            implements VolumeCommand {}
+    record CreateVolume(
+            VolumeId volumeId,
+            VolumeName name,
+            VolumeSpec spec,
+            List<Placement> replicas,
+            @Nullable VolumeSource from) implements VolumeCommand {
+        public CreateVolume(VolumeId volumeId, VolumeName name, VolumeSpec spec, List<Placement> replicas) {
+            this(volumeId, name, spec, replicas, null);
+        }
+    }
 
     /** A create for a name that this volume holds. It joins the first create if it asks for the same thing. */
-    record RepeatCreate(VolumeId volumeId, VolumeSpec spec, Precondition precondition) implements Conditional {}
+    record RepeatCreate(
+            VolumeId volumeId, VolumeSpec spec, @Nullable VolumeSource from, Precondition precondition)
+            implements Conditional {
+        public RepeatCreate(VolumeId volumeId, VolumeSpec spec, Precondition precondition) {
+            this(volumeId, spec, null, precondition);
+        }
+    }
 
     /** Changes the fields that are given. Labels and tags are replaced as a whole. */
     record UpdateVolume(
@@ -72,6 +93,35 @@ public sealed interface VolumeCommand extends Command {
     record CancelOperation(VolumeId volumeId, OperationId operationId, Precondition precondition)
             implements Conditional {}
 
+    /** A user's change to a volume's size or snapshots, or a transfer of its content. */
+    sealed interface OnLayout extends Conditional {}
+
+    /** Asking for the size that it has withdraws an expansion that has not been reached. */
+    record ExpandVolume(VolumeId volumeId, Size size, Precondition precondition) implements OnLayout {}
+
+    record TakeSnapshot(
+            VolumeId volumeId, SnapshotName name, @Nullable ScheduleName schedule, Precondition precondition)
+            implements OnLayout {}
+
+    record DeleteSnapshot(VolumeId volumeId, SnapshotId snapshotId, Precondition precondition) implements OnLayout {}
+
+    record RevertVolume(VolumeId volumeId, SnapshotId snapshotId, Precondition precondition) implements OnLayout {}
+
+    record SetSchedule(VolumeId volumeId, Schedule schedule, Precondition precondition) implements OnLayout {}
+
+    record RemoveSchedule(VolumeId volumeId, ScheduleName name, Precondition precondition) implements OnLayout {}
+
+    /** For the volume {@code cloneId}, or else for a client. Without a snapshot, a temporary one is taken. */
+    record ReadSnapshot(
+            VolumeId volumeId,
+            @Nullable SnapshotId snapshotId,
+            @Nullable VolumeId cloneId,
+            Precondition precondition) implements OnLayout {}
+
+    /** The client of an import or an export is {@code done}, or else is still at it. */
+    record ReportTransfer(VolumeId volumeId, OperationId operationId, boolean done, Precondition precondition)
+            implements OnLayout {}
+
     // From the repair planner. It sees a view that may lag, so the volume ignores what is no longer needed.
 
     /** A detached volume runs an engine on {@code engineNode} for as long as the copy takes. */
@@ -100,6 +150,20 @@ public sealed interface VolumeCommand extends Command {
         }
     }
 
+    /** Stops the operations that wait for a long order on a node that is away. */
+    record GiveUpOnNode(VolumeId volumeId, NodeRef node) implements VolumeCommand {}
+
+    // Between a clone and its original.
+
+    /** What one of the two tells the other. */
+    sealed interface BetweenVolumes extends VolumeCommand {}
+
+    record SupplySource(VolumeId volumeId, Endpoint endpoint, Size size) implements BetweenVolumes {}
+
+    record LoseSource(VolumeId volumeId, Reason reason) implements BetweenVolumes {}
+
+    record ReleaseOriginal(VolumeId volumeId, VolumeId cloneId, boolean filled) implements BetweenVolumes {}
+
     // From sagas. The volume admits a step only if its operation is still current and ready for it.
 
     record TakeStep(VolumeId volumeId, OperationId operationId, Step step) implements VolumeCommand {}
@@ -107,8 +171,9 @@ public sealed interface VolumeCommand extends Command {
     /** The deadline of a step that was started in {@code epoch} has passed. It does nothing if the step is over. */
     record GiveUp(VolumeId volumeId, OperationId operationId, Step step, Epoch epoch) implements VolumeCommand {}
 
-    /** A node would not reserve what the operation needs. */
-    record Abandon(VolumeId volumeId, OperationId operationId, Refusal refusal) implements VolumeCommand {}
+    /** A node would not reserve what the operation needs, or a clone was refused {@code byVolume}, its original. */
+    record Abandon(VolumeId volumeId, OperationId operationId, Refusal refusal, boolean byVolume)
+            implements VolumeCommand {}
 
     record FinishOperation(VolumeId volumeId, OperationId operationId) implements VolumeCommand {}
 

@@ -50,6 +50,10 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
         nodeTags = Tag.normalise(nodeTags);
     }
 
+    public VolumeSpec withSize(Size next) {
+        return new VolumeSpec(next, replicaCount, labels, nodeTags);
+    }
+
     /** Whether a replica is to be moved to the node that the volume is attached to. */
     public static boolean wantsLocalReplica(Map<String, String> labels) {
         return BEST_EFFORT.equalsIgnoreCase(

@@ -95,7 +95,7 @@ class DisksTest {
                 .containsExactly(first.toString());
         assertThat(Volume.codeOf(volume.verify(away))).isEqualTo(FailureCode.MISSING);
         assertThat(Volume.codeOf(node.order(
-                        new Order.CreateReplica(volume.id, volume.epoch, away.id(), ids.get(0), volume.size))))
+                        new Order.CreateReplica(volume.id, volume.epoch, away.id(), ids.get(0), volume.size, null))))
                 .isEqualTo(FailureCode.MISSING);
         assertThat(first).isEmptyDirectory();
         volume.attach(node).io("write -P 1 0 1M", "read -P 1 0 1M");

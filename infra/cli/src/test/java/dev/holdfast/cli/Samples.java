@@ -75,12 +75,15 @@ final class Samples {
                 attached ? VolumeState.ATTACHED : VolumeState.DETACHED,
                 rebuild == null ? Health.HEALTHY : Health.DEGRADED,
                 new Epoch(1),
-                attached ? new VolumeInfo.AttachmentInfo(ATTACHMENT, first, URI) : null,
+                attached ? new VolumeInfo.AttachmentInfo(ATTACHMENT, first, URI, null) : null,
                 List.of(
                         new VolumeInfo.ReplicaInfo(FIRST_REPLICA, first, ReplicaState.IN_SYNC, false, null),
                         new VolumeInfo.ReplicaInfo(SECOND_REPLICA, new NodeName("node-2"), second, false, rebuild)),
                 null,
-                THEN);
+                THEN,
+                null,
+                0,
+                List.of());
     }
 
     static NodeInfo node() {

@@ -21,6 +21,7 @@ import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.commands.event.RingEvent.RingJoinStarted;
+import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -28,9 +29,12 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import java.time.Instant;
 import java.util.List;
@@ -48,7 +52,10 @@ public record OperationView(
         @Nullable Reason reason,
         List<StepView> steps,
         List<Awaited> awaited,
-        @Nullable Instant endedAt) {
+        @Nullable Instant endedAt,
+        @Nullable Transfer transfer) {
+    /** Where the client of an import or an export writes or reads. */
+    public record Transfer(Endpoint endpoint, Size sizeBytes) {}
 
     /** What it is, and who asked for it. */
     public record Header(
@@ -94,7 +101,7 @@ public record OperationView(
                 recorded.origin().initiatedBy(),
                 started.note(),
                 logged.time());
-        return new OperationView(header, null, OperationState.RUNNING, null, List.of(), List.of(), null);
+        return new OperationView(header, null, OperationState.RUNNING, null, List.of(), List.of(), null, null);
     }
 
     /** Whether the event is one of its operation's own. What a volume's operation reserves on a node is not. */
@@ -119,6 +126,10 @@ public record OperationView(
                     .collect(Collectors.joining(", ")));
         }
         return steps.stream().filter(step -> step.endedAt() == null).findAny().map(step -> switch (step.step()) {
+            case AWAIT_VOLUME -> "its turn, after the volume's other work and any resync that it needs";
+            case AWAIT_CLIENT -> "its client to finish the transfer";
+            case AWAIT_CLONE -> "the clone to be filled";
+            case AWAIT_SOURCE -> "the original to serve the snapshot";
             case AWAIT_DETACH -> "the volume to detach";
             case FENCE_TARGET -> "the engine that held the target to be stopped or replaced";
             case AWAIT_ENGINE -> "the volume's engine to be replaced";
@@ -141,7 +152,19 @@ public record OperationView(
                 nextReason,
                 stepsAfter(event, time),
                 awaitedAfter(event),
-                event instanceof OperationEnded ? time : endedAt);
+                event instanceof OperationEnded ? time : endedAt,
+                transferAfter(event));
+    }
+
+    private @Nullable Transfer transferAfter(Event event) {
+        if (event instanceof TransferEvent.TransferServed served && served.cloneId() == null) {
+            return new Transfer(served.endpoint(), served.sizeBytes());
+        }
+        return event instanceof TransferEvent.TransferFinished
+                        || event instanceof OperationAbandoned
+                        || event instanceof OperationEnded
+                ? null
+                : transfer;
     }
 
     /** An operation of the cluster that is about one node has that node as its target. */
@@ -203,7 +226,7 @@ public record OperationView(
     }
 
     private List<Awaited> awaitedAfter(Event event) {
-        if (event instanceof OrderIssued issued) {
+        if (event instanceof OrderIssued issued && !(issued.order() instanceof Order.StopServing)) {
             Awaited order = new Awaited(
                     issued.orderId(),
                     issued.node().name(),

@@ -6,6 +6,7 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
+import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.audit.Mentions;
@@ -110,6 +111,7 @@ public final class Projector {
                     : volume.attachment().node().id().value();
             row.words = VolumeSearch.textOf(volume);
             row.attention = volume.needsAttention();
+            row.chores = volume.hasChores();
             row.nodes = volume.replicas().stream()
                     .map(replica -> replica.placement().node().id().value())
                     .collect(Collectors.joining(" "));
@@ -130,6 +132,8 @@ public final class Projector {
             row.volume = Mentions.volume(logged).orElse(null);
             if (logged.event() instanceof RemovalRequested removal) {
                 row.removes = removal.replicaId().value();
+            } else if (logged.event() instanceof SnapshotEvent.SnapshotDeleted deleted) {
+                row.removes = logged.aggregateId() + "@" + deleted.name();
             } else if (logged.event() instanceof NodeRemovalRequested removal) {
                 row.removes = Rows.OperationRow.keyOf(removal.node().name());
             }

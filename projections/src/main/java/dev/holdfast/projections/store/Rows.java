@@ -18,6 +18,7 @@ final class Rows {
         long position;
         boolean live;
         boolean attention;
+        boolean chores;
 
         /** The IDs of the nodes that hold its replicas, separated by spaces. */
         @Column(columnDefinition = "text")
@@ -53,7 +54,7 @@ final class Rows {
         @Nullable
         String volume;
 
-        /** A replica's ID, or {@link #keyOf} a node. */
+        /** A replica's ID, a volume's ID with {@code @} and a snapshot's name, or {@link #keyOf} a node. */
         @Nullable
         String removes;
 

@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -91,6 +92,10 @@ public final class Views {
                 VolumeView.class, ALL, "select document from VolumeRow where attention = true order by position");
     }
 
+    public List<VolumeView> volumesWithChores() {
+        return rows.list(VolumeView.class, ALL, "select document from VolumeRow where chores = true order by position");
+    }
+
     public List<VolumeView> volumesOn(NodeId node) {
         return rows.list(
                 VolumeView.class,
@@ -122,6 +127,10 @@ public final class Views {
 
     public Optional<OperationView> lastRemovalOf(ReplicaId replica) {
         return lastRemoval(replica.value());
+    }
+
+    public Optional<OperationView> lastDeletionOf(VolumeId volume, SnapshotName snapshot) {
+        return lastRemoval(volume + "@" + snapshot);
     }
 
     /** Of any node that has had the name. */

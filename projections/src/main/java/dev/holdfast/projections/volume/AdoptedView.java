@@ -1,8 +1,10 @@
 package dev.holdfast.projections.volume;
 
+import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeState;
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class AdoptedView {
     private AdoptedView() {}
 
-    static VolumeView of(@Nullable VolumeView before, VolumeOutline outline, Instant time) {
+    static VolumeView of(@Nullable VolumeView before, RecoveryEvent.VolumeAdopted adopted, Instant time) {
+        VolumeOutline outline = adopted.volume();
         Client client = outline.attachment();
         return new VolumeView(
                 outline.id(),
@@ -35,7 +38,9 @@ final class AdoptedView {
                         .toList(),
                 List.of(),
                 RepairsView.NONE,
-                null);
+                null,
+                Layout.PLAIN.on(adopted, time),
+                ChoresView.NONE);
     }
 
     private static VolumeState stateOf(VolumeOutline outline) {

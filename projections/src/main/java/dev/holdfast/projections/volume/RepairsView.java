@@ -20,6 +20,7 @@ import dev.holdfast.commands.operation.Reason;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,15 @@ public record RepairsView(
         @Nullable Setback setback) {
     static final RepairsView NONE = new RepairsView(List.of(), null, null, null, null);
 
+    /** Those on snapshots may be queued behind the very repair, so only the volume can tell whether it has to wait. */
+    private static final Set<OperationKind> BESIDE_REPAIRS = Set.of(
+            OperationKind.REMOVE_REPLICA,
+            OperationKind.RECONCILE,
+            OperationKind.SNAPSHOT,
+            OperationKind.DELETE_SNAPSHOT,
+            OperationKind.CLONE,
+            OperationKind.EXPORT);
+
     public record Repair(OperationId id, ReplicaId replicaId, NodeId nodeId) {}
 
     /** The last of {@code count} repairs in a row that failed or were cancelled. Being overtaken is not a repair's fault. */
@@ -50,9 +60,7 @@ public record RepairsView(
 
     RepairsView on(Logged logged) {
         Event event = logged.event();
-        if (event instanceof OperationStarted started
-                && started.kind() != OperationKind.REMOVE_REPLICA
-                && started.kind() != OperationKind.RECONCILE) {
+        if (event instanceof OperationStarted started && !BESIDE_REPAIRS.contains(started.kind())) {
             return new RepairsView(
                     Stream.concat(busyWith.stream(), Stream.of(started.operationId()))
                             .toList(),

@@ -4,6 +4,7 @@ import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.EngineEvent.EngineRetired;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
@@ -19,8 +20,11 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -28,6 +32,8 @@ import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A volume as users and the planner see it. {@code deletedBy} is the operation that ended it. */
@@ -44,10 +50,25 @@ public record VolumeView(
         List<ReplicaView> replicas,
         List<RejoinView> rejoins,
         RepairsView repairs,
-        @Nullable OperationId deletedBy) {
+        @Nullable OperationId deletedBy,
+        Layout layout,
+        ChoresView chores) {
+    /** Rows from before there were snapshots lack the last two. */
+    public VolumeView {
+        layout = Objects.requireNonNullElse(layout, Layout.PLAIN);
+        chores = Objects.requireNonNullElse(chores, ChoresView.NONE);
+    }
 
+    /** {@code sizeBytes} is what its client sees. It is absent unless the volume has been expanded since it was attached. */
     public record AttachmentView(
-            AttachmentId id, NodeRef node, @Nullable String uri) {}
+            AttachmentId id,
+            NodeRef node,
+            @Nullable String uri,
+            @Nullable Size sizeBytes) {
+        public AttachmentView(AttachmentId id, NodeRef node, @Nullable String uri) {
+            this(id, node, uri, null);
+        }
+    }
 
     /** Null until the volume's first event of its own. */
     public static @Nullable VolumeView fold(@Nullable VolumeView view, Logged logged) {
@@ -67,10 +88,12 @@ public record VolumeView(
                             .toList(),
                     List.of(),
                     RepairsView.NONE,
-                    null);
+                    null,
+                    Layout.PLAIN.on(create, logged.time()),
+                    ChoresView.NONE);
         }
         if (logged.event() instanceof VolumeAdopted adopted) {
-            return AdoptedView.of(view, adopted.volume(), logged.time());
+            return AdoptedView.of(view, adopted, logged.time());
         }
         return view == null ? null : view.on(logged);
     }
@@ -82,7 +105,7 @@ public record VolumeView(
                 name,
                 createdAt,
                 EventTypes.raisesRevision(event) ? revision + 1 : revision,
-                event instanceof VolumeUpdated updated ? updated.applyTo(spec) : spec,
+                event instanceof VolumeUpdated updated ? updated.applyTo(spec) : Layout.resize(spec, event),
                 stateAfter(event),
                 event instanceof HealthChanged changed ? changed.to() : health,
                 epochAfter(event),
@@ -90,7 +113,31 @@ public record VolumeView(
                 ReplicaView.fold(replicas, logged),
                 RejoinView.fold(rejoins, logged),
                 repairs.on(logged),
-                event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy);
+                event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy,
+                layout.on(event, logged.time()),
+                chores.on(logged, layout));
+    }
+
+    /** Those of its in-sync replicas, and the one that it is attached to. */
+    public List<NodeRef> nodesInUse() {
+        return Stream.concat(
+                        replicas.stream()
+                                .filter(replica -> replica.state() == ReplicaState.IN_SYNC)
+                                .map(replica -> replica.placement().node()),
+                        Stream.ofNullable(attachment).map(AttachmentView::node))
+                .distinct()
+                .toList();
+    }
+
+    public Size requestedSize() {
+        return Objects.requireNonNullElse(layout.requestedSizeBytes(), spec.size());
+    }
+
+    /** Whether the planner may have to take or delete a snapshot, or give up on a node. */
+    public boolean hasChores() {
+        return !layout.schedules().isEmpty()
+                || !layout.in(SnapshotState.DELETING).isEmpty()
+                || !chores.awaited().isEmpty();
     }
 
     public boolean exists() {
@@ -136,6 +183,10 @@ public record VolumeView(
             return new AttachmentView(requested.attachmentId(), requested.node(), null);
         } else if (event instanceof VolumeAttached attached) {
             return new AttachmentView(attached.attachmentId(), attached.node(), attached.uri());
+        } else if (event instanceof ExpansionEvent.VolumeExpanded expanded
+                && attachment != null
+                && attachment.sizeBytes() == null) {
+            return new AttachmentView(attachment.id(), attachment.node(), attachment.uri(), expanded.fromBytes());
         }
         return event instanceof VolumeDetached ? null : attachment;
     }

@@ -186,7 +186,7 @@ final class VolumeViewTest {
 
     private CreateRequested request() {
         return new CreateRequested(
-                VolumeId.next(IDS), new VolumeName("data"), SIZE, 2, Map.of(), List.of(), List.of(a, b));
+                VolumeId.next(IDS), new VolumeName("data"), SIZE, 2, Map.of(), List.of(), List.of(a, b), null);
     }
 
     private VolumeView create() {
@@ -200,7 +200,7 @@ final class VolumeViewTest {
 
     private OperationId startRebuild() {
         OperationId id = history.start(OperationKind.REBUILD);
-        history.then(new RebuildStarted(id, c, SIZE, Epoch.FIRST));
+        history.then(new RebuildStarted(id, c, SIZE, Epoch.FIRST, null));
         return id;
     }
 

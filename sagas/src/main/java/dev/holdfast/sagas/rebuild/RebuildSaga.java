@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Rebuilds a replica: reserve a slot and space, create the target, export it, copy, splice, release the slot.
+ * Rebuilds a replica: reserve a slot and space, create the target with the snapshots' layers, export it, copy, splice, release the slot.
  *
  * <p>Wherever it is overtaken, it is compensated in reverse: wait until no engine can hold the target, delete the
  * target, and release the space and the slot. It is never resumed; the planner starts a fresh one, with a fresh
@@ -41,12 +41,13 @@ public final class RebuildSaga implements Saga {
                                     target.replicaId(),
                                     started.sizeBytes(),
                                     settings.overProvisionPercent())),
-                    Step.CREATE_TARGET);
+                    started.snapshots() == null ? Step.CREATE_TARGET : Step.SERVE_LAYERS);
         } else if (event instanceof OperationAbandoned) {
             return run.take(Step.FENCE_TARGET);
         } else if (event instanceof StepFinished finished) {
             return switch (finished.step()) {
-                case CREATE_TARGET -> run.take(Step.EXPORT_TARGET);
+                case SERVE_LAYERS -> run.take(Step.FETCH_LAYERS);
+                case CREATE_TARGET, FETCH_LAYERS -> run.take(Step.EXPORT_TARGET);
                 case EXPORT_TARGET -> run.take(Step.AWAIT_ENGINE);
                 case AWAIT_ENGINE -> run.take(Step.COPY);
                 case COPY -> run.take(Step.SPLICE);
@@ -63,7 +64,7 @@ public final class RebuildSaga implements Saga {
     public Optional<Duration> patience(Step step) {
         return switch (step) {
             case CREATE_TARGET, EXPORT_TARGET -> Optional.of(Patience.PROCESSES);
-            case DELETE_REPLICAS -> Optional.of(Patience.CLEAN_UP);
+            case SERVE_LAYERS, DELETE_REPLICAS -> Optional.of(Patience.CLEAN_UP);
             default -> Optional.empty();
         };
     }

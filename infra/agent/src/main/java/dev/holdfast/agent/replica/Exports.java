@@ -43,7 +43,7 @@ public final class Exports implements Closeable {
     }
 
     Endpoint endpointOf(ReplicaId replica) {
-        return new Endpoint(replica, server.host(), server.port(), server.tls());
+        return new Endpoint(replica, server.host(), server.port(), server.tls(), null);
     }
 
     boolean answers() {

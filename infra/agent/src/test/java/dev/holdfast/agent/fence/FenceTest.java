@@ -46,8 +46,8 @@ class FenceTest {
             Epoch epoch = new Epoch(Math.max(0, node.stored.epoch().value() + epochStep));
             Endpoint endpoint = new Endpoint(replica, "127.0.0.1", 1);
             return switch (kind) {
-                case 0, 1 -> new Order.CreateReplica(VOLUME, epoch, replica, ModelNode.DISK, SIZE);
-                case 2, 3, 4 -> new Order.ExportReplica(VOLUME, epoch, replica, attachment, SIZE);
+                case 0, 1 -> new Order.CreateReplica(VOLUME, epoch, replica, ModelNode.DISK, SIZE, null);
+                case 2, 3, 4 -> new Order.ExportReplica(VOLUME, epoch, replica, attachment, SIZE, null);
                 case 5, 6, 7 -> new Order.StartEngine(VOLUME, epoch, attachment, SIZE, List.of(endpoint), true);
                 case 8 -> new Order.WithdrawExport(VOLUME, epoch, replica);
                 case 9 -> new Order.VerifyReplica(VOLUME, epoch, replica, SIZE);
@@ -151,7 +151,7 @@ class FenceTest {
     @Test
     void aReplicaThatLostWritesServesOnlyAnotherAttachment() {
         ModelNode node = new ModelNode();
-        node.take(new Order.CreateReplica(VOLUME, Epoch.FIRST, REPLICAS.get(0), ModelNode.DISK, SIZE));
+        node.take(new Order.CreateReplica(VOLUME, Epoch.FIRST, REPLICAS.get(0), ModelNode.DISK, SIZE, null));
         node.take(export(1, ATTACHMENTS.get(0)));
         node.crashProcesses();
         node.take(new Order.WithdrawExport(VOLUME, new Epoch(2), REPLICAS.get(0)));
@@ -163,7 +163,7 @@ class FenceTest {
     @Test
     void aLateWithdrawalSparesANewerExport() {
         ModelNode node = new ModelNode();
-        node.take(new Order.CreateReplica(VOLUME, Epoch.FIRST, REPLICAS.get(0), ModelNode.DISK, SIZE));
+        node.take(new Order.CreateReplica(VOLUME, Epoch.FIRST, REPLICAS.get(0), ModelNode.DISK, SIZE, null));
         node.take(export(3, ATTACHMENTS.get(0)));
 
         assertThat(node.take(new Order.WithdrawExport(VOLUME, new Epoch(2), REPLICAS.get(0))))
@@ -180,7 +180,7 @@ class FenceTest {
     }
 
     private static Order export(long epoch, AttachmentId attachment) {
-        return new Order.ExportReplica(VOLUME, new Epoch(epoch), REPLICAS.get(0), attachment, SIZE);
+        return new Order.ExportReplica(VOLUME, new Epoch(epoch), REPLICAS.get(0), attachment, SIZE, null);
     }
 
     private static ModelNode replay(List<Move> history) {

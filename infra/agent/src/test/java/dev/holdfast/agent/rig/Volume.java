@@ -59,11 +59,11 @@ public final class Volume {
     }
 
     public Order.CreateReplica createOrder(Replica replica) {
-        return new Order.CreateReplica(id, epoch, replica.id(), replica.node().disk(), size);
+        return new Order.CreateReplica(id, epoch, replica.id(), replica.node().disk(), size, null);
     }
 
     public Order.ExportReplica exportOrder(Replica replica) {
-        return new Order.ExportReplica(id, epoch, replica.id(), attachment, size);
+        return new Order.ExportReplica(id, epoch, replica.id(), attachment, size, null);
     }
 
     public Replica create(Node node) {
@@ -72,7 +72,7 @@ public final class Volume {
 
     public Replica create(Node node, DiskId disk) {
         Replica replica = new Replica(node, ReplicaId.next(StandInServer.IDS));
-        assertThat(node.order(new Order.CreateReplica(id, epoch, replica.id(), disk, size)))
+        assertThat(node.order(new Order.CreateReplica(id, epoch, replica.id(), disk, size, null)))
                 .isEqualTo(DONE);
         return replica;
     }

@@ -9,6 +9,7 @@ import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.ConsolePass;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.ExpandRequest;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
@@ -24,6 +25,7 @@ import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import java.io.UncheckedIOException;
@@ -166,6 +168,14 @@ public final class HoldfastClient {
 
     public TokenClient tokens() {
         return new TokenClient(this, http);
+    }
+
+    public OperationInfo expand(VolumeName name, Size size, ChangeOptions options) {
+        return change("POST", "/v1/volumes/" + name + "/expand", new ExpandRequest(size), options);
+    }
+
+    public SnapshotClient snapshots() {
+        return new SnapshotClient(this);
     }
 
     public AuditClient audit() {

@@ -3,6 +3,7 @@ package dev.holdfast.api.http;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
@@ -14,6 +15,7 @@ import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,11 +39,21 @@ public record VolumeInfo(
         @Nullable AttachmentInfo attachment,
         List<ReplicaInfo> replicas,
         @Nullable String waitingOn,
-        Instant createdAt) {
+        Instant createdAt,
+        @Nullable SourceRequest from,
+        int snapshotCount,
+        List<Schedule> schedules) {
+    /** A server of 0.2.0 sends no schedules. */
+    public VolumeInfo {
+        schedules = Objects.requireNonNullElse(schedules, List.of());
+    }
 
-    /** {@code uri} is an NBD URI, from when the attach has succeeded. */
+    /** {@code uri} is an NBD URI, from when the attach has succeeded. Its client sees {@code sizeBytes} until the next attach. */
     public record AttachmentInfo(
-            AttachmentId id, NodeName node, @Nullable String uri) {}
+            AttachmentId id,
+            NodeName node,
+            @Nullable String uri,
+            @Nullable Size sizeBytes) {}
 
     /** {@code resyncing} marks an in-sync replica that may differ from the others in blocks that were never flushed. */
     public record ReplicaInfo(

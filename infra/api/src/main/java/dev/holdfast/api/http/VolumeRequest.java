@@ -6,12 +6,21 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The body of {@code PUT} and {@code PATCH} on a volume. {@code PUT} needs a size. */
+/** The body of {@code PUT} and {@code PATCH} on a volume. {@code PUT} needs a size, unless it is {@code from} another volume. */
 public record VolumeRequest(
         @Nullable Size size,
         @Nullable Integer replicaCount,
         @Nullable Map<String, String> labels,
-        @Nullable List<Tag> nodeTags) {
+        @Nullable List<Tag> nodeTags,
+        @Nullable SourceRequest from) {
+    public VolumeRequest(
+            @Nullable Size size,
+            @Nullable Integer replicaCount,
+            @Nullable Map<String, String> labels,
+            @Nullable List<Tag> nodeTags) {
+        this(size, replicaCount, labels, nodeTags, null);
+    }
+
     public VolumeRequest(@Nullable Size size, @Nullable Integer replicaCount, @Nullable Map<String, String> labels) {
         this(size, replicaCount, labels, null);
     }

@@ -16,6 +16,7 @@ import dev.holdfast.server.kafka.KafkaFeed;
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.RollCall;
+import dev.holdfast.server.planning.Chores;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.recovery.Lineage;
@@ -54,6 +55,7 @@ final class ControlPlane {
             Liveness liveness,
             Planning planning,
             Conductor conductor,
+            Chores chores,
             IdempotencyKeys keys,
             StateFeed state,
             Lags lags,
@@ -83,6 +85,7 @@ final class ControlPlane {
             })::stop);
             stops.push(planning.start()::stop);
             stops.push(conductor.start()::stop);
+            stops.push(chores.start()::stop);
             stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
             stops.push(state.start());
             stops.push(lags.start()::stop);

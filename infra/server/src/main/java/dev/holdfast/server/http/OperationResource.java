@@ -83,8 +83,7 @@ public final class OperationResource {
     @POST
     @Path("{id}/cancel")
     @Allowed(Role.OPERATOR)
-    @Operation(
-            summary = "Cancel a create, an attach, a rebuild, a resync, a rejoin, a drain, a removal or an uninstall")
+    @Operation(summary = "Stop an operation and undo it, if it is of a kind that can be")
     public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
         OperationId id = new OperationId(given);
         if (views.read(current -> OperationReader.find(current, id)).header().targetType() != AggregateType.VOLUME) {

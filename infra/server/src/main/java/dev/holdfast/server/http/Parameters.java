@@ -51,7 +51,7 @@ final class Parameters {
         return given != null && Boolean.parseBoolean(given.strip());
     }
 
-    private static Duration duration(String name, String given, Duration most) {
+    static Duration duration(String name, String given, Duration most) {
         String text = given.strip().toLowerCase(Locale.ROOT).replaceFirst("^([\\d.]+)$", "$1s");
         BigDecimal millis = BigDecimal.ZERO;
         int end = 0;

@@ -1,5 +1,7 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.api.http.SourceRequest;
+import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.cluster.ClusterCommand.CancelWork;
 import dev.holdfast.commands.cluster.ClusterCommand.RequireRevision;
 import dev.holdfast.commands.event.AggregateType;
@@ -16,10 +18,12 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.NameCommand.ClaimName;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.AttachVolume;
 import dev.holdfast.commands.volume.VolumeCommand.CancelOperation;
 import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
@@ -36,6 +40,8 @@ import dev.holdfast.server.http.Changes.Intent;
 import dev.holdfast.server.planning.Planning;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -59,12 +65,18 @@ final class VolumeIntents {
         return ETags.precondition(headers.ifMatch, volume.id());
     }
 
-    Intent create(Views current, VolumeName name, VolumeSpec spec, ChangeHeaders headers) {
+    Intent create(Views current, VolumeName name, VolumeRequest request, ChangeHeaders headers) {
+        SourceRequest from = request.from();
         Optional<VolumeView> existing = current.volume(name);
         Precondition precondition =
                 ETags.precondition(headers.ifMatch, existing.map(VolumeView::id).orElse(null));
         if (existing.isPresent()) {
-            return Intent.send(new RepeatCreate(existing.get().id(), spec, precondition));
+            VolumeView volume = existing.get();
+            return Intent.send(new RepeatCreate(
+                    volume.id(),
+                    specOf(request, volume.spec().size()),
+                    from == null ? null : Sources.repeated(volume, from),
+                    precondition));
         }
         Optional<OperationView> deletion =
                 current.lastVolume(name).map(VolumeView::deletedBy).flatMap(current::operation);
@@ -75,8 +87,46 @@ final class VolumeIntents {
         }
         current.cluster().orElseThrow().state().installation().requireActive();
         VolumeId id = VolumeId.next(ids);
+        Sources.Found found = from == null ? null : Sources.find(current, from);
+        Size least = found == null ? null : found.sizeBytes();
+        VolumeSpec spec = specOf(request, least);
+        if (least != null && least.exceeds(spec.size())) {
+            throw RefusalCode.CANNOT_SHRINK
+                    .because(
+                            "The original has " + least.bytes() + " bytes, which do not fit in "
+                                    + spec.size().bytes() + ".",
+                            "Ask for " + least + " or more, or leave the size out.")
+                    .exception();
+        }
         return Intent.send(
-                new ClaimName(name, id), new CreateVolume(id, name, spec, planning.place(current, name, spec)));
+                new ClaimName(name, id),
+                new CreateVolume(
+                        id, name, spec, planning.place(current, name, spec), found == null ? null : found.source()));
+    }
+
+    /** Only a clone can do without a size, and then has {@code original}. */
+    static VolumeSpec specOf(VolumeRequest request, @Nullable Size original) {
+        boolean clone = request.from() != null && request.from().volume() != null;
+        return new VolumeSpec(
+                Bodies.required(
+                        clone && request.size() == null ? original : request.size(), "size", "{\"size\": \"10Gi\"}"),
+                Objects.requireNonNullElse(request.replicaCount(), VolumeSpec.DEFAULT_REPLICA_COUNT),
+                Objects.requireNonNullElse(request.labels(), Map.of()),
+                Objects.requireNonNullElse(request.nodeTags(), List.of()));
+    }
+
+    Intent expand(Views current, VolumeName name, Size size, ChangeHeaders headers) {
+        VolumeView volume = find(current, name);
+        Precondition precondition = precondition(headers, volume);
+        Size rounded = volume.spec().withSize(size).size();
+        // A repeat has to join the first request, whose own reservation may have taken the last room.
+        boolean repeat = rounded.equals(volume.requestedSize())
+                && !volume.repairs().busyWith().isEmpty();
+        if (rounded.exceeds(volume.spec().size()) && !repeat) {
+            LayoutChecks.requireAllReachable(current, volume);
+            LayoutChecks.requireRoom(current, volume, rounded);
+        }
+        return Intent.send(new VolumeCommand.ExpandVolume(volume.id(), size, precondition));
     }
 
     Intent delete(Views current, VolumeName name, ChangeHeaders headers) {

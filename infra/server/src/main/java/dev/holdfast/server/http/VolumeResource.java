@@ -2,13 +2,16 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.ExpandRequest;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
@@ -35,7 +38,6 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -93,13 +95,9 @@ public final class VolumeResource {
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
-        VolumeSpec spec = new VolumeSpec(
-                Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}"),
-                Objects.requireNonNullElse(request.replicaCount(), VolumeSpec.DEFAULT_REPLICA_COUNT),
-                Objects.requireNonNullElse(request.labels(), Map.of()),
-                Objects.requireNonNullElse(request.nodeTags(), List.of()));
-        return changes.submit(
-                headers, List.of("create", name, spec), current -> intents.create(current, name, spec, headers));
+        VolumeSpec spec = VolumeIntents.specOf(request, VolumeSpec.MIN_SIZE);
+        List<?> identity = request.from() == null ? List.of("create", name, spec) : List.of("create", name, request);
+        return changes.submit(headers, identity, current -> intents.create(current, name, request, headers));
     }
 
     @PATCH
@@ -110,6 +108,13 @@ public final class VolumeResource {
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
+        if (request.from() != null) {
+            throw RefusalCode.UNKNOWN_FIELD
+                    .because(
+                            "The field 'from' is only for a new volume.",
+                            "Create one with PUT, or revert this one to a snapshot.")
+                    .exception();
+        }
         return changes.submit(headers, List.of("update", name, request), current -> {
             VolumeView volume = VolumeIntents.find(current, name);
             return Intent.send(new UpdateVolume(
@@ -160,6 +165,18 @@ public final class VolumeResource {
         });
     }
 
+    @POST
+    @Path("{name}/expand")
+    @Operation(summary = "Make a volume larger; its present size withdraws an expansion")
+    @RequestBodySchema(ExpandRequest.class)
+    public CompletionStage<Response> expandVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        Size size = Bodies.required(Bodies.fromUser(body, ExpandRequest.class).size(), "size", "{\"size\": \"20Gi\"}");
+        return changes.submit(
+                headers, List.of("expand", name, size), current -> intents.expand(current, name, size, headers));
+    }
+
     @DELETE
     @Path("{name}/replicas/{id}")
     @Operation(summary = "Remove a replica; a new one is rebuilt if the volume is then short")
@@ -202,7 +219,7 @@ public final class VolumeResource {
                 volume.revision(),
                 spec.labels(),
                 spec.size(),
-                spec.size(),
+                volume.requestedSize(),
                 spec.replicaCount(),
                 spec.nodeTags(),
                 volume.state(),
@@ -211,12 +228,18 @@ public final class VolumeResource {
                 attachment == null
                         ? null
                         : new VolumeInfo.AttachmentInfo(
-                                attachment.id(), attachment.node().name(), attachment.uri()),
+                                attachment.id(),
+                                attachment.node().name(),
+                                attachment.uri(),
+                                Objects.requireNonNullElse(attachment.sizeBytes(), spec.size())),
                 volume.replicas().stream()
                         .map(replica -> present(volume, replica))
                         .toList(),
                 volume.needsAttention() ? planning.waitingOn(volume.id()).orElse(null) : null,
-                volume.createdAt());
+                volume.createdAt(),
+                Sources.present(volume.layout().source()),
+                volume.layout().snapshots().size(),
+                volume.layout().schedules());
     }
 
     private VolumeInfo.ReplicaInfo present(VolumeView volume, ReplicaView replica) {

@@ -6,9 +6,12 @@ import dev.holdfast.commands.event.EngineEvent.RepairHosted;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.volume.ChoresView;
 import dev.holdfast.projections.volume.RepairsView;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.ClusterView;
@@ -18,10 +21,12 @@ import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
+import dev.holdfast.sagas.snapshot.ChorePlanner;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -95,6 +100,35 @@ public final class ClusterViews {
                         && !cluster.pendingIn(upgrade).contains(node.node()))
                 .isPresent();
         return successor || newer ? ClusterView.Intake.PREFERRED : ClusterView.Intake.OPEN;
+    }
+
+    public static List<ChorePlanner.Chore> chores(Instant now, List<NodeView> nodes, List<VolumeView> volumes) {
+        Set<NodeRef> reachable =
+                nodes.stream().filter(NodeView::reachable).map(NodeView::node).collect(Collectors.toSet());
+        return ChorePlanner.plan(
+                now,
+                node -> !reachable.contains(node),
+                volumes.stream().map(ClusterViews::choreFacts).toList());
+    }
+
+    private static ChorePlanner.Facts choreFacts(VolumeView volume) {
+        ChoresView chores = volume.chores();
+        boolean usable = volume.state() != VolumeState.CREATING
+                && volume.state() != VolumeState.DELETING
+                && volume.health() != Health.FAULTED;
+        return new ChorePlanner.Facts(
+                volume.id(),
+                volume.layout(),
+                usable,
+                volume.nodesInUse(),
+                chores.awaited().stream()
+                        .map(ChoresView.Awaited::node)
+                        .distinct()
+                        .toList(),
+                !chores.deletions().isEmpty(),
+                chores.lastTaken(),
+                chores.setbacks(),
+                chores.failedAt());
     }
 
     static VolumeFacts facts(VolumeView volume) {

@@ -45,6 +45,7 @@ final class Judgement {
     record Evidence(NodeRecords from, Holding holding) {}
 
     private static final String NO_NOTE = "No note says which replicas are in sync.";
+    private static final String UNFILLED = "It was still being cloned or imported, so its content may be incomplete.";
     private static final String FORKED =
             "It went on both before and after a restore that went unnoticed, so its replicas may each have writes that the others lack.";
 
@@ -77,6 +78,8 @@ final class Judgement {
             return deleted(basis, mark);
         } else if (evidence.stream().anyMatch(each -> actedWithoutNote(each, basis, note.isEmpty()))) {
             return Optional.of(undecided(basis, mark, NO_NOTE));
+        } else if (basis.stage() == Stage.CREATING && basis.layoutOrPlain().source() != null) {
+            return files().isEmpty() ? deleted(basis, mark) : Optional.of(undecided(basis, mark, UNFILLED));
         }
         List<Copy> members = basis.replicas().stream()
                 .filter(copy -> basis.stage() == Stage.CREATING
@@ -230,7 +233,7 @@ final class Judgement {
         VolumeSpec spec =
                 new VolumeSpec(size, Math.min(files().size(), VolumeSpec.MAX_REPLICA_COUNT), Map.of(), List.of());
         return new VolumeOutline(
-                id, new VolumeName(id.value()), spec, now, Stage.READY, Epoch.FIRST, true, List.of(), null, null);
+                id, new VolumeName(id.value()), spec, now, Stage.READY, Epoch.FIRST, true, List.of(), null, null, null);
     }
 
     private VolumeOutline outline(
@@ -252,7 +255,8 @@ final class Judgement {
                 faulted,
                 List.copyOf(replicas),
                 client,
-                client == null ? null : client.node());
+                client == null ? null : client.node(),
+                basis.layout());
     }
 
     /** Every replica whose files a node has reported. */

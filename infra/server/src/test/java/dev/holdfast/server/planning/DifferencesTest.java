@@ -104,6 +104,8 @@ final class DifferencesTest {
                 List.of(new ReplicaView(new Placement(replica, node, DiskId.next(ids)), state, false, Instant.EPOCH)),
                 List.of(),
                 new RepairsView(List.of(), null, repair == null ? null : new RepairHosted(repair, here), null, null),
+                null,
+                null,
                 null));
     }
 }

@@ -115,7 +115,8 @@ final class ProposalTest {
                         false,
                         plain.replicas(),
                         new Client(AttachmentId.next(ids), c, "uri", false),
-                        c));
+                        c,
+                        null));
         Proposal proposal = propose(Set.of(c.name()), report(a, holding(note, onA)), report(b, holding(note, onB)));
 
         assertThat(proposal.fates().get(0).outline().attachment()).isNull();
@@ -317,6 +318,7 @@ final class ProposalTest {
                 new Epoch(epoch),
                 faulted,
                 List.of(replicas),
+                null,
                 null,
                 null);
     }

@@ -1,0 +1,185 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaCreated;
+import dev.holdfast.commands.event.TransferEvent.ServerChosen;
+import dev.holdfast.commands.event.TransferEvent.SourceReleased;
+import dev.holdfast.commands.event.TransferEvent.SourceSupplied;
+import dev.holdfast.commands.event.TransferEvent.TransferServed;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.commands.volume.VolumeCommand.LoseSource;
+import dev.holdfast.commands.volume.VolumeCommand.ReleaseOriginal;
+import dev.holdfast.commands.volume.VolumeCommand.SupplySource;
+import java.util.Optional;
+
+/**
+ * Creating a volume that has content. A clone's replicas each copy the original's snapshot. An import's client writes to the
+ * first replica, which the others then copy. The volume is ready only when all of them are whole.
+ */
+final class Filling {
+    private Filling() {}
+
+    static void handle(Change change, VolumeCommand.BetweenVolumes command) {
+        if (command instanceof ReleaseOriginal release) {
+            Reading.release(change, release.cloneId(), release.filled());
+            return;
+        }
+        change.volume()
+                .operations()
+                .ofKind(OperationKind.CREATE)
+                .filter(Operation::isActive)
+                .ifPresent(create -> {
+                    change.actFor(create);
+                    if (command instanceof LoseSource lost) {
+                        Abandonment.stop(
+                                change,
+                                create,
+                                new Reason(
+                                        Reason.Code.SOURCE_LOST,
+                                        lost.reason().detail(),
+                                        lost.reason().eventId()));
+                    } else if (command instanceof SupplySource supply
+                            && supply.size().exceeds(change.volume().size())) {
+                        Abandonment.stop(
+                                change,
+                                create,
+                                change.reason(
+                                        Reason.Code.OVERTAKEN, "The original has grown to " + supply.size() + "."));
+                    } else if (command instanceof SupplySource supply) {
+                        change.lead(new SourceSupplied(supply.endpoint()));
+                    }
+                });
+    }
+
+    static void releaseSource(Change change, Operation create, boolean filled) {
+        Optional.ofNullable(change.volume().layout().source())
+                .map(VolumeSource::copyOf)
+                .ifPresent(original -> change.emit(create.id(), new SourceReleased(original.volumeId(), filled)));
+    }
+
+    private static boolean creates(Volume volume, Operation operation, boolean image) {
+        VolumeSource source = volume.layout().source();
+        return operation.is(OperationKind.CREATE)
+                && operation.isActive()
+                && source != null
+                && (source.copyOf() == null) == image;
+    }
+
+    /** A step whose orders all have to succeed. */
+    private abstract static class Strict implements StepRule {
+        @Override
+        public final void overdue(Change change, Operation operation) {
+            Abandonment.timedOut(change, operation);
+        }
+
+        @Override
+        public final boolean isDone(Volume volume, Operation operation) {
+            return volume.orders().forward(operation).isEmpty();
+        }
+    }
+
+    static final class AwaitSource implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return creates(volume, operation, false);
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.last(SourceSupplied.class).isPresent();
+        }
+    }
+
+    static final class Open extends Strict {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return creates(volume, operation, true);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Placement first = change.volume().replicas().all().get(0).placement();
+            change.emit(new ServerChosen(first));
+            Creating.orderReplica(change, first);
+        }
+
+        @Override
+        public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            Volume volume = change.volume();
+            if (outcome instanceof Outcome.Done && order.order() instanceof Order.CreateReplica create) {
+                change.order(
+                        order.node(),
+                        new Order.OpenUpload(volume.id(), volume.epoch(), create.replicaId(), operation.id()));
+            } else if (outcome instanceof Outcome.Exported exported) {
+                change.lead(new TransferServed(exported.endpoint(), volume.size(), null));
+            } else {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+    }
+
+    static final class Seal extends Strict {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return creates(volume, operation, true) && operation.hasFinished(Step.AWAIT_CLIENT);
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Placement first = operation.fact(ServerChosen.class).replica();
+            change.order(
+                    first.node(),
+                    new Order.SealUpload(
+                            change.volume().id(), change.volume().epoch(), first.replicaId(), operation.id()));
+        }
+
+        @Override
+        public void answered(Change change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (outcome instanceof Outcome.Exported exported) {
+                change.emit(new ReplicaCreated(EachReplicaStep.replicaOf(order), order.node()));
+                change.emit(new SourceSupplied(exported.endpoint()));
+            } else {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+    }
+
+    static final class Fill extends Creating.CreateReplicas {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.isActive() && operation.last(SourceSupplied.class).isPresent();
+        }
+
+        @Override
+        public void begin(Change change, Operation operation) {
+            Volume volume = change.volume();
+            Endpoint source = operation.fact(SourceSupplied.class).endpoint();
+            for (Replica replica : volume.replicas().having(Replica.Standing.CREATING)) {
+                change.order(
+                        replica.node(),
+                        new Order.FillReplica(
+                                volume.id(),
+                                volume.epoch(),
+                                replica.id(),
+                                replica.placement().diskId(),
+                                volume.shape(),
+                                operation.id(),
+                                source));
+            }
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            super.conclude(change, operation);
+            ServingStep.stopServing(change, operation);
+            releaseSource(change, operation, true);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.aggregates.Immutables;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.ReplicaEvent;
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.value.Epoch;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What only the rules have to know about a volume's layers.
+ *
+ * @param unswitchedIn the epoch in which replicas were given a layer that the engine is not known to have moved to
+ * @param left what each replica that is out of the set had when it left, for a salvage
+ */
+public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left) {
+    static final Layering NONE = new Layering(null, Map.of());
+
+    public record Left(Shape shape, List<Snapshot> snapshots) {}
+
+    Layering on(Event event, Volume before) {
+        if (event instanceof OrderEvent.OrderIssued issued
+                && issued.order() instanceof Order.AddLayer add
+                && add.serve()) {
+            return new Layering(add.epoch(), left);
+        } else if (event instanceof SnapshotEvent.SnapshotTaken) {
+            return new Layering(null, left);
+        } else if (event instanceof ReplicaEvent.ReplicaDeleted deleted) {
+            return new Layering(unswitchedIn, Immutables.without(left, deleted.replicaId()));
+        }
+        Layering next = this;
+        for (ReplicaId id : leavers(event)) {
+            if (before.replicas().isInSync(id)) {
+                next = new Layering(
+                        unswitchedIn,
+                        Immutables.with(
+                                next.left,
+                                id,
+                                new Left(before.shape(), before.layout().snapshots())));
+            }
+        }
+        return next;
+    }
+
+    private static List<ReplicaId> leavers(Event event) {
+        if (event instanceof ReplicaEvent.ReplicaFailed failed) {
+            return List.of(failed.replicaId());
+        } else if (event instanceof ReplicaEvent.RemovalRequested removal) {
+            return List.of(removal.replicaId());
+        }
+        return event instanceof VolumeEvent.VolumeSalvaged salvaged ? salvaged.givenUp() : List.of();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.holdfast.aggregates.volume;
+
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.TransferEvent.TransferFinished;
+import dev.holdfast.commands.event.TransferEvent.TransferRenewed;
+import dev.holdfast.commands.event.TransferEvent.TransferServed;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.volume.VolumeCommand.ReportTransfer;
+
+/** The client's part of an import or an export. One that falls silent loses its lease, so nothing stays half made. */
+final class Leasing {
+    private Leasing() {}
+
+    static Reply report(Change change, ReportTransfer command) {
+        Operation operation = change.volume()
+                .operations()
+                .find(command.operationId())
+                .filter(Operation::isActive)
+                .orElse(null);
+        if (operation != null && operation.last(TransferFinished.class).isEmpty()) {
+            if (operation.is(OperationKind.CLONE)
+                    || operation.last(TransferServed.class).isEmpty()) {
+                throw RefusalCode.NO_TRANSFER
+                        .because(
+                                operation.id() + " is no import or export that is ready for its client.",
+                                "Wait until the operation shows its transfer.")
+                        .exception();
+            } else if (command.done()) {
+                change.lead(operation.id(), new TransferFinished());
+            } else if (operation.last(TransferRenewed.class).isEmpty()) {
+                change.emit(operation.id(), new TransferRenewed());
+            }
+        }
+        return new Reply.Accepted(command.operationId());
+    }
+
+    static final class AwaitClient implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.isActive()
+                    && !operation.is(OperationKind.CLONE)
+                    && operation.last(TransferServed.class).isPresent();
+        }
+
+        @Override
+        public void overdue(Change change, Operation operation) {
+            if (operation.last(TransferRenewed.class).isPresent()) {
+                Stepping.begin(change, operation, Step.AWAIT_CLIENT);
+            } else {
+                Abandonment.stop(
+                        change,
+                        operation,
+                        change.reason(Reason.Code.TIMED_OUT, "Its client neither finished nor renewed its lease."));
+            }
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.last(TransferFinished.class).isPresent();
+        }
+
+        @Override
+        public void conclude(Change change, Operation operation) {
+            if (endsOperation(operation)) {
+                Reading.tidy(change, operation);
+            }
+        }
+
+        @Override
+        public boolean endsOperation(Operation operation) {
+            return operation.is(OperationKind.EXPORT);
+        }
+    }
+}

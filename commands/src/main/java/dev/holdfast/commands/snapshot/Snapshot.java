@@ -1,0 +1,41 @@
+package dev.holdfast.commands.snapshot;
+
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A volume's content at one moment.
+ *
+ * @param temporary whether it was taken only for a clone or an export, and goes when that ends
+ * @param sizeBytes the volume's size when it was taken
+ * @param usedBytes what its own layer takes on one replica's disk
+ */
+public record Snapshot(
+        SnapshotId id,
+        SnapshotName name,
+        SnapshotState state,
+        @Nullable ScheduleName schedule,
+        boolean temporary,
+        @Nullable Size sizeBytes,
+        @Nullable Size usedBytes,
+        @Nullable Instant takenAt) {
+    public boolean is(SnapshotState other) {
+        return state == other;
+    }
+
+    public Snapshot deleting() {
+        return new Snapshot(id, name, SnapshotState.DELETING, schedule, temporary, sizeBytes, usedBytes, takenAt);
+    }
+
+    Snapshot taken(Size size, @Nullable Instant time) {
+        return new Snapshot(id, name, SnapshotState.READY, schedule, temporary, size, usedBytes, time);
+    }
+
+    Snapshot using(Size used) {
+        return new Snapshot(id, name, state, schedule, temporary, sizeBytes, used, takenAt);
+    }
+}

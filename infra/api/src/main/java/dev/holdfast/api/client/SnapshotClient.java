@@ -1,0 +1,78 @@
+package dev.holdfast.api.client;
+
+import dev.holdfast.api.http.ExportRequest;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.ScheduleRequest;
+import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.TransferInfo;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.VolumeName;
+import java.time.Duration;
+import java.util.List;
+import java.util.TreeMap;
+
+/** The routes of snapshots, their schedules, and transfers, under the rules of {@link HoldfastClient}. */
+public final class SnapshotClient {
+    private final HoldfastClient api;
+
+    SnapshotClient(HoldfastClient api) {
+        this.api = api;
+    }
+
+    /** Oldest first. */
+    public List<SnapshotInfo> list(VolumeName volume) {
+        return api.all(pathOf(volume) + "/snapshots", new TreeMap<>(), SnapshotInfo.class);
+    }
+
+    public SnapshotInfo get(VolumeName volume, SnapshotName name) {
+        return Answers.read(api.get(pathOf(volume, name)), SnapshotInfo.class);
+    }
+
+    public OperationInfo take(VolumeName volume, SnapshotName name, ChangeOptions options) {
+        return api.change("PUT", pathOf(volume, name), null, options);
+    }
+
+    public OperationInfo delete(VolumeName volume, SnapshotName name, ChangeOptions options) {
+        return api.change("DELETE", pathOf(volume, name), null, options);
+    }
+
+    public OperationInfo revert(VolumeName volume, SnapshotName name, ChangeOptions options) {
+        return api.change("POST", pathOf(volume, name) + "/revert", null, options);
+    }
+
+    public OperationInfo setSchedule(
+            VolumeName volume, ScheduleName name, ScheduleRequest request, ChangeOptions options) {
+        return api.change("PUT", pathOf(volume) + "/schedules/" + name, request, options);
+    }
+
+    public OperationInfo removeSchedule(VolumeName volume, ScheduleName name, ChangeOptions options) {
+        return api.change("DELETE", pathOf(volume) + "/schedules/" + name, null, options);
+    }
+
+    public OperationInfo export(VolumeName volume, ExportRequest request, ChangeOptions options) {
+        return api.change("POST", pathOf(volume) + "/export", request, options);
+    }
+
+    /** Refused with {@code no-transfer} until the import or export is ready for its client, and after it has ended. */
+    public TransferInfo transfer(OperationId id) {
+        return Answers.read(api.get("/v1/operations/" + id + "/transfer"), TransferInfo.class);
+    }
+
+    public OperationInfo renew(OperationId id) {
+        return api.change("POST", "/v1/operations/" + id + "/renew", null, ChangeOptions.waiting(Duration.ZERO));
+    }
+
+    public OperationInfo finish(OperationId id, ChangeOptions options) {
+        return api.change("POST", "/v1/operations/" + id + "/finish", null, options);
+    }
+
+    private static String pathOf(VolumeName volume) {
+        return "/v1/volumes/" + volume;
+    }
+
+    private static String pathOf(VolumeName volume, SnapshotName name) {
+        return pathOf(volume) + "/snapshots/" + name;
+    }
+}

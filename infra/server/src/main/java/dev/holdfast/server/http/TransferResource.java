@@ -1,0 +1,139 @@
+package dev.holdfast.server.http;
+
+import dev.holdfast.api.http.ExportRequest;
+import dev.holdfast.api.http.TransferInfo;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.projections.operation.OperationView;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.Patience;
+import dev.holdfast.server.auth.Allowed;
+import dev.holdfast.server.auth.Role;
+import dev.holdfast.server.http.Changes.Intent;
+import dev.holdfast.server.view.ViewReader;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+
+/** Exports, and the client's part in them and in imports. The bytes go between the client and a node, by NBD. */
+@Path("/v1")
+@Consumes(MediaType.APPLICATION_JSON)
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public final class TransferResource {
+    private final Changes changes;
+    private final ViewReader views;
+
+    TransferResource(Changes changes, ViewReader views) {
+        this.changes = changes;
+        this.views = views;
+    }
+
+    @POST
+    @Path("volumes/{name}/export")
+    @Operation(summary = "Have a volume, or one of its snapshots, served for a client to read")
+    @RequestBodySchema(ExportRequest.class)
+    public CompletionStage<Response> exportVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        ExportRequest request = Bodies.fromUser(body, ExportRequest.class);
+        return changes.submit(headers, List.of("export", name, request), current -> {
+            VolumeView volume = VolumeIntents.find(current, name);
+            Precondition precondition = VolumeIntents.precondition(headers, volume);
+            SnapshotName snapshot = request.snapshot();
+            if (snapshot == null) {
+                LayoutChecks.requireAllReachable(current, volume);
+            }
+            return Intent.send(new VolumeCommand.ReadSnapshot(
+                    volume.id(),
+                    snapshot == null
+                            ? null
+                            : LayoutChecks.ready(volume, snapshot).id(),
+                    null,
+                    precondition));
+        });
+    }
+
+    @GET
+    @Path("operations/{id}/transfer")
+    @Allowed(Role.OPERATOR)
+    @Operation(summary = "Where the client of an import writes, or that of an export reads")
+    public TransferInfo getTransfer(@PathParam("id") String given) {
+        OperationId id = new OperationId(given);
+        OperationView operation = views.read(current -> OperationReader.find(current, id));
+        OperationView.Transfer transfer = operation.transfer();
+        if (transfer == null) {
+            throw noTransfer(id);
+        }
+        Endpoint at = transfer.endpoint();
+        String export = Objects.requireNonNull(at.export());
+        String uri = (at.needsTls() ? "nbds://" : "nbd://")
+                + (at.host().contains(":") ? "[" + at.host() + "]" : at.host()) + ":" + at.port() + "/" + export;
+        return new TransferInfo(
+                uri,
+                at.host(),
+                at.port(),
+                export,
+                at.needsTls(),
+                transfer.sizeBytes(),
+                operation.header().kind() == OperationKind.CREATE,
+                Patience.LEASE.toSeconds());
+    }
+
+    @POST
+    @Path("operations/{id}/renew")
+    @Allowed(Role.OPERATOR)
+    @Operation(summary = "Say that the client of an import or an export is still at it")
+    public CompletionStage<Response> renewTransfer(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
+        return report(new OperationId(given), false, headers);
+    }
+
+    @POST
+    @Path("operations/{id}/finish")
+    @Allowed(Role.OPERATOR)
+    @Operation(summary = "Say that the whole image has been written or read")
+    public CompletionStage<Response> finishTransfer(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
+        return report(new OperationId(given), true, headers);
+    }
+
+    private CompletionStage<Response> report(OperationId id, boolean done, ChangeHeaders headers) {
+        return changes.submit(headers, List.of(done ? "finish" : "renew", id), current -> {
+            OperationView.Header header = OperationReader.find(current, id).header();
+            if (header.kind() != OperationKind.CREATE && header.kind() != OperationKind.EXPORT) {
+                throw noTransfer(id);
+            }
+            VolumeId volume = new VolumeId(header.targetId());
+            return Intent.send(
+                    new VolumeCommand.ReportTransfer(volume, id, done, ETags.precondition(headers.ifMatch, volume)));
+        });
+    }
+
+    private static RefusedException noTransfer(OperationId id) {
+        return RefusalCode.NO_TRANSFER
+                .because(
+                        id + " is no import or export that is waiting for its client.",
+                        "See whether the operation has yet to get there, or has ended.")
+                .exception();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.holdfast.server.planning;
+
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.volume.VolumeCommand;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.snapshot.ChorePlanner;
+import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.axon.Commands;
+import dev.holdfast.server.peers.Peers;
+import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.view.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jboss.logging.Logger;
+
+/** Runs the {@link ChorePlanner} once a second. */
+@Singleton
+public final class Chores {
+    private static final Logger LOG = Logger.getLogger(Chores.class);
+
+    private final ViewReader views;
+    private final Commands commands;
+    private final Liveness liveness;
+    private final Peers peers;
+
+    Chores(ViewReader views, Commands commands, Liveness liveness, Peers peers) {
+        this.views = views;
+        this.commands = commands;
+        this.liveness = liveness;
+        this.peers = peers;
+    }
+
+    public Ticker start() {
+        return Ticker.every(Duration.ofSeconds(1), "chores", this::run);
+    }
+
+    private void run() {
+        if (!peers.leads()) {
+            return;
+        }
+        List<ChorePlanner.Chore> chores = views.read(current -> {
+            List<VolumeView> volumes = current.volumesWithChores();
+            return volumes.isEmpty() ? List.of() : ClusterViews.chores(Instant.now(), current.nodes(), volumes);
+        });
+        for (ChorePlanner.Chore chore : chores) {
+            // A node that was away before a restart has to be given the chance to call first.
+            if (chore.command() instanceof VolumeCommand.GiveUpOnNode && !liveness.hasListenedLongEnough()) {
+                continue;
+            }
+            try {
+                commands.require(chore.command(), Origin.of(Actor.HOLDFAST), chore.note());
+            } catch (RefusedException e) {
+                LOG.debugf("%s has to wait: %s", chore.command(), e.getMessage());
+            } catch (RuntimeException e) {
+                LOG.warnf("Could not send %s: %s", chore.command(), e);
+            }
+        }
+    }
+}

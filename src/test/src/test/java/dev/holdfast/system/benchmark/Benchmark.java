@@ -32,7 +32,8 @@ public final class Benchmark implements Callable<Integer> {
         UPGRADE,
         MEMBERSHIP,
         FAILOVER,
-        AUDIT
+        AUDIT,
+        CONSOLE
     }
 
     @Option(names = "--only", split = ",", description = "The parts to run: ${COMPLETION-CANDIDATES}.")
@@ -52,6 +53,11 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--audit-events", description = "How long the audit's larger log is. The smaller is a tenth of it.")
     long auditEvents = 1_000_000;
+
+    @Option(
+            names = "--console-volumes",
+            description = "How many volumes the console's larger cluster has. The smaller has 100.")
+    int consoleVolumes = 10_000;
 
     @Option(names = "--claim-rounds", description = "How often 100 claims are made each way.")
     int claimRounds = 7;
@@ -84,6 +90,12 @@ public final class Benchmark implements Callable<Integer> {
             try (Cluster cluster =
                     Cluster.ofNodes(3).withKafka().serverEnvironment(AS_SHIPPED).start()) {
                 new AuditSpeed(cluster, report).measure(auditEvents);
+            }
+        }
+        if (parts.remove(Part.CONSOLE)) {
+            try (Cluster cluster =
+                    Cluster.ofNodes(3).serverEnvironment(AS_SHIPPED).start()) {
+                new ConsoleSpeed(cluster).measure(consoleVolumes, report);
             }
         }
         if (!parts.isEmpty()) {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -48,14 +49,20 @@ final class LongLog {
 
     /** It leaves the agents stopped, so that nothing else writes to the log. */
     LongLog(Cluster cluster) {
+        this(cluster, volume -> {
+            volume.attach(cluster.node(1));
+            volume.setReplicaCount(3);
+            volume.awaitHealthy();
+            volume.detach();
+            volume.delete();
+        });
+    }
+
+    /** {@code story} is what happens to the volume after its creation. */
+    LongLog(Cluster cluster, Consumer<Volume> story) {
         this.cluster = cluster;
         List<LogEntry> before = export();
-        Volume volume = cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2);
-        volume.attach(cluster.node(1));
-        volume.setReplicaCount(3);
-        volume.awaitHealthy();
-        volume.detach();
-        volume.delete();
+        story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2));
         cluster.awaitNoLeaks();
         life = export().stream().skip(before.size()).toList();
         shared = before.stream()
@@ -108,6 +115,11 @@ final class LongLog {
         cluster.server().awaitReady();
     }
 
+    /** Like {@link #growTo}. The original counts as one. */
+    void growToVolumes(int volumes) throws SQLException {
+        growTo(size() + (long) (volumes - 1 - copies) * life.size());
+    }
+
     private void addCopy(PreparedStatement insert) throws SQLException {
         Map<String, String> fresh = new HashMap<>(Map.of(ORIGINAL, nameOf(copies++)));
         UnaryOperator<String> rename = text -> IDENTITY.matcher(text)
@@ -153,7 +165,7 @@ final class LongLog {
         return id.substring(0, id.indexOf('-')) + EventId.next(ids).value().replaceFirst("^[a-z]+", "");
     }
 
-    private static String nameOf(int copy) {
+    static String nameOf(int copy) {
         return "copy-" + copy;
     }
 

@@ -1,0 +1,162 @@
+import { bytes } from '../lib/format.js';
+import { readAll } from '../lib/http.js';
+import { labelLines, parseLabels } from '../lib/labels.js';
+import { read } from '../lib/session.js';
+
+/** @type {Field} */
+const LABELS = { name: 'labels', label: 'Labels', type: 'lines', optional: true, hint: 'One key=value on each line.' };
+/** @type {Field} */
+const TAGS = {
+  name: 'tags',
+  label: 'Node tags',
+  optional: true,
+  hint: 'New replicas go only on nodes with all of these.',
+};
+
+/** @param {string} text */
+const parseTags = (text) => text.split(/[\s,]+/).filter(Boolean);
+
+/**
+ * A typed name as one segment of a path. A browser would resolve dots before the server could refuse them.
+ * @param {string} name
+ */
+export function segment(name) {
+  if (/^\.*$/.test(name)) throw new Error('A name begins and ends with a letter or a digit.');
+  return encodeURIComponent(name);
+}
+
+/**
+ * A change of the very volume that the user saw, and of no later one with its name.
+ * @type {(volume: Volume, method: string, rest?: string, body?: object) => Change}
+ */
+export const ofVolume = (volume, method, rest = '', body) => ({
+  method,
+  path: `volumes/${volume.name}${rest}`,
+  body,
+  pin: volume.id,
+});
+
+/** @type {(nodes: ClusterNode[]) => Question} */
+export const createVolume = (nodes) => ({
+  title: 'Create a volume',
+  fields: [
+    { name: 'name', label: 'Name' },
+    { name: 'size', label: 'Size', value: '1Gi', hint: 'Such as 512Mi, 10Gi or 2Ti.' },
+    { name: 'replicas', label: 'Replicas', type: 'number', value: String(Math.min(3, nodes.length || 1)) },
+    LABELS,
+    TAGS,
+  ],
+  confirm: 'Create',
+  change: ({ name, size, replicas, labels, tags }) => ({
+    method: 'PUT',
+    path: `volumes/${segment(name)}`,
+    body: { size, replicaCount: Number(replicas), labels: parseLabels(labels), nodeTags: parseTags(tags) },
+  }),
+});
+
+/** @type {(volume: Volume) => Question} */
+export function editVolume(volume) {
+  const before = {
+    replicas: String(volume.replicaCount),
+    labels: labelLines(volume.labels).join('\n').trim(),
+    tags: volume.nodeTags.join(', '),
+  };
+  return {
+    title: `Edit ${volume.name}`,
+    fields: [
+      {
+        name: 'replicas',
+        label: 'Replicas',
+        type: 'number',
+        value: before.replicas,
+        hint: 'With fewer, the surplus ones are deleted.',
+      },
+      { ...LABELS, value: before.labels },
+      { ...TAGS, value: before.tags },
+    ],
+    confirm: 'Save',
+    change({ replicas, labels, tags }) {
+      const body = {
+        replicaCount: replicas === before.replicas ? undefined : Number(replicas),
+        labels: labels === before.labels ? undefined : parseLabels(labels),
+        nodeTags: tags === before.tags ? undefined : parseTags(tags),
+      };
+      // Labels and tags are replaced whole, which must not undo what somebody else has set meanwhile.
+      return {
+        ...ofVolume(volume, 'PATCH', '', body),
+        pin: body.labels || body.nodeTags ? `${volume.id}:${volume.revision}` : volume.id,
+      };
+    },
+  };
+}
+
+/** @type {(volume: Volume) => Promise<Field>} */
+async function nodeChoice(volume) {
+  /** @type {ClusterNode[]} */
+  const nodes = await readAll(read, 'nodes');
+  const usable = nodes.filter(
+    (node) => node.reachable && node.state === 'active' && node.name !== volume.attachment?.node,
+  );
+  if (usable.length === 0) throw new Error(`No node can take ${volume.name} now.`);
+  const choices = usable.map(({ name }) => ({
+    value: name,
+    label: volume.replicas.some(({ node }) => node === name) ? `${name} (has a replica)` : name,
+  }));
+  return { name: 'node', label: 'Node', choices };
+}
+
+/** @type {(volume: Volume) => Promise<Question>} */
+export const attach = async (volume) => ({
+  title: `Attach ${volume.name}`,
+  fields: [await nodeChoice(volume)],
+  confirm: 'Attach',
+  change: ({ node }) => ofVolume(volume, 'POST', '/attach', { node }),
+});
+
+/** @type {(volume: Volume) => Promise<Question>} */
+export const move = async (volume) => ({
+  title: `Move ${volume.name}`,
+  text: `The attachment on ${volume.attachment?.node} is fenced. Its client gets errors, and writes that it has not flushed may be lost.`,
+  fields: [await nodeChoice(volume)],
+  confirm: 'Move',
+  danger: true,
+  change: ({ node }) => ofVolume(volume, 'POST', '/attach', { node, replaces: volume.attachment?.id }),
+});
+
+/** @type {(volume: Volume) => Question} */
+export const detach = (volume) => ({
+  title: `Detach ${volume.name}`,
+  text: `It is flushed, and its client on ${volume.attachment?.node} loses it. A rebuild that is under way is undone.`,
+  confirm: 'Detach',
+  danger: true,
+  change: () => ofVolume(volume, 'POST', '/detach', { attachmentId: volume.attachment?.id }),
+});
+
+/** @type {(volume: Volume) => Question} */
+export const deleteVolume = (volume) => ({
+  title: `Delete ${volume.name}`,
+  text: `This destroys ${volume.name} (${volume.id}, ${bytes(volume.sizeBytes)}) and all of its data, for good.`,
+  typed: volume.name,
+  confirm: 'Delete',
+  danger: true,
+  change: () => ofVolume(volume, 'DELETE'),
+});
+
+/** @type {(volume: Volume, replica: Replica) => Question} */
+export const removeReplica = (volume, replica) => ({
+  title: `Remove the replica on ${replica.node}`,
+  text: `Its copy of ${volume.name} is deleted. If the volume is then short of ${volume.replicaCount}, another is rebuilt.`,
+  confirm: 'Remove',
+  danger: true,
+  change: () => ofVolume(volume, 'DELETE', `/replicas/${replica.id}`),
+});
+
+/** @type {(volume: Volume, replica: Replica) => Question} */
+export const salvage = (volume, replica) => ({
+  title: `Salvage ${volume.name} from ${replica.node}`,
+  text: 'This replica is out of date. All that was written since it failed is lost for good, and the replicas that have it are given up.',
+  typed: volume.name,
+  confirm: 'Accept the loss',
+  danger: true,
+  change: () => ofVolume(volume, 'POST', '/salvage', { replicaId: replica.id, acceptLoss: true }),
+});

@@ -1,0 +1,17 @@
+import { table } from './table.js';
+import { badge, capacity, nodeLink } from './widgets.js';
+
+/** @param {NodeBrief} node */
+export const nodeBadges = (node) => [
+  !node.reachable && badge('unreachable'),
+  (node.state !== 'active' || (node.reachable && !node.cordoned)) && badge(node.state),
+  node.cordoned && badge('cordoned'),
+];
+
+/** @type {(nodes: NodeBrief[], more?: Record<string, (node: NodeBrief) => Child>) => VNode} */
+export const nodeTable = (nodes, more) =>
+  table(
+    nodes,
+    { Name: (node) => nodeLink(node.name), State: nodeBadges, Reserved: capacity, ...more },
+    'No node has joined.',
+  );

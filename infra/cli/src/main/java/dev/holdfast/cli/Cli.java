@@ -23,6 +23,7 @@ import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.recover.RecoverCommand;
 import dev.holdfast.cli.settings.SettingsCommands;
+import dev.holdfast.cli.snapshot.SnapshotCommands;
 import dev.holdfast.cli.token.TokenCommands;
 import dev.holdfast.cli.token.WhoAmICommand;
 import dev.holdfast.cli.upgrade.UninstallCommand;
@@ -116,6 +117,7 @@ public final class Cli {
                 new UpCommand(context),
                 new DemoCommand(context),
                 new VolumeCommands(context),
+                new SnapshotCommands(context),
                 new NodeCommands(context),
                 new ClusterCommands(context),
                 new UpgradeCommands(context),

@@ -1,13 +1,16 @@
 package dev.holdfast.cli;
 
 import dev.holdfast.api.mount.FileSystemType;
+import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.Selector;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import java.nio.file.Path;
@@ -26,6 +29,9 @@ final class Converters {
                 .registerConverter(Duration.class, refusing(Durations::parse))
                 .registerConverter(VolumeName.class, refusing(VolumeName::new))
                 .registerConverter(NodeName.class, refusing(NodeName::new))
+                .registerConverter(SnapshotName.class, refusing(SnapshotName::new))
+                .registerConverter(ScheduleName.class, refusing(ScheduleName::new))
+                .registerConverter(Reference.class, refusing(Reference::parse))
                 .registerConverter(Tag.class, refusing(text -> new Tag(text.strip())))
                 .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
                 .registerConverter(OperationId.class, refusing(OperationId::new))

@@ -1,5 +1,6 @@
 package dev.holdfast.api.http;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import java.util.List;
@@ -12,7 +13,8 @@ public record VolumeRequest(
         @Nullable Integer replicaCount,
         @Nullable Map<String, String> labels,
         @Nullable List<Tag> nodeTags,
-        @Nullable SourceRequest from) {
+        // Left out when absent, because a server of 0.2.0 refuses a field that it does not know.
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SourceRequest from) {
     public VolumeRequest(
             @Nullable Size size,
             @Nullable Integer replicaCount,

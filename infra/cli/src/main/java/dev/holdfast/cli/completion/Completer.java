@@ -25,7 +25,7 @@ public final class Completer {
 
     private static final List<String> PROGRAMS = List.of("server", "agent", "csi");
     /** A shell inserts a candidate unquoted, and names come from the server. */
-    private static final Pattern HARMLESS = Pattern.compile("[\\w./=-]+");
+    private static final Pattern HARMLESS = Pattern.compile("[\\w./=@-]+");
 
     private final Context context;
     private final Map<OptionSpec, String> options = new LinkedHashMap<>();

@@ -3,17 +3,24 @@ package dev.holdfast.cli.completion;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.snapshot.Reference;
+import dev.holdfast.cli.snapshot.SnapshotCommands;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -55,8 +62,19 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
     private Optional<Function<HoldfastClient, List<?>>> question(String group, String verb, ArgSpec argument) {
         Class<?> type = argument.auxiliaryTypes()[0];
         String label = argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
-        if (verb.equals("create") && group.equals("volume") && argument.isPositional()) {
+        boolean creates = verb.equals("create") || verb.equals("import");
+        if (label.equals("NEW") || (creates && argument.isPositional() && !label.equals("VOLUME"))) {
             return Optional.empty();
+        } else if (type == Reference.class && argument.paramLabel().contains("@")) {
+            return Optional.of(Names::references);
+        } else if (type == SnapshotName.class) {
+            return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream()
+                    .map(SnapshotInfo::name)
+                    .toList());
+        } else if (type == ScheduleName.class) {
+            return Optional.of(client -> client.volume(new VolumeName(positionals.get(0))).schedules().stream()
+                    .map(Schedule::name)
+                    .toList());
         } else if (type == VolumeName.class
                 || argument.paramLabel().equals("VOLUME")
                 || Set.of("--volume", "NAME|DIR").contains(label)) {
@@ -85,6 +103,15 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
 
     private static List<?> volumes(HoldfastClient client) {
         return client.volumes().stream().map(VolumeInfo::name).toList();
+    }
+
+    private static List<?> references(HoldfastClient client) {
+        List<Reference> all = new ArrayList<>();
+        for (VolumeInfo volume : client.volumes()) {
+            all.add(new Reference(volume.name(), null));
+            SnapshotCommands.of(client, volume).forEach(each -> all.add(new Reference(volume.name(), each.name())));
+        }
+        return all;
     }
 
     private static List<?> nodes(HoldfastClient client) {

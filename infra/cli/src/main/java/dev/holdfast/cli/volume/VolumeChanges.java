@@ -60,6 +60,26 @@ final class VolumeChanges {
                 () -> "Updated volume " + name + ".");
     }
 
+    void expand(Size size) {
+        VolumeInfo volume = current();
+        change.make(
+                (client, options) -> client.expand(name, size, options.pinnedTo(volume.id())),
+                () -> VolumeText.expanded(current()));
+    }
+
+    /** Asking for the size that it has withdraws the request. If it has grown meanwhile, that is refused as shrinking. */
+    void withdrawExpansion() {
+        VolumeInfo volume = current();
+        if (!volume.requestedSizeBytes().exceeds(volume.sizeBytes())) {
+            change.skip("Volume " + name + " has " + volume.sizeBytes() + ", and no expansion to withdraw.");
+            return;
+        }
+        change.make(
+                (client, options) -> client.expand(name, volume.sizeBytes(), options.pinnedTo(volume.id())),
+                () -> "Withdrew the expansion of volume " + name + " to " + volume.requestedSizeBytes() + ". It keeps "
+                        + volume.sizeBytes() + ".");
+    }
+
     void delete() {
         VolumeId id = current().id();
         change.make(
@@ -140,7 +160,7 @@ final class VolumeChanges {
                 .collect(joining(", "));
     }
 
-    private static Map<String, String> edited(Map<String, String> labels, List<Assignment> set, List<String> removed) {
+    static Map<String, String> edited(Map<String, String> labels, List<Assignment> set, List<String> removed) {
         Map<String, String> result = new TreeMap<>(labels);
         removed.forEach(result::remove);
         set.forEach(label -> result.put(label.key(), label.value()));

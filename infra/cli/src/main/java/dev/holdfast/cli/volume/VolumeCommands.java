@@ -6,12 +6,15 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.operation.Timeout;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.snapshot.Reference;
+import dev.holdfast.cli.snapshot.SnapshotCommands;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Selector;
 import dev.holdfast.commands.id.AttachmentId;
@@ -56,11 +59,21 @@ public final class VolumeCommands {
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
             @Option(
                             names = "--size",
-                            required = true,
                             paramLabel = "SIZE",
-                            description = "Bytes, or a quantity such as 512Mi or 10Gi.")
+                            description =
+                                    "Bytes, or a quantity such as 512Mi or 10Gi. Required, unless --from is given.")
+                    @Nullable
                     Size size,
-            @Option(names = "--replicas", paramLabel = "N", description = "Copies, each on its own node. Default: 3.")
+            @Option(
+                            names = "--from",
+                            paramLabel = "VOLUME[@SNAPSHOT]",
+                            description = "Make it a copy of this, as volume clone does.")
+                    @Nullable
+                    Reference from,
+            @Option(
+                            names = "--replicas",
+                            paramLabel = "N",
+                            description = "Copies, each on its own node. Default: 3, or as the original.")
                     @Nullable
                     Integer replicas,
             @Option(
@@ -77,7 +90,56 @@ public final class VolumeCommands {
                     @Nullable
                     List<Tag> nodeTags,
             @Mixin ChangeFlags flags) {
-        changes(name, flags).create(size, replicas, requireNonNullElse(labels, List.of()), nodeTags);
+        if (from != null) {
+            new NewVolume(size, replicas, labels, nodeTags).cloneOf(from, name, flags.begin(context));
+        } else if (size == null) {
+            throw Failure.badInput("Give the volume's size, such as --size 10Gi, or what to copy with --from.");
+        } else {
+            changes(name, flags).create(size, replicas, requireNonNullElse(labels, List.of()), nodeTags);
+        }
+    }
+
+    @Command(
+            name = "clone",
+            description = "Copy a volume, as it is or at a snapshot, into a new one that is independent of it.",
+            footer = {
+                "%nExamples:",
+                "  holdfast volume clone data data-test --replicas 1",
+                "  holdfast volume clone data@monday data-again --size 20Gi"
+            })
+    void copy(
+            @Parameters(paramLabel = "SOURCE[@SNAPSHOT]", description = "What to copy. It may be attached.")
+                    Reference source,
+            @Parameters(paramLabel = "NEW", description = "The new volume.") VolumeName name,
+            @Mixin NewVolume wanted,
+            @Mixin ChangeFlags flags) {
+        wanted.cloneOf(source, name, flags.begin(context));
+    }
+
+    @Command(
+            name = "expand",
+            aliases = "resize",
+            description = "Make a volume larger. An attached client sees the new size at its next attach.",
+            footer = {
+                "%nExamples:",
+                "  holdfast volume expand data --size 20Gi",
+                "  holdfast volume expand data --withdraw"
+            })
+    void expand(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(names = "--size", paramLabel = "SIZE", description = "The size that it is to have, such as 20Gi.")
+                    @Nullable
+                    Size size,
+            @Option(names = "--withdraw", description = "Give up an expansion that has not come about.")
+                    boolean withdraw,
+            @Mixin ChangeFlags flags) {
+        if (withdraw == (size != null)) {
+            throw Failure.badInput("Give either --size or --withdraw.");
+        } else if (size == null) {
+            changes(name, flags).withdrawExpansion();
+        } else {
+            changes(name, flags).expand(size);
+        }
     }
 
     @Command(
@@ -100,7 +162,7 @@ public final class VolumeCommands {
     @Command(
             name = "get",
             aliases = {"show", "describe"},
-            description = "Show a volume and its replicas.",
+            description = "Show a volume, its replicas and its snapshots.",
             footer = {"%nExample:", "  holdfast volume get data --watch"})
     void get(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
@@ -112,8 +174,14 @@ public final class VolumeCommands {
         if (watch) {
             new VolumeWatch(context, options, name).printChanges();
         } else {
-            VolumeInfo volume = options.connect(context).call(client -> client.volume(name));
-            options.output().show(context.terminal(), volume, () -> VolumeText.describe(volume));
+            Connection connection = options.connect(context);
+            VolumeInfo volume = connection.call(client -> client.volume(name));
+            options.output()
+                    .show(
+                            context.terminal(),
+                            volume,
+                            () -> VolumeText.describe(
+                                    volume, connection.call(client -> SnapshotCommands.of(client, volume))));
         }
     }
 

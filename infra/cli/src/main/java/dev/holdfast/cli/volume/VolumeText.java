@@ -3,17 +3,24 @@ package dev.holdfast.cli.volume;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.api.client.Answers;
+import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.cli.snapshot.SnapshotText;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.ReplicaState;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Volumes, for people. */
 public final class VolumeText {
@@ -36,6 +43,15 @@ public final class VolumeText {
         return table;
     }
 
+    static List<String> describe(VolumeInfo volume, List<SnapshotInfo> snapshots) {
+        List<String> lines = new ArrayList<>(describe(volume));
+        if (!snapshots.isEmpty()) {
+            lines.add("");
+            lines.addAll(SnapshotText.table(snapshots).lines());
+        }
+        return lines;
+    }
+
     static List<String> describe(VolumeInfo volume) {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         Table replicas = new Table().row("REPLICA", "NODE", "STATE", "PROGRESS");
@@ -45,6 +61,15 @@ public final class VolumeText {
                 .field("Name", volume.name())
                 .field("ID", volume.id())
                 .field("Size", volume.sizeBytes())
+                .field(
+                        "Requested size",
+                        volume.requestedSizeBytes().exceeds(volume.sizeBytes()) ? volume.requestedSizeBytes() : null)
+                .field(
+                        "Client's size",
+                        smallerForClient(volume)
+                                .map(size -> size + ", until the next attach")
+                                .orElse(null))
+                .field("Source", source(volume.from()))
                 .field("State", Answers.word(volume.state()))
                 .field("Health", Answers.word(volume.health()))
                 .field("Replicas", inSync(volume) + " in sync")
@@ -53,6 +78,9 @@ public final class VolumeText {
                 .field("Epoch", volume.epoch())
                 .field("Attachment", attachment == null ? null : attachment.id() + " on " + attachment.node())
                 .field("URI", uri(volume).orElse(null))
+                .field(
+                        "Schedules",
+                        volume.schedules().stream().map(SnapshotText::phrase).collect(joining(", ")))
                 .field("Labels", labels(volume))
                 .field("Created", volume.createdAt().truncatedTo(ChronoUnit.SECONDS))
                 .above(replicas);
@@ -73,6 +101,28 @@ public final class VolumeText {
             line.add("waiting: " + volume.waitingOn());
         }
         return line.toString();
+    }
+
+    static String expanded(VolumeInfo volume) {
+        return "Volume " + volume.name() + " has " + volume.sizeBytes() + "."
+                + smallerForClient(volume)
+                        .map(
+                                size -> " Its client sees " + size
+                                        + " until the volume is detached and attached again, and a file system grows when it is next mounted.")
+                        .orElse("");
+    }
+
+    private static Optional<Size> smallerForClient(VolumeInfo volume) {
+        return Optional.ofNullable(volume.attachment())
+                .map(VolumeInfo.AttachmentInfo::sizeBytes)
+                .filter(volume.sizeBytes()::exceeds);
+    }
+
+    private static @Nullable String source(@Nullable SourceRequest from) {
+        if (from == null) {
+            return null;
+        }
+        return from.volume() == null ? "an image" : VolumeSource.describe(from.volume(), from.snapshot());
     }
 
     public static Optional<String> uri(VolumeInfo volume) {

@@ -37,7 +37,7 @@ use_any_cli_jar() {
   if [[ ! -e $cache/cli$key.jsa ]] && mkdir -p "$cache" 2>/dev/null && [[ -O $cache && -w $cache ]]; then
     find "$cache" -maxdepth 1 -name 'cli-*.jsa*' -mtime +7 -delete
     # An empty file stands for an attempt that failed, which is not made again.
-    rehearse "$cache/cli$key.jsa" || : >>"$cache/cli$key.jsa"
+    dump_cli_classes "$root/lib/holdfast-cli.classes" "$cache/cli$key.jsa" || : >>"$cache/cli$key.jsa"
   fi
   if [[ -s $cache/cli$key.jsa && -O $cache/cli$key.jsa ]]; then
     cli_classes=$cache/cli$key.jsa

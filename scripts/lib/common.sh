@@ -10,8 +10,17 @@ fail() {
   exit 2
 }
 
-# rehearse FILE: saves the classes that a client command loads, which halves the time that one takes. Without them, all still works.
-rehearse() {
-  "${java:?}" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData "-XX:ArchiveClassesAtExit=$1.$$" \
-    -cp "${cli_jar:?}" dev.holdfast.cli.Rehearsal </dev/null &>/dev/null && mv -f "$1.$$" "$1" 2>/dev/null
+# Class-data sharing halves the time that a client command takes. Without it, all still works.
+# The archive is a static one, since Java 17 leaves picocli's old class files out of a dynamic one.
+
+# list_cli_classes LIST
+list_cli_classes() {
+  "${java:?}" -Xshare:off -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData "-XX:DumpLoadedClassList=$1" \
+    -cp "${cli_jar:?}" dev.holdfast.cli.Rehearsal </dev/null &>/dev/null
+}
+
+# dump_cli_classes LIST ARCHIVE
+dump_cli_classes() {
+  "$java" -Xshare:dump -XX:-UsePerfData "-XX:SharedClassListFile=$1" "-XX:SharedArchiveFile=$2.$$" \
+    -cp "$cli_jar" </dev/null &>/dev/null && mv -f "$2.$$" "$2" 2>/dev/null
 }

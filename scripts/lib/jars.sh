@@ -61,7 +61,9 @@ build() {
 }
 
 archive_cli_classes() {
-  [[ $cli_classes -nt $cli_jar ]] || rehearse "$cli_classes" || true
+  if [[ ! $cli_classes -nt $cli_jar ]] && list_cli_classes "$cli_classes.list"; then
+    dump_cli_classes "$cli_classes.list" "$cli_classes" || true
+  fi
 }
 
 lock_builds() {

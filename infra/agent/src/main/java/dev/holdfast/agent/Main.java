@@ -1,5 +1,6 @@
 package dev.holdfast.agent;
 
+import dev.holdfast.agent.link.ServerTrust;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.doctor.Doctor;
@@ -286,7 +287,7 @@ public final class Main implements Callable<Integer> {
         name = Objects.requireNonNullElse(name, "unnamed");
         server = Objects.requireNonNullElse(server, "http://127.0.0.1");
         Agent.Options options = options();
-        return new Doctor(
+        TrustedServers.alsoPin(new ServerTrust(Objects.requireNonNullElse(dataDir, Path.of("/nonexistent")), options.joinToken())::pins); return new Doctor(
                         dataDir,
                         options.disks(),
                         options.capacity(),

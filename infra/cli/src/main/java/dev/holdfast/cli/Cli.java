@@ -1,5 +1,6 @@
 package dev.holdfast.cli;
 
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.cli.audit.AuditCommands;
@@ -31,6 +32,7 @@ import dev.holdfast.cli.upgrade.UpgradeCommands;
 import dev.holdfast.cli.volume.VolumeCommands;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -80,13 +82,13 @@ public final class Cli {
             List<String> words = arguments.subList(1, arguments.size());
             new Completer(context)
                     .complete(
-                            grammar(context, words.size() > 1 ? words.get(0) : "")
+                            grammar(context, words.subList(0, Math.max(0, words.size() - 1)))
                                     .getCommandSpec(),
                             words)
                     .forEach(context.terminal()::tell);
             return ExitCode.DONE.status();
         }
-        return grammar(context, arguments.get(0))
+        return grammar(context, arguments)
                 .setOut(context.terminal().out())
                 .setErr(context.terminal().err())
                 .setUsageHelpWidth(HELP_WIDTH)
@@ -95,23 +97,40 @@ public final class Cli {
                 .execute(arguments.toArray(String[]::new));
     }
 
-    /** All commands, unless {@code first} names one. */
-    static CommandLine grammar(Context context, String first) {
+    /** All commands, or just the one that the words begin with. */
+static CommandLine grammar(Context context, List<String> words) {
+String first = words.isEmpty() ? "" : words.get(0);
         CommandLine line = new CommandLine(new Cli());
-        commandsFor(context, first).forEach(command -> {
-            CommandLine parsed = new CommandLine(command);
-            if (command instanceof CommandGroup group) {
-                group.subgroups().forEach(parsed::addSubcommand);
-            }
-            line.addSubcommand(parsed);
-        });
+        List<Object> commands = commandsFor(context, first);
+for (Object command : commands) {
+ Optional<CommandLine> narrow = commands.size() == 1 && words.size() > 1 ? withOnly(command, words.get(1)) : Optional.empty();
+ line.addSubcommand(narrow.orElseGet(() -> whole(command)));
+}
         Converters.register(line);
         return line.setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setCaseInsensitiveEnumValuesAllowed(true);
     }
 
-    /** Reading a command's annotations is most of the start-up, so only the one that was named is read. */
+    private static CommandLine whole(Object command) {
+CommandLine parsed = new CommandLine(command);
+if (command instanceof CommandGroup group) { group.subgroups().forEach(parsed::addSubcommand); }
+return parsed; }
+
+/** The group with the one method that {@code verb} names. Picocli would read all of them. */
+private static Optional<CommandLine> withOnly(Object group, String verb) {
+ for (Method method : CommandLine.getCommandMethods(group.getClass(), null)) {
+  if (isNamed(method.getAnnotation(Command.class), verb)) {
+   Command named = group.getClass().getAnnotation(Command.class);
+   CommandLine.Model.CommandSpec spec = CommandLine.Model.CommandSpec.wrapWithoutInspection(group).name(named.name()).aliases(named.aliases());
+   return Optional.of(new CommandLine(spec).addSubcommand(new CommandLine(method)));
+  }
+ }
+ return Optional.empty(); }
+
+private static boolean isNamed(Command command, String word) { return command.name().equals(word) || List.of(command.aliases()).contains(word); }
+
+/** Reading a command's annotations is most of the start-up, so only the one that was named is read. */
     private static List<Object> commandsFor(Context context, String first) {
         List<Object> all = List.of(
                 new UpCommand(context),
@@ -136,8 +155,7 @@ public final class Cli {
                 new CompletionCommand(context),
                 new VersionCommand(context));
         for (Object candidate : all) {
-            Command command = candidate.getClass().getAnnotation(Command.class);
-            if (command.name().equals(first) || List.of(command.aliases()).contains(first)) {
+            if (isNamed(candidate.getClass().getAnnotation(Command.class), first)) {
                 return List.of(candidate);
             }
         }

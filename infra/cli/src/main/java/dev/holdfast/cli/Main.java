@@ -1,5 +1,6 @@
 package dev.holdfast.cli;
 
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.cli.program.Context;
@@ -17,7 +18,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        StopSignal stop = new StopSignal();
+        // Picocli would load the classes of dates and SQL for converters that no option uses.
+System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*"); HeadStart.begin(arguments, System.getenv()); StopSignal stop = new StopSignal();
         PrintWriter err = writer(FileDescriptor.err);
         Terminal terminal = new Terminal(writer(FileDescriptor.out), err, StatusLine.ofProcess(err, System.getenv()));
         String launcher = System.getProperty("holdfast.launcher", "holdfast");
@@ -28,8 +30,17 @@ public final class Main {
             terminal.status().erase();
             stop.finished(status);
         }
-        System.exit(status);
+        stopIdleClients(); System.exit(status);
     }
+
+/** The JVM's exit waits 300 ms for an HTTP client's idle thread, and Java 17 has no way to close the client. */
+private static void stopIdleClients() {
+ Thread[] threads = new Thread[Thread.activeCount() * 2];
+ int count = Thread.enumerate(threads);
+ for (Thread thread : Arrays.copyOf(threads, count)) {
+  if (thread.getName().endsWith("-SelectorManager")) { thread.interrupt(); }
+ }
+}
 
     /** Not {@code System.out}, which hides a closed pipe. */
     private static PrintWriter writer(FileDescriptor stream) {

@@ -35,14 +35,14 @@ class ExamplesTest extends CliFixture {
 
     @Test
     void everyCommandHasExamplesThatParse() {
-        List<CommandLine> commands = tree(Cli.grammar(context(), "").setUsageHelpWidth(Cli.HELP_WIDTH))
+        List<CommandLine> commands = tree(Cli.grammar(context(), List.of()).setUsageHelpWidth(Cli.HELP_WIDTH))
                 .toList();
         assertThat(commands).hasSizeGreaterThan(50);
         SoftAssertions.assertSoftly(softly -> commands.forEach(command -> {
             String name = command.getCommandSpec().qualifiedName();
             List<String> shown = new ArrayList<>();
             for (String[] words : examplesOf(command)) {
-                softly.assertThatCode(() -> shown.add(last(Cli.grammar(context(), words[0])
+                softly.assertThatCode(() -> shown.add(last(Cli.grammar(context(), List.of(words))
                                         .parseArgs(words)
                                         .asCommandLineList())
                                 .getCommandSpec()

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.doctor;
 
+import dev.holdfast.api.tls.TlsFailure;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.DiskOption;
@@ -70,7 +71,7 @@ public record Doctor(
         } catch (UncheckedIOException e) {
             return e.getCause() instanceof UnexpectedStatusException answer && answer.status() == 503
                     ? is.warning(url + " answers, but is not ready.")
-                    : is.failed(Log.describe(e) + ". Check --server, and that it runs.");
+                    : is.failed(Log.describe(e) + (e.getCause() instanceof TlsFailure ? "" : ". Check --server, and that it runs."));
         }
     }
 }

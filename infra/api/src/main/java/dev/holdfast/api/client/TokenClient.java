@@ -23,11 +23,11 @@ public final class TokenClient {
     }
 
     public WhoAmI whoami() {
-        return Json.read(client.get("/v1/whoami"), WhoAmI.class);
+        return Answers.read(client.get("/v1/whoami"), WhoAmI.class);
     }
 
     public IssuedToken create(TokenRequest request, @Nullable String reason) {
-        return Json.read(http.call("POST", "/v1/tokens", request, headers(reason), Duration.ZERO), IssuedToken.class);
+        return Answers.read(http.call("POST", "/v1/tokens", request, headers(reason), Duration.ZERO), IssuedToken.class);
     }
 
     public List<TokenInfo> list() {
@@ -35,7 +35,7 @@ public final class TokenClient {
     }
 
     public TokenInfo revoke(TokenName name, @Nullable String reason) {
-        return Json.read(
+        return Answers.read(
                 http.call("DELETE", "/v1/tokens/" + name, null, headers(reason), Duration.ZERO), TokenInfo.class);
     }
 

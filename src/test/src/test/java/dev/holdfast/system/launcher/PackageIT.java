@@ -79,7 +79,7 @@ class PackageIT {
                 .isDirectoryContaining(file ->
                         file.toString().endsWith(".jsa") && file.toFile().length() > 0);
         assertThat(installed.toFile().list())
-                .contains("LICENSE", "README.md", "docs", "etc", "systemd")
+                .contains("LICENSE", "README.md", "docs", "etc", "systemd", "monitoring")
                 .noneMatch(name -> name.startsWith("."));
     }
 

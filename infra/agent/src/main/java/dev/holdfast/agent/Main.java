@@ -1,10 +1,10 @@
 package dev.holdfast.agent;
 
-import dev.holdfast.agent.link.ServerTrust;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.doctor.Doctor;
 import dev.holdfast.agent.link.JoinTokenSource;
+import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.release.Keeper;
@@ -287,7 +287,9 @@ public final class Main implements Callable<Integer> {
         name = Objects.requireNonNullElse(name, "unnamed");
         server = Objects.requireNonNullElse(server, "http://127.0.0.1");
         Agent.Options options = options();
-        TrustedServers.alsoPin(new ServerTrust(Objects.requireNonNullElse(dataDir, Path.of("/nonexistent")), options.joinToken())::pins); return new Doctor(
+        TrustedServers.alsoPin(new ServerTrust(
+                Objects.requireNonNullElse(dataDir, Path.of("/nonexistent")), options.joinToken())::pins);
+        return new Doctor(
                         dataDir,
                         options.disks(),
                         options.capacity(),

@@ -1,6 +1,5 @@
 package dev.holdfast.cli;
 
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.cli.audit.AuditCommands;
@@ -30,10 +29,11 @@ import dev.holdfast.cli.token.WhoAmICommand;
 import dev.holdfast.cli.upgrade.UninstallCommand;
 import dev.holdfast.cli.upgrade.UpgradeCommands;
 import dev.holdfast.cli.volume.VolumeCommands;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -98,14 +98,15 @@ public final class Cli {
     }
 
     /** All commands, or just the one that the words begin with. */
-static CommandLine grammar(Context context, List<String> words) {
-String first = words.isEmpty() ? "" : words.get(0);
+    static CommandLine grammar(Context context, List<String> words) {
+        String first = words.isEmpty() ? "" : words.get(0);
         CommandLine line = new CommandLine(new Cli());
         List<Object> commands = commandsFor(context, first);
-for (Object command : commands) {
- Optional<CommandLine> narrow = commands.size() == 1 && words.size() > 1 ? withOnly(command, words.get(1)) : Optional.empty();
- line.addSubcommand(narrow.orElseGet(() -> whole(command)));
-}
+        for (Object command : commands) {
+            Optional<CommandLine> narrow =
+                    commands.size() == 1 && words.size() > 1 ? withOnly(command, words.get(1)) : Optional.empty();
+            line.addSubcommand(narrow.orElseGet(() -> whole(command)));
+        }
         Converters.register(line);
         return line.setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
@@ -113,24 +114,32 @@ for (Object command : commands) {
     }
 
     private static CommandLine whole(Object command) {
-CommandLine parsed = new CommandLine(command);
-if (command instanceof CommandGroup group) { group.subgroups().forEach(parsed::addSubcommand); }
-return parsed; }
+        CommandLine parsed = new CommandLine(command);
+        if (command instanceof CommandGroup group) {
+            group.subgroups().forEach(parsed::addSubcommand);
+        }
+        return parsed;
+    }
 
-/** The group with the one method that {@code verb} names. Picocli would read all of them. */
-private static Optional<CommandLine> withOnly(Object group, String verb) {
- for (Method method : CommandLine.getCommandMethods(group.getClass(), null)) {
-  if (isNamed(method.getAnnotation(Command.class), verb)) {
-   Command named = group.getClass().getAnnotation(Command.class);
-   CommandLine.Model.CommandSpec spec = CommandLine.Model.CommandSpec.wrapWithoutInspection(group).name(named.name()).aliases(named.aliases());
-   return Optional.of(new CommandLine(spec).addSubcommand(new CommandLine(method)));
-  }
- }
- return Optional.empty(); }
+    /** The group with the one method that {@code verb} names. Picocli would read all of them. */
+    private static Optional<CommandLine> withOnly(Object group, String verb) {
+        for (Method method : CommandLine.getCommandMethods(group.getClass(), null)) {
+            if (isNamed(method.getAnnotation(Command.class), verb)) {
+                Command named = group.getClass().getAnnotation(Command.class);
+                CommandLine.Model.CommandSpec spec = CommandLine.Model.CommandSpec.wrapWithoutInspection(group)
+                        .name(named.name())
+                        .aliases(named.aliases());
+                return Optional.of(new CommandLine(spec).addSubcommand(new CommandLine(method)));
+            }
+        }
+        return Optional.empty();
+    }
 
-private static boolean isNamed(Command command, String word) { return command.name().equals(word) || List.of(command.aliases()).contains(word); }
+    private static boolean isNamed(Command command, String word) {
+        return command.name().equals(word) || List.of(command.aliases()).contains(word);
+    }
 
-/** Reading a command's annotations is most of the start-up, so only the one that was named is read. */
+    /** Reading a command's annotations is most of the start-up, so only the one that was named is read. */
     private static List<Object> commandsFor(Context context, String first) {
         List<Object> all = List.of(
                 new UpCommand(context),

@@ -1,6 +1,5 @@
 package dev.holdfast.cli;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.cli.program.Context;
@@ -12,6 +11,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.Arrays;
 
 /** The process around {@link Cli}. */
 public final class Main {
@@ -19,7 +19,9 @@ public final class Main {
 
     public static void main(String[] arguments) {
         // Picocli would load the classes of dates and SQL for converters that no option uses.
-System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*"); HeadStart.begin(arguments, System.getenv()); StopSignal stop = new StopSignal();
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        HeadStart.begin(arguments, System.getenv());
+        StopSignal stop = new StopSignal();
         PrintWriter err = writer(FileDescriptor.err);
         Terminal terminal = new Terminal(writer(FileDescriptor.out), err, StatusLine.ofProcess(err, System.getenv()));
         String launcher = System.getProperty("holdfast.launcher", "holdfast");
@@ -30,17 +32,20 @@ System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*"); Hea
             terminal.status().erase();
             stop.finished(status);
         }
-        stopIdleClients(); System.exit(status);
+        stopIdleClients();
+        System.exit(status);
     }
 
-/** The JVM's exit waits 300 ms for an HTTP client's idle thread, and Java 17 has no way to close the client. */
-private static void stopIdleClients() {
- Thread[] threads = new Thread[Thread.activeCount() * 2];
- int count = Thread.enumerate(threads);
- for (Thread thread : Arrays.copyOf(threads, count)) {
-  if (thread.getName().endsWith("-SelectorManager")) { thread.interrupt(); }
- }
-}
+    /** The JVM's exit waits 300 ms for an HTTP client's idle thread, and Java 17 has no way to close the client. */
+    private static void stopIdleClients() {
+        Thread[] threads = new Thread[Thread.activeCount() * 2];
+        int count = Thread.enumerate(threads);
+        for (Thread thread : Arrays.copyOf(threads, count)) {
+            if (thread.getName().endsWith("-SelectorManager")) {
+                thread.interrupt();
+            }
+        }
+    }
 
     /** Not {@code System.out}, which hides a closed pipe. */
     private static PrintWriter writer(FileDescriptor stream) {

@@ -1,24 +1,25 @@
 package dev.holdfast.cli;
 
-import java.nio.file.Files;
-import dev.holdfast.cli.program.StopSignal;
-import dev.holdfast.cli.program.Terminal;
-import java.io.Writer;
-import java.io.PrintWriter;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.Map;
-import java.io.IOException;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.holdfast.api.tls.Pin;
+import dev.holdfast.cli.local.Ports;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.cli.program.Terminal;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.List;
+import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -27,59 +28,104 @@ import javax.net.ssl.SSLContext;
  * later commands then map instead of reading and verifying them.
  */
 public final class Rehearsal {
-private static final String VOLUME = """
+    private static final String VOLUME = """
         {"name": "data", "id": "vol-00000000000000000000", "labels": {}, "sizeBytes": 1048576, "nodeTags": [],
          "state": "detached", "health": "healthy", "epoch": 0, "replicas": [], "createdAt": "2026-01-01T00:00:00Z"}
         """;
-private static final String NODE = """
+    private static final String NODE = """
         {"name": "node-1", "state": "active", "capacityBytes": 1, "tags": [], "disks": [], "differences": [], "releases": []}
         """;
-private static final String CHANGE = """
+    private static final String CHANGE = """
         {"operation": {"id": "op-00000000000000000000", "kind": "create", "state": "succeeded", "steps": []}}
         """;
-private static final List<String> COMMANDS = List.of("volume list", "volume list -o json", "volume get data", "volume get data -o yaml", "volume create data --size 1Gi", "node list", "node get node-1", "__complete volume get d", "version", "--help");
-private static final String WORD = "rehearsal";
+    private static final List<String> COMMANDS = List.of(
+            "volume list",
+            "volume list -o json",
+            "volume get data",
+            "volume get data -o yaml",
+            "volume create data --size 1Gi",
+            "node list",
+            "node get node-1",
+            "__complete volume get d",
+            "version",
+            "--help");
+    private static final String WORD = "rehearsal";
 
-private Rehearsal() {}
+    private Rehearsal() {}
 
-public static void main(String[] arguments) throws IOException, GeneralSecurityException {
- KeyStore keys = throwawayKeys();
- KeyManagerFactory managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
- managers.init(keys, WORD.toCharArray());
- SSLContext tls = SSLContext.getInstance("TLS");
- tls.init(managers.getKeyManagers(), null, null);
- HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
- server.setHttpsConfigurator(new HttpsConfigurator(tls));
- server.createContext("/", Rehearsal::answer);
- server.start();
- try {
-  rehearse(Map.of("HOLDFAST_URL", "https://127.0.0.1:" + server.getAddress().getPort(), "HOLDFAST_TOKEN", Pin.of(keys.getCertificate(WORD)).onto(WORD)));
- } finally { server.stop(0); }
-}
+    public static void main(String[] arguments) throws IOException, GeneralSecurityException {
+        KeyStore keys = throwawayKeys();
+        KeyManagerFactory managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        managers.init(keys, WORD.toCharArray());
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(managers.getKeyManagers(), null, null);
+        HttpsServer server =
+                HttpsServer.create(new InetSocketAddress(Ports.url(0).getHost(), 0), 0);
+        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        server.createContext("/", Rehearsal::answer);
+        server.start();
+        try {
+            rehearse(Map.of(
+                    "HOLDFAST_URL",
+                    "https://127.0.0.1:" + server.getAddress().getPort(),
+                    "HOLDFAST_TOKEN",
+                    Pin.of(keys.getCertificate(WORD)).onto(WORD)));
+        } finally {
+            server.stop(0);
+        }
+    }
 
-private static void rehearse(Map<String, String> environment) {
- PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
- Context context = new Context(new Terminal(nowhere, new PrintWriter(System.err, true, UTF_8)), environment, "holdfast", new StopSignal());
- for (String command : COMMANDS) {
-  if (Cli.run(context, command.split(" ", -1)) != 0) { throw new IllegalStateException("'" + command + "' failed."); }
- }
-}
+    private static void rehearse(Map<String, String> environment) {
+        PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+        Context context = new Context(
+                new Terminal(nowhere, new PrintWriter(System.err, true, UTF_8)),
+                environment,
+                "holdfast",
+                new StopSignal());
+        for (String command : COMMANDS) {
+            if (Cli.run(context, command.split(" ", -1)) != 0) {
+                throw new IllegalStateException("'" + command + "' failed.");
+            }
+        }
+    }
 
-private static void answer(HttpExchange exchange) throws IOException {
- String path = exchange.getRequestURI().getPath();
- String thing = path.startsWith("/v1/nodes") ? NODE : VOLUME;
- String read = path.endsWith("s") ? "{\"items\": [" + thing + "]}" : thing;
- byte[] body = (exchange.getRequestMethod().equals("GET") ? read : CHANGE).getBytes(UTF_8);
- try (exchange) { exchange.sendResponseHeaders(200, body.length); exchange.getResponseBody().write(body); }
-}
+    private static void answer(HttpExchange exchange) throws IOException {
+        String path = exchange.getRequestURI().getPath();
+        String thing = path.startsWith("/v1/nodes") ? NODE : VOLUME;
+        String read = path.endsWith("s") ? "{\"items\": [" + thing + "]}" : thing;
+        byte[] body = (exchange.getRequestMethod().equals("GET") ? read : CHANGE).getBytes(UTF_8);
+        try (exchange) {
+            exchange.sendResponseHeaders(200, body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
 
-/** The JDK has no API that makes a certificate. */
-private static KeyStore throwawayKeys() throws IOException, GeneralSecurityException {
- Path directory = Files.createTempDirectory("holdfast-rehearsal-");
- Path file = directory.resolve("keys.p12");
- try {
-  new ProcessBuilder(System.getProperty("java.home") + "/bin/keytool", "-genkeypair", "-keyalg", "EC", "-alias", WORD, "-dname", "CN=" + WORD, "-storepass", WORD, "-keystore", file.toString()).inheritIO().start().onExit().join();
-  return KeyStore.getInstance(file.toFile(), WORD.toCharArray());
- } finally { Files.deleteIfExists(file); Files.delete(directory); }
-}
+    /** The JDK has no API that makes a certificate. */
+    private static KeyStore throwawayKeys() throws IOException, GeneralSecurityException {
+        Path directory = Files.createTempDirectory("holdfast-rehearsal-");
+        Path file = directory.resolve("keys.p12");
+        try {
+            new ProcessBuilder(
+                            System.getProperty("java.home") + "/bin/keytool",
+                            "-genkeypair",
+                            "-keyalg",
+                            "EC",
+                            "-alias",
+                            WORD,
+                            "-dname",
+                            "CN=" + WORD,
+                            "-storepass",
+                            WORD,
+                            "-keystore",
+                            file.toString())
+                    .inheritIO()
+                    .start()
+                    .onExit()
+                    .join();
+            return KeyStore.getInstance(file.toFile(), WORD.toCharArray());
+        } finally {
+            Files.deleteIfExists(file);
+            Files.delete(directory);
+        }
+    }
 }

@@ -1,6 +1,5 @@
 package dev.holdfast.agent.doctor;
 
-import dev.holdfast.api.tls.TlsFailure;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.DiskOption;
@@ -10,6 +9,7 @@ import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.UnexpectedStatusException;
 import dev.holdfast.api.startup.Checkup;
 import dev.holdfast.api.startup.Checkup.Check;
+import dev.holdfast.api.tls.TlsFailure;
 import dev.holdfast.commands.value.Size;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -71,7 +71,8 @@ public record Doctor(
         } catch (UncheckedIOException e) {
             return e.getCause() instanceof UnexpectedStatusException answer && answer.status() == 503
                     ? is.warning(url + " answers, but is not ready.")
-                    : is.failed(Log.describe(e) + (e.getCause() instanceof TlsFailure ? "" : ". Check --server, and that it runs."));
+                    : is.failed(Log.describe(e)
+                            + (e.getCause() instanceof TlsFailure ? "" : ". Check --server, and that it runs."));
         }
     }
 }

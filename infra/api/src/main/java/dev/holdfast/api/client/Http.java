@@ -12,10 +12,10 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
 import java.util.Map;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON call with a bearer token. A refusal is a {@link ProblemException}; no answer is an {@link UncheckedIOException}. */
@@ -30,14 +30,21 @@ final class Http {
         this.patience = patience;
         this.failover = new Failover(servers, this::ping);
         this.token = token;
-        HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(5));
-boolean plain = servers.urls().stream().allMatch(url -> "http".equalsIgnoreCase(url.getScheme()));
-this.client = (plain ? builder.sslContext(new NoTls()).sslParameters(new SSLParameters()) : builder.sslContext(TrustedServers.contextFor(token))).build(); }
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(5));
+        boolean plain = servers.urls().stream().allMatch(url -> "http".equalsIgnoreCase(url.getScheme()));
+        this.client = (plain
+                        ? builder.sslContext(new NoTls()).sslParameters(new SSLParameters())
+                        : builder.sslContext(TrustedServers.contextFor(token)))
+                .build();
+    }
 
-/** The JDK's client insists on a context, and making a real one is a fifth of a short command's time. This one makes no connection. */
-private static final class NoTls extends SSLContext {
- NoTls() { super(null, null, "none"); }
-}
+    /** The JDK's client insists on a context, and making a real one is a fifth of a short command's time. This one makes no connection. */
+    private static final class NoTls extends SSLContext {
+        NoTls() {
+            super(null, null, "none");
+        }
+    }
 
     /** {@code wait} is how long the server has been asked to hold the answer back. */
     byte[] call(String method, String path, @Nullable Object body, Map<String, String> headers, Duration wait) {

@@ -4,7 +4,6 @@ import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
 import dev.holdfast.api.http.WhoAmI;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.TokenName;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +26,8 @@ public final class TokenClient {
     }
 
     public IssuedToken create(TokenRequest request, @Nullable String reason) {
-        return Answers.read(http.call("POST", "/v1/tokens", request, headers(reason), Duration.ZERO), IssuedToken.class);
+        return Answers.read(
+                http.call("POST", "/v1/tokens", request, headers(reason), Duration.ZERO), IssuedToken.class);
     }
 
     public List<TokenInfo> list() {

@@ -80,7 +80,10 @@ public final class Benchmark implements Callable<Integer> {
                 UpgradePauses.measure(cluster, upgradeVolumes, report);
             }
         }
-        if (parts.remove(Part.CLI)) { CommandTime.measure(report); } if (parts.remove(Part.MEMBERSHIP)) {
+        if (parts.remove(Part.CLI)) {
+            CommandTime.measure(report);
+        }
+        if (parts.remove(Part.MEMBERSHIP)) {
             MembershipTimes.measure(joins, AS_SHIPPED, report);
         }
         if (parts.remove(Part.FAILOVER)) {
@@ -111,7 +114,7 @@ public final class Benchmark implements Callable<Integer> {
             if (parts.contains(Part.ATTACH)) {
                 new AttachTime(cluster).measure(report);
             }
-            
+
             if (parts.contains(Part.REBUILD)) {
                 new RebuildSpeed(cluster, Size.mebibytes(rebuildMiB)).measure(report);
             }

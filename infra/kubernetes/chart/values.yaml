@@ -10,6 +10,8 @@ images:
   pullSecrets: []
   provisioner: registry.k8s.io/sig-storage/csi-provisioner:v6.3.0
   attacher: registry.k8s.io/sig-storage/csi-attacher:v4.12.0
+  resizer: registry.k8s.io/sig-storage/csi-resizer:v2.2.1
+  snapshotter: registry.k8s.io/sig-storage/csi-snapshotter:v8.6.0
   registrar: registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0
   livenessProbe: registry.k8s.io/sig-storage/livenessprobe:v2.17.0
 
@@ -87,6 +89,14 @@ storageClass:
   parameters:
     numberOfReplicas: "3"
     fsType: ext4
+
+# A VolumeSnapshotClass. The cluster needs Kubernetes's snapshot CRDs and snapshot controller first.
+snapshotClass:
+  create: false
+  name: holdfast
+  default: false
+  # With Retain, a snapshot outlives its VolumeSnapshot, and keeps its volume until it is deleted by hand.
+  deletionPolicy: Delete
 
 preflight:
   # Volumes that need not be healthy for an upgrade.

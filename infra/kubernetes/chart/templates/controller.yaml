@@ -47,6 +47,8 @@ spec:
         {{- $sidecars := dict
             "provisioner" (list .Values.images.provisioner "--leader-election" "--timeout=60s" "--extra-create-metadata" "--immediate-topology=false")
             "attacher" (list .Values.images.attacher "--leader-election" "--timeout=120s")
+            "resizer" (list .Values.images.resizer "--leader-election" "--timeout=120s" "--handle-volume-inuse-error=false")
+            "snapshotter" (list .Values.images.snapshotter "--leader-election" "--timeout=120s")
             "liveness-probe" (list .Values.images.livenessProbe "--probe-timeout=9s") }}
         {{- range $name, $words := $sidecars }}
         - name: {{ $name }}

@@ -20,11 +20,25 @@ metadata:
 provisioner: csi.holdfast.dev
 reclaimPolicy: {{ .reclaimPolicy }}
 volumeBindingMode: {{ .volumeBindingMode }}
-allowVolumeExpansion: false
+allowVolumeExpansion: true
 mountOptions: {{ toJson .mountOptions }}
 parameters:
   {{- range $key, $value := .parameters }}
   {{ eq $key "fsType" | ternary "csi.storage.k8s.io/fstype" $key }}: {{ quote $value }}
   {{- end }}
+{{- end }}
+{{- end }}
+{{- with .Values.snapshotClass }}
+{{- if .create }}
+---
+apiVersion: snapshot.storage.k8s.io/v1
+kind: VolumeSnapshotClass
+metadata:
+  name: {{ quote .name }}
+  labels: {{- include "holdfast.labels" "driver" | nindent 4 }}
+  annotations:
+    snapshot.storage.kubernetes.io/is-default-class: {{ quote .default }}
+driver: csi.holdfast.dev
+deletionPolicy: {{ .deletionPolicy }}
 {{- end }}
 {{- end }}

@@ -95,10 +95,14 @@ final class Formatter {
     /** XFS checks itself as it mounts. */
     private static void check(Loop loop, FileSystemType type, MountOptions options) {
         if (type == FileSystemType.EXT4 && !options.readOnly()) {
-            Programs.Result result = Programs.attempt("e2fsck", "-p", loop.device());
-            if (result.status() >= LEFT_UNCORRECTED) {
-                throw result.failure();
-            }
+            checkExt4(loop, "-p");
+        }
+    }
+
+    static void checkExt4(Loop loop, String flags) {
+        Programs.Result result = Programs.attempt("e2fsck", flags, loop.device());
+        if (result.status() >= LEFT_UNCORRECTED) {
+            throw result.failure();
         }
     }
 

@@ -42,7 +42,7 @@ public final class Mounter implements AutoCloseable {
         devices = new Devices(Mount.resolved(directory));
     }
 
-    /** Mounts the volume's file system, and makes one first if the volume is blank. */
+    /** Mounts the volume's file system, and makes one first if the volume is blank. One mounted for writing grows to fill the volume. */
     public void mount(Source source, String uri, Path directory, MountOptions options) {
         exclusively(source.volume(), () -> {
             Gate gate = liveGate(source, uri);
@@ -50,6 +50,9 @@ public final class Mounter implements AutoCloseable {
             if (present.isPresent()) {
                 if (!present.get().fits(options)) {
                     throw present.get().inTheWay();
+                } else if (!options.readOnly()) {
+                    Mount mount = present.get().mount();
+                    Growth.afterMount(present.get().loop(), mount.point(), FileSystemType.parse(mount.type()));
                 }
                 return;
             }
@@ -63,13 +66,24 @@ public final class Mounter implements AutoCloseable {
                                     + ". Unmount it there first.");
                 });
                 FileSystemType type = Formatter.prepare(loop, gate, options, devices.formatMark(source));
-                Programs.run("mount", "-t", type, "-o", options.argument(), loop.device(), Mount.resolved(directory));
+                mountAndGrow(loop, type, Mount.resolved(directory), options);
             } catch (MountException e) {
                 // A format that failed keeps its mark, and with it the right to try again.
                 if (!Files.exists(devices.formatMark(source))) {
                     devices.close(source);
                 }
                 throw e;
+            }
+        });
+    }
+
+    /** Returns only if the file system fills its device. A raw device has nothing to grow. */
+    public void fill(Mounted mounted) {
+        Loop loop = mounted.loop();
+        exclusively(mounted.source().volume(), () -> {
+            List<Mount> mounts = Mount.all().stream().filter(loop::carries).toList();
+            if (!mounts.isEmpty()) {
+                Growth.whileMounted(loop, mounts);
             }
         });
     }
@@ -184,6 +198,23 @@ public final class Mounter implements AutoCloseable {
             locks.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void mountAndGrow(Loop loop, FileSystemType type, Path directory, MountOptions options) {
+        if (!options.readOnly()) {
+            Growth.beforeMount(loop, type);
+        }
+        // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
+        String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
+        Programs.run("mount", "-t", type, "-o", flags, loop.device(), directory);
+        try {
+            if (!options.readOnly()) {
+                Growth.afterMount(loop, directory, type);
+            }
+        } catch (MountException e) {
+            unmountAt(loop.source().volume(), directory);
+            throw e;
         }
     }
 

@@ -24,17 +24,19 @@ final class Programs {
     private static final Duration PAUSE = Duration.ofMillis(10);
     private static final int QUOTED_LENGTH = 600;
 
-    private static final Map<String, String> PACKAGES = Map.of(
-            "nbdfuse", "libnbd-bin",
-            "nbdinfo", "libnbd-bin",
-            "perl", "perl-base",
-            "mkfs.ext4", "e2fsprogs",
-            "e2fsck", "e2fsprogs",
-            "mkfs.xfs", "xfsprogs",
-            "losetup", "mount",
-            "mount", "mount",
-            "umount", "mount",
-            "stat", "coreutils");
+    private static final Map<String, String> PACKAGES = Map.ofEntries(
+            Map.entry("nbdfuse", "libnbd-bin"),
+            Map.entry("nbdinfo", "libnbd-bin"),
+            Map.entry("perl", "perl-base"),
+            Map.entry("mkfs.ext4", "e2fsprogs"),
+            Map.entry("e2fsck", "e2fsprogs"),
+            Map.entry("resize2fs", "e2fsprogs"),
+            Map.entry("mkfs.xfs", "xfsprogs"),
+            Map.entry("xfs_growfs", "xfsprogs"),
+            Map.entry("losetup", "mount"),
+            Map.entry("mount", "mount"),
+            Map.entry("umount", "mount"),
+            Map.entry("stat", "coreutils"));
 
     record Result(String program, int status, String output) {
         MountException failure() {

@@ -73,7 +73,7 @@ final class Calls {
 
     /** A refusal that leaves open whether the change was made must not get a code that callers take as final. */
     private static Status statusOf(Problem problem) {
-        if (problem.is(RefusalCode.NO_ROOM)) {
+        if (problem.is(RefusalCode.NO_ROOM) || problem.is(RefusalCode.TOO_MANY_SNAPSHOTS)) {
             return Status.RESOURCE_EXHAUSTED;
         } else if (problem.is(RefusalCode.VOLUME_BUSY) || problem.is(RefusalCode.ATTACHMENT_CHANGED)) {
             return Status.ABORTED;

@@ -16,37 +16,23 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
-import io.grpc.Status;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /** The controller's reads. */
 record Catalog(ControlPlane plane) {
-    private static final String AFTER = "after:";
-
-    /** A token is the last name listed, so volumes that come and go between pages make none be missed or repeated. */
     ListVolumesResponse list(ListVolumesRequest request) {
-        String token = request.getStartingToken();
-        if (request.getMaxEntries() < 0) {
-            throw Calls.invalid("max_entries cannot be negative.");
-        } else if (!token.isEmpty() && !token.startsWith(AFTER)) {
-            throw Calls.failure(
-                    Status.ABORTED, "The starting_token is not one of this driver's. Start again without one.");
-        }
-        List<VolumeInfo> rest = plane.client().volumes().stream()
-                .filter(volume -> volume.state() != VolumeState.CREATING && volume.state() != VolumeState.DELETING)
-                .filter(volume -> (AFTER + volume.name()).compareTo(token) > 0)
-                .sorted(Comparator.comparing(volume -> volume.name().value()))
-                .toList();
-        int count = request.getMaxEntries() == 0 ? rest.size() : Math.min(request.getMaxEntries(), rest.size());
         ListVolumesResponse.Builder page = ListVolumesResponse.newBuilder();
-        rest.subList(0, count)
-                .forEach(volume ->
-                        page.addEntriesBuilder().setVolume(present(volume)).setStatus(status(volume)));
-        return page.setNextToken(
-                        count < rest.size() ? AFTER + rest.get(count - 1).name() : "")
-                .build();
+        String next = new Paging(request.getMaxEntries(), request.getStartingToken())
+                .fill(
+                        plane.client().volumes().stream()
+                                .filter(volume -> volume.state() != VolumeState.CREATING
+                                        && volume.state() != VolumeState.DELETING),
+                        volume -> volume.name().value(),
+                        volume -> page.addEntriesBuilder()
+                                .setVolume(present(volume))
+                                .setStatus(status(volume)));
+        return page.setNextToken(next).build();
     }
 
     ControllerGetVolumeResponse get(String volumeId) {
@@ -99,7 +85,7 @@ record Catalog(ControlPlane plane) {
     }
 
     private static Volume present(VolumeInfo volume) {
-        return Provisioning.present(Handle.of(volume), volume.sizeBytes(), volume.labels());
+        return Provisioning.present(Handle.of(volume), volume.sizeBytes(), volume.labels(), volume.from());
     }
 
     private static VolumeStatus status(VolumeInfo volume) {

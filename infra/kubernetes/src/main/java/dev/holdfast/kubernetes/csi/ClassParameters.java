@@ -28,7 +28,7 @@ record ClassParameters(
     static final String FS_TYPE = "fsType";
 
     private static final String NAMES = "numberOfReplicas, nodeSelector, diskSelector, dataLocality and fsType";
-    private static final String SIDECARS = "csi.storage.k8s.io/";
+    static final String SIDECARS = "csi.storage.k8s.io/";
     private static final Set<String> KNOWN =
             Set.of("numberofreplicas", "nodeselector", "diskselector", "datalocality", "fstype");
 

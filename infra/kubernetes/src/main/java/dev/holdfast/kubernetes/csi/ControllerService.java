@@ -1,5 +1,7 @@
 package dev.holdfast.kubernetes.csi;
 
+import csi.v1.ControllerExpandVolumeRequest;
+import csi.v1.ControllerExpandVolumeResponse;
 import csi.v1.ControllerGetCapabilitiesRequest;
 import csi.v1.ControllerGetCapabilitiesResponse;
 import csi.v1.ControllerGetVolumeRequest;
@@ -10,12 +12,18 @@ import csi.v1.ControllerPublishVolumeResponse;
 import csi.v1.ControllerServiceCapability.RPC;
 import csi.v1.ControllerUnpublishVolumeRequest;
 import csi.v1.ControllerUnpublishVolumeResponse;
+import csi.v1.CreateSnapshotRequest;
+import csi.v1.CreateSnapshotResponse;
 import csi.v1.CreateVolumeRequest;
 import csi.v1.CreateVolumeResponse;
+import csi.v1.DeleteSnapshotRequest;
+import csi.v1.DeleteSnapshotResponse;
 import csi.v1.DeleteVolumeRequest;
 import csi.v1.DeleteVolumeResponse;
 import csi.v1.GetCapacityRequest;
 import csi.v1.GetCapacityResponse;
+import csi.v1.ListSnapshotsRequest;
+import csi.v1.ListSnapshotsResponse;
 import csi.v1.ListVolumesRequest;
 import csi.v1.ListVolumesResponse;
 import csi.v1.ValidateVolumeCapabilitiesRequest;
@@ -37,6 +45,10 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
             RPC.Type.LIST_VOLUMES_PUBLISHED_NODES,
             RPC.Type.GET_CAPACITY,
             RPC.Type.GET_VOLUME,
+            RPC.Type.EXPAND_VOLUME,
+            RPC.Type.CREATE_DELETE_SNAPSHOT,
+            RPC.Type.LIST_SNAPSHOTS,
+            RPC.Type.CLONE_VOLUME,
             RPC.Type.VOLUME_CONDITION,
             RPC.Type.SINGLE_NODE_MULTI_WRITER);
 
@@ -69,7 +81,7 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
     @Override
     public void deleteVolume(DeleteVolumeRequest request, StreamObserver<DeleteVolumeResponse> caller) {
         answer(caller, plane -> {
-            new Provisioning(plane).delete(request.getVolumeId());
+            new Deletion(plane).delete(request.getVolumeId());
             return DeleteVolumeResponse.getDefaultInstance();
         });
     }
@@ -113,6 +125,34 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
     @Override
     public void getCapacity(GetCapacityRequest request, StreamObserver<GetCapacityResponse> caller) {
         answer(caller, plane -> new Catalog(plane).capacity(request));
+    }
+
+    @Override
+    public void controllerExpandVolume(
+            ControllerExpandVolumeRequest request, StreamObserver<ControllerExpandVolumeResponse> caller) {
+        answer(caller, plane -> new Expansion(plane).expand(request));
+    }
+
+    @Override
+    public void createSnapshot(CreateSnapshotRequest request, StreamObserver<CreateSnapshotResponse> caller) {
+        answer(
+                caller,
+                plane -> CreateSnapshotResponse.newBuilder()
+                        .setSnapshot(new Snapshots(plane).create(request))
+                        .build());
+    }
+
+    @Override
+    public void deleteSnapshot(DeleteSnapshotRequest request, StreamObserver<DeleteSnapshotResponse> caller) {
+        answer(caller, plane -> {
+            new Snapshots(plane).delete(request.getSnapshotId());
+            return DeleteSnapshotResponse.getDefaultInstance();
+        });
+    }
+
+    @Override
+    public void listSnapshots(ListSnapshotsRequest request, StreamObserver<ListSnapshotsResponse> caller) {
+        answer(caller, plane -> new Snapshots(plane).list(request));
     }
 
     private <T> void answer(StreamObserver<T> caller, Function<ControlPlane, T> work) {

@@ -7,6 +7,7 @@ import csi.v1.GetPluginInfoRequest;
 import csi.v1.GetPluginInfoResponse;
 import csi.v1.IdentityGrpc;
 import csi.v1.PluginCapability.Service;
+import csi.v1.PluginCapability.VolumeExpansion;
 import csi.v1.ProbeRequest;
 import csi.v1.ProbeResponse;
 import io.grpc.stub.StreamObserver;
@@ -36,6 +37,8 @@ public class IdentityService extends IdentityGrpc.IdentityImplBase {
                 List.of(Service.Type.CONTROLLER_SERVICE, Service.Type.VOLUME_ACCESSIBILITY_CONSTRAINTS)) {
             response.addCapabilitiesBuilder().getServiceBuilder().setType(type);
         }
+        // That promises only the controller's part. The node says when its pod has the new size.
+        response.addCapabilitiesBuilder().getVolumeExpansionBuilder().setType(VolumeExpansion.Type.ONLINE);
         Calls.answer(caller, response::build);
     }
 

@@ -1,5 +1,7 @@
 package dev.holdfast.kubernetes.csi;
 
+import csi.v1.NodeExpandVolumeRequest;
+import csi.v1.NodeExpandVolumeResponse;
 import csi.v1.NodeGetCapabilitiesRequest;
 import csi.v1.NodeGetCapabilitiesResponse;
 import csi.v1.NodeGetInfoRequest;
@@ -26,6 +28,7 @@ import dev.holdfast.api.mount.Usage;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.value.Size;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
@@ -55,7 +58,10 @@ public class NodeService extends NodeGrpc.NodeImplBase {
         answer(caller, node -> {
             NodeGetCapabilitiesResponse.Builder response = NodeGetCapabilitiesResponse.newBuilder();
             for (RPC.Type type : List.of(
-                    RPC.Type.STAGE_UNSTAGE_VOLUME, RPC.Type.GET_VOLUME_STATS, RPC.Type.SINGLE_NODE_MULTI_WRITER)) {
+                    RPC.Type.STAGE_UNSTAGE_VOLUME,
+                    RPC.Type.GET_VOLUME_STATS,
+                    RPC.Type.EXPAND_VOLUME,
+                    RPC.Type.SINGLE_NODE_MULTI_WRITER)) {
                 response.addCapabilitiesBuilder().getRpcBuilder().setType(type);
             }
             return response.build();
@@ -155,17 +161,44 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     @Override
     public void nodeGetVolumeStats(
             NodeGetVolumeStatsRequest request, StreamObserver<NodeGetVolumeStatsResponse> caller) {
+        answer(caller, node -> stats(mounted(request.getVolumeId(), request.getVolumePath())));
+    }
+
+    /**
+     * Staging has grown the file system, so this confirms. A device from before the expansion gets FAILED_PRECONDITION, at which
+     * the kubelet leaves the pod running and the claim pending, and asks again at the next mount.
+     */
+    @Override
+    public void nodeExpandVolume(NodeExpandVolumeRequest request, StreamObserver<NodeExpandVolumeResponse> caller) {
         answer(caller, node -> {
-            Calls.required(request.getVolumeId(), "volume_id");
-            String path = Calls.required(request.getVolumePath(), "volume_path");
-            Handle handle = Handle.existing(request.getVolumeId());
-            return stats(Optional.of(path)
-                    .filter(NodeService::isPath)
-                    .flatMap(given -> Mounted.at(Path.of(given)))
-                    .filter(mounted -> mounted.source().volume().equals(handle.id()))
-                    .orElseThrow(() -> Calls.failure(
-                            Status.NOT_FOUND, "Volume " + handle.name() + " is not at " + Refusal.quote(path) + ".")));
+            Mounted mounted = mounted(request.getVolumeId(), request.getVolumePath());
+            if (request.hasVolumeCapability()) {
+                Access.of(request.getVolumeCapability(), Map.of());
+            }
+            Size size = mounted.loop().size();
+            if (size.bytes() < Sizes.of(request.getCapacityRange()).least()) {
+                throw Calls.failure(
+                        Status.FAILED_PRECONDITION,
+                        "Volume %s keeps its size of %s on this node until it is attached again. Stop its pods, wait until it is detached, and start them."
+                                .formatted(mounted.source().name(), size));
+            }
+            node.mounter().fill(mounted);
+            return NodeExpandVolumeResponse.newBuilder()
+                    .setCapacityBytes(size.bytes())
+                    .build();
         });
+    }
+
+    private static Mounted mounted(String volumeId, String path) {
+        Calls.required(volumeId, "volume_id");
+        Calls.required(path, "volume_path");
+        Handle handle = Handle.existing(volumeId);
+        return Optional.of(path)
+                .filter(NodeService::isPath)
+                .flatMap(given -> Mounted.at(Path.of(given)))
+                .filter(mounted -> mounted.source().volume().equals(handle.id()))
+                .orElseThrow(() -> Calls.failure(
+                        Status.NOT_FOUND, "Volume " + handle.name() + " is not at " + Refusal.quote(path) + "."));
     }
 
     private static void stage(Mounter mounter, Source source, String uri, Path staging, Access access) {

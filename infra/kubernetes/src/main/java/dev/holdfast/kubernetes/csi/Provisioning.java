@@ -3,10 +3,14 @@ package dev.holdfast.kubernetes.csi;
 import csi.v1.CreateVolumeRequest;
 import csi.v1.Topology;
 import csi.v1.Volume;
+import csi.v1.VolumeCapability;
+import csi.v1.VolumeContentSource.TypeCase;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
@@ -20,8 +24,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Creates and deletes volumes. The name makes a create repeatable, and the ID a delete. */
+/** Creates volumes, blank or as copies. The name makes a create repeatable. */
 record Provisioning(ControlPlane plane) {
     private static final String MADE_BY = "app.kubernetes.io/managed-by";
     private static final String CLAIM = Driver.NAME + "/claim";
@@ -37,15 +42,16 @@ record Provisioning(ControlPlane plane) {
                 .max(Comparator.comparingLong(Size::bytes))
                 .orElseThrow(() -> Calls.invalid("volume_capabilities is required."));
         Sizes sizes = Sizes.of(request.getCapacityRange());
-        Size size = sizes.choose(smallest);
-        try {
-            return make(
-                    name,
-                    new VolumeRequest(size, parameters.replicaCount(), labels(parameters), parameters.nodeTags()),
-                    size);
-        } catch (ProblemException e) {
-            if (!e.problem().is(RefusalCode.NAME_TAKEN)) {
-                throw e;
+        // A copy that has been begun no longer depends on finding its original.
+        if (!request.hasVolumeContentSource() || plane.find(name).isEmpty()) {
+            try {
+                return make(name, fresh(request, parameters, sizes, smallest));
+            } catch (ProblemException e) {
+                if (e.problem().is(RefusalCode.CANNOT_SHRINK)) {
+                    throw Calls.failure(Status.ABORTED, "The original has just grown. Try again.");
+                } else if (!e.problem().is(RefusalCode.NAME_TAKEN)) {
+                    throw e;
+                }
             }
         }
         // The server takes only the very same request for a repeat. To CSI, any that the volume satisfies is one.
@@ -56,36 +62,30 @@ record Provisioning(ControlPlane plane) {
                         () -> Calls.failure(Status.ABORTED, "The name " + name + " is changing hands. Try again."));
         if (!Driver.NAME.equals(there.labels().get(MADE_BY))
                 || !parameters.describes(there)
+                || !Original.isSourceOf(request, there)
                 || !context(there.labels()).equals(parameters.context())
                 || !sizes.allows(there.sizeBytes())
                 || smallest.exceeds(there.sizeBytes())) {
             throw Calls.failure(
                     Status.ALREADY_EXISTS,
-                    "Another volume is named %s, with size %s, %d replicas, node tags %s and labels %s."
+                    "Another volume is named %s, with size %s, %d replicas, node tags %s and labels %s, or from another source."
                             .formatted(
                                     name, there.sizeBytes(), there.replicaCount(), there.nodeTags(), there.labels()));
         }
         return make(
                 name,
-                new VolumeRequest(there.sizeBytes(), there.replicaCount(), there.labels(), there.nodeTags()),
-                there.sizeBytes());
+                new VolumeRequest(
+                        there.sizeBytes(), there.replicaCount(), there.labels(), there.nodeTags(), there.from()));
     }
 
-    void delete(String volumeId) {
-        Handle.parse(Calls.required(volumeId, "volume_id"))
-                .ifPresent(handle -> plane.succeedUnlessGone(() -> plane.client()
-                        .deleteVolume(
-                                handle.name(),
-                                ControlPlane.options("DeleteVolume").pinnedTo(handle.id()))));
-    }
-
-    static Volume present(Handle handle, Size size, Map<String, String> labels) {
-        return Volume.newBuilder()
+    static Volume present(Handle handle, Size size, Map<String, String> labels, @Nullable SourceRequest from) {
+        Volume.Builder volume = Volume.newBuilder()
                 .setVolumeId(handle.toString())
                 .setCapacityBytes(size.bytes())
                 .putAllVolumeContext(context(labels))
-                .addAccessibleTopology(Driver.MEMBERS)
-                .build();
+                .addAccessibleTopology(Driver.MEMBERS);
+        Original.present(from).ifPresent(volume::setContentSource);
+        return volume.build();
     }
 
     static Map<String, String> context(Map<String, String> labels) {
@@ -93,11 +93,37 @@ record Provisioning(ControlPlane plane) {
         return type == null ? Map.of() : Map.of(ClassParameters.FS_TYPE, type);
     }
 
-    private Volume make(VolumeName name, VolumeRequest request, Size size) {
+    private VolumeRequest fresh(CreateVolumeRequest request, ClassParameters parameters, Sizes sizes, Size smallest) {
+        if (!request.hasVolumeContentSource()) {
+            return new VolumeRequest(
+                    sizes.choose(smallest), parameters.replicaCount(), labels(parameters), parameters.nodeTags());
+        }
+        Original original = Original.find(plane, request.getVolumeContentSource());
+        String holds = original.labels().get(FILE_SYSTEM);
+        for (VolumeCapability capability : request.getVolumeCapabilitiesList()) {
+            FileSystemType wanted =
+                    Access.of(capability, parameters.context()).options().type();
+            if (holds != null && wanted != null && !wanted.toString().equals(holds)) {
+                throw Calls.invalid("The original was made for " + holds + ", so its copy cannot be mounted as "
+                        + wanted + ". Use a class with the same fsType.");
+            }
+        }
+        return new VolumeRequest(
+                sizes.chooseForCopy(original.size(), smallest),
+                parameters.replicaCount(),
+                labels(parameters),
+                parameters.nodeTags(),
+                original.from());
+    }
+
+    private Volume make(VolumeName name, VolumeRequest request) {
         OperationInfo created =
                 plane.succeed(plane.client().createVolume(name, request, ControlPlane.options("CreateVolume")));
         return present(
-                new Handle(name, new VolumeId(created.targetId())), size, Objects.requireNonNull(request.labels()));
+                new Handle(name, new VolumeId(created.targetId())),
+                Objects.requireNonNull(request.size()),
+                Objects.requireNonNull(request.labels()),
+                request.from());
     }
 
     private static Map<String, String> labels(ClassParameters parameters) {
@@ -112,9 +138,9 @@ record Provisioning(ControlPlane plane) {
     }
 
     private static void refuseUnsupported(CreateVolumeRequest request) {
-        if (request.hasVolumeContentSource()) {
-            throw Calls.invalid(
-                    "Holdfast cannot make a volume from a snapshot or from another volume. Leave the data source out.");
+        if (request.hasVolumeContentSource()
+                && request.getVolumeContentSource().getTypeCase() == TypeCase.TYPE_NOT_SET) {
+            throw Calls.invalid("volume_content_source has to name a snapshot or a volume.");
         } else if (request.getChangeableCount() > 0) {
             throw Calls.invalid("Holdfast takes no mutable parameters. Leave the VolumeAttributesClass out.");
         }

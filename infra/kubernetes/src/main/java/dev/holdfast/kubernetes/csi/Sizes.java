@@ -31,6 +31,12 @@ record Sizes(long least, long most) {
         return new Size((wanted + SECTOR_BYTES - 1) / SECTOR_BYTES * SECTOR_BYTES);
     }
 
+    /** A claim may ask for less than its original has, if that was rounded up. Only a limit rules the larger size out. */
+    Size chooseForCopy(Size original, Size smallest) {
+        return new Sizes(Math.max(least, original.bytes()), most)
+                .choose(original.exceeds(smallest) ? original : smallest);
+    }
+
     boolean allows(Size size) {
         return least <= size.bytes() && size.bytes() <= most;
     }

@@ -1,0 +1,49 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.CapacityRange;
+import csi.v1.ControllerExpandVolumeRequest;
+import csi.v1.ControllerExpandVolumeResponse;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Size;
+
+/** Makes a volume larger, attached or not. An attachment keeps its size, which NodeExpandVolume then has to tell. */
+record Expansion(ControlPlane plane) {
+    ControllerExpandVolumeResponse expand(ControllerExpandVolumeRequest request) {
+        Calls.required(request.getVolumeId(), "volume_id");
+        if (request.getCapacityRange().equals(CapacityRange.getDefaultInstance())) {
+            throw Calls.invalid("capacity_range is required.");
+        }
+        Sizes sizes = Sizes.of(request.getCapacityRange());
+        Handle handle = Handle.existing(request.getVolumeId());
+        VolumeInfo volume = plane.require(handle);
+        if (request.hasVolumeCapability()) {
+            Access.of(request.getVolumeCapability(), Provisioning.context(volume.labels()));
+        }
+        if (volume.sizeBytes().bytes() < sizes.least()) {
+            grow(handle, sizes.choose(volume.sizeBytes()));
+            volume = plane.require(handle);
+        }
+        // For a raw device too: without the node's word, the claim would show a size that its pod does not have.
+        return ControllerExpandVolumeResponse.newBuilder()
+                .setCapacityBytes(volume.sizeBytes().bytes())
+                .setNodeExpansionRequired(true)
+                .build();
+    }
+
+    private void grow(Handle handle, Size size) {
+        try {
+            plane.succeed(plane.client()
+                    .expand(
+                            handle.name(),
+                            size,
+                            ControlPlane.options("ControllerExpandVolume").pinnedTo(handle.id())));
+        } catch (ProblemException e) {
+            // Somebody has made it larger still, which satisfies the call.
+            if (!e.problem().is(RefusalCode.CANNOT_SHRINK)) {
+                throw e;
+            }
+        }
+    }
+}

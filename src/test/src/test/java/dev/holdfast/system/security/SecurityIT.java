@@ -300,10 +300,12 @@ final class SecurityIT {
     }
 
     @Test
-    void noSecretIsInAnEventALogAnExportOrAProcesssArguments() throws IOException {
+    void noSecretIsRecordedOrAmongArgumentsAndNoNameOrLabelReachesAPathOrAProcess() throws IOException {
         String named = issue("secretive", "admin");
         String jwt = new PlainJWT(ISSUER.claims("ops", "storage").build()).serialize();
         Volume volume = cluster.createVolume("guarded", Size.mebibytes(8), 2);
+String label = "$(touch pwned)`x`,file=/x\"}';../<b>";
+assertThat(admin.send("PATCH", "/v1/volumes/guarded?wait=2m", Json.write(Map.of("labels", Map.of("note", label)))).status()).isEqualTo(200);
         volume.attach(cluster.node(1));
         cluster.sandbox()
                 .run(
@@ -373,7 +375,11 @@ final class SecurityIT {
                 .anyMatch(text -> text.contains("Serving HTTPS"));
         places.forEach((place, text) -> assertThat(secrets).as(place).noneMatch(text::contains));
 
-        for (String table : database.column("select tablename from pg_tables where schemaname = 'public'")) {
+        assertThat(volume.info().labels()).containsEntry("note", label);
+Stream<String> machinery = Stream.concat(FileTree.deepestFirst(cluster.sandbox().root()).map(Path::toString), places.entrySet().stream().filter(place -> place.getKey().startsWith("process ")).map(Map.Entry::getValue));
+assertThat(machinery).noneMatch(text -> text.contains("guarded") || text.contains("pwned"));
+
+for (String table : database.column("select tablename from pg_tables where schemaname = 'public'")) {
             assertThat(tokens)
                     .as(table)
                     .noneMatch(String.join("\n", database.column("select t::text from " + table + " t"))::contains);

@@ -31,6 +31,13 @@ kafka:
 # A Secret with the key "token". Default: the chart makes holdfast-admin, and keeps it.
 adminTokenSecret: ""
 
+tls:
+  # required: only HTTPS, on port 7443. disabled: only plain HTTP, on 7480. optional: both, while pods move to HTTPS.
+  # auto: required for a new installation, and otherwise what the installation has.
+  mode: auto
+  # A Secret with tls.crt and tls.key for holdfast.NAMESPACE.svc, and ca.crt. Default: the chart makes holdfast-tls, and keeps it.
+  secret: ""
+
 server:
   # With 2 or more, each on a node of its own, the others carry on within seconds when one fails.
   replicas: 1
@@ -55,7 +62,7 @@ node:
   # The agent keeps its state in node/ below this.
   directory: /var/lib/holdfast
   kubeletDirectory: /var/lib/kubelet
-  # On the node's own address. NBD is neither authenticated nor encrypted.
+  # On the node's own address. Allow the next port too. NBD is encrypted once the agents use HTTPS.
   nbdPort: 7483
   # A node that stops matching loses its storage pod at once. Drain it first.
   nodeSelector:

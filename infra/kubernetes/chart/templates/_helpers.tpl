@@ -21,13 +21,53 @@ app.kubernetes.io/component: {{ . }}
 {{ .Values.adminTokenSecret | default "holdfast-admin" | quote }}
 {{- end }}
 
+{{/* The mode that the installed Service shows. Nothing if there is none. */}}
+{{- define "holdfast.liveTls" -}}
+{{- $names := list }}
+{{- range dig "spec" "ports" list (lookup "v1" "Service" .Release.Namespace "holdfast") }}
+{{- $names = append $names .name }}
+{{- end }}
+{{- if has "https" $names }}{{ has "http" $names | ternary "optional" "required" }}{{ else if $names }}disabled{{ end }}
+{{- end }}
+
+{{/* 'helm upgrade --reuse-values' from 0.2.0 has no tls at all. */}}
+{{- define "holdfast.tls" -}}
+{{- $mode := dig "mode" "auto" (.Values.tls | default dict) }}
+{{- eq $mode "auto" | ternary (include "holdfast.liveTls" . | default "required") $mode }}
+{{- end }}
+
+{{- define "holdfast.tlsSecret" -}}
+{{ dig "secret" "" (.Values.tls | default dict) | default "holdfast-tls" }}
+{{- end }}
+
 {{- define "holdfast.url" -}}
-http://holdfast.{{ .Release.Namespace }}.svc:7480
+{{- $plain := eq (include "holdfast.tls" .) "disabled" -}}
+{{ $plain | ternary "http" "https" }}://holdfast.{{ .Release.Namespace }}.svc:{{ $plain | ternary 7480 7443 }}
+{{- end }}
+
+{{/* Clients get the authority's certificate, and never the server's key. */}}
+{{- define "holdfast.caVolume" -}}
+{{- if ne (include "holdfast.tls" .) "disabled" -}}
+- {name: ca, secret: {secretName: {{ include "holdfast.tlsSecret" . | quote }}, items: [{key: ca.crt, path: ca.crt}]}}
+{{- end }}
+{{- end }}
+
+{{- define "holdfast.caMount" -}}
+{{- if ne (include "holdfast.tls" .) "disabled" -}}
+- {name: ca, mountPath: /etc/holdfast-ca, readOnly: true}
+{{- end }}
+{{- end }}
+
+{{- define "holdfast.caEnv" -}}
+{{- if ne (include "holdfast.tls" .) "disabled" -}}
+- {name: HOLDFAST_CA_FILE, value: /etc/holdfast-ca/ca.crt}
+{{- end }}
 {{- end }}
 
 {{- define "holdfast.clientEnv" -}}
 - name: HOLDFAST_URL
   value: {{ include "holdfast.url" . }}
+{{ include "holdfast.caEnv" . }}
 - name: HOLDFAST_TOKEN
   valueFrom:
     secretKeyRef: {name: {{ include "holdfast.tokenSecret" . }}, key: token}
@@ -112,6 +152,8 @@ spec:
       imagePullPolicy: {{ $root.Values.images.pullPolicy }}
       args: {{ toJson (index . 2) }}
       env: {{- include "holdfast.clientEnv" $root | nindent 8 }}
+      volumeMounts: {{- include "holdfast.caMount" $root | nindent 8 }}
       terminationMessagePolicy: FallbackToLogsOnError
       {{- include "holdfast.unprivileged" . | nindent 6 }}
+  volumes: {{- include "holdfast.caVolume" $root | nindent 4 }}
 {{- end }}

@@ -32,6 +32,7 @@ spec:
           env: {{- include "holdfast.clientEnv" $ | nindent 12 }}
           volumeMounts:
             - {name: join, mountPath: /join}
+            {{- include "holdfast.caMount" $ | nindent 12 }}
           {{- include "holdfast.unprivileged" $ | nindent 10 }}
       containers:
         - name: agent
@@ -55,6 +56,7 @@ spec:
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: NODE_ADDRESS, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
             - {name: HOLDFAST_SETSID, value: setsid-in-anchor}
+            {{- include "holdfast.caEnv" $ | nindent 12 }}
           # It ends itself if one of its threads dies, so it needs no liveness probe.
           readinessProbe:
             exec:
@@ -64,6 +66,8 @@ spec:
           securityContext: {privileged: true}
           volumeMounts: {{- include "holdfast.hostMounts" $ | nindent 12 }}
             - {name: join, mountPath: /join, readOnly: true}
+            {{- include "holdfast.caMount" $ | nindent 12 }}
       volumes: {{- include "holdfast.hostVolumes" $ | nindent 8 }}
         - {name: join, emptyDir: {}}
+        {{- include "holdfast.caVolume" $ | nindent 8 }}
 {{- end }}

@@ -43,6 +43,7 @@ spec:
           volumeMounts:
             - {name: socket, mountPath: /csi}
             - {name: tmp, mountPath: /tmp}
+            {{- include "holdfast.caMount" . | nindent 12 }}
           {{- include "holdfast.unprivileged" . | nindent 10 }}
         {{- $sidecars := dict
             "provisioner" (list .Values.images.provisioner "--leader-election" "--timeout=60s" "--extra-create-metadata" "--immediate-topology=false")
@@ -61,3 +62,4 @@ spec:
       volumes:
         - {name: socket, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
+        {{- include "holdfast.caVolume" . | nindent 8 }}

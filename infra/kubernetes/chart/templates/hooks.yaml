@@ -3,6 +3,13 @@
 {{- range .Values.preflight.except }}
 {{- $preflight = concat $preflight (list "--except" .) }}
 {{- end }}
-{{ include "holdfast.hook" (list . "pre-upgrade" $preflight) }}
+{{- /* It runs before anything is changed, so it speaks as the running server does. */}}
+{{- $values := deepCopy .Values }}
+{{- $_ := set $values "tls" (merge (dict "mode" (include "holdfast.liveTls" . | default (include "holdfast.tls" .))) (.Values.tls | default dict)) }}
+{{- $running := lookup "apps/v1" "Deployment" .Release.Namespace "holdfast-server" }}
+{{- range dig "spec" "template" "spec" "volumes" list $running }}
+{{- if eq .name "tls" }}{{ $_ := set $values.tls "secret" .secret.secretName }}{{ end }}
+{{- end }}
+{{ include "holdfast.hook" (list (dict "Values" $values "Release" .Release "Chart" .Chart) "pre-upgrade" $preflight) }}
 ---
 {{ include "holdfast.hook" (list . "pre-delete" (list "csi" "may-uninstall")) }}

@@ -1,3 +1,5 @@
+{{- $tls := include "holdfast.tls" . }}
+{{- $probe := eq $tls "required" | ternary "port: https, scheme: HTTPS" "port: http" }}
 {{- $replicas := int (.Values.server.replicas | default 1) }}
 {{- if not .Values.adminTokenSecret }}
 {{- $earlier := lookup "v1" "Secret" .Release.Namespace "holdfast-admin" }}
@@ -20,7 +22,12 @@ metadata:
 spec:
   selector: {{- include "holdfast.labels" "server" | nindent 4 }}
   ports:
+    {{- if ne $tls "required" }}
     - {name: http, port: 7480, targetPort: http}
+    {{- end }}
+    {{- if ne $tls "disabled" }}
+    - {name: https, port: 7443, targetPort: https}
+    {{- end }}
   # Agents have to reach a lone server that is catching up, or their volumes cannot be reconfigured.
   publishNotReadyAddresses: {{ eq $replicas 1 }}
 {{- if gt $replicas 1 }}
@@ -80,7 +87,12 @@ spec:
             - server
             - --data-dir=/data
             - --host=0.0.0.0
-            - --tls=off
+            - --tls={{ eq $tls "required" | ternary "on" "off" }}
+            {{- if ne $tls "disabled" }}
+            - --tls-port=7443
+            - --tls-cert=/etc/holdfast-tls/tls.crt
+            - --tls-key=/etc/holdfast-tls/tls.key
+            {{- end }}
             - {{ print "--database-url=" .Values.database.url | quote }}
             - {{ print "--database-user=" .Values.database.user | quote }}
             - {{ print "--kafka-bootstrap=" .Values.kafka.bootstrap | quote }}
@@ -99,30 +111,34 @@ spec:
                 secretKeyRef: {name: {{ quote .Values.database.passwordSecret }}, key: password}
           ports:
             - {name: http, containerPort: 7480}
+            - {name: https, containerPort: 7443}
           startupProbe:
-            httpGet: {path: /q/health/live, port: http}
+            httpGet: {path: /q/health/live, {{ $probe }} }
             periodSeconds: 2
             failureThreshold: 300
           livenessProbe:
-            httpGet: {path: /q/health/live, port: http}
+            httpGet: {path: /q/health/live, {{ $probe }} }
             timeoutSeconds: 10
             failureThreshold: 6
           readinessProbe:
             {{- if gt $replicas 1 }}
             # Clients know only the Service, so a frozen server has to leave it within seconds. Views that lag are no
             # reason to leave, as they lag for every server.
-            httpGet: {path: /q/ping, port: http}
+            httpGet: {path: /q/ping, {{ $probe }} }
             periodSeconds: 1
             timeoutSeconds: 2
             failureThreshold: 2
             {{- else }}
-            httpGet: {path: /q/health/ready, port: http}
+            httpGet: {path: /q/health/ready, {{ $probe }} }
             timeoutSeconds: 10
             {{- end }}
           resources: {{ toJson .Values.server.resources }}
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
+            {{- if ne $tls "disabled" }}
+            - {name: tls, mountPath: /etc/holdfast-tls, readOnly: true}
+            {{- end }}
             {{- if .Values.kafka.configSecret }}
             - {name: kafka, mountPath: /etc/holdfast, readOnly: true}
             {{- end }}
@@ -130,6 +146,9 @@ spec:
       volumes:
         - {name: data, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
+        {{- if ne $tls "disabled" }}
+        - {name: tls, secret: {secretName: {{ include "holdfast.tlsSecret" . | quote }}}}
+        {{- end }}
         {{- with .Values.kafka.configSecret }}
         - {name: kafka, secret: {secretName: {{ quote . }}}}
         {{- end }}

@@ -134,11 +134,12 @@ final class CertificatesTest {
         SSLContext server = SSLContext.getInstance("TLS");
         server.init(new KeyManager[] {new ServerKeys(() -> served)}, null, null);
         InetAddress loopback = InetAddress.getLoopbackAddress();
-        try (ServerSocket listener = server.getServerSocketFactory().createServerSocket(0, 1, loopback);
-                SSLSocket client = (SSLSocket) TrustedServers.contextFor(token).getSocketFactory().createSocket(new Socket(loopback, listener.getLocalPort()), "localhost", listener.getLocalPort(), true);
-                SSLSocket accepted = (SSLSocket) listener.accept()) {
-            client.setSoTimeout(30_000);
-accepted.setSoTimeout(30_000);
+        try (ServerSocket listener = new ServerSocket(0, 1, loopback);
+Socket calling = new Socket(loopback, listener.getLocalPort());
+Socket called = listener.accept()) {
+// Only the plain sockets are closed: closing TLS would wait for a peer that reads nothing.
+SSLSocket client = (SSLSocket) TrustedServers.contextFor(token).getSocketFactory().createSocket(calling, "localhost", listener.getLocalPort(), true);
+SSLSocket accepted = (SSLSocket) server.getSocketFactory().createSocket(called, null, true);
 SSLParameters parameters = client.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
             client.setSSLParameters(parameters);

@@ -1,5 +1,7 @@
 package dev.holdfast.system.kubernetes;
 
+import java.nio.file.Files;
+import dev.holdfast.system.harness.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -90,7 +92,10 @@ final class Release {
         return new Csi(cluster.sandbox(), socket, command, environment(container)).start();
     }
 
-    private List<JsonNode> hooks() {
+    /** The certificate of the authority that the chart has made, in Base64. */
+String authority() { return kubernetes.await(CORE + "/secrets/holdfast-tls").at("/data/ca.crt").asText(); }
+
+private List<JsonNode> hooks() {
         return kubernetes.list(CORE + "/pods?labelSelector=app.kubernetes.io/component=hook");
     }
 
@@ -129,8 +134,16 @@ final class Release {
                             UTF_8);
             variables.put(variable.path("name").asText(), value);
         }
-        assertThat(variables.put("HOLDFAST_URL", cluster.server().url().toString()))
-                .isEqualTo("http://holdfast." + NAMESPACE + ".svc:7480");
+        String url = variables.put("HOLDFAST_URL", cluster.server().url().toString());
+if (variables.containsKey("HOLDFAST_CA_FILE")) {
+assertThat(url).isEqualTo("https://holdfast." + NAMESPACE + ".svc:7443");
+assertThat(container.path("volumeMounts").findValuesAsText("mountPath")).contains(variables.get("HOLDFAST_CA_FILE").replace("/ca.crt", ""));
+Path file = cluster.sandbox().root().resolve("chart-ca.crt");
+Unchecked.run(() -> Files.write(file, Base64.getDecoder().decode(authority())));
+variables.put("HOLDFAST_CA_FILE", file.toString());
+} else {
+assertThat(url).isEqualTo("http://holdfast." + NAMESPACE + ".svc:7480");
+}
         return variables;
     }
 }

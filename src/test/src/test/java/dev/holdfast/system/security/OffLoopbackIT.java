@@ -84,7 +84,8 @@ final class OffLoopbackIT {
         Ledger ledger = Ledger.filled(uri, Size.mebibytes(1));
 
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
-            server("old", PLAIN, "--tls-port=7443");
+            server("old", SECURE, "--tls-port=7443");
+assertThat(cli("old", PLAIN, "whoami")).contains("admin");
             agent("old", SECURE, 1);
             Await.until("node-1 to wait for node-2", () -> running.get("node-1").output().contains("first: node-2."));
             writer.awaitProgress();
@@ -105,7 +106,9 @@ final class OffLoopbackIT {
     private void server(String name, String url, String... flags) {
         List<String> command = new ArrayList<>(Sandbox.holdfast("server", "--data-dir", name, "--host", HOST, "--kafka-bootstrap=127.0.0.1:9"));
         command.addAll(List.of(flags));
-        Program server = restart(name, command, environment);
+        Map<String, String> variables = new HashMap<>(environment);
+variables.put("HOLDFAST_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+Program server = restart(name, command, variables);
         Await.until(name + " to answer", () -> {
             server.requireAlive();
             return inside(List.of("curl", "-sk", "--noproxy", "*", url + "/q/health/live"), Map.of()).awaitExit() == 0;
@@ -145,7 +148,7 @@ final class OffLoopbackIT {
     }
 
     private String cli(String server, String url, Object... arguments) {
-        return run(server, url, arguments).succeed();
+        return run(server, url, Stream.concat(Stream.of("--retry-for=2m"), Stream.of(arguments)).toArray()).succeed();
     }
 
     private Program run(String server, String url, Object... arguments) {

@@ -57,10 +57,10 @@ public record KeyAndChain(PrivateKey key, List<X509Certificate> chain) {
             Signature signature = Signature.getInstance(
                     algorithm.equals("RSA") ? "SHA256withRSA" : algorithm.equals("EC") ? "SHA256withECDSA" : algorithm);
             signature.initSign(key);
-signature.update((byte) 1);
+            signature.update((byte) 1);
             byte[] signed = signature.sign();
             signature.initVerify(certificate().getPublicKey());
-signature.update((byte) 1);
+            signature.update((byte) 1);
             return signature.verify(signed);
         } catch (GeneralSecurityException e) {
             return false;

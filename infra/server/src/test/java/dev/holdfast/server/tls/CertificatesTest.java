@@ -1,40 +1,39 @@
 package dev.holdfast.server.tls;
 
-import dev.holdfast.api.tls.TlsFailure;
-import java.util.concurrent.FutureTask;
-import java.net.InetAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.concurrent.atomic.AtomicReference;
-import java.nio.file.Files;
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.holdfast.api.tls.TlsFailure;
 import dev.holdfast.api.tls.TrustedServers;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
-import java.time.Instant;
-import java.nio.file.Path;
-import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.KeyManager;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import javax.net.ssl.SSLParameters;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class CertificatesTest {
-    private static final Instant NOW = Instant.now();
-    private static final Authority OURS = Authority.create(NOW);
-    private static final String TOKEN = OURS.pin().onto("secret");
+    private final Instant now = Instant.now();
+    private final Authority ours = Authority.create(now);
+    private final String pinned = ours.pin().onto("secret");
 
     @TempDir
     Path directory;
@@ -46,37 +45,42 @@ final class CertificatesTest {
 
     @Test
     void aPinVouchesOnlyForWhatItsAuthorityHasSigned() throws Exception {
-        KeyAndChain other = Authority.create(NOW).issue(List.of("localhost"), NOW);
-        KeyAndChain borrowing = new KeyAndChain(other.key(), List.of(other.certificate(), OURS.own().certificate()));
+        KeyAndChain other = Authority.create(now).issue(List.of("localhost"), now);
+        KeyAndChain borrowing = new KeyAndChain(
+                other.key(), List.of(other.certificate(), ours.own().certificate()));
 
-        assertThat(accepts(TOKEN, OURS.issue(List.of("elsewhere"), NOW))).isTrue();
-        assertThat(accepts(TOKEN, other)).isFalse();
-        assertThat(accepts(TOKEN, borrowing)).isFalse();
-        assertThat(accepts(TOKEN, OURS.issue(List.of("localhost"), NOW.minus(Duration.ofDays(400))))).isFalse();
+        assertThat(accepts(pinned, ours.issue(List.of("elsewhere"), now))).isTrue();
+        assertThat(accepts(pinned, other)).isFalse();
+        assertThat(accepts(pinned, borrowing)).isFalse();
+        assertThat(accepts(pinned, ours.issue(List.of("localhost"), now.minus(Duration.ofDays(400)))))
+                .isFalse();
     }
 
     @Test
     void aCaFileVouchesOnlyForTheNamesInTheCertificate() throws Exception {
-        TrustedServers.useCaFile(Files.writeString(directory.resolve("ca.pem"), OURS.own().certificatePem()), null);
+        TrustedServers.useCaFile(
+                Files.writeString(directory.resolve("ca.pem"), ours.own().certificatePem()), null);
 
-        assertThat(accepts("secret", OURS.issue(List.of("localhost"), NOW))).isTrue();
-        assertThat(accepts("secret", OURS.issue(List.of("elsewhere"), NOW))).isFalse();
+        assertThat(accepts("secret", ours.issue(List.of("localhost"), now))).isTrue();
+        assertThat(accepts("secret", ours.issue(List.of("elsewhere"), now))).isFalse();
     }
 
     @Test
     void anIssuedCertificateIsRenewedHalfWay() {
-        AtomicReference<Instant> clock = new AtomicReference<>(NOW);
-        IssuedCertificate issued = new IssuedCertificate(OURS, List.of("localhost"), clock::get);
+        AtomicReference<Instant> clock = new AtomicReference<>(now);
+        IssuedCertificate issued = new IssuedCertificate(ours, List.of("localhost"), clock::get);
         KeyAndChain first = issued.get();
 
-        clock.set(NOW.plus(Duration.ofDays(180)));
+        clock.set(now.plus(Duration.ofDays(180)));
         assertThat(issued.get()).isSameAs(first);
-        clock.set(NOW.plus(Duration.ofDays(185)));
-        assertThat(issued.get().certificate().getNotAfter().toInstant()).isAfter(NOW.plus(Duration.ofDays(549)));
+        clock.set(now.plus(Duration.ofDays(185)));
+        assertThat(issued.get().certificate().getNotAfter().toInstant()).isAfter(now.plus(Duration.ofDays(549)));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"genrsa -traditional", "genrsa", "ecparam -name prime256v1 -genkey", "genpkey -algorithm ed25519"})
+    @ValueSource(
+            strings = {"genrsa -traditional", "genrsa", "ecparam -name prime256v1 -genkey", "genpkey -algorithm ed25519"
+            })
     void anOwnCertificateIsServedWithAnyKeyThatOpensslMakesAndWindowsSaves(String make) throws Exception {
         openssl(make + " -out key.pem");
         openssl("req -x509 -key key.pem -subj /CN=localhost -addext subjectAltName=DNS:localhost -out cert.pem");
@@ -85,34 +89,40 @@ final class CertificatesTest {
         }
         TrustedServers.useCaFile(directory.resolve("cert.pem"), null);
 
-        assertThat(accepts("secret", new OwnCertificate(directory.resolve("cert.pem"), directory.resolve("key.pem")).get())).isTrue();
+        assertThat(accepts(
+                        "secret",
+                        new OwnCertificate(directory.resolve("cert.pem"), directory.resolve("key.pem")).get()))
+                .isTrue();
     }
 
     @Test
     void anOwnCertificateIsReplacedOnceBothItsFilesAre() throws IOException {
-        KeyAndChain first = OURS.issue(List.of("first"), NOW);
-        KeyAndChain second = OURS.issue(List.of("second"), NOW);
+        KeyAndChain first = ours.issue(List.of("first"), now);
+        KeyAndChain second = ours.issue(List.of("second"), now);
         Path certificate = Files.writeString(directory.resolve("cert.pem"), first.certificatePem());
         Path key = Files.writeString(directory.resolve("key.pem"), first.keyPem());
         OwnCertificate own = new OwnCertificate(certificate, key);
 
         Files.writeString(certificate, "# renewed\n" + second.certificatePem());
         assertThat(own.get().certificate()).isEqualTo(first.certificate());
-        assertThatThrownBy(() -> new OwnCertificate(certificate, key)).hasMessageContainingAll("--tls-key", "not that of the first certificate");
+        assertThatThrownBy(() -> new OwnCertificate(certificate, key))
+                .hasMessageContainingAll("--tls-key", "not that of the first certificate");
         Files.writeString(key, "# renewed\n" + second.keyPem());
         assertThat(own.get().certificate()).isEqualTo(second.certificate());
     }
 
     @Test
     void damagedPemIsRefusedInASentenceThatQuotesNoneOfIt() {
-        String key = OURS.own().keyPem();
+        String key = ours.own().keyPem();
         Random random = new Random(1);
         int refused = 0;
         for (int round = 0; round < 300; round++) {
             int at = random.nextInt(key.length());
-            String damaged = key.substring(0, at) + (char) random.nextInt(128) + key.substring(Math.min(key.length(), at + random.nextInt(9)));
+            String damaged = key.substring(0, at)
+                    + (char) random.nextInt(128)
+                    + key.substring(Math.min(key.length(), at + random.nextInt(9)));
             try {
-                KeyAndChain.parse(OURS.own().certificatePem(), damaged);
+                KeyAndChain.parse(ours.own().certificatePem(), damaged);
             } catch (IOException e) {
                 refused++;
                 assertThat(e.getMessage()).matches("[A-Z][A-Za-z ,]{10,70}\\.");
@@ -124,7 +134,10 @@ final class CertificatesTest {
     private void openssl(String arguments) throws Exception {
         List<String> words = new ArrayList<>(List.of("openssl"));
         words.addAll(List.of(arguments.split(" ", -1)));
-        Process process = new ProcessBuilder(words).directory(directory.toFile()).redirectErrorStream(true).start();
+        Process process = new ProcessBuilder(words)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();
     }
@@ -135,12 +148,14 @@ final class CertificatesTest {
         server.init(new KeyManager[] {new ServerKeys(() -> served)}, null, null);
         InetAddress loopback = InetAddress.getLoopbackAddress();
         try (ServerSocket listener = new ServerSocket(0, 1, loopback);
-Socket calling = new Socket(loopback, listener.getLocalPort());
-Socket called = listener.accept()) {
-// Only the plain sockets are closed: closing TLS would wait for a peer that reads nothing.
-SSLSocket client = (SSLSocket) TrustedServers.contextFor(token).getSocketFactory().createSocket(calling, "localhost", listener.getLocalPort(), true);
-SSLSocket accepted = (SSLSocket) server.getSocketFactory().createSocket(called, null, true);
-SSLParameters parameters = client.getSSLParameters();
+                Socket calling = new Socket(loopback, listener.getLocalPort());
+                Socket called = listener.accept()) {
+            // Only the plain sockets are closed: closing TLS would wait for a peer that reads nothing.
+            SSLSocket client = (SSLSocket) TrustedServers.contextFor(token)
+                    .getSocketFactory()
+                    .createSocket(calling, "localhost", listener.getLocalPort(), true);
+            SSLSocket accepted = (SSLSocket) server.getSocketFactory().createSocket(called, null, true);
+            SSLParameters parameters = client.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
             client.setSSLParameters(parameters);
             new Thread(new FutureTask<>(accepted::getSession)).start();

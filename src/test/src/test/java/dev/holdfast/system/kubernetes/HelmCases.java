@@ -70,24 +70,36 @@ interface HelmCases {
     }
 
     /** An installation of 0.2.0 looks like one with TLS disabled. */
-@Test
-default void anUpgradeKeepsThePortsAndTheCertificateUnlessItIsToldOtherwise() {
-Release release = world().release();
-String authority = release.authority();
-assertThat(servicePorts()).containsExactly("7443");
+    @Test
+    default void anUpgradeKeepsThePortsAndTheCertificateUnlessItIsToldOtherwise() {
+        Release release = world().release();
+        String authority = release.authority();
+        assertThat(servicePorts()).containsExactly("7443");
 
-assertThat(release.apply("upgrade", "--no-hooks", "--set", "tls.mode=disabled").succeeded()).isTrue();
-assertThat(release.apply("upgrade", "--no-hooks").succeeded()).isTrue();
-assertThat(servicePorts()).containsExactly("7480");
-assertThat(release.apply("upgrade", "--dry-run=server", "--set", "tls.mode=optional").output()).contains("port: 7480", "port: 7443").containsOnlyOnce("value: http://holdfast.");
-assertThat(release.apply("upgrade", "--no-hooks", "--set", "tls.mode=required").succeeded()).isTrue();
-assertThat(servicePorts()).containsExactly("7443");
-assertThat(release.authority()).isEqualTo(authority);
-}
+        assertThat(release.apply("upgrade", "--no-hooks", "--set", "tls.mode=disabled")
+                        .succeeded())
+                .isTrue();
+        assertThat(release.apply("upgrade", "--no-hooks").succeeded()).isTrue();
+        assertThat(servicePorts()).containsExactly("7480");
+        assertThat(release.apply("upgrade", "--dry-run=server", "--set", "tls.mode=optional")
+                        .output())
+                .contains("port: 7480", "port: 7443")
+                .containsOnlyOnce("value: http://holdfast.");
+        assertThat(release.apply("upgrade", "--no-hooks", "--set", "tls.mode=required")
+                        .succeeded())
+                .isTrue();
+        assertThat(servicePorts()).containsExactly("7443");
+        assertThat(release.authority()).isEqualTo(authority);
+    }
 
-private List<String> servicePorts() { return world().kubernetes().await(Release.CORE + "/services/holdfast").at("/spec/ports").findValuesAsText("port"); }
+    private List<String> servicePorts() {
+        return world().kubernetes()
+                .await(Release.CORE + "/services/holdfast")
+                .at("/spec/ports")
+                .findValuesAsText("port");
+    }
 
-/** Longhorn's uninstaller ran after a failed upgrade, and erased the volumes. This ends with a confirmed uninstall, so it is last. */
+    /** Longhorn's uninstaller ran after a failed upgrade, and erased the volumes. This ends with a confirmed uninstall, so it is last. */
     @Test
     @Order(WatchCases.LATE + 1)
     default void noUpgradeRollbackOrUninstallDeletesData() {

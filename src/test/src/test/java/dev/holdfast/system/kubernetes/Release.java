@@ -1,7 +1,5 @@
 package dev.holdfast.system.kubernetes;
 
-import java.nio.file.Files;
-import dev.holdfast.system.harness.Unchecked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Unchecked;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashMap;
@@ -93,9 +93,14 @@ final class Release {
     }
 
     /** The certificate of the authority that the chart has made, in Base64. */
-String authority() { return kubernetes.await(CORE + "/secrets/holdfast-tls").at("/data/ca.crt").asText(); }
+    String authority() {
+        return kubernetes
+                .await(CORE + "/secrets/holdfast-tls")
+                .at("/data/ca.crt")
+                .asText();
+    }
 
-private List<JsonNode> hooks() {
+    private List<JsonNode> hooks() {
         return kubernetes.list(CORE + "/pods?labelSelector=app.kubernetes.io/component=hook");
     }
 
@@ -135,15 +140,16 @@ private List<JsonNode> hooks() {
             variables.put(variable.path("name").asText(), value);
         }
         String url = variables.put("HOLDFAST_URL", cluster.server().url().toString());
-if (variables.containsKey("HOLDFAST_CA_FILE")) {
-assertThat(url).isEqualTo("https://holdfast." + NAMESPACE + ".svc:7443");
-assertThat(container.path("volumeMounts").findValuesAsText("mountPath")).contains(variables.get("HOLDFAST_CA_FILE").replace("/ca.crt", ""));
-Path file = cluster.sandbox().root().resolve("chart-ca.crt");
-Unchecked.run(() -> Files.write(file, Base64.getDecoder().decode(authority())));
-variables.put("HOLDFAST_CA_FILE", file.toString());
-} else {
-assertThat(url).isEqualTo("http://holdfast." + NAMESPACE + ".svc:7480");
-}
+        if (variables.containsKey("HOLDFAST_CA_FILE")) {
+            assertThat(url).isEqualTo("https://holdfast." + NAMESPACE + ".svc:7443");
+            assertThat(container.path("volumeMounts").findValuesAsText("mountPath"))
+                    .contains(variables.get("HOLDFAST_CA_FILE").replace("/ca.crt", ""));
+            Path file = cluster.sandbox().root().resolve("chart-ca.crt");
+            Unchecked.run(() -> Files.write(file, Base64.getDecoder().decode(authority())));
+            variables.put("HOLDFAST_CA_FILE", file.toString());
+        } else {
+            assertThat(url).isEqualTo("http://holdfast." + NAMESPACE + ".svc:7480");
+        }
         return variables;
     }
 }

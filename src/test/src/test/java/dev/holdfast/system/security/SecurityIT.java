@@ -304,8 +304,13 @@ final class SecurityIT {
         String named = issue("secretive", "admin");
         String jwt = new PlainJWT(ISSUER.claims("ops", "storage").build()).serialize();
         Volume volume = cluster.createVolume("guarded", Size.mebibytes(8), 2);
-String label = "$(touch pwned)`x`,file=/x\"}';../<b>";
-assertThat(admin.send("PATCH", "/v1/volumes/guarded?wait=2m", Json.write(Map.of("labels", Map.of("note", label)))).status()).isEqualTo(200);
+        String label = "$(touch pwned)`x`,file=/x\"}';../<b>";
+        assertThat(admin.send(
+                                "PATCH",
+                                "/v1/volumes/guarded?wait=2m",
+                                Json.write(Map.of("labels", Map.of("note", label))))
+                        .status())
+                .isEqualTo(200);
         volume.attach(cluster.node(1));
         cluster.sandbox()
                 .run(
@@ -376,10 +381,14 @@ assertThat(admin.send("PATCH", "/v1/volumes/guarded?wait=2m", Json.write(Map.of(
         places.forEach((place, text) -> assertThat(secrets).as(place).noneMatch(text::contains));
 
         assertThat(volume.info().labels()).containsEntry("note", label);
-Stream<String> machinery = Stream.concat(FileTree.deepestFirst(cluster.sandbox().root()).map(Path::toString), places.entrySet().stream().filter(place -> place.getKey().startsWith("process ")).map(Map.Entry::getValue));
-assertThat(machinery).noneMatch(text -> text.contains("guarded") || text.contains("pwned"));
+        Stream<String> machinery = Stream.concat(
+                FileTree.deepestFirst(cluster.sandbox().root()).map(Path::toString),
+                places.entrySet().stream()
+                        .filter(place -> place.getKey().startsWith("process "))
+                        .map(Map.Entry::getValue));
+        assertThat(machinery).noneMatch(text -> text.contains("guarded") || text.contains("pwned"));
 
-for (String table : database.column("select tablename from pg_tables where schemaname = 'public'")) {
+        for (String table : database.column("select tablename from pg_tables where schemaname = 'public'")) {
             assertThat(tokens)
                     .as(table)
                     .noneMatch(String.join("\n", database.column("select t::text from " + table + " t"))::contains);

@@ -132,7 +132,8 @@ final class Agent {
             storage = new Storage(attachments, disks);
             Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
             Dispatcher dispatcher = new Dispatcher(
-                    notebook.before(new ReplicaOrders(admission, disks, replicaServer, handover, options.address())),
+                    notebook.before(
+                            new ReplicaOrders(admission, disks, replicaServer, handover, options.address(), copies)),
                     notebook.before(new AttachmentOrders(admission, attachments, copies)),
                     link.client()::answer);
             startNbdTls();

@@ -122,6 +122,11 @@ final class Attachment {
         return record.faults();
     }
 
+    /** Whether a write has met a full disk, even if it is too early to say which replicas that counts against. */
+    synchronized boolean hasRunOutOfSpace() {
+        return record.torn() || errorLogs.values().stream().anyMatch(ErrorLog::suspectsAny);
+    }
+
     /** For when its engines are dead and their faults have been collected. */
     synchronized void discardEvents() throws IOException {
         for (Path file : Directories.list(places.files())) {

@@ -44,6 +44,11 @@ public final class AttachmentOrders implements Step.Handler {
             return new Step.Answer(start(delivery, start));
         } else if (order instanceof Order.StopAttachment stop) {
             return new Step.Answer(stop(delivery, stop));
+        } else if (order instanceof Order.SwitchLayers move) {
+            Optional<Attachment> found = attachments.find(order.volumeId(), move.attachmentId());
+            admission.admit(delivery, observe(found));
+            LayerSwitch work = new LayerSwitch(found.orElseThrow(), found.get().control(), move);
+            return new Step.Background(wanted -> work.run());
         } else if (order instanceof Order.CopyReplica copy) {
             return mirror(delivery, copy.attachmentId(), copy.rebuildId(), copy.target(), Mirror::copy);
         } else if (order instanceof Order.SpliceReplica splice) {

@@ -20,24 +20,19 @@ import java.util.Map;
 final class BlockGraph {
     static final String TOP = "top";
     static final String TARGET = "target";
+    static final String FIRST_SERIES = "q";
 
     /** Ten years. A request for a replica or engine that is away must wait for its replacement, and never fail. */
     private static final long HOLD_SECONDS = 315_360_000;
 
     private BlockGraph() {}
 
-    /** A quorum only ever grows, so its number of members names it. */
-    static String quorumName(int members) {
-        return "q" + members;
-    }
-
     static boolean isNodeOf(String node, ReplicaId replica) {
         return node.endsWith("-" + replica);
     }
 
     /** Every member must take every write. Any lower threshold acknowledges writes that a replica has missed. */
-    static Map<String, ?> quorum(List<Endpoint> members, Epoch epoch) {
-        String name = quorumName(members.size());
+    static Map<String, ?> quorum(String name, List<Endpoint> members, Epoch epoch) {
         List<Map<String, ?>> children = new ArrayList<>();
         members.forEach(
                 member -> children.add(nbd(name + "-" + member.replicaId(), new Export(member, epoch), HOLD_SECONDS)));
@@ -57,8 +52,8 @@ final class BlockGraph {
     }
 
     /** What the engine exports. It is there so that the quorum beneath it can be swapped. */
-    static Map<String, ?> top(int members) {
-        return Map.of("driver", "raw", "node-name", TOP, "file", quorumName(members), "discard", "unmap");
+    static Map<String, ?> top(String quorum) {
+        return Map.of("driver", "raw", "node-name", TOP, "file", quorum, "discard", "unmap");
     }
 
     /** It does not reconnect, so that a dead target fails the copy and holds no I/O. */
@@ -68,8 +63,9 @@ final class BlockGraph {
 
     static List<String> engine(Order.StartEngine order, Places places) throws IOException {
         Epoch epoch = order.epoch();
+        String quorum = FIRST_SERIES + order.replicas().size();
         List<String> command = daemon(
-                List.of(quorum(order.replicas(), epoch), top(order.replicas().size())),
+                List.of(quorum(quorum, order.replicas(), epoch), top(quorum)),
                 order.attachmentId(),
                 places.startingEngine(epoch),
                 places.engineMonitor(epoch));

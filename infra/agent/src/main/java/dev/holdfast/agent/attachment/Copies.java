@@ -1,5 +1,6 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.api.agent.AgentProtocol.CopyProgress;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.OperationId;
@@ -35,15 +36,23 @@ public final class Copies {
                 .toList();
     }
 
-    long limitBytesPerSecond() {
+    public long limitBytesPerSecond() {
         return Size.mebibytes(limitMiBPerSecond).bytes();
     }
 
     /** The job's own total grows with every client write, so what it has left is set against the volume's size. */
-    void measure(OperationId operation, Job job, Size volume) {
+    public void measure(OperationId operation, Job job, Size volume) {
         long leftBytes = job.totalBytes() == 0
                 ? volume.bytes()
                 : Math.min(volume.bytes(), Math.max(0, job.totalBytes() - job.doneBytes()));
+        measure(operation, leftBytes, volume);
+    }
+
+    public void measureShare(OperationId operation, double done, Size whole) {
+        measure(operation, (long) ((1 - Math.min(1, done)) * (double) whole.bytes()), whole);
+    }
+
+    private void measure(OperationId operation, long leftBytes, Size volume) {
         Sample now = new Sample(System.nanoTime(), volume.bytes() - leftBytes);
         Meter last = meters.get(operation);
         Sample older = last == null ? now : last.older();
@@ -59,7 +68,7 @@ public final class Copies {
                 operation, new Meter(older, newer, new Progress(new Size(now.doneBytes()), volume, rate, secondsLeft)));
     }
 
-    void forget(OperationId operation) {
+    public void forget(OperationId operation) {
         meters.remove(operation);
     }
 }

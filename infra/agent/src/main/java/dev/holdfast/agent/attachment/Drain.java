@@ -1,5 +1,6 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Deadline;

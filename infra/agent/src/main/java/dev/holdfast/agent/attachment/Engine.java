@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param members its quorum, the one that is read from first
  * @param target where its mirror job writes, if it has one
- * @param finished the rebuilds and resyncs that it has completed
+ * @param finished the last rebuilds, resyncs and switches of layers that it has completed
+ * @param series what its quorum's name starts with, if not the usual
  */
 record Engine(
         Epoch epoch,
@@ -23,7 +24,10 @@ record Engine(
         Size sizeBytes,
         List<Endpoint> members,
         @Nullable Endpoint target,
-        List<OperationId> finished) {
+        List<OperationId> finished,
+        @Nullable String series) {
+    private static final int FINISHED_KEPT = 32;
+
     boolean hasMember(ReplicaId replica) {
         return members.stream().anyMatch(member -> member.replicaId().equals(replica));
     }
@@ -37,7 +41,7 @@ record Engine(
     }
 
     Engine copyingTo(@Nullable Endpoint next) {
-        return new Engine(epoch, process, sizeBytes, members, next, finished);
+        return new Engine(epoch, process, sizeBytes, members, next, finished, series);
     }
 
     Engine joinedBy(Endpoint member) {
@@ -47,7 +51,8 @@ record Engine(
                 sizeBytes,
                 Stream.concat(members.stream(), Stream.of(member)).toList(),
                 target,
-                finished);
+                finished,
+                series);
     }
 
     Engine having(OperationId done) {
@@ -57,6 +62,22 @@ record Engine(
                 sizeBytes,
                 members,
                 null,
-                Stream.concat(finished.stream(), Stream.of(done)).toList());
+                Stream.concat(finished.stream().skip(Math.max(0, finished.size() - FINISHED_KEPT)), Stream.of(done))
+                        .toList(),
+                series);
+    }
+
+    /** Within a series a quorum only ever grows, so its number of members names it. */
+    String quorum(int size) {
+        return (series == null ? BlockGraph.FIRST_SERIES : series) + size;
+    }
+
+    String quorum() {
+        return quorum(members.size());
+    }
+
+    /** The same members at other exports, which needs a quorum of the other series. */
+    Engine switchedTo(List<Endpoint> exports) {
+        return new Engine(epoch, process, sizeBytes, exports, target, finished, series == null ? "r" : null);
     }
 }

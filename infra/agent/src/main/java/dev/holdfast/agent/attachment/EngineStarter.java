@@ -42,7 +42,7 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         try (Daemon daemon = Daemon.hold(places.log("engine"), prelude, BlockGraph.engine(order, places))) {
             permit.use();
             Engine engine =
-                    new Engine(order.epoch(), daemon.id(), order.sizeBytes(), order.replicas(), null, List.of());
+                    new Engine(order.epoch(), daemon.id(), order.sizeBytes(), order.replicas(), null, List.of(), null);
             attachment.update(record -> record.withoutOldFaults().with(engine));
             daemon.release();
         }

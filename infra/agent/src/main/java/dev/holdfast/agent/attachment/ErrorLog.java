@@ -50,6 +50,10 @@ final class ErrorLog {
         return List.copyOf(faults.values());
     }
 
+    boolean suspectsAny() {
+        return !fullAloneSince.isEmpty();
+    }
+
     /** Whether a write has failed on every member, among the events read so far. */
     boolean allWereFull() {
         return allWereFull;

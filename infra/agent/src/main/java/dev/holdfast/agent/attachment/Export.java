@@ -12,6 +12,7 @@ import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** A replica as it is served in one epoch. */
@@ -20,7 +21,7 @@ record Export(Endpoint endpoint, Epoch epoch) {
     static final Duration PATIENCE = Duration.ofSeconds(5);
 
     String name() {
-        return Endpoint.exportName(endpoint.replicaId(), epoch);
+        return Objects.requireNonNullElse(endpoint.export(), Endpoint.exportName(endpoint.replicaId(), epoch));
     }
 
     Nbd.Peer address() {

@@ -1,6 +1,7 @@
 package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
@@ -132,7 +133,7 @@ final class Mirror {
             // Reopening drains, which ends any write that slipped past the job as it started.
             qmp.call(
                     "blockdev-reopen",
-                    Map.of("options", List.of(BlockGraph.top(engine().members().size()))),
+                    Map.of("options", List.of(BlockGraph.top(engine().quorum()))),
                     Deadline.in(PATIENCE));
             WriteMark.requireUnwritten(qmp);
         }
@@ -195,13 +196,16 @@ final class Mirror {
     /** The new quorum has connections of its own, because two quorums cannot share a child. */
     private void widenQuorum() throws IOException, OrderFailedException {
         Engine wider = engine().joinedBy(target.endpoint());
-        int members = wider.members().size();
+
         try {
-            if (!qmp.hasNode(BlockGraph.quorumName(members))) {
+            if (!qmp.hasNode(wider.quorum())) {
                 Export.requireServed(wider.exports(), wider.sizeBytes());
-                qmp.call("blockdev-add", BlockGraph.quorum(wider.members(), wider.epoch()));
+                qmp.call("blockdev-add", BlockGraph.quorum(wider.quorum(), wider.members(), wider.epoch()));
             }
-            qmp.call("blockdev-reopen", Map.of("options", List.of(BlockGraph.top(members))), Deadline.in(PATIENCE));
+            qmp.call(
+                    "blockdev-reopen",
+                    Map.of("options", List.of(BlockGraph.top(wider.quorum()))),
+                    Deadline.in(PATIENCE));
         } catch (QmpException e) {
             throw new OrderFailedException(
                     Log.describe(e), Export.check(wider.exports(), wider.sizeBytes(), Export.PATIENCE));
@@ -268,7 +272,7 @@ final class Mirror {
         qmp.attempt("blockdev-del", Map.of("node-name", BlockGraph.TARGET));
         qmp.attempt(
                 "blockdev-del",
-                Map.of("node-name", BlockGraph.quorumName(engine().members().size() - 1)));
+                Map.of("node-name", engine().quorum(engine().members().size() - 1)));
     }
 
     private boolean targetIsMember() {

@@ -21,10 +21,13 @@ record EngineRules(VolumeRecord next, Observed seen) {
 
     /** A copy, splice, resync or rejoin is for exactly the engine that runs. */
     Decision mirror(AttachmentId attachment, Epoch epoch, Endpoint target) {
+        return next.deletedReplicas().contains(target.replicaId())
+                ? Fence.refuse(FailureCode.STALE, target.replicaId() + " has been deleted.")
+                : running(attachment, epoch);
+    }
+
+    Decision running(AttachmentId attachment, Epoch epoch) {
         return stopped(next, attachment).orElseGet(() -> {
-            if (next.deletedReplicas().contains(target.replicaId())) {
-                return Fence.refuse(FailureCode.STALE, target.replicaId() + " has been deleted.");
-            }
             if (!new VolumeRecord.EngineStart(attachment, epoch).equals(next.engine())) {
                 return Fence.refuse(
                         FailureCode.WRONG_IDENTITY,

@@ -16,7 +16,7 @@ import java.util.Set;
  *   <li>that the order is for this cluster and this node;
  *   <li>that its epoch is not older than the stored one, unless it is {@link Order.ByIdentity};
  *   <li>that what it would create, serve or start has no tombstone;
- *   <li>that the replica's stamp names the same cluster, volume and size;
+ *   <li>that the replica's stamp names the same cluster and volume, and has or was prepared for the size and the revert;
  *   <li>that an export or engine starts at most once in an epoch;
  *   <li>that an attachment does not go on over a replica or a frontend that lost its writes.
  * </ol>
@@ -48,7 +48,7 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
     private Decision route(Order order, VolumeRecord next, Observed seen) {
         ReplicaRules replicas = new ReplicaRules(this, next, seen);
         EngineRules engines = new EngineRules(next, seen);
-        if (order instanceof Order.CreateReplica create) {
+        if (order instanceof Order.Making create) {
             return replicas.create(create);
         } else if (order instanceof Order.ExportReplica export) {
             return replicas.export(export);
@@ -58,6 +58,10 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
             return replicas.verify(verify);
         } else if (order instanceof Order.DeleteReplica delete) {
             return replicas.delete(delete);
+        } else if (order instanceof Order.OnReplica layered) {
+            return new LayerRules(replicas, next, seen).decide(layered);
+        } else if (order instanceof Order.SwitchLayers move) {
+            return engines.running(move.attachmentId(), move.epoch());
         } else if (order instanceof Order.StartEngine start) {
             return engines.start(start);
         } else if (order instanceof Order.StopAttachment stop) {

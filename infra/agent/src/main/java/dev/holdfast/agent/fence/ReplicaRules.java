@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.snapshot.Shape;
 import java.util.Optional;
 
 /** The fence's rules for orders about a replica. {@code next} has the order's epoch already. */
 record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
-    Decision create(Order.CreateReplica order) {
+    Decision create(Order.Making order) {
         if (!fence.disks().contains(order.diskId())) {
             return Fence.refuse(FailureCode.WRONG_IDENTITY, "This node has no disk " + order.diskId() + ".");
         }
         return deleted(order.replicaId())
                 .or(() -> foreign(order, order.replicaId()))
-                .or(() -> otherSize(order.sizeBytes()))
+                .or(() -> otherShape(order.shape()))
                 .or(() -> vanished(order.replicaId()))
                 .orElseGet(() -> seen.stamp() == null
                         ? new Decision.Proceed(next, ReplicaStamp.fresh(fence.clusterId(), order))
@@ -26,7 +26,8 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
     Decision export(Order.ExportReplica order) {
         return deleted(order.replicaId())
                 .or(() -> EngineRules.stopped(next, order.attachmentId()))
-                .or(() -> unfit(order, order.replicaId(), order.sizeBytes()))
+                .or(() -> unusable(order))
+                .or(() -> otherShape(order.shape()))
                 .orElseGet(() -> exportOnce(order, requireNonNull(seen.stamp())));
     }
 
@@ -41,7 +42,10 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
     }
 
     Decision verify(Order.VerifyReplica order) {
-        return unfit(order, order.replicaId(), order.sizeBytes())
+        return unusable(order)
+                .or(() -> Optional.ofNullable(seen.stamp())
+                        .filter(stamp -> !stamp.passesFor(order.sizeBytes()))
+                        .flatMap(stamp -> otherShape(new Shape(order.sizeBytes(), null))))
                 .or(() -> deleted(order.replicaId()))
                 .orElseGet(() -> new Decision.Proceed(next, null));
     }
@@ -75,10 +79,11 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                     FailureCode.LOST_WRITES,
                     "The replica server died while %s served %s.".formatted(order.replicaId(), order.attachmentId()));
         }
-        return new Decision.Proceed(next.exporting(start), stamp.dirty(order.attachmentId()));
+        return new Decision.Proceed(
+                next.exporting(start), stamp.conformedTo(order.shape()).dirty(order.attachmentId()));
     }
 
-    private Optional<Decision> deleted(ReplicaId replica) {
+    Optional<Decision> deleted(ReplicaId replica) {
         return next.deletedReplicas().contains(replica)
                 ? Optional.of(Fence.refuse(FailureCode.STALE, replica + " has been deleted."))
                 : Optional.empty();
@@ -91,10 +96,10 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                 : Optional.empty();
     }
 
-    private Optional<Decision> unfit(Order order, ReplicaId replica, Size size) {
+    Optional<Decision> unusable(Order.OnReplica order) {
         return seen.stamp() == null
-                ? Optional.of(Fence.refuse(FailureCode.MISSING, replica + " is not on this node."))
-                : foreign(order, replica).or(() -> otherSize(size));
+                ? Optional.of(Fence.refuse(FailureCode.MISSING, order.replicaId() + " is not on this node."))
+                : foreign(order, order.replicaId());
     }
 
     private Optional<Decision> foreign(Order order, ReplicaId replica) {
@@ -106,12 +111,9 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                                 .formatted(replica, stamp.replicaId(), stamp.volumeId(), stamp.clusterId())));
     }
 
-    private Optional<Decision> otherSize(Size size) {
+    Optional<Decision> otherShape(Shape shape) {
         return Optional.ofNullable(seen.stamp())
-                .filter(stamp -> !stamp.sizeBytes().equals(size))
-                .map(stamp -> Fence.refuse(
-                        FailureCode.WRONG_IDENTITY,
-                        "%s has %d bytes, not %d."
-                                .formatted(stamp.replicaId(), stamp.sizeBytes().bytes(), size.bytes())));
+                .flatMap(stamp -> stamp.objectionTo(shape))
+                .map(why -> Fence.refuse(FailureCode.WRONG_IDENTITY, why));
     }
 }

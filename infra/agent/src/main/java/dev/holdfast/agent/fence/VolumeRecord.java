@@ -17,17 +17,21 @@ import org.jspecify.annotations.Nullable;
  * @param epoch the highest that the node has accepted
  * @param exports the last export started for each replica
  * @param engine the last engine started
+ * @param ended the newest of the snapshots that were deleted and the transfers that were stopped, if there are any
  */
 public record VolumeRecord(
         Epoch epoch,
         List<ReplicaId> deletedReplicas,
         List<Tombstone> stoppedAttachments,
         List<ExportStart> exports,
-        @Nullable EngineStart engine) {
-    public static final VolumeRecord EMPTY = new VolumeRecord(Epoch.FIRST, List.of(), List.of(), List.of(), null);
+        @Nullable EngineStart engine,
+        @Nullable List<String> ended) {
+    public static final VolumeRecord EMPTY = new VolumeRecord(Epoch.FIRST, List.of(), List.of(), List.of(), null, null);
 
     /** Beyond this many, an attachment that has been answered for is left to the epoch to keep out. */
     private static final int TOMBSTONES_KEPT = 64;
+
+    private static final int ENDED_KEPT = 256;
 
     public record ExportStart(ReplicaId replicaId, AttachmentId attachmentId, Epoch epoch) {}
 
@@ -73,7 +77,7 @@ public record VolumeRecord(
 
     public VolumeRecord raisedTo(Epoch other) {
         return epoch.isBefore(other)
-                ? new VolumeRecord(other, deletedReplicas, stoppedAttachments, exports, engine)
+                ? new VolumeRecord(other, deletedReplicas, stoppedAttachments, exports, engine, ended)
                 : this;
     }
 
@@ -85,23 +89,40 @@ public record VolumeRecord(
                         ? new Tombstone(attachment, stone.epoch(), answer)
                         : stone)
                 .toList();
-        return new VolumeRecord(epoch, deletedReplicas, stones, exports, engine);
+        return new VolumeRecord(epoch, deletedReplicas, stones, exports, engine, ended);
     }
 
     VolumeRecord exporting(ExportStart start) {
         return new VolumeRecord(
-                epoch, deletedReplicas, stoppedAttachments, plus(exportsBut(start.replicaId()), start), engine);
+                epoch, deletedReplicas, stoppedAttachments, plus(exportsBut(start.replicaId()), start), engine, ended);
     }
 
     VolumeRecord starting(EngineStart start) {
-        return new VolumeRecord(epoch, deletedReplicas, stoppedAttachments, exports, start);
+        return new VolumeRecord(epoch, deletedReplicas, stoppedAttachments, exports, start, ended);
     }
 
     VolumeRecord deleting(ReplicaId replica) {
         return deletedReplicas.contains(replica)
                 ? this
                 : new VolumeRecord(
-                        epoch, plus(deletedReplicas, replica), stoppedAttachments, exportsBut(replica), engine);
+                        epoch, plus(deletedReplicas, replica), stoppedAttachments, exportsBut(replica), engine, ended);
+    }
+
+    boolean hasEnded(String key) {
+        return ended != null && ended.contains(key);
+    }
+
+    VolumeRecord ending(String key) {
+        List<String> all = plus(ended == null ? List.of() : ended, key);
+        return hasEnded(key)
+                ? this
+                : new VolumeRecord(
+                        epoch,
+                        deletedReplicas,
+                        stoppedAttachments,
+                        exports,
+                        engine,
+                        all.subList(Math.max(0, all.size() - ENDED_KEPT), all.size()));
     }
 
     VolumeRecord stopping(AttachmentId attachment) {
@@ -112,7 +133,7 @@ public record VolumeRecord(
         stones.subList(0, Math.max(0, stones.size() + 1 - TOMBSTONES_KEPT))
                 .removeIf(stone -> stone.answer() != null && stone.epoch().isBefore(epoch));
         stones.add(new Tombstone(attachment, epoch, null));
-        return new VolumeRecord(epoch, deletedReplicas, stones, exports, engine);
+        return new VolumeRecord(epoch, deletedReplicas, stones, exports, engine, ended);
     }
 
     private List<ExportStart> exportsBut(ReplicaId replica) {

@@ -64,15 +64,7 @@ public final class Dispatcher {
     }
 
     private static boolean concernsReplica(Order order) {
-        return order instanceof Order.CreateReplica
-                || order instanceof Order.ExportReplica
-                || order instanceof Order.WithdrawExport
-                || order instanceof Order.VerifyReplica
-                || order instanceof Order.DeleteReplica;
-    }
-
-    private interface Attempt {
-        Step run() throws IOException, OrderFailedException;
+        return order instanceof Order.OnReplica;
     }
 
     private final class Task {
@@ -88,16 +80,20 @@ public final class Dispatcher {
         }
 
         void enqueue() {
-            Lanes lanes = concernsReplica(order) ? replicaLanes : attachmentLanes;
+
             Step.Handler handler = concernsReplica(order) ? replicas : attachments;
-            lanes.submit(order.volumeId(), () -> attempt(() -> handler.begin(delivery)));
+            lanes().submit(order.volumeId(), () -> attempt(() -> handler.begin(delivery)));
+        }
+
+        private Lanes lanes() {
+            return concernsReplica(order) ? replicaLanes : attachmentLanes;
         }
 
         private boolean wanted() {
             return equals(open.get(delivery.id()));
         }
 
-        private void attempt(Attempt attempt) {
+        private void attempt(Step.Rest attempt) {
             if (!wanted()) {
                 return;
             }
@@ -119,9 +115,31 @@ public final class Dispatcher {
             if (step instanceof Step.Background rest) {
                 Threads.spare()
                         .execute(() -> attempt(() -> new Step.Answer(rest.work().run(this::wanted))));
+            } else if (step instanceof Step.Staged staged) {
+                Threads.spare().execute(() -> stage(staged));
             } else if (step instanceof Step.Answer done) {
                 answer(done.outcome());
             }
+        }
+
+        private void stage(Step.Staged staged) {
+            Step.Rest rest = staged.rest();
+            try {
+                staged.first().run(this::wanted);
+            } catch (IOException | OrderFailedException | RuntimeException e) {
+                rest = () -> {
+                    throw e;
+                };
+            }
+            Step.Rest last = rest;
+            lanes().submit(order.volumeId(), () -> {
+                attempt(last);
+                try {
+                    staged.tidy().run();
+                } catch (IOException e) {
+                    Log.info(this + " left something behind: " + Log.describe(e));
+                }
+            });
         }
 
         private void answer(Outcome outcome) {

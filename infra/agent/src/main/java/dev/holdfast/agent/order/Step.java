@@ -1,5 +1,6 @@
 package dev.holdfast.agent.order;
 
+import dev.holdfast.agent.support.Threads;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
@@ -11,6 +12,17 @@ public sealed interface Step {
 
     /** The rest may take hours, so it runs outside the lane, where a later order can overtake it. */
     record Background(Work work) implements Step {}
+
+    /** Like {@link Background}, but {@code rest} is back in the lane. {@code tidy} comes last, however it ends. */
+    record Staged(Wait first, Rest rest, Threads.Chore tidy) implements Step {}
+
+    interface Wait {
+        void run(BooleanSupplier wanted) throws IOException, OrderFailedException;
+    }
+
+    interface Rest {
+        Step run() throws IOException, OrderFailedException;
+    }
 
     interface Work {
         /** May give up, with an {@link IOException}, once {@code wanted} turns false. */

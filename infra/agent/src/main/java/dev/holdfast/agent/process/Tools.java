@@ -24,6 +24,8 @@ public final class Tools {
             new Tool("nbdkit", "nbdkit"),
             new Tool("perl", "perl-base"),
             new Tool("setsid", "util-linux"),
+            new Tool("setpriv", "util-linux"),
+            new Tool("stat", "coreutils"),
             new Tool("mkfifo", "coreutils"),
             new Tool("sh", "dash"));
 

@@ -2,7 +2,9 @@ package dev.holdfast.agent.qemu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,10 +13,15 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Makes and inspects layers that no daemon has open. */
@@ -32,15 +39,86 @@ public final class Qcow2 {
     private Qcow2() {}
 
     public static void create(Path layer, Size size) throws IOException {
-        Exit exit = qemuImg(layer, "create", "-q", "-f", "qcow2", layer.toString(), Long.toString(size.bytes()));
-        Optional<String> flaw = exit.code() == 0 ? headerFlaw(layer, size) : Optional.of(exit.output());
-        if (flaw.isPresent()) {
-            throw new UnusableException(flaw.get());
+        make(layer, size, "create", "-q", "-f", "qcow2", layer.toString(), Long.toString(size.bytes()));
+    }
+
+    /** The header names {@code backing}, a file beside it, so that plain {@code qemu-img} reads the whole chain. */
+    public static void createOver(Path layer, Size size, String backing) throws IOException {
+        make(
+                layer,
+                size,
+                "create",
+                "-q",
+                "-f",
+                "qcow2",
+                "-u",
+                "-F",
+                "qcow2",
+                "-b",
+                backing,
+                layer.toString(),
+                Long.toString(size.bytes()));
+    }
+
+    /** Changes only the header. An empty name is none. */
+    public static void nameBacking(Path layer, String backing) throws IOException {
+        succeed(qemuImg(layer, "rebase", "-q", "-u", "-f", "qcow2", "-F", "qcow2", "-b", backing, layer.toString()));
+    }
+
+    public static void grow(Path layer, Size size) throws IOException {
+        make(layer, size, "resize", "-q", image(options(List.of(layer), true)), Long.toString(size.bytes()));
+        Directories.sync(layer);
+    }
+
+    /** The block driver's options for these layers, oldest first. What is only read takes no lock, and so is in nobody's way. */
+    public static Map<String, Object> options(List<Path> layers, boolean writable) {
+        int top = layers.size() - 1;
+        Map<String, Object> options = new HashMap<>();
+        options.put("driver", "qcow2");
+        options.put(
+                "file",
+                Map.of("driver", "file", "filename", layers.get(top).toString(), "locking", writable ? "auto" : "off"));
+        options.put("backing", top == 0 ? null : options(layers.subList(0, top), false));
+        return options;
+    }
+
+    /** Options, as {@code qemu-img} takes them in place of a file name. */
+    public static String image(Map<String, ?> options) {
+        return "json:" + new String(Json.write(options), UTF_8);
+    }
+
+    /** What each file takes on its disk, which is less than its length where it has holes. */
+    public static List<Size> usage(List<Path> layers) throws IOException {
+        List<String> command = Stream.concat(
+                        Stream.of("stat", "--printf=%b %B ", "--"),
+                        layers.stream().map(Path::toString))
+                .toList();
+        List<Size> sizes = new ArrayList<>();
+        if (!layers.isEmpty()) {
+            Matcher blocks = Pattern.compile("(\\d+) (\\d+)").matcher(succeed(run(layers.get(0), command)));
+            while (blocks.find()) {
+                sizes.add(new Size(Long.parseLong(blocks.group(1)) * Long.parseLong(blocks.group(2))));
+            }
         }
+        return sizes;
+    }
+
+    private static void make(Path layer, Size size, String... arguments) throws IOException {
+        succeed(qemuImg(layer, arguments));
+        headerFlaw(layer, size, size).ifPresent(flaw -> {
+            throw new UnusableException(flaw);
+        });
+    }
+
+    private static String succeed(Exit exit) {
+        if (exit.code() != 0) {
+            throw new UnusableException(exit.output());
+        }
+        return exit.output();
     }
 
     /** What is wrong with the header, which may be read while a daemon has the file open. */
-    public static Optional<String> headerFlaw(Path layer, Size size) throws IOException {
+    public static Optional<String> headerFlaw(Path layer, Size size, Size atMost) throws IOException {
         ByteBuffer header;
         try (InputStream in = Files.newInputStream(layer)) {
             header = ByteBuffer.wrap(in.readNBytes(HEADER_BYTES));
@@ -51,33 +129,37 @@ public final class Qcow2 {
             return Optional.of(layer.getFileName() + " is no sound qcow2 image.");
         }
         long found = header.getLong(SIZE_OFFSET);
-        return found == size.bytes()
+        return found >= size.bytes() && found <= atMost.bytes()
                 ? Optional.empty()
                 : Optional.of("%s holds %d bytes, not %d.".formatted(layer.getFileName(), found, size.bytes()));
     }
 
     /** What is wrong with the metadata. Leaked clusters, which any crash leaves, cost only space. */
     public static Optional<String> flaw(Path layer) throws IOException {
-        Exit exit = qemuImg(layer, "check", "-q", "-U", "-f", "qcow2", layer.toString());
+        Exit exit = qemuImg(layer, "check", "-q", "-U", image(options(List.of(layer), false)));
         return exit.code() == 0 || exit.code() == CHECK_FOUND_LEAKS
                 ? Optional.empty()
                 : Optional.of(layer.getFileName() + " fails its check: " + exit.output());
     }
 
     private static Exit qemuImg(Path layer, String... arguments) throws IOException {
-        List<String> command =
-                Stream.concat(Stream.of("qemu-img"), Stream.of(arguments)).toList();
+        return run(
+                layer,
+                Stream.concat(Stream.of("qemu-img"), Stream.of(arguments)).toList());
+    }
+
+    private static Exit run(Path layer, List<String> command) throws IOException {
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         CompletableFuture<Process> timer = process.onExit()
                 .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
                 .exceptionally(late -> process.destroyForcibly());
         try (InputStream out = process.getInputStream()) {
             String output =
-                    new String(out.readNBytes(500), UTF_8).lines().findFirst().orElse("");
+                    new String(out.readNBytes(4096), UTF_8).lines().findFirst().orElse("");
             out.transferTo(OutputStream.nullOutputStream());
             int code = timer.join().onExit().join().exitValue();
             if (code > 128) {
-                throw new IOException("qemu-img was killed while it worked on " + layer + ".");
+                throw new IOException(command.get(0) + " was killed while it worked on " + layer + ".");
             }
             return new Exit(code, output);
         }

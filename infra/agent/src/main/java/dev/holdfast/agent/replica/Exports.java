@@ -1,6 +1,8 @@
 package dev.holdfast.agent.replica;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.agent.qemu.HungNotice;
+import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Deadline;
@@ -11,17 +13,20 @@ import dev.holdfast.commands.value.Epoch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one replica server process has open and serves. The process itself is asked each time, so a restarted agent
- * knows all that the last one did. A replica's block node is named by its ID.
+ * knows all that the last one did. {@link Chain} names a replica's block nodes.
  */
 public final class Exports implements Closeable {
     private static final Duration DRAINING = Duration.ofSeconds(30);
@@ -61,7 +66,11 @@ public final class Exports implements Closeable {
     }
 
     boolean isOpen(ReplicaId replica) throws IOException {
-        return qmp.hasNode(replica.value());
+        return qmp.hasNode(replica.value()) || isLayered(replica);
+    }
+
+    Qmp qmp() {
+        return qmp;
     }
 
     Optional<Epoch> servedEpoch(ReplicaId replica) throws IOException {
@@ -70,19 +79,104 @@ public final class Exports implements Closeable {
                 .filter(export -> !export.path("shutting-down").asBoolean())
                 .map(export -> export.path("id").asText())
                 .filter(name -> name.startsWith(prefix))
-                .map(name -> new Epoch(Long.parseLong(name.substring(prefix.length()))))
+                .map(name ->
+                        new Epoch(Long.parseLong(name.substring(prefix.length()).replaceFirst("-.*", ""))))
                 .findFirst();
     }
 
-    void open(ReplicaId replica, Path layer) throws IOException {
-        Map<String, ?> file = Map.of("driver", "file", "filename", layer.toString(), "discard", "unmap");
-        qmp.call(
-                "blockdev-add",
-                Map.of("driver", "qcow2", "node-name", replica.value(), "discard", "unmap", "file", file));
+    /** Opens the layers that are not open yet. */
+    void open(Chain chain) throws IOException {
+        if (!chain.isPlain()) {
+            qmp.attempt(
+                    "blockdev-add", Map.of("driver", "null-co", "node-name", Chain.markOf(chain.replica()), "size", 0));
+        }
+        chain.addNodes(qmp, chain::node);
     }
 
-    void serve(ReplicaId replica, Epoch epoch) throws IOException {
-        add(replica, Endpoint.exportName(replica, epoch), true);
+    /** Does nothing if the export is there. */
+    void serve(String node, String name, boolean writable) throws IOException {
+        if (names().noneMatch(name::equals)) {
+            qmp.call(
+                    "block-export-add",
+                    Map.of("type", "nbd", "id", name, "name", name, "node-name", node, "writable", writable));
+        }
+    }
+
+    Stream<String> names() throws IOException {
+        return qmp.list("query-block-exports").stream()
+                .map(export -> export.path("id").asText());
+    }
+
+    void withdraw(Predicate<String> name) throws IOException {
+        qmp.withdraw(export -> name.test(export.path("id").asText()), Deadline.in(DRAINING));
+    }
+
+    /** Ends the exports that an engine has moved on from, and so frees their layers for a merge. */
+    void withdrawBelow(Chain chain) throws IOException {
+        qmp.withdraw(
+                export -> isOf(chain.replica(), export)
+                        && !export.path("node-name").asText().equals(chain.topNode()),
+                Deadline.in(DRAINING));
+    }
+
+    void flush(ReplicaId replica, String node) throws IOException {
+        flush(replica, node, Deadline.in(DRAINING));
+    }
+
+    /** The block nodes whose names start like that, each before the one that backs it. */
+    List<String> nodes(String prefix) throws IOException {
+        return qmp.call("query-named-block-nodes", Map.of("flat", true))
+                .valueStream()
+                .filter(node -> node.path("node-name").asText().startsWith(prefix))
+                .sorted(Comparator.comparingInt(
+                        node -> -node.path("backing_file_depth").asInt()))
+                .map(node -> node.path("node-name").asText())
+                .toList();
+    }
+
+    void delete(List<String> nodes) throws IOException {
+        for (String node : nodes) {
+            qmp.call("blockdev-del", Map.of("node-name", node), Deadline.in(DRAINING));
+        }
+    }
+
+    Optional<Job> jobOf(ReplicaId replica) throws IOException {
+        return Job.all(qmp, Deadline.in(DRAINING)).stream()
+                .filter(job -> job.id().startsWith(replica.value()))
+                .findFirst();
+    }
+
+    /** Returns the replica's merge, if it has one, once that has concluded one way or the other. */
+    Optional<Job> haltJob(ReplicaId replica) throws IOException {
+        Optional<Job> job = jobOf(replica);
+        if (job.isEmpty()) {
+            return job;
+        }
+        qmp.attempt("job-cancel", Map.of("id", job.get().id()));
+        Deadline.in(DRAINING)
+                .await(
+                        "a merge to stop",
+                        () -> jobOf(replica).filter(now -> !now.concluded()).isEmpty());
+        return jobOf(replica);
+    }
+
+    /** Until a merge is stamped, the layers as they were read the same, so one can be dropped at any point. */
+    void dropJob(ReplicaId replica) throws IOException {
+        Optional<Job> job = haltJob(replica);
+        if (job.isPresent()) {
+            qmp.attempt("job-dismiss", Map.of("id", job.get().id()));
+        }
+    }
+
+    void closeReplica(ReplicaId replica) throws IOException {
+        withdraw(replica);
+        if (isLayered(replica)) {
+            dropJob(replica);
+            delete(layersOf(replica));
+            delete(List.of(Chain.markOf(replica)));
+        } else {
+            delete(List.of(replica.value()));
+        }
     }
 
     /** Once this returns, no request of the old export's clients is still on its way to the disk. */
@@ -93,17 +187,21 @@ public final class Exports implements Closeable {
     /** Withdraws the export, and has the flush confirmed through a read-only one that no engine knows. */
     void flush(ReplicaId replica, Deadline deadline) throws IOException {
         withdraw(replica, deadline);
-        String name = "flush-" + replica;
-        add(replica, name, false);
-        Nbd.flush(address(), name, deadline);
+        if (isLayered(replica)) {
+            dropJob(replica);
+        }
+        for (String node : layersOf(replica)) {
+            flush(replica, node, deadline);
+        }
     }
 
     /** Flushes through the export that is served, if there is one. It only saves time later, so a failure is left for then. */
     void flushInPlace(ReplicaId replica) throws IOException {
-        Optional<Epoch> epoch = servedEpoch(replica);
+        List<String> served =
+                names().filter(name -> name.startsWith(replica + "-e")).toList();
         try {
-            if (epoch.isPresent()) {
-                Nbd.flush(address(), Endpoint.exportName(replica, epoch.get()), Deadline.in(DRAINING));
+            for (String name : served) {
+                Nbd.flush(address(), name, Deadline.in(DRAINING));
             }
         } catch (IOException e) {
             Log.info(replica + " was not flushed ahead of its move: " + Log.describe(e));
@@ -146,24 +244,43 @@ public final class Exports implements Closeable {
         }
     }
 
-    void closeReplica(ReplicaId replica) throws IOException {
-        withdraw(replica);
-        qmp.call("blockdev-del", Map.of("node-name", replica.value()), Deadline.in(DRAINING));
-    }
-
     @Override
     public void close() throws IOException {
         qmp.close();
     }
 
     private void withdraw(ReplicaId replica, Deadline deadline) throws IOException {
-        qmp.withdraw(export -> export.path("node-name").asText().equals(replica.value()), deadline);
+        qmp.withdraw(export -> isOf(replica, export), deadline);
     }
 
-    private void add(ReplicaId replica, String name, boolean writable) throws IOException {
-        qmp.call(
-                "block-export-add",
-                Map.of("type", "nbd", "id", name, "name", name, "node-name", replica.value(), "writable", writable));
+    private static boolean isOf(ReplicaId replica, JsonNode export) {
+        String name = export.path("id").asText();
+        return name.startsWith(replica + "-e") || name.equals(flushName(replica));
+    }
+
+    private static String flushName(ReplicaId replica) {
+        return "flush-" + replica;
+    }
+
+    /** A flush reaches only the layer that it is sent to. */
+    private void flush(ReplicaId replica, String node, Deadline deadline) throws IOException {
+        String name = flushName(replica);
+        withdraw(name::equals);
+        serve(node, name, false);
+        Nbd.flush(address(), name, deadline);
+        withdraw(name::equals);
+    }
+
+    private boolean isLayered(ReplicaId replica) throws IOException {
+        return qmp.hasNode(Chain.markOf(replica));
+    }
+
+    private List<String> layersOf(ReplicaId replica) throws IOException {
+        return isLayered(replica)
+                ? nodes(replica.value()).stream()
+                        .filter(node -> !node.equals(Chain.markOf(replica)))
+                        .toList()
+                : List.of(replica.value());
     }
 
     private Nbd.Peer address() {

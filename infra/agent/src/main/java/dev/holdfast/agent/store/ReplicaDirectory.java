@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.UUID;
 
 /** A replica's stamp and layers. It appears and disappears by a rename, so it is never there in part. */
 public record ReplicaDirectory(Path disk, Path path) {
@@ -57,11 +58,22 @@ public record ReplicaDirectory(Path disk, Path path) {
                 layers.make(draft.resolve(layer), stamp.sizeBytes());
                 Directories.sync(draft.resolve(layer));
             }
-            StateFile.write(draft.resolve(STAMP), stamp);
-            Directories.rename(draft, path);
+            createFrom(draft, stamp);
         } finally {
             Directories.remove(draft);
         }
+    }
+
+    /** An empty directory on the same disk, for files that take long to make. The next agent clears it away. */
+    public Path draft() throws IOException {
+        Directories.create(disk.resolve(DiskDirectory.SCRATCH));
+        return Files.createDirectory(disk.resolve(DiskDirectory.SCRATCH).resolve(name() + "-" + UUID.randomUUID()));
+    }
+
+    /** {@code draft} has the layers, flushed. */
+    public void createFrom(Path draft, ReplicaStamp stamp) throws IOException {
+        StateFile.write(draft.resolve(STAMP), stamp);
+        Directories.rename(draft, path);
     }
 
     public void delete() throws IOException {

@@ -104,7 +104,7 @@ class FenceTest {
             }
             if (move.kind() < 5 || (move.kind() >= 8 && move.kind() <= 10)) {
                 var foreign = new ReplicaStamp(
-                        fence.clusterId(), VolumeId.next(ModelNode.IDS), move.replica(), SIZE, List.of(), null);
+                        fence.clusterId(), VolumeId.next(ModelNode.IDS), move.replica(), SIZE, List.of(), null, null);
                 Delivery delivery = ModelNode.delivery(fence.clusterId(), fence.nodeId(), order);
                 assertThat(fence.decide(delivery, node.stored, Observed.replica(foreign, true, null)))
                         .isInstanceOf(Decision.Refuse.class);

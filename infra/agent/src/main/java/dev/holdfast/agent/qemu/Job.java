@@ -1,23 +1,24 @@
-package dev.holdfast.agent.attachment;
+package dev.holdfast.agent.qemu;
 
-import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Deadline;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A mirror job as the engine reports it. Its ID is its operation's. It stays listed, with its error, until dismissed. */
-record Job(
+/** A block job as its daemon reports it. It stays listed, with its error, until dismissed. */
+public record Job(
         String id,
+        String type,
         String status,
         long doneBytes,
         long totalBytes,
         long limitBytesPerSecond,
         @Nullable String error) {
-    static List<Job> all(Qmp qmp, Deadline deadline) throws IOException {
+    public static List<Job> all(Qmp qmp, Deadline deadline) throws IOException {
         return qmp.list("query-block-jobs", deadline).stream()
                 .map(job -> new Job(
                         job.path("device").asText(),
+                        job.path("type").asText(),
                         job.path("status").asText(),
                         job.path("offset").asLong(),
                         job.path("len").asLong(),
@@ -27,11 +28,11 @@ record Job(
     }
 
     /** Everything is copied, and each new write goes to the target before it is acknowledged. */
-    boolean ready() {
+    public boolean ready() {
         return status.equals("ready");
     }
 
-    boolean concluded() {
+    public boolean concluded() {
         return status.equals("concluded");
     }
 }

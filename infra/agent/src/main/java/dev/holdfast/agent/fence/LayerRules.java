@@ -1,0 +1,82 @@
+package dev.holdfast.agent.fence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Text;
+import java.util.Optional;
+
+/**
+ * The fence's rules for orders about a replica's layers, and about what it serves outside an engine. An order on the layers
+ * that may proceed comes with the stamp that has its shape.
+ */
+record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
+    Decision decide(Order.OnReplica order) {
+        if (order instanceof Order.StopServing stop) {
+            return new Decision.Proceed(next.ending(keyOf(stop, stop.operationId())), null);
+        }
+        return replicas.deleted(order.replicaId())
+                .or(() -> replicas.unusable(order))
+                .orElseGet(() -> {
+                    ReplicaStamp stamp = requireNonNull(seen.stamp());
+                    return order instanceof Order.OnLayers change
+                            ? replicas.otherShape(change.shape()).orElseGet(() -> change(change, stamp))
+                            : serve((Order.Serving) order, stamp);
+                });
+    }
+
+    private Decision change(Order.OnLayers order, ReplicaStamp stamp) {
+        ReplicaStamp conformed = stamp.conformedTo(order.shape());
+        if (order instanceof Order.AddLayer add) {
+            return addLayer(add, conformed);
+        } else if (order instanceof Order.MergeLayer merge) {
+            return new Decision.Proceed(next.ending(keyOf(merge, merge.snapshotId())), conformed);
+        } else if (order instanceof Order.PrepareRevert revert) {
+            return stamp.isPreparedFor(revert.operationId())
+                    ? new Decision.AlreadyDone(next)
+                    : lacking(stamp, revert.snapshotId()).orElse(new Decision.Proceed(next, conformed));
+        }
+        return new Decision.Proceed(next, conformed);
+    }
+
+    private Decision addLayer(Order.AddLayer order, ReplicaStamp conformed) {
+        int index = conformed.snapshots().indexOf(order.snapshotId());
+        if (next.hasEnded(keyOf(order, order.snapshotId()))
+                || (index >= 0 && index < conformed.snapshots().size() - 1)) {
+            return Fence.refuse(FailureCode.STALE, order.snapshotId() + " has been deleted, or has later ones.");
+        } else if (order.serve() && !order.epoch().equals(seen.exportEpoch())) {
+            return Fence.refuse(
+                    FailureCode.LOST,
+                    "The export of %s in epoch %s is gone.".formatted(order.replicaId(), order.epoch()));
+        }
+        return new Decision.Proceed(next, conformed);
+    }
+
+    private Decision serve(Order.Serving order, ReplicaStamp stamp) {
+        String key = keyOf(order, order.operationId());
+        String upload = key + "/upload";
+        boolean uploads = order instanceof Order.OpenUpload || order instanceof Order.SealUpload;
+        if (next.hasEnded(key) || (order instanceof Order.OpenUpload && next.hasEnded(upload))) {
+            return Fence.refuse(FailureCode.STALE, "The transfer of " + order.operationId() + " is over.");
+        } else if (uploads
+                && (stamp.history() != null || next.exportOf(order.replicaId()).isPresent())) {
+            return Fence.refuse(FailureCode.STALE, order.replicaId() + " is in use already.");
+        } else if (order instanceof Order.ServeSnapshot snapshot) {
+            return lacking(stamp, snapshot.snapshotId()).orElse(new Decision.Proceed(next, null));
+        }
+        return new Decision.Proceed(order instanceof Order.SealUpload ? next.ending(upload) : next, null);
+    }
+
+    private static Optional<Decision> lacking(ReplicaStamp stamp, SnapshotId snapshot) {
+        return stamp.snapshots().contains(snapshot)
+                ? Optional.empty()
+                : Optional.of(
+                        Fence.refuse(FailureCode.MISSING, stamp.replicaId() + " has no snapshot " + snapshot + "."));
+    }
+
+    private static String keyOf(Order.OnReplica order, Text what) {
+        return order.replicaId() + "/" + what.value();
+    }
+}

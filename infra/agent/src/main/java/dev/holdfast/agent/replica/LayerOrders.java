@@ -1,0 +1,194 @@
+package dev.holdfast.agent.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.agent.attachment.Copies;
+import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.Observed;
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.order.Step;
+import dev.holdfast.agent.qemu.ImageCopy;
+import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qcow2;
+import dev.holdfast.agent.qemu.QmpException;
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Carries out the orders that change a replica's layers. Files come first and the stamp last, so each can be cut short and repeated. */
+record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares shares, Copies copies) {
+    private static final Step DONE = new Step.Answer(new Outcome.Done());
+
+    Step begin(Delivery delivery, Order.OnLayers order) throws IOException, OrderFailedException {
+        Observed seen = replicas.observe(order.replicaId());
+        if (admission.admit(delivery, seen) instanceof Decision.AlreadyDone) {
+            return DONE;
+        }
+        Chain chain = conform(replicas.sound(requireNonNull(seen.stamp())), order.shape());
+        if (order instanceof Order.PrepareExpansion expansion) {
+            prepareExpansion(merges.stop(chain), expansion.toBytes());
+        } else if (order instanceof Order.PrepareRevert revert) {
+            return prepareRevert(delivery, revert, close(chain));
+        } else if (order instanceof Order.AddLayer add) {
+            return new Step.Answer(addLayer(add, add.serve() ? merges.stop(chain) : close(chain)));
+        } else if (order instanceof Order.MergeLayer merge) {
+            return merges.begin(merge, chain, shares, () -> begin(delivery, order));
+        }
+        return DONE;
+    }
+
+    /** A merge of an open replica goes on from epoch to epoch. One of a closed replica holds the files. */
+    Chain readyToServe(ReplicaStamp stamp, Shape shape) throws IOException, OrderFailedException {
+        Chain chain = conform(replicas.sound(stamp), shape);
+        return chain.isPlain() || replicas.serverOf(chain.replica()).isPresent() ? chain : merges.stop(chain);
+    }
+
+    private Chain conform(Chain found, Shape shape) throws IOException, OrderFailedException {
+        if (found.stamp().conformedTo(shape).equals(found.stamp())) {
+            return found;
+        }
+        Chain chain = found.stamp().isPreparedFor(shape.revertId()) ? close(found) : merges.stop(found);
+        ReplicaStamp next = chain.stamp().conformedTo(shape);
+        if (shape.sizeBytes().exceeds(chain.stamp().sizeBytes())) {
+            grow(new Chain(chain.directory(), next));
+        }
+        replicas.sound(next);
+        return merges.stop(chain.restamp(next));
+    }
+
+    /** An exported layer cannot be resized. Its engine is of an earlier epoch, or the size would not be new. */
+    private void grow(Chain chain) throws IOException, OrderFailedException {
+        Size size = chain.stamp().sizeBytes();
+        Exports exports = replicas.serverOf(chain.replica()).orElse(null);
+        if (exports == null) {
+            Qcow2.grow(chain.file(chain.top()), size);
+            return;
+        }
+        exports.withdraw(chain.replica());
+        exports.open(chain);
+        try {
+            exports.qmp().call("block_resize", Map.of("node-name", chain.topNode(), "size", size.bytes()));
+            exports.flush(chain.replica(), chain.topNode());
+        } catch (QmpException | Nbd.FlushFailedException e) {
+            throw Replicas.ioError(chain.replica(), "It could not grow: " + Log.describe(e));
+        }
+    }
+
+    /** A detach may have gone on without this node's answer. */
+    private Chain close(Chain found) throws IOException, OrderFailedException {
+        Chain chain = merges.stop(found);
+        Optional<Exports> exports = replicas.serverOf(chain.replica());
+        if (exports.isEmpty()) {
+            return chain;
+        }
+        replicas.close(exports.get(), chain.replica());
+        return replicas.sound(requireNonNull(replicas.stampOf(chain.replica())));
+    }
+
+    /** An empty layer of the new size needs all that growing does: a disk that takes writes, and room for the larger table. */
+    private static void prepareExpansion(Chain chain, Size size) throws IOException {
+        Path trial = chain.freeFile();
+        try {
+            Qcow2.create(trial, size);
+        } finally {
+            Files.deleteIfExists(trial);
+        }
+        chain.restamp(chain.stamp().allowedToGrowTo(size));
+    }
+
+    private Outcome addLayer(Order.AddLayer order, Chain found) throws IOException {
+        Exports exports = order.serve()
+                ? replicas.serverOf(found.replica()).orElseThrow(() -> new IOException("Its server has just died."))
+                : null;
+        Chain chain = found;
+        if (found.indexOf(order.snapshotId()) < 0) {
+            if (exports != null) {
+                exports.withdrawBelow(found);
+            }
+            Path top = found.freeFile();
+            try {
+                Qcow2.createOver(top, found.stamp().sizeBytes(), found.layer(found.top()));
+                Directories.sync(top);
+            } catch (IOException | UnusableException e) {
+                Files.deleteIfExists(top);
+                throw e;
+            }
+            chain = found.restamp(
+                    found.stamp().frozenAs(order.snapshotId(), top.getFileName().toString()));
+        }
+        if (exports == null) {
+            return chain.describe(null);
+        }
+        String name = Endpoint.exportName(chain.replica(), order.epoch()) + "-" + order.snapshotId();
+        exports.open(chain);
+        exports.serve(chain.topNode(), name, true);
+        return chain.describe(exports.endpointOf(chain.replica()).named(name));
+    }
+
+    /** The new layer lies on the newest snapshot, so that all of them stay. For an older one it therefore needs a copy of that. */
+    private Step prepareRevert(Delivery delivery, Order.PrepareRevert order, Chain chain) throws IOException {
+        Path draft = chain.directory().draft();
+        Path top = draft.resolve("top.qcow2");
+        Size size = chain.stamp().sizeBytes();
+        int newest = chain.top() - 1;
+        int wanted = chain.indexOf(order.snapshotId());
+        return new Step.Staged(
+                stillWanted -> {
+                    Qcow2.createOver(top, size, chain.layer(newest));
+                    Directories.sync(top);
+                    if (wanted < newest) {
+                        // The snapshot may be smaller than the volume. Through this layer, the rest reads as zeroes.
+                        Path source = draft.resolve("source.qcow2");
+                        Qcow2.create(source, size);
+                        Fills.require(
+                                new ImageCopy(stillWanted, done -> copies.measureShare(order.operationId(), done, size))
+                                        .into(
+                                                top,
+                                                List.of(
+                                                        "-O",
+                                                        "qcow2",
+                                                        imageOf(chain, wanted, source, false),
+                                                        imageOf(chain, newest, top, true))));
+                    }
+                },
+                () -> {
+                    Observed seen = replicas.observe(chain.replica());
+                    if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
+                        Chain now = merges.stop(replicas.sound(requireNonNull(seen.stamp())));
+                        if (!now.stamp().layers().equals(chain.stamp().layers())) {
+                            throw new IOException("Its layers changed meanwhile.");
+                        }
+                        Path file = now.freeFile();
+                        Directories.rename(top, file);
+                        now.restamp(now.stamp()
+                                .preparedFor(
+                                        order.operationId(), file.getFileName().toString()));
+                    }
+                    return DONE;
+                },
+                () -> {
+                    copies.forget(order.operationId());
+                    Directories.remove(draft);
+                });
+    }
+
+    private static String imageOf(Chain chain, int last, Path top, boolean writable) {
+        return Qcow2.image(Qcow2.options(
+                Stream.concat(chain.files(last).stream(), Stream.of(top)).toList(), writable));
+    }
+}

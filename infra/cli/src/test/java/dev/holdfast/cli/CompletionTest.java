@@ -37,7 +37,8 @@ class CompletionTest extends CliFixture {
     volume list -o y^                    | yaml
     volume mount data ^                  | :files
     events --volume ^                    | data
-    why ^                                | data node-1
+    snapshot delete ^                    | data
+            why ^                                | data node-1
     settings set rebuildsP^              | rebuildsPerNode=
     """)
     void theWordAtTheCaretIsCompleted(String line, String candidates) {

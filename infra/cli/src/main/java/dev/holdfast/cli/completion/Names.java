@@ -1,5 +1,6 @@
 package dev.holdfast.cli.completion;
 
+import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
@@ -76,7 +77,7 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
                     .map(Schedule::name)
                     .toList());
         } else if (type == VolumeName.class
-                || argument.paramLabel().equals("VOLUME")
+                || argument.paramLabel().matches("(VOLUME|SOURCE).*")
                 || Set.of("--volume", "NAME|DIR").contains(label)) {
             return Optional.of(Names::volumes);
         } else if (type == NodeName.class || label.equals("--node")) {
@@ -89,7 +90,9 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
                     .filter(each -> !verb.equals("cancel") || each.endedAt() == null)
                     .map(OperationInfo::id)
                     .toList());
-        } else if (label.equals("REPLICA")) {
+        } else if (label.equals("SNAPSHOT") && !verb.equals("create")) { return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream().map(SnapshotInfo::name).toList());
+} else if (group.equals("token") && verb.equals("revoke") && argument.isPositional()) { return Optional.of(client -> client.tokens().list().stream().map(TokenInfo::name).toList());
+} else if (label.equals("REPLICA")) {
             return Optional.of(client -> client.volume(new VolumeName(positionals.get(0))).replicas().stream()
                     .map(VolumeInfo.ReplicaInfo::node)
                     .toList());

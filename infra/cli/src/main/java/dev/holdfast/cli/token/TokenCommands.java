@@ -1,5 +1,6 @@
 package dev.holdfast.cli.token;
 
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
@@ -73,11 +74,7 @@ public final class TokenCommands {
             aliases = "ls",
             description = "List the valid tokens, with join tokens and each server's admin.token.",
             footer = {"%nExample:", "  holdfast token list"})
-    void list(@Mixin ClientOptions options) {
-        options.output()
-                .showAll(
-                        context.terminal(),
-                        options.connect(context).call(client -> client.tokens().list()),
+    void list(@Mixin ReadOptions options) { options.list(context, client -> client.tokens().list(),
                         tokens -> {
                             Table table = new Table().row("NAME", "ROLE", "CREATED", "BY", "EXPIRES");
                             tokens.forEach(token -> table.row(

@@ -73,8 +73,7 @@ final class VolumeWatch {
             if (deadline.hasPassed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
-                        "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status
-                                + ".");
+                        "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status + (status.endsWith(".") ? "" : "."));
             } else if (isNews(status)) {
                 context.terminal()
                         .progress(

@@ -1,11 +1,10 @@
 package dev.holdfast.agent;
 
-import dev.holdfast.agent.qemu.NbdTls;
-import dev.holdfast.agent.link.NbdKey;
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.link.NbdKey;
+import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
 import dev.holdfast.agent.store.DataDirectory;
@@ -27,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -75,9 +75,11 @@ final class StopStorage implements Callable<Integer> {
                 .flatMap(path -> open(path).stream())
                 .toList();
         List<Boolean> parked = Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopAttachments));
-        for (List<Node> cluster : nodes.stream().collect(Collectors.groupingBy(Node::cluster)).values()) {
-cluster.forEach(node -> attempt(node, StopStorage::useKey));
-Threads.inParallel(cluster, node -> attempt(node, StopStorage::stopReplicas)); }
+        for (List<Node> cluster :
+                nodes.stream().collect(Collectors.groupingBy(Node::cluster)).values()) {
+            cluster.forEach(node -> attempt(node, StopStorage::useKey));
+            Threads.inParallel(cluster, node -> attempt(node, StopStorage::stopReplicas));
+        }
         for (int i = 0; i < nodes.size(); i++) {
             if (parked.get(i)) {
                 attempt(nodes.get(i), node -> Directories.remove(node.sockets().path()));
@@ -113,9 +115,11 @@ Threads.inParallel(cluster, node -> attempt(node, StopStorage::stopReplicas)); }
     }
 
     /** A replica that is served by TLS can only be flushed with its cluster's key. */
-private static void useKey(Node node) throws IOException { NbdKey.stored(node.data().root()).ifPresent(NbdTls::use); }
+    private static void useKey(Node node) throws IOException {
+        NbdKey.stored(node.data().root()).ifPresent(NbdTls::use);
+    }
 
-private static void stopReplicas(Node node) throws IOException {
+    private static void stopReplicas(Node node) throws IOException {
         ReplicaServer server = new ReplicaServer(node.data(), node.sockets());
         try {
             ReplicaShutdown.flushAll(server, new DiskSetup(node.data(), node.cluster(), node.id()).reopen());

@@ -69,11 +69,12 @@ final class NbdTlsTest {
             volume.reconfigure();
             volume.io("read -P 8 16M 16M");
 
-a.terminate();
-Programs.Exit stopped = Programs.run(new ProcessBuilder(Programs.agent("--data-dir=" + a.directory, "stop-storage")));
-assertThat(stopped).returns(0, Programs.Exit::code);
-assertThat(stopped.out()).doesNotContain("stays dirty");
-assertThat(a.processes("")).isEmpty();
+            a.terminate();
+            Programs.Exit stopped =
+                    Programs.run(new ProcessBuilder(Programs.agent("--data-dir=" + a.directory, "stop-storage")));
+            assertThat(stopped).returns(0, Programs.Exit::code);
+            assertThat(stopped.out()).doesNotContain("stays dirty");
+            assertThat(a.processes("")).isEmpty();
         }
     }
 

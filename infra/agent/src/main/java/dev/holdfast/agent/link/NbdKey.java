@@ -1,6 +1,5 @@
 package dev.holdfast.agent.link;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.holdfast.agent.qemu.NbdTls;
@@ -15,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +44,12 @@ public final class NbdKey implements NbdTls.Source {
     }
 
     /** The key that a node has already got, for work without a server. */
-public static Optional<NbdKey> stored(Path dataDirectory) throws IOException {
-return Optional.of(new NbdKey(dataDirectory, false, held -> new KeyProtocol.Answer(null, null))).filter(stored -> stored.key != null); }
+    public static Optional<NbdKey> stored(Path dataDirectory) throws IOException {
+        return Optional.of(new NbdKey(dataDirectory, false, held -> new KeyProtocol.Answer(null, null)))
+                .filter(stored -> stored.key != null);
+    }
 
-/** A server that is away, or of 0.2.0, changes nothing, and the link's other calls report it. */
+    /** A server that is away, or of 0.2.0, changes nothing, and the link's other calls report it. */
     public void refresh() throws IOException {
         KeyProtocol.Answer answer;
         try {

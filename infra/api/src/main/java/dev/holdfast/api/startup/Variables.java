@@ -24,7 +24,7 @@ public final class Variables {
                     "KEEPER_PID KEEPER_VERSION KEPT_VERSION KEPT_STORAGE_DAEMON",
                     "CONFIG DATA_DIR HOST PORT DATABASE_URL DATABASE_USER DATABASE_PASSWORD RECOVER PARENT_PID",
                     "KAFKA_BOOTSTRAP KAFKA_PORT KAFKA_PARTITIONS KAFKA_RETENTION_DAYS KAFKA_REPLICATION_FACTOR KAFKA_CONFIG",
-                    "REPLENISH_AFTER_SECONDS EXPECT_NODES")
+                    "REPLENISH_AFTER_SECONDS EXPECT_NODES LOG_FORMAT OTLP_ENDPOINT")
             .flatMap(names -> Stream.of(names.split(" ")))
             .map(PREFIX::concat)
             .collect(toUnmodifiableSet());

@@ -1,10 +1,10 @@
 package dev.holdfast.cli.completion;
 
-import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
@@ -90,9 +90,14 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
                     .filter(each -> !verb.equals("cancel") || each.endedAt() == null)
                     .map(OperationInfo::id)
                     .toList());
-        } else if (label.equals("SNAPSHOT") && !verb.equals("create")) { return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream().map(SnapshotInfo::name).toList());
-} else if (group.equals("token") && verb.equals("revoke") && argument.isPositional()) { return Optional.of(client -> client.tokens().list().stream().map(TokenInfo::name).toList());
-} else if (label.equals("REPLICA")) {
+        } else if (label.equals("SNAPSHOT") && !verb.equals("create")) {
+            return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream()
+                    .map(SnapshotInfo::name)
+                    .toList());
+        } else if (group.equals("token") && verb.equals("revoke") && argument.isPositional()) {
+            return Optional.of(client ->
+                    client.tokens().list().stream().map(TokenInfo::name).toList());
+        } else if (label.equals("REPLICA")) {
             return Optional.of(client -> client.volume(new VolumeName(positionals.get(0))).replicas().stream()
                     .map(VolumeInfo.ReplicaInfo::node)
                     .toList());

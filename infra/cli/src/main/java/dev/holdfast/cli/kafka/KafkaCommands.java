@@ -1,12 +1,12 @@
 package dev.holdfast.cli.kafka;
 
-import java.util.OptionalDouble;
 import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,7 +45,10 @@ public final class KafkaCommands {
         // A busy log is never caught up with, so the goal is where it stood at first.
         long goal = total.head();
         while (total.position() < goal) {
-            context.terminal().progress("At position " + total.position() + " of " + goal + ".", OptionalDouble.of((double) total.position() / Math.max(1, goal)));
+            context.terminal()
+                    .progress(
+                            "At position " + total.position() + " of " + goal + ".",
+                            OptionalDouble.of((double) total.position() / Math.max(1, goal)));
             Republished next = slice(connection, new RepublishRequest(topic, partitions, total.position()));
             total = new Republished(next.topic(), total.sent() + next.sent(), next.position(), next.head());
         }

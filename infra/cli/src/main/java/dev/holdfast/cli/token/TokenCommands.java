@@ -1,10 +1,10 @@
 package dev.holdfast.cli.token;
 
-import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
 import dev.holdfast.cli.client.ClientOptions;
+import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.TokenName;
@@ -74,17 +74,13 @@ public final class TokenCommands {
             aliases = "ls",
             description = "List the valid tokens, with join tokens and each server's admin.token.",
             footer = {"%nExample:", "  holdfast token list"})
-    void list(@Mixin ReadOptions options) { options.list(context, client -> client.tokens().list(),
-                        tokens -> {
-                            Table table = new Table().row("NAME", "ROLE", "CREATED", "BY", "EXPIRES");
-                            tokens.forEach(token -> table.row(
-                                    token.name(),
-                                    token.role(),
-                                    token.createdAt(),
-                                    token.createdBy(),
-                                    token.expiresAt()));
-                            return table;
-                        });
+    void list(@Mixin ReadOptions options) {
+        options.list(context, client -> client.tokens().list(), tokens -> {
+            Table table = new Table().row("NAME", "ROLE", "CREATED", "BY", "EXPIRES");
+            tokens.forEach(token ->
+                    table.row(token.name(), token.role(), token.createdAt(), token.createdBy(), token.expiresAt()));
+            return table;
+        });
     }
 
     @Command(

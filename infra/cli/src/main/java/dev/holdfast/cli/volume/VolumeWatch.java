@@ -73,7 +73,8 @@ final class VolumeWatch {
             if (deadline.hasPassed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
-                        "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status + (status.endsWith(".") ? "" : "."));
+                        "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status
+                                + (status.endsWith(".") ? "" : "."));
             } else if (isNews(status)) {
                 context.terminal()
                         .progress(

@@ -14,4 +14,7 @@ create table nbd_capable_nodes (
     version text not null
 );
 
+-- The nodes that serve by TLS once there is a key, so that the client of an import or an export needs it too.
+create table nbd_tls_nodes (node_id text primary key);
+
 alter table credentials add column created_at timestamptz, add column created_by text;

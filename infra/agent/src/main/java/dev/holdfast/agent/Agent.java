@@ -202,11 +202,9 @@ final class Agent {
         TlsMode mode = options.nbdTls();
         boolean privateLink =
                 mode == TlsMode.ON || options.server().urls().stream().allMatch(Loopback::isPrivate);
-        NbdKey key = new NbdKey(
-                data.root(),
-                mode == TlsMode.ON
-                        || (mode == TlsMode.AUTO && !options.address().isLoopback()),
-                held -> link.client().nbdKey(new KeyProtocol.Ask(Main.version(), privateLink, held)));
+        boolean serves = mode == TlsMode.ON || (mode == TlsMode.AUTO && !options.address().isLoopback());
+NbdKey key = new NbdKey(data.root(), serves,
+                held -> link.client().nbdKey(new KeyProtocol.Ask(Main.version(), privateLink, held, serves)));
         NbdTls.use(key);
         key.refresh();
         while (mode == TlsMode.ON && !key.serves()) {

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.qemu;
 
+import dev.holdfast.api.agent.KeyProtocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.json.Json;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * among a process's arguments. Like the agent, of which a process has one, this is set up once.
  */
 public final class NbdTls {
-    static final String USER = "holdfast";
+    static final String USER = KeyProtocol.USER;
     private static final String OBJECT = "nbd-tls";
 
     private static volatile @Nullable Source source;

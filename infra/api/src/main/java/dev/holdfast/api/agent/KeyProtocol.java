@@ -7,14 +7,18 @@ public final class KeyProtocol {
     /** {@link Ask} to {@link Answer}, before the hello and then every few seconds. */
     public static final String NBD_KEY = "/agent/v1/nbd-key";
 
+/** The name that goes with the key in TLS-PSK. */
+public static final String USER = "holdfast";
+
     private KeyProtocol() {}
 
     /**
      * @param privateLink the agent reaches the server by TLS or on loopback, so the key would not cross a network in the clear
      * @param held the key that the node has, from which a server that has lost its database gets it back
+     * @param serves the node serves its replicas by TLS once it has the key
      */
     public record Ask(
-            String version, boolean privateLink, @Nullable String held) {
+            String version, boolean privateLink, @Nullable String held, @Nullable Boolean serves) {
         @Override
         public String toString() {
             return "Ask[" + version + "]";

@@ -1,5 +1,6 @@
 package dev.holdfast.api.client;
 
+import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.ScheduleRequest;
@@ -58,6 +59,11 @@ public final class SnapshotClient {
     /** Refused with {@code no-transfer} until the import or export is ready for its client, and after it has ended. */
     public TransferInfo transfer(OperationId id) {
         return Answers.read(api.get("/v1/operations/" + id + "/transfer"), TransferInfo.class);
+    }
+
+    /** For a transfer that is served by TLS. */
+    public TransferKey transferKey(OperationId id) {
+        return Answers.read(api.get("/v1/operations/" + id + "/transfer/key"), TransferKey.class);
     }
 
     public OperationInfo renew(OperationId id) {

@@ -52,6 +52,11 @@ public final class Connection {
         return Optional.ofNullable(local);
     }
 
+    /** Whether every server is reached by TLS or on loopback. */
+    public boolean isPrivate() {
+        return url.urls().stream().allMatch(Loopback::isPrivate);
+    }
+
     public <T> T call(Function<HoldfastClient, T> request) {
         Deadline giveUp = null;
         while (true) {
@@ -105,7 +110,7 @@ public final class Connection {
                             + " cannot be read. Check that a Holdfast server is running at that URL, and that it is no newer than this command line.");
         }
         String scheme =
-                url.urls().stream().allMatch(Loopback::isPrivate) ? "" : " Off loopback it takes https:// by default.";
+                isPrivate() ? "" : " Off loopback it takes https:// by default.";
         return new Failure(
                 ExitCode.NO_SERVER, what + ". Check that a Holdfast server is running at that URL." + scheme);
     }

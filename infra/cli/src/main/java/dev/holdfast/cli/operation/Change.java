@@ -33,7 +33,7 @@ public final class Change {
 
     /** {@code done} says what has been achieved, and is asked only after the operation has succeeded. */
     public void make(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request, Supplier<String> done) {
-        OperationInfo operation = submit(request);
+        OperationInfo operation = submit(request, !flags.noWait);
         boolean succeeded = operation.state() == OperationState.SUCCEEDED;
         report(operation, () -> succeeded ? List.of(done.get()) : pending(operation));
         if (!(flags.noWait && operation.state() == OperationState.RUNNING)) {
@@ -43,7 +43,7 @@ public final class Change {
 
     /** Like {@link #make}, for a change whose aim is that the operation ends, in whatever state. */
     void end(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
-        OperationInfo operation = submit(request);
+        OperationInfo operation = submit(request, !flags.noWait);
         report(operation, () -> List.of(OperationText.summary(operation)));
         if (!flags.noWait) {
             OperationWait.requireEnded(operation);
@@ -55,12 +55,28 @@ public final class Change {
         report(null, () -> List.of(why));
     }
 
-    private OperationInfo submit(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+    /** For a change in which this program has a part to play. It neither waits nor reports. */
+    public OperationInfo start(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        return submit(request, false);
+    }
+
+    /** Waits for success even under {@code --no-wait}, and leaves the report to the caller. */
+    public OperationInfo complete(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        OperationInfo operation = submit(request, true);
+        OperationWait.requireSuccess(operation);
+        return operation;
+    }
+
+    public Duration timeout() {
+        return flags.timeout.limit();
+    }
+
+    private OperationInfo submit(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request, boolean waits) {
         Deadline deadline = Deadline.after(flags.timeout.limit());
-        Duration firstWait = flags.noWait ? Duration.ZERO : deadline.leftUpTo(OperationWait.SLICE);
+        Duration firstWait = waits ? deadline.leftUpTo(OperationWait.SLICE) : Duration.ZERO;
         ChangeOptions options = new ChangeOptions(firstWait, UUID.randomUUID().toString(), null, flags.reason);
         OperationInfo accepted = connection.call(client -> request.apply(client, options));
-        return flags.noWait ? accepted : new OperationWait(context, connection).follow(accepted, deadline);
+        return waits ? new OperationWait(context, connection).follow(accepted, deadline) : accepted;
     }
 
     private List<String> pending(OperationInfo operation) {
@@ -69,7 +85,7 @@ public final class Change {
                 : List.of();
     }
 
-    private void report(@Nullable OperationInfo operation, Supplier<List<String>> text) {
+    public void report(@Nullable OperationInfo operation, Supplier<List<String>> text) {
         flags.client.output().show(context.terminal(), Collections.singletonMap("operation", operation), text);
     }
 }

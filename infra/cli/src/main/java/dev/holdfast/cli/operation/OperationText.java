@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Operations, for people. */
-final class OperationText {
+public final class OperationText {
     private OperationText() {}
 
     static Table table(List<OperationInfo> operations) {
@@ -55,7 +55,7 @@ final class OperationText {
         return operation.steps().isEmpty() ? fields.lines() : fields.above(steps);
     }
 
-    static String summary(OperationInfo operation) {
+    public static String summary(OperationInfo operation) {
         String state = operation.state() == null
                 ? "is in a state that this program does not know"
                 : switch (operation.state()) {

@@ -29,7 +29,8 @@ final class OperationWait {
         OperationInfo operation = first;
 
         while (operation.state() == OperationState.RUNNING && !deadline.hasPassed()) {
-            String activity = OperationText.activity(operation);
+            context.stop().pause(Duration.ZERO);
+String activity = OperationText.activity(operation);
             if (!activity.isEmpty()) {
                 context.terminal()
                         .progress(

@@ -1,5 +1,9 @@
 package dev.holdfast.server.http;
 
+import java.util.Optional;
+import dev.holdfast.api.http.TransferKey;
+import org.jboss.resteasy.reactive.RestResponse;
+import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.commands.id.OperationId;
@@ -44,8 +48,10 @@ import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema
 public final class TransferResource {
     private final Changes changes;
     private final ViewReader views;
+private final TransferKeys keys;
 
-    TransferResource(Changes changes, ViewReader views) {
+    TransferResource(Changes changes, ViewReader views, TransferKeys keys) {
+this.keys = keys;
         this.changes = changes;
         this.views = views;
     }
@@ -61,7 +67,8 @@ public final class TransferResource {
         return changes.submit(headers, List.of("export", name, request), current -> {
             VolumeView volume = VolumeIntents.find(current, name);
             Precondition precondition = VolumeIntents.precondition(headers, volume);
-            SnapshotName snapshot = request.snapshot();
+            keys.requireIfNeeded(current);
+SnapshotName snapshot = request.snapshot();
             if (snapshot == null) {
                 LayoutChecks.requireAllReachable(current, volume);
             }
@@ -99,6 +106,16 @@ public final class TransferResource {
                 transfer.sizeBytes(),
                 operation.header().kind() == OperationKind.CREATE,
                 Patience.LEASE.toSeconds());
+    }
+
+    @GET
+    @Path("operations/{id}/transfer/key")
+    @Allowed(Role.ADMIN)
+    @Operation(summary = "The key for a transfer that is served by TLS")
+    public RestResponse<TransferKey> getTransferKey(@PathParam("id") String given) {
+        TransferKey key = (getTransfer(given).tls() ? keys.key() : Optional.<TransferKey>empty())
+            .orElseThrow(() -> RefusalCode.NO_TRANSFER.because("The server has no key for this transfer.", "It needs one only if it shows \"tls\": true.").exception());
+        return RestResponse.ResponseBuilder.ok(key).header("Cache-Control", "no-store").build();
     }
 
     @POST

@@ -1,5 +1,6 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.cluster.ClusterCommand.CancelWork;
@@ -51,8 +52,10 @@ import org.jspecify.annotations.Nullable;
 final class VolumeIntents {
     private final Planning planning;
     private final Ids ids;
+private final TransferKeys keys;
 
-    VolumeIntents(Planning planning, Ids ids) {
+    VolumeIntents(Planning planning, Ids ids, TransferKeys keys) {
+this.keys = keys;
         this.planning = planning;
         this.ids = ids;
     }
@@ -70,6 +73,13 @@ final class VolumeIntents {
         Optional<VolumeView> existing = current.volume(name);
         Precondition precondition =
                 ETags.precondition(headers.ifMatch, existing.map(VolumeView::id).orElse(null));
+        if (SourceRequest.IMAGE.equals(from)) {
+            keys.requireIfNeeded(current);
+            // Two requests that look alike may bring different images, which must not end up in one volume.
+            if (existing.isPresent()) {
+                throw RefusalCode.NAME_TAKEN.because("There is a volume " + name + " already, and an import makes a new one.", "Choose another name, or delete that volume.").exception();
+            }
+        }
         if (existing.isPresent()) {
             VolumeView volume = existing.get();
             return Intent.send(new RepeatCreate(

@@ -1,0 +1,103 @@
+package dev.holdfast.cli.image;
+
+import java.io.UncheckedIOException;
+import java.io.InputStreamReader;
+import java.io.BufferedReader;
+import java.util.concurrent.TimeUnit;
+import dev.holdfast.cli.program.Failure;
+import java.io.IOException;
+import java.io.File;
+import java.util.stream.Stream;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.io.InputStream;
+import java.util.Optional;
+import dev.holdfast.cli.program.Context;
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import dev.holdfast.cli.program.StopSignal;
+import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
+
+/** One run of {@code qemu-img}. Its output is handled a line at a time, so none of it piles up. Closing it ends the process. */
+final class QemuImg implements AutoCloseable {
+    private static final Duration GLANCE = Duration.ofMillis(100);
+    private static final int COMPLAINT_LINES = 2;
+    private static final int KILLED_BY_SIGNAL = 128;
+
+    /** {@code complaint} is the beginning of standard error, as a sentence. */
+    record Ending(int status, String complaint) {}
+
+    private final StopSignal stop;
+    private final Process process;
+    private final List<String> complaints = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Void> drained;
+
+    /** {@code output} is called on another thread. */
+    QemuImg(Context context, List<String> arguments, Consumer<String> output) {
+        stop = context.stop();
+        List<String> command = Stream.concat(Stream.of("qemu-img"), arguments.stream()).toList();
+        try {
+            process = new ProcessBuilder(command).redirectInput(new File("/dev/null")).start();
+        } catch (IOException e) {
+            throw Failure.badInput("qemu-img cannot be run, and it does the copying. Install Debian's qemu-utils, or your system's equivalent.");
+        }
+        drained = CompletableFuture.allOf(read(process.getInputStream(), output), read(process.getErrorStream(), line -> {
+            if (complaints.size() < COMPLAINT_LINES && !line.isBlank()) {
+                complaints.add(line.replaceFirst("^qemu-img: ", "").strip().replaceFirst("(?<![.?])$", "."));
+            }
+        }));
+    }
+
+    static Ending run(Context context, List<String> arguments, Consumer<String> output) {
+        try (QemuImg running = new QemuImg(context, arguments, output)) {
+            Optional<Ending> ending = Optional.empty();
+            while (ending.isEmpty()) {
+                ending = running.await();
+            }
+            return ending.get();
+        }
+    }
+
+    /** Empty if it is still running after a moment. */
+    Optional<Ending> await() {
+        try {
+            boolean ended = process.waitFor(GLANCE.toMillis(), TimeUnit.MILLISECONDS);
+            // Ctrl-C reaches the child too, and perhaps first.
+            stop.pause(ended && process.exitValue() > KILLED_BY_SIGNAL ? GLANCE.multipliedBy(5) : Duration.ZERO);
+            if (!ended) {
+                return Optional.empty();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StopSignal.Stopped();
+        }
+        drained.join();
+        int status = process.exitValue();
+        return Optional.of(new Ending(status, complaints.isEmpty() ? "qemu-img ended with status " + status + "." : String.join(" ", complaints)));
+    }
+
+    /** It grows for as long as any byte moves. */
+    Duration cpuTime() {
+        return process.info().totalCpuDuration().orElse(Duration.ZERO);
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    private static CompletableFuture<Void> read(InputStream stream, Consumer<String> each) {
+        return CompletableFuture.runAsync(() -> {
+            try (BufferedReader lines = new BufferedReader(new InputStreamReader(stream, UTF_8))) {
+                lines.lines().forEach(each);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }, task -> {
+            Thread thread = new Thread(task, "qemu-img");
+            thread.setDaemon(true);
+            thread.start();
+        });
+    }
+}

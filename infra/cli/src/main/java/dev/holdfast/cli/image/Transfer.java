@@ -1,0 +1,178 @@
+package dev.holdfast.cli.image;
+
+import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.cli.operation.OperationText;
+import dev.holdfast.commands.operation.OperationState;
+import java.time.temporal.ChronoUnit;
+import dev.holdfast.cli.text.Durations;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.OptionalDouble;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.cli.program.Deadline;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import java.util.ArrayList;
+import dev.holdfast.api.http.TransferKey;
+import dev.holdfast.api.http.TransferInfo;
+import java.io.IOException;
+import java.util.List;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.client.ChangeOptions;
+import dev.holdfast.api.client.HoldfastClient;
+import java.util.function.BiFunction;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.cli.operation.Change;
+import dev.holdfast.cli.program.Context;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import dev.holdfast.cli.client.Connection;
+import java.util.function.Function;
+
+/**
+ * The client's part in an import or an export: start the operation, wait until a node serves it, run {@code qemu-img} while
+ * renewing the lease, and finish. Closed before that, it cancels the operation. If the server cannot be told, the lease runs out.
+ */
+final class Transfer implements AutoCloseable {
+    private static final Pattern PERCENT = Pattern.compile("\\((\\d+)\\.\\d+/100%\\)");
+    private static final Duration READY_INTERVAL = Duration.ofMillis(25);
+    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(30);
+    private static final int RENEWALS_PER_LEASE = 4;
+
+    private final Context context;
+    private final Change change;
+    private final Connection connection;
+    private final OperationId id;
+    private boolean settled;
+
+    Transfer(Context context, Change change, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        this.context = context;
+        this.change = change;
+        this.connection = change.connection();
+        this.id = change.start(request).id();
+    }
+
+    /** {@code arguments} are those of {@code qemu-img convert}, given the name of the node's export. */
+    void copy(String title, Function<String, List<String>> arguments) throws IOException {
+        TransferInfo transfer = awaitServed();
+        try (RemoteImage remote = new RemoteImage(transfer)) {
+            if (transfer.tls()) {
+                remote.use(context, key());
+            }
+            List<String> command = new ArrayList<>(List.of("convert", "-p"));
+            command.addAll(remote.arguments());
+            command.addAll(arguments.apply(remote.spec()));
+            QemuImg.Ending ending = convert(title, command, Duration.ofSeconds(transfer.leaseSeconds()));
+            if (ending.status() != 0) {
+                requireRunning(connection.call(client -> client.operation(id, Duration.ZERO)));
+                throw new Failure(ExitCode.FAILED, "The copy failed, and nothing of it is kept: " + ending.complaint().replace(remote.spec(), transfer.uri()));
+            }
+        }
+    }
+
+    /** From here an import needs no client, so it goes on if the wait for it times out. */
+    void finishImport(String done) {
+        try {
+            change.make((client, options) -> client.snapshots().finish(id, options), () -> done);
+        } catch (Failure e) {
+            settled = e.exitCode() == ExitCode.TIMED_OUT;
+            throw e;
+        }
+        settled = true;
+    }
+
+    /** Only its success shows that the snapshot stayed as it was throughout. */
+    OperationInfo finishExport() {
+        OperationInfo operation = change.complete((client, options) -> client.snapshots().finish(id, options));
+        settled = true;
+        return operation;
+    }
+
+    private TransferInfo awaitServed() {
+        Deadline deadline = Deadline.after(change.timeout());
+        Deadline report = Deadline.after(REPORT_INTERVAL);
+        while (true) {
+            try {
+                return connection.call(client -> client.snapshots().transfer(id));
+            } catch (ProblemException e) {
+                if (!e.problem().is(RefusalCode.NO_TRANSFER)) {
+                    throw e;
+                }
+            }
+            OperationInfo operation = connection.call(client -> client.operation(id, report.hasPassed() ? REPORT_INTERVAL : READY_INTERVAL));
+            requireRunning(operation);
+            if (deadline.hasPassed()) {
+                throw new Failure(ExitCode.TIMED_OUT, "Timed out before the copy could begin, waiting on " + operation.waitingOn() + ". Nothing is kept.");
+            } else if (report.hasPassed() && operation.waitingOn() != null) {
+                context.terminal().progress(id + ": waiting on " + operation.waitingOn(), OptionalDouble.empty());
+            }
+            context.stop().pause(Duration.ZERO);
+        }
+    }
+
+    private TransferKey key() {
+        if (!connection.isPrivate()) {
+            throw new Failure(ExitCode.NOT_AUTHORISED, "The node serves by TLS, and its key must not cross a network in the clear. Use the server's https URL.");
+        }
+        return connection.call(client -> client.snapshots().transferKey(id));
+    }
+
+    private QemuImg.Ending convert(String title, List<String> command, Duration lease) {
+        AtomicInteger percent = new AtomicInteger();
+        try (QemuImg copy = new QemuImg(context, command, line -> PERCENT.matcher(line).results().forEach(match -> percent.set(Integer.parseInt(match.group(1)))))) {
+            long began = System.nanoTime();
+            Deadline renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
+            Deadline report = Deadline.after(REPORT_INTERVAL);
+            Deadline stalled = Deadline.after(change.timeout());
+            Duration worked = Duration.ZERO;
+            for (Optional<QemuImg.Ending> ending = copy.await(); ; ending = copy.await()) {
+                if (ending.isPresent()) {
+                    return ending.get();
+                }
+                if (renewal.hasPassed()) {
+                    requireRunning(connection.call(client -> client.snapshots().renew(id)));
+                    renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
+                }
+                if (report.hasPassed()) {
+                    report = Deadline.after(REPORT_INTERVAL);
+                    showProgress(title, percent.get(), Duration.ofNanos(System.nanoTime() - began));
+                    Duration workedBefore = worked;
+                    worked = copy.cpuTime();
+                    if (!worked.equals(workedBefore)) {
+                        stalled = Deadline.after(change.timeout());
+                    } else if (stalled.hasPassed()) {
+                        throw new Failure(ExitCode.TIMED_OUT, "The copy has stood still for " + Durations.format(change.timeout()) + ", and nothing of it is kept. Check the node and the file's disk.");
+                    }
+                }
+            }
+        }
+    }
+
+    private void showProgress(String title, int percent, Duration taken) {
+        String left = percent == 0 || percent >= 100 ? "" : ", " + Durations.format(taken.multipliedBy(100L - percent).dividedBy(percent).truncatedTo(ChronoUnit.SECONDS)) + " left";
+        context.terminal().progress(title + ": " + percent + "%" + left, OptionalDouble.of(percent / 100.0));
+    }
+
+    private void requireRunning(OperationInfo operation) {
+        if (operation.state() != OperationState.RUNNING || operation.reason() != null) {
+            throw new Failure(ExitCode.FAILED, OperationText.summary(operation));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (settled) {
+            return;
+        }
+        try {
+            OperationInfo ended = connection.call(client -> client.cancel(id, ChangeOptions.waiting(CANCEL_PATIENCE)));
+            if (ended.state() == OperationState.SUCCEEDED || ended.state() == OperationState.RUNNING) {
+                context.terminal().note(OperationText.summary(ended));
+            }
+        } catch (Failure | ProblemException | StopSignal.Stopped e) {
+            context.terminal().note("Operation " + id + " could not be cancelled. If it still waits for this client, it is undone when its lease runs out.");
+        }
+    }
+}

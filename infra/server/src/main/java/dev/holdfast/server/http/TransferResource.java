@@ -40,8 +40,8 @@ import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
 
-/** Exports, and the client's part in them and in imports. The bytes go between the client and a node, by NBD. */
-@Path("/v1")
+/** The client's part in an import or an export. The bytes go between the client and a node, by NBD. */
+@Path("/v1/operations")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
@@ -56,34 +56,8 @@ this.keys = keys;
         this.views = views;
     }
 
-    @POST
-    @Path("volumes/{name}/export")
-    @Operation(summary = "Have a volume, or one of its snapshots, served for a client to read")
-    @RequestBodySchema(ExportRequest.class)
-    public CompletionStage<Response> exportVolume(
-            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
-        VolumeName name = new VolumeName(given);
-        ExportRequest request = Bodies.fromUser(body, ExportRequest.class);
-        return changes.submit(headers, List.of("export", name, request), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            Precondition precondition = VolumeIntents.precondition(headers, volume);
-            keys.requireIfNeeded(current);
-SnapshotName snapshot = request.snapshot();
-            if (snapshot == null) {
-                LayoutChecks.requireAllReachable(current, volume);
-            }
-            return Intent.send(new VolumeCommand.ReadSnapshot(
-                    volume.id(),
-                    snapshot == null
-                            ? null
-                            : LayoutChecks.ready(volume, snapshot).id(),
-                    null,
-                    precondition));
-        });
-    }
-
     @GET
-    @Path("operations/{id}/transfer")
+    @Path("{id}/transfer")
     @Allowed(Role.OPERATOR)
     @Operation(summary = "Where the client of an import writes, or that of an export reads")
     public TransferInfo getTransfer(@PathParam("id") String given) {
@@ -109,7 +83,7 @@ SnapshotName snapshot = request.snapshot();
     }
 
     @GET
-    @Path("operations/{id}/transfer/key")
+    @Path("{id}/transfer/key")
     @Allowed(Role.ADMIN)
     @Operation(summary = "The key for a transfer that is served by TLS")
     public RestResponse<TransferKey> getTransferKey(@PathParam("id") String given) {
@@ -119,7 +93,7 @@ SnapshotName snapshot = request.snapshot();
     }
 
     @POST
-    @Path("operations/{id}/renew")
+    @Path("{id}/renew")
     @Allowed(Role.OPERATOR)
     @Operation(summary = "Say that the client of an import or an export is still at it")
     public CompletionStage<Response> renewTransfer(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
@@ -127,7 +101,7 @@ SnapshotName snapshot = request.snapshot();
     }
 
     @POST
-    @Path("operations/{id}/finish")
+    @Path("{id}/finish")
     @Allowed(Role.OPERATOR)
     @Operation(summary = "Say that the whole image has been written or read")
     public CompletionStage<Response> finishTransfer(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {

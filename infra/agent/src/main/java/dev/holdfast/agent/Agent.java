@@ -202,8 +202,11 @@ final class Agent {
         TlsMode mode = options.nbdTls();
         boolean privateLink =
                 mode == TlsMode.ON || options.server().urls().stream().allMatch(Loopback::isPrivate);
-        boolean serves = mode == TlsMode.ON || (mode == TlsMode.AUTO && !options.address().isLoopback());
-NbdKey key = new NbdKey(data.root(), serves,
+        boolean serves = mode == TlsMode.ON
+                || (mode == TlsMode.AUTO && !options.address().isLoopback());
+        NbdKey key = new NbdKey(
+                data.root(),
+                serves,
                 held -> link.client().nbdKey(new KeyProtocol.Ask(Main.version(), privateLink, held, serves)));
         NbdTls.use(key);
         key.refresh();

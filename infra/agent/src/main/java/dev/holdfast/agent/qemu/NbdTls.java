@@ -1,8 +1,8 @@
 package dev.holdfast.agent.qemu;
 
-import dev.holdfast.api.agent.KeyProtocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.order.Endpoint;
 import java.io.IOException;

@@ -7,8 +7,8 @@ public final class KeyProtocol {
     /** {@link Ask} to {@link Answer}, before the hello and then every few seconds. */
     public static final String NBD_KEY = "/agent/v1/nbd-key";
 
-/** The name that goes with the key in TLS-PSK. */
-public static final String USER = "holdfast";
+    /** The name that goes with the key in TLS-PSK. */
+    public static final String USER = "holdfast";
 
     private KeyProtocol() {}
 
@@ -18,7 +18,10 @@ public static final String USER = "holdfast";
      * @param serves the node serves its replicas by TLS once it has the key
      */
     public record Ask(
-            String version, boolean privateLink, @Nullable String held, @Nullable Boolean serves) {
+            String version,
+            boolean privateLink,
+            @Nullable String held,
+            @Nullable Boolean serves) {
         @Override
         public String toString() {
             return "Ask[" + version + "]";

@@ -1,11 +1,11 @@
 package dev.holdfast.api.client;
 
-import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.TransferInfo;
+import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;

@@ -109,8 +109,7 @@ public final class Connection {
                     "The answer from " + url
                             + " cannot be read. Check that a Holdfast server is running at that URL, and that it is no newer than this command line.");
         }
-        String scheme =
-                isPrivate() ? "" : " Off loopback it takes https:// by default.";
+        String scheme = isPrivate() ? "" : " Off loopback it takes https:// by default.";
         return new Failure(
                 ExitCode.NO_SERVER, what + ". Check that a Holdfast server is running at that URL." + scheme);
     }

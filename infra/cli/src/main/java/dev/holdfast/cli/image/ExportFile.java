@@ -1,15 +1,15 @@
 package dev.holdfast.cli.image;
 
-import java.nio.channels.FileChannel;
-import java.nio.file.FileSystemException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.StandardCopyOption;
-import java.util.Objects;
-import java.nio.file.LinkOption;
-import java.nio.file.Files;
 import dev.holdfast.cli.program.Failure;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Objects;
 
 /** Where an export goes. It is written beside its place, which it takes only once it is whole and on disk. */
 final class ExportFile implements AutoCloseable {

@@ -1,20 +1,20 @@
 package dev.holdfast.cli.image;
 
-import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.ExportRequest;
-import dev.holdfast.commands.id.VolumeId;
-import java.util.Optional;
-import java.util.List;
+import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.operation.Change;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import dev.holdfast.cli.volume.NewVolume;
-import java.nio.file.Path;
-import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.snapshot.Reference;
+import dev.holdfast.cli.volume.NewVolume;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.VolumeName;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** {@code holdfast volume import} and {@code export}. The bytes go between this machine's {@code qemu-img} and a node. */
 public final class ImageTransfers {
@@ -26,32 +26,54 @@ public final class ImageTransfers {
         this.flags = flags;
     }
 
-    public void importImage(VolumeName name, Path file, @Nullable ImageFormat format, NewVolume wanted) throws IOException {
+    public void importImage(VolumeName name, Path file, @Nullable ImageFormat format, NewVolume wanted)
+            throws IOException {
         context.stop().catchSignals();
         Change change = flags.begin(context);
         SourceImage image = SourceImage.inspect(context, file, format);
         VolumeRequest request = wanted.forImage(image.size());
-        try (Transfer transfer = new Transfer(context, change, (client, options) -> client.createVolume(name, request, options))) {
-            // A new replica reads as zeros, so holes need not be sent. With this cache mode, the last request is a flush.
-            transfer.copy("import " + name, remote -> List.of("-n", "--target-is-zero", "-W", "-t", "writeback", "-O", "raw", image.spec(), remote));
-            transfer.finishImport("Imported " + file + " (" + image.format().driver() + ", " + image.size() + ") as volume " + name + ".");
+        try (Transfer transfer =
+                new Transfer(context, change, (client, options) -> client.createVolume(name, request, options))) {
+            // A new replica reads as zeros, so holes need not be sent. With this cache mode, the last request is a
+            // flush.
+            transfer.copy(
+                    "import " + name,
+                    remote -> List.of(
+                            "-n", "--target-is-zero", "-W", "-t", "writeback", "-O", "raw", image.spec(), remote));
+            transfer.finishImport("Imported " + file + " (" + image.format().driver() + ", " + image.size()
+                    + ") as volume " + name + ".");
         }
     }
 
     public void export(Reference source, Path file, @Nullable ImageFormat stated, boolean replace) throws IOException {
         context.stop().catchSignals();
-        ImageFormat format = Optional.ofNullable(stated).or(() -> ImageFormat.ofName(file)).orElse(ImageFormat.RAW);
+        ImageFormat format =
+                Optional.ofNullable(stated).or(() -> ImageFormat.ofName(file)).orElse(ImageFormat.RAW);
         Change change = flags.begin(context);
         try (ExportFile output = new ExportFile(file, replace)) {
-            VolumeId id = change.connection().call(client -> client.volume(source.volume())).id();
+            VolumeId id = change.connection()
+                    .call(client -> client.volume(source.volume()))
+                    .id();
             ExportRequest request = new ExportRequest(source.snapshot());
-            try (Transfer transfer = new Transfer(context, change, (client, options) -> client.snapshots().export(source.volume(), request, options.pinnedTo(id)))) {
+            try (Transfer transfer = new Transfer(
+                    context,
+                    change,
+                    (client, options) -> client.snapshots().export(source.volume(), request, options.pinnedTo(id)))) {
                 // With this cache mode qemu-img flushes, which may take long, while the lease is still renewed.
-                transfer.copy("export " + source, remote -> List.of("-t", "writeback", "-O", format.driver(), remote, output.partial().toString()));
+                transfer.copy(
+                        "export " + source,
+                        remote -> List.of(
+                                "-t",
+                                "writeback",
+                                "-O",
+                                format.driver(),
+                                remote,
+                                output.partial().toString()));
                 output.sync();
                 OperationInfo operation = transfer.finishExport();
                 output.publish();
-                change.report(operation, () -> List.of("Exported " + source + " to " + file + " (" + format.driver() + ")."));
+                change.report(
+                        operation, () -> List.of("Exported " + source + " to " + file + " (" + format.driver() + ")."));
             }
         }
     }

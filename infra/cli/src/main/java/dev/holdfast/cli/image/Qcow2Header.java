@@ -37,7 +37,8 @@ final class Qcow2Header {
         long features = version == 3 ? header.getLong(INCOMPATIBLE_FEATURES) : 0;
         String flatten = "If you trust it, make one file of it with 'qemu-img convert -O qcow2'.";
         if (version != 2 && version != 3) {
-            return Optional.of("is a qcow image of version " + version + ", and only 2 and 3 are read. Convert it with 'qemu-img convert -O qcow2' first.");
+            return Optional.of("is a qcow image of version " + version
+                    + ", and only 2 and 3 are read. Convert it with 'qemu-img convert -O qcow2' first.");
         } else if (header.getLong(BACKING_FILE_OFFSET) != 0) {
             return Optional.of("names a backing file, which an import never opens. " + flatten);
         } else if ((features & EXTERNAL_DATA_FILE) != 0) {
@@ -48,6 +49,8 @@ final class Qcow2Header {
             return Optional.of("is marked as corrupt. " + SourceImage.REPAIR);
         }
         long tableBytes = Integer.toUnsignedLong(header.getInt(L1_ENTRIES)) * Long.BYTES;
-        return header.getLong(L1_OFFSET) > fileBytes - tableBytes ? Optional.of(SourceImage.CUT_SHORT) : Optional.empty();
+        return header.getLong(L1_OFFSET) > fileBytes - tableBytes
+                ? Optional.of(SourceImage.CUT_SHORT)
+                : Optional.empty();
     }
 }

@@ -1,23 +1,24 @@
 package dev.holdfast.cli.image;
 
-import java.io.UncheckedIOException;
-import java.io.InputStreamReader;
-import java.io.BufferedReader;
-import java.util.concurrent.TimeUnit;
-import dev.holdfast.cli.program.Failure;
-import java.io.IOException;
-import java.io.File;
-import java.util.stream.Stream;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.InputStream;
-import java.util.Optional;
-import dev.holdfast.cli.program.Context;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import dev.holdfast.cli.program.StopSignal;
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.program.StopSignal;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** One run of {@code qemu-img}. Its output is handled a line at a time, so none of it piles up. Closing it ends the process. */
 final class QemuImg implements AutoCloseable {
@@ -36,17 +37,23 @@ final class QemuImg implements AutoCloseable {
     /** {@code output} is called on another thread. */
     QemuImg(Context context, List<String> arguments, Consumer<String> output) {
         stop = context.stop();
-        List<String> command = Stream.concat(Stream.of("qemu-img"), arguments.stream()).toList();
+        List<String> command =
+                Stream.concat(Stream.of("qemu-img"), arguments.stream()).toList();
         try {
-            process = new ProcessBuilder(command).redirectInput(new File("/dev/null")).start();
+            process = new ProcessBuilder(command)
+                    .redirectInput(new File("/dev/null"))
+                    .start();
         } catch (IOException e) {
-            throw Failure.badInput("qemu-img cannot be run, and it does the copying. Install Debian's qemu-utils, or your system's equivalent.");
+            throw Failure.badInput(
+                    "qemu-img cannot be run, and it does the copying. Install Debian's qemu-utils, or your system's equivalent.");
         }
-        drained = CompletableFuture.allOf(read(process.getInputStream(), output), read(process.getErrorStream(), line -> {
-            if (complaints.size() < COMPLAINT_LINES && !line.isBlank()) {
-                complaints.add(line.replaceFirst("^qemu-img: ", "").strip().replaceFirst("(?<![.?])$", "."));
-            }
-        }));
+        drained =
+                CompletableFuture.allOf(read(process.getInputStream(), output), read(process.getErrorStream(), line -> {
+                    if (complaints.size() < COMPLAINT_LINES && !line.isBlank()) {
+                        complaints.add(
+                                line.replaceFirst("^qemu-img: ", "").strip().replaceFirst("(?<![.?])$", "."));
+                    }
+                }));
     }
 
     static Ending run(Context context, List<String> arguments, Consumer<String> output) {
@@ -74,7 +81,9 @@ final class QemuImg implements AutoCloseable {
         }
         drained.join();
         int status = process.exitValue();
-        return Optional.of(new Ending(status, complaints.isEmpty() ? "qemu-img ended with status " + status + "." : String.join(" ", complaints)));
+        return Optional.of(new Ending(
+                status,
+                complaints.isEmpty() ? "qemu-img ended with status " + status + "." : String.join(" ", complaints)));
     }
 
     /** It grows for as long as any byte moves. */
@@ -88,16 +97,18 @@ final class QemuImg implements AutoCloseable {
     }
 
     private static CompletableFuture<Void> read(InputStream stream, Consumer<String> each) {
-        return CompletableFuture.runAsync(() -> {
-            try (BufferedReader lines = new BufferedReader(new InputStreamReader(stream, UTF_8))) {
-                lines.lines().forEach(each);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }, task -> {
-            Thread thread = new Thread(task, "qemu-img");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        return CompletableFuture.runAsync(
+                () -> {
+                    try (BufferedReader lines = new BufferedReader(new InputStreamReader(stream, UTF_8))) {
+                        lines.lines().forEach(each);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                task -> {
+                    Thread thread = new Thread(task, "qemu-img");
+                    thread.setDaemon(true);
+                    thread.start();
+                });
     }
 }

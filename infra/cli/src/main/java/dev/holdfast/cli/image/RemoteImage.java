@@ -1,17 +1,17 @@
 package dev.holdfast.cli.image;
 
-import java.util.TreeMap;
-import java.util.Map;
-import dev.holdfast.cli.text.Output;
-import java.nio.file.Files;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
+import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.text.Output;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import dev.holdfast.api.http.TransferInfo;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A transfer's NBD export as {@code qemu-img} names it. QEMU reads the key for TLS only from a file, which lasts until this is closed. */
 final class RemoteImage implements AutoCloseable {
@@ -28,12 +28,25 @@ final class RemoteImage implements AutoCloseable {
 
     /** The directory is its owner's alone, and in memory where the session has such a place. */
     void use(Context context, TransferKey key) throws IOException {
-        Path parent = context.variable("XDG_RUNTIME_DIR").map(Path::of).filter(Files::isWritable)
+        Path parent = context.variable("XDG_RUNTIME_DIR")
+                .map(Path::of)
+                .filter(Files::isWritable)
                 .orElse(Path.of(context.variable("TMPDIR").orElse("/tmp")));
         keyDirectory = Files.createTempDirectory(parent.toAbsolutePath(), "holdfast-key-");
         Files.writeString(keyDirectory.resolve(KEY_FILE), key.username() + ":" + key.key() + "\n");
-        arguments.addAll(List.of("--object", Output.jsonLine(Map.of("qom-type", "tls-creds-psk", "id", CREDENTIALS, "endpoint", "client",
-                "dir", keyDirectory.toString(), "username", key.username()))));
+        arguments.addAll(List.of(
+                "--object",
+                Output.jsonLine(Map.of(
+                        "qom-type",
+                        "tls-creds-psk",
+                        "id",
+                        CREDENTIALS,
+                        "endpoint",
+                        "client",
+                        "dir",
+                        keyDirectory.toString(),
+                        "username",
+                        key.username()))));
     }
 
     List<String> arguments() {
@@ -41,8 +54,13 @@ final class RemoteImage implements AutoCloseable {
     }
 
     String spec() {
-        Map<String, Object> nbd = new TreeMap<>(Map.of("driver", "nbd", "export", transfer.export(),
-                "server", Map.of("type", "inet", "host", transfer.host(), "port", Integer.toString(transfer.port()))));
+        Map<String, Object> nbd = new TreeMap<>(Map.of(
+                "driver",
+                "nbd",
+                "export",
+                transfer.export(),
+                "server",
+                Map.of("type", "inet", "host", transfer.host(), "port", Integer.toString(transfer.port()))));
         if (transfer.tls()) {
             nbd.put("tls-creds", CREDENTIALS);
         }

@@ -1,8 +1,9 @@
 package dev.holdfast.cli.image;
 
-import java.util.Optional;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.List;
+import java.util.Optional;
 
 /** Files that would otherwise be taken for raw images, and give a volume that nothing can use. */
 final class Signatures {
@@ -41,7 +42,9 @@ final class Signatures {
         String start = new String(head, ISO_8859_1);
         String end = new String(tail, ISO_8859_1);
         return KNOWN.stream()
-                .filter(each -> each.offset() < 0 ? end.startsWith(each.magic(), end.length() + each.offset()) : start.startsWith(each.magic(), each.offset()))
+                .filter(each -> each.offset() < 0
+                        ? end.startsWith(each.magic(), end.length() + each.offset())
+                        : start.startsWith(each.magic(), each.offset()))
                 .findFirst();
     }
 }

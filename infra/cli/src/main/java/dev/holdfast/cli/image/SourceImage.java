@@ -1,24 +1,25 @@
 package dev.holdfast.cli.image;
 
-import java.nio.channels.Channels;
-import java.nio.charset.StandardCharsets;
-import dev.holdfast.api.json.Json;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Optional;
-import dev.holdfast.cli.text.Output;
-import java.util.TreeMap;
-import java.util.Map;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import dev.holdfast.cli.program.Failure;
-import java.io.IOException;
-import java.nio.channels.FileChannel;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.cli.program.Context;
-import dev.holdfast.commands.value.Size;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNullElseGet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Output;
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A file or block device that has been found fit to import. QEMU is always told its format, and so never guesses. */
 record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
@@ -50,7 +51,9 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
                 if (format == ImageFormat.QCOW2) {
                     image.checkQcow2(context, head);
                 } else if (bytes % SECTOR_BYTES != 0) {
-                    context.terminal().note(given + " does not end on a sector, as a whole disk would. It is filled up with zeros.");
+                    context.terminal()
+                            .note(given
+                                    + " does not end on a sector, as a whole disk would. It is filled up with zeros.");
                 }
                 return new SourceImage(path, device, format, image.virtualSize(context));
             }
@@ -75,12 +78,17 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
         Optional<ImageFormat> named = device ? Optional.of(ImageFormat.RAW) : ImageFormat.ofName(file);
         if (Qcow2Header.begins(head)) {
             if (named.equals(Optional.of(ImageFormat.RAW))) {
-                throw unfit(file, "would be taken as raw, but begins as a qcow2 image does. Say which it is, with --format raw or --format qcow2.");
+                throw unfit(
+                        file,
+                        "would be taken as raw, but begins as a qcow2 image does. Say which it is, with --format raw or --format qcow2.");
             }
             return ImageFormat.QCOW2;
         } else if (!device) {
             Signatures.find(head, tail).ifPresent(found -> {
-                throw unfit(file, "is " + found.what() + ", and only raw and qcow2 images are imported. " + found.remedy() + ", or give --format raw to take its bytes as they are.");
+                throw unfit(
+                        file,
+                        "is " + found.what() + ", and only raw and qcow2 images are imported. " + found.remedy()
+                                + ", or give --format raw to take its bytes as they are.");
             });
         }
         return named.orElse(ImageFormat.RAW);
@@ -93,7 +101,10 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
         });
         // A check overlooks an end that is missing by less than a cluster, and QEMU would read zeros there.
         AtomicLong furthest = new AtomicLong();
-        require(QemuImg.run(context, List.of("map", "--output=json", spec()), line -> furthest.accumulateAndGet(endOf(line), Math::max)));
+        require(QemuImg.run(
+                context,
+                List.of("map", "--output=json", spec()),
+                line -> furthest.accumulateAndGet(endOf(line), Math::max)));
         if (furthest.get() > size.bytes()) {
             throw unfit(path, CUT_SHORT);
         }
@@ -110,7 +121,9 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
             return 0;
         }
         JsonNode extent = parse(line.substring(start, line.lastIndexOf('}') + 1));
-        return extent.path("data").asBoolean() && extent.has("offset") ? extent.path("offset").asLong() + extent.path("length").asLong() : 0;
+        return extent.path("data").asBoolean() && extent.has("offset")
+                ? extent.path("offset").asLong() + extent.path("length").asLong()
+                : 0;
     }
 
     /** This also finds out whether a running QEMU is writing to the image. */
@@ -122,7 +135,9 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
 
     private void require(QemuImg.Ending ending) {
         if (ending.status() != 0) {
-            throw unfit(path, "is damaged or in use: " + ending.complaint().replace("Could not open '" + spec() + "': ", ""));
+            throw unfit(
+                    path,
+                    "is damaged or in use: " + ending.complaint().replace("Could not open '" + spec() + "': ", ""));
         }
     }
 

@@ -1,34 +1,34 @@
 package dev.holdfast.cli.image;
 
-import dev.holdfast.cli.program.StopSignal;
-import dev.holdfast.cli.operation.OperationText;
-import dev.holdfast.commands.operation.OperationState;
-import java.time.temporal.ChronoUnit;
-import dev.holdfast.cli.text.Durations;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.OptionalDouble;
-import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.api.client.ChangeOptions;
+import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.TransferInfo;
+import dev.holdfast.api.http.TransferKey;
+import dev.holdfast.cli.client.Connection;
+import dev.holdfast.cli.operation.Change;
+import dev.holdfast.cli.operation.OperationText;
+import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
-import java.util.ArrayList;
-import dev.holdfast.api.http.TransferKey;
-import dev.holdfast.api.http.TransferInfo;
-import java.io.IOException;
-import java.util.List;
-import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.client.ChangeOptions;
-import dev.holdfast.api.client.HoldfastClient;
-import java.util.function.BiFunction;
+import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.cli.text.Durations;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.cli.operation.Change;
-import dev.holdfast.cli.program.Context;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.refusal.RefusalCode;
+import java.io.IOException;
 import java.time.Duration;
-import java.util.regex.Pattern;
-import dev.holdfast.cli.client.Connection;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * The client's part in an import or an export: start the operation, wait until a node serves it, run {@code qemu-img} while
@@ -67,7 +67,10 @@ final class Transfer implements AutoCloseable {
             QemuImg.Ending ending = convert(title, command, Duration.ofSeconds(transfer.leaseSeconds()));
             if (ending.status() != 0) {
                 requireRunning(connection.call(client -> client.operation(id, Duration.ZERO)));
-                throw new Failure(ExitCode.FAILED, "The copy failed, and nothing of it is kept: " + ending.complaint().replace(remote.spec(), transfer.uri()));
+                throw new Failure(
+                        ExitCode.FAILED,
+                        "The copy failed, and nothing of it is kept: "
+                                + ending.complaint().replace(remote.spec(), transfer.uri()));
             }
         }
     }
@@ -85,7 +88,8 @@ final class Transfer implements AutoCloseable {
 
     /** Only its success shows that the snapshot stayed as it was throughout. */
     OperationInfo finishExport() {
-        OperationInfo operation = change.complete((client, options) -> client.snapshots().finish(id, options));
+        OperationInfo operation =
+                change.complete((client, options) -> client.snapshots().finish(id, options));
         settled = true;
         return operation;
     }
@@ -101,10 +105,14 @@ final class Transfer implements AutoCloseable {
                     throw e;
                 }
             }
-            OperationInfo operation = connection.call(client -> client.operation(id, report.hasPassed() ? REPORT_INTERVAL : READY_INTERVAL));
+            OperationInfo operation = connection.call(
+                    client -> client.operation(id, report.hasPassed() ? REPORT_INTERVAL : READY_INTERVAL));
             requireRunning(operation);
             if (deadline.hasPassed()) {
-                throw new Failure(ExitCode.TIMED_OUT, "Timed out before the copy could begin, waiting on " + operation.waitingOn() + ". Nothing is kept.");
+                throw new Failure(
+                        ExitCode.TIMED_OUT,
+                        "Timed out before the copy could begin, waiting on " + operation.waitingOn()
+                                + ". Nothing is kept.");
             } else if (report.hasPassed() && operation.waitingOn() != null) {
                 context.terminal().progress(id + ": waiting on " + operation.waitingOn(), OptionalDouble.empty());
             }
@@ -114,14 +122,21 @@ final class Transfer implements AutoCloseable {
 
     private TransferKey key() {
         if (!connection.isPrivate()) {
-            throw new Failure(ExitCode.NOT_AUTHORISED, "The node serves by TLS, and its key must not cross a network in the clear. Use the server's https URL.");
+            throw new Failure(
+                    ExitCode.NOT_AUTHORISED,
+                    "The node serves by TLS, and its key must not cross a network in the clear. Use the server's https URL.");
         }
         return connection.call(client -> client.snapshots().transferKey(id));
     }
 
     private QemuImg.Ending convert(String title, List<String> command, Duration lease) {
         AtomicInteger percent = new AtomicInteger();
-        try (QemuImg copy = new QemuImg(context, command, line -> PERCENT.matcher(line).results().forEach(match -> percent.set(Integer.parseInt(match.group(1)))))) {
+        try (QemuImg copy = new QemuImg(
+                context,
+                command,
+                line -> PERCENT.matcher(line)
+                        .results()
+                        .forEach(match -> percent.set(Integer.parseInt(match.group(1)))))) {
             long began = System.nanoTime();
             Deadline renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
             Deadline report = Deadline.after(REPORT_INTERVAL);
@@ -143,7 +158,10 @@ final class Transfer implements AutoCloseable {
                     if (!worked.equals(workedBefore)) {
                         stalled = Deadline.after(change.timeout());
                     } else if (stalled.hasPassed()) {
-                        throw new Failure(ExitCode.TIMED_OUT, "The copy has stood still for " + Durations.format(change.timeout()) + ", and nothing of it is kept. Check the node and the file's disk.");
+                        throw new Failure(
+                                ExitCode.TIMED_OUT,
+                                "The copy has stood still for " + Durations.format(change.timeout())
+                                        + ", and nothing of it is kept. Check the node and the file's disk.");
                     }
                 }
             }
@@ -151,7 +169,13 @@ final class Transfer implements AutoCloseable {
     }
 
     private void showProgress(String title, int percent, Duration taken) {
-        String left = percent == 0 || percent >= 100 ? "" : ", " + Durations.format(taken.multipliedBy(100L - percent).dividedBy(percent).truncatedTo(ChronoUnit.SECONDS)) + " left";
+        String left = percent == 0 || percent >= 100
+                ? ""
+                : ", "
+                        + Durations.format(taken.multipliedBy(100L - percent)
+                                .dividedBy(percent)
+                                .truncatedTo(ChronoUnit.SECONDS))
+                        + " left";
         context.terminal().progress(title + ": " + percent + "%" + left, OptionalDouble.of(percent / 100.0));
     }
 
@@ -172,7 +196,10 @@ final class Transfer implements AutoCloseable {
                 context.terminal().note(OperationText.summary(ended));
             }
         } catch (Failure | ProblemException | StopSignal.Stopped e) {
-            context.terminal().note("Operation " + id + " could not be cancelled. If it still waits for this client, it is undone when its lease runs out.");
+            context.terminal()
+                    .note(
+                            "Operation " + id
+                                    + " could not be cancelled. If it still waits for this client, it is undone when its lease runs out.");
         }
     }
 }

@@ -30,7 +30,7 @@ final class OperationWait {
 
         while (operation.state() == OperationState.RUNNING && !deadline.hasPassed()) {
             context.stop().pause(Duration.ZERO);
-String activity = OperationText.activity(operation);
+            String activity = OperationText.activity(operation);
             if (!activity.isEmpty()) {
                 context.terminal()
                         .progress(

@@ -1,8 +1,5 @@
 package dev.holdfast.cli.volume;
 
-import dev.holdfast.cli.image.ImageTransfers;
-import java.io.IOException;
-import dev.holdfast.cli.image.ImageFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.client.Answers;
@@ -11,6 +8,8 @@ import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
+import dev.holdfast.cli.image.ImageFormat;
+import dev.holdfast.cli.image.ImageTransfers;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.operation.Timeout;
 import dev.holdfast.cli.program.Context;
@@ -25,6 +24,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -119,22 +119,53 @@ public final class VolumeCommands {
         wanted.cloneOf(source, name, flags.begin(context));
     }
 
-    @Command(name = "import", description = "Create a volume from a raw or qcow2 image, or from a block device.",
-            footer = {"%nExamples:", "  holdfast volume import data disk.qcow2", "  holdfast volume import data /dev/longhorn/pvc-1 --format raw --size 20Gi"})
-    void importImage(@Parameters(paramLabel = "NAME", description = "The new volume.") VolumeName name,
+    @Command(
+            name = "import",
+            description = "Create a volume from a raw or qcow2 image, or from a block device.",
+            footer = {
+                "%nExamples:",
+                "  holdfast volume import data disk.qcow2",
+                "  holdfast volume import data /dev/longhorn/pvc-1 --format raw --size 20Gi"
+            })
+    void importImage(
+            @Parameters(paramLabel = "NAME", description = "The new volume.") VolumeName name,
             @Parameters(paramLabel = "FILE", description = "The image. It can name no backing or data file.") Path file,
-            @Option(names = {"-f", "--format"}, paramLabel = "FORMAT", description = "raw or qcow2. Default: by its header.") @Nullable ImageFormat format,
-            @Mixin NewVolume wanted, @Mixin ChangeFlags flags) throws IOException {
+            @Option(
+                            names = {"-f", "--format"},
+                            paramLabel = "FORMAT",
+                            description = "raw or qcow2. Default: by its header.")
+                    @Nullable
+                    ImageFormat format,
+            @Mixin NewVolume wanted,
+            @Mixin ChangeFlags flags)
+            throws IOException {
         new ImageTransfers(context, flags).importImage(name, file, format, wanted);
     }
 
-    @Command(name = "export", description = "Write a volume, as it is or at a snapshot, to a sparse image file.",
-            footer = {"%nExamples:", "  holdfast volume export data@monday monday.qcow2", "  holdfast volume export data latest.img --format raw --force"})
-    void export(@Parameters(paramLabel = "NAME[@SNAPSHOT]", description = "What to write. It may be attached.") Reference source,
+    @Command(
+            name = "export",
+            description = "Write a volume, as it is or at a snapshot, to a sparse image file.",
+            footer = {
+                "%nExamples:",
+                "  holdfast volume export data@monday monday.qcow2",
+                "  holdfast volume export data latest.img --format raw --force"
+            })
+    void export(
+            @Parameters(paramLabel = "NAME[@SNAPSHOT]", description = "What to write. It may be attached.")
+                    Reference source,
             @Parameters(paramLabel = "FILE", description = "It appears only once it is whole.") Path file,
-            @Option(names = {"-f", "--format"}, paramLabel = "FORMAT", description = "raw or qcow2. Default: qcow2 if FILE ends in .qcow2, or else raw.") @Nullable ImageFormat format,
-            @Option(names = {"--force", "--overwrite"}, description = "Replace FILE if it exists.") boolean replace,
-            @Mixin ChangeFlags flags) throws IOException {
+            @Option(
+                            names = {"-f", "--format"},
+                            paramLabel = "FORMAT",
+                            description = "raw or qcow2. Default: qcow2 if FILE ends in .qcow2, or else raw.")
+                    @Nullable
+                    ImageFormat format,
+            @Option(
+                            names = {"--force", "--overwrite"},
+                            description = "Replace FILE if it exists.")
+                    boolean replace,
+            @Mixin ChangeFlags flags)
+            throws IOException {
         new ImageTransfers(context, flags).export(source, file, format, replace);
     }
 

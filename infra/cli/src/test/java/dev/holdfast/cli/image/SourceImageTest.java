@@ -1,26 +1,27 @@
 package dev.holdfast.cli.image;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.Random;
-import java.nio.file.Files;
-import dev.holdfast.commands.value.Size;
-import java.util.Map;
-import dev.holdfast.cli.program.StopSignal;
-import java.io.PrintWriter;
-import dev.holdfast.cli.program.Terminal;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.StringWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.cli.program.Terminal;
+import dev.holdfast.commands.value.Size;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real images, made by {@code qemu-img}. */
 class SourceImageTest {
@@ -28,14 +29,24 @@ class SourceImageTest {
     Path directory;
 
     private final StringWriter notes = new StringWriter();
-    private final Context context = new Context(new Terminal(new PrintWriter(notes), new PrintWriter(notes)), Map.of(), "holdfast", new StopSignal());
+    private final Context context = new Context(
+            new Terminal(new PrintWriter(notes), new PrintWriter(notes)), Map.of(), "holdfast", new StopSignal());
 
     @ParameterizedTest
-    @ValueSource(strings = {"compat=0.10", "cluster_size=512", "extended_l2=on", "preallocation=metadata", "compression_type=zstd"})
+    @ValueSource(
+            strings = {
+                "compat=0.10",
+                "cluster_size=512",
+                "extended_l2=on",
+                "preallocation=metadata",
+                "compression_type=zstd"
+            })
     void aQcow2ImageIsKnownByItsHeader(String options) throws Exception {
         shell("qemu-img create -f qcow2 -o " + options + " disk.img 3M && qemu-io -c 'write 1M 4k' disk.img");
 
-        assertThat(inspect("disk.img", null)).extracting(SourceImage::format, SourceImage::size).containsExactly(ImageFormat.QCOW2, Size.mebibytes(3));
+        assertThat(inspect("disk.img", null))
+                .extracting(SourceImage::format, SourceImage::size)
+                .containsExactly(ImageFormat.QCOW2, Size.mebibytes(3));
     }
 
     @ParameterizedTest
@@ -66,7 +77,9 @@ class SourceImageTest {
     void whatCannotBeImportedAsItIsIsRefused(String name, String recipe, String words) throws Exception {
         shell("qemu-img create -f qcow2 good 2M && qemu-io -c 'write 0 128k' good && " + recipe);
 
-        assertThatThrownBy(() -> inspect(name, null)).isInstanceOf(Failure.class).hasMessageContaining(words);
+        assertThatThrownBy(() -> inspect(name, null))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining(words);
     }
 
     @Test
@@ -89,8 +102,12 @@ class SourceImageTest {
             }
             boolean names = header.getLong(8) != 0 || (header.get(79) & 4) != 0;
 
-            assertThat(Qcow2Header.objection(header.array(), 1 << 20).filter(text -> text.startsWith("names a")).isPresent()).isEqualTo(names);
-            assertThat(Qcow2Header.objection(Arrays.copyOf(header.array(), random.nextInt(72)), 72)).isPresent();
+            assertThat(Qcow2Header.objection(header.array(), 1 << 20)
+                            .filter(text -> text.startsWith("names a"))
+                            .isPresent())
+                    .isEqualTo(names);
+            assertThat(Qcow2Header.objection(Arrays.copyOf(header.array(), random.nextInt(72)), 72))
+                    .isPresent();
         }
     }
 
@@ -99,7 +116,10 @@ class SourceImageTest {
     }
 
     private void shell(String script) throws Exception {
-        Process shell = new ProcessBuilder("sh", "-c", script).directory(directory.toFile()).redirectErrorStream(true).start();
+        Process shell = new ProcessBuilder("sh", "-c", script)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .start();
         String output = new String(shell.getInputStream().readAllBytes(), UTF_8);
         assertThat(shell.waitFor()).as(output).isZero();
     }

@@ -53,8 +53,12 @@ public final class NbdKeyResource {
                     .because("The key is not 64 hexadecimal digits.", "Delete the node's nbd-tls/keys.psk.")
                     .exception();
         }
-        sql.update(Boolean.TRUE.equals(ask.serves()) ? "insert into nbd_tls_nodes values (?) on conflict do nothing" : "delete from nbd_tls_nodes where node_id = ?", caller.node().id());
-Optional<String> stored = stored();
+        sql.update(
+                Boolean.TRUE.equals(ask.serves())
+                        ? "insert into nbd_tls_nodes values (?) on conflict do nothing"
+                        : "delete from nbd_tls_nodes where node_id = ?",
+                caller.node().id());
+        Optional<String> stored = stored();
         if (stored.isPresent()) {
             return new KeyProtocol.Answer(stored.get(), null);
         }

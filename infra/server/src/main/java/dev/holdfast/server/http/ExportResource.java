@@ -1,32 +1,16 @@
 package dev.holdfast.server.http;
 
-import java.util.Optional;
-import dev.holdfast.api.http.TransferKey;
-import org.jboss.resteasy.reactive.RestResponse;
-import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.api.http.ExportRequest;
-import dev.holdfast.api.http.TransferInfo;
-import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.Patience;
-import dev.holdfast.server.auth.Allowed;
-import dev.holdfast.server.auth.Role;
+import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.http.Changes.Intent;
-import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
-import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -35,7 +19,6 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
@@ -66,7 +49,7 @@ public final class ExportResource {
             VolumeView volume = VolumeIntents.find(current, name);
             Precondition precondition = VolumeIntents.precondition(headers, volume);
             keys.requireIfNeeded(current);
-SnapshotName snapshot = request.snapshot();
+            SnapshotName snapshot = request.snapshot();
             if (snapshot == null) {
                 LayoutChecks.requireAllReachable(current, volume);
             }
@@ -79,5 +62,4 @@ SnapshotName snapshot = request.snapshot();
                     precondition));
         });
     }
-
 }

@@ -1,26 +1,19 @@
 package dev.holdfast.server.http;
 
-import java.util.Optional;
-import dev.holdfast.api.http.TransferKey;
-import org.jboss.resteasy.reactive.RestResponse;
-import dev.holdfast.server.auth.TransferKeys;
-import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.TransferInfo;
+import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.value.SnapshotName;
-import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.projections.operation.OperationView;
-import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.Patience;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Role;
+import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.http.Changes.Intent;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
@@ -33,12 +26,12 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
-import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jboss.resteasy.reactive.RestResponse;
 
 /** The client's part in an import or an export. The bytes go between the client and a node, by NBD. */
 @Path("/v1/operations")
@@ -48,10 +41,10 @@ import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema
 public final class TransferResource {
     private final Changes changes;
     private final ViewReader views;
-private final TransferKeys keys;
+    private final TransferKeys keys;
 
     TransferResource(Changes changes, ViewReader views, TransferKeys keys) {
-this.keys = keys;
+        this.keys = keys;
         this.changes = changes;
         this.views = views;
     }
@@ -88,8 +81,14 @@ this.keys = keys;
     @Operation(summary = "The key for a transfer that is served by TLS")
     public RestResponse<TransferKey> getTransferKey(@PathParam("id") String given) {
         TransferKey key = (getTransfer(given).tls() ? keys.key() : Optional.<TransferKey>empty())
-            .orElseThrow(() -> RefusalCode.NO_TRANSFER.because("The server has no key for this transfer.", "It needs one only if it shows \"tls\": true.").exception());
-        return RestResponse.ResponseBuilder.ok(key).header("Cache-Control", "no-store").build();
+                .orElseThrow(() -> RefusalCode.NO_TRANSFER
+                        .because(
+                                "The server has no key for this transfer.",
+                                "It needs one only if it shows \"tls\": true.")
+                        .exception());
+        return RestResponse.ResponseBuilder.ok(key)
+                .header("Cache-Control", "no-store")
+                .build();
     }
 
     @POST

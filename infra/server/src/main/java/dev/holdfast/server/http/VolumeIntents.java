@@ -1,6 +1,5 @@
 package dev.holdfast.server.http;
 
-import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.cluster.ClusterCommand.CancelWork;
@@ -37,6 +36,7 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.http.Changes.Intent;
 import dev.holdfast.server.planning.Planning;
 import jakarta.inject.Singleton;
@@ -52,10 +52,10 @@ import org.jspecify.annotations.Nullable;
 final class VolumeIntents {
     private final Planning planning;
     private final Ids ids;
-private final TransferKeys keys;
+    private final TransferKeys keys;
 
     VolumeIntents(Planning planning, Ids ids, TransferKeys keys) {
-this.keys = keys;
+        this.keys = keys;
         this.planning = planning;
         this.ids = ids;
     }
@@ -77,7 +77,11 @@ this.keys = keys;
             keys.requireIfNeeded(current);
             // Two requests that look alike may bring different images, which must not end up in one volume.
             if (existing.isPresent()) {
-                throw RefusalCode.NAME_TAKEN.because("There is a volume " + name + " already, and an import makes a new one.", "Choose another name, or delete that volume.").exception();
+                throw RefusalCode.NAME_TAKEN
+                        .because(
+                                "There is a volume " + name + " already, and an import makes a new one.",
+                                "Choose another name, or delete that volume.")
+                        .exception();
             }
         }
         if (existing.isPresent()) {

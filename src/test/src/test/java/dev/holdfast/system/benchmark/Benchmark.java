@@ -27,7 +27,10 @@ public final class Benchmark implements Callable<Integer> {
         ATTACH,
         CLI,
         REBUILD,
-        PAUSES, CLONES, SNAPSHOTS, CLAIMS,
+        PAUSES,
+        CLONES,
+        SNAPSHOTS,
+        CLAIMS,
         UPGRADE,
         MEMBERSHIP,
         FAILOVER,
@@ -41,8 +44,8 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--rebuild-mib", description = "How much data each rebuild copies.")
     int rebuildMiB = 2048;
 
-@Option(names = "--copy-mib", description = "How much data each clone and import copies.")
-int copyMiB = 2048;
+    @Option(names = "--copy-mib", description = "How much data each clone and import copies.")
+    int copyMiB = 2048;
 
     @Option(names = "--upgrade-volumes", description = "How many volumes are attached during the upgrade.")
     int upgradeVolumes = 50;
@@ -83,13 +86,20 @@ int copyMiB = 2048;
             }
         }
         if (parts.contains(Part.CLONES) || parts.contains(Part.SNAPSHOTS)) {
- try (Cluster cluster = Cluster.ofNodes(4).capacity(SnapshotPauses.LARGE).serverEnvironment(AS_SHIPPED).start()) {
-  cluster.set("minFreePercent", 0);
-  if (parts.remove(Part.SNAPSHOTS)) { new SnapshotPauses(cluster).measure(report); }
-  if (parts.remove(Part.CLONES)) { new CopySpeed(cluster, Size.mebibytes(copyMiB)).measure(report); }
- }
-}
-if (parts.remove(Part.CLI)) {
+            try (Cluster cluster = Cluster.ofNodes(4)
+                    .capacity(SnapshotPauses.LARGE)
+                    .serverEnvironment(AS_SHIPPED)
+                    .start()) {
+                cluster.set("minFreePercent", 0);
+                if (parts.remove(Part.SNAPSHOTS)) {
+                    new SnapshotPauses(cluster).measure(report);
+                }
+                if (parts.remove(Part.CLONES)) {
+                    new CopySpeed(cluster, Size.mebibytes(copyMiB)).measure(report);
+                }
+            }
+        }
+        if (parts.remove(Part.CLI)) {
             CommandTime.measure(report);
         }
         if (parts.remove(Part.MEMBERSHIP)) {

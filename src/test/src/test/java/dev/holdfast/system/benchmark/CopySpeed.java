@@ -1,33 +1,29 @@
 package dev.holdfast.system.benchmark;
 
-import java.nio.file.Files;
-import java.io.OutputStream;
-import java.util.SplittableRandom;
-import java.util.NoSuchElementException;
-import dev.holdfast.system.harness.Pid;
-import dev.holdfast.system.harness.Await;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import dev.holdfast.system.harness.FileTree;
-import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Pid;
+import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.Volume;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.holdfast.system.harness.Unchecked;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.holdfast.commands.value.Size;
-import java.nio.file.Path;
-import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.Volume;
-import dev.holdfast.system.harness.Ledger;
-import dev.holdfast.system.harness.Program;
-import dev.holdfast.system.harness.Sandbox;
-import dev.holdfast.system.harness.VerifyingWriter;
+import java.util.NoSuchElementException;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Clones and imports, beside one {@code qemu-img convert} for each replica, all at once, from a local file to new qcow2 files on
@@ -53,17 +49,37 @@ final class CopySpeed {
         Path large = image(size);
         peaksFor(small);
         Map<String, Long> before = peaksFor(small);
-        peaksFor(large).forEach((program, peak) -> report.atMost("memory at " + SMALLER_BY + "x the image, " + program, (double) peak / before.get(program), 1.2, "x",
-                String.format(Locale.ROOT, "%.0f MB / %.0f MB", peak / MEGABYTE, before.get(program) / MEGABYTE)));
+        peaksFor(large)
+                .forEach((program, peak) -> report.atMost(
+                        "memory at " + SMALLER_BY + "x the image, " + program,
+                        (double) peak / before.get(program),
+                        1.2,
+                        "x",
+                        String.format(
+                                Locale.ROOT, "%.0f MB / %.0f MB", peak / MEGABYTE, before.get(program) / MEGABYTE)));
 
         cluster.cli("volume", "import", "original", large, "--replicas", 1).succeed();
         Volume original = cluster.volume("original");
         Path layer = original.file(original.info().replicas().get(0));
         cluster.cli("snapshot", "create", "original@whole").succeed();
         for (int replicas : List.of(1, 3)) {
-            VolumeRequest clone = new VolumeRequest(null, replicas, null, null, SourceRequest.of(original.name(), new SnapshotName("whole")));
-            compare(report, "clone", replicas, layer, "qcow2", () -> cluster.succeed(cluster.api().createVolume(new VolumeName("copy"), clone, Cluster.WAIT)));
-            compare(report, "import", replicas, large, "raw", () -> cluster.cli("volume", "import", "copy", large, "--replicas", replicas).succeed());
+            VolumeRequest clone = new VolumeRequest(
+                    null, replicas, null, null, SourceRequest.of(original.name(), new SnapshotName("whole")));
+            compare(
+                    report,
+                    "clone",
+                    replicas,
+                    layer,
+                    "qcow2",
+                    () -> cluster.succeed(cluster.api().createVolume(new VolumeName("copy"), clone, Cluster.WAIT)));
+            compare(
+                    report,
+                    "import",
+                    replicas,
+                    large,
+                    "raw",
+                    () -> cluster.cli("volume", "import", "copy", large, "--replicas", replicas)
+                            .succeed());
         }
         original.delete();
         List.of(small, large).forEach(FileTree::delete);
@@ -73,21 +89,43 @@ final class CopySpeed {
         Samples ours = new Samples();
         Samples convert = new Samples();
         Volume volume = cluster.volume("copy");
-        List<Path> targets = IntStream.range(0, replicas).mapToObj(index -> sandbox.root().resolve("target-" + index)).toList();
+        List<Path> targets = IntStream.range(0, replicas)
+                .mapToObj(index -> sandbox.root().resolve("target-" + index))
+                .toList();
         for (int round = 0; round < ROUNDS; round++) {
             sandbox.run("sync", "--file-system", source);
             ours.time(copy);
             if (round == 0) {
-                volume.info().replicas().forEach(replica -> sandbox.run("qemu-img", "compare", "--force-share", "-f", format, source, volume.file(replica)));
+                volume.info()
+                        .replicas()
+                        .forEach(replica -> sandbox.run(
+                                "qemu-img", "compare", "--force-share", "-f", format, source, volume.file(replica)));
             }
             volume.delete();
             sandbox.run("sync", "--file-system", source);
             convert.time(() -> targets.stream()
-                    .map(target -> sandbox.start(List.of("qemu-img", "convert", "--force-share", "-t", "writeback", "-f", format, "-O", "qcow2", source.toString(), target.toString())))
-                    .toList().forEach(Program::succeed));
+                    .map(target -> sandbox.start(List.of(
+                            "qemu-img",
+                            "convert",
+                            "--force-share",
+                            "-t",
+                            "writeback",
+                            "-f",
+                            format,
+                            "-O",
+                            "qcow2",
+                            source.toString(),
+                            target.toString())))
+                    .toList()
+                    .forEach(Program::succeed));
             targets.forEach(FileTree::delete);
         }
-        report.atLeast(what + " to " + replicas + " / qemu-img convert", convert.median() / ours.median(), 0.8, "x", size + " in " + ours + " / " + convert);
+        report.atLeast(
+                what + " to " + replicas + " / qemu-img convert",
+                convert.median() / ours.median(),
+                0.8,
+                "x",
+                size + " in " + ours + " / " + convert);
     }
 
     /** The peak resident size of each kind of program in an import and an export. It is not timed, because looking takes time. */
@@ -104,7 +142,14 @@ final class CopySpeed {
     }
 
     private void watch(Map<String, Long> peaks, Object... arguments) {
-        Program cli = sandbox.start("transfer", Sandbox.holdfast(arguments), Map.of("HOLDFAST_URL", cluster.server().url().toString(), "HOLDFAST_TOKEN", cluster.server().token()));
+        Program cli = sandbox.start(
+                "transfer",
+                Sandbox.holdfast(arguments),
+                Map.of(
+                        "HOLDFAST_URL",
+                        cluster.server().url().toString(),
+                        "HOLDFAST_TOKEN",
+                        cluster.server().token()));
         Await.until("the command to end", () -> {
             peaks.merge("CLI", peakOf(cli.process().toHandle()), Math::max);
             cli.process().children().forEach(child -> peaks.merge("qemu-img", peakOf(child), Math::max));

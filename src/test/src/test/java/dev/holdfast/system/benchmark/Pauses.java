@@ -58,10 +58,10 @@ final class Pauses {
     }
 
     private Duration pauseDuring(Runnable fault) {
-return during(volume, ledger, fault);
-}
+        return during(volume, ledger, fault);
+    }
 
-static Duration during(Volume volume, Ledger ledger, Runnable fault) {
+    static Duration during(Volume volume, Ledger ledger, Runnable fault) {
         try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger)) {
             writer.awaitProgress();
             fault.run();

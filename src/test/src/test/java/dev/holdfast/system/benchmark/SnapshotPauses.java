@@ -1,16 +1,10 @@
 package dev.holdfast.system.benchmark;
 
-import dev.holdfast.commands.value.SnapshotName;
-import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.commands.value.Size;
-import java.nio.file.Path;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.Volume;
 import dev.holdfast.system.harness.Ledger;
-import dev.holdfast.system.harness.Program;
-import dev.holdfast.system.harness.Sandbox;
-import dev.holdfast.system.harness.VerifyingWriter;
+import dev.holdfast.system.harness.Volume;
 
 /** The longest that a verifying writer waits while a snapshot is taken, on a small volume and on a large one. */
 final class SnapshotPauses {
@@ -41,12 +35,21 @@ final class SnapshotPauses {
         for (int round = 0; round < ROUNDS; round++) {
             SnapshotName name = new SnapshotName("round-" + round);
             calm.add(Pauses.during(volume, ledger, () -> {}));
-            pauses.add(Pauses.during(volume, ledger, () -> whole.time(() -> cluster.succeed(cluster.api().snapshots().take(volume.name(), name, Cluster.WAIT)))));
+            pauses.add(Pauses.during(
+                    volume,
+                    ledger,
+                    () -> whole.time(
+                            () -> cluster.succeed(cluster.api().snapshots().take(volume.name(), name, Cluster.WAIT)))));
         }
         ledger.assertIntact(volume.uri());
         volume.detach();
         volume.delete();
-        report.atMost("longest pause, snapshot of " + size, pauses.longest(), TARGET_SECONDS, "s", pauses + " / no snapshot " + calm + "; the request took " + whole);
+        report.atMost(
+                "longest pause, snapshot of " + size,
+                pauses.longest(),
+                TARGET_SECONDS,
+                "s",
+                pauses + " / no snapshot " + calm + "; the request took " + whole);
         return pauses;
     }
 }

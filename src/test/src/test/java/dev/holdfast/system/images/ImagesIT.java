@@ -1,39 +1,40 @@
 package dev.holdfast.system.images;
 
-import java.time.Duration;
-import dev.holdfast.commands.operation.OperationKind;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.holdfast.api.http.OperationInfo;
-import java.util.Map;
-import dev.holdfast.system.harness.Pid;
-import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.api.http.TokenRequest;
-import dev.holdfast.system.harness.PlainHttp;
-import dev.holdfast.system.harness.Await;
-import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Size;
-import java.util.Random;
-import java.io.RandomAccessFile;
-import java.nio.file.Files;
-import dev.holdfast.system.harness.Unchecked;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.io.IOException;
+import dev.holdfast.commands.value.TokenName;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Pid;
+import dev.holdfast.system.harness.PlainHttp;
+import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Sandbox;
 import dev.holdfast.system.harness.SharedCluster;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Import and export by the command line. The first node serves by TLS, and the second in the clear. */
 final class ImagesIT {
     @RegisterExtension
     static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2)
-            .agentFlags(node -> List.of("--tag=" + node, "--nbd-tls=" + (node.value().equals("node-1") ? "on" : "off"))));
+            .agentFlags(node ->
+                    List.of("--tag=" + node, "--nbd-tls=" + (node.value().equals("node-1") ? "on" : "off"))));
 
     private final Cluster cluster = SHARED.get();
     private final Sandbox sandbox = cluster.sandbox();
@@ -61,17 +62,21 @@ final class ImagesIT {
 
         Volume volume = cluster.volume("data");
         assertThat(volume.info().sizeBytes()).isEqualTo(Size.mebibytes(256));
-        assertThat(volume.awaitHealthy().replicas()).hasSize(2).allSatisfy(replica -> assertSparseCopy("qcow2", volume.file(replica)));
+        assertThat(volume.awaitHealthy().replicas())
+                .hasSize(2)
+                .allSatisfy(replica -> assertSparseCopy("qcow2", volume.file(replica)));
 
         String uri = volume.attach(cluster.node(2));
         cluster.cli("snapshot", "create", "data", "first").succeed();
         sandbox.run("qemu-io", "-f", "raw", "-c", "write -P 9 100M 64k", "-c", "flush", uri);
-        cluster.cli("volume", "export", "data@first", files.resolve("nbd:first,x.qcow2")).succeed();
+        cluster.cli("volume", "export", "data@first", files.resolve("nbd:first,x.qcow2"))
+                .succeed();
         assertSparseCopy("qcow2", files.resolve("nbd:first,x.qcow2"));
 
         assertThat(cluster.cli("volume", "export", "data", packed).output()).contains("--force");
         assertSparseCopy("qcow2", packed);
-        cluster.cli("volume", "export", "data", packed, "--format", "raw", "--force").succeed();
+        cluster.cli("volume", "export", "data", packed, "--format", "raw", "--force")
+                .succeed();
         sandbox.run("qemu-io", "-f", "raw", "-c", "write -P 9 100M 64k", raw);
         assertSparseCopy("raw", packed);
         assertThat(FileTree.children(files)).hasSize(3);
@@ -80,18 +85,35 @@ final class ImagesIT {
 
     @Test
     void onlyAnAdminGetsTheKeyAndAnInterruptedImportLeavesNothing() throws IOException {
-        PlainHttp operator = cluster.server().http().as(cluster.api().tokens().create(new TokenRequest(new TokenName("ci"), "operator", null), null).token());
+        PlainHttp operator = cluster.server()
+                .http()
+                .as(cluster.api()
+                        .tokens()
+                        .create(new TokenRequest(new TokenName("ci"), "operator", null), null)
+                        .token());
         String request = "{\"size\": \"1Mi\", \"replicaCount\": 1, \"from\": {\"image\": true}}";
-        assertThat(operator.send("PUT", "/v1/volumes/data", request).at("/detail")).contains("encrypt", "admin");
+        assertThat(operator.send("PUT", "/v1/volumes/data", request).at("/detail"))
+                .contains("encrypt", "admin");
         assertThat(cluster.api().volumes()).isEmpty();
 
         Pid server = cluster.node(1).replicaServer();
         // This stops the node just as the copy begins, so that the interruption meets it.
         Path held = Files.createDirectory(files.resolve("held"));
-        Path gate = Files.writeString(held.resolve("qemu-img"), "#!/bin/sh\n[ \"$1\" = convert ] && kill -STOP " + server.value() + "\nPATH=${PATH#*:} exec qemu-img \"$@\"\n");
+        Path gate = Files.writeString(
+                held.resolve("qemu-img"),
+                "#!/bin/sh\n[ \"$1\" = convert ] && kill -STOP " + server.value()
+                        + "\nPATH=${PATH#*:} exec qemu-img \"$@\"\n");
         assertThat(gate.toFile().setExecutable(true)).isTrue();
-        Program importing = sandbox.start("import", Sandbox.holdfast("volume", "import", "data", raw, "--replicas", 1, "--node-tag", "node-1"),
-                Map.of("HOLDFAST_URL", cluster.server().url().toString(), "HOLDFAST_TOKEN", cluster.server().token(), "PATH", held + ":" + System.getenv("PATH")));
+        Program importing = sandbox.start(
+                "import",
+                Sandbox.holdfast("volume", "import", "data", raw, "--replicas", 1, "--node-tag", "node-1"),
+                Map.of(
+                        "HOLDFAST_URL",
+                        cluster.server().url().toString(),
+                        "HOLDFAST_TOKEN",
+                        cluster.server().token(),
+                        "PATH",
+                        held + ":" + System.getenv("PATH")));
         Await.until("the copy to begin", () -> {
             importing.requireAlive();
             return server.isFrozen();
@@ -99,17 +121,28 @@ final class ImagesIT {
 
         OperationInfo create = cluster.volume("data").awaitRunning(OperationKind.CREATE);
         String key = cluster.api().snapshots().transferKey(create.id()).key();
-        assertThat(operator.get("/v1/operations/" + create.id() + "/transfer/key").status()).isEqualTo(403);
-        assertThat(sandbox.processes()).noneMatch(process -> FileTree.text(Path.of("/proc/" + process.value() + "/cmdline")).contains(key));
-        assertThat(cluster.server().http().send("PUT", "/v1/volumes/data", request).at("/code")).isEqualTo("name-taken");
+        assertThat(operator.get("/v1/operations/" + create.id() + "/transfer/key")
+                        .status())
+                .isEqualTo(403);
+        assertThat(sandbox.processes())
+                .noneMatch(process -> FileTree.text(Path.of("/proc/" + process.value() + "/cmdline"))
+                        .contains(key));
+        assertThat(cluster.server()
+                        .http()
+                        .send("PUT", "/v1/volumes/data", request)
+                        .at("/code"))
+                .isEqualTo("name-taken");
 
         importing.process().destroy();
-        Await.until("the cancellation", () -> cluster.api().operation(create.id(), Duration.ZERO).reason() != null);
+        Await.until(
+                "the cancellation",
+                () -> cluster.api().operation(create.id(), Duration.ZERO).reason() != null);
         server.thaw();
         assertThat(importing.awaitExit()).isEqualTo(130);
         cluster.awaitNoLeaks();
         assertThat(cluster.api().volumes()).isEmpty();
-        assertThat(FileTree.children(sandbox.root())).noneMatch(path -> path.toString().contains("holdfast-key"));
+        assertThat(FileTree.children(sandbox.root()))
+                .noneMatch(path -> path.toString().contains("holdfast-key"));
         assertThat(cluster.api().events(null).toString() + importing.output()).doesNotContain(key);
     }
 
@@ -133,6 +166,8 @@ final class ImagesIT {
 
     private void assertSparseCopy(String format, Path copy) {
         sandbox.run("qemu-img", "compare", "--force-share", "-f", "raw", "-F", format, raw, copy);
-        assertThat(Long.parseLong(sandbox.run("stat", "-c", "%b", copy).strip()) * 512).as("the space that %s takes", copy).isLessThan(8 << 20);
+        assertThat(Long.parseLong(sandbox.run("stat", "-c", "%b", copy).strip()) * 512)
+                .as("the space that %s takes", copy)
+                .isLessThan(8 << 20);
     }
 }

@@ -1,5 +1,9 @@
 package dev.holdfast.system.simulation;
 
+import java.util.Arrays;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
@@ -25,7 +29,8 @@ final class Ledger {
     private final Map<AttachmentId, Long> announcedAt = new HashMap<>();
     private final Map<VolumeId, Long> newestWriter = new HashMap<>();
     private final Map<VolumeId, Long> salvagedAt = new HashMap<>();
-    private long writes;
+    final Snapshots snapshots = new Snapshots();
+private long writes;
     private int cursor;
 
     Ledger(World world, ModelServer server) {
@@ -42,11 +47,19 @@ final class Ledger {
                 // The operator accepted the loss: the promises start afresh, and old clients are theirs to stop.
                 salvagedAt.put(new VolumeId(logged.aggregateId()), logged.position());
                 allowed.remove(new VolumeId(logged.aggregateId()));
-            }
+} else if (logged.event() instanceof OrderEvent.OrderIssued issued && issued.order() instanceof Order.AddLayer add) {
+ snapshots.begun(add.snapshotId(), blocks(add.volumeId()).stream().mapToLong(NavigableSet::first).toArray());
+}
+snapshots.follow(logged).ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
         }
     }
 
-    boolean isAnnounced(AttachmentId attachment) {
+    /** As an image or a snapshot has it, whatever was written before. */
+void holdsExactly(VolumeId volume, long[] content) {
+ allowed.put(volume, Arrays.stream(content).<NavigableSet<Long>>mapToObj(value -> new TreeSet<>(Set.of(value))).toList());
+}
+
+boolean isAnnounced(AttachmentId attachment) {
         return announcedAt.containsKey(attachment);
     }
 
@@ -83,11 +96,11 @@ final class Ledger {
         }
     }
 
-    void requireFlushedWritesOn(ModelReplica replica) {
+    void requireFlushedWritesOn(ModelReplica replica, OperationId revert) {
         VolumeId volume = replica.stamp.volumeId();
         for (int block = 0; block < ModelReplica.BLOCKS; block++) {
             NavigableSet<Long> fine = blocks(volume).get(block);
-            long held = replica.durable[block];
+            long held = replica.durableAs(revert)[block];
             if (!fine.contains(held) && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
                 throw new Violation(
                         "P1",

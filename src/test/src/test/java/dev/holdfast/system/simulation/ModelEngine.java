@@ -1,5 +1,7 @@
 package dev.holdfast.system.simulation;
 
+import java.util.HashSet;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
@@ -21,7 +23,8 @@ final class ModelEngine {
     final Version version;
     final List<Endpoint> children;
     final Set<ReplicaId> errors = new LinkedHashSet<>();
-    Endpoint mirror;
+    final Set<OperationId> switched = new HashSet<>();
+Endpoint mirror;
     boolean mirrorFailed;
     boolean written;
 
@@ -51,7 +54,7 @@ final class ModelEngine {
             if (replica == null || replica.broken) {
                 everywhere = false;
             } else {
-                request.accept(replica);
+                request.accept(replica); replica.wroteThrough(child);
             }
         }
         if (mirror != null && !mirrorFailed) {

@@ -1,5 +1,6 @@
 package dev.holdfast.system.simulation;
 
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.Observed;
@@ -204,20 +205,24 @@ final class ModelNode {
 
     private Optional<Outcome> act(Order order, Decision.Proceed proceed) {
         ModelReplica replica = replicas.get(Subjects.replicaOf(order));
-        if (order instanceof CreateReplica create) {
-            requireNotEnded(create.replicaId());
+        ModelLayers layers = new ModelLayers(this, network);
+if (order instanceof Order.OnLayers change) { return Optional.of(layers.change(change, replica));
+} else if (order instanceof Order.Serving serving) { return Optional.of(layers.serve(serving, replica));
+} else if (order instanceof Order.StopServing stop) { layers.stop(stop, replica);
+} else if (order instanceof Order.SwitchLayers move) { return attachments.get(move.attachmentId()).switchTo(move);
+} else if (order instanceof Order.Making create) { requireNotEnded(create.replicaId());
             if (unmounted.stream().anyMatch(away -> away.stamp.replicaId().equals(create.replicaId()))) {
                 return Optional.of(Outcome.Failed.because(FailureCode.MISSING, "its disk is missing"));
             }
-            replicas.put(create.replicaId(), new ModelReplica(proceed.stamp()));
-        } else if (order instanceof ExportReplica) {
+            if (!(create instanceof CreateReplica)) { return Optional.of(layers.fill(create, proceed.stamp())); }
+replicas.put(create.replicaId(), new ModelReplica(proceed.stamp())); } else if (order instanceof ExportReplica export) {
             if (replica.open
                     && !replica.openedBy.equals(host.version)
                     && withdraw(replica) instanceof Outcome.Failed failed) {
                 return Optional.of(failed);
             }
             replica.openedBy = host.version;
-            replica.stamp = proceed.stamp();
+            replica.conformTo(export.shape()); replica.stamp = proceed.stamp(); replica.exports.clear(); replica.exports.add(null);
             replica.open = true;
             replica.exportEpoch = order.epoch();
         } else if (order instanceof WithdrawExport) {
@@ -241,10 +246,9 @@ final class ModelNode {
         Violation.unless(!ended.contains(id), "P5", () -> ref + " brought " + id + " back after ending it");
     }
 
-    private Outcome withdraw(ModelReplica replica) {
+    Outcome withdraw(ModelReplica replica) {
         if (replica.broken) {
-            replica.loseServer(world);
-            return ioError(replica.stamp.replicaId());
+            Map<String, SnapshotId> shares = new HashMap<>(replica.shares); replica.loseServer(world); replica.shares.putAll(shares); return ioError(replica.stamp.replicaId());
         }
         replica.flush();
         replica.stamp = replica.stamp.flushed();
@@ -258,7 +262,11 @@ final class ModelNode {
         if (!engine.unreachable().isEmpty()) {
             return new Outcome.Failed(FailureCode.ERROR, "cannot reach a replica", engine.unreachable());
         }
-        ModelAttachment attachment = attachments.computeIfAbsent(
+        for (Endpoint child : start.replicas()) {
+ Size size = engine.reach(child).orElseThrow().stamp.sizeBytes();
+ Violation.unless(size.equals(start.sizeBytes()), "P1", () -> child + " is served with " + size + " for " + start);
+}
+ModelAttachment attachment = attachments.computeIfAbsent(
                 start.attachmentId(), id -> new ModelAttachment(ledger, start.volumeId(), id, start.frontend()));
         attachment.replaceEngine(engine);
         attachment.lastEpoch = start.epoch();

@@ -1,5 +1,8 @@
 package dev.holdfast.system.simulation;
 
+import dev.holdfast.sagas.snapshot.ChorePlanner;
+import dev.holdfast.server.planning.ClusterViews;
+import java.util.stream.Stream;
 import dev.holdfast.aggregates.membership.Cluster;
 import dev.holdfast.aggregates.membership.ClusterRules;
 import dev.holdfast.aggregates.membership.Node;
@@ -234,7 +237,8 @@ final class ModelServer {
 
     /** The commands are returned rather than sent, so that they can arrive late. */
     List<VolumeCommand> plan() {
-        return RepairPlanner.plan(views.clusterView(world.now()), world.ids).commands();
+        Stream<VolumeCommand> chores = ClusterViews.chores(world.now(), views.liveNodes(), views.liveVolumes()).stream().map(ChorePlanner.Chore::command);
+return Stream.concat(RepairPlanner.plan(views.clusterView(world.now()), world.ids).commands().stream(), chores).toList();
     }
 
     List<VolumeCommand> reconcile(NodeRef node, Inventory inventory) {

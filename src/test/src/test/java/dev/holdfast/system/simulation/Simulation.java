@@ -46,7 +46,7 @@ final class Simulation {
         server = new ModelServer(world, new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(60), 100, 0));
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
-        users = new Users(world, server, network);
+        users = new Users(world, server, network, ledger);
         faults = new Faults(world, server, network);
         operators = new Operators(world, server, network, ledger);
         promises = new Promises(server, network, ledger, faults, operators.forfeited);
@@ -160,7 +160,7 @@ final class Simulation {
 
     private void calm() {
         world.note("The faults stop.");
-        faults.mendEverything();
+        faults.mendEverything(); users.endSchedules();
         network.hostTrouble = 0;
         server.send(new ChangeSettings(new SettingsPatch(1, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);

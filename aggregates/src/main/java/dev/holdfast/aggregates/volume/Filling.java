@@ -50,8 +50,10 @@ final class Filling {
                         Abandonment.stop(
                                 change,
                                 create,
-                                change.reason(
-                                        Reason.Code.OVERTAKEN, "The original has grown to " + supply.size() + "."));
+                                new Reason(
+                                        Reason.Code.SOURCE_LOST,
+                                        "The original has grown to " + supply.size() + ", which does not fit.",
+                                        null));
                     } else if (command instanceof SupplySource supply) {
                         change.lead(new SourceSupplied(supply.endpoint()));
                     }

@@ -29,7 +29,7 @@ final class Meetings {
     }
 
     /** A row for each operation that arrives, and a column for each that runs. */
-    private static final List<List<String>> TABLE =
+    static final List<List<String>> TABLE =
             """
             -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT
             UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO

@@ -12,6 +12,7 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
 import java.util.Comparator;
@@ -37,6 +38,9 @@ public record Layout(
         @Nullable OperationId revertId,
         @Nullable VolumeSource source) {
     public static final Layout PLAIN = new Layout(List.of(), List.of(), null, null, null);
+
+    /** The first release whose agents know of layers. */
+    public static final Version SINCE = new Version("0.3.0");
 
     /** Each is a layer that a read may have to pass through, and a file that a rebuild has to fetch. */
     public static final int MAX_SNAPSHOTS = 64;

@@ -15,6 +15,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
@@ -78,7 +79,8 @@ public record PastState(
             Epoch epoch,
             @Nullable PastAttachment attachment,
             List<PastReplica> replicas,
-            Instant createdAt) {}
+            Instant createdAt,
+            List<SnapshotName> snapshots) {}
 
     public record PastAttachment(
             AttachmentId id, NodeName node, @Nullable String uri) {}

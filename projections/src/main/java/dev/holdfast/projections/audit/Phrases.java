@@ -16,6 +16,7 @@ import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.event.NodeEvent.NodeRetired;
 import dev.holdfast.commands.event.NodeEvent.ReachabilityChanged;
 import dev.holdfast.commands.event.NodeEvent.ZoneAssigned;
+import dev.holdfast.commands.event.OperationEvent;
 import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OperationEvent.StepOverdue;
@@ -50,10 +51,12 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.Collection;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +73,8 @@ final class Phrases {
         return event instanceof CreateRequested
                 || event instanceof AttachRequested
                 || event instanceof DetachRequested
-                || event instanceof DeleteRequested;
+                || event instanceof DeleteRequested
+                || LayoutPhrases.aim(event, "").isPresent();
     }
 
     static boolean isPerson(Actor actor) {
@@ -102,6 +106,8 @@ final class Phrases {
         return switch (kind) {
             case REMOVE_REPLICA -> "replica removal";
             case REMOVE_NODE -> "node removal";
+            case EXPAND -> "expansion";
+            case DELETE_SNAPSHOT -> "snapshot deletion";
             case RECOVER -> "recovery";
             case FINALISE -> "finalisation";
             case SETTINGS -> "change of settings";
@@ -127,14 +133,17 @@ final class Phrases {
         String subject = subject(started);
         OperationKind kind = ((OperationStarted) started.event()).kind();
         Event request = requireNonNullElse(requested, started).event();
-        if (kind == OperationKind.RECONFIGURE) {
+        Optional<String> ofLayout = LayoutPhrases.aim(request, subject);
+        if (ofLayout.isPresent()) {
+            return ofLayout.get();
+        } else if (kind == OperationKind.RECONFIGURE) {
             return "start a new engine for " + subject;
         } else if (kind == OperationKind.RECOVER) {
             return "recover " + subject + " from what the nodes record"
                     + (request instanceof VolumeAdopted adopted ? aside(adopted.detail()) : "");
         } else if (request instanceof CreateRequested create) {
             return "create " + subject + " (" + create.sizeBytes() + ", " + count(create.replicaCount(), "replica")
-                    + ")";
+                    + ")" + (create.from() == null ? "" : " from " + VolumeSource.describe(create.from()));
         } else if (request instanceof VolumeUpdated updated) {
             return "update " + subject + " (" + count(updated.replicaCount(), "replica")
                     + (updated.labels().isEmpty() ? "" : "; labels " + list(new TreeMap<>(updated.labels()).entrySet()))
@@ -176,6 +185,8 @@ final class Phrases {
 
             case PAUSE, RESUME, FINALISE -> TypeNames.spell(kind) + " the upgrade";
             case ROLLBACK -> "roll the upgrade back";
+            case SNAPSHOT -> "take a snapshot of " + subject + " that it had already";
+            case DELETE_SNAPSHOT -> "delete a snapshot of " + subject + " that was gone already";
             case REBUILD -> "rebuild a replica of " + subject;
             case REMOVE_REPLICA -> "remove a replica of " + subject;
             case SETTINGS -> "change the settings";
@@ -225,6 +236,8 @@ final class Phrases {
                     + (answered.outcome() instanceof Outcome.Failed failed
                             ? " with a failure" + aside(failed.detail())
                             : "");
+        } else if (event instanceof OperationEvent.StepStarted started) {
+            return "the step " + TypeNames.spell(started.step()) + " began";
         } else if (event instanceof StepOverdue overdue) {
             return "the step " + TypeNames.spell(overdue.step()) + " ran out of time";
         } else if (event instanceof CancelRequested cancel) {
@@ -239,7 +252,7 @@ final class Phrases {
             return logged.recorded().origin().actor() + " sent " + refused.method() + " " + refused.path()
                     + note(refused.note()) + ", and was refused" + aside(refused.code() + ": " + refused.detail());
         }
-        return ofMembership(event, subject);
+        return LayoutPhrases.clause(event, subject).orElseGet(() -> ofMembership(event, subject));
     }
 
     private static String ofMembership(Event event, String subject) {

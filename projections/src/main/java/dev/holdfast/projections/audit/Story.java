@@ -199,6 +199,7 @@ final class Story {
                         && List.of(
                                         OperationKind.DELETE,
                                         OperationKind.SALVAGE,
+                                        OperationKind.REVERT,
                                         OperationKind.RECOVER,
                                         OperationKind.REMOVE_NODE)
                                 .contains(started.kind()));

@@ -9,6 +9,8 @@ import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
@@ -175,7 +177,10 @@ public final class TimeTravel {
                         .map(replica -> new PastReplica(
                                 replica.id(), replica.placement().node().name(), replica.state(), replica.resyncing()))
                         .toList(),
-                volume.createdAt());
+                volume.createdAt(),
+                volume.layout().in(SnapshotState.READY).stream()
+                        .map(Snapshot::name)
+                        .toList());
     }
 
     private static PastOperation present(OperationView operation) {

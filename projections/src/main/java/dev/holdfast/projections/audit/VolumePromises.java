@@ -1,6 +1,7 @@
 package dev.holdfast.projections.audit;
 
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
 import dev.holdfast.commands.event.OrderEvent.OrderCancelled;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
@@ -8,6 +9,7 @@ import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
+import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
@@ -32,8 +34,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the events of one volume have to show for P1 to P5. It restates the promises, and shares no code with the rules that keep them. */
@@ -45,6 +49,9 @@ final class VolumePromises {
     private final Set<ReplicaId> exported = new HashSet<>();
 
     private final Set<ReplicaId> takenIn = new HashSet<>();
+    /** The last order on its layers that each replica has confirmed. The operations that give those take turns. */
+    private final Map<ReplicaId, Order.OnLayers> confirmed = new HashMap<>();
+
     private boolean engineOrdered;
 
     /** The attachment whose engine may still acknowledge writes. */
@@ -93,6 +100,25 @@ final class VolumePromises {
             requireTakenIn(completed.target().replicaId());
         } else if (event instanceof ReplicaRejoined rejoined) {
             requireTakenIn(rejoined.replicaId());
+        } else if (event instanceof ExpansionEvent.VolumeExpanded expanded) {
+            requireConfirmed(
+                    after,
+                    order -> order instanceof Order.PrepareExpansion prepared
+                            && prepared.toBytes().equals(expanded.sizeBytes()),
+                    "it was expanded");
+        } else if (event instanceof SnapshotEvent.SnapshotTaken taken) {
+            requireConfirmed(
+                    after,
+                    order -> order instanceof Order.AddLayer add
+                            && add.snapshotId().equals(taken.snapshotId())
+                            && add.epoch().equals(after.epoch()),
+                    "a snapshot was recorded");
+        } else if (event instanceof SnapshotEvent.VolumeReverted reverted) {
+            requireConfirmed(
+                    after,
+                    order -> order instanceof Order.PrepareRevert prepared
+                            && prepared.operationId().equals(reverted.revertId()),
+                    "it was reverted");
         } else if (event instanceof ReplicaDiscarded discarded) {
             require(
                     "P4",
@@ -148,12 +174,25 @@ final class VolumePromises {
                 order != null
                         && (order instanceof Order.ByIdentity || order.epoch().equals(volume.epoch())),
                 "an answer was accepted for an order that was closed, or of an older epoch");
-        if (order instanceof ExportReplica export && outcome instanceof Outcome.Exported) {
+        if (order instanceof Order.OnLayers change && !(outcome instanceof Outcome.Failed)) {
+            confirmed.keySet().retainAll(inSync(volume));
+            confirmed.put(change.replicaId(), change);
+        } else if (order instanceof ExportReplica export && outcome instanceof Outcome.Exported) {
             exported.add(export.replicaId());
         } else if ((order instanceof SpliceReplica || order instanceof RejoinReplica)
                 && outcome instanceof Outcome.Done) {
             takenIn.add(((Order.OnEngine) order).target().replicaId());
         }
+    }
+
+    private void requireConfirmed(VolumeView volume, Predicate<Order.OnLayers> what, String outcome) {
+        require(
+                "P1",
+                inSync(volume).stream()
+                        .allMatch(replica -> Optional.ofNullable(confirmed.get(replica))
+                                .filter(what)
+                                .isPresent()),
+                outcome + " without the answer of a replica that is recorded as in sync");
     }
 
     private void requireTakenIn(ReplicaId replica) {

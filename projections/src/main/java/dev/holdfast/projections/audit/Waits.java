@@ -19,20 +19,11 @@ import dev.holdfast.projections.volume.VolumeView;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Says what something waits on, and what would free it. */
 final class Waits {
-    private static final Set<OperationKind> CANCELLABLE = EnumSet.of(
-            OperationKind.CREATE,
-            OperationKind.ATTACH,
-            OperationKind.REBUILD,
-            OperationKind.RESYNC,
-            OperationKind.REJOIN,
-            OperationKind.DRAIN);
 
     private final Surroundings around;
     private final List<NodeView> nodes;
@@ -60,7 +51,8 @@ final class Waits {
         if (!away.isEmpty() && header.kind() == OperationKind.RECONFIGURE) {
             remedy += " So would moving or detaching the volume.";
         }
-        boolean cancellable = CANCELLABLE.contains(header.kind()) && operation.reason() == null;
+        boolean cancellable = (header.kind().isCancellableOnVolume() || header.kind() == OperationKind.DRAIN)
+                && operation.reason() == null;
         return waits + remedy + (cancellable ? " To give it up: holdfast operation cancel " + header.id() : "");
     }
 
@@ -168,7 +160,7 @@ final class Waits {
             return "Holdfast takes that by itself.";
         }
         return switch (step.get()) {
-            case COPY, RESYNC ->
+            case COPY, RESYNC, FETCH_LAYERS ->
                 "The end of the copy will free it."
                         + (settings.rebuildMiBPerSecond() == 0
                                 ? ""
@@ -176,6 +168,9 @@ final class Waits {
                                         + " MiB/s by rebuildMiBPerSecond.");
             case DRAIN, REPLACE_NODE ->
                 "It is freed once the node's replicas are rebuilt elsewhere and no volume is attached there; 'holdfast why VOLUME' says what holds each.";
+            case AWAIT_VOLUME ->
+                "The end of the volume's other operations will free it. A snapshot also needs replicas that are alike, so a resync that is due comes first.";
+            case AWAIT_CLIENT -> "It ends when its client says that it is done, or stops renewing its lease.";
             case AWAIT_RESUME -> "Resuming the upgrade would free it.";
             case AWAIT_TURN -> "The end of the operation that is changing the voters will free it.";
             case AWAIT_HEALTH -> "It is freed once the node is reachable and every volume is healthy.";

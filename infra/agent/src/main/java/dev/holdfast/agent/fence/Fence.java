@@ -59,7 +59,7 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
         } else if (order instanceof Order.DeleteReplica delete) {
             return replicas.delete(delete);
         } else if (order instanceof Order.OnReplica layered) {
-            return new LayerRules(replicas, next, seen).decide(layered);
+            return new LayerRules(replicas, next.using(layered.replicaId()), seen).decide(layered);
         } else if (order instanceof Order.SwitchLayers move) {
             return engines.running(move.attachmentId(), move.epoch());
         } else if (order instanceof Order.StartEngine start) {

@@ -89,9 +89,9 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                 : Optional.empty();
     }
 
-    /** A replica that was served may have taken writes, so a late repeat of its create must not put an empty one in its place. */
+    /** A replica that was used may have taken writes or layers, so a late repeat of its create must not put an empty one in its place. */
     private Optional<Decision> vanished(ReplicaId replica) {
-        return seen.stamp() == null && next.exportOf(replica).isPresent()
+        return seen.stamp() == null && next.hasUsed(replica)
                 ? Optional.of(Fence.refuse(FailureCode.MISSING, replica + " was in use here, and its files are gone."))
                 : Optional.empty();
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch the highest that the node has accepted
  * @param exports the last export started for each replica
  * @param engine the last engine started
- * @param ended the newest of the snapshots that were deleted and the transfers that were stopped, if there are any
+ * @param ended the newest of what no late order may begin again: deleted snapshots, stopped transfers, and the creates of replicas that have been used
  */
 public record VolumeRecord(
         Epoch epoch,
@@ -106,6 +106,14 @@ public record VolumeRecord(
                 ? this
                 : new VolumeRecord(
                         epoch, plus(deletedReplicas, replica), stoppedAttachments, exportsBut(replica), engine, ended);
+    }
+
+    boolean hasUsed(ReplicaId replica) {
+        return exportOf(replica).isPresent() || hasEnded(replica + "/create");
+    }
+
+    VolumeRecord using(ReplicaId replica) {
+        return hasUsed(replica) ? this : ending(replica + "/create");
     }
 
     boolean hasEnded(String key) {

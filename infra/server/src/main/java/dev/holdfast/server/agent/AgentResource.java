@@ -84,7 +84,7 @@ public final class AgentResource {
         }
         NodeRef node = new NodeRef(join.nodeId(), join.name());
         if (join.version() != null) {
-            version.requireCompatible(node, join.version());
+            version.requireCompatible(node, join.version(), () -> views.read(Views::hasUsedLayers));
         }
         incarnations.makeWayFor(node);
         commands.atomically(() -> {
@@ -109,7 +109,7 @@ public final class AgentResource {
                             "Point the agent at its own cluster's server.")
                     .exception();
         }
-        version.requireCompatible(node, hello.version());
+        version.requireCompatible(node, hello.version(), () -> views.read(Views::hasUsedLayers));
         commands.require(
                 new DescribeNode(node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks()),
                 caller.origin(),

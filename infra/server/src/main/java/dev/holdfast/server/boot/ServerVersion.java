@@ -1,12 +1,14 @@
 package dev.holdfast.server.boot;
 
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.upgrade.Preflight;
 import jakarta.inject.Singleton;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** This server's version, and how far an agent's may be from it. */
 @Singleton
@@ -31,7 +33,17 @@ public final class ServerVersion {
     }
 
     /** A program that was not built as a release is taken on trust. */
-    public void requireCompatible(NodeRef node, String agent) {
+    public void requireCompatible(NodeRef node, String agent, BooleanSupplier layersAreUsed) {
+        if (Version.of(agent)
+                        .filter(theirs -> theirs.compareTo(Layout.SINCE) < 0)
+                        .isPresent()
+                && layersAreUsed.getAsBoolean()) {
+            throw RefusalCode.VERSION_SKEW
+                    .because(
+                            node + " runs " + agent + ", and this cluster has had snapshots, expansions or imports.",
+                            "Run " + Layout.SINCE + " or later on it.")
+                    .exception();
+        }
         if (Version.of(agent)
                 .flatMap(theirs -> release().filter(ours -> !ours.worksWith(theirs)))
                 .isPresent()) {

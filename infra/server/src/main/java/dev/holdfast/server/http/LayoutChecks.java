@@ -2,6 +2,7 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.upgrade.Upgrade;
@@ -23,8 +24,6 @@ import java.util.stream.Stream;
 
 /** What the views can tell against a change of a volume's size or snapshots. They only refuse. */
 final class LayoutChecks {
-    /** The first whose agents know of layers. */
-    static final Version FIRST_WITH_LAYERS = new Version("0.3.0");
 
     private LayoutChecks() {}
 
@@ -37,13 +36,13 @@ final class LayoutChecks {
                 .flatMap(upgrade -> upgrade.plan().nodes().stream())
                 .map(UpgradePlan.Turn::from);
         Stream.concat(running, restorable)
-                .filter(version -> version.compareTo(FIRST_WITH_LAYERS) < 0)
+                .filter(version -> version.compareTo(Layout.SINCE) < 0)
                 .findAny()
                 .ifPresent(old -> {
                     throw RefusalCode.UPGRADE_NEEDED
                             .because(
                                     "A node runs " + old + ", or could be rolled back to it, and this needs "
-                                            + FIRST_WITH_LAYERS + ".",
+                                            + Layout.SINCE + ".",
                                     "Upgrade every node, and finalise the upgrade.")
                             .exception();
                 });

@@ -24,7 +24,7 @@ final class RefusedRequests {
     private static final Logger LOG = Logger.getLogger(RefusedRequests.class);
     private static final Actor ANONYMOUS = new Actor("anonymous");
     private static final Pattern DESTRUCTIVE = Pattern.compile(
-            "DELETE /v1/.*|POST /v1/(.*/salvage|nodes/[^/]+/replace|uninstall(/confirmations)?|upgrades/[^/]+/rollback|cluster/ring/recover|recover)/?",
+            "DELETE /v1/.*|POST /v1/(.*/salvage|.*/revert|nodes/[^/]+/replace|uninstall(/confirmations)?|upgrades/[^/]+/rollback|cluster/ring/recover|recover)/?",
             Pattern.DOTALL);
 
     private final Caller caller;

@@ -78,6 +78,20 @@ final class Guards {
                     "resync after an unclean stop",
                     new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")),
             new Guard(
+                    "a new epoch voids a snapshot",
+                    new Cut(
+                            VOLUME + "Reconfiguring.java",
+                            "operation.is(OperationKind.SNAPSHOT) && !operation.isQueued()",
+                            "false"),
+                    new Cut(
+                            VOLUME + "Meetings.java",
+                            "!other.isQueued() || arriving",
+                            "!other.reshapes() || arriving")),
+            new Guard("a snapshot waits for a resync", new Cut(VOLUME + "Reshaping.java", "return alike &&", "return")),
+            new Guard(
+                    "a dropped replica is left behind",
+                    new Cut(VOLUME + "ReplicaSet.java", "Reshaping.leavesOthersBehind(event)", "false")),
+            new Guard(
                     "a removal takes the vote",
                     new Cut(
                             CLUSTER + "membership/RingLeaving.java",

@@ -1,15 +1,15 @@
 package dev.holdfast.system.simulation;
 
-import java.util.Arrays;
-import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.event.OrderEvent;
-import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Order;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class Ledger {
     private final Map<VolumeId, Long> newestWriter = new HashMap<>();
     private final Map<VolumeId, Long> salvagedAt = new HashMap<>();
     final Snapshots snapshots = new Snapshots();
-private long writes;
+    private long writes;
     private int cursor;
 
     Ledger(World world, ModelServer server) {
@@ -47,19 +47,28 @@ private long writes;
                 // The operator accepted the loss: the promises start afresh, and old clients are theirs to stop.
                 salvagedAt.put(new VolumeId(logged.aggregateId()), logged.position());
                 allowed.remove(new VolumeId(logged.aggregateId()));
-} else if (logged.event() instanceof OrderEvent.OrderIssued issued && issued.order() instanceof Order.AddLayer add) {
- snapshots.begun(add.snapshotId(), blocks(add.volumeId()).stream().mapToLong(NavigableSet::first).toArray());
-}
-snapshots.follow(logged).ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
+            } else if (logged.event() instanceof OrderEvent.OrderIssued issued
+                    && issued.order() instanceof Order.AddLayer add) {
+                snapshots.begun(
+                        add.snapshotId(),
+                        blocks(add.volumeId()).stream()
+                                .mapToLong(NavigableSet::first)
+                                .toArray());
+            }
+            snapshots.follow(logged).ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
         }
     }
 
     /** As an image or a snapshot has it, whatever was written before. */
-void holdsExactly(VolumeId volume, long[] content) {
- allowed.put(volume, Arrays.stream(content).<NavigableSet<Long>>mapToObj(value -> new TreeSet<>(Set.of(value))).toList());
-}
+    void holdsExactly(VolumeId volume, long[] content) {
+        allowed.put(
+                volume,
+                Arrays.stream(content)
+                        .<NavigableSet<Long>>mapToObj(value -> new TreeSet<>(Set.of(value)))
+                        .toList());
+    }
 
-boolean isAnnounced(AttachmentId attachment) {
+    boolean isAnnounced(AttachmentId attachment) {
         return announcedAt.containsKey(attachment);
     }
 

@@ -1,14 +1,14 @@
 package dev.holdfast.system.simulation;
 
-import dev.holdfast.commands.order.FailureCode;
-import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -73,20 +73,38 @@ final class ModelAttachment {
     }
 
     /** Empty while I/O is held. */
-Optional<Outcome> switchTo(Order.SwitchLayers order) {
- if (!engine.switched.contains(order.operationId())) {
-  List<Fault> gone = order.replicas().stream().filter(export -> engine.reach(export).isEmpty()).map(export -> new Fault(export.replicaId(), Fault.Cause.UNREACHABLE, "no answer")).toList();
-  if (!gone.isEmpty()) { return Optional.of(new Outcome.Failed(FailureCode.ERROR, "cannot reach a layer", gone));
-  } else if (!frontendAlive || !resend() || !engine.toAll(ModelReplica::flush)) { return Optional.empty(); }
-  Violation.unless(order.replicas().size() == engine.children.size(), "P1", () -> order + " is not for the members " + engine.children);
-  engine.children.replaceAll(child -> order.replicas().stream().filter(export -> export.replicaId().equals(child.replicaId())).findFirst().orElseThrow());
-  engine.switched.add(order.operationId());
- }
- List<Fault> faults = damage().stream().filter(fault -> engine.children.stream().anyMatch(child -> child.replicaId().equals(fault.replicaId()))).toList();
- return Optional.of(faults.isEmpty() ? new Outcome.Done() : new Outcome.Failed(FailureCode.ERROR, "a write failed", faults));
-}
+    Optional<Outcome> switchTo(Order.SwitchLayers order) {
+        if (!engine.switched.contains(order.operationId())) {
+            List<Fault> gone = order.replicas().stream()
+                    .filter(export -> engine.reach(export).isEmpty())
+                    .map(export -> new Fault(export.replicaId(), Fault.Cause.UNREACHABLE, "no answer"))
+                    .toList();
+            if (!gone.isEmpty()) {
+                return Optional.of(new Outcome.Failed(FailureCode.ERROR, "cannot reach a layer", gone));
+            } else if (!frontendAlive || !resend() || !engine.toAll(ModelReplica::flush)) {
+                return Optional.empty();
+            }
+            Violation.unless(
+                    order.replicas().size() == engine.children.size(),
+                    "P1",
+                    () -> order + " is not for the members " + engine.children);
+            engine.children.replaceAll(child -> order.replicas().stream()
+                    .filter(export -> export.replicaId().equals(child.replicaId()))
+                    .findFirst()
+                    .orElseThrow());
+            engine.switched.add(order.operationId());
+        }
+        List<Fault> faults = damage().stream()
+                .filter(fault -> engine.children.stream()
+                        .anyMatch(child -> child.replicaId().equals(fault.replicaId())))
+                .toList();
+        return Optional.of(
+                faults.isEmpty()
+                        ? new Outcome.Done()
+                        : new Outcome.Failed(FailureCode.ERROR, "a write failed", faults));
+    }
 
-void drainIfAnnounced() {
+    void drainIfAnnounced() {
         if (ledger.isAnnounced(id)) {
             drain();
         }

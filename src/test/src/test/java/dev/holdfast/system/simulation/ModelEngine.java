@@ -1,6 +1,5 @@
 package dev.holdfast.system.simulation;
 
-import java.util.HashSet;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
@@ -10,6 +9,7 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Version;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ final class ModelEngine {
     final List<Endpoint> children;
     final Set<ReplicaId> errors = new LinkedHashSet<>();
     final Set<OperationId> switched = new HashSet<>();
-Endpoint mirror;
+    Endpoint mirror;
     boolean mirrorFailed;
     boolean written;
 
@@ -54,7 +54,8 @@ Endpoint mirror;
             if (replica == null || replica.broken) {
                 everywhere = false;
             } else {
-                request.accept(replica); replica.wroteThrough(child);
+                request.accept(replica);
+                replica.wroteThrough(child);
             }
         }
         if (mirror != null && !mirrorFailed) {

@@ -1,6 +1,5 @@
 package dev.holdfast.system.simulation;
 
-import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.Observed;
@@ -11,6 +10,7 @@ import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
@@ -206,23 +206,34 @@ final class ModelNode {
     private Optional<Outcome> act(Order order, Decision.Proceed proceed) {
         ModelReplica replica = replicas.get(Subjects.replicaOf(order));
         ModelLayers layers = new ModelLayers(this, network);
-if (order instanceof Order.OnLayers change) { return Optional.of(layers.change(change, replica));
-} else if (order instanceof Order.Serving serving) { return Optional.of(layers.serve(serving, replica));
-} else if (order instanceof Order.StopServing stop) { layers.stop(stop, replica);
-} else if (order instanceof Order.SwitchLayers move) { return attachments.get(move.attachmentId()).switchTo(move);
-} else if (order instanceof Order.Making create) { requireNotEnded(create.replicaId());
+        if (order instanceof Order.OnLayers change) {
+            return Optional.of(layers.change(change, replica));
+        } else if (order instanceof Order.Serving serving) {
+            return Optional.of(layers.serve(serving, replica));
+        } else if (order instanceof Order.StopServing stop) {
+            layers.stop(stop, replica);
+        } else if (order instanceof Order.SwitchLayers move) {
+            return attachments.get(move.attachmentId()).switchTo(move);
+        } else if (order instanceof Order.Making create) {
+            requireNotEnded(create.replicaId());
             if (unmounted.stream().anyMatch(away -> away.stamp.replicaId().equals(create.replicaId()))) {
                 return Optional.of(Outcome.Failed.because(FailureCode.MISSING, "its disk is missing"));
             }
-            if (!(create instanceof CreateReplica)) { return Optional.of(layers.fill(create, proceed.stamp())); }
-replicas.put(create.replicaId(), new ModelReplica(proceed.stamp())); } else if (order instanceof ExportReplica export) {
+            if (!(create instanceof CreateReplica)) {
+                return Optional.of(layers.fill(create, proceed.stamp()));
+            }
+            replicas.put(create.replicaId(), new ModelReplica(proceed.stamp()));
+        } else if (order instanceof ExportReplica export) {
             if (replica.open
                     && !replica.openedBy.equals(host.version)
                     && withdraw(replica) instanceof Outcome.Failed failed) {
                 return Optional.of(failed);
             }
             replica.openedBy = host.version;
-            replica.conformTo(export.shape()); replica.stamp = proceed.stamp(); replica.exports.clear(); replica.exports.add(null);
+            replica.conformTo(export.shape());
+            replica.stamp = proceed.stamp();
+            replica.exports.clear();
+            replica.exports.add(null);
             replica.open = true;
             replica.exportEpoch = order.epoch();
         } else if (order instanceof WithdrawExport) {
@@ -248,7 +259,10 @@ replicas.put(create.replicaId(), new ModelReplica(proceed.stamp())); } else if (
 
     Outcome withdraw(ModelReplica replica) {
         if (replica.broken) {
-            Map<String, SnapshotId> shares = new HashMap<>(replica.shares); replica.loseServer(world); replica.shares.putAll(shares); return ioError(replica.stamp.replicaId());
+            Map<String, SnapshotId> shares = new HashMap<>(replica.shares);
+            replica.loseServer(world);
+            replica.shares.putAll(shares);
+            return ioError(replica.stamp.replicaId());
         }
         replica.flush();
         replica.stamp = replica.stamp.flushed();
@@ -263,10 +277,11 @@ replicas.put(create.replicaId(), new ModelReplica(proceed.stamp())); } else if (
             return new Outcome.Failed(FailureCode.ERROR, "cannot reach a replica", engine.unreachable());
         }
         for (Endpoint child : start.replicas()) {
- Size size = engine.reach(child).orElseThrow().stamp.sizeBytes();
- Violation.unless(size.equals(start.sizeBytes()), "P1", () -> child + " is served with " + size + " for " + start);
-}
-ModelAttachment attachment = attachments.computeIfAbsent(
+            Size size = engine.reach(child).orElseThrow().stamp.sizeBytes();
+            Violation.unless(
+                    size.equals(start.sizeBytes()), "P1", () -> child + " is served with " + size + " for " + start);
+        }
+        ModelAttachment attachment = attachments.computeIfAbsent(
                 start.attachmentId(), id -> new ModelAttachment(ledger, start.volumeId(), id, start.frontend()));
         attachment.replaceEngine(engine);
         attachment.lastEpoch = start.epoch();

@@ -1,17 +1,17 @@
 package dev.holdfast.system.simulation;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.snapshot.Shape;
-import dev.holdfast.commands.order.Endpoint;
-import java.util.List;
-import dev.holdfast.commands.id.SnapshotId;
-import java.util.Map;
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Version;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** A replica's file: a few blocks, each holding the number of the write that last reached it, behind a volatile cache. */
 final class ModelReplica {
@@ -21,16 +21,16 @@ final class ModelReplica {
     long[] cached = new long[BLOCKS];
     long[] durable = new long[BLOCKS];
     /** What each snapshot reads as. */
-final Map<SnapshotId, long[]> frozen = new HashMap<>();
+    final Map<SnapshotId, long[]> frozen = new HashMap<>();
 
-/** This epoch's exports, oldest first. Each but the first starts after the snapshot that it is named for. */
-final List<String> exports = new ArrayList<>();
+    /** This epoch's exports, oldest first. Each but the first starts after the snapshot that it is named for. */
+    final List<String> exports = new ArrayList<>();
 
-/** What it serves outside an engine, by the export's name: a snapshot, or else null. */
-final Map<String, SnapshotId> shares = new HashMap<>();
+    /** What it serves outside an engine, by the export's name: a snapshot, or else null. */
+    final Map<String, SnapshotId> shares = new HashMap<>();
 
-long[] prepared;
-boolean open;
+    long[] prepared;
+    boolean open;
     Epoch exportEpoch;
     Version openedBy;
 
@@ -42,24 +42,29 @@ boolean open;
     }
 
     /** A write through an older export also shows in the snapshots that were added over it. */
-void wroteThrough(Endpoint endpoint) {
- exports.subList(exports.indexOf(endpoint.export()) + 1, exports.size()).forEach(later -> frozen.put(new SnapshotId(later), cached.clone()));
-}
+    void wroteThrough(Endpoint endpoint) {
+        exports.subList(exports.indexOf(endpoint.export()) + 1, exports.size())
+                .forEach(later -> frozen.put(new SnapshotId(later), cached.clone()));
+    }
 
-void withdrawOlderExports() { exports.subList(0, Math.max(0, exports.size() - 1)).clear(); }
+    void withdrawOlderExports() {
+        exports.subList(0, Math.max(0, exports.size() - 1)).clear();
+    }
 
-void conformTo(Shape shape) {
- if (stamp.isPreparedFor(shape.revertId())) {
-  cached = prepared.clone();
-  flush();
- }
- stamp = stamp.conformedTo(shape);
-}
+    void conformTo(Shape shape) {
+        if (stamp.isPreparedFor(shape.revertId())) {
+            cached = prepared.clone();
+            flush();
+        }
+        stamp = stamp.conformedTo(shape);
+    }
 
-/** What a crash would leave, once it has taken on the shape. */
-long[] durableAs(OperationId revert) { return stamp.isPreparedFor(revert) ? prepared : durable; }
+    /** What a crash would leave, once it has taken on the shape. */
+    long[] durableAs(OperationId revert) {
+        return stamp.isPreparedFor(revert) ? prepared : durable;
+    }
 
-void flush() {
+    void flush() {
         durable = cached.clone();
     }
 
@@ -68,7 +73,8 @@ void flush() {
         for (int block = 0; block < BLOCKS; block++) {
             durable[block] = world.chance(0.5) ? cached[block] : durable[block];
         }
-        cached = durable.clone(); shares.clear();
+        cached = durable.clone();
+        shares.clear();
         open = false;
         exportEpoch = null;
     }

@@ -1,8 +1,5 @@
 package dev.holdfast.system.simulation;
 
-import dev.holdfast.sagas.snapshot.ChorePlanner;
-import dev.holdfast.server.planning.ClusterViews;
-import java.util.stream.Stream;
 import dev.holdfast.aggregates.membership.Cluster;
 import dev.holdfast.aggregates.membership.ClusterRules;
 import dev.holdfast.aggregates.membership.Node;
@@ -50,6 +47,8 @@ import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
 import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.planning.RepairPlanner;
+import dev.holdfast.sagas.snapshot.ChorePlanner;
+import dev.holdfast.server.planning.ClusterViews;
 import dev.holdfast.server.planning.Differences;
 import dev.holdfast.server.planning.Sites;
 import java.time.Duration;
@@ -61,6 +60,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The control plane without its frameworks: the production rules, sagas, planner and folds, around a log in a list.
@@ -237,8 +237,10 @@ final class ModelServer {
 
     /** The commands are returned rather than sent, so that they can arrive late. */
     List<VolumeCommand> plan() {
-        Stream<VolumeCommand> chores = ClusterViews.chores(world.now(), views.liveNodes(), views.liveVolumes()).stream().map(ChorePlanner.Chore::command);
-return Stream.concat(RepairPlanner.plan(views.clusterView(world.now()), world.ids).commands().stream(), chores).toList();
+        Stream<VolumeCommand> chores = ClusterViews.chores(world.now(), views.liveNodes(), views.liveVolumes()).stream()
+                .map(ChorePlanner.Chore::command);
+        return Stream.concat(RepairPlanner.plan(views.clusterView(world.now()), world.ids).commands().stream(), chores)
+                .toList();
     }
 
     List<VolumeCommand> reconcile(NodeRef node, Inventory inventory) {

@@ -60,11 +60,14 @@ final class Network {
     Optional<ModelReplica> export(ModelNode from, Endpoint endpoint, Epoch epoch) {
         return server(from, endpoint)
                 .map(node -> node.replicas.get(endpoint.replicaId()))
-                .filter(replica -> epoch.equals(replica.exportEpoch) && replica.exports.contains(endpoint.export())); }
+                .filter(replica -> epoch.equals(replica.exportEpoch) && replica.exports.contains(endpoint.export()));
+    }
 
-Optional<ModelReplica> share(ModelNode from, Endpoint endpoint) {
- return server(from, endpoint).map(node -> node.replicas.get(endpoint.replicaId())).filter(replica -> replica.shares.containsKey(endpoint.export()));
-}
+    Optional<ModelReplica> share(ModelNode from, Endpoint endpoint) {
+        return server(from, endpoint)
+                .map(node -> node.replicas.get(endpoint.replicaId()))
+                .filter(replica -> replica.shares.containsKey(endpoint.export()));
+    }
 
     private Optional<ModelNode> server(ModelNode from, Endpoint endpoint) {
         return nodes.stream()

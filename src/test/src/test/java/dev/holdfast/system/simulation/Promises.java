@@ -1,11 +1,6 @@
 package dev.holdfast.system.simulation;
 
-import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.agent.fence.ReplicaStamp;
-import dev.holdfast.commands.snapshot.VolumeSource;
-import dev.holdfast.commands.snapshot.SnapshotState;
-import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.value.Size;
 import dev.holdfast.aggregates.membership.Node;
 import dev.holdfast.aggregates.volume.Attachment;
 import dev.holdfast.aggregates.volume.Lifecycle;
@@ -13,8 +8,13 @@ import dev.holdfast.aggregates.volume.Replica;
 import dev.holdfast.aggregates.volume.Volume;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.operation.OperationView;
@@ -60,9 +60,17 @@ final class Promises {
                             () -> replica.id() + " is recorded as in sync, and was deleted");
                     if (file != null) {
                         ledger.requireFlushedWritesOn(file, volume.layout().revertId());
-Size size = ((Lifecycle.Present) volume.lifecycle()).spec().size();
-Violation.unless(!file.stamp.sizeBytes().exceeds(size) && !size.exceeds(file.stamp.largestSize()), "P1", () -> file + " is in sync with a volume of " + size);
-for (Snapshot snapshot : volume.layout().snapshots()) { if (snapshot.is(SnapshotState.READY)) { ledger.snapshots.requireOn(file, snapshot.id()); } }
+                        Size size =
+                                ((Lifecycle.Present) volume.lifecycle()).spec().size();
+                        Violation.unless(
+                                !file.stamp.sizeBytes().exceeds(size) && !size.exceeds(file.stamp.largestSize()),
+                                "P1",
+                                () -> file + " is in sync with a volume of " + size);
+                        for (Snapshot snapshot : volume.layout().snapshots()) {
+                            if (snapshot.is(SnapshotState.READY)) {
+                                ledger.snapshots.requireOn(file, snapshot.id());
+                            }
+                        }
                     }
                 }
             }
@@ -73,8 +81,10 @@ for (Snapshot snapshot : volume.layout().snapshots()) { if (snapshot.is(Snapshot
     void checkRest() {
         for (Run run : server.runs.values()) {
             Volume volume = server.volumes.state(run.volumeId());
-Optional<Volume> original = Optional.ofNullable(volume.layout().source()).map(VolumeSource::copyOf).map(source -> server.volumes.state(source.volumeId()));
-require(isStranded(volume) || original.filter(this::isStranded).isPresent(), "a saga still runs: " + run);
+            Optional<Volume> original = Optional.ofNullable(volume.layout().source())
+                    .map(VolumeSource::copyOf)
+                    .map(source -> server.volumes.state(source.volumeId()));
+            require(isStranded(volume) || original.filter(this::isStranded).isPresent(), "a saga still runs: " + run);
         }
         for (OperationView operation : server.views.operations.values()) {
             require(
@@ -126,7 +136,7 @@ require(isStranded(volume) || original.filter(this::isStranded).isPresent(), "a 
                             == 1,
                     "the replicas differ: " + view);
             inSync.forEach(replica -> checkLayers(volume, replica));
-volume.attachment().ifPresent(attachment -> {
+            volume.attachment().ifPresent(attachment -> {
                 ModelAttachment running =
                         network.node(attachment.node().id()).attachments.get(attachment.id());
                 require(
@@ -137,14 +147,27 @@ volume.attachment().ifPresent(attachment -> {
     }
 
     private void checkLayers(Volume volume, Replica replica) {
- ReplicaStamp stamp = fileOf(replica).stamp;
- Size size = ((Lifecycle.Present) volume.lifecycle()).spec().size();
- List<SnapshotId> kept = volume.layout().in(SnapshotState.READY).stream().filter(snapshot -> !snapshot.temporary()).map(Snapshot::id).toList();
- require(volume.layout().snapshots().size() == kept.size() && stamp.snapshots().equals(kept), stamp + " does not have just the snapshots " + volume.layout());
- require(server.nodes.state(replica.node().id()).space().get(replica.id()).sizeBytes().equals(size), replica + " has another size reserved than " + size);
-}
+        ReplicaStamp stamp = fileOf(replica).stamp;
+        Size size = ((Lifecycle.Present) volume.lifecycle()).spec().size();
+        List<SnapshotId> kept = volume.layout().in(SnapshotState.READY).stream()
+                .filter(snapshot -> !snapshot.temporary())
+                .map(Snapshot::id)
+                .toList();
+        require(
+                volume.layout().snapshots().size() == kept.size()
+                        && stamp.snapshots().equals(kept),
+                stamp + " does not have just the snapshots " + volume.layout());
+        require(
+                server.nodes
+                        .state(replica.node().id())
+                        .space()
+                        .get(replica.id())
+                        .sizeBytes()
+                        .equals(size),
+                replica + " has another size reserved than " + size);
+    }
 
-private void checkNode(ModelNode node) {
+    private void checkNode(ModelNode node) {
         Node record = server.nodes.state(node.ref.id());
         Set<ReplicaId> recorded = server.volumes.states().stream()
                 .flatMap(volume -> volume.replicas().byId().values().stream())
@@ -155,8 +178,10 @@ private void checkNode(ModelNode node) {
                 .flatMap(volume -> volume.attachment().stream())
                 .map(Attachment::id)
                 .collect(Collectors.toSet());
-        node.replicas.values().forEach(replica -> require(replica.shares.isEmpty(), replica + " still serves " + replica.shares));
-require(record.slots().isEmpty(), node.ref + " leaks rebuild slots: " + record.slots());
+        node.replicas
+                .values()
+                .forEach(replica -> require(replica.shares.isEmpty(), replica + " still serves " + replica.shares));
+        require(record.slots().isEmpty(), node.ref + " leaks rebuild slots: " + record.slots());
         require(
                 record.space().keySet().equals(recorded),
                 node.ref + " reserves space for " + record.space().keySet() + ", and holds " + recorded);

@@ -160,7 +160,8 @@ final class Simulation {
 
     private void calm() {
         world.note("The faults stop.");
-        faults.mendEverything(); users.endSchedules();
+        faults.mendEverything();
+        users.endSchedules();
         network.hostTrouble = 0;
         server.send(new ChangeSettings(new SettingsPatch(1, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);

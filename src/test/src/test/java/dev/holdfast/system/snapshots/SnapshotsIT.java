@@ -51,22 +51,7 @@ final class SnapshotsIT {
         Ledger ledger = Ledger.filled(volume.attach(cluster.node(1)), Size.mebibytes(4));
         long epoch = volume.info().epoch().value();
         Map<String, String> taken = new HashMap<>();
-        Program storm = cluster.sandbox()
-                .start(List.of(
-                        "fio",
-                        "--name=storm",
-                        "--thread",
-                        "--ioengine=nbd",
-                        "--uri=" + volume.uri(),
-                        "--offset=4M",
-                        "--size=4M",
-                        "--rw=randwrite",
-                        "--bs=4k",
-                        "--iodepth=16",
-                        "--rate_iops=1500",
-                        "--refill_buffers",
-                        "--time_based",
-                        "--runtime=10m"));
+        Program storm = storm(volume);
         try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger, Duration.ofMillis(1))) {
             for (String name : List.of("a", "b", "c", "d")) {
                 writer.awaitProgress();
@@ -94,6 +79,24 @@ final class SnapshotsIT {
         assertThat(content.onReplicas()).isEqualTo(now);
         assertThat(content.usedBytes()).as("the space came back").isLessThan(SIZE.bytes() * 9 / 8);
         ledger.assertIntact(volume.attach(cluster.node(2)));
+    }
+
+    @Test
+    void aSnapshotJustAfterAnEngineWasReplacedIsTheSameOnEveryReplica() {
+        Volume volume = cluster.createVolume("data", SIZE, 3);
+        Content content = new Content(volume);
+        volume.attach(cluster.node(1));
+        Program storm = storm(volume);
+        try {
+            for (int round = 1; round <= 3; round++) {
+                content.beginExpand(SIZE.plus(Size.mebibytes(round)));
+                content.snapshot("s" + round);
+                content.onReplicas("s" + round);
+            }
+            assertThat(storm.isAlive()).as(storm.output()).isTrue();
+        } finally {
+            storm.process().destroyForcibly();
+        }
     }
 
     @Test
@@ -369,5 +372,25 @@ final class SnapshotsIT {
         volume.attach(cluster.node(3));
         assertThat(content.asRead()).isEqualTo(now);
         assertThat(content.restored("s31")).isEqualTo(middle);
+    }
+
+    /** Keeps many writes in flight, in the second half of the volume. */
+    private Program storm(Volume volume) {
+        return cluster.sandbox()
+                .start(List.of(
+                        "fio",
+                        "--name=storm",
+                        "--thread",
+                        "--ioengine=nbd",
+                        "--uri=" + volume.uri(),
+                        "--offset=4M",
+                        "--size=4M",
+                        "--rw=randwrite",
+                        "--bs=4k",
+                        "--iodepth=16",
+                        "--rate_iops=1500",
+                        "--refill_buffers",
+                        "--time_based",
+                        "--runtime=10m"));
     }
 }

@@ -1,0 +1,90 @@
+package dev.holdfast.sagas.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.snapshot.Schedule;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.volume.VolumeCommand;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+final class ChorePlannerTest {
+    private static final ScheduleName NAME = new ScheduleName("often");
+    private static final Instant START = Instant.parse("2030-01-01T00:00:07Z");
+
+    private final Ids ids = new Ids(new Random(1));
+    private final VolumeId volume = VolumeId.next(ids);
+    private final NodeRef node = new NodeRef(NodeId.next(ids), new NodeName("node-1"));
+
+    @Property(tries = 40, seed = "1")
+    void aScheduleTakesOneSnapshotInEachPeriodAndKeepsTheNewest(
+            @ForAll @IntRange(min = 5, max = 90) int every, @ForAll @IntRange(min = 1, max = 5) int keep) {
+        Schedule schedule = new Schedule(NAME, every, keep);
+        Layout layout = Layout.PLAIN.on(new SnapshotEvent.ScheduleSet(schedule), null);
+        Map<String, Instant> lastTaken = new HashMap<>();
+        List<SnapshotName> taken = new ArrayList<>();
+        Set<Instant> periods = new HashSet<>();
+        for (Instant now = START; now.isBefore(START.plusSeconds(600)); now = now.plusMillis(500)) {
+            periods.add(schedule.periodOf(now));
+            for (ChorePlanner.Chore chore :
+                    ChorePlanner.plan(now, away -> false, List.of(facts(layout, lastTaken, 0, null)))) {
+                if (chore.command() instanceof VolumeCommand.TakeSnapshot take) {
+                    SnapshotId id = SnapshotId.next(ids);
+                    layout = layout.on(new SnapshotEvent.SnapshotRequested(id, take.name(), NAME, false), now)
+                            .on(new SnapshotEvent.SnapshotTaken(id, take.name(), Size.ZERO), now);
+                    lastTaken.put(NAME.value(), now);
+                    taken.add(take.name());
+                } else {
+                    layout = layout.on(
+                            new SnapshotEvent.SnapshotDeleted(
+                                    ((VolumeCommand.DeleteSnapshot) chore.command()).snapshotId(), taken.get(0)),
+                            now);
+                }
+            }
+        }
+
+        assertThat(taken).doesNotHaveDuplicates().hasSameSizeAs(periods);
+        assertThat(layout.snapshots())
+                .extracting(Snapshot::name)
+                .isEqualTo(taken.subList(taken.size() - keep, taken.size()));
+    }
+
+    @Test
+    void nothingIsTakenWhileANodeIsAwayOrAFailureIsRecent() {
+        Layout layout = Layout.PLAIN.on(new SnapshotEvent.ScheduleSet(new Schedule(NAME, 60, 1)), null);
+        List<ChorePlanner.Facts> failedThrice = List.of(facts(layout, Map.of(), 3, START));
+
+        assertThat(ChorePlanner.plan(START.plusSeconds(7), away -> false, failedThrice))
+                .isEmpty();
+        assertThat(ChorePlanner.plan(START.plusSeconds(8), away -> true, failedThrice))
+                .isEmpty();
+        assertThat(ChorePlanner.plan(START.plusSeconds(8), away -> false, failedThrice))
+                .hasSize(1);
+    }
+
+    private ChorePlanner.Facts facts(Layout layout, Map<String, Instant> lastTaken, int setbacks, Instant failedAt) {
+        return new ChorePlanner.Facts(
+                volume, layout, true, List.of(node), List.of(), false, lastTaken, setbacks, failedAt);
+    }
+}

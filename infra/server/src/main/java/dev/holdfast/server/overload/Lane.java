@@ -10,7 +10,7 @@ public final class Lane {
     /** A request's place. It is told once that its turn has come. */
     final class Ticket {
         private final Runnable turn;
-        private Stage stage = Stage.QUEUED;
+        private volatile Stage stage = Stage.QUEUED;
 
         private Ticket(Runnable turn) {
             this.turn = turn;
@@ -32,6 +32,10 @@ public final class Lane {
         /** False if its turn has come meanwhile. */
         boolean giveUp() {
             return move(this, Stage.QUEUED, Stage.GONE);
+        }
+
+        boolean isGone() {
+            return stage == Stage.GONE;
         }
 
         void end() {

@@ -15,6 +15,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 
 /**
@@ -36,13 +37,15 @@ public final class Turnstile {
         this.lags = lags;
     }
 
-    /** The request on this thread, if there is one, begins to wait without a thread. */
-    public static void stepAside() {
+    /** The request on this thread, if there is one, begins to wait without a thread. Returns what tells whether its client has gone. */
+    public static BooleanSupplier stepAside() {
         Context context = Vertx.currentContext();
         Lane.Ticket ticket = context == null ? null : context.getLocal(TICKET);
-        if (ticket != null) {
-            ticket.stepAside();
+        if (ticket == null) {
+            return () -> false;
         }
+        ticket.stepAside();
+        return ticket::isGone;
     }
 
     public Map<String, Lane.Load> loads() {

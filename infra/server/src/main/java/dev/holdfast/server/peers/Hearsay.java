@@ -19,7 +19,7 @@ public final class Hearsay {
     private record Key(NodeId node, String kind) {}
 
     /** {@code at} only tells one reading from the next. */
-    private record Stored(Key key, String at, Supplier<byte[]> reading) {}
+    private record Stored(Key key, String run, String at, Supplier<byte[]> reading) {}
 
     private final Sql sql;
     private final Peers peers;
@@ -69,16 +69,20 @@ public final class Hearsay {
 
     private void listen() {
         List<Stored> recent = sql.query(
-                "select node, kind, at::text, reading from node_readings where run <> ? and at > now() - interval '4 seconds'",
+                "select node, kind, at::text, reading, run from node_readings where run <> ? and at > now() - interval '4 seconds'",
                 row -> {
                     byte[] reading = row.getBytes(4);
                     return new Stored(
-                            new Key(new NodeId(row.getString(1)), row.getString(2)), row.getString(3), () -> reading);
+                            new Key(new NodeId(row.getString(1)), row.getString(2)),
+                            row.getString(5),
+                            row.getString(3),
+                            () -> reading);
                 },
                 self);
         for (Stored stored : recent) {
             BiConsumer<NodeId, byte[]> listener = listeners.get(stored.key().kind());
             if (listener != null && !stored.at().equals(taken.put(stored.key(), stored.at()))) {
+                peers.hasAgents(stored.run());
                 listener.accept(stored.key().node(), stored.reading().get());
             }
         }

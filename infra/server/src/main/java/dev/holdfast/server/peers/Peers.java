@@ -3,6 +3,8 @@ package dev.holdfast.server.peers;
 import dev.holdfast.server.boot.Launch;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -23,6 +25,8 @@ public final class Peers {
     private volatile Call last = new Call(new Roll(List.of()), System.nanoTime());
     private final AtomicLong departures = new AtomicLong();
     private volatile long statePosition;
+    /** Only these are missed, or a server that kept crashing as it started would put off every deadline for ever. */
+    private final Set<String> withAgents = ConcurrentHashMap.newKeySet();
 
     Peers(Launch launch) {
         this.self = launch.run();
@@ -45,12 +49,12 @@ public final class Peers {
         return last.isFresh();
     }
 
-    /** Whether a server has stopped answering and has yet to be evicted. The agents that used it cannot be heard now. */
+    /** Whether a server with agents has stopped answering and has yet to be evicted. They cannot be heard now. */
     public boolean anyLate() {
-        return last.roll().present().stream().anyMatch(Roll.Entry::isLate);
+        return last.roll().present().stream().anyMatch(entry -> entry.isLate() && withAgents.contains(entry.run()));
     }
 
-    /** How often this server has seen another go, which leaves that one's agents looking for a new one. */
+    /** How often this server has seen one with agents go, which leaves them looking for another. */
     public long departures() {
         return departures.get();
     }
@@ -74,14 +78,17 @@ public final class Peers {
         statePosition = position;
     }
 
+    void hasAgents(String run) {
+        withAgents.add(run);
+    }
+
     long ownStatePosition() {
         return statePosition;
     }
 
     /** {@code atNanos} is from before the call, in case this process was frozen during it. */
     void called(Roll roll, long atNanos) {
-        List<String> before = runs();
-        if (!roll.present().stream().map(Roll.Entry::run).toList().containsAll(before)) {
+        if (withAgents.retainAll(roll.present().stream().map(Roll.Entry::run).toList())) {
             departures.incrementAndGet();
         }
         last = new Call(roll, atNanos);

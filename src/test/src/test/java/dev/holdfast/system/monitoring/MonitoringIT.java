@@ -22,10 +22,14 @@ import dev.holdfast.system.harness.Volume;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -133,6 +137,36 @@ final class MonitoringIT {
         assertThat(alerts)
                 .isEqualTo(found("Holdfast[A-Z]\\w+", Files.readString(RULES.resolveSibling("alerts.test.yaml"))))
                 .isEqualTo(found("Holdfast[A-Z]\\w+", manual));
+    }
+
+    @Test
+    void longPollsAreCountedAsOpenAndKeepNobodyWaiting() throws IOException, SQLException {
+        URI url = cluster.server().url();
+        int count = 60;
+        List<Socket> polls = new ArrayList<>();
+        try (Connection unused = cluster.server().database().holdSagas()) {
+            OperationId held = cluster.volume("held").beginCreate(SIZE, 1).id();
+            for (int i = 0; i < count; i++) {
+                polls.add(new Socket(InetAddress.getLoopbackAddress(), url.getPort()));
+                polls.get(i)
+                        .getOutputStream()
+                        .write(("GET /v1/operations/" + held + "?wait=10m HTTP/1.1\r\nHost: " + url.getAuthority()
+                                        + "\r\nAuthorization: Bearer "
+                                        + cluster.server().token() + "\r\n\r\n")
+                                .getBytes(UTF_8));
+            }
+            Await.until(
+                    "every poll to have had its turn",
+                    this::metrics,
+                    now -> now.get("holdfast_requests_open{lane=\"users\"}") == count
+                            && now.get("holdfast_requests_queued{lane=\"users\"}") == 0);
+            assertThat(cluster.api().nodes()).hasSize(2);
+            for (Socket poll : polls) {
+                poll.close();
+            }
+            Await.until(
+                    "the polls to be forgotten", () -> metrics().get("holdfast_requests_open{lane=\"users\"}") == 0);
+        }
     }
 
     @Test

@@ -68,11 +68,23 @@ final class NbdTlsTest {
             volume.awaitOnlyFault(volume.members.remove(1).id(), Fault.Cause.UNREACHABLE);
             volume.reconfigure();
             volume.io("read -P 8 16M 16M");
+            volume.detach();
+        }
+    }
 
+    @Test
+    void stopStorageFlushesAReplicaThatIsServedByTls(@TempDir Path root) throws IOException {
+        try (Rig rig = new Rig(root)) {
+            Node a = rig.add("a", "a", JOIN, TLS);
+            Volume volume = rig.volume(16, a).attach(a);
+            volume.io("write -P 8 0 1M");
+            assertThat(volume.lastStart.replicas()).allMatch(Endpoint::needsTls);
             a.terminate();
+
             Programs.Exit stopped =
                     Programs.run(new ProcessBuilder(Programs.agent("--data-dir=" + a.directory, "stop-storage")));
-            assertThat(stopped).returns(0, Programs.Exit::code);
+
+            assertThat(stopped.code()).isZero();
             assertThat(stopped.out()).doesNotContain("stays dirty");
             assertThat(a.processes("")).isEmpty();
         }

@@ -15,6 +15,7 @@ import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.api.mount.MountOptions;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
@@ -219,6 +220,33 @@ final class RequestsTest {
                 },
                 code,
                 "The cause. The hint.");
+    }
+
+    @Property(seed = "8", tries = 200)
+    void anyNameGivesASnapshotWhoseIdFitsTheProtocolAndIsNoVolumes(
+            @ForAll @StringLength(min = 1, max = 128) String name) {
+        SnapshotHandle handle =
+                new SnapshotHandle(new VolumeName("v".repeat(63)), new SnapshotId("snap-" + "0".repeat(20)));
+
+        assertThat(SnapshotHandle.nameFor(name)).isNotEqualTo(SnapshotHandle.nameFor(name + " "));
+        assertThat(SnapshotHandle.parse(name)).isEmpty();
+        assertThat(SnapshotHandle.parse(handle.toString())).contains(handle);
+        assertThat(handle.toString()).hasSizeLessThanOrEqualTo(128);
+        assertThat(Handle.parse(handle.toString())).isEmpty();
+    }
+
+    @Test
+    void aCopyIsAtLeastAsLargeAsItsOriginal() {
+        Size original = Size.mebibytes(300);
+        Size smallest = Size.mebibytes(2);
+
+        assertThat(new Sizes(0, Long.MAX_VALUE).chooseForCopy(original, smallest))
+                .isEqualTo(original);
+        assertThat(new Sizes(1 << 20, Long.MAX_VALUE).chooseForCopy(original, smallest))
+                .isEqualTo(original);
+        assertThat(new Sizes(1 << 30, 1 << 30).chooseForCopy(original, smallest))
+                .isEqualTo(Size.gibibytes(1));
+        assertRefused(() -> new Sizes(0, 1 << 28).chooseForCopy(original, smallest), Status.Code.OUT_OF_RANGE, "300Mi");
     }
 
     private static VolumeCapability mount(String type, Mode mode) {

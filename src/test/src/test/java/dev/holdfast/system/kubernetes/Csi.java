@@ -121,6 +121,38 @@ final class Csi {
         call("Controller/ControllerUnpublishVolume", "{'volumeId': '%s', 'nodeId': '%s'}", volume, node);
     }
 
+    /** {@code source} is a snapshot's ID, or a volume's. */
+    Program copy(String name, String source, String range, String capability, String parameters) {
+        return begin(
+                Await.PATIENCE,
+                "Controller/CreateVolume",
+                "{'name': '%s', 'capacityRange': %s, 'volumeCapabilities': [%s], 'parameters': %s, 'volumeContentSource': %s}",
+                name,
+                range,
+                capability,
+                parameters,
+                (source.contains(":vol-") ? "{'volume': {'volumeId': '%s'}}" : "{'snapshot': {'snapshotId': '%s'}}")
+                        .formatted(source));
+    }
+
+    Program expand(String volume, String size) {
+        return begin(
+                Await.PATIENCE,
+                "Controller/ControllerExpandVolume",
+                "{'volumeId': '%s', 'capacityRange': {'requiredBytes': %d}}",
+                volume,
+                Size.parse(size).bytes());
+    }
+
+    Program snapshot(String name, String volume) {
+        return begin(
+                Await.PATIENCE, "Controller/CreateSnapshot", "{'name': '%s', 'sourceVolumeId': '%s'}", name, volume);
+    }
+
+    void deleteSnapshot(String snapshot) {
+        call("Controller/DeleteSnapshot", "{'snapshotId': '%s'}", snapshot);
+    }
+
     void delete(String volume) {
         call("Controller/DeleteVolume", "{'volumeId': '%s'}", volume);
     }

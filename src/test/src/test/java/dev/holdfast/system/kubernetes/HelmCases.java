@@ -65,6 +65,9 @@ interface HelmCases {
                         "--otlp-endpoint=",
                         "holdfast-node:pinned",
                         "holdfast-admin",
+                        "csi-resizer",
+                        "csi-snapshotter",
+                        "\"allowVolumeExpansion\": true",
                         "--guard-pull-secret=registry",
                         "scratch");
     }

@@ -238,11 +238,11 @@ interface MountCases {
                 .allSatisfy(group -> assertThat(group.resolve("cgroup.procs")).hasContent(pid));
     }
 
-    private static void write(Path file, int seed) throws IOException {
+    static void write(Path file, int seed) throws IOException {
         Files.write(file, bytes(seed), StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
     }
 
-    private static byte[] bytes(int seed) {
+    static byte[] bytes(int seed) {
         byte[] bytes = new byte[1 << 20];
         new Random(seed).nextBytes(bytes);
         return bytes;

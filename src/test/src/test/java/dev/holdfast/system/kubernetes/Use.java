@@ -1,6 +1,7 @@
 package dev.holdfast.system.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Program;
 import java.nio.file.Path;
@@ -37,6 +38,16 @@ record Use(Csi plugin, String volume, JsonNode published, String capability, Pat
     Program stats(Path target) {
         return plugin.begin(
                 Await.PATIENCE, "Node/NodeGetVolumeStats", "{'volumeId': '%s', 'volumePath': '%s'}", volume, target);
+    }
+
+    Program expand(Path target, String size) {
+        return plugin.begin(
+                Await.PATIENCE,
+                "Node/NodeExpandVolume",
+                "{'volumeId': '%s', 'volumePath': '%s', 'capacityRange': {'requiredBytes': %d}}",
+                volume,
+                target,
+                Size.parse(size).bytes());
     }
 
     Program unstage() {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.api.audit.ReplayRequest;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.PlainHttp;
 import dev.holdfast.system.harness.Program;
@@ -17,12 +16,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Replay, one volume's history, {@code why}, export and verify, on one log and then on one ten times as long. */
 final class AuditSpeed {
@@ -30,7 +26,6 @@ final class AuditSpeed {
     private static final int WARM_UP = 600;
     private static final int REQUESTS = 201;
     private static final double MEGABYTE = 1e6;
-    private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
 
     /** One command's wall time and peak resident size. */
     private record Cost(double seconds, long bytes) {
@@ -64,7 +59,7 @@ final class AuditSpeed {
 
     private Figures at(long events) throws IOException, SQLException {
         log.growTo(events);
-        double inserts = insertsPerSecond();
+        double inserts = Pgbench.insertsPerSecond(cluster, 1, 5);
         long start = System.nanoTime();
         long replayed = cluster.api()
                 .audit()
@@ -92,25 +87,6 @@ final class AuditSpeed {
                 export,
                 offline,
                 new Cost(verify, cluster.server().process().peakResidentBytes()));
-    }
-
-    /** One client, and a commit for each row. */
-    private double insertsPerSecond() throws IOException, SQLException {
-        Database database = cluster.server().database();
-        execute("create table baseline (id bigint generated always as identity primary key, value text)");
-        Path script = Files.writeString(
-                cluster.sandbox().root().resolve("insert.sql"),
-                "insert into baseline (value) values (repeat('x', 200));\n");
-        String output = cluster.sandbox()
-                .start(
-                        "pgbench-" + log.size(),
-                        List.of("pgbench", "-n", "-T", "5", "-f", script.toString(), database.uri()),
-                        database.environment())
-                .succeed();
-        execute("drop table baseline");
-        Matcher rate = RATE.matcher(output);
-        assertThat(rate.find()).as(output).isTrue();
-        return Double.parseDouble(rate.group(1));
     }
 
     private double median(String path, String expected) {

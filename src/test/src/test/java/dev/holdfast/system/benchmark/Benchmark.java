@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -21,9 +22,12 @@ import picocli.CommandLine.Option;
                 "Measures a temporary cluster beside baselines from the same run, and exits with 1 if it misses a target.")
 public final class Benchmark implements Callable<Integer> {
     private static final double MEGABYTE = 1e6;
-    private static final Map<String, String> AS_SHIPPED = Map.of("HOLDFAST_JAVA_OPTS", "");
+    private static final Map<String, String> AS_SHIPPED =
+            Map.of("HOLDFAST_JAVA_OPTS", System.getenv().getOrDefault("HOLDFAST_JAVA_OPTS", ""));
 
     enum Part {
+        CREATES,
+        COMMANDS,
         ATTACH,
         CLI,
         REBUILD,
@@ -67,6 +71,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--claim-rounds", description = "How often 100 claims are made each way.")
     int claimRounds = 7;
 
+    @CommandLine.Mixin
+    LoadOptions load = new LoadOptions();
+
     public static void main(String... args) {
         System.exit(new CommandLine(new Benchmark())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -76,6 +83,9 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         Report report = new Report(System.out);
+        if (parts.contains(Part.CREATES) || parts.contains(Part.COMMANDS)) {
+            measureLoad(report);
+        }
         if (parts.remove(Part.UPGRADE)) {
             try (Cluster cluster = Cluster.ofNodes(4)
                     .withKafka()
@@ -124,6 +134,18 @@ public final class Benchmark implements Callable<Integer> {
             measureOneCluster(report);
         }
         return report.allMet() ? 0 : 1;
+    }
+
+    private void measureLoad(Report report) throws IOException, SQLException {
+        Creates creates = new Creates(load);
+        Optional<Creates.Figures> ours;
+        try (SimulatedCluster cluster = new SimulatedCluster(load.nodes, AS_SHIPPED)) {
+            ours = parts.remove(Part.CREATES) ? Optional.of(creates.ofHoldfast(cluster)) : Optional.empty();
+            if (parts.remove(Part.COMMANDS)) {
+                CommandRate.measure(cluster, load, report);
+            }
+        }
+        ours.ifPresent(figures -> creates.compare(figures, report));
     }
 
     private void measureOneCluster(Report report) throws IOException {

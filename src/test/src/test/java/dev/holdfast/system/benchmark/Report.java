@@ -1,6 +1,7 @@
 package dev.holdfast.system.benchmark;
 
 import java.io.PrintStream;
+import java.math.BigDecimal;
 import java.util.Locale;
 
 /** Prints each figure beside its target. */
@@ -18,6 +19,20 @@ final class Report {
 
     void atLeast(String what, double value, double target, String unit, String detail) {
         line(what, value, "at least", target, unit, value >= target, detail);
+    }
+
+    /** For two short times, in seconds. */
+    void timeAtMost(String what, double time, double baseline, double target) {
+        atMost(what, time / baseline, target, "x", text("%.2f ms / %.2f ms", time * 1e3, baseline * 1e3));
+    }
+
+    /** For a figure that has no target. */
+    void figure(String what, double value, String unit, String detail) {
+        out.println(text("%-36s %7.2f %-2s  %s", what, value, unit, detail));
+    }
+
+    static String text(String format, Object... values) {
+        return String.format(Locale.ROOT, format, values);
     }
 
     /** For a time that has no target. */
@@ -49,7 +64,7 @@ final class Report {
                 value,
                 unit,
                 met ? "met" : "MISSED",
-                String.format(Locale.ROOT, "%s %.1f", bound, target),
+                bound + " " + BigDecimal.valueOf(target).stripTrailingZeros().toPlainString(),
                 detail);
     }
 }

@@ -17,9 +17,18 @@ public final class Samples {
         add(Duration.ofNanos(System.nanoTime() - start));
     }
 
-    public void add(Duration time) {
-        seconds.add(time.toNanos() / 1e9);
-        Collections.sort(seconds);
+    public synchronized void add(Duration time) {
+        double value = time.toNanos() / 1e9;
+        int found = Collections.binarySearch(seconds, value);
+        seconds.add(found < 0 ? -found - 1 : found, value);
+    }
+
+    int count() {
+        return seconds.size();
+    }
+
+    double p99() {
+        return seconds.get((int) Math.ceil(seconds.size() * 0.99) - 1);
     }
 
     public double median() {

@@ -30,7 +30,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /** A real etcd, kube-apiserver and kube-controller-manager on loopback. There is no kubelet, so tests do what one would. */
-final class Kubernetes {
+public final class Kubernetes {
     private static final String CONTROLLERS =
             "disruption,garbagecollector,serviceaccount,persistentvolume-binder,attachdetach,pvc-protection,pv-protection";
 
@@ -43,6 +43,15 @@ final class Kubernetes {
     private HttpClient http;
 
     Kubernetes(Sandbox sandbox) {
+        this(sandbox, true);
+    }
+
+    /** Only etcd and the API server. */
+    public static Kubernetes withoutControllers(Sandbox sandbox) {
+        return new Kubernetes(sandbox, false);
+    }
+
+    private Kubernetes(Sandbox sandbox, boolean controllers) {
         this.sandbox = sandbox;
         this.directory = sandbox.root().resolve("kubernetes");
         String peers = "http://" + Ports.LOOPBACK + ":" + Ports.free();
@@ -77,23 +86,33 @@ final class Kubernetes {
                         "default=" + peers),
                 Map.of());
         startApiServer();
-        sandbox.start(
-                "kube-controller-manager",
-                Tools.words(
-                        manager,
-                        "--kubeconfig",
-                        adminConfig(),
-                        "--authentication-skip-lookup",
-                        "--secure-port=0",
-                        "--leader-elect=false",
-                        "--controllers=" + CONTROLLERS),
-                Map.of());
+        if (controllers) {
+            sandbox.start(
+                    "kube-controller-manager",
+                    Tools.words(
+                            manager,
+                            "--kubeconfig",
+                            adminConfig(),
+                            "--authentication-skip-lookup",
+                            "--secure-port=0",
+                            "--leader-elect=false",
+                            "--controllers=" + CONTROLLERS),
+                    Map.of());
+        }
     }
 
     /** Ends every watch. */
     void restartApiServer() {
         apiServer.kill();
         startApiServer();
+    }
+
+    public String adminToken() {
+        return token;
+    }
+
+    public SSLContext trust() {
+        return Unchecked.get(this::trustingIt);
     }
 
     Path adminConfig() {
@@ -196,7 +215,7 @@ final class Kubernetes {
         });
         http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
-                .sslContext(Unchecked.get(this::trustingIt))
+                .sslContext(trust())
                 .build();
         Await.until("the API server to be ready", () -> {
             apiServer.requireAlive();
@@ -235,7 +254,7 @@ final class Kubernetes {
         return directory.resolve("apiserver.crt");
     }
 
-    private String url() {
+    public String url() {
         return "https://" + Ports.LOOPBACK + ":" + port;
     }
 }

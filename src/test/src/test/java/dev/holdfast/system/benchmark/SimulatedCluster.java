@@ -1,0 +1,97 @@
+package dev.holdfast.system.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Tag;
+import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Server;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+
+/** A real server as it is shipped, with its PostgreSQL and Kafka, and {@link SimulatedNode}s. */
+final class SimulatedCluster implements AutoCloseable {
+    private final Cluster cluster;
+    private final List<SimulatedNode> nodes = new ArrayList<>();
+
+    SimulatedCluster(int nodeCount, Map<String, String> serverEnvironment) {
+        cluster = Cluster.ofNodes(0)
+                .withKafka()
+                .serverEnvironment(serverEnvironment)
+                .start();
+        server().awaitReady();
+        assertThat(server().database()
+                        .column("select setting from pg_settings where name in ('fsync', 'synchronous_commit')"))
+                .containsExactly("on", "on");
+        for (int i = 0; i < nodeCount; i++) {
+            join(List.of());
+        }
+    }
+
+    SimulatedNode join(List<Tag> tags) {
+        SimulatedNode node = new SimulatedNode(
+                target().as(cluster.api().createJoinToken().token()),
+                new NodeName("simulated-" + (nodes.size() + 1)),
+                tags);
+        nodes.add(node);
+        return node;
+    }
+
+    List<SimulatedNode> nodes() {
+        return List.copyOf(nodes);
+    }
+
+    Cluster real() {
+        return cluster;
+    }
+
+    Server server() {
+        return cluster.server();
+    }
+
+    Wire.Target target() {
+        return Wire.Target.of(server());
+    }
+
+    /** Returns once the volume has its three replicas. */
+    static void create(Wire wire, String name) {
+        change(wire, "PUT", name, "{\"size\": \"1Gi\", \"replicaCount\": 3}");
+    }
+
+    /** The smallest command that a user can give. */
+    static void relabel(Wire wire, String name, int value) {
+        change(wire, "PATCH", name, "{\"labels\": {\"n\": \"" + value + "\"}}");
+    }
+
+    /** Returns once the operation has succeeded. The time of a refusal for overload counts against the server. */
+    static void change(Wire wire, String method, String path, String body) {
+        while (true) {
+            Wire.Answer answer = wire.send(method, "/v1/volumes/" + path + "?wait=120s", body);
+            if (answer.status() != 429) {
+                answer.require(200);
+                return;
+            }
+            LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+        }
+    }
+
+    /** Waits until every processor, Kafka's too, has handled the log as it is now. */
+    void awaitProcessors() {
+        String behind =
+                "select processor from processor_tokens where (convert_from(token, 'UTF8')::jsonb ->> 'globalIndex')::bigint < "
+                        + server().database()
+                                .column("select max(position) from events")
+                                .get(0);
+        Await.until("the processors to catch up", () -> server().database().column(behind), List::isEmpty);
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(SimulatedNode::close);
+        cluster.close();
+    }
+}

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** An attach, from the request until a client has read a block, beside starting an engine, a frontend and a gate by hand on replicas that are already served. */
 final class AttachTime {
-    private static final int WARM_UP = 5;
+    private static final int WARM_UP = 20;
     private static final int ROUNDS = 21;
     private static final int REPLICAS = 3;
 
@@ -53,7 +53,7 @@ final class AttachTime {
         }
         servers.forEach(Program::kill);
         volume.delete();
-        report.atMost("attach / by hand", ours.median() / byHand.median(), 10, "x", ours + " / " + byHand);
+        report.atMost("attach / by hand", ours.median() / byHand.median(), 3, "x", ours + " / " + byHand);
     }
 
     /** On a Unix socket, since the daemon's own TCP listener would slow the baseline with Nagle's algorithm. */
@@ -129,7 +129,7 @@ final class AttachTime {
         return sandbox.root().resolve(name + ".sock");
     }
 
-    private static void readFrom(String uri) throws IOException {
+    static void readFrom(String uri) throws IOException {
         try (NbdClient client = NbdClient.open(uri)) {
             client.read(0, 4096);
         }

@@ -9,7 +9,7 @@ final class LoadOptions {
     int warmUpSeconds = 30;
 
     @Option(names = "--load-seconds", description = "How long creates and commands are timed.")
-    int loadSeconds = 15;
+    int loadSeconds = 12;
 
     @Option(names = "--load-nodes", description = "How many simulated nodes take the creates.")
     int nodes = 10;

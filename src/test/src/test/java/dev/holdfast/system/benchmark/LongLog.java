@@ -40,7 +40,7 @@ final class LongLog {
     private final Ids ids = new Ids(new Random(1));
     private final List<LogEntry> life;
 
-    /** The identities of the cluster, its nodes and their disks, which every copy shares. */
+    /** The identities that were there before, such as those of nodes, which every copy shares. */
     private final Set<String> shared;
 
     private final Map<String, Long> sequences = new HashMap<>();
@@ -60,10 +60,14 @@ final class LongLog {
 
     /** {@code story} is what happens to the volume after its creation. */
     LongLog(Cluster cluster, Consumer<Volume> story) {
-        this.cluster = cluster;
-        List<LogEntry> before = export();
-        story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2));
-        cluster.awaitNoLeaks();
+ this(cluster, () -> { story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2)); cluster.awaitNoLeaks(); });
+}
+
+/** Copies what {@code change} does to things that are there already, whose histories so grow. */
+static LongLog repeating(Cluster cluster, Runnable change) { return new LongLog(cluster, change); }
+
+private LongLog(Cluster cluster, Runnable change) { this.cluster = cluster;
+        List<LogEntry> before = export(); change.run();
         life = export().stream().skip(before.size()).toList();
         shared = before.stream()
                 .flatMap(entry ->

@@ -17,23 +17,25 @@ import java.time.Duration;
  * empty replica on the same target node. Both end with a flush.
  */
 final class RebuildSpeed {
-    private static final int ROUNDS = 5;
+    static final Size SPARSE = Size.gibibytes(100);
 
     private final Cluster cluster;
-    private final Size size;
+    private final int dataMiB; private final int rounds;
 
-    RebuildSpeed(Cluster cluster, Size size) {
+    RebuildSpeed(Cluster cluster, int dataMiB, int rounds) {
         this.cluster = cluster;
-        this.size = size;
+        this.dataMiB = dataMiB; this.rounds = rounds;
     }
 
-    void measure(Report report) {
+    void measure(Report report) { measure("rebuild", Size.mebibytes(dataMiB), report); measure("sparse rebuild", SPARSE, report); }
+
+private void measure(String what, Size size, Report report) {
         Volume volume = cluster.createVolume("rebuild", size, 2);
         Node source = volume.holders().get(0);
-        Ledger ledger = Ledger.filled(volume.attach(source), size);
+        Ledger ledger = Ledger.scattered(volume.attach(source), dataMiB, size);
         Samples ours = new Samples();
         Samples convert = new Samples();
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < rounds; round++) {
             volume.setReplicaCount(3);
             OperationInfo rebuild = cluster.succeed(volume.awaitRunning(OperationKind.REBUILD));
             ours.add(Duration.between(rebuild.startedAt(), rebuild.endedAt()));
@@ -66,14 +68,14 @@ final class RebuildSpeed {
         volume.detach();
         volume.delete();
         report.atLeast(
-                "rebuild speed / qemu-img convert",
+                what + " / qemu-img convert",
                 convert.median() / ours.median(),
-                0.8,
+                0.9,
                 "x",
-                size + " in " + ours + " / " + convert);
+                Size.mebibytes(dataMiB) + " of " + size + " in " + ours + " / " + convert);
     }
 
-    private static String export(Volume volume, Node node) {
+    static String export(Volume volume, Node node) {
         ReplicaId replica = volume.replicaOn(node).id();
         JsonNode endpoint = volume.events("internal.engine.replica-exported").stream()
                 .map(event -> event.data().path("endpoint"))

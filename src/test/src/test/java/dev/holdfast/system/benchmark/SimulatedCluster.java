@@ -28,15 +28,14 @@ final class SimulatedCluster implements AutoCloseable {
                         .column("select setting from pg_settings where name in ('fsync', 'synchronous_commit')"))
                 .containsExactly("on", "on");
         for (int i = 0; i < nodeCount; i++) {
-            join(List.of());
+            join();
         }
     }
 
-    SimulatedNode join(List<Tag> tags) {
+    SimulatedNode join() {
         SimulatedNode node = new SimulatedNode(
                 target().as(cluster.api().createJoinToken().token()),
-                new NodeName("simulated-" + (nodes.size() + 1)),
-                tags);
+                new NodeName("simulated-" + (nodes.size() + 1)));
         nodes.add(node);
         return node;
     }
@@ -67,17 +66,11 @@ final class SimulatedCluster implements AutoCloseable {
         change(wire, "PATCH", name, "{\"labels\": {\"n\": \"" + value + "\"}}");
     }
 
-    /** Returns once the operation has succeeded. The time of a refusal for overload counts against the server. */
-    static void change(Wire wire, String method, String path, String body) {
-        while (true) {
-            Wire.Answer answer = wire.send(method, "/v1/volumes/" + path + "?wait=120s", body);
-            if (answer.status() != 429) {
-                answer.require(200);
-                return;
-            }
-            LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
-        }
-    }
+/** Returns once the operation has succeeded. A server that is overloaded is asked again, and that time counts against it. */
+static void change(Wire wire, String method, String path, String body) {
+ Await.until(method + " " + path + " to be taken", Await.PATIENCE, Duration.ofSeconds(1),
+   () -> wire.send(method, "/v1/volumes/" + path + "?wait=120s", body), answer -> !answer.isOverload()).require(200);
+}
 
     /** Waits until every processor, Kafka's too, has handled the log as it is now. */
     void awaitProcessors() {

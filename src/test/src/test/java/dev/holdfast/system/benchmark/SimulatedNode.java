@@ -51,7 +51,7 @@ final class SimulatedNode implements AutoCloseable {
     private NoteProtocol.Ask asked = new NoteProtocol.Ask(null, 0, 0);
 
     /** Joins, with the token of {@code joining}, and says hello. */
-    SimulatedNode(Wire.Target joining, NodeName name, List<Tag> tags) {
+    SimulatedNode(Wire.Target joining, NodeName name) {
         Ids ids = new Ids(new SecureRandom());
         this.name = name;
         this.server = joining.as(UUID.randomUUID().toString());
@@ -68,7 +68,7 @@ final class SimulatedNode implements AutoCloseable {
         }
         call(
                 AgentProtocol.HELLO,
-                new AgentProtocol.Hello(welcome.clusterId(), VERSION, null, tags, List.of(storage.disk())));
+                new AgentProtocol.Hello(welcome.clusterId(), VERSION, null, List.of(), List.of(storage.disk())));
         repeat(Duration.ZERO, this::takeOrders);
         repeat(Duration.ofSeconds(1), () -> {
             call(AgentProtocol.HEARTBEAT, new AgentProtocol.Heartbeat(List.of()));
@@ -92,10 +92,7 @@ final class SimulatedNode implements AutoCloseable {
         reportFindings();
     }
 
-    /** How many of its engines still wait for a replica that is gone. */
-    int heldEngines() {
-        return lost.isEmpty() ? 0 : storage.heldBy(lost).size();
-    }
+    int enginesUsing(Set<ReplicaId> replicas) { return storage.heldBy(replicas).size(); }
 
     /** As a loss of power. */
     @Override
@@ -158,7 +155,7 @@ final class SimulatedNode implements AutoCloseable {
             while (!closed) {
                 try {
                     Wire.Answer answer = post(wire, path, body);
-                    if (answer.status() != 429 && answer.status() < 500) {
+                    if (!answer.isOverload() && answer.status() < 500) {
                         return answer.status() == 204 ? answer.body() : answer.require(200);
                     }
                 } catch (UncheckedIOException e) {

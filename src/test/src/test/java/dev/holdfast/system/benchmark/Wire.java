@@ -37,10 +37,14 @@ final class Wire implements AutoCloseable {
 
     @SuppressWarnings("ArrayRecordComponent")
     record Answer(int status, byte[] body) {
-        byte[] require(int wanted) {
+        boolean isOverload() { return status == 429 || status == 503; }
+
+@Override public String toString() { return status + " " + new String(body, UTF_8); }
+
+byte[] require(int wanted) {
             if (status != wanted) {
                 throw new IllegalStateException(
-                        "Expected " + wanted + ", got " + status + " " + new String(body, UTF_8));
+                        "Expected " + wanted + ", got " + this);
             }
             return body;
         }

@@ -1,0 +1,124 @@
+package dev.holdfast.system.benchmark;
+
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.Server;
+import dev.holdfast.system.harness.Database;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.sql.SQLException;
+import java.util.Random;
+import java.time.Duration;
+
+/** One cluster of simulated nodes at two sizes. The server is restarted and warmed up alike at each, so that its age favours neither. */
+final class Scale {
+    private static final double WITHIN = 1.5;
+    private static final int GROWERS = 100;
+    private static final int WARMERS = 4;
+
+    /** Longer than any of an agent's intervals, and than the silence that makes a node unreachable. */
+    private static final Duration IDLE = Duration.ofSeconds(12);
+
+    private record Figures(double restartSeconds, Map<String, Double> medians) {}
+
+    private final SimulatedCluster cluster;
+    private final ScaleOptions options;
+    private final Report report;
+    private final Callers creates;
+    private final Random random = new Random(1);
+    private int volumes;
+    private long peakBytes;
+
+    Scale(SimulatedCluster cluster, ScaleOptions options, Report report) {
+        this.cluster = cluster;
+        this.options = options;
+        this.report = report;
+        this.creates = new Callers(cluster.target(), (wire, number) -> SimulatedCluster.create(wire, "volume-" + number));
+    }
+
+    void measure() throws SQLException {
+        LongHistory history = new LongHistory(cluster, options.historyEvents);
+        while (cluster.nodes().size() < options.nodes) {
+            cluster.join();
+        }
+        Figures small = measureAt(options.volumes / 10, history);
+        Figures large = measureAt(options.volumes, history);
+        large.medians().forEach((what, time) -> report.timeAtMost(what + ", 10x the volumes", time, small.medians().get(what), WITHIN));
+        report.atMost("restart, 10x the volumes", large.restartSeconds() / small.restartSeconds(), WITHIN, "x",
+                Report.text("%.1f s / %.1f s", large.restartSeconds(), small.restartSeconds()));
+        measureIdle();
+        new NodeLoss(cluster).measure(options.lostReplicas, report);
+        notePeak();
+        report.atMost("server's peak memory, at scale", peakBytes / 1e6, 1000, "MB",
+                Report.text("%,d volumes, %d simulated nodes, with Kafka", volumes, options.nodes));
+    }
+
+    /** The last of the volumes are those whose creation is timed. */
+    private Figures measureAt(int size, LongHistory history) {
+        int singles = Math.max(1, Math.min(options.requests / 3, size / 4));
+        grow(size - 2 * singles - volumes);
+        double restart = restart();
+        history.measure(size, report);
+        Map<String, Callers> kinds = new LinkedHashMap<>();
+        kinds.put("a command", new Callers(cluster.target(), (wire, number) -> SimulatedCluster.relabel(wire, anyVolume(), size + number)));
+        kinds.put("a volume's read", new Callers(cluster.target(), (wire, number) -> wire.get("/v1/volumes/" + anyVolume()).require(200)));
+        kinds.put("a page of 50", new Callers(cluster.target(), (wire, number) -> wire.get("/v1/volumes?limit=50&after=" + anyVolume()).require(200)));
+        kinds.values().forEach(kind -> kind.run(WARMERS, 2 * options.requests));
+        creates.run(WARMERS, singles);
+        cluster.awaitProcessors();
+        Map<String, Double> medians = new LinkedHashMap<>();
+        kinds.forEach((what, kind) -> medians.put(what, kind.run(1, options.requests).times().median()));
+        medians.put("a create", creates.run(1, singles).times().median());
+        volumes += 2 * singles;
+        return new Figures(restart, medians);
+    }
+
+    private void grow(int more) {
+        Database database = cluster.server().database();
+        long events = database.eventCount();
+        long bytes = storedBytes();
+        double rate = creates.run(GROWERS, more).perSecond();
+        volumes += more;
+        cluster.awaitProcessors();
+        report.figure(Report.text("growing to %,d volumes", volumes), rate, "/s",
+                Report.text("%.1f events and %.1f kB of database each", (database.eventCount() - events) / (double) more, (storedBytes() - bytes) / 1e3 / more));
+    }
+
+    /** From the start of the process, after a clean stop, until it is ready. */
+    private double restart() {
+        notePeak();
+        Server server = cluster.server();
+        server.stop();
+        Samples time = new Samples();
+        time.time(() -> {
+            server.start();
+            server.awaitReady();
+        });
+        return time.median();
+    }
+
+    private void measureIdle() {
+        Database database = cluster.server().database();
+        cluster.awaitProcessors();
+        long events = database.eventCount();
+        Duration used = processorTime();
+        Unchecked.run(() -> Thread.sleep(IDLE.toMillis()));
+        report.atMost("events written while idle", (double) (database.eventCount() - events), 0, "",
+                Report.text("in %d s, while the server used %.2f cores", IDLE.toSeconds(), processorTime().minus(used).toMillis() / (double) IDLE.toMillis()));
+    }
+
+    private Duration processorTime() {
+        return ProcessHandle.of(cluster.server().process().value()).flatMap(server -> server.info().totalCpuDuration()).orElseThrow();
+    }
+
+    private long storedBytes() {
+        return Long.parseLong(cluster.server().database().column("select pg_database_size(current_database())").get(0));
+    }
+
+    private void notePeak() {
+        peakBytes = Math.max(peakBytes, cluster.server().process().peakResidentBytes());
+    }
+
+    private String anyVolume() {
+        return "volume-" + random.nextInt(volumes);
+    }
+}

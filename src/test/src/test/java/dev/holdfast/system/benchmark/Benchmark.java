@@ -27,7 +27,10 @@ public final class Benchmark implements Callable<Integer> {
 
     enum Part {
         CREATES,
-        COMMANDS, SCALE, IO, CROWD,
+        COMMANDS,
+        SCALE,
+        IO,
+        CROWD,
         ATTACH,
         CLI,
         REBUILD,
@@ -48,13 +51,16 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--rebuild-mib", description = "How much data each rebuild copies.")
     int rebuildMiB = 2048;
 
-    @Option(names = "--rebuilds", description = "How often each kind of rebuild is timed.") int rebuilds = 3;
+    @Option(names = "--rebuilds", description = "How often each kind of rebuild is timed.")
+    int rebuilds = 3;
 
-@Option(names = "--io-seconds", description = "How long each run of fio lasts.") int ioSeconds = 2;
+    @Option(names = "--io-seconds", description = "How long each run of fio lasts.")
+    int ioSeconds = 2;
 
-@Option(names = "--crowd-volumes", description = "How many volumes are attached at once.") int crowdVolumes = 200;
+    @Option(names = "--crowd-volumes", description = "How many volumes are attached at once.")
+    int crowdVolumes = 200;
 
-@Option(names = "--copy-mib", description = "How much data each clone and import copies.")
+    @Option(names = "--copy-mib", description = "How much data each clone and import copies.")
     int copyMiB = 2048;
 
     @Option(names = "--upgrade-volumes", description = "How many volumes are attached during the upgrade.")
@@ -80,7 +86,8 @@ public final class Benchmark implements Callable<Integer> {
     @CommandLine.Mixin
     LoadOptions load = new LoadOptions();
 
-@CommandLine.Mixin ScaleOptions scale = new ScaleOptions();
+    @CommandLine.Mixin
+    ScaleOptions scale = new ScaleOptions();
 
     public static void main(String... args) {
         System.exit(new CommandLine(new Benchmark())
@@ -95,8 +102,11 @@ public final class Benchmark implements Callable<Integer> {
             measureLoad(report);
         }
         if (parts.remove(Part.SCALE)) {
- try (SimulatedCluster cluster = new SimulatedCluster(3, AS_SHIPPED)) { new Scale(cluster, scale, report).measure(); } }
-if (parts.remove(Part.UPGRADE)) {
+            try (SimulatedCluster cluster = new SimulatedCluster(3, AS_SHIPPED)) {
+                new Scale(cluster, scale, report).measure();
+            }
+        }
+        if (parts.remove(Part.UPGRADE)) {
             try (Cluster cluster = Cluster.ofNodes(4)
                     .withKafka()
                     .serverEnvironment(AS_SHIPPED)
@@ -159,15 +169,23 @@ if (parts.remove(Part.UPGRADE)) {
     }
 
     private void measureOneCluster(Report report) throws IOException {
-        try (Cluster cluster =
-                Cluster.ofNodes(4).withKafka().capacity(new Size(3 * RebuildSpeed.SPARSE.bytes())).serverEnvironment(AS_SHIPPED).start()) { cluster.server().awaitReady(); cluster.set("minFreePercent", 0);
+        try (Cluster cluster = Cluster.ofNodes(4)
+                .withKafka()
+                .capacity(new Size(3 * RebuildSpeed.SPARSE.bytes()))
+                .serverEnvironment(AS_SHIPPED)
+                .start()) {
+            cluster.server().awaitReady();
+            cluster.set("minFreePercent", 0);
             if (parts.contains(Part.ATTACH)) {
                 new AttachTime(cluster).measure(report);
             }
 
             if (parts.contains(Part.REBUILD)) {
-                new RebuildSpeed(cluster, rebuildMiB, rebuilds).measure(report); }
-if (parts.contains(Part.IO)) { new IoSpeed(cluster, ioSeconds).measure(report); }
+                new RebuildSpeed(cluster, rebuildMiB, rebuilds).measure(report);
+            }
+            if (parts.contains(Part.IO)) {
+                new IoSpeed(cluster, ioSeconds).measure(report);
+            }
             if (parts.contains(Part.PAUSES)) {
                 new Pauses(cluster).measure(report);
             }
@@ -185,7 +203,9 @@ if (parts.contains(Part.IO)) { new IoSpeed(cluster, ioSeconds).measure(report); 
             if (parts.contains(Part.CLAIMS)) {
                 new Claims(cluster, claimRounds).measure(report);
             }
-if (parts.contains(Part.CROWD)) { new Crowd(cluster).measure(crowdVolumes, report); }
+            if (parts.contains(Part.CROWD)) {
+                new Crowd(cluster).measure(crowdVolumes, report);
+            }
         }
     }
 }

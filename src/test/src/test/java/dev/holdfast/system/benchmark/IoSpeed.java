@@ -1,17 +1,18 @@
 package dev.holdfast.system.benchmark;
 
-import dev.holdfast.system.harness.FileTree;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.Volume;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import dev.holdfast.system.harness.Ledger;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.Volume;
-import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.commands.value.Size;
 
 /**
  * fio's random reads and writes through an attachment of three replicas, beside the same straight to the export of another
@@ -53,7 +54,12 @@ final class IoSpeed {
         }
         Arrays.sort(ours);
         Arrays.sort(theirs);
-        report.atLeast("4k random " + kind + "s / one export", ours[ROUNDS / 2] / theirs[ROUNDS / 2], target, "x", describe(ours) + " / " + describe(theirs));
+        report.atLeast(
+                "4k random " + kind + "s / one export",
+                ours[ROUNDS / 2] / theirs[ROUNDS / 2],
+                target,
+                "x",
+                describe(ours) + " / " + describe(theirs));
     }
 
     private static String describe(double[] sorted) {
@@ -62,9 +68,24 @@ final class IoSpeed {
 
     private double iops(String kind, String uri) {
         Path result = cluster.sandbox().root().resolve("fio.json");
-        cluster.sandbox().run("fio", "--name=io", "--ioengine=nbd", "--uri=" + uri, "--rw=rand" + kind, "--bs=4k", "--iodepth=16",
-                "--size=" + SIZE.bytes(), "--time_based", "--runtime=" + seconds, "--end_fsync=1", "--output-format=json", "--output=" + result);
-        double iops = Unchecked.get(() -> Json.MAPPER.readTree(result.toFile())).at("/jobs/0/" + kind + "/iops").asDouble();
+        cluster.sandbox()
+                .run(
+                        "fio",
+                        "--name=io",
+                        "--ioengine=nbd",
+                        "--uri=" + uri,
+                        "--rw=rand" + kind,
+                        "--bs=4k",
+                        "--iodepth=16",
+                        "--size=" + SIZE.bytes(),
+                        "--time_based",
+                        "--runtime=" + seconds,
+                        "--end_fsync=1",
+                        "--output-format=json",
+                        "--output=" + result);
+        double iops = Unchecked.get(() -> Json.MAPPER.readTree(result.toFile()))
+                .at("/jobs/0/" + kind + "/iops")
+                .asDouble();
         assertThat(iops).as(FileTree.text(result)).isPositive();
         return iops;
     }

@@ -41,7 +41,11 @@ final class LongHistory {
             }
             old.time(() -> SimulatedCluster.relabel(wire, OLD, label++));
         }
-        report.atMost(Report.text("load of %,d events / a new volume", events), old.median() / young.median(), 1.5, "x",
+        report.atMost(
+                Report.text("load of %,d events / a new volume", events),
+                old.median() / young.median(),
+                1.5,
+                "x",
                 Report.text("%s / %s, among %,d volumes", old, young, volumes));
     }
 }

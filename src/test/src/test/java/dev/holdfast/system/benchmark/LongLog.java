@@ -60,14 +60,21 @@ final class LongLog {
 
     /** {@code story} is what happens to the volume after its creation. */
     LongLog(Cluster cluster, Consumer<Volume> story) {
- this(cluster, () -> { story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2)); cluster.awaitNoLeaks(); });
-}
+        this(cluster, () -> {
+            story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2));
+            cluster.awaitNoLeaks();
+        });
+    }
 
-/** Copies what {@code change} does to things that are there already, whose histories so grow. */
-static LongLog repeating(Cluster cluster, Runnable change) { return new LongLog(cluster, change); }
+    /** Copies what {@code change} does to things that are there already, whose histories so grow. */
+    static LongLog repeating(Cluster cluster, Runnable change) {
+        return new LongLog(cluster, change);
+    }
 
-private LongLog(Cluster cluster, Runnable change) { this.cluster = cluster;
-        List<LogEntry> before = export(); change.run();
+    private LongLog(Cluster cluster, Runnable change) {
+        this.cluster = cluster;
+        List<LogEntry> before = export();
+        change.run();
         life = export().stream().skip(before.size()).toList();
         shared = before.stream()
                 .flatMap(entry ->

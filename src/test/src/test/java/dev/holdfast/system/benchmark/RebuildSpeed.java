@@ -20,16 +20,21 @@ final class RebuildSpeed {
     static final Size SPARSE = Size.gibibytes(100);
 
     private final Cluster cluster;
-    private final int dataMiB; private final int rounds;
+    private final int dataMiB;
+    private final int rounds;
 
     RebuildSpeed(Cluster cluster, int dataMiB, int rounds) {
         this.cluster = cluster;
-        this.dataMiB = dataMiB; this.rounds = rounds;
+        this.dataMiB = dataMiB;
+        this.rounds = rounds;
     }
 
-    void measure(Report report) { measure("rebuild", Size.mebibytes(dataMiB), report); measure("sparse rebuild", SPARSE, report); }
+    void measure(Report report) {
+        measure("rebuild", Size.mebibytes(dataMiB), report);
+        measure("sparse rebuild", SPARSE, report);
+    }
 
-private void measure(String what, Size size, Report report) {
+    private void measure(String what, Size size, Report report) {
         Volume volume = cluster.createVolume("rebuild", size, 2);
         Node source = volume.holders().get(0);
         Ledger ledger = Ledger.scattered(volume.attach(source), dataMiB, size);

@@ -1,13 +1,13 @@
 package dev.holdfast.system.benchmark;
 
-import dev.holdfast.system.harness.Unchecked;
-import dev.holdfast.system.harness.Server;
 import dev.holdfast.system.harness.Database;
+import dev.holdfast.system.harness.Server;
+import dev.holdfast.system.harness.Unchecked;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.sql.SQLException;
 import java.util.Random;
-import java.time.Duration;
 
 /** One cluster of simulated nodes at two sizes. The server is restarted and warmed up alike at each, so that its age favours neither. */
 final class Scale {
@@ -32,7 +32,8 @@ final class Scale {
         this.cluster = cluster;
         this.options = options;
         this.report = report;
-        this.creates = new Callers(cluster.target(), (wire, number) -> SimulatedCluster.create(wire, "volume-" + number));
+        this.creates =
+                new Callers(cluster.target(), (wire, number) -> SimulatedCluster.create(wire, "volume-" + number));
     }
 
     void measure() throws SQLException {
@@ -42,13 +43,23 @@ final class Scale {
         }
         Figures small = measureAt(options.volumes / 10, history);
         Figures large = measureAt(options.volumes, history);
-        large.medians().forEach((what, time) -> report.timeAtMost(what + ", 10x the volumes", time, small.medians().get(what), WITHIN));
-        report.atMost("restart, 10x the volumes", large.restartSeconds() / small.restartSeconds(), WITHIN, "x",
+        large.medians()
+                .forEach((what, time) -> report.timeAtMost(
+                        what + ", 10x the volumes", time, small.medians().get(what), WITHIN));
+        report.atMost(
+                "restart, 10x the volumes",
+                large.restartSeconds() / small.restartSeconds(),
+                WITHIN,
+                "x",
                 Report.text("%.1f s / %.1f s", large.restartSeconds(), small.restartSeconds()));
         measureIdle();
         new NodeLoss(cluster).measure(options.lostReplicas, report);
         notePeak();
-        report.atMost("server's peak memory, at scale", peakBytes / 1e6, 1000, "MB",
+        report.atMost(
+                "server's peak memory, at scale",
+                peakBytes / 1e6,
+                1000,
+                "MB",
                 Report.text("%,d volumes, %d simulated nodes, with Kafka", volumes, options.nodes));
     }
 
@@ -59,14 +70,28 @@ final class Scale {
         double restart = restart();
         history.measure(size, report);
         Map<String, Callers> kinds = new LinkedHashMap<>();
-        kinds.put("a command", new Callers(cluster.target(), (wire, number) -> SimulatedCluster.relabel(wire, anyVolume(), size + number)));
-        kinds.put("a volume's read", new Callers(cluster.target(), (wire, number) -> wire.get("/v1/volumes/" + anyVolume()).require(200)));
-        kinds.put("a page of 50", new Callers(cluster.target(), (wire, number) -> wire.get("/v1/volumes?limit=50&after=" + anyVolume()).require(200)));
+        kinds.put(
+                "a command",
+                new Callers(
+                        cluster.target(),
+                        (wire, number) -> SimulatedCluster.relabel(wire, anyVolume(), size + number)));
+        kinds.put(
+                "a volume's read",
+                new Callers(
+                        cluster.target(),
+                        (wire, number) -> wire.get("/v1/volumes/" + anyVolume()).require(200)));
+        kinds.put(
+                "a page of 50",
+                new Callers(
+                        cluster.target(),
+                        (wire, number) -> wire.get("/v1/volumes?limit=50&after=" + anyVolume())
+                                .require(200)));
         kinds.values().forEach(kind -> kind.run(WARMERS, 2 * options.requests));
         creates.run(WARMERS, singles);
         cluster.awaitProcessors();
         Map<String, Double> medians = new LinkedHashMap<>();
-        kinds.forEach((what, kind) -> medians.put(what, kind.run(1, options.requests).times().median()));
+        kinds.forEach((what, kind) ->
+                medians.put(what, kind.run(1, options.requests).times().median()));
         medians.put("a create", creates.run(1, singles).times().median());
         volumes += 2 * singles;
         return new Figures(restart, medians);
@@ -79,8 +104,13 @@ final class Scale {
         double rate = creates.run(GROWERS, more).perSecond();
         volumes += more;
         cluster.awaitProcessors();
-        report.figure(Report.text("growing to %,d volumes", volumes), rate, "/s",
-                Report.text("%.1f events and %.1f kB of database each", (database.eventCount() - events) / (double) more, (storedBytes() - bytes) / 1e3 / more));
+        report.figure(
+                Report.text("growing to %,d volumes", volumes),
+                rate,
+                "/s",
+                Report.text(
+                        "%.1f events and %.1f kB of database each",
+                        (database.eventCount() - events) / (double) more, (storedBytes() - bytes) / 1e3 / more));
     }
 
     /** From the start of the process, after a clean stop, until it is ready. */
@@ -102,16 +132,27 @@ final class Scale {
         long events = database.eventCount();
         Duration used = processorTime();
         Unchecked.run(() -> Thread.sleep(IDLE.toMillis()));
-        report.atMost("events written while idle", (double) (database.eventCount() - events), 0, "",
-                Report.text("in %d s, while the server used %.2f cores", IDLE.toSeconds(), processorTime().minus(used).toMillis() / (double) IDLE.toMillis()));
+        report.atMost(
+                "events written while idle",
+                (double) (database.eventCount() - events),
+                0,
+                "",
+                Report.text(
+                        "in %d s, while the server used %.2f cores",
+                        IDLE.toSeconds(), processorTime().minus(used).toMillis() / (double) IDLE.toMillis()));
     }
 
     private Duration processorTime() {
-        return ProcessHandle.of(cluster.server().process().value()).flatMap(server -> server.info().totalCpuDuration()).orElseThrow();
+        return ProcessHandle.of(cluster.server().process().value())
+                .flatMap(server -> server.info().totalCpuDuration())
+                .orElseThrow();
     }
 
     private long storedBytes() {
-        return Long.parseLong(cluster.server().database().column("select pg_database_size(current_database())").get(0));
+        return Long.parseLong(cluster.server()
+                .database()
+                .column("select pg_database_size(current_database())")
+                .get(0));
     }
 
     private void notePeak() {

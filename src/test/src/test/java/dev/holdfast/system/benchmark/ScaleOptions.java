@@ -7,7 +7,9 @@ final class ScaleOptions {
     @Option(names = "--scale-nodes", description = "How many simulated nodes the large cluster has.")
     int nodes = 100;
 
-    @Option(names = "--scale-volumes", description = "How many volumes it grows to. It is first measured at a tenth of that.")
+    @Option(
+            names = "--scale-volumes",
+            description = "How many volumes it grows to. It is first measured at a tenth of that.")
     int volumes = 10_000;
 
     @Option(names = "--scale-requests", description = "How many requests of each kind are timed at each size.")
@@ -16,6 +18,8 @@ final class ScaleOptions {
     @Option(names = "--history-events", description = "How many events its oldest volume has.")
     int historyEvents = 100_000;
 
-    @Option(names = "--lost-replicas", description = "How many replicas the larger lost node has. The smaller has a third.")
+    @Option(
+            names = "--lost-replicas",
+            description = "How many replicas the larger lost node has. The smaller has a third.")
     int lostReplicas = 300;
 }

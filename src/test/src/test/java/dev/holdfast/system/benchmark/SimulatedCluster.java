@@ -3,7 +3,6 @@ package dev.holdfast.system.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.Tag;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Server;
@@ -11,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 
 /** A real server as it is shipped, with its PostgreSQL and Kafka, and {@link SimulatedNode}s. */
 final class SimulatedCluster implements AutoCloseable {
@@ -34,8 +32,7 @@ final class SimulatedCluster implements AutoCloseable {
 
     SimulatedNode join() {
         SimulatedNode node = new SimulatedNode(
-                target().as(cluster.api().createJoinToken().token()),
-                new NodeName("simulated-" + (nodes.size() + 1)));
+                target().as(cluster.api().createJoinToken().token()), new NodeName("simulated-" + (nodes.size() + 1)));
         nodes.add(node);
         return node;
     }
@@ -66,11 +63,16 @@ final class SimulatedCluster implements AutoCloseable {
         change(wire, "PATCH", name, "{\"labels\": {\"n\": \"" + value + "\"}}");
     }
 
-/** Returns once the operation has succeeded. A server that is overloaded is asked again, and that time counts against it. */
-static void change(Wire wire, String method, String path, String body) {
- Await.until(method + " " + path + " to be taken", Await.PATIENCE, Duration.ofSeconds(1),
-   () -> wire.send(method, "/v1/volumes/" + path + "?wait=120s", body), answer -> !answer.isOverload()).require(200);
-}
+    /** Returns once the operation has succeeded. A server that is overloaded is asked again, and that time counts against it. */
+    static void change(Wire wire, String method, String path, String body) {
+        Await.until(
+                        method + " " + path + " to be taken",
+                        Await.PATIENCE,
+                        Duration.ofSeconds(1),
+                        () -> wire.send(method, "/v1/volumes/" + path + "?wait=120s", body),
+                        answer -> !answer.isOverload())
+                .require(200);
+    }
 
     /** Waits until every processor, Kafka's too, has handled the log as it is now. */
     void awaitProcessors() {

@@ -11,7 +11,6 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.Tag;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -92,7 +91,9 @@ final class SimulatedNode implements AutoCloseable {
         reportFindings();
     }
 
-    int enginesUsing(Set<ReplicaId> replicas) { return storage.heldBy(replicas).size(); }
+    int enginesUsing(Set<ReplicaId> replicas) {
+        return storage.heldBy(replicas).size();
+    }
 
     /** As a loss of power. */
     @Override

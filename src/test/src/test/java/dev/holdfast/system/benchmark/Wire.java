@@ -37,14 +37,18 @@ final class Wire implements AutoCloseable {
 
     @SuppressWarnings("ArrayRecordComponent")
     record Answer(int status, byte[] body) {
-        boolean isOverload() { return status == 429 || status == 503; }
+        boolean isOverload() {
+            return status == 429 || status == 503;
+        }
 
-@Override public String toString() { return status + " " + new String(body, UTF_8); }
+        @Override
+        public String toString() {
+            return status + " " + new String(body, UTF_8);
+        }
 
-byte[] require(int wanted) {
+        byte[] require(int wanted) {
             if (status != wanted) {
-                throw new IllegalStateException(
-                        "Expected " + wanted + ", got " + this);
+                throw new IllegalStateException("Expected " + wanted + ", got " + this);
             }
             return body;
         }

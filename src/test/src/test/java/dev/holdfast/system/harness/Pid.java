@@ -98,12 +98,17 @@ public record Pid(long value, long startTicks) {
                 .toList();
     }
 
-    public long peakResidentBytes() { return bytes("status", "VmHWM:"); }
+    public long peakResidentBytes() {
+        return bytes("status", "VmHWM:");
+    }
 
-/** Its resident size, with each shared page divided among the processes that share it. */
-public long proportionalBytes() { return bytes("smaps_rollup", "Pss:"); }
+    /** Its resident size, with each shared page divided among the processes that share it. */
+    public long proportionalBytes() {
+        return bytes("smaps_rollup", "Pss:");
+    }
 
-private long bytes(String file, String field) { String line = proc(value, file).stream()
+    private long bytes(String file, String field) {
+        String line = proc(value, file).stream()
                 .flatMap(String::lines)
                 .filter(entry -> entry.startsWith(field))
                 .findFirst()

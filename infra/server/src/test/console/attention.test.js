@@ -24,6 +24,7 @@ const running = (target, seconds, more) => ({
 });
 
 const WELL = {
+  health: {},
   summary: { byHealth: { faulted: 0, degraded: 0 } },
   cluster: { state: 'active', members: [{}], quorate: true, drift: [] },
   settings: { rebuildsPerNode: 5, overProvisionPercent: 100 },
@@ -54,6 +55,14 @@ test('the worst comes first, and volumes past the first few are counted', () => 
       'b is degraded',
       '2,000 more are degraded',
     ],
+  );
+});
+
+test('only the parts of the server that are unwell are named', () => {
+  const health = { views: 'running', kafka: 'stalled at position 7', recovery: 'pending' };
+  assert.deepEqual(
+    found({ health }).map((heading) => heading.split(' ').at(-1)),
+    ['recovery', 'kafka'],
   );
 });
 

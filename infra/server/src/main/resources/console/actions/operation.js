@@ -1,6 +1,20 @@
 import { words } from '../lib/format.js';
 
-const CANCELLABLE = ['create', 'attach', 'rebuild', 'resync', 'rejoin', 'drain', 'remove-node', 'uninstall'];
+const CANCELLABLE = [
+  'create',
+  'attach',
+  'rebuild',
+  'resync',
+  'rejoin',
+  'expand',
+  'snapshot',
+  'revert',
+  'clone',
+  'export',
+  'drain',
+  'remove-node',
+  'uninstall',
+];
 
 /** @param {Operation} operation */
 export const mayBeCancelled = (operation) => operation.state === 'running' && CANCELLABLE.includes(operation.kind);

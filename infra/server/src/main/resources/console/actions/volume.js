@@ -3,6 +3,7 @@ import { readAll } from '../lib/http.js';
 import { labelLines, parseLabels } from '../lib/labels.js';
 import { read } from '../lib/session.js';
 
+const SIZES = 'Such as 512Mi, 10Gi or 2Ti.';
 /** @type {Field} */
 const LABELS = { name: 'labels', label: 'Labels', type: 'lines', optional: true, hint: 'One key=value on each line.' };
 /** @type {Field} */
@@ -41,7 +42,7 @@ export const createVolume = (nodes) => ({
   title: 'Create a volume',
   fields: [
     { name: 'name', label: 'Name' },
-    { name: 'size', label: 'Size', value: '1Gi', hint: 'Such as 512Mi, 10Gi or 2Ti.' },
+    { name: 'size', label: 'Size', value: '1Gi', hint: SIZES },
     { name: 'replicas', label: 'Replicas', type: 'number', value: String(Math.min(3, nodes.length || 1)) },
     LABELS,
     TAGS,
@@ -159,4 +160,13 @@ export const salvage = (volume, replica) => ({
   confirm: 'Accept the loss',
   danger: true,
   change: () => ofVolume(volume, 'POST', '/salvage', { replicaId: replica.id, acceptLoss: true }),
+});
+
+/** @type {(volume: Volume) => Question} */
+export const expand = (volume) => ({
+  title: `Expand ${volume.name}`,
+  text: `It has ${bytes(volume.sizeBytes)}, and cannot be made smaller again.`,
+  fields: [{ name: 'size', label: 'New size', hint: SIZES }],
+  confirm: 'Expand',
+  change: ({ size }) => ofVolume(volume, 'POST', '/expand', { size }),
 });

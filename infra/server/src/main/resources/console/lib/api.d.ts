@@ -39,10 +39,25 @@ interface Volume {
   state: string;
   health: string;
   epoch: number;
-  attachment: { id: string; node: string; uri: string | null } | null;
+  attachment: { id: string; node: string; uri: string | null; sizeBytes?: number | null } | null;
   replicas: Replica[];
   waitingOn?: string | null;
   createdAt: string;
+  kind?: string;
+  from?: { volume: string | null; snapshot: string | null } | null;
+  schedules?: { name: string; everySeconds: number; keep: number }[];
+}
+
+interface Snapshot {
+  name: string;
+  id: string;
+  volumeId: string;
+  state: string;
+  sizeBytes: number | null;
+  usedBytes: number | null;
+  schedule: string | null;
+  temporary: boolean;
+  takenAt: string | null;
 }
 
 interface NodeBrief {

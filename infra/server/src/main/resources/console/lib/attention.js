@@ -9,6 +9,7 @@ const RECENT_MILLIS = 3_600_000;
  * @typedef {{tone: Tone, what: string, why: string, href: string}} Concern
  * @typedef {object} Survey
  * @property {Summary} summary
+ * @property {Record<string, string>} health of the server's parts
  * @property {Cluster} cluster
  * @property {ClusterNode[]} nodes
  * @property {Settings} settings
@@ -27,6 +28,7 @@ const concern = (tone, what, why, href) => ({ tone, what, why, href });
  */
 export function concerns(survey, now) {
   const all = [
+    ...ofServer(survey.health),
     ...ofCluster(survey),
     ...ofVolumes('faulted', survey.faulted, survey.summary),
     ...survey.nodes.flatMap((node) => ofNode(node, survey.settings)),
@@ -63,6 +65,22 @@ function isStuck({ steps, progress, startedAt }, now) {
     (!progress?.bytesPerSecond && now - Date.parse(step?.startedAt ?? startedAt) > STUCK_MILLIS)
   );
 }
+
+/**
+ * Volumes do not depend on Kafka.
+ * @param {Record<string, string>} health
+ */
+const ofServer = (health) =>
+  Object.entries(health)
+    .filter(([, standing]) => standing !== 'running')
+    .map(([part, standing]) =>
+      concern(
+        part.startsWith('kafka') ? 'warn' : 'bad',
+        `The server's health check fails on ${part}`,
+        `It is ${standing}.`,
+        '../q/health/well',
+      ),
+    );
 
 /** @param {Survey} survey */
 function ofCluster({ cluster, settings }) {

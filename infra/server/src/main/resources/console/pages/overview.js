@@ -1,6 +1,7 @@
 import { concerns } from '../lib/attention.js';
 import { el } from '../lib/dom.js';
 import { bytes, count, number } from '../lib/format.js';
+import { readHealth } from '../lib/health.js';
 import { readAll } from '../lib/http.js';
 import { href } from '../lib/route.js';
 import { nodeTable } from '../parts/nodes.js';
@@ -18,7 +19,8 @@ export const overviewPage = {
   async load(read) {
     /** @type {(path: string, query: Query) => Promise<any[]>} */
     const first = async (path, query) => (await read(path, { limit: FEW, ...query })).items;
-    const [summary, cluster, nodes, settings, faulted, degraded, running, failed, latest] = await Promise.all([
+    const [health, summary, cluster, nodes, settings, faulted, degraded, running, failed, latest] = await Promise.all([
+      readHealth(),
       read('summary'),
       read('cluster'),
       readAll(read, 'nodes'),
@@ -29,7 +31,7 @@ export const overviewPage = {
       first('operations', { state: 'failed', order: 'newest' }),
       first('operations', { order: 'newest' }),
     ]);
-    return { summary, cluster, nodes, settings, faulted, degraded, running, failed, latest };
+    return { health, summary, cluster, nodes, settings, faulted, degraded, running, failed, latest };
   },
 
   moving: ({ summary }) => summary.runningOperations > 0,

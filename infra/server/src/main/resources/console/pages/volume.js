@@ -1,10 +1,12 @@
-import { attach, deleteVolume, detach, editVolume, move, removeReplica, salvage } from '../actions/volume.js';
+import { clone } from '../actions/snapshot.js';
+import { attach, deleteVolume, detach, editVolume, expand, move, removeReplica, salvage } from '../actions/volume.js';
 import { el } from '../lib/dom.js';
-import { bytes } from '../lib/format.js';
-import { unlessMissing } from '../lib/http.js';
+import { bytes, duration } from '../lib/format.js';
+import { readAll, unlessMissing } from '../lib/http.js';
 import { labelLines } from '../lib/labels.js';
 import { action } from '../parts/dialog.js';
 import { anyRunning, operationTable } from '../parts/operations.js';
+import { snapshotsCard } from '../parts/snapshots.js';
 import { table } from '../parts/table.js';
 import { replicaState, stateOf } from '../parts/volumes.js';
 import { whyCard } from '../parts/why.js';
@@ -23,30 +25,31 @@ import {
   when,
 } from '../parts/widgets.js';
 
-/** @type {View<{volume: Volume | null,  operations: Operation[]}>} */
+/** @type {View<{volume: Volume | null,  snapshots: Snapshot[], operations: Operation[]}>} */
 export const volumePage = {
   title: ({ name }) => name,
 
   async load(read, { name }) {
-    const [volume, operations] = await Promise.all([
+    const [volume, snapshots, operations] = await Promise.all([
       unlessMissing(read(`volumes/${name}`)),
+      unlessMissing(readAll(read, `volumes/${name}/snapshots`)),
 
       read('operations', { volume: name, order: 'newest', limit: 8 }),
     ]);
-    return { volume, operations: operations.items };
+    return { volume, snapshots: snapshots ?? [], operations: operations.items };
   },
 
   moving: ({ operations }) => anyRunning(operations),
 
-  draw: ({ volume, operations }, { name }) => [
+  draw: ({ volume, snapshots, operations }, { name }) => [
     volume
       ? pageHead(name, badge(volume.health), actions(volume))
       : [pageHead(name), empty('There is no volume of this name now.')],
     el(
       'div.columns',
       null,
-      el('div.page', null, volume && replicas(volume), whyCard('volume', name, { volume: name })),
-      volume && el('div.page', null, details(volume)),
+      el('div.page', null, volume && replicas(volume), volume && snapshotsCard(volume, snapshots)),
+      el('div.page', null, volume && details(volume), whyCard('volume', name, { volume: name })),
     ),
     card('Operations', operationTable(operations, 'None.'), link('operations', 'All operations →', { volume: name })),
   ],
@@ -57,6 +60,8 @@ const actions = (volume) => [
   volume.attachment
     ? [action('Detach', 'operator', () => detach(volume)), action('Move', 'operator', () => move(volume))]
     : action('Attach', 'operator', () => attach(volume), 'primary'),
+  action('Expand', 'operator', () => expand(volume)),
+  action('Clone', 'operator', () => clone(volume)),
   action('Edit', 'operator', () => editVolume(volume)),
   !volume.attachment && action('Delete', 'operator', () => deleteVolume(volume), 'danger'),
 ];
@@ -86,15 +91,31 @@ const replicas = (volume) =>
 /** @param {Volume} volume */
 function details(volume) {
   const { sizeBytes, requestedSizeBytes = sizeBytes } = volume;
+  const seen = volume.attachment?.sizeBytes;
+  const schedules = volume.schedules ?? [];
   const labels = labelLines(volume.labels);
   return card(
     'Details',
     facts([
       ['State', stateOf(volume)],
       ['Size', bytes(sizeBytes) + (requestedSizeBytes > sizeBytes ? `, growing to ${bytes(requestedSizeBytes)}` : '')],
+      ['Its client sees', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
+      ['Kind', volume.kind],
       ['URI', volume.attachment?.uri && code(volume.attachment.uri)],
       ['Labels', labels.length > 0 && chips(labels)],
       ['Node tags', volume.nodeTags.length > 0 && chips(volume.nodeTags)],
+      [
+        'Schedules',
+        schedules.length > 0 &&
+          schedules.map(({ name, everySeconds, keep }) =>
+            el('div', null, `${name}: every ${duration(1000 * everySeconds)}, keeps ${keep}`),
+          ),
+      ],
+      [
+        'Made from',
+        volume.from &&
+          (volume.from.volume ? [volume.from.volume, volume.from.snapshot].filter(Boolean).join('@') : 'an image'),
+      ],
       ['Epoch', volume.epoch],
       ['Created', when(volume.createdAt)],
       ['ID', code(volume.id)],

@@ -52,7 +52,7 @@ export function pager({ next }, { query }) {
     (next || trail.length > 0) &&
     el(
       'nav.pager',
-      { 'aria-label': 'Pages' },
+      { 'aria-label': 'Pages', onClick: () => scrollTo(0, 0) },
       step('Previous', trail.length > 0 && hrefWith({ pages: trail.slice(0, -1).join() })),
       el('span.muted', null, `Page ${trail.length + 1}`),
       step('Next', next !== null && hrefWith({ pages: [...trail, next].join() })),

@@ -14,7 +14,7 @@ import java.util.Map;
 /** How long Chromium takes to show each of the console's pages, on a small cluster and then on a large one. */
 final class ConsoleSpeed {
     private static final int FEW_VOLUMES = 100;
-    private static final int WARM_UP = 40;
+    private static final int WARM_UP = 20;
     private static final int VISITS = 21;
     private static final int FOLDS = 3;
 

@@ -132,7 +132,7 @@ public final class Browser implements AutoCloseable {
         assertThat(driver.manage().logs().get("browser").getAll().stream()
                         .filter(entry -> entry.getLevel().equals(Level.SEVERE))
                         .map(LogEntry::getMessage))
-                .allMatch(message -> message.contains("/v1/") && message.contains("Failed to load resource"));
+                .allMatch(message -> message.matches("\\S+/(v1|q)/.*") && message.contains("Failed to load resource"));
     }
 
     private void retry(String what, Runnable step) {

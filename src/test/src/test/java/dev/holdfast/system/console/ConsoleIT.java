@@ -236,6 +236,33 @@ final class ConsoleIT {
     }
 
     @Test
+ void aVolumeIsSnapshottedRevertedExpandedAndCloned() {
+   Volume volume = cluster.createVolume("layered", Size.mebibytes(4), 1);
+   browser.go("volumes/layered");
+   browser.ask("Take snapshot");
+   browser.fill("name", "monday");
+   browser.confirm();
+   browser.ask("Revert");
+   browser.fill("typed", "layered");
+   browser.confirm();
+   browser.see(".notice", "Revert layered: succeeded");
+   browser.ask("Expand");
+   browser.fill("size", "8Mi");
+   browser.confirm();
+   browser.see(".notice", "Expand layered: succeeded");
+   assertThat(volume.info().sizeBytes()).isEqualTo(Size.mebibytes(8));
+
+   browser.type(".snapshots button:first-child", Keys.ENTER);
+   browser.fill("name", "copy");
+   browser.confirm();
+   browser.see(".notice", "Create copy: succeeded");
+   assertThat(cluster.volume("copy").info().sizeBytes()).isEqualTo(Size.mebibytes(4));
+   browser.type(".snapshots button:last-child", Keys.ENTER);
+   browser.confirm();
+   browser.see(".snapshots", "no snapshots");
+ }
+
+ @Test
     void nodesAndSettingsAreChangedFromTheirPages() {
         browser.go("nodes/node-2");
         browser.ask("Drain");
@@ -255,7 +282,7 @@ final class ConsoleIT {
         browser.fill("value", "0");
         browser.confirm();
         browser.click("Overview");
-        browser.seeExactly(".concerns a", "Repairs are paused");
+        browser.see(".concerns a", "Repairs are paused");
     }
 
     @Test
@@ -312,6 +339,9 @@ final class ConsoleIT {
         cluster.revive();
         browser.confirm();
         browser.seeExactly(NAMES, "kept", "unanswered");
+ // This cluster has no broker.
+browser.click("Overview");
+browser.see(".concerns li", "kafka", "stalled");
         assertThat(cluster.volume("unanswered").operations(OperationKind.CREATE))
                 .hasSize(1);
         cluster.volume("unanswered").awaitHealthy();

@@ -8,10 +8,7 @@ export async function readHealth() {
   const stop = new AbortController();
   setTimeout(() => stop.abort(), PATIENCE_MILLIS);
   try {
-    const response = await fetch('../q/health/well', {
-      cache: 'no-store',
-      signal: stop.signal,
-    });
+    const response = await fetch('../q/health/well', { cache: 'no-store', signal: stop.signal });
     /** @type {{checks: {status: string, data?: object}[]}} */
     const { checks } = await response.json();
     return Object.assign({}, ...checks.filter(({ status }) => status !== 'UP').map(({ data }) => data));

@@ -14,8 +14,8 @@ import java.util.Map;
 /** How long Chromium takes to show each of the console's pages, on a small cluster and then on a large one. */
 final class ConsoleSpeed {
     private static final int FEW_VOLUMES = 100;
-    private static final int WARM_UP = 20;
-    private static final int VISITS = 21;
+    private static final int WARM_UP = 10;
+    private static final int VISITS = 11;
     private static final int FOLDS = 3;
 
     /** From following a link until the frame after the page has what the selector asks for. */
@@ -49,7 +49,7 @@ final class ConsoleSpeed {
 
     ConsoleSpeed(Cluster cluster) {
         this.cluster = cluster;
-        this.log = new LongLog(cluster, volume -> {});
+        this.log = LongLog.ofLiveVolumes(cluster);
     }
 
     void measure(int volumes, Report report) throws SQLException {
@@ -73,7 +73,7 @@ final class ConsoleSpeed {
     private Map<String, Samples> at(int volumes) throws SQLException {
         log.growToVolumes(volumes);
         cluster.api().audit().replay(new ReplayRequest(null), progress -> {});
-        assertThat(cluster.server().http().get("/v1/summary").at("/volumes")).isEqualTo(Integer.toString(volumes));
+        assertThat(cluster.server().http().get("/v1/summary").at("/byHealth/healthy")).isEqualTo(Integer.toString(volumes));
         Map<String, Samples> times = new LinkedHashMap<>();
         try (Browser browser = new Browser(cluster)) {
             browser.open(cluster.api().createConsoleLink().url());

@@ -60,18 +60,24 @@ final class LongLog {
 
     /** {@code story} is what happens to the volume after its creation. */
     LongLog(Cluster cluster, Consumer<Volume> story) {
-        this(cluster, () -> {
-            story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2));
-            cluster.awaitNoLeaks();
-        });
-    }
+        this(cluster, lifeOf(cluster, story), true); }
+
+/** The volumes stay, healthy: the agents of a proxied cluster run on, and their reports that the copies' files are missing are lost. */
+static LongLog ofLiveVolumes(Cluster cluster) {
+ cluster.proxy().loseInventories();
+ return new LongLog(cluster, lifeOf(cluster, volume -> {}), false);
+}
+
+private static Runnable lifeOf(Cluster cluster, Consumer<Volume> story) {
+ return () -> { story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2)); cluster.awaitNoLeaks(); };
+}
 
     /** Copies what {@code change} does to things that are there already, whose histories so grow. */
     static LongLog repeating(Cluster cluster, Runnable change) {
-        return new LongLog(cluster, change);
+        return new LongLog(cluster, change, true);
     }
 
-    private LongLog(Cluster cluster, Runnable change) {
+    private LongLog(Cluster cluster, Runnable change, boolean stopAgents) {
         this.cluster = cluster;
         List<LogEntry> before = export();
         change.run();
@@ -81,8 +87,8 @@ final class LongLog {
                         IDENTITY.matcher(new String(entry.payload(), UTF_8)).results())
                 .map(MatchResult::group)
                 .collect(Collectors.toSet());
-        cluster.nodes().forEach(node -> node.agent().kill());
-        cluster.nodes().forEach(node -> cluster.awaitReachable(node, false));
+        if (stopAgents) { cluster.nodes().forEach(node -> node.agent().kill());
+        cluster.nodes().forEach(node -> cluster.awaitReachable(node, false)); }
         for (LogEntry entry : export()) {
             sequences.put(entry.aggregateId(), entry.sequence());
             last = entry;

@@ -53,6 +53,7 @@ public final class AgentProxy implements AutoCloseable {
     private final Map<OrderId, NodeOrder> nodeOrders = new ConcurrentHashMap<>();
     private volatile Predicate<NodeOrder> heldNodeResults = order -> false;
     private volatile NodeOrder lastHeld;
+private volatile boolean losesInventories;
 
     private record Seen(NodeName node, Delivery order) {}
 
@@ -140,7 +141,10 @@ public final class AgentProxy implements AutoCloseable {
         Await.until(count + " heartbeats from " + node, () -> heartbeats.getOrDefault(node.name(), 0L) >= enough);
     }
 
-    public void releaseAll() {
+    /** The server then never hears what the disks hold, or lack. */
+public void loseInventories() { losesInventories = true; }
+
+public void releaseAll() { losesInventories = false;
         holdNodeResults(order -> false);
         for (List<Hold> holds : List.of(orderHolds, resultHolds)) {
             holds.forEach(Hold::release);
@@ -183,7 +187,8 @@ public final class AgentProxy implements AutoCloseable {
                 case AgentProtocol.ORDERS ->
                     poll(new NodeName(parts[1]), sender, Json.read(body, AgentProtocol.Poll.class));
                 case AgentProtocol.RESULTS -> result(sender, body);
-                case NodeProtocol.ORDERS -> nodePoll(sender, body);
+                case AgentProtocol.INVENTORY -> losesInventories ? ACCEPTED : sender.send("POST", path, body);
+case NodeProtocol.ORDERS -> nodePoll(sender, body);
                 case NodeProtocol.RESULTS -> nodeResult(sender, body);
                 default -> sender.send("POST", path, body);
             };

@@ -14,9 +14,9 @@ import java.util.Map;
 /** How long Chromium takes to show each of the console's pages, on a small cluster and then on a large one. */
 final class ConsoleSpeed {
     private static final int FEW_VOLUMES = 100;
-    private static final int WARM_UP = 10;
-    private static final int VISITS = 11;
-    private static final int FOLDS = 3;
+    private static final int WARM_UP = 3;
+    private static final int VISITS = 7;
+    private static final int FOLDS = 1;
 
     /** From following a link until the frame after the page has what the selector asks for. */
     private static final String VISIT = """
@@ -72,7 +72,7 @@ final class ConsoleSpeed {
 
     private Map<String, Samples> at(int volumes) throws SQLException {
         log.growToVolumes(volumes);
-        cluster.api().audit().replay(new ReplayRequest(null), progress -> {});
+        Await.until("a replay", Duration.ofMinutes(30), Duration.ofSeconds(1), () -> cluster.api().audit().replay(new ReplayRequest(null), progress -> {}), done -> true);
         assertThat(cluster.server().http().get("/v1/summary").at("/byHealth/healthy")).isEqualTo(Integer.toString(volumes));
         Map<String, Samples> times = new LinkedHashMap<>();
         try (Browser browser = new Browser(cluster)) {

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import java.nio.file.Path;
 import org.openqa.selenium.ImmutableCapabilities;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebDriverException;
@@ -135,7 +137,13 @@ public final class Browser implements AutoCloseable {
                 .allMatch(message -> message.matches("\\S+/(v1|q)/.*") && message.contains("Failed to load resource"));
     }
 
-    private void retry(String what, Runnable step) {
+    /** Leaves a picture of the page in {@code target/screenshots}, for people to look at. */
+void photograph(String name) {
+ Path directory = Path.of(System.getProperty("holdfast.root"), "src/test/target/screenshots");
+ Unchecked.run(() -> Files.write(Files.createDirectories(directory).resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES)));
+}
+
+private void retry(String what, Runnable step) {
         Await.until(
                 "a chance to " + what,
                 () -> {

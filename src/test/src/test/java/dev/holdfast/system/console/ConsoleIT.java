@@ -197,8 +197,8 @@ final class ConsoleIT {
 
     @Test
     void aRebuildShowsItsProgressAndTheTimelineShowsWhatOvertookIt() {
-        Volume volume = cluster.createVolume("story", Size.mebibytes(256), 1);
-        browser.go("volumes/story");
+        Volume volume = cluster.createVolume("orders-db", Size.mebibytes(256), 1);
+        browser.go("volumes/orders-db");
         browser.ask("Attach");
         browser.confirm();
         browser.see("main .facts", "nbd+unix");
@@ -210,9 +210,10 @@ final class ConsoleIT {
         browser.see("main tr", "rebuilding", "of 256 MiB");
         browser.see(".why", "rebuildMiBPerSecond");
         browser.click("Overview");
-        browser.see(".concerns li", "story is degraded", "1 of 2");
+        browser.see(".concerns li", "orders-db is degraded", "1 of 2");
+browser.photograph("overview");
 
-        browser.click("story is degraded");
+        browser.click("orders-db is degraded");
         browser.ask("Detach");
         browser.confirm();
         browser.click("Timeline →");
@@ -228,6 +229,7 @@ final class ConsoleIT {
             browser.press(Keys.ARROW_RIGHT);
         }
         browser.see(".past[aria-busy=false]", "degraded", "detaching", "rebuilding");
+browser.photograph("timeline");
         browser.click("Volume detach requested");
         browser.see("main h2", "Volume detach requested");
         long created = volume.events("volume.created").get(0).position();
@@ -252,7 +254,8 @@ final class ConsoleIT {
    browser.see(".notice", "Expand layered: succeeded");
    assertThat(volume.info().sizeBytes()).isEqualTo(Size.mebibytes(8));
 
-   browser.type(".snapshots button:first-child", Keys.ENTER);
+   browser.photograph("volume");
+browser.type(".snapshots button:first-child", Keys.ENTER);
    browser.fill("name", "copy");
    browser.confirm();
    browser.see(".notice", "Create copy: succeeded");
@@ -326,6 +329,7 @@ final class ConsoleIT {
         browser.see(".banner", "does not answer", "how things stood");
         browser.seeExactly(".connection", "Offline");
         browser.seeExactly("main button:disabled", "Create volume");
+browser.photograph("offline");
         browser.seeExactly(NAMES, "kept");
 
         cluster.revive();

@@ -1,5 +1,6 @@
 package dev.holdfast.system.benchmark;
 
+import dev.holdfast.system.harness.Await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.audit.ReplayRequest;

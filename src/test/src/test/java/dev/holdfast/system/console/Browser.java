@@ -1,5 +1,6 @@
 package dev.holdfast.system.console;
 
+import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.system.harness.Await;

@@ -146,7 +146,8 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (parts.remove(Part.CONSOLE)) {
             try (Cluster cluster =
-                    Cluster.ofNodes(2).proxied().serverEnvironment(AS_SHIPPED).start()) { new ConsoleSpeed(cluster).measure(consoleVolumes, report);
+                    Cluster.ofNodes(2).proxied().serverEnvironment(AS_SHIPPED).start()) {
+                new ConsoleSpeed(cluster).measure(consoleVolumes, report);
             }
         }
         if (!parts.isEmpty()) {

@@ -1,10 +1,10 @@
 package dev.holdfast.system.benchmark;
 
-import dev.holdfast.system.harness.Await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.audit.ReplayRequest;
 import dev.holdfast.system.console.Browser;
+import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -73,8 +73,14 @@ final class ConsoleSpeed {
 
     private Map<String, Samples> at(int volumes) throws SQLException {
         log.growToVolumes(volumes);
-        Await.until("a replay", Duration.ofMinutes(30), Duration.ofSeconds(1), () -> cluster.api().audit().replay(new ReplayRequest(null), progress -> {}), done -> true);
-        assertThat(cluster.server().http().get("/v1/summary").at("/byHealth/healthy")).isEqualTo(Integer.toString(volumes));
+        Await.until(
+                "a replay",
+                Duration.ofMinutes(30),
+                Duration.ofSeconds(1),
+                () -> cluster.api().audit().replay(new ReplayRequest(null), progress -> {}),
+                done -> true);
+        assertThat(cluster.server().http().get("/v1/summary").at("/byHealth/healthy"))
+                .isEqualTo(Integer.toString(volumes));
         Map<String, Samples> times = new LinkedHashMap<>();
         try (Browser browser = new Browser(cluster)) {
             browser.open(cluster.api().createConsoleLink().url());

@@ -60,17 +60,21 @@ final class LongLog {
 
     /** {@code story} is what happens to the volume after its creation. */
     LongLog(Cluster cluster, Consumer<Volume> story) {
-        this(cluster, lifeOf(cluster, story), true); }
+        this(cluster, lifeOf(cluster, story), true);
+    }
 
-/** The volumes stay, healthy: the agents of a proxied cluster run on, and their reports that the copies' files are missing are lost. */
-static LongLog ofLiveVolumes(Cluster cluster) {
- cluster.proxy().loseInventories();
- return new LongLog(cluster, lifeOf(cluster, volume -> {}), false);
-}
+    /** The volumes stay, healthy: the agents of a proxied cluster run on, and their reports that the copies' files are missing are lost. */
+    static LongLog ofLiveVolumes(Cluster cluster) {
+        cluster.proxy().loseInventories();
+        return new LongLog(cluster, lifeOf(cluster, volume -> {}), false);
+    }
 
-private static Runnable lifeOf(Cluster cluster, Consumer<Volume> story) {
- return () -> { story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2)); cluster.awaitNoLeaks(); };
-}
+    private static Runnable lifeOf(Cluster cluster, Consumer<Volume> story) {
+        return () -> {
+            story.accept(cluster.createVolume(ORIGINAL, Size.mebibytes(1), 2));
+            cluster.awaitNoLeaks();
+        };
+    }
 
     /** Copies what {@code change} does to things that are there already, whose histories so grow. */
     static LongLog repeating(Cluster cluster, Runnable change) {
@@ -87,8 +91,14 @@ private static Runnable lifeOf(Cluster cluster, Consumer<Volume> story) {
                         IDENTITY.matcher(new String(entry.payload(), UTF_8)).results())
                 .map(MatchResult::group)
                 .collect(Collectors.toSet());
-        if (stopAgents) { cluster.nodes().forEach(node -> node.agent().kill());
-        cluster.nodes().forEach(node -> cluster.awaitReachable(node, false)); }
+        if (stopAgents) {
+            cluster.nodes().forEach(node -> node.agent().kill());
+            cluster.nodes().forEach(node -> cluster.awaitReachable(node, false));
+        }
+        noteEnd();
+    }
+
+    private void noteEnd() {
         for (LogEntry entry : export()) {
             sequences.put(entry.aggregateId(), entry.sequence());
             last = entry;
@@ -134,6 +144,7 @@ private static Runnable lifeOf(Cluster cluster, Consumer<Volume> story) {
 
     /** Like {@link #growTo}. The original counts as one. */
     void growToVolumes(int volumes) throws SQLException {
+        noteEnd();
         growTo(size() + (long) (volumes - 1 - copies) * life.size());
     }
 

@@ -1,6 +1,5 @@
 package dev.holdfast.system.console;
 
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.system.harness.Await;
@@ -9,16 +8,17 @@ import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Unchecked;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
-import org.openqa.selenium.OutputType;
-import java.nio.file.Path;
 import org.openqa.selenium.ImmutableCapabilities;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.remote.RemoteWebDriver;
@@ -139,12 +139,13 @@ public final class Browser implements AutoCloseable {
     }
 
     /** Leaves a picture of the page in {@code target/screenshots}, for people to look at. */
-void photograph(String name) {
- Path directory = Path.of(System.getProperty("holdfast.root"), "src/test/target/screenshots");
- Unchecked.run(() -> Files.write(Files.createDirectories(directory).resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES)));
-}
+    void photograph(String name) {
+        Path directory = Path.of(System.getProperty("holdfast.root"), "src/test/target/screenshots");
+        Unchecked.run(() -> Files.write(
+                Files.createDirectories(directory).resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES)));
+    }
 
-private void retry(String what, Runnable step) {
+    private void retry(String what, Runnable step) {
         Await.until(
                 "a chance to " + what,
                 () -> {

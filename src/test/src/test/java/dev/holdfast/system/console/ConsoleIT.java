@@ -211,7 +211,7 @@ final class ConsoleIT {
         browser.see(".why", "rebuildMiBPerSecond");
         browser.click("Overview");
         browser.see(".concerns li", "orders-db is degraded", "1 of 2");
-browser.photograph("overview");
+        browser.photograph("overview");
 
         browser.click("orders-db is degraded");
         browser.ask("Detach");
@@ -229,7 +229,7 @@ browser.photograph("overview");
             browser.press(Keys.ARROW_RIGHT);
         }
         browser.see(".past[aria-busy=false]", "degraded", "detaching", "rebuilding");
-browser.photograph("timeline");
+        browser.photograph("timeline");
         browser.click("Volume detach requested");
         browser.see("main h2", "Volume detach requested");
         long created = volume.events("volume.created").get(0).position();
@@ -238,34 +238,34 @@ browser.photograph("timeline");
     }
 
     @Test
- void aVolumeIsSnapshottedRevertedExpandedAndCloned() {
-   Volume volume = cluster.createVolume("layered", Size.mebibytes(4), 1);
-   browser.go("volumes/layered");
-   browser.ask("Take snapshot");
-   browser.fill("name", "monday");
-   browser.confirm();
-   browser.ask("Revert");
-   browser.fill("typed", "layered");
-   browser.confirm();
-   browser.see(".notice", "Revert layered: succeeded");
-   browser.ask("Expand");
-   browser.fill("size", "8Mi");
-   browser.confirm();
-   browser.see(".notice", "Expand layered: succeeded");
-   assertThat(volume.info().sizeBytes()).isEqualTo(Size.mebibytes(8));
+    void aVolumeIsSnapshottedRevertedExpandedAndCloned() {
+        Volume volume = cluster.createVolume("layered", Size.mebibytes(4), 1);
+        browser.go("volumes/layered");
+        browser.ask("Take snapshot");
+        browser.fill("name", "monday");
+        browser.confirm();
+        browser.ask("Revert");
+        browser.fill("typed", "layered");
+        browser.confirm();
+        browser.see(".notice", "Revert layered: succeeded");
+        browser.ask("Expand");
+        browser.fill("size", "8Mi");
+        browser.confirm();
+        browser.see(".notice", "Expand layered: succeeded");
+        assertThat(volume.info().sizeBytes()).isEqualTo(Size.mebibytes(8));
 
-   browser.photograph("volume");
-browser.type(".snapshots button:first-child", Keys.ENTER);
-   browser.fill("name", "copy");
-   browser.confirm();
-   browser.see(".notice", "Create copy: succeeded");
-   assertThat(cluster.volume("copy").info().sizeBytes()).isEqualTo(Size.mebibytes(4));
-   browser.type(".snapshots button:last-child", Keys.ENTER);
-   browser.confirm();
-   browser.see(".snapshots", "no snapshots");
- }
+        browser.photograph("volume");
+        browser.type(".snapshots button:first-child", Keys.ENTER);
+        browser.fill("name", "copy");
+        browser.confirm();
+        browser.see(".notice", "Create copy: succeeded");
+        assertThat(cluster.volume("copy").info().sizeBytes()).isEqualTo(Size.mebibytes(4));
+        browser.type(".snapshots button:last-child", Keys.ENTER);
+        browser.confirm();
+        browser.see(".snapshots", "no snapshots");
+    }
 
- @Test
+    @Test
     void nodesAndSettingsAreChangedFromTheirPages() {
         browser.go("nodes/node-2");
         browser.ask("Drain");
@@ -329,7 +329,7 @@ browser.type(".snapshots button:first-child", Keys.ENTER);
         browser.see(".banner", "does not answer", "how things stood");
         browser.seeExactly(".connection", "Offline");
         browser.seeExactly("main button:disabled", "Create volume");
-browser.photograph("offline");
+        browser.photograph("offline");
         browser.seeExactly(NAMES, "kept");
 
         cluster.revive();
@@ -343,9 +343,9 @@ browser.photograph("offline");
         cluster.revive();
         browser.confirm();
         browser.seeExactly(NAMES, "kept", "unanswered");
- // This cluster has no broker.
-browser.click("Overview");
-browser.see(".concerns li", "kafka", "stalled");
+        // This cluster has no broker.
+        browser.click("Overview");
+        browser.see(".concerns li", "kafka", "stalled");
         assertThat(cluster.volume("unanswered").operations(OperationKind.CREATE))
                 .hasSize(1);
         cluster.volume("unanswered").awaitHealthy();

@@ -53,7 +53,7 @@ public final class AgentProxy implements AutoCloseable {
     private final Map<OrderId, NodeOrder> nodeOrders = new ConcurrentHashMap<>();
     private volatile Predicate<NodeOrder> heldNodeResults = order -> false;
     private volatile NodeOrder lastHeld;
-private volatile boolean losesInventories;
+    private volatile boolean losesInventories;
 
     private record Seen(NodeName node, Delivery order) {}
 
@@ -142,9 +142,12 @@ private volatile boolean losesInventories;
     }
 
     /** The server then never hears what the disks hold, or lack. */
-public void loseInventories() { losesInventories = true; }
+    public void loseInventories() {
+        losesInventories = true;
+    }
 
-public void releaseAll() { losesInventories = false;
+    public void releaseAll() {
+        losesInventories = false;
         holdNodeResults(order -> false);
         for (List<Hold> holds : List.of(orderHolds, resultHolds)) {
             holds.forEach(Hold::release);
@@ -188,7 +191,7 @@ public void releaseAll() { losesInventories = false;
                     poll(new NodeName(parts[1]), sender, Json.read(body, AgentProtocol.Poll.class));
                 case AgentProtocol.RESULTS -> result(sender, body);
                 case AgentProtocol.INVENTORY -> losesInventories ? ACCEPTED : sender.send("POST", path, body);
-case NodeProtocol.ORDERS -> nodePoll(sender, body);
+                case NodeProtocol.ORDERS -> nodePoll(sender, body);
                 case NodeProtocol.RESULTS -> nodeResult(sender, body);
                 default -> sender.send("POST", path, body);
             };

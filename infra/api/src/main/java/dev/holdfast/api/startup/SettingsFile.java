@@ -38,7 +38,9 @@ final class SettingsFile {
     static List<Entry> read(String file, List<Flag> flags) {
         List<Entry> entries = new ArrayList<>();
         Set<Flag> seen = new HashSet<>();
-        List<String> lines = text(file).lines().map(String::strip).toList();
+        // A line that was pasted from a web page may have no-break spaces.
+        List<String> lines =
+                text(file).replace('\u00A0', ' ').lines().map(String::strip).toList();
         for (int i = 0; i < lines.size(); i++) {
             if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
                 Entry entry = entry(lines.get(i), file + ", line " + (i + 1), flags);

@@ -39,7 +39,7 @@ class StartupTest {
     @Test
     void aFileReadsTheSameHoweverItWasSaved() throws IOException {
         String text =
-                "# Ours.\r\n\r\n Data_Dir = \"/a # b\" # quoted\r\nport=1 # low\r\n--disk = /x#1\r\ndisk\t=/y=z\r\nring = Yes";
+                "# Ours.\r\n\r\n Data_Dir = \"/a # b\" # quoted\r\nport=\u00A01 # low\r\n--disk = /x#1\r\ndisk\t=/y=z\r\nring = Yes";
         for (byte[] saved : List.of(text.getBytes(UTF_8), ("\uFEFF" + text).getBytes(UTF_8), text.getBytes(UTF_16))) {
             assertThat(gather(saved, Map.of()).arguments())
                     .containsExactly("--data-dir=/a # b", "--port=1", "--disk=/x#1", "--disk=/y=z", "--ring");

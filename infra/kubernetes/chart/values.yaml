@@ -84,6 +84,8 @@ agents:
     tags: []
     # Directories below node.directory, each as PATH or PATH:CAPACITY. Default: one inside node/.
     disks: []
+    # ZFS pools for local volumes, each as POOL[/DATASET][:CAPACITY]. The hosts need OpenZFS.
+    zfsPools: []
 
 storageClass:
   create: true

@@ -52,7 +52,13 @@ spec:
             {{- range $group.disks }}
             - {{ printf "--disk=%s/%s" $directory . | quote }}
             {{- end }}
+            {{- range $group.zfsPools }}
+            - {{ printf "--zfs-pool=%s" . | quote }}
+            {{- end }}
           env:
+            {{- if $group.zfsPools }}
+            - {name: PATH, value: "/opt/holdfast/host:/opt/holdfast:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
+            {{- end }}
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: NODE_ADDRESS, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
             - {name: HOLDFAST_SETSID, value: setsid-in-anchor}

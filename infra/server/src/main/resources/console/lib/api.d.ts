@@ -34,6 +34,7 @@ interface Volume {
   labels: Record<string, string>;
   sizeBytes: number;
   requestedSizeBytes?: number;
+  kind: string;
   replicaCount: number;
   nodeTags: string[];
   state: string;

@@ -98,6 +98,7 @@ function details(volume) {
     'Details',
     facts([
       ['State', stateOf(volume)],
+      ['Kind', volume.kind === 'local' && 'local, in a ZFS pool'],
       ['Size', bytes(sizeBytes) + (requestedSizeBytes > sizeBytes ? `, growing to ${bytes(requestedSizeBytes)}` : '')],
       ['Its client sees', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
       ['Kind', volume.kind],

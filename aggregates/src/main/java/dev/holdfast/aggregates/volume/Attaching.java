@@ -16,6 +16,7 @@ final class Attaching {
 
     static Reply attach(Change change, AttachVolume command) {
         Volume volume = change.volume();
+        Pinning.checkAttach(volume, command);
         Attachment old = volume.clientAttachment().orElse(null);
         if (old != null && !old.id().equals(command.replaces())) {
             return joinOrRefuse(volume, old, command);

@@ -32,6 +32,7 @@ final class Creating {
         if (nodes != spec.replicaCount() || command.replicas().size() != nodes) {
             throw new IllegalArgumentException("Each replica needs a node of its own: " + command);
         }
+        Pinning.checkCreate(command);
         OperationId id = change.start(OperationKind.CREATE);
         change.lead(new CreateRequested(
                 command.volumeId(),
@@ -41,7 +42,8 @@ final class Creating {
                 spec.labels(),
                 spec.nodeTags(),
                 command.replicas(),
-                command.from()));
+                command.from(),
+                spec.kind()));
         return new Reply.Accepted(id);
     }
 
@@ -57,7 +59,8 @@ final class Creating {
             VolumeSpec has = present.spec();
             throw RefusalCode.NAME_TAKEN
                     .because(
-                            volume.name() + " already exists, with size " + has.size() + " ("
+                            volume.name() + " already exists" + (has.local() ? " as a local volume" : "")
+                                    + ", with size " + has.size() + " ("
                                     + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas, labels "
                                     + has.labels() + " and node tags " + has.nodeTags() + ".",
                             "Repeat those values, change the volume with PATCH, or choose another name.")
@@ -82,7 +85,8 @@ final class Creating {
                 Objects.requireNonNullElse(command.size(), old.size()),
                 Objects.requireNonNullElse(command.replicaCount(), old.replicaCount()),
                 Objects.requireNonNullElse(command.labels(), old.labels()),
-                Objects.requireNonNullElse(command.nodeTags(), old.nodeTags()));
+                Objects.requireNonNullElse(command.nodeTags(), old.nodeTags()),
+                old.kind());
         if (!spec.size().equals(old.size())) {
             throw RefusalCode.SIZE_FIXED
                     .because(

@@ -31,6 +31,7 @@ final class Reading {
 
     static Reply read(Change change, ReadSnapshot command) {
         OperationKind kind = command.cloneId() == null ? OperationKind.EXPORT : OperationKind.CLONE;
+        Pinning.checkRead(change.volume(), kind);
         Reshaping.requireUsable(change.volume(), kind);
         SnapshotId id = command.snapshotId();
         SnapshotName name;

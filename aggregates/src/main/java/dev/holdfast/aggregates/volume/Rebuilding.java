@@ -34,7 +34,7 @@ final class Rebuilding {
                                 == volume.present().spec().replicaCount());
         boolean placeTaken = volume.replicas().find(target.replicaId()).isPresent()
                 || volume.replicas().hasInSyncOn(target.node());
-        if (!Repairing.canStart(volume, OperationKind.REBUILD) || !wanted || placeTaken) {
+        if (!Repairing.canStart(volume, OperationKind.REBUILD) || !wanted || placeTaken || volume.isLocal()) {
             return new Reply.Noted();
         }
         OperationId id = Repairing.start(change, OperationKind.REBUILD, engineNode);

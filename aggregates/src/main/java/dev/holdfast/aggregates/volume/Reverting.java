@@ -26,6 +26,7 @@ final class Reverting {
             return new Reply.Accepted(running.get().id());
         }
         Snapshot snapshot = Snapshotting.ready(volume, id);
+        Pinning.checkRevert(volume, snapshot);
         Detaching.requireNoClient(volume);
         Reshaping.requireUsable(volume, OperationKind.REVERT);
         OperationId operation = change.start(OperationKind.REVERT);

@@ -81,6 +81,10 @@ public record Volume(
         return present().spec().size();
     }
 
+    boolean isLocal() {
+        return present().spec().local();
+    }
+
     Shape shape() {
         return new Shape(size(), layout.revertId());
     }

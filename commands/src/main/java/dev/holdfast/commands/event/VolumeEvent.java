@@ -15,6 +15,7 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +32,11 @@ public sealed interface VolumeEvent extends Event {
             Map<String, String> labels,
             List<Tag> nodeTags,
             List<Placement> replicas,
-            @Nullable VolumeSource from)
+            @Nullable VolumeSource from,
+            @Nullable VolumeKind kind)
             implements VolumeEvent {
         public VolumeSpec spec() {
-            return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags);
+            return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind);
         }
     }
 
@@ -44,7 +46,7 @@ public sealed interface VolumeEvent extends Event {
     @TypeName("volume.updated")
     record VolumeUpdated(int replicaCount, Map<String, String> labels, List<Tag> nodeTags) implements VolumeEvent {
         public VolumeSpec applyTo(VolumeSpec old) {
-            return new VolumeSpec(old.size(), replicaCount, labels, nodeTags);
+            return new VolumeSpec(old.size(), replicaCount, labels, nodeTags, old.kind());
         }
     }
 

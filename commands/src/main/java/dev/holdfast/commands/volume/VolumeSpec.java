@@ -13,7 +13,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a volume. The size is rounded up to whole sectors. New replicas go only on nodes with all of {@code nodeTags}. */
-public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {
+public record VolumeSpec(
+        Size size,
+        int replicaCount,
+        Map<String, String> labels,
+        List<Tag> nodeTags,
+        @Nullable VolumeKind kind) {
     public static final int DEFAULT_REPLICA_COUNT = 3;
     public static final int MAX_REPLICA_COUNT = 9;
     public static final Size MIN_SIZE = Size.mebibytes(1);
@@ -41,6 +46,10 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
             throw invalid(
                     "replicaCount cannot be " + replicaCount + ".", "Choose 1 to " + MAX_REPLICA_COUNT + " replicas.");
         }
+        kind = VolumeKind.orReplicated(kind);
+        if (kind == VolumeKind.LOCAL && replicaCount != 1) {
+            throw LocalLimits.oneReplica(replicaCount);
+        }
         if (labels.size() > MAX_LABELS) {
             throw invalid("There are " + labels.size() + " labels.", "Use at most " + MAX_LABELS + ".");
         }
@@ -50,8 +59,21 @@ public record VolumeSpec(Size size, int replicaCount, Map<String, String> labels
         nodeTags = Tag.normalise(nodeTags);
     }
 
+    public VolumeSpec(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {
+        this(size, replicaCount, labels, nodeTags, VolumeKind.REPLICATED);
+    }
+
+    @Override
+    public VolumeKind kind() {
+        return VolumeKind.orReplicated(kind);
+    }
+
+    public boolean local() {
+        return kind == VolumeKind.LOCAL;
+    }
+
     public VolumeSpec withSize(Size next) {
-        return new VolumeSpec(next, replicaCount, labels, nodeTags);
+        return new VolumeSpec(next, replicaCount, labels, nodeTags, kind);
     }
 
     /** Whether a replica is to be moved to the node that the volume is attached to. */

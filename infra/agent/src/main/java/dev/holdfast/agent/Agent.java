@@ -14,6 +14,7 @@ import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.recovery.NoteLink;
 import dev.holdfast.agent.recovery.Notebook;
@@ -40,6 +41,9 @@ import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.agent.zfs.LocalStorage;
+import dev.holdfast.agent.zfs.PoolOption;
+import dev.holdfast.agent.zfs.PoolSetup;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.Servers;
@@ -60,6 +64,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of the agent: join if need be, adopt or start the storage processes, say hello, and take orders until ended. */
@@ -76,6 +82,7 @@ final class Agent {
             @Nullable Tag zone,
             List<Tag> tags,
             List<DiskOption> disks,
+            List<PoolOption> pools,
             @Nullable Size capacity,
             ListenAddress address,
             TlsMode nbdTls,
@@ -125,28 +132,30 @@ final class Agent {
             }
             ClusterId cluster = cluster();
             Disks disks = new DiskSetup(data, cluster, identity.nodeId()).open(options.disks());
+            LocalStorage local = new LocalStorage(new PoolSetup(data, cluster, identity.nodeId()), options.pools());
             LastEvent lastEvent = new LastEvent(data);
             Attachments attachments = new Attachments(data, sockets);
             Admission admission = new Admission(new Fence(cluster, identity.nodeId(), disks.ids()), data, lastEvent);
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
             Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
+            UnaryOperator<Step.Handler> byKind = local.router(admission, copies);
             Dispatcher dispatcher = new Dispatcher(
-                    notebook.before(
-                            new ReplicaOrders(admission, disks, replicaServer, handover, options.address(), copies)),
-                    notebook.before(new AttachmentOrders(admission, attachments, copies)),
+                    notebook.before(byKind.apply(
+                            new ReplicaOrders(admission, disks, replicaServer, handover, options.address(), copies))),
+                    notebook.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
                     link.client()::answer);
             startNbdTls();
             replicaServer.ensure(options.address());
             NoteLink notes = new NoteLink(
                     link,
                     options.joinToken(),
-                    new Surveyor(cluster, data, disks, admission, notebook),
+                    new Surveyor(cluster, data, disks, admission, notebook, local),
                     lastEvent,
-                    () -> hello(cluster, disks),
+                    () -> hello(cluster, disks, local),
                     () -> dispatcher.accept(List.of()));
             notes.start();
-            introduce(cluster, disks);
+            introduce(cluster, disks, local);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
 
@@ -154,7 +163,7 @@ final class Agent {
                     ? null
                     : new ReleaseOrders(
                             data, new Shelf(options.releases()), Main.version(), handover, attachments, admission);
-            watch(attachments, releases);
+            watch(attachments, local, releases);
             if (releases != null) {
                 releases.started();
             }
@@ -162,8 +171,8 @@ final class Agent {
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
             Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
             Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
-                introduce(cluster, disks);
-                link.client().report(stocktaker.take());
+                introduce(cluster, disks, local);
+                link.client().report(local.addTo(stocktaker.take()));
                 trust.keep();
             });
             Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
@@ -239,6 +248,7 @@ final class Agent {
         ClusterId cluster = identity.clusterId();
         if (cluster == null) {
             DiskSetup.requireFresh(data, options.disks());
+            PoolSetup.requireFresh(options.pools());
             cluster = link.join(options.joinToken(), Main.version());
             trust.keep();
             identity.joined(data, cluster);
@@ -247,8 +257,8 @@ final class Agent {
     }
 
     /** Says hello, and again whenever a disk has gone or come back, so that replicas are placed only on those that are there. */
-    private void introduce(ClusterId cluster, Disks disks) throws IOException {
-        AgentProtocol.Hello hello = hello(cluster, disks);
+    private void introduce(ClusterId cluster, Disks disks, LocalStorage local) throws IOException {
+        AgentProtocol.Hello hello = hello(cluster, disks, local);
         if (!hello.equals(said)) {
             disks.all()
                     .forEach(disk -> Log.info("The disk %s at %s is %s."
@@ -262,15 +272,21 @@ final class Agent {
         }
     }
 
-    private AgentProtocol.Hello hello(ClusterId cluster, Disks disks) throws IOException {
+    private AgentProtocol.Hello hello(ClusterId cluster, Disks disks, LocalStorage local) throws IOException {
         return new AgentProtocol.Hello(
-                cluster, Main.version(), options.zone(), options.tags(), disks.describe(options.capacity()));
+                cluster,
+                Main.version(),
+                options.zone(),
+                options.tags(),
+                Stream.concat(disks.describe(options.capacity()).stream(), local.describe().stream())
+                        .toList());
     }
 
-    private void watch(Attachments attachments, @Nullable ReleaseOrders releases) {
+    private void watch(Attachments attachments, LocalStorage local, @Nullable ReleaseOrders releases) {
         Watcher watcher = new Watcher(attachments);
         Reporter reporter = new Reporter(link.client()::report);
-        Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(watcher.look()));
+        Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
+        Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
         Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
             if (releases != null) {
                 releases.pulse();

@@ -18,6 +18,7 @@ import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.agent.zfs.PoolOption;
 import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.api.startup.Checkup;
@@ -113,6 +114,12 @@ public final class Main implements Callable<Integer> {
             paramLabel = "PATH[:CAPACITY]",
             description = "A directory for replicas. Repeatable. Default: one inside the data directory.")
     private List<String> disks = new ArrayList<>();
+
+    @Option(
+            names = "--zfs-pool",
+            paramLabel = "POOL[/DATASET][:CAPACITY]",
+            description = "Where local volumes go. Repeatable. Default capacity: the space that it has.")
+    private List<String> pools = new ArrayList<>();
 
     @Option(
             names = "--capacity",
@@ -292,6 +299,7 @@ public final class Main implements Callable<Integer> {
         return new Doctor(
                         dataDir,
                         options.disks(),
+                        options.pools(),
                         options.capacity(),
                         options.address(),
                         hasServer ? options.server().urls() : List.of())
@@ -327,6 +335,7 @@ public final class Main implements Callable<Integer> {
                                 tags.stream().map(String::strip).map(Tag::new).toList())),
                 SettingException.naming(
                         "--disk", () -> disks.stream().map(DiskOption::parse).toList()),
+                SettingException.naming("--zfs-pool", () -> PoolOption.parseAll(pools)),
                 capacity == null
                         ? null
                         : SettingException.naming("--capacity", () -> Size.parse(requireNonNull(capacity))),

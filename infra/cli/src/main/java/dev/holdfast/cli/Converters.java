@@ -13,6 +13,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Function;
@@ -35,6 +36,7 @@ final class Converters {
                 .registerConverter(Tag.class, refusing(text -> new Tag(text.strip())))
                 .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
                 .registerConverter(OperationId.class, refusing(OperationId::new))
+                .registerConverter(VolumeKind.class, refusing(VolumeKind::parse))
                 .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
                 .registerConverter(Selector.class, refusing(Selector::parse))

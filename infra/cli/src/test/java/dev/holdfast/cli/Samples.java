@@ -83,7 +83,8 @@ final class Samples {
                 THEN,
                 null,
                 0,
-                List.of());
+                List.of(),
+                null);
     }
 
     static NodeInfo node() {
@@ -101,7 +102,7 @@ final class Samples {
                 new Tag("rack-1"),
                 List.of(new Tag("fast"), new Tag("ssd")),
                 List.of(new NodeInfo.DiskInfo(
-                        DiskId.next(IDS), "/mnt/ssd", Size.gibibytes(20), Size.gibibytes(1), Size.gibibytes(7))),
+                        DiskId.next(IDS), "/mnt/ssd", Size.gibibytes(20), Size.gibibytes(1), Size.gibibytes(7), null)),
                 List.of(new NodeInfo.DifferenceInfo(
                         "orphan-replica", VOLUME, "/mnt/ssd/replicas/old", "It is not on record.", OPERATION)),
                 List.of());

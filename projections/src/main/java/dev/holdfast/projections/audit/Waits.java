@@ -130,6 +130,7 @@ final class Waits {
                 && !node.standing().cordoned()
                 && node.description().tags().containsAll(volume.spec().nodeTags())
                 && node.description().disks().stream()
+                        .filter(disk -> disk.kind() == volume.spec().kind())
                         .anyMatch(disk -> !volume.spec()
                                 .size()
                                 .exceeds(disk.capacityBytes()

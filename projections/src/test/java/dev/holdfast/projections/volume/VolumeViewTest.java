@@ -186,7 +186,7 @@ final class VolumeViewTest {
 
     private CreateRequested request() {
         return new CreateRequested(
-                VolumeId.next(IDS), new VolumeName("data"), SIZE, 2, Map.of(), List.of(), List.of(a, b), null);
+                VolumeId.next(IDS), new VolumeName("data"), SIZE, 2, Map.of(), List.of(), List.of(a, b), null, null);
     }
 
     private VolumeView create() {

@@ -12,6 +12,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
 import java.util.List;
@@ -47,7 +48,8 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
     }
 
     /** {@code usage} is absent until the node's agent has reported it. */
-    public record DiskFacts(DiskId id, Size capacity, Size reserved, Inventory.@Nullable DiskUsage usage) {}
+    public record DiskFacts(
+            DiskId id, Size capacity, Size reserved, Inventory.@Nullable DiskUsage usage, VolumeKind kind) {}
 
     /**
      * A volume.
@@ -92,6 +94,11 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             Instant at,
             Reason.Code code,
             @Nullable NodeId target) {}
+
+    /** As it would be if there were no other node. */
+    public ClusterView only(NodeRef node) {
+        return new ClusterView(now, settings, find(node).stream().toList(), volumes);
+    }
 
     Optional<Instant> awaySince(NodeRef node) {
         return find(node).map(NodeFacts::awaySince);

@@ -10,7 +10,9 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
@@ -53,7 +55,14 @@ public final class Placer {
         List<NodeFacts> fit = view.nodes().stream()
                 .filter(node -> objection(node, spec).isEmpty())
                 .collect(Collectors.toCollection(ArrayList::new));
-        if (fit.size() < spec.replicaCount()) {
+        if (fit.isEmpty() && spec.local()) {
+            throw RefusalCode.NO_ROOM
+                    .because(
+                            "No pool takes a local volume of " + spec.size() + ". "
+                                    + explain(node -> objection(node, spec)),
+                            "Ask for less, delete a volume, start an agent with --zfs-pool, or raise overProvisionPercent.")
+                    .exception();
+        } else if (fit.size() < spec.replicaCount()) {
             throw RefusalCode.NO_ROOM
                     .because(
                             spec.replicaCount() + " replicas of " + spec.size()
@@ -67,15 +76,21 @@ public final class Placer {
         while (chosen.size() < spec.replicaCount()) {
             NodeFacts best = Collections.min(
                     fit,
-                    spreadFrom(chosen.stream().map(Placement::node).toList()).thenComparing(emptiestFirst()));
+                    spreadFrom(chosen.stream().map(Placement::node).toList())
+                            .thenComparing(emptiestFirst(spec.kind())));
             fit.remove(best);
-            chosen.add(claim(best, spec.size()));
+            chosen.add(claim(best, spec));
         }
         return List.copyOf(chosen);
     }
 
     /** A node for one more replica, with a free rebuild slot. */
     public Placement placeRebuild(VolumeFacts volume) {
+        if (volume.spec().local()) {
+            throw RefusalCode.WRONG_KIND
+                    .because(LocalLimits.CANNOT_MOVE, "Nothing is rebuilt.")
+                    .exception();
+        }
         Comparator<NodeFacts> preference = Comparator.<NodeFacts, Boolean>comparing(node -> hasJustFailed(node, volume))
                 .thenComparing(node -> node.intake() != ClusterView.Intake.PREFERRED)
                 .thenComparing(spreadFrom(volume.inSyncNodes().stream()
@@ -83,7 +98,7 @@ public final class Placer {
                         .toList()))
                 .thenComparing(node -> hasLeftover(node, volume))
                 .thenComparing(node -> !node.node().equals(volume.attachedTo()))
-                .thenComparing(emptiestFirst());
+                .thenComparing(emptiestFirst(volume.spec().kind()));
         NodeFacts best = view.nodes().stream()
                 .filter(node -> rebuildObjection(node, volume).isEmpty())
                 .min(preference)
@@ -93,7 +108,7 @@ public final class Placer {
                                 "It starts when one can.")
                         .exception());
         rebuildsPlanned.merge(best.node().id(), 1, Integer::sum);
-        return claim(best, volume.spec().size());
+        return claim(best, volume.spec());
     }
 
     /** One more replica, on the node that the volume is attached to. */
@@ -109,7 +124,7 @@ public final class Placer {
                     .exception();
         }
         rebuildsPlanned.merge(attachedTo.id(), 1, Integer::sum);
-        return claim(node.orElseThrow(), volume.spec().size());
+        return claim(node.orElseThrow(), volume.spec());
     }
 
     private Optional<String> objection(NodeFacts node, VolumeSpec spec) {
@@ -124,7 +139,10 @@ public final class Placer {
         if (!lacking.isEmpty()) {
             return Optional.of("lacks the tags " + lacking);
         }
-        Size free = roomiestDisk(node).map(this::free).orElse(null);
+        if (spec.local() && node.disks().stream().noneMatch(disk -> disk.kind() == VolumeKind.LOCAL)) {
+            return Optional.of("has no ZFS pool");
+        }
+        Size free = roomiestDisk(node, spec.kind()).map(this::free).orElse(null);
         if (free == null) {
             return Optional.of("no disk is there that has minFreePercent ("
                     + view.settings().minFreePercent() + "%) really free");
@@ -168,14 +186,17 @@ public final class Placer {
                 && !whole.percent(view.settings().minFreePercent()).exceeds(usage.freeBytes());
     }
 
-    private Comparator<NodeFacts> emptiestFirst() {
-        return Comparator.<NodeFacts>comparingLong(node ->
-                        -roomiestDisk(node).map(this::free).orElse(Size.ZERO).bytes())
+    private Comparator<NodeFacts> emptiestFirst(VolumeKind kind) {
+        return Comparator.<NodeFacts>comparingLong(node -> -roomiestDisk(node, kind)
+                        .map(this::free)
+                        .orElse(Size.ZERO)
+                        .bytes())
                 .thenComparing(node -> node.node().name().value());
     }
 
-    private Optional<DiskFacts> roomiestDisk(NodeFacts node) {
+    private Optional<DiskFacts> roomiestDisk(NodeFacts node, VolumeKind kind) {
         return node.disks().stream()
+                .filter(disk -> disk.kind() == kind)
                 .filter(this::isAboveFloor)
                 .max(Comparator.comparingLong(disk -> free(disk).bytes()));
     }
@@ -187,9 +208,9 @@ public final class Placer {
                 .minus(promised.getOrDefault(disk.id(), Size.ZERO));
     }
 
-    private Placement claim(NodeFacts node, Size size) {
-        DiskId disk = roomiestDisk(node).orElseThrow().id();
-        promised.merge(disk, size, Size::plus);
+    private Placement claim(NodeFacts node, VolumeSpec spec) {
+        DiskId disk = roomiestDisk(node, spec.kind()).orElseThrow().id();
+        promised.merge(disk, spec.size(), Size::plus);
         return new Placement(ReplicaId.next(ids), node.node(), disk);
     }
 

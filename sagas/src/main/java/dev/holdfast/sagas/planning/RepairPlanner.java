@@ -7,6 +7,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCommand;
@@ -75,8 +76,20 @@ public final class RepairPlanner {
                     volume.inSyncNodes().isEmpty()
                             ? "A salvage or a delete: its last in-sync replica went with a removed node."
                             : "The return of an in-sync replica, on " + nodesOf(volume.in(ReplicaState.IN_SYNC)) + ".");
+        } else if (volume.spec().local()) {
+            considerLocal(volume);
         } else if (!volume.busy() && !dropAbsent(volume) && !rejoin(volume)) {
             repair(volume);
+        }
+    }
+
+    /** Its one replica is neither rebuilt nor moved. */
+    private void considerLocal(VolumeFacts volume) {
+        if (!volume.busy()) {
+            dropAbsent(volume);
+        }
+        if (volume.inSyncNodes().stream().anyMatch(view::isDraining)) {
+            waiting.put(volume.id(), LocalLimits.CANNOT_MOVE);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.membership.Departure;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,7 +36,8 @@ public record Preflight(
         VOLUME_UNHEALTHY,
         MEMBERSHIP_CHANGING,
         UPGRADE_UNDER_WAY,
-        NO_SUCCESSOR
+        NO_SUCCESSOR,
+        LOCAL_VOLUME
     }
 
     public record Obstacle(Code code, String detail, String hint) {}
@@ -74,6 +76,7 @@ public record Preflight(
                         Code.VOLUME_UNHEALTHY,
                         volume.name() + " is " + TypeNames.spell(volume.facts().health()) + ".",
                         "Wait for its repair, or name it as an exception.")));
+        checkLocalVolumes(found);
         checkQuiet(found);
         return found;
     }
@@ -128,6 +131,19 @@ public record Preflight(
                         Code.RELEASE_MISSING,
                         node.node() + " lacks the release " + target + ".",
                         "Install it in that node's --releases directory.")));
+    }
+
+    /** A node is replaced by draining it, which would wait for these for ever. */
+    private void checkLocalVolumes(List<Obstacle> found) {
+        if (strategy != UpgradePlan.Strategy.IN_PLACE) {
+            behind().forEach(node -> new Departure(site, node.node())
+                    .holdings().stream()
+                            .filter(volume -> volume.facts().spec().local())
+                            .forEach(volume -> found.add(new Obstacle(
+                                    Code.LOCAL_VOLUME,
+                                    volume.name() + " is a local volume, and cannot leave " + node.node() + ".",
+                                    "Upgrade in place, or delete it."))));
+        }
     }
 
     private void checkQuiet(List<Obstacle> found) {

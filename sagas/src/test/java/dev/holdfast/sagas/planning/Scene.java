@@ -13,6 +13,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
@@ -61,7 +62,8 @@ final class Scene {
                     id,
                     size,
                     Size.gibibytes(reserved),
-                    reallyFree == null ? null : new DiskUsage(id, "", size, Size.gibibytes(reallyFree))));
+                    reallyFree == null ? null : new DiskUsage(id, "", size, Size.gibibytes(reallyFree)),
+                    VolumeKind.REPLICATED));
             return id;
         }
 

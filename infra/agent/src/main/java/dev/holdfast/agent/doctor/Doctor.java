@@ -5,6 +5,8 @@ import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.agent.zfs.PoolOption;
+import dev.holdfast.agent.zfs.PoolSetup;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.UnexpectedStatusException;
 import dev.holdfast.api.startup.Checkup;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record Doctor(
         @Nullable Path dataDirectory,
         List<DiskOption> disks,
+        List<PoolOption> pools,
         @Nullable Size capacity,
         ListenAddress wanted,
         List<URI> urls) {
@@ -36,6 +39,7 @@ public record Doctor(
                         : Storage.durable(is, dataDirectory, disks.isEmpty() ? capacity : null)));
         disks.forEach(disk -> checks.add(Verdicts.of(
                 "disk", is -> Storage.durable(is, disk.path(), disk.capacity() == null ? capacity : disk.capacity()))));
+        pools.forEach(pool -> checks.add(Verdicts.of("zfs-pool", is -> is.ok(PoolSetup.examine(pool)))));
         checks.add(Verdicts.of("address", this::address));
         checks.addAll(servers());
         return new Checkup(checks);

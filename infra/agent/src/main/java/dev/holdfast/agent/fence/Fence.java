@@ -8,6 +8,7 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Decides whether this node may carry out an order. It checks, in this order:
@@ -29,6 +30,11 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
     }
 
     public Decision decide(Delivery delivery, VolumeRecord stored, Observed seen) {
+        return decide(delivery, stored, next -> route(delivery.order(), next, seen));
+    }
+
+    /** Checks the identity and the epoch, and leaves the rest to rules that get the record with the order's epoch. */
+    public Decision decide(Delivery delivery, VolumeRecord stored, Function<VolumeRecord, Decision> rules) {
         Order order = delivery.order();
         if (!delivery.clusterId().equals(clusterId) || !delivery.nodeId().equals(nodeId)) {
             return refuse(
@@ -42,7 +48,7 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
                     "The order is for epoch %s, and this node has accepted epoch %s."
                             .formatted(order.epoch(), stored.epoch()));
         }
-        return route(order, stored.raisedTo(order.epoch()), seen);
+        return rules.apply(stored.raisedTo(order.epoch()));
     }
 
     private Decision route(Order order, VolumeRecord next, Observed seen) {

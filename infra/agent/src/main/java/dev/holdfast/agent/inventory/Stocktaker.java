@@ -102,7 +102,7 @@ public record Stocktaker(ClusterId cluster, Disks disks, ReplicaServer server, A
                 new Size(directory.getUsableSpace()));
     }
 
-    private static List<Inventory.Stranger> shortened(List<Inventory.Stranger> all) {
+    public static List<Inventory.Stranger> shortened(List<Inventory.Stranger> all) {
         if (all.size() <= STRANGERS_LISTED) {
             return all;
         }

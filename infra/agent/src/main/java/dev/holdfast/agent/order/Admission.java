@@ -15,6 +15,7 @@ import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Puts orders to the {@link Fence} and stores what it decides, as one step for each volume. */
@@ -34,7 +35,13 @@ public final class Admission {
     }
 
     public Decision.Accepted admit(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
-        return decide(delivery, seen, true);
+        return decide(delivery, stored -> fence.decide(delivery, stored, seen), true);
+    }
+
+    /** For a volume that has rules of its own. */
+    public void admit(Delivery delivery, Function<VolumeRecord, Decision> rules)
+            throws IOException, OrderFailedException {
+        decide(delivery, stored -> fence.decide(delivery, stored, rules), true);
     }
 
     /**
@@ -42,7 +49,7 @@ public final class Admission {
      * at the last moment; an agent that dies while preparing has then used up nothing.
      */
     public Decision.Accepted raiseEpoch(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
-        return decide(delivery, seen, false);
+        return decide(delivery, stored -> fence.decide(delivery, stored, seen), false);
     }
 
     public void noteAnswer(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
@@ -55,12 +62,12 @@ public final class Admission {
         return StateFile.read(fileOf(volume), VolumeRecord.class).orElse(VolumeRecord.EMPTY);
     }
 
-    private Decision.Accepted decide(Delivery delivery, Observed seen, boolean whole)
+    private Decision.Accepted decide(Delivery delivery, Function<VolumeRecord, Decision> verdict, boolean whole)
             throws IOException, OrderFailedException {
         VolumeId volume = delivery.order().volumeId();
         synchronized (lockOf(volume)) {
             VolumeRecord stored = stored(volume);
-            Decision decision = fence.decide(delivery, stored, seen);
+            Decision decision = verdict.apply(stored);
             if (decision instanceof Decision.Refuse refusal) {
                 throw new OrderFailedException(refusal.failure());
             }

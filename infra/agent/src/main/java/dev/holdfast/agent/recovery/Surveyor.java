@@ -8,6 +8,7 @@ import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
+import dev.holdfast.agent.zfs.LocalStorage;
 import dev.holdfast.api.agent.NoteProtocol.Found;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
 import dev.holdfast.commands.id.ClusterId;
@@ -24,7 +25,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Lists what this node records of each volume that it has ever had to do with. It only looks. */
-public record Surveyor(ClusterId cluster, DataDirectory data, Disks disks, Admission admission, Notebook notebook) {
+public record Surveyor(
+        ClusterId cluster,
+        DataDirectory data,
+        Disks disks,
+        Admission admission,
+        Notebook notebook,
+        LocalStorage local) {
     private static final Pattern VOLUME_FILE = Pattern.compile("(vol-\\w{20})\\.json");
 
     List<Holding> holdings() throws IOException {
@@ -54,6 +61,9 @@ public record Surveyor(ClusterId cluster, DataDirectory data, Disks disks, Admis
                 }
             }
         }
+        local.holdings()
+                .forEach((volume, dataset) -> found.computeIfAbsent(volume, unused -> new ArrayList<>())
+                        .add(dataset));
         List<Holding> holdings = new ArrayList<>();
         for (Map.Entry<VolumeId, List<Found>> volume : found.entrySet()) {
             // The epoch is read first: a note is stored before its epoch, so it then accounts for it.

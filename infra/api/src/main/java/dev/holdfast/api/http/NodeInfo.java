@@ -9,6 +9,7 @@ import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,13 @@ public record NodeInfo(
             @Nullable String path,
             Size capacityBytes,
             Size reservedBytes,
-            @Nullable Size freeBytes) {}
+            @Nullable Size freeBytes,
+            VolumeKind kind) {
+        /** A server of 0.2.0 sends no kind. */
+        public DiskInfo {
+            kind = VolumeKind.orReplicated(kind);
+        }
+    }
 
     /**
      * Something that the node holds, or lacks, against the record.

@@ -11,6 +11,7 @@ import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
@@ -42,13 +43,15 @@ public record VolumeInfo(
         Instant createdAt,
         @Nullable SourceRequest from,
         int snapshotCount,
-        List<Schedule> schedules) {
-    /** A server of 0.2.0 sends no schedules. */
+        List<Schedule> schedules,
+        VolumeKind kind) {
+    /** A server of 0.2.0 sends neither schedules nor a kind. */
     public VolumeInfo {
         schedules = Objects.requireNonNullElse(schedules, List.of());
+        kind = VolumeKind.orReplicated(kind);
     }
 
-    /** {@code uri} is an NBD URI, from when the attach has succeeded. Its client sees {@code sizeBytes} until the next attach. */
+    /** {@code uri} is an NBD URI, or the {@code file:} URI of a local volume's mount, from when the attach has succeeded. Its client sees {@code sizeBytes} until the next attach. */
     public record AttachmentInfo(
             AttachmentId id,
             NodeName node,

@@ -39,6 +39,15 @@ final class Devices {
         return loop(source, false);
     }
 
+    /** A local volume has no device. Its first bind stands for one, and goes as one does. */
+    Path open(Source source, Path dataset) throws IOException {
+        if (Mount.at(home(source)).isEmpty()) {
+            Files.createDirectories(home(source));
+            Programs.run("mount", "--bind", dataset, home(source));
+        }
+        return home(source);
+    }
+
     /** A read-only mount does not stop writes to a device file, so readers of a raw volume get a device of their own. */
     Loop loop(Source source, boolean readOnly) {
         return loops(source)
@@ -55,8 +64,12 @@ final class Devices {
 
     /** Only a live nbdfuse answers {@code statfs}, which the kernel does not cache. */
     boolean isServed(Source source) {
-        return Mount.at(home(source)).isPresent()
-                && Programs.attempt("stat", "-f", file(source)).status() == 0;
+        return Mount.at(home(source))
+                .filter(mount ->
+                        Programs.attempt("stat", "-f", mount.dataset().isPresent() ? home(source) : file(source))
+                                        .status()
+                                == 0)
+                .isPresent();
     }
 
     /** Whatever is left of the volume's attachments, also after a crash half-way. */
@@ -72,7 +85,7 @@ final class Devices {
     /** Does nothing while anything is mounted: the device's number could pass to another volume under that mount. */
     boolean close(Source source) {
         List<Loop> loops = loops(source).toList();
-        if (Mount.all().stream().anyMatch(mount -> loops.stream().anyMatch(loop -> loop.isUsedBy(mount)))) {
+        if (Mounted.all().stream().anyMatch(mounted -> mounted.source().equals(source))) {
             return false;
         }
         loops.forEach(loop -> Programs.attempt("losetup", "--detach", loop.device()));

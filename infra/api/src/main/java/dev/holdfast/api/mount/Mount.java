@@ -2,11 +2,15 @@ package dev.holdfast.api.mount;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.refusal.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,11 +21,11 @@ import java.util.stream.Stream;
  * @param device the major and minor number, as {@code 7:0}
  * @param root what is mounted, within its file system
  */
-public record Mount(String device, String root, Path point, boolean readOnly, String type) {
+public record Mount(String device, String root, Path point, boolean readOnly, String type, String source) {
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
     /** Oldest first, so of several on one path the last is on top. */
-    static List<Mount> all() {
+    public static List<Mount> all() {
         try {
             String table = new String(Files.readAllBytes(Path.of("/proc/self/mountinfo")), UTF_8);
             // Not lines(), because the kernel leaves a carriage return in a path as it is.
@@ -54,7 +58,26 @@ public record Mount(String device, String root, Path point, boolean readOnly, St
                 unescape(fields.get(3)),
                 Path.of(unescape(fields.get(4))),
                 fields.get(5).startsWith("ro"),
-                fields.get(fields.indexOf("-") + 1));
+                fields.get(fields.indexOf("-") + 1),
+                unescape(fields.get(fields.indexOf("-") + 2)));
+    }
+
+    /** The local volume that is mounted here, if it is one. Its dataset is named for it. */
+    public Optional<VolumeId> dataset() {
+        return type.equals("zfs") || type.equals("fuse.zfs") ? idEnding(source, VolumeId::new) : Optional.empty();
+    }
+
+    /** An agent mounts a local volume at a directory that is named for its attachment. */
+    public Optional<AttachmentId> attachment() {
+        return idEnding(point.toString(), AttachmentId::new);
+    }
+
+    private static <T> Optional<T> idEnding(String path, Function<String, T> parse) {
+        try {
+            return Optional.of(parse.apply(path.substring(path.lastIndexOf('/') + 1)));
+        } catch (RefusedException e) {
+            return Optional.empty();
+        }
     }
 
     private static String unescape(String field) {

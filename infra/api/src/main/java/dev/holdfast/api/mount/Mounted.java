@@ -1,34 +1,49 @@
 package dev.holdfast.api.mount;
 
+import dev.holdfast.commands.value.Size;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A volume at a path: its file system, or its device file. */
-public record Mounted(Loop loop, Mount mount) {
+/** A volume at a path: its file system, or its device file. A local volume has no {@code loop}. */
+public record Mounted(Source source, @Nullable Loop loop, Mount mount) {
     /** Empty if no volume is on top at the path. */
     public static Optional<Mounted> at(Path path) {
-        return Mount.at(path)
-                .flatMap(mount -> Loop.all().stream()
-                        .filter(loop -> loop.isUsedBy(mount))
-                        .findFirst()
-                        .map(loop -> new Mounted(loop, mount)));
+        return Mount.at(path).flatMap(mount -> of(mount, Loop.all(), Mount.all()));
     }
 
     /** Every volume that is mounted in this mount namespace. */
     public static List<Mounted> all() {
         List<Mount> mounts = Mount.all();
-        return Loop.all().stream()
-                .flatMap(loop -> mounts.stream().filter(loop::isUsedBy).map(mount -> new Mounted(loop, mount)))
+        List<Loop> loops = Loop.all();
+        return mounts.stream()
+                .flatMap(mount -> of(mount, loops, mounts).stream())
                 .toList();
     }
 
-    public Source source() {
-        return loop.source();
+    /** Every attachment that has been opened on this machine, whether or not it is mounted anywhere. */
+    public static List<Source> opened() {
+        return Stream.concat(Loop.all().stream().map(Loop::source), Datasets.sources(Mount.all()))
+                .toList();
+    }
+
+    private static Optional<Mounted> of(Mount mount, List<Loop> loops, List<Mount> mounts) {
+        return loops.stream()
+                .filter(loop -> loop.isUsedBy(mount))
+                .findFirst()
+                .map(loop -> new Mounted(loop.source(), loop, mount))
+                .or(() -> Datasets.usedBy(mount, mounts).map(source -> new Mounted(source, null, mount)));
     }
 
     public boolean isRaw() {
-        return !loop.carries(mount);
+        return loop != null && !loop.carries(mount);
+    }
+
+    /** What its client sees. */
+    public Size size() {
+        return loop == null ? Usage.of(mount.point()).total() : loop.size();
     }
 
     public boolean isAt(Path path) {
@@ -36,7 +51,7 @@ public record Mounted(Loop loop, Mount mount) {
     }
 
     boolean isReadOnly() {
-        return isRaw() ? loop.readOnly() : mount.readOnly();
+        return (loop != null && isRaw()) ? loop.readOnly() : mount.readOnly();
     }
 
     boolean fits(MountOptions options) {

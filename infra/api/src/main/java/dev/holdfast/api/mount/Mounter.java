@@ -13,12 +13,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Mounts attached volumes on this machine: gate, nbdfuse, loop device, file system.
+ * Mounts attached volumes on this machine: gate, nbdfuse, loop device, file system. A local volume is only bound.
  *
  * <p>Every method can be repeated, and carries on from wherever an earlier call was cut short, because it looks at the
  * kernel's tables and keeps no record. One call at a time works on a volume, across processes.
@@ -44,6 +45,10 @@ public final class Mounter implements AutoCloseable {
 
     /** Mounts the volume's file system, and makes one first if the volume is blank. One mounted for writing grows to fill the volume. */
     public void mount(Source source, String uri, Path directory, MountOptions options) {
+        if (Datasets.serves(uri)) {
+            exclusively(source.volume(), () -> mountDataset(source, uri, directory, options));
+            return;
+        }
         exclusively(source.volume(), () -> {
             Gate gate = liveGate(source, uri);
             Optional<Mounted> present = current(source, directory);
@@ -52,7 +57,10 @@ public final class Mounter implements AutoCloseable {
                     throw present.get().inTheWay();
                 } else if (!options.readOnly()) {
                     Mount mount = present.get().mount();
-                    Growth.afterMount(present.get().loop(), mount.point(), FileSystemType.parse(mount.type()));
+                    Growth.afterMount(
+                            Objects.requireNonNull(present.get().loop()),
+                            mount.point(),
+                            FileSystemType.parse(mount.type()));
                 }
                 return;
             }
@@ -77,9 +85,12 @@ public final class Mounter implements AutoCloseable {
         });
     }
 
-    /** Returns only if the file system fills its device. A raw device has nothing to grow. */
+    /** Returns only if the file system fills its device. A raw device or a local volume has nothing to grow. */
     public void fill(Mounted mounted) {
         Loop loop = mounted.loop();
+        if (loop == null) {
+            return;
+        }
         exclusively(mounted.source().volume(), () -> {
             List<Mount> mounts = Mount.all().stream().filter(loop::carries).toList();
             if (!mounts.isEmpty()) {
@@ -102,7 +113,9 @@ public final class Mounter implements AutoCloseable {
 
     /** Whether the attachment is served and has its device, which is mounted at the directory if one is given. */
     public boolean isWorking(Source source, String uri, @Nullable Path directory) {
-        return Gate.of(source, uri).answers()
+        return (Datasets.serves(uri)
+                        ? Datasets.pointOf(source, uri).isPresent()
+                        : Gate.of(source, uri).answers())
                 && devices.isServed(source)
                 && (directory == null
                         || Mounted.at(directory)
@@ -221,20 +234,59 @@ public final class Mounter implements AutoCloseable {
     private static Gate liveGate(Source source, String uri) {
         Gate gate = Gate.of(source, uri);
         if (!gate.answers()) {
-            throw new MountException(
-                    MountException.Kind.NOT_READY,
-                    "Attachment " + source.attachment() + " of " + source.name()
-                            + " is not served on this machine: it is on another node, or has ended.");
+            throw notServed(source);
         }
         return gate;
     }
 
-    /** A node serves one attachment of a volume at a time, so the devices of any other are dead. */
+    private static MountException notServed(Source source) {
+        return new MountException(
+                MountException.Kind.NOT_READY,
+                "Attachment " + source.attachment() + " of " + source.name()
+                        + " is not served on this machine: it is on another node, or has ended.");
+    }
+
+    private void mountDataset(Source source, String uri, Path directory, MountOptions options) throws IOException {
+        if (options.type() != null) {
+            throw new MountException(
+                    MountException.Kind.INVALID,
+                    "Volume " + source.name() + " is a local volume, which is ZFS and not " + options.type()
+                            + ". Leave the type out.");
+        }
+        Path dataset = Datasets.pointOf(source, uri).orElseThrow(() -> notServed(source));
+        Optional<Mounted> present = current(source, directory);
+        if (present.isPresent()) {
+            if (!present.get().fits(options)) {
+                throw present.get().inTheWay();
+            }
+            return;
+        }
+        requireAlone(source, false, null);
+        closeOthers(source);
+        Files.createDirectories(directory);
+        try {
+            Programs.run(
+                    "mount",
+                    "-o",
+                    "bind," + options.argument(),
+                    devices.open(source, dataset),
+                    Mount.resolved(directory));
+        } catch (MountException e) {
+            devices.close(source);
+            throw e;
+        }
+    }
+
     private Loop open(Source source, Gate gate) {
+        closeOthers(source);
+        return devices.open(source, gate);
+    }
+
+    /** A node serves one attachment of a volume at a time, so the devices of any other are dead. */
+    private void closeOthers(Source source) {
         devices.sources(source.volume()).stream()
                 .filter(other -> !other.equals(source))
                 .forEach(devices::close);
-        return devices.open(source, gate);
     }
 
     /** The working mount of this attachment at the path. A dead mount of the volume is removed, and anything else refused. */

@@ -80,8 +80,8 @@ final class RandomValues {
         return switch (type.getSimpleName()) {
             case "String" -> tame ? "plain" : oneOf(TEXTS);
             case "boolean", "Boolean" -> random.nextBoolean();
-            case "int", "Integer" -> random.nextInt(1, tame ? 10 : 100);
-            case "long", "Long" -> tame ? random.nextLong(1L << 20, 1L << 40) : random.nextLong(Long.MAX_VALUE);
+            case "int", "Integer" -> tame ? 1 : random.nextInt(1, 100);
+            case "long", "Long" -> tame ? random.nextLong(1L << 20, 1L << 24) : random.nextLong(Long.MAX_VALUE);
             case "Instant" -> Instant.ofEpochMilli(random.nextLong(1L << 42));
             default -> throw new IllegalArgumentException("Cannot make a " + type);
         };

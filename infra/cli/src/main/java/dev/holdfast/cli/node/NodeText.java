@@ -7,8 +7,10 @@ import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Nodes, for people. */
 final class NodeText {
@@ -103,7 +105,13 @@ final class NodeText {
         Table table = new Table().row("DISK", "CAPACITY", "RESERVED", "FREE", "PATH");
         node.disks()
                 .forEach(disk -> table.row(
-                        disk.id(), disk.capacityBytes(), disk.reservedBytes(), disk.freeBytes(), disk.path()));
+                        disk.id(),
+                        disk.capacityBytes(),
+                        disk.reservedBytes(),
+                        disk.freeBytes(),
+                        disk.kind() == VolumeKind.LOCAL
+                                ? Objects.requireNonNullElse(disk.path(), "") + " (ZFS)"
+                                : disk.path()));
         return table;
     }
 

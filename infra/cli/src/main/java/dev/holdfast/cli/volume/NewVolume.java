@@ -10,10 +10,12 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,10 @@ public final class NewVolume {
 
     /** Pinned to the original and the snapshot that have those names now. */
     public void cloneOf(Reference source, VolumeName name, Change change) {
+        cloneOf(source, name, null, null, change);
+    }
+
+    void cloneOf(Reference source, VolumeName name, @Nullable VolumeKind kind, @Nullable NodeName node, Change change) {
         VolumeInfo original = change.connection().call(client -> client.volume(source.volume()));
         SnapshotName snapshot = source.snapshot();
         SnapshotId snapshotId = snapshot == null
@@ -74,9 +80,10 @@ public final class NewVolume {
                         .call(client -> client.snapshots().get(original.name(), snapshot))
                         .id();
         VolumeRequest request = request(
-                size,
-                requireNonNullElse(replicas, original.replicaCount()),
-                new SourceRequest(original.name(), snapshot, original.id(), snapshotId, null));
+                        size,
+                        requireNonNullElse(replicas, original.replicaCount()),
+                        new SourceRequest(original.name(), snapshot, original.id(), snapshotId, null))
+                .placed(kind, node);
         change.make(
                 (client, options) -> client.createVolume(name, request, options),
                 () -> "Created volume " + name + " from " + source + ".");

@@ -40,8 +40,7 @@ final class VolumeChanges {
         this.change = change;
     }
 
-    void create(Size size, @Nullable Integer replicas, List<Assignment> labels, @Nullable List<Tag> nodeTags) {
-        VolumeRequest request = new VolumeRequest(size, replicas, edited(Map.of(), labels, List.of()), nodeTags);
+    void create(VolumeRequest request) {
         change.make(
                 (client, options) -> client.createVolume(name, request, options), () -> "Created volume " + name + ".");
     }

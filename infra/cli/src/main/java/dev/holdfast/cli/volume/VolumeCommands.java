@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
@@ -24,6 +25,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,13 +94,27 @@ public final class VolumeCommands {
                             description = "Place replicas only on nodes with this tag. May be repeated.")
                     @Nullable
                     List<Tag> nodeTags,
+            @Option(
+                            names = "--kind",
+                            paramLabel = "replicated|local",
+                            description =
+                                    "A local volume is a dataset in one node's ZFS pool. Default: replicated, or as the original.")
+                    @Nullable
+                    VolumeKind kind,
+            @Option(
+                            names = "--node",
+                            paramLabel = "NODE",
+                            description = "The node of a local volume. Default: the one whose pool has the most room.")
+                    @Nullable
+                    NodeName node,
             @Mixin ChangeFlags flags) {
         if (from != null) {
-            new NewVolume(size, replicas, labels, nodeTags).cloneOf(from, name, flags.begin(context));
+            new NewVolume(size, replicas, labels, nodeTags).cloneOf(from, name, kind, node, flags.begin(context));
         } else if (size == null) {
             throw Failure.badInput("Give the volume's size, such as --size 10Gi, or what to copy with --from.");
         } else {
-            changes(name, flags).create(size, replicas, requireNonNullElse(labels, List.of()), nodeTags);
+            Map<String, String> all = VolumeChanges.edited(Map.of(), requireNonNullElse(labels, List.of()), List.of());
+            changes(name, flags).create(new VolumeRequest(size, replicas, all, nodeTags).placed(kind, node));
         }
     }
 

@@ -12,7 +12,6 @@ import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.mount.FileSystemType;
-import dev.holdfast.api.mount.Loop;
 import dev.holdfast.api.mount.MountException;
 import dev.holdfast.api.mount.MountOptions;
 import dev.holdfast.api.mount.Mounted;
@@ -29,6 +28,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +83,7 @@ final class VolumeMounts {
             } catch (MountException e) {
                 if (before.attachment() == null
                         && e.kind() != MountException.Kind.BUSY
-                        && Loop.all().stream().map(Loop::source).noneMatch(source::equals)) {
+                        && !Mounted.opened().contains(source)) {
                     detach(connection, source);
                 }
                 throw e;
@@ -131,8 +131,7 @@ final class VolumeMounts {
 
     /** A device without a mount, as plain {@code umount} leaves it. */
     private static Source halfMounted(String name) {
-        return Loop.all().stream()
-                .map(Loop::source)
+        return Mounted.opened().stream()
                 .filter(source -> source.name().value().equalsIgnoreCase(name.strip()))
                 .findFirst()
                 .orElseThrow(() -> new Failure(
@@ -145,6 +144,8 @@ final class VolumeMounts {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         if (attachment != null) {
             return attachment.node();
+        } else if (volume.kind() == VolumeKind.LOCAL && !volume.replicas().isEmpty()) {
+            return volume.replicas().get(0).node();
         }
         return connection.call(HoldfastClient::nodes).stream()
                 .filter(node -> node.reachable() && node.disks().stream().anyMatch(VolumeMounts::isHere))

@@ -14,6 +14,7 @@ import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class VolumeText {
                     volume.sizeBytes(),
                     Answers.word(volume.state()),
                     Answers.word(volume.health()),
-                    inSync(volume),
+                    copies(volume),
                     attachment == null ? null : attachment.node(),
                     Durations.since(volume.createdAt()),
                     labels(volume));
@@ -60,6 +61,7 @@ public final class VolumeText {
         return new Table()
                 .field("Name", volume.name())
                 .field("ID", volume.id())
+                .field("Kind", Answers.word(volume.kind()))
                 .field("Size", volume.sizeBytes())
                 .field(
                         "Requested size",
@@ -131,6 +133,10 @@ public final class VolumeText {
 
     private static String state(VolumeInfo.ReplicaInfo replica) {
         return Answers.word(replica.state()) + (replica.resyncing() ? ",resyncing" : "");
+    }
+
+    private static String copies(VolumeInfo volume) {
+        return volume.kind() == VolumeKind.LOCAL ? "local" : inSync(volume);
     }
 
     private static String inSync(VolumeInfo volume) {

@@ -30,7 +30,7 @@ record Access(boolean raw, MountOptions options, boolean shared) {
             Mode.SINGLE_NODE_SINGLE_WRITER,
             Mode.SINGLE_NODE_MULTI_WRITER);
 
-    /** {@code context} is the volume's, and may name its file system. */
+    /** {@code context} is the volume's, and names its kind if it is local, and may name its file system. */
     static Access of(VolumeCapability capability, Map<String, String> context) {
         requireWhole(capability);
         Mode mode = capability.getAccessMode().getMode();
@@ -39,7 +39,13 @@ record Access(boolean raw, MountOptions options, boolean shared) {
                     "The access mode " + mode
                             + " is not supported: a volume is attached to one node at a time. Use ReadWriteOnce or ReadWriteOncePod.");
         }
-        FileSystemType type = capability.hasBlock()
+        boolean dataset = context.containsKey(ClassParameters.KIND);
+        if (dataset && capability.hasBlock()) {
+            throw Calls.invalid("A local volume is a file system, and no block device. Use volumeMode Filesystem.");
+        } else if (dataset) {
+            ClassParameters.requireZfs(capability.getMount().getFsType());
+        }
+        FileSystemType type = capability.hasBlock() || dataset
                 ? null
                 : fileSystem(capability.getMount().getFsType(), context.getOrDefault(ClassParameters.FS_TYPE, ""));
         return new Access(

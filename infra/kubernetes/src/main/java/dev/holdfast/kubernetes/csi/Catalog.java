@@ -12,8 +12,10 @@ import csi.v1.Volume;
 import csi.v1.VolumeCapability;
 import csi.v1.VolumeStatus;
 import dev.holdfast.api.client.Answers;
+import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import java.util.List;
@@ -51,7 +53,7 @@ record Catalog(ControlPlane plane) {
         }
         capabilities.forEach(Access::requireWhole);
         VolumeInfo volume = plane.require(Handle.existing(request.getVolumeId()));
-        Optional<String> objection = Access.objection(capabilities, Provisioning.context(volume.labels()));
+        Optional<String> objection = Access.objection(capabilities, Provisioning.context(volume));
         if (request.getParametersCount() > 0
                 && !ClassParameters.parse(request.getParametersMap()).describes(volume)) {
             objection = Optional.of("The volume has " + volume.replicaCount() + " replicas, the node tags "
@@ -75,8 +77,12 @@ record Catalog(ControlPlane plane) {
                 .toList();
         boolean possible = Driver.reaches(request.getAccessibleTopology())
                 && Access.objection(specific, parameters.context()).isEmpty();
-        Room room = Room.of(
-                possible ? plane.client().nodes() : List.of(), plane.client().settings(), parameters);
+        List<NodeInfo> nodes = plane.client().nodes().stream()
+                .filter(node -> possible
+                        && (parameters.kind() != VolumeKind.LOCAL
+                                || Driver.includes(request.getAccessibleTopology(), node.name())))
+                .toList();
+        Room room = Room.of(nodes, plane.client().settings(), parameters);
         return GetCapacityResponse.newBuilder()
                 .setAvailableCapacity(room.total().bytes())
                 .setMaximumVolumeSize(Int64Value.of(room.largest().bytes()))
@@ -85,7 +91,7 @@ record Catalog(ControlPlane plane) {
     }
 
     private static Volume present(VolumeInfo volume) {
-        return Provisioning.present(Handle.of(volume), volume.sizeBytes(), volume.labels(), volume.from());
+        return Provisioning.present(Handle.of(volume), Provisioning.requestOf(volume));
     }
 
     private static VolumeStatus status(VolumeInfo volume) {

@@ -5,6 +5,8 @@ import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,13 +26,15 @@ record ClassParameters(
         List<Tag> nodeTags,
         boolean local,
         @Nullable FileSystemType fileSystem,
-        @Nullable String claim) {
+        @Nullable String claim,
+        VolumeKind kind) {
+    static final String KIND = "kind";
     static final String FS_TYPE = "fsType";
 
-    private static final String NAMES = "numberOfReplicas, nodeSelector, diskSelector, dataLocality and fsType";
+    private static final String NAMES = "numberOfReplicas, nodeSelector, diskSelector, dataLocality, fsType and kind";
     static final String SIDECARS = "csi.storage.k8s.io/";
     private static final Set<String> KNOWN =
-            Set.of("numberofreplicas", "nodeselector", "diskselector", "datalocality", "fstype");
+            Set.of("numberofreplicas", "nodeselector", "diskselector", "datalocality", "fstype", KIND);
 
     static ClassParameters parse(Map<String, String> given) {
         Map<String, String> values = new HashMap<>();
@@ -52,21 +56,52 @@ record ClassParameters(
         tags.addAll(read(values, "diskSelector", ClassParameters::tags).orElse(List.of()));
         String namespace = values.get(SIDECARS + "pvc/namespace");
         String claim = values.get(SIDECARS + "pvc/name");
+        VolumeKind kind =
+                VolumeKind.orReplicated(read(values, KIND, VolumeKind::parse).orElse(null));
+        if (kind == VolumeKind.LOCAL) {
+            checkLocal(values);
+        }
         return new ClassParameters(
-                read(values, "numberOfReplicas", ClassParameters::count).orElse(VolumeSpec.DEFAULT_REPLICA_COUNT),
+                read(values, "numberOfReplicas", ClassParameters::count)
+                        .orElse(kind == VolumeKind.LOCAL ? 1 : VolumeSpec.DEFAULT_REPLICA_COUNT),
                 Tag.normalise(tags),
                 read(values, "dataLocality", ClassParameters::isLocal).orElse(false),
-                read(values, FS_TYPE, FileSystemType::parse).orElse(null),
-                namespace == null || claim == null ? null : namespace + "/" + claim);
+                kind == VolumeKind.LOCAL
+                        ? null
+                        : read(values, FS_TYPE, FileSystemType::parse).orElse(null),
+                namespace == null || claim == null ? null : namespace + "/" + claim,
+                kind);
     }
 
     /** What the node is told with the volume. */
     Map<String, String> context() {
-        return fileSystem == null ? Map.of() : Map.of(FS_TYPE, fileSystem.toString());
+        return context(kind, fileSystem == null ? null : fileSystem.toString());
+    }
+
+    static Map<String, String> context(VolumeKind kind, @Nullable String fileSystem) {
+        if (kind == VolumeKind.LOCAL) {
+            return Map.of(KIND, TypeNames.spell(kind));
+        }
+        return fileSystem == null ? Map.of() : Map.of(FS_TYPE, fileSystem);
+    }
+
+    static void requireZfs(String fileSystem) {
+        if (!fileSystem.isBlank() && !fileSystem.strip().equalsIgnoreCase("zfs")) {
+            throw Calls.invalid(
+                    "A local volume is a ZFS dataset, not " + Refusal.quote(fileSystem) + ". Leave fsType out.");
+        }
+    }
+
+    private static void checkLocal(Map<String, String> values) {
+        requireZfs(values.getOrDefault("fstype", ""));
+        if (read(values, "numberOfReplicas", ClassParameters::count).orElse(1) != 1) {
+            throw Calls.invalid("A local volume has one replica. Leave numberOfReplicas out.");
+        }
     }
 
     boolean describes(VolumeInfo volume) {
-        return volume.replicaCount() == replicaCount
+        return volume.kind() == kind
+                && volume.replicaCount() == replicaCount
                 && volume.nodeTags().equals(nodeTags)
                 && VolumeSpec.wantsLocalReplica(volume.labels()) == local;
     }
@@ -98,8 +133,9 @@ record ClassParameters(
 
     private static boolean isLocal(String value) {
         if (!value.equalsIgnoreCase("disabled") && !value.equalsIgnoreCase(VolumeSpec.BEST_EFFORT)) {
-            throw Calls.invalid("dataLocality cannot be " + Refusal.quote(value)
-                    + ". Use 'disabled' or 'best-effort': Holdfast never confines a volume to one node.");
+            throw Calls.invalid(
+                    "dataLocality cannot be " + Refusal.quote(value)
+                            + ". Use 'disabled' or 'best-effort'. For a volume that is confined to one node, set kind to local.");
         }
         return value.equalsIgnoreCase(VolumeSpec.BEST_EFFORT);
     }

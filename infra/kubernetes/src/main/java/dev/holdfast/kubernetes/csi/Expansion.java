@@ -7,6 +7,7 @@ import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeKind;
 
 /** Makes a volume larger, attached or not. An attachment keeps its size, which NodeExpandVolume then has to tell. */
 record Expansion(ControlPlane plane) {
@@ -19,7 +20,7 @@ record Expansion(ControlPlane plane) {
         Handle handle = Handle.existing(request.getVolumeId());
         VolumeInfo volume = plane.require(handle);
         if (request.hasVolumeCapability()) {
-            Access.of(request.getVolumeCapability(), Provisioning.context(volume.labels()));
+            Access.of(request.getVolumeCapability(), Provisioning.context(volume));
         }
         if (volume.sizeBytes().bytes() < sizes.least()) {
             grow(handle, sizes.choose(volume.sizeBytes()));
@@ -28,7 +29,7 @@ record Expansion(ControlPlane plane) {
         // For a raw device too: without the node's word, the claim would show a size that its pod does not have.
         return ControllerExpandVolumeResponse.newBuilder()
                 .setCapacityBytes(volume.sizeBytes().bytes())
-                .setNodeExpansionRequired(true)
+                .setNodeExpansionRequired(volume.kind() != VolumeKind.LOCAL)
                 .build();
     }
 

@@ -74,7 +74,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
                 caller,
                 node -> NodeGetInfoResponse.newBuilder()
                         .setNodeId(node.name().value())
-                        .setAccessibleTopology(Driver.MEMBERS)
+                        .setAccessibleTopology(Driver.topologyOf(node.name()))
                         .build());
     }
 
@@ -172,10 +172,13 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     public void nodeExpandVolume(NodeExpandVolumeRequest request, StreamObserver<NodeExpandVolumeResponse> caller) {
         answer(caller, node -> {
             Mounted mounted = mounted(request.getVolumeId(), request.getVolumePath());
-            if (request.hasVolumeCapability()) {
+            if (mounted.loop() == null) {
+                // A local volume's quota was raised by its agent.
+                return NodeExpandVolumeResponse.getDefaultInstance();
+            } else if (request.hasVolumeCapability()) {
                 Access.of(request.getVolumeCapability(), Map.of());
             }
-            Size size = mounted.loop().size();
+            Size size = mounted.size();
             if (size.bytes() < Sizes.of(request.getCapacityRange()).least()) {
                 throw Calls.failure(
                         Status.FAILED_PRECONDITION,
@@ -213,7 +216,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
         NodeGetVolumeStatsResponse.Builder response = NodeGetVolumeStatsResponse.newBuilder();
         VolumeUsage.Builder bytes = response.addUsageBuilder().setUnit(VolumeUsage.Unit.BYTES);
         if (mounted.isRaw()) {
-            bytes.setTotal(mounted.loop().size().bytes());
+            bytes.setTotal(mounted.size().bytes());
         } else {
             Usage usage = Usage.of(mounted.mount().point());
             bytes.setTotal(usage.total().bytes())

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeKind;
 import io.grpc.Status;
 import java.util.Map;
 import java.util.Objects;
@@ -13,25 +14,27 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a new volume is to be a copy of: a snapshot, or a volume as it is. */
-record Original(SourceRequest from, Size size, Map<String, String> labels) {
+record Original(SourceRequest from, Size size, Map<String, String> labels, VolumeKind kind) {
     static Original find(ControlPlane plane, VolumeContentSource source) {
         if (source.hasVolume()) {
             VolumeInfo volume = plane.require(volumeOf(source));
             return new Original(
                     new SourceRequest(volume.name(), null, volume.id(), null, null),
                     volume.sizeBytes(),
-                    volume.labels());
+                    volume.labels(),
+                    volume.kind());
         }
         SnapshotHandle handle = snapshotOf(source);
         SnapshotInfo snapshot = new Snapshots(plane)
                 .find(handle)
                 .filter(Snapshots::isReady)
                 .orElseThrow(() -> Calls.failure(Status.NOT_FOUND, "There is no snapshot " + handle + "."));
+        VolumeInfo volume = plane.require(new Handle(snapshot.volume(), snapshot.volumeId()));
         return new Original(
                 new SourceRequest(snapshot.volume(), snapshot.name(), snapshot.volumeId(), snapshot.id(), null),
                 Objects.requireNonNull(snapshot.sizeBytes()),
-                plane.require(new Handle(snapshot.volume(), snapshot.volumeId()))
-                        .labels());
+                volume.labels(),
+                volume.kind());
     }
 
     /** Whether the volume was made from what the request names, which may be gone by now. */

@@ -7,14 +7,16 @@ import csi.v1.VolumeCapability;
 import csi.v1.VolumeContentSource.TypeCase;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import io.grpc.Status;
@@ -24,7 +26,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** Creates volumes, blank or as copies. The name makes a create repeatable. */
 record Provisioning(ControlPlane plane) {
@@ -35,17 +36,26 @@ record Provisioning(ControlPlane plane) {
 
     Volume create(CreateVolumeRequest request) {
         VolumeName name = Handle.nameFor(Calls.required(request.getName(), "name"));
-        refuseUnsupported(request);
         ClassParameters parameters = ClassParameters.parse(request.getParametersMap());
+        refuseUnsupported(request);
         Size smallest = request.getVolumeCapabilitiesList().stream()
                 .map(capability -> Access.of(capability, parameters.context()).smallest())
                 .max(Comparator.comparingLong(Size::bytes))
                 .orElseThrow(() -> Calls.invalid("volume_capabilities is required."));
         Sizes sizes = Sizes.of(request.getCapacityRange());
-        // A copy that has been begun no longer depends on finding its original.
-        if (!request.hasVolumeContentSource() || plane.find(name).isEmpty()) {
+        // What has been begun no longer depends on finding its original, or a node with room.
+        boolean local = parameters.kind() == VolumeKind.LOCAL;
+        if (!(request.hasVolumeContentSource() || local) || plane.find(name).isEmpty()) {
             try {
-                return make(name, fresh(request, parameters, sizes, smallest));
+                VolumeRequest fresh = fresh(request, parameters, sizes, smallest);
+                return make(
+                        name,
+                        local
+                                ? fresh.placed(
+                                        VolumeKind.LOCAL,
+                                        new Pinning(plane, request.getAccessibilityRequirements())
+                                                .choose(parameters, fresh))
+                                : fresh);
             } catch (ProblemException e) {
                 if (e.problem().is(RefusalCode.CANNOT_SHRINK)) {
                     throw Calls.failure(Status.ABORTED, "The original has just grown. Try again.");
@@ -63,7 +73,9 @@ record Provisioning(ControlPlane plane) {
         if (!Driver.NAME.equals(there.labels().get(MADE_BY))
                 || !parameters.describes(there)
                 || !Original.isSourceOf(request, there)
-                || !context(there.labels()).equals(parameters.context())
+                || !context(there).equals(parameters.context())
+                || !Pinning.homeOf(there).stream()
+                        .allMatch(new Pinning(plane, request.getAccessibilityRequirements())::allows)
                 || !sizes.allows(there.sizeBytes())
                 || smallest.exceeds(there.sizeBytes())) {
             throw Calls.failure(
@@ -72,25 +84,33 @@ record Provisioning(ControlPlane plane) {
                             .formatted(
                                     name, there.sizeBytes(), there.replicaCount(), there.nodeTags(), there.labels()));
         }
-        return make(
-                name,
-                new VolumeRequest(
-                        there.sizeBytes(), there.replicaCount(), there.labels(), there.nodeTags(), there.from()));
+        return make(name, requestOf(there));
     }
 
-    static Volume present(Handle handle, Size size, Map<String, String> labels, @Nullable SourceRequest from) {
+    /** The request that the server takes for a repeat of the volume's own. One of 0.2.0 knows no kind, so only a local one is named. */
+    static VolumeRequest requestOf(VolumeInfo volume) {
+        VolumeRequest request = new VolumeRequest(
+                volume.sizeBytes(), volume.replicaCount(), volume.labels(), volume.nodeTags(), volume.from());
+        return volume.kind() == VolumeKind.LOCAL
+                ? request.placed(VolumeKind.LOCAL, Pinning.homeOf(volume).orElse(null))
+                : request;
+    }
+
+    static Volume present(Handle handle, VolumeRequest made) {
+        NodeName home = made.node();
         Volume.Builder volume = Volume.newBuilder()
                 .setVolumeId(handle.toString())
-                .setCapacityBytes(size.bytes())
-                .putAllVolumeContext(context(labels))
-                .addAccessibleTopology(Driver.MEMBERS);
-        Original.present(from).ifPresent(volume::setContentSource);
+                .setCapacityBytes(Objects.requireNonNull(made.size()).bytes())
+                .putAllVolumeContext(ClassParameters.context(
+                        VolumeKind.orReplicated(made.kind()),
+                        Objects.requireNonNull(made.labels()).get(FILE_SYSTEM)))
+                .addAccessibleTopology(home == null ? Driver.MEMBERS : Driver.topologyOf(home));
+        Original.present(made.from()).ifPresent(volume::setContentSource);
         return volume.build();
     }
 
-    static Map<String, String> context(Map<String, String> labels) {
-        String type = labels.get(FILE_SYSTEM);
-        return type == null ? Map.of() : Map.of(ClassParameters.FS_TYPE, type);
+    static Map<String, String> context(VolumeInfo volume) {
+        return ClassParameters.context(volume.kind(), volume.labels().get(FILE_SYSTEM));
     }
 
     private VolumeRequest fresh(CreateVolumeRequest request, ClassParameters parameters, Sizes sizes, Size smallest) {
@@ -99,6 +119,10 @@ record Provisioning(ControlPlane plane) {
                     sizes.choose(smallest), parameters.replicaCount(), labels(parameters), parameters.nodeTags());
         }
         Original original = Original.find(plane, request.getVolumeContentSource());
+        if (original.kind() != parameters.kind()) {
+            throw Calls.invalid("The original is a " + TypeNames.spell(original.kind())
+                    + " volume, and so is every copy of it. Use a class of the same kind.");
+        }
         String holds = original.labels().get(FILE_SYSTEM);
         for (VolumeCapability capability : request.getVolumeCapabilitiesList()) {
             FileSystemType wanted =
@@ -119,11 +143,7 @@ record Provisioning(ControlPlane plane) {
     private Volume make(VolumeName name, VolumeRequest request) {
         OperationInfo created =
                 plane.succeed(plane.client().createVolume(name, request, ControlPlane.options("CreateVolume")));
-        return present(
-                new Handle(name, new VolumeId(created.targetId())),
-                Objects.requireNonNull(request.size()),
-                Objects.requireNonNull(request.labels()),
-                request.from());
+        return present(new Handle(name, new VolumeId(created.targetId())), request);
     }
 
     private static Map<String, String> labels(ClassParameters parameters) {

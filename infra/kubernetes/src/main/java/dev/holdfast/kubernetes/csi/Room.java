@@ -18,6 +18,7 @@ record Room(Size total, Size largest) {
                         && node.state() == NodeState.ACTIVE
                         && node.tags().containsAll(parameters.nodeTags()))
                 .map(node -> node.disks().stream()
+                        .filter(disk -> disk.kind() == parameters.kind())
                         .mapToLong(disk -> disk.capacityBytes()
                                 .percent(settings.overProvisionPercent())
                                 .minus(disk.reservedBytes())

@@ -21,6 +21,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import io.grpc.Status;
 import java.util.Arrays;
@@ -65,9 +66,10 @@ final class RequestsTest {
                         List.of(new Tag("fast"), new Tag("rack-1"), new Tag("ssd")),
                         true,
                         FileSystemType.XFS,
-                        "shop/data"));
+                        "shop/data",
+                        VolumeKind.REPLICATED));
         assertThat(ClassParameters.parse(Map.of("nodeSelector", "", "fsType", "", "dataLocality", "Disabled")))
-                .isEqualTo(new ClassParameters(3, List.of(), false, null, null));
+                .isEqualTo(new ClassParameters(3, List.of(), false, null, null, VolumeKind.REPLICATED));
     }
 
     @ParameterizedTest

@@ -64,6 +64,7 @@ final class NodeReader {
                 usage.map(Inventory.DiskUsage::path).orElse(null),
                 disk.capacityBytes(),
                 node.reservedOn(disk.id()),
-                usage.map(Inventory.DiskUsage::freeBytes).orElse(null));
+                usage.map(Inventory.DiskUsage::freeBytes).orElse(null),
+                disk.kind());
     }
 }

@@ -30,6 +30,7 @@ import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
 import dev.holdfast.commands.volume.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.volume.VolumeCommand.RemoveReplica;
 import dev.holdfast.commands.volume.VolumeCommand.RepeatCreate;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
@@ -88,7 +89,7 @@ final class VolumeIntents {
             VolumeView volume = existing.get();
             return Intent.send(new RepeatCreate(
                     volume.id(),
-                    specOf(request, volume.spec().size()),
+                    specOf(request, volume.spec().size(), Homes.repeated(volume, request)),
                     from == null ? null : Sources.repeated(volume, from),
                     precondition));
         }
@@ -103,7 +104,11 @@ final class VolumeIntents {
         VolumeId id = VolumeId.next(ids);
         Sources.Found found = from == null ? null : Sources.find(current, from);
         Size least = found == null ? null : found.sizeBytes();
-        VolumeSpec spec = specOf(request, least);
+        VolumeView original = from == null || from.volume() == null ? null : find(current, from.volume());
+        VolumeSpec spec = specOf(request, least, Homes.kindOf(request, original));
+        if (spec.local()) {
+            LayoutChecks.requireCapable(current);
+        }
         if (least != null && least.exceeds(spec.size())) {
             throw RefusalCode.CANNOT_SHRINK
                     .because(
@@ -115,18 +120,24 @@ final class VolumeIntents {
         return Intent.send(
                 new ClaimName(name, id),
                 new CreateVolume(
-                        id, name, spec, planning.place(current, name, spec), found == null ? null : found.source()));
+                        id,
+                        name,
+                        spec,
+                        planning.place(current, name, spec, Homes.nodeOf(current, request, original)),
+                        found == null ? null : found.source()));
     }
 
     /** Only a clone can do without a size, and then has {@code original}. */
-    static VolumeSpec specOf(VolumeRequest request, @Nullable Size original) {
+    static VolumeSpec specOf(VolumeRequest request, @Nullable Size original, @Nullable VolumeKind kind) {
         boolean clone = request.from() != null && request.from().volume() != null;
         return new VolumeSpec(
                 Bodies.required(
                         clone && request.size() == null ? original : request.size(), "size", "{\"size\": \"10Gi\"}"),
-                Objects.requireNonNullElse(request.replicaCount(), VolumeSpec.DEFAULT_REPLICA_COUNT),
+                Objects.requireNonNullElse(
+                        request.replicaCount(), kind == VolumeKind.LOCAL ? 1 : VolumeSpec.DEFAULT_REPLICA_COUNT),
                 Objects.requireNonNullElse(request.labels(), Map.of()),
-                Objects.requireNonNullElse(request.nodeTags(), List.of()));
+                Objects.requireNonNullElse(request.nodeTags(), List.of()),
+                kind);
     }
 
     Intent expand(Views current, VolumeName name, Size size, ChangeHeaders headers) {

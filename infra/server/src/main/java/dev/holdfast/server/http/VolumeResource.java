@@ -12,6 +12,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
@@ -38,6 +39,7 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -51,6 +53,9 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class VolumeResource {
+    /** What an idempotency key of 0.2.0 stands for, which knew no kinds. */
+    record PlainCreate(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {}
+
     private final Changes changes;
     private final VolumeIntents intents;
     private final ViewReader views;
@@ -95,8 +100,13 @@ public final class VolumeResource {
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
-        VolumeSpec spec = VolumeIntents.specOf(request, VolumeSpec.MIN_SIZE);
-        List<?> identity = request.from() == null ? List.of("create", name, spec) : List.of("create", name, request);
+        VolumeSpec spec = VolumeIntents.specOf(request, VolumeSpec.MIN_SIZE, request.kind());
+        List<?> identity = request.from() == null && request.node() == null && !spec.local()
+                ? List.of(
+                        "create",
+                        name,
+                        new PlainCreate(spec.size(), spec.replicaCount(), spec.labels(), spec.nodeTags()))
+                : List.of("create", name, request);
         return changes.submit(headers, identity, current -> intents.create(current, name, request, headers));
     }
 
@@ -113,6 +123,11 @@ public final class VolumeResource {
                     .because(
                             "The field 'from' is only for a new volume.",
                             "Create one with PUT, or revert this one to a snapshot.")
+                    .exception();
+        }
+        if (request.kind() != null || request.node() != null) {
+            throw RefusalCode.UNKNOWN_FIELD
+                    .because("The fields 'kind' and 'node' are only for a new volume.", "Create one with PUT.")
                     .exception();
         }
         return changes.submit(headers, List.of("update", name, request), current -> {
@@ -231,7 +246,9 @@ public final class VolumeResource {
                                 attachment.id(),
                                 attachment.node().name(),
                                 attachment.uri(),
-                                Objects.requireNonNullElse(attachment.sizeBytes(), spec.size())),
+                                spec.local()
+                                        ? spec.size()
+                                        : Objects.requireNonNullElse(attachment.sizeBytes(), spec.size())),
                 volume.replicas().stream()
                         .map(replica -> present(volume, replica))
                         .toList(),
@@ -239,7 +256,8 @@ public final class VolumeResource {
                 volume.createdAt(),
                 Sources.present(volume.layout().source()),
                 volume.layout().snapshots().size(),
-                volume.layout().schedules());
+                volume.layout().schedules(),
+                spec.kind());
     }
 
     private VolumeInfo.ReplicaInfo present(VolumeView volume, ReplicaView replica) {

@@ -72,7 +72,8 @@ public final class ClusterViews {
                         disk.id(),
                         disk.capacityBytes(),
                         node.reservedOn(disk.id()),
-                        usage.apply(node.node().id(), disk.id()).orElse(null)))
+                        usage.apply(node.node().id(), disk.id()).orElse(null),
+                        disk.kind()))
                 .toList();
         return new NodeFacts(
                 node.node(),

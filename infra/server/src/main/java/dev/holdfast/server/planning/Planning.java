@@ -5,6 +5,7 @@ import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeCommand;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the repair planner when the views change, and once a second for what only time changes. */
 @Singleton
@@ -76,9 +78,11 @@ public final class Planning {
         return Optional.ofNullable(waiting.get(volume));
     }
 
-    public List<Placement> place(Views current, VolumeName name, VolumeSpec spec) {
-        return proposals.place(
-                current, name, spec, () -> new Placer(clusterView(current, current.nodes(), List.of()), ids));
+    public List<Placement> place(Views current, VolumeName name, VolumeSpec spec, @Nullable NodeRef only) {
+        return proposals.place(current, name, spec, () -> {
+            ClusterView view = clusterView(current, current.nodes(), List.of());
+            return new Placer(only == null ? view : view.only(only), ids);
+        });
     }
 
     private void plan() {

@@ -18,6 +18,7 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,7 +43,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Judgement {
     /** What one node records of the volume. */
-    record Evidence(NodeRecords from, Holding holding) {}
+    record Evidence(NodeRecords from, Holding holding) {
+        boolean isInPool() {
+            return from.hello().disks().stream()
+                    .filter(disk -> disk.kind() == VolumeKind.LOCAL)
+                    .anyMatch(pool -> holding.replicas().stream()
+                            .anyMatch(found -> found.diskId().equals(pool.id())));
+        }
+    }
 
     private static final String NO_NOTE = "No note says which replicas are in sync.";
     private static final String UNFILLED = "It was still being cloned or imported, so its content may be incomplete.";
@@ -230,8 +238,10 @@ final class Judgement {
                 .map(Found::sizeBytes)
                 .findFirst()
                 .orElseThrow();
-        VolumeSpec spec =
-                new VolumeSpec(size, Math.min(files().size(), VolumeSpec.MAX_REPLICA_COUNT), Map.of(), List.of());
+        boolean local = evidence.stream().anyMatch(Evidence::isInPool);
+        VolumeSpec spec = local
+                ? new VolumeSpec(size, 1, Map.of(), List.of(), VolumeKind.LOCAL)
+                : new VolumeSpec(size, Math.min(files().size(), VolumeSpec.MAX_REPLICA_COUNT), Map.of(), List.of());
         return new VolumeOutline(
                 id, new VolumeName(id.value()), spec, now, Stage.READY, Epoch.FIRST, true, List.of(), null, null, null);
     }

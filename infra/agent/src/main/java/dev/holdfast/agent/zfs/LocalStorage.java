@@ -1,0 +1,98 @@
+package dev.holdfast.agent.zfs;
+
+import dev.holdfast.agent.attachment.Copies;
+import dev.holdfast.agent.inventory.Stocktaker;
+import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.Step;
+import dev.holdfast.api.agent.NoteProtocol;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The node's second kind of disk, as the rest of the agent sees it. A node without pools runs no ZFS command. */
+public final class LocalStorage {
+    private final Records records;
+    private final Pools pools;
+    private final MountPoints mounts;
+    private volatile List<Finding> findings = List.of();
+
+    public LocalStorage(PoolSetup setup, List<PoolOption> named) throws IOException {
+        records = new Records(setup.data());
+        mounts = new MountPoints(setup.data().root().resolve("mounts"));
+        pools = new Pools(setup.cluster(), setup.open(named, records.all()));
+        pools.look();
+    }
+
+    /** A handler that takes the orders of local volumes, and leaves the rest to the handlers that it is put before. */
+    public UnaryOperator<Step.Handler> router(Admission admission, Copies copies) {
+        DatasetOrders local = new DatasetOrders(admission, records, pools, mounts, copies);
+        return others -> delivery -> (isLocal(delivery.order()) ? local : others).begin(delivery);
+    }
+
+    /** The pools that were there at the last inventory. */
+    public List<Disk> describe() {
+        return pools.describe();
+    }
+
+    /** The rest of the node's inventory, with what is in the pools. */
+    public Inventory addTo(Inventory rest) {
+        Pools.Stock stock = pools.look();
+        List<Inventory.HeldReplica> held = stock.held().stream()
+                .map(each -> new Inventory.HeldReplica(
+                        each.stamp().volume(),
+                        each.stamp().replica(),
+                        each.pool().placeOf(each.stamp().volume())))
+                .toList();
+        return new Inventory(
+                both(rest.disks(), stock.usage()),
+                both(rest.replicas(), held),
+                both(rest.attachments(), records.all().isEmpty() ? List.of() : mounts.held()),
+                Stocktaker.shortened(both(rest.strangers(), stock.strangers())));
+    }
+
+    /** For a recovery. */
+    public Map<VolumeId, NoteProtocol.Found> holdings() {
+        return pools.look().held().stream()
+                .collect(Collectors.toMap(
+                        each -> each.stamp().volume(),
+                        each -> new NoteProtocol.Found(
+                                each.stamp().replica(),
+                                each.pool().id(),
+                                records.of(each.stamp().volume())
+                                        .map(record -> record.shape().sizeBytes())
+                                        .orElse(each.quota()),
+                                null),
+                        (first, second) -> first));
+    }
+
+    /** Looks for attachments whose mount has gone, as after a restart of the machine. It waits if a pool hangs. */
+    public void watch() {
+        findings = records.all().stream()
+                .<Finding>flatMap(record -> Stream.ofNullable(record.use())
+                        .filter(use -> !mounts.isServed(record.volumeId(), use.attachmentId()))
+                        .map(use -> new Finding.FrontendLost(record.volumeId(), use.attachmentId(), use.epoch())))
+                .toList();
+    }
+
+    /** The others, and those of the last {@link #watch}. */
+    public List<Finding> addTo(List<Finding> others) {
+        return both(others, findings);
+    }
+
+    private boolean isLocal(Order order) {
+        return records.of(order.volumeId()).isPresent()
+                || (order instanceof Order.Making make && pools.has(make.diskId()));
+    }
+
+    private static <T> List<T> both(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}

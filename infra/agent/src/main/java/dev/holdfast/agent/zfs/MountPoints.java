@@ -1,0 +1,90 @@
+package dev.holdfast.agent.zfs;
+
+import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.api.mount.Mount;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Inventory;
+import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Mounts datasets, each at a directory that is named for its attachment and goes with it. The kernel's table says what is
+ * mounted. A client cannot be shut out of a file system, so nothing is unmounted while anybody uses it.
+ */
+record MountPoints(Path directory) {
+    String uriOf(AttachmentId attachment) {
+        return pointOf(attachment).toUri().toString().replaceFirst("/$", "");
+    }
+
+    /** A file system whose server has died is still in the table, but has no size. */
+    boolean isServed(VolumeId volume, AttachmentId attachment) {
+        return isMounted(volume, attachment) && pointOf(attachment).toFile().getTotalSpace() > 0;
+    }
+
+    boolean isMounted(VolumeId volume, AttachmentId attachment) {
+        return mountsOf(volume).stream().anyMatch(mount -> mount.point().equals(pointOf(attachment)));
+    }
+
+    void mount(Place place, AttachmentId attachment) throws IOException {
+        VolumeId volume = place.stamp().volume();
+        if (!isMounted(volume, attachment)) {
+            unmountAll(volume);
+            Directories.create(pointOf(attachment));
+            Zfs.run("set", "mountpoint=" + pointOf(attachment), place.name());
+            // Some releases mount a dataset as soon as it has a mount point.
+            if (!isMounted(volume, attachment)) {
+                Zfs.run("mount", place.name());
+            }
+        }
+    }
+
+    /** Fails, for now, while the dataset is bound anywhere else or has an open file. */
+    void unmountAll(VolumeId volume) throws IOException {
+        List<Mount> mounts = mountsOf(volume);
+        for (Mount mount : mounts) {
+            // The data directory may show at several paths, and the attachment's directory with it.
+            if (mount.attachment().isEmpty()) {
+                throw new IOException(volume + " is still mounted at " + mount.point() + ". Unmount it there.");
+            }
+        }
+        for (Mount mount : mounts) {
+            if (directory.equals(mount.point().getParent())) {
+                Zfs.unmount(mount.point());
+            }
+        }
+    }
+
+    /** So that a late write to the old path fails, instead of filling the node's own disk. */
+    void remove(AttachmentId attachment) throws IOException {
+        try {
+            Files.deleteIfExists(pointOf(attachment));
+        } catch (DirectoryNotEmptyException e) {
+            Log.info(pointOf(attachment) + " holds files that are not on the volume, so it stays.");
+        }
+    }
+
+    List<Inventory.HeldAttachment> held() {
+        return Mount.all().stream()
+                .filter(mount -> directory.equals(mount.point().getParent()))
+                .flatMap(mount -> mount.dataset().stream()
+                        .flatMap(volume ->
+                                mount.attachment().map(id -> new Inventory.HeldAttachment(volume, id)).stream()))
+                .toList();
+    }
+
+    private Path pointOf(AttachmentId attachment) {
+        return directory.resolve(attachment.value());
+    }
+
+    private static List<Mount> mountsOf(VolumeId volume) {
+        return Mount.all().stream()
+                .filter(mount -> mount.dataset().equals(Optional.of(volume)))
+                .toList();
+    }
+}

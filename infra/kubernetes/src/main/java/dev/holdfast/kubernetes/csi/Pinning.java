@@ -1,0 +1,70 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.TopologyRequirement;
+import dev.holdfast.api.http.SourceRequest;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeKind;
+import io.grpc.Status;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Chooses the node of a new local volume, within the topology that the caller asks for. */
+record Pinning(ControlPlane plane, TopologyRequirement wanted) {
+    /** Empty for a replicated volume. */
+    static Optional<NodeName> homeOf(VolumeInfo volume) {
+        return volume.replicas().stream()
+                .filter(replica -> volume.kind() == VolumeKind.LOCAL)
+                .map(VolumeInfo.ReplicaInfo::node)
+                .findFirst();
+    }
+
+    boolean allows(NodeName node) {
+        return wanted.getRequisiteCount() == 0
+                || wanted.getRequisiteList().stream().anyMatch(topology -> Driver.includes(topology, node));
+    }
+
+    /** A copy stays with its original. Any other goes to the most preferred node that has room, or else to the roomiest. */
+    NodeName choose(ClassParameters parameters, VolumeRequest request) {
+        SourceRequest from = request.from();
+        if (from != null) {
+            VolumeInfo original = plane.require(
+                    new Handle(Objects.requireNonNull(from.volume()), Objects.requireNonNull(from.volumeId())));
+            return homeOf(original)
+                    .filter(this::allows)
+                    .orElseThrow(() -> Calls.failure(
+                            Status.RESOURCE_EXHAUSTED,
+                            "A copy of the local volume " + original.name()
+                                    + " can only be on that volume's node, which the topology leaves out."));
+        }
+        Size size = Objects.requireNonNull(request.size());
+        Settings settings = plane.client().settings();
+        Map<NodeName, Size> room = new LinkedHashMap<>();
+        plane.client()
+                .nodes()
+                .forEach(node -> room.put(
+                        node.name(),
+                        Room.of(List.of(node), settings, parameters).largest()));
+        return room.entrySet().stream()
+                .filter(node -> allows(node.getKey()) && !size.exceeds(node.getValue()))
+                .min(Comparator.<Map.Entry<NodeName, Size>>comparingLong(node -> rank(node.getKey()))
+                        .thenComparingLong(node -> -node.getValue().bytes()))
+                .map(Map.Entry::getKey)
+                .orElseThrow(() -> Calls.failure(
+                        Status.RESOURCE_EXHAUSTED,
+                        "No node that the topology and the class allow has a ZFS pool with " + size + " free."));
+    }
+
+    private long rank(NodeName node) {
+        return wanted.getPreferredList().stream()
+                .takeWhile(topology -> !Driver.includes(topology, node))
+                .count();
+    }
+}

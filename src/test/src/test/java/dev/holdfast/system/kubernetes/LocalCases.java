@@ -1,0 +1,129 @@
+package dev.holdfast.system.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Sandbox;
+import dev.holdfast.system.harness.ZfsHost;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Local volumes through CSI. The cluster's first two nodes each have a pool of 300Mi. */
+public interface LocalCases {
+    Cluster cluster();
+
+    ZfsHost zfs();
+
+    @Test
+    default void aClaimIsPinnedToItsNodeAndMountedGrownSnapshottedAndRestoredThere() throws IOException {
+        Path root = cluster().sandbox().root();
+        Path socket = root.resolve("csi.sock");
+        Csi csi = new Csi(
+                        cluster().sandbox(),
+                        socket,
+                        zfs().inside(Sandbox.holdfast(
+                                        "csi",
+                                        "--endpoint",
+                                        "unix://" + socket,
+                                        "--node",
+                                        "node-2",
+                                        "--mount-dir",
+                                        root.resolve("csi-mounts"))
+                                .toArray()),
+                        Map.of(
+                                "HOLDFAST_URL",
+                                cluster().server().url().toString(),
+                                "HOLDFAST_TOKEN",
+                                cluster().server().token()))
+                .start();
+        String create =
+                "{'name': '%s', 'capacityRange': {'requiredBytes': %d}, 'volumeCapabilities': [%s], 'parameters': {'Kind': 'Local'}, %s}";
+        JsonNode here = csi.call("Node/NodeGetInfo", "{}").path("accessibleTopology");
+        String there = here.toString().replace("node-2", "node-1");
+        String wish = "'accessibilityRequirements': {'requisite': [" + there + ", " + here + "], 'preferred': [" + here
+                + "]}";
+        long size = Size.mebibytes(200).bytes();
+
+        JsonNode made = csi.call("Controller/CreateVolume", create, "claim", size, Csi.MOUNT, wish);
+        assertThat(made.at("/volume/accessibleTopology")).containsExactly(here);
+        assertThat(csi.call("Controller/CreateVolume", create, "claim", size, Csi.MOUNT, wish))
+                .isEqualTo(made);
+        assertThat(csi.call(
+                                "Controller/GetCapacity",
+                                "{'parameters': {'kind': 'local'}, 'accessibleTopology': %s}",
+                                here)
+                        .path("availableCapacity")
+                        .asLong())
+                .isEqualTo(Size.mebibytes(100).bytes());
+        assertThat(csi.refusal(
+                        "Controller/CreateVolume",
+                        create,
+                        "more",
+                        size,
+                        Csi.MOUNT,
+                        "'accessibilityRequirements': {'requisite': [" + here + "]}"))
+                .startsWith("ResourceExhausted");
+        assertThat(csi.refusal("Controller/CreateVolume", create, "raw", size, Csi.BLOCK, wish))
+                .startsWith("InvalidArgument")
+                .contains("no block device");
+        String id = made.at("/volume/volumeId").asText();
+        assertThat(csi.refusal(
+                        "Controller/ControllerPublishVolume",
+                        "{'volumeId': '%s', 'nodeId': 'node-1', 'volumeCapability': %s}",
+                        id,
+                        Csi.MOUNT))
+                .startsWith("FailedPrecondition")
+                .contains("node-2");
+
+        Use use = new Use(csi, id, csi.publish(id, "node-2"), Csi.MOUNT, root.resolve("staged"));
+        Path pod = root.resolve("pod");
+        Path reader = root.resolve("reader");
+        use.begin(pod);
+        use.publish(reader, true).succeed();
+        Files.writeString(zfs().see(pod.resolve("rows")), "first");
+        assertThat(zfs().see(reader.resolve("rows"))).hasContent("first");
+        assertThat(zfs().start("touch", reader.resolve("no")).awaitExit()).isNotZero();
+        String snapshot = csi.call("Controller/CreateSnapshot", "{'name': 'early', 'sourceVolumeId': '%s'}", id)
+                .at("/snapshot/snapshotId")
+                .asText();
+        Files.writeString(zfs().see(pod.resolve("rows")), "second");
+        csi.call(
+                "Controller/ControllerExpandVolume",
+                "{'volumeId': '%s', 'capacityRange': {'requiredBytes': %d}}",
+                id,
+                Size.mebibytes(250).bytes());
+        assertThat(Csi.response(use.stats(pod)).at("/usage/0/total").asLong())
+                .isEqualTo(Size.mebibytes(250).bytes());
+        assertThat(csi.refusal("Controller/DeleteVolume", "{'volumeId': '%s'}", id))
+                .startsWith("FailedPrecondition");
+        use.end(pod, reader);
+        csi.unpublish(id, "node-2");
+
+        cluster().set("overProvisionPercent", 200);
+        String source = ", 'volumeContentSource': {'snapshot': {'snapshotId': '" + snapshot + "'}}";
+        assertThat(csi.refusal(
+                        "Controller/CreateVolume",
+                        create,
+                        "copy",
+                        size,
+                        Csi.MOUNT,
+                        "'accessibilityRequirements': {'requisite': [" + there + "]}" + source))
+                .startsWith("ResourceExhausted");
+        JsonNode copy = csi.call("Controller/CreateVolume", create, "copy", size, Csi.MOUNT, wish + source)
+                .path("volume");
+        assertThat(copy.path("accessibleTopology")).containsExactly(here);
+        csi.call("Controller/DeleteSnapshot", "{'snapshotId': '%s'}", snapshot);
+        csi.delete(id);
+        String copyId = copy.path("volumeId").asText();
+        Use restored = new Use(csi, copyId, csi.publish(copyId, "node-2"), Csi.MOUNT, root.resolve("staged"));
+        restored.begin(pod);
+        assertThat(zfs().see(pod.resolve("rows"))).hasContent("first");
+        restored.end(pod);
+        csi.program().kill();
+    }
+}

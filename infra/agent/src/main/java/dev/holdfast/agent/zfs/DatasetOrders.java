@@ -218,11 +218,10 @@ final class DatasetOrders implements Step.Handler {
             unmount(record, use.attachmentId());
         } else if (order instanceof Order.DeleteReplica delete
                 && delete.replicaId().equals(record.replicaId())) {
-            mounts.unmountAll(record.volumeId());
             // If the pool is missing, the inventory shows the dataset when it is back, and the order is given again.
             Optional<Place> place = pools.placeOf(record);
             if (place.isPresent()) {
-                place.get().destroy();
+                place.get().destroy(mounts);
             }
         }
         return DONE;

@@ -26,8 +26,9 @@ public final class LocalStorage {
 
     public LocalStorage(PoolSetup setup, List<PoolOption> named) throws IOException {
         records = new Records(setup.data());
-        mounts = new MountPoints(setup.data().root().resolve("mounts"));
+
         pools = new Pools(setup.cluster(), setup.open(named, records.all()));
+        mounts = new MountPoints(setup.data().root().resolve("mounts"), pools);
         pools.look();
     }
 

@@ -17,7 +17,7 @@ import java.util.Optional;
  * Mounts datasets, each at a directory that is named for its attachment and goes with it. The kernel's table says what is
  * mounted. A client cannot be shut out of a file system, so nothing is unmounted while anybody uses it.
  */
-record MountPoints(Path directory) {
+record MountPoints(Path directory, Pools pools) {
     String uriOf(AttachmentId attachment) {
         return pointOf(attachment).toUri().toString().replaceFirst("/$", "");
     }
@@ -82,8 +82,11 @@ record MountPoints(Path directory) {
         return directory.resolve(attachment.value());
     }
 
-    private static List<Mount> mountsOf(VolumeId volume) {
+    /** A backup of it in another pool has the same last name, and is none of them. */
+    private List<Mount> mountsOf(VolumeId volume) {
         return Mount.all().stream()
+                .filter(mount -> pools.isPlaceOf(volume, mount.source())
+                        || directory.equals(mount.point().getParent()))
                 .filter(mount -> mount.dataset().equals(Optional.of(volume)))
                 .toList();
     }

@@ -85,7 +85,7 @@ record Place(Pool pool, Dataset.Stamp stamp) {
     }
 
     /** Its snapshots go with it. A dataset that somebody has put under it, or cloned from it, holds it up. */
-    void destroy() throws IOException {
+    void destroy(MountPoints mounts) throws IOException {
         discardDraft();
         List<Dataset> family = Zfs.family(name());
         if (family.stream().anyMatch(found -> found.name().equals(name()) && found.bears(stamp))) {
@@ -94,6 +94,7 @@ record Place(Pool pool, Dataset.Stamp stamp) {
                     throw new IOException(other.name() + " is somebody else's. Move or destroy it.");
                 }
             }
+            mounts.unmountAll(stamp.volume());
             Zfs.run("destroy", "-r", name());
         }
     }

@@ -4,6 +4,7 @@ import dev.holdfast.agent.fence.DatasetRecord;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
@@ -33,6 +34,10 @@ final class Pools {
 
     boolean has(DiskId disk) {
         return all.stream().anyMatch(pool -> pool.id().equals(disk));
+    }
+
+    boolean isPlaceOf(VolumeId volume, String dataset) {
+        return all.stream().anyMatch(pool -> pool.placeOf(volume).equals(dataset));
     }
 
     /** Those that were there at the last look. */

@@ -198,10 +198,7 @@ final class LocalVolumesIT implements LocalCases {
         cluster.awaitNoLeaks();
         assertThat(zfs.see(file)).hasBinaryContent(theirs);
         assertThat(zfs.run("zfs", "get", "-H", "-s", "local", "all", dataset)).isEqualTo(properties);
-        zfs.run("umount", file.getParent());
-        Await.until(
-                "the dataset to be idle",
-                () -> zfs.start("zfs", "destroy", dataset).awaitExit() == 0);
+        discard(dataset, file.getParent());
     }
 
     @Test
@@ -236,7 +233,11 @@ final class LocalVolumesIT implements LocalCases {
         byte[] early = write(file, 2);
         cluster.succeed(snapshots.take(volume.name(), EARLY, Cluster.WAIT));
         write(file, 1);
+        String backup = "tank/" + volume.info().id();
+        Path elsewhere = cluster.sandbox().root().resolve("backup");
+        zfs.run("zfs", "create", "-o", "mountpoint=" + elsewhere, backup);
         volume.detach();
+        discard(backup, elsewhere);
         cluster.succeed(snapshots.take(volume.name(), LATE, Cluster.WAIT));
         assertThat(snapshots.list(volume.name()))
                 .extracting(snapshot -> snapshot.usedBytes().bytes() >> 20)
@@ -466,6 +467,13 @@ final class LocalVolumesIT implements LocalCases {
                                 cluster.sandbox().root().resolve("mounts").toString()))
                 .succeed()
                 .strip();
+    }
+
+    private static void discard(String dataset, Path mountPoint) {
+        zfs.run("umount", mountPoint);
+        Await.until(
+                dataset + " to be idle",
+                () -> zfs.start("zfs", "destroy", dataset).awaitExit() == 0);
     }
 
     private static String datasetOf(Volume volume) {

@@ -18,7 +18,7 @@ public record Run(OperationKind kind, VolumeId volumeId, OperationId operationId
     /** What follows from one of the operation's events: the saga's next commands, or a new step's deadline. */
     public Reaction react(Event event, Settings settings) {
         Saga saga = Saga.of(kind).orElse(null);
-        if (saga == null) {
+        if (saga == null || !Saga.mayConcernOne(event)) {
             return Reaction.none();
         }
         if (event instanceof StepStarted started) {

@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.axon;
 
+import dev.holdfast.aggregates.AggregateState;
 import dev.holdfast.aggregates.membership.Cluster;
 import dev.holdfast.aggregates.membership.ClusterRules;
 import dev.holdfast.aggregates.membership.Node;
@@ -36,15 +37,12 @@ public final class Aggregates {
 
     private Aggregates() {}
 
-    public static RuleAggregate<?, ?> blank(AggregateType type) {
-        return switch (type) {
-            case CLUSTER -> new ClusterAggregate();
-            case NODE -> new NodeAggregate();
-            case REQUEST -> throw new IllegalArgumentException("A refused request takes no commands");
-            case VOLUME -> new VolumeAggregate();
-            case VOLUME_NAME -> new NameAggregate();
-        };
-    }
+public static RuleAggregate<?, ?> of(String id, AggregateState state) {
+ if (state instanceof AggregateState.OfVolume of) { return new VolumeAggregate().in(id, of.volume());
+ } else if (state instanceof AggregateState.OfNode of) { return new NodeAggregate().in(id, of.node());
+ } else if (state instanceof AggregateState.OfName of) { return new NameAggregate().in(id, of.holder()); }
+ return new ClusterAggregate().in(id, ((AggregateState.OfCluster) state).cluster());
+}
 
     /** The name under which the command's aggregate has subscribed to the command bus. */
     public static String commandName(Command command) {
@@ -61,10 +59,6 @@ public final class Aggregates {
             super(new ClusterRules());
         }
 
-        @Override
-        ClusterAggregate blank() {
-            return new ClusterAggregate();
-        }
 
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
@@ -79,10 +73,6 @@ public final class Aggregates {
             super(new NodeRules());
         }
 
-        @Override
-        NodeAggregate blank() {
-            return new NodeAggregate();
-        }
 
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
@@ -97,10 +87,6 @@ public final class Aggregates {
             super(new NameRules());
         }
 
-        @Override
-        NameAggregate blank() {
-            return new NameAggregate();
-        }
 
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
@@ -115,10 +101,6 @@ public final class Aggregates {
             super(new VolumeRules());
         }
 
-        @Override
-        VolumeAggregate blank() {
-            return new VolumeAggregate();
-        }
 
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)

@@ -50,16 +50,7 @@ public abstract class RuleAggregate<S, C extends Command> {
         state = rules.evolve(state, EventMetadata.read(event, message.getMetaData()));
     }
 
-    /** Another instance, in the state that the events lead to. This one is left as it is. */
-    public final RuleAggregate<S, C> copyAfter(String aggregateId, List<Recorded> events) {
-        RuleAggregate<S, C> copy = blank();
-        copy.id = aggregateId;
-        copy.state = state;
-        events.forEach(recorded -> copy.state = rules.evolve(copy.state, recorded));
-        return copy;
-    }
-
-    abstract RuleAggregate<S, C> blank();
+final RuleAggregate<S, C> in(String aggregateId, S folded) { id = aggregateId; state = folded; return this; }
 
     public final @Nullable String id() {
         return id;

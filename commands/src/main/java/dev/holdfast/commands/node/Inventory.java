@@ -11,7 +11,9 @@ import java.util.List;
 public record Inventory(
         List<DiskUsage> disks, List<HeldReplica> replicas, List<HeldAttachment> attachments, List<Stranger> strangers) {
 
-    /** The size and free space of the file system that the disk is on. Both are zero while it is missing. */
+    public static final Inventory EMPTY = new Inventory(List.of(), List.of(), List.of(), List.of());
+
+/** The size and free space of the file system that the disk is on. Both are zero while it is missing. */
     public record DiskUsage(DiskId id, String path, Size totalBytes, Size freeBytes) {}
 
     /** A directory that is stamped as a replica of this cluster, and has all of its layers. */

@@ -27,18 +27,16 @@ public final class OperationSaga {
     @StartSaga
     @SagaEventHandler(
             associationProperty = EventMetadata.OPERATION_ID,
-            associationResolver = MetaDataAssociationResolver.class)
+            associationResolver = ByOperation.class)
     void start(OperationStarted started, DomainEventMessage<?> message) {
-        if (Saga.of(started.kind()).isPresent()) {
-            run = new Run(started.kind(), new VolumeId(message.getAggregateIdentifier()), started.operationId());
-        } else {
-            SagaLifecycle.end();
-        }
+if (Saga.of(started.kind()).isPresent()) {
+        run = new Run(started.kind(), new VolumeId(message.getAggregateIdentifier()), started.operationId());
+} else { SagaLifecycle.end(); }
     }
 
     @SagaEventHandler(
             associationProperty = EventMetadata.OPERATION_ID,
-            associationResolver = MetaDataAssociationResolver.class)
+            associationResolver = ByOperation.class)
     void on(Event event, MetaData metadata, SagaRuntime runtime) {
         if (event instanceof OperationEnded) {
             SagaLifecycle.end();

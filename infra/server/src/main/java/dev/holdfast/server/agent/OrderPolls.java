@@ -80,7 +80,7 @@ final class OrderPolls {
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
                         open.order(),
-                        notes.of(open.order().volumeId()),
+                        notes.of(open.order().volumeId(), open.position()),
                         known.contains(open.id()) ? null : log.operationOf(open.eventId())))
                 .toList();
         return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());

@@ -1,5 +1,11 @@
 package dev.holdfast.server.axon;
 
+import org.axonframework.eventsourcing.eventstore.DomainEventStream;
+import dev.holdfast.aggregates.axon.Aggregates;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.log.Checkpoints;
+import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.server.log.Fold;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.event.EventMetadata;
@@ -41,7 +47,7 @@ import org.axonframework.serialization.Serializer;
 /** Axon's JDBC stores, on the tables of the migrations. Its JPA stores are slower, and their sequences let processors miss events. */
 @Singleton
 final class Stores {
-    private static final int EVENTS_PER_READ = 1000;
+    
 
     private final Serializer serializer = new NamedSerializer();
     private final ConnectionProvider connections;
@@ -49,11 +55,11 @@ final class Stores {
     private final Sequencer sequencer;
     private final Launch launch;
     private final Sql sql;
-    private final ReplayCache cache;
+    private final Fold<AggregateState> states;
 
-    Stores(DataSource database, Transactions transactions, Sequencer sequencer, EventLog log, Launch launch, Sql sql) {
+Stores(DataSource database, Transactions transactions, Sequencer sequencer, EventLog log, Checkpoints checkpoints, Launch launch, Sql sql) {
         this.sql = sql;
-        this.cache = new ReplayCache(log);
+        this.states = new Fold<>("rules", AggregateState.class, AggregateState::after, log, checkpoints);
         this.connections = new DataSourceConnectionProvider(database);
         this.transactions = transactions;
         this.sequencer = sequencer;
@@ -78,8 +84,7 @@ final class Stores {
                 .payloadColumn("payload")
                 .metaDataColumn("metadata")
                 .build();
-        Storage storage = new Storage(
-                cache,
+        Storage storage = new Storage(states,
                 JdbcEventStorageEngine.builder()
                         .connectionProvider(connections)
                         .transactionManager(transactions)
@@ -87,11 +92,16 @@ final class Stores {
                         .eventSerializer(serializer)
                         .snapshotSerializer(serializer)
                         .persistenceExceptionResolver(new SQLStateResolver("23505"))
-                        .batchSize(EVENTS_PER_READ));
+                        );
         return new EmbeddedEventStore(
                 EmbeddedEventStore.builder().storageEngine(storage).optimizeEventConsumption(false)) {
             @Override
-            protected void afterCommit(List<? extends EventMessage<?>> events) {
+            protected Optional<DomainEventMessage<?>> handleSnapshotReadingError(String aggregateId, Throwable failure) {
+ // Axon would go on without a snapshot, and so take the aggregate for a new one.
+ throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
+}
+
+@Override protected void afterCommit(List<? extends EventMessage<?>> events) {
                 sequencer.wake();
             }
         };
@@ -135,17 +145,17 @@ final class Stores {
     }
 
     private static final class Storage extends JdbcEventStorageEngine {
-        private final ReplayCache cache;
+        private final Fold<AggregateState> states;
 
-        Storage(ReplayCache cache, Builder builder) {
-            super(builder);
-            this.cache = cache;
-        }
+Storage(Fold<AggregateState> states, Builder builder) { super(builder); this.states = states; }
 
-        @Override
-        public Optional<DomainEventMessage<?>> readSnapshot(String aggregateId) {
-            return cache.snapshotOf(aggregateId);
-        }
+        /** The whole history, folded. */
+@Override public Optional<DomainEventMessage<?>> readSnapshot(String aggregateId) {
+ return states.latest(aggregateId).map(folded -> new GenericDomainEventMessage<>(TypeNames.spell(folded.type()), aggregateId, folded.sequence(), Aggregates.of(aggregateId, folded.state())));
+}
+
+/** Axon asks for what follows the snapshot, which under the aggregate's lock is nothing. */
+@Override public DomainEventStream readEvents(String aggregateId, long firstSequenceNumber) { return DomainEventStream.empty(); }
 
         /** Rules choose event IDs, because one event of a decision names another as its cause. Axon would make up its own. */
         @Override

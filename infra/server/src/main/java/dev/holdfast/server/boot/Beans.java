@@ -28,20 +28,4 @@ final class Beans {
     ObjectMapper json() {
         return Json.MAPPER;
     }
-
-    @Produces
-    @Singleton
-    Documents documents() {
-        return new Documents() {
-            @Override
-            public String write(Object view) {
-                return new String(Json.write(view), UTF_8);
-            }
-
-            @Override
-            public <T> T read(String json, Class<T> type) {
-                return Json.read(json.getBytes(UTF_8), type);
-            }
-        };
-    }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import java.util.function.Consumer;
 import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
@@ -60,14 +61,14 @@ public final class EventLog {
         return sql.query(SELECT + "where position = any(?) order by position", StoredEvent::read, array);
     }
 
-    /** One aggregate's events after a sequence number, as far as they have positions. */
-    public List<StoredEvent> ofAggregate(String aggregateId, long afterSequence) {
-        return sql.query(
-                SELECT + "where aggregate_id = ? and sequence > ? and position is not null order by sequence",
-                StoredEvent::read,
-                aggregateId,
-                afterSequence);
-    }
+    /** One aggregate's events after a sequence number, in order. The last may have no position yet, or be the caller's own. */
+public void ofAggregate(String aggregateId, long afterSequence, Consumer<StoredEvent> action) {
+ for (long after = afterSequence; ; after += PAGE) {
+  List<StoredEvent> page = sql.query(SELECT + "where aggregate_id = ? and sequence > ? order by sequence limit " + PAGE, StoredEvent::read, aggregateId, after);
+  page.forEach(action);
+  if (page.size() < PAGE) { return; }
+ }
+}
 
     public Optional<StoredEvent> find(EventId id) {
         return sql.query(SELECT + "where id = ?", StoredEvent::read, id).stream()

@@ -46,9 +46,10 @@ public record StoredEvent(
                 position, id, aggregateType, aggregateId, sequence, time, type, revision, payload, metadata, hash);
     }
 
-    byte[] chain(byte[] previous, long at) {
-        return entry().chain(previous, at);
-    }
+    /** With the next position, and its link in the chain. */
+StoredEvent following(long previous, byte[] previousHash) {
+ return new StoredEvent(globalIndex, previous + 1, id, aggregateType, aggregateId, sequence, time, type, revision, payload, metadata, entry().chain(previousHash, previous + 1));
+}
 
     public String publicType() {
         return entry().publicType();

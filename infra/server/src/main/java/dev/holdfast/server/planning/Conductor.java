@@ -48,7 +48,7 @@ public final class Conductor {
     }
 
     public Ticker start() {
-        Ticker ticker = new Ticker(Duration.ofSeconds(1), "conductor", this::conduct);
+        Ticker ticker = new Ticker(Duration.ofSeconds(1), "conductor", Ticker.resting(this::conduct));
         signals.onReplan(ticker::wake);
         return ticker.start();
     }

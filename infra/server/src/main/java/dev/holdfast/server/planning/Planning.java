@@ -68,7 +68,7 @@ public final class Planning {
     }
 
     public Ticker start() {
-        Ticker ticker = new Ticker(Duration.ofSeconds(1), "planner", this::plan);
+        Ticker ticker = new Ticker(Duration.ofSeconds(1), "planner", Ticker.resting(this::plan));
         signals.onReplan(ticker::wake);
         return ticker.start();
     }

@@ -1,5 +1,8 @@
 package dev.holdfast.server.recovery;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.agent.NoteProtocol.Notes;
@@ -49,6 +52,7 @@ public final class NoteResource {
     private final VolumeNotes notes;
     private final ViewReader views;
     private final Sql sql;
+private final ChangedVolumes changes;
 
     NoteResource(
             Caller caller,
@@ -59,8 +63,7 @@ public final class NoteResource {
             Surveys surveys,
             VolumeNotes notes,
             ViewReader views,
-            Sql sql) {
-        this.caller = caller;
+            Sql sql, ChangedVolumes changes) { this.changes = changes; this.caller = caller;
         this.credentials = credentials;
         this.lineage = lineage;
         this.latecomers = latecomers;
@@ -96,7 +99,7 @@ public final class NoteResource {
                             generation,
                             position,
                             roster(now, generation),
-                            changed(now, node.id(), after),
+                            changed(now, node.id(), after, position),
                             false,
                             round,
                             resume);
@@ -158,20 +161,10 @@ public final class NoteResource {
         return new RosterNote(new NoteMark(generation, position, id), roster);
     }
 
-    private List<VolumeNote> changed(Views now, NodeId node, long after) {
-        Stream<VolumeView> candidates = after == 0
-                ? now.volumesOn(node).stream()
-                : sql
-                        .query(
-                                "select distinct aggregate_id from events where position > ? and aggregate_type = 'volume'",
-                                row -> new VolumeId(row.getString(1)),
-                                after)
-                        .stream()
-                        .flatMap(id -> now.volume(id).stream());
-        return candidates
-                .filter(volume -> volume.replicas().stream()
-                        .anyMatch(replica -> replica.placement().node().id().equals(node)))
-                .map(volume -> notes.of(volume.id()))
-                .toList();
-    }
+private List<VolumeNote> changed(Views now, NodeId node, long after, long position) {
+ Map<VolumeId, Long> newest = new LinkedHashMap<>();
+ if (after == 0) { now.volumesOn(node).forEach(volume -> newest.put(volume.id(), Long.MAX_VALUE));
+ } else { changes.between(after, position).stream().filter(change -> change.isOn(node)).forEach(change -> newest.merge(change.volumeId(), change.position(), Math::max)); }
+ return newest.entrySet().stream().map(volume -> notes.of(volume.getKey(), volume.getValue())).toList();
+}
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.server.support;
 
+import java.util.concurrent.locks.LockSupport;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -9,7 +10,9 @@ import org.jboss.logging.Logger;
 public final class Ticker {
     private static final Logger LOG = Logger.getLogger(Ticker.class);
 
-    private final Semaphore wakes = new Semaphore(0);
+    private static final Duration LONGEST_REST = Duration.ofMillis(250);
+
+private final Semaphore wakes = new Semaphore(0);
     private final Thread thread;
     private volatile boolean stopped;
 
@@ -27,7 +30,16 @@ public final class Ticker {
         return this;
     }
 
-    /** Wakes that arrive during a run add up to one more run. */
+    /** For a task that is woken by every change: under load it takes a tenth of the time, and otherwise runs at once. */
+public static Runnable resting(Runnable task) {
+ return () -> {
+  long started = System.nanoTime();
+  task.run();
+  LockSupport.parkNanos(Math.min(9 * (System.nanoTime() - started), LONGEST_REST.toNanos()));
+ };
+}
+
+/** Wakes that arrive during a run add up to one more run. */
     public void wake() {
         wakes.release();
     }

@@ -41,7 +41,7 @@ final class StoredEventTest {
 
     @Test
     void itsHashNeverChanges() {
-        assertThat(row.chain(new byte[] {1, 2}, row.position()))
+        assertThat(row.following(row.position() - 1, new byte[] {1, 2}).hash())
                 .asHexString()
                 .isEqualToIgnoringCase("b2ef0c1a3d7a9f82b80038155e09aeb782e0ba31a7e19dc8d986a4631cabb39d");
     }

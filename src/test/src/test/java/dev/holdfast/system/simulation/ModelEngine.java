@@ -77,9 +77,14 @@ final class ModelEngine {
         });
     }
 
+    /** By ID, as a snapshot moves a member to another export. */
+    boolean hasMember(Endpoint endpoint) {
+        return children.stream().anyMatch(child -> child.replicaId().equals(endpoint.replicaId()));
+    }
+
     /** Without {@code join}, it only checks. */
     Outcome rejoin(Endpoint endpoint, boolean join) {
-        if (children.contains(endpoint)) {
+        if (hasMember(endpoint)) {
             return new Outcome.Done();
         }
         if (written) {

@@ -306,7 +306,7 @@ final class ModelNode {
             return Optional.of(engine.rejoin(target, order instanceof RejoinReplica));
         } else if (order instanceof ResyncReplica) {
             return engine.copyTo(target).map(copied -> copied ? new Outcome.Done() : failed);
-        } else if (engine.children.contains(target)) {
+        } else if (engine.hasMember(target)) {
             return Optional.of(new Outcome.Done());
         } else if (order instanceof CopyReplica && engine.mirror == null) {
             return engine.copyTo(target).map(copied -> {

@@ -1,15 +1,15 @@
 package dev.holdfast.sagas;
 
-import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.EngineEvent;
-import dev.holdfast.commands.event.ReplicaEvent;
+import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.NameEvent;
 import dev.holdfast.commands.event.NodeEvent;
-import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.OperationEvent;
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.ReplicaEvent;
+import dev.holdfast.commands.event.VolumeEvent;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.sagas.attachment.AttachSaga;
@@ -68,13 +68,23 @@ public interface Saga {
     }
 
     /** Most events are of kinds that no saga acts on, and looking a saga up costs a query. */
-static boolean mayConcernOne(Event event) {
- if (event instanceof OperationEvent.OperationStarted started) { return of(started.kind()).isPresent();
- } else if (event instanceof OperationEvent.OperationEnded ended) { return of(ended.kind()).isPresent(); }
- return !(event instanceof OrderEvent || event instanceof NodeEvent || event instanceof NameEvent || event instanceof ReplicaEvent.ReplicaCreated || event instanceof EngineEvent.ReplicaExported || event instanceof VolumeEvent.HealthChanged || event instanceof VolumeEvent.VolumeCreated || event instanceof VolumeEvent.VolumeUpdated);
-}
+    static boolean mayConcernOne(Event event) {
+        if (event instanceof OperationEvent.OperationStarted started) {
+            return of(started.kind()).isPresent();
+        } else if (event instanceof OperationEvent.OperationEnded ended) {
+            return of(ended.kind()).isPresent();
+        }
+        return !(event instanceof OrderEvent
+                || event instanceof NodeEvent
+                || event instanceof NameEvent
+                || event instanceof ReplicaEvent.ReplicaCreated
+                || event instanceof EngineEvent.ReplicaExported
+                || event instanceof VolumeEvent.HealthChanged
+                || event instanceof VolumeEvent.VolumeCreated
+                || event instanceof VolumeEvent.VolumeUpdated);
+    }
 
-static boolean finished(Event event, Step step) {
+    static boolean finished(Event event, Step step) {
         return event instanceof StepFinished done && done.step() == step;
     }
 }

@@ -11,7 +11,6 @@ import dev.holdfast.aggregates.volume.VolumeRules;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.ClusterCommand;
-import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.volume.NameCommand;
@@ -37,12 +36,16 @@ public final class Aggregates {
 
     private Aggregates() {}
 
-public static RuleAggregate<?, ?> of(String id, AggregateState state) {
- if (state instanceof AggregateState.OfVolume of) { return new VolumeAggregate().in(id, of.volume());
- } else if (state instanceof AggregateState.OfNode of) { return new NodeAggregate().in(id, of.node());
- } else if (state instanceof AggregateState.OfName of) { return new NameAggregate().in(id, of.holder()); }
- return new ClusterAggregate().in(id, ((AggregateState.OfCluster) state).cluster());
-}
+    public static RuleAggregate<?, ?> of(String id, AggregateState state) {
+        if (state instanceof AggregateState.OfVolume of) {
+            return new VolumeAggregate().in(id, of.volume());
+        } else if (state instanceof AggregateState.OfNode of) {
+            return new NodeAggregate().in(id, of.node());
+        } else if (state instanceof AggregateState.OfName of) {
+            return new NameAggregate().in(id, of.holder());
+        }
+        return new ClusterAggregate().in(id, ((AggregateState.OfCluster) state).cluster());
+    }
 
     /** The name under which the command's aggregate has subscribed to the command bus. */
     public static String commandName(Command command) {
@@ -59,7 +62,6 @@ public static RuleAggregate<?, ?> of(String id, AggregateState state) {
             super(new ClusterRules());
         }
 
-
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
         Reply handle(ClusterCommand command, MetaData metadata) {
@@ -72,7 +74,6 @@ public static RuleAggregate<?, ?> of(String id, AggregateState state) {
         public NodeAggregate() {
             super(new NodeRules());
         }
-
 
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
@@ -87,7 +88,6 @@ public static RuleAggregate<?, ?> of(String id, AggregateState state) {
             super(new NameRules());
         }
 
-
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)
         Reply handle(NameCommand command, MetaData metadata) {
@@ -100,7 +100,6 @@ public static RuleAggregate<?, ?> of(String id, AggregateState state) {
         public VolumeAggregate() {
             super(new VolumeRules());
         }
-
 
         @CommandHandler
         @CreationPolicy(AggregateCreationPolicy.CREATE_IF_MISSING)

@@ -10,7 +10,6 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Recorded;
-import java.util.List;
 import org.axonframework.eventhandling.DomainEventMessage;
 import org.axonframework.eventsourcing.EventSourcingHandler;
 import org.axonframework.messaging.MetaData;
@@ -50,7 +49,11 @@ public abstract class RuleAggregate<S, C extends Command> {
         state = rules.evolve(state, EventMetadata.read(event, message.getMetaData()));
     }
 
-final RuleAggregate<S, C> in(String aggregateId, S folded) { id = aggregateId; state = folded; return this; }
+    final RuleAggregate<S, C> in(String aggregateId, S folded) {
+        id = aggregateId;
+        state = folded;
+        return this;
+    }
 
     public final @Nullable String id() {
         return id;

@@ -13,7 +13,7 @@ public record Inventory(
 
     public static final Inventory EMPTY = new Inventory(List.of(), List.of(), List.of(), List.of());
 
-/** The size and free space of the file system that the disk is on. Both are zero while it is missing. */
+    /** The size and free space of the file system that the disk is on. Both are zero while it is missing. */
     public record DiskUsage(DiskId id, String path, Size totalBytes, Size freeBytes) {}
 
     /** A directory that is stamped as a replica of this cluster, and has all of its layers. */

@@ -11,7 +11,6 @@ import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
 import org.axonframework.eventhandling.DomainEventMessage;
 import org.axonframework.messaging.MetaData;
-import org.axonframework.modelling.saga.MetaDataAssociationResolver;
 import org.axonframework.modelling.saga.SagaEventHandler;
 import org.axonframework.modelling.saga.SagaLifecycle;
 import org.axonframework.modelling.saga.StartSaga;
@@ -25,18 +24,16 @@ public final class OperationSaga {
     private @Nullable Run run;
 
     @StartSaga
-    @SagaEventHandler(
-            associationProperty = EventMetadata.OPERATION_ID,
-            associationResolver = ByOperation.class)
+    @SagaEventHandler(associationProperty = EventMetadata.OPERATION_ID, associationResolver = ByOperation.class)
     void start(OperationStarted started, DomainEventMessage<?> message) {
-if (Saga.of(started.kind()).isPresent()) {
-        run = new Run(started.kind(), new VolumeId(message.getAggregateIdentifier()), started.operationId());
-} else { SagaLifecycle.end(); }
+        if (Saga.of(started.kind()).isPresent()) {
+            run = new Run(started.kind(), new VolumeId(message.getAggregateIdentifier()), started.operationId());
+        } else {
+            SagaLifecycle.end();
+        }
     }
 
-    @SagaEventHandler(
-            associationProperty = EventMetadata.OPERATION_ID,
-            associationResolver = ByOperation.class)
+    @SagaEventHandler(associationProperty = EventMetadata.OPERATION_ID, associationResolver = ByOperation.class)
     void on(Event event, MetaData metadata, SagaRuntime runtime) {
         if (event instanceof OperationEnded) {
             SagaLifecycle.end();

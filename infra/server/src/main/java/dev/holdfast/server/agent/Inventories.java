@@ -1,10 +1,5 @@
 package dev.holdfast.server.agent;
 
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.stream.Collectors;
-import java.util.Set;
-import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
@@ -27,15 +22,20 @@ import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.server.planning.Differences;
+import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,13 +59,14 @@ public final class Inventories {
 
     private final ViewReader views;
     private final Commands commands;
-private final ChangedVolumes changes;
+    private final ChangedVolumes changes;
     private final Map<NodeId, Report> reports = new ConcurrentHashMap<>();
 
     private final Map<NodeId, Digest> digests = new ConcurrentHashMap<>();
     private final BiConsumer<NodeId, Digest> others;
 
-    Inventories(ViewReader views, Commands commands, Hearsay hearsay, ChangedVolumes changes) { this.changes = changes;
+    Inventories(ViewReader views, Commands commands, Hearsay hearsay, ChangedVolumes changes) {
+        this.changes = changes;
         this.others = hearsay.on("inventory", Digest.class, this::takenElsewhere);
         this.views = views;
         this.commands = commands;
@@ -74,12 +75,14 @@ private final ChangedVolumes changes;
     void put(NodeRef node, Inventory inventory) {
         Report last = reports.get(node.id());
         long position = views.read(Views::position);
-Map<Difference, Sighting> sightings = new LinkedHashMap<>();
-for (Difference difference : last == null ? views.peek(current -> compare(current, node.id(), inventory)) : compareSince(last, node.id(), inventory, position)) {
- Sighting before = last == null ? null : last.sightings().get(difference);
- sightings.put(difference, before == null ? new Sighting(false, null, 0) : mend(node, difference, before));
-}
-Report report = new Report(inventory, position, sightings);
+        Map<Difference, Sighting> sightings = new LinkedHashMap<>();
+        for (Difference difference : last == null
+                ? views.peek(current -> compare(current, node.id(), inventory))
+                : compareSince(last, node.id(), inventory, position)) {
+            Sighting before = last == null ? null : last.sightings().get(difference);
+            sightings.put(difference, before == null ? new Sighting(false, null, 0) : mend(node, difference, before));
+        }
+        Report report = new Report(inventory, position, sightings);
         reports.put(node.id(), report);
         Digest digest = new Digest(inventory.disks(), List.copyOf(sightings.keySet()), shown(report));
         digests.put(node.id(), digest);
@@ -133,26 +136,47 @@ Report report = new Report(inventory, position, sightings);
     }
 
     /** A volume that agreed at the last report still does, unless it has had an event or the node lists it otherwise. */
-private List<Difference> compareSince(Report last, NodeId node, Inventory inventory, long position) {
- Set<VolumeId> held = volumesOf(inventory, Inventory.EMPTY).collect(Collectors.toSet());
- Set<VolumeId> suspects = new LinkedHashSet<>();
- last.sightings().keySet().forEach(difference -> suspects.add(difference.volumeId()));
- Stream.concat(volumesOf(inventory, last.inventory()), volumesOf(last.inventory(), inventory)).forEach(suspects::add);
- changes.between(last.position(), position).stream().filter(change -> change.isOn(node) || held.contains(change.volumeId())).forEach(change -> suspects.add(change.volumeId()));
- return suspects.isEmpty() ? List.of() : Differences.between(node, inventory, views.peek(current -> suspects.stream().flatMap(id -> current.volume(id).stream()).filter(volume -> volume.exists() || held.contains(volume.id())).toList())).stream().filter(difference -> suspects.contains(difference.volumeId())).toList();
-}
+    private List<Difference> compareSince(Report last, NodeId node, Inventory inventory, long position) {
+        Set<VolumeId> held = volumesOf(inventory, Inventory.EMPTY).collect(Collectors.toSet());
+        Set<VolumeId> suspects = new LinkedHashSet<>();
+        last.sightings().keySet().forEach(difference -> suspects.add(difference.volumeId()));
+        Stream.concat(volumesOf(inventory, last.inventory()), volumesOf(last.inventory(), inventory))
+                .forEach(suspects::add);
+        changes.between(last.position(), position).stream()
+                .filter(change -> change.isOn(node) || held.contains(change.volumeId()))
+                .forEach(change -> suspects.add(change.volumeId()));
+        return suspects.isEmpty()
+                ? List.of()
+                : Differences.between(
+                                node,
+                                inventory,
+                                views.peek(current -> suspects.stream()
+                                        .flatMap(id -> current.volume(id).stream())
+                                        .filter(volume -> volume.exists() || held.contains(volume.id()))
+                                        .toList()))
+                        .stream()
+                        .filter(difference -> suspects.contains(difference.volumeId()))
+                        .toList();
+    }
 
-/** Those of the replicas and attachments that the first lists and the second does not. */
-private static Stream<VolumeId> volumesOf(Inventory listed, Inventory except) {
- Set<Record> known = new HashSet<>(except.replicas());
- known.addAll(except.attachments());
- return Stream.concat(listed.replicas().stream().filter(replica -> !known.contains(replica)).map(Inventory.HeldReplica::volumeId), listed.attachments().stream().filter(attachment -> !known.contains(attachment)).map(Inventory.HeldAttachment::volumeId));
-}
+    /** Those of the replicas and attachments that the first lists and the second does not. */
+    private static Stream<VolumeId> volumesOf(Inventory listed, Inventory except) {
+        Set<Record> known = new HashSet<>(except.replicas());
+        known.addAll(except.attachments());
+        return Stream.concat(
+                listed.replicas().stream()
+                        .filter(replica -> !known.contains(replica))
+                        .map(Inventory.HeldReplica::volumeId),
+                listed.attachments().stream()
+                        .filter(attachment -> !known.contains(attachment))
+                        .map(Inventory.HeldAttachment::volumeId));
+    }
 
-private static List<Difference> compare(Views current, NodeId node, Inventory inventory) {
+    private static List<Difference> compare(Views current, NodeId node, Inventory inventory) {
         Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
         current.volumesOn(node).forEach(volume -> volumes.put(volume.id(), volume));
-        volumesOf(inventory, Inventory.EMPTY).forEach(id ->
+        volumesOf(inventory, Inventory.EMPTY)
+                .forEach(id ->
                         volumes.computeIfAbsent(id, unused -> current.volume(id).orElse(null)));
         return Differences.between(node, inventory, volumes.values());
     }

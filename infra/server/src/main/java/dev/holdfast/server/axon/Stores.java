@@ -1,16 +1,15 @@
 package dev.holdfast.server.axon;
 
-import org.axonframework.eventsourcing.eventstore.DomainEventStream;
-import dev.holdfast.aggregates.axon.Aggregates;
-import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.log.Checkpoints;
-import dev.holdfast.aggregates.AggregateState;
-import dev.holdfast.server.log.Fold;
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.aggregates.axon.Aggregates;
 import dev.holdfast.commands.event.EventMetadata;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.log.Checkpoints;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.Fold;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
@@ -33,6 +32,7 @@ import org.axonframework.eventhandling.GenericDomainEventMessage;
 import org.axonframework.eventhandling.tokenstore.TokenStore;
 import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
 import org.axonframework.eventhandling.tokenstore.jdbc.TokenSchema;
+import org.axonframework.eventsourcing.eventstore.DomainEventStream;
 import org.axonframework.eventsourcing.eventstore.EmbeddedEventStore;
 import org.axonframework.eventsourcing.eventstore.EventStore;
 import org.axonframework.eventsourcing.eventstore.jdbc.EventSchema;
@@ -47,7 +47,6 @@ import org.axonframework.serialization.Serializer;
 /** Axon's JDBC stores, on the tables of the migrations. Its JPA stores are slower, and their sequences let processors miss events. */
 @Singleton
 final class Stores {
-    
 
     private final Serializer serializer = new NamedSerializer();
     private final ConnectionProvider connections;
@@ -57,7 +56,14 @@ final class Stores {
     private final Sql sql;
     private final Fold<AggregateState> states;
 
-Stores(DataSource database, Transactions transactions, Sequencer sequencer, EventLog log, Checkpoints checkpoints, Launch launch, Sql sql) {
+    Stores(
+            DataSource database,
+            Transactions transactions,
+            Sequencer sequencer,
+            EventLog log,
+            Checkpoints checkpoints,
+            Launch launch,
+            Sql sql) {
         this.sql = sql;
         this.states = new Fold<>("rules", AggregateState.class, AggregateState::after, log, checkpoints);
         this.connections = new DataSourceConnectionProvider(database);
@@ -84,24 +90,26 @@ Stores(DataSource database, Transactions transactions, Sequencer sequencer, Even
                 .payloadColumn("payload")
                 .metaDataColumn("metadata")
                 .build();
-        Storage storage = new Storage(states,
+        Storage storage = new Storage(
+                states,
                 JdbcEventStorageEngine.builder()
                         .connectionProvider(connections)
                         .transactionManager(transactions)
                         .schema(schema)
                         .eventSerializer(serializer)
                         .snapshotSerializer(serializer)
-                        .persistenceExceptionResolver(new SQLStateResolver("23505"))
-                        );
+                        .persistenceExceptionResolver(new SQLStateResolver("23505")));
         return new EmbeddedEventStore(
                 EmbeddedEventStore.builder().storageEngine(storage).optimizeEventConsumption(false)) {
             @Override
-            protected Optional<DomainEventMessage<?>> handleSnapshotReadingError(String aggregateId, Throwable failure) {
- // Axon would go on without a snapshot, and so take the aggregate for a new one.
- throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
-}
+            protected Optional<DomainEventMessage<?>> handleSnapshotReadingError(
+                    String aggregateId, Throwable failure) {
+                // Axon would go on without a snapshot, and so take the aggregate for a new one.
+                throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
+            }
 
-@Override protected void afterCommit(List<? extends EventMessage<?>> events) {
+            @Override
+            protected void afterCommit(List<? extends EventMessage<?>> events) {
                 sequencer.wake();
             }
         };
@@ -147,15 +155,27 @@ Stores(DataSource database, Transactions transactions, Sequencer sequencer, Even
     private static final class Storage extends JdbcEventStorageEngine {
         private final Fold<AggregateState> states;
 
-Storage(Fold<AggregateState> states, Builder builder) { super(builder); this.states = states; }
+        Storage(Fold<AggregateState> states, Builder builder) {
+            super(builder);
+            this.states = states;
+        }
 
         /** The whole history, folded. */
-@Override public Optional<DomainEventMessage<?>> readSnapshot(String aggregateId) {
- return states.latest(aggregateId).map(folded -> new GenericDomainEventMessage<>(TypeNames.spell(folded.type()), aggregateId, folded.sequence(), Aggregates.of(aggregateId, folded.state())));
-}
+        @Override
+        public Optional<DomainEventMessage<?>> readSnapshot(String aggregateId) {
+            return states.latest(aggregateId)
+                    .map(folded -> new GenericDomainEventMessage<>(
+                            TypeNames.spell(folded.type()),
+                            aggregateId,
+                            folded.sequence(),
+                            Aggregates.of(aggregateId, folded.state())));
+        }
 
-/** Axon asks for what follows the snapshot, which under the aggregate's lock is nothing. */
-@Override public DomainEventStream readEvents(String aggregateId, long firstSequenceNumber) { return DomainEventStream.empty(); }
+        /** Axon asks for what follows the snapshot, which under the aggregate's lock is nothing. */
+        @Override
+        public DomainEventStream readEvents(String aggregateId, long firstSequenceNumber) {
+            return DomainEventStream.empty();
+        }
 
         /** Rules choose event IDs, because one event of a decision names another as its cause. Axon would make up its own. */
         @Override

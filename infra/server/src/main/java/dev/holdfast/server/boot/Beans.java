@@ -1,11 +1,8 @@
 package dev.holdfast.server.boot;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.Ids;
-import dev.holdfast.projections.store.Documents;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 

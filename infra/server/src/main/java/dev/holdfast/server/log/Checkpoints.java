@@ -1,24 +1,25 @@
 package dev.holdfast.server.log;
 
-import java.util.HexFormat;
-import java.net.URISyntaxException;
-import java.io.IOException;
-import java.nio.file.Files;
-import dev.holdfast.server.support.Secrets;
-import java.security.MessageDigest;
-import dev.holdfast.commands.event.Logged;
-import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ThreadPoolExecutor;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.holdfast.aggregates.Rules;
 import dev.holdfast.commands.event.Event;
-import java.util.Optional;
-import java.util.concurrent.Executor;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
-import org.jboss.logging.Logger;
 import jakarta.inject.Singleton;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
 
 /**
  * Folded states in the database, so that a long history is not replayed after each start. They are no stored format: one
@@ -26,41 +27,77 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 @Singleton
 public final class Checkpoints {
- private static final Logger LOG = Logger.getLogger(Checkpoints.class);
- private static final int MOST_QUEUED = 1000;
+    private static final Logger LOG = Logger.getLogger(Checkpoints.class);
+    private static final int MOST_QUEUED = 1000;
 
- private final Sql sql;
- private final String code = digestOf(Event.class, Rules.class, Checkpoints.class);
- private final Executor saver = new ThreadPoolExecutor(0, 1, 10, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_QUEUED), new ThreadPoolExecutor.DiscardPolicy());
+    private final Sql sql;
+    private final String code = digestOf(Event.class, Rules.class, Checkpoints.class);
+    private final Executor saver = new ThreadPoolExecutor(
+            0, 1, 10, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_QUEUED), new ThreadPoolExecutor.DiscardPolicy());
 
- Checkpoints(Sql sql) { this.sql = sql; }
+    Checkpoints(Sql sql) {
+        this.sql = sql;
+    }
 
- <S> Optional<Fold.Folded<S>> load(String fold, String id, Class<S> type) {
-  return sql.query("select " + StoredEvent.COLUMNS + ", state from checkpoints join events on id = event_id where fold = ? and of_aggregate = ? and code = ?", row -> Map.entry(StoredEvent.read(row), row.getBytes("state")), fold, id, code)
-   .stream().findFirst().flatMap(found -> {
-    Logged last = found.getKey().decode();
-    return StateCodec.read(found.getValue(), type).map(state -> new Fold.Folded<>(state, last.aggregateType(), last.sequence(), last.position(), last.recorded().id(), last.time()));
-   });
- }
+    <S> Optional<Fold.Folded<S>> load(String fold, String id, Class<S> type) {
+        return sql
+                .query(
+                        "select " + StoredEvent.COLUMNS
+                                + ", state from checkpoints join events on id = event_id where fold = ? and of_aggregate = ? and code = ?",
+                        row -> Map.entry(StoredEvent.read(row), row.getBytes("state")),
+                        fold,
+                        id,
+                        code)
+                .stream()
+                .findFirst()
+                .flatMap(found -> {
+                    Logged last = found.getKey().decode();
+                    return StateCodec.read(found.getValue(), type)
+                            .map(state -> new Fold.Folded<>(
+                                    state,
+                                    last.aggregateType(),
+                                    last.sequence(),
+                                    last.position(),
+                                    last.recorded().id(),
+                                    last.time()));
+                });
+    }
 
- /** Outside the caller's transaction, which it would slow down and could deadlock. One that does not read back the same is not kept. */
- <S> void saveSoon(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
-  saver.execute(() -> {
-   try {
-    byte[] state = StateCodec.write(folded.state(), type);
-    if (StateCodec.read(state, type).equals(Optional.of(folded.state()))) {
-     sql.update("insert into checkpoints values (?, ?, ?, ?, ?) on conflict (fold, of_aggregate) do update set event_id = excluded.event_id, code = excluded.code, state = excluded.state", fold, id, folded.eventId(), code, state);
-    } else { LOG.warnf("The state of %s does not read back the same, so it has no checkpoint.", id); }
-   } catch (RuntimeException e) { LOG.debugf("No checkpoint of %s: %s", id, e); }
-  });
- }
+    /** Outside the caller's transaction, which it would slow down and could deadlock. One that does not read back the same is not kept. */
+    <S> void saveSoon(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
+        saver.execute(() -> {
+            try {
+                byte[] state = StateCodec.write(folded.state(), type);
+                if (StateCodec.read(state, type).equals(Optional.of(folded.state()))) {
+                    sql.update(
+                            "insert into checkpoints values (?, ?, ?, ?, ?) on conflict (fold, of_aggregate) do update set event_id = excluded.event_id, code = excluded.code, state = excluded.state",
+                            fold,
+                            id,
+                            folded.eventId(),
+                            code,
+                            state);
+                } else {
+                    LOG.warnf("The state of %s does not read back the same, so it has no checkpoint.", id);
+                }
+            } catch (RuntimeException e) {
+                LOG.debugf("No checkpoint of %s: %s", id, e);
+            }
+        });
+    }
 
- /** Where the classes are not in jars, each run counts as other code. */
- private static String digestOf(Class<?>... members) {
-  MessageDigest digest = Secrets.sha256();
-  try {
-   for (Class<?> member : members) { digest.update(Files.readAllBytes(java.nio.file.Path.of(member.getProtectionDomain().getCodeSource().getLocation().toURI()))); }
-  } catch (IOException | URISyntaxException | RuntimeException e) { digest.update(Secrets.create().getBytes(UTF_8)); }
-  return HexFormat.of().formatHex(digest.digest());
- }
+    /** Where the classes are not in jars, each run counts as other code. */
+    private static String digestOf(Class<?>... members) {
+        MessageDigest digest = Secrets.sha256();
+        try {
+            for (Class<?> member : members) {
+                digest.update(Files.readAllBytes(java.nio.file.Path.of(member.getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI())));
+            }
+        } catch (IOException | URISyntaxException | RuntimeException e) {
+            digest.update(Secrets.create().getBytes(UTF_8));
+        }
+        return HexFormat.of().formatHex(digest.digest());
+    }
 }

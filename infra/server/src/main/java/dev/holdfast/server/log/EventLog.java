@@ -1,6 +1,5 @@
 package dev.holdfast.server.log;
 
-import java.util.function.Consumer;
 import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
@@ -12,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log by position, which is the one order of events. */
@@ -62,13 +62,19 @@ public final class EventLog {
     }
 
     /** One aggregate's events after a sequence number, in order. The last may have no position yet, or be the caller's own. */
-public void ofAggregate(String aggregateId, long afterSequence, Consumer<StoredEvent> action) {
- for (long after = afterSequence; ; after += PAGE) {
-  List<StoredEvent> page = sql.query(SELECT + "where aggregate_id = ? and sequence > ? order by sequence limit " + PAGE, StoredEvent::read, aggregateId, after);
-  page.forEach(action);
-  if (page.size() < PAGE) { return; }
- }
-}
+    public void ofAggregate(String aggregateId, long afterSequence, Consumer<StoredEvent> action) {
+        for (long after = afterSequence; ; after += PAGE) {
+            List<StoredEvent> page = sql.query(
+                    SELECT + "where aggregate_id = ? and sequence > ? order by sequence limit " + PAGE,
+                    StoredEvent::read,
+                    aggregateId,
+                    after);
+            page.forEach(action);
+            if (page.size() < PAGE) {
+                return;
+            }
+        }
+    }
 
     public Optional<StoredEvent> find(EventId id) {
         return sql.query(SELECT + "where id = ?", StoredEvent::read, id).stream()

@@ -56,7 +56,10 @@ public final class LogSource implements StreamableMessageSource<TrackedEventMess
         @Override
         public Optional<TrackedEventMessage<?>> peek() {
             TrackedEventMessage<?> recent = fetched.isEmpty() ? sequencer.recent(position + 1) : null;
-if (recent != null) { fetched.add(recent); position++; } else if (fetched.isEmpty() && position < sequencer.head()) {
+            if (recent != null) {
+                fetched.add(recent);
+                position++;
+            } else if (fetched.isEmpty() && position < sequencer.head()) {
                 for (StoredEvent event : log.after(position, FETCH)) {
                     fetched.add(PositionedMessage.of(event));
                     position = event.position();

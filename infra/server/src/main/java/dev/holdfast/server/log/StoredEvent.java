@@ -47,9 +47,21 @@ public record StoredEvent(
     }
 
     /** With the next position, and its link in the chain. */
-StoredEvent following(long previous, byte[] previousHash) {
- return new StoredEvent(globalIndex, previous + 1, id, aggregateType, aggregateId, sequence, time, type, revision, payload, metadata, entry().chain(previousHash, previous + 1));
-}
+    StoredEvent following(long previous, byte[] previousHash) {
+        return new StoredEvent(
+                globalIndex,
+                previous + 1,
+                id,
+                aggregateType,
+                aggregateId,
+                sequence,
+                time,
+                type,
+                revision,
+                payload,
+                metadata,
+                entry().chain(previousHash, previous + 1));
+    }
 
     public String publicType() {
         return entry().publicType();

@@ -24,16 +24,19 @@ final class Proposals {
 
     private static final int FEW = 8;
 
-private record Proposal(List<Placement> replicas, Size size, long position, long madeAtNanos) {}
+    private record Proposal(List<Placement> replicas, Size size, long position, long madeAtNanos) {}
 
     private final Map<String, Proposal> byName = new HashMap<>();
-private int unlooked;
+    private int unlooked;
 
     /** Proposals only steer. If they leave no room, the placement ignores them, and the nodes decide who gets it. */
     synchronized List<Placement> place(Views current, VolumeName name, VolumeSpec spec, Supplier<Placer> placers) {
         byName.remove(name.value());
         // In a burst, a look costs more than counting a few twice does.
-if (byName.size() < FEW || ++unlooked > byName.size() / 4) { unlooked = 0; forgetSettled(current); }
+        if (byName.size() < FEW || ++unlooked > byName.size() / 4) {
+            unlooked = 0;
+            forgetSettled(current);
+        }
         Placer informed = placers.get();
         byName.values().forEach(proposal -> informed.countIn(proposal.replicas(), proposal.size()));
         List<Placement> replicas;

@@ -1,8 +1,5 @@
 package dev.holdfast.server.recovery;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.agent.NoteProtocol.Notes;
@@ -19,13 +16,13 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.http.Bodies;
 import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.POST;
@@ -33,9 +30,10 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The server's side of {@link NoteProtocol}. */
@@ -52,7 +50,7 @@ public final class NoteResource {
     private final VolumeNotes notes;
     private final ViewReader views;
     private final Sql sql;
-private final ChangedVolumes changes;
+    private final ChangedVolumes changes;
 
     NoteResource(
             Caller caller,
@@ -63,7 +61,10 @@ private final ChangedVolumes changes;
             Surveys surveys,
             VolumeNotes notes,
             ViewReader views,
-            Sql sql, ChangedVolumes changes) { this.changes = changes; this.caller = caller;
+            Sql sql,
+            ChangedVolumes changes) {
+        this.changes = changes;
+        this.caller = caller;
         this.credentials = credentials;
         this.lineage = lineage;
         this.latecomers = latecomers;
@@ -161,10 +162,17 @@ private final ChangedVolumes changes;
         return new RosterNote(new NoteMark(generation, position, id), roster);
     }
 
-private List<VolumeNote> changed(Views now, NodeId node, long after, long position) {
- Map<VolumeId, Long> newest = new LinkedHashMap<>();
- if (after == 0) { now.volumesOn(node).forEach(volume -> newest.put(volume.id(), Long.MAX_VALUE));
- } else { changes.between(after, position).stream().filter(change -> change.isOn(node)).forEach(change -> newest.merge(change.volumeId(), change.position(), Math::max)); }
- return newest.entrySet().stream().map(volume -> notes.of(volume.getKey(), volume.getValue())).toList();
-}
+    private List<VolumeNote> changed(Views now, NodeId node, long after, long position) {
+        Map<VolumeId, Long> newest = new LinkedHashMap<>();
+        if (after == 0) {
+            now.volumesOn(node).forEach(volume -> newest.put(volume.id(), Long.MAX_VALUE));
+        } else {
+            changes.between(after, position).stream()
+                    .filter(change -> change.isOn(node))
+                    .forEach(change -> newest.merge(change.volumeId(), change.position(), Math::max));
+        }
+        return newest.entrySet().stream()
+                .map(volume -> notes.of(volume.getKey(), volume.getValue()))
+                .toList();
+    }
 }

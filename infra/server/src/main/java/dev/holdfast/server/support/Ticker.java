@@ -1,9 +1,9 @@
 package dev.holdfast.server.support;
 
-import java.util.concurrent.locks.LockSupport;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jboss.logging.Logger;
 
 /** Runs a task on a thread of its own: at a steady interval, and at once when woken. A failure is logged, and the next run goes ahead. */
@@ -12,7 +12,7 @@ public final class Ticker {
 
     private static final Duration LONGEST_REST = Duration.ofMillis(250);
 
-private final Semaphore wakes = new Semaphore(0);
+    private final Semaphore wakes = new Semaphore(0);
     private final Thread thread;
     private volatile boolean stopped;
 
@@ -31,15 +31,15 @@ private final Semaphore wakes = new Semaphore(0);
     }
 
     /** For a task that is woken by every change: under load it takes a tenth of the time, and otherwise runs at once. */
-public static Runnable resting(Runnable task) {
- return () -> {
-  long started = System.nanoTime();
-  task.run();
-  LockSupport.parkNanos(Math.min(9 * (System.nanoTime() - started), LONGEST_REST.toNanos()));
- };
-}
+    public static Runnable resting(Runnable task) {
+        return () -> {
+            long started = System.nanoTime();
+            task.run();
+            LockSupport.parkNanos(Math.min(9 * (System.nanoTime() - started), LONGEST_REST.toNanos()));
+        };
+    }
 
-/** Wakes that arrive during a run add up to one more run. */
+    /** Wakes that arrive during a run add up to one more run. */
     public void wake() {
         wakes.release();
     }

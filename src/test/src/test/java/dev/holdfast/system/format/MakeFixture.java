@@ -1,7 +1,9 @@
 package dev.holdfast.system.format;
 
+import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Database;
@@ -16,6 +18,9 @@ import java.util.List;
 public final class MakeFixture {
     static final String WRITE = "write -P 42 0 128k";
     static final String READ = "read -P 42 0 128k";
+    static final SnapshotName SNAPSHOT = new SnapshotName("first");
+    static final int FIRST_FORMAT_WITH_SNAPSHOT = 3;
+    static final String SINCE_SNAPSHOT = " 128k 64k";
     private static final Size SIZE = Size.mebibytes(4);
 
     private MakeFixture() {}
@@ -31,6 +36,10 @@ public final class MakeFixture {
                 sandbox.run("qemu-io", "-f", "raw", "-c", WRITE, volume.attach(cluster.node(1)));
                 volume.detach();
             }
+            Volume kept = cluster.volume("kept");
+            cluster.succeed(cluster.api().snapshots().take(kept.name(), SNAPSHOT, ChangeOptions.NO_WAIT));
+            sandbox.run("qemu-io", "-f", "raw", "-c", "write -P 43" + SINCE_SNAPSHOT, kept.attach(cluster.node(1)));
+            kept.detach();
             cluster.createVolume("deleted", SIZE, 1).delete();
             Hold copy = cluster.proxy().holdOrders(AgentProxy.ofType(Order.CopyReplica.class));
             cluster.volume("rebuilding").setReplicaCount(2);

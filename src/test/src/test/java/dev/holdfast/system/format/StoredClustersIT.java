@@ -8,6 +8,9 @@ import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.SourceRequest;
+import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
@@ -33,6 +36,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A cluster that each format's release has stored opens whole. Another server lends its PostgreSQL. */
 final class StoredClustersIT {
+    private static final ChangeOptions WAIT = ChangeOptions.waiting(Await.PATIENCE);
+
     @AutoClose
     private static final Sandbox SHARED = new Sandbox();
 
@@ -78,20 +83,25 @@ final class StoredClustersIT {
                 volumes ->
                         volumes.size() == 2 && volumes.stream().allMatch(volume -> volume.health() == Health.HEALTHY));
         for (String name : List.of("kept", "rebuilding")) {
-            assertThat(api.attach(
-                                    new VolumeName(name),
-                                    new AttachRequest(new NodeName("node-2"), null),
-                                    ChangeOptions.waiting(Await.PATIENCE))
-                            .state())
-                    .isEqualTo(OperationState.SUCCEEDED);
+            read(api, new VolumeName(name), MakeFixture.READ);
+        }
+        VolumeName kept = new VolumeName("kept");
+        if (format < MakeFixture.FIRST_FORMAT_WITH_SNAPSHOT) {
+            succeeded(api.snapshots().take(kept, MakeFixture.SNAPSHOT, WAIT));
             sandbox.run(
                     "qemu-io",
                     "-f",
                     "raw",
                     "-c",
-                    MakeFixture.READ,
-                    api.volume(new VolumeName(name)).attachment().uri());
+                    "write -P 43" + MakeFixture.SINCE_SNAPSHOT,
+                    api.volume(kept).attachment().uri());
         }
+        read(api, kept, "read -P 43" + MakeFixture.SINCE_SNAPSHOT);
+        VolumeName restored = new VolumeName("restored");
+        succeeded(api.createVolume(
+                restored, new VolumeRequest(null, 1, null, null, SourceRequest.of(kept, MakeFixture.SNAPSHOT)), WAIT));
+        read(api, restored, MakeFixture.READ);
+        read(api, restored, "read -P 0" + MakeFixture.SINCE_SNAPSHOT);
         assertThat(api.events(null)).extracting(EventInfo::hash).startsWith(hashes.toArray(String[]::new));
         assertThat(api.cluster().status().members())
                 .extracting(ClusterInfo.MemberInfo::voter)
@@ -145,6 +155,23 @@ final class StoredClustersIT {
                 .containsPattern("of cluster cl-");
         assertThat(LENDER.api().nodes()).isEmpty();
         assertThat(checksums()).contains("layer-0.qcow2").isEqualTo(before);
+    }
+
+    private void read(HoldfastClient api, VolumeName name, String command) {
+        if (api.volume(name).attachment() == null) {
+            succeeded(api.attach(name, new AttachRequest(new NodeName("node-2"), null), WAIT));
+        }
+        sandbox.run(
+                "qemu-io",
+                "-f",
+                "raw",
+                "-c",
+                command,
+                api.volume(name).attachment().uri());
+    }
+
+    private static void succeeded(OperationInfo operation) {
+        assertThat(operation.state()).as("%s", operation).isEqualTo(OperationState.SUCCEEDED);
     }
 
     private String checksums() {

@@ -1,36 +1,50 @@
 package dev.holdfast.system.simulation;
 
-import java.util.Arrays;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.holdfast.server.log.StateCodec;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.aggregates.volume.Outliner;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
-import dev.holdfast.aggregates.volume.Outliner;
+import dev.holdfast.server.log.StateCodec;
+import java.util.Arrays;
 import java.util.HashMap;
-import dev.holdfast.aggregates.AggregateState;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Axon's 566: what is folded from a checkpoint has to equal a full replay, here for every state that faults lead to. */
 final class CheckpointsTest {
- @Test void everyStateReadsBackTheSameAndInTheSameOrder() {
-  for (long seed = 1; seed <= 6; seed++) {
-   Map<String, AggregateState> states = new HashMap<>();
-   Map<String, Outliner> outlines = new HashMap<>();
-   for (Logged logged : Simulation.stormOf(seed)) {
-    requireKept(states.compute(logged.aggregateId(), (id, before) -> AggregateState.after(before, logged)), AggregateState.class);
-    if (logged.aggregateType() == AggregateType.VOLUME) { requireKept(outlines.compute(logged.aggregateId(), (id, before) -> (before == null ? Outliner.BLANK : before).on(logged)), Outliner.class); }
-   }
-  }
- }
+    @Test
+    void everyStateReadsBackTheSameAndInTheSameOrder() {
+        for (long seed = 1; seed <= 6; seed++) {
+            Map<String, AggregateState> states = new HashMap<>();
+            Map<String, Outliner> outlines = new HashMap<>();
+            for (Logged logged : Simulation.stormOf(seed)) {
+                requireKept(
+                        states.compute(logged.aggregateId(), (id, before) -> AggregateState.after(before, logged)),
+                        AggregateState.class);
+                if (logged.aggregateType() == AggregateType.VOLUME) {
+                    requireKept(
+                            outlines.compute(
+                                    logged.aggregateId(),
+                                    (id, before) -> (before == null ? Outliner.BLANK : before).on(logged)),
+                            Outliner.class);
+                }
+            }
+        }
+    }
 
- @Test void aDamagedOneIsNone() { assertThat(StateCodec.read("[0,[1]]".getBytes(UTF_8), AggregateState.class)).isEmpty(); }
+    @Test
+    void aDamagedOneIsNone() {
+        assertThat(StateCodec.read("[0,[1]]".getBytes(UTF_8), AggregateState.class))
+                .isEmpty();
+    }
 
- private static <S> void requireKept(S state, Class<S> type) {
-  byte[] written = StateCodec.write(state, type);
-  S read = StateCodec.read(written, type).orElseThrow();
-  assertThat(read).isEqualTo(state);
-  assertThat(Arrays.equals(StateCodec.write(read, type), written)).isTrue();
- }
+    private static <S> void requireKept(S state, Class<S> type) {
+        byte[] written = StateCodec.write(state, type);
+        S read = StateCodec.read(written, type).orElseThrow();
+        assertThat(read).isEqualTo(state);
+        assertThat(Arrays.equals(StateCodec.write(read, type), written)).isTrue();
+    }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.system.chaos;
 
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -12,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** What has to become true once the faults have stopped. */
-record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, Findings findings, Journal journal) {
+record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, CopyAudit copies, Findings findings, Journal journal) {
     /** A repair that failed again and again backs off for up to five minutes. */
     private static final Duration HEALING = Duration.ofMinutes(10);
 
@@ -28,7 +29,10 @@ record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, Finding
         workload.finish();
         awaitHealthy();
         if (awaitNoLeaks()) {
-            journal.say("Comparing the replicas.");
+journal.say("Restoring the snapshots.");
+workload.tenants().forEach(tenant -> copies.checkSnapshots(cluster.volume(tenant.name().value())));
+}
+if (awaitNoLeaks()) { journal.say("Comparing the replicas.");
             auditInSilence();
         }
         if (findings.isEmpty()) {
@@ -44,12 +48,17 @@ record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, Finding
                 HEALING,
                 PAUSE,
                 () -> cluster.api().volumes().stream()
-                        .filter(volume -> !isWhole(volume))
+                        .filter(volume -> !isWhole(volume) || !isTidy(volume))
                         .toList(),
                 List::isEmpty);
     }
 
-    private static boolean isWhole(VolumeInfo volume) {
+    /** No snapshot is left half taken or half deleted, and none that was only for a clone. */
+private boolean isTidy(VolumeInfo volume) {
+return volume.snapshotCount() == 0 || cluster.api().snapshots().list(volume.name()).stream().allMatch(snapshot -> snapshot.state() == SnapshotState.READY && !snapshot.temporary());
+}
+
+private static boolean isWhole(VolumeInfo volume) {
         return volume.state() == VolumeState.ATTACHED
                 && volume.health() == Health.HEALTHY
                 && volume.replicas().size() == volume.replicaCount()

@@ -37,7 +37,7 @@ final class ChaosIT {
                 assertThat(report).containsPattern("\n  " + kind + " +[1-9]");
             }
             for (String figure :
-                    List.of("rebuilds compensated", "rebuilds completed", "volumes moved", "writes acknowledged")) {
+                    List.of("rebuilds compensated", "rebuilds completed", "volumes moved", "snapshots restored", "writes acknowledged")) {
                 assertThat(report).containsPattern("\n" + figure + " +[1-9]");
             }
         }

@@ -1,5 +1,9 @@
 package dev.holdfast.system.chaos;
 
+import java.io.EOFException;
+import java.util.stream.Collectors;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
@@ -29,7 +33,8 @@ final class ReplicaAudit {
     private static final int QCOW2_SIZE_OFFSET = 24;
     private static final long CLUSTER_BYTES = 64 << 10;
 
-    private record Expected(Size size, Ledger ledger) {}
+    /** {@code sizes} are those that it has had, or that an expansion has asked for. */
+private record Expected(Set<Size> sizes, Ledger ledger) {}
 
     private final Cluster cluster;
     private final Findings findings;
@@ -42,8 +47,9 @@ final class ReplicaAudit {
     }
 
     void expect(VolumeId volume, Size size, Ledger ledger) {
-        volumes.put(volume.value(), new Expected(size, ledger));
-    }
+        volumes.put(volume.value(), new Expected(new CopyOnWriteArraySet<>(Set.of(size)), ledger)); }
+
+void allow(VolumeId volume, Size larger) { volumes.get(volume.value()).sizes().add(larger); }
 
     /** Cheap and safe at any moment, so that a replica is caught even if it is deleted before the end. */
     void checkSizes() {
@@ -64,21 +70,10 @@ final class ReplicaAudit {
         List<Path> files =
                 volume.replicas(ReplicaState.IN_SYNC).stream().map(volume::file).toList();
         Path first = files.get(0);
-        for (long offset : clustersWithData(first)) {
-            if (!volumes.get(info.id().value()).ledger().covers(offset)) {
-                require(
-                        first + " of " + info.name() + " has foreign bytes at " + offset,
-                        "qemu-io",
-                        "-r",
-                        "--force-share",
-                        "-c",
-                        "read -P 0 " + offset + " " + CLUSTER_BYTES,
-                        first);
-            }
-        }
+        requireZerosOutside(volumes.get(info.id().value()).ledger(), first, info.name().value());
+files.stream().filter(top -> !virtualSize(top).equals(Optional.of(info.sizeBytes()))).forEach(top -> findings.add(Findings.Check.WRONG_REPLICA, top + " is in sync, but does not have the size " + info.sizeBytes()));
         for (Path other : files.subList(1, files.size())) {
-            require(
-                    other + " of " + info.name() + " differs from " + first,
+            require(Findings.Check.WRONG_REPLICA, other + " of " + info.name() + " differs from " + first,
                     "qemu-img",
                     "compare",
                     "--force-share",
@@ -87,7 +82,12 @@ final class ReplicaAudit {
         }
     }
 
-    private void checkSize(Path replica) {
+    void requireZerosOutside(Ledger ledger, Path image, String owner) {
+for (long offset : clustersWithData(image)) {
+if (!ledger.covers(offset)) {
+require(Findings.Check.WRONG_REPLICA, image + " of " + owner + " has foreign bytes at " + offset, "qemu-io", "-r", "--force-share", "-c", "read -P 0 " + offset + " " + CLUSTER_BYTES, image); } } }
+
+private void checkSize(Path replica) {
         String owner = owners.computeIfAbsent(
                 replica,
                 path -> json(FileTree.text(path.resolve("replica.json")))
@@ -100,19 +100,19 @@ final class ReplicaAudit {
         FileTree.children(replica).stream()
                 .filter(file -> file.toString().endsWith(".qcow2"))
                 .forEach(layer -> virtualSize(layer)
-                        .filter(size -> !size.equals(expected.size()))
+                        .filter(size -> !expected.sizes().contains(size))
                         .ifPresent(size -> findings.add(
                                 Findings.Check.WRONG_REPLICA,
-                                layer + " has the size " + size + " instead of " + expected.size())));
+                                layer + " has the size " + size + " instead of " + expected.sizes().stream().map(Size::toString).collect(Collectors.joining(" or ")))));
     }
 
-    /** Empty if the layer has just been deleted. */
+    /** Empty if the layer has just been deleted, or is only being made. */
     private static Optional<Size> virtualSize(Path layer) {
         return Unchecked.get(() -> {
             try (DataInputStream header = new DataInputStream(Files.newInputStream(layer))) {
                 header.skipNBytes(QCOW2_SIZE_OFFSET);
-                return Optional.of(new Size(header.readLong()));
-            } catch (NoSuchFileException e) {
+                return Optional.of(new Size(header.readLong())).filter(size -> size.exceeds(Size.ZERO));
+            } catch (NoSuchFileException | EOFException e) {
                 return Optional.empty();
             }
         });
@@ -132,13 +132,11 @@ final class ReplicaAudit {
         return offsets;
     }
 
-    private void require(String complaint, Object... command) {
+    void require(Findings.Check check, String complaint, Object... command) {
         Program tool =
                 cluster.sandbox().start(Stream.of(command).map(Object::toString).toList());
         if (tool.awaitExit() != 0) {
-            findings.add(
-                    Findings.Check.WRONG_REPLICA,
-                    complaint + ": " + tool.output().lines().findFirst().orElse(""));
+            findings.add(check, complaint + ": " + tool.output().lines().findFirst().orElse(""));
         }
         FileTree.delete(tool.log());
     }

@@ -1,5 +1,8 @@
 package dev.holdfast.system.chaos;
 
+import dev.holdfast.commands.operation.OperationState;
+import java.util.UUID;
+import java.util.function.Function;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.DetachRequest;
@@ -30,7 +33,7 @@ final class Requests {
             RefusalCode.NODE_UNREACHABLE,
             RefusalCode.PRECONDITION_FAILED,
             RefusalCode.REPLICA_NOT_FOUND,
-            RefusalCode.LAST_REPLICA);
+            RefusalCode.LAST_REPLICA, RefusalCode.SNAPSHOT_NOT_FOUND, RefusalCode.TOO_MANY_SNAPSHOTS, RefusalCode.CANNOT_SHRINK, RefusalCode.NO_ROOM);
 
     private Requests() {}
 
@@ -57,7 +60,17 @@ final class Requests {
         });
     }
 
-    static void detach(Cluster cluster, VolumeName volume, AttachmentId attachment) {
+    /** Under one idempotency key, so that a lost answer does not hide a change that was made. */
+static Optional<OperationInfo> once(Function<ChangeOptions, OperationInfo> change) {
+ ChangeOptions keyed = new ChangeOptions(Duration.ZERO, UUID.randomUUID().toString(), null, null);
+ return unlessRefused(() -> change.apply(keyed));
+}
+
+static boolean succeeds(Cluster cluster, OperationInfo operation) {
+ return until("the end of " + operation.id(), () -> cluster.api().operation(operation.id(), Duration.ofSeconds(5)), now -> now.state() != OperationState.RUNNING).state() == OperationState.SUCCEEDED;
+}
+
+static void detach(Cluster cluster, VolumeName volume, AttachmentId attachment) {
         answered(
                 "the answer to a detach",
                 () -> cluster.api().detach(volume, new DetachRequest(attachment), ChangeOptions.NO_WAIT));

@@ -1,5 +1,9 @@
 package dev.holdfast.system.chaos;
 
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.Queue;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.AttachmentId;
@@ -33,7 +37,8 @@ final class Tenant {
     private final Findings findings;
     private final List<Visit> visits = new CopyOnWriteArrayList<>();
     private final List<Visit.Failure> failures = new CopyOnWriteArrayList<>();
-    private volatile boolean leaving;
+    private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
+private volatile boolean leaving;
 
     Tenant(Volume volume, Ledger ledger, Lookout lookout, Findings findings) {
         this.cluster = volume.cluster();
@@ -70,7 +75,14 @@ final class Tenant {
         leaving = true;
     }
 
-    VolumeName name() {
+    /** Has the errand run when the volume is next detached, while the ledger is not in use. It is attached again afterwards. */
+<T> CompletableFuture<T> betweenVisits(Supplier<T> errand) {
+ return CompletableFuture.supplyAsync(errand, errands::add);
+}
+
+Ledger ledger() { return ledger; }
+
+VolumeName name() {
         return volume.name();
     }
 
@@ -114,7 +126,8 @@ final class Tenant {
                 return now;
             }
             if (now.state() == VolumeState.DETACHED && now.health() != Health.FAULTED) {
-                Node chosen = anyNodeBut(old.attachment().node());
+                Optional.ofNullable(errands.poll()).ifPresent(Runnable::run);
+Node chosen = anyNodeBut(old.attachment().node());
                 Requests.unlessRefused(() -> volume.beginAttach(chosen));
             }
             Unchecked.run(() -> Thread.sleep(RETRY.toMillis()));

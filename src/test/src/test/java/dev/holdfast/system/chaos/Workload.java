@@ -54,7 +54,9 @@ final class Workload {
                 List::isEmpty);
     }
 
-    List<Visit> visits() {
+    List<Tenant> tenants() { return List.copyOf(tenants); }
+
+List<Visit> visits() {
         return tenants.stream().flatMap(tenant -> tenant.visits().stream()).toList();
     }
 

@@ -1,5 +1,8 @@
 package dev.holdfast.system.harness;
 
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.value.Size;
@@ -16,14 +19,15 @@ import java.util.concurrent.ThreadLocalRandom;
  * What has been written to a part of a volume, and so what a read may return. It outlives attachments.
  *
  * <p>Every write has a new version, and a block's bytes follow from the ledger, the block's number and the version.
- * So a read tells a lost write from a misplaced one, and from another volume's. One thread uses it at a time.
+ * So a read tells a lost write from a misplaced one, and from another volume's. One thread uses it at a time,
+ * except for {@link #beginMoment}.
  */
 public final class Ledger {
     private static final int BLOCK_BYTES = 4096;
     private static final int BLOCKS_PER_REQUEST = 256;
     private static final int EXTENT_BYTES = BLOCK_BYTES * BLOCKS_PER_REQUEST;
 
-    private final long salt = ThreadLocalRandom.current().nextLong();
+    private final long salt;
     private final long[] attempted;
     private final long[] acknowledged;
     private final long[] flushed;
@@ -36,6 +40,11 @@ public final class Ledger {
     }
 
     private Ledger(Size span, long strideBytes) {
+ this(span, strideBytes, ThreadLocalRandom.current().nextLong());
+}
+
+private Ledger(Size span, long strideBytes, long salt) {
+ this.salt = salt;
         this.strideBytes = strideBytes;
         int blocks = Math.toIntExact(span.bytes() / BLOCK_BYTES);
         attempted = new long[blocks];
@@ -78,8 +87,45 @@ public final class Ledger {
     }
 
     /** A clean end of an attachment flushes every acknowledged write. After any other, no later flush covers them. */
-    public void attachmentEnded(boolean clean) {
+    public synchronized void attachmentEnded(boolean clean) {
         System.arraycopy(clean ? acknowledged : flushed, 0, clean ? flushed : acknowledged, 0, blocks());
+    }
+
+    /**
+     * For a snapshot or a clone, whose exact moment is unknown. Call this before asking for it, and the result once it is made.
+     * That gives its ledger: every write that was flushed before, and none that was begun after.
+     */
+    public synchronized Supplier<Ledger> beginMoment() {
+        Ledger then = new Ledger(new Size((long) blocks() * BLOCK_BYTES), strideBytes, salt);
+        System.arraycopy(flushed, 0, then.flushed, 0, blocks());
+        return () -> {
+            synchronized (this) {
+                System.arraycopy(attempted, 0, then.attempted, 0, blocks());
+            }
+            return then;
+        };
+    }
+
+    public synchronized void revertTo(Ledger moment) {
+        System.arraycopy(moment.flushed, 0, flushed, 0, blocks());
+        System.arraycopy(moment.flushed, 0, acknowledged, 0, blocks());
+        System.arraycopy(moment.attempted, 0, attempted, 0, blocks());
+    }
+
+    /** The blocks of a raw image that lack a flushed write, or hold one that the ledger does not know. */
+    public List<String> wrongBlocksIn(Path image) {
+        return Unchecked.get(() -> {
+            List<String> wrong = new ArrayList<>();
+            try (RandomAccessFile file = new RandomAccessFile(image.toFile(), "r")) {
+                byte[] found = new byte[BLOCK_BYTES];
+                for (int block = 0; block < blocks(); block++) {
+                    file.seek(offset(block));
+                    file.readFully(found);
+                    check(block, ByteBuffer.wrap(found), flushed[block]).ifPresent(wrong::add);
+                }
+            }
+            return wrong;
+        });
     }
 
     /** Whether the ledger ever writes at this offset of the volume. */
@@ -98,14 +144,18 @@ public final class Ledger {
         for (int block = first; block < first + count; block++) {
             data.put(content(block, version));
         }
-        Arrays.fill(attempted, first, first + count, version);
+        synchronized (this) {
+Arrays.fill(attempted, first, first + count, version);
+}
         client.write(offset(first), data.flip());
         Arrays.fill(acknowledged, first, first + count, version);
     }
 
     void flush(NbdClient client) throws IOException {
         client.flush();
-        System.arraycopy(acknowledged, 0, flushed, 0, blocks());
+        synchronized (this) {
+System.arraycopy(acknowledged, 0, flushed, 0, blocks());
+}
     }
 
     /** What is wrong with the block, if anything. */

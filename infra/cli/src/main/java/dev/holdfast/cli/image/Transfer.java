@@ -37,7 +37,8 @@ import java.util.regex.Pattern;
 final class Transfer implements AutoCloseable {
     private static final Pattern PERCENT = Pattern.compile("\\((\\d+)\\.\\d+/100%\\)");
     private static final Duration READY_INTERVAL = Duration.ofMillis(25);
-    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration SLOW_INTERVAL = Duration.ofMillis(200);
+private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
     private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(30);
     private static final int RENEWALS_PER_LEASE = 4;
 
@@ -97,7 +98,8 @@ final class Transfer implements AutoCloseable {
     private TransferInfo awaitServed() {
         Deadline deadline = Deadline.after(change.timeout());
         Deadline report = Deadline.after(REPORT_INTERVAL);
-        while (true) {
+        String waitingOn = null;
+while (true) {
             try {
                 return connection.call(client -> client.snapshots().transfer(id));
             } catch (ProblemException e) {
@@ -105,16 +107,17 @@ final class Transfer implements AutoCloseable {
                     throw e;
                 }
             }
-            OperationInfo operation = connection.call(
-                    client -> client.operation(id, report.hasPassed() ? REPORT_INTERVAL : READY_INTERVAL));
-            requireRunning(operation);
+            if (report.hasPassed() && waitingOn != null) {
+ context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
+}
+OperationInfo operation = connection.call(client -> client.operation(id, report.hasPassed() ? SLOW_INTERVAL : READY_INTERVAL));
+requireRunning(operation);
+waitingOn = operation.waitingOn();
             if (deadline.hasPassed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
                         "Timed out before the copy could begin, waiting on " + operation.waitingOn()
                                 + ". Nothing is kept.");
-            } else if (report.hasPassed() && operation.waitingOn() != null) {
-                context.terminal().progress(id + ": waiting on " + operation.waitingOn(), OptionalDouble.empty());
             }
             context.stop().pause(Duration.ZERO);
         }

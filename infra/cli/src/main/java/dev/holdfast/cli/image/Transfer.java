@@ -38,7 +38,7 @@ final class Transfer implements AutoCloseable {
     private static final Pattern PERCENT = Pattern.compile("\\((\\d+)\\.\\d+/100%\\)");
     private static final Duration READY_INTERVAL = Duration.ofMillis(25);
     private static final Duration SLOW_INTERVAL = Duration.ofMillis(200);
-private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
     private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(30);
     private static final int RENEWALS_PER_LEASE = 4;
 
@@ -99,7 +99,7 @@ private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
         Deadline deadline = Deadline.after(change.timeout());
         Deadline report = Deadline.after(REPORT_INTERVAL);
         String waitingOn = null;
-while (true) {
+        while (true) {
             try {
                 return connection.call(client -> client.snapshots().transfer(id));
             } catch (ProblemException e) {
@@ -108,11 +108,12 @@ while (true) {
                 }
             }
             if (report.hasPassed() && waitingOn != null) {
- context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
-}
-OperationInfo operation = connection.call(client -> client.operation(id, report.hasPassed() ? SLOW_INTERVAL : READY_INTERVAL));
-requireRunning(operation);
-waitingOn = operation.waitingOn();
+                context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
+            }
+            OperationInfo operation = connection.call(
+                    client -> client.operation(id, report.hasPassed() ? SLOW_INTERVAL : READY_INTERVAL));
+            requireRunning(operation);
+            waitingOn = operation.waitingOn();
             if (deadline.hasPassed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,

@@ -1,7 +1,7 @@
 package dev.holdfast.system.chaos;
 
-import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeState;
@@ -13,7 +13,8 @@ import java.time.Duration;
 import java.util.List;
 
 /** What has to become true once the faults have stopped. */
-record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, CopyAudit copies, Findings findings, Journal journal) {
+record Aftermath(
+        Cluster cluster, Workload workload, ReplicaAudit audit, CopyAudit copies, Findings findings, Journal journal) {
     /** A repair that failed again and again backs off for up to five minutes. */
     private static final Duration HEALING = Duration.ofMinutes(10);
 
@@ -29,10 +30,13 @@ record Aftermath(Cluster cluster, Workload workload, ReplicaAudit audit, CopyAud
         workload.finish();
         awaitHealthy();
         if (awaitNoLeaks()) {
-journal.say("Restoring the snapshots.");
-workload.tenants().forEach(tenant -> copies.checkSnapshots(cluster.volume(tenant.name().value())));
-}
-if (awaitNoLeaks()) { journal.say("Comparing the replicas.");
+            journal.say("Restoring the snapshots.");
+            workload.tenants()
+                    .forEach(tenant ->
+                            copies.checkSnapshots(cluster.volume(tenant.name().value())));
+        }
+        if (awaitNoLeaks()) {
+            journal.say("Comparing the replicas.");
             auditInSilence();
         }
         if (findings.isEmpty()) {
@@ -54,11 +58,13 @@ if (awaitNoLeaks()) { journal.say("Comparing the replicas.");
     }
 
     /** No snapshot is left half taken or half deleted, and none that was only for a clone. */
-private boolean isTidy(VolumeInfo volume) {
-return volume.snapshotCount() == 0 || cluster.api().snapshots().list(volume.name()).stream().allMatch(snapshot -> snapshot.state() == SnapshotState.READY && !snapshot.temporary());
-}
+    private boolean isTidy(VolumeInfo volume) {
+        return volume.snapshotCount() == 0
+                || cluster.api().snapshots().list(volume.name()).stream()
+                        .allMatch(snapshot -> snapshot.state() == SnapshotState.READY && !snapshot.temporary());
+    }
 
-private static boolean isWhole(VolumeInfo volume) {
+    private static boolean isWhole(VolumeInfo volume) {
         return volume.state() == VolumeState.ATTACHED
                 && volume.health() == Health.HEALTHY
                 && volume.replicas().size() == volume.replicaCount()

@@ -36,8 +36,12 @@ final class ChaosIT {
             for (FaultKind kind : FaultKind.values()) {
                 assertThat(report).containsPattern("\n  " + kind + " +[1-9]");
             }
-            for (String figure :
-                    List.of("rebuilds compensated", "rebuilds completed", "volumes moved", "snapshots restored", "writes acknowledged")) {
+            for (String figure : List.of(
+                    "rebuilds compensated",
+                    "rebuilds completed",
+                    "volumes moved",
+                    "snapshots restored",
+                    "writes acknowledged")) {
                 assertThat(report).containsPattern("\n" + figure + " +[1-9]");
             }
         }

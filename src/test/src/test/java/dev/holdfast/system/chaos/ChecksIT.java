@@ -1,9 +1,9 @@
 package dev.holdfast.system.chaos;
 
-import dev.holdfast.commands.value.SnapshotName;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
@@ -120,22 +120,25 @@ final class ChecksIT {
     }
 
     @Test
-void aSnapshotIsWrongIfItLacksAFlushedWriteOrDiffersOnOneReplica() {
- CopyAudit copies = new CopyAudit(cluster, audit, findings);
- SnapshotName name = new SnapshotName("first");
- cluster.sandbox().run("qemu-io", "-f", "raw", "-c", "write -P 0 8M 4k", volume.uri());
- volume.detach();
- Path frozen = secondReplica();
- cluster.succeed(cluster.api().snapshots().take(volume.name(), name, Cluster.WAIT));
- copies.expect(new CopyAudit.Taken(volume.name(), name, ledger.beginMoment().get()));
- cluster.sandbox().run("qemu-io", "-c", "write -P 7 1M 512", frozen);
+    void aSnapshotIsWrongIfItLacksAFlushedWriteOrDiffersOnOneReplica() {
+        CopyAudit copies = new CopyAudit(cluster, audit, findings);
+        SnapshotName name = new SnapshotName("first");
+        cluster.sandbox().run("qemu-io", "-f", "raw", "-c", "write -P 0 8M 4k", volume.uri());
+        volume.detach();
+        Path frozen = secondReplica();
+        cluster.succeed(cluster.api().snapshots().take(volume.name(), name, Cluster.WAIT));
+        copies.expect(
+                new CopyAudit.Taken(volume.name(), name, ledger.beginMoment().get()));
+        cluster.sandbox().run("qemu-io", "-c", "write -P 7 1M 512", frozen);
 
- copies.checkSnapshots(volume);
+        copies.checkSnapshots(volume);
 
- assertThat(findings.of(Findings.Check.WRONG_COPY)).anyMatch(line -> line.contains("block 256 has version 0")).anyMatch(line -> line.contains("differs"));
-}
+        assertThat(findings.of(Findings.Check.WRONG_COPY))
+                .anyMatch(line -> line.contains("block 256 has version 0"))
+                .anyMatch(line -> line.contains("differs"));
+    }
 
-private ErrorCause causeOfErrorAfter(Runnable cause) {
+    private ErrorCause causeOfErrorAfter(Runnable cause) {
         Visit.Failure failure = errorAfter(cause);
         return ErrorCause.of(failure, history(), List.of());
     }

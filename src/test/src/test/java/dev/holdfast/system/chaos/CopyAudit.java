@@ -1,30 +1,27 @@
 package dev.holdfast.system.chaos;
 
-import java.nio.file.Files;
-import dev.holdfast.system.harness.FileTree;
-import dev.holdfast.api.json.Json;
-import dev.holdfast.system.harness.Unchecked;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeRequest;
-import java.util.stream.Collectors;
 import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.commands.volume.ReplicaState;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.snapshot.VolumeSource;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Set;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
-import java.util.List;
-import dev.holdfast.commands.value.Size;
-import java.nio.file.Path;
+import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.system.harness.Cluster;
-import dev.holdfast.system.harness.Node;
-import dev.holdfast.system.harness.Volume;
+import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Ledger;
-import dev.holdfast.system.harness.Program;
+import dev.holdfast.system.harness.Unchecked;
+import dev.holdfast.system.harness.Volume;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 
 /** Checks the bytes of snapshots and clones against what the writer had flushed before each, and had begun by its end. */
 final class CopyAudit {
@@ -74,40 +71,70 @@ final class CopyAudit {
 
     /** Faults go on meanwhile, so a replica may be replaced before it has been read. */
     void checkClone(Volume clone, Ledger ledger) {
-        for (VolumeInfo.ReplicaInfo replica : Requests.answered(clone.name().value(), () -> clone.replicas(ReplicaState.IN_SYNC))) {
-            cluster.node(replica.node()).topLayer(replica.id()).filter(layer -> check(clone.name().value(), layer, ledger)).ifPresent(layer -> clonesChecked.incrementAndGet());
+        for (VolumeInfo.ReplicaInfo replica :
+                Requests.answered(clone.name().value(), () -> clone.replicas(ReplicaState.IN_SYNC))) {
+            cluster.node(replica.node())
+                    .topLayer(replica.id())
+                    .filter(layer -> check(clone.name().value(), layer, ledger))
+                    .ifPresent(layer -> clonesChecked.incrementAndGet());
         }
     }
 
     /** For when all has healed: exactly the snapshots that were taken and not deleted are listed, and each is restored. */
     void checkSnapshots(Volume volume) {
         List<SnapshotInfo> listed = cluster.api().snapshots().list(volume.name());
-        List<Taken> expected = kept().stream().filter(each -> each.volume().equals(volume.name())).toList();
+        List<Taken> expected = kept().stream()
+                .filter(each -> each.volume().equals(volume.name()))
+                .toList();
         Set<SnapshotName> names = listed.stream().map(SnapshotInfo::name).collect(Collectors.toSet());
         if (!names.equals(expected.stream().map(Taken::name).collect(Collectors.toSet()))) {
             findings.add(Findings.Check.WRONG_COPY, volume.name() + " lists " + names + " instead of " + expected);
         }
-        List<List<Path>> chains = volume.replicas(ReplicaState.IN_SYNC).stream().map(replica -> chainOf(volume.file(replica), listed.size())).toList();
+        List<List<Path>> chains = volume.replicas(ReplicaState.IN_SYNC).stream()
+                .map(replica -> chainOf(volume.file(replica), listed.size()))
+                .toList();
         for (int index = 0; index < listed.size() && findings.isEmpty(); index++) {
             int layer = index;
-            expected.stream().filter(each -> each.name().equals(listed.get(layer).name())).forEach(snapshot -> restore(snapshot, chains.stream().map(chain -> chain.get(layer)).toList()));
+            expected.stream()
+                    .filter(each -> each.name().equals(listed.get(layer).name()))
+                    .forEach(snapshot -> restore(
+                            snapshot,
+                            chains.stream().map(chain -> chain.get(layer)).toList()));
         }
     }
 
     private void restore(Taken snapshot, List<Path> layers) {
         Volume copy = cluster.volume("restored-" + ++restored);
-        cluster.succeed(cluster.api().createVolume(copy.name(), new VolumeRequest(null, 1, null, null, SourceRequest.of(snapshot.volume(), snapshot.name())), Cluster.WAIT));
+        cluster.succeed(cluster.api()
+                .createVolume(
+                        copy.name(),
+                        new VolumeRequest(null, 1, null, null, SourceRequest.of(snapshot.volume(), snapshot.name())),
+                        Cluster.WAIT));
         Path file = copy.file(copy.info().replicas().get(0));
         check(snapshot.toString(), file, snapshot.ledger());
-        layers.forEach(layer -> replicas.require(Findings.Check.WRONG_COPY, layer + " differs from what " + snapshot + " restores as", "qemu-img", "compare", "--force-share", file, layer));
+        layers.forEach(layer -> replicas.require(
+                Findings.Check.WRONG_COPY,
+                layer + " differs from what " + snapshot + " restores as",
+                "qemu-img",
+                "compare",
+                "--force-share",
+                file,
+                layer));
         copy.delete();
     }
 
     /** The replica's layers, oldest first. It has to have one for each snapshot, one on top, and no other. */
     private List<Path> chainOf(Path top, int snapshots) {
         Path replica = top.getParent();
-        List<Path> chain = Unchecked.get(() -> Json.MAPPER.readTree(replica.resolve("replica.json").toFile())).required("layers").valueStream().map(name -> replica.resolve(name.asText())).toList();
-        List<Path> files = FileTree.children(replica).stream().filter(file -> !file.endsWith("replica.json")).toList();
+        List<Path> chain = Unchecked.get(() ->
+                        Json.MAPPER.readTree(replica.resolve("replica.json").toFile()))
+                .required("layers")
+                .valueStream()
+                .map(name -> replica.resolve(name.asText()))
+                .toList();
+        List<Path> files = FileTree.children(replica).stream()
+                .filter(file -> !file.endsWith("replica.json"))
+                .toList();
         if (chain.size() != snapshots + 1 || !Set.copyOf(files).equals(Set.copyOf(chain))) {
             findings.add(Findings.Check.LEAK, files + " are the files of a replica with " + snapshots + " snapshots");
         }

@@ -7,7 +7,12 @@ import java.util.Locale;
 enum FaultKind {
     DETACH(5),
     DETACH_DURING_REBUILD(6),
-    EXPAND(2), SNAPSHOT(5), DELETE_SNAPSHOT(3), REVERT(2), CLONE(2), KILL_AGENT(3),
+    EXPAND(2),
+    SNAPSHOT(5),
+    DELETE_SNAPSHOT(3),
+    REVERT(2),
+    CLONE(2),
+    KILL_AGENT(3),
     STOP_AGENT(2),
     KILL_REPLICA_SERVER(2),
     STOP_REPLICA_SERVER(1),

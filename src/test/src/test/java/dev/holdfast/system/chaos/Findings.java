@@ -11,7 +11,8 @@ import java.util.function.Consumer;
 final class Findings {
     enum Check {
         LOST_WRITE("flushed writes lost"),
-        WRONG_REPLICA("wrong replicas touched"), WRONG_COPY("wrong snapshots and clones"),
+        WRONG_REPLICA("wrong replicas touched"),
+        WRONG_COPY("wrong snapshots and clones"),
         FENCE("writes acknowledged after a fence"),
         CLIENT_ERROR("client errors without an allowed cause"),
         CRASH("programs that ended by themselves"),

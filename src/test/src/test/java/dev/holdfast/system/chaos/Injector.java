@@ -12,19 +12,21 @@ import java.util.stream.IntStream;
 final class Injector {
     private final ProcessFaults processes;
     private final VolumeFaults volumes;
-private final LayerFaults layers;
+    private final LayerFaults layers;
     private final Optional<Partitions> partitions;
     private final Journal journal;
     private final Findings findings;
 
     Injector(
             ProcessFaults processes,
-            VolumeFaults volumes, LayerFaults layers, Optional<Partitions> partitions,
+            VolumeFaults volumes,
+            LayerFaults layers,
+            Optional<Partitions> partitions,
             Journal journal,
             Findings findings) {
         this.processes = processes;
         this.volumes = volumes;
-this.layers = layers;
+        this.layers = layers;
         this.partitions = partitions;
         this.journal = journal;
         this.findings = findings;
@@ -56,11 +58,11 @@ this.layers = layers;
             case DETACH -> volumes.detach(attempt);
             case DETACH_DURING_REBUILD -> volumes.detachDuringRebuild(attempt);
             case EXPAND -> layers.expand(attempt);
-case SNAPSHOT -> layers.snapshot(attempt);
-case DELETE_SNAPSHOT -> layers.deleteSnapshot(attempt);
-case REVERT -> layers.revert(attempt);
-case CLONE -> layers.copy(attempt);
-case KILL_AGENT -> processes.killAgent(attempt);
+            case SNAPSHOT -> layers.snapshot(attempt);
+            case DELETE_SNAPSHOT -> layers.deleteSnapshot(attempt);
+            case REVERT -> layers.revert(attempt);
+            case CLONE -> layers.copy(attempt);
+            case KILL_AGENT -> processes.killAgent(attempt);
             case STOP_AGENT -> processes.stopAgent(attempt);
             case KILL_REPLICA_SERVER -> processes.killReplicaServer(attempt);
             case STOP_REPLICA_SERVER -> processes.stopReplicaServer(attempt);

@@ -1,9 +1,5 @@
 package dev.holdfast.system.chaos;
 
-import java.io.EOFException;
-import java.util.stream.Collectors;
-import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
@@ -17,6 +13,7 @@ import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -24,7 +21,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -34,7 +34,7 @@ final class ReplicaAudit {
     private static final long CLUSTER_BYTES = 64 << 10;
 
     /** {@code sizes} are those that it has had, or that an expansion has asked for. */
-private record Expected(Set<Size> sizes, Ledger ledger) {}
+    private record Expected(Set<Size> sizes, Ledger ledger) {}
 
     private final Cluster cluster;
     private final Findings findings;
@@ -47,9 +47,12 @@ private record Expected(Set<Size> sizes, Ledger ledger) {}
     }
 
     void expect(VolumeId volume, Size size, Ledger ledger) {
-        volumes.put(volume.value(), new Expected(new CopyOnWriteArraySet<>(Set.of(size)), ledger)); }
+        volumes.put(volume.value(), new Expected(new CopyOnWriteArraySet<>(Set.of(size)), ledger));
+    }
 
-void allow(VolumeId volume, Size larger) { volumes.get(volume.value()).sizes().add(larger); }
+    void allow(VolumeId volume, Size larger) {
+        volumes.get(volume.value()).sizes().add(larger);
+    }
 
     /** Cheap and safe at any moment, so that a replica is caught even if it is deleted before the end. */
     void checkSizes() {
@@ -70,10 +73,17 @@ void allow(VolumeId volume, Size larger) { volumes.get(volume.value()).sizes().a
         List<Path> files =
                 volume.replicas(ReplicaState.IN_SYNC).stream().map(volume::file).toList();
         Path first = files.get(0);
-        requireZerosOutside(volumes.get(info.id().value()).ledger(), first, info.name().value());
-files.stream().filter(top -> !virtualSize(top).equals(Optional.of(info.sizeBytes()))).forEach(top -> findings.add(Findings.Check.WRONG_REPLICA, top + " is in sync, but does not have the size " + info.sizeBytes()));
+        requireZerosOutside(
+                volumes.get(info.id().value()).ledger(), first, info.name().value());
+        files.stream()
+                .filter(top -> !virtualSize(top).equals(Optional.of(info.sizeBytes())))
+                .forEach(top -> findings.add(
+                        Findings.Check.WRONG_REPLICA,
+                        top + " is in sync, but does not have the size " + info.sizeBytes()));
         for (Path other : files.subList(1, files.size())) {
-            require(Findings.Check.WRONG_REPLICA, other + " of " + info.name() + " differs from " + first,
+            require(
+                    Findings.Check.WRONG_REPLICA,
+                    other + " of " + info.name() + " differs from " + first,
                     "qemu-img",
                     "compare",
                     "--force-share",
@@ -83,11 +93,22 @@ files.stream().filter(top -> !virtualSize(top).equals(Optional.of(info.sizeBytes
     }
 
     void requireZerosOutside(Ledger ledger, Path image, String owner) {
-for (long offset : clustersWithData(image)) {
-if (!ledger.covers(offset)) {
-require(Findings.Check.WRONG_REPLICA, image + " of " + owner + " has foreign bytes at " + offset, "qemu-io", "-r", "--force-share", "-c", "read -P 0 " + offset + " " + CLUSTER_BYTES, image); } } }
+        for (long offset : clustersWithData(image)) {
+            if (!ledger.covers(offset)) {
+                require(
+                        Findings.Check.WRONG_REPLICA,
+                        image + " of " + owner + " has foreign bytes at " + offset,
+                        "qemu-io",
+                        "-r",
+                        "--force-share",
+                        "-c",
+                        "read -P 0 " + offset + " " + CLUSTER_BYTES,
+                        image);
+            }
+        }
+    }
 
-private void checkSize(Path replica) {
+    private void checkSize(Path replica) {
         String owner = owners.computeIfAbsent(
                 replica,
                 path -> json(FileTree.text(path.resolve("replica.json")))
@@ -103,7 +124,10 @@ private void checkSize(Path replica) {
                         .filter(size -> !expected.sizes().contains(size))
                         .ifPresent(size -> findings.add(
                                 Findings.Check.WRONG_REPLICA,
-                                layer + " has the size " + size + " instead of " + expected.sizes().stream().map(Size::toString).collect(Collectors.joining(" or ")))));
+                                layer + " has the size " + size + " instead of "
+                                        + expected.sizes().stream()
+                                                .map(Size::toString)
+                                                .collect(Collectors.joining(" or ")))));
     }
 
     /** Empty if the layer has just been deleted, or is only being made. */
@@ -136,7 +160,8 @@ private void checkSize(Path replica) {
         Program tool =
                 cluster.sandbox().start(Stream.of(command).map(Object::toString).toList());
         if (tool.awaitExit() != 0) {
-            findings.add(check, complaint + ": " + tool.output().lines().findFirst().orElse(""));
+            findings.add(
+                    check, complaint + ": " + tool.output().lines().findFirst().orElse(""));
         }
         FileTree.delete(tool.log());
     }

@@ -1,13 +1,11 @@
 package dev.holdfast.system.chaos;
 
-import dev.holdfast.commands.operation.OperationState;
-import java.util.UUID;
-import java.util.function.Function;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.system.harness.Await;
@@ -16,6 +14,8 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -33,7 +33,11 @@ final class Requests {
             RefusalCode.NODE_UNREACHABLE,
             RefusalCode.PRECONDITION_FAILED,
             RefusalCode.REPLICA_NOT_FOUND,
-            RefusalCode.LAST_REPLICA, RefusalCode.SNAPSHOT_NOT_FOUND, RefusalCode.TOO_MANY_SNAPSHOTS, RefusalCode.CANNOT_SHRINK, RefusalCode.NO_ROOM);
+            RefusalCode.LAST_REPLICA,
+            RefusalCode.SNAPSHOT_NOT_FOUND,
+            RefusalCode.TOO_MANY_SNAPSHOTS,
+            RefusalCode.CANNOT_SHRINK,
+            RefusalCode.NO_ROOM);
 
     private Requests() {}
 
@@ -61,16 +65,21 @@ final class Requests {
     }
 
     /** Under one idempotency key, so that a lost answer does not hide a change that was made. */
-static Optional<OperationInfo> once(Function<ChangeOptions, OperationInfo> change) {
- ChangeOptions keyed = new ChangeOptions(Duration.ZERO, UUID.randomUUID().toString(), null, null);
- return unlessRefused(() -> change.apply(keyed));
-}
+    static Optional<OperationInfo> once(Function<ChangeOptions, OperationInfo> change) {
+        ChangeOptions keyed = new ChangeOptions(Duration.ZERO, UUID.randomUUID().toString(), null, null);
+        return unlessRefused(() -> change.apply(keyed));
+    }
 
-static boolean succeeds(Cluster cluster, OperationInfo operation) {
- return until("the end of " + operation.id(), () -> cluster.api().operation(operation.id(), Duration.ofSeconds(5)), now -> now.state() != OperationState.RUNNING).state() == OperationState.SUCCEEDED;
-}
+    static boolean succeeds(Cluster cluster, OperationInfo operation) {
+        return until(
+                                "the end of " + operation.id(),
+                                () -> cluster.api().operation(operation.id(), Duration.ofSeconds(5)),
+                                now -> now.state() != OperationState.RUNNING)
+                        .state()
+                == OperationState.SUCCEEDED;
+    }
 
-static void detach(Cluster cluster, VolumeName volume, AttachmentId attachment) {
+    static void detach(Cluster cluster, VolumeName volume, AttachmentId attachment) {
         answered(
                 "the answer to a detach",
                 () -> cluster.api().detach(volume, new DetachRequest(attachment), ChangeOptions.NO_WAIT));

@@ -1,7 +1,7 @@
 package dev.holdfast.system.chaos;
 
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import java.io.PrintStream;
@@ -24,7 +24,7 @@ final class Run {
     private final Findings findings;
     private final Workload workload;
     private final ReplicaAudit audit;
-private final CopyAudit copies;
+    private final CopyAudit copies;
     private final Report report = new Report();
 
     private Run(Cluster cluster, Journal journal) {
@@ -33,7 +33,7 @@ private final CopyAudit copies;
         findings = new Findings(journal::say);
         workload = new Workload(findings);
         audit = new ReplicaAudit(cluster, findings);
-copies = new CopyAudit(cluster, audit, findings);
+        copies = new CopyAudit(cluster, audit, findings);
     }
 
     /** Returns whether every check passed. */
@@ -64,7 +64,8 @@ copies = new CopyAudit(cluster, audit, findings);
         workload.start(cluster, shape, lookout, audit);
         Injector injector = new Injector(
                 new ProcessFaults(cluster, claims, lookout),
-                new VolumeFaults(cluster, lookout), new LayerFaults(cluster, workload.tenants(), audit, copies),
+                new VolumeFaults(cluster, lookout),
+                new LayerFaults(cluster, workload.tenants(), audit, copies),
                 network.map(own -> new Partitions(cluster, claims, own)),
                 journal,
                 findings);
@@ -90,14 +91,19 @@ copies = new CopyAudit(cluster, audit, findings);
                 journal.entries().stream().map(fault -> fault.kind().toString()));
         report.add(workload.visits());
         report.figure("replicas checked", audit.replicasSeen());
-copies.addTo(report);
+        copies.addTo(report);
         findings.attempt("reading the events", () -> {
             History history =
                     new History(Await.until("the events", () -> cluster.api().events(null), all -> true));
             evidence.writeJson("events.jsonl", history.events());
             evidence.writeJson("volumes.jsonl", cluster.api().volumes());
             report.add(history);
-report.tally("layer operations", cluster.api().operations(null).stream().filter(operation -> LayerFaults.KINDS.contains(operation.kind())).map(operation -> TypeNames.spell(operation.kind()) + " " + TypeNames.spell(operation.state())));
+            report.tally(
+                    "layer operations",
+                    cluster.api().operations(null).stream()
+                            .filter(operation -> LayerFaults.KINDS.contains(operation.kind()))
+                            .map(operation ->
+                                    TypeNames.spell(operation.kind()) + " " + TypeNames.spell(operation.state())));
             report.tally("client errors", workload.failures().stream().map(failure -> judge(failure, history).title));
         });
         report.add(findings);

@@ -1,9 +1,5 @@
 package dev.holdfast.system.chaos;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.Queue;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.AttachmentId;
@@ -19,8 +15,12 @@ import dev.holdfast.system.harness.Volume;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 
 /** Keeps one volume attached and written to. When an attachment ends, it attaches the volume on another node and carries on. */
 final class Tenant {
@@ -38,7 +38,7 @@ final class Tenant {
     private final List<Visit> visits = new CopyOnWriteArrayList<>();
     private final List<Visit.Failure> failures = new CopyOnWriteArrayList<>();
     private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
-private volatile boolean leaving;
+    private volatile boolean leaving;
 
     Tenant(Volume volume, Ledger ledger, Lookout lookout, Findings findings) {
         this.cluster = volume.cluster();
@@ -76,13 +76,15 @@ private volatile boolean leaving;
     }
 
     /** Has the errand run when the volume is next detached, while the ledger is not in use. It is attached again afterwards. */
-<T> CompletableFuture<T> betweenVisits(Supplier<T> errand) {
- return CompletableFuture.supplyAsync(errand, errands::add);
-}
+    <T> CompletableFuture<T> betweenVisits(Supplier<T> errand) {
+        return CompletableFuture.supplyAsync(errand, errands::add);
+    }
 
-Ledger ledger() { return ledger; }
+    Ledger ledger() {
+        return ledger;
+    }
 
-VolumeName name() {
+    VolumeName name() {
         return volume.name();
     }
 
@@ -127,7 +129,7 @@ VolumeName name() {
             }
             if (now.state() == VolumeState.DETACHED && now.health() != Health.FAULTED) {
                 Optional.ofNullable(errands.poll()).ifPresent(Runnable::run);
-Node chosen = anyNodeBut(old.attachment().node());
+                Node chosen = anyNodeBut(old.attachment().node());
                 Requests.unlessRefused(() -> volume.beginAttach(chosen));
             }
             Unchecked.run(() -> Thread.sleep(RETRY.toMillis()));

@@ -54,9 +54,11 @@ final class Workload {
                 List::isEmpty);
     }
 
-    List<Tenant> tenants() { return List.copyOf(tenants); }
+    List<Tenant> tenants() {
+        return List.copyOf(tenants);
+    }
 
-List<Visit> visits() {
+    List<Visit> visits() {
         return tenants.stream().flatMap(tenant -> tenant.visits().stream()).toList();
     }
 

@@ -1,19 +1,19 @@
 package dev.holdfast.system.harness;
 
-import java.io.RandomAccessFile;
-import java.nio.file.Path;
-import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 
 /**
  * What has been written to a part of a volume, and so what a read may return. It outlives attachments.
@@ -40,11 +40,11 @@ public final class Ledger {
     }
 
     private Ledger(Size span, long strideBytes) {
- this(span, strideBytes, ThreadLocalRandom.current().nextLong());
-}
+        this(span, strideBytes, ThreadLocalRandom.current().nextLong());
+    }
 
-private Ledger(Size span, long strideBytes, long salt) {
- this.salt = salt;
+    private Ledger(Size span, long strideBytes, long salt) {
+        this.salt = salt;
         this.strideBytes = strideBytes;
         int blocks = Math.toIntExact(span.bytes() / BLOCK_BYTES);
         attempted = new long[blocks];
@@ -145,8 +145,8 @@ private Ledger(Size span, long strideBytes, long salt) {
             data.put(content(block, version));
         }
         synchronized (this) {
-Arrays.fill(attempted, first, first + count, version);
-}
+            Arrays.fill(attempted, first, first + count, version);
+        }
         client.write(offset(first), data.flip());
         Arrays.fill(acknowledged, first, first + count, version);
     }
@@ -154,8 +154,8 @@ Arrays.fill(attempted, first, first + count, version);
     void flush(NbdClient client) throws IOException {
         client.flush();
         synchronized (this) {
-System.arraycopy(acknowledged, 0, flushed, 0, blocks());
-}
+            System.arraycopy(acknowledged, 0, flushed, 0, blocks());
+        }
     }
 
     /** What is wrong with the block, if anything. */

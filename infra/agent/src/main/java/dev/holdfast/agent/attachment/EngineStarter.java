@@ -48,15 +48,30 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         }
     }
 
+    /** The gate gets its public name last, so no client can have written through a frontend that is not recorded as serving. */
     Outcome finish() throws IOException, OrderFailedException {
+        Places places = attachment.places;
+        if (order.frontend() && attachment.record().phase() != AttachmentRecord.Phase.SERVING) {
+            placeEngineAndFrontend(places);
+            attachment.update(record -> record.in(AttachmentRecord.Phase.SERVING));
+        } else {
+            placeEngine();
+        }
+        String uri = null;
+        if (order.frontend()) {
+            publish(places.startingGate(), places.gate());
+            uri = "nbd+unix:///" + attachment.id() + "?socket=" + places.gate();
+        }
+        return new Outcome.Started(uri, attachment.record().faults());
+    }
+
+    private void placeEngine() throws IOException, OrderFailedException {
         Engine engine = attachment.record().newest().orElseThrow();
         if (!logsEvents() || Files.exists(attachment.places.eventsIn(order.epoch()))) {
             awaitReady(engine);
         }
         publish(attachment.places.startingEngine(order.epoch()), attachment.places.engine());
         retireOlder(engine);
-        return new Outcome.Started(
-                order.frontend() ? serveClient() : null, attachment.record().faults());
     }
 
     /** The FIFO is removed when the engine has been seen ready, which is how a repeat knows. */
@@ -106,18 +121,8 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         attachment.update(record -> record.without(engine));
     }
 
-    /** The gate gets its public name last, so no client can have written through a frontend that is not recorded as serving. */
-    private String serveClient() throws IOException, OrderFailedException {
-        Places places = attachment.places;
-        if (attachment.record().phase() != AttachmentRecord.Phase.SERVING) {
-            startFrontend(places);
-            attachment.update(record -> record.in(AttachmentRecord.Phase.SERVING));
-        }
-        publish(places.startingGate(), places.gate());
-        return "nbd+unix:///" + attachment.id() + "?socket=" + places.gate();
-    }
-
-    private void startFrontend(Places places) throws IOException, OrderFailedException {
+    /** The frontend and the gate are forked and recorded while the engine starts, and run once it is in place. */
+    private void placeEngineAndFrontend(Places places) throws IOException, OrderFailedException {
         attachment.killFrontend();
         for (Path stale : List.of(places.frontend(), places.startingGate(), places.gate())) {
             Files.deleteIfExists(stale);
@@ -125,6 +130,12 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         try (Daemon frontend = Daemon.hold(places.log("frontend"), "", BlockGraph.frontend(attachment.id(), places));
                 Daemon gate = Daemon.hold(places.log("gate"), "", BlockGraph.gate(attachment.id(), places))) {
             attachment.update(record -> record.withFrontend(frontend.id(), gate.id()));
+            try {
+                placeEngine();
+            } catch (IOException | OrderFailedException e) {
+                attachment.killFrontend();
+                throw e;
+            }
             frontend.release();
             gate.release();
             try {

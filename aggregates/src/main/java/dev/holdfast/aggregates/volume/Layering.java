@@ -11,8 +11,11 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.Epoch;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +51,13 @@ public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left) 
             }
         }
         return next;
+    }
+
+    /** After a recovery, for the replicas that are known not to have been back since they left. */
+    Layering keptFor(Predicate<ReplicaId> unchanged) {
+        Map<ReplicaId, Left> kept = new LinkedHashMap<>(left);
+        kept.keySet().removeIf(unchanged.negate());
+        return new Layering(null, Collections.unmodifiableMap(kept));
     }
 
     private static List<ReplicaId> leavers(Event event) {

@@ -50,6 +50,7 @@ final class Recovering {
                 OperationState.FAILED,
                 Recoveries.cutShort(change.overtaken().eventId())));
         change.lead(adopted);
+        running.forEach(operation -> ServingStep.stopServing(change, operation));
         goOn(change, outline);
         change.succeed(id);
         Client client = outline.attachment();
@@ -113,7 +114,14 @@ final class Recovering {
                 before.operations(),
                 before.orders(),
                 before.layout().on(event, null),
-                Layering.NONE,
+                before.layering()
+                        .keptFor(id -> outline.replicas().stream()
+                                .anyMatch(copy -> copy.placement().replicaId().equals(id)
+                                        && copy.trust() == VolumeOutline.Trust.FAILED
+                                        && before.replicas()
+                                                .find(id)
+                                                .filter(known -> Objects.equals(known.lastInSync(), copy.lastInSync()))
+                                                .isPresent())),
                 before.revision() + 1);
     }
 

@@ -142,7 +142,15 @@ final class Reshaping {
             }
             boolean alike = !operation.is(OperationKind.SNAPSHOT)
                     || volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
-            return alike && volume.isSettled() && !volume.isUnswitched();
+            return alike && volume.isSettled() && !volume.isUnswitched() && !wouldEmptySnapshot(volume, operation);
+        }
+
+        /** A snapshot that was asked for first has to hold the writes that the revert discards, however long it waits. */
+        private static boolean wouldEmptySnapshot(Volume volume, Operation operation) {
+            return operation.is(OperationKind.REVERT)
+                    && volume.operations().all().stream()
+                            .takeWhile(earlier -> !earlier.id().equals(operation.id()))
+                            .anyMatch(earlier -> earlier.is(OperationKind.SNAPSHOT));
         }
 
         @Override

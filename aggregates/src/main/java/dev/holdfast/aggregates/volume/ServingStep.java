@@ -5,6 +5,9 @@ import dev.holdfast.commands.event.TransferEvent.ServerChosen;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /** A step that has one in-sync replica serve something. If that fails or stays silent, the next is asked. */
@@ -79,8 +82,11 @@ abstract class ServingStep implements StepRule {
         }
     }
 
+    /** Each operation starts at another replica, so that one with an unreadable layer does not fail them all. */
     private static Optional<Replica> untried(Volume volume, Operation operation) {
-        return volume.replicas().inSync().stream()
+        List<Replica> replicas = new ArrayList<>(volume.replicas().inSync());
+        Collections.rotate(replicas, operation.id().value().hashCode());
+        return replicas.stream()
                 .filter(replica -> !operation.facts().contains(new ServerChosen(replica.placement())))
                 .findFirst();
     }

@@ -130,6 +130,26 @@ final class MeetingsTest {
                 .contains("[one]", "back to 1Gi");
     }
 
+    @Test
+    void aRevertDoesNotPassASnapshotThatWasAskedForFirst() {
+        Scenario detached = Scenario.created(2);
+        OperationId first = detached.start(
+                new VolumeCommand.TakeSnapshot(detached.id, new SnapshotName("first"), null, Precondition.NONE));
+        detached.run(first, Step.AWAIT_VOLUME, Step.ADD_LAYERS);
+        OperationId safety = detached.start(
+                new VolumeCommand.TakeSnapshot(detached.id, new SnapshotName("safety"), null, Precondition.NONE));
+        OperationId revert = detached.start(new VolumeCommand.RevertVolume(
+                detached.id, detached.volume.layout().snapshots().get(0).id(), Precondition.NONE));
+
+        detached.take(revert, Step.AWAIT_VOLUME);
+        assertThat(detached.volume.operations().find(revert).orElseThrow().isQueued())
+                .isTrue();
+
+        detached.run(safety, Step.AWAIT_VOLUME, Step.ADD_LAYERS);
+        assertThat(detached.volume.operations().find(revert).orElseThrow().isQueued())
+                .isFalse();
+    }
+
     private OperationId beginSnapshot(String name) {
         OperationId id = scenario.start(
                 new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName(name), null, Precondition.NONE));

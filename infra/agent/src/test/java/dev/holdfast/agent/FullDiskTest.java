@@ -7,10 +7,17 @@ import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
 import dev.holdfast.agent.rig.Rig;
 import dev.holdfast.agent.rig.SmallDisk;
+import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.rig.Volume;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.Shape;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -88,5 +95,47 @@ class FullDiskTest {
             kept.io("write -P 3 4M 4M", "flush", "read -P 3 4M 4M");
             assertThat(kept.findings()).isEmpty();
         }
+    }
+
+    @Test
+    void aMergeWithoutRoomCopiesNothingAndOneThatOnlyOverwritesFreesAFullDisk() throws IOException {
+        try (SmallDisk disk = new SmallDisk(root.resolve("a"));
+                Rig rig = new Rig(root)) {
+            Node node = rig.add("a");
+            Volume growing = rig.volume(16, node);
+            Volume overwritten = rig.volume(16, node);
+            Order grow = mergeAfter(growing, "write -P 1 0 1M", "write -P 2 8M 4M");
+            Order overwrite = mergeAfter(overwritten, "write -P 1 0 4M", "write -P 2 0 4M");
+            Path spare = Files.write(disk.path.resolve("spare"), new byte[2 << 20]);
+            disk.fill();
+            Files.delete(spare);
+            long layerBytes = Files.size(growing.members.get(0).layer());
+
+            assertThat(node.order(grow))
+                    .isInstanceOfSatisfying(
+                            Outcome.Failed.class,
+                            failed -> assertThat(failed.detail()).contains("no room for the merge"));
+            assertThat(growing.members.get(0).layer()).hasSize(layerBytes);
+            assertThat(node.order(overwrite)).isInstanceOf(Outcome.Layered.class);
+            assertThat(node.order(grow)).isInstanceOf(Outcome.Layered.class);
+            growing.attach(node).io("read -P 1 0 1M", "read -P 2 8M 4M");
+            overwritten.attach(node).io("read -P 2 0 4M");
+        }
+    }
+
+    /** The order to merge a snapshot that is taken between these writes. */
+    private static Order mergeAfter(Volume volume, String before, String after) {
+        Volume.Replica replica = volume.members.get(0);
+        Shape shape = new Shape(volume.size, null);
+        SnapshotId snapshot = SnapshotId.next(StandInServer.IDS);
+        volume.attach(replica.node()).io(before);
+        volume.detach();
+        assertThat(replica.node()
+                        .order(new Order.AddLayer(volume.id, volume.epoch, replica.id(), shape, snapshot, false)))
+                .isInstanceOf(Outcome.Layered.class);
+        volume.attach(replica.node()).io(after);
+        volume.detach();
+        return new Order.MergeLayer(
+                volume.id, volume.epoch, replica.id(), shape, OperationId.next(StandInServer.IDS), snapshot);
     }
 }

@@ -12,6 +12,7 @@ import dev.holdfast.agent.rig.Volume;
 import dev.holdfast.agent.rig.Writer;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -62,7 +63,10 @@ final class NbdTlsTest {
                     .isZero();
             assertThat(a.processes(rig.server.nbdKey)).isEmpty();
             assertThat(a.directory.resolve("nbd-tls/keys.psk")).matches(NbdTlsTest::isPrivate);
-            assertThat(volume.findings()).isEmpty();
+            // The old engine may notice that its exports have gone, which the server disregards.
+            assertThat(volume.findings())
+                    .noneMatch(finding -> finding instanceof Finding.ReplicasFailed failed
+                            && failed.epoch().equals(volume.epoch));
 
             b.crashReplicaServer();
             volume.awaitOnlyFault(volume.members.remove(1).id(), Fault.Cause.UNREACHABLE);

@@ -87,6 +87,26 @@ public final class Qcow2 {
         return "json:" + new String(Json.write(options), UTF_8);
     }
 
+    /** The same for one layer that is written once, in bulk. That is much faster past the page cache, where the file system allows it. */
+    public static Map<String, Object> optionsForFilling(Path layer) throws IOException {
+        Map<String, Object> options = options(List.of(layer), true);
+        options.put("cache", Map.of("direct", allowsDirectIo(layer)));
+        return options;
+    }
+
+    public static boolean allowsDirectIo(Path layer) throws IOException {
+        return run(layer, List.of("dd", "if=" + layer, "iflag=direct", "count=0", "status=none"))
+                        .code()
+                == 0;
+    }
+
+    /** What one layer would take that held all that these hold. */
+    public static Size mergedSize(List<Path> layers) throws IOException {
+        String required =
+                succeed(qemuImg(layers.get(0), "measure", "-U", "-O", "qcow2", image(options(layers, false))));
+        return new Size(Long.parseLong(required.replaceAll("\\D", "")));
+    }
+
     /** What each file takes on its disk, which is less than its length where it has holes. */
     public static List<Size> usage(List<Path> layers) throws IOException {
         List<String> command = Stream.concat(

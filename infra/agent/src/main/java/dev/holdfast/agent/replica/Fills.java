@@ -76,10 +76,10 @@ record Fills(Admission admission, Replicas replicas, Copies copies) {
             throws IOException, OrderFailedException {
         Size size = order.shape().sizeBytes();
         Qcow2.create(layer, size);
+        List<String> arguments = new ArrayList<>(Qcow2.allowsDirectIo(layer) ? List.of("-t", "none", "-W") : List.of());
+        arguments.addAll(arguments(order.source(), requireNonNull(order.source().export()), "qcow2", layer, 0));
         require(new ImageCopy(wanted, done -> copies.measureShare(order.operationId(), done, size))
-                .into(
-                        layer,
-                        arguments(order.source(), requireNonNull(order.source().export()), "qcow2", layer, 0)));
+                .into(layer, arguments));
     }
 
     /** A snapshot's file is copied as it is, since what a reader sees of a layer does not tell a hole from written zeroes. */

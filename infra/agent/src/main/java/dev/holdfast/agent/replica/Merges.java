@@ -5,6 +5,7 @@ import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.QmpException;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -12,6 +13,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +47,9 @@ record Merges(Replicas replicas, Copies copies) {
             Chain chain = stop(found);
             String error = job.map(Job::error).orElse(null);
             if (error != null) {
-                throw new OrderFailedException(FailureCode.ERROR, "The merge failed: " + error);
+                throw error.contains("Input/output error")
+                        ? Replicas.ioError(chain.replica(), "The merge failed: " + error)
+                        : new OrderFailedException(FailureCode.ERROR, "The merge failed: " + error);
             } else if (chain.indexOf(order.snapshotId()) < 0) {
                 return new Step.Answer(chain.describe(null));
             }
@@ -106,6 +110,7 @@ record Merges(Replicas replicas, Copies copies) {
         Map<String, Object> job =
                 new HashMap<>(Map.of("job-id", id, "device", node.apply(chain.top()), "auto-dismiss", false));
         boolean pull = open && lower + 1 == chain.top();
+        requireRoom(chain, lower, pull);
         int base = pull ? lower - 1 : lower;
         if (base >= 0) {
             job.put("base-node", node.apply(base));
@@ -126,6 +131,23 @@ record Merges(Replicas replicas, Copies copies) {
         } catch (QmpException | Nbd.FlushFailedException e) {
             drop(exports, chain.replica(), true);
             throw new OrderFailedException(FailureCode.ERROR, "The merge did not start: " + Log.describe(e));
+        }
+    }
+
+    /** What a merge has copied stays where it is, so one that ran out of room would leave the disk full. */
+    private static void requireRoom(Chain chain, int lower, boolean pull) throws IOException, OrderFailedException {
+        List<Path> pair = List.of(chain.file(lower), chain.file(lower + 1));
+        List<Size> used = Qcow2.usage(pair);
+        long freeBytes = Files.getFileStore(pair.get(0)).getUsableSpace();
+        if (used.get(pull ? 0 : 1).bytes() > freeBytes) {
+            long neededBytes =
+                    Qcow2.mergedSize(pair).bytes() - used.get(pull ? 1 : 0).bytes();
+            if (neededBytes > freeBytes) {
+                throw new OrderFailedException(
+                        FailureCode.ERROR,
+                        "There is no room for the merge: it needs " + new Size(neededBytes) + ", and the disk has "
+                                + new Size(freeBytes) + " free.");
+            }
         }
     }
 

@@ -56,7 +56,7 @@ record Shares(Admission admission, Replicas replicas, Merges merges) {
                 }
                 return chain.describe(endpoint);
             } else if (order instanceof Order.OpenUpload) {
-                add(exports, node, Qcow2.options(chain.files(0), true), true);
+                add(exports, node, Qcow2.optionsForFilling(chain.file(0)), true);
                 exports.serve(node, name + "-in", true);
                 return new Outcome.Exported(endpoint.named(name + "-in"));
             } else if (order instanceof Order.ServeSnapshot snapshot) {

@@ -1,6 +1,7 @@
 package dev.holdfast.server.planning;
 
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.volume.VolumeCommand;
@@ -9,6 +10,7 @@ import dev.holdfast.sagas.snapshot.ChorePlanner;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.peers.Peers;
+import dev.holdfast.server.support.Recent;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -26,6 +28,7 @@ public final class Chores {
     private final Commands commands;
     private final Liveness liveness;
     private final Peers peers;
+    private final Recent<VolumeCommand, Boolean> warned = new Recent<>(10_000);
 
     Chores(ViewReader views, Commands commands, Liveness liveness, Peers peers) {
         this.views = views;
@@ -54,6 +57,10 @@ public final class Chores {
             try {
                 commands.require(chore.command(), Origin.of(Actor.HOLDFAST), chore.note());
             } catch (RefusedException e) {
+                if (e.refusal().code() == RefusalCode.TOO_MANY_SNAPSHOTS && warned.get(chore.command()) == null) {
+                    warned.put(chore.command(), true);
+                    LOG.warnf("A scheduled snapshot cannot be taken: %s", e.getMessage());
+                }
                 LOG.debugf("%s has to wait: %s", chore.command(), e.getMessage());
             } catch (RuntimeException e) {
                 LOG.warnf("Could not send %s: %s", chore.command(), e);

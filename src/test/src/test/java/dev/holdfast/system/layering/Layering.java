@@ -36,7 +36,7 @@ final class Layering {
             "sagas", List.of(own("commands"), AXON),
             "projections", List.of(own("commands"), JPA),
             "api", List.of(own("commands"), JACKSON),
-            "agent", List.of(own("commands"), own("api"), JACKSON, PICOCLI),
+            "agent", List.of(own("commands"), own("api"), JACKSON, PICOCLI, "org.bouncycastle.."),
             "cli",
                     List.of(
                             own("commands"),

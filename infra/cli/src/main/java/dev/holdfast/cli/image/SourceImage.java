@@ -49,7 +49,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
                 ImageFormat format = requireNonNullElseGet(stated, () -> recognise(given, device, head, tail));
                 SourceImage image = new SourceImage(path, device, format, new Size(bytes));
                 if (format == ImageFormat.QCOW2) {
-                    image.checkQcow2(context, head);
+                    image.checkQcow2(context, file, head);
                 } else if (bytes % SECTOR_BYTES != 0) {
                     context.terminal()
                             .note(given
@@ -95,7 +95,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
     }
 
     /** Here {@code size} is still that of the file. */
-    private void checkQcow2(Context context, byte[] head) {
+    private void checkQcow2(Context context, FileChannel file, byte[] head) throws IOException {
         Qcow2Header.objection(head, size.bytes()).ifPresent(objection -> {
             throw unfit(path, objection);
         });
@@ -105,7 +105,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
                 context,
                 List.of("map", "--output=json", spec()),
                 line -> furthest.accumulateAndGet(endOf(line), Math::max)));
-        if (furthest.get() > size.bytes()) {
+        if (furthest.get() > size.bytes() || Qcow2Tables.reachBeyondEnd(file, head)) {
             throw unfit(path, CUT_SHORT);
         }
         QemuImg.Ending check = QemuImg.run(context, List.of("check", "-q", spec()), line -> {});

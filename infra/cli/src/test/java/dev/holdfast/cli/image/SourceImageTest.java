@@ -1,5 +1,6 @@
 package dev.holdfast.cli.image;
 
+import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -67,6 +68,7 @@ class SourceImageTest {
         x       | head -c 50 good > x                                                                | cut short
         x       | head -c 100000 good > x                                                            | cut short
         x       | head -c -100 good > x                                                              | cut short
+        x       | qemu-img create -f qcow2 x 2M && qemu-io -c 'write -z 0 64k' x && truncate -s -100 x | cut short
         x       | cp good x && dd if=/dev/zero of=x bs=64k seek=2 count=1 conv=notrunc               | is damaged
         x.qcow2 | tail -c +2 good > x.qcow2                                                          | does not begin as
         x.RAW   | cp good x.RAW                                                                      | Say which it is
@@ -82,7 +84,24 @@ class SourceImageTest {
                 .hasMessageContaining(words);
     }
 
-    @Test
+    /** Unlike a conversion, {@code qemu-io} leaves the last sector short. */
+@ParameterizedTest
+@ValueSource(strings = {"compat=0.10", "cluster_size=1k", "cluster_size=2M", "extended_l2=on", "compression_type=zstd"})
+void aCompressedImagePassesUntilItsLastSectorIsGone(String options) throws Exception {
+    byte[] noise = new byte[3 << 19];
+    new Random(1).nextBytes(noise);
+    Files.write(directory.resolve("text"), Base64.getEncoder().encode(noise));
+    int bytes = options.equals("cluster_size=1k") ? 128 << 10 : 2 << 20;
+    shell("qemu-img create -f qcow2 -o " + options + " x 4M && qemu-io -c 'write -c -s text 2M " + bytes + "' x");
+    long whole = Files.size(directory.resolve("x"));
+
+    assertThat(whole % 512).isNotZero();
+    assertThat(inspect("x", null).size()).isEqualTo(Size.mebibytes(4));
+    shell("truncate -s " + whole / 512 * 512 + " x");
+    assertThatThrownBy(() -> inspect("x", null)).hasMessageContaining("cut short");
+}
+
+@Test
     void aFileThatIsSaidToBeRawIsRawWhateverItHoldsOrIsCalled() throws Exception {
         String name = "json:{\"driver\":\"null-co\"},a=b %s\n.qcow2";
         shell("qemu-img create -f qcow2 -u -F raw -b missing x 1G && truncate -s 1000000 x");

@@ -1,0 +1,75 @@
+package dev.holdfast.cli.image;
+
+import java.nio.channels.Channels;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.nio.ByteBuffer;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+
+/**
+ * Walks a qcow2 image's L1 and L2 tables for what {@code qemu-img map} gives no place: the L2 tables themselves, and
+ * compressed clusters. It holds one table at a time, which is at most 2 MiB.
+ */
+final class Qcow2Tables {
+    private static final int VERSION = 4;
+    private static final int CLUSTER_BITS = 20;
+    private static final int L1_ENTRIES = 36;
+    private static final int L1_OFFSET = 40;
+    private static final int INCOMPATIBLE_FEATURES = 72;
+    private static final long EXTENDED_L2 = 1 << 4;
+    private static final long TABLE_OFFSET = 0x00ff_ffff_ffff_fe00L;
+    private static final int COMPRESSED_BIT = 62;
+    private static final int SECTOR_BYTES = 512;
+
+    private Qcow2Tables() {}
+
+    /** QEMU must have opened the image, which puts the header's numbers within bounds. */
+    static boolean reachBeyondEnd(FileChannel file, byte[] head) throws IOException {
+        ByteBuffer header = ByteBuffer.wrap(head);
+        int clusterBits = header.getInt(CLUSTER_BITS);
+        boolean extended = header.getInt(VERSION) == 3 && (header.getLong(INCOMPATIBLE_FEATURES) & EXTENDED_L2) != 0;
+        int entryBytes = extended ? 2 * Long.BYTES : Long.BYTES;
+        long fileBytes = file.size();
+        DataInputStream l1 = new DataInputStream(
+                new BufferedInputStream(Channels.newInputStream(file.position(header.getLong(L1_OFFSET)))));
+        ByteBuffer l2 = ByteBuffer.allocate(1 << clusterBits);
+        for (int left = header.getInt(L1_ENTRIES); left > 0; left--) {
+            long offset = l1.readLong() & TABLE_OFFSET;
+            if (offset == 0) {
+                continue;
+            } else if (!fill(l2, file, offset)) {
+                return true;
+            }
+            for (int at = 0; at < l2.capacity(); at += entryBytes) {
+                if (leastFileBytes(l2.getLong(at), clusterBits) > fileBytes) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** A compressed cluster's length is recorded in sectors, and a whole file may end anywhere in the last of them. */
+    private static long leastFileBytes(long entry, int clusterBits) {
+        if ((entry & (1L << COMPRESSED_BIT)) == 0) {
+            return 0;
+        }
+        int countBits = clusterBits - 8;
+        int offsetBits = COMPRESSED_BIT - countBits;
+        long start = entry & ((1L << offsetBits) - 1);
+        long furtherSectors = (entry >>> offsetBits) & ((1L << countBits) - 1);
+        return Math.max(start, (start / SECTOR_BYTES + furtherSectors) * SECTOR_BYTES) + 1;
+    }
+
+    /** Returns whether the file has all of the table. */
+    private static boolean fill(ByteBuffer table, FileChannel file, long offset) throws IOException {
+        table.clear();
+        while (table.hasRemaining()) {
+            if (file.read(table, offset + table.position()) < 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A file system or a snapshot, as {@code zfs get} gave it. A user property counts only where it is set, not where it is inherited. */
+/** A file system, a snapshot or a bookmark, as {@code zfs get} gave it. A user property counts only where it is set, not where it is inherited. */
 record Dataset(String name, Map<String, String> properties) {
     /** On a pool: the cluster, node and disk that it is. */
     static final String DISK = "dev.holdfast:disk";
@@ -39,8 +39,7 @@ record Dataset(String name, Map<String, String> properties) {
         Map<String, Map<String, String>> found = new LinkedHashMap<>();
         for (String line : output.split("\n", -1)) {
             String[] fields = line.split("\t", 4);
-            // OpenZFS lists bookmarks too, which hold no data and go with their dataset.
-            if (fields.length == 4 && !fields[0].contains("#")) {
+            if (fields.length == 4) {
                 Map<String, String> properties = found.computeIfAbsent(fields[0], name -> new HashMap<>());
                 if (!fields[1].contains(":") || fields[2].equals("local") || fields[2].equals("received")) {
                     properties.putIfAbsent(fields[1], fields[3]);
@@ -72,6 +71,15 @@ record Dataset(String name, Map<String, String> properties) {
 
     boolean isSnapshot() {
         return name.contains("@");
+    }
+
+    boolean isBookmark() {
+        return name.contains("#");
+    }
+
+    /** Whether ZFS refuses to roll back to the snapshot while this exists. A bookmark is as old as the snapshot that it was made of. */
+    boolean blocksRollbackTo(Dataset snapshot) {
+        return (isSnapshot() || isBookmark()) && number("createtxg") > snapshot.number("createtxg");
     }
 
     /** The part after the last slash, or a snapshot's own name. */

@@ -54,7 +54,7 @@ public final class LocalStorage {
                 .toList();
         return new Inventory(
                 both(rest.disks(), stock.usage()),
-                both(rest.replicas(), held),
+                both(rest.replicas(), both(held, stock.drafts())),
                 both(rest.attachments(), records.all().isEmpty() ? List.of() : mounts.held()),
                 Stocktaker.shortened(both(rest.strangers(), stock.strangers())));
     }

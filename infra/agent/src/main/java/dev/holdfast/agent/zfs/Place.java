@@ -130,22 +130,35 @@ record Place(Pool pool, Dataset.Stamp stamp) {
     }
 
     void requireNewest(SnapshotId snapshot) throws IOException, OrderFailedException {
-        long taken = require(snapshot).number("createtxg");
-        List<String> later = snapshots().stream()
-                .filter(other -> other.number("createtxg") > taken)
+        requireNothingAfter(require(snapshot), "Delete that first, or clone the snapshot.");
+    }
+
+    /**
+     * The revert has been decided, so the volume is of no use until this succeeds. It may leave the quota raised. Without
+     * {@code -r}, so that ZFS itself refuses to destroy a later snapshot.
+     */
+    void rollBack(SnapshotId snapshot) throws IOException, OrderFailedException {
+        Dataset target = require(snapshot);
+        requireNothingAfter(
+                target, "The revert is decided, so remove that with 'zfs destroy', and then attach the volume.");
+        Dataset dataset = require();
+        long quota = dataset.number("refquota");
+        // A snapshot of a full dataset can hold more than the quota, and ZFS does not roll back to such a one.
+        if (quota != 0 && target.number("referenced") > quota) {
+            limit(dataset, new Size(target.number("referenced")));
+        }
+        Zfs.run("rollback", target.name());
+    }
+
+    private void requireNothingAfter(Dataset snapshot, String remedy) throws IOException, OrderFailedException {
+        List<String> later = Zfs.familyWithBookmarks(name()).stream()
+                .filter(other -> other.blocksRollbackTo(snapshot))
                 .map(Dataset::name)
                 .toList();
         if (!later.isEmpty()) {
             throw new OrderFailedException(
-                    FailureCode.ERROR,
-                    "Going back would destroy " + String.join(", ", later)
-                            + ". Delete that first, or clone the snapshot.");
+                    FailureCode.ERROR, "Going back would destroy " + String.join(", ", later) + ". " + remedy);
         }
-    }
-
-    /** Without {@code -r}, so that ZFS itself refuses to destroy a later snapshot. */
-    void rollBack(SnapshotId snapshot) throws IOException {
-        Zfs.run("rollback", nameOf(snapshot));
     }
 
     /** Holdfast's own snapshots, each with the data that it refers to. */

@@ -25,7 +25,12 @@ final class Pools {
     /** A dataset that is stamped as a volume of this cluster, and has that volume's name. */
     record Held(Pool pool, Dataset.Stamp stamp, Size quota) {}
 
-    record Stock(List<Inventory.DiskUsage> usage, List<Held> held, List<Inventory.Stranger> strangers) {}
+    /** {@code drafts} are clones that are not whole. They are no volumes, but one whose clone was given up has to be deleted. */
+    record Stock(
+            List<Inventory.DiskUsage> usage,
+            List<Held> held,
+            List<Inventory.HeldReplica> drafts,
+            List<Inventory.Stranger> strangers) {}
 
     Pools(ClusterId cluster, List<Pool> all) {
         this.cluster = cluster;
@@ -59,7 +64,7 @@ final class Pools {
     }
 
     Stock look() {
-        Stock stock = new Stock(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        Stock stock = new Stock(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         present = all.stream().filter(pool -> count(pool, stock)).map(Pool::id).collect(Collectors.toSet());
         return stock;
     }
@@ -93,7 +98,9 @@ final class Pools {
                 dataset.stamp().filter(found -> found.cluster().equals(cluster)).orElse(null);
         if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()))) {
             stock.held().add(new Held(pool, stamp, new Size(dataset.number("refquota"))));
-        } else if (stamp == null || !dataset.name().equals(pool.placeOf(stamp.volume()) + Pool.DRAFT)) {
+        } else if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()) + Pool.DRAFT)) {
+            stock.drafts().add(new Inventory.HeldReplica(stamp.volume(), stamp.replica(), dataset.name()));
+        } else {
             stock.strangers()
                     .add(new Inventory.Stranger(
                             Inventory.Stranger.Kind.UNKNOWN_FILE,

@@ -32,6 +32,13 @@ final class Zfs {
 
     /** The dataset, then its children and snapshots. Empty if there is none of that name. */
     static List<Dataset> family(String name) throws IOException {
+        return familyWithBookmarks(name).stream()
+                .filter(dataset -> !dataset.isBookmark())
+                .toList();
+    }
+
+    /** OpenZFS lists bookmarks unasked, and zfs-fuse has none. They hold no data, and go with their dataset. */
+    static List<Dataset> familyWithBookmarks(String name) throws IOException {
         try {
             return Dataset.parse(execute(
                     LOOK,

@@ -12,6 +12,7 @@ import dev.holdfast.commands.value.Size;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -53,10 +54,23 @@ class ParsingTest {
     }
 
     @Test
-    void aBookmarkIsNoDataset() {
-        assertThat(Dataset.parse(lines("a", "local") + lines("a#backup", "-")))
+    void onlyALaterSnapshotOrBookmarkBlocksARollback() {
+        List<Dataset> family = Dataset.parse(Stream.of(
+                        "a@target 20",
+                        "a 5",
+                        "a/child 30",
+                        "a@old 10",
+                        "a@new 30",
+                        "a#old 10",
+                        "a#target 20",
+                        "a#new 21")
+                .map(line -> line.replace(" ", "\tcreatetxg\t-\t"))
+                .collect(Collectors.joining("\n")));
+
+        assertThat(family)
+                .filteredOn(other -> other.blocksRollbackTo(family.get(0)))
                 .extracting(Dataset::name)
-                .containsExactly("a");
+                .containsExactly("a@new", "a#new");
     }
 
     @Property(seed = "1", tries = 200)

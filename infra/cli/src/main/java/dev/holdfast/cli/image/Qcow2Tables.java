@@ -1,10 +1,10 @@
 package dev.holdfast.cli.image;
 
-import java.nio.channels.Channels;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
-import java.nio.ByteBuffer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 
 /**

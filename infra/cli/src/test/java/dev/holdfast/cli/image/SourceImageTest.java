@@ -1,6 +1,5 @@
 package dev.holdfast.cli.image;
 
-import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -85,23 +85,24 @@ class SourceImageTest {
     }
 
     /** Unlike a conversion, {@code qemu-io} leaves the last sector short. */
-@ParameterizedTest
-@ValueSource(strings = {"compat=0.10", "cluster_size=1k", "cluster_size=2M", "extended_l2=on", "compression_type=zstd"})
-void aCompressedImagePassesUntilItsLastSectorIsGone(String options) throws Exception {
-    byte[] noise = new byte[3 << 19];
-    new Random(1).nextBytes(noise);
-    Files.write(directory.resolve("text"), Base64.getEncoder().encode(noise));
-    int bytes = options.equals("cluster_size=1k") ? 128 << 10 : 2 << 20;
-    shell("qemu-img create -f qcow2 -o " + options + " x 4M && qemu-io -c 'write -c -s text 2M " + bytes + "' x");
-    long whole = Files.size(directory.resolve("x"));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"compat=0.10", "cluster_size=1k", "cluster_size=2M", "extended_l2=on", "compression_type=zstd"})
+    void aCompressedImagePassesUntilItsLastSectorIsGone(String options) throws Exception {
+        byte[] noise = new byte[3 << 19];
+        new Random(1).nextBytes(noise);
+        Files.write(directory.resolve("text"), Base64.getEncoder().encode(noise));
+        int bytes = options.equals("cluster_size=1k") ? 128 << 10 : 2 << 20;
+        shell("qemu-img create -f qcow2 -o " + options + " x 4M && qemu-io -c 'write -c -s text 2M " + bytes + "' x");
+        long whole = Files.size(directory.resolve("x"));
 
-    assertThat(whole % 512).isNotZero();
-    assertThat(inspect("x", null).size()).isEqualTo(Size.mebibytes(4));
-    shell("truncate -s " + whole / 512 * 512 + " x");
-    assertThatThrownBy(() -> inspect("x", null)).hasMessageContaining("cut short");
-}
+        assertThat(whole % 512).isNotZero();
+        assertThat(inspect("x", null).size()).isEqualTo(Size.mebibytes(4));
+        shell("truncate -s " + whole / 512 * 512 + " x");
+        assertThatThrownBy(() -> inspect("x", null)).hasMessageContaining("cut short");
+    }
 
-@Test
+    @Test
     void aFileThatIsSaidToBeRawIsRawWhateverItHoldsOrIsCalled() throws Exception {
         String name = "json:{\"driver\":\"null-co\"},a=b %s\n.qcow2";
         shell("qemu-img create -f qcow2 -u -F raw -b missing x 1G && truncate -s 1000000 x");

@@ -1,20 +1,24 @@
 package dev.holdfast.kubernetes.csi;
 
 import csi.v1.TopologyRequirement;
+import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeKind;
 import io.grpc.Status;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Chooses the node of a new local volume, within the topology that the caller asks for. */
 record Pinning(ControlPlane plane, TopologyRequirement wanted) {
@@ -31,14 +35,31 @@ record Pinning(ControlPlane plane, TopologyRequirement wanted) {
                 || wanted.getRequisiteList().stream().anyMatch(topology -> Driver.includes(topology, node));
     }
 
-    /** A copy stays with its original. Any other goes to the most preferred node that has room, or else to the roomiest. */
-    NodeName choose(ClassParameters parameters, VolumeRequest request) {
+    /** Only the server knows all that rules a pool out, such as {@code minFreePercent}. If it refuses every node, the first refusal stands. */
+    static <T> T onFirstWithRoom(List<NodeName> candidates, Function<NodeName, T> create) {
+        List<ProblemException> refusals = new ArrayList<>();
+        for (NodeName node : candidates) {
+            try {
+                return create.apply(node);
+            } catch (ProblemException e) {
+                if (!e.problem().is(RefusalCode.NO_ROOM)) {
+                    throw e;
+                }
+                refusals.add(e);
+            }
+        }
+        throw refusals.get(0);
+    }
+
+    /** At least one. A copy stays with its original. For any other, the nodes with unreserved room: the most preferred first, then the roomiest. */
+    List<NodeName> candidates(ClassParameters parameters, VolumeRequest request) {
         SourceRequest from = request.from();
         if (from != null) {
             VolumeInfo original = plane.require(
                     new Handle(Objects.requireNonNull(from.volume()), Objects.requireNonNull(from.volumeId())));
             return homeOf(original)
                     .filter(this::allows)
+                    .map(List::of)
                     .orElseThrow(() -> Calls.failure(
                             Status.RESOURCE_EXHAUSTED,
                             "A copy of the local volume " + original.name()
@@ -52,14 +73,18 @@ record Pinning(ControlPlane plane, TopologyRequirement wanted) {
                 .forEach(node -> room.put(
                         node.name(),
                         Room.of(List.of(node), settings, parameters).largest()));
-        return room.entrySet().stream()
+        List<NodeName> fit = room.entrySet().stream()
                 .filter(node -> allows(node.getKey()) && !size.exceeds(node.getValue()))
-                .min(Comparator.<Map.Entry<NodeName, Size>>comparingLong(node -> rank(node.getKey()))
+                .sorted(Comparator.<Map.Entry<NodeName, Size>>comparingLong(node -> rank(node.getKey()))
                         .thenComparingLong(node -> -node.getValue().bytes()))
                 .map(Map.Entry::getKey)
-                .orElseThrow(() -> Calls.failure(
-                        Status.RESOURCE_EXHAUSTED,
-                        "No node that the topology and the class allow has a ZFS pool with " + size + " free."));
+                .toList();
+        if (fit.isEmpty()) {
+            throw Calls.failure(
+                    Status.RESOURCE_EXHAUSTED,
+                    "No node that the topology and the class allow has a ZFS pool with " + size + " free.");
+        }
+        return fit;
     }
 
     private long rank(NodeName node) {

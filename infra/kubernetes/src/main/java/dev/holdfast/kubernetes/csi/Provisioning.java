@@ -48,14 +48,12 @@ record Provisioning(ControlPlane plane) {
         if (!(request.hasVolumeContentSource() || local) || plane.find(name).isEmpty()) {
             try {
                 VolumeRequest fresh = fresh(request, parameters, sizes, smallest);
-                return make(
-                        name,
-                        local
-                                ? fresh.placed(
-                                        VolumeKind.LOCAL,
-                                        new Pinning(plane, request.getAccessibilityRequirements())
-                                                .choose(parameters, fresh))
-                                : fresh);
+                return local
+                        ? Pinning.onFirstWithRoom(
+                                new Pinning(plane, request.getAccessibilityRequirements())
+                                        .candidates(parameters, fresh),
+                                node -> make(name, fresh.placed(VolumeKind.LOCAL, node)))
+                        : make(name, fresh);
             } catch (ProblemException e) {
                 if (e.problem().is(RefusalCode.CANNOT_SHRINK)) {
                     throw Calls.failure(Status.ABORTED, "The original has just grown. Try again.");

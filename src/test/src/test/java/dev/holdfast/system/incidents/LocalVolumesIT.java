@@ -254,13 +254,40 @@ final class LocalVolumesIT implements LocalCases {
                         .detail())
                 .contains(theirs);
         zfs.run("zfs", "destroy", theirs);
+        // The snapshot now holds more than the quota, as one of a full volume can.
+        zfs.run("zfs", "set", "refquota=1536K", datasetOf(volume));
         cluster.succeed(snapshots.revert(volume.name(), EARLY, Cluster.WAIT));
+        assertThat(zfs.get("refquota", datasetOf(volume))).isEqualTo("8388608");
 
         file = mount(volume).resolve("rows");
         assertThat(file).hasBinaryContent(early);
         byte[] later = write(file, 1);
         volume.detach();
         assertThat(mount(volume).resolve("rows")).as("a revert happens once").hasBinaryContent(later);
+    }
+
+    @LongRun
+    @Test
+    void aSnapshotTakenByHandDuringARevertHoldsItUpUntilItIsDestroyed() throws IOException {
+        Volume volume = create("db");
+        Path file = mount(volume).resolve("rows");
+        byte[] early = write(file, 1);
+        cluster.succeed(snapshots.take(volume.name(), EARLY, Cluster.WAIT));
+        write(file, 1);
+        volume.detach();
+        String theirs = datasetOf(volume) + "@by-hand";
+        Hold orders = cluster.proxy().holdOrders(AgentProxy.ofType(Order.ReshapeReplica.class));
+        OperationInfo revert = snapshots.revert(volume.name(), EARLY, ChangeOptions.NO_WAIT);
+        orders.await();
+
+        zfs.run("zfs", "snapshot", theirs);
+        orders.release();
+
+        assertThat(cluster.awaitEnd(revert).state()).isEqualTo(OperationState.FAILED);
+        assertThat(volume.events("volume.faulted").get(0).data().toString()).contains(theirs, "zfs destroy");
+        zfs.run("zfs", "destroy", theirs);
+        volume.awaitHealthy();
+        assertThat(mount(volume).resolve("rows")).hasBinaryContent(early);
     }
 
     @Test
@@ -350,6 +377,9 @@ final class LocalVolumesIT implements LocalCases {
         byte[] rows = write(mount(kept).resolve("rows"), 1);
         kept.detach();
         Volume deleted = create("deleted");
+        // What a clone leaves if its pool goes in the middle of the copy.
+        Volume unfinished = create("unfinished");
+        zfs.run("zfs", "rename", datasetOf(unfinished), datasetOf(unfinished) + ".draft");
 
         Await.until(
                 "the pool to be idle",
@@ -361,13 +391,14 @@ final class LocalVolumesIT implements LocalCases {
                 .extracting(NodeInfo.DifferenceInfo::kind)
                 .contains("missing-disk");
         deleted.delete();
+        unfinished.delete();
         cluster.createVolume("replicated", SIZE, 2);
         zfs.importPool();
 
         kept.awaitHealthy();
         assertThat(mount(kept).resolve("rows")).hasBinaryContent(rows);
         Await.until(
-                "the deleted volume's dataset to go",
+                "the deleted volumes' datasets to go",
                 () -> zfs.under("tank/node-1").equals(List.of(datasetOf(kept))));
     }
 

@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Sandbox;
 import dev.holdfast.system.harness.ZfsHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** Local volumes through CSI. The cluster's first two nodes each have a pool of 300Mi. */
@@ -22,25 +26,7 @@ public interface LocalCases {
     @Test
     default void aClaimIsPinnedToItsNodeAndMountedGrownSnapshottedAndRestoredThere() throws IOException {
         Path root = cluster().sandbox().root();
-        Path socket = root.resolve("csi.sock");
-        Csi csi = new Csi(
-                        cluster().sandbox(),
-                        socket,
-                        zfs().inside(Sandbox.holdfast(
-                                        "csi",
-                                        "--endpoint",
-                                        "unix://" + socket,
-                                        "--node",
-                                        "node-2",
-                                        "--mount-dir",
-                                        root.resolve("csi-mounts"))
-                                .toArray()),
-                        Map.of(
-                                "HOLDFAST_URL",
-                                cluster().server().url().toString(),
-                                "HOLDFAST_TOKEN",
-                                cluster().server().token()))
-                .start();
+        Csi csi = startDriver();
         String create =
                 "{'name': '%s', 'capacityRange': {'requiredBytes': %d}, 'volumeCapabilities': [%s], 'parameters': {'Kind': 'Local'}, %s}";
         JsonNode here = csi.call("Node/NodeGetInfo", "{}").path("accessibleTopology");
@@ -125,5 +111,61 @@ public interface LocalCases {
         assertThat(zfs().see(pod.resolve("rows"))).hasContent("first");
         restored.end(pod);
         csi.program().kill();
+    }
+
+    @LongRun
+    @Test
+    default void aClaimPassesOverAPreferredPoolThatIsUnreservedButFull() {
+        Csi csi = startDriver();
+        JsonNode here = csi.call("Node/NodeGetInfo", "{}").path("accessibleTopology");
+        zfs().run("zfs", "set", "quota=100M", "tank/node-2");
+        zfs().run("zfs", "create", "-o", "reservation=98M", "tank/node-2/filler");
+        awaitFree("to be full", free -> Size.mebibytes(3).exceeds(free));
+
+        JsonNode made = csi.call(
+                "Controller/CreateVolume",
+                "{'name': 'claim', 'capacityRange': {'requiredBytes': 8388608}, 'volumeCapabilities': [%s], 'parameters': {'kind': 'local'}, 'accessibilityRequirements': {'preferred': [%s]}}",
+                Csi.MOUNT,
+                here);
+
+        assertThat(made.at("/volume/accessibleTopology").toString())
+                .contains("node-1")
+                .doesNotContain("node-2");
+        csi.program().kill();
+        zfs().run("zfs", "destroy", "tank/node-2/filler");
+        zfs().run("zfs", "set", "quota=none", "tank/node-2");
+        awaitFree("to have room", free -> free.exceeds(Size.mebibytes(100)));
+    }
+
+    private void awaitFree(String what, Predicate<Size> wanted) {
+        Await.until(
+                "the second pool " + what,
+                () -> cluster().info(cluster().node(2)).disks().stream()
+                        .anyMatch(disk -> disk.kind() == VolumeKind.LOCAL
+                                && disk.freeBytes() != null
+                                && wanted.test(disk.freeBytes())));
+    }
+
+    private Csi startDriver() {
+        Path root = cluster().sandbox().root();
+        Path socket = root.resolve("csi.sock");
+        return new Csi(
+                        cluster().sandbox(),
+                        socket,
+                        zfs().inside(Sandbox.holdfast(
+                                        "csi",
+                                        "--endpoint",
+                                        "unix://" + socket,
+                                        "--node",
+                                        "node-2",
+                                        "--mount-dir",
+                                        root.resolve("csi-mounts"))
+                                .toArray()),
+                        Map.of(
+                                "HOLDFAST_URL",
+                                cluster().server().url().toString(),
+                                "HOLDFAST_TOKEN",
+                                cluster().server().token()))
+                .start();
     }
 }

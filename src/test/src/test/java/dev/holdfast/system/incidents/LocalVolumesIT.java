@@ -258,6 +258,12 @@ final class LocalVolumesIT implements LocalCases {
         zfs.run("zfs", "set", "refquota=1536K", datasetOf(volume));
         cluster.succeed(snapshots.revert(volume.name(), EARLY, Cluster.WAIT));
         assertThat(zfs.get("refquota", datasetOf(volume))).isEqualTo("8388608");
+        String target = zfs.under(datasetOf(volume)).get(0);
+        assertThat(zfs.run("zpool", "history", "tank"))
+                .as("OpenZFS needs the quota raised first, although zfs-fuse does not")
+                .containsSubsequence(
+                        "zfs set refquota=" + zfs.get("referenced", target) + " " + datasetOf(volume),
+                        "zfs rollback " + target);
 
         file = mount(volume).resolve("rows");
         assertThat(file).hasBinaryContent(early);

@@ -1,5 +1,6 @@
 package dev.holdfast.server.auth;
 
+import dev.holdfast.server.support.Redaction;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.api.http.IssuedToken;
@@ -64,7 +65,10 @@ public final class Tokens {
                     .because(name + " has the form of a name that Holdfast gives.", "Choose another.")
                     .exception();
         }
-        return store("token:" + name, name, role, life, by, note);
+        if (Redaction.hasToken(name.value())) {
+throw RefusalCode.INVALID_NAME.because("The name has the form of a token, and names are on the audit trail.", "Choose another.").exception();
+}
+return store("token:" + name, name, role, life, by, note);
     }
 
     public JoinToken issueJoinToken(Duration life, Actor by, @Nullable String note) {
@@ -93,7 +97,7 @@ public final class Tokens {
                     .stream()
                     .findFirst()
                     .orElseThrow(() -> RefusalCode.TOKEN_NOT_FOUND
-                            .because("There is no token " + name + ".", "List the tokens with 'holdfast token list'.")
+                            .because("There is no token " + name + ".", "A token is revoked by its name, which 'holdfast token list' shows.")
                             .exception());
             log.append(by, name, new TokenRevoked(name, revoked.role(), note));
             return revoked;

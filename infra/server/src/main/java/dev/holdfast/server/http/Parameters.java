@@ -1,5 +1,6 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.server.support.Redaction;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -107,7 +108,7 @@ final class Parameters {
         if (text.length() > MAX_REASON_LENGTH) {
             throw invalid("Holdfast-Reason", text, "Use at most " + MAX_REASON_LENGTH + " characters.");
         }
-        return text.replaceAll("\\p{Cc}+", " ").strip();
+        return Redaction.ofTokens(text).replaceAll("\\p{Cc}+", " ").strip();
     }
 
     static RefusedException invalid(String name, String given, String hint) {

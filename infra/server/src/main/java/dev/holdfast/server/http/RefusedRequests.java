@@ -1,5 +1,6 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.server.support.Redaction;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.Refusal;
@@ -63,7 +64,7 @@ final class RefusedRequests {
                                 log.add(known.orElse(ANONYMOUS), method, path, note, problem);
                             } catch (RuntimeException e) {
                                 LOG.warnf(
-                                        "Could not record that %s %s was refused: %s", method, Refusal.quote(path), e);
+                                        "Could not record that %s %s was refused: %s", method, Refusal.quote(Redaction.ofAnySecret(path)), e);
                             }
                         },
                         Infrastructure.getDefaultWorkerPool()));

@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.server.support.Redaction;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -34,17 +35,18 @@ public final class RefusalLog {
         if (lineage.cluster().isEmpty()) {
             return; // A recovery has yet to fill the log, and needs it empty.
         }
-        String shortPath = shorten(path, MAX_PATH_LENGTH);
+        String safePath = Redaction.ofAnySecret(path);
+String shortPath = shorten(safePath, MAX_PATH_LENGTH);
         budget.admit(caller, Arrays.asList(method, shortPath, problem.code(), note))
                 .ifPresent(unrecorded -> append(
                         caller,
                         new RequestRefused(
                                 method,
                                 shortPath,
-                                nameIn(path, "volumes", VolumeName::new),
-                                nameIn(path, "nodes", NodeName::new),
+                                nameIn(safePath, "volumes", VolumeName::new),
+                                nameIn(safePath, "nodes", NodeName::new),
                                 problem.code(),
-                                shorten(problem.detail(), MAX_DETAIL_LENGTH),
+                                shorten(Redaction.ofAnySecret(problem.detail()), MAX_DETAIL_LENGTH),
                                 note,
                                 unrecorded)));
     }

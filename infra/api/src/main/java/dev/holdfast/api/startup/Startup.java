@@ -43,7 +43,7 @@ public final class Startup {
             return startup;
         }
         List<Flag> read = use == Environment.SETS_FLAGS ? flags : List.of();
-        Variables.check(environment, read, flags);
+        Variables.check(environment, read, flags).ifPresent(System.err::println);
         Predicate<Flag> isGiven = flag -> given.stream().anyMatch(word -> word.split("=", 2)[0].equals(flag.name()));
         Predicate<Flag> isVariable = flag -> read.contains(flag)
                 && !environment.getOrDefault(flag.variable(), "").isBlank();

@@ -1,5 +1,7 @@
 package dev.holdfast.api.startup;
 
+import java.util.ArrayList;
+import java.util.Optional;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.holdfast.commands.refusal.Refusal;
@@ -12,7 +14,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The {@code HOLDFAST_} variables. A misspelt one would leave a default in force without a word, so it stops the start. */
+/** The {@code HOLDFAST_} variables. A misspelt one would leave a default in force, so it stops the start. Any other may be the user's own. */
 public final class Variables {
     static final String PREFIX = "HOLDFAST_";
 
@@ -39,25 +41,28 @@ public final class Variables {
         return KNOWN.contains(name);
     }
 
-    /** {@code read} are the flags that this program takes from the environment, and {@code all} are all its flags. */
-    static void check(Map<String, String> environment, List<Flag> read, List<Flag> all) {
-        Set<String> known = new HashSet<>(KNOWN);
-        read.forEach(flag -> known.add(flag.variable()));
-        boolean inPod = environment.containsKey("KUBERNETES_SERVICE_HOST");
-        for (String name : new TreeSet<>(environment.keySet())) {
-            String capitals = name.toUpperCase(Locale.ROOT);
-            if (capitals.startsWith(PREFIX)
-                    && !known.contains(name)
-                    && !(inPod && SERVICE_LINK.matcher(name).matches())) {
-                String advice = all.stream()
-                        .filter(flag -> !read.contains(flag) && flag.variable().equals(capitals))
-                        .findFirst()
-                        .map(flag -> "Give " + flag.name() + " instead.")
-                        .or(() -> Spelling.nearest(capitals, known).map(meant -> "Did you mean " + meant + "?"))
-                        .orElse("Unset it.");
-                throw new SettingException(
-                        "The variable " + Refusal.quote(name) + " is no setting of Holdfast's. " + advice);
-            }
-        }
-    }
+
+/**
+ * {@code read} are the flags that this program takes from the environment, and {@code all} are all its flags.
+ *
+ * @return a warning of the variables that are ignored
+ */
+static Optional<String> check(Map<String, String> environment, List<Flag> read, List<Flag> all) {
+Set<String> known = new TreeSet<>(KNOWN);
+read.forEach(flag -> known.add(flag.variable()));
+boolean inPod = environment.containsKey("KUBERNETES_SERVICE_HOST");
+List<String> ignored = new ArrayList<>();
+for (String name : new TreeSet<>(environment.keySet())) {
+String capitals = name.toUpperCase(Locale.ROOT);
+if (capitals.startsWith(PREFIX) && !known.contains(name) && !(inPod && SERVICE_LINK.matcher(name).matches())) {
+for (String meant : known) {
+if (Spelling.isSlipFor(capitals, meant)) {
+throw new SettingException("The variable " + Refusal.quote(name) + " is no setting of Holdfast's. Did you mean " + meant + "?");
+}
+}
+ignored.add(Refusal.quote(name) + all.stream().filter(flag -> flag.variable().equals(capitals)).findFirst().map(flag -> " (give " + flag.name() + " instead)").orElse(""));
+}
+}
+return ignored.isEmpty() ? Optional.empty() : Optional.of("Warning: Holdfast has no such variable, and ignores it: " + String.join(", ", ignored) + ".");
+}
 }

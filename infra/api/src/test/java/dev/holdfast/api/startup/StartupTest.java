@@ -98,10 +98,10 @@ class StartupTest {
     @CsvSource(delimiter = '|', textBlock = """
     HOLDFAST_DATABSE_URL | Did you mean HOLDFAST_DATABASE_URL?
     holdfast_url         | Did you mean HOLDFAST_URL?
-    HOLDFAST_DISK        | Give --disk instead.
-    HOLDFAST_DB_PORT     | Unset it.
+    HOLDFAST_ULR         | Did you mean HOLDFAST_URL?
+    HOLDFAST_TOKN        | Did you mean HOLDFAST_TOKEN?
     """)
-    void aVariableThatNothingReadsIsNamed(String name, String advice) {
+    void aMisspeltVariableStopsTheStart(String name, String advice) {
         assertThatThrownBy(() ->
                         Startup.gather(List.of(), FLAGS, Map.of(name, "secret"), Startup.Environment.SETS_NO_FLAGS))
                 .hasMessageContaining(name)
@@ -124,4 +124,11 @@ class StartupTest {
                         .arguments())
                 .containsExactly("x");
     }
+
+@Test
+void anyOtherVariableGetsOneWarning() {
+Map<String, String> environment = Map.of("HOLDFAST_HOME", "secret", "HOLDFAST_KAFKA_HOST", "a", "HOLDFAST_DISK", "b");
+assertThat(Variables.check(environment, List.of(), FLAGS).orElseThrow()).hasLineCount(1).endsWith(": 'HOLDFAST_DISK' (give --disk instead), 'HOLDFAST_HOME', 'HOLDFAST_KAFKA_HOST'.");
+assertThat(Variables.check(Map.of("HOLDFAST_URL", "a", "HOME", "b"), List.of(), FLAGS)).isEmpty();
+}
 }

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the server, and calls again while it is away. So a call must be a read, or carry an idempotency key. */
+/** Calls the server, and calls again while it is away. So a {@link #call} must be a read, or carry an idempotency key. */
 public final class Connection {
     /** Long enough for a server to come back from {@code kill -9}, with its broker. */
     static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -76,7 +76,17 @@ public final class Connection {
         }
     }
 
-    private Deadline startRetrying() {
+    /** For a change that the server cannot tell from its repeat. It waits for a server first; {@code check} is what to do if the answer is lost. */
+public <T> T callOnce(Function<HoldfastClient, T> request, String check) {
+call(api -> api.tokens().whoami());
+try {
+return request.apply(client);
+} catch (ProblemException | UncheckedIOException e) {
+throw isAway(e) ? new Failure(ExitCode.NO_SERVER, "The server at " + url + " did not say whether it made the change. " + check) : explain(e);
+}
+}
+
+private Deadline startRetrying() {
         Duration patience = requireNonNullElse(retryFor, seen ? PATIENCE : PATIENCE_UNSEEN);
         if (patience.compareTo(PATIENCE_UNSEEN) > 0) {
             context.terminal()

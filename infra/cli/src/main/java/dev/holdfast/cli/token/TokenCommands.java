@@ -61,7 +61,7 @@ public final class TokenCommands {
             @Mixin ClientOptions options) {
         TokenRequest request = new TokenRequest(new TokenName(name), role, life);
         IssuedToken issued =
-                options.connect(context).call(client -> client.tokens().create(request, reason));
+                options.connect(context).callOnce(client -> client.tokens().create(request, reason), "If 'holdfast token list' shows a new token " + request.name() + ", nobody has it: revoke it. Then create it again.");
         options.output().show(context.terminal(), issued, () -> List.of(issued.token()));
         context.terminal()
                 .note("Made the " + issued.role() + " token " + issued.name()
@@ -94,7 +94,7 @@ public final class TokenCommands {
             @Mixin ClientOptions options) {
         TokenName token = new TokenName(name);
         TokenInfo revoked =
-                options.connect(context).call(client -> client.tokens().revoke(token, reason));
+                options.connect(context).callOnce(client -> client.tokens().revoke(token, reason), "If 'holdfast token list' still shows it, revoke it again.");
         options.output()
                 .show(
                         context.terminal(),

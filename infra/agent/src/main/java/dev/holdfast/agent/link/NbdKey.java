@@ -26,6 +26,7 @@ public final class NbdKey implements NbdTls.Source {
     private final Function<@Nullable String, KeyProtocol.Answer> server;
     private final Log.Once waiting = new Log.Once();
     private volatile @Nullable String key;
+private volatile String obstacle = "";
 
     /** {@code server} is given the key that the node holds. {@code wanted} is whether to serve replicas with it. */
     public NbdKey(Path dataDirectory, boolean wanted, Function<@Nullable String, KeyProtocol.Answer> server)
@@ -60,9 +61,9 @@ public final class NbdKey implements NbdTls.Source {
         String given = answer.key();
         if (given != null && KeyProtocol.isKey(given)) {
             keep(given);
-        } else if (wanted && key == null && answer.waitingFor() != null) {
-            waiting.info("NBD is not encrypted yet. " + answer.waitingFor());
-        }
+        } else if (key == null && answer.waitingFor() != null) {
+obstacle = " " + answer.waitingFor();
+if (wanted) { waiting.info("NBD is not encrypted yet." + obstacle); } }
     }
 
     @Override
@@ -78,7 +79,7 @@ public final class NbdKey implements NbdTls.Source {
         }
         String held = key;
         if (held == null) {
-            throw new IOException("This node has not got the cluster's key for NBD.");
+            throw new IOException("This node has not got the cluster's key for NBD." + obstacle);
         }
         return HexFormat.of().parseHex(held);
     }

@@ -22,13 +22,18 @@ public final class KeyProtocol {
             boolean privateLink,
             @Nullable String held,
             @Nullable Boolean serves) {
-        @Override
+        public Ask {
+// No link that is too open to fetch the key by may carry it back.
+held = privateLink ? held : null;
+}
+
+@Override
         public String toString() {
             return "Ask[" + version + "]";
         }
     }
 
-    /** Has the key, or else what the cluster waits for before it has one. */
+    /** Has the key, or else what has to happen before this node gets it. */
     public record Answer(@Nullable String key, @Nullable String waitingFor) {
         @Override
         public String toString() {

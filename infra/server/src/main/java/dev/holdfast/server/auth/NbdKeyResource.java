@@ -58,7 +58,11 @@ public final class NbdKeyResource {
                         ? "insert into nbd_tls_nodes values (?) on conflict do nothing"
                         : "delete from nbd_tls_nodes where node_id = ?",
                 caller.node().id());
-        Optional<String> stored = stored();
+        if (!ask.privateLink()) {
+sql.update("delete from nbd_capable_nodes where node_id = ?", caller.node().id());
+return new KeyProtocol.Answer(null, "This agent has to reach the server by https first.");
+}
+Optional<String> stored = stored();
         if (stored.isPresent()) {
             return new KeyProtocol.Answer(stored.get(), null);
         }
@@ -78,10 +82,7 @@ public final class NbdKeyResource {
 
     private Optional<String> obstacle(KeyProtocol.Ask ask) {
         NodeId asker = caller.node().id();
-        if (!ask.privateLink()) {
-            sql.update("delete from nbd_capable_nodes where node_id = ?", asker);
-            return Optional.of("This agent has to reach the server by https first.");
-        }
+        
         sql.update(
                 "insert into nbd_capable_nodes values (?, ?) on conflict (node_id) do update set version = excluded.version",
                 asker,

@@ -1,5 +1,6 @@
 package dev.holdfast.system.security;
 
+import dev.holdfast.api.tls.Pin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -102,7 +103,8 @@ final class OffLoopbackIT {
 
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
             server("old", SECURE, "--tls-port=7443");
-            assertThat(cli("old", PLAIN, "whoami")).contains("admin");
+            assertThat(run("old", PLAIN, "whoami").output()).contains("not sent in the clear");
+assertThat(whoamiInTheClear().succeed()).contains("admin");
             agent("old", SECURE, 1);
             Await.until(
                     "node-1 to wait for node-2",
@@ -118,7 +120,7 @@ final class OffLoopbackIT {
             writer.awaitProgress();
         }
 
-        assertThat(run("old", PLAIN, "whoami", "--retry-for=0s").awaitExit()).isEqualTo(5);
+        assertThat(whoamiInTheClear().awaitExit()).isEqualTo(5);
         assertThat(lastExport("old", SECURE, "kept")).doesNotContain("\"tls\":true");
         cli("old", SECURE, "volume", "detach", "kept");
         ledger.assertIntact(attach("old", SECURE, "kept"));
@@ -215,7 +217,11 @@ final class OffLoopbackIT {
         return program;
     }
 
-    private String token(String server) {
+    private Program whoamiInTheClear() {
+return inside(Sandbox.holdfast("whoami", "--retry-for=0s"), Map.of("HOLDFAST_URL", PLAIN, "HOLDFAST_TOKEN", Pin.secretOf(token("old"))));
+}
+
+private String token(String server) {
         return FileTree.text(sandbox.root().resolve(server + "/admin.token")).strip();
     }
 

@@ -1,5 +1,6 @@
 package dev.holdfast.system.security;
 
+import dev.holdfast.api.agent.KeyProtocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -271,7 +272,9 @@ final class SecurityIT {
         VolumeInfo before = volume.info();
         AgentClient first = new AgentClient(admin.server(), credentialOf(cluster.node(1)));
         AgentClient second = new AgentClient(admin.server(), credentialOf(cluster.node(2)));
-        cluster.node(2).kill();
+        assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", true, null, true)).key()).hasSize(64);
+assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", false, null, true))).isEqualTo(new KeyProtocol.Answer(null, "This agent has to reach the server by https first."));
+cluster.node(2).kill();
         first.report(new Finding.FrontendLost(before.id(), before.attachment().id(), before.epoch()));
         assertThat(volume.info().state()).isEqualTo(VolumeState.ATTACHED);
 
@@ -327,7 +330,12 @@ final class SecurityIT {
                 .containsOnly("true");
         assertThat(admin.as(named).send("DELETE", "/v1/volumes/guarded", "").status())
                 .isEqualTo(409);
-        Answer refused = admin.as(jwt).send("DELETE", "/v1/volumes/guarded", "");
+        for (String mistaken : List.of("tokens", "volumes", "nodes")) {
+assertThat(admin.send("DELETE", "/v1/" + mistaken + "/" + Pin.secretOf(named), "").status()).isEqualTo(404);
+}
+assertThat(Cluster.refusalOf(() -> issue(Pin.secretOf(named), "viewer"))).isEqualTo("invalid-name");
+cluster.api().tokens().create(new TokenRequest(new TokenName("successor"), "viewer", null), "replaces " + named);
+Answer refused = admin.as(jwt).send("DELETE", "/v1/volumes/guarded", "");
         String session = admin.as(named)
                 .send("POST", "/v1/console/sessions", "")
                 .json()
@@ -376,7 +384,7 @@ final class SecurityIT {
                         "process " + process, FileTree.text(Path.of("/proc/" + process.value() + "/cmdline"))));
         assertThat(places.values())
                 .anyMatch(text -> text.contains("tls-creds-psk"))
-                .anyMatch(text -> text.contains("token.issued"))
+                .anyMatch(text -> text.contains("token.issued")).anyMatch(text -> text.contains("/v1/tokens/[redacted]"))
                 .anyMatch(text -> text.contains("Serving HTTPS"));
         places.forEach((place, text) -> assertThat(secrets).as(place).noneMatch(text::contains));
 

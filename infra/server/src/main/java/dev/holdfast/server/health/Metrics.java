@@ -3,7 +3,7 @@ package dev.holdfast.server.health;
 import dev.holdfast.server.overload.Lane;
 import dev.holdfast.server.overload.Turnstile;
 import dev.holdfast.server.peers.Peers;
-import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.recovery.Latecomers;
 import dev.holdfast.server.support.Sql;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -18,7 +18,7 @@ final class Metrics {
     private final OperationMetrics operations;
     private final Peers peers;
     private final Turnstile turnstile;
-    private final Lineage lineage;
+    private final Latecomers latecomers;
 
     Metrics(
             Lags lags,
@@ -26,13 +26,13 @@ final class Metrics {
             OperationMetrics operations,
             Peers peers,
             Turnstile turnstile,
-            Lineage lineage) {
+            Latecomers latecomers) {
         this.lags = lags;
         this.storage = storage;
         this.operations = operations;
         this.peers = peers;
         this.turnstile = turnstile;
-        this.lineage = lineage;
+        this.latecomers = latecomers;
     }
 
     void register(@Observes Router router) {
@@ -80,7 +80,7 @@ final class Metrics {
     }
 
     private void server(Exposition out) {
-        out.gauge("recovery_pending", "1 while the log waits for a recovery.").add(lineage.isHeld());
+        out.gauge("recovery_pending", "1 while the log or a node waits for a recovery.").add(latecomers.reason().isPresent());
         out.gauge("servers", "The servers that are running on the database.")
                 .add(peers.runs().size());
         out.gauge("server_leads", "1 at the server that plans repairs and judges nodes.")

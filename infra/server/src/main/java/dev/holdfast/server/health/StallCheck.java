@@ -1,7 +1,7 @@
 package dev.holdfast.server.health;
 
 import dev.holdfast.server.peers.Peers;
-import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.recovery.Latecomers;
 import dev.holdfast.server.support.Sql;
 import io.smallrye.health.api.Wellness;
 import jakarta.inject.Singleton;
@@ -17,12 +17,12 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 @Singleton
 final class StallCheck implements HealthCheck {
     private final Lags lags;
-    private final Lineage lineage;
+    private final Latecomers latecomers;
     private final Peers peers;
 
-    StallCheck(Lags lags, Lineage lineage, Peers peers) {
+    StallCheck(Lags lags, Latecomers latecomers, Peers peers) {
         this.peers = peers;
-        this.lineage = lineage;
+        this.latecomers = latecomers;
         this.lags = lags;
     }
 
@@ -33,7 +33,7 @@ final class StallCheck implements HealthCheck {
         if (!peers.isOnRoll()) {
             answer.withData("roll", "missed").down();
         }
-        if (lineage.isHeld()) {
+        if (latecomers.reason().isPresent()) {
             answer.withData("recovery", "pending").down();
         }
         try {

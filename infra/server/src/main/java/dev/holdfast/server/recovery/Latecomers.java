@@ -1,5 +1,6 @@
 package dev.holdfast.server.recovery;
 
+import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
@@ -32,9 +33,10 @@ public final class Latecomers {
     private final Lineage lineage;
     private final EventLog log;
     private final ViewReader views;
-    private final Map<NodeId, NodeRef> waiting = new ConcurrentHashMap<>();
+    private final WaitingNodes waiting;
 
-    Latecomers(Lineage lineage, EventLog log, ViewReader views) {
+    Latecomers(Lineage lineage, EventLog log, ViewReader views, Hearsay hearsay) {
+this.waiting = new WaitingNodes(listener -> hearsay.on("latecomer", WaitingNodes.News.class, listener));
         this.lineage = lineage;
         this.log = log;
         this.views = views;
@@ -53,14 +55,14 @@ public final class Latecomers {
         boolean known = mark == null || log.holds(mark.position(), mark.eventId());
         boolean stranger = last != null && !isMember(node);
         if (known && !stranger) {
-            waiting.remove(node.id());
+            waiting.remove(node, lineage.generation());
             return Verdict.CURRENT;
         } else if (last != null
                 && mark != null
                 && last.nodes().contains(new RecoveryEvent.Heard(node, mark.eventId()))) {
             return Verdict.ADOPTED;
         } else if (last != null && (stranger || last.without().contains(node))) {
-            waiting.put(node.id(), node);
+            waiting.add(node, lineage.generation());
         } else {
             lineage.hold(node + " has acted on an event that the log lacks.", lineage.generation());
         }
@@ -69,14 +71,14 @@ public final class Latecomers {
 
     /** Why the node has to wait, if it does. */
     Optional<String> reasonFor(NodeId node) {
-        return Optional.ofNullable(waiting.get(node)).map(Latecomers::reason);
+        return waiting.find(node, lineage.generation()).map(Latecomers::reason);
     }
 
     /** Why a recovery is pending, if one is. */
-    Optional<String> reason() {
+    public Optional<String> reason() {
         return lineage.held()
                 .map(Lineage.Hold::reason)
-                .or(() -> waiting.values().stream().findFirst().map(Latecomers::reason));
+                .or(() -> waiting.any(lineage.generation()).map(Latecomers::reason));
     }
 
     synchronized void forget() {

@@ -1,0 +1,41 @@
+package dev.holdfast.server.recovery;
+
+import dev.holdfast.api.json.Json;
+import java.util.ArrayList;
+import dev.holdfast.commands.value.NodeName;
+import org.junit.jupiter.api.Test;
+import dev.holdfast.commands.id.NodeId;
+import java.util.function.BiConsumer;
+import java.util.List;
+import dev.holdfast.commands.value.NodeRef;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class WaitingNodesTest {
+    private static final NodeRef NODE = new NodeRef(new NodeId("node-" + "0".repeat(20)), new NodeName("late"));
+
+    private final List<BiConsumer<NodeId, WaitingNodes.News>> listeners = new ArrayList<>();
+    private final WaitingNodes first = server();
+    private final WaitingNodes second = server();
+
+    @Test
+    void everyServerKnowsOfANodeUntilOneFindsItCurrent() {
+        first.add(NODE, 2);
+        assertThat(second.any(2)).contains(NODE);
+        second.remove(NODE, 2);
+        assertThat(first.any(2)).isEmpty();
+    }
+
+    @Test
+    void newsFromBeforeARecoveryDoesNotCountAfterIt() {
+        first.add(NODE, 2);
+        assertThat(second.any(3)).isEmpty();
+        assertThat(second.find(NODE.id(), 3)).isEmpty();
+    }
+
+    private WaitingNodes server() {
+        return new WaitingNodes(own -> {
+            listeners.add(own);
+            return (node, news) -> listeners.stream().filter(other -> !other.equals(own)).forEach(other -> other.accept(node, Json.read(Json.write(news), WaitingNodes.News.class)));
+        });
+    }
+}

@@ -37,14 +37,23 @@ tests:
   - name: HoldfastOperationStuck
     interval: 1m
     input_series:
-      - {series: 'holdfast_saga_age_seconds{job="holdfast",instance="a",kind="attach"}', values: 0+60x70}
-      - {series: 'holdfast_saga_age_seconds{job="holdfast",instance="a",kind="rebuild"}', values: 0+60x70}
+      - {series: 'holdfast_saga_active_seconds{job="holdfast",instance="a",kind="attach"}', values: 0+60x70}
+      - {series: 'holdfast_saga_active_seconds{job="holdfast",instance="a",kind="expand"}', values: 0+60x70}
+      - {series: 'holdfast_saga_active_seconds{job="holdfast",instance="a",kind="snapshot"}', values: 0+60x70}
+      - {series: 'holdfast_saga_active_seconds{job="holdfast",instance="a",kind="revert"}', values: 0+60x70}
+      - {series: 'holdfast_saga_active_seconds{job="holdfast",instance="a",kind="drain"}', values: 0+60x70}
+      # A healthy import.
+      - {series: 'holdfast_saga_age_seconds{job="holdfast",instance="a",kind="create"}', values: 0+60x70}
+      - {series: 'holdfast_saga_active_seconds{job="holdfast",instance="a",kind="create"}', values: 3x70}
     promql_expr_test:
       - {expr: 'ALERTS{alertname="HoldfastOperationStuck"}', eval_time: 9m, exp_samples: []}
       - expr: ALERTS{alertname="HoldfastOperationStuck"}
         eval_time: 60m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastOperationStuck",alertstate="firing",job="holdfast",severity="warning",kind="attach"}', value: 1}
+          - {labels: 'ALERTS{alertname="HoldfastOperationStuck",alertstate="firing",job="holdfast",severity="warning",kind="expand"}', value: 1}
+          - {labels: 'ALERTS{alertname="HoldfastOperationStuck",alertstate="firing",job="holdfast",severity="warning",kind="snapshot"}', value: 1}
+          - {labels: 'ALERTS{alertname="HoldfastOperationStuck",alertstate="firing",job="holdfast",severity="warning",kind="revert"}', value: 1}
   - name: HoldfastOperationVeryOld
     interval: 1m
     input_series:

@@ -21,10 +21,10 @@ groups:
         annotations:
           summary: More than 5 rebuilds were compensated or failed within an hour. See 'holdfast operation list'.
       - alert: HoldfastOperationStuck
-        expr: max by (job, kind) (holdfast_saga_age_seconds{kind=~"create|delete|attach|detach|reconfigure|remove-replica"}) > 600
+        expr: max by (job, kind) (holdfast_saga_active_seconds{kind=~"create|delete|attach|detach|reconfigure|remove-replica|expand|snapshot|delete-snapshot|revert|clone|export"}) > 600
         labels: {severity: warning}
         annotations:
-          summary: "An operation of the kind {{ $labels.kind }} has run for over 10 minutes. See 'holdfast operation list'."
+          summary: "An operation of the kind {{ $labels.kind }} has run for over 10 minutes without copying. See 'holdfast operation list'."
       - alert: HoldfastOperationVeryOld
         expr: max by (job, kind) (holdfast_saga_age_seconds) > 86400
         labels: {severity: warning}
@@ -113,7 +113,7 @@ groups:
         expr: max by (job) (holdfast_recovery_pending) == 1
         labels: {severity: critical}
         annotations:
-          summary: The log is older than the disks, so nothing is changed or repaired. Run 'holdfast recover'.
+          summary: The log is older than a node's disks, so that node or the whole cluster waits. Run 'holdfast recover'.
       - alert: HoldfastOverloaded
         expr: sum by (job, lane) (rate(holdfast_requests_overloaded_total[5m])) > 0
         for: 10m

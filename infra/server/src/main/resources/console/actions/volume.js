@@ -13,6 +13,16 @@ const TAGS = {
   optional: true,
   hint: 'New replicas go only on nodes with all of these.',
 };
+/** @type {Field} */
+const KIND = {
+  name: 'kind',
+  label: 'Kind',
+  choices: [
+    { value: 'replicated', label: 'Replicated' },
+    { value: 'local', label: 'Local (ZFS)' },
+  ],
+  hint: 'A local volume has one copy, whatever Replicas says, on a node with a ZFS pool.',
+};
 
 /** @param {string} text */
 const parseTags = (text) => text.split(/[\s,]+/).filter(Boolean);
@@ -44,14 +54,20 @@ export const createVolume = (nodes) => ({
     { name: 'name', label: 'Name' },
     { name: 'size', label: 'Size', value: '1Gi', hint: SIZES },
     { name: 'replicas', label: 'Replicas', type: 'number', value: String(Math.min(3, nodes.length || 1)) },
+    KIND,
     LABELS,
     TAGS,
   ],
   confirm: 'Create',
-  change: ({ name, size, replicas, labels, tags }) => ({
+  change: ({ name, size, replicas, kind, labels, tags }) => ({
     method: 'PUT',
     path: `volumes/${segment(name)}`,
-    body: { size, replicaCount: Number(replicas), labels: parseLabels(labels), nodeTags: parseTags(tags) },
+    body: {
+      size,
+      ...(kind === 'local' ? { kind } : { replicaCount: Number(replicas) }),
+      labels: parseLabels(labels),
+      nodeTags: parseTags(tags),
+    },
   }),
 });
 

@@ -44,7 +44,6 @@ interface Volume {
   replicas: Replica[];
   waitingOn?: string | null;
   createdAt: string;
-  kind?: string;
   from?: { volume: string | null; snapshot: string | null } | null;
   schedules?: { name: string; everySeconds: number; keep: number }[];
 }

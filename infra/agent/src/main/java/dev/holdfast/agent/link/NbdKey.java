@@ -26,7 +26,7 @@ public final class NbdKey implements NbdTls.Source {
     private final Function<@Nullable String, KeyProtocol.Answer> server;
     private final Log.Once waiting = new Log.Once();
     private volatile @Nullable String key;
-private volatile String obstacle = "";
+    private volatile String obstacle = "";
 
     /** {@code server} is given the key that the node holds. {@code wanted} is whether to serve replicas with it. */
     public NbdKey(Path dataDirectory, boolean wanted, Function<@Nullable String, KeyProtocol.Answer> server)
@@ -62,8 +62,11 @@ private volatile String obstacle = "";
         if (given != null && KeyProtocol.isKey(given)) {
             keep(given);
         } else if (key == null && answer.waitingFor() != null) {
-obstacle = " " + answer.waitingFor();
-if (wanted) { waiting.info("NBD is not encrypted yet." + obstacle); } }
+            obstacle = " " + answer.waitingFor();
+            if (wanted) {
+                waiting.info("NBD is not encrypted yet." + obstacle);
+            }
+        }
     }
 
     @Override

@@ -23,11 +23,11 @@ public final class KeyProtocol {
             @Nullable String held,
             @Nullable Boolean serves) {
         public Ask {
-// No link that is too open to fetch the key by may carry it back.
-held = privateLink ? held : null;
-}
+            // No link that is too open to fetch the key by may carry it back.
+            held = privateLink ? held : null;
+        }
 
-@Override
+        @Override
         public String toString() {
             return "Ask[" + version + "]";
         }

@@ -95,8 +95,10 @@ final class Http {
 
     private HttpRequest.Builder request(
             Contact server, String method, String path, @Nullable Object body, Duration wait) {
-        TlsFailure.ifExposing(token, URI.create(server.base())).ifPresent(failure -> { throw new UncheckedIOException(failure); });
-return HttpRequest.newBuilder(URI.create(server.base() + path))
+        TlsFailure.ifExposing(token, URI.create(server.base())).ifPresent(failure -> {
+            throw new UncheckedIOException(failure);
+        });
+        return HttpRequest.newBuilder(URI.create(server.base() + path))
                 .timeout(patience.plus(wait))
                 .header("Authorization", "Bearer " + token)
                 .header("Content-Type", "application/json")

@@ -23,12 +23,17 @@ public final class Spelling {
     }
 
     /** Whether at most one letter is wrong, missing or extra, or two are swapped. Two edits can make another word, as HOME of HOST. */
-static boolean isSlipFor(String typed, String word) {
-int at = Arrays.mismatch(typed.toCharArray(), word.toCharArray());
-return edits(typed, word) <= 1 || (at + 2 <= word.length() && typed.equals(word.substring(0, at) + word.charAt(at + 1) + word.charAt(at) + word.substring(at + 2)));
-}
+    static boolean isSlipFor(String typed, String word) {
+        int at = Arrays.mismatch(typed.toCharArray(), word.toCharArray());
+        return edits(typed, word) <= 1
+                || (at + 2 <= word.length()
+                        && typed.equals(word.substring(0, at)
+                                + word.charAt(at + 1)
+                                + word.charAt(at)
+                                + word.substring(at + 2)));
+    }
 
-private static int edits(String from, String to) {
+    private static int edits(String from, String to) {
         int[] above = IntStream.rangeClosed(0, to.length()).toArray();
         for (int i = 0; i < from.length(); i++) {
             int[] row = new int[above.length];

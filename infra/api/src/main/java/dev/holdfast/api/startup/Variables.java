@@ -1,14 +1,13 @@
 package dev.holdfast.api.startup;
 
-import java.util.ArrayList;
-import java.util.Optional;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.holdfast.commands.refusal.Refusal;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -41,28 +40,38 @@ public final class Variables {
         return KNOWN.contains(name);
     }
 
-
-/**
- * {@code read} are the flags that this program takes from the environment, and {@code all} are all its flags.
- *
- * @return a warning of the variables that are ignored
- */
-static Optional<String> check(Map<String, String> environment, List<Flag> read, List<Flag> all) {
-Set<String> known = new TreeSet<>(KNOWN);
-read.forEach(flag -> known.add(flag.variable()));
-boolean inPod = environment.containsKey("KUBERNETES_SERVICE_HOST");
-List<String> ignored = new ArrayList<>();
-for (String name : new TreeSet<>(environment.keySet())) {
-String capitals = name.toUpperCase(Locale.ROOT);
-if (capitals.startsWith(PREFIX) && !known.contains(name) && !(inPod && SERVICE_LINK.matcher(name).matches())) {
-for (String meant : known) {
-if (Spelling.isSlipFor(capitals, meant)) {
-throw new SettingException("The variable " + Refusal.quote(name) + " is no setting of Holdfast's. Did you mean " + meant + "?");
-}
-}
-ignored.add(Refusal.quote(name) + all.stream().filter(flag -> flag.variable().equals(capitals)).findFirst().map(flag -> " (give " + flag.name() + " instead)").orElse(""));
-}
-}
-return ignored.isEmpty() ? Optional.empty() : Optional.of("Warning: Holdfast has no such variable, and ignores it: " + String.join(", ", ignored) + ".");
-}
+    /**
+     * {@code read} are the flags that this program takes from the environment, and {@code all} are all its flags.
+     *
+     * @return a warning of the variables that are ignored
+     */
+    static Optional<String> check(Map<String, String> environment, List<Flag> read, List<Flag> all) {
+        Set<String> known = new TreeSet<>(KNOWN);
+        read.forEach(flag -> known.add(flag.variable()));
+        boolean inPod = environment.containsKey("KUBERNETES_SERVICE_HOST");
+        List<String> ignored = new ArrayList<>();
+        for (String name : new TreeSet<>(environment.keySet())) {
+            String capitals = name.toUpperCase(Locale.ROOT);
+            if (capitals.startsWith(PREFIX)
+                    && !known.contains(name)
+                    && !(inPod && SERVICE_LINK.matcher(name).matches())) {
+                for (String meant : known) {
+                    if (Spelling.isSlipFor(capitals, meant)) {
+                        throw new SettingException("The variable " + Refusal.quote(name)
+                                + " is no setting of Holdfast's. Did you mean " + meant + "?");
+                    }
+                }
+                ignored.add(Refusal.quote(name)
+                        + all.stream()
+                                .filter(flag -> flag.variable().equals(capitals))
+                                .findFirst()
+                                .map(flag -> " (give " + flag.name() + " instead)")
+                                .orElse(""));
+            }
+        }
+        return ignored.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "Warning: Holdfast has no such variable, and ignores it: " + String.join(", ", ignored) + ".");
+    }
 }

@@ -1,11 +1,11 @@
 package dev.holdfast.api.tls;
 
-import org.jspecify.annotations.Nullable;
-import java.net.URI;
 import java.io.IOException;
+import java.net.URI;
 import java.security.cert.CertificateException;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** TLS with a server cannot work until someone changes a setting. No token was sent. */
 public final class TlsFailure extends IOException {
@@ -33,13 +33,16 @@ public final class TlsFailure extends IOException {
     }
 
     /** A fingerprint promises that its token goes only to a server that has proved itself, which none can by plain HTTP. */
-public static Optional<IOException> ifExposing(String token, URI server) {
-return Pin.in(token).isEmpty() || Loopback.isPrivate(server) ? Optional.empty() : Optional.of(new TlsFailure(
-"The token is of a cluster that speaks TLS, so it is not sent in the clear to " + server
-+ ". Use the server's https:// URL. To send it all the same, drop the token's ending, from '.ca-' on.", null));
-}
+    public static Optional<IOException> ifExposing(String token, URI server) {
+        return Pin.in(token).isEmpty() || Loopback.isPrivate(server)
+                ? Optional.empty()
+                : Optional.of(new TlsFailure(
+                        "The token is of a cluster that speaks TLS, so it is not sent in the clear to " + server
+                                + ". Use the server's https:// URL. To send it all the same, drop the token's ending, from '.ca-' on.",
+                        null));
+    }
 
-private static String rootOf(Throwable failure) {
+    private static String rootOf(Throwable failure) {
         Throwable cause = failure.getCause();
         return cause == null ? String.valueOf(failure.getMessage()).replaceFirst("\\.$", "") : rootOf(cause);
     }

@@ -125,10 +125,14 @@ class StartupTest {
                 .containsExactly("x");
     }
 
-@Test
-void anyOtherVariableGetsOneWarning() {
-Map<String, String> environment = Map.of("HOLDFAST_HOME", "secret", "HOLDFAST_KAFKA_HOST", "a", "HOLDFAST_DISK", "b");
-assertThat(Variables.check(environment, List.of(), FLAGS).orElseThrow()).hasLineCount(1).endsWith(": 'HOLDFAST_DISK' (give --disk instead), 'HOLDFAST_HOME', 'HOLDFAST_KAFKA_HOST'.");
-assertThat(Variables.check(Map.of("HOLDFAST_URL", "a", "HOME", "b"), List.of(), FLAGS)).isEmpty();
-}
+    @Test
+    void anyOtherVariableGetsOneWarning() {
+        Map<String, String> environment =
+                Map.of("HOLDFAST_HOME", "secret", "HOLDFAST_KAFKA_HOST", "a", "HOLDFAST_DISK", "b");
+        assertThat(Variables.check(environment, List.of(), FLAGS).orElseThrow())
+                .hasLineCount(1)
+                .endsWith(": 'HOLDFAST_DISK' (give --disk instead), 'HOLDFAST_HOME', 'HOLDFAST_KAFKA_HOST'.");
+        assertThat(Variables.check(Map.of("HOLDFAST_URL", "a", "HOME", "b"), List.of(), FLAGS))
+                .isEmpty();
+    }
 }

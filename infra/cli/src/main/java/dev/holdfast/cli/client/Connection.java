@@ -77,16 +77,20 @@ public final class Connection {
     }
 
     /** For a change that the server cannot tell from its repeat. It waits for a server first; {@code check} is what to do if the answer is lost. */
-public <T> T callOnce(Function<HoldfastClient, T> request, String check) {
-call(api -> api.tokens().whoami());
-try {
-return request.apply(client);
-} catch (ProblemException | UncheckedIOException e) {
-throw isAway(e) ? new Failure(ExitCode.NO_SERVER, "The server at " + url + " did not say whether it made the change. " + check) : explain(e);
-}
-}
+    public <T> T callOnce(Function<HoldfastClient, T> request, String check) {
+        call(api -> api.tokens().whoami());
+        try {
+            return request.apply(client);
+        } catch (ProblemException | UncheckedIOException e) {
+            throw isAway(e)
+                    ? new Failure(
+                            ExitCode.NO_SERVER,
+                            "The server at " + url + " did not say whether it made the change. " + check)
+                    : explain(e);
+        }
+    }
 
-private Deadline startRetrying() {
+    private Deadline startRetrying() {
         Duration patience = requireNonNullElse(retryFor, seen ? PATIENCE : PATIENCE_UNSEEN);
         if (patience.compareTo(PATIENCE_UNSEEN) > 0) {
             context.terminal()

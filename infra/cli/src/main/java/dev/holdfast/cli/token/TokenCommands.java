@@ -60,8 +60,11 @@ public final class TokenCommands {
             @Option(names = "--reason", paramLabel = "TEXT", description = REASON) @Nullable String reason,
             @Mixin ClientOptions options) {
         TokenRequest request = new TokenRequest(new TokenName(name), role, life);
-        IssuedToken issued =
-                options.connect(context).callOnce(client -> client.tokens().create(request, reason), "If 'holdfast token list' shows a new token " + request.name() + ", nobody has it: revoke it. Then create it again.");
+        IssuedToken issued = options.connect(context)
+                .callOnce(
+                        client -> client.tokens().create(request, reason),
+                        "If 'holdfast token list' shows a new token " + request.name()
+                                + ", nobody has it: revoke it. Then create it again.");
         options.output().show(context.terminal(), issued, () -> List.of(issued.token()));
         context.terminal()
                 .note("Made the " + issued.role() + " token " + issued.name()
@@ -93,8 +96,10 @@ public final class TokenCommands {
             @Option(names = "--reason", paramLabel = "TEXT", description = REASON) @Nullable String reason,
             @Mixin ClientOptions options) {
         TokenName token = new TokenName(name);
-        TokenInfo revoked =
-                options.connect(context).callOnce(client -> client.tokens().revoke(token, reason), "If 'holdfast token list' still shows it, revoke it again.");
+        TokenInfo revoked = options.connect(context)
+                .callOnce(
+                        client -> client.tokens().revoke(token, reason),
+                        "If 'holdfast token list' still shows it, revoke it again.");
         options.output()
                 .show(
                         context.terminal(),

@@ -59,10 +59,12 @@ public final class NbdKeyResource {
                         : "delete from nbd_tls_nodes where node_id = ?",
                 caller.node().id());
         if (!ask.privateLink()) {
-sql.update("delete from nbd_capable_nodes where node_id = ?", caller.node().id());
-return new KeyProtocol.Answer(null, "This agent has to reach the server by https first.");
-}
-Optional<String> stored = stored();
+            sql.update(
+                    "delete from nbd_capable_nodes where node_id = ?",
+                    caller.node().id());
+            return new KeyProtocol.Answer(null, "This agent has to reach the server by https first.");
+        }
+        Optional<String> stored = stored();
         if (stored.isPresent()) {
             return new KeyProtocol.Answer(stored.get(), null);
         }
@@ -82,7 +84,7 @@ Optional<String> stored = stored();
 
     private Optional<String> obstacle(KeyProtocol.Ask ask) {
         NodeId asker = caller.node().id();
-        
+
         sql.update(
                 "insert into nbd_capable_nodes values (?, ?) on conflict (node_id) do update set version = excluded.version",
                 asker,

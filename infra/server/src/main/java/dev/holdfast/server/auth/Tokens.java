@@ -1,6 +1,5 @@
 package dev.holdfast.server.auth;
 
-import dev.holdfast.server.support.Redaction;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.api.http.IssuedToken;
@@ -14,6 +13,7 @@ import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.log.RequestLog;
 import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.support.Redaction;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
@@ -66,9 +66,11 @@ public final class Tokens {
                     .exception();
         }
         if (Redaction.hasToken(name.value())) {
-throw RefusalCode.INVALID_NAME.because("The name has the form of a token, and names are on the audit trail.", "Choose another.").exception();
-}
-return store("token:" + name, name, role, life, by, note);
+            throw RefusalCode.INVALID_NAME
+                    .because("The name has the form of a token, and names are on the audit trail.", "Choose another.")
+                    .exception();
+        }
+        return store("token:" + name, name, role, life, by, note);
     }
 
     public JoinToken issueJoinToken(Duration life, Actor by, @Nullable String note) {
@@ -97,7 +99,9 @@ return store("token:" + name, name, role, life, by, note);
                     .stream()
                     .findFirst()
                     .orElseThrow(() -> RefusalCode.TOKEN_NOT_FOUND
-                            .because("There is no token " + name + ".", "A token is revoked by its name, which 'holdfast token list' shows.")
+                            .because(
+                                    "There is no token " + name + ".",
+                                    "A token is revoked by its name, which 'holdfast token list' shows.")
                             .exception());
             log.append(by, name, new TokenRevoked(name, revoked.role(), note));
             return revoked;

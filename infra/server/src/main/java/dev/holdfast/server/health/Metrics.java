@@ -80,7 +80,8 @@ final class Metrics {
     }
 
     private void server(Exposition out) {
-        out.gauge("recovery_pending", "1 while the log or a node waits for a recovery.").add(latecomers.reason().isPresent());
+        out.gauge("recovery_pending", "1 while the log or a node waits for a recovery.")
+                .add(latecomers.reason().isPresent());
         out.gauge("servers", "The servers that are running on the database.")
                 .add(peers.runs().size());
         out.gauge("server_leads", "1 at the server that plans repairs and judges nodes.")

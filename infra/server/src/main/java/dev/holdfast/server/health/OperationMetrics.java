@@ -60,7 +60,8 @@ final class OperationMetrics {
         List<OperationView> views = sql.query(
                 "select document from view_operations where state = 'running'",
                 row -> documents.read(row.getString(1), OperationView.class));
-List<OperationView.Header> running = views.stream().map(OperationView::header).toList();
+        List<OperationView.Header> running =
+                views.stream().map(OperationView::header).toList();
         Map<OperationKind, List<Instant>> starts = running.stream()
                 .collect(Collectors.groupingBy(
                         OperationView.Header::kind,
@@ -76,12 +77,18 @@ List<OperationView.Header> running = views.stream().map(OperationView::header).t
                     .orElse(now);
             age.add(Exposition.seconds(Duration.between(oldest, now)), "kind", TypeNames.spell(kind));
         }
-        Exposition.Family active = out.gauge("saga_active_seconds", "The longest that a running operation of the kind has run, less its copies and its waits for them.");
-for (OperationKind kind : OperationKind.values()) {
-Duration longest = views.stream().filter(view -> view.header().kind() == kind).map(view -> ActiveTime.of(view.header().startedAt(), view.steps(), now)).max(Comparator.naturalOrder()).orElse(Duration.ZERO);
-active.add(Exposition.seconds(longest), "kind", TypeNames.spell(kind));
-}
-List<Progress> copies = running.stream()
+        Exposition.Family active = out.gauge(
+                "saga_active_seconds",
+                "The longest that a running operation of the kind has run, less its copies and its waits for them.");
+        for (OperationKind kind : OperationKind.values()) {
+            Duration longest = views.stream()
+                    .filter(view -> view.header().kind() == kind)
+                    .map(view -> ActiveTime.of(view.header().startedAt(), view.steps(), now))
+                    .max(Comparator.naturalOrder())
+                    .orElse(Duration.ZERO);
+            active.add(Exposition.seconds(longest), "kind", TypeNames.spell(kind));
+        }
+        List<Progress> copies = running.stream()
                 .flatMap(header -> measurements.progressOf(header.id()).stream())
                 .toList();
         out.gauge("rebuild_remaining_bytes", "What running rebuilds and resynchronisations have yet to copy.")

@@ -1,6 +1,5 @@
 package dev.holdfast.server.http;
 
-import dev.holdfast.server.support.Redaction;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -8,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.server.support.Redaction;
 import java.math.BigDecimal;
 import java.net.URLDecoder;
 import java.time.Duration;

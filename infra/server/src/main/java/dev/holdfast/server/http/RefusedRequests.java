@@ -1,6 +1,5 @@
 package dev.holdfast.server.http;
 
-import dev.holdfast.server.support.Redaction;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.Refusal;
@@ -9,6 +8,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.log.RefusalLog;
+import dev.holdfast.server.support.Redaction;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -64,7 +64,8 @@ final class RefusedRequests {
                                 log.add(known.orElse(ANONYMOUS), method, path, note, problem);
                             } catch (RuntimeException e) {
                                 LOG.warnf(
-                                        "Could not record that %s %s was refused: %s", method, Refusal.quote(Redaction.ofAnySecret(path)), e);
+                                        "Could not record that %s %s was refused: %s",
+                                        method, Refusal.quote(Redaction.ofAnySecret(path)), e);
                             }
                         },
                         Infrastructure.getDefaultWorkerPool()));

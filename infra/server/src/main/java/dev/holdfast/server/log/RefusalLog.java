@@ -1,6 +1,5 @@
 package dev.holdfast.server.log;
 
-import dev.holdfast.server.support.Redaction;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -8,6 +7,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.support.Redaction;
 import jakarta.inject.Singleton;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -36,7 +36,7 @@ public final class RefusalLog {
             return; // A recovery has yet to fill the log, and needs it empty.
         }
         String safePath = Redaction.ofAnySecret(path);
-String shortPath = shorten(safePath, MAX_PATH_LENGTH);
+        String shortPath = shorten(safePath, MAX_PATH_LENGTH);
         budget.admit(caller, Arrays.asList(method, shortPath, problem.code(), note))
                 .ifPresent(unrecorded -> append(
                         caller,

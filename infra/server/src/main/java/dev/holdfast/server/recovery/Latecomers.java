@@ -1,6 +1,5 @@
 package dev.holdfast.server.recovery;
 
-import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
@@ -8,11 +7,10 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +34,7 @@ public final class Latecomers {
     private final WaitingNodes waiting;
 
     Latecomers(Lineage lineage, EventLog log, ViewReader views, Hearsay hearsay) {
-this.waiting = new WaitingNodes(listener -> hearsay.on("latecomer", WaitingNodes.News.class, listener));
+        this.waiting = new WaitingNodes(listener -> hearsay.on("latecomer", WaitingNodes.News.class, listener));
         this.lineage = lineage;
         this.log = log;
         this.views = views;

@@ -1,12 +1,12 @@
 package dev.holdfast.server.recovery;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
-import java.util.function.BiConsumer;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.value.NodeRef;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 
 /** The nodes that wait for a recovery of their own. A node talks to one server, which tells the others. */
 final class WaitingNodes {
@@ -33,11 +33,15 @@ final class WaitingNodes {
     }
 
     Optional<NodeRef> find(NodeId node, int generation) {
-        return Optional.ofNullable(waiting.get(node)).filter(news -> news.generation() == generation).map(News::node);
+        return Optional.ofNullable(waiting.get(node))
+                .filter(news -> news.generation() == generation)
+                .map(News::node);
     }
 
     Optional<NodeRef> any(int generation) {
-        return waiting.keySet().stream().flatMap(node -> find(node, generation).stream()).findFirst();
+        return waiting.keySet().stream()
+                .flatMap(node -> find(node, generation).stream())
+                .findFirst();
     }
 
     void clear() {

@@ -6,14 +6,16 @@ import java.util.regex.Pattern;
 public final class Redaction {
     private static final String MARK = "[redacted]";
     private static final String JWT = "eyJ[\\w-]{10,}+(\\.[\\w-]++){0,2}";
-    
-/** The form of the admin token that the chart makes. */
-private static final String WORD = "(?<!\\p{Alnum})\\p{Alnum}{48}(?!\\p{Alnum})";
 
-private static final Pattern TOKEN = Pattern.compile("(?<!\\p{XDigit})\\p{XDigit}{48}(?!\\p{XDigit})|" + WORD + "|" + JWT);
+    /** The form of the admin token that the chart makes. */
+    private static final String WORD = "(?<!\\p{Alnum})\\p{Alnum}{48}(?!\\p{Alnum})";
+
+    private static final Pattern TOKEN =
+            Pattern.compile("(?<!\\p{XDigit})\\p{XDigit}{48}(?!\\p{XDigit})|" + WORD + "|" + JWT);
 
     /** Also a node's credential, a token that runs into other text, and one that a quotation has cut short. */
-    private static final Pattern SUSPECT = Pattern.compile("\\p{XDigit}{48,}|\\p{XDigit}{8,}(?=\\.\\.\\.)|" + WORD + "|" + JWT);
+    private static final Pattern SUSPECT =
+            Pattern.compile("\\p{XDigit}{48,}|\\p{XDigit}{8,}(?=\\.\\.\\.)|" + WORD + "|" + JWT);
 
     private Redaction() {}
 

@@ -1,14 +1,15 @@
 package dev.holdfast.server.recovery;
 
-import dev.holdfast.api.json.Json;
-import java.util.ArrayList;
-import dev.holdfast.commands.value.NodeName;
-import org.junit.jupiter.api.Test;
-import dev.holdfast.commands.id.NodeId;
-import java.util.function.BiConsumer;
-import java.util.List;
-import dev.holdfast.commands.value.NodeRef;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.NodeRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.junit.jupiter.api.Test;
 
 final class WaitingNodesTest {
     private static final NodeRef NODE = new NodeRef(new NodeId("node-" + "0".repeat(20)), new NodeName("late"));
@@ -35,7 +36,9 @@ final class WaitingNodesTest {
     private WaitingNodes server() {
         return new WaitingNodes(own -> {
             listeners.add(own);
-            return (node, news) -> listeners.stream().filter(other -> !other.equals(own)).forEach(other -> other.accept(node, Json.read(Json.write(news), WaitingNodes.News.class)));
+            return (node, news) -> listeners.stream()
+                    .filter(other -> !other.equals(own))
+                    .forEach(other -> other.accept(node, Json.read(Json.write(news), WaitingNodes.News.class)));
         });
     }
 }

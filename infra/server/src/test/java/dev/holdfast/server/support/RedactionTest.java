@@ -1,10 +1,11 @@
 package dev.holdfast.server.support;
 
-import dev.holdfast.commands.refusal.Refusal;
-import java.util.Locale;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.commands.refusal.Refusal;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
 
 final class RedactionTest {
     private static final String SECRET = "0123456789abcdef".repeat(3);
@@ -14,7 +15,8 @@ final class RedactionTest {
     void everyFormOfATokenGoesAndTheWordsAroundItStay() {
         for (String token : List.of(SECRET, SECRET.toUpperCase(Locale.ROOT), "Zq7x".repeat(12), JWT)) {
             assertThat(Redaction.ofTokens("There is no " + token + ".")).isEqualTo("There is no [redacted].");
-            assertThat(Redaction.ofAnySecret("/v1/nodes/" + token + "/replace")).isEqualTo("/v1/nodes/[redacted]/replace");
+            assertThat(Redaction.ofAnySecret("/v1/nodes/" + token + "/replace"))
+                    .isEqualTo("/v1/nodes/[redacted]/replace");
         }
         assertThat(Redaction.ofTokens("session-" + SECRET + ".ca-1")).isEqualTo("session-[redacted].ca-1");
     }
@@ -22,7 +24,8 @@ final class RedactionTest {
     @Test
     void aRefusalAlsoLosesACredentialAndWhatAQuotationLeftOfAToken() {
         assertThat(Redaction.ofAnySecret("c".repeat(64))).isEqualTo("[redacted]");
-        assertThat(Redaction.ofAnySecret(Refusal.quote("x".repeat(40) + SECRET))).endsWith("x[redacted]...'");
+        assertThat(Redaction.ofAnySecret(Refusal.quote("x".repeat(40) + SECRET)))
+                .endsWith("x[redacted]...'");
     }
 
     @Test

@@ -239,8 +239,9 @@ final class RecoveryIT {
 
         away.start();
         Await.until("the node to be noticed", () -> operator.plan().reason() != null);
-assertThat(cluster.server().http().get("/q/metrics").body()).containsPattern("(?m)^holdfast_recovery_pending 1");
-assertThat(cluster.server().http().get("/q/health/well").body()).contains("pending");
+        assertThat(cluster.server().http().get("/q/metrics").body())
+                .containsPattern("(?m)^holdfast_recovery_pending 1");
+        assertThat(cluster.server().http().get("/q/health/well").body()).contains("pending");
         cluster.set("minFreePercent", 1);
         operator.run("recover", "--confirm");
         alone.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);

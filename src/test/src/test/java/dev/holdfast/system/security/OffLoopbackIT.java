@@ -1,9 +1,9 @@
 package dev.holdfast.system.security;
 
-import dev.holdfast.api.tls.Pin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.holdfast.api.tls.Pin;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Database;
@@ -104,7 +104,7 @@ final class OffLoopbackIT {
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
             server("old", SECURE, "--tls-port=7443");
             assertThat(run("old", PLAIN, "whoami").output()).contains("not sent in the clear");
-assertThat(whoamiInTheClear().succeed()).contains("admin");
+            assertThat(whoamiInTheClear().succeed()).contains("admin");
             agent("old", SECURE, 1);
             Await.until(
                     "node-1 to wait for node-2",
@@ -218,10 +218,12 @@ assertThat(whoamiInTheClear().succeed()).contains("admin");
     }
 
     private Program whoamiInTheClear() {
-return inside(Sandbox.holdfast("whoami", "--retry-for=0s"), Map.of("HOLDFAST_URL", PLAIN, "HOLDFAST_TOKEN", Pin.secretOf(token("old"))));
-}
+        return inside(
+                Sandbox.holdfast("whoami", "--retry-for=0s"),
+                Map.of("HOLDFAST_URL", PLAIN, "HOLDFAST_TOKEN", Pin.secretOf(token("old"))));
+    }
 
-private String token(String server) {
+    private String token(String server) {
         return FileTree.text(sandbox.root().resolve(server + "/admin.token")).strip();
     }
 

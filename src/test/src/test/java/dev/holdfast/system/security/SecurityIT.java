@@ -1,6 +1,5 @@
 package dev.holdfast.system.security;
 
-import dev.holdfast.api.agent.KeyProtocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.OperationInfo;
@@ -272,9 +272,11 @@ final class SecurityIT {
         VolumeInfo before = volume.info();
         AgentClient first = new AgentClient(admin.server(), credentialOf(cluster.node(1)));
         AgentClient second = new AgentClient(admin.server(), credentialOf(cluster.node(2)));
-        assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", true, null, true)).key()).hasSize(64);
-assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", false, null, true))).isEqualTo(new KeyProtocol.Answer(null, "This agent has to reach the server by https first."));
-cluster.node(2).kill();
+        assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", true, null, true)).key())
+                .hasSize(64);
+        assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", false, null, true)))
+                .isEqualTo(new KeyProtocol.Answer(null, "This agent has to reach the server by https first."));
+        cluster.node(2).kill();
         first.report(new Finding.FrontendLost(before.id(), before.attachment().id(), before.epoch()));
         assertThat(volume.info().state()).isEqualTo(VolumeState.ATTACHED);
 
@@ -331,11 +333,16 @@ cluster.node(2).kill();
         assertThat(admin.as(named).send("DELETE", "/v1/volumes/guarded", "").status())
                 .isEqualTo(409);
         for (String mistaken : List.of("tokens", "volumes", "nodes")) {
-assertThat(admin.send("DELETE", "/v1/" + mistaken + "/" + Pin.secretOf(named), "").status()).isEqualTo(404);
-}
-assertThat(Cluster.refusalOf(() -> issue(Pin.secretOf(named), "viewer"))).isEqualTo("invalid-name");
-cluster.api().tokens().create(new TokenRequest(new TokenName("successor"), "viewer", null), "replaces " + named);
-Answer refused = admin.as(jwt).send("DELETE", "/v1/volumes/guarded", "");
+            assertThat(admin.send("DELETE", "/v1/" + mistaken + "/" + Pin.secretOf(named), "")
+                            .status())
+                    .isEqualTo(404);
+        }
+        assertThat(Cluster.refusalOf(() -> issue(Pin.secretOf(named), "viewer")))
+                .isEqualTo("invalid-name");
+        cluster.api()
+                .tokens()
+                .create(new TokenRequest(new TokenName("successor"), "viewer", null), "replaces " + named);
+        Answer refused = admin.as(jwt).send("DELETE", "/v1/volumes/guarded", "");
         String session = admin.as(named)
                 .send("POST", "/v1/console/sessions", "")
                 .json()
@@ -384,7 +391,8 @@ Answer refused = admin.as(jwt).send("DELETE", "/v1/volumes/guarded", "");
                         "process " + process, FileTree.text(Path.of("/proc/" + process.value() + "/cmdline"))));
         assertThat(places.values())
                 .anyMatch(text -> text.contains("tls-creds-psk"))
-                .anyMatch(text -> text.contains("token.issued")).anyMatch(text -> text.contains("/v1/tokens/[redacted]"))
+                .anyMatch(text -> text.contains("token.issued"))
+                .anyMatch(text -> text.contains("/v1/tokens/[redacted]"))
                 .anyMatch(text -> text.contains("Serving HTTPS"));
         places.forEach((place, text) -> assertThat(secrets).as(place).noneMatch(text::contains));
 

@@ -14,6 +14,7 @@ import dev.holdfast.api.agent.NoteProtocol.Holding;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
@@ -114,7 +115,12 @@ final class RecoveredSetsTest {
             assertThat(stale && fate.adoption().unheard().isEmpty())
                     .as("%s takes a stale replica: %s", what, fate)
                     .isFalse();
-            assertThat(fate.action()).as("%s: %s", what, fate).isNotEqualTo(Action.SALVAGE);
+            boolean mayBeUnfilled = outline.layoutOrPlain().source() != null
+                    && (!disks.served.contains(outline.id())
+                            || !fate.adoption().unheard().isEmpty());
+            assertThat(fate.action() == Action.SALVAGE && !mayBeUnfilled && !disks.givenUp.contains(outline.id()))
+                    .as("%s needs a salvage: %s", what, fate)
+                    .isFalse();
             assertThat(fate.action() == Action.DELETE
                             && !disks.doomed.contains(outline.id())
                             && disks.served.contains(outline.id())
@@ -197,6 +203,7 @@ final class RecoveredSetsTest {
     private static final class Disks {
         final Set<VolumeId> doomed = new HashSet<>();
         final Set<VolumeId> served = new HashSet<>();
+        final Set<VolumeId> givenUp = new HashSet<>();
         private final Set<ReplicaId> stale = new HashSet<>();
         private final Map<NodeRef, Map<VolumeId, Holding>> nodes = new LinkedHashMap<>();
         private final Map<VolumeId, Outliner> volumes = new HashMap<>();
@@ -210,6 +217,9 @@ final class RecoveredSetsTest {
                     .map(event -> ((OrderAnswered) event).orderId())
                     .collect(Collectors.toSet());
             for (Logged logged : log) {
+                if (logged.event() instanceof ClusterEvent.NodeRemovalRequested removal) {
+                    givenUp.addAll(removal.lose());
+                }
                 if (logged.aggregateType() == AggregateType.VOLUME) {
                     VolumeId id = new VolumeId(logged.aggregateId());
                     volumes.put(id, volumes.getOrDefault(id, Outliner.BLANK).on(logged));
@@ -268,6 +278,9 @@ final class RecoveredSetsTest {
                             : List.of());
             if (order instanceof CreateReplica create) {
                 files.add(new Found(create.replicaId(), create.diskId(), create.sizeBytes(), null));
+            } else if (order instanceof Order.Making made) {
+                files.add(
+                        new Found(made.replicaId(), made.diskId(), made.shape().sizeBytes(), null));
             } else if (order instanceof DeleteReplica delete) {
                 files.removeIf(file -> file.replicaId().equals(delete.replicaId()));
             } else if (order instanceof StartEngine start) {

@@ -60,6 +60,11 @@ public record VolumeView(
     }
 
     /** {@code sizeBytes} is what its client sees. It is absent unless the volume has been expanded since it was attached. */
+    /** The size that the attachment's client sees. */
+    public @Nullable Size clientSize(AttachmentView attachment) {
+        return spec.local() ? spec.size() : Objects.requireNonNullElse(attachment.sizeBytes(), spec.size());
+    }
+
     public record AttachmentView(
             AttachmentId id,
             NodeRef node,

@@ -11,6 +11,7 @@ import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
@@ -32,9 +33,13 @@ public record VolumeStatus(
         Epoch epoch,
         @Nullable Attached attachment,
         List<Copy> replicas,
-        Instant createdAt) {
+        Instant createdAt,
+        @Nullable VolumeKind kind) {
     public record Attached(
-            AttachmentId id, NodeName node, @Nullable String uri) {}
+            AttachmentId id,
+            NodeName node,
+            @Nullable String uri,
+            @Nullable Size sizeBytes) {}
 
     public record Copy(ReplicaId id, NodeName node, ReplicaState state, boolean resyncing) {}
 }

@@ -40,7 +40,6 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -246,9 +245,7 @@ public final class VolumeResource {
                                 attachment.id(),
                                 attachment.node().name(),
                                 attachment.uri(),
-                                spec.local()
-                                        ? spec.size()
-                                        : Objects.requireNonNullElse(attachment.sizeBytes(), spec.size())),
+                                volume.clientSize(attachment)),
                 volume.replicas().stream()
                         .map(replica -> present(volume, replica))
                         .toList(),

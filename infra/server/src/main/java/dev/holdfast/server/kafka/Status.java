@@ -31,12 +31,16 @@ record Status(AggregateType type, String id, String name, Record data) {
                 attachment == null
                         ? null
                         : new VolumeStatus.Attached(
-                                attachment.id(), attachment.node().name(), attachment.uri()),
+                                attachment.id(),
+                                attachment.node().name(),
+                                attachment.uri(),
+                                volume.clientSize(attachment)),
                 volume.replicas().stream()
                         .map(replica -> new VolumeStatus.Copy(
                                 replica.id(), replica.placement().node().name(), replica.state(), replica.resyncing()))
                         .toList(),
-                volume.createdAt());
+                volume.createdAt(),
+                spec.kind());
         return new Status(
                 AggregateType.VOLUME, volume.id().value(), volume.name().value(), data);
     }

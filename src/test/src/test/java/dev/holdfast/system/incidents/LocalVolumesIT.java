@@ -297,6 +297,7 @@ final class LocalVolumesIT implements LocalCases {
     }
 
     @Test
+    @LongRun
     void clonesOutliveTheirOriginalAndItsSnapshot() throws IOException {
         Volume original = create("db");
         Path file = mount(original).resolve("rows");

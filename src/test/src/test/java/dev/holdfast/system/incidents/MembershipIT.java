@@ -67,9 +67,9 @@ final class MembershipIT {
                 .orElseThrow();
         long events = cluster.server().database().decisionCount();
 
-        assertJoinRefused("stranger", "not-a-token", "unknown or has expired");
+        assertJoinRefused("stranger", "not-a-token", "unknown, has expired");
         Await.until("the token to expire", () -> Instant.now().isAfter(brief.expiresAt()));
-        assertJoinRefused("late", brief.token(), "unknown or has expired");
+        assertJoinRefused("late", brief.token(), "unknown, has expired");
         assertJoinRefused("NODE-2", good, "already has the name node-2");
         assertThat(Cluster.refusalOf(() -> new AgentClient(cluster.server().url(), good)
                         .join(new AgentProtocol.Join(

@@ -11,6 +11,7 @@ import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Hold;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Volume;
 import java.io.IOException;
@@ -169,6 +170,7 @@ interface LifecycleCases {
     }
 
     @Test
+    @LongRun
     default void theCommandLineGrowsAFileSystemUnlessItMountsReadOnly() throws IOException {
         Host host = world().host();
         Cluster cluster = world().cluster;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Await;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.Program;
@@ -194,6 +195,7 @@ interface MountCases {
     }
 
     @Test
+    @LongRun
     default void theCommandLineMountsAndUnmounts() throws IOException {
         Host host = world().host();
         Volume volume = world().cluster.createVolume("home", Size.mebibytes(16), 2);

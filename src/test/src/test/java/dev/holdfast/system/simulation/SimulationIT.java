@@ -49,7 +49,14 @@ class SimulationIT {
                         "upgrade compensated",
                         "rollback succeeded",
                         "uninstall succeeded",
-                        "uninstalls refused");
+                        "uninstalls refused",
+                        "expand succeeded",
+                        "snapshot succeeded",
+                        "snapshot compensated",
+                        "delete-snapshot succeeded",
+                        "revert succeeded",
+                        "clone succeeded",
+                        "export succeeded");
     }
 
     @Test

@@ -83,7 +83,10 @@ public record PastState(
             List<SnapshotName> snapshots) {}
 
     public record PastAttachment(
-            AttachmentId id, NodeName node, @Nullable String uri) {}
+            AttachmentId id,
+            NodeName node,
+            @Nullable String uri,
+            @Nullable Size sizeBytes) {}
 
     public record PastReplica(ReplicaId id, NodeName node, ReplicaState state, boolean resyncing) {}
 

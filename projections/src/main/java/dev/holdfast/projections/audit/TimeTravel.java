@@ -171,7 +171,8 @@ public final class TimeTravel {
                 volume.health(),
                 volume.epoch(),
                 Optional.ofNullable(volume.attachment())
-                        .map(held -> new PastAttachment(held.id(), held.node().name(), held.uri()))
+                        .map(held ->
+                                new PastAttachment(held.id(), held.node().name(), held.uri(), volume.clientSize(held)))
                         .orElse(null),
                 volume.replicas().stream()
                         .map(replica -> new PastReplica(

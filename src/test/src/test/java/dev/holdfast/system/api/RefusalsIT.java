@@ -207,7 +207,7 @@ final class RefusalsIT {
                 .get("paths")
                 .properties()
                 .forEach(route -> {
-                    String path = route.getKey().replace("{name}", "data").replace("{id}", create);
+                    String path = route.getKey().replace("{id}", create).replaceAll("\\{\\w+}", "data");
                     route.getValue()
                             .fieldNames()
                             .forEachRemaining(

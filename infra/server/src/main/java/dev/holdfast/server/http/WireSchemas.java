@@ -14,6 +14,8 @@ import dev.holdfast.api.http.ConsolePass;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.ExpandRequest;
+import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
@@ -25,10 +27,15 @@ import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SignedOut;
+import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.Summary;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
+import dev.holdfast.api.http.TransferInfo;
+import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
 import dev.holdfast.api.http.UpgradeInfo;
@@ -71,6 +78,10 @@ final class WireSchemas {
             RecoverRequest.class,
             ExportPart.class,
             VolumeRequest.class,
+            SourceRequest.class,
+            ExpandRequest.class,
+            ExportRequest.class,
+            ScheduleRequest.class,
             AttachRequest.class,
             DetachRequest.class,
             SalvageRequest.class,
@@ -88,6 +99,8 @@ final class WireSchemas {
             RecoveryPlan.class,
             ExportPart.ExportReceived.class,
             ChangeResult.class,
+            TransferInfo.class,
+            TransferKey.class,
             Problem.class,
             Explanation.class,
             PastState.class,
@@ -105,7 +118,13 @@ final class WireSchemas {
             PreflightInfo.class,
             UninstallOffer.class);
     private static final List<Class<?>> PAGED = List.of(
-            VolumeInfo.class, NodeInfo.class, OperationInfo.class, EventInfo.class, UpgradeInfo.class, TokenInfo.class);
+            VolumeInfo.class,
+            NodeInfo.class,
+            OperationInfo.class,
+            EventInfo.class,
+            UpgradeInfo.class,
+            TokenInfo.class,
+            SnapshotInfo.class);
 
     private final Map<String, Schema> named = new TreeMap<>();
 

@@ -3,6 +3,7 @@ package dev.holdfast.system.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Sandbox;
 import java.time.Duration;
@@ -14,6 +15,7 @@ final class ChaosIT {
     private static final Duration PATIENCE = Duration.ofMinutes(30);
 
     @Test
+    @LongRun
     void everyKindOfFaultLosesNothingAndLeaksNothing() {
         assumeTrue(Isolation.find().isPresent(), "Partitions need iproute2, and either root or user namespaces.");
         List<String> arguments = List.of(

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.rig;
 
+import java.util.function.Predicate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -185,15 +186,22 @@ public final class Volume {
     }
 
     public List<Fault> faults() {
-        return findings().stream()
-                .flatMap(finding ->
-                        finding instanceof Finding.ReplicasFailed failed ? failed.faults().stream() : Stream.empty())
-                .toList();
+        return faultsIn(any -> true);
     }
 
+    /** An engine that has been replaced may have noticed that its exports went, so only this epoch's faults count. */
     public void awaitOnlyFault(ReplicaId replica, Fault.Cause cause) {
-        Programs.eventually().until(() -> !faults().isEmpty());
-        assertThat(faults()).extracting(Fault::replicaId, Fault::cause).containsOnly(tuple(replica, cause));
+        assertThat(Programs.eventually().until(() -> faultsIn(epoch::equals), found -> !found.isEmpty()))
+                .extracting(Fault::replicaId, Fault::cause)
+                .containsOnly(tuple(replica, cause));
+    }
+
+    private List<Fault> faultsIn(Predicate<Epoch> epochs) {
+        return findings().stream()
+                .flatMap(finding -> finding instanceof Finding.ReplicasFailed failed && epochs.test(failed.epoch())
+                        ? failed.faults().stream()
+                        : Stream.empty())
+                .toList();
     }
 
     /** The one process of the attachment that has {@code word} in its command line. */

@@ -21,5 +21,10 @@
       <groupId>org.axonframework</groupId>
       <artifactId>axon-eventsourcing</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.pcollections</groupId>
+      <artifactId>pcollections</artifactId>
+      <version>5.0.0</version>
+    </dependency>
   </dependencies>
 </project>

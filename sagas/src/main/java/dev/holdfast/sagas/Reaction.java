@@ -18,7 +18,7 @@ public sealed interface Reaction {
 
     record Proceed(List<? extends Command> reservations, VolumeCommand next) implements Reaction {}
 
-    /** A deadline is never cancelled. One that fires after its step is over, or fires twice, does nothing. */
+    /** A deadline that fires after its step is over, or fires twice, does nothing. */
     record Deadline(Duration after, GiveUp giveUp) implements Reaction {}
 
     /** The two things that a reaction can do to the world. */

@@ -38,7 +38,7 @@ public abstract class RuleAggregate<S, C extends Command> {
         id = command.aggregateId();
         Decision decision = rules.decide(state, command, (Request) requireNonNull(metadata.get(REQUEST)));
         for (Recorded recorded : decision.events()) {
-            AggregateLifecycle.apply(recorded.event(), MetaData.from(EventMetadata.of(recorded)));
+            AggregateLifecycle.apply(recorded.event(), MetaData.with(EventMetadata.WHOLE, recorded));
         }
         return decision.reply();
     }
@@ -46,7 +46,7 @@ public abstract class RuleAggregate<S, C extends Command> {
     @EventSourcingHandler
     final void on(Event event, DomainEventMessage<?> message) {
         id = message.getAggregateIdentifier();
-        state = rules.evolve(state, EventMetadata.read(event, message.getMetaData()));
+        state = rules.evolve(state, EventMetadata.whole(message.getMetaData()));
     }
 
     final RuleAggregate<S, C> in(String aggregateId, S folded) {

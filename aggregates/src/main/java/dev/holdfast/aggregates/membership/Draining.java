@@ -93,7 +93,7 @@ record Draining(Node node, NodeRef ref, Recorder recorder) {
         cordon(origin, true);
         add(
                 origin,
-                new DrainStarted(id, node.reserved(any -> true), node.standing().cordoned()));
+                new DrainStarted(id, node.promised().inAll(), node.standing().cordoned()));
         add(origin, new StepStarted(id, Step.DRAIN, Epoch.FIRST));
         return new Reply.Accepted(id);
     }

@@ -17,7 +17,6 @@ import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.node.NodeCommand.DescribeNode;
@@ -34,7 +33,6 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -42,7 +40,7 @@ import java.util.Set;
 public final class NodeRules implements Rules<Node, NodeCommand> {
     @Override
     public Node initial() {
-        return new Node(null, false, Map.of(), Set.of(), NodeStanding.OPEN, 0);
+        return new Node(null, false, Space.NONE, Set.of(), NodeStanding.OPEN, 0);
     }
 
     @Override
@@ -50,12 +48,12 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         Event event = recorded.event();
         NodeDescribed description = event instanceof NodeDescribed described ? described : node.description();
         boolean reachable = event instanceof ReachabilityChanged changed ? changed.reachable() : node.reachable();
-        Map<ReplicaId, SpaceReserved> space = node.space();
+        Space space = node.promised();
         Set<OperationId> slots = node.slots();
         if (event instanceof SpaceReserved reserved) {
-            space = Immutables.with(space, reserved.replicaId(), reserved);
+            space = space.with(reserved);
         } else if (event instanceof SpaceReleased released) {
-            space = Immutables.without(space, released.replicaId());
+            space = space.without(released.replicaId());
         } else if (event instanceof SlotReserved reserved) {
             slots = Immutables.with(slots, reserved.rebuildId());
         } else if (event instanceof SlotReleased released) {
@@ -151,8 +149,7 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
                 .map(Disk::capacityBytes)
                 .findFirst()
                 .orElse(Size.ZERO);
-        Size free = capacity.percent(overProvisionPercent)
-                .minus(node.reserved(held -> held.diskId().equals(diskId)));
+        Size free = capacity.percent(overProvisionPercent).minus(node.promised().on(diskId));
         if (needed.exceeds(free)) {
             throw RefusalCode.NO_ROOM
                     .because(

@@ -1,5 +1,7 @@
 package dev.holdfast.commands.event;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.Actor;
@@ -9,9 +11,12 @@ import java.util.TreeMap;
 
 /** The keys under which a {@link Recorded} event's ID, subject and origin travel beside its payload, and are stored. */
 public final class EventMetadata {
-    public static final String ID = "id";
     public static final String OPERATION_ID = "operationId";
 
+    /** In memory, a message carries the {@link Recorded} itself under this key. It is never stored. */
+    public static final String WHOLE = "recorded";
+
+    private static final String ID = "id";
     private static final String SUBJECT = "subject";
     private static final String ACTOR = "actor";
     private static final String INITIATED_BY = "initiatedBy";
@@ -42,6 +47,10 @@ public final class EventMetadata {
                 text(entries, SUBJECT).orElse(null),
                 origin,
                 event);
+    }
+
+    public static Recorded whole(Map<String, ?> carried) {
+        return (Recorded) requireNonNull(carried.get(WHOLE));
     }
 
     private static Optional<String> text(Map<String, ?> entries, String key) {

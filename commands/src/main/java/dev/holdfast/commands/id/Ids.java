@@ -10,6 +10,11 @@ import java.util.random.RandomGenerator;
 public final class Ids {
     private static final String ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
     private static final int LENGTH = 20;
+    private static final boolean[] IN_ALPHABET = new boolean['z' + 1];
+
+    static {
+        ALPHABET.chars().forEach(letter -> IN_ALPHABET[letter] = true);
+    }
 
     private final RandomGenerator random;
 
@@ -34,9 +39,11 @@ public final class Ids {
     /** IDs become file, socket and export names, so nothing outside the alphabet may pass. */
     static String check(String prefix, String text) {
         String id = text.strip().toLowerCase(Locale.ROOT);
-        boolean valid = id.length() == prefix.length() + 1 + LENGTH && id.startsWith(prefix + "-");
+        boolean valid = id.length() == prefix.length() + 1 + LENGTH
+                && id.startsWith(prefix)
+                && id.charAt(prefix.length()) == '-';
         for (int i = prefix.length() + 1; valid && i < id.length(); i++) {
-            valid = ALPHABET.indexOf(id.charAt(i)) >= 0;
+            valid = id.charAt(i) < IN_ALPHABET.length && IN_ALPHABET[id.charAt(i)];
         }
         if (!valid) {
             throw RefusalCode.INVALID_ID

@@ -73,6 +73,9 @@ public record Size(long bytes) {
     }
 
     public Size percent(int percent) {
+        if (percent >= 0 && bytes <= Long.MAX_VALUE / Math.max(1, percent)) {
+            return new Size(bytes * percent / 100);
+        }
         BigInteger share =
                 BigInteger.valueOf(bytes).multiply(BigInteger.valueOf(percent)).divide(BigInteger.valueOf(100));
         return new Size(share.min(BigInteger.valueOf(Long.MAX_VALUE)).longValue());

@@ -18,11 +18,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the {@link Projector} for a replay. However many events of a batch change a row, it is read once and written once, and a table
+ * Runs the {@link Projector} on the live tables, or on those of a replay. However many events of a batch change a row, it is read once and written once, and a table
  * takes one round trip each way. Nothing is kept between batches, so memory does not grow with the log.
  */
 public final class BatchProjector {
-    /** The tables that are being built. A row is its values, in the order of {@link ViewTable#columns}. */
+    /** The tables. A row is its values, in the order of {@link ViewTable#columns}. */
     public interface Store {
         List<List<@Nullable Object>> read(ViewTable table, Collection<String> ids);
 
@@ -39,13 +39,13 @@ public final class BatchProjector {
         this.documents = documents;
     }
 
-    /** The open orders have a processor of their own, which may stand at another position than the views'. */
-    public void project(List<Logged> forViews, List<Logged> forOrders) {
+    /** The open orders have a processor of their own, which may stand at another position than the views'. Returns the views that it has written. */
+    public List<Object> project(List<Logged> forViews, List<Logged> forOrders) {
         Batch batch = new Batch(idsIn(forViews), idsOfOrders(forOrders));
         Projector projector = new Projector(batch);
         forViews.forEach(projector::projectViews);
         forOrders.forEach(projector::projectOrders);
-        batch.flush();
+        return batch.flush();
     }
 
     /** Whether two documents of a table mean the same, though an earlier release may have spelled one of them. */
@@ -132,7 +132,8 @@ public final class BatchProjector {
             slot.changed = true;
         }
 
-        void flush() {
+        List<Object> flush() {
+            List<Object> written = new ArrayList<>();
             for (ViewTable table : ViewTable.all()) {
                 List<String> stale = new ArrayList<>();
                 slots.getOrDefault(table, Map.of()).forEach((id, slot) -> {
@@ -143,10 +144,12 @@ public final class BatchProjector {
                         viewTypes.put(table, slot.view.getClass());
                         slot.row.document = documents.write(slot.view);
                         add(table, slot.row);
+                        written.add(slot.view);
                     }
                 });
                 store.write(table, stale, added.getOrDefault(table, List.of()));
             }
+            return written;
         }
 
         private void add(ViewTable table, Object row) {

@@ -21,16 +21,11 @@ import dev.holdfast.projections.store.Rows.OperationRow;
 import dev.holdfast.projections.store.Rows.OrderRow;
 import dev.holdfast.projections.store.Rows.VolumeRow;
 import dev.holdfast.projections.volume.VolumeView;
-import jakarta.persistence.EntityManager;
 import java.util.stream.Collectors;
 
 /** Folds each event into the rows that it changes, in the transaction that advances the processor's token. */
 public final class Projector {
     private final RowSink rows;
-
-    public Projector(EntityManager entities, Documents documents) {
-        this(new RowStore(entities, documents));
-    }
 
     Projector(RowSink rows) {
         this.rows = rows;

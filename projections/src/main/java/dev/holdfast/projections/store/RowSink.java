@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Where a {@link Projector} keeps its rows: in the live tables, in those of a replay, or in memory. */
+/** Where a {@link Projector} keeps its rows: in a batch for the tables, or in memory. */
 interface RowSink {
     <V> Optional<V> find(Class<? extends DocumentRow> row, String id, Class<V> view);
 

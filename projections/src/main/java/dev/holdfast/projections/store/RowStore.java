@@ -1,24 +1,19 @@
 package dev.holdfast.projections.store;
 
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.SynchronizationType;
+import jakarta.persistence.TypedQuery;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 
-/** Reads and writes views in the caller's transaction. */
-final class RowStore implements RowSink {
-    private final EntityManager entities;
+/** Reads views. Each query has a session of its own, so a reader holds no connection between two, and needs no transaction. */
+final class RowStore {
+    private final EntityManagerFactory sessions;
     private final Documents documents;
 
-    RowStore(EntityManager entities, Documents documents) {
-        this.entities = entities;
+    RowStore(EntityManagerFactory sessions, Documents documents) {
+        this.sessions = sessions;
         this.documents = documents;
-    }
-
-    @Override
-    public <V> Optional<V> find(Class<? extends DocumentRow> row, String id, Class<V> view) {
-        return Optional.ofNullable(entities.find(row, id)).map(found -> documents.read(found.document, view));
     }
 
     /** {@code query} selects documents, and numbers its parameters from 1. */
@@ -28,35 +23,29 @@ final class RowStore implements RowSink {
                 .toList();
     }
 
+    /** In SQL, which takes the IDs as one array where JPQL would make a new statement for each number of them. */
+    <V> List<V> among(Class<V> view, ViewTable table, String[] ids) {
+        if (ids.length == 0) {
+            return List.of();
+        }
+        try (EntityManager entities = sessions.createEntityManager(SynchronizationType.UNSYNCHRONIZED)) {
+            List<?> found = entities.createNativeQuery(
+                            "select document from " + table.name() + " where id = any(?1)", String.class)
+                    .setParameter(1, ids)
+                    .getResultList();
+            return found.stream()
+                    .map(json -> documents.read((String) json, view))
+                    .toList();
+        }
+    }
+
     <T> List<T> select(Class<T> type, int limit, String query, Object... parameters) {
-        jakarta.persistence.TypedQuery<T> typed =
-                entities.createQuery(query, type).setMaxResults(limit);
-        for (int i = 0; i < parameters.length; i++) {
-            typed.setParameter(i + 1, parameters[i]);
+        try (EntityManager entities = sessions.createEntityManager(SynchronizationType.UNSYNCHRONIZED)) {
+            TypedQuery<T> typed = entities.createQuery(query, type);
+            for (int i = 0; i < parameters.length; i++) {
+                typed.setParameter(i + 1, parameters[i]);
+            }
+            return (limit == Integer.MAX_VALUE ? typed : typed.setMaxResults(limit)).getResultList();
         }
-        return typed.getResultList();
-    }
-
-    @Override
-    public <R extends DocumentRow> void save(
-            Class<R> type, Supplier<R> blank, String id, Object view, Consumer<R> index) {
-        R found = entities.find(type, id);
-        R row = found == null ? blank.get() : found;
-        row.id = id;
-        row.document = documents.write(view);
-        index.accept(row);
-        if (found == null) {
-            entities.persist(row);
-        }
-    }
-
-    @Override
-    public void insert(Object row) {
-        entities.persist(row);
-    }
-
-    @Override
-    public void remove(Class<? extends DocumentRow> type, String id) {
-        Optional.ofNullable(entities.find(type, id)).ifPresent(entities::remove);
     }
 }

@@ -8,6 +8,9 @@ import jakarta.persistence.Table;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -16,14 +19,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of {@link Rows} as plain columns, read from its mapping, so that a replay covers every view without a list of its own. */
+/** A table of {@link Rows} as plain columns, read from its mapping, so that a batch or a replay covers every view without a list of its own. */
 public final class ViewTable {
+    private static final Map<Class<?>, String> TYPES = Map.of(
+            String.class, "text",
+            long.class, "bigint",
+            boolean.class, "boolean",
+            Instant.class, "timestamptz",
+            String[].class, "text[]");
     private static final Map<Class<?>, ViewTable> BY_ROW = Stream.of(Rows.class.getDeclaredClasses())
             .filter(row -> row.isAnnotationPresent(Table.class))
             .collect(Collectors.toMap(row -> row, ViewTable::new));
 
+    private static final List<ViewTable> ALL = BY_ROW.values().stream()
+            .sorted(Comparator.comparing(ViewTable::name))
+            .toList();
+
     private final Class<?> row;
     private final List<Field> fields;
+    private final List<String> columns;
 
     private ViewTable(Class<?> row) {
         this.row = row;
@@ -35,13 +49,12 @@ public final class ViewTable {
                 .sorted(Comparator.comparing(field -> !field.isAnnotationPresent(Id.class)))
                 .toList();
         fields.forEach(field -> field.setAccessible(true));
+        this.columns = fields.stream().map(ViewTable::column).toList();
     }
 
     /** By name. */
     public static List<ViewTable> all() {
-        return BY_ROW.values().stream()
-                .sorted(Comparator.comparing(ViewTable::name))
-                .toList();
+        return ALL;
     }
 
     static ViewTable of(Class<?> row) {
@@ -59,7 +72,31 @@ public final class ViewTable {
 
     /** The key comes first. */
     public List<String> columns() {
-        return fields.stream().map(ViewTable::column).toList();
+        return columns;
+    }
+
+    /** In SQL, for each column. */
+    public List<String> types() {
+        return fields.stream()
+                .map(field -> requireNonNull(TYPES.get(field.getType())))
+                .toList();
+    }
+
+    /** The current row of a query for all {@link #columns}. */
+    public List<@Nullable Object> valuesIn(ResultSet result) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>(columns.size());
+        for (int column = 1; column <= columns.size(); column++) {
+            values.add(result.getObject(column));
+        }
+        return values;
+    }
+
+    /** A value as PostgreSQL reads it. The items of an array are names, which need no quotes but for the word NULL. */
+    public static @Nullable String textOf(@Nullable Object value) {
+        if (value instanceof String[] names) {
+            return names.length == 0 ? "{}" : "{\"" + String.join("\",\"", names) + "\"}";
+        }
+        return value == null ? null : value.toString();
     }
 
     /** Whether it holds documents, which a fold reads back and replaces. Other tables are only added to. */

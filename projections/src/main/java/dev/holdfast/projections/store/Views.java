@@ -12,23 +12,22 @@ import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
-import dev.holdfast.projections.store.Rows.ClusterRow;
-import dev.holdfast.projections.store.Rows.NodeRow;
 import dev.holdfast.projections.store.Rows.OperationRow;
 import dev.holdfast.projections.volume.VolumeView;
-import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Every query on the views, in the caller's transaction. */
+/** Every query on the views. Each sees what is committed when it is made. */
 public final class Views {
     private static final int ALL = Integer.MAX_VALUE;
 
     private final RowStore rows;
 
-    public Views(EntityManager entities, Documents documents) {
-        this.rows = new RowStore(entities, documents);
+    public Views(EntityManagerFactory sessions, Documents documents) {
+        this.rows = new RowStore(sessions, documents);
     }
 
     /** The position of the last event that the views hold. */
@@ -38,7 +37,11 @@ public final class Views {
     }
 
     public Optional<ClusterSummary> cluster() {
-        return rows.find(ClusterRow.class, ClusterCommand.AGGREGATE_ID, ClusterSummary.class);
+        return first(rows.list(
+                ClusterSummary.class,
+                ALL,
+                "select document from ClusterRow where id = ?1",
+                ClusterCommand.AGGREGATE_ID));
     }
 
     /** The last volume that had the name, even if it has been deleted. */
@@ -56,7 +59,15 @@ public final class Views {
 
     /** Even if it has been deleted. */
     public Optional<VolumeView> volume(VolumeId id) {
-        return rows.find(Rows.VolumeRow.class, id.value(), VolumeView.class);
+        return first(rows.list(VolumeView.class, ALL, "select document from VolumeRow where id = ?1", id.value()));
+    }
+
+    /** Even those that have been deleted, in no order. */
+    public List<VolumeView> volumes(Collection<VolumeId> ids) {
+        return rows.among(
+                VolumeView.class,
+                ViewTable.of(Rows.VolumeRow.class),
+                ids.stream().map(VolumeId::value).toArray(String[]::new));
     }
 
     /** By name. */
@@ -105,7 +116,7 @@ public final class Views {
     }
 
     public Optional<NodeView> node(NodeId id) {
-        return rows.find(NodeRow.class, id.value(), NodeView.class);
+        return first(rows.list(NodeView.class, ALL, "select document from NodeRow where id = ?1", id.value()));
     }
 
     public Optional<NodeView> node(NodeName name) {
@@ -122,7 +133,8 @@ public final class Views {
     }
 
     public Optional<OperationView> operation(OperationId id) {
-        return rows.find(OperationRow.class, id.value(), OperationView.class);
+        return first(
+                rows.list(OperationView.class, ALL, "select document from OperationRow where id = ?1", id.value()));
     }
 
     public Optional<OperationView> lastRemovalOf(ReplicaId replica) {

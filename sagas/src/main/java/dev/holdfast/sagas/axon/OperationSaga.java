@@ -36,9 +36,10 @@ public final class OperationSaga {
     @SagaEventHandler(associationProperty = EventMetadata.OPERATION_ID, associationResolver = ByOperation.class)
     void on(Event event, MetaData metadata, SagaRuntime runtime) {
         if (event instanceof OperationEnded) {
+            runtime.end(requireNonNull(run));
             SagaLifecycle.end();
         } else {
-            runtime.react(requireNonNull(run), EventMetadata.read(event, metadata));
+            runtime.react(requireNonNull(run), EventMetadata.whole(metadata));
         }
     }
 }

@@ -11,6 +11,6 @@ public final class ReleaseHandler {
     @EventHandler
     void on(Event event, DomainEventMessage<?> message, SagaRuntime runtime) {
         Releases.after(event, message.getAggregateIdentifier())
-                .ifPresent(command -> runtime.send(command, EventMetadata.read(event, message.getMetaData())));
+                .ifPresent(command -> runtime.send(command, EventMetadata.whole(message.getMetaData())));
     }
 }

@@ -9,4 +9,7 @@ public interface SagaRuntime {
     void react(Run run, Recorded recorded);
 
     void send(Command command, Recorded cause);
+
+    /** The operation is over, and its deadlines can go. */
+    void end(Run run);
 }

@@ -2,6 +2,7 @@ package dev.holdfast.api.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -20,6 +21,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeNames;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -40,7 +42,17 @@ final class VocabularyModule extends SimpleModule {
         addSerializer(Epoch.class, writing((value, out) -> out.writeNumber(value.value())));
         addSerializer(Instant.class, writing((value, out) -> out.writeString(value.toString())));
         addSerializer(Enum.class, writing((value, out) -> out.writeString(TypeNames.spell(value))));
-        addDeserializer(Size.class, reading(Size.class, Size::parse));
+        addDeserializer(Size.class, new JsonDeserializer<>() {
+            private final JsonDeserializer<Size> spelled = reading(Size.class, Size::parse);
+
+            @Override
+            public Size deserialize(JsonParser in, DeserializationContext context) throws IOException {
+                boolean plain = in.hasToken(JsonToken.VALUE_NUMBER_INT)
+                        && in.getNumberType() != JsonParser.NumberType.BIG_INTEGER
+                        && in.getLongValue() >= 0;
+                return plain ? new Size(in.getLongValue()) : spelled.deserialize(in, context);
+            }
+        });
         addDeserializer(Epoch.class, reading(Epoch.class, text -> new Epoch(Long.parseLong(text))));
         addDeserializer(Instant.class, reading(Instant.class, Instant::parse));
     }
@@ -78,7 +90,7 @@ final class VocabularyModule extends SimpleModule {
                 JavaType type, DeserializationConfig config, BeanDescription bean) throws JsonMappingException {
             Class<?> raw = type.getRawClass();
             return Text.class.isAssignableFrom(raw)
-                    ? reading(raw, text -> construct(raw, text))
+                    ? reading(raw, constructorOf(raw))
                     : super.findBeanDeserializer(type, config, bean);
         }
 
@@ -98,21 +110,29 @@ final class VocabularyModule extends SimpleModule {
                 @Override
                 public @Nullable Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
                     boolean passedOver = context.isEnabled(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
-                            && in.hasToken(com.fasterxml.jackson.core.JsonToken.VALUE_STRING)
+                            && in.hasToken(JsonToken.VALUE_STRING)
                             && !constants.containsKey(in.getText());
                     return passedOver ? null : strict.deserialize(in, context);
                 }
             };
         }
 
-        private static Object construct(Class<?> type, String text) {
+        private static Function<String, Object> constructorOf(Class<?> type) {
+            Constructor<?> constructor;
             try {
-                return type.getConstructor(String.class).newInstance(text);
-            } catch (InvocationTargetException e) {
-                throw e.getCause() instanceof RefusedException refused ? refused : new IllegalStateException(e);
-            } catch (ReflectiveOperationException e) {
+                constructor = type.getConstructor(String.class);
+            } catch (NoSuchMethodException e) {
                 throw new IllegalStateException(e);
             }
+            return text -> {
+                try {
+                    return constructor.newInstance(text);
+                } catch (InvocationTargetException e) {
+                    throw e.getCause() instanceof RefusedException refused ? refused : new IllegalStateException(e);
+                } catch (ReflectiveOperationException e) {
+                    throw new IllegalStateException(e);
+                }
+            };
         }
     }
 }

@@ -74,7 +74,7 @@ public final class Inventories {
 
     void put(NodeRef node, Inventory inventory) {
         Report last = reports.get(node.id());
-        long position = views.read(Views::position);
+        long position = views.awaitHead();
         Map<Difference, Sighting> sightings = new LinkedHashMap<>();
         for (Difference difference : last == null
                 ? views.peek(current -> compare(current, node.id(), inventory))
@@ -150,8 +150,7 @@ public final class Inventories {
                 : Differences.between(
                                 node,
                                 inventory,
-                                views.peek(current -> suspects.stream()
-                                        .flatMap(id -> current.volume(id).stream())
+                                views.peek(current -> current.volumes(suspects).stream()
                                         .filter(volume -> volume.exists() || held.contains(volume.id()))
                                         .toList()))
                         .stream()
@@ -161,6 +160,9 @@ public final class Inventories {
 
     /** Those of the replicas and attachments that the first lists and the second does not. */
     private static Stream<VolumeId> volumesOf(Inventory listed, Inventory except) {
+        if (listed.replicas().equals(except.replicas()) && listed.attachments().equals(except.attachments())) {
+            return Stream.empty();
+        }
         Set<Record> known = new HashSet<>(except.replicas());
         known.addAll(except.attachments());
         return Stream.concat(
@@ -175,9 +177,10 @@ public final class Inventories {
     private static List<Difference> compare(Views current, NodeId node, Inventory inventory) {
         Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
         current.volumesOn(node).forEach(volume -> volumes.put(volume.id(), volume));
-        volumesOf(inventory, Inventory.EMPTY)
-                .forEach(id ->
-                        volumes.computeIfAbsent(id, unused -> current.volume(id).orElse(null)));
+        current.volumes(volumesOf(inventory, Inventory.EMPTY)
+                        .filter(id -> !volumes.containsKey(id))
+                        .toList())
+                .forEach(volume -> volumes.put(volume.id(), volume));
         return Differences.between(node, inventory, volumes.values());
     }
 

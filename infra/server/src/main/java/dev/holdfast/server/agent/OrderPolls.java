@@ -1,13 +1,17 @@
 package dev.holdfast.server.agent;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.Tail;
 import dev.holdfast.server.recovery.Latecomers;
 import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.recovery.VolumeNotes;
@@ -16,8 +20,10 @@ import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Hands agents their open orders, holding the answer back until there is something new. */
@@ -26,6 +32,8 @@ final class OrderPolls {
     private final ViewReader views;
     private final Signals signals;
     private final EventLog log;
+    private final Tail tail;
+    private final Supplier<ClusterSummary> summary;
     private final Lineage lineage;
     private final Latecomers latecomers;
     private final VolumeNotes notes;
@@ -36,7 +44,10 @@ final class OrderPolls {
             EventLog log,
             Lineage lineage,
             Latecomers latecomers,
-            VolumeNotes notes) {
+            VolumeNotes notes,
+            Tail tail) {
+        this.tail = tail;
+        this.summary = views.remembering(current -> current.cluster().orElseThrow());
         this.lineage = lineage;
         this.latecomers = latecomers;
         this.notes = notes;
@@ -71,7 +82,7 @@ final class OrderPolls {
     }
 
     private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
-        ClusterSummary cluster = current.cluster().orElseThrow();
+        ClusterSummary cluster = summary.get();
         List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
                 .filter(open -> lineage.mayOrder(open.position()))
                 .map(open -> new AgentProtocol.Delivery(
@@ -80,9 +91,14 @@ final class OrderPolls {
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
                         open.order(),
-                        notes.of(open.order().volumeId(), open.position()),
-                        known.contains(open.id()) ? null : log.operationOf(open.eventId())))
+                        known.contains(open.id()) ? null : notes.of(open.order().volumeId(), open.position()),
+                        known.contains(open.id()) ? null : operationOf(open)))
                 .toList();
         return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
+    }
+
+    private @Nullable OperationId operationOf(OpenOrderView open) {
+        Optional<Logged> issued = tail.logged(open.position());
+        return issued.isPresent() ? issued.get().recorded().origin().operationId() : log.operationOf(open.eventId());
     }
 }

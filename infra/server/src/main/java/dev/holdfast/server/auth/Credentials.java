@@ -7,16 +7,20 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.server.support.Secrets;
+import dev.holdfast.server.support.SharedRun;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** The tokens that the server accepts, kept by their hashes. Every request asks the database, so a revocation holds at once on every server. */
+/** The tokens that the server accepts, kept by their hashes. Every request waits for a fresh answer from the database, so a revocation holds at once on every server. */
 @Singleton
 public final class Credentials {
     private final Sql sql;
+    private final SharedRun<String, Map<String, List<Holder>>> lookUps = new SharedRun<>(this::lookUp);
 
     Credentials(Sql sql) {
         this.sql = sql;
@@ -37,7 +41,9 @@ public final class Credentials {
                 node.id(),
                 hashOf(credential),
                 node.name());
-        if (!find(credential, Role.NODE)
+        // Not a shared look-up, which would be outside this transaction.
+        String hash = hashOf(credential);
+        if (!choose(lookUp(List.of(hash)).getOrDefault(hash, List.of()), Role.NODE)
                 .equals(Optional.of(
                         holder(node.id().value(), Role.NODE, node.name().value())))) {
             throw RefusalCode.FORBIDDEN
@@ -54,11 +60,28 @@ public final class Credentials {
 
     /** Prefers a holder with the wanted role, so that the refusal of any other can say what the token is for. */
     Optional<Holder> find(String token, Role wanted) {
-        List<Holder> holders = sql.query(
-                "select id, role, name from credentials where hash = ? and (expires_at is null or expires_at > now())",
-                row -> holder(
-                        row.getString(1), Role.valueOf(row.getString(2).toUpperCase(Locale.ROOT)), row.getString(3)),
-                hashOf(token));
+        String hash = hashOf(token);
+        return choose(lookUps.get(hash).getOrDefault(hash, List.of()), wanted);
+    }
+
+    private Map<String, List<Holder>> lookUp(List<String> hashes) {
+        return sql
+                .query(
+                        "select hash, id, role, name from credentials where hash = " + Sql.ANY_TEXT
+                                + " and (expires_at is null or expires_at > now())",
+                        row -> Map.entry(
+                                row.getString(1),
+                                holder(
+                                        row.getString(2),
+                                        Role.valueOf(row.getString(3).toUpperCase(Locale.ROOT)),
+                                        row.getString(4))),
+                        (Object) hashes.stream().distinct().toArray(String[]::new))
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    }
+
+    private static Optional<Holder> choose(List<Holder> holders, Role wanted) {
         return holders.stream()
                 .filter(holder -> holder.role().includes(wanted))
                 .findFirst()

@@ -6,6 +6,8 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,9 +17,15 @@ public final class RouteRoles {
     private static final Pattern OF_VOLUMES = Pattern.compile("/v1/(volumes|snapshots)(/.*)?");
     private static final Pattern OF_BYTES = Pattern.compile(".*/(export|data|content|image|download)s?(/.*)?");
 
+    private static final Map<Method, Role> KNOWN = new ConcurrentHashMap<>();
+
     private RouteRoles() {}
 
     public static Role of(Method route) {
+        return KNOWN.computeIfAbsent(route, RouteRoles::declared);
+    }
+
+    private static Role declared(Method route) {
         Allowed allowed = route.getAnnotation(Allowed.class);
         if (allowed != null) {
             return allowed.value();

@@ -7,43 +7,41 @@ import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.server.log.Turn;
+import dev.holdfast.server.log.Turns;
 import dev.holdfast.server.recovery.Lineage;
+import dev.holdfast.server.support.SharedRun;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
-import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.axonframework.commandhandling.CommandResultMessage;
 import org.axonframework.commandhandling.GenericCommandMessage;
 import org.axonframework.messaging.GenericMessage;
 import org.axonframework.messaging.MetaData;
-import org.axonframework.messaging.ResultMessage;
-import org.axonframework.messaging.unitofwork.CurrentUnitOfWork;
-import org.axonframework.messaging.unitofwork.DefaultUnitOfWork;
-import org.axonframework.messaging.unitofwork.UnitOfWork;
-import org.axonframework.modelling.command.ConcurrencyException;
 import org.jspecify.annotations.Nullable;
 
-/** Sends commands, on the caller's thread and in the caller's unit of work if there is one. */
+/** Sends commands. Those that arrive while a {@link Turn} is under way share the next, and so its commit. */
 @Singleton
 public final class Commands {
     private static final int ATTEMPTS = 10;
-    private static final String DEADLOCK = "40P01";
-    /** The first half of the key of an aggregate's advisory lock. */
-    private static final int AGGREGATE_LOCKS = 0x41676772;
+    private static final Set<String> LOST_RACE = Set.of("40P01", "23505");
 
     private final Lineage lineage;
     private final Axon axon;
-    private final Transactions transactions;
+    private final Turns turns;
     private final Ids ids;
-    private final Sql sql;
+    private final SharedRun<Job<?>, Boolean> groups = new SharedRun<>(this::runGroup);
 
-    Commands(Lineage lineage, Axon axon, Transactions transactions, Ids ids, Sql sql) {
-        this.sql = sql;
+    Commands(Lineage lineage, Axon axon, Turns turns, Ids ids) {
         this.lineage = lineage;
         this.axon = axon;
-        this.transactions = transactions;
+        this.turns = turns;
         this.ids = ids;
     }
 
@@ -51,18 +49,17 @@ public final class Commands {
         return send(command, origin, null);
     }
 
+    /** In the caller's turn, if it has one. */
     public Reply send(Command command, Origin origin, @Nullable String note) {
-        if (!CurrentUnitOfWork.isStarted()) {
-            return lineage.objection()
-                    .<Reply>map(Reply.Refused::new)
-                    .orElseGet(() -> atomically(() -> dispatch(command, origin, note)));
+        if (turns.current().isPresent()) {
+            return dispatch(command, origin, note);
         }
-        // Only a processor's unit of work has a message.
-        boolean fromSaga = CurrentUnitOfWork.get().root().getMessage() != null;
-        return fromSaga && lineage.sagasRest() ? new Reply.Noted() : dispatch(command, origin, note);
+        return lineage.objection()
+                .<Reply>map(Reply.Refused::new)
+                .orElseGet(() -> together(() -> dispatch(command, origin, note)));
     }
 
-    /** Like {@link #send}, but a refusal is thrown, and so undoes whatever else was done {@link #atomically}. */
+    /** Like {@link #send}, but a refusal is thrown, and so undoes whatever else was done {@link #atomically} or {@link #together}. */
     public Reply require(Command command, Origin origin, @Nullable String note) {
         Reply reply = send(command, origin, note);
         if (reply instanceof Reply.Refused refused) {
@@ -71,50 +68,97 @@ public final class Commands {
         return reply;
     }
 
-    /** Runs the work in one transaction, holding its aggregates' locks until the commit. It is run again if it lost a race for them. */
+    /** Runs the work in a turn of its own. Nothing else is decided meanwhile, so it must not wait for anything. */
     public <T> T atomically(Supplier<T> work) {
+        requireNoObjection();
+        return inTurn(turn -> work.get());
+    }
+
+    /**
+     * Like {@link #atomically}, but in a turn that others share, and perhaps on the thread of one of them. A refusal takes back only
+     * events, so the work must change no table before its last command.
+     */
+    public <T> T together(Supplier<T> work) {
+        requireNoObjection();
+        Job<T> job = new Job<>(work);
+        groups.get(job);
+        return job.outcome.get();
+    }
+
+    private void requireNoObjection() {
         lineage.objection().ifPresent(refusal -> {
             throw refusal.exception();
         });
+    }
+
+    /** A fault that is one job's own fails no other. */
+    private boolean runGroup(List<Job<?>> jobs) {
+        try {
+            inTurn(turn -> {
+                jobs.forEach(job -> job.run(turn));
+                return true;
+            });
+        } catch (RuntimeException e) {
+            if (jobs.size() == 1 || Sql.isPassing(e) || e instanceof Transactions.InDoubt) {
+                jobs.forEach(job -> job.fail(e));
+            } else {
+                jobs.forEach(job -> runGroup(List.of(job)));
+            }
+        }
+        return true;
+    }
+
+    private <T> T inTurn(Function<Turn, T> work) {
         for (int attempt = 1; ; attempt++) {
-            UnitOfWork<?> unit = DefaultUnitOfWork.startAndGet(null);
-            unit.attachTransaction(transactions);
-            ResultMessage<T> result = unit.executeWithResult(work::get);
-            if (!(result.isExceptional() && lostRace(result.exceptionResult())) || attempt == ATTEMPTS) {
-                return payloadOf(result);
+            try {
+                return turns.take(work);
+            } catch (Sql.Failure e) {
+                if (attempt == ATTEMPTS || !LOST_RACE.contains(e.state())) {
+                    throw e;
+                }
             }
         }
     }
 
-    private static boolean lostRace(Throwable failure) {
-        return failure instanceof ConcurrencyException
-                || (failure.getCause() instanceof SQLException cause && DEADLOCK.equals(cause.getSQLState()));
-    }
-
     private Reply dispatch(Command command, Origin origin, @Nullable String note) {
-        // Axon's locks hold within one server. Without this one, a saga would lose its whole batch, and back off,
-        // whenever
-        // another server appended first, and a decision that appends nothing could be made on a state that is past.
-        sql.query(
-                "select pg_advisory_xact_lock(?, ?)",
-                row -> true,
-                AGGREGATE_LOCKS,
-                command.aggregateId().hashCode());
         MetaData metadata = MetaData.with(RuleAggregate.REQUEST, new Request(origin, note, ids));
-        CompletableFuture<CommandResultMessage<? extends Reply>> result = new CompletableFuture<>();
+        CompletableFuture<CommandResultMessage<? extends Reply>> answer = new CompletableFuture<>();
         axon.commandBus()
                 .<Command, Reply>dispatch(
                         new GenericCommandMessage<>(
                                 new GenericMessage<>(command, metadata), Aggregates.commandName(command)),
-                        (message, answer) -> result.complete(answer));
-        return payloadOf(result.join());
-    }
-
-    private static <T> T payloadOf(ResultMessage<T> result) {
+                        (message, result) -> answer.complete(result));
+        CommandResultMessage<? extends Reply> result = answer.join();
         if (result.isExceptional()) {
             Throwable failure = result.exceptionResult();
             throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
         }
         return result.getPayload();
+    }
+
+    private static final class Job<T> {
+        private final Supplier<T> work;
+        private Supplier<T> outcome = () -> {
+            throw new IllegalStateException("It has not run");
+        };
+
+        Job(Supplier<T> work) {
+            this.work = work;
+        }
+
+        void run(Turn turn) {
+            try {
+                T result = turn.attempt(work);
+                outcome = () -> result;
+            } catch (RefusedException e) {
+                fail(e);
+            }
+        }
+
+        void fail(RuntimeException failure) {
+            outcome = () -> {
+                throw failure;
+            };
+        }
     }
 }

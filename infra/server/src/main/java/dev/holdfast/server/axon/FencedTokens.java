@@ -4,10 +4,14 @@ import dev.holdfast.server.support.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.time.Instant;
+import javax.sql.DataSource;
 import org.axonframework.common.DateTimeUtils;
+import org.axonframework.common.jdbc.DataSourceConnectionProvider;
 import org.axonframework.eventhandling.TrackingToken;
 import org.axonframework.eventhandling.tokenstore.UnableToClaimTokenException;
 import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
+import org.axonframework.eventhandling.tokenstore.jdbc.TokenSchema;
+import org.axonframework.serialization.Serializer;
 
 /**
  * Axon's token store takes a lost claim back without a word, if it is free again. A server that was frozen would then
@@ -18,8 +22,20 @@ final class FencedTokens extends JdbcTokenStore {
     private final Sql sql;
     private final String owner;
 
-    FencedTokens(JdbcTokenStore.Builder builder, Sql sql, String owner) {
-        super(builder.nodeId(owner));
+    FencedTokens(DataSource database, Serializer serializer, Sql sql, String owner) {
+        super(JdbcTokenStore.builder()
+                .connectionProvider(new DataSourceConnectionProvider(database))
+                .serializer(serializer)
+                .schema(TokenSchema.builder()
+                        .setTokenTable("processor_tokens")
+                        .setProcessorNameColumn("processor")
+                        .setSegmentColumn("segment")
+                        .setTokenColumn("token")
+                        .setTokenTypeColumn("token_type")
+                        .setTimestampColumn("claimed_at")
+                        .setOwnerColumn("owner")
+                        .build())
+                .nodeId(owner));
         this.sql = sql;
         this.owner = owner;
     }

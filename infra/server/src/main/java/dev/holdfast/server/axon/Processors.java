@@ -5,6 +5,8 @@ import dev.holdfast.sagas.axon.ReleaseHandler;
 import dev.holdfast.sagas.axon.SagaRuntime;
 import dev.holdfast.server.kafka.KafkaFeed;
 import dev.holdfast.server.log.LogSource;
+import dev.holdfast.server.log.LogSources;
+import dev.holdfast.server.log.PositionedMessage;
 import dev.holdfast.server.saga.SagaRunner;
 import dev.holdfast.server.view.OrderHandler;
 import dev.holdfast.server.view.ViewHandler;
@@ -20,9 +22,6 @@ import org.axonframework.eventhandling.PropagatingErrorHandler;
 
 /**
  * The four readers of the log: views, orders, sagas and Kafka. Each has a token of its own, so none holds up another.
- *
- * <p>All sagas share one processor with one segment. It alone locks several aggregates in a transaction, so there is
- * no second one to deadlock with.
  */
 @Singleton
 public final class Processors {
@@ -31,17 +30,16 @@ public final class Processors {
     private static final String SAGAS = "sagas";
     private static final String KAFKA = "kafka";
     private static final long RETRY_MILLIS = 1000;
-    private static final int SAGA_BATCH = 50;
-    private static final int READER_BATCH = 500;
+    private static final int BATCH = 500;
 
-    private final LogSource source;
+    private final LogSources sources;
     private final ViewHandler views;
     private final OrderHandler orders;
     private final SagaRunner sagas;
     private final KafkaFeed feed;
 
-    Processors(LogSource source, ViewHandler views, OrderHandler orders, SagaRunner sagas, KafkaFeed feed) {
-        this.source = source;
+    Processors(LogSources sources, ViewHandler views, OrderHandler orders, SagaRunner sagas, KafkaFeed feed) {
+        this.sources = sources;
         this.views = views;
         this.orders = orders;
         this.sagas = sagas;
@@ -53,14 +51,23 @@ public final class Processors {
         EventProcessingConfigurer processing = configurer.eventProcessing();
         // By default Axon logs a handler's exception and goes on, which would leave a saga stuck or a view wrong.
         processing.registerDefaultListenerInvocationErrorHandler(unused -> PropagatingErrorHandler.instance());
-        add(processing, VIEWS, READER_BATCH, views);
-        add(processing, ORDERS, READER_BATCH, orders);
-        add(processing, KAFKA, READER_BATCH, feed);
-        add(processing, SAGAS, SAGA_BATCH, new ReleaseHandler());
+        add(processing, VIEWS, sources.views(), views);
+        add(processing, ORDERS, sources.orders(), orders);
+        add(processing, KAFKA, sources.kafka(), feed);
+        add(processing, SAGAS, sources.sagas(), new ReleaseHandler());
         processing.registerSaga(OperationSaga.class).assignHandlerTypesMatching(SAGAS, OperationSaga.class::equals);
+        // Most events concern no saga, and Axon takes long to find that out.
+        processing.registerHandlerInterceptor(
+                SAGAS,
+                unused -> (unit, chain) -> LogSources.concernsSagas(
+                                PositionedMessage.logged(unit.getMessage().getMetaData()))
+                        ? chain.proceed()
+                        : true);
     }
 
-    private void add(EventProcessingConfigurer processing, String name, int batch, Object handler) {
+    private void add(EventProcessingConfigurer processing, String name, LogSource source, Object handler) {
+        // With one thread to fetch and to work, a batch has all the events that there are, and not just the first few.
+        ScheduledExecutorService thread = impatient(name);
         processing.registerEventHandler(unused -> handler).assignHandlerTypesMatching(name, handler.getClass()::equals);
         processing.registerPooledStreamingEventProcessor(
                 name,
@@ -68,8 +75,9 @@ public final class Processors {
                 (configuration, builder) -> builder.initialSegmentCount(1)
                         .initialToken(unused -> source.createTailToken())
                         .tokenClaimInterval(RETRY_MILLIS)
-                        .coordinatorExecutor(unused -> impatient(name))
-                        .batchSize(batch));
+                        .coordinatorExecutor(thread)
+                        .workerExecutor(thread)
+                        .batchSize(BATCH));
     }
 
     /** After errors Axon backs off for up to a minute, and a volume's I/O may be held until a saga gets going again. */

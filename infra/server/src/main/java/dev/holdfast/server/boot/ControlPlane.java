@@ -14,6 +14,7 @@ import dev.holdfast.server.health.Lags;
 import dev.holdfast.server.http.IdempotencyKeys;
 import dev.holdfast.server.kafka.KafkaFeed;
 import dev.holdfast.server.kafka.StateFeed;
+import dev.holdfast.server.log.Checkpoints;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.RollCall;
 import dev.holdfast.server.planning.Chores;
@@ -64,13 +65,14 @@ final class ControlPlane {
             Witness witness,
             Traces traces,
             RollCall rollCall,
+            Checkpoints checkpoints,
             KafkaFeed feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
         stops.push(rollCall.start());
         stops.push(traces.start());
         recovery.startWhenPossible(() -> {
             stops.push(feed::close);
-            // Only events that have a position are upcast, and an earlier release may have left some without.
+            stops.push(checkpoints.start());
             sequencer.catchUp();
             axon.start(processors::register);
             stops.push(axon::stop);

@@ -6,6 +6,7 @@ import dev.holdfast.api.startup.LogFormat;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
 import dev.holdfast.server.support.Secrets;
+import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
 import io.quarkus.runtime.Quarkus;
 import java.io.IOException;
@@ -69,7 +70,7 @@ final class ServerProcess {
         Security security = options.security.settle(options.host, options.port, database);
         security.listeners().quarkusSettings().forEach(System::setProperty);
         ServerRun run = ServerRun.begin(options.port, StoredFormat.CURRENT);
-        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature());
+        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature() + "; " + Sql.PLANNING);
         launch = new Launch(
                 serverId,
                 run,

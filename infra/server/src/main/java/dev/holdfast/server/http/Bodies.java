@@ -21,9 +21,9 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.support.RecordPart;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -40,6 +40,10 @@ public final class Bodies {
     private static final ObjectMapper STRICT = StrictValues.configure(Json.configure(new ObjectMapper(parsers())))
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+
+    private static final ObjectMapper LENIENT = Json.configure(new ObjectMapper(parsers()))
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
     private Bodies() {}
 
@@ -59,7 +63,7 @@ public final class Bodies {
 
     /** Ignores unknown fields, which an agent of a later release may send. */
     public static <T> T fromAgent(InputStream body, Class<T> type) {
-        T message = read(Json.MAPPER, body, AGENT_LIMIT_BYTES, type);
+        T message = read(LENIENT, body, AGENT_LIMIT_BYTES, type);
         requireWhole(requireNonNull(message), "the body");
         return message;
     }
@@ -103,6 +107,9 @@ public final class Bodies {
             byte[] bytes = body.readNBytes(limit + 1);
             if (bytes.length > limit) {
                 throw tooLarge(limit).exception();
+            }
+            if (mapper.equals(LENIENT) && bytes.length > 0 && bytes[0] == '{') {
+                return mapper.readValue(bytes, type); // An inventory is too large for a tree every few seconds.
             }
             JsonNode tree = STRICT.readTree(bytes);
             if (!tree.isObject() && !tree.isMissingNode()) {
@@ -174,20 +181,12 @@ public final class Bodies {
         } else if (value instanceof List<?> list) {
             list.forEach(item -> requireWhole(item, name));
         } else if (value instanceof Record) {
-            for (RecordComponent component : value.getClass().getRecordComponents()) {
-                Object part = valueOf(component, value);
-                if (part != null || !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
-                    requireWhole(part, component.getName());
+            for (RecordPart part : RecordPart.allOf(value.getClass())) {
+                Object inner = part.in(value);
+                if (inner != null || !part.optional()) {
+                    requireWhole(inner, part.name());
                 }
             }
-        }
-    }
-
-    private static @Nullable Object valueOf(RecordComponent component, Object owner) {
-        try {
-            return component.getAccessor().invoke(owner);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.server.http;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The one path of every change: check the headers, honour the idempotency key, send the commands, and wait as long as was asked. */
@@ -87,8 +89,10 @@ final class Changes {
             try {
                 Intent decided = views.read(intent);
                 next = decided;
-                return commands.atomically(() -> key.map(given -> keys.once(given, () -> carryOut(decided, note)))
-                        .orElseGet(() -> carryOut(decided, note)));
+                Origin origin = caller.origin();
+                Supplier<OperationId> work = () -> carryOut(decided, origin, note);
+                return commands.together(
+                        () -> key.map(given -> keys.once(given, work)).orElseGet(work));
             } catch (RefusedException e) {
                 // A twin with the same key, or another create of the same name, may have got in since the views were
                 // read.
@@ -103,13 +107,13 @@ final class Changes {
         }
     }
 
-    private OperationId carryOut(Intent intent, @Nullable String note) {
+    private OperationId carryOut(Intent intent, Origin origin, @Nullable String note) {
         if (intent instanceof Intent.Repeat repeat) {
             return repeat.operation();
         }
         Reply reply = new Reply.Noted();
         for (Command command : ((Intent.Send) intent).commands()) {
-            reply = commands.require(command, caller.origin(), note);
+            reply = commands.require(command, origin, note);
         }
         return ((Reply.Accepted) reply).operationId();
     }

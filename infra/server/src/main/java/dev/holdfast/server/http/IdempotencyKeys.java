@@ -69,22 +69,17 @@ public final class IdempotencyKeys {
                 .findFirst();
     }
 
-    /** A concurrent twin waits at the insert until the first has committed, and then gets the first's operation. */
+    /** In the log's turn, so a concurrent twin comes afterwards, and gets the first's operation. */
     OperationId once(Key key, Supplier<OperationId> work) {
-        if (sql.update(
-                        "insert into idempotency_keys (actor, key, request_hash) values (?, ?, ?) on conflict do nothing",
-                        key.actor(),
-                        key.key(),
-                        key.requestHash())
-                == 0) {
-            return find(key).orElseThrow();
-        }
-        OperationId operation = work.get();
-        sql.update(
-                "update idempotency_keys set operation_id = ? where actor = ? and key = ?",
-                operation,
-                key.actor(),
-                key.key());
-        return operation;
+        return find(key).orElseGet(() -> {
+            OperationId operation = work.get();
+            sql.update(
+                    "insert into idempotency_keys (actor, key, request_hash, operation_id) values (?, ?, ?, ?)",
+                    key.actor(),
+                    key.key(),
+                    key.requestHash(),
+                    operation);
+            return operation;
+        });
     }
 }

@@ -13,6 +13,7 @@ import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Measurements;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.saga.ParkedEvents;
+import dev.holdfast.server.view.RecentOperations;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -22,19 +23,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Operations as the API gives them: the view, with live progress. */
 @Singleton
 final class OperationReader {
     private final ViewReader views;
+    private final RecentOperations recent;
     private final Signals signals;
     private final Measurements measurements;
     private final ParkedEvents parked;
     private final Conductor conductor;
 
     OperationReader(
-            ViewReader views, Signals signals, Measurements measurements, ParkedEvents parked, Conductor conductor) {
+            ViewReader views,
+            RecentOperations recent,
+            Signals signals,
+            Measurements measurements,
+            ParkedEvents parked,
+            Conductor conductor) {
+        this.recent = recent;
         this.conductor = conductor;
         this.views = views;
         this.signals = signals;
@@ -51,9 +60,18 @@ final class OperationReader {
 
     /** The operation once it has ended, or as it stands after {@code patience}. */
     CompletionStage<OperationInfo> await(OperationId id, Duration patience) {
+        // One that has just started needs no look before its signal, or before a second has passed without one.
+        AtomicBoolean first = new AtomicBoolean(true);
         return signals.operations()
-                .until(id, patience, () -> views.read(current -> find(current, id)), OperationView::hasEnded)
-                .thenApply(operation -> present(List.of(operation)).get(0));
+                .until(
+                        id,
+                        patience,
+                        () -> first.getAndSet(false) && recent.seemsToRun(id)
+                                ? Optional.<OperationView>empty()
+                                : recent.ended(id).or(() -> Optional.of(views.read(current -> find(current, id)))),
+                        found -> found.filter(OperationView::hasEnded).isPresent())
+                .thenApply(found -> present(List.of(found.orElseGet(() -> views.read(current -> find(current, id)))))
+                        .get(0));
     }
 
     List<OperationInfo> present(List<OperationView> operations) {

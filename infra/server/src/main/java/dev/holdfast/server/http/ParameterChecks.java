@@ -7,10 +7,12 @@ import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +21,30 @@ import org.jspecify.annotations.Nullable;
 final class ParameterChecks {
     private static final List<String> GUARDS = List.of("If-Match", "Idempotency-Key");
 
+    /** What a route is declared to take. */
+    private record Takes(List<String> query, boolean body) {
+        static Takes of(Method route) {
+            return new Takes(
+                    Arrays.stream(route.getParameters())
+                            .<AnnotatedElement>flatMap(parameter -> parameter.isAnnotationPresent(BeanParam.class)
+                                    ? Arrays.stream(parameter.getType().getDeclaredFields())
+                                    : Stream.of(parameter))
+                            .map(element -> element.getAnnotation(QueryParam.class))
+                            .filter(Objects::nonNull)
+                            .map(QueryParam::value)
+                            .toList(),
+                    Arrays.stream(route.getParameters()).anyMatch(parameter -> parameter.getAnnotations().length == 0));
+        }
+    }
+
+    private final Map<Method, Takes> routes = new ConcurrentHashMap<>();
+
     @ServerRequestFilter
     public void check(ContainerRequestContext request, ResourceInfo route) {
+        Takes takes = routes.computeIfAbsent(route.getResourceMethod(), Takes::of);
         GUARDS.forEach(header -> checkGuard(header, request.getHeaders().get(header)));
-        checkQuery(request.getUriInfo().getQueryParameters(), route);
-        boolean takesBody = Arrays.stream(route.getResourceMethod().getParameters())
-                .anyMatch(parameter -> parameter.getAnnotations().length == 0);
-        if (!takesBody && !request.getMethod().equals("GET") && request.hasEntity()) {
+        checkQuery(request.getUriInfo().getQueryParameters(), takes.query());
+        if (!takes.body() && !request.getMethod().equals("GET") && request.hasEntity()) {
             Bodies.requireNoFields(request.getEntityStream());
         }
     }
@@ -40,18 +59,7 @@ final class ParameterChecks {
         }
     }
 
-    private static void checkQuery(Map<String, List<String>> given, ResourceInfo route) {
-        if (given.isEmpty()) {
-            return;
-        }
-        List<String> known = Arrays.stream(route.getResourceMethod().getParameters())
-                .<AnnotatedElement>flatMap(parameter -> parameter.isAnnotationPresent(BeanParam.class)
-                        ? Arrays.stream(parameter.getType().getDeclaredFields())
-                        : Stream.of(parameter))
-                .map(element -> element.getAnnotation(QueryParam.class))
-                .filter(Objects::nonNull)
-                .map(QueryParam::value)
-                .toList();
+    private static void checkQuery(Map<String, List<String>> given, List<String> known) {
         for (String name : given.keySet()) {
             if (!known.contains(name)) {
                 throw RefusalCode.UNKNOWN_FIELD

@@ -25,6 +25,7 @@ final class Parameters {
 
     private static final int MAX_REASON_LENGTH = 1000;
     private static final String ENCODED = "UTF-8''";
+    private static final Pattern BARE_NUMBER = Pattern.compile("^([\\d.]+)$");
     private static final Pattern DURATION_PART = Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,9})?) ?(ms|s|m|h|d)");
     private static final Map<String, Integer> MILLIS =
             Map.of("ms", 1, "s", 1_000, "m", 60_000, "h", 3_600_000, "d", 86_400_000);
@@ -53,7 +54,8 @@ final class Parameters {
     }
 
     static Duration duration(String name, String given, Duration most) {
-        String text = given.strip().toLowerCase(Locale.ROOT).replaceFirst("^([\\d.]+)$", "$1s");
+        String text =
+                BARE_NUMBER.matcher(given.strip().toLowerCase(Locale.ROOT)).replaceFirst("$1s");
         BigDecimal millis = BigDecimal.ZERO;
         int end = 0;
         for (Matcher part = DURATION_PART.matcher(text); part.find(); end = part.end()) {

@@ -71,7 +71,8 @@ final class VolumeIntents {
 
     Intent create(Views current, VolumeName name, VolumeRequest request, ChangeHeaders headers) {
         SourceRequest from = request.from();
-        Optional<VolumeView> existing = current.volume(name);
+        Optional<VolumeView> last = current.lastVolume(name);
+        Optional<VolumeView> existing = last.filter(VolumeView::exists);
         Precondition precondition =
                 ETags.precondition(headers.ifMatch, existing.map(VolumeView::id).orElse(null));
         if (SourceRequest.IMAGE.equals(from)) {
@@ -93,14 +94,12 @@ final class VolumeIntents {
                     from == null ? null : Sources.repeated(volume, from),
                     precondition));
         }
-        Optional<OperationView> deletion =
-                current.lastVolume(name).map(VolumeView::deletedBy).flatMap(current::operation);
+        Optional<OperationView> deletion = last.map(VolumeView::deletedBy).flatMap(current::operation);
         if (deletion.filter(operation -> !operation.hasEnded()).isPresent()) {
             throw RefusalCode.VOLUME_BUSY
                     .because(name + " is being deleted.", "Try again when it is gone.")
                     .exception();
         }
-        current.cluster().orElseThrow().state().installation().requireActive();
         VolumeId id = VolumeId.next(ids);
         Sources.Found found = from == null ? null : Sources.find(current, from);
         Size least = found == null ? null : found.sizeBytes();
@@ -123,7 +122,7 @@ final class VolumeIntents {
                         id,
                         name,
                         spec,
-                        planning.place(current, name, spec, Homes.nodeOf(current, request, original)),
+                        planning.place(name, spec, Homes.nodeOf(current, request, original)),
                         found == null ? null : found.source()));
     }
 

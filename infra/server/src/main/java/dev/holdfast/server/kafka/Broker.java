@@ -6,6 +6,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.server.boot.Launch;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -71,6 +73,9 @@ final class Broker {
                 PATIENCE_MILLIS,
                 "buffer.memory",
                 8L << 20));
+        // Whoever sends flushes at the end, so waiting costs no time, and the broker syncs once for many records.
+        settings.putIfAbsent("linger.ms", 100);
+        settings.putIfAbsent("batch.size", 64 << 10);
         return new KafkaProducer<>(settings);
     }
 
@@ -100,6 +105,21 @@ final class Broker {
         Map<Integer, ConsumerRecord<byte[], byte[]>> last = new TreeMap<>();
         read(topic, 1, record -> last.put(record.partition(), record));
         return last;
+    }
+
+    /** Returns once the broker has acknowledged them all. */
+    static void sendAll(Producer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records) {
+        List<Future<?>> sent = new ArrayList<>();
+        for (ProducerRecord<byte[], byte[]> record : records) {
+            Future<?> answer = producer.send(record);
+            sent.add(answer);
+            if (answer.isDone()) {
+                // It may have failed before it was queued, and the records after it must not overtake it.
+                await(answer);
+            }
+        }
+        producer.flush();
+        sent.forEach(Broker::await);
     }
 
     static <T> T await(Future<T> answer) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.EventTypes;
@@ -48,7 +49,7 @@ record CloudEvents(ClusterId cluster, int generation) {
                 .put("initiatedby", origin.initiatedBy().value());
         Optional.ofNullable(origin.operationId()).ifPresent(id -> event.put("operationid", id.value()));
         Optional.ofNullable(origin.causedBy()).ifPresent(id -> event.put("causedby", id.value()));
-        event.set("data", Json.read(stored.payload(), JsonNode.class));
+        event.putRawValue("data", new RawValue(new String(stored.payload(), UTF_8)));
         ProducerRecord<byte[], byte[]> record = record(topic, partition, stored.aggregateId(), event);
         record.headers()
                 .add(METADATA_HEADER, stored.metadata())
@@ -91,7 +92,7 @@ record CloudEvents(ClusterId cluster, int generation) {
                 .put("aggregateid", status.id())
                 .put("position", position)
                 .put("generation", generation);
-        event.set("data", Json.MAPPER.valueToTree(status.data()));
+        event.putPOJO("data", status.data());
         return record(Topics.STATE, null, status.id(), event);
     }
 

@@ -1,19 +1,19 @@
 package dev.holdfast.server.kafka;
 
-import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.id.EventId;
+import dev.holdfast.server.axon.Batch;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.PositionedMessage;
 import dev.holdfast.server.recovery.Lineage;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
-import org.axonframework.eventhandling.EventHandler;
+import org.axonframework.eventhandling.EventMessage;
+import org.axonframework.eventhandling.EventMessageHandler;
 import org.axonframework.messaging.MetaData;
-import org.axonframework.messaging.unitofwork.CurrentUnitOfWork;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * has acknowledged all of it, so an outage delays the feed, loses nothing, and holds up no command.
  */
 @Singleton
-public final class KafkaFeed {
+public final class KafkaFeed implements EventMessageHandler {
     private final Broker broker;
     private final EventLog log;
     private final Lineage lineage;
@@ -33,20 +33,29 @@ public final class KafkaFeed {
         this.log = log;
     }
 
-    @EventHandler
-    void on(Event event, MetaData metadata) {
-        Future<?> sent = connect()
-                .send(records()
-                        .event(
-                                Topics.EVENTS,
-                                null,
-                                PositionedMessage.stored(metadata),
-                                PositionedMessage.logged(metadata).recorded()));
-        if (sent.isDone()) {
-            // It may have failed before it was queued, and the events after it must not overtake it.
-            await(sent);
-        } else {
-            CurrentUnitOfWork.get().onPrepareCommit(unit -> await(sent));
+    @Override
+    public Object handle(EventMessage<?> message) {
+        Batch.beforeCommit("events", message.getMetaData(), this::publish);
+        return true;
+    }
+
+    private void publish(List<MetaData> events) {
+        Producer<byte[], byte[]> open = connect();
+        CloudEvents records = records();
+        try {
+            Broker.sendAll(
+                    open,
+                    events.stream()
+                            .map(event -> records.event(
+                                    Topics.EVENTS,
+                                    null,
+                                    PositionedMessage.stored(event),
+                                    PositionedMessage.logged(event).recorded()))
+                            .toList());
+        } catch (KafkaException e) {
+            // Dropping what is still queued keeps each aggregate's events in order when the batch is sent again.
+            close();
+            throw new IllegalStateException(broker.settings() + " is unavailable", e);
         }
     }
 
@@ -107,16 +116,6 @@ public final class KafkaFeed {
                             .join());
         } catch (org.apache.kafka.common.errors.AuthorizationException e) {
             // The right to write is all that the events need.
-        }
-    }
-
-    private void await(Future<?> sent) {
-        try {
-            Broker.await(sent);
-        } catch (KafkaException e) {
-            // Dropping what is still queued keeps each aggregate's events in order when the batch is sent again.
-            close();
-            throw new IllegalStateException(broker.settings() + " is unavailable", e);
         }
     }
 

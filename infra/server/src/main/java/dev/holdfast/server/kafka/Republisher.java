@@ -17,9 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Future;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -73,23 +73,19 @@ public final class Republisher {
                 Math.min(after, reached.values().stream().max(Long::compare).orElse(0L));
         int sent = 0;
         for (int page = 0; page < PAGES_PER_CALL && position < head; page++) {
-            List<Future<?>> answers = new ArrayList<>();
+            List<ProducerRecord<byte[], byte[]>> lacking = new ArrayList<>();
             for (StoredEvent event : log.after(position, PAGE)) {
                 // As the producer would choose, so that an aggregate has the same partition as on the live topic.
                 int partition =
                         Utils.toPositive(Utils.murmur2(event.aggregateId().getBytes(UTF_8))) % partitions;
                 if (event.position() > reached.getOrDefault(partition, 0L)) {
-                    Future<?> answer = producer.send(records.event(
+                    lacking.add(records.event(
                             topic, partition, event, event.decode().recorded()));
-                    answers.add(answer);
-                    if (answer.isDone()) {
-                        Broker.await(answer);
-                    }
                 }
                 position = event.position();
             }
-            answers.forEach(Broker::await);
-            sent += answers.size();
+            Broker.sendAll(producer, lacking);
+            sent += lacking.size();
         }
         return new Republished(topic, sent, position, Math.max(head, position));
     }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -151,8 +150,7 @@ public final class StateFeed {
                 reached);
         List<Status> present = views.peek(now -> Stream.concat(
                         nodes(now).stream(),
-                        volumes.stream()
-                                .flatMap(id -> now.volume(new VolumeId(id)).stream())
+                        now.volumes(volumes.stream().map(VolumeId::new).toList()).stream()
                                 .filter(VolumeView::exists)
                                 .map(Status::of))
                 .toList());
@@ -179,15 +177,7 @@ public final class StateFeed {
                 changes.add(current.records().state(status, reached, Instant.now()));
             }
         }
-        List<Future<?>> sent = new ArrayList<>();
-        for (ProducerRecord<byte[], byte[]> change : changes) {
-            Future<?> answer = current.producer().send(change);
-            sent.add(answer);
-            if (answer.isDone()) {
-                Broker.await(answer);
-            }
-        }
-        sent.forEach(Broker::await);
+        Broker.sendAll(current.producer(), changes);
         position = reached;
         peers.publishedState(reached);
     }

@@ -4,21 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.aggregates.Rules;
 import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.Logged;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
 /**
@@ -28,12 +28,11 @@ import org.jboss.logging.Logger;
 @Singleton
 public final class Checkpoints {
     private static final Logger LOG = Logger.getLogger(Checkpoints.class);
-    private static final int MOST_QUEUED = 1000;
+    private static final Duration INTERVAL = Duration.ofSeconds(10);
 
     private final Sql sql;
     private final String code = digestOf(Event.class, Rules.class, Checkpoints.class);
-    private final Executor saver = new ThreadPoolExecutor(
-            0, 1, 10, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_QUEUED), new ThreadPoolExecutor.DiscardPolicy());
+    private final Map<List<String>, Runnable> due = new ConcurrentHashMap<>();
 
     Checkpoints(Sql sql) {
         this.sql = sql;
@@ -50,39 +49,48 @@ public final class Checkpoints {
                         code)
                 .stream()
                 .findFirst()
-                .flatMap(found -> {
-                    Logged last = found.getKey().decode();
-                    return StateCodec.read(found.getValue(), type)
-                            .map(state -> new Fold.Folded<>(
-                                    state,
-                                    last.aggregateType(),
-                                    last.sequence(),
-                                    last.position(),
-                                    last.recorded().id(),
-                                    last.time()));
-                });
+                .flatMap(found -> StateCodec.read(found.getValue(), type)
+                        .map(state -> Fold.Folded.of(state, found.getKey().decode())));
     }
 
-    /** Outside the caller's transaction, which it would slow down and could deadlock. One that does not read back the same is not kept. */
-    <S> void saveSoon(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
-        saver.execute(() -> {
-            try {
-                byte[] state = StateCodec.write(folded.state(), type);
-                if (StateCodec.read(state, type).equals(Optional.of(folded.state()))) {
-                    sql.update(
-                            "insert into checkpoints values (?, ?, ?, ?, ?) on conflict (fold, of_aggregate) do update set event_id = excluded.event_id, code = excluded.code, state = excluded.state",
-                            fold,
-                            id,
-                            folded.eventId(),
-                            code,
-                            state);
-                } else {
-                    LOG.warnf("The state of %s does not read back the same, so it has no checkpoint.", id);
-                }
-            } catch (RuntimeException e) {
-                LOG.debugf("No checkpoint of %s: %s", id, e);
+    /** Returns what stops it, and saves those that are due. */
+    public Runnable start() {
+        Ticker ticker = Ticker.every(INTERVAL, "checkpoints", this::saveAll);
+        return () -> {
+            ticker.stop();
+            saveAll();
+        };
+    }
+
+    /** Later, so that a busy aggregate is saved once for many events, and outside the caller's transaction. */
+    <S> void saveSoon(String fold, String id, Class<S> type, Supplier<Fold.Folded<S>> latest) {
+        due.put(List.of(fold, id), () -> save(fold, id, latest.get(), type));
+    }
+
+    private void saveAll() {
+        try {
+            for (List<String> key : List.copyOf(due.keySet())) {
+                Optional.ofNullable(due.remove(key)).ifPresent(Runnable::run);
             }
-        });
+        } catch (Sql.Failure e) {
+            LOG.debugf("The checkpoints have to wait: %s", e);
+        }
+    }
+
+    /** One that does not read back the same is not kept. */
+    private <S> void save(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
+        byte[] state = StateCodec.write(folded.state(), type);
+        if (StateCodec.read(state, type).equals(Optional.of(folded.state()))) {
+            sql.update(
+                    "insert into checkpoints values (?, ?, ?, ?, ?) on conflict (fold, of_aggregate) do update set event_id = excluded.event_id, code = excluded.code, state = excluded.state",
+                    fold,
+                    id,
+                    folded.eventId(),
+                    code,
+                    state);
+        } else {
+            LOG.warnf("The state of %s does not read back the same, so it has no checkpoint.", id);
+        }
     }
 
     /** Where the classes are not in jars, each run counts as other code. */

@@ -11,7 +11,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log by position, which is the one order of events. */
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class EventLog {
     private static final String SELECT = "select " + StoredEvent.COLUMNS + " from events ";
 
-    private static final int PAGE = 1000;
+    static final int PAGE = 1000;
 
     private final Sql sql;
 
@@ -61,19 +60,17 @@ public final class EventLog {
         return sql.query(SELECT + "where position = any(?) order by position", StoredEvent::read, array);
     }
 
-    /** One aggregate's events after a sequence number, in order. The last may have no position yet, or be the caller's own. */
-    public void ofAggregate(String aggregateId, long afterSequence, Consumer<StoredEvent> action) {
-        for (long after = afterSequence; ; after += PAGE) {
-            List<StoredEvent> page = sql.query(
-                    SELECT + "where aggregate_id = ? and sequence > ? order by sequence limit " + PAGE,
-                    StoredEvent::read,
-                    aggregateId,
-                    after);
-            page.forEach(action);
-            if (page.size() < PAGE) {
-                return;
-            }
-        }
+    /** One aggregate's events after a sequence number, in order, as far as they have positions. */
+    List<StoredEvent> ofAggregate(String aggregateId, long afterSequence, int limit) {
+        return sql
+                .query(
+                        SELECT + "where aggregate_id = ? and sequence > ? order by sequence limit " + limit,
+                        StoredEvent::read,
+                        aggregateId,
+                        afterSequence)
+                .stream()
+                .takeWhile(event -> event.position() > 0)
+                .toList();
     }
 
     public Optional<StoredEvent> find(EventId id) {

@@ -5,31 +5,45 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.server.support.Recent;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Folds an aggregate's events into a state, starting from the last that it has in memory, or else from a stored checkpoint.
- *
- * <p>Only events that have a position are remembered, as only those are certain to be committed. Each use reads the later
- * ones, so no state is stale, whoever has appended.
+ * Only events that have a position count.
  */
 public final class Fold<S> {
     private static final int CAPACITY = 12_000;
 
-    /** An aggregate that has not been used since the start has at most this many events to read. */
-    static final int CHECKPOINT_EVERY = 200;
+    /** A shorter history is read whole, and a longer one has about this many events after its checkpoint at most. */
+    static final int CHECKPOINT_EVERY = 32;
+
+    private static final long NO_ERA = 0;
 
     /** A state, and the last event in it. */
-    public record Folded<S>(S state, AggregateType type, long sequence, long position, EventId eventId, Instant time) {}
+    public record Folded<S>(S state, AggregateType type, long sequence, long position, EventId eventId, Instant time) {
+        static <S> Folded<S> of(S state, Logged last) {
+            return new Folded<>(
+                    state,
+                    last.aggregateType(),
+                    last.sequence(),
+                    last.position(),
+                    last.recorded().id(),
+                    last.time());
+        }
+
+        static <S> Folded<S> after(Optional<Folded<S>> before, Logged logged, Step<S> step) {
+            return of(step.on(before.map(Folded::state).orElse(null), logged), logged);
+        }
+    }
 
     /** {@code state} is null before the first event. */
     public interface Step<S> {
         S on(@Nullable S state, Logged logged);
     }
 
-    private record Kept<S>(Folded<S> folded, long checkpointSequence) {}
+    private record Kept<S>(Folded<S> folded, long checkpointSequence, long era) {}
 
     private final String name;
     private final Class<S> type;
@@ -46,61 +60,73 @@ public final class Fold<S> {
         this.checkpoints = checkpoints;
     }
 
-    /** With all events that the caller's transaction can see. */
-    public Optional<Folded<S>> latest(String id) {
-        return read(id).latest;
-    }
-
-    /** With all events that have a position. */
-    public Optional<Folded<S>> sequenced(String id) {
-        return read(id).sequenced;
-    }
-
-    /** The same, but one from memory will do if it has reached the position. */
+    /** One from memory will do if it has reached the position. Otherwise the newer events are read. */
     public Optional<Folded<S>> reaching(String id, long position) {
-        return Optional.ofNullable(kept.get(id))
-                .map(Kept::folded)
-                .filter(folded -> folded.position() >= position)
-                .or(() -> sequenced(id));
-    }
-
-    private Reading read(String id) {
         Kept<S> known = kept.get(id);
-        Optional<Folded<S>> start = known != null ? Optional.of(known.folded()) : checkpoints.load(name, id, type);
-        long after = start.map(Folded::sequence).orElse(-1L);
-        Reading reading = new Reading(start);
-        log.ofAggregate(id, after, reading);
-        reading.sequenced.ifPresent(folded -> {
-            long saved = known != null ? known.checkpointSequence() : after;
-            boolean due = folded.sequence() - saved >= CHECKPOINT_EVERY;
-            kept.put(id, new Kept<>(folded, due ? folded.sequence() : saved));
-            if (due) {
-                checkpoints.saveSoon(name, id, folded, type);
-            }
-        });
-        return reading;
+        return known != null && known.folded().position() >= position
+                ? Optional.of(known.folded())
+                : read(id, known, NO_ERA);
     }
 
-    private final class Reading implements Consumer<StoredEvent> {
-        private Optional<Folded<S>> sequenced;
-        private Optional<Folded<S>> latest;
-
-        Reading(Optional<Folded<S>> start) {
-            sequenced = start;
-            latest = start;
+    /** Takes in a committed event if it is its aggregate's next, which saves reading it later. */
+    public void follow(Logged logged) {
+        Optional<Folded<S>> before =
+                Optional.ofNullable(kept.get(logged.aggregateId())).map(Kept::folded);
+        if (logged.sequence() == before.map(Folded::sequence).orElse(-1L) + 1) {
+            keep(logged.aggregateId(), Folded.after(before, logged, step), NO_ERA);
         }
+    }
 
-        @Override
-        public void accept(StoredEvent event) {
-            Logged logged = event.decode();
-            latest = Optional.of(new Folded<>(
-                    step.on(latest.map(Folded::state).orElse(null), logged),
-                    logged.aggregateType(),
-                    logged.sequence(),
-                    logged.position(),
-                    logged.recorded().id(),
-                    logged.time()));
-            sequenced = event.position() > 0 ? latest : sequenced;
+    /** For a caller that is itself the only one to append during an era, and {@link #keep}s all that it appends. */
+    Optional<Folded<S>> checkedIn(long era, String id) {
+        Kept<S> known = kept.get(id);
+        return known != null && known.era() == era ? Optional.of(known.folded()) : read(id, known, era);
+    }
+
+    void keep(String id, Folded<S> folded, long era) {
+        Kept<S> known = kept.get(id);
+        keep(id, folded, known == null ? -1 : known.checkpointSequence(), era);
+    }
+
+    private void keep(String id, Folded<S> folded, long checkpointSequence, long era) {
+        boolean due = folded.sequence() - checkpointSequence >= CHECKPOINT_EVERY;
+        kept.put(id, new Kept<>(folded, due ? folded.sequence() : checkpointSequence, era));
+        if (due) {
+            checkpoints.saveSoon(
+                    name,
+                    id,
+                    type,
+                    () -> Optional.ofNullable(kept.get(id)).map(Kept::folded).orElse(folded));
         }
+    }
+
+    private Optional<Folded<S>> read(String id, @Nullable Kept<S> known, long era) {
+        Optional<Folded<S>> state = Optional.ofNullable(known).map(Kept::folded);
+        long saved = known == null ? -1 : known.checkpointSequence();
+        int limit = CHECKPOINT_EVERY;
+        List<StoredEvent> page = log.ofAggregate(id, sequenceOf(state), limit);
+        if (known == null && page.size() == limit) {
+            state = checkpoints.load(name, id, type);
+            saved = sequenceOf(state);
+            page = state.isEmpty() ? page : log.ofAggregate(id, saved, limit);
+        }
+        while (true) {
+            for (StoredEvent event : page) {
+                state = Optional.of(Folded.after(state, event.decode(), step));
+            }
+            if (page.size() < limit) {
+                break;
+            }
+            limit = EventLog.PAGE;
+            page = log.ofAggregate(id, sequenceOf(state), limit);
+        }
+        if (state.isPresent()) {
+            keep(id, state.get(), saved, era);
+        }
+        return state;
+    }
+
+    private long sequenceOf(Optional<Folded<S>> state) {
+        return state.map(Folded::sequence).orElse(-1L);
     }
 }

@@ -1,11 +1,19 @@
 package dev.holdfast.server.log;
 
-import jakarta.inject.Singleton;
+import dev.holdfast.commands.event.Logged;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.axonframework.common.stream.BlockingStream;
 import org.axonframework.eventhandling.GlobalSequenceTrackingToken;
 import org.axonframework.eventhandling.TrackedEventMessage;
@@ -13,17 +21,27 @@ import org.axonframework.eventhandling.TrackingToken;
 import org.axonframework.messaging.StreamableMessageSource;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds Axon's processors by position, and wakes them when the sequencer has more. Axon's own source polls twice a second. */
-@Singleton
+/**
+ * Feeds one of Axon's processors by position. An event that someone is likely to wait for wakes it at once. Others wait a moment for
+ * company, since a batch costs a transaction however small it is. Axon's own source polls twice a second.
+ */
 public final class LogSource implements StreamableMessageSource<TrackedEventMessage<?>> {
     private static final int FETCH = 500;
 
     private final EventLog log;
-    private final Sequencer sequencer;
+    private final Tail tail;
+    private final Predicate<Logged> urgent;
+    private final Executor later;
+    private final Set<LogStream> streams = ConcurrentHashMap.newKeySet();
+    private final AtomicLong released = new AtomicLong();
+    private final AtomicBoolean timed = new AtomicBoolean();
 
-    LogSource(EventLog log, Sequencer sequencer) {
+    LogSource(EventLog log, Tail tail, Duration wait, Predicate<Logged> urgent) {
         this.log = log;
-        this.sequencer = sequencer;
+        this.tail = tail;
+        this.urgent = urgent;
+        this.later = CompletableFuture.delayedExecutor(wait.toMillis(), TimeUnit.MILLISECONDS, Runnable::run);
+        tail.listen(this::consider);
     }
 
     @Override
@@ -32,37 +50,59 @@ public final class LogSource implements StreamableMessageSource<TrackedEventMess
     }
 
     @Override
-    public TrackingToken createHeadToken() {
-        return new GlobalSequenceTrackingToken(sequencer.catchUp());
+    public BlockingStream<TrackedEventMessage<?>> openStream(@Nullable TrackingToken token) {
+        LogStream stream = new LogStream(token == null ? 0 : token.position().orElse(0));
+        streams.add(stream);
+        hurry();
+        return stream;
     }
 
-    @Override
-    public BlockingStream<TrackedEventMessage<?>> openStream(@Nullable TrackingToken token) {
-        return new LogStream(token == null ? 0 : token.position().orElse(0));
+    /** Lets the processor have all that there is. */
+    public void hurry() {
+        long head = tail.head();
+        if (released.getAndAccumulate(head, Math::max) < head) {
+            streams.forEach(LogStream::wake);
+        }
+    }
+
+    /** An event that another server has appended is not known yet, and so counts as urgent. */
+    private void consider(long after, long upTo) {
+        for (long position = upTo; position > after; position--) {
+            if (tail.logged(position).map(urgent::test).orElse(true)) {
+                hurry();
+                return;
+            }
+        }
+        if (timed.compareAndSet(false, true)) {
+            later.execute(() -> {
+                timed.set(false);
+                hurry();
+            });
+        }
     }
 
     private final class LogStream implements BlockingStream<TrackedEventMessage<?>> {
         private final Deque<TrackedEventMessage<?>> fetched = new ArrayDeque<>();
         private final Semaphore news = new Semaphore(0);
-        private final Runnable listener = this::announce;
         private volatile Runnable callback = () -> {};
         private long position;
 
         LogStream(long position) {
             this.position = position;
-            sequencer.listen(listener);
         }
 
         @Override
         public Optional<TrackedEventMessage<?>> peek() {
-            TrackedEventMessage<?> recent = fetched.isEmpty() ? sequencer.recent(position + 1) : null;
-            if (recent != null) {
-                fetched.add(recent);
-                position++;
-            } else if (fetched.isEmpty() && position < sequencer.head()) {
-                for (StoredEvent event : log.after(position, FETCH)) {
-                    fetched.add(PositionedMessage.of(event));
-                    position = event.position();
+            if (fetched.isEmpty() && position < released.get()) {
+                TrackedEventMessage<?> recent = tail.recent(position + 1);
+                if (recent != null) {
+                    fetched.add(recent);
+                    position++;
+                } else {
+                    for (StoredEvent event : log.after(position, FETCH)) {
+                        fetched.add(PositionedMessage.of(event, event.decode()));
+                        position = event.position();
+                    }
                 }
             }
             return Optional.ofNullable(fetched.peek());
@@ -91,10 +131,10 @@ public final class LogSource implements StreamableMessageSource<TrackedEventMess
 
         @Override
         public void close() {
-            sequencer.unlisten(listener);
+            streams.remove(this);
         }
 
-        private void announce() {
+        void wake() {
             news.release();
             callback.run();
         }

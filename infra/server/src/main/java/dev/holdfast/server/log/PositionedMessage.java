@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Logged;
+import java.util.Map;
 import org.axonframework.eventhandling.GenericDomainEventMessage;
 import org.axonframework.eventhandling.GenericTrackedDomainEventMessage;
 import org.axonframework.eventhandling.GlobalSequenceTrackingToken;
@@ -17,11 +18,9 @@ public final class PositionedMessage {
 
     private PositionedMessage() {}
 
-    static TrackedEventMessage<?> of(StoredEvent stored) {
-        Logged logged = stored.decode();
-        MetaData metadata = MetaData.from(EventMetadata.of(logged.recorded()))
-                .and(STORED, stored)
-                .and(LOGGED, logged);
+    static TrackedEventMessage<?> of(StoredEvent stored, Logged logged) {
+        MetaData metadata =
+                new MetaData(Map.of(EventMetadata.WHOLE, logged.recorded(), STORED, stored, LOGGED, logged));
         return new GenericTrackedDomainEventMessage<>(
                 new GlobalSequenceTrackingToken(stored.position()),
                 new GenericDomainEventMessage<>(

@@ -2,9 +2,9 @@ package dev.holdfast.server.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.server.support.RecordPart;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +24,21 @@ import org.jspecify.annotations.Nullable;
  * Records go by position and sealed types by their members' places, so only the code that wrote a state can read it.
  */
 public final class StateCodec {
+    private static final ClassValue<Constructor<?>> CANONICAL = new ClassValue<>() {
+        @Override
+        protected Constructor<?> computeValue(Class<?> type) {
+            try {
+                Constructor<?> canonical = type.getDeclaredConstructor(RecordPart.allOf(type).stream()
+                        .map(part -> rawOf(part.type()))
+                        .toArray(Class<?>[]::new));
+                canonical.setAccessible(true);
+                return canonical;
+            } catch (NoSuchMethodException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    };
+
     private StateCodec() {}
 
     public static <S> byte[] write(S state, Class<S> type) {
@@ -59,8 +73,8 @@ public final class StateCodec {
                     .orElseThrow();
             return Arrays.asList(members.indexOf(member), encode(value, member));
         } else if (value != null && raw.isRecord()) {
-            return Stream.of(raw.getRecordComponents())
-                    .map(field -> encode(valueOf(field, value), field.getGenericType()))
+            return RecordPart.allOf(raw).stream()
+                    .map(part -> encode(part.in(value), part.type()))
                     .toList();
         }
         return value;
@@ -91,28 +105,16 @@ public final class StateCodec {
         } else if (!raw.isRecord()) {
             return Json.MAPPER.convertValue(node, raw);
         }
-        RecordComponent[] fields = raw.getRecordComponents();
-        @Nullable Object[] values = new Object[fields.length];
-        for (int index = 0; index < fields.length; index++) {
-            values[index] = decode(node.get(index), fields[index].getGenericType());
+        List<RecordPart> parts = RecordPart.allOf(raw);
+        @Nullable Object[] values = new Object[parts.size()];
+        for (int index = 0; index < values.length; index++) {
+            values[index] = decode(node.get(index), parts.get(index).type());
         }
-        Constructor<?> canonical = raw.getDeclaredConstructor(
-                Stream.of(fields).map(RecordComponent::getType).toArray(Class<?>[]::new));
-        canonical.setAccessible(true);
-        return canonical.newInstance(values);
+        return CANONICAL.get(raw).newInstance(values);
     }
 
     private static boolean isFamily(Class<?> type) {
         return type.isInterface() && type.isSealed();
-    }
-
-    private static @Nullable Object valueOf(RecordComponent field, Object owner) {
-        try {
-            field.getAccessor().setAccessible(true);
-            return field.getAccessor().invoke(owner);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     private static Class<?> rawOf(Type type) {

@@ -1,7 +1,13 @@
 package dev.holdfast.server.log;
 
 import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.value.TypeNames;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -38,6 +44,24 @@ public record StoredEvent(
                 row.getBytes(10),
                 row.getBytes(11),
                 row.getBytes(12));
+    }
+
+    /** A new event, stamped with the time. */
+    static StoredEvent of(AggregateType aggregate, String aggregateId, long sequence, Recorded recorded) {
+        TypeName type = TypeNames.named(recorded.event().getClass());
+        return new StoredEvent(
+                0,
+                0,
+                recorded.id().value(),
+                TypeNames.spell(aggregate),
+                aggregateId,
+                sequence,
+                Instant.ofEpochMilli(System.currentTimeMillis()),
+                type.value(),
+                Integer.toString(type.revision()),
+                Json.write(recorded.event()),
+                Json.write(EventMetadata.of(recorded)),
+                new byte[0]);
     }
 
     /** What an export holds of it. */

@@ -1,6 +1,5 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.VolumeId;
@@ -11,6 +10,7 @@ import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
@@ -32,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,9 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Planning {
     private static final Logger LOG = Logger.getLogger(Planning.class);
+
+    /** What new volumes are placed on. All creates that arrive while the views stand still share one. */
+    private record Ground(long position, ClusterSummary cluster, List<NodeView> nodes) {}
 
     private final ViewReader views;
     private final Commands commands;
@@ -48,6 +52,7 @@ public final class Planning {
     private final Ids ids;
     private final Peers peers;
     private final Proposals proposals = new Proposals();
+    private final Supplier<Ground> ground;
     private volatile Map<VolumeId, String> waiting = Map.of();
 
     Planning(
@@ -59,6 +64,7 @@ public final class Planning {
             Ids ids,
             Peers peers) {
         this.peers = peers;
+        this.ground = views.remembering(this::survey);
         this.inventories = inventories;
         this.views = views;
         this.commands = commands;
@@ -78,11 +84,19 @@ public final class Planning {
         return Optional.ofNullable(waiting.get(volume));
     }
 
-    public List<Placement> place(Views current, VolumeName name, VolumeSpec spec, @Nullable NodeRef only) {
-        return proposals.place(current, name, spec, () -> {
-            ClusterView view = clusterView(current, current.nodes(), List.of());
-            return new Placer(only == null ? view : view.only(only), ids);
-        });
+    /** Within a read of the views. */
+    public List<Placement> place(VolumeName name, VolumeSpec spec, @Nullable NodeRef only) {
+        Ground now = ground.get();
+        now.cluster().state().installation().requireActive();
+        ClusterView view = ClusterViews.of(Instant.now(), now.cluster(), now.nodes(), List.of(), inventories::usageOf);
+        return proposals.place(
+                now.position(), name, spec, () -> new Placer(only == null ? view : view.only(only), ids));
+    }
+
+    /** The proposals go first, so that none is forgotten whose space the nodes do not show yet. */
+    private Ground survey(Views current) {
+        proposals.forgetSettled(current);
+        return new Ground(views.known(), current.cluster().orElseThrow(), current.nodes());
     }
 
     private void plan() {
@@ -105,19 +119,15 @@ public final class Planning {
     }
 
     private ClusterView needingThought(Views current) {
-        ClusterState cluster = current.cluster().orElseThrow().state();
+        ClusterSummary cluster = current.cluster().orElseThrow();
         List<NodeView> nodes = current.nodes();
         Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
         current.volumesNeedingAttention().forEach(volume -> volumes.put(volume.id(), volume));
         nodes.stream()
-                .filter(node ->
-                        !node.reachable() || ClusterViews.intakeOf(node, cluster) == ClusterView.Intake.DRAINING)
+                .filter(node -> !node.reachable()
+                        || ClusterViews.intakeOf(node, cluster.state()) == ClusterView.Intake.DRAINING)
                 .flatMap(node -> current.volumesOn(node.node().id()).stream())
                 .forEach(volume -> volumes.putIfAbsent(volume.id(), volume));
-        return clusterView(current, nodes, List.copyOf(volumes.values()));
-    }
-
-    private ClusterView clusterView(Views current, List<NodeView> nodes, List<VolumeView> volumes) {
-        return ClusterViews.of(Instant.now(), current.cluster().orElseThrow(), nodes, volumes, inventories::usageOf);
+        return ClusterViews.of(Instant.now(), cluster, nodes, List.copyOf(volumes.values()), inventories::usageOf);
     }
 }

@@ -22,21 +22,13 @@ final class Proposals {
     /** For a proposal whose create was refused, and so never shows in the views. */
     private static final Duration LIFE = Duration.ofSeconds(30);
 
-    private static final int FEW = 8;
-
     private record Proposal(List<Placement> replicas, Size size, long position, long madeAtNanos) {}
 
     private final Map<String, Proposal> byName = new HashMap<>();
-    private int unlooked;
 
     /** Proposals only steer. If they leave no room, the placement ignores them, and the nodes decide who gets it. */
-    synchronized List<Placement> place(Views current, VolumeName name, VolumeSpec spec, Supplier<Placer> placers) {
+    synchronized List<Placement> place(long position, VolumeName name, VolumeSpec spec, Supplier<Placer> placers) {
         byName.remove(name.value());
-        // In a burst, a look costs more than counting a few twice does.
-        if (byName.size() < FEW || ++unlooked > byName.size() / 4) {
-            unlooked = 0;
-            forgetSettled(current);
-        }
         Placer informed = placers.get();
         byName.values().forEach(proposal -> informed.countIn(proposal.replicas(), proposal.size()));
         List<Placement> replicas;
@@ -45,15 +37,18 @@ final class Proposals {
         } catch (RefusedException e) {
             replicas = placers.get().placeVolume(spec);
         }
-        byName.put(name.value(), new Proposal(replicas, spec.size(), current.position(), System.nanoTime()));
+        byName.put(name.value(), new Proposal(replicas, spec.size(), position, System.nanoTime()));
         return replicas;
     }
 
     /** A create takes its first step once its space has been reserved, or refused. */
-    private void forgetSettled(Views current) {
+    synchronized void forgetSettled(Views current) {
         byName.values().removeIf(proposal -> System.nanoTime() - proposal.madeAtNanos() > LIFE.toNanos());
+        if (byName.isEmpty()) {
+            return;
+        }
         long oldest =
-                byName.values().stream().mapToLong(Proposal::position).min().orElse(Long.MAX_VALUE);
+                byName.values().stream().mapToLong(Proposal::position).min().orElseThrow();
         for (OperationView operation : current.operations(null, oldest, Integer.MAX_VALUE)) {
             Proposal proposal = byName.get(operation.header().target());
             if (proposal != null

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,9 @@ final class Session implements AutoCloseable {
         try {
             usualSilenceMillis = connection.getNetworkTimeout();
             connection.setNetworkTimeout(Runnable::run, (int) SILENCE.toMillis());
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("reset enable_seqscan; reset random_page_cost"); // A job reads whole tables.
+            }
         } catch (SQLException e) {
             run(connection::close);
             throw new IllegalStateException(e);
@@ -101,6 +105,7 @@ final class Session implements AutoCloseable {
                 if (locked) {
                     execute("select pg_advisory_unlock(?)", JOB_LOCK);
                 }
+                execute(Sql.PLANNING);
                 connection.setNetworkTimeout(Runnable::run, usualSilenceMillis);
             }
         });

@@ -5,11 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.projections.store.ViewTable;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A second set of the views' tables, which nothing reads until they take the place of the live ones. */
@@ -46,16 +44,9 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
 
     @Override
     public List<List<@Nullable Object>> read(ViewTable table, Collection<String> ids) {
-        int columns = table.columns().size();
         return session.query(
                 "select " + String.join(", ", table.columns()) + " from " + nameOf(table) + " where id = any(?)",
-                row -> {
-                    List<@Nullable Object> values = new ArrayList<>(columns);
-                    for (int column = 1; column <= columns; column++) {
-                        values.add(row.getObject(column));
-                    }
-                    return values;
-                },
+                table::valuesIn,
                 (Object) ids.toArray(String[]::new));
     }
 
@@ -126,15 +117,13 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
                                         "create $1index " + PREFIX + index.name() + " on " + nameOf(table) + " $2"));
     }
 
-    /** An unquoted empty field is null. The items of an array are names, which need no quotes of their own but for the word NULL. */
+    /** An unquoted empty field is null. */
     private static byte[] asCsv(List<List<@Nullable Object>> rows) {
         StringBuilder csv = new StringBuilder();
         for (List<@Nullable Object> row : rows) {
             for (Object value : row) {
-                if (value != null) {
-                    String text = value instanceof String[] names
-                            ? Stream.of(names).map(name -> '"' + name + '"').collect(joining(",", "{", "}"))
-                            : value.toString();
+                String text = ViewTable.textOf(value);
+                if (text != null) {
                     csv.append('"').append(text.replace("\"", "\"\"")).append('"');
                 }
                 csv.append(',');

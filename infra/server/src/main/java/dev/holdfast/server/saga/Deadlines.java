@@ -6,14 +6,17 @@ import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.List;
+import java.util.Set;
 import javax.sql.DataSource;
 
 /**
@@ -25,13 +28,16 @@ public final class Deadlines {
     /** The stored form. */
     record Due(GiveUp giveUp, Origin origin) {}
 
-    private final OneTimeTask<Due> task;
+    private static final String TASK = "give-up";
+
+    private final Sql sql;
     private final Scheduler scheduler;
     private final Liveness liveness;
 
-    Deadlines(DataSource database, Commands commands, Launch launch, Liveness liveness) {
+    Deadlines(DataSource database, Sql sql, Commands commands, Launch launch, Liveness liveness) {
+        this.sql = sql;
         this.liveness = liveness;
-        task = Tasks.oneTime("give-up", Due.class)
+        OneTimeTask<Due> task = Tasks.oneTime(TASK, Due.class)
                 .onFailure(new com.github.kagkarlsson.scheduler.task.FailureHandler.ExponentialBackoffFailureHandler<>(
                         Duration.ofSeconds(1)))
                 .execute((instance, context) -> commands.send(
@@ -68,10 +74,35 @@ public final class Deadlines {
         };
     }
 
-    void schedule(Duration after, GiveUp giveUp, Origin origin) {
-        scheduler.scheduleIfNotExists(
-                task.instance(String.valueOf(origin.causedBy()), new Due(giveUp, origin)),
-                Instant.now().plus(after));
+    /** One that is due that long from now. */
+    record Planned(Duration after, Due due) {}
+
+    /** One statement does for a whole batch, so it writes db-scheduler's rows itself. Dropping one only spares it a firing that does nothing. */
+    void change(List<Planned> planned, Set<OperationId> ended) {
+        List<Planned> kept = planned.stream()
+                .filter(each -> !ended.contains(each.due().giveUp().operationId()))
+                .toList();
+        if (kept.isEmpty() && ended.isEmpty()) {
+            return;
+        }
+        long now = System.currentTimeMillis();
+        sql.update(
+                """
+                with dropped as (delete from deadlines where operation_id = %s and not picked)
+                insert into deadlines (task_name, task_instance, operation_id, task_data, execution_time, picked, version)
+                select ?, id, operation, data, 'epoch'::timestamptz + millis * interval '1 millisecond', false, 1
+                from unnest(?::text[], ?::text[], ?::bytea[], ?::bigint[]) new (id, operation, data, millis)
+                on conflict do nothing""".formatted(Sql.ANY_TEXT),
+                ended.stream().map(OperationId::value).toArray(String[]::new),
+                TASK,
+                kept.stream()
+                        .map(each -> String.valueOf(each.due().origin().causedBy()))
+                        .toArray(String[]::new),
+                kept.stream()
+                        .map(each -> each.due().giveUp().operationId().value())
+                        .toArray(String[]::new),
+                kept.stream().map(each -> Json.write(each.due())).toArray(byte[][]::new),
+                kept.stream().mapToLong(each -> now + each.after().toMillis()).toArray());
     }
 
     private static final class JsonSerializer implements Serializer {

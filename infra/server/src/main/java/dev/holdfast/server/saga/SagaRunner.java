@@ -7,31 +7,39 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
 import dev.holdfast.projections.membership.ClusterSummary;
-import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Releases;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.axon.SagaRuntime;
+import dev.holdfast.server.axon.Batch;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.Turns;
+import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.trace.OperationLog;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.axonframework.messaging.unitofwork.CurrentUnitOfWork;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out what sagas decide, in the transaction that advances their processor's token, so a crash neither loses a
- * step nor repeats one. An event that keeps failing parks its own operation, and the others go on.
+ * step nor repeats one. A batch's commands are sent at its very end, so that it has the log's {@link Turn} only briefly.
+ * An event that keeps failing parks its own operation, and the others go on.
  */
 @Singleton
 public final class SagaRunner implements SagaRuntime {
@@ -41,44 +49,71 @@ public final class SagaRunner implements SagaRuntime {
     private record Trouble(int attempts, String error) {}
 
     private final Commands commands;
+    private final Turns turns;
+    private final Lineage lineage;
     private final Deadlines deadlines;
-    private final ViewReader views;
+    private final Supplier<Settings> settings;
     private final ParkedEvents parked;
     private final EventLog log;
-    private final Launch launch;
+
     private final Map<EventId, Trouble> troubles = new ConcurrentHashMap<>();
 
     SagaRunner(
             Commands commands,
+            Turns turns,
+            Lineage lineage,
             Deadlines deadlines,
             ViewReader views,
             ParkedEvents parked,
             EventLog log,
             Launch launch) {
         this.commands = commands;
+        this.turns = turns;
+        this.lineage = lineage;
         this.deadlines = deadlines;
-        this.views = views;
+        this.settings = views.remembering(
+                current -> current.cluster().map(ClusterSummary::settings).orElse(launch.firstSettings()));
         this.parked = parked;
         this.log = log;
-        this.launch = launch;
     }
 
     @Override
     public void react(Run run, Recorded recorded) {
-        guard(recorded, run, () -> carryOut(run, recorded));
+        Agenda agenda = agenda();
+        guard(recorded, run, () -> {
+            Reaction reaction = run.react(recorded.event(), settings.get());
+            Runnable work = () -> carryOut(reaction, run, recorded, agenda.planned);
+            if (reaction instanceof Reaction.Proceed) {
+                agenda.steps.add(() -> watch(recorded, work));
+            } else {
+                work.run();
+            }
+        });
     }
 
     @Override
     public void send(Command command, Recorded cause) {
-        guard(cause, null, () -> commands.send(command, cause.origin().following(cause.id())));
+        guard(
+                cause,
+                null,
+                () -> agenda().steps
+                        .add(() -> watch(
+                                cause,
+                                () -> commands.send(command, cause.origin().following(cause.id())))));
     }
 
-    /** A start is when a fault is most likely to have been mended. Should this meet the processor head on, the database sees the deadlock and one of them fails. */
+    @Override
+    public void end(Run run) {
+        agenda().ended.add(run.operationId());
+    }
+
+    /** A start is when a fault is most likely to have been mended. */
     public void retryParked() {
         for (ParkedEvents.Parked each : parked.all()) {
             Logged logged = log.find(each.eventId()).orElseThrow().decode();
             Recorded recorded = logged.recorded();
             try {
+                Settings now = settings.get();
                 commands.atomically(() -> {
                     if (parked.release(each.eventId()) == 0) {
                         return false; // Another server has started too, and was quicker.
@@ -86,7 +121,10 @@ public final class SagaRunner implements SagaRuntime {
                     Releases.after(logged.event(), logged.aggregateId())
                             .ifPresent(command ->
                                     commands.send(command, recorded.origin().following(recorded.id())));
-                    Optional.ofNullable(each.run()).ifPresent(run -> carryOut(run, recorded));
+                    List<Deadlines.Planned> planned = new ArrayList<>();
+                    Optional.ofNullable(each.run())
+                            .ifPresent(run -> carryOut(run.react(recorded.event(), now), run, recorded, planned));
+                    deadlines.change(planned, Set.of());
                     return true;
                 });
             } catch (RuntimeException e) {
@@ -97,11 +135,9 @@ public final class SagaRunner implements SagaRuntime {
         }
     }
 
-    private void carryOut(Run run, Recorded recorded) {
+    private void carryOut(Reaction reaction, Run run, Recorded recorded, List<Deadlines.Planned> planned) {
         Origin origin = recorded.origin().following(recorded.id());
-        Settings settings =
-                views.peek(Views::cluster).map(ClusterSummary::settings).orElse(launch.firstSettings());
-        run.react(recorded.event(), settings).carryOut(run, new Reaction.Effects() {
+        reaction.carryOut(run, new Reaction.Effects() {
             @Override
             public Reply send(Command command) {
                 return commands.send(command, origin);
@@ -109,8 +145,21 @@ public final class SagaRunner implements SagaRuntime {
 
             @Override
             public void schedule(Duration after, GiveUp giveUp) {
-                deadlines.schedule(after, giveUp, origin);
+                planned.add(new Deadlines.Planned(after, new Deadlines.Due(giveUp, origin)));
             }
+        });
+    }
+
+    private Agenda agenda() {
+        return Batch.keep("agenda", batch -> {
+            Agenda agenda = new Agenda();
+            batch.onCommit(unit -> {
+                deadlines.change(agenda.planned, agenda.ended);
+                if (!agenda.steps.isEmpty() && !lineage.sagasRest()) {
+                    turns.takeFor(batch, () -> agenda.steps.forEach(Runnable::run));
+                }
+            });
+            return agenda;
         });
     }
 
@@ -118,7 +167,7 @@ public final class SagaRunner implements SagaRuntime {
     private void guard(Recorded recorded, @Nullable Run run, Runnable work) {
         Trouble trouble = troubles.get(recorded.id());
         if (trouble != null) {
-            CurrentUnitOfWork.get().afterCommit(unit -> troubles.remove(recorded.id()));
+            Batch.afterCommit(() -> troubles.remove(recorded.id()));
         }
         if (trouble != null && trouble.attempts() >= ATTEMPTS) {
             OperationLog.about(
@@ -127,15 +176,29 @@ public final class SagaRunner implements SagaRuntime {
                             "Parking event %s of operation %s: %s",
                             recorded.id(), recorded.origin().operationId(), trouble.error()));
             parked.park(recorded, run, trouble.error());
-            return;
+        } else {
+            watch(recorded, work);
         }
+    }
+
+    private void watch(Recorded recorded, Runnable work) {
         try {
             work.run();
         } catch (RuntimeException e) {
             if (!Sql.isPassing(e)) {
-                troubles.put(recorded.id(), new Trouble(trouble == null ? 1 : trouble.attempts() + 1, e.toString()));
+                troubles.merge(
+                        recorded.id(),
+                        new Trouble(1, e.toString()),
+                        (before, now) -> new Trouble(before.attempts() + 1, now.error()));
             }
             throw e;
         }
+    }
+
+    /** What a batch has left to do. */
+    private static final class Agenda {
+        final List<Runnable> steps = new ArrayList<>();
+        final List<Deadlines.Planned> planned = new ArrayList<>();
+        final Set<OperationId> ended = new HashSet<>();
     }
 }

@@ -1,43 +1,49 @@
 package dev.holdfast.server.support;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Lets concurrent callers share one run of a task. Each gets the result of a run that began after it called. */
-public final class SharedRun<T> {
-    private final Supplier<T> task;
-    private @Nullable CompletableFuture<T> current;
-    private @Nullable CompletableFuture<T> next;
+/** Lets concurrent callers share one run of a task. Each gets the result of a run that began after it called, and was given its input. */
+public final class SharedRun<I, O> {
+    private record Run<I, O>(List<I> inputs, CompletableFuture<O> result) {}
 
-    public SharedRun(Supplier<T> task) {
+    private final Function<List<I>, O> task;
+    private @Nullable Run<I, O> current;
+    private @Nullable Run<I, O> next;
+
+    public SharedRun(Function<List<I>, O> task) {
         this.task = task;
     }
 
     /** The first to arrive for a run carries it out, once the one before has ended. */
-    public T get() {
-        CompletableFuture<T> mine;
-        CompletableFuture<T> before;
+    public O get(I input) {
+        Run<I, O> mine;
+        Run<I, O> before;
         boolean first;
         synchronized (this) {
             first = next == null;
-            mine = next == null ? new CompletableFuture<>() : next;
+            mine = next == null ? new Run<>(new ArrayList<>(), new CompletableFuture<>()) : next;
+            mine.inputs().add(input);
             next = mine;
             before = current;
         }
+        CompletableFuture<O> result = mine.result();
         if (first) {
             if (before != null) {
-                before.handle((result, failure) -> true).join();
+                before.result().handle((outcome, failure) -> true).join();
             }
             synchronized (this) {
                 current = mine;
                 next = null;
             }
-            mine = mine.completeAsync(task, Runnable::run);
+            result = result.completeAsync(() -> task.apply(mine.inputs()), Runnable::run);
         }
         try {
-            return mine.join();
+            return result.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }

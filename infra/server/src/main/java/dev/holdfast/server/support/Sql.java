@@ -8,12 +8,22 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Plain SQL, in the caller's transaction if there is one. */
 @Singleton
 public final class Sql {
+    /**
+     * For each connection. A statement keeps its plan, and tables such as that of the open orders go from empty to thousands of rows, most
+     * of them dead, before PostgreSQL next looks at them. Only a plain index scan is quick in each of these states.
+     */
+    public static final String PLANNING = "set enable_seqscan = off; set random_page_cost = 1; set jit = off";
+
+    /** Compares with each of an array of texts. Hiding its length from PostgreSQL lets that keep one plan, and not make one for each use. */
+    public static final String ANY_TEXT = "any((select ?::text[])::text[])";
+
     /** Reads the current row. */
     public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
@@ -26,6 +36,11 @@ public final class Sql {
         public Failure(SQLException cause) {
             super(cause);
         }
+
+        /** PostgreSQL's code for it, or empty. */
+        public String state() {
+            return getCause() instanceof SQLException cause ? Objects.requireNonNullElse(cause.getSQLState(), "") : "";
+        }
     }
 
     private final DataSource database;
@@ -35,11 +50,24 @@ public final class Sql {
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+        return lastOf(1, sql, reader, parameters);
+    }
+
+    /** Sends two queries in one round trip, and gives the rows of the second. */
+    public <T> List<T> queryAfter(String first, String second, RowReader<T> reader) {
+        return lastOf(2, first + "; " + second, reader);
+    }
+
+    private <T> List<T> lastOf(int queries, String sql, RowReader<T> reader, @Nullable Object... parameters) {
         try (Connection connection = database.getConnection();
                 PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
             List<T> rows = new ArrayList<>();
-            try (ResultSet row = statement.executeQuery()) {
+            statement.execute();
+            for (int passed = 1; passed < queries; passed++) {
+                statement.getMoreResults();
+            }
+            try (ResultSet row = statement.getResultSet()) {
                 while (row.next()) {
                     rows.add(reader.read(row));
                 }

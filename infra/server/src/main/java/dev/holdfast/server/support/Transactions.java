@@ -10,9 +10,18 @@ import jakarta.transaction.SystemException;
 import org.axonframework.common.transaction.Transaction;
 import org.axonframework.common.transaction.TransactionManager;
 
-/** JTA for Axon: begins a transaction, or joins the thread's. Axon's JDBC stores and Hibernate then share one connection. */
+/** JTA for Axon: begins a transaction, or joins the thread's. All statements in it then share one connection. */
 @Singleton
 public final class Transactions implements TransactionManager {
+    /** A commit failed, and may have happened all the same. */
+    public static final class InDoubt extends IllegalStateException {
+        private static final long serialVersionUID = 1L;
+
+        InDoubt(Exception cause) {
+            super("Could not commit", cause);
+        }
+    }
+
     private final jakarta.transaction.TransactionManager jta;
 
     Transactions(jakarta.transaction.TransactionManager jta) {
@@ -32,8 +41,13 @@ public final class Transactions implements TransactionManager {
         }
     }
 
-    private boolean isOpen() throws SystemException {
-        return jta.getStatus() != Status.STATUS_NO_TRANSACTION;
+    /** Whether this thread is in one. */
+    public boolean isOpen() {
+        try {
+            return jta.getStatus() != Status.STATUS_NO_TRANSACTION;
+        } catch (SystemException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private final class Open implements Transaction {
@@ -50,7 +64,7 @@ public final class Transactions implements TransactionManager {
                     jta.commit();
                 }
             } catch (SystemException | RollbackException | HeuristicMixedException | HeuristicRollbackException e) {
-                throw new IllegalStateException("Could not commit", e);
+                throw new InDoubt(e);
             }
         }
 

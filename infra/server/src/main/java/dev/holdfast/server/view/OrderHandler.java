@@ -2,30 +2,37 @@ package dev.holdfast.server.view;
 
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
+import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.projections.store.Documents;
-import dev.holdfast.projections.store.Projector;
+import dev.holdfast.server.axon.Batch;
 import dev.holdfast.server.log.PositionedMessage;
 import jakarta.inject.Singleton;
-import jakarta.persistence.EntityManager;
+import java.util.List;
+import java.util.stream.Stream;
 import org.axonframework.eventhandling.EventHandler;
 import org.axonframework.messaging.MetaData;
 
 /** Keeps the open orders, and wakes the agents that have new ones. */
 @Singleton
 public final class OrderHandler {
-    private final Projector projector;
+    private final BatchProjector projector;
     private final Signals signals;
 
-    OrderHandler(EntityManager entities, Documents documents, Signals signals) {
-        this.projector = new Projector(entities, documents);
+    OrderHandler(LiveTables tables, Documents documents, Signals signals) {
+        this.projector = new BatchProjector(tables, documents);
         this.signals = signals;
     }
 
     @EventHandler
     void on(OrderEvent event, MetaData metadata) {
-        projector.projectOrders(PositionedMessage.logged(metadata));
-        if (event instanceof OrderIssued issued) {
-            AfterBatch.gather("nodes", issued.node().id(), nodes -> nodes.forEach(signals.orders()::signal));
-        }
+        Batch.beforeCommit("events", PositionedMessage.logged(metadata), events -> {
+            projector.project(List.of(), events);
+            Batch.afterCommit(() -> events.stream()
+                    .flatMap(logged -> logged.event() instanceof OrderIssued issued
+                            ? Stream.of(issued.node().id())
+                            : Stream.empty())
+                    .distinct()
+                    .forEach(signals.orders()::signal));
+        });
     }
 }

@@ -28,6 +28,12 @@ final class ViewPosition {
         }
     }
 
+    long known() {
+        synchronized (lock) {
+            return position;
+        }
+    }
+
     void await(long wanted, Duration patience) {
         long deadline = System.nanoTime() + patience.toNanos();
         while (!waitBriefly(wanted)) {

@@ -3,12 +3,13 @@ package dev.holdfast.server.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.Iterator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +18,7 @@ final class SharedRunTest {
     void eachCallerSeesAllThatCameBeforeItsCallAndRunsNeverOverlap() {
         AtomicLong written = new AtomicLong();
         AtomicLong inside = new AtomicLong();
-        SharedRun<Long> read = new SharedRun<>(() -> {
+        SharedRun<Long, Long> read = new SharedRun<>(inputs -> {
             long seen = written.get();
             assertThat(inside.incrementAndGet()).isOne();
             Thread.onSpinWait();
@@ -27,7 +28,7 @@ final class SharedRunTest {
         ExecutorService threads = Executors.newFixedThreadPool(8);
 
         List<CompletableFuture<Boolean>> fresh = Stream.generate(
-                        () -> CompletableFuture.supplyAsync(() -> written.incrementAndGet() <= read.get(), threads))
+                        () -> CompletableFuture.supplyAsync(() -> written.incrementAndGet() <= read.get(0L), threads))
                 .limit(2000)
                 .toList();
 
@@ -36,11 +37,25 @@ final class SharedRunTest {
     }
 
     @Test
-    void aFailureReachesItsCallersAndNoLaterOnes() {
-        Iterator<String> texts = List.of("x", "1").iterator();
-        SharedRun<Integer> parse = new SharedRun<>(() -> Integer.parseInt(texts.next()));
+    void eachInputIsInTheRunThatAnswersItsCallerAndInNoOther() {
+        List<Integer> all = new ArrayList<>();
+        SharedRun<Integer, List<Integer>> echo = new SharedRun<>(inputs -> {
+            all.addAll(inputs);
+            return inputs;
+        });
 
-        assertThatThrownBy(parse::get).isInstanceOf(NumberFormatException.class);
-        assertThat(parse.get()).isOne();
+        assertThat(IntStream.range(0, 2000)
+                        .parallel()
+                        .allMatch(input -> echo.get(input).contains(input)))
+                .isTrue();
+        assertThat(all).hasSize(2000).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aFailureReachesItsCallersAndNoLaterOnes() {
+        SharedRun<String, Integer> parse = new SharedRun<>(texts -> Integer.parseInt(texts.get(0)));
+
+        assertThatThrownBy(() -> parse.get("x")).isInstanceOf(NumberFormatException.class);
+        assertThat(parse.get("1")).isOne();
     }
 }

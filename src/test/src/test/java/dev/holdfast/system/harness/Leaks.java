@@ -42,6 +42,7 @@ public final class Leaks {
                     cluster.server().database().column("""
                     select 'order ' || document from view_orders
                     union all select 'saga ' || convert_from(state, 'UTF8') from sagas
+                    union all select 'deadline ' || operation_id from deadlines where operation_id is not null and not picked
                     union all select 'parked ' || error from parked_events
                     """));
         }

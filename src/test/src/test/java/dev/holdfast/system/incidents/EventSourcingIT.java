@@ -166,7 +166,7 @@ final class EventSourcingIT {
         assertThat(volume.info().state()).isEqualTo(VolumeState.ATTACHED);
     }
 
-    /** Snapshots live only in the memory of the code that made them, so it is the later events that come from other code. */
+    /** The snapshot is the state in the server's memory, and the later events come from other code. */
     @Test
     void axon566ASnapshotWithLaterEventsEqualsAFullReplay() throws SQLException {
         Volume volume = cluster.createVolume("data", SIZE, 2);
@@ -200,9 +200,39 @@ final class EventSourcingIT {
         assertThat(volume.info().labels())
                 .as("labels, which the update takes from the aggregate")
                 .containsEntry("by", "other-code");
-        assertThat(database.column(
-                        "select tablename from pg_tables where schemaname = 'public' and tablename ilike '%snapshot%'"))
-                .isEmpty();
+    }
+
+    /** Both checkpoints are doctored, which shows whether they are used. */
+    @Test
+    void axon566AStoredCheckpointIsUsedAfterARestartOnlyIfThisCodeMadeIt() {
+        List<Volume> volumes = List.of(cluster.createVolume("own", SIZE, 2), cluster.createVolume("foreign", SIZE, 2));
+        for (Volume volume : volumes) {
+            for (int change = 0; change < 20; change++) {
+                cluster.succeed(cluster.api()
+                        .updateVolume(
+                                volume.name(), new VolumeRequest(null, null, Map.of("by", "events")), Cluster.WAIT));
+            }
+        }
+        List<String> rows = volumes.stream()
+                .map(volume -> " where fold = 'rules' and of_aggregate = '"
+                        + volume.info().id() + "' returning 1")
+                .toList();
+        for (String row : rows) {
+            Await.until(
+                    "a checkpoint",
+                    () -> !database.column("update checkpoints set state = convert_to("
+                                    + "replace(convert_from(state, 'UTF8'), '\"events\"', '\"checkpoint\"'), 'UTF8')"
+                                    + row)
+                            .isEmpty());
+        }
+        database.column("update checkpoints set code = 'other'" + rows.get(1));
+        cluster.server().kill();
+        cluster.server().start();
+
+        volumes.forEach(volume -> cluster.succeed(
+                cluster.api().updateVolume(volume.name(), new VolumeRequest(null, 1, null), Cluster.WAIT)));
+
+        assertThat(volumes).map(volume -> volume.info().labels().get("by")).containsExactly("checkpoint", "events");
     }
 
     /** Appends as a second server would. */

@@ -32,7 +32,7 @@ final class Layering {
     /** The server may use any library. */
     private static final Map<String, List<String>> USES = Map.of(
             "commands", List.of(),
-            "aggregates", List.of(own("commands"), AXON),
+            "aggregates", List.of(own("commands"), AXON, "org.pcollections.."),
             "sagas", List.of(own("commands"), AXON),
             "projections", List.of(own("commands"), JPA),
             "api", List.of(own("commands"), JACKSON),

@@ -8,12 +8,13 @@ import dev.holdfast.system.harness.Server;
 import dev.holdfast.system.harness.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 
 /** The ways in which a server fails. Each strikes the one that holds the sagas, and returns it. */
 public enum Outage {
     KILL,
     FREEZE,
-    /** In the middle of a saga's transaction, with the locks on its token and on an aggregate. */
+    /** In the middle of a saga's transaction, with the locks on its token and on the end of the log. */
     FREEZE_WITH_LOCKS;
 
     public Server strike(Cluster cluster) {
@@ -26,25 +27,30 @@ public enum Outage {
         return victim;
     }
 
-    /** The saga is held at its token, which it stores last. Let go, it takes that lock too, and never commits. */
+    /** The saga is held as it appends, which it does last. Let go, it never commits. */
     private static void freezeWithLocks(Cluster cluster, Server victim) throws SQLException {
         Database database = cluster.server().database();
-        String waiting =
-                "select pid from pg_stat_activity where wait_event_type = 'Lock' and query ilike 'update processor_tokens%'";
-        for (int attempt = 0; ; attempt++) {
-            try (Connection unused = database.holdSagas()) {
-                cluster.volume("caught-" + System.nanoTime()).beginCreate(Size.mebibytes(1), 1);
-                String pid = Await.present(
-                        "the sagas to be held",
-                        () -> database.column(waiting).stream().findFirst());
-                // It may have been caught renewing its claim instead.
-                if (attempt == 5
-                        || !database.column("select 1 from pg_locks where locktype = 'advisory' and pid = " + pid)
-                                .isEmpty()) {
+        String appending = "select pid from pg_locks where relation = 'events'::regclass and not granted";
+        String ofSagas =
+                appending + " and pid in (select pid from pg_locks where relation = 'processor_tokens'::regclass)";
+        for (int attempt = 0; attempt < 20; attempt++) {
+            try (Connection appends = database.connect();
+                    Statement statement = appends.createStatement()) {
+                try (Connection unused = database.holdSagas()) {
+                    cluster.volume("caught-" + System.nanoTime()).beginCreate(Size.mebibytes(1), 1);
+                    appends.setAutoCommit(false);
+                    statement.execute("lock table events in exclusive mode");
+                }
+                Await.until(
+                        "an append to be held",
+                        () -> !database.column(appending).isEmpty());
+                // Another command may have had its turn first.
+                if (!database.column(ofSagas).isEmpty()) {
                     victim.process().freeze();
                     return;
                 }
             }
         }
+        throw new AssertionError("The sagas were never caught appending.");
     }
 }

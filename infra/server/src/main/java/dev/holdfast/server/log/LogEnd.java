@@ -1,0 +1,93 @@
+package dev.holdfast.server.log;
+
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The statements that find the end of the log, and add to it. */
+@Singleton
+final class LogEnd {
+    private static final int BATCH = 1000;
+    private static final long ADVISORY_LOCK = 0x486f6c6466617374L;
+    private static final String LOOK = """
+            select position, coalesce(hash, ''), exists(select from events where position is null) from (values (0)) one
+            left join (select position, hash from events where position is not null order by position desc limit 1) last on true""";
+
+    /** The last event's position and hash. */
+    record Link(long position, ByteBuffer hash) {
+        static Link of(StoredEvent last) {
+            return new Link(last.position(), ByteBuffer.wrap(last.hash()));
+        }
+
+        StoredEvent next(StoredEvent event) {
+            return event.following(position, hash.array());
+        }
+    }
+
+    /** {@code pending} is whether there are events without a position. */
+    record Seen(Link link, boolean pending) {}
+
+    private final Sql sql;
+
+    LogEnd(Sql sql) {
+        this.sql = sql;
+    }
+
+    Seen look() {
+        return sql.query(LOOK, LogEnd::seen).get(0);
+    }
+
+    /** Locks the end until the caller's transaction is over, and gives a position to each event that lacks one. */
+    Link lock() {
+        // Two statements, so that the second sees what the lock's last holder has committed.
+        Seen seen = sql.queryAfter("select pg_advisory_xact_lock(" + ADVISORY_LOCK + ")", LOOK, LogEnd::seen)
+                .get(0);
+        Link link = seen.link();
+        for (boolean more = seen.pending(); more; ) {
+            List<StoredEvent> batch = new ArrayList<>();
+            for (StoredEvent row : sql.query(
+                    "select " + StoredEvent.COLUMNS + " from events where position is null order by global_index limit "
+                            + BATCH,
+                    StoredEvent::read)) {
+                batch.add(link.next(row));
+                link = Link.of(batch.get(batch.size() - 1));
+            }
+            sql.update(
+                    "update events e set position = s.position, hash = s.hash from unnest(?::bigint[], ?::bigint[], ?::bytea[]) s (global_index, position, hash) where e.global_index = s.global_index",
+                    batch.stream().mapToLong(StoredEvent::globalIndex).toArray(),
+                    batch.stream().mapToLong(StoredEvent::position).toArray(),
+                    batch.stream().map(StoredEvent::hash).toArray(byte[][]::new));
+            more = batch.size() == BATCH;
+        }
+        return link;
+    }
+
+    /** Under the lock. */
+    void append(List<StoredEvent> events) {
+        sql.update(
+                """
+                insert into events (position, id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata, hash)
+                select a, b, c, d, e, 'epoch'::timestamptz + f * interval '1 millisecond', g, h, i, j, k
+                from unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::bytea[], ?::bytea[], ?::bytea[])
+                    new (a, b, c, d, e, f, g, h, i, j, k)""",
+                events.stream().mapToLong(StoredEvent::position).toArray(),
+                events.stream().map(StoredEvent::id).toArray(String[]::new),
+                events.stream().map(StoredEvent::aggregateType).toArray(String[]::new),
+                events.stream().map(StoredEvent::aggregateId).toArray(String[]::new),
+                events.stream().mapToLong(StoredEvent::sequence).toArray(),
+                events.stream().mapToLong(event -> event.time().toEpochMilli()).toArray(),
+                events.stream().map(StoredEvent::type).toArray(String[]::new),
+                events.stream().map(StoredEvent::revision).toArray(String[]::new),
+                events.stream().map(StoredEvent::payload).toArray(byte[][]::new),
+                events.stream().map(StoredEvent::metadata).toArray(byte[][]::new),
+                events.stream().map(StoredEvent::hash).toArray(byte[][]::new));
+    }
+
+    private static Seen seen(ResultSet row) throws SQLException {
+        return new Seen(new Link(row.getLong(1), ByteBuffer.wrap(row.getBytes(2))), row.getBoolean(3));
+    }
+}

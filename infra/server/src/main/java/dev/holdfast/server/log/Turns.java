@@ -1,0 +1,108 @@
+package dev.holdfast.server.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.server.support.Transactions;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.axonframework.messaging.unitofwork.UnitOfWork;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The right to append, which one transaction in the whole cluster has at a time.
+ *
+ * <ol>
+ *   <li>Lock the end of the log. If it is not where this server's last turn left it, no remembered state is used before its
+ *       newer events have been read.
+ *   <li>Decide, in memory.
+ *   <li>Insert the events with their positions and hashes, and commit.
+ *   <li>Remember the new states, and hand the events to the processors.
+ * </ol>
+ *
+ * So no decision is made on a state that is past, not even one that appends nothing, and aggregates need no locks of their own.
+ */
+@Singleton
+public final class Turns {
+    private final LogEnd end;
+    private final Tail tail;
+    private final Transactions transactions;
+    private final Fold<AggregateState> states;
+
+    /** The database's lock would do, but it is free again before memory is up to date. It guards the fields below. */
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    private @Nullable Turn current;
+    private LogEnd.@Nullable Link left;
+    private long era = 1;
+
+    Turns(LogEnd end, Tail tail, Transactions transactions, EventLog log, Checkpoints checkpoints) {
+        this.end = end;
+        this.tail = tail;
+        this.transactions = transactions;
+        this.states = new Fold<>("rules", AggregateState.class, AggregateState::after, log, checkpoints);
+    }
+
+    /** This thread's, if it has one. */
+    public Optional<Turn> current() {
+        return lock.isHeldByCurrentThread() ? Optional.ofNullable(current) : Optional.empty();
+    }
+
+    /** In a transaction of its own. */
+    public <T> T take(Function<Turn, T> work) {
+        if (transactions.isOpen()) {
+            throw new IllegalStateException("A turn has to know when its transaction commits");
+        }
+        lock.lock();
+        try {
+            T result = transactions.fetchInTransaction(() -> decide(work));
+            publish();
+            return result;
+        } finally {
+            release();
+        }
+    }
+
+    /** In the transaction of a processor's batch, which must have nothing left to do that could wait. */
+    public void takeFor(UnitOfWork<?> batch, Runnable work) {
+        lock.lock();
+        batch.onCleanup(unit -> release());
+        batch.afterCommit(unit -> publish());
+        decide(turn -> {
+            work.run();
+            return true;
+        });
+    }
+
+    private <T> T decide(Function<Turn, T> work) {
+        LogEnd.Link start = end.lock();
+        if (!start.equals(left)) {
+            era++;
+            left = start;
+        }
+        Turn turn = new Turn(start, id -> states.checkedIn(era, id));
+        current = turn;
+        T result = work.apply(turn);
+        if (!turn.entries().isEmpty()) {
+            end.append(turn.entries().stream().map(Turn.Entry::stored).toList());
+        }
+        return result;
+    }
+
+    private void publish() {
+        Turn turn = requireNonNull(current);
+        for (Turn.Entry entry : turn.entries()) {
+            states.keep(entry.logged().aggregateId(), entry.after(), era);
+            tail.keep(entry.stored(), entry.logged());
+        }
+        left = turn.end();
+        tail.announce(turn.position());
+    }
+
+    private void release() {
+        current = null;
+        lock.unlock();
+    }
+}

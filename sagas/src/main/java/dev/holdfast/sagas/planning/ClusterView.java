@@ -16,7 +16,9 @@ import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,12 +108,19 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
 
     /** How many of the other nodes are in the node's zone. A node without a zone is one of its own. */
     long zoneMates(NodeRef node, List<NodeRef> others) {
-        Optional<Tag> zone = find(node).map(NodeFacts::zone);
-        return zone.isEmpty()
+        return find(node).map(zoneMatesAmong(others)::applyAsLong).orElse(0L);
+    }
+
+    /** The same for many nodes, with the others looked up once. */
+    ToLongFunction<NodeFacts> zoneMatesAmong(List<NodeRef> others) {
+        List<NodeFacts> zoned = others.stream()
+                .flatMap(other -> find(other).stream())
+                .filter(other -> other.zone() != null)
+                .toList();
+        return node -> zoned.isEmpty()
                 ? 0
-                : others.stream()
-                        .filter(other ->
-                                !other.equals(node) && zone.equals(find(other).map(NodeFacts::zone)))
+                : zoned.stream()
+                        .filter(other -> !other.node().equals(node.node()) && Objects.equals(other.zone(), node.zone()))
                         .count();
     }
 

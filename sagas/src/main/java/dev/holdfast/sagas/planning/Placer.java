@@ -172,7 +172,7 @@ public final class Placer {
     }
 
     private Comparator<NodeFacts> spreadFrom(List<NodeRef> taken) {
-        return Comparator.comparingLong(node -> view.zoneMates(node.node(), taken));
+        return Comparator.comparingLong(view.zoneMatesAmong(taken));
     }
 
     /** Reservations say what is promised; this says what is really left, which over-provisioning or other files may have eaten. */

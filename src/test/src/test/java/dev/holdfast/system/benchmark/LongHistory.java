@@ -1,32 +1,46 @@
 package dev.holdfast.system.benchmark;
 
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The first command after a restart on a volume with a long history, beside the first on volumes that are new. */
+/** The first command after a restart on volumes with long histories, beside the first on volumes that are new. */
 final class LongHistory {
-    private static final String OLD = "old";
-    private static final int WARM_UP = 40;
-    private static final int TIMED = 21;
+    private static final int OLD = 3;
+    private static final int NEW_PER_OLD = 7;
+
+    /** Volumes that are loaded first, with enough events for a checkpoint, so that the JVM has seen both ways of loading. */
+    private static final int WARM_UP = 20;
+
+    private static final int WARM_UP_CHANGES = 10;
 
     private final SimulatedCluster cluster;
     private final int events;
     private int label;
 
-    /** The history is copies of one real change of labels. A real command ends it, as one would have ended a real history. */
+    /** A history is copies of one real change of labels. A real command ends it, as one would have ended a real history. */
     LongHistory(SimulatedCluster cluster, int events) throws SQLException {
         this.cluster = cluster;
         this.events = events;
         try (Wire wire = new Wire(cluster.target())) {
-            SimulatedCluster.create(wire, OLD);
-            for (int i = 0; i < WARM_UP + TIMED; i++) {
-                SimulatedCluster.create(wire, "new-" + i);
-            }
-            LongLog log = LongLog.repeating(cluster.real(), () -> SimulatedCluster.relabel(wire, OLD, label++));
-            cluster.awaitProcessors();
-            log.growTo(log.size() + events);
+            Stream.of(named("old", OLD), named("new", OLD * NEW_PER_OLD), named("warm", WARM_UP))
+                    .flatMap(List::stream)
+                    .forEach(name -> SimulatedCluster.create(wire, name));
+            Collections.nCopies(WARM_UP_CHANGES, named("warm", WARM_UP))
+                    .forEach(names -> names.forEach(name -> relabel(wire, name)));
         }
-        try (Wire wire = new Wire(cluster.target())) {
-            SimulatedCluster.relabel(wire, OLD, label++);
+        for (String name : named("old", OLD)) {
+            try (Wire wire = new Wire(cluster.target())) {
+                LongLog log = LongLog.repeating(cluster.real(), () -> relabel(wire, name));
+                cluster.awaitProcessors();
+                log.growTo(log.size() + events);
+            }
+            try (Wire wire = new Wire(cluster.target())) {
+                relabel(wire, name);
+            }
         }
     }
 
@@ -35,11 +49,14 @@ final class LongHistory {
         Samples young = new Samples();
         Samples old = new Samples();
         try (Wire wire = new Wire(cluster.target())) {
-            for (int i = 0; i < WARM_UP + TIMED; i++) {
-                String name = "new-" + i;
-                (i < WARM_UP ? new Samples() : young).time(() -> SimulatedCluster.relabel(wire, name, label++));
+            named("warm", WARM_UP).forEach(name -> relabel(wire, name));
+            Iterator<String> next = named("new", OLD * NEW_PER_OLD).iterator();
+            for (String name : named("old", OLD)) {
+                for (int i = 0; i < NEW_PER_OLD; i++) {
+                    young.time(() -> relabel(wire, next.next()));
+                }
+                old.time(() -> relabel(wire, name));
             }
-            old.time(() -> SimulatedCluster.relabel(wire, OLD, label++));
         }
         report.atMost(
                 Report.text("load of %,d events / a new volume", events),
@@ -47,5 +64,15 @@ final class LongHistory {
                 1.5,
                 "x",
                 Report.text("%s / %s, among %,d volumes", old, young, volumes));
+    }
+
+    private void relabel(Wire wire, String name) {
+        SimulatedCluster.relabel(wire, name, label++);
+    }
+
+    private static List<String> named(String prefix, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(number -> prefix + "-" + number)
+                .toList();
     }
 }

@@ -68,7 +68,7 @@ final class Scale {
         int singles = Math.max(1, Math.min(options.requests / 3, size / 4));
         grow(size - 2 * singles - volumes);
         double restart = restart();
-        history.measure(size, report);
+
         Map<String, Callers> kinds = new LinkedHashMap<>();
         kinds.put(
                 "a command",
@@ -89,6 +89,7 @@ final class Scale {
         kinds.values().forEach(kind -> kind.run(WARMERS, 2 * options.requests));
         creates.run(WARMERS, singles);
         cluster.awaitProcessors();
+        history.measure(size, report);
         Map<String, Double> medians = new LinkedHashMap<>();
         kinds.forEach((what, kind) ->
                 medians.put(what, kind.run(1, options.requests).times().median()));

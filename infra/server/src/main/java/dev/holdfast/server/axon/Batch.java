@@ -1,6 +1,8 @@
 package dev.holdfast.server.axon;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -24,14 +26,27 @@ public final class Batch {
         return kept;
     }
 
-    /** Gathers values, to act on all at once. That is after the token has been stored, and last gathered, first served. */
+    /** Gathers values, to act on all at once after the token has been stored. */
     public static <T> void beforeCommit(String name, T value, Consumer<List<T>> then) {
         Batch.<List<T>>keep(name, batch -> {
                     List<T> gathered = new ArrayList<>();
-                    batch.onCommit(unit -> then.accept(gathered));
+                    ending().addFirst(() -> then.accept(gathered));
                     return gathered;
                 })
                 .add(value);
+    }
+
+    /** After all that is done {@link #beforeCommit}. */
+    public static void last(Runnable action) {
+        ending().addLast(action);
+    }
+
+    private static Deque<Runnable> ending() {
+        return keep("ending", batch -> {
+            Deque<Runnable> actions = new ArrayDeque<>();
+            batch.onCommit(unit -> actions.forEach(Runnable::run));
+            return actions;
+        });
     }
 
     static List<? extends Message<?>> messages() {

@@ -1,7 +1,9 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.SharedRun;
 import dev.holdfast.server.support.Ticker;
+import io.quarkus.runtime.Quarkus;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
@@ -16,10 +18,12 @@ public final class Sequencer {
     private final Turns turns;
     private final Tail tail;
     private final LogEnd end;
+    private final Lineage lineage;
     private final Ticker ticker = new Ticker(Duration.ofSeconds(1), "sequencer", this::catchUp);
     private final SharedRun<Boolean, Long> passes = new SharedRun<>(callers -> pass());
 
-    Sequencer(Turns turns, Tail tail, LogEnd end) {
+    Sequencer(Turns turns, Tail tail, LogEnd end, Lineage lineage) {
+        this.lineage = lineage;
         this.turns = turns;
         this.tail = tail;
         this.end = end;
@@ -39,10 +43,21 @@ public final class Sequencer {
     }
 
     private long pass() {
+        long known = tail.head();
         LogEnd.Seen seen = end.look();
+        if (seen.link().position() < known) {
+            stopForRecovery(known);
+        }
         long position =
                 seen.pending() ? turns.take(Turn::position) : seen.link().position();
         tail.announce(position);
         return position;
+    }
+
+    /** All that this server remembers is of the lost log, so only a new process can recover. */
+    private void stopForRecovery(long known) {
+        lineage.hold("The log lost position " + known + " under a running server.", lineage.generation());
+        Quarkus.asyncExit(1);
+        throw lineage.objection().orElseThrow().exception();
     }
 }

@@ -10,11 +10,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import org.axonframework.eventhandling.TrackedEventMessage;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The end of the log as far as this server knows it, and its last events, which spares each processor reading and decoding them. */
 @Singleton
 public final class Tail {
+    private static final Logger LOG = Logger.getLogger(Tail.class);
     private static final int RECENT = 4096;
 
     /** Hears of the positions that are new. */
@@ -37,7 +39,7 @@ public final class Tail {
         return head.get();
     }
 
-    /** Gives the follower each event that this server appends, in order, before any processor gets it. */
+    /** Gives the follower each event that this server appends, in order, before its turn is over. */
     public void follow(Consumer<Logged> follower) {
         followers.add(follower);
     }
@@ -60,7 +62,13 @@ public final class Tail {
     /** For an event that is committed. */
     void keep(StoredEvent stored, Logged logged) {
         recent.set(Math.floorMod(stored.position(), RECENT), PositionedMessage.of(stored, logged));
-        followers.forEach(follower -> follower.accept(logged));
+        for (Consumer<Logged> follower : followers) {
+            try {
+                follower.accept(logged);
+            } catch (RuntimeException e) {
+                LOG.errorf(e, "Event %s is committed, but could not be followed", stored.id());
+            }
+        }
     }
 
     /** Wakes the processors, here and on the other servers, if the position is news. */

@@ -3,6 +3,7 @@ package dev.holdfast.server.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -77,7 +78,15 @@ public final class Turns {
     }
 
     private <T> T decide(Function<Turn, T> work) {
+        long known = tail.head();
         LogEnd.Link start = end.lock();
+        if (start.position() < known) {
+            throw RefusalCode.UNAVAILABLE
+                    .because(
+                            "The log has lost its end.",
+                            "The server is stopping. Start it, and run 'holdfast recover'.")
+                    .exception();
+        }
         if (!start.equals(left)) {
             era++;
             left = start;

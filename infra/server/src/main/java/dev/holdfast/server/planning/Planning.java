@@ -42,7 +42,7 @@ public final class Planning {
     private static final Logger LOG = Logger.getLogger(Planning.class);
 
     /** What new volumes are placed on. All creates that arrive while the views stand still share one. */
-    private record Ground(long position, ClusterSummary cluster, List<NodeView> nodes) {}
+    private record Ground(Proposals.Round round, ClusterSummary cluster, List<NodeView> nodes) {}
 
     private final ViewReader views;
     private final Commands commands;
@@ -89,14 +89,13 @@ public final class Planning {
         Ground now = ground.get();
         now.cluster().state().installation().requireActive();
         ClusterView view = ClusterViews.of(Instant.now(), now.cluster(), now.nodes(), List.of(), inventories::usageOf);
-        return proposals.place(
-                now.position(), name, spec, () -> new Placer(only == null ? view : view.only(only), ids));
+        return proposals.place(now.round(), name, spec, () -> new Placer(only == null ? view : view.only(only), ids));
     }
 
-    /** The proposals go first, so that none is forgotten whose space the nodes do not show yet. */
     private Ground survey(Views current) {
-        proposals.forgetSettled(current);
-        return new Ground(views.known(), current.cluster().orElseThrow(), current.nodes());
+        Proposals.Round round =
+                proposals.nextRound(views.known(), after -> current.operations(null, after, Integer.MAX_VALUE));
+        return new Ground(round, current.cluster().orElseThrow(), current.nodes());
     }
 
     private void plan() {

@@ -153,7 +153,7 @@ public final class SagaRunner implements SagaRuntime {
     private Agenda agenda() {
         return Batch.keep("agenda", batch -> {
             Agenda agenda = new Agenda();
-            batch.onCommit(unit -> {
+            Batch.last(() -> {
                 deadlines.change(agenda.planned, agenda.ended);
                 if (!agenda.steps.isEmpty() && !lineage.sagasRest()) {
                     turns.takeFor(batch, () -> agenda.steps.forEach(Runnable::run));

@@ -1,9 +1,11 @@
 package dev.holdfast.server.support;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -12,14 +14,20 @@ public final class SharedRun<I, O> {
     private record Run<I, O>(List<I> inputs, CompletableFuture<O> result) {}
 
     private final Function<List<I>, O> task;
+    private final Duration patience;
     private @Nullable Run<I, O> current;
     private @Nullable Run<I, O> next;
 
     public SharedRun(Function<List<I>, O> task) {
-        this.task = task;
+        this(task, Duration.ofSeconds(1));
     }
 
-    /** The first to arrive for a run carries it out, once the one before has ended. */
+    SharedRun(Function<List<I>, O> task, Duration patience) {
+        this.task = task;
+        this.patience = patience;
+    }
+
+    /** The first to arrive for a run carries it out, once the one before has ended, or seems to hang, as on a connection that has gone silent. */
     public O get(I input) {
         Run<I, O> mine;
         Run<I, O> before;
@@ -34,7 +42,10 @@ public final class SharedRun<I, O> {
         CompletableFuture<O> result = mine.result();
         if (first) {
             if (before != null) {
-                before.result().handle((outcome, failure) -> true).join();
+                before.result()
+                        .handle((outcome, failure) -> true)
+                        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
             }
             synchronized (this) {
                 current = mine;

@@ -7,23 +7,25 @@ import dev.holdfast.projections.store.Documents;
 import dev.holdfast.server.support.Recent;
 import jakarta.inject.Singleton;
 
-/** Spares parsing the same few rows over and over. It goes by the row's whole text, so it cannot be out of date. */
+/** Spares parsing the same rows over and over. It goes by the row's whole text, so it cannot be out of date. */
 @Singleton
 public final class RememberedDocuments implements Documents {
-    private static final int CAPACITY = 2000;
+    /** Most rows that are written are soon written again, and must not crowd out the others. */
+    private final Recent<String, Object> written = new Recent<>(1000);
 
-    private final Recent<String, Object> parsed = new Recent<>(CAPACITY);
+    private final Recent<String, Object> parsed = new Recent<>(12_000);
 
     @Override
     public String write(Object view) {
         String json = new String(Json.write(view), UTF_8);
-        parsed.put(json, view);
+        written.put(json, view);
         return json;
     }
 
     @Override
     public <T> T read(String json, Class<T> type) {
-        Object known = parsed.get(json);
+        Object fresh = written.get(json);
+        Object known = fresh != null ? fresh : parsed.get(json);
         if (type.isInstance(known)) {
             return type.cast(known);
         }

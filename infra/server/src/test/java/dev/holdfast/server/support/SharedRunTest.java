@@ -3,6 +3,7 @@ package dev.holdfast.server.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,13 +19,15 @@ final class SharedRunTest {
     void eachCallerSeesAllThatCameBeforeItsCallAndRunsNeverOverlap() {
         AtomicLong written = new AtomicLong();
         AtomicLong inside = new AtomicLong();
-        SharedRun<Long, Long> read = new SharedRun<>(inputs -> {
-            long seen = written.get();
-            assertThat(inside.incrementAndGet()).isOne();
-            Thread.onSpinWait();
-            inside.decrementAndGet();
-            return seen;
-        });
+        SharedRun<Long, Long> read = new SharedRun<>(
+                inputs -> {
+                    long seen = written.get();
+                    assertThat(inside.incrementAndGet()).isOne();
+                    Thread.onSpinWait();
+                    inside.decrementAndGet();
+                    return seen;
+                },
+                Duration.ofHours(1));
         ExecutorService threads = Executors.newFixedThreadPool(8);
 
         List<CompletableFuture<Boolean>> fresh = Stream.generate(
@@ -39,16 +42,32 @@ final class SharedRunTest {
     @Test
     void eachInputIsInTheRunThatAnswersItsCallerAndInNoOther() {
         List<Integer> all = new ArrayList<>();
-        SharedRun<Integer, List<Integer>> echo = new SharedRun<>(inputs -> {
-            all.addAll(inputs);
-            return inputs;
-        });
+        SharedRun<Integer, List<Integer>> echo = new SharedRun<>(
+                inputs -> {
+                    all.addAll(inputs);
+                    return inputs;
+                },
+                Duration.ofHours(1));
 
         assertThat(IntStream.range(0, 2000)
                         .parallel()
                         .allMatch(input -> echo.get(input).contains(input)))
                 .isTrue();
         assertThat(all).hasSize(2000).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aRunThatHangsHoldsUpOnlyItsOwnCallers() {
+        CompletableFuture<Boolean> begun = new CompletableFuture<>();
+        CompletableFuture<String> late = new CompletableFuture<>();
+        SharedRun<String, String> run =
+                new SharedRun<>(inputs -> begun.complete(true) ? late.join() : inputs.get(0), Duration.ofMillis(1));
+        CompletableFuture<String> stuck = CompletableFuture.supplyAsync(() -> run.get("first"));
+        begun.join();
+
+        assertThat(run.get("second")).isEqualTo("second");
+        late.complete("at last");
+        assertThat(stuck.join()).isEqualTo("at last");
     }
 
     @Test

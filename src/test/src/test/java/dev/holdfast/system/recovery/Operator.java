@@ -10,6 +10,7 @@ import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Unchecked;
@@ -66,8 +67,25 @@ record Operator(Cluster cluster) {
     /** The embedded PostgreSQL outlives a killed server, and so stands for an external one. */
     void restore(Path dump) {
         cluster.server().kill();
-        postgres("pg_restore", "--clean", "--single-transaction", "--dbname=postgres", dump.toString());
+        load(dump);
         cluster.server().startForRecovery();
+    }
+
+    /** As a switch to a standby that was behind. The server is frozen only so that it holds no lock. */
+    void restoreUnderTheServer(Path dump) {
+        Pid process = cluster.server().process();
+        process.freeze();
+        cluster.server()
+                .database()
+                .column(
+                        "select pg_terminate_backend(pid) from pg_stat_activity where application_name like 'holdfast-%'");
+        load(dump);
+        process.thaw();
+        process.awaitEnd();
+    }
+
+    private void load(Path dump) {
+        postgres("pg_restore", "--clean", "--single-transaction", "--dbname=postgres", dump.toString());
     }
 
     /** By then every volume is adopted, and the event that ends the recovery waits for a lock. The server is started again. */

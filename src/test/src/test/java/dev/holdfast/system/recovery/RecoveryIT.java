@@ -56,6 +56,21 @@ final class RecoveryIT {
     private final Server server = cluster.server();
     private final Operator operator = new Operator(cluster);
 
+    @Test
+    void aServerWhoseLogGoesBackWhileItRunsDecidesNothingMoreAndStops() {
+        Volume data = cluster.createVolume("data", SIZE, 2);
+        Path dump = operator.dump();
+        Ledger ledger = Ledger.filled(data.attach(cluster.node(1)), SIZE);
+        data.detach();
+
+        operator.restoreUnderTheServer(dump);
+        server.startForRecovery();
+
+        assertThat(operator.awaitPlan().reason()).contains("under a running server");
+        operator.run("recover", "--confirm");
+        ledger.assertIntact(data.attach(cluster.node(2)));
+    }
+
     /** It comes last, because the topic that it leaves lacks the beginning. */
     @Test
     @Order(Integer.MAX_VALUE)

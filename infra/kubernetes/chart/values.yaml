@@ -46,7 +46,7 @@ server:
   # An OpenTelemetry collector for traces, such as http://collector.monitoring.svc:4318. Default: none are sent.
   otlpEndpoint: ""
   resources:
-    requests: {cpu: 250m, memory: 512Mi}
+    requests: {cpu: 250m, memory: 768Mi}
   nodeSelector: {}
   tolerations: []
 

@@ -108,7 +108,7 @@ class LauncherTest {
 
         assertThat(new String(server.getInputStream().readAllBytes(), UTF_8))
                 .contains(
-                        "java C.UTF-8 pid=" + server.pid() + " -Xmx320m",
+                        "java C.UTF-8 pid=" + server.pid() + " -Xms320m -Xmx512m",
                         "-Da=* -Xmx1g -jar ",
                         "quarkus-run.jar --port 1");
         assertThat(run("agent stop-storage x").output()).contains("-Xmx48m", "holdfast-agent.jar stop-storage x");

@@ -2,10 +2,10 @@ package dev.holdfast.server.log;
 
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
-import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 
 /** The statements that find the end of the log, and add to it. */
@@ -17,14 +17,18 @@ final class LogEnd {
             select position, coalesce(hash, ''), exists(select from events where position is null) from (values (0)) one
             left join (select position, hash from events where position is not null order by position desc limit 1) last on true""";
 
-    /** The last event's position and hash. */
-    record Link(long position, ByteBuffer hash) {
+    /** The last event's position, and its hash in hexadecimal. */
+    record Link(long position, String hash) {
+        Link(long position, byte[] hash) {
+            this(position, HexFormat.of().formatHex(hash));
+        }
+
         static Link of(StoredEvent last) {
-            return new Link(last.position(), ByteBuffer.wrap(last.hash()));
+            return new Link(last.position(), last.hash());
         }
 
         StoredEvent next(StoredEvent event) {
-            return event.following(position, hash.array());
+            return event.following(position, HexFormat.of().parseHex(hash));
         }
     }
 
@@ -88,6 +92,6 @@ final class LogEnd {
     }
 
     private static Seen seen(ResultSet row) throws SQLException {
-        return new Seen(new Link(row.getLong(1), ByteBuffer.wrap(row.getBytes(2))), row.getBoolean(3));
+        return new Seen(new Link(row.getLong(1), row.getBytes(2)), row.getBoolean(3));
     }
 }

@@ -15,7 +15,6 @@ import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.VolumeName;
-import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -23,7 +22,7 @@ import org.junit.jupiter.api.Test;
 final class TurnTest {
     private final Ids ids = new Ids(new Random(1));
     private final VolumeName name = new VolumeName("data");
-    private final LogEnd.Link start = new LogEnd.Link(7, ByteBuffer.wrap(new byte[] {1, 2}));
+    private final LogEnd.Link start = new LogEnd.Link(7, "0102");
     private final Turn turn = new Turn(start, id -> Optional.empty());
 
     @Test
@@ -58,7 +57,7 @@ final class TurnTest {
     }
 
     private void assertChained() {
-        byte[] hash = start.hash().array();
+        byte[] hash = {1, 2};
         for (Turn.Entry entry : turn.entries()) {
             hash = entry.stored().entry().chain(hash, entry.stored().position());
             assertThat(entry.stored().hash()).isEqualTo(hash);

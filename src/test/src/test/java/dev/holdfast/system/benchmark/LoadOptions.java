@@ -6,7 +6,7 @@ import picocli.CommandLine.Option;
 /** How hard and how long the parts with simulated nodes work. */
 final class LoadOptions {
     @Option(names = "--warm-up-seconds", description = "How long creates and commands run before they are timed.")
-    int warmUpSeconds = 30;
+    int warmUpSeconds = 60;
 
     @Option(names = "--load-seconds", description = "How long creates and commands are timed.")
     int loadSeconds = 12;

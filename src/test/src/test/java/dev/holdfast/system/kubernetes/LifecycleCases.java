@@ -17,6 +17,7 @@ import dev.holdfast.system.harness.Volume;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Expansion, snapshots and clones through CSI, and file systems that grow. */
@@ -155,8 +156,9 @@ interface LifecycleCases {
         String second = snapshotId(taking);
 
         JsonNode page = csi.call("Controller/ListSnapshots", "{'maxEntries': 1, 'sourceVolumeId': '%s'}", id);
-        assertThat(page.findValuesAsText("snapshotId")).containsExactly(first);
-        assertThat(listed("{'startingToken': %s}", page.path("nextToken"))).containsExactly(second);
+        List<String> byId = Stream.of(first, second).sorted().toList();
+        assertThat(page.findValuesAsText("snapshotId")).containsExactly(byId.get(0));
+        assertThat(listed("{'startingToken': %s}", page.path("nextToken"))).containsExactly(byId.get(1));
         assertThat(listed("{'snapshotId': '%s'}", second)).containsExactly(second);
         assertThat(listed("{'snapshotId': '%s'}", old)).isEmpty();
         assertThat(listed("{'snapshotId': '%s', 'sourceVolumeId': 'other'}", second))

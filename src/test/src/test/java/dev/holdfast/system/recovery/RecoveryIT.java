@@ -68,6 +68,7 @@ final class RecoveryIT {
 
         assertThat(operator.awaitPlan().reason()).contains("under a running server");
         operator.run("recover", "--confirm");
+        data.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
         ledger.assertIntact(data.attach(cluster.node(2)));
     }
 

@@ -98,6 +98,11 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         Report report = new Report(System.out);
+        measure(report);
+        return report.allMet() ? 0 : 1;
+    }
+
+    void measure(Report report) throws IOException, SQLException {
         if (parts.contains(Part.CREATES) || parts.contains(Part.COMMANDS)) {
             measureLoad(report);
         }
@@ -153,7 +158,6 @@ public final class Benchmark implements Callable<Integer> {
         if (!parts.isEmpty()) {
             measureOneCluster(report);
         }
-        return report.allMet() ? 0 : 1;
     }
 
     private void measureLoad(Report report) throws IOException, SQLException {

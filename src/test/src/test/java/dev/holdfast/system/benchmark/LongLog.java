@@ -37,7 +37,9 @@ final class LongLog {
     private static final int COPIES_PER_BATCH = 20;
 
     private final Cluster cluster;
-    private final Ids ids = new Ids(new Random(1));
+    /** Not seeded, since several of these may add to one log. */
+    private final Ids ids = new Ids(new Random());
+
     private final List<LogEntry> life;
 
     /** The identities that were there before, such as those of nodes, which every copy shares. */

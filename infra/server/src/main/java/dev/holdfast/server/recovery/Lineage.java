@@ -98,6 +98,13 @@ public final class Lineage {
         }
     }
 
+    /** For a witness that was slow to read: a recovery meanwhile has settled all that was seen in an earlier generation. */
+    public synchronized void holdUnlessSettled(String reason, int generation) {
+        if (generation >= generation()) {
+            hold(reason, generation);
+        }
+    }
+
     public boolean isHeld() {
         return hold != null;
     }

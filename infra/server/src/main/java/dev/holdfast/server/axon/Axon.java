@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.aggregates.axon.Aggregates;
 import dev.holdfast.commands.Command;
 import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.log.KnownEnd;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
@@ -35,9 +36,9 @@ public final class Axon {
     private final Transactions transactions;
     private volatile @Nullable Configuration configuration;
 
-    Axon(TurnEventStore events, Transactions transactions, DataSource database, Sql sql, Launch launch) {
+    Axon(TurnEventStore events, Transactions transactions, DataSource database, Sql sql, Launch launch, KnownEnd end) {
         this.events = events;
-        this.tokens = new FencedTokens(database, serializer, sql, launch.run().id());
+        this.tokens = new FencedTokens(database, serializer, sql, launch.run().id(), end);
         this.sagas = new BatchedSagas(sql, serializer);
         this.transactions = transactions;
     }

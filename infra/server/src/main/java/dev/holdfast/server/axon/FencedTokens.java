@@ -1,8 +1,9 @@
 package dev.holdfast.server.axon;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.server.log.KnownEnd;
 import dev.holdfast.server.support.Sql;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.time.Instant;
 import javax.sql.DataSource;
 import org.axonframework.common.DateTimeUtils;
@@ -11,18 +12,23 @@ import org.axonframework.eventhandling.TrackingToken;
 import org.axonframework.eventhandling.tokenstore.UnableToClaimTokenException;
 import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
 import org.axonframework.eventhandling.tokenstore.jdbc.TokenSchema;
+import org.axonframework.serialization.SerializedObject;
 import org.axonframework.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Axon's token store takes a lost claim back without a word, if it is free again. A server that was frozen would then
  * commit events that another has long since handled, and move the token backwards. Here its batch fails instead, and
  * the processor starts afresh from the stored token.
+ *
+ * <p>A batch fails too if the log has lost events that it may have taken from memory.
  */
 final class FencedTokens extends JdbcTokenStore {
     private final Sql sql;
     private final String owner;
+    private final KnownEnd end;
 
-    FencedTokens(DataSource database, Serializer serializer, Sql sql, String owner) {
+    FencedTokens(DataSource database, Serializer serializer, Sql sql, String owner, KnownEnd end) {
         super(JdbcTokenStore.builder()
                 .connectionProvider(new DataSourceConnectionProvider(database))
                 .serializer(serializer)
@@ -38,13 +44,27 @@ final class FencedTokens extends JdbcTokenStore {
                 .nodeId(owner));
         this.sql = sql;
         this.owner = owner;
+        this.end = end;
     }
 
-    /** Axon comes here only when the update under its own name has found no row. */
     @Override
-    protected void updateToken(
-            Connection connection, ResultSet row, TrackingToken token, String processor, int segment) {
-        throw lost(processor);
+    public void storeToken(@Nullable TrackingToken token, String processor, int segment) {
+        SerializedObject<byte[]> stored = serializer().serialize(requireNonNull(token), byte[].class);
+        KnownEnd.Check check = end.check();
+        int changed = sql.update(
+                "update processor_tokens set token = ?, token_type = ?, claimed_at = ? where processor = ? and segment = ? and owner = ? and "
+                        + check.condition(),
+                stored.getData(),
+                stored.getType().getName(),
+                DateTimeUtils.formatInstant(Instant.now()),
+                processor,
+                segment,
+                owner,
+                check.position(),
+                check.hash());
+        if (changed == 0) {
+            throw lost(processor);
+        }
     }
 
     @Override
@@ -61,6 +81,7 @@ final class FencedTokens extends JdbcTokenStore {
     }
 
     private static UnableToClaimTokenException lost(String processor) {
-        return new UnableToClaimTokenException("Another server has taken over the processor '" + processor + "'.");
+        return new UnableToClaimTokenException(
+                "Another server has taken over the processor '" + processor + "', or the log has lost its end.");
     }
 }

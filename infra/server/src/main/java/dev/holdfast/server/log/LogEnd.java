@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.sql.ResultSet;
@@ -14,8 +15,8 @@ final class LogEnd {
     private static final int BATCH = 1000;
     private static final long ADVISORY_LOCK = 0x486f6c6466617374L;
     private static final String LOOK = """
-            select position, coalesce(hash, ''), exists(select from events where position is null) from (values (0)) one
-            left join (select position, hash from events where position is not null order by position desc limit 1) last on true""";
+            select position, coalesce(hash, ''), exists(select from events where position is null), %s from (values (0)) one
+            left join (select position, hash from events where position is not null order by position desc limit 1) last on true""".formatted(KnownEnd.IN_LOG);
 
     /** The last event's position, and its hash in hexadecimal. */
     record Link(long position, String hash) {
@@ -32,24 +33,46 @@ final class LogEnd {
         }
     }
 
-    /** {@code pending} is whether there are events without a position. */
-    record Seen(Link link, boolean pending) {}
+    /** {@code pending} is whether there are events without a position, and {@code whole} whether the {@link KnownEnd} is there. */
+    record Seen(Link link, boolean pending, boolean whole) {}
 
     private final Sql sql;
+    private final KnownEnd known;
+    private final Tail tail;
 
-    LogEnd(Sql sql) {
+    LogEnd(Sql sql, KnownEnd known, Tail tail) {
+        this.known = known;
+        this.tail = tail;
         this.sql = sql;
     }
 
     Seen look() {
-        return sql.query(LOOK, LogEnd::seen).get(0);
+        long heard = tail.head();
+        KnownEnd.Check check = known.check();
+        return sql.query(LOOK, row -> seen(row, heard), check.position(), check.hash())
+                .get(0);
     }
 
     /** Locks the end until the caller's transaction is over, and gives a position to each event that lacks one. */
     Link lock() {
+        long heard = tail.head();
+        KnownEnd.Check check = known.check();
         // Two statements, so that the second sees what the lock's last holder has committed.
-        Seen seen = sql.queryAfter("select pg_advisory_xact_lock(" + ADVISORY_LOCK + ")", LOOK, LogEnd::seen)
+        Seen seen = sql.queryAfter(
+                        "select pg_advisory_xact_lock(" + ADVISORY_LOCK + ")",
+                        LOOK,
+                        row -> seen(row, heard),
+                        check.position(),
+                        check.hash())
                 .get(0);
+        if (!seen.whole()) {
+            throw RefusalCode.UNAVAILABLE
+                    .because(
+                            "The log has lost its end.",
+                            "The server is stopping. Start it, and run 'holdfast recover'.")
+                    .exception();
+        }
+        known.advanceTo(seen.link());
         Link link = seen.link();
         for (boolean more = seen.pending(); more; ) {
             List<StoredEvent> batch = new ArrayList<>();
@@ -91,7 +114,9 @@ final class LogEnd {
                 events.stream().map(StoredEvent::hash).toArray(byte[][]::new));
     }
 
-    private static Seen seen(ResultSet row) throws SQLException {
-        return new Seen(new Link(row.getLong(1), row.getBytes(2)), row.getBoolean(3));
+    /** Of a position that another server has announced, no hash is known. */
+    private static Seen seen(ResultSet row, long heard) throws SQLException {
+        Link link = new Link(row.getLong(1), row.getBytes(2));
+        return new Seen(link, row.getBoolean(3), row.getBoolean(4) && link.position() >= heard);
     }
 }

@@ -18,15 +18,17 @@ public final class Sequencer {
     private final Turns turns;
     private final Tail tail;
     private final LogEnd end;
+    private final KnownEnd known;
     private final Lineage lineage;
     private final Ticker ticker = new Ticker(Duration.ofSeconds(1), "sequencer", this::catchUp);
     private final SharedRun<Boolean, Long> passes = new SharedRun<>(callers -> pass());
 
-    Sequencer(Turns turns, Tail tail, LogEnd end, Lineage lineage) {
+    Sequencer(Turns turns, Tail tail, LogEnd end, KnownEnd known, Lineage lineage) {
         this.lineage = lineage;
         this.turns = turns;
         this.tail = tail;
         this.end = end;
+        this.known = known;
     }
 
     public Ticker start() {
@@ -43,10 +45,12 @@ public final class Sequencer {
     }
 
     private long pass() {
-        long known = tail.head();
         LogEnd.Seen seen = end.look();
-        if (seen.link().position() < known) {
-            stopForRecovery(known);
+        if (!seen.whole()) {
+            stopForRecovery();
+        }
+        if (turns.current().isEmpty()) {
+            known.advanceTo(seen.link());
         }
         long position =
                 seen.pending() ? turns.take(Turn::position) : seen.link().position();
@@ -55,8 +59,8 @@ public final class Sequencer {
     }
 
     /** All that this server remembers is of the lost log, so only a new process can recover. */
-    private void stopForRecovery(long known) {
-        lineage.hold("The log lost position " + known + " under a running server.", lineage.generation());
+    private void stopForRecovery() {
+        lineage.hold("The log lost position " + tail.head() + " under a running server.", lineage.generation());
         Quarkus.asyncExit(1);
         throw lineage.objection().orElseThrow().exception();
     }

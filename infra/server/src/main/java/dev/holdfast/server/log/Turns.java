@@ -3,7 +3,6 @@ package dev.holdfast.server.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.AggregateState;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.server.support.Transactions;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -28,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Turns {
     private final LogEnd end;
+    private final KnownEnd known;
     private final Tail tail;
     private final Transactions transactions;
     private final Fold<AggregateState> states;
@@ -39,8 +39,9 @@ public final class Turns {
     private LogEnd.@Nullable Link left;
     private long era = 1;
 
-    Turns(LogEnd end, Tail tail, Transactions transactions, EventLog log, Checkpoints checkpoints) {
+    Turns(LogEnd end, KnownEnd known, Tail tail, Transactions transactions, EventLog log, Checkpoints checkpoints) {
         this.end = end;
+        this.known = known;
         this.tail = tail;
         this.transactions = transactions;
         this.states = new Fold<>("rules", AggregateState.class, AggregateState::after, log, checkpoints);
@@ -78,15 +79,7 @@ public final class Turns {
     }
 
     private <T> T decide(Function<Turn, T> work) {
-        long known = tail.head();
         LogEnd.Link start = end.lock();
-        if (start.position() < known) {
-            throw RefusalCode.UNAVAILABLE
-                    .because(
-                            "The log has lost its end.",
-                            "The server is stopping. Start it, and run 'holdfast recover'.")
-                    .exception();
-        }
         if (!start.equals(left)) {
             era++;
             left = start;
@@ -102,6 +95,7 @@ public final class Turns {
 
     private void publish() {
         Turn turn = requireNonNull(current);
+        known.advanceTo(turn.end());
         for (Turn.Entry entry : turn.entries()) {
             states.keep(entry.logged().aggregateId(), entry.after(), era);
             tail.keep(entry.stored(), entry.logged());

@@ -54,8 +54,8 @@ public final class Sql {
     }
 
     /** Sends two queries in one round trip, and gives the rows of the second. */
-    public <T> List<T> queryAfter(String first, String second, RowReader<T> reader) {
-        return lastOf(2, first + "; " + second, reader);
+    public <T> List<T> queryAfter(String first, String second, RowReader<T> reader, @Nullable Object... parameters) {
+        return lastOf(2, first + "; " + second, reader, parameters);
     }
 
     private <T> List<T> lastOf(int queries, String sql, RowReader<T> reader, @Nullable Object... parameters) {

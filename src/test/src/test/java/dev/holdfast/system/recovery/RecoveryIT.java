@@ -57,6 +57,7 @@ final class RecoveryIT {
     private final Operator operator = new Operator(cluster);
 
     @Test
+    @LongRun
     void aServerWhoseLogGoesBackWhileItRunsDecidesNothingMoreAndStops() {
         Volume data = cluster.createVolume("data", SIZE, 2);
         Path dump = operator.dump();
@@ -66,7 +67,8 @@ final class RecoveryIT {
         operator.restoreUnderTheServer(dump);
         server.startForRecovery();
 
-        assertThat(operator.awaitPlan().reason()).contains("under a running server");
+        // The server's own look at the log races with the nodes' calls.
+        assertThat(operator.awaitPlan().reason()).containsAnyOf("under a running server", "has acted on an event");
         operator.run("recover", "--confirm");
         data.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
         ledger.assertIntact(data.attach(cluster.node(2)));

@@ -40,7 +40,9 @@ final class NodeLoss {
 
     void measure(int replicas, Report report) {
         cluster.real().set("replenishAfterSeconds", 0);
-        lose("warm", Math.max(1, replicas / 6));
+        // At full size, or the time that the JVM takes to compile would count against the small loss, and hide a steep
+        // rise.
+        lose("warm", replicas);
         Loss small = lose("small", replicas / 3);
         Loss large = lose("large", replicas);
         compare("lost node, I/O released", large, small, Loss::released, report);

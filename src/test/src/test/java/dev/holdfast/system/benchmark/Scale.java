@@ -3,6 +3,7 @@ package dev.holdfast.system.benchmark;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.Server;
 import dev.holdfast.system.harness.Unchecked;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -95,6 +96,7 @@ final class Scale {
                 medians.put(what, kind.run(1, options.requests).times().median()));
         medians.put("a create", creates.run(1, singles).times().median());
         volumes += 2 * singles;
+        report.figure(Report.text("live heap at %,d volumes", size), liveHeapBytes() / 1e6, "MB", "");
         return new Figures(restart, medians);
     }
 
@@ -147,6 +149,18 @@ final class Scale {
         return ProcessHandle.of(cluster.server().process().value())
                 .flatMap(server -> server.info().totalCpuDuration())
                 .orElseThrow();
+    }
+
+    /** The histogram follows a full collection, and ends with the total. */
+    private long liveHeapBytes() {
+        String histogram = cluster.real()
+                .sandbox()
+                .run(
+                        Path.of(System.getProperty("java.home"), "bin", "jcmd"),
+                        cluster.server().process().value(),
+                        "GC.class_histogram")
+                .strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
     }
 
     private long storedBytes() {

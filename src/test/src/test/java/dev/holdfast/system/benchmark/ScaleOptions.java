@@ -15,7 +15,7 @@ final class ScaleOptions {
     @Option(names = "--scale-requests", description = "How many requests of each kind are timed at each size.")
     int requests = 300;
 
-    @Option(names = "--history-events", description = "How many events its oldest volume has.")
+    @Option(names = "--history-events", description = "How many events each of its oldest volumes has.")
     int historyEvents = 100_000;
 
     @Option(

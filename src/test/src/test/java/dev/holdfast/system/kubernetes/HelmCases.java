@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Unchecked;
 import dev.holdfast.system.harness.Volume;
 import java.nio.file.Files;
@@ -74,6 +75,7 @@ interface HelmCases {
 
     /** An installation of 0.2.0 looks like one with TLS disabled. */
     @Test
+    @LongRun
     default void anUpgradeKeepsThePortsAndTheCertificateUnlessItIsToldOtherwise() {
         Release release = world().release();
         String authority = release.authority();

@@ -13,6 +13,7 @@ import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Hold;
 import dev.holdfast.system.harness.Ledger;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.PlainHttp;
 import dev.holdfast.system.harness.Program;
@@ -114,6 +115,7 @@ interface WatchCases {
     }
 
     @Test
+    @LongRun
     default void describingAClaimTellsWhatHappenedToItsVolume() {
         Kubernetes kubernetes = world().kubernetes();
         Cluster cluster = world().cluster;

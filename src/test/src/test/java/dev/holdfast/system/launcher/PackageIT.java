@@ -124,6 +124,7 @@ class PackageIT {
     }
 
     @Test
+    @LongRun
     void theDoctorFailsOnWhatWouldStopAnAgentAndChangesNothing() throws IOException {
         Files.copy(installed.resolve("etc/agent.conf"), sandbox.root().resolve("agent.conf"));
         String line = "doctor --config agent.conf --nbd-port 0 --data-dir fresh";

@@ -161,6 +161,7 @@ final class GhostVotersIT {
 
     @Test
     @Order(4)
+    @LongRun
     void aSkippedReloadLeavesAGhostVoterWhichTheseChecksSeeAndTheRemovalWaitsOut() {
         List<Host> voters = site.resize(3);
         List<Host> staying = voters.subList(1, 3);

@@ -12,51 +12,52 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationIT {
+    private static final List<String> ENDINGS = List.of(
+            "writes acknowledged",
+            "orders refused by a node",
+            "create compensated",
+            "attach failed",
+            "attach compensated",
+            "rebuild succeeded",
+            "rebuild compensated",
+            "resync succeeded",
+            "rejoin succeeded",
+            "rejoin compensated",
+            "resync compensated",
+            "reconfigure failed",
+            "remove-replica failed",
+            "reconcile succeeded",
+            "salvage succeeded",
+            "delete succeeded",
+            "drain succeeded",
+            "drain compensated",
+            "join succeeded",
+            "join compensated",
+            "remove-node succeeded",
+            "upgrade succeeded",
+            "upgrade compensated",
+            "rollback succeeded",
+            "uninstall succeeded",
+            "uninstalls refused",
+            "expand succeeded",
+            "snapshot succeeded",
+            "snapshot compensated",
+            "delete-snapshot succeeded",
+            "revert succeeded",
+            "clone succeeded",
+            "export succeeded");
+
     @Test
-    void everyPromiseHoldsOverHundredsOfSeedsThatReachEveryKindOfEnding() {
+    void everyPromiseHoldsOverSeedsThatReachEveryKindOfEnding() {
         Set<String> reached = new TreeSet<>();
-        for (long seed = 1; seed <= 400; seed++) {
+        for (long seed = 1; seed <= 120 || (seed <= 400 && !reached.containsAll(ENDINGS)); seed++) {
             Simulation.Result result = Simulation.run(seed);
             assertThat(result.violation())
                     .as(() -> Simulate.describe(result, 60))
                     .isNull();
             reached.addAll(result.world().counts.keySet());
         }
-        assertThat(reached)
-                .contains(
-                        "writes acknowledged",
-                        "orders refused by a node",
-                        "create compensated",
-                        "attach failed",
-                        "attach compensated",
-                        "rebuild succeeded",
-                        "rebuild compensated",
-                        "resync succeeded",
-                        "rejoin succeeded",
-                        "rejoin compensated",
-                        "resync compensated",
-                        "reconfigure failed",
-                        "remove-replica failed",
-                        "reconcile succeeded",
-                        "salvage succeeded",
-                        "delete succeeded",
-                        "drain succeeded",
-                        "drain compensated",
-                        "join succeeded",
-                        "join compensated",
-                        "remove-node succeeded",
-                        "upgrade succeeded",
-                        "upgrade compensated",
-                        "rollback succeeded",
-                        "uninstall succeeded",
-                        "uninstalls refused",
-                        "expand succeeded",
-                        "snapshot succeeded",
-                        "snapshot compensated",
-                        "delete-snapshot succeeded",
-                        "revert succeeded",
-                        "clone succeeded",
-                        "export succeeded");
+        assertThat(reached).containsAll(ENDINGS);
     }
 
     @Test

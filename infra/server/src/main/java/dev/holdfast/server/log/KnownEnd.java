@@ -1,5 +1,7 @@
 package dev.holdfast.server.log;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.inject.Singleton;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicReference;
@@ -19,7 +21,7 @@ public final class KnownEnd {
     public record Check(String condition, long position, Object hash) {}
 
     public Check check() {
-        LogEnd.Link now = link.get();
+        LogEnd.Link now = requireNonNull(link.get());
         return new Check(IN_LOG, now.position(), HexFormat.of().parseHex(now.hash()));
     }
 

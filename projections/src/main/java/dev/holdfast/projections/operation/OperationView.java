@@ -132,7 +132,7 @@ public record OperationView(
             case AWAIT_SOURCE -> "the original to serve the snapshot";
             case AWAIT_DETACH -> "the volume to detach";
             case FENCE_TARGET -> "the engine that held the target to be stopped or replaced";
-            case AWAIT_ENGINE -> "the volume's engine to be replaced";
+            case AWAIT_ENGINE -> "the volume to be reconfigured";
             default -> "the step " + TypeNames.spell(step.step());
         });
     }

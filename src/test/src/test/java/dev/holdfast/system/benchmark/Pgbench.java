@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Database;
-import dev.holdfast.system.harness.FileTree;
 import dev.holdfast.system.harness.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +44,7 @@ final class Pgbench {
                                     database.uri()),
                             database.environment());
             String output = pgbench.succeed();
-            FileTree.delete(pgbench.log());
+            pgbench.discardOutput();
             statement.execute("drop table baseline");
             Matcher rate = RATE.matcher(output);
             assertThat(rate.find()).as(output).isTrue();

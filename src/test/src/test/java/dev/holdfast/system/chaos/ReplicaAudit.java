@@ -163,7 +163,7 @@ final class ReplicaAudit {
             findings.add(
                     check, complaint + ": " + tool.output().lines().findFirst().orElse(""));
         }
-        FileTree.delete(tool.log());
+        tool.discardOutput();
     }
 
     private static JsonNode json(String text) {

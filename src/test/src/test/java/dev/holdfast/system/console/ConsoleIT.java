@@ -69,12 +69,7 @@ final class ConsoleIT {
 
     @Test
     void aLinkSignsInOnceAndNeitherTheBrowserNorTheDatabaseHoldsTheToken() throws SQLException {
-        String link = cluster.cli("console")
-                .succeed()
-                .lines()
-                .filter(line -> line.startsWith("http"))
-                .findFirst()
-                .orElseThrow();
+        String link = cluster.cli("console").succeed().strip();
         String ticket = link.substring(link.indexOf("#ticket=") + "#ticket=".length());
         assertThat(http.as(ticket).get("/v1/volumes").status()).isEqualTo(401);
         browser.click("Sign out");

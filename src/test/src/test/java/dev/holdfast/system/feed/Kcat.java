@@ -28,9 +28,8 @@ public record Kcat(Sandbox sandbox, List<String> connection) {
     public List<Message> read(String topic) {
         Program kcat = start("-C", "-e", "-q", "-J", "-X", "fetch.wait.max.ms=10", "-t", topic);
         kcat.awaitExit();
-        return kcat.output()
+        return kcat.printed()
                 .lines()
-                .filter(line -> line.startsWith("{"))
                 .map(Kcat::json)
                 .map(record -> new Message(
                         record.get("partition").asInt(),

@@ -34,7 +34,7 @@ public final class Node {
     /** Starts the agent unless it is running. It takes orders a moment later. */
     public void start() {
         if (!isRunning()) {
-            program = sandbox.start(name.value(), command, Map.of());
+            program = sandbox.startService(name.value(), command, Map.of());
         }
     }
 

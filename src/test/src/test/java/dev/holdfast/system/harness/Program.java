@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** A program that a {@link Sandbox} started. Its standard output and error go to {@code log}. */
-public record Program(Process process, Path log) {
+/** A program that a {@link Sandbox} started. Its standard output goes to {@code results}, and its standard error to {@code log}. */
+public record Program(Process process, Path results, Path log) {
     public Optional<Pid> pid() {
         return Pid.of(process.pid()).filter(pid -> process.isAlive());
     }
@@ -15,8 +15,19 @@ public record Program(Process process, Path log) {
         return process.isAlive();
     }
 
+    /** Its results and then its remarks. Whether it remarks on its progress depends on how fast it ran. */
     public String output() {
-        return FileTree.text(log);
+        return results.equals(log) ? printed() : printed() + FileTree.text(log);
+    }
+
+    /** Its results so far. */
+    public String printed() {
+        return FileTree.text(results);
+    }
+
+    public void discardOutput() {
+        FileTree.delete(results);
+        FileTree.delete(log);
     }
 
     public int awaitExit() {
@@ -30,13 +41,13 @@ public record Program(Process process, Path log) {
         return process.exitValue();
     }
 
-    /** Waits for it to succeed, and returns what it printed. */
+    /** Waits for it to succeed, and returns its results. */
     public String succeed() {
         int status = awaitExit();
         if (status != 0) {
             throw new AssertionError(log.getFileName() + " ended with " + status + ":\n" + output());
         }
-        return output();
+        return printed();
     }
 
     /** Fails at once, where waiting for something that it should do would take all the patience. */

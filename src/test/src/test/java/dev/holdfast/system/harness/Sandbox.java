@@ -48,23 +48,34 @@ public final class Sandbox implements AutoCloseable {
                 .toList();
     }
 
-    /** Programs of the same name add to the same log, so that it tells the story across restarts. */
-    public synchronized Program start(String name, List<String> command, Map<String, String> environment) {
+    /** All that it prints goes to one log, in order. Those of the same name add to it, so that it tells the story across restarts. */
+    public Program startService(String name, List<String> command, Map<String, String> environment) {
+        return start(name, name, command, environment);
+    }
+
+    /** Its results are kept apart from its remarks. Programs of the same name add to the same two files. */
+    public Program start(String name, List<String> command, Map<String, String> environment) {
+        return start(name + ".out", name, command, environment);
+    }
+
+    private synchronized Program start(
+            String resultsName, String logName, List<String> command, Map<String, String> environment) {
         if (cleared) {
             throw new IllegalStateException("The sandbox is closed.");
         }
-        Path log = root.resolve(name + ".log");
+        Path results = root.resolve(resultsName + ".log");
+        Path log = root.resolve(logName + ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(root.toFile())
                 .redirectInput(new File("/dev/null"))
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(results.toFile()))
+                .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
         // Nothing may find, or be found by, a cluster that the user runs.
         builder.environment().keySet().removeIf(key -> key.startsWith("HOLDFAST_") || key.startsWith("XDG_"));
         builder.environment()
                 .putAll(Map.of("HOLDFAST_NO_BUILD", "1", "HOME", root.toString(), "TMPDIR", root.toString()));
         builder.environment().putAll(environment);
-        Program program = new Program(Unchecked.get(builder::start), log);
+        Program program = new Program(Unchecked.get(builder::start), results, log);
         programs.add(program);
         return program;
     }
@@ -74,11 +85,11 @@ public final class Sandbox implements AutoCloseable {
         return start(Path.of(command.get(0)).getFileName() + "-" + programs.size(), command, Map.of());
     }
 
-    /** Runs a tool that has to succeed, and returns what it printed. */
+    /** Runs a tool that has to succeed, and returns its results. */
     public String run(Object... command) {
         Program program = start(Stream.of(command).map(Object::toString).toList());
         String output = program.succeed();
-        FileTree.delete(program.log());
+        program.discardOutput();
         return output;
     }
 

@@ -128,7 +128,7 @@ public final class Server {
                 Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
         command.addAll(flags);
         command.addAll(more);
-        program = sandbox.start(name, command, environment);
+        program = sandbox.startService(name, command, environment);
     }
 
     private Path postmasterFile() {

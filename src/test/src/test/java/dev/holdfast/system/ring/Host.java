@@ -135,7 +135,7 @@ final class Host {
 
     Program startAgent(List<String> command) {
         // In a session of its own, as a service is.
-        agent = sandbox.start(
+        agent = sandbox.startService(
                 name().value(),
                 inside(Stream.concat(Stream.of("setsid"), command.stream()).toList()),
                 Map.of());

@@ -137,8 +137,7 @@ final class SecurityIT {
                         "builds",
                         "-o",
                         "json")
-                .succeed()
-                .replaceAll("Made the .*", ""));
+                .succeed());
         String token = made.path("token").asText();
         HoldfastClient ci = new HoldfastClient(HTTPS, token);
         assertThat(ci.tokens().whoami()).isEqualTo(new WhoAmI(new Actor("token:ci"), "operator"));

@@ -30,6 +30,7 @@ public final class NoteProtocol {
     /**
      * What has changed since the last answer.
      *
+     * @param roster if it may have changed
      * @param halted a recovery is pending for this node, so it is to drop its orders
      * @param surveyRound if it differs from the last one, a survey is wanted
      * @param resumeFrom takes the place of {@code lastActedOn}, which a recovery has adopted

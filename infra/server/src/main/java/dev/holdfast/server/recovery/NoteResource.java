@@ -4,24 +4,17 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NoteProtocol;
 import dev.holdfast.api.agent.NoteProtocol.Notes;
 import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.Roster;
-import dev.holdfast.commands.recovery.RosterNote;
 import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.projections.membership.ClusterSummary;
-import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.http.Bodies;
-import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
@@ -33,7 +26,6 @@ import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The server's side of {@link NoteProtocol}. */
@@ -49,7 +41,7 @@ public final class NoteResource {
     private final Surveys surveys;
     private final VolumeNotes notes;
     private final ViewReader views;
-    private final Sql sql;
+    private final RosterNotes rosters;
     private final ChangedVolumes changes;
 
     NoteResource(
@@ -61,7 +53,7 @@ public final class NoteResource {
             Surveys surveys,
             VolumeNotes notes,
             ViewReader views,
-            Sql sql,
+            RosterNotes rosters,
             ChangedVolumes changes) {
         this.changes = changes;
         this.caller = caller;
@@ -72,7 +64,7 @@ public final class NoteResource {
         this.surveys = surveys;
         this.notes = notes;
         this.views = views;
-        this.sql = sql;
+        this.rosters = rosters;
     }
 
     @POST
@@ -99,7 +91,7 @@ public final class NoteResource {
                     : new Notes(
                             generation,
                             position,
-                            roster(now, generation),
+                            rosters.since(after, position, now, generation).orElse(null),
                             changed(now, node.id(), after, position),
                             false,
                             round,
@@ -145,21 +137,6 @@ public final class NoteResource {
         }
         credentials.addNode(node, request.identity().credential());
         surveys.roundFor(node.id());
-    }
-
-    /** The position is read last, so that the note is never newer than its mark. */
-    private RosterNote roster(Views now, int generation) {
-        ClusterSummary cluster = now.cluster().orElseThrow();
-        Roster roster = History.roster(
-                cluster.settings(),
-                cluster.state(),
-                now.nodes().stream()
-                        .collect(Collectors.toMap(node -> node.node().id(), NodeView::standing)));
-        long position = now.position();
-        EventId id = sql.query(
-                        "select id from events where position = ?", row -> new EventId(row.getString(1)), position)
-                .get(0);
-        return new RosterNote(new NoteMark(generation, position, id), roster);
     }
 
     private List<VolumeNote> changed(Views now, NodeId node, long after, long position) {

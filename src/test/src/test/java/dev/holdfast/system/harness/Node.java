@@ -27,6 +27,14 @@ public final class Node {
         return name;
     }
 
+    /** What its agent signs in with. */
+    public String credential() {
+        return Unchecked.get(() ->
+                        Json.MAPPER.readTree(directory().resolve("node.json").toFile()))
+                .required("credential")
+                .asText();
+    }
+
     public Path directory() {
         return sandbox.root().resolve(name.value());
     }

@@ -3,6 +3,9 @@ package dev.holdfast.system.recovery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.holdfast.api.agent.NoteProtocol.Ask;
+import dev.holdfast.api.agent.NoteProtocol.Notes;
+import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
@@ -72,6 +75,43 @@ final class RecoveryIT {
         operator.run("recover", "--confirm");
         data.await("to be detached", volume -> volume.state() == VolumeState.DETACHED);
         ledger.assertIntact(data.attach(cluster.node(2)));
+    }
+
+    @Test
+    void aNodeGetsTheRosterWhenItStartsAndAfterEachChangeToItButNotWithEveryNote() {
+        Node node = cluster.node(1);
+        AgentClient agent = new AgentClient(server.url(), node.credential());
+        cluster.set("rebuildsPerNode", 1);
+        Notes first = notesAfter(agent, 0, 0);
+        assertThat(first.roster().roster().members()).hasSize(3);
+
+        cluster.createVolume("data", SIZE, 3);
+        Notes created = notesAfter(agent, first.generation(), first.position());
+        assertThat(created.volumes()).hasSize(1);
+        assertThat(created.roster()).isNull();
+
+        cluster.succeed(cluster.api().cluster().cordon(node.name(), true, Cluster.WAIT));
+        Notes cordoned = notesAfter(agent, created.generation(), created.position());
+        assertThat(cordoned.roster()
+                        .roster()
+                        .standingOf(cluster.info(node).id())
+                        .cordoned())
+                .isTrue();
+
+        cluster.set("rebuildsPerNode", 2);
+        assertThat(notesAfter(agent, cordoned.generation(), cordoned.position())
+                        .roster()
+                        .roster()
+                        .settings()
+                        .rebuildsPerNode())
+                .isEqualTo(2);
+        cluster.succeed(cluster.api().cluster().cordon(node.name(), false, Cluster.WAIT));
+    }
+
+    /** Notes may lag, so a read brings the views up to date first. */
+    private Notes notesAfter(AgentClient agent, int generation, long position) {
+        cluster.api().settings();
+        return agent.notes(new Ask(null, generation, position));
     }
 
     /** It comes last, because the topic that it leaves lacks the beginning. */

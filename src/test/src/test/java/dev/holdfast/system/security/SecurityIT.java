@@ -28,7 +28,6 @@ import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
-import dev.holdfast.system.harness.Node;
 import dev.holdfast.system.harness.PlainHttp;
 import dev.holdfast.system.harness.PlainHttp.Answer;
 import dev.holdfast.system.harness.Ports;
@@ -95,7 +94,7 @@ final class SecurityIT {
                 .containsExactlyInAnyOrderElementsOf(Routes.declared());
         Map<String, String> tokens = new HashMap<>(Map.of(
                 "node",
-                credentialOf(cluster.node(1)),
+                cluster.node(1).credential(),
                 "join",
                 cluster.api().createJoinToken().token(),
                 "nobody",
@@ -269,8 +268,8 @@ final class SecurityIT {
         Volume volume = cluster.createVolume("theirs", Size.mebibytes(1), 2);
         volume.attach(cluster.node(2));
         VolumeInfo before = volume.info();
-        AgentClient first = new AgentClient(admin.server(), credentialOf(cluster.node(1)));
-        AgentClient second = new AgentClient(admin.server(), credentialOf(cluster.node(2)));
+        AgentClient first = new AgentClient(admin.server(), cluster.node(1).credential());
+        AgentClient second = new AgentClient(admin.server(), cluster.node(2).credential());
         assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", true, null, true)).key())
                 .hasSize(64);
         assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", false, null, true)))
@@ -358,8 +357,8 @@ final class SecurityIT {
                         session,
                         cluster.server().token(),
                         FileTree.text(cluster.sandbox().root().resolve("join.token")),
-                        credentialOf(cluster.node(1)),
-                        credentialOf(cluster.node(2)),
+                        cluster.node(1).credential(),
+                        cluster.node(2).credential(),
                         database.password())
                 .map(Pin::secretOf)
                 .toList();
@@ -443,12 +442,5 @@ final class SecurityIT {
                         HttpResponse.BodyHandlers.ofInputStream()));
         assertThat(response.statusCode()).isEqualTo(200);
         return response.body();
-    }
-
-    private static String credentialOf(Node node) {
-        return Unchecked.get(() -> Json.MAPPER.readTree(
-                        node.directory().resolve("node.json").toFile()))
-                .required("credential")
-                .asText();
     }
 }

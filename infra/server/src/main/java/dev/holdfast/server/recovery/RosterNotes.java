@@ -1,0 +1,61 @@
+package dev.holdfast.server.recovery;
+
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.Roster;
+import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.support.Sql;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The roster, for the nodes that may lack the latest. It names every node, so sending it with each note would cost their square. */
+@Singleton
+final class RosterNotes {
+    private static final long NOWHERE = -1;
+
+    private final Sql sql;
+    private long searchedUpTo = NOWHERE;
+    private long lastChange;
+
+    RosterNotes(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** For a node that has its notes up to {@code after}, from views that have {@code reached} a later position. */
+    Optional<RosterNote> since(long after, long reached, Views now, int generation) {
+        return lastChange(reached) > after ? Optional.of(read(now, generation)) : Optional.empty();
+    }
+
+    /** At or after the last event up to there that can have changed it. */
+    private synchronized long lastChange(long reached) {
+        if (searchedUpTo == NOWHERE) {
+            lastChange = reached;
+        } else if (searchedUpTo < reached) {
+            lastChange = sql.query("""
+                            select coalesce(max(position), ?) from events where position > ? and position <= ?
+                            and aggregate_type in ('cluster', 'node') and type not like 'node.space-%' and type not like 'node.slot-%'""", row -> row.getLong(1), lastChange, searchedUpTo, reached)
+                    .get(0);
+        }
+        searchedUpTo = Math.max(searchedUpTo, reached);
+        return lastChange;
+    }
+
+    /** The position is read last, so that the note is never newer than its mark. */
+    private RosterNote read(Views now, int generation) {
+        ClusterSummary cluster = now.cluster().orElseThrow();
+        Roster roster = History.roster(
+                cluster.settings(),
+                cluster.state(),
+                now.nodes().stream()
+                        .collect(Collectors.toMap(node -> node.node().id(), NodeView::standing)));
+        long position = now.position();
+        EventId id = sql.query(
+                        "select id from events where position = ?", row -> new EventId(row.getString(1)), position)
+                .get(0);
+        return new RosterNote(new NoteMark(generation, position, id), roster);
+    }
+}

@@ -24,12 +24,12 @@ final class RowStore {
     }
 
     /** In SQL, which takes the IDs as one array where JPQL would make a new statement for each number of them. With a result class, Hibernate would keep a new plan for every call. */
-    <V> List<V> among(Class<V> view, ViewTable table, String[] ids) {
+    <V> List<V> among(Class<V> view, ViewTable table, String where, String[] ids) {
         if (ids.length == 0) {
             return List.of();
         }
         try (EntityManager entities = sessions.createEntityManager(SynchronizationType.UNSYNCHRONIZED)) {
-            List<?> found = entities.createNativeQuery("select document from " + table.name() + " where id = any(?1)")
+            List<?> found = entities.createNativeQuery("select document from " + table.name() + " where " + where)
                     .setParameter(1, ids)
                     .getResultList();
             return found.stream()

@@ -67,6 +67,7 @@ public final class Views {
         return rows.among(
                 VolumeView.class,
                 ViewTable.of(Rows.VolumeRow.class),
+                "id = any(?1)",
                 ids.stream().map(VolumeId::value).toArray(String[]::new));
     }
 
@@ -113,6 +114,15 @@ public final class Views {
                 ALL,
                 "select document from VolumeRow where live = true and nodes like ?1 order by position",
                 "%" + node + "%");
+    }
+
+    /** In one pass over the volumes, however many nodes there are. */
+    public List<VolumeView> volumesOnAny(Collection<NodeId> nodes) {
+        return rows.among(
+                VolumeView.class,
+                ViewTable.of(Rows.VolumeRow.class),
+                "live and string_to_array(nodes, ' ') && cast(?1 as text[]) order by position",
+                nodes.stream().map(NodeId::value).toArray(String[]::new));
     }
 
     public Optional<NodeView> node(NodeId id) {

@@ -2,6 +2,7 @@ package dev.holdfast.server.planning;
 
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeRef;
@@ -122,11 +123,12 @@ public final class Planning {
         List<NodeView> nodes = current.nodes();
         Map<VolumeId, VolumeView> volumes = new LinkedHashMap<>();
         current.volumesNeedingAttention().forEach(volume -> volumes.put(volume.id(), volume));
-        nodes.stream()
+        List<NodeId> leaving = nodes.stream()
                 .filter(node -> !node.reachable()
                         || ClusterViews.intakeOf(node, cluster.state()) == ClusterView.Intake.DRAINING)
-                .flatMap(node -> current.volumesOn(node.node().id()).stream())
-                .forEach(volume -> volumes.putIfAbsent(volume.id(), volume));
+                .map(node -> node.node().id())
+                .toList();
+        current.volumesOnAny(leaving).forEach(volume -> volumes.putIfAbsent(volume.id(), volume));
         return ClusterViews.of(Instant.now(), cluster, nodes, List.copyOf(volumes.values()), inventories::usageOf);
     }
 }

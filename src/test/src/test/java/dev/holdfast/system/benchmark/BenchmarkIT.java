@@ -23,7 +23,8 @@ final class BenchmarkIT {
                 "--scale-volumes=200",
                 "--scale-requests=15",
                 "--history-events=600",
-                "--lost-replicas=9");
+                "--lost-replicas=9",
+                "--losses=1");
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
 
         benchmark.measure(new Report(new PrintStream(printed, true, StandardCharsets.UTF_8)));

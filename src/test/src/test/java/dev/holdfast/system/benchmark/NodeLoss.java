@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
 
 /**
  * A simulated node that holds replicas of attached volumes loses power, and every engine that used one says so at once. The time
@@ -27,8 +27,12 @@ final class NodeLoss {
     private static final int CALLERS = 50;
     private static final int PAGE = 500;
 
-    /** Both in seconds from the loss. */
-    private record Loss(int replicas, double released, double queued) {}
+    /** Losses of one size, and how long after each its I/O was released and its repairs were queued. */
+    private record Losses(int replicas, Samples released, Samples queued) {
+        Losses(int replicas) {
+            this(replicas, new Samples(), new Samples());
+        }
+    }
 
     private final SimulatedCluster cluster;
     private final List<SimulatedNode> survivors;
@@ -38,30 +42,35 @@ final class NodeLoss {
         this.survivors = cluster.nodes();
     }
 
-    void measure(int replicas, Report report) {
+    void measure(int replicas, int rounds, Report report) {
         cluster.real().set("replenishAfterSeconds", 0);
-        // At full size, or the time that the JVM takes to compile would count against the small loss, and hide a steep
-        // rise.
-        lose("warm", replicas);
-        Loss small = lose("small", replicas / 3);
-        Loss large = lose("large", replicas);
-        compare("lost node, I/O released", large, small, Loss::released, report);
-        compare("lost node, repairs queued", large, small, Loss::queued, report);
+        // At full size, or the JVM's compiling would count against the small loss, and hide a steep rise.
+        lose("warm", new Losses(replicas));
+        Losses small = new Losses(replicas / 3);
+        Losses large = new Losses(replicas);
+        for (int round = 0; round < rounds; round++) {
+            lose("small" + round, small);
+            lose("large" + round, large);
+        }
+        compare("lost node, I/O released", large, small, Losses::released, report);
+        compare("lost node, repairs queued", large, small, Losses::queued, report);
     }
 
-    private static void compare(String what, Loss large, Loss small, ToDoubleFunction<Loss> time, Report report) {
-        double each = time.applyAsDouble(large) / large.replicas();
+    private static void compare(
+            String what, Losses large, Losses small, Function<Losses, Samples> times, Report report) {
+        double each = times.apply(large).median() / large.replicas();
         report.atMost(
                 what + ", each",
-                each / (time.applyAsDouble(small) / small.replicas()),
+                each / (times.apply(small).median() / small.replicas()),
                 WITHIN,
                 "x",
                 Report.text(
-                        "%d replicas in %.2f s / %d in %.2f s",
-                        large.replicas(), time.applyAsDouble(large), small.replicas(), time.applyAsDouble(small)));
+                        "%d replicas in %s / %d in %s",
+                        large.replicas(), times.apply(large), small.replicas(), times.apply(small)));
     }
 
-    private Loss lose(String round, int replicas) {
+    private void lose(String round, Losses losses) {
+        int replicas = losses.replicas();
         String prefix = "lost-" + round + "-";
         SimulatedNode victim = cluster.join();
         Callers creates =
@@ -93,7 +102,7 @@ final class NodeLoss {
         survivors.forEach(node -> node.notice(gone));
         Await.until(
                 "every engine to be replaced", () -> survivors.stream().allMatch(node -> node.enginesUsing(gone) == 0));
-        double released = (System.nanoTime() - start) / 1e9;
+        losses.released().add(Duration.ofNanos(System.nanoTime() - start));
         Await.until(
                 "every repair to be queued",
                 Await.PATIENCE,
@@ -102,7 +111,7 @@ final class NodeLoss {
                         .filter(volume -> names.contains(volume.name()) && !isQueued(volume))
                         .count(),
                 left -> left == 0);
-        return new Loss(replicas, released, (System.nanoTime() - start) / 1e9);
+        losses.queued().add(Duration.ofNanos(System.nanoTime() - start));
     }
 
     /** Its rebuild has begun, or the planner has said what it waits for, such as a free slot. */

@@ -54,7 +54,7 @@ final class Scale {
                 "x",
                 Report.text("%.1f s / %.1f s", large.restartSeconds(), small.restartSeconds()));
         measureIdle();
-        new NodeLoss(cluster).measure(options.lostReplicas, report);
+        new NodeLoss(cluster).measure(options.lostReplicas, options.losses, report);
         notePeak();
         report.atMost(
                 "server's peak memory, at scale",

@@ -22,4 +22,7 @@ final class ScaleOptions {
             names = "--lost-replicas",
             description = "How many replicas the larger lost node has. The smaller has a third.")
     int lostReplicas = 300;
+
+    @Option(names = "--losses", description = "How often a node of each size is lost.")
+    int losses = 3;
 }

@@ -4,18 +4,25 @@ import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.commands.recovery.Roster;
 import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.Optional;
+import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The roster, for the nodes that may lack the latest. It names every node, so sending it with each note would cost their square. */
 @Singleton
 final class RosterNotes {
     private static final long NOWHERE = -1;
+    private static final int ATTEMPTS = 10;
+
+    record Marked<T>(T value, long position) {}
 
     private final Sql sql;
     private long searchedUpTo = NOWHERE;
@@ -44,18 +51,36 @@ final class RosterNotes {
         return lastChange;
     }
 
-    /** The position is read last, so that the note is never newer than its mark. */
     private RosterNote read(Views now, int generation) {
+        Marked<Roster> found = steady(() -> roster(now), now::position, this::lastChange);
+        EventId id = sql.query(
+                        "select id from events where position = ?",
+                        row -> new EventId(row.getString(1)),
+                        found.position())
+                .get(0);
+        return new RosterNote(new NoteMark(generation, found.position(), id), found.value());
+    }
+
+    /** The value as it was at that very position. A node takes no second roster with the same mark, so an older one would stay. */
+    static <T> Marked<T> steady(Supplier<T> read, LongSupplier position, LongUnaryOperator lastChange) {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            long before = position.getAsLong();
+            Marked<T> found = new Marked<>(read.get(), position.getAsLong());
+            if (lastChange.applyAsLong(found.position()) <= before) {
+                return found;
+            }
+        }
+        throw RefusalCode.UNAVAILABLE
+                .because("The roster keeps changing.", "Ask again.")
+                .exception();
+    }
+
+    private static Roster roster(Views now) {
         ClusterSummary cluster = now.cluster().orElseThrow();
-        Roster roster = History.roster(
+        return History.roster(
                 cluster.settings(),
                 cluster.state(),
                 now.nodes().stream()
                         .collect(Collectors.toMap(node -> node.node().id(), NodeView::standing)));
-        long position = now.position();
-        EventId id = sql.query(
-                        "select id from events where position = ?", row -> new EventId(row.getString(1)), position)
-                .get(0);
-        return new RosterNote(new NoteMark(generation, position, id), roster);
     }
 }

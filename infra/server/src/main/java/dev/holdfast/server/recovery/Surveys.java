@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Asks the nodes what they record. Each plan has a round of its own, so none is made from an old answer. */
 @Singleton
 final class Surveys {
-    /** Twice an agent's longest pause between two calls. */
-    private static final Duration CALLING = Duration.ofSeconds(4);
+    /** A node that has called within this time is waited for. It calls every 2 s, unless its machine is busy. */
+    private static final Duration CALLING = Duration.ofSeconds(10);
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 

@@ -110,7 +110,7 @@ public final class KafkaFeed implements EventMessageHandler {
                                     event.path("position").asLong(),
                                     new EventId(event.path("id").asText())))
                     // On another thread, because this one's transaction is about to be rolled back.
-                    .forEach(event -> CompletableFuture.runAsync(() -> lineage.holdUnlessSettled(
+                    .forEach(event -> CompletableFuture.runAsync(() -> lineage.hold(
                                     Topics.EVENTS + " has events that the log lacks.",
                                     event.path("generation").asInt()))
                             .join());

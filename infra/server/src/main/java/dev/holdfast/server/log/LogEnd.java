@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
@@ -66,11 +67,7 @@ final class LogEnd {
                         check.hash())
                 .get(0);
         if (!seen.whole()) {
-            throw RefusalCode.UNAVAILABLE
-                    .because(
-                            "The log has lost its end.",
-                            "The server is stopping. Start it, and run 'holdfast recover'.")
-                    .exception();
+            throw lost().exception();
         }
         known.advanceTo(seen.link());
         Link link = seen.link();
@@ -91,6 +88,11 @@ final class LogEnd {
             more = batch.size() == BATCH;
         }
         return link;
+    }
+
+    static Refusal lost() {
+        return RefusalCode.UNAVAILABLE.because(
+                "The log has lost its end.", "The server is stopping. Start it, and run 'holdfast recover'.");
     }
 
     /** Under the lock. */

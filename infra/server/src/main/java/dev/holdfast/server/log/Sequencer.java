@@ -23,6 +23,9 @@ public final class Sequencer {
     private final Ticker ticker = new Ticker(Duration.ofSeconds(1), "sequencer", this::catchUp);
     private final SharedRun<Boolean, Long> passes = new SharedRun<>(callers -> pass());
 
+    /** The generation in which the log last had its known end. */
+    private volatile int wholeIn = 1;
+
     Sequencer(Turns turns, Tail tail, LogEnd end, KnownEnd known, Lineage lineage) {
         this.lineage = lineage;
         this.turns = turns;
@@ -45,10 +48,12 @@ public final class Sequencer {
     }
 
     private long pass() {
+        int generation = lineage.generation();
         LogEnd.Seen seen = end.look();
         if (!seen.whole()) {
             stopForRecovery();
         }
+        wholeIn = generation;
         if (turns.current().isEmpty()) {
             known.advanceTo(seen.link());
         }
@@ -60,8 +65,8 @@ public final class Sequencer {
 
     /** All that this server remembers is of the lost log, so only a new process can recover. */
     private void stopForRecovery() {
-        lineage.hold("The log lost position " + tail.head() + " under a running server.", lineage.generation());
+        lineage.hold("The log lost position " + tail.head() + " under a running server.", wholeIn);
         Quarkus.asyncExit(1);
-        throw lineage.objection().orElseThrow().exception();
+        throw lineage.objection().orElseGet(LogEnd::lost).exception();
     }
 }

@@ -15,6 +15,7 @@ import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.StoredEvent;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
@@ -84,24 +85,26 @@ public final class Lineage {
                 .orElse(null);
     }
 
-    /** Call it outside a transaction, whose rollback would lose it. */
+    /**
+     * For a loss that was seen in that generation. A recovery into a later one has settled it, even if this server has yet to hear of
+     * that. Call it outside a transaction, whose rollback would lose it.
+     */
     public synchronized void hold(String reason, int generation) {
         Hold before = hold;
-        if (before == null || before.generation() < generation) {
-            Hold next = new Hold(before == null ? reason : before.reason(), generation);
-            sql.update(
-                    "insert into recovery_hold values (true, ?, ?) on conflict (only_row) do update set generation = excluded.generation",
-                    next.reason(),
-                    generation);
+        if (before != null && before.generation() >= generation) {
+            return;
+        }
+        Hold next = new Hold(before == null ? reason : before.reason(), generation);
+        // The first statement waits for a recovery that is committing, so that the second sees its event.
+        List<Hold> stored = sql.queryAfter(
+                "select 1 from recovery_hold for update", """
+                insert into recovery_hold select true, ?, ? where not exists (
+                    select from events where aggregate_id = 'cluster' and case when type = 'cluster.recovered'
+                    then (convert_from(payload, 'UTF8')::jsonb ->> 'generation')::int > ? end)
+                on conflict (only_row) do update set generation = excluded.generation returning 1""", row -> next, next.reason(), generation, generation);
+        if (!stored.isEmpty()) {
             hold = next;
             LOG.warnf("%s Nothing is changed or ordered until 'holdfast recover' has been confirmed.", reason);
-        }
-    }
-
-    /** For a witness that was slow to read: a recovery meanwhile has settled all that was seen in an earlier generation. */
-    public synchronized void holdUnlessSettled(String reason, int generation) {
-        if (generation >= generation()) {
-            hold(reason, generation);
         }
     }
 

@@ -7,7 +7,9 @@ import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.LongRun;
 import dev.holdfast.system.harness.Pid;
+import dev.holdfast.system.harness.Server;
 import dev.holdfast.system.harness.Volume;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -61,6 +63,37 @@ final class LostEndIT {
             server.awaitEnd();
             cluster.server().startForRecovery();
             assertThat(new Operator(cluster).plan().reason()).contains("under a running server");
+        }
+    }
+
+    @Test
+    @LongRun
+    void aServerThatSleptThroughTheRecoveryStopsAndHoldsNothing() throws SQLException {
+        try (Cluster cluster = Cluster.ofNodes(1).servers(2).start();
+                Connection connection = cluster.server().database().connect();
+                Statement statement = connection.createStatement()) {
+            Server first = cluster.server();
+            Pid sleeper = cluster.servers().get(1).process();
+            cluster.servers().get(1).api().settings();
+            sleeper.freeze();
+            long slept = first.database().eventCount();
+
+            statement.execute("insert into recovery_hold values (true, 'The log was restored.', 1)");
+            String plan = Await.until(
+                            "a plan that nothing stands in the way of",
+                            () -> first.http().get("/v1/recover"),
+                            answer -> answer.status() == 200
+                                    && answer.json().path("reason").isTextual()
+                                    && answer.json().path("obstacles").isEmpty())
+                    .at("/id");
+            cluster.cli("recover", "--confirm", plan).succeed();
+            statement.execute("update events set hash = sha256(hash) where position <= " + slept);
+            sleeper.thaw();
+
+            sleeper.awaitEnd();
+            assertThat(first.database().column("select reason from recovery_hold"))
+                    .isEmpty();
+            cluster.createVolume("data", Size.mebibytes(1), 1);
         }
     }
 

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         showDefaultValues = true,
         description =
-                "Measures a temporary cluster beside baselines from the same run, and exits with 1 if it misses a target.")
+                "Measures a temporary cluster beside baselines from the same run, and exits with 1 if it misses or skips a target.")
 public final class Benchmark implements Callable<Integer> {
     private static final double MEGABYTE = 1e6;
     private static final Map<String, String> AS_SHIPPED =

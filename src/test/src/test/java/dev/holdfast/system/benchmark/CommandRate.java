@@ -26,8 +26,7 @@ final class CommandRate {
         catchingUp.time(cluster::awaitProcessors);
         double eventsEach =
                 (database.eventCount() - before) / (double) ours.times().count();
-        double inserts =
-                Pgbench.insertsPerSecond(cluster.real(), options.callers, Math.max(1, options.loadSeconds / 3));
+        double inserts = Pgbench.insertsPerSecond(cluster.real(), options.callers, options.loadSeconds);
         report.atLeast(
                 "commands a second / pgbench",
                 ours.perSecond() / inserts,

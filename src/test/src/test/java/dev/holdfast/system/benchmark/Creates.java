@@ -29,6 +29,7 @@ final class Creates {
                     () -> {});
         } catch (TestAbortedException e) {
             report.skipped("creates / operator pattern", e.getMessage());
+            report.figure("creates a second", ours.loaded().perSecond(), "/s", "one at a time: " + ours.single());
             return;
         }
         report.atLeast(

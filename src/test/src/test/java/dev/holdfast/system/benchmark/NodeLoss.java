@@ -27,7 +27,7 @@ final class NodeLoss {
     private static final int CALLERS = 50;
     private static final int PAGE = 500;
 
-    /** Losses of one size, and how long after each its I/O was released and its repairs were queued. */
+    /** Losses of one size, how long it took to release their I/O, and how long to queue their repairs once the node counted as unreachable. */
     private record Losses(int replicas, Samples released, Samples queued) {
         Losses(int replicas) {
             this(replicas, new Samples(), new Samples());
@@ -104,6 +104,10 @@ final class NodeLoss {
                 "every engine to be replaced", () -> survivors.stream().allMatch(node -> node.enginesUsing(gone) == 0));
         losses.released().add(Duration.ofNanos(System.nanoTime() - start));
         Await.until(
+                "the node to count as unreachable",
+                () -> !cluster.real().api().node(victim.name()).reachable());
+        long unreachable = System.nanoTime();
+        Await.until(
                 "every repair to be queued",
                 Await.PATIENCE,
                 Duration.ofMillis(200),
@@ -111,7 +115,13 @@ final class NodeLoss {
                         .filter(volume -> names.contains(volume.name()) && !isQueued(volume))
                         .count(),
                 left -> left == 0);
-        losses.queued().add(Duration.ofNanos(System.nanoTime() - start));
+        losses.queued().add(Duration.ofNanos(System.nanoTime() - unreachable));
+        // No copy ends, so only this frees their rebuild slots for the next loss.
+        new Callers(cluster.target(), (wire, number) -> {
+                    SimulatedCluster.change(wire, "POST", names.get(number) + "/detach", "{}");
+                    SimulatedCluster.change(wire, "DELETE", names.get(number).value(), "");
+                })
+                .run(CALLERS, names.size());
     }
 
     /** Its rebuild has begun, or the planner has said what it waits for, such as a free slot. */

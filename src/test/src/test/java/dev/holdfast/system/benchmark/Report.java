@@ -48,6 +48,7 @@ final class Report {
     }
 
     void skipped(String what, String why) {
+        allMet = false;
         out.printf(Locale.ROOT, "%-36s skipped. %s%n", what, why);
     }
 

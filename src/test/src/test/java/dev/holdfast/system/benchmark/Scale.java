@@ -9,23 +9,26 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** One cluster of simulated nodes at two sizes. The server is restarted and warmed up alike at each, so that its age favours neither. */
 final class Scale {
     private static final double WITHIN = 1.5;
     private static final int GROWERS = 100;
     private static final int WARMERS = 4;
+    private static final int RESTARTS = 3;
 
     /** Longer than any of an agent's intervals, and than the silence that makes a node unreachable. */
     private static final Duration IDLE = Duration.ofSeconds(12);
 
-    private record Figures(double restartSeconds, Map<String, Double> medians) {}
+    private record Figures(Samples restarts, Map<String, Double> medians) {}
 
     private final SimulatedCluster cluster;
     private final ScaleOptions options;
     private final Report report;
     private final Callers creates;
     private final Random random = new Random(1);
+    private final AtomicInteger label = new AtomicInteger();
     private int volumes;
     private long peakBytes;
 
@@ -38,22 +41,22 @@ final class Scale {
     }
 
     void measure() throws SQLException {
-        LongHistory history = new LongHistory(cluster, options.historyEvents);
         while (cluster.nodes().size() < options.nodes) {
             cluster.join();
         }
-        Figures small = measureAt(options.volumes / 10, history);
-        Figures large = measureAt(options.volumes, history);
+        Figures small = measureAt(options.volumes / 10);
+        Figures large = measureAt(options.volumes);
         large.medians()
                 .forEach((what, time) -> report.timeAtMost(
                         what + ", 10x the volumes", time, small.medians().get(what), WITHIN));
         report.atMost(
                 "restart, 10x the volumes",
-                large.restartSeconds() / small.restartSeconds(),
+                large.restarts().median() / small.restarts().median(),
                 WITHIN,
                 "x",
-                Report.text("%.1f s / %.1f s", large.restartSeconds(), small.restartSeconds()));
+                large.restarts() + " / " + small.restarts());
         measureIdle();
+        measureLongHistories();
         new NodeLoss(cluster).measure(options.lostReplicas, options.losses, report);
         notePeak();
         report.atMost(
@@ -65,17 +68,42 @@ final class Scale {
     }
 
     /** The last of the volumes are those whose creation is timed. */
-    private Figures measureAt(int size, LongHistory history) {
+    private Figures measureAt(int size) {
         int singles = Math.max(1, Math.min(options.requests / 3, size / 4));
         grow(size - 2 * singles - volumes);
-        double restart = restart();
+        Samples restarts = new Samples();
+        for (int i = 0; i < RESTARTS; i++) {
+            restart(restarts);
+        }
+        Map<String, Callers> kinds = warmUp();
+        creates.run(WARMERS, singles);
+        cluster.awaitProcessors();
+        Map<String, Double> medians = new LinkedHashMap<>();
+        kinds.forEach((what, kind) ->
+                medians.put(what, kind.run(1, options.requests).times().median()));
+        medians.put("a create", creates.run(1, singles).times().median());
+        volumes += 2 * singles;
+        report.figure(Report.text("live heap at %,d volumes", size), liveHeapBytes() / 1e6, "MB", "");
+        return new Figures(restarts, medians);
+    }
 
+    /** After both sizes, between which their events would hide that the log grows tenfold. */
+    private void measureLongHistories() throws SQLException {
+        LongHistory history = new LongHistory(cluster, options.historyEvents);
+        restart(new Samples());
+        warmUp();
+        cluster.awaitProcessors();
+        history.measure(volumes, report);
+    }
+
+    /** Returns each kind of request that it has sent. */
+    private Map<String, Callers> warmUp() {
         Map<String, Callers> kinds = new LinkedHashMap<>();
         kinds.put(
                 "a command",
                 new Callers(
                         cluster.target(),
-                        (wire, number) -> SimulatedCluster.relabel(wire, anyVolume(), size + number)));
+                        (wire, number) -> SimulatedCluster.relabel(wire, anyVolume(), label.incrementAndGet())));
         kinds.put(
                 "a volume's read",
                 new Callers(
@@ -88,16 +116,7 @@ final class Scale {
                         (wire, number) -> wire.get("/v1/volumes?limit=50&after=" + anyVolume())
                                 .require(200)));
         kinds.values().forEach(kind -> kind.run(WARMERS, 2 * options.requests));
-        creates.run(WARMERS, singles);
-        cluster.awaitProcessors();
-        history.measure(size, report);
-        Map<String, Double> medians = new LinkedHashMap<>();
-        kinds.forEach((what, kind) ->
-                medians.put(what, kind.run(1, options.requests).times().median()));
-        medians.put("a create", creates.run(1, singles).times().median());
-        volumes += 2 * singles;
-        report.figure(Report.text("live heap at %,d volumes", size), liveHeapBytes() / 1e6, "MB", "");
-        return new Figures(restart, medians);
+        return kinds;
     }
 
     private void grow(int more) {
@@ -117,16 +136,14 @@ final class Scale {
     }
 
     /** From the start of the process, after a clean stop, until it is ready. */
-    private double restart() {
+    private void restart(Samples time) {
         notePeak();
         Server server = cluster.server();
         server.stop();
-        Samples time = new Samples();
         time.time(() -> {
             server.start();
             server.awaitReady();
         });
-        return time.median();
     }
 
     private void measureIdle() {

@@ -175,7 +175,7 @@ final class TopicsIT {
                 count + " lines",
                 () -> {
                     program.requireAlive();
-                    return program.output().lines().toList();
+                    return program.printed().lines().toList();
                 },
                 lines -> lines.size() >= count);
     }

@@ -56,6 +56,14 @@ public final class Await {
         }
     }
 
+    /** Repeats a request that is safe to repeat, for as long as no server answers it. */
+    public static void answered(String what, Runnable request) {
+        until("an answer to " + what, () -> {
+            request.run();
+            return true;
+        });
+    }
+
     public static <T> T present(String what, Supplier<Optional<T>> look) {
         return until(what, look, Optional::isPresent).orElseThrow();
     }

@@ -35,9 +35,12 @@ public record Releases(Cluster cluster) {
         }
         for (String node : nodes) {
             Path target = directory(node, version);
-            FileTree.delete(target);
+            // Under a name that the agent passes over, or it might report half a release.
+            Path draft = target.resolveSibling("." + version);
             Unchecked.run(() -> Files.createDirectories(target.getParent()));
-            cluster.sandbox().run("cp", "-a", made, target);
+            cluster.sandbox().run("cp", "-a", made, draft);
+            FileTree.delete(target);
+            Unchecked.run(() -> Files.move(draft, target));
         }
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order.CopyReplica;
@@ -96,13 +97,15 @@ final class RepairStormsIT {
         volume.setReplicaCount(3);
 
         for (int attempt = 1; attempt <= 2; attempt++) {
-            copy.await();
+            OrderId held = copy.await().id();
+            Hold next = proxy.holdOrders(
+                    each -> each.order() instanceof CopyReplica && !each.id().equals(held));
             OperationInfo rebuild = volume.awaitRunning(OperationKind.REBUILD);
             assertThat(target.replicas()).hasSize(1);
             target.replicaServer().kill();
             copy.release();
             assertThat(cluster.awaitEnd(rebuild).reason().code()).isEqualTo(Reason.Code.ORDER_FAILED);
-            copy = proxy.holdOrders(AgentProxy.ofType(CopyReplica.class));
+            copy = next;
         }
         copy.release();
         volume.awaitHealthy();

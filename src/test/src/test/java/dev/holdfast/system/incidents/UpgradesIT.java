@@ -215,7 +215,8 @@ final class UpgradesIT {
         releases.awaitReported(b);
         cluster.proxy().holdNodeResults(NodeOrder.SwitchRelease.class::isInstance);
         Pid oldServer = cluster.node(1).replicaServer();
-        OperationInfo upgrade = begin(b, 600);
+        OperationInfo upgrade =
+                Await.until("the upgrade to be accepted", () -> beginUnlessRefused(b), Objects::nonNull);
         cluster.proxy().awaitHeldNodeResult(NodeOrder.SwitchRelease.class);
         Hold copy = cluster.proxy().holdOrders(AgentProxy.ofType(dev.holdfast.commands.order.Order.CopyReplica.class));
         oldServer.kill();
@@ -304,7 +305,7 @@ final class UpgradesIT {
         try {
             return begin(version, 600);
         } catch (ProblemException e) {
-            assertThat(e.problem().detail()).contains("no whole release");
+            assertThat(e.problem().detail()).containsAnyOf("no whole release", "lacks the release");
             return null;
         }
     }

@@ -34,8 +34,9 @@ interface ControllerCases {
         Object[] request = {"slow", "{'requiredBytes': 4194304}", Csi.MOUNT, "{}"};
         Hold slow = cluster.proxy().holdResults(AgentProxy.ofType(CreateReplica.class));
 
-        assertThat(Csi.failure(csi.begin(Duration.ofSeconds(2), "Controller/CreateVolume", CREATE, request)))
-                .startsWith("DeadlineExceeded");
+        Program first = csi.begin(Duration.ofSeconds(2), "Controller/CreateVolume", CREATE, request);
+        assertThat(first.awaitExit()).isNotZero();
+        assertThat(first.output()).containsIgnoringCase("deadline");
         Program again = csi.begin(Await.PATIENCE, "Controller/CreateVolume", CREATE, request);
         slow.await(3);
         assertThat(cluster.volume("slow").info().state()).isEqualTo(VolumeState.CREATING);

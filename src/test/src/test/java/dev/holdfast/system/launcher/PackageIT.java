@@ -152,19 +152,16 @@ class PackageIT {
         assumeTrue(Files.exists(CHECKOUT.resolve(".git")), "This needs a git checkout.");
         Path clone = sandbox.root().resolve("clone");
         sandbox.run("git", "clone", "--quiet", "file://" + CHECKOUT, clone);
-        List<String> said = output(
-                        start(
-                                Map.of("HOLDFAST_NO_BUILD", "0", "HOME", System.getProperty("user.home")),
-                                clone.resolve("scripts/package"),
-                                "--output",
-                                "dist"),
-                        0)
-                .lines()
-                .toList();
+        Program packing = start(
+                Map.of("HOLDFAST_NO_BUILD", "0", "HOME", System.getProperty("user.home")),
+                clone.resolve("scripts/package"),
+                "--output",
+                "dist");
+        output(packing, 0);
         FileTree.delete(clone);
         Path opt = Files.createDirectory(sandbox.root().resolve("unpacked"));
-        String archive = said.get(said.size() - 1);
-        sandbox.run("tar", "-C", opt, "--strip-components=1", "-xf", archive.substring(archive.indexOf('/')));
+        String archive = packing.printed().strip();
+        sandbox.run("tar", "-C", opt, "--strip-components=1", "-xf", archive);
         Path holdfast = opt.resolve("bin/holdfast");
 
         sandbox.run("chmod", "-R", "a-w", opt);
@@ -185,7 +182,7 @@ class PackageIT {
                                 "--no-install"),
                         0);
             }
-            assertThat(sandbox.run("find", opt, "-newer", archive.substring(archive.indexOf('/')), "-type", "f"))
+            assertThat(sandbox.run("find", opt, "-newer", archive, "-type", "f"))
                     .isEmpty();
         } finally {
             sandbox.run("chmod", "-R", "u+w", opt);

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Ledger;
 import dev.holdfast.system.harness.Volume;
@@ -29,7 +30,7 @@ record Rebuilds(Cluster cluster, Map<Volume, Ledger> ledgers) {
     }
 
     void finish() {
-        cluster.set("rebuildMiBPerSecond", 0);
+        Await.answered("lifting the limit", () -> cluster.set("rebuildMiBPerSecond", 0));
         ledgers.keySet().forEach(Volume::awaitHealthy);
     }
 

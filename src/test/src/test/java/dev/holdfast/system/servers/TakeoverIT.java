@@ -42,7 +42,7 @@ final class TakeoverIT {
         // It finds its claims free again, and the log far ahead of where it stood.
         cluster.servers().stream().filter(server -> !server.equals(frozen)).forEach(Server::stop);
         frozen.process().thaw();
-        cluster.createVolume("afterwards", Size.mebibytes(1), 2);
+        Await.answered("a create", () -> cluster.createVolume("afterwards", Size.mebibytes(1), 2));
 
         rebuilds.assertEachCopiedOnce();
         Once.assertNothingLostOrDoneTwice(cluster);

@@ -116,12 +116,13 @@ final class NodeLoss {
                         .count(),
                 left -> left == 0);
         losses.queued().add(Duration.ofNanos(System.nanoTime() - unreachable));
-        // No copy ends, so only this frees their rebuild slots for the next loss.
+        // No copy ends, so only this frees their rebuild slots for the next loss. Each waits for the lost node, so all
+        // go at once.
         new Callers(cluster.target(), (wire, number) -> {
                     SimulatedCluster.change(wire, "POST", names.get(number) + "/detach", "{}");
                     SimulatedCluster.change(wire, "DELETE", names.get(number).value(), "");
                 })
-                .run(CALLERS, names.size());
+                .run(names.size(), names.size());
     }
 
     /** Its rebuild has begun, or the planner has said what it waits for, such as a free slot. */

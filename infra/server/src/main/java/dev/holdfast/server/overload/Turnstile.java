@@ -16,7 +16,11 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import org.jboss.resteasy.reactive.server.ServerResponseFilter;
+import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveContainerRequestContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Admits requests before they take a thread, and answers 429 to those for which there is no room. Users, agents and
@@ -25,6 +29,7 @@ import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 @Singleton
 public final class Turnstile {
     static final int MOST_BEHIND = 10_000;
+    private static final Logger LOG = Logger.getLogger(Turnstile.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final String TICKET = "holdfast.ticket";
 
@@ -39,8 +44,7 @@ public final class Turnstile {
 
     /** The request on this thread, if there is one, begins to wait without a thread. Returns what tells whether its client has gone. */
     public static BooleanSupplier stepAside() {
-        Context context = Vertx.currentContext();
-        Lane.Ticket ticket = context == null ? null : context.getLocal(TICKET);
+        Lane.Ticket ticket = current();
         if (ticket == null) {
             return () -> false;
         }
@@ -52,6 +56,15 @@ public final class Turnstile {
         return new TreeMap<>(Map.of("users", users.load(), "agents", agents.load(), "probes", probes.load()));
     }
 
+    /** Once a client has gone, Quarkus skips the rest of its request, response filters included, but not this callback. */
+    @ServerRequestFilter(preMatching = true)
+    public void follow(ResteasyReactiveContainerRequestContext request) {
+        Lane.Ticket ticket = current();
+        if (ticket != null) {
+            request.getServerRequestContext().registerCompletionCallback(failure -> ticket.stepAside());
+        }
+    }
+
     @ServerResponseFilter
     public void answered() {
         stepAside();
@@ -61,6 +74,11 @@ public final class Turnstile {
         router.get("/q/ping")
                 .handler(request -> request.response().setStatusCode(204).end());
         router.route().order(Integer.MIN_VALUE + 1).handler(this::admit);
+    }
+
+    private static Lane.@Nullable Ticket current() {
+        Context context = Vertx.currentContext();
+        return context == null ? null : context.getLocal(TICKET);
     }
 
     private void admit(RoutingContext request) {
@@ -103,10 +121,18 @@ public final class Turnstile {
                 ticket.end();
             } else {
                 ticket.abandon();
-                // In case it never gets as far as an answer.
-                request.vertx().setTimer(PATIENCE.toMillis(), unused -> ticket.end());
+                request.vertx().setTimer(PATIENCE.toMillis(), unused -> reclaim(ticket));
             }
         });
+    }
+
+    private static void reclaim(Lane.Ticket abandoned) {
+        if (!abandoned.isGone()) {
+            LOG.warnf(
+                    "A request has not ended %d s after its client left. Another takes its place.",
+                    PATIENCE.toSeconds());
+            abandoned.end();
+        }
     }
 
     private static void refuse(RoutingContext request, Lane lane, String why) {

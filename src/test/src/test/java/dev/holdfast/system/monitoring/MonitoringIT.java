@@ -141,19 +141,12 @@ final class MonitoringIT {
 
     @Test
     void longPollsAreCountedAsOpenAndKeepNobodyWaiting() throws IOException, SQLException {
-        URI url = cluster.server().url();
         int count = 60;
         List<Socket> polls = new ArrayList<>();
         try (Connection unused = cluster.server().database().holdSagas()) {
             OperationId held = cluster.volume("held").beginCreate(SIZE, 1).id();
             for (int i = 0; i < count; i++) {
-                polls.add(new Socket(InetAddress.getLoopbackAddress(), url.getPort()));
-                polls.get(i)
-                        .getOutputStream()
-                        .write(("GET /v1/operations/" + held + "?wait=10m HTTP/1.1\r\nHost: " + url.getAuthority()
-                                        + "\r\nAuthorization: Bearer "
-                                        + cluster.server().token() + "\r\n\r\n")
-                                .getBytes(UTF_8));
+                polls.add(send("GET /v1/operations/" + held + "?wait=10m"));
             }
             Await.until(
                     "every poll to have had its turn",
@@ -167,6 +160,26 @@ final class MonitoringIT {
             Await.until(
                     "the polls to be forgotten", () -> metrics().get("holdfast_requests_open{lane=\"users\"}") == 0);
         }
+    }
+
+    /** As after a freeze, when the clients of a whole backlog have given up. */
+    @Test
+    void requestsWhoseClientsHaveLeftGiveUpTheirPlaces() throws IOException {
+        for (int round = 0; round < 50; round++) {
+            for (String request : List.of("GET /v1/volumes", "GET /q/health/ready")) {
+                send(request).close();
+            }
+        }
+
+        // The request for metrics is open itself. A place that is not given up is taken back with a warning.
+        Await.until(
+                "the lanes to empty",
+                this::metrics,
+                now -> now.get("holdfast_requests_open{lane=\"users\"}") == 0
+                        && now.get("holdfast_requests_open{lane=\"probes\"}") == 1);
+        assertThat(FileTree.text(cluster.sandbox().root().resolve("server.log")))
+                .contains("The control plane is running")
+                .doesNotContain("after its client left");
     }
 
     @Test
@@ -205,6 +218,16 @@ final class MonitoringIT {
             server.stop();
             assertThat(other.spans()).isEmpty();
         }
+    }
+
+    private Socket send(String methodAndPath) throws IOException {
+        URI url = cluster.server().url();
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), url.getPort());
+        socket.getOutputStream()
+                .write((methodAndPath + " HTTP/1.1\r\nHost: " + url.getAuthority() + "\r\nAuthorization: Bearer "
+                                + cluster.server().token() + "\r\n\r\n")
+                        .getBytes(UTF_8));
+        return socket;
     }
 
     private Map<String, Double> metrics() {

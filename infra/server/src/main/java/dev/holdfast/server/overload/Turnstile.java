@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Turnstile {
+    public static final String RECLAIMED =
+            "A request has not ended long after its client left. Another takes its place.";
+
     static final int MOST_BEHIND = 10_000;
     private static final Logger LOG = Logger.getLogger(Turnstile.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -128,9 +131,7 @@ public final class Turnstile {
 
     private static void reclaim(Lane.Ticket abandoned) {
         if (!abandoned.isGone()) {
-            LOG.warnf(
-                    "A request has not ended %d s after its client left. Another takes its place.",
-                    PATIENCE.toSeconds());
+            LOG.warn(RECLAIMED);
             abandoned.end();
         }
     }

@@ -61,7 +61,7 @@ record Claims(Cluster cluster, int rounds) {
                     "MB",
                     NodePluginLoad.VOLUMES + " volumes at once");
         } catch (TestAbortedException e) {
-            System.out.println("The node plugin is not measured. " + e.getMessage());
+            report.skipped("node plugin's peak memory", e.getMessage());
         }
     }
 

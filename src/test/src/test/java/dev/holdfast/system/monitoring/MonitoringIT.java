@@ -9,6 +9,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.overload.Turnstile;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.FileTree;
@@ -146,7 +147,7 @@ final class MonitoringIT {
         try (Connection unused = cluster.server().database().holdSagas()) {
             OperationId held = cluster.volume("held").beginCreate(SIZE, 1).id();
             for (int i = 0; i < count; i++) {
-                polls.add(send("GET /v1/operations/" + held + "?wait=10m"));
+                polls.add(send("GET /v1/operations/" + held + "?wait=10m", ""));
             }
             Await.until(
                     "every poll to have had its turn",
@@ -165,11 +166,19 @@ final class MonitoringIT {
     /** As after a freeze, when the clients of a whole backlog have given up. */
     @Test
     void requestsWhoseClientsHaveLeftGiveUpTheirPlaces() throws IOException {
-        for (int round = 0; round < 50; round++) {
-            for (String request : List.of("GET /v1/volumes", "GET /q/health/ready")) {
-                send(request).close();
+        Path log = cluster.sandbox().root().resolve("server.log");
+        int logged = FileTree.text(log).length();
+        cluster.server().process().freeze();
+        try {
+            for (int round = 0; round < 30; round++) {
+                send("GET /v1/volumes", "").close();
+                send("POST /v1/volumes", "{}").close();
+                send("GET /q/health/ready", "").close();
             }
+        } finally {
+            cluster.server().process().thaw();
         }
+        assertThat(cluster.api().nodes()).as("a request behind the backlog").hasSize(2);
 
         // The request for metrics is open itself. A place that is not given up is taken back with a warning.
         Await.until(
@@ -177,9 +186,7 @@ final class MonitoringIT {
                 this::metrics,
                 now -> now.get("holdfast_requests_open{lane=\"users\"}") == 0
                         && now.get("holdfast_requests_open{lane=\"probes\"}") == 1);
-        assertThat(FileTree.text(cluster.sandbox().root().resolve("server.log")))
-                .contains("The control plane is running")
-                .doesNotContain("after its client left");
+        assertThat(FileTree.text(log).substring(logged)).doesNotContain(Turnstile.RECLAIMED);
     }
 
     @Test
@@ -220,12 +227,12 @@ final class MonitoringIT {
         }
     }
 
-    private Socket send(String methodAndPath) throws IOException {
+    private Socket send(String methodAndPath, String body) throws IOException {
         URI url = cluster.server().url();
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), url.getPort());
         socket.getOutputStream()
                 .write((methodAndPath + " HTTP/1.1\r\nHost: " + url.getAuthority() + "\r\nAuthorization: Bearer "
-                                + cluster.server().token() + "\r\n\r\n")
+                                + cluster.server().token() + "\r\nContent-Length: " + body.length() + "\r\n\r\n" + body)
                         .getBytes(UTF_8));
         return socket;
     }

@@ -115,6 +115,21 @@ public final class Browser implements AutoCloseable {
         seeExactly("dialog");
     }
 
+    /** Then waits for a notice too. Good news goes away by itself, so the page keeps each text that it has shown. */
+    void confirmUntil(String notice) {
+        run("""
+            const shown = (window.shownNotices = new Set());
+            new MutationObserver(() => document.querySelectorAll('.notice').forEach(each => shown.add(each.innerText)))
+              .observe(document.body, { subtree: true, childList: true, characterData: true });
+            done();
+            """);
+        confirm();
+        Await.until(
+                "the notice " + notice,
+                () -> String.valueOf(run("done([...window.shownNotices])")),
+                shown -> shown.contains(notice));
+    }
+
     void fill(String field, String text) {
         type("[name=" + field + "]", Keys.chord(Keys.CONTROL, "a"), text);
     }

@@ -146,8 +146,7 @@ final class ConsoleIT {
         browser.fill("size", "8Mi");
         browser.fill("labels", "note=" + MARKUP);
         browser.fill("reason", MARKUP);
-        browser.confirm();
-        browser.see(".notice", "Create typed: succeeded");
+        browser.confirmUntil("Create typed: succeeded");
         browser.seeExactly(NAMES, "other", "typed");
         assertThat(cluster.volume("typed").info().labels()).isEqualTo(Map.of("note", MARKUP));
 
@@ -241,19 +240,16 @@ final class ConsoleIT {
         browser.confirm();
         browser.ask("Revert");
         browser.fill("typed", "layered");
-        browser.confirm();
-        browser.see(".notice", "Revert layered: succeeded");
+        browser.confirmUntil("Revert layered: succeeded");
         browser.ask("Expand");
         browser.fill("size", "8Mi");
-        browser.confirm();
-        browser.see(".notice", "Expand layered: succeeded");
+        browser.confirmUntil("Expand layered: succeeded");
         assertThat(volume.info().sizeBytes()).isEqualTo(Size.mebibytes(8));
 
         browser.photograph("volume");
         browser.type(".snapshots button:first-child", Keys.ENTER);
         browser.fill("name", "copy");
-        browser.confirm();
-        browser.see(".notice", "Create copy: succeeded");
+        browser.confirmUntil("Create copy: succeeded");
         assertThat(cluster.volume("copy").info().sizeBytes()).isEqualTo(Size.mebibytes(4));
         browser.type(".snapshots button:last-child", Keys.ENTER);
         browser.confirm();

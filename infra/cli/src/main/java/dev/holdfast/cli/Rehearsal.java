@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
@@ -51,11 +52,14 @@ public final class Rehearsal {
             "version",
             "--help");
     private static final String WORD = "rehearsal";
+    private static final String AUTHORITY = "authority";
 
     private Rehearsal() {}
 
     public static void main(String[] arguments) throws IOException, GeneralSecurityException {
         KeyStore keys = throwawayKeys();
+        Pin pin = Pin.of(keys.getCertificate(AUTHORITY));
+        keys.deleteEntry(AUTHORITY);
         KeyManagerFactory managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         managers.init(keys, WORD.toCharArray());
         SSLContext tls = SSLContext.getInstance("TLS");
@@ -70,7 +74,7 @@ public final class Rehearsal {
                     "HOLDFAST_URL",
                     "https://127.0.0.1:" + server.getAddress().getPort(),
                     "HOLDFAST_TOKEN",
-                    Pin.of(keys.getCertificate(WORD)).onto(WORD)));
+                    pin.onto(WORD)));
         } finally {
             server.stop(0);
         }
@@ -101,32 +105,25 @@ public final class Rehearsal {
         }
     }
 
-    /** The JDK has no API that makes a certificate. */
+    /** A server's certificate and its authority, as a cluster has them. The JDK has no API that makes one. */
     private static KeyStore throwawayKeys() throws IOException, GeneralSecurityException {
         Path directory = Files.createTempDirectory("holdfast-rehearsal-");
         Path file = directory.resolve("keys.p12");
         try {
-            new ProcessBuilder(
-                            System.getProperty("java.home") + "/bin/keytool",
-                            "-genkeypair",
-                            "-keyalg",
-                            "EC",
-                            "-alias",
-                            WORD,
-                            "-dname",
-                            "CN=" + WORD,
-                            "-storepass",
-                            WORD,
-                            "-keystore",
-                            file.toString())
-                    .inheritIO()
-                    .start()
-                    .onExit()
-                    .join();
+            addKey(file, AUTHORITY, "-ext", "bc:c");
+            addKey(file, WORD, "-signer", AUTHORITY, "-ext", "eku=serverAuth", "-ext", "san=ip:127.0.0.1");
             return KeyStore.getInstance(file.toFile(), WORD.toCharArray());
         } finally {
             Files.deleteIfExists(file);
             Files.delete(directory);
         }
+    }
+
+    private static void addKey(Path file, String name, String... flags) throws IOException {
+        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/keytool"));
+        command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-alias", name, "-dname", "CN=" + name));
+        command.addAll(List.of("-storepass", WORD, "-keystore", file.toString()));
+        command.addAll(List.of(flags));
+        new ProcessBuilder(command).inheritIO().start().onExit().join();
     }
 }

@@ -28,7 +28,9 @@ final class StateFiles {
     /** A file that a power cut left empty counts as absent. */
     static <T> Optional<T> read(Path file, Class<T> type) {
         try {
-            return Optional.ofNullable(Json.MAPPER.readValue(Files.readAllBytes(file), type));
+            // The file first: without one, a command goes on while the mapper is still being set up.
+            byte[] content = Files.readAllBytes(file);
+            return Optional.ofNullable(Json.MAPPER.readValue(content, type));
         } catch (IOException e) {
             return Optional.empty();
         }

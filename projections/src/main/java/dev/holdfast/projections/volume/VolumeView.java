@@ -59,12 +59,12 @@ public record VolumeView(
         chores = Objects.requireNonNullElse(chores, ChoresView.NONE);
     }
 
-    /** {@code sizeBytes} is what its client sees. It is absent unless the volume has been expanded since it was attached. */
     /** The size that the attachment's client sees. */
     public @Nullable Size clientSize(AttachmentView attachment) {
         return spec.local() ? spec.size() : Objects.requireNonNullElse(attachment.sizeBytes(), spec.size());
     }
 
+    /** {@code sizeBytes} is what its client sees. It is absent unless the volume has been expanded since it was attached. */
     public record AttachmentView(
             AttachmentId id,
             NodeRef node,

@@ -70,7 +70,8 @@ public final class RepairPlanner {
         NodeRef host = volume.repairHost();
         if (host != null && view.isAway(host)) {
             commands.add(new ReleaseAbsentHost(volume.id(), host.id()));
-        } else if (volume.health() == Health.FAULTED) {
+        } else if (volume.health() == Health.FAULTED || volume.inSyncNodes().isEmpty()) {
+            // A view may show the loss of the last replica an event before the health that follows from it.
             waiting.put(
                     volume.id(),
                     volume.inSyncNodes().isEmpty()

@@ -268,6 +268,36 @@ final class RepairPlannerTest {
                         .doesNotContain(cluster.node("f").ref));
     }
 
+    /** A view may be read between two events of one commit, when its health and its replicas disagree. */
+    @Property(tries = 300, seed = "11728")
+    void noStateOfOneVolumeKeepsAnotherFromItsRepair(@ForAll long seed) {
+        Random random = new Random(seed);
+        Scene cluster = new Scene("abcdef");
+        cluster.replenishAfterSeconds = 600 * random.nextInt(2);
+        cluster.lose(List.of("", "b", "bc").get(random.nextInt(3)));
+        cluster.node("d").intake = ClusterView.Intake.values()[random.nextInt(ClusterView.Intake.values().length)];
+        Scene.Volume odd = cluster.volume(1 + random.nextInt(3), "");
+        for (String node : List.of("b", "c", "d")) {
+            if (random.nextBoolean()) {
+                odd.add(
+                        node,
+                        ReplicaState.values()[random.nextInt(ReplicaState.values().length)],
+                        random.nextBoolean());
+            }
+        }
+        odd.faulted = random.nextInt(4) == 0;
+        odd.attachedTo = random.nextBoolean() ? cluster.node("c").ref : null;
+        Scene.Volume degraded = cluster.volume(2, "a");
+
+        Plan plan = cluster.plan();
+
+        assertThat(rebuilds(plan.commands())).extracting(StartRebuild::volumeId).contains(degraded.id);
+        if (odd.facts().inSyncNodes().isEmpty()) {
+            assertThat(plan.commands()).extracting(VolumeCommand::volumeId).doesNotContain(odd.id);
+            assertThat(plan.waiting().get(odd.id)).startsWith("A salvage or a delete");
+        }
+    }
+
     /** Node f is gone for good, and each volume has a sound replica on a. */
     private static Scene damaged(Random random) {
         Scene cluster = new Scene("abcdef");

@@ -145,6 +145,14 @@ public record VolumeView(
                 || !chores.awaited().isEmpty();
     }
 
+    /** Not while a snapshot waits for a resync: a revert may be queued behind it, and then nothing would ever end. */
+    public boolean isTooBusyForRepair() {
+        boolean resyncAwaited = !layout.in(SnapshotState.CREATING).isEmpty()
+                && replicas.stream().anyMatch(ReplicaView::resyncing)
+                && repairs.running().isEmpty();
+        return !repairs.busyWith().isEmpty() && !resyncAwaited;
+    }
+
     public boolean exists() {
         return deletedBy == null;
     }

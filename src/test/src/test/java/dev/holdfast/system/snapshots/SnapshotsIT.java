@@ -13,6 +13,7 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
@@ -158,6 +159,32 @@ final class SnapshotsIT {
         assertThat(content.onReplicas()).isEqualTo(newer);
         content.delete("old");
         assertThat(content.restored("new")).isEqualTo(newer);
+    }
+
+    @Test
+    void aRevertBehindASnapshotDoesNotHoldUpTheResyncThatTheSnapshotWaitsFor() {
+        Volume volume = cluster.createVolume("data", SIZE, 2);
+        Content content = new Content(volume);
+        volume.attach(cluster.node(1));
+        content.io("write -P 1 0 2M");
+        String old = content.asRead();
+        content.snapshot("old");
+        content.io("write -P 2 1M 2M");
+        String atTheCrash = content.asRead();
+        cluster.set("rebuildsPerNode", 0);
+        cluster.node(1).gate(volume.info().attachment().id()).orElseThrow().kill();
+        volume.await("to be detached", info -> info.state() == VolumeState.DETACHED);
+
+        OperationInfo snapshot = content.beginSnapshot("crash");
+        OperationInfo revert = content.beginRevert("old");
+        cluster.set("replenishAfterSeconds", 0);
+        cluster.set("rebuildsPerNode", 1);
+        cluster.succeed(snapshot);
+        cluster.succeed(revert);
+
+        assertThat(volume.events("replica.resync-started")).isNotEmpty();
+        assertThat(content.onReplicas("crash")).isEqualTo(atTheCrash);
+        assertThat(content.onReplicas()).isEqualTo(old);
     }
 
     @Test

@@ -96,7 +96,12 @@ final class Expanding {
 
         @Override
         void achieved(Change change, Operation operation) {
-            Reshaping.decide(change, new VolumeExpanded(change.volume().size(), targetOf(operation)));
+            Size before = change.volume().size();
+            Reshaping.decide(change, new VolumeExpanded(before, targetOf(operation)));
+            // One that has left the set meanwhile keeps its size, which a salvage would go back to.
+            operation.fact(ExpansionStarted.class).replicas().stream()
+                    .filter(replica -> !change.volume().replicas().isInSync(replica.replicaId()))
+                    .forEach(replica -> change.emit(operation.id(), new ExpansionUndone(replica, before)));
             Reconfiguring.reconfigure(change);
         }
     }

@@ -61,8 +61,7 @@ final class Deleting {
         if (replica.isInSync() && volume.replicas().faulted()) {
             throw Failures.faulted(volume);
         }
-        OperationId operation = change.start(OperationKind.REMOVE_REPLICA);
-        change.lead(new RemovalRequested(id, replica.node()));
+        OperationId operation = beginRemoval(change, replica);
         if (replica.isInSync()) {
             Reconfiguring.reconfigure(change);
         } else {
@@ -72,6 +71,19 @@ final class Deleting {
                     .ifPresent(repair -> Repairing.stop(change, repair, change.overtaken()));
         }
         return new Reply.Accepted(operation);
+    }
+
+    /** It starts even beside a detach, since nothing else would ever delete what has been discarded. */
+    static void removeDiscarded(Change change, ReplicaId id) {
+        if (removalOf(change.volume(), id).isEmpty()) {
+            beginRemoval(change, existing(change.volume(), id));
+        }
+    }
+
+    private static OperationId beginRemoval(Change change, Replica replica) {
+        OperationId operation = change.start(OperationKind.REMOVE_REPLICA);
+        change.lead(new RemovalRequested(replica.id(), replica.node()));
+        return operation;
     }
 
     /** The planner's removal. A failed replica is kept until its successor is in sync. */

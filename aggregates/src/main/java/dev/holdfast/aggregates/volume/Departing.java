@@ -76,7 +76,12 @@ final class Departing {
         Volume volume = change.volume();
         boolean ordered = volume.orders().of(DeleteReplica.class).stream()
                 .anyMatch(delete -> delete.replicaId().equals(id));
-        if (volume.is(Lifecycle.Stage.READY) && !ordered && !Meetings.isBusy(volume, OperationKind.REMOVE_REPLICA)) {
+        if (!volume.is(Lifecycle.Stage.READY) || ordered) {
+            return;
+        }
+        if (volume.replicas().has(id, Replica.Standing.DISCARDED)) {
+            Deleting.removeDiscarded(change, id);
+        } else if (!Meetings.isBusy(volume, OperationKind.REMOVE_REPLICA)) {
             Deleting.removeReplica(change, id);
         }
     }

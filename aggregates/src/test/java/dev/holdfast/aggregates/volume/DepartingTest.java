@@ -7,6 +7,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -41,6 +42,24 @@ final class DepartingTest {
 
         assertThat(scenario.inSync()).containsExactly(scenario.replica(1));
         assertThat(scenario.events(VolumeLost.class)).isEmpty();
+    }
+
+    @Test
+    void aReplicaThatIsGivenUpDuringADetachIsDeletedWithoutBeingAskedForAgain() {
+        Scenario scenario = Scenario.attached(2);
+        OperationId detach = scenario.start(scenario.detach());
+
+        scenario.send(new LeaveNode(scenario.id, scenario.node(1), true, false));
+        scenario.startEngine();
+        scenario.run(detach, Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT, Step.WITHDRAW_EXPORTS);
+        OperationId removal = scenario.volume
+                .operations()
+                .ofKind(OperationKind.REMOVE_REPLICA)
+                .orElseThrow()
+                .id();
+        scenario.run(removal, Step.AWAIT_ENGINE, Step.VERIFY_SURVIVOR, Step.DELETE_REPLICAS);
+
+        assertThat(scenario.volume.replicas().all()).extracting(Replica::id).containsExactly(scenario.replica(0));
     }
 
     @Test

@@ -106,6 +106,7 @@ final class Deleting {
                 .ifPresent(removal -> Abandonment.abandon(change, removal, OperationState.FAILED, reason));
         change.emit(new ReplicaReinstated(replica.id(), replica.node()));
         Reshaping.memberReturned(change);
+        Detaching.memberReturned(change, replica);
     }
 
     static Replica existing(Volume volume, ReplicaId id) {

@@ -1,10 +1,12 @@
 package dev.holdfast.aggregates.volume;
 
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.OrderEvent.OrderIssued;
 import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
@@ -96,6 +98,20 @@ final class Detaching {
                 .inSync()
                 .forEach(replica ->
                         change.order(replica.node(), new WithdrawExport(volume.id(), volume.epoch(), replica.id())));
+    }
+
+    /** It has missed the withdrawals, and may be the only one left that can shut the engine out. */
+    static void memberReturned(Change change, Replica replica) {
+        Volume volume = change.volume();
+        volume.operations()
+                .ofKind(OperationKind.DETACH)
+                .filter(detach -> detach.hasTaken(Step.WITHDRAW_EXPORTS))
+                .ifPresent(detach -> change.emit(
+                        detach.id(),
+                        new OrderIssued(
+                                OrderId.next(change.ids()),
+                                replica.node(),
+                                new WithdrawExport(volume.id(), volume.epoch(), replica.id()))));
     }
 
     static final class Stop implements StepRule {

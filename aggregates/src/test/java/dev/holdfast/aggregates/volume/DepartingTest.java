@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
@@ -60,6 +61,26 @@ final class DepartingTest {
         scenario.run(removal, Step.AWAIT_ENGINE, Step.VERIFY_SURVIVOR, Step.DELETE_REPLICAS);
 
         assertThat(scenario.volume.replicas().all()).extracting(Replica::id).containsExactly(scenario.replica(0));
+    }
+
+    @Test
+    void aReplicaThatIsTakenBackFencesTheEngineOfANodeThatIsGone() {
+        Scenario scenario = Scenario.attached(2);
+        scenario.fail(Fault.Cause.UNREACHABLE, 1);
+        OperationId detach = scenario.start(scenario.detach());
+        for (Step step : List.of(Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT, Step.WITHDRAW_EXPORTS)) {
+            scenario.take(detach, step);
+            scenario.giveUp(detach, step);
+        }
+
+        scenario.send(new LeaveNode(scenario.id, scenario.node(0), true, true));
+        assertThat(scenario.volume.attachment()).as("nothing has fenced it yet").isPresent();
+        scenario.volume.orders().all().stream()
+                .filter(open -> open.node().equals(scenario.node(1)))
+                .forEach(open -> scenario.send(scenario.success(open)));
+
+        assertThat(scenario.volume.attachment()).isEmpty();
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(1));
     }
 
     @Test

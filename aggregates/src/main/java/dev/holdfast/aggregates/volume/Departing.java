@@ -88,7 +88,7 @@ final class Departing {
 
     /** The answer that the node will never give. Should it return after all, its inventory shows what it still has. */
     private static void writeOff(Change change, OpenOrders.Open open) {
-        if (change.volume().orders().find(open.id()).isPresent()) {
+        if (change.volume().orders().find(open.id()).isPresent() && !Detaching.mayFence(change.volume(), open)) {
             Stepping.answer(
                     change,
                     new ReportResult(

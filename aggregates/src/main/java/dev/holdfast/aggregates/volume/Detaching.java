@@ -114,6 +114,20 @@ final class Detaching {
                                 new WithdrawExport(volume.id(), volume.epoch(), replica.id()))));
     }
 
+    /** Whether a detach may yet need the order's answer. Without any, it would not end even if the nodes returned. */
+    static boolean mayFence(Volume volume, OpenOrders.Open open) {
+        return open.order() instanceof WithdrawExport withdraw
+                && withdraw.epoch().equals(volume.epoch())
+                && volume.replicas().isInSync(withdraw.replicaId())
+                && needsFence(volume);
+    }
+
+    private static boolean needsFence(Volume volume) {
+        return volume.engine().phase() == Engine.Phase.RETIRED
+                && volume.attachment().filter(Attachment::announced).isPresent()
+                && !volume.replicas().isLost();
+    }
+
     static final class Stop implements StepRule {
         @Override
         public boolean admits(Volume volume, Operation operation) {
@@ -153,10 +167,8 @@ final class Detaching {
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
-            boolean harmless = volume.engine().phase() != Engine.Phase.RETIRED
-                    || !volume.attachment().orElseThrow().announced()
-                    || volume.replicas().isLost();
-            return harmless && (operation.isOverdue() || !volume.orders().awaits(operation, WithdrawExport.class));
+            return !needsFence(volume)
+                    && (operation.isOverdue() || !volume.orders().awaits(operation, WithdrawExport.class));
         }
 
         @Override

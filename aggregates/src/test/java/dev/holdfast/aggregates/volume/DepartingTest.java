@@ -84,6 +84,26 @@ final class DepartingTest {
     }
 
     @Test
+    void aDetachWhoseNodesWereAllTakenForGoneEndsWhenOneReturns() {
+        Scenario scenario = Scenario.attached(2);
+        OperationId detach = scenario.start(scenario.detach());
+        for (Step step : List.of(Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT, Step.WITHDRAW_EXPORTS)) {
+            scenario.take(detach, step);
+            if (step != Step.AWAIT_ENGINE) {
+                scenario.giveUp(detach, step);
+            }
+        }
+        scenario.send(new LeaveNode(scenario.id, scenario.node(0), false, true));
+        scenario.send(new LeaveNode(scenario.id, scenario.node(1), false, true));
+
+        scenario.volume.orders().all().stream()
+                .filter(open -> open.node().equals(scenario.node(1)))
+                .forEach(open -> scenario.send(scenario.success(open)));
+
+        assertThat(scenario.volume.attachment()).isEmpty();
+    }
+
+    @Test
     void aWrittenOffCheckConfirmsNoSurvivor() {
         Scenario scenario = Scenario.attached(3);
         OperationId detach = scenario.start(scenario.detach());

@@ -275,14 +275,11 @@ final class RepairPlannerTest {
         Scene cluster = new Scene("abcdef");
         cluster.replenishAfterSeconds = 600 * random.nextInt(2);
         cluster.lose(List.of("", "b", "bc").get(random.nextInt(3)));
-        cluster.node("d").intake = ClusterView.Intake.values()[random.nextInt(ClusterView.Intake.values().length)];
+        cluster.node("d").intake = anyOf(random, ClusterView.Intake.values());
         Scene.Volume odd = cluster.volume(1 + random.nextInt(3), "");
         for (String node : List.of("b", "c", "d")) {
             if (random.nextBoolean()) {
-                odd.add(
-                        node,
-                        ReplicaState.values()[random.nextInt(ReplicaState.values().length)],
-                        random.nextBoolean());
+                odd.add(node, anyOf(random, ReplicaState.values()), random.nextBoolean());
             }
         }
         odd.faulted = random.nextInt(4) == 0;
@@ -296,6 +293,10 @@ final class RepairPlannerTest {
             assertThat(plan.commands()).extracting(VolumeCommand::volumeId).doesNotContain(odd.id);
             assertThat(plan.waiting().get(odd.id)).startsWith("A salvage or a delete");
         }
+    }
+
+    private static <T> T anyOf(Random random, T[] choices) {
+        return choices[random.nextInt(choices.length)];
     }
 
     /** Node f is gone for good, and each volume has a sound replica on a. */

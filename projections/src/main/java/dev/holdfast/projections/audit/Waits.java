@@ -61,7 +61,7 @@ final class Waits {
         List<NodeName> holders = nodesOf(volume, ReplicaState.IN_SYNC);
         if (volume.health() == Health.FAULTED) {
             return List.of(ofFault(volume, holders));
-        } else if (volume.isTooBusyForRepair()) {
+        } else if (volume.holdsUpRepairs()) {
             return List.of("Its repair waits for the end of "
                     + Phrases.list(volume.repairs().busyWith()) + ".");
         }

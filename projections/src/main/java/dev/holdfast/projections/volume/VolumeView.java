@@ -146,7 +146,7 @@ public record VolumeView(
     }
 
     /** Not while a snapshot waits for a resync: a revert may be queued behind it, and then nothing would ever end. */
-    public boolean isTooBusyForRepair() {
+    public boolean holdsUpRepairs() {
         boolean resyncAwaited = !layout.in(SnapshotState.CREATING).isEmpty()
                 && replicas.stream().anyMatch(ReplicaView::resyncing)
                 && repairs.running().isEmpty();

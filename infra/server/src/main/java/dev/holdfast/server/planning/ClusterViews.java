@@ -140,7 +140,7 @@ public final class ClusterViews {
                 volume.id(),
                 volume.spec(),
                 volume.health(),
-                volume.isTooBusyForRepair(),
+                volume.holdsUpRepairs(),
                 attachment == null ? null : attachment.node(),
                 Optional.ofNullable(repairs.host()).map(RepairHosted::node).orElse(null),
                 volume.replicas().stream()

@@ -87,7 +87,10 @@ final class Judgement {
         } else if (evidence.stream().anyMatch(each -> actedWithoutNote(each, basis, note.isEmpty()))) {
             return Optional.of(undecided(basis, mark, NO_NOTE));
         } else if (basis.stage() == Stage.CREATING && basis.layoutOrPlain().source() != null) {
-            return files().isEmpty() ? deleted(basis, mark) : Optional.of(undecided(basis, mark, UNFILLED));
+            // On a node that has not reported, it may have been finished and used since.
+            return files().isEmpty() && basis.replicas().stream().noneMatch(this::isAway)
+                    ? deleted(basis, mark)
+                    : Optional.of(undecided(basis, mark, UNFILLED));
         }
         List<Copy> members = basis.replicas().stream()
                 .filter(copy -> basis.stage() == Stage.CREATING
@@ -218,8 +221,7 @@ final class Judgement {
     /** No replica counts as in sync. Each can be salvaged, which a user has to ask for. */
     private Fate undecided(VolumeOutline basis, @Nullable NoteMark mark, String why) {
         Stream<Copy> away = basis.replicas().stream()
-                .filter(copy ->
-                        copy.inSync() && !attendance.hasReported(copy.node()) && !attendance.isRemoved(copy.node()))
+                .filter(copy -> (copy.inSync() || basis.stage() == Stage.CREATING) && isAway(copy))
                 .map(copy -> new Copy(copy.placement(), Trust.FAILED, basis.epoch()));
         List<Copy> replicas = Stream.concat(files().stream(), away).toList();
         String detail = why + " They were last served in these epochs: "
@@ -285,6 +287,10 @@ final class Judgement {
                 .anyMatch(file ->
                         file.placement().replicaId().equals(copy.placement().replicaId())
                                 && file.node().equals(copy.node()));
+    }
+
+    private boolean isAway(Copy copy) {
+        return !attendance.hasReported(copy.node()) && !attendance.isRemoved(copy.node());
     }
 
     private boolean isInHistory() {

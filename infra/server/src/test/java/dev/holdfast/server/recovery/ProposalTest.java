@@ -19,6 +19,7 @@ import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.DiskId;
@@ -38,6 +39,7 @@ import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
@@ -90,6 +92,31 @@ final class ProposalTest {
         assertThat(fate.outline().name().value()).isEqualTo(volume.value());
         assertThat(fate.outline().replicas()).hasSize(2).noneMatch(Copy::inSync);
         assertThat(fate.adoption().detail()).contains("a in 3, b in 2");
+    }
+
+    @Test
+    void anUnfinishedImportIsDeletedOnlyOnceItsNodeHasSaidThatItHoldsNothing() {
+        log(
+                AggregateType.VOLUME,
+                volume.value(),
+                new CreateRequested(
+                        volume,
+                        new VolumeName("data"),
+                        Size.mebibytes(1),
+                        1,
+                        Map.of(),
+                        List.of(),
+                        List.of(onA.placement()),
+                        VolumeSource.IMAGE,
+                        null));
+
+        Fate unheard = only(new NodeRecords(b, hello(cluster), null, null, List.of()));
+        Fate heard = only(new NodeRecords(a, hello(cluster), null, null, List.of()));
+
+        assertThat(unheard.action()).isEqualTo(Action.SALVAGE);
+        assertThat(unheard.outline().replicas()).extracting(Copy::placement).containsExactly(onA.placement());
+        assertThat(unheard.adoption().unheard()).containsExactly(a);
+        assertThat(heard.action()).isEqualTo(Action.DELETE);
     }
 
     @Test

@@ -107,8 +107,16 @@ final class RecoveredSetsTest {
         backup.forEach(history::add);
         Map<VolumeId, Outliner> restored = outlined(backup);
 
-        for (Fate fate :
-                Proposal.of(history, reports, Set.of(), 1, Instant.EPOCH).fates()) {
+        Proposal proposal = Proposal.of(history, reports, Set.of(), 1, Instant.EPOCH);
+        // A removed node gets no more orders, so its epochs need not be passed.
+        List<NodeRecords> ofMembers = reports.stream()
+                .filter(report -> !proposal.attendance()
+                        .roster()
+                        .removed()
+                        .contains(report.node().id()))
+                .toList();
+
+        for (Fate fate : proposal.fates()) {
             VolumeOutline outline = fate.outline();
             Outliner before = restored.getOrDefault(outline.id(), Outliner.BLANK);
             boolean stale = outline.replicas().stream().anyMatch(copy -> copy.inSync() && disks.isStale(copy));
@@ -127,7 +135,7 @@ final class RecoveredSetsTest {
                             && fate.adoption().unheard().isEmpty())
                     .as("%s deletes a volume that was in use: %s", what, fate)
                     .isFalse();
-            assertThat(reports.stream()
+            assertThat(ofMembers.stream()
                             .flatMap(report -> report.volumes().stream())
                             .filter(holding -> holding.volumeId().equals(outline.id())))
                     .allMatch(holding -> holding.epoch().isBefore(outline.epoch()));

@@ -4,7 +4,7 @@
 
   <groupId>dev.holdfast</groupId>
   <artifactId>holdfast</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
   <name>Holdfast</name>
   <description>An event-sourced control plane for replicated block storage.</description>

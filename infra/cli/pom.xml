@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

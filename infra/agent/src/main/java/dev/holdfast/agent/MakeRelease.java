@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "make-release",
         description = "Copies this agent and a storage daemon into a release, which nodes can be upgraded to.",
-        footer = {"%nExample:", "  holdfast agent make-release /opt/holdfast-releases/0.3.1"})
+        footer = {"%nExample:", "  holdfast agent make-release /opt/holdfast-releases/0.4.1"})
 final class MakeRelease implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "The new release's directory.")
     private Path directory = Path.of("");

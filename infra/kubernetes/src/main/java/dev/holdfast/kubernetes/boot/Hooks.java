@@ -24,7 +24,7 @@ final class Hooks {
     @Command(
             name = "preflight",
             description = "Exit 0 if the cluster may be upgraded, and 4 with the reasons if not.",
-            footer = {"%nExample:", "  holdfast csi preflight --to 0.3.1"})
+            footer = {"%nExample:", "  holdfast csi preflight --to 0.4.1"})
     static final class Preflight implements Callable<Integer> {
         @Option(names = "--to", required = true, paramLabel = "VERSION", description = "The version to go to.")
         String version = "";

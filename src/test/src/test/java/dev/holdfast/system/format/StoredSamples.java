@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** The samples under {@code format-N}. Each format has those of the shapes that it added or extended. */
 public final class StoredSamples {
-    static final int LATEST_FORMAT = 3;
+    static final int LATEST_FORMAT = 4;
 
     private StoredSamples() {}
 

@@ -1,0 +1,1 @@
+insert into stored_format values (4, '0.4.0');

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 /** The database's format. A server migrates an older one forward, and leaves a newer one untouched. */
 final class StoredFormat {
     /** Raised, by a migration, in each release that stores something that the release before it cannot read. */
-    static final int CURRENT = 3;
+    static final int CURRENT = 4;
 
     private StoredFormat() {}
 

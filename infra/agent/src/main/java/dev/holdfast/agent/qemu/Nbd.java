@@ -41,6 +41,10 @@ public final class Nbd {
         FlushFailedException(int errno) {
             super("The flush failed with error " + errno + ".");
         }
+
+        public FlushFailedException(QmpException refusal) {
+            super("The layer cannot be flushed: " + refusal.getMessage(), refusal);
+        }
     }
 
     /** Where a server is, and whether it is spoken to by TLS. */

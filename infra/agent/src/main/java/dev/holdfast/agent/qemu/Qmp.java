@@ -62,6 +62,17 @@ public final class Qmp implements Closeable {
         return attempt("block-set-write-threshold", Map.of("node-name", node, "write-threshold", 0));
     }
 
+    /**
+     * The names of all block nodes. {@code query-named-block-nodes} is no way to get them: it looks into every image, so
+     * it fails for all once one is corrupt, and crashes the daemon while a finished stream job is still listed.
+     */
+    public List<String> nodes() throws IOException {
+        return call("query-blockstats", Map.of("query-nodes", true))
+                .valueStream()
+                .map(node -> node.path("node-name").asText())
+                .toList();
+    }
+
     public List<JsonNode> list(String query, Deadline deadline) throws IOException {
         List<JsonNode> items = new ArrayList<>();
         call(query, Map.of(), deadline).forEach(items::add);

@@ -5,6 +5,7 @@ import dev.holdfast.agent.qemu.HungNotice;
 import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
+import dev.holdfast.agent.qemu.QmpException;
 import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.id.ReplicaId;
@@ -14,7 +15,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,8 +63,7 @@ public final class Exports implements Closeable {
     }
 
     boolean holdsNothing() throws IOException {
-        return qmp.list("query-named-block-nodes").stream()
-                .allMatch(node -> node.path("node-name").asText().equals(NOTHING));
+        return qmp.nodes().stream().allMatch(NOTHING::equals);
     }
 
     boolean isOpen(ReplicaId replica) throws IOException {
@@ -123,20 +124,29 @@ public final class Exports implements Closeable {
         flush(replica, node, Deadline.in(DRAINING));
     }
 
-    /** The block nodes whose names start like that, each before the one that backs it. */
+    /** The block nodes whose names start like that, the newest first. */
     List<String> nodes(String prefix) throws IOException {
-        return qmp.call("query-named-block-nodes", Map.of("flat", true))
-                .valueStream()
-                .filter(node -> node.path("node-name").asText().startsWith(prefix))
-                .sorted(Comparator.comparingInt(
-                        node -> -node.path("backing_file_depth").asInt()))
-                .map(node -> node.path("node-name").asText())
-                .toList();
+        List<String> nodes = new ArrayList<>(qmp.nodes());
+        nodes.removeIf(node -> !node.startsWith(prefix));
+        Collections.reverse(nodes);
+        return nodes;
     }
 
+    /** A node that backs another can only go after it, so those that are turned down get another turn. */
     void delete(List<String> nodes) throws IOException {
+        List<String> left = new ArrayList<>();
         for (String node : nodes) {
-            qmp.call("blockdev-del", Map.of("node-name", node), Deadline.in(DRAINING));
+            try {
+                qmp.call("blockdev-del", Map.of("node-name", node), Deadline.in(DRAINING));
+            } catch (QmpException e) {
+                left.add(node);
+                if (left.size() == nodes.size()) {
+                    throw e;
+                }
+            }
+        }
+        if (!left.isEmpty()) {
+            delete(left);
         }
     }
 
@@ -266,7 +276,15 @@ public final class Exports implements Closeable {
     private void flush(ReplicaId replica, String node, Deadline deadline) throws IOException {
         String name = flushName(replica);
         withdraw(name::equals);
-        serve(node, name, false);
+        try {
+            serve(node, name, false);
+        } catch (QmpException e) {
+            // QEMU has shut an image that it found corrupt, and no repeat will open it again.
+            if (Log.describe(e).contains("No medium")) {
+                throw new Nbd.FlushFailedException(e);
+            }
+            throw e;
+        }
         Nbd.flush(address(), name, deadline);
         withdraw(name::equals);
     }

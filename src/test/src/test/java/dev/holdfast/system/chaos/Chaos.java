@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,7 +26,10 @@ public final class Chaos implements Callable<Integer> {
     private static final int FAILED = 1;
     private static final int UNUSABLE = 2;
 
-    @Option(names = "--faults", paramLabel = "N", description = "How many faults to inject.")
+    @Option(
+            names = {"--faults", "--operations"},
+            paramLabel = "N",
+            description = "How many faults to inject, operations included.")
     int faults = 200;
 
     @Option(names = "--volumes", paramLabel = "N", description = "Volumes, of 512 MiB and 1 GiB in turn.")
@@ -34,8 +38,18 @@ public final class Chaos implements Callable<Integer> {
     @Option(names = "--nodes", paramLabel = "N", description = "Nodes. Each volume has three replicas.")
     int nodes = 6;
 
-    @Option(names = "--overlap", paramLabel = "N", description = "How many faults may be in force at a time.")
-    int overlap = 3;
+    @Option(
+            names = "--overlap",
+            paramLabel = "N",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER,
+            description = "How many faults may be in force at a time. Default: 3, or 8 with --no-faults.")
+    Integer overlap;
+
+    @Option(
+            names = "--no-faults",
+            description =
+                    "Only operations, many at once and without a rest. Any crash or failed replica fails the run.")
+    boolean noFaults;
 
     @Option(
             names = "--seed",
@@ -105,14 +119,16 @@ public final class Chaos implements Callable<Integer> {
         requireWithin("--faults", faults, 1, 1_000_000);
         requireWithin("--volumes", volumes, 1, 1_000);
         requireWithin("--nodes", nodes, Workload.REPLICAS + 1, Network.MAX_NODES);
-        requireWithin("--overlap", overlap, 1, 100);
+        int lanes = Objects.requireNonNullElse(overlap, noFaults ? 8 : 3);
+        requireWithin("--overlap", lanes, 1, 100);
         requireWithin("--data-mib", dataMiB, 1, 256);
         requireWithin("--write-pause-ms", writePauseMillis, 0, 2_000);
         List<FaultKind> kinds = Stream.of(FaultKind.values())
                 .filter(kind -> (only == null || only.contains(kind)) && !(noPartitions && kind.isPartition()))
+                .filter(kind -> !noFaults || kind.isOperation())
                 .toList();
         if (kinds.isEmpty()) {
-            return complain("--only and --no-partitions leave no kind of fault.");
+            return complain("--only, --no-faults and --no-partitions leave no kind of fault.");
         }
         boolean partitions = kinds.stream().anyMatch(FaultKind::isPartition);
         if (partitions && !Isolation.isInside()) {
@@ -122,13 +138,18 @@ public final class Chaos implements Callable<Integer> {
                             () -> complain(
                                     "partitions need iproute2, and either root or user namespaces. Run with --no-partitions to go without."));
         }
-        Run.Shape shape =
-                new Run.Shape(nodes, volumes, dataMiB, Duration.ofMillis(writePauseMillis), overlap, partitions);
+        Run.Shape shape = new Run.Shape(
+                nodes, volumes, dataMiB, Duration.ofMillis(writePauseMillis), lanes, partitions, noFaults);
         Path directory = Files.createDirectories(logs == null ? newLogDirectory() : logs);
-        System.out.printf("Seed %d: %d faults on %d volumes and %d nodes.%n", seed, faults, volumes, nodes);
+        System.out.printf(
+                "Seed %d: %d %s on %d volumes and %d nodes.%n",
+                seed, faults, noFaults ? "operations" : "faults", volumes, nodes);
         // After Ctrl-C the cluster is taken down under the checks, and what they make of that means nothing.
         Runtime.getRuntime().addShutdownHook(new Thread(System.out::close));
-        boolean passed = Run.perform(shape, Schedule.draw(seed, kinds, faults), directory, System.out);
+        List<Schedule.Entry> schedule = Schedule.draw(seed, kinds, faults).stream()
+                .map(entry -> noFaults ? entry.withoutRest() : entry)
+                .toList();
+        boolean passed = Run.perform(shape, schedule, directory, System.out);
         System.out.println((passed ? "Passed" : "FAILED") + ". Logs and events are in " + directory + ".");
         return passed ? 0 : FAILED;
     }

@@ -15,6 +15,22 @@ final class ChaosIT {
     private static final Duration PATIENCE = Duration.ofMinutes(30);
 
     @Test
+    void manyOperationsAtOnceWithoutAFaultFailNothing() {
+        String report = reportOf(List.of(
+                "--no-faults",
+                "--seed=1",
+                "--volumes=4",
+                "--nodes=4",
+                "--data-mib=2",
+                "--write-pause-ms=100",
+                "--operations=30"));
+
+        assertThat(report)
+                .containsPattern("\nfailures without a fault +0")
+                .containsPattern("\n  delete-snapshot succeeded +[1-9]");
+    }
+
+    @Test
     @LongRun
     void everyKindOfFaultLosesNothingAndLeaksNothing() {
         assumeTrue(Isolation.find().isPresent(), "Partitions need iproute2, and either root or user namespaces.");
@@ -25,6 +41,22 @@ final class ChaosIT {
                 "--write-pause-ms=100",
                 "--faults=" + FaultKind.values().length);
 
+        String report = reportOf(arguments);
+        for (FaultKind kind : FaultKind.values()) {
+            assertThat(report).containsPattern("\n  " + kind + " +[1-9]");
+        }
+        for (String figure : List.of(
+                "rebuilds compensated",
+                "rebuilds completed",
+                "volumes moved",
+                "snapshots restored",
+                "writes acknowledged")) {
+            assertThat(report).containsPattern("\n" + figure + " +[1-9]");
+        }
+    }
+
+    /** The run has to pass. */
+    private static String reportOf(List<String> arguments) {
         try (Sandbox sandbox = new Sandbox()) {
             Program chaos = sandbox.start(Chaos.command(List.of(), arguments));
             try {
@@ -33,19 +65,7 @@ final class ChaosIT {
                 // Unlike the sandbox's kill, this lets it take its cluster down.
                 chaos.terminate();
             }
-
-            String report = chaos.output();
-            for (FaultKind kind : FaultKind.values()) {
-                assertThat(report).containsPattern("\n  " + kind + " +[1-9]");
-            }
-            for (String figure : List.of(
-                    "rebuilds compensated",
-                    "rebuilds completed",
-                    "volumes moved",
-                    "snapshots restored",
-                    "writes acknowledged")) {
-                assertThat(report).containsPattern("\n" + figure + " +[1-9]");
-            }
+            return chaos.output();
         }
     }
 }

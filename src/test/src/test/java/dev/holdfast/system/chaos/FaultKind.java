@@ -38,6 +38,12 @@ enum FaultKind {
         return weight;
     }
 
+    /** Whether it is only something that a user asks for, and so has to harm nothing. */
+    boolean isOperation() {
+        return EnumSet.of(DETACH, EXPAND, SNAPSHOT, DELETE_SNAPSHOT, REVERT, CLONE)
+                .contains(this);
+    }
+
     boolean isPartition() {
         return EnumSet.of(MOVE_OFF_CUT_NODE, CUT_OFF_NODE, CUT_FROM_SERVER, CUT_BETWEEN_NODES)
                 .contains(this);

@@ -16,6 +16,7 @@ final class Findings {
         FENCE("writes acknowledged after a fence"),
         CLIENT_ERROR("client errors without an allowed cause"),
         CRASH("programs that ended by themselves"),
+        NEEDLESS_FAILURE("failures without a fault"),
         STUCK("work that did not end"),
         LEAK("leaks");
 

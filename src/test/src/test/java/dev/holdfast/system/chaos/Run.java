@@ -1,14 +1,20 @@
 package dev.holdfast.system.chaos;
 
+import dev.holdfast.commands.event.EngineEvent;
+import dev.holdfast.commands.event.ReplicaEvent;
+import dev.holdfast.commands.event.VolumeEvent;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
+import dev.holdfast.system.harness.Node;
+import dev.holdfast.system.harness.Pid;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One run: start a cluster and its writers, inject the faults, require everything to heal, and report. */
 final class Run {
@@ -17,7 +23,14 @@ final class Run {
 
     private static final int REPLENISH_AFTER_SECONDS = 2;
 
-    record Shape(int nodes, int volumes, int dataMiB, Duration writePause, int overlap, boolean partitions) {}
+    record Shape(
+            int nodes,
+            int volumes,
+            int dataMiB,
+            Duration writePause,
+            int overlap,
+            boolean partitions,
+            boolean noFaults) {}
 
     private final Cluster cluster;
     private final Journal journal;
@@ -70,13 +83,36 @@ final class Run {
                 journal,
                 findings);
         Patrol patrol = new Patrol(cluster, claims, lookout, audit, findings);
+        List<Pid> servers = replicaServers();
         try (patrol) {
             timed("faults lasted, s", () -> injector.inject(schedule, shape.overlap()));
             journal.say("The faults have stopped.");
             Aftermath aftermath = new Aftermath(cluster, workload, audit, copies, findings, journal);
             timed("healing took, s", aftermath::awaitHealing);
             aftermath.check();
+        } finally {
+            if (shape.noFaults()) {
+                requireNoFailure(servers);
+            }
         }
+    }
+
+    private List<Pid> replicaServers() {
+        return cluster.nodes().stream().map(Node::replicaServer).toList();
+    }
+
+    private void requireNoFailure(List<Pid> replicaServers) {
+        replicaServers.stream()
+                .filter(server -> !server.isAlive())
+                .forEach(server -> findings.add(Findings.Check.CRASH, "the replica server " + server));
+        History history = new History(cluster.api().events(null));
+        Stream.of(
+                        ReplicaEvent.ReplicaFailed.class,
+                        ReplicaEvent.ResyncRequired.class,
+                        EngineEvent.EngineCrashed.class,
+                        VolumeEvent.VolumeFaulted.class)
+                .flatMap(history::of)
+                .forEach(failure -> findings.add(Findings.Check.NEEDLESS_FAILURE, failure.toString()));
     }
 
     private void timed(String title, Runnable phase) {

@@ -15,7 +15,11 @@ final class Schedule {
     private static final int LONGEST_REST_MILLIS = 8_000;
 
     /** {@code duration} is for the faults that last, and {@code rest} comes before the next fault takes this one's place. */
-    record Entry(FaultKind kind, Duration duration, Duration rest, long targetSeed) {}
+    record Entry(FaultKind kind, Duration duration, Duration rest, long targetSeed) {
+        Entry withoutRest() {
+            return new Entry(kind, duration, Duration.ZERO, targetSeed);
+        }
+    }
 
     private Schedule() {}
 

@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Size;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a node really holds, as its agent finds it on its disks and among its processes. It is a measurement, not an event. */
 public record Inventory(
@@ -13,8 +14,21 @@ public record Inventory(
 
     public static final Inventory EMPTY = new Inventory(List.of(), List.of(), List.of(), List.of());
 
-    /** The size and free space of the file system that the disk is on. Both are zero while it is missing. */
-    public record DiskUsage(DiskId id, String path, Size totalBytes, Size freeBytes) {}
+    /**
+     * The size and free space of the file system that the disk is on. Both are zero while it is missing.
+     *
+     * @param fault why the disk takes no writes, if it does not
+     */
+    public record DiskUsage(
+            DiskId id,
+            String path,
+            Size totalBytes,
+            Size freeBytes,
+            @Nullable String fault) {
+        public DiskUsage(DiskId id, String path, Size totalBytes, Size freeBytes) {
+            this(id, path, totalBytes, freeBytes, null);
+        }
+    }
 
     /** A directory that is stamped as a replica of this cluster, and has all of its layers. */
     public record HeldReplica(VolumeId volumeId, ReplicaId replicaId, String path) {}

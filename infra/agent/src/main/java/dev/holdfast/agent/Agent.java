@@ -38,6 +38,7 @@ import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.store.Reserve;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
@@ -64,6 +65,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -163,17 +165,26 @@ final class Agent {
                     ? null
                     : new ReleaseOrders(
                             data, new Shelf(options.releases()), Main.version(), handover, attachments, admission);
-            watch(attachments, local, releases);
+            watch(attachments, local, releases, dispatcher);
             if (releases != null) {
                 releases.started();
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
-            Stocktaker stocktaker = new Stocktaker(cluster, disks, replicaServer, attachments);
-            Threads.repeat("inventory", INVENTORY_PAUSE, () -> {
-                introduce(cluster, disks, local);
-                link.client().report(local.addTo(stocktaker.take()));
-                trust.keep();
+            Stocktaker stocktaker = new Stocktaker(cluster, data, disks, replicaServer, attachments);
+            Threads.repeat("inventory", LOOK_PAUSE, () -> {
+                List<Optional<String>> faults = stocktaker.faults();
+                try {
+                    introduce(cluster, disks, local);
+                    link.client().report(local.addTo(stocktaker.take()));
+                    trust.keep();
+                } finally {
+                    // Placement has to hear at once of a disk that stops taking writes.
+                    Deadline due = Deadline.in(INVENTORY_PAUSE.minus(LOOK_PAUSE));
+                    while (!due.passed() && faults.equals(stocktaker.faults())) {
+                        Threads.pause(LOOK_PAUSE);
+                    }
+                }
             });
             Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
                 Reserve.of(data.root()).replenish();
@@ -282,7 +293,8 @@ final class Agent {
                         .toList());
     }
 
-    private void watch(Attachments attachments, LocalStorage local, @Nullable ReleaseOrders releases) {
+    private void watch(
+            Attachments attachments, LocalStorage local, @Nullable ReleaseOrders releases, Dispatcher dispatcher) {
         Watcher watcher = new Watcher(attachments);
         Reporter reporter = new Reporter(link.client()::report);
         Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
@@ -291,7 +303,8 @@ final class Agent {
             if (releases != null) {
                 releases.pulse();
             }
-            link.heartbeat(new AgentProtocol.Heartbeat(copies.progress()));
+            List<AgentProtocol.FailingOrder> failing = dispatcher.failing();
+            link.heartbeat(new AgentProtocol.Heartbeat(copies.progress(), failing.isEmpty() ? null : failing));
         });
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
         Threads.repeat("retired replica servers", INVENTORY_PAUSE, replicaServer::stopEmptied);

@@ -143,7 +143,9 @@ public final class Placer {
             return Optional.of("has no ZFS pool");
         }
         Size free = roomiestDisk(node, spec.kind()).map(this::free).orElse(null);
-        if (free == null) {
+        if (free == null && node.disks().stream().anyMatch(Placer::takesNoWrites)) {
+            return Optional.of("a disk takes no writes, and no other has room");
+        } else if (free == null) {
             return Optional.of("no disk is there that has minFreePercent ("
                     + view.settings().minFreePercent() + "%) really free");
         }
@@ -175,6 +177,11 @@ public final class Placer {
         return Comparator.comparingLong(view.zoneMatesAmong(taken));
     }
 
+    private static boolean takesNoWrites(DiskFacts disk) {
+        Inventory.DiskUsage usage = disk.usage();
+        return usage != null && usage.fault() != null;
+    }
+
     /** Reservations say what is promised; this says what is really left, which over-provisioning or other files may have eaten. */
     private boolean isAboveFloor(DiskFacts disk) {
         Inventory.DiskUsage usage = disk.usage();
@@ -197,7 +204,7 @@ public final class Placer {
     private Optional<DiskFacts> roomiestDisk(NodeFacts node, VolumeKind kind) {
         return node.disks().stream()
                 .filter(disk -> disk.kind() == kind)
-                .filter(this::isAboveFloor)
+                .filter(disk -> !takesNoWrites(disk) && isAboveFloor(disk))
                 .max(Comparator.comparingLong(disk -> free(disk).bytes()));
     }
 

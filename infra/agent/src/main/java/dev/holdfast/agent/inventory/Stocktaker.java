@@ -3,6 +3,7 @@ package dev.holdfast.agent.inventory;
 import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.replica.ReplicaServer;
+import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
@@ -20,13 +21,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists what is on the node's disks and among its attachments. It only looks: what differs is mended by orders. */
-public record Stocktaker(ClusterId cluster, Disks disks, ReplicaServer server, Attachments attachments) {
+public record Stocktaker(
+        ClusterId cluster, DataDirectory data, Disks disks, ReplicaServer server, Attachments attachments) {
     private static final int STRANGERS_LISTED = 100;
 
     public Inventory take() throws IOException {
@@ -93,13 +96,24 @@ public record Stocktaker(ClusterId cluster, Disks disks, ReplicaServer server, A
         return doubled ? "Another disk of this node has an entry of the same name." : null;
     }
 
-    private static Inventory.DiskUsage usageOf(DiskDirectory disk) {
+    /** Whether each disk takes writes, as the next inventory would say. It is cheap enough to ask often. */
+    public List<Optional<String>> faults() {
+        return disks.all().stream().map(this::faultOf).toList();
+    }
+
+    /** No order is carried out before the data directory has noted it. */
+    private Optional<String> faultOf(DiskDirectory disk) {
+        return disk.fault().or(data::fault);
+    }
+
+    private Inventory.DiskUsage usageOf(DiskDirectory disk) {
         File directory = disk.path().toFile();
         return new Inventory.DiskUsage(
                 disk.id(),
                 directory.toString(),
                 new Size(directory.getTotalSpace()),
-                new Size(directory.getUsableSpace()));
+                new Size(directory.getUsableSpace()),
+                faultOf(disk).orElse(null));
     }
 
     public static List<Inventory.Stranger> shortened(List<Inventory.Stranger> all) {

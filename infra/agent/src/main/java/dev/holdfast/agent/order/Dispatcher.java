@@ -9,16 +9,21 @@ import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.TypeNames;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes each open order to its answer, and the answer to the server.
@@ -31,6 +36,8 @@ public final class Dispatcher {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
     private static final Duration ANSWER_PAUSE = Duration.ofMillis(250);
+    private static final Duration PASSING = Duration.ofSeconds(2);
+    private static final int FAILING_LISTED = 50;
 
     private final Lanes replicaLanes = new Lanes("replica");
     private final Lanes attachmentLanes = new Lanes("attachment");
@@ -49,6 +56,17 @@ public final class Dispatcher {
     /** Includes answered orders that are still listed, or the next poll would return at once. */
     public List<OrderId> known() {
         return List.copyOf(open.keySet());
+    }
+
+    /** The orders whose trouble has not passed by itself, oldest first. */
+    public List<AgentProtocol.FailingOrder> failing() {
+        Instant limit = Instant.now().minus(PASSING);
+        return open.values().stream()
+                .flatMap(task -> Stream.ofNullable(task.failing))
+                .filter(order -> order.since().isBefore(limit))
+                .sorted(Comparator.comparing(AgentProtocol.FailingOrder::since))
+                .limit(FAILING_LISTED)
+                .toList();
     }
 
     /** Takes the server's whole list of open orders. */
@@ -73,6 +91,7 @@ public final class Dispatcher {
         private final Log.Once trouble = new Log.Once();
         private final Instant received = Instant.now();
         private Duration pause = FIRST_PAUSE;
+        private volatile AgentProtocol.@Nullable FailingOrder failing;
 
         Task(Delivery delivery) {
             this.delivery = delivery;
@@ -105,10 +124,21 @@ public final class Dispatcher {
                 answer(Outcome.Failed.because(FailureCode.ERROR, Log.describe(e)));
             } catch (IOException | RuntimeException e) {
                 trouble.info(delivery.operationId(), this + " is held up: " + Log.describe(e));
+                noteFailure(e);
                 Duration delay = pause;
                 pause = Collections.min(List.of(LONGEST_PAUSE, delay.multipliedBy(2)));
                 Threads.after(delay, this::enqueue);
             }
+        }
+
+        private void noteFailure(Exception failure) {
+            AgentProtocol.FailingOrder before = failing;
+            failing = new AgentProtocol.FailingOrder(
+                    order.volumeId(),
+                    delivery.operationId(),
+                    TypeNames.named(order.getClass()).value(),
+                    before == null ? Instant.now().truncatedTo(ChronoUnit.MILLIS) : before.since(),
+                    Log.describe(failure));
         }
 
         private void follow(Step step) {
@@ -143,6 +173,7 @@ public final class Dispatcher {
         }
 
         private void answer(Outcome outcome) {
+            failing = null;
             answers.execute(
                     () -> send(new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome)));
             Log.info(

@@ -4,6 +4,7 @@ import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.qemu.Qcow2;
+import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.support.Log;
@@ -39,9 +40,13 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
     }
 
     ReplicaDirectory placeFor(Order.Making order) throws OrderFailedException {
-        return disks.find(order.diskId())
-                .orElseThrow(() -> new OrderFailedException(FailureCode.MISSING, order.diskId() + " is missing."))
-                .placeOf(order.replicaId());
+        DiskDirectory disk = disks.find(order.diskId())
+                .orElseThrow(() -> new OrderFailedException(FailureCode.MISSING, order.diskId() + " is missing."));
+        Optional<String> fault = disk.fault();
+        if (fault.isPresent()) {
+            throw new OrderFailedException(FailureCode.ERROR, disk.id() + " takes no writes. " + fault.get());
+        }
+        return disk.placeOf(order.replicaId());
     }
 
     /** A port that is taken may be free again soon, so here that is passing trouble. */

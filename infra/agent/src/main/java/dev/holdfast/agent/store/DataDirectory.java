@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Optional;
 
 /** A node's data directory, which one process holds at a time. */
 public final class DataDirectory implements Closeable {
@@ -52,6 +53,11 @@ public final class DataDirectory implements Closeable {
 
     public Path root() {
         return root;
+    }
+
+    /** Why it takes no writes, if it does not. */
+    public Optional<String> fault() {
+        return Directories.whyUnwritable(root, identity());
     }
 
     public Path identity() {

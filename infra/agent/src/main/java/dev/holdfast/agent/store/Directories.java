@@ -3,8 +3,10 @@ package dev.holdfast.agent.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.agent.support.Log;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Changes to directories, made so that they survive a power cut where that matters. */
@@ -33,6 +36,20 @@ public final class Directories {
     public static void sync(Path path) throws IOException {
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
             channel.force(true);
+        }
+    }
+
+    /**
+     * Why nothing can be written in the directory, found without changing anything. A file system that has turned
+     * read-only after an error may still pass for writable, until {@code file} is opened.
+     */
+    public static Optional<String> whyUnwritable(Path directory, Path file) {
+        try {
+            directory.getFileSystem().provider().checkAccess(directory, AccessMode.WRITE);
+            FileChannel.open(file, StandardOpenOption.WRITE).close();
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(Log.describe(e));
         }
     }
 

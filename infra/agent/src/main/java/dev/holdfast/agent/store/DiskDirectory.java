@@ -37,6 +37,11 @@ public record DiskDirectory(
         }
     }
 
+    /** Why it takes no writes, if it does not. */
+    public Optional<String> fault() {
+        return Directories.whyUnwritable(path, path.resolve(STAMP));
+    }
+
     /** Every entry among its replicas, whatever it is. */
     public List<ReplicaDirectory> entries() throws IOException {
         return Directories.list(path.resolve(REPLICAS)).stream()

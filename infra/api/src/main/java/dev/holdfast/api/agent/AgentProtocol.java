@@ -15,6 +15,7 @@ import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +70,17 @@ public final class AgentProtocol {
 
     public record Welcome(ClusterId clusterId, NodeId nodeId) {}
 
-    public record Heartbeat(List<CopyProgress> copies) {}
+    /** {@code failing} is absent while no order keeps failing. */
+    public record Heartbeat(
+            List<CopyProgress> copies, @Nullable List<FailingOrder> failing) {
+        public Heartbeat(List<CopyProgress> copies) {
+            this(copies, null);
+        }
+    }
+
+    /** An order that the agent keeps trying. {@code order} is its type, and {@code error} is that of the last attempt. */
+    public record FailingOrder(
+            VolumeId volumeId, @Nullable OperationId operationId, String order, Instant since, String error) {}
 
     /** {@code operationId} is the rebuild's or the resync's. */
     public record CopyProgress(OperationId operationId, Progress progress) {}

@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +112,17 @@ public final class Inventories {
     }
 
     private static List<NodeInfo.DifferenceInfo> shown(Report report) {
-        return Stream.concat(
+        return Stream.of(
+                        report.inventory().disks().stream()
+                                .filter(disk -> disk.fault() != null)
+                                .map(disk -> new NodeInfo.DifferenceInfo(
+                                        "read-only-disk",
+                                        null,
+                                        disk.path(),
+                                        "The disk " + disk.id()
+                                                + " takes no writes, and gets no new replica until it does. "
+                                                + disk.fault(),
+                                        null)),
                         report.sightings().entrySet().stream()
                                 .filter(entry -> entry.getValue().confirmed())
                                 .map(entry ->
@@ -123,6 +134,7 @@ public final class Inventories {
                                         stranger.path(),
                                         stranger.detail(),
                                         null)))
+                .flatMap(Function.identity())
                 .toList();
     }
 

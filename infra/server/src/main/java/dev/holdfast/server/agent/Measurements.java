@@ -7,6 +7,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.server.peers.Hearsay;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,6 +47,22 @@ public final class Measurements {
                 .flatMap(heartbeat -> heartbeat.copies().stream())
                 .filter(copy -> copy.operationId().equals(repair))
                 .map(AgentProtocol.CopyProgress::progress)
+                .findFirst();
+    }
+
+    /** The orders that the node keeps trying, as of its last heartbeat. */
+    public List<AgentProtocol.FailingOrder> failingOn(NodeId node) {
+        return Optional.ofNullable(latest.get(node))
+                .map(AgentProtocol.Heartbeat::failing)
+                .orElse(List.of());
+    }
+
+    /** An order of the operation that keeps failing, with its node. */
+    public Optional<Map.Entry<NodeId, AgentProtocol.FailingOrder>> failingFor(OperationId operation) {
+        return latest.keySet().stream()
+                .flatMap(node -> failingOn(node).stream()
+                        .filter(order -> operation.equals(order.operationId()))
+                        .map(order -> Map.entry(node, order)))
                 .findFirst();
     }
 }

@@ -11,6 +11,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.agent.NodeDifferences;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +21,10 @@ import java.util.Optional;
 final class NodeReader {
     private final Inventories inventories;
     private final Measurements measurements;
+    private final NodeDifferences differences;
 
-    NodeReader(Inventories inventories, Measurements measurements) {
+    NodeReader(Inventories inventories, Measurements measurements, NodeDifferences differences) {
+        this.differences = differences;
         this.inventories = inventories;
         this.measurements = measurements;
     }
@@ -49,7 +52,7 @@ final class NodeReader {
                 node.description().disks().stream()
                         .map(disk -> present(node, disk))
                         .toList(),
-                inventories.differencesOf(id),
+                differences.of(node),
                 measurements
                         .reportOf(id)
                         .map(NodeReport::releases)

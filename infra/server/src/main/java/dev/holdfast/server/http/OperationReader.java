@@ -8,6 +8,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Measurements;
@@ -88,7 +89,9 @@ final class OperationReader {
         String waitingOn = error == null
                 ? operation
                         .waitingOn()
-                        .map(plain -> conductor.waitingOn(header.id()).orElse(plain))
+                        .map(plain -> failing(header.id())
+                                .or(() -> conductor.waitingOn(header.id()))
+                                .orElse(plain))
                         .orElse(null)
                 : "a restart of the server, as it is parked after an error: " + error;
         return new OperationInfo(
@@ -114,6 +117,16 @@ final class OperationReader {
                         .toList(),
                 header.startedAt(),
                 operation.endedAt());
+    }
+
+    private Optional<String> failing(OperationId operation) {
+        return measurements
+                .failingFor(operation)
+                .flatMap(failing -> views.peek(current -> current.node(failing.getKey()))
+                        .filter(NodeView::reachable)
+                        .map(node -> node.node() + ", where the order "
+                                + failing.getValue().order() + " keeps failing: "
+                                + failing.getValue().error()));
     }
 
     /** A drain's progress is in whole replicas, by the space that they were promised. */

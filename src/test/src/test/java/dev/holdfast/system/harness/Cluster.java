@@ -299,6 +299,14 @@ public final class Cluster implements AutoCloseable {
         return api().node(node.name());
     }
 
+    public NodeInfo.DifferenceInfo awaitDifference(Node node, String kind) {
+        return Await.present(
+                kind + " on " + node,
+                () -> info(node).differences().stream()
+                        .filter(difference -> difference.kind().equals(kind))
+                        .findFirst());
+    }
+
     public void awaitReachable(Node node, boolean reachable) {
         Await.until(node + " to have reachable=" + reachable, () -> info(node).reachable() == reachable);
     }

@@ -192,6 +192,15 @@ public record Volume(Cluster cluster, VolumeName name) {
         }
     }
 
+    /** Requires that many in-sync replicas, each with every flushed write in its own file. Nothing may be writing. */
+    public void assertReplicasHold(Ledger ledger, int count) {
+        Path image = cluster.sandbox().root().resolve(name + ".raw");
+        assertThat(replicas(ReplicaState.IN_SYNC)).hasSize(count).allSatisfy(replica -> {
+            cluster.sandbox().run("qemu-img", "convert", "--force-share", "-O", "raw", file(replica), image);
+            assertThat(ledger.wrongBlocksIn(image)).isEmpty();
+        });
+    }
+
     /** Earlier volumes of the name belong to earlier tests. */
     private String latestId() {
         List<OperationInfo> all = cluster.api().operations(name);

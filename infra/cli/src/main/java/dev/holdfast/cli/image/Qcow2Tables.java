@@ -17,6 +17,9 @@ final class Qcow2Tables {
     private static final int L1_ENTRIES = 36;
     private static final int L1_OFFSET = 40;
     private static final int INCOMPATIBLE_FEATURES = 72;
+    private static final int COMPRESSION_TYPE = 104;
+    private static final int ZSTD = 1;
+    private static final long NOT_DEFLATE = 1 << 3;
     private static final long EXTENDED_L2 = 1 << 4;
     private static final long TABLE_OFFSET = 0x00ff_ffff_ffff_fe00L;
     private static final int COMPRESSED_BIT = 62;
@@ -28,7 +31,9 @@ final class Qcow2Tables {
     static boolean reachBeyondEnd(FileChannel file, byte[] head) throws IOException {
         ByteBuffer header = ByteBuffer.wrap(head);
         int clusterBits = header.getInt(CLUSTER_BITS);
-        boolean extended = header.getInt(VERSION) == 3 && (header.getLong(INCOMPATIBLE_FEATURES) & EXTENDED_L2) != 0;
+        long features = header.getInt(VERSION) == 3 ? header.getLong(INCOMPATIBLE_FEATURES) : 0;
+        boolean extended = (features & EXTENDED_L2) != 0;
+        boolean zstd = (features & NOT_DEFLATE) != 0 && head[COMPRESSION_TYPE] == ZSTD;
         int entryBytes = extended ? 2 * Long.BYTES : Long.BYTES;
         long fileBytes = file.size();
         DataInputStream l1 = new DataInputStream(
@@ -42,7 +47,7 @@ final class Qcow2Tables {
                 return true;
             }
             for (int at = 0; at < l2.capacity(); at += entryBytes) {
-                if (leastFileBytes(l2.getLong(at), clusterBits) > fileBytes) {
+                if (isCutShort(l2.getLong(at), clusterBits, zstd, file, fileBytes)) {
                     return true;
                 }
             }
@@ -51,15 +56,26 @@ final class Qcow2Tables {
     }
 
     /** A compressed cluster's length is recorded in sectors, and a whole file may end anywhere in the last of them. */
-    private static long leastFileBytes(long entry, int clusterBits) {
+    private static boolean isCutShort(long entry, int clusterBits, boolean zstd, FileChannel file, long fileBytes)
+            throws IOException {
         if ((entry & (1L << COMPRESSED_BIT)) == 0) {
-            return 0;
+            return false;
         }
         int countBits = clusterBits - 8;
         int offsetBits = COMPRESSED_BIT - countBits;
         long start = entry & ((1L << offsetBits) - 1);
         long furtherSectors = (entry >>> offsetBits) & ((1L << countBits) - 1);
-        return Math.max(start, (start / SECTOR_BYTES + furtherSectors) * SECTOR_BYTES) + 1;
+        long lastSector = (start / SECTOR_BYTES + furtherSectors) * SECTOR_BYTES;
+        if (fileBytes >= lastSector + SECTOR_BYTES) {
+            return false;
+        } else if (fileBytes <= Math.max(start, lastSector)) {
+            return true;
+        }
+        ByteBuffer rest = ByteBuffer.allocate((int) (fileBytes - start));
+        return !(fill(rest, file, start)
+                && (zstd
+                        ? CompressedCluster.isWholeZstd(rest.array())
+                        : CompressedCluster.isWholeDeflate(rest.array(), 1 << clusterBits)));
     }
 
     /** Returns whether the file has all of the table. */

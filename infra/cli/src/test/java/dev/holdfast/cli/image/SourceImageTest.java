@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -88,7 +89,7 @@ class SourceImageTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"compat=0.10", "cluster_size=1k", "cluster_size=2M", "extended_l2=on", "compression_type=zstd"})
-    void aCompressedImagePassesUntilItsLastSectorIsGone(String options) throws Exception {
+    void aCompressedImageThatIsCutEvenWithinItsLastSectorIsRefused(String options) throws Exception {
         byte[] noise = new byte[3 << 19];
         new Random(1).nextBytes(noise);
         Files.write(directory.resolve("text"), Base64.getEncoder().encode(noise));
@@ -98,8 +99,12 @@ class SourceImageTest {
 
         assertThat(whole % 512).isNotZero();
         assertThat(inspect("x", null).size()).isEqualTo(Size.mebibytes(4));
-        shell("truncate -s " + whole / 512 * 512 + " x");
-        assertThatThrownBy(() -> inspect("x", null)).hasMessageContaining("cut short");
+        // The very last bytes of a deflate stream only mark its end.
+        for (long left : List.of(
+                whole - 4, Math.min(whole - 4, whole / 512 * 512 + 1), Math.min(whole - 4, whole / 512 * 512))) {
+            shell("truncate -s " + left + " x");
+            assertThatThrownBy(() -> inspect("x", null)).hasMessageContaining("cut short");
+        }
     }
 
     @Test

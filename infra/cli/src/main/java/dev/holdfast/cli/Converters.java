@@ -22,7 +22,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads arguments as the vocabulary's own types, so that bad input is refused in the server's words before any request. */
-final class Converters {
+public final class Converters {
     private Converters() {}
 
     static void register(CommandLine line) {
@@ -40,13 +40,17 @@ final class Converters {
                 .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
                 .registerConverter(Selector.class, refusing(Selector::parse))
-                .registerConverter(Path.class, refusing(Converters::path));
+                .registerConverter(Path.class, Converters::path);
     }
 
     /** An empty path is an unset shell variable, and would otherwise mean the current directory. */
-    private static Path path(String text) {
+    public static Path path(String text) {
         if (text.isBlank()) {
-            throw new IllegalArgumentException("The path is empty.");
+            throw new TypeConversionException("The path is empty.");
+        }
+        if (text.equals("-")) {
+            throw new TypeConversionException(
+                    "This cannot be standard input or output. Name a path, or write ./- for one that is called -.");
         }
         return Path.of(text).toAbsolutePath();
     }

@@ -108,14 +108,15 @@ public final class AuditCommands {
             @Parameters(
                             arity = "0..1",
                             paramLabel = "FILE",
-                            description = "Compressed if it ends in .gz. Default: standard output.")
+                            converter = FileOrOutput.class,
+                            description = "Compressed if it ends in .gz. Default: -, which is standard output.")
                     @Nullable
                     Path file,
             @Option(names = "--force", description = "Replace the file if it exists.") boolean force,
             @Mixin ClientOptions options)
             throws IOException {
         Connection connection = options.connect(context);
-        if (file == null || file.endsWith("-")) {
+        if (file == null || file.equals(FileOrOutput.STANDARD)) {
             Exports.print(connection, context.terminal());
         } else {
             DigestInfo digest = DigestInfo.of(Exports.save(connection, file, force));

@@ -59,6 +59,9 @@ final class Exports {
                 written.force(true);
             }
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+            try (FileChannel directory = FileChannel.open(file.getParent())) {
+                directory.force(true);
+            }
             return fetched.requireIntact("Wrote " + file + ", but the server's log is damaged. ");
         } finally {
             Files.deleteIfExists(partial);

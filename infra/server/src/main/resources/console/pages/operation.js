@@ -2,7 +2,7 @@ import { cancel, mayBeCancelled } from '../actions/operation.js';
 import { el } from '../lib/dom.js';
 import { lasted, title, words } from '../lib/format.js';
 import { action } from '../parts/dialog.js';
-import { targetLink } from '../parts/operations.js';
+import { note, targetLink } from '../parts/operations.js';
 import { table } from '../parts/table.js';
 import { whyCard } from '../parts/why.js';
 import { badge, card, code, facts, pageHead, progress, when } from '../parts/widgets.js';
@@ -62,7 +62,7 @@ export const operationPage = {
           ['Waits on', operation.waitingOn],
           ['Outcome', operation.reason && `${operation.reason.detail} (${words(operation.reason.code)})`],
           ['Started by', operation.actor],
-          ['Reason', operation.note && el('q', null, operation.note)],
+          ['Reason', note(operation)],
           ['Started', when(operation.startedAt)],
           ['Time', lasted(operation)],
           ['ID', code(operation.id)],

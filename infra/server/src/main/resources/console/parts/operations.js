@@ -17,7 +17,7 @@ export const anyRunning = (operations) => operations.some(({ state }) => state =
 function remark(operation) {
   if (operation.progress) return progress(operation.progress);
   if (operation.waitingOn) return muted(`Waits on ${operation.waitingOn}`);
-  return operation.reason ? muted(operation.reason.detail) : operation.note && el('q.muted', null, operation.note);
+  return operation.reason ? muted(operation.reason.detail) : note(operation);
 }
 
 /** @type {(operations: Operation[], ifNone: string) => VNode} */
@@ -35,3 +35,11 @@ export const operationTable = (operations, ifNone) =>
     },
     ifNone,
   );
+
+/**
+ * Only a caller's words are quoted, and not Holdfast's account of its own work.
+ * @param {Operation} operation
+ */
+export function note({ actor, note: text }) {
+  return text && el(actor === 'holdfast' ? 'span.muted' : 'q.muted', null, text);
+}

@@ -70,7 +70,7 @@ final class Detaching {
                 .startingEngine()
                 .ifPresent(operation -> Abandonment.abandon(change, operation, state, reason));
         if (!attachment.isEnding()) {
-            OperationId id = change.spawn(OperationKind.DETACH, reason.detail());
+            OperationId id = change.spawn(OperationKind.DETACH, null);
             change.lead(id, new DetachRequested(attachment.id(), attachment.node(), reason));
             Meetings.overtake(change, OperationKind.DETACH, id);
         }

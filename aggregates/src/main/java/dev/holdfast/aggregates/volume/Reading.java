@@ -33,20 +33,17 @@ final class Reading {
         OperationKind kind = command.cloneId() == null ? OperationKind.EXPORT : OperationKind.CLONE;
         Pinning.checkRead(change.volume(), kind);
         Reshaping.requireUsable(change.volume(), kind);
-        SnapshotId id = command.snapshotId();
-        SnapshotName name;
-        if (id == null) {
-            id = SnapshotId.next(change.ids());
-            name = new SnapshotName(id.value());
-            Snapshotting.start(
-                    change,
-                    new SnapshotRequested(id, name, null, true),
-                    "Is only for " + (command.cloneId() == null ? "an export." : "a clone."));
-        } else {
-            name = Snapshotting.ready(change.volume(), id).name();
-        }
+        SnapshotId named = command.snapshotId();
+        SnapshotId id = named == null ? SnapshotId.next(change.ids()) : named;
+        SnapshotName name = named == null
+                ? new SnapshotName(id.value())
+                : Snapshotting.ready(change.volume(), id).name();
+        // The read comes first, since it is what was asked for, and the cause of the snapshot.
         OperationId operation = change.start(kind);
         change.lead(new ReadRequested(id, name, command.cloneId()));
+        if (named == null) {
+            Snapshotting.start(change, new SnapshotRequested(id, name, null, true), null);
+        }
         return new Reply.Accepted(operation);
     }
 

@@ -29,6 +29,11 @@ public record Actor(String value) implements Text {
         return new Actor("node:" + node);
     }
 
+    /** Whether it is a caller of the API, and neither Holdfast nor an agent. */
+    public boolean isPerson() {
+        return !equals(HOLDFAST) && !value.startsWith("node:");
+    }
+
     @Override
     public String toString() {
         return value;

@@ -13,6 +13,7 @@ import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.LinkedHashMap;
@@ -28,6 +29,9 @@ final class Causes {
 
     /** An operation that led to another, which led to another, is as far as a sentence can go. */
     private static final int MAX_HOPS = 3;
+
+    /** 0.3.0 recorded an export's temporary snapshot first, as the caller's request with these words, and the export as its effect. */
+    private static final String STORED_EXPORT_NOTE = "Is only for an export.";
 
     private final Trail trail;
     private final long upTo;
@@ -56,7 +60,11 @@ final class Causes {
     /** Whether a caller asked for the operation itself, and not for another that led to it. */
     static boolean wasAskedFor(Logged started) {
         Origin origin = started.recorded().origin();
-        return Phrases.isPerson(origin.actor()) && origin.causedBy() == null;
+        OperationStarted start = (OperationStarted) started.event();
+        boolean madeUp = start.kind() == OperationKind.SNAPSHOT && STORED_EXPORT_NOTE.equals(start.note());
+        return origin.actor().isPerson()
+                && !madeUp
+                && (origin.causedBy() == null || start.kind() == OperationKind.EXPORT);
     }
 
     /** To follow "because": what happened and when, and the request that was behind it. */
@@ -103,7 +111,7 @@ final class Causes {
         Logged cause = named.get();
         return requestBehind(cause)
                 .filter(request -> saysNothing(cause.event())
-                        || Phrases.isPerson(cause.recorded().origin().actor()))
+                        || cause.recorded().origin().actor().isPerson())
                 .map(request -> " because " + describe(request) + ", overtook it")
                 .orElseGet(() -> " because it was overtaken when " + of(cause));
     }
@@ -119,7 +127,7 @@ final class Causes {
     private Optional<Logged> requestBehind(Logged event) {
         Optional<Logged> next = Optional.of(event);
         for (int hop = 0; hop < MAX_HOPS && next.isPresent(); hop++) {
-            if (!Phrases.isPerson(next.get().recorded().origin().initiatedBy())) {
+            if (!next.get().recorded().origin().initiatedBy().isPerson()) {
                 return Optional.empty();
             }
             Logged first = startOf(next.get()).orElse(next.get());

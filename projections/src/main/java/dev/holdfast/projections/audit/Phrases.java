@@ -52,7 +52,6 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.VolumeSource;
-import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.Collection;
@@ -75,10 +74,6 @@ final class Phrases {
                 || event instanceof DetachRequested
                 || event instanceof DeleteRequested
                 || LayoutPhrases.aim(event, "").isPresent();
-    }
-
-    static boolean isPerson(Actor actor) {
-        return !actor.equals(Actor.HOLDFAST) && !actor.value().startsWith("node:");
     }
 
     static String time(Logged logged) {
@@ -189,6 +184,7 @@ final class Phrases {
             case DELETE_SNAPSHOT -> "delete a snapshot of " + subject + " that was gone already";
             case REBUILD -> "rebuild a replica of " + subject;
             case REMOVE_REPLICA -> "remove a replica of " + subject;
+            case RECONCILE -> "mend a difference of " + subject;
             case SETTINGS -> "change the settings";
             case ENABLE_RING -> "enable the ring";
             case REPAIR_RING -> "repair the ring";

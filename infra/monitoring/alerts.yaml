@@ -14,7 +14,7 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} volumes lack a replica. Ask 'holdfast why' about one."
+          summary: "{{ $value }} volumes lack a replica, or use a node that is unreachable. Ask 'holdfast why' about one."
       - alert: HoldfastRebuildsKeepFailing
         expr: sum by (job) (max by (job, state) (increase(holdfast_operations_ended_total{kind="rebuild", state!="succeeded"}[1h]))) > 5
         labels: {severity: warning}

@@ -28,5 +28,5 @@ export const cancel = (operation) => ({
   text: 'It takes no further step. A copy that it has begun is deleted.',
   confirm: 'Cancel it',
   danger: true,
-  change: () => ({ method: 'POST', path: `operations/${operation.id}/cancel` }),
+  change: () => ({ method: 'POST', path: `operations/${operation.id}/cancel`, cancels: true }),
 });

@@ -18,7 +18,7 @@ export const takeSnapshot = (volume) => ({
     { name: 'name', label: 'Name', value: new Date().toISOString().slice(0, 19).replace('T', '-').replaceAll(':', '') },
   ],
   confirm: 'Take it',
-  change: ({ name }) => ofVolume(volume, 'PUT', `/snapshots/${segment(name)}`),
+  change: ({ name }) => ({ ...ofVolume(volume, 'PUT', `/snapshots/${segment(name)}`), creates: true }),
 });
 
 /** @type {(volume: Volume, snapshot: Snapshot) => Question} */
@@ -52,6 +52,7 @@ export const clone = (volume, snapshot) => ({
   change: ({ name, replicas }) => ({
     method: 'PUT',
     path: `volumes/${segment(name)}`,
+    creates: true,
     body: {
       replicaCount: Number(replicas),
       from: { volume: volume.name, volumeId: volume.id, snapshot: snapshot?.name, snapshotId: snapshot?.id },

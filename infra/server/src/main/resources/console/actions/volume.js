@@ -62,6 +62,7 @@ export const createVolume = (nodes) => ({
   change: ({ name, size, replicas, kind, labels, tags }) => ({
     method: 'PUT',
     path: `volumes/${segment(name)}`,
+    creates: true,
     body: {
       size,
       ...(kind === 'local' ? { kind } : { replicaCount: Number(replicas) }),

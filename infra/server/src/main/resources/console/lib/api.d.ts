@@ -24,6 +24,7 @@ interface Replica {
   node: string;
   state: string;
   resyncing: boolean;
+  unreachableSince?: string | null;
   progress?: Progress | null;
 }
 
@@ -39,6 +40,7 @@ interface Volume {
   nodeTags: string[];
   state: string;
   health: string;
+  conditions?: { code: string; detail: string; since: string }[];
   epoch: number;
   attachment: { id: string; node: string; uri: string | null; sizeBytes?: number | null } | null;
   replicas: Replica[];
@@ -135,6 +137,7 @@ interface LoggedEvent {
   subject: string | null;
   time: string;
   actor: string;
+  initiatedBy: string;
   operationId: string | null;
   causedBy: string | null;
   data: Record<string, any>;

@@ -1,4 +1,5 @@
 import { bytes, count, lasted, number, title } from './format.js';
+import { inSync } from './replicas.js';
 import { href } from './route.js';
 
 const FULL_SHARE = 0.9;
@@ -125,12 +126,10 @@ function ofVolumes(health, first, summary) {
 }
 
 /** @param {Volume} volume */
-function shortfall({ replicas, replicaCount, health, waitingOn }) {
-  const inSync = replicas.filter(({ state }) => state === 'in-sync').length;
-  const repair = replicas.find(({ state }) => state === 'rebuilding');
-  const standing =
-    health === 'faulted' ? 'No in-sync replica can be used.' : `${inSync} of ${replicaCount} replicas in sync.`;
-  return `${standing} ${repair ? `Rebuilding on ${repair.node}.` : (waitingOn ?? '')}`.trim();
+function shortfall(volume) {
+  const { replicaCount, health, conditions, waitingOn } = volume;
+  const standing = health === 'faulted' ? '' : `${inSync(volume)} of ${replicaCount} replicas in sync.`;
+  return `${standing} ${waitingOn && health !== 'faulted' ? waitingOn : (conditions?.[0]?.detail ?? '')}`.trim();
 }
 
 /** @type {(node: ClusterNode, settings: Settings) => Concern[]} */

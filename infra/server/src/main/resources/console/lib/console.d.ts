@@ -29,6 +29,10 @@ interface Change {
   query?: Query;
   body?: object;
   pin?: string;
+  /** It makes something, and is refused if the name is taken. */
+  creates?: boolean;
+  /** The answer is the operation that it cancels. */
+  cancels?: boolean;
 }
 
 interface Field {
@@ -57,4 +61,5 @@ interface Notice {
   tone: Tone;
   text: string;
   operation?: Operation;
+  cancelled?: boolean;
 }

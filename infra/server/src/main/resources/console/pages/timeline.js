@@ -104,6 +104,12 @@ function scopeForm({ query }) {
   );
 }
 
+/**
+ * An operation is carried on by Holdfast and by agents, but for whoever started it. Another caller may cancel or overtake it.
+ * @param {LoggedEvent} event
+ */
+const askedBy = ({ actor, initiatedBy }) => (actor === 'holdfast' || actor.startsWith('node:') ? initiatedBy : actor);
+
 /** @type {(layout: Layout, column: number) => VNode} */
 function eventCard(layout, column) {
   const event = layout.events[column];
@@ -112,7 +118,9 @@ function eventCard(layout, column) {
   return card(
     describe(event),
     facts([
-      ['When', `${fullTime(event.time)}, by ${event.actor}`],
+      ['When', fullTime(event.time)],
+      ['Asked by', askedBy(event)],
+      ['Reported by', event.actor !== askedBy(event) && event.actor.startsWith('node:') && event.actor],
       [
         'Because of',
         cause === undefined

@@ -4,11 +4,12 @@ import { el } from '../lib/dom.js';
 import { bytes, duration } from '../lib/format.js';
 import { readAll, unlessMissing } from '../lib/http.js';
 import { labelLines } from '../lib/labels.js';
+import { inSync, replicaState } from '../lib/replicas.js';
 import { action } from '../parts/dialog.js';
 import { anyRunning, operationTable } from '../parts/operations.js';
 import { snapshotsCard } from '../parts/snapshots.js';
 import { table } from '../parts/table.js';
-import { replicaState, stateOf } from '../parts/volumes.js';
+import { stateOf } from '../parts/volumes.js';
 import { whyCard } from '../parts/why.js';
 import {
   badge,
@@ -45,6 +46,7 @@ export const volumePage = {
     volume
       ? pageHead(name, badge(volume.health), actions(volume))
       : [pageHead(name), empty('There is no volume of this name now.')],
+    volume && conditions(volume),
     el(
       'div.columns',
       null,
@@ -67,6 +69,21 @@ const actions = (volume) => [
 ];
 
 /** @param {Volume} volume */
+const conditions = ({ conditions: all = [], health }) =>
+  all.length > 0 &&
+  health !== 'unknown' &&
+  card(
+    `Why it is ${health}`,
+    el(
+      'ul.concerns',
+      null,
+      all.map(({ detail, since }) =>
+        el(health === 'faulted' ? 'li.bad' : 'li.warn', null, el('span', null, detail), muted(['Since ', when(since)])),
+      ),
+    ),
+  );
+
+/** @param {Volume} volume */
 const replicas = (volume) =>
   card(
     'Replicas',
@@ -85,7 +102,7 @@ const replicas = (volume) =>
       },
       'It has no replicas.',
     ),
-    muted(`${volume.replicas.filter(({ state }) => state === 'in-sync').length} of ${volume.replicaCount} in sync`),
+    muted(`${inSync(volume)} of ${volume.replicaCount} in sync`),
   );
 
 /** @param {Volume} volume */

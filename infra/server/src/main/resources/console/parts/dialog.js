@@ -46,7 +46,7 @@ async function answer(question, values) {
     if (question.typed && values.typed.toLowerCase() !== question.typed)
       throw new Error(`Type ${question.typed} to confirm.`);
     const change = question.change(values);
-    report((await send(change, { headers: headersFor(change, values.reason) })).operation);
+    report((await send(change, { headers: headersFor(change, values.reason) })).operation, change.cancels);
     if (state.dialog?.question === question) update({ dialog: null });
   } catch (error) {
     const problem = explained(problemOf(error));
@@ -58,7 +58,7 @@ async function answer(question, values) {
 
 /** @param {Problem} problem */
 function explained(problem) {
-  if (problem.code === 'precondition-failed') {
+  if (problem.code === 'precondition-failed' && !/^The name \S+ is taken/.test(problem.detail)) {
     return {
       ...problem,
       detail: 'Nothing was done: it has been replaced or changed since you saw it.',
@@ -81,6 +81,7 @@ function headersFor(change, reason) {
   return {
     'Idempotency-Key': attempt.key,
     ...(change.pin && { 'If-Match': `"${change.pin}"` }),
+    ...(change.creates && { 'If-None-Match': '*' }),
     ...(reason && { 'Holdfast-Reason': `UTF-8''${encodeURIComponent(reason)}` }),
   };
 }

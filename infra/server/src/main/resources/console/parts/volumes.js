@@ -1,11 +1,9 @@
 import { el } from '../lib/dom.js';
 import { bytes, words } from '../lib/format.js';
 import { labelLines } from '../lib/labels.js';
+import { inSync, replicaState } from '../lib/replicas.js';
 import { table } from './table.js';
 import { badge, chips, muted, nodeLink, toneOf, volumeLink } from './widgets.js';
-
-/** @param {Replica} replica */
-export const replicaState = (replica) => (replica.resyncing ? 'resyncing' : replica.state);
 
 /** @param {Volume} volume */
 export const isCopying = (volume) => volume.replicas.some((replica) => toneOf(replicaState(replica)) === 'busy');
@@ -18,7 +16,8 @@ export const stateOf = ({ state, attachment }) =>
  * A square for each replica, and an empty one for each that is missing.
  * @param {Volume} volume
  */
-function replicaSquares({ replicas, replicaCount }) {
+function replicaSquares(volume) {
+  const { replicas, replicaCount } = volume;
   const copy = replicas.find((replica) => replica.progress?.totalBytes)?.progress;
   return el(
     'span.squares',
@@ -27,7 +26,7 @@ function replicaSquares({ replicas, replicaCount }) {
       el(`i.${toneOf(replicaState(replica))}`, { title: `${replica.node}: ${words(replicaState(replica))}` }),
     ),
     Array.from({ length: Math.max(0, replicaCount - replicas.length) }, () => el('i.missing', { title: 'missing' })),
-    ` ${replicas.filter(({ state }) => state === 'in-sync').length}/${replicaCount}`,
+    ` ${inSync(volume)}/${replicaCount}`,
     copy && muted(` · ${Math.floor((100 * copy.copiedBytes) / copy.totalBytes)}%`),
   );
 }

@@ -30,7 +30,7 @@ export function describe(event) {
     case 'operation.ended':
       return `${title(data.kind)} ${words(data.state)}`;
     case 'volume.health-changed':
-      return `Volume became ${data.to}`;
+      return `Replicas became ${data.to}`;
     case 'node.reachability-changed':
       return `Node became ${data.reachable ? 'reachable' : 'unreachable'}`;
     default:

@@ -1,11 +1,12 @@
 // The state at the slider's moment, which the server folds from the log.
 import { el } from '../lib/dom.js';
 import { bytes, count, number } from '../lib/format.js';
+import { replicaState } from '../lib/replicas.js';
 import { SlowRead } from '../lib/slow-read.js';
 import { update } from '../lib/state.js';
 import { nodeTable } from '../parts/nodes.js';
 import { operationLink } from '../parts/operations.js';
-import { replicaState, stateOf } from '../parts/volumes.js';
+import { stateOf } from '../parts/volumes.js';
 import { badge, card, empty, facts, muted, nodeLink, volumeLink } from '../parts/widgets.js';
 
 /** A volume takes only its own events. A node or the cluster takes all, so past this many the user has to ask. */

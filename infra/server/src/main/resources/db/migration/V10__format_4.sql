@@ -1,1 +1,18 @@
 insert into stored_format values (4, '0.4.0');
+
+-- The nodes of a volume's in-sync replicas. PostgreSQL's JSON refuses some escapes that a label may hold, so all become spaces first.
+alter table view_volumes add column synced text not null default '';
+update view_volumes set synced = coalesce((
+    select string_agg(replica #>> '{placement,node,id}', ' ' order by place)
+    from json_array_elements(regexp_replace(document, '\\u[0-9a-fA-F]{4}', '\\u0020', 'g')::json -> 'replicas')
+        with ordinality as replicas (replica, place)
+    where replica ->> 'state' = 'in-sync'), '')
+where nodes <> '';
+
+-- When each volume's health last changed, of the events that the views hold.
+update view_volumes
+set document = left(document, -1) || ',"healthSince":"' || to_char(changed.time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US') || 'Z"}'
+from (select distinct on (aggregate_id) aggregate_id, time from events
+      where type = 'volume.health-changed' and position <= (select max(position) from view_audit)
+      order by aggregate_id, position desc) changed
+where changed.aggregate_id = view_volumes.id;

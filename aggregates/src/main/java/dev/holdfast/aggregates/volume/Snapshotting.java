@@ -17,6 +17,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeCommand.TakeSnapshot;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,8 @@ final class Snapshotting {
                         .noneMatch(schedule -> schedule.name().equals(command.schedule()));
         if (unscheduled || (same.isPresent() && command.schedule() != null)) {
             return new Reply.Noted();
+        } else if (same.isPresent() && command.precondition().newName()) {
+            throw Precondition.nameTaken(command.name(), volume.name() + " has a snapshot of that name already");
         } else if (same.isPresent()) {
             return takerOf(volume, same.get().id())
                     .<Reply>map(running -> new Reply.Accepted(running.id()))

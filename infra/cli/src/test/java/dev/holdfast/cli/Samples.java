@@ -74,11 +74,13 @@ final class Samples {
                 List.of(),
                 attached ? VolumeState.ATTACHED : VolumeState.DETACHED,
                 rebuild == null ? Health.HEALTHY : Health.DEGRADED,
+                List.of(),
                 new Epoch(1),
                 attached ? new VolumeInfo.AttachmentInfo(ATTACHMENT, first, URI, null) : null,
                 List.of(
-                        new VolumeInfo.ReplicaInfo(FIRST_REPLICA, first, ReplicaState.IN_SYNC, false, null),
-                        new VolumeInfo.ReplicaInfo(SECOND_REPLICA, new NodeName("node-2"), second, false, rebuild)),
+                        new VolumeInfo.ReplicaInfo(FIRST_REPLICA, first, ReplicaState.IN_SYNC, false, null, null),
+                        new VolumeInfo.ReplicaInfo(
+                                SECOND_REPLICA, new NodeName("node-2"), second, false, null, rebuild)),
                 null,
                 THEN,
                 null,

@@ -20,6 +20,7 @@ import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
@@ -76,6 +77,7 @@ public record PastState(
             List<Tag> nodeTags,
             VolumeState state,
             Health health,
+            List<VolumeCondition> conditions,
             Epoch epoch,
             @Nullable PastAttachment attachment,
             List<PastReplica> replicas,
@@ -88,7 +90,12 @@ public record PastState(
             @Nullable String uri,
             @Nullable Size sizeBytes) {}
 
-    public record PastReplica(ReplicaId id, NodeName node, ReplicaState state, boolean resyncing) {}
+    public record PastReplica(
+            ReplicaId id,
+            NodeName node,
+            ReplicaState state,
+            boolean resyncing,
+            @Nullable Instant unreachableSince) {}
 
     public record PastOperation(
             OperationId id,

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.refusal.Refusal;
@@ -33,6 +34,19 @@ public record Search(
         @Nullable Instant since,
         @Nullable Instant until) {
     public static final Search ALL = new Search(null, null, null, null, null, List.of(), null, null);
+
+    /** All that a node's view needs in order to tell whether the node answers. */
+    static final Search REACHABILITY = new Search(
+            null,
+            null,
+            null,
+            null,
+            null,
+            List.of(
+                    TypeNames.named(NodeEvent.NodeDescribed.class).value(),
+                    TypeNames.named(NodeEvent.ReachabilityChanged.class).value()),
+            null,
+            null);
 
     public Search {
         requireInOrder(since, until);

@@ -20,8 +20,10 @@ import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.audit.PastState.*;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.MemoryViews;
+import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -61,7 +63,9 @@ public final class TimeTravel {
         if (found.isEmpty()) {
             throw absent(RefusalCode.VOLUME_NOT_FOUND, "volume " + name, mark);
         }
-        return state(mark, null, List.of(), found, views.all(OperationView.class));
+        Reachability nodes = new Reachability(trail, mark.position());
+        nodes.advanceTo(mark.position(), unused -> {});
+        return state(mark, null, List.of(), nodes.unreachable(), found, views.all(OperationView.class));
     }
 
     /** With the volumes that had a replica or their attachment on it, and the operations of all of these. */
@@ -84,14 +88,20 @@ public final class TimeTravel {
                                         .equals(operation.header().targetId()))
                         : operation.header().target().equals(name.value()))
                 .toList();
-        return state(mark, around, List.of(node), volumes, operations);
+        return state(mark, around, List.of(node), UnreachableNodes.among(around.nodes()), volumes, operations);
     }
 
     private static PastState cluster(Trail trail, AsOf at) {
         Trail.Mark mark = at.in(trail);
         MemoryViews views = fold(trail, mark);
         Surroundings around = Surroundings.of(views);
-        return state(mark, around, around.nodes(), around.volumes(), views.all(OperationView.class));
+        return state(
+                mark,
+                around,
+                around.nodes(),
+                UnreachableNodes.among(around.nodes()),
+                around.volumes(),
+                views.all(OperationView.class));
     }
 
     private static MemoryViews fold(Trail trail, Trail.Mark mark) {
@@ -104,6 +114,7 @@ public final class TimeTravel {
             Trail.Mark mark,
             @Nullable Surroundings around,
             List<NodeView> nodes,
+            UnreachableNodes unreachable,
             List<VolumeView> volumes,
             List<OperationView> operations) {
         return new PastState(
@@ -115,7 +126,7 @@ public final class TimeTravel {
                         .sorted(Comparator.comparing(node -> node.name().value()))
                         .toList(),
                 volumes.stream()
-                        .map(TimeTravel::present)
+                        .map(volume -> present(volume, unreachable))
                         .sorted(Comparator.comparing(volume -> volume.name().value()))
                         .toList(),
                 operations.stream().map(TimeTravel::present).toList());
@@ -157,7 +168,8 @@ public final class TimeTravel {
                 node.rebuilds());
     }
 
-    private static PastVolume present(VolumeView volume) {
+    private static PastVolume present(VolumeView volume, UnreachableNodes unreachable) {
+        VolumeHealth health = new VolumeHealth(volume, unreachable);
         VolumeSpec spec = volume.spec();
         return new PastVolume(
                 volume.name(),
@@ -168,7 +180,8 @@ public final class TimeTravel {
                 spec.replicaCount(),
                 spec.nodeTags(),
                 volume.state(),
-                volume.health(),
+                health.value(),
+                health.conditions(),
                 volume.epoch(),
                 Optional.ofNullable(volume.attachment())
                         .map(held ->
@@ -176,7 +189,11 @@ public final class TimeTravel {
                         .orElse(null),
                 volume.replicas().stream()
                         .map(replica -> new PastReplica(
-                                replica.id(), replica.placement().node().name(), replica.state(), replica.resyncing()))
+                                replica.id(),
+                                replica.placement().node().name(),
+                                replica.state(),
+                                replica.resyncing(),
+                                unreachable.since(replica.placement().node())))
                         .toList(),
                 volume.createdAt(),
                 volume.layout().in(SnapshotState.READY).stream()

@@ -11,19 +11,21 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
-import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.MemoryViews;
+import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class VolumeHistory {
     private final MemoryViews views = new MemoryViews();
     private final Story story;
+    private final UnreachableNodes unreachable;
     private final Map<ReplicaId, Logged> failures = new HashMap<>();
     private @Nullable VolumeView volume;
 
@@ -44,14 +47,27 @@ final class VolumeHistory {
 
     private @Nullable Logged divergence;
     private @Nullable Logged fault;
+    private Health health = Health.UNKNOWN;
     private @Nullable Logged healthChange;
     private @Nullable Logged deletion;
 
     /** The operation that created, attached, detached, deleted or recovered it last. */
     private @Nullable Account lastMove;
 
-    VolumeHistory(Story story) {
+    VolumeHistory(Story story, UnreachableNodes unreachable) {
         this.story = story;
+        this.unreachable = unreachable;
+    }
+
+    /** For a node that has stopped or begun to answer. */
+    void onNode(Logged logged) {
+        VolumeView view = volume;
+        if (view != null
+                && view.exists()
+                && view.nodesInUse().stream().anyMatch(node -> node.id().value().equals(logged.aggregateId()))) {
+            story.on(logged, null);
+            noteHealth(view, logged);
+        }
     }
 
     void on(Logged logged) {
@@ -59,13 +75,15 @@ final class VolumeHistory {
         story.on(logged, event instanceof OperationStarted started ? needOf(started.kind()) : null);
         views.apply(logged);
         VolumeView before = volume;
-        if (takesTheName(event) || (before == null && event instanceof VolumeAdopted)) {
+        boolean same = before != null && before.id().value().equals(logged.aggregateId());
+        if (!same && (takesTheName(event) || (before == null && event instanceof VolumeAdopted))) {
             before = null;
+            health = Health.UNKNOWN;
             failures.clear();
             shortage = null;
             divergence = null;
             lastMove = null;
-        } else if (before == null || !before.id().value().equals(logged.aggregateId())) {
+        } else if (!same) {
             return; // An earlier volume of the name may still be cleaning up.
         }
         VolumeView after = requireNonNull(VolumeView.fold(before, logged));
@@ -74,6 +92,7 @@ final class VolumeHistory {
             shortage = logged;
         }
         note(logged);
+        noteHealth(after, logged);
     }
 
     /** A recovery may also adopt an earlier volume of the name, to finish deleting it. */
@@ -95,16 +114,15 @@ final class VolumeHistory {
         List<String> sentences = new ArrayList<>();
         String name = view.name() + " (" + view.id() + ")";
         VolumeView.AttachmentView attachment = view.attachment();
-        int inSync = view.spec().replicaCount() - missing(view);
+        VolumeHealth now = new VolumeHealth(view, unreachable);
+        int unheard = view.spec().replicaCount() - missing(view) - now.reachableInSync();
         if (!view.exists()) {
             sentences.add(name + " was deleted at " + Phrases.time(requireNonNull(deletion)) + ".");
         } else {
             sentences.add(name + " is " + Phrases.state(view.state())
                     + (attachment == null ? "" : " on " + attachment.node())
-                    + (view.health() == Health.UNKNOWN
-                            ? ""
-                            : ", and has been " + TypeNames.spell(view.health()) + since())
-                    + ". In sync: " + inSync + " of "
+                    + (health == Health.UNKNOWN ? "" : ", and has been " + TypeNames.spell(health) + since())
+                    + ". In sync" + (unheard == 0 ? "" : " and reachable") + ": " + now.reachableInSync() + " of "
                     + Phrases.count(view.spec().replicaCount(), "replica") + ".");
         }
         if (lastMove != null) {
@@ -117,6 +135,11 @@ final class VolumeHistory {
             if (cause != null) {
                 sentences.add("It is " + TypeNames.spell(view.health()) + " because " + causes.of(cause) + ".");
             }
+            now.unreachableNodes()
+                    .forEach(node ->
+                            sentences.add((view.health() == Health.HEALTHY ? "It is degraded because " : "Also, ")
+                                    + node + " has been unreachable since "
+                                    + TimeSpan.show(requireNonNull(unreachable.since(node))) + "."));
             view.replicas().stream()
                     .filter(replica -> replica.state() == ReplicaState.FAILED)
                     .flatMap(replica -> Optional.ofNullable(failures.get(replica.id())).stream())
@@ -132,6 +155,14 @@ final class VolumeHistory {
                 - (int) view.replicas().stream()
                         .filter(replica -> replica.state() == ReplicaState.IN_SYNC)
                         .count();
+    }
+
+    private void noteHealth(VolumeView view, Logged logged) {
+        Health now = new VolumeHealth(view, unreachable).value();
+        if (now != health) {
+            health = now;
+            healthChange = logged;
+        }
     }
 
     private String since() {
@@ -156,8 +187,7 @@ final class VolumeHistory {
             divergence = logged;
         } else if (event instanceof VolumeFaulted || event instanceof VolumeLost) {
             fault = logged;
-        } else if (event instanceof HealthChanged) {
-            healthChange = logged;
+
         } else if (event instanceof VolumeDeleted) {
             deletion = logged;
         } else if (event instanceof VolumeAdopted) {

@@ -21,8 +21,10 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
+import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,21 +76,30 @@ public final class Why {
 
     private Optional<Explanation> volume(VolumeName name) {
         Story story = new Story(causes, question, first -> true);
-        VolumeHistory history = new VolumeHistory(story);
-        trail.scan(Search.of(name), mark.position(), history::on);
+        Reachability nodes = new Reachability(trail, mark.position());
+        VolumeHistory history = new VolumeHistory(story, nodes.unreachable());
+        trail.scan(Search.of(name), mark.position(), logged -> {
+            nodes.advanceTo(logged.position(), history::onNode);
+            history.on(logged);
+        });
+        nodes.advanceTo(mark.position(), history::onNode);
         return history.volume()
                 .map(volume -> explanation(
                         Explanation.Kind.VOLUME,
                         history.state(volume, causes),
-                        waitsOf(volume, history.running()),
+                        waitsOf(new VolumeHealth(volume, nodes.unreachable()), history.running()),
                         story));
     }
 
-    private List<String> waitsOf(VolumeView volume, List<OperationView> running) {
+    private List<String> waitsOf(VolumeHealth health, List<OperationView> running) {
+        VolumeView volume = health.volume();
         boolean needsRepair = volume.needsAttention()
                 && volume.health() != Health.HEALTHY
                 && volume.repairs().running().isEmpty();
         List<String> sentences = new ArrayList<>();
+        if (volume.exists() && volume.health() != Health.FAULTED) {
+            health.ofNodes().forEach(condition -> sentences.add(condition.detail()));
+        }
         if (!running.isEmpty() || needsRepair) {
             Waits waits = new Waits(trail.surroundings(mark.position()), now);
             running.forEach(operation -> sentences.add(waits.of(operation)));
@@ -125,7 +136,9 @@ public final class Why {
         trail.scan(
                 volume.map(Search::of).orElseGet(() -> Search.of(id)),
                 mark.position(),
-                volume.isPresent() ? new VolumeHistory(story)::on : logged -> story.on(logged, null));
+                volume.isPresent()
+                        ? new VolumeHistory(story, UnreachableNodes.NONE)::on
+                        : logged -> story.on(logged, null));
         OperationView operation = view.get(0);
         List<String> waiting = operation.hasEnded()
                 ? List.of()

@@ -9,9 +9,9 @@ final class Conditions {
     private final StringJoiner text = new StringJoiner(" and ", " where ", "").setEmptyValue("");
     private final List<Object> values = new ArrayList<>();
 
-    /** Each {@code ?} stands for one of the values. */
+    /** Each {@code ?} stands for one of the values. One with a number repeats an earlier value. */
     Conditions and(String condition, Object... given) {
-        String[] parts = condition.split("\\?", -1);
+        String[] parts = condition.split("\\?(?!\\d)", -1);
         StringBuilder numbered = new StringBuilder(parts[0]);
         for (int i = 0; i < given.length; i++) {
             values.add(given[i]);
@@ -23,7 +23,7 @@ final class Conditions {
 
     /** With none wanted, any will do. */
     Conditions among(String column, List<String> wanted) {
-        return wanted.isEmpty() ? this : and(column + " in ?", wanted);
+        return wanted.isEmpty() ? this : and(column + " in (?)", wanted);
     }
 
     String where() {

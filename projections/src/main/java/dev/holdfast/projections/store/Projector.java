@@ -9,6 +9,7 @@ import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.audit.Mentions;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -20,8 +21,10 @@ import dev.holdfast.projections.store.Rows.NodeRow;
 import dev.holdfast.projections.store.Rows.OperationRow;
 import dev.holdfast.projections.store.Rows.OrderRow;
 import dev.holdfast.projections.store.Rows.VolumeRow;
+import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Folds each event into the rows that it changes, in the transaction that advances the processor's token. */
 public final class Projector {
@@ -107,10 +110,13 @@ public final class Projector {
             row.words = VolumeSearch.textOf(volume);
             row.attention = volume.needsAttention();
             row.chores = volume.hasChores();
-            row.nodes = volume.replicas().stream()
-                    .map(replica -> replica.placement().node().id().value())
-                    .collect(Collectors.joining(" "));
+            row.nodes = nodesOf(volume.replicas().stream());
+            row.synced = nodesOf(volume.replicas().stream().filter(replica -> replica.state() == ReplicaState.IN_SYNC));
         });
+    }
+
+    private static String nodesOf(Stream<ReplicaView> replicas) {
+        return replicas.map(replica -> replica.placement().node().id().value()).collect(Collectors.joining(" "));
     }
 
     private void projectOperation(OperationId id, Logged logged) {

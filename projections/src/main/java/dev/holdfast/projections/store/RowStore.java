@@ -2,6 +2,7 @@ package dev.holdfast.projections.store;
 
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.Query;
 import jakarta.persistence.SynchronizationType;
 import jakarta.persistence.TypedQuery;
 import java.util.List;
@@ -25,16 +26,23 @@ final class RowStore {
 
     /** In SQL, which takes the IDs as one array where JPQL would make a new statement for each number of them. With a result class, Hibernate would keep a new plan for every call. */
     <V> List<V> among(Class<V> view, ViewTable table, String where, String[] ids) {
-        if (ids.length == 0) {
-            return List.of();
-        }
+        return ids.length == 0 ? List.of() : matching(view, table, Integer.MAX_VALUE, " where " + where, (Object) ids);
+    }
+
+    /** In SQL. {@code rest} follows the table's name. */
+    <V> List<V> matching(Class<V> view, ViewTable table, int limit, String rest, Object... parameters) {
+        return sql(limit, "select document from " + table.name() + rest, parameters).stream()
+                .map(json -> documents.read((String) json, view))
+                .toList();
+    }
+
+    List<?> sql(int limit, String query, Object... parameters) {
         try (EntityManager entities = sessions.createEntityManager(SynchronizationType.UNSYNCHRONIZED)) {
-            List<?> found = entities.createNativeQuery("select document from " + table.name() + " where " + where)
-                    .setParameter(1, ids)
-                    .getResultList();
-            return found.stream()
-                    .map(json -> documents.read((String) json, view))
-                    .toList();
+            Query untyped = entities.createNativeQuery(query);
+            for (int i = 0; i < parameters.length; i++) {
+                untyped.setParameter(i + 1, parameters[i]);
+            }
+            return (limit == Integer.MAX_VALUE ? untyped : untyped.setMaxResults(limit)).getResultList();
         }
     }
 

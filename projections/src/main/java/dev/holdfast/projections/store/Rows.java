@@ -24,6 +24,10 @@ final class Rows {
         @Column(columnDefinition = "text")
         String nodes = "";
 
+        /** Likewise, those of its in-sync replicas. */
+        @Column(columnDefinition = "text")
+        String synced = "";
+
         String state = "";
         String health = "";
         long bytes;

@@ -10,14 +10,17 @@ import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Rows.OperationRow;
+import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every query on the views. Each sees what is committed when it is made. */
@@ -81,22 +84,58 @@ public final class Views {
     }
 
     /** By name. */
-    public List<VolumeView> volumes(VolumeSearch search, String after, int limit) {
-        Conditions all = search.conditions().and("name > ?", after);
-        return rows.list(
-                VolumeView.class,
-                limit,
-                "select document from VolumeRow" + all.where() + " order by name",
-                all.values());
+    public List<VolumeHealth> volumes(VolumeSearch search, String after, int limit) {
+        UnreachableNodes unreachable = unreachableNodes();
+        Conditions all = search.conditions(unreachable).and("name > ?", after);
+        return rows
+                .matching(
+                        VolumeView.class,
+                        ViewTable.of(Rows.VolumeRow.class),
+                        limit,
+                        all.where() + " order by name",
+                        all.values())
+                .stream()
+                .map(volume -> new VolumeHealth(volume, unreachable))
+                .toList();
     }
 
     public List<VolumeSearch.Tally> tally(VolumeSearch search) {
-        Conditions all = search.conditions();
-        return rows.select(
-                VolumeSearch.Tally.class,
-                ALL,
-                "select health, state, count(*), sum(bytes) from VolumeRow" + all.where() + " group by health, state",
-                all.values());
+        UnreachableNodes unreachable = unreachableNodes();
+        Conditions all = search.conditions(unreachable);
+        String query =
+                "select " + VolumeSearch.healthIn(unreachable) + ", state, count(*), cast(sum(bytes) as bigint) from "
+                        + ViewTable.of(Rows.VolumeRow.class).name() + all.where() + " group by 1, 2";
+        return rows.sql(ALL, query, all.values()).stream()
+                .map(Object[].class::cast)
+                .map(row -> new VolumeSearch.Tally((String) row[0], (String) row[1], (Long) row[2], (Long) row[3]))
+                .toList();
+    }
+
+    /** It reads only the volume's own nodes. */
+    public VolumeHealth healthOf(VolumeView volume) {
+        String[] ids = Stream.concat(
+                        volume.nodesInUse().stream(),
+                        volume.replicas().stream()
+                                .map(replica -> replica.placement().node()))
+                .map(node -> node.id().value())
+                .toArray(String[]::new);
+        return new VolumeHealth(
+                volume,
+                UnreachableNodes.among(rows.among(
+                        NodeView.class, ViewTable.of(Rows.NodeRow.class), "id = any(?1) and name <> ''", ids)));
+    }
+
+    public UnreachableNodes unreachableNodes() {
+        return UnreachableNodes.among(nodes());
+    }
+
+    /** Those with any replica or their attachment on one of the nodes, in no order. */
+    public List<VolumeView> volumesTouching(Collection<NodeId> nodes) {
+        return rows.among(
+                VolumeView.class,
+                ViewTable.of(Rows.VolumeRow.class),
+                "live and (string_to_array(nodes, ' ') && cast(?1 as text[]) or attached = any(?1))",
+                nodes.stream().map(NodeId::value).toArray(String[]::new));
     }
 
     public List<VolumeView> volumesNeedingAttention() {

@@ -26,7 +26,8 @@ final class AdoptedView {
                 before == null ? 1 : before.revision() + 1,
                 outline.spec(),
                 stateOf(outline),
-                before == null ? Health.UNKNOWN : before.health(),
+                before == null ? healthOf(outline) : before.health(),
+                before == null ? null : before.healthSince(),
                 outline.epoch(),
                 client == null ? null : new VolumeView.AttachmentView(client.id(), client.node(), client.uri()),
                 outline.replicas().stream()
@@ -41,6 +42,19 @@ final class AdoptedView {
                 null,
                 Layout.PLAIN.on(adopted, time),
                 ChoresView.NONE);
+    }
+
+    /** For a fold that lacks the earlier events, as that of a volume's new name. No change of health need follow an adoption. */
+    private static Health healthOf(VolumeOutline outline) {
+        long inSync =
+                outline.replicas().stream().filter(VolumeOutline.Copy::inSync).count();
+        if (outline.stage() == VolumeOutline.Stage.DELETING) {
+            return Health.UNKNOWN;
+        } else if (outline.faulted()) {
+            return Health.FAULTED;
+        }
+        boolean alike = outline.replicas().stream().noneMatch(copy -> copy.trust() == Trust.RESYNCING);
+        return alike && inSync >= outline.spec().replicaCount() ? Health.HEALTHY : Health.DEGRADED;
     }
 
     private static VolumeState stateOf(VolumeOutline outline) {

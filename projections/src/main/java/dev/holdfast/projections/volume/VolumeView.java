@@ -36,7 +36,12 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A volume as users and the planner see it. {@code deletedBy} is the operation that ended it. */
+/**
+ * A volume as its own events have it.
+ *
+ * @param health of its replicas, as recorded at {@code healthSince}. Users are told its {@link VolumeHealth}.
+ * @param deletedBy the operation that ended it
+ */
 public record VolumeView(
         VolumeId id,
         VolumeName name,
@@ -45,6 +50,7 @@ public record VolumeView(
         VolumeSpec spec,
         VolumeState state,
         Health health,
+        @Nullable Instant healthSince,
         Epoch epoch,
         @Nullable AttachmentView attachment,
         List<ReplicaView> replicas,
@@ -86,6 +92,7 @@ public record VolumeView(
                     create.spec(),
                     VolumeState.CREATING,
                     Health.UNKNOWN,
+                    null,
                     Epoch.FIRST,
                     null,
                     create.replicas().stream()
@@ -113,6 +120,7 @@ public record VolumeView(
                 event instanceof VolumeUpdated updated ? updated.applyTo(spec) : Layout.resize(spec, event),
                 stateAfter(event),
                 event instanceof HealthChanged changed ? changed.to() : health,
+                event instanceof HealthChanged ? logged.time() : healthSince,
                 epochAfter(event),
                 attachmentAfter(event),
                 ReplicaView.fold(replicas, logged),

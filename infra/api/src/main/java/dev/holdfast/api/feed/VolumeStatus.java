@@ -41,5 +41,10 @@ public record VolumeStatus(
             @Nullable String uri,
             @Nullable Size sizeBytes) {}
 
-    public record Copy(ReplicaId id, NodeName node, ReplicaState state, boolean resyncing) {}
+    public record Copy(
+            ReplicaId id,
+            NodeName node,
+            ReplicaState state,
+            boolean resyncing,
+            @Nullable Instant unreachableSince) {}
 }

@@ -11,6 +11,7 @@ import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A volume.
  *
  * @param revision with the ID, makes up the {@code ETag}
+ * @param conditions why it is not healthy
  * @param waitingOn why a repair that the volume needs has not started
  */
 public record VolumeInfo(
@@ -36,6 +38,7 @@ public record VolumeInfo(
         List<Tag> nodeTags,
         VolumeState state,
         Health health,
+        List<VolumeCondition> conditions,
         Epoch epoch,
         @Nullable AttachmentInfo attachment,
         List<ReplicaInfo> replicas,
@@ -45,10 +48,11 @@ public record VolumeInfo(
         int snapshotCount,
         List<Schedule> schedules,
         VolumeKind kind) {
-    /** A server of 0.2.0 sends neither schedules nor a kind. */
+    /** A server of 0.2.0 sends neither schedules nor a kind, and one of 0.3.0 no conditions. */
     public VolumeInfo {
         schedules = Objects.requireNonNullElse(schedules, List.of());
         kind = VolumeKind.orReplicated(kind);
+        conditions = Objects.requireNonNullElse(conditions, List.of());
     }
 
     /** {@code uri} is an NBD URI, or the {@code file:} URI of a local volume's mount, from when the attach has succeeded. Its client sees {@code sizeBytes} until the next attach. */
@@ -58,11 +62,12 @@ public record VolumeInfo(
             @Nullable String uri,
             @Nullable Size sizeBytes) {}
 
-    /** {@code resyncing} marks an in-sync replica that may differ from the others in blocks that were never flushed. */
+    /** {@code resyncing} marks an in-sync replica that may differ from the others in blocks that were never flushed. {@code unreachableSince} is absent while its node answers. */
     public record ReplicaInfo(
             ReplicaId id,
             NodeName node,
             ReplicaState state,
             boolean resyncing,
+            @Nullable Instant unreachableSince,
             @Nullable Progress progress) {}
 }

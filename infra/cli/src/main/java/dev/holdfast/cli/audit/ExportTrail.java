@@ -71,12 +71,13 @@ public final class ExportTrail implements Trail {
         search(search, 0, upTo, (entry, logged) -> action.accept(logged));
     }
 
-    /** Decoding is most of the cost, so an event that lacks the very name that is looked for is passed over as it is. */
+    /** Decoding is most of the cost, so an event that lacks the very type or name that is looked for is passed over as it is. */
     public void search(Search search, long after, long upTo, BiConsumer<LogEntry, Logged> action) {
         Text named = search.operation() != null ? search.operation() : search.volume();
         read(entry -> {
             if (entry.position() > after
                     && entry.position() <= upTo
+                    && (search.types().isEmpty() || search.types().contains(entry.type()))
                     && (named == null || new String(entry.metadata(), UTF_8).contains(named.value()))) {
                 Logged logged = decode(entry);
                 if (search.matches(logged)) {

@@ -81,7 +81,8 @@ final class PastText {
                         volume.epoch(),
                         volume.attachment() == null ? null : volume.attachment().node(),
                         volume.replicas().stream()
-                                .map(replica -> replica.node() + ":" + Answers.word(replica.state()))
+                                .map(replica -> replica.node() + ":" + Answers.word(replica.state())
+                                        + (replica.unreachableSince() == null ? "" : "(unreachable)"))
                                 .collect(joining(",")),
                         new TreeMap<>(volume.labels())
                                 .entrySet().stream().map(Object::toString).collect(joining(","))));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.commands.value.Actor;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
@@ -20,7 +21,7 @@ public final class EventText {
                     "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
-    static final String HEADER = COLUMNS.formatted("POS", "TIME", "ID", "SUBJECT", "ACTOR", "TYPE", "DATA");
+    static final String HEADER = COLUMNS.formatted("POS", "TIME", "ID", "SUBJECT", "ASKED-BY", "TYPE", "DATA");
 
     private EventText() {}
 
@@ -36,10 +37,15 @@ public final class EventText {
                         TIME.format(event.time()),
                         event.id(),
                         requireNonNullElse(event.subject(), "-"),
-                        event.actor(),
+                        askedBy(event),
                         name(event),
                         fields(event.data()))
                 .stripTrailing();
+    }
+
+    /** An operation is carried on by Holdfast and by agents, but for whoever started it. Another caller may cancel or overtake it. */
+    private static Actor askedBy(EventInfo event) {
+        return event.actor().isPerson() ? event.actor() : event.initiatedBy();
     }
 
     private static String fields(JsonNode object) {

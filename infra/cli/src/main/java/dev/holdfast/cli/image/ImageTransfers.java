@@ -1,5 +1,7 @@
 package dev.holdfast.cli.image;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.VolumeRequest;
@@ -10,6 +12,7 @@ import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.volume.NewVolume;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,12 +35,14 @@ public final class ImageTransfers {
         Change change = flags.begin(context);
         SourceImage image = SourceImage.inspect(context, file, format);
         VolumeRequest request = wanted.forImage(image.size());
-        try (Transfer transfer =
-                new Transfer(context, change, (client, options) -> client.createVolume(name, request, options))) {
+        try (Transfer transfer = new Transfer(
+                context, change, (client, options) -> client.createVolume(name, request, options.underNewName()))) {
             // A new replica reads as zeros, so holes need not be sent. With this cache mode, the last request is a
             // flush.
             transfer.copy(
                     "import " + name,
+                    // The other replicas then copy the first, which the operation counts as the second half.
+                    requireNonNullElse(request.replicaCount(), VolumeSpec.DEFAULT_REPLICA_COUNT) > 1 ? 2 : 1,
                     remote -> List.of(
                             "-n", "--target-is-zero", "-W", "-t", "writeback", "-O", "raw", image.spec(), remote));
             transfer.finishImport("Imported " + file + " (" + image.format().driver() + ", " + image.size()
@@ -62,6 +67,7 @@ public final class ImageTransfers {
                 // With this cache mode qemu-img flushes, which may take long, while the lease is still renewed.
                 transfer.copy(
                         "export " + source,
+                        1,
                         remote -> List.of(
                                 "-t",
                                 "writeback",

@@ -55,8 +55,8 @@ final class Transfer implements AutoCloseable {
         this.id = change.start(request).id();
     }
 
-    /** {@code arguments} are those of {@code qemu-img convert}, given the name of the node's export. */
-    void copy(String title, Function<String, List<String>> arguments) throws IOException {
+    /** {@code arguments} are those of {@code qemu-img convert}, given the name of the node's export. It is the first of {@code phases} equal ones. */
+    void copy(String title, int phases, Function<String, List<String>> arguments) throws IOException {
         TransferInfo transfer = awaitServed();
         try (RemoteImage remote = new RemoteImage(transfer)) {
             if (transfer.tls()) {
@@ -65,7 +65,7 @@ final class Transfer implements AutoCloseable {
             List<String> command = new ArrayList<>(List.of("convert", "-p"));
             command.addAll(remote.arguments());
             command.addAll(arguments.apply(remote.spec()));
-            QemuImg.Ending ending = convert(title, command, Duration.ofSeconds(transfer.leaseSeconds()));
+            QemuImg.Ending ending = convert(title, phases, command, Duration.ofSeconds(transfer.leaseSeconds()));
             if (ending.status() != 0) {
                 requireRunning(connection.call(client -> client.operation(id, Duration.ZERO)));
                 throw new Failure(
@@ -133,7 +133,7 @@ final class Transfer implements AutoCloseable {
         return connection.call(client -> client.snapshots().transferKey(id));
     }
 
-    private QemuImg.Ending convert(String title, List<String> command, Duration lease) {
+    private QemuImg.Ending convert(String title, int phases, List<String> command, Duration lease) {
         AtomicInteger percent = new AtomicInteger();
         try (QemuImg copy = new QemuImg(
                 context,
@@ -156,7 +156,7 @@ final class Transfer implements AutoCloseable {
                 }
                 if (report.hasPassed()) {
                     report = Deadline.after(REPORT_INTERVAL);
-                    showProgress(title, percent.get(), Duration.ofNanos(System.nanoTime() - began));
+                    showProgress(title, percent.get() / phases, Duration.ofNanos(System.nanoTime() - began));
                     Duration workedBefore = worked;
                     worked = copy.cpuTime();
                     if (!worked.equals(workedBefore)) {

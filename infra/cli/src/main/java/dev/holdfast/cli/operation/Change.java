@@ -6,7 +6,11 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Deadline;
+import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.cli.program.Failure;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -41,11 +45,22 @@ public final class Change {
         }
     }
 
-    /** Like {@link #make}, for a change whose aim is that the operation ends, in whatever state. */
-    void end(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
-        OperationInfo operation = submit(request, !flags.noWait);
-        report(operation, () -> List.of(OperationText.summary(operation)));
-        if (!flags.noWait) {
+    /** The answer is the operation itself, whose own success means that the cancel came too late. */
+    void cancel(OperationId id) {
+        OperationInfo operation = submit((client, options) -> client.cancel(id, options), !flags.noWait);
+        Reason reason = operation.reason();
+        String summary = OperationText.summary(operation);
+        report(
+                operation,
+                () -> reason == null
+                        ? List.of()
+                        : List.of(
+                                reason.code() == Reason.Code.CANCELLED
+                                        ? summary
+                                        : "There was nothing left to cancel. " + summary));
+        if (reason == null) {
+            throw new Failure(ExitCode.REFUSED, "It was too late to cancel, so nothing was undone. " + summary);
+        } else if (!flags.noWait) {
             OperationWait.requireEnded(operation);
         }
     }

@@ -87,10 +87,10 @@ public final class OperationCommands {
 
     @Command(
             name = "cancel",
-            description = "Stop an operation, and undo what it has done.",
+            description = "Stop an operation, and undo what it has done. Exits 4 if it is too late for that.",
             footer = {"%nExample:", "  holdfast operation cancel op-4f1c09a2b7de5c3e8a60 --reason 'wrong node'"})
     void cancel(
             @Parameters(paramLabel = "ID", description = "The operation.") OperationId id, @Mixin ChangeFlags flags) {
-        flags.begin(context).end((client, options) -> client.cancel(id, options));
+        flags.begin(context).cancel(id);
     }
 }

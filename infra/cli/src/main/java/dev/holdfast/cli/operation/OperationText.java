@@ -73,7 +73,11 @@ public final class OperationText {
     static String activity(OperationInfo operation) {
         if (operation.progress() != null) {
             return ProgressText.of(operation.progress())
-                    + (operation.kind() == OperationKind.DRAIN ? ", waiting on " + operation.waitingOn() : "");
+                    + ((operation.kind() == OperationKind.DRAIN
+                                            || operation.progress().bytesPerSecond() == 0)
+                                    && operation.waitingOn() != null
+                            ? ", waiting on " + operation.waitingOn()
+                            : "");
         }
         return operation.waitingOn() == null ? "" : "waiting on " + operation.waitingOn();
     }

@@ -57,7 +57,7 @@ public final class SnapshotCommands implements CommandGroup {
     @Command(
             name = "create",
             aliases = "take",
-            description = "Take a snapshot, attached or not. Asking for the same one again is safe.",
+            description = "Take a snapshot, attached or not. A name that is taken is refused.",
             footer = {"%nExample:", "  holdfast snapshot create data before-upgrade"})
     void create(
             @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") Reference volume,
@@ -70,7 +70,8 @@ public final class SnapshotCommands implements CommandGroup {
         Change change = flags.begin(context);
         VolumeInfo found = change.connection().call(client -> client.volume(volume.volume()));
         change.make(
-                (client, options) -> client.snapshots().take(found.name(), name, options.pinnedTo(found.id())),
+                (client, options) -> client.snapshots()
+                        .take(found.name(), name, options.pinnedTo(found.id()).underNewName()),
                 () -> "Volume " + found.name() + " has snapshot " + name + ".");
     }
 

@@ -85,7 +85,7 @@ public final class NewVolume {
                         new SourceRequest(original.name(), snapshot, original.id(), snapshotId, null))
                 .placed(kind, node);
         change.make(
-                (client, options) -> client.createVolume(name, request, options),
+                (client, options) -> client.createVolume(name, request, options.underNewName()),
                 () -> "Created volume " + name + " from " + source + ".");
     }
 

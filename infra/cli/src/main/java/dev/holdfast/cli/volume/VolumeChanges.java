@@ -22,8 +22,11 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeState;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +45,8 @@ final class VolumeChanges {
 
     void create(VolumeRequest request) {
         change.make(
-                (client, options) -> client.createVolume(name, request, options), () -> "Created volume " + name + ".");
+                (client, options) -> client.createVolume(name, request, options.underNewName()),
+                () -> "Created volume " + name + ".");
     }
 
     void update(@Nullable Integer replicas, List<Assignment> set, List<String> removed, @Nullable List<Tag> nodeTags) {
@@ -50,13 +54,16 @@ final class VolumeChanges {
         boolean relabel = !set.isEmpty() || !removed.isEmpty();
         VolumeRequest request =
                 new VolumeRequest(null, replicas, relabel ? edited(volume.labels(), set, removed) : null, nodeTags);
+        boolean same = (replicas == null || replicas == volume.replicaCount())
+                && edited(volume.labels(), set, removed).equals(volume.labels())
+                && (nodeTags == null || Set.copyOf(nodeTags).equals(Set.copyOf(volume.nodeTags())));
         // The server replaces labels as a whole, so pinning the revision keeps another's edit from being undone.
         change.make(
                 (client, options) -> client.updateVolume(
                         name,
                         request,
                         relabel ? options.pinnedTo(volume.id(), volume.revision()) : options.pinnedTo(volume.id())),
-                () -> "Updated volume " + name + ".");
+                () -> same ? "Volume " + name + " was like that already." : "Updated volume " + name + ".");
     }
 
     void expand(Size size) {
@@ -87,11 +94,18 @@ final class VolumeChanges {
     }
 
     void attach(NodeName node, @Nullable AttachmentId replaces) {
-        VolumeId id = current().id();
+        VolumeInfo before = current();
+        VolumeId id = before.id();
         change.make(
                 (client, options) -> client.attach(name, new AttachRequest(node, replaces), options.pinnedTo(id)),
-                () -> "Attached volume " + name + " on " + node
-                        + VolumeText.uri(current()).map(uri -> " at " + uri).orElse("."));
+                () -> {
+                    VolumeInfo after = current();
+                    boolean same = before.state() == VolumeState.ATTACHED
+                            && Objects.equals(before.attachment(), after.attachment());
+                    return (same ? "Volume " + name + " was already attached" : "Attached volume " + name) + " on "
+                            + node
+                            + VolumeText.uri(after).map(uri -> " at " + uri).orElse(".");
+                });
     }
 
     void detach(@Nullable AttachmentId named) {

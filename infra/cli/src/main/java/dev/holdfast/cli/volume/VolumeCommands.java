@@ -58,7 +58,7 @@ public final class VolumeCommands {
 
     @Command(
             name = "create",
-            description = "Create a volume. Asking for the same one again is safe.",
+            description = "Create a volume. A name that is taken is refused.",
             footer = {"%nExample:", "  holdfast volume create data --size 10Gi --replicas 2 --label team=search"})
     void create(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,

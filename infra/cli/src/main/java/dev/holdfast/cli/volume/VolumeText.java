@@ -14,6 +14,7 @@ import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeKind;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ public final class VolumeText {
         Table replicas = new Table().row("REPLICA", "NODE", "STATE", "PROGRESS");
         volume.replicas()
                 .forEach(each -> replicas.row(each.id(), each.node(), state(each), ProgressText.of(each.progress())));
-        return new Table()
+        List<String> lines = new ArrayList<>(new Table()
                 .field("Name", volume.name())
                 .field("ID", volume.id())
                 .field("Kind", Answers.word(volume.kind()))
@@ -85,7 +86,16 @@ public final class VolumeText {
                         volume.schedules().stream().map(SnapshotText::phrase).collect(joining(", ")))
                 .field("Labels", labels(volume))
                 .field("Created", volume.createdAt().truncatedTo(ChronoUnit.SECONDS))
-                .above(replicas);
+                .above(replicas));
+        if (!volume.conditions().isEmpty()) {
+            Table conditions = new Table().row("CONDITION", "AGE", "DETAIL");
+            volume.conditions()
+                    .forEach(each ->
+                            conditions.row(Answers.word(each.code()), Durations.since(each.since()), each.detail()));
+            lines.add("");
+            lines.addAll(conditions.lines());
+        }
+        return lines;
     }
 
     /** The volume on one line, naming only the replicas that are not simply in sync. */
@@ -95,9 +105,13 @@ public final class VolumeText {
         line.add(Answers.word(volume.state()) + (attachment == null ? "" : " on " + attachment.node()) + ", "
                 + Answers.word(volume.health()) + ", " + inSync(volume) + " in sync");
         for (VolumeInfo.ReplicaInfo replica : volume.replicas()) {
-            if (replica.state() != ReplicaState.IN_SYNC || replica.resyncing()) {
+            if (replica.state() != ReplicaState.IN_SYNC || replica.resyncing() || replica.unreachableSince() != null) {
                 line.add((replica.node() + " " + state(replica) + " " + ProgressText.of(replica.progress())).strip());
             }
+        }
+        if (volume.conditions().stream()
+                .anyMatch(each -> each.code() == VolumeCondition.Code.ATTACHED_NODE_UNREACHABLE)) {
+            line.add("the attached node is unreachable");
         }
         if (volume.waitingOn() != null) {
             line.add("waiting: " + volume.waitingOn());
@@ -132,7 +146,9 @@ public final class VolumeText {
     }
 
     private static String state(VolumeInfo.ReplicaInfo replica) {
-        return Answers.word(replica.state()) + (replica.resyncing() ? ",resyncing" : "");
+        return Answers.word(replica.state())
+                + (replica.resyncing() ? ",resyncing" : "")
+                + (replica.unreachableSince() == null ? "" : ",unreachable");
     }
 
     private static String copies(VolumeInfo volume) {
@@ -141,8 +157,9 @@ public final class VolumeText {
 
     private static String inSync(VolumeInfo volume) {
         return volume.replicas().stream()
-                        .filter(each -> each.state() == ReplicaState.IN_SYNC)
-                        .count() + "/" + volume.replicaCount();
+                        .filter(each -> each.state() == ReplicaState.IN_SYNC && each.unreachableSince() == null)
+                        .count()
+                + "/" + volume.replicaCount();
     }
 
     private static String labels(VolumeInfo volume) {

@@ -20,6 +20,7 @@ import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The controller's reads. */
 record Catalog(ControlPlane plane) {
@@ -102,6 +103,9 @@ record Catalog(ControlPlane plane) {
         status.getVolumeConditionBuilder()
                 .setAbnormal(volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED)
                 .setMessage("The volume is " + Answers.word(volume.health()) + "."
+                        + volume.conditions().stream()
+                                .map(condition -> " " + condition.detail())
+                                .collect(Collectors.joining())
                         + (volume.waitingOn() == null ? "" : " " + volume.waitingOn()));
         return status.build();
     }

@@ -7,12 +7,13 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.store.VolumeSearch;
+import dev.holdfast.projections.store.VolumeSearch.Tally;
 import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.membership.RingDrift;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.planning.SiteReader;
 import dev.holdfast.server.planning.Votes;
-import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -23,15 +24,13 @@ import java.util.stream.Stream;
 /** The metrics of volumes, nodes and the ring. They name no volume, so their number does not grow with the volumes'. */
 @Singleton
 final class StorageMetrics {
-    private record Count(String health, String state, long volumes, long bytes) {}
 
-    private final Sql sql;
     private final ViewReader views;
     private final SiteReader sites;
     private final Inventories inventories;
 
-    StorageMetrics(Sql sql, ViewReader views, SiteReader sites, Inventories inventories) {
-        this.sql = sql;
+    StorageMetrics(ViewReader views, SiteReader sites, Inventories inventories) {
+
         this.views = views;
         this.sites = sites;
         this.inventories = inventories;
@@ -46,16 +45,14 @@ final class StorageMetrics {
     }
 
     private void volumes(Exposition out) {
-        List<Count> counts = sql.query(
-                "select health, state, count(*), sum(bytes) from view_volumes where live group by health, state",
-                row -> new Count(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)));
+        List<Tally> counts = views.peek(now -> now.tally(VolumeSearch.ALL));
         Exposition.Family byHealth = out.gauge("volumes", "Volumes, by health.");
         Stream.of(Health.values())
                 .map(TypeNames::spell)
                 .forEach(health -> byHealth.add(
                         counts.stream()
                                 .filter(count -> count.health().equals(health))
-                                .mapToLong(Count::volumes)
+                                .mapToLong(Tally::count)
                                 .sum(),
                         "health",
                         health));
@@ -65,12 +62,12 @@ final class StorageMetrics {
                 .forEach(state -> byState.add(
                         counts.stream()
                                 .filter(count -> count.state().equals(state))
-                                .mapToLong(Count::volumes)
+                                .mapToLong(Tally::count)
                                 .sum(),
                         "state",
                         state));
         out.gauge("volumes_size_bytes", "The sizes of all volumes, each counted once.")
-                .add(counts.stream().mapToLong(Count::bytes).sum());
+                .add(counts.stream().mapToLong(Tally::bytes).sum());
     }
 
     private void nodes(Exposition out, List<NodeView> nodes) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses the parameters, headers and fields that the framework would silently drop: unknown, repeated and empty ones. */
 final class ParameterChecks {
-    private static final List<String> GUARDS = List.of("If-Match", "Idempotency-Key");
+    private static final List<String> GUARDS = List.of("If-Match", NewName.HEADER, "Idempotency-Key");
 
     /** What a route is declared to take. */
     private record Takes(List<String> query, boolean body) {
@@ -43,6 +43,15 @@ final class ParameterChecks {
     public void check(ContainerRequestContext request, ResourceInfo route) {
         Takes takes = routes.computeIfAbsent(route.getResourceMethod(), Takes::of);
         GUARDS.forEach(header -> checkGuard(header, request.getHeaders().get(header)));
+        if (!request.getMethod().equals("GET")
+                && request.getHeaderString(NewName.HEADER) != null
+                && !List.of(route.getResourceMethod().getParameterTypes()).contains(NewName.class)) {
+            throw RefusalCode.UNKNOWN_FIELD
+                    .because(
+                            "This route does not take " + NewName.HEADER + ".",
+                            "Send it only with the PUT of a volume or a snapshot.")
+                    .exception();
+        }
         checkQuery(request.getUriInfo().getQueryParameters(), takes.query());
         if (!takes.body() && !request.getMethod().equals("GET") && request.hasEntity()) {
             Bodies.requireNoFields(request.getEntityStream());

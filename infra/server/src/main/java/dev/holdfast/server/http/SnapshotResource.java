@@ -89,12 +89,17 @@ public final class SnapshotResource {
     @Path("snapshots/{snapshot}")
     @Operation(summary = "Take a snapshot; the same request again is safe")
     public CompletionStage<Response> takeSnapshot(
-            @PathParam("name") String given, @PathParam("snapshot") String snapshot, @BeanParam ChangeHeaders headers) {
+            @PathParam("name") String given,
+            @PathParam("snapshot") String snapshot,
+            @BeanParam ChangeHeaders headers,
+            @BeanParam NewName guard) {
         VolumeName name = new VolumeName(given);
         SnapshotName wanted = new SnapshotName(snapshot);
+        boolean onlyNew = guard.isRequired();
         return changes.submit(headers, List.of("snapshot", name, wanted), current -> {
             VolumeView volume = VolumeIntents.find(current, name);
-            Precondition precondition = VolumeIntents.precondition(headers, volume);
+            Precondition precondition =
+                    new Precondition(VolumeIntents.precondition(headers, volume).revision(), onlyNew);
             if (volume.layout()
                     .find(wanted)
                     .filter(found -> !found.is(SnapshotState.DELETING))

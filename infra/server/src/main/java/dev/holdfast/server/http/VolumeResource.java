@@ -14,11 +14,13 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.ReplicaView;
+import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.agent.Measurements;
 import dev.holdfast.server.http.Changes.Intent;
@@ -76,7 +78,7 @@ public final class VolumeResource {
         String after = Parameters.afterName(query.after);
         return query.page(
                 limit -> views.read(current -> current.volumes(filter.in(current), after, limit)),
-                VolumeView::name,
+                health -> health.volume().name(),
                 found -> found.stream().map(this::present).toList());
     }
 
@@ -85,8 +87,9 @@ public final class VolumeResource {
     @Operation(summary = "Read a volume")
     public RestResponse<VolumeInfo> getVolume(@PathParam("name") String given) {
         VolumeName name = new VolumeName(given);
-        VolumeView volume = views.read(current -> VolumeIntents.find(current, name));
-        return RestResponse.ResponseBuilder.ok(present(volume))
+        VolumeHealth health = views.read(current -> current.healthOf(VolumeIntents.find(current, name)));
+        VolumeView volume = health.volume();
+        return RestResponse.ResponseBuilder.ok(present(health))
                 .header("ETag", ETags.of(volume.id(), volume.revision()))
                 .build();
     }
@@ -96,7 +99,10 @@ public final class VolumeResource {
     @Operation(summary = "Create a volume; the same request again is safe")
     @RequestBodySchema(VolumeRequest.class)
     public CompletionStage<Response> createVolume(
-            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+            @PathParam("name") String given,
+            @BeanParam ChangeHeaders headers,
+            @BeanParam NewName guard,
+            InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
         VolumeSpec spec = VolumeIntents.specOf(request, VolumeSpec.MIN_SIZE, request.kind());
@@ -106,7 +112,13 @@ public final class VolumeResource {
                         name,
                         new PlainCreate(spec.size(), spec.replicaCount(), spec.labels(), spec.nodeTags()))
                 : List.of("create", name, request);
-        return changes.submit(headers, identity, current -> intents.create(current, name, request, headers));
+        boolean onlyNew = guard.isRequired();
+        return changes.submit(headers, identity, current -> {
+            if (onlyNew && current.volume(name).isPresent()) {
+                throw Precondition.nameTaken(name, "There is a volume of that name already");
+            }
+            return intents.create(current, name, request, headers);
+        });
     }
 
     @PATCH
@@ -224,7 +236,8 @@ public final class VolumeResource {
         });
     }
 
-    private VolumeInfo present(VolumeView volume) {
+    private VolumeInfo present(VolumeHealth health) {
+        VolumeView volume = health.volume();
         VolumeView.AttachmentView attachment = volume.attachment();
         VolumeSpec spec = volume.spec();
         return new VolumeInfo(
@@ -237,7 +250,8 @@ public final class VolumeResource {
                 spec.replicaCount(),
                 spec.nodeTags(),
                 volume.state(),
-                volume.health(),
+                health.value(),
+                health.conditions(),
                 volume.epoch(),
                 attachment == null
                         ? null
@@ -247,7 +261,7 @@ public final class VolumeResource {
                                 attachment.uri(),
                                 volume.clientSize(attachment)),
                 volume.replicas().stream()
-                        .map(replica -> present(volume, replica))
+                        .map(replica -> present(health, replica))
                         .toList(),
                 volume.needsAttention() ? planning.waitingOn(volume.id()).orElse(null) : null,
                 volume.createdAt(),
@@ -257,8 +271,9 @@ public final class VolumeResource {
                 spec.kind());
     }
 
-    private VolumeInfo.ReplicaInfo present(VolumeView volume, ReplicaView replica) {
-        Optional<Progress> progress = volume.repairs()
+    private VolumeInfo.ReplicaInfo present(VolumeHealth health, ReplicaView replica) {
+        Optional<Progress> copy = health.volume()
+                .repairs()
                 .running()
                 .filter(repair -> repair.replicaId().equals(replica.id()))
                 .flatMap(repair -> measurements.progressOf(repair.id()));
@@ -267,6 +282,7 @@ public final class VolumeResource {
                 replica.placement().node().name(),
                 replica.state(),
                 replica.resyncing(),
-                progress.orElse(null));
+                health.unreachable().since(replica.placement().node()),
+                copy.orElse(null));
     }
 }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.peers.Peers;
@@ -19,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,6 +58,9 @@ public final class StateFeed {
     private List<String> runs = List.of();
     private @Nullable Long secondLookAtNanos;
     private long position;
+
+    /** As the volumes on the topic have them. A node's silence changes their health without an event of theirs. */
+    private UnreachableNodes unreachable = UnreachableNodes.NONE;
 
     StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage, Peers peers) {
         this.peers = peers;
@@ -129,11 +135,13 @@ public final class StateFeed {
         Session fresh = new Session(broker.producer(), records, digests);
         session = fresh;
         long reached = views.read(Views::position);
-        List<Status> all = new ArrayList<>(views.peek(StateFeed::nodes));
+        List<NodeView> nodes = views.peek(Views::nodes);
+        unreachable = UnreachableNodes.among(nodes);
+        List<Status> all = new ArrayList<>(statusOf(nodes));
         for (List<VolumeView> page = volumesAfter("");
                 !page.isEmpty();
                 page = volumesAfter(page.get(page.size() - 1).name().value())) {
-            page.forEach(volume -> all.add(Status.of(volume)));
+            page.forEach(volume -> all.add(Status.of(volume, unreachable)));
         }
         publish(fresh, reached, all, digests.keySet());
     }
@@ -148,12 +156,20 @@ public final class StateFeed {
                 row -> row.getString(1),
                 position,
                 reached);
-        List<Status> present = views.peek(now -> Stream.concat(
-                        nodes(now).stream(),
-                        now.volumes(volumes.stream().map(VolumeId::new).toList()).stream()
+        List<NodeView> nodes = views.peek(Views::nodes);
+        UnreachableNodes before = unreachable;
+        unreachable = UnreachableNodes.among(nodes);
+        Map<VolumeId, VolumeView> changed = new LinkedHashMap<>();
+        views.peek(now -> now.volumes(volumes.stream().map(VolumeId::new).toList()))
+                .forEach(volume -> changed.put(volume.id(), volume));
+        views.peek(now -> now.volumesTouching(unreachable.changedFrom(before)))
+                .forEach(volume -> changed.put(volume.id(), volume));
+        List<Status> present = Stream.concat(
+                        statusOf(nodes).stream(),
+                        changed.values().stream()
                                 .filter(VolumeView::exists)
-                                .map(Status::of))
-                .toList());
+                                .map(volume -> Status.of(volume, unreachable)))
+                .toList();
         Set<String> looked = new HashSet<>(volumes);
         current.digests().keySet().stream()
                 .filter(key -> key.startsWith("node-"))
@@ -186,9 +202,9 @@ public final class StateFeed {
         return views.peek(now -> now.volumes(name, PAGE));
     }
 
-    private static List<Status> nodes(Views now) {
-        ClusterState cluster = now.cluster().orElseThrow().state();
-        return now.nodes().stream().map(node -> Status.of(cluster, node)).toList();
+    private List<Status> statusOf(List<NodeView> nodes) {
+        ClusterState cluster = views.peek(Views::cluster).orElseThrow().state();
+        return nodes.stream().map(node -> Status.of(cluster, node)).toList();
     }
 
     private static String digest(int generation, Object data) {

@@ -10,11 +10,13 @@ import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.membership.UnreachableNodes;
+import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 
 /** What {@code holdfast.state} is to say under one key. */
 record Status(AggregateType type, String id, String name, Record data) {
-    static Status of(VolumeView volume) {
+    static Status of(VolumeView volume, UnreachableNodes unreachable) {
         VolumeView.AttachmentView attachment = volume.attachment();
         VolumeSpec spec = volume.spec();
         VolumeStatus data = new VolumeStatus(
@@ -26,7 +28,7 @@ record Status(AggregateType type, String id, String name, Record data) {
                 spec.replicaCount(),
                 spec.nodeTags(),
                 volume.state(),
-                volume.health(),
+                new VolumeHealth(volume, unreachable).value(),
                 volume.epoch(),
                 attachment == null
                         ? null
@@ -37,7 +39,11 @@ record Status(AggregateType type, String id, String name, Record data) {
                                 volume.clientSize(attachment)),
                 volume.replicas().stream()
                         .map(replica -> new VolumeStatus.Copy(
-                                replica.id(), replica.placement().node().name(), replica.state(), replica.resyncing()))
+                                replica.id(),
+                                replica.placement().node().name(),
+                                replica.state(),
+                                replica.resyncing(),
+                                unreachable.since(replica.placement().node())))
                         .toList(),
                 volume.createdAt(),
                 spec.kind());

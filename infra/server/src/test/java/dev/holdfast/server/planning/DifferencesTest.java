@@ -99,6 +99,7 @@ final class DifferencesTest {
                 new VolumeSpec(Size.mebibytes(1), 1, Map.of(), List.of()),
                 client == null ? VolumeState.DETACHED : VolumeState.ATTACHED,
                 Health.HEALTHY,
+                null,
                 Epoch.FIRST,
                 client == null ? null : new VolumeView.AttachmentView(client, here, null),
                 List.of(new ReplicaView(new Placement(replica, node, DiskId.next(ids)), state, false, Instant.EPOCH)),

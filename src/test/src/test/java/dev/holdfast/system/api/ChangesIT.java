@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -47,6 +48,7 @@ final class ChangesIT {
         creates.await();
 
         assertHas(api.read(DATA), "{'state': 'creating', 'health': 'unknown'}");
+        assertHas(api.read(DATA).at("/conditions/0"), "{'code': 'creating'}");
         assertHas(api.read(DATA).at("/replicas/0"), "{'state': 'creating'}");
         assertThat(expect(202, api.send("PUT", DATA + "?wait=100ms", SMALL)).at("/operation/state"))
                 .isEqualTo("running");
@@ -64,6 +66,29 @@ final class ChangesIT {
         assertHas(api.read(operation + WAIT), "{'state': 'succeeded'}");
         expect(200, api.send("PUT", DATA + "?wait=0s", SMALL));
         expect(202, api.send("PUT", DATA, SMALL));
+    }
+
+    @Test
+    void ofCallersThatNeedANewNameExactlyOneWinsAndOnlyItsOwnRetrySucceeds() {
+        Api onlyNew = api.with("If-None-Match", "*");
+        for (String path : List.of(DATA, DATA + "/snapshots/backup")) {
+            String body = path.equals(DATA) ? SMALL : "";
+            IntFunction<Answer> put =
+                    caller -> onlyNew.with("Idempotency-Key", path + caller).send("PUT", path + WAIT, body);
+            List<Answer> answers = Together.run(CALLERS, put);
+
+            assertThat(answers)
+                    .filteredOn(answer -> answer.status() != 200)
+                    .hasSize(CALLERS - 1)
+                    .allSatisfy(answer -> assertRefused(answer, 412, "precondition-failed", "is taken"));
+            int winner = answers.stream().map(Answer::status).toList().indexOf(200);
+            assertThat(expect(200, put.apply(winner)).at("/operation/id"))
+                    .isEqualTo(answers.get(winner).at("/operation/id"));
+            api.succeed("PUT", path, body);
+        }
+        assertThat(api.all(DATA + "/snapshots")).hasSize(1);
+        assertRefused(api.with("If-None-Match", "yes").send("PUT", DATA, SMALL), 400, "invalid-value", "If-None-Match");
+        assertRefused(onlyNew.send("DELETE", DATA, ""), 400, "unknown-field", "If-None-Match");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.holdfast.system.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Size;
@@ -150,6 +151,8 @@ final class ConsoleIT {
         browser.seeExactly(NAMES, "other", "typed");
         assertThat(cluster.volume("typed").info().labels()).isEqualTo(Map.of("note", MARKUP));
 
+        browser.ask("Create volume");
+        assertTaken("other");
         browser.press("/");
         browser.press("NOTE=<B> 100% É");
         browser.seeExactly(NAMES, "typed");
@@ -238,6 +241,9 @@ final class ConsoleIT {
         browser.ask("Take snapshot");
         browser.fill("name", "monday");
         browser.confirm();
+        browser.see(".snapshots", "monday");
+        browser.ask("Take snapshot");
+        assertTaken("monday");
         browser.ask("Revert");
         browser.fill("typed", "layered");
         browser.confirmUntil("Revert layered: succeeded");
@@ -251,9 +257,41 @@ final class ConsoleIT {
         browser.fill("name", "copy");
         browser.confirmUntil("Create copy: succeeded");
         assertThat(cluster.volume("copy").info().sizeBytes()).isEqualTo(Size.mebibytes(4));
+        browser.type(".snapshots button:first-child", Keys.ENTER);
+        assertTaken("copy");
         browser.type(".snapshots button:last-child", Keys.ENTER);
         browser.confirm();
         browser.see(".snapshots", "no snapshots");
+    }
+
+    private static void assertTaken(String name) {
+        browser.fill("name", name + Keys.ENTER);
+        browser.see("dialog .problem", "The name " + name + " is taken");
+        browser.press(Keys.ESCAPE);
+        browser.seeExactly("dialog");
+    }
+
+    @Test
+    void aChangeThatComesTooLateSaysSoAndTheTimelineSaysWhoAsked() {
+        Volume volume = cluster.createVolume("late", Size.mebibytes(1), 1);
+        Node holder = volume.holders().get(0);
+        holder.agent().freeze();
+        OperationInfo attach = volume.beginAttach(holder);
+        browser.go("operations/" + attach.id());
+        browser.ask("Cancel");
+        holder.agent().thaw();
+        cluster.succeed(attach);
+        browser.confirmUntil("too late to cancel. It has succeeded");
+
+        browser.go("volumes/late");
+        browser.ask("Detach");
+        volume.detach();
+        browser.confirmUntil("nothing was done");
+
+        volume.delete();
+        browser.go("timeline?volume=late&at="
+                + volume.events("volume.deleted").get(0).position());
+        browser.see(".card", "Volume deleted", "Asked by", "admin");
     }
 
     @Test

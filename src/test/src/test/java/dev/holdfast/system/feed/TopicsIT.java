@@ -5,7 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.feed.RepublishRequest;
+import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TimeSpan;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.VolumeCondition;
+import dev.holdfast.system.console.Browser;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
 import dev.holdfast.system.harness.Node;
@@ -72,6 +77,90 @@ final class TopicsIT {
         assertThat(kcat.awaitAll(cluster.server()))
                 .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value()))
                         .isEmpty());
+    }
+
+    @Test
+    void noAnswerCallsAVolumeHealthyWhileANodeThatItUsesIsSilent() {
+        Volume remote = cluster.createVolume("remote", SIZE, 1);
+        Node silent = remote.bystander();
+        remote.attach(silent);
+        Volume idle = cluster.createVolume("idle", SIZE, 2);
+        cluster.succeed(cluster.api().cluster().cordon(silent.name(), true, Cluster.WAIT));
+        Volume spared = cluster.createVolume("spared", SIZE, 1);
+        cluster.succeed(cluster.api().cluster().cordon(silent.name(), false, Cluster.WAIT));
+        PlainHttp http = cluster.server().http();
+        new Gauges(cluster.server()).awaitNoLag("views", "kafka-state");
+        int before = cluster.api().events(null).size();
+
+        silent.agent().freeze();
+        try (Browser browser = new Browser(cluster)) {
+            browser.open(cluster.api().createConsoleLink().url());
+            browser.see(".concerns li", "idle is degraded", "1 of 2", silent + ", which holds a replica");
+            browser.go("volumes/remote");
+            browser.see("main .card", "Why it is degraded", silent + ", where it is attached");
+        }
+        EventInfo gone = cluster.api().events(null).get(before);
+        assertThat(gone.type()).contains("node.reachability-changed");
+        assertThat(remote.info().conditions()).singleElement().satisfies(condition -> {
+            assertThat(condition.code()).isEqualTo(VolumeCondition.Code.ATTACHED_NODE_UNREACHABLE);
+            assertThat(condition.detail())
+                    .contains("--replaces " + remote.info().attachment().id());
+            assertThat(condition.since()).isEqualTo(gone.time());
+        });
+        assertThat(idle.info().conditions())
+                .extracting(VolumeCondition::code)
+                .containsExactly(VolumeCondition.Code.REPLICA_NODE_UNREACHABLE);
+        assertThat(spared.info().conditions()).isEmpty();
+        assertThat(http.get("/v1/volumes?health=degraded").json().findValuesAsText("name"))
+                .containsExactly("idle", "remote");
+        assertThat(http.get("/v1/volumes?health=healthy&state=detached&search=r")
+                        .json()
+                        .findValuesAsText("name"))
+                .containsExactly("spared");
+        assertThat(Stream.of("/byHealth/healthy", "/byHealth/degraded").map(http.get("/v1/summary")::at))
+                .containsExactly("1", "2");
+        assertThat(http.get("/q/metrics").body()).containsPattern("holdfast_volumes\\{health=\"degraded\"} 2\\b");
+        assertThat(cluster.cli("volume", "list").succeed())
+                .containsPattern("idle .* degraded +1/2")
+                .containsPattern("spared .* healthy +1/1");
+        assertThat(cluster.cli("why", "idle").succeed().replaceAll("\\s+", " "))
+                .contains(
+                        "has been degraded since " + TimeSpan.show(gone.time()),
+                        "1 of 2 replicas",
+                        "because " + silent + " has been unreachable",
+                        "Start its agent");
+        awaitHealthOnTopic(Map.of("idle", "degraded", "remote", "degraded", "spared", "healthy"));
+        assertThat(cluster.api().events(null))
+                .as("the log, in which no repair starts")
+                .hasSize(before + 1);
+
+        cluster.revive();
+        assertThat(cluster.api().volumes())
+                .allMatch(volume ->
+                        volume.health() == Health.HEALTHY && volume.conditions().isEmpty());
+        awaitHealthOnTopic(Map.of("idle", "healthy", "remote", "healthy", "spared", "healthy"));
+        assertThat(http.get("/v1/audit/why/idle").at("/state/0"))
+                .contains("has been healthy since "
+                        + TimeSpan.show(
+                                cluster.api().events(null).get(before + 1).time()));
+        for (String subject : List.of("volume=idle&", "node=" + silent + "&", "")) {
+            assertThat(Stream.of(gone.position() - 1, gone.position(), gone.position() + 1)
+                            .map(at -> http.get("/v1/audit/state?" + subject + "at=" + at)
+                                    .at("/volumes/0/health")))
+                    .containsExactly("healthy", "degraded", "healthy");
+        }
+    }
+
+    private void awaitHealthOnTopic(Map<String, String> expected) {
+        Await.until(
+                "the state topic to say " + expected,
+                () -> kcat.state().values().stream()
+                        .map(record -> record.get("data"))
+                        .filter(data -> data.has("health"))
+                        .collect(Collectors.toMap(
+                                data -> data.get("name").asText(),
+                                data -> data.get("health").asText())),
+                expected::equals);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.holdfast.system.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.audit.VerifyRequest;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.AttachRequest;
@@ -102,6 +103,11 @@ final class StoredClustersIT {
                 restored, new VolumeRequest(null, 1, null, null, SourceRequest.of(kept, MakeFixture.SNAPSHOT)), WAIT));
         read(api, restored, MakeFixture.READ);
         read(api, restored, "read -P 0" + MakeFixture.SINCE_SNAPSHOT);
+        assertThat(api.audit()
+                        .verify(new VerifyRequest(List.of()), progress -> {})
+                        .breaches())
+                .as("how the migrated views differ from a replay")
+                .isEmpty();
         assertThat(api.events(null)).extracting(EventInfo::hash).startsWith(hashes.toArray(String[]::new));
         assertThat(api.cluster().status().members())
                 .extracting(ClusterInfo.MemberInfo::voter)

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.TokenRequest;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Cluster;
@@ -25,6 +26,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -81,6 +84,52 @@ final class ImagesIT {
         assertSparseCopy("raw", packed);
         assertThat(FileTree.children(files)).hasSize(3);
         Await.until("the temporary snapshot to go", () -> volume.info().snapshotCount() == 1);
+    }
+
+    @Test
+    void commandsSayWhatTheyDidAndTheHistoryWhoAskedAndWhy() {
+        Volume volume = cluster.createVolume("told", Size.mebibytes(1), 1);
+        cluster.createVolume("taken", Size.mebibytes(1), 1);
+        cluster.succeed(cluster.api().snapshots().take(volume.name(), new SnapshotName("backup"), Cluster.WAIT));
+        assertFails(4, "The name backup is taken", "snapshot", "create", "told", "backup");
+        assertFails(4, "The name taken is taken", "volume", "create", "taken", "--size", "1Mi", "--replicas", 1);
+        assertFails(4, "The name taken is taken", "volume", "clone", "told", "taken");
+        assertFails(4, "The name taken is taken", "volume", "import", "taken", raw);
+        assertFails(
+                4,
+                "too late to cancel",
+                "operation",
+                "cancel",
+                volume.operations(OperationKind.CREATE).get(0).id());
+        assertFails(2, "cannot be standard input or output", "volume", "export", "told", "-");
+        assertThat(cluster.cli("volume", "update", "told", "--remove-label", "absent")
+                        .succeed())
+                .contains("like that already");
+
+        cluster.cli("volume", "export", "told", files.resolve("-"), "--reason", "legal hold 9")
+                .succeed();
+        assertThat(files.resolve("-")).hasSize(1 << 20);
+        String why = cluster.cli("why", "told").succeed().replaceAll("\\s+", " ");
+        assertThat(why).containsPattern("admin asked to export [^.]* with the reason \"legal hold 9\"");
+        assertThat(Pattern.compile("\"[^\"]*\"").matcher(why).results().map(MatchResult::group))
+                .containsOnly("\"legal hold 9\"");
+        assertThat(volume.operations(OperationKind.SNAPSHOT))
+                .extracting(OperationInfo::note)
+                .containsOnlyNulls();
+
+        volume.delete();
+        assertThat(volume.events("volume.deleted"))
+                .singleElement()
+                .matches(event -> !event.actor().isPerson());
+        assertThat(cluster.cli("events", "--volume", "told", "--type", "volume.deleted")
+                        .succeed())
+                .containsPattern("told +admin +volume.deleted");
+    }
+
+    private void assertFails(int status, String words, Object... arguments) {
+        Program failed = cluster.cli(arguments);
+        assertThat(failed.output()).contains(words);
+        assertThat(failed.awaitExit()).isEqualTo(status);
     }
 
     @Test

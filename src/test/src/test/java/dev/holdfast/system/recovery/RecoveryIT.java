@@ -3,6 +3,7 @@ package dev.holdfast.system.recovery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.agent.NoteProtocol.Ask;
 import dev.holdfast.api.agent.NoteProtocol.Notes;
 import dev.holdfast.api.client.AgentClient;
@@ -17,6 +18,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.system.feed.Gauges;
 import dev.holdfast.system.feed.Kcat;
@@ -124,6 +126,9 @@ final class RecoveryIT {
         String uri = data.attach(data.bystander());
         Volume reused = cluster.createVolume("reused", SIZE, 1);
         cluster.createVolume("idle", SIZE, 1);
+        cluster.succeed(cluster.api().cluster().cordon(stale.name(), true, Cluster.WAIT));
+        Volume used = cluster.createVolume("used", SIZE, 1);
+        cluster.succeed(cluster.api().cluster().cordon(stale.name(), false, Cluster.WAIT));
         int generation = operator.plan().generation();
         Path backup = operator.baseBackup();
         int backedUp = cluster.api().events(null).size();
@@ -132,6 +137,8 @@ final class RecoveryIT {
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
             stale.replicaServer().kill();
             data.awaitDropped(stale);
+            used.attach(used.holders().get(0));
+            used.detach();
             reused.delete();
             VolumeId newer = cluster.createVolume("reused", SIZE, 2).info().id();
             Ledger newerLedger = Ledger.filled(reused.attach(cluster.node(1)), SIZE);
@@ -152,6 +159,7 @@ final class RecoveryIT {
                     .containsExactlyInAnyOrder(
                             tuple("data", Action.ADOPT),
                             tuple("idle", Action.KEEP),
+                            tuple("used", Action.ADOPT),
                             tuple("reused", Action.DELETE),
                             tuple("reused", Action.ADOPT));
             assertThat(operator.fail(4, "recover")).contains("--confirm " + plan.id(), "has acted on an event");
@@ -166,6 +174,16 @@ final class RecoveryIT {
             assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED)
                             .id())
                     .isEqualTo(newer);
+            assertThat(data.info().conditions())
+                    .extracting(VolumeCondition::code)
+                    .contains(VolumeCondition.Code.REPLICA_FAILED);
+            Await.until(
+                    "the recovery's work on it to end",
+                    () -> cluster.api().operations(used.name()).stream()
+                            .allMatch(operation -> operation.endedAt() != null));
+            JsonNode why = server.http().get("/v1/audit/why/used").json();
+            assertThat(why.at("/state/0").asText()).contains("has been healthy");
+            assertThat(why.required("waiting")).isEmpty();
             newerLedger.assertIntact(reused.attach(cluster.node(2)));
             cluster.set("rebuildsPerNode", 5);
             data.removeReplica(data.replicaOn(stale).id());

@@ -1,0 +1,18 @@
+package dev.holdfast.commands.volume;
+
+import java.time.Instant;
+
+/** One cause of a volume's not being healthy. {@code detail} also names the way out. */
+public record VolumeCondition(Code code, String detail, Instant since) {
+    /** The kind of cause. */
+    public enum Code {
+        CREATING,
+        FAULTED,
+        ATTACHED_NODE_UNREACHABLE,
+        REPLICA_NODE_UNREACHABLE,
+        REPLICA_FAILED,
+        REPLICA_MISSING,
+        REBUILDING,
+        RESYNCING
+    }
+}

@@ -1,0 +1,168 @@
+package dev.holdfast.projections.volume;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCondition;
+import dev.holdfast.commands.volume.VolumeCondition.Code;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.membership.UnreachableNodes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A volume's health as every answer gives it: what its events record of the replicas, and whether the nodes in use answer.
+ *
+ * <p>The planner and an upgrade's gate go by the record alone. They have their own rules for a node that is away, so a silent agent
+ * starts no repair, and writes no event for each of its volumes.
+ */
+public record VolumeHealth(VolumeView volume, UnreachableNodes unreachable) {
+    /** {@code VolumeSearch} has the same rule in SQL. */
+    public Health value() {
+        return volume.health() == Health.HEALTHY && !unreachableNodes().isEmpty() ? Health.DEGRADED : volume.health();
+    }
+
+    public List<NodeRef> unreachableNodes() {
+        return volume.nodesInUse().stream().filter(unreachable::has).toList();
+    }
+
+    /** The in-sync replicas whose node answers. */
+    public int reachableInSync() {
+        return (int) in(ReplicaState.IN_SYNC).stream()
+                .filter(replica -> !unreachable.has(replica.placement().node()))
+                .count();
+    }
+
+    /** The gravest first. A healthy volume has none. */
+    public List<VolumeCondition> conditions() {
+        List<VolumeCondition> all = new ArrayList<>();
+        if (volume.state() == VolumeState.DELETING) {
+            return ofNodes();
+        } else if (volume.health() == Health.UNKNOWN) {
+            all.add(new VolumeCondition(
+                    Code.CREATING, "It can be used once every replica has been created.", volume.createdAt()));
+        } else if (volume.health() == Health.FAULTED) {
+            all.add(new VolumeCondition(Code.FAULTED, fault(), recordedAt()));
+        }
+        all.addAll(ofNodes());
+        if (volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED) {
+            all.addAll(ofShortage());
+        }
+        if (volume.health() == Health.DEGRADED) {
+            all.addAll(ofResync());
+        }
+        return all;
+    }
+
+    /** The conditions that no event of the volume tells of. */
+    public List<VolumeCondition> ofNodes() {
+        List<VolumeCondition> all = new ArrayList<>();
+        VolumeView.AttachmentView attachment = volume.attachment();
+        if (attachment != null && unreachable.has(attachment.node())) {
+            all.add(ofNode(
+                    Code.ATTACHED_NODE_UNREACHABLE,
+                    attachment.node(),
+                    "where it is attached",
+                    volume.spec().local()
+                            ? ""
+                            : " If it stays away, move the volume: holdfast volume attach " + volume.name()
+                                    + " --node NODE --replaces " + attachment.id()));
+        }
+        for (ReplicaView replica : in(ReplicaState.IN_SYNC)) {
+            NodeRef node = replica.placement().node();
+            if (unreachable.has(node)) {
+                all.add(ofNode(
+                        Code.REPLICA_NODE_UNREACHABLE,
+                        node,
+                        "which holds a replica",
+                        reachableInSync() == 0 ? "" : " If it is gone for good: holdfast node remove " + node));
+            }
+        }
+        return all;
+    }
+
+    private VolumeCondition ofNode(Code code, NodeRef node, String role, String otherwise) {
+        return new VolumeCondition(
+                code,
+                node + ", " + role + ", is unreachable. Start its agent, or mend the network." + otherwise,
+                requireNonNull(unreachable.since(node)));
+    }
+
+    private String fault() {
+        List<ReplicaView> holders = in(ReplicaState.IN_SYNC);
+        return "No in-sync replica can be used. "
+                + (holders.isEmpty()
+                        ? "None can come back, so salvage an older replica, or delete the volume."
+                        : "Bring back " + nodesOf(holders, " or ") + ", with its disk."
+                                + (in(ReplicaState.FAILED).isEmpty()
+                                        ? ""
+                                        : " Failing that, salvage an older replica."));
+    }
+
+    private List<VolumeCondition> ofShortage() {
+        int missing = volume.spec().replicaCount() - in(ReplicaState.IN_SYNC).size();
+        if (missing <= 0) {
+            return List.of();
+        }
+        List<VolumeCondition> all = new ArrayList<>();
+        boolean faulted = volume.health() == Health.FAULTED;
+        for (ReplicaView replica : in(ReplicaState.FAILED)) {
+            all.add(new VolumeCondition(
+                    Code.REPLICA_FAILED,
+                    "The replica on " + replica.placement().node() + " has failed. "
+                            + (faulted
+                                    ? "To see what going on from it would lose: holdfast volume salvage "
+                                            + volume.name() + " " + replica.id()
+                                    : "It is kept until another is in sync, whose rebuild waits for replenishAfterSeconds and for a node with room."),
+                    replica.since()));
+        }
+        for (ReplicaView replica : in(ReplicaState.REBUILDING)) {
+            all.add(new VolumeCondition(
+                    Code.REBUILDING,
+                    "A replica is being rebuilt on " + replica.placement().node() + ". Wait for the copy to end.",
+                    replica.since()));
+        }
+        if (!faulted && all.size() < missing) {
+            all.add(new VolumeCondition(
+                    Code.REPLICA_MISSING,
+                    "It has " + in(ReplicaState.IN_SYNC).size() + " of "
+                            + volume.spec().replicaCount()
+                            + " replicas. Holdfast rebuilds the rest, one at a time, on nodes with room. If there are none, add a node or lower the replica count.",
+                    recordedAt()));
+        }
+        return all;
+    }
+
+    private List<VolumeCondition> ofResync() {
+        List<ReplicaView> diverged =
+                in(ReplicaState.IN_SYNC).stream().filter(ReplicaView::resyncing).toList();
+        return diverged.isEmpty()
+                ? List.of()
+                : List.of(new VolumeCondition(
+                        Code.RESYNCING,
+                        "Writes that were never flushed may differ on " + nodesOf(diverged, " and ")
+                                + ". Wait until Holdfast has made the replicas equal.",
+                        recordedAt()));
+    }
+
+    private Instant recordedAt() {
+        return requireNonNullElse(volume.healthSince(), volume.createdAt());
+    }
+
+    private List<ReplicaView> in(ReplicaState state) {
+        return volume.replicas().stream()
+                .filter(replica -> replica.state() == state)
+                .toList();
+    }
+
+    private static String nodesOf(List<ReplicaView> replicas, String conjunction) {
+        return replicas.stream()
+                .map(replica -> replica.placement().node().toString())
+                .collect(Collectors.joining(conjunction));
+    }
+}

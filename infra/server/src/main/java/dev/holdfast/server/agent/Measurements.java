@@ -7,6 +7,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.server.peers.Hearsay;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,12 +43,13 @@ public final class Measurements {
         sharedHeartbeats.accept(node, heartbeat);
     }
 
-    public Optional<Progress> progressOf(OperationId repair) {
-        return latest.values().stream()
-                .flatMap(heartbeat -> heartbeat.copies().stream())
-                .filter(copy -> copy.operationId().equals(repair))
-                .map(AgentProtocol.CopyProgress::progress)
-                .findFirst();
+    /** What each node last said of its own copy for the operation. */
+    Map<NodeId, Progress> copiesOf(OperationId operation) {
+        Map<NodeId, Progress> found = new HashMap<>();
+        latest.forEach((node, heartbeat) -> heartbeat.copies().stream()
+                .filter(copy -> copy.operationId().equals(operation))
+                .forEach(copy -> found.put(node, copy.progress())));
+        return found;
     }
 
     /** The orders that the node keeps trying, as of its last heartbeat. */

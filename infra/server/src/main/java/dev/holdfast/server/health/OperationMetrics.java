@@ -6,7 +6,7 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Documents;
-import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.agent.OperationProgress;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -23,14 +23,14 @@ import java.util.stream.Stream;
 final class OperationMetrics {
     private final Sql sql;
     private final Documents documents;
-    private final Measurements measurements;
+    private final OperationProgress progress;
     private final Map<List<String>, Long> ended = new HashMap<>();
     private long counted;
 
-    OperationMetrics(Sql sql, Documents documents, Measurements measurements) {
+    OperationMetrics(Sql sql, Documents documents, OperationProgress progress) {
         this.sql = sql;
         this.documents = documents;
-        this.measurements = measurements;
+        this.progress = progress;
     }
 
     /** Every kind is listed from the start, or Prometheus would miss the rise from nothing to 1. */
@@ -88,9 +88,8 @@ final class OperationMetrics {
                     .orElse(Duration.ZERO);
             active.add(Exposition.seconds(longest), "kind", TypeNames.spell(kind));
         }
-        List<Progress> copies = running.stream()
-                .flatMap(header -> measurements.progressOf(header.id()).stream())
-                .toList();
+        List<Progress> copies =
+                views.stream().flatMap(view -> progress.of(view).stream()).toList();
         out.gauge("rebuild_remaining_bytes", "What running rebuilds and resynchronisations have yet to copy.")
                 .add(copies.stream()
                         .mapToLong(copy -> Math.max(

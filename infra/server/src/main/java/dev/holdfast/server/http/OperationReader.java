@@ -12,6 +12,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.agent.OperationProgress;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.saga.ParkedEvents;
 import dev.holdfast.server.view.RecentOperations;
@@ -34,6 +35,7 @@ final class OperationReader {
     private final RecentOperations recent;
     private final Signals signals;
     private final Measurements measurements;
+    private final OperationProgress progress;
     private final ParkedEvents parked;
     private final Conductor conductor;
 
@@ -42,6 +44,7 @@ final class OperationReader {
             RecentOperations recent,
             Signals signals,
             Measurements measurements,
+            OperationProgress progress,
             ParkedEvents parked,
             Conductor conductor) {
         this.recent = recent;
@@ -49,6 +52,7 @@ final class OperationReader {
         this.views = views;
         this.signals = signals;
         this.measurements = measurements;
+        this.progress = progress;
         this.parked = parked;
     }
 
@@ -107,10 +111,7 @@ final class OperationReader {
                 waitingOn,
                 operation.hasEnded()
                         ? null
-                        : measurements
-                                .progressOf(header.id())
-                                .or(() -> drained(header))
-                                .orElse(null),
+                        : progress.of(operation).or(() -> drained(header)).orElse(null),
                 operation.steps().stream()
                         .map(step -> new OperationInfo.StepInfo(
                                 step.step(), TypeNames.spell(step.state()), step.startedAt(), step.endedAt()))

@@ -22,7 +22,7 @@ import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.server.agent.Measurements;
+import dev.holdfast.server.agent.OperationProgress;
 import dev.holdfast.server.http.Changes.Intent;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.view.ViewReader;
@@ -60,15 +60,15 @@ public final class VolumeResource {
     private final Changes changes;
     private final VolumeIntents intents;
     private final ViewReader views;
-    private final Measurements measurements;
+    private final OperationProgress progress;
     private final Planning planning;
 
     VolumeResource(
-            Changes changes, VolumeIntents intents, ViewReader views, Measurements measurements, Planning planning) {
+            Changes changes, VolumeIntents intents, ViewReader views, OperationProgress progress, Planning planning) {
         this.changes = changes;
         this.intents = intents;
         this.views = views;
-        this.measurements = measurements;
+        this.progress = progress;
         this.planning = planning;
     }
 
@@ -276,7 +276,8 @@ public final class VolumeResource {
                 .repairs()
                 .running()
                 .filter(repair -> repair.replicaId().equals(replica.id()))
-                .flatMap(repair -> measurements.progressOf(repair.id()));
+                .flatMap(repair -> views.peek(current -> current.operation(repair.id())))
+                .flatMap(progress::of);
         return new VolumeInfo.ReplicaInfo(
                 replica.id(),
                 replica.placement().node().name(),

@@ -15,7 +15,7 @@ spec:
     metadata:
       labels: {{- include "holdfast.labels" "storage" | nindent 8 }}
     spec:
-      {{- /* An eviction for a taint asks no disruption budget, and would be a power cut for the node. */}}
+      {{- /* An eviction for a taint asks no disruption budget, and would end all I/O on the node. */}}
       {{- $tolerations := append (.Values.node.tolerations | default list) (dict "operator" "Exists" "effect" "NoExecute") }}
       {{- include "holdfast.pod" (list . (dict "nodeSelector" .Values.node.nodeSelector "tolerations" $tolerations)) | nindent 6 }}
       automountServiceAccountToken: false
@@ -23,11 +23,16 @@ spec:
       hostPID: true
       hostIPC: true
       hostNetwork: true
+      terminationGracePeriodSeconds: 300
       containers:
         - name: storage
           image: {{ include "holdfast.nodeImage" . | quote }}
           imagePullPolicy: {{ .Values.images.pullPolicy }}
           command: [anchor]
+          # The file systems are flushed while the storage processes still run.
+          lifecycle:
+            preStop:
+              exec: {command: [holdfast, agent, stop-storage, --only-mounts, {{ print .Values.node.directory "/node" | quote }}]}
           # No liveness probe, since a restart would end all I/O on the node.
           readinessProbe:
             exec: {command: [setsid-in-anchor, "true"]}

@@ -16,6 +16,11 @@ import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.mount.LiveMounts;
+import dev.holdfast.api.mount.MountException;
+import dev.holdfast.api.mount.Mounted;
+import dev.holdfast.api.mount.Source;
+import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
 import java.io.IOException;
@@ -26,22 +31,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
  * Stops the storage processes of nodes whose agents have been stopped.
  *
- * <p>An engine's flush needs the replica servers of other nodes, so every node's attachments are stopped before any
- * node's replica server. Trouble with one node does not keep the others running.
+ * <p>An engine's flush needs the replica servers of other nodes, so every node's volumes are unmounted and its
+ * attachments stopped before any node's replica server. Trouble with one node does not keep the others running.
  */
 @Command(
         name = "stop-storage",
-        description = "Flushes and stops the storage processes of nodes whose agents are stopped.",
+        description =
+                "Unmounts the volumes of nodes whose agents are stopped, and flushes and stops their storage processes.",
         footer = {
             "%nExamples:",
             "  holdfast agent stop-storage /var/lib/holdfast",
@@ -53,6 +61,12 @@ final class StopStorage implements Callable<Integer> {
             arity = "0..*",
             description = "The nodes' data directories. Default: the agent's --data-dir.")
     private List<Path> directories = new ArrayList<>();
+
+    @Option(
+            names = "--only-mounts",
+            description =
+                    "Only flush the mounted file systems and shut them down, for when the storage processes are about to be killed. The agents may be running.")
+    private boolean onlyMounts;
 
     @CommandLine.ParentCommand
     private @Nullable Main agent;
@@ -67,13 +81,23 @@ final class StopStorage implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<Node> nodes = (directories.isEmpty()
+        List<Path> roots = (directories.isEmpty()
                         ? Stream.of(requireNonNull(agent).dataDirectory())
                         : directories.stream())
                 .map(path -> path.toAbsolutePath().normalize())
                 .distinct()
-                .flatMap(path -> open(path).stream())
                 .toList();
+        List<String> troubles =
+                onlyMounts ? forMounts(roots, mounts -> mounts.shutDown(written -> {})) : stopAll(roots);
+        troubles.forEach(trouble -> exitCode.set(Main.complain(trouble)));
+        return exitCode.get();
+    }
+
+    /** Returns what could not be unmounted. Stopping its attachment flushes that too. */
+    private List<String> stopAll(List<Path> roots) {
+        List<Node> nodes = roots.stream().flatMap(path -> open(path).stream()).toList();
+        List<String> stillMounted =
+                forMounts(nodes.stream().map(node -> node.data().root()).toList(), LiveMounts::unmount);
         List<Boolean> parked = Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopAttachments));
         for (List<Node> cluster :
                 nodes.stream().collect(Collectors.groupingBy(Node::cluster)).values()) {
@@ -85,7 +109,31 @@ final class StopStorage implements Callable<Integer> {
                 attempt(nodes.get(i), node -> Directories.remove(node.sockets().path()));
             }
         }
-        return exitCode.get();
+        return stillMounted.stream()
+                .map(why ->
+                        "The storage was stopped under a mount, which has to be unmounted with 'holdfast volume unmount'. "
+                                + why)
+                .toList();
+    }
+
+    /** Returns what went wrong. It goes by the names of the attachments' directories, for which it needs no lock. */
+    private static List<String> forMounts(List<Path> roots, Consumer<LiveMounts> work) {
+        List<AttachmentId> attachments = Mounted.opened().stream()
+                .map(Source::attachment)
+                .distinct()
+                .filter(id -> roots.stream().anyMatch(root -> Files.isDirectory(root.resolve("attachments/" + id))))
+                .toList();
+        return Threads.inParallel(attachments, id -> {
+                    try {
+                        work.accept(new LiveMounts(id));
+                        return Optional.<String>empty();
+                    } catch (MountException e) {
+                        return Optional.ofNullable(e.getMessage());
+                    }
+                })
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     /** A node that never joined has started nothing. */

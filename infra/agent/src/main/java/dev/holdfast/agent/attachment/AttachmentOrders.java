@@ -13,9 +13,11 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out the orders about attachments. A start or a stop first pre-empts whatever copy is under way. */
 public final class AttachmentOrders implements Step.Handler {
@@ -107,7 +109,9 @@ public final class AttachmentOrders implements Step.Handler {
         try {
             attachment.markStopping();
             attachment.preempt();
-            Outcome.Stopped answer = earlier.isPresent() ? earlier.get() : note(order, halt(attachment, order.drain()));
+            Outcome.Stopped answer = earlier.isPresent()
+                    ? earlier.get()
+                    : note(order, halt(attachment, order.drain(), delivery.operationId()));
             attachment.killAll();
             attachments.remove(attachment);
             return answer;
@@ -117,13 +121,29 @@ public final class AttachmentOrders implements Step.Handler {
     }
 
     /** After a clean drain the processes stay until the answer is stored, so that an agent that dies here can drain again. */
-    private static Outcome.Stopped halt(Attachment attachment, boolean drain) throws IOException {
-        boolean clean = drain ? Drain.run(attachment) : Drain.atRest(attachment.record());
+    private Outcome.Stopped halt(Attachment attachment, boolean drain, @Nullable OperationId detach)
+            throws IOException {
+        boolean clean = drain ? drain(attachment, detach) : Drain.atRest(attachment.record());
         if (!clean) {
             attachment.killAll();
         }
         List<Fault> faults = attachment.collectFaults(true);
         return new Outcome.Stopped(clean && !attachment.record().torn(), faults);
+    }
+
+    /** The control plane waits for a flush that it sees advance. How much is left is unknown, but it is at most the volume. */
+    private boolean drain(Attachment attachment, @Nullable OperationId detach) {
+        Size whole = attachment.record().newest().map(Engine::sizeBytes).orElse(null);
+        if (detach == null || whole == null) {
+            return Drain.run(attachment);
+        }
+        try {
+            return Drain.run(
+                    attachment,
+                    written -> copies.measureShare(detach, (double) written.bytes() / whole.bytes(), whole));
+        } finally {
+            copies.forget(detach);
+        }
     }
 
     private Outcome.Stopped note(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {

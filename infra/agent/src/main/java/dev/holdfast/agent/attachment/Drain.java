@@ -5,16 +5,21 @@ import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.api.mount.LiveMounts;
+import dev.holdfast.api.mount.MountException;
+import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Brings an attachment to rest, so that its processes can be killed without loss:
  *
  * <ol>
+ *   <li>flush and shut down any file system that is mounted on it;
  *   <li>kill the gate, which holds no data and would not leave while a client is connected;
  *   <li>cancel any mirror job;
  *   <li>withdraw the frontend's export, which ends when the requests it has taken are on every replica;
@@ -37,10 +42,17 @@ final class Drain {
 
     /** Returns whether everything written is known to be flushed. */
     static boolean run(Attachment attachment) {
+        return run(attachment, written -> {});
+    }
+
+    /** {@code progress} gets how much the attachment's mounts have flushed so far. */
+    static boolean run(Attachment attachment, Consumer<Size> progress) {
         AttachmentRecord record = attachment.record();
         if (atRest(record)) {
             return true;
         }
+        // Without an engine, a flush would only be held.
+        boolean mountsFlushed = attachment.observe().engineEpoch() != null && shutDownMounts(attachment, progress);
         try {
             Deadline deadline = Deadline.in(HELD);
             attachment.killGate();
@@ -56,11 +68,25 @@ final class Drain {
                 }
             }
             flush(attachment, engine, deadline);
-            return true;
+            return mountsFlushed;
         } catch (IOException e) {
             Log.info(attachment.id() + " did not drain: " + Log.describe(e));
             return false;
         }
+    }
+
+    private static boolean shutDownMounts(Attachment attachment, Consumer<Size> progress) {
+        try {
+            new LiveMounts(attachment.id()).shutDown(progress);
+        } catch (MountException e) {
+            Log.info("What is mounted on " + attachment.id() + " may lose writes: " + e.getMessage());
+            return false;
+        }
+        if (LiveMounts.haveLostWrites(attachment.places.gate())) {
+            Log.info("An earlier mount of " + attachment.id() + " ended without a flush.");
+            return false;
+        }
+        return true;
     }
 
     /** A job with a hung target never ends. Unless it holds a client's write, the flush can be confirmed all the same. */

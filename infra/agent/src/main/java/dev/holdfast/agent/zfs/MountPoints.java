@@ -2,6 +2,7 @@ package dev.holdfast.agent.zfs;
 
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.api.mount.Holders;
 import dev.holdfast.api.mount.Mount;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
@@ -44,13 +45,22 @@ record MountPoints(Path directory, Pools pools) {
         }
     }
 
-    /** Fails, for now, while the dataset is bound anywhere else or has an open file. */
+    /** Fails, for now, while the dataset is bound anywhere else, in any mount namespace, or has an open file. */
     void unmountAll(VolumeId volume) throws IOException {
         List<Mount> mounts = mountsOf(volume);
         for (Mount mount : mounts) {
             // The data directory may show at several paths, and the attachment's directory with it.
             if (mount.attachment().isEmpty()) {
                 throw new IOException(volume + " is still mounted at " + mount.point() + ". Unmount it there.");
+            }
+        }
+        List<String> devices = mounts.stream().map(Mount::device).toList();
+        for (Holders.Seen seen : devices.isEmpty()
+                ? List.<Holders.Seen>of()
+                : Holders.mounts(mount -> devices.contains(mount.device()))) {
+            // An idle copy of the attachment's own mount goes with its directory.
+            if (seen.mount().attachment().isEmpty() || seen.user().isPresent()) {
+                throw new IOException(volume + " is still " + seen + ". End that.");
             }
         }
         for (Mount mount : mounts) {

@@ -38,16 +38,20 @@ final class Datasets {
         return mounts.stream().flatMap(mount -> named(mount).stream());
     }
 
-    /** Neither the agent's own mount nor the first bind is a use of the volume. */
     static Optional<Source> usedBy(Mount mount, List<Mount> mounts) {
-        return mount.dataset().isEmpty()
-                        || mount.attachment().isPresent()
-                        || named(mount).isPresent()
-                ? Optional.empty()
-                : sources(mounts.stream()
+        return isUse(mount)
+                ? sources(mounts.stream()
                                 .filter(other -> other.device().equals(mount.device()))
                                 .toList())
-                        .findFirst();
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    /** Neither the agent's own mount nor the first bind is a use of the volume. */
+    static boolean isUse(Mount mount) {
+        return mount.dataset().isPresent()
+                && mount.attachment().isEmpty()
+                && named(mount).isEmpty();
     }
 
     private static Optional<Source> named(Mount mount) {

@@ -92,17 +92,13 @@ final class Formatter {
                                 + ", and is left as it is."));
     }
 
-    /** XFS checks itself as it mounts. */
+    /** XFS checks itself as it mounts. A file system that another mount namespace still has is joined as it is. */
     private static void check(Loop loop, FileSystemType type, MountOptions options) {
-        if (type == FileSystemType.EXT4 && !options.readOnly()) {
-            checkExt4(loop, "-p");
-        }
-    }
-
-    static void checkExt4(Loop loop, String flags) {
-        Programs.Result result = Programs.attempt("e2fsck", flags, loop.device());
-        if (result.status() >= LEFT_UNCORRECTED) {
-            throw result.failure();
+        if (type == FileSystemType.EXT4 && !options.readOnly() && !loop.isClaimed()) {
+            Programs.Result result = Programs.attempt("e2fsck", "-p", loop.device());
+            if (result.status() >= LEFT_UNCORRECTED) {
+                throw result.failure();
+            }
         }
     }
 

@@ -16,16 +16,22 @@ record Gate(String uri, Path socket) {
     /**
      * The kernel zeroes a range of a loop device by punching a hole, nbdfuse sends that as TRIM, and the engine drops
      * TRIM. A file system would then find old bytes where it had written zeroes. So nbdfuse talks through this relay,
-     * which turns each TRIM (4) into WRITE_ZEROES (6), and passes everything else as it is.
+     * which turns each TRIM (4) into WRITE_ZEROES (6), and passes everything else as it is. It takes nbdfuse with it
+     * when the gate goes, or a mount that can never work again would look alive until its next request.
      */
     private static final String RELAY = """
             use strict;
             use IO::Socket::UNIX;
             $0 = "holdfast-relay $ARGV[0]";
             my $gate = IO::Socket::UNIX->new(Peer => $ARGV[0]) or die "Cannot connect to $ARGV[0]: $!\\n";
+            my $nbdfuse = getppid;
             my $replies = fork // die "fork: $!\\n";
             my $buffer = '';
-            sub fill { sysread $_[0], $buffer, 1 << 18, length $buffer or exit }
+            sub fill {
+                return if sysread $_[0], $buffer, 1 << 18, length $buffer;
+                kill 'KILL', $nbdfuse if $replies and getppid == $nbdfuse;
+                exit;
+            }
             sub pass {
                 my ($from, $to, $count) = @_;
                 while ($count > 0) {
@@ -60,6 +66,11 @@ record Gate(String uri, Path socket) {
                     Refusal.quote(uri) + " is not the URI of attachment " + source.attachment() + ".");
         }
         return new Gate(uri, Path.of(match.group(2)));
+    }
+
+    /** The mounter and the agent share no directory but the gate's, which goes with its attachment. */
+    static Path lossMark(Path socket) {
+        return socket.resolveSibling("lost-writes");
     }
 
     boolean answers() {

@@ -7,10 +7,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Makes a file system fill its device, after an expansion or in a clone that is larger than its original. XFS grows only while
- * mounted. ext4 grows before it is, which needs no right beyond that to mount.
+ * Makes a file system fill its device, after an expansion or in a clone that is larger than its original. It grows only while
+ * mounted, when the kernel journals each step, so a kill or a power cut meanwhile does no harm.
  */
 final class Growth {
     private static final int SUPERBLOCK_BYTES = 1024;
@@ -34,34 +35,34 @@ final class Growth {
 
     private Growth() {}
 
-    static void beforeMount(Loop loop, FileSystemType type) {
-        if (type == FileSystemType.EXT4 && hasRoom(loop, type)) {
-            Programs.require("resize2fs");
-            // resize2fs insists on a full check since the last mount.
-            Formatter.checkExt4(loop, "-fp");
-            Programs.run("resize2fs", loop.device());
+    /** Returns why the file system on the device has room that it has not taken. It stays mounted either way. */
+    static Optional<String> grow(Loop loop) {
+        List<Mount> mounts = Mount.all().stream().filter(loop::carries).toList();
+        if (mounts.isEmpty()) {
+            return Optional.empty();
         }
-    }
-
-    static void afterMount(Loop loop, Path directory, FileSystemType type) {
-        if (type == FileSystemType.XFS && hasRoom(loop, type)) {
-            Programs.run("xfs_growfs", "-d", directory);
-        }
-    }
-
-    /** Of all the mounts of one file system. One that has room and cannot take it now is refused. */
-    static void whileMounted(Loop loop, List<Mount> mounts) {
         FileSystemType type = FileSystemType.parse(mounts.get(0).type());
-        if (!hasRoom(loop, type)) {
-            return;
+        String subject = "The file system of " + loop.source().name();
+        Optional<Mount> writable =
+                mounts.stream().filter(mount -> !mount.readOnly()).findFirst();
+        try {
+            if (!hasRoom(loop, type)) {
+                return Optional.empty();
+            } else if (writable.isEmpty()) {
+                return Optional.of(subject + " grows when it is next mounted for writing.");
+            } else if (type == FileSystemType.XFS) {
+                Programs.run("xfs_growfs", "-d", writable.get().point());
+            } else {
+                Programs.run("resize2fs", loop.device());
+            }
+            return Optional.empty();
+        } catch (MountException e) {
+            String cause = String.valueOf(e.getMessage());
+            return Optional.of(subject + " is mounted and usable, but has not grown to " + loop.size() + ". "
+                    + (cause.contains("Permission denied to resize")
+                            ? "The kernel grows ext4 only for a process with CAP_SYS_RESOURCE, and only if it has no errors."
+                            : cause));
         }
-        Mount writable = mounts.stream()
-                .filter(mount -> type == FileSystemType.XFS && !mount.readOnly())
-                .findFirst()
-                .orElseThrow(() -> new MountException(
-                        MountException.Kind.NOT_READY,
-                        "The file system of " + loop.source().name() + " grows when it is next mounted for writing."));
-        afterMount(loop, writable.point(), type);
     }
 
     /** A mounted XFS writes its superblock late, so may seem to have room that it has taken. Growing it again does nothing. */
@@ -86,7 +87,7 @@ final class Growth {
         };
     }
 
-    /** ext4 leaves out a last group that its own tables would fill. Taking that for room would mean a full check at every mount. */
+    /** ext4 leaves out a last group that its own tables would fill. Taking that for room would mean an attempt at every mount. */
     private static boolean ext4HasRoom(ByteBuffer fields, Size size) {
         long blockBytes = 1024L << fields.getInt(EXT4_BLOCK_SHIFT);
         long blocks = Integer.toUnsignedLong(fields.getInt(EXT4_BLOCKS))

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -14,16 +15,13 @@ import java.util.stream.Stream;
 public record Loop(String name, String number, boolean readOnly, Source source) {
     private static final Path BLOCK_DEVICES = Path.of("/sys/block");
     private static final int SECTOR_BYTES = 512;
+    private static final int WRITTEN_SECTORS = 6;
 
     public static List<Loop> all() {
-        try (Stream<Path> devices = Files.list(BLOCK_DEVICES)) {
-            return devices.map(device -> device.getFileName().toString())
-                    .filter(name -> name.startsWith("loop"))
-                    .flatMap(name -> named(name).stream())
-                    .toList();
-        } catch (IOException e) {
-            throw new MountException("list the loop devices", e);
-        }
+        return Stream.of(Objects.requireNonNullElse(BLOCK_DEVICES.toFile().list(), new String[0]))
+                .filter(name -> name.startsWith("loop"))
+                .flatMap(name -> named(name).stream())
+                .toList();
     }
 
     /** Empty if it is unused, or somebody else's. */
@@ -48,6 +46,32 @@ public record Loop(String name, String number, boolean readOnly, Source source) 
             return new Size(Long.parseLong(read(name, "size")) * SECTOR_BYTES);
         } catch (IOException e) {
             throw new MountException("read the size of " + device(), e);
+        }
+    }
+
+    /** {@code _netdev} has systemd unmount it while the network and the storage processes are still up. */
+    void mount(String type, String options, Path directory) {
+        Programs.run("mount", "-t", type, "-o", "_netdev," + options, device(), directory);
+    }
+
+    /** Returns only once what was written to the device is on the volume. */
+    void flush() {
+        Programs.run("sync", device());
+    }
+
+    /** Whether a file system or another device sits on it, wherever that is mounted. Without the right to ask, one may. */
+    boolean isClaimed() {
+        return Programs.attempt("perl", "-MFcntl", "-e", "sysopen F, $ARGV[0], O_RDONLY | O_EXCL or exit 1", device())
+                        .status()
+                != 0;
+    }
+
+    /** By requests that have completed. */
+    long writtenBytes() {
+        try {
+            return Long.parseLong(read(name, "stat").split(" +", -1)[WRITTEN_SECTORS]) * SECTOR_BYTES;
+        } catch (IOException e) {
+            throw new MountException("read the counters of " + device(), e);
         }
     }
 

@@ -20,19 +20,28 @@ import java.util.stream.Stream;
  *
  * @param device the major and minor number, as {@code 7:0}
  * @param root what is mounted, within its file system
+ * @param options those of the file system and then those of the mount, as for {@code mount -o}
  */
-public record Mount(String device, String root, Path point, boolean readOnly, String type, String source) {
+public record Mount(
+        String device, String root, Path point, boolean readOnly, String type, String source, String options) {
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
     /** Oldest first, so of several on one path the last is on top. */
     public static List<Mount> all() {
         try {
-            String table = new String(Files.readAllBytes(Path.of("/proc/self/mountinfo")), UTF_8);
-            // Not lines(), because the kernel leaves a carriage return in a path as it is.
-            return Stream.of(table.split("\n")).map(Mount::parse).toList();
+            return seenBy("self");
         } catch (IOException e) {
             throw new MountException("read the mount table", e);
         }
+    }
+
+    static List<Mount> seenBy(String pid) throws IOException {
+        String table = new String(Files.readAllBytes(Path.of("/proc", pid, "mountinfo")), UTF_8);
+        // Not lines(), because the kernel leaves a carriage return in a path as it is.
+        return Stream.of(table.split("\n"))
+                .filter(line -> !line.isEmpty())
+                .map(Mount::parse)
+                .toList();
     }
 
     static Optional<Mount> at(Path path) {
@@ -59,7 +68,8 @@ public record Mount(String device, String root, Path point, boolean readOnly, St
                 Path.of(unescape(fields.get(4))),
                 fields.get(5).startsWith("ro"),
                 fields.get(fields.indexOf("-") + 1),
-                unescape(fields.get(fields.indexOf("-") + 2)));
+                unescape(fields.get(fields.indexOf("-") + 2)),
+                unescape(fields.get(fields.size() - 1) + "," + fields.get(5)));
     }
 
     /** The local volume that is mounted here, if it is one. Its dataset is named for it. */

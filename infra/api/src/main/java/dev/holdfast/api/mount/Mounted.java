@@ -23,6 +23,10 @@ public record Mounted(Source source, @Nullable Loop loop, Mount mount) {
                 .toList();
     }
 
+    static List<Mounted> all(Source source) {
+        return all().stream().filter(mounted -> mounted.source().equals(source)).toList();
+    }
+
     /** Every attachment that has been opened on this machine, whether or not it is mounted anywhere. */
     public static List<Source> opened() {
         return Stream.concat(Loop.all().stream().map(Loop::source), Datasets.sources(Mount.all()))

@@ -15,7 +15,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +28,7 @@ public final class Mounter implements AutoCloseable {
     public static final String DEFAULT_DIRECTORY = "/run/holdfast/mounts";
 
     private final Devices devices;
+    private final Unmounter unmounter;
     // One channel for all volumes, each with a byte of its own: closing any channel would drop the process's locks.
     private final FileChannel locks;
 
@@ -41,9 +42,10 @@ public final class Mounter implements AutoCloseable {
             throw new MountException("use " + directory + " (mounting needs root)", e);
         }
         devices = new Devices(Mount.resolved(directory));
+        unmounter = new Unmounter(devices);
     }
 
-    /** Mounts the volume's file system, and makes one first if the volume is blank. One mounted for writing grows to fill the volume. */
+    /** Mounts the volume's file system, and makes one first if the volume is blank. */
     public void mount(Source source, String uri, Path directory, MountOptions options) {
         if (Datasets.serves(uri)) {
             exclusively(source.volume(), () -> mountDataset(source, uri, directory, options));
@@ -55,12 +57,6 @@ public final class Mounter implements AutoCloseable {
             if (present.isPresent()) {
                 if (!present.get().fits(options)) {
                     throw present.get().inTheWay();
-                } else if (!options.readOnly()) {
-                    Mount mount = present.get().mount();
-                    Growth.afterMount(
-                            Objects.requireNonNull(present.get().loop()),
-                            mount.point(),
-                            FileSystemType.parse(mount.type()));
                 }
                 return;
             }
@@ -74,7 +70,9 @@ public final class Mounter implements AutoCloseable {
                                     + ". Unmount it there first.");
                 });
                 FileSystemType type = Formatter.prepare(loop, gate, options, devices.formatMark(source));
-                mountAndGrow(loop, type, Mount.resolved(directory), options);
+                // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
+                String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
+                loop.mount(type.toString(), flags, Mount.resolved(directory));
             } catch (MountException e) {
                 // A format that failed keeps its mark, and with it the right to try again.
                 if (!Files.exists(devices.formatMark(source))) {
@@ -85,18 +83,12 @@ public final class Mounter implements AutoCloseable {
         });
     }
 
-    /** Returns only if the file system fills its device. A raw device or a local volume has nothing to grow. */
-    public void fill(Mounted mounted) {
-        Loop loop = mounted.loop();
-        if (loop == null) {
-            return;
-        }
-        exclusively(mounted.source().volume(), () -> {
-            List<Mount> mounts = Mount.all().stream().filter(loop::carries).toList();
-            if (!mounts.isEmpty()) {
-                Growth.whileMounted(loop, mounts);
-            }
-        });
+    /** Makes the file system at the path fill its device, or returns why not. A raw device or a local volume has nothing to grow. */
+    public Optional<String> grow(VolumeId volume, Path path) {
+        AtomicReference<Optional<String>> obstacle = new AtomicReference<>();
+        exclusively(
+                volume, () -> obstacle.set(Mounted.at(path).map(Mounted::loop).flatMap(Growth::grow)));
+        return Objects.requireNonNull(obstacle.get());
     }
 
     /** Makes the volume a device, and leaves its bytes alone. {@code directory} must not have its file system. */
@@ -177,7 +169,7 @@ public final class Mounter implements AutoCloseable {
     /** Undoes a bind, and removes the path unless somebody has put files there. */
     public void unbind(VolumeId volume, Path target) {
         exclusively(volume, () -> {
-            unmountAt(volume, target);
+            unmounter.unmountAt(volume, target);
             try {
                 if (Mount.at(target).isEmpty()
                         && (Files.isDirectory(target) || target.toFile().length() == 0)) {
@@ -193,16 +185,11 @@ public final class Mounter implements AutoCloseable {
 
     /** Unmounts the volume from the directory, if one is given, and takes its device away. */
     public void unmount(VolumeId volume, @Nullable Path directory) {
-        exclusively(volume, () -> {
-            if (directory != null) {
-                unmountAt(volume, directory);
-            }
-            for (Source source : devices.sources(volume)) {
-                if (!devices.close(source)) {
-                    throw stillMounted(source, others(source, null));
-                }
-            }
-        });
+        unmountAll(volume, directory == null ? List.of() : List.of(directory));
+    }
+
+    void unmountAll(VolumeId volume, List<Path> directories) {
+        exclusively(volume, () -> unmounter.unmount(volume, directories));
     }
 
     @Override
@@ -211,23 +198,6 @@ public final class Mounter implements AutoCloseable {
             locks.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    private static void mountAndGrow(Loop loop, FileSystemType type, Path directory, MountOptions options) {
-        if (!options.readOnly()) {
-            Growth.beforeMount(loop, type);
-        }
-        // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
-        String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
-        Programs.run("mount", "-t", type, "-o", flags, loop.device(), directory);
-        try {
-            if (!options.readOnly()) {
-                Growth.afterMount(loop, directory, type);
-            }
-        } catch (MountException e) {
-            unmountAt(loop.source().volume(), directory);
-            throw e;
         }
     }
 
@@ -290,7 +260,7 @@ public final class Mounter implements AutoCloseable {
     }
 
     /** The working mount of this attachment at the path. A dead mount of the volume is removed, and anything else refused. */
-    private Optional<Mounted> current(Source source, Path path) {
+    private Optional<Mounted> current(Source source, Path path) throws IOException {
         Optional<Mounted> present = Mounted.at(path);
         if (present.isEmpty()) {
             if (Mount.at(path).isPresent()) {
@@ -301,18 +271,11 @@ public final class Mounter implements AutoCloseable {
         } else if (!present.get().source().volume().equals(source.volume())) {
             throw present.get().inTheWay();
         } else if (!present.get().source().equals(source) || !devices.isServed(source)) {
-            unmountAt(source.volume(), path);
+            unmounter.unmountAt(source.volume(), path);
+            unmounter.releaseCopies(present.get().source(), path);
             return Optional.empty();
         }
         return present;
-    }
-
-    private static void unmountAt(VolumeId volume, Path path) {
-        while (Mounted.at(path)
-                .filter(mounted -> mounted.source().volume().equals(volume))
-                .isPresent()) {
-            Programs.run("umount", "--no-canonicalize", Mount.resolved(path));
-        }
     }
 
     private static String readOnlyBind(MountOptions options) {
@@ -320,25 +283,12 @@ public final class Mounter implements AutoCloseable {
     }
 
     private static void requireAlone(Source source, boolean shared, @Nullable Mounted origin) {
-        List<Mounted> others = others(source, origin);
-        if (!shared && !others.isEmpty()) {
-            throw stillMounted(source, others);
-        }
-    }
-
-    private static List<Mounted> others(Source source, @Nullable Mounted except) {
-        return Mounted.all().stream()
-                .filter(mounted -> mounted.source().equals(source) && !mounted.equals(except))
+        List<Mounted> others = Mounted.all(source).stream()
+                .filter(mounted -> !mounted.equals(origin))
                 .toList();
-    }
-
-    private static MountException stillMounted(Source source, List<Mounted> mounts) {
-        String paths = mounts.stream()
-                .map(mounted -> mounted.mount().point().toString())
-                .collect(Collectors.joining(", "));
-        return new MountException(
-                MountException.Kind.NOT_READY,
-                "Volume " + source.name() + " is still mounted at " + paths + ". Unmount it there first.");
+        if (!shared && !others.isEmpty()) {
+            throw Unmounter.stillMounted(source, others);
+        }
     }
 
     private static MountException notStaged(VolumeId volume, String where) {

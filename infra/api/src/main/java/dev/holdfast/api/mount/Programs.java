@@ -36,6 +36,7 @@ final class Programs {
             Map.entry("losetup", "mount"),
             Map.entry("mount", "mount"),
             Map.entry("umount", "mount"),
+            Map.entry("sync", "coreutils"),
             Map.entry("stat", "coreutils"));
 
     record Result(String program, int status, String output) {

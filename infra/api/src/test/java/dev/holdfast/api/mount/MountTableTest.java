@@ -33,7 +33,7 @@ final class MountTableTest {
                 .replace("\n", "\\012");
 
         assertThat(Mount.parse("9 1 7:3 / /mnt/" + escaped + " ro,noatime shared:1 master:2 - ext4 /dev/loop3 rw"))
-                .isEqualTo(new Mount("7:3", "/", Path.of("/mnt", name), true, "ext4", "/dev/loop3"));
+                .isEqualTo(new Mount("7:3", "/", Path.of("/mnt", name), true, "ext4", "/dev/loop3", "rw,ro,noatime"));
     }
 
     @Test

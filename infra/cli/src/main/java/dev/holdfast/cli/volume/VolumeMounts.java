@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.NodeInfo;
@@ -26,6 +27,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeKind;
@@ -88,6 +90,7 @@ final class VolumeMounts {
                 }
                 throw e;
             }
+            mounter.grow(volume.id(), directory).ifPresent(context.terminal()::note);
             report(source, "Mounted volume " + name + " at " + directory + ".");
         });
     }
@@ -98,16 +101,32 @@ final class VolumeMounts {
         Source source = mounted.map(Mounted::source).orElseGet(() -> halfMounted(nameOrDirectory));
         Path directory = mounted.map(found -> found.mount().point()).orElse(null);
         withMounter(mounter -> mounter.unmount(source.volume(), directory));
-        if (!keepAttached) {
-            try {
-                detach(options.connect(context), source);
-            } catch (Failure e) {
-                throw new Failure(
-                        e.exitCode(),
-                        "Volume " + source.name() + " is unmounted, but may still be attached. " + e.getMessage());
+        report(source, keepAttached ? unmounted(source) : detachUnmounted(source));
+    }
+
+    /** Returns what happened. The mount may have outlived its attachment, and even its volume. */
+    private String detachUnmounted(Source source) {
+        try {
+            Connection connection = options.connect(context);
+            OperationInfo detach = detach(connection, source);
+            Detachment outcome = Detachment.of(connection, source.name(), source.attachment(), detach.id());
+            return outcome == Detachment.CLEAN
+                    ? "Unmounted and detached volume " + source.name() + "."
+                    : unmounted(source) + " " + outcome.describe(source.name(), source.attachment());
+        } catch (ProblemException e) {
+            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND) || e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
+                return unmounted(source) + " Nothing was detached: that volume has been deleted.";
             }
+            throw e;
+        } catch (Failure e) {
+            throw new Failure(
+                    e.exitCode(),
+                    "Volume " + source.name() + " is unmounted, but may still be attached. " + e.getMessage());
         }
-        report(source, "Unmounted " + (keepAttached ? "" : "and detached ") + "volume " + source.name() + ".");
+    }
+
+    private static String unmounted(Source source) {
+        return "Unmounted volume " + source.name() + ".";
     }
 
     private static Optional<Mounted> find(String nameOrDirectory) {
@@ -166,16 +185,16 @@ final class VolumeMounts {
         }
     }
 
-    private static void detach(Connection connection, Source source) {
+    private static OperationInfo detach(Connection connection, Source source) {
         DetachRequest request = new DetachRequest(source.attachment());
-        change(
+        return change(
                 connection,
                 source.volume(),
                 "unmount",
                 (client, pinned) -> client.detach(source.name(), request, pinned));
     }
 
-    private static void change(
+    private static OperationInfo change(
             Connection connection,
             VolumeId volume,
             String command,
@@ -192,6 +211,7 @@ final class VolumeMounts {
                             + (reason == null ? " has not ended." : " did not succeed: " + reason.detail())
                             + " See: holdfast operation get " + operation.id());
         }
+        return operation;
     }
 
     private void report(Source source, String text) {

@@ -39,12 +39,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jboss.logging.Logger;
 
 /** CSI's Node service. It keeps nothing and never calls the server, so volumes can be unmounted while that is away. */
 @GrpcService
 @Blocking
 public class NodeService extends NodeGrpc.NodeImplBase {
     private static final int PATH_LENGTH = 4095;
+    private static final Logger LOG = Logger.getLogger(NodeService.class);
 
     private final Role role;
 
@@ -165,7 +167,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     }
 
     /**
-     * Staging has grown the file system, so this confirms. A device from before the expansion gets FAILED_PRECONDITION, at which
+     * A device from before the expansion, or a file system that cannot grow, gets FAILED_PRECONDITION, at which
      * the kubelet leaves the pod running and the claim pending, and asks again at the next mount.
      */
     @Override
@@ -185,7 +187,11 @@ public class NodeService extends NodeGrpc.NodeImplBase {
                         "Volume %s keeps its size of %s on this node until it is attached again. Stop its pods, wait until it is detached, and start them."
                                 .formatted(mounted.source().name(), size));
             }
-            node.mounter().fill(mounted);
+            node.mounter()
+                    .grow(mounted.source().volume(), mounted.mount().point())
+                    .ifPresent(obstacle -> {
+                        throw Calls.failure(Status.FAILED_PRECONDITION, obstacle);
+                    });
             return NodeExpandVolumeResponse.newBuilder()
                     .setCapacityBytes(size.bytes())
                     .build();
@@ -209,6 +215,9 @@ public class NodeService extends NodeGrpc.NodeImplBase {
             mounter.openRaw(source, uri, staging);
         } else {
             mounter.mount(source, uri, staging, access.options());
+            // Nobody asks to expand a clone that is larger than its original. A pod can start on one that has not
+            // grown.
+            mounter.grow(source.volume(), staging).ifPresent(LOG::warn);
         }
     }
 

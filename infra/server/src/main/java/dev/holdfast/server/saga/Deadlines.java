@@ -2,21 +2,28 @@ package dev.holdfast.server.saga;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
-import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
+import com.github.kagkarlsson.scheduler.task.helper.CustomTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
 import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.agent.Measurements;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 
 /**
@@ -30,18 +37,37 @@ public final class Deadlines {
 
     private static final String TASK = "give-up";
 
+    /** As long as an agent waits for a flush that has stalled. */
+    private static final Duration FLUSH_EXTENSION = Duration.ofSeconds(20);
+
     private final Sql sql;
     private final Scheduler scheduler;
     private final Liveness liveness;
+    private final Measurements measurements;
+    private final Map<OperationId, Size> flushed = new ConcurrentHashMap<>();
 
-    Deadlines(DataSource database, Sql sql, Commands commands, Launch launch, Liveness liveness) {
+    Deadlines(
+            DataSource database,
+            Sql sql,
+            Commands commands,
+            Launch launch,
+            Liveness liveness,
+            Measurements measurements) {
         this.sql = sql;
         this.liveness = liveness;
-        OneTimeTask<Due> task = Tasks.oneTime(TASK, Due.class)
+        this.measurements = measurements;
+        CustomTask<Due> task = Tasks.custom(TASK, Due.class)
+                .onDeadExecutionRevive()
                 .onFailure(new com.github.kagkarlsson.scheduler.task.FailureHandler.ExponentialBackoffFailureHandler<>(
                         Duration.ofSeconds(1)))
-                .execute((instance, context) -> commands.send(
-                        instance.getData().giveUp(), instance.getData().origin()));
+                .execute((instance, context) -> {
+                    Due due = instance.getData();
+                    if (flushAdvances(due.giveUp())) {
+                        return (done, row) -> row.reschedule(done, Instant.now().plus(FLUSH_EXTENSION));
+                    }
+                    commands.send(due.giveUp(), due.origin());
+                    return (done, row) -> row.remove();
+                });
         scheduler = Scheduler.create(database, task)
                 .tableName("deadlines")
                 .schedulerName(new com.github.kagkarlsson.scheduler.SchedulerName.Fixed(
@@ -55,6 +81,17 @@ public final class Deadlines {
                 .heartbeatInterval(Duration.ofSeconds(2))
                 .shutdownMaxWait(Duration.ofSeconds(5))
                 .build();
+    }
+
+    /** A mounted file system may have gigabytes to write before its detach. Giving up would withdraw the replicas under it. */
+    private boolean flushAdvances(GiveUp giveUp) {
+        OperationId id = giveUp.operationId();
+        return giveUp.step() == Step.STOP_ATTACHMENT
+                && measurements
+                        .progressOf(id)
+                        .map(Progress::copiedBytes)
+                        .filter(now -> !now.equals(flushed.put(id, now)))
+                        .isPresent();
     }
 
     /** Returns what stops it. Nothing fires while agents have had no chance to answer, as after a restart: their silence means nothing then. */
@@ -79,6 +116,7 @@ public final class Deadlines {
 
     /** One statement does for a whole batch, so it writes db-scheduler's rows itself. Dropping one only spares it a firing that does nothing. */
     void change(List<Planned> planned, Set<OperationId> ended) {
+        ended.forEach(flushed::remove);
         List<Planned> kept = planned.stream()
                 .filter(each -> !ended.contains(each.due().giveUp().operationId()))
                 .toList();

@@ -221,8 +221,31 @@ final class LocalVolumesIT implements LocalCases {
                         .contains("is still mounted at"));
         assertThat(file).hasBinaryContent(rows);
         assertThat(Cluster.refusalOf(volume::beginDelete)).isEqualTo("volume-busy");
-        holdfast("volume", "unmount", "db");
+        Program heir = zfs.start("unshare", "--mount", "sleep", "infinity");
+        Await.until(
+                "the new namespace", () -> heir.pid().orElseThrow().program().equals("sleep"));
+        // This leaves only the other namespace's copies.
+        zfs.run(
+                "sh",
+                "-c",
+                "umount \"$0\" \"$1\"/*_vol-*",
+                directory,
+                cluster.sandbox().root().resolve("mounts"));
+        Await.until(
+                "the agent to see them",
+                () -> FileTree.text(cluster.sandbox().root().resolve("node-2.log"))
+                        .contains("in the mount namespace of process "
+                                + heir.process().pid()));
+        assertThat(volume.info().state()).isEqualTo(VolumeState.DETACHING);
+        heir.kill();
         cluster.succeed(detach);
+
+        holdfast("volume", "mount", "db", directory);
+        Program idle = zfs.start("unshare", "--mount", "sleep", "infinity");
+        Await.until(
+                "the new namespace", () -> idle.pid().orElseThrow().program().equals("sleep"));
+        assertThat(holdfast("volume", "unmount", "db")).isEqualTo("Unmounted and detached volume db.");
+        idle.kill();
         assertThat(mount(volume).resolve("rows")).hasBinaryContent(rows);
     }
 

@@ -70,6 +70,22 @@ final class Host implements AutoCloseable {
         return sandbox.start(inside(command));
     }
 
+    /** A process with a private copy of the mount table, which has run the shell command and then does nothing. */
+    Program inherit(String command) {
+        Program heir = start("unshare", "--mount", "sh", "-ec", command + "; exec sleep infinity");
+        Await.until(
+                "the new namespace", () -> heir.pid().orElseThrow().program().equals("sleep"));
+        return heir;
+    }
+
+    /** The kernel grows a mounted ext4 only with CAP_SYS_RESOURCE, which some machines keep even from root. */
+    boolean mayGrowExt4() {
+        return start("setpriv", "--dump", "--dump")
+                .succeed()
+                .lines()
+                .anyMatch(line -> line.startsWith("Effective capabilities") && line.contains("sys_resource"));
+    }
+
     /** From outside the namespace, as the agent and the plugin do from their own. */
     Program startInAnchor(Object... command) {
         return sandbox.start(

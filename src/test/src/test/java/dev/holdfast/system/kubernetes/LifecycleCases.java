@@ -51,13 +51,21 @@ interface LifecycleCases {
 
         Use next = use(id, Csi.MOUNT);
         next.begin(target);
-        assertThat(Csi.response(next.expand(target, "64Mi"))
-                        .path("capacityBytes")
-                        .asLong())
-                .isEqualTo(64 << 20);
+        if (host.mayGrowExt4()) {
+            assertThat(Csi.response(next.expand(target, "64Mi"))
+                            .path("capacityBytes")
+                            .asLong())
+                    .isEqualTo(64 << 20);
+            host.start("fallocate", "--length", "48M", target.resolve("large")).succeed();
+        } else {
+            assertThat(Csi.failure(next.expand(target, "64Mi")))
+                    .startsWith("FailedPrecondition")
+                    .contains("has not grown to 64Mi", "CAP_SYS_RESOURCE");
+            assertThat(host.see(target).toFile().getTotalSpace()).isBetween(8L << 20, 16L << 20);
+        }
+        write(host.see(target).resolve("after"), 3);
         assertThat(host.see(target).resolve("before")).hasBinaryContent(bytes(1));
         assertThat(host.see(target).resolve("during")).hasBinaryContent(bytes(2));
-        host.start("fallocate", "--length", "48M", target.resolve("large")).succeed();
         next.end(target);
     }
 
@@ -186,8 +194,13 @@ interface LifecycleCases {
         host.holdfast("volume", "mount", "roomy", directory, "--read-only").succeed();
         assertThat(host.see(directory).toFile().getTotalSpace()).isBetween(4L << 20, 8L << 20);
         host.holdfast("volume", "unmount", "roomy", "--keep-attached").succeed();
-        host.holdfast("volume", "mount", "roomy", directory).succeed();
-        assertThat(host.see(directory).toFile().getTotalSpace()).isGreaterThan(32L << 20);
+        Program mount = host.holdfast("volume", "mount", "roomy", directory);
+        mount.succeed();
+        if (host.mayGrowExt4()) {
+            assertThat(host.see(directory).toFile().getTotalSpace()).isGreaterThan(32L << 20);
+        } else {
+            assertThat(mount.output()).contains("has not grown to 40Mi");
+        }
         assertThat(host.see(directory).resolve("file")).hasBinaryContent(bytes(5));
         host.holdfast("volume", "unmount", "roomy").succeed();
     }

@@ -59,9 +59,13 @@ record Use(Csi plugin, String volume, JsonNode published, String capability, Pat
         publish(target, false).succeed();
     }
 
+    void unpublish(Path target) {
+        plugin.call("Node/NodeUnpublishVolume", "{'volumeId': '%s', 'targetPath': '%s'}", volume, target);
+    }
+
     void end(Path... targets) {
         for (Path target : targets) {
-            plugin.call("Node/NodeUnpublishVolume", "{'volumeId': '%s', 'targetPath': '%s'}", volume, target);
+            unpublish(target);
         }
         unstage().succeed();
     }

@@ -2,6 +2,7 @@ package dev.holdfast.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.StandIn.Answer;
 import dev.holdfast.cli.StandIn.Request;
@@ -178,8 +179,10 @@ class ChangesTest extends CliFixture {
     @Test
     void detachNamesTheAttachment() {
         server.on("POST /v1/volumes/data/detach", SUCCEEDED);
+        Map<String, ?> unclean = Map.of("attachmentId", Samples.ATTACHMENT, "clean", false);
+        server.on("GET /v1/events", Answer.ok(new Page<>(List.of(Samples.event(1, "volume.detached", unclean)), null)));
 
-        assertThat(run("volume detach data").status()).isZero();
+        assertThat(run("volume detach data").out()).startsWith("Detached volume data without a confirmed flush");
 
         assertThat(theChange().body().path("attachmentId").asText()).isEqualTo(Samples.ATTACHMENT.value());
         assertThat(theChange().header("If-Match")).isEqualTo(PINNED);

@@ -6,6 +6,7 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
+import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,7 +104,13 @@ final class VolumeChanges {
                     VolumeInfo after = current();
                     boolean same = before.state() == VolumeState.ATTACHED
                             && Objects.equals(before.attachment(), after.attachment());
-                    return (same ? "Volume " + name + " was already attached" : "Attached volume " + name) + " on "
+                    VolumeInfo.AttachmentInfo old = before.attachment();
+                    String fenced = old != null && old.id().equals(replaces)
+                            ? "Fenced the attachment on " + old.node()
+                                    + ", so writes that it had not flushed may be lost. "
+                            : "";
+                    return fenced + (same ? "Volume " + name + " was already attached" : "Attached volume " + name)
+                            + " on "
                             + node
                             + VolumeText.uri(after).map(uri -> " at " + uri).orElse(".");
                 });
@@ -116,9 +124,19 @@ final class VolumeChanges {
             change.skip("Volume " + name + " is not attached.");
             return;
         }
+        AtomicReference<OperationInfo> detach = new AtomicReference<>();
         change.make(
-                (client, options) -> client.detach(name, new DetachRequest(id), options.pinnedTo(volume.id())),
-                () -> "Detached volume " + name + ".");
+                (client, options) -> {
+                    OperationInfo accepted = client.detach(name, new DetachRequest(id), options.pinnedTo(volume.id()));
+                    detach.set(accepted);
+                    return accepted;
+                },
+                () -> Detachment.of(
+                                change.connection(),
+                                name,
+                                id,
+                                Objects.requireNonNull(detach.get()).id())
+                        .describe(name, id));
     }
 
     void removeReplica(String idOrNode) {

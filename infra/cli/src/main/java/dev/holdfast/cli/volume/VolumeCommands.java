@@ -323,7 +323,7 @@ public final class VolumeCommands {
 
     @Command(
             name = "detach",
-            description = "Flush a volume and stop serving it.",
+            description = "Flush a volume, and any file system that is mounted on it, and stop serving it.",
             footer = {"%nExample:", "  holdfast volume detach data"})
     void detach(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,

@@ -44,7 +44,7 @@ public final class Measurements {
     }
 
     /** What each node last said of its own copy for the operation. */
-    Map<NodeId, Progress> copiesOf(OperationId operation) {
+    public Map<NodeId, Progress> copiesOf(OperationId operation) {
         Map<NodeId, Progress> found = new HashMap<>();
         latest.forEach((node, heartbeat) -> heartbeat.copies().stream()
                 .filter(copy -> copy.operationId().equals(operation))

@@ -87,8 +87,8 @@ public final class Deadlines {
     private boolean flushAdvances(GiveUp giveUp) {
         OperationId id = giveUp.operationId();
         return giveUp.step() == Step.STOP_ATTACHMENT
-                && measurements
-                        .progressOf(id)
+                && measurements.copiesOf(id).values().stream()
+                        .findFirst()
                         .map(Progress::copiedBytes)
                         .filter(now -> !now.equals(flushed.put(id, now)))
                         .isPresent();

@@ -135,6 +135,9 @@ interface LiveMountCases {
         assertThat(host.holdfast("volume", "unmount", "told").succeed())
                 .startsWith("Unmounted volume told. Nothing was detached: attachment " + old)
                 .contains("without a confirmed flush");
+        assertThat(host.holdfast("volume", "detach", "told", "--attachment", old)
+                        .succeed())
+                .startsWith("Nothing was detached");
         assertThat(volume.info().attachment().node().value()).isEqualTo("node-2");
         assertThat(detaches(volume)).containsExactly(true, false);
         Await.until("nothing to be left", host::leftovers, List::isEmpty);

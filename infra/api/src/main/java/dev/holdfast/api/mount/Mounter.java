@@ -87,7 +87,11 @@ public final class Mounter implements AutoCloseable {
     public Optional<String> grow(VolumeId volume, Path path) {
         AtomicReference<Optional<String>> obstacle = new AtomicReference<>();
         exclusively(
-                volume, () -> obstacle.set(Mounted.at(path).map(Mounted::loop).flatMap(Growth::grow)));
+                volume,
+                () -> obstacle.set(Mounted.at(path)
+                        .filter(mounted -> !mounted.isRaw())
+                        .map(Mounted::loop)
+                        .flatMap(Growth::grow)));
         return Objects.requireNonNull(obstacle.get());
     }
 

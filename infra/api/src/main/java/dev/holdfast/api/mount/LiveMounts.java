@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -19,6 +20,9 @@ import java.util.function.Consumer;
 public final class LiveMounts {
     /** A flush may take any time while writes complete. This is less than the 30 s for which the gate retries one. */
     private static final Duration STALLED = Duration.ofSeconds(20);
+
+    /** With no request in flight, it is the machine that is slow, and not the volume. */
+    private static final Duration SLOW_MACHINE = Duration.ofMinutes(1);
 
     private static final int OUT_OF_REACH = 3;
 
@@ -118,11 +122,12 @@ public final class LiveMounts {
         while (!result.isDone()) {
             long before = writtenBytes();
             progress.accept(new Size(before - start));
-            if (!Programs.await(STALLED, () -> result.isDone() || writtenBytes() != before)) {
+            BooleanSupplier advanced = () -> result.isDone() || writtenBytes() != before;
+            if (!Programs.await(STALLED, advanced)
+                    && (loops.stream().anyMatch(Loop::hasRequestsInFlight) || !Programs.await(SLOW_MACHINE, advanced))) {
                 throw new MountException(
                         MountException.Kind.FAILED,
-                        "Volume " + loops.get(0).source().name() + " has completed no write for " + STALLED.toSeconds()
-                                + " s.");
+                        "The flush of volume " + loops.get(0).source().name() + " has stalled.");
             }
         }
         try {

@@ -16,6 +16,7 @@ public record Loop(String name, String number, boolean readOnly, Source source) 
     private static final Path BLOCK_DEVICES = Path.of("/sys/block");
     private static final int SECTOR_BYTES = 512;
     private static final int WRITTEN_SECTORS = 6;
+    private static final int REQUESTS_IN_FLIGHT = 8;
 
     public static List<Loop> all() {
         return Stream.of(Objects.requireNonNullElse(BLOCK_DEVICES.toFile().list(), new String[0]))
@@ -68,8 +69,16 @@ public record Loop(String name, String number, boolean readOnly, Source source) 
 
     /** By requests that have completed. */
     long writtenBytes() {
+        return counter(WRITTEN_SECTORS) * SECTOR_BYTES;
+    }
+
+    boolean hasRequestsInFlight() {
+        return counter(REQUESTS_IN_FLIGHT) > 0;
+    }
+
+    private long counter(int field) {
         try {
-            return Long.parseLong(read(name, "stat").split(" +", -1)[WRITTEN_SECTORS]) * SECTOR_BYTES;
+            return Long.parseLong(read(name, "stat").split(" +", -1)[field]);
         } catch (IOException e) {
             throw new MountException("read the counters of " + device(), e);
         }

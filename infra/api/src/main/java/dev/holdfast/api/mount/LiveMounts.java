@@ -124,7 +124,8 @@ public final class LiveMounts {
             progress.accept(new Size(before - start));
             BooleanSupplier advanced = () -> result.isDone() || writtenBytes() != before;
             if (!Programs.await(STALLED, advanced)
-                    && (loops.stream().anyMatch(Loop::hasRequestsInFlight) || !Programs.await(SLOW_MACHINE, advanced))) {
+                    && (loops.stream().anyMatch(Loop::hasRequestsInFlight)
+                            || !Programs.await(SLOW_MACHINE, advanced))) {
                 throw new MountException(
                         MountException.Kind.FAILED,
                         "The flush of volume " + loops.get(0).source().name() + " has stalled.");

@@ -1,5 +1,6 @@
 package dev.holdfast.system.security;
 
+import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.crypto.ECDSASigner;
@@ -68,8 +69,15 @@ final class Issuer implements AutoCloseable {
 
     /** Under this issuer's key ID, whatever the key. */
     String sign(JWTClaimsSet.Builder claims, ECKey with) {
-        SignedJWT token = new SignedJWT(
-                new JWSHeader.Builder(JWSAlgorithm.ES256).keyID(keyId()).build(), claims.build());
+        return sign(new JWSHeader.Builder(JWSAlgorithm.ES256), claims, with);
+    }
+
+    String signAs(String type, JWTClaimsSet.Builder claims) {
+        return sign(new JWSHeader.Builder(JWSAlgorithm.ES256).type(new JOSEObjectType(type)), claims, key);
+    }
+
+    private String sign(JWSHeader.Builder header, JWTClaimsSet.Builder claims, ECKey with) {
+        SignedJWT token = new SignedJWT(header.keyID(keyId()).build(), claims.build());
         Unchecked.run(() -> token.sign(new ECDSASigner(with)));
         return token.serialize();
     }

@@ -204,6 +204,13 @@ final class SecurityIT {
 
         Supplier<JWTClaimsSet.Builder> good = () -> ISSUER.claims("ops", "storage");
         assertThat(whoami(ISSUER.sign(good.get())).at("/role")).isEqualTo("admin");
+        for (String type :
+                List.of("JWT", "application/jwt", "at+jwt", "at+JWT", "application/at+jwt", "Application/AT+JWT")) {
+            assertThat(whoami(ISSUER.signAs(type, good.get())).status())
+                    .as(type)
+                    .isEqualTo(200);
+        }
+        assertThat(whoami(ISSUER.signAs("logout+jwt", good.get())).status()).isEqualTo(401);
         Map.of(
                         "audience",
                         ISSUER.sign(good.get().audience("another")),

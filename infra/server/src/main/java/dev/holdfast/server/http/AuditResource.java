@@ -80,7 +80,10 @@ public final class AuditResource {
     private final LiveSurroundings present;
     private final Replays replays;
     private final Verifications verifications;
-    private final Semaphore running = new Semaphore(MAX_RUNNING);
+    private final Semaphore questions = new Semaphore(MAX_RUNNING);
+
+    /** Apart from the questions, because these last for as long as their clients take to read. */
+    private final Semaphore streams = new Semaphore(MAX_RUNNING);
 
     AuditResource(
             ViewReader views,
@@ -194,12 +197,12 @@ public final class AuditResource {
     }
 
     private <T> T ask(Function<Trail, T> question) {
-        requireRoom();
-        running.acquireUninterruptibly();
+        requireRoom(questions, "questions about its history");
+        questions.acquireUninterruptibly();
         try {
             return question.apply(new LiveTrail(index, log, present, views.awaitHead()));
         } finally {
-            running.release();
+            questions.release();
         }
     }
 
@@ -220,24 +223,23 @@ public final class AuditResource {
 
     /** The permit is taken only once the writing begins, as nothing would give it back if that never did. */
     private Response lines(StreamingOutput body) {
-        requireRoom();
+        requireRoom(streams, "exports, replays and verifications");
         StreamingOutput counted = out -> {
-            running.acquireUninterruptibly();
+            streams.acquireUninterruptibly();
             try {
                 body.write(out);
             } finally {
-                running.release();
+                streams.release();
             }
         };
         return Response.ok(counted, LINES).build();
     }
 
-    private void requireRoom() {
+    private static void requireRoom(Semaphore running, String what) {
         if (running.availablePermits() == 0) {
             throw RefusalCode.UNAVAILABLE
                     .because(
-                            "This server is already working on " + MAX_RUNNING + " audit requests.",
-                            "Try again shortly.")
+                            "This server is already working on " + MAX_RUNNING + " " + what + ".", "Try again shortly.")
                     .exception();
         }
     }

@@ -47,6 +47,10 @@ public final class Bodies {
 
     private Bodies() {}
 
+    public static int limitAt(String path) {
+        return path.startsWith("/agent/") ? AGENT_LIMIT_BYTES : LIMIT_BYTES;
+    }
+
     /** Refuses unknown fields: a misspelt one must not be taken for one left out. */
     static <T> T fromUser(InputStream body, Class<T> type) {
         return read(STRICT, body, LIMIT_BYTES, type);

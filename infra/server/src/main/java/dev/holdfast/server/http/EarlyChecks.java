@@ -53,7 +53,7 @@ final class EarlyChecks {
 
     private static void checkLength(HttpServerRequest request) {
         String length = request.getHeader("Content-Length");
-        int limit = request.path().startsWith("/agent/") ? Bodies.AGENT_LIMIT_BYTES : Bodies.LIMIT_BYTES;
+        int limit = Bodies.limitAt(request.path());
         if (length != null && Long.parseLong(length.strip()) > limit) {
             throw Bodies.tooLarge(limit).exception();
         }

@@ -15,6 +15,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
@@ -23,8 +24,8 @@ import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveContainerRequestCo
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits requests before they take a thread, and answers 429 to those for which there is no room. Users, agents and
- * probes have a lane each, so that no flood of requests makes a node look silent. They leave some of the pool's 64 threads free.
+ * Admits requests that have arrived whole before they take a thread, and answers 429 to those for which there is no room. Users, agents and
+ * probes have a lane each, so that no flood of requests makes a node look silent. They leave some of the pool's 72 threads free.
  */
 @Singleton
 public final class Turnstile {
@@ -34,11 +35,13 @@ public final class Turnstile {
     static final int MOST_BEHIND = 10_000;
     private static final Logger LOG = Logger.getLogger(Turnstile.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final int SMALL_BODY_BYTES = 16 << 10;
     private static final String TICKET = "holdfast.ticket";
 
     private final Lane users = new Lane(28, 256, 2_000);
     private final Lane agents = new Lane(28, 2_000, 20_000);
     private final Lane probes = new Lane(4, 64, 128);
+    private final Semaphore roomForLargeBodies = new Semaphore(64 << 20);
     private final Lags lags;
 
     Turnstile(Lags lags) {
@@ -76,7 +79,7 @@ public final class Turnstile {
     void register(@Observes Router router) {
         router.get("/q/ping")
                 .handler(request -> request.response().setStatusCode(204).end());
-        router.route().order(Integer.MIN_VALUE + 1).handler(this::admit);
+        router.route().order(Integer.MIN_VALUE + 2).handler(this::admit);
     }
 
     private static Lane.@Nullable Ticket current() {
@@ -102,9 +105,14 @@ public final class Turnstile {
         }
     }
 
-    private static void queue(RoutingContext request, Lane lane) {
+    private void queue(RoutingContext request, Lane lane) {
+        int room = request.body().length() > SMALL_BODY_BYTES ? request.body().length() : 0;
+        if (!roomForLargeBodies.tryAcquire(room)) {
+            refuse(request, lane, "The server has too many large requests.");
+            return;
+        }
+        request.addEndHandler(unused -> roomForLargeBodies.release(room));
         Context context = Vertx.currentContext();
-        request.request().pause();
         Lane.Ticket ticket =
                 lane.enter(() -> context.runOnContext(unused -> request.next())).orElse(null);
         if (ticket == null) {
@@ -140,7 +148,6 @@ public final class Turnstile {
         lane.countRefusal();
         Refusal refusal =
                 RefusalCode.OVERLOADED.because(why, "Nothing was done. Try again after the time in Retry-After.");
-        request.request().handler(discarded -> {}).resume();
         request.response()
                 .setStatusCode(refusal.code().status())
                 .putHeader("Content-Type", "application/problem+json")

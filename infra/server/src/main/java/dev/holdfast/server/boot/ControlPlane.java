@@ -12,7 +12,7 @@ import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.axon.Processors;
 import dev.holdfast.server.health.Lags;
 import dev.holdfast.server.http.IdempotencyKeys;
-import dev.holdfast.server.kafka.KafkaFeed;
+import dev.holdfast.server.kafka.FeedConnection;
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.log.Checkpoints;
 import dev.holdfast.server.log.Sequencer;
@@ -66,18 +66,18 @@ final class ControlPlane {
             Traces traces,
             RollCall rollCall,
             Checkpoints checkpoints,
-            KafkaFeed feed) {
+            FeedConnection feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
         stops.push(rollCall.start());
         stops.push(traces.start());
         recovery.startWhenPossible(() -> {
-            stops.push(feed::close);
             stops.push(checkpoints.start());
             sequencer.catchUp();
             axon.start(processors::register);
             stops.push(axon::stop);
             stops.push(sequencer.start()::stop);
             commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
+            stops.push(feed.start());
             sagas.retryParked();
             stops.push(deadlines.start());
             stops.push(Ticker.every(Liveness.TICK, "liveness", () -> {

@@ -10,9 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 
 /** The server's directory, locked for as long as the process lives. */
 final class DataDirectory {
+    private static final Logger LOG = Logger.getLogger(DataDirectory.class);
+
     private final Path path;
 
     // Held so that the channel is never collected, which would release the lock.
@@ -26,7 +29,7 @@ final class DataDirectory {
     static DataDirectory open(Path given) {
         Path path = given.toAbsolutePath().normalize();
         try {
-            Files.createDirectories(path);
+            DurableFile.createDirectories(path);
             FileLock lock = FileChannel.open(
                             path.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)
                     .tryLock();
@@ -35,7 +38,7 @@ final class DataDirectory {
                         + " is in use by another server. Stop that one, or choose another --data-dir.");
             }
             DataDirectory directory = new DataDirectory(path, lock);
-            directory.write("server.pid", Long.toString(ProcessHandle.current().pid()));
+            directory.notePid();
             return directory;
         } catch (IOException e) {
             String why = e instanceof FileSystemException failure && failure.getReason() != null
@@ -73,6 +76,16 @@ final class DataDirectory {
             lock.release();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The server can do without this file, and has to start on a disk that its Kafka has filled. */
+    private void notePid() throws IOException {
+        Files.deleteIfExists(resolve("server.pid"));
+        try {
+            write("server.pid", Long.toString(ProcessHandle.current().pid()));
+        } catch (IOException e) {
+            LOG.warnf("Cannot write %s: %s", resolve("server.pid"), e);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.server.support.DurableFile;
 import dev.holdfast.server.support.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -83,6 +84,8 @@ final class EmbeddedPostgres {
         Files.delete(passwordFile);
         if (result.status() == 0) {
             Files.move(draft.resolve("data"), data, StandardCopyOption.ATOMIC_MOVE);
+            // initdb has synced the files, but under their old name.
+            DurableFile.sync(requireNonNull(data.getParent()));
         }
         Files.delete(draft);
         if (result.status() != 0) {

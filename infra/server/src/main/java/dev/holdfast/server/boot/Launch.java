@@ -4,7 +4,7 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
 import java.net.URI;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serverId stable across restarts, so that a new admin token replaces the old
  * @param traces where to send traces, if anywhere
- * @param kafkaStarted completes when the embedded broker is up, and at once for an external one
  */
 public record Launch(
         String serverId,
@@ -21,7 +20,7 @@ public record Launch(
         String adminToken,
         Settings firstSettings,
         KafkaSettings kafka,
-        CompletableFuture<?> kafkaStarted,
+        Optional<EmbeddedKafka> embeddedKafka,
         int expectNodes,
         java.nio.file.Path dataDirectory,
         boolean recover,

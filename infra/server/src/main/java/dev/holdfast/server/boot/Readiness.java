@@ -2,24 +2,32 @@ package dev.holdfast.server.boot;
 
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.agent.Liveness;
-import dev.holdfast.server.kafka.KafkaFeed;
+import dev.holdfast.server.kafka.FeedConnection;
 import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 
-/** Ready means that the views are current, the embedded broker is up, and the expected nodes have reported since this start. */
+/**
+ * Ready means that the views are current, and the expected nodes have reported since this start. It gives the embedded broker a
+ * moment to come up, for consumers that start next, but a broker in trouble must not keep agents and users away.
+ */
 @org.eclipse.microprofile.health.Readiness
 @Singleton
 final class Readiness implements HealthCheck {
+    private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(30);
+
     private final Lineage lineage;
     private final Launch launch;
     private final Liveness liveness;
     private final ViewReader views;
-    private final KafkaFeed feed;
+    private final FeedConnection feed;
+    private volatile boolean kafkaSettled;
 
-    Readiness(Lineage lineage, Launch launch, Liveness liveness, ViewReader views, KafkaFeed feed) {
+    Readiness(Lineage lineage, Launch launch, Liveness liveness, ViewReader views, FeedConnection feed) {
         this.lineage = lineage;
         this.launch = launch;
         this.liveness = liveness;
@@ -37,13 +45,18 @@ final class Readiness implements HealthCheck {
                     .build();
         }
         int nodes = liveness.heardSinceStart();
-        boolean kafka = feed.isReady();
+        boolean kafka = launch.embeddedKafka().isEmpty() || feed.isOpen();
+        if (kafka
+                || launch.embeddedKafka().filter(EmbeddedKafka::failedToStart).isPresent()
+                || ManagementFactory.getRuntimeMXBean().getUptime() > KAFKA_PATIENCE.toMillis()) {
+            kafkaSettled = true;
+        }
         boolean current = viewsAreCurrent();
         return HealthCheckResponse.named("holdfast")
                 .withData("views", current)
                 .withData("kafka", kafka)
                 .withData("nodesHeard", nodes)
-                .status(current && kafka && nodes >= launch.expectNodes())
+                .status(current && kafkaSettled && nodes >= launch.expectNodes())
                 .build();
     }
 

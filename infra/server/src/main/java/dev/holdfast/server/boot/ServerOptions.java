@@ -80,7 +80,7 @@ public final class ServerOptions {
     @Option(
             names = "--kafka-retention-days",
             paramLabel = "N",
-            description = "How long holdfast.events keeps an event, if it has to be created. 0 is for ever.")
+            description = "How long holdfast.events has to keep an event. 0 is for ever.")
     int kafkaRetentionDays;
 
     @Option(

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +31,7 @@ final class ServerProcess {
     private final ServerOptions options;
     private final DataDirectory directory;
     private volatile @Nullable EmbeddedPostgres postgres;
-    private volatile CompletableFuture<Optional<EmbeddedKafka>> kafka =
-            CompletableFuture.completedFuture(Optional.empty());
+    private volatile Optional<EmbeddedKafka> kafka = Optional.empty();
 
     ServerProcess(ServerOptions options) {
         this.options = options;
@@ -63,7 +61,7 @@ final class ServerProcess {
         String adminToken = directory.keep("admin.token", Secrets::create);
         KafkaSettings brokers = options.kafka();
         if (brokers.embedded()) {
-            startKafka();
+            kafka = Optional.of(EmbeddedKafka.start(directory.resolve("kafka"), options.kafkaPort));
         }
         Database database = openDatabase(brokers.embedded());
         configureQuarkus(database);
@@ -90,17 +88,6 @@ final class ServerProcess {
         Quarkus.run();
     }
 
-    /** In the background: it is the slowest part, and nothing but the feed waits for it. */
-    private void startKafka() {
-        Ports.requireFree(Ports.LOOPBACK, options.kafkaPort, "--kafka-port");
-        kafka = CompletableFuture.supplyAsync(
-                () -> Optional.of(EmbeddedKafka.start(directory.resolve("kafka"), options.kafkaPort)), task -> {
-                    Thread thread = new Thread(task, "holdfast-kafka");
-                    thread.setDaemon(true);
-                    thread.start();
-                });
-    }
-
     private Database openDatabase(boolean embeddedKafka) {
         Database database;
         if (options.databaseUrl == null) {
@@ -108,7 +95,7 @@ final class ServerProcess {
             postgres = started;
             database = started.database();
         } else {
-            database = new Database(
+            database = Database.external(
                     options.databaseUrl,
                     options.databaseUser,
                     Objects.requireNonNullElse(System.getenv("HOLDFAST_DATABASE_PASSWORD"), ""));
@@ -137,10 +124,6 @@ final class ServerProcess {
         if (options.parentPid != null && !Processes.isAlive(options.parentPid)) {
             System.exit(0);
         }
-        if (kafka.isCompletedExceptionally()) {
-            refuse(kafka.handle((started, failure) -> requireNonNull(failure.getCause()))
-                    .join());
-        }
         EmbeddedPostgres embedded = postgres;
         try {
             if (embedded != null) {
@@ -163,9 +146,7 @@ final class ServerProcess {
         } catch (IOException e) {
             LOG.warn("Could not stop the embedded PostgreSQL", e);
         }
-        if (kafka.isDone() && !kafka.isCompletedExceptionally()) {
-            kafka.join().ifPresent(EmbeddedKafka::stop);
-        }
+        kafka.ifPresent(EmbeddedKafka::stop);
         directory.close();
     }
 }

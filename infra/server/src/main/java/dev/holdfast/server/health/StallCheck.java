@@ -1,5 +1,6 @@
 package dev.holdfast.server.health;
 
+import dev.holdfast.server.kafka.FeedConnection;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.recovery.Latecomers;
 import dev.holdfast.server.support.Sql;
@@ -10,8 +11,8 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 
 /**
- * Fails while a reader of the log has events to handle and handles none. It is no part of readiness or liveness,
- * because neither a restart nor keeping agents away would mend an absent Kafka.
+ * Fails while a reader of the log has events to handle and handles none, or Kafka is in trouble. It is no part of
+ * readiness or liveness, because neither a restart nor keeping agents away would mend an absent Kafka.
  */
 @Wellness
 @Singleton
@@ -19,8 +20,10 @@ final class StallCheck implements HealthCheck {
     private final Lags lags;
     private final Latecomers latecomers;
     private final Peers peers;
+    private final FeedConnection kafka;
 
-    StallCheck(Lags lags, Latecomers latecomers, Peers peers) {
+    StallCheck(Lags lags, Latecomers latecomers, Peers peers, FeedConnection kafka) {
+        this.kafka = kafka;
         this.peers = peers;
         this.latecomers = latecomers;
         this.lags = lags;
@@ -36,6 +39,8 @@ final class StallCheck implements HealthCheck {
         if (latecomers.reason().isPresent()) {
             answer.withData("recovery", "pending").down();
         }
+        kafka.troubles()
+                .forEach((part, trouble) -> answer.withData(part, trouble).down());
         try {
             for (Lags.Lag lag : lags.sample().lags()) {
                 answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");

@@ -3,6 +3,7 @@ package dev.holdfast.server.kafka;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.server.boot.EmbeddedKafka;
 import dev.holdfast.server.boot.Launch;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -10,21 +11,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -32,6 +33,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 @Singleton
 final class Broker {
     private static final int PATIENCE_MILLIS = 8_000;
+    private static final Duration START_PATIENCE = Duration.ofMinutes(1);
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final Launch launch;
@@ -44,20 +46,27 @@ final class Broker {
         return launch.kafka();
     }
 
-    /** False while the embedded broker is starting. An external one may be there or not. */
+    Optional<EmbeddedKafka> embedded() {
+        return launch.embeddedKafka();
+    }
+
+    /** False while the embedded broker is down. An external one may be there or not. */
     boolean mayBeUp() {
-        return launch.kafkaStarted().isDone();
+        return embedded().map(EmbeddedKafka::isUp).orElse(true);
     }
 
     void awaitStart() {
-        await(launch.kafkaStarted());
+        embedded().ifPresent(embedded -> embedded.awaitFirstStart(START_PATIENCE));
     }
 
     RefusedException refusal(KafkaException failure, String hint) {
-        String error = failure.getClass().getSimpleName().replace("Exception", "") + ": " + failure.getMessage();
         return RefusalCode.KAFKA_FAILED
-                .because(settings() + " failed with " + Refusal.quote(error) + ".", hint)
+                .because(settings() + " failed with " + Refusal.quote(describe(failure)) + ".", hint)
                 .exception();
+    }
+
+    static String describe(KafkaException failure) {
+        return failure.getClass().getSimpleName().replace("Exception", "") + ": " + failure.getMessage();
     }
 
     Producer<byte[], byte[]> producer() {
@@ -79,18 +88,12 @@ final class Broker {
         return new KafkaProducer<>(settings);
     }
 
-    void createIfMissing(NewTopic topic) {
-        try (Admin admin = Admin.create(reading())) {
-            if (!await(admin.listTopics().names()).contains(topic.name())) {
-                await(admin.createTopics(List.of(topic)).all());
-            }
-        } catch (TopicExistsException e) {
-            // Another server was quicker.
-        }
+    Admin admin() {
+        return Admin.create(reading());
     }
 
     boolean has(String topic) {
-        try (Admin admin = Admin.create(reading())) {
+        try (Admin admin = admin()) {
             return await(admin.listTopics().names()).contains(topic);
         }
     }
@@ -109,9 +112,14 @@ final class Broker {
 
     /** Returns once the broker has acknowledged them all. */
     static void sendAll(Producer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records) {
+        sendAll(producer, records, (stored, failure) -> {});
+    }
+
+    static void sendAll(
+            Producer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records, Callback each) {
         List<Future<?>> sent = new ArrayList<>();
         for (ProducerRecord<byte[], byte[]> record : records) {
-            Future<?> answer = producer.send(record);
+            Future<?> answer = producer.send(record, each);
             sent.add(answer);
             if (answer.isDone()) {
                 // It may have failed before it was queued, and the records after it must not overtake it.
@@ -181,6 +189,9 @@ final class Broker {
     }
 
     private Map<String, Object> common() {
+        if (!mayBeUp()) {
+            throw new KafkaException("The embedded broker is down.");
+        }
         Map<String, Object> settings = new HashMap<>(settings().client());
         settings.putIfAbsent("client.id", "holdfast-" + launch.serverId());
         settings.putAll(Map.of(

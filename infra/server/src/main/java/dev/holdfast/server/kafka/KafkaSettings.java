@@ -4,7 +4,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where Kafka is, and what the topics are like if Holdfast has to create them.
+ * Where Kafka is, and what the topics are to be like.
  *
  * @param replicationFactor absent for the broker's default
  * @param retentionDays 0 is for ever

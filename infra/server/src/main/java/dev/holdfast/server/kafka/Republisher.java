@@ -1,7 +1,5 @@
 package dev.holdfast.server.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.refusal.Refusal;
@@ -18,10 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,13 +35,15 @@ public final class Republisher {
     private static final Pattern TOPIC = Pattern.compile("(?!__|\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
 
     private final Broker broker;
-    private final KafkaFeed feed;
+    private final FeedConnection feed;
+    private final TopicKeeper topics;
     private final EventLog log;
     private final Sequencer sequencer;
 
-    Republisher(Broker broker, KafkaFeed feed, EventLog log, Sequencer sequencer) {
+    Republisher(Broker broker, FeedConnection feed, TopicKeeper topics, EventLog log, Sequencer sequencer) {
         this.broker = broker;
         this.feed = feed;
+        this.topics = topics;
         this.log = log;
         this.sequencer = sequencer;
     }
@@ -51,7 +52,7 @@ public final class Republisher {
         int count = Objects.requireNonNullElse(partitions, broker.settings().partitions());
         check(topic, count, after);
         try {
-            broker.createIfMissing(Topics.history(broker.settings(), topic, count, 0));
+            requireKeeping(Topics.history(broker.settings(), topic, count, 0));
             Producer<byte[], byte[]> producer = broker.producer();
             try {
                 return copy(producer, topic, after);
@@ -60,6 +61,16 @@ public final class Republisher {
             }
         } catch (KafkaException e) {
             throw broker.refusal(e, "Repeat the request when that is mended. It goes on where it stopped.");
+        }
+    }
+
+    private void requireKeeping(NewTopic wanted) {
+        try (Admin admin = broker.admin()) {
+            List<String> faults =
+                    topics.settle(admin, wanted).map(TopicKeeper.Found::faults).orElse(List.of());
+            if (!faults.isEmpty()) {
+                throw inUse("The topic " + wanted.name() + " has " + String.join(", ", faults) + ".");
+            }
         }
     }
 
@@ -75,9 +86,7 @@ public final class Republisher {
         for (int page = 0; page < PAGES_PER_CALL && position < head; page++) {
             List<ProducerRecord<byte[], byte[]>> lacking = new ArrayList<>();
             for (StoredEvent event : log.after(position, PAGE)) {
-                // As the producer would choose, so that an aggregate has the same partition as on the live topic.
-                int partition =
-                        Utils.toPositive(Utils.murmur2(event.aggregateId().getBytes(UTF_8))) % partitions;
+                int partition = Topics.partitionOf(event.aggregateId(), partitions);
                 if (event.position() > reached.getOrDefault(partition, 0L)) {
                     lacking.add(records.event(
                             topic, partition, event, event.decode().recorded()));

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps {@code holdfast.state} equal to the views.
  *
- * <p>It stores no position. After a start or a failure it reads the topic, and publishes what differs, with a tombstone
+ * <p>It stores no position. After a start, a failure or a loss it reads the topic, and publishes what differs, with a tombstone
  * for what is gone. From then on it looks only at what new events name. So the topic is also mended after it was lost,
  * and after a recovery.
  */
@@ -46,10 +46,14 @@ public final class StateFeed {
     private static final Duration SECOND_LOOK = Duration.ofSeconds(10);
 
     /** The topic as far as this cluster has written it, with a digest of each key's state. */
-    private record Session(Producer<byte[], byte[]> producer, CloudEvents records, Map<String, String> digests) {}
+    private record Session(
+            FeedConnection.Session connection,
+            Producer<byte[], byte[]> producer,
+            CloudEvents records,
+            Map<String, String> digests) {}
 
     private final Broker broker;
-    private final KafkaFeed events;
+    private final FeedConnection events;
     private final ViewReader views;
     private final Sql sql;
     private final Lineage lineage;
@@ -62,7 +66,7 @@ public final class StateFeed {
     /** As the volumes on the topic have them. A node's silence changes their health without an event of theirs. */
     private UnreachableNodes unreachable = UnreachableNodes.NONE;
 
-    StateFeed(Broker broker, KafkaFeed events, ViewReader views, Sql sql, Lineage lineage, Peers peers) {
+    StateFeed(Broker broker, FeedConnection events, ViewReader views, Sql sql, Lineage lineage, Peers peers) {
         this.peers = peers;
         this.lineage = lineage;
         this.broker = broker;
@@ -82,17 +86,20 @@ public final class StateFeed {
     }
 
     private void tick() {
+        FeedConnection.Session connection = events.current().orElse(null);
         if (!peers.leads() || mayHaveBeenOverwritten()) {
             disconnect();
         }
-        if (!peers.leads() || !broker.mayBeUp() || lineage.isHeld()) {
+        if (!peers.leads() || connection == null || lineage.isHeld()) {
             return;
         }
         try {
             Session current = session;
-            if (current == null || !current.records().equals(events.records())) {
+            if (current == null
+                    || !current.connection().equals(connection)
+                    || !current.records().equals(events.records())) {
                 disconnect();
-                compareAll();
+                compareAll(connection);
             } else {
                 follow(current);
             }
@@ -118,9 +125,7 @@ public final class StateFeed {
         return false;
     }
 
-    private void compareAll() {
-        events.connect();
-        broker.createIfMissing(Topics.state(broker.settings()));
+    private void compareAll(FeedConnection.Session connection) {
         CloudEvents records = events.records();
         Map<String, String> digests = new HashMap<>();
         broker.readAll(Topics.STATE, record -> {
@@ -132,7 +137,7 @@ public final class StateFeed {
                                 .orElse(null));
             }
         });
-        Session fresh = new Session(broker.producer(), records, digests);
+        Session fresh = new Session(connection, broker.producer(), records, digests);
         session = fresh;
         long reached = views.read(Views::position);
         List<NodeView> nodes = views.peek(Views::nodes);

@@ -1,11 +1,13 @@
 package dev.holdfast.server.kafka;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.utils.Utils;
 
-/** The topics as Holdfast creates them. One that exists is left as it is. */
+/** The topics as Holdfast creates them. */
 final class Topics {
     static final String EVENTS = "holdfast.events";
     static final String STATE = "holdfast.state";
@@ -14,6 +16,11 @@ final class Topics {
     private static final String WEEK_MILLIS = Long.toString(Duration.ofDays(7).toMillis());
 
     private Topics() {}
+
+    /** As the producer chooses. */
+    static int partitionOf(String key, int partitions) {
+        return Utils.toPositive(Utils.murmur2(key.getBytes(StandardCharsets.UTF_8))) % partitions;
+    }
 
     static NewTopic events(KafkaSettings settings) {
         return history(settings, EVENTS, settings.partitions(), settings.retentionDays());

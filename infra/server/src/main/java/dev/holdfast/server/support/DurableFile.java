@@ -21,9 +21,22 @@ public final class DurableFile {
         Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode)));
         Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        try (FileChannel directory =
-                FileChannel.open(requireNonNull(file.toAbsolutePath().getParent()))) {
-            directory.force(true);
+        sync(requireNonNull(file.toAbsolutePath().getParent()));
+    }
+
+    public static void createDirectories(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            Path parent = requireNonNull(directory.toAbsolutePath().getParent());
+            createDirectories(parent);
+            Files.createDirectories(directory);
+            sync(parent);
+        }
+    }
+
+    /** A file's bytes, or a directory's names. */
+    public static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
         }
     }
 }

@@ -194,11 +194,7 @@ public final class Benchmark implements Callable<Integer> {
                 new Pauses(cluster).measure(report);
             }
             report.atMost(
-                    "server's peak memory, with Kafka",
-                    cluster.server().process().peakResidentBytes() / MEGABYTE,
-                    700,
-                    "MB",
-                    "");
+                    "server's peak memory, with Kafka", cluster.server().peakResidentBytes() / MEGABYTE, 700, "MB", "");
             long agent = cluster.nodes().stream()
                     .mapToLong(node -> node.agent().peakResidentBytes())
                     .max()

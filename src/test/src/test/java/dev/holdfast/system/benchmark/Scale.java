@@ -188,7 +188,7 @@ final class Scale {
     }
 
     private void notePeak() {
-        peakBytes = Math.max(peakBytes, cluster.server().process().peakResidentBytes());
+        peakBytes = Math.max(peakBytes, cluster.server().peakResidentBytes());
     }
 
     private String anyVolume() {

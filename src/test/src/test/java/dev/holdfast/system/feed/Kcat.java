@@ -49,13 +49,7 @@ public record Kcat(Sandbox sandbox, List<String> connection) {
 
     /** Waits until the topic has all that the server's log has now, and returns the topic's records. */
     public List<Message> awaitAll(Server server) {
-        return awaitAfter(server, 0);
-    }
-
-    /** For a topic that lacks the log's beginning. */
-    public List<Message> awaitAfter(Server server, long position) {
         List<String> ids = server.api().events(null).stream()
-                .skip(position)
                 .map(event -> event.id().value())
                 .toList();
         return Await.until(

@@ -4,11 +4,14 @@ import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Program;
 import dev.holdfast.system.harness.Sandbox;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.admin.Admin;
 
 /** A Kafka of its own, from the server's libraries, that takes only TLS with a client certificate, and then SASL. */
 final class SecureBroker {
@@ -63,7 +66,8 @@ final class SecureBroker {
                 listener.security.protocol.map=SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
                 log.dirs=kafka
                 log.cleaner.dedupe.buffer.size=2097152
-                auto.create.topics.enable=false
+                auto.create.topics.enable=true
+                num.partitions=2
                 broker.heartbeat.interval.ms=500
                 broker.session.timeout.ms=3000
                 sasl.enabled.mechanisms=PLAIN
@@ -88,6 +92,12 @@ final class SecureBroker {
         String text = "bootstrap.servers=" + address
                 + "\nsecurity.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.jaas.config=" + PLAIN + ";\n" + stores();
         return write("client.properties", "\uFEFF" + text.replace("\n", "\r\n"));
+    }
+
+    Admin admin() throws IOException {
+        Properties settings = new Properties();
+        settings.load(new StringReader(Files.readString(clientFile()).substring(1)));
+        return Admin.create(settings);
     }
 
     Kcat kcat(String password) throws IOException {

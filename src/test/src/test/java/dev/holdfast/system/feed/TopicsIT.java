@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -191,6 +192,27 @@ final class TopicsIT {
                     .isEqualTo(Long.toString(Duration.ofDays(30).toMillis()));
             assertThat(setting(admin, "holdfast.state", "cleanup.policy")).isEqualTo("compact");
         }
+    }
+
+    @Test
+    void topicsThatAreDeletedUnderAnIdleServerAreFilledAgainWithEachEventOnce() {
+        cluster.createVolume("data", SIZE, 1);
+        new Gauges(cluster.server()).awaitNoLag("views", "sagas", "kafka", "kafka-state");
+        Set<String> keys = kcat.state().keySet();
+        assertThat(keys).hasSize(3);
+        try (Admin admin =
+                Admin.create(Map.of("bootstrap.servers", cluster.server().kafkaAddress()))) {
+            Unchecked.run(() -> admin.deleteTopics(List.of("holdfast.events", "holdfast.state"))
+                    .all()
+                    .get());
+            Await.until(
+                    "the topics to be made again",
+                    () -> Unchecked.get(() -> admin.listTopics().names().get())
+                            .containsAll(List.of("holdfast.events", "holdfast.state")));
+        }
+
+        assertThat(kcat.awaitAll(cluster.server())).doesNotHaveDuplicates();
+        Await.until("the states", kcat::state, state -> state.keySet().equals(keys));
     }
 
     @Test

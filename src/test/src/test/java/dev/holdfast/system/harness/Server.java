@@ -1,5 +1,6 @@
 package dev.holdfast.system.harness;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.client.HoldfastClient;
 import java.net.URI;
 import java.nio.file.Path;
@@ -60,7 +61,10 @@ public final class Server {
     public void awaitReady() {
         Await.until(name + " to be ready", () -> {
             program.requireAlive();
-            return http().get("/q/health/ready").status() == 200;
+            PlainHttp.Answer answer = http().get("/q/health/ready");
+            // The server itself waits only so long for its Kafka.
+            return answer.status() == 200
+                    && answer.json().findValues("kafka").stream().allMatch(JsonNode::asBoolean);
         });
     }
 
@@ -78,6 +82,21 @@ public final class Server {
 
     public Pid process() {
         return program.pid().orElseThrow();
+    }
+
+    /** The embedded Kafka, if it is running. */
+    public Optional<Pid> broker() {
+        return program.process()
+                .children()
+                .flatMap(child -> Pid.of(child.pid()).stream())
+                .filter(child -> child.program().equals("java"))
+                .findFirst();
+    }
+
+    /** With the embedded Kafka's. */
+    public long peakResidentBytes() {
+        return process().peakResidentBytes()
+                + broker().map(Pid::peakResidentBytes).orElse(0L);
     }
 
     /** The postmaster of the embedded PostgreSQL, if it is running. */
@@ -123,7 +142,8 @@ public final class Server {
         return new PlainHttp(url(), Map.of()).as(token());
     }
 
-    private void launch(List<String> more) {
+    /** Starts it without waiting for anything. */
+    public void launch(List<String> more) {
         List<String> command = new ArrayList<>(
                 Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
         command.addAll(flags);

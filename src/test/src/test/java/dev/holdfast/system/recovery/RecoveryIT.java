@@ -131,7 +131,6 @@ final class RecoveryIT {
         cluster.succeed(cluster.api().cluster().cordon(stale.name(), false, Cluster.WAIT));
         int generation = operator.plan().generation();
         Path backup = operator.baseBackup();
-        int backedUp = cluster.api().events(null).size();
 
         Ledger ledger = Ledger.filled(uri, SIZE);
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
@@ -192,7 +191,7 @@ final class RecoveryIT {
         }
         ledger.assertIntact(data.uri());
         data.assertReplicasIdentical();
-        assertPublishedIn(generation + 1, backedUp);
+        assertPublishedIn(generation + 1);
     }
 
     @LongRun
@@ -279,7 +278,7 @@ final class RecoveryIT {
         data.detach();
         ledger.assertIntact(data.attach(cluster.node(3)));
         assertThat(operator.run("why", "data")).contains("data (" + before.id() + ") is attached");
-        assertPublishedIn(first.generation() + 1, 0);
+        assertPublishedIn(first.generation() + 1);
     }
 
     @Test
@@ -335,11 +334,11 @@ final class RecoveryIT {
         FileTree.delete(newest.getParent());
     }
 
-    private void assertPublishedIn(int generation, long after) {
+    private void assertPublishedIn(int generation) {
         operator.run("audit", "verify");
         server.awaitReady();
         Kcat kcat = Kcat.of(cluster);
-        assertThat(kcat.awaitAfter(server, after))
+        assertThat(kcat.awaitAll(server))
                 .allSatisfy(event -> assertThat(PublishedSchemas.faultsOf("events", event.value()))
                         .isEmpty())
                 .filteredOn(event -> event.value().get("type").asText().contains("cluster.recovered"))

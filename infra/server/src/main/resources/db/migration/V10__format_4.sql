@@ -16,3 +16,28 @@ from (select distinct on (aggregate_id) aggregate_id, time from events
       where type = 'volume.health-changed' and position <= (select max(position) from view_audit)
       order by aggregate_id, position desc) changed
 where changed.aggregate_id = view_volumes.id;
+
+-- A transaction that changes what callers or nodes rely on waits for its commit to be flushed, on synchronous standbys too,
+-- whatever the database, the role or a pooled session has set. Only remote_apply is stronger.
+create function commit_synchronously() returns trigger language plpgsql as $$
+begin
+    if current_setting('synchronous_commit') not in ('on', 'remote_apply') then
+        perform set_config('synchronous_commit', 'on', true);
+    end if;
+    return null;
+end $$;
+
+-- A server's own token that was revoked, so that its next start does not bring it back.
+create table revoked_admin_tokens (hash text primary key);
+
+do $$
+declare
+    relied_on text;
+begin
+    foreach relied_on in array array['events', 'credentials', 'idempotency_keys', 'console_passes', 'security',
+        'nbd_capable_nodes', 'nbd_tls_nodes', 'ring_secrets', 'recovery_hold']
+    loop
+        execute format('create trigger commit_synchronously before insert or update or delete on %I'
+            || ' for each statement execute function commit_synchronously()', relied_on);
+    end loop;
+end $$;

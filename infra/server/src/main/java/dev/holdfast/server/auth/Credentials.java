@@ -15,10 +15,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
 
 /** The tokens that the server accepts, kept by their hashes. Every request waits for a fresh answer from the database, so a revocation holds at once on every server. */
 @Singleton
 public final class Credentials {
+    private static final Logger LOG = Logger.getLogger(Credentials.class);
+
     private final Sql sql;
     private final SharedRun<String, Map<String, List<Holder>>> lookUps = new SharedRun<>(this::lookUp);
 
@@ -28,6 +31,11 @@ public final class Credentials {
 
     /** Replaces this server's earlier token, so deleting {@code admin.token} and restarting revokes it. */
     public void setAdminToken(String serverId, String token) {
+        if (!sql.query("select 1 from revoked_admin_tokens where hash = ?", row -> true, hashOf(token))
+                .isEmpty()) {
+            LOG.warn("The token in admin.token has been revoked. For a new one, delete the file and restart.");
+            return;
+        }
         sql.update(
                 "insert into credentials values (?, ?, 'admin', 'admin', null) on conflict (id) do update set hash = excluded.hash",
                 "admin:" + serverId,

@@ -91,6 +91,11 @@ public final class Tokens {
 
     public TokenInfo revoke(TokenName name, Actor by, @Nullable String note) {
         return recording(() -> {
+            // A server offers its own token again at each start.
+            sql.update(
+                    "insert into revoked_admin_tokens select hash from credentials where id like 'admin:%' and " + NAME
+                            + " = ? on conflict do nothing",
+                    name);
             TokenInfo revoked = sql
                     .query(
                             "delete from credentials where " + LIVE + " and " + NAME + " = ? returning " + COLUMNS,

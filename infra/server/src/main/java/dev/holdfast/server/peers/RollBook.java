@@ -17,6 +17,9 @@ import org.postgresql.PGNotification;
 
 /** The table of servers, over a connection outside the pool, so that a server that is merely busy still answers the roll. */
 final class RollBook implements AutoCloseable {
+    /** For one statement's transaction. A setting of the session would reach other transactions through a pooler. */
+    private static final String BRIEF_LOCKS = "select set_config('lock_timeout', '1s', true); ";
+
     private final ServerRun self;
     private final Connection connection;
 
@@ -34,8 +37,7 @@ final class RollBook implements AutoCloseable {
         connection =
                 DriverManager.getConnection(config.getValue("quarkus.datasource.jdbc.url", String.class), properties);
         try {
-            execute(self.signature() + "; set lock_timeout = '1s'; set synchronous_commit = off; listen "
-                    + Bell.CHANNEL);
+            execute(self.signature() + "; listen " + Bell.CHANNEL);
         } catch (SQLException e) {
             connection.close();
             throw e;
@@ -106,7 +108,7 @@ final class RollBook implements AutoCloseable {
     }
 
     private void execute(String sql, Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        try (PreparedStatement statement = connection.prepareStatement(BRIEF_LOCKS + sql)) {
             for (int i = 0; i < parameters.length; i++) {
                 statement.setObject(i + 1, parameters[i]);
             }

@@ -15,9 +15,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
-/** A connection that a job keeps for itself, outside of JTA, for its lock and its own transactions. */
+/** A connection that a job keeps for itself, outside of JTA, for its own transactions. */
 final class Session implements AutoCloseable {
     private static final long JOB_LOCK = 0x5265706c61790000L;
     private static final int FETCH = 200;
@@ -29,11 +30,13 @@ final class Session implements AutoCloseable {
         T run() throws SQLException, IOException;
     }
 
+    private final DataSource database;
     private final Connection connection;
     private final int usualSilenceMillis;
-    private boolean locked;
+    private @Nullable Connection lock;
 
     Session(DataSource database) {
+        this.database = database;
         connection = call(database::getConnection);
         try {
             usualSilenceMillis = connection.getNetworkTimeout();
@@ -47,11 +50,26 @@ final class Session implements AutoCloseable {
         }
     }
 
-    /** One job runs at a time, whichever server it is on. The lock ends with the connection, so a crash frees it. */
+    /**
+     * One job runs at a time, whichever server it is on. The lock is an open transaction on a second connection, so a crash frees
+     * it, and a pooler cannot hand it to anybody else.
+     */
     boolean tryLock() {
-        locked = query("select pg_try_advisory_lock(?)", row -> row.getBoolean(1), JOB_LOCK)
-                .get(0);
-        return locked;
+        return call(() -> {
+            Connection holder = database.getConnection();
+            lock = holder;
+            holder.setAutoCommit(false);
+            try (Statement statement = holder.createStatement()) {
+                statement.execute("set local idle_in_transaction_session_timeout = 0");
+                try (ResultSet row = statement.executeQuery("select pg_try_advisory_xact_lock(" + JOB_LOCK + ")")) {
+                    if (row.next() && row.getBoolean(1)) {
+                        return true;
+                    }
+                }
+            }
+            unlock();
+            return false;
+        });
     }
 
     void execute(String sql, Object... parameters) {
@@ -90,6 +108,7 @@ final class Session implements AutoCloseable {
         try {
             execute(setUp);
             T result = work.get();
+            run(this::requireLock);
             run(connection::commit);
             return result;
         } finally {
@@ -102,13 +121,26 @@ final class Session implements AutoCloseable {
     public void close() {
         run(() -> {
             try (connection) {
-                if (locked) {
-                    execute("select pg_advisory_unlock(?)", JOB_LOCK);
-                }
+                unlock();
                 execute(Sql.PLANNING);
                 connection.setNetworkTimeout(Runnable::run, usualSilenceMillis);
             }
         });
+    }
+
+    private void requireLock() throws SQLException {
+        if (lock != null && !lock.isValid(0)) {
+            throw new SQLException("The connection that held the job's lock has ended.", "08006");
+        }
+    }
+
+    private void unlock() throws SQLException {
+        try (Connection holder = lock) {
+            lock = null;
+            if (holder != null) {
+                holder.rollback();
+            }
+        }
     }
 
     private PreparedStatement prepare(String sql, Object... parameters) throws SQLException {

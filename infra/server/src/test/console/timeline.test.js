@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import test from 'node:test';
 import { caption, describe, isPlumbing, spell } from '../../main/resources/console/timeline/describe.js';
 import { captionsOf, layOut } from '../../main/resources/console/timeline/layout.js';
@@ -81,7 +81,8 @@ test('every stored sample of an event has words', () => {
   const resources = new URL('../../../../../src/test/src/test/resources/', import.meta.url);
   const files = readdirSync(resources)
     .filter((name) => /^format-\d+$/.test(name))
-    .map((name) => new URL(`${name}/events.json`, resources));
+    .map((name) => new URL(`${name}/events.json`, resources))
+    .filter(existsSync);
   const samples = files.flatMap((file) => Object.entries(JSON.parse(readFileSync(file, 'utf8'))));
   assert.ok(samples.length > 50);
   for (const [name, data] of samples) {

@@ -72,7 +72,7 @@ final class VolumeMounts {
             Connection connection = options.connect(context);
             VolumeInfo before = connection.call(client -> client.volume(name));
             AttachRequest request = new AttachRequest(node == null ? localNode(connection, before) : node, null);
-            change(connection, before.id(), "mount", (client, pinned) -> client.attach(name, request, pinned));
+            change(connection, before.id(), (client, pinned) -> client.attach(name, request, pinned));
             VolumeInfo volume = connection.call(client -> client.volume(name));
             VolumeInfo.AttachmentInfo attachment = volume.attachment();
             if (!volume.id().equals(before.id()) || attachment == null || attachment.uri() == null) {
@@ -187,21 +187,12 @@ final class VolumeMounts {
 
     private static OperationInfo detach(Connection connection, Source source) {
         DetachRequest request = new DetachRequest(source.attachment());
-        return change(
-                connection,
-                source.volume(),
-                "unmount",
-                (client, pinned) -> client.detach(source.name(), request, pinned));
+        return change(connection, source.volume(), (client, pinned) -> client.detach(source.name(), request, pinned));
     }
 
     private static OperationInfo change(
-            Connection connection,
-            VolumeId volume,
-            String command,
-            BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
-        ChangeOptions pinned = new ChangeOptions(
-                        PATIENCE, UUID.randomUUID().toString(), null, "holdfast volume " + command)
-                .pinnedTo(volume);
+            Connection connection, VolumeId volume, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+        ChangeOptions pinned = new ChangeOptions(PATIENCE, UUID.randomUUID().toString(), null, null).pinnedTo(volume);
         OperationInfo operation = connection.call(client -> request.apply(client, pinned));
         if (operation.state() != OperationState.SUCCEEDED) {
             Reason reason = operation.reason();

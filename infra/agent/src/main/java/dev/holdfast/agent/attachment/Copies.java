@@ -13,6 +13,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Copies {
     private static final long WINDOW_NANOS = 2_000_000_000L;
 
+    /** The first two samples can come in one burst of output, which says nothing of the rate. */
+    private static final long SHORTEST_NANOS = 1_000_000_000L;
+
     private record Sample(long nanos, long doneBytes) {}
 
     /** The rate is measured from {@code older}, which is one to two windows back, so it follows a changed limit. */
@@ -61,8 +64,9 @@ public final class Copies {
             older = newer;
             newer = now;
         }
-        long rate = (long)
-                (Math.max(0, now.doneBytes() - older.doneBytes()) * 1e9 / Math.max(1, now.nanos() - older.nanos()));
+        long rate = (long) (Math.max(0, now.doneBytes() - older.doneBytes())
+                * 1e9
+                / Math.max(SHORTEST_NANOS, now.nanos() - older.nanos()));
         Long secondsLeft = rate == 0 ? null : Long.valueOf((leftBytes + rate - 1) / rate);
         meters.put(
                 operation, new Meter(older, newer, new Progress(new Size(now.doneBytes()), volume, rate, secondsLeft)));

@@ -49,9 +49,12 @@ public final class OperationProgress {
         Optional<Progress> measured = copies.isEmpty()
                 ? Optional.empty()
                 : views.peek(now -> now.volume(new VolumeId(header.targetId())))
-                        .flatMap(volume ->
-                                slowest(operation, volume, copies).map(copy -> ofWhole(operation, volume, copy)));
+                        .flatMap(volume -> measure(operation, volume, copies));
         return rising(header.id(), measured);
+    }
+
+    static Optional<Progress> measure(OperationView operation, VolumeView volume, Map<NodeId, Progress> copies) {
+        return slowest(operation, volume, copies).map(copy -> ofWhole(operation, volume, copy));
     }
 
     private synchronized Optional<Progress> rising(OperationId id, Optional<Progress> measured) {

@@ -2,6 +2,7 @@ package dev.holdfast.system.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.commands.cluster.Settings;
@@ -180,7 +181,7 @@ interface WatchCases {
         Csi csi = world().controller();
         Node dead = cluster.node(1);
         Volume last = cluster.volume("last");
-        csi.create("last", "2Mi", Csi.BLOCK, "{'numberOfReplicas': '1', 'nodeSelector': 'ssd'}");
+        String lastId = csi.create("last", "2Mi", Csi.BLOCK, "{'numberOfReplicas': '1', 'nodeSelector': 'ssd'}");
         String id = csi.create("moved", "2Mi", Csi.BLOCK, "{'nodeSelector': 'plain'}");
         Ledger ledger = Ledger.filled(csi.publish(id, dead).path("uri").asText(), Size.mebibytes(1));
         dead.powerOff();
@@ -190,6 +191,10 @@ interface WatchCases {
                 .succeed();
         assertThat(awaitNotice(dead, "FailingOver")).contains("volume moved");
         cluster.awaitReachable(dead, false);
+        JsonNode condition = csi.call("Controller/ControllerGetVolume", "{'volumeId': '%s'}", lastId)
+                .at("/status/volumeCondition");
+        assertThat(condition.path("abnormal").asBoolean()).isTrue();
+        assertThat(condition.path("message").asText()).contains(dead + ", which holds a replica, is unreachable");
         assertThat(ledger.lostFlushedWrites(
                         csi.publish(id, "node-2").path("uri").asText()))
                 .isEmpty();

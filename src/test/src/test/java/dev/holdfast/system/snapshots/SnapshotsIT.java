@@ -4,15 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.system.harness.AgentProxy;
 import dev.holdfast.system.harness.Await;
@@ -28,9 +33,12 @@ import dev.holdfast.system.harness.Volume;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -129,6 +137,42 @@ final class SnapshotsIT {
         assertThat(content.restored("first")).isEqualTo(first);
         content.snapshot("third");
         assertThat(content.onReplicas("third")).isEqualTo(now);
+    }
+
+    @Test
+    void aRebuildWithSnapshotsShowsOneRisingFigure() {
+        Volume volume = cluster.createVolume("data", LARGER, 1);
+        Content content = new Content(volume);
+        volume.attach(cluster.node(1));
+        content.io("write -P 1 0 3M");
+        content.snapshot("first");
+        content.io("write -P 2 0 24M");
+        cluster.set("rebuildMiBPerSecond", 1);
+        volume.setReplicaCount(2);
+        OperationId rebuild = volume.awaitRunning(OperationKind.REBUILD).id();
+        Size snapshots = content.snapshots().get(0).usedBytes();
+
+        List<Progress> seen = new ArrayList<>();
+        Await.until("the copy that follows the snapshot's", () -> {
+            Optional.ofNullable(cluster.api().operation(rebuild, Duration.ZERO).progress())
+                    .ifPresent(seen::add);
+            volume.replicas(ReplicaState.REBUILDING).stream()
+                    .map(VolumeInfo.ReplicaInfo::progress)
+                    .filter(Objects::nonNull)
+                    .forEach(seen::add);
+            return seen.stream()
+                    .anyMatch(progress -> progress.copiedBytes().exceeds(snapshots.plus(Size.mebibytes(1))));
+        });
+        assertThat(seen)
+                .extracting(Progress::totalBytes)
+                .containsOnly(content.snapshots().get(0).usedBytes().plus(LARGER));
+        assertThat(seen).extracting(progress -> progress.copiedBytes().bytes()).isSorted();
+
+        assertThat(volume.info().conditions())
+                .extracting(VolumeCondition::code)
+                .containsExactly(VolumeCondition.Code.REBUILDING);
+        cluster.set("rebuildMiBPerSecond", 0);
+        volume.awaitHealthy();
     }
 
     @Test

@@ -182,11 +182,11 @@ public final class FeedConnection {
         }
     }
 
-    /** The events need no right to the state topic. */
+    /** The events go on without the state topic, whether Holdfast has no right to it or its partition is offline. */
     private Optional<TopicKeeper.Found> settleState(Admin admin) {
         try {
             return settle(admin, Topics.state(broker.settings()));
-        } catch (AuthorizationException e) {
+        } catch (KafkaException e) {
             faults.put(Topics.STATE, Topics.STATE + " is out of reach (" + Broker.describe(e) + ")");
             return Optional.empty();
         }

@@ -126,6 +126,7 @@ final class SlowClients {
     }
 
     /** Vert.x's own close first waits until the client has read everything. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A close fails only if the connection is gone already.
     private static void cutOff(RoutingContext exchange) {
         ChannelHandlerContext channel = ((ConnectionBase) exchange.request().connection()).channelHandlerContext();
         if (exchange.request().version() == HttpVersion.HTTP_2

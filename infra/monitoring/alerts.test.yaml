@@ -85,6 +85,36 @@ tests:
         eval_time: 60m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastNodeUnreachable",alertstate="firing",job="holdfast",severity="warning",node="n1"}', value: 1}
+  - name: HoldfastDuplicateAgent
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_node_duplicate_agent{job="holdfast",instance="a",node="node-1"}', values: 0x9 1x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastDuplicateAgent"}', eval_time: 9m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastDuplicateAgent"}
+        eval_time: 60m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastDuplicateAgent",alertstate="firing",job="holdfast",severity="critical",node="node-1"}', value: 1}
+  - name: HoldfastOrdersKeepFailing
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_node_failing_orders{job="holdfast",instance="a",node="node-1"}', values: 0x9 1x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastOrdersKeepFailing"}', eval_time: 9m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastOrdersKeepFailing"}
+        eval_time: 60m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastOrdersKeepFailing",alertstate="firing",job="holdfast",severity="warning",node="node-1"}', value: 1}
+  - name: HoldfastDiskReadOnly
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_node_read_only_disks{job="holdfast",instance="a",node="node-1"}', values: 0x9 1x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastDiskReadOnly"}', eval_time: 9m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastDiskReadOnly"}
+        eval_time: 60m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastDiskReadOnly",alertstate="firing",job="holdfast",severity="critical",node="node-1"}', value: 1}
   - name: HoldfastCapacityLow
     interval: 1m
     input_series:

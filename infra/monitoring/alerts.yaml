@@ -44,6 +44,23 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The agent of {{ $labels.node }} is silent."
+      - alert: HoldfastDuplicateAgent
+        expr: max by (job, node) (holdfast_node_duplicate_agent) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A second agent with the identity of {{ $labels.node }} was refused. See 'holdfast node get'."
+      - alert: HoldfastOrdersKeepFailing
+        expr: max by (job, node) (holdfast_node_failing_orders) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} orders keep failing on {{ $labels.node }}. See 'holdfast node get'."
+      - alert: HoldfastDiskReadOnly
+        expr: max by (job, node) (holdfast_node_read_only_disks) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A disk of {{ $labels.node }} takes no writes. See 'holdfast node get'."
       - alert: HoldfastCapacityLow
         expr: >-
           max by (job) (sum by (job, instance) (holdfast_node_reserved_bytes)

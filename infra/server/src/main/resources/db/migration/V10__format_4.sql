@@ -41,3 +41,6 @@ begin
             || ' for each statement execute function commit_synchronously()', relied_on);
     end loop;
 end $$;
+
+-- The one agent that runs as a node, and since when.
+alter table credentials add column instance text, add column instance_since timestamptz;

@@ -6,6 +6,7 @@ import dev.holdfast.aggregates.Preconditions;
 import dev.holdfast.aggregates.Recorder;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.NodeEvent.CordonChanged;
 import dev.holdfast.commands.event.NodeEvent.DrainStarted;
 import dev.holdfast.commands.event.NodeEvent.NodeRetired;
@@ -47,6 +48,8 @@ record Draining(Node node, NodeRef ref, Recorder recorder) {
                 add(origin, new ZoneAssigned(assign.zone()));
             }
             return succeed(origin, OperationKind.UPDATE);
+        } else if (command instanceof NodeCommand.ReclaimNode reclaim) {
+            return reclaim(reclaim.address());
         } else if (command instanceof StartDrain) {
             return startDrain();
         } else if (command instanceof CancelDrain cancel) {
@@ -81,6 +84,19 @@ record Draining(Node node, NodeRef ref, Recorder recorder) {
                 .ifPresent(drain -> compensate(
                         drain, new Reason(Reason.Code.OVERTAKEN, "Overtaken by an uncordon.", origin.causedBy())));
         return succeed(origin, kind);
+    }
+
+    private Reply reclaim(String address) {
+        if (node.reachable()) {
+            throw RefusalCode.CLUSTER_BUSY
+                    .because(
+                            "The last agent of " + ref + " was heard a moment ago.",
+                            "Try again once the node is unreachable.")
+                    .exception();
+        }
+        Origin origin = start(OperationKind.RECLAIM);
+        add(origin, new NodeEvent.NodeReclaimed(address));
+        return succeed(origin, OperationKind.RECLAIM);
     }
 
     private Reply startDrain() {

@@ -201,7 +201,8 @@ final class Failures {
                         "No in-sync replica of " + volume.name() + " can be used.",
                         nodes.isEmpty()
                                 ? "Its last one went with a removed node. Salvage an older replica, or delete the volume."
-                                : "Bring back " + nodes + "; the volume then recovers by itself.")
+                                : "Bring back " + nodes
+                                        + "; the volume then recovers by itself. If it is there, 'holdfast node get' says what is wrong with its files.")
                 .exception();
     }
 

@@ -1,11 +1,17 @@
 package dev.holdfast.aggregates.volume;
 
+import dev.holdfast.aggregates.Immutables;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.event.ReplicaEvent;
+import dev.holdfast.commands.event.VolumeEvent;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
@@ -14,7 +20,9 @@ import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
 import dev.holdfast.commands.snapshot.Layout;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,14 +30,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param adoptedFrom the note that its last adoption followed from
  * @param layout the volume's, but with times
+ * @param serials the highest that each replica's node has reported
  */
 public record Outliner(
         Volume volume,
         Instant createdAt,
         @Nullable String uri,
         @Nullable NoteMark adoptedFrom,
-        Layout layout) {
-    public static final Outliner BLANK = new Outliner(Volume.ABSENT, Instant.EPOCH, null, null, Layout.PLAIN);
+        Layout layout,
+        Map<ReplicaId, Long> serials) {
+    public static final Outliner BLANK = new Outliner(Volume.ABSENT, Instant.EPOCH, null, null, Layout.PLAIN, Map.of());
 
     public Outliner on(Logged logged) {
         Event event = logged.event();
@@ -41,7 +51,11 @@ public record Outliner(
                     adopted.volume().createdAt(),
                     client == null ? null : client.uri(),
                     adopted.note(),
-                    layout.on(event, logged.time()));
+                    layout.on(event, logged.time()),
+                    adopted.volume().replicas().stream()
+                            .filter(copy -> copy.serial() != null)
+                            .collect(Collectors.toUnmodifiableMap(
+                                    copy -> copy.placement().replicaId(), Copy::serial)));
         }
         String nextUri = event instanceof AttachRequested ? null : uri;
         return new Outliner(
@@ -49,7 +63,27 @@ public record Outliner(
                 event instanceof CreateRequested ? logged.time() : createdAt,
                 event instanceof VolumeAttached attached ? attached.uri() : nextUri,
                 adoptedFrom,
-                layout.on(event, logged.time()));
+                layout.on(event, logged.time()),
+                serialsAfter(event));
+    }
+
+    /** Whoever salvages a replica takes its files as they are. */
+    private Map<ReplicaId, Long> serialsAfter(Event event) {
+        if (event instanceof OrderEvent.OrderAnswered answered && answered.replica() != null) {
+            long serial = answered.replica().serial();
+            return volume.orders()
+                    .find(answered.orderId())
+                    .map(open -> open.order() instanceof Order.OnReplica order ? order.replicaId() : null)
+                    .filter(replica ->
+                            volume.replicas().find(replica).isPresent() && serial > serials.getOrDefault(replica, 0L))
+                    .map(replica -> Immutables.with(serials, replica, serial))
+                    .orElse(serials);
+        } else if (event instanceof VolumeEvent.VolumeSalvaged salvaged) {
+            return Immutables.without(serials, salvaged.replicaId());
+        }
+        return event instanceof ReplicaEvent.ReplicaDeleted deleted
+                ? Immutables.without(serials, deleted.replicaId())
+                : serials;
     }
 
     /** Whether an operation runs or an order is open. */
@@ -82,7 +116,8 @@ public record Outliner(
                 volume.epoch(),
                 volume.replicas().faulted(),
                 volume.replicas().all().stream()
-                        .map(replica -> new Copy(replica.placement(), trustIn(replica), replica.lastInSync()))
+                        .map(replica -> new Copy(
+                                replica.placement(), trustIn(replica), replica.lastInSync(), serials.get(replica.id())))
                         .toList(),
                 volume.clientAttachment()
                         .map(client -> new Client(client.id(), client.node(), uri, client.isEnding()))

@@ -10,6 +10,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Order.ResyncReplica;
 import dev.holdfast.commands.volume.VolumeCommand.StartResync;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** After an unclean stop, replicas may differ in unflushed blocks. One is the source; the others are made equal to it in place. */
 final class Resyncing {
@@ -31,6 +32,37 @@ final class Resyncing {
         List<ReplicaId> members =
                 change.volume().replicas().inSync().stream().map(Replica::id).toList();
         change.emit(new ResyncRequired(members.get(0), members.subList(1, members.size())));
+    }
+
+    /**
+     * The replica's files may be a copy from the middle of an attachment, so any member that is not in doubt is a better
+     * source. Once an engine is ordered, the replica's export has said so too, and this word is late.
+     */
+    static void distrust(Change change, ReplicaId id) {
+        Volume volume = change.volume();
+        Engine.Phase phase = volume.engine().phase();
+        if (phase == Engine.Phase.STARTING
+                || phase == Engine.Phase.RUNNING
+                || !volume.is(Lifecycle.Stage.READY)
+                || !volume.replicas().has(id, Replica.Standing.IN_SYNC)) {
+            return;
+        }
+        volume.replicas().having(Replica.Standing.IN_SYNC).stream()
+                .filter(other -> !other.id().equals(id))
+                .findFirst()
+                .ifPresent(source -> {
+                    change.emit(new ResyncRequired(
+                            source.id(),
+                            Stream.concat(
+                                            volume.replicas().having(Replica.Standing.DIVERGED).stream()
+                                                    .map(Replica::id),
+                                            Stream.of(id))
+                                    .toList()));
+                    Reshaping.stopAll(
+                            change,
+                            operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(),
+                            change.overtaken());
+                });
     }
 
     /** Names a new source when the old one is gone, and stops a resync that has no purpose left. */

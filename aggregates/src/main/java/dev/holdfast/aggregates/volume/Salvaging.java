@@ -6,6 +6,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.snapshot.Snapshot;
@@ -31,24 +32,30 @@ final class Salvaging {
             return new Reply.Accepted(id);
         }
         Meetings.refuseIfBusy(volume, OperationKind.SALVAGE);
-        Epoch lastInSync = chosen.lastInSync();
+        boolean unfit = hasFailedItsCheck(volume, chosen);
+        Epoch lastInSync = unfit ? volume.epoch() : chosen.lastInSync();
         if (!replicas.faulted()) {
             throw refuse(
                     volume.name() + " is not faulted.",
                     "Use its in-sync replicas. If their nodes are gone, an attach finds that out.");
-        } else if (chosen.standing() != Replica.Standing.FAILED || lastInSync == null) {
+        } else if (!(unfit || chosen.standing() == Replica.Standing.FAILED) || lastInSync == null) {
             throw refuse(
                     chosen.id() + " is not a failed replica that was once whole.",
-                    "Choose a failed replica that was in sync. A partial copy cannot be salvaged.");
+                    "Choose a failed replica that was in sync, or one whose node has found its files changed. A partial copy cannot be salvaged.");
         }
-        List<Replica> givenUp = replicas.inSync();
+        List<Replica> givenUp = replicas.inSync().stream()
+                .filter(other -> !other.equals(chosen))
+                .toList();
         Optional<LayoutSalvaged> layout = layoutOf(volume, chosen);
-        String loss = "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
-                + " (the volume is now in epoch " + volume.epoch()
-                + "), and its unflushed writes before that."
+        String loss = (unfit
+                        ? "Every write and snapshot that the files of " + chosen.id() + " on " + chosen.node()
+                                + " lack. They are not as Holdfast left them."
+                        : "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
+                                + " (the volume is now in epoch " + volume.epoch()
+                                + "), and its unflushed writes before that.")
                 + (givenUp.isEmpty()
                         ? ""
-                        : " The newer replicas on "
+                        : (unfit ? " The replicas on " : " The newer replicas on ")
                                 + givenUp.stream()
                                         .map(replica -> replica.node().toString())
                                         .collect(Collectors.joining(", "))
@@ -71,6 +78,13 @@ final class Salvaging {
         layout.ifPresent(change::emit);
         change.succeed(id);
         return new Reply.Accepted(id);
+    }
+
+    /** Each member of a faulted volume is checked, and one that passes ends the fault. So one that has answered has failed. */
+    private static boolean hasFailedItsCheck(Volume volume, Replica replica) {
+        return replica.isInSync()
+                && volume.orders().of(Order.VerifyReplica.class).stream()
+                        .noneMatch(open -> open.replicaId().equals(replica.id()));
     }
 
     /** Empty if the replica has the volume's size and snapshots, as far as is known. */

@@ -9,6 +9,7 @@ import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
 import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
 import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
@@ -115,7 +116,11 @@ final class Stepping {
             return;
         }
         change.inAnswerTo(open);
-        change.lead(new OrderAnswered(open.id(), result.outcome()));
+        ReplicaReport replica = result.replica();
+        change.lead(new OrderAnswered(open.id(), result.outcome(), replica));
+        if (replica != null && replica.unflushed() && open.order() instanceof Order.OnReplica order) {
+            Resyncing.distrust(change, order.replicaId());
+        }
         if (open.order() instanceof Order.ByIdentity cleanUp) {
             CleanUps.answered(change, cleanUp, result.outcome());
             return;

@@ -46,6 +46,10 @@ public sealed interface NodeEvent extends Event {
     @TypeName("node.drain-started")
     record DrainStarted(OperationId drainId, Size reservedBytes, boolean wasCordoned) implements NodeEvent {}
 
+    /** An agent that had the node's disks and not its data directory has become the node. {@code address} is where it called from. */
+    @TypeName("node.reclaimed")
+    record NodeReclaimed(String address) implements NodeEvent {}
+
     /** The node's last event. It holds no replica, and never will again. */
     @TypeName("node.retired")
     record NodeRetired() implements NodeEvent {}

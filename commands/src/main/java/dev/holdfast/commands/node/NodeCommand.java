@@ -59,6 +59,9 @@ public sealed interface NodeCommand extends Command {
 
     record AssignZone(NodeId nodeId, @Nullable Tag zone, Precondition precondition) implements Administer {}
 
+    /** Refused while the node is reachable. */
+    record ReclaimNode(NodeId nodeId, String address, Precondition precondition) implements Administer {}
+
     record StartDrain(NodeId nodeId, Precondition precondition) implements Administer {}
 
     record CancelDrain(NodeId nodeId, OperationId drainId, Precondition precondition) implements Administer {}

@@ -27,6 +27,7 @@ public enum OperationKind {
     CORDON,
     UNCORDON,
     DRAIN,
+    RECLAIM,
     REMOVE_NODE,
     JOIN,
     ENABLE_RING,

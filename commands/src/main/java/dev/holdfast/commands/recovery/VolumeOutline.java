@@ -1,6 +1,7 @@
 package dev.holdfast.commands.recovery;
 
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.Epoch;
@@ -10,6 +11,8 @@ import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +50,19 @@ public record VolumeOutline(
         FAILED
     }
 
-    /** {@code lastInSync} is absent for a replica that is in sync, or never was. */
+    /**
+     * @param lastInSync absent for a replica that is in sync, or never was
+     * @param serial the highest that its node has reported. Files with a lower one are an earlier copy.
+     */
     public record Copy(
-            Placement placement, Trust trust, @Nullable Epoch lastInSync) {
+            Placement placement,
+            Trust trust,
+            @Nullable Epoch lastInSync,
+            @Nullable Long serial) {
+        public Copy(Placement placement, Trust trust, @Nullable Epoch lastInSync) {
+            this(placement, trust, lastInSync, null);
+        }
+
         public boolean inSync() {
             return trust == Trust.IN_SYNC || trust == Trust.RESYNCING;
         }
@@ -59,7 +72,7 @@ public record VolumeOutline(
         }
 
         public Copy as(Trust next) {
-            return new Copy(placement, next, next == Trust.FAILED ? lastInSync : null);
+            return new Copy(placement, next, next == Trust.FAILED ? lastInSync : null, serial);
         }
     }
 
@@ -70,6 +83,13 @@ public record VolumeOutline(
     public VolumeOutline named(VolumeName next) {
         return new VolumeOutline(
                 id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode, layout);
+    }
+
+    public Optional<Long> serialOf(ReplicaId replica) {
+        return replicas.stream()
+                .filter(copy -> copy.placement().replicaId().equals(replica))
+                .flatMap(copy -> Stream.ofNullable(copy.serial()))
+                .findFirst();
     }
 
     public Layout layoutOrPlain() {

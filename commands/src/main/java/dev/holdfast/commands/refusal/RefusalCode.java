@@ -41,6 +41,7 @@ public enum RefusalCode {
     NOT_CANCELLABLE(409, false),
     WRONG_CLUSTER(409, false),
     LOG_BEHIND(409, false),
+    DUPLICATE_AGENT(409, false),
     TOPIC_IN_USE(409, false),
     RECOVERY_PENDING(409, true),
     RECOVERY_BLOCKED(409, true),

@@ -14,6 +14,7 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.VolumeSource;
@@ -185,8 +186,18 @@ public sealed interface VolumeCommand extends Command {
 
     // From agents.
 
-    record ReportResult(VolumeId volumeId, NodeId nodeId, OrderId orderId, Epoch epoch, Outcome outcome)
-            implements VolumeCommand {}
+    record ReportResult(
+            VolumeId volumeId,
+            NodeId nodeId,
+            OrderId orderId,
+            Epoch epoch,
+            Outcome outcome,
+            @Nullable ReplicaReport replica)
+            implements VolumeCommand {
+        public ReportResult(VolumeId volumeId, NodeId nodeId, OrderId orderId, Epoch epoch, Outcome outcome) {
+            this(volumeId, nodeId, orderId, epoch, outcome, null);
+        }
+    }
 
     record ReportFinding(NodeId nodeId, Finding finding) implements VolumeCommand {
         @Override

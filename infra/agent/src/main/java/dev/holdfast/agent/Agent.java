@@ -5,6 +5,7 @@ import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.attachment.Watcher;
 import dev.holdfast.agent.fence.Fence;
+import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
@@ -16,6 +17,7 @@ import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Dispatcher;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.NbdTls;
+import dev.holdfast.agent.recovery.LostRecords;
 import dev.holdfast.agent.recovery.NoteLink;
 import dev.holdfast.agent.recovery.Notebook;
 import dev.holdfast.agent.recovery.Surveyor;
@@ -27,9 +29,11 @@ import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
+import dev.holdfast.agent.replica.Seals;
 import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.store.DiskSetup;
 import dev.holdfast.agent.store.Disks;
@@ -94,6 +98,10 @@ final class Agent {
     private final Options options;
     private final DataDirectory data;
     private final Identity identity;
+
+    /** What the disks of a node that has not joined are stamped with: it has been reinstalled, or they are another's. */
+    private final DiskDirectory.@Nullable Stamp inherited;
+
     private final SocketDirectory sockets;
     private final ReplicaServer replicaServer;
     private final ServerLink link;
@@ -111,12 +119,16 @@ final class Agent {
     Agent(Options options, DataDirectory data) throws IOException {
         this.options = options;
         this.data = data;
-        this.identity = Identity.loadOrCreate(data, options.name());
+        data.mendStateFiles();
+        Identity stored = Identity.loadOrCreate(data, options.name());
+        this.inherited =
+                stored.clusterId() == null ? inheritedStamp(data, options).orElse(null) : null;
+        this.identity = inherited == null ? stored : stored.claiming(inherited.nodeId());
         this.sockets = SocketDirectory.open(data, identity.nodeId());
         this.replicaServer = new ReplicaServer(data, sockets);
         this.trust = new ServerTrust(data.root(), options.joinToken());
         TrustedServers.alsoPin(trust::pins);
-        this.link = new ServerLink(options.server(), identity, this::retire);
+        this.link = new ServerLink(options.server(), identity, data.instance(), this::retire);
         this.ring = options.ringAddresses().isEmpty()
                 ? null
                 : new RingDriver(identity.nodeId(), options.ringAddresses(), data.root(), link.client()::share);
@@ -126,6 +138,9 @@ final class Agent {
         if (Files.exists(data.removed())) {
             leaveRing();
             throw new UnusableException(removal());
+        }
+        if (identity.clusterId() != null) {
+            link.arrive();
         }
         boolean adopted = replicaServer.anyRunning();
         try {
@@ -137,14 +152,22 @@ final class Agent {
             LocalStorage local = new LocalStorage(new PoolSetup(data, cluster, identity.nodeId()), options.pools());
             LastEvent lastEvent = new LastEvent(data);
             Attachments attachments = new Attachments(data, sockets);
-            Admission admission = new Admission(new Fence(cluster, identity.nodeId(), disks.ids()), data, lastEvent);
+            Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
+            Admission admission = new Admission(
+                    new Fence(cluster, identity.nodeId(), disks.ids()),
+                    data,
+                    lastEvent,
+                    volume -> notebook.outlineOf(volume)
+                            .map(noted -> VolumeRecord.rebuilt(
+                                    noted, attachments.lastEngineOf(volume).orElse(null))));
+            notebook.readBy(new LostRecords(identity.nodeId(), admission, attachments, local));
+            Seals seals = new Seals(disks, replicaServer);
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
-            Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
             UnaryOperator<Step.Handler> byKind = local.router(admission, copies);
             Dispatcher dispatcher = new Dispatcher(
-                    notebook.before(byKind.apply(
-                            new ReplicaOrders(admission, disks, replicaServer, handover, options.address(), copies))),
+                    notebook.before(byKind.apply(new ReplicaOrders(
+                            admission, disks, replicaServer, handover, options.address(), seals, copies))),
                     notebook.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
                     link.client()::answer);
             startNbdTls();
@@ -171,7 +194,7 @@ final class Agent {
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
-            Stocktaker stocktaker = new Stocktaker(cluster, data, disks, replicaServer, attachments);
+            Stocktaker stocktaker = new Stocktaker(cluster, data, disks, replicaServer, seals, notebook, attachments);
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = stocktaker.faults();
                 try {
@@ -255,12 +278,21 @@ final class Agent {
         }
     }
 
+    private static Optional<DiskDirectory.Stamp> inheritedStamp(DataDirectory data, Options options)
+            throws IOException {
+        return DiskSetup.firstStamp(data, options.disks()).or(() -> PoolSetup.firstStamp(options.pools()));
+    }
+
     private ClusterId cluster() throws IOException {
         ClusterId cluster = identity.clusterId();
         if (cluster == null) {
-            DiskSetup.requireFresh(data, options.disks());
-            PoolSetup.requireFresh(options.pools());
-            cluster = link.join(options.joinToken(), Main.version());
+            if (inherited == null) {
+                DiskSetup.requireFresh(data, options.disks());
+                PoolSetup.requireFresh(options.pools());
+                cluster = link.join(options.joinToken(), Main.version());
+            } else {
+                cluster = link.reclaim(inherited.clusterId(), options.joinToken(), Main.version());
+            }
             trust.keep();
             identity.joined(data, cluster);
         }

@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
 import dev.holdfast.commands.event.EngineEvent.EngineCrashed;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.NodeEvent.CordonChanged;
 import dev.holdfast.commands.event.NodeEvent.DrainStarted;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
@@ -173,7 +174,7 @@ final class Phrases {
             return "change the settings to " + changed.settings().toString().replaceAll("^\\w+\\[|]$", "");
         }
         return switch (kind) {
-            case CREATE, UPDATE, DELETE, ATTACH, DETACH, SALVAGE, CORDON, UNCORDON, DRAIN, UNINSTALL ->
+            case CREATE, UPDATE, DELETE, ATTACH, DETACH, SALVAGE, CORDON, UNCORDON, DRAIN, RECLAIM, UNINSTALL ->
                 noun(kind) + " " + subject;
             case JOIN ->
                 "give " + (request instanceof RingJoinStarted join ? join.node() : subject) + " a seat in the ring";
@@ -264,6 +265,8 @@ final class Phrases {
                     + count(described.disks().size(), "disk");
         } else if (event instanceof CordonChanged changed) {
             return subject + (changed.cordoned() ? " was cordoned" : " was uncordoned");
+        } else if (event instanceof NodeEvent.NodeReclaimed reclaimed) {
+            return subject + " was reclaimed by an agent at " + reclaimed.address() + " that had its disks";
         } else if (event instanceof DrainStarted) {
             return subject + " was to be drained";
         } else if (event instanceof NodeRemovalRequested removal) {

@@ -46,7 +46,7 @@ final class OperationViewTest {
         OrderIssued second = deleteOn("b");
 
         assertThat(history.then(first, second).waitingOn()).contains("delete-replica on a, delete-replica on b");
-        assertThat(history.then(new OrderAnswered(first.orderId(), new Outcome.Done()))
+        assertThat(history.then(new OrderAnswered(first.orderId(), new Outcome.Done(), null))
                         .waitingOn())
                 .contains("delete-replica on b");
         assertThat(history.then(new OrderCancelled(second.orderId())).waitingOn())

@@ -3,7 +3,6 @@ package dev.holdfast.agent.attachment;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.qemu.Qmp;
-import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -11,8 +10,6 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -129,11 +126,7 @@ final class Attachment {
 
     /** For when its engines are dead and their faults have been collected. */
     synchronized void discardEvents() throws IOException {
-        for (Path file : Directories.list(places.files())) {
-            if (Files.isSymbolicLink(file)) {
-                new EventFile(file).delete();
-            }
-        }
+        EventFile.deleteAllIn(places.files());
     }
 
     void killGate() throws IOException {

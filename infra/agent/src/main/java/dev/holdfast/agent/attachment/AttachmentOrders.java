@@ -5,6 +5,8 @@ import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
+import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
@@ -30,11 +32,13 @@ public final class AttachmentOrders implements Step.Handler {
         this.attachments = attachments;
         this.copies = copies;
         for (Attachment adopted : attachments.all()) {
-            if (admission
-                    .stored(adopted.record().volumeId())
-                    .tombstoneOf(adopted.id())
-                    .isPresent()) {
-                adopted.markStopping();
+            try {
+                admission
+                        .stored(adopted.record().volumeId())
+                        .tombstoneOf(adopted.id())
+                        .ifPresent(stone -> adopted.markStopping());
+            } catch (StateFile.DamagedException e) {
+                Log.info(Log.describe(e) + " It is rebuilt once the server has sent the volume's note.");
             }
         }
     }

@@ -45,6 +45,12 @@ record AttachmentRecord(
         return engines.stream().reduce((older, newer) -> newer);
     }
 
+    Stream<ProcessId> processes() {
+        return Stream.concat(
+                engines.stream().map(Engine::process),
+                Stream.concat(Stream.ofNullable(frontend), Stream.ofNullable(gate)));
+    }
+
     AttachmentRecord in(Phase next) {
         return new AttachmentRecord(volumeId, attachmentId, next, engines, frontend, gate, faults, torn);
     }

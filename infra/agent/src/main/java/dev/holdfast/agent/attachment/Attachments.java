@@ -1,7 +1,9 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.process.StorageProcesses;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
@@ -15,12 +17,14 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.FailureCode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** All attachments on this node. Loading their records is all it takes to adopt their processes. */
 public final class Attachments {
@@ -32,16 +36,52 @@ public final class Attachments {
         this.directory = data.attachments();
         this.sockets = sockets;
         Directories.create(directory);
+        StorageProcesses processes = new StorageProcesses(data.root(), sockets.path());
+        List<Places> unrecorded = new ArrayList<>();
         for (Path files : Directories.list(directory)) {
             Places places = placesOf(files.getFileName().toString());
-            Optional<AttachmentRecord> record = StateFile.read(places.record(), AttachmentRecord.class);
-            if (record.isPresent()) {
-                all.put(record.get().attachmentId(), new Attachment(places, record.get()));
-            } else {
-                // No process runs before its record is written or after it is removed.
+            Optional<AttachmentRecord> record = StateFile.readOrForget(
+                    places.record(), AttachmentRecord.class, "The attachment ends uncleanly. Attach its volume again.");
+            if (record.isEmpty()) {
+                unrecorded.add(places);
+            } else if (record.get().processes().anyMatch(process -> processes.isForeign(process, files))) {
+                // What its links lead to belongs to those processes.
                 Directories.remove(files);
+            } else {
+                all.put(record.get().attachmentId(), new Attachment(places, record.get()));
             }
         }
+        processes.endUnknown(
+                "att-",
+                all.values().stream().flatMap(each -> each.record().processes()).collect(Collectors.toSet()));
+        for (Places places : unrecorded) {
+            remove(places);
+        }
+    }
+
+    /** Takes on an attachment that has served a client here and has left no record, so that it is reported and stopped as lost. */
+    public void addLost(VolumeId volume, AttachmentId id) {
+        all.computeIfAbsent(
+                id,
+                absent -> new Attachment(
+                        placesOf(id.value()), AttachmentRecord.fresh(volume, id).in(AttachmentRecord.Phase.SERVING)));
+    }
+
+    public boolean has(AttachmentId id) {
+        return all.containsKey(id);
+    }
+
+    /** The last engine that was started here for the volume, if its attachment is still here. */
+    public Optional<VolumeRecord.EngineStart> lastEngineOf(VolumeId volume) {
+        return all.values().stream()
+                .map(Attachment::record)
+                .filter(record -> record.volumeId().equals(volume))
+                .flatMap(
+                        record -> record
+                                .newest()
+                                .map(engine -> new VolumeRecord.EngineStart(record.attachmentId(), engine.epoch()))
+                                .stream())
+                .max(Comparator.comparingLong(start -> start.epoch().value()));
     }
 
     /** Stops every attachment's processes, and parks those whose flush was confirmed. Returns whether all are gone. */
@@ -116,10 +156,14 @@ public final class Attachments {
     }
 
     void remove(Attachment attachment) throws IOException {
-        attachment.discardEvents();
-        Directories.remove(attachment.places.sockets());
-        Directories.remove(attachment.places.files());
+        remove(attachment.places);
         all.remove(attachment.id());
+    }
+
+    private static void remove(Places places) throws IOException {
+        EventFile.deleteAllIn(places.files());
+        Directories.remove(places.sockets());
+        Directories.remove(places.files());
     }
 
     private Places placesOf(String attachment) {

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.store.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,14 @@ record EventFile(Path path) {
             Files.createSymbolicLink(path, target);
             Files.createFile(
                     target, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        }
+    }
+
+    static void deleteAllIn(Path directory) throws IOException {
+        for (Path file : Directories.list(directory)) {
+            if (Files.isSymbolicLink(file)) {
+                new EventFile(file).delete();
+            }
         }
     }
 

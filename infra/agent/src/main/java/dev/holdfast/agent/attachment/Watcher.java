@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.value.Epoch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,6 +38,9 @@ public final class Watcher {
                 Optional<Engine> engine = attachment.record().newest();
                 if (engine.isPresent() && !attachment.isStopping()) {
                     findings.addAll(inspect(attachment, engine.get(), inUse));
+                } else if (!attachment.isStopping() && attachment.observe().frontendLost()) {
+                    findings.add(
+                            new Finding.FrontendLost(attachment.record().volumeId(), attachment.id(), Epoch.FIRST));
                 }
             } finally {
                 attachment.changing.unlock();

@@ -7,6 +7,7 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.snapshot.Shape;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The fence's rules for orders about a replica. {@code next} has the order's epoch already. */
 record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
@@ -32,9 +33,10 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
     }
 
     Decision withdraw(Order.WithdrawExport order) {
-        boolean overtaken = next.exportOf(order.replicaId())
-                .filter(start -> !start.epoch().isBefore(order.epoch()))
-                .isPresent();
+        boolean overtaken = Stream.concat(
+                        next.exportOf(order.replicaId()).map(VolumeRecord.ExportStart::epoch).stream(),
+                        Stream.ofNullable(seen.exportEpoch()))
+                .anyMatch(served -> !served.isBefore(order.epoch()));
         return foreign(order, order.replicaId())
                 .orElseGet(() -> overtaken || !seen.replicaOpen()
                         ? new Decision.AlreadyDone(next)

@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.value.Epoch;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +55,18 @@ public record VolumeRecord(
         deletedReplicas = List.copyOf(deletedReplicas);
         stoppedAttachments = List.copyOf(stoppedAttachments);
         exports = List.copyOf(exports);
+    }
+
+    /**
+     * Takes the place of a record that is lost. The note is no older than any order that the node has acted on, so neither is
+     * its epoch. Tombstones are of earlier epochs, or keep out orders that the server has long stopped listing.
+     */
+    public static VolumeRecord rebuilt(VolumeOutline noted, @Nullable EngineStart engine) {
+        VolumeRecord record = new VolumeRecord(noted.epoch(), List.of(), List.of(), List.of(), engine, null);
+        for (VolumeOutline.Copy copy : noted.replicas()) {
+            record = copy.inSync() ? record.using(copy.placement().replicaId()) : record;
+        }
+        return record;
     }
 
     public Optional<ExportStart> exportOf(ReplicaId replica) {

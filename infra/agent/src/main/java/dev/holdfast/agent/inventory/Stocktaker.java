@@ -2,7 +2,9 @@ package dev.holdfast.agent.inventory;
 
 import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.recovery.Notebook;
 import dev.holdfast.agent.replica.ReplicaServer;
+import dev.holdfast.agent.replica.Seals;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
@@ -29,7 +31,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists what is on the node's disks and among its attachments. It only looks: what differs is mended by orders. */
 public record Stocktaker(
-        ClusterId cluster, DataDirectory data, Disks disks, ReplicaServer server, Attachments attachments) {
+        ClusterId cluster,
+        DataDirectory data,
+        Disks disks,
+        ReplicaServer server,
+        Seals seals,
+        Notebook notebook,
+        Attachments attachments) {
     private static final int STRANGERS_LISTED = 100;
 
     public Inventory take() throws IOException {
@@ -58,6 +66,7 @@ public record Stocktaker(
     private List<Inventory.HeldReplica> sort(List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers)
             throws IOException {
         Set<String> unlinked = server.unlinked();
+        seals.watchOpenReplicas();
         Map<String, Long> copies =
                 entries.stream().collect(Collectors.groupingBy(ReplicaDirectory::name, Collectors.counting()));
         List<Inventory.HeldReplica> replicas = new ArrayList<>();
@@ -83,7 +92,8 @@ public record Stocktaker(
         return replicas;
     }
 
-    private @Nullable String flawOf(ReplicaDirectory entry, ReplicaStamp stamp, Set<String> unlinked, boolean doubled) {
+    private @Nullable String flawOf(ReplicaDirectory entry, ReplicaStamp stamp, Set<String> unlinked, boolean doubled)
+            throws IOException {
         if (!stamp.clusterId().equals(cluster)) {
             return "It is a replica of another cluster, " + stamp.clusterId() + ".";
         } else if (!stamp.replicaId().value().equals(entry.name())) {
@@ -92,8 +102,14 @@ public record Stocktaker(
             return "It is a replica of " + stamp.volumeId() + " that lacks a layer.";
         } else if (unlinked.contains(entry.name())) {
             return "Its layer was replaced while it was served.";
+        } else if (doubled) {
+            return "Another disk of this node has an entry of the same name.";
         }
-        return doubled ? "Another disk of this node has an entry of the same name." : null;
+        return seals.doubt(
+                        entry,
+                        stamp.replicaId(),
+                        notebook.outlineOf(stamp.volumeId()).orElse(null))
+                .orElse(null);
     }
 
     /** Whether each disk takes writes, as the next inventory would say. It is cheap enough to ask often. */

@@ -6,7 +6,6 @@ import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
-import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.ProblemException;
 import java.io.IOException;
@@ -37,10 +36,11 @@ public final class NbdKey implements NbdTls.Source {
         this.server = server;
         if (Files.exists(file)) {
             String stored = Files.readString(file, ISO_8859_1).strip().replaceFirst("^.*:", "");
-            if (!KeyProtocol.isKey(stored)) {
-                throw new UnusableException(file + " is damaged. Delete it, and the agent fetches the key again.");
+            if (KeyProtocol.isKey(stored)) {
+                key = stored;
+            } else {
+                Log.info(file + " is damaged, so the key is fetched again.");
             }
-            key = stored;
         }
     }
 

@@ -19,6 +19,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +38,11 @@ public final class ServerLink {
     private Map.@Nullable Entry<String, AgentClient> returning;
 
     /** {@code removed} is run when the server says that the node is no member any more. */
-    public ServerLink(Servers server, Identity identity, Runnable removed) {
+    public ServerLink(Servers server, Identity identity, UUID instance, Runnable removed) {
         this.removed = removed;
         this.server = server;
         this.identity = identity;
-        this.client = new AgentClient(server, identity.credential());
+        this.client = new AgentClient(server, identity.credential(), instance);
     }
 
     public AgentClient client() {
@@ -48,15 +50,55 @@ public final class ServerLink {
     }
 
     public ClusterId join(JoinTokenSource source, String version) {
-        var join = new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version);
+        return withToken(source, "let this node join", joiner -> joiner.join(request(version)));
+    }
+
+    /** Offers disks that are stamped for a member, and returns once an admin has confirmed that this agent is that member. */
+    public ClusterId reclaim(ClusterId stamped, JoinTokenSource source, String version) {
+        return withToken(
+                source,
+                "accept a disk that belongs to " + identity.nodeId() + " of " + stamped
+                        + " from this new agent, so it was left as it is",
+                joiner -> joiner.reclaim(new AgentProtocol.Reclaim(stamped, request(version))));
+    }
+
+    /**
+     * Makes sure that no other agent runs as this node, before anything is touched that the two could share. If the server
+     * cannot say now, the first call that it answers does.
+     */
+    public void arrive() {
+        while (true) {
+            try {
+                client.arrive();
+                return;
+            } catch (ProblemException e) {
+                if (e.problem().is(RefusalCode.DUPLICATE_AGENT)) {
+                    throw new UnusableException(Log.describe(e), e);
+                } else if (!e.problem().is(RefusalCode.CLUSTER_BUSY)) {
+                    return;
+                }
+                trouble.info("Waiting for the server: " + Log.describe(e));
+                Threads.pause(RETRY_PAUSE);
+            } catch (UncheckedIOException e) {
+                return;
+            }
+        }
+    }
+
+    private ClusterId withToken(
+            JoinTokenSource source, String what, Function<AgentClient, AgentProtocol.Welcome> call) {
         // A client has threads of its own, so one is not made for every try.
         Map<String, AgentClient> clients = new HashMap<>();
         return persist(
-                        "let this node join",
-                        () -> clients.computeIfAbsent(source.read(), token -> new AgentClient(server, token))
-                                .join(join),
-                        problem -> !problem.retryable())
+                        what,
+                        () -> call.apply(
+                                clients.computeIfAbsent(source.read(), token -> new AgentClient(server, token))),
+                        problem -> !problem.retryable() && !problem.is(RefusalCode.CONFIRMATION_REQUIRED))
                 .clusterId();
+    }
+
+    private AgentProtocol.Join request(String version) {
+        return new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version);
     }
 
     /** Offers the node's credential to a server that has lost it. The token is read each time, as its file may be renewed. */
@@ -67,10 +109,7 @@ public final class ServerLink {
             known = Map.entry(token, new AgentClient(server, token));
             returning = known;
         }
-        known.getValue()
-                .comeBack(new NoteProtocol.Return(
-                        cluster,
-                        new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version)));
+        known.getValue().comeBack(new NoteProtocol.Return(cluster, request(version)));
     }
 
     public void hello(AgentProtocol.Hello hello) {
@@ -94,7 +133,9 @@ public final class ServerLink {
         return persist(
                 "give this node orders",
                 () -> client.poll(new AgentProtocol.Poll(known, rebuildMiBPerSecond, lastEvent.get(), POLL_SECONDS)),
-                problem -> problem.is(RefusalCode.UNAUTHENTICATED) || problem.is(RefusalCode.WRONG_CLUSTER));
+                problem -> problem.is(RefusalCode.UNAUTHENTICATED)
+                        || problem.is(RefusalCode.WRONG_CLUSTER)
+                        || problem.is(RefusalCode.DUPLICATE_AGENT));
     }
 
     public void heartbeat(AgentProtocol.Heartbeat heartbeat) {

@@ -23,7 +23,8 @@ public final class ServerTrust {
     public ServerTrust(Path dataDirectory, JoinTokenSource joinToken) throws IOException {
         this.file = dataDirectory.resolve("server-ca.json");
         this.joinToken = joinToken;
-        this.kept = StateFile.read(file, Pin.class);
+        this.kept = StateFile.readOrForget(
+                file, Pin.class, "Give the agent a join token, which names the servers' authority.");
     }
 
     public List<Pin> pins() {

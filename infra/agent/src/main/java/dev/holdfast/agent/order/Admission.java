@@ -8,6 +8,7 @@ import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Order;
@@ -15,6 +16,7 @@ import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -25,9 +27,16 @@ public final class Admission {
     private final Fence fence;
     private final Path directory;
     private final LastEvent lastEvent;
+    private final Rebuilder rebuilder;
     private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
 
-    public Admission(Fence fence, DataDirectory data, LastEvent lastEvent) throws IOException {
+    /** Makes a volume's record anew, when it and its copy are damaged. Empty if it cannot. */
+    public interface Rebuilder {
+        Optional<VolumeRecord> rebuild(VolumeId volume) throws IOException;
+    }
+
+    public Admission(Fence fence, DataDirectory data, LastEvent lastEvent, Rebuilder rebuilder) throws IOException {
+        this.rebuilder = rebuilder;
         this.fence = fence;
         this.directory = data.volumes();
         this.lastEvent = lastEvent;
@@ -59,7 +68,16 @@ public final class Admission {
     }
 
     public VolumeRecord stored(VolumeId volume) throws IOException {
-        return StateFile.read(fileOf(volume), VolumeRecord.class).orElse(VolumeRecord.EMPTY);
+        synchronized (lockOf(volume)) {
+            try {
+                return StateFile.read(fileOf(volume), VolumeRecord.class).orElse(VolumeRecord.EMPTY);
+            } catch (StateFile.DamagedException e) {
+                VolumeRecord rebuilt = rebuilder.rebuild(volume).orElseThrow(() -> e);
+                StateFile.write(fileOf(volume), rebuilt);
+                Log.info(Log.describe(e) + " It has been rebuilt from the volume's note.");
+                return rebuilt;
+            }
+        }
     }
 
     private Decision.Accepted decide(Delivery delivery, Function<VolumeRecord, Decision> verdict, boolean whole)

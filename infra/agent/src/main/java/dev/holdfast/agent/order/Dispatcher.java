@@ -119,9 +119,9 @@ public final class Dispatcher {
             try {
                 follow(attempt.run());
             } catch (OrderFailedException e) {
-                answer(e.failure());
+                answer(new Step.Answer(e.failure()));
             } catch (UnusableException e) {
-                answer(Outcome.Failed.because(FailureCode.ERROR, Log.describe(e)));
+                answer(new Step.Answer(Outcome.Failed.because(FailureCode.ERROR, Log.describe(e))));
             } catch (IOException | RuntimeException e) {
                 trouble.info(delivery.operationId(), this + " is held up: " + Log.describe(e));
                 noteFailure(e);
@@ -148,7 +148,7 @@ public final class Dispatcher {
             } else if (step instanceof Step.Staged staged) {
                 Threads.spare().execute(() -> stage(staged));
             } else if (step instanceof Step.Answer done) {
-                answer(done.outcome());
+                answer(done);
             }
         }
 
@@ -172,10 +172,11 @@ public final class Dispatcher {
             });
         }
 
-        private void answer(Outcome outcome) {
+        private void answer(Step.Answer answer) {
+            Outcome outcome = answer.outcome();
             failing = null;
-            answers.execute(
-                    () -> send(new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome)));
+            answers.execute(() -> send(new AgentProtocol.Result(
+                    delivery.id(), order.volumeId(), order.epoch(), outcome, answer.replica())));
             Log.info(
                     delivery.operationId(),
                     this + " took " + Duration.between(received, Instant.now()).toMillis() + " ms: " + outcome);

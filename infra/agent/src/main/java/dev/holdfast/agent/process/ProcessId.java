@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /** One process for all time. A pid alone is reused, so its start time and the boot go with it. */
 public record ProcessId(long pid, long startTicks, String bootId) {
-    private static final String THIS_BOOT = readBootId();
+    public static final String THIS_BOOT = readBootId();
     private static final Duration DYING = Duration.ofSeconds(10);
 
     // Fields of /proc/<pid>/stat, counted from the one after the command's name.

@@ -154,6 +154,11 @@ public final class Qcow2 {
                 : Optional.of("%s holds %d bytes, not %d.".formatted(layer.getFileName(), found, size.bytes()));
     }
 
+    /** Like {@link #flaw}, but only if a quick look gives cause. It is for a layer that nothing writes to. */
+    public static Optional<String> evidentFlaw(Path layer) throws IOException {
+        return Refcounts.fit(layer) ? Optional.empty() : flaw(layer);
+    }
+
     /** What is wrong with the metadata. Leaked clusters, which any crash leaves, cost only space. */
     public static Optional<String> flaw(Path layer) throws IOException {
         Exit exit = qemuImg(layer, "check", "-q", "-U", image(options(List.of(layer), false)));

@@ -13,15 +13,18 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.NoteMark;
 import dev.holdfast.commands.recovery.RosterNote;
 import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeOutline;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The control plane's notes on this node's disk. The agent never acts on them. They are for a recovery, which relies on
- * one rule: an order's note is stored before the order has any effect.
+ * The control plane's notes on this node's disk. They are for a recovery, and for telling what the node itself has lost.
+ * Both rely on one rule: an order's note is stored before the order has any effect.
  */
 public final class Notebook {
     private static final int LOCKS = 64;
@@ -32,14 +35,49 @@ public final class Notebook {
     private final NodeId node;
     private final LastEvent lastEvent;
     private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
+    private volatile Reader reader = volume -> {};
 
     public Notebook(DataDirectory data, ClusterId cluster, NodeId node, LastEvent lastEvent) throws IOException {
         this.cluster = cluster;
         this.node = node;
-        this.directory = data.root().resolve("notes");
+        this.directory = data.notes();
         this.rosterFile = data.root().resolve("roster.json");
         this.lastEvent = lastEvent;
         Directories.create(directory);
+        if (lastEvent.get() == null) {
+            restoreLastEvent();
+        }
+    }
+
+    /** Is told of each note that arrives, before the order that it came with is carried out. */
+    public interface Reader {
+        void read(VolumeOutline volume) throws IOException;
+    }
+
+    public void readBy(Reader next) {
+        reader = next;
+    }
+
+    /** What the newest note says, unless it is damaged. */
+    public Optional<VolumeOutline> outlineOf(VolumeId volume) throws IOException {
+        return legible(fileOf(volume), VolumeNote.class).map(VolumeNote::volume);
+    }
+
+    private void restoreLastEvent() throws IOException {
+        List<NoteMark> marks =
+                new ArrayList<>(roster().map(RosterNote::mark).stream().toList());
+        for (Path file : Directories.list(directory)) {
+            if (file.toString().endsWith(".json")) {
+                legible(file, VolumeNote.class).ifPresent(note -> marks.add(note.mark()));
+            }
+        }
+        if (!marks.isEmpty()) {
+            advanceTo(Collections.max(marks, NoteMark.AGE));
+        }
+    }
+
+    private void advanceTo(NoteMark mark) throws IOException {
+        lastEvent.advanceTo(new AgentProtocol.LogMark(mark.position(), mark.eventId()));
     }
 
     /** The handler, with each note stored first. An order for another node is left to the fence. */
@@ -64,6 +102,7 @@ public final class Notebook {
                             .orElse(null))) {
                 write(fileOf(volume), note.mark(), note);
             }
+            reader.read(note.volume());
         }
     }
 
@@ -93,7 +132,7 @@ public final class Notebook {
 
     /** The mark goes first, so that no note is here from a log that the server is not asked about. */
     private void write(Path file, NoteMark mark, Object note) throws IOException {
-        lastEvent.advanceTo(new AgentProtocol.LogMark(mark.position(), mark.eventId()));
+        advanceTo(mark);
         StateFile.write(file, note);
     }
 

@@ -8,6 +8,7 @@ import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
+import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.zfs.LocalStorage;
 import dev.holdfast.api.agent.NoteProtocol.Found;
 import dev.holdfast.api.agent.NoteProtocol.Holding;
@@ -68,8 +69,14 @@ public record Surveyor(
         for (Map.Entry<VolumeId, List<Found>> volume : found.entrySet()) {
             // The epoch is read first: a note is stored before its epoch, so it then accounts for it.
             Epoch epoch = admission.stored(volume.getKey()).epoch();
-            holdings.add(new Holding(
-                    volume.getKey(), epoch, notebook.noteOf(volume.getKey()).orElse(null), volume.getValue()));
+            try {
+                holdings.add(new Holding(
+                        volume.getKey(), epoch, notebook.noteOf(volume.getKey()).orElse(null), volume.getValue()));
+            } catch (StateFile.DamagedException e) {
+                // An epoch that no note accounts for leaves this one volume to the user, unless another node knows
+                // more.
+                holdings.add(new Holding(volume.getKey(), epoch.next(), null, volume.getValue()));
+            }
         }
         return holdings;
     }

@@ -3,6 +3,8 @@ package dev.holdfast.agent.release;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.id.OrderId;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +36,13 @@ record ReleaseRecord(
     record Failure(OrderId orderId, String detail) {}
 
     static ReleaseRecord read(Path dataDirectory) throws IOException {
-        return StateFile.read(fileIn(dataDirectory), ReleaseRecord.class).orElse(new ReleaseRecord(null, null, null));
+        try {
+            return StateFile.read(fileIn(dataDirectory), ReleaseRecord.class)
+                    .orElse(new ReleaseRecord(null, null, null));
+        } catch (StateFile.DamagedException e) {
+            throw new UnusableException(
+                    Log.describe(e) + " Delete it, and start the agent of the release that this node should run.", e);
+        }
     }
 
     ReleaseRecord write(Path dataDirectory) throws IOException {

@@ -39,7 +39,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
         if (admission.admit(delivery, seen) instanceof Decision.AlreadyDone) {
             return DONE;
         }
-        Chain chain = conform(replicas.sound(requireNonNull(seen.stamp())), order.shape());
+        Chain chain = conform(replicas.writable(requireNonNull(seen.stamp())), order.shape());
         if (order instanceof Order.PrepareExpansion expansion) {
             prepareExpansion(merges.stop(chain), expansion.toBytes());
         } else if (order instanceof Order.PrepareRevert revert) {
@@ -54,7 +54,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
 
     /** A merge of an open replica goes on from epoch to epoch. One of a closed replica holds the files. */
     Chain readyToServe(ReplicaStamp stamp, Shape shape) throws IOException, OrderFailedException {
-        Chain chain = conform(replicas.sound(stamp), shape);
+        Chain chain = conform(replicas.writable(stamp), shape);
         return chain.isPlain() || replicas.serverOf(chain.replica()).isPresent() ? chain : merges.stop(chain);
     }
 

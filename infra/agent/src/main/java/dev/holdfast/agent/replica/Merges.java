@@ -126,6 +126,7 @@ record Merges(Replicas replicas, Copies copies) {
             if (open) {
                 exports.withdrawBelow(chain);
                 exports.flush(chain.replica(), node.apply(chain.top() - 1));
+                Replicas.requireWhole(chain, chain.top() - 1);
             }
             exports.qmp().call(pull ? "block-stream" : "block-commit", job);
         } catch (QmpException | Nbd.FlushFailedException e) {

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,9 +24,17 @@ record OpenFiles(ProcessId server) {
 
     /** The replicas whose writes go to a file that has been deleted, whatever may have its name now. */
     Set<String> unlinked() throws IOException {
+        return replicas(layer -> layer.group(2) != null);
+    }
+
+    Set<String> replicas() throws IOException {
+        return replicas(layer -> true);
+    }
+
+    private Set<String> replicas(Predicate<Matcher> which) throws IOException {
         return Directories.list(descriptors()).stream()
                 .flatMap(descriptor -> layerAt(descriptor).stream())
-                .filter(layer -> layer.group(2) != null)
+                .filter(which)
                 .map(layer -> layer.group(1))
                 .collect(Collectors.toSet());
     }

@@ -35,6 +35,7 @@ public final class ReplicaOrders implements Step.Handler {
     private final Fills fills;
     private final Merges merges;
     private final Shares shares;
+    private final Seals seals;
 
     public ReplicaOrders(
             Admission admission,
@@ -42,7 +43,9 @@ public final class ReplicaOrders implements Step.Handler {
             ReplicaServer server,
             Handover handover,
             ListenAddress address,
+            Seals seals,
             Copies copies) {
+        this.seals = seals;
         this.admission = admission;
         this.disks = disks;
         this.server = server;
@@ -56,7 +59,43 @@ public final class ReplicaOrders implements Step.Handler {
     @Override
     public Step begin(Delivery delivery) throws IOException, OrderFailedException {
         Order.OnReplica order = (Order.OnReplica) delivery.order();
-        requireAnswering(order.replicaId());
+        ReplicaId replica = order.replicaId();
+        requireAnswering(replica);
+        Optional<String> doubt = seals.doubt(delivery, replica);
+        if (doubt.isPresent() && !letsGo(order)) {
+            throw Replicas.ioError(replica, doubt.get());
+        }
+        if (doubt.isPresent() || !changesFiles(order)) {
+            return carryOut(delivery, order);
+        }
+        boolean unflushed =
+                (order instanceof Order.ExportReplica || order instanceof Order.WithdrawExport) && isUnflushed(replica);
+        return carryOut(delivery, order).reporting(() -> seals.close(delivery, replica, unflushed));
+    }
+
+    /** Such an order has to work whatever has become of the files. */
+    private static boolean letsGo(Order order) {
+        return order instanceof Order.WithdrawExport
+                || order instanceof Order.StopServing
+                || order instanceof Order.DeleteReplica;
+    }
+
+    private static boolean changesFiles(Order order) {
+        return order instanceof Order.Making
+                || order instanceof Order.OnLayers
+                || order instanceof Order.ExportReplica
+                || order instanceof Order.WithdrawExport
+                || order instanceof Order.SealUpload;
+    }
+
+    private boolean isUnflushed(ReplicaId replica) throws IOException {
+        ReplicaStamp stamp = replicas.anyStampOf(replica);
+        return stamp != null
+                && stamp.dirtyFor() != null
+                && replicas.serverOf(replica).isEmpty();
+    }
+
+    private Step carryOut(Delivery delivery, Order.OnReplica order) throws IOException, OrderFailedException {
         if (order instanceof Order.ExportReplica export) {
             return new Step.Answer(export(delivery, export));
         } else if (order instanceof Order.CreateReplica create) {

@@ -2,6 +2,7 @@ package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.agent.process.StorageProcesses;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +55,7 @@ public final class ReplicaServer {
     private static final long LOG_LIMIT_BYTES = 16 << 20;
     private static final int START_ATTEMPTS = 3;
     private static final String MONITOR = "replica-server.qmp";
+    private static final String FORGOTTEN = "Its replica server is replaced, as if it had crashed.";
 
     /** {@code daemon}, {@code monitor} and {@code tls} are absent where they are the usual ones. */
     record Note(
@@ -98,14 +102,20 @@ public final class ReplicaServer {
         this.pidFile = data.root().resolve("replica-server.pid");
         this.log = data.root().resolve("replica-server.log");
         this.sockets = sockets.path();
-        Optional<Note> note = StateFile.read(noteFile, Note.class);
+        StorageProcesses processes = new StorageProcesses(data.root(), this.sockets);
+        Predicate<Note> own = each -> !processes.isForeign(each.process(), data.root());
+        Optional<Note> note =
+                StateFile.readOrForget(noteFile, Note.class, FORGOTTEN).filter(own);
         this.current = note.map(this::adopt).orElse(null);
         // An agent that died between the two files' writes has left one server in both.
-        this.retiring = StateFile.read(retiringFile, Retiring.class).stream()
+        this.retiring = StateFile.readOrForget(retiringFile, Retiring.class, FORGOTTEN).stream()
                 .flatMap(file -> file.servers().stream())
-                .filter(other -> !note.equals(Optional.of(other)))
+                .filter(other -> !note.equals(Optional.of(other)) && own.test(other))
                 .map(this::adopt)
                 .toList();
+        processes.endUnknown(
+                "replica-server",
+                all().stream().map(each -> each.server().process()).collect(Collectors.toSet()));
     }
 
     public synchronized Optional<Exports> running() {
@@ -137,6 +147,28 @@ public final class ReplicaServer {
             unlinked.addAll(new OpenFiles(exports.server().process()).unlinked());
         }
         return unlinked;
+    }
+
+    /** The names of the replicas that have a layer open. */
+    Set<String> opened() throws IOException {
+        Set<String> opened = new HashSet<>();
+        for (Exports exports : all()) {
+            opened.addAll(new OpenFiles(exports.server().process()).replicas());
+        }
+        return opened;
+    }
+
+    /** Whether nothing can be writing to the replica's files: no engine, no merge and no upload. */
+    boolean isAtRest(ReplicaId replica) throws IOException {
+        for (Exports exports : all()) {
+            if (exports.isOpen(replica)
+                    || exports.jobOf(replica).isPresent()
+                    || exports.names()
+                            .anyMatch(name -> name.startsWith(replica.value()) && name.endsWith(Shares.UPLOAD))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The running server of this release, which is started first if need be. Another release's runs on beside it. */
@@ -206,7 +238,7 @@ public final class ReplicaServer {
             end(old);
         }
         retiring = List.of();
-        Files.deleteIfExists(retiringFile);
+        StateFile.delete(retiringFile);
     }
 
     private void stopCurrent() throws IOException {
@@ -215,7 +247,7 @@ public final class ReplicaServer {
             current = null;
         }
         Files.deleteIfExists(pidFile);
-        Files.deleteIfExists(noteFile);
+        StateFile.delete(noteFile);
     }
 
     private void end(Exports exports) throws IOException {

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
-/** Readies a replica server to be stopped: each replica whose flush is confirmed loses its dirty mark. */
+/** Readies a replica server to be stopped: each replica whose flush is confirmed loses its dirty mark, and is sealed. */
 public final class ReplicaShutdown {
     private static final Duration FLUSHING = Duration.ofSeconds(20);
 
@@ -38,6 +38,7 @@ public final class ReplicaShutdown {
             if (exports != null && exports.isOpen(dirty.get().replicaId())) {
                 exports.flush(dirty.get().replicaId(), deadline);
                 replica.restamp(dirty.get().flushed());
+                Seal.closing(Seal.of(replica).serial(), replica, dirty.get()).write(replica);
             }
         } catch (IOException | UnusableException e) {
             Log.info(replica.path() + " stays dirty: " + Log.describe(e));

@@ -109,7 +109,28 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
         if (flaw.isPresent()) {
             throw ioError(stamp.replicaId(), flaw.get());
         }
-        return new Chain(directory, stamp);
+        Chain chain = new Chain(directory, stamp);
+        if (server.isAtRest(stamp.replicaId())) {
+            requireWhole(chain, chain.top());
+        }
+        return chain;
+    }
+
+    /** For an order that may write to the replica's files. */
+    Chain writable(ReplicaStamp stamp) throws IOException, OrderFailedException {
+        Chain chain = sound(stamp);
+        Seal.open(chain.directory());
+        return chain;
+    }
+
+    /** For the layers up to {@code last}, to which nothing may be writing. */
+    static void requireWhole(Chain chain, int last) throws OrderFailedException {
+        for (Path layer : chain.files(last)) {
+            Optional<String> flaw = read(chain.replica(), () -> Qcow2.evidentFlaw(layer));
+            if (flaw.isPresent()) {
+                throw ioError(chain.replica(), flaw.get());
+            }
+        }
     }
 
     private interface Read<T> {

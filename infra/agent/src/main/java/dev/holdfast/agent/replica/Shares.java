@@ -27,6 +27,9 @@ import java.util.regex.Pattern;
  * replica can be opened, exported and closed meanwhile.
  */
 record Shares(Admission admission, Replicas replicas, Merges merges) {
+    /** Ends the name of the export that an import writes to. */
+    static final String UPLOAD = "-in";
+
     Outcome serve(Delivery delivery, Order.Serving order) throws IOException, OrderFailedException {
         Observed seen = replicas.observe(order.replicaId());
         admission.admit(delivery, seen);
@@ -37,6 +40,7 @@ record Shares(Admission admission, Replicas replicas, Merges merges) {
         Endpoint endpoint = exports.endpointOf(order.replicaId()).named(name);
         try {
             if (order instanceof Order.ServeLayers) {
+                Replicas.requireWhole(chain, chain.top() - 1);
                 for (int index = 0; index < chain.top(); index++) {
                     add(
                             exports,
@@ -56,17 +60,19 @@ record Shares(Admission admission, Replicas replicas, Merges merges) {
                 }
                 return chain.describe(endpoint);
             } else if (order instanceof Order.OpenUpload) {
+                Seal.open(chain.directory());
                 add(exports, node, Qcow2.optionsForFilling(chain.file(0)), true);
-                exports.serve(node, name + "-in", true);
-                return new Outcome.Exported(endpoint.named(name + "-in"));
+                exports.serve(node, name + UPLOAD, true);
+                return new Outcome.Exported(endpoint.named(name + UPLOAD));
             } else if (order instanceof Order.ServeSnapshot snapshot) {
                 if (chain.indexOf(snapshot.snapshotId()) < 0) {
                     throw new OrderFailedException(
                             FailureCode.MISSING, snapshot.snapshotId() + " has just been deleted.");
                 }
+                Replicas.requireWhole(chain, chain.indexOf(snapshot.snapshotId()));
                 add(exports, node, Qcow2.options(chain.files(chain.indexOf(snapshot.snapshotId())), false), false);
             } else {
-                seal(exports, order.replicaId(), node, name + "-in");
+                seal(exports, order.replicaId(), node, name + UPLOAD);
             }
             exports.serve(node, name, false);
             return new Outcome.Exported(endpoint);

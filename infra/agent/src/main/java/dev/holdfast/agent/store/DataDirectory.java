@@ -1,5 +1,8 @@
 package dev.holdfast.agent.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.UnusableException;
 import java.io.Closeable;
@@ -9,12 +12,17 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /** A node's data directory, which one process holds at a time. */
 public final class DataDirectory implements Closeable {
     static final String IDENTITY = "node.json";
+    private static final String LOCK = "agent.lock";
 
     private final Path root;
     private final FileChannel lock;
@@ -25,7 +33,7 @@ public final class DataDirectory implements Closeable {
     }
 
     public static DataDirectory lock(Path path) throws IOException {
-        FileChannel lock = lockFile(path, "agent.lock");
+        FileChannel lock = lockFile(path, LOCK);
         return new DataDirectory(path.toRealPath(), lock);
     }
 
@@ -45,6 +53,25 @@ public final class DataDirectory implements Closeable {
                     "The data directory " + root + " is in use by another agent. Stop that one first.", e);
         }
         return channel;
+    }
+
+    /** Restores damaged state files from their copies, and the other way round. */
+    public void mendStateFiles() throws IOException {
+        List<Path> folders = new ArrayList<>(List.of(root, volumes(), notes(), datasets(), root.resolve("ring")));
+        folders.addAll(Directories.list(attachments()));
+        for (Path folder : folders) {
+            StateFile.mendAll(folder);
+        }
+    }
+
+    /**
+     * Tells this directory from every copy of it, here or on another machine, until the next boot. The lock keeps two
+     * agents from having the same at once.
+     */
+    public UUID instance() throws IOException {
+        Object file = Files.readAttributes(root.resolve(LOCK), BasicFileAttributes.class)
+                .fileKey();
+        return UUID.nameUUIDFromBytes((ProcessId.THIS_BOOT + file).getBytes(UTF_8));
     }
 
     public static boolean hasIdentity(Path directory) {
@@ -87,6 +114,14 @@ public final class DataDirectory implements Closeable {
 
     public Path volumes() {
         return root.resolve("volumes");
+    }
+
+    public Path notes() {
+        return root.resolve("notes");
+    }
+
+    public Path datasets() {
+        return root.resolve("datasets");
     }
 
     public Path attachments() {

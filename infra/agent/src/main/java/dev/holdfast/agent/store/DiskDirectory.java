@@ -53,7 +53,7 @@ public record DiskDirectory(
         return new ReplicaDirectory(path, path.resolve(REPLICAS).resolve(replica.value()));
     }
 
-    /** Clears away the replicas that were half made or half deleted when the last agent ended. */
+    /** Clears away the replicas that were half made or half deleted when the last agent ended, and mends damaged stamps. */
     void prepare() throws IOException {
         Directories.create(path.resolve(REPLICAS));
         Directories.create(path.resolve(SCRATCH));
@@ -61,5 +61,13 @@ public record DiskDirectory(
             Directories.remove(leftover);
         }
         Reserve.of(path).open();
+        StateFile.mend(path.resolve(STAMP));
+        for (ReplicaDirectory replica : entries()) {
+            if (replica.legibleStamp()
+                    .filter(own -> own.clusterId().equals(stamp.clusterId()))
+                    .isPresent()) {
+                StateFile.mendAll(replica.path());
+            }
+        }
     }
 }

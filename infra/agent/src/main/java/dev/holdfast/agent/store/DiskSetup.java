@@ -36,7 +36,11 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
     record Entry(String path, DiskId diskId, @Nullable Size capacityBytes) {}
 
     public Disks open(List<DiskOption> named) throws IOException {
+        boolean forgetful = isListLost();
         List<DiskDirectory> earlier = remembered();
+        for (DiskDirectory disk : earlier) {
+            restampIfDamaged(disk.path(), disk.id());
+        }
         List<DiskDirectory> disks = new ArrayList<>();
         List<DiskDirectory> fresh = new ArrayList<>();
         requireApart(data, named);
@@ -49,7 +53,13 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
             DiskDirectory disk = new DiskDirectory(option.path(), known.orElseGet(this::newStamp), option.capacity());
             if (known.isEmpty()) {
                 requireUnused(option.path());
-                fresh.add(disk);
+                if (forgetful) {
+                    Log.info(
+                            option.path()
+                                    + " may be the mount point of a disk that is missing, so it is not used. Mount the disk and restart the agent. If it is a new disk, start the agent once without it.");
+                } else {
+                    fresh.add(disk);
+                }
             }
             disks.add(disk);
         }
@@ -65,7 +75,9 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         for (DiskDirectory disk : fresh) {
             format(disk.path(), disk.stamp());
         }
-        remember(disks, earlier);
+        if (forgetful || !disks.equals(earlier)) {
+            remember(disks);
+        }
         if (disks.isEmpty() && inner.isEmpty()) {
             disks.add(formatInner());
         }
@@ -82,19 +94,23 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
     /** Refuses what {@link #open} would refuse a node that has yet to join, so that it does not join in vain. Changes nothing. */
     public static void requireFresh(DataDirectory data, List<DiskOption> named) throws IOException {
         requireApart(data, named);
-        for (Path path : Stream.concat(named.stream().map(DiskOption::path), Directories.list(data.disks()).stream())
-                .toList()) {
-            Optional<DiskDirectory.Stamp> stamp = Files.isReadable(path.resolve(DiskDirectory.STAMP))
-                    ? DiskDirectory.stampAt(path)
-                    : Optional.empty();
-            if (stamp.isPresent()) {
-                throw new UnusableException(
-                        "The disk at %s belongs to %s of %s, and this is a new node. It was left as it is: use another disk, or that node's data directory."
-                                .formatted(
-                                        path, stamp.get().nodeId(), stamp.get().clusterId()));
+        paths(data, named).forEach(DiskSetup::requireUnused);
+    }
+
+    /** The stamp of the first of the disks that has one, whoever's it is. Changes nothing. */
+    public static Optional<DiskDirectory.Stamp> firstStamp(DataDirectory data, List<DiskOption> named)
+            throws IOException {
+        for (Path path : paths(data, named)) {
+            if (Files.isReadable(path.resolve(DiskDirectory.STAMP))) {
+                return DiskDirectory.stampAt(path);
             }
-            requireUnused(path);
         }
+        return Optional.empty();
+    }
+
+    private static List<Path> paths(DataDirectory data, List<DiskOption> named) throws IOException {
+        return Stream.concat(named.stream().map(DiskOption::path), Directories.list(data.disks()).stream())
+                .toList();
     }
 
     /** The disks of the last start. Changes nothing. */
@@ -112,25 +128,49 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
     }
 
     private List<DiskDirectory> remembered() throws IOException {
-        return StateFile.read(data.namedDisks(), Remembered.class).stream()
+        return list().stream()
                 .flatMap(file -> file.disks().stream())
                 .map(entry -> new DiskDirectory(Path.of(entry.path()), stampOf(entry.diskId()), entry.capacityBytes()))
                 .toList();
     }
 
-    private void remember(List<DiskDirectory> disks, List<DiskDirectory> earlier) throws IOException {
-        if (!disks.equals(earlier)) {
-            StateFile.write(
-                    data.namedDisks(),
-                    new Remembered(disks.stream()
-                            .map(disk -> new Entry(disk.path().toString(), disk.id(), disk.capacity()))
-                            .toList()));
+    private boolean isListLost() throws IOException {
+        return Files.exists(data.namedDisks()) && list().isEmpty();
+    }
+
+    private Optional<Remembered> list() throws IOException {
+        return StateFile.readOrForget(
+                data.namedDisks(), Remembered.class, "Only the disks that --disk names are used.");
+    }
+
+    private void remember(List<DiskDirectory> disks) throws IOException {
+        StateFile.write(
+                data.namedDisks(),
+                new Remembered(disks.stream()
+                        .map(disk -> new Entry(disk.path().toString(), disk.id(), disk.capacity()))
+                        .toList()));
+    }
+
+    /** The disk is known by its place. Each replica on it has a stamp of its own. */
+    private void restampIfDamaged(Path path, DiskId disk) {
+        Path file = path.resolve(DiskDirectory.STAMP);
+        try {
+            if (Files.isReadable(file)
+                    && StateFile.readOrForget(file, DiskDirectory.Stamp.class, "It is written again.")
+                            .isEmpty()) {
+                StateFile.write(file, stampOf(disk));
+            }
+        } catch (IOException e) {
+            Log.info(file + " cannot be mended: " + Log.describe(e));
         }
     }
 
     private List<DiskDirectory> inner() throws IOException {
         List<DiskDirectory> disks = new ArrayList<>();
         for (Path path : Directories.list(data.disks())) {
+            if (path.getFileName().toString().matches("disk-\\w{20}")) {
+                restampIfDamaged(path, new DiskId(path.getFileName().toString()));
+            }
             DiskDirectory.Stamp stamp = ownStamp(path)
                     .orElseThrow(() -> new UnusableException(
                             path + " has no " + DiskDirectory.STAMP + ". Mount the disk, or remove the directory."));

@@ -20,7 +20,8 @@ public record Identity(
     private static final int CREDENTIAL_BYTES = 32;
 
     public static Identity loadOrCreate(DataDirectory data, NodeName name) throws IOException {
-        Optional<Identity> stored = StateFile.read(data.identity(), Identity.class);
+        Optional<Identity> stored = StateFile.readOrForget(
+                data.identity(), Identity.class, "The node needs a join token, and has to be reclaimed.");
         if (stored.isPresent()) {
             if (!stored.get().name().equals(name)) {
                 throw new UnusableException(
@@ -29,16 +30,18 @@ public record Identity(
             }
             return stored.get();
         }
-        if (!Directories.list(data.disks()).isEmpty()) {
-            throw new UnusableException("%s holds disks, but %s is missing. Restore it, or use another directory."
-                    .formatted(data.root(), data.identity().getFileName()));
-        }
+
         byte[] secret = new byte[CREDENTIAL_BYTES];
         new SecureRandom().nextBytes(secret);
         Identity fresh =
                 new Identity(NodeId.next(Ids.secure()), name, HexFormat.of().formatHex(secret), null);
         StateFile.write(data.identity(), fresh);
         return fresh;
+    }
+
+    /** The identity of the node that these disks are stamped for, with this one's new credential. */
+    public Identity claiming(NodeId stamped) {
+        return new Identity(stamped, name, credential, null);
     }
 
     public Identity joined(DataDirectory data, ClusterId cluster) throws IOException {

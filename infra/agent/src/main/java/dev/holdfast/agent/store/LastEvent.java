@@ -13,7 +13,8 @@ public final class LastEvent {
 
     public LastEvent(DataDirectory data) throws IOException {
         this.file = data.lastEvent();
-        this.mark = StateFile.read(file, LogMark.class).orElse(null);
+        this.mark = StateFile.readOrForget(file, LogMark.class, "It is rebuilt from the notes.")
+                .orElse(null);
     }
 
     public @Nullable LogMark get() {

@@ -24,8 +24,12 @@ public record ReplicaDirectory(Path disk, Path path) {
         return path.getFileName().toString();
     }
 
+    public Path stampFile() {
+        return path.resolve(STAMP);
+    }
+
     public Optional<ReplicaStamp> stamp() throws IOException {
-        return Files.isDirectory(path) ? StateFile.read(path.resolve(STAMP), ReplicaStamp.class) : Optional.empty();
+        return Files.isDirectory(path) ? StateFile.read(stampFile(), ReplicaStamp.class) : Optional.empty();
     }
 
     /** For work that goes on without a stamp, and so also with a damaged one. */
@@ -38,7 +42,7 @@ public record ReplicaDirectory(Path disk, Path path) {
     }
 
     public void restamp(ReplicaStamp stamp) throws IOException {
-        StateFile.write(path.resolve(STAMP), stamp);
+        StateFile.write(stampFile(), stamp);
     }
 
     /** The layer that takes writes. */
@@ -85,11 +89,13 @@ public record ReplicaDirectory(Path disk, Path path) {
         }
     }
 
-    /** Without a stamp, nothing in it is known to be garbage. */
+    /** Without a stamp, nothing in it is known to be garbage but the agent's own notes about the files. */
     public void deleteIfEmpty() throws IOException {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
-                && Directories.list(path).isEmpty()) {
-            Files.deleteIfExists(path);
+                && Directories.list(path).stream()
+                        .allMatch(
+                                file -> file.getFileName().toString().matches("replica\\.json\\.copy|seal\\.json.*"))) {
+            Directories.remove(path);
         }
     }
 

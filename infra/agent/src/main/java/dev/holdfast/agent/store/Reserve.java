@@ -144,7 +144,7 @@ public record Reserve(Path directory) {
     }
 
     /** Cuts the file to length only afterwards, so that it keeps the blocks it has. */
-    private static void overwrite(Path file, byte[] bytes, FileAttribute<?>... attributes) throws IOException {
+    static void overwrite(Path file, byte[] bytes, FileAttribute<?>... attributes) throws IOException {
         try (FileChannel out =
                 FileChannel.open(file, Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE), attributes)) {
             ByteBuffer rest = ByteBuffer.wrap(bytes);

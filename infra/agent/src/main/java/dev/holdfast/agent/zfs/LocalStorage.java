@@ -1,6 +1,7 @@
 package dev.holdfast.agent.zfs;
 
 import dev.holdfast.agent.attachment.Copies;
+import dev.holdfast.agent.fence.DatasetRecord;
 import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Step;
@@ -36,6 +37,13 @@ public final class LocalStorage {
     public UnaryOperator<Step.Handler> router(Admission admission, Copies copies) {
         DatasetOrders local = new DatasetOrders(admission, records, pools, mounts, copies);
         return others -> delivery -> (isLocal(delivery.order()) ? local : others).begin(delivery);
+    }
+
+    /** Keeps the record, unless there is one of that volume. */
+    public void restore(DatasetRecord record) throws IOException {
+        if (records.of(record.volumeId()).isEmpty()) {
+            records.keep(record);
+        }
     }
 
     /** The pools that were there at the last inventory. */

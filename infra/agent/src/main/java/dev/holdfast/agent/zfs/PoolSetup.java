@@ -45,6 +45,16 @@ public record PoolSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         }
     }
 
+    /** The stamp of the first of these that has one. */
+    public static Optional<DiskDirectory.Stamp> firstStamp(List<PoolOption> named) {
+        return named.stream()
+                .map(option -> stampOf(option).split("/", -1))
+                .filter(parts -> parts.length == 3)
+                .map(parts ->
+                        new DiskDirectory.Stamp(new ClusterId(parts[0]), new NodeId(parts[1]), new DiskId(parts[2])))
+                .findFirst();
+    }
+
     /** For {@code holdfast doctor}. It fails as a start would if ZFS or the pool cannot be found, and changes nothing. */
     public static String examine(PoolOption option) {
         String stamp = stampOf(option);
@@ -53,8 +63,10 @@ public record PoolSetup(DataDirectory data, ClusterId cluster, NodeId node) {
 
     List<Pool> open(List<PoolOption> named, List<DatasetRecord> volumes) throws IOException {
         Path file = data.root().resolve("pools.json");
-        List<Entry> earlier =
-                StateFile.read(file, Remembered.class).map(Remembered::pools).orElse(List.of());
+        List<Entry> earlier = StateFile.readOrForget(
+                        file, Remembered.class, "Only the pools that --zfs-pool names are used.")
+                .map(Remembered::pools)
+                .orElse(List.of());
         Map<PoolOption, Optional<Entry>> known = new LinkedHashMap<>();
         for (PoolOption option : named) {
             known.put(option, recognise(option, earlier));

@@ -18,10 +18,11 @@ final class Records {
     private final Map<VolumeId, DatasetRecord> byVolume = new ConcurrentHashMap<>();
 
     Records(DataDirectory data) throws IOException {
-        directory = data.root().resolve("datasets");
+        directory = data.datasets();
         for (Path file : Directories.list(directory)) {
             if (file.toString().endsWith(".json")) {
-                StateFile.read(file, DatasetRecord.class).ifPresent(record -> byVolume.put(record.volumeId(), record));
+                StateFile.readOrForget(file, DatasetRecord.class, "It is rebuilt from its volume's note.")
+                        .ifPresent(record -> byVolume.put(record.volumeId(), record));
             }
         }
     }

@@ -11,6 +11,7 @@ import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
@@ -21,11 +22,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What agents and the server say to each other. Every call is a {@code POST} by the agent, with its own credential as
- * the bearer token; only {@link #JOIN} takes a join token instead.
+ * the bearer token; only {@link #JOIN} and {@link #RECLAIM} take a join token instead.
  */
 public final class AgentProtocol {
     /** {@link Join} to {@link Welcome}. Repeating it is safe. */
     public static final String JOIN = "/agent/v1/join";
+
+    /** {@link Reclaim} to {@link Welcome}, with a join token. It is refused with {@code confirmation-required} until an admin has agreed. */
+    public static final String RECLAIM = "/agent/v1/reclaim";
+
+    /** No body to 204, as an agent's first call. It does no more than every call does: it has {@link #INSTANCE} checked. */
+    public static final String ARRIVE = "/agent/v1/arrive";
+
+    /** The header that tells a node's data directory from its copies. Only one of them at a time is answered. */
+    public static final String INSTANCE = "Holdfast-Agent-Instance";
 
     /** {@link Hello} to {@link Welcome}, each time the agent starts. */
     public static final String HELLO = "/agent/v1/hello";
@@ -64,6 +74,9 @@ public final class AgentProtocol {
             return "Join[" + name + ", " + nodeId + "]";
         }
     }
+
+    /** The agent has lost its data directory, and has disks with these IDs in their stamp. The credential is new. */
+    public record Reclaim(ClusterId clusterId, Join identity) {}
 
     public record Hello(
             ClusterId clusterId, String version, @Nullable Tag zone, List<Tag> tags, List<Disk> disks) {}
@@ -126,7 +139,16 @@ public final class AgentProtocol {
         }
     }
 
-    public record Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {}
+    public record Result(
+            OrderId orderId,
+            VolumeId volumeId,
+            Epoch epoch,
+            Outcome outcome,
+            @Nullable ReplicaReport replica) {
+        public Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {
+            this(orderId, volumeId, epoch, outcome, null);
+        }
+    }
 
     public record Report(Finding finding) {}
 }

@@ -11,6 +11,8 @@ import dev.holdfast.commands.order.Finding;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The agent's side of {@link AgentProtocol}. */
 public final class AgentClient {
@@ -18,6 +20,7 @@ public final class AgentClient {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     private final Http http;
+    private final Map<String, String> headers;
 
     /** {@code token} is the agent's credential, or a join token for {@link #join}. */
     public AgentClient(URI server, String token) {
@@ -25,7 +28,20 @@ public final class AgentClient {
     }
 
     public AgentClient(Servers servers, String token) {
+        this(servers, token, null);
+    }
+
+    public AgentClient(Servers servers, String token, @Nullable UUID instance) {
         this.http = new Http(servers, token, PATIENCE);
+        this.headers = instance == null ? Map.of() : Map.of(AgentProtocol.INSTANCE, instance.toString());
+    }
+
+    public void arrive() {
+        post(AgentProtocol.ARRIVE, Map.of(), 0);
+    }
+
+    public AgentProtocol.Welcome reclaim(AgentProtocol.Reclaim request) {
+        return Json.read(post(AgentProtocol.RECLAIM, request, 0), AgentProtocol.Welcome.class);
     }
 
     public AgentProtocol.Welcome join(AgentProtocol.Join join) {
@@ -69,7 +85,7 @@ public final class AgentClient {
     }
 
     private byte[] post(String path, Object body, int waitSeconds) {
-        return http.call("POST", path, body, Map.of(), Duration.ofSeconds(waitSeconds));
+        return http.call("POST", path, body, headers, Duration.ofSeconds(waitSeconds));
     }
 
     public NodeProtocol.Orders poll(NodeProtocol.Poll poll) {

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.PreflightInfo;
+import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
@@ -42,6 +43,10 @@ public final class ClusterClient {
 
     public OperationInfo cordon(NodeName node, boolean cordoned, ChangeOptions options) {
         return client.change("POST", "/v1/nodes/" + node + (cordoned ? "/cordon" : "/uncordon"), null, options);
+    }
+
+    public OperationInfo reclaim(NodeName node, ReclaimRequest request, ChangeOptions options) {
+        return client.change("POST", "/v1/nodes/" + node + "/reclaim", request, options);
     }
 
     public OperationInfo updateNode(NodeName node, NodePatch patch, ChangeOptions options) {

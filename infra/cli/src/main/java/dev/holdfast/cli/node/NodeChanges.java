@@ -6,6 +6,7 @@ import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
@@ -68,6 +69,26 @@ abstract class NodeChanges {
                 name,
                 (client, options) -> client.updateNode(name, new NodePatch(zone), options),
                 name + " is updated.");
+    }
+
+    @Command(
+            name = "reclaim",
+            description = "Let an agent that has a node's disks, but not its data directory, be that node again.",
+            footer = {"%nExample:", "  holdfast node reclaim node-2"})
+    void reclaim(
+            @Parameters(paramLabel = "NAME", description = "The node.") NodeName name,
+            @Option(
+                            names = "--confirm",
+                            paramLabel = "CODE",
+                            description = "The code that the agent prints. Without it, nothing changes.")
+                    @Nullable
+                    String code,
+            @Mixin ChangeFlags flags) {
+        change(
+                flags,
+                name,
+                (client, options) -> client.reclaim(name, new ReclaimRequest(code), options),
+                name + " is reclaimed. Each of its replicas is checked before it is used.");
     }
 
     @Command(

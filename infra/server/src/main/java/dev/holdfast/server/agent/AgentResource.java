@@ -22,9 +22,11 @@ import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.http.Bodies;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
+import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.util.concurrent.CompletionStage;
@@ -45,6 +47,7 @@ public final class AgentResource {
     private final OrderPolls polls;
     private final Inventories inventories;
     private final Incarnations incarnations;
+    private final Reclaims reclaims;
     private final ServerVersion version;
 
     AgentResource(
@@ -57,7 +60,9 @@ public final class AgentResource {
             OrderPolls polls,
             Inventories inventories,
             Incarnations incarnations,
+            Reclaims reclaims,
             ServerVersion version) {
+        this.reclaims = reclaims;
         this.incarnations = incarnations;
         this.version = version;
         this.inventories = inventories;
@@ -75,17 +80,7 @@ public final class AgentResource {
     @Allowed(Role.JOIN)
     public AgentProtocol.Welcome join(InputStream body) {
         AgentProtocol.Join join = Bodies.fromAgent(body, AgentProtocol.Join.class);
-        if (join.credential().length() < MIN_CREDENTIAL_LENGTH) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "The credential is too short.",
-                            "Use at least " + MIN_CREDENTIAL_LENGTH + " random characters.")
-                    .exception();
-        }
-        NodeRef node = new NodeRef(join.nodeId(), join.name());
-        if (join.version() != null) {
-            version.requireCompatible(node, join.version(), () -> views.read(Views::hasUsedLayers));
-        }
+        NodeRef node = acceptable(join);
         incarnations.makeWayFor(node);
         commands.atomically(() -> {
             Reply reply = commands.require(new AdmitNode(node), Origin.of(Actor.of(node.name())), null);
@@ -96,19 +91,30 @@ public final class AgentResource {
     }
 
     @POST
+    @Path(AgentProtocol.RECLAIM)
+    @Allowed(Role.JOIN)
+    public AgentProtocol.Welcome reclaim(InputStream body, @Context HttpServerRequest request) {
+        AgentProtocol.Reclaim reclaim = Bodies.fromAgent(body, AgentProtocol.Reclaim.class);
+        NodeRef node = acceptable(reclaim.identity());
+        ClusterId cluster = requireCluster(node, reclaim.clusterId());
+        reclaims.offer(
+                node, reclaim.identity().credential(), request.remoteAddress().host());
+        return new AgentProtocol.Welcome(cluster, node.id());
+    }
+
+    /** Authentication has done all that there is to do. */
+    @POST
+    @Path(AgentProtocol.ARRIVE)
+    @Allowed(Role.NODE)
+    public void arrive() {}
+
+    @POST
     @Path(AgentProtocol.HELLO)
     @Allowed(Role.NODE)
     public AgentProtocol.Welcome hello(InputStream body) {
         AgentProtocol.Hello hello = Bodies.fromAgent(body, AgentProtocol.Hello.class);
         NodeRef node = caller.node();
-        ClusterId cluster = clusterId();
-        if (!cluster.equals(hello.clusterId())) {
-            throw RefusalCode.WRONG_CLUSTER
-                    .because(
-                            node + " belongs to " + hello.clusterId() + ", and this is " + cluster + ".",
-                            "Point the agent at its own cluster's server.")
-                    .exception();
-        }
+        ClusterId cluster = requireCluster(node, hello.clusterId());
         version.requireCompatible(node, hello.version(), () -> views.read(Views::hasUsedLayers));
         commands.require(
                 new DescribeNode(node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks()),
@@ -141,7 +147,12 @@ public final class AgentResource {
         AgentProtocol.Result result = Bodies.fromAgent(body, AgentProtocol.Result.class);
         commands.send(
                 new ReportResult(
-                        result.volumeId(), caller.node().id(), result.orderId(), result.epoch(), result.outcome()),
+                        result.volumeId(),
+                        caller.node().id(),
+                        result.orderId(),
+                        result.epoch(),
+                        result.outcome(),
+                        result.replica()),
                 caller.origin());
     }
 
@@ -161,6 +172,33 @@ public final class AgentResource {
     @Allowed(Role.NODE)
     public void inventory(InputStream body) {
         inventories.put(caller.node(), Bodies.fromAgent(body, Inventory.class));
+    }
+
+    private NodeRef acceptable(AgentProtocol.Join join) {
+        if (join.credential().length() < MIN_CREDENTIAL_LENGTH) {
+            throw RefusalCode.INVALID_VALUE
+                    .because(
+                            "The credential is too short.",
+                            "Use at least " + MIN_CREDENTIAL_LENGTH + " random characters.")
+                    .exception();
+        }
+        NodeRef node = new NodeRef(join.nodeId(), join.name());
+        if (join.version() != null) {
+            version.requireCompatible(node, join.version(), () -> views.read(Views::hasUsedLayers));
+        }
+        return node;
+    }
+
+    private ClusterId requireCluster(NodeRef node, ClusterId given) {
+        ClusterId cluster = clusterId();
+        if (!cluster.equals(given)) {
+            throw RefusalCode.WRONG_CLUSTER
+                    .because(
+                            node + " belongs to " + given + ", and this is " + cluster + ".",
+                            "Point the agent at its own cluster's server.")
+                    .exception();
+        }
+        return cluster;
     }
 
     private ClusterId clusterId() {

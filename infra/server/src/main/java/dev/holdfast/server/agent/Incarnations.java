@@ -69,7 +69,7 @@ final class Incarnations {
                                     : RefusalCode.NAME_TAKEN.because(
                                             "The name " + holder + " is held by " + holder.id()
                                                     + ", which cannot be removed. " + objection.detail(),
-                                            "Mount its disk and start its own agent, or remove it with 'holdfast node remove "
+                                            "Mount its disk and start the agent with that --disk, or remove it with 'holdfast node remove "
                                                     + holder + "'."))
                             .exception();
                 });

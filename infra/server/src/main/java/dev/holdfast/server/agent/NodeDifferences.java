@@ -13,8 +13,12 @@ import java.util.stream.Stream;
 public final class NodeDifferences {
     private final Inventories inventories;
     private final Measurements measurements;
+    private final RunningAgents agents;
+    private final Reclaims reclaims;
 
-    NodeDifferences(Inventories inventories, Measurements measurements) {
+    NodeDifferences(Inventories inventories, Measurements measurements, RunningAgents agents, Reclaims reclaims) {
+        this.agents = agents;
+        this.reclaims = reclaims;
         this.inventories = inventories;
         this.measurements = measurements;
     }
@@ -30,8 +34,23 @@ public final class NodeDifferences {
                         "The order " + order.order() + (order.operationId() == null ? "" : " of " + order.operationId())
                                 + " has kept failing since " + order.since() + ": " + order.error(),
                         null));
-        return Stream.of(inventories.differencesOf(id).stream(), failing)
+        Stream<NodeInfo.DifferenceInfo> duplicate = agents.duplicateOf(id).stream()
+                .map(refused -> ofNode(
+                        "duplicate-agent",
+                        "A second agent with this node's identity called from " + refused.address() + " at "
+                                + refused.at()
+                                + ", and was refused. Its data directory is a copy. Keep one of the two."));
+        Stream<NodeInfo.DifferenceInfo> offer = reclaims.offerFor(id).stream()
+                .map(waiting -> ofNode(
+                        "reclaim-pending",
+                        waiting.describe(node.node()) + " To take its replicas back, run: "
+                                + waiting.command(node.node())));
+        return Stream.of(duplicate, offer, inventories.differencesOf(id).stream(), failing)
                 .flatMap(Function.identity())
                 .toList();
+    }
+
+    private static NodeInfo.DifferenceInfo ofNode(String kind, String detail) {
+        return new NodeInfo.DifferenceInfo(kind, null, null, detail, null);
     }
 }

@@ -1,10 +1,12 @@
 package dev.holdfast.server.auth;
 
+import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.agent.RunningAgents;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.console.Passes;
 import dev.holdfast.server.recovery.Lineage;
@@ -27,9 +29,17 @@ final class Authentication {
     private final Caller caller;
     private final Passes passes;
     private final Liveness liveness;
+    private final RunningAgents agents;
 
     Authentication(
-            Lineage lineage, Credentials credentials, Launch launch, Caller caller, Liveness liveness, Passes passes) {
+            Lineage lineage,
+            Credentials credentials,
+            Launch launch,
+            Caller caller,
+            Liveness liveness,
+            Passes passes,
+            RunningAgents agents) {
+        this.agents = agents;
         this.passes = passes;
         this.liveness = liveness;
         this.lineage = lineage;
@@ -56,6 +66,14 @@ final class Authentication {
             throw ClusterState.removed(caller.node()).exception();
         }
         caller.require(needed, "This route");
+        String instance = request.getHeaderString(AgentProtocol.INSTANCE);
+        if (needed == Role.NODE && instance != null && !instance.equals(holder.instance())) {
+            agents.admit(
+                    caller.node(),
+                    holder.instance(),
+                    instance,
+                    exchange.request().remoteAddress().host());
+        }
         if (OpenStreams.isStream(route.getResourceMethod())) {
             OpenStreams.cutOffWhenRefused(exchange, () -> identify(token, path, needed));
         }

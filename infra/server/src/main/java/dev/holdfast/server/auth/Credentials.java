@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** The tokens that the server accepts, kept by their hashes. Every request waits for a fresh answer from the database, so a revocation holds at once on every server. */
 @Singleton
@@ -51,15 +52,34 @@ public final class Credentials {
                 node.name());
         // Not a shared look-up, which would be outside this transaction.
         String hash = hashOf(credential);
-        if (!choose(lookUp(List.of(hash)).getOrDefault(hash, List.of()), Role.NODE)
-                .equals(Optional.of(
-                        holder(node.id().value(), Role.NODE, node.name().value())))) {
+        if (choose(lookUp(List.of(hash)).getOrDefault(hash, List.of()), Role.NODE)
+                .filter(holder -> holder.role() == Role.NODE
+                        && holder.id().equals(node.id().value())
+                        && holder.name().equals(node.name().value()))
+                .isEmpty()) {
             throw RefusalCode.FORBIDDEN
                     .because(
                             node.id() + " has already joined, with another name or credential.",
                             "Start the agent on its own data directory.")
                     .exception();
         }
+    }
+
+    /** Whether the node signs in with that credential. */
+    public boolean isOf(NodeRef node, String credential) {
+        return find(credential, Role.NODE)
+                .filter(holder -> holder.role() == Role.NODE
+                        && holder.id().equals(node.id().value()))
+                .isPresent();
+    }
+
+    /** Shuts out whoever has the node's old credential. A recovery may have left the node without one. */
+    public void replace(NodeRef node, String hash) {
+        sql.update(
+                "insert into credentials values (?, ?, 'node', ?, null) on conflict (id) do update set hash = excluded.hash, instance = null",
+                node.id(),
+                hash,
+                node.name());
     }
 
     public void retire(NodeRef node) {
@@ -75,14 +95,15 @@ public final class Credentials {
     private Map<String, List<Holder>> lookUp(List<String> hashes) {
         return sql
                 .query(
-                        "select hash, id, role, name from credentials where hash = " + Sql.ANY_TEXT
+                        "select hash, id, role, name, instance from credentials where hash = " + Sql.ANY_TEXT
                                 + " and (expires_at is null or expires_at > now())",
                         row -> Map.entry(
                                 row.getString(1),
                                 holder(
                                         row.getString(2),
                                         Role.valueOf(row.getString(3).toUpperCase(Locale.ROOT)),
-                                        row.getString(4))),
+                                        row.getString(4),
+                                        row.getString(5))),
                         (Object) hashes.stream().distinct().toArray(String[]::new))
                 .stream()
                 .collect(Collectors.groupingBy(
@@ -96,14 +117,14 @@ public final class Credentials {
                 .or(() -> holders.stream().findFirst());
     }
 
-    static String hashOf(String token) {
+    public static String hashOf(String token) {
         return Secrets.hash(Pin.secretOf(token));
     }
 
-    private static Holder holder(String id, Role role, String name) {
+    private static Holder holder(String id, Role role, String name, @Nullable String instance) {
         Actor actor = role == Role.NODE || role == Role.REMOVED
                 ? Actor.of(new NodeName(name))
                 : id.startsWith("admin:") ? Actor.ADMIN : Actor.of(new TokenName(name));
-        return new Holder(id, role, actor, name);
+        return new Holder(id, role, actor, name, instance);
     }
 }

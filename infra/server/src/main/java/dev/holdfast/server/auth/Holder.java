@@ -1,6 +1,16 @@
 package dev.holdfast.server.auth;
 
 import dev.holdfast.commands.value.Actor;
+import org.jspecify.annotations.Nullable;
 
-/** Whose a token is. A node's {@code id} is its node ID. */
-record Holder(String id, Role role, Actor actor, String name) {}
+/** Whose a token is. A node's {@code id} is its node ID, and {@code instance} is that of the agent that last ran as the node. */
+record Holder(
+        String id,
+        Role role,
+        Actor actor,
+        String name,
+        @Nullable String instance) {
+    Holder(String id, Role role, Actor actor, String name) {
+        this(id, role, actor, name, null);
+    }
+}

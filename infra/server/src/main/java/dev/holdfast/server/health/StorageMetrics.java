@@ -12,6 +12,7 @@ import dev.holdfast.projections.store.VolumeSearch.Tally;
 import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.membership.RingDrift;
 import dev.holdfast.server.agent.Inventories;
+import dev.holdfast.server.agent.NodeDifferences;
 import dev.holdfast.server.planning.SiteReader;
 import dev.holdfast.server.planning.Votes;
 import dev.holdfast.server.view.ViewReader;
@@ -28,8 +29,10 @@ final class StorageMetrics {
     private final ViewReader views;
     private final SiteReader sites;
     private final Inventories inventories;
+    private final NodeDifferences differences;
 
-    StorageMetrics(ViewReader views, SiteReader sites, Inventories inventories) {
+    StorageMetrics(ViewReader views, SiteReader sites, Inventories inventories, NodeDifferences differences) {
+        this.differences = differences;
 
         this.views = views;
         this.sites = sites;
@@ -86,12 +89,31 @@ final class StorageMetrics {
         each(
                 out.gauge("node_differences", "Things that it holds and the record lacks, or the other way round."),
                 nodes,
-                node -> inventories.differencesOf(node.node().id()).size());
+                node -> differences.of(node).size());
+        each(
+                out.gauge(
+                        "node_duplicate_agent", "1 for 15 minutes after a second agent with its identity was refused."),
+                nodes,
+                node -> Math.min(1, count(node, "duplicate-agent")));
+        each(
+                out.gauge("node_failing_orders", "The orders that its agent keeps trying."),
+                nodes,
+                node -> count(node, "failing-order"));
+        each(
+                out.gauge("node_read_only_disks", "Its disks that take no writes."),
+                nodes,
+                node -> count(node, "read-only-disk"));
         disks(
                 out.gauge("disk_size_bytes", "The size of the disk's file system."),
                 nodes,
                 Inventory.DiskUsage::totalBytes);
         disks(out.gauge("disk_free_bytes", "The free space on it."), nodes, Inventory.DiskUsage::freeBytes);
+    }
+
+    private long count(NodeView node, String kind) {
+        return differences.of(node).stream()
+                .filter(difference -> difference.kind().equals(kind))
+                .count();
     }
 
     private static void each(Exposition.Family family, List<NodeView> nodes, ToLongFunction<NodeView> value) {

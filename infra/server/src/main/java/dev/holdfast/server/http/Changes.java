@@ -34,6 +34,9 @@ final class Changes {
         /** Sent in one transaction. The last one's reply names the operation. */
         record Send(List<Command> commands) implements Intent {}
 
+        /** The command, and a change outside the log that commits with it. */
+        record SendWith(Command command, Runnable change) implements Intent {}
+
         /** It repeats a request whose target is gone, and gets that request's answer. */
         record Repeat(OperationId operation) implements Intent {}
 
@@ -110,6 +113,11 @@ final class Changes {
     private OperationId carryOut(Intent intent, Origin origin, @Nullable String note) {
         if (intent instanceof Intent.Repeat repeat) {
             return repeat.operation();
+        }
+        if (intent instanceof Intent.SendWith both) {
+            Reply.Accepted accepted = (Reply.Accepted) commands.require(both.command(), origin, note);
+            both.change().run();
+            return accepted.operationId();
         }
         Reply reply = new Reply.Noted();
         for (Command command : ((Intent.Send) intent).commands()) {

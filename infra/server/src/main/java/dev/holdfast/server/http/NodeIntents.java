@@ -21,6 +21,8 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.server.agent.Reclaims;
+import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.planning.SiteReader;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -33,11 +35,15 @@ import org.jspecify.annotations.Nullable;
 final class NodeIntents {
     private final SiteReader sites;
     private final Ids ids;
+    private final Reclaims reclaims;
+    private final Credentials credentials;
 
     record Removal(
             boolean drain, List<VolumeId> lose, @Nullable NodeName successor) {}
 
-    NodeIntents(SiteReader sites, Ids ids) {
+    NodeIntents(SiteReader sites, Ids ids, Reclaims reclaims, Credentials credentials) {
+        this.reclaims = reclaims;
+        this.credentials = credentials;
         this.sites = sites;
         this.ids = ids;
     }
@@ -54,6 +60,28 @@ final class NodeIntents {
     Changes.Intent uncordon(Views current, NodeName name, ChangeHeaders headers) {
         refuseIfRemoving(current, NodeResource.find(current, name).node());
         return administer(current, name, headers, (id, precondition) -> new SetCordon(id, false, precondition));
+    }
+
+    Changes.Intent reclaim(Views current, NodeName name, String code, ChangeHeaders headers) {
+        NodeRef node = NodeResource.find(current, name).node();
+        refuseIfRemoving(current, node);
+        Reclaims.Offer offer = reclaims.offerFor(node.id())
+                .orElseThrow(() -> RefusalCode.CONFIRMATION_REQUIRED
+                        .because(
+                                "No agent waits to become " + node + ".",
+                                "Start one with --name " + node + ", a join token and the node's old --disk.")
+                        .exception());
+        if (!code.equalsIgnoreCase(offer.code())) {
+            throw RefusalCode.CONFIRMATION_REQUIRED
+                    .because(
+                            (code.isEmpty() ? "" : "That is not the waiting agent's code. ") + offer.describe(node)
+                                    + " Confirming gives it the node's replicas, and shuts the old data directory out for good.",
+                            "If that agent's log has the same code, run: " + offer.command(node))
+                    .exception();
+        }
+        return new Changes.Intent.SendWith(
+                new NodeCommand.ReclaimNode(node.id(), offer.address(), ETags.precondition(headers.ifMatch, node.id())),
+                () -> credentials.replace(node, offer.credentialHash()));
     }
 
     Changes.Intent drain(Views current, NodeName name, ChangeHeaders headers) {

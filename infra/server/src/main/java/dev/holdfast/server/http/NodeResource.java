@@ -4,6 +4,7 @@ import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeCommand.AssignZone;
@@ -30,6 +31,7 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -120,6 +122,20 @@ public final class NodeResource {
     public CompletionStage<Response> drainNode(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
         NodeName name = new NodeName(given);
         return changes.submit(headers, List.of("drain", name), current -> intents.drain(current, name, headers));
+    }
+
+    @POST
+    @Path("nodes/{name}/reclaim")
+    @Operation(summary = "Let an agent that has a node's disks, but not its data directory, be that node again")
+    @RequestBodySchema(ReclaimRequest.class)
+    public CompletionStage<Response> reclaimNode(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        NodeName name = new NodeName(given);
+        String code = Objects.requireNonNullElse(
+                        Bodies.fromUser(body, ReclaimRequest.class).confirm(), "")
+                .strip();
+        return changes.submit(
+                headers, List.of("reclaim", name, code), current -> intents.reclaim(current, name, code, headers));
     }
 
     @GET

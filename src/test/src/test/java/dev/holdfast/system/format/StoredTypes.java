@@ -89,6 +89,8 @@ final class StoredTypes {
                     hidden("agent.release.Release$Manifest"),
                     "server-ca",
                     Pin.class,
+                    "seal",
+                    hidden("agent.replica.Seal"),
                     "ring-daemon",
                     hidden("agent.process.ProcessId")),
             "recovery",

@@ -30,6 +30,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Stands between the agents and the server, to hold, lose and repeat chosen orders and results. The rest passes unchanged. */
 public final class AgentProxy implements AutoCloseable {
@@ -180,8 +182,10 @@ public final class AgentProxy implements AutoCloseable {
         String[] parts = exchange.getRequestURI().getPath().split("/", 3);
         String path = "/" + parts[2];
         byte[] body = exchange.getRequestBody().readAllBytes();
-        PlainHttp sender = new PlainHttp(
-                upstream, Map.of("Authorization", exchange.getRequestHeaders().getFirst("Authorization")));
+        Map<String, String> headers = Stream.of("Authorization", AgentProtocol.INSTANCE)
+                .filter(exchange.getRequestHeaders()::containsKey)
+                .collect(Collectors.toMap(name -> name, exchange.getRequestHeaders()::getFirst));
+        PlainHttp sender = new PlainHttp(upstream, headers);
         if (path.equals(AgentProtocol.HEARTBEAT)) {
             heartbeats.merge(new NodeName(parts[1]), 1L, Long::sum);
         }

@@ -46,6 +46,18 @@ public final class Node {
         }
     }
 
+    /** Starts another agent with this one's flags, but on that data directory. */
+    public Program startOn(Path otherDirectory) {
+        return sandbox.start(command.stream()
+                .map(word -> word.equals(directory().toString()) ? otherDirectory.toString() : word)
+                .toList());
+    }
+
+    /** All that its agents have printed. */
+    public String log() {
+        return program.output();
+    }
+
     /** Kills the agent alone. Its storage processes go on. */
     public void kill() {
         program.kill();

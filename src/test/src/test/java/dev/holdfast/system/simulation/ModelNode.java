@@ -121,6 +121,15 @@ final class ModelNode {
         return outcome;
     }
 
+    /** Whether the order would find its replica dirty and not open. */
+    boolean isUnflushed(Order order) {
+        ModelReplica replica = replicas.get(Subjects.replicaOf(order));
+        return (order instanceof ExportReplica || order instanceof WithdrawExport)
+                && replica != null
+                && replica.stamp.dirtyFor() != null
+                && !replica.open;
+    }
+
     void loseReplicaServer() {
         replicas.values().forEach(replica -> replica.loseServer(world));
     }

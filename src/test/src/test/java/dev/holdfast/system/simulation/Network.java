@@ -9,6 +9,8 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
@@ -193,11 +195,17 @@ final class Network {
         } else if (message instanceof ToNode toNode && toNode.node().powered && toNode.node().agentUp) {
             AgentProtocol.Delivery delivery = toNode.delivery();
             Order order = delivery.order();
+            ReplicaReport replica = toNode.node().isUnflushed(order) ? new ReplicaReport(0, true) : null;
             toNode.node()
                     .deliver(delivery, crash)
                     .filter(outcome -> toNode.node().canCall())
                     .ifPresent(outcome -> post(new ReportResult(
-                            order.volumeId(), toNode.node().ref.id(), delivery.id(), order.epoch(), outcome)));
+                            order.volumeId(),
+                            toNode.node().ref.id(),
+                            delivery.id(),
+                            order.epoch(),
+                            outcome,
+                            outcome instanceof Outcome.Failed ? null : replica)));
         }
     }
 }

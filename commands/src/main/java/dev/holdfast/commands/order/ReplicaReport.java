@@ -1,0 +1,11 @@
+package dev.holdfast.commands.order;
+
+/**
+ * What a node says of a replica with its answer to an order.
+ *
+ * @param serial what the replica's files are now marked with. It rises with each order that changes them, so a copy from
+ *     before this answer has a lower one.
+ * @param unflushed the order found the files as they are while a client writes, and no server had them open. They are
+ *     from a crash, or are a copy that was taken during an attachment, and nothing on the node tells which.
+ */
+public record ReplicaReport(long serial, boolean unflushed) {}

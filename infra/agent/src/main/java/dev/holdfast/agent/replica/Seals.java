@@ -1,0 +1,147 @@
+package dev.holdfast.agent.replica;
+
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.store.DiskDirectory;
+import dev.holdfast.agent.store.Disks;
+import dev.holdfast.agent.store.ReplicaDirectory;
+import dev.holdfast.agent.support.Log;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.ReplicaReport;
+import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeOutline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whether a replica's files are those that the node's last order left, and seals them after each order. */
+public final class Seals {
+    private static final String WAY_OUT =
+            " Holdfast replaces it from another replica. If it has no other, put the right files back, or accept these with 'holdfast volume salvage'.";
+
+    /** The greatest lengths that were seen while the replica was open. No layer gets shorter while its stamp stays. */
+    private record Lengths(Seal.FileState stamp, Map<String, Long> bytes) {}
+
+    private final Disks disks;
+    private final ReplicaServer server;
+    private final Map<String, Lengths> lengths = new ConcurrentHashMap<>();
+    private final Map<String, String> shortened = new ConcurrentHashMap<>();
+
+    public Seals(Disks disks, ReplicaServer server) {
+        this.disks = disks;
+        this.server = server;
+    }
+
+    /**
+     * Why the replica cannot be trusted. Where {@code noted} has no serial for it, as after a salvage, its files are taken
+     * as they are. Files that are missing or unreadable are left to other checks.
+     */
+    public Optional<String> doubt(ReplicaDirectory directory, ReplicaId replica, @Nullable VolumeOutline noted)
+            throws IOException {
+        String cut = shortened.get(directory.name());
+        if (cut != null) {
+            return Optional.of("Its file " + cut + " was cut short while it was served." + WAY_OUT);
+        }
+        Long expected = noted == null ? null : noted.serialOf(replica).orElse(null);
+        if (expected == null) {
+            return Optional.empty();
+        }
+        Seal seal = Seal.of(directory);
+        if (seal.serial() < expected) {
+            return Optional.of("It is out of date: its files are an earlier copy, with the serial %d instead of %d."
+                            .formatted(seal.serial(), expected)
+                    + WAY_OUT);
+        }
+        Optional<String> changed = seal.changedFile(directory);
+        // An order may have opened the replica since the seal was read.
+        return changed.isPresent() && seal.equals(Seal.of(directory))
+                ? Optional.of("Its file " + changed.get() + " was changed or replaced, and not by Holdfast." + WAY_OUT)
+                : Optional.empty();
+    }
+
+    /** Notices a layer that is cut short under its server, which would then read zeroes without an error. */
+    public void watchOpenReplicas() throws IOException {
+        Set<String> open = server.opened();
+        lengths.keySet().retainAll(open);
+        shortened.keySet().retainAll(open);
+        for (DiskDirectory disk : disks.present()) {
+            for (ReplicaDirectory directory : disk.entries()) {
+                if (open.contains(directory.name())) {
+                    measure(directory);
+                }
+            }
+        }
+    }
+
+    Optional<String> doubt(Delivery delivery, ReplicaId replica) {
+        VolumeNote note = delivery.note();
+        try {
+            Optional<ReplicaDirectory> directory = placeOf(replica);
+            return directory.isEmpty()
+                    ? Optional.empty()
+                    : doubt(directory.get(), replica, note == null ? null : note.volume());
+        } catch (IOException e) {
+            return Optional.of("Its seal cannot be read: " + Log.describe(e));
+        }
+    }
+
+    /**
+     * Gives the replica a new serial, and seals its files if nothing may write to them. The order's place in the log keeps
+     * two copies that have each gone on from having the same. A disk that fails this has failed the order, or will fail the next.
+     */
+    Optional<ReplicaReport> close(Delivery delivery, ReplicaId replica, boolean unflushed) {
+        try {
+            ReplicaDirectory directory = placeOf(replica).orElse(null);
+            ReplicaStamp stamp =
+                    directory == null ? null : directory.legibleStamp().orElse(null);
+            if (directory == null
+                    || stamp == null
+                    || !stamp.isOf(delivery.clusterId(), delivery.order().volumeId(), replica)) {
+                return Optional.empty();
+            }
+            long serial = Math.max(
+                    Seal.of(directory).serial() + 1, delivery.issuedBy().position());
+            boolean atRest = !(delivery.order() instanceof Order.ExportReplica) && server.isAtRest(replica);
+            (atRest ? Seal.closing(serial, directory, stamp) : new Seal(serial, null, null)).write(directory);
+            return Optional.of(new ReplicaReport(serial, unflushed));
+        } catch (IOException e) {
+            Log.info(delivery.operationId(), replica + " was not sealed: " + Log.describe(e));
+            return Optional.empty();
+        }
+    }
+
+    private Optional<ReplicaDirectory> placeOf(ReplicaId replica) {
+        List<ReplicaDirectory> places = disks.holding(replica);
+        return places.size() == 1 && Files.exists(places.get(0).stampFile())
+                ? Optional.of(places.get(0))
+                : Optional.empty();
+    }
+
+    private void measure(ReplicaDirectory directory) {
+        try {
+            Seal.FileState stamp = Seal.FileState.of(directory.stampFile());
+            Map<String, Long> now = new HashMap<>();
+            for (String layer :
+                    directory.legibleStamp().map(ReplicaStamp::layers).orElse(List.of())) {
+                now.put(layer, Files.size(directory.path().resolve(layer)));
+            }
+            if (stamp.equals(Seal.FileState.of(directory.stampFile()))) {
+                Lengths before = lengths.put(directory.name(), new Lengths(stamp, now));
+                now.keySet().stream()
+                        .filter(layer -> before != null
+                                && before.stamp().equals(stamp)
+                                && now.getOrDefault(layer, 0L) < before.bytes().getOrDefault(layer, 0L))
+                        .forEach(layer -> shortened.put(directory.name(), layer));
+            }
+        } catch (IOException e) {
+            // It is being deleted or merged, or the inventory lists it as unreadable.
+        }
+    }
+}

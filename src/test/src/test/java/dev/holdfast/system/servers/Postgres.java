@@ -3,6 +3,7 @@ package dev.holdfast.system.servers;
 import dev.holdfast.system.harness.Await;
 import dev.holdfast.system.harness.Database;
 import dev.holdfast.system.harness.FileTree;
+import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.Ports;
 import dev.holdfast.system.harness.Sandbox;
 import dev.holdfast.system.harness.Unchecked;
@@ -66,7 +67,11 @@ record Postgres(Sandbox sandbox, Path directory, Database database) {
         });
     }
 
+    /** With its pooler, which would keep queries waiting until the server gives up on them. */
     void crash() {
+        sandbox.processes().stream()
+                .filter(pid -> pid.program().equals("pgbouncer"))
+                .forEach(Pid::kill);
         run("pg_ctl", "stop", "-D", directory, "-m", "immediate");
     }
 

@@ -152,7 +152,7 @@ final class Waits {
                         ? "No in-sync replica can come back, so it can only be salvaged or deleted."
                         : "It waits on the return of an in-sync replica. Bringing back "
                                 + present.stream().map(NodeName::value).collect(joining(" or "))
-                                + ", with its disk, would free it.")
+                                + ", with its disk, would free it. For a node that is there, 'holdfast node get' says what is wrong with the replica's files.")
                 + salvage;
     }
 

@@ -95,13 +95,16 @@ public record VolumeHealth(VolumeView volume, UnreachableNodes unreachable) {
 
     private String fault() {
         List<ReplicaView> holders = in(ReplicaState.IN_SYNC);
-        return "No in-sync replica can be used. "
-                + (holders.isEmpty()
-                        ? "None can come back, so salvage an older replica, or delete the volume."
-                        : "Bring back " + nodesOf(holders, " or ") + ", with its disk."
-                                + (in(ReplicaState.FAILED).isEmpty()
-                                        ? ""
-                                        : " Failing that, salvage an older replica."));
+        if (holders.isEmpty()) {
+            return "No in-sync replica can be used. None can come back, so salvage an older replica, or delete the volume.";
+        }
+        boolean allAway = holders.stream()
+                .allMatch(holder -> unreachable.has(holder.placement().node()));
+        return "No in-sync replica can be used. Bring back " + nodesOf(holders, " or ") + ", with its disk."
+                + (allAway
+                        ? ""
+                        : " For a node that is there, 'holdfast node get' says what is wrong with the replica's files.")
+                + (in(ReplicaState.FAILED).isEmpty() ? "" : " Failing that, salvage an older replica.");
     }
 
     private List<VolumeCondition> ofShortage() {

@@ -23,6 +23,7 @@ import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
@@ -90,6 +91,7 @@ final class WireSchemas {
             SettingsPatch.class,
             NodePatch.class,
             ReplaceRequest.class,
+            ReclaimRequest.class,
             RingRequest.class,
             RingRecoveryRequest.class,
             UpgradeRequest.class,

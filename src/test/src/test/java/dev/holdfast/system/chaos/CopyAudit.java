@@ -25,6 +25,9 @@ import java.util.stream.Collectors;
 
 /** Checks the bytes of snapshots and clones against what the writer had flushed before each, and had begun by its end. */
 final class CopyAudit {
+    private static final Set<String> STATE_FILES =
+            Set.of("replica.json", "replica.json.copy", "seal.json", "seal.json.copy");
+
     /** A snapshot whose operation succeeded. */
     record Taken(VolumeName volume, SnapshotName name, Ledger ledger) {
         @Override
@@ -133,7 +136,7 @@ final class CopyAudit {
                 .map(name -> replica.resolve(name.asText()))
                 .toList();
         List<Path> files = FileTree.children(replica).stream()
-                .filter(file -> !file.endsWith("replica.json"))
+                .filter(file -> !STATE_FILES.contains(file.getFileName().toString()))
                 .toList();
         if (chain.size() != snapshots + 1 || !Set.copyOf(files).equals(Set.copyOf(chain))) {
             findings.add(Findings.Check.LEAK, files + " are the files of a replica with " + snapshots + " snapshots");

@@ -180,8 +180,12 @@ final class StoredClustersIT {
         assertThat(operation.state()).as("%s", operation).isEqualTo(OperationState.SUCCEEDED);
     }
 
+    /** Without the copies of state files, which an agent writes at every start. */
     private String checksums() {
-        return sandbox.run("sh", "-c", "sha256sum node-1/disks/*/disk.json node-1/disks/*/replicas/*/*");
+        return sandbox.run(
+                "sh",
+                "-c",
+                "sha256sum node-1/disks/*/disk.json node-1/disks/*/replicas/*/* | grep -v '[.]json[.]copy$'");
     }
 
     private void unpack(int format) {

@@ -13,6 +13,7 @@ import dev.holdfast.system.harness.Pid;
 import dev.holdfast.system.harness.SharedCluster;
 import dev.holdfast.system.harness.VerifyingWriter;
 import dev.holdfast.system.harness.Volume;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -85,13 +86,14 @@ final class FailoverIT {
         Ledger ledger = Ledger.filled(volume.attach(client), SIZE);
         List<VolumeInfo.ReplicaInfo> members = volume.info().replicas();
         cluster.set("rebuildsPerNode", 0);
+        cluster.sandbox().run("qemu-io", "-f", "raw", "-c", "write -P 9 10M 4M", "-c", "flush", volume.uri());
+        // As writes that reached only some replicas would leave them: one more on the source, and one more on another.
+        overwrite(volume.file(members.get(0)), "write -P 1 10M 64k");
+        overwrite(volume.file(members.get(2)), "write -P 2 12M 64k");
         client.gate(volume.info().attachment().id()).orElseThrow().kill();
         volume.await("to be detached", info -> info.state() == VolumeState.DETACHED);
         assertThat(volume.events("volume.detached").get(0).data().path("clean").asBoolean(true))
                 .isFalse();
-        // As writes that reached only some replicas would leave them: one more on the source, and one more on another.
-        cluster.sandbox().run("qemu-io", "-c", "write -P 1 10M 64k", volume.file(members.get(0)));
-        cluster.sandbox().run("qemu-io", "-c", "write -P 2 12M 64k", volume.file(members.get(2)));
 
         cluster.set("replenishAfterSeconds", 0);
         cluster.set("rebuildsPerNode", 1);
@@ -101,5 +103,11 @@ final class FailoverIT {
         volume.assertReplicasIdentical();
         assertThat(volume.info().replicas()).isEqualTo(members);
         ledger.assertIntact(volume.attach(client));
+    }
+
+    /** Writes past the replica server. That is safe only for blocks that are allocated, since it changes no metadata. */
+    private void overwrite(Path layer, String command) {
+        cluster.sandbox()
+                .run("qemu-io", "--image-opts", "-c", command, "driver=qcow2,file.locking=off,file.filename=" + layer);
     }
 }

@@ -8,6 +8,9 @@ import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.VolumeEvent;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport.Contents;
+import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.Epoch;
@@ -15,6 +18,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +27,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unswitchedIn the epoch in which replicas were given a layer that the engine is not known to have moved to
  * @param left what each replica that is out of the set had when it left, for a salvage
+ * @param found what the files of each replica hold that has failed its last check, for the same
  */
-public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left) {
-    static final Layering NONE = new Layering(null, Map.of());
+public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left, Map<ReplicaId, Contents> found) {
+    static final Layering NONE = new Layering(null, Map.of(), Map.of());
 
     public record Left(Shape shape, List<Snapshot> snapshots) {}
 
@@ -33,13 +38,20 @@ public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left) 
         if (event instanceof OrderEvent.OrderIssued issued
                 && issued.order() instanceof Order.AddLayer add
                 && add.serve()) {
-            return new Layering(add.epoch(), left);
+            return new Layering(add.epoch(), left, found);
         } else if (event instanceof SnapshotEvent.SnapshotTaken) {
-            return new Layering(null, left);
+            return new Layering(null, left, found);
         } else if (event instanceof ReplicaEvent.ReplicaDeleted deleted) {
-            return new Layering(unswitchedIn, Immutables.without(left, deleted.replicaId()));
+            return new Layering(
+                    unswitchedIn,
+                    Immutables.without(left, deleted.replicaId()),
+                    Immutables.without(found, deleted.replicaId()));
+        } else if (event instanceof OrderEvent.OrderAnswered answered) {
+            return new Layering(unswitchedIn, left, foundAfter(answered, before));
         }
-        Layering next = this;
+        Layering next = event instanceof VolumeEvent.VolumeSalvaged salvaged
+                ? new Layering(unswitchedIn, left, Immutables.without(found, salvaged.replicaId()))
+                : this;
         for (ReplicaId id : leavers(event)) {
             if (before.replicas().isInSync(id)) {
                 next = new Layering(
@@ -47,7 +59,8 @@ public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left) 
                         Immutables.with(
                                 next.left,
                                 id,
-                                new Left(before.shape(), before.layout().snapshots())));
+                                new Left(before.shape(), before.layout().snapshots())),
+                        next.found);
             }
         }
         return next;
@@ -57,7 +70,38 @@ public record Layering(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> left) 
     Layering keptFor(Predicate<ReplicaId> unchanged) {
         Map<ReplicaId, Left> kept = new LinkedHashMap<>(left);
         kept.keySet().removeIf(unchanged.negate());
-        return new Layering(null, Collections.unmodifiableMap(kept));
+        return new Layering(null, Collections.unmodifiableMap(kept), Map.of());
+    }
+
+    /** What the replica holds, where that may be other than the volume's size and snapshots. */
+    Optional<Left> heldBy(ReplicaId replica, Layout layout) {
+        Contents contents = found.get(replica);
+        return contents == null
+                ? Optional.ofNullable(left.get(replica))
+                : Optional.of(new Left(
+                        contents.shape(),
+                        contents.snapshots().stream()
+                                .map(id -> layout.find(id).orElseGet(() -> Snapshot.leftover(id)))
+                                .toList()));
+    }
+
+    private Map<ReplicaId, Contents> foundAfter(OrderEvent.OrderAnswered answered, Volume before) {
+        Order order = before.orders()
+                .find(answered.orderId())
+                .map(OpenOrders.Open::order)
+                .orElse(null);
+        if (!(order instanceof Order.OnReplica about)
+                || before.replicas().find(about.replicaId()).isEmpty()) {
+            return found;
+        }
+        Contents contents =
+                answered.replica() == null ? null : answered.replica().contents();
+        if (contents != null) {
+            return Immutables.with(found, about.replicaId(), contents);
+        }
+        boolean passed = (order instanceof Order.VerifyReplica || order instanceof Order.ExportReplica)
+                && !(answered.outcome() instanceof Outcome.Failed);
+        return passed ? Immutables.without(found, about.replicaId()) : found;
     }
 
     private static List<ReplicaId> leavers(Event event) {

@@ -89,7 +89,8 @@ final class Salvaging {
 
     /** Empty if the replica has the volume's size and snapshots, as far as is known. */
     private static Optional<LayoutSalvaged> layoutOf(Volume volume, Replica replica) {
-        Layering.Left left = volume.layering().left().get(replica.id());
+        Layering.Left left =
+                volume.layering().heldBy(replica.id(), volume.layout()).orElse(null);
         if (left == null) {
             return Optional.empty();
         }

@@ -1,5 +1,10 @@
 package dev.holdfast.commands.order;
 
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.snapshot.Shape;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a node says of a replica with its answer to an order.
  *
@@ -7,5 +12,14 @@ package dev.holdfast.commands.order;
  *     before this answer has a lower one.
  * @param unflushed the order found the files as they are while a client writes, and no server had them open. They are
  *     from a crash, or are a copy that was taken during an attachment, and nothing on the node tells which.
+ * @param contents present only if the files have failed their check. They may then be a copy from any earlier time.
  */
-public record ReplicaReport(long serial, boolean unflushed) {}
+public record ReplicaReport(
+        long serial, boolean unflushed, @Nullable Contents contents) {
+    /** {@code snapshots} are oldest first. */
+    public record Contents(Shape shape, List<SnapshotId> snapshots) {}
+
+    public ReplicaReport(long serial, boolean unflushed) {
+        this(serial, unflushed, null);
+    }
+}

@@ -23,6 +23,11 @@ public record Snapshot(
         @Nullable Size sizeBytes,
         @Nullable Size usedBytes,
         @Nullable Instant takenAt) {
+    /** A layer that a salvaged replica has of a snapshot that was deleted. */
+    public static Snapshot leftover(SnapshotId id) {
+        return new Snapshot(id, new SnapshotName(id.value()), SnapshotState.DELETING, null, true, null, null, null);
+    }
+
     public boolean is(SnapshotState other) {
         return state == other;
     }

@@ -106,6 +106,30 @@ class DisksTest {
     }
 
     @Test
+    void aDiskWhoseIdIsLostEverywhereIsUsedAgainAsTheMessageSays() throws IOException {
+        Volume volume = rig.volume(16);
+        Volume.Replica replica = volume.create(node, ids.get(0));
+        node.kill();
+        Programs.succeed(
+                "sh",
+                "-c",
+                "truncate --size=0 \"$0\"/disk.json* \"$1\"/disks.json*",
+                first.toString(),
+                node.directory.toString());
+
+        node.start();
+        Programs.eventually().until(() -> node.output().contains("write this to"));
+        String stamp = node.output().replaceFirst("(?s).*write this to [^{]*(\\{[^}]*}).*", "$1");
+        Files.writeString(
+                first.resolve("disk.json"),
+                stamp.replace("\"ID\"", '"' + ids.get(0).value() + '"'));
+        node.restart();
+
+        assertThat(node.disks()).containsExactlyElementsOf(ids);
+        assertThat(volume.verify(replica)).isEqualTo(Volume.DONE);
+    }
+
+    @Test
     void aReplicaThatIsOnTwoDisksIsNotServedFromEither() {
         Volume volume = rig.volume(16).moveTo(node);
         Volume.Replica replica = volume.create(node, ids.get(1));

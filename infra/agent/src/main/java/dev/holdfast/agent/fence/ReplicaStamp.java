@@ -125,6 +125,11 @@ public record ReplicaStamp(
                 : Optional.of(replicaId + " has had no part in the revert " + revert + ".");
     }
 
+    /** That shape if it can take it on, and otherwise its own. */
+    public Shape shapeNearest(Shape wanted) {
+        return objectionTo(wanted).isEmpty() ? wanted : new Shape(sizeBytes, past().revertId());
+    }
+
     /** A check may have been ordered before an expansion, and be carried out after it. */
     boolean passesFor(Size size) {
         return past().mayGrowTo() == null ? size.equals(sizeBytes) : !size.exceeds(largestSize());

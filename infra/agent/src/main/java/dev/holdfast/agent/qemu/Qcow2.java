@@ -159,6 +159,11 @@ public final class Qcow2 {
         return Refcounts.fit(layer) ? Optional.empty() : flaw(layer);
     }
 
+    /** For a layer that a server may be writing to. */
+    public static boolean isCutShort(Path layer) throws IOException {
+        return !Refcounts.fit(layer) && L2Tables.pointPastEnd(layer);
+    }
+
     /** What is wrong with the metadata. Leaked clusters, which any crash leaves, cost only space. */
     public static Optional<String> flaw(Path layer) throws IOException {
         Exit exit = qemuImg(layer, "check", "-q", "-U", image(options(List.of(layer), false)));

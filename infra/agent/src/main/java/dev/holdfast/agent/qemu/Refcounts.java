@@ -11,16 +11,16 @@ import java.nio.file.Path;
  * end of a file, so one that was cut short gives no error. But a cluster is counted before anything refers to it.
  */
 final class Refcounts {
-    private static final int HEADER_BYTES = 104;
-    private static final int CLUSTER_BITS = 20;
-    private static final int L1_ENTRIES = 36;
-    private static final int L1_OFFSET = 40;
+    static final int HEADER_BYTES = 104;
+    static final int CLUSTER_BITS = 20;
+    static final int L1_ENTRIES = 36;
+    static final int L1_OFFSET = 40;
     private static final int TABLE_OFFSET = 48;
     private static final int TABLE_CLUSTERS = 56;
     private static final int REFCOUNT_ORDER = 96;
 
     /** Holdfast makes its layers with QEMU's defaults. Any other file gets the full check. */
-    private static final int CLUSTER_BYTES = 64 << 10;
+    static final int CLUSTER_BYTES = 64 << 10;
 
     private static final int MOST_TABLE_CLUSTERS = 128;
 
@@ -67,7 +67,7 @@ final class Refcounts {
         return 0;
     }
 
-    private static ByteBuffer read(RandomAccessFile file, long offset, int length) throws IOException {
+    static ByteBuffer read(RandomAccessFile file, long offset, int length) throws IOException {
         if (offset < 0 || offset > file.length()) {
             throw new EOFException();
         }

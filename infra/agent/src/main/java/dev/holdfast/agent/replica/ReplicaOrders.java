@@ -63,7 +63,7 @@ public final class ReplicaOrders implements Step.Handler {
         requireAnswering(replica);
         Optional<String> doubt = seals.doubt(delivery, replica);
         if (doubt.isPresent() && !letsGo(order)) {
-            throw Replicas.ioError(replica, doubt.get());
+            return unfit(delivery, replica, Replicas.ioError(replica, doubt.get()));
         }
         if (doubt.isPresent() || !changesFiles(order)) {
             return carryOut(delivery, order);
@@ -71,6 +71,10 @@ public final class ReplicaOrders implements Step.Handler {
         boolean unflushed =
                 (order instanceof Order.ExportReplica || order instanceof Order.WithdrawExport) && isUnflushed(replica);
         return carryOut(delivery, order).reporting(() -> seals.close(delivery, replica, unflushed));
+    }
+
+    private Step unfit(Delivery delivery, ReplicaId replica, OrderFailedException cause) {
+        return new Step.Answer(cause.failure()).reporting(() -> seals.describe(delivery, replica));
     }
 
     /** Such an order has to work whatever has become of the files. */
@@ -111,7 +115,11 @@ public final class ReplicaOrders implements Step.Handler {
         } else if (order instanceof Order.WithdrawExport) {
             withdraw(delivery, order.replicaId());
         } else if (order instanceof Order.VerifyReplica) {
-            verify(delivery, order.replicaId());
+            try {
+                verify(delivery, order.replicaId());
+            } catch (OrderFailedException e) {
+                return unfit(delivery, order.replicaId(), e);
+            }
         } else {
             delete(delivery, order.replicaId());
         }

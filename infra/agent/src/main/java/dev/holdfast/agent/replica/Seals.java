@@ -1,6 +1,7 @@
 package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
@@ -11,6 +12,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.snapshot.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashMap;
@@ -26,8 +28,12 @@ public final class Seals {
     private static final String WAY_OUT =
             " Holdfast replaces it from another replica. If it has no other, put the right files back, or accept these with 'holdfast volume salvage'.";
 
-    /** The greatest lengths that were seen while the replica was open. No layer gets shorter while its stamp stays. */
-    private record Lengths(Seal.FileState stamp, Map<String, Long> bytes) {}
+    /**
+     * The lengths that were last seen while the replica was open. No layer gets shorter while its stamp stays.
+     *
+     * @param settled whether they were the same the time before
+     */
+    private record Lengths(Seal.FileState stamp, Map<String, Long> bytes, boolean settled) {}
 
     private final Disks disks;
     private final ReplicaServer server;
@@ -99,11 +105,8 @@ public final class Seals {
     Optional<ReplicaReport> close(Delivery delivery, ReplicaId replica, boolean unflushed) {
         try {
             ReplicaDirectory directory = placeOf(replica).orElse(null);
-            ReplicaStamp stamp =
-                    directory == null ? null : directory.legibleStamp().orElse(null);
-            if (directory == null
-                    || stamp == null
-                    || !stamp.isOf(delivery.clusterId(), delivery.order().volumeId(), replica)) {
+            ReplicaStamp stamp = directory == null ? null : ownStamp(directory, delivery, replica);
+            if (directory == null || stamp == null) {
                 return Optional.empty();
             }
             long serial = Math.max(
@@ -117,6 +120,36 @@ public final class Seals {
         }
     }
 
+    /** What a replica holds that has failed its check, since a salvage has to go on with that. */
+    Optional<ReplicaReport> describe(Delivery delivery, ReplicaId replica) {
+        VolumeNote note = delivery.note();
+        VolumeOutline volume = note == null ? null : note.volume();
+        try {
+            ReplicaDirectory directory = placeOf(replica).orElse(null);
+            ReplicaStamp stamp = directory == null ? null : ownStamp(directory, delivery, replica);
+            if (volume == null || directory == null || stamp == null) {
+                return Optional.empty();
+            }
+            Shape wanted =
+                    new Shape(volume.spec().size(), volume.layoutOrPlain().revertId());
+            return Optional.of(new ReplicaReport(
+                    Seal.of(directory).serial(),
+                    false,
+                    new ReplicaReport.Contents(stamp.shapeNearest(wanted), stamp.snapshots())));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static @Nullable ReplicaStamp ownStamp(ReplicaDirectory directory, Delivery delivery, ReplicaId replica)
+            throws IOException {
+        return directory
+                .legibleStamp()
+                .filter(stamp ->
+                        stamp.isOf(delivery.clusterId(), delivery.order().volumeId(), replica))
+                .orElse(null);
+    }
+
     private Optional<ReplicaDirectory> placeOf(ReplicaId replica) {
         List<ReplicaDirectory> places = disks.holding(replica);
         return places.size() == 1 && Files.exists(places.get(0).stampFile())
@@ -127,18 +160,33 @@ public final class Seals {
     private void measure(ReplicaDirectory directory) {
         try {
             Seal.FileState stamp = Seal.FileState.of(directory.stampFile());
+            List<String> layers =
+                    directory.legibleStamp().map(ReplicaStamp::layers).orElse(List.of());
             Map<String, Long> now = new HashMap<>();
-            for (String layer :
-                    directory.legibleStamp().map(ReplicaStamp::layers).orElse(List.of())) {
+            for (String layer : layers) {
                 now.put(layer, Files.size(directory.path().resolve(layer)));
             }
-            if (stamp.equals(Seal.FileState.of(directory.stampFile()))) {
-                Lengths before = lengths.put(directory.name(), new Lengths(stamp, now));
-                now.keySet().stream()
-                        .filter(layer -> before != null
-                                && before.stamp().equals(stamp)
-                                && now.getOrDefault(layer, 0L) < before.bytes().getOrDefault(layer, 0L))
-                        .forEach(layer -> shortened.put(directory.name(), layer));
+            if (layers.isEmpty() || !stamp.equals(Seal.FileState.of(directory.stampFile()))) {
+                return;
+            }
+            Lengths before = lengths.get(directory.name());
+            if (before == null || !before.stamp().equals(stamp)) {
+                before = new Lengths(stamp, Map.of(), false);
+            }
+            boolean settled = before.bytes().equals(now);
+            lengths.put(directory.name(), new Lengths(stamp, now, settled));
+            for (String layer : layers) {
+                if (now.getOrDefault(layer, 0L) < before.bytes().getOrDefault(layer, 0L)) {
+                    shortened.put(directory.name(), layer);
+                }
+            }
+            // The top layer may have grown and been cut between two looks. Reading its tables costs too much to do at
+            // each.
+            String top = layers.get(layers.size() - 1);
+            if (settled
+                    && !before.settled()
+                    && Qcow2.isCutShort(directory.path().resolve(top))) {
+                shortened.put(directory.name(), top);
             }
         } catch (IOException e) {
             // It is being deleted or merged, or the inventory lists it as unreadable.

@@ -45,6 +45,9 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         List<DiskDirectory> fresh = new ArrayList<>();
         requireApart(data, named);
         for (DiskOption option : named) {
+            if (earlier.stream().noneMatch(disk -> disk.path().equals(option.path()))) {
+                requireStampIfUsed(option.path());
+            }
             Optional<DiskDirectory.Stamp> known = ownStamp(option.path())
                     .or(() -> earlier.stream()
                             .filter(disk -> disk.path().equals(option.path()))
@@ -162,6 +165,20 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
             }
         } catch (IOException e) {
             Log.info(file + " cannot be mended: " + Log.describe(e));
+        }
+    }
+
+    /** With the stamp and the list of disks both lost, only the server knows the disk's ID. */
+    private void requireStampIfUsed(Path path) throws IOException {
+        Path file = path.resolve(DiskDirectory.STAMP);
+        if (Files.isDirectory(path.resolve(DiskDirectory.REPLICAS))
+                && (!Files.exists(file)
+                        || (Files.isReadable(file)
+                                && StateFile.readOrForget(file, DiskDirectory.Stamp.class, "No list of disks has it.")
+                                        .isEmpty()))) {
+            throw new UnusableException(
+                    "--disk %s holds replicas, but has no readable stamp. It was left as it is. If it is this node's, take its ID from 'holdfast node get', and write this to %s: {\"format\":1,\"clusterId\":\"%s\",\"nodeId\":\"%s\",\"diskId\":\"ID\"}. If not, name an empty directory."
+                            .formatted(path, file, cluster, node));
         }
     }
 

@@ -22,6 +22,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeState;
 import java.util.List;
@@ -150,7 +151,7 @@ final class VolumeChanges {
     void salvage(String idOrNode, boolean acceptLoss) {
         VolumeInfo volume = current();
         VolumeInfo.ReplicaInfo replica = replica(volume, idOrNode.strip());
-        String outcome = replica.state() == ReplicaState.IN_SYNC
+        String outcome = replica.state() == ReplicaState.IN_SYNC && volume.health() != Health.FAULTED
                 ? "Replica " + replica.id() + " is in sync, so nothing was given up."
                 : "Volume " + name + " goes on from replica " + replica.id() + " on " + replica.node() + ".";
         SalvageRequest request = new SalvageRequest(replica.id(), acceptLoss);

@@ -13,6 +13,7 @@ import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeKind;
@@ -75,7 +76,10 @@ public final class VolumeText {
                 .field("Source", source(volume.from()))
                 .field("State", Answers.word(volume.state()))
                 .field("Health", Answers.word(volume.health()))
-                .field("Replicas", inSync(volume) + " in sync")
+                .field(
+                        "Replicas",
+                        inSync(volume) + " in sync"
+                                + (volume.health() == Health.FAULTED ? ", but none can be used" : ""))
                 .field("Node tags", volume.nodeTags().stream().map(Tag::value).collect(joining(",")))
                 .field("Waiting on", volume.waitingOn())
                 .field("Epoch", volume.epoch())

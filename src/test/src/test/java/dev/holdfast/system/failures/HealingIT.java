@@ -169,7 +169,12 @@ final class HealingIT {
 
             single.awaitWaitingOn("More than a third of the nodes are unreachable");
             writer.awaitProgress();
-            assertThat(served.info()).isEqualTo(before);
+            VolumeInfo after = served.info();
+            assertThat(after.health()).isEqualTo(Health.DEGRADED);
+            assertThat(after)
+                    .usingRecursiveComparison()
+                    .ignoringFields("health", "conditions", "replicas.unreachableSince")
+                    .isEqualTo(before);
         }
 
         silent.get(0).start();

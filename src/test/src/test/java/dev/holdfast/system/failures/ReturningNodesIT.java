@@ -118,6 +118,66 @@ final class ReturningNodesIT {
     }
 
     @Test
+    void aSalvageGoesOnWithTheSizeAndSnapshotsOfTheEarlierCopy() {
+        Volume volume = cluster.createVolume("data", SIZE, 1);
+        Node holder = volume.holders().get(0);
+        Path replica = directoryOf(volume, holder);
+        SnapshotName deleted = new SnapshotName("deleted");
+        Ledger earlier = Ledger.filled(volume.attach(node), SIZE);
+        volume.detach();
+        cluster.succeed(cluster.api().snapshots().take(volume.name(), deleted, Cluster.WAIT));
+        cluster.succeed(cluster.api().snapshots().take(volume.name(), SNAPSHOT, Cluster.WAIT));
+        copy(replica, aside.resolve("earlier"));
+        cluster.succeed(cluster.api().snapshots().delete(volume.name(), deleted, Cluster.WAIT));
+        cluster.cli("volume", "expand", volume.name(), "--size", "16Mi").succeed();
+        cluster.cli("snapshot", "create", volume.name(), "later").succeed();
+        putBack(aside.resolve("earlier"), replica);
+
+        volume.awaitFaulted();
+        assertThat(Await.until(
+                        "the loss to be named",
+                        () -> cluster.cli("volume", "salvage", volume.name(), holder)
+                                .output(),
+                        text -> text.contains("This may lose")))
+                .contains("It lacks the snapshots [later]", "goes back to 8Mi");
+        assertThat(cluster.cli("volume", "salvage", volume.name(), holder, "--accept-loss")
+                        .succeed())
+                .contains("goes on from replica");
+
+        earlier.assertIntact(volume.attach(node));
+        assertThat(volume.info().sizeBytes()).isEqualTo(SIZE);
+        Await.until(
+                "the deleted snapshot's layer to be merged",
+                () -> FileTree.children(replica).stream()
+                                .filter(file -> file.toString().endsWith(".qcow2"))
+                                .count()
+                        == 2);
+        assertThat(cluster.cli("snapshot", "list", volume.name()).succeed())
+                .contains(SNAPSHOT.value())
+                .doesNotContain("later");
+        volume.assertReplicasHold(earlier, 1);
+    }
+
+    @Test
+    void aServedLayerThatIsCutShortJustAfterItGrewIsDropped() {
+        Volume volume = cluster.createVolume("data", SIZE, 3);
+        String uri = volume.attach(node);
+        Path layer = volume.file(volume.replicaOn(node));
+        cluster.sandbox()
+                .run(
+                        "sh",
+                        "-c",
+                        "qemu-io -f raw -c 'write -P 4 0 4M' -c flush \"$0\" && truncate --size=-2M \"$1\"",
+                        uri,
+                        layer);
+
+        volume.awaitDropped(node);
+
+        assertThat(failureOf(volume)).contains("cut short while it was served");
+        cluster.sandbox().run("qemu-io", "-f", "raw", "-c", "read -P 4 0 4M", uri);
+    }
+
+    @Test
     void aSnapshotIsNotCopiedFromALayerThatWasCutShortUnderItsServer() {
         Volume volume = cluster.createVolume("data", SIZE, 3);
         Ledger ledger = Ledger.filled(volume.attach(cluster.node(3)), SIZE);

@@ -468,7 +468,7 @@ final class LocalVolumesIT implements LocalCases {
     @LongRun
     @Test
     void anotherNodesPoolOrAnAbsentOneIsRefusedBeforeTheNodeJoins() {
-        for (String[] wrong : new String[][] {{"tank/node-1", "another node's disk"}, {"tnak", "ZFS has no tnak"}}) {
+        for (String[] wrong : new String[][] {{"tank/node-1", "It is a disk of node-1"}, {"tnak", "ZFS has no tnak"}}) {
             Program agent = cluster.sandbox()
                     .start(zfs.inside(Sandbox.holdfast(
                                     "agent",

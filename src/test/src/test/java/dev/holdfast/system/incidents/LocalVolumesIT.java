@@ -23,6 +23,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeState;
@@ -379,6 +380,28 @@ final class LocalVolumesIT implements LocalCases {
         assertThat(Cluster.refusalOf(() -> cluster.api().cluster().remove(home.name(), false, List.of(), Cluster.WAIT)))
                 .isEqualTo("loss-not-accepted");
         assertThat(cluster.api().volumes()).hasSize(1);
+    }
+
+    @Test
+    void aReinstalledNodeTakesItsPoolBackWithItsVolumesAndSnapshots() throws IOException {
+        Volume volume = create("db");
+        byte[] early = write(mount(volume).resolve("rows"), 1);
+        cluster.succeed(snapshots.take(volume.name(), EARLY, Cluster.WAIT));
+        byte[] late = write(zfs.see(Path.of(URI.create(volume.uri()))).resolve("rows"), 1);
+        home.powerOff();
+        zfs.run("umount", Path.of(URI.create(volume.uri())));
+        FileTree.delete(home.directory());
+
+        home.start();
+        String code = cluster.awaitDifference(home, "reclaim-pending").detail().replaceAll(".* ", "");
+        cluster.awaitReachable(home, false);
+        cluster.cli("node", "reclaim", home, "--confirm", code).succeed();
+
+        volume.await("to be detached", info -> info.state() == VolumeState.DETACHED && info.health() == Health.HEALTHY);
+        assertThat(mount(volume).resolve("rows")).hasBinaryContent(late);
+        volume.detach();
+        cluster.cli("snapshot", "revert", volume.name(), EARLY).succeed();
+        assertThat(mount(volume).resolve("rows")).hasBinaryContent(early);
     }
 
     @LongRun

@@ -284,6 +284,34 @@ final class GhostVotersIT {
     }
 
     /** The first {@code gone} have left, the last of them just now. */
+    @Test
+    @Order(8)
+    void aReinstalledVoterIsReclaimedAndRepairedIntoItsSeat() {
+        List<Host> voters = site.resize(2);
+        Host reinstalled = voters.get(1);
+        reinstalled.powerOff();
+        FileTree.children(reinstalled.path("data")).stream()
+                .filter(file -> !file.endsWith("disks"))
+                .forEach(FileTree::delete);
+        FileTree.delete(reinstalled.conf());
+        FileTree.delete(reinstalled.key());
+
+        site.startAgent(reinstalled.powerOn());
+        String code = Await.until("the code", () -> reinstalled.agent().output(), log -> log.contains("--confirm"))
+                .replaceFirst("(?s).*--confirm (\\w+).*", "$1");
+        Await.until(
+                reinstalled + " to be silent",
+                () -> !cluster.api().node(reinstalled.name()).reachable());
+        site.cli("node", "reclaim", reinstalled, "--confirm", code).succeed();
+        site.awaitStatus(
+                "the missing file",
+                status ->
+                        status.drift().stream().anyMatch(drift -> drift.detail().contains("is missing")));
+        site.cli("cluster", "repair").succeed();
+
+        site.assertRingAndPacemakerOf(voters);
+    }
+
     private void assertLeft(List<Host> hosts, int gone) {
         site.assertRingAndPacemakerOf(hosts.subList(gone, hosts.size()));
         RingSite.assertWiped(hosts.get(gone - 1));

@@ -19,8 +19,9 @@
   <modules>
     <module>commands</module>
     <module>aggregates</module>
-    <module>sagas</module>
     <module>projections</module>
+    <module>sagas</module>
+    <module>infra/host</module>
     <module>infra/api</module>
     <module>infra/agent</module>
     <module>infra/cli</module>

@@ -20,6 +20,8 @@
     <dependency>
       <groupId>org.axonframework</groupId>
       <artifactId>axon-eventsourcing</artifactId>
+      <!-- The command line folds an export with this module, and runs no commands. -->
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.pcollections</groupId>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
-      <artifactId>holdfast-commands</artifactId>
+      <artifactId>holdfast-aggregates</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
-      <artifactId>holdfast-commands</artifactId>
+      <artifactId>holdfast-host</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -32,7 +32,7 @@ jars_exist() {
 is_current() {
   local jar=$1 module sources=("$root/pom.xml")
   shift
-  for module in commands infra/api "$@"; do
+  for module in commands infra/host infra/api "$@"; do
     sources+=("$root/$module/pom.xml" "$root/$module/src/main")
   done
   [[ -f $jar && -z $(find "${sources[@]}" -newer "$jar" -print -quit 2>/dev/null) ]]
@@ -40,7 +40,7 @@ is_current() {
 
 jars_are_current() {
   [[ ! -e $state/build-started ]] &&
-    is_current "$cli_jar" infra/cli projections &&
+    is_current "$cli_jar" infra/cli aggregates projections &&
     is_current "$agent_jar" infra/agent &&
     is_current "$server_jar" infra/server aggregates sagas projections
 }

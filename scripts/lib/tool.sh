@@ -10,5 +10,5 @@ run_tool() {
     mvn -B -q -Dquick -DskipTests "${profiles[@]}" -f "$root/pom.xml" package >&2
   fi
   HOLDFAST_NO_BUILD=1 exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseSerialGC "-Dholdfast.root=$root" \
-    -cp "$target/test-classes:$(<"$target/classpath")" "dev.holdfast.system.$class" "$@"
+    -cp "$target/test-classes:$(<"$target/classpath")" "$class" "$@"
 }

@@ -107,7 +107,24 @@
   </dependencies>
 
   <build>
+    <testSourceDirectory>${project.basedir}</testSourceDirectory>
+    <testResources>
+      <testResource>
+        <directory>resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
@@ -202,7 +219,7 @@
                     <argument>-Dholdfast.root=${maven.multiModuleProjectDirectory}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
-                    <argument>dev.holdfast.system.harness.ArchiveClasses</argument>
+                    <argument>system.harness.ArchiveClasses</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -78,7 +78,7 @@ test('a type or a kind that the console has never heard of reads as words', () =
 });
 
 test('every stored sample of an event has words', () => {
-  const resources = new URL('../../../../../src/test/src/test/resources/', import.meta.url);
+  const resources = new URL('../../../../../src/test/resources/', import.meta.url);
   const files = readdirSync(resources)
     .filter((name) => /^format-\d+$/.test(name))
     .map((name) => new URL(`${name}/events.json`, resources))

@@ -1,12 +1,13 @@
 package dev.holdfast.aggregates;
 
-import dev.holdfast.aggregates.membership.Cluster;
-import dev.holdfast.aggregates.membership.ClusterRules;
-import dev.holdfast.aggregates.membership.Node;
-import dev.holdfast.aggregates.membership.NodeRules;
+import dev.holdfast.aggregates.cluster.ClusterRules;
+import dev.holdfast.aggregates.cluster.state.Cluster;
+import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.aggregates.name.NameRules;
-import dev.holdfast.aggregates.volume.Volume;
+import dev.holdfast.aggregates.node.Node;
+import dev.holdfast.aggregates.node.NodeRules;
 import dev.holdfast.aggregates.volume.VolumeRules;
+import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.VolumeId;

@@ -1,4 +1,4 @@
-/** Every rule. Each aggregate is a {@link dev.holdfast.aggregates.Rules} of plain functions inside a thin Axon shell. */
+/** Every rule. Each aggregate is a {@link dev.holdfast.aggregates.decision.Rules} of plain functions inside a thin Axon shell. */
 @NullMarked
 package dev.holdfast.aggregates;
 

@@ -2,9 +2,9 @@ package dev.holdfast.sagas;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.Abandon;
-import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.Abandon;
+import dev.holdfast.commands.VolumeCommand.GiveUp;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,6 +1,11 @@
 package dev.holdfast.sagas;
 
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.NameCommand.ReleaseName;
+import dev.holdfast.commands.NodeCommand;
+import dev.holdfast.commands.NodeCommand.ReleaseSlot;
+import dev.holdfast.commands.NodeCommand.ReleaseSpace;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.RebuildEvent;
@@ -9,11 +14,6 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeCommand;
-import dev.holdfast.commands.node.NodeCommand.ReleaseSlot;
-import dev.holdfast.commands.node.NodeCommand.ReleaseSpace;
-import dev.holdfast.commands.volume.NameCommand.ReleaseName;
-import dev.holdfast.commands.volume.VolumeCommand;
 import java.util.Optional;
 
 /**

@@ -1,6 +1,9 @@
 package dev.holdfast.sagas;
 
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.VolumeCommand.FinishOperation;
+import dev.holdfast.commands.VolumeCommand.GiveUp;
+import dev.holdfast.commands.VolumeCommand.TakeStep;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
@@ -8,9 +11,6 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
-import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
-import dev.holdfast.commands.volume.VolumeCommand.TakeStep;
 import java.util.List;
 
 /** All that is stored of a running saga. Its step is state on the volume. */

@@ -2,9 +2,9 @@ package dev.holdfast.aggregates.axon;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.aggregates.Decision;
-import dev.holdfast.aggregates.Request;
-import dev.holdfast.aggregates.Rules;
+import dev.holdfast.aggregates.decision.Decision;
+import dev.holdfast.aggregates.decision.Request;
+import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;

@@ -1,7 +1,10 @@
 package dev.holdfast.aggregates.name;
 
-import dev.holdfast.aggregates.Recorder;
-import dev.holdfast.aggregates.Rules;
+import dev.holdfast.aggregates.decision.Recorder;
+import dev.holdfast.aggregates.decision.Rules;
+import dev.holdfast.commands.NameCommand;
+import dev.holdfast.commands.NameCommand.ClaimName;
+import dev.holdfast.commands.NameCommand.ReleaseName;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.NameEvent.NameClaimed;
 import dev.holdfast.commands.event.NameEvent.NameReleased;
@@ -9,9 +12,6 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.NameCommand;
-import dev.holdfast.commands.volume.NameCommand.ClaimName;
-import dev.holdfast.commands.volume.NameCommand.ReleaseName;
 import java.util.Optional;
 
 /** One volume holds a name at a time. The state is that volume. */

@@ -1,40 +1,62 @@
 package dev.holdfast.aggregates.volume;
 
-import dev.holdfast.aggregates.Preconditions;
-import dev.holdfast.aggregates.Recorder;
-import dev.holdfast.aggregates.Rules;
+import dev.holdfast.aggregates.decision.Preconditions;
+import dev.holdfast.aggregates.decision.Recorder;
+import dev.holdfast.aggregates.decision.Rules;
+import dev.holdfast.aggregates.volume.attachment.AttachRules;
+import dev.holdfast.aggregates.volume.attachment.DetachRules;
+import dev.holdfast.aggregates.volume.attachment.FailureRules;
+import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
+import dev.holdfast.aggregates.volume.lifecycle.AdoptionRules;
+import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
+import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
+import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.StepProgress;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.repair.RebuildRules;
+import dev.holdfast.aggregates.volume.repair.ReconcileRules;
+import dev.holdfast.aggregates.volume.repair.RejoinRules;
+import dev.holdfast.aggregates.volume.repair.RepairRules;
+import dev.holdfast.aggregates.volume.repair.ResyncRules;
+import dev.holdfast.aggregates.volume.repair.SalvageRules;
+import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
+import dev.holdfast.aggregates.volume.state.Attachment;
+import dev.holdfast.aggregates.volume.state.Lifecycle;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.transfer.ImportRules;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.Abandon;
+import dev.holdfast.commands.VolumeCommand.AttachVolume;
+import dev.holdfast.commands.VolumeCommand.CancelOperation;
+import dev.holdfast.commands.VolumeCommand.Conditional;
+import dev.holdfast.commands.VolumeCommand.CreateVolume;
+import dev.holdfast.commands.VolumeCommand.DeleteVolume;
+import dev.holdfast.commands.VolumeCommand.DetachVolume;
+import dev.holdfast.commands.VolumeCommand.DropAbsentReplicas;
+import dev.holdfast.commands.VolumeCommand.FinishOperation;
+import dev.holdfast.commands.VolumeCommand.GiveUp;
+import dev.holdfast.commands.VolumeCommand.LeaveNode;
+import dev.holdfast.commands.VolumeCommand.Reconcile;
+import dev.holdfast.commands.VolumeCommand.RefreshEngine;
+import dev.holdfast.commands.VolumeCommand.ReleaseAbsentHost;
+import dev.holdfast.commands.VolumeCommand.RemoveReplica;
+import dev.holdfast.commands.VolumeCommand.RepeatCreate;
+import dev.holdfast.commands.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.VolumeCommand.ReportResult;
+import dev.holdfast.commands.VolumeCommand.SalvageVolume;
+import dev.holdfast.commands.VolumeCommand.StartMove;
+import dev.holdfast.commands.VolumeCommand.StartRebuild;
+import dev.holdfast.commands.VolumeCommand.StartRejoin;
+import dev.holdfast.commands.VolumeCommand.StartResync;
+import dev.holdfast.commands.VolumeCommand.TakeStep;
+import dev.holdfast.commands.VolumeCommand.TrimReplica;
+import dev.holdfast.commands.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.volume.Health;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.Abandon;
-import dev.holdfast.commands.volume.VolumeCommand.AttachVolume;
-import dev.holdfast.commands.volume.VolumeCommand.CancelOperation;
-import dev.holdfast.commands.volume.VolumeCommand.Conditional;
-import dev.holdfast.commands.volume.VolumeCommand.CreateVolume;
-import dev.holdfast.commands.volume.VolumeCommand.DeleteVolume;
-import dev.holdfast.commands.volume.VolumeCommand.DetachVolume;
-import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
-import dev.holdfast.commands.volume.VolumeCommand.FinishOperation;
-import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
-import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
-import dev.holdfast.commands.volume.VolumeCommand.Reconcile;
-import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
-import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
-import dev.holdfast.commands.volume.VolumeCommand.RemoveReplica;
-import dev.holdfast.commands.volume.VolumeCommand.RepeatCreate;
-import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
-import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
-import dev.holdfast.commands.volume.VolumeCommand.SalvageVolume;
-import dev.holdfast.commands.volume.VolumeCommand.StartMove;
-import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
-import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
-import dev.holdfast.commands.volume.VolumeCommand.StartResync;
-import dev.holdfast.commands.volume.VolumeCommand.TakeStep;
-import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
-import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
 
 /** Routes each command to the rules of its subject, then draws the conclusions that hold whatever the command was. */
 public final class VolumeRules implements Rules<Volume, VolumeCommand> {
@@ -52,12 +74,13 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
     public Reply handle(Volume volume, VolumeCommand command, Recorder recorder) {
         if (command instanceof CreateVolume create) {
             return volume.lifecycle() instanceof Lifecycle.Absent
-                    ? Creating.create(new Change(volume, create.name(), recorder), create)
-                    : Creating.repeat(volume, create.spec(), create.from());
+                    ? CreateRules.create(new VolumeChange(volume, create.name(), recorder), create)
+                    : CreateRules.repeat(volume, create.spec(), create.from());
         }
         if (command instanceof VolumeCommand.AdoptVolume adopt) {
-            Change change = new Change(volume, adopt.adoption().volume().name(), recorder);
-            Reply reply = Recovering.adopt(change, adopt.adoption());
+            VolumeChange change =
+                    new VolumeChange(volume, adopt.adoption().volume().name(), recorder);
+            Reply reply = AdoptionRules.adopt(change, adopt.adoption());
             settle(change);
             return reply;
         }
@@ -73,86 +96,86 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
                             "List the volumes with 'holdfast volume list'.")
                     .exception();
         }
-        Change change = new Change(volume, volume.name(), recorder);
+        VolumeChange change = new VolumeChange(volume, volume.name(), recorder);
         Reply reply =
                 command instanceof Conditional request ? fromUser(change, request) : fromHoldfast(change, command);
         settle(change);
         return reply;
     }
 
-    private static Reply fromUser(Change change, Conditional command) {
+    private static Reply fromUser(VolumeChange change, Conditional command) {
         Preconditions.check(command.precondition(), change.volume().revision());
         if (command instanceof RepeatCreate repeat) {
-            return Creating.repeat(change.volume(), repeat.spec(), repeat.from());
+            return CreateRules.repeat(change.volume(), repeat.spec(), repeat.from());
         } else if (command instanceof VolumeCommand.OnLayout onLayout) {
-            return Reshaping.handle(change, onLayout);
+            return LayoutRules.handle(change, onLayout);
         } else if (command instanceof DeleteVolume) {
-            return Deleting.delete(change);
+            return DeleteRules.delete(change);
         } else if (command instanceof DetachVolume detach) {
-            return Detaching.detach(change, detach);
+            return DetachRules.detach(change, detach);
         } else if (command instanceof CancelOperation cancel) {
             return Abandonment.cancel(change, cancel.operationId());
         } else if (command instanceof SalvageVolume salvage) {
-            return Salvaging.salvage(change, salvage);
+            return SalvageRules.salvage(change, salvage);
         } else if (command instanceof UpdateVolume update) {
-            return Creating.update(change, update);
+            return CreateRules.update(change, update);
         } else if (command instanceof AttachVolume attach) {
-            return Attaching.attach(change, attach);
+            return AttachRules.attach(change, attach);
         }
-        return Deleting.removeReplica(change, ((RemoveReplica) command).replicaId());
+        return DeleteRules.removeReplica(change, ((RemoveReplica) command).replicaId());
     }
 
-    private static Reply fromHoldfast(Change change, VolumeCommand command) {
+    private static Reply fromHoldfast(VolumeChange change, VolumeCommand command) {
         if (command instanceof StartRebuild rebuild) {
-            return Rebuilding.start(change, rebuild.target(), rebuild.engineNode(), false);
+            return RebuildRules.start(change, rebuild.target(), rebuild.engineNode(), false);
         } else if (command instanceof StartMove move) {
-            return Rebuilding.start(change, move.target(), move.engineNode(), true);
+            return RebuildRules.start(change, move.target(), move.engineNode(), true);
         } else if (command instanceof StartResync resync) {
-            return Resyncing.start(change, resync);
+            return ResyncRules.start(change, resync);
         } else if (command instanceof StartRejoin rejoin) {
-            return Rejoining.start(change, rejoin);
+            return RejoinRules.start(change, rejoin);
         } else if (command instanceof TrimReplica trim) {
-            return Deleting.trim(change, trim.replicaId());
+            return DeleteRules.trim(change, trim.replicaId());
         } else if (command instanceof Reconcile reconcile) {
-            return Reconciling.start(change, reconcile);
+            return ReconcileRules.start(change, reconcile);
         } else if (command instanceof DropAbsentReplicas drop) {
-            Failures.dropAbsent(change, drop.replicaIds());
+            FailureRules.dropAbsent(change, drop.replicaIds());
         } else if (command instanceof ReleaseAbsentHost release) {
-            Repairing.hostAbsent(change, release.nodeId());
+            RepairRules.hostAbsent(change, release.nodeId());
         } else if (command instanceof VolumeCommand.GiveUpOnNode giveUp) {
             Abandonment.giveUpOn(change, giveUp.node());
         } else if (command instanceof VolumeCommand.BetweenVolumes word) {
-            Filling.handle(change, word);
+            ImportRules.handle(change, word);
         } else if (command instanceof LeaveNode leave) {
-            Departing.leave(change, leave);
+            NodeRemovalRules.leave(change, leave);
         } else if (command instanceof RefreshEngine refresh) {
-            Reconfiguring.refresh(change, refresh);
+            ReconfigureRules.refresh(change, refresh);
         } else if (command instanceof TakeStep step) {
-            Stepping.take(change, step);
+            StepProgress.take(change, step);
         } else if (command instanceof GiveUp giveUp) {
-            Stepping.giveUp(change, giveUp);
+            StepProgress.giveUp(change, giveUp);
         } else if (command instanceof Abandon abandon) {
             Abandonment.refused(change, abandon);
         } else if (command instanceof FinishOperation finish) {
-            Stepping.finish(change, finish);
+            StepProgress.finish(change, finish);
         } else if (command instanceof ReportResult result) {
-            Stepping.answer(change, result);
+            StepProgress.answer(change, result);
         } else {
-            Failures.found(change, (ReportFinding) command);
+            FailureRules.found(change, (ReportFinding) command);
         }
         return new Reply.Noted();
     }
 
-    private static void settle(Change change) {
+    private static void settle(VolumeChange change) {
         do {
-            Resyncing.keepSource(change);
+            ResyncRules.keepSource(change);
             if (change.volume().is(Attachment.Phase.REPAIRING)
                     && change.volume().operations().activeRepair().isEmpty()) {
-                Repairing.releaseHost(change, change.overtaken());
+                RepairRules.releaseHost(change, change.overtaken());
             }
-            Reshaping.settle(change);
-            Stepping.resume(change);
-        } while (Stepping.finishOne(change));
+            LayoutRules.settle(change);
+            StepProgress.resume(change);
+        } while (StepProgress.finishOne(change));
         Volume volume = change.volume();
         if (volume.is(Lifecycle.Stage.READY) && healthOf(volume) != volume.health()) {
             change.emit(new HealthChanged(volume.health(), healthOf(volume)));

@@ -2,6 +2,11 @@ package dev.holdfast.aggregates.volume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.aggregates.volume.state.OpenOrders;
+import dev.holdfast.aggregates.volume.state.OutlineFold;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Recorded;
@@ -15,8 +20,6 @@ import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -84,7 +87,7 @@ final class ChangedFilesTest {
     }
 
     private static VolumeOutline outline(Scenario scenario) {
-        Outliner outliner = Outliner.BLANK;
+        OutlineFold outliner = OutlineFold.BLANK;
         for (Recorded recorded : scenario.log) {
             outliner =
                     outliner.on(new Logged(1, Instant.EPOCH, AggregateType.VOLUME, scenario.id.value(), 0, recorded));

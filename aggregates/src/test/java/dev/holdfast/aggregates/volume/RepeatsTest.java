@@ -2,6 +2,11 @@ package dev.holdfast.aggregates.volume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.VolumeCommand.AttachVolume;
+import dev.holdfast.commands.VolumeCommand.GiveUp;
+import dev.holdfast.commands.VolumeCommand.RepeatCreate;
+import dev.holdfast.commands.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.event.OperationEvent.StepOverdue;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
 import dev.holdfast.commands.id.OperationId;
@@ -11,11 +16,6 @@ import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand.AttachVolume;
-import dev.holdfast.commands.volume.VolumeCommand.GiveUp;
-import dev.holdfast.commands.volume.VolumeCommand.RepeatCreate;
-import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
-import dev.holdfast.commands.volume.VolumeCommand.UpdateVolume;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,8 @@ package dev.holdfast.commands.event;
 
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import java.time.Instant;
 import java.util.List;

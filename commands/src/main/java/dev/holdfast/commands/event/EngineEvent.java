@@ -1,11 +1,11 @@
 package dev.holdfast.commands.event;
 
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
 

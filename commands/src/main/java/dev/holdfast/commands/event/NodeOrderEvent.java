@@ -1,9 +1,9 @@
 package dev.holdfast.commands.event;
 
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 
 /** A {@link NodeOrder} is open from when it is issued until it is answered or cancelled. */

@@ -1,10 +1,10 @@
 package dev.holdfast.commands.event;
 
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import org.jspecify.annotations.Nullable;
 

@@ -2,12 +2,12 @@ package dev.holdfast.commands.event;
 
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.recovery.HistorySource;
-import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.upgrade.Upgrade;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +46,6 @@ public sealed interface RecoveryEvent extends Event {
      * @param unheard the nodes that may hold something newer
      */
     @TypeName("volume.adopted")
-    record VolumeAdopted(VolumeOutline volume, @Nullable NoteMark note, List<NodeRef> unheard, String detail)
+    record VolumeAdopted(VolumeOutline volume, @Nullable RecordPosition note, List<NodeRef> unheard, String detail)
             implements RecoveryEvent {}
 }

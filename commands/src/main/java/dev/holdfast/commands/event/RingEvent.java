@@ -1,8 +1,8 @@
 package dev.holdfast.commands.event;
 
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingSeat;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
 

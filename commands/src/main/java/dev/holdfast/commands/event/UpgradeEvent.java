@@ -1,9 +1,9 @@
 package dev.holdfast.commands.event;
 
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.upgrade.UpgradePlan;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.Version;
 

@@ -1,12 +1,12 @@
 package dev.holdfast.commands.event;
 
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeName;

@@ -1,11 +1,11 @@
 package dev.holdfast.commands.recovery;
 
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;

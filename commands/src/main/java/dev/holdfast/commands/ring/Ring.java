@@ -1,34 +1,16 @@
 package dev.holdfast.commands.ring;
 
-import dev.holdfast.commands.cluster.Quorum;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.RingEvent.RingAdopted;
-import dev.holdfast.commands.event.RingEvent.RingChanged;
-import dev.holdfast.commands.event.RingEvent.RingEnabled;
-import dev.holdfast.commands.event.RingEvent.RingFounded;
-import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
-import dev.holdfast.commands.event.RingEvent.RingRecoveryConfirmed;
-import dev.holdfast.commands.event.RingEvent.RingRepairRequested;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.NodeRef;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The ring as it is on record. {@code failedJoins} has the members whose last try for a seat came to nothing. */
-public record Ring(RingConfig config, boolean founded, int highestRingId, List<RingJoinFailed> failedJoins) {
-    public static @Nullable Ring fold(@Nullable Ring ring, Event event) {
-        if (event instanceof RingEnabled enabled) {
-            return new Ring(new RingConfig(enabled.name(), 0, List.of()), false, 0, List.of());
-        } else if (event instanceof RingAdopted adopted) {
-            return new Ring(adopted.config(), true, highestOf(adopted.config()), List.of());
-        }
-        return ring == null ? null : ring.on(event);
-    }
+public record Ring(RingConfig config, boolean founded, int highestRingId, List<FailedJoin> failedJoins) {
+    public record FailedJoin(NodeRef node, String detail) {}
 
     public static Refusal off() {
         return RefusalCode.RING_NOT_READY.because(
@@ -39,7 +21,7 @@ public record Ring(RingConfig config, boolean founded, int highestRingId, List<R
     public Optional<String> joinFailureOf(NodeId node) {
         return failedJoins.stream()
                 .filter(failed -> failed.node().id().equals(node))
-                .map(RingJoinFailed::detail)
+                .map(FailedJoin::detail)
                 .findFirst();
     }
 
@@ -75,27 +57,5 @@ public record Ring(RingConfig config, boolean founded, int highestRingId, List<R
         return after.quorate()
                 ? Optional.empty()
                 : Optional.of("Without " + seat.label() + ", the ring would have " + after + ".");
-    }
-
-    private Ring on(Event event) {
-        if (event instanceof RingChanged changed) {
-            return new Ring(
-                    changed.config(), founded, Math.max(highestRingId, highestOf(changed.config())), failedJoins);
-        } else if (event instanceof RingFounded) {
-            return new Ring(config, true, highestRingId, failedJoins);
-        } else if (event instanceof RingJoinFailed failed) {
-            return new Ring(
-                    config,
-                    founded,
-                    highestRingId,
-                    Stream.concat(failedJoins.stream(), Stream.of(failed)).toList());
-        }
-        return event instanceof RingRepairRequested || event instanceof RingRecoveryConfirmed
-                ? new Ring(config, founded, highestRingId, List.of())
-                : this;
-    }
-
-    private static int highestOf(RingConfig config) {
-        return config.seats().stream().mapToInt(RingSeat::ringId).max().orElse(0);
     }
 }

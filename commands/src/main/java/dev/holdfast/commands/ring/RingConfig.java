@@ -1,6 +1,5 @@
 package dev.holdfast.commands.ring;
 
-import dev.holdfast.commands.cluster.Quorum;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;

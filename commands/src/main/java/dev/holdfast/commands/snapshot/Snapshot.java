@@ -36,11 +36,11 @@ public record Snapshot(
         return new Snapshot(id, name, SnapshotState.DELETING, schedule, temporary, sizeBytes, usedBytes, takenAt);
     }
 
-    Snapshot taken(Size size, @Nullable Instant time) {
+    public Snapshot taken(Size size, @Nullable Instant time) {
         return new Snapshot(id, name, SnapshotState.READY, schedule, temporary, size, usedBytes, time);
     }
 
-    Snapshot using(Size used) {
+    public Snapshot using(Size used) {
         return new Snapshot(id, name, state, schedule, temporary, sizeBytes, used, takenAt);
     }
 }

@@ -1,23 +1,11 @@
 package dev.holdfast.commands.upgrade;
 
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
-import dev.holdfast.commands.event.UpgradeEvent.RollbackStarted;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeCompleted;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeFinalised;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeFinished;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeStarted;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradePaused;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeResumed;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeRolledBack;
-import dev.holdfast.commands.event.UpgradeEvent.UpgradeStarted;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.NodeOutcome;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Version;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +32,6 @@ public record Upgrade(
         FINALISED,
         ROLLING_BACK,
         ROLLED_BACK
-    }
-
-    public static Upgrade of(UpgradeStarted started) {
-        return new Upgrade(started.upgradeId(), started.plan(), State.RUNNING, null, List.of(), List.of(), null);
     }
 
     public boolean goesForward() {
@@ -89,7 +73,7 @@ public record Upgrade(
                 plan,
                 underWay() ? State.RUNNING : state,
                 null,
-                plan.nodes().stream().map(UpgradePlan.Turn::node).toList(),
+                plan.nodes().stream().map(UpgradePlan.Entry::node).toList(),
                 List.of(),
                 null);
     }
@@ -103,56 +87,9 @@ public record Upgrade(
         return goesForward()
                 ? plan.version()
                 : plan.nodes().stream()
-                        .filter(turn -> turn.node().equals(node))
+                        .filter(entry -> entry.node().equals(node))
                         .findFirst()
                         .orElseThrow()
                         .from();
-    }
-
-    public Upgrade on(Event event) {
-        if (event instanceof UpgradeNodeStarted started) {
-            return new Upgrade(
-                    id,
-                    plan,
-                    state,
-                    started.node(),
-                    Stream.concat(changed.stream(), Stream.of(started.node()))
-                            .distinct()
-                            .toList(),
-                    List.of(),
-                    reason);
-        } else if (event instanceof UpgradeNodeFinished finished) {
-            return new Upgrade(
-                    id,
-                    plan,
-                    state,
-                    null,
-                    changed.stream()
-                            .filter(node -> goesForward() || !node.equals(finished.node()))
-                            .toList(),
-                    List.of(),
-                    reason);
-        } else if (event instanceof NodeOrderAnswered answered
-                && answered.outcome() instanceof NodeOutcome.Switched switched
-                && answered.node().equals(current)) {
-            return new Upgrade(id, plan, state, current, changed, switched.behind(), reason);
-        } else if (event instanceof RollbackStarted rollback) {
-            return new Upgrade(id, plan, State.ROLLING_BACK, null, changed, List.of(), rollback.reason());
-        }
-        State next = stateAfter(event);
-        return next == state ? this : new Upgrade(id, plan, next, current, changed, behind, reason);
-    }
-
-    private State stateAfter(Event event) {
-        if (event instanceof UpgradePaused) {
-            return State.PAUSED;
-        } else if (event instanceof UpgradeResumed) {
-            return State.RUNNING;
-        } else if (event instanceof UpgradeCompleted) {
-            return State.COMPLETED;
-        } else if (event instanceof UpgradeRolledBack) {
-            return State.ROLLED_BACK;
-        }
-        return event instanceof UpgradeFinalised ? State.FINALISED : state;
     }
 }

@@ -1,8 +1,8 @@
 package dev.holdfast.commands.volume;
 
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;

@@ -2,6 +2,7 @@ package dev.holdfast.commands.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.ring.Quorum;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;

@@ -52,17 +52,16 @@ import dev.holdfast.agent.zfs.PoolSetup;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.Servers;
-import dev.holdfast.api.tls.Loopback;
-import dev.holdfast.api.tls.TlsMode;
-import dev.holdfast.api.tls.TrustedServers;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.host.tls.Loopback;
+import dev.holdfast.host.tls.TlsMode;
+import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -268,7 +267,7 @@ final class Agent {
     }
 
     private String removal() {
-        Refusal why = ClusterState.removed(new NodeRef(identity.nodeId(), identity.name()));
+        Refusal why = new NodeRef(identity.nodeId(), identity.name()).removedRefusal();
         return why.detail() + " " + why.hint();
     }
 

@@ -1,6 +1,5 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
@@ -14,6 +13,7 @@ import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.host.mount.FileSystemType;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Function;

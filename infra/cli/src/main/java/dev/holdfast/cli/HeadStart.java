@@ -2,7 +2,7 @@ package dev.holdfast.cli;
 
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
-import dev.holdfast.api.tls.TrustedServers;
+import dev.holdfast.host.tls.TrustedServers;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import javax.net.ssl.SSLEngine;

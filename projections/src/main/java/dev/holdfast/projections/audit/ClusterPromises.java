@@ -1,6 +1,6 @@
 package dev.holdfast.projections.audit;
 
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;

@@ -1,6 +1,6 @@
 package dev.holdfast.projections.audit;
 
-import dev.holdfast.commands.cluster.Installation;
+import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ClusterId;
@@ -45,7 +45,7 @@ public record PastState(
     public record PastCluster(
             ClusterId id,
             Settings settings,
-            Installation.State state,
+            InstallationState state,
             List<NodeName> members,
             int expectedVotes,
             int quorum,

@@ -1,5 +1,6 @@
 package dev.holdfast.projections.membership;
 
+import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
@@ -10,8 +11,7 @@ import dev.holdfast.commands.event.NodeEvent.SlotReserved;
 import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.id.DiskId;
-import dev.holdfast.commands.node.NodeStanding;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.holdfast.projections.membership;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;

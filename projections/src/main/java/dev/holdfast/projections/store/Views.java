@@ -1,6 +1,6 @@
 package dev.holdfast.projections.store;
 
-import dev.holdfast.commands.cluster.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;

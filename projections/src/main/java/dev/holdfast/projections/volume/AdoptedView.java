@@ -1,5 +1,6 @@
 package dev.holdfast.projections.volume;
 
+import dev.holdfast.aggregates.volume.state.LayoutFold;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
@@ -40,7 +41,7 @@ final class AdoptedView {
                 List.of(),
                 RepairsView.NONE,
                 null,
-                Layout.PLAIN.on(adopted, time),
+                LayoutFold.after(Layout.PLAIN, adopted, time),
                 ChoresView.NONE);
     }
 

@@ -1,5 +1,6 @@
 package dev.holdfast.projections.volume;
 
+import dev.holdfast.aggregates.volume.state.LayoutFold;
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.EngineEvent.EngineRetired;
 import dev.holdfast.commands.event.Event;
@@ -18,12 +19,12 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
@@ -101,7 +102,7 @@ public record VolumeView(
                     List.of(),
                     RepairsView.NONE,
                     null,
-                    Layout.PLAIN.on(create, logged.time()),
+                    LayoutFold.after(Layout.PLAIN, create, logged.time()),
                     ChoresView.NONE);
         }
         if (logged.event() instanceof VolumeAdopted adopted) {
@@ -117,7 +118,7 @@ public record VolumeView(
                 name,
                 createdAt,
                 EventTypes.raisesRevision(event) ? revision + 1 : revision,
-                event instanceof VolumeUpdated updated ? updated.applyTo(spec) : Layout.resize(spec, event),
+                event instanceof VolumeUpdated updated ? updated.applyTo(spec) : LayoutFold.resize(spec, event),
                 stateAfter(event),
                 event instanceof HealthChanged changed ? changed.to() : health,
                 event instanceof HealthChanged ? logged.time() : healthSince,
@@ -127,7 +128,7 @@ public record VolumeView(
                 RejoinView.fold(rejoins, logged),
                 repairs.on(logged),
                 event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy,
-                layout.on(event, logged.time()),
+                LayoutFold.after(layout, event, logged.time()),
                 chores.on(logged, layout));
     }
 

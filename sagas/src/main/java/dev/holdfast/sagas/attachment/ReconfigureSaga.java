@@ -4,10 +4,10 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -28,8 +28,8 @@ public final class ReconfigureSaga implements Saga {
     @Override
     public Optional<Duration> patience(Step step) {
         return switch (step) {
-            case EXPORT_REPLICAS -> Optional.of(Patience.EXPORT);
-            case START_ENGINE -> Optional.of(Patience.PROCESSES);
+            case EXPORT_REPLICAS -> Optional.of(Timeouts.EXPORT);
+            case START_ENGINE -> Optional.of(Timeouts.PROCESSES);
             default -> Optional.empty();
         };
     }

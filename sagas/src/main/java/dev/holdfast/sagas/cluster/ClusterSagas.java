@@ -1,9 +1,9 @@
 package dev.holdfast.sagas.cluster;
 
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.commands.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
 import dev.holdfast.sagas.membership.DrainSaga;
 import dev.holdfast.sagas.membership.RemovalSaga;
 import dev.holdfast.sagas.membership.RingSaga;
@@ -18,10 +18,10 @@ import dev.holdfast.sagas.upgrade.UpgradeSaga;
 public final class ClusterSagas {
     private ClusterSagas() {}
 
-    public static Moves next(Site site) {
+    public static Moves next(ClusterSnapshot site) {
         Moves moves = new Moves();
         // The views may stop between two events of one decision, before an operation has its first step.
-        for (Work work : site.cluster().works().stream()
+        for (ClusterOperation work : site.cluster().works().stream()
                 .filter(each -> each.step() != null)
                 .toList()) {
             switch (work.kind()) {

@@ -1,12 +1,12 @@
 package dev.holdfast.sagas.cluster;
 
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.commands.ClusterCommand.Advance;
 import dev.holdfast.commands.Command;
-import dev.holdfast.commands.cluster.ClusterCommand.Advance;
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.commands.NodeCommand.RetireNode;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.node.NodeCommand.RetireNode;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.value.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,12 +39,12 @@ public final class Moves {
         moves.add(new Move(List.of(command), origin, List.of()));
     }
 
-    public void advance(Work work, List<NodeId> up) {
+    public void advance(ClusterOperation work, List<NodeId> up) {
         send(new Advance(work.id(), work.lastEvent(), up), work.elsewhere());
     }
 
     /** The last step of a membership. Each node confirms that it is empty, in the same transaction. */
-    public void dismiss(Site site, Work work, List<NodeRef> nodes) {
+    public void dismiss(ClusterSnapshot site, ClusterOperation work, List<NodeRef> nodes) {
         Stream<Command> retirements =
                 nodes.stream().filter(node -> site.status(node).isPresent()).map(node -> new RetireNode(node.id()));
         moves.add(new Move(

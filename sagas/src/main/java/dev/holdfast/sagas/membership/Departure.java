@@ -1,17 +1,17 @@
 package dev.holdfast.sagas.membership;
 
+import dev.holdfast.commands.ClusterCommand.RemoveNode;
 import dev.holdfast.commands.Command;
-import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
-import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.commands.NodeCommand.CloseNode;
 import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeCommand.CloseNode;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.planning.Placer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,10 +20,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What taking a node out of service would come to, as things stand. It is what a dry run shows, and what a removal is refused by. */
-public record Departure(Site site, NodeRef node) {
+public record Departure(ClusterSnapshot site, NodeRef node) {
     /** {@code to} is absent if no node can take the replica, and {@code obstacle} then says why. */
     public record Transfer(
-            Site.VolumeStatus volume,
+            ClusterSnapshot.VolumeStatus volume,
             @Nullable NodeRef to,
             @Nullable String obstacle) {}
 
@@ -42,21 +42,21 @@ public record Departure(Site site, NodeRef node) {
                 .toList();
     }
 
-    public List<Site.VolumeStatus> holdings() {
+    public List<ClusterSnapshot.VolumeStatus> holdings() {
         return site.volumes().stream()
                 .filter(volume ->
                         volume.exists() && volume.facts().inSyncNodes().contains(node))
                 .toList();
     }
 
-    public List<Site.VolumeStatus> attached() {
+    public List<ClusterSnapshot.VolumeStatus> attached() {
         return site.volumes().stream()
                 .filter(volume -> node.equals(volume.facts().attachedTo()))
                 .toList();
     }
 
     /** The volumes that a removal without a drain loses. */
-    public List<Site.VolumeStatus> lost() {
+    public List<ClusterSnapshot.VolumeStatus> lost() {
         return holdings().stream()
                 .filter(volume -> RemovalSaga.endangers(site, volume, node))
                 .toList();
@@ -65,7 +65,7 @@ public record Departure(Site site, NodeRef node) {
     /** Why a removal would be refused. One that drains waits for its volumes instead. */
     public List<Refusal> objections(boolean drain, Collection<VolumeId> lose) {
         List<Refusal> objections = new ArrayList<>();
-        List<Site.VolumeStatus> unnamed =
+        List<ClusterSnapshot.VolumeStatus> unnamed =
                 lost().stream().filter(volume -> !lose.contains(volume.id())).toList();
         if (!drain && !unnamed.isEmpty()) {
             objections.add(RefusalCode.LOSS_NOT_ACCEPTED.because(
@@ -97,13 +97,13 @@ public record Departure(Site site, NodeRef node) {
     }
 
     /** A removal's commands, for one transaction. The node checks the precondition, and takes no more replicas from then on. */
-    public static List<Command> commands(Site site, Precondition precondition, RemoveNode removal) {
+    public static List<Command> commands(ClusterSnapshot site, Precondition precondition, RemoveNode removal) {
         boolean described =
                 site.nodes().stream().anyMatch(each -> each.node().id().equals(removal.nodeId()));
         return described ? List.of(new CloseNode(removal.nodeId(), precondition), removal) : List.of(removal);
     }
 
-    private static String names(List<Site.VolumeStatus> volumes) {
+    private static String names(List<ClusterSnapshot.VolumeStatus> volumes) {
         return volumes.stream().map(volume -> volume.name().value()).collect(Collectors.joining(", "));
     }
 }

@@ -1,11 +1,11 @@
 package dev.holdfast.sagas.membership;
 
-import dev.holdfast.commands.node.NodeCommand.FinishDrain;
-import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.aggregates.node.NodeStanding;
+import dev.holdfast.commands.NodeCommand.FinishDrain;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class DrainSaga {
     private DrainSaga() {}
 
-    public static void next(Site site, Site.NodeStatus node, Moves moves) {
+    public static void next(ClusterSnapshot site, ClusterSnapshot.NodeStatus node, Moves moves) {
         NodeStanding.Drain drain = node.standing().drain();
         if (drain != null) {
             List<String> left = left(site, node.node());
@@ -30,8 +30,8 @@ public final class DrainSaga {
     }
 
     /** What is still on the node, in words, with what needs an operator first. */
-    public static List<String> left(Site site, NodeRef node) {
-        List<Site.VolumeStatus> volumes = site.volumesOn(node);
+    public static List<String> left(ClusterSnapshot site, NodeRef node) {
+        List<ClusterSnapshot.VolumeStatus> volumes = site.volumesOn(node);
         Stream<String> attached = volumes.stream()
                 .filter(volume -> node.equals(volume.facts().attachedTo()))
                 .map(volume -> attached(volume, node));
@@ -42,11 +42,11 @@ public final class DrainSaga {
         return Stream.concat(attached, replicas).toList();
     }
 
-    static String attached(Site.VolumeStatus volume, NodeRef node) {
+    static String attached(ClusterSnapshot.VolumeStatus volume, NodeRef node) {
         return volume.name() + " to be detached or moved, as it is attached to " + node;
     }
 
-    private static String replica(Site site, Site.VolumeStatus volume, NodeRef node) {
+    private static String replica(ClusterSnapshot site, ClusterSnapshot.VolumeStatus volume, NodeRef node) {
         String held = volume.waitingOn();
         if (held != null) {
             return "the replica of " + volume.name() + ", which cannot move yet (" + held + ")";

@@ -2,15 +2,15 @@ package dev.holdfast.sagas.membership;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.commands.NodeCommand.CloseNode;
+import dev.holdfast.commands.VolumeCommand.LeaveNode;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeCommand.CloseNode;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.Optional;
 public final class RemovalSaga {
     private RemovalSaga() {}
 
-    public static void next(Site site, Work work, Moves moves) {
+    public static void next(ClusterSnapshot site, ClusterOperation work, Moves moves) {
         NodeRef node = work.removal().node();
         if (site.status(node).filter(status -> !status.standing().cordoned()).isPresent()) {
             moves.send(new CloseNode(node.id(), Precondition.NONE), work.elsewhere());
@@ -47,7 +47,7 @@ public final class RemovalSaga {
     }
 
     /** Whether the node has an in-sync replica, and no other is known to be usable. */
-    public static boolean endangers(Site site, Site.VolumeStatus volume, NodeRef node) {
+    public static boolean endangers(ClusterSnapshot site, ClusterSnapshot.VolumeStatus volume, NodeRef node) {
         List<NodeRef> holders = volume.facts().inSyncNodes();
         return volume.exists()
                 && holders.contains(node)
@@ -55,7 +55,8 @@ public final class RemovalSaga {
                         || holders.stream().noneMatch(other -> !other.equals(node) && site.isReachable(other)));
     }
 
-    private static void advanceUnless(List<String> obstacles, Site site, Work work, Moves moves) {
+    private static void advanceUnless(
+            List<String> obstacles, ClusterSnapshot site, ClusterOperation work, Moves moves) {
         if (obstacles.isEmpty()) {
             moves.advance(work, site.up());
         } else {
@@ -64,7 +65,7 @@ public final class RemovalSaga {
     }
 
     /** Asks each volume that may go ahead to give up the node, and returns what is left. */
-    private static List<String> release(Site site, Work work, Moves moves) {
+    private static List<String> release(ClusterSnapshot site, ClusterOperation work, Moves moves) {
         NodeRef node = work.removal().node();
         boolean gone = site.isGone(node);
         List<String> obstacles = new ArrayList<>();
@@ -72,7 +73,7 @@ public final class RemovalSaga {
         site.owed().stream()
                 .filter(owed -> owed.node().equals(node))
                 .forEach(owed -> asked.put(owed.volumeId(), new LeaveNode(owed.volumeId(), node, false, gone)));
-        for (Site.VolumeStatus volume : site.volumesOn(node)) {
+        for (ClusterSnapshot.VolumeStatus volume : site.volumesOn(node)) {
             Optional<String> obstacle = obstacle(site, work, volume);
             obstacle.ifPresent(obstacles::add);
             asked.compute(
@@ -87,7 +88,8 @@ public final class RemovalSaga {
         return obstacles;
     }
 
-    private static Optional<String> obstacle(Site site, Work work, Site.VolumeStatus volume) {
+    private static Optional<String> obstacle(
+            ClusterSnapshot site, ClusterOperation work, ClusterSnapshot.VolumeStatus volume) {
         NodeRef node = work.removal().node();
         NodeRef engine = volume.facts().attachedTo();
         if (endangers(site, volume, node)) {

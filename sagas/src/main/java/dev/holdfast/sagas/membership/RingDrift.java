@@ -4,7 +4,7 @@ import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +25,7 @@ public record RingDrift(String node, Kind kind, String detail) {
         PACEMAKER
     }
 
-    public static List<RingDrift> in(Site site) {
+    public static List<RingDrift> in(ClusterSnapshot site) {
         Ring ring = site.cluster().ring();
         List<RingDrift> drift = new ArrayList<>();
         if (ring != null) {
@@ -45,7 +45,7 @@ public record RingDrift(String node, Kind kind, String detail) {
         return drift;
     }
 
-    private static void compare(RingConfig record, Site.NodeStatus node, BiConsumer<Kind, String> found) {
+    private static void compare(RingConfig record, ClusterSnapshot.NodeStatus node, BiConsumer<Kind, String> found) {
         RingReport report = node.ring().orElse(null);
         if (report == null) {
             found.accept(Kind.UNREPORTED, "Its agent has not reported on corosync. It has to run with --ring.");

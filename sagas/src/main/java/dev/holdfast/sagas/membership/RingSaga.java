@@ -1,20 +1,20 @@
 package dev.holdfast.sagas.membership;
 
-import dev.holdfast.commands.cluster.ClusterCommand.GiveSeat;
-import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.commands.cluster.Installation;
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.ClusterCommand.GiveSeat;
+import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.sagas.Patience;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,16 +26,16 @@ import java.util.stream.Stream;
 public final class RingSaga {
     private RingSaga() {}
 
-    public static void next(Site site, Work work, Moves moves) {
-        if (site.hasHeardEnough(work, work.step() == Step.STAND_DOWN ? Patience.STAND_DOWN : Patience.RING)) {
+    public static void next(ClusterSnapshot site, ClusterOperation work, Moves moves) {
+        if (site.hasHeardEnough(work, work.step() == Step.STAND_DOWN ? Timeouts.STAND_DOWN : Timeouts.RING)) {
             moves.advance(work, site.up());
         }
     }
 
-    public static void seatNewcomers(Site site, Moves moves) {
+    public static void seatNewcomers(ClusterSnapshot site, Moves moves) {
         ClusterState cluster = site.cluster();
         Ring ring = cluster.ring();
-        if (ring == null || cluster.installation().state() != Installation.State.ACTIVE) {
+        if (ring == null || cluster.installation().state() != InstallationState.ACTIVE) {
             return;
         }
         boolean free = cluster.ringHolder().isEmpty();
@@ -47,7 +47,7 @@ public final class RingSaga {
                             new GiveSeat(
                                     node.id(),
                                     site.status(node)
-                                            .flatMap(Site.NodeStatus::ring)
+                                            .flatMap(ClusterSnapshot.NodeStatus::ring)
                                             .orElseThrow()
                                             .addresses()),
                             Origin.of(Actor.HOLDFAST));
@@ -59,7 +59,7 @@ public final class RingSaga {
     }
 
     /** What a node waits for before it gives up its vote. One that is up keeps it until its successor has one. */
-    static List<String> obstaclesToLeaving(Site site, NodeRemovalRequested removal) {
+    static List<String> obstaclesToLeaving(ClusterSnapshot site, NodeRemovalRequested removal) {
         ClusterState cluster = site.cluster();
         NodeRef node = removal.node();
         List<String> obstacles = Stream.of(
@@ -82,7 +82,7 @@ public final class RingSaga {
     }
 
     /** A file that some voter cannot read, which stops any change before it begins. */
-    public static Optional<String> unreadable(Site site) {
+    public static Optional<String> unreadable(ClusterSnapshot site) {
         return site.nodes().stream()
                 .filter(node -> site.cluster().votes(node.node().id()))
                 .flatMap(node ->
@@ -90,9 +90,10 @@ public final class RingSaga {
                 .findFirst();
     }
 
-    private static Optional<String> obstacle(Site site, Ring ring, NodeRef node) {
+    private static Optional<String> obstacle(ClusterSnapshot site, Ring ring, NodeRef node) {
         Optional<String> failed = ring.joinFailureOf(node.id());
-        RingReport report = site.status(node).flatMap(Site.NodeStatus::ring).orElse(null);
+        RingReport report =
+                site.status(node).flatMap(ClusterSnapshot.NodeStatus::ring).orElse(null);
         if (failed.isPresent()) {
             return Optional.of("'holdfast cluster repair', since its last try failed: " + failed.get());
         } else if (report == null) {
@@ -109,7 +110,7 @@ public final class RingSaga {
     }
 
     /** Another voter that runs in the ring without an agent. It would keep the old nodelist, and so disagree about who belongs. */
-    private static Optional<RingSeat> unattended(Site site, NodeRef node) {
+    private static Optional<RingSeat> unattended(ClusterSnapshot site, NodeRef node) {
         return Optional.ofNullable(site.cluster().ring()).stream()
                 .flatMap(ring -> ring.config().seats().stream())
                 .filter(seat -> site.partition().contains(seat.ringId())

@@ -1,14 +1,14 @@
 package dev.holdfast.sagas.membership;
 
-import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the agents' reports allow to be asked of the ring. It only refuses or proposes: the operation checks again on the nodes. */
-public record RingSurvey(Site site) {
+public record RingSurvey(ClusterSnapshot site) {
     /**
      * How many more voters can fail, or nothing if there is no quorum. corosync may want more than the record does: votes
      * that were never reloaded away, or, with two seats, to see the other node once after a restart.
@@ -156,7 +156,7 @@ public record RingSurvey(Site site) {
         Map<NodeRef, RingReport> reports = new LinkedHashMap<>();
         for (NodeRef node : site.cluster().members()) {
             RingReport report = site.status(node)
-                    .flatMap(Site.NodeStatus::ring)
+                    .flatMap(ClusterSnapshot.NodeStatus::ring)
                     .orElseThrow(() -> notReady(
                             node + " has not reported on corosync.", "Run its agent with --ring, or remove the node."));
             if (report.problem() != null) {

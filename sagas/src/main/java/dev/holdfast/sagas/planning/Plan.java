@@ -1,7 +1,7 @@
 package dev.holdfast.sagas.planning;
 
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.volume.VolumeCommand;
 import java.util.List;
 import java.util.Map;
 

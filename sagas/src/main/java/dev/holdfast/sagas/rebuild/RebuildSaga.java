@@ -1,19 +1,19 @@
 package dev.holdfast.sagas.rebuild;
 
+import dev.holdfast.commands.NodeCommand.ReserveSlot;
+import dev.holdfast.commands.NodeCommand.ReserveSpace;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.OperationEvent.StepFinished;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.node.NodeCommand.ReserveSlot;
-import dev.holdfast.commands.node.NodeCommand.ReserveSpace;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -63,8 +63,8 @@ public final class RebuildSaga implements Saga {
     @Override
     public Optional<Duration> patience(Step step) {
         return switch (step) {
-            case CREATE_TARGET, EXPORT_TARGET -> Optional.of(Patience.PROCESSES);
-            case SERVE_LAYERS, DELETE_REPLICAS -> Optional.of(Patience.CLEAN_UP);
+            case CREATE_TARGET, EXPORT_TARGET -> Optional.of(Timeouts.PROCESSES);
+            case SERVE_LAYERS, DELETE_REPLICAS -> Optional.of(Timeouts.CLEAN_UP);
             default -> Optional.empty();
         };
     }

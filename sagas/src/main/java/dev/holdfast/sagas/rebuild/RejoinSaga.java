@@ -4,10 +4,10 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -29,6 +29,6 @@ public final class RejoinSaga implements Saga {
     /** The last step has no deadline, because giving it up fences an engine whose agent may not be there to start the next. */
     @Override
     public Optional<Duration> patience(Step step) {
-        return step == Step.REJOIN ? Optional.empty() : Optional.of(Patience.EXPORT);
+        return step == Step.REJOIN ? Optional.empty() : Optional.of(Timeouts.EXPORT);
     }
 }

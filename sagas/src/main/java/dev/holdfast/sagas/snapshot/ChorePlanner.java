@@ -1,13 +1,13 @@
 package dev.holdfast.sagas.snapshot;
 
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

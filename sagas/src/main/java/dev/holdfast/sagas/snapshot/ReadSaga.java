@@ -4,10 +4,10 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -29,8 +29,8 @@ public record ReadSaga(Step reader) implements Saga {
     @Override
     public Optional<Duration> patience(Step step) {
         return switch (step) {
-            case SERVE_SNAPSHOT -> Optional.of(Patience.CLEAN_UP);
-            case AWAIT_CLIENT -> Optional.of(Patience.LEASE);
+            case SERVE_SNAPSHOT -> Optional.of(Timeouts.CLEAN_UP);
+            case AWAIT_CLIENT -> Optional.of(Timeouts.LEASE);
             default -> Optional.empty();
         };
     }

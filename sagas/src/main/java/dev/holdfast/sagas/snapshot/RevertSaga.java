@@ -5,10 +5,10 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -31,6 +31,6 @@ public final class RevertSaga implements Saga {
 
     @Override
     public Optional<Duration> patience(Step step) {
-        return step == Step.RESHAPE ? Optional.of(Patience.PROCESSES) : Optional.empty();
+        return step == Step.RESHAPE ? Optional.of(Timeouts.PROCESSES) : Optional.empty();
     }
 }

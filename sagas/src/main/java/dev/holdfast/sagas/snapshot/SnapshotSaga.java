@@ -4,10 +4,10 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -28,6 +28,6 @@ public final class SnapshotSaga implements Saga {
 
     @Override
     public Optional<Duration> patience(Step step) {
-        return step == Step.AWAIT_VOLUME ? Optional.empty() : Optional.of(Patience.PROCESSES);
+        return step == Step.AWAIT_VOLUME ? Optional.empty() : Optional.of(Timeouts.PROCESSES);
     }
 }

@@ -6,7 +6,7 @@ import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.Departure;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param server the version of the server, if it is a release's
  */
 public record Preflight(
-        Site site,
+        ClusterSnapshot site,
         Version target,
         UpgradePlan.Strategy strategy,
         List<VolumeId> except,
@@ -43,17 +43,17 @@ public record Preflight(
     public record Obstacle(Code code, String detail, String hint) {}
 
     /** The lowest that a member runs. */
-    public static Optional<Version> versionOf(Site site) {
+    public static Optional<Version> versionOf(ClusterSnapshot site) {
         return site.nodes().stream()
                 .flatMap(node -> Version.of(node.version()).stream())
                 .min(Comparator.naturalOrder());
     }
 
     /** The members that run another version, by name. */
-    public List<UpgradePlan.Turn> turns() {
+    public List<UpgradePlan.Entry> turns() {
         return behind().stream()
                 .flatMap(node ->
-                        Version.of(node.version()).map(from -> new UpgradePlan.Turn(node.node(), from)).stream())
+                        Version.of(node.version()).map(from -> new UpgradePlan.Entry(node.node(), from)).stream())
                 .toList();
     }
 
@@ -66,7 +66,7 @@ public record Preflight(
                         Code.NODE_UNREACHABLE, node + " is unreachable.", "Start its agent, or remove it.")));
         if (strategy == UpgradePlan.Strategy.IN_PLACE) {
             behind().stream()
-                    .filter(Site.NodeStatus::reachable)
+                    .filter(ClusterSnapshot.NodeStatus::reachable)
                     .forEach(node -> checkRelease(node).ifPresent(found::add));
         } else if (site.nodes().stream().noneMatch(node -> node.runs(target))) {
             found.add(new Obstacle(Code.NO_SUCCESSOR, "No node runs " + target + ".", "Join the new nodes first."));
@@ -89,7 +89,7 @@ public record Preflight(
                     "There is nothing to upgrade."));
         }
         behind().stream()
-                .map(Site.NodeStatus::version)
+                .map(ClusterSnapshot.NodeStatus::version)
                 .distinct()
                 .filter(from -> Version.of(from)
                         .filter(version -> version.leadsTo(target))
@@ -106,7 +106,7 @@ public record Preflight(
         }
     }
 
-    private Optional<Obstacle> checkRelease(Site.NodeStatus node) {
+    private Optional<Obstacle> checkRelease(ClusterSnapshot.NodeStatus node) {
         NodeReport.Releases releases =
                 Optional.ofNullable(node.report()).map(NodeReport::releases).orElse(null);
         if (releases == null) {
@@ -160,7 +160,7 @@ public record Preflight(
                         Code.MEMBERSHIP_CHANGING, "The " + what + " is under way.", "Wait for it, or cancel it.")));
     }
 
-    private List<Site.NodeStatus> behind() {
+    private List<ClusterSnapshot.NodeStatus> behind() {
         return site.nodes().stream().filter(node -> !node.runs(target)).toList();
     }
 }

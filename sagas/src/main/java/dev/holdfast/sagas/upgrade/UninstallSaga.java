@@ -1,13 +1,13 @@
 package dev.holdfast.sagas.upgrade;
 
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.commands.VolumeCommand.DeleteVolume;
+import dev.holdfast.commands.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand.DeleteVolume;
-import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.membership.RingSaga;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,14 +19,14 @@ import java.util.List;
 public final class UninstallSaga {
     private UninstallSaga() {}
 
-    public static void next(Site site, Work work, Moves moves) {
+    public static void next(ClusterSnapshot site, ClusterOperation work, Moves moves) {
         if (work.step() == Step.WIPE_LEAVER) {
             RingSaga.next(site, work, moves);
             return;
         }
         List<String> left = new ArrayList<>();
         site.volumes().forEach(volume -> left.add(delete(site, work, volume, moves)));
-        for (Site.Owed owed : site.owed()) {
+        for (ClusterSnapshot.Owed owed : site.owed()) {
             left.add(owed.node() + " to delete its part of " + owed.volumeId());
             if (site.isGone(owed.node())) {
                 moves.send(new LeaveNode(owed.volumeId(), owed.node(), false, true), work.elsewhere());
@@ -41,7 +41,8 @@ public final class UninstallSaga {
         }
     }
 
-    private static String delete(Site site, Work work, Site.VolumeStatus volume, Moves moves) {
+    private static String delete(
+            ClusterSnapshot site, ClusterOperation work, ClusterSnapshot.VolumeStatus volume, Moves moves) {
         if (volume.state() != VolumeState.DELETING) {
             if (!site.cluster().installation().doomed().contains(volume.id())) {
                 return "a new confirmation, since the last did not cover " + volume.name();

@@ -2,20 +2,20 @@ package dev.holdfast.sagas.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.commands.cluster.ClusterCommand.FailGate;
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.commands.ClusterCommand.FailGate;
+import dev.holdfast.commands.VolumeCommand.RefreshEngine;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
-import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.sagas.membership.DrainSaga;
 import java.time.Duration;
 import java.util.Collection;
@@ -39,7 +39,7 @@ public final class UpgradeSaga {
 
     private UpgradeSaga() {}
 
-    public static void next(Site site, Work work, Moves moves) {
+    public static void next(ClusterSnapshot site, ClusterOperation work, Moves moves) {
         Upgrade upgrade = site.cluster().latestUpgrade().orElseThrow();
         if (work.kind() == OperationKind.UPGRADE && !upgrade.goesForward()) {
             moves.waitOn(work.id(), "its rollback");
@@ -76,14 +76,14 @@ public final class UpgradeSaga {
     }
 
     /** The volumes that are not healthy, apart from the exceptions. */
-    static List<Site.VolumeStatus> unhealthy(Site site, Collection<VolumeId> except) {
+    static List<ClusterSnapshot.VolumeStatus> unhealthy(ClusterSnapshot site, Collection<VolumeId> except) {
         return site.volumes().stream()
                 .filter(volume ->
                         volume.exists() && volume.facts().health() != Health.HEALTHY && !except.contains(volume.id()))
                 .toList();
     }
 
-    private static List<String> obstacles(Site site, Work work, Upgrade upgrade, Moves moves) {
+    private static List<String> obstacles(ClusterSnapshot site, ClusterOperation work, Upgrade upgrade, Moves moves) {
         NodeRef node = upgrade.current();
         return switch (requireNonNull(work.step())) {
             case REPLACE_ENGINES -> replaceEngines(site, work, upgrade, moves);
@@ -113,7 +113,7 @@ public final class UpgradeSaga {
     }
 
     /** What the preflight would have refused may have begun during the pause. */
-    private static List<String> resumption(Site site, Upgrade upgrade) {
+    private static List<String> resumption(ClusterSnapshot site, Upgrade upgrade) {
         if (upgrade.state() == Upgrade.State.PAUSED) {
             return List.of("'holdfast upgrade resume'");
         }
@@ -123,19 +123,20 @@ public final class UpgradeSaga {
                 .toList();
     }
 
-    private static String removal(Site site, Work removal) {
+    private static String removal(ClusterSnapshot site, ClusterOperation removal) {
         NodeRef node = removal.removal().node();
         List<String> left = removal.step() == Step.DRAIN ? DrainSaga.left(site, node) : List.of();
         return "the removal of " + node + ", " + removal.id()
                 + (left.isEmpty() ? "" : ", which waits on " + Moves.summary(left));
     }
 
-    private static List<String> replaceEngines(Site site, Work work, Upgrade upgrade, Moves moves) {
+    private static List<String> replaceEngines(
+            ClusterSnapshot site, ClusterOperation work, Upgrade upgrade, Moves moves) {
         NodeRef node = requireNonNull(upgrade.current());
         Map<VolumeId, Epoch> behind = upgrade.behind().stream()
                 .collect(Collectors.toMap(
                         NodeOutcome.Behind::volumeId, NodeOutcome.Behind::epoch, (first, second) -> first));
-        List<Site.VolumeStatus> left = site.volumes().stream()
+        List<ClusterSnapshot.VolumeStatus> left = site.volumes().stream()
                 .filter(volume -> behind.containsKey(volume.id())
                         && (volume.changing() || isOld(volume, requireNonNull(behind.get(volume.id())))))
                 .toList();
@@ -157,22 +158,22 @@ public final class UpgradeSaga {
                 .toList();
     }
 
-    private static boolean isOld(Site.VolumeStatus volume, Epoch behind) {
+    private static boolean isOld(ClusterSnapshot.VolumeStatus volume, Epoch behind) {
         return !behind.isBefore(volume.epoch())
                 && (volume.facts().attachedTo() != null || volume.facts().repairHost() != null);
     }
 
     /** A reconfigure holds I/O until each of these agents has answered, and drops a replica whose agent does not. */
-    private static boolean canRefresh(Site site, Site.VolumeStatus volume) {
+    private static boolean canRefresh(ClusterSnapshot site, ClusterSnapshot.VolumeStatus volume) {
         return needed(volume).allMatch(site::isReachable);
     }
 
-    private static Stream<NodeRef> needed(Site.VolumeStatus volume) {
+    private static Stream<NodeRef> needed(ClusterSnapshot.VolumeStatus volume) {
         return Stream.concat(Stream.ofNullable(volume.facts().attachedTo()), volume.facts().inSyncNodes().stream());
     }
 
     /** An agent on trial that ends is replaced by the last release's, so the node is seen to run that again. */
-    private static Optional<String> relapse(Site site, Work work, Upgrade upgrade) {
+    private static Optional<String> relapse(ClusterSnapshot site, ClusterOperation work, Upgrade upgrade) {
         boolean onTrial =
                 upgrade.goesForward() && (work.step() == Step.REPLACE_ENGINES || work.step() == Step.AWAIT_HEALTH);
         return Optional.ofNullable(upgrade.current())
@@ -182,7 +183,7 @@ public final class UpgradeSaga {
                         + ".");
     }
 
-    private static boolean hasFailed(Site site, Work work, Upgrade upgrade) {
+    private static boolean hasFailed(ClusterSnapshot site, ClusterOperation work, Upgrade upgrade) {
         Duration patience = Duration.ofSeconds(upgrade.plan().gateSeconds())
                 .plus(PER_VOLUME.multipliedBy(
                         work.step() == Step.REPLACE_ENGINES ? upgrade.behind().size() : 0));

@@ -1,20 +1,20 @@
 package dev.holdfast.sagas.volume;
 
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.NodeCommand.ReserveSpace;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.OperationEvent.StepFinished;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
-import dev.holdfast.commands.node.NodeCommand.ReserveSpace;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,9 +49,9 @@ public final class CreateSaga implements Saga {
     @Override
     public Optional<Duration> patience(Step step) {
         return switch (step) {
-            case CREATE_REPLICAS, OPEN_UPLOAD -> Optional.of(Patience.CREATE);
-            case AWAIT_CLIENT -> Optional.of(Patience.LEASE);
-            case DELETE_REPLICAS -> Optional.of(Patience.CLEAN_UP);
+            case CREATE_REPLICAS, OPEN_UPLOAD -> Optional.of(Timeouts.CREATE);
+            case AWAIT_CLIENT -> Optional.of(Timeouts.LEASE);
+            case DELETE_REPLICAS -> Optional.of(Timeouts.CLEAN_UP);
             default -> Optional.empty();
         };
     }

@@ -4,10 +4,10 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -23,6 +23,6 @@ public final class DeleteSaga implements Saga {
 
     @Override
     public Optional<Duration> patience(Step step) {
-        return Optional.of(Patience.CLEAN_UP);
+        return Optional.of(Timeouts.CLEAN_UP);
     }
 }

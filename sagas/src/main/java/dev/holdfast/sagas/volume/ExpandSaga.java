@@ -1,14 +1,14 @@
 package dev.holdfast.sagas.volume;
 
+import dev.holdfast.commands.NodeCommand;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent;
-import dev.holdfast.commands.node.NodeCommand;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -42,7 +42,7 @@ public final class ExpandSaga implements Saga {
     @Override
     public Optional<Duration> patience(Step step) {
         return step == Step.PREPARE_EXPANSION || step == Step.RESHAPE
-                ? Optional.of(Patience.PROCESSES)
+                ? Optional.of(Timeouts.PROCESSES)
                 : Optional.empty();
     }
 }

@@ -4,10 +4,10 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Patience;
 import dev.holdfast.sagas.Reaction;
 import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -30,6 +30,6 @@ public final class RemoveReplicaSaga implements Saga {
 
     @Override
     public Optional<Duration> patience(Step step) {
-        return step == Step.AWAIT_ENGINE ? Optional.empty() : Optional.of(Patience.CLEAN_UP);
+        return step == Step.AWAIT_ENGINE ? Optional.empty() : Optional.of(Timeouts.CLEAN_UP);
     }
 }

@@ -2,7 +2,10 @@ package dev.holdfast.sagas.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.commands.cluster.ClusterCommand.FailGate;
+import dev.holdfast.commands.ClusterCommand.FailGate;
+import dev.holdfast.commands.VolumeCommand.DeleteVolume;
+import dev.holdfast.commands.VolumeCommand.LeaveNode;
+import dev.holdfast.commands.VolumeCommand.RefreshEngine;
 import dev.holdfast.commands.event.ClusterEvent.UninstallStarted;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeStarted;
@@ -19,9 +22,6 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand.DeleteVolume;
-import dev.holdfast.commands.volume.VolumeCommand.LeaveNode;
-import dev.holdfast.commands.volume.VolumeCommand.RefreshEngine;
 import dev.holdfast.sagas.membership.Departure;
 import dev.holdfast.sagas.upgrade.Preflight;
 import java.util.List;
@@ -173,7 +173,9 @@ final class ClusterSagasTest {
         stage.volume("late", "a", null, Health.HEALTHY);
         VolumeId deleted = VolumeId.next(stage.ids);
         stage.away.add("b");
-        stage.owed.addAll(List.of(new Site.Owed(stage.node("b"), deleted), new Site.Owed(stage.node("c"), deleted)));
+        stage.owed.addAll(List.of(
+                new ClusterSnapshot.Owed(stage.node("b"), deleted),
+                new ClusterSnapshot.Owed(stage.node("c"), deleted)));
         OperationId uninstall = stage.begin(
                 OperationKind.UNINSTALL, Step.DELETE_VOLUMES, id -> new UninstallStarted(List.of(confirmed, attached)));
 

@@ -1,9 +1,10 @@
 package dev.holdfast.sagas.cluster;
 
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.commands.Command;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.cluster.Work;
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Event;
@@ -15,18 +16,17 @@ import dev.holdfast.commands.event.UpgradeEvent.UpgradeStarted;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeReport;
-import dev.holdfast.commands.node.NodeStanding;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
@@ -54,8 +54,8 @@ final class Stage {
     final Ids ids = new Ids(new SplittableRandom(1));
     final Set<String> away = new HashSet<>();
     final Map<String, Version> versions = new HashMap<>();
-    final List<Site.VolumeStatus> volumes = new ArrayList<>();
-    final List<Site.Owed> owed = new ArrayList<>();
+    final List<ClusterSnapshot.VolumeStatus> volumes = new ArrayList<>();
+    final List<ClusterSnapshot.Owed> owed = new ArrayList<>();
     NodeReport report;
     boolean listening = true;
     int seconds;
@@ -85,8 +85,8 @@ final class Stage {
     }
 
     OperationId upgrade(UpgradePlan.Strategy strategy, Step step) {
-        List<UpgradePlan.Turn> turns = state.members().stream()
-                .map(node -> new UpgradePlan.Turn(node, OLD))
+        List<UpgradePlan.Entry> turns = state.members().stream()
+                .map(node -> new UpgradePlan.Entry(node, OLD))
                 .toList();
         return begin(
                 OperationKind.UPGRADE,
@@ -109,7 +109,7 @@ final class Stage {
                         ReplicaId.next(ids), node(holder), ReplicaState.IN_SYNC, false, START))
                 .toList();
         VolumeSpec spec = new VolumeSpec(Size.gibibytes(1), replicas.size(), Map.of(), List.of());
-        volumes.add(new Site.VolumeStatus(
+        volumes.add(new ClusterSnapshot.VolumeStatus(
                 new VolumeName(name),
                 attachedTo == null ? VolumeState.DETACHED : VolumeState.ATTACHED,
                 Epoch.FIRST,
@@ -129,13 +129,13 @@ final class Stage {
         return id;
     }
 
-    Site site() {
-        return new Site(
+    ClusterSnapshot site() {
+        return new ClusterSnapshot(
                 state,
                 new ClusterView(START.plusSeconds(seconds), Settings.DEFAULTS, List.of(), List.of()),
                 listening ? START : null,
                 state.members().stream()
-                        .map(node -> new Site.NodeStatus(
+                        .map(node -> new ClusterSnapshot.NodeStatus(
                                 node,
                                 versions.getOrDefault(node.name().value(), OLD).value(),
                                 !away.contains(node.name().value()),
@@ -144,7 +144,7 @@ final class Stage {
                         .toList(),
                 volumes,
                 owed,
-                state.works().stream().collect(Collectors.toMap(Work::id, work -> START)));
+                state.works().stream().collect(Collectors.toMap(ClusterOperation::id, work -> START)));
     }
 
     List<Command> commands() {

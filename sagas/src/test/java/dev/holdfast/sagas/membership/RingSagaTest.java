@@ -2,21 +2,21 @@ package dev.holdfast.sagas.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.NodeReport;
-import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ class RingSagaTest {
 
     @Test
     void aVoterThatRunsWithoutItsAgentHoldsUpEveryChangeButItsOwnRemoval() {
-        Site site = site(List.of(1, 2, 3), a, b, newcomer);
+        ClusterSnapshot site = site(List.of(1, 2, 3), a, b, newcomer);
         Moves moves = new Moves();
 
         RingSaga.seatNewcomers(site, moves);
@@ -72,7 +72,8 @@ class RingSagaTest {
     @Test
     void driftNamesOnlyTheNodesThatDiffer() {
         RingConfig other = ring.without(List.of(3)).with(seat(4, newcomer));
-        Site site = site(new RingReport.Running(new RingReport.Configured(other, false), 3, 2, true, List.of(1, 2)), a);
+        ClusterSnapshot site =
+                site(new RingReport.Running(new RingReport.Configured(other, false), 3, 2, true, List.of(1, 2)), a);
 
         assertThat(RingDrift.in(site))
                 .extracting(RingDrift::detail)
@@ -86,12 +87,12 @@ class RingSagaTest {
                 new RingReport.Configured(ring, false), expectedVotes, quorum, quorate, List.of(1, 2, 3));
     }
 
-    private Site site(List<Integer> online, NodeRef... reachable) {
+    private ClusterSnapshot site(List<Integer> online, NodeRef... reachable) {
         return site(new RingReport.Running(new RingReport.Configured(ring, false), 3, 2, true, online), reachable);
     }
 
-    private Site site(RingReport.Running running, NodeRef... reachable) {
-        return new Site(
+    private ClusterSnapshot site(RingReport.Running running, NodeRef... reachable) {
+        return new ClusterSnapshot(
                 new ClusterState(
                         List.of(a, b, c, newcomer),
                         List.of(),
@@ -103,7 +104,7 @@ class RingSagaTest {
                 null,
                 Instant.EPOCH,
                 Stream.of(reachable)
-                        .map(node -> new Site.NodeStatus(
+                        .map(node -> new ClusterSnapshot.NodeStatus(
                                 node,
                                 "1.0.0",
                                 true,

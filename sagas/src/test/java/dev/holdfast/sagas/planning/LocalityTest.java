@@ -2,13 +2,13 @@ package dev.holdfast.sagas.planning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.StartMove;
+import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.StartMove;
-import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.planning.ClusterView.Setback;
 import java.util.List;

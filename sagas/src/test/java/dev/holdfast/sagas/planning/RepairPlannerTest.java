@@ -2,17 +2,17 @@ package dev.holdfast.sagas.planning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.DropAbsentReplicas;
+import dev.holdfast.commands.VolumeCommand.ReleaseAbsentHost;
+import dev.holdfast.commands.VolumeCommand.StartMove;
+import dev.holdfast.commands.VolumeCommand.StartRebuild;
+import dev.holdfast.commands.VolumeCommand.StartRejoin;
+import dev.holdfast.commands.VolumeCommand.StartResync;
+import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
-import dev.holdfast.commands.volume.VolumeCommand.ReleaseAbsentHost;
-import dev.holdfast.commands.volume.VolumeCommand.StartMove;
-import dev.holdfast.commands.volume.VolumeCommand.StartRebuild;
-import dev.holdfast.commands.volume.VolumeCommand.StartRejoin;
-import dev.holdfast.commands.volume.VolumeCommand.StartResync;
-import dev.holdfast.commands.volume.VolumeCommand.TrimReplica;
 import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.Setback;

@@ -2,20 +2,21 @@ package dev.holdfast.sagas.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.aggregates.volume.state.LayoutFold;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
-import dev.holdfast.commands.volume.VolumeCommand;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +42,7 @@ final class ChorePlannerTest {
     void aScheduleTakesOneSnapshotInEachPeriodAndKeepsTheNewest(
             @ForAll @IntRange(min = 5, max = 90) int every, @ForAll @IntRange(min = 1, max = 5) int keep) {
         Schedule schedule = new Schedule(NAME, every, keep);
-        Layout layout = Layout.PLAIN.on(new SnapshotEvent.ScheduleSet(schedule), null);
+        Layout layout = LayoutFold.after(Layout.PLAIN, new SnapshotEvent.ScheduleSet(schedule), null);
         Map<String, Instant> lastTaken = new HashMap<>();
         List<SnapshotName> taken = new ArrayList<>();
         Set<Instant> periods = new HashSet<>();
@@ -51,12 +52,16 @@ final class ChorePlannerTest {
                     ChorePlanner.plan(now, away -> false, List.of(facts(layout, lastTaken, 0, null)))) {
                 if (chore.command() instanceof VolumeCommand.TakeSnapshot take) {
                     SnapshotId id = SnapshotId.next(ids);
-                    layout = layout.on(new SnapshotEvent.SnapshotRequested(id, take.name(), NAME, false), now)
-                            .on(new SnapshotEvent.SnapshotTaken(id, take.name(), Size.ZERO), now);
+                    layout = LayoutFold.after(
+                            LayoutFold.after(
+                                    layout, new SnapshotEvent.SnapshotRequested(id, take.name(), NAME, false), now),
+                            new SnapshotEvent.SnapshotTaken(id, take.name(), Size.ZERO),
+                            now);
                     lastTaken.put(NAME.value(), now);
                     taken.add(take.name());
                 } else {
-                    layout = layout.on(
+                    layout = LayoutFold.after(
+                            layout,
                             new SnapshotEvent.SnapshotDeleted(
                                     ((VolumeCommand.DeleteSnapshot) chore.command()).snapshotId(), taken.get(0)),
                             now);
@@ -72,7 +77,7 @@ final class ChorePlannerTest {
 
     @Test
     void nothingIsTakenWhileANodeIsAwayOrAFailureIsRecent() {
-        Layout layout = Layout.PLAIN.on(new SnapshotEvent.ScheduleSet(new Schedule(NAME, 60, 1)), null);
+        Layout layout = LayoutFold.after(Layout.PLAIN, new SnapshotEvent.ScheduleSet(new Schedule(NAME, 60, 1)), null);
         List<ChorePlanner.Facts> failedThrice = List.of(facts(layout, Map.of(), 3, START));
 
         assertThat(ChorePlanner.plan(START.plusSeconds(7), away -> false, failedThrice))

@@ -3,7 +3,7 @@ package dev.holdfast.agent.doctor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.agent.process.Tools;
-import dev.holdfast.api.startup.Checkup.Check;
+import dev.holdfast.host.startup.Checkup.Check;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

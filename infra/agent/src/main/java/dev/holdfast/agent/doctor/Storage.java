@@ -1,8 +1,8 @@
 package dev.holdfast.agent.doctor;
 
-import dev.holdfast.api.startup.Checkup;
-import dev.holdfast.api.startup.Checkup.Check;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.startup.Checkup;
+import dev.holdfast.host.startup.Checkup.Check;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;

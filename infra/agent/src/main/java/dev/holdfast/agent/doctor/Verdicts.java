@@ -3,8 +3,8 @@ package dev.holdfast.agent.doctor;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.api.startup.Checkup.Check;
-import dev.holdfast.api.startup.Checkup.Result;
+import dev.holdfast.host.startup.Checkup.Check;
+import dev.holdfast.host.startup.Checkup.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 

@@ -6,7 +6,7 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.NoteProtocol;
+import dev.holdfast.api.agent.RecoveryProtocol;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.client.Servers;
@@ -109,7 +109,7 @@ public final class ServerLink {
             known = Map.entry(token, new AgentClient(server, token));
             returning = known;
         }
-        known.getValue().comeBack(new NoteProtocol.Return(cluster, request(version)));
+        known.getValue().comeBack(new RecoveryProtocol.Return(cluster, request(version)));
     }
 
     public void hello(AgentProtocol.Hello hello) {

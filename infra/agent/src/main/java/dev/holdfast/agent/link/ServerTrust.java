@@ -2,8 +2,8 @@ package dev.holdfast.agent.link;
 
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.UnusableException;
-import dev.holdfast.api.tls.Pin;
-import dev.holdfast.api.tls.TrustedServers;
+import dev.holdfast.host.tls.Pin;
+import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -6,12 +6,12 @@ import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.NoteProtocol;
-import dev.holdfast.api.agent.NoteProtocol.Holding;
-import dev.holdfast.api.agent.NoteProtocol.Notes;
+import dev.holdfast.api.agent.RecoveryProtocol;
+import dev.holdfast.api.agent.RecoveryProtocol.Holding;
+import dev.holdfast.api.agent.RecoveryProtocol.Notes;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.refusal.RefusalCode;
 import java.io.IOException;
 import java.time.Duration;
@@ -38,7 +38,7 @@ public final class NoteLink {
     private final LastEvent lastEvent;
     private final Introduction introduction;
     private final Runnable dropOrders;
-    private NoteProtocol.Ask asked = new NoteProtocol.Ask(null, 0, 0);
+    private RecoveryProtocol.Ask asked = new RecoveryProtocol.Ask(null, 0, 0);
     private @Nullable String surveyed;
 
     public NoteLink(
@@ -82,7 +82,7 @@ public final class NoteLink {
         AgentProtocol.LogMark mark = lastEvent.get();
         Notes notes;
         try {
-            notes = link.client().notes(new NoteProtocol.Ask(mark, asked.generation(), asked.position()));
+            notes = link.client().notes(new RecoveryProtocol.Ask(mark, asked.generation(), asked.position()));
         } catch (ProblemException e) {
             if (!e.problem().is(RefusalCode.RECOVERY_PENDING) && !e.problem().is(RefusalCode.UNAUTHENTICATED)) {
                 throw e;
@@ -108,27 +108,27 @@ public final class NoteLink {
             lastEvent.replace(sent, resume);
             Log.info("A recovery has adopted this node's disks, in generation " + notes.generation() + ".");
         }
-        RosterNote roster = notes.roster();
+        ClusterRecoveryRecord roster = notes.roster();
         if (roster != null) {
             surveyor.notebook().keep(roster);
         }
-        for (VolumeNote note : notes.volumes()) {
+        for (VolumeRecoveryRecord note : notes.volumes()) {
             surveyor.notebook().keep(note);
         }
-        asked = new NoteProtocol.Ask(null, notes.generation(), notes.position());
+        asked = new RecoveryProtocol.Ask(null, notes.generation(), notes.position());
     }
 
     /** The mark is read first, so that anything that is acted on meanwhile is past it, and is noticed. */
     private void survey(String round) throws IOException {
         AgentProtocol.LogMark mark = lastEvent.get();
         AgentProtocol.Hello hello = introduction.get();
-        RosterNote roster = surveyor.notebook().roster().orElse(null);
+        ClusterRecoveryRecord roster = surveyor.notebook().roster().orElse(null);
         List<Holding> all = surveyor.holdings();
         int offset = 0;
         do {
             int end = Math.min(all.size(), offset + VOLUMES_PER_PART);
             link.client()
-                    .survey(new NoteProtocol.Survey(
+                    .survey(new RecoveryProtocol.Survey(
                             round, hello, mark, roster, offset, all.size(), all.subList(offset, end)));
             offset = end;
         } while (offset < all.size());

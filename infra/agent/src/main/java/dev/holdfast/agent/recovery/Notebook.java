@@ -10,10 +10,10 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,30 +60,30 @@ public final class Notebook {
 
     /** What the newest note says, unless it is damaged. */
     public Optional<VolumeOutline> outlineOf(VolumeId volume) throws IOException {
-        return legible(fileOf(volume), VolumeNote.class).map(VolumeNote::volume);
+        return legible(fileOf(volume), VolumeRecoveryRecord.class).map(VolumeRecoveryRecord::volume);
     }
 
     private void restoreLastEvent() throws IOException {
-        List<NoteMark> marks =
-                new ArrayList<>(roster().map(RosterNote::mark).stream().toList());
+        List<RecordPosition> marks = new ArrayList<>(
+                roster().map(ClusterRecoveryRecord::mark).stream().toList());
         for (Path file : Directories.list(directory)) {
             if (file.toString().endsWith(".json")) {
-                legible(file, VolumeNote.class).ifPresent(note -> marks.add(note.mark()));
+                legible(file, VolumeRecoveryRecord.class).ifPresent(note -> marks.add(note.mark()));
             }
         }
         if (!marks.isEmpty()) {
-            advanceTo(Collections.max(marks, NoteMark.AGE));
+            advanceTo(Collections.max(marks, RecordPosition.AGE));
         }
     }
 
-    private void advanceTo(NoteMark mark) throws IOException {
+    private void advanceTo(RecordPosition mark) throws IOException {
         lastEvent.advanceTo(new AgentProtocol.LogMark(mark.position(), mark.eventId()));
     }
 
     /** The handler, with each note stored first. An order for another node is left to the fence. */
     public Step.Handler before(Step.Handler handler) {
         return delivery -> {
-            VolumeNote note = delivery.note();
+            VolumeRecoveryRecord note = delivery.note();
             if (note != null
                     && delivery.clusterId().equals(cluster)
                     && delivery.nodeId().equals(node)) {
@@ -93,12 +93,12 @@ public final class Notebook {
         };
     }
 
-    void keep(VolumeNote note) throws IOException {
+    void keep(VolumeRecoveryRecord note) throws IOException {
         VolumeId volume = note.volume().id();
         synchronized (locks.get(Math.floorMod(volume.hashCode(), LOCKS))) {
             if (note.mark()
-                    .isAfter(legible(fileOf(volume), VolumeNote.class)
-                            .map(VolumeNote::mark)
+                    .isAfter(legible(fileOf(volume), VolumeRecoveryRecord.class)
+                            .map(VolumeRecoveryRecord::mark)
                             .orElse(null))) {
                 write(fileOf(volume), note.mark(), note);
             }
@@ -107,7 +107,7 @@ public final class Notebook {
     }
 
     /** Its mark moves with every event, so it is written only when it says something new. */
-    void keep(RosterNote note) throws IOException {
+    void keep(ClusterRecoveryRecord note) throws IOException {
         boolean known = roster().filter(kept -> !note.mark().isAfter(kept.mark())
                         || (kept.roster().equals(note.roster())
                                 && kept.mark().generation() == note.mark().generation()))
@@ -117,13 +117,13 @@ public final class Notebook {
         }
     }
 
-    Optional<RosterNote> roster() throws IOException {
-        return legible(rosterFile, RosterNote.class);
+    Optional<ClusterRecoveryRecord> roster() throws IOException {
+        return legible(rosterFile, ClusterRecoveryRecord.class);
     }
 
     /** A damaged note is an error here, since an older one elsewhere would otherwise pass for the newest. */
-    Optional<VolumeNote> noteOf(VolumeId volume) throws IOException {
-        return StateFile.read(fileOf(volume), VolumeNote.class);
+    Optional<VolumeRecoveryRecord> noteOf(VolumeId volume) throws IOException {
+        return StateFile.read(fileOf(volume), VolumeRecoveryRecord.class);
     }
 
     Path directory() {
@@ -131,7 +131,7 @@ public final class Notebook {
     }
 
     /** The mark goes first, so that no note is here from a log that the server is not asked about. */
-    private void write(Path file, NoteMark mark, Object note) throws IOException {
+    private void write(Path file, RecordPosition mark, Object note) throws IOException {
         advanceTo(mark);
         StateFile.write(file, note);
     }

@@ -2,7 +2,7 @@ package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
-import dev.holdfast.api.tls.Loopback;
+import dev.holdfast.host.tls.Loopback;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

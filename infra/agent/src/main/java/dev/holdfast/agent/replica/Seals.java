@@ -10,8 +10,8 @@ import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.ReplicaReport;
-import dev.holdfast.commands.recovery.VolumeNote;
 import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.snapshot.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,7 +87,7 @@ public final class Seals {
     }
 
     Optional<String> doubt(Delivery delivery, ReplicaId replica) {
-        VolumeNote note = delivery.note();
+        VolumeRecoveryRecord note = delivery.note();
         try {
             Optional<ReplicaDirectory> directory = placeOf(replica);
             return directory.isEmpty()
@@ -122,7 +122,7 @@ public final class Seals {
 
     /** What a replica holds that has failed its check, since a salvage has to go on with that. */
     Optional<ReplicaReport> describe(Delivery delivery, ReplicaId replica) {
-        VolumeNote note = delivery.note();
+        VolumeRecoveryRecord note = delivery.note();
         VolumeOutline volume = note == null ? null : note.volume();
         try {
             ReplicaDirectory directory = placeOf(replica).orElse(null);

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.json.Json;
-import dev.holdfast.api.startup.LogFormat;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.host.startup.LogFormat;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.time.Instant;

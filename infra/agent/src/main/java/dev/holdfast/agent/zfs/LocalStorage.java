@@ -5,7 +5,7 @@ import dev.holdfast.agent.fence.DatasetRecord;
 import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.Step;
-import dev.holdfast.api.agent.NoteProtocol;
+import dev.holdfast.api.agent.RecoveryProtocol;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
@@ -68,11 +68,11 @@ public final class LocalStorage {
     }
 
     /** For a recovery. */
-    public Map<VolumeId, NoteProtocol.Found> holdings() {
+    public Map<VolumeId, RecoveryProtocol.Found> holdings() {
         return pools.look().held().stream()
                 .collect(Collectors.toMap(
                         each -> each.stamp().volume(),
-                        each -> new NoteProtocol.Found(
+                        each -> new RecoveryProtocol.Found(
                                 each.stamp().replica(),
                                 each.pool().id(),
                                 records.of(each.stamp().volume())

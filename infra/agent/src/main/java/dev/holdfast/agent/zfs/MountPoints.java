@@ -2,11 +2,11 @@ package dev.holdfast.agent.zfs;
 
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.support.Log;
-import dev.holdfast.api.mount.Holders;
-import dev.holdfast.api.mount.Mount;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.host.mount.Holders;
+import dev.holdfast.host.mount.Mount;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;

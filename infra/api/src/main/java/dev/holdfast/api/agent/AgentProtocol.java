@@ -12,7 +12,7 @@ import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
@@ -122,7 +122,7 @@ public final class AgentProtocol {
             NodeId nodeId,
             LogMark issuedBy,
             Order order,
-            @Nullable VolumeNote note,
+            @Nullable VolumeRecoveryRecord note,
             @Nullable OperationId operationId) {
         public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {
             this(id, clusterId, nodeId, issuedBy, order, null);
@@ -134,7 +134,7 @@ public final class AgentProtocol {
                 NodeId nodeId,
                 LogMark issuedBy,
                 Order order,
-                @Nullable VolumeNote note) {
+                @Nullable VolumeRecoveryRecord note) {
             this(id, clusterId, nodeId, issuedBy, order, note, null);
         }
     }

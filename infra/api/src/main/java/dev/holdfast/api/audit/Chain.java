@@ -1,5 +1,6 @@
 package dev.holdfast.api.audit;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.refusal.Refusal;
 import java.util.Arrays;
 import java.util.Iterator;

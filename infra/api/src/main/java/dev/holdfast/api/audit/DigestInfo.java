@@ -1,5 +1,6 @@
 package dev.holdfast.api.audit;
 
+import dev.holdfast.api.http.LogEntry;
 import java.time.Instant;
 
 /** The end of the log. {@code digest} is its position and hash in one word, as a verification takes it. */

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.Refusal;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.holdfast.api.audit;
 
+import dev.holdfast.api.http.LogEntry;
 import java.io.InputStream;
 import java.util.Iterator;
 import java.util.Optional;

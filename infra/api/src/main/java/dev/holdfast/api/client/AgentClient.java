@@ -3,7 +3,7 @@ package dev.holdfast.api.client;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.agent.NodeProtocol;
-import dev.holdfast.api.agent.NoteProtocol;
+import dev.holdfast.api.agent.RecoveryProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
@@ -72,16 +72,16 @@ public final class AgentClient {
         post(AgentProtocol.INVENTORY, inventory, 0);
     }
 
-    public NoteProtocol.Notes notes(NoteProtocol.Ask ask) {
-        return Json.read(post(NoteProtocol.NOTES, ask, 0), NoteProtocol.Notes.class);
+    public RecoveryProtocol.Notes notes(RecoveryProtocol.Ask ask) {
+        return Json.read(post(RecoveryProtocol.NOTES, ask, 0), RecoveryProtocol.Notes.class);
     }
 
-    public void survey(NoteProtocol.Survey part) {
-        post(NoteProtocol.SURVEY, part, 0);
+    public void survey(RecoveryProtocol.Survey part) {
+        post(RecoveryProtocol.SURVEY, part, 0);
     }
 
-    public void comeBack(NoteProtocol.Return request) {
-        post(NoteProtocol.RETURN, request, 0);
+    public void comeBack(RecoveryProtocol.Return request) {
+        post(RecoveryProtocol.RETURN, request, 0);
     }
 
     private byte[] post(String path, Object body, int waitSeconds) {

@@ -14,7 +14,7 @@ import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
-import dev.holdfast.commands.cluster.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;

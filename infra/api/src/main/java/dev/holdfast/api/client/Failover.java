@@ -1,6 +1,6 @@
 package dev.holdfast.api.client;
 
-import dev.holdfast.api.tls.TlsFailure;
+import dev.holdfast.host.tls.TlsFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

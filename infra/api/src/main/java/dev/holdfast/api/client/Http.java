@@ -2,8 +2,8 @@ package dev.holdfast.api.client;
 
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
-import dev.holdfast.api.tls.TlsFailure;
-import dev.holdfast.api.tls.TrustedServers;
+import dev.holdfast.host.tls.TlsFailure;
+import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

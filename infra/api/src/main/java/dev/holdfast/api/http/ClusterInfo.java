@@ -1,6 +1,6 @@
 package dev.holdfast.api.http;
 
-import dev.holdfast.commands.cluster.Installation;
+import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.NodeState;
@@ -19,7 +19,7 @@ public record ClusterInfo(
         long revision,
         String version,
         String serverVersion,
-        Installation.State state,
+        InstallationState state,
         List<MemberInfo> members,
         int expectedVotes,
         int quorum,

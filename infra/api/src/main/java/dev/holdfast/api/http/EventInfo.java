@@ -1,7 +1,6 @@
 package dev.holdfast.api.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.api.audit.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;

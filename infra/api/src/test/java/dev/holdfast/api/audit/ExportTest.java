@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.api.audit.BadExportException;
 import dev.holdfast.api.audit.ExportReader;
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.EventId;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.api.audit.BadExportException;
 import dev.holdfast.api.audit.ExportReader;
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;

@@ -1,8 +1,8 @@
 package dev.holdfast.cli.client;
 
-import dev.holdfast.api.tls.TrustedServers;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.text.Output;
+import dev.holdfast.host.tls.TrustedServers;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

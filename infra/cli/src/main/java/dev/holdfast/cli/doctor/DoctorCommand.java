@@ -3,12 +3,12 @@ package dev.holdfast.cli.doctor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.json.Json;
-import dev.holdfast.api.startup.Checkup;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.host.startup.Checkup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -14,7 +14,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Selector;
-import dev.holdfast.commands.cluster.Installation;
+import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Version;
 import java.time.Duration;
@@ -117,7 +117,7 @@ public final class NodeCommands extends NodeChanges {
                         () -> Failure.badInput(
                                 "This is not a cluster of 'holdfast up'. Get a token with 'holdfast node token', and run 'holdfast agent --join' on the new node."));
         ClusterInfo cluster = connection.call(client -> client.cluster().status());
-        if (cluster.state() != Installation.State.ACTIVE) {
+        if (cluster.state() != InstallationState.ACTIVE) {
             throw new Failure(ExitCode.REFUSED, "This cluster is " + Answers.word(cluster.state()) + ".");
         }
         NodeName name =

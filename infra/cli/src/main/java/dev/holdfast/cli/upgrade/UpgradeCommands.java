@@ -10,7 +10,7 @@ import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
-import dev.holdfast.commands.cluster.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.Version;

@@ -1,10 +1,10 @@
 package dev.holdfast.kubernetes.boot;
 
 import dev.holdfast.api.client.HoldfastClient;
-import dev.holdfast.api.mount.Mounter;
-import dev.holdfast.api.startup.SettingException;
-import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.mount.Mounter;
+import dev.holdfast.host.startup.SettingException;
+import dev.holdfast.host.startup.Startup;
 import dev.holdfast.kubernetes.csi.Role;
 import io.quarkus.runtime.Quarkus;
 import java.nio.file.Path;

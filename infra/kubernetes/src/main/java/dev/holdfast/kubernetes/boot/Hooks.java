@@ -3,7 +3,7 @@ package dev.holdfast.kubernetes.boot;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.UpgradeRequest;
 import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.commands.cluster.Installation;
+import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class Hooks {
         @Override
         public Integer call() {
             HoldfastClient holdfast = server.connect();
-            boolean confirmed = holdfast.cluster().status().state() != Installation.State.ACTIVE;
+            boolean confirmed = holdfast.cluster().status().state() != InstallationState.ACTIVE;
             List<VolumeInfo> volumes = holdfast.volumes();
             if (confirmed || volumes.isEmpty()) {
                 System.out.println(confirmed ? "The uninstall has been confirmed." : "There are no volumes.");

@@ -1,11 +1,11 @@
 package dev.holdfast.kubernetes.boot;
 
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.api.mount.MountException;
-import dev.holdfast.api.startup.Flag;
-import dev.holdfast.api.startup.SettingException;
-import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.mount.MountException;
+import dev.holdfast.host.startup.Flag;
+import dev.holdfast.host.startup.SettingException;
+import dev.holdfast.host.startup.Startup;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.UncheckedIOException;
 import java.util.List;

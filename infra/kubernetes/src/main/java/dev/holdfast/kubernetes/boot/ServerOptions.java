@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.Servers;
-import dev.holdfast.api.tls.TrustedServers;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

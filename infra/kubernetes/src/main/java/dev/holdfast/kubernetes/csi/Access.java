@@ -2,12 +2,12 @@ package dev.holdfast.kubernetes.csi;
 
 import csi.v1.VolumeCapability;
 import csi.v1.VolumeCapability.AccessMode.Mode;
-import dev.holdfast.api.mount.FileSystemType;
-import dev.holdfast.api.mount.MountException;
-import dev.holdfast.api.mount.MountOptions;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.host.mount.FileSystemType;
+import dev.holdfast.host.mount.MountException;
+import dev.holdfast.host.mount.MountOptions;
 import io.grpc.StatusRuntimeException;
 import java.util.EnumSet;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.holdfast.kubernetes.csi;
 
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.Problem;
-import dev.holdfast.api.mount.MountException;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.mount.MountException;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;

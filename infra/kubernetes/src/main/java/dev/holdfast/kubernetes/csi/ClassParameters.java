@@ -1,13 +1,13 @@
 package dev.holdfast.kubernetes.csi;
 
 import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.mount.FileSystemType;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.host.mount.FileSystemType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

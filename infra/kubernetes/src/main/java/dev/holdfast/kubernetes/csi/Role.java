@@ -1,8 +1,8 @@
 package dev.holdfast.kubernetes.csi;
 
 import dev.holdfast.api.client.HoldfastClient;
-import dev.holdfast.api.mount.Mounter;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.mount.Mounter;
 import io.grpc.Status;
 import org.jspecify.annotations.Nullable;
 

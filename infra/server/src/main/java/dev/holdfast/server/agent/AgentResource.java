@@ -1,17 +1,17 @@
 package dev.holdfast.server.agent;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.ClusterCommand.AdmitNode;
+import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.Reply;
-import dev.holdfast.commands.cluster.ClusterCommand.AdmitNode;
+import dev.holdfast.commands.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.Inventory;
-import dev.holdfast.commands.node.NodeCommand.DescribeNode;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.NodeRef;
-import dev.holdfast.commands.volume.VolumeCommand.ReportFinding;
-import dev.holdfast.commands.volume.VolumeCommand.ReportResult;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;

@@ -1,14 +1,14 @@
 package dev.holdfast.server.agent;
 
-import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.ClusterCommand.RemoveNode;
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.Departure;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.planning.SiteReader;
@@ -49,7 +49,7 @@ final class Incarnations {
             if (liveness.awaitHeartbeat(holder.id())) {
                 return;
             }
-            Site site = views.read(sites::withVolumes);
+            ClusterSnapshot site = views.read(sites::withVolumes);
             if (site.isGone(holder)) {
                 remove(site, holder, newcomer);
             }
@@ -61,7 +61,7 @@ final class Incarnations {
                 .exception();
     }
 
-    private void remove(Site site, NodeRef holder, NodeRef newcomer) {
+    private void remove(ClusterSnapshot site, NodeRef holder, NodeRef newcomer) {
         new Departure(site, holder)
                 .objections(false, List.of()).stream().findFirst().ifPresent(objection -> {
                     throw (objection.code().retryable()

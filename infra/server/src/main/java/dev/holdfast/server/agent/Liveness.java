@@ -1,8 +1,8 @@
 package dev.holdfast.server.agent;
 
+import dev.holdfast.commands.NodeCommand.SetReachable;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.node.NodeCommand.SetReachable;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;

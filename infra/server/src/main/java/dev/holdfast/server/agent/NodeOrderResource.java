@@ -1,12 +1,12 @@
 package dev.holdfast.server.agent;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NodeProtocol;
-import dev.holdfast.commands.cluster.ClusterCommand.ReportNodeResult;
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.ClusterCommand.ReportNodeResult;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Allowed;

@@ -1,9 +1,9 @@
 package dev.holdfast.server.agent;
 
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Credentials;

@@ -2,9 +2,9 @@ package dev.holdfast.server.agent;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.view.ViewReader;

@@ -1,7 +1,6 @@
 package dev.holdfast.server.auth;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
@@ -63,7 +62,7 @@ final class Authentication {
         caller.is(holder);
         if (holder.role() == Role.REMOVED) {
             liveness.turnedAway(caller.node().id());
-            throw ClusterState.removed(caller.node()).exception();
+            throw caller.node().removedRefusal().exception();
         }
         caller.require(needed, "This route");
         String instance = request.getHeaderString(AgentProtocol.INSTANCE);

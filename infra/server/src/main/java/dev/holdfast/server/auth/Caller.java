@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeNames;
 import jakarta.enterprise.context.RequestScoped;
 import java.util.Optional;

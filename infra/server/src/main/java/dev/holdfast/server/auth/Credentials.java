@@ -1,11 +1,11 @@
 package dev.holdfast.server.auth;
 
-import dev.holdfast.api.tls.Pin;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TokenName;
+import dev.holdfast.host.tls.Pin;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.SharedRun;
 import dev.holdfast.server.support.Sql;

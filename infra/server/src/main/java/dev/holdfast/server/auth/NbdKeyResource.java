@@ -1,7 +1,7 @@
 package dev.holdfast.server.auth;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.agent.KeyProtocol;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.upgrade.Upgrade;

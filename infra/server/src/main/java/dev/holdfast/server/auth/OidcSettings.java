@@ -1,6 +1,6 @@
 package dev.holdfast.server.auth;
 
-import dev.holdfast.api.tls.Loopback;
+import dev.holdfast.host.tls.Loopback;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.cert.X509Certificate;

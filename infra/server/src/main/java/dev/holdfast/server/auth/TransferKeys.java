@@ -2,9 +2,9 @@ package dev.holdfast.server.auth;
 
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.http.TransferKey;
-import dev.holdfast.api.tls.Loopback;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.host.tls.Loopback;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.support.Sql;
 import io.quarkus.vertx.http.runtime.CurrentVertxRequest;

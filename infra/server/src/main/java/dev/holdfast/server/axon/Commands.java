@@ -1,8 +1,8 @@
 package dev.holdfast.server.axon;
 
-import dev.holdfast.aggregates.Request;
 import dev.holdfast.aggregates.axon.Aggregates;
 import dev.holdfast.aggregates.axon.RuleAggregate;
+import dev.holdfast.aggregates.decision.Request;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;

@@ -1,6 +1,6 @@
 package dev.holdfast.server.boot;
 
-import dev.holdfast.commands.cluster.ClusterCommand.FoundCluster;
+import dev.holdfast.commands.ClusterCommand.FoundCluster;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.Ids;

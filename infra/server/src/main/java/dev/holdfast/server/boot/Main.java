@@ -1,7 +1,7 @@
 package dev.holdfast.server.boot;
 
-import dev.holdfast.api.startup.SettingException;
-import dev.holdfast.api.startup.Startup;
+import dev.holdfast.host.startup.SettingException;
+import dev.holdfast.host.startup.Startup;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.List;
 

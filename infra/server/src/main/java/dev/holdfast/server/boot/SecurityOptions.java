@@ -1,9 +1,9 @@
 package dev.holdfast.server.boot;
 
-import dev.holdfast.api.tls.Certificates;
-import dev.holdfast.api.tls.Loopback;
-import dev.holdfast.api.tls.TlsMode;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.host.tls.Certificates;
+import dev.holdfast.host.tls.Loopback;
+import dev.holdfast.host.tls.TlsMode;
 import dev.holdfast.server.auth.Oidc;
 import dev.holdfast.server.auth.OidcSettings;
 import dev.holdfast.server.auth.Role;

@@ -1,12 +1,12 @@
 package dev.holdfast.server.boot;
 
 import dev.holdfast.api.client.Servers;
-import dev.holdfast.api.startup.Flag;
-import dev.holdfast.api.startup.LogFormat;
-import dev.holdfast.api.startup.Startup;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.startup.Flag;
+import dev.holdfast.host.startup.LogFormat;
+import dev.holdfast.host.startup.Startup;
 import dev.holdfast.server.kafka.ClientFile;
 import dev.holdfast.server.kafka.KafkaSettings;
 import java.net.URI;

@@ -2,7 +2,7 @@ package dev.holdfast.server.boot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.api.startup.LogFormat;
+import dev.holdfast.host.startup.LogFormat;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
 import dev.holdfast.server.support.Secrets;

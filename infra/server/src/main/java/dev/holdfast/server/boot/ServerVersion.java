@@ -1,10 +1,10 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Version;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.upgrade.Preflight;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public final class ServerVersion {
         return Version.of(text);
     }
 
-    public String ofCluster(Site site) {
+    public String ofCluster(ClusterSnapshot site) {
         return Preflight.versionOf(site).map(Version::value).orElse(text);
     }
 

@@ -9,7 +9,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.store.VolumeSearch;
 import dev.holdfast.projections.store.VolumeSearch.Tally;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.NodeDifferences;
@@ -136,7 +136,7 @@ final class StorageMetrics {
                                         disk.id().value()))));
     }
 
-    private static void cluster(Exposition out, Site site) {
+    private static void cluster(Exposition out, ClusterSnapshot site) {
         Votes votes = Votes.in(site);
         out.gauge("over_provision_ratio", "How many times its capacity a node may promise.")
                 .add(site.view().settings().overProvisionPercent() / 100.0);

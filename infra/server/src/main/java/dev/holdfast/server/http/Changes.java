@@ -2,13 +2,13 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.NameCommand.ClaimName;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.volume.NameCommand.ClaimName;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.axon.Commands;

@@ -1,8 +1,8 @@
 package dev.holdfast.server.http;
 
-import dev.holdfast.commands.cluster.ClusterCommand;
-import dev.holdfast.commands.cluster.ClusterCommand.RequireRevision;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.commands.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand.RequireRevision;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.server.planning.SiteReader;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
@@ -21,7 +21,8 @@ final class ClusterChanges {
         this.sites = sites;
     }
 
-    CompletionStage<Response> submit(ChangeHeaders headers, List<?> request, Function<Site, ClusterCommand> command) {
+    CompletionStage<Response> submit(
+            ChangeHeaders headers, List<?> request, Function<ClusterSnapshot, ClusterCommand> command) {
         return changes.submit(
                 headers,
                 request,

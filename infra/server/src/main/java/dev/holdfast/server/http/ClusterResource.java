@@ -1,25 +1,25 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
-import dev.holdfast.commands.cluster.ClusterCommand.AdoptRing;
-import dev.holdfast.commands.cluster.ClusterCommand.EnableRing;
-import dev.holdfast.commands.cluster.ClusterCommand.RecoverRing;
-import dev.holdfast.commands.cluster.ClusterCommand.RepairRing;
-import dev.holdfast.commands.cluster.Quorum;
-import dev.holdfast.commands.node.NodeStanding;
+import dev.holdfast.commands.ClusterCommand.AdoptRing;
+import dev.holdfast.commands.ClusterCommand.EnableRing;
+import dev.holdfast.commands.ClusterCommand.RecoverRing;
+import dev.holdfast.commands.ClusterCommand.RepairRing;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.membership.ClusterSummary;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
 import dev.holdfast.sagas.membership.RingSurvey;
 import dev.holdfast.server.boot.ServerVersion;
@@ -144,7 +144,7 @@ public final class ClusterResource {
                                 : new RingSurvey(site).confirmedAbsent(without)));
     }
 
-    private ClusterInfo present(ClusterSummary summary, Site site) {
+    private ClusterInfo present(ClusterSummary summary, ClusterSnapshot site) {
         Ring ring = site.cluster().ring();
         List<Integer> partition = site.partition();
         Votes votes = Votes.in(site);
@@ -179,8 +179,8 @@ public final class ClusterResource {
                                         .toList()));
     }
 
-    private ClusterInfo.MemberInfo present(Site site, NodeRef node, List<Integer> partition) {
-        Optional<Site.NodeStatus> status = site.status(node);
+    private ClusterInfo.MemberInfo present(ClusterSnapshot site, NodeRef node, List<Integer> partition) {
+        Optional<ClusterSnapshot.NodeStatus> status = site.status(node);
         Optional<Integer> ringId = Optional.ofNullable(site.cluster().ring())
                 .flatMap(ring -> ring.config().seatOf(node.id()))
                 .map(RingSeat::ringId);
@@ -193,11 +193,12 @@ public final class ClusterResource {
                         : site.cluster()
                                 .stateOf(
                                         node.id(),
-                                        status.map(Site.NodeStatus::standing).orElse(NodeStanding.OPEN)),
+                                        status.map(ClusterSnapshot.NodeStatus::standing)
+                                                .orElse(NodeStanding.OPEN)),
                 voter,
                 ringId.map(partition::contains).orElse(site.isReachable(node)),
                 ringId.orElse(null),
-                status.flatMap(Site.NodeStatus::ring)
+                status.flatMap(ClusterSnapshot.NodeStatus::ring)
                         .map(RingReport::running)
                         .map(running -> new ClusterInfo.RunningRingInfo(
                                 running.configured().config().configVersion(),

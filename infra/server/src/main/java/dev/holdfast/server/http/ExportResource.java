@@ -1,10 +1,10 @@
 package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.ExportRequest;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.http.Changes.Intent;

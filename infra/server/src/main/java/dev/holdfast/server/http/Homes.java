@@ -2,9 +2,9 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.projections.store.Views;

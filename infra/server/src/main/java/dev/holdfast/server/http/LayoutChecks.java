@@ -1,13 +1,13 @@
 package dev.holdfast.server.http;
 
 import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Version;
@@ -34,7 +34,7 @@ final class LayoutChecks {
         Stream<Version> restorable = current.cluster().orElseThrow().state().upgrades().stream()
                 .filter(Upgrade::open)
                 .flatMap(upgrade -> upgrade.plan().nodes().stream())
-                .map(UpgradePlan.Turn::from);
+                .map(UpgradePlan.Entry::from);
         Stream.concat(running, restorable)
                 .filter(version -> version.compareTo(Layout.SINCE) < 0)
                 .findAny()

@@ -1,25 +1,25 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.http.VolumeBrief;
-import dev.holdfast.commands.cluster.ClusterCommand.RemoveNode;
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.commands.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.NodeCommand;
+import dev.holdfast.commands.NodeCommand.SetCordon;
+import dev.holdfast.commands.NodeCommand.StartDrain;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeCommand;
-import dev.holdfast.commands.node.NodeCommand.SetCordon;
-import dev.holdfast.commands.node.NodeCommand.StartDrain;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.Departure;
 import dev.holdfast.server.agent.Reclaims;
 import dev.holdfast.server.auth.Credentials;
@@ -94,7 +94,7 @@ final class NodeIntents {
 
     /** A member whose agent never called has no node of its own, and can be removed all the same. */
     Changes.Intent remove(Views current, NodeName name, Removal removal, ChangeHeaders headers) {
-        Site site = sites.withVolumes(current);
+        ClusterSnapshot site = sites.withVolumes(current);
         Optional<OperationView> done = current.lastRemovalOf(name)
                 .filter(last -> last.state() == OperationState.SUCCEEDED
                         && site.cluster().member(name).isEmpty());
@@ -119,13 +119,13 @@ final class NodeIntents {
     }
 
     DeparturePlan planDrain(Views current, NodeName name) {
-        Site site = sites.withVolumes(current);
+        ClusterSnapshot site = sites.withVolumes(current);
         NodeRef node = member(site, name);
         return plan(new Departure(site, node), true, null, List.of());
     }
 
     DeparturePlan planRemoval(Views current, NodeName name, Removal removal) {
-        Site site = sites.withVolumes(current);
+        ClusterSnapshot site = sites.withVolumes(current);
         Departure departure = new Departure(site, member(site, name));
         boolean drain = drains(site, departure.node(), removal);
         NodeRef successor = successor(site, departure.node(), removal.successor());
@@ -140,18 +140,18 @@ final class NodeIntents {
         });
     }
 
-    static VolumeBrief brief(Site.VolumeStatus volume) {
+    static VolumeBrief brief(ClusterSnapshot.VolumeStatus volume) {
         return new VolumeBrief(volume.name(), volume.id(), volume.facts().spec().size());
     }
 
     /** Nothing can be copied off a dead node. */
-    private static boolean drains(Site site, NodeRef node, Removal removal) {
+    private static boolean drains(ClusterSnapshot site, NodeRef node, Removal removal) {
         return removal.drain() && !site.isGone(node);
     }
 
     private DeparturePlan plan(
             Departure departure, boolean drain, @Nullable NodeRef successor, List<Refusal> objections) {
-        List<Site.VolumeStatus> lost = drain ? List.of() : departure.lost();
+        List<ClusterSnapshot.VolumeStatus> lost = drain ? List.of() : departure.lost();
         return new DeparturePlan(
                 departure.node().name(),
                 drain
@@ -165,20 +165,22 @@ final class NodeIntents {
                                         transfer.obstacle()))
                                 .toList()
                         : List.of(),
-                departure.attached().stream().map(Site.VolumeStatus::name).toList(),
+                departure.attached().stream()
+                        .map(ClusterSnapshot.VolumeStatus::name)
+                        .toList(),
                 departure.holdings().stream()
                         .filter(volume -> !drain && !lost.contains(volume))
-                        .map(Site.VolumeStatus::name)
+                        .map(ClusterSnapshot.VolumeStatus::name)
                         .toList(),
                 lost.stream().map(NodeIntents::brief).toList(),
                 objections.stream().map(Problem::of).toList());
     }
 
-    private static NodeRef member(Site site, NodeName name) {
+    private static NodeRef member(ClusterSnapshot site, NodeName name) {
         return site.cluster().member(name).orElseThrow(() -> NodeResource.notFound(name));
     }
 
-    private static @Nullable NodeRef successor(Site site, NodeRef node, @Nullable NodeName name) {
+    private static @Nullable NodeRef successor(ClusterSnapshot site, NodeRef node, @Nullable NodeName name) {
         if (name == null) {
             return null;
         }

@@ -1,7 +1,7 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.http.NodeInfo;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;

@@ -1,6 +1,6 @@
 package dev.holdfast.server.http;
 
-import dev.holdfast.commands.cluster.ClusterCommand.ChangeSettings;
+import dev.holdfast.commands.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.projections.membership.ClusterSummary;

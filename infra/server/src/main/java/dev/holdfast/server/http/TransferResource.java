@@ -2,15 +2,15 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.projections.operation.OperationView;
-import dev.holdfast.sagas.Patience;
+import dev.holdfast.sagas.flow.Timeouts;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.auth.TransferKeys;
@@ -72,7 +72,7 @@ public final class TransferResource {
                 at.needsTls(),
                 transfer.sizeBytes(),
                 operation.header().kind() == OperationKind.CREATE,
-                Patience.LEASE.toSeconds());
+                Timeouts.LEASE.toSeconds());
     }
 
     @GET

@@ -2,14 +2,14 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
-import dev.holdfast.commands.cluster.ClusterCommand;
-import dev.holdfast.commands.cluster.ClusterCommand.OfferUninstall;
-import dev.holdfast.commands.cluster.ClusterCommand.RequireRevision;
+import dev.holdfast.commands.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand.OfferUninstall;
+import dev.holdfast.commands.ClusterCommand.RequireRevision;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.cluster.Site;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.ServerVersion;
@@ -78,7 +78,7 @@ public final class UninstallResource {
         Scope scope = views.read(this::scope);
         commands.require(
                 new OfferUninstall(Secrets.hash(confirmation), scope.digest(), expiresAt), caller.origin(), null);
-        Site site = scope.site();
+        ClusterSnapshot site = scope.site();
         return new UninstallOffer(
                 confirmation,
                 expiresAt,
@@ -113,16 +113,16 @@ public final class UninstallResource {
                             scope.digest(),
                             Instant.now(),
                             scope.site().volumes().stream()
-                                    .map(Site.VolumeStatus::id)
+                                    .map(ClusterSnapshot.VolumeStatus::id)
                                     .toList()));
         });
     }
 
-    private record Scope(Site site, String digest) {}
+    private record Scope(ClusterSnapshot site, String digest) {}
 
     /** The newest create counts too, so that a volume that has come and gone since also voids the confirmation. */
     private Scope scope(Views current) {
-        Site site = sites.withVolumes(current);
+        ClusterSnapshot site = sites.withVolumes(current);
         return new Scope(
                 site,
                 Secrets.hash(List.of(
@@ -137,7 +137,7 @@ public final class UninstallResource {
                         .toString()));
     }
 
-    private static void refuseIfAttached(Site site) {
+    private static void refuseIfAttached(ClusterSnapshot site) {
         List<String> attached = site.volumes().stream()
                 .filter(volume -> volume.facts().attachedTo() != null)
                 .map(volume -> volume.name().value())

@@ -4,8 +4,9 @@ import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
-import dev.holdfast.commands.cluster.ClusterCommand.StartUpgrade;
-import dev.holdfast.commands.cluster.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.ClusterCommand.StartUpgrade;
+import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeReport;
@@ -13,12 +14,11 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.upgrade.Preflight;
 import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.planning.Conductor;
@@ -73,7 +73,7 @@ public final class UpgradeResource {
         OperationId after = query.after == null || query.after.isEmpty() ? null : new OperationId(query.after);
         return query.page(
                 limit -> views.read(current -> {
-                    Site site = sites.withoutVolumes(current);
+                    ClusterSnapshot site = sites.withoutVolumes(current);
                     List<Upgrade> all = site.cluster().upgrades();
                     return all.stream()
                             .skip(all.stream().map(Upgrade::id).toList().indexOf(after) + 1L)
@@ -91,7 +91,7 @@ public final class UpgradeResource {
     public UpgradeInfo getUpgrade(@PathParam("id") String given) {
         OperationId id = new OperationId(given);
         return views.read(current -> {
-            Site site = sites.withoutVolumes(current);
+            ClusterSnapshot site = sites.withoutVolumes(current);
             return present(current, site, site.cluster().upgrade(id));
         });
     }
@@ -176,7 +176,7 @@ public final class UpgradeResource {
                 headers, List.of("steer-upgrade", id, action), site -> new SteerUpgrade(id, action, site.reachable()));
     }
 
-    private Preflight preflight(Site site, UpgradeRequest request) {
+    private Preflight preflight(ClusterSnapshot site, UpgradeRequest request) {
         List<VolumeId> except = Bodies.list(request.except(), "except").stream()
                 .map(name -> site.volumes().stream()
                         .filter(volume -> volume.name().equals(name))
@@ -213,7 +213,7 @@ public final class UpgradeResource {
                                 : ""));
     }
 
-    private UpgradeInfo present(Views current, Site site, Upgrade upgrade) {
+    private UpgradeInfo present(Views current, ClusterSnapshot site, Upgrade upgrade) {
         boolean latest = site.cluster().latestUpgrade().filter(upgrade::equals).isPresent();
 
         return new UpgradeInfo(
@@ -233,7 +233,7 @@ public final class UpgradeResource {
                         .toList());
     }
 
-    private Optional<String> waitingOn(Site site, Upgrade upgrade) {
+    private Optional<String> waitingOn(ClusterSnapshot site, Upgrade upgrade) {
         if (upgrade.state() != Upgrade.State.ROLLING_BACK) {
             return upgrade.goesForward() ? conductor.waitingOn(upgrade.id()) : Optional.empty();
         }
@@ -244,7 +244,7 @@ public final class UpgradeResource {
                         "'holdfast upgrade rollback', as the last rollback failed on " + upgrade.current()));
     }
 
-    private static UpgradeInfo.NodeProgress progress(Site site, Upgrade upgrade, NodeRef node) {
+    private static UpgradeInfo.NodeProgress progress(ClusterSnapshot site, Upgrade upgrade, NodeRef node) {
         if (!site.cluster().members().contains(node)) {
             return UpgradeInfo.NodeProgress.REMOVED;
         } else if (node.equals(upgrade.current()) && upgrade.underWay()) {
@@ -255,8 +255,8 @@ public final class UpgradeResource {
                 : UpgradeInfo.NodeProgress.UNCHANGED;
     }
 
-    private static List<VolumeName> oldFrontends(Views current, Site site, NodeRef node) {
-        return site.status(node).map(Site.NodeStatus::report).map(NodeReport::releases).stream()
+    private static List<VolumeName> oldFrontends(Views current, ClusterSnapshot site, NodeRef node) {
+        return site.status(node).map(ClusterSnapshot.NodeStatus::report).map(NodeReport::releases).stream()
                 .flatMap(releases -> releases.oldFrontends().stream())
                 .flatMap(id -> current.volume(id).stream())
                 .map(VolumeView::name)

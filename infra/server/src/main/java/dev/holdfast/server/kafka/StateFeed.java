@@ -2,8 +2,8 @@ package dev.holdfast.server.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.json.Json;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;

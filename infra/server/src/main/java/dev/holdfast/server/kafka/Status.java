@@ -1,12 +1,12 @@
 package dev.holdfast.server.kafka;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.feed.NodeStatus;
 import dev.holdfast.api.feed.VolumeStatus;
-import dev.holdfast.commands.cluster.ClusterState;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.Disk;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.NodeView;

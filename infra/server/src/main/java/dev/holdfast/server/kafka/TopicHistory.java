@@ -3,7 +3,7 @@ package dev.holdfast.server.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.refusal.Refusal;

@@ -2,7 +2,7 @@ package dev.holdfast.server.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.aggregates.Rules;
+import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;

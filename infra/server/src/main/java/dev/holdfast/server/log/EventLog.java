@@ -1,6 +1,6 @@
 package dev.holdfast.server.log;
 
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.server.support.Sql;

@@ -1,6 +1,6 @@
 package dev.holdfast.server.log;
 
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.EventMetadata;

@@ -1,10 +1,10 @@
 package dev.holdfast.server.planning;
 
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.volume.VolumeCommand;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
 import dev.holdfast.server.agent.Liveness;

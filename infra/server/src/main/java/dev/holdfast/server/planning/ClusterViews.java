@@ -1,12 +1,12 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.event.EngineEvent.RepairHosted;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.Inventory;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.ClusterSummary;
@@ -86,7 +86,7 @@ public final class ClusterViews {
     }
 
     static ClusterView.Intake intakeOf(NodeView node, ClusterState cluster) {
-        Optional<Work> removal = cluster.removalOf(node.node().id());
+        Optional<ClusterOperation> removal = cluster.removalOf(node.node().id());
         if (node.standing().drain() != null || removal.isPresent()) {
             return ClusterView.Intake.DRAINING;
         } else if (node.standing().cordoned()) {

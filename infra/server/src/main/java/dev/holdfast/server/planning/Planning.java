@@ -1,15 +1,15 @@
 package dev.holdfast.server.planning;
 
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
-import dev.holdfast.commands.volume.VolumeCommand;
-import dev.holdfast.commands.volume.VolumeCommand.DropAbsentReplicas;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;

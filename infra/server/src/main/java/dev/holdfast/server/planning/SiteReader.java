@@ -1,11 +1,11 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.agent.Measurements;
@@ -13,7 +13,7 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 
-/** Puts the views and the live measurements together into a {@link Site}. */
+/** Puts the views and the live measurements together into a {@link ClusterSnapshot}. */
 @Singleton
 public final class SiteReader {
     private final Liveness liveness;
@@ -28,31 +28,31 @@ public final class SiteReader {
         this.planning = planning;
     }
 
-    public Site withVolumes(Views current) {
+    public ClusterSnapshot withVolumes(Views current) {
         return read(current, (cluster, nodes) -> true);
     }
 
-    public Site withoutVolumes(Views current) {
+    public ClusterSnapshot withoutVolumes(Views current) {
         return read(current, (cluster, nodes) -> false);
     }
 
-    Site forSagas(Views current) {
+    ClusterSnapshot forSagas(Views current) {
         return read(current, Sites::needsVolumes);
     }
 
     /** The cluster is read first, so that what a step began is never newer than the rest that the saga sees. */
-    private Site read(Views current, java.util.function.BiPredicate<ClusterState, List<NodeView>> needsVolumes) {
+    private ClusterSnapshot read(
+            Views current, java.util.function.BiPredicate<ClusterState, List<NodeView>> needsVolumes) {
         ClusterSummary cluster = current.cluster().orElseThrow();
         List<NodeView> nodes = current.nodes();
         List<VolumeView> volumes =
                 needsVolumes.test(cluster.state(), nodes) ? current.volumes("", Integer.MAX_VALUE) : List.of();
-        List<Site.Owed> owed = current.openOrders(Sites.leavers(cluster.state())).stream()
-                .flatMap(open ->
-                        current
-                                .node(open.nodeId())
-                                .map(node ->
-                                        new Site.Owed(node.node(), open.order().volumeId()))
-                                .stream())
+        List<ClusterSnapshot.Owed> owed = current.openOrders(Sites.leavers(cluster.state())).stream()
+                .flatMap(open -> current
+                        .node(open.nodeId())
+                        .map(node -> new ClusterSnapshot.Owed(
+                                node.node(), open.order().volumeId()))
+                        .stream())
                 .distinct()
                 .toList();
         return Sites.of(

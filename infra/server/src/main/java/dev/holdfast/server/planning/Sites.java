@@ -1,21 +1,21 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.cluster.ClusterState;
-import dev.holdfast.commands.cluster.Installation;
-import dev.holdfast.commands.cluster.Work;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class Sites {
             ClusterSummary cluster,
             List<NodeView> nodes,
             List<VolumeView> volumes,
-            List<Site.Owed> owed,
+            List<ClusterSnapshot.Owed> owed,
             Function<OperationId, Optional<OperationView>> operations) {}
 
     /** What is measured, or held only in the server's memory. */
@@ -57,7 +57,7 @@ public final class Sites {
 
     /** The nodes whose open orders may have to be written off. */
     public static List<NodeId> leavers(ClusterState cluster) {
-        boolean all = cluster.installation().state() == Installation.State.UNINSTALLING;
+        boolean all = cluster.installation().state() == InstallationState.UNINSTALLING;
         return Stream.concat(
                         cluster.removed().stream(),
                         cluster.members().stream()
@@ -66,20 +66,20 @@ public final class Sites {
                 .toList();
     }
 
-    public static Site of(Stored stored, Live live) {
+    public static ClusterSnapshot of(Stored stored, Live live) {
         Map<OperationId, Instant> stepSince = new HashMap<>();
-        for (Work work : stored.cluster().state().works()) {
+        for (ClusterOperation work : stored.cluster().state().works()) {
             stored.operations()
                     .apply(work.id())
                     .flatMap(operation -> operation.steps().stream().reduce((earlier, later) -> later))
                     .ifPresent(step -> stepSince.put(work.id(), step.startedAt()));
         }
-        return new Site(
+        return new ClusterSnapshot(
                 stored.cluster().state(),
                 ClusterViews.of(live.now(), stored.cluster(), stored.nodes(), stored.volumes(), live.usage()),
                 live.listeningSince(),
                 stored.nodes().stream()
-                        .map(node -> new Site.NodeStatus(
+                        .map(node -> new ClusterSnapshot.NodeStatus(
                                 node.node(),
                                 node.description().version(),
                                 node.reachable(),
@@ -95,12 +95,12 @@ public final class Sites {
                 stepSince);
     }
 
-    private static Site.VolumeStatus status(VolumeView volume, Stored stored, Live live) {
+    private static ClusterSnapshot.VolumeStatus status(VolumeView volume, Stored stored, Live live) {
         boolean changing = volume.repairs().busyWith().stream()
                 .flatMap(id -> stored.operations().apply(id).stream())
                 .anyMatch(
                         operation -> ENGINE_CHANGES.contains(operation.header().kind()));
-        return new Site.VolumeStatus(
+        return new ClusterSnapshot.VolumeStatus(
                 volume.name(),
                 volume.state(),
                 volume.epoch(),

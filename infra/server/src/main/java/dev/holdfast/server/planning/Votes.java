@@ -1,15 +1,15 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.cluster.Quorum;
+import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;
-import dev.holdfast.sagas.cluster.Site;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingSurvey;
 import java.util.List;
 import java.util.OptionalInt;
 
 /** The cluster's votes: the ring's if it has one, and otherwise its members'. {@code margin} is empty without a quorum. */
 public record Votes(Quorum quorum, OptionalInt margin) {
-    public static Votes in(Site site) {
+    public static Votes in(ClusterSnapshot site) {
         Ring ring = site.cluster().ring();
         List<Integer> partition = site.partition();
         Quorum quorum = ring == null

@@ -2,24 +2,24 @@ package dev.holdfast.server.recovery;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
+import dev.holdfast.commands.ClusterCommand.RecoverCluster;
 import dev.holdfast.commands.Command;
-import dev.holdfast.commands.cluster.ClusterCommand.RecoverCluster;
+import dev.holdfast.commands.NameCommand.ClaimName;
+import dev.holdfast.commands.NameCommand.ReleaseName;
+import dev.holdfast.commands.NodeCommand;
+import dev.holdfast.commands.NodeCommand.AdoptNode;
+import dev.holdfast.commands.NodeCommand.DescribeNode;
+import dev.holdfast.commands.NodeCommand.SetReachable;
+import dev.holdfast.commands.VolumeCommand.AdoptVolume;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeCommand;
-import dev.holdfast.commands.node.NodeCommand.AdoptNode;
-import dev.holdfast.commands.node.NodeCommand.DescribeNode;
-import dev.holdfast.commands.node.NodeCommand.SetReachable;
+import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.recovery.HistorySource;
-import dev.holdfast.commands.recovery.Roster;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.NameCommand.ClaimName;
-import dev.holdfast.commands.volume.NameCommand.ReleaseName;
-import dev.holdfast.commands.volume.VolumeCommand.AdoptVolume;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -89,7 +89,7 @@ public record Adopter(Proposal proposal) {
                                     copy.placement().replicaId(),
                                     volume.spec().size())));
         }
-        Roster roster = proposal.attendance().roster();
+        ClusterOutline roster = proposal.attendance().roster();
         return Stream.concat(
                 roster.removed().stream()
                         .filter(node -> Optional.ofNullable(

@@ -3,11 +3,11 @@ package dev.holdfast.server.recovery;
 import dev.holdfast.api.recovery.RecoveryPlan.Part;
 import dev.holdfast.api.recovery.RecoveryPlan.PlannedNode;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.Roster;
-import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.recovery.ClusterOutline;
+import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -22,17 +22,17 @@ import java.util.stream.Stream;
  * @param roster the newest there is, in the history or on a node
  * @param heard the reports that count
  */
-public record Attendance(Roster roster, List<NodeRecords> heard, Set<NodeName> without) {
+public record Attendance(ClusterOutline roster, List<NodeRecords> heard, Set<NodeName> without) {
     static Attendance of(History history, List<NodeRecords> reports, Set<NodeName> without) {
         List<NodeRecords> wanted = reports.stream()
                 .filter(report -> !without.contains(report.node().name()))
                 .toList();
-        Roster newest = wanted.stream()
+        ClusterOutline newest = wanted.stream()
                 .flatMap(report -> Stream.ofNullable(report.roster()))
                 .filter(note ->
                         !history.holds(note.mark().eventId()) && note.mark().generation() >= history.generation())
-                .max(Comparator.comparing(RosterNote::mark, NoteMark.AGE))
-                .map(RosterNote::roster)
+                .max(Comparator.comparing(ClusterRecoveryRecord::mark, RecordPosition.AGE))
+                .map(ClusterRecoveryRecord::roster)
                 .orElse(history.roster());
         Set<NodeId> removed = new LinkedHashSet<>(history.roster().removed());
         removed.addAll(newest.removed());

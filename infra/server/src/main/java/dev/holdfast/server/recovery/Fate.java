@@ -3,9 +3,9 @@ package dev.holdfast.server.recovery;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.api.recovery.RecoveryPlan.PlannedVolume;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.VolumeName;
 
 /** What becomes of one volume. The adoption is there even for one that is kept, in case it has to give up its name. */

@@ -2,9 +2,9 @@ package dev.holdfast.server.recovery;
 
 import dev.holdfast.api.audit.BadExportException;
 import dev.holdfast.api.audit.ExportReader;
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
-import dev.holdfast.commands.cluster.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.EventMetadata;

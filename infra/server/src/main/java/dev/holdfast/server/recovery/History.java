@@ -1,9 +1,10 @@
 package dev.holdfast.server.recovery;
 
-import dev.holdfast.aggregates.membership.Cluster;
-import dev.holdfast.aggregates.membership.ClusterRules;
-import dev.holdfast.aggregates.volume.Outliner;
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.aggregates.cluster.ClusterRules;
+import dev.holdfast.aggregates.cluster.state.Cluster;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.node.NodeStanding;
+import dev.holdfast.aggregates.volume.state.OutlineFold;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Event;
@@ -16,8 +17,7 @@ import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.node.NodeStanding;
-import dev.holdfast.commands.recovery.Roster;
+import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.HashMap;
@@ -34,7 +34,7 @@ public final class History {
     private final ClusterRules rules = new ClusterRules();
     private final Set<EventId> sought;
     private final Set<EventId> found = new HashSet<>();
-    private final Map<VolumeId, Outliner> volumes = new LinkedHashMap<>();
+    private final Map<VolumeId, OutlineFold> volumes = new LinkedHashMap<>();
     private final Set<VolumeId> gone = new HashSet<>();
     private final Map<NodeId, NodeStanding> nodes = new HashMap<>();
     private final Map<VolumeName, VolumeId> names = new LinkedHashMap<>();
@@ -47,15 +47,15 @@ public final class History {
         this.sought = sought;
     }
 
-    static Roster roster(Settings settings, ClusterState state, Map<NodeId, NodeStanding> nodes) {
-        List<Roster.Standing> standings = state.members().stream()
+    static ClusterOutline roster(Settings settings, ClusterState state, Map<NodeId, NodeStanding> nodes) {
+        List<ClusterOutline.Standing> standings = state.members().stream()
                 .map(node -> {
                     NodeStanding standing = nodes.getOrDefault(node.id(), NodeStanding.OPEN);
-                    return new Roster.Standing(node.id(), standing.cordoned(), standing.zone());
+                    return new ClusterOutline.Standing(node.id(), standing.cordoned(), standing.zone());
                 })
                 .filter(standing -> standing.cordoned() || standing.zone() != null)
                 .toList();
-        return new Roster(
+        return new ClusterOutline(
                 settings,
                 state.members(),
                 state.removed(),
@@ -94,7 +94,7 @@ public final class History {
         return Optional.ofNullable(cluster.id());
     }
 
-    Roster roster() {
+    ClusterOutline roster() {
         return roster(cluster.settings(), cluster.state(), nodes);
     }
 
@@ -102,7 +102,7 @@ public final class History {
         return found.contains(event);
     }
 
-    Map<VolumeId, Outliner> volumes() {
+    Map<VolumeId, OutlineFold> volumes() {
         return volumes;
     }
 
@@ -133,7 +133,7 @@ public final class History {
             gone.remove(id);
         }
         if (!gone.contains(id)) {
-            Outliner next = volumes.getOrDefault(id, Outliner.BLANK).on(logged);
+            OutlineFold next = volumes.getOrDefault(id, OutlineFold.BLANK).on(logged);
             volumes.put(id, next);
             if (next.isGone()) {
                 volumes.remove(id);

@@ -1,20 +1,20 @@
 package dev.holdfast.server.recovery;
 
-import dev.holdfast.aggregates.volume.Outliner;
-import dev.holdfast.api.agent.NoteProtocol.Found;
-import dev.holdfast.api.agent.NoteProtocol.Holding;
+import dev.holdfast.aggregates.volume.state.OutlineFold;
+import dev.holdfast.api.agent.RecoveryProtocol.Found;
+import dev.holdfast.api.agent.RecoveryProtocol.Holding;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
@@ -61,21 +61,22 @@ final class Judgement {
     private final History history;
     private final Attendance attendance;
     private final List<Evidence> evidence;
-    private final Outliner logged;
+    private final OutlineFold logged;
 
     Judgement(VolumeId id, History history, Attendance attendance, List<Evidence> evidence) {
         this.id = id;
         this.history = history;
         this.attendance = attendance;
         this.evidence = evidence;
-        this.logged = history.volumes().getOrDefault(id, Outliner.BLANK);
+        this.logged = history.volumes().getOrDefault(id, OutlineFold.BLANK);
     }
 
     /** Empty for a volume that is to be left off the record. Its files, if it has any, are then never touched. */
     Optional<Fate> fate(Instant now) {
-        Optional<VolumeNote> note = newestNote();
-        VolumeOutline basis = note.map(VolumeNote::volume).or(logged::outline).orElse(null);
-        NoteMark mark = note.map(VolumeNote::mark).orElse(logged.adoptedFrom());
+        Optional<VolumeRecoveryRecord> note = newestNote();
+        VolumeOutline basis =
+                note.map(VolumeRecoveryRecord::volume).or(logged::outline).orElse(null);
+        RecordPosition mark = note.map(VolumeRecoveryRecord::mark).orElse(logged.adoptedFrom());
         if (basis == null) {
             return history.isGone(id) || files().isEmpty()
                     ? Optional.empty()
@@ -107,13 +108,13 @@ final class Judgement {
     /**
      * A note that the history holds says nothing new. One from an earlier generation is from a line that a recovery has
      * left, and counts only if nothing has been built on that recovery: the volume is unknown, or that node's replica is still in sync, which no engine would have left it. */
-    private Optional<VolumeNote> newestNote() {
+    private Optional<VolumeRecoveryRecord> newestNote() {
         return evidence.stream()
                 .flatMap(each -> Stream.ofNullable(each.holding().note())
                         .filter(note -> !history.holds(note.mark().eventId()))
                         .filter(note -> note.mark().generation() >= history.generation()
                                 || (isOpenTo(each.from().node()) && note.mark().isAfter(logged.adoptedFrom()))))
-                .max(Comparator.comparing(VolumeNote::mark, NoteMark.AGE));
+                .max(Comparator.comparing(VolumeRecoveryRecord::mark, RecordPosition.AGE));
     }
 
     private boolean isOpenTo(NodeRef node) {
@@ -128,7 +129,7 @@ final class Judgement {
      * Whether a node has a note from the history that came after this one, which the history lacks. Then the restored log
      * has changed the volume too. A wrong clock can only make it ask a user.
      */
-    private boolean isContradicted(VolumeNote lost) {
+    private boolean isContradicted(VolumeRecoveryRecord lost) {
         return lost.mark().generation() >= history.generation()
                 && evidence.stream()
                         .flatMap(each -> Stream.ofNullable(each.holding().note()))
@@ -141,7 +142,7 @@ final class Judgement {
     private boolean actedWithoutNote(Evidence each, VolumeOutline basis, boolean basisIsLog) {
         NodeRecords from = each.from();
         Holding holding = each.holding();
-        VolumeNote own = holding.note();
+        VolumeRecoveryRecord own = holding.note();
         if (from.generation() < history.generation() && !isOpenTo(from.node())) {
             return false;
         }
@@ -154,7 +155,7 @@ final class Judgement {
         return newerEpoch || (own == null && involved && pastLog && basisIsLog && logged.isBusy());
     }
 
-    private Fate adopted(VolumeOutline basis, @Nullable NoteMark mark, List<Copy> members, boolean fromNote) {
+    private Fate adopted(VolumeOutline basis, @Nullable RecordPosition mark, List<Copy> members, boolean fromNote) {
         boolean usable = members.stream().anyMatch(this::isHeld);
         boolean faulted = basis.faulted() || !usable;
         Client client = Optional.ofNullable(basis.attachment())
@@ -203,7 +204,7 @@ final class Judgement {
                 .toList();
     }
 
-    private Optional<Fate> deleted(VolumeOutline basis, @Nullable NoteMark mark) {
+    private Optional<Fate> deleted(VolumeOutline basis, @Nullable RecordPosition mark) {
         List<Copy> replicas = basis.replicas().stream()
                 .filter(copy -> !attendance.isRemoved(copy.node()))
                 .map(copy -> copy.as(Trust.FAILED))
@@ -219,7 +220,7 @@ final class Judgement {
     }
 
     /** No replica counts as in sync. Each can be salvaged, which a user has to ask for. */
-    private Fate undecided(VolumeOutline basis, @Nullable NoteMark mark, String why) {
+    private Fate undecided(VolumeOutline basis, @Nullable RecordPosition mark, String why) {
         Stream<Copy> away = basis.replicas().stream()
                 .filter(copy -> (copy.inSync() || basis.stage() == Stage.CREATING) && isAway(copy))
                 .map(copy -> new Copy(copy.placement(), Trust.FAILED, basis.epoch()));

@@ -4,7 +4,7 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.peers.Hearsay;

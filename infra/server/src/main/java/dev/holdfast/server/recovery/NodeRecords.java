@@ -1,12 +1,12 @@
 package dev.holdfast.server.recovery;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.NoteProtocol.Holding;
+import dev.holdfast.api.agent.RecoveryProtocol.Holding;
 import dev.holdfast.commands.id.EventId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.commands.recovery.VolumeNote;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.RecordPosition;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,23 +16,24 @@ public record NodeRecords(
         NodeRef node,
         AgentProtocol.Hello hello,
         AgentProtocol.@Nullable LogMark lastActedOn,
-        @Nullable RosterNote roster,
+        @Nullable ClusterRecoveryRecord roster,
         List<Holding> volumes) {
-    Stream<NoteMark> marks() {
+    Stream<RecordPosition> marks() {
         return Stream.concat(
-                Stream.ofNullable(roster).map(RosterNote::mark),
+                Stream.ofNullable(roster).map(ClusterRecoveryRecord::mark),
                 volumes.stream()
                         .flatMap(holding -> Stream.ofNullable(holding.note()))
-                        .map(VolumeNote::mark));
+                        .map(VolumeRecoveryRecord::mark));
     }
 
     /** The events that it is worth looking for in a history. */
     public Stream<EventId> eventIds() {
         return Stream.concat(
-                marks().map(NoteMark::eventId), Stream.ofNullable(lastActedOn).map(AgentProtocol.LogMark::eventId));
+                marks().map(RecordPosition::eventId),
+                Stream.ofNullable(lastActedOn).map(AgentProtocol.LogMark::eventId));
     }
 
     int generation() {
-        return marks().mapToInt(NoteMark::generation).max().orElse(1);
+        return marks().mapToInt(RecordPosition::generation).max().orElse(1);
     }
 }

@@ -1,14 +1,13 @@
 package dev.holdfast.server.recovery;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.NoteProtocol;
-import dev.holdfast.api.agent.NoteProtocol.Notes;
-import dev.holdfast.commands.cluster.ClusterState;
+import dev.holdfast.api.agent.RecoveryProtocol;
+import dev.holdfast.api.agent.RecoveryProtocol.Notes;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
@@ -28,7 +27,7 @@ import java.util.List;
 import java.util.Map;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
-/** The server's side of {@link NoteProtocol}. */
+/** The server's side of {@link RecoveryProtocol}. */
 @Path("/")
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
@@ -68,11 +67,11 @@ public final class NoteResource {
     }
 
     @POST
-    @Path(NoteProtocol.NOTES)
+    @Path(RecoveryProtocol.NOTES)
     @Allowed(Role.NODE)
     @Operation(hidden = true)
     public Notes notes(InputStream body) {
-        NoteProtocol.Ask ask = Bodies.fromAgent(body, NoteProtocol.Ask.class);
+        RecoveryProtocol.Ask ask = Bodies.fromAgent(body, RecoveryProtocol.Ask.class);
         NodeRef node = caller.node();
         String round = surveys.roundFor(node.id());
         Latecomers.Verdict verdict = latecomers.judge(node, ask.lastActedOn());
@@ -100,20 +99,20 @@ public final class NoteResource {
     }
 
     @POST
-    @Path(NoteProtocol.SURVEY)
+    @Path(RecoveryProtocol.SURVEY)
     @Allowed(Role.NODE)
     @Operation(hidden = true)
     public void survey(InputStream body) {
-        surveys.put(caller.node(), Bodies.fromAgent(body, NoteProtocol.Survey.class));
+        surveys.put(caller.node(), Bodies.fromAgent(body, RecoveryProtocol.Survey.class));
     }
 
     /** It gives the node a credential, and no more. Only a confirmed recovery makes it a member. */
     @POST
-    @Path(NoteProtocol.RETURN)
+    @Path(RecoveryProtocol.RETURN)
     @Allowed(Role.JOIN)
     @Operation(hidden = true)
     public void comeBack(InputStream body) {
-        NoteProtocol.Return request = Bodies.fromAgent(body, NoteProtocol.Return.class);
+        RecoveryProtocol.Return request = Bodies.fromAgent(body, RecoveryProtocol.Return.class);
         NodeRef node =
                 new NodeRef(request.identity().nodeId(), request.identity().name());
         witness.cluster().filter(own -> !own.equals(request.clusterId())).ifPresent(own -> {
@@ -133,13 +132,13 @@ public final class NoteResource {
         if (views.peek(Views::cluster)
                 .filter(cluster -> cluster.state().removed().contains(node.id()))
                 .isPresent()) {
-            throw ClusterState.removed(node).exception();
+            throw node.removedRefusal().exception();
         }
         credentials.addNode(node, request.identity().credential());
         surveys.roundFor(node.id());
     }
 
-    private List<VolumeNote> changed(Views now, NodeId node, long after, long position) {
+    private List<VolumeRecoveryRecord> changed(Views now, NodeId node, long after, long position) {
         Map<VolumeId, Long> newest = new LinkedHashMap<>();
         if (after == 0) {
             now.volumesOn(node).forEach(volume -> newest.put(volume.id(), Long.MAX_VALUE));

@@ -1,9 +1,9 @@
 package dev.holdfast.server.recovery;
 
 import dev.holdfast.commands.id.EventId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.Roster;
-import dev.holdfast.commands.recovery.RosterNote;
+import dev.holdfast.commands.recovery.ClusterOutline;
+import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -33,7 +33,7 @@ final class RosterNotes {
     }
 
     /** For a node that has its notes up to {@code after}, from views that have {@code reached} a later position. */
-    Optional<RosterNote> since(long after, long reached, Views now, int generation) {
+    Optional<ClusterRecoveryRecord> since(long after, long reached, Views now, int generation) {
         return lastChange(reached) > after ? Optional.of(read(now, generation)) : Optional.empty();
     }
 
@@ -51,14 +51,14 @@ final class RosterNotes {
         return lastChange;
     }
 
-    private RosterNote read(Views now, int generation) {
-        Marked<Roster> found = steady(() -> roster(now), now::position, this::lastChange);
+    private ClusterRecoveryRecord read(Views now, int generation) {
+        Marked<ClusterOutline> found = steady(() -> roster(now), now::position, this::lastChange);
         EventId id = sql.query(
                         "select id from events where position = ?",
                         row -> new EventId(row.getString(1)),
                         found.position())
                 .get(0);
-        return new RosterNote(new NoteMark(generation, found.position(), id), found.value());
+        return new ClusterRecoveryRecord(new RecordPosition(generation, found.position(), id), found.value());
     }
 
     /** The value as it was at that very position. A node takes no second roster with the same mark, so an older one would stay. */
@@ -75,7 +75,7 @@ final class RosterNotes {
                 .exception();
     }
 
-    private static Roster roster(Views now) {
+    private static ClusterOutline roster(Views now) {
         ClusterSummary cluster = now.cluster().orElseThrow();
         return History.roster(
                 cluster.settings(),

@@ -1,9 +1,9 @@
 package dev.holdfast.server.recovery;
 
-import dev.holdfast.api.agent.NoteProtocol.Holding;
-import dev.holdfast.api.agent.NoteProtocol.Survey;
+import dev.holdfast.api.agent.RecoveryProtocol.Holding;
+import dev.holdfast.api.agent.RecoveryProtocol.Survey;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.server.support.Secrets;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.holdfast.server.recovery;
 
-import dev.holdfast.aggregates.volume.Outliner;
+import dev.holdfast.aggregates.volume.state.OutlineFold;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.RecordPosition;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.server.log.Checkpoints;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.Fold;
@@ -15,14 +15,14 @@ import jakarta.inject.Singleton;
 @Singleton
 public final class VolumeNotes {
     private final Lineage lineage;
-    private final Fold<Outliner> outlines;
+    private final Fold<OutlineFold> outlines;
 
     VolumeNotes(EventLog log, Checkpoints checkpoints, Lineage lineage, Tail tail) {
         this.lineage = lineage;
         this.outlines = new Fold<>(
                 "outline",
-                Outliner.class,
-                (before, logged) -> (before == null ? Outliner.BLANK : before).on(logged),
+                OutlineFold.class,
+                (before, logged) -> (before == null ? OutlineFold.BLANK : before).on(logged),
                 log,
                 checkpoints);
         tail.follow(logged -> {
@@ -33,11 +33,11 @@ public final class VolumeNotes {
     }
 
     /** No older than the volume's event at that position. */
-    public VolumeNote of(VolumeId volume, long position) {
-        Fold.Folded<Outliner> folded =
+    public VolumeRecoveryRecord of(VolumeId volume, long position) {
+        Fold.Folded<OutlineFold> folded =
                 outlines.reaching(volume.value(), position).orElseThrow();
-        return new VolumeNote(
-                new NoteMark(lineage.generation(), folded.position(), folded.eventId()),
+        return new VolumeRecoveryRecord(
+                new RecordPosition(lineage.generation(), folded.position(), folded.eventId()),
                 folded.time(),
                 folded.state().outline().orElseThrow());
     }

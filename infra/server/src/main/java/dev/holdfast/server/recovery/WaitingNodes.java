@@ -1,7 +1,7 @@
 package dev.holdfast.server.recovery;
 
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.value.NodeRef;
+import dev.holdfast.commands.id.NodeRef;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

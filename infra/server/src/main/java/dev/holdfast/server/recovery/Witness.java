@@ -3,7 +3,7 @@ package dev.holdfast.server.recovery;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
-import dev.holdfast.commands.recovery.NoteMark;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.support.Sql;
@@ -28,7 +28,7 @@ public final class Witness {
     private static final Logger LOG = Logger.getLogger(Witness.class);
 
     /** The stored form. */
-    record Seen(ClusterId clusterId, NoteMark mark) {}
+    record Seen(ClusterId clusterId, RecordPosition mark) {}
 
     private final Path file;
     private final boolean asked;
@@ -83,9 +83,9 @@ public final class Witness {
         if (lineage.isHeld()) {
             return;
         }
-        for (NoteMark mark : sql.query(
+        for (RecordPosition mark : sql.query(
                 "select position, id from events where position is not null order by position desc limit 1",
-                row -> new NoteMark(lineage.generation(), row.getLong(1), new EventId(row.getString(2))))) {
+                row -> new RecordPosition(lineage.generation(), row.getLong(1), new EventId(row.getString(2))))) {
             Seen now = new Seen(lineage.cluster().orElseThrow(), mark);
             if (!now.equals(seen)) {
                 try {

@@ -5,7 +5,7 @@ import dev.holdfast.api.audit.Digest;
 import dev.holdfast.api.audit.JobReport;
 import dev.holdfast.api.audit.JobReport.Phase;
 import dev.holdfast.api.audit.LogCheck;
-import dev.holdfast.api.audit.LogEntry;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.Breach;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.refusal.Refusal;

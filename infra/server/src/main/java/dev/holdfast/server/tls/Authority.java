@@ -1,6 +1,6 @@
 package dev.holdfast.server.tls;
 
-import dev.holdfast.api.tls.Pin;
+import dev.holdfast.host.tls.Pin;
 import dev.holdfast.server.support.Secrets;
 import java.io.IOException;
 import java.math.BigInteger;

@@ -1,7 +1,7 @@
 package dev.holdfast.server.tls;
 
-import dev.holdfast.api.tls.Certificates;
-import dev.holdfast.api.tls.Pin;
+import dev.holdfast.host.tls.Certificates;
+import dev.holdfast.host.tls.Pin;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.support.DurableFile;
 import dev.holdfast.server.support.Sql;

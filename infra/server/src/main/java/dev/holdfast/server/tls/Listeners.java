@@ -1,6 +1,6 @@
 package dev.holdfast.server.tls;
 
-import dev.holdfast.api.tls.TlsMode;
+import dev.holdfast.host.tls.TlsMode;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -1,6 +1,6 @@
 package dev.holdfast.server.tls;
 
-import dev.holdfast.api.tls.Certificates;
+import dev.holdfast.host.tls.Certificates;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.holdfast.server.tls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.api.tls.Pin;
+import dev.holdfast.host.tls.Pin;
 import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;

@@ -2,8 +2,8 @@ package dev.holdfast.server.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.api.startup.Flag;
-import dev.holdfast.api.startup.Variables;
+import dev.holdfast.host.startup.Flag;
+import dev.holdfast.host.startup.Variables;
 import org.junit.jupiter.api.Test;
 
 class ServerOptionsTest {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.NoteProtocol.Found;
-import dev.holdfast.api.agent.NoteProtocol.Holding;
+import dev.holdfast.api.agent.RecoveryProtocol.Found;
+import dev.holdfast.api.agent.RecoveryProtocol.Holding;
 import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.api.recovery.RecoveryPlan.Part;
@@ -26,24 +26,24 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.ClusterOutline;
+import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.HistorySource;
-import dev.holdfast.commands.recovery.NoteMark;
-import dev.holdfast.commands.recovery.Roster;
-import dev.holdfast.commands.recovery.RosterNote;
-import dev.holdfast.commands.recovery.VolumeNote;
+import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
@@ -129,7 +129,7 @@ final class ProposalTest {
     @Test
     void anAttachmentOnAnAbsentNodeEndsUncleanlyAndNeedsConsent() {
         VolumeOutline plain = outline(volume, 0, 2, false, onA, onB);
-        VolumeNote note = new VolumeNote(
+        VolumeRecoveryRecord note = new VolumeRecoveryRecord(
                 mark(1, 10),
                 Instant.EPOCH,
                 new VolumeOutline(
@@ -188,12 +188,14 @@ final class ProposalTest {
     @Test
     void aVolumeThatAlsoWentOnAfterAnUnnoticedRestoreIsLeftToTheUser() {
         VolumeOutline here = outline(volume, 0, 2, false, onA);
-        NoteMark held = new NoteMark(
+        RecordPosition held = new RecordPosition(
                 1, 2, log(AggregateType.VOLUME, volume.value(), new VolumeAdopted(here, null, List.of(), "")));
         NodeRecords lost = report(b, holding(note(1, 50, 7, onA.as(Trust.FAILED), onB), onB));
 
-        Fate before = only(report(a, holding(new VolumeNote(held, Instant.ofEpochSecond(49), here), onA)), lost);
-        Fate after = only(report(a, holding(new VolumeNote(held, Instant.ofEpochSecond(51), here), onA)), lost);
+        Fate before =
+                only(report(a, holding(new VolumeRecoveryRecord(held, Instant.ofEpochSecond(49), here), onA)), lost);
+        Fate after =
+                only(report(a, holding(new VolumeRecoveryRecord(held, Instant.ofEpochSecond(51), here), onA)), lost);
 
         assertThat(before.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
         assertThat(after.action()).isEqualTo(Action.SALVAGE);
@@ -226,7 +228,11 @@ final class ProposalTest {
         Proposal proposal = propose(
                 Set.of(),
                 report(a, holding(note(1, 10, 1, onA), onA)),
-                report(b, holding(new VolumeNote(mark(1, 20), Instant.EPOCH, outline(newer, 60, 1, false, onB)), onB)));
+                report(
+                        b,
+                        holding(
+                                new VolumeRecoveryRecord(mark(1, 20), Instant.EPOCH, outline(newer, 60, 1, false, onB)),
+                                onB)));
 
         assertThat(proposal.fates())
                 .extracting(
@@ -238,8 +244,9 @@ final class ProposalTest {
     @Test
     void theNewestRosterSaysWhoHasToReportAndWhoWasRemoved() {
         log(AggregateType.CLUSTER, "cluster", new NodeAdmitted(b));
-        RosterNote roster = new RosterNote(
-                mark(1, 30), new Roster(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of(), null));
+        ClusterRecoveryRecord roster = new ClusterRecoveryRecord(
+                mark(1, 30),
+                new ClusterOutline(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of(), null));
         RecoveryPlan plan = shown(propose(
                 Set.of(),
                 new NodeRecords(a, hello(cluster), null, roster, List.of()),
@@ -272,7 +279,7 @@ final class ProposalTest {
                 .isNotEqualTo(first);
     }
 
-    private void recovered(VolumeOutline outline, NoteMark from) {
+    private void recovered(VolumeOutline outline, RecordPosition from) {
         log(AggregateType.VOLUME, volume.value(), new VolumeAdopted(outline, from, List.of(), ""));
         log(
                 AggregateType.CLUSTER,
@@ -311,7 +318,7 @@ final class ProposalTest {
         return new AgentProtocol.Hello(of, "test", null, List.of(), List.of());
     }
 
-    private static Holding holding(VolumeNote note, Copy file) {
+    private static Holding holding(VolumeRecoveryRecord note, Copy file) {
         return new Holding(
                 note.volume().id(),
                 note.volume().epoch(),
@@ -327,8 +334,8 @@ final class ProposalTest {
         return List.of(new Found(file.placement().replicaId(), file.placement().diskId(), Size.mebibytes(1), served));
     }
 
-    private VolumeNote note(int generation, long position, long epoch, Copy... replicas) {
-        return new VolumeNote(
+    private VolumeRecoveryRecord note(int generation, long position, long epoch, Copy... replicas) {
+        return new VolumeRecoveryRecord(
                 mark(generation, position),
                 Instant.ofEpochSecond(position),
                 outline(volume, 0, epoch, false, replicas));
@@ -350,8 +357,8 @@ final class ProposalTest {
                 null);
     }
 
-    private NoteMark mark(int generation, long position) {
-        return new NoteMark(generation, position, EventId.next(ids));
+    private RecordPosition mark(int generation, long position) {
+        return new RecordPosition(generation, position, EventId.next(ids));
     }
 
     private NodeRef node(String name) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.NodeRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.holdfast.api.tls.TlsFailure;
-import dev.holdfast.api.tls.TrustedServers;
+import dev.holdfast.host.tls.TlsFailure;
+import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,0 +1,165 @@
+package dev.holdfast.aggregates.cluster;
+
+import dev.holdfast.aggregates.cluster.membership.AdmissionRules;
+import dev.holdfast.aggregates.cluster.membership.RemovalRules;
+import dev.holdfast.aggregates.cluster.membership.RingJoinRules;
+import dev.holdfast.aggregates.cluster.membership.RingRepairRules;
+import dev.holdfast.aggregates.cluster.membership.RingRules;
+import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.state.Cluster;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.cluster.upgrade.RollbackRules;
+import dev.holdfast.aggregates.cluster.upgrade.UninstallRules;
+import dev.holdfast.aggregates.cluster.upgrade.UpgradeRules;
+import dev.holdfast.aggregates.cluster.upgrade.UpgradeSteps;
+import dev.holdfast.aggregates.decision.Preconditions;
+import dev.holdfast.aggregates.decision.Recorder;
+import dev.holdfast.aggregates.decision.Rules;
+import dev.holdfast.commands.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand.AdmitNode;
+import dev.holdfast.commands.ClusterCommand.Advance;
+import dev.holdfast.commands.ClusterCommand.CancelWork;
+import dev.holdfast.commands.ClusterCommand.ChangeSettings;
+import dev.holdfast.commands.ClusterCommand.FoundCluster;
+import dev.holdfast.commands.ClusterCommand.OfferUninstall;
+import dev.holdfast.commands.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.ClusterCommand.ReportNodeResult;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
+import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
+import dev.holdfast.commands.event.OperationEvent.CancelRequested;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.TypeNames;
+import java.util.List;
+
+/**
+ * A cluster is founded once. Membership, upgrades and the uninstall are one aggregate, so that each excludes the
+ * others in a single decision; this class only routes to their rules.
+ */
+public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
+    @Override
+    public Cluster initial() {
+        return new Cluster(null, Settings.DEFAULTS, ClusterState.EMPTY, 0);
+    }
+
+    @Override
+    public Cluster evolve(Cluster cluster, Recorded recorded) {
+        Event event = recorded.event();
+        long revision = EventTypes.raisesRevision(event) ? cluster.revision() + 1 : cluster.revision();
+        if (event instanceof ClusterFounded founded) {
+            return new Cluster(founded.clusterId(), founded.settings(), cluster.state(), revision);
+        }
+        return new Cluster(
+                cluster.id(),
+                event instanceof SettingsChanged changed ? changed.settings() : cluster.settings(),
+                cluster.state().on(recorded),
+                revision);
+    }
+
+    @Override
+    public Reply handle(Cluster cluster, ClusterCommand command, Recorder recorder) {
+        ClusterChange change = new ClusterChange(cluster.state(), recorder);
+        if (command instanceof FoundCluster found) {
+            if (cluster.id() == null) {
+                recorder.add(null, new ClusterFounded(found.clusterId(), found.settings()));
+            }
+        } else if (cluster.id() == null) {
+            throw RefusalCode.UNAVAILABLE
+                    .because("The cluster has not been founded yet.", "Try again shortly.")
+                    .exception();
+        } else if (command instanceof ClusterCommand.RequireRevision required) {
+            Preconditions.check(required.precondition(), cluster.revision());
+        } else if (command instanceof ClusterCommand.RecoverCluster recover) {
+            return ClusterAdoptionRules.recover(change, cluster.settings(), recover);
+        } else if (command instanceof ChangeSettings patch) {
+            Preconditions.check(patch.precondition(), cluster.revision());
+            Settings settings = patch.patch().applyTo(cluster.settings());
+            return change.atOnce(
+                    OperationKind.SETTINGS,
+                    settings.equals(cluster.settings()) ? List.of() : List.of(new SettingsChanged(settings)));
+        } else {
+            return route(change, command);
+        }
+        return new Reply.Noted();
+    }
+
+    private static Reply route(ClusterChange change, ClusterCommand command) {
+        if (command instanceof ClusterCommand.OnRing ring) {
+            return RingRules.handle(change, ring);
+        } else if (command instanceof ClusterCommand.OnUpgrade upgrade) {
+            return UpgradeRules.handle(change, upgrade);
+        } else if (command instanceof RemoveNode remove) {
+            return RemovalRules.request(change, remove);
+        } else if (command instanceof ClusterCommand.Uninstall uninstall) {
+            return UninstallRules.confirm(change, uninstall);
+        } else if (command instanceof CancelWork cancel) {
+            change.state().work(cancel.operationId()).ifPresent(work -> cancel(change, work));
+            return new Reply.Accepted(cancel.operationId());
+        } else if (command instanceof Advance advance) {
+            return change.state()
+                    .work(advance.operationId())
+                    .filter(work -> work.lastEvent().equals(advance.decidedOn()))
+                    .map(work -> advance(change, work, advance.up()))
+                    .orElse(new Reply.Noted());
+        } else if (command instanceof AdmitNode admit) {
+            AdmissionRules.admit(change, admit.node());
+        } else if (command instanceof OfferUninstall offer) {
+            UninstallRules.offer(change, offer);
+        } else if (command instanceof ReportNodeResult result) {
+            answer(change, result);
+        }
+        return new Reply.Noted();
+    }
+
+    private static Reply advance(ClusterChange change, ClusterOperation work, List<NodeId> up) {
+        switch (work.kind()) {
+            case REMOVE_NODE -> RemovalRules.advance(change, work, up);
+            case JOIN -> RingJoinRules.advance(change, work);
+            case REPAIR_RING, RECOVER_RING -> RingRepairRules.advance(change, work);
+            case UPGRADE -> UpgradeSteps.advance(change, work, up);
+            case ROLLBACK -> RollbackRules.advance(change, work, up);
+            case UNINSTALL -> UninstallRules.advance(change, work);
+            default -> throw new IllegalStateException("A " + work.kind() + " has no steps");
+        }
+        return new Reply.Accepted(work.id());
+    }
+
+    private static void cancel(ClusterChange change, ClusterOperation work) {
+        boolean early =
+                work.kind() == OperationKind.REMOVE_NODE ? !work.holdsRing() : work.step() == Step.DELETE_VOLUMES;
+        if (!early) {
+            throw RefusalCode.NOT_CANCELLABLE
+                    .because(
+                            "The " + TypeNames.spell(work.kind()) + " cannot be cancelled at this step.",
+                            work.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.")
+                    .exception();
+        }
+        change.emit(work.id(), new CancelRequested(work.id(), change.note()));
+        // What an uninstall has deleted stays deleted, so it is not undone.
+        change.end(
+                work.id(),
+                work.kind() == OperationKind.UNINSTALL ? OperationState.FAILED : OperationState.COMPENSATED,
+                change.reason(work.id(), Reason.Code.CANCELLED, "It was cancelled."));
+    }
+
+    /** An answer counts only for an open order, and from the node that it went to. */
+    private static void answer(ClusterChange change, ReportNodeResult result) {
+        change.state().orders().stream()
+                .filter(open -> open.issued().orderId().equals(result.orderId())
+                        && open.issued().node().id().equals(result.nodeId()))
+                .forEach(open -> change.close(
+                        open,
+                        new NodeOrderAnswered(result.orderId(), open.issued().node(), result.outcome())));
+    }
+}

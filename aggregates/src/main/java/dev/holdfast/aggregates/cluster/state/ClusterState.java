@@ -1,0 +1,260 @@
+package dev.holdfast.aggregates.cluster.state;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.aggregates.decision.Immutables;
+import dev.holdfast.aggregates.node.NodeStanding;
+import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
+import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.NodeOrderEvent;
+import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderIssued;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.event.RecoveryEvent.RosterAdopted;
+import dev.holdfast.commands.event.UpgradeEvent.UpgradeStarted;
+import dev.holdfast.commands.id.EventId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.node.NodeState;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.ring.Quorum;
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.upgrade.UpgradePlan;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.TypeNames;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster's members, ring, upgrades and running operations. The rules, the sagas and the views all need the whole
+ * of it, so they share this one fold.
+ *
+ * @param removed the identities that are refused for good
+ * @param upgrades the latest attempts, oldest first
+ */
+public record ClusterState(
+        List<NodeRef> members,
+        List<NodeId> removed,
+        @Nullable Ring ring,
+        List<Upgrade> upgrades,
+        Installation installation,
+        List<ClusterOperation> works,
+        List<OpenOrder> orders) {
+    public static final ClusterState EMPTY =
+            new ClusterState(List.of(), List.of(), null, List.of(), Installation.ACTIVE, List.of(), List.of());
+    private static final int UPGRADES_KEPT = 20;
+
+    /** An order may outlive its operation, which is how a member that was away catches up. */
+    public record OpenOrder(NodeOrderIssued issued, EventId eventId, Origin origin) {
+        public boolean belongsTo(ClusterOperation work) {
+            return work.id().equals(origin.operationId());
+        }
+    }
+
+    public Optional<NodeRef> member(NodeId id) {
+        return members.stream().filter(node -> node.id().equals(id)).findFirst();
+    }
+
+    public Optional<NodeRef> member(NodeName name) {
+        return members.stream().filter(node -> node.name().equals(name)).findFirst();
+    }
+
+    /** Without a ring, every member does. */
+    public boolean votes(NodeId node) {
+        return ring == null
+                ? member(node).isPresent()
+                : ring.config().seatOf(node).isPresent();
+    }
+
+    public NodeState stateOf(NodeId node, NodeStanding standing) {
+        if (removalOf(node).isPresent()) {
+            return NodeState.REMOVING;
+        } else if (standing.drain() != null) {
+            return NodeState.DRAINING;
+        }
+        boolean joining = works.stream()
+                .anyMatch(work ->
+                        work.node().filter(other -> other.id().equals(node)).isPresent());
+        return votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
+    }
+
+    public Quorum quorum(Collection<NodeId> up) {
+        return ring == null
+                ? new Quorum(members.size(), (int)
+                        members.stream().filter(node -> up.contains(node.id())).count())
+                : ring.config().quorum(up);
+    }
+
+    /** Why the member cannot be removed while just these are up. Those that are on their way out count as gone. */
+    public Optional<String> objectionToRemoving(NodeRef node, Collection<NodeId> up) {
+        if (ring != null) {
+            Ring current = ring;
+            return current.config().seatOf(node.id()).flatMap(seat -> current.objectionToDropping(seat, up));
+        }
+        List<NodeRef> staying = members.stream()
+                .filter(other -> !other.equals(node) && removalOf(other.id()).isEmpty())
+                .toList();
+        Quorum after = new Quorum(staying.size(), (int)
+                staying.stream().filter(other -> up.contains(other.id())).count());
+        // No ring can be split here, so giving up on an absent node is always a step towards a quorum.
+        return !up.contains(node.id()) || after.quorate()
+                ? Optional.empty()
+                : Optional.of(
+                        staying.isEmpty()
+                                ? node
+                                        + " is the last member that would stay, and quorum needs 1 vote. Only 'holdfast uninstall' removes every node."
+                                : "Without " + node + ", the cluster would have " + after + ".");
+    }
+
+    public Optional<ClusterOperation> work(@Nullable OperationId id) {
+        return works.stream().filter(work -> work.id().equals(id)).findFirst();
+    }
+
+    public Optional<ClusterOperation> work(OperationKind kind) {
+        return works.stream().filter(work -> work.kind() == kind).findFirst();
+    }
+
+    public Optional<ClusterOperation> removalOf(NodeId node) {
+        return works.stream()
+                .filter(work -> work.request().removal() != null
+                        && work.removal().node().id().equals(node))
+                .findFirst();
+    }
+
+    public Optional<ClusterOperation> ringHolder() {
+        return works.stream().filter(ClusterOperation::holdsRing).findFirst();
+    }
+
+    /** The nodes that have yet to answer the operation. */
+    public List<NodeRef> awaited(ClusterOperation work) {
+        return orders.stream()
+                .filter(open -> open.belongsTo(work))
+                .map(open -> open.issued().node())
+                .toList();
+    }
+
+    public Optional<Upgrade> latestUpgrade() {
+        return upgrades.stream().reduce((older, newer) -> newer);
+    }
+
+    public Upgrade upgrade(OperationId id) {
+        return upgrades.stream()
+                .filter(upgrade -> upgrade.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> RefusalCode.UPGRADE_NOT_FOUND
+                        .because("There is no upgrade " + id + ".", "List them with 'holdfast upgrade list'.")
+                        .exception());
+    }
+
+    /** The members that the upgrade has yet to take, in order. A node that is replaced is done only once it is gone. */
+    public List<NodeRef> pendingIn(Upgrade upgrade) {
+        return upgrade.plan().nodes().stream()
+                .map(UpgradePlan.Entry::node)
+                .filter(node -> members.contains(node)
+                        && !(upgrade.inPlace() && upgrade.changed().contains(node)))
+                .toList();
+    }
+
+    /** Whether the operation is moving nodes between releases, which no membership change may disturb. */
+    public boolean switchesNodes(ClusterOperation work) {
+        return work.kind() == OperationKind.ROLLBACK
+                || (work.kind() == OperationKind.UPGRADE
+                        && work.step() != Step.AWAIT_RESUME
+                        && upgrade(work.id()).inPlace());
+    }
+
+    /** The running operations that change the members or their ring. */
+    public List<ClusterOperation> membershipChanges() {
+        return works.stream()
+                .filter(work -> work.kind() != OperationKind.UPGRADE && work.kind() != OperationKind.ROLLBACK)
+                .toList();
+    }
+
+    public void refuseDuringUpgrade() {
+        latestUpgrade().filter(Upgrade::underWay).ifPresent(upgrade -> {
+            throw RefusalCode.CLUSTER_BUSY
+                    .because(
+                            "The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".",
+                            upgrade.wayOut())
+                    .exception();
+        });
+    }
+
+    public ClusterState on(Recorded recorded) {
+        Event event = recorded.event();
+        if (event instanceof RosterAdopted adopted) {
+            return new ClusterState(
+                    members,
+                    adopted.removed(),
+                    adopted.ring(),
+                    Stream.concat(
+                                    upgrades.stream().filter(upgrade -> !upgrade.open()),
+                                    Stream.ofNullable(adopted.upgrade()))
+                            .toList(),
+                    installation,
+                    worksAfter(recorded),
+                    orders);
+        }
+        List<NodeRef> nextMembers = members;
+        List<NodeId> nextRemoved = removed;
+        if (event instanceof NodeAdmitted admitted) {
+            nextMembers = Immutables.plus(members, admitted.node());
+        } else if (event instanceof NodeRemoved gone) {
+            nextMembers =
+                    members.stream().filter(node -> !node.equals(gone.node())).toList();
+            nextRemoved = Immutables.plus(removed, gone.node().id());
+        }
+        return new ClusterState(
+                nextMembers,
+                nextRemoved,
+                RingFold.after(ring, event),
+                upgradesAfter(event),
+                installation.on(event),
+                worksAfter(recorded),
+                ordersAfter(recorded));
+    }
+
+    private List<Upgrade> upgradesAfter(Event event) {
+        if (event instanceof UpgradeStarted started) {
+            return Immutables.plus(
+                    upgrades.subList(Math.max(0, upgrades.size() + 1 - UPGRADES_KEPT), upgrades.size()),
+                    UpgradeFold.started(started));
+        }
+        return latestUpgrade()
+                .map(latest ->
+                        Immutables.plus(upgrades.subList(0, upgrades.size() - 1), UpgradeFold.after(latest, event)))
+                .orElse(upgrades);
+    }
+
+    private List<ClusterOperation> worksAfter(Recorded recorded) {
+        if (recorded.event() instanceof OperationStarted started) {
+            return Immutables.plus(works, ClusterOperation.of(started, recorded));
+        }
+        return works.stream()
+                .filter(work -> !(recorded.event() instanceof OperationEnded ended
+                        && ended.operationId().equals(work.id())))
+                .map(work -> work.id().equals(recorded.origin().operationId()) ? work.on(recorded) : work)
+                .toList();
+    }
+
+    private List<OpenOrder> ordersAfter(Recorded recorded) {
+        if (recorded.event() instanceof NodeOrderIssued issued) {
+            return Immutables.plus(orders, new OpenOrder(issued, recorded.id(), recorded.origin()));
+        }
+        return recorded.event() instanceof NodeOrderEvent closed
+                ? orders.stream()
+                        .filter(open -> !open.issued().orderId().equals(closed.orderId()))
+                        .toList()
+                : orders;
+    }
+}

@@ -1,0 +1,221 @@
+package dev.holdfast.aggregates.volume.attachment;
+
+import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.repair.RepairRules;
+import dev.holdfast.aggregates.volume.state.Attachment;
+import dev.holdfast.aggregates.volume.state.Lifecycle;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.ReplicaSet;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.event.EngineEvent.EngineCrashed;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
+import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order.VerifyReplica;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.refusal.RefusedException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * What follows when replicas or an attachment's processes fail. The in-sync set is never recorded as empty: when its
+ * last members fail, they stay in it, the volume is faulted, and they are the ones to wait for.
+ */
+public final class FailureRules {
+    private FailureRules() {}
+
+    /** A finding counts only for the current attachment and, unless it is about damage, only for the running engine. */
+    public static void found(VolumeChange change, ReportFinding report) {
+        Volume volume = change.volume();
+        Finding finding = report.finding();
+        Attachment attachment = volume.attachment()
+                .filter(current -> current.id().equals(finding.attachmentId())
+                        && current.node().id().equals(report.nodeId()))
+                .orElse(null);
+        if (attachment == null
+                || attachment.phase() == Attachment.Phase.ABORTING
+                || !volume.engine().isWanted()) {
+            return;
+        }
+        boolean current = volume.engine().isRunning() && finding.epoch().equals(volume.epoch());
+        if (finding instanceof Finding.ReplicasFailed failed) {
+            if (current) {
+                drop(change, failed.faults());
+            } else {
+
+                dropDamaged(change, failed.faults());
+            }
+        } else if (finding instanceof Finding.ReplicasSilent silent) {
+            ReconfigureRules.stopAwaiting(change, silent.replicaIds());
+        } else if (finding instanceof Finding.FrontendLost && !attachment.isEnding()) {
+            DetachRules.abort(change, frontendLost(change, attachment));
+        } else if (finding instanceof Finding.EngineLost && current) {
+            change.lead(new EngineCrashed(attachment.node(), volume.epoch()));
+            ReconfigureRules.reconfigure(change);
+        }
+    }
+
+    public static void dropAbsent(VolumeChange change, List<ReplicaId> replicas) {
+        Volume volume = change.volume();
+        if (volume.is(Lifecycle.Stage.READY)
+                && volume.attachment().isEmpty()
+                && !volume.replicas().faulted()) {
+            drop(
+                    change,
+                    replicas.stream()
+                            .map(id -> new Fault(id, Fault.Cause.UNREACHABLE, "Its node is unreachable."))
+                            .toList());
+        }
+    }
+
+    /** An I/O error is about the replica's data, so it holds whichever engine saw it. */
+    public static void dropDamaged(VolumeChange change, List<Fault> faults) {
+        drop(
+                change,
+                faults.stream()
+                        .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
+                        .toList());
+    }
+
+    /** Takes the replicas out of the set, and has the engine go on without them. */
+    public static void drop(VolumeChange change, List<Fault> faults) {
+        if (!change.volume().is(Lifecycle.Stage.READY)) {
+            return;
+        }
+        if (shrink(change, faults)) {
+            ReconfigureRules.reconfigure(change);
+        }
+        for (Fault fault : faults) {
+            change.volume()
+                    .operations()
+                    .activeRepair()
+                    .filter(repair -> !repair.is(OperationKind.RESYNC) && repair.isAbout(fault.replicaId()))
+                    .ifPresent(repair -> {
+                        recordFailed(change, fault);
+                        RepairRules.stop(
+                                change,
+                                repair,
+                                change.reason(Reason.Code.ORDER_FAILED, "The target failed: " + fault.detail()));
+                    });
+        }
+    }
+
+    /** Returns whether the set got smaller and can still serve. */
+    static boolean shrink(VolumeChange change, List<Fault> reported) {
+        ReplicaSet before = change.volume().replicas();
+        Map<ReplicaId, Fault> faults = new LinkedHashMap<>();
+        for (Fault fault : reported) {
+            if (before.isInSync(fault.replicaId())) {
+                faults.merge(
+                        fault.replicaId(),
+                        fault,
+                        (first, second) -> first.cause() == Fault.Cause.IO_ERROR ? first : second);
+            } else if (fault.cause() == Fault.Cause.IO_ERROR
+                    && (before.stillWhole().contains(fault.replicaId())
+                            || change.volume().rejoinable().ready().contains(fault.replicaId()))) {
+                recordFailed(change, fault);
+            }
+        }
+        if (faults.isEmpty()) {
+            return false;
+        }
+        if (faults.size() == before.inSync().size()) {
+            fault(change, List.copyOf(faults.values()));
+            return false;
+        }
+        faults.values().forEach(fault -> recordFailed(change, fault));
+        return true;
+    }
+
+    private static void fault(VolumeChange change, List<Fault> faults) {
+        ReplicaSet replicas = change.volume().replicas();
+        String detail = faults.stream()
+                .map(fault -> replicas.get(fault.replicaId()).node() + ": " + fault.detail())
+                .collect(Collectors.joining("; "));
+        if (!replicas.faulted()) {
+            change.lead(new VolumeFaulted(detail));
+        }
+        Reason reason = change.reason(Reason.Code.VOLUME_FAULTED, "No in-sync replica can be used. " + detail);
+        replicas.stillWhole().forEach(id -> DeleteRules.reinstate(change, replicas.get(id), reason));
+        List<Fault> damaged = faults.stream()
+                .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
+                .toList();
+        if (damaged.size() < change.volume().replicas().inSync().size()) {
+            damaged.forEach(fault -> recordFailed(change, fault));
+        }
+        DetachRules.abort(change, reason);
+        awaitRecovery(change);
+    }
+
+    /** Asks each member of a faulted volume to say when it is back. The attachment has to end first: it never resumes silently. */
+    public static void awaitRecovery(VolumeChange change) {
+        Volume volume = change.volume();
+        if (volume.replicas().faulted() && volume.attachment().isEmpty()) {
+            volume.replicas().inSync().forEach(replica -> orderVerify(change, replica));
+        }
+    }
+
+    public static void orderVerify(VolumeChange change, Replica replica) {
+        Volume volume = change.volume();
+        if (volume.orders().of(VerifyReplica.class).stream()
+                .noneMatch(open -> open.replicaId().equals(replica.id()))) {
+            change.order(replica.node(), new VerifyReplica(volume.id(), volume.epoch(), replica.id(), volume.size()));
+        }
+    }
+
+    public static void recover(VolumeChange change, ReplicaId replica) {
+        Volume volume = change.volume();
+        boolean ending = volume.attachment().filter(Attachment::isEnding).isPresent();
+        if (volume.replicas().faulted() && volume.replicas().isInSync(replica) && !ending) {
+            change.lead(new VolumeRecovered(replica));
+        }
+    }
+
+    /** A replica whose server restarted still has every flushed write. One that is missing or unreadable does not. */
+    public static Fault faultOf(ReplicaId replica, Outcome outcome) {
+        if (!(outcome instanceof Outcome.Failed failed)) {
+            return new Fault(replica, Fault.Cause.UNREACHABLE, "Unexpected answer " + outcome);
+        }
+        Fault.Cause cause =
+                switch (failed.code()) {
+                    case STALE, LOST, LOST_WRITES, FRONTEND_LOST, WRITTEN -> Fault.Cause.UNREACHABLE;
+                    case WRONG_IDENTITY, MISSING, ERROR -> Fault.Cause.IO_ERROR;
+                };
+        return new Fault(replica, cause, failed.detail());
+    }
+
+    static Reason frontendLost(VolumeChange change, Attachment attachment) {
+        return change.reason(
+                Reason.Code.ATTACHMENT_LOST, "The frontend or the gate on " + attachment.node() + " is gone.");
+    }
+
+    public static RefusedException faulted(Volume volume) {
+        String nodes = volume.replicas().inSync().stream()
+                .map(replica -> replica.node().toString())
+                .collect(Collectors.joining(" or "));
+        return RefusalCode.VOLUME_FAULTED
+                .because(
+                        "No in-sync replica of " + volume.name() + " can be used.",
+                        nodes.isEmpty()
+                                ? "Its last one went with a removed node. Salvage an older replica, or delete the volume."
+                                : "Bring back " + nodes
+                                        + "; the volume then recovers by itself. If it is there, 'holdfast node get' says what is wrong with its files.")
+                .exception();
+    }
+
+    private static void recordFailed(VolumeChange change, Fault fault) {
+        NodeRef node = change.volume().replicas().get(fault.replicaId()).node();
+        change.lead(new ReplicaFailed(fault.replicaId(), node, fault.cause(), fault.detail()));
+    }
+}

@@ -1,0 +1,102 @@
+package dev.holdfast.aggregates.volume.repair;
+
+import dev.holdfast.aggregates.volume.attachment.DetachRules;
+import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
+import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.Conflicts;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.state.Attachment;
+import dev.holdfast.aggregates.volume.state.Lifecycle;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.event.EngineEvent.RepairHosted;
+import dev.holdfast.commands.event.EngineEvent.RepairReleased;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Epoch;
+import java.util.stream.Stream;
+
+/** What rebuilds, resyncs and rejoins share: one runs at a time, on the volume's engine, and is good for one epoch. */
+public final class RepairRules {
+    private RepairRules() {}
+
+    static boolean canStart(Volume volume, OperationKind kind) {
+        return volume.is(Lifecycle.Stage.READY)
+                && !volume.replicas().faulted()
+                && !volume.isUnswitched()
+                && !Conflicts.mustWait(volume, kind);
+    }
+
+    /** For an operation that leaves the epoch as it is, and so has to see to the engine that was copying. */
+    public static void overtake(VolumeChange change, OperationKind arriving) {
+        Conflicts.stale(change.volume(), arriving)
+                .filter(Operation::isActive)
+                .toList()
+                .forEach(repair -> stop(change, repair, change.overtaken()));
+    }
+
+    /** Starts the repair's operation. A detached volume first gets an engine on {@code host}, in a new epoch. */
+    static OperationId start(VolumeChange change, OperationKind kind, NodeRef host) {
+        if (change.volume().attachment().isEmpty()) {
+            OperationId engine =
+                    change.start(OperationKind.RECONFIGURE, "Runs an engine to repair the detached volume.");
+            change.emit(new RepairHosted(AttachmentId.next(change.ids()), host));
+            ReconfigureRules.requestEngine(change, engine);
+        }
+        return change.start(kind);
+    }
+
+    /** The shape that the orders of a repair to its engine have in common. */
+    interface EngineOrder {
+        Order of(VolumeId volume, Epoch epoch, AttachmentId attachment, OperationId repair, Endpoint target);
+    }
+
+    static void orderOnEngine(VolumeChange change, Operation repair, EngineOrder order) {
+        Volume volume = change.volume();
+        Attachment attachment = volume.attachment().orElseThrow();
+        Endpoint target = volume.engine().endpointOf(repair.subject().replicaId());
+        change.order(attachment.node(), order.of(volume.id(), volume.epoch(), attachment.id(), repair.id(), target));
+    }
+
+    /** An engine that may be copying is replaced rather than asked to stop, which works even when the target hangs. */
+    public static void stop(VolumeChange change, Operation repair, Reason reason) {
+        Abandonment.abandon(change, repair, OperationState.COMPENSATED, reason);
+        if (change.volume().is(Attachment.Phase.REPAIRING)) {
+            releaseHost(change, reason);
+        } else if (repair.hasTaken(Step.COPY) || repair.hasTaken(Step.RESYNC) || repair.hasTaken(Step.REJOIN)) {
+            ReconfigureRules.reconfigure(change);
+        }
+    }
+
+    public static void hostAbsent(VolumeChange change, NodeId node) {
+        change.volume()
+                .attachment()
+                .filter(host -> host.phase() == Attachment.Phase.REPAIRING
+                        && host.node().id().equals(node))
+                .ifPresent(host -> releaseHost(
+                        change,
+                        new Reason(
+                                Reason.Code.TIMED_OUT, host.node() + ", which ran the repair, is unreachable.", null)));
+    }
+
+    /** Ends a repair's engine without waiting: no client wrote through it, so there is nothing to flush or to fence. */
+    public static void releaseHost(VolumeChange change, Reason reason) {
+        Volume volume = change.volume();
+        Attachment host = volume.attachment().orElseThrow();
+        Stream.concat(volume.operations().activeRepair().stream(), volume.operations().startingEngine().stream())
+                .forEach(operation -> Abandonment.abandon(change, operation, OperationState.COMPENSATED, reason));
+        ReconfigureRules.retireEngine(change);
+        change.emit(new RepairReleased(host.id()));
+        DetachRules.orderStop(change, host, false);
+        DetachRules.orderWithdrawals(change);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.holdfast.aggregates.volume.repair;
+
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
+import dev.holdfast.aggregates.volume.state.Engine;
+import dev.holdfast.aggregates.volume.state.Lifecycle;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.ReplicaSet;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand.StartResync;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order.ResyncReplica;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** After an unclean stop, replicas may differ in unflushed blocks. One is the source; the others are made equal to it in place. */
+public final class ResyncRules {
+    private ResyncRules() {}
+
+    public static Reply start(VolumeChange change, StartResync command) {
+        Volume volume = change.volume();
+        if (!RepairRules.canStart(volume, OperationKind.RESYNC)
+                || !volume.replicas().has(command.replicaId(), Replica.Standing.DIVERGED)) {
+            return new Reply.Noted();
+        }
+        OperationId id = RepairRules.start(change, OperationKind.RESYNC, command.engineNode());
+        change.lead(new ResyncStarted(
+                command.replicaId(), volume.replicas().get(command.replicaId()).node()));
+        return new Reply.Accepted(id);
+    }
+
+    public static void requireFromFirst(VolumeChange change) {
+        List<ReplicaId> members =
+                change.volume().replicas().inSync().stream().map(Replica::id).toList();
+        change.emit(new ResyncRequired(members.get(0), members.subList(1, members.size())));
+    }
+
+    /**
+     * The replica's files may be a copy from the middle of an attachment, so any member that is not in doubt is a better
+     * source. Once an engine is ordered, the replica's export has said so too, and this word is late.
+     */
+    public static void distrust(VolumeChange change, ReplicaId id) {
+        Volume volume = change.volume();
+        Engine.Phase phase = volume.engine().phase();
+        if (phase == Engine.Phase.STARTING
+                || phase == Engine.Phase.RUNNING
+                || !volume.is(Lifecycle.Stage.READY)
+                || !volume.replicas().has(id, Replica.Standing.IN_SYNC)) {
+            return;
+        }
+        volume.replicas().having(Replica.Standing.IN_SYNC).stream()
+                .filter(other -> !other.id().equals(id))
+                .findFirst()
+                .ifPresent(source -> {
+                    change.emit(new ResyncRequired(
+                            source.id(),
+                            Stream.concat(
+                                            volume.replicas().having(Replica.Standing.DIVERGED).stream()
+                                                    .map(Replica::id),
+                                            Stream.of(id))
+                                    .toList()));
+                    LayoutRules.stopAll(
+                            change,
+                            operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(),
+                            change.overtaken());
+                });
+    }
+
+    /** Names a new source when the old one is gone, and stops a resync that has no purpose left. */
+    public static void keepSource(VolumeChange change) {
+        ReplicaSet replicas = change.volume().replicas();
+        if (replicas.having(Replica.Standing.IN_SYNC).isEmpty()
+                && !replicas.inSync().isEmpty()) {
+            requireFromFirst(change);
+        }
+        Volume volume = change.volume();
+        volume.operations()
+                .ofKind(OperationKind.RESYNC)
+                .filter(resync -> !volume.replicas().has(resync.subject().replicaId(), Replica.Standing.DIVERGED))
+                .ifPresent(resync -> RepairRules.stop(change, resync, change.overtaken()));
+    }
+
+    public static final class Resync extends RepairStep {
+        public Resync() {
+            super(OperationKind.RESYNC);
+        }
+
+        @Override
+        boolean isReady(Volume volume, Operation operation) {
+            return volume.engine().isRunning();
+        }
+
+        @Override
+        public void begin(VolumeChange change, Operation operation) {
+            RepairRules.orderOnEngine(change, operation, ResyncReplica::new);
+        }
+
+        @Override
+        public void conclude(VolumeChange change, Operation operation) {
+            change.lead(new ReplicaResynced(
+                    operation.subject().replicaId(), operation.subject().node()));
+        }
+
+        @Override
+        public boolean endsOperation(Operation operation) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.holdfast.aggregates.volume.snapshot;
+
+import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.Conflicts;
+import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.event.SnapshotEvent.RevertRequested;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleteRequested;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleted;
+import dev.holdfast.commands.event.TransferEvent.ReadRequested;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.snapshot.SnapshotState;
+import java.util.Optional;
+
+/** Deleting a snapshot. It stays listed as deleting until no in-sync replica has its layer, however many attempts that takes. */
+public final class SnapshotDeleteRules {
+    private SnapshotDeleteRules() {}
+
+    static Reply delete(VolumeChange change, SnapshotId id) {
+        Volume volume = change.volume();
+        Optional<Operation> running = volume.operations()
+                .find(operation -> operation.is(OperationKind.DELETE_SNAPSHOT)
+                        && requestOf(operation).snapshotId().equals(id));
+        Snapshot snapshot = volume.layout().find(id).orElse(null);
+        if (running.isPresent()) {
+            return new Reply.Accepted(running.get().id());
+        } else if (snapshot == null) {
+            return LayoutRules.nothingToDo(change, OperationKind.DELETE_SNAPSHOT);
+        }
+        LayoutRules.requireUsable(volume, OperationKind.DELETE_SNAPSHOT);
+        volume.operations().find(operation -> uses(operation, id)).ifPresent(user -> {
+            throw Conflicts.busy(volume, user);
+        });
+        OperationId operation = change.start(OperationKind.DELETE_SNAPSHOT);
+        change.lead(new SnapshotDeleteRequested(id, snapshot.name()));
+        SnapshotRules.takerOf(volume, id).ifPresent(taker -> Abandonment.stop(change, taker, change.overtaken()));
+        return new Reply.Accepted(operation);
+    }
+
+    /** Marks a snapshot that is of no more use. The planner has it deleted. */
+    public static void doom(VolumeChange change, Operation operation, SnapshotId id) {
+        change.volume()
+                .layout()
+                .find(id)
+                .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
+                .ifPresent(snapshot -> change.emit(operation.id(), new SnapshotDeleteRequested(id, snapshot.name())));
+    }
+
+    private static boolean uses(Operation operation, SnapshotId id) {
+        return operation
+                .last(ReadRequested.class)
+                .map(ReadRequested::snapshotId)
+                .or(() -> operation.last(RevertRequested.class).map(RevertRequested::snapshotId))
+                .filter(id::equals)
+                .isPresent();
+    }
+
+    private static SnapshotDeleteRequested requestOf(Operation operation) {
+        return operation.fact(SnapshotDeleteRequested.class);
+    }
+
+    public static final class Merge extends EachReplicaStep {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.DELETE_SNAPSHOT) && !operation.isQueued();
+        }
+
+        @Override
+        protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
+            return new Order.MergeLayer(
+                    volume.id(),
+                    volume.epoch(),
+                    replica,
+                    volume.shape(),
+                    operation.id(),
+                    requestOf(operation).snapshotId());
+        }
+
+        @Override
+        protected void achieved(VolumeChange change, Operation operation) {
+            SnapshotDeleteRequested request = requestOf(operation);
+            LayoutRules.decide(change, new SnapshotDeleted(request.snapshotId(), request.name()));
+        }
+
+        @Override
+        public boolean endsOperation(Operation operation) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,202 @@
+package dev.holdfast.aggregates.volume.snapshot;
+
+import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
+import dev.holdfast.aggregates.volume.operation.StepRule;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.state.Attachment;
+import dev.holdfast.aggregates.volume.state.OpenOrders;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand.TakeSnapshot;
+import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
+import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotTaken;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.volume.Precondition;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Taking a snapshot. Each replica gets an empty layer, through which it reads as before. A running engine then moves to
+ * those layers between two writes, so no I/O is held while a message travels. It is good for one epoch.
+ */
+public final class SnapshotRules {
+    private SnapshotRules() {}
+
+    static Reply take(VolumeChange change, TakeSnapshot command) {
+        Volume volume = change.volume();
+        Optional<Snapshot> same =
+                volume.layout().find(command.name()).filter(snapshot -> !snapshot.is(SnapshotState.DELETING));
+        boolean unscheduled = command.schedule() != null
+                && volume.layout().schedules().stream()
+                        .noneMatch(schedule -> schedule.name().equals(command.schedule()));
+        if (unscheduled || (same.isPresent() && command.schedule() != null)) {
+            return new Reply.Noted();
+        } else if (same.isPresent() && command.precondition().newName()) {
+            throw Precondition.nameTaken(command.name(), volume.name() + " has a snapshot of that name already");
+        } else if (same.isPresent()) {
+            return takerOf(volume, same.get().id())
+                    .<Reply>map(running -> new Reply.Accepted(running.id()))
+                    .orElseGet(() -> LayoutRules.nothingToDo(change, OperationKind.SNAPSHOT));
+        }
+        return new Reply.Accepted(start(
+                change,
+                new SnapshotRequested(SnapshotId.next(change.ids()), command.name(), command.schedule(), false),
+                change.note()));
+    }
+
+    public static OperationId start(VolumeChange change, SnapshotRequested request, @Nullable String note) {
+        Volume volume = change.volume();
+        LayoutRules.requireUsable(volume, OperationKind.SNAPSHOT);
+        if (volume.layout().snapshots().size() >= Layout.MAX_SNAPSHOTS) {
+            throw RefusalCode.TOO_MANY_SNAPSHOTS
+                    .because(
+                            volume.name() + " has " + Layout.MAX_SNAPSHOTS + " snapshots, which is the limit.",
+                            "Delete one first."
+                                    + (request.temporary()
+                                            ? " Or name one to read, so that none has to be taken."
+                                            : ""))
+                    .exception();
+        }
+        OperationId id = change.start(OperationKind.SNAPSHOT, note);
+        change.lead(request);
+        return id;
+    }
+
+    public static Optional<Operation> takerOf(Volume volume, SnapshotId snapshot) {
+        return volume.operations()
+                .find(operation -> operation.is(OperationKind.SNAPSHOT)
+                        && requestOf(operation).snapshotId().equals(snapshot));
+    }
+
+    /** Layers that may have been added are merged away later, like those of any deleted snapshot. */
+    public static void undo(VolumeChange change, Operation operation) {
+        SnapshotRequested request = requestOf(operation);
+        SnapshotDeleteRules.doom(change, operation, request.snapshotId());
+    }
+
+    public static Snapshot ready(Volume volume, SnapshotId id) {
+        Snapshot snapshot = volume.layout()
+                .find(id)
+                .filter(found -> !found.is(SnapshotState.DELETING))
+                .orElseThrow(() -> RefusalCode.SNAPSHOT_NOT_FOUND
+                        .because(
+                                volume.name() + " has no snapshot " + id + ", or it is being deleted.",
+                                "List them with 'holdfast snapshot list " + volume.name() + "'.")
+                        .exception());
+        if (!snapshot.is(SnapshotState.READY)) {
+            throw RefusalCode.SNAPSHOT_NOT_READY
+                    .because(snapshot.name() + " has not been taken yet.", "Wait until it is ready.")
+                    .exception();
+        }
+        return snapshot;
+    }
+
+    private static SnapshotRequested requestOf(Operation operation) {
+        return operation.fact(SnapshotRequested.class);
+    }
+
+    private static void taken(VolumeChange change, Operation operation) {
+        SnapshotRequested request = requestOf(operation);
+        LayoutRules.decide(
+                change,
+                new SnapshotTaken(
+                        request.snapshotId(), request.name(), change.volume().size()));
+    }
+
+    public static final class AddLayers extends EachReplicaStep {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.SNAPSHOT) && !operation.isQueued();
+        }
+
+        @Override
+        protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
+            return new Order.AddLayer(
+                    volume.id(),
+                    volume.epoch(),
+                    replica,
+                    volume.shape(),
+                    requestOf(operation).snapshotId(),
+                    volume.attachment().isPresent());
+        }
+
+        @Override
+        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (outcome instanceof Outcome.Layered layered && layered.endpoint() != null) {
+                change.emit(new ReplicaExported(layered.endpoint()));
+            }
+            super.answered(change, operation, order, outcome);
+        }
+
+        @Override
+        protected void achieved(VolumeChange change, Operation operation) {
+            if (change.volume().attachment().isEmpty()) {
+                taken(change, operation);
+                change.emit(operation.id(), new StepFinished(operation.id(), Step.ADD_LAYERS));
+                change.succeed(operation.id());
+            }
+        }
+    }
+
+    public static final class Switch implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.hasFinished(Step.ADD_LAYERS);
+        }
+
+        @Override
+        public void begin(VolumeChange change, Operation operation) {
+            Volume volume = change.volume();
+            Attachment attachment = volume.attachment().orElseThrow();
+            List<Endpoint> replicas = volume.replicas().inSync().stream()
+                    .map(replica -> volume.engine().endpointOf(replica.id()))
+                    .toList();
+            change.order(
+                    attachment.node(),
+                    new Order.SwitchLayers(volume.id(), volume.epoch(), attachment.id(), operation.id(), replicas));
+        }
+
+        @Override
+        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (!(outcome instanceof Outcome.Done)) {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+
+        @Override
+        public void overdue(VolumeChange change, Operation operation) {
+            Abandonment.timedOut(change, operation);
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return volume.orders().forward(operation).isEmpty();
+        }
+
+        @Override
+        public void conclude(VolumeChange change, Operation operation) {
+            taken(change, operation);
+        }
+
+        @Override
+        public boolean endsOperation(Operation operation) {
+            return true;
+        }
+    }
+}

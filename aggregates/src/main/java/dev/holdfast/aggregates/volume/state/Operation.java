@@ -1,0 +1,172 @@
+package dev.holdfast.aggregates.volume.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.aggregates.decision.Immutables;
+import dev.holdfast.commands.event.EngineEvent.EngineRequested;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.ExpansionEvent;
+import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
+import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.OperationEvent.StepOverdue;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.TransferEvent;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.volume.Placement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running operation.
+ *
+ * @param epoch the epoch that it was started in; a repair is stale in any other
+ * @param replica the replica that a repair or a removal is about
+ * @param verdict how it will end, once it has been abandoned
+ * @param enginesRequested how many engines it has asked for, which bounds its retries
+ * @param facts its own events about snapshots, sizes and transfers
+ */
+public record Operation(
+        OperationId id,
+        OperationKind kind,
+        Actor initiatedBy,
+        Epoch epoch,
+        @Nullable Placement replica,
+        Steps steps,
+        @Nullable OperationAbandoned verdict,
+        int enginesRequested,
+        List<Event> facts) {
+
+    /** The steps that were started, those that finished, and the one under way. */
+    public record Steps(
+            Set<Step> taken, Set<Step> finished, @Nullable StepStarted current, boolean overdue) {
+        static final Steps NONE = new Steps(Set.of(), Set.of(), null, false);
+
+        Steps on(Event event) {
+            if (event instanceof StepStarted started) {
+                return new Steps(Immutables.with(taken, started.step()), finished, started, false);
+            } else if (event instanceof StepOverdue) {
+                return new Steps(taken, finished, current, true);
+            } else if (event instanceof StepFinished done) {
+                return new Steps(taken, Immutables.with(finished, done.step()), null, false);
+            } else if (event instanceof OperationAbandoned) {
+                return new Steps(taken, finished, null, false);
+            }
+            return event instanceof EngineRequested ? NONE : this;
+        }
+    }
+
+    /** Whether it still goes forward. A rebuild whose target is in sync is past being overtaken, as is a decided expansion or revert. */
+    public boolean isActive() {
+        return verdict == null
+                && !hasFinished(Step.SPLICE)
+                && !hasFinished(Step.PREPARE_EXPANSION)
+                && !hasFinished(Step.PREPARE_REVERT);
+    }
+
+    public boolean isAbandoned() {
+        return verdict != null;
+    }
+
+    public boolean is(OperationKind other) {
+        return kind == other;
+    }
+
+    boolean isRepair() {
+        return is(OperationKind.REBUILD) || is(OperationKind.RESYNC) || is(OperationKind.REJOIN);
+    }
+
+    /** Whether it changes the replicas' layers. */
+    public boolean reshapes() {
+        return is(OperationKind.EXPAND)
+                || is(OperationKind.SNAPSHOT)
+                || is(OperationKind.DELETE_SNAPSHOT)
+                || is(OperationKind.REVERT);
+    }
+
+    public boolean readsSnapshot() {
+        return is(OperationKind.CLONE) || is(OperationKind.EXPORT);
+    }
+
+    /** Whether it has yet to get its turn, and so is in nobody's way. */
+    public boolean isQueued() {
+        return (reshapes() || readsSnapshot()) && !hasFinished(Step.AWAIT_VOLUME);
+    }
+
+    public <T extends Event> List<T> all(Class<T> type) {
+        return facts.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    public <T extends Event> Optional<T> last(Class<T> type) {
+        return all(type).stream().reduce((earlier, later) -> later);
+    }
+
+    public <T extends Event> T fact(Class<T> type) {
+        return last(type).orElseThrow();
+    }
+
+    public boolean startsEngine() {
+        return is(OperationKind.ATTACH) || is(OperationKind.RECONFIGURE);
+    }
+
+    public boolean isAbout(ReplicaId other) {
+        return replica != null && replica.replicaId().equals(other);
+    }
+
+    public Placement subject() {
+        return requireNonNull(replica);
+    }
+
+    public boolean hasTaken(Step step) {
+        return steps.taken().contains(step);
+    }
+
+    public boolean hasFinished(Step step) {
+        return steps.finished().contains(step);
+    }
+
+    public Optional<Step> currentStep() {
+        return Optional.ofNullable(steps.current()).map(StepStarted::step);
+    }
+
+    public boolean isOverdue() {
+        return steps.overdue();
+    }
+
+    Operation on(Event event) {
+        return new Operation(
+                id,
+                kind,
+                initiatedBy,
+                epoch,
+                replica,
+                steps.on(event),
+                event instanceof OperationAbandoned abandoned ? abandoned : verdict,
+                event instanceof EngineRequested ? enginesRequested + 1 : enginesRequested,
+                factsAfter(event));
+    }
+
+    /** A renewal counts for one lease. */
+    private List<Event> factsAfter(Event event) {
+        if (event instanceof SnapshotEvent || event instanceof ExpansionEvent || event instanceof TransferEvent) {
+            return Stream.concat(facts.stream(), Stream.of(event)).toList();
+        }
+        return event instanceof StepStarted
+                ? facts.stream()
+                        .filter(fact -> !(fact instanceof TransferEvent.TransferRenewed))
+                        .toList()
+                : facts;
+    }
+
+    Operation about(Placement placement) {
+        return new Operation(id, kind, initiatedBy, epoch, placement, steps, verdict, enginesRequested, facts);
+    }
+}

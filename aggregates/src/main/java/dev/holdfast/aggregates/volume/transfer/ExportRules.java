@@ -1,0 +1,166 @@
+package dev.holdfast.aggregates.volume.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
+import dev.holdfast.aggregates.volume.operation.ServingStep;
+import dev.holdfast.aggregates.volume.operation.StepRule;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
+import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
+import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand.ReadSnapshot;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
+import dev.holdfast.commands.event.TransferEvent;
+import dev.holdfast.commands.event.TransferEvent.ReadRequested;
+import dev.holdfast.commands.event.TransferEvent.TransferBrokenOff;
+import dev.holdfast.commands.event.TransferEvent.TransferFinished;
+import dev.holdfast.commands.event.TransferEvent.TransferServed;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
+import java.util.Optional;
+
+/** Serving a snapshot to a clone or an export. Its layers never change meanwhile, so attaches and repairs go on beside it. */
+public final class ExportRules {
+    private ExportRules() {}
+
+    public static Reply read(VolumeChange change, ReadSnapshot command) {
+        OperationKind kind = command.cloneId() == null ? OperationKind.EXPORT : OperationKind.CLONE;
+        LocalVolumeRules.checkRead(change.volume(), kind);
+        LayoutRules.requireUsable(change.volume(), kind);
+        SnapshotId named = command.snapshotId();
+        SnapshotId id = named == null ? SnapshotId.next(change.ids()) : named;
+        SnapshotName name = named == null
+                ? new SnapshotName(id.value())
+                : SnapshotRules.ready(change.volume(), id).name();
+        // The read comes first, since it is what was asked for, and the cause of the snapshot.
+        OperationId operation = change.start(kind);
+        change.lead(new ReadRequested(id, name, command.cloneId()));
+        if (named == null) {
+            SnapshotRules.start(change, new SnapshotRequested(id, name, null, true), null);
+        }
+        return new Reply.Accepted(operation);
+    }
+
+    /** The clone has its copy, or is not to be. */
+    static void release(VolumeChange change, VolumeId clone, boolean filled) {
+        change.volume()
+                .operations()
+                .find(operation -> operation.is(OperationKind.CLONE)
+                        && clone.equals(operation.fact(ReadRequested.class).cloneId()))
+                .ifPresent(operation -> {
+                    change.lead(operation.id(), new TransferFinished());
+                    if (!filled) {
+                        Abandonment.stop(
+                                change,
+                                change.operation(operation.id()),
+                                change.reason(Reason.Code.OVERTAKEN, "The clone was given up."));
+                    }
+                });
+    }
+
+    public static Optional<Snapshot> snapshotOf(Volume volume, Operation operation) {
+        return volume.layout().find(operation.fact(ReadRequested.class).snapshotId());
+    }
+
+    public static void dropUnreadable(VolumeChange change) {
+        LayoutRules.stopAll(
+                change,
+                operation -> operation.readsSnapshot()
+                        && snapshotOf(change.volume(), operation)
+                                .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
+                                .isEmpty(),
+                change.reason(Reason.Code.SOURCE_LOST, "The snapshot could not be taken."));
+    }
+
+    public static void undo(VolumeChange change, Operation operation, Reason reason) {
+        VolumeId clone = operation.fact(ReadRequested.class).cloneId();
+        if (clone != null && operation.last(TransferFinished.class).isEmpty()) {
+            change.emit(operation.id(), new TransferBrokenOff(clone, reason));
+        }
+        tidy(change, operation);
+    }
+
+    /** A temporary snapshot goes, unless another reader has named it meanwhile and so is the last to need it. */
+    static void tidy(VolumeChange change, Operation operation) {
+        ServingStep.stopServing(change, operation);
+        snapshotOf(change.volume(), operation).filter(Snapshot::temporary).ifPresent(snapshot -> {
+            if (change.volume()
+                    .operations()
+                    .find(other -> other.readsSnapshot()
+                            && !other.id().equals(operation.id())
+                            && other.fact(ReadRequested.class).snapshotId().equals(snapshot.id()))
+                    .isEmpty()) {
+                SnapshotDeleteRules.doom(change, operation, snapshot.id());
+                SnapshotRules.takerOf(change.volume(), snapshot.id())
+                        .ifPresent(taker -> Abandonment.stop(change, taker, change.overtaken()));
+            }
+        });
+    }
+
+    public static final class Serve extends ServingStep {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.readsSnapshot() && !operation.isQueued();
+        }
+
+        @Override
+        protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
+            return new Order.ServeSnapshot(
+                    volume.id(),
+                    volume.epoch(),
+                    replica,
+                    operation.id(),
+                    operation.fact(ReadRequested.class).snapshotId());
+        }
+
+        @Override
+        protected Optional<TransferEvent> served(Volume volume, Operation operation, Outcome outcome) {
+            Size size =
+                    requireNonNull(snapshotOf(volume, operation).orElseThrow().sizeBytes());
+            return outcome instanceof Outcome.Exported exported
+                    ? Optional.of(new TransferServed(
+                            exported.endpoint(),
+                            size,
+                            operation.fact(ReadRequested.class).cloneId()))
+                    : Optional.empty();
+        }
+    }
+
+    public static final class AwaitClone implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.is(OperationKind.CLONE) && operation.hasFinished(Step.SERVE_SNAPSHOT);
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.last(TransferFinished.class).isPresent();
+        }
+
+        @Override
+        public void conclude(VolumeChange change, Operation operation) {
+            tidy(change, operation);
+        }
+
+        @Override
+        public boolean endsOperation(Operation operation) {
+            return true;
+        }
+    }
+}

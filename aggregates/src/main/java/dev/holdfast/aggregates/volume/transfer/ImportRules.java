@@ -1,0 +1,197 @@
+package dev.holdfast.aggregates.volume.transfer;
+
+import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
+import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
+import dev.holdfast.aggregates.volume.operation.ServingStep;
+import dev.holdfast.aggregates.volume.operation.StepRule;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.state.OpenOrders;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.LoseSource;
+import dev.holdfast.commands.VolumeCommand.ReleaseOriginal;
+import dev.holdfast.commands.VolumeCommand.SupplySource;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaCreated;
+import dev.holdfast.commands.event.TransferEvent.ServerChosen;
+import dev.holdfast.commands.event.TransferEvent.SourceReleased;
+import dev.holdfast.commands.event.TransferEvent.SourceSupplied;
+import dev.holdfast.commands.event.TransferEvent.TransferServed;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.volume.Placement;
+import java.util.Optional;
+
+/**
+ * Creating a volume that has content. A clone's replicas each copy the original's snapshot. An import's client writes to the
+ * first replica, which the others then copy. The volume is ready only when all of them are whole.
+ */
+public final class ImportRules {
+    private ImportRules() {}
+
+    public static void handle(VolumeChange change, VolumeCommand.BetweenVolumes command) {
+        if (command instanceof ReleaseOriginal release) {
+            ExportRules.release(change, release.cloneId(), release.filled());
+            return;
+        }
+        change.volume()
+                .operations()
+                .ofKind(OperationKind.CREATE)
+                .filter(Operation::isActive)
+                .ifPresent(create -> {
+                    change.actFor(create);
+                    if (command instanceof LoseSource lost) {
+                        Abandonment.stop(
+                                change,
+                                create,
+                                new Reason(
+                                        Reason.Code.SOURCE_LOST,
+                                        lost.reason().detail(),
+                                        lost.reason().eventId()));
+                    } else if (command instanceof SupplySource supply
+                            && supply.size().exceeds(change.volume().size())) {
+                        Abandonment.stop(
+                                change,
+                                create,
+                                new Reason(
+                                        Reason.Code.SOURCE_LOST,
+                                        "The original has grown to " + supply.size() + ", which does not fit.",
+                                        null));
+                    } else if (command instanceof SupplySource supply) {
+                        change.lead(new SourceSupplied(supply.endpoint()));
+                    }
+                });
+    }
+
+    public static void releaseSource(VolumeChange change, Operation create, boolean filled) {
+        Optional.ofNullable(change.volume().layout().source())
+                .map(VolumeSource::copyOf)
+                .ifPresent(original -> change.emit(create.id(), new SourceReleased(original.volumeId(), filled)));
+    }
+
+    private static boolean creates(Volume volume, Operation operation, boolean image) {
+        VolumeSource source = volume.layout().source();
+        return operation.is(OperationKind.CREATE)
+                && operation.isActive()
+                && source != null
+                && (source.copyOf() == null) == image;
+    }
+
+    /** A step whose orders all have to succeed. */
+    private abstract static class Strict implements StepRule {
+        @Override
+        public final void overdue(VolumeChange change, Operation operation) {
+            Abandonment.timedOut(change, operation);
+        }
+
+        @Override
+        public final boolean isDone(Volume volume, Operation operation) {
+            return volume.orders().forward(operation).isEmpty();
+        }
+    }
+
+    public static final class AwaitSource implements StepRule {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return creates(volume, operation, false);
+        }
+
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.last(SourceSupplied.class).isPresent();
+        }
+    }
+
+    public static final class Open extends Strict {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return creates(volume, operation, true);
+        }
+
+        @Override
+        public void begin(VolumeChange change, Operation operation) {
+            Placement first = change.volume().replicas().all().get(0).placement();
+            change.emit(new ServerChosen(first));
+            CreateRules.orderReplica(change, first);
+        }
+
+        @Override
+        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            Volume volume = change.volume();
+            if (outcome instanceof Outcome.Done && order.order() instanceof Order.CreateReplica create) {
+                change.order(
+                        order.node(),
+                        new Order.OpenUpload(volume.id(), volume.epoch(), create.replicaId(), operation.id()));
+            } else if (outcome instanceof Outcome.Exported exported) {
+                change.lead(new TransferServed(exported.endpoint(), volume.size(), null));
+            } else {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+    }
+
+    public static final class Seal extends Strict {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return creates(volume, operation, true) && operation.hasFinished(Step.AWAIT_CLIENT);
+        }
+
+        @Override
+        public void begin(VolumeChange change, Operation operation) {
+            Placement first = operation.fact(ServerChosen.class).replica();
+            change.order(
+                    first.node(),
+                    new Order.SealUpload(
+                            change.volume().id(), change.volume().epoch(), first.replicaId(), operation.id()));
+        }
+
+        @Override
+        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (outcome instanceof Outcome.Exported exported) {
+                change.emit(new ReplicaCreated(EachReplicaStep.replicaOf(order), order.node()));
+                change.emit(new SourceSupplied(exported.endpoint()));
+            } else {
+                Abandonment.failed(change, operation, order.node(), outcome);
+            }
+        }
+    }
+
+    public static final class Fill extends CreateRules.CreateReplicas {
+        @Override
+        public boolean admits(Volume volume, Operation operation) {
+            return operation.isActive() && operation.last(SourceSupplied.class).isPresent();
+        }
+
+        @Override
+        public void begin(VolumeChange change, Operation operation) {
+            Volume volume = change.volume();
+            Endpoint source = operation.fact(SourceSupplied.class).endpoint();
+            for (Replica replica : volume.replicas().having(Replica.Standing.CREATING)) {
+                change.order(
+                        replica.node(),
+                        new Order.FillReplica(
+                                volume.id(),
+                                volume.epoch(),
+                                replica.id(),
+                                replica.placement().diskId(),
+                                volume.shape(),
+                                operation.id(),
+                                source));
+            }
+        }
+
+        @Override
+        public void conclude(VolumeChange change, Operation operation) {
+            super.conclude(change, operation);
+            ServingStep.stopServing(change, operation);
+            releaseSource(change, operation, true);
+        }
+    }
+}

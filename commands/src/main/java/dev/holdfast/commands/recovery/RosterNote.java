@@ -1,4 +1,0 @@
-package dev.holdfast.commands.recovery;
-
-/** What the log said of the cluster. Every node keeps one. */
-public record RosterNote(NoteMark mark, Roster roster) {}

@@ -1,0 +1,322 @@
+package dev.holdfast.host.mount;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.VolumeId;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Mounts attached volumes on this machine: gate, nbdfuse, loop device, file system. A local volume is only bound.
+ *
+ * <p>Every method can be repeated, and carries on from wherever an earlier call was cut short, because it looks at the
+ * kernel's tables and keeps no record. One call at a time works on a volume, across processes.
+ */
+public final class Mounter implements AutoCloseable {
+    public static final String DEFAULT_DIRECTORY = "/run/holdfast/mounts";
+
+    private final Devices devices;
+    private final Unmounter unmounter;
+    // One channel for all volumes, each with a byte of its own: closing any channel would drop the process's locks.
+    private final FileChannel locks;
+
+    /** {@code directory} is where nbdfuse mounts its files. */
+    public Mounter(Path directory) {
+        try {
+            Files.createDirectories(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            locks = FileChannel.open(directory.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        } catch (IOException e) {
+            throw new MountException("use " + directory + " (mounting needs root)", e);
+        }
+        devices = new Devices(Mount.resolved(directory));
+        unmounter = new Unmounter(devices);
+    }
+
+    /** Mounts the volume's file system, and makes one first if the volume is blank. */
+    public void mount(Source source, String uri, Path directory, MountOptions options) {
+        if (Datasets.serves(uri)) {
+            exclusively(source.volume(), () -> mountDataset(source, uri, directory, options));
+            return;
+        }
+        exclusively(source.volume(), () -> {
+            Gate gate = liveGate(source, uri);
+            Optional<Mounted> present = current(source, directory);
+            if (present.isPresent()) {
+                if (!present.get().fits(options)) {
+                    throw present.get().inTheWay();
+                }
+                return;
+            }
+            try {
+                Files.createDirectories(directory);
+                Loop loop = open(source, gate);
+                Mount.all().stream().filter(loop::isUsedBy).findFirst().ifPresent(other -> {
+                    throw new MountException(
+                            MountException.Kind.NOT_READY,
+                            "Volume " + source.name() + " is already mounted at " + other.point()
+                                    + ". Unmount it there first.");
+                });
+                FileSystemType type = Formatter.prepare(loop, gate, options, devices.formatMark(source));
+                // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
+                String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
+                loop.mount(type.toString(), flags, Mount.resolved(directory));
+            } catch (MountException e) {
+                // A format that failed keeps its mark, and with it the right to try again.
+                if (!Files.exists(devices.formatMark(source))) {
+                    devices.close(source);
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** Makes the file system at the path fill its device, or returns why not. A raw device or a local volume has nothing to grow. */
+    public Optional<String> grow(VolumeId volume, Path path) {
+        AtomicReference<Optional<String>> obstacle = new AtomicReference<>();
+        exclusively(
+                volume,
+                () -> obstacle.set(Mounted.at(path)
+                        .filter(mounted -> !mounted.isRaw())
+                        .map(Mounted::loop)
+                        .flatMap(Growth::grow)));
+        return Objects.requireNonNull(obstacle.get());
+    }
+
+    /** Makes the volume a device, and leaves its bytes alone. {@code directory} must not have its file system. */
+    public void openRaw(Source source, String uri, Path directory) {
+        exclusively(source.volume(), () -> {
+            Gate gate = liveGate(source, uri);
+            Optional<Mounted> present = current(source, directory);
+            if (present.isPresent()) {
+                throw present.get().inTheWay();
+            }
+            Files.deleteIfExists(devices.formatMark(open(source, gate).source()));
+        });
+    }
+
+    /** Whether the attachment is served and has its device, which is mounted at the directory if one is given. */
+    public boolean isWorking(Source source, String uri, @Nullable Path directory) {
+        return (Datasets.serves(uri)
+                        ? Datasets.pointOf(source, uri).isPresent()
+                        : Gate.of(source, uri).answers())
+                && devices.isServed(source)
+                && (directory == null
+                        || Mounted.at(directory)
+                                .filter(mounted -> mounted.source().equals(source))
+                                .isPresent());
+    }
+
+    /** Shows the file system that is mounted at {@code from} at {@code target} as well. */
+    public void bind(VolumeId volume, Path from, Path target, MountOptions options, boolean shared) {
+        exclusively(volume, () -> {
+            Mounted origin = Mounted.at(from)
+                    .filter(mounted -> mounted.source().volume().equals(volume) && !mounted.isRaw())
+                    .orElseThrow(() -> notStaged(volume, " at " + from));
+            MountOptions wanted =
+                    new MountOptions(options.type(), options.readOnly() || origin.isReadOnly(), List.of());
+            Optional<Mounted> present = current(origin.source(), target);
+            if (present.isPresent()) {
+                if (!present.get().fits(wanted)) {
+                    throw present.get().inTheWay();
+                }
+                return;
+            }
+            requireAlone(origin.source(), shared, origin);
+            Files.createDirectories(target);
+            // A bind inherits the other flags only if it is given none.
+            Programs.run(
+                    "mount",
+                    "-o",
+                    wanted.readOnly() ? readOnlyBind(options) : "bind",
+                    origin.mount().point(),
+                    Mount.resolved(target));
+        });
+    }
+
+    /** Puts the device file of a volume that {@link #openRaw} has opened at {@code target}. */
+    public void bindRaw(
+            VolumeId volume, @Nullable AttachmentId attachment, Path target, boolean readOnly, boolean shared) {
+        exclusively(volume, () -> {
+            Source source = devices.sources(volume).stream()
+                    .filter(each ->
+                            (attachment == null || each.attachment().equals(attachment)) && devices.isServed(each))
+                    .findFirst()
+                    .orElseThrow(() -> notStaged(volume, ""));
+            Optional<Mounted> present = current(source, target);
+            if (present.isPresent()) {
+                if (!present.get().isRaw() || present.get().isReadOnly() != readOnly) {
+                    throw present.get().inTheWay();
+                }
+                return;
+            }
+            requireAlone(source, shared, null);
+            if (Files.notExists(target)) {
+                Files.createFile(target);
+            }
+            Programs.run("mount", "--bind", devices.loop(source, readOnly).device(), Mount.resolved(target));
+        });
+    }
+
+    /** Undoes a bind, and removes the path unless somebody has put files there. */
+    public void unbind(VolumeId volume, Path target) {
+        exclusively(volume, () -> {
+            unmounter.unmountAt(volume, target);
+            try {
+                if (Mount.at(target).isEmpty()
+                        && (Files.isDirectory(target) || target.toFile().length() == 0)) {
+                    Files.deleteIfExists(target);
+                }
+            } catch (DirectoryNotEmptyException e) {
+                throw new MountException(
+                        MountException.Kind.NOT_READY,
+                        target + " holds files that are not on the volume, so it is not removed. Move them away.");
+            }
+        });
+    }
+
+    /** Unmounts the volume from the directory, if one is given, and takes its device away. */
+    public void unmount(VolumeId volume, @Nullable Path directory) {
+        unmountAll(volume, directory == null ? List.of() : List.of(directory));
+    }
+
+    void unmountAll(VolumeId volume, List<Path> directories) {
+        exclusively(volume, () -> unmounter.unmount(volume, directories));
+    }
+
+    @Override
+    public void close() {
+        try {
+            locks.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Gate liveGate(Source source, String uri) {
+        Gate gate = Gate.of(source, uri);
+        if (!gate.answers()) {
+            throw notServed(source);
+        }
+        return gate;
+    }
+
+    private static MountException notServed(Source source) {
+        return new MountException(
+                MountException.Kind.NOT_READY,
+                "Attachment " + source.attachment() + " of " + source.name()
+                        + " is not served on this machine: it is on another node, or has ended.");
+    }
+
+    private void mountDataset(Source source, String uri, Path directory, MountOptions options) throws IOException {
+        if (options.type() != null) {
+            throw new MountException(
+                    MountException.Kind.INVALID,
+                    "Volume " + source.name() + " is a local volume, which is ZFS and not " + options.type()
+                            + ". Leave the type out.");
+        }
+        Path dataset = Datasets.pointOf(source, uri).orElseThrow(() -> notServed(source));
+        Optional<Mounted> present = current(source, directory);
+        if (present.isPresent()) {
+            if (!present.get().fits(options)) {
+                throw present.get().inTheWay();
+            }
+            return;
+        }
+        requireAlone(source, false, null);
+        closeOthers(source);
+        Files.createDirectories(directory);
+        try {
+            Programs.run(
+                    "mount",
+                    "-o",
+                    "bind," + options.argument(),
+                    devices.open(source, dataset),
+                    Mount.resolved(directory));
+        } catch (MountException e) {
+            devices.close(source);
+            throw e;
+        }
+    }
+
+    private Loop open(Source source, Gate gate) {
+        closeOthers(source);
+        return devices.open(source, gate);
+    }
+
+    /** A node serves one attachment of a volume at a time, so the devices of any other are dead. */
+    private void closeOthers(Source source) {
+        devices.sources(source.volume()).stream()
+                .filter(other -> !other.equals(source))
+                .forEach(devices::close);
+    }
+
+    /** The working mount of this attachment at the path. A dead mount of the volume is removed, and anything else refused. */
+    private Optional<Mounted> current(Source source, Path path) throws IOException {
+        Optional<Mounted> present = Mounted.at(path);
+        if (present.isEmpty()) {
+            if (Mount.at(path).isPresent()) {
+                throw new MountException(
+                        MountException.Kind.OCCUPIED,
+                        "Something else is mounted at " + path + ". Choose another path.");
+            }
+        } else if (!present.get().source().volume().equals(source.volume())) {
+            throw present.get().inTheWay();
+        } else if (!present.get().source().equals(source) || !devices.isServed(source)) {
+            unmounter.unmountAt(source.volume(), path);
+            unmounter.releaseCopies(present.get().source(), path);
+            return Optional.empty();
+        }
+        return present;
+    }
+
+    private static String readOnlyBind(MountOptions options) {
+        return "bind," + new MountOptions(null, true, options.flags()).argument();
+    }
+
+    private static void requireAlone(Source source, boolean shared, @Nullable Mounted origin) {
+        List<Mounted> others = Mounted.all(source).stream()
+                .filter(mounted -> !mounted.equals(origin))
+                .toList();
+        if (!shared && !others.isEmpty()) {
+            throw Unmounter.stillMounted(source, others);
+        }
+    }
+
+    private static MountException notStaged(VolumeId volume, String where) {
+        return new MountException(
+                MountException.Kind.NOT_READY, "Volume " + volume + " is not staged" + where + ". Stage it first.");
+    }
+
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    private void exclusively(VolumeId volume, Work work) {
+        MountException busy = new MountException(
+                MountException.Kind.BUSY,
+                "Volume " + volume + " is being mounted or unmounted by another call. Try again.");
+        try (FileLock lock = locks.tryLock(Integer.toUnsignedLong(volume.value().hashCode()), 1, false)) {
+            if (lock == null) {
+                throw busy;
+            }
+            work.run();
+        } catch (OverlappingFileLockException e) {
+            throw busy;
+        } catch (IOException e) {
+            throw new MountException("prepare the path", e);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import system.harness.LongRun;
+import system.harness.Program;
+import system.harness.Sandbox;
+
+/** The short form of {@code scripts/chaos}: each kind of fault once, on a few volumes. */
+final class ChaosIT {
+    private static final Duration PATIENCE = Duration.ofMinutes(30);
+
+    @Test
+    void manyOperationsAtOnceWithoutAFaultFailNothing() {
+        String report = reportOf(List.of(
+                "--no-faults",
+                "--seed=1",
+                "--volumes=4",
+                "--nodes=4",
+                "--data-mib=2",
+                "--write-pause-ms=100",
+                "--operations=30"));
+
+        assertThat(report)
+                .containsPattern("\nfailures without a fault +0")
+                .containsPattern("\n  delete-snapshot succeeded +[1-9]");
+    }
+
+    @Test
+    @LongRun
+    void everyKindOfFaultLosesNothingAndLeaksNothing() {
+        assumeTrue(Isolation.find().isPresent(), "Partitions need iproute2, and either root or user namespaces.");
+        List<String> arguments = List.of(
+                "--seed=1",
+                "--volumes=4",
+                "--nodes=4",
+                "--write-pause-ms=100",
+                "--faults=" + FaultKind.values().length);
+
+        String report = reportOf(arguments);
+        for (FaultKind kind : FaultKind.values()) {
+            assertThat(report).containsPattern("\n  " + kind + " +[1-9]");
+        }
+        for (String figure : List.of(
+                "rebuilds compensated",
+                "rebuilds completed",
+                "volumes moved",
+                "snapshots restored",
+                "writes acknowledged")) {
+            assertThat(report).containsPattern("\n" + figure + " +[1-9]");
+        }
+    }
+
+    /** The run has to pass. */
+    private static String reportOf(List<String> arguments) {
+        try (Sandbox sandbox = new Sandbox()) {
+            Program chaos = sandbox.start(Chaos.command(List.of(), arguments));
+            try {
+                assertThat(chaos.awaitExit(PATIENCE)).as(chaos::output).isZero();
+            } finally {
+                // Unlike the sandbox's kill, this lets it take its cluster down.
+                chaos.terminate();
+            }
+            return chaos.output();
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package chaos;
+
+import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.operation.Reason;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Why a client saw an error. The cause has to be on record from before the error. */
+enum ErrorCause {
+    DETACHED("detached"),
+    FENCED("fenced by a move"),
+    LAST_REPLICA_LOST("last in-sync replica lost"),
+    NOT_ALLOWED("not allowed");
+
+    final String title;
+
+    ErrorCause(String title) {
+        this.title = title;
+    }
+
+    static ErrorCause of(Visit.Failure failure, History history, List<Journal.Entry> faults) {
+        Optional<VolumeEvent.DetachRequested> detach = before(failure, history.of(VolumeEvent.DetachRequested.class))
+                .filter(event -> event.attachmentId().equals(failure.attachment()))
+                .findFirst();
+        if (detach.isEmpty()) {
+            boolean moved = before(failure, history.of(VolumeEvent.AttachRequested.class))
+                    .anyMatch(event -> failure.attachment().equals(event.replaces()));
+            return moved ? FENCED : NOT_ALLOWED;
+        }
+        Reason reason = detach.get().reason();
+        if (reason == null) {
+            return DETACHED;
+        }
+        boolean lost = reason.code() == Reason.Code.VOLUME_FAULTED
+                && faults.stream().anyMatch(fault -> explains(fault, failure, reason, attachedAt(failure, history)));
+        return lost ? LAST_REPLICA_LOST : NOT_ALLOWED;
+    }
+
+    /** The product's word is not enough: a fault must have hit a replica that it blames, or the engine's way there. */
+    private static boolean explains(Journal.Entry fault, Visit.Failure failure, Reason reason, Instant attachedAt) {
+        return fault.start().isBefore(failure.at())
+                && fault.end().isAfter(attachedAt)
+                && fault.replicasAtRisk().stream()
+                        .anyMatch(node -> reason.detail().contains(node + ": ")
+                                || (fault.kind().isPartition() && node.equals(failure.node())));
+    }
+
+    private static Instant attachedAt(Visit.Failure failure, History history) {
+        return history.of(VolumeEvent.AttachRequested.class)
+                .filter(entry -> entry.event().attachmentId().equals(failure.attachment()))
+                .findFirst()
+                .orElseThrow()
+                .time();
+    }
+
+    private static <T> Stream<T> before(Visit.Failure failure, Stream<History.Entry<T>> entries) {
+        return entries.filter(entry -> entry.time().isBefore(failure.at())).map(History.Entry::event);
+    }
+}

@@ -1,0 +1,56 @@
+package chaos;
+
+import java.util.EnumSet;
+import java.util.Locale;
+
+/** What can be done to the cluster. The weights keep the faults that cost many replicas rare enough for rebuilds to keep up. */
+enum FaultKind {
+    DETACH(5),
+    DETACH_DURING_REBUILD(6),
+    EXPAND(2),
+    SNAPSHOT(5),
+    DELETE_SNAPSHOT(3),
+    REVERT(2),
+    CLONE(2),
+    KILL_AGENT(3),
+    STOP_AGENT(2),
+    KILL_REPLICA_SERVER(2),
+    STOP_REPLICA_SERVER(1),
+    KILL_ENGINE(4),
+    STOP_ENGINE(3),
+    KILL_SERVER(1),
+    STOP_SERVER(1),
+    KILL_POSTGRES(1),
+    STOP_POSTGRES(1),
+    MOVE_OFF_STOPPED_AGENT(1),
+    MOVE_OFF_CUT_NODE(1),
+    CUT_OFF_NODE(1),
+    CUT_FROM_SERVER(1),
+    CUT_BETWEEN_NODES(1);
+
+    private final int weight;
+
+    FaultKind(int weight) {
+        this.weight = weight;
+    }
+
+    int weight() {
+        return weight;
+    }
+
+    /** Whether it is only something that a user asks for, and so has to harm nothing. */
+    boolean isOperation() {
+        return EnumSet.of(DETACH, EXPAND, SNAPSHOT, DELETE_SNAPSHOT, REVERT, CLONE)
+                .contains(this);
+    }
+
+    boolean isPartition() {
+        return EnumSet.of(MOVE_OFF_CUT_NODE, CUT_OFF_NODE, CUT_FROM_SERVER, CUT_BETWEEN_NODES)
+                .contains(this);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

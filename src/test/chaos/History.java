@@ -1,0 +1,21 @@
+package chaos;
+
+import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.value.TypeNames;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The cluster's events, as values of the vocabulary. */
+record History(List<EventInfo> events) {
+    record Entry<T>(Instant time, T event) {}
+
+    <T extends Event> Stream<Entry<T>> of(Class<T> type) {
+        String prefix = "dev.holdfast." + TypeNames.named(type).value() + ".v";
+        return events.stream()
+                .filter(info -> info.type().startsWith(prefix))
+                .map(info -> new Entry<>(info.time(), Json.MAPPER.convertValue(info.data(), type)));
+    }
+}

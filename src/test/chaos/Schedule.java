@@ -1,0 +1,42 @@
+package chaos;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Draws a run's faults from its seed. Their targets also depend on what the cluster is like at the time. */
+final class Schedule {
+    /** From a hiccup to well past the times after which a replica is dropped and a node is unreachable. */
+    private static final int LONGEST_MILLIS = 16_000;
+
+    private static final int LONGEST_REST_MILLIS = 8_000;
+
+    /** {@code duration} is for the faults that last, and {@code rest} comes before the next fault takes this one's place. */
+    record Entry(FaultKind kind, Duration duration, Duration rest, long targetSeed) {
+        Entry withoutRest() {
+            return new Entry(kind, duration, Duration.ZERO, targetSeed);
+        }
+    }
+
+    private Schedule() {}
+
+    /** Every kind comes once before any comes twice. After that they are drawn by weight. */
+    static List<Entry> draw(long seed, List<FaultKind> kinds, int count) {
+        Random random = new Random(seed);
+        List<FaultKind> first = new ArrayList<>(kinds);
+        Collections.shuffle(first, random);
+        List<FaultKind> weighted = kinds.stream()
+                .flatMap(kind -> Collections.nCopies(kind.weight(), kind).stream())
+                .toList();
+        return IntStream.range(0, count)
+                .mapToObj(index -> new Entry(
+                        index < first.size() ? first.get(index) : weighted.get(random.nextInt(weighted.size())),
+                        Duration.ofMillis(random.nextInt(LONGEST_MILLIS)),
+                        Duration.ofMillis(random.nextInt(LONGEST_REST_MILLIS)),
+                        random.nextLong()))
+                .toList();
+    }
+}

@@ -1,0 +1,175 @@
+package simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+
+/**
+ * Shows that the simulation can fail. Each guard is cut out of a scratch copy of its source, which is compiled and put
+ * ahead of the real class in another JVM. The product has no switch for any of them.
+ */
+final class Guards {
+    private static final int SEEDS = 2000;
+    private static final Pattern VERDICT = Pattern.compile("Seed (\\d+) broke (.*)");
+    private static final String VOLUME = "aggregates/src/main/java/dev/holdfast/aggregates/volume/";
+    private static final String CLUSTER = "aggregates/src/main/java/dev/holdfast/aggregates/";
+    private static final String FENCE = "infra/agent/src/main/java/dev/holdfast/agent/fence/";
+
+    record Cut(String file, String text, String replacement) {}
+
+    record Guard(String name, List<Cut> cuts) {
+        Guard(String name, Cut... cuts) {
+            this(name, List.of(cuts));
+        }
+
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /** The first seed that broke a promise, and how. */
+    record Noticed(int seed, String violation) {}
+
+    static final List<Guard> ALL = List.of(
+            new Guard(
+                    "a new epoch voids a rebuild and its orders",
+                    new Cut(
+                            VOLUME + "Reconfiguring.java",
+                            "Meetings.overtake(change, OperationKind.RECONFIGURE, id);",
+                            ""),
+                    new Cut(
+                            VOLUME + "Reconfiguring.java",
+                            "cancelOrders(open -> true)",
+                            "cancelOrders(open -> !(open.order() instanceof dev.holdfast.commands.order.Order.SpliceReplica))")),
+            new Guard(
+                    "the agent's identity check",
+                    new Cut(FENCE + "Fence.java", "!delivery.nodeId().equals(nodeId)", "false")),
+            new Guard(
+                    "the agent's epoch check",
+                    new Cut(FENCE + "Fence.java", "order.epoch().isBefore(stored.epoch())", "false")),
+            new Guard(
+                    "the last-replica rule",
+                    new Cut(VOLUME + "Deleting.java", "volume.replicas().inSync().size() == 1", "false")),
+            new Guard(
+                    "tombstones",
+                    new Cut(FENCE + "ReplicaRules.java", "next.deletedReplicas().contains(replica)", "false")),
+            new Guard(
+                    "slot release",
+                    new Cut(
+                            "sagas/src/main/java/dev/holdfast/sagas/Releases.java",
+                            "!(event instanceof RebuildStarted)",
+                            "event instanceof RebuildEvent.RebuildCompleted")),
+            new Guard(
+                    "the dirty mark",
+                    new Cut(FENCE + "ReplicaRules.java", "order.attachmentId().equals(stamp.dirtyFor())", "false")),
+            new Guard(
+                    "resync after an unclean stop",
+                    new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")),
+            new Guard(
+                    "a new epoch voids a snapshot",
+                    new Cut(
+                            VOLUME + "Reconfiguring.java",
+                            "operation.is(OperationKind.SNAPSHOT) && !operation.isQueued()",
+                            "false"),
+                    new Cut(
+                            VOLUME + "Meetings.java",
+                            "!other.isQueued() || arriving",
+                            "!other.reshapes() || arriving")),
+            new Guard("a snapshot waits for a resync", new Cut(VOLUME + "Reshaping.java", "return alike &&", "return")),
+            new Guard(
+                    "a dropped replica is left behind",
+                    new Cut(VOLUME + "ReplicaSet.java", "Reshaping.leavesOthersBehind(event)", "false")),
+            new Guard(
+                    "a removal takes the vote",
+                    new Cut(
+                            CLUSTER + "membership/RingLeaving.java",
+                            "steps.record(steps.config().without(List.of(seat.ringId())));",
+                            "steps.record(steps.config());")),
+            new Guard(
+                    "the uninstall's confirmation",
+                    new Cut(
+                            CLUSTER + "upgrade/Uninstalling.java",
+                            "!offer.confirmationHash().equals(command.confirmationHash())",
+                            "false")));
+
+    private Guards() {}
+
+    static boolean report(PrintStream out) throws IOException {
+        boolean all = true;
+        for (Guard guard : ALL) {
+            Optional<Noticed> noticed = runWithout(guard);
+            out.printf(
+                    "%-42s %s%n",
+                    guard,
+                    noticed.map(found -> "seed " + found.seed() + ": " + found.violation())
+                            .orElse("NOT NOTICED in " + SEEDS + " seeds"));
+            all &= noticed.isPresent();
+        }
+        return all;
+    }
+
+    static Optional<Noticed> runWithout(Guard guard) throws IOException {
+        Path scratch = Files.createTempDirectory("holdfast-guard");
+        try {
+            compile(guard, scratch);
+            Process simulation = new ProcessBuilder(
+                            Path.of(System.getProperty("java.home"), "bin", "java")
+                                    .toString(),
+                            "-XX:+UseSerialGC",
+                            "-cp",
+                            scratch + ":" + classPath(),
+                            Simulate.class.getName(),
+                            "--seeds",
+                            Integer.toString(SEEDS))
+                    .redirectErrorStream(true)
+                    .start();
+            Matcher verdict =
+                    VERDICT.matcher(new String(simulation.getInputStream().readAllBytes(), UTF_8));
+            return verdict.find()
+                    ? Optional.of(new Noticed(Integer.parseInt(verdict.group(1)), verdict.group(2)))
+                    : Optional.empty();
+        } finally {
+            try (Stream<Path> files = Files.walk(scratch)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        }
+    }
+
+    private static void compile(Guard guard, Path scratch) throws IOException {
+        List<String> arguments =
+                new ArrayList<>(List.of("-proc:none", "-nowarn", "-d", scratch.toString(), "-cp", classPath()));
+        for (Cut cut : guard.cuts()) {
+            Path source = Path.of(System.getProperty("holdfast.root"), cut.file());
+            Path copy = scratch.resolve(source.getFileName());
+            String text = Files.readString(Files.exists(copy) ? copy : source);
+            if (!text.contains(cut.text())) {
+                throw new IllegalStateException(cut.file() + " no longer has: " + cut.text());
+            }
+            Files.writeString(copy, text.replace(cut.text(), cut.replacement()));
+            arguments.add(copy.toString());
+        }
+        if (ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, arguments.stream().distinct().toArray(String[]::new))
+                != 0) {
+            throw new IllegalStateException("The source does not compile without " + guard);
+        }
+    }
+
+    private static String classPath() {
+        return System.getProperty("java.class.path");
+    }
+}

@@ -1,0 +1,137 @@
+package simulation;
+
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
+import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Order;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** What clients were told, against which the disks are judged. It knows nothing of how Holdfast works. */
+final class Ledger {
+    private final World world;
+    private final ModelServer server;
+
+    /** By volume and block: the last flushed write and every later one. A replica may hold any of them, and nothing else. */
+    private final Map<VolumeId, List<NavigableSet<Long>>> allowed = new HashMap<>();
+
+    private final Map<AttachmentId, Long> announcedAt = new HashMap<>();
+    private final Map<VolumeId, Long> newestWriter = new HashMap<>();
+    private final Map<VolumeId, Long> salvagedAt = new HashMap<>();
+    final Snapshots snapshots = new Snapshots();
+    private long writes;
+    private int cursor;
+
+    Ledger(World world, ModelServer server) {
+        this.world = world;
+        this.server = server;
+    }
+
+    void followLog() {
+        for (; cursor < server.log.size(); cursor++) {
+            Logged logged = server.log.get(cursor);
+            if (logged.event() instanceof VolumeAttached attached) {
+                announcedAt.put(attached.attachmentId(), logged.position());
+            } else if (logged.event() instanceof VolumeSalvaged) {
+                // The operator accepted the loss: the promises start afresh, and old clients are theirs to stop.
+                salvagedAt.put(new VolumeId(logged.aggregateId()), logged.position());
+                allowed.remove(new VolumeId(logged.aggregateId()));
+            } else if (logged.event() instanceof OrderEvent.OrderIssued issued
+                    && issued.order() instanceof Order.AddLayer add) {
+                snapshots.begun(
+                        add.snapshotId(),
+                        blocks(add.volumeId()).stream()
+                                .mapToLong(NavigableSet::first)
+                                .toArray());
+            }
+            snapshots.follow(logged).ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
+        }
+    }
+
+    /** As an image or a snapshot has it, whatever was written before. */
+    void holdsExactly(VolumeId volume, long[] content) {
+        allowed.put(
+                volume,
+                Arrays.stream(content)
+                        .<NavigableSet<Long>>mapToObj(value -> new TreeSet<>(Set.of(value)))
+                        .toList());
+    }
+
+    boolean isAnnounced(AttachmentId attachment) {
+        return announcedAt.containsKey(attachment);
+    }
+
+    long issue(VolumeId volume, int block) {
+        blocks(volume).get(block).add(++writes);
+        return writes;
+    }
+
+    void landed(AttachmentId writer, ReplicaStamp replica) {
+        boolean inSync = server.volumes.state(replica.volumeId()).replicas().inSync().stream()
+                .anyMatch(each -> each.id().equals(replica.replicaId()));
+        Violation.unless(
+                !inSync || !isSuperseded(replica.volumeId(), writer),
+                "P2",
+                () -> writer + " wrote to " + replica.replicaId() + " after a newer attachment had");
+    }
+
+    void acknowledged(VolumeId volume, AttachmentId writer) {
+        if (isForgiven(volume, writer)) {
+            return;
+        }
+        Violation.unless(
+                !isSuperseded(volume, writer),
+                "P2",
+                () -> writer + " had a write acknowledged after a newer attachment did");
+        newestWriter.put(volume, announcedAt.get(writer));
+        world.count("writes acknowledged");
+    }
+
+    void flushed(VolumeId volume, AttachmentId writer, Map<Integer, Long> acknowledged) {
+        if (!isForgiven(volume, writer)) {
+            acknowledged.forEach(
+                    (block, value) -> blocks(volume).get(block).headSet(value).clear());
+        }
+    }
+
+    void requireFlushedWritesOn(ModelReplica replica, OperationId revert) {
+        VolumeId volume = replica.stamp.volumeId();
+        for (int block = 0; block < ModelReplica.BLOCKS; block++) {
+            NavigableSet<Long> fine = blocks(volume).get(block);
+            long held = replica.durableAs(revert)[block];
+            if (!fine.contains(held) && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
+                throw new Violation(
+                        "P1",
+                        replica.stamp.replicaId() + " is recorded as in sync with write " + held + " in block " + block
+                                + ", but write " + fine.first() + " was flushed");
+            }
+        }
+    }
+
+    private boolean isSuperseded(VolumeId volume, AttachmentId writer) {
+        return announcedAt.get(writer) < newestWriter.getOrDefault(volume, 0L);
+    }
+
+    private boolean isForgiven(VolumeId volume, AttachmentId writer) {
+        return announcedAt.getOrDefault(writer, 0L) < salvagedAt.getOrDefault(volume, 0L);
+    }
+
+    private List<NavigableSet<Long>> blocks(VolumeId volume) {
+        return allowed.computeIfAbsent(
+                volume,
+                unused -> Stream.<NavigableSet<Long>>generate(() -> new TreeSet<>(Set.of(0L)))
+                        .limit(ModelReplica.BLOCKS)
+                        .toList());
+    }
+}

@@ -1,0 +1,120 @@
+package simulation;
+
+import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Size;
+
+/** What a modelled node does about layers, and about copies between replicas, once its fence has let an order through. */
+record ModelLayers(ModelNode node, Network network) {
+    private static final Outcome DONE = new Outcome.Done();
+
+    Outcome fill(Order.Making order, ReplicaStamp stamp) {
+        Endpoint from =
+                order instanceof Order.FetchLayers fetch ? fetch.source() : ((Order.FillReplica) order).source();
+        ModelReplica source = network.share(node, from).orElse(null);
+        if (source == null) {
+            return Outcome.Failed.because(FailureCode.ERROR, "the source is out of reach");
+        }
+        ModelReplica replica = new ModelReplica(stamp);
+        if (order instanceof Order.FetchLayers) {
+            if (!source.frozen.keySet().containsAll(stamp.snapshots())) {
+                return Outcome.Failed.because(FailureCode.ERROR, "a layer is gone");
+            }
+            stamp.snapshots()
+                    .forEach(snapshot -> replica.frozen.put(
+                            snapshot, source.frozen.get(snapshot).clone()));
+        } else {
+            SnapshotId snapshot = source.shares.get(from.export());
+            replica.cached = (snapshot == null ? source.cached : source.frozen.get(snapshot)).clone();
+            replica.flush();
+        }
+        node.replicas.put(order.replicaId(), replica);
+        return DONE;
+    }
+
+    Outcome change(Order.OnLayers order, ModelReplica replica) {
+        if (replica.broken) {
+            return Outcome.Failed.because(FailureCode.ERROR, "the disk takes no writes");
+        }
+        boolean closes = order instanceof Order.PrepareRevert || (order instanceof Order.AddLayer add && !add.serve());
+        if (replica.open && closes) {
+            node.withdraw(replica);
+        } else if (order.shape().sizeBytes().exceeds(replica.stamp.sizeBytes())) {
+            replica.exportEpoch = null;
+        }
+        replica.conformTo(order.shape());
+        if (order instanceof Order.PrepareExpansion expansion) {
+            replica.stamp = replica.stamp.allowedToGrowTo(expansion.toBytes());
+        } else if (order instanceof Order.PrepareRevert revert) {
+            replica.prepared = replica.frozen.get(revert.snapshotId()).clone();
+            replica.stamp = replica.stamp.preparedFor(revert.operationId(), replica.stamp.freeLayer());
+        } else if (order instanceof Order.AddLayer add) {
+            return addLayer(add, replica);
+        } else if (order instanceof Order.MergeLayer merge) {
+            return merge(merge.snapshotId(), replica);
+        }
+        return DONE;
+    }
+
+    Outcome serve(Order.Serving order, ModelReplica replica) {
+        String name = order.operationId().value();
+        if (order instanceof Order.OpenUpload) {
+            name += "-in";
+        } else if (order instanceof Order.SealUpload) {
+            if (!replica.shares.keySet().remove(name + "-in") && !replica.shares.containsKey(name)) {
+                return Outcome.Failed.because(FailureCode.LOST_WRITES, "the upload is gone");
+            }
+            replica.flush();
+        }
+        replica.shares.put(name, order instanceof Order.ServeSnapshot snapshot ? snapshot.snapshotId() : null);
+        return order instanceof Order.ServeLayers
+                ? describe(replica, name)
+                : new Outcome.Exported(endpoint(replica, name));
+    }
+
+    void stop(Order.StopServing order, ModelReplica replica) {
+        if (replica != null) {
+            replica.shares
+                    .keySet()
+                    .removeIf(name -> name.startsWith(order.operationId().value()));
+        }
+    }
+
+    private Outcome addLayer(Order.AddLayer order, ModelReplica replica) {
+        if (!replica.stamp.snapshots().contains(order.snapshotId())) {
+            replica.stamp = replica.stamp.frozenAs(order.snapshotId(), replica.stamp.freeLayer());
+            replica.frozen.put(order.snapshotId(), replica.cached.clone());
+            replica.withdrawOlderExports();
+            replica.exports.add(order.snapshotId().value());
+        }
+        return describe(replica, order.serve() ? order.snapshotId().value() : null);
+    }
+
+    private Outcome merge(SnapshotId snapshot, ModelReplica replica) {
+        int index = replica.stamp.snapshots().indexOf(snapshot);
+        if (index >= 0) {
+            replica.shares.clear();
+            replica.withdrawOlderExports();
+            replica.frozen.remove(snapshot);
+            replica.stamp =
+                    replica.stamp.merged(snapshot, replica.stamp.layers().get(index));
+        }
+        return describe(replica, null);
+    }
+
+    private Outcome describe(ModelReplica replica, String export) {
+        return new Outcome.Layered(
+                replica.stamp.snapshots().stream()
+                        .map(snapshot -> new Outcome.Layer(snapshot, Size.ZERO))
+                        .toList(),
+                export == null ? null : endpoint(replica, export));
+    }
+
+    private Endpoint endpoint(ModelReplica replica, String export) {
+        return new Endpoint(replica.stamp.replicaId(), node.ref.name().value(), 0).named(export);
+    }
+}

@@ -1,0 +1,211 @@
+package simulation;
+
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.ClusterCommand.ReportNodeResult;
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.VolumeCommand.ReportFinding;
+import dev.holdfast.commands.VolumeCommand.ReportResult;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.sagas.cluster.ClusterSagas;
+import dev.holdfast.sagas.cluster.Moves;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The nodes, and the messages under way. A message waits until the scheduler picks it, and may be lost or kept to arrive again. */
+final class Network {
+    private sealed interface Message {}
+
+    private record ToNode(ModelNode node, AgentProtocol.Delivery delivery) implements Message {}
+
+    private record ToServer(Command command) implements Message {}
+
+    private record Proposal(Moves.Move move) implements Message {}
+
+    final List<ModelNode> nodes = new ArrayList<>();
+
+    /** Whether anybody changes the members or the releases. */
+    boolean operated;
+
+    /** The chance that an order about a ring or a release fails. */
+    double hostTrouble;
+
+    private final World world;
+    private final ModelServer server;
+    private final List<Message> underWay = new ArrayList<>();
+
+    /** Copies that turn up long after everyone has moved on. */
+    private final List<Message> delayed = new ArrayList<>();
+
+    Network(World world, ModelServer server) {
+        this.world = world;
+        this.server = server;
+    }
+
+    ModelNode node(NodeId id) {
+        return nodes.stream()
+                .filter(node -> node.ref.id().equals(id))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The replica that an engine on {@code from} gets when it asks the endpoint for this epoch's export. */
+    Optional<ModelReplica> export(ModelNode from, Endpoint endpoint, Epoch epoch) {
+        return server(from, endpoint)
+                .map(node -> node.replicas.get(endpoint.replicaId()))
+                .filter(replica -> epoch.equals(replica.exportEpoch) && replica.exports.contains(endpoint.export()));
+    }
+
+    Optional<ModelReplica> share(ModelNode from, Endpoint endpoint) {
+        return server(from, endpoint)
+                .map(node -> node.replicas.get(endpoint.replicaId()))
+                .filter(replica -> replica.shares.containsKey(endpoint.export()));
+    }
+
+    private Optional<ModelNode> server(ModelNode from, Endpoint endpoint) {
+        return nodes.stream()
+                .filter(node -> node.ref.name().value().equals(endpoint.host()) && node.powered)
+                .filter(node -> node.equals(from) || !(node.cutFromNodes || from.cutFromNodes))
+                .findFirst();
+    }
+
+    boolean isLost(NodeRef node) {
+        return node(node.id()).lost;
+    }
+
+    boolean isEmpty() {
+        return underWay.isEmpty() && delayed.isEmpty();
+    }
+
+    void post(Command command) {
+        add(new ToServer(command));
+    }
+
+    /** One round of what an agent does: heartbeat, poll, and report what it finds. */
+    void call(ModelNode node) {
+        if (!node.canCall() || !server.up) {
+            return;
+        }
+        if (server.state().removed().contains(node.ref.id())) {
+            world.note(node.ref, "learns that it was removed");
+            node.losePower();
+            node.lost = true;
+            return;
+        }
+        server.heard(node);
+        if (operated) {
+            takeNodeOrders(node);
+        }
+        server.ordersFor(node.ref.id()).forEach(delivery -> add(new ToNode(node, delivery)));
+        for (ModelAttachment attachment : node.attachments.values()) {
+            attachment.finding().ifPresent(finding -> post(new ReportFinding(node.ref.id(), finding)));
+            List<ReplicaId> silent = attachment.lastChildren.stream()
+                    .filter(child -> server(node, child).isEmpty())
+                    .map(Endpoint::replicaId)
+                    .toList();
+            if (!silent.isEmpty()) {
+                post(new ReportFinding(
+                        node.ref.id(),
+                        new Finding.ReplicasSilent(attachment.volume, attachment.id, attachment.lastEpoch, silent)));
+            }
+        }
+    }
+
+    /** What the cluster's sagas propose now, to arrive whenever it does. */
+    void conduct() {
+        if (operated) {
+            ClusterSagas.next(server.site()).moves().forEach(move -> add(new Proposal(move)));
+        }
+    }
+
+    /** The agent acts only on what the server lists at that moment, so it is the answers that are late or lost. */
+    private void takeNodeOrders(ModelNode node) {
+        for (ClusterState.OpenOrder open : server.state().orders()) {
+            if (open.issued().node().equals(node.ref)) {
+                node.host
+                        .carryOut(open.issued().orderId(), open.issued().order(), world.chance(hostTrouble))
+                        .ifPresent(outcome -> post(new ReportNodeResult(
+                                node.ref.id(), open.issued().orderId(), outcome)));
+            }
+        }
+        server.reports.put(node.ref.id(), node.host.report(nodes));
+    }
+
+    void reportInventory(ModelNode node) {
+        if (node.canCall() && server.up && !server.state().removed().contains(node.ref.id())) {
+            server.reconcile(node.ref, node.inventory()).forEach(this::post);
+        }
+    }
+
+    /** With {@code trouble} as the chance of each, the message is lost, doubled, held back, or meets a crash. */
+    void deliverOne(double trouble) {
+        if (underWay.isEmpty()) {
+            return;
+        }
+        Message message = underWay.remove(world.random.nextInt(underWay.size()));
+        if (world.chance(trouble)) {
+            world.count("messages doubled");
+            delayed.add(message);
+        }
+        if (world.chance(trouble)) {
+            world.count("messages lost");
+        } else if (world.chance(trouble)) {
+            world.count("messages held back");
+            delayed.add(message);
+        } else {
+            arrive(message, world.chance(trouble / 10));
+        }
+    }
+
+    void deliverDelayed() {
+        if (!delayed.isEmpty()) {
+            arrive(delayed.remove(world.random.nextInt(delayed.size())), false);
+        }
+    }
+
+    /** As when a node has taken over another's address. */
+    void misdeliver() {
+        world.pick(underWay.stream()
+                        .filter(ToNode.class::isInstance)
+                        .map(ToNode.class::cast)
+                        .toList())
+                .ifPresent(message -> arrive(new ToNode(world.pick(nodes).orElseThrow(), message.delivery()), false));
+    }
+
+    private void add(Message message) {
+        if (!underWay.contains(message)) {
+            underWay.add(message);
+        }
+    }
+
+    private void arrive(Message message, boolean crash) {
+        if (message instanceof ToServer toServer && server.up) {
+            server.send(toServer.command());
+        } else if (message instanceof Proposal proposal && server.up) {
+            server.atomically(proposal.move().commands(), proposal.move().origin());
+        } else if (message instanceof ToNode toNode && toNode.node().powered && toNode.node().agentUp) {
+            AgentProtocol.Delivery delivery = toNode.delivery();
+            Order order = delivery.order();
+            ReplicaReport replica = toNode.node().isUnflushed(order) ? new ReplicaReport(0, true) : null;
+            toNode.node()
+                    .deliver(delivery, crash)
+                    .filter(outcome -> toNode.node().canCall())
+                    .ifPresent(outcome -> post(new ReportResult(
+                            order.volumeId(),
+                            toNode.node().ref.id(),
+                            delivery.id(),
+                            order.epoch(),
+                            outcome,
+                            outcome instanceof Outcome.Failed ? null : replica)));
+        }
+    }
+}

@@ -1,0 +1,262 @@
+package simulation;
+
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand.AdmitNode;
+import dev.holdfast.commands.ClusterCommand.CancelWork;
+import dev.holdfast.commands.ClusterCommand.OfferUninstall;
+import dev.holdfast.commands.ClusterCommand.RecoverRing;
+import dev.holdfast.commands.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.ClusterCommand.RepairRing;
+import dev.holdfast.commands.ClusterCommand.StartUpgrade;
+import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.NodeCommand.SetCordon;
+import dev.holdfast.commands.NodeCommand.StartDrain;
+import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand.DetachVolume;
+import dev.holdfast.commands.cluster.InstallationState;
+import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.upgrade.UpgradePlan;
+import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.Version;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.upgrade.Preflight;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Those who look after the cluster: they add, drain and remove nodes, upgrade and roll back, and sometimes try to uninstall. */
+final class Operators {
+    static final Actor ACTOR = new Actor("operator");
+    private static final int MOST_NODES = 8;
+    private static final int ENOUGH_NODES = 3;
+
+    /** The volumes that a removal was allowed to lose, and those that a confirmed uninstall was allowed to delete. */
+    final Set<VolumeId> forfeited = new HashSet<>();
+
+    final Set<VolumeId> doomed = new HashSet<>();
+
+    private final World world;
+    private final ModelServer server;
+    private final Network network;
+    private final Ledger ledger;
+    private String confirmation = "never given";
+    private String offeredFor;
+    private Instant offeredAt;
+
+    Operators(World world, ModelServer server, Network network, Ledger ledger) {
+        this.world = world;
+        this.server = server;
+        this.network = network;
+        this.ledger = ledger;
+    }
+
+    static Version after(Version version) {
+        return new Version(version.major() + "." + (version.minor() + 1) + ".0");
+    }
+
+    /** A node of the version that the cluster has, or is heading for. */
+    void join() {
+        int number = network.nodes.size() + 1;
+        ModelNode node = new ModelNode(world, network, ledger, server.clusterId, "node-" + number, Size.gibibytes(8));
+        node.zone = new Tag("zone-" + number % 3);
+        node.host.version = server.state()
+                .latestUpgrade()
+                .filter(Upgrade::goesForward)
+                .map(upgrade -> upgrade.plan().version())
+                .or(() -> Preflight.versionOf(site()))
+                .orElse(ModelHost.FIRST);
+        node.host.settled = node.host.version;
+        if (ask(new AdmitNode(node.ref)) instanceof Reply.Noted) {
+            network.nodes.add(node);
+            server.heard(node);
+        }
+    }
+
+    void act() {
+        ClusterSnapshot site = site();
+        NodeRef node = world.pick(site.cluster().members()).orElse(null);
+        int roll = world.random.nextInt(100);
+        if (node == null || roll < 12) {
+            if (network.nodes.size() < MOST_NODES) {
+                join();
+            }
+        } else if (roll < 22) {
+            ask(new StartDrain(node.id(), Precondition.NONE));
+        } else if (roll < 32) {
+            ask(new SetCordon(node.id(), world.chance(0.2), Precondition.NONE));
+        } else if (roll < 44) {
+            remove(site, node, world.chance(0.4), world.chance(0.3));
+        } else if (roll < 48) {
+            world.pick(site.cluster().works()).ifPresent(work -> ask(new CancelWork(work.id())));
+        } else if (roll < 68) {
+            upgrade(site);
+        } else if (roll < 84) {
+            site.cluster()
+                    .latestUpgrade()
+                    .ifPresent(upgrade -> steer(
+                            site,
+                            upgrade,
+                            world.pick(List.of(SteerUpgrade.Action.values())).orElseThrow()));
+        } else if (roll < 88) {
+            ask(new RepairRing());
+        } else {
+            uninstall(site);
+        }
+    }
+
+    /** Once the faults have stopped: whatever waits for an operator gets one. */
+    void tidy() {
+        ClusterSnapshot site = site();
+        ClusterState cluster = site.cluster();
+        if (cluster.installation().state() != InstallationState.ACTIVE) {
+            site.volumes().stream()
+                    .filter(volume -> volume.facts().attachedTo() != null)
+                    .forEach(volume -> ask(new DetachVolume(volume.id(), null, Precondition.NONE)));
+            cluster.work(OperationKind.UNINSTALL)
+                    .filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
+                    .ifPresent(work -> ask(new CancelWork(work.id())));
+            return;
+        }
+        cluster.latestUpgrade()
+                .filter(upgrade -> upgrade.state() == Upgrade.State.PAUSED)
+                .ifPresent(upgrade -> steer(site, upgrade, SteerUpgrade.Action.RESUME));
+        cluster.latestUpgrade()
+                .filter(upgrade -> upgrade.state() == Upgrade.State.ROLLING_BACK)
+                .ifPresent(upgrade -> steer(site, upgrade, SteerUpgrade.Action.ROLLBACK));
+        for (ClusterSnapshot.NodeStatus node : site.nodes()) {
+            Optional<ClusterOperation> removal = cluster.removalOf(node.node().id());
+            if (network.isLost(node.node())) {
+                if (site.isGone(node.node())) {
+                    remove(site, node.node(), false, true);
+                }
+            } else if (removal.isPresent()) {
+                removal.filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
+                        .ifPresent(work -> ask(new CancelWork(work.id())));
+            } else if (node.standing().cordoned()) {
+                ask(new SetCordon(node.node().id(), false, Precondition.NONE));
+            }
+        }
+        if (server.state().members().stream()
+                        .filter(node -> !network.isLost(node)
+                                && cluster.removalOf(node.id()).isEmpty())
+                        .count()
+                < ENOUGH_NODES) {
+            join();
+        }
+        tidyRing(site);
+    }
+
+    private void tidyRing(ClusterSnapshot site) {
+        Ring ring = site.cluster().ring();
+        if (ring == null || site.cluster().ringHolder().isPresent() || site.listeningSince() == null) {
+            return;
+        }
+        List<RingSeat> dead = ring.config().seats().stream()
+                .filter(seat -> network.node(seat.nodeId()).lost)
+                .toList();
+        if (!ring.failedJoins().isEmpty() || !RingDrift.in(site).isEmpty()) {
+            ask(new RepairRing());
+        } else if (!dead.isEmpty() && !ring.config().quorum(site.up()).quorate()) {
+            ask(new RecoverRing(dead));
+        }
+    }
+
+    private void remove(ClusterSnapshot site, NodeRef node, boolean drain, boolean acceptLoss) {
+        Departure departure = new Departure(site, node);
+        List<VolumeId> lose = acceptLoss
+                ? departure.lost().stream()
+                        .map(ClusterSnapshot.VolumeStatus::id)
+                        .toList()
+                : List.of();
+        if (departure.objections(drain, lose).isEmpty()) {
+            forfeited.addAll(lose);
+            world.note("operator: remove", node, "drain", drain, "lose", lose);
+            server.atomically(
+                    Departure.commands(
+                            site, Precondition.NONE, new RemoveNode(node.id(), lose, drain, null, site.up())),
+                    Origin.of(ACTOR));
+        }
+    }
+
+    private void upgrade(ClusterSnapshot site) {
+        List<VolumeId> except = site.volumes().stream()
+                .filter(volume -> world.chance(0.7))
+                .map(ClusterSnapshot.VolumeStatus::id)
+                .toList();
+        Preflight preflight = new Preflight(
+                site,
+                after(Preflight.versionOf(site).orElse(ModelHost.FIRST)),
+                UpgradePlan.Strategy.IN_PLACE,
+                except,
+                null);
+        if (preflight.obstacles().isEmpty()) {
+            ask(new StartUpgrade(new UpgradePlan(
+                    preflight.target(),
+                    preflight.strategy(),
+                    preflight.turns(),
+                    except,
+                    20 + world.random.nextInt(100))));
+        }
+    }
+
+    private void steer(ClusterSnapshot site, Upgrade upgrade, SteerUpgrade.Action action) {
+        ask(new SteerUpgrade(upgrade.id(), action, site.reachable()));
+    }
+
+    /** Most of these are strays, like a package manager's delete hook: they bring a confirmation that is used, stale or made up. */
+    private void uninstall(ClusterSnapshot site) {
+        List<VolumeId> volumes =
+                site.volumes().stream().map(ClusterSnapshot.VolumeStatus::id).toList();
+        Duration life = Duration.ofSeconds(40);
+        if (world.chance(0.4)) {
+            String fresh = "confirmation " + server.log.size();
+            if (ask(new OfferUninstall(fresh, volumes.toString(), world.now().plus(life))) instanceof Reply.Noted) {
+                confirmation = fresh;
+                offeredFor = volumes.toString();
+                offeredAt = world.now();
+            }
+            return;
+        }
+        boolean genuine = world.chance(0.3);
+        boolean allowed = genuine
+                && volumes.toString().equals(offeredFor)
+                && world.now().isBefore(offeredAt.plus(life))
+                && server.state().latestUpgrade().filter(Upgrade::underWay).isEmpty();
+        boolean accepted = ask(new ClusterCommand.Uninstall(
+                        genuine ? confirmation : "made up", volumes.toString(), world.now(), volumes))
+                instanceof Reply.Accepted;
+        Violation.unless(allowed || !accepted, "P7", () -> "an uninstall was accepted without a valid confirmation");
+        world.count(accepted ? "uninstalls confirmed" : "uninstalls refused");
+        if (accepted) {
+            offeredFor = null;
+            doomed.addAll(volumes);
+        }
+    }
+
+    private ClusterSnapshot site() {
+        return server.site();
+    }
+
+    private Reply ask(Command command) {
+        Reply reply = server.send(command, Origin.of(ACTOR));
+        world.note("operator:", command, reply);
+        return reply;
+    }
+}

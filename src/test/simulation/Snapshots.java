@@ -1,0 +1,55 @@
+package simulation;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.TransferEvent;
+import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.id.SnapshotId;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** What each snapshot was first seen to hold, which it has to hold for ever, on every in-sync replica and in every clone. */
+final class Snapshots {
+    /** By block, the last write that was flushed before the snapshot began. */
+    private final Map<SnapshotId, long[]> floors = new HashMap<>();
+
+    private final Map<SnapshotId, long[]> contents = new HashMap<>();
+    private final Map<String, SnapshotId> originals = new HashMap<>();
+
+    void begun(SnapshotId snapshot, long[] flushed) {
+        floors.putIfAbsent(snapshot, flushed);
+    }
+
+    /** What the event's volume has to read as from now on, if the event says. */
+    Optional<long[]> follow(Logged logged) {
+        Event event = logged.event();
+        if (event instanceof TransferEvent.ReadRequested read && read.cloneId() != null) {
+            originals.put(read.cloneId().value(), read.snapshotId());
+        } else if (event instanceof SnapshotEvent.VolumeReverted reverted) {
+            return Optional.ofNullable(contents.get(reverted.snapshotId()));
+        } else if (event instanceof VolumeEvent.VolumeCreated) {
+            return Optional.ofNullable(contents.get(originals.get(logged.aggregateId())));
+        }
+        return Optional.empty();
+    }
+
+    void requireOn(ModelReplica replica, SnapshotId snapshot) {
+        long[] held = replica.frozen.get(snapshot);
+        Violation.unless(
+                held != null && replica.stamp.snapshots().contains(snapshot),
+                "P1",
+                () -> snapshot + " is ready, and " + replica + " lacks it");
+        long[] first = contents.computeIfAbsent(snapshot, unused -> held.clone());
+        long[] floor = floors.get(snapshot);
+        Violation.unless(
+                Arrays.equals(held, first)
+                        && IntStream.range(0, held.length).allMatch(block -> held[block] >= floor[block]),
+                "P1",
+                () -> snapshot + " holds " + Arrays.toString(held) + " on " + replica + ", after "
+                        + Arrays.toString(first) + " elsewhere, and " + Arrays.toString(floor) + " had been flushed");
+    }
+}

@@ -1,0 +1,152 @@
+package system.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.NodeName;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A node: its agent, and the storage processes and files that the agent keeps. */
+public final class Node {
+    private final Sandbox sandbox;
+    private final NodeName name;
+    private final List<String> command;
+    private volatile Program program;
+
+    Node(Sandbox sandbox, NodeName name, List<String> command) {
+        this.sandbox = sandbox;
+        this.name = name;
+        this.command = List.copyOf(command);
+    }
+
+    public NodeName name() {
+        return name;
+    }
+
+    /** What its agent signs in with. */
+    public String credential() {
+        return Unchecked.get(() ->
+                        Json.MAPPER.readTree(directory().resolve("node.json").toFile()))
+                .required("credential")
+                .asText();
+    }
+
+    public Path directory() {
+        return sandbox.root().resolve(name.value());
+    }
+
+    /** Starts the agent unless it is running. It takes orders a moment later. */
+    public void start() {
+        if (!isRunning()) {
+            program = sandbox.startService(name.value(), command, Map.of());
+        }
+    }
+
+    /** Starts another agent with this one's flags, but on that data directory. */
+    public Program startOn(Path otherDirectory) {
+        return sandbox.start(command.stream()
+                .map(word -> word.equals(directory().toString()) ? otherDirectory.toString() : word)
+                .toList());
+    }
+
+    /** All that its agents have printed. */
+    public String log() {
+        return program.output();
+    }
+
+    /** Kills the agent alone. Its storage processes go on. */
+    public void kill() {
+        program.kill();
+    }
+
+    /** Kills the agent and every storage process, as a power cut would. */
+    public void powerOff() {
+        kill();
+        storageProcesses().forEach(Pid::kill);
+    }
+
+    public boolean isRunning() {
+        return program != null && program.isAlive();
+    }
+
+    void requireRunning() {
+        program.requireAlive();
+    }
+
+    public Pid agent() {
+        return program.pid().orElseThrow();
+    }
+
+    /** Waits for it, since the agent replaces one that has died. */
+    public Pid replicaServer() {
+        return Await.present(
+                name + "'s replica server",
+                () -> Pid.in(directory().resolve("replica-server.pid")).filter(pid -> pid.worksIn(directory())));
+    }
+
+    /** The attachment's newest engine, if it is running. */
+    public Optional<Pid> engine(AttachmentId attachment) {
+        JsonNode engines = record(attachment).path("engines");
+        return process(engines.path(engines.size() - 1).path("process"));
+    }
+
+    public Optional<Pid> frontend(AttachmentId attachment) {
+        return process(record(attachment).path("frontend"));
+    }
+
+    public Optional<Pid> gate(AttachmentId attachment) {
+        return process(record(attachment).path("gate"));
+    }
+
+    /** The replica server and every attachment's processes, found without the agent's records. */
+    public List<Pid> storageProcesses() {
+        return sandbox.processes().stream()
+                .filter(pid -> pid.worksIn(directory()))
+                .toList();
+    }
+
+    /** The directory of every replica on the node's disks. */
+    public List<Path> replicas() {
+        return onDisks("replicas");
+    }
+
+    /** The layer that takes the replica's writes, if the replica is here. */
+    public Optional<Path> topLayer(ReplicaId replica) {
+        return replicas().stream()
+                .filter(path -> path.endsWith(replica.value()))
+                .findFirst()
+                .map(path -> {
+                    JsonNode layers = json(path.resolve("replica.json")).path("layers");
+                    return path.resolve(layers.path(layers.size() - 1).asText());
+                });
+    }
+
+    List<Path> onDisks(String folder) {
+        return FileTree.children(directory().resolve("disks")).stream()
+                .flatMap(disk -> FileTree.children(disk.resolve(folder)).stream())
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return name.value();
+    }
+
+    private JsonNode record(AttachmentId attachment) {
+        return json(directory().resolve("attachments/" + attachment + "/attachment.json"));
+    }
+
+    private static JsonNode json(Path file) {
+        return Unchecked.get(() -> Json.MAPPER.readTree(FileTree.text(file)));
+    }
+
+    private static Optional<Pid> process(JsonNode id) {
+        return Optional.of(
+                        new Pid(id.path("pid").asLong(), id.path("startTicks").asLong()))
+                .filter(Pid::isAlive);
+    }
+}

@@ -1,0 +1,81 @@
+package system.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A file system of its own at a directory of the sandbox, which a test can fill or cut the power of. */
+public final class SmallDisk implements AutoCloseable {
+    /** EXT4_IOC_SHUTDOWN with the flag that discards the journal too. */
+    private static final String SHUT_DOWN =
+            "open(my $disk, '<', $ARGV[0]) or die $!; my $flag = pack('L', 2); ioctl($disk, 0x8004587D, $flag) or die $!";
+
+    private final Sandbox sandbox;
+    private final Path directory;
+    private Path image;
+
+    private SmallDisk(Sandbox sandbox, Path directory) {
+        this.sandbox = sandbox;
+        this.directory = directory;
+        this.image = sandbox.root().resolve(directory.getFileName() + ".img");
+        Unchecked.run(() -> Files.createDirectories(directory));
+    }
+
+    public static boolean isPossible() {
+        return Files.isWritable(Path.of("/dev/loop-control"));
+    }
+
+    public static SmallDisk inMemory(Sandbox sandbox, Path directory) {
+        SmallDisk disk = new SmallDisk(sandbox, directory);
+        sandbox.run("mount", "-t", "tmpfs", "-o", "size=64m,mode=755", "tmpfs", directory);
+        return disk;
+    }
+
+    public static SmallDisk ext4(Sandbox sandbox, Path directory) {
+        SmallDisk disk = new SmallDisk(sandbox, directory);
+        sandbox.run("mkfs.ext4", "-q", "-T", "default", disk.image, "512M");
+        disk.mount();
+        return disk;
+    }
+
+    public void fill() {
+        sandbox.start(List.of("dd", "if=/dev/zero", "of=" + ballast(), "bs=1M")).awaitExit();
+    }
+
+    public void makeRoom() {
+        FileTree.delete(ballast());
+    }
+
+    /** Of an ext4: all that was not synced is lost. */
+    public void cutPower() {
+        sandbox.run("perl", "-e", SHUT_DOWN, directory);
+    }
+
+    /** From a copy, because another test's mount namespace may have inherited the dead mount, and would share it. */
+    public void mountAgain() {
+        unmount();
+        Path copy = Path.of(image + ".next");
+        sandbox.run("cp", "--sparse=always", image, copy);
+        image = copy;
+        mount();
+    }
+
+    /** The sandbox knows PostgreSQL by its directory, which it loses with the mount. */
+    @Override
+    public void close() {
+        sandbox.processes().stream().filter(pid -> pid.worksIn(directory)).forEach(Pid::quit);
+        unmount();
+    }
+
+    private void unmount() {
+        sandbox.run("umount", "--lazy", directory);
+    }
+
+    private void mount() {
+        sandbox.run("mount", "-o", "loop,commit=600", image, directory);
+    }
+
+    private Path ballast() {
+        return directory.resolve("ballast");
+    }
+}

@@ -1,0 +1,127 @@
+package system.layering;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.lang.ArchRule;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.projections.store.MemoryViews;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** What each module may use, and what keeps the rules replayable from a seed. */
+final class Layering {
+    private static final String AXON = "org.axonframework..";
+    private static final String JACKSON = "com.fasterxml.jackson..";
+    private static final String JPA = "jakarta.persistence..";
+    private static final String PICOCLI = "picocli..";
+
+    /** The server may use any library. */
+    private static final Map<String, List<String>> USES = Map.of(
+            "commands", List.of(),
+            "aggregates", List.of(own("commands"), AXON, "org.pcollections.."),
+            "projections", List.of(own("commands"), own("aggregates"), JPA),
+            "sagas", List.of(own("commands"), own("aggregates"), own("projections"), AXON),
+            "host", List.of(own("commands")),
+            "api", List.of(own("commands"), own("host"), JACKSON),
+            "agent", List.of(own("commands"), own("host"), own("api"), JACKSON, PICOCLI, "org.bouncycastle.."),
+            "cli",
+                    List.of(
+                            own("commands"),
+                            own("host"),
+                            own("api"),
+                            own("aggregates"),
+                            own("projections"),
+                            JACKSON,
+                            PICOCLI,
+                            "com.sun.net.httpserver..",
+                            "org.yaml.snakeyaml.."));
+
+    /** {@link MemoryViews} shares the store's projector, and stores nothing. */
+    private static final DescribedPredicate<JavaClass> SHELLS = resideInAnyPackage(
+                    own("aggregates.axon"), own("sagas.axon"), own("projections.store"))
+            .and(DescribedPredicate.not(belongToAnyOf(MemoryViews.class)));
+
+    /** {@link Ids} is where randomness is passed in. */
+    private static final DescribedPredicate<JavaClass> RULES = resideInAnyPackage(
+                    own("commands"), own("aggregates"), own("sagas"), own("projections"), own("agent.fence"))
+            .and(DescribedPredicate.not(SHELLS.or(belongToAnyOf(Ids.class, MemoryViews.class))))
+            .as("are rules, sagas or folds");
+
+    private static final DescribedPredicate<JavaClass> THE_WORLD = resideInAnyPackage(
+                    "java.io..",
+                    "java.nio..",
+                    "java.net..",
+                    "java.sql..",
+                    "java.util.concurrent..",
+                    "java.util.random..")
+            .or(belongToAnyOf(
+                    System.class, Thread.class, Clock.class, Date.class, Random.class, SecureRandom.class, UUID.class));
+
+    private static final DescribedPredicate<JavaAccess<?>> CLOCK_OR_DICE = describe(
+            "it reads the clock or rolls dice",
+            access -> access.getTarget()
+                    .getFullName()
+                    .matches(
+                            "(java\\.time\\..*\\.now|.*Math\\.random|.*Collections\\.shuffle|.*\\.Ids\\.(secure|<init>))\\(.*"));
+
+    private Layering() {}
+
+    static List<String> violationsIn(JavaClasses classes) {
+        return Stream.concat(USES.keySet().stream().map(Layering::usesOnlyWhatIsListed), otherRules())
+                .flatMap(rule -> rule.allowEmptyShould(true).evaluate(classes).getFailureReport().getDetails().stream())
+                .toList();
+    }
+
+    static List<String> modules() {
+        return Stream.concat(USES.keySet().stream(), Stream.of("server")).toList();
+    }
+
+    private static ArchRule usesOnlyWhatIsListed(String module) {
+        String[] allowed = Stream.concat(
+                        Stream.of(own(module), "java..", "javax..", "org.jspecify.."), USES.get(module).stream())
+                .toArray(String[]::new);
+        return classes()
+                .that()
+                .resideInAPackage(own(module))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(allowed);
+    }
+
+    private static Stream<ArchRule> otherRules() {
+        return Stream.of(
+                classes()
+                        .should()
+                        .resideInAnyPackage(
+                                modules().stream().map(Layering::own).toArray(String[]::new)),
+                noClasses()
+                        .that()
+                        .resideInAPackage(own("server"))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(own("agent"), own("cli")),
+                noClasses()
+                        .that(RULES)
+                        .should()
+                        .dependOnClassesThat(SHELLS.or(THE_WORLD).or(resideInAnyPackage(AXON, JPA, JACKSON))),
+                noClasses().that(RULES).should().accessTargetWhere(CLOCK_OR_DICE));
+    }
+
+    private static String own(String name) {
+        return "dev.holdfast." + name + "..";
+    }
+}

@@ -1,0 +1,66 @@
+package system.layering;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class LayeringTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void eachModuleUsesOnlyWhatItMayAndTheRulesArePlainFunctions() {
+        JavaClasses product = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("dev.holdfast");
+
+        assertThat(Layering.modules()).allMatch(module -> product.containPackage("dev.holdfast." + module));
+        assertThat(Layering.violationsIn(product)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            commands        | dev.holdfast.api.json.Json.MAPPER                        | Json
+            sagas.axon      | dev.holdfast.api.json.Json.MAPPER                        | Json
+            projections     | dev.holdfast.sagas.flow.Timeouts.EXPORT                  | Timeouts
+            cli             | dev.holdfast.server.support.Secrets.create()             | Secrets
+            server          | dev.holdfast.agent.fence.VolumeRecord.EMPTY              | VolumeRecord
+            aggregates      | org.axonframework.messaging.MetaData.emptyInstance()     | MetaData
+            sagas           | new dev.holdfast.sagas.axon.ReleaseHandler()             | ReleaseHandler
+            sagas           | java.time.Instant.now()                                  | now
+            aggregates      | (java.util.function.Supplier<?>) java.time.Instant::now  | now
+            aggregates      | System.nanoTime()                                        | nanoTime
+            sagas           | new java.util.Random()                                   | Random
+            projections     | Math.random()                                            | random
+            aggregates      | dev.holdfast.commands.id.Ids.secure()                    | secure
+            unlisted        | null                                                     | does not reside
+            """)
+    void aClassThatBreaksTheLayeringIsNoticed(String place, String expression, String named) throws IOException {
+        Path source = Files.writeString(
+                directory.resolve("Offender.java"),
+                "package dev.holdfast.%s; class Offender { Object get() { return %s; } }".formatted(place, expression));
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                source.toString()))
+                .isZero();
+
+        assertThat(Layering.violationsIn(new ClassFileImporter().importPath(directory)))
+                .anyMatch(violation -> violation.contains(named));
+    }
+}

@@ -1,0 +1,277 @@
+package system.monitoring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.overload.Turnstile;
+import io.opentelemetry.proto.trace.v1.Span;
+import io.opentelemetry.proto.trace.v1.Status;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import system.harness.Await;
+import system.harness.Cluster;
+import system.harness.FileTree;
+import system.harness.Ledger;
+import system.harness.LongRun;
+import system.harness.PlainHttp;
+import system.harness.Sandbox;
+import system.harness.Server;
+import system.harness.SharedCluster;
+import system.harness.Volume;
+
+/** What an operator's Prometheus, collector and log store get to see. */
+final class MonitoringIT {
+    private static final Path CHECKOUT =
+            Path.of(System.getProperty("holdfast.root")).toAbsolutePath();
+    private static final Path RULES = CHECKOUT.resolve("infra/monitoring/alerts.yaml");
+    private static final Size SIZE = Size.mebibytes(64);
+
+    @AutoClose
+    private static final Receiver RECEIVER = new Receiver();
+
+    @RegisterExtension
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2)
+            .serverFlags("--log-format", "JSON", "--otlp-endpoint", RECEIVER.url() + "/")
+            .agentFlags(node -> List.of("--log-format", "json")));
+
+    private final Cluster cluster = SHARED.get();
+
+    @Test
+    void aRebuildThatIsCompensatedShowsInMetricsTracesAndLogs() {
+        cluster.set("rebuildMiBPerSecond", 1);
+        Volume volume = cluster.createVolume("data", SIZE, 1);
+        Ledger.filled(volume.attach(volume.holders().get(0)), SIZE);
+        volume.setReplicaCount(2);
+        OperationInfo rebuild = volume.awaitMidCopy();
+
+        Map<String, Double> during = metrics();
+        assertThat(during)
+                .containsEntry("holdfast_volumes{health=\"degraded\"}", 1.0)
+                .containsEntry("holdfast_volumes{health=\"healthy\"}", 0.0)
+                .containsEntry("holdfast_volumes_in_state{state=\"attached\"}", 1.0)
+                .containsEntry("holdfast_operations_running{kind=\"rebuild\"}", 1.0)
+                .containsEntry("holdfast_saga_age_seconds{kind=\"attach\"}", 0.0)
+                .containsEntry("holdfast_node_reserved_bytes{node=\"node-1\"}", (double) SIZE.bytes())
+                .containsEntry("holdfast_node_capacity_bytes{node=\"node-2\"}", (double)
+                        Size.gibibytes(20).bytes())
+                .containsEntry("holdfast_quorum_expected_votes", 2.0)
+                .containsEntry("holdfast_quorum_margin", (double)
+                        cluster.api().cluster().status().failuresTolerated())
+                .containsEntry("holdfast_ring_drift", 0.0)
+                .containsEntry("holdfast_servers", 1.0);
+        assertThat(during.get("holdfast_saga_age_seconds{kind=\"rebuild\"}")).isPositive();
+        assertThat(during.get("holdfast_rebuild_remaining_bytes")).isStrictlyBetween(0.0, (double) SIZE.bytes());
+
+        volume.detach();
+        OperationInfo ended = cluster.awaitEnd(rebuild);
+        String compensated = "holdfast_operations_ended_total{kind=\"rebuild\",state=\"compensated\"}";
+        assertThat(List.of(during.get(compensated), metrics().get(compensated))).containsExactly(0.0, 1.0);
+
+        List<Span> trace = RECEIVER.awaitTrace(rebuild.id());
+        Span root = trace.get(trace.size() - 1);
+        assertThat(root.getName()).isEqualTo("rebuild");
+        assertThat(root.getStatus().getCode()).isEqualTo(Status.StatusCode.STATUS_CODE_ERROR);
+        assertThat(root.getStatus().getMessage()).isEqualTo(ended.reason().detail());
+        assertThat(root.getEndTimeUnixNano() / 1_000_000)
+                .isEqualTo(ended.endedAt().toEpochMilli());
+        List<Span> steps = below(root, trace);
+        assertThat(steps)
+                .extracting(Span::getName)
+                .containsExactlyElementsOf(ended.steps().stream()
+                        .map(step -> TypeNames.spell(step.name()))
+                        .toList());
+        assertThat(steps.stream().flatMap(step -> below(step, trace).stream()))
+                .allMatch(order -> Receiver.attribute(order, "holdfast.node").startsWith("node-"))
+                .extracting(Span::getName)
+                .contains("create-replica", "delete-replica");
+
+        assertThat(logOf("server", rebuild.id()))
+                .hasSize(2)
+                .allMatch(line -> line.at("/mdc/traceId")
+                        .asText()
+                        .equals(HexFormat.of().formatHex(root.getTraceId().toByteArray())))
+                .last()
+                .matches(line -> line.path("message").asText().contains("compensated"));
+        assertThat(logOf(volume.bystander().name().value(), rebuild.id()))
+                .anyMatch(line -> line.path("message").asText().startsWith("CreateReplica"));
+        volume.setReplicaCount(1);
+    }
+
+    @Test
+    void promtoolAcceptsTheMetricsAndTheRulesWhichUseOnlyMetricsThatExist() throws IOException {
+        String text = cluster.server().http().get("/q/metrics").body();
+        Path scraped = Files.writeString(cluster.sandbox().root().resolve("metrics.txt"), text);
+        cluster.sandbox().run("sh", "-c", "promtool check metrics <\"$0\"", scraped);
+        cluster.sandbox().run("promtool", "check", "rules", RULES);
+        cluster.sandbox().run("promtool", "test", "rules", RULES.resolveSibling("alerts.test.yaml"));
+
+        Set<String> served = found("holdfast_\\w+", text);
+        Set<String> alerts = found("Holdfast[A-Z]\\w+", Files.readString(RULES));
+        String manual = Files.readString(CHECKOUT.resolve("docs/monitoring.md"));
+        assertThat(served)
+                .containsAll(found("holdfast_\\w+", Files.readString(RULES)))
+                .isEqualTo(found("holdfast_\\w+", manual));
+        assertThat(alerts)
+                .isEqualTo(found("Holdfast[A-Z]\\w+", Files.readString(RULES.resolveSibling("alerts.test.yaml"))))
+                .isEqualTo(found("Holdfast[A-Z]\\w+", manual));
+    }
+
+    @Test
+    void longPollsAreCountedAsOpenAndKeepNobodyWaiting() throws IOException, SQLException {
+        int count = 60;
+        List<Socket> polls = new ArrayList<>();
+        try (Connection unused = cluster.server().database().holdSagas()) {
+            OperationId held = cluster.volume("held").beginCreate(SIZE, 1).id();
+            for (int i = 0; i < count; i++) {
+                polls.add(send("GET /v1/operations/" + held + "?wait=10m", ""));
+            }
+            Await.until(
+                    "every poll to have had its turn",
+                    this::metrics,
+                    now -> now.get("holdfast_requests_open{lane=\"users\"}") == count
+                            && now.get("holdfast_requests_queued{lane=\"users\"}") == 0);
+            assertThat(cluster.api().nodes()).hasSize(2);
+            for (Socket poll : polls) {
+                poll.close();
+            }
+            Await.until(
+                    "the polls to be forgotten", () -> metrics().get("holdfast_requests_open{lane=\"users\"}") == 0);
+        }
+    }
+
+    /** As after a freeze, when the clients of a whole backlog have given up. */
+    @Test
+    void requestsWhoseClientsHaveLeftGiveUpTheirPlaces() throws IOException {
+        Path log = cluster.sandbox().root().resolve("server.log");
+        int logged = FileTree.text(log).length();
+        cluster.server().process().freeze();
+        try {
+            for (int round = 0; round < 30; round++) {
+                send("GET /v1/volumes", "").close();
+                send("POST /v1/volumes", "{}").close();
+                send("GET /q/health/ready", "").close();
+            }
+        } finally {
+            cluster.server().process().thaw();
+        }
+        assertThat(cluster.api().nodes()).as("a request behind the backlog").hasSize(2);
+
+        // The request for metrics is open itself. A place that is not given up is taken back with a warning.
+        Await.until(
+                "the lanes to empty",
+                this::metrics,
+                now -> now.get("holdfast_requests_open{lane=\"users\"}") == 0
+                        && now.get("holdfast_requests_open{lane=\"probes\"}") == 1);
+        assertThat(FileTree.text(log).substring(logged)).doesNotContain(Turnstile.RECLAIMED);
+    }
+
+    @Test
+    @LongRun
+    void stalledSagasFailTheHealthCheckUntilTheyGoOn() throws SQLException {
+        PlainHttp http = cluster.server().http();
+        OperationInfo create;
+        try (Connection unused = cluster.server().database().holdSagas()) {
+            create = cluster.volume("held").beginCreate(SIZE, 1);
+            PlainHttp.Answer unwell = Await.until(
+                    "the stall",
+                    () -> http.get("/q/health/well"),
+                    answer -> answer.at("/checks/0/data/sagas").startsWith("stalled"));
+            assertThat(unwell.status()).isEqualTo(503);
+            assertThat(metrics()).containsEntry("holdfast_processor_stalled{processor=\"sagas\"}", 1.0);
+        }
+        cluster.succeed(create);
+        Await.until(
+                "the stall to pass",
+                () -> http.get("/q/health/well").at("/checks/0/data/sagas").equals("running"));
+    }
+
+    /** A server that stops sends what it has, so by then it would have. */
+    @Test
+    @LongRun
+    void withoutItsOwnFlagAServerSendsNoTrace() {
+        try (Sandbox sandbox = new Sandbox();
+                Receiver other = new Receiver()) {
+            Server server =
+                    new Server(sandbox, "server", Server.NO_KAFKA, Map.of("OTEL_EXPORTER_OTLP_ENDPOINT", other.url()));
+            server.start();
+            assertThat(server.http()
+                            .send("PATCH", "/v1/settings?wait=1m", "{\"rebuildsPerNode\": 1}")
+                            .status())
+                    .isEqualTo(200);
+            server.stop();
+            assertThat(other.spans()).isEmpty();
+        }
+    }
+
+    private Socket send(String methodAndPath, String body) throws IOException {
+        URI url = cluster.server().url();
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), url.getPort());
+        socket.getOutputStream()
+                .write((methodAndPath + " HTTP/1.1\r\nHost: " + url.getAuthority() + "\r\nAuthorization: Bearer "
+                                + cluster.server().token() + "\r\nContent-Length: " + body.length() + "\r\n\r\n" + body)
+                        .getBytes(UTF_8));
+        return socket;
+    }
+
+    private Map<String, Double> metrics() {
+        return cluster.server()
+                .http()
+                .get("/q/metrics")
+                .body()
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .map(line -> line.split(" ", -1))
+                .collect(Collectors.toMap(words -> words[0], words -> Double.valueOf(words[1])));
+    }
+
+    /** Every whole line has to be JSON, whichever operation it is about. */
+    private List<JsonNode> logOf(String program, OperationId operation) {
+        String text = FileTree.text(cluster.sandbox().root().resolve(program + ".log"));
+        List<JsonNode> lines = text.substring(0, text.lastIndexOf('\n'))
+                .lines()
+                .map(line -> Json.read(line.getBytes(UTF_8), JsonNode.class))
+                .toList();
+        assertThat(lines).allMatch(line -> line.has("timestamp") && line.has("level") && line.has("message"));
+        return lines.stream()
+                .filter(line -> line.at("/mdc/operationId").asText().equals(operation.value()))
+                .toList();
+    }
+
+    private static List<Span> below(Span parent, List<Span> trace) {
+        return trace.stream()
+                .filter(span -> span.getParentSpanId().equals(parent.getSpanId()))
+                .toList();
+    }
+
+    private static Set<String> found(String pattern, String text) {
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+}

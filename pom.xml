@@ -153,6 +153,8 @@
             <palantirJavaFormat>
               <version>2.90.0</version>
             </palantirJavaFormat>
+            <!-- For the sagas' flows, which are laid out as tables. -->
+            <toggleOffOn/>
           </java>
         </configuration>
       </plugin>

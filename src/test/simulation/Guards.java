@@ -23,7 +23,7 @@ final class Guards {
     private static final int SEEDS = 2000;
     private static final Pattern VERDICT = Pattern.compile("Seed (\\d+) broke (.*)");
     private static final String VOLUME = "aggregates/src/main/java/dev/holdfast/aggregates/volume/";
-    private static final String CLUSTER = "aggregates/src/main/java/dev/holdfast/aggregates/";
+    private static final String CLUSTER = "aggregates/src/main/java/dev/holdfast/aggregates/cluster/";
     private static final String FENCE = "infra/agent/src/main/java/dev/holdfast/agent/fence/";
 
     record Cut(String file, String text, String replacement) {}
@@ -46,11 +46,11 @@ final class Guards {
             new Guard(
                     "a new epoch voids a rebuild and its orders",
                     new Cut(
-                            VOLUME + "Reconfiguring.java",
-                            "Meetings.overtake(change, OperationKind.RECONFIGURE, id);",
+                            VOLUME + "attachment/ReconfigureRules.java",
+                            "Conflicts.overtake(change, OperationKind.RECONFIGURE, id);",
                             ""),
                     new Cut(
-                            VOLUME + "Reconfiguring.java",
+                            VOLUME + "attachment/ReconfigureRules.java",
                             "cancelOrders(open -> true)",
                             "cancelOrders(open -> !(open.order() instanceof dev.holdfast.commands.order.Order.SpliceReplica))")),
             new Guard(
@@ -61,14 +61,17 @@ final class Guards {
                     new Cut(FENCE + "Fence.java", "order.epoch().isBefore(stored.epoch())", "false")),
             new Guard(
                     "the last-replica rule",
-                    new Cut(VOLUME + "Deleting.java", "volume.replicas().inSync().size() == 1", "false")),
+                    new Cut(
+                            VOLUME + "repair/ReplicaRemovalRules.java",
+                            "volume.replicas().inSync().size() == 1",
+                            "false")),
             new Guard(
                     "tombstones",
                     new Cut(FENCE + "ReplicaRules.java", "next.deletedReplicas().contains(replica)", "false")),
             new Guard(
                     "slot release",
                     new Cut(
-                            "sagas/src/main/java/dev/holdfast/sagas/Releases.java",
+                            "sagas/src/main/java/dev/holdfast/sagas/flow/Release.java",
                             "!(event instanceof RebuildStarted)",
                             "event instanceof RebuildEvent.RebuildCompleted")),
             new Guard(
@@ -76,31 +79,33 @@ final class Guards {
                     new Cut(FENCE + "ReplicaRules.java", "order.attachmentId().equals(stamp.dirtyFor())", "false")),
             new Guard(
                     "resync after an unclean stop",
-                    new Cut(VOLUME + "Detaching.java", "if (!clean &&", "if (false &&")),
+                    new Cut(VOLUME + "attachment/DetachRules.java", "if (!clean &&", "if (false &&")),
             new Guard(
                     "a new epoch voids a snapshot",
                     new Cut(
-                            VOLUME + "Reconfiguring.java",
+                            VOLUME + "attachment/ReconfigureRules.java",
                             "operation.is(OperationKind.SNAPSHOT) && !operation.isQueued()",
                             "false"),
                     new Cut(
-                            VOLUME + "Meetings.java",
+                            VOLUME + "operation/Conflicts.java",
                             "!other.isQueued() || arriving",
                             "!other.reshapes() || arriving")),
-            new Guard("a snapshot waits for a resync", new Cut(VOLUME + "Reshaping.java", "return alike &&", "return")),
+            new Guard(
+                    "a snapshot waits for a resync",
+                    new Cut(VOLUME + "snapshot/QueueStep.java", "return alike &&", "return")),
             new Guard(
                     "a dropped replica is left behind",
-                    new Cut(VOLUME + "ReplicaSet.java", "Reshaping.leavesOthersBehind(event)", "false")),
+                    new Cut(VOLUME + "state/ReplicaSet.java", "|| leavesOthersBehind(event)", "")),
             new Guard(
                     "a removal takes the vote",
                     new Cut(
-                            CLUSTER + "membership/RingLeaving.java",
-                            "steps.record(steps.config().without(List.of(seat.ringId())));",
-                            "steps.record(steps.config());")),
+                            CLUSTER + "membership/RemovalSteps.java",
+                            "ring.record(ring.config().without(List.of(seat.ringId())));",
+                            "ring.record(ring.config());")),
             new Guard(
                     "the uninstall's confirmation",
                     new Cut(
-                            CLUSTER + "upgrade/Uninstalling.java",
+                            CLUSTER + "upgrade/UninstallRules.java",
                             "!offer.confirmationHash().equals(command.confirmationHash())",
                             "false")));
 

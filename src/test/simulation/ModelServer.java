@@ -41,11 +41,11 @@ import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.projections.order.OpenOrderView;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Releases;
-import dev.holdfast.sagas.Run;
 import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.SagaState;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.flow.Reaction;
 import dev.holdfast.sagas.planning.RepairPlanner;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
 import dev.holdfast.server.planning.ClusterViews;
@@ -81,7 +81,7 @@ final class ModelServer {
             new Store<>(new ClusterRules(), ClusterCommand.class, AggregateType.CLUSTER);
     final Map<NodeId, NodeReport> reports = new HashMap<>();
     final ModelViews views = new ModelViews();
-    final Map<OperationId, Run> runs = new LinkedHashMap<>();
+    final Map<OperationId, SagaState> runs = new LinkedHashMap<>();
     final ClusterId clusterId;
     boolean up = true;
 
@@ -259,27 +259,28 @@ final class ModelServer {
     private void react(Logged logged) {
         Event event = logged.event();
         Origin origin = logged.recorded().origin().following(logged.recorded().id());
-        Releases.after(event, logged.aggregateId()).ifPresent(command -> send(command, origin));
-        Run run = runs.get(origin.operationId());
-        if (event instanceof OperationStarted started && Saga.of(started.kind()).isPresent()) {
+        Sagas.relay(event, logged.aggregateId()).ifPresent(command -> send(command, origin));
+        SagaState run = runs.get(origin.operationId());
+        if (event instanceof OperationStarted started && Sagas.of(started.kind()) instanceof Saga.OfVolume) {
             runs.put(
                     started.operationId(),
-                    new Run(started.kind(), new VolumeId(logged.aggregateId()), started.operationId()));
+                    new SagaState(started.kind(), new VolumeId(logged.aggregateId()), started.operationId()));
         } else if (event instanceof OperationEnded ended) {
             runs.remove(ended.operationId());
             world.count(TypeNames.spell(ended.kind()) + " " + TypeNames.spell(ended.state()));
         } else if (run != null) {
-            run.react(event, views.cluster.settings()).carryOut(run, new Reaction.Effects() {
-                @Override
-                public Reply send(Command command) {
-                    return ModelServer.this.send(command, origin);
-                }
+            run.react(event, views.cluster.settings())
+                    .carryOut(run.volumeId(), run.operationId(), new Reaction.Effects() {
+                        @Override
+                        public Reply send(Command command) {
+                            return ModelServer.this.send(command, origin);
+                        }
 
-                @Override
-                public void schedule(Duration after, GiveUp giveUp) {
-                    deadlines.add(new Due(world.now().plus(after), giveUp, origin));
-                }
-            });
+                        @Override
+                        public void schedule(Duration after, GiveUp giveUp) {
+                            deadlines.add(new Due(world.now().plus(after), giveUp, origin));
+                        }
+                    });
         }
     }
 }

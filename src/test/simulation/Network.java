@@ -15,7 +15,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.sagas.cluster.ClusterSagas;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.cluster.Moves;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,7 +123,7 @@ final class Network {
     /** What the cluster's sagas propose now, to arrive whenever it does. */
     void conduct() {
         if (operated) {
-            ClusterSagas.next(server.site()).moves().forEach(move -> add(new Proposal(move)));
+            Sagas.watch(server.site()).moves().forEach(move -> add(new Proposal(move)));
         }
     }
 

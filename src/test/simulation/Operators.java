@@ -4,7 +4,7 @@ import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.AdmitNode;
-import dev.holdfast.commands.ClusterCommand.CancelWork;
+import dev.holdfast.commands.ClusterCommand.CancelClusterOperation;
 import dev.holdfast.commands.ClusterCommand.OfferUninstall;
 import dev.holdfast.commands.ClusterCommand.RecoverRing;
 import dev.holdfast.commands.ClusterCommand.RemoveNode;
@@ -91,7 +91,7 @@ final class Operators {
 
     void act() {
         ClusterSnapshot site = site();
-        NodeRef node = world.pick(site.cluster().members()).orElse(null);
+        NodeRef node = world.pick(site.state().members()).orElse(null);
         int roll = world.random.nextInt(100);
         if (node == null || roll < 12) {
             if (network.nodes.size() < MOST_NODES) {
@@ -104,11 +104,11 @@ final class Operators {
         } else if (roll < 44) {
             remove(site, node, world.chance(0.4), world.chance(0.3));
         } else if (roll < 48) {
-            world.pick(site.cluster().works()).ifPresent(work -> ask(new CancelWork(work.id())));
+            world.pick(site.state().works()).ifPresent(work -> ask(new CancelClusterOperation(work.id())));
         } else if (roll < 68) {
             upgrade(site);
         } else if (roll < 84) {
-            site.cluster()
+            site.state()
                     .latestUpgrade()
                     .ifPresent(upgrade -> steer(
                             site,
@@ -124,14 +124,14 @@ final class Operators {
     /** Once the faults have stopped: whatever waits for an operator gets one. */
     void tidy() {
         ClusterSnapshot site = site();
-        ClusterState cluster = site.cluster();
+        ClusterState cluster = site.state();
         if (cluster.installation().state() != InstallationState.ACTIVE) {
             site.volumes().stream()
                     .filter(volume -> volume.facts().attachedTo() != null)
                     .forEach(volume -> ask(new DetachVolume(volume.id(), null, Precondition.NONE)));
-            cluster.work(OperationKind.UNINSTALL)
+            cluster.operation(OperationKind.UNINSTALL)
                     .filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
-                    .ifPresent(work -> ask(new CancelWork(work.id())));
+                    .ifPresent(work -> ask(new CancelClusterOperation(work.id())));
             return;
         }
         cluster.latestUpgrade()
@@ -148,7 +148,7 @@ final class Operators {
                 }
             } else if (removal.isPresent()) {
                 removal.filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
-                        .ifPresent(work -> ask(new CancelWork(work.id())));
+                        .ifPresent(work -> ask(new CancelClusterOperation(work.id())));
             } else if (node.standing().cordoned()) {
                 ask(new SetCordon(node.node().id(), false, Precondition.NONE));
             }
@@ -164,8 +164,8 @@ final class Operators {
     }
 
     private void tidyRing(ClusterSnapshot site) {
-        Ring ring = site.cluster().ring();
-        if (ring == null || site.cluster().ringHolder().isPresent() || site.listeningSince() == null) {
+        Ring ring = site.state().ring();
+        if (ring == null || site.state().ringHolder().isPresent() || site.listeningSince() == null) {
             return;
         }
         List<RingSeat> dead = ring.config().seats().stream()
@@ -217,7 +217,7 @@ final class Operators {
     }
 
     private void steer(ClusterSnapshot site, Upgrade upgrade, SteerUpgrade.Action action) {
-        ask(new SteerUpgrade(upgrade.id(), action, site.reachable()));
+        ask(new SteerUpgrade(upgrade.id(), action));
     }
 
     /** Most of these are strays, like a package manager's delete hook: they bring a confirmation that is used, stale or made up. */

@@ -19,7 +19,7 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.Run;
+import dev.holdfast.sagas.SagaState;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -79,7 +79,7 @@ final class Promises {
 
     /** P8, which holds once everything has gone quiet. */
     void checkRest() {
-        for (Run run : server.runs.values()) {
+        for (SagaState run : server.runs.values()) {
             Volume volume = server.volumes.state(run.volumeId());
             Optional<Volume> original = Optional.ofNullable(volume.layout().source())
                     .map(VolumeSource::copyOf)

@@ -44,6 +44,7 @@ import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.server.recovery.Fate;
 import dev.holdfast.server.recovery.History;
 import dev.holdfast.server.recovery.NodeRecords;
@@ -160,7 +161,7 @@ final class RecoveredSetsTest {
         Decision decision = rules.decide(
                 before.volume(),
                 new VolumeCommand.AdoptVolume(fate.adoption()),
-                new Request(Origin.of(Actor.HOLDFAST), null, new Ids(random)));
+                new Request(Origin.of(Actor.HOLDFAST), null, new Ids(random), Sagas.FLOWS));
         Volume after = before.volume();
         for (Recorded recorded : decision.events()) {
             after = rules.evolve(after, recorded);

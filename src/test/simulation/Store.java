@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.value.Text;
+import dev.holdfast.sagas.Sagas;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -46,14 +47,15 @@ final class Store<S, C extends Command> {
         return rules.decide(
                         states.getOrDefault(command.aggregateId(), rules.initial()),
                         family.cast(command),
-                        new Request(origin, null, world.ids))
+                        new Request(origin, null, world.ids, Sagas.FLOWS))
                 .reply();
     }
 
     Reply send(Command command, Origin origin, World world, List<Logged> log) {
         String id = command.aggregateId();
         S state = states.getOrDefault(id, rules.initial());
-        Decision decision = rules.decide(state, family.cast(command), new Request(origin, null, world.ids));
+        Decision decision =
+                rules.decide(state, family.cast(command), new Request(origin, null, world.ids, Sagas.FLOWS));
         for (Recorded recorded : decision.events()) {
             state = rules.evolve(state, recorded);
             states.put(id, state);

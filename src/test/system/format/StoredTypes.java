@@ -16,7 +16,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.Run;
+import dev.holdfast.sagas.SagaState;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.HashSet;
@@ -51,7 +51,7 @@ final class StoredTypes {
                     "view_volumes", VolumeView.class,
                     "view_operations", OperationView.class,
                     "view_orders", OpenOrderView.class,
-                    "saga-run", Run.class,
+                    "saga-run", SagaState.class,
                     "deadlines", hidden("server.saga.Deadlines$Due")),
             "node-files",
             Map.of(

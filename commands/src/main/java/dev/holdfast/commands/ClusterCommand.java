@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.ring.RingConfig;
@@ -48,10 +49,17 @@ public sealed interface ClusterCommand extends Command {
             @Nullable NodeRef successor,
             List<NodeId> up) implements ClusterCommand {}
 
-    record CancelWork(OperationId operationId) implements ClusterCommand {}
+    record CancelClusterOperation(OperationId operationId) implements ClusterCommand {}
 
-    /** From a saga: the step is over. It does nothing if the operation has had an event since {@code decidedOn}. */
-    record Advance(OperationId operationId, EventId decidedOn, List<NodeId> up) implements ClusterCommand {}
+    /**
+     * From a saga: the step under way is over, and {@code next} follows. Without one, the operation is over. It does nothing if
+     * the operation has had an event since {@code decidedOn}.
+     */
+    record Advance(
+            OperationId operationId,
+            EventId decidedOn,
+            @Nullable Step next,
+            List<NodeId> up) implements ClusterCommand {}
 
     record ReportNodeResult(NodeId nodeId, OrderId orderId, NodeOutcome outcome) implements ClusterCommand {}
 
@@ -73,7 +81,7 @@ public sealed interface ClusterCommand extends Command {
 
     record StartUpgrade(UpgradePlan plan) implements OnUpgrade {}
 
-    record SteerUpgrade(OperationId upgradeId, Action action, List<NodeId> up) implements OnUpgrade {
+    record SteerUpgrade(OperationId upgradeId, Action action) implements OnUpgrade {
         /** What a user can do about an upgrade that has started. */
         public enum Action {
             PAUSE,
@@ -84,7 +92,7 @@ public sealed interface ClusterCommand extends Command {
     }
 
     /** From the saga: the node under way is not well, so the upgrade is to be rolled back. */
-    record FailGate(OperationId operationId, EventId decidedOn, String detail, List<NodeId> up) implements OnUpgrade {}
+    record FailUpgrade(OperationId operationId, EventId decidedOn, String detail) implements OnUpgrade {}
 
     record OfferUninstall(String confirmationHash, String scope, Instant expiresAt) implements ClusterCommand {}
 

@@ -170,7 +170,8 @@ public sealed interface VolumeCommand extends Command {
 
     // From sagas. The volume admits a step only if its operation is still current and ready for it.
 
-    record TakeStep(VolumeId volumeId, OperationId operationId, Step step) implements VolumeCommand {}
+    /** {@code undoing} says whether the saga knew the operation to be abandoned. */
+    record TakeStep(VolumeId volumeId, OperationId operationId, Step step, boolean undoing) implements VolumeCommand {}
 
     /** The deadline of a step that was started in {@code epoch} has passed. It does nothing if the step is over. */
     record GiveUp(VolumeId volumeId, OperationId operationId, Step step, Epoch epoch) implements VolumeCommand {}
@@ -179,7 +180,7 @@ public sealed interface VolumeCommand extends Command {
     record Abandon(VolumeId volumeId, OperationId operationId, Refusal refusal, boolean byVolume)
             implements VolumeCommand {}
 
-    record FinishOperation(VolumeId volumeId, OperationId operationId) implements VolumeCommand {}
+    record FinishOperation(VolumeId volumeId, OperationId operationId, boolean undoing) implements VolumeCommand {}
 
     /** Gives up what is on a node that is being removed. With {@code gone}, no answer from that node is awaited. */
     record LeaveNode(VolumeId volumeId, NodeRef node, boolean mayLose, boolean gone) implements VolumeCommand {}

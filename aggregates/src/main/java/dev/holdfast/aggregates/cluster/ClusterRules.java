@@ -2,10 +2,12 @@ package dev.holdfast.aggregates.cluster;
 
 import dev.holdfast.aggregates.cluster.membership.AdmissionRules;
 import dev.holdfast.aggregates.cluster.membership.RemovalRules;
+import dev.holdfast.aggregates.cluster.membership.RemovalSteps;
 import dev.holdfast.aggregates.cluster.membership.RingJoinRules;
-import dev.holdfast.aggregates.cluster.membership.RingRepairRules;
+import dev.holdfast.aggregates.cluster.membership.RingRepairSteps;
 import dev.holdfast.aggregates.cluster.membership.RingRules;
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.operation.StepRules;
 import dev.holdfast.aggregates.cluster.state.Cluster;
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
@@ -19,7 +21,7 @@ import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.AdmitNode;
 import dev.holdfast.commands.ClusterCommand.Advance;
-import dev.holdfast.commands.ClusterCommand.CancelWork;
+import dev.holdfast.commands.ClusterCommand.CancelClusterOperation;
 import dev.holdfast.commands.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.ClusterCommand.FoundCluster;
 import dev.holdfast.commands.ClusterCommand.OfferUninstall;
@@ -34,7 +36,6 @@ import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
 import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.Recorded;
-import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
@@ -42,6 +43,7 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A cluster is founded once. Membership, upgrades and the uninstall are one aggregate, so that each excludes the
@@ -103,14 +105,14 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
             return RemovalRules.request(change, remove);
         } else if (command instanceof ClusterCommand.Uninstall uninstall) {
             return UninstallRules.confirm(change, uninstall);
-        } else if (command instanceof CancelWork cancel) {
-            change.state().work(cancel.operationId()).ifPresent(work -> cancel(change, work));
+        } else if (command instanceof CancelClusterOperation cancel) {
+            change.state().operation(cancel.operationId()).ifPresent(operation -> cancel(change, operation));
             return new Reply.Accepted(cancel.operationId());
         } else if (command instanceof Advance advance) {
             return change.state()
-                    .work(advance.operationId())
-                    .filter(work -> work.lastEvent().equals(advance.decidedOn()))
-                    .map(work -> advance(change, work, advance.up()))
+                    .operation(advance.operationId())
+                    .filter(operation -> operation.lastEvent().equals(advance.decidedOn()))
+                    .map(operation -> advance(change, operation, advance))
                     .orElse(new Reply.Noted());
         } else if (command instanceof AdmitNode admit) {
             AdmissionRules.admit(change, admit.node());
@@ -122,35 +124,58 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
         return new Reply.Noted();
     }
 
-    private static Reply advance(ClusterChange change, ClusterOperation work, List<NodeId> up) {
-        switch (work.kind()) {
-            case REMOVE_NODE -> RemovalRules.advance(change, work, up);
-            case JOIN -> RingJoinRules.advance(change, work);
-            case REPAIR_RING, RECOVER_RING -> RingRepairRules.advance(change, work);
-            case UPGRADE -> UpgradeSteps.advance(change, work, up);
-            case ROLLBACK -> RollbackRules.advance(change, work, up);
-            case UNINSTALL -> UninstallRules.advance(change, work);
-            default -> throw new IllegalStateException("A " + work.kind() + " has no steps");
+    /** The end of one step and the start of the next are one decision, so the ring never changes hands between them. */
+    private static Reply advance(ClusterChange change, ClusterOperation operation, Advance command) {
+        StepRules rules = rulesFor(operation.kind());
+        if (operation.step() != null) {
+            if (!rules.isDone(change.state(), operation, command.up())) {
+                return new Reply.Noted();
+            }
+            rules.conclude(change, operation);
         }
-        return new Reply.Accepted(work.id());
+        boolean onCourse = change.state()
+                .operation(operation.id())
+                .filter(now -> Objects.equals(now.verdict(), operation.verdict()))
+                .isPresent();
+        Step next = command.next();
+        if (onCourse && next == null) {
+            rules.finish(change, operation);
+        } else if (onCourse && next != null) {
+            rules.begin(change, operation, next, command.up());
+        }
+        return new Reply.Accepted(operation.id());
     }
 
-    private static void cancel(ClusterChange change, ClusterOperation work) {
-        boolean early =
-                work.kind() == OperationKind.REMOVE_NODE ? !work.holdsRing() : work.step() == Step.DELETE_VOLUMES;
+    public static StepRules rulesFor(OperationKind kind) {
+        return switch (kind) {
+            case REMOVE_NODE -> new RemovalSteps();
+            case JOIN -> new RingJoinRules();
+            case REPAIR_RING, RECOVER_RING -> new RingRepairSteps();
+            case UPGRADE -> new UpgradeSteps();
+            case ROLLBACK -> new RollbackRules();
+            case UNINSTALL -> new UninstallRules();
+            default -> throw new IllegalArgumentException("A " + kind + " has no steps on the cluster");
+        };
+    }
+
+    private static void cancel(ClusterChange change, ClusterOperation operation) {
+        boolean early = operation.kind() == OperationKind.REMOVE_NODE
+                ? !operation.holdsRing()
+                : operation.kind() == OperationKind.UNINSTALL
+                        && (operation.step() == null || operation.step() == Step.DELETE_VOLUMES);
         if (!early) {
             throw RefusalCode.NOT_CANCELLABLE
                     .because(
-                            "The " + TypeNames.spell(work.kind()) + " cannot be cancelled at this step.",
-                            work.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.")
+                            "The " + TypeNames.spell(operation.kind()) + " cannot be cancelled at this step.",
+                            operation.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.")
                     .exception();
         }
-        change.emit(work.id(), new CancelRequested(work.id(), change.note()));
+        change.emit(operation.id(), new CancelRequested(operation.id(), change.note()));
         // What an uninstall has deleted stays deleted, so it is not undone.
         change.end(
-                work.id(),
-                work.kind() == OperationKind.UNINSTALL ? OperationState.FAILED : OperationState.COMPENSATED,
-                change.reason(work.id(), Reason.Code.CANCELLED, "It was cancelled."));
+                operation.id(),
+                operation.kind() == OperationKind.UNINSTALL ? OperationState.FAILED : OperationState.COMPENSATED,
+                change.reason(operation.id(), Reason.Code.CANCELLED, "It was cancelled."));
     }
 
     /** An answer counts only for an open order, and from the node that it went to. */

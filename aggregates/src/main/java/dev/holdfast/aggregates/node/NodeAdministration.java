@@ -29,6 +29,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.operation.Undo;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
@@ -119,7 +120,9 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
                 drain.origin(actor()),
                 new CancelRequested(
                         drain.started().drainId(), recorder.request().note()));
-        cordon(drain.origin(actor()), drain.started().wasCordoned());
+        if (recorder.request().flows().undoAtOnce(OperationKind.DRAIN).contains(Undo.RESTORE_CORDON)) {
+            cordon(drain.origin(actor()), drain.started().wasCordoned());
+        }
         compensate(drain, new Reason(Reason.Code.CANCELLED, "It was cancelled.", asked.id()));
     }
 

@@ -1,6 +1,5 @@
 package dev.holdfast.aggregates.node;
 
-import dev.holdfast.aggregates.cluster.ClusterAdoptionRules;
 import dev.holdfast.aggregates.decision.Immutables;
 import dev.holdfast.aggregates.decision.Recorder;
 import dev.holdfast.aggregates.decision.Rules;
@@ -92,7 +91,7 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         } else if (command instanceof NodeCommand.Administer administer) {
             return new NodeAdministration(node, known.node(), change).handle(administer);
         } else if (command instanceof NodeCommand.AdoptNode adopt) {
-            ClusterAdoptionRules.adopt(node, known.node(), adopt, change);
+            NodeAdoptionRules.adopt(node, known.node(), adopt, change);
         } else if (command instanceof NodeCommand.ResizeSpace resize) {
             resizeSpace(node, known, resize)
                     .forEach(event -> change.add(known.node().name().value(), event));

@@ -1,10 +1,17 @@
 package dev.holdfast.aggregates.volume;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.repair.ResyncRules;
 import dev.holdfast.aggregates.volume.state.Engine;
+import dev.holdfast.aggregates.volume.state.OpenOrders;
+import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.event.EngineEvent.EngineFenced;
+import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.DeleteReplica;
@@ -12,13 +19,37 @@ import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.order.Order.WithdrawExport;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
 import java.util.List;
 
-/** Answers to deletes, kills and checks. They count whenever they come, even long after their operation gave up waiting. */
+/** What follows from a node's answer to an order. */
 public final class AnswerRules {
     private AnswerRules() {}
 
-    public static void answered(VolumeChange change, Order.ByIdentity order, Outcome outcome) {
+    /** An answer counts only for an open order, from the node it went to, and in the epoch it was made for. */
+    public static void answer(VolumeChange change, ReportResult result) {
+        OpenOrders.Open open = change.volume().orders().find(result.orderId()).orElse(null);
+        if (open == null
+                || !open.node().id().equals(result.nodeId())
+                || !open.order().epoch().equals(result.epoch())) {
+            return;
+        }
+        change.inAnswerTo(open);
+        ReplicaReport replica = result.replica();
+        change.lead(new OrderAnswered(open.id(), result.outcome(), replica));
+        if (replica != null && replica.unflushed() && open.order() instanceof Order.OnReplica order) {
+            ResyncRules.distrust(change, order.replicaId());
+        }
+        if (open.order() instanceof Order.ByIdentity cleanUp) {
+            cleanedUp(change, cleanUp, result.outcome());
+            return;
+        }
+        Operation operation = change.operation(requireNonNull(open.origin().operationId()));
+        change.ruleFor(operation.currentStep().orElseThrow()).answered(change, operation, open, result.outcome());
+    }
+
+    /** Answers to deletes, kills and checks count whenever they come, even long after their operation gave up waiting. */
+    static void cleanedUp(VolumeChange change, Order.ByIdentity order, Outcome outcome) {
         Volume volume = change.volume();
         boolean done = outcome instanceof Outcome.Done;
         if (order instanceof DeleteReplica delete && done) {

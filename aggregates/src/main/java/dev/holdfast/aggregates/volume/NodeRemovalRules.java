@@ -2,10 +2,9 @@ package dev.holdfast.aggregates.volume;
 
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
-import dev.holdfast.aggregates.volume.operation.StepProgress;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.repair.ReplicaRemovalRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
@@ -91,16 +90,16 @@ final class NodeRemovalRules {
             return;
         }
         if (volume.replicas().has(id, Replica.Standing.DISCARDED)) {
-            DeleteRules.removeDiscarded(change, id);
+            ReplicaRemovalRules.removeDiscarded(change, id);
         } else if (!Conflicts.isBusy(volume, OperationKind.REMOVE_REPLICA)) {
-            DeleteRules.removeReplica(change, id);
+            ReplicaRemovalRules.removeReplica(change, id);
         }
     }
 
     /** The answer that the node will never give. Should it return after all, its inventory shows what it still has. */
     private static void writeOff(VolumeChange change, OpenOrders.Open open) {
         if (change.volume().orders().find(open.id()).isPresent() && !DetachRules.mayFence(change.volume(), open)) {
-            StepProgress.answer(
+            AnswerRules.answer(
                     change,
                     new ReportResult(
                             change.volume().id(),
@@ -109,7 +108,7 @@ final class NodeRemovalRules {
                             open.order().epoch(),
                             Outcome.Failed.because(FailureCode.MISSING, "Written off with its node.")));
             if (open.order() instanceof DeleteReplica delete) {
-                AnswerRules.answered(change, delete, new Outcome.Done());
+                AnswerRules.cleanedUp(change, delete, new Outcome.Done());
             }
         }
     }

@@ -7,24 +7,33 @@ import dev.holdfast.aggregates.volume.attachment.AttachRules;
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
+import dev.holdfast.aggregates.volume.attachment.RepairEngineRules;
 import dev.holdfast.aggregates.volume.lifecycle.AdoptionRules;
 import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
 import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.Rulebook;
 import dev.holdfast.aggregates.volume.operation.StepProgress;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.repair.RebuildRules;
 import dev.holdfast.aggregates.volume.repair.ReconcileRules;
 import dev.holdfast.aggregates.volume.repair.RejoinRules;
-import dev.holdfast.aggregates.volume.repair.RepairRules;
+import dev.holdfast.aggregates.volume.repair.ReplicaRemovalRules;
 import dev.holdfast.aggregates.volume.repair.ResyncRules;
 import dev.holdfast.aggregates.volume.repair.SalvageRules;
+import dev.holdfast.aggregates.volume.snapshot.ExpandRules;
 import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
+import dev.holdfast.aggregates.volume.snapshot.RevertRules;
+import dev.holdfast.aggregates.volume.snapshot.ScheduleRules;
+import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
+import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.transfer.ExportRules;
 import dev.holdfast.aggregates.volume.transfer.ImportRules;
+import dev.holdfast.aggregates.volume.transfer.LeaseRules;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.Abandon;
@@ -32,24 +41,32 @@ import dev.holdfast.commands.VolumeCommand.AttachVolume;
 import dev.holdfast.commands.VolumeCommand.CancelOperation;
 import dev.holdfast.commands.VolumeCommand.Conditional;
 import dev.holdfast.commands.VolumeCommand.CreateVolume;
+import dev.holdfast.commands.VolumeCommand.DeleteSnapshot;
 import dev.holdfast.commands.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.VolumeCommand.DropAbsentReplicas;
+import dev.holdfast.commands.VolumeCommand.ExpandVolume;
 import dev.holdfast.commands.VolumeCommand.FinishOperation;
 import dev.holdfast.commands.VolumeCommand.GiveUp;
 import dev.holdfast.commands.VolumeCommand.LeaveNode;
+import dev.holdfast.commands.VolumeCommand.ReadSnapshot;
 import dev.holdfast.commands.VolumeCommand.Reconcile;
 import dev.holdfast.commands.VolumeCommand.RefreshEngine;
 import dev.holdfast.commands.VolumeCommand.ReleaseAbsentHost;
 import dev.holdfast.commands.VolumeCommand.RemoveReplica;
+import dev.holdfast.commands.VolumeCommand.RemoveSchedule;
 import dev.holdfast.commands.VolumeCommand.RepeatCreate;
 import dev.holdfast.commands.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
+import dev.holdfast.commands.VolumeCommand.ReportTransfer;
+import dev.holdfast.commands.VolumeCommand.RevertVolume;
 import dev.holdfast.commands.VolumeCommand.SalvageVolume;
+import dev.holdfast.commands.VolumeCommand.SetSchedule;
 import dev.holdfast.commands.VolumeCommand.StartMove;
 import dev.holdfast.commands.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.VolumeCommand.StartResync;
+import dev.holdfast.commands.VolumeCommand.TakeSnapshot;
 import dev.holdfast.commands.VolumeCommand.TakeStep;
 import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
@@ -60,6 +77,8 @@ import dev.holdfast.commands.volume.Health;
 
 /** Routes each command to the rules of its subject, then draws the conclusions that hold whatever the command was. */
 public final class VolumeRules implements Rules<Volume, VolumeCommand> {
+    private static final Rulebook RULEBOOK = new VolumeRulebook();
+
     @Override
     public Volume initial() {
         return Volume.ABSENT;
@@ -74,12 +93,12 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
     public Reply handle(Volume volume, VolumeCommand command, Recorder recorder) {
         if (command instanceof CreateVolume create) {
             return volume.lifecycle() instanceof Lifecycle.Absent
-                    ? CreateRules.create(new VolumeChange(volume, create.name(), recorder), create)
+                    ? CreateRules.create(new VolumeChange(volume, create.name(), recorder, RULEBOOK), create)
                     : CreateRules.repeat(volume, create.spec(), create.from());
         }
         if (command instanceof VolumeCommand.AdoptVolume adopt) {
             VolumeChange change =
-                    new VolumeChange(volume, adopt.adoption().volume().name(), recorder);
+                    new VolumeChange(volume, adopt.adoption().volume().name(), recorder, RULEBOOK);
             Reply reply = AdoptionRules.adopt(change, adopt.adoption());
             settle(change);
             return reply;
@@ -96,7 +115,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
                             "List the volumes with 'holdfast volume list'.")
                     .exception();
         }
-        VolumeChange change = new VolumeChange(volume, volume.name(), recorder);
+        VolumeChange change = new VolumeChange(volume, volume.name(), recorder, RULEBOOK);
         Reply reply =
                 command instanceof Conditional request ? fromUser(change, request) : fromHoldfast(change, command);
         settle(change);
@@ -108,7 +127,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         if (command instanceof RepeatCreate repeat) {
             return CreateRules.repeat(change.volume(), repeat.spec(), repeat.from());
         } else if (command instanceof VolumeCommand.OnLayout onLayout) {
-            return LayoutRules.handle(change, onLayout);
+            return onLayout(change, onLayout);
         } else if (command instanceof DeleteVolume) {
             return DeleteRules.delete(change);
         } else if (command instanceof DetachVolume detach) {
@@ -122,7 +141,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         } else if (command instanceof AttachVolume attach) {
             return AttachRules.attach(change, attach);
         }
-        return DeleteRules.removeReplica(change, ((RemoveReplica) command).replicaId());
+        return ReplicaRemovalRules.removeReplica(change, ((RemoveReplica) command).replicaId());
     }
 
     private static Reply fromHoldfast(VolumeChange change, VolumeCommand command) {
@@ -135,13 +154,13 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         } else if (command instanceof StartRejoin rejoin) {
             return RejoinRules.start(change, rejoin);
         } else if (command instanceof TrimReplica trim) {
-            return DeleteRules.trim(change, trim.replicaId());
+            return ReplicaRemovalRules.trim(change, trim.replicaId());
         } else if (command instanceof Reconcile reconcile) {
             return ReconcileRules.start(change, reconcile);
         } else if (command instanceof DropAbsentReplicas drop) {
             FailureRules.dropAbsent(change, drop.replicaIds());
         } else if (command instanceof ReleaseAbsentHost release) {
-            RepairRules.hostAbsent(change, release.nodeId());
+            RepairEngineRules.hostAbsent(change, release.nodeId());
         } else if (command instanceof VolumeCommand.GiveUpOnNode giveUp) {
             Abandonment.giveUpOn(change, giveUp.node());
         } else if (command instanceof VolumeCommand.BetweenVolumes word) {
@@ -159,7 +178,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         } else if (command instanceof FinishOperation finish) {
             StepProgress.finish(change, finish);
         } else if (command instanceof ReportResult result) {
-            StepProgress.answer(change, result);
+            AnswerRules.answer(change, result);
         } else {
             FailureRules.found(change, (ReportFinding) command);
         }
@@ -171,9 +190,10 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             ResyncRules.keepSource(change);
             if (change.volume().is(Attachment.Phase.REPAIRING)
                     && change.volume().operations().activeRepair().isEmpty()) {
-                RepairRules.releaseHost(change, change.overtaken());
+                RepairEngineRules.releaseHost(change, change.overtaken());
             }
             LayoutRules.settle(change);
+            ExportRules.dropUnreadable(change);
             StepProgress.resume(change);
         } while (StepProgress.finishOne(change));
         Volume volume = change.volume();
@@ -188,5 +208,24 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         }
         boolean alike = volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
         return alike && !volume.isShortOfReplicas() ? Health.HEALTHY : Health.DEGRADED;
+    }
+
+    private static Reply onLayout(VolumeChange change, VolumeCommand.OnLayout command) {
+        if (command instanceof ExpandVolume expand) {
+            return ExpandRules.expand(change, expand.size());
+        } else if (command instanceof TakeSnapshot take) {
+            return SnapshotRules.take(change, take);
+        } else if (command instanceof DeleteSnapshot delete) {
+            return SnapshotDeleteRules.delete(change, delete.snapshotId());
+        } else if (command instanceof RevertVolume revert) {
+            return RevertRules.revert(change, revert.snapshotId());
+        } else if (command instanceof SetSchedule set) {
+            return ScheduleRules.set(change, set.schedule());
+        } else if (command instanceof RemoveSchedule remove) {
+            return ScheduleRules.remove(change, remove.name());
+        } else if (command instanceof ReadSnapshot read) {
+            return ExportRules.read(change, read);
+        }
+        return LeaseRules.report(change, (ReportTransfer) command);
     }
 }

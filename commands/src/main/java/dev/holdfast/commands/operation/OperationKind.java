@@ -2,43 +2,60 @@ package dev.holdfast.commands.operation;
 
 /** What an operation does. */
 public enum OperationKind {
-    CREATE,
-    UPDATE,
-    DELETE,
-    ATTACH,
-    DETACH,
-    RECONFIGURE,
-    REBUILD,
-    RESYNC,
-    REJOIN,
-    REMOVE_REPLICA,
-    SALVAGE,
-    RECONCILE,
-    EXPAND,
-    SNAPSHOT,
-    DELETE_SNAPSHOT,
-    REVERT,
+    CREATE(Scope.VOLUME),
+    UPDATE(Scope.VOLUME),
+    DELETE(Scope.VOLUME),
+    ATTACH(Scope.VOLUME),
+    DETACH(Scope.VOLUME),
+    RECONFIGURE(Scope.VOLUME),
+    REBUILD(Scope.VOLUME),
+    RESYNC(Scope.VOLUME),
+    REJOIN(Scope.VOLUME),
+    REMOVE_REPLICA(Scope.VOLUME),
+    SALVAGE(Scope.VOLUME),
+    RECONCILE(Scope.VOLUME),
+    EXPAND(Scope.VOLUME),
+    SNAPSHOT(Scope.VOLUME),
+    DELETE_SNAPSHOT(Scope.VOLUME),
+    REVERT(Scope.VOLUME),
     /** On the original. The new volume has a create. */
-    CLONE,
-    EXPORT,
-    SETTINGS,
-    RECOVER,
+    CLONE(Scope.VOLUME),
+    EXPORT(Scope.VOLUME),
+    SETTINGS(Scope.CLUSTER),
+    RECOVER(Scope.CLUSTER),
 
-    CORDON,
-    UNCORDON,
-    DRAIN,
-    RECLAIM,
-    REMOVE_NODE,
-    JOIN,
-    ENABLE_RING,
-    REPAIR_RING,
-    RECOVER_RING,
-    UPGRADE,
-    PAUSE,
-    RESUME,
-    ROLLBACK,
-    FINALISE,
-    UNINSTALL;
+    CORDON(Scope.NODE),
+    UNCORDON(Scope.NODE),
+    DRAIN(Scope.NODE),
+    RECLAIM(Scope.NODE),
+    REMOVE_NODE(Scope.CLUSTER),
+    JOIN(Scope.CLUSTER),
+    ENABLE_RING(Scope.CLUSTER),
+    REPAIR_RING(Scope.CLUSTER),
+    RECOVER_RING(Scope.CLUSTER),
+    UPGRADE(Scope.CLUSTER),
+    PAUSE(Scope.CLUSTER),
+    RESUME(Scope.CLUSTER),
+    ROLLBACK(Scope.CLUSTER),
+    FINALISE(Scope.CLUSTER),
+    UNINSTALL(Scope.CLUSTER);
+
+    /** The aggregate whose conflicts decide whether it may start. An update is also one of a node, and a recovery one of each volume. */
+    public enum Scope {
+        VOLUME,
+        NODE,
+        CLUSTER
+    }
+
+    private final Scope scope;
+
+    OperationKind(Scope scope) {
+        this.scope = scope;
+    }
+
+    public Scope scope() {
+        return scope;
+    }
 
     /** Whether a volume's operation of this kind can be stopped and undone. */
     public boolean isCancellableOnVolume() {

@@ -132,11 +132,8 @@ final class Phrases {
         Optional<String> ofLayout = LayoutPhrases.aim(request, subject);
         if (ofLayout.isPresent()) {
             return ofLayout.get();
-        } else if (kind == OperationKind.RECONFIGURE) {
-            return "start a new engine for " + subject;
-        } else if (kind == OperationKind.RECOVER) {
-            return "recover " + subject + " from what the nodes record"
-                    + (request instanceof VolumeAdopted adopted ? aside(adopted.detail()) : "");
+        } else if (kind == OperationKind.RECONFIGURE || kind == OperationKind.RECOVER) {
+            return aimOf(kind, subject, request);
         } else if (request instanceof CreateRequested create) {
             return "create " + subject + " (" + create.sizeBytes() + ", " + count(create.replicaCount(), "replica")
                     + ")" + (create.from() == null ? "" : " from " + VolumeSource.describe(create.from()));
@@ -173,6 +170,11 @@ final class Phrases {
         } else if (request instanceof SettingsChanged changed) {
             return "change the settings to " + changed.settings().toString().replaceAll("^\\w+\\[|]$", "");
         }
+        return aimOf(kind, subject, request);
+    }
+
+    /** It has no default, so a new kind does not compile until it is given its sentence. */
+    private static String aimOf(OperationKind kind, String subject, Event request) {
         return switch (kind) {
             case CREATE, UPDATE, DELETE, ATTACH, DETACH, SALVAGE, CORDON, UNCORDON, DRAIN, RECLAIM, UNINSTALL ->
                 noun(kind) + " " + subject;
@@ -190,7 +192,18 @@ final class Phrases {
             case ENABLE_RING -> "enable the ring";
             case REPAIR_RING -> "repair the ring";
             case RECOVER_RING -> "recover the ring";
-            default -> "carry out " + withArticle(kind) + " for " + subject;
+            case RECONFIGURE -> "start a new engine for " + subject;
+            case RECOVER ->
+                "recover " + subject + " from what the nodes record"
+                        + (request instanceof VolumeAdopted adopted ? aside(adopted.detail()) : "");
+            case RESYNC -> "resynchronise a replica of " + subject;
+            case REJOIN -> "take back a replica of " + subject + " without a copy";
+            case EXPAND -> "expand " + subject;
+            case REVERT -> "revert " + subject + " to a snapshot";
+            case CLONE -> "serve a snapshot of " + subject + " to a clone";
+            case EXPORT -> "export " + subject;
+            case REMOVE_NODE -> "remove " + subject;
+            case UPGRADE -> "upgrade the cluster";
         };
     }
 

@@ -1,26 +1,22 @@
 package dev.holdfast.sagas.attachment;
 
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Run;
-import dev.holdfast.sagas.Saga;
-import java.time.Duration;
-import java.util.Optional;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+import static dev.holdfast.sagas.flow.Timeouts.PROCESSES;
 
-/** Attaches a volume by the steps of a reconfigure. A detach undoes it, and an abandoned attach ends when that has. */
-public final class AttachSaga implements Saga {
-    private final Saga reconfigure = new ReconfigureSaga();
+import dev.holdfast.commands.event.EngineEvent.EngineRequested;
+import dev.holdfast.sagas.flow.Flow;
+import dev.holdfast.sagas.flow.Timeouts;
+import dev.holdfast.sagas.flow.VolumeRun;
 
-    @Override
-    public Reaction on(Event event, Run run, Settings settings) {
-        return event instanceof OperationAbandoned ? run.take(Step.AWAIT_DETACH) : reconfigure.on(event, run, settings);
-    }
+/** Attaches a volume, or moves it. A detach undoes it, and an abandoned attach ends when that detach has. */
+public final class AttachSaga {
+    // spotless:off
+    public static final Flow<VolumeRun> FLOW = flow(
+        on(EngineRequested.class),
+        step(EXPORT_REPLICAS, within(Timeouts.EXPORT), undoneBy(step(AWAIT_DETACH))),
+        step(START_ENGINE,    within(PROCESSES)));
+    // spotless:on
 
-    @Override
-    public Optional<Duration> patience(Step step) {
-        return reconfigure.patience(step);
-    }
+    private AttachSaga() {}
 }

@@ -3,7 +3,7 @@ package dev.holdfast.sagas.axon;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.Sagas;
 import java.util.Optional;
 import org.axonframework.eventhandling.EventMessage;
 import org.axonframework.messaging.annotation.MessageHandlingMember;
@@ -16,7 +16,7 @@ public final class ByOperation implements AssociationResolver {
     public static Optional<String> of(EventMessage<?> message) {
         Recorded recorded = EventMetadata.whole(message.getMetaData());
         return Optional.ofNullable(recorded.origin().operationId())
-                .filter(unused -> Saga.mayConcernOne(recorded.event()))
+                .filter(unused -> Sagas.mayConcernOne(recorded.event()))
                 .map(OperationId::value);
     }
 

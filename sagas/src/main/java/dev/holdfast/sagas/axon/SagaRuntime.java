@@ -2,14 +2,14 @@ package dev.holdfast.sagas.axon;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.event.Recorded;
-import dev.holdfast.sagas.Run;
+import dev.holdfast.sagas.SagaState;
 
 /** What the Axon shells need from the server. Its effects join the transaction that advances the processor's token. */
 public interface SagaRuntime {
-    void react(Run run, Recorded recorded);
+    void react(SagaState run, Recorded recorded);
 
     void send(Command command, Recorded cause);
 
     /** The operation is over, and its deadlines can go. */
-    void end(Run run);
+    void end(SagaState run);
 }

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param stepSince when the step of each of the cluster's operations began
  */
 public record ClusterSnapshot(
-        ClusterState cluster,
+        ClusterState state,
         ClusterView view,
         @Nullable Instant listeningSince,
         List<NodeStatus> nodes,
@@ -113,7 +113,7 @@ public record ClusterSnapshot(
 
     /** The members that are reachable and, if they have a seat, in the ring's largest partition. */
     public List<NodeId> up() {
-        Ring ring = cluster.ring();
+        Ring ring = state.ring();
         if (ring == null) {
             return reachable();
         }
@@ -129,7 +129,7 @@ public record ClusterSnapshot(
     /** The ring IDs in the largest partition that a voter sees. */
     public List<Integer> partition() {
         return nodes.stream()
-                .filter(each -> cluster.votes(each.node().id()))
+                .filter(each -> state.votes(each.node().id()))
                 .flatMap(each -> each.ring().map(RingReport::running).stream())
                 .map(RingReport.Running::online)
                 .max(Comparator.comparingInt(List::size))
@@ -137,18 +137,11 @@ public record ClusterSnapshot(
     }
 
     /** A deadline counts only the time in which the server could hear an answer. */
-    public boolean isOverdue(ClusterOperation work, Duration patience) {
-        Instant since = stepSince.get(work.id());
+    public boolean isOverdue(ClusterOperation operation, Duration timeout) {
+        Instant since = stepSince.get(operation.id());
         return since != null
                 && listeningSince != null
-                && Collections.max(List.of(since, listeningSince))
-                        .plus(patience)
-                        .isBefore(view.now());
-    }
-
-    /** Whether each order of the step is answered, or is for an absent node, or has had its time. */
-    public boolean hasHeardEnough(ClusterOperation work, Duration patience) {
-        return cluster.awaited(work).stream().allMatch(this::isGone) || isOverdue(work, patience);
+                && Collections.max(List.of(since, listeningSince)).plus(timeout).isBefore(view.now());
     }
 
     public List<VolumeStatus> volumesOn(NodeRef node) {
@@ -160,8 +153,8 @@ public record ClusterSnapshot(
     /** The drains, removals and changes of the ring that are under way, in words. */
     public List<String> membershipChanges() {
         return Stream.concat(
-                        cluster.membershipChanges().stream()
-                                .map(work -> TypeNames.spell(work.kind()) + " " + work.id()),
+                        state.membershipChanges().stream()
+                                .map(operation -> TypeNames.spell(operation.kind()) + " " + operation.id()),
                         nodes.stream()
                                 .filter(node -> node.standing().drain() != null)
                                 .map(node -> "drain of " + node.node()))

@@ -23,7 +23,7 @@ public final class Timeouts {
     public static final Duration RING = Duration.ofSeconds(60);
 
     /** For Pacemaker to move a leaving node's resources away. */
-    public static final Duration STAND_DOWN = Duration.ofMinutes(5);
+    public static final Duration MOVE_RESOURCES = Duration.ofMinutes(5);
 
     private Timeouts() {}
 }

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What taking a node out of service would come to, as things stand. It is what a dry run shows, and what a removal is refused by. */
-public record Departure(ClusterSnapshot site, NodeRef node) {
+public record Departure(ClusterSnapshot cluster, NodeRef node) {
     /** {@code to} is absent if no node can take the replica, and {@code obstacle} then says why. */
     public record Transfer(
             ClusterSnapshot.VolumeStatus volume,
@@ -29,7 +29,7 @@ public record Departure(ClusterSnapshot site, NodeRef node) {
 
     /** Where the planner would build each in-sync replica, given time. */
     public List<Transfer> transfers(@Nullable NodeRef successor, Ids ids) {
-        Placer placer = new Placer(site.view().draining(node, successor), ids);
+        Placer placer = new Placer(cluster.view().draining(node, successor), ids);
         return holdings().stream()
                 .map(volume -> {
                     try {
@@ -43,14 +43,14 @@ public record Departure(ClusterSnapshot site, NodeRef node) {
     }
 
     public List<ClusterSnapshot.VolumeStatus> holdings() {
-        return site.volumes().stream()
+        return cluster.volumes().stream()
                 .filter(volume ->
                         volume.exists() && volume.facts().inSyncNodes().contains(node))
                 .toList();
     }
 
     public List<ClusterSnapshot.VolumeStatus> attached() {
-        return site.volumes().stream()
+        return cluster.volumes().stream()
                 .filter(volume -> node.equals(volume.facts().attachedTo()))
                 .toList();
     }
@@ -58,7 +58,7 @@ public record Departure(ClusterSnapshot site, NodeRef node) {
     /** The volumes that a removal without a drain loses. */
     public List<ClusterSnapshot.VolumeStatus> lost() {
         return holdings().stream()
-                .filter(volume -> RemovalSaga.endangers(site, volume, node))
+                .filter(volume -> VolumeRelease.endangers(cluster, volume, node))
                 .toList();
     }
 
@@ -70,19 +70,19 @@ public record Departure(ClusterSnapshot site, NodeRef node) {
         if (!drain && !unnamed.isEmpty()) {
             objections.add(RefusalCode.LOSS_NOT_ACCEPTED.because(
                     node + " has the last usable replica of " + names(unnamed) + ".",
-                    (site.isReachable(node) ? "Drain it first" : "Bring it back") + ", or accept the loss with lose="
+                    (cluster.isReachable(node) ? "Drain it first" : "Bring it back") + ", or accept the loss with lose="
                             + unnamed.stream()
                                     .map(volume -> volume.id().value())
                                     .collect(Collectors.joining(",")) + "."));
         }
-        if (!drain && site.isReachable(node) && !attached().isEmpty()) {
+        if (!drain && cluster.isReachable(node) && !attached().isEmpty()) {
             objections.add(RefusalCode.VOLUME_ATTACHED.because(
                     node + " has attached: " + names(attached()) + ".", "Detach or move them first."));
         }
-        site.cluster()
-                .objectionToRemoving(node, site.up())
+        cluster.state()
+                .objectionToRemoving(node, cluster.up())
                 .ifPresent(objection -> objections.add(Quorum.refusal(objection)));
-        RingSaga.unreadable(site)
+        RingObstacles.unreadable(cluster)
                 .ifPresent(problem -> objections.add(
                         RefusalCode.RING_NOT_READY.because(problem, "Mend that, and try again. Nothing was changed.")));
         return objections;
@@ -90,16 +90,16 @@ public record Departure(ClusterSnapshot site, NodeRef node) {
 
     /** The same, for a replacement. A successor that has yet to get its vote is waited for, and the quorum judged then. */
     public List<Refusal> objections(boolean drain, Collection<VolumeId> lose, @Nullable NodeRef successor) {
-        boolean voteToCome = successor != null && !site.cluster().votes(successor.id());
+        boolean voteToCome = successor != null && !cluster.state().votes(successor.id());
         return objections(drain, lose).stream()
                 .filter(objection -> !voteToCome || objection.code() != RefusalCode.NO_QUORUM)
                 .toList();
     }
 
     /** A removal's commands, for one transaction. The node checks the precondition, and takes no more replicas from then on. */
-    public static List<Command> commands(ClusterSnapshot site, Precondition precondition, RemoveNode removal) {
+    public static List<Command> commands(ClusterSnapshot cluster, Precondition precondition, RemoveNode removal) {
         boolean described =
-                site.nodes().stream().anyMatch(each -> each.node().id().equals(removal.nodeId()));
+                cluster.nodes().stream().anyMatch(each -> each.node().id().equals(removal.nodeId()));
         return described ? List.of(new CloseNode(removal.nodeId(), precondition), removal) : List.of(removal);
     }
 

@@ -1,113 +1,81 @@
 package dev.holdfast.sagas.membership;
 
-import static java.util.Objects.requireNonNull;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+import static dev.holdfast.sagas.flow.Timeouts.MOVE_RESOURCES;
+import static dev.holdfast.sagas.flow.Timeouts.RING;
+import static dev.holdfast.sagas.membership.RingObstacles.ANSWERED;
 
-import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.commands.NodeCommand.CloseNode;
-import dev.holdfast.commands.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.operation.Undo;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.sagas.cluster.ClusterSnapshot;
-import dev.holdfast.sagas.cluster.Moves;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import dev.holdfast.sagas.cluster.ClusterRun;
+import dev.holdfast.sagas.flow.Flow;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
- * Removes a node: drain it if that was asked for, have each volume give it up, take its vote, end its membership. No
- * step needs an answer from the node. Except while the ring is changed it can be cancelled, which leaves it cordoned.
+ * Removes a node. Its volumes give it up first. Then its vote goes, and only then is its corosync stopped, so that no moment has a
+ * voter that cannot vote. No step needs an answer from the node. Except while the ring is changed, the removal can be cancelled,
+ * which leaves the node cordoned.
  */
 public final class RemovalSaga {
+    // spotless:off
+    public static final Flow<ClusterRun> FLOW = flow(
+        when(RemovalSaga::drains,
+            step(DRAIN,          until(RemovalSaga::drained))),
+        step(RELEASE_VOLUMES,    until(RemovalSaga::released)),
+        when(ClusterRun::hasRing,
+            step(AWAIT_TURN,     until(RemovalSaga::mayLeave)),
+            when(RemovalSaga::votes,
+                step(STAND_DOWN, ANSWERED, atMost(MOVE_RESOURCES), undoneBy(Undo.RESTART_PACEMAKER)),
+                step(CHECK_RING, ANSWERED, atMost(RING)),
+                step(WRITE_RING, ANSWERED, atMost(RING))),
+            step(RELOAD_RING,    ANSWERED, atMost(RING)),
+            step(WIPE_LEAVER,    ANSWERED, atMost(RING)),
+            step(CONFIRM_RING,   ANSWERED, atMost(RING))),
+        step(DROP_MEMBER,        until(RemovalSaga::released)));
+    // spotless:on
+
     private RemovalSaga() {}
 
-    public static void next(ClusterSnapshot site, ClusterOperation work, Moves moves) {
-        NodeRef node = work.removal().node();
-        if (site.status(node).filter(status -> !status.standing().cordoned()).isPresent()) {
-            moves.send(new CloseNode(node.id(), Precondition.NONE), work.elsewhere());
-            return;
-        }
-        switch (requireNonNull(work.step())) {
-            case DRAIN -> advanceUnless(DrainSaga.left(site, node), site, work, moves);
-            case RELEASE_VOLUMES -> advanceUnless(release(site, work, moves), site, work, moves);
-            case AWAIT_TURN -> advanceUnless(RingSaga.obstaclesToLeaving(site, work.removal()), site, work, moves);
-            case DROP_MEMBER -> {
-                List<String> late = release(site, work, moves);
-                if (late.isEmpty()) {
-                    moves.dismiss(site, work, List.of(node));
-                } else {
-                    moves.waitOn(work.id(), late);
-                }
-            }
-            default -> RingSaga.next(site, work, moves);
-        }
+    private static boolean drains(ClusterRun run) {
+        return run.operation().removal().drain();
     }
 
-    /** Whether the node has an in-sync replica, and no other is known to be usable. */
-    public static boolean endangers(ClusterSnapshot site, ClusterSnapshot.VolumeStatus volume, NodeRef node) {
-        List<NodeRef> holders = volume.facts().inSyncNodes();
-        return volume.exists()
-                && holders.contains(node)
-                && (volume.facts().health() == Health.FAULTED
-                        || holders.stream().noneMatch(other -> !other.equals(node) && site.isReachable(other)));
+    /** A removal that did not finish has taken the vote already. */
+    private static boolean votes(ClusterRun run) {
+        return run.state().votes(run.operation().removal().node().id());
     }
 
-    private static void advanceUnless(
-            List<String> obstacles, ClusterSnapshot site, ClusterOperation work, Moves moves) {
-        if (obstacles.isEmpty()) {
-            moves.advance(work, site.up());
-        } else {
-            moves.waitOn(work.id(), obstacles);
-        }
+    /** A repeat of the request may give up on the drain. */
+    private static List<String> drained(ClusterRun run) {
+        return cordon(run)
+                .orElseGet(() -> drains(run)
+                        ? DrainSaga.left(
+                                run.cluster(), run.operation().removal().node())
+                        : List.of());
     }
 
-    /** Asks each volume that may go ahead to give up the node, and returns what is left. */
-    private static List<String> release(ClusterSnapshot site, ClusterOperation work, Moves moves) {
-        NodeRef node = work.removal().node();
-        boolean gone = site.isGone(node);
-        List<String> obstacles = new ArrayList<>();
-        Map<VolumeId, LeaveNode> asked = new LinkedHashMap<>();
-        site.owed().stream()
-                .filter(owed -> owed.node().equals(node))
-                .forEach(owed -> asked.put(owed.volumeId(), new LeaveNode(owed.volumeId(), node, false, gone)));
-        for (ClusterSnapshot.VolumeStatus volume : site.volumesOn(node)) {
-            Optional<String> obstacle = obstacle(site, work, volume);
-            obstacle.ifPresent(obstacles::add);
-            asked.compute(
-                    volume.id(),
-                    (id, before) ->
-                            obstacle.isPresent() ? null : new LeaveNode(id, node, endangers(site, volume, node), gone));
-        }
-        asked.values().forEach(command -> moves.send(command, work.elsewhere()));
-        if (!asked.isEmpty()) {
-            obstacles.add(asked.size() + (asked.size() == 1 ? " volume" : " volumes") + " to give up " + node);
-        }
-        return obstacles;
+    private static List<String> mayLeave(ClusterRun run) {
+        return RingObstacles.toLeaving(run.cluster(), run.operation().removal());
     }
 
-    private static Optional<String> obstacle(
-            ClusterSnapshot site, ClusterOperation work, ClusterSnapshot.VolumeStatus volume) {
-        NodeRef node = work.removal().node();
-        NodeRef engine = volume.facts().attachedTo();
-        if (endangers(site, volume, node)) {
-            // Just after a start, the others may only seem to be away.
-            return work.removal().lose().contains(volume.id())
-                            && site.listeningSince() != null
-                            && !(node.equals(engine) && site.isReachable(node))
-                    ? Optional.empty()
-                    : Optional.of("another in-sync replica of " + volume.name()
-                            + " to be usable, or that volume to be detached and named among those to lose");
-        } else if (node.equals(engine)) {
-            return site.isGone(node) ? Optional.empty() : Optional.of(DrainSaga.attached(volume, node));
+    private static List<String> released(ClusterRun run) {
+        return cordon(run).orElseGet(() -> VolumeRelease.release(run.cluster(), run.operation(), run.moves()));
+    }
+
+    /** A node that is not cordoned would take new replicas as fast as it gives up the old. */
+    private static Optional<List<String>> cordon(ClusterRun run) {
+        NodeRef node = run.operation().removal().node();
+        if (run.cluster()
+                .status(node)
+                .filter(status -> !status.standing().cordoned())
+                .isEmpty()) {
+            return Optional.empty();
         }
-        // Dropping a replica fences the engine, and only its node's agent can start the next.
-        return engine == null
-                        || site.isReachable(engine)
-                        || !volume.facts().inSyncNodes().contains(node)
-                ? Optional.empty()
-                : Optional.of(engine + " to return, or " + volume.name() + " to be detached from it");
+        run.send(new CloseNode(node.id(), Precondition.NONE));
+        return Optional.of(List.of(node + " to be cordoned"));
     }
 }

@@ -25,17 +25,17 @@ public record RingDrift(String node, Kind kind, String detail) {
         PACEMAKER
     }
 
-    public static List<RingDrift> in(ClusterSnapshot site) {
-        Ring ring = site.cluster().ring();
+    public static List<RingDrift> in(ClusterSnapshot cluster) {
+        Ring ring = cluster.state().ring();
         List<RingDrift> drift = new ArrayList<>();
         if (ring != null) {
             ring.config()
                     .ghosts()
                     .forEach(ghost ->
                             drift.add(new RingDrift(ghost.label(), Kind.GHOST, "It has a vote, and is no member.")));
-            site.nodes().stream()
-                    .filter(node ->
-                            node.reachable() && site.cluster().votes(node.node().id()))
+            cluster.nodes().stream()
+                    .filter(node -> node.reachable()
+                            && cluster.state().votes(node.node().id()))
                     .forEach(node -> compare(
                             ring.config(),
                             node,

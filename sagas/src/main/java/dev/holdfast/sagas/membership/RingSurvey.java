@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the agents' reports allow to be asked of the ring. It only refuses or proposes: the operation checks again on the nodes. */
-public record RingSurvey(ClusterSnapshot site) {
+public record RingSurvey(ClusterSnapshot cluster) {
     /**
      * How many more voters can fail, or nothing if there is no quorum. corosync may want more than the record does: votes
      * that were never reloaded away, or, with two seats, to see the other node once after a restart.
@@ -30,10 +30,10 @@ public record RingSurvey(ClusterSnapshot site) {
         if (!recorded.quorate()) {
             return OptionalInt.empty();
         }
-        return site.cluster().ring() == null
+        return cluster.state().ring() == null
                 ? OptionalInt.of(recorded.failuresTolerated())
-                : site.nodes().stream()
-                        .filter(node -> site.cluster().votes(node.node().id()))
+                : cluster.nodes().stream()
+                        .filter(node -> cluster.state().votes(node.node().id()))
                         .flatMap(node -> node.ring().map(RingReport::running).stream())
                         .filter(RingReport.Running::quorate)
                         .mapToInt(running -> Math.min(
@@ -93,7 +93,7 @@ public record RingSurvey(ClusterSnapshot site) {
         requireReadable();
         for (RingSeat ghost : ring.config().ghosts()) {
             requireOff(ghost);
-            ring.objectionToDropping(ghost, site.up()).ifPresent(objection -> {
+            ring.objectionToDropping(ghost, cluster.up()).ifPresent(objection -> {
                 throw RefusalCode.NO_QUORUM
                         .because(
                                 objection,
@@ -107,13 +107,13 @@ public record RingSurvey(ClusterSnapshot site) {
     public List<RingSeat> confirmedAbsent(List<String> without) {
         Ring ring = ring();
         requireReadable();
-        if (ring.config().quorum(site.up()).quorate()) {
+        if (ring.config().quorum(cluster.up()).quorate()) {
             throw notReady(
-                    "The ring has enough votes: " + ring.config().quorum(site.up()) + ".",
+                    "The ring has enough votes: " + ring.config().quorum(cluster.up()) + ".",
                     "Use 'holdfast cluster repair' for ghosts, and 'holdfast node remove' for members.");
         }
         List<RingSeat> absent = ring.config().seats().stream()
-                .filter(seat -> site.reachable().stream().noneMatch(seat::heldBy))
+                .filter(seat -> cluster.reachable().stream().noneMatch(seat::heldBy))
                 .toList();
         absent.forEach(this::requireOff);
         List<String> names = absent.stream().map(RingSeat::label).toList();
@@ -124,7 +124,7 @@ public record RingSurvey(ClusterSnapshot site) {
         } else if (!lowerCase(without).equals(lowerCase(names))) {
             throw RefusalCode.CONFIRMATION_REQUIRED
                     .because(
-                            "The ring has " + ring.config().quorum(site.up()) + ". A recovery drops "
+                            "The ring has " + ring.config().quorum(cluster.up()) + ". A recovery drops "
                                     + String.join(", ", names)
                                     + ". If they still run, there will be two rings, each with a quorum.",
                             "Make sure that they are off, then name them all: --without " + String.join(",", names))
@@ -134,13 +134,13 @@ public record RingSurvey(ClusterSnapshot site) {
     }
 
     public void requireReadable() {
-        RingSaga.unreadable(site).ifPresent(problem -> {
+        RingObstacles.unreadable(cluster).ifPresent(problem -> {
             throw notReady(problem, "Mend that, and try again. Nothing was changed.");
         });
     }
 
     private void requireOff(RingSeat seat) {
-        if (site.partition().contains(seat.ringId())) {
+        if (cluster.partition().contains(seat.ringId())) {
             throw notReady(
                     seat.label() + " is running in the ring, but has no agent that answers.",
                     "Start an agent there with --ring, or stop its corosync.");
@@ -148,14 +148,14 @@ public record RingSurvey(ClusterSnapshot site) {
     }
 
     private Ring ring() {
-        return Optional.ofNullable(site.cluster().ring())
+        return Optional.ofNullable(cluster.state().ring())
                 .orElseThrow(() -> Ring.off().exception());
     }
 
     private Map<NodeRef, RingReport> reports() {
         Map<NodeRef, RingReport> reports = new LinkedHashMap<>();
-        for (NodeRef node : site.cluster().members()) {
-            RingReport report = site.status(node)
+        for (NodeRef node : cluster.state().members()) {
+            RingReport report = cluster.status(node)
                     .flatMap(ClusterSnapshot.NodeStatus::ring)
                     .orElseThrow(() -> notReady(
                             node + " has not reported on corosync.", "Run its agent with --ring, or remove the node."));

@@ -1,27 +1,15 @@
 package dev.holdfast.sagas.rebuild;
 
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Run;
-import dev.holdfast.sagas.Saga;
-import java.time.Duration;
-import java.util.Optional;
+import dev.holdfast.sagas.flow.Flow;
+import dev.holdfast.sagas.flow.VolumeRun;
 
-/** Resynchronises a replica in place, once an engine runs. The replica stays in sync throughout, so there is nothing to undo. */
-public final class ResyncSaga implements Saga {
-    @Override
-    public Reaction on(Event event, Run run, Settings settings) {
-        if (event instanceof ResyncStarted) {
-            return run.take(Step.AWAIT_ENGINE);
-        }
-        return Saga.finished(event, Step.AWAIT_ENGINE) ? run.take(Step.RESYNC) : Reaction.none();
-    }
+/** Resynchronises a replica in place. The replica stays in sync throughout, so there is nothing to undo. */
+public final class ResyncSaga {
+    public static final Flow<VolumeRun> FLOW = flow(on(ResyncStarted.class), step(AWAIT_ENGINE), step(RESYNC));
 
-    @Override
-    public Optional<Duration> patience(Step step) {
-        return Optional.empty();
-    }
+    private ResyncSaga() {}
 }

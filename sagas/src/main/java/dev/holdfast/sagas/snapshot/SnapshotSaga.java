@@ -1,33 +1,23 @@
 package dev.holdfast.sagas.snapshot;
 
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.SnapshotEvent;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Run;
-import dev.holdfast.sagas.Saga;
-import dev.holdfast.sagas.flow.Timeouts;
-import java.time.Duration;
-import java.util.Optional;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+import static dev.holdfast.sagas.flow.Timeouts.PROCESSES;
 
-/**
- * Takes a snapshot: wait for its turn, add a layer to every replica, and have a running engine switch to those. If it stops
- * short, the snapshot is marked as deleting, and its layers are merged away like any other's.
- */
-public final class SnapshotSaga implements Saga {
-    @Override
-    public Reaction on(Event event, Run run, Settings settings) {
-        if (event instanceof SnapshotEvent.SnapshotRequested) {
-            return run.take(Step.AWAIT_VOLUME);
-        } else if (Saga.finished(event, Step.AWAIT_VOLUME)) {
-            return run.take(Step.ADD_LAYERS);
-        }
-        return Saga.finished(event, Step.ADD_LAYERS) ? run.take(Step.SWITCH_LAYERS) : Reaction.none();
-    }
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
+import dev.holdfast.commands.operation.Undo;
+import dev.holdfast.sagas.flow.Flow;
+import dev.holdfast.sagas.flow.VolumeRun;
 
-    @Override
-    public Optional<Duration> patience(Step step) {
-        return step == Step.AWAIT_VOLUME ? Optional.empty() : Optional.of(Timeouts.PROCESSES);
-    }
+/** Takes a snapshot. A detached volume has no engine to switch, so its snapshot is taken once the layers are added. */
+public final class SnapshotSaga {
+    // spotless:off
+    public static final Flow<VolumeRun> FLOW = flow(
+        on(SnapshotRequested.class, undoneBy(Undo.DISCARD_SNAPSHOT)),
+        step(AWAIT_VOLUME),
+        step(ADD_LAYERS,            within(PROCESSES)),
+        step(SWITCH_LAYERS,         within(PROCESSES)));
+    // spotless:on
+
+    private SnapshotSaga() {}
 }

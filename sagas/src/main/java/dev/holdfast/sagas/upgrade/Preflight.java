@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param server the version of the server, if it is a release's
  */
 public record Preflight(
-        ClusterSnapshot site,
+        ClusterSnapshot cluster,
         Version target,
         UpgradePlan.Strategy strategy,
         List<VolumeId> except,
@@ -43,8 +43,8 @@ public record Preflight(
     public record Obstacle(Code code, String detail, String hint) {}
 
     /** The lowest that a member runs. */
-    public static Optional<Version> versionOf(ClusterSnapshot site) {
-        return site.nodes().stream()
+    public static Optional<Version> versionOf(ClusterSnapshot cluster) {
+        return cluster.nodes().stream()
                 .flatMap(node -> Version.of(node.version()).stream())
                 .min(Comparator.naturalOrder());
     }
@@ -60,18 +60,18 @@ public record Preflight(
     public List<Obstacle> obstacles() {
         List<Obstacle> found = new ArrayList<>();
         checkPath(found);
-        site.cluster().members().stream()
-                .filter(node -> !site.isReachable(node))
+        cluster.state().members().stream()
+                .filter(node -> !cluster.isReachable(node))
                 .forEach(node -> found.add(new Obstacle(
                         Code.NODE_UNREACHABLE, node + " is unreachable.", "Start its agent, or remove it.")));
         if (strategy == UpgradePlan.Strategy.IN_PLACE) {
             behind().stream()
                     .filter(ClusterSnapshot.NodeStatus::reachable)
                     .forEach(node -> checkRelease(node).ifPresent(found::add));
-        } else if (site.nodes().stream().noneMatch(node -> node.runs(target))) {
+        } else if (cluster.nodes().stream().noneMatch(node -> node.runs(target))) {
             found.add(new Obstacle(Code.NO_SUCCESSOR, "No node runs " + target + ".", "Join the new nodes first."));
         }
-        UpgradeSaga.unhealthy(site, except)
+        UpgradeObstacles.unhealthy(cluster, except)
                 .forEach(volume -> found.add(new Obstacle(
                         Code.VOLUME_UNHEALTHY,
                         volume.name() + " is " + TypeNames.spell(volume.facts().health()) + ".",
@@ -136,7 +136,7 @@ public record Preflight(
     /** A node is replaced by draining it, which would wait for these for ever. */
     private void checkLocalVolumes(List<Obstacle> found) {
         if (strategy != UpgradePlan.Strategy.IN_PLACE) {
-            behind().forEach(node -> new Departure(site, node.node())
+            behind().forEach(node -> new Departure(cluster, node.node())
                     .holdings().stream()
                             .filter(volume -> volume.facts().spec().local())
                             .forEach(volume -> found.add(new Obstacle(
@@ -147,7 +147,7 @@ public record Preflight(
     }
 
     private void checkQuiet(List<Obstacle> found) {
-        site.cluster()
+        cluster.state()
                 .latestUpgrade()
                 .filter(Upgrade::open)
                 .ifPresent(last -> found.add(new Obstacle(
@@ -155,12 +155,12 @@ public record Preflight(
                         "The upgrade " + last.id() + " to " + last.plan().version() + " is "
                                 + TypeNames.spell(last.state()) + ".",
                         last.wayOut())));
-        site.membershipChanges()
+        cluster.membershipChanges()
                 .forEach(what -> found.add(new Obstacle(
                         Code.MEMBERSHIP_CHANGING, "The " + what + " is under way.", "Wait for it, or cancel it.")));
     }
 
     private List<ClusterSnapshot.NodeStatus> behind() {
-        return site.nodes().stream().filter(node -> !node.runs(target)).toList();
+        return cluster.nodes().stream().filter(node -> !node.runs(target)).toList();
     }
 }

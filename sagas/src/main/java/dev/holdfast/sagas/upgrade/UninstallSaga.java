@@ -1,55 +1,55 @@
 package dev.holdfast.sagas.upgrade;
 
-import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+import static dev.holdfast.sagas.flow.Timeouts.RING;
+import static dev.holdfast.sagas.membership.RingObstacles.ANSWERED;
+
 import dev.holdfast.commands.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.VolumeCommand.LeaveNode;
-import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.sagas.cluster.ClusterRun;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
-import dev.holdfast.sagas.cluster.Moves;
-import dev.holdfast.sagas.membership.RingSaga;
+import dev.holdfast.sagas.flow.Flow;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Uninstalls: delete the volumes that were confirmed and no other, wipe the ring, end every membership. What is
- * already gone counts as removed, and an absent node is not waited for. It is never undone.
+ * Uninstalls the cluster. It deletes the volumes that were confirmed and no other. What is already gone counts as removed, and an
+ * absent node is not waited for. It is never undone.
  */
 public final class UninstallSaga {
+    // spotless:off
+    public static final Flow<ClusterRun> FLOW = flow(
+        step(DELETE_VOLUMES,  until(UninstallSaga::deleted)),
+        when(ClusterRun::hasRing,
+            step(WIPE_LEAVER, ANSWERED, atMost(RING))),
+        step(DROP_MEMBER,     until(UninstallSaga::deleted)));
+    // spotless:on
+
     private UninstallSaga() {}
 
-    public static void next(ClusterSnapshot site, ClusterOperation work, Moves moves) {
-        if (work.step() == Step.WIPE_LEAVER) {
-            RingSaga.next(site, work, moves);
-            return;
-        }
+    private static List<String> deleted(ClusterRun run) {
         List<String> left = new ArrayList<>();
-        site.volumes().forEach(volume -> left.add(delete(site, work, volume, moves)));
-        for (ClusterSnapshot.Owed owed : site.owed()) {
+        run.cluster().volumes().forEach(volume -> left.add(delete(run, volume)));
+        for (ClusterSnapshot.Owed owed : run.cluster().owed()) {
             left.add(owed.node() + " to delete its part of " + owed.volumeId());
-            if (site.isGone(owed.node())) {
-                moves.send(new LeaveNode(owed.volumeId(), owed.node(), false, true), work.elsewhere());
+            if (run.cluster().isGone(owed.node())) {
+                run.send(new LeaveNode(owed.volumeId(), owed.node(), false, true));
             }
         }
-        if (!left.isEmpty()) {
-            moves.waitOn(work.id(), left);
-        } else if (work.step() == Step.DROP_MEMBER) {
-            moves.dismiss(site, work, site.cluster().members());
-        } else {
-            moves.advance(work, site.up());
-        }
+        return left;
     }
 
-    private static String delete(
-            ClusterSnapshot site, ClusterOperation work, ClusterSnapshot.VolumeStatus volume, Moves moves) {
+    private static String delete(ClusterRun run, ClusterSnapshot.VolumeStatus volume) {
         if (volume.state() != VolumeState.DELETING) {
-            if (!site.cluster().installation().doomed().contains(volume.id())) {
+            if (!run.state().installation().doomed().contains(volume.id())) {
                 return "a new confirmation, since the last did not cover " + volume.name();
             } else if (volume.facts().attachedTo() != null) {
                 return volume.name() + " to be detached";
             }
-            moves.send(new DeleteVolume(volume.id(), Precondition.NONE), work.elsewhere());
+            run.send(new DeleteVolume(volume.id(), Precondition.NONE));
         }
         return volume.name() + " to be deleted";
     }

@@ -1,28 +1,20 @@
 package dev.holdfast.sagas.volume;
 
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Run;
-import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Flow;
+import dev.holdfast.sagas.flow.Steps;
 import dev.holdfast.sagas.flow.Timeouts;
-import java.time.Duration;
-import java.util.Optional;
+import dev.holdfast.sagas.flow.VolumeRun;
 
-/** Deletes a volume: delete its replicas, which releases their space and its name. It is never undone. */
-public final class DeleteSaga implements Saga {
-    @Override
-    public Reaction on(Event event, Run run, Settings settings) {
-        if (event instanceof DeleteRequested) {
-            return run.take(Step.DELETE_REPLICAS);
-        }
-        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.none();
-    }
+/** Deletes a volume, which releases its space and its name. It is never undone. */
+public final class DeleteSaga {
+    /** Past its deadline the step ends anyway. A node that is away deletes its replica when it returns. */
+    public static final Steps<VolumeRun> DELETION = step(DELETE_REPLICAS, within(Timeouts.CLEAN_UP), freesResources());
 
-    @Override
-    public Optional<Duration> patience(Step step) {
-        return Optional.of(Timeouts.CLEAN_UP);
-    }
+    public static final Flow<VolumeRun> FLOW = flow(on(DeleteRequested.class), DELETION);
+
+    private DeleteSaga() {}
 }

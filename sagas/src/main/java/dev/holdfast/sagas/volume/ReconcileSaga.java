@@ -1,25 +1,17 @@
 package dev.holdfast.sagas.volume;
 
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+
 import dev.holdfast.commands.event.VolumeEvent.DifferenceFound;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Run;
-import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.flow.Flow;
 import dev.holdfast.sagas.flow.Timeouts;
-import java.time.Duration;
-import java.util.Optional;
+import dev.holdfast.sagas.flow.VolumeRun;
 
-/** Mends a difference between a node and the record. That is one order, which only ends or inspects, so there is nothing to undo. */
-public final class ReconcileSaga implements Saga {
-    @Override
-    public Reaction on(Event event, Run run, Settings settings) {
-        return event instanceof DifferenceFound ? run.take(Step.AWAIT_MEND) : Reaction.none();
-    }
+/** Mends a difference between a node and the record. Its one order only ends or inspects something, so there is nothing to undo. */
+public final class ReconcileSaga {
+    public static final Flow<VolumeRun> FLOW =
+            flow(on(DifferenceFound.class), step(AWAIT_MEND, within(Timeouts.CLEAN_UP)));
 
-    @Override
-    public Optional<Duration> patience(Step step) {
-        return Optional.of(Timeouts.CLEAN_UP);
-    }
+    private ReconcileSaga() {}
 }

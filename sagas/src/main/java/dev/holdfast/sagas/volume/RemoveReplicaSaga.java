@@ -1,35 +1,26 @@
 package dev.holdfast.sagas.volume;
 
-import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.event.Event;
+import static dev.holdfast.commands.operation.Step.*;
+import static dev.holdfast.sagas.flow.Steps.*;
+import static dev.holdfast.sagas.flow.Timeouts.CLEAN_UP;
+import static dev.holdfast.sagas.volume.DeleteSaga.DELETION;
+
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Run;
-import dev.holdfast.sagas.Saga;
-import dev.holdfast.sagas.flow.Timeouts;
-import java.time.Duration;
-import java.util.Optional;
+import dev.holdfast.sagas.flow.Flow;
+import dev.holdfast.sagas.flow.VolumeRun;
 
 /**
- * Removes a replica: wait until an engine runs without it, make sure that another replica is really there, then delete
- * it. If the others turn out to be lost, the volume takes it back and the removal fails.
+ * Removes a replica, once an engine runs without it and another replica is known to be there. If the others turn out to be lost,
+ * the volume takes the replica back and the removal fails.
  */
-public final class RemoveReplicaSaga implements Saga {
-    @Override
-    public Reaction on(Event event, Run run, Settings settings) {
-        if (event instanceof RemovalRequested) {
-            return run.take(Step.AWAIT_ENGINE);
-        } else if (Saga.finished(event, Step.AWAIT_ENGINE)) {
-            return run.take(Step.VERIFY_SURVIVOR);
-        } else if (Saga.finished(event, Step.VERIFY_SURVIVOR)) {
-            return run.take(Step.DELETE_REPLICAS);
-        }
-        return Saga.finished(event, Step.DELETE_REPLICAS) ? run.finish() : Reaction.none();
-    }
+public final class RemoveReplicaSaga {
+    // spotless:off
+    public static final Flow<VolumeRun> FLOW = flow(
+        on(RemovalRequested.class),
+        step(AWAIT_ENGINE),
+        step(VERIFY_SURVIVOR, within(CLEAN_UP)),
+        DELETION);
+    // spotless:on
 
-    @Override
-    public Optional<Duration> patience(Step step) {
-        return step == Step.AWAIT_ENGINE ? Optional.empty() : Optional.of(Timeouts.CLEAN_UP);
-    }
+    private RemoveReplicaSaga() {}
 }

@@ -2,7 +2,7 @@ package dev.holdfast.sagas.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.commands.ClusterCommand.FailGate;
+import dev.holdfast.commands.ClusterCommand.FailUpgrade;
 import dev.holdfast.commands.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.VolumeCommand.RefreshEngine;
@@ -72,7 +72,7 @@ final class ClusterSagasTest {
     void aReplacementIsJudgedByTheQuorumLikeARemoval() {
         stage.away.addAll(List.of("c", "d"));
 
-        assertThat(new Departure(stage.site(), stage.node("a")).objections(true, List.of(), stage.node("b")))
+        assertThat(new Departure(stage.cluster(), stage.node("a")).objections(true, List.of(), stage.node("b")))
                 .extracting(Refusal::detail)
                 .containsExactly("Without a, the cluster would have 1 of 3 votes up, and quorum needs 2.");
     }
@@ -151,7 +151,7 @@ final class ClusterSagasTest {
         stage.removal("b", false);
 
         assertThat(new Preflight(
-                                stage.site(),
+                                stage.cluster(),
                                 Stage.NEW,
                                 UpgradePlan.Strategy.IN_PLACE,
                                 List.of(excepted),
@@ -204,6 +204,6 @@ final class ClusterSagasTest {
 
     private String gateFailure() {
         assertThat(stage.commands()).hasSize(1);
-        return ((FailGate) stage.commands().get(0)).detail();
+        return ((FailUpgrade) stage.commands().get(0)).detail();
     }
 }

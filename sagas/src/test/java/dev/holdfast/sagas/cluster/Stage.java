@@ -34,6 +34,7 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.planning.ClusterView;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -129,7 +130,7 @@ final class Stage {
         return id;
     }
 
-    ClusterSnapshot site() {
+    ClusterSnapshot cluster() {
         return new ClusterSnapshot(
                 state,
                 new ClusterView(START.plusSeconds(seconds), Settings.DEFAULTS, List.of(), List.of()),
@@ -148,13 +149,13 @@ final class Stage {
     }
 
     List<Command> commands() {
-        return ClusterSagas.next(site()).moves().stream()
+        return Sagas.watch(cluster()).moves().stream()
                 .flatMap(move -> move.commands().stream())
                 .toList();
     }
 
     String waitingOn(OperationId id) {
-        return ClusterSagas.next(site()).waitingOn(id).orElseThrow();
+        return Sagas.watch(cluster()).waitingOn(id).orElseThrow();
     }
 
     private static List<String> letters(String names) {

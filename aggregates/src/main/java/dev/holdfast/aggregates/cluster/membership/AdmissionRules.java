@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.cluster.membership;
 
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.operation.ClusterConflicts;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.id.NodeRef;
@@ -26,7 +27,7 @@ public final class AdmissionRules {
                             "Start the agent on its own data directory, or give a new node a name that is not in use.")
                     .exception();
         }
-        change.refuseDuring(state::switchesNodes);
+        ClusterConflicts.refuseAdmissionIfBusy(state);
         change.emit(node, new NodeAdmitted(node));
     }
 }

@@ -18,8 +18,9 @@ import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The steps that every change of the ring shares: check, record, write, reload, confirm. */
+/** What every operation that changes the ring shares: the orders of its steps, and the judging of their answers. */
 record RingChange(ClusterChange change, OperationId id) {
     Ring ring() {
         return requireNonNull(change.state().ring());
@@ -35,13 +36,35 @@ record RingChange(ClusterChange change, OperationId id) {
                 .toList();
     }
 
-    void check(List<NodeRef> nodes) {
-        change.step(id, Step.CHECK_RING, nodes, new NodeOrder.CheckRing(config()));
+    /** Starts a step. The node that joins or leaves is checked, but is given no file that the others have yet to run. */
+    void begin(Step step) {
+        ClusterOperation operation = change.operation(id);
+        List<NodeRef> subject = operation.node().stream().toList();
+        List<NodeRef> others =
+                voters().stream().filter(voter -> !subject.contains(voter)).toList();
+        RingConfig config = config();
+        switch (step) {
+            case STAND_DOWN -> change.step(id, step, subject, new NodeOrder.StandDown(config));
+            case CHECK_RING ->
+                change.step(
+                        id,
+                        step,
+                        Stream.concat(voters().stream(), subject.stream())
+                                .distinct()
+                                .toList(),
+                        new NodeOrder.CheckRing(config));
+            case WRITE_RING -> change.step(id, step, others, new NodeOrder.WriteRing(config));
+            case RELOAD_RING -> change.step(id, step, others, new NodeOrder.RunRing(config, false));
+            case START_VOTER -> change.step(id, step, subject, new NodeOrder.JoinRing(config));
+            case WIPE_LEAVER -> change.step(id, step, subject, new NodeOrder.LeaveRing(config));
+            case CONFIRM_RING -> change.step(id, step, voters(), new NodeOrder.RunRing(config, true));
+            default -> throw new IllegalArgumentException(step + " is no step of a ring");
+        }
     }
 
     /** The nodes that have just said that their corosync runs. A change is admitted on this, and not on a view. */
     List<NodeId> seenRunning() {
-        return change.work(id).answers().stream()
+        return change.operation(id).answers().stream()
                 .filter(answer -> answer.outcome() instanceof NodeOutcome.RingSeen seen && seen.running())
                 .map(answer -> answer.node().id())
                 .toList();
@@ -49,43 +72,27 @@ record RingChange(ClusterChange change, OperationId id) {
 
     /** The version goes past any that a check found, since someone may have raised it by hand. */
     void record(RingConfig next) {
-        long seen = change.work(id).answers().stream()
+        long seen = change.operation(id).answers().stream()
                 .mapToLong(answer -> answer.outcome() instanceof NodeOutcome.RingSeen ring ? ring.configVersion() : 0)
                 .max()
                 .orElse(0);
         change.emit(id, new RingChanged(next.at(Math.max(seen, config().configVersion()) + 1)));
     }
 
-    void write(List<NodeRef> nodes) {
-        change.step(id, Step.WRITE_RING, nodes, new NodeOrder.WriteRing(config()));
-    }
-
-    void reload(List<NodeRef> nodes) {
-        change.step(id, Step.RELOAD_RING, nodes, new NodeOrder.RunRing(config(), false));
-    }
-
     /** Empty if a quorum runs the new configuration. */
     Optional<String> reloadShortfall() {
-        ClusterOperation work = change.work(id);
-        Quorum confirmed = config().quorum(work.confirmed());
+        ClusterOperation operation = change.operation(id);
+        Quorum confirmed = config().quorum(operation.confirmed());
         return confirmed.quorate() || confirmed.votes() == 0
                 ? Optional.empty()
                 : Optional.of("Too few voters confirmed the reload: " + confirmed + "."
-                        + work.failure().map(detail -> " " + detail).orElse(""));
-    }
-
-    void wipe(NodeRef node) {
-        change.step(id, Step.WIPE_LEAVER, List.of(node), new NodeOrder.LeaveRing(config()));
-    }
-
-    void confirm() {
-        change.step(id, Step.CONFIRM_RING, voters(), new NodeOrder.RunRing(config(), true));
+                        + operation.failure().map(detail -> " " + detail).orElse(""));
     }
 
     /** Ends an operation short. A check has replaced the orders of voters that have yet to catch up, so those are given again. */
     void giveUp(Reason.Code code, String detail) {
         Reason reason = change.reason(id, code, detail);
-        List<NodeRef> silent = change.state().awaited(change.work(id));
+        List<NodeRef> silent = change.state().awaited(change.operation(id));
         change.cancelOrders(id);
         leaveToCatchUp(silent);
         change.end(id, OperationState.FAILED, reason);

@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.cluster.membership;
 
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.operation.ClusterConflicts;
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.AdoptRing;
@@ -39,19 +40,18 @@ public final class RingRules {
             return RingJoinRules.start(change, ring, give);
         }
         OperationKind kind = command instanceof RecoverRing ? OperationKind.RECOVER_RING : OperationKind.REPAIR_RING;
-        Optional<ClusterOperation> running = change.state().work(kind);
+        Optional<ClusterOperation> running = change.state().operation(kind);
         if (running.isPresent()) {
             return new Reply.Accepted(running.get().id());
         }
-        change.refuseDuring(ClusterOperation::holdsRing);
+        ClusterConflicts.refuseIfBusy(change.state(), kind);
         OperationId id = change.start(kind, null);
         change.emit(
                 id,
                 command instanceof RecoverRing recover
                         ? new RingRecoveryConfirmed(recover.dropped())
                         : new RingRepairRequested());
-        RingChange steps = new RingChange(change, id);
-        steps.check(steps.voters());
+
         return new Reply.Accepted(id);
     }
 
@@ -60,7 +60,7 @@ public final class RingRules {
         if (change.state().ring() != null) {
             return change.atOnce(OperationKind.ENABLE_RING, List.of());
         }
-        change.refuseDuring(work -> true);
+        ClusterConflicts.refuseIfBusy(change.state(), OperationKind.ENABLE_RING);
         if (event instanceof RingAdopted adopted
                 && adopted.config().seats().stream()
                         .map(RingSeat::nodeId)
@@ -72,10 +72,9 @@ public final class RingRules {
         }
         OperationId id = change.start(OperationKind.ENABLE_RING, null);
         change.emit(id, event);
-        RingChange steps = new RingChange(change, id);
-        // This tells adopted voters which ring is theirs, so that one which is removed while it is away still leaves
-        // it.
-        steps.voters().forEach(node -> change.order(id, node, new NodeOrder.CheckRing(steps.config())));
+        RingChange ring = new RingChange(change, id);
+        // This tells adopted voters which ring is theirs, so that one removed while it is away still leaves it.
+        ring.voters().forEach(node -> change.order(id, node, new NodeOrder.CheckRing(ring.config())));
         change.succeed(id);
         return new Reply.Accepted(id);
     }

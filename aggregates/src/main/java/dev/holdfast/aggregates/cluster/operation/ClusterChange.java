@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.cluster.operation;
 
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.decision.Flows;
 import dev.holdfast.aggregates.decision.Recorder;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;
@@ -23,6 +24,7 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOrder;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import java.util.List;
@@ -43,8 +45,8 @@ public final class ClusterChange {
         return state;
     }
 
-    public ClusterOperation work(OperationId id) {
-        return state.work(id).orElseThrow();
+    public ClusterOperation operation(OperationId id) {
+        return state.operation(id).orElseThrow();
     }
 
     public @Nullable String note() {
@@ -59,7 +61,11 @@ public final class ClusterChange {
 
     /** Starts an operation as a consequence of another. */
     public OperationId spawn(OperationId parent, OperationKind kind, @Nullable NodeRef subject) {
-        return start(kind, subject, work(parent).initiatedBy(), work(parent).lastEvent());
+        return start(
+                kind,
+                subject,
+                operation(parent).initiatedBy(),
+                operation(parent).lastEvent());
     }
 
     /** An operation that is over with these events. */
@@ -76,12 +82,12 @@ public final class ClusterChange {
     }
 
     public void emit(OperationId id, Event event) {
-        emit(id, work(id).node().orElse(null), event);
+        emit(id, operation(id).node().orElse(null), event);
     }
 
     public void emit(OperationId id, @Nullable NodeRef subject, Event event) {
-        ClusterOperation work = work(id);
-        add(subject, new Origin(actor(), work.initiatedBy(), id, work.lastEvent()), event);
+        ClusterOperation operation = operation(id);
+        add(subject, new Origin(actor(), operation.initiatedBy(), id, operation.lastEvent()), event);
     }
 
     /** Finishes the step under way, giving up on its open orders, and starts the next. */
@@ -124,7 +130,7 @@ public final class ClusterChange {
 
     /** A reason that names the operation's last event. */
     public Reason reason(OperationId id, Reason.Code code, String detail) {
-        return new Reason(code, detail, work(id).lastEvent());
+        return new Reason(code, detail, operation(id).lastEvent());
     }
 
     public void succeed(OperationId id) {
@@ -138,7 +144,7 @@ public final class ClusterChange {
 
     /** Ends the operation with its verdict if it was abandoned, and otherwise as a success. */
     public void conclude(OperationId id) {
-        OperationAbandoned verdict = work(id).verdict();
+        OperationAbandoned verdict = operation(id).verdict();
         if (verdict == null) {
             succeed(id);
         } else {
@@ -148,18 +154,24 @@ public final class ClusterChange {
 
     /** Its open orders stay open. */
     public void end(OperationId id, OperationState how, @Nullable Reason reason) {
-        emit(id, new OperationEnded(id, work(id).kind(), how, reason));
+        emit(id, new OperationEnded(id, operation(id).kind(), how, reason));
     }
 
-    /** Refuses the command while an operation runs that passes the test. */
-    public void refuseDuring(Predicate<ClusterOperation> other) {
-        state.works().stream().filter(other).findFirst().ifPresent(work -> {
-            throw work.busy().exception();
-        });
+    /** Discards the decision if a saga has proposed it on a view that no longer holds. The saga then looks again. */
+    public void require(boolean stillTrue) {
+        if (!stillTrue) {
+            throw RefusalCode.CLUSTER_BUSY
+                    .because("The cluster has moved on.", "The operation is looked at again.")
+                    .exception();
+        }
+    }
+
+    Flows flows() {
+        return recorder.request().flows();
     }
 
     private void finishStep(OperationId id) {
-        Step step = work(id).step();
+        Step step = operation(id).step();
         if (step != null) {
             emit(id, new StepFinished(id, step));
         }

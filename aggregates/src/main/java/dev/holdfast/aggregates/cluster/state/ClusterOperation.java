@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A running operation of the cluster.
  *
  * @param lastEvent its newest event, which is the cause of whatever it does next
+ * @param step absent until its saga has proposed the first step, or the first of its undoing
  * @param request the event that says what it is to do
  * @param answers what nodes have answered in this step
  * @param verdict how it will end, once it has been abandoned
@@ -74,12 +75,13 @@ public record ClusterOperation(
                 .or(() -> Optional.ofNullable(request.join()).map(RingJoinStarted::node));
     }
 
-    /** Whether it is having its turn at the ring, which one operation changes at a time. */
+    /** Whether it is the one operation that may change the ring. */
     public boolean holdsRing() {
         return switch (kind) {
             case JOIN, REPAIR_RING, RECOVER_RING, UNINSTALL -> true;
             case REMOVE_NODE ->
-                step != Step.DRAIN
+                step != null
+                        && step != Step.DRAIN
                         && step != Step.RELEASE_VOLUMES
                         && step != Step.AWAIT_TURN
                         && step != Step.DROP_MEMBER;
@@ -126,12 +128,19 @@ public record ClusterOperation(
                 kind,
                 initiatedBy,
                 recorded.id(),
-                event instanceof StepStarted started ? started.step() : step,
+                stepAfter(event),
                 new Request(
                         event instanceof NodeRemovalRequested removal ? removal : request.removal(),
                         event instanceof RingJoinStarted join ? join : request.join(),
                         event instanceof RingRecoveryConfirmed recovery ? recovery : request.recovery()),
                 event instanceof StepStarted ? List.of() : next,
                 event instanceof OperationAbandoned abandoned ? abandoned : verdict);
+    }
+
+    private @Nullable Step stepAfter(Event event) {
+        if (event instanceof StepStarted started) {
+            return started.step();
+        }
+        return event instanceof OperationAbandoned ? null : step;
     }
 }

@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param removed the identities that are refused for good
  * @param upgrades the latest attempts, oldest first
+ * @param works the running operations, under the name that the stored views have for them
  */
 public record ClusterState(
         List<NodeRef> members,
@@ -56,8 +57,8 @@ public record ClusterState(
 
     /** An order may outlive its operation, which is how a member that was away catches up. */
     public record OpenOrder(NodeOrderIssued issued, EventId eventId, Origin origin) {
-        public boolean belongsTo(ClusterOperation work) {
-            return work.id().equals(origin.operationId());
+        public boolean belongsTo(ClusterOperation operation) {
+            return operation.id().equals(origin.operationId());
         }
     }
 
@@ -83,8 +84,10 @@ public record ClusterState(
             return NodeState.DRAINING;
         }
         boolean joining = works.stream()
-                .anyMatch(work ->
-                        work.node().filter(other -> other.id().equals(node)).isPresent());
+                .anyMatch(operation -> operation
+                        .node()
+                        .filter(other -> other.id().equals(node))
+                        .isPresent());
         return votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
     }
 
@@ -116,18 +119,18 @@ public record ClusterState(
                                 : "Without " + node + ", the cluster would have " + after + ".");
     }
 
-    public Optional<ClusterOperation> work(@Nullable OperationId id) {
-        return works.stream().filter(work -> work.id().equals(id)).findFirst();
+    public Optional<ClusterOperation> operation(@Nullable OperationId id) {
+        return works.stream().filter(operation -> operation.id().equals(id)).findFirst();
     }
 
-    public Optional<ClusterOperation> work(OperationKind kind) {
-        return works.stream().filter(work -> work.kind() == kind).findFirst();
+    public Optional<ClusterOperation> operation(OperationKind kind) {
+        return works.stream().filter(operation -> operation.kind() == kind).findFirst();
     }
 
     public Optional<ClusterOperation> removalOf(NodeId node) {
         return works.stream()
-                .filter(work -> work.request().removal() != null
-                        && work.removal().node().id().equals(node))
+                .filter(operation -> operation.request().removal() != null
+                        && operation.removal().node().id().equals(node))
                 .findFirst();
     }
 
@@ -136,9 +139,9 @@ public record ClusterState(
     }
 
     /** The nodes that have yet to answer the operation. */
-    public List<NodeRef> awaited(ClusterOperation work) {
+    public List<NodeRef> awaited(ClusterOperation operation) {
         return orders.stream()
-                .filter(open -> open.belongsTo(work))
+                .filter(open -> open.belongsTo(operation))
                 .map(open -> open.issued().node())
                 .toList();
     }
@@ -165,18 +168,40 @@ public record ClusterState(
                 .toList();
     }
 
+    /** Whether the upgrade or its rollback is at a node, and that node has not been removed meanwhile. */
+    public boolean hasMemberUnderWay(Upgrade upgrade) {
+        return upgrade.current() != null && members.contains(upgrade.current());
+    }
+
+    /** The members that a rollback has yet to take back, oldest change first. */
+    public List<NodeRef> toRollBack(Upgrade upgrade) {
+        return upgrade.inPlace()
+                ? upgrade.changed().stream().filter(members::contains).toList()
+                : List.of();
+    }
+
+    /** A view may stop between an operation's first event and the one that says what it is to do. */
+    public boolean isRequested(ClusterOperation operation) {
+        return switch (operation.kind()) {
+            case REMOVE_NODE, JOIN -> operation.node().isPresent();
+            case UPGRADE -> upgrades.stream().anyMatch(upgrade -> upgrade.id().equals(operation.id()));
+            default -> true;
+        };
+    }
+
     /** Whether the operation is moving nodes between releases, which no membership change may disturb. */
-    public boolean switchesNodes(ClusterOperation work) {
-        return work.kind() == OperationKind.ROLLBACK
-                || (work.kind() == OperationKind.UPGRADE
-                        && work.step() != Step.AWAIT_RESUME
-                        && upgrade(work.id()).inPlace());
+    public boolean switchesNodes(ClusterOperation operation) {
+        return operation.kind() == OperationKind.ROLLBACK
+                || (operation.kind() == OperationKind.UPGRADE
+                        && operation.step() != Step.AWAIT_RESUME
+                        && upgrade(operation.id()).inPlace());
     }
 
     /** The running operations that change the members or their ring. */
     public List<ClusterOperation> membershipChanges() {
         return works.stream()
-                .filter(work -> work.kind() != OperationKind.UPGRADE && work.kind() != OperationKind.ROLLBACK)
+                .filter(operation ->
+                        operation.kind() != OperationKind.UPGRADE && operation.kind() != OperationKind.ROLLBACK)
                 .toList();
     }
 
@@ -241,9 +266,10 @@ public record ClusterState(
             return Immutables.plus(works, ClusterOperation.of(started, recorded));
         }
         return works.stream()
-                .filter(work -> !(recorded.event() instanceof OperationEnded ended
-                        && ended.operationId().equals(work.id())))
-                .map(work -> work.id().equals(recorded.origin().operationId()) ? work.on(recorded) : work)
+                .filter(operation -> !(recorded.event() instanceof OperationEnded ended
+                        && ended.operationId().equals(operation.id())))
+                .map(operation ->
+                        operation.id().equals(recorded.origin().operationId()) ? operation.on(recorded) : operation)
                 .toList();
     }
 

@@ -1,7 +1,11 @@
 package dev.holdfast.aggregates.cluster.upgrade;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.aggregates.cluster.membership.RemovalRules;
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.operation.ClusterConflicts;
+import dev.holdfast.aggregates.cluster.operation.StepRules;
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.Installation;
 import dev.holdfast.commands.ClusterCommand;
@@ -10,6 +14,7 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.ClusterEvent.UninstallOffered;
 import dev.holdfast.commands.event.ClusterEvent.UninstallStarted;
 import dev.holdfast.commands.event.RingEvent.RingChanged;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
@@ -17,17 +22,14 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingConfig;
 import java.util.List;
 import java.util.Optional;
 
 /** The one way to destroy everything. It takes a confirmation that is fresh, unused, and for exactly what there is now. */
-public final class UninstallRules {
+public final class UninstallRules implements StepRules {
     private static final String ASK =
             "Run 'holdfast uninstall' for a new confirmation, which lists what would be destroyed.";
-
-    private UninstallRules() {}
 
     public static void offer(ClusterChange change, OfferUninstall command) {
         change.state().refuseDuringUpgrade();
@@ -47,29 +49,30 @@ public final class UninstallRules {
         } else if (!offer.scope().equals(command.scope())) {
             throw refuse("The volumes or the version have changed since the confirmation was given.");
         }
-        change.refuseDuring(work -> work.kind() != OperationKind.UNINSTALL);
-        Optional<ClusterOperation> running = change.state().work(OperationKind.UNINSTALL);
+        ClusterConflicts.refuseIfBusy(change.state(), OperationKind.UNINSTALL);
+        Optional<ClusterOperation> running = change.state().operation(OperationKind.UNINSTALL);
         OperationId id = running.map(ClusterOperation::id).orElseGet(() -> change.start(OperationKind.UNINSTALL, null));
         change.emit(id, new UninstallStarted(command.volumeIds()));
-        if (running.isEmpty()) {
-            change.step(id, Step.DELETE_VOLUMES);
-        }
+
         return new Reply.Accepted(id);
     }
 
-    public static void advance(ClusterChange change, ClusterOperation work) {
-        Ring ring = change.state().ring();
-        List<NodeRef> members = change.state().members();
-        if (work.step() == Step.DELETE_VOLUMES && ring != null) {
-            RingConfig empty =
-                    new RingConfig(ring.config().name(), ring.config().configVersion() + 1, List.of());
-            change.emit(work.id(), new RingChanged(empty));
-            change.step(work.id(), Step.WIPE_LEAVER, members, new NodeOrder.LeaveRing(empty));
-        } else if (work.step() != Step.DROP_MEMBER) {
-            change.step(work.id(), Step.DROP_MEMBER);
+    @Override
+    public void begin(ClusterChange change, ClusterOperation operation, Step step, List<NodeId> up) {
+        if (step == Step.WIPE_LEAVER) {
+            RingConfig config = requireNonNull(change.state().ring()).config();
+            RingConfig empty = new RingConfig(config.name(), config.configVersion() + 1, List.of());
+            change.emit(operation.id(), new RingChanged(empty));
+            change.step(operation.id(), step, change.state().members(), new NodeOrder.LeaveRing(empty));
         } else {
-            members.forEach(node -> RemovalRules.drop(change, work.id(), node));
-            change.succeed(work.id());
+            change.step(operation.id(), step);
+        }
+    }
+
+    @Override
+    public void conclude(ClusterChange change, ClusterOperation operation) {
+        if (operation.step() == Step.DROP_MEMBER) {
+            change.state().members().forEach(node -> RemovalRules.drop(change, operation.id(), node));
         }
     }
 

@@ -1,8 +1,9 @@
 package dev.holdfast.aggregates.cluster.upgrade;
 
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.operation.ClusterConflicts;
 import dev.holdfast.commands.ClusterCommand;
-import dev.holdfast.commands.ClusterCommand.FailGate;
+import dev.holdfast.commands.ClusterCommand.FailUpgrade;
 import dev.holdfast.commands.ClusterCommand.StartUpgrade;
 import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
 import dev.holdfast.commands.Reply;
@@ -28,14 +29,17 @@ public final class UpgradeRules {
     public static Reply handle(ClusterChange change, ClusterCommand.OnUpgrade command) {
         if (command instanceof StartUpgrade start) {
             return start(change, start.plan());
-        } else if (command instanceof FailGate gate) {
+        } else if (command instanceof FailUpgrade failure) {
             change.state()
-                    .work(gate.operationId())
-                    .filter(work -> work.lastEvent().equals(gate.decidedOn())
-                            && work.kind() == OperationKind.UPGRADE
-                            && work.verdict() == null)
-                    .ifPresent(work -> RollbackRules.automatically(
-                            change, work, Reason.Code.GATE_FAILED, gate.detail(), gate.up()));
+                    .operation(failure.operationId())
+                    .filter(operation -> operation.lastEvent().equals(failure.decidedOn())
+                            && operation.kind() == OperationKind.UPGRADE
+                            && operation.verdict() == null)
+                    .ifPresent(operation -> new UpgradeSteps()
+                            .undoAll(
+                                    change,
+                                    operation,
+                                    change.reason(operation.id(), Reason.Code.GATE_FAILED, failure.detail())));
             return new Reply.Noted();
         }
         SteerUpgrade steer = (SteerUpgrade) command;
@@ -55,7 +59,7 @@ public final class UpgradeRules {
                         OperationKind.RESUME,
                         upgrade.state() == Upgrade.State.PAUSED,
                         new UpgradeResumed(upgrade.id()));
-            case ROLLBACK -> RollbackRules.request(change, upgrade, steer.up());
+            case ROLLBACK -> RollbackRules.request(change, upgrade);
             case FINALISE -> finalise(change, upgrade);
         };
     }
@@ -79,10 +83,10 @@ public final class UpgradeRules {
         if (plan.nodes().isEmpty()) {
             return change.atOnce(OperationKind.UPGRADE, List.of());
         }
-        change.refuseDuring(work -> true);
+        ClusterConflicts.refuseIfBusy(change.state(), OperationKind.UPGRADE);
         OperationId id = change.start(OperationKind.UPGRADE, null);
         change.emit(id, new UpgradeStarted(id, plan));
-        UpgradeSteps.begin(change, id);
+
         return new Reply.Accepted(id);
     }
 

@@ -2,9 +2,10 @@ package dev.holdfast.aggregates.cluster.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.aggregates.cluster.membership.RemovalRules;
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
+import dev.holdfast.aggregates.cluster.operation.StepRules;
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeCompleted;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeFinalised;
@@ -17,131 +18,121 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.operation.Undo;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.value.Version;
 import java.util.List;
 import java.util.Optional;
 
-/** The steps of an upgrade: check every node's release, then one node at a time, with a gate before the next. */
-public final class UpgradeSteps {
-    private UpgradeSteps() {}
-
-    static void begin(ClusterChange change, OperationId id) {
-        Upgrade upgrade = change.state().upgrade(id);
-        if (upgrade.inPlace()) {
-            change.step(
-                    id,
-                    Step.CHECK_RELEASES,
-                    change.state().pendingIn(upgrade),
-                    new NodeOrder.CheckRelease(upgrade.plan().version()));
-        } else {
-            change.step(id, Step.AWAIT_HEALTH);
+/** The steps of an upgrade. No node is taken while the upgrade is paused, or before the last one is finished with. */
+public final class UpgradeSteps implements StepRules {
+    @Override
+    public boolean isDone(ClusterState state, ClusterOperation operation, List<NodeId> up) {
+        Upgrade upgrade = state.upgrade(operation.id());
+        if (operation.step() == Step.AWAIT_RESUME) {
+            // A change of the members that began during the pause may still be going on.
+            return upgrade.state() == Upgrade.State.RUNNING
+                    && (!upgrade.inPlace() || state.membershipChanges().isEmpty());
         }
+        return operation.step() == Step.REPLACE_NODE
+                ? state.removalOf(requireNonNull(upgrade.current()).id()).isEmpty()
+                : upgrade.goesForward() && state.awaited(operation).isEmpty();
     }
 
-    public static void advance(ClusterChange change, ClusterOperation work, List<NodeId> up) {
-        Upgrade upgrade = change.state().upgrade(work.id());
-        OperationId id = work.id();
-        NodeRef node = upgrade.current();
-        boolean present = node != null && change.state().members().contains(node);
-        if (!upgrade.goesForward() || !change.state().awaited(work).isEmpty()) {
-            return;
-        }
-        Optional<String> failure = work.failure();
+    @Override
+    public void conclude(ClusterChange change, ClusterOperation operation) {
+        Upgrade upgrade = change.state().upgrade(operation.id());
+        Optional<String> failure = operation.failure();
         if (failure.isPresent()) {
-            RollbackRules.automatically(change, work, Reason.Code.ORDER_FAILED, failure.get(), up);
-        } else if (work.step() == Step.REPLACE_NODE) {
-            replaced(change, upgrade, requireNonNull(node), present);
-        } else if (node == null) {
-            next(change, upgrade);
-        } else if (!present) {
-            gone(change, upgrade, node);
-        } else {
-            switch (requireNonNull(work.step())) {
-                case SWITCH_AGENT -> change.step(id, Step.REPLACE_ENGINES);
-                case REPLACE_ENGINES -> change.step(id, Step.AWAIT_HEALTH);
-                case AWAIT_HEALTH ->
-                    change.step(
-                            id,
-                            Step.SETTLE_RELEASE,
-                            List.of(node),
-                            new NodeOrder.SettleRelease(upgrade.plan().version()));
-                case SETTLE_RELEASE -> {
-                    change.emit(
-                            id,
-                            node,
-                            new UpgradeNodeFinished(id, node, upgrade.plan().version()));
-                    next(change, upgrade);
+            undoAll(change, operation, change.reason(operation.id(), Reason.Code.ORDER_FAILED, failure.get()));
+        } else if (operation.step() == Step.SETTLE_RELEASE && change.state().hasMemberUnderWay(upgrade)) {
+            finishNode(change, upgrade);
+        } else if (operation.step() == Step.REPLACE_NODE
+                && change.state().hasMemberUnderWay(upgrade)
+                && upgrade.state() == Upgrade.State.RUNNING) {
+            // Its removal failed or was cancelled. A resume tries that node again.
+            change.emit(operation.id(), new UpgradePaused(operation.id()));
+        }
+    }
+
+    @Override
+    public void begin(ClusterChange change, ClusterOperation operation, Step step, List<NodeId> up) {
+        OperationId id = operation.id();
+        Upgrade upgrade = change.state().upgrade(id);
+        Version version = upgrade.plan().version();
+        change.require(upgrade.goesForward());
+        switch (step) {
+            case CHECK_RELEASES ->
+                change.step(id, step, change.state().pendingIn(upgrade), new NodeOrder.CheckRelease(version));
+            case SWITCH_AGENT -> {
+                change.require(upgrade.current() == null);
+                change.step(id, step, List.of(takeNode(change, upgrade)), new NodeOrder.SwitchRelease(version));
+            }
+            case REPLACE_NODE -> {
+                NodeRef node = takeNode(change, upgrade);
+                change.step(id, step);
+                if (change.state().removalOf(node.id()).isEmpty()) {
+                    OperationId removal = change.spawn(id, OperationKind.REMOVE_NODE, node);
+                    change.emit(removal, node, new NodeRemovalRequested(node, List.of(), true, null));
                 }
-                default -> next(change, upgrade);
             }
+            case AWAIT_HEALTH -> {
+                if (upgrade.current() != null && !change.state().hasMemberUnderWay(upgrade)) {
+                    finishNode(change, upgrade);
+                }
+                change.step(id, step);
+            }
+            case SETTLE_RELEASE -> {
+                change.require(change.state().hasMemberUnderWay(upgrade));
+                change.step(id, step, List.of(requireNonNull(upgrade.current())), new NodeOrder.SettleRelease(version));
+            }
+            case REPLACE_ENGINES, AWAIT_RESUME -> change.step(id, step);
+            default -> throw new IllegalArgumentException(step + " is no step of an upgrade");
         }
     }
 
-    /** A removal that failed or was cancelled pauses the upgrade, and a resume tries that node again. */
-    private static void replaced(ClusterChange change, Upgrade upgrade, NodeRef node, boolean present) {
-        OperationId id = upgrade.id();
-        if (!present) {
-            gone(change, upgrade, node);
-        } else if (change.state().removalOf(node.id()).isEmpty()) {
-            if (upgrade.state() == Upgrade.State.RUNNING) {
-                change.emit(id, new UpgradePaused(id));
-            }
-            change.step(id, Step.AWAIT_RESUME);
+    @Override
+    public void finish(ClusterChange change, ClusterOperation operation) {
+        Upgrade upgrade = change.state().upgrade(operation.id());
+        change.require(upgrade.goesForward()
+                && upgrade.current() == null
+                && change.state().pendingIn(upgrade).isEmpty());
+        change.emit(operation.id(), new UpgradeCompleted(operation.id()));
+        if (!upgrade.inPlace()) {
+            // The old nodes are gone, so there is nothing to go back to.
+            change.emit(operation.id(), new UpgradeFinalised(operation.id()));
+        }
+        change.succeed(operation.id());
+    }
+
+    @Override
+    public void undo(ClusterChange change, ClusterOperation operation, Undo undo, Reason reason) {
+        if (undo == Undo.ROLL_BACK) {
+            OperationId rollback = change.spawn(operation.id(), OperationKind.ROLLBACK, null);
+            RollbackRules.start(change, rollback, change.state().upgrade(operation.id()), reason);
+        } else {
+            StepRules.super.undo(change, operation, undo, reason);
         }
     }
 
-    /** Its volumes may be a replica short now, so the gate comes before the next node. */
-    private static void gone(ClusterChange change, Upgrade upgrade, NodeRef node) {
+    private static NodeRef takeNode(ClusterChange change, Upgrade upgrade) {
+        List<NodeRef> pending = change.state().pendingIn(upgrade);
+        change.require(upgrade.state() == Upgrade.State.RUNNING && !pending.isEmpty());
+        NodeRef node = pending.get(0);
+        change.require(upgrade.current() == null || node.equals(upgrade.current()));
+        change.emit(
+                upgrade.id(),
+                node,
+                new UpgradeNodeStarted(upgrade.id(), node, upgrade.plan().version()));
+        return node;
+    }
+
+    private static void finishNode(ClusterChange change, Upgrade upgrade) {
+        NodeRef node = requireNonNull(upgrade.current());
         change.emit(
                 upgrade.id(),
                 node,
                 new UpgradeNodeFinished(upgrade.id(), node, upgrade.plan().version()));
-        change.step(upgrade.id(), Step.AWAIT_HEALTH);
-    }
-
-    private static void next(ClusterChange change, Upgrade upgrade) {
-        OperationId id = upgrade.id();
-        Step step = change.work(id).step();
-        NodeRef node = change.state().pendingIn(upgrade).stream().findFirst().orElse(null);
-        if (node == null) {
-            change.emit(id, new UpgradeCompleted(id));
-            if (!upgrade.inPlace()) {
-                // The old nodes are gone, so there is nothing to go back to.
-                change.emit(id, new UpgradeFinalised(id));
-            }
-            change.succeed(id);
-        } else if (upgrade.state() == Upgrade.State.PAUSED) {
-            if (step != Step.AWAIT_RESUME) {
-                change.step(id, Step.AWAIT_RESUME);
-            }
-        } else if (step == Step.AWAIT_RESUME && upgrade.current() == null) {
-            // Much may have happened during a pause, and a change of the members may still be going on.
-            if (!upgrade.inPlace() || change.state().membershipChanges().isEmpty()) {
-                change.step(id, Step.AWAIT_HEALTH);
-            }
-        } else {
-            take(change, upgrade, node);
-        }
-    }
-
-    private static void take(ClusterChange change, Upgrade upgrade, NodeRef node) {
-        OperationId id = upgrade.id();
-        change.emit(id, node, new UpgradeNodeStarted(id, node, upgrade.plan().version()));
-        if (upgrade.inPlace()) {
-            change.step(
-                    id,
-                    Step.SWITCH_AGENT,
-                    List.of(node),
-                    new NodeOrder.SwitchRelease(upgrade.plan().version()));
-            return;
-        }
-        change.step(id, Step.REPLACE_NODE);
-        if (change.state().removalOf(node.id()).isEmpty()) {
-            RemovalRules.begin(
-                    change,
-                    change.spawn(id, OperationKind.REMOVE_NODE, node),
-                    new NodeRemovalRequested(node, List.of(), true, null));
-        }
     }
 }

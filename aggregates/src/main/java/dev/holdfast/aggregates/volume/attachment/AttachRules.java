@@ -78,21 +78,12 @@ public final class AttachRules {
     }
 
     public static final class AwaitDetach implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.ATTACH) && operation.isAbandoned();
-        }
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
             return volume.attachment()
                     .filter(attachment -> attachment.begunBy().equals(operation.id()))
                     .isEmpty();
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

@@ -4,8 +4,6 @@ import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.repair.RepairRules;
-import dev.holdfast.aggregates.volume.repair.ResyncRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Engine;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
@@ -73,7 +71,7 @@ public final class DetachRules {
             return;
         }
         if (attachment.phase() == Attachment.Phase.REPAIRING) {
-            RepairRules.releaseHost(change, reason);
+            RepairEngineRules.releaseHost(change, reason);
             return;
         }
         OperationState state =
@@ -92,7 +90,7 @@ public final class DetachRules {
         boolean clean = !attachment.announced() || change.volume().engine().phase() == Engine.Phase.FLUSHED;
         change.emit(new VolumeDetached(attachment.id(), attachment.node(), clean));
         if (!clean && change.volume().replicas().inSync().size() > 1) {
-            ResyncRules.requireFromFirst(change);
+            FailureRules.requireResync(change);
         }
     }
 
@@ -141,10 +139,6 @@ public final class DetachRules {
     }
 
     public static final class Stop implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.DETACH) && operation.hasFinished(Step.AWAIT_ENGINE);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -167,10 +161,6 @@ public final class DetachRules {
     }
 
     public static final class Withdraw implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.STOP_ATTACHMENT);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -187,11 +177,6 @@ public final class DetachRules {
         public void conclude(VolumeChange change, Operation operation) {
             recordDetached(change, change.volume().attachment().orElseThrow());
             FailureRules.awaitRecovery(change);
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

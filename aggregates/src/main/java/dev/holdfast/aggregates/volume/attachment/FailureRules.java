@@ -1,21 +1,24 @@
 package dev.holdfast.aggregates.volume.attachment;
 
-import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
+import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.repair.RepairRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
+import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.ReplicaSet;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.event.EngineEvent.EngineCrashed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
+import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
@@ -103,8 +106,7 @@ public final class FailureRules {
                     .filter(repair -> !repair.is(OperationKind.RESYNC) && repair.isAbout(fault.replicaId()))
                     .ifPresent(repair -> {
                         recordFailed(change, fault);
-                        RepairRules.stop(
-                                change,
+                        change.stop(
                                 repair,
                                 change.reason(Reason.Code.ORDER_FAILED, "The target failed: " + fault.detail()));
                     });
@@ -147,7 +149,7 @@ public final class FailureRules {
             change.lead(new VolumeFaulted(detail));
         }
         Reason reason = change.reason(Reason.Code.VOLUME_FAULTED, "No in-sync replica can be used. " + detail);
-        replicas.stillWhole().forEach(id -> DeleteRules.reinstate(change, replicas.get(id), reason));
+        replicas.stillWhole().forEach(id -> reinstate(change, replicas.get(id), reason));
         List<Fault> damaged = faults.stream()
                 .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
                 .toList();
@@ -217,5 +219,33 @@ public final class FailureRules {
     private static void recordFailed(VolumeChange change, Fault fault) {
         NodeRef node = change.volume().replicas().get(fault.replicaId()).node();
         change.lead(new ReplicaFailed(fault.replicaId(), node, fault.cause(), fault.detail()));
+    }
+
+    /** Stops the operation whose order a node could not carry out. */
+    public static void orderFailed(VolumeChange change, Operation operation, NodeRef node, Outcome outcome) {
+        String detail = outcome instanceof Outcome.Failed failed ? failed.detail() : "unexpected answer " + outcome;
+        change.stop(operation, change.reason(Reason.Code.ORDER_FAILED, node + ": " + detail));
+        if (outcome instanceof Outcome.Failed failed) {
+            dropDamaged(change, failed.faults());
+        }
+    }
+
+    /** Makes the first member the source, and has the others resynchronised from it. */
+    public static void requireResync(VolumeChange change) {
+        List<ReplicaId> members =
+                change.volume().replicas().inSync().stream().map(Replica::id).toList();
+        change.emit(new ResyncRequired(members.get(0), members.subList(1, members.size())));
+    }
+
+    /** Takes a replica back into the set, because it turned out to be needed before it missed anything. */
+    public static void reinstate(VolumeChange change, Replica replica, Reason reason) {
+        change.volume()
+                .operations()
+                .removalOf(replica.id())
+                .ifPresent(removal -> Abandonment.abandon(change, removal, OperationState.FAILED, reason));
+        change.emit(new ReplicaReinstated(replica.id(), replica.node()));
+        // The work on the layers so far has passed this replica by.
+        Abandonment.stopAll(change, operation -> operation.reshapes() && !operation.isQueued(), change.overtaken());
+        DetachRules.memberReturned(change, replica);
     }
 }

@@ -6,8 +6,6 @@ import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.repair.RepairRules;
-import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
@@ -54,7 +52,7 @@ public final class ReconfigureRules {
     public static void reconfigure(VolumeChange change) {
         Volume volume = change.volume();
         if (volume.is(Attachment.Phase.REPAIRING)) {
-            RepairRules.releaseHost(change, change.overtaken());
+            RepairEngineRules.releaseHost(change, change.overtaken());
         } else if (volume.engine().isWanted()
                 && !volume.is(Attachment.Phase.ABORTING)
                 && !volume.replicas().isLost()) {
@@ -83,7 +81,7 @@ public final class ReconfigureRules {
     }
 
     private static void leaveEpoch(VolumeChange change) {
-        LayoutRules.stopAll(
+        Abandonment.stopAll(
                 change, operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(), change.overtaken());
         change.cancelOrders(open -> true);
     }
@@ -125,10 +123,6 @@ public final class ReconfigureRules {
     }
 
     public static final class ExportReplicas implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.startsEngine() && operation.isActive();
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -191,9 +185,10 @@ public final class ReconfigureRules {
     }
 
     public static final class Start implements StepRule {
+        /** Only the exports of this epoch fence the engines before it. A new epoch forgets the finished steps. */
         @Override
         public boolean admits(Volume volume, Operation operation) {
-            return operation.isActive() && operation.hasFinished(Step.EXPORT_REPLICAS);
+            return operation.hasFinished(Step.EXPORT_REPLICAS);
         }
 
         @Override
@@ -246,7 +241,7 @@ public final class ReconfigureRules {
                     && attachment.phase() != Attachment.Phase.REPAIRING) {
                 reconfigure(change);
             } else {
-                Abandonment.failed(change, operation, attachment.node(), failed);
+                FailureRules.orderFailed(change, operation, attachment.node(), failed);
             }
         }
 
@@ -262,20 +257,9 @@ public final class ReconfigureRules {
         public boolean isDone(Volume volume, Operation operation) {
             return volume.engine().isRunning();
         }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
-        }
     }
 
     public static final class Await implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.EXPAND)
-                    ? !operation.isActive()
-                    : operation.isActive() && !operation.startsEngine();
-        }
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {

@@ -4,17 +4,10 @@ import dev.holdfast.aggregates.decision.Recoveries;
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
-import dev.holdfast.aggregates.volume.operation.ServingStep;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.state.Attachment;
-import dev.holdfast.aggregates.volume.state.Engine;
-import dev.holdfast.aggregates.volume.state.LayoutFold;
-import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
-import dev.holdfast.aggregates.volume.state.Rejoinable;
 import dev.holdfast.aggregates.volume.state.Replica;
-import dev.holdfast.aggregates.volume.state.ReplicaSet;
-import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.event.OrderEvent.OrderCancelled;
@@ -22,23 +15,15 @@ import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
-import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.volume.Precondition;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 
 /**
  * Taking a volume over from an outline. All work ends, the state is replaced under an epoch that no node has seen, and
@@ -88,62 +73,5 @@ public final class AdoptionRules {
         } else if (!client.detaching()) {
             ReconfigureRules.requestEngine(change, change.spawn(OperationKind.RECONFIGURE, null));
         }
-    }
-
-    /** The state after the event. A client may have written even if the outline has no URI yet. */
-    public static Volume adopted(Volume before, VolumeAdopted event, OperationId recovery) {
-        VolumeOutline outline = event.volume();
-        Map<ReplicaId, Replica> replicas = new LinkedHashMap<>();
-        outline.replicas()
-                .forEach(copy -> replicas.put(
-                        copy.placement().replicaId(),
-                        new Replica(copy.placement(), standingOf(copy), copy.lastInSync())));
-        Set<ReplicaId> deleted = new LinkedHashSet<>(before.replicas().deleted());
-        deleted.removeAll(replicas.keySet());
-        Lifecycle.Present old = before.lifecycle() instanceof Lifecycle.Present present ? present : null;
-        return new Volume(
-                new Lifecycle.Present(
-                        outline.id(),
-                        outline.name(),
-                        outline.stage() == Stage.DELETING ? Lifecycle.Stage.DELETING : Lifecycle.Stage.READY,
-                        outline.spec(),
-                        old == null ? outline.spec() : old.firstSpec(),
-                        recovery),
-                before.health(),
-                new ReplicaSet(
-                        Collections.unmodifiableMap(replicas),
-                        Set.of(),
-                        Collections.unmodifiableSet(deleted),
-                        outline.faulted()),
-                Rejoinable.NONE,
-                Optional.ofNullable(outline.attachment())
-                        .map(client -> new Attachment(
-                                client.id(),
-                                client.node(),
-                                client.uri() == null ? Attachment.Phase.ATTACHING : Attachment.Phase.ATTACHED,
-                                recovery,
-                                null,
-                                true)),
-                new Engine(outline.epoch(), Engine.Phase.RETIRED, Map.of(), Map.of()),
-                before.operations(),
-                before.orders(),
-                LayoutFold.after(before.layout(), event, null),
-                before.layering()
-                        .keptFor(id -> outline.replicas().stream()
-                                .anyMatch(copy -> copy.placement().replicaId().equals(id)
-                                        && copy.trust() == VolumeOutline.Trust.FAILED
-                                        && before.replicas()
-                                                .find(id)
-                                                .filter(known -> Objects.equals(known.lastInSync(), copy.lastInSync()))
-                                                .isPresent())),
-                before.revision() + 1);
-    }
-
-    private static Replica.Standing standingOf(Copy copy) {
-        return switch (copy.trust()) {
-            case IN_SYNC -> Replica.Standing.IN_SYNC;
-            case RESYNCING -> Replica.Standing.DIVERGED;
-            case PENDING, FAILED -> Replica.Standing.FAILED;
-        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.volume.lifecycle;
 
+import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
@@ -113,12 +114,6 @@ public final class CreateRules {
     }
 
     public static class CreateReplicas implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.CREATE)
-                    && operation.isActive()
-                    && volume.layout().source() == null;
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -130,7 +125,7 @@ public final class CreateRules {
             if (outcome instanceof Outcome.Done && order.order() instanceof Order.Making create) {
                 change.emit(new ReplicaCreated(create.replicaId(), order.node()));
             } else {
-                Abandonment.failed(change, operation, order.node(), outcome);
+                FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
         }
 
@@ -147,11 +142,6 @@ public final class CreateRules {
         @Override
         public void conclude(VolumeChange change, Operation operation) {
             change.lead(new VolumeCreated());
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 

@@ -3,39 +3,27 @@ package dev.holdfast.aggregates.volume.lifecycle;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
-import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
-import dev.holdfast.aggregates.volume.operation.ServingStep;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.repair.RepairRules;
-import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.RebuildEvent.RebuildCompensated;
-import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
-import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.operation.OperationState;
-import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order.DeleteReplica;
-import dev.holdfast.commands.order.Order.VerifyReplica;
-import dev.holdfast.commands.refusal.RefusalCode;
 import java.util.List;
 import java.util.Optional;
 
-/** Everything that destroys data. The last in-sync replica goes only with its volume. */
+/** Deleting a volume, and the step that deletes replicas for any operation. */
 public final class DeleteRules {
     private DeleteRules() {}
 
@@ -57,133 +45,9 @@ public final class DeleteRules {
         return new Reply.Accepted(id);
     }
 
-    public static Reply removeReplica(VolumeChange change, ReplicaId id) {
-        Volume volume = change.volume();
-        Optional<Operation> running = removalOf(volume, id);
-        if (running.isPresent()) {
-            return new Reply.Accepted(running.get().id());
-        }
-        Replica replica = existing(volume, id);
-        Conflicts.refuseIfBusy(volume, OperationKind.REMOVE_REPLICA);
-        if (replica.isInSync() && volume.replicas().inSync().size() == 1) {
-            throw RefusalCode.LAST_REPLICA
-                    .because(
-                            id + " is the only in-sync replica of " + volume.name() + ".",
-                            "Wait until another is in sync, or delete the volume.")
-                    .exception();
-        }
-        if (replica.isInSync() && volume.replicas().faulted()) {
-            throw FailureRules.faulted(volume);
-        }
-        OperationId operation = beginRemoval(change, replica);
-        if (replica.isInSync()) {
-            ReconfigureRules.reconfigure(change);
-        } else {
-            volume.operations()
-                    .activeRepair()
-                    .filter(repair -> repair.isAbout(id))
-                    .ifPresent(repair -> RepairRules.stop(change, repair, change.overtaken()));
-        }
-        return new Reply.Accepted(operation);
-    }
-
-    /** It starts even beside a detach, since nothing else would ever delete what has been discarded. */
-    public static void removeDiscarded(VolumeChange change, ReplicaId id) {
-        if (removalOf(change.volume(), id).isEmpty()) {
-            beginRemoval(change, existing(change.volume(), id));
-        }
-    }
-
-    private static OperationId beginRemoval(VolumeChange change, Replica replica) {
-        OperationId operation = change.start(OperationKind.REMOVE_REPLICA);
-        change.lead(new RemovalRequested(replica.id(), replica.node()));
-        return operation;
-    }
-
-    /** The planner's removal. A failed replica is kept until its successor is in sync. */
-    public static Reply trim(VolumeChange change, ReplicaId id) {
-        Volume volume = change.volume();
-        long others = volume.replicas().inSync().stream()
-                .filter(replica -> !replica.id().equals(id))
-                .count();
-        boolean spare = others >= volume.present().spec().replicaCount()
-                && !volume.replicas().faulted();
-        boolean kept = volume.replicas().isInSync(id) || volume.replicas().has(id, Replica.Standing.FAILED);
-        return spare && kept && volume.isSettled() && !ServingStep.isServing(volume, id)
-                ? removeReplica(change, id)
-                : new Reply.Noted();
-    }
-
-    /** Takes a replica back into the set, because it turned out to be needed before it missed anything. */
-    public static void reinstate(VolumeChange change, Replica replica, Reason reason) {
-        removalOf(change.volume(), replica.id())
-                .ifPresent(removal -> Abandonment.abandon(change, removal, OperationState.FAILED, reason));
-        change.emit(new ReplicaReinstated(replica.id(), replica.node()));
-        LayoutRules.memberReturned(change);
-        DetachRules.memberReturned(change, replica);
-    }
-
-    public static Replica existing(Volume volume, ReplicaId id) {
-        return volume.replicas()
-                .find(id)
-                .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND
-                        .because(
-                                volume.name() + " has no replica " + id + ".",
-                                "List its replicas with 'holdfast volume get " + volume.name() + "'.")
-                        .exception());
-    }
-
-    private static Optional<Operation> removalOf(Volume volume, ReplicaId replica) {
-        return volume.operations()
-                .find(operation -> operation.is(OperationKind.REMOVE_REPLICA) && operation.isAbout(replica));
-    }
-
-    /**
-     * No engine has run without the replica, so the others are only known to be there from the record. One that fails
-     * its check is dropped, and if that was the last, the fault takes the leaving replica back.
-     */
-    public static final class VerifySurvivor implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.REMOVE_REPLICA) && operation.hasFinished(Step.AWAIT_ENGINE);
-        }
-
-        @Override
-        public void begin(VolumeChange change, Operation operation) {
-            if (isNeeded(change.volume(), operation)) {
-                change.volume().replicas().inSync().forEach(replica -> FailureRules.orderVerify(change, replica));
-            }
-        }
-
-        @Override
-        public void overdue(VolumeChange change, Operation operation) {
-            reinstate(
-                    change,
-                    change.volume().replicas().get(operation.subject().replicaId()),
-                    change.reason(Reason.Code.TIMED_OUT, "No other replica confirmed that it is there."));
-            // An engine that is on its way has to have the whole set, which has just grown.
-            ReconfigureRules.reconfigure(change);
-        }
-
-        @Override
-        public boolean isDone(Volume volume, Operation operation) {
-            List<ReplicaId> unconfirmed = volume.orders().of(VerifyReplica.class).stream()
-                    .map(VerifyReplica::replicaId)
-                    .toList();
-            return !isNeeded(volume, operation)
-                    || volume.replicas().inSync().stream().anyMatch(replica -> !unconfirmed.contains(replica.id()));
-        }
-
-        private static boolean isNeeded(Volume volume, Operation operation) {
-            return volume.is(Lifecycle.Stage.READY)
-                    && volume.replicas()
-                            .stillWhole()
-                            .contains(operation.subject().replicaId());
-        }
-    }
-
     /** Past its deadline the step ends anyway. The order stays open, and the space reserved, until the node returns. */
     public static final class DeleteReplicas implements StepRule {
+        /** No replica is deleted while an engine may hold it, or while it may be the last. */
         @Override
         public boolean admits(Volume volume, Operation operation) {
             return switch (operation.kind()) {

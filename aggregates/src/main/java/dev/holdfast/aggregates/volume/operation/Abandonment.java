@@ -1,31 +1,18 @@
 package dev.holdfast.aggregates.volume.operation;
 
-import dev.holdfast.aggregates.volume.attachment.DetachRules;
-import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
-import dev.holdfast.aggregates.volume.repair.RejoinRules;
-import dev.holdfast.aggregates.volume.repair.RepairRules;
-import dev.holdfast.aggregates.volume.snapshot.ExpandRules;
-import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
-import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
 import dev.holdfast.aggregates.volume.state.Operation;
-import dev.holdfast.aggregates.volume.transfer.ExportRules;
-import dev.holdfast.aggregates.volume.transfer.ImportRules;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.Abandon;
 import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
-import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** How an operation stops short of success. */
@@ -35,53 +22,13 @@ public final class Abandonment {
     /** Stops the operation's forward steps. One that leaves something behind ends later, when its saga has undone it. */
     public static void abandon(VolumeChange change, Operation operation, OperationState state, Reason reason) {
         change.cancelOrders(open -> open.belongsTo(operation.id()));
-        switch (operation.kind()) {
-            case CREATE, ATTACH, REBUILD, REVERT ->
-                change.emit(operation.id(), new OperationAbandoned(operation.id(), state, reason));
-            default -> {}
+        boolean hasUndoSteps = change.flows().hasUndoSteps(operation.kind());
+        if (hasUndoSteps) {
+            change.emit(operation.id(), new OperationAbandoned(operation.id(), state, reason));
         }
-        undo(change, operation, reason);
-        if (!change.operation(operation.id()).isAbandoned()
-                || (operation.is(OperationKind.REVERT) && operation.isQueued())) {
+        change.flows().undoAtOnce(operation.kind()).forEach(undo -> change.undo(operation, undo, reason));
+        if (!hasUndoSteps || operation.isQueued()) {
             change.end(operation.id(), state, reason);
-        }
-    }
-
-    /** What can be taken back in the same decision. */
-    private static void undo(VolumeChange change, Operation operation, Reason reason) {
-        switch (operation.kind()) {
-            case CREATE -> ImportRules.releaseSource(change, operation, false);
-            case REBUILD -> {
-                if (!operation.hasFinished(Step.FETCH_LAYERS)) {
-                    ServingStep.stopServing(change, operation);
-                }
-            }
-            case EXPAND -> ExpandRules.undo(change, operation, reason);
-            case SNAPSHOT -> SnapshotRules.undo(change, operation);
-            case REVERT -> {
-                if (!operation.isQueued()) {
-                    ReconfigureRules.retireEngine(change);
-                }
-            }
-            case CLONE, EXPORT -> ExportRules.undo(change, operation, reason);
-            default -> {}
-        }
-    }
-
-    /** Abandons an operation that nothing overtook, and takes down what was only there for it. */
-    public static void stop(VolumeChange change, Operation operation, Reason reason) {
-        switch (operation.kind()) {
-            case CREATE -> {
-                abandon(change, operation, OperationState.COMPENSATED, reason);
-                change.emit(operation.id(), new DeleteRequested());
-            }
-            case ATTACH, RECONFIGURE -> DetachRules.abort(change, reason);
-            case REBUILD, RESYNC, REJOIN -> RepairRules.stop(change, operation, reason);
-            case EXPAND, SNAPSHOT, DELETE_SNAPSHOT, REVERT, CLONE, EXPORT -> {
-                boolean blameless = reason.code() == Reason.Code.OVERTAKEN || reason.code() == Reason.Code.CANCELLED;
-                abandon(change, operation, blameless ? OperationState.COMPENSATED : OperationState.FAILED, reason);
-            }
-            default -> throw new IllegalStateException("A " + operation.kind() + " always runs to its end");
         }
     }
 
@@ -100,7 +47,7 @@ public final class Abandonment {
                         .exception();
             }
             change.lead(id, new CancelRequested(id, change.note()));
-            stop(change, operation, change.reason(Reason.Code.CANCELLED, "It was cancelled."));
+            change.stop(operation, change.reason(Reason.Code.CANCELLED, "It was cancelled."));
         }
         return new Reply.Accepted(id);
     }
@@ -110,8 +57,7 @@ public final class Abandonment {
                 .operations()
                 .find(command.operationId())
                 .filter(Operation::isActive)
-                .ifPresent(operation -> stop(
-                        change,
+                .ifPresent(operation -> change.stop(
                         operation,
                         new Reason(
                                 command.byVolume() ? Reason.Code.SOURCE_LOST : Reason.Code.NO_ROOM,
@@ -120,23 +66,12 @@ public final class Abandonment {
     }
 
     public static void giveUpOn(VolumeChange change, NodeRef node) {
-        LayoutRules.stopAll(
+        stopAll(
                 change,
                 operation -> change.volume().orders().forward(operation).stream()
                         .anyMatch(open -> open.order() instanceof Order.Lengthy
                                 && open.node().equals(node)),
                 new Reason(Reason.Code.TIMED_OUT, node + " is unreachable.", null));
-    }
-
-    public static void failed(VolumeChange change, Operation operation, NodeRef node, Outcome outcome) {
-        if (operation.is(OperationKind.REJOIN)) {
-            RejoinRules.failed(change, operation, outcome);
-        }
-        String detail = outcome instanceof Outcome.Failed failed ? failed.detail() : "unexpected answer " + outcome;
-        stop(change, operation, change.reason(Reason.Code.ORDER_FAILED, node + ": " + detail));
-        if (outcome instanceof Outcome.Failed failed) {
-            FailureRules.dropDamaged(change, failed.faults());
-        }
     }
 
     public static void timedOut(VolumeChange change, Operation operation) {
@@ -145,6 +80,17 @@ public final class Abandonment {
                 .map(open -> open.node().toString())
                 .distinct()
                 .collect(Collectors.joining(", "));
-        stop(change, operation, change.reason(Reason.Code.TIMED_OUT, "No answer in time from " + silent + "."));
+        change.stop(operation, change.reason(Reason.Code.TIMED_OUT, "No answer in time from " + silent + "."));
+    }
+
+    public static void stopAll(VolumeChange change, Predicate<Operation> which, Reason reason) {
+        for (Operation listed : change.volume().operations().all()) {
+            change.volume()
+                    .operations()
+                    .find(listed.id())
+                    .filter(Operation::isActive)
+                    .filter(which)
+                    .ifPresent(operation -> change.stop(operation, reason));
+        }
     }
 }

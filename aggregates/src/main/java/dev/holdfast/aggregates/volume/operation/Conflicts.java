@@ -15,11 +15,12 @@ import java.util.stream.Stream;
  * What happens when an operation arrives while another runs. A repeat of the running one joins it before this table
  * is asked, and an attach meets another attachment's operations only when it replaces that attachment.
  *
- * <p>An operation on the layers or snapshots first waits for its turn. Until then nobody waits for it, and only a delete
- * compensates it. At its turn it waits for whatever it would have compensated or been refused by.
+ * <p>An operation on the layers or snapshots first waits in a queue. Until it leaves that, nobody waits for it, and only a delete
+ * compensates it. In the queue it waits for whatever it would have compensated or been refused by.
  */
 public final class Conflicts {
-    private enum Rule {
+    /** What becomes of the two operations. */
+    public enum Rule {
         /** Both go on. */
         GO,
         /** The newcomer waits until the other has ended. */
@@ -33,29 +34,31 @@ public final class Conflicts {
     /** A row for each operation that arrives, and a column for each that runs. */
     public static final List<List<String>> TABLE =
             """
-            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT
-            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO
-            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO
-            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO
-            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO
-            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO
-            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO
-            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO
-            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO
-            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO
-            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO
-            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO
-            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO
-            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT
-            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO
-            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO
-            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO
+            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT RECONCILE
+            CREATE          GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     GO
+            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO
+            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO     GO
+            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO     GO
+            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO     GO
+            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO
+            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO
+            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO
+            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO
+            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO     GO
+            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO     GO
+            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO     GO
+            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO
+            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT   GO
+            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO     GO
+            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO
+            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO
+            RECONCILE       GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     WAIT
             """.lines().map(line -> List.of(line.split(" +"))).toList();
 
     private Conflicts() {}
 
     public static void refuseIfBusy(Volume volume, OperationKind arriving) {
-        meeting(volume, arriving, Rule.NO).findFirst().ifPresent(other -> {
+        running(volume, arriving, Rule.NO).findFirst().ifPresent(other -> {
             throw busy(volume, other);
         });
     }
@@ -69,22 +72,22 @@ public final class Conflicts {
     }
 
     public static boolean isBusy(Volume volume, OperationKind arriving) {
-        return meeting(volume, arriving, Rule.NO).findAny().isPresent();
+        return running(volume, arriving, Rule.NO).findAny().isPresent();
     }
 
     public static boolean mustWait(Volume volume, OperationKind arriving) {
-        return meeting(volume, arriving, Rule.WAIT).anyMatch(other -> !other.isQueued());
+        return running(volume, arriving, Rule.WAIT).anyMatch(other -> !other.isQueued());
     }
 
     /** Whether a queued operation has to go on waiting. */
     public static boolean isBlocked(Volume volume, Operation queued) {
         return Stream.of(Rule.WAIT, Rule.NO, Rule.UNDO)
-                .flatMap(rule -> meeting(volume, queued.kind(), rule))
+                .flatMap(rule -> running(volume, queued.kind(), rule))
                 .anyMatch(other -> !other.isQueued());
     }
 
     public static Stream<Operation> stale(Volume volume, OperationKind arriving) {
-        return meeting(volume, arriving, Rule.UNDO)
+        return running(volume, arriving, Rule.UNDO)
                 .filter(other -> !other.isQueued() || arriving == OperationKind.DELETE);
     }
 
@@ -97,14 +100,18 @@ public final class Conflicts {
         }
     }
 
-    private static Stream<Operation> meeting(Volume volume, OperationKind arriving, Rule rule) {
-        List<String> row = TABLE.stream()
-                .filter(cells -> cells.get(0).equals(arriving.name()))
+    /** A pair that the table lacks is an error, and never leave to go on. */
+    public static Rule between(OperationKind arriving, OperationKind running) {
+        int column = TABLE.get(0).indexOf(running.name());
+        return TABLE.stream()
+                .filter(row -> column > 0 && row.get(0).equals(arriving.name()))
                 .findFirst()
-                .orElseThrow();
-        return volume.operations().all().stream().filter(other -> {
-            int column = TABLE.get(0).indexOf(other.kind().name());
-            return column > 0 && Rule.valueOf(row.get(column)) == rule;
-        });
+                .map(row -> Rule.valueOf(row.get(column)))
+                .orElseThrow(() ->
+                        new IllegalStateException("No rule says whether " + arriving + " may start beside " + running));
+    }
+
+    private static Stream<Operation> running(Volume volume, OperationKind arriving, Rule rule) {
+        return volume.operations().all().stream().filter(other -> between(arriving, other.kind()) == rule);
     }
 }

@@ -8,8 +8,10 @@ import dev.holdfast.commands.order.Outcome;
 
 /** What one {@link Step} means to the volume. Ordering, awaiting and giving up is the same for all: see {@link StepProgress}. */
 public interface StepRule {
-    /** Whether the operation may take the step now. This is where stale work is stopped before it becomes an order. */
-    boolean admits(Volume volume, Operation operation);
+    /** Whether it is safe to take the step now. This is where stale work is stopped before it becomes an order. */
+    default boolean admits(Volume volume, Operation operation) {
+        return true;
+    }
 
     /** Issues the step's orders. */
     default void begin(VolumeChange change, Operation operation) {}
@@ -27,11 +29,6 @@ public interface StepRule {
 
     /** Whether the step begins again when a new epoch has cancelled its orders. */
     default boolean repeatsInNewEpoch() {
-        return false;
-    }
-
-    /** Whether the operation ends with this step. One that frees something on a node is ended by its saga, after that. */
-    default boolean endsOperation(Operation operation) {
         return false;
     }
 }

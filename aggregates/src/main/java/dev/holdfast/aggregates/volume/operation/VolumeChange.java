@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.volume.operation;
 
+import dev.holdfast.aggregates.decision.Flows;
 import dev.holdfast.aggregates.decision.Recorder;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
@@ -19,6 +20,8 @@ import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.operation.Undo;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TypeNames;
@@ -33,12 +36,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VolumeChange {
     private final Recorder recorder;
+    private final Rulebook rulebook;
     private final VolumeName name;
     private Volume volume;
     private Origin origin;
     private String causeType = "another change";
 
-    public VolumeChange(Volume volume, VolumeName name, Recorder recorder) {
+    public VolumeChange(Volume volume, VolumeName name, Recorder recorder, Rulebook rulebook) {
+        this.rulebook = rulebook;
         this.volume = volume;
         this.name = name;
         this.recorder = recorder;
@@ -51,6 +56,23 @@ public final class VolumeChange {
 
     public Ids ids() {
         return recorder.request().ids();
+    }
+
+    Flows flows() {
+        return recorder.request().flows();
+    }
+
+    public StepRule ruleFor(Step step) {
+        return rulebook.ruleFor(step);
+    }
+
+    void undo(Operation operation, Undo undo, Reason reason) {
+        rulebook.undo(this, operation, undo, reason);
+    }
+
+    /** See {@link Rulebook#stop}. */
+    public void stop(Operation operation, Reason reason) {
+        rulebook.stop(this, operation, reason);
     }
 
     /** Records an event for the operation of the last lead event. */
@@ -72,7 +94,7 @@ public final class VolumeChange {
     }
 
     /** Makes what follows a consequence of the order. */
-    void inAnswerTo(OpenOrders.Open order) {
+    public void inAnswerTo(OpenOrders.Open order) {
         origin = new Origin(
                 origin.actor(), order.origin().initiatedBy(), order.origin().operationId(), order.issuedBy());
     }

@@ -2,13 +2,12 @@ package dev.holdfast.aggregates.volume.repair;
 
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
-import dev.holdfast.aggregates.volume.operation.ServingStep;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
 import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
@@ -55,14 +54,6 @@ public final class RebuildRules {
     }
 
     public static final class CreateTarget extends RepairStep {
-        public CreateTarget() {
-            super(OperationKind.REBUILD);
-        }
-
-        @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return true;
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -71,10 +62,6 @@ public final class RebuildRules {
     }
 
     public static final class ServeLayers extends ServingStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.REBUILD) && operation.isActive();
-        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
@@ -91,14 +78,6 @@ public final class RebuildRules {
 
     /** Takes the place of {@link CreateTarget} for a volume with snapshots. The mirror then fills the layer on top of them. */
     public static final class FetchLayers extends RepairStep {
-        public FetchLayers() {
-            super(OperationKind.REBUILD);
-        }
-
-        @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.SERVE_LAYERS);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -124,15 +103,7 @@ public final class RebuildRules {
         }
     }
 
-    public static class ExportTarget extends RepairStep {
-        public ExportTarget(OperationKind kind) {
-            super(kind);
-        }
-
-        @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.CREATE_TARGET) || operation.hasFinished(Step.FETCH_LAYERS);
-        }
+    public static final class ExportTarget extends RepairStep {
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -145,19 +116,15 @@ public final class RebuildRules {
                     && operation.isAbout(exported.endpoint().replicaId())) {
                 change.emit(new ReplicaExported(exported.endpoint()));
             } else {
-                Abandonment.failed(change, operation, order.node(), outcome);
+                failed(change, operation, order, outcome);
             }
         }
     }
 
     public static final class Copy extends RepairStep {
-        public Copy() {
-            super(OperationKind.REBUILD);
-        }
-
         @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.EXPORT_TARGET) && volume.engine().isRunning();
+        public boolean admits(Volume volume, Operation operation) {
+            return super.admits(volume, operation) && volume.engine().isRunning();
         }
 
         @Override
@@ -167,13 +134,10 @@ public final class RebuildRules {
     }
 
     public static final class Splice extends RepairStep {
-        public Splice() {
-            super(OperationKind.REBUILD);
-        }
-
+        /** A target that was not copied to the end must never serve a read. */
         @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.COPY);
+        public boolean admits(Volume volume, Operation operation) {
+            return super.admits(volume, operation) && operation.hasFinished(Step.COPY);
         }
 
         @Override
@@ -189,10 +153,6 @@ public final class RebuildRules {
 
     /** Deleting a target that a live engine holds would hang that engine's I/O. */
     public static final class FenceTarget implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.REBUILD) && operation.isAbandoned();
-        }
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {

@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.volume.repair;
 
 import dev.holdfast.aggregates.volume.operation.Abandonment;
+import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
@@ -37,8 +38,7 @@ public final class ReconcileRules {
 
     public static Reply start(VolumeChange change, Reconcile command) {
         Optional<Order> mend = mend(change.volume(), command.node(), command.difference());
-        if (mend.isEmpty()
-                || change.volume().operations().ofKind(OperationKind.RECONCILE).isPresent()) {
+        if (mend.isEmpty() || Conflicts.mustWait(change.volume(), OperationKind.RECONCILE)) {
             return new Reply.Noted();
         }
         OperationId id = change.start(OperationKind.RECONCILE);
@@ -89,10 +89,6 @@ public final class ReconcileRules {
     }
 
     public static final class AwaitMend implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.RECONCILE);
-        }
 
         @Override
         public void overdue(VolumeChange change, Operation operation) {
@@ -106,11 +102,6 @@ public final class ReconcileRules {
         @Override
         public boolean isDone(Volume volume, Operation operation) {
             return !volume.orders().awaits(operation, Order.class);
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

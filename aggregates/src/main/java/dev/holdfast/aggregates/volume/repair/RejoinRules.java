@@ -13,11 +13,8 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.operation.Step;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order.CheckUnwritten;
 import dev.holdfast.commands.order.Order.RejoinReplica;
-import dev.holdfast.commands.order.Outcome;
 
 /**
  * Taking a replica back without a copy, when nothing was written while it was away. Its own node vouches that it lost no write, by
@@ -44,34 +41,8 @@ public final class RejoinRules {
         return new Reply.Accepted(operation);
     }
 
-    /** Trouble that may pass, as when the replica's server is still out of reach, leaves room for another attempt. */
-    public static void failed(VolumeChange change, Operation rejoin, Outcome outcome) {
-        if (outcome instanceof Outcome.Failed failed && failed.code() != FailureCode.ERROR) {
-            change.emit(new RejoinRuledOut(rejoin.subject().replicaId()));
-        }
-    }
-
-    public static final class Export extends RebuildRules.ExportTarget {
-        public Export() {
-            super(OperationKind.REJOIN);
-        }
-
-        @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return true;
-        }
-    }
-
     /** It only looks, so its failure need not cost the client a new engine, as that of the next step does. */
     public static final class Check extends RepairStep {
-        public Check() {
-            super(OperationKind.REJOIN);
-        }
-
-        @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.EXPORT_RETURNED);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -80,14 +51,6 @@ public final class RejoinRules {
     }
 
     public static final class Rejoin extends RepairStep {
-        public Rejoin() {
-            super(OperationKind.REJOIN);
-        }
-
-        @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.CHECK_UNWRITTEN);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -98,11 +61,6 @@ public final class RejoinRules {
         public void conclude(VolumeChange change, Operation operation) {
             change.lead(new ReplicaRejoined(
                     operation.subject().replicaId(), operation.subject().node()));
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

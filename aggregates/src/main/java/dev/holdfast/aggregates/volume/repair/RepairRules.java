@@ -1,7 +1,7 @@
 package dev.holdfast.aggregates.volume.repair;
 
-import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
+import dev.holdfast.aggregates.volume.attachment.RepairEngineRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
@@ -9,10 +9,7 @@ import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
-import dev.holdfast.commands.event.EngineEvent.RepairHosted;
-import dev.holdfast.commands.event.EngineEvent.RepairReleased;
 import dev.holdfast.commands.id.AttachmentId;
-import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
@@ -23,7 +20,6 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Epoch;
-import java.util.stream.Stream;
 
 /** What rebuilds, resyncs and rejoins share: one runs at a time, on the volume's engine, and is good for one epoch. */
 public final class RepairRules {
@@ -47,10 +43,7 @@ public final class RepairRules {
     /** Starts the repair's operation. A detached volume first gets an engine on {@code host}, in a new epoch. */
     static OperationId start(VolumeChange change, OperationKind kind, NodeRef host) {
         if (change.volume().attachment().isEmpty()) {
-            OperationId engine =
-                    change.start(OperationKind.RECONFIGURE, "Runs an engine to repair the detached volume.");
-            change.emit(new RepairHosted(AttachmentId.next(change.ids()), host));
-            ReconfigureRules.requestEngine(change, engine);
+            RepairEngineRules.host(change, host);
         }
         return change.start(kind);
     }
@@ -71,32 +64,9 @@ public final class RepairRules {
     public static void stop(VolumeChange change, Operation repair, Reason reason) {
         Abandonment.abandon(change, repair, OperationState.COMPENSATED, reason);
         if (change.volume().is(Attachment.Phase.REPAIRING)) {
-            releaseHost(change, reason);
+            RepairEngineRules.releaseHost(change, reason);
         } else if (repair.hasTaken(Step.COPY) || repair.hasTaken(Step.RESYNC) || repair.hasTaken(Step.REJOIN)) {
             ReconfigureRules.reconfigure(change);
         }
-    }
-
-    public static void hostAbsent(VolumeChange change, NodeId node) {
-        change.volume()
-                .attachment()
-                .filter(host -> host.phase() == Attachment.Phase.REPAIRING
-                        && host.node().id().equals(node))
-                .ifPresent(host -> releaseHost(
-                        change,
-                        new Reason(
-                                Reason.Code.TIMED_OUT, host.node() + ", which ran the repair, is unreachable.", null)));
-    }
-
-    /** Ends a repair's engine without waiting: no client wrote through it, so there is nothing to flush or to fence. */
-    public static void releaseHost(VolumeChange change, Reason reason) {
-        Volume volume = change.volume();
-        Attachment host = volume.attachment().orElseThrow();
-        Stream.concat(volume.operations().activeRepair().stream(), volume.operations().startingEngine().stream())
-                .forEach(operation -> Abandonment.abandon(change, operation, OperationState.COMPENSATED, reason));
-        ReconfigureRules.retireEngine(change);
-        change.emit(new RepairReleased(host.id()));
-        DetachRules.orderStop(change, host, false);
-        DetachRules.orderWithdrawals(change);
     }
 }

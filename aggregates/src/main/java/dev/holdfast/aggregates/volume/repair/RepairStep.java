@@ -1,36 +1,29 @@
 package dev.holdfast.aggregates.volume.repair;
 
+import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Outcome;
 
 /** A step of a repair that is one order. The repair is abandoned if that order fails or its deadline passes. */
 abstract class RepairStep implements StepRule {
-    private final OperationKind kind;
-
-    RepairStep(OperationKind kind) {
-        this.kind = kind;
-    }
-
-    abstract boolean isReady(Volume volume, Operation operation);
-
+    /** A repair is good for one epoch. */
     @Override
-    public final boolean admits(Volume volume, Operation operation) {
-        return operation.is(kind)
-                && operation.isActive()
-                && operation.epoch().equals(volume.epoch())
-                && isReady(volume, operation);
+    public boolean admits(Volume volume, Operation operation) {
+        return operation.epoch().equals(volume.epoch());
     }
 
     @Override
     public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
         if (!(outcome instanceof Outcome.Done)) {
-            Abandonment.failed(change, operation, order.node(), outcome);
+            failed(change, operation, order, outcome);
         }
     }
 
@@ -42,5 +35,15 @@ abstract class RepairStep implements StepRule {
     @Override
     public final boolean isDone(Volume volume, Operation operation) {
         return volume.orders().forward(operation).isEmpty();
+    }
+
+    /** Trouble that may pass, as when the replica's server is still out of reach, leaves room for another rejoin. */
+    static void failed(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+        if (operation.is(OperationKind.REJOIN)
+                && outcome instanceof Outcome.Failed failed
+                && failed.code() != FailureCode.ERROR) {
+            change.emit(new RejoinRuledOut(operation.subject().replicaId()));
+        }
+        FailureRules.orderFailed(change, operation, order.node(), outcome);
     }
 }

@@ -1,7 +1,8 @@
 package dev.holdfast.aggregates.volume.repair;
 
+import dev.holdfast.aggregates.volume.attachment.FailureRules;
+import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.state.Engine;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
@@ -17,7 +18,6 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Order.ResyncReplica;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** After an unclean stop, replicas may differ in unflushed blocks. One is the source; the others are made equal to it in place. */
@@ -34,12 +34,6 @@ public final class ResyncRules {
         change.lead(new ResyncStarted(
                 command.replicaId(), volume.replicas().get(command.replicaId()).node()));
         return new Reply.Accepted(id);
-    }
-
-    public static void requireFromFirst(VolumeChange change) {
-        List<ReplicaId> members =
-                change.volume().replicas().inSync().stream().map(Replica::id).toList();
-        change.emit(new ResyncRequired(members.get(0), members.subList(1, members.size())));
     }
 
     /**
@@ -66,7 +60,7 @@ public final class ResyncRules {
                                                     .map(Replica::id),
                                             Stream.of(id))
                                     .toList()));
-                    LayoutRules.stopAll(
+                    Abandonment.stopAll(
                             change,
                             operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(),
                             change.overtaken());
@@ -78,23 +72,19 @@ public final class ResyncRules {
         ReplicaSet replicas = change.volume().replicas();
         if (replicas.having(Replica.Standing.IN_SYNC).isEmpty()
                 && !replicas.inSync().isEmpty()) {
-            requireFromFirst(change);
+            FailureRules.requireResync(change);
         }
         Volume volume = change.volume();
         volume.operations()
                 .ofKind(OperationKind.RESYNC)
                 .filter(resync -> !volume.replicas().has(resync.subject().replicaId(), Replica.Standing.DIVERGED))
-                .ifPresent(resync -> RepairRules.stop(change, resync, change.overtaken()));
+                .ifPresent(resync -> change.stop(resync, change.overtaken()));
     }
 
     public static final class Resync extends RepairStep {
-        public Resync() {
-            super(OperationKind.RESYNC);
-        }
-
         @Override
-        boolean isReady(Volume volume, Operation operation) {
-            return volume.engine().isRunning();
+        public boolean admits(Volume volume, Operation operation) {
+            return super.admits(volume, operation) && volume.engine().isRunning();
         }
 
         @Override
@@ -106,11 +96,6 @@ public final class ResyncRules {
         public void conclude(VolumeChange change, Operation operation) {
             change.lead(new ReplicaResynced(
                     operation.subject().replicaId(), operation.subject().node()));
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

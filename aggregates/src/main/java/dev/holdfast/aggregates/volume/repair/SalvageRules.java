@@ -1,6 +1,5 @@
 package dev.holdfast.aggregates.volume.repair;
 
-import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Replica;
@@ -32,7 +31,7 @@ public final class SalvageRules {
     public static Reply salvage(VolumeChange change, SalvageVolume command) {
         Volume volume = change.volume();
         ReplicaSet replicas = volume.replicas();
-        Replica chosen = DeleteRules.existing(volume, command.replicaId());
+        Replica chosen = ReplicaRemovalRules.existing(volume, command.replicaId());
         if (chosen.isInSync() && !replicas.faulted()) {
             OperationId id = change.start(OperationKind.SALVAGE);
             change.succeed(id);

@@ -1,12 +1,13 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
-import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
+import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.repair.RepairRules;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionRequested;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionStarted;
@@ -25,7 +26,7 @@ import dev.holdfast.commands.value.Size;
 public final class ExpandRules {
     private ExpandRules() {}
 
-    static Reply expand(VolumeChange change, Size given) {
+    public static Reply expand(VolumeChange change, Size given) {
         Volume volume = change.volume();
         Size size = volume.present().spec().withSize(given).size();
         Operation running = volume.operations().ofKind(OperationKind.EXPAND).orElse(null);
@@ -52,7 +53,7 @@ public final class ExpandRules {
         OperationId id = change.start(OperationKind.UPDATE);
         if (change.volume().layout().requestedSizeBytes() != null) {
             change.lead(new ExpansionWithdrawn());
-            LayoutRules.stopAll(change, operation -> operation.is(OperationKind.EXPAND), change.overtaken());
+            Abandonment.stopAll(change, operation -> operation.is(OperationKind.EXPAND), change.overtaken());
         }
         change.succeed(id);
         return new Reply.Accepted(id);
@@ -67,7 +68,7 @@ public final class ExpandRules {
     }
 
     /** Gives back the space. A replica's leave to grow can stay, as no order names that size unless it is decided after all. */
-    public static void undo(VolumeChange change, Operation operation, Reason reason) {
+    public static void cancel(VolumeChange change, Operation operation, Reason reason) {
         operation
                 .last(ExpansionStarted.class)
                 .ifPresent(started -> started.replicas()
@@ -84,10 +85,6 @@ public final class ExpandRules {
     }
 
     public static final class Prepare extends EachReplicaStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.EXPAND) && !operation.isQueued();
-        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {

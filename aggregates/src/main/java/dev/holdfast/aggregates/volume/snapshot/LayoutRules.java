@@ -4,47 +4,27 @@ import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
-import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
-import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Rejoinable;
-import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
-import dev.holdfast.aggregates.volume.transfer.ExportRules;
-import dev.holdfast.aggregates.volume.transfer.LeaseRules;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
 import dev.holdfast.commands.Reply;
-import dev.holdfast.commands.VolumeCommand;
-import dev.holdfast.commands.VolumeCommand.DeleteSnapshot;
-import dev.holdfast.commands.VolumeCommand.ExpandVolume;
-import dev.holdfast.commands.VolumeCommand.ReadSnapshot;
-import dev.holdfast.commands.VolumeCommand.RemoveSchedule;
-import dev.holdfast.commands.VolumeCommand.ReportTransfer;
-import dev.holdfast.commands.VolumeCommand.RevertVolume;
-import dev.holdfast.commands.VolumeCommand.SetSchedule;
-import dev.holdfast.commands.VolumeCommand.TakeSnapshot;
 import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.ExpansionEvent.VolumeExpanded;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
-import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleted;
-import dev.holdfast.commands.event.SnapshotEvent.SnapshotTaken;
-import dev.holdfast.commands.event.SnapshotEvent.VolumeReverted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Shape;
-import dev.holdfast.commands.snapshot.SnapshotState;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -56,25 +36,6 @@ import java.util.stream.Stream;
  */
 public final class LayoutRules {
     private LayoutRules() {}
-
-    public static Reply handle(VolumeChange change, VolumeCommand.OnLayout command) {
-        if (command instanceof ExpandVolume expand) {
-            return ExpandRules.expand(change, expand.size());
-        } else if (command instanceof TakeSnapshot take) {
-            return SnapshotRules.take(change, take);
-        } else if (command instanceof DeleteSnapshot delete) {
-            return SnapshotDeleteRules.delete(change, delete.snapshotId());
-        } else if (command instanceof RevertVolume revert) {
-            return RevertRules.revert(change, revert.snapshotId());
-        } else if (command instanceof SetSchedule set) {
-            return ScheduleRules.set(change, set.schedule());
-        } else if (command instanceof RemoveSchedule remove) {
-            return ScheduleRules.remove(change, remove.name());
-        } else if (command instanceof ReadSnapshot read) {
-            return ExportRules.read(change, read);
-        }
-        return LeaseRules.report(change, (ReportTransfer) command);
-    }
 
     public static void requireUsable(Volume volume, OperationKind arriving) {
         Conflicts.refuseIfBusy(volume, arriving);
@@ -89,15 +50,7 @@ public final class LayoutRules {
         return new Reply.Accepted(id);
     }
 
-    /** Whether a replica that is out of the set differs from the members after this event, even if nothing was written. */
-    public static boolean leavesOthersBehind(Event event) {
-        return event instanceof VolumeExpanded
-                || event instanceof SnapshotTaken
-                || event instanceof SnapshotDeleted
-                || event instanceof VolumeReverted;
-    }
-
-    /** Records such an event. */
+    /** Records an event after which a replica that is out of the set differs from the members, even if nothing was written. */
     static void decide(VolumeChange change, Event event) {
         change.lead(event);
         Rejoinable rejoinable = change.volume().rejoinable();
@@ -105,16 +58,11 @@ public final class LayoutRules {
                 .forEach(replica -> change.emit(new RejoinRuledOut(replica)));
     }
 
-    /** The set has gained a replica that the work so far has passed by. */
-    public static void memberReturned(VolumeChange change) {
-        stopAll(change, operation -> operation.reshapes() && !operation.isQueued(), change.overtaken());
-    }
-
     /** The conclusions that hold whatever the command was. */
     public static void settle(VolumeChange change) {
         Volume volume = change.volume();
         if (volume.replicas().faulted()) {
-            stopAll(
+            Abandonment.stopAll(
                     change,
                     operation -> operation.reshapes() || operation.readsSnapshot(),
                     change.reason(Reason.Code.VOLUME_FAULTED, "No in-sync replica can be used."));
@@ -128,67 +76,10 @@ public final class LayoutRules {
                         ReconfigureRules.reconfigure(change);
                     });
         }
-        ExportRules.dropUnreadable(change);
-    }
-
-    public static void stopAll(VolumeChange change, Predicate<Operation> which, Reason reason) {
-        for (Operation listed : change.volume().operations().all()) {
-            change.volume()
-                    .operations()
-                    .find(listed.id())
-                    .filter(Operation::isActive)
-                    .filter(which)
-                    .ifPresent(operation -> Abandonment.stop(change, operation, reason));
-        }
-    }
-
-    public static final class AwaitVolume implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.isQueued() && operation.isActive();
-        }
-
-        @Override
-        public boolean isDone(Volume volume, Operation operation) {
-            if (Conflicts.isBlocked(volume, operation)) {
-                return false;
-            } else if (operation.readsSnapshot()) {
-                return ExportRules.snapshotOf(volume, operation)
-                        .filter(snapshot -> snapshot.is(SnapshotState.READY))
-                        .isPresent();
-            }
-            boolean alike = !operation.is(OperationKind.SNAPSHOT)
-                    || volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
-            return alike && volume.isSettled() && !volume.isUnswitched() && !wouldEmptySnapshot(volume, operation);
-        }
-
-        /** A snapshot that was asked for first has to hold the writes that the revert discards, however long it waits. */
-        private static boolean wouldEmptySnapshot(Volume volume, Operation operation) {
-            return operation.is(OperationKind.REVERT)
-                    && volume.operations().all().stream()
-                            .takeWhile(earlier -> !earlier.id().equals(operation.id()))
-                            .anyMatch(earlier -> earlier.is(OperationKind.SNAPSHOT));
-        }
-
-        @Override
-        public void conclude(VolumeChange change, Operation operation) {
-            if (operation.is(OperationKind.EXPAND)) {
-                ExpandRules.start(change, operation);
-            } else if (operation.is(OperationKind.REVERT)) {
-                // A late order of earlier work would discard what the revert prepares.
-                ReconfigureRules.retireEngine(change);
-            }
-        }
     }
 
     /** An engine's exports have had their replicas take on the shape. Without one, each is told to, and is dropped if it does not. */
     public static final class Reshape extends EachReplicaStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.EXPAND)
-                    ? operation.hasFinished(Step.AWAIT_ENGINE)
-                    : operation.is(OperationKind.REVERT) && !operation.isActive();
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -236,11 +127,6 @@ public final class LayoutRules {
                                 Reason.Code.VOLUME_FAULTED,
                                 "It was decided, but no replica has confirmed it. Each carries it out before its next use."));
             }
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

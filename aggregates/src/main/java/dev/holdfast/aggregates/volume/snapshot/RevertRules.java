@@ -2,13 +2,13 @@ package dev.holdfast.aggregates.volume.snapshot;
 
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
-import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.repair.RepairRules;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
 import dev.holdfast.commands.event.SnapshotEvent.RevertRequested;
@@ -25,7 +25,7 @@ import java.util.Optional;
 public final class RevertRules {
     private RevertRules() {}
 
-    static Reply revert(VolumeChange change, SnapshotId id) {
+    public static Reply revert(VolumeChange change, SnapshotId id) {
         Volume volume = change.volume();
         Optional<Operation> running = volume.operations()
                 .ofKind(OperationKind.REVERT)
@@ -45,10 +45,6 @@ public final class RevertRules {
     }
 
     public static final class Prepare extends EachReplicaStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.REVERT) && !operation.isQueued() && operation.isActive();
-        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {

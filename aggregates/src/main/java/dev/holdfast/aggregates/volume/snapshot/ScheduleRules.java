@@ -17,10 +17,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A volume's snapshot schedules. The planner acts on them. */
-final class ScheduleRules {
+public final class ScheduleRules {
     private ScheduleRules() {}
 
-    static Reply set(VolumeChange change, Schedule schedule) {
+    public static Reply set(VolumeChange change, Schedule schedule) {
         Volume volume = change.volume();
         List<Schedule> others = volume.layout().schedules().stream()
                 .filter(other -> !other.name().equals(schedule.name()))
@@ -41,7 +41,7 @@ final class ScheduleRules {
         return update(change, !volume.layout().schedules().contains(schedule), new ScheduleSet(schedule));
     }
 
-    static Reply remove(VolumeChange change, ScheduleName name) {
+    public static Reply remove(VolumeChange change, ScheduleName name) {
         return update(
                 change,
                 change.volume().layout().schedules().stream()

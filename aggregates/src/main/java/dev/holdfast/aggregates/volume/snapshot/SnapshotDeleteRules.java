@@ -1,11 +1,10 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
-import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
-import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.SnapshotEvent.RevertRequested;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleteRequested;
@@ -24,7 +23,7 @@ import java.util.Optional;
 public final class SnapshotDeleteRules {
     private SnapshotDeleteRules() {}
 
-    static Reply delete(VolumeChange change, SnapshotId id) {
+    public static Reply delete(VolumeChange change, SnapshotId id) {
         Volume volume = change.volume();
         Optional<Operation> running = volume.operations()
                 .find(operation -> operation.is(OperationKind.DELETE_SNAPSHOT)
@@ -41,7 +40,7 @@ public final class SnapshotDeleteRules {
         });
         OperationId operation = change.start(OperationKind.DELETE_SNAPSHOT);
         change.lead(new SnapshotDeleteRequested(id, snapshot.name()));
-        SnapshotRules.takerOf(volume, id).ifPresent(taker -> Abandonment.stop(change, taker, change.overtaken()));
+        SnapshotRules.takerOf(volume, id).ifPresent(taker -> change.stop(taker, change.overtaken()));
         return new Reply.Accepted(operation);
     }
 
@@ -68,10 +67,6 @@ public final class SnapshotDeleteRules {
     }
 
     public static final class Merge extends EachReplicaStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.DELETE_SNAPSHOT) && !operation.isQueued();
-        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
@@ -88,11 +83,6 @@ public final class SnapshotDeleteRules {
         protected void achieved(VolumeChange change, Operation operation) {
             SnapshotDeleteRequested request = requestOf(operation);
             LayoutRules.decide(change, new SnapshotDeleted(request.snapshotId(), request.name()));
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

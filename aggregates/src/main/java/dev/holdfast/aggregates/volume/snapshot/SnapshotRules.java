@@ -1,13 +1,14 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
+import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
-import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.TakeSnapshot;
 import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotRules {
     private SnapshotRules() {}
 
-    static Reply take(VolumeChange change, TakeSnapshot command) {
+    public static Reply take(VolumeChange change, TakeSnapshot command) {
         Volume volume = change.volume();
         Optional<Snapshot> same =
                 volume.layout().find(command.name()).filter(snapshot -> !snapshot.is(SnapshotState.DELETING));
@@ -85,7 +86,7 @@ public final class SnapshotRules {
     }
 
     /** Layers that may have been added are merged away later, like those of any deleted snapshot. */
-    public static void undo(VolumeChange change, Operation operation) {
+    public static void discard(VolumeChange change, Operation operation) {
         SnapshotRequested request = requestOf(operation);
         SnapshotDeleteRules.doom(change, operation, request.snapshotId());
     }
@@ -120,10 +121,6 @@ public final class SnapshotRules {
     }
 
     public static final class AddLayers extends EachReplicaStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.SNAPSHOT) && !operation.isQueued();
-        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
@@ -155,10 +152,6 @@ public final class SnapshotRules {
     }
 
     public static final class Switch implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.hasFinished(Step.ADD_LAYERS);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -175,7 +168,7 @@ public final class SnapshotRules {
         @Override
         public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
             if (!(outcome instanceof Outcome.Done)) {
-                Abandonment.failed(change, operation, order.node(), outcome);
+                FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
         }
 
@@ -192,11 +185,6 @@ public final class SnapshotRules {
         @Override
         public void conclude(VolumeChange change, Operation operation) {
             taken(change, operation);
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

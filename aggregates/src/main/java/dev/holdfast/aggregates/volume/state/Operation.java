@@ -80,7 +80,7 @@ public record Operation(
         return kind == other;
     }
 
-    boolean isRepair() {
+    public boolean isRepair() {
         return is(OperationKind.REBUILD) || is(OperationKind.RESYNC) || is(OperationKind.REJOIN);
     }
 
@@ -96,7 +96,7 @@ public record Operation(
         return is(OperationKind.CLONE) || is(OperationKind.EXPORT);
     }
 
-    /** Whether it has yet to get its turn, and so is in nobody's way. */
+    /** Whether it still waits in the queue, and so is in nobody's way. */
     public boolean isQueued() {
         return (reshapes() || readsSnapshot()) && !hasFinished(Step.AWAIT_VOLUME);
     }

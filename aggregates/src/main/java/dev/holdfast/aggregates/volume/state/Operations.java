@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Placement;
@@ -87,5 +88,9 @@ public record Operations(Map<OperationId, Operation> byId) {
 
     private Operations put(Operation operation) {
         return new Operations(Immutables.with(byId, operation.id(), operation));
+    }
+
+    public Optional<Operation> removalOf(ReplicaId replica) {
+        return find(operation -> operation.is(OperationKind.REMOVE_REPLICA) && operation.isAbout(replica));
     }
 }

@@ -1,10 +1,10 @@
 package dev.holdfast.aggregates.volume.state;
 
 import dev.holdfast.aggregates.decision.Immutables;
-import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.state.Replica.Standing;
 import dev.holdfast.commands.event.EngineEvent.EngineOrdered;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.ExpansionEvent.VolumeExpanded;
 import dev.holdfast.commands.event.RebuildEvent.RebuildCompleted;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
 import dev.holdfast.commands.event.ReplicaEvent;
@@ -17,6 +17,9 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleted;
+import dev.holdfast.commands.event.SnapshotEvent.SnapshotTaken;
+import dev.holdfast.commands.event.SnapshotEvent.VolumeReverted;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
@@ -97,7 +100,7 @@ public record ReplicaSet(
             return put(new Replica(started.target(), Standing.REBUILDING, null));
         } else if (event instanceof RebuildCompleted completed) {
             return mark(completed.target().replicaId(), Standing.IN_SYNC);
-        } else if (event instanceof EngineOrdered || LayoutRules.leavesOthersBehind(event)) {
+        } else if (event instanceof EngineOrdered || leavesOthersBehind(event)) {
             return new ReplicaSet(byId, Set.of(), deleted, faulted);
         } else if (event instanceof VolumeFaulted || event instanceof VolumeRecovered) {
             return new ReplicaSet(byId, stillWhole, deleted, event instanceof VolumeFaulted);
@@ -162,5 +165,13 @@ public record ReplicaSet(
     private ReplicaSet whole(ReplicaId id, boolean whole) {
         return new ReplicaSet(
                 byId, whole ? Immutables.with(stillWhole, id) : Immutables.without(stillWhole, id), deleted, faulted);
+    }
+
+    /** Whether a replica that is out of the set differs from the members after this event, even if nothing was written. */
+    private static boolean leavesOthersBehind(Event event) {
+        return event instanceof VolumeExpanded
+                || event instanceof SnapshotTaken
+                || event instanceof SnapshotDeleted
+                || event instanceof VolumeReverted;
     }
 }

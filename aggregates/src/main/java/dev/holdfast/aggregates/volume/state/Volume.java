@@ -2,15 +2,16 @@ package dev.holdfast.aggregates.volume.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.aggregates.volume.lifecycle.AdoptionRules;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
@@ -46,7 +47,7 @@ public record Volume(
     public Volume on(Recorded recorded) {
         Event event = recorded.event();
         if (event instanceof VolumeAdopted adopted) {
-            return AdoptionRules.adopted(
+            return AdoptionFold.adopted(
                     this, adopted, requireNonNull(recorded.origin().operationId()));
         }
         return new Volume(
@@ -119,5 +120,10 @@ public record Volume(
 
     public boolean isShortOfReplicas() {
         return replicas.inSync().size() < present().spec().replicaCount();
+    }
+
+    /** The snapshot that a clone or an export reads. */
+    public Optional<Snapshot> snapshotReadBy(Operation operation) {
+        return layout.find(operation.fact(ReadRequested.class).snapshotId());
     }
 }

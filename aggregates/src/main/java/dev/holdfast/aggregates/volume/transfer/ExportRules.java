@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
-import dev.holdfast.aggregates.volume.operation.ServingStep;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
@@ -12,6 +11,7 @@ import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.ReadSnapshot;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
@@ -26,7 +26,6 @@ import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Snapshot;
@@ -66,40 +65,39 @@ public final class ExportRules {
                 .ifPresent(operation -> {
                     change.lead(operation.id(), new TransferFinished());
                     if (!filled) {
-                        Abandonment.stop(
-                                change,
+                        change.stop(
                                 change.operation(operation.id()),
                                 change.reason(Reason.Code.OVERTAKEN, "The clone was given up."));
                     }
                 });
     }
 
-    public static Optional<Snapshot> snapshotOf(Volume volume, Operation operation) {
-        return volume.layout().find(operation.fact(ReadRequested.class).snapshotId());
-    }
-
     public static void dropUnreadable(VolumeChange change) {
-        LayoutRules.stopAll(
+        Abandonment.stopAll(
                 change,
                 operation -> operation.readsSnapshot()
-                        && snapshotOf(change.volume(), operation)
+                        && change.volume()
+                                .snapshotReadBy(operation)
                                 .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
                                 .isEmpty(),
                 change.reason(Reason.Code.SOURCE_LOST, "The snapshot could not be taken."));
     }
 
-    public static void undo(VolumeChange change, Operation operation, Reason reason) {
+    public static void abortClone(VolumeChange change, Operation operation, Reason reason) {
         VolumeId clone = operation.fact(ReadRequested.class).cloneId();
         if (clone != null && operation.last(TransferFinished.class).isEmpty()) {
             change.emit(operation.id(), new TransferBrokenOff(clone, reason));
         }
-        tidy(change, operation);
     }
 
-    /** A temporary snapshot goes, unless another reader has named it meanwhile and so is the last to need it. */
     static void tidy(VolumeChange change, Operation operation) {
         ServingStep.stopServing(change, operation);
-        snapshotOf(change.volume(), operation).filter(Snapshot::temporary).ifPresent(snapshot -> {
+        discardTemporarySnapshot(change, operation);
+    }
+
+    /** It stays if another reader has named it meanwhile, and so is the last to need it. */
+    public static void discardTemporarySnapshot(VolumeChange change, Operation operation) {
+        change.volume().snapshotReadBy(operation).filter(Snapshot::temporary).ifPresent(snapshot -> {
             if (change.volume()
                     .operations()
                     .find(other -> other.readsSnapshot()
@@ -108,16 +106,12 @@ public final class ExportRules {
                     .isEmpty()) {
                 SnapshotDeleteRules.doom(change, operation, snapshot.id());
                 SnapshotRules.takerOf(change.volume(), snapshot.id())
-                        .ifPresent(taker -> Abandonment.stop(change, taker, change.overtaken()));
+                        .ifPresent(taker -> change.stop(taker, change.overtaken()));
             }
         });
     }
 
     public static final class Serve extends ServingStep {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.readsSnapshot() && !operation.isQueued();
-        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
@@ -131,8 +125,8 @@ public final class ExportRules {
 
         @Override
         protected Optional<TransferEvent> served(Volume volume, Operation operation, Outcome outcome) {
-            Size size =
-                    requireNonNull(snapshotOf(volume, operation).orElseThrow().sizeBytes());
+            Size size = requireNonNull(
+                    volume.snapshotReadBy(operation).orElseThrow().sizeBytes());
             return outcome instanceof Outcome.Exported exported
                     ? Optional.of(new TransferServed(
                             exported.endpoint(),
@@ -143,10 +137,6 @@ public final class ExportRules {
     }
 
     public static final class AwaitClone implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.is(OperationKind.CLONE) && operation.hasFinished(Step.SERVE_SNAPSHOT);
-        }
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
@@ -156,11 +146,6 @@ public final class ExportRules {
         @Override
         public void conclude(VolumeChange change, Operation operation) {
             tidy(change, operation);
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return true;
         }
     }
 }

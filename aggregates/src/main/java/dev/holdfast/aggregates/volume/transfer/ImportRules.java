@@ -1,15 +1,16 @@
 package dev.holdfast.aggregates.volume.transfer;
 
+import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
-import dev.holdfast.aggregates.volume.operation.EachReplicaStep;
-import dev.holdfast.aggregates.volume.operation.ServingStep;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
+import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.LoseSource;
 import dev.holdfast.commands.VolumeCommand.ReleaseOriginal;
@@ -21,7 +22,6 @@ import dev.holdfast.commands.event.TransferEvent.SourceSupplied;
 import dev.holdfast.commands.event.TransferEvent.TransferServed;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -48,8 +48,7 @@ public final class ImportRules {
                 .ifPresent(create -> {
                     change.actFor(create);
                     if (command instanceof LoseSource lost) {
-                        Abandonment.stop(
-                                change,
+                        change.stop(
                                 create,
                                 new Reason(
                                         Reason.Code.SOURCE_LOST,
@@ -57,8 +56,7 @@ public final class ImportRules {
                                         lost.reason().eventId()));
                     } else if (command instanceof SupplySource supply
                             && supply.size().exceeds(change.volume().size())) {
-                        Abandonment.stop(
-                                change,
+                        change.stop(
                                 create,
                                 new Reason(
                                         Reason.Code.SOURCE_LOST,
@@ -98,10 +96,6 @@ public final class ImportRules {
     }
 
     public static final class AwaitSource implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return creates(volume, operation, false);
-        }
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
@@ -110,10 +104,6 @@ public final class ImportRules {
     }
 
     public static final class Open extends Strict {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return creates(volume, operation, true);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -132,16 +122,12 @@ public final class ImportRules {
             } else if (outcome instanceof Outcome.Exported exported) {
                 change.lead(new TransferServed(exported.endpoint(), volume.size(), null));
             } else {
-                Abandonment.failed(change, operation, order.node(), outcome);
+                FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
         }
     }
 
     public static final class Seal extends Strict {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return creates(volume, operation, true) && operation.hasFinished(Step.AWAIT_CLIENT);
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -158,16 +144,12 @@ public final class ImportRules {
                 change.emit(new ReplicaCreated(EachReplicaStep.replicaOf(order), order.node()));
                 change.emit(new SourceSupplied(exported.endpoint()));
             } else {
-                Abandonment.failed(change, operation, order.node(), outcome);
+                FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
         }
     }
 
     public static final class Fill extends CreateRules.CreateReplicas {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.isActive() && operation.last(SourceSupplied.class).isPresent();
-        }
 
         @Override
         public void begin(VolumeChange change, Operation operation) {

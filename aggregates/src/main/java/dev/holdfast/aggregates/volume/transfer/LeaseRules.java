@@ -1,6 +1,5 @@
 package dev.holdfast.aggregates.volume.transfer;
 
-import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.StepProgress;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
@@ -44,20 +43,13 @@ public final class LeaseRules {
     }
 
     public static final class AwaitClient implements StepRule {
-        @Override
-        public boolean admits(Volume volume, Operation operation) {
-            return operation.isActive()
-                    && !operation.is(OperationKind.CLONE)
-                    && operation.last(TransferServed.class).isPresent();
-        }
 
         @Override
         public void overdue(VolumeChange change, Operation operation) {
             if (operation.last(TransferRenewed.class).isPresent()) {
                 StepProgress.begin(change, operation, Step.AWAIT_CLIENT);
             } else {
-                Abandonment.stop(
-                        change,
+                change.stop(
                         operation,
                         change.reason(Reason.Code.TIMED_OUT, "Its client neither finished nor renewed its lease."));
             }
@@ -70,14 +62,9 @@ public final class LeaseRules {
 
         @Override
         public void conclude(VolumeChange change, Operation operation) {
-            if (endsOperation(operation)) {
+            if (operation.is(OperationKind.EXPORT)) {
                 ExportRules.tidy(change, operation);
             }
-        }
-
-        @Override
-        public boolean endsOperation(Operation operation) {
-            return operation.is(OperationKind.EXPORT);
         }
     }
 }

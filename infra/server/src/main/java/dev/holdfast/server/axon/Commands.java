@@ -8,6 +8,7 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.server.log.Turn;
 import dev.holdfast.server.log.Turns;
 import dev.holdfast.server.recovery.Lineage;
@@ -121,7 +122,7 @@ public final class Commands {
     }
 
     private Reply dispatch(Command command, Origin origin, @Nullable String note) {
-        MetaData metadata = MetaData.with(RuleAggregate.REQUEST, new Request(origin, note, ids));
+        MetaData metadata = MetaData.with(RuleAggregate.REQUEST, new Request(origin, note, ids, Sagas.FLOWS));
         CompletableFuture<CommandResultMessage<? extends Reply>> answer = new CompletableFuture<>();
         axon.commandBus()
                 .<Command, Reply>dispatch(

@@ -141,7 +141,7 @@ final class StorageMetrics {
         out.gauge("over_provision_ratio", "How many times its capacity a node may promise.")
                 .add(site.view().settings().overProvisionPercent() / 100.0);
         out.gauge("ring_enabled", "1 if Holdfast keeps a corosync ring.")
-                .add(site.cluster().ring() != null);
+                .add(site.state().ring() != null);
         out.gauge("quorum_expected_votes", "The votes that the cluster expects.")
                 .add(votes.quorum().votes());
         out.gauge("quorum_margin", "How many more voters may fail. It is -1 without a quorum.")

@@ -99,7 +99,7 @@ public final class ClusterResource {
                         List.of())
                 .name();
         return changes.submit(headers, List.of("enable-ring", request), site -> {
-            Ring ring = site.cluster().ring();
+            Ring ring = site.state().ring();
             if (ring != null && request.name() != null && !ring.config().name().equals(name)) {
                 throw RefusalCode.NAME_TAKEN
                         .because(
@@ -121,7 +121,7 @@ public final class ClusterResource {
     @Operation(summary = "Bring every voter to the recorded ring, and drop its ghosts one at a time")
     public CompletionStage<Response> repairRing(@BeanParam ChangeHeaders headers) {
         return changes.submit(headers, List.of("repair-ring"), site -> {
-            if (site.cluster().work(OperationKind.REPAIR_RING).isEmpty()) {
+            if (site.state().operation(OperationKind.REPAIR_RING).isEmpty()) {
                 new RingSurvey(site).requireRepairable();
             }
             return new RepairRing();
@@ -139,13 +139,13 @@ public final class ClusterResource {
                 headers,
                 List.of("recover-ring", without),
                 site -> new RecoverRing(
-                        site.cluster().work(OperationKind.RECOVER_RING).isPresent()
+                        site.state().operation(OperationKind.RECOVER_RING).isPresent()
                                 ? List.of()
                                 : new RingSurvey(site).confirmedAbsent(without)));
     }
 
     private ClusterInfo present(ClusterSummary summary, ClusterSnapshot site) {
-        Ring ring = site.cluster().ring();
+        Ring ring = site.state().ring();
         List<Integer> partition = site.partition();
         Votes votes = Votes.in(site);
         Quorum quorum = votes.quorum();
@@ -155,8 +155,8 @@ public final class ClusterResource {
                 summary.revision(),
                 version.ofCluster(site),
                 version.text(),
-                site.cluster().installation().state(),
-                site.cluster().members().stream()
+                site.state().installation().state(),
+                site.state().members().stream()
                         .sorted(Comparator.comparing(node -> node.name().value()))
                         .map(node -> present(site, node, partition))
                         .toList(),
@@ -181,16 +181,16 @@ public final class ClusterResource {
 
     private ClusterInfo.MemberInfo present(ClusterSnapshot site, NodeRef node, List<Integer> partition) {
         Optional<ClusterSnapshot.NodeStatus> status = site.status(node);
-        Optional<Integer> ringId = Optional.ofNullable(site.cluster().ring())
+        Optional<Integer> ringId = Optional.ofNullable(site.state().ring())
                 .flatMap(ring -> ring.config().seatOf(node.id()))
                 .map(RingSeat::ringId);
-        boolean voter = site.cluster().votes(node.id());
+        boolean voter = site.state().votes(node.id());
         return new ClusterInfo.MemberInfo(
                 node.id(),
                 node.name(),
-                status.isEmpty() && site.cluster().removalOf(node.id()).isEmpty()
+                status.isEmpty() && site.state().removalOf(node.id()).isEmpty()
                         ? NodeState.JOINING
-                        : site.cluster()
+                        : site.state()
                                 .stateOf(
                                         node.id(),
                                         status.map(ClusterSnapshot.NodeStatus::standing)

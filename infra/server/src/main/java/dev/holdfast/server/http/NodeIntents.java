@@ -97,7 +97,7 @@ final class NodeIntents {
         ClusterSnapshot site = sites.withVolumes(current);
         Optional<OperationView> done = current.lastRemovalOf(name)
                 .filter(last -> last.state() == OperationState.SUCCEEDED
-                        && site.cluster().member(name).isEmpty());
+                        && site.state().member(name).isEmpty());
         if (done.isPresent() && removal.successor() == null) {
             ETags.precondition(headers.ifMatch, new NodeId(done.get().header().targetId()));
             return new Changes.Intent.Repeat(done.get().header().id());
@@ -106,7 +106,7 @@ final class NodeIntents {
         Precondition precondition = ETags.precondition(headers.ifMatch, node.id());
         NodeRef successor = successor(site, node, removal.successor());
         boolean drain = drains(site, node, removal);
-        if (site.cluster().removalOf(node.id()).isEmpty() || !drain) {
+        if (site.state().removalOf(node.id()).isEmpty() || !drain) {
             new Departure(site, node)
                     .objections(drain, removal.lose(), successor).stream()
                             .findFirst()
@@ -177,7 +177,7 @@ final class NodeIntents {
     }
 
     private static NodeRef member(ClusterSnapshot site, NodeName name) {
-        return site.cluster().member(name).orElseThrow(() -> NodeResource.notFound(name));
+        return site.state().member(name).orElseThrow(() -> NodeResource.notFound(name));
     }
 
     private static @Nullable NodeRef successor(ClusterSnapshot site, NodeRef node, @Nullable NodeName name) {

@@ -9,7 +9,7 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
-import dev.holdfast.sagas.cluster.Moves;
+import dev.holdfast.sagas.flow.Runner;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.ServerVersion;
@@ -84,7 +84,7 @@ public final class UninstallResource {
                 expiresAt,
                 version.ofCluster(site),
                 site.volumes().stream().map(NodeIntents::brief).toList(),
-                site.cluster().members().stream().map(NodeRef::name).toList());
+                site.state().members().stream().map(NodeRef::name).toList());
     }
 
     @POST
@@ -103,7 +103,7 @@ public final class UninstallResource {
         String hash = Secrets.hash(given.strip().toLowerCase(Locale.ROOT));
         return changes.submit(headers, List.of("uninstall", hash), current -> {
             Scope scope = scope(current);
-            scope.site().cluster().refuseDuringUpgrade();
+            scope.site().state().refuseDuringUpgrade();
             refuseIfAttached(scope.site());
             return Changes.Intent.send(
                     new RequireRevision(ETags.precondition(
@@ -144,7 +144,7 @@ public final class UninstallResource {
                 .toList();
         if (!attached.isEmpty()) {
             throw RefusalCode.VOLUME_ATTACHED
-                    .because("These volumes are attached: " + Moves.summary(attached) + ".", "Detach them first.")
+                    .because("These volumes are attached: " + Runner.summary(attached) + ".", "Detach them first.")
                     .exception();
         }
     }

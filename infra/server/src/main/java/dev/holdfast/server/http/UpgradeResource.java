@@ -74,7 +74,7 @@ public final class UpgradeResource {
         return query.page(
                 limit -> views.read(current -> {
                     ClusterSnapshot site = sites.withoutVolumes(current);
-                    List<Upgrade> all = site.cluster().upgrades();
+                    List<Upgrade> all = site.state().upgrades();
                     return all.stream()
                             .skip(all.stream().map(Upgrade::id).toList().indexOf(after) + 1L)
                             .limit(limit)
@@ -92,7 +92,7 @@ public final class UpgradeResource {
         OperationId id = new OperationId(given);
         return views.read(current -> {
             ClusterSnapshot site = sites.withoutVolumes(current);
-            return present(current, site, site.cluster().upgrade(id));
+            return present(current, site, site.state().upgrade(id));
         });
     }
 
@@ -104,7 +104,7 @@ public final class UpgradeResource {
         UpgradeRequest request = Bodies.fromUser(body, UpgradeRequest.class);
         Preflight preflight = preflight(views.read(sites::withVolumes), request);
         return new PreflightInfo(
-                Preflight.versionOf(preflight.site()).orElse(null),
+                Preflight.versionOf(preflight.cluster()).orElse(null),
                 preflight.target(),
                 plan(preflight, request).nodes().stream()
                         .map(turn -> turn.node().name())
@@ -123,7 +123,7 @@ public final class UpgradeResource {
         return changes.submit(headers, List.of("upgrade", request), site -> {
             Preflight preflight = preflight(site, request);
             UpgradePlan plan = plan(preflight, request);
-            boolean repeat = site.cluster()
+            boolean repeat = site.state()
                     .latestUpgrade()
                     .filter(last -> last.answers(plan))
                     .isPresent();
@@ -172,8 +172,7 @@ public final class UpgradeResource {
 
     private CompletionStage<Response> steer(String given, SteerUpgrade.Action action, ChangeHeaders headers) {
         OperationId id = new OperationId(given);
-        return changes.submit(
-                headers, List.of("steer-upgrade", id, action), site -> new SteerUpgrade(id, action, site.reachable()));
+        return changes.submit(headers, List.of("steer-upgrade", id, action), site -> new SteerUpgrade(id, action));
     }
 
     private Preflight preflight(ClusterSnapshot site, UpgradeRequest request) {
@@ -214,7 +213,7 @@ public final class UpgradeResource {
     }
 
     private UpgradeInfo present(Views current, ClusterSnapshot site, Upgrade upgrade) {
-        boolean latest = site.cluster().latestUpgrade().filter(upgrade::equals).isPresent();
+        boolean latest = site.state().latestUpgrade().filter(upgrade::equals).isPresent();
 
         return new UpgradeInfo(
                 upgrade.id(),
@@ -237,15 +236,15 @@ public final class UpgradeResource {
         if (upgrade.state() != Upgrade.State.ROLLING_BACK) {
             return upgrade.goesForward() ? conductor.waitingOn(upgrade.id()) : Optional.empty();
         }
-        return site.cluster()
-                .work(OperationKind.ROLLBACK)
+        return site.state()
+                .operation(OperationKind.ROLLBACK)
                 .map(rollback -> conductor.waitingOn(rollback.id()))
                 .orElse(Optional.of(
                         "'holdfast upgrade rollback', as the last rollback failed on " + upgrade.current()));
     }
 
     private static UpgradeInfo.NodeProgress progress(ClusterSnapshot site, Upgrade upgrade, NodeRef node) {
-        if (!site.cluster().members().contains(node)) {
+        if (!site.state().members().contains(node)) {
             return UpgradeInfo.NodeProgress.REMOVED;
         } else if (node.equals(upgrade.current()) && upgrade.underWay()) {
             return UpgradeInfo.NodeProgress.CHANGING;

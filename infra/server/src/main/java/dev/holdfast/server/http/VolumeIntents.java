@@ -2,7 +2,7 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeRequest;
-import dev.holdfast.commands.ClusterCommand.CancelWork;
+import dev.holdfast.commands.ClusterCommand.CancelClusterOperation;
 import dev.holdfast.commands.ClusterCommand.RequireRevision;
 import dev.holdfast.commands.NameCommand.ClaimName;
 import dev.holdfast.commands.NodeCommand.CancelDrain;
@@ -221,7 +221,7 @@ final class VolumeIntents {
             return Intent.send(
                     new RequireRevision(ETags.precondition(
                             headers.ifMatch, current.cluster().orElseThrow().id())),
-                    new CancelWork(id));
+                    new CancelClusterOperation(id));
         }
         VolumeId volume = new VolumeId(operation.header().targetId());
         if (operation.replicaId() != null) {

@@ -4,8 +4,7 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
-import dev.holdfast.sagas.Releases;
-import dev.holdfast.sagas.Saga;
+import dev.holdfast.sagas.Sagas;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
@@ -45,8 +44,8 @@ public final class LogSources {
 
     /** Whether a saga, or a release, does anything about it. */
     public static boolean concernsSagas(Logged logged) {
-        return Saga.mayConcernOne(logged.event())
-                || Releases.after(logged.event(), logged.aggregateId()).isPresent();
+        return Sagas.mayConcernOne(logged.event())
+                || Sagas.relay(logged.event(), logged.aggregateId()).isPresent();
     }
 
     private static boolean mayLeadToACommand(Logged logged) {

@@ -5,7 +5,7 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Text;
-import dev.holdfast.sagas.cluster.ClusterSagas;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.axon.Commands;
@@ -59,7 +59,7 @@ public final class Conductor {
     }
 
     private void conduct() {
-        Moves moves = ClusterSagas.next(views.read(sites::forSagas));
+        Moves moves = Sagas.watch(views.read(sites::forSagas));
         last = moves;
         if (!peers.leads()) {
             return;

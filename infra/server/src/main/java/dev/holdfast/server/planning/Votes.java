@@ -10,10 +10,10 @@ import java.util.OptionalInt;
 /** The cluster's votes: the ring's if it has one, and otherwise its members'. {@code margin} is empty without a quorum. */
 public record Votes(Quorum quorum, OptionalInt margin) {
     public static Votes in(ClusterSnapshot site) {
-        Ring ring = site.cluster().ring();
+        Ring ring = site.state().ring();
         List<Integer> partition = site.partition();
         Quorum quorum = ring == null
-                ? site.cluster().quorum(site.reachable())
+                ? site.state().quorum(site.reachable())
                 : new Quorum(ring.config().seats().size(), (int) ring.config().seats().stream()
                         .filter(seat -> partition.contains(seat.ringId()))
                         .count());

@@ -4,7 +4,7 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.projections.store.Documents;
-import dev.holdfast.sagas.Run;
+import dev.holdfast.sagas.SagaState;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The events that sagas could not handle. */
 @Singleton
 public final class ParkedEvents {
-    record Parked(EventId eventId, @Nullable Run run) {}
+    record Parked(EventId eventId, @Nullable SagaState run) {}
 
     private final Sql sql;
     private final Documents documents;
@@ -35,7 +35,7 @@ public final class ParkedEvents {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, (first, second) -> first));
     }
 
-    void park(Recorded recorded, @Nullable Run run, String error) {
+    void park(Recorded recorded, @Nullable SagaState run, String error) {
         sql.update(
                 "insert into parked_events values (?, ?, ?, ?) on conflict (event_id) do update set run = coalesce(parked_events.run, excluded.run)",
                 recorded.id(),
@@ -49,7 +49,7 @@ public final class ParkedEvents {
                 "select event_id, run from parked_events join events on id = event_id order by position",
                 row -> new Parked(
                         new EventId(row.getString(1)),
-                        row.getString(2) == null ? null : documents.read(row.getString(2), Run.class)));
+                        row.getString(2) == null ? null : documents.read(row.getString(2), SagaState.class)));
     }
 
     int release(EventId event) {

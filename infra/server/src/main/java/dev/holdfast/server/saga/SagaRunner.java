@@ -10,10 +10,10 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.projections.membership.ClusterSummary;
-import dev.holdfast.sagas.Reaction;
-import dev.holdfast.sagas.Releases;
-import dev.holdfast.sagas.Run;
+import dev.holdfast.sagas.SagaState;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.axon.SagaRuntime;
+import dev.holdfast.sagas.flow.Reaction;
 import dev.holdfast.server.axon.Batch;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.Launch;
@@ -79,7 +79,7 @@ public final class SagaRunner implements SagaRuntime {
     }
 
     @Override
-    public void react(Run run, Recorded recorded) {
+    public void react(SagaState run, Recorded recorded) {
         Agenda agenda = agenda();
         guard(recorded, run, () -> {
             Reaction reaction = run.react(recorded.event(), settings.get());
@@ -104,7 +104,7 @@ public final class SagaRunner implements SagaRuntime {
     }
 
     @Override
-    public void end(Run run) {
+    public void end(SagaState run) {
         agenda().ended.add(run.operationId());
     }
 
@@ -119,7 +119,7 @@ public final class SagaRunner implements SagaRuntime {
                     if (parked.release(each.eventId()) == 0) {
                         return false; // Another server has started too, and was quicker.
                     }
-                    Releases.after(logged.event(), logged.aggregateId())
+                    Sagas.relay(logged.event(), logged.aggregateId())
                             .ifPresent(command ->
                                     commands.send(command, recorded.origin().following(recorded.id())));
                     List<Deadlines.Planned> planned = new ArrayList<>();
@@ -136,9 +136,9 @@ public final class SagaRunner implements SagaRuntime {
         }
     }
 
-    private void carryOut(Reaction reaction, Run run, Recorded recorded, List<Deadlines.Planned> planned) {
+    private void carryOut(Reaction reaction, SagaState run, Recorded recorded, List<Deadlines.Planned> planned) {
         Origin origin = recorded.origin().following(recorded.id());
-        reaction.carryOut(run, new Reaction.Effects() {
+        reaction.carryOut(run.volumeId(), run.operationId(), new Reaction.Effects() {
             @Override
             public Reply send(Command command) {
                 return commands.send(command, origin);
@@ -165,7 +165,7 @@ public final class SagaRunner implements SagaRuntime {
     }
 
     /** A failure rolls the whole batch back, so the event can only be parked on a later pass. */
-    private void guard(Recorded recorded, @Nullable Run run, Runnable work) {
+    private void guard(Recorded recorded, @Nullable SagaState run, Runnable work) {
         Trouble trouble = troubles.get(recorded.id());
         if (trouble != null) {
             Batch.afterCommit(() -> troubles.remove(recorded.id()));

@@ -1,0 +1,40 @@
+package dev.holdfast.aggregates.cluster.operation;
+
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.operation.Undo;
+import java.util.List;
+
+/**
+ * What the steps of one kind of operation mean to the cluster: the orders that each gives, and how the answers are judged.
+ * The order of the steps is the saga's. A saga decides on a view that may lag, so {@link #begin} and {@link #finish} check
+ * with {@link ClusterChange#require} whatever their safety rests on.
+ */
+public interface StepRules {
+    /** Whether the step under way may end. {@code up} has the members that are up as far as the views know. */
+    default boolean isDone(ClusterState state, ClusterOperation operation, List<NodeId> up) {
+        return true;
+    }
+
+    /** Records what the step achieved. It may end the operation, or abandon it. */
+    void conclude(ClusterChange change, ClusterOperation operation);
+
+    void begin(ClusterChange change, ClusterOperation operation, Step step, List<NodeId> up);
+
+    default void finish(ClusterChange change, ClusterOperation operation) {
+        change.conclude(operation.id());
+    }
+
+    /** Does one of the undoings that the operation's flow names. */
+    default void undo(ClusterChange change, ClusterOperation operation, Undo undo, Reason reason) {
+        throw new IllegalArgumentException("A " + operation.kind() + " has no rule for " + undo);
+    }
+
+    /** Does all of them. */
+    default void undoAll(ClusterChange change, ClusterOperation operation, Reason reason) {
+        change.flows().undoAtOnce(operation.kind()).forEach(undo -> undo(change, operation, undo, reason));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.holdfast.sagas.flow;
+
+import dev.holdfast.commands.Command;
+import dev.holdfast.commands.NameCommand.ReleaseName;
+import dev.holdfast.commands.NodeCommand.ReleaseSlot;
+import dev.holdfast.commands.NodeCommand.ReleaseSpace;
+import dev.holdfast.commands.NodeCommand.ResizeSpace;
+import dev.holdfast.commands.VolumeCommand.ReleaseOriginal;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.ExpansionEvent.ExpansionUndone;
+import dev.holdfast.commands.event.RebuildEvent;
+import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
+import dev.holdfast.commands.event.TransferEvent.SourceReleased;
+import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
+import dev.holdfast.commands.id.VolumeId;
+import java.util.Optional;
+
+/**
+ * Gives back what a volume held on another aggregate, at the event that makes it needless. That may be long after the operation
+ * has ended, as when a node that was away confirms a deletion.
+ */
+public enum Release {
+    NAME,
+    SPACE,
+    SPACE_TO_GROW,
+    REBUILD_SLOT,
+    ORIGINAL;
+
+    /** {@code aggregateId} is that of the event's aggregate. */
+    public Optional<Command> after(Event event, String aggregateId) {
+        return Optional.ofNullable(
+                switch (this) {
+                    case NAME ->
+                        event instanceof VolumeDeleted deleted
+                                ? new ReleaseName(deleted.name(), new VolumeId(aggregateId))
+                                : null;
+                    case SPACE ->
+                        event instanceof ReplicaDeleted deleted
+                                ? new ReleaseSpace(deleted.node().id(), deleted.replicaId())
+                                : null;
+                    case SPACE_TO_GROW ->
+                        event instanceof ExpansionUndone undone
+                                ? new ResizeSpace(
+                                        undone.replica().node().id(),
+                                        undone.replica().replicaId(),
+                                        undone.sizeBytes(),
+                                        0)
+                                : null;
+                    case REBUILD_SLOT ->
+                        event instanceof RebuildEvent rebuild && !(event instanceof RebuildStarted)
+                                ? new ReleaseSlot(rebuild.target().node().id(), rebuild.rebuildId())
+                                : null;
+                    case ORIGINAL ->
+                        event instanceof SourceReleased released
+                                ? new ReleaseOriginal(
+                                        released.originalId(), new VolumeId(aggregateId), released.filled())
+                                : null;
+                });
+    }
+}

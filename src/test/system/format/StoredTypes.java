@@ -10,6 +10,7 @@ import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
+import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.tls.Pin;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -92,7 +93,7 @@ final class StoredTypes {
                     "seal",
                     hidden("agent.replica.Seal"),
                     "ring-daemon",
-                    hidden("agent.process.ProcessId")),
+                    ProcessId.class),
             "recovery",
             Map.of(
                     "volume-note",

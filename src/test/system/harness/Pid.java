@@ -2,6 +2,7 @@ package system.harness;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,18 +11,9 @@ import java.util.Optional;
 
 /** One process. Its start time goes with its number, so that a signal never reaches a later owner of the number. */
 public record Pid(long value, long startTicks) {
-    // Fields of /proc/<pid>/stat, counted from the one after the command's name.
-    private static final int STATE = 0;
-    private static final int THREADS = 17;
-    private static final int START_TICKS = 19;
-
     /** Empty if it has ended. A zombie has, once its last thread has let go of its files and ports. */
     public static Optional<Pid> of(long pid) {
-        return proc(pid, "stat").flatMap(stat -> {
-            String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-            boolean ended = "ZX".contains(fields[STATE]) && Integer.parseInt(fields[THREADS]) <= 1;
-            return ended ? Optional.empty() : Optional.of(new Pid(pid, Long.parseLong(fields[START_TICKS])));
-        });
+        return ProcessId.of(pid).map(process -> new Pid(pid, process.startTicks()));
     }
 
     /** The live process that the file's first line names. */

@@ -35,7 +35,7 @@ final class Layering {
             "aggregates", List.of(own("commands"), AXON, "org.pcollections.."),
             "projections", List.of(own("commands"), own("aggregates"), JPA),
             "sagas", List.of(own("commands"), own("aggregates"), own("projections"), AXON),
-            "host", List.of(own("commands")),
+            "host", List.of(own("commands"), "org.apache.commons.io.."),
             "api", List.of(own("commands"), own("host"), JACKSON),
             "agent", List.of(own("commands"), own("host"), own("api"), JACKSON, PICOCLI, "org.bouncycastle.."),
             "cli",

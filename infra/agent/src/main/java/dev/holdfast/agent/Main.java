@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.agent.doctor.Doctor;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.ServerTrust;
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.release.Keeper;
 import dev.holdfast.agent.release.Kept;
@@ -19,13 +18,14 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.agent.zfs.PoolOption;
+import dev.holdfast.api.agent.DoctorReport;
 import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
-import dev.holdfast.host.startup.Checkup;
+import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.startup.Flag;
 import dev.holdfast.host.startup.LogFormat;
 import dev.holdfast.host.startup.SettingException;
@@ -289,7 +289,7 @@ public final class Main implements Callable<Integer> {
     }
 
     /** A machine can be examined before it has a name or a server. */
-    private Checkup checkup() throws IOException {
+    private DoctorReport checkup() throws IOException {
         boolean hasServer = server != null;
         name = Objects.requireNonNullElse(name, "unnamed");
         server = Objects.requireNonNullElse(server, "http://127.0.0.1");

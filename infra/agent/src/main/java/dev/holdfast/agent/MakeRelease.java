@@ -5,6 +5,7 @@ import dev.holdfast.agent.release.Release;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.host.process.Executables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ final class MakeRelease implements Callable<Integer> {
         Path agent = Path.of(System.getProperty("java.class.path"));
         Path daemon = storageDaemon != null
                 ? storageDaemon
-                : Tools.find(Tools.QSD)
+                : Executables.find(Tools.QSD)
                         .orElseThrow(() -> new UnusableException(
                                 "There is no qemu-storage-daemon on the PATH. Name one with --storage-daemon."));
         if (!Files.isRegularFile(agent) || !Files.isRegularFile(daemon) || !Files.isExecutable(daemon)) {

@@ -2,7 +2,6 @@ package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.FaultyDisk;
@@ -15,6 +14,8 @@ import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.host.process.Executables;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,7 +95,7 @@ class BadDiskTest {
             ProcessId old = upgraded.replicaServer();
             Path daemon = Files.createSymbolicLink(
                     scratch.resolve(Tools.DEFAULT_QSD),
-                    Tools.find(Tools.DEFAULT_QSD).orElseThrow());
+                    Executables.find(Tools.DEFAULT_QSD).orElseThrow());
             upgraded.environment.put("HOLDFAST_KEPT_STORAGE_DAEMON", daemon.toString());
             upgraded.restart();
             assertThat(upgraded.replicaServer()).isNotEqualTo(old);

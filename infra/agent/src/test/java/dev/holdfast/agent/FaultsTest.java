@@ -3,7 +3,6 @@ package dev.holdfast.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
@@ -20,6 +19,7 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

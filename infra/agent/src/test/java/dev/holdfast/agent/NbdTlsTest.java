@@ -2,7 +2,6 @@ package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
@@ -13,6 +12,7 @@ import dev.holdfast.agent.rig.Writer;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

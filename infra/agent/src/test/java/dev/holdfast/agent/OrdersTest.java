@@ -3,7 +3,6 @@ package dev.holdfast.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
@@ -19,6 +18,7 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -2,18 +2,18 @@ package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
 import dev.holdfast.agent.rig.Rig;
 import dev.holdfast.agent.rig.Volume;
 import dev.holdfast.agent.rig.Writer;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

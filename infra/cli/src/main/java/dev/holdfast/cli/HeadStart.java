@@ -2,6 +2,7 @@ package dev.holdfast.cli;
 
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.host.process.DaemonThreads;
 import dev.holdfast.host.tls.TrustedServers;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -13,17 +14,13 @@ final class HeadStart {
     private HeadStart() {}
 
     static void begin(String[] arguments, Map<String, String> environment) {
-        Thread thread = new Thread(
-                () -> {
-                    if (String.join(" ", arguments).contains("https:")
-                            || environment.getOrDefault("HOLDFAST_URL", "").contains("https:")) {
-                        greetNobody();
-                    }
-                    Json.MAPPER.readerFor(VolumeInfo.class);
-                },
-                "head-start");
-        thread.setDaemon(true);
-        thread.start();
+        DaemonThreads.executor("preloader").execute(() -> {
+            if (String.join(" ", arguments).contains("https:")
+                    || environment.getOrDefault("HOLDFAST_URL", "").contains("https:")) {
+                greetNobody();
+            }
+            Json.MAPPER.readerFor(VolumeInfo.class);
+        });
     }
 
     /** Making the first message of a handshake gets its arithmetic compiled before the real one needs it. */

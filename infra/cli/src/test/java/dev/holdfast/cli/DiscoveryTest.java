@@ -8,9 +8,9 @@ import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.StandIn.Answer;
 import dev.holdfast.cli.local.ClusterRegistry;
-import dev.holdfast.cli.local.ProcessIdentity;
 import dev.holdfast.cli.local.RunningCluster;
 import dev.holdfast.cli.program.ExitCode;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ class DiscoveryTest extends CliFixture {
         server.on("GET /v1/nodes", NO_NODES);
     }
 
-    private Path cluster(String directory, URI url, ProcessIdentity up) throws IOException {
+    private Path cluster(String directory, URI url, ProcessId up) throws IOException {
         Path root = home.resolve(directory);
         RunningCluster cluster = new RunningCluster(url, root.toString(), up);
         Files.write(Files.createDirectories(root.resolve("up")).resolve("running.json"), Json.write(cluster));
@@ -45,7 +45,7 @@ class DiscoveryTest extends CliFixture {
 
     @Test
     void theOnlyRunningClusterNeedsNoFlags() throws IOException {
-        cluster("mine", server.url(), ProcessIdentity.current());
+        cluster("mine", server.url(), ProcessId.current());
 
         assertThat(tokenSentBy("node list")).isEqualTo("Bearer token-of-mine");
         assertThat(tokenSentBy("node list --url " + server.url() + "/")).isEqualTo("Bearer token-of-mine");
@@ -53,7 +53,7 @@ class DiscoveryTest extends CliFixture {
 
     @Test
     void aFoundTokenGoesToNoOtherUrl() throws IOException {
-        Path root = cluster("mine", server.url(), ProcessIdentity.current());
+        Path root = cluster("mine", server.url(), ProcessId.current());
         try (StandIn other = new StandIn()) {
             assertOneLine(run("node list --url " + other.url()), ExitCode.NOT_AUTHORISED, "HOLDFAST_TOKEN");
             assertOneLine(
@@ -69,8 +69,8 @@ class DiscoveryTest extends CliFixture {
 
     @Test
     void aClusterWhosePidWasReusedIsNotRunning() throws IOException {
-        ProcessIdentity now = ProcessIdentity.current();
-        Path root = cluster("mine", server.url(), new ProcessIdentity(now.pid(), now.startTicks() - 1, now.bootId()));
+        ProcessId now = ProcessId.current();
+        Path root = cluster("mine", server.url(), new ProcessId(now.pid(), now.startTicks() - 1, now.bootId()));
 
         assertOneLine(run("node list"), ExitCode.NO_SERVER, "holdfast up");
         assertOneLine(run("node list --data-dir " + root), ExitCode.NO_SERVER, "holdfast up --data-dir " + root);
@@ -79,24 +79,23 @@ class DiscoveryTest extends CliFixture {
 
     @Test
     void ofSeveralClustersOnlyTheDefaultOneIsChosenUnasked() throws IOException {
-        Path first = cluster("first", server.url(), ProcessIdentity.current());
+        Path first = cluster("first", server.url(), ProcessId.current());
         Path second = cluster(
                 "second",
                 server.url(),
-                ProcessIdentity.of(
-                                ProcessHandle.current().parent().orElseThrow().pid())
+                ProcessId.of(ProcessHandle.current().parent().orElseThrow().pid())
                         .orElseThrow());
 
         assertOneLine(run("node list"), ExitCode.BAD_INPUT, "--data-dir " + first, "--data-dir " + second);
         assertThat(tokenSentBy("--data-dir " + second + " node list")).isEqualTo("Bearer token-of-second");
 
-        cluster(".local/share/holdfast", server.url(), ProcessIdentity.current());
+        cluster(".local/share/holdfast", server.url(), ProcessId.current());
         assertThat(tokenSentBy("node list")).isEqualTo("Bearer token-of-holdfast");
     }
 
     @Test
     void flagsBeatTheEnvironment() throws IOException {
-        Path root = cluster("mine", server.url(), ProcessIdentity.current());
+        Path root = cluster("mine", server.url(), ProcessId.current());
         environment.put("HOLDFAST_TOKEN", "from-environment");
 
         assertThat(tokenSentBy("node list")).isEqualTo("Bearer from-environment");

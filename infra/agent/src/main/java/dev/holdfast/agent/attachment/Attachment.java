@@ -1,7 +1,6 @@
 package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.fence.Observed;
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.AttachmentId;
@@ -9,6 +8,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;

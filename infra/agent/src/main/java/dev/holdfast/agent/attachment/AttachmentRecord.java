@@ -1,10 +1,10 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.host.process.ProcessId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,6 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.order.OrderFailedException;
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.StorageProcesses;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.store.DataDirectory;
@@ -15,6 +14,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.ProcessId;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.holdfast.agent.attachment;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.agent.support.LogTail;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.host.file.LogTail;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,13 +2,13 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.qemu.Nbd;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.qemu.HungNotice;
 import dev.holdfast.agent.qemu.Nbd;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;

@@ -1,9 +1,9 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.qemu.Nbd;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.support.LogTail;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.host.file.LogTail;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -7,11 +7,11 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.zfs.PoolOption;
 import dev.holdfast.agent.zfs.PoolSetup;
+import dev.holdfast.api.agent.DoctorReport;
+import dev.holdfast.api.agent.DoctorReport.Check;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.UnexpectedStatusException;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.host.startup.Checkup;
-import dev.holdfast.host.startup.Checkup.Check;
 import dev.holdfast.host.tls.TlsFailure;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -29,7 +29,7 @@ public record Doctor(
         @Nullable Size capacity,
         ListenAddress wanted,
         List<URI> urls) {
-    public Checkup examine() {
+    public DoctorReport examine() {
         List<Check> checks = new ArrayList<>(Machine.checks());
         checks.add(Verdicts.of("shared-memory", is -> Storage.writable(is, Path.of("/dev/shm"))));
         checks.add(Verdicts.of(
@@ -42,7 +42,7 @@ public record Doctor(
         pools.forEach(pool -> checks.add(Verdicts.of("zfs-pool", is -> is.ok(PoolSetup.examine(pool)))));
         checks.add(Verdicts.of("address", this::address));
         checks.addAll(servers());
-        return new Checkup(checks);
+        return new DoctorReport(checks);
     }
 
     private Check address(Verdicts is) {
@@ -60,9 +60,9 @@ public record Doctor(
             return List.of(new Verdicts("server").warning("Not checked. Give --server or --config."));
         }
         List<Check> checks = Threads.inParallel(urls, url -> Verdicts.of("server", is -> server(is, url)));
-        boolean anyReady = checks.stream().anyMatch(check -> check.result() == Checkup.Result.OK);
+        boolean anyReady = checks.stream().anyMatch(check -> check.result() == DoctorReport.Result.OK);
         return checks.stream()
-                .map(check -> anyReady && check.result() == Checkup.Result.FAILED
+                .map(check -> anyReady && check.result() == DoctorReport.Result.FAILED
                         ? new Verdicts(check.name()).warning(check.detail())
                         : check)
                 .toList();

@@ -1,16 +1,15 @@
 package dev.holdfast.agent.doctor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.agent.process.Tools;
-import dev.holdfast.host.startup.Checkup.Check;
+import dev.holdfast.api.agent.DoctorReport.Check;
+import dev.holdfast.host.process.Executables;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 final class Machine {
     private static final String TESTED_QEMU = "7.2.";
     private static final Pattern VERSION = Pattern.compile("\\d+\\.\\d+\\.\\d+");
-    private static final long PATIENCE_SECONDS = 20;
+    private static final ProgramRunner RUNNER = new ProgramRunner(Duration.ofSeconds(20));
     private static final List<String> FOR_MOUNTING = List.of("nbdfuse", "nbdinfo", "losetup", "mkfs.ext4");
 
     private Machine() {}
@@ -72,7 +71,7 @@ final class Machine {
 
     private static Check mounting(Verdicts is) {
         List<String> missing = Stream.concat(
-                        FOR_MOUNTING.stream().filter(program -> !Tools.onPath(program)),
+                        FOR_MOUNTING.stream().filter(program -> !Executables.onPath(program)),
                         Stream.of("/dev/fuse", "/dev/loop-control").filter(device -> !Files.exists(Path.of(device))))
                 .toList();
         return missing.isEmpty()
@@ -83,15 +82,11 @@ final class Machine {
 
     /** Empty unless the program succeeds and prints one. */
     private static Optional<String> versionFrom(String... command) throws IOException {
-        if (!Tools.onPath(command[0])) {
+        if (!Executables.onPath(command[0])) {
             return Optional.empty();
         }
-        Process run = new ProcessBuilder(command).redirectErrorStream(true).start();
-        CompletableFuture<Process> end =
-                run.onExit().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).exceptionally(late -> run.destroyForcibly());
-        Matcher version = VERSION.matcher(new String(run.getInputStream().readAllBytes(), UTF_8));
-        return end.join().onExit().join().exitValue() == 0 && version.find()
-                ? Optional.of(version.group())
-                : Optional.empty();
+        ProgramRunner.Result result = RUNNER.run(command);
+        Matcher version = VERSION.matcher(result.output());
+        return result.status() == 0 && version.find() ? Optional.of(version.group()) : Optional.empty();
     }
 }

@@ -1,8 +1,8 @@
 package dev.holdfast.agent.doctor;
 
+import dev.holdfast.api.agent.DoctorReport;
+import dev.holdfast.api.agent.DoctorReport.Check;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.host.startup.Checkup;
-import dev.holdfast.host.startup.Checkup.Check;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ final class Storage {
 
     static Check durable(Verdicts is, Path directory, @Nullable Size capacity) throws IOException {
         Check writable = writable(is, directory);
-        if (writable.result() != Checkup.Result.OK) {
+        if (writable.result() != DoctorReport.Result.OK) {
             return writable;
         }
         FileStore store = Files.getFileStore(nearest(directory));

@@ -2,9 +2,9 @@ package dev.holdfast.agent.doctor;
 
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.api.agent.DoctorReport.Check;
+import dev.holdfast.api.agent.DoctorReport.Result;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.host.startup.Checkup.Check;
-import dev.holdfast.host.startup.Checkup.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 

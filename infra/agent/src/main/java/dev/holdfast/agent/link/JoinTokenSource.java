@@ -2,25 +2,21 @@ package dev.holdfast.agent.link;
 
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
-import dev.holdfast.api.client.TokenFile;
+import dev.holdfast.host.file.TokenFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The join token as given, or the file that holds it. The file may be written after the agent has started. */
 public record JoinTokenSource(
         @Nullable String token, @Nullable Path file) {
-    private static final Pattern SENDABLE = Pattern.compile("[!-~]+");
 
     String read() {
-        String text = token != null ? token : readFile();
-        if (!SENDABLE.matcher(text.strip()).matches()) {
-            throw new UnusableException("The join token is empty, or has characters that no token has. Copy it again.");
-        }
-        return text.strip();
+        return TokenFile.parse(token != null ? token : readFile())
+                .orElseThrow(() -> new UnusableException(
+                        "The join token is empty, or has characters that no token has. Copy it again."));
     }
 
     private String readFile() {

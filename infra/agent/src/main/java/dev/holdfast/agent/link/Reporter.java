@@ -1,9 +1,9 @@
 package dev.holdfast.agent.link;
 
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.order.Finding;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.holdfast.agent.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.host.file.LogTail;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProcessId;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,25 +65,13 @@ public final class Daemon implements Closeable {
     }
 
     /** Waits until {@code ready} holds. If the process dies first, the exception has its last words. */
-    public static void awaitReady(ProcessId id, Path log, Deadline.Condition ready) throws IOException {
+    public static void awaitReady(ProcessId id, Path log, Deadline.Condition<IOException> ready) throws IOException {
         Deadline.in(STARTING).await("process " + id.pid() + " to start", () -> {
             if (!id.alive()) {
-                throw new IOException("It ended at once: " + lastLine(log));
+                String why = new LogTail(log).lastLine();
+                throw new IOException("It ended at once: " + (why.isEmpty() ? "it gave no reason." : why));
             }
             return ready.holds();
         });
-    }
-
-    private static String lastLine(Path log) throws IOException {
-        try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "r")) {
-            byte[] tail = new byte[(int) Math.min(1024, file.length())];
-            file.seek(file.length() - tail.length);
-            file.readFully(tail);
-            return new String(tail, UTF_8)
-                    .strip()
-                    .lines()
-                    .reduce((earlier, later) -> later)
-                    .orElse("it gave no reason.");
-        }
     }
 }

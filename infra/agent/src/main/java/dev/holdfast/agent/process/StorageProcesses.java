@@ -1,8 +1,7 @@
 package dev.holdfast.agent.process;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +20,7 @@ public record StorageProcesses(Path dataDirectory, Path sockets) {
     public boolean isForeign(ProcessId process, Path workingDirectory) {
         try {
             return process.alive()
-                    && !argumentsOf(process).contains(sockets + "/")
+                    && !process.commandLine().contains(sockets + "/")
                     && !Files.isSameFile(process.proc().resolve("cwd"), workingDirectory);
         } catch (IOException e) {
             return false;
@@ -46,7 +45,7 @@ public record StorageProcesses(Path dataDirectory, Path sockets) {
     /** In another mount namespace, the same path may be another node's directory. */
     private boolean isOwn(ProcessId process, Path socket) {
         try {
-            String arguments = argumentsOf(process);
+            String arguments = process.commandLine();
             if (!arguments.contains(socket.toString()) || SIGNS.stream().noneMatch(arguments::contains)) {
                 return false;
             }
@@ -54,9 +53,5 @@ public record StorageProcesses(Path dataDirectory, Path sockets) {
         } catch (IOException e) {
             return false;
         }
-    }
-
-    private static String argumentsOf(ProcessId process) throws IOException {
-        return Files.readString(process.proc().resolve("cmdline"), ISO_8859_1);
     }
 }

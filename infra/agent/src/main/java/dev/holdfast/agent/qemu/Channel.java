@@ -1,6 +1,6 @@
 package dev.holdfast.agent.qemu;
 
-import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 

@@ -2,9 +2,9 @@ package dev.holdfast.agent.qemu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.agent.store.Directories;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -75,7 +75,7 @@ public record ImageCopy(BooleanSupplier wanted, DoubleConsumer progress) {
     /** A failed flush is not repeated: the second would succeed with the pages dropped. */
     private static Optional<String> flush(Path file) {
         try {
-            Directories.sync(file);
+            DurableFile.sync(file);
             return Optional.empty();
         } catch (IOException e) {
             return Optional.of("The copy could not be flushed: " + Log.describe(e));

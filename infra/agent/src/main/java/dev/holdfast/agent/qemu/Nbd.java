@@ -2,9 +2,9 @@ package dev.holdfast.agent.qemu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;

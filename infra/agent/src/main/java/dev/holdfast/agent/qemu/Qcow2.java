@@ -2,13 +2,13 @@ package dev.holdfast.agent.qemu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,9 +30,7 @@ public final class Qcow2 {
     private static final int INCOMPATIBLE_FEATURES_OFFSET = 72;
     private static final long CORRUPT = 2;
     private static final int CHECK_FOUND_LEAKS = 3;
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    private record Exit(int code, String output) {}
+    private static final ProgramRunner RUNNER = new ProgramRunner(Duration.ofMinutes(2), 4096);
 
     private Qcow2() {}
 
@@ -67,7 +63,7 @@ public final class Qcow2 {
 
     public static void grow(Path layer, Size size) throws IOException {
         make(layer, size, "resize", "-q", image(options(List.of(layer), true)), Long.toString(size.bytes()));
-        Directories.sync(layer);
+        DurableFile.sync(layer);
     }
 
     /** The block driver's options for these layers, oldest first. What is only read takes no lock, and so is in nobody's way. */
@@ -96,7 +92,7 @@ public final class Qcow2 {
 
     public static boolean allowsDirectIo(Path layer) throws IOException {
         return run(layer, List.of("dd", "if=" + layer, "iflag=direct", "count=0", "status=none"))
-                        .code()
+                        .status()
                 == 0;
     }
 
@@ -130,11 +126,11 @@ public final class Qcow2 {
         });
     }
 
-    private static String succeed(Exit exit) {
-        if (exit.code() != 0) {
-            throw new UnusableException(exit.output());
+    private static String succeed(ProgramRunner.Result result) {
+        if (result.status() != 0) {
+            throw new UnusableException(result.output());
         }
-        return exit.output();
+        return result.output();
     }
 
     /** What is wrong with the header, which may be read while a daemon has the file open. */
@@ -166,32 +162,25 @@ public final class Qcow2 {
 
     /** What is wrong with the metadata. Leaked clusters, which any crash leaves, cost only space. */
     public static Optional<String> flaw(Path layer) throws IOException {
-        Exit exit = qemuImg(layer, "check", "-q", "-U", image(options(List.of(layer), false)));
-        return exit.code() == 0 || exit.code() == CHECK_FOUND_LEAKS
+        ProgramRunner.Result result = qemuImg(layer, "check", "-q", "-U", image(options(List.of(layer), false)));
+        return result.status() == 0 || result.status() == CHECK_FOUND_LEAKS
                 ? Optional.empty()
-                : Optional.of(layer.getFileName() + " fails its check: " + exit.output());
+                : Optional.of(layer.getFileName() + " fails its check: " + result.output());
     }
 
-    private static Exit qemuImg(Path layer, String... arguments) throws IOException {
+    private static ProgramRunner.Result qemuImg(Path layer, String... arguments) throws IOException {
         return run(
                 layer,
                 Stream.concat(Stream.of("qemu-img"), Stream.of(arguments)).toList());
     }
 
-    private static Exit run(Path layer, List<String> command) throws IOException {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        CompletableFuture<Process> timer = process.onExit()
-                .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                .exceptionally(late -> process.destroyForcibly());
-        try (InputStream out = process.getInputStream()) {
-            String output =
-                    new String(out.readNBytes(4096), UTF_8).lines().findFirst().orElse("");
-            out.transferTo(OutputStream.nullOutputStream());
-            int code = timer.join().onExit().join().exitValue();
-            if (code > 128) {
-                throw new IOException(command.get(0) + " was killed while it worked on " + layer + ".");
-            }
-            return new Exit(code, output);
+    /** Only the first line of the output is kept. */
+    private static ProgramRunner.Result run(Path layer, List<String> command) throws IOException {
+        ProgramRunner.Result result = RUNNER.run(command.toArray(String[]::new));
+        if (result.status() > 128) {
+            throw new IOException(command.get(0) + " was killed while it worked on " + layer + ".");
         }
+        return new ProgramRunner.Result(
+                result.status(), result.output().lines().findFirst().orElse(""));
     }
 }

@@ -1,9 +1,9 @@
 package dev.holdfast.agent.qemu;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.host.process.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -125,7 +125,7 @@ public final class Qmp implements Closeable {
         Wire open = wire;
         while (open == null) {
             try {
-                open = greet(deadline.atMost(GREETING));
+                open = greet(Deadline.in(deadline.leftUpTo(GREETING)));
             } catch (SocketTimeoutException e) {
                 // The daemon sometimes misses a new connection, and answers the next.
                 disconnect();

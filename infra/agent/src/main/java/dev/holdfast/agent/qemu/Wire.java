@@ -1,6 +1,6 @@
 package dev.holdfast.agent.qemu;
 
-import dev.holdfast.agent.support.Deadline;
+import dev.holdfast.host.process.Deadline;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -105,7 +105,7 @@ final class Wire implements Channel, Closeable {
         }
         try {
             channel.register(selector, operation);
-            selector.select(deadline.millisLeft() + 1);
+            selector.select(Math.max(1, deadline.left().toMillis()));
             selector.selectedKeys().clear();
         } catch (ClosedSelectorException | CancelledKeyException e) {
             throw new IOException("The connection was given up.", e);

@@ -3,11 +3,11 @@ package dev.holdfast.agent.release;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.store.DataDirectory;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

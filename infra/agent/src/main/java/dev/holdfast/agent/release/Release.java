@@ -1,6 +1,7 @@
 package dev.holdfast.agent.release;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.agent.store.Directories;
@@ -9,17 +10,18 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.file.Sha256;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.security.DigestInputStream;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 
 /** A directory with a manifest, and the agent and the storage daemon that it names. */
 public record Release(Path directory, Manifest manifest) {
@@ -43,7 +45,7 @@ public record Release(Path directory, Manifest manifest) {
             }
             JsonNode tree = Json.MAPPER
                     .reader()
-                    .with(com.fasterxml.jackson.core.StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                     .readTree(bytes);
             if (tree.path("format").asInt() != FORMAT) {
@@ -87,8 +89,8 @@ public record Release(Path directory, Manifest manifest) {
         Files.writeString(
                 directory.resolve(MANIFEST),
                 Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(release.manifest()) + "\n");
-        Directories.sync(directory.resolve(MANIFEST));
-        Directories.sync(directory);
+        DurableFile.sync(directory.resolve(MANIFEST));
+        DurableFile.sync(directory);
         return release;
     }
 
@@ -116,18 +118,9 @@ public record Release(Path directory, Manifest manifest) {
     /** Whether the daemon runs on this machine at all, as it does not when a library is missing. */
     Optional<String> failureToRun() {
         try {
-            Process run = new ProcessBuilder(storageDaemon().toString(), "--version")
-                    .redirectInput(new java.io.File("/dev/null"))
-                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            int status = run.onExit()
-                    .orTimeout(TRIAL_RUN.toSeconds(), TimeUnit.SECONDS)
-                    .exceptionally(late -> run.destroyForcibly())
-                    .join()
-                    .onExit()
-                    .join()
-                    .exitValue();
+            int status = new ProgramRunner(TRIAL_RUN)
+                    .run(storageDaemon().toString(), "--version")
+                    .status();
             return status == 0
                     ? Optional.empty()
                     : Optional.of(storageDaemon() + " --version ended with status " + status + ".");
@@ -152,17 +145,14 @@ public record Release(Path directory, Manifest manifest) {
 
     private static Part copy(Path from, Path directory, String name) throws IOException {
         Path to = Files.copy(from, directory.resolve(name));
-        Directories.sync(to);
+        DurableFile.sync(to);
         return new Part(name, digest(to));
     }
 
     private static String digest(Path file) throws IOException {
-        try (var in =
-                new java.security.DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
+        try (var in = new DigestInputStream(Files.newInputStream(file), Sha256.digest())) {
             in.transferTo(OutputStream.nullOutputStream());
             return HexFormat.of().formatHex(in.getMessageDigest().digest());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
         }
     }
 

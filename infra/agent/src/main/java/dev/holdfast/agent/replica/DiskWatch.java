@@ -1,9 +1,9 @@
 package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.process.DeviceActivity;
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.SystemCall;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -15,7 +15,6 @@ import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.ReplicaDirectory;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.order.Endpoint;
@@ -23,6 +22,8 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -102,7 +103,7 @@ record Fills(Admission admission, Replicas replicas, Copies copies) {
                             whole));
             require(copy.into(file, arguments(order.source(), export, "raw", file, copies.limitBytesPerSecond())));
             Qcow2.nameBacking(file, below);
-            Directories.sync(file);
+            DurableFile.sync(file);
             fetchedBytes += layer.usedBytes().bytes();
             below = stamp.layers().get(index);
         }
@@ -112,7 +113,7 @@ record Fills(Admission admission, Replicas replicas, Copies copies) {
         } else {
             Qcow2.createOver(top, stamp.sizeBytes(), below);
         }
-        Directories.sync(top);
+        DurableFile.sync(top);
     }
 
     private static void makeRoomFor(Endpoint source, String export, Path file) throws OrderFailedException {

@@ -22,6 +22,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,7 +124,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
             Path top = found.freeFile();
             try {
                 Qcow2.createOver(top, found.stamp().sizeBytes(), found.layer(found.top()));
-                Directories.sync(top);
+                DurableFile.sync(top);
             } catch (IOException | UnusableException e) {
                 Files.deleteIfExists(top);
                 throw e;
@@ -150,7 +151,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
         return new Step.Staged(
                 stillWanted -> {
                     Qcow2.createOver(top, size, chain.layer(newest));
-                    Directories.sync(top);
+                    DurableFile.sync(top);
                     if (wanted < newest) {
                         // The snapshot may be smaller than the volume. Through this layer, the rest reads as zeroes.
                         Path source = draft.resolve("source.qcow2");

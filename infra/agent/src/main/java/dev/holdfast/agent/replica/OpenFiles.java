@@ -1,7 +1,7 @@
 package dev.holdfast.agent.replica;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.store.Directories;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

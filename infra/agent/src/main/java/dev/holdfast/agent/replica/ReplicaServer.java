@@ -1,7 +1,6 @@
 package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.process.Daemon;
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.process.StorageProcesses;
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.qemu.NbdTls;
@@ -11,8 +10,9 @@ import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
-import dev.holdfast.agent.support.LogTail;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.host.file.LogTail;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

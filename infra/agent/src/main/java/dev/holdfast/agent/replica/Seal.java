@@ -1,9 +1,9 @@
 package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
-import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ record Seal(
         for (String name : stamp.files()) {
             FileState layer = FileState.of(directory.path().resolve(name));
             if (!before.contains(layer)) {
-                Directories.sync(directory.path().resolve(name));
+                DurableFile.sync(directory.path().resolve(name));
             }
             layers.add(layer);
         }

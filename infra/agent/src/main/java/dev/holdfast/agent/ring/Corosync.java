@@ -5,6 +5,7 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,12 +20,13 @@ import java.util.regex.Pattern;
 
 /** The corosync that runs on this node, through its tools. */
 final class Corosync {
+    private static final ProgramRunner TOOLS = new ProgramRunner(Duration.ofSeconds(10));
     private static final Pattern ENTRY = Pattern.compile("^(\\S+) \\(\\w+\\) = (.*)$", Pattern.MULTILINE);
     private static final Pattern JOINED =
             Pattern.compile("^runtime\\.members\\.(\\d{1,10})\\.status \\(str\\) = joined$", Pattern.MULTILINE);
 
     /** A reload waits for a ring that is re-forming. */
-    private static final Duration RELOADING = Duration.ofSeconds(60);
+    private static final ProgramRunner RELOADING = new ProgramRunner(Duration.ofSeconds(60));
 
     /** {@code self} is this node's entry in the running nodelist. */
     record View(RingReport.Running running, Optional<RingSeat> self) {
@@ -41,7 +43,7 @@ final class Corosync {
             return Optional.empty();
         }
         // By prefix, since totem.key may be among the rest.
-        String keys = Output.of(
+        String keys = TOOLS.run(
                         "corosync-cmapctl",
                         "totem.cluster_name",
                         "totem.config_version",
@@ -50,7 +52,7 @@ final class Corosync {
                         "runtime.votequorum.two_node")
                 .required();
         // Its status tells whether there is a quorum, so it is no sign of failure.
-        View view = parse(keys, Output.of("corosync-quorumtool", "-s", "-i").text());
+        View view = parse(keys, TOOLS.run("corosync-quorumtool", "-s", "-i").output());
         return CorosyncConf.isSample(view.config()) ? Optional.empty() : Optional.of(view);
     }
 
@@ -93,8 +95,8 @@ final class Corosync {
 
     /** Has every node in this partition read its own file. Only this node's refusal is heard of. */
     static void reload() throws IOException {
-        Output reloaded = Output.of(RELOADING, "corosync-cfgtool", "-R");
-        if (reloaded.text().contains("CS_ERR_INVALID_PARAM")) {
+        ProgramRunner.Result reloaded = RELOADING.run("corosync-cfgtool", "-R");
+        if (reloaded.output().contains("CS_ERR_INVALID_PARAM")) {
             throw new UnusableException("corosync refused to reload the file. Its log says why.");
         }
         reloaded.required();
@@ -102,12 +104,12 @@ final class Corosync {
 
     /** For the whole partition. corosync refuses fewer than are present. */
     static void expectVotes(int votes) throws IOException {
-        Output.of("corosync-quorumtool", "-e", Integer.toString(votes)).required();
+        TOOLS.run("corosync-quorumtool", "-e", Integer.toString(votes)).required();
     }
 
     /** Why corosync would not start with the file. */
     static Optional<String> objectionTo(Path file) throws IOException {
-        return Output.of("corosync", "-t", "-c", file.toString())
+        return TOOLS.run("corosync", "-t", "-c", file.toString())
                 .complaint()
                 .map(text -> text.replace(file + ":", "line "));
     }
@@ -116,7 +118,8 @@ final class Corosync {
         Matcher field =
                 Pattern.compile("^" + name + ": +(\\w+)", Pattern.MULTILINE).matcher(quorumtool);
         if (!field.find()) {
-            throw new IOException("corosync-quorumtool tells no quorum: " + Output.ending(quorumtool.lines()));
+            throw new IOException(
+                    "corosync-quorumtool tells no quorum: " + ProgramRunner.lastLines(quorumtool.lines()));
         }
         return field.group(1);
     }

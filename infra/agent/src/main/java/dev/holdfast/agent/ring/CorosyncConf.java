@@ -1,5 +1,7 @@
 package dev.holdfast.agent.ring;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.refusal.Refusal;
@@ -7,6 +9,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.host.file.TextFiles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -38,6 +41,11 @@ final class CorosyncConf {
         this.configVersion = get("totem", "config_version")
                 .map(text -> number("config_version", text, Long.MAX_VALUE / 10))
                 .orElse(0L);
+    }
+
+    /** A byte-order mark, which corosync cannot read, is dropped. Every other byte is kept, whatever the encoding. */
+    static CorosyncConf parse(byte[] file) {
+        return parse(new String(TextFiles.withoutMark(file), ISO_8859_1));
     }
 
     /** Throws {@link UnusableException} if corosync could not read it, or Holdfast could not keep its ring. */

@@ -1,12 +1,12 @@
 package dev.holdfast.agent.ring;
 
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;

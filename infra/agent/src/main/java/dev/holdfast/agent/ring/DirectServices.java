@@ -3,11 +3,12 @@ package dev.holdfast.agent.ring;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.holdfast.agent.process.Daemon;
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.host.process.ProcessId;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,13 +50,12 @@ final class DirectServices implements Services {
             throw new UnusableException(
                     "There is no systemd, and the agent did not start this " + service + ". Stop it by hand.");
         }
-        own.flatMap(id -> ProcessHandle.of(id.pid()).filter(handle -> id.alive()))
-                .ifPresent(ProcessHandle::destroy);
+        own.ifPresent(ProcessId::askToEnd);
     }
 
     @Override
     public void resume() throws IOException {
-        String boot = ProcessId.of(ProcessHandle.current().pid()).orElseThrow().bootId();
+        String boot = ProcessId.current().bootId();
         for (Service service : Service.values()) {
             if (started(service).filter(id -> !id.bootId().equals(boot)).isPresent() && !isUp(service)) {
                 Log.info("Starting " + service + ", which ran before this boot.");
@@ -67,7 +67,9 @@ final class DirectServices implements Services {
     @Override
     public String lastWords(Service service) throws IOException {
         try (Stream<String> lines = Files.lines(log(service), ISO_8859_1)) {
-            return (Output.ending(lines.filter(line -> line.contains("error"))) + " See " + log(service) + ".").strip();
+            return (ProgramRunner.lastLines(lines.filter(line -> line.contains("error"))) + " See " + log(service)
+                            + ".")
+                    .strip();
         }
     }
 

@@ -1,10 +1,11 @@
 package dev.holdfast.agent.ring;
 
-import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.store.Directories;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.Executables;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The Pacemaker on this node, through its tools. */
 final class Pacemaker {
+    private static final ProgramRunner TOOLS = new ProgramRunner(Duration.ofSeconds(10));
     private static final Path CIB = Path.of("/var/lib/pacemaker/cib");
     private static final Pattern PEER = Pattern.compile("^([1-9]\\d*) (\\S+)", Pattern.MULTILINE);
     private static final Duration FRESH = Duration.ofSeconds(30);
@@ -45,7 +47,7 @@ final class Pacemaker {
     private volatile @Nullable Known known;
 
     static boolean isInstalled() {
-        return Tools.onPath("pacemakerd");
+        return Executables.onPath("pacemakerd");
     }
 
     /** Absent until it has joined a cluster. Its tools are asked only after its configuration has changed, or now and then. */
@@ -65,18 +67,18 @@ final class Pacemaker {
     /** Absent until it has joined a cluster. */
     Optional<Nodes> nodes() throws IOException {
         long changedAtMillis = changedAtMillis();
-        Output peers = Output.of("crm_node", "--list");
-        if (!peers.succeeded()) {
+        ProgramRunner.Result peers = TOOLS.run("crm_node", "--list");
+        if (peers.status() != 0) {
             return Optional.empty();
         }
-        Output cib = Output.of(
+        ProgramRunner.Result cib = TOOLS.run(
                 "cibadmin",
                 "--query",
                 "--no-children",
                 "--xpath",
                 "/cib/configuration/nodes/node | /cib/status/node_state");
-        Optional<Nodes> nodes = cib.succeeded()
-                ? Optional.of(parse(cib.text(), peers.text()))
+        Optional<Nodes> nodes = cib.status() == 0
+                ? Optional.of(parse(cib.output(), peers.output()))
                         .filter(found -> !found.joined().isEmpty())
                 : Optional.empty();
         known = nodes.map(found -> new Known(found, changedAtMillis, Deadline.in(FRESH)))
@@ -89,9 +91,9 @@ final class Pacemaker {
         String name = nodes.names().getOrDefault(id, "");
         Log.info("Purging " + Refusal.quote(name) + " (node " + id + ") from Pacemaker.");
         if (!name.matches("\\d*") && Collections.frequency(nodes.names().values(), name) == 1) {
-            Output.of("crm_node", "--force", "--remove=" + name).required();
+            TOOLS.run("crm_node", "--force", "--remove=" + name).required();
         }
-        Output.of("crm_node", "--force", "--remove=" + id).required();
+        TOOLS.run("crm_node", "--force", "--remove=" + id).required();
     }
 
     /** Pacemakers that meet keep the configuration with the highest epoch, so one from elsewhere could replace a ring's. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +35,7 @@ final class RingFiles {
     /** An absent file is empty. */
     static CorosyncConf read() {
         try {
-            return CorosyncConf.parse(text());
+            return CorosyncConf.parse(bytes());
         } catch (IOException | UnusableException e) {
             throw new UnusableException(CONF + " cannot be used: " + Log.describe(e), e);
         }
@@ -56,14 +58,15 @@ final class RingFiles {
 
     /** Has corosync test the new text first. A link stays a link, and the file keeps its mode unless it holds the key. */
     static void write(CorosyncConf conf) throws IOException {
-        if (conf.text().equals(text())) {
+        byte[] bytes = conf.text().getBytes(ISO_8859_1);
+        if (Arrays.equals(bytes, bytes())) {
             return;
         }
         boolean exists = Files.exists(CONF);
         Path target = exists ? CONF.toRealPath() : CONF;
         Set<PosixFilePermission> mode =
                 exists ? Files.getPosixFilePermissions(target) : PosixFilePermissions.fromString("rw-r--r--");
-        Path draft = draft(target, conf.text().getBytes(ISO_8859_1));
+        Path draft = draft(target, bytes);
         try {
             Corosync.objectionTo(draft).ifPresent(objection -> {
                 throw new UnusableException(
@@ -115,15 +118,15 @@ final class RingFiles {
     static void wipe(CorosyncConf conf) throws IOException {
         Files.deleteIfExists(Path.of(conf.keyFile().orElse(CorosyncConf.DEFAULT_KEY_FILE)));
         if (Files.deleteIfExists(CONF)) {
-            Directories.sync(DIRECTORY);
+            DurableFile.sync(DIRECTORY);
         }
     }
 
-    private static String text() throws IOException {
+    private static byte[] bytes() throws IOException {
         try (InputStream in = Files.newInputStream(CONF)) {
-            return new String(in.readNBytes(CorosyncConf.MAX_BYTES + 1), ISO_8859_1);
+            return in.readNBytes(2 * CorosyncConf.MAX_BYTES);
         } catch (NoSuchFileException e) {
-            return "";
+            return new byte[0];
         }
     }
 
@@ -134,7 +137,7 @@ final class RingFiles {
         Files.deleteIfExists(draft);
         Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Files.write(draft, bytes);
-        Directories.sync(draft);
+        DurableFile.sync(draft);
         return draft;
     }
 }

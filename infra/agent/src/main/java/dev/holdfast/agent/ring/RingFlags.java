@@ -1,8 +1,8 @@
 package dev.holdfast.agent.ring;
 
-import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.host.process.Executables;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -14,10 +14,6 @@ import picocli.CommandLine.Option;
 
 /** The ring driver's part of the agent's command line. */
 public final class RingFlags {
-    private static final List<String> NEEDED =
-            List.of("corosync", "corosync-cfgtool", "corosync-cmapctl", "corosync-quorumtool");
-    private static final List<String> NEEDED_WITH_PACEMAKER = List.of("cibadmin", "crm_node");
-
     @Option(names = "--ring", description = "Keep this machine's corosync and Pacemaker in step with the members.")
     boolean enabled;
 
@@ -43,9 +39,10 @@ public final class RingFlags {
         for (String address : addresses) {
             requireOwn(address);
         }
-        requireInstalled(NEEDED, "corosync");
+        Executables.require(
+                UnusableException::new, "corosync", "corosync-cfgtool", "corosync-cmapctl", "corosync-quorumtool");
         if (Pacemaker.isInstalled()) {
-            requireInstalled(NEEDED_WITH_PACEMAKER, "pacemaker-cli-utils");
+            Executables.require(UnusableException::new, "cibadmin", "crm_node");
         }
         if (Files.exists(RingFiles.DIRECTORY) && !Files.isWritable(RingFiles.DIRECTORY)) {
             throw new UnusableException("--ring has to write in " + RingFiles.DIRECTORY + ". Run the agent as root.");
@@ -65,12 +62,5 @@ public final class RingFlags {
             throw new UnusableException("The ring address " + host + " does not resolve" + advice, e);
         }
         throw new UnusableException(host + " cannot be this node's ring address" + advice);
-    }
-
-    private static void requireInstalled(List<String> programs, String debianPackage) {
-        if (!programs.stream().allMatch(Tools::onPath)) {
-            throw new UnusableException("--ring needs %s on the PATH. On Debian, run: sudo apt-get install %s"
-                    .formatted(String.join(", ", programs), debianPackage));
-        }
     }
 }

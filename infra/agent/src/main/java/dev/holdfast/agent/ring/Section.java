@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 final class Section implements Item {
     private static final int MAX_DEPTH = 8;
     private static final int MAX_LINE_BYTES = 510;
-    private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
     private final String name;
     private final String indent;
@@ -36,13 +35,13 @@ final class Section implements Item {
         this.opening = opening;
     }
 
-    /** {@code text} has one character for each byte. A byte-order mark, which corosync cannot read, is dropped. */
+    /** {@code text} has one character for each byte. */
     static Section parse(String text) {
         String lineEnd = text.contains("\r\n") ? "\r\n" : "\n";
         Section file = new Section("", "", lineEnd, "");
         Deque<Section> open = new ArrayDeque<>(List.of(file));
         int number = 0;
-        int start = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
+        int start = 0;
         while (start < text.length()) {
             int end = text.indexOf('\n', start) + 1;
             String line = end == 0 ? text.substring(start).stripTrailing() + lineEnd : text.substring(start, end);

@@ -1,16 +1,18 @@
 package dev.holdfast.agent.ring;
 
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.time.Duration;
 
 /** The distribution's units, which also start the daemons at boot. */
 final class SystemdServices implements Services {
-    private static final Duration STARTING = Duration.ofMinutes(2);
+    private static final ProgramRunner TOOLS = new ProgramRunner(Duration.ofSeconds(10));
+    private static final ProgramRunner STARTING = new ProgramRunner(Duration.ofMinutes(2));
 
     @Override
     public boolean isUp(Service service) throws IOException {
-        String state = Output.of("systemctl", "show", "--property=ActiveState", "--value", unit(service))
+        String state = TOOLS.run("systemctl", "show", "--property=ActiveState", "--value", unit(service))
                 .required()
                 .strip();
         return !state.equals("inactive") && !state.equals("failed");
@@ -18,12 +20,12 @@ final class SystemdServices implements Services {
 
     @Override
     public void start(Service service) throws IOException {
-        Output.of(STARTING, "systemctl", "start", unit(service)).complaint().ifPresent(Log::info);
+        STARTING.run("systemctl", "start", unit(service)).complaint().ifPresent(Log::info);
     }
 
     @Override
     public void askToStop(Service service) throws IOException {
-        Output.of("systemctl", "stop", "--no-block", unit(service)).required();
+        TOOLS.run("systemctl", "stop", "--no-block", unit(service)).required();
     }
 
     @Override

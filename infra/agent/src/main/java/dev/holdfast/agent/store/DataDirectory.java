@@ -2,12 +2,11 @@ package dev.holdfast.agent.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.agent.process.ProcessId;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProcessId;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.SocketTimeoutException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,12 +44,10 @@ public final class DataDirectory implements Closeable {
         Directories.create(path.toAbsolutePath());
         Path root = path.toRealPath();
         FileChannel channel = FileChannel.open(root.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        try {
-            Deadline.in(Duration.ofSeconds(1)).await("the lock", () -> channel.tryLock() != null);
-        } catch (SocketTimeoutException e) {
+        if (!Deadline.in(Duration.ofSeconds(1)).poll(() -> channel.tryLock() != null)) {
             channel.close();
             throw new UnusableException(
-                    "The data directory " + root + " is in use by another agent. Stop that one first.", e);
+                    "The data directory " + root + " is in use by another agent. Stop that one first.");
         }
         return channel;
     }
@@ -71,7 +68,7 @@ public final class DataDirectory implements Closeable {
     public UUID instance() throws IOException {
         Object file = Files.readAttributes(root.resolve(LOCK), BasicFileAttributes.class)
                 .fileKey();
-        return UUID.nameUUIDFromBytes((ProcessId.THIS_BOOT + file).getBytes(UTF_8));
+        return UUID.nameUUIDFromBytes((ProcessId.current().bootId() + file).getBytes(UTF_8));
     }
 
     public static boolean hasIdentity(Path directory) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessMode;
@@ -24,19 +25,13 @@ public final class Directories {
     public static void create(Path directory) throws IOException {
         if (!Files.isDirectory(directory)) {
             Reserve.makingRoom(directory, () -> Files.createDirectories(directory));
-            sync(requireNonNull(directory.getParent()));
+            DurableFile.sync(requireNonNull(directory.getParent()));
         }
     }
 
     public static void rename(Path from, Path to) throws IOException {
         Reserve.makingRoom(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
-        sync(requireNonNull(to.getParent()));
-    }
-
-    public static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-            channel.force(true);
-        }
+        DurableFile.sync(requireNonNull(to.getParent()));
     }
 
     /**

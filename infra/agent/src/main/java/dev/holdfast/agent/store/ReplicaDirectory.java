@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -60,7 +61,7 @@ public record ReplicaDirectory(Path disk, Path path) {
         try {
             for (String layer : stamp.layers()) {
                 layers.make(draft.resolve(layer), stamp.sizeBytes());
-                Directories.sync(draft.resolve(layer));
+                DurableFile.sync(draft.resolve(layer));
             }
             createFrom(draft, stamp);
         } finally {
@@ -84,7 +85,7 @@ public record ReplicaDirectory(Path disk, Path path) {
         Path doomed = scratch();
         if (Files.exists(path)) {
             Directories.rename(path, doomed);
-            Directories.sync(requireNonNull(path.getParent()));
+            DurableFile.sync(requireNonNull(path.getParent()));
             Directories.remove(doomed);
         }
     }

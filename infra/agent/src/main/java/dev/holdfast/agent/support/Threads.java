@@ -1,5 +1,6 @@
 package dev.holdfast.agent.support;
 
+import dev.holdfast.host.process.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -9,7 +10,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -17,12 +17,13 @@ import java.util.function.Function;
 
 /** The agent's threads. None keeps the process alive, and idle ones end, which keeps an idle agent small. */
 public final class Threads {
-    private static final ExecutorService SPARE = Executors.newCachedThreadPool(named("spare"));
+    private static final ExecutorService SPARE = Executors.newCachedThreadPool(DaemonThreads.named("spare"));
 
     private Threads() {}
 
     public static Executor pool(String name, int size) {
-        var pool = new ThreadPoolExecutor(size, size, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
+        var pool = new ThreadPoolExecutor(
+                size, size, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), DaemonThreads.named(name));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
@@ -62,18 +63,10 @@ public final class Threads {
                 pause(pause);
             }
         };
-        named(name).newThread(loop).start();
+        DaemonThreads.executor(name).execute(loop);
     }
 
     public static void pause(Duration time) {
         LockSupport.parkNanos(time.toNanos());
-    }
-
-    private static ThreadFactory named(String name) {
-        return task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
     }
 }

@@ -1,7 +1,6 @@
 package dev.holdfast.agent.zfs;
 
 import dev.holdfast.agent.fence.DatasetRecord;
-import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.StateFile;
@@ -12,6 +11,7 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.Executables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -152,10 +152,7 @@ public record PoolSetup(DataDirectory data, ClusterId cluster, NodeId node) {
 
     /** Empty if it has none, or has yet to be created. */
     private static String stampOf(PoolOption option) {
-        if (!Tools.onPath("zfs")) {
-            throw new UnusableException(
-                    "--zfs-pool needs zfs on the PATH. On Debian, run: sudo apt-get install zfsutils-linux");
-        }
+        Executables.require(UnusableException::new, "zfs");
         String parent = option.name().replaceFirst("/[^/]*$", "");
         try {
             Optional<Dataset> found = Zfs.find(option.name());

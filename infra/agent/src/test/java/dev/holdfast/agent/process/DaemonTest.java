@@ -3,6 +3,7 @@ package dev.holdfast.agent.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.agent.rig.Programs;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

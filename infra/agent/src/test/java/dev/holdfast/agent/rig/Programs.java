@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.agent.Main;
-import dev.holdfast.agent.process.ProcessId;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

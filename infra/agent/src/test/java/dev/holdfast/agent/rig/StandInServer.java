@@ -2,7 +2,6 @@ package dev.holdfast.agent.rig;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.holdfast.agent.support.Deadline;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.AgentProtocol.CopyProgress;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
@@ -21,6 +20,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.process.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -173,7 +173,7 @@ public final class StandInServer implements Closeable {
             if (news || poll.rebuildMiBPerSecond() != rebuildMiBPerSecond || deadline.passed()) {
                 return new AgentProtocol.Orders(orders, rebuildMiBPerSecond);
             }
-            wait(deadline.millisLeft() + 1);
+            wait(Math.max(1, deadline.left().toMillis()));
         }
     }
 

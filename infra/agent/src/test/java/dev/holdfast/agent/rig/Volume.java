@@ -3,7 +3,6 @@ package dev.holdfast.agent.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.OperationId;
@@ -17,6 +16,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.ProcessId;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.ring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -69,8 +70,7 @@ final class CorosyncConfTest {
 
     @Test
     void aFileAsWindowsSavesItReadsTheSameAndKeepsItsLineEndsButNotItsByteOrderMark() {
-        CorosyncConf saved =
-                CorosyncConf.parse("\u00ef\u00bb\u00bf" + SITE.strip().replace("\n", "\r\n"));
+        CorosyncConf saved = CorosyncConf.parse(("\uFEFF" + SITE.strip().replace("\n", "\r\n")).getBytes(UTF_8));
         RingConfig next = new RingConfig("site", 1, List.of(B));
 
         assertThat(saved.ring()).contains(SITE_RING);

@@ -1,29 +1,32 @@
 package dev.holdfast.api.audit;
 
-import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.host.file.TextFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
 
-/** The lines of an export as bytes, since that is what hashes cover. Blank ones are passed over. */
+/** The lines of an export as UTF-8, since that is what hashes cover. Blank ones are passed over. */
 final class Lines {
     /** Twice the largest message that an agent may send. */
     private static final int MAX_LINE_BYTES = 8 << 20;
 
     private static final int BUFFER_BYTES = 64 << 10;
     private static final byte[] GZIP = {0x1f, (byte) 0x8b};
-    private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
-    private final byte[] buffer = new byte[BUFFER_BYTES];
-    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
-    private InputStream in;
-    private boolean opened;
+    private final char[] buffer = new char[BUFFER_BYTES];
+    private final StringBuilder line = new StringBuilder();
+    private final InputStream in;
+    private @Nullable Reader text;
     private int start;
     private int end;
     private boolean afterReturn;
@@ -42,9 +45,9 @@ final class Lines {
         try {
             while (readLine()) {
                 number++;
-                byte[] bytes = withoutMark(line.toByteArray());
-                if (!isBlank(bytes)) {
-                    return Optional.of(bytes);
+                String read = line.toString();
+                if (!read.isBlank()) {
+                    return Optional.of(read.getBytes(UTF_8));
                 }
             }
             return Optional.empty();
@@ -56,7 +59,7 @@ final class Lines {
     }
 
     private boolean readLine() throws IOException {
-        line.reset();
+        line.setLength(0);
         while (start < end || fill()) {
             if (afterReturn && buffer[start] == '\n') {
                 start++;
@@ -65,8 +68,8 @@ final class Lines {
             while (stop < end && buffer[stop] != '\n' && buffer[stop] != '\r') {
                 stop++;
             }
-            line.write(buffer, start, stop - start);
-            if (line.size() > MAX_LINE_BYTES) {
+            line.append(buffer, start, stop - start);
+            if (line.length() > MAX_LINE_BYTES) {
                 throw new BadExportException(
                         number + 1, "It is longer than " + (MAX_LINE_BYTES >> 20) + " MiB, which no event is.");
             }
@@ -76,39 +79,18 @@ final class Lines {
                 return true;
             }
         }
-        return line.size() > 0;
+        return line.length() > 0;
     }
 
     private boolean fill() throws IOException {
-        if (!opened) {
-            opened = true;
+        if (text == null) {
             PushbackInputStream peeked = new PushbackInputStream(in, GZIP.length);
             byte[] first = peeked.readNBytes(GZIP.length);
             peeked.unread(first);
-            in = Arrays.equals(first, GZIP) ? new GZIPInputStream(peeked, BUFFER_BYTES) : peeked;
+            text = TextFiles.reader(Arrays.equals(first, GZIP) ? new GZIPInputStream(peeked, BUFFER_BYTES) : peeked);
         }
         start = 0;
-        end = in.read(buffer);
+        end = text.read(buffer);
         return end > 0;
-    }
-
-    private byte[] withoutMark(byte[] bytes) {
-        if (bytes.length > 1 && (bytes[0] == 0 || bytes[1] == 0 || (bytes[0] & 0xfe) == 0xfe)) {
-            throw new BadExportException(
-                    number, "It is not UTF-8. If it was saved as UTF-16, convert it with 'iconv -f UTF-16 -t UTF-8'.");
-        }
-        int mark = BYTE_ORDER_MARK.length;
-        return Arrays.equals(bytes, 0, Math.min(mark, bytes.length), BYTE_ORDER_MARK, 0, mark)
-                ? Arrays.copyOfRange(bytes, mark, bytes.length)
-                : bytes;
-    }
-
-    private static boolean isBlank(byte[] bytes) {
-        for (byte each : bytes) {
-            if (each != ' ' && each != '\t') {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.api.client;
 
+import dev.holdfast.host.process.DaemonThreads;
 import dev.holdfast.host.tls.TlsFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,11 +38,7 @@ final class Failover {
 
     /** Apart, so that a client of one server never sets it up. */
     private static final class Callers {
-        static final ExecutorService POOL = Executors.newCachedThreadPool(task -> {
-            Thread thread = new Thread(task, "holdfast-call");
-            thread.setDaemon(true);
-            return thread;
-        });
+        static final ExecutorService POOL = Executors.newCachedThreadPool(DaemonThreads.named("holdfast-call"));
     }
 
     /** {@code ping} throws unless the server gives some answer. */

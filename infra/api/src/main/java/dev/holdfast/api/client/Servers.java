@@ -3,6 +3,7 @@ package dev.holdfast.api.client;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.file.TextFiles;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
@@ -32,7 +33,7 @@ public final class Servers {
 
     /** One URL, or several separated by commas, in the order in which they are tried. */
     public static Servers parse(String text) {
-        List<URI> urls = Stream.of(text.replace("\uFEFF", "").split(",", -1))
+        List<URI> urls = Stream.of(TextFiles.withoutMark(text).split(",", -1))
                 .map(String::strip)
                 .filter(part -> !part.isEmpty())
                 .map(Servers::url)

@@ -11,9 +11,9 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.host.file.Sha256;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +37,7 @@ public record LogEntry(
 
     /** SHA-256 over the previous hash and this event's fields, each preceded by its length as four big-endian bytes. */
     public byte[] chain(byte[] previous, long at) {
-        MessageDigest digest = sha256();
+        MessageDigest digest = Sha256.digest();
         feed(digest, previous);
         for (Object field :
                 List.of(at, id, aggregateType, aggregateId, sequence, time.toEpochMilli(), type, revision)) {
@@ -74,13 +74,5 @@ public record LogEntry(
     private static void feed(MessageDigest digest, byte[] field) {
         digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(field.length).array());
         digest.update(field);
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

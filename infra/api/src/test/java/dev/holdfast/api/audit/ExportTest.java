@@ -1,5 +1,6 @@
 package dev.holdfast.api.audit;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -59,6 +60,7 @@ final class ExportTest {
                         zipped.toByteArray(),
                         (Character.toString(0xfeff) + String.join("\r\n", LINES) + "\r\n\r\n").getBytes(UTF_8),
                         String.join("\r", LINES).getBytes(UTF_8),
+                        String.join("\r\n", LINES).getBytes(UTF_16),
                         String.join(" \n\n", LINES)
                                 .replace("\":", "\": ")
                                 .replace("ö", "\\u00f6")
@@ -117,7 +119,8 @@ final class ExportTest {
 
     @Test
     void whatIsNoExportGetsAMessageThatSaysWhy() {
-        assertThat(refusal(String.join("\n", LINES).getBytes(UTF_16))).hasMessageContaining("UTF-16");
+        assertThat(refusal(String.join("\n", LINES).getBytes(ISO_8859_1)))
+                .hasMessageStartingWith("Line 1: The event at position 1");
         assertThat(refusal(List.of("[]"))).hasMessageContaining("not a JSON object");
         assertThat(refusal(List.of("{\"items\": []}"))).hasMessageContaining("'items'");
         assertThat(refusal(List.of(LINES.get(0).replace("1970-01-01", "1970-02-30"))))

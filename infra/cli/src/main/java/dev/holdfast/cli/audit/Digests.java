@@ -1,12 +1,11 @@
 package dev.holdfast.cli.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.audit.Digest;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.file.TextFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -20,7 +19,7 @@ public final class Digests {
     /** They have to fit in one request. */
     private static final int MAX_COUNT = 700;
 
-    private static final int MAX_FILE_BYTES = 1 << 20;
+    private static final int MAX_FILE_KIBIBYTES = 1024;
 
     @Option(
             names = "--digest",
@@ -32,7 +31,7 @@ public final class Digests {
     @Nullable
     Path file;
 
-    List<Digest> read() throws IOException {
+    List<Digest> read() {
         Set<Digest> digests = new LinkedHashSet<>();
         given.forEach(text -> digests.add(Digest.parse(text)));
         if (file != null) {
@@ -45,15 +44,13 @@ public final class Digests {
         return List.copyOf(digests);
     }
 
-    private static List<Digest> read(Path file) throws IOException {
-        byte[] bytes;
-        try (InputStream in = Exports.open(file)) {
-            bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+    private static List<Digest> read(Path file) {
+        List<String> lines;
+        try {
+            lines = TextFiles.read(file, MAX_FILE_KIBIBYTES).lines().toList();
+        } catch (IOException e) {
+            throw Failure.badInput(file + ": " + FileErrors.cause(e) + ".");
         }
-        if (bytes.length > MAX_FILE_BYTES) {
-            throw Failure.badInput(file + " is larger than 1 MiB. Give a file with a digest on each line.");
-        }
-        List<String> lines = new String(bytes, UTF_8).lines().toList();
         List<Digest> digests = new ArrayList<>();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i).replaceAll("#.*|[\\h\\p{Cf}]", "");
@@ -62,8 +59,7 @@ public final class Digests {
                     digests.add(Digest.parse(line));
                 }
             } catch (RefusedException e) {
-                throw Failure.badInput(file + ": Line " + (i + 1) + ": "
-                        + (line.indexOf(0) < 0 ? e.getMessage() : "It is not UTF-8. Save the file as UTF-8."));
+                throw Failure.badInput(file + ": Line " + (i + 1) + ": " + e.getMessage());
             }
         }
         // An empty file is a job that failed to keep any, and must not pass for a check.

@@ -9,17 +9,16 @@ import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.cli.program.Terminal;
+import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,35 +35,22 @@ final class Exports {
             }
             return Files.newInputStream(file);
         } catch (IOException e) {
-            throw Failure.badInput(file + ": " + Failure.cause(e) + ".");
+            throw Failure.badInput(file + ": " + FileErrors.cause(e) + ".");
         }
     }
 
     /** Returns the last event. A log whose chain is broken is saved all the same, as it is evidence, and then reported. */
     static LogEntry save(Connection connection, Path file, boolean overwrite) throws IOException {
-        boolean taken = Files.exists(file, LinkOption.NOFOLLOW_LINKS);
-        if (taken && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
             throw Failure.badInput(file + " is not a plain file. Name one, or leave it out and redirect the output.");
-        } else if (taken && !overwrite) {
-            throw Failure.badInput(file + " exists. Choose another name, or give --force to replace it.");
-        } else if (!Files.isDirectory(requireNonNull(file.getParent()))) {
-            throw Failure.badInput(file.getParent() + " is not a directory.");
         }
-        Path partial = Files.createTempFile(file.getParent(), ".export-", ".partial");
-        partial.toFile().deleteOnExit();
-        try {
+        try (OutputFile output = new OutputFile(file, overwrite)) {
+            output.partial().toFile().deleteOnExit();
             boolean compress = file.toString().endsWith(".gz");
-            Fetched fetched = connection.call(client -> fetch(client.audit().export(), partial, compress));
-            try (FileChannel written = FileChannel.open(partial, StandardOpenOption.WRITE)) {
-                written.force(true);
-            }
-            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-            try (FileChannel directory = FileChannel.open(file.getParent())) {
-                directory.force(true);
-            }
+            Fetched fetched = connection.call(client -> fetch(client.audit().export(), output.partial(), compress));
+            output.sync();
+            output.publish();
             return fetched.requireIntact("Wrote " + file + ", but the server's log is damaged. ");
-        } finally {
-            Files.deleteIfExists(partial);
         }
     }
 
@@ -111,7 +97,7 @@ final class Exports {
 
     /** Not an {@link UncheckedIOException}, which would be taken for the server's absence and retried. */
     private static Failure unwritable(IOException e) {
-        return new Failure(ExitCode.FAILED, "The export cannot be written: " + Failure.cause(e) + ".");
+        return new Failure(ExitCode.FAILED, "The export cannot be written: " + FileErrors.cause(e) + ".");
     }
 
     private static final class Tee extends InputStream {

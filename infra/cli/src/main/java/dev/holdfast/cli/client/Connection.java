@@ -9,10 +9,10 @@ import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.client.UnexpectedStatusException;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.host.process.Deadline;
 import dev.holdfast.host.tls.Loopback;
 import dev.holdfast.host.tls.TlsFailure;
 import java.io.UncheckedIOException;
@@ -68,7 +68,7 @@ public final class Connection {
                 if (giveUp == null && isAway(e)) {
                     giveUp = startRetrying();
                 }
-                if (giveUp == null || !isAway(e) || giveUp.hasPassed()) {
+                if (giveUp == null || !isAway(e) || giveUp.passed()) {
                     throw explain(e);
                 }
                 context.stop().pause(RETRY_INTERVAL);
@@ -96,7 +96,7 @@ public final class Connection {
             context.terminal()
                     .note("The server at " + url + " is away. Retrying for up to " + Durations.format(patience) + ".");
         }
-        return Deadline.after(patience);
+        return Deadline.in(patience);
     }
 
     private static boolean isAway(RuntimeException error) {

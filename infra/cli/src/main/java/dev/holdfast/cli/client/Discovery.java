@@ -64,7 +64,7 @@ final class Discovery {
                 .poll(
                         Connection.PATIENCE,
                         Duration.ofMillis(100),
-                        () -> !Files.notExists(file) || !cluster.up().isRunning());
+                        () -> !Files.notExists(file) || !cluster.up().alive());
         return Tokens.read(file);
     }
 

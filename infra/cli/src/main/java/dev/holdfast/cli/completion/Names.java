@@ -20,6 +20,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.host.process.DaemonThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,7 +51,8 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
                     .toList();
         }
         return question(group, command.name(), argument)
-                .map(question -> CompletableFuture.supplyAsync(() -> connect().call(question), Names::inBackground)
+                .map(question -> CompletableFuture.supplyAsync(
+                                () -> connect().call(question), DaemonThreads.executor("names"))
                         .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                         .exceptionally(failure -> List.of())
                         .join()
@@ -138,11 +140,5 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
                 .map(each -> each.getKey().longestName() + "=" + each.getValue());
         line.parseArgs(Stream.concat(typed, Stream.of("--retry-for=0")).toArray(String[]::new));
         return client.connect(context);
-    }
-
-    private static void inBackground(Runnable task) {
-        Thread thread = new Thread(task, "names");
-        thread.setDaemon(true);
-        thread.start();
     }
 }

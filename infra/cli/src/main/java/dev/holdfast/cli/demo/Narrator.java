@@ -1,11 +1,11 @@
 package dev.holdfast.cli.demo;
 
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ShellWords;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -49,8 +49,8 @@ final class Narrator {
     }
 
     <T> T await(String what, Supplier<Optional<T>> look) {
-        Deadline deadline = Deadline.after(PATIENCE);
-        while (!deadline.hasPassed()) {
+        Deadline deadline = Deadline.in(PATIENCE);
+        while (!deadline.passed()) {
             Optional<T> found = look.get();
             if (found.isPresent()) {
                 return found.get();

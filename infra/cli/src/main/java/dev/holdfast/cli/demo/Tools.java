@@ -2,11 +2,11 @@ package dev.holdfast.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.cli.local.ProcessIdentity;
 import dev.holdfast.cli.local.Tokens;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.ShellWords;
+import dev.holdfast.host.process.ProcessId;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +26,7 @@ final class Tools implements AutoCloseable {
     private final Narrator narrator;
     private final Workspace workspace;
     private final Map<String, String> environment;
-    private final List<ProcessIdentity> started = new ArrayList<>();
+    private final List<ProcessId> started = new ArrayList<>();
     private int runs;
 
     /** A command, whose output goes to a file among the logs. */
@@ -97,7 +97,7 @@ final class Tools implements AutoCloseable {
         builder.environment().putAll(environment);
         try {
             Process process = builder.start();
-            ProcessIdentity.of(process.pid()).ifPresent(started::add);
+            ProcessId.of(process.pid()).ifPresent(started::add);
             return new Run(List.of(command), process, output);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -113,6 +113,6 @@ final class Tools implements AutoCloseable {
 
     @Override
     public void close() {
-        ProcessIdentity.endAll(started, Duration.ofSeconds(3));
+        ProcessId.endAll(started, Duration.ofSeconds(3));
     }
 }

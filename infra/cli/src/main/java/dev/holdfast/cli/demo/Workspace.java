@@ -6,6 +6,7 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.host.file.FileErrors;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ record Workspace(DataDirectory directory) {
             return new Workspace(new DataDirectory(Files.createTempDirectory(parent, "holdfast-demo-")));
         } catch (IOException e) {
             throw Failure.badInput(
-                    "Cannot write to " + parent + ": " + Failure.cause(e) + ". Set TMPDIR to another directory.");
+                    "Cannot write to " + parent + ": " + FileErrors.cause(e) + ". Set TMPDIR to another directory.");
         }
     }
 

@@ -2,13 +2,13 @@ package dev.holdfast.cli.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.api.agent.DoctorReport;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.Table;
-import dev.holdfast.host.startup.Checkup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,15 +52,15 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Checkup checkup = examine();
+        DoctorReport checkup = examine();
         output.show(context.terminal(), checkup, () -> {
             Table table = new Table().row("CHECK", "RESULT", "DETAIL");
             checkup.checks().forEach(check -> table.row(check.name(), check.result(), check.detail()));
             return table.lines().stream().skip(output.hasHeaders() ? 0 : 1).toList();
         });
         List<String> failed = checkup.checks().stream()
-                .filter(check -> check.result() == Checkup.Result.FAILED)
-                .map(Checkup.Check::name)
+                .filter(check -> check.result() == DoctorReport.Result.FAILED)
+                .map(DoctorReport.Check::name)
                 .distinct()
                 .toList();
         if (!failed.isEmpty()) {
@@ -70,7 +70,7 @@ public final class DoctorCommand implements Callable<Integer> {
         return ExitCode.DONE.status();
     }
 
-    private Checkup examine() throws IOException {
+    private DoctorReport examine() throws IOException {
         List<String> command = new ArrayList<>(List.of(context.launcher(), "agent", "--examine"));
         if (config != null) {
             command.add("--config=" + config);
@@ -88,6 +88,6 @@ public final class DoctorCommand implements Callable<Integer> {
         if (agent.onExit().join().exitValue() != 0 || !last.startsWith("{")) {
             throw Failure.badInput(last.replaceFirst("^holdfast( agent)?: ", ""));
         }
-        return Json.read(last.getBytes(UTF_8), Checkup.class);
+        return Json.read(last.getBytes(UTF_8), DoctorReport.class);
     }
 }

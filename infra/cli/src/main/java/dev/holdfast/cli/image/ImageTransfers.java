@@ -8,6 +8,7 @@ import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.volume.NewVolume;
 import dev.holdfast.commands.id.VolumeId;
@@ -55,7 +56,7 @@ public final class ImageTransfers {
         ImageFormat format =
                 Optional.ofNullable(stated).or(() -> ImageFormat.ofName(file)).orElse(ImageFormat.RAW);
         Change change = flags.begin(context);
-        try (ExportFile output = new ExportFile(file, replace)) {
+        try (OutputFile output = new OutputFile(file, replace)) {
             VolumeId id = change.connection()
                     .call(client -> client.volume(source.volume()))
                     .id();

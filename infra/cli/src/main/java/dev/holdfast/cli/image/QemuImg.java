@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.host.process.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -105,10 +106,6 @@ final class QemuImg implements AutoCloseable {
                         throw new UncheckedIOException(e);
                     }
                 },
-                task -> {
-                    Thread thread = new Thread(task, "qemu-img");
-                    thread.setDaemon(true);
-                    thread.start();
-                });
+                DaemonThreads.executor("qemu-img"));
     }
 }

@@ -8,6 +8,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -58,7 +59,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
                 return new SourceImage(path, device, format, image.virtualSize(context));
             }
         } catch (IOException e) {
-            throw unfit(given, "cannot be read: " + Failure.cause(e) + ".");
+            throw unfit(given, "cannot be read: " + FileErrors.cause(e) + ".");
         }
     }
 

@@ -10,7 +10,6 @@ import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.OperationText;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
@@ -18,6 +17,7 @@ import dev.holdfast.cli.text.Durations;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -96,8 +96,8 @@ final class Transfer implements AutoCloseable {
     }
 
     private TransferInfo awaitServed() {
-        Deadline deadline = Deadline.after(change.timeout());
-        Deadline report = Deadline.after(REPORT_INTERVAL);
+        Deadline deadline = Deadline.in(change.timeout());
+        Deadline report = Deadline.in(REPORT_INTERVAL);
         String waitingOn = null;
         while (true) {
             try {
@@ -107,14 +107,14 @@ final class Transfer implements AutoCloseable {
                     throw e;
                 }
             }
-            if (report.hasPassed() && waitingOn != null) {
+            if (report.passed() && waitingOn != null) {
                 context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
             }
-            OperationInfo operation = connection.call(
-                    client -> client.operation(id, report.hasPassed() ? SLOW_INTERVAL : READY_INTERVAL));
+            OperationInfo operation =
+                    connection.call(client -> client.operation(id, report.passed() ? SLOW_INTERVAL : READY_INTERVAL));
             requireRunning(operation);
             waitingOn = operation.waitingOn();
-            if (deadline.hasPassed()) {
+            if (deadline.passed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
                         "Timed out before the copy could begin, waiting on " + operation.waitingOn()
@@ -142,26 +142,26 @@ final class Transfer implements AutoCloseable {
                         .results()
                         .forEach(match -> percent.set(Integer.parseInt(match.group(1)))))) {
             long began = System.nanoTime();
-            Deadline renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
-            Deadline report = Deadline.after(REPORT_INTERVAL);
-            Deadline stalled = Deadline.after(change.timeout());
+            Deadline renewal = Deadline.in(lease.dividedBy(RENEWALS_PER_LEASE));
+            Deadline report = Deadline.in(REPORT_INTERVAL);
+            Deadline stalled = Deadline.in(change.timeout());
             Duration worked = Duration.ZERO;
             for (Optional<QemuImg.Ending> ending = copy.await(); ; ending = copy.await()) {
                 if (ending.isPresent()) {
                     return ending.get();
                 }
-                if (renewal.hasPassed()) {
+                if (renewal.passed()) {
                     requireRunning(connection.call(client -> client.snapshots().renew(id)));
-                    renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
+                    renewal = Deadline.in(lease.dividedBy(RENEWALS_PER_LEASE));
                 }
-                if (report.hasPassed()) {
-                    report = Deadline.after(REPORT_INTERVAL);
+                if (report.passed()) {
+                    report = Deadline.in(REPORT_INTERVAL);
                     showProgress(title, percent.get() / phases, Duration.ofNanos(System.nanoTime() - began));
                     Duration workedBefore = worked;
                     worked = copy.cpuTime();
                     if (!worked.equals(workedBefore)) {
-                        stalled = Deadline.after(change.timeout());
-                    } else if (stalled.hasPassed()) {
+                        stalled = Deadline.in(change.timeout());
+                    } else if (stalled.passed()) {
                         throw new Failure(
                                 ExitCode.TIMED_OUT,
                                 "The copy has stood still for " + Durations.format(change.timeout())

@@ -2,6 +2,7 @@ package dev.holdfast.cli.local;
 
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
+import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -38,7 +39,7 @@ final class DirectoryClaim implements AutoCloseable {
             }
             return new DirectoryClaim(directory, lock);
         } catch (IOException e) {
-            throw Failure.badInput("Cannot write to the data directory " + directory.root() + ": " + Failure.cause(e)
+            throw Failure.badInput("Cannot write to the data directory " + directory.root() + ": " + FileErrors.cause(e)
                     + ". Choose another with --data-dir.");
         }
     }

@@ -7,11 +7,12 @@ import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
@@ -42,7 +43,7 @@ public final class LocalCluster implements AutoCloseable {
     private final RunningCluster identity;
     private final List<Supervisor> supervisors = new ArrayList<>();
     private final Set<String> supervised = new HashSet<>();
-    private Deadline tokenDue = Deadline.after(TOKEN_RENEWAL);
+    private Deadline tokenDue = Deadline.in(TOKEN_RENEWAL);
 
     private LocalCluster(Context context, DirectoryClaim claim, Programs programs) {
         this.context = context;
@@ -50,7 +51,7 @@ public final class LocalCluster implements AutoCloseable {
         this.claim = claim;
         this.programs = programs;
         this.identity = new RunningCluster(
-                Ports.url(programs.ports().http()), directory.root().toString(), ProcessIdentity.current());
+                Ports.url(programs.ports().http()), directory.root().toString(), ProcessId.current());
     }
 
     /** Makes every check that needs no new process. */
@@ -82,8 +83,8 @@ public final class LocalCluster implements AutoCloseable {
 
     /** Starts the agent of each node that has been added, and keeps a join token ready for it. */
     void tend() {
-        if (tokenDue.hasPassed() && fetchJoinToken()) {
-            tokenDue = Deadline.after(TOKEN_RENEWAL);
+        if (tokenDue.passed() && fetchJoinToken()) {
+            tokenDue = Deadline.in(TOKEN_RENEWAL);
         }
         startNewAgents().forEach(Supervisor::neverGiveUp);
     }

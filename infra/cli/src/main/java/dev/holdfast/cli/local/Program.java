@@ -1,13 +1,12 @@
 package dev.holdfast.cli.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Failure;
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.file.LogTail;
+import dev.holdfast.host.process.ProcessId;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +19,6 @@ import java.util.Set;
 /** One of Holdfast's own programs, run through the launcher with its output in a log file. */
 record Program(Context context, DataDirectory directory, String name, List<String> arguments) {
     private static final long ROTATE_BYTES = 16L << 20;
-    private static final int TAIL_BYTES = 4096;
 
     Path log() {
         return directory.log(name);
@@ -42,7 +40,7 @@ record Program(Context context, DataDirectory directory, String name, List<Strin
         builder.environment().keySet().removeAll(Set.of("HOLDFAST_URL", "HOLDFAST_TOKEN"));
         Process process = builder.start();
         try {
-            ProcessIdentity.of(process.pid())
+            ProcessId.of(process.pid())
                     .ifPresent(identity -> StateFiles.write(directory.process(name), Json.write(identity)));
             return process;
         } catch (UncheckedIOException e) {
@@ -53,18 +51,16 @@ record Program(Context context, DataDirectory directory, String name, List<Strin
     }
 
     /** The last process of this name, from this run or an earlier one, if it still runs. */
-    Optional<ProcessIdentity> running() {
-        return StateFiles.read(directory.process(name), ProcessIdentity.class).filter(ProcessIdentity::isRunning);
+    Optional<ProcessId> running() {
+        return StateFiles.read(directory.process(name), ProcessId.class).filter(ProcessId::alive);
     }
 
     /** Where a program that will not start says why. */
     String lastLogLine() {
-        try (InputStream in = Files.newInputStream(log())) {
-            in.skipNBytes(Math.max(0, Files.size(log()) - TAIL_BYTES));
-            String tail = new String(in.readAllBytes(), UTF_8).strip();
-            return tail.substring(tail.lastIndexOf('\n') + 1).replaceFirst("^holdfast( \\w+)?: ", "");
+        try {
+            return new LogTail(log()).lastLine().replaceFirst("^holdfast( \\w+)?: ", "");
         } catch (IOException e) {
-            return Failure.cause(e);
+            return FileErrors.cause(e);
         }
     }
 }

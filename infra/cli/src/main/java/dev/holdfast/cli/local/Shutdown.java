@@ -3,9 +3,10 @@ package dev.holdfast.cli.local;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Failure;
-import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,13 +36,13 @@ final class Shutdown {
      * are adopted instead, so that I/O goes on.
      */
     void endEarlierRun() {
-        List<ProcessIdentity> earlier = directory.processes().stream()
-                .flatMap(file -> StateFiles.read(file, ProcessIdentity.class).stream())
-                .filter(ProcessIdentity::isRunning)
+        List<ProcessId> earlier = directory.processes().stream()
+                .flatMap(file -> StateFiles.read(file, ProcessId.class).stream())
+                .filter(ProcessId::alive)
                 .toList();
         if (!earlier.isEmpty()) {
             context.terminal().note("Ending " + earlier.size() + " of an earlier run's processes.");
-            ProcessIdentity.endAll(earlier, AGENT_PATIENCE);
+            ProcessId.endAll(earlier, AGENT_PATIENCE);
         }
     }
 
@@ -54,8 +55,8 @@ final class Shutdown {
         return troubles;
     }
 
-    private void end(String what, Stream<ProcessIdentity> processes, Duration patience) {
-        if (!ProcessIdentity.endAll(processes.toList(), patience)) {
+    private void end(String what, Stream<ProcessId> processes, Duration patience) {
+        if (!ProcessId.endAll(processes.toList(), patience)) {
             troubles.add(what + " did not stop within " + Durations.format(patience) + " and was killed");
         }
     }
@@ -63,14 +64,14 @@ final class Shutdown {
     private void stopStorage(Program program) {
         try {
             Process process = program.start();
-            if (!new StopSignal().poll(STORAGE_PATIENCE, Duration.ofMillis(20), () -> !process.isAlive())) {
+            if (!Deadline.in(STORAGE_PATIENCE).poll(() -> !process.isAlive())) {
                 process.destroyForcibly();
                 troubles.add("the storage processes did not stop within " + Durations.format(STORAGE_PATIENCE));
             } else if (process.exitValue() != 0) {
                 troubles.add("stopping the storage processes failed: " + program.lastLogLine());
             }
         } catch (IOException e) {
-            troubles.add("the storage processes could not be stopped: " + Failure.cause(e));
+            troubles.add("the storage processes could not be stopped: " + FileErrors.cause(e));
         }
     }
 
@@ -78,10 +79,10 @@ final class Shutdown {
      * The server stops its database, unless it was dead at the time. A pid file outlives its process, so the proof that
      * this is still the database is that it works in the database's directory and has its name.
      */
-    private Optional<ProcessIdentity> orphanedPostgres() {
+    private Optional<ProcessId> orphanedPostgres() {
         try (Stream<String> lines = Files.lines(directory.postgres().resolve("postmaster.pid"), ISO_8859_1)) {
             long pid = Long.parseLong(lines.findFirst().orElse("").strip());
-            Optional<ProcessIdentity> process = ProcessIdentity.of(pid);
+            Optional<ProcessId> process = ProcessId.of(pid);
             Path proc = Path.of("/proc/" + pid);
             boolean ours = Files.isSameFile(proc.resolve("cwd"), directory.postgres())
                     && Files.readString(proc.resolve("comm"), ISO_8859_1)

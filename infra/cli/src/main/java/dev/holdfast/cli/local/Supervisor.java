@@ -4,6 +4,8 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.process.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
@@ -38,9 +40,7 @@ final class Supervisor {
 
     static Supervisor start(Program program, BooleanSupplier wanted) {
         Supervisor supervisor = new Supervisor(program, wanted);
-        Thread thread = new Thread(supervisor::supervise, program.name());
-        thread.setDaemon(true);
-        thread.start();
+        DaemonThreads.executor(program.name()).execute(supervisor::supervise);
         return supervisor;
     }
 
@@ -95,8 +95,8 @@ final class Supervisor {
             }
             return death;
         } catch (IOException e) {
-            giveUpIfStarting(Failure.badInput(program.name() + " cannot start: " + Failure.cause(e)));
-            return "could not start: " + Failure.cause(e);
+            giveUpIfStarting(Failure.badInput(program.name() + " cannot start: " + FileErrors.cause(e)));
+            return "could not start: " + FileErrors.cause(e);
         }
     }
 

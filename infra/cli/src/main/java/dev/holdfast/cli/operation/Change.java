@@ -5,12 +5,12 @@ import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -87,7 +87,7 @@ public final class Change {
     }
 
     private OperationInfo submit(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request, boolean waits) {
-        Deadline deadline = Deadline.after(flags.timeout.limit());
+        Deadline deadline = Deadline.in(flags.timeout.limit());
         Duration firstWait = waits ? deadline.leftUpTo(OperationWait.SLICE) : Duration.ZERO;
         ChangeOptions options = new ChangeOptions(firstWait, UUID.randomUUID().toString(), null, flags.reason);
         OperationInfo accepted = connection.call(client -> request.apply(client, options));

@@ -5,10 +5,10 @@ import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +76,7 @@ public final class OperationCommands {
             @Mixin Timeout timeout,
             @Mixin ClientOptions options) {
         Connection connection = options.connect(context);
-        Deadline deadline = Deadline.after(timeout.limit());
+        Deadline deadline = Deadline.in(timeout.limit());
         OperationInfo first = connection.call(client -> client.operation(id, Duration.ZERO));
         OperationInfo last = new OperationWait(context, connection).follow(first, deadline);
         boolean succeeded = last.state() == OperationState.SUCCEEDED;

@@ -4,11 +4,11 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 
 /** Waits for an operation to end, and says on standard error what it is doing meanwhile. */
@@ -28,7 +28,7 @@ final class OperationWait {
     OperationInfo follow(OperationInfo first, Deadline deadline) {
         OperationInfo operation = first;
 
-        while (operation.state() == OperationState.RUNNING && !deadline.hasPassed()) {
+        while (operation.state() == OperationState.RUNNING && !deadline.passed()) {
             context.stop().pause(Duration.ZERO);
             String activity = OperationText.activity(operation);
             if (!activity.isEmpty()) {

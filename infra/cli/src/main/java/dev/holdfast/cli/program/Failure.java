@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 
 /** Ends a command with one line, which says what went wrong and what to do, and an exit code. */
@@ -43,21 +41,9 @@ public final class Failure extends RuntimeException {
             return from(requireNonNull(unchecked.getCause()));
         } else if (error instanceof IOException io) {
             String file = io instanceof FileSystemException about ? about.getFile() + ": " : "";
-            return Optional.of(new Failure(ExitCode.FAILED, file + cause(io)));
+            return Optional.of(new Failure(ExitCode.FAILED, file + FileErrors.cause(io)));
         }
         return Optional.empty();
-    }
-
-    /** Java leaves the commonest causes out of the message, and names only the file. */
-    public static String cause(IOException error) {
-        if (error instanceof NoSuchFileException) {
-            return "No such file or directory";
-        } else if (error instanceof AccessDeniedException) {
-            return "Permission denied";
-        } else if (error instanceof FileAlreadyExistsException) {
-            return "A file is in the way";
-        }
-        return String.valueOf(error instanceof FileSystemException about ? about.getReason() : error.getMessage());
     }
 
     public ExitCode exitCode() {

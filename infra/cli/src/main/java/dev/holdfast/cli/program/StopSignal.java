@@ -1,5 +1,6 @@
 package dev.holdfast.cli.program;
 
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -49,9 +50,9 @@ public final class StopSignal {
 
     /** Whether the condition came to hold within the limit. It is tried at least once. */
     public boolean poll(Duration limit, Duration interval, BooleanSupplier condition) {
-        Deadline deadline = Deadline.after(limit);
+        Deadline deadline = Deadline.in(limit);
         while (!condition.getAsBoolean()) {
-            if (deadline.hasPassed()) {
+            if (deadline.passed()) {
                 return false;
             }
             pause(deadline.leftUpTo(interval));

@@ -3,6 +3,7 @@ package dev.holdfast.cli.recover;
 import dev.holdfast.api.recovery.ExportPart;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.host.file.FileErrors;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,7 +34,7 @@ final class ExportUpload extends OutputStream {
                 in.transferTo(out);
             }
         } catch (IOException e) {
-            throw Failure.badInput("Cannot read " + file + ": " + Failure.cause(e) + ".");
+            throw Failure.badInput("Cannot read " + file + ": " + FileErrors.cause(e) + ".");
         }
     }
 

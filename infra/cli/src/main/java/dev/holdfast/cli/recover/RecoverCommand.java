@@ -9,11 +9,11 @@ import dev.holdfast.api.recovery.RecoveryPlan.Part;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.process.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -123,13 +123,13 @@ public final class RecoverCommand implements Runnable {
     }
 
     private RecoveryPlan gather(Connection connection, @Nullable HistorySource from) {
-        Deadline deadline = Deadline.after(GATHERING);
+        Deadline deadline = Deadline.in(GATHERING);
         while (true) {
             RecoveryPlan plan = connection.call(
                     client -> client.recoveryPlan(new RecoverRequest(null, from, topic, without, null)));
             boolean gathered =
                     !plan.nodes().isEmpty() && plan.nodes().stream().noneMatch(node -> node.part() == Part.SILENT);
-            if (gathered || plan.reason() == null || deadline.hasPassed()) {
+            if (gathered || plan.reason() == null || deadline.passed()) {
                 return plan;
             }
             context.stop().pause(Duration.ofMillis(500));

@@ -7,7 +7,6 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.Terminal;
@@ -17,6 +16,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -61,7 +61,7 @@ final class VolumeWatch {
     }
 
     void await(Condition condition, Duration limit) {
-        Deadline deadline = Deadline.after(limit);
+        Deadline deadline = Deadline.in(limit);
         VolumeInfo volume = condition == Condition.DELETED ? look() : current();
         while (!condition.holds(volume)) {
             if (volume == null) {
@@ -70,7 +70,7 @@ final class VolumeWatch {
                         "Volume " + name + " was deleted before it was " + TypeNames.spell(condition) + ".");
             }
             String status = VolumeText.status(volume);
-            if (deadline.hasPassed()) {
+            if (deadline.passed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
                         "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status

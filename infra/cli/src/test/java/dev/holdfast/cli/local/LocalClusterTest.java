@@ -11,6 +11,7 @@ import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -62,7 +63,7 @@ class LocalClusterTest {
         Program program = sleeper();
         Supervisor supervisor = Supervisor.start(program, () -> true);
         try {
-            ProcessIdentity first =
+            ProcessId first =
                     await().until(program::running, Optional::isPresent).orElseThrow();
             ProcessHandle.of(first.pid()).orElseThrow().destroyForcibly();
 
@@ -70,7 +71,7 @@ class LocalClusterTest {
             assertThat(remarks.toString()).contains("node-1 was ended by signal 9. Restarting it.");
         } finally {
             supervisor.release();
-            ProcessIdentity.endAll(program.running().stream().toList(), Duration.ofSeconds(5));
+            ProcessId.endAll(program.running().stream().toList(), Duration.ofSeconds(5));
         }
     }
 
@@ -100,16 +101,16 @@ class LocalClusterTest {
         Program program = sleeper();
         Process process = program.start();
         try {
-            ProcessIdentity real = program.running().orElseThrow();
+            ProcessId real = program.running().orElseThrow();
             Files.write(
                     directory.process("node-1"),
-                    Json.write(new ProcessIdentity(real.pid(), real.startTicks() - 1, real.bootId())));
+                    Json.write(new ProcessId(real.pid(), real.startTicks() - 1, real.bootId())));
             new Shutdown(program.context(), directory).endEarlierRun();
-            assertThat(real.isRunning()).isTrue();
+            assertThat(real.alive()).isTrue();
 
             Files.write(directory.process("node-1"), Json.write(real));
             new Shutdown(program.context(), directory).endEarlierRun();
-            assertThat(real.isRunning()).isFalse();
+            assertThat(real.alive()).isFalse();
         } finally {
             process.destroyForcibly();
         }
@@ -126,7 +127,7 @@ class LocalClusterTest {
 
             LocalCluster.prepare(program.context(), request(1)).close();
 
-            assertThat(ProcessIdentity.of(stranger.pid())).isPresent();
+            assertThat(ProcessId.of(stranger.pid())).isPresent();
         } finally {
             stranger.destroyForcibly();
         }

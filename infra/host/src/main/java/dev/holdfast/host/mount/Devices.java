@@ -3,6 +3,8 @@ package dev.holdfast.host.mount;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -131,14 +133,14 @@ final class Devices {
     boolean close(Source source) {
         List<Loop> loops = loops(source).toList();
         if (!mounts(source).isEmpty()
-                || !Programs.await(
-                        SETTLING,
-                        () -> loops.stream().allMatch(loop -> Holders.of(loop).isEmpty()))) {
+                || !Deadline.in(SETTLING)
+                        .poll(() ->
+                                loops.stream().allMatch(loop -> Holders.of(loop).isEmpty()))) {
             return false;
         }
         loops.stream().filter(loop -> !loop.readOnly()).forEach(this::flushOrMark);
         loops.forEach(loop -> Programs.attempt("losetup", "--detach", loop.device()));
-        if (!Programs.await(CLOSING, () -> loops(source).findAny().isEmpty())) {
+        if (!Deadline.in(CLOSING).poll(() -> loops(source).findAny().isEmpty())) {
             throw new MountException(
                     MountException.Kind.NOT_READY,
                     "The device of " + source.name() + " is still open in some process. End that, and try again.");
@@ -187,19 +189,19 @@ final class Devices {
     }
 
     private void serve(Source source, Gate gate) {
-        Stream.of("nbdfuse", "perl").forEach(Programs::require);
         List<String> command = new ArrayList<>(detached());
+        Programs.require(command.get(0), "nbdfuse", "perl");
         command.addAll(List.of("nbdfuse", "-C", "1", file(source).toString(), "--command"));
         command.addAll(gate.relay());
         try {
             Files.createDirectories(home(source));
             Files.createSymbolicLink(gateLink(source), gate.socket());
-            Process process = Programs.builder(command)
+            Process process = ProgramRunner.builder(command)
                     .directory(directory.toFile())
                     .redirectOutput(log(source).toFile())
                     .start();
-            Programs.await(
-                    STARTING, () -> !process.isAlive() || Mount.at(home(source)).isPresent());
+            Deadline.in(STARTING)
+                    .poll(() -> !process.isAlive() || Mount.at(home(source)).isPresent());
             if (!isServed(source)) {
                 process.destroyForcibly();
                 String words = Files.readString(log(source), ISO_8859_1).strip();

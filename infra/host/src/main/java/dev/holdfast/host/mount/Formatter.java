@@ -1,6 +1,7 @@
 package dev.holdfast.host.mount;
 
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -64,9 +65,9 @@ final class Formatter {
     }
 
     private static Optional<String> signature(Loop loop) {
-        Programs.Result probe = Programs.attempt("blkid", "--probe", "--output", "export", loop.device());
+        ProgramRunner.Result probe = Programs.attempt("blkid", "--probe", "--output", "export", loop.device());
         if (probe.status() != 0 && probe.status() != NO_SIGNATURE) {
-            throw probe.failure();
+            throw Programs.failure("blkid", probe);
         }
         return TYPE.matcher(probe.output()).results().findFirst().map(match -> match.group(1));
     }
@@ -95,9 +96,9 @@ final class Formatter {
     /** XFS checks itself as it mounts. A file system that another mount namespace still has is joined as it is. */
     private static void check(Loop loop, FileSystemType type, MountOptions options) {
         if (type == FileSystemType.EXT4 && !options.readOnly() && !loop.isClaimed()) {
-            Programs.Result result = Programs.attempt("e2fsck", "-p", loop.device());
+            ProgramRunner.Result result = Programs.attempt("e2fsck", "-p", loop.device());
             if (result.status() >= LEFT_UNCORRECTED) {
-                throw result.failure();
+                throw Programs.failure("e2fsck", result);
             }
         }
     }

@@ -2,6 +2,9 @@ package dev.holdfast.host.mount;
 
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.DaemonThreads;
+import dev.holdfast.host.process.Deadline;
+import dev.holdfast.host.process.ProgramRunner;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,7 +13,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -76,12 +78,12 @@ public final class LiveMounts {
                 .flatMap(seen -> seen.paths().stream().limit(WAYS_PER_MOUNT))
                 .toList();
         for (Path way : ways) {
-            Programs.Result result = Programs.attempt("perl", "-e", SHUT_DOWN, way, loop.device());
+            ProgramRunner.Result result = Programs.attempt("perl", "-e", SHUT_DOWN, way, loop.device());
             if (result.status() == 0) {
                 loop.flush();
                 return;
             } else if (result.status() != OUT_OF_REACH) {
-                throw result.failure();
+                throw Programs.failure("perl", result);
             }
         }
         String holder = Holders.of(loop).orElse(null);
@@ -114,18 +116,14 @@ public final class LiveMounts {
             return;
         }
         long start = writtenBytes();
-        CompletableFuture<Void> result = CompletableFuture.runAsync(work, task -> {
-            Thread thread = new Thread(task, "mounts");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        CompletableFuture<Void> result = CompletableFuture.runAsync(work, DaemonThreads.executor("mounts"));
         while (!result.isDone()) {
             long before = writtenBytes();
             progress.accept(new Size(before - start));
-            BooleanSupplier advanced = () -> result.isDone() || writtenBytes() != before;
-            if (!Programs.await(STALLED, advanced)
+            Deadline.Condition<RuntimeException> advanced = () -> result.isDone() || writtenBytes() != before;
+            if (!Deadline.in(STALLED).poll(advanced)
                     && (loops.stream().anyMatch(Loop::hasRequestsInFlight)
-                            || !Programs.await(SLOW_MACHINE, advanced))) {
+                            || !Deadline.in(SLOW_MACHINE).poll(advanced))) {
                 throw new MountException(
                         MountException.Kind.FAILED,
                         "The flush of volume " + loops.get(0).source().name() + " has stalled.");

@@ -1,6 +1,7 @@
 package dev.holdfast.host.mount;
 
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +51,7 @@ record Unmounter(Devices devices) {
             if (mounted == null) {
                 return;
             }
-            Programs.Result result = Programs.attempt("umount", "--no-canonicalize", Mount.resolved(path));
+            ProgramRunner.Result result = Programs.attempt("umount", "--no-canonicalize", Mount.resolved(path));
             if (result.output().contains("target is busy")) {
                 String user = devices.mounts(mounted.source()).stream()
                         .filter(seen -> seen.user().isPresent())
@@ -59,7 +60,7 @@ record Unmounter(Devices devices) {
                         .orElse("in use");
                 throw held(mounted.source(), user, Optional.of(path));
             } else if (result.status() != 0) {
-                throw result.failure();
+                throw Programs.failure("umount", result);
             }
         }
     }

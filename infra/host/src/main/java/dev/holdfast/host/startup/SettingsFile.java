@@ -1,16 +1,9 @@
 package dev.holdfast.host.startup;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.file.TextFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The file behind {@code --config}: lines of {@code flag = value}. No message quotes a value, which could be a secret. */
 final class SettingsFile {
-    private static final int MAX_BYTES = 64 << 10;
+    private static final int MAX_KIBIBYTES = 64;
     private static final Pattern LINE = Pattern.compile("(?:--)?([A-Za-z][\\w-]{0,30})\\s*+(?:=(.*)|#.*)?");
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*?)\\1\\s*+(#.*)?");
     private static final Pattern COMMENT = Pattern.compile("\\s#");
@@ -86,23 +79,14 @@ final class SettingsFile {
     }
 
     private static String text(String file) {
-        try (InputStream in = Files.newInputStream(Path.of(file))) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw new SettingException("--config " + file + " is larger than 64 KiB.");
+        try {
+            String text = TextFiles.read(Path.of(file), MAX_KIBIBYTES);
+            if (text.contains(TextFiles.UNDECODABLE)) {
+                throw new SettingException("--config " + file + " is not UTF-8 text. Save it as that.");
             }
-            boolean wide = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
-            return (wide ? UTF_16 : UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString()
-                    .replaceFirst("^\\x{FEFF}", "");
-        } catch (CharacterCodingException e) {
-            throw new SettingException("--config " + file + " is not UTF-8 text. Save it as that.", e);
+            return text;
         } catch (IOException | InvalidPathException e) {
-            String why = e instanceof NoSuchFileException
-                    ? "there is no such file"
-                    : e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
+            String why = e instanceof IOException failure ? FileErrors.cause(failure) : e.getMessage();
             throw new SettingException("Cannot read --config " + file + ": " + why + ".", e);
         }
     }

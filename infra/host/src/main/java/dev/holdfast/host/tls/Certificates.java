@@ -1,11 +1,9 @@
 package dev.holdfast.host.tls;
 
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.file.TextFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -23,25 +21,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Certificates in PEM, as editors and shells save them. */
 public final class Certificates {
-    private static final int MAX_BYTES = 1 << 20;
+    private static final int MAX_KIBIBYTES = 1024;
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----");
 
     private Certificates() {}
 
     /** The text of a file of at most 1 MiB. The exception's message is a sentence about the file, without its name. */
     public static String text(Path file) throws IOException {
-        byte[] bytes;
-        try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes(MAX_BYTES + 1);
+        try {
+            return TextFiles.read(file, MAX_KIBIBYTES);
         } catch (IOException e) {
-            throw new IOException(
-                    e instanceof NoSuchFileException ? "There is no such file." : "It cannot be read.", e);
+            throw new IOException(FileErrors.cause(e) + ".", e);
         }
-        if (bytes.length > MAX_BYTES) {
-            throw new IOException("It is over 1 MiB.");
-        }
-        boolean wide = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
-        return new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
     }
 
     /** At least one. Whatever is around them is passed over. */

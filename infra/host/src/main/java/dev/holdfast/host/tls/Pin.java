@@ -1,10 +1,8 @@
 package dev.holdfast.host.tls;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.holdfast.host.file.Sha256;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateEncodingException;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -20,9 +18,8 @@ public record Pin(String sha256) {
 
     public static Pin of(Certificate certificate) {
         try {
-            return new Pin(HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-256").digest(certificate.getEncoded())));
-        } catch (NoSuchAlgorithmException | CertificateEncodingException e) {
+            return new Pin(Sha256.hex(certificate.getEncoded()));
+        } catch (CertificateEncodingException e) {
             throw new IllegalStateException(e);
         }
     }

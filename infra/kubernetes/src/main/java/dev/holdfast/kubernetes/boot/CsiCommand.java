@@ -77,7 +77,7 @@ final class CsiCommand implements Runnable {
         HoldfastClient client = only == Service.NODE ? null : server.connect();
         Optional<Beans.Watching> watching = watch.cluster().map(cluster -> {
             if (client == null) {
-                throw new MistakeException("The watch runs with the controller, not with --only node.");
+                throw new SettingException("The watch runs with the controller, not with --only node.");
             }
             return new Beans.Watching(cluster, watch.settings(cluster), client);
         });
@@ -93,7 +93,7 @@ final class CsiCommand implements Runnable {
 
     private static String required(@Nullable String value, String flag) {
         if (value == null) {
-            throw new MistakeException(flag + " is required. See 'holdfast csi --help'.");
+            throw new SettingException(flag + " is required. See 'holdfast csi --help'.");
         }
         return value;
     }

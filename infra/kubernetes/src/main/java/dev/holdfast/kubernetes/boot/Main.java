@@ -43,8 +43,7 @@ public final class Main {
                 .setParameterExceptionHandler((mistake, given) ->
                         complain(startup.explain(mistake.getMessage() + ". See 'holdfast csi --help'.")))
                 .setExecutionExceptionHandler((error, line, parsed) -> {
-                    if (error instanceof MistakeException
-                            || error instanceof SettingException
+                    if (error instanceof SettingException
                             || error instanceof RefusedException
                             || error instanceof MountException
                             || error instanceof ProblemException

@@ -1,22 +1,18 @@
 package dev.holdfast.kubernetes.boot;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.Servers;
-import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.file.FileErrors;
+import dev.holdfast.host.file.TokenFile;
+import dev.holdfast.host.startup.SettingException;
 import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where the control plane is. */
 final class ServerOptions {
-    private static final int TOKEN_FILE_BYTES = 16 * 1024;
 
     @Option(
             names = "--url",
@@ -41,42 +37,23 @@ final class ServerOptions {
     Path caFile;
 
     HoldfastClient connect() {
-        try {
-            TrustedServers.useCaFile(caFile, System.getenv(TrustedServers.VARIABLE));
-        } catch (RefusedException e) {
-            throw new MistakeException(String.valueOf(e.getMessage()), e);
-        }
-        return new HoldfastClient(server(), token());
-    }
-
-    private Servers server() {
+        TrustedServers.useCaFile(caFile, System.getenv(TrustedServers.VARIABLE));
         if (url == null || url.isBlank()) {
-            throw new MistakeException("There is no server. Set HOLDFAST_URL, or give --url.");
+            throw new SettingException("There is no server. Set HOLDFAST_URL, or give --url.");
         }
-        try {
-            return Servers.parse(url);
-        } catch (RefusedException e) {
-            throw new MistakeException(e.refusal().detail() + " " + e.refusal().hint(), e);
-        }
+        return new HoldfastClient(Servers.parse(url), token());
     }
 
     private String token() {
-        String text = tokenFile == null ? System.getenv().getOrDefault("HOLDFAST_TOKEN", "") : read(tokenFile);
-        String token = text.replace("\uFEFF", "").strip();
-        if (!token.matches("[!-~]+")) {
-            throw new MistakeException(
-                    "There is no token, or it is not one word. Set HOLDFAST_TOKEN, or give --token-file.");
-        }
-        return token;
-    }
-
-    private static String read(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(TOKEN_FILE_BYTES);
-            boolean hasWideMark = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
-            return new String(bytes, hasWideMark ? UTF_16 : UTF_8);
+        try {
+            return TokenFile.parse(
+                            tokenFile == null
+                                    ? System.getenv().getOrDefault("HOLDFAST_TOKEN", "")
+                                    : TokenFile.read(tokenFile))
+                    .orElseThrow(() -> new SettingException(
+                            "There is no token, or it is not one word. Set HOLDFAST_TOKEN, or give --token-file."));
         } catch (IOException e) {
-            throw new MistakeException("Cannot read the token file: " + e + ".", e);
+            throw new SettingException("Cannot read the token file " + tokenFile + ": " + FileErrors.cause(e) + ".", e);
         }
     }
 }

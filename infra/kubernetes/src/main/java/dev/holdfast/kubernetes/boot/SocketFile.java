@@ -3,6 +3,7 @@ package dev.holdfast.kubernetes.boot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.host.startup.SettingException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnixDomainSocketAddress;
@@ -23,12 +24,12 @@ record SocketFile(Path path) {
     static SocketFile parse(String endpoint) {
         Matcher match = ENDPOINT.matcher(endpoint.strip());
         if (!match.matches()) {
-            throw new MistakeException(
+            throw new SettingException(
                     Refusal.quote(endpoint) + " is not a Unix socket. Write it like unix:///run/holdfast/csi.sock.");
         }
         Path path = Path.of(match.replaceFirst("$1$2$3")).toAbsolutePath().normalize();
         if (path.toString().getBytes(UTF_8).length > PATH_BYTES) {
-            throw new MistakeException(
+            throw new SettingException(
                     "A socket's path has at most " + PATH_BYTES + " bytes. Choose a shorter --endpoint.");
         }
         return new SocketFile(path);
@@ -41,13 +42,13 @@ record SocketFile(Path path) {
                 if (!Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
                                 .isOther()
                         || isListenedOn()) {
-                    throw new MistakeException(path + " is in use, or is not a socket. Choose another --endpoint.");
+                    throw new SettingException(path + " is in use, or is not a socket. Choose another --endpoint.");
                 }
                 Files.delete(path);
             }
             Files.createDirectories(Objects.requireNonNull(path.getParent()));
         } catch (IOException e) {
-            throw new MistakeException("Cannot listen on " + path + ": " + e + ".", e);
+            throw new SettingException("Cannot listen on " + path + ": " + e + ".", e);
         }
     }
 

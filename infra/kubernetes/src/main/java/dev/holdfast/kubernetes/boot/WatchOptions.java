@@ -1,5 +1,6 @@
 package dev.holdfast.kubernetes.boot;
 
+import dev.holdfast.host.startup.SettingException;
 import dev.holdfast.kubernetes.csi.Driver;
 import dev.holdfast.kubernetes.watch.WatchSettings;
 import io.fabric8.kubernetes.client.Config;
@@ -54,7 +55,7 @@ final class WatchOptions {
         if (kubeconfig == null) {
             return inCluster ? Optional.of(ofPod()) : Optional.empty();
         } else if (inCluster) {
-            throw new MistakeException("Give --kubeconfig or --in-cluster, not both.");
+            throw new SettingException("Give --kubeconfig or --in-cluster, not both.");
         }
         Config config;
         boolean named;
@@ -63,10 +64,10 @@ final class WatchOptions {
             named = namesItsServer(config, kubeconfig);
         } catch (RuntimeException e) {
             // The parser's message may quote a credential.
-            throw new MistakeException("Cannot read " + kubeconfig + " as a kubeconfig. Check it with kubectl.", e);
+            throw new SettingException("Cannot read " + kubeconfig + " as a kubeconfig. Check it with kubectl.", e);
         }
         if (!named) {
-            throw new MistakeException(
+            throw new SettingException(
                     kubeconfig + " has no current context with a server. Set one with kubectl config use-context.");
         }
         return Optional.of(config);
@@ -74,7 +75,7 @@ final class WatchOptions {
 
     WatchSettings settings(Config cluster) {
         if (removeAfterSeconds < 0) {
-            throw new MistakeException("--remove-after-seconds cannot be negative.");
+            throw new SettingException("--remove-after-seconds cannot be negative.");
         }
         String home = namespace == null ? Objects.requireNonNullElse(cluster.getNamespace(), "default") : namespace;
         return new WatchSettings(home, guardImage, List.copyOf(pullSecrets), Duration.ofSeconds(removeAfterSeconds));
@@ -82,7 +83,7 @@ final class WatchOptions {
 
     private static Config ofPod() {
         if (System.getenv("KUBERNETES_SERVICE_HOST") == null) {
-            throw new MistakeException("--in-cluster works only in a pod. Give --kubeconfig.");
+            throw new SettingException("--in-cluster works only in a pod. Give --kubeconfig.");
         }
         System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
         return Config.autoConfigure(null);

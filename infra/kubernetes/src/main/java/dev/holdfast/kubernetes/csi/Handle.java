@@ -7,17 +7,15 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.host.file.Sha256;
 import io.grpc.Status;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** A CSI volume ID, {@code NAME:ID}. With the ID in it, a late call cannot reach a later volume of the same name. */
 public record Handle(VolumeName name, VolumeId id) {
     private static final Pattern KEPT = Pattern.compile("(?!csi-[0-9a-f]{40}$)[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?");
-    private static final int HASH_BYTES = 20;
+    private static final int HASH_DIGITS = 40;
 
     static Handle of(VolumeInfo volume) {
         return new Handle(volume.name(), volume.id());
@@ -44,15 +42,10 @@ public record Handle(VolumeName name, VolumeId id) {
 
     /** CSI names are longer than Holdfast's and tell letter case apart, so any that is not a name as it stands is hashed. */
     static VolumeName nameFor(String csiName) {
-        if (KEPT.matcher(csiName).matches()) {
-            return new VolumeName(csiName);
-        }
-        try {
-            byte[] hash = MessageDigest.getInstance("SHA-256").digest(csiName.getBytes(UTF_8));
-            return new VolumeName("csi-" + HexFormat.of().formatHex(hash, 0, HASH_BYTES));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return new VolumeName(
+                KEPT.matcher(csiName).matches()
+                        ? csiName
+                        : "csi-" + Sha256.hex(csiName.getBytes(UTF_8)).substring(0, HASH_DIGITS));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.holdfast.kubernetes.boot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.holdfast.host.startup.SettingException;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -35,7 +36,7 @@ final class StartTest {
     @Test
     void onlyASocketThatNobodyListensOnIsReplaced() throws IOException {
         Path file = Files.writeString(directory.resolve("file"), "kept");
-        assertThatThrownBy(new SocketFile(file)::makeRoom).isInstanceOf(MistakeException.class);
+        assertThatThrownBy(new SocketFile(file)::makeRoom).isInstanceOf(SettingException.class);
         assertThat(file).hasContent("kept");
 
         Path socket = directory.resolve("socket");
@@ -53,14 +54,14 @@ final class StartTest {
         assertThat(options.cluster()).isEmpty();
 
         options.kubeconfig = directory.resolve("missing");
-        assertThatThrownBy(options::cluster).isInstanceOf(MistakeException.class);
+        assertThatThrownBy(options::cluster).isInstanceOf(SettingException.class);
         for (String text : List.of(
                 "",
                 "kind: Config\n",
                 "[: not yaml",
                 "current-context: a\ncontexts: [{name: a, context: {cluster: b}}]\n")) {
             options.kubeconfig = Files.writeString(directory.resolve("config"), text);
-            assertThatThrownBy(options::cluster).as(text).isInstanceOf(MistakeException.class);
+            assertThatThrownBy(options::cluster).as(text).isInstanceOf(SettingException.class);
         }
         options.kubeconfig = Files.writeString(
                 directory.resolve("config"),

@@ -1,6 +1,7 @@
 package dev.holdfast.server.boot;
 
-import dev.holdfast.server.support.DurableFile;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.file.TokenFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -59,7 +60,7 @@ final class DataDirectory {
             if (!Files.exists(resolve(name))) {
                 write(name, first.get());
             }
-            String line = Files.readString(resolve(name)).replace("\uFEFF", "").strip();
+            String line = TokenFile.read(resolve(name)).strip();
             if (!line.matches("[!-~]{16,512}")) {
                 throw new StartupException(resolve(name)
                         + " must hold one word of 16 to 512 ASCII characters. Delete it to have a new one made.");

@@ -2,7 +2,8 @@ package dev.holdfast.server.boot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.server.support.DurableFile;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.server.support.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -133,8 +134,8 @@ final class EmbeddedPostgres {
         try {
             List<String> lines = Files.readAllLines(data.resolve("postmaster.pid"));
             long pid = Long.parseLong(lines.get(0).strip());
-            boolean ours =
-                    Processes.isAlive(pid) && Files.isSameFile(Path.of("/proc", Long.toString(pid), "cwd"), data);
+            boolean ours = ProcessId.of(pid).isPresent()
+                    && Files.isSameFile(Path.of("/proc", Long.toString(pid), "cwd"), data);
             return ours ? Optional.of(lines) : Optional.empty();
         } catch (IOException | NumberFormatException | IndexOutOfBoundsException e) {
             return Optional.empty();

@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.startup.LogFormat;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
@@ -121,7 +122,7 @@ final class ServerProcess {
     }
 
     private void watch() {
-        if (options.parentPid != null && !Processes.isAlive(options.parentPid)) {
+        if (options.parentPid != null && ProcessId.of(options.parentPid).isEmpty()) {
             System.exit(0);
         }
         EmbeddedPostgres embedded = postgres;

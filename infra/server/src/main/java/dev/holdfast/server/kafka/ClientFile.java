@@ -1,13 +1,10 @@
 package dev.holdfast.server.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.holdfast.host.file.TextFiles;
 import dev.holdfast.server.boot.StartupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -80,10 +77,11 @@ public final class ClientFile {
         }
         Properties given = new Properties();
         try {
-            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-            given.load(new StringReader(text.replaceFirst("^\uFEFF", "")));
-        } catch (CharacterCodingException e) {
-            throw mistake("the file is not UTF-8 text. Save it as that.");
+            String text = TextFiles.decode(bytes);
+            if (text.contains(TextFiles.UNDECODABLE)) {
+                throw mistake("the file is not UTF-8 text. Save it as that.");
+            }
+            given.load(new StringReader(text));
         } catch (IOException | IllegalArgumentException e) {
             throw mistake("a backslash starts an escape that is not valid. Write a literal one twice.");
         }

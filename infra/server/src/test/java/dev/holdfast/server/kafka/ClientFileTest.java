@@ -1,5 +1,6 @@
 package dev.holdfast.server.kafka;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,6 +38,7 @@ final class ClientFileTest {
                         CLEAN.replace("security.protocol=", "  Security.Protocol = "),
                         CLEAN.replace(" username", " \\\n    username")))
                 .allSatisfy(text -> assertThat(parse(text)).isEqualTo(SETTINGS));
+        assertThat(ClientFile.parse(CLEAN.getBytes(UTF_16))).isEqualTo(SETTINGS);
     }
 
     @Test
@@ -72,7 +74,7 @@ final class ClientFileTest {
 
     @Test
     void otherEncodingsAndHugeFilesAreRefused() {
-        assertThatThrownBy(() -> ClientFile.parse(CLEAN.getBytes(UTF_16))).hasMessageContaining("UTF-8");
+        assertThatThrownBy(() -> ClientFile.parse(CLEAN.getBytes(ISO_8859_1))).hasMessageContaining("UTF-8");
         assertThatThrownBy(() -> parse("#".repeat(2 << 20))).hasMessageContaining("1 MiB");
     }
 

@@ -1,6 +1,7 @@
-package dev.holdfast.agent.support;
+package dev.holdfast.host.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +31,15 @@ public final class LogTail {
             String whole = chunk.substring(0, chunk.lastIndexOf('\n') + 1);
             position += whole.length();
             return whole.lines().toList();
+        }
+    }
+
+    /** Where a program that has ended says why. Empty if it wrote nothing. */
+    public String lastLine() throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(Math.max(0, Files.size(file) - CHUNK_BYTES));
+            String tail = new String(in.readNBytes(CHUNK_BYTES), UTF_8).strip();
+            return tail.substring(tail.lastIndexOf('\n') + 1);
         }
     }
 

@@ -1,8 +1,8 @@
-package dev.holdfast.cli.image;
+package dev.holdfast.cli.program;
 
-import dev.holdfast.cli.program.Failure;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -12,13 +12,13 @@ import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 
 /** Where an export goes. It is written beside its place, which it takes only once it is whole and on disk. */
-final class ExportFile implements AutoCloseable {
+public final class OutputFile implements AutoCloseable {
     private final Path target;
     private final boolean replace;
     private final Path directory;
     private final Path partial;
 
-    ExportFile(Path given, boolean replace) {
+    public OutputFile(Path given, boolean replace) {
         this.replace = replace;
         if (Files.exists(given) && !Files.isRegularFile(given)) {
             throw Failure.badInput(given + " is not a file. Name the file to write.");
@@ -30,20 +30,20 @@ final class ExportFile implements AutoCloseable {
             directory = Objects.requireNonNull(target.getParent());
             partial = Files.createTempFile(directory, ".holdfast-export-", ".partial");
         } catch (IOException e) {
-            throw Failure.badInput(given + " cannot be written: " + Failure.cause(e) + ".");
+            throw Failure.badInput(given + " cannot be written: " + FileErrors.cause(e) + ".");
         }
     }
 
     /** Absolute, so QEMU finds no protocol in it. */
-    Path partial() {
+    public Path partial() {
         return partial;
     }
 
-    void sync() throws IOException {
-        force(partial);
+    public void sync() throws IOException {
+        DurableFile.sync(partial);
     }
 
-    void publish() throws IOException {
+    public void publish() throws IOException {
         try {
             if (replace) {
                 Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
@@ -53,7 +53,7 @@ final class ExportFile implements AutoCloseable {
         } catch (FileAlreadyExistsException e) {
             throw taken(target);
         }
-        force(directory);
+        DurableFile.sync(directory);
     }
 
     /** A link, unlike a rename, fails on a file that has appeared meanwhile. FAT and some network file systems have none. */
@@ -69,12 +69,6 @@ final class ExportFile implements AutoCloseable {
     @Override
     public void close() throws IOException {
         Files.deleteIfExists(partial);
-    }
-
-    private static void force(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
-        }
     }
 
     private static Failure taken(Path file) {

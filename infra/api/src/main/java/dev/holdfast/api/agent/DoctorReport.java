@@ -1,9 +1,9 @@
-package dev.holdfast.host.startup;
+package dev.holdfast.api.agent;
 
 import java.util.List;
 
 /** What the agent found of its prerequisites, for {@code holdfast doctor}. */
-public record Checkup(List<Check> checks) {
+public record DoctorReport(List<Check> checks) {
     /** With a warning the agent runs, but something will not work as it should. */
     public enum Result {
         OK,

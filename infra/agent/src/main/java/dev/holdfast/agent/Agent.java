@@ -2,7 +2,6 @@ package dev.holdfast.agent;
 
 import dev.holdfast.agent.attachment.AttachmentOrders;
 import dev.holdfast.agent.attachment.Attachments;
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.attachment.Watcher;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
@@ -14,6 +13,7 @@ import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.Dispatcher;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.NbdTls;
@@ -106,7 +106,7 @@ final class Agent {
     private final ServerLink link;
     private final ServerTrust trust;
     private final @Nullable RingDriver ring;
-    private final Copies copies = new Copies();
+    private final CopyTracker copies = new CopyTracker();
     private AgentProtocol.@Nullable Hello said;
     private volatile @Nullable Storage storage;
 
@@ -193,12 +193,13 @@ final class Agent {
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
-            Stocktaker stocktaker = new Stocktaker(cluster, data, disks, replicaServer, seals, notebook, attachments);
+            Stocktaker stocktaker =
+                    new Stocktaker(cluster, data, disks, replicaServer, seals, notebook, attachments, local);
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = stocktaker.faults();
                 try {
                     introduce(cluster, disks, local);
-                    link.client().report(local.addTo(stocktaker.take()));
+                    link.client().report(stocktaker.take());
                     trust.keep();
                 } finally {
                     // Placement has to hear at once of a disk that stops taking writes.

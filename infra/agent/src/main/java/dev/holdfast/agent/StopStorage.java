@@ -69,7 +69,7 @@ final class StopStorage implements Callable<Integer> {
     private boolean onlyMounts;
 
     @CommandLine.ParentCommand
-    private @Nullable Main agent;
+    private @Nullable AgentCommand agent;
 
     private final AtomicInteger exitCode = new AtomicInteger();
 

@@ -115,6 +115,10 @@ public final class Cli {
 
     private static CommandLine whole(Object command) {
         CommandLine parsed = new CommandLine(command);
+        // Picocli itself passes over the commands that a group inherits from an interface.
+        CommandLine.getCommandMethods(command.getClass(), null).stream()
+                .filter(Method::isDefault)
+                .forEach(method -> parsed.addSubcommand(new CommandLine(method)));
         if (command instanceof CommandGroup group) {
             group.subgroups().forEach(parsed::addSubcommand);
         }

@@ -1,9 +1,10 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.cli.text.PathConverter;
 import dev.holdfast.cli.text.Selector;
+import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.NodeName;
@@ -22,7 +23,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads arguments as the vocabulary's own types, so that bad input is refused in the server's words before any request. */
-public final class Converters {
+final class Converters {
     private Converters() {}
 
     static void register(CommandLine line) {
@@ -32,7 +33,7 @@ public final class Converters {
                 .registerConverter(NodeName.class, refusing(NodeName::new))
                 .registerConverter(SnapshotName.class, refusing(SnapshotName::new))
                 .registerConverter(ScheduleName.class, refusing(ScheduleName::new))
-                .registerConverter(Reference.class, refusing(Reference::parse))
+                .registerConverter(VolumeReference.class, refusing(VolumeReference::parse))
                 .registerConverter(Tag.class, refusing(text -> new Tag(text.strip())))
                 .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
                 .registerConverter(OperationId.class, refusing(OperationId::new))
@@ -40,19 +41,7 @@ public final class Converters {
                 .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
                 .registerConverter(Selector.class, refusing(Selector::parse))
-                .registerConverter(Path.class, Converters::path);
-    }
-
-    /** An empty path is an unset shell variable, and would otherwise mean the current directory. */
-    public static Path path(String text) {
-        if (text.isBlank()) {
-            throw new TypeConversionException("The path is empty.");
-        }
-        if (text.equals("-")) {
-            throw new TypeConversionException(
-                    "This cannot be standard input or output. Name a path, or write ./- for one that is called -.");
-        }
-        return Path.of(text).toAbsolutePath();
+                .registerConverter(Path.class, new PathConverter());
     }
 
     private static <T> ITypeConverter<T> refusing(Function<String, T> parse) {

@@ -24,6 +24,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
+import dev.holdfast.projections.store.Mentions;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import java.time.Instant;

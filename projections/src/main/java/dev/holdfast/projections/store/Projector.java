@@ -10,7 +10,6 @@ import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.projections.audit.Mentions;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;

@@ -3,6 +3,7 @@ package dev.holdfast.agent.attachment;
 import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.store.StateFile;
@@ -25,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class AttachmentOrders implements Step.Handler {
     private final Admission admission;
     private final Attachments attachments;
-    private final Copies copies;
+    private final CopyTracker copies;
 
-    public AttachmentOrders(Admission admission, Attachments attachments, Copies copies) throws IOException {
+    public AttachmentOrders(Admission admission, Attachments attachments, CopyTracker copies) throws IOException {
         this.admission = admission;
         this.attachments = attachments;
         this.copies = copies;

@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.qemu.NbdTls;
+import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +55,7 @@ final class BlockGraph {
     }
 
     /** What the engine exports. It is there so that the quorum beneath it can be swapped. */
-    static Map<String, ?> top(String quorum) {
+    private static Map<String, ?> top(String quorum) {
         return Map.of("driver", "raw", "node-name", TOP, "file", quorum, "discard", "unmap");
     }
 
@@ -151,5 +154,10 @@ final class BlockGraph {
                 reconnectSeconds,
                 "discard",
                 "unmap");
+    }
+
+    /** Puts that quorum under the engine's export. QEMU drains and flushes first. */
+    static void reopenOn(Qmp qmp, String quorum, Duration patience) throws IOException {
+        qmp.call("blockdev-reopen", Map.of("options", List.of(top(quorum))), Deadline.in(patience));
     }
 }

@@ -75,10 +75,7 @@ record LayerSwitch(Attachment attachment, Attachment.Control control, Order.Swit
                 frontend.call("transaction", Map.of("actions", List.of()), Deadline.in(PATIENCE));
             }
             Nbd.flush(Nbd.Peer.at(attachment.places.engine()), attachment.id().value(), Deadline.in(PATIENCE));
-            qmp.call(
-                    "blockdev-reopen",
-                    Map.of("options", List.of(BlockGraph.top(next.quorum()))),
-                    Deadline.in(PATIENCE));
+            BlockGraph.reopenOn(qmp, next.quorum(), PATIENCE);
         } catch (QmpException | Nbd.FlushFailedException e) {
             throw new OrderFailedException(Log.describe(e), attachment.collectFaults(false));
         }

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.agent.qemu.Nbd;
@@ -51,10 +52,10 @@ final class Mirror {
     private final Qmp qmp;
     private final OperationId operation;
     private final Export target;
-    private final Copies copies;
+    private final CopyTracker copies;
     private final BooleanSupplier wanted;
 
-    private Mirror(Request request, Copies copies, BooleanSupplier wanted) {
+    private Mirror(Request request, CopyTracker copies, BooleanSupplier wanted) {
         this.request = request;
         this.qmp = request.control().qmp();
         this.operation = request.operation();
@@ -63,7 +64,7 @@ final class Mirror {
         this.wanted = wanted;
     }
 
-    static Outcome run(Request request, Copies copies, BooleanSupplier wanted, Steps steps)
+    static Outcome run(Request request, CopyTracker copies, BooleanSupplier wanted, Steps steps)
             throws IOException, OrderFailedException {
         ReentrantLock mirroring = request.control().mirroring();
         if (!mirroring.tryLock()) {
@@ -131,10 +132,7 @@ final class Mirror {
                 start("none");
             }
             // Reopening drains, which ends any write that slipped past the job as it started.
-            qmp.call(
-                    "blockdev-reopen",
-                    Map.of("options", List.of(BlockGraph.top(engine().quorum()))),
-                    Deadline.in(PATIENCE));
+            BlockGraph.reopenOn(qmp, engine().quorum(), PATIENCE);
             WriteMark.requireUnwritten(qmp);
         }
         splice();
@@ -202,10 +200,7 @@ final class Mirror {
                 Export.requireServed(wider.exports(), wider.sizeBytes());
                 qmp.call("blockdev-add", BlockGraph.quorum(wider.quorum(), wider.members(), wider.epoch()));
             }
-            qmp.call(
-                    "blockdev-reopen",
-                    Map.of("options", List.of(BlockGraph.top(wider.quorum()))),
-                    Deadline.in(PATIENCE));
+            BlockGraph.reopenOn(qmp, wider.quorum(), PATIENCE);
         } catch (QmpException e) {
             throw new OrderFailedException(
                     Log.describe(e), Export.check(wider.exports(), wider.sizeBytes(), Export.PATIENCE));

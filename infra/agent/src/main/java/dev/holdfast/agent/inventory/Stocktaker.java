@@ -11,6 +11,7 @@ import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
+import dev.holdfast.agent.zfs.LocalStorage;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
@@ -29,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists what is on the node's disks and among its attachments. It only looks: what differs is mended by orders. */
+/** Lists what is on the node's disks, in its pools and among its attachments. It only looks: what differs is mended by orders. */
 public record Stocktaker(
         ClusterId cluster,
         DataDirectory data,
@@ -37,7 +38,8 @@ public record Stocktaker(
         ReplicaServer server,
         Seals seals,
         Notebook notebook,
-        Attachments attachments) {
+        Attachments attachments,
+        LocalStorage local) {
     private static final int STRANGERS_LISTED = 100;
 
     public Inventory take() throws IOException {
@@ -60,7 +62,8 @@ public record Stocktaker(
                     Inventory.Stranger.Kind.MISSING_DISK, disk.path().toString(), trouble));
         }
         List<Inventory.HeldReplica> replicas = sort(entries, strangers);
-        return new Inventory(usage, replicas, attachments.held(), shortened(strangers));
+        Inventory all = local.addTo(new Inventory(usage, replicas, attachments.held(), strangers));
+        return new Inventory(all.disks(), all.replicas(), all.attachments(), shortened(all.strangers()));
     }
 
     private List<Inventory.HeldReplica> sort(List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers)
@@ -132,7 +135,7 @@ public record Stocktaker(
                 faultOf(disk).orElse(null));
     }
 
-    public static List<Inventory.Stranger> shortened(List<Inventory.Stranger> all) {
+    private static List<Inventory.Stranger> shortened(List<Inventory.Stranger> all) {
         if (all.size() <= STRANGERS_LISTED) {
             return all;
         }

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +39,8 @@ public final class NodeOrders {
     private final NoteLink notes;
     private final @Nullable RingDriver ring;
     private final @Nullable ReleaseOrders releases;
-    private final java.util.concurrent.Executor ringLane = Threads.pool("ring", 1);
-    private final java.util.concurrent.Executor releaseLane = Threads.pool("release", 1);
+    private final Executor ringLane = Threads.pool("ring", 1);
+    private final Executor releaseLane = Threads.pool("release", 1);
     private volatile Set<OrderId> open = Set.of();
     private volatile boolean resumed;
 

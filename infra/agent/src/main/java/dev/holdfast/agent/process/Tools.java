@@ -1,6 +1,5 @@
 package dev.holdfast.agent.process;
 
-import dev.holdfast.agent.release.Kept;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.host.process.Executables;
 
@@ -9,7 +8,8 @@ public final class Tools {
     public static final String DEFAULT_QSD = "qemu-storage-daemon";
 
     /** That of the release that runs, or else the one on the PATH. */
-    public static final String QSD = Kept.storageDaemon().orElse(DEFAULT_QSD);
+    public static final String QSD =
+            SupervisorProtocol.variable(SupervisorProtocol.STORAGE_DAEMON).orElse(DEFAULT_QSD);
 
     private Tools() {}
 

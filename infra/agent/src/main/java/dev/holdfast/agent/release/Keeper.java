@@ -2,6 +2,7 @@ package dev.holdfast.agent.release;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.agent.process.SupervisorProtocol;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -9,6 +10,7 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +79,7 @@ public final class Keeper {
                     start(record.current()).onExit().join();
                 }
                 int status = requireNonNull(child).exitValue();
-                if (status != Kept.SWITCH) {
+                if (status != SupervisorProtocol.SWITCH) {
                     return status;
                 }
             }
@@ -110,11 +112,11 @@ public final class Keeper {
 
     /** Watches the agent until it ends, or its trial does. */
     boolean fallsSilent(Process agent) throws IOException {
-        Pulse pulse = new Pulse(data);
-        String last = pulse.read();
+
+        String last = SupervisorProtocol.readHeartbeat(data);
         Deadline deadline = Deadline.in(startPatience);
         while (agent.isAlive() && ReleaseRecord.read(data).trialIs(ReleaseRecord.Phase.STARTED)) {
-            String now = pulse.read();
+            String now = SupervisorProtocol.readHeartbeat(data);
             if (!now.equals(last)) {
                 last = now;
                 deadline = Deadline.in(startPatience);
@@ -133,26 +135,23 @@ public final class Keeper {
         Release release = directory == null ? null : whole(Path.of(directory));
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-        command.addAll(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(
                 release == null
                         ? List.of("-cp", System.getProperty("java.class.path"), ownAgent.getName())
                         : List.of("-jar", release.agent().toString()));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-        builder.environment()
-                .putAll(Map.of(
-                        Kept.KEEPER_PID,
-                        Long.toString(ProcessHandle.current().pid()),
-                        Kept.KEEPER_VERSION,
-                        ownVersion));
+        Map<String, String> environment = builder.environment();
+        environment.put(
+                SupervisorProtocol.SUPERVISOR_PID,
+                Long.toString(ProcessHandle.current().pid()));
+        environment.put(SupervisorProtocol.SUPERVISOR_VERSION, ownVersion);
         if (release != null) {
-            builder.environment()
-                    .putAll(Map.of(
-                            Kept.VERSION,
-                            release.version().value(),
-                            Kept.STORAGE_DAEMON,
-                            release.storageDaemon().toString()));
+            environment.put(
+                    SupervisorProtocol.RELEASE_VERSION, release.version().value());
+            environment.put(
+                    SupervisorProtocol.STORAGE_DAEMON, release.storageDaemon().toString());
         }
         child = builder.start();
         return child;

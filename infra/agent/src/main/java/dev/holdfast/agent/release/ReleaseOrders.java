@@ -2,6 +2,7 @@ package dev.holdfast.agent.release;
 
 import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.process.SupervisorProtocol;
 import dev.holdfast.agent.replica.Handover;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.support.Log;
@@ -16,11 +17,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the orders about releases, in an agent that a {@link Keeper} runs. Each can be cut short at any line and repeated. */
 public final class ReleaseOrders {
+    private static final Optional<Version> SUPERVISOR_VERSION =
+            SupervisorProtocol.variable(SupervisorProtocol.SUPERVISOR_VERSION).flatMap(Version::of);
+
     private final Path data;
     private final Shelf shelf;
     private final String running;
@@ -57,7 +62,7 @@ public final class ReleaseOrders {
     public void pulse() {
         try {
             if (onTrial) {
-                new Pulse(data).beat();
+                SupervisorProtocol.writeHeartbeat(data);
             }
         } catch (IOException e) {
             Log.info("The keeper cannot be told that this agent runs: " + Log.describe(e));
@@ -66,7 +71,7 @@ public final class ReleaseOrders {
 
     public NodeReport.Releases report() {
         List<NodeReport.Installed> installed = new ArrayList<>();
-        Kept.keeperVersion().ifPresent(own -> installed.add(new NodeReport.Installed("built in", own, null)));
+        SUPERVISOR_VERSION.ifPresent(own -> installed.add(new NodeReport.Installed("built in", own, null)));
         try {
             installed.addAll(shelf.list());
         } catch (IOException e) {
@@ -113,13 +118,13 @@ public final class ReleaseOrders {
                         null)
                 .write(data);
         Log.info("Switching to the release " + version + ". The storage processes go on.");
-        System.exit(Kept.SWITCH);
+        System.exit(SupervisorProtocol.SWITCH);
         throw new IOException("The agent did not end.");
     }
 
     /** The release's directory, or null for the keeper's own. */
     private @Nullable String locate(Version version, ReleaseRecord record) throws IOException {
-        boolean own = Kept.keeperVersion().filter(version::equals).isPresent();
+        boolean own = SUPERVISOR_VERSION.filter(version::equals).isPresent();
         return own
                         && (record.current() == null
                                 || shelf.list().stream()

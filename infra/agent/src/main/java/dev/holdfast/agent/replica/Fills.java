@@ -2,11 +2,11 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.ImageCopy;
@@ -34,7 +34,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Makes the replicas that start with content from another node. Each is made aside, and appears whole or not at all. */
-record Fills(Admission admission, Replicas replicas, Copies copies) {
+record Fills(Admission admission, Replicas replicas, CopyTracker copies) {
     Step begin(Delivery delivery, Order.Making order) throws IOException, OrderFailedException {
         Step done = new Step.Answer(new Outcome.Done());
         if (!(admit(delivery, order) instanceof Decision.Proceed proceed)) {

@@ -2,11 +2,11 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.ImageCopy;
@@ -32,7 +32,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Carries out the orders that change a replica's layers. Files come first and the stamp last, so each can be cut short and repeated. */
-record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares shares, Copies copies) {
+record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares shares, CopyTracker copies) {
     private static final Step DONE = new Step.Answer(new Outcome.Done());
 
     Step begin(Delivery delivery, Order.OnLayers order) throws IOException, OrderFailedException {

@@ -1,6 +1,6 @@
 package dev.holdfast.agent.replica;
 
-import dev.holdfast.agent.attachment.Copies;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.Job;
@@ -32,7 +32,7 @@ import java.util.function.IntFunction;
  * client writes to: that pulls the lower's data up, because moving the client down could not be stamped atomically. Either
  * way the chain as it is stamped reads the same throughout, so a crash at any point loses nothing.
  */
-record Merges(Replicas replicas, Copies copies) {
+record Merges(Replicas replicas, CopyTracker copies) {
     private static final Duration GLANCE = Duration.ofMillis(50);
     private static final String PULL = "stream";
 

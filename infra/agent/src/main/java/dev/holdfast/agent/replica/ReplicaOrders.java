@@ -2,11 +2,11 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.Nbd;
@@ -44,7 +44,7 @@ public final class ReplicaOrders implements Step.Handler {
             Handover handover,
             ListenAddress address,
             Seals seals,
-            Copies copies) {
+            CopyTracker copies) {
         this.seals = seals;
         this.admission = admission;
         this.disks = disks;

@@ -1,9 +1,9 @@
 package dev.holdfast.agent.zfs;
 
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.fence.DatasetRecord;
 import dev.holdfast.agent.fence.DatasetRules;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.support.Log;
@@ -39,10 +39,10 @@ final class DatasetOrders implements Step.Handler {
     private final Records records;
     private final Pools pools;
     private final MountPoints mounts;
-    private final Copies copies;
+    private final CopyTracker copies;
     private final Map<VolumeId, Object> locks = new ConcurrentHashMap<>();
 
-    DatasetOrders(Admission admission, Records records, Pools pools, MountPoints mounts, Copies copies) {
+    DatasetOrders(Admission admission, Records records, Pools pools, MountPoints mounts, CopyTracker copies) {
         this.admission = admission;
         this.records = records;
         this.pools = pools;

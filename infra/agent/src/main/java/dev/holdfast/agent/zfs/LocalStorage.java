@@ -1,9 +1,8 @@
 package dev.holdfast.agent.zfs;
 
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.fence.DatasetRecord;
-import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.api.agent.RecoveryProtocol;
 import dev.holdfast.commands.id.VolumeId;
@@ -34,7 +33,7 @@ public final class LocalStorage {
     }
 
     /** A handler that takes the orders of local volumes, and leaves the rest to the handlers that it is put before. */
-    public UnaryOperator<Step.Handler> router(Admission admission, Copies copies) {
+    public UnaryOperator<Step.Handler> router(Admission admission, CopyTracker copies) {
         DatasetOrders local = new DatasetOrders(admission, records, pools, mounts, copies);
         return others -> delivery -> (isLocal(delivery.order()) ? local : others).begin(delivery);
     }
@@ -64,7 +63,7 @@ public final class LocalStorage {
                 both(rest.disks(), stock.usage()),
                 both(rest.replicas(), both(held, stock.drafts())),
                 both(rest.attachments(), records.all().isEmpty() ? List.of() : mounts.held()),
-                Stocktaker.shortened(both(rest.strangers(), stock.strangers())));
+                both(rest.strangers(), stock.strangers()));
     }
 
     /** For a recovery. */

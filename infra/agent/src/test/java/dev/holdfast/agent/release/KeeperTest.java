@@ -3,6 +3,7 @@ package dev.holdfast.agent.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.holdfast.agent.process.SupervisorProtocol;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.value.Version;
@@ -64,7 +65,7 @@ final class KeeperTest {
                             new ReleaseRecord.Trial(null, OrderId.next(Ids.secure()), ReleaseRecord.Phase.STARTED),
                             null)
                     .write(root);
-            new Pulse(root).beat();
+            SupervisorProtocol.writeHeartbeat(root);
             assertThat(keeper.fallsSilent(silent)).isTrue();
         } finally {
             silent.destroy();

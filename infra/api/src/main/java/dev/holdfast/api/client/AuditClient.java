@@ -15,9 +15,7 @@ import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,20 +32,24 @@ public final class AuditClient {
 
     /** One page, oldest first. */
     public Page<EventInfo> events(Map<String, ? extends @Nullable Object> query) {
-        EventPage page = Answers.read(
-                http.call("GET", url("/v1/events", query), null, Map.of(), Duration.ZERO), EventPage.class);
-        return new Page<>(page.items(), page.next());
+        return Answers.page(
+                http.call("GET", Http.url("/v1/events", query), null, Map.of(), Duration.ZERO), EventInfo.class);
     }
 
     /** The answer's type is the caller's to name, as it belongs with the folds. */
     public <T> T why(String name, Map<String, ? extends @Nullable Object> query, Class<T> answer) {
         return Answers.read(
-                http.call("GET", url("/v1/audit/why/" + URLEncoder.encode(name, UTF_8), query), null, Map.of(), REPLAY),
+                http.call(
+                        "GET",
+                        Http.url("/v1/audit/why/" + URLEncoder.encode(name, UTF_8), query),
+                        null,
+                        Map.of(),
+                        REPLAY),
                 answer);
     }
 
     public <T> T state(Map<String, ? extends @Nullable Object> query, Class<T> answer) {
-        return Answers.read(http.call("GET", url("/v1/audit/state", query), null, Map.of(), REPLAY), answer);
+        return Answers.read(http.call("GET", Http.url("/v1/audit/state", query), null, Map.of(), REPLAY), answer);
     }
 
     public DigestInfo digest() {
@@ -67,8 +69,6 @@ public final class AuditClient {
         return follow("/v1/audit/verify", request, progress);
     }
 
-    record EventPage(List<EventInfo> items, @Nullable String next) {}
-
     private JobReport follow(String path, Object request, Consumer<JobReport> progress) {
         try (BufferedReader lines =
                 new BufferedReader(new InputStreamReader(http.open("POST", path, request), UTF_8))) {
@@ -85,15 +85,5 @@ public final class AuditClient {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static String url(String path, Map<String, ? extends @Nullable Object> query) {
-        StringJoiner url = new StringJoiner("&", path + "?", "").setEmptyValue(path);
-        query.forEach((key, value) -> {
-            if (value != null) {
-                url.add(key + "=" + URLEncoder.encode(value.toString(), UTF_8));
-            }
-        });
-        return url.toString();
     }
 }

@@ -4,6 +4,8 @@ import dev.holdfast.host.process.DaemonThreads;
 import dev.holdfast.host.tls.TlsFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.OptionalInt;
@@ -120,8 +122,8 @@ final class Failover {
     private static boolean neverConnected(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .anyMatch(cause -> cause instanceof TlsFailure
-                        || cause instanceof java.net.ConnectException
-                        || cause instanceof java.net.UnknownHostException);
+                        || cause instanceof ConnectException
+                        || cause instanceof UnknownHostException);
     }
 
     Contact inUse() {

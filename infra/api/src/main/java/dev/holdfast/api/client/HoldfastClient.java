@@ -24,6 +24,7 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
@@ -35,10 +36,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +104,10 @@ public final class HoldfastClient {
         return Answers.read(get("/v1/volumes/" + name), VolumeInfo.class);
     }
 
+    public Optional<VolumeInfo> findVolume(VolumeName name) {
+        return unlessVolumeIsGone(() -> volume(name));
+    }
+
     public List<VolumeInfo> volumes() {
         return all("/v1/volumes", new TreeMap<>(), VolumeInfo.class);
     }
@@ -141,15 +148,17 @@ public final class HoldfastClient {
 
     /** Only {@code from}, {@code topic} and {@code without} count. The server reads the whole history first. */
     public RecoveryPlan recoveryPlan(RecoverRequest request) {
-        StringJoiner url = new StringJoiner("&", "/v1/recover?", "");
-        Optional.ofNullable(request.from()).ifPresent(from -> url.add("from=" + TypeNames.spell(from)));
-        Optional.ofNullable(request.topic()).ifPresent(topic -> url.add("topic=" + URLEncoder.encode(topic, UTF_8)));
-        Optional.ofNullable(request.without())
-                .filter(nodes -> !nodes.isEmpty())
-                .ifPresent(nodes -> url.add("without="
-                        + String.join(",", nodes.stream().map(NodeName::value).toList())));
-        return Answers.read(
-                http.call("GET", url.toString(), null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
+        List<NodeName> without = Objects.requireNonNullElse(request.without(), List.of());
+        Map<String, @Nullable String> query = new TreeMap<>();
+        query.put("from", request.from() == null ? null : TypeNames.spell(request.from()));
+        query.put("topic", request.topic());
+        query.put(
+                "without",
+                without.isEmpty()
+                        ? null
+                        : String.join(",", without.stream().map(NodeName::value).toList()));
+        String url = Http.url("/v1/recover", query);
+        return Answers.read(http.call("GET", url, null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
     }
 
     public OperationInfo recover(RecoverRequest request, ChangeOptions options) {
@@ -240,5 +249,16 @@ public final class HoldfastClient {
         StringJoiner url = new StringJoiner("&", path + "?", "").add("limit=500");
         query.forEach((key, value) -> url.add(key + "=" + URLEncoder.encode(value, UTF_8)));
         return Answers.page(get(url.toString()), type);
+    }
+
+    static <T> Optional<T> unlessVolumeIsGone(Supplier<T> read) {
+        try {
+            return Optional.of(read.get());
+        } catch (ProblemException e) {
+            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.holdfast.api.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.host.tls.TlsFailure;
@@ -8,11 +10,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -133,5 +137,16 @@ final class Http {
             Thread.currentThread().interrupt();
             throw new UncheckedIOException(new IOException("Interrupted while calling " + server.base(), e));
         }
+    }
+
+    /** A parameter that is null is left out. */
+    static String url(String path, Map<String, ? extends @Nullable Object> query) {
+        StringJoiner url = new StringJoiner("&", path + "?", "").setEmptyValue(path);
+        query.forEach((key, value) -> {
+            if (value != null) {
+                url.add(key + "=" + URLEncoder.encode(value.toString(), UTF_8));
+            }
+        });
+        return url.toString();
     }
 }

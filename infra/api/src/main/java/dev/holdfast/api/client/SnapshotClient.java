@@ -6,6 +6,7 @@ import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
+import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
@@ -25,6 +26,16 @@ public final class SnapshotClient {
     /** Oldest first. */
     public List<SnapshotInfo> list(VolumeName volume) {
         return api.all(pathOf(volume) + "/snapshots", new TreeMap<>(), SnapshotInfo.class);
+    }
+
+    /** None if there is no such volume. */
+    public List<SnapshotInfo> find(VolumeName volume) {
+        return HoldfastClient.unlessVolumeIsGone(() -> list(volume)).orElse(List.of());
+    }
+
+    /** It asks only about a volume that has some. */
+    public List<SnapshotInfo> of(VolumeInfo volume) {
+        return volume.snapshotCount() == 0 ? List.of() : find(volume.name());
     }
 
     public SnapshotInfo get(VolumeName volume, SnapshotName name) {

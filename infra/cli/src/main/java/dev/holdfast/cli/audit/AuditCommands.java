@@ -15,6 +15,7 @@ import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.PathConverter;
 import dev.holdfast.commands.event.Breach;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
@@ -48,12 +49,7 @@ import picocli.CommandLine.Parameters;
             "  holdfast audit export history.jsonl",
             "  holdfast audit verify --file history.jsonl"
         })
-public final class AuditCommands {
-    private final Context context;
-
-    public AuditCommands(Context context) {
-        this.context = context;
-    }
+public record AuditCommands(Context context) {
 
     @Command(
             name = "show",
@@ -108,7 +104,7 @@ public final class AuditCommands {
             @Parameters(
                             arity = "0..1",
                             paramLabel = "FILE",
-                            converter = FileOrOutput.class,
+                            converter = PathConverter.OrOutput.class,
                             description = "Compressed if it ends in .gz. Default: -, which is standard output.")
                     @Nullable
                     Path file,
@@ -116,7 +112,7 @@ public final class AuditCommands {
             @Mixin ClientOptions options)
             throws IOException {
         Connection connection = options.connect(context);
-        if (file == null || file.equals(FileOrOutput.STANDARD)) {
+        if (file == null || file.equals(PathConverter.OrOutput.STANDARD)) {
             Exports.print(connection, context.terminal());
         } else {
             DigestInfo digest = DigestInfo.of(Exports.save(connection, file, force));
@@ -214,7 +210,7 @@ public final class AuditCommands {
     private static JobReport verify(Path file, List<Digest> kept) throws IOException {
         PromiseCheck promises = new PromiseCheck();
         LogCheck check = new LogCheck(kept, promises::on);
-        try (InputStream in = Exports.open(file)) {
+        try (InputStream in = ExportTrail.open(file)) {
             new ExportReader(in).forEach(check::accept);
             return check.report(true, promises.finish());
         } catch (BadExportException e) {

@@ -11,6 +11,7 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.Text;
+import dev.holdfast.host.file.FileErrors;
 import dev.holdfast.projections.audit.Search;
 import dev.holdfast.projections.audit.Trail;
 import java.io.IOException;
@@ -106,7 +107,7 @@ public final class ExportTrail implements Trail {
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw Failure.badInput(file + " is not a plain file. An export is read more than once, so save it first.");
         }
-        try (InputStream in = Exports.open(file)) {
+        try (InputStream in = open(file)) {
 
             new ExportReader(in).forEach(action.andThen(entry -> last = entry));
         } catch (BadExportException e) {
@@ -127,5 +128,16 @@ public final class ExportTrail implements Trail {
 
     private static Mark markOf(LogEntry entry) {
         return new Mark(entry.position(), entry.time());
+    }
+
+    static InputStream open(Path file) {
+        try {
+            if (Files.isDirectory(file)) {
+                throw Failure.badInput(file + " is a directory.");
+            }
+            return Files.newInputStream(file);
+        } catch (IOException e) {
+            throw Failure.badInput(file + ": " + FileErrors.cause(e) + ".");
+        }
     }
 }

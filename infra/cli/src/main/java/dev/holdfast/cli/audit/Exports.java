@@ -12,6 +12,7 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.host.file.FileErrors;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,22 +23,11 @@ import java.nio.file.Path;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Export files: opening one, and fetching one so that a file with its name is always whole. */
+/** Fetches an export from the server, and checks its chain on the way. A file with its name is always whole. */
 final class Exports {
     private static final int BUFFER_BYTES = 64 << 10;
 
     private Exports() {}
-
-    static InputStream open(Path file) {
-        try {
-            if (Files.isDirectory(file)) {
-                throw Failure.badInput(file + " is a directory.");
-            }
-            return Files.newInputStream(file);
-        } catch (IOException e) {
-            throw Failure.badInput(file + ": " + FileErrors.cause(e) + ".");
-        }
-    }
 
     /** Returns the last event. A log whose chain is broken is saved all the same, as it is evidence, and then reported. */
     static LogEntry save(Connection connection, Path file, boolean overwrite) throws IOException {
@@ -140,7 +130,7 @@ final class Exports {
 
     /** Passes whole lines on unescaped, since an export has to keep its bytes. */
     private static final class TextOutput extends OutputStream {
-        private final java.io.ByteArrayOutputStream pending = new java.io.ByteArrayOutputStream();
+        private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
         private final Terminal terminal;
 
         TextOutput(Terminal terminal) {

@@ -58,6 +58,6 @@ public final class ClientOptions {
     public Connection connect(Context context) {
         TrustedServers.useCaFile(
                 caFile, context.variable(TrustedServers.VARIABLE).orElse(null));
-        return new Connection(context, new Discovery(context).find(url, tokenFile, dataDirectory), retryFor);
+        return new Discovery(context).connect(this);
     }
 }

@@ -39,12 +39,13 @@ public final class Connection {
     private final @Nullable DataDirectory local;
     private boolean seen;
 
-    Connection(Context context, Target target, @Nullable Duration retryFor) {
+    /** {@code local} is the directory of the {@code holdfast up} that runs the server, and restarts it if it is away. */
+    Connection(Context context, Servers url, String token, @Nullable DataDirectory local, @Nullable Duration retryFor) {
         this.context = context;
-        this.url = target.url();
-        this.client = new HoldfastClient(target.url(), target.token());
+        this.url = url;
+        this.client = new HoldfastClient(url, token);
         this.retryFor = retryFor;
-        this.local = target.local();
+        this.local = local;
         this.seen = local != null;
     }
 

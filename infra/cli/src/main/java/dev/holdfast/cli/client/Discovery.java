@@ -32,16 +32,17 @@ final class Discovery {
         this.registry = new ClusterRegistry(context);
     }
 
-    Target find(@Nullable String urlFlag, @Nullable Path tokenFile, @Nullable Path dataDirectory) {
+    Connection connect(ClientOptions options) {
+        Path dataDirectory = options.dataDirectory;
         List<RunningCluster> local = dataDirectory == null ? registry.running() : List.of(runningOn(dataDirectory));
-        Servers url = Optional.ofNullable(urlFlag)
+        Servers url = Optional.ofNullable(options.url)
                 .or(() -> unlessOverridden("HOLDFAST_URL", dataDirectory))
                 .map(Servers::parse)
                 .orElseGet(() -> Servers.of(choose(local).url()));
         Optional<RunningCluster> owner = local.stream()
                 .filter(cluster -> url.urls().equals(List.of(cluster.url())))
                 .findFirst();
-        String token = Optional.ofNullable(tokenFile)
+        String token = Optional.ofNullable(options.tokenFile)
                 .map(Tokens::read)
                 .or(() -> unlessOverridden("HOLDFAST_TOKEN", dataDirectory)
                         .map(text -> Tokens.clean(text, "HOLDFAST_TOKEN")))
@@ -49,7 +50,8 @@ final class Discovery {
                 .orElseThrow(() -> new Failure(
                         ExitCode.NOT_AUTHORISED,
                         "There is no token for " + url + ". Set HOLDFAST_TOKEN, or give --token-file."));
-        return new Target(url, token, owner.map(RunningCluster::directory).orElse(null));
+        return new Connection(
+                context, url, token, owner.map(RunningCluster::directory).orElse(null), options.retryFor);
     }
 
     /** {@code --data-dir} names both a server and a token, and a flag beats the environment. */

@@ -14,12 +14,7 @@ import picocli.CommandLine.Mixin;
         synopsisSubcommandLabel = "COMMAND",
         description = "Show members and quorum, and keep a corosync ring in step.",
         footer = {"%nExamples:", "  holdfast cluster status", "  holdfast cluster ring enable"})
-public final class ClusterCommands implements CommandGroup {
-    private final Context context;
-
-    public ClusterCommands(Context context) {
-        this.context = context;
-    }
+public record ClusterCommands(Context context) implements CommandGroup {
 
     @Override
     public List<Object> subgroups() {

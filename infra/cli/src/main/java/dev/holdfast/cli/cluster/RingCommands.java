@@ -16,12 +16,7 @@ import picocli.CommandLine.Option;
         synopsisSubcommandLabel = "COMMAND",
         footer = {"%nExamples:", "  holdfast cluster ring enable", "  holdfast cluster ring adopt"},
         description = "Found, adopt or recover the corosync ring. Every agent has to run with --ring.")
-final class RingCommands {
-    private final Context context;
-
-    RingCommands(Context context) {
-        this.context = context;
-    }
+record RingCommands(Context context) {
 
     @Command(
             name = "enable",

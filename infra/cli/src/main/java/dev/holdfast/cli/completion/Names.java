@@ -10,9 +10,8 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.snapshot.Reference;
-import dev.holdfast.cli.snapshot.SnapshotCommands;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.snapshot.Schedule;
@@ -68,7 +67,7 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
         boolean creates = verb.equals("create") || verb.equals("import");
         if (label.equals("NEW") || (creates && argument.isPositional() && !label.equals("VOLUME"))) {
             return Optional.empty();
-        } else if (type == Reference.class && argument.paramLabel().contains("@")) {
+        } else if (type == VolumeReference.class && argument.paramLabel().contains("@")) {
             return Optional.of(Names::references);
         } else if (type == SnapshotName.class) {
             return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream()
@@ -116,10 +115,10 @@ record Names(Context context, Map<OptionSpec, String> options, List<String> posi
     }
 
     private static List<?> references(HoldfastClient client) {
-        List<Reference> all = new ArrayList<>();
+        List<VolumeReference> all = new ArrayList<>();
         for (VolumeInfo volume : client.volumes()) {
-            all.add(new Reference(volume.name(), null));
-            SnapshotCommands.of(client, volume).forEach(each -> all.add(new Reference(volume.name(), each.name())));
+            all.add(new VolumeReference(volume.name(), null));
+            client.snapshots().of(volume).forEach(each -> all.add(new VolumeReference(volume.name(), each.name())));
         }
         return all;
     }

@@ -62,7 +62,7 @@ public final class DemoCommand implements Callable<Integer> {
         narrator.chapter("Start a temporary cluster");
         narrator.say("The server, PostgreSQL, Kafka and " + NODES + " nodes, in "
                 + workspace.directory().root() + ".");
-        ClusterRequest request = new ClusterRequest(workspace.directory(), Ports.ANY, NODES, null);
+        ClusterRequest request = new ClusterRequest(workspace.directory(), Ports.ANY, NODES, null, null);
         try (LocalCluster cluster = LocalCluster.prepare(context, request)) {
             cluster.start();
             try (Tools tools =

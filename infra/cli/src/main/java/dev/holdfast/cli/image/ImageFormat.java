@@ -12,7 +12,7 @@ public enum ImageFormat {
     QCOW2;
 
     /** What the end of a file's name promises. {@code .img} promises nothing, as both formats are handed out under it. */
-    static Optional<ImageFormat> ofName(Path file) {
+    public static Optional<ImageFormat> ofName(Path file) {
         String name = file.toString().toLowerCase(Locale.ROOT);
         return Arrays.stream(values())
                 .filter(format -> name.endsWith("." + format.driver()))
@@ -20,7 +20,7 @@ public enum ImageFormat {
     }
 
     /** QEMU's name for it, and the user's. */
-    String driver() {
+    public String driver() {
         return TypeNames.spell(this);
     }
 }

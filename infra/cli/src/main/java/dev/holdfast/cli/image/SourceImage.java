@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A file or block device that has been found fit to import. QEMU is always told its format, and so never guesses. */
-record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
+public record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
     static final String CUT_SHORT = "is cut short: it refers to bytes beyond its end. Copy or download it again.";
     static final String REPAIR = "Get it again, or try 'qemu-img check -r all' on a copy.";
 
@@ -33,7 +33,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
     /** The status of {@code qemu-img check} for clusters that only waste space. */
     private static final int ONLY_LEAKS = 3;
 
-    static SourceImage inspect(Context context, Path given, @Nullable ImageFormat stated) {
+    public static SourceImage inspect(Context context, Path given, @Nullable ImageFormat stated) {
         try {
             Path path = given.toRealPath();
             boolean device = ((int) Files.getAttribute(path, "unix:mode") & TYPE_BITS) == BLOCK_DEVICE;
@@ -64,7 +64,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
     }
 
     /** The image as {@code qemu-img} is to open it. In JSON no character of a file's name has a meaning. */
-    String spec() {
+    public String spec() {
         Map<String, @Nullable Object> options = new TreeMap<>();
         options.put("driver", format.driver());
         options.put("file", Map.of("driver", device ? "host_device" : "file", "filename", path.toString()));

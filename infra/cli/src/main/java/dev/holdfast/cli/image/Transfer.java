@@ -34,7 +34,7 @@ import java.util.regex.Pattern;
  * The client's part in an import or an export: start the operation, wait until a node serves it, run {@code qemu-img} while
  * renewing the lease, and finish. Closed before that, it cancels the operation. If the server cannot be told, the lease runs out.
  */
-final class Transfer implements AutoCloseable {
+public final class Transfer implements AutoCloseable {
     private static final Pattern PERCENT = Pattern.compile("\\((\\d+)\\.\\d+/100%\\)");
     private static final Duration READY_INTERVAL = Duration.ofMillis(25);
     private static final Duration SLOW_INTERVAL = Duration.ofMillis(200);
@@ -48,7 +48,7 @@ final class Transfer implements AutoCloseable {
     private final OperationId id;
     private boolean settled;
 
-    Transfer(Context context, Change change, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+    public Transfer(Context context, Change change, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
         this.context = context;
         this.change = change;
         this.connection = change.connection();
@@ -56,7 +56,7 @@ final class Transfer implements AutoCloseable {
     }
 
     /** {@code arguments} are those of {@code qemu-img convert}, given the name of the node's export. It is the first of {@code phases} equal ones. */
-    void copy(String title, int phases, Function<String, List<String>> arguments) throws IOException {
+    public void copy(String title, int phases, Function<String, List<String>> arguments) throws IOException {
         TransferInfo transfer = awaitServed();
         try (RemoteImage remote = new RemoteImage(transfer)) {
             if (transfer.tls()) {
@@ -77,7 +77,7 @@ final class Transfer implements AutoCloseable {
     }
 
     /** From here an import needs no client, so it goes on if the wait for it times out. */
-    void finishImport(String done) {
+    public void finishImport(String done) {
         try {
             change.make((client, options) -> client.snapshots().finish(id, options), () -> done);
         } catch (Failure e) {
@@ -88,7 +88,7 @@ final class Transfer implements AutoCloseable {
     }
 
     /** Only its success shows that the snapshot stayed as it was throughout. */
-    OperationInfo finishExport() {
+    public OperationInfo finishExport() {
         OperationInfo operation =
                 change.complete((client, options) -> client.snapshots().finish(id, options));
         settled = true;

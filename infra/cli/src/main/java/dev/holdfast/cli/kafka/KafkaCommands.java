@@ -19,12 +19,7 @@ import picocli.CommandLine.Parameters;
         synopsisSubcommandLabel = "COMMAND",
         description = "Copy the history to another Kafka topic.",
         footer = {"%nExample:", "  holdfast kafka republish billing.history"})
-public final class KafkaCommands {
-    private final Context context;
-
-    public KafkaCommands(Context context) {
-        this.context = context;
-    }
+public record KafkaCommands(Context context) {
 
     @Command(
             name = "republish",

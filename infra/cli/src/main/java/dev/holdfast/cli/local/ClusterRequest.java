@@ -13,9 +13,6 @@ public record ClusterRequest(
         @Nullable Integer nodes,
         @Nullable Size nodeCapacity,
         @Nullable Path releases) {
-    public ClusterRequest(DataDirectory directory, Ports ports, @Nullable Integer nodes, @Nullable Size nodeCapacity) {
-        this(directory, ports, nodes, nodeCapacity, null);
-    }
 
     public ClusterRequest {
         if (nodes != null && (nodes < 1 || nodes > ClusterShape.MAX_NODES)) {

@@ -6,6 +6,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public final class LocalNodes {
             try {
                 Files.createDirectory(directory.node(name));
                 return name;
-            } catch (java.nio.file.FileAlreadyExistsException e) {
+            } catch (FileAlreadyExistsException e) {
                 // Someone else has just taken that number.
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -35,12 +35,8 @@ import picocli.CommandLine.Parameters;
         synopsisSubcommandLabel = "COMMAND",
         description = "Show nodes, let new ones join, and drain or remove them.",
         footer = {"%nExamples:", "  holdfast node list", "  holdfast node get node-1 -o json"})
-public final class NodeCommands extends NodeChanges {
+public record NodeCommands(Context context) implements NodeChangeCommands {
     private static final Duration JOINING = Duration.ofMinutes(2);
-
-    public NodeCommands(Context context) {
-        super(context);
-    }
 
     @Command(
             name = "list",

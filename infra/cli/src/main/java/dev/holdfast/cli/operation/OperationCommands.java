@@ -28,12 +28,7 @@ import picocli.CommandLine.Parameters;
             "  holdfast operation list --volume data",
             "  holdfast operation wait op-4f1c09a2b7de5c3e8a60 --timeout 1h"
         })
-public final class OperationCommands {
-    private final Context context;
-
-    public OperationCommands(Context context) {
-        this.context = context;
-    }
+public record OperationCommands(Context context) {
 
     @Command(
             name = "list",

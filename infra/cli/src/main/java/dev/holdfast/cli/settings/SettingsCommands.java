@@ -29,12 +29,7 @@ import picocli.CommandLine.Parameters;
         synopsisSubcommandLabel = "COMMAND",
         description = "Show and change the cluster's settings.",
         footer = {"%nExamples:", "  holdfast settings get", "  holdfast settings set rebuildMiBPerSecond=50"})
-public final class SettingsCommands {
-    private final Context context;
-
-    public SettingsCommands(Context context) {
-        this.context = context;
-    }
+public record SettingsCommands(Context context) {
 
     @Command(
             name = "get",

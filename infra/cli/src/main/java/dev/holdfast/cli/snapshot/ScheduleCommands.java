@@ -8,6 +8,7 @@ import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.volume.SnapshotText;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.ScheduleName;
@@ -29,12 +30,7 @@ import picocli.CommandLine.Parameters;
             "  holdfast snapshot schedule set data hourly --every 1h --keep 24",
             "  holdfast snapshot schedule list data"
         })
-final class ScheduleCommands {
-    private final Context context;
-
-    ScheduleCommands(Context context) {
-        this.context = context;
-    }
+record ScheduleCommands(Context context) {
 
     @Command(
             name = "set",

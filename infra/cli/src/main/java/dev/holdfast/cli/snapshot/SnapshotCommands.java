@@ -3,7 +3,6 @@ package dev.holdfast.cli.snapshot;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.client.HoldfastClient;
-import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ReadOptions;
@@ -12,13 +11,13 @@ import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.CommandGroup;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.volume.NewVolume;
-import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.cli.volume.SnapshotText;
+import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -39,15 +38,9 @@ import picocli.CommandLine.Parameters;
             "  holdfast snapshot restore data@monday data-again",
             "  holdfast snapshot schedule set data hourly --every 1h --keep 24"
         })
-public final class SnapshotCommands implements CommandGroup {
+public record SnapshotCommands(Context context) implements CommandGroup {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
-
-    private final Context context;
-
-    public SnapshotCommands(Context context) {
-        this.context = context;
-    }
 
     @Override
     public List<Object> subgroups() {
@@ -60,7 +53,7 @@ public final class SnapshotCommands implements CommandGroup {
             description = "Take a snapshot, attached or not. A name that is taken is refused.",
             footer = {"%nExample:", "  holdfast snapshot create data before-upgrade"})
     void create(
-            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") Reference volume,
+            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") VolumeReference volume,
             @Parameters(paramLabel = "SNAPSHOT", arity = "0..1", description = "Its name. Default: the time, in UTC.")
                     @Nullable
                     SnapshotName snapshot,
@@ -98,7 +91,7 @@ public final class SnapshotCommands implements CommandGroup {
             description = "Show a snapshot.",
             footer = {"%nExample:", "  holdfast snapshot get data monday -o json"})
     void get(
-            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") Reference volume,
+            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") VolumeReference volume,
             @Parameters(paramLabel = "SNAPSHOT", arity = "0..1", description = "The snapshot.") @Nullable
                     SnapshotName snapshot,
             @Mixin ReadOptions options) {
@@ -112,7 +105,7 @@ public final class SnapshotCommands implements CommandGroup {
             description = "Delete a snapshot. The volume and its other snapshots stay as they are.",
             footer = {"%nExample:", "  holdfast snapshot delete data monday"})
     void delete(
-            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") Reference volume,
+            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") VolumeReference volume,
             @Parameters(paramLabel = "SNAPSHOT", arity = "0..1", description = "The snapshot.") @Nullable
                     SnapshotName snapshot,
             @Mixin ChangeFlags flags) {
@@ -130,7 +123,7 @@ public final class SnapshotCommands implements CommandGroup {
             description = "Take a detached volume back to a snapshot. Writes that no snapshot holds are lost.",
             footer = {"%nExample:", "  holdfast volume detach data && holdfast snapshot revert data monday"})
     void revert(
-            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") Reference volume,
+            @Parameters(paramLabel = "VOLUME", description = "The volume, or VOLUME@SNAPSHOT.") VolumeReference volume,
             @Parameters(paramLabel = "SNAPSHOT", arity = "0..1", description = "The snapshot.") @Nullable
                     SnapshotName snapshot,
             @Mixin ChangeFlags flags) {
@@ -154,33 +147,20 @@ public final class SnapshotCommands implements CommandGroup {
             })
     void restore(
             @Parameters(index = "0", paramLabel = "VOLUME@SNAPSHOT", description = "The snapshot, also as two words.")
-                    Reference volume,
+                    VolumeReference volume,
             @Parameters(index = "1..2", arity = "1..2", paramLabel = "NEW", description = "The new volume.")
                     List<String> rest,
             @Mixin NewVolume wanted,
             @Mixin ChangeFlags flags) {
-        Reference source = volume.at(rest.size() == 1 ? null : new SnapshotName(rest.get(0)));
+        VolumeReference source = volume.at(rest.size() == 1 ? null : new SnapshotName(rest.get(0)));
         source.requiredSnapshot();
         wanted.cloneOf(source, new VolumeName(rest.get(rest.size() - 1)), flags.begin(context));
     }
 
     private static List<SnapshotInfo> ofAllVolumes(HoldfastClient client) {
-        List<SnapshotInfo> all = new ArrayList<>();
-        for (VolumeInfo volume : client.volumes()) {
-            all.addAll(of(client, volume));
-        }
-        return all;
-    }
-
-    /** None if the volume has been deleted since it was read. */
-    public static List<SnapshotInfo> of(HoldfastClient client, VolumeInfo volume) {
-        try {
-            return volume.snapshotCount() == 0 ? List.of() : client.snapshots().list(volume.name());
-        } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return List.of();
-            }
-            throw e;
-        }
+        return client.volumes().stream()
+                .map(client.snapshots()::of)
+                .flatMap(List::stream)
+                .toList();
     }
 }

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
 
 /** A value as the lines of an indented document. */
 final class Documents {
@@ -46,7 +48,7 @@ final class Documents {
     }
 
     /** Only the plainest words go bare, since readers disagree on whether {@code n}, {@code 0o17} or {@code 1_0} is text. */
-    private static final class Quoting extends org.yaml.snakeyaml.representer.Representer {
+    private static final class Quoting extends Representer {
         private static final Pattern BARE = Pattern.compile("[A-Za-z/][\\w./-]+");
 
         Quoting(DumperOptions options) {
@@ -54,7 +56,7 @@ final class Documents {
             representers.put(
                     String.class,
                     text -> representScalar(
-                            org.yaml.snakeyaml.nodes.Tag.STR,
+                            Tag.STR,
                             (String) text,
                             BARE.matcher((String) text).matches()
                                     ? DumperOptions.ScalarStyle.PLAIN

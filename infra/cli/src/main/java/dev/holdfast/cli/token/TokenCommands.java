@@ -26,14 +26,8 @@ import picocli.CommandLine.Parameters;
             "  holdfast token create ci --role operator --ttl 90d > ci.token",
             "  holdfast token revoke ci"
         })
-public final class TokenCommands {
+public record TokenCommands(Context context) {
     private static final String REASON = "Why, for the audit trail.";
-
-    private final Context context;
-
-    public TokenCommands(Context context) {
-        this.context = context;
-    }
 
     @Command(
             name = "create",

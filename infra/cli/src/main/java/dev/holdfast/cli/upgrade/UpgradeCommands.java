@@ -35,14 +35,8 @@ import picocli.CommandLine.Parameters;
             "  holdfast upgrade start 1.4.0",
             "  holdfast upgrade finalise"
         })
-public final class UpgradeCommands {
+public record UpgradeCommands(Context context) {
     private static final String ID = "The upgrade. Default: the latest.";
-
-    private final Context context;
-
-    public UpgradeCommands(Context context) {
-        this.context = context;
-    }
 
     @Command(
             name = "start",

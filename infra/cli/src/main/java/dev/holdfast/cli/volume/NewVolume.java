@@ -7,7 +7,6 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.program.Failure;
-import dev.holdfast.cli.snapshot.Reference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.value.NodeName;
@@ -22,19 +21,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of a volume that is made with content: a clone or an import. */
+/** The options of a volume that is to be made: blank, as a clone, or from an image. */
 public final class NewVolume {
     @Option(
             names = "--size",
             paramLabel = "SIZE",
-            description = "Default: that of what is copied. It can only be larger.")
+            description = "Bytes, or a quantity such as 10Gi. Default: that of what is copied, which is the least.")
     @Nullable
     Size size;
 
     @Option(
             names = "--replicas",
             paramLabel = "N",
-            description = "Copies, each on its own node. Default: as the original, or 3 for an image.")
+            description = "Copies, each on its own node. Default: as the original, or else 3.")
     @Nullable
     Integer replicas;
 
@@ -53,25 +52,17 @@ public final class NewVolume {
     @Nullable
     List<Tag> nodeTags;
 
-    public NewVolume() {}
-
-    NewVolume(
-            @Nullable Size size,
-            @Nullable Integer replicas,
-            @Nullable List<Assignment> labels,
-            @Nullable List<Tag> nodeTags) {
-        this.size = size;
-        this.replicas = replicas;
-        this.labels = labels;
-        this.nodeTags = nodeTags;
-    }
-
     /** Pinned to the original and the snapshot that have those names now. */
-    public void cloneOf(Reference source, VolumeName name, Change change) {
+    public void cloneOf(VolumeReference source, VolumeName name, Change change) {
         cloneOf(source, name, null, null, change);
     }
 
-    void cloneOf(Reference source, VolumeName name, @Nullable VolumeKind kind, @Nullable NodeName node, Change change) {
+    void cloneOf(
+            VolumeReference source,
+            VolumeName name,
+            @Nullable VolumeKind kind,
+            @Nullable NodeName node,
+            Change change) {
         VolumeInfo original = change.connection().call(client -> client.volume(source.volume()));
         SnapshotName snapshot = source.snapshot();
         SnapshotId snapshotId = snapshot == null
@@ -89,6 +80,13 @@ public final class NewVolume {
                 () -> "Created volume " + name + " from " + source + ".");
     }
 
+    VolumeRequest blank() {
+        if (size == null) {
+            throw Failure.badInput("Give the volume's size, such as --size 10Gi, or what to copy with --from.");
+        }
+        return request(size, replicas, null);
+    }
+
     /** The request for a volume that an image of this size fits in. */
     public VolumeRequest forImage(Size image) {
         if (size != null && image.exceeds(size)) {
@@ -101,7 +99,7 @@ public final class NewVolume {
                 SourceRequest.IMAGE);
     }
 
-    private VolumeRequest request(@Nullable Size bytes, @Nullable Integer copies, SourceRequest from) {
+    private VolumeRequest request(@Nullable Size bytes, @Nullable Integer copies, @Nullable SourceRequest from) {
         return new VolumeRequest(
                 bytes,
                 copies,

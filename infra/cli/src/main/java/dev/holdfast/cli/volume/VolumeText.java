@@ -6,7 +6,6 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.cli.snapshot.SnapshotText;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;

@@ -2,7 +2,6 @@ package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
@@ -13,7 +12,6 @@ import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.host.process.Deadline;
@@ -23,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one volume by its identity: a later volume of the same name means that this one is gone. */
@@ -105,15 +104,9 @@ final class VolumeWatch {
     }
 
     private @Nullable VolumeInfo look() {
-        try {
-            VolumeInfo volume = current();
-            return volume.id().equals(id) ? volume : null;
-        } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return null;
-            }
-            throw e;
-        }
+        Optional<VolumeInfo> found = connection.call(client -> client.findVolume(name));
+        found.ifPresent(volume -> id = requireNonNullElse(id, volume.id()));
+        return found.filter(volume -> volume.id().equals(id)).orElse(null);
     }
 
     private boolean isNews(String line) {

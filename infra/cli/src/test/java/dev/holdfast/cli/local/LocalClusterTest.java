@@ -55,7 +55,7 @@ class LocalClusterTest {
     }
 
     private ClusterRequest request(Integer nodes) {
-        return new ClusterRequest(directory, Ports.ANY, nodes, null);
+        return new ClusterRequest(directory, Ports.ANY, nodes, null, null);
     }
 
     @Test

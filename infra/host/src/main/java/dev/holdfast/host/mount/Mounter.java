@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,11 +54,7 @@ public final class Mounter implements AutoCloseable {
         }
         exclusively(source.volume(), () -> {
             Gate gate = liveGate(source, uri);
-            Optional<Mounted> present = current(source, directory);
-            if (present.isPresent()) {
-                if (!present.get().fits(options)) {
-                    throw present.get().inTheWay();
-                }
+            if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
                 return;
             }
             try {
@@ -127,11 +124,7 @@ public final class Mounter implements AutoCloseable {
                     .orElseThrow(() -> notStaged(volume, " at " + from));
             MountOptions wanted =
                     new MountOptions(options.type(), options.readOnly() || origin.isReadOnly(), List.of());
-            Optional<Mounted> present = current(origin.source(), target);
-            if (present.isPresent()) {
-                if (!present.get().fits(wanted)) {
-                    throw present.get().inTheWay();
-                }
+            if (isAlreadyMounted(origin.source(), target, present -> present.fits(wanted))) {
                 return;
             }
             requireAlone(origin.source(), shared, origin);
@@ -155,11 +148,7 @@ public final class Mounter implements AutoCloseable {
                             (attachment == null || each.attachment().equals(attachment)) && devices.isServed(each))
                     .findFirst()
                     .orElseThrow(() -> notStaged(volume, ""));
-            Optional<Mounted> present = current(source, target);
-            if (present.isPresent()) {
-                if (!present.get().isRaw() || present.get().isReadOnly() != readOnly) {
-                    throw present.get().inTheWay();
-                }
+            if (isAlreadyMounted(source, target, present -> present.isRaw() && present.isReadOnly() == readOnly)) {
                 return;
             }
             requireAlone(source, shared, null);
@@ -228,11 +217,7 @@ public final class Mounter implements AutoCloseable {
                             + ". Leave the type out.");
         }
         Path dataset = Datasets.pointOf(source, uri).orElseThrow(() -> notServed(source));
-        Optional<Mounted> present = current(source, directory);
-        if (present.isPresent()) {
-            if (!present.get().fits(options)) {
-                throw present.get().inTheWay();
-            }
+        if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
             return;
         }
         requireAlone(source, false, null);
@@ -261,6 +246,15 @@ public final class Mounter implements AutoCloseable {
         devices.sources(source.volume()).stream()
                 .filter(other -> !other.equals(source))
                 .forEach(devices::close);
+    }
+
+    /** A working mount of the attachment that is not as wanted is refused. */
+    private boolean isAlreadyMounted(Source source, Path path, Predicate<Mounted> asWanted) throws IOException {
+        Optional<Mounted> present = current(source, path);
+        if (present.isPresent() && !asWanted.test(present.get())) {
+            throw present.get().inTheWay();
+        }
+        return present.isPresent();
     }
 
     /** The working mount of this attachment at the path. A dead mount of the volume is removed, and anything else refused. */

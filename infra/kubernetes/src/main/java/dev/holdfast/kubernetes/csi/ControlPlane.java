@@ -9,7 +9,6 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.VolumeName;
 import io.grpc.Context;
 import io.grpc.Status;
 import java.time.Duration;
@@ -27,18 +26,7 @@ record ControlPlane(HoldfastClient client) {
 
     /** Empty once it is gone, whether or not its name has been used again. */
     Optional<VolumeInfo> find(Handle handle) {
-        return find(handle.name()).filter(volume -> volume.id().equals(handle.id()));
-    }
-
-    Optional<VolumeInfo> find(VolumeName name) {
-        try {
-            return Optional.of(client.volume(name));
-        } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return client.findVolume(handle.name()).filter(volume -> volume.id().equals(handle.id()));
     }
 
     /** For a change that ends something, and so has nothing to do if the volume that it is pinned to has gone. */

@@ -45,7 +45,8 @@ record Provisioning(ControlPlane plane) {
         Sizes sizes = Sizes.of(request.getCapacityRange());
         // What has been begun no longer depends on finding its original, or a node with room.
         boolean local = parameters.kind() == VolumeKind.LOCAL;
-        if (!(request.hasVolumeContentSource() || local) || plane.find(name).isEmpty()) {
+        if (!(request.hasVolumeContentSource() || local)
+                || plane.client().findVolume(name).isEmpty()) {
             try {
                 VolumeRequest fresh = fresh(request, parameters, sizes, smallest);
                 return local
@@ -64,7 +65,8 @@ record Provisioning(ControlPlane plane) {
         }
         // The server takes only the very same request for a repeat. To CSI, any that the volume satisfies is one.
         // NOT_FOUND would say that a source is missing, and end the caller's retries.
-        VolumeInfo there = plane.find(name)
+        VolumeInfo there = plane.client()
+                .findVolume(name)
                 .filter(volume -> volume.state() != VolumeState.DELETING)
                 .orElseThrow(
                         () -> Calls.failure(Status.ABORTED, "The name " + name + " is changing hands. Try again."));

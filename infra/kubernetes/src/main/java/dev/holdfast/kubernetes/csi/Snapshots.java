@@ -11,7 +11,6 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.SnapshotName;
-import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeState;
 import io.grpc.Status;
 import java.time.Instant;
@@ -68,7 +67,7 @@ record Snapshots(ControlPlane plane) {
     }
 
     Optional<SnapshotInfo> find(SnapshotHandle handle) {
-        return in(handle.volume())
+        return plane.client().snapshots().find(handle.volume()).stream()
                 .filter(snapshot -> snapshot.id().equals(handle.id()))
                 .findFirst();
     }
@@ -120,18 +119,8 @@ record Snapshots(ControlPlane plane) {
     }
 
     private Stream<SnapshotInfo> of(Handle volume) {
-        return in(volume.name()).filter(snapshot -> snapshot.volumeId().equals(volume.id()));
-    }
-
-    private Stream<SnapshotInfo> in(VolumeName volume) {
-        try {
-            return plane.client().snapshots().list(volume).stream();
-        } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return Stream.empty();
-            }
-            throw e;
-        }
+        return plane.client().snapshots().find(volume.name()).stream()
+                .filter(snapshot -> snapshot.volumeId().equals(volume.id()));
     }
 
     private static Optional<SnapshotInfo> named(Stream<SnapshotInfo> snapshots, SnapshotName name) {

@@ -1,4 +1,4 @@
-package dev.holdfast.projections.audit;
+package dev.holdfast.projections.store;
 
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;

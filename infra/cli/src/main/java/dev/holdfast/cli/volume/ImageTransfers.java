@@ -1,16 +1,17 @@
-package dev.holdfast.cli.image;
+package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.VolumeRequest;
+import dev.holdfast.cli.image.ImageFormat;
+import dev.holdfast.cli.image.SourceImage;
+import dev.holdfast.cli.image.Transfer;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.OutputFile;
-import dev.holdfast.cli.snapshot.Reference;
-import dev.holdfast.cli.volume.NewVolume;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeSpec;
@@ -51,7 +52,8 @@ public final class ImageTransfers {
         }
     }
 
-    public void export(Reference source, Path file, @Nullable ImageFormat stated, boolean replace) throws IOException {
+    public void export(VolumeReference source, Path file, @Nullable ImageFormat stated, boolean replace)
+            throws IOException {
         context.stop().catchSignals();
         ImageFormat format =
                 Optional.ofNullable(stated).or(() -> ImageFormat.ofName(file)).orElse(ImageFormat.RAW);

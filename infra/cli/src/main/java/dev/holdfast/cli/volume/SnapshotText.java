@@ -1,4 +1,4 @@
-package dev.holdfast.cli.snapshot;
+package dev.holdfast.cli.volume;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.SnapshotInfo;
@@ -29,7 +29,7 @@ public final class SnapshotText {
         return table;
     }
 
-    static List<String> describe(SnapshotInfo snapshot) {
+    public static List<String> describe(SnapshotInfo snapshot) {
         return new Table()
                 .field("Name", snapshot.name())
                 .field("ID", snapshot.id())
@@ -44,7 +44,7 @@ public final class SnapshotText {
                 .lines();
     }
 
-    static Table schedules(List<Schedule> schedules) {
+    public static Table schedules(List<Schedule> schedules) {
         Table table = new Table().row("SCHEDULE", "EVERY", "KEEP", "NEXT");
         Instant now = Instant.now();
         schedules.forEach(each -> table.row(

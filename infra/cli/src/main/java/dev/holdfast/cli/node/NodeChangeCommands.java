@@ -28,18 +28,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands of {@code holdfast node} that change one. Each is pinned to the incarnation that has the name when it starts. */
-abstract class NodeChanges {
-    final Context context;
-
-    NodeChanges(Context context) {
-        this.context = context;
-    }
+interface NodeChangeCommands {
+    Context context();
 
     @Command(
             name = "cordon",
             description = "Place no new replica on a node.",
             footer = {"%nExample:", "  holdfast node cordon node-2"})
-    void cordon(@Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ChangeFlags flags) {
+    default void cordon(
+            @Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ChangeFlags flags) {
         change(flags, name, (client, options) -> client.cordon(name, true, options), name + " is cordoned.");
     }
 
@@ -47,7 +44,8 @@ abstract class NodeChanges {
             name = "uncordon",
             description = "Let a node take replicas again. This ends its drain.",
             footer = {"%nExample:", "  holdfast node uncordon node-2"})
-    void uncordon(@Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ChangeFlags flags) {
+    default void uncordon(
+            @Parameters(paramLabel = "NAME", description = "The node.") NodeName name, @Mixin ChangeFlags flags) {
         change(flags, name, (client, options) -> client.cordon(name, false, options), name + " takes replicas.");
     }
 
@@ -55,7 +53,7 @@ abstract class NodeChanges {
             name = "set",
             description = "Give a node a zone, in place of its agent's.",
             footer = {"%nExample:", "  holdfast node set node-2 --zone rack-1"})
-    void set(
+    default void set(
             @Parameters(paramLabel = "NAME", description = "The node.") NodeName name,
             @Option(
                             names = "--zone",
@@ -75,7 +73,7 @@ abstract class NodeChanges {
             name = "reclaim",
             description = "Let an agent that has a node's disks, but not its data directory, be that node again.",
             footer = {"%nExample:", "  holdfast node reclaim node-2"})
-    void reclaim(
+    default void reclaim(
             @Parameters(paramLabel = "NAME", description = "The node.") NodeName name,
             @Option(
                             names = "--confirm",
@@ -99,7 +97,7 @@ abstract class NodeChanges {
                 "  holdfast node drain node-2 --dry-run",
                 "  holdfast node drain node-2 --timeout 2h"
             })
-    void drain(
+    default void drain(
             @Parameters(paramLabel = "NAME", description = "The node.") NodeName name,
             @Option(names = "--dry-run", description = "Show the plan, and change nothing.") boolean dryRun,
             @Mixin ChangeFlags flags) {
@@ -120,7 +118,7 @@ abstract class NodeChanges {
                 "  holdfast node remove node-2 --drain",
                 "  holdfast node remove node-3 --lose scratch --reason 'burnt out'"
             })
-    void remove(
+    default void remove(
             @Parameters(paramLabel = "NAME", description = "The node.") NodeName name,
             @Option(names = "--drain", description = "Build its replicas elsewhere first.") boolean drain,
             @Option(
@@ -146,7 +144,7 @@ abstract class NodeChanges {
             name = "replace",
             description = "Drain a node towards one that has joined, and remove it.",
             footer = {"%nExample:", "  holdfast node replace node-2 --with node-5"})
-    void replace(
+    default void replace(
             @Parameters(paramLabel = "NAME", description = "The node that leaves.") NodeName name,
             @Option(names = "--with", paramLabel = "NAME", required = true, description = "The node that takes over.")
                     NodeName successor,
@@ -168,7 +166,7 @@ abstract class NodeChanges {
             NodeName name,
             BiFunction<ClusterClient, ChangeOptions, OperationInfo> request,
             String done) {
-        Change change = flags.begin(context);
+        Change change = flags.begin(context());
         // Among the members, since one whose agent never called is in no list of nodes.
         Optional<NodeId> id = change
                 .connection()
@@ -185,8 +183,8 @@ abstract class NodeChanges {
     }
 
     private void show(ChangeFlags flags, Function<ClusterClient, DeparturePlan> read) {
-        DeparturePlan plan = flags.client().connect(context).call(client -> read.apply(client.cluster()));
-        flags.client().output().show(context.terminal(), plan, () -> NodeText.describe(plan));
+        DeparturePlan plan = flags.client().connect(context()).call(client -> read.apply(client.cluster()));
+        flags.client().output().show(context().terminal(), plan, () -> NodeText.describe(plan));
         if (!plan.refusals().isEmpty()) {
             throw new Failure(ExitCode.REFUSED, "It would be refused.");
         }
@@ -196,7 +194,7 @@ abstract class NodeChanges {
         return volume.matches("(?i)vol-[0-9a-z]{20}")
                 ? new VolumeId(volume)
                 : flags.client()
-                        .connect(context)
+                        .connect(context())
                         .call(client -> client.volume(new VolumeName(volume)))
                         .id();
     }

@@ -1,4 +1,4 @@
-package dev.holdfast.cli.snapshot;
+package dev.holdfast.cli.volume;
 
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.snapshot.VolumeSource;
@@ -7,21 +7,21 @@ import dev.holdfast.commands.value.VolumeName;
 import org.jspecify.annotations.Nullable;
 
 /** A volume as it is, or at one of its snapshots: {@code data} or {@code data@monday}. */
-public record Reference(VolumeName volume, @Nullable SnapshotName snapshot) {
-    public static Reference parse(String text) {
+public record VolumeReference(VolumeName volume, @Nullable SnapshotName snapshot) {
+    public static VolumeReference parse(String text) {
         String[] parts = text.split("@", 2);
-        return new Reference(new VolumeName(parts[0]), parts.length == 1 ? null : new SnapshotName(parts[1]));
+        return new VolumeReference(new VolumeName(parts[0]), parts.length == 1 ? null : new SnapshotName(parts[1]));
     }
 
     /** The snapshot may also be given as a word of its own. */
-    Reference at(@Nullable SnapshotName named) {
+    public VolumeReference at(@Nullable SnapshotName named) {
         if (snapshot != null && named != null) {
             throw Failure.badInput("Both " + this + " and " + named + " name a snapshot. Give only one.");
         }
-        return named == null ? this : new Reference(volume, named);
+        return named == null ? this : new VolumeReference(volume, named);
     }
 
-    SnapshotName requiredSnapshot() {
+    public SnapshotName requiredSnapshot() {
         if (snapshot == null) {
             throw Failure.badInput(
                     "Name a snapshot of " + volume + ". List them with: holdfast snapshot list " + volume);

@@ -1,4 +1,4 @@
-package dev.holdfast.agent.attachment;
+package dev.holdfast.agent.order;
 
 import dev.holdfast.agent.qemu.Job;
 import dev.holdfast.api.agent.AgentProtocol.CopyProgress;
@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What the node's copies share: the limit on their speed, and their progress for the heartbeat. */
-public final class Copies {
+public final class CopyTracker {
     private static final long WINDOW_NANOS = 2_000_000_000L;
 
     /** The first two samples can come in one burst of output, which says nothing of the rate. */

@@ -18,12 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Without systemd. The daemons outlive the agent, like its storage processes, and it signals none that it did not start. */
-final class DirectServices implements Services {
-    private final Path directory;
-
-    DirectServices(Path directory) {
-        this.directory = directory;
-    }
+record DirectServices(Path directory) implements Services {
 
     @Override
     public boolean isUp(Service service) throws IOException {

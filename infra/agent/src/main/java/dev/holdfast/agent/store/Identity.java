@@ -44,10 +44,8 @@ public record Identity(
         return new Identity(stamped, name, credential, null);
     }
 
-    public Identity joined(DataDirectory data, ClusterId cluster) throws IOException {
-        Identity member = new Identity(nodeId, name, credential, cluster);
-        StateFile.write(data.identity(), member);
-        return member;
+    public void joined(DataDirectory data, ClusterId cluster) throws IOException {
+        StateFile.write(data.identity(), new Identity(nodeId, name, credential, cluster));
     }
 
     /** Without the credential. */

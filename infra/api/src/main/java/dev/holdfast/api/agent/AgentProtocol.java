@@ -125,17 +125,7 @@ public final class AgentProtocol {
             @Nullable VolumeRecoveryRecord note,
             @Nullable OperationId operationId) {
         public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {
-            this(id, clusterId, nodeId, issuedBy, order, null);
-        }
-
-        public Delivery(
-                OrderId id,
-                ClusterId clusterId,
-                NodeId nodeId,
-                LogMark issuedBy,
-                Order order,
-                @Nullable VolumeRecoveryRecord note) {
-            this(id, clusterId, nodeId, issuedBy, order, note, null);
+            this(id, clusterId, nodeId, issuedBy, order, null, null);
         }
     }
 

@@ -32,7 +32,8 @@ public final class ExportReader {
         if (!chain.extend(line.entry())) {
             line = line.respelled();
             if (!chain.extend(line.entry())) {
-                throw new BadExportException(lines.number(), chain.diagnose(line.entry(), rest()));
+                throw new BadExportException(
+                        lines.number(), chain.diagnose(line.entry(), rest()).detail());
             }
         }
         last = chain.position() == 1 ? line.last() : last;
@@ -71,10 +72,7 @@ public final class ExportReader {
         } else if (chain.position() < last) {
             throw new BadExportException(
                     lines.number() + 1,
-                    new Chain.Break(
-                            chain.position() + 1,
-                            Chain.Damage.REMOVED,
-                            "The export is cut short: it ends at position " + chain.position() + " of " + last + "."));
+                    "The export is cut short: it ends at position " + chain.position() + " of " + last + ".");
         }
     }
 

@@ -38,22 +38,15 @@ public final class AuditClient {
 
     /** The answer's type is the caller's to name, as it belongs with the folds. */
     public <T> T why(String name, Map<String, ? extends @Nullable Object> query, Class<T> answer) {
-        return Answers.read(
-                http.call(
-                        "GET",
-                        Http.url("/v1/audit/why/" + URLEncoder.encode(name, UTF_8), query),
-                        null,
-                        Map.of(),
-                        REPLAY),
-                answer);
+        return http.get(Http.url("/v1/audit/why/" + URLEncoder.encode(name, UTF_8), query), REPLAY, answer);
     }
 
     public <T> T state(Map<String, ? extends @Nullable Object> query, Class<T> answer) {
-        return Answers.read(http.call("GET", Http.url("/v1/audit/state", query), null, Map.of(), REPLAY), answer);
+        return http.get(Http.url("/v1/audit/state", query), REPLAY, answer);
     }
 
     public DigestInfo digest() {
-        return Answers.read(http.call("GET", "/v1/audit/digest", null, Map.of(), Duration.ZERO), DigestInfo.class);
+        return http.get("/v1/audit/digest", Duration.ZERO, DigestInfo.class);
     }
 
     /** The caller closes it. */

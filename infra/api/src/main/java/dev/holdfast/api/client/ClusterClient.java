@@ -34,11 +34,11 @@ public final class ClusterClient {
     }
 
     public ClusterInfo status() {
-        return Answers.read(client.get("/v1/cluster"), ClusterInfo.class);
+        return client.get("/v1/cluster", ClusterInfo.class);
     }
 
     public JoinToken createJoinToken(Duration life) {
-        return Answers.read(client.post("/v1/join-tokens?ttl=" + life.toMillis() + "ms", null), JoinToken.class);
+        return client.post("/v1/join-tokens?ttl=" + life.toMillis() + "ms", null, JoinToken.class);
     }
 
     public OperationInfo cordon(NodeName node, boolean cordoned, ChangeOptions options) {
@@ -58,11 +58,11 @@ public final class ClusterClient {
     }
 
     public DeparturePlan drainPlan(NodeName node) {
-        return Answers.read(client.get("/v1/nodes/" + node + "/drain-plan"), DeparturePlan.class);
+        return client.get("/v1/nodes/" + node + "/drain-plan", DeparturePlan.class);
     }
 
     public DeparturePlan replacementPlan(NodeName node, NodeName successor) {
-        return Answers.read(client.get("/v1/nodes/" + node + "/removal-plan?with=" + successor), DeparturePlan.class);
+        return client.get("/v1/nodes/" + node + "/removal-plan?with=" + successor, DeparturePlan.class);
     }
 
     public OperationInfo remove(NodeName node, boolean drain, List<VolumeId> lose, ChangeOptions options) {
@@ -70,8 +70,7 @@ public final class ClusterClient {
     }
 
     public DeparturePlan removalPlan(NodeName node, boolean drain, List<VolumeId> lose) {
-        return Answers.read(
-                client.get("/v1/nodes/" + node + "/removal-plan" + removal(drain, lose)), DeparturePlan.class);
+        return client.get("/v1/nodes/" + node + "/removal-plan" + removal(drain, lose), DeparturePlan.class);
     }
 
     public OperationInfo replace(NodeName node, NodeName successor, ChangeOptions options) {
@@ -91,7 +90,7 @@ public final class ClusterClient {
     }
 
     public PreflightInfo preflight(UpgradeRequest request) {
-        return Answers.read(client.post("/v1/upgrades/preflight", request), PreflightInfo.class);
+        return client.post("/v1/upgrades/preflight", request, PreflightInfo.class);
     }
 
     public OperationInfo upgrade(UpgradeRequest request, ChangeOptions options) {
@@ -99,7 +98,7 @@ public final class ClusterClient {
     }
 
     public UpgradeInfo upgrade(OperationId id) {
-        return Answers.read(client.get("/v1/upgrades/" + id), UpgradeInfo.class);
+        return client.get("/v1/upgrades/" + id, UpgradeInfo.class);
     }
 
     /** The latest attempts, oldest first. */
@@ -113,9 +112,9 @@ public final class ClusterClient {
 
     /** The confirmation lasts for {@code life}, or else for the server's default. */
     public UninstallOffer offerUninstall(@Nullable Duration life) {
-        return Answers.read(
-                client.post(
-                        "/v1/uninstall/confirmations" + (life == null ? "" : "?ttl=" + life.toMillis() + "ms"), null),
+        return client.post(
+                "/v1/uninstall/confirmations" + (life == null ? "" : "?ttl=" + life.toMillis() + "ms"),
+                null,
                 UninstallOffer.class);
     }
 

@@ -24,9 +24,10 @@ import java.util.stream.Stream;
  * Makes a call at the server in use, and at the others in turn if that one is away.
  *
  * <p>A frozen server accepts connections and never answers, which looks just like a long poll. So while a call waits and
- * there is another server to go to, its server is pinged, and is left if the ping goes unanswered too.
+ * there is another server to go to, its server is pinged, and is left if the ping goes unanswered too. {@code ping} throws
+ * unless the server gives some answer.
  */
-final class Failover {
+record Failover(Servers servers, Consumer<Contact> ping) {
     static final String PING = "/q/ping";
     static final Duration PING_PATIENCE = Duration.ofSeconds(2);
     private static final Duration QUIET = Duration.ofMillis(1500);
@@ -35,18 +36,9 @@ final class Failover {
     private static final int OVERLOADS = 5;
     private static final Set<Integer> AWAY = Set.of(502, 503, 504);
 
-    private final Servers servers;
-    private final Consumer<Contact> ping;
-
     /** Apart, so that a client of one server never sets it up. */
     private static final class Callers {
         static final ExecutorService POOL = Executors.newCachedThreadPool(DaemonThreads.named("holdfast-call"));
-    }
-
-    /** {@code ping} throws unless the server gives some answer. */
-    Failover(Servers servers, Consumer<Contact> ping) {
-        this.servers = servers;
-        this.ping = ping;
     }
 
     /** A call that is not {@code repeatable} is made again only if it is certain to have done nothing. */

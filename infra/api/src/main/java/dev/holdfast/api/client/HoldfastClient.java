@@ -38,7 +38,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -101,7 +100,7 @@ public final class HoldfastClient {
     }
 
     public VolumeInfo volume(VolumeName name) {
-        return Answers.read(get("/v1/volumes/" + name), VolumeInfo.class);
+        return get("/v1/volumes/" + name, VolumeInfo.class);
     }
 
     public Optional<VolumeInfo> findVolume(VolumeName name) {
@@ -113,7 +112,7 @@ public final class HoldfastClient {
     }
 
     public NodeInfo node(NodeName name) {
-        return Answers.read(get("/v1/nodes/" + name), NodeInfo.class);
+        return get("/v1/nodes/" + name, NodeInfo.class);
     }
 
     public List<NodeInfo> nodes() {
@@ -121,13 +120,12 @@ public final class HoldfastClient {
     }
 
     public Settings settings() {
-        return Answers.read(get("/v1/settings"), Settings.class);
+        return get("/v1/settings", Settings.class);
     }
 
     /** Waits up to {@code wait} for the operation to end. */
     public OperationInfo operation(OperationId id, Duration wait) {
-        return Answers.read(
-                http.call("GET", waiting("/v1/operations/" + id, wait), null, Map.of(), wait), OperationInfo.class);
+        return http.get(waiting("/v1/operations/" + id, wait), wait, OperationInfo.class);
     }
 
     /** Oldest first. */
@@ -157,8 +155,7 @@ public final class HoldfastClient {
                 without.isEmpty()
                         ? null
                         : String.join(",", without.stream().map(NodeName::value).toList()));
-        String url = Http.url("/v1/recover", query);
-        return Answers.read(http.call("GET", url, null, Map.of(), Duration.ofMinutes(10)), RecoveryPlan.class);
+        return http.get(Http.url("/v1/recover", query), Duration.ofMinutes(10), RecoveryPlan.class);
     }
 
     public OperationInfo recover(RecoverRequest request, ChangeOptions options) {
@@ -192,12 +189,12 @@ public final class HoldfastClient {
     }
 
     public JoinToken createJoinToken() {
-        return Answers.read(post("/v1/join-tokens", null), JoinToken.class);
+        return post("/v1/join-tokens", null, JoinToken.class);
     }
 
     /** A link that signs its first user in to the web console. The ticket is in the fragment, which a browser sends to no server. */
     public ConsoleLink createConsoleLink() {
-        ConsolePass ticket = Answers.read(post("/v1/console/tickets", null), ConsolePass.class);
+        ConsolePass ticket = post("/v1/console/tickets", null, ConsolePass.class);
         return new ConsoleLink(
                 http.server() + "/console/#ticket=" + URLEncoder.encode(ticket.token(), UTF_8), ticket.expiresAt());
     }
@@ -206,8 +203,8 @@ public final class HoldfastClient {
         return new ClusterClient(this);
     }
 
-    byte[] post(String path, @Nullable Object body) {
-        return http.call("POST", path, body, Map.of(), Duration.ZERO);
+    <T> T post(String path, @Nullable Object body, Class<T> answer) {
+        return Answers.read(http.call("POST", path, body, Map.of(), Duration.ZERO), answer);
     }
 
     OperationInfo change(String method, String path, @Nullable Object body, ChangeOptions options) {
@@ -229,8 +226,8 @@ public final class HoldfastClient {
         return new TreeMap<>(volume == null ? Map.of() : Map.of("volume", volume.value()));
     }
 
-    byte[] get(String path) {
-        return http.call("GET", path, null, Map.of(), Duration.ZERO);
+    <T> T get(String path, Class<T> answer) {
+        return http.get(path, Duration.ZERO, answer);
     }
 
     <T> List<T> all(String path, Map<String, String> query, Class<T> type) {
@@ -246,9 +243,8 @@ public final class HoldfastClient {
     }
 
     private <T> Page<T> page(String path, Map<String, String> query, Class<T> type) {
-        StringJoiner url = new StringJoiner("&", path + "?", "").add("limit=500");
-        query.forEach((key, value) -> url.add(key + "=" + URLEncoder.encode(value, UTF_8)));
-        return Answers.page(get(url.toString()), type);
+        query.put("limit", "500");
+        return Answers.page(http.call("GET", Http.url(path, query), null, Map.of(), Duration.ZERO), type);
     }
 
     static <T> Optional<T> unlessVolumeIsGone(Supplier<T> read) {

@@ -63,6 +63,10 @@ final class Http {
         });
     }
 
+    <T> T get(String path, Duration wait, Class<T> answer) {
+        return Answers.read(call("GET", path, null, Map.of(), wait), answer);
+    }
+
     /** The one that answered last. */
     String server() {
         return failover.inUse().base();

@@ -39,7 +39,7 @@ public final class SnapshotClient {
     }
 
     public SnapshotInfo get(VolumeName volume, SnapshotName name) {
-        return Answers.read(api.get(pathOf(volume, name)), SnapshotInfo.class);
+        return api.get(pathOf(volume, name), SnapshotInfo.class);
     }
 
     public OperationInfo take(VolumeName volume, SnapshotName name, ChangeOptions options) {
@@ -69,12 +69,12 @@ public final class SnapshotClient {
 
     /** Refused with {@code no-transfer} until the import or export is ready for its client, and after it has ended. */
     public TransferInfo transfer(OperationId id) {
-        return Answers.read(api.get("/v1/operations/" + id + "/transfer"), TransferInfo.class);
+        return api.get("/v1/operations/" + id + "/transfer", TransferInfo.class);
     }
 
     /** For a transfer that is served by TLS. */
     public TransferKey transferKey(OperationId id) {
-        return Answers.read(api.get("/v1/operations/" + id + "/transfer/key"), TransferKey.class);
+        return api.get("/v1/operations/" + id + "/transfer/key", TransferKey.class);
     }
 
     public OperationInfo renew(OperationId id) {

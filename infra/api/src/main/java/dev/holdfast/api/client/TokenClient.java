@@ -22,7 +22,7 @@ public final class TokenClient {
     }
 
     public WhoAmI whoami() {
-        return Answers.read(client.get("/v1/whoami"), WhoAmI.class);
+        return client.get("/v1/whoami", WhoAmI.class);
     }
 
     public IssuedToken create(TokenRequest request, @Nullable String reason) {

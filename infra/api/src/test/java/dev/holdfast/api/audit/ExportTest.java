@@ -77,9 +77,9 @@ final class ExportTest {
                     .chars()
                     .filter(c -> c == '\n')
                     .count();
-            assertThat(refusal(Arrays.copyOf(whole, length)).line())
+            assertThat(refusal(Arrays.copyOf(whole, length)))
                     .as("cut at %d", length)
-                    .isEqualTo(wholeLines + 1);
+                    .hasMessageStartingWith("Line " + (wholeLines + 1) + ":");
         }
     }
 
@@ -93,7 +93,7 @@ final class ExportTest {
                     line.substring(0, digit.start())
                             + (digit.group().equals("7") ? "8" : "7")
                             + line.substring(digit.end()));
-            assertThat(refusal(lines).line()).as(lines.get(3)).isEqualTo(4);
+            assertThat(refusal(lines)).as(lines.get(3)).hasMessageStartingWith("Line 4:");
         }
     }
 
@@ -106,15 +106,10 @@ final class ExportTest {
         List<String> reordered = new ArrayList<>(LINES);
         Collections.swap(reordered, index, COUNT - 1);
 
-        Map.of(Chain.Damage.ALTERED, altered, Chain.Damage.REMOVED, removed, Chain.Damage.REORDERED, reordered)
-                .forEach((damage, lines) -> {
-                    BadExportException refusal = refusal(lines);
-                    assertThat(refusal.broken().orElseThrow())
-                            .extracting(Chain.Break::position, Chain.Break::damage)
-                            .containsExactly(index + 1L, damage);
-                    assertThat(refusal)
-                            .hasMessageStartingWith("Line " + (index + 1) + ": The event at position " + (index + 1));
-                });
+        Map.of("was altered", altered, "was removed", removed, "was reordered", reordered)
+                .forEach((damage, lines) -> assertThat(refusal(lines))
+                        .hasMessageStartingWith("Line " + (index + 1) + ": The event at position " + (index + 1) + " ")
+                        .hasMessageContaining(damage));
     }
 
     @Test

@@ -116,13 +116,11 @@ public record AuditCommands(Context context) {
             Exports.print(connection, context.terminal());
         } else {
             DigestInfo digest = DigestInfo.of(Exports.save(connection, file, force));
-            options.output()
-                    .show(
-                            context.terminal(),
-                            digest,
-                            () -> List.of(
-                                    "Wrote " + digest.position() + " events to " + file + ".",
-                                    "Digest: " + digest.digest()));
+            options.show(
+                    context,
+                    digest,
+                    "Wrote " + digest.position() + " events to " + file + ".",
+                    "Digest: " + digest.digest());
         }
     }
 
@@ -132,7 +130,7 @@ public record AuditCommands(Context context) {
             footer = {"%nExample:", "  holdfast audit digest >> digests.txt"})
     void digest(@Mixin Source source) {
         DigestInfo digest = source.ask(context, trail -> DigestInfo.of(trail.lastEntry()), AuditClient::digest);
-        source.client().output().show(context.terminal(), digest, () -> List.of(digest.digest()));
+        source.client().show(context, digest, digest.digest());
     }
 
     @Command(
@@ -199,12 +197,11 @@ public record AuditCommands(Context context) {
             @Mixin ClientOptions options) {
         JobReport report = options.connect(context)
                 .call(client -> client.audit().replay(new ReplayRequest(views), this::progress));
-        options.output()
-                .show(
-                        context.terminal(),
-                        report,
-                        () -> List.of("Rebuilt " + (views == null ? "all views" : String.join(", ", views)) + " from "
-                                + report.position() + " events."));
+        options.show(
+                context,
+                report,
+                "Rebuilt " + (views == null ? "all views" : String.join(", ", views)) + " from " + report.position()
+                        + " events.");
     }
 
     private static JobReport verify(Path file, List<Digest> kept) throws IOException {

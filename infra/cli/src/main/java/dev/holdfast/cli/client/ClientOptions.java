@@ -5,6 +5,7 @@ import dev.holdfast.cli.text.Output;
 import dev.holdfast.host.tls.TrustedServers;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -53,6 +54,11 @@ public final class ClientOptions {
 
     public Output output() {
         return output;
+    }
+
+    /** Prints the value in the chosen format, in which people get {@code lines}. */
+    public void show(Context context, Object value, String... lines) {
+        output.show(context.terminal(), value, () -> List.of(lines));
     }
 
     public Connection connect(Context context) {

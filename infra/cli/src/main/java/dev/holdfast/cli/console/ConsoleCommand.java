@@ -6,7 +6,6 @@ import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,7 +35,7 @@ public final class ConsoleCommand implements Runnable {
     public void run() {
         Connection connection = options.connect(context);
         ConsoleLink link = connection.call(HoldfastClient::createConsoleLink);
-        options.output().show(context.terminal(), link, () -> List.of(link.url()));
+        options.show(context, link, link.url());
         context.terminal().note("This link signs in one browser, within two minutes.");
         if (!noOpen) {
             // The browser gets a link of its own, so that the printed one still works if the wrong browser opens.

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Random;
 
 /** The demo's data, and the checks that it is where it should be. They use no part of Holdfast. */
-final class Bytes {
+record Bytes(Narrator narrator, Tools tools, Workspace workspace) {
     static final Size FILE_SYSTEM_SIZE = Size.mebibytes(96);
 
     private static final int FILES = 48;
@@ -17,16 +17,6 @@ final class Bytes {
     private static final String IMAGE = "ext4.img";
     private static final String BEFORE = "before.img";
     private static final String AFTER = "after.img";
-
-    private final Narrator narrator;
-    private final Tools tools;
-    private final Workspace workspace;
-
-    Bytes(Narrator narrator, Tools tools, Workspace workspace) {
-        this.narrator = narrator;
-        this.tools = tools;
-        this.workspace = workspace;
-    }
 
     void copyFileSystemTo(String uri) throws IOException {
         Path files = Files.createDirectory(workspace.file("files"));

@@ -5,7 +5,6 @@ import dev.holdfast.api.feed.Republished;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import java.util.List;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,7 +48,7 @@ public record KafkaCommands(Context context) {
         }
         String summary = "Sent %d events. %s has every event up to position %d."
                 .formatted(total.sent(), total.topic(), total.position());
-        options.output().show(context.terminal(), total, () -> List.of(summary));
+        options.show(context, total, summary);
     }
 
     private static Republished slice(Connection connection, RepublishRequest request) {

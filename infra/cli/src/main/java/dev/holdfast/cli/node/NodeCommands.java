@@ -88,7 +88,7 @@ public record NodeCommands(Context context) implements NodeChangeCommands {
                 .call(client -> life == null
                         ? client.createJoinToken()
                         : client.cluster().createJoinToken(life));
-        options.output().show(context.terminal(), token, () -> List.of(token.token()));
+        options.show(context, token, token.token());
         context.terminal()
                 .note("Agents can join with this token until "
                         + token.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ".");
@@ -126,11 +126,7 @@ public record NodeCommands(Context context) implements NodeChangeCommands {
                                 .anyMatch(node -> node.name().equals(name) && node.reachable()))) {
             throw new Failure(ExitCode.TIMED_OUT, name + " has not joined yet. See the logs in " + directory.logs());
         }
-        options.output()
-                .show(
-                        context.terminal(),
-                        connection.call(client -> client.node(name)),
-                        () -> List.of(name + " has joined."));
+        options.show(context, connection.call(client -> client.node(name)), name + " has joined.");
     }
 
     /** Absent for the built-in one. The nodes of a local cluster share their releases, so what one reports, a new one has. */

@@ -12,17 +12,9 @@ import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 
 /** Waits for an operation to end, and says on standard error what it is doing meanwhile. */
-final class OperationWait {
+record OperationWait(Context context, Connection connection) {
     /** The server answers as soon as the operation ends, so this only sets how often progress is shown. */
     static final Duration SLICE = Duration.ofSeconds(1);
-
-    private final Context context;
-    private final Connection connection;
-
-    OperationWait(Context context, Connection connection) {
-        this.context = context;
-        this.connection = connection;
-    }
 
     /** The operation once it has ended, or as it stands at the deadline. */
     OperationInfo follow(OperationInfo first, Deadline deadline) {

@@ -115,11 +115,10 @@ public final class RecoverCommand implements Runnable {
         RecoverRequest request = new RecoverRequest(planId, from, topic, without, acceptLoss);
         OperationInfo operation = connection.call(
                 client -> client.recover(request, new ChangeOptions(Duration.ofMinutes(10), null, null, reason)));
-        options.output()
-                .show(
-                        context.terminal(),
-                        new ChangeResult(operation),
-                        () -> List.of("Recovered, as " + operation.id() + ". The nodes take orders again."));
+        options.show(
+                context,
+                new ChangeResult(operation),
+                "Recovered, as " + operation.id() + ". The nodes take orders again.");
     }
 
     private RecoveryPlan gather(Connection connection, @Nullable HistorySource from) {

@@ -8,7 +8,6 @@ import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.value.TokenName;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -59,7 +58,7 @@ public record TokenCommands(Context context) {
                         client -> client.tokens().create(request, reason),
                         "If 'holdfast token list' shows a new token " + request.name()
                                 + ", nobody has it: revoke it. Then create it again.");
-        options.output().show(context.terminal(), issued, () -> List.of(issued.token()));
+        options.show(context, issued, issued.token());
         context.terminal()
                 .note("Made the " + issued.role() + " token " + issued.name()
                         + (issued.expiresAt() == null ? "" : ", until " + issued.expiresAt())
@@ -94,10 +93,6 @@ public record TokenCommands(Context context) {
                 .callOnce(
                         client -> client.tokens().revoke(token, reason),
                         "If 'holdfast token list' still shows it, revoke it again.");
-        options.output()
-                .show(
-                        context.terminal(),
-                        revoked,
-                        () -> List.of("Revoked the " + revoked.role() + " token " + token + "."));
+        options.show(context, revoked, "Revoked the " + revoked.role() + " token " + token + ".");
     }
 }

@@ -22,17 +22,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code holdfast volume import} and {@code export}. The bytes go between this machine's {@code qemu-img} and a node. */
-public final class ImageTransfers {
-    private final Context context;
-    private final ChangeFlags flags;
+record ImageTransfers(Context context, ChangeFlags flags) {
 
-    public ImageTransfers(Context context, ChangeFlags flags) {
-        this.context = context;
-        this.flags = flags;
-    }
-
-    public void importImage(VolumeName name, Path file, @Nullable ImageFormat format, NewVolume wanted)
-            throws IOException {
+    void importImage(VolumeName name, Path file, @Nullable ImageFormat format, NewVolume wanted) throws IOException {
         context.stop().catchSignals();
         Change change = flags.begin(context);
         SourceImage image = SourceImage.inspect(context, file, format);
@@ -52,8 +44,7 @@ public final class ImageTransfers {
         }
     }
 
-    public void export(VolumeReference source, Path file, @Nullable ImageFormat stated, boolean replace)
-            throws IOException {
+    void export(VolumeReference source, Path file, @Nullable ImageFormat stated, boolean replace) throws IOException {
         context.stop().catchSignals();
         ImageFormat format =
                 Optional.ofNullable(stated).or(() -> ImageFormat.ofName(file)).orElse(ImageFormat.RAW);

@@ -37,14 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Changes to one volume. The name is looked up once, and the request is pinned to the IDs found, so that a request
  * that is retried or delayed cannot reach a later volume, attachment or replica under the same name.
  */
-final class VolumeChanges {
-    private final VolumeName name;
-    private final Change change;
-
-    VolumeChanges(VolumeName name, Change change) {
-        this.name = name;
-        this.change = change;
-    }
+record VolumeChanges(VolumeName name, Change change) {
 
     void create(VolumeRequest request) {
         change.make(

@@ -93,7 +93,7 @@ public record VolumeCommands(Context context)
                         "Volume " + name + " is " + Answers.word(volume.state())
                                 + ", so it has no URI. Attach it with: holdfast volume attach " + name
                                 + " --node NODE"));
-        options.output().show(context.terminal(), Map.of("uri", uri), () -> List.of(uri));
+        options.show(context, Map.of("uri", uri), uri);
     }
 
     @Command(

@@ -46,16 +46,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** {@code volume mount} and {@code volume unmount}: an attachment on this machine, and a file system on it. */
-final class VolumeMounts {
+record VolumeMounts(Context context, ClientOptions options) {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
-
-    private final Context context;
-    private final ClientOptions options;
-
-    VolumeMounts(Context context, ClientOptions options) {
-        this.context = context;
-        this.options = options;
-    }
 
     void mount(
             VolumeName name,
@@ -208,7 +200,7 @@ final class VolumeMounts {
     private void report(Source source, String text) {
         Map<String, Object> fields =
                 Map.of("name", source.name(), "id", source.volume(), "attachmentId", source.attachment());
-        options.output().show(context.terminal(), new TreeMap<>(fields), () -> List.of(text));
+        options.show(context, new TreeMap<>(fields), text);
     }
 
     private void withMounter(Consumer<Mounter> work) {

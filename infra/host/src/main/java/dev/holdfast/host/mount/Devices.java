@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns an attachment into a block device, by way of {@code nbdfuse} and a loop device, and back. */
-final class Devices {
+record Devices(Path directory) {
     private static final Duration STARTING = Duration.ofMinutes(1);
     private static final Duration CLOSING = Duration.ofSeconds(30);
 
@@ -38,12 +38,6 @@ final class Devices {
             "--collect",
             "--description=Holdfast mount",
             "--property=DefaultDependencies=no");
-
-    private final Path directory;
-
-    Devices(Path directory) {
-        this.directory = directory;
-    }
 
     /** The directory that the attachment's device was made with. */
     static Path directoryOf(Source source) {

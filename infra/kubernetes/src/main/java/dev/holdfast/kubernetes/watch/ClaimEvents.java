@@ -17,21 +17,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Follows the event log, and repeats on each claim what has happened to its volume: at least once, and never as a duplicate. */
-final class ClaimEvents {
+record ClaimEvents(KubernetesClient kubernetes, HoldfastClient holdfast, Notices notices) {
     private static final String POSITION = "position";
     private static final Pattern MARK = Pattern.compile("([1-9]\\d{0,17}) (\\S+)");
     /** Kubernetes would have dropped anything older. */
     private static final Duration NEWS = Duration.ofHours(1);
-
-    private final KubernetesClient kubernetes;
-    private final HoldfastClient holdfast;
-    private final Notices notices;
-
-    ClaimEvents(KubernetesClient kubernetes, HoldfastClient holdfast, Notices notices) {
-        this.kubernetes = kubernetes;
-        this.holdfast = holdfast;
-        this.notices = notices;
-    }
 
     /** Returns whether the log has grown. */
     boolean catchUp(Notes notes) {

@@ -31,20 +31,10 @@ import java.util.stream.Collectors;
  * Keeps an idle pod on each member, and a PodDisruptionBudget on it while the node may not be drained. The storage pods
  * cannot carry the budget, because a drain passes over the pods of a DaemonSet.
  */
-final class Guards {
+record Guards(KubernetesClient kubernetes, WatchSettings settings, Notices notices) {
     private static final String LABEL = Driver.NAME + "/guard";
     private static final int VOLUMES_NAMED = 5;
     private static final long NOBODY = 65_534;
-
-    private final KubernetesClient kubernetes;
-    private final WatchSettings settings;
-    private final Notices notices;
-
-    Guards(KubernetesClient kubernetes, WatchSettings settings, Notices notices) {
-        this.kubernetes = kubernetes;
-        this.settings = settings;
-        this.notices = notices;
-    }
 
     void reconcile(Notes notes, List<NodeInfo> members, List<VolumeInfo> volumes, Map<String, NodeFacts> nodes) {
         Map<NodeName, PodDisruptionBudget> budgets = byNode(kubernetes

@@ -16,7 +16,7 @@ fail() {
 # list_cli_classes LIST
 list_cli_classes() {
   "${java:?}" -Xshare:off -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData "-XX:DumpLoadedClassList=$1" \
-    -cp "${cli_jar:?}" dev.holdfast.cli.Rehearsal </dev/null &>/dev/null
+    -cp "${cli_jar:?}" dev.holdfast.cli.CdsTrainingRun </dev/null &>/dev/null
 }
 
 # dump_cli_classes LIST ARCHIVE

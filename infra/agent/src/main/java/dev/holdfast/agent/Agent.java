@@ -1,14 +1,14 @@
 package dev.holdfast.agent;
 
 import dev.holdfast.agent.attachment.AttachmentOrders;
+import dev.holdfast.agent.attachment.AttachmentWatcher;
 import dev.holdfast.agent.attachment.Attachments;
-import dev.holdfast.agent.attachment.Watcher;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
-import dev.holdfast.agent.inventory.Stocktaker;
+import dev.holdfast.agent.inventory.InventoryScanner;
+import dev.holdfast.agent.link.FindingReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
-import dev.holdfast.agent.link.Reporter;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.node.NodeOrders;
@@ -17,19 +17,19 @@ import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.Dispatcher;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.NbdTls;
-import dev.holdfast.agent.recovery.LostRecords;
-import dev.holdfast.agent.recovery.NoteLink;
-import dev.holdfast.agent.recovery.Notebook;
-import dev.holdfast.agent.recovery.Surveyor;
+import dev.holdfast.agent.recovery.LostStateRepair;
+import dev.holdfast.agent.recovery.RecoveryLink;
+import dev.holdfast.agent.recovery.RecoveryRecords;
+import dev.holdfast.agent.recovery.RecoveryScanner;
+import dev.holdfast.agent.release.InstalledReleases;
 import dev.holdfast.agent.release.ReleaseOrders;
-import dev.holdfast.agent.release.Shelf;
-import dev.holdfast.agent.replica.DiskWatch;
+import dev.holdfast.agent.replica.BaselineChecker;
 import dev.holdfast.agent.replica.Handover;
+import dev.holdfast.agent.replica.HungDiskDetector;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
-import dev.holdfast.agent.replica.Seals;
 import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
@@ -37,10 +37,10 @@ import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.store.DiskSetup;
 import dev.holdfast.agent.store.Disks;
-import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
-import dev.holdfast.agent.store.Reserve;
+import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.store.SocketDirectory;
+import dev.holdfast.agent.store.SpaceReserve;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -96,7 +96,7 @@ final class Agent {
 
     private final Options options;
     private final DataDirectory data;
-    private final Identity identity;
+    private final NodeIdentity identity;
 
     /** What the disks of a node that has not joined are stamped with: it has been reinstalled, or they are another's. */
     private final DiskDirectory.@Nullable Stamp inherited;
@@ -119,7 +119,7 @@ final class Agent {
         this.options = options;
         this.data = data;
         data.mendStateFiles();
-        Identity stored = Identity.loadOrCreate(data, options.name());
+        NodeIdentity stored = NodeIdentity.loadOrCreate(data, options.name());
         this.inherited =
                 stored.clusterId() == null ? inheritedStamp(data, options).orElse(null) : null;
         this.identity = inherited == null ? stored : stored.claiming(inherited.nodeId());
@@ -151,34 +151,34 @@ final class Agent {
             LocalStorage local = new LocalStorage(new PoolSetup(data, cluster, identity.nodeId()), options.pools());
             LastEvent lastEvent = new LastEvent(data);
             Attachments attachments = new Attachments(data, sockets);
-            Notebook notebook = new Notebook(data, cluster, identity.nodeId(), lastEvent);
+            RecoveryRecords records = new RecoveryRecords(data, cluster, identity.nodeId(), lastEvent);
             Admission admission = new Admission(
                     new Fence(cluster, identity.nodeId(), disks.ids()),
                     data,
                     lastEvent,
-                    volume -> notebook.outlineOf(volume)
-                            .map(noted -> VolumeRecord.rebuilt(
-                                    noted, attachments.lastEngineOf(volume).orElse(null))));
-            notebook.readBy(new LostRecords(identity.nodeId(), admission, attachments, local));
-            Seals seals = new Seals(disks, replicaServer);
+                    volume -> records.outlineOf(volume)
+                            .map(outline -> VolumeRecord.rebuilt(
+                                    outline, attachments.lastEngineOf(volume).orElse(null))));
+            records.readBy(new LostStateRepair(identity.nodeId(), admission, attachments, local));
+            BaselineChecker baselines = new BaselineChecker(disks, replicaServer);
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
             UnaryOperator<Step.Handler> byKind = local.router(admission, copies);
             Dispatcher dispatcher = new Dispatcher(
-                    notebook.before(byKind.apply(new ReplicaOrders(
-                            admission, disks, replicaServer, handover, options.address(), seals, copies))),
-                    notebook.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
+                    records.before(byKind.apply(new ReplicaOrders(
+                            admission, disks, replicaServer, handover, options.address(), baselines, copies))),
+                    records.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
                     link.client()::answer);
             startNbdTls();
             replicaServer.ensure(options.address());
-            NoteLink notes = new NoteLink(
+            RecoveryLink recovery = new RecoveryLink(
                     link,
                     options.joinToken(),
-                    new Surveyor(cluster, data, disks, admission, notebook, local),
+                    new RecoveryScanner(cluster, data, disks, admission, records, local),
                     lastEvent,
                     () -> hello(cluster, disks, local),
                     () -> dispatcher.accept(List.of()));
-            notes.start();
+            recovery.start();
             introduce(cluster, disks, local);
             adopted = true;
             Log.info(identity + " is ready, in cluster " + cluster + ".");
@@ -186,32 +186,37 @@ final class Agent {
             ReleaseOrders releases = options.releases() == null
                     ? null
                     : new ReleaseOrders(
-                            data, new Shelf(options.releases()), Main.version(), handover, attachments, admission);
+                            data,
+                            new InstalledReleases(options.releases()),
+                            Main.version(),
+                            handover,
+                            attachments,
+                            admission);
             watch(attachments, local, releases, dispatcher);
             if (releases != null) {
                 releases.started();
             }
 
-            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, notes, ring, releases).start();
-            Stocktaker stocktaker =
-                    new Stocktaker(cluster, data, disks, replicaServer, seals, notebook, attachments, local);
+            new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, recovery, ring, releases).start();
+            InventoryScanner scanner =
+                    new InventoryScanner(cluster, data, disks, replicaServer, baselines, records, attachments, local);
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
-                List<Optional<String>> faults = stocktaker.faults();
+                List<Optional<String>> faults = scanner.faults();
                 try {
                     introduce(cluster, disks, local);
-                    link.client().report(stocktaker.take());
+                    link.client().report(scanner.take());
                     trust.keep();
                 } finally {
                     // Placement has to hear at once of a disk that stops taking writes.
                     Deadline due = Deadline.in(INVENTORY_PAUSE.minus(LOOK_PAUSE));
-                    while (!due.passed() && faults.equals(stocktaker.faults())) {
+                    while (!due.passed() && faults.equals(scanner.faults())) {
                         Threads.pause(LOOK_PAUSE);
                     }
                 }
             });
             Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
-                Reserve.of(data.root()).replenish();
-                disks.present().forEach(disk -> Reserve.of(disk.path()).replenish());
+                SpaceReserve.of(data.root()).replenish();
+                disks.present().forEach(disk -> SpaceReserve.of(disk.path()).replenish());
             });
             takeOrders(dispatcher, lastEvent);
         } finally {
@@ -327,13 +332,13 @@ final class Agent {
 
     private void watch(
             Attachments attachments, LocalStorage local, @Nullable ReleaseOrders releases, Dispatcher dispatcher) {
-        Watcher watcher = new Watcher(attachments);
-        Reporter reporter = new Reporter(link.client()::report);
+        AttachmentWatcher watcher = new AttachmentWatcher(attachments);
+        FindingReporter reporter = new FindingReporter(link.client()::report);
         Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
         Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
         Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
             if (releases != null) {
-                releases.pulse();
+                releases.writeHeartbeat();
             }
             List<AgentProtocol.FailingOrder> failing = dispatcher.failing();
             link.heartbeat(new AgentProtocol.Heartbeat(copies.progress(), failing.isEmpty() ? null : failing));
@@ -341,7 +346,7 @@ final class Agent {
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
         Threads.repeat("retired replica servers", INVENTORY_PAUSE, replicaServer::stopEmptied);
         Threads.repeat("replica server's log", HEARTBEAT_PAUSE, replicaServer::trimLog);
-        Threads.repeat("disk watch", DiskWatch.LOOK_PAUSE, new DiskWatch(replicaServer)::look);
+        Threads.repeat("disk watch", HungDiskDetector.LOOK_PAUSE, new HungDiskDetector(replicaServer)::look);
     }
 
     private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent) {

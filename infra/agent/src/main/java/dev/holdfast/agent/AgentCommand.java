@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.agent.doctor.Doctor;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.ServerTrust;
+import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.process.SupervisorProtocol;
-import dev.holdfast.agent.process.Tools;
-import dev.holdfast.agent.release.Keeper;
-import dev.holdfast.agent.release.Shelf;
+import dev.holdfast.agent.release.InstalledReleases;
+import dev.holdfast.agent.release.ReleaseSupervisor;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.ring.RingFlags;
 import dev.holdfast.agent.store.DataDirectory;
@@ -163,7 +163,7 @@ final class AgentCommand implements Callable<Integer> {
     @Nullable
     String config;
 
-    @Option(names = EXAMINE, hidden = true, description = "Print a checkup for 'holdfast doctor', and do nothing else.")
+    @Option(names = EXAMINE, hidden = true, description = "Print a report for 'holdfast doctor', and do nothing else.")
     private boolean examine;
 
     @CommandLine.Spec
@@ -192,7 +192,7 @@ final class AgentCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (examine) {
-            System.out.println(new String(Json.write(checkup()), StandardCharsets.UTF_8));
+            System.out.println(new String(Json.write(doctorReport()), StandardCharsets.UTF_8));
             return 0;
         }
         Agent.Options options = options();
@@ -208,23 +208,23 @@ final class AgentCommand implements Callable<Integer> {
             exitWith(parent);
         }
         if (releases != null && !SupervisorProtocol.isSupervised()) {
-            return new Keeper(
+            return new ReleaseSupervisor(
                             directory,
                             Main.class,
                             requireNonNull(spec).commandLine().getParseResult().originalArgs(),
                             Main.version(),
                             Duration.ofSeconds(trialSeconds))
                     .run(
-                            new Shelf(releases.toAbsolutePath().normalize()),
+                            new InstalledReleases(releases.toAbsolutePath().normalize()),
                             firstRelease == null
                                     ? null
                                     : SettingException.naming(
                                             "--release", () -> new Version(requireNonNull(firstRelease))));
         }
         if (releases == null) {
-            Keeper.requireNotNeeded(directory);
+            ReleaseSupervisor.requireNotNeeded(directory);
         }
-        Tools.requireAll();
+        AgentTools.requireAll();
         try (DataDirectory data = DataDirectory.lock(directory)) {
             Directories.writePid(data.agentPid(), ProcessHandle.current().pid());
             data.agentPid().toFile().deleteOnExit();
@@ -235,7 +235,7 @@ final class AgentCommand implements Callable<Integer> {
     }
 
     /** A machine can be examined before it has a name or a server. */
-    private DoctorReport checkup() throws IOException {
+    private DoctorReport doctorReport() throws IOException {
         boolean hasServer = server != null;
         name = Objects.requireNonNullElse(name, "unnamed");
         server = Objects.requireNonNullElse(server, "http://127.0.0.1");

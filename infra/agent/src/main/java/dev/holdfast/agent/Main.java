@@ -39,7 +39,7 @@ public final class Main {
 
     private static int execute(CommandLine command, String[] arguments) {
         try {
-            // A keeper has checked the environment, and a later release's may add to it.
+            // A supervisor has checked the environment, and a later release's may add to it.
             Startup startup = Startup.gather(
                     List.of(arguments),
                     command.getCommandSpec().options().stream()

@@ -1,6 +1,6 @@
 package dev.holdfast.agent;
 
-import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.release.Release;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
@@ -38,7 +38,7 @@ final class MakeRelease implements Callable<Integer> {
         Path agent = Path.of(System.getProperty("java.class.path"));
         Path daemon = storageDaemon != null
                 ? storageDaemon
-                : Executables.find(Tools.QSD)
+                : Executables.find(AgentTools.QSD)
                         .orElseThrow(() -> new UnusableException(
                                 "There is no qemu-storage-daemon on the PATH. Name one with --storage-daemon."));
         if (!Files.isRegularFile(agent) || !Files.isRegularFile(daemon) || !Files.isExecutable(daemon)) {

@@ -10,7 +10,7 @@ import dev.holdfast.agent.replica.ReplicaShutdown;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.DiskSetup;
-import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
@@ -19,10 +19,10 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.host.mount.LiveMounts;
+import dev.holdfast.host.mount.AttachmentMounts;
 import dev.holdfast.host.mount.MountException;
-import dev.holdfast.host.mount.Mounted;
-import dev.holdfast.host.mount.Source;
+import dev.holdfast.host.mount.MountSource;
+import dev.holdfast.host.mount.MountedVolume;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,7 +97,7 @@ final class StopStorage implements Callable<Integer> {
     private List<String> stopAll(List<Path> roots) {
         List<Node> nodes = roots.stream().flatMap(path -> open(path).stream()).toList();
         List<String> stillMounted =
-                forMounts(nodes.stream().map(node -> node.data().root()).toList(), LiveMounts::unmount);
+                forMounts(nodes.stream().map(node -> node.data().root()).toList(), AttachmentMounts::unmount);
         List<Boolean> parked = Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopAttachments));
         for (List<Node> cluster :
                 nodes.stream().collect(Collectors.groupingBy(Node::cluster)).values()) {
@@ -117,15 +117,15 @@ final class StopStorage implements Callable<Integer> {
     }
 
     /** Returns what went wrong. It goes by the names of the attachments' directories, for which it needs no lock. */
-    private static List<String> forMounts(List<Path> roots, Consumer<LiveMounts> work) {
-        List<AttachmentId> attachments = Mounted.opened().stream()
-                .map(Source::attachment)
+    private static List<String> forMounts(List<Path> roots, Consumer<AttachmentMounts> work) {
+        List<AttachmentId> attachments = MountedVolume.opened().stream()
+                .map(MountSource::attachment)
                 .distinct()
                 .filter(id -> roots.stream().anyMatch(root -> Files.isDirectory(root.resolve("attachments/" + id))))
                 .toList();
         return Threads.inParallel(attachments, id -> {
                     try {
-                        work.accept(new LiveMounts(id));
+                        work.accept(new AttachmentMounts(id));
                         return Optional.<String>empty();
                     } catch (MountException e) {
                         return Optional.ofNullable(e.getMessage());
@@ -143,7 +143,8 @@ final class StopStorage implements Callable<Integer> {
                 throw new UnusableException(directory + " is not a data directory.");
             }
             DataDirectory data = DataDirectory.lock(directory);
-            Identity identity = StateFile.read(data.identity(), Identity.class).orElse(null);
+            NodeIdentity identity =
+                    StateFile.read(data.identity(), NodeIdentity.class).orElse(null);
             if (identity == null || identity.clusterId() == null) {
                 return Optional.empty();
             }

@@ -2,7 +2,7 @@ package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.FaultyDisk;
 import dev.holdfast.agent.rig.Node;
@@ -94,8 +94,8 @@ class BadDiskTest {
             volume.attach(node);
             ProcessId old = upgraded.replicaServer();
             Path daemon = Files.createSymbolicLink(
-                    scratch.resolve(Tools.DEFAULT_QSD),
-                    Executables.find(Tools.DEFAULT_QSD).orElseThrow());
+                    scratch.resolve(AgentTools.DEFAULT_QSD),
+                    Executables.find(AgentTools.DEFAULT_QSD).orElseThrow());
             upgraded.environment.put("HOLDFAST_KEPT_STORAGE_DAEMON", daemon.toString());
             upgraded.restart();
             assertThat(upgraded.replicaServer()).isNotEqualTo(old);

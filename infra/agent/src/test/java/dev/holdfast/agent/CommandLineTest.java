@@ -8,7 +8,7 @@ import dev.holdfast.agent.rig.Programs;
 import dev.holdfast.agent.rig.Rig;
 import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.store.DataDirectory;
-import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.node.Disk;
@@ -80,8 +80,8 @@ class CommandLineTest {
         }
         assertThat(node.replicaServer().alive()).isTrue();
 
-        Path note = node.directory.resolve("replica-server.json");
-        Files.writeString(note, Files.readString(note).replace("\"format\":1", "\"format\":2"));
+        Path record = node.directory.resolve("replica-server.json");
+        Files.writeString(record, Files.readString(record).replace("\"format\":1", "\"format\":2"));
         assertRefused(agent("a"), "format 2");
     }
 
@@ -116,7 +116,7 @@ class CommandLineTest {
 
         assertThat(unfinished).hasContent("theirs");
         assertThat(unused).doesNotExist();
-        assertThat(StateFile.read(root.resolve("a/node.json"), Identity.class)
+        assertThat(StateFile.read(root.resolve("a/node.json"), NodeIdentity.class)
                         .orElseThrow()
                         .clusterId())
                 .as("it has not joined")

@@ -20,7 +20,7 @@ public final class Main {
     public static void main(String[] arguments) {
         // Picocli would load the classes of dates and SQL for converters that no option uses.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
-        HeadStart.begin(arguments, System.getenv());
+        Preloader.begin(arguments, System.getenv());
         StopSignal stop = new StopSignal();
         PrintWriter err = writer(FileDescriptor.err);
         Terminal terminal = new Terminal(writer(FileDescriptor.out), err, StatusLine.ofProcess(err, System.getenv()));

@@ -26,18 +26,18 @@ final class Attachment {
     /** Held while processes are started or stopped, when what the watcher would see means nothing. */
     final ReentrantLock changing = new ReentrantLock();
 
-    final Places places;
+    final AttachmentPaths paths;
 
     private final Map<Epoch, ErrorLog> errorLogs = new HashMap<>();
-    private final ReadLoops readLoops;
+    private final ReadRetryDetector readRetries;
     private volatile AttachmentRecord record;
     private volatile boolean stopping;
     private @Nullable Control control;
 
-    Attachment(Places places, AttachmentRecord record) {
-        this.places = places;
+    Attachment(AttachmentPaths paths, AttachmentRecord record) {
+        this.paths = paths;
         this.record = record;
-        this.readLoops = new ReadLoops(places.log("engine"));
+        this.readRetries = new ReadRetryDetector(paths.log("engine"));
     }
 
     AttachmentRecord record() {
@@ -51,13 +51,13 @@ final class Attachment {
     synchronized void update(UnaryOperator<AttachmentRecord> change) throws IOException {
         AttachmentRecord next = change.apply(record);
         if (!next.equals(record)) {
-            StateFile.write(places.record(), next);
+            StateFile.write(paths.record(), next);
             record = next;
         }
     }
 
     /** Changes the newest engine's record, unless the caller has been pre-empted. */
-    synchronized void updateEngine(Control holder, UnaryOperator<Engine> change) throws IOException {
+    synchronized void updateEngine(Control holder, UnaryOperator<EngineRecord> change) throws IOException {
         if (holder.qmp().isClosed()) {
             throw new IOException("A later order has taken the engine.");
         }
@@ -71,7 +71,7 @@ final class Attachment {
         return Observed.attachment(
                 now.newest()
                         .filter(engine -> engine.process().alive())
-                        .map(Engine::epoch)
+                        .map(EngineRecord::epoch)
                         .orElse(null),
                 frontendLost);
     }
@@ -79,7 +79,7 @@ final class Attachment {
     synchronized Control control() {
         if (control == null) {
             control = new Control(
-                    new Qmp(places.engineMonitor(record.newest().orElseThrow().epoch())), new ReentrantLock());
+                    new Qmp(paths.engineMonitor(record.newest().orElseThrow().epoch())), new ReentrantLock());
         }
         return control;
     }
@@ -104,15 +104,15 @@ final class Attachment {
     synchronized List<Fault> collectFaults(boolean last) throws IOException {
         errorLogs
                 .keySet()
-                .retainAll(record.engines().stream().map(Engine::epoch).toList());
-        for (Engine engine : record.engines()) {
+                .retainAll(record.engines().stream().map(EngineRecord::epoch).toList());
+        for (EngineRecord engine : record.engines()) {
             List<ReplicaId> members =
                     engine.members().stream().map(Endpoint::replicaId).toList();
-            ErrorLog log = errorLogs.computeIfAbsent(engine.epoch(), epoch -> new ErrorLog(places.eventsOut(epoch)));
+            ErrorLog log = errorLogs.computeIfAbsent(engine.epoch(), epoch -> new ErrorLog(paths.eventsOut(epoch)));
             List<Fault> found = log.faults(members, last ? Instant.MAX : Instant.now());
             update(current -> (log.allWereFull() ? current.tornApart() : current).withFaults(found));
         }
-        List<Fault> unreadable = readLoops.faults(record.engines().stream()
+        List<Fault> unreadable = readRetries.faults(record.engines().stream()
                 .flatMap(engine -> engine.exports().stream())
                 .toList());
         update(current -> current.withFaults(unreadable));
@@ -126,7 +126,7 @@ final class Attachment {
 
     /** For when its engines are dead and their faults have been collected. */
     synchronized void discardEvents() throws IOException {
-        EventFile.deleteAllIn(places.files());
+        EventFile.deleteAllIn(paths.files());
     }
 
     void killGate() throws IOException {
@@ -141,7 +141,7 @@ final class Attachment {
 
     void killAll() throws IOException {
         killFrontend();
-        for (Engine engine : record.engines()) {
+        for (EngineRecord engine : record.engines()) {
             engine.process().kill();
         }
     }

@@ -39,7 +39,7 @@ public final class AttachmentOrders implements Step.Handler {
                         .tombstoneOf(adopted.id())
                         .ifPresent(stone -> adopted.markStopping());
             } catch (StateFile.DamagedException e) {
-                Log.info(Log.describe(e) + " It is rebuilt once the server has sent the volume's note.");
+                Log.info(Log.describe(e) + " It is rebuilt once the server has sent the volume's recovery record.");
             }
         }
     }
@@ -83,9 +83,9 @@ public final class AttachmentOrders implements Step.Handler {
             if (existing.isPresent()) {
                 existing.get().preempt();
             }
-            Export.requireServed(
+            ReplicaExport.requireServed(
                     order.replicas().stream()
-                            .map(replica -> new Export(replica, order.epoch()))
+                            .map(replica -> new ReplicaExport(replica, order.epoch()))
                             .toList(),
                     order.sizeBytes());
         }
@@ -107,7 +107,7 @@ public final class AttachmentOrders implements Step.Handler {
         Optional<Outcome.Stopped> earlier =
                 admission.admit(delivery, observe(found)).next().answerTo(order.attachmentId());
         if (found.isEmpty()) {
-            return earlier.isPresent() ? earlier.get() : note(order, new Outcome.Stopped(true, List.of()));
+            return earlier.isPresent() ? earlier.get() : store(order, new Outcome.Stopped(true, List.of()));
         }
         Attachment attachment = found.get();
         attachment.changing.lock();
@@ -116,7 +116,7 @@ public final class AttachmentOrders implements Step.Handler {
             attachment.preempt();
             Outcome.Stopped answer = earlier.isPresent()
                     ? earlier.get()
-                    : note(order, halt(attachment, order.drain(), delivery.operationId()));
+                    : store(order, halt(attachment, order.drain(), delivery.operationId()));
             attachment.killAll();
             attachments.remove(attachment);
             return answer;
@@ -128,7 +128,7 @@ public final class AttachmentOrders implements Step.Handler {
     /** After a clean drain the processes stay until the answer is stored, so that an agent that dies here can drain again. */
     private Outcome.Stopped halt(Attachment attachment, boolean drain, @Nullable OperationId detach)
             throws IOException {
-        boolean clean = drain ? drain(attachment, detach) : Drain.atRest(attachment.record());
+        boolean clean = drain ? drain(attachment, detach) : AttachmentFlush.atRest(attachment.record());
         if (!clean) {
             attachment.killAll();
         }
@@ -138,12 +138,12 @@ public final class AttachmentOrders implements Step.Handler {
 
     /** The control plane waits for a flush that it sees advance. How much is left is unknown, but it is at most the volume. */
     private boolean drain(Attachment attachment, @Nullable OperationId detach) {
-        Size whole = attachment.record().newest().map(Engine::sizeBytes).orElse(null);
+        Size whole = attachment.record().newest().map(EngineRecord::sizeBytes).orElse(null);
         if (detach == null || whole == null) {
-            return Drain.run(attachment);
+            return AttachmentFlush.run(attachment);
         }
         try {
-            return Drain.run(
+            return AttachmentFlush.run(
                     attachment,
                     written -> copies.measureShare(detach, (double) written.bytes() / whole.bytes(), whole));
         } finally {
@@ -151,8 +151,8 @@ public final class AttachmentOrders implements Step.Handler {
         }
     }
 
-    private Outcome.Stopped note(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
-        admission.noteAnswer(order, answer);
+    private Outcome.Stopped store(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
+        admission.storeAnswer(order, answer);
         return answer;
     }
 
@@ -162,8 +162,8 @@ public final class AttachmentOrders implements Step.Handler {
         Optional<Attachment> found = attachments.find(order.volumeId(), id);
         admission.admit(delivery, observe(found));
         Attachment attachment = found.orElseThrow();
-        var request =
-                new Mirror.Request(attachment, attachment.control(), operation, new Export(target, order.epoch()));
+        var request = new Mirror.Request(
+                attachment, attachment.control(), operation, new ReplicaExport(target, order.epoch()));
         return new Step.Background(wanted -> Mirror.run(request, copies, wanted, steps));
     }
 

@@ -23,7 +23,7 @@ record AttachmentRecord(
         VolumeId volumeId,
         AttachmentId attachmentId,
         Phase phase,
-        List<Engine> engines,
+        List<EngineRecord> engines,
         @Nullable ProcessId frontend,
         @Nullable ProcessId gate,
         List<Fault> faults,
@@ -41,13 +41,13 @@ record AttachmentRecord(
         return new AttachmentRecord(volume, attachment, Phase.IDLE, List.of(), null, null, List.of(), false);
     }
 
-    Optional<Engine> newest() {
+    Optional<EngineRecord> newest() {
         return engines.stream().reduce((older, newer) -> newer);
     }
 
     Stream<ProcessId> processes() {
         return Stream.concat(
-                engines.stream().map(Engine::process),
+                engines.stream().map(EngineRecord::process),
                 Stream.concat(Stream.ofNullable(frontend), Stream.ofNullable(gate)));
     }
 
@@ -60,12 +60,12 @@ record AttachmentRecord(
     }
 
     /** Adds the engine, or replaces the one of its epoch. */
-    AttachmentRecord with(Engine engine) {
+    AttachmentRecord with(EngineRecord engine) {
         return withEngines(Stream.concat(without(engine).engines.stream(), Stream.of(engine))
                 .toList());
     }
 
-    AttachmentRecord without(Engine engine) {
+    AttachmentRecord without(EngineRecord engine) {
         return withEngines(engines.stream()
                 .filter(other -> !other.epoch().equals(engine.epoch()))
                 .toList());
@@ -91,7 +91,7 @@ record AttachmentRecord(
         return new AttachmentRecord(volumeId, attachmentId, phase, engines, frontend, gate, current, torn);
     }
 
-    private AttachmentRecord withEngines(List<Engine> next) {
+    private AttachmentRecord withEngines(List<EngineRecord> next) {
         return new AttachmentRecord(volumeId, attachmentId, phase, next, frontend, gate, faults, torn);
     }
 }

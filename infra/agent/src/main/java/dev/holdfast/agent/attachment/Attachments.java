@@ -2,8 +2,8 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.process.StorageProcesses;
-import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.SocketDirectory;
@@ -37,25 +37,25 @@ public final class Attachments {
         this.sockets = sockets;
         Directories.create(directory);
         StorageProcesses processes = new StorageProcesses(data.root(), sockets.path());
-        List<Places> unrecorded = new ArrayList<>();
+        List<AttachmentPaths> unrecorded = new ArrayList<>();
         for (Path files : Directories.list(directory)) {
-            Places places = placesOf(files.getFileName().toString());
+            AttachmentPaths paths = pathsOf(files.getFileName().toString());
             Optional<AttachmentRecord> record = StateFile.readOrForget(
-                    places.record(), AttachmentRecord.class, "The attachment ends uncleanly. Attach its volume again.");
+                    paths.record(), AttachmentRecord.class, "The attachment ends uncleanly. Attach its volume again.");
             if (record.isEmpty()) {
-                unrecorded.add(places);
+                unrecorded.add(paths);
             } else if (record.get().processes().anyMatch(process -> processes.isForeign(process, files))) {
                 // What its links lead to belongs to those processes.
                 Directories.remove(files);
             } else {
-                all.put(record.get().attachmentId(), new Attachment(places, record.get()));
+                all.put(record.get().attachmentId(), new Attachment(paths, record.get()));
             }
         }
         processes.endUnknown(
                 "att-",
                 all.values().stream().flatMap(each -> each.record().processes()).collect(Collectors.toSet()));
-        for (Places places : unrecorded) {
-            remove(places);
+        for (AttachmentPaths paths : unrecorded) {
+            remove(paths);
         }
     }
 
@@ -64,7 +64,7 @@ public final class Attachments {
         all.computeIfAbsent(
                 id,
                 absent -> new Attachment(
-                        placesOf(id.value()), AttachmentRecord.fresh(volume, id).in(AttachmentRecord.Phase.SERVING)));
+                        pathsOf(id.value()), AttachmentRecord.fresh(volume, id).in(AttachmentRecord.Phase.SERVING)));
     }
 
     public boolean has(AttachmentId id) {
@@ -91,7 +91,7 @@ public final class Attachments {
 
     private static boolean park(Attachment attachment) {
         try {
-            boolean clean = Drain.run(attachment);
+            boolean clean = AttachmentFlush.run(attachment);
             attachment.killAll();
             attachment.collectFaults(true);
             attachment.discardEvents();
@@ -117,7 +117,7 @@ public final class Attachments {
 
     /** The volumes whose engine is not this release's daemon. */
     public List<VolumeId> withOtherDaemonsEngine() {
-        return withOtherDaemon(record -> record.newest().map(Engine::process));
+        return withOtherDaemon(record -> record.newest().map(EngineRecord::process));
     }
 
     public List<VolumeId> withOtherDaemonsFrontend() {
@@ -128,7 +128,7 @@ public final class Attachments {
         return all.values().stream()
                 .map(Attachment::record)
                 .filter(record -> process.apply(record)
-                        .filter(found -> found.runsOtherThan(Tools.QSD))
+                        .filter(found -> found.runsOtherThan(AgentTools.QSD))
                         .isPresent())
                 .map(AttachmentRecord::volumeId)
                 .toList();
@@ -149,24 +149,24 @@ public final class Attachments {
     }
 
     Attachment findOrAdd(VolumeId volume, AttachmentId id) throws IOException {
-        Places places = placesOf(id.value());
-        Directories.create(places.files());
-        Directories.create(places.sockets());
-        return all.computeIfAbsent(id, absent -> new Attachment(places, AttachmentRecord.fresh(volume, id)));
+        AttachmentPaths paths = pathsOf(id.value());
+        Directories.create(paths.files());
+        Directories.create(paths.sockets());
+        return all.computeIfAbsent(id, absent -> new Attachment(paths, AttachmentRecord.fresh(volume, id)));
     }
 
     void remove(Attachment attachment) throws IOException {
-        remove(attachment.places);
+        remove(attachment.paths);
         all.remove(attachment.id());
     }
 
-    private static void remove(Places places) throws IOException {
-        EventFile.deleteAllIn(places.files());
-        Directories.remove(places.sockets());
-        Directories.remove(places.files());
+    private static void remove(AttachmentPaths paths) throws IOException {
+        EventFile.deleteAllIn(paths.files());
+        Directories.remove(paths.sockets());
+        Directories.remove(paths.files());
     }
 
-    private Places placesOf(String attachment) {
-        return new Places(directory.resolve(attachment), sockets.path().resolve(attachment));
+    private AttachmentPaths pathsOf(String attachment) {
+        return new AttachmentPaths(directory.resolve(attachment), sockets.path().resolve(attachment));
     }
 }

@@ -2,7 +2,7 @@ package dev.holdfast.agent.attachment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.agent.process.Tools;
+import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.api.json.Json;
@@ -37,8 +37,8 @@ final class BlockGraph {
     /** Every member must take every write. Any lower threshold acknowledges writes that a replica has missed. */
     static Map<String, ?> quorum(String name, List<Endpoint> members, Epoch epoch) {
         List<Map<String, ?>> children = new ArrayList<>();
-        members.forEach(
-                member -> children.add(nbd(name + "-" + member.replicaId(), new Export(member, epoch), HOLD_SECONDS)));
+        members.forEach(member ->
+                children.add(nbd(name + "-" + member.replicaId(), new ReplicaExport(member, epoch), HOLD_SECONDS)));
         return Map.of(
                 "driver",
                 "quorum",
@@ -60,21 +60,21 @@ final class BlockGraph {
     }
 
     /** It does not reconnect, so that a dead target fails the copy and holds no I/O. */
-    static Map<String, ?> target(Export export) {
+    static Map<String, ?> target(ReplicaExport export) {
         return nbd(TARGET, export, 0);
     }
 
-    static List<String> engine(Order.StartEngine order, Places places) throws IOException {
+    static List<String> engine(Order.StartEngine order, AttachmentPaths paths) throws IOException {
         Epoch epoch = order.epoch();
         String quorum = FIRST_SERIES + order.replicas().size();
         List<String> command = daemon(
                 List.of(quorum(quorum, order.replicas(), epoch), top(quorum)),
                 order.attachmentId(),
-                places.startingEngine(epoch),
-                places.engineMonitor(epoch));
+                paths.startingEngine(epoch),
+                paths.engineMonitor(epoch));
         command.addAll(
-                List.of("--chardev", "pipe,id=events,path=" + places.eventsName(epoch), "--monitor", "chardev=events"));
-        command.addAll(ReadLoops.TRACING);
+                List.of("--chardev", "pipe,id=events,path=" + paths.eventsName(epoch), "--monitor", "chardev=events"));
+        command.addAll(ReadRetryDetector.TRACING);
         // The daemon acts on its arguments in order, and the replicas need the key.
         command.addAll(1, NbdTls.arguments(order.replicas()));
         return command;
@@ -84,47 +84,47 @@ final class BlockGraph {
      * Sets up the engine's second monitor, which writes its events to a file whether or not an agent is running. A
      * monitor is silent until it is greeted and falls silent at the end of its input, hence the FIFO.
      */
-    static String enginePrelude(Epoch epoch, Places places) {
+    static String enginePrelude(Epoch epoch, AttachmentPaths paths) {
         return """
                 events=%s
                 mkfifo $events.in
                 : >$events.out
                 exec 3<>$events.in
                 echo '{"execute":"qmp_capabilities"}' >&3
-                """.formatted(places.eventsName(epoch));
+                """.formatted(paths.eventsName(epoch));
     }
 
-    static List<String> frontend(AttachmentId attachment, Places places) {
-        Map<String, ?> engine = Map.of("type", "unix", "path", places.engine().toString());
+    static List<String> frontend(AttachmentId attachment, AttachmentPaths paths) {
+        Map<String, ?> engine = Map.of("type", "unix", "path", paths.engine().toString());
         return daemon(
                 List.of(nbd(TOP, engine, attachment.value(), HOLD_SECONDS)),
                 attachment,
-                places.frontend(),
-                places.frontendMonitor());
+                paths.frontend(),
+                paths.frontendMonitor());
     }
 
     /**
      * nbdkit 1.32 asks the kernel for a SIGTERM when the thread that started it ends, even without {@code
      * --exit-with-parent}, and then fails every request. The gate must outlive the agent, so it never sees that signal.
      */
-    static List<String> gate(AttachmentId attachment, Places places) {
+    static List<String> gate(AttachmentId attachment, AttachmentPaths paths) {
         return List.of(
                 "env",
                 "--block-signal=TERM",
                 "nbdkit",
                 "--foreground",
                 "--unix",
-                places.startingGate().toString(),
+                paths.startingGate().toString(),
                 "--filter=retry-request",
                 "nbd",
-                "socket=" + places.frontend(),
+                "socket=" + paths.frontend(),
                 "export=" + attachment,
                 "retry-request-retries=30",
                 "retry-request-delay=1");
     }
 
     private static List<String> daemon(List<Map<String, ?>> nodes, AttachmentId attachment, Path socket, Path monitor) {
-        List<String> command = new ArrayList<>(List.of(Tools.QSD));
+        List<String> command = new ArrayList<>(List.of(AgentTools.QSD));
         nodes.forEach(node -> command.addAll(List.of("--blockdev", new String(Json.write(node), UTF_8))));
         command.addAll(List.of(
                 "--nbd-server", "addr.type=unix,max-connections=0,addr.path=" + socket,
@@ -134,7 +134,7 @@ final class BlockGraph {
         return command;
     }
 
-    private static Map<String, ?> nbd(String node, Export export, long reconnectSeconds) {
+    private static Map<String, ?> nbd(String node, ReplicaExport export, long reconnectSeconds) {
         Map<String, Object> options = NbdTls.blockdev(export.endpoint(), export.name());
         options.putAll(Map.of("node-name", node, "reconnect-delay", reconnectSeconds, "discard", "unmap"));
         return options;

@@ -36,13 +36,13 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
     }
 
     void launch(Permit permit) throws IOException, OrderFailedException {
-        Places places = attachment.places;
-        String prelude = BlockGraph.enginePrelude(order.epoch(), places);
-        new EventFile(places.eventsOut(order.epoch())).create();
-        try (Daemon daemon = Daemon.hold(places.log("engine"), prelude, BlockGraph.engine(order, places))) {
+        AttachmentPaths paths = attachment.paths;
+        String prelude = BlockGraph.enginePrelude(order.epoch(), paths);
+        new EventFile(paths.eventsOut(order.epoch())).create();
+        try (Daemon daemon = Daemon.hold(paths.log("engine"), prelude, BlockGraph.engine(order, paths))) {
             permit.use();
-            Engine engine =
-                    new Engine(order.epoch(), daemon.id(), order.sizeBytes(), order.replicas(), null, List.of(), null);
+            EngineRecord engine = new EngineRecord(
+                    order.epoch(), daemon.id(), order.sizeBytes(), order.replicas(), null, List.of(), null);
             attachment.update(record -> record.withoutOldFaults().with(engine));
             daemon.release();
         }
@@ -50,51 +50,51 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
 
     /** The gate gets its public name last, so no client can have written through a frontend that is not recorded as serving. */
     Outcome finish() throws IOException, OrderFailedException {
-        Places places = attachment.places;
+        AttachmentPaths paths = attachment.paths;
         if (order.frontend() && attachment.record().phase() != AttachmentRecord.Phase.SERVING) {
-            placeEngineAndFrontend(places);
+            placeEngineAndFrontend(paths);
             attachment.update(record -> record.in(AttachmentRecord.Phase.SERVING));
         } else {
             placeEngine();
         }
         String uri = null;
         if (order.frontend()) {
-            publish(places.startingGate(), places.gate());
-            uri = "nbd+unix:///" + attachment.id() + "?socket=" + places.gate();
+            publish(paths.startingGate(), paths.gate());
+            uri = "nbd+unix:///" + attachment.id() + "?socket=" + paths.gate();
         }
         return new Outcome.Started(uri, attachment.record().faults());
     }
 
     private void placeEngine() throws IOException, OrderFailedException {
-        Engine engine = attachment.record().newest().orElseThrow();
-        if (!logsEvents() || Files.exists(attachment.places.eventsIn(order.epoch()))) {
+        EngineRecord engine = attachment.record().newest().orElseThrow();
+        if (!logsEvents() || Files.exists(attachment.paths.eventsIn(order.epoch()))) {
             awaitReady(engine);
         }
-        publish(attachment.places.startingEngine(order.epoch()), attachment.places.engine());
+        publish(attachment.paths.startingEngine(order.epoch()), attachment.paths.engine());
         retireOlder(engine);
     }
 
     /** The FIFO is removed when the engine has been seen ready, which is how a repeat knows. */
-    private void awaitReady(Engine engine) throws IOException, OrderFailedException {
-        Places places = attachment.places;
-        Path socket = places.startingEngine(order.epoch());
+    private void awaitReady(EngineRecord engine) throws IOException, OrderFailedException {
+        AttachmentPaths paths = attachment.paths;
+        Path socket = paths.startingEngine(order.epoch());
         try {
-            Daemon.awaitReady(engine.process(), places.log("engine"), () -> logsEvents() && serves(socket));
-            try (Qmp qmp = new Qmp(places.engineMonitor(order.epoch()))) {
-                WriteMark.add(qmp);
+            Daemon.awaitReady(engine.process(), paths.log("engine"), () -> logsEvents() && serves(socket));
+            try (Qmp qmp = new Qmp(paths.engineMonitor(order.epoch()))) {
+                DirtyBitmap.add(qmp);
             }
-            Files.deleteIfExists(places.eventsIn(order.epoch()));
+            Files.deleteIfExists(paths.eventsIn(order.epoch()));
         } catch (IOException e) {
             engine.process().kill();
             forget(engine);
-            List<Fault> faults = Export.check(engine.exports(), engine.sizeBytes(), Export.PATIENCE);
+            List<Fault> faults = ReplicaExport.check(engine.exports(), engine.sizeBytes(), ReplicaExport.PATIENCE);
             throw new OrderFailedException("The engine did not start. " + Log.describe(e), faults);
         }
     }
 
     /** The greeting and the reply to it, which come only once the daemon has made its socket and runs its main loop. */
     private boolean logsEvents() throws IOException {
-        Path events = attachment.places.eventsOut(order.epoch());
+        Path events = attachment.paths.eventsOut(order.epoch());
         if (!Files.exists(events)) {
             return false;
         }
@@ -103,8 +103,8 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         }
     }
 
-    private void retireOlder(Engine current) throws IOException {
-        for (Engine older : attachment.record().engines()) {
+    private void retireOlder(EngineRecord current) throws IOException {
+        for (EngineRecord older : attachment.record().engines()) {
             if (older.epoch().isBefore(current.epoch())) {
                 older.process().kill();
                 attachment.collectFaults(true);
@@ -113,22 +113,22 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         }
     }
 
-    private void forget(Engine engine) throws IOException {
-        new EventFile(attachment.places.eventsOut(engine.epoch())).delete();
-        for (Path file : attachment.places.ofEngine(engine.epoch())) {
+    private void forget(EngineRecord engine) throws IOException {
+        new EventFile(attachment.paths.eventsOut(engine.epoch())).delete();
+        for (Path file : attachment.paths.ofEngine(engine.epoch())) {
             Files.deleteIfExists(file);
         }
         attachment.update(record -> record.without(engine));
     }
 
     /** The frontend and the gate are forked and recorded while the engine starts, and run once it is in place. */
-    private void placeEngineAndFrontend(Places places) throws IOException, OrderFailedException {
+    private void placeEngineAndFrontend(AttachmentPaths paths) throws IOException, OrderFailedException {
         attachment.killFrontend();
-        for (Path stale : List.of(places.frontend(), places.startingGate(), places.gate())) {
+        for (Path stale : List.of(paths.frontend(), paths.startingGate(), paths.gate())) {
             Files.deleteIfExists(stale);
         }
-        try (Daemon frontend = Daemon.hold(places.log("frontend"), "", BlockGraph.frontend(attachment.id(), places));
-                Daemon gate = Daemon.hold(places.log("gate"), "", BlockGraph.gate(attachment.id(), places))) {
+        try (Daemon frontend = Daemon.hold(paths.log("frontend"), "", BlockGraph.frontend(attachment.id(), paths));
+                Daemon gate = Daemon.hold(paths.log("gate"), "", BlockGraph.gate(attachment.id(), paths))) {
             attachment.update(record -> record.withFrontend(frontend.id(), gate.id()));
             try {
                 placeEngine();
@@ -139,8 +139,8 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
             frontend.release();
             gate.release();
             try {
-                Daemon.awaitReady(frontend.id(), places.log("frontend"), () -> serves(places.frontend()));
-                Daemon.awaitReady(gate.id(), places.log("gate"), () -> serves(places.startingGate()));
+                Daemon.awaitReady(frontend.id(), paths.log("frontend"), () -> serves(paths.frontend()));
+                Daemon.awaitReady(gate.id(), paths.log("gate"), () -> serves(paths.startingGate()));
             } catch (IOException e) {
                 attachment.killAll();
                 throw new OrderFailedException(

@@ -71,14 +71,14 @@ final class ErrorLog {
                 continue;
             }
             if (error.equals(NO_SPACE)) {
-                noteFull(replica, time, members);
+                recordFull(replica, time, members);
             } else {
                 blame(replica, "A " + data.path("type").asText() + " failed: " + error);
             }
         }
     }
 
-    private void noteFull(ReplicaId replica, Instant time, List<ReplicaId> members) {
+    private void recordFull(ReplicaId replica, Instant time, List<ReplicaId> members) {
         lastFull.put(replica, time);
         fullAloneSince.putIfAbsent(replica, time);
         if (members.stream()

@@ -36,7 +36,7 @@ record LayerSwitch(Attachment attachment, Attachment.Control control, Order.Swit
             throw new IOException("The engine is busy with a copy.");
         }
         try {
-            Engine engine = attachment
+            EngineRecord engine = attachment
                     .record()
                     .newest()
                     .filter(newest -> newest.epoch().equals(order.epoch()))
@@ -60,21 +60,21 @@ record LayerSwitch(Attachment attachment, Attachment.Control control, Order.Swit
         return new Outcome.Done();
     }
 
-    private void move(Engine engine) throws IOException, OrderFailedException {
+    private void move(EngineRecord engine) throws IOException, OrderFailedException {
         Qmp qmp = control.qmp();
-        Engine next = engine.switchedTo(exportsFor(engine));
+        EngineRecord next = engine.switchedTo(exportsFor(engine));
         try {
             // One of that name is left from an earlier switch, unless this very one has put it in use already.
             qmp.attempt("blockdev-del", Map.of("node-name", next.quorum()));
             if (!qmp.hasNode(next.quorum())) {
-                Export.requireServed(next.exports(), next.sizeBytes());
+                ReplicaExport.requireServed(next.exports(), next.sizeBytes());
                 qmp.call("blockdev-add", BlockGraph.quorum(next.quorum(), next.members(), next.epoch()));
             }
-            try (Qmp frontend = new Qmp(attachment.places.frontendMonitor())) {
+            try (Qmp frontend = new Qmp(attachment.paths.frontendMonitor())) {
                 // A transaction begins by draining every node, and this one has nothing else to do.
                 frontend.call("transaction", Map.of("actions", List.of()), Deadline.in(PATIENCE));
             }
-            Nbd.flush(Nbd.Peer.at(attachment.places.engine()), attachment.id().value(), Deadline.in(PATIENCE));
+            Nbd.flush(Nbd.Peer.at(attachment.paths.engine()), attachment.id().value(), Deadline.in(PATIENCE));
             BlockGraph.reopenOn(qmp, next.quorum(), PATIENCE);
         } catch (QmpException | Nbd.FlushFailedException e) {
             throw new OrderFailedException(Log.describe(e), attachment.collectFaults(false));
@@ -84,7 +84,7 @@ record LayerSwitch(Attachment attachment, Attachment.Control control, Order.Swit
     }
 
     /** In the engine's own order, so that reads still come from the same member. */
-    private List<Endpoint> exportsFor(Engine engine) throws OrderFailedException {
+    private List<Endpoint> exportsFor(EngineRecord engine) throws OrderFailedException {
         List<Endpoint> exports = engine.members().stream()
                 .flatMap(member -> order.replicas().stream()
                         .filter(export -> export.replicaId().equals(member.replicaId())))

@@ -2,7 +2,7 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
-import dev.holdfast.agent.qemu.Job;
+import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
@@ -46,12 +46,12 @@ final class Mirror {
     }
 
     /** What an order names, and the engine as it was when the order was admitted. */
-    record Request(Attachment attachment, Attachment.Control control, OperationId operation, Export target) {}
+    record Request(Attachment attachment, Attachment.Control control, OperationId operation, ReplicaExport target) {}
 
     private final Request request;
     private final Qmp qmp;
     private final OperationId operation;
-    private final Export target;
+    private final ReplicaExport target;
     private final CopyTracker copies;
     private final BooleanSupplier wanted;
 
@@ -121,8 +121,8 @@ final class Mirror {
     }
 
     void checkUnwritten() throws IOException, OrderFailedException {
-        WriteMark.requireUnwritten(qmp);
-        Export.requireServed(List.of(target), engine().sizeBytes());
+        DirtyBitmap.requireUnwritten(qmp);
+        ReplicaExport.requireServed(List.of(target), engine().sizeBytes());
     }
 
     /** The check comes after the job has started, so that each write is either seen by the one or passed on by the other. */
@@ -133,7 +133,7 @@ final class Mirror {
             }
             // Reopening drains, which ends any write that slipped past the job as it started.
             BlockGraph.reopenOn(qmp, engine().quorum(), PATIENCE);
-            WriteMark.requireUnwritten(qmp);
+            DirtyBitmap.requireUnwritten(qmp);
         }
         splice();
     }
@@ -143,7 +143,7 @@ final class Mirror {
             throw new IOException("The engine is busy with another copy.");
         }
         tidy();
-        Export.requireServed(List.of(target), engine().sizeBytes());
+        ReplicaExport.requireServed(List.of(target), engine().sizeBytes());
         update(engine -> engine.copyingTo(target.endpoint()));
         long limit = copies.limitBytesPerSecond();
         try {
@@ -175,7 +175,7 @@ final class Mirror {
 
     /** Lifts the limit at the end, when only the client's own writes are left to copy. */
     private void awaitReady() throws IOException, OrderFailedException {
-        Job job = soundJob();
+        BlockJob job = soundJob();
         while (!job.ready() && !job.concluded()) {
             limit(job, copies.limitBytesPerSecond());
             copies.measure(operation, job, engine().sizeBytes());
@@ -185,7 +185,7 @@ final class Mirror {
         limit(job, 0);
     }
 
-    private void limit(Job job, long bytesPerSecond) throws IOException {
+    private void limit(BlockJob job, long bytesPerSecond) throws IOException {
         if (job.limitBytesPerSecond() != bytesPerSecond) {
             qmp.attempt("block-job-set-speed", Map.of("device", job.id(), "speed", bytesPerSecond));
         }
@@ -193,23 +193,23 @@ final class Mirror {
 
     /** The new quorum has connections of its own, because two quorums cannot share a child. */
     private void widenQuorum() throws IOException, OrderFailedException {
-        Engine wider = engine().joinedBy(target.endpoint());
+        EngineRecord wider = engine().joinedBy(target.endpoint());
 
         try {
             if (!qmp.hasNode(wider.quorum())) {
-                Export.requireServed(wider.exports(), wider.sizeBytes());
+                ReplicaExport.requireServed(wider.exports(), wider.sizeBytes());
                 qmp.call("blockdev-add", BlockGraph.quorum(wider.quorum(), wider.members(), wider.epoch()));
             }
             BlockGraph.reopenOn(qmp, wider.quorum(), PATIENCE);
         } catch (QmpException e) {
             throw new OrderFailedException(
-                    Log.describe(e), Export.check(wider.exports(), wider.sizeBytes(), Export.PATIENCE));
+                    Log.describe(e), ReplicaExport.check(wider.exports(), wider.sizeBytes(), ReplicaExport.PATIENCE));
         }
         update(engine -> engine.joinedBy(target.endpoint()));
     }
 
     private void finish() throws IOException, OrderFailedException {
-        for (Job job = soundJob(); !job.concluded(); job = soundJob()) {
+        for (BlockJob job = soundJob(); !job.concluded(); job = soundJob()) {
             // Cancelling a job that is ready completes it, and leaves the engine on its source.
             if (job.ready()) {
                 qmp.attempt("block-job-cancel", Map.of("device", job.id()));
@@ -228,16 +228,16 @@ final class Mirror {
         } catch (Nbd.FlushFailedException e) {
             throw abandon(Log.describe(e), true);
         } catch (IOException e) {
-            Export.requireServed(List.of(target), engine().sizeBytes());
+            ReplicaExport.requireServed(List.of(target), engine().sizeBytes());
             throw e;
         }
     }
 
-    private Job soundJob() throws IOException, OrderFailedException {
+    private BlockJob soundJob() throws IOException, OrderFailedException {
         if (!wanted.getAsBoolean()) {
             throw new IOException("The order is no longer open.");
         }
-        Job job = job().orElseThrow(
+        BlockJob job = job().orElseThrow(
                         () -> new OrderFailedException(FailureCode.LOST, "The copy for " + operation + " is gone."));
         if (job.concluded() && job.error() != null) {
             throw abandon("The copy failed: " + job.error(), true);
@@ -247,7 +247,8 @@ final class Mirror {
 
     /** A target that is still served takes the blame for an I/O error, unless a member has reported one. */
     private OrderFailedException abandon(String detail, boolean ioError) throws IOException {
-        List<Fault> faults = new ArrayList<>(Export.check(List.of(target), engine().sizeBytes(), Export.PATIENCE));
+        List<Fault> faults =
+                new ArrayList<>(ReplicaExport.check(List.of(target), engine().sizeBytes(), ReplicaExport.PATIENCE));
         update(engine -> engine.copyingTo(null));
         request.attachment().collectFaults(false).stream()
                 .filter(fault -> engine().hasMember(fault.replicaId()))
@@ -261,7 +262,7 @@ final class Mirror {
 
     /** Removes what any earlier job left behind. */
     private void tidy() throws IOException {
-        for (Job job : jobs()) {
+        for (BlockJob job : jobs()) {
             qmp.attempt("job-dismiss", Map.of("id", job.id()));
         }
         qmp.attempt("blockdev-del", Map.of("node-name", BlockGraph.TARGET));
@@ -274,22 +275,22 @@ final class Mirror {
         return engine().hasMember(target.endpoint().replicaId());
     }
 
-    private Optional<Job> job() throws IOException {
+    private Optional<BlockJob> job() throws IOException {
         return jobs().stream().filter(job -> job.id().equals(operation.value())).findFirst();
     }
 
-    private List<Job> jobs() throws IOException {
-        return Job.all(qmp, Deadline.in(PATIENCE));
+    private List<BlockJob> jobs() throws IOException {
+        return BlockJob.all(qmp, Deadline.in(PATIENCE));
     }
 
-    private Engine engine() {
+    private EngineRecord engine() {
         return request.attachment().record().engines().stream()
                 .filter(engine -> engine.epoch().equals(target.epoch()))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("The engine has been replaced."));
     }
 
-    private void update(UnaryOperator<Engine> change) throws IOException {
+    private void update(UnaryOperator<EngineRecord> change) throws IOException {
         request.attachment().updateEngine(request.control(), change);
     }
 }

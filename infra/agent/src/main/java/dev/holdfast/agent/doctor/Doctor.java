@@ -30,52 +30,54 @@ public record Doctor(
         ListenAddress wanted,
         List<URI> urls) {
     public DoctorReport examine() {
-        List<Check> checks = new ArrayList<>(Machine.checks());
-        checks.add(Verdicts.of("shared-memory", is -> Storage.writable(is, Path.of("/dev/shm"))));
-        checks.add(Verdicts.of(
+        List<Check> checks = new ArrayList<>(MachineChecks.checks());
+        checks.add(CheckReporter.of("shared-memory", report -> DirectoryChecks.writable(report, Path.of("/dev/shm"))));
+        checks.add(CheckReporter.of(
                 "data-dir",
-                is -> dataDirectory == null
-                        ? is.warning("Not checked. Give --data-dir or --config.")
-                        : Storage.durable(is, dataDirectory, disks.isEmpty() ? capacity : null)));
-        disks.forEach(disk -> checks.add(Verdicts.of(
-                "disk", is -> Storage.durable(is, disk.path(), disk.capacity() == null ? capacity : disk.capacity()))));
-        pools.forEach(pool -> checks.add(Verdicts.of("zfs-pool", is -> is.ok(PoolSetup.examine(pool)))));
-        checks.add(Verdicts.of("address", this::address));
+                report -> dataDirectory == null
+                        ? report.warning("Not checked. Give --data-dir or --config.")
+                        : DirectoryChecks.durable(report, dataDirectory, disks.isEmpty() ? capacity : null)));
+        disks.forEach(disk -> checks.add(CheckReporter.of(
+                "disk",
+                report -> DirectoryChecks.durable(
+                        report, disk.path(), disk.capacity() == null ? capacity : disk.capacity()))));
+        pools.forEach(pool -> checks.add(CheckReporter.of("zfs-pool", report -> report.ok(PoolSetup.examine(pool)))));
+        checks.add(CheckReporter.of("address", this::address));
         checks.addAll(servers());
         return new DoctorReport(checks);
     }
 
-    private Check address(Verdicts is) {
+    private Check address(CheckReporter report) {
         // A node that has run has a replica server, which may well hold the port.
         boolean hasRun = dataDirectory != null && DataDirectory.hasIdentity(dataDirectory);
         InetSocketAddress address = (hasRun ? new ListenAddress(wanted.host(), 0) : wanted).claim();
         return address.getAddress().isLoopbackAddress()
-                ? is.warning("Only nodes on this machine can reach " + wanted.host() + ". Give --address.")
-                : is.ok("Replicas can be served on " + wanted.host() + ".");
+                ? report.warning("Only nodes on this machine can reach " + wanted.host() + ". Give --address.")
+                : report.ok("Replicas can be served on " + wanted.host() + ".");
     }
 
     /** One server is enough to work with. */
     private List<Check> servers() {
         if (urls.isEmpty()) {
-            return List.of(new Verdicts("server").warning("Not checked. Give --server or --config."));
+            return List.of(new CheckReporter("server").warning("Not checked. Give --server or --config."));
         }
-        List<Check> checks = Threads.inParallel(urls, url -> Verdicts.of("server", is -> server(is, url)));
+        List<Check> checks = Threads.inParallel(urls, url -> CheckReporter.of("server", report -> server(report, url)));
         boolean anyReady = checks.stream().anyMatch(check -> check.result() == DoctorReport.Result.OK);
         return checks.stream()
                 .map(check -> anyReady && check.result() == DoctorReport.Result.FAILED
-                        ? new Verdicts(check.name()).warning(check.detail())
+                        ? new CheckReporter(check.name()).warning(check.detail())
                         : check)
                 .toList();
     }
 
-    private Check server(Verdicts is, URI url) {
+    private Check server(CheckReporter report, URI url) {
         try {
             new AgentClient(url, "none").requireReady();
-            return is.ok(url + " is ready.");
+            return report.ok(url + " is ready.");
         } catch (UncheckedIOException e) {
             return e.getCause() instanceof UnexpectedStatusException answer && answer.status() == 503
-                    ? is.warning(url + " answers, but is not ready.")
-                    : is.failed(Log.describe(e)
+                    ? report.warning(url + " answers, but is not ready.")
+                    : report.failed(Log.describe(e)
                             + (e.getCause() instanceof TlsFailure ? "" : ". Check --server, and that it runs."));
         }
     }

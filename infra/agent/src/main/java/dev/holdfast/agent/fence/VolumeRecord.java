@@ -58,12 +58,12 @@ public record VolumeRecord(
     }
 
     /**
-     * Takes the place of a record that is lost. The note is no older than any order that the node has acted on, so neither is
+     * Takes the place of a record that is lost. The recovery record is no older than any order that the node has acted on, so neither is
      * its epoch. Tombstones are of earlier epochs, or keep out orders that the server has long stopped listing.
      */
-    public static VolumeRecord rebuilt(VolumeOutline noted, @Nullable EngineStart engine) {
-        VolumeRecord record = new VolumeRecord(noted.epoch(), List.of(), List.of(), List.of(), engine, null);
-        for (VolumeOutline.Copy copy : noted.replicas()) {
+    public static VolumeRecord rebuilt(VolumeOutline outline, @Nullable EngineStart engine) {
+        VolumeRecord record = new VolumeRecord(outline.epoch(), List.of(), List.of(), List.of(), engine, null);
+        for (VolumeOutline.Copy copy : outline.replicas()) {
             record = copy.inSync() ? record.using(copy.placement().replicaId()) : record;
         }
         return record;
@@ -94,7 +94,7 @@ public record VolumeRecord(
                 : this;
     }
 
-    /** Notes how a stop ended. The attachment has had its tombstone since the stop was admitted. */
+    /** Stores how a stop ended. The attachment has had its tombstone since the stop was admitted. */
     public VolumeRecord answered(AttachmentId attachment, Outcome.Stopped outcome) {
         StopResult answer = new StopResult(outcome.clean(), outcome.faults());
         List<Tombstone> stones = stoppedAttachments.stream()

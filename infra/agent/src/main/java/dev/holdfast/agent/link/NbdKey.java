@@ -74,7 +74,7 @@ public final class NbdKey implements NbdTls.Source {
         return directory;
     }
 
-    /** Another node may have got the key, and be serving with it, before this one's next turn to ask. */
+    /** Another node may have got the key, and be serving with it, before this one next asks. */
     @Override
     public byte[] key() throws IOException {
         if (key == null) {

@@ -1,7 +1,7 @@
 package dev.holdfast.agent.link;
 
-import dev.holdfast.agent.store.Identity;
 import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.support.UnusableException;
@@ -31,14 +31,14 @@ public final class ServerLink {
     private static final int POLL_SECONDS = 10;
 
     private final Servers server;
-    private final Identity identity;
+    private final NodeIdentity identity;
     private final AgentClient client;
     private final Runnable removed;
     private final Log.Once trouble = new Log.Once();
     private Map.@Nullable Entry<String, AgentClient> returning;
 
     /** {@code removed} is run when the server says that the node is no member any more. */
-    public ServerLink(Servers server, Identity identity, UUID instance, Runnable removed) {
+    public ServerLink(Servers server, NodeIdentity identity, UUID instance, Runnable removed) {
         this.removed = removed;
         this.server = server;
         this.identity = identity;

@@ -1,6 +1,6 @@
 package dev.holdfast.agent.node;
 
-import dev.holdfast.agent.recovery.NoteLink;
+import dev.holdfast.agent.recovery.RecoveryLink;
 import dev.holdfast.agent.release.ReleaseOrders;
 import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.LastEvent;
@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the orders about the node as a whole to their answers. The ring's and the releases' each have a lane, in which
+ * Takes the orders about the node as a whole to their answers. The ring's and the releases' each have a queue, in which
  * one order runs at a time, and passing trouble is tried again for as long as the server lists the order.
  */
 public final class NodeOrders {
@@ -36,11 +36,11 @@ public final class NodeOrders {
     private final NodeId node;
     private final AgentClient server;
     private final LastEvent lastEvent;
-    private final NoteLink notes;
+    private final RecoveryLink recovery;
     private final @Nullable RingDriver ring;
     private final @Nullable ReleaseOrders releases;
-    private final Executor ringLane = Threads.pool("ring", 1);
-    private final Executor releaseLane = Threads.pool("release", 1);
+    private final Executor ringQueue = Threads.pool("ring", 1);
+    private final Executor releaseQueue = Threads.pool("release", 1);
     private volatile Set<OrderId> open = Set.of();
     private volatile boolean resumed;
 
@@ -49,14 +49,14 @@ public final class NodeOrders {
             NodeId node,
             AgentClient server,
             LastEvent lastEvent,
-            NoteLink notes,
+            RecoveryLink recovery,
             @Nullable RingDriver ring,
             @Nullable ReleaseOrders releases) {
         this.cluster = cluster;
         this.node = node;
         this.server = server;
         this.lastEvent = lastEvent;
-        this.notes = notes;
+        this.recovery = recovery;
         this.ring = ring;
         this.releases = releases;
     }
@@ -99,7 +99,7 @@ public final class NodeOrders {
         open = listed.stream().map(NodeProtocol.Delivery::id).collect(Collectors.toSet());
         listed.stream()
                 .filter(delivery -> !known.contains(delivery.id()))
-                .forEach(delivery -> (delivery.order() instanceof NodeOrder.OnRing ? ringLane : releaseLane)
+                .forEach(delivery -> (delivery.order() instanceof NodeOrder.OnRing ? ringQueue : releaseQueue)
                         .execute(() -> pursue(delivery)));
     }
 
@@ -143,7 +143,7 @@ public final class NodeOrders {
             return new NodeOutcome.Failed("The order is for %s of %s, and this is %s of %s."
                     .formatted(delivery.nodeId(), delivery.clusterId(), node, cluster));
         }
-        notes.catchUp();
+        recovery.catchUp();
         lastEvent.advanceTo(delivery.issuedBy());
         try {
             if (delivery.order() instanceof NodeOrder.OnRing order) {

@@ -54,14 +54,14 @@ public final class Admission {
     }
 
     /**
-     * Stores only the order's epoch. A start may happen once, so it is prepared after this and noted by {@link #admit}
+     * Stores only the order's epoch. A start may happen once, so it is prepared after this and recorded by {@link #admit}
      * at the last moment; an agent that dies while preparing has then used up nothing.
      */
     public Decision.Accepted raiseEpoch(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
         return decide(delivery, stored -> fence.decide(delivery, stored, seen), false);
     }
 
-    public void noteAnswer(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
+    public void storeAnswer(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
         synchronized (lockOf(order.volumeId())) {
             StateFile.write(fileOf(order.volumeId()), stored(order.volumeId()).answered(order.attachmentId(), answer));
         }
@@ -74,7 +74,7 @@ public final class Admission {
             } catch (StateFile.DamagedException e) {
                 VolumeRecord rebuilt = rebuilder.rebuild(volume).orElseThrow(() -> e);
                 StateFile.write(fileOf(volume), rebuilt);
-                Log.info(Log.describe(e) + " It has been rebuilt from the volume's note.");
+                Log.info(Log.describe(e) + " It has been rebuilt from the volume's recovery record.");
                 return rebuilt;
             }
         }

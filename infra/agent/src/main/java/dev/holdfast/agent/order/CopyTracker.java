@@ -1,6 +1,6 @@
 package dev.holdfast.agent.order;
 
-import dev.holdfast.agent.qemu.Job;
+import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.api.agent.AgentProtocol.CopyProgress;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.OperationId;
@@ -44,7 +44,7 @@ public final class CopyTracker {
     }
 
     /** The job's own total grows with every client write, so what it has left is set against the volume's size. */
-    public void measure(OperationId operation, Job job, Size volume) {
+    public void measure(OperationId operation, BlockJob job, Size volume) {
         long leftBytes = job.totalBytes() == 0
                 ? volume.bytes()
                 : Math.min(volume.bytes(), Math.max(0, job.totalBytes() - job.doneBytes()));

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes each open order to its answer, and the answer to the server.
  *
- * <p>A volume has one lane for its replicas and one for its attachments, so that a hung replica server cannot hold up
- * the engine that is to drop it. Passing trouble puts an order back in its lane, after a growing pause and through the
+ * <p>A volume has one queue for its replicas and one for its attachments, so that a hung replica server cannot hold up
+ * the engine that is to drop it. Passing trouble puts an order back in its queue, after a growing pause and through the
  * fence again, for as long as the server lists it.
  */
 public final class Dispatcher {
@@ -39,8 +39,8 @@ public final class Dispatcher {
     private static final Duration PASSING = Duration.ofSeconds(2);
     private static final int FAILING_LISTED = 50;
 
-    private final Lanes replicaLanes = new Lanes("replica");
-    private final Lanes attachmentLanes = new Lanes("attachment");
+    private final VolumeQueues replicaQueues = new VolumeQueues("replica");
+    private final VolumeQueues attachmentQueues = new VolumeQueues("attachment");
     private final Executor answers = Threads.pool("answer", 8);
     private final Map<OrderId, Task> open = new ConcurrentHashMap<>();
     private final Step.Handler replicas;
@@ -101,11 +101,11 @@ public final class Dispatcher {
         void enqueue() {
 
             Step.Handler handler = concernsReplica(order) ? replicas : attachments;
-            lanes().submit(order.volumeId(), () -> attempt(() -> handler.begin(delivery)));
+            queues().submit(order.volumeId(), () -> attempt(() -> handler.begin(delivery)));
         }
 
-        private Lanes lanes() {
-            return concernsReplica(order) ? replicaLanes : attachmentLanes;
+        private VolumeQueues queues() {
+            return concernsReplica(order) ? replicaQueues : attachmentQueues;
         }
 
         private boolean wanted() {
@@ -124,14 +124,14 @@ public final class Dispatcher {
                 answer(new Step.Answer(Outcome.Failed.because(FailureCode.ERROR, Log.describe(e))));
             } catch (IOException | RuntimeException e) {
                 trouble.info(delivery.operationId(), this + " is held up: " + Log.describe(e));
-                noteFailure(e);
+                recordFailure(e);
                 Duration delay = pause;
                 pause = Collections.min(List.of(LONGEST_PAUSE, delay.multipliedBy(2)));
                 Threads.after(delay, this::enqueue);
             }
         }
 
-        private void noteFailure(Exception failure) {
+        private void recordFailure(Exception failure) {
             AgentProtocol.FailingOrder before = failing;
             failing = new AgentProtocol.FailingOrder(
                     order.volumeId(),
@@ -162,7 +162,7 @@ public final class Dispatcher {
                 };
             }
             Step.Rest last = rest;
-            lanes().submit(order.volumeId(), () -> {
+            queues().submit(order.volumeId(), () -> {
                 attempt(last);
                 try {
                     staged.tidy().run();

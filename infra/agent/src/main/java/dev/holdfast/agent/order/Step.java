@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** How far an order got in its lane. */
+/** How far an order got in its queue. */
 public sealed interface Step {
     record Answer(Outcome outcome, @Nullable ReplicaReport replica) implements Step {
         public Answer(Outcome outcome) {
@@ -18,7 +18,7 @@ public sealed interface Step {
         }
     }
 
-    /** The same step, with the report added to its answer. That is taken in the lane, so it is not for a {@link Background}. */
+    /** The same step, with the report added to its answer. That is taken in the queue, so it is not for a {@link Background}. */
     default Step reporting(Supplier<Optional<ReplicaReport>> report) {
         if (this instanceof Answer answer) {
             return new Answer(answer.outcome(), report.get().orElse(null));
@@ -28,10 +28,10 @@ public sealed interface Step {
                 : this;
     }
 
-    /** The rest may take hours, so it runs outside the lane, where a later order can overtake it. */
+    /** The rest may take hours, so it runs outside the queue, where a later order can overtake it. */
     record Background(Work work) implements Step {}
 
-    /** Like {@link Background}, but {@code rest} is back in the lane. {@code tidy} comes last, however it ends. */
+    /** Like {@link Background}, but {@code rest} is back in the queue. {@code tidy} comes last, however it ends. */
     record Staged(Wait first, Rest rest, Threads.Chore tidy) implements Step {}
 
     interface Wait {

@@ -1,4 +1,4 @@
-/** From a delivery to its answer: admission through the fence, lanes, and retries. */
+/** From a delivery to its answer: admission through the fence, queues, and retries. */
 @NullMarked
 package dev.holdfast.agent.order;
 

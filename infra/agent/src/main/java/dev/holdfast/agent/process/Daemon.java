@@ -15,7 +15,7 @@ import java.util.List;
 /**
  * A storage process that has been forked, in a session of its own, and is held back from running.
  *
- * <p>It waits for a line on its standard input, which the agent sends only after noting its identity on disk. If the
+ * <p>It waits for a line on its standard input, which the agent sends only after recording its identity on disk. If the
  * agent dies first, the pipe closes and the process exits. So no process runs that the next agent does not know of.
  */
 public final class Daemon implements Closeable {

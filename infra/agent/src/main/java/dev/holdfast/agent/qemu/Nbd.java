@@ -58,25 +58,25 @@ public final class Nbd {
         }
     }
 
-    private Channel wire;
+    private Channel connection;
     private final Deadline deadline;
 
-    private Nbd(Wire wire, Peer server, Deadline deadline) throws IOException {
-        this.wire = wire;
+    private Nbd(TimedSocket connection, Peer server, Deadline deadline) throws IOException {
+        this.connection = connection;
         this.deadline = deadline;
-        if (wire.read(18, deadline).getLong() != GREETING_MAGIC) {
+        if (connection.read(18, deadline).getLong() != GREETING_MAGIC) {
             throw new IOException("What answers there is no NBD server.");
         }
-        wire.write(ByteBuffer.allocate(4).putInt(FIXED_NEWSTYLE).array(), deadline);
+        connection.write(ByteBuffer.allocate(4).putInt(FIXED_NEWSTYLE).array(), deadline);
         if (server.tls()) {
             option(OPT_STARTTLS, new byte[0]);
-            this.wire = PskChannel.over(wire, NbdTls.key(), deadline);
+            this.connection = PskChannel.over(connection, NbdTls.key(), deadline);
         }
     }
 
     public static Set<String> exports(Peer server, Deadline deadline) throws IOException {
-        try (Wire wire = Wire.connect(server.address(), deadline)) {
-            Nbd nbd = new Nbd(wire, server, deadline);
+        try (TimedSocket connection = TimedSocket.connect(server.address(), deadline)) {
+            Nbd nbd = new Nbd(connection, server, deadline);
             Set<String> names = new HashSet<>();
             for (ByteBuffer reply : nbd.option(OPT_LIST, new byte[0])) {
                 int length = reply.remaining() < 4 ? -1 : reply.getInt();
@@ -91,8 +91,8 @@ public final class Nbd {
     }
 
     public static Size size(Peer server, String export, Deadline deadline) throws IOException {
-        try (Wire wire = Wire.connect(server.address(), deadline)) {
-            Nbd nbd = new Nbd(wire, server, deadline);
+        try (TimedSocket connection = TimedSocket.connect(server.address(), deadline)) {
+            Nbd nbd = new Nbd(connection, server, deadline);
             List<ByteBuffer> replies = nbd.option(OPT_INFO, naming(export));
             nbd.option(OPT_ABORT, new byte[0]);
             return replies.stream()
@@ -115,12 +115,12 @@ public final class Nbd {
 
     /** The only proof of a flush: {@code quit} and {@code blockdev-del} succeed even when theirs fails. */
     public static void flush(Peer server, String export, Deadline deadline) throws IOException {
-        try (Wire wire = Wire.connect(server.address(), deadline)) {
-            Nbd nbd = new Nbd(wire, server, deadline);
+        try (TimedSocket connection = TimedSocket.connect(server.address(), deadline)) {
+            Nbd nbd = new Nbd(connection, server, deadline);
             nbd.option(OPT_GO, naming(export));
-            nbd.wire.write(request(CMD_FLUSH), deadline);
-            int errno = nbd.wire.read(16, deadline).getInt(4);
-            nbd.wire.write(request(CMD_DISC), deadline);
+            nbd.connection.write(request(CMD_FLUSH), deadline);
+            int errno = nbd.connection.read(16, deadline).getInt(4);
+            nbd.connection.write(request(CMD_DISC), deadline);
             if (errno != 0) {
                 throw new FlushFailedException(errno);
             }
@@ -128,7 +128,7 @@ public final class Nbd {
     }
 
     private List<ByteBuffer> option(int option, byte[] data) throws IOException {
-        wire.write(
+        connection.write(
                 ByteBuffer.allocate(16 + data.length)
                         .putLong(OPTION_MAGIC)
                         .putInt(option)
@@ -138,13 +138,13 @@ public final class Nbd {
                 deadline);
         List<ByteBuffer> replies = new ArrayList<>();
         while (true) {
-            ByteBuffer header = wire.read(20, deadline);
+            ByteBuffer header = connection.read(20, deadline);
             int type = header.getInt(12);
             int length = header.getInt(16);
             if (length < 0 || length > MAX_REPLY_BYTES) {
                 throw new IOException("The server's reply is malformed.");
             }
-            ByteBuffer body = wire.read(length, deadline);
+            ByteBuffer body = connection.read(length, deadline);
             if (type < 0) {
                 throw new IOException("The server refused: " + UTF_8.decode(body));
             }

@@ -21,15 +21,15 @@ final class PskChannel implements Channel {
     private static final int RECORD_HEADER_BYTES = 5;
     private static final BcTlsCrypto CRYPTO = new BcTlsCrypto(new SecureRandom());
 
-    private final Channel wire;
+    private final Channel connection;
     private final TlsClientProtocol tls = new TlsClientProtocol();
 
-    private PskChannel(Channel wire) {
-        this.wire = wire;
+    private PskChannel(Channel connection) {
+        this.connection = connection;
     }
 
-    static Channel over(Channel wire, byte[] key, Deadline deadline) throws IOException {
-        PskChannel channel = new PskChannel(wire);
+    static Channel over(Channel connection, byte[] key, Deadline deadline) throws IOException {
+        PskChannel channel = new PskChannel(connection);
         try {
             channel.tls.connect(new Client(key));
             channel.send(deadline);
@@ -68,14 +68,14 @@ final class PskChannel implements Channel {
 
     private byte[] take(int count, Deadline deadline) throws IOException {
         byte[] bytes = new byte[count];
-        wire.read(count, deadline).get(bytes);
+        connection.read(count, deadline).get(bytes);
         return bytes;
     }
 
     private void send(Deadline deadline) throws IOException {
         byte[] bytes = new byte[tls.getAvailableOutputBytes()];
         tls.readOutput(bytes, 0, bytes.length);
-        wire.write(bytes, deadline);
+        connection.write(bytes, deadline);
     }
 
     /** One suite and one curve, the cheapest with forward secrecy, since each server is asked five times a second. */

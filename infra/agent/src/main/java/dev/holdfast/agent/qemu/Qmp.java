@@ -22,7 +22,7 @@ public final class Qmp implements Closeable {
     private static final Duration GREETING = Duration.ofSeconds(2);
 
     private final Path socket;
-    private volatile @Nullable Wire wire;
+    private volatile @Nullable TimedSocket connection;
     private volatile boolean closed;
 
     /** A reply meant for an earlier connection, even an earlier agent's, can arrive on this one. */
@@ -99,7 +99,7 @@ public final class Qmp implements Closeable {
 
     /** Returns early if the daemon has news. The next call reads past it. */
     public synchronized void awaitEvent(Duration time) throws IOException {
-        Wire open = connected(Deadline.in(PATIENCE));
+        TimedSocket open = connected(Deadline.in(PATIENCE));
         try {
             open.awaitInput(Deadline.in(time));
         } catch (SocketTimeoutException e) {
@@ -121,8 +121,8 @@ public final class Qmp implements Closeable {
         disconnect();
     }
 
-    private Wire connected(Deadline deadline) throws IOException {
-        Wire open = wire;
+    private TimedSocket connected(Deadline deadline) throws IOException {
+        TimedSocket open = connection;
         while (open == null) {
             try {
                 open = greet(Deadline.in(deadline.leftUpTo(GREETING)));
@@ -137,10 +137,10 @@ public final class Qmp implements Closeable {
         return open;
     }
 
-    private Wire greet(Deadline deadline) throws IOException {
+    private TimedSocket greet(Deadline deadline) throws IOException {
         requireOpen();
-        Wire fresh = Wire.connect(UnixDomainSocketAddress.of(socket), deadline);
-        wire = fresh;
+        TimedSocket fresh = TimedSocket.connect(UnixDomainSocketAddress.of(socket), deadline);
+        connection = fresh;
         requireOpen();
         fresh.awaitInput(deadline);
         try {
@@ -157,7 +157,7 @@ public final class Qmp implements Closeable {
         }
     }
 
-    private JsonNode exchange(Wire open, String command, Map<String, ?> arguments, Deadline deadline)
+    private JsonNode exchange(TimedSocket open, String command, Map<String, ?> arguments, Deadline deadline)
             throws IOException {
         String id = Long.toString(++lastId);
         open.write(Json.write(Map.of("execute", command, "arguments", arguments, "id", id)), deadline);
@@ -174,8 +174,8 @@ public final class Qmp implements Closeable {
     }
 
     private void disconnect() throws IOException {
-        Wire open = wire;
-        wire = null;
+        TimedSocket open = connection;
+        connection = null;
         if (open != null) {
             open.close();
         }

@@ -21,13 +21,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out the orders about releases, in an agent that a {@link Keeper} runs. Each can be cut short at any line and repeated. */
+/** Carries out the orders about releases, in an agent that a {@link ReleaseSupervisor} runs. Each can be cut short at any line and repeated. */
 public final class ReleaseOrders {
     private static final Optional<Version> SUPERVISOR_VERSION =
             SupervisorProtocol.variable(SupervisorProtocol.SUPERVISOR_VERSION).flatMap(Version::of);
 
     private final Path data;
-    private final Shelf shelf;
+    private final InstalledReleases releases;
     private final String running;
     private final Handover replicas;
     private final Attachments attachments;
@@ -36,20 +36,20 @@ public final class ReleaseOrders {
 
     public ReleaseOrders(
             DataDirectory data,
-            Shelf shelf,
+            InstalledReleases releases,
             String running,
             Handover replicas,
             Attachments attachments,
             Admission admission) {
         this.data = data.root();
-        this.shelf = shelf;
+        this.releases = releases;
         this.running = running;
         this.replicas = replicas;
         this.attachments = attachments;
         this.admission = admission;
     }
 
-    /** Tells the keeper that this agent has started. */
+    /** Tells the supervisor that this agent has started. */
     public void started() throws IOException {
         ReleaseRecord record = ReleaseRecord.read(data);
         if (record.trialIs(ReleaseRecord.Phase.STARTING)) {
@@ -58,14 +58,14 @@ public final class ReleaseOrders {
         }
     }
 
-    /** Tells the keeper that this agent, which is on trial, has not hung. */
-    public void pulse() {
+    /** Tells the supervisor that this agent, which is on trial, has not hung. */
+    public void writeHeartbeat() {
         try {
             if (onTrial) {
                 SupervisorProtocol.writeHeartbeat(data);
             }
         } catch (IOException e) {
-            Log.info("The keeper cannot be told that this agent runs: " + Log.describe(e));
+            Log.info("The supervisor cannot be told that this agent runs: " + Log.describe(e));
         }
     }
 
@@ -73,7 +73,7 @@ public final class ReleaseOrders {
         List<NodeReport.Installed> installed = new ArrayList<>();
         SUPERVISOR_VERSION.ifPresent(own -> installed.add(new NodeReport.Installed("built in", own, null)));
         try {
-            installed.addAll(shelf.list());
+            installed.addAll(releases.list());
         } catch (IOException e) {
             installed.add(new NodeReport.Installed("--releases", null, Log.describe(e)));
         }
@@ -122,15 +122,15 @@ public final class ReleaseOrders {
         throw new IOException("The agent did not end.");
     }
 
-    /** The release's directory, or null for the keeper's own. */
+    /** The release's directory, or null for the supervisor's own. */
     private @Nullable String locate(Version version, ReleaseRecord record) throws IOException {
         boolean own = SUPERVISOR_VERSION.filter(version::equals).isPresent();
         return own
                         && (record.current() == null
-                                || shelf.list().stream()
+                                || releases.list().stream()
                                         .noneMatch(each -> version.equals(each.version()) && each.problem() == null))
                 ? null
-                : shelf.require(version).directory().toString();
+                : releases.require(version).directory().toString();
     }
 
     private NodeOutcome switched() throws IOException {

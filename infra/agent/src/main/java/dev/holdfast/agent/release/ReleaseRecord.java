@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which release a node runs, as it is on disk. A directory that is absent stands for the keeper's own agent, with the
+ * Which release a node runs, as it is on disk. A directory that is absent stands for the supervisor's own agent, with the
  * storage daemon on the PATH.
  *
  * @param current what runs unless there is a trial, and what a failed trial goes back to
@@ -24,7 +24,7 @@ record ReleaseRecord(
     enum Phase {
         /** The old agent has ended, or is about to. */
         REQUESTED,
-        /** The keeper has run it. It gets no second try. */
+        /** The supervisor has run it. It gets no second try. */
         STARTING,
         /** The control plane has accepted the new agent. */
         STARTED

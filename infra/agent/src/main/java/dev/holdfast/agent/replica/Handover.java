@@ -37,7 +37,7 @@ public final class Handover {
     public List<VolumeId> prepare() throws IOException {
         List<VolumeId> volumes = new ArrayList<>();
         for (ReplicaStamp stamp : stamps()) {
-            Optional<Exports> old = server.retiringWith(stamp.replicaId());
+            Optional<NbdExports> old = server.retiringWith(stamp.replicaId());
             if (old.isPresent()) {
                 volumes.add(stamp.volumeId());
                 if (!old.get().isHung(stamp.replicaId())) {
@@ -51,7 +51,7 @@ public final class Handover {
     /** Closes what the old servers still hold, such as replicas that were dropped, and stops them. */
     public void finish() throws IOException {
         for (ReplicaStamp stamp : stamps()) {
-            Optional<Exports> old = server.retiringWith(stamp.replicaId());
+            Optional<NbdExports> old = server.retiringWith(stamp.replicaId());
             if (old.filter(exports -> exports.isHung(stamp.replicaId())).isPresent()) {
                 Log.info(stamp.replicaId() + " stays dirty: its disk hangs.");
             } else if (old.isPresent()) {
@@ -63,7 +63,7 @@ public final class Handover {
     }
 
     /** Withdraws the export, flushes, clears the dirty mark if that was confirmed, and closes the file. Returns what kept it dirty. */
-    Optional<String> close(Exports exports, ReplicaId replica) throws IOException {
+    Optional<String> close(NbdExports exports, ReplicaId replica) throws IOException {
         // A second closer could clear the mark of the export that follows the first.
         if (!closing.add(replica)) {
             throw new IOException(replica + " is being closed.");
@@ -75,7 +75,7 @@ public final class Handover {
         }
     }
 
-    private Optional<String> flushAndClose(Exports exports, ReplicaId replica) throws IOException {
+    private Optional<String> flushAndClose(NbdExports exports, ReplicaId replica) throws IOException {
         try {
             exports.flush(replica, Deadline.in(FLUSHING));
         } catch (Nbd.FlushFailedException e) {

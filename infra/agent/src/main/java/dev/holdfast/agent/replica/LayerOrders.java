@@ -32,7 +32,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Carries out the orders that change a replica's layers. Files come first and the stamp last, so each can be cut short and repeated. */
-record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares shares, CopyTracker copies) {
+record LayerOrders(
+        Admission admission, Replicas replicas, LayerMerger merger, TransferExports transfers, CopyTracker copies) {
     private static final Step DONE = new Step.Answer(new Outcome.Done());
 
     Step begin(Delivery delivery, Order.OnLayers order) throws IOException, OrderFailedException {
@@ -40,42 +41,42 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
         if (admission.admit(delivery, seen) instanceof Decision.AlreadyDone) {
             return DONE;
         }
-        Chain chain = conform(replicas.writable(requireNonNull(seen.stamp())), order.shape());
+        LayerChain chain = conform(replicas.writable(requireNonNull(seen.stamp())), order.shape());
         if (order instanceof Order.PrepareExpansion expansion) {
-            prepareExpansion(merges.stop(chain), expansion.toBytes());
+            prepareExpansion(merger.stop(chain), expansion.toBytes());
         } else if (order instanceof Order.PrepareRevert revert) {
             return prepareRevert(delivery, revert, close(chain));
         } else if (order instanceof Order.AddLayer add) {
-            return new Step.Answer(addLayer(add, add.serve() ? merges.stop(chain) : close(chain)));
+            return new Step.Answer(addLayer(add, add.serve() ? merger.stop(chain) : close(chain)));
         } else if (order instanceof Order.MergeLayer merge) {
-            return merges.begin(merge, chain, shares, () -> begin(delivery, order));
+            return merger.begin(merge, chain, transfers, () -> begin(delivery, order));
         }
         return DONE;
     }
 
     /** A merge of an open replica goes on from epoch to epoch. One of a closed replica holds the files. */
-    Chain readyToServe(ReplicaStamp stamp, Shape shape) throws IOException, OrderFailedException {
-        Chain chain = conform(replicas.writable(stamp), shape);
-        return chain.isPlain() || replicas.serverOf(chain.replica()).isPresent() ? chain : merges.stop(chain);
+    LayerChain readyToServe(ReplicaStamp stamp, Shape shape) throws IOException, OrderFailedException {
+        LayerChain chain = conform(replicas.writable(stamp), shape);
+        return chain.isPlain() || replicas.serverOf(chain.replica()).isPresent() ? chain : merger.stop(chain);
     }
 
-    private Chain conform(Chain found, Shape shape) throws IOException, OrderFailedException {
+    private LayerChain conform(LayerChain found, Shape shape) throws IOException, OrderFailedException {
         if (found.stamp().conformedTo(shape).equals(found.stamp())) {
             return found;
         }
-        Chain chain = found.stamp().isPreparedFor(shape.revertId()) ? close(found) : merges.stop(found);
+        LayerChain chain = found.stamp().isPreparedFor(shape.revertId()) ? close(found) : merger.stop(found);
         ReplicaStamp next = chain.stamp().conformedTo(shape);
         if (shape.sizeBytes().exceeds(chain.stamp().sizeBytes())) {
-            grow(new Chain(chain.directory(), next));
+            grow(new LayerChain(chain.directory(), next));
         }
         replicas.sound(next);
-        return merges.stop(chain.restamp(next));
+        return merger.stop(chain.restamp(next));
     }
 
     /** An exported layer cannot be resized. Its engine is of an earlier epoch, or the size would not be new. */
-    private void grow(Chain chain) throws IOException, OrderFailedException {
+    private void grow(LayerChain chain) throws IOException, OrderFailedException {
         Size size = chain.stamp().sizeBytes();
-        Exports exports = replicas.serverOf(chain.replica()).orElse(null);
+        NbdExports exports = replicas.serverOf(chain.replica()).orElse(null);
         if (exports == null) {
             Qcow2.grow(chain.file(chain.top()), size);
             return;
@@ -91,9 +92,9 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
     }
 
     /** A detach may have gone on without this node's answer. */
-    private Chain close(Chain found) throws IOException, OrderFailedException {
-        Chain chain = merges.stop(found);
-        Optional<Exports> exports = replicas.serverOf(chain.replica());
+    private LayerChain close(LayerChain found) throws IOException, OrderFailedException {
+        LayerChain chain = merger.stop(found);
+        Optional<NbdExports> exports = replicas.serverOf(chain.replica());
         if (exports.isEmpty()) {
             return chain;
         }
@@ -102,7 +103,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
     }
 
     /** An empty layer of the new size needs all that growing does: a disk that takes writes, and room for the larger table. */
-    private static void prepareExpansion(Chain chain, Size size) throws IOException {
+    private static void prepareExpansion(LayerChain chain, Size size) throws IOException {
         Path trial = chain.freeFile();
         try {
             Qcow2.create(trial, size);
@@ -112,11 +113,11 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
         chain.restamp(chain.stamp().allowedToGrowTo(size));
     }
 
-    private Outcome addLayer(Order.AddLayer order, Chain found) throws IOException {
-        Exports exports = order.serve()
+    private Outcome addLayer(Order.AddLayer order, LayerChain found) throws IOException {
+        NbdExports exports = order.serve()
                 ? replicas.serverOf(found.replica()).orElseThrow(() -> new IOException("Its server has just died."))
                 : null;
-        Chain chain = found;
+        LayerChain chain = found;
         if (found.indexOf(order.snapshotId()) < 0) {
             if (exports != null) {
                 exports.withdrawBelow(found);
@@ -142,7 +143,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
     }
 
     /** The new layer lies on the newest snapshot, so that all of them stay. For an older one it therefore needs a copy of that. */
-    private Step prepareRevert(Delivery delivery, Order.PrepareRevert order, Chain chain) throws IOException {
+    private Step prepareRevert(Delivery delivery, Order.PrepareRevert order, LayerChain chain) throws IOException {
         Path draft = chain.directory().draft();
         Path top = draft.resolve("top.qcow2");
         Size size = chain.stamp().sizeBytes();
@@ -156,7 +157,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
                         // The snapshot may be smaller than the volume. Through this layer, the rest reads as zeroes.
                         Path source = draft.resolve("source.qcow2");
                         Qcow2.create(source, size);
-                        Fills.require(
+                        ReplicaCopier.require(
                                 new ImageCopy(stillWanted, done -> copies.measureShare(order.operationId(), done, size))
                                         .into(
                                                 top,
@@ -170,7 +171,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
                 () -> {
                     Observed seen = replicas.observe(chain.replica());
                     if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
-                        Chain now = merges.stop(replicas.sound(requireNonNull(seen.stamp())));
+                        LayerChain now = merger.stop(replicas.sound(requireNonNull(seen.stamp())));
                         if (!now.stamp().layers().equals(chain.stamp().layers())) {
                             throw new IOException("Its layers changed meanwhile.");
                         }
@@ -188,7 +189,7 @@ record LayerOrders(Admission admission, Replicas replicas, Merges merges, Shares
                 });
     }
 
-    private static String imageOf(Chain chain, int last, Path top, boolean writable) {
+    private static String imageOf(LayerChain chain, int last, Path top, boolean writable) {
         return Qcow2.image(Qcow2.options(
                 Stream.concat(chain.files(last).stream(), Stream.of(top)).toList(), writable));
     }

@@ -32,10 +32,10 @@ public final class ReplicaOrders implements Step.Handler {
     private final ReplicaServer server;
     private final Replicas replicas;
     private final LayerOrders layers;
-    private final Fills fills;
-    private final Merges merges;
-    private final Shares shares;
-    private final Seals seals;
+    private final ReplicaCopier copier;
+    private final LayerMerger merger;
+    private final TransferExports transfers;
+    private final BaselineChecker baselines;
 
     public ReplicaOrders(
             Admission admission,
@@ -43,17 +43,17 @@ public final class ReplicaOrders implements Step.Handler {
             ReplicaServer server,
             Handover handover,
             ListenAddress address,
-            Seals seals,
+            BaselineChecker baselines,
             CopyTracker copies) {
-        this.seals = seals;
+        this.baselines = baselines;
         this.admission = admission;
         this.disks = disks;
         this.server = server;
         this.replicas = new Replicas(disks, server, handover, address);
-        this.merges = new Merges(replicas, copies);
-        this.shares = new Shares(admission, replicas, merges);
-        this.layers = new LayerOrders(admission, replicas, merges, shares, copies);
-        this.fills = new Fills(admission, replicas, copies);
+        this.merger = new LayerMerger(replicas, copies);
+        this.transfers = new TransferExports(admission, replicas, merger);
+        this.layers = new LayerOrders(admission, replicas, merger, transfers, copies);
+        this.copier = new ReplicaCopier(admission, replicas, copies);
     }
 
     @Override
@@ -61,7 +61,7 @@ public final class ReplicaOrders implements Step.Handler {
         Order.OnReplica order = (Order.OnReplica) delivery.order();
         ReplicaId replica = order.replicaId();
         requireAnswering(replica);
-        Optional<String> doubt = seals.doubt(delivery, replica);
+        Optional<String> doubt = baselines.doubt(delivery, replica);
         if (doubt.isPresent() && !letsGo(order)) {
             return unfit(delivery, replica, Replicas.ioError(replica, doubt.get()));
         }
@@ -70,11 +70,11 @@ public final class ReplicaOrders implements Step.Handler {
         }
         boolean unflushed =
                 (order instanceof Order.ExportReplica || order instanceof Order.WithdrawExport) && isUnflushed(replica);
-        return carryOut(delivery, order).reporting(() -> seals.close(delivery, replica, unflushed));
+        return carryOut(delivery, order).reporting(() -> baselines.close(delivery, replica, unflushed));
     }
 
     private Step unfit(Delivery delivery, ReplicaId replica, OrderFailedException cause) {
-        return new Step.Answer(cause.failure()).reporting(() -> seals.describe(delivery, replica));
+        return new Step.Answer(cause.failure()).reporting(() -> baselines.describe(delivery, replica));
     }
 
     /** Such an order has to work whatever has become of the files. */
@@ -105,13 +105,13 @@ public final class ReplicaOrders implements Step.Handler {
         } else if (order instanceof Order.CreateReplica create) {
             create(delivery, create);
         } else if (order instanceof Order.Making making) {
-            return fills.begin(delivery, making);
+            return copier.begin(delivery, making);
         } else if (order instanceof Order.OnLayers change) {
             return layers.begin(delivery, change);
         } else if (order instanceof Order.Serving serving) {
-            return new Step.Answer(shares.serve(delivery, serving));
+            return new Step.Answer(transfers.serve(delivery, serving));
         } else if (order instanceof Order.StopServing stop) {
-            shares.stop(delivery, stop);
+            transfers.stop(delivery, stop);
         } else if (order instanceof Order.WithdrawExport) {
             withdraw(delivery, order.replicaId());
         } else if (order instanceof Order.VerifyReplica) {
@@ -126,7 +126,7 @@ public final class ReplicaOrders implements Step.Handler {
         return new Step.Answer(new Outcome.Done());
     }
 
-    /** An order for a hung replica waits outside its lane, since the lanes are shared with the other disks. */
+    /** An order for a hung replica waits outside its queue, since the queues are shared with the other disks. */
     private void requireAnswering(ReplicaId replica) throws IOException {
         if (server.all().stream().anyMatch(exports -> exports.isHung(replica))) {
             throw new IOException("The disk of " + replica + " hangs.");
@@ -144,15 +144,15 @@ public final class ReplicaOrders implements Step.Handler {
 
     private Outcome export(Delivery delivery, Order.ExportReplica order) throws IOException, OrderFailedException {
         ReplicaId replica = order.replicaId();
-        Exports exports = serverFor(delivery, order);
+        NbdExports exports = serverFor(delivery, order);
         Observed seen = Replicas.observe(replica, replicas.stampOf(replica), Optional.of(exports));
         if (admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed) {
-            Chain chain = layers.readyToServe(requireNonNull(seen.stamp()), order.shape());
+            LayerChain chain = layers.readyToServe(requireNonNull(seen.stamp()), order.shape());
             // Opened before it is marked, so that dirty and not open can only mean that the server died.
             open(exports, chain);
             exports.withdraw(replica);
             flushLastSnapshot(exports, chain);
-            noteExport(delivery, seen, exports, replica);
+            recordExport(delivery, seen, exports, replica);
             chain.restamp(chain.stamp().dirty(order.attachmentId()));
             exports.serve(chain.topNode(), Endpoint.exportName(replica, order.epoch()), true);
         }
@@ -160,10 +160,11 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     /** A replica moves from another release's server at the start of an epoch, and never within one. */
-    private Exports serverFor(Delivery delivery, Order.ExportReplica order) throws IOException, OrderFailedException {
-        Exports exports = replicas.runningServer();
+    private NbdExports serverFor(Delivery delivery, Order.ExportReplica order)
+            throws IOException, OrderFailedException {
+        NbdExports exports = replicas.runningServer();
         ReplicaId replica = order.replicaId();
-        Optional<Exports> old = server.retiringWith(replica);
+        Optional<NbdExports> old = server.retiringWith(replica);
         if (old.isEmpty()) {
             return exports;
         }
@@ -179,7 +180,7 @@ public final class ReplicaOrders implements Step.Handler {
         return exports;
     }
 
-    private void noteExport(Delivery delivery, Observed seen, Exports exports, ReplicaId replica)
+    private void recordExport(Delivery delivery, Observed seen, NbdExports exports, ReplicaId replica)
             throws IOException, OrderFailedException {
         try {
             admission.admit(delivery, seen);
@@ -192,7 +193,8 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     /** An engine that never switched to the top layer has left its writes in the one below, which no client's flush will reach. A merge has flushed them. */
-    private static void flushLastSnapshot(Exports exports, Chain chain) throws IOException, OrderFailedException {
+    private static void flushLastSnapshot(NbdExports exports, LayerChain chain)
+            throws IOException, OrderFailedException {
         try {
             if (chain.top() > 0 && exports.jobOf(chain.replica()).isEmpty()) {
                 exports.flush(chain.replica(), chain.node(chain.top() - 1));
@@ -202,7 +204,7 @@ public final class ReplicaOrders implements Step.Handler {
         }
     }
 
-    private static void open(Exports exports, Chain chain) throws IOException, OrderFailedException {
+    private static void open(NbdExports exports, LayerChain chain) throws IOException, OrderFailedException {
         try {
             exports.open(chain);
         } catch (QmpException e) {
@@ -215,7 +217,7 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     private void withdraw(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        Optional<Exports> running = server.holding(replica);
+        Optional<NbdExports> running = server.holding(replica);
         Observed seen = Replicas.observe(replica, replicas.anyStampOf(replica), running);
         if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
             replicas.close(running.orElseThrow(), replica);
@@ -225,12 +227,12 @@ public final class ReplicaOrders implements Step.Handler {
     private void verify(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
         Observed seen = Replicas.observe(replica, replicas.stampOf(replica), server.holding(replica));
         admission.admit(delivery, seen);
-        Chain chain = replicas.sound(requireNonNull(seen.stamp()));
+        LayerChain chain = replicas.sound(requireNonNull(seen.stamp()));
         // The metadata of an open image is partly in the server's memory, and would look damaged.
         if (seen.replicaOpen()) {
             return;
         }
-        Chain closed = merges.stop(chain);
+        LayerChain closed = merger.stop(chain);
         for (Path layer : closed.files(closed.top())) {
             Optional<String> flaw = Qcow2.flaw(layer);
             if (flaw.isPresent()) {
@@ -241,12 +243,12 @@ public final class ReplicaOrders implements Step.Handler {
 
     private void delete(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
         admission.admit(delivery, Observed.replica(replicas.anyStampOf(replica), false, null));
-        Optional<Exports> running = replicas.serverOf(replica);
+        Optional<NbdExports> running = replicas.serverOf(replica);
         if (running.isPresent()) {
             running.get().discard(replica);
         }
-        merges.drop(replica);
-        shares.stopAll(replica);
+        merger.drop(replica);
+        transfers.stopAll(replica);
         for (ReplicaDirectory place : disks.holding(replica)) {
             boolean proven = place.legibleStamp()
                     .filter(stamp ->

@@ -1,8 +1,8 @@
 package dev.holdfast.agent.replica;
 
+import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.process.StorageProcesses;
-import dev.holdfast.agent.process.Tools;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.store.DataDirectory;
@@ -58,7 +58,7 @@ public final class ReplicaServer {
     private static final String FORGOTTEN = "Its replica server is replaced, as if it had crashed.";
 
     /** {@code daemon}, {@code monitor} and {@code tls} are absent where they are the usual ones. */
-    record Note(
+    record ServerRecord(
             ProcessId process,
             String host,
             int port,
@@ -75,7 +75,7 @@ public final class ReplicaServer {
         }
 
         boolean ofThisRelease() {
-            return Objects.requireNonNullElse(daemon, Tools.DEFAULT_QSD).equals(Tools.QSD);
+            return Objects.requireNonNullElse(daemon, AgentTools.DEFAULT_QSD).equals(AgentTools.QSD);
         }
 
         String monitorName() {
@@ -84,33 +84,33 @@ public final class ReplicaServer {
     }
 
     /** The servers of other releases, which still hold replicas. */
-    record Retiring(List<Note> servers) {}
+    record Retiring(List<ServerRecord> servers) {}
 
-    private final Path noteFile;
+    private final Path recordFile;
     private final Path retiringFile;
     private final Path pidFile;
     private final Path log;
     private final Path sockets;
-    private @Nullable Exports current;
-    private List<Exports> retiring;
-    private List<Exports> idle = List.of();
+    private @Nullable NbdExports current;
+    private List<NbdExports> retiring;
+    private List<NbdExports> idle = List.of();
     private boolean ended;
 
     public ReplicaServer(DataDirectory data, SocketDirectory sockets) throws IOException {
-        this.noteFile = data.root().resolve("replica-server.json");
+        this.recordFile = data.root().resolve("replica-server.json");
         this.retiringFile = data.root().resolve("retiring-servers.json");
         this.pidFile = data.root().resolve("replica-server.pid");
         this.log = data.root().resolve("replica-server.log");
         this.sockets = sockets.path();
         StorageProcesses processes = new StorageProcesses(data.root(), this.sockets);
-        Predicate<Note> own = each -> !processes.isForeign(each.process(), data.root());
-        Optional<Note> note =
-                StateFile.readOrForget(noteFile, Note.class, FORGOTTEN).filter(own);
-        this.current = note.map(this::adopt).orElse(null);
+        Predicate<ServerRecord> own = each -> !processes.isForeign(each.process(), data.root());
+        Optional<ServerRecord> record = StateFile.readOrForget(recordFile, ServerRecord.class, FORGOTTEN)
+                .filter(own);
+        this.current = record.map(this::adopt).orElse(null);
         // An agent that died between the two files' writes has left one server in both.
         this.retiring = StateFile.readOrForget(retiringFile, Retiring.class, FORGOTTEN).stream()
                 .flatMap(file -> file.servers().stream())
-                .filter(other -> !note.equals(Optional.of(other)) && own.test(other))
+                .filter(other -> !record.equals(Optional.of(other)) && own.test(other))
                 .map(this::adopt)
                 .toList();
         processes.endUnknown(
@@ -118,7 +118,7 @@ public final class ReplicaServer {
                 all().stream().map(each -> each.server().process()).collect(Collectors.toSet()));
     }
 
-    public synchronized Optional<Exports> running() {
+    public synchronized Optional<NbdExports> running() {
         return Optional.ofNullable(current).filter(ReplicaServer::alive);
     }
 
@@ -127,12 +127,12 @@ public final class ReplicaServer {
     }
 
     /** The server that has the replica open, or else the one that would open it. */
-    Optional<Exports> holding(ReplicaId replica) throws IOException {
+    Optional<NbdExports> holding(ReplicaId replica) throws IOException {
         return retiringWith(replica).or(this::running);
     }
 
-    Optional<Exports> retiringWith(ReplicaId replica) throws IOException {
-        for (Exports old : retiring()) {
+    Optional<NbdExports> retiringWith(ReplicaId replica) throws IOException {
+        for (NbdExports old : retiring()) {
             if (old.isOpen(replica)) {
                 return Optional.of(old);
             }
@@ -143,7 +143,7 @@ public final class ReplicaServer {
     /** The names of the replicas that are held open although their files have been deleted. */
     public Set<String> unlinked() throws IOException {
         Set<String> unlinked = new HashSet<>();
-        for (Exports exports : all()) {
+        for (NbdExports exports : all()) {
             unlinked.addAll(new OpenFiles(exports.server().process()).unlinked());
         }
         return unlinked;
@@ -152,7 +152,7 @@ public final class ReplicaServer {
     /** The names of the replicas that have a layer open. */
     Set<String> opened() throws IOException {
         Set<String> opened = new HashSet<>();
-        for (Exports exports : all()) {
+        for (NbdExports exports : all()) {
             opened.addAll(new OpenFiles(exports.server().process()).replicas());
         }
         return opened;
@@ -160,11 +160,12 @@ public final class ReplicaServer {
 
     /** Whether nothing can be writing to the replica's files: no engine, no merge and no upload. */
     boolean isAtRest(ReplicaId replica) throws IOException {
-        for (Exports exports : all()) {
+        for (NbdExports exports : all()) {
             if (exports.isOpen(replica)
                     || exports.jobOf(replica).isPresent()
                     || exports.names()
-                            .anyMatch(name -> name.startsWith(replica.value()) && name.endsWith(Shares.UPLOAD))) {
+                            .anyMatch(name ->
+                                    name.startsWith(replica.value()) && name.endsWith(TransferExports.UPLOAD))) {
                 return false;
             }
         }
@@ -172,8 +173,8 @@ public final class ReplicaServer {
     }
 
     /** The running server of this release, which is started first if need be. Another release's runs on beside it. */
-    public synchronized Exports ensure(ListenAddress address) throws IOException {
-        Optional<Exports> running = running();
+    public synchronized NbdExports ensure(ListenAddress address) throws IOException {
+        Optional<NbdExports> running = running();
         if (ended) {
             throw new IOException("The node has been removed.");
         }
@@ -184,7 +185,7 @@ public final class ReplicaServer {
             retire(all());
             current = null;
         }
-        Optional<Exports> earlier =
+        Optional<NbdExports> earlier =
                 retiring().stream().filter(old -> old.server().isAsWanted()).findFirst();
         if (earlier.isPresent()) {
             makeCurrent(earlier.get());
@@ -206,13 +207,13 @@ public final class ReplicaServer {
 
     /** Stops a server that a change of TLS has retired, once it has been empty at two looks: an order may have been about to use it. */
     public synchronized void stopEmptied() throws IOException {
-        List<Exports> empty = new ArrayList<>();
-        for (Exports old : retiring()) {
+        List<NbdExports> empty = new ArrayList<>();
+        for (NbdExports old : retiring()) {
             if (old.server().ofThisRelease() && old.holdsNothing()) {
                 empty.add(old);
             }
         }
-        for (Exports old : empty) {
+        for (NbdExports old : empty) {
             if (idle.contains(old)) {
                 end(old);
                 retire(retiring());
@@ -234,7 +235,7 @@ public final class ReplicaServer {
     }
 
     synchronized void stopRetiring() throws IOException {
-        for (Exports old : retiring()) {
+        for (NbdExports old : retiring()) {
             end(old);
         }
         retiring = List.of();
@@ -247,46 +248,47 @@ public final class ReplicaServer {
             current = null;
         }
         Files.deleteIfExists(pidFile);
-        StateFile.delete(noteFile);
+        StateFile.delete(recordFile);
     }
 
-    private void end(Exports exports) throws IOException {
+    private void end(NbdExports exports) throws IOException {
         exports.close();
         exports.server().process().terminate(Duration.ofSeconds(3));
         Files.deleteIfExists(sockets.resolve(exports.server().monitorName()));
     }
 
-    private synchronized List<Exports> retiring() {
+    private synchronized List<NbdExports> retiring() {
         return retiring.stream().filter(ReplicaServer::alive).toList();
     }
 
-    synchronized List<Exports> all() {
+    synchronized List<NbdExports> all() {
         return Stream.concat(retiring().stream(), running().stream()).toList();
     }
 
-    private void retire(List<Exports> servers) throws IOException {
+    private void retire(List<NbdExports> servers) throws IOException {
         StateFile.write(
-                retiringFile, new Retiring(servers.stream().map(Exports::server).toList()));
+                retiringFile,
+                new Retiring(servers.stream().map(NbdExports::server).toList()));
         retiring = servers;
     }
 
-    private void makeCurrent(Exports exports) throws IOException {
+    private void makeCurrent(NbdExports exports) throws IOException {
         current = exports;
-        StateFile.write(noteFile, exports.server());
+        StateFile.write(recordFile, exports.server());
         Directories.writePid(pidFile, exports.server().process().pid());
     }
 
-    private Exports adopt(Note note) {
-        return new Exports(note, new Qmp(sockets.resolve(note.monitorName())));
+    private NbdExports adopt(ServerRecord record) {
+        return new NbdExports(record, new Qmp(sockets.resolve(record.monitorName())));
     }
 
-    private static boolean alive(Exports exports) {
+    private static boolean alive(NbdExports exports) {
         return exports.server().process().alive();
     }
 
-    private Exports start(ListenAddress address) throws IOException {
+    private NbdExports start(ListenAddress address) throws IOException {
         stopCurrent();
-        List<Note> others = retiring().stream().map(Exports::server).toList();
+        List<ServerRecord> others = retiring().stream().map(NbdExports::server).toList();
         int port = IntStream.iterate(address.port(), next -> next + 1)
                 .filter(each -> others.stream().noneMatch(other -> other.port() == each))
                 .findFirst()
@@ -308,7 +310,7 @@ public final class ReplicaServer {
                 listen.getAddress().getHostAddress(),
                 Integer.toString(listen.getPort()),
                 tls ? NbdTls.serverOption() : "",
-                Tools.QSD,
+                AgentTools.QSD,
                 "--object",
                 WORKERS,
                 "--chardev",
@@ -318,10 +320,10 @@ public final class ReplicaServer {
         if (tls) {
             command.addAll(NbdTls.serverArguments());
         }
-        Exports exports;
+        NbdExports exports;
         try (Daemon daemon = Daemon.hold(log, KEEP_BUFFERS, command)) {
-            exports =
-                    adopt(new Note(daemon.id(), address.host(), listen.getPort(), Tools.QSD, name, tls ? true : null));
+            exports = adopt(new ServerRecord(
+                    daemon.id(), address.host(), listen.getPort(), AgentTools.QSD, name, tls ? true : null));
             makeCurrent(exports);
             daemon.release();
         }

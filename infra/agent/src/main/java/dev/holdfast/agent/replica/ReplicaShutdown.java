@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
-/** Readies a replica server to be stopped: each replica whose flush is confirmed loses its dirty mark, and is sealed. */
+/** Readies a replica server to be stopped: each replica whose flush is confirmed loses its dirty mark, and gets a new baseline. */
 public final class ReplicaShutdown {
     private static final Duration FLUSHING = Duration.ofSeconds(20);
 
@@ -31,14 +31,15 @@ public final class ReplicaShutdown {
     private static void flush(ReplicaServer server, ReplicaDirectory replica, Deadline deadline) {
         try {
             Optional<ReplicaStamp> dirty = replica.stamp().filter(stamp -> stamp.dirtyFor() != null);
-            Exports exports = dirty.isEmpty()
+            NbdExports exports = dirty.isEmpty()
                     ? null
                     : server.holding(dirty.get().replicaId()).orElse(null);
             // One that is dirty and not open lost its writes with an earlier server, and keeps its mark.
             if (exports != null && exports.isOpen(dirty.get().replicaId())) {
                 exports.flush(dirty.get().replicaId(), deadline);
                 replica.restamp(dirty.get().flushed());
-                Seal.closing(Seal.of(replica).serial(), replica, dirty.get()).write(replica);
+                ReplicaBaseline.closing(ReplicaBaseline.of(replica).serial(), replica, dirty.get())
+                        .write(replica);
             }
         } catch (IOException | UnusableException e) {
             Log.info(replica.path() + " stays dirty: " + Log.describe(e));

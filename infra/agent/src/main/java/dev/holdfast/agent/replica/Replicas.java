@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the node's replicas, and makes sure of their files before an order uses them. */
 record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddress address) {
-    void close(Exports exports, ReplicaId replica) throws IOException, OrderFailedException {
+    void close(NbdExports exports, ReplicaId replica) throws IOException, OrderFailedException {
         Optional<String> trouble = handover.close(exports, replica);
         if (trouble.isPresent()) {
             throw ioError(replica, trouble.get());
@@ -30,8 +30,8 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
     }
 
     /** The server that has the replica open for an engine, if one has. */
-    Optional<Exports> serverOf(ReplicaId replica) throws IOException {
-        Optional<Exports> running = server.holding(replica);
+    Optional<NbdExports> serverOf(ReplicaId replica) throws IOException {
+        Optional<NbdExports> running = server.holding(replica);
         return running.isPresent() && running.get().isOpen(replica) ? running : Optional.empty();
     }
 
@@ -50,7 +50,7 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
     }
 
     /** A port that is taken may be free again soon, so here that is passing trouble. */
-    Exports runningServer() throws IOException {
+    NbdExports runningServer() throws IOException {
         try {
             return server.ensure(address);
         } catch (UnusableException e) {
@@ -58,7 +58,7 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
         }
     }
 
-    static Observed observe(ReplicaId replica, @Nullable ReplicaStamp stamp, Optional<Exports> running)
+    static Observed observe(ReplicaId replica, @Nullable ReplicaStamp stamp, Optional<NbdExports> running)
             throws IOException {
         boolean open = running.isPresent() && running.get().isOpen(replica);
         return Observed.replica(
@@ -95,7 +95,7 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
         return disks.holding(replica).stream().findFirst().orElseThrow(() -> new NoSuchFileException(replica.value()));
     }
 
-    Chain sound(ReplicaStamp stamp) throws IOException, OrderFailedException {
+    LayerChain sound(ReplicaStamp stamp) throws IOException, OrderFailedException {
         ReplicaDirectory directory = directoryOf(stamp.replicaId());
         if (!directory.hasLayers(stamp)) {
             throw new OrderFailedException(FailureCode.MISSING, "A layer of " + stamp.replicaId() + " is missing.");
@@ -109,7 +109,7 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
         if (flaw.isPresent()) {
             throw ioError(stamp.replicaId(), flaw.get());
         }
-        Chain chain = new Chain(directory, stamp);
+        LayerChain chain = new LayerChain(directory, stamp);
         if (server.isAtRest(stamp.replicaId())) {
             requireWhole(chain, chain.top());
         }
@@ -117,14 +117,14 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
     }
 
     /** For an order that may write to the replica's files. */
-    Chain writable(ReplicaStamp stamp) throws IOException, OrderFailedException {
-        Chain chain = sound(stamp);
-        Seal.open(chain.directory());
+    LayerChain writable(ReplicaStamp stamp) throws IOException, OrderFailedException {
+        LayerChain chain = sound(stamp);
+        ReplicaBaseline.open(chain.directory());
         return chain;
     }
 
     /** For the layers up to {@code last}, to which nothing may be writing. */
-    static void requireWhole(Chain chain, int last) throws OrderFailedException {
+    static void requireWhole(LayerChain chain, int last) throws OrderFailedException {
         for (Path layer : chain.files(last)) {
             Optional<String> flaw = read(chain.replica(), () -> Qcow2.evidentFlaw(layer));
             if (flaw.isPresent()) {

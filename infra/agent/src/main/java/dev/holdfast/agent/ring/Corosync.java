@@ -39,7 +39,7 @@ final class Corosync {
 
     /** Absent while it is stopped, or runs the distribution's sample. */
     static Optional<View> look() throws IOException {
-        if (!Service.COROSYNC.listens()) {
+        if (!RingService.COROSYNC.listens()) {
             return Optional.empty();
         }
         // By prefix, since totem.key may be among the rest.

@@ -28,11 +28,11 @@ final class CorosyncConf {
     private static final List<String> OTHER_ARITHMETIC =
             List.of("auto_tie_breaker", "last_man_standing", "allow_downscale", "expected_votes_tracking");
 
-    private final Section file;
+    private final ConfSection file;
     private final List<RingSeat> seats;
     private final long configVersion;
 
-    private CorosyncConf(Section file) {
+    private CorosyncConf(ConfSection file) {
         this.file = file;
         this.seats = nodes(file).stream()
                 .map(node -> seat(node::get))
@@ -54,7 +54,7 @@ final class CorosyncConf {
             throw new UnusableException("it is larger than " + (MAX_BYTES >> 10) + " KiB.");
         }
         try {
-            CorosyncConf conf = new CorosyncConf(Section.parse(text));
+            CorosyncConf conf = new CorosyncConf(ConfSection.parse(text));
             conf.requireManageable();
             return conf;
         } catch (RefusedException e) {
@@ -123,7 +123,7 @@ final class CorosyncConf {
         if (isSample()) {
             return parse("").forFounding();
         }
-        Section copy = Section.parse(text());
+        ConfSection copy = ConfSection.parse(text());
         set(copy, "totem", "version", "2");
         if (get("totem", "transport").orElse("knet").equals("knet")
                 && Stream.of("crypto_cipher", "crypto_hash", "secauth")
@@ -135,11 +135,11 @@ final class CorosyncConf {
     }
 
     CorosyncConf with(RingConfig config) {
-        Section copy = Section.parse(text());
+        ConfSection copy = ConfSection.parse(text());
         set(copy, "totem", "cluster_name", config.name());
         set(copy, "totem", "config_version", Long.toString(config.configVersion()));
         set(copy, "quorum", "provider", "corosync_votequorum");
-        for (Section quorum : copy.sections("quorum")) {
+        for (ConfSection quorum : copy.sections("quorum")) {
             // It would override the count of the nodelist.
             quorum.unset("expected_votes");
             if (!config.twoNode()) {
@@ -149,8 +149,8 @@ final class CorosyncConf {
         if (config.twoNode()) {
             set(copy, "quorum", "two_node", "1");
         }
-        Section nodelist = section(copy, "nodelist");
-        Map<Integer, Section> unseated = new HashMap<>();
+        ConfSection nodelist = section(copy, "nodelist");
+        Map<Integer, ConfSection> unseated = new HashMap<>();
         nodes(copy).forEach(node -> unseated.put(seat(node::get).ringId(), node));
         for (RingSeat seat : config.seats()) {
             describe(seat, Optional.ofNullable(unseated.remove(seat.ringId())).orElseGet(() -> nodelist.add("node")));
@@ -159,7 +159,7 @@ final class CorosyncConf {
         return new CorosyncConf(copy);
     }
 
-    private static void describe(RingSeat seat, Section node) {
+    private static void describe(RingSeat seat, ConfSection node) {
         if (seat.name().isEmpty()) {
             node.unset("name");
         } else {
@@ -187,7 +187,7 @@ final class CorosyncConf {
     }
 
     private void requireManageable() {
-        List<Section> nodelists = file.sections("nodelist");
+        List<ConfSection> nodelists = file.sections("nodelist");
         if (nodelists.size() > 1) {
             throw new UnusableException("it has more than one nodelist.");
         }
@@ -226,18 +226,18 @@ final class CorosyncConf {
     }
 
     /** A section may be there twice. */
-    private static void set(Section file, String section, String key, String value) {
-        List<Section> having = file.sections(section).stream()
+    private static void set(ConfSection file, String section, String key, String value) {
+        List<ConfSection> having = file.sections(section).stream()
                 .filter(found -> found.get(key).isPresent())
                 .toList();
         (having.isEmpty() ? List.of(section(file, section)) : having).forEach(found -> found.set(key, value));
     }
 
-    private static Section section(Section file, String name) {
+    private static ConfSection section(ConfSection file, String name) {
         return file.sections(name).stream().findFirst().orElseGet(() -> file.add(name));
     }
 
-    private static List<Section> nodes(Section file) {
+    private static List<ConfSection> nodes(ConfSection file) {
         return file.sections("nodelist").stream()
                 .flatMap(nodelist -> nodelist.sections("node").stream())
                 .toList();

@@ -52,7 +52,7 @@ final class Pacemaker {
 
     /** Absent until it has joined a cluster. Its tools are asked only after its configuration has changed, or now and then. */
     Optional<List<String>> names() throws IOException {
-        if (!Service.PACEMAKER.listens()) {
+        if (!RingService.PACEMAKER.listens()) {
             known = null;
             return Optional.empty();
         }

@@ -27,12 +27,12 @@ import java.util.stream.Stream;
  * Keeps this machine's corosync and Pacemaker as the control plane orders.
  *
  * <p>Before anything is changed, the file and the running ring must be this ring's or nobody's, and the order's
- * {@code config_version} is noted on disk, so that no older order undoes it. An order is done only when the running
+ * {@code config_version} is recorded on disk, so that no older order undoes it. An order is done only when the running
  * daemons show its result.
  */
 public final class RingDriver {
     /** The ring that the node has acted on. It outlives the seat, so that a late order cannot bring the node back. */
-    record Acted(String name, long configVersion, boolean left) {}
+    record RingRecord(String name, long configVersion, boolean left) {}
 
     private interface Reading<T> {
         Optional<T> take() throws IOException;
@@ -42,7 +42,7 @@ public final class RingDriver {
     private final List<String> addresses;
     private final Path directory;
     private final UnaryOperator<RingSecrets> share;
-    private final Services services;
+    private final ServiceManager services;
     private final Pacemaker pacemaker = new Pacemaker();
 
     public RingDriver(NodeId self, List<String> addresses, Path dataDirectory, UnaryOperator<RingSecrets> share) {
@@ -50,13 +50,13 @@ public final class RingDriver {
         this.addresses = List.copyOf(addresses);
         this.directory = dataDirectory.resolve("ring");
         this.share = share;
-        this.services = Services.ofThisMachine(directory);
+        this.services = ServiceManager.ofThisMachine(directory);
     }
 
     /** An {@link IOException} is passing trouble. Long waits end with one once {@code wanted} turns false. */
     public synchronized NodeOutcome carryOut(NodeOrder.OnRing order, BooleanSupplier wanted) throws IOException {
         RingConfig config = order.config();
-        Daemons daemons = new Daemons(services, pacemaker, wanted);
+        RingDaemons daemons = new RingDaemons(services, pacemaker, wanted);
         try {
             if (order instanceof NodeOrder.CheckRing) {
                 return check(config);
@@ -94,9 +94,12 @@ public final class RingDriver {
     /** For a node that was removed while it was away. */
     public synchronized void leave() {
         try {
-            Optional<Acted> acted = acted().filter(ring -> !ring.left());
-            if (acted.isPresent()) {
-                leave(acted.get().name(), acted.get().configVersion(), new Daemons(services, pacemaker, () -> true));
+            Optional<RingRecord> stored = stored().filter(ring -> !ring.left());
+            if (stored.isPresent()) {
+                leave(
+                        stored.get().name(),
+                        stored.get().configVersion(),
+                        new RingDaemons(services, pacemaker, () -> true));
             }
         } catch (IOException | UnusableException e) {
             Log.info("This node was removed, but has not left the ring: " + Log.describe(e));
@@ -105,7 +108,7 @@ public final class RingDriver {
 
     /** After a boot, once the server has confirmed that the node is still a member. */
     public synchronized void resume() throws IOException {
-        if (acted().filter(ring -> !ring.left()).isPresent()) {
+        if (stored().filter(ring -> !ring.left()).isPresent()) {
             services.resume();
         }
     }
@@ -115,9 +118,9 @@ public final class RingDriver {
         if (file.ring().isPresent()) {
             RingFiles.requireValid(file);
         }
-        if (config.seatOf(self).isPresent() && acted().isEmpty()) {
+        if (config.seatOf(self).isPresent() && stored().isEmpty()) {
             // An adopted voter has to know which ring to leave, should it be removed before its first change.
-            note(new Acted(config.name(), 0, false));
+            store(new RingRecord(config.name(), 0, false));
         }
         Optional<RingConfig> running = Corosync.look().map(Corosync.View::config);
         return new NodeOutcome.RingSeen(
@@ -128,23 +131,23 @@ public final class RingDriver {
                         .orElse(0));
     }
 
-    private void standDown(RingConfig config, Daemons daemons) throws IOException {
+    private void standDown(RingConfig config, RingDaemons daemons) throws IOException {
         if (Corosync.look()
                 .filter(view -> view.config().name().equals(config.name()))
                 .isPresent()) {
-            note(new Acted(config.name(), config.configVersion(), false));
-            daemons.stop(Service.PACEMAKER);
+            store(new RingRecord(config.name(), config.configVersion(), false));
+            daemons.stop(RingService.PACEMAKER);
         }
     }
 
-    private void takeSeat(NodeOrder.OnRing order, Daemons daemons) throws IOException {
+    private void takeSeat(NodeOrder.OnRing order, RingDaemons daemons) throws IOException {
         RingConfig config = order.config();
         RingSeat own =
                 config.seatOf(self).orElseThrow(() -> new UnusableException("The order gives this node no seat."));
         CorosyncConf file = requireAvailable(config);
         boolean joining = order instanceof NodeOrder.JoinRing && config.seats().size() > 1;
         boolean newcomer = !holds(own, file);
-        note(new Acted(config.name(), config.configVersion(), false));
+        store(new RingRecord(config.name(), config.configVersion(), false));
         if (newcomer) {
             // They run the sample, or a seat that this machine has lost. A reload cannot change a node's own ID.
             daemons.stopBoth();
@@ -196,19 +199,19 @@ public final class RingDriver {
         return kept != null ? kept : RingFiles.readKey(conf).orElseGet(RingFiles::newKey);
     }
 
-    private void leave(String ring, long configVersion, Daemons daemons) throws IOException {
+    private void leave(String ring, long configVersion, RingDaemons daemons) throws IOException {
         CorosyncConf file = RingFiles.read();
         Optional<String> written = file.ring().map(found -> found.config().name());
         // Without a file, what is left belongs to a wipe or a join that was cut short.
         boolean cutShort = file.text().isEmpty()
-                && acted().filter(acted -> acted.name().equals(ring) && !acted.left())
+                && stored().filter(stored -> stored.name().equals(ring) && !stored.left())
                         .isPresent();
         boolean ours = Corosync.look()
                 .map(view -> view.config().name())
                 .or(() -> written)
                 .map(ring::equals)
                 .orElse(cutShort);
-        note(new Acted(ring, configVersion, !ours));
+        store(new RingRecord(ring, configVersion, !ours));
         // The files go first: whatever keeps the daemons from stopping, they must not start again.
         if (written.map(ring::equals).orElse(ours && cutShort)) {
             RingFiles.wipe(file);
@@ -216,7 +219,7 @@ public final class RingDriver {
         if (ours) {
             daemons.stopBoth();
             Pacemaker.setConfigurationAside();
-            note(new Acted(ring, configVersion, true));
+            store(new RingRecord(ring, configVersion, true));
             Log.info("This node has left the ring " + ring + ".");
         }
     }
@@ -239,24 +242,24 @@ public final class RingDriver {
 
     private void requireCurrent(NodeOrder.OnRing order) throws IOException {
         RingConfig config = order.config();
-        acted().filter(acted -> acted.name().equals(config.name()))
-                .filter(acted -> (acted.left() && !(order instanceof NodeOrder.LeaveRing))
-                        ? acted.configVersion() >= config.configVersion()
-                        : acted.configVersion() > config.configVersion())
+        stored().filter(stored -> stored.name().equals(config.name()))
+                .filter(stored -> (stored.left() && !(order instanceof NodeOrder.LeaveRing))
+                        ? stored.configVersion() >= config.configVersion()
+                        : stored.configVersion() > config.configVersion())
                 .ifPresent(newer -> {
                     throw new UnusableException("The order is for config_version %d, and this node has acted on %d."
                             .formatted(config.configVersion(), newer.configVersion()));
                 });
     }
 
-    private Optional<Acted> acted() throws IOException {
-        return StateFile.read(directory.resolve("ring.json"), Acted.class);
+    private Optional<RingRecord> stored() throws IOException {
+        return StateFile.read(directory.resolve("ring.json"), RingRecord.class);
     }
 
-    private void note(Acted acted) throws IOException {
-        if (!acted().equals(Optional.of(acted))) {
+    private void store(RingRecord stored) throws IOException {
+        if (!stored().equals(Optional.of(stored))) {
             Directories.create(directory);
-            StateFile.write(directory.resolve("ring.json"), acted);
+            StateFile.write(directory.resolve("ring.json"), stored);
         }
     }
 

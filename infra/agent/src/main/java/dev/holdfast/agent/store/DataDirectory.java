@@ -54,7 +54,8 @@ public final class DataDirectory implements Closeable {
 
     /** Restores damaged state files from their copies, and the other way round. */
     public void mendStateFiles() throws IOException {
-        List<Path> folders = new ArrayList<>(List.of(root, volumes(), notes(), datasets(), root.resolve("ring")));
+        List<Path> folders =
+                new ArrayList<>(List.of(root, volumes(), recoveryRecords(), datasets(), root.resolve("ring")));
         folders.addAll(Directories.list(attachments()));
         for (Path folder : folders) {
             StateFile.mendAll(folder);
@@ -113,7 +114,7 @@ public final class DataDirectory implements Closeable {
         return root.resolve("volumes");
     }
 
-    public Path notes() {
+    public Path recoveryRecords() {
         return root.resolve("notes");
     }
 

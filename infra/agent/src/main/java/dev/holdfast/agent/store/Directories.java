@@ -24,13 +24,13 @@ public final class Directories {
 
     public static void create(Path directory) throws IOException {
         if (!Files.isDirectory(directory)) {
-            Reserve.makingRoom(directory, () -> Files.createDirectories(directory));
+            SpaceReserve.makingRoom(directory, () -> Files.createDirectories(directory));
             DurableFile.sync(requireNonNull(directory.getParent()));
         }
     }
 
     public static void rename(Path from, Path to) throws IOException {
-        Reserve.makingRoom(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
+        SpaceReserve.makingRoom(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
         DurableFile.sync(requireNonNull(to.getParent()));
     }
 
@@ -69,6 +69,6 @@ public final class Directories {
 
     /** For scripts, which must never find it half written. */
     public static void writePid(Path file, long pid) throws IOException {
-        Reserve.replace(file, (pid + "\n").getBytes(UTF_8));
+        SpaceReserve.replace(file, (pid + "\n").getBytes(UTF_8));
     }
 }

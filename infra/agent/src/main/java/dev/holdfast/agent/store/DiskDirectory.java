@@ -60,7 +60,7 @@ public record DiskDirectory(
         for (Path leftover : Directories.list(path.resolve(SCRATCH))) {
             Directories.remove(leftover);
         }
-        Reserve.of(path).open();
+        SpaceReserve.of(path).open();
         StateFile.mend(path.resolve(STAMP));
         for (ReplicaDirectory replica : entries()) {
             if (replica.legibleStamp()

@@ -89,7 +89,7 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
                 disks.add(disk);
             }
         }
-        Reserve.of(data.root()).open();
+        SpaceReserve.of(data.root()).open();
         disks.stream().filter(DiskDirectory::isPresent).forEach(DiskSetup::prepare);
         return new Disks(disks);
     }
@@ -232,7 +232,8 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new UnusableException("--disk " + path + " is not a directory. Mount it, and name the mount point.");
         }
-        for (String name : List.of(DiskDirectory.STAMP, DiskDirectory.REPLICAS, DiskDirectory.SCRATCH, Reserve.NAME)) {
+        for (String name :
+                List.of(DiskDirectory.STAMP, DiskDirectory.REPLICAS, DiskDirectory.SCRATCH, SpaceReserve.NAME)) {
             if (Files.exists(path.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
                 throw new UnusableException(
                         "--disk %s has no readable stamp, but already holds '%s'. It was left as it is: name an empty directory."

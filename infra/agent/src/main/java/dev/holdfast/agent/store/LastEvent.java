@@ -13,7 +13,7 @@ public final class LastEvent {
 
     public LastEvent(DataDirectory data) throws IOException {
         this.file = data.lastEvent();
-        this.mark = StateFile.readOrForget(file, LogMark.class, "It is rebuilt from the notes.")
+        this.mark = StateFile.readOrForget(file, LogMark.class, "It is rebuilt from the recovery records.")
                 .orElse(null);
     }
 

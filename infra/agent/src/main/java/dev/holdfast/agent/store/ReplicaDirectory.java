@@ -90,7 +90,7 @@ public record ReplicaDirectory(Path disk, Path path) {
         }
     }
 
-    /** Without a stamp, nothing in it is known to be garbage but the agent's own notes about the files. */
+    /** Without a stamp, nothing in it is known to be garbage but the agent's own records about the files. */
     public void deleteIfEmpty() throws IOException {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
                 && Directories.list(path).stream()

@@ -34,7 +34,8 @@ public record SocketDirectory(Path path) {
                 ? inside
                 : Path.of("/tmp", "holdfast-" + UUID.nameUUIDFromBytes((node + ":" + data.root()).getBytes(UTF_8)));
         if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-            Reserve.makingRoom(path, () -> Files.createDirectory(path, PosixFilePermissions.asFileAttribute(PRIVATE)));
+            SpaceReserve.makingRoom(
+                    path, () -> Files.createDirectory(path, PosixFilePermissions.asFileAttribute(PRIVATE)));
         }
         PosixFileAttributes found = Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
         if (!found.isDirectory() || !found.owner().equals(Files.getOwner(data.identity()))) {

@@ -67,13 +67,13 @@ public final class StateFile {
         ObjectNode tree = Json.MAPPER.createObjectNode().put("format", FORMAT);
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
         byte[] bytes = Json.write(tree);
-        Reserve.replace(file, bytes, OWNER_ONLY);
+        SpaceReserve.replace(file, bytes, OWNER_ONLY);
         writeCopy(file, bytes);
     }
 
     /** For a file whose form another program sets. It gets no copy. */
     public static void writeText(Path file, String text) throws IOException {
-        Reserve.replace(file, text.getBytes(UTF_8), OWNER_ONLY);
+        SpaceReserve.replace(file, text.getBytes(UTF_8), OWNER_ONLY);
     }
 
     public static void delete(Path file) throws IOException {
@@ -101,7 +101,7 @@ public final class StateFile {
             if (parse(file, bytes, JsonNode.class).isPresent()) {
                 writeCopy(file, bytes);
             } else if (parse(file, copy, JsonNode.class).isPresent()) {
-                Reserve.replace(file, copy, OWNER_ONLY);
+                SpaceReserve.replace(file, copy, OWNER_ONLY);
                 Log.info(file + " was damaged, and has been restored from its copy.");
             }
         } catch (IOException | UnusableException e) {
@@ -112,7 +112,7 @@ public final class StateFile {
     /** No copy is better than an old one, and a full disk must not fail the write for want of one. */
     private static void writeCopy(Path file, byte[] bytes) throws IOException {
         try {
-            Reserve.overwrite(copyOf(file), bytes, OWNER_ONLY);
+            SpaceReserve.overwrite(copyOf(file), bytes, OWNER_ONLY);
         } catch (IOException e) {
             Files.deleteIfExists(copyOf(file));
         }

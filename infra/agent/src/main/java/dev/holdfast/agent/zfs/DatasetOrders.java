@@ -36,13 +36,13 @@ final class DatasetOrders implements Step.Handler {
     private static final Outcome DONE = new Outcome.Done();
 
     private final Admission admission;
-    private final Records records;
+    private final DatasetRecords records;
     private final Pools pools;
     private final MountPoints mounts;
     private final CopyTracker copies;
     private final Map<VolumeId, Object> locks = new ConcurrentHashMap<>();
 
-    DatasetOrders(Admission admission, Records records, Pools pools, MountPoints mounts, CopyTracker copies) {
+    DatasetOrders(Admission admission, DatasetRecords records, Pools pools, MountPoints mounts, CopyTracker copies) {
         this.admission = admission;
         this.records = records;
         this.pools = pools;
@@ -65,7 +65,7 @@ final class DatasetOrders implements Step.Handler {
             }
             try {
                 return order instanceof Order.Making make
-                        ? make(delivery, make, placeOf(record))
+                        ? make(delivery, make, datasetOf(record))
                         : new Step.Answer(carryOut(order, record));
             } catch (ZfsException e) {
                 throw unlessPassing(e);
@@ -79,34 +79,35 @@ final class DatasetOrders implements Step.Handler {
     }
 
     /** A dataset that has this replica's stamp is the answer, however it came to be there. */
-    private Step make(AgentProtocol.Delivery delivery, Order.Making order, Place place)
+    private Step make(AgentProtocol.Delivery delivery, Order.Making order, VolumeDataset dataset)
             throws IOException, OrderFailedException {
-        if (place.isMade()) {
-            place.adopt(order.shape().sizeBytes());
-            Log.info(delivery.operationId(), "Adopted the dataset " + place.name() + ".");
+        if (dataset.isMade()) {
+            dataset.adopt(order.shape().sizeBytes());
+            Log.info(delivery.operationId(), "Adopted the dataset " + dataset.name() + ".");
         } else if (order instanceof Order.FillReplica fill) {
-            return new Step.Background(wanted -> fill(delivery, fill, place, wanted));
+            return new Step.Background(wanted -> fill(delivery, fill, dataset, wanted));
         } else if (order instanceof Order.CreateReplica) {
-            place.create(order.shape().sizeBytes());
+            dataset.create(order.shape().sizeBytes());
         } else {
             throw unsupported(order);
         }
         return new Step.Answer(DONE);
     }
 
-    private Outcome fill(AgentProtocol.Delivery delivery, Order.FillReplica order, Place place, BooleanSupplier wanted)
+    private Outcome fill(
+            AgentProtocol.Delivery delivery, Order.FillReplica order, VolumeDataset dataset, BooleanSupplier wanted)
             throws IOException, OrderFailedException {
         boolean kept = false;
         try {
             Dataset snapshot = sourceOf(order.source());
             Size total = new Size(snapshot.number("referenced"));
-            place.draft(snapshot.name(), order.shape().sizeBytes(), done -> {
+            dataset.draft(snapshot.name(), order.shape().sizeBytes(), done -> {
                 copies.measureShare(order.operationId(), (double) done / Math.max(1, total.bytes()), total);
                 return wanted.getAsBoolean();
             });
             synchronized (lockOf(order.volumeId())) {
                 admit(delivery);
-                place.promoteDraft();
+                dataset.promoteDraft();
             }
             kept = true;
             return DONE;
@@ -115,17 +116,17 @@ final class DatasetOrders implements Step.Handler {
         } finally {
             copies.forget(order.operationId());
             if (!kept) {
-                discardDraft(place);
+                discardDraft(dataset);
             }
         }
     }
 
     /** The volume's deletion may have come and gone before the draft was begun. */
-    private static void discardDraft(Place place) {
+    private static void discardDraft(VolumeDataset dataset) {
         try {
-            place.discardDraft();
+            dataset.discardDraft();
         } catch (IOException e) {
-            Log.info("The draft of " + place.name() + " stays for now: " + Log.describe(e));
+            Log.info("The draft of " + dataset.name() + " stays for now: " + Log.describe(e));
         }
     }
 
@@ -135,32 +136,32 @@ final class DatasetOrders implements Step.Handler {
                 .findFirst()
                 .orElseThrow(() ->
                         new OrderFailedException(FailureCode.MISSING, "The original is no local volume of this node."));
-        Place place = placeOf(original);
-        place.require();
-        return place.require(new SnapshotId(Objects.requireNonNull(source.export())));
+        VolumeDataset dataset = datasetOf(original);
+        dataset.require();
+        return dataset.require(new SnapshotId(Objects.requireNonNull(source.export())));
     }
 
     private Outcome carryOut(Order order, DatasetRecord stored) throws IOException, OrderFailedException {
-        Place place = placeOf(stored);
-        place.require();
-        DatasetRecord record = takeOn(DatasetRules.shapeOf(order).orElse(stored.shape()), stored, place);
+        VolumeDataset dataset = datasetOf(stored);
+        dataset.require();
+        DatasetRecord record = takeOn(DatasetRules.shapeOf(order).orElse(stored.shape()), stored, dataset);
         if (order instanceof Order.ExportReplica) {
             return new Outcome.Exported(endpointOf(record));
         } else if (order instanceof Order.StartEngine start) {
-            return mount(start, record, place);
+            return mount(start, record, dataset);
         } else if (order instanceof Order.PrepareExpansion expansion) {
             records.keep(record.growingTo(expansion.toBytes()));
         } else if (order instanceof Order.PrepareRevert revert) {
-            place.requireNewest(revert.snapshotId());
+            dataset.requireNewest(revert.snapshotId());
             records.keep(record.reverting(new DatasetRecord.Revert(revert.operationId(), revert.snapshotId())));
         } else if (order instanceof Order.AddLayer add) {
-            place.take(add.snapshotId());
-            return new Outcome.Layered(place.layers(), null);
+            dataset.take(add.snapshotId());
+            return new Outcome.Layered(dataset.layers(), null);
         } else if (order instanceof Order.MergeLayer merge) {
-            place.delete(merge.snapshotId());
-            return new Outcome.Layered(place.layers(), null);
+            dataset.delete(merge.snapshotId());
+            return new Outcome.Layered(dataset.layers(), null);
         } else if (order instanceof Order.ServeSnapshot serve) {
-            place.require(serve.snapshotId());
+            dataset.require(serve.snapshotId());
             return new Outcome.Exported(
                     endpointOf(record).named(serve.snapshotId().value()));
         } else if (!(order instanceof Order.VerifyReplica
@@ -172,26 +173,26 @@ final class DatasetOrders implements Step.Handler {
     }
 
     /** The record follows the dataset. Nothing is mounted between a rollback and its record, so doing one again loses nothing. */
-    private DatasetRecord takeOn(Shape shape, DatasetRecord record, Place place)
+    private DatasetRecord takeOn(Shape shape, DatasetRecord record, VolumeDataset dataset)
             throws IOException, OrderFailedException {
         if (shape.equals(record.shape())) {
             return record;
         }
         if (record.needsRevertFor(shape)) {
             mounts.unmountAll(record.volumeId());
-            place.rollBack(Objects.requireNonNull(record.mayRevert()).snapshotId());
+            dataset.rollBack(Objects.requireNonNull(record.mayRevert()).snapshotId());
         }
-        place.limitTo(shape.sizeBytes());
+        dataset.limitTo(shape.sizeBytes());
         return records.keep(record.shaped(shape));
     }
 
     /** An attachment whose mount has gone never resumes silently: its client may have gone on without it. */
-    private Outcome mount(Order.StartEngine order, DatasetRecord record, Place place)
+    private Outcome mount(Order.StartEngine order, DatasetRecord record, VolumeDataset dataset)
             throws IOException, OrderFailedException {
         AttachmentId attachment = order.attachmentId();
         DatasetRecord.Use use = record.use();
         if (use == null || !use.attachmentId().equals(attachment)) {
-            mounts.mount(place, attachment);
+            mounts.mount(dataset, attachment);
         } else if (!mounts.isServed(record.volumeId(), attachment)) {
             throw new OrderFailedException(FailureCode.FRONTEND_LOST, "The mount of " + attachment + " is gone.");
         }
@@ -209,7 +210,7 @@ final class DatasetOrders implements Step.Handler {
                     .orElse(null);
             Outcome.Stopped answer = new Outcome.Stopped(unmount(record, stop.attachmentId()), List.of());
             if (stopped == null) {
-                admission.noteAnswer(stop, answer);
+                admission.storeAnswer(stop, answer);
             }
             return Objects.requireNonNullElse(stopped, answer);
         } else if (order instanceof Order.WithdrawExport
@@ -219,9 +220,9 @@ final class DatasetOrders implements Step.Handler {
         } else if (order instanceof Order.DeleteReplica delete
                 && delete.replicaId().equals(record.replicaId())) {
             // If the pool is missing, the inventory shows the dataset when it is back, and the order is given again.
-            Optional<Place> place = pools.placeOf(record);
-            if (place.isPresent()) {
-                place.get().destroy(mounts);
+            Optional<VolumeDataset> dataset = pools.datasetOf(record);
+            if (dataset.isPresent()) {
+                dataset.get().destroy(mounts);
             }
         }
         return DONE;
@@ -242,8 +243,8 @@ final class DatasetOrders implements Step.Handler {
         return clean;
     }
 
-    private Place placeOf(DatasetRecord record) throws IOException, OrderFailedException {
-        return pools.placeOf(record)
+    private VolumeDataset datasetOf(DatasetRecord record) throws IOException, OrderFailedException {
+        return pools.datasetOf(record)
                 .orElseThrow(() -> new OrderFailedException(
                         FailureCode.MISSING, "The pool " + record.diskId() + " is missing. Import it."));
     }

@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 
 /** The node's second kind of disk, as the rest of the agent sees it. A node without pools runs no ZFS command. */
 public final class LocalStorage {
-    private final Records records;
+    private final DatasetRecords records;
     private final Pools pools;
     private final MountPoints mounts;
     private volatile List<Finding> findings = List.of();
 
     public LocalStorage(PoolSetup setup, List<PoolOption> named) throws IOException {
-        records = new Records(setup.data());
+        records = new DatasetRecords(setup.data());
 
         pools = new Pools(setup.cluster(), setup.open(named, records.all()));
         mounts = new MountPoints(setup.data().root().resolve("mounts"), pools);
@@ -52,18 +52,18 @@ public final class LocalStorage {
 
     /** The rest of the node's inventory, with what is in the pools. */
     public Inventory addTo(Inventory rest) {
-        Pools.Stock stock = pools.look();
-        List<Inventory.HeldReplica> held = stock.held().stream()
+        Pools.Contents contents = pools.look();
+        List<Inventory.HeldReplica> held = contents.held().stream()
                 .map(each -> new Inventory.HeldReplica(
                         each.stamp().volume(),
                         each.stamp().replica(),
                         each.pool().placeOf(each.stamp().volume())))
                 .toList();
         return new Inventory(
-                both(rest.disks(), stock.usage()),
-                both(rest.replicas(), both(held, stock.drafts())),
+                both(rest.disks(), contents.usage()),
+                both(rest.replicas(), both(held, contents.drafts())),
                 both(rest.attachments(), records.all().isEmpty() ? List.of() : mounts.held()),
-                both(rest.strangers(), stock.strangers()));
+                both(rest.strangers(), contents.strangers()));
     }
 
     /** For a recovery. */

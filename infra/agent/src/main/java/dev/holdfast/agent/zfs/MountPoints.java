@@ -32,15 +32,15 @@ record MountPoints(Path directory, Pools pools) {
         return mountsOf(volume).stream().anyMatch(mount -> mount.point().equals(pointOf(attachment)));
     }
 
-    void mount(Place place, AttachmentId attachment) throws IOException {
-        VolumeId volume = place.stamp().volume();
+    void mount(VolumeDataset dataset, AttachmentId attachment) throws IOException {
+        VolumeId volume = dataset.stamp().volume();
         if (!isMounted(volume, attachment)) {
             unmountAll(volume);
             Directories.create(pointOf(attachment));
-            Zfs.run("set", "mountpoint=" + pointOf(attachment), place.name());
+            Zfs.run("set", "mountpoint=" + pointOf(attachment), dataset.name());
             // Some releases mount a dataset as soon as it has a mount point.
             if (!isMounted(volume, attachment)) {
-                Zfs.run("mount", place.name());
+                Zfs.run("mount", dataset.name());
             }
         }
     }

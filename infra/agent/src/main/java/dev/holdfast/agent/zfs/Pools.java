@@ -26,7 +26,7 @@ final class Pools {
     record Held(Pool pool, Dataset.Stamp stamp, Size quota) {}
 
     /** {@code drafts} are clones that are not whole. They are no volumes, but one whose clone was given up has to be deleted. */
-    record Stock(
+    record Contents(
             List<Inventory.DiskUsage> usage,
             List<Held> held,
             List<Inventory.HeldReplica> drafts,
@@ -54,54 +54,56 @@ final class Pools {
     }
 
     /** Empty while its pool is missing. */
-    Optional<Place> placeOf(DatasetRecord record) throws IOException {
+    Optional<VolumeDataset> datasetOf(DatasetRecord record) throws IOException {
         for (Pool pool : all) {
             if (pool.id().equals(record.diskId()) && !pool.look().isEmpty()) {
-                return Optional.of(new Place(pool, new Dataset.Stamp(cluster, record.volumeId(), record.replicaId())));
+                return Optional.of(
+                        new VolumeDataset(pool, new Dataset.Stamp(cluster, record.volumeId(), record.replicaId())));
             }
         }
         return Optional.empty();
     }
 
-    Stock look() {
-        Stock stock = new Stock(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        present = all.stream().filter(pool -> count(pool, stock)).map(Pool::id).collect(Collectors.toSet());
-        return stock;
+    Contents look() {
+        Contents contents = new Contents(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        present =
+                all.stream().filter(pool -> count(pool, contents)).map(Pool::id).collect(Collectors.toSet());
+        return contents;
     }
 
     /** Returns whether the pool is there. */
-    private boolean count(Pool pool, Stock stock) {
+    private boolean count(Pool pool, Contents contents) {
         String trouble = "The pool " + pool.id() + " is missing. Import it.";
         try {
             List<Dataset> datasets = pool.look();
             if (!datasets.isEmpty()) {
                 Size free = new Size(datasets.get(0).number("available"));
-                stock.usage()
+                contents.usage()
                         .add(new Inventory.DiskUsage(
                                 pool.id(),
                                 pool.name(),
                                 free.plus(new Size(datasets.get(0).number("used"))),
                                 free));
-                datasets.stream().skip(1).forEach(dataset -> sort(pool, dataset, stock));
+                datasets.stream().skip(1).forEach(dataset -> sort(pool, dataset, contents));
                 return true;
             }
         } catch (IOException e) {
             trouble = "The pool cannot be read: " + Log.describe(e);
         }
-        stock.usage().add(new Inventory.DiskUsage(pool.id(), pool.name(), Size.ZERO, Size.ZERO));
-        stock.strangers().add(new Inventory.Stranger(Inventory.Stranger.Kind.MISSING_DISK, pool.name(), trouble));
+        contents.usage().add(new Inventory.DiskUsage(pool.id(), pool.name(), Size.ZERO, Size.ZERO));
+        contents.strangers().add(new Inventory.Stranger(Inventory.Stranger.Kind.MISSING_DISK, pool.name(), trouble));
         return false;
     }
 
-    private void sort(Pool pool, Dataset dataset, Stock stock) {
+    private void sort(Pool pool, Dataset dataset, Contents contents) {
         Dataset.Stamp stamp =
                 dataset.stamp().filter(found -> found.cluster().equals(cluster)).orElse(null);
         if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()))) {
-            stock.held().add(new Held(pool, stamp, new Size(dataset.number("refquota"))));
+            contents.held().add(new Held(pool, stamp, new Size(dataset.number("refquota"))));
         } else if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()) + Pool.DRAFT)) {
-            stock.drafts().add(new Inventory.HeldReplica(stamp.volume(), stamp.replica(), dataset.name()));
+            contents.drafts().add(new Inventory.HeldReplica(stamp.volume(), stamp.replica(), dataset.name()));
         } else {
-            stock.strangers()
+            contents.strangers()
                     .add(new Inventory.Stranger(
                             Inventory.Stranger.Kind.UNKNOWN_FILE,
                             dataset.name(),

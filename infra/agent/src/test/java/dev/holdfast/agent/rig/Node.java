@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
-import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.DiskId;
@@ -151,7 +151,7 @@ public final class Node {
                 }
             }
         }
-        Optional<Identity> identity = StateFile.read(directory.resolve("node.json"), Identity.class);
+        Optional<NodeIdentity> identity = StateFile.read(directory.resolve("node.json"), NodeIdentity.class);
         if (identity.isPresent()) {
             try (DataDirectory data = DataDirectory.lock(directory)) {
                 Directories.remove(

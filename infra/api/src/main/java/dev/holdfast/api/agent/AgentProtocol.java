@@ -115,7 +115,7 @@ public final class AgentProtocol {
     /** All of the node's open orders, oldest first. One that was just answered may still be listed. */
     public record Orders(List<Delivery> orders, int rebuildMiBPerSecond) {}
 
-    /** An order, who it is for, and the event that issued it. The node stores {@code note} before it acts. An order that it knows comes without one. */
+    /** An order, who it is for, and the event that issued it. The node stores the recovery record, {@code note}, before it acts. An order that it knows comes without one. */
     public record Delivery(
             OrderId id,
             ClusterId clusterId,

@@ -11,7 +11,7 @@ import dev.holdfast.commands.value.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How nodes get the notes that a recovery needs, and give them back. The rules are those of {@link AgentProtocol}. */
+/** How nodes get the records that a recovery needs, and give them back. The rules are those of {@link AgentProtocol}. */
 public final class RecoveryProtocol {
     /** {@link Ask} to {@link Notes}, every few seconds. It is answered even while a recovery is pending. */
     public static final String NOTES = "/agent/v1/notes";
@@ -30,7 +30,7 @@ public final class RecoveryProtocol {
     /**
      * What has changed since the last answer.
      *
-     * @param roster if it may have changed
+     * @param roster the cluster's record, if it may have changed
      * @param halted a recovery is pending for this node, so it is to drop its orders
      * @param surveyRound if it differs from the last one, a survey is wanted
      * @param resumeFrom takes the place of {@code lastActedOn}, which a recovery has adopted

@@ -12,13 +12,13 @@ import java.util.stream.Stream;
  * That an export was cut short shows only at its end, so act on its events only once {@link #next} has come back empty.
  */
 public final class ExportReader {
-    private final Lines lines;
+    private final ExportLines lines;
     private final Chain chain = new Chain();
     private long last;
 
     /** The caller closes the stream. It may be compressed with gzip. */
     public ExportReader(InputStream in) {
-        this.lines = new Lines(in);
+        this.lines = new ExportLines(in);
     }
 
     /** The next event, or none after the last one. */

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * there is another server to go to, its server is pinged, and is left if the ping goes unanswered too. {@code ping} throws
  * unless the server gives some answer.
  */
-record Failover(Servers servers, Consumer<Contact> ping) {
+record Failover(Servers servers, Consumer<ServerState> ping) {
     static final String PING = "/q/ping";
     static final Duration PING_PATIENCE = Duration.ofSeconds(2);
     private static final Duration QUIET = Duration.ofMillis(1500);
@@ -42,11 +42,11 @@ record Failover(Servers servers, Consumer<Contact> ping) {
     }
 
     /** A call that is not {@code repeatable} is made again only if it is certain to have done nothing. */
-    <T> T call(boolean repeatable, Function<Contact, T> attempt) {
+    <T> T call(boolean repeatable, Function<ServerState, T> attempt) {
         int absences = 0;
         int overloads = 0;
         while (true) {
-            Contact server = servers.inUse();
+            ServerState server = servers.inUse();
             try {
                 server.awaitRest();
                 return servers.urls().size() == 1 ? attempt.apply(server) : watched(server, attempt);
@@ -71,7 +71,7 @@ record Failover(Servers servers, Consumer<Contact> ping) {
         }
     }
 
-    private <T> T watched(Contact server, Function<Contact, T> attempt) throws InterruptedException {
+    private <T> T watched(ServerState server, Function<ServerState, T> attempt) throws InterruptedException {
         Future<T> answer = Callers.POOL.submit(() -> attempt.apply(server));
         try {
             for (Duration wait = QUIET; ; wait = LOOK) {
@@ -88,7 +88,7 @@ record Failover(Servers servers, Consumer<Contact> ping) {
         }
     }
 
-    private void requireAlive(Contact server, Future<?> answer) {
+    private void requireAlive(ServerState server, Future<?> answer) {
         try {
             if (server.silentFor(QUIET)) {
                 ping.accept(server);
@@ -118,7 +118,7 @@ record Failover(Servers servers, Consumer<Contact> ping) {
                         || cause instanceof UnknownHostException);
     }
 
-    Contact inUse() {
+    ServerState inUse() {
         return servers.inUse();
     }
 }

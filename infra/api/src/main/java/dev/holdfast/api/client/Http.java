@@ -77,7 +77,7 @@ final class Http {
         return failover.call(method.equals("GET"), server -> open(server, method, path, body));
     }
 
-    private void ping(Contact server) {
+    private void ping(ServerState server) {
         send(
                 server,
                 request(server, "GET", Failover.PING, null, Duration.ZERO)
@@ -86,7 +86,7 @@ final class Http {
                 HttpResponse.BodyHandlers.discarding());
     }
 
-    private InputStream open(Contact server, String method, String path, @Nullable Object body) {
+    private InputStream open(ServerState server, String method, String path, @Nullable Object body) {
         HttpResponse<InputStream> response = send(
                 server,
                 request(server, method, path, body, Duration.ZERO).build(),
@@ -102,7 +102,7 @@ final class Http {
     }
 
     private HttpRequest.Builder request(
-            Contact server, String method, String path, @Nullable Object body, Duration wait) {
+            ServerState server, String method, String path, @Nullable Object body, Duration wait) {
         TlsFailure.ifExposing(token, URI.create(server.base())).ifPresent(failure -> {
             throw new UncheckedIOException(failure);
         });
@@ -117,7 +117,7 @@ final class Http {
                                 : HttpRequest.BodyPublishers.ofByteArray(Json.write(body)));
     }
 
-    private void check(Contact server, HttpResponse<?> response, Supplier<byte[]> body) {
+    private void check(ServerState server, HttpResponse<?> response, Supplier<byte[]> body) {
         response.headers().firstValue("Retry-After").map(RetryAfter::parse).ifPresent(server::rest);
         String type = response.headers().firstValue("Content-Type").orElse("");
         if (type.startsWith("application/problem+json")) {
@@ -129,7 +129,7 @@ final class Http {
         }
     }
 
-    private <T> HttpResponse<T> send(Contact server, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    private <T> HttpResponse<T> send(ServerState server, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
         try {
             HttpResponse<T> response = client.send(request, handler);
             server.heard();

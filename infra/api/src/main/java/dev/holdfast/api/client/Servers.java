@@ -17,13 +17,13 @@ public final class Servers {
     private static final int HIGHEST_PORT = 65_535;
 
     private final List<URI> urls;
-    private final List<Contact> contacts;
+    private final List<ServerState> states;
     private final AtomicInteger inUse = new AtomicInteger();
 
     private Servers(List<URI> urls) {
         this.urls = urls;
-        this.contacts = urls.stream()
-                .map(url -> new Contact(url.toString().replaceAll("/+$", "")))
+        this.states = urls.stream()
+                .map(url -> new ServerState(url.toString().replaceAll("/+$", "")))
                 .toList();
     }
 
@@ -59,14 +59,14 @@ public final class Servers {
         return urls.stream().map(URI::toString).collect(Collectors.joining(","));
     }
 
-    Contact inUse() {
-        return contacts.get(inUse.get());
+    ServerState inUse() {
+        return states.get(inUse.get());
     }
 
     /** Moves on to the next, unless another call has already done so. */
-    void leave(Contact contact) {
-        int index = contacts.indexOf(contact);
-        inUse.compareAndSet(index, (index + 1) % contacts.size());
+    void leave(ServerState server) {
+        int index = states.indexOf(server);
+        inUse.compareAndSet(index, (index + 1) % states.size());
     }
 
     private static URI url(String text) {

@@ -52,7 +52,7 @@ public record RecoveryPlan(
         ADOPT,
         /** It is faulted until one of its in-sync replicas can be used. */
         WAIT,
-        /** No note says which replicas are in sync, or two disagree, so it is faulted until one is salvaged. */
+        /** No recovery record says which replicas are in sync, or two disagree, so it is faulted until one is salvaged. */
         SALVAGE,
         /** Its deletion had been asked for. */
         DELETE

@@ -71,7 +71,7 @@ public record AuditCommands(Context context) {
             @Option(names = "--at", paramLabel = "TIME|POSITION", description = "Default: the end of the history.")
                     @Nullable
                     String at,
-            @Mixin Source source) {
+            @Mixin HistoryOptions source) {
         Optional<Subject> subject = Optional.ofNullable(words)
                 .filter(given -> !String.join(" ", given).equalsIgnoreCase("cluster"))
                 .map(Subject::parse);
@@ -84,7 +84,7 @@ public record AuditCommands(Context context) {
         NodeName node = subject.filter(given -> given.kind() == Explanation.Kind.NODE)
                 .map(given -> new NodeName(given.name()))
                 .orElse(null);
-        AsOf asOf = Source.asOf(at);
+        AsOf asOf = HistoryOptions.asOf(at);
         Map<String, @Nullable Object> query = new TreeMap<>();
         query.put("volume", volume);
         query.put("node", node);
@@ -93,7 +93,7 @@ public record AuditCommands(Context context) {
                 context,
                 trail -> TimeTravel.to(trail, volume, node, asOf),
                 server -> server.state(query, PastState.class));
-        source.client().output().show(context.terminal(), state, () -> PastText.describe(state));
+        source.client().output().show(context.terminal(), state, () -> PastStateText.describe(state));
     }
 
     @Command(
@@ -113,9 +113,9 @@ public record AuditCommands(Context context) {
             throws IOException {
         Connection connection = options.connect(context);
         if (file == null || file.equals(PathConverter.OrOutput.STANDARD)) {
-            Exports.print(connection, context.terminal());
+            ExportDownload.print(connection, context.terminal());
         } else {
-            DigestInfo digest = DigestInfo.of(Exports.save(connection, file, force));
+            DigestInfo digest = DigestInfo.of(ExportDownload.save(connection, file, force));
             options.show(
                     context,
                     digest,
@@ -128,7 +128,7 @@ public record AuditCommands(Context context) {
             name = "digest",
             description = "Print the log's last position and hash, to keep elsewhere for a later verify.",
             footer = {"%nExample:", "  holdfast audit digest >> digests.txt"})
-    void digest(@Mixin Source source) {
+    void digest(@Mixin HistoryOptions source) {
         DigestInfo digest = source.ask(context, trail -> DigestInfo.of(trail.lastEntry()), AuditClient::digest);
         source.client().show(context, digest, digest.digest());
     }
@@ -145,8 +145,8 @@ public record AuditCommands(Context context) {
     void verify(
             @Parameters(arity = "0..1", paramLabel = "EXPORT", description = "The same as --file.") @Nullable
                     Path named,
-            @Mixin Digests digests,
-            @Mixin Source source)
+            @Mixin DigestOptions digests,
+            @Mixin HistoryOptions source)
             throws IOException {
         List<Digest> kept = digests.read();
         if (named != null && source.file().isPresent()) {

@@ -68,7 +68,7 @@ public final class WhyCommand implements Runnable {
     Integer limit;
 
     @Mixin
-    Source source = new Source();
+    HistoryOptions source = new HistoryOptions();
 
     public WhyCommand(Context context) {
         this.context = context;
@@ -87,7 +87,7 @@ public final class WhyCommand implements Runnable {
         Question question = new Question(
                 subject.kind(),
                 subject.name(),
-                Source.asOf(during != null ? during : at),
+                HistoryOptions.asOf(during != null ? during : at),
                 start,
                 requireNonNullElse(limit, Question.defaultLimit(start)));
         Explanation answer = source.ask(
@@ -109,7 +109,7 @@ public final class WhyCommand implements Runnable {
     private List<String> lines(Explanation answer, Question question) {
         List<String> lines = new ArrayList<>();
         if (source.file().isPresent() || !question.at().equals(AsOf.NOW)) {
-            lines.add(PastText.heading(answer.position(), answer.time()));
+            lines.add(PastStateText.heading(answer.position(), answer.time()));
         }
         lines.addAll(answer.state());
         if (!answer.waiting().isEmpty()) {

@@ -64,6 +64,6 @@ public final class ClientOptions {
     public Connection connect(Context context) {
         TrustedServers.useCaFile(
                 caFile, context.variable(TrustedServers.VARIABLE).orElse(null));
-        return new Discovery(context).connect(this);
+        return new ServerDiscovery(context).connect(this);
     }
 }

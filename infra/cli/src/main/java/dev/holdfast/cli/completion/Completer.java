@@ -98,7 +98,7 @@ public final class Completer {
         }
         Stream<String> values = type.isEnum()
                 ? Arrays.stream(type.getEnumConstants()).map(constant -> TypeNames.spell((Enum<?>) constant))
-                : new Names(context, options, positionals).of(command, argument).stream();
+                : new NameLookup(context, options, positionals).of(command, argument).stream();
         return matching(values.map(prefix::concat), typed);
     }
 

@@ -13,7 +13,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** {@code holdfast demo}: a temporary cluster for the {@link Story}, which is gone afterwards however that ends. */
+/** {@code holdfast demo}: a temporary cluster for the {@link Scenario}, which is gone afterwards however that ends. */
 @Command(
         name = "demo",
         description = "Watch a rebuild, and a compensated one, on a temporary cluster.",
@@ -65,9 +65,9 @@ public final class DemoCommand implements Callable<Integer> {
         ClusterRequest request = new ClusterRequest(workspace.directory(), Ports.ANY, NODES, null, null);
         try (LocalCluster cluster = LocalCluster.prepare(context, request)) {
             cluster.start();
-            try (Tools tools =
-                    new Tools(context, narrator, workspace, cluster.identity().url())) {
-                new Story(narrator, tools, workspace, cluster).tell();
+            try (CommandRunner commands = new CommandRunner(
+                    context, narrator, workspace, cluster.identity().url())) {
+                new Scenario(narrator, commands, workspace, cluster).run();
             }
         }
     }

@@ -13,15 +13,16 @@ import java.util.List;
 final class VerifyingWriter {
     private static final String STOP_FILE = "stop-writer";
 
-    private final Tools tools;
+    private final CommandRunner commands;
     private final Workspace workspace;
-    private final Tools.Run fio;
+    private final CommandRunner.Run fio;
 
     /** The totals so far. {@code error} is an errno, or 0. */
     record Report(long writes, long reads, int error) {}
 
-    VerifyingWriter(Tools tools, Workspace workspace, String uri, Size offset, Size length) throws IOException {
-        this.tools = tools;
+    VerifyingWriter(CommandRunner commands, Workspace workspace, String uri, Size offset, Size length)
+            throws IOException {
+        this.commands = commands;
         this.workspace = workspace;
         Files.writeString(workspace.file("writer.fio"), """
                 [writer]
@@ -40,7 +41,7 @@ final class VerifyingWriter {
                 time_based
                 runtime=10m
                 """.formatted(uri, offset.bytes(), length.bytes()));
-        this.fio = tools.begin(
+        this.fio = commands.begin(
                 "fio", "--output-format=json", "--status-interval=1", "--trigger-file=" + STOP_FILE, "writer.fio");
     }
 
@@ -55,7 +56,7 @@ final class VerifyingWriter {
     /** Returns whether fio ended with no error. The trigger file ends it in good order, which a signal would not. */
     boolean stop() throws IOException {
         Files.createFile(workspace.file(STOP_FILE));
-        return tools.succeeds(fio) && report().error() == 0;
+        return commands.succeeds(fio) && report().error() == 0;
     }
 
     /** fio prints a JSON document each second, with remarks in between, and may be halfway through the last. */

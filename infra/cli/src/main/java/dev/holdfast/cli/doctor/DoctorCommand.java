@@ -52,13 +52,13 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        DoctorReport checkup = examine();
-        output.show(context.terminal(), checkup, () -> {
+        DoctorReport report = examine();
+        output.show(context.terminal(), report, () -> {
             Table table = new Table().row("CHECK", "RESULT", "DETAIL");
-            checkup.checks().forEach(check -> table.row(check.name(), check.result(), check.detail()));
+            report.checks().forEach(check -> table.row(check.name(), check.result(), check.detail()));
             return table.lines().stream().skip(output.hasHeaders() ? 0 : 1).toList();
         });
-        List<String> failed = checkup.checks().stream()
+        List<String> failed = report.checks().stream()
                 .filter(check -> check.result() == DoctorReport.Result.FAILED)
                 .map(DoctorReport.Check::name)
                 .distinct()

@@ -3,7 +3,7 @@ package dev.holdfast.cli.events;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.cli.audit.ExportTrail;
-import dev.holdfast.cli.audit.Source;
+import dev.holdfast.cli.audit.HistoryOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
@@ -106,7 +106,7 @@ public final class EventsCommand implements Runnable {
     boolean hideInternal;
 
     @Mixin
-    Source source = new Source();
+    HistoryOptions source = new HistoryOptions();
 
     public EventsCommand(Context context) {
         this.context = context;

@@ -85,7 +85,7 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
             }
             return ImageFormat.QCOW2;
         } else if (!device) {
-            Signatures.find(head, tail).ifPresent(found -> {
+            FileSignatures.find(head, tail).ifPresent(found -> {
                 throw unfit(
                         file,
                         "is " + found.what() + ", and only raw and qcow2 images are imported. " + found.remedy()

@@ -27,7 +27,7 @@ import java.util.function.BooleanSupplier;
 /**
  * A server and its agents as child processes, on loopback.
  *
- * <p>Starting is: claim the directory, end what a killed run left, check the ports, start the server, get a join token,
+ * <p>Starting is: lock the directory, end what a killed run left, check the ports, start the server, get a join token,
  * start the agents, wait until all have reported. Closing ends whatever had been started, at any point of that.
  */
 public final class LocalCluster implements AutoCloseable {
@@ -38,17 +38,17 @@ public final class LocalCluster implements AutoCloseable {
 
     private final Context context;
     private final DataDirectory directory;
-    private final DirectoryClaim claim;
-    private final Programs programs;
+    private final DirectoryLock lock;
+    private final ClusterPrograms programs;
     private final RunningCluster identity;
-    private final List<Supervisor> supervisors = new ArrayList<>();
+    private final List<ProgramSupervisor> supervisors = new ArrayList<>();
     private final Set<String> supervised = new HashSet<>();
     private Deadline tokenDue = Deadline.in(TOKEN_RENEWAL);
 
-    private LocalCluster(Context context, DirectoryClaim claim, Programs programs) {
+    private LocalCluster(Context context, DirectoryLock lock, ClusterPrograms programs) {
         this.context = context;
         this.directory = programs.directory();
-        this.claim = claim;
+        this.lock = lock;
         this.programs = programs;
         this.identity = new RunningCluster(
                 Ports.url(programs.ports().http()), directory.root().toString(), ProcessId.current());
@@ -57,28 +57,28 @@ public final class LocalCluster implements AutoCloseable {
     /** Makes every check that needs no new process. */
     public static LocalCluster prepare(Context context, ClusterRequest request) throws IOException {
         DataDirectory directory = request.directory();
-        DirectoryClaim claim = DirectoryClaim.take(directory);
+        DirectoryLock lock = DirectoryLock.take(directory);
         try {
             new Shutdown(context, directory).endEarlierRun();
-            claim.requireNoServer(context.stop());
-            Programs programs =
-                    new Programs(context, directory, request.ports().requireFree(), ClusterShape.of(request));
-            return new LocalCluster(context, claim, programs);
+            lock.requireNoServer(context.stop());
+            ClusterPrograms programs =
+                    new ClusterPrograms(context, directory, request.ports().requireFree(), ClusterSize.of(request));
+            return new LocalCluster(context, lock, programs);
         } catch (IOException | RuntimeException e) {
-            claim.close();
+            lock.close();
             throw e;
         }
     }
 
     /** Returns when the cluster is ready. */
     public void start() {
-        programs.shape().rememberIn(directory);
+        programs.size().rememberIn(directory);
         StateFiles.write(directory.runningCluster(), Json.write(identity));
-        supervisors.add(Supervisor.start(programs.server(), () -> true));
+        supervisors.add(ProgramSupervisor.start(programs.server(), () -> true));
         await("the server did not answer", () -> answers("/q/health/live") && fetchJoinToken());
         startNewAgents();
         await("not all nodes had reported", () -> answers("/q/health/ready"));
-        supervisors.forEach(Supervisor::neverGiveUp);
+        supervisors.forEach(ProgramSupervisor::neverGiveUp);
     }
 
     /** Starts the agent of each node that has been added, and keeps a join token ready for it. */
@@ -86,13 +86,13 @@ public final class LocalCluster implements AutoCloseable {
         if (tokenDue.passed() && fetchJoinToken()) {
             tokenDue = Deadline.in(TOKEN_RENEWAL);
         }
-        startNewAgents().forEach(Supervisor::neverGiveUp);
+        startNewAgents().forEach(ProgramSupervisor::neverGiveUp);
     }
 
-    private List<Supervisor> startNewAgents() {
-        List<Supervisor> started = programs.agents().stream()
+    private List<ProgramSupervisor> startNewAgents() {
+        List<ProgramSupervisor> started = programs.agents().stream()
                 .filter(agent -> supervised.add(agent.name()))
-                .map(agent -> Supervisor.start(agent, () -> !directory.wasRemoved(new NodeName(agent.name()))))
+                .map(agent -> ProgramSupervisor.start(agent, () -> !directory.wasRemoved(new NodeName(agent.name()))))
                 .toList();
         supervisors.addAll(started);
         return started;
@@ -106,13 +106,13 @@ public final class LocalCluster implements AutoCloseable {
         return programs.ports();
     }
 
-    ClusterShape shape() {
-        return programs.shape();
+    ClusterSize size() {
+        return programs.size();
     }
 
     private void await(String otherwise, BooleanSupplier condition) {
         boolean reached = context.stop().poll(START_PATIENCE, POLL_INTERVAL, () -> {
-            supervisors.forEach(Supervisor::requireHope);
+            supervisors.forEach(ProgramSupervisor::requireHope);
             return condition.getAsBoolean();
         });
         if (!reached) {
@@ -157,8 +157,8 @@ public final class LocalCluster implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        supervisors.forEach(Supervisor::release);
-        try (claim) {
+        supervisors.forEach(ProgramSupervisor::release);
+        try (lock) {
             StateFiles.discard(directory.runningCluster());
             List<String> troubles = new Shutdown(context, directory).endAll(programs);
             StateFiles.discard(directory.joinToken());

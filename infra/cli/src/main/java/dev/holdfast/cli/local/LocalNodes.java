@@ -18,8 +18,8 @@ public final class LocalNodes {
     public static NodeName add(DataDirectory directory, @Nullable Version release) {
         while (true) {
             int number = directory.nodeCount() + 1;
-            if (number > ClusterShape.MAX_NODES) {
-                throw Failure.badInput("A local cluster has at most " + ClusterShape.MAX_NODES
+            if (number > ClusterSize.MAX_NODES) {
+                throw Failure.badInput("A local cluster has at most " + ClusterSize.MAX_NODES
                         + " nodes, counting those that were removed.");
             }
             NodeName name = new NodeName("node-" + number);

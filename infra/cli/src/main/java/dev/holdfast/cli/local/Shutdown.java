@@ -47,7 +47,7 @@ final class Shutdown {
     }
 
     /** Takes every step whatever became of the one before, and returns what did not go cleanly. */
-    List<String> endAll(Programs programs) {
+    List<String> endAll(ClusterPrograms programs) {
         end("an agent", programs.agents().stream().flatMap(agent -> agent.running().stream()), AGENT_PATIENCE);
         programs.stopStorage().ifPresent(this::stopStorage);
         end("the server", programs.server().running().stream(), SERVER_PATIENCE);
@@ -61,7 +61,7 @@ final class Shutdown {
         }
     }
 
-    private void stopStorage(Program program) {
+    private void stopStorage(ChildProgram program) {
         try {
             Process process = program.start();
             if (!Deadline.in(STORAGE_PATIENCE).poll(() -> !process.isAlive())) {

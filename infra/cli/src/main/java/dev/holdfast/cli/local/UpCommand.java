@@ -92,7 +92,7 @@ public final class UpCommand implements Callable<Integer> {
 
     private void runUntilStopped(LocalCluster cluster) {
         Terminal terminal = context.terminal();
-        int count = cluster.shape().nodes();
+        int count = cluster.size().nodes();
         if (nodes != null && nodes < count) {
             terminal.note(
                     "The data directory has " + count + " nodes, which may hold replicas, so all of them will run.");
@@ -100,7 +100,7 @@ public final class UpCommand implements Callable<Integer> {
         terminal.tell("Starting the server, PostgreSQL, Kafka and " + count + (count == 1 ? " node." : " nodes."));
         try {
             cluster.start();
-            Welcome.lines(context.launcher(), cluster).forEach(terminal::tell);
+            WelcomeText.lines(context.launcher(), cluster).forEach(terminal::tell);
             while (true) {
                 context.stop().pause(Duration.ofMillis(250));
                 cluster.tend();

@@ -15,7 +15,7 @@ public final class ChangeFlags {
     boolean noWait;
 
     @Mixin
-    Timeout timeout = new Timeout();
+    TimeoutOption timeout = new TimeoutOption();
 
     @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the audit trail.")
     @Nullable

@@ -68,7 +68,7 @@ public record OperationCommands(Context context) {
             footer = {"%nExample:", "  holdfast operation wait op-4f1c09a2b7de5c3e8a60 --timeout 1h"})
     void await(
             @Parameters(paramLabel = "ID", description = "The operation.") OperationId id,
-            @Mixin Timeout timeout,
+            @Mixin TimeoutOption timeout,
             @Mixin ClientOptions options) {
         Connection connection = options.connect(context);
         Deadline deadline = Deadline.in(timeout.limit());

@@ -10,7 +10,7 @@ import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.CommandGroup;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.volume.NewVolume;
+import dev.holdfast.cli.volume.NewVolumeOptions;
 import dev.holdfast.cli.volume.SnapshotText;
 import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.value.SnapshotName;
@@ -150,7 +150,7 @@ public record SnapshotCommands(Context context) implements CommandGroup {
                     VolumeReference volume,
             @Parameters(index = "1..2", arity = "1..2", paramLabel = "NEW", description = "The new volume.")
                     List<String> rest,
-            @Mixin NewVolume wanted,
+            @Mixin NewVolumeOptions wanted,
             @Mixin ChangeFlags flags) {
         VolumeReference source = volume.at(rest.size() == 1 ? null : new SnapshotName(rest.get(0)));
         source.requiredSnapshot();

@@ -64,14 +64,14 @@ public record UpgradeCommands(Context context) {
                             description =
                                     "How long a node may take over a step before all are rolled back. Default: 5m.")
                     @Nullable
-                    Duration gate,
+                    Duration stepTimeout,
             @Mixin ChangeFlags flags) {
         Version version = new Version(release);
         UpgradeRequest request = new UpgradeRequest(
                 version,
                 replace ? UpgradePlan.Strategy.REPLACE : null,
                 except,
-                gate == null ? null : (int) Math.min(gate.toSeconds(), Integer.MAX_VALUE));
+                stepTimeout == null ? null : (int) Math.min(stepTimeout.toSeconds(), Integer.MAX_VALUE));
         if (!dryRun) {
             flags.begin(context)
                     .make(

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** {@code holdfast volume import} and {@code export}. The bytes go between this machine's {@code qemu-img} and a node. */
 record ImageTransfers(Context context, ChangeFlags flags) {
 
-    void importImage(VolumeName name, Path file, @Nullable ImageFormat format, NewVolume wanted) throws IOException {
+    void importImage(VolumeName name, Path file, @Nullable ImageFormat format, NewVolumeOptions wanted)
+            throws IOException {
         context.stop().catchSignals();
         Change change = flags.begin(context);
         SourceImage image = SourceImage.inspect(context, file, format);

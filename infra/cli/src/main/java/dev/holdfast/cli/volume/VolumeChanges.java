@@ -125,7 +125,7 @@ record VolumeChanges(VolumeName name, Change change) {
                     detach.set(accepted);
                     return accepted;
                 },
-                () -> Detachment.of(
+                () -> DetachOutcome.of(
                                 change.connection(),
                                 name,
                                 id,

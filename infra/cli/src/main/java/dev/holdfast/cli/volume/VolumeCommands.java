@@ -5,7 +5,7 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
-import dev.holdfast.cli.operation.Timeout;
+import dev.holdfast.cli.operation.TimeoutOption;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
@@ -107,8 +107,8 @@ public record VolumeCommands(Context context)
                             paramLabel = "CONDITION",
                             defaultValue = "healthy",
                             description = "healthy (the default), degraded, faulted, attached, detached or deleted.")
-                    Condition condition,
-            @Mixin Timeout timeout,
+                    WaitCondition condition,
+            @Mixin TimeoutOption timeout,
             @Mixin ClientOptions options) {
         new VolumeWatch(context, options, name).await(condition, timeout.limit());
     }

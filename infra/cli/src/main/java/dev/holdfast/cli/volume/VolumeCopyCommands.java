@@ -28,7 +28,7 @@ interface VolumeCopyCommands {
             @Parameters(paramLabel = "SOURCE[@SNAPSHOT]", description = "What to copy. It may be attached.")
                     VolumeReference source,
             @Parameters(paramLabel = "NEW", description = "The new volume.") VolumeName name,
-            @Mixin NewVolume wanted,
+            @Mixin NewVolumeOptions wanted,
             @Mixin ChangeFlags flags) {
         wanted.cloneOf(source, name, flags.begin(context()));
     }
@@ -50,7 +50,7 @@ interface VolumeCopyCommands {
                             description = "raw or qcow2. Default: by its header.")
                     @Nullable
                     ImageFormat format,
-            @Mixin NewVolume wanted,
+            @Mixin NewVolumeOptions wanted,
             @Mixin ChangeFlags flags)
             throws IOException {
         new ImageTransfers(context(), flags).importImage(name, file, format, wanted);

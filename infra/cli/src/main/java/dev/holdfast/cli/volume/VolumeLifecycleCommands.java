@@ -29,7 +29,7 @@ interface VolumeLifecycleCommands {
             footer = {"%nExample:", "  holdfast volume create data --size 10Gi --replicas 2 --label team=search"})
     default void create(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
-            @Mixin NewVolume wanted,
+            @Mixin NewVolumeOptions wanted,
             @Option(
                             names = "--from",
                             paramLabel = "VOLUME[@SNAPSHOT]",

@@ -28,9 +28,9 @@ import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.host.mount.FileSystemType;
 import dev.holdfast.host.mount.MountException;
 import dev.holdfast.host.mount.MountOptions;
-import dev.holdfast.host.mount.Mounted;
+import dev.holdfast.host.mount.MountSource;
+import dev.holdfast.host.mount.MountedVolume;
 import dev.holdfast.host.mount.Mounter;
-import dev.holdfast.host.mount.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,13 +71,13 @@ record VolumeMounts(Context context, ClientOptions options) {
                 throw new Failure(
                         ExitCode.REFUSED, "Volume " + name + " was detached before it could be mounted. Try again.");
             }
-            Source source = new Source(name, volume.id(), attachment.id());
+            MountSource source = new MountSource(name, volume.id(), attachment.id());
             try {
                 mounter.mount(source, attachment.uri(), directory, how);
             } catch (MountException e) {
                 if (before.attachment() == null
                         && e.kind() != MountException.Kind.BUSY
-                        && !Mounted.opened().contains(source)) {
+                        && !MountedVolume.opened().contains(source)) {
                     detach(connection, source);
                 }
                 throw e;
@@ -89,20 +89,20 @@ record VolumeMounts(Context context, ClientOptions options) {
 
     /** Unmounting needs no server, so it comes first. */
     void unmount(String nameOrDirectory, boolean keepAttached) {
-        Optional<Mounted> mounted = find(nameOrDirectory);
-        Source source = mounted.map(Mounted::source).orElseGet(() -> halfMounted(nameOrDirectory));
+        Optional<MountedVolume> mounted = find(nameOrDirectory);
+        MountSource source = mounted.map(MountedVolume::source).orElseGet(() -> halfMounted(nameOrDirectory));
         Path directory = mounted.map(found -> found.mount().point()).orElse(null);
         withMounter(mounter -> mounter.unmount(source.volume(), directory));
         report(source, keepAttached ? unmounted(source) : detachUnmounted(source));
     }
 
     /** Returns what happened. The mount may have outlived its attachment, and even its volume. */
-    private String detachUnmounted(Source source) {
+    private String detachUnmounted(MountSource source) {
         try {
             Connection connection = options.connect(context);
             OperationInfo detach = detach(connection, source);
-            Detachment outcome = Detachment.of(connection, source.name(), source.attachment(), detach.id());
-            return outcome == Detachment.CLEAN
+            DetachOutcome outcome = DetachOutcome.of(connection, source.name(), source.attachment(), detach.id());
+            return outcome == DetachOutcome.CLEAN
                     ? "Unmounted and detached volume " + source.name() + "."
                     : unmounted(source) + " " + outcome.describe(source.name(), source.attachment());
         } catch (ProblemException e) {
@@ -117,15 +117,15 @@ record VolumeMounts(Context context, ClientOptions options) {
         }
     }
 
-    private static String unmounted(Source source) {
+    private static String unmounted(MountSource source) {
         return "Unmounted volume " + source.name() + ".";
     }
 
-    private static Optional<Mounted> find(String nameOrDirectory) {
+    private static Optional<MountedVolume> find(String nameOrDirectory) {
         if (nameOrDirectory.isBlank()) {
             throw Failure.badInput("The name is empty.");
         }
-        List<Mounted> matches = Mounted.all().stream()
+        List<MountedVolume> matches = MountedVolume.all().stream()
                 .filter(mounted -> mounted.isAt(Path.of(nameOrDirectory))
                         || mounted.source().name().value().equalsIgnoreCase(nameOrDirectory.strip()))
                 .toList();
@@ -141,8 +141,8 @@ record VolumeMounts(Context context, ClientOptions options) {
     }
 
     /** A device without a mount, as plain {@code umount} leaves it. */
-    private static Source halfMounted(String name) {
-        return Mounted.opened().stream()
+    private static MountSource halfMounted(String name) {
+        return MountedVolume.opened().stream()
                 .filter(source -> source.name().value().equalsIgnoreCase(name.strip()))
                 .findFirst()
                 .orElseThrow(() -> new Failure(
@@ -177,7 +177,7 @@ record VolumeMounts(Context context, ClientOptions options) {
         }
     }
 
-    private static OperationInfo detach(Connection connection, Source source) {
+    private static OperationInfo detach(Connection connection, MountSource source) {
         DetachRequest request = new DetachRequest(source.attachment());
         return change(connection, source.volume(), (client, pinned) -> client.detach(source.name(), request, pinned));
     }
@@ -197,7 +197,7 @@ record VolumeMounts(Context context, ClientOptions options) {
         return operation;
     }
 
-    private void report(Source source, String text) {
+    private void report(MountSource source, String text) {
         Map<String, Object> fields =
                 Map.of("name", source.name(), "id", source.volume(), "attachmentId", source.attachment());
         options.show(context, new TreeMap<>(fields), text);

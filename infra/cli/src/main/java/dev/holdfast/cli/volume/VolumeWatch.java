@@ -59,9 +59,9 @@ final class VolumeWatch {
         terminal.note("Volume " + name + " has been deleted.");
     }
 
-    void await(Condition condition, Duration limit) {
+    void await(WaitCondition condition, Duration limit) {
         Deadline deadline = Deadline.in(limit);
-        VolumeInfo volume = condition == Condition.DELETED ? look() : current();
+        VolumeInfo volume = condition == WaitCondition.DELETED ? look() : current();
         while (!condition.holds(volume)) {
             if (volume == null) {
                 throw new Failure(

@@ -40,7 +40,7 @@ class LocalClusterTest {
     @BeforeEach
     void makeDirectory() throws IOException {
         directory = new DataDirectory(temporary.resolve("data"));
-        DirectoryClaim.take(directory).close();
+        DirectoryLock.take(directory).close();
     }
 
     private Context launching(String script) throws IOException {
@@ -50,8 +50,8 @@ class LocalClusterTest {
         return new Context(new Terminal(writer, writer), Map.of(), launcher.toString(), new StopSignal());
     }
 
-    private Program sleeper() throws IOException {
-        return new Program(launching("exec sleep 60"), directory, "node-1", List.of());
+    private ChildProgram sleeper() throws IOException {
+        return new ChildProgram(launching("exec sleep 60"), directory, "node-1", List.of());
     }
 
     private ClusterRequest request(Integer nodes) {
@@ -60,8 +60,8 @@ class LocalClusterTest {
 
     @Test
     void aKilledProgramIsRestartedUntilItIsReleased() throws IOException {
-        Program program = sleeper();
-        Supervisor supervisor = Supervisor.start(program, () -> true);
+        ChildProgram program = sleeper();
+        ProgramSupervisor supervisor = ProgramSupervisor.start(program, () -> true);
         try {
             ProcessId first =
                     await().until(program::running, Optional::isPresent).orElseThrow();
@@ -98,7 +98,7 @@ class LocalClusterTest {
 
     @Test
     void anEarlierRunsProcessIsEndedButNotOneThatTookItsPid() throws IOException {
-        Program program = sleeper();
+        ChildProgram program = sleeper();
         Process process = program.start();
         try {
             ProcessId real = program.running().orElseThrow();
@@ -118,7 +118,7 @@ class LocalClusterTest {
 
     @Test
     void aStalePostmasterPidEndsNobody() throws IOException {
-        Program program = sleeper();
+        ChildProgram program = sleeper();
         Process stranger = new ProcessBuilder("sleep", "60")
                 .directory(Files.createDirectory(directory.postgres()).toFile())
                 .start();
@@ -135,14 +135,14 @@ class LocalClusterTest {
 
     @Test
     void aRerunKeepsItsNodesAndTheirCapacity() throws IOException {
-        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(4, Size.gibibytes(20), null));
+        assertThat(ClusterSize.of(request(null))).isEqualTo(new ClusterSize(4, Size.gibibytes(20), null));
 
-        new ClusterShape(3, Size.gibibytes(50), null).rememberIn(directory);
+        new ClusterSize(3, Size.gibibytes(50), null).rememberIn(directory);
         Files.createDirectories(directory.node(new NodeName("node-3")));
 
-        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(3, Size.gibibytes(50), null));
-        assertThat(ClusterShape.of(request(2)).nodes()).isEqualTo(3);
-        assertThat(ClusterShape.of(request(5)).nodes()).isEqualTo(5);
+        assertThat(ClusterSize.of(request(null))).isEqualTo(new ClusterSize(3, Size.gibibytes(50), null));
+        assertThat(ClusterSize.of(request(2)).nodes()).isEqualTo(3);
+        assertThat(ClusterSize.of(request(5)).nodes()).isEqualTo(5);
     }
 
     @Test

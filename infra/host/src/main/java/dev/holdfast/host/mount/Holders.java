@@ -64,7 +64,7 @@ public final class Holders {
     }
 
     /** In words, whatever keeps the device from going. */
-    static Optional<String> of(Loop loop) {
+    static Optional<String> of(LoopDevice loop) {
         return among(mounts(loop::isUsedBy))
                 .or(() -> opening(loop))
                 .or(() -> loop.isClaimed()
@@ -80,7 +80,7 @@ public final class Holders {
                 .map(Seen::toString);
     }
 
-    private static Optional<String> opening(Loop loop) {
+    private static Optional<String> opening(LoopDevice loop) {
         return pids().filter(pid -> filesOf(pid).anyMatch(loop.device()::equals))
                 .findFirst()
                 .map(pid -> "open as " + loop.device() + " in " + name(pid));

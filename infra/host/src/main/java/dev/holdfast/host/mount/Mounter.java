@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Mounter implements AutoCloseable {
     public static final String DEFAULT_DIRECTORY = "/run/holdfast/mounts";
 
-    private final Devices devices;
+    private final LoopDevices devices;
     private final Unmounter unmounter;
     // One channel for all volumes, each with a byte of its own: closing any channel would drop the process's locks.
     private final FileChannel locks;
@@ -42,31 +42,31 @@ public final class Mounter implements AutoCloseable {
         } catch (IOException e) {
             throw new MountException("use " + directory + " (mounting needs root)", e);
         }
-        devices = new Devices(Mount.resolved(directory));
+        devices = new LoopDevices(Mount.resolved(directory));
         unmounter = new Unmounter(devices);
     }
 
     /** Mounts the volume's file system, and makes one first if the volume is blank. */
-    public void mount(Source source, String uri, Path directory, MountOptions options) {
-        if (Datasets.serves(uri)) {
+    public void mount(MountSource source, String uri, Path directory, MountOptions options) {
+        if (DatasetBinds.serves(uri)) {
             exclusively(source.volume(), () -> mountDataset(source, uri, directory, options));
             return;
         }
         exclusively(source.volume(), () -> {
-            Gate gate = liveGate(source, uri);
+            GateSocket gate = liveGate(source, uri);
             if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
                 return;
             }
             try {
                 Files.createDirectories(directory);
-                Loop loop = open(source, gate);
+                LoopDevice loop = open(source, gate);
                 Mount.all().stream().filter(loop::isUsedBy).findFirst().ifPresent(other -> {
                     throw new MountException(
                             MountException.Kind.NOT_READY,
                             "Volume " + source.name() + " is already mounted at " + other.point()
                                     + ". Unmount it there first.");
                 });
-                FileSystemType type = Formatter.prepare(loop, gate, options, devices.formatMark(source));
+                FileSystemType type = DeviceFormatter.prepare(loop, gate, options, devices.formatMark(source));
                 // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
                 String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
                 loop.mount(type.toString(), flags, Mount.resolved(directory));
@@ -85,18 +85,18 @@ public final class Mounter implements AutoCloseable {
         AtomicReference<Optional<String>> obstacle = new AtomicReference<>();
         exclusively(
                 volume,
-                () -> obstacle.set(Mounted.at(path)
+                () -> obstacle.set(MountedVolume.at(path)
                         .filter(mounted -> !mounted.isRaw())
-                        .map(Mounted::loop)
-                        .flatMap(Growth::grow)));
+                        .map(MountedVolume::loop)
+                        .flatMap(FileSystemResizer::grow)));
         return Objects.requireNonNull(obstacle.get());
     }
 
     /** Makes the volume a device, and leaves its bytes alone. {@code directory} must not have its file system. */
-    public void openRaw(Source source, String uri, Path directory) {
+    public void openRaw(MountSource source, String uri, Path directory) {
         exclusively(source.volume(), () -> {
-            Gate gate = liveGate(source, uri);
-            Optional<Mounted> present = current(source, directory);
+            GateSocket gate = liveGate(source, uri);
+            Optional<MountedVolume> present = current(source, directory);
             if (present.isPresent()) {
                 throw present.get().inTheWay();
             }
@@ -105,13 +105,13 @@ public final class Mounter implements AutoCloseable {
     }
 
     /** Whether the attachment is served and has its device, which is mounted at the directory if one is given. */
-    public boolean isWorking(Source source, String uri, @Nullable Path directory) {
-        return (Datasets.serves(uri)
-                        ? Datasets.pointOf(source, uri).isPresent()
-                        : Gate.of(source, uri).answers())
+    public boolean isWorking(MountSource source, String uri, @Nullable Path directory) {
+        return (DatasetBinds.serves(uri)
+                        ? DatasetBinds.pointOf(source, uri).isPresent()
+                        : GateSocket.of(source, uri).answers())
                 && devices.isServed(source)
                 && (directory == null
-                        || Mounted.at(directory)
+                        || MountedVolume.at(directory)
                                 .filter(mounted -> mounted.source().equals(source))
                                 .isPresent());
     }
@@ -119,7 +119,7 @@ public final class Mounter implements AutoCloseable {
     /** Shows the file system that is mounted at {@code from} at {@code target} as well. */
     public void bind(VolumeId volume, Path from, Path target, MountOptions options, boolean shared) {
         exclusively(volume, () -> {
-            Mounted origin = Mounted.at(from)
+            MountedVolume origin = MountedVolume.at(from)
                     .filter(mounted -> mounted.source().volume().equals(volume) && !mounted.isRaw())
                     .orElseThrow(() -> notStaged(volume, " at " + from));
             MountOptions wanted =
@@ -130,7 +130,7 @@ public final class Mounter implements AutoCloseable {
             requireAlone(origin.source(), shared, origin);
             Files.createDirectories(target);
             // A bind inherits the other flags only if it is given none.
-            Programs.run(
+            MountTools.run(
                     "mount",
                     "-o",
                     wanted.readOnly() ? readOnlyBind(options) : "bind",
@@ -143,7 +143,7 @@ public final class Mounter implements AutoCloseable {
     public void bindRaw(
             VolumeId volume, @Nullable AttachmentId attachment, Path target, boolean readOnly, boolean shared) {
         exclusively(volume, () -> {
-            Source source = devices.sources(volume).stream()
+            MountSource source = devices.sources(volume).stream()
                     .filter(each ->
                             (attachment == null || each.attachment().equals(attachment)) && devices.isServed(each))
                     .findFirst()
@@ -155,7 +155,7 @@ public final class Mounter implements AutoCloseable {
             if (Files.notExists(target)) {
                 Files.createFile(target);
             }
-            Programs.run("mount", "--bind", devices.loop(source, readOnly).device(), Mount.resolved(target));
+            MountTools.run("mount", "--bind", devices.loop(source, readOnly).device(), Mount.resolved(target));
         });
     }
 
@@ -194,29 +194,29 @@ public final class Mounter implements AutoCloseable {
         }
     }
 
-    private static Gate liveGate(Source source, String uri) {
-        Gate gate = Gate.of(source, uri);
+    private static GateSocket liveGate(MountSource source, String uri) {
+        GateSocket gate = GateSocket.of(source, uri);
         if (!gate.answers()) {
             throw notServed(source);
         }
         return gate;
     }
 
-    private static MountException notServed(Source source) {
+    private static MountException notServed(MountSource source) {
         return new MountException(
                 MountException.Kind.NOT_READY,
                 "Attachment " + source.attachment() + " of " + source.name()
                         + " is not served on this machine: it is on another node, or has ended.");
     }
 
-    private void mountDataset(Source source, String uri, Path directory, MountOptions options) throws IOException {
+    private void mountDataset(MountSource source, String uri, Path directory, MountOptions options) throws IOException {
         if (options.type() != null) {
             throw new MountException(
                     MountException.Kind.INVALID,
                     "Volume " + source.name() + " is a local volume, which is ZFS and not " + options.type()
                             + ". Leave the type out.");
         }
-        Path dataset = Datasets.pointOf(source, uri).orElseThrow(() -> notServed(source));
+        Path dataset = DatasetBinds.pointOf(source, uri).orElseThrow(() -> notServed(source));
         if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
             return;
         }
@@ -224,7 +224,7 @@ public final class Mounter implements AutoCloseable {
         closeOthers(source);
         Files.createDirectories(directory);
         try {
-            Programs.run(
+            MountTools.run(
                     "mount",
                     "-o",
                     "bind," + options.argument(),
@@ -236,21 +236,22 @@ public final class Mounter implements AutoCloseable {
         }
     }
 
-    private Loop open(Source source, Gate gate) {
+    private LoopDevice open(MountSource source, GateSocket gate) {
         closeOthers(source);
         return devices.open(source, gate);
     }
 
     /** A node serves one attachment of a volume at a time, so the devices of any other are dead. */
-    private void closeOthers(Source source) {
+    private void closeOthers(MountSource source) {
         devices.sources(source.volume()).stream()
                 .filter(other -> !other.equals(source))
                 .forEach(devices::close);
     }
 
     /** A working mount of the attachment that is not as wanted is refused. */
-    private boolean isAlreadyMounted(Source source, Path path, Predicate<Mounted> asWanted) throws IOException {
-        Optional<Mounted> present = current(source, path);
+    private boolean isAlreadyMounted(MountSource source, Path path, Predicate<MountedVolume> asWanted)
+            throws IOException {
+        Optional<MountedVolume> present = current(source, path);
         if (present.isPresent() && !asWanted.test(present.get())) {
             throw present.get().inTheWay();
         }
@@ -258,8 +259,8 @@ public final class Mounter implements AutoCloseable {
     }
 
     /** The working mount of this attachment at the path. A dead mount of the volume is removed, and anything else refused. */
-    private Optional<Mounted> current(Source source, Path path) throws IOException {
-        Optional<Mounted> present = Mounted.at(path);
+    private Optional<MountedVolume> current(MountSource source, Path path) throws IOException {
+        Optional<MountedVolume> present = MountedVolume.at(path);
         if (present.isEmpty()) {
             if (Mount.at(path).isPresent()) {
                 throw new MountException(
@@ -280,8 +281,8 @@ public final class Mounter implements AutoCloseable {
         return "bind," + new MountOptions(null, true, options.flags()).argument();
     }
 
-    private static void requireAlone(Source source, boolean shared, @Nullable Mounted origin) {
-        List<Mounted> others = Mounted.all(source).stream()
+    private static void requireAlone(MountSource source, boolean shared, @Nullable MountedVolume origin) {
+        List<MountedVolume> others = MountedVolume.all(source).stream()
                 .filter(mounted -> !mounted.equals(origin))
                 .toList();
         if (!shared && !others.isEmpty()) {

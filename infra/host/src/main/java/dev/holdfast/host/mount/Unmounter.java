@@ -14,16 +14,16 @@ import java.util.stream.Collectors;
  * Takes a volume off its paths. A process that starts with a private copy of the mount table keeps a copy of each mount, which
  * {@code umount} does not reach.
  */
-record Unmounter(Devices devices) {
+record Unmounter(LoopDevices devices) {
     /** Takes the devices away too. If something elsewhere holds one, the last mount is put back. */
     void unmount(VolumeId volume, List<Path> directories) throws IOException {
-        Optional<Mounted> last = Optional.empty();
+        Optional<MountedVolume> last = Optional.empty();
         for (Path directory : directories) {
-            last = Mounted.at(directory);
+            last = MountedVolume.at(directory);
             unmountAt(volume, directory);
         }
-        for (Source source : devices.sources(volume)) {
-            List<Mounted> here = Mounted.all(source);
+        for (MountSource source : devices.sources(volume)) {
+            List<MountedVolume> here = MountedVolume.all(source);
             if (!here.isEmpty()) {
                 throw stillMounted(source, here);
             }
@@ -32,7 +32,7 @@ record Unmounter(Devices devices) {
             }
             if (!devices.close(source)) {
                 String holder = devices.holder(source).orElse("in use");
-                Optional<Mounted> working =
+                Optional<MountedVolume> working =
                         last.filter(mounted -> mounted.source().equals(source)
                                 && mounted.mount().root().equals("/")
                                 && devices.isServed(source));
@@ -45,13 +45,13 @@ record Unmounter(Devices devices) {
 
     void unmountAt(VolumeId volume, Path path) {
         while (true) {
-            Mounted mounted = Mounted.at(path)
+            MountedVolume mounted = MountedVolume.at(path)
                     .filter(found -> found.source().volume().equals(volume))
                     .orElse(null);
             if (mounted == null) {
                 return;
             }
-            ProgramRunner.Result result = Programs.attempt("umount", "--no-canonicalize", Mount.resolved(path));
+            ProgramRunner.Result result = MountTools.attempt("umount", "--no-canonicalize", Mount.resolved(path));
             if (result.output().contains("target is busy")) {
                 String user = devices.mounts(mounted.source()).stream()
                         .filter(seen -> seen.user().isPresent())
@@ -60,7 +60,7 @@ record Unmounter(Devices devices) {
                         .orElse("in use");
                 throw held(mounted.source(), user, Optional.of(path));
             } else if (result.status() != 0) {
-                throw Programs.failure("umount", result);
+                throw MountTools.failure("umount", result);
             }
         }
     }
@@ -69,7 +69,7 @@ record Unmounter(Devices devices) {
      * Removing a directory unmounts whatever other namespaces have on it, so it is made anew. That is not done under a process
      * that uses its copy, which would go on to write beneath it.
      */
-    void releaseCopies(Source source, Path directory) throws IOException {
+    void releaseCopies(MountSource source, Path directory) throws IOException {
         List<Holders.Seen> copies = devices.mounts(source);
         if (copies.isEmpty()
                 || copies.stream().anyMatch(copy -> copy.user().isPresent())
@@ -86,7 +86,7 @@ record Unmounter(Devices devices) {
         }
     }
 
-    static MountException stillMounted(Source source, List<Mounted> mounts) {
+    static MountException stillMounted(MountSource source, List<MountedVolume> mounts) {
         String paths = mounts.stream()
                 .map(mounted -> mounted.mount().point().toString())
                 .collect(Collectors.joining(", "));
@@ -95,17 +95,17 @@ record Unmounter(Devices devices) {
                 "Volume " + source.name() + " is still mounted at " + paths + ". Unmount it there first.");
     }
 
-    private void putBack(Mounted mounted) {
+    private void putBack(MountedVolume mounted) {
         Mount mount = mounted.mount();
-        Loop loop = mounted.loop();
+        LoopDevice loop = mounted.loop();
         if (loop == null) {
-            Programs.run("mount", "-o", "bind," + mount.options(), devices.home(mounted.source()), mount.point());
+            MountTools.run("mount", "-o", "bind," + mount.options(), devices.home(mounted.source()), mount.point());
         } else {
             loop.mount(mount.type(), mount.options(), mount.point());
         }
     }
 
-    private static MountException held(Source source, String holder, Optional<Path> stays) {
+    private static MountException held(MountSource source, String holder, Optional<Path> stays) {
         return new MountException(
                 MountException.Kind.NOT_READY,
                 "Volume " + source.name() + " is " + holder

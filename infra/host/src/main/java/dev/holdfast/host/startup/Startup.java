@@ -20,7 +20,7 @@ public final class Startup {
     public static final String CONFIG_HELP =
             "A file with a line of NAME = VALUE for each flag. A flag that is given wins.";
 
-    /** A keeper hands its flags to its agent, where any user could read this one. */
+    /** A supervisor hands its flags to its agent, where any user could read this one. */
     private static final Set<String> NOT_IN_A_FILE = Set.of(CONFIG, "--join", "--examine", "--help", "--version");
 
     private final List<String> arguments = new ArrayList<>();

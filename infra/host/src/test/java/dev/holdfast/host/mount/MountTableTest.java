@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 
 final class MountTableTest {
     private static final Ids IDS = new Ids(new Random(1));
-    private static final Source SOURCE =
-            new Source(new VolumeName("my.data-1"), VolumeId.next(IDS), AttachmentId.next(IDS));
+    private static final MountSource SOURCE =
+            new MountSource(new VolumeName("my.data-1"), VolumeId.next(IDS), AttachmentId.next(IDS));
 
     @Property(seed = "1", tries = 200)
     void aPathIsReadBackFromTheKernelsEscapes(
@@ -39,10 +39,10 @@ final class MountTableTest {
     @Test
     void aDeviceIsKnownByItsFileFromAnyMountNamespace() {
         assertThat(Stream.of("/run/a_b/" + SOURCE.fileName(), "/" + SOURCE.fileName() + " (deleted)")
-                        .map(Source::ofFile))
+                        .map(MountSource::ofFile))
                 .containsOnly(Optional.of(SOURCE));
         assertThat(Stream.of("/disk.img", "/a_vol-1_att-2", "/" + SOURCE.fileName() + ".log")
-                        .map(Source::ofFile))
+                        .map(MountSource::ofFile))
                 .containsOnly(Optional.empty());
     }
 
@@ -58,14 +58,14 @@ final class MountTableTest {
 
     @Test
     void onlyTheAttachmentsOwnUriIsOpened() {
-        assertThat(Gate.of(SOURCE, "nbd+unix:///" + SOURCE.attachment() + "?socket=/run/gate.sock")
+        assertThat(GateSocket.of(SOURCE, "nbd+unix:///" + SOURCE.attachment() + "?socket=/run/gate.sock")
                         .socket())
                 .isEqualTo(Path.of("/run/gate.sock"));
         for (String uri : List.of(
                 "nbd+unix:///" + AttachmentId.next(IDS) + "?socket=/run/gate.sock",
                 "nbd://127.0.0.1/" + SOURCE.attachment(),
                 "--help")) {
-            assertThatThrownBy(() -> Gate.of(SOURCE, uri)).isInstanceOf(MountException.class);
+            assertThatThrownBy(() -> GateSocket.of(SOURCE, uri)).isInstanceOf(MountException.class);
         }
     }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.kubernetes.csi.Driver;
-import dev.holdfast.kubernetes.csi.Role;
-import dev.holdfast.kubernetes.watch.Watch;
+import dev.holdfast.kubernetes.csi.EnabledServices;
+import dev.holdfast.kubernetes.watch.ClusterWatch;
 import dev.holdfast.kubernetes.watch.WatchSettings;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -22,20 +22,20 @@ import org.jspecify.annotations.Nullable;
 final class Beans {
     private static final Logger LOG = Logger.getLogger(Beans.class);
 
-    private static volatile @Nullable Role role;
+    private static volatile @Nullable EnabledServices services;
     private static volatile @Nullable Watching watching;
 
     record Watching(Config cluster, WatchSettings settings, HoldfastClient holdfast) {}
 
-    static void launch(Role chosen, @Nullable Watching watched) {
-        role = chosen;
+    static void launch(EnabledServices chosen, @Nullable Watching watched) {
+        services = chosen;
         watching = watched;
     }
 
     @Produces
     @Singleton
-    Role role() {
-        return requireNonNull(role);
+    EnabledServices services() {
+        return requireNonNull(services);
     }
 
     @Produces
@@ -49,7 +49,7 @@ final class Beans {
         LOG.infof("%s %s is starting.", Driver.NAME, Driver.version());
         Watching watched = watching;
         if (watched != null) {
-            new Watch(kubernetes.get(), watched.holdfast(), watched.settings()).start();
+            new ClusterWatch(kubernetes.get(), watched.holdfast(), watched.settings()).start();
         }
     }
 }

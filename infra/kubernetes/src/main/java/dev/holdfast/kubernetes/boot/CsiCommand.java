@@ -5,7 +5,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.host.mount.Mounter;
 import dev.holdfast.host.startup.SettingException;
 import dev.holdfast.host.startup.Startup;
-import dev.holdfast.kubernetes.csi.Role;
+import dev.holdfast.kubernetes.csi.EnabledServices;
 import io.quarkus.runtime.Quarkus;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -83,7 +83,8 @@ final class CsiCommand implements Runnable {
         });
         socket.makeRoom();
         Beans.launch(
-                new Role(client, name == null ? null : new Role.OnNode(name, new Mounter(mountDirectory))),
+                new EnabledServices(
+                        client, name == null ? null : new EnabledServices.OnNode(name, new Mounter(mountDirectory))),
                 watching.orElse(null));
         // Quarkus would otherwise expand "${" inside the path.
         System.setProperty(

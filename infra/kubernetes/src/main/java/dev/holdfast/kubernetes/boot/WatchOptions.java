@@ -29,7 +29,7 @@ final class WatchOptions {
     @Option(
             names = "--namespace",
             paramLabel = "NAME",
-            description = "Where the watch keeps its notes and guards. Default: the pod's or the context's.")
+            description = "Where the watch keeps its state and guards. Default: the pod's or the context's.")
     @Nullable
     String namespace;
 

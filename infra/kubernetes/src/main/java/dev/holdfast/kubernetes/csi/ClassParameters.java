@@ -41,11 +41,11 @@ record ClassParameters(
         new TreeMap<>(given).forEach((key, value) -> {
             String name = key.strip().toLowerCase(Locale.ROOT).replace(SIDECARS + "fstype", "fstype");
             if (!KNOWN.contains(name) && !name.startsWith(SIDECARS)) {
-                throw Calls.invalid("Unknown parameter " + Refusal.quote(key) + ". Holdfast takes " + NAMES + ".");
+                throw GrpcCalls.invalid("Unknown parameter " + Refusal.quote(key) + ". Holdfast takes " + NAMES + ".");
             }
             String earlier = value.isBlank() ? null : values.put(name, value.strip());
             if (earlier != null && !earlier.equalsIgnoreCase(value.strip())) {
-                throw Calls.invalid("The parameter " + Refusal.quote(key)
+                throw GrpcCalls.invalid("The parameter " + Refusal.quote(key)
                         + " is given twice, in two spellings and with two values.");
             }
         });
@@ -87,7 +87,7 @@ record ClassParameters(
 
     static void requireZfs(String fileSystem) {
         if (!fileSystem.isBlank() && !fileSystem.strip().equalsIgnoreCase("zfs")) {
-            throw Calls.invalid(
+            throw GrpcCalls.invalid(
                     "A local volume is a ZFS dataset, not " + Refusal.quote(fileSystem) + ". Leave fsType out.");
         }
     }
@@ -95,7 +95,7 @@ record ClassParameters(
     private static void checkLocal(Map<String, String> values) {
         requireZfs(values.getOrDefault("fstype", ""));
         if (read(values, "numberOfReplicas", ClassParameters::count).orElse(1) != 1) {
-            throw Calls.invalid("A local volume has one replica. Leave numberOfReplicas out.");
+            throw GrpcCalls.invalid("A local volume has one replica. Leave numberOfReplicas out.");
         }
     }
 
@@ -111,14 +111,14 @@ record ClassParameters(
             return Optional.ofNullable(values.get(name.toLowerCase(Locale.ROOT)))
                     .map(parse);
         } catch (RefusedException e) {
-            throw Calls.invalid(name + ": " + e.getMessage());
+            throw GrpcCalls.invalid(name + ": " + e.getMessage());
         }
     }
 
     private static int count(String text) {
         int count = text.matches("[0-9]{1,3}") ? Integer.parseInt(text) : 0;
         if (count < 1 || count > VolumeSpec.MAX_REPLICA_COUNT) {
-            throw Calls.invalid("numberOfReplicas cannot be " + Refusal.quote(text) + ". Choose 1 to "
+            throw GrpcCalls.invalid("numberOfReplicas cannot be " + Refusal.quote(text) + ". Choose 1 to "
                     + VolumeSpec.MAX_REPLICA_COUNT + ".");
         }
         return count;
@@ -133,7 +133,7 @@ record ClassParameters(
 
     private static boolean isLocal(String value) {
         if (!value.equalsIgnoreCase("disabled") && !value.equalsIgnoreCase(VolumeSpec.BEST_EFFORT)) {
-            throw Calls.invalid(
+            throw GrpcCalls.invalid(
                     "dataLocality cannot be " + Refusal.quote(value)
                             + ". Use 'disabled' or 'best-effort'. For a volume that is confined to one node, set kind to local.");
         }

@@ -25,7 +25,7 @@ record ControlPlane(HoldfastClient client) {
     }
 
     /** Empty once it is gone, whether or not its name has been used again. */
-    Optional<VolumeInfo> find(Handle handle) {
+    Optional<VolumeInfo> find(VolumeHandle handle) {
         return client.findVolume(handle.name()).filter(volume -> volume.id().equals(handle.id()));
     }
 
@@ -40,8 +40,9 @@ record ControlPlane(HoldfastClient client) {
         }
     }
 
-    VolumeInfo require(Handle handle) {
-        return find(handle).orElseThrow(() -> Calls.failure(Status.NOT_FOUND, "There is no volume " + handle + "."));
+    VolumeInfo require(VolumeHandle handle) {
+        return find(handle)
+                .orElseThrow(() -> GrpcCalls.failure(Status.NOT_FOUND, "There is no volume " + handle + "."));
     }
 
     OperationInfo succeed(OperationInfo started) {
@@ -60,7 +61,7 @@ record ControlPlane(HoldfastClient client) {
                 "The " + Answers.word(operation.kind()) + " of " + operation.target() + " (" + operation.id() + ")";
         Reason reason = operation.reason();
         if (reason == null) {
-            throw Calls.failure(Status.ABORTED, what + " is still running. It waits on: " + operation.waitingOn());
+            throw GrpcCalls.failure(Status.ABORTED, what + " is still running. It waits on: " + operation.waitingOn());
         }
         Status status = reason.code() == null
                 ? Status.UNAVAILABLE
@@ -70,6 +71,6 @@ record ControlPlane(HoldfastClient client) {
                     case ORDER_FAILED -> Status.INTERNAL;
                     default -> Status.UNAVAILABLE;
                 };
-        throw Calls.failure(status, what + " did not succeed. " + reason.detail());
+        throw GrpcCalls.failure(status, what + " did not succeed. " + reason.detail());
     }
 }

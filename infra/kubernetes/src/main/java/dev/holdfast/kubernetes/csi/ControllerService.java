@@ -52,10 +52,10 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
             RPC.Type.VOLUME_CONDITION,
             RPC.Type.SINGLE_NODE_MULTI_WRITER);
 
-    private final Role role;
+    private final EnabledServices services;
 
-    ControllerService(Role role) {
-        this.role = role;
+    ControllerService(EnabledServices services) {
+        this.services = services;
     }
 
     @Override
@@ -74,14 +74,14 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
         answer(
                 caller,
                 plane -> CreateVolumeResponse.newBuilder()
-                        .setVolume(new Provisioning(plane).create(request))
+                        .setVolume(new Provisioner(plane).create(request))
                         .build());
     }
 
     @Override
     public void deleteVolume(DeleteVolumeRequest request, StreamObserver<DeleteVolumeResponse> caller) {
         answer(caller, plane -> {
-            new Deletion(plane).delete(request.getVolumeId());
+            new VolumeDeleter(plane).delete(request.getVolumeId());
             return DeleteVolumeResponse.getDefaultInstance();
         });
     }
@@ -92,7 +92,7 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
         answer(
                 caller,
                 plane -> ControllerPublishVolumeResponse.newBuilder()
-                        .putAllPublishContext(new Publishing(plane).publish(request))
+                        .putAllPublishContext(new VolumePublisher(plane).publish(request))
                         .build());
     }
 
@@ -100,7 +100,7 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
     public void controllerUnpublishVolume(
             ControllerUnpublishVolumeRequest request, StreamObserver<ControllerUnpublishVolumeResponse> caller) {
         answer(caller, plane -> {
-            new Publishing(plane).unpublish(request.getVolumeId(), request.getNodeId());
+            new VolumePublisher(plane).unpublish(request.getVolumeId(), request.getNodeId());
             return ControllerUnpublishVolumeResponse.getDefaultInstance();
         });
     }
@@ -108,29 +108,29 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
     @Override
     public void validateVolumeCapabilities(
             ValidateVolumeCapabilitiesRequest request, StreamObserver<ValidateVolumeCapabilitiesResponse> caller) {
-        answer(caller, plane -> new Catalog(plane).validate(request));
+        answer(caller, plane -> new VolumeQueries(plane).validate(request));
     }
 
     @Override
     public void controllerGetVolume(
             ControllerGetVolumeRequest request, StreamObserver<ControllerGetVolumeResponse> caller) {
-        answer(caller, plane -> new Catalog(plane).get(request.getVolumeId()));
+        answer(caller, plane -> new VolumeQueries(plane).get(request.getVolumeId()));
     }
 
     @Override
     public void listVolumes(ListVolumesRequest request, StreamObserver<ListVolumesResponse> caller) {
-        answer(caller, plane -> new Catalog(plane).list(request));
+        answer(caller, plane -> new VolumeQueries(plane).list(request));
     }
 
     @Override
     public void getCapacity(GetCapacityRequest request, StreamObserver<GetCapacityResponse> caller) {
-        answer(caller, plane -> new Catalog(plane).capacity(request));
+        answer(caller, plane -> new VolumeQueries(plane).capacity(request));
     }
 
     @Override
     public void controllerExpandVolume(
             ControllerExpandVolumeRequest request, StreamObserver<ControllerExpandVolumeResponse> caller) {
-        answer(caller, plane -> new Expansion(plane).expand(request));
+        answer(caller, plane -> new VolumeExpander(plane).expand(request));
     }
 
     @Override
@@ -156,6 +156,6 @@ public class ControllerService extends ControllerGrpc.ControllerImplBase {
     }
 
     private <T> void answer(StreamObserver<T> caller, Function<ControlPlane, T> work) {
-        Calls.answer(caller, () -> work.apply(role.controller()));
+        GrpcCalls.answer(caller, () -> work.apply(services.controller()));
     }
 }

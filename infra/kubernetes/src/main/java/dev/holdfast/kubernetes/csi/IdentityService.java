@@ -20,7 +20,7 @@ public class IdentityService extends IdentityGrpc.IdentityImplBase {
 
     @Override
     public void getPluginInfo(GetPluginInfoRequest request, StreamObserver<GetPluginInfoResponse> caller) {
-        Calls.answer(
+        GrpcCalls.answer(
                 caller,
                 () -> GetPluginInfoResponse.newBuilder()
                         .setName(Driver.NAME)
@@ -39,13 +39,13 @@ public class IdentityService extends IdentityGrpc.IdentityImplBase {
         }
         // That promises only the controller's part. The node says when its pod has the new size.
         response.addCapabilitiesBuilder().getVolumeExpansionBuilder().setType(VolumeExpansion.Type.ONLINE);
-        Calls.answer(caller, response::build);
+        GrpcCalls.answer(caller, response::build);
     }
 
     /** It does not ask the server: a failed probe restarts the plugin, which would not bring the server back. */
     @Override
     public void probe(ProbeRequest request, StreamObserver<ProbeResponse> caller) {
-        Calls.answer(
+        GrpcCalls.answer(
                 caller,
                 () -> ProbeResponse.newBuilder().setReady(BoolValue.of(true)).build());
     }

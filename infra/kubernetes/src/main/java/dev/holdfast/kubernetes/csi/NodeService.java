@@ -24,11 +24,11 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.mount.FileSystemUsage;
 import dev.holdfast.host.mount.MountOptions;
-import dev.holdfast.host.mount.Mounted;
+import dev.holdfast.host.mount.MountSource;
+import dev.holdfast.host.mount.MountedVolume;
 import dev.holdfast.host.mount.Mounter;
-import dev.holdfast.host.mount.Source;
-import dev.holdfast.host.mount.Usage;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
@@ -48,10 +48,10 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     private static final int PATH_LENGTH = 4095;
     private static final Logger LOG = Logger.getLogger(NodeService.class);
 
-    private final Role role;
+    private final EnabledServices services;
 
-    NodeService(Role role) {
-        this.role = role;
+    NodeService(EnabledServices services) {
+        this.services = services;
     }
 
     @Override
@@ -83,16 +83,16 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     @Override
     public void nodeStageVolume(NodeStageVolumeRequest request, StreamObserver<NodeStageVolumeResponse> caller) {
         answer(caller, node -> {
-            Calls.required(request.getVolumeId(), "volume_id");
+            GrpcCalls.required(request.getVolumeId(), "volume_id");
             Path staging = path(request.getStagingTargetPath(), "staging_target_path");
-            Access access = access(request.getVolumeCapability(), request.getVolumeContextMap());
-            Handle handle = Handle.existing(request.getVolumeId());
+            VolumeAccess access = access(request.getVolumeCapability(), request.getVolumeContextMap());
+            VolumeHandle handle = VolumeHandle.existing(request.getVolumeId());
             AttachmentId attachment = attachment(request.getPublishContextMap())
-                    .orElseThrow(
-                            () -> Calls.invalid("publish_context is required, as ControllerPublishVolume gave it."));
+                    .orElseThrow(() ->
+                            GrpcCalls.invalid("publish_context is required, as ControllerPublishVolume gave it."));
             stage(
                     node.mounter(),
-                    new Source(handle.name(), handle.id(), attachment),
+                    new MountSource(handle.name(), handle.id(), attachment),
                     request.getPublishContextOrDefault(Driver.URI_KEY, ""),
                     staging,
                     access);
@@ -103,9 +103,9 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     @Override
     public void nodeUnstageVolume(NodeUnstageVolumeRequest request, StreamObserver<NodeUnstageVolumeResponse> caller) {
         answer(caller, node -> {
-            Calls.required(request.getVolumeId(), "volume_id");
+            GrpcCalls.required(request.getVolumeId(), "volume_id");
             Path staging = path(request.getStagingTargetPath(), "staging_target_path");
-            node.mounter().unmount(Handle.existing(request.getVolumeId()).id(), staging);
+            node.mounter().unmount(VolumeHandle.existing(request.getVolumeId()).id(), staging);
             return NodeUnstageVolumeResponse.getDefaultInstance();
         });
     }
@@ -113,21 +113,21 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     @Override
     public void nodePublishVolume(NodePublishVolumeRequest request, StreamObserver<NodePublishVolumeResponse> caller) {
         answer(caller, node -> {
-            Calls.required(request.getVolumeId(), "volume_id");
+            GrpcCalls.required(request.getVolumeId(), "volume_id");
             Path target = path(request.getTargetPath(), "target_path");
-            Access access = access(request.getVolumeCapability(), request.getVolumeContextMap());
+            VolumeAccess access = access(request.getVolumeCapability(), request.getVolumeContextMap());
             if (request.getStagingTargetPath().isEmpty()) {
-                throw Calls.failure(
+                throw GrpcCalls.failure(
                         Status.FAILED_PRECONDITION, "staging_target_path is required. Stage the volume first.");
             }
             Path staging = path(request.getStagingTargetPath(), "staging_target_path");
-            Handle handle = Handle.existing(request.getVolumeId());
+            VolumeHandle handle = VolumeHandle.existing(request.getVolumeId());
             VolumeId volume = handle.id();
             // The kubelet stages once for as long as any pod on the node wants the volume, so a pod's successor would
             // get the dead mount of an attachment that has ended. It removes the staging path when it unstages.
             String uri = request.getPublishContextOrDefault(Driver.URI_KEY, "");
             attachment(request.getPublishContextMap())
-                    .map(attachment -> new Source(handle.name(), volume, attachment))
+                    .map(attachment -> new MountSource(handle.name(), volume, attachment))
                     .filter(source -> !Files.notExists(staging)
                             && !node.mounter().isWorking(source, uri, access.raw() ? null : staging))
                     .ifPresent(source -> stage(node.mounter(), source, uri, staging, access));
@@ -153,9 +153,9 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     public void nodeUnpublishVolume(
             NodeUnpublishVolumeRequest request, StreamObserver<NodeUnpublishVolumeResponse> caller) {
         answer(caller, node -> {
-            Calls.required(request.getVolumeId(), "volume_id");
+            GrpcCalls.required(request.getVolumeId(), "volume_id");
             Path target = path(request.getTargetPath(), "target_path");
-            node.mounter().unbind(Handle.existing(request.getVolumeId()).id(), target);
+            node.mounter().unbind(VolumeHandle.existing(request.getVolumeId()).id(), target);
             return NodeUnpublishVolumeResponse.getDefaultInstance();
         });
     }
@@ -173,16 +173,16 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     @Override
     public void nodeExpandVolume(NodeExpandVolumeRequest request, StreamObserver<NodeExpandVolumeResponse> caller) {
         answer(caller, node -> {
-            Mounted mounted = mounted(request.getVolumeId(), request.getVolumePath());
+            MountedVolume mounted = mounted(request.getVolumeId(), request.getVolumePath());
             if (mounted.loop() == null) {
                 // A local volume's quota was raised by its agent.
                 return NodeExpandVolumeResponse.getDefaultInstance();
             } else if (request.hasVolumeCapability()) {
-                Access.of(request.getVolumeCapability(), Map.of());
+                VolumeAccess.of(request.getVolumeCapability(), Map.of());
             }
             Size size = mounted.size();
-            if (size.bytes() < Sizes.of(request.getCapacityRange()).least()) {
-                throw Calls.failure(
+            if (size.bytes() < SizeRange.of(request.getCapacityRange()).least()) {
+                throw GrpcCalls.failure(
                         Status.FAILED_PRECONDITION,
                         "Volume %s keeps its size of %s on this node until it is attached again. Stop its pods, wait until it is detached, and start them."
                                 .formatted(mounted.source().name(), size));
@@ -190,7 +190,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
             node.mounter()
                     .grow(mounted.source().volume(), mounted.mount().point())
                     .ifPresent(obstacle -> {
-                        throw Calls.failure(Status.FAILED_PRECONDITION, obstacle);
+                        throw GrpcCalls.failure(Status.FAILED_PRECONDITION, obstacle);
                     });
             return NodeExpandVolumeResponse.newBuilder()
                     .setCapacityBytes(size.bytes())
@@ -198,19 +198,19 @@ public class NodeService extends NodeGrpc.NodeImplBase {
         });
     }
 
-    private static Mounted mounted(String volumeId, String path) {
-        Calls.required(volumeId, "volume_id");
-        Calls.required(path, "volume_path");
-        Handle handle = Handle.existing(volumeId);
+    private static MountedVolume mounted(String volumeId, String path) {
+        GrpcCalls.required(volumeId, "volume_id");
+        GrpcCalls.required(path, "volume_path");
+        VolumeHandle handle = VolumeHandle.existing(volumeId);
         return Optional.of(path)
                 .filter(NodeService::isPath)
-                .flatMap(given -> Mounted.at(Path.of(given)))
+                .flatMap(given -> MountedVolume.at(Path.of(given)))
                 .filter(mounted -> mounted.source().volume().equals(handle.id()))
-                .orElseThrow(() -> Calls.failure(
+                .orElseThrow(() -> GrpcCalls.failure(
                         Status.NOT_FOUND, "Volume " + handle.name() + " is not at " + Refusal.quote(path) + "."));
     }
 
-    private static void stage(Mounter mounter, Source source, String uri, Path staging, Access access) {
+    private static void stage(Mounter mounter, MountSource source, String uri, Path staging, VolumeAccess access) {
         if (access.raw()) {
             mounter.openRaw(source, uri, staging);
         } else {
@@ -221,13 +221,13 @@ public class NodeService extends NodeGrpc.NodeImplBase {
         }
     }
 
-    private static NodeGetVolumeStatsResponse stats(Mounted mounted) {
+    private static NodeGetVolumeStatsResponse stats(MountedVolume mounted) {
         NodeGetVolumeStatsResponse.Builder response = NodeGetVolumeStatsResponse.newBuilder();
         VolumeUsage.Builder bytes = response.addUsageBuilder().setUnit(VolumeUsage.Unit.BYTES);
         if (mounted.isRaw()) {
             bytes.setTotal(mounted.size().bytes());
         } else {
-            Usage usage = Usage.of(mounted.mount().point());
+            FileSystemUsage usage = FileSystemUsage.of(mounted.mount().point());
             bytes.setTotal(usage.total().bytes())
                     .setUsed(usage.used().bytes())
                     .setAvailable(usage.available().bytes());
@@ -241,12 +241,12 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     }
 
     /** To this service, a capability that is well formed but beyond the volume is a failed precondition. */
-    private static Access access(VolumeCapability capability, Map<String, String> context) {
-        Access.requireWhole(capability);
-        Access.objection(List.of(capability), context).ifPresent(why -> {
-            throw Calls.failure(Status.FAILED_PRECONDITION, why);
+    private static VolumeAccess access(VolumeCapability capability, Map<String, String> context) {
+        VolumeAccess.requireWhole(capability);
+        VolumeAccess.objection(List.of(capability), context).ifPresent(why -> {
+            throw GrpcCalls.failure(Status.FAILED_PRECONDITION, why);
         });
-        return Access.of(capability, context);
+        return VolumeAccess.of(capability, context);
     }
 
     private static Optional<AttachmentId> attachment(Map<String, String> publishContext) {
@@ -254,8 +254,8 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     }
 
     private static Path path(String text, String field) {
-        if (!isPath(Calls.required(text, field))) {
-            throw Calls.invalid(field + " must be an absolute path of at most " + PATH_LENGTH + " characters.");
+        if (!isPath(GrpcCalls.required(text, field))) {
+            throw GrpcCalls.invalid(field + " must be an absolute path of at most " + PATH_LENGTH + " characters.");
         }
         return Path.of(text);
     }
@@ -264,7 +264,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
         return text.startsWith("/") && text.length() <= PATH_LENGTH && text.indexOf('\0') < 0;
     }
 
-    private <T> void answer(StreamObserver<T> caller, Function<Role.OnNode, T> work) {
-        Calls.answer(caller, () -> work.apply(role.node()));
+    private <T> void answer(StreamObserver<T> caller, Function<EnabledServices.OnNode, T> work) {
+        GrpcCalls.answer(caller, () -> work.apply(services.node()));
     }
 }

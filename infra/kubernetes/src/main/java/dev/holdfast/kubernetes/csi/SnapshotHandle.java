@@ -29,14 +29,14 @@ record SnapshotHandle(VolumeName volume, SnapshotId id) {
 
     static SnapshotHandle existing(String text) {
         return parse(text)
-                .orElseThrow(() -> Calls.failure(
+                .orElseThrow(() -> GrpcCalls.failure(
                         Status.NOT_FOUND,
                         "No snapshot has the ID " + Refusal.quote(text) + ". An ID reads VOLUME:snap-..."));
     }
 
     /** By the rule for volumes. */
     static SnapshotName nameFor(String csiName) {
-        return new SnapshotName(Handle.nameFor(csiName).value());
+        return new SnapshotName(VolumeHandle.nameFor(csiName).value());
     }
 
     @Override

@@ -24,15 +24,15 @@ import java.util.stream.Stream;
 record Snapshots(ControlPlane plane) {
     /** Returns once the snapshot is taken, when it is also ready. */
     Snapshot create(CreateSnapshotRequest request) {
-        SnapshotName name = SnapshotHandle.nameFor(Calls.required(request.getName(), "name"));
-        Calls.required(request.getSourceVolumeId(), "source_volume_id");
+        SnapshotName name = SnapshotHandle.nameFor(GrpcCalls.required(request.getName(), "name"));
+        GrpcCalls.required(request.getSourceVolumeId(), "source_volume_id");
         refuseParameters(request.getParametersMap());
-        Handle volume = Handle.existing(request.getSourceVolumeId());
+        VolumeHandle volume = VolumeHandle.existing(request.getSourceVolumeId());
         plane.require(volume);
         SnapshotInfo there =
                 named(of(volume), name).or(() -> named(everywhere(), name)).orElse(null);
         if (there != null && (!there.volumeId().equals(volume.id()) || !isKept(there))) {
-            throw Calls.failure(
+            throw GrpcCalls.failure(
                     Status.ALREADY_EXISTS, "Another snapshot is named " + name + ", of " + there.volume() + ".");
         } else if (there != null && there.state() == SnapshotState.READY) {
             return present(there);
@@ -46,20 +46,20 @@ record Snapshots(ControlPlane plane) {
         return named(of(volume), name)
                 .filter(Snapshots::isReady)
                 .map(Snapshots::present)
-                .orElseThrow(() -> Calls.failure(
+                .orElseThrow(() -> GrpcCalls.failure(
                         Status.ABORTED, "Snapshot " + name + " was deleted as soon as it was taken. Try again."));
     }
 
     void delete(String snapshotId) {
-        SnapshotHandle.parse(Calls.required(snapshotId, "snapshot_id"))
+        SnapshotHandle.parse(GrpcCalls.required(snapshotId, "snapshot_id"))
                 .flatMap(this::find)
                 .ifPresent(this::delete);
     }
 
     ListSnapshotsResponse list(ListSnapshotsRequest request) {
-        Paging paging = new Paging(request.getMaxEntries(), request.getStartingToken());
+        Pagination pagination = new Pagination(request.getMaxEntries(), request.getStartingToken());
         ListSnapshotsResponse.Builder page = ListSnapshotsResponse.newBuilder();
-        String next = paging.fill(
+        String next = pagination.fill(
                 matching(request.getSnapshotId(), request.getSourceVolumeId()).filter(Snapshots::isReady),
                 snapshot -> SnapshotHandle.of(snapshot).toString(),
                 snapshot -> page.addEntriesBuilder().setSnapshot(present(snapshot)));
@@ -73,7 +73,7 @@ record Snapshots(ControlPlane plane) {
     }
 
     /** Those that somebody asked for and has not deleted. A schedule's, and those taken for a copy, were never meant to last. */
-    List<SnapshotName> kept(Handle volume) {
+    List<SnapshotName> kept(VolumeHandle volume) {
         return of(volume).filter(Snapshots::isKept).map(SnapshotInfo::name).toList();
     }
 
@@ -95,7 +95,7 @@ record Snapshots(ControlPlane plane) {
                             ControlPlane.options("DeleteSnapshot").pinnedTo(snapshot.id())));
         } catch (ProblemException e) {
             if (e.problem().is(RefusalCode.VOLUME_BUSY)) {
-                throw Calls.failure(
+                throw GrpcCalls.failure(
                         Status.FAILED_PRECONDITION, "Snapshot " + snapshot.name() + " is in use. " + e.getMessage());
             } else if (!e.problem().is(RefusalCode.SNAPSHOT_NOT_FOUND)) {
                 throw e;
@@ -104,7 +104,7 @@ record Snapshots(ControlPlane plane) {
     }
 
     private Stream<SnapshotInfo> matching(String snapshotId, String volumeId) {
-        Optional<Handle> volume = Handle.parse(volumeId);
+        Optional<VolumeHandle> volume = VolumeHandle.parse(volumeId);
         if (snapshotId.isEmpty()) {
             return volumeId.isEmpty() ? everywhere() : volume.stream().flatMap(this::of);
         }
@@ -115,10 +115,10 @@ record Snapshots(ControlPlane plane) {
     private Stream<SnapshotInfo> everywhere() {
         return plane.client().volumes().stream()
                 .filter(volume -> volume.snapshotCount() > 0 && volume.state() != VolumeState.DELETING)
-                .flatMap(volume -> of(Handle.of(volume)));
+                .flatMap(volume -> of(VolumeHandle.of(volume)));
     }
 
-    private Stream<SnapshotInfo> of(Handle volume) {
+    private Stream<SnapshotInfo> of(VolumeHandle volume) {
         return plane.client().snapshots().find(volume.name()).stream()
                 .filter(snapshot -> snapshot.volumeId().equals(volume.id()));
     }
@@ -132,14 +132,14 @@ record Snapshots(ControlPlane plane) {
     private static void refuseParameters(Map<String, String> parameters) {
         for (String key : parameters.keySet()) {
             if (!key.startsWith(ClassParameters.SIDECARS)) {
-                throw Calls.invalid("Unknown parameter " + Refusal.quote(key)
+                throw GrpcCalls.invalid("Unknown parameter " + Refusal.quote(key)
                         + ". A VolumeSnapshotClass of Holdfast's takes none.");
             }
         }
     }
 
-    private static Handle volumeOf(SnapshotInfo snapshot) {
-        return new Handle(snapshot.volume(), snapshot.volumeId());
+    private static VolumeHandle volumeOf(SnapshotInfo snapshot) {
+        return new VolumeHandle(snapshot.volume(), snapshot.volumeId());
     }
 
     private static Snapshot present(SnapshotInfo snapshot) {

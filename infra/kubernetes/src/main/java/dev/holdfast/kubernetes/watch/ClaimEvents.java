@@ -3,7 +3,7 @@ package dev.holdfast.kubernetes.watch;
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.kubernetes.csi.Driver;
-import dev.holdfast.kubernetes.csi.Handle;
+import dev.holdfast.kubernetes.csi.VolumeHandle;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -17,27 +17,27 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Follows the event log, and repeats on each claim what has happened to its volume: at least once, and never as a duplicate. */
-record ClaimEvents(KubernetesClient kubernetes, HoldfastClient holdfast, Notices notices) {
+record ClaimEvents(KubernetesClient kubernetes, HoldfastClient holdfast, EventRecorder recorder) {
     private static final String POSITION = "position";
     private static final Pattern MARK = Pattern.compile("([1-9]\\d{0,17}) (\\S+)");
     /** Kubernetes would have dropped anything older. */
     private static final Duration NEWS = Duration.ofHours(1);
 
     /** Returns whether the log has grown. */
-    boolean catchUp(Notes notes) {
+    boolean catchUp(WatchState state) {
         boolean grown = false;
-        for (List<EventInfo> events = next(notes); !events.isEmpty(); events = next(notes)) {
+        for (List<EventInfo> events = next(state); !events.isEmpty(); events = next(state)) {
             tell(events);
             EventInfo last = events.get(events.size() - 1);
-            notes.set(POSITION, last.position() + " " + last.id());
+            state.set(POSITION, last.position() + " " + last.id());
             grown = true;
         }
         return grown;
     }
 
     /** Reads the last event again. If it is not there, this is another log, or a restored one, and is read from its start. */
-    private List<EventInfo> next(Notes notes) {
-        Matcher mark = MARK.matcher(notes.get(POSITION).orElse(""));
+    private List<EventInfo> next(WatchState state) {
+        Matcher mark = MARK.matcher(state.get(POSITION).orElse(""));
         if (mark.matches()) {
             List<EventInfo> events =
                     holdfast.events(null, Long.parseLong(mark.group(1)) - 1).items();
@@ -50,16 +50,18 @@ record ClaimEvents(KubernetesClient kubernetes, HoldfastClient holdfast, Notices
 
     private void tell(List<EventInfo> events) {
         Instant oldest = Instant.now().minus(NEWS);
-        Map<EventInfo, Notice> news = new LinkedHashMap<>();
+        Map<EventInfo, EventContent> news = new LinkedHashMap<>();
         events.stream()
                 .filter(event -> event.time().isAfter(oldest))
-                .forEach(event -> Story.of(event.type(), event.data()).ifPresent(notice -> news.put(event, notice)));
+                .forEach(event ->
+                        ClaimEventText.of(event.type(), event.data()).ifPresent(content -> news.put(event, content)));
         Map<String, ObjectReference> claims = news.isEmpty() ? Map.of() : claimsByVolumeId();
-        news.forEach((event, notice) -> {
+        news.forEach((event, content) -> {
             ObjectReference claim = claims.get(event.aggregateId());
             if (claim != null) {
                 // Timestamps have whole seconds, so the name keeps the order.
-                notices.write("holdfast.%012d.%s".formatted(event.position(), event.id()), claim, notice, event.time());
+                recorder.write(
+                        "holdfast.%012d.%s".formatted(event.position(), event.id()), claim, content, event.time());
             }
         });
     }
@@ -70,7 +72,7 @@ record ClaimEvents(KubernetesClient kubernetes, HoldfastClient holdfast, Notices
             var csi = volume.getSpec().getCsi();
             ObjectReference claim = volume.getSpec().getClaimRef();
             if (csi != null && claim != null && csi.getDriver().equals(Driver.NAME)) {
-                Handle.parse(csi.getVolumeHandle())
+                VolumeHandle.parse(csi.getVolumeHandle())
                         .ifPresent(handle -> claims.put(handle.id().value(), claim));
             }
         }

@@ -21,7 +21,7 @@ final class NodeRules {
     }
 
     /**
-     * What Holdfast and the watch's notes say of the member.
+     * What Holdfast and the watch's state say of the member.
      *
      * @param seen whether it has ever had a Node; one that has not may be a machine outside Kubernetes
      * @param cordonedByWatch the watch lifts only its own cordon

@@ -14,7 +14,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.VolumeState;
-import dev.holdfast.kubernetes.csi.Handle;
+import dev.holdfast.kubernetes.csi.VolumeHandle;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,31 +36,31 @@ final class NodeSync {
     private final KubernetesClient kubernetes;
     private final HoldfastClient holdfast;
     private final Duration removeAfter;
-    private final Notices notices;
+    private final EventRecorder recorder;
     private final Map<NodeId, Long> missingSinceNanos = new HashMap<>();
 
-    NodeSync(KubernetesClient kubernetes, HoldfastClient holdfast, Duration removeAfter, Notices notices) {
+    NodeSync(KubernetesClient kubernetes, HoldfastClient holdfast, Duration removeAfter, EventRecorder recorder) {
         this.kubernetes = kubernetes;
         this.holdfast = holdfast;
         this.removeAfter = removeAfter;
-        this.notices = notices;
+        this.recorder = recorder;
     }
 
     /** {@code volumes} were read before the Node is read afresh, so a failover cannot end an attachment made after the taint was lifted. */
-    void reconcile(Notes notes, NodeInfo member, List<VolumeInfo> volumes, Optional<NodeFacts> cached) {
+    void reconcile(WatchState state, NodeInfo member, List<VolumeInfo> volumes, Optional<NodeFacts> cached) {
         if (member.state() == NodeState.JOINING) {
             return;
         }
-        Map<Handle, AttachmentId> attached = attachedTo(member, volumes);
+        Map<VolumeHandle, AttachmentId> attached = attachedTo(member, volumes);
         Long missingSince = missingSinceNanos.get(member.id());
-        boolean seen = notes.get(SEEN + member.id()).isPresent();
+        boolean seen = state.get(SEEN + member.id()).isPresent();
         NodeRules.Member known = new NodeRules.Member(
                 member.zone(),
                 member.cordoned() || member.state() == NodeState.REMOVING,
                 !attached.isEmpty(),
                 seen,
-                notes.get(CORDONED + member.id()).isPresent(),
-                notes.get(ZONED + member.id()).isPresent(),
+                state.get(CORDONED + member.id()).isPresent(),
+                state.get(ZONED + member.id()).isPresent(),
                 missingSince != null && System.nanoTime() - missingSince >= removeAfter.toNanos());
         NodeRules.Decision decision = NodeRules.decide(
                 known,
@@ -77,10 +77,10 @@ final class NodeSync {
         }
         tryAll(decision.actions(), action -> {
             switch (action) {
-                case REMEMBER -> notes.set(SEEN + member.id(), member.name().value());
-                case SET_ZONE -> setZone(notes, member, decision.node().map(NodeFacts::zone));
-                case CORDON -> cordon(notes, member, decision.node());
-                case UNCORDON -> uncordon(notes, member);
+                case REMEMBER -> state.set(SEEN + member.id(), member.name().value());
+                case SET_ZONE -> setZone(state, member, decision.node().map(NodeFacts::zone));
+                case CORDON -> cordon(state, member, decision.node());
+                case UNCORDON -> uncordon(state, member);
                 case FAIL_OVER -> tryAll(attached.entrySet(), each -> failOver(member, each.getKey(), each.getValue()));
                 case ALERT -> alert(member, seen);
                 case REMOVE -> remove(member);
@@ -103,38 +103,39 @@ final class NodeSync {
         }
     }
 
-    void forgetAllBut(Notes notes, List<NodeInfo> members) {
+    void forgetAllBut(WatchState state, List<NodeInfo> members) {
         Set<String> ids = members.stream().map(member -> member.id().value()).collect(Collectors.toSet());
         missingSinceNanos.keySet().removeIf(id -> !ids.contains(id.value()));
-        notes.all().forEach((key, name) -> {
+        state.all().forEach((key, name) -> {
             String id = key.substring(key.indexOf('.') + 1);
             if (key.startsWith(SEEN) && !ids.contains(id)) {
-                notices.onNode(
+                recorder.onNode(
                         new NodeName(name),
-                        Notice.normal("MemberRemoved", name + " (" + id + ") is no longer a member of Holdfast."));
-                notes.set(CORDONED + id, null);
-                notes.set(ZONED + id, null);
-                notes.set(key, null);
+                        EventContent.normal(
+                                "MemberRemoved", name + " (" + id + ") is no longer a member of Holdfast."));
+                state.set(CORDONED + id, null);
+                state.set(ZONED + id, null);
+                state.set(key, null);
             }
         });
     }
 
     /** Without a label, the agent's zone counts again. */
-    private void setZone(Notes notes, NodeInfo member, Optional<Tag> zone) {
-        notes.set(ZONED + member.id(), member.name().value());
+    private void setZone(WatchState state, NodeInfo member, Optional<Tag> zone) {
+        state.set(ZONED + member.id(), member.name().value());
         holdfast.cluster()
                 .updateNode(
                         member.name(),
                         new NodePatch(zone.map(Tag::value).orElse("")),
                         because(member, "has a new zone label"));
         if (zone.isEmpty()) {
-            notes.set(ZONED + member.id(), null);
+            state.set(ZONED + member.id(), null);
         }
     }
 
-    /** The note comes first, so that a crash in between leaves no cordon that nobody would lift. */
-    private void cordon(Notes notes, NodeInfo member, Optional<NodeFacts> node) {
-        notes.set(CORDONED + member.id(), member.name().value());
+    /** The state is stored first, so that a crash in between leaves no cordon that nobody would lift. */
+    private void cordon(WatchState state, NodeInfo member, Optional<NodeFacts> node) {
+        state.set(CORDONED + member.id(), member.name().value());
         holdfast.cluster()
                 .cordon(
                         member.name(),
@@ -145,21 +146,21 @@ final class NodeSync {
                                         .orElse("was deleted")));
     }
 
-    private void uncordon(Notes notes, NodeInfo member) {
+    private void uncordon(WatchState state, NodeInfo member) {
         if (member.cordoned() && member.state() != NodeState.REMOVING) {
             holdfast.cluster().cordon(member.name(), false, because(member, "is schedulable again"));
         }
-        notes.set(CORDONED + member.id(), null);
+        state.set(CORDONED + member.id(), null);
     }
 
-    private void failOver(NodeInfo member, Handle volume, AttachmentId attachment) {
+    private void failOver(NodeInfo member, VolumeHandle volume, AttachmentId attachment) {
         holdfast.detach(
                 volume.name(),
                 new DetachRequest(attachment),
                 reason("is out of service").pinnedTo(volume.id()));
-        notices.onNode(
+        recorder.onNode(
                 member.name(),
-                Notice.warning(
+                EventContent.warning(
                         "FailingOver",
                         member.name() + " is out of service, so volume " + volume.name() + " is taken from it."));
     }
@@ -168,9 +169,9 @@ final class NodeSync {
         String text = seen
                 ? "The Node %s was deleted, but is still a member of Holdfast, with any vote that it has. It is removed once that loses no data."
                 : "%1$s is a member of Holdfast, with any vote that it has, but has no Node. If it is gone for good, run: holdfast node remove %1$s";
-        notices.onNode(
+        recorder.onNode(
                 member.name(),
-                Notice.warning(seen ? "NodeDeleted" : "MemberWithoutNode", text.formatted(member.name())));
+                EventContent.warning(seen ? "NodeDeleted" : "MemberWithoutNode", text.formatted(member.name())));
     }
 
     /** It names no volume to lose, so the server refuses for as long as one would be lost, or the member has changed since it was read. */
@@ -189,9 +190,9 @@ final class NodeSync {
             if (e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
                 return;
             }
-            notices.onNode(
+            recorder.onNode(
                     member.name(),
-                    Notice.warning(
+                    EventContent.warning(
                             "RemovalBlocked",
                             e.problem().detail() + " " + e.problem().hint()));
             if (e.problem().is(RefusalCode.LOSS_NOT_ACCEPTED)
@@ -202,14 +203,14 @@ final class NodeSync {
         }
     }
 
-    private static Map<Handle, AttachmentId> attachedTo(NodeInfo member, List<VolumeInfo> volumes) {
-        Map<Handle, AttachmentId> attached = new HashMap<>();
+    private static Map<VolumeHandle, AttachmentId> attachedTo(NodeInfo member, List<VolumeInfo> volumes) {
+        Map<VolumeHandle, AttachmentId> attached = new HashMap<>();
         for (VolumeInfo volume : volumes) {
             VolumeInfo.AttachmentInfo attachment = volume.attachment();
             if (attachment != null
                     && attachment.node().equals(member.name())
                     && volume.state() != VolumeState.DETACHING) {
-                attached.put(new Handle(volume.name(), volume.id()), attachment.id());
+                attached.put(new VolumeHandle(volume.name(), volume.id()), attachment.id());
             }
         }
         return attached;

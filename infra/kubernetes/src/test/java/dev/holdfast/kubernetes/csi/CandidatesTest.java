@@ -35,7 +35,7 @@ class CandidatesTest {
     }
 
     private String create(RefusalCode code, String... refused) {
-        return Pinning.onFirstWithRoom(NODES, node -> {
+        return LocalPlacement.onFirstWithRoom(NODES, node -> {
             tried.add(node.value());
             if (List.of(refused).contains(node.value())) {
                 throw new ProblemException(Problem.of(code.because("Not on " + node + ".", "Try another.")));

@@ -97,7 +97,7 @@ final class RequestsTest {
                 Status.Code.INVALID_ARGUMENT,
                 "twice");
         assertRefused(
-                () -> Access.of(mount("ext4", Mode.SINGLE_NODE_WRITER), Map.of("fsType", "xfs")),
+                () -> VolumeAccess.of(mount("ext4", Mode.SINGLE_NODE_WRITER), Map.of("fsType", "xfs")),
                 Status.Code.INVALID_ARGUMENT,
                 "fsType");
     }
@@ -106,21 +106,21 @@ final class RequestsTest {
     void onlyAccessFromOneNodeIsGiven() {
         assertThat(Stream.of(Mode.values())
                         .filter(mode -> mode != Mode.UNRECOGNIZED)
-                        .filter(mode -> Access.objection(List.of(mount("", mode)), Map.of())
+                        .filter(mode -> VolumeAccess.objection(List.of(mount("", mode)), Map.of())
                                 .isEmpty()))
                 .containsExactly(
                         Mode.SINGLE_NODE_WRITER,
                         Mode.SINGLE_NODE_READER_ONLY,
                         Mode.SINGLE_NODE_SINGLE_WRITER,
                         Mode.SINGLE_NODE_MULTI_WRITER);
-        assertThat(Access.of(mount("", Mode.SINGLE_NODE_READER_ONLY), Map.of("fsType", "xfs"))
+        assertThat(VolumeAccess.of(mount("", Mode.SINGLE_NODE_READER_ONLY), Map.of("fsType", "xfs"))
                         .options())
                 .isEqualTo(new MountOptions(FileSystemType.XFS, true, List.of()));
     }
 
     @Test
     void whatTheProductLacksIsRefusedBeforeTheServerIsAsked() {
-        Provisioning provisioning = new Provisioning(new ControlPlane(null));
+        Provisioner provisioning = new Provisioner(new ControlPlane(null));
         CreateVolumeRequest plain = CreateVolumeRequest.newBuilder()
                 .setName("data")
                 .addVolumeCapabilities(mount("", Mode.SINGLE_NODE_WRITER))
@@ -157,7 +157,7 @@ final class RequestsTest {
             @ForAll @LongRange(max = 1L << 47) long required,
             @ForAll @LongRange(max = 1L << 21) long slack,
             @ForAll boolean limited) {
-        Sizes sizes = Sizes.of(CapacityRange.newBuilder()
+        SizeRange sizes = SizeRange.of(CapacityRange.newBuilder()
                 .setRequiredBytes(required)
                 .setLimitBytes(limited ? required + slack : 0)
                 .build());
@@ -174,15 +174,15 @@ final class RequestsTest {
 
     @Property(seed = "2", tries = 300)
     void differentClaimsGetDifferentNames(@ForAll @StringLength(min = 1, max = 128) String name) {
-        VolumeName volume = Handle.nameFor(name);
-        Handle handle = new Handle(volume, VolumeId.next(new Ids(new Random(1))));
+        VolumeName volume = VolumeHandle.nameFor(name);
+        VolumeHandle handle = new VolumeHandle(volume, VolumeId.next(new Ids(new Random(1))));
 
-        assertThat(Handle.parse(handle.toString())).contains(handle);
+        assertThat(VolumeHandle.parse(handle.toString())).contains(handle);
         assertThat(handle.toString()).hasSizeLessThanOrEqualTo(128);
-        assertThat(Handle.parse(name)).isEmpty();
+        assertThat(VolumeHandle.parse(name)).isEmpty();
         assertThat(Stream.of(name + " ", "a" + name, "A" + name, volume.value())
                         .filter(other -> !other.equals(name))
-                        .map(Handle::nameFor))
+                        .map(VolumeHandle::nameFor))
                 .doesNotHaveDuplicates()
                 .doesNotContain(volume);
     }
@@ -198,9 +198,10 @@ final class RequestsTest {
             Arrays.sort(left);
         }
 
-        Room room = Room.of(free.stream().map(bytes -> new long[] {bytes}).toList(), replicas);
-        assertThat(room.total().bytes()).isEqualTo(placed);
-        assertThat(room.largest().exceeds(room.total())).isFalse();
+        Capacity capacity =
+                Capacity.of(free.stream().map(bytes -> new long[] {bytes}).toList(), replicas);
+        assertThat(capacity.total().bytes()).isEqualTo(placed);
+        assertThat(capacity.largest().exceeds(capacity.total())).isFalse();
     }
 
     @ParameterizedTest
@@ -234,7 +235,7 @@ final class RequestsTest {
         assertThat(SnapshotHandle.parse(name)).isEmpty();
         assertThat(SnapshotHandle.parse(handle.toString())).contains(handle);
         assertThat(handle.toString()).hasSizeLessThanOrEqualTo(128);
-        assertThat(Handle.parse(handle.toString())).isEmpty();
+        assertThat(VolumeHandle.parse(handle.toString())).isEmpty();
     }
 
     @Test
@@ -242,13 +243,14 @@ final class RequestsTest {
         Size original = Size.mebibytes(300);
         Size smallest = Size.mebibytes(2);
 
-        assertThat(new Sizes(0, Long.MAX_VALUE).chooseForCopy(original, smallest))
+        assertThat(new SizeRange(0, Long.MAX_VALUE).chooseForCopy(original, smallest))
                 .isEqualTo(original);
-        assertThat(new Sizes(1 << 20, Long.MAX_VALUE).chooseForCopy(original, smallest))
+        assertThat(new SizeRange(1 << 20, Long.MAX_VALUE).chooseForCopy(original, smallest))
                 .isEqualTo(original);
-        assertThat(new Sizes(1 << 30, 1 << 30).chooseForCopy(original, smallest))
+        assertThat(new SizeRange(1 << 30, 1 << 30).chooseForCopy(original, smallest))
                 .isEqualTo(Size.gibibytes(1));
-        assertRefused(() -> new Sizes(0, 1 << 28).chooseForCopy(original, smallest), Status.Code.OUT_OF_RANGE, "300Mi");
+        assertRefused(
+                () -> new SizeRange(0, 1 << 28).chooseForCopy(original, smallest), Status.Code.OUT_OF_RANGE, "300Mi");
     }
 
     private static VolumeCapability mount(String type, Mode mode) {
@@ -261,7 +263,7 @@ final class RequestsTest {
     private static void assertRefused(Runnable call, Status.Code code, String words) {
         RuntimeException refusal = catchRuntimeException(call::run);
         assertThat(refusal).isNotNull();
-        Status status = Calls.statusOf(refusal);
+        Status status = GrpcCalls.statusOf(refusal);
         assertThat(status.getCode()).isEqualTo(code);
         assertThat(status.getDescription()).contains(words);
     }

@@ -61,8 +61,8 @@ final class RulesTest {
     @Property(seed = "1", tries = 500)
     void howeverManyNodesAreDrainedEachVolumeKeepsAReplicaAndTheChoiceSettles(@ForAll long seed) {
         Random random = new Random(seed);
-        List<GuardRules.Host> hosts = IntStream.range(0, 5)
-                .mapToObj(number -> new GuardRules.Host(
+        List<DrainGuardRules.Host> hosts = IntStream.range(0, 5)
+                .mapToObj(number -> new DrainGuardRules.Host(
                         new NodeName("n" + number), random.nextInt(3) > 0, random.nextInt(5) > 0, random.nextBoolean()))
                 .toList();
         Map<VolumeName, Set<NodeName>> copies = new HashMap<>();
@@ -73,23 +73,23 @@ final class RulesTest {
                                 .mapToObj(index -> hosts.get(index).name())
                                 .collect(Collectors.toSet())));
 
-        Set<NodeName> held = GuardRules.toHold(hosts, copies).keySet();
+        Set<NodeName> held = DrainGuardRules.toHold(hosts, copies).keySet();
 
         copies.values().forEach(nodes -> {
             assertThat(nodes).containsAnyElementsOf(held);
             List<NodeName> dependable = hosts.stream()
-                    .filter(GuardRules.Host::dependable)
-                    .map(GuardRules.Host::name)
+                    .filter(DrainGuardRules.Host::dependable)
+                    .map(DrainGuardRules.Host::name)
                     .filter(nodes::contains)
                     .toList();
             assertThat(dependable.isEmpty() || dependable.stream().anyMatch(held::contains))
                     .isTrue();
         });
-        List<GuardRules.Host> next = hosts.stream()
-                .map(host -> new GuardRules.Host(
+        List<DrainGuardRules.Host> next = hosts.stream()
+                .map(host -> new DrainGuardRules.Host(
                         host.name(), host.cordoned(), host.dependable(), held.contains(host.name())))
                 .toList();
-        assertThat(GuardRules.toHold(next, copies).keySet()).isEqualTo(held);
+        assertThat(DrainGuardRules.toHold(next, copies).keySet()).isEqualTo(held);
     }
 
     @Test
@@ -98,10 +98,10 @@ final class RulesTest {
         NodeName draining = new NodeName("b");
         VolumeName volume = new VolumeName("data");
 
-        assertThat(GuardRules.toHold(
+        assertThat(DrainGuardRules.toHold(
                         List.of(
-                                new GuardRules.Host(first, true, true, true),
-                                new GuardRules.Host(draining, true, true, false)),
+                                new DrainGuardRules.Host(first, true, true, true),
+                                new DrainGuardRules.Host(draining, true, true, false)),
                         Map.of(volume, Set.of(first, draining))))
                 .isEqualTo(Map.of(first, List.of(volume)));
     }

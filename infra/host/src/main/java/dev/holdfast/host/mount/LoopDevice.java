@@ -1,0 +1,102 @@
+package dev.holdfast.host.mount;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.holdfast.commands.value.Size;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A loop device over an attachment. {@code number} is its major and minor number. */
+public record LoopDevice(String name, String number, boolean readOnly, MountSource source) {
+    private static final Path BLOCK_DEVICES = Path.of("/sys/block");
+    private static final int SECTOR_BYTES = 512;
+    private static final int WRITTEN_SECTORS = 6;
+    private static final int REQUESTS_IN_FLIGHT = 8;
+
+    public static List<LoopDevice> all() {
+        return Stream.of(Objects.requireNonNullElse(BLOCK_DEVICES.toFile().list(), new String[0]))
+                .filter(name -> name.startsWith("loop"))
+                .flatMap(name -> named(name).stream())
+                .toList();
+    }
+
+    /** Empty if it is unused, or somebody else's. */
+    static Optional<LoopDevice> named(String name) {
+        try {
+            Optional<MountSource> source = MountSource.ofFile(read(name, "loop/backing_file"));
+            return source.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new LoopDevice(
+                            name, read(name, "dev"), read(name, "ro").equals("1"), source.get()));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    public Path device() {
+        return Path.of("/dev", name);
+    }
+
+    public Size size() {
+        try {
+            return new Size(Long.parseLong(read(name, "size")) * SECTOR_BYTES);
+        } catch (IOException e) {
+            throw new MountException("read the size of " + device(), e);
+        }
+    }
+
+    /** {@code _netdev} has systemd unmount it while the network and the storage processes are still up. */
+    void mount(String type, String options, Path directory) {
+        MountTools.run("mount", "-t", type, "-o", "_netdev," + options, device(), directory);
+    }
+
+    /** Returns only once what was written to the device is on the volume. */
+    void flush() {
+        MountTools.run("sync", device());
+    }
+
+    /** Whether a file system or another device sits on it, wherever that is mounted. Without the right to ask, one may. */
+    boolean isClaimed() {
+        return MountTools.attempt("perl", "-MFcntl", "-e", "sysopen F, $ARGV[0], O_RDONLY | O_EXCL or exit 1", device())
+                        .status()
+                != 0;
+    }
+
+    /** By requests that have completed. */
+    long writtenBytes() {
+        return counter(WRITTEN_SECTORS) * SECTOR_BYTES;
+    }
+
+    boolean hasRequestsInFlight() {
+        return counter(REQUESTS_IN_FLIGHT) > 0;
+    }
+
+    private long counter(int field) {
+        try {
+            return Long.parseLong(read(name, "stat").split(" +", -1)[field]);
+        } catch (IOException e) {
+            throw new MountException("read the counters of " + device(), e);
+        }
+    }
+
+    /** Whether the mount is a file system on this device. */
+    boolean carries(Mount mount) {
+        return mount.device().equals(number);
+    }
+
+    /** Whether the mount is that, or the device file itself. */
+    boolean isUsedBy(Mount mount) {
+        return carries(mount)
+                || (mount.root().equals("/" + name) && mount.type().endsWith("tmpfs"));
+    }
+
+    private static String read(String name, String attribute) throws IOException {
+        return Files.readString(BLOCK_DEVICES.resolve(name).resolve(attribute), ISO_8859_1)
+                .strip();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.CreateVolumeRequest;
+import csi.v1.VolumeContentSource;
+import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.SourceRequest;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeKind;
+import io.grpc.Status;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a new volume is to be a copy of: a snapshot, or a volume as it is. */
+record ContentSource(SourceRequest from, Size size, Map<String, String> labels, VolumeKind kind) {
+    static ContentSource find(ControlPlane plane, VolumeContentSource source) {
+        if (source.hasVolume()) {
+            VolumeInfo volume = plane.require(volumeOf(source));
+            return new ContentSource(
+                    new SourceRequest(volume.name(), null, volume.id(), null, null),
+                    volume.sizeBytes(),
+                    volume.labels(),
+                    volume.kind());
+        }
+        SnapshotHandle handle = snapshotOf(source);
+        SnapshotInfo snapshot = new Snapshots(plane)
+                .find(handle)
+                .filter(Snapshots::isReady)
+                .orElseThrow(() -> GrpcCalls.failure(Status.NOT_FOUND, "There is no snapshot " + handle + "."));
+        VolumeInfo volume = plane.require(new VolumeHandle(snapshot.volume(), snapshot.volumeId()));
+        return new ContentSource(
+                new SourceRequest(snapshot.volume(), snapshot.name(), snapshot.volumeId(), snapshot.id(), null),
+                Objects.requireNonNull(snapshot.sizeBytes()),
+                volume.labels(),
+                volume.kind());
+    }
+
+    /** Whether the volume was made from what the request names, which may be gone by now. */
+    static boolean isSourceOf(CreateVolumeRequest request, VolumeInfo volume) {
+        if (!request.hasVolumeContentSource()) {
+            return volume.from() == null;
+        }
+        VolumeContentSource source = request.getVolumeContentSource();
+        return present(volume.from())
+                .equals(Optional.of(source.hasVolume() ? present(volumeOf(source)) : present(snapshotOf(source))));
+    }
+
+    /** Empty for a volume that began blank, or as an image. */
+    static Optional<VolumeContentSource> present(@Nullable SourceRequest from) {
+        if (from == null || from.volume() == null || from.volumeId() == null) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                from.snapshotId() == null
+                        ? present(new VolumeHandle(from.volume(), from.volumeId()))
+                        : present(new SnapshotHandle(from.volume(), from.snapshotId())));
+    }
+
+    private static VolumeContentSource present(VolumeHandle volume) {
+        VolumeContentSource.Builder source = VolumeContentSource.newBuilder();
+        source.getVolumeBuilder().setVolumeId(volume.toString());
+        return source.build();
+    }
+
+    private static VolumeContentSource present(SnapshotHandle snapshot) {
+        VolumeContentSource.Builder source = VolumeContentSource.newBuilder();
+        source.getSnapshotBuilder().setSnapshotId(snapshot.toString());
+        return source.build();
+    }
+
+    private static VolumeHandle volumeOf(VolumeContentSource source) {
+        return VolumeHandle.existing(GrpcCalls.required(source.getVolume().getVolumeId(), "The source's volume_id"));
+    }
+
+    private static SnapshotHandle snapshotOf(VolumeContentSource source) {
+        return SnapshotHandle.existing(
+                GrpcCalls.required(source.getSnapshot().getSnapshotId(), "The source's snapshot_id"));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.holdfast.kubernetes.csi;
+
+import csi.v1.CapacityRange;
+import csi.v1.ControllerExpandVolumeRequest;
+import csi.v1.ControllerExpandVolumeResponse;
+import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeKind;
+
+/** Makes a volume larger, attached or not. An attachment keeps its size, which NodeExpandVolume then has to tell. */
+record VolumeExpander(ControlPlane plane) {
+    ControllerExpandVolumeResponse expand(ControllerExpandVolumeRequest request) {
+        GrpcCalls.required(request.getVolumeId(), "volume_id");
+        if (request.getCapacityRange().equals(CapacityRange.getDefaultInstance())) {
+            throw GrpcCalls.invalid("capacity_range is required.");
+        }
+        SizeRange sizes = SizeRange.of(request.getCapacityRange());
+        VolumeHandle handle = VolumeHandle.existing(request.getVolumeId());
+        VolumeInfo volume = plane.require(handle);
+        if (request.hasVolumeCapability()) {
+            VolumeAccess.of(request.getVolumeCapability(), Provisioner.context(volume));
+        }
+        if (volume.sizeBytes().bytes() < sizes.least()) {
+            grow(handle, sizes.choose(volume.sizeBytes()));
+            volume = plane.require(handle);
+        }
+        // For a raw device too: without the node's word, the claim would show a size that its pod does not have.
+        return ControllerExpandVolumeResponse.newBuilder()
+                .setCapacityBytes(volume.sizeBytes().bytes())
+                .setNodeExpansionRequired(volume.kind() != VolumeKind.LOCAL)
+                .build();
+    }
+
+    private void grow(VolumeHandle handle, Size size) {
+        try {
+            plane.succeed(plane.client()
+                    .expand(
+                            handle.name(),
+                            size,
+                            ControlPlane.options("ControllerExpandVolume").pinnedTo(handle.id())));
+        } catch (ProblemException e) {
+            // Somebody has made it larger still, which satisfies the call.
+            if (!e.problem().is(RefusalCode.CANNOT_SHRINK)) {
+                throw e;
+            }
+        }
+    }
+}

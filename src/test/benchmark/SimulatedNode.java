@@ -70,7 +70,7 @@ final class SimulatedNode implements AutoCloseable {
                 new AgentProtocol.Hello(welcome.clusterId(), VERSION, null, List.of(), List.of(storage.disk())));
         repeat(Duration.ZERO, this::takeOrders);
         repeat(Duration.ofSeconds(1), () -> {
-            call(AgentProtocol.HEARTBEAT, new AgentProtocol.Heartbeat(List.of()));
+            call(AgentProtocol.HEARTBEAT, new AgentProtocol.Heartbeat(List.of(), null));
             reportFindings();
         });
         repeat(Duration.ofSeconds(2), this::takeNotes);
@@ -127,7 +127,7 @@ final class SimulatedNode implements AutoCloseable {
         storage.carryOut(order)
                 .ifPresent(outcome -> answers.execute(untilClosed(() -> call(
                         AgentProtocol.RESULTS,
-                        new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome)))));
+                        new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome, null)))));
     }
 
     private void takeNotes() {

@@ -151,7 +151,8 @@ final class DifferencesIT {
                         order.id(),
                         order.order().volumeId(),
                         order.order().epoch(),
-                        new Outcome.Stopped(true, List.of())));
+                        new Outcome.Stopped(true, List.of()),
+                        null));
         cluster.succeed(detach);
         Await.until(
                 "the stray processes to be listed",

@@ -164,7 +164,7 @@ final class MembershipIT {
         assertThat(Cluster.refusalOf(() -> new AgentClient(
                                 cluster.server().url(),
                                 identity.path("credential").asText())
-                        .heartbeat(new AgentProtocol.Heartbeat(List.of()))))
+                        .heartbeat(new AgentProtocol.Heartbeat(List.of(), null))))
                 .isEqualTo("node-removed");
         assertThat(Cluster.refusalOf(() -> new AgentClient(
                                 cluster.server().url(),

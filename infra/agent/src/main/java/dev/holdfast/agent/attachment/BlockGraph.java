@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -96,11 +97,8 @@ final class BlockGraph {
 
     static List<String> frontend(AttachmentId attachment, AttachmentPaths paths) {
         Map<String, ?> engine = Map.of("type", "unix", "path", paths.engine().toString());
-        return daemon(
-                List.of(nbd(TOP, engine, attachment.value(), HOLD_SECONDS)),
-                attachment,
-                paths.frontend(),
-                paths.frontendMonitor());
+        Map<String, ?> export = Map.of("driver", "nbd", "server", engine, "export", attachment.value());
+        return daemon(List.of(nbd(TOP, export, HOLD_SECONDS)), attachment, paths.frontend(), paths.frontendMonitor());
     }
 
     /**
@@ -135,25 +133,13 @@ final class BlockGraph {
     }
 
     private static Map<String, ?> nbd(String node, ReplicaExport export, long reconnectSeconds) {
-        Map<String, Object> options = NbdTls.blockdev(export.endpoint(), export.name());
-        options.putAll(Map.of("node-name", node, "reconnect-delay", reconnectSeconds, "discard", "unmap"));
-        return options;
+        return nbd(node, NbdTls.blockdev(export.endpoint(), export.name()), reconnectSeconds);
     }
 
-    private static Map<String, ?> nbd(String node, Map<String, ?> server, String export, long reconnectSeconds) {
-        return Map.of(
-                "driver",
-                "nbd",
-                "node-name",
-                node,
-                "server",
-                server,
-                "export",
-                export,
-                "reconnect-delay",
-                reconnectSeconds,
-                "discard",
-                "unmap");
+    private static Map<String, ?> nbd(String node, Map<String, ?> export, long reconnectSeconds) {
+        Map<String, Object> options = new HashMap<>(export);
+        options.putAll(Map.of("node-name", node, "reconnect-delay", reconnectSeconds, "discard", "unmap"));
+        return options;
     }
 
     /** Puts that quorum under the engine's export. QEMU drains and flushes first. */

@@ -16,7 +16,6 @@ import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -35,7 +34,7 @@ public final class ServerLink {
     private final AgentClient client;
     private final Runnable removed;
     private final Log.Once trouble = new Log.Once();
-    private Map.@Nullable Entry<String, AgentClient> returning;
+    private Map.@Nullable Entry<String, AgentClient> lastJoiner;
 
     /** {@code removed} is run when the server says that the node is no member any more. */
     public ServerLink(Servers server, NodeIdentity identity, UUID instance, Runnable removed) {
@@ -87,29 +86,29 @@ public final class ServerLink {
 
     private ClusterId withToken(
             JoinTokenSource source, String what, Function<AgentClient, AgentProtocol.Welcome> call) {
-        // A client has threads of its own, so one is not made for every try.
-        Map<String, AgentClient> clients = new HashMap<>();
         return persist(
                         what,
-                        () -> call.apply(
-                                clients.computeIfAbsent(source.read(), token -> new AgentClient(server, token))),
+                        () -> call.apply(clientFor(source)),
                         problem -> !problem.retryable() && !problem.is(RefusalCode.CONFIRMATION_REQUIRED))
                 .clusterId();
+    }
+
+    /** The token is read each time, as its file may be renewed. A client has threads of its own, so one is not made for every try. */
+    private synchronized AgentClient clientFor(JoinTokenSource source) {
+        String token = source.read();
+        if (lastJoiner == null || !lastJoiner.getKey().equals(token)) {
+            lastJoiner = Map.entry(token, new AgentClient(server, token));
+        }
+        return lastJoiner.getValue();
     }
 
     private AgentProtocol.Join request(String version) {
         return new AgentProtocol.Join(identity.nodeId(), identity.name(), identity.credential(), version);
     }
 
-    /** Offers the node's credential to a server that has lost it. The token is read each time, as its file may be renewed. */
+    /** Offers the node's credential to a server that has lost it.  */
     public void comeBack(ClusterId cluster, JoinTokenSource source, String version) {
-        String token = source.read();
-        Map.Entry<String, AgentClient> known = returning;
-        if (known == null || !known.getKey().equals(token)) {
-            known = Map.entry(token, new AgentClient(server, token));
-            returning = known;
-        }
-        known.getValue().comeBack(new RecoveryProtocol.Return(cluster, request(version)));
+        clientFor(source).comeBack(new RecoveryProtocol.Return(cluster, request(version)));
     }
 
     public void hello(AgentProtocol.Hello hello) {

@@ -85,11 +85,7 @@ public final class AgentProtocol {
 
     /** {@code failing} is absent while no order keeps failing. */
     public record Heartbeat(
-            List<CopyProgress> copies, @Nullable List<FailingOrder> failing) {
-        public Heartbeat(List<CopyProgress> copies) {
-            this(copies, null);
-        }
-    }
+            List<CopyProgress> copies, @Nullable List<FailingOrder> failing) {}
 
     /** An order that the agent keeps trying. {@code order} is its type, and {@code error} is that of the last attempt. */
     public record FailingOrder(
@@ -134,11 +130,7 @@ public final class AgentProtocol {
             VolumeId volumeId,
             Epoch epoch,
             Outcome outcome,
-            @Nullable ReplicaReport replica) {
-        public Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {
-            this(orderId, volumeId, epoch, outcome, null);
-        }
-    }
+            @Nullable ReplicaReport replica) {}
 
     public record Report(Finding finding) {}
 }

@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
-import org.jspecify.annotations.Nullable;
 
 /** Reads {@code Retry-After}, which a proxy may give as a date. */
 final class RetryAfter {
@@ -14,11 +13,9 @@ final class RetryAfter {
 
     private RetryAfter() {}
 
-    /** Zero if there is none, or it cannot be read. */
-    static Duration parse(@Nullable String header) {
-        if (header == null) {
-            return Duration.ZERO;
-        }
+    /** Zero if it cannot be read. */
+    static Duration parse(String header) {
+
         try {
             Duration asked = header.strip().matches("\\d{1,18}")
                     ? Duration.ofSeconds(Long.parseLong(header.strip()))

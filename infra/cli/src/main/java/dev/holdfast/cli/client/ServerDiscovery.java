@@ -22,19 +22,12 @@ import org.jspecify.annotations.Nullable;
  * Chooses the server and the token: flags first, then the environment, then the running local cluster. A token that was
  * found rather than given goes only to the URL of the running cluster that it belongs to.
  */
-final class ServerDiscovery {
-
-    private final Context context;
-    private final ClusterRegistry registry;
-
-    ServerDiscovery(Context context) {
-        this.context = context;
-        this.registry = new ClusterRegistry(context);
-    }
+record ServerDiscovery(Context context) {
 
     Connection connect(ClientOptions options) {
         Path dataDirectory = options.dataDirectory;
-        List<RunningCluster> local = dataDirectory == null ? registry.running() : List.of(runningOn(dataDirectory));
+        List<RunningCluster> local =
+                dataDirectory == null ? new ClusterRegistry(context).running() : List.of(runningOn(dataDirectory));
         Servers url = Optional.ofNullable(options.url)
                 .or(() -> unlessOverridden("HOLDFAST_URL", dataDirectory))
                 .map(Servers::parse)

@@ -12,16 +12,8 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 
 /** The right to run a cluster on a data directory. The kernel takes it back when the process dies. */
-final class DirectoryLock implements AutoCloseable {
+record DirectoryLock(DataDirectory directory, FileChannel lock) implements AutoCloseable {
     private static final Duration SERVER_LOCK_PATIENCE = Duration.ofSeconds(3);
-
-    private final DataDirectory directory;
-    private final FileChannel lock;
-
-    private DirectoryLock(DataDirectory directory, FileChannel lock) {
-        this.directory = directory;
-        this.lock = lock;
-    }
 
     static DirectoryLock take(DataDirectory directory) {
         try {

@@ -106,7 +106,7 @@ public final class Holders {
         return Stream.concat(Stream.of("cwd", "exe"), open).flatMap(name -> link(pid, name));
     }
 
-    private static Stream<String> names(Path directory) {
+    static Stream<String> names(Path directory) {
         return Stream.of(Objects.requireNonNullElse(directory.toFile().list(), new String[0]));
     }
 

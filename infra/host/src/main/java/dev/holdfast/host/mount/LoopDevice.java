@@ -7,9 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A loop device over an attachment. {@code number} is its major and minor number. */
 public record LoopDevice(String name, String number, boolean readOnly, MountSource source) {
@@ -19,7 +17,7 @@ public record LoopDevice(String name, String number, boolean readOnly, MountSour
     private static final int REQUESTS_IN_FLIGHT = 8;
 
     public static List<LoopDevice> all() {
-        return Stream.of(Objects.requireNonNullElse(BLOCK_DEVICES.toFile().list(), new String[0]))
+        return Holders.names(BLOCK_DEVICES)
                 .filter(name -> name.startsWith("loop"))
                 .flatMap(name -> named(name).stream())
                 .toList();
@@ -43,11 +41,7 @@ public record LoopDevice(String name, String number, boolean readOnly, MountSour
     }
 
     public Size size() {
-        try {
-            return new Size(Long.parseLong(read(name, "size")) * SECTOR_BYTES);
-        } catch (IOException e) {
-            throw new MountException("read the size of " + device(), e);
-        }
+        return new Size(figure("size", 0) * SECTOR_BYTES);
     }
 
     /** {@code _netdev} has systemd unmount it while the network and the storage processes are still up. */
@@ -69,18 +63,18 @@ public record LoopDevice(String name, String number, boolean readOnly, MountSour
 
     /** By requests that have completed. */
     long writtenBytes() {
-        return counter(WRITTEN_SECTORS) * SECTOR_BYTES;
+        return figure("stat", WRITTEN_SECTORS) * SECTOR_BYTES;
     }
 
     boolean hasRequestsInFlight() {
-        return counter(REQUESTS_IN_FLIGHT) > 0;
+        return figure("stat", REQUESTS_IN_FLIGHT) > 0;
     }
 
-    private long counter(int field) {
+    private long figure(String attribute, int field) {
         try {
-            return Long.parseLong(read(name, "stat").split(" +", -1)[field]);
+            return Long.parseLong(read(name, attribute).split(" +", -1)[field]);
         } catch (IOException e) {
-            throw new MountException("read the counters of " + device(), e);
+            throw new MountException("read the " + attribute + " of " + device(), e);
         }
     }
 

@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -100,9 +99,7 @@ record LoopDevices(Path directory) {
 
     /** Whatever is left of the volume's attachments, also after a crash half-way. */
     Set<MountSource> sources(VolumeId volume) {
-        Stream<MountSource> homes = Stream.of(
-                        Objects.requireNonNullElse(directory.toFile().list(), new String[0]))
-                .flatMap(name -> MountSource.ofFile(name).stream());
+        Stream<MountSource> homes = Holders.names(directory).flatMap(name -> MountSource.ofFile(name).stream());
         return Stream.concat(homes, LoopDevice.all().stream().map(LoopDevice::source))
                 .filter(source -> source.volume().equals(volume))
                 .collect(Collectors.toSet());

@@ -53,7 +53,7 @@ final class RandomValues {
     }
 
     private Object record(Class<?> type) throws ReflectiveOperationException {
-        if (type.getPackage().equals(Ids.class.getPackage())) {
+        if (type.getPackage().equals(Ids.class.getPackage()) && Text.class.isAssignableFrom(type)) {
             return type.getMethod("next", Ids.class).invoke(null, new Ids(random));
         } else if (type == Version.class) {
             return new Version("1." + random.nextInt(100) + ".0");

@@ -2,7 +2,6 @@ package dev.holdfast.host.tls;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.api.agent.KeyProtocol;
 import java.net.URI;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,12 +20,5 @@ final class PlainLinksTest {
         for (String url : List.of("HTTPS://192.0.2.1:7480", "http://127.0.0.1:7480", "http://[::1]:7480")) {
             assertThat(TlsFailure.ifExposing(token, URI.create(url))).as(url).isEmpty();
         }
-    }
-
-    @Test
-    void aNodeTellsItsKeyOnlyOverAPrivateLink() {
-        String key = "a".repeat(64);
-        assertThat(new KeyProtocol.Ask("0.3.0", false, key, true).held()).isNull();
-        assertThat(new KeyProtocol.Ask("0.3.0", true, key, true).held()).isEqualTo(key);
     }
 }

@@ -14,7 +14,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Times;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.projections.store.Mentions;
+import dev.holdfast.projections.index.Mentions;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;

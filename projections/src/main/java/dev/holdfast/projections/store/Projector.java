@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.projections.index.Mentions;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;

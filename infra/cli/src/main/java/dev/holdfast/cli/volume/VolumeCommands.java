@@ -100,7 +100,7 @@ public record VolumeCommands(Context context)
             name = "wait",
             description = "Wait until a volume is healthy, or in another condition.",
             footer = {"%nExample:", "  holdfast volume wait data --for detached --timeout 30s"})
-    void await(
+    void waitFor(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
             @Option(
                             names = "--for",

@@ -1,4 +1,4 @@
-package dev.holdfast.projections.store;
+package dev.holdfast.projections.index;
 
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;

@@ -10,6 +10,7 @@ import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
+import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.tls.Pin;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -56,7 +57,7 @@ final class StoredTypes {
             "node-files",
             Map.of(
                     "identity",
-                    hidden("agent.store.Identity"),
+                    hidden("agent.store.NodeIdentity"),
                     "disk",
                     hidden("agent.store.DiskDirectory$Stamp"),
                     "pools",
@@ -72,7 +73,7 @@ final class StoredTypes {
                     "attachment",
                     hidden("agent.attachment.AttachmentRecord"),
                     "replica-server",
-                    hidden("agent.replica.ReplicaServer$Note"),
+                    hidden("agent.replica.ReplicaServer$ServerRecord"),
                     "last-event",
                     AgentProtocol.LogMark.class),
             "host-files",
@@ -82,7 +83,7 @@ final class StoredTypes {
                     "retiring",
                     hidden("agent.replica.ReplicaServer$Retiring"),
                     "ring",
-                    hidden("agent.ring.RingDriver$Acted"),
+                    hidden("agent.ring.RingDriver$RingRecord"),
                     "removed",
                     hidden("agent.Agent$Removed"),
                     "manifest",
@@ -90,9 +91,9 @@ final class StoredTypes {
                     "server-ca",
                     Pin.class,
                     "seal",
-                    hidden("agent.replica.Seal"),
+                    hidden("agent.replica.ReplicaBaseline"),
                     "ring-daemon",
-                    hidden("agent.process.ProcessId")),
+                    ProcessId.class),
             "recovery",
             Map.of(
                     "volume-note",

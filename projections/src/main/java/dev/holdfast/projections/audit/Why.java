@@ -20,6 +20,7 @@ import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.projections.index.Mentions;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;

@@ -1,10 +1,10 @@
 package dev.holdfast.agent.attachment;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.agent.support.LogTail;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.host.file.LogTail;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -71,14 +71,14 @@ final class ErrorLog {
                 continue;
             }
             if (error.equals(NO_SPACE)) {
-                noteFull(replica, time, members);
+                recordFull(replica, time, members);
             } else {
                 blame(replica, "A " + data.path("type").asText() + " failed: " + error);
             }
         }
     }
 
-    private void noteFull(ReplicaId replica, Instant time, List<ReplicaId> members) {
+    private void recordFull(ReplicaId replica, Instant time, List<ReplicaId> members) {
         lastFull.put(replica, time);
         fullAloneSince.putIfAbsent(replica, time);
         if (members.stream()

@@ -1,9 +1,8 @@
 package dev.holdfast.agent.zfs;
 
-import dev.holdfast.agent.attachment.Copies;
 import dev.holdfast.agent.fence.DatasetRecord;
-import dev.holdfast.agent.inventory.Stocktaker;
 import dev.holdfast.agent.order.Admission;
+import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.api.agent.RecoveryProtocol;
 import dev.holdfast.commands.id.VolumeId;
@@ -20,13 +19,13 @@ import java.util.stream.Stream;
 
 /** The node's second kind of disk, as the rest of the agent sees it. A node without pools runs no ZFS command. */
 public final class LocalStorage {
-    private final Records records;
+    private final DatasetRecords records;
     private final Pools pools;
     private final MountPoints mounts;
     private volatile List<Finding> findings = List.of();
 
     public LocalStorage(PoolSetup setup, List<PoolOption> named) throws IOException {
-        records = new Records(setup.data());
+        records = new DatasetRecords(setup.data());
 
         pools = new Pools(setup.cluster(), setup.open(named, records.all()));
         mounts = new MountPoints(setup.data().root().resolve("mounts"), pools);
@@ -34,7 +33,7 @@ public final class LocalStorage {
     }
 
     /** A handler that takes the orders of local volumes, and leaves the rest to the handlers that it is put before. */
-    public UnaryOperator<Step.Handler> router(Admission admission, Copies copies) {
+    public UnaryOperator<Step.Handler> router(Admission admission, CopyTracker copies) {
         DatasetOrders local = new DatasetOrders(admission, records, pools, mounts, copies);
         return others -> delivery -> (isLocal(delivery.order()) ? local : others).begin(delivery);
     }
@@ -53,18 +52,18 @@ public final class LocalStorage {
 
     /** The rest of the node's inventory, with what is in the pools. */
     public Inventory addTo(Inventory rest) {
-        Pools.Stock stock = pools.look();
-        List<Inventory.HeldReplica> held = stock.held().stream()
+        Pools.Contents contents = pools.look();
+        List<Inventory.HeldReplica> held = contents.held().stream()
                 .map(each -> new Inventory.HeldReplica(
                         each.stamp().volume(),
                         each.stamp().replica(),
                         each.pool().placeOf(each.stamp().volume())))
                 .toList();
         return new Inventory(
-                both(rest.disks(), stock.usage()),
-                both(rest.replicas(), both(held, stock.drafts())),
+                both(rest.disks(), contents.usage()),
+                both(rest.replicas(), both(held, contents.drafts())),
                 both(rest.attachments(), records.all().isEmpty() ? List.of() : mounts.held()),
-                Stocktaker.shortened(both(rest.strangers(), stock.strangers())));
+                both(rest.strangers(), contents.strangers()));
     }
 
     /** For a recovery. */

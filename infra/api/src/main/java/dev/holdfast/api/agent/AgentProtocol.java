@@ -85,11 +85,7 @@ public final class AgentProtocol {
 
     /** {@code failing} is absent while no order keeps failing. */
     public record Heartbeat(
-            List<CopyProgress> copies, @Nullable List<FailingOrder> failing) {
-        public Heartbeat(List<CopyProgress> copies) {
-            this(copies, null);
-        }
-    }
+            List<CopyProgress> copies, @Nullable List<FailingOrder> failing) {}
 
     /** An order that the agent keeps trying. {@code order} is its type, and {@code error} is that of the last attempt. */
     public record FailingOrder(
@@ -115,7 +111,7 @@ public final class AgentProtocol {
     /** All of the node's open orders, oldest first. One that was just answered may still be listed. */
     public record Orders(List<Delivery> orders, int rebuildMiBPerSecond) {}
 
-    /** An order, who it is for, and the event that issued it. The node stores {@code note} before it acts. An order that it knows comes without one. */
+    /** An order, who it is for, and the event that issued it. The node stores the recovery record, {@code note}, before it acts. An order that it knows comes without one. */
     public record Delivery(
             OrderId id,
             ClusterId clusterId,
@@ -125,17 +121,7 @@ public final class AgentProtocol {
             @Nullable VolumeRecoveryRecord note,
             @Nullable OperationId operationId) {
         public Delivery(OrderId id, ClusterId clusterId, NodeId nodeId, LogMark issuedBy, Order order) {
-            this(id, clusterId, nodeId, issuedBy, order, null);
-        }
-
-        public Delivery(
-                OrderId id,
-                ClusterId clusterId,
-                NodeId nodeId,
-                LogMark issuedBy,
-                Order order,
-                @Nullable VolumeRecoveryRecord note) {
-            this(id, clusterId, nodeId, issuedBy, order, note, null);
+            this(id, clusterId, nodeId, issuedBy, order, null, null);
         }
     }
 
@@ -144,11 +130,7 @@ public final class AgentProtocol {
             VolumeId volumeId,
             Epoch epoch,
             Outcome outcome,
-            @Nullable ReplicaReport replica) {
-        public Result(OrderId orderId, VolumeId volumeId, Epoch epoch, Outcome outcome) {
-            this(orderId, volumeId, epoch, outcome, null);
-        }
-    }
+            @Nullable ReplicaReport replica) {}
 
     public record Report(Finding finding) {}
 }

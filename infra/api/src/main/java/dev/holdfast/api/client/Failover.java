@@ -1,8 +1,11 @@
 package dev.holdfast.api.client;
 
+import dev.holdfast.host.process.DaemonThreads;
 import dev.holdfast.host.tls.TlsFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.OptionalInt;
@@ -21,9 +24,10 @@ import java.util.stream.Stream;
  * Makes a call at the server in use, and at the others in turn if that one is away.
  *
  * <p>A frozen server accepts connections and never answers, which looks just like a long poll. So while a call waits and
- * there is another server to go to, its server is pinged, and is left if the ping goes unanswered too.
+ * there is another server to go to, its server is pinged, and is left if the ping goes unanswered too. {@code ping} throws
+ * unless the server gives some answer.
  */
-final class Failover {
+record Failover(Servers servers, Consumer<ServerState> ping) {
     static final String PING = "/q/ping";
     static final Duration PING_PATIENCE = Duration.ofSeconds(2);
     private static final Duration QUIET = Duration.ofMillis(1500);
@@ -32,30 +36,17 @@ final class Failover {
     private static final int OVERLOADS = 5;
     private static final Set<Integer> AWAY = Set.of(502, 503, 504);
 
-    private final Servers servers;
-    private final Consumer<Contact> ping;
-
     /** Apart, so that a client of one server never sets it up. */
     private static final class Callers {
-        static final ExecutorService POOL = Executors.newCachedThreadPool(task -> {
-            Thread thread = new Thread(task, "holdfast-call");
-            thread.setDaemon(true);
-            return thread;
-        });
-    }
-
-    /** {@code ping} throws unless the server gives some answer. */
-    Failover(Servers servers, Consumer<Contact> ping) {
-        this.servers = servers;
-        this.ping = ping;
+        static final ExecutorService POOL = Executors.newCachedThreadPool(DaemonThreads.named("holdfast-call"));
     }
 
     /** A call that is not {@code repeatable} is made again only if it is certain to have done nothing. */
-    <T> T call(boolean repeatable, Function<Contact, T> attempt) {
+    <T> T call(boolean repeatable, Function<ServerState, T> attempt) {
         int absences = 0;
         int overloads = 0;
         while (true) {
-            Contact server = servers.inUse();
+            ServerState server = servers.inUse();
             try {
                 server.awaitRest();
                 return servers.urls().size() == 1 ? attempt.apply(server) : watched(server, attempt);
@@ -80,7 +71,7 @@ final class Failover {
         }
     }
 
-    private <T> T watched(Contact server, Function<Contact, T> attempt) throws InterruptedException {
+    private <T> T watched(ServerState server, Function<ServerState, T> attempt) throws InterruptedException {
         Future<T> answer = Callers.POOL.submit(() -> attempt.apply(server));
         try {
             for (Duration wait = QUIET; ; wait = LOOK) {
@@ -97,7 +88,7 @@ final class Failover {
         }
     }
 
-    private void requireAlive(Contact server, Future<?> answer) {
+    private void requireAlive(ServerState server, Future<?> answer) {
         try {
             if (server.silentFor(QUIET)) {
                 ping.accept(server);
@@ -123,11 +114,11 @@ final class Failover {
     private static boolean neverConnected(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .anyMatch(cause -> cause instanceof TlsFailure
-                        || cause instanceof java.net.ConnectException
-                        || cause instanceof java.net.UnknownHostException);
+                        || cause instanceof ConnectException
+                        || cause instanceof UnknownHostException);
     }
 
-    Contact inUse() {
+    ServerState inUse() {
         return servers.inUse();
     }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.api.client;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.host.file.TextFiles;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
@@ -16,13 +17,13 @@ public final class Servers {
     private static final int HIGHEST_PORT = 65_535;
 
     private final List<URI> urls;
-    private final List<Contact> contacts;
+    private final List<ServerState> states;
     private final AtomicInteger inUse = new AtomicInteger();
 
     private Servers(List<URI> urls) {
         this.urls = urls;
-        this.contacts = urls.stream()
-                .map(url -> new Contact(url.toString().replaceAll("/+$", "")))
+        this.states = urls.stream()
+                .map(url -> new ServerState(url.toString().replaceAll("/+$", "")))
                 .toList();
     }
 
@@ -32,7 +33,7 @@ public final class Servers {
 
     /** One URL, or several separated by commas, in the order in which they are tried. */
     public static Servers parse(String text) {
-        List<URI> urls = Stream.of(text.replace("\uFEFF", "").split(",", -1))
+        List<URI> urls = Stream.of(TextFiles.withoutMark(text).split(",", -1))
                 .map(String::strip)
                 .filter(part -> !part.isEmpty())
                 .map(Servers::url)
@@ -58,14 +59,14 @@ public final class Servers {
         return urls.stream().map(URI::toString).collect(Collectors.joining(","));
     }
 
-    Contact inUse() {
-        return contacts.get(inUse.get());
+    ServerState inUse() {
+        return states.get(inUse.get());
     }
 
     /** Moves on to the next, unless another call has already done so. */
-    void leave(Contact contact) {
-        int index = contacts.indexOf(contact);
-        inUse.compareAndSet(index, (index + 1) % contacts.size());
+    void leave(ServerState server) {
+        int index = states.indexOf(server);
+        inUse.compareAndSet(index, (index + 1) % states.size());
     }
 
     private static URI url(String text) {

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
+import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
@@ -27,8 +28,18 @@ public final class SnapshotClient {
         return api.all(pathOf(volume) + "/snapshots", new TreeMap<>(), SnapshotInfo.class);
     }
 
+    /** None if there is no such volume. */
+    public List<SnapshotInfo> find(VolumeName volume) {
+        return HoldfastClient.unlessVolumeIsGone(() -> list(volume)).orElse(List.of());
+    }
+
+    /** It asks only about a volume that has some. */
+    public List<SnapshotInfo> of(VolumeInfo volume) {
+        return volume.snapshotCount() == 0 ? List.of() : find(volume.name());
+    }
+
     public SnapshotInfo get(VolumeName volume, SnapshotName name) {
-        return Answers.read(api.get(pathOf(volume, name)), SnapshotInfo.class);
+        return api.get(pathOf(volume, name), SnapshotInfo.class);
     }
 
     public OperationInfo take(VolumeName volume, SnapshotName name, ChangeOptions options) {
@@ -58,12 +69,12 @@ public final class SnapshotClient {
 
     /** Refused with {@code no-transfer} until the import or export is ready for its client, and after it has ended. */
     public TransferInfo transfer(OperationId id) {
-        return Answers.read(api.get("/v1/operations/" + id + "/transfer"), TransferInfo.class);
+        return api.get("/v1/operations/" + id + "/transfer", TransferInfo.class);
     }
 
     /** For a transfer that is served by TLS. */
     public TransferKey transferKey(OperationId id) {
-        return Answers.read(api.get("/v1/operations/" + id + "/transfer/key"), TransferKey.class);
+        return api.get("/v1/operations/" + id + "/transfer/key", TransferKey.class);
     }
 
     public OperationInfo renew(OperationId id) {

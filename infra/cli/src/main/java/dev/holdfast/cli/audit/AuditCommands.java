@@ -15,6 +15,7 @@ import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.PathConverter;
 import dev.holdfast.commands.event.Breach;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
@@ -48,12 +49,7 @@ import picocli.CommandLine.Parameters;
             "  holdfast audit export history.jsonl",
             "  holdfast audit verify --file history.jsonl"
         })
-public final class AuditCommands {
-    private final Context context;
-
-    public AuditCommands(Context context) {
-        this.context = context;
-    }
+public record AuditCommands(Context context) {
 
     @Command(
             name = "show",
@@ -75,7 +71,7 @@ public final class AuditCommands {
             @Option(names = "--at", paramLabel = "TIME|POSITION", description = "Default: the end of the history.")
                     @Nullable
                     String at,
-            @Mixin Source source) {
+            @Mixin HistoryOptions source) {
         Optional<Subject> subject = Optional.ofNullable(words)
                 .filter(given -> !String.join(" ", given).equalsIgnoreCase("cluster"))
                 .map(Subject::parse);
@@ -88,7 +84,7 @@ public final class AuditCommands {
         NodeName node = subject.filter(given -> given.kind() == Explanation.Kind.NODE)
                 .map(given -> new NodeName(given.name()))
                 .orElse(null);
-        AsOf asOf = Source.asOf(at);
+        AsOf asOf = HistoryOptions.asOf(at);
         Map<String, @Nullable Object> query = new TreeMap<>();
         query.put("volume", volume);
         query.put("node", node);
@@ -97,7 +93,7 @@ public final class AuditCommands {
                 context,
                 trail -> TimeTravel.to(trail, volume, node, asOf),
                 server -> server.state(query, PastState.class));
-        source.client().output().show(context.terminal(), state, () -> PastText.describe(state));
+        source.client().output().show(context.terminal(), state, () -> PastStateText.describe(state));
     }
 
     @Command(
@@ -108,7 +104,7 @@ public final class AuditCommands {
             @Parameters(
                             arity = "0..1",
                             paramLabel = "FILE",
-                            converter = FileOrOutput.class,
+                            converter = PathConverter.OrOutput.class,
                             description = "Compressed if it ends in .gz. Default: -, which is standard output.")
                     @Nullable
                     Path file,
@@ -116,17 +112,15 @@ public final class AuditCommands {
             @Mixin ClientOptions options)
             throws IOException {
         Connection connection = options.connect(context);
-        if (file == null || file.equals(FileOrOutput.STANDARD)) {
-            Exports.print(connection, context.terminal());
+        if (file == null || file.equals(PathConverter.OrOutput.STANDARD)) {
+            ExportDownload.print(connection, context.terminal());
         } else {
-            DigestInfo digest = DigestInfo.of(Exports.save(connection, file, force));
-            options.output()
-                    .show(
-                            context.terminal(),
-                            digest,
-                            () -> List.of(
-                                    "Wrote " + digest.position() + " events to " + file + ".",
-                                    "Digest: " + digest.digest()));
+            DigestInfo digest = DigestInfo.of(ExportDownload.save(connection, file, force));
+            options.show(
+                    context,
+                    digest,
+                    "Wrote " + digest.position() + " events to " + file + ".",
+                    "Digest: " + digest.digest());
         }
     }
 
@@ -134,9 +128,9 @@ public final class AuditCommands {
             name = "digest",
             description = "Print the log's last position and hash, to keep elsewhere for a later verify.",
             footer = {"%nExample:", "  holdfast audit digest >> digests.txt"})
-    void digest(@Mixin Source source) {
+    void digest(@Mixin HistoryOptions source) {
         DigestInfo digest = source.ask(context, trail -> DigestInfo.of(trail.lastEntry()), AuditClient::digest);
-        source.client().output().show(context.terminal(), digest, () -> List.of(digest.digest()));
+        source.client().show(context, digest, digest.digest());
     }
 
     @Command(
@@ -151,8 +145,8 @@ public final class AuditCommands {
     void verify(
             @Parameters(arity = "0..1", paramLabel = "EXPORT", description = "The same as --file.") @Nullable
                     Path named,
-            @Mixin Digests digests,
-            @Mixin Source source)
+            @Mixin DigestOptions digests,
+            @Mixin HistoryOptions source)
             throws IOException {
         List<Digest> kept = digests.read();
         if (named != null && source.file().isPresent()) {
@@ -203,18 +197,17 @@ public final class AuditCommands {
             @Mixin ClientOptions options) {
         JobReport report = options.connect(context)
                 .call(client -> client.audit().replay(new ReplayRequest(views), this::progress));
-        options.output()
-                .show(
-                        context.terminal(),
-                        report,
-                        () -> List.of("Rebuilt " + (views == null ? "all views" : String.join(", ", views)) + " from "
-                                + report.position() + " events."));
+        options.show(
+                context,
+                report,
+                "Rebuilt " + (views == null ? "all views" : String.join(", ", views)) + " from " + report.position()
+                        + " events.");
     }
 
     private static JobReport verify(Path file, List<Digest> kept) throws IOException {
         PromiseCheck promises = new PromiseCheck();
         LogCheck check = new LogCheck(kept, promises::on);
-        try (InputStream in = Exports.open(file)) {
+        try (InputStream in = ExportTrail.open(file)) {
             new ExportReader(in).forEach(check::accept);
             return check.report(true, promises.finish());
         } catch (BadExportException e) {

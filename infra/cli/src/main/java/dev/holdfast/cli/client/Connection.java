@@ -9,10 +9,10 @@ import dev.holdfast.api.client.Servers;
 import dev.holdfast.api.client.UnexpectedStatusException;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.host.process.Deadline;
 import dev.holdfast.host.tls.Loopback;
 import dev.holdfast.host.tls.TlsFailure;
 import java.io.UncheckedIOException;
@@ -39,12 +39,13 @@ public final class Connection {
     private final @Nullable DataDirectory local;
     private boolean seen;
 
-    Connection(Context context, Target target, @Nullable Duration retryFor) {
+    /** {@code local} is the directory of the {@code holdfast up} that runs the server, and restarts it if it is away. */
+    Connection(Context context, Servers url, String token, @Nullable DataDirectory local, @Nullable Duration retryFor) {
         this.context = context;
-        this.url = target.url();
-        this.client = new HoldfastClient(target.url(), target.token());
+        this.url = url;
+        this.client = new HoldfastClient(url, token);
         this.retryFor = retryFor;
-        this.local = target.local();
+        this.local = local;
         this.seen = local != null;
     }
 
@@ -68,7 +69,7 @@ public final class Connection {
                 if (giveUp == null && isAway(e)) {
                     giveUp = startRetrying();
                 }
-                if (giveUp == null || !isAway(e) || giveUp.hasPassed()) {
+                if (giveUp == null || !isAway(e) || giveUp.passed()) {
                     throw explain(e);
                 }
                 context.stop().pause(RETRY_INTERVAL);
@@ -96,7 +97,7 @@ public final class Connection {
             context.terminal()
                     .note("The server at " + url + " is away. Retrying for up to " + Durations.format(patience) + ".");
         }
-        return Deadline.after(patience);
+        return Deadline.in(patience);
     }
 
     private static boolean isAway(RuntimeException error) {

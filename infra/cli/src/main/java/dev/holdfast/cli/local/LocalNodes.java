@@ -6,6 +6,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,8 @@ public final class LocalNodes {
     public static NodeName add(DataDirectory directory, @Nullable Version release) {
         while (true) {
             int number = directory.nodeCount() + 1;
-            if (number > ClusterShape.MAX_NODES) {
-                throw Failure.badInput("A local cluster has at most " + ClusterShape.MAX_NODES
+            if (number > ClusterSize.MAX_NODES) {
+                throw Failure.badInput("A local cluster has at most " + ClusterSize.MAX_NODES
                         + " nodes, counting those that were removed.");
             }
             NodeName name = new NodeName("node-" + number);
@@ -30,7 +31,7 @@ public final class LocalNodes {
             try {
                 Files.createDirectory(directory.node(name));
                 return name;
-            } catch (java.nio.file.FileAlreadyExistsException e) {
+            } catch (FileAlreadyExistsException e) {
                 // Someone else has just taken that number.
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

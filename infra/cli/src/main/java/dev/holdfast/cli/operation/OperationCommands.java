@@ -5,10 +5,10 @@ import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +28,7 @@ import picocli.CommandLine.Parameters;
             "  holdfast operation list --volume data",
             "  holdfast operation wait op-4f1c09a2b7de5c3e8a60 --timeout 1h"
         })
-public final class OperationCommands {
-    private final Context context;
-
-    public OperationCommands(Context context) {
-        this.context = context;
-    }
+public record OperationCommands(Context context) {
 
     @Command(
             name = "list",
@@ -73,10 +68,10 @@ public final class OperationCommands {
             footer = {"%nExample:", "  holdfast operation wait op-4f1c09a2b7de5c3e8a60 --timeout 1h"})
     void await(
             @Parameters(paramLabel = "ID", description = "The operation.") OperationId id,
-            @Mixin Timeout timeout,
+            @Mixin TimeoutOption timeout,
             @Mixin ClientOptions options) {
         Connection connection = options.connect(context);
-        Deadline deadline = Deadline.after(timeout.limit());
+        Deadline deadline = Deadline.in(timeout.limit());
         OperationInfo first = connection.call(client -> client.operation(id, Duration.ZERO));
         OperationInfo last = new OperationWait(context, connection).follow(first, deadline);
         boolean succeeded = last.state() == OperationState.SUCCEEDED;

@@ -4,31 +4,23 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 
 /** Waits for an operation to end, and says on standard error what it is doing meanwhile. */
-final class OperationWait {
+record OperationWait(Context context, Connection connection) {
     /** The server answers as soon as the operation ends, so this only sets how often progress is shown. */
     static final Duration SLICE = Duration.ofSeconds(1);
-
-    private final Context context;
-    private final Connection connection;
-
-    OperationWait(Context context, Connection connection) {
-        this.context = context;
-        this.connection = connection;
-    }
 
     /** The operation once it has ended, or as it stands at the deadline. */
     OperationInfo follow(OperationInfo first, Deadline deadline) {
         OperationInfo operation = first;
 
-        while (operation.state() == OperationState.RUNNING && !deadline.hasPassed()) {
+        while (operation.state() == OperationState.RUNNING && !deadline.passed()) {
             context.stop().pause(Duration.ZERO);
             String activity = OperationText.activity(operation);
             if (!activity.isEmpty()) {

@@ -35,14 +35,8 @@ import picocli.CommandLine.Parameters;
             "  holdfast upgrade start 1.4.0",
             "  holdfast upgrade finalise"
         })
-public final class UpgradeCommands {
+public record UpgradeCommands(Context context) {
     private static final String ID = "The upgrade. Default: the latest.";
-
-    private final Context context;
-
-    public UpgradeCommands(Context context) {
-        this.context = context;
-    }
 
     @Command(
             name = "start",
@@ -70,14 +64,14 @@ public final class UpgradeCommands {
                             description =
                                     "How long a node may take over a step before all are rolled back. Default: 5m.")
                     @Nullable
-                    Duration gate,
+                    Duration stepTimeout,
             @Mixin ChangeFlags flags) {
         Version version = new Version(release);
         UpgradeRequest request = new UpgradeRequest(
                 version,
                 replace ? UpgradePlan.Strategy.REPLACE : null,
                 except,
-                gate == null ? null : (int) Math.min(gate.toSeconds(), Integer.MAX_VALUE));
+                stepTimeout == null ? null : (int) Math.min(stepTimeout.toSeconds(), Integer.MAX_VALUE));
         if (!dryRun) {
             flags.begin(context)
                     .make(

@@ -2,27 +2,26 @@ package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.host.process.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one volume by its identity: a later volume of the same name means that this one is gone. */
@@ -60,9 +59,9 @@ final class VolumeWatch {
         terminal.note("Volume " + name + " has been deleted.");
     }
 
-    void await(Condition condition, Duration limit) {
-        Deadline deadline = Deadline.after(limit);
-        VolumeInfo volume = condition == Condition.DELETED ? look() : current();
+    void await(WaitCondition condition, Duration limit) {
+        Deadline deadline = Deadline.in(limit);
+        VolumeInfo volume = condition == WaitCondition.DELETED ? look() : current();
         while (!condition.holds(volume)) {
             if (volume == null) {
                 throw new Failure(
@@ -70,7 +69,7 @@ final class VolumeWatch {
                         "Volume " + name + " was deleted before it was " + TypeNames.spell(condition) + ".");
             }
             String status = VolumeText.status(volume);
-            if (deadline.hasPassed()) {
+            if (deadline.passed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
                         "Timed out before volume " + name + " was " + TypeNames.spell(condition) + ". It is " + status
@@ -105,15 +104,9 @@ final class VolumeWatch {
     }
 
     private @Nullable VolumeInfo look() {
-        try {
-            VolumeInfo volume = current();
-            return volume.id().equals(id) ? volume : null;
-        } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return null;
-            }
-            throw e;
-        }
+        Optional<VolumeInfo> found = connection.call(client -> client.findVolume(name));
+        found.ifPresent(volume -> id = requireNonNullElse(id, volume.id()));
+        return found.filter(volume -> volume.id().equals(id)).orElse(null);
     }
 
     private boolean isNews(String line) {

@@ -11,6 +11,7 @@ import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -39,7 +40,7 @@ class LocalClusterTest {
     @BeforeEach
     void makeDirectory() throws IOException {
         directory = new DataDirectory(temporary.resolve("data"));
-        DirectoryClaim.take(directory).close();
+        DirectoryLock.take(directory).close();
     }
 
     private Context launching(String script) throws IOException {
@@ -49,20 +50,20 @@ class LocalClusterTest {
         return new Context(new Terminal(writer, writer), Map.of(), launcher.toString(), new StopSignal());
     }
 
-    private Program sleeper() throws IOException {
-        return new Program(launching("exec sleep 60"), directory, "node-1", List.of());
+    private ChildProgram sleeper() throws IOException {
+        return new ChildProgram(launching("exec sleep 60"), directory, "node-1", List.of());
     }
 
     private ClusterRequest request(Integer nodes) {
-        return new ClusterRequest(directory, Ports.ANY, nodes, null);
+        return new ClusterRequest(directory, Ports.ANY, nodes, null, null);
     }
 
     @Test
     void aKilledProgramIsRestartedUntilItIsReleased() throws IOException {
-        Program program = sleeper();
-        Supervisor supervisor = Supervisor.start(program, () -> true);
+        ChildProgram program = sleeper();
+        ProgramSupervisor supervisor = ProgramSupervisor.start(program, () -> true);
         try {
-            ProcessIdentity first =
+            ProcessId first =
                     await().until(program::running, Optional::isPresent).orElseThrow();
             ProcessHandle.of(first.pid()).orElseThrow().destroyForcibly();
 
@@ -70,7 +71,7 @@ class LocalClusterTest {
             assertThat(remarks.toString()).contains("node-1 was ended by signal 9. Restarting it.");
         } finally {
             supervisor.release();
-            ProcessIdentity.endAll(program.running().stream().toList(), Duration.ofSeconds(5));
+            ProcessId.endAll(program.running().stream().toList(), Duration.ofSeconds(5));
         }
     }
 
@@ -97,19 +98,19 @@ class LocalClusterTest {
 
     @Test
     void anEarlierRunsProcessIsEndedButNotOneThatTookItsPid() throws IOException {
-        Program program = sleeper();
+        ChildProgram program = sleeper();
         Process process = program.start();
         try {
-            ProcessIdentity real = program.running().orElseThrow();
+            ProcessId real = program.running().orElseThrow();
             Files.write(
                     directory.process("node-1"),
-                    Json.write(new ProcessIdentity(real.pid(), real.startTicks() - 1, real.bootId())));
+                    Json.write(new ProcessId(real.pid(), real.startTicks() - 1, real.bootId())));
             new Shutdown(program.context(), directory).endEarlierRun();
-            assertThat(real.isRunning()).isTrue();
+            assertThat(real.alive()).isTrue();
 
             Files.write(directory.process("node-1"), Json.write(real));
             new Shutdown(program.context(), directory).endEarlierRun();
-            assertThat(real.isRunning()).isFalse();
+            assertThat(real.alive()).isFalse();
         } finally {
             process.destroyForcibly();
         }
@@ -117,7 +118,7 @@ class LocalClusterTest {
 
     @Test
     void aStalePostmasterPidEndsNobody() throws IOException {
-        Program program = sleeper();
+        ChildProgram program = sleeper();
         Process stranger = new ProcessBuilder("sleep", "60")
                 .directory(Files.createDirectory(directory.postgres()).toFile())
                 .start();
@@ -126,7 +127,7 @@ class LocalClusterTest {
 
             LocalCluster.prepare(program.context(), request(1)).close();
 
-            assertThat(ProcessIdentity.of(stranger.pid())).isPresent();
+            assertThat(ProcessId.of(stranger.pid())).isPresent();
         } finally {
             stranger.destroyForcibly();
         }
@@ -134,14 +135,14 @@ class LocalClusterTest {
 
     @Test
     void aRerunKeepsItsNodesAndTheirCapacity() throws IOException {
-        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(4, Size.gibibytes(20), null));
+        assertThat(ClusterSize.of(request(null))).isEqualTo(new ClusterSize(4, Size.gibibytes(20), null));
 
-        new ClusterShape(3, Size.gibibytes(50), null).rememberIn(directory);
+        new ClusterSize(3, Size.gibibytes(50), null).rememberIn(directory);
         Files.createDirectories(directory.node(new NodeName("node-3")));
 
-        assertThat(ClusterShape.of(request(null))).isEqualTo(new ClusterShape(3, Size.gibibytes(50), null));
-        assertThat(ClusterShape.of(request(2)).nodes()).isEqualTo(3);
-        assertThat(ClusterShape.of(request(5)).nodes()).isEqualTo(5);
+        assertThat(ClusterSize.of(request(null))).isEqualTo(new ClusterSize(3, Size.gibibytes(50), null));
+        assertThat(ClusterSize.of(request(2)).nodes()).isEqualTo(3);
+        assertThat(ClusterSize.of(request(5)).nodes()).isEqualTo(5);
     }
 
     @Test

@@ -5,7 +5,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.host.mount.Mounter;
 import dev.holdfast.host.startup.SettingException;
 import dev.holdfast.host.startup.Startup;
-import dev.holdfast.kubernetes.csi.Role;
+import dev.holdfast.kubernetes.csi.EnabledServices;
 import io.quarkus.runtime.Quarkus;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -77,13 +77,14 @@ final class CsiCommand implements Runnable {
         HoldfastClient client = only == Service.NODE ? null : server.connect();
         Optional<Beans.Watching> watching = watch.cluster().map(cluster -> {
             if (client == null) {
-                throw new MistakeException("The watch runs with the controller, not with --only node.");
+                throw new SettingException("The watch runs with the controller, not with --only node.");
             }
             return new Beans.Watching(cluster, watch.settings(cluster), client);
         });
         socket.makeRoom();
         Beans.launch(
-                new Role(client, name == null ? null : new Role.OnNode(name, new Mounter(mountDirectory))),
+                new EnabledServices(
+                        client, name == null ? null : new EnabledServices.OnNode(name, new Mounter(mountDirectory))),
                 watching.orElse(null));
         // Quarkus would otherwise expand "${" inside the path.
         System.setProperty(
@@ -93,7 +94,7 @@ final class CsiCommand implements Runnable {
 
     private static String required(@Nullable String value, String flag) {
         if (value == null) {
-            throw new MistakeException(flag + " is required. See 'holdfast csi --help'.");
+            throw new SettingException(flag + " is required. See 'holdfast csi --help'.");
         }
         return value;
     }

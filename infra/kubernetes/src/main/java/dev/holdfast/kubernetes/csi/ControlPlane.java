@@ -9,7 +9,6 @@ import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.value.VolumeName;
 import io.grpc.Context;
 import io.grpc.Status;
 import java.time.Duration;
@@ -26,19 +25,8 @@ record ControlPlane(HoldfastClient client) {
     }
 
     /** Empty once it is gone, whether or not its name has been used again. */
-    Optional<VolumeInfo> find(Handle handle) {
-        return find(handle.name()).filter(volume -> volume.id().equals(handle.id()));
-    }
-
-    Optional<VolumeInfo> find(VolumeName name) {
-        try {
-            return Optional.of(client.volume(name));
-        } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+    Optional<VolumeInfo> find(VolumeHandle handle) {
+        return client.findVolume(handle.name()).filter(volume -> volume.id().equals(handle.id()));
     }
 
     /** For a change that ends something, and so has nothing to do if the volume that it is pinned to has gone. */
@@ -52,8 +40,9 @@ record ControlPlane(HoldfastClient client) {
         }
     }
 
-    VolumeInfo require(Handle handle) {
-        return find(handle).orElseThrow(() -> Calls.failure(Status.NOT_FOUND, "There is no volume " + handle + "."));
+    VolumeInfo require(VolumeHandle handle) {
+        return find(handle)
+                .orElseThrow(() -> GrpcCalls.failure(Status.NOT_FOUND, "There is no volume " + handle + "."));
     }
 
     OperationInfo succeed(OperationInfo started) {
@@ -72,7 +61,7 @@ record ControlPlane(HoldfastClient client) {
                 "The " + Answers.word(operation.kind()) + " of " + operation.target() + " (" + operation.id() + ")";
         Reason reason = operation.reason();
         if (reason == null) {
-            throw Calls.failure(Status.ABORTED, what + " is still running. It waits on: " + operation.waitingOn());
+            throw GrpcCalls.failure(Status.ABORTED, what + " is still running. It waits on: " + operation.waitingOn());
         }
         Status status = reason.code() == null
                 ? Status.UNAVAILABLE
@@ -82,6 +71,6 @@ record ControlPlane(HoldfastClient client) {
                     case ORDER_FAILED -> Status.INTERNAL;
                     default -> Status.UNAVAILABLE;
                 };
-        throw Calls.failure(status, what + " did not succeed. " + reason.detail());
+        throw GrpcCalls.failure(status, what + " did not succeed. " + reason.detail());
     }
 }

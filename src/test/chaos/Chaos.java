@@ -101,7 +101,7 @@ public final class Chaos implements Callable<Integer> {
     }
 
     /** The command that runs this program in a JVM of its own. */
-    static List<String> command(List<String> javaFlags, List<String> arguments) {
+    public static List<String> command(List<String> javaFlags, List<String> arguments) {
         List<String> java = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",

@@ -4,7 +4,7 @@ import java.util.EnumSet;
 import java.util.Locale;
 
 /** What can be done to the cluster. The weights keep the faults that cost many replicas rare enough for rebuilds to keep up. */
-enum FaultKind {
+public enum FaultKind {
     DETACH(5),
     DETACH_DURING_REBUILD(6),
     EXPAND(2),

@@ -11,7 +11,7 @@ import system.harness.Unchecked;
  *
  * @param unshare the command that makes the namespace
  */
-record Isolation(List<String> unshare) {
+public record Isolation(List<String> unshare) {
     private static final String OUTER_NETWORK = "holdfast.chaos.outer-network";
 
     /** The second keeps the user's ID, because PostgreSQL will not run as root. */
@@ -25,7 +25,7 @@ record Isolation(List<String> unshare) {
     }
 
     /** A way that this user may take, if there is one. */
-    static Optional<Isolation> find() {
+    public static Optional<Isolation> find() {
         return WAYS.stream().filter(Isolation::works).findFirst();
     }
 

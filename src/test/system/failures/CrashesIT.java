@@ -33,14 +33,12 @@ import system.harness.AgentProxy;
 import system.harness.Cluster;
 import system.harness.Hold;
 import system.harness.Ledger;
-import system.harness.LongRun;
 import system.harness.Node;
 import system.harness.SharedCluster;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** {@code kill -9} of the server, PostgreSQL or an agent fails no I/O, and every operation finishes afterwards. */
-@LongRun
 final class CrashesIT {
     private static final Size SIZE = Size.mebibytes(8);
 

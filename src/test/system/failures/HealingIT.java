@@ -15,7 +15,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Ledger;
-import system.harness.LongRun;
 import system.harness.Node;
 import system.harness.Pid;
 import system.harness.SharedCluster;
@@ -23,7 +22,6 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** What happens by itself when a replica, an engine or a node fails. */
-@LongRun
 final class HealingIT {
     private static final Size SIZE = Size.mebibytes(8);
 

@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,20 @@ final class LayeringTest {
 
         assertThat(Layering.modules()).allMatch(module -> product.containPackage("dev.holdfast." + module));
         assertThat(Layering.violationsIn(product)).isEmpty();
+    }
+
+    @Test
+    void aCycleOfPackagesIsNoticed() throws IOException {
+        compile(
+                Files.writeString(
+                        directory.resolve("Hen.java"),
+                        "package dev.holdfast.cli; public class Hen { dev.holdfast.cli.nest.Egg egg; }"),
+                Files.writeString(
+                        directory.resolve("Egg.java"),
+                        "package dev.holdfast.cli.nest; public class Egg { dev.holdfast.cli.Hen hen; }"));
+
+        assertThat(Layering.violationsIn(new ClassFileImporter().importPath(directory)))
+                .anyMatch(violation -> violation.contains("Cycle detected"));
     }
 
     @ParameterizedTest
@@ -49,18 +64,18 @@ final class LayeringTest {
         Path source = Files.writeString(
                 directory.resolve("Offender.java"),
                 "package dev.holdfast.%s; class Offender { Object get() { return %s; } }".formatted(place, expression));
-        assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(
-                                null,
-                                null,
-                                null,
-                                "-proc:none",
-                                "-cp",
-                                System.getProperty("java.class.path"),
-                                source.toString()))
-                .isZero();
+        compile(source);
 
         assertThat(Layering.violationsIn(new ClassFileImporter().importPath(directory)))
                 .anyMatch(violation -> violation.contains(named));
+    }
+
+    private static void compile(Path... sources) {
+        String[] arguments = Stream.concat(
+                        Stream.of("-proc:none", "-cp", System.getProperty("java.class.path")),
+                        Stream.of(sources).map(Path::toString))
+                .toArray(String[]::new);
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))
+                .isZero();
     }
 }

@@ -43,7 +43,6 @@ import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Database;
 import system.harness.Ledger;
-import system.harness.LongRun;
 import system.harness.PlainHttp;
 import system.harness.Ports;
 import system.harness.Program;
@@ -55,7 +54,6 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** Two servers on one PostgreSQL and one Kafka. */
-@LongRun
 final class SeveralServersIT {
     @RegisterExtension
     static final SharedCluster SHARED =

@@ -1,12 +1,14 @@
-package chaos;
+package system.stress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import chaos.Chaos;
+import chaos.FaultKind;
+import chaos.Isolation;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import system.harness.LongRun;
 import system.harness.Program;
 import system.harness.Sandbox;
 
@@ -31,7 +33,6 @@ final class ChaosIT {
     }
 
     @Test
-    @LongRun
     void everyKindOfFaultLosesNothingAndLeaksNothing() {
         assumeTrue(Isolation.find().isPresent(), "Partitions need iproute2, and either root or user namespaces.");
         List<String> arguments = List.of(

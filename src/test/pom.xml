@@ -59,6 +59,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The server's flags are read for the reference, and their classes log. -->
+    <dependency>
+      <groupId>org.jboss.logging</groupId>
+      <artifactId>jboss-logging</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.nimbusds</groupId>
       <artifactId>nimbus-jose-jwt</artifactId>

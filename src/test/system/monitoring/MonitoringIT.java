@@ -131,7 +131,7 @@ final class MonitoringIT {
 
         Set<String> served = found("holdfast_\\w+", text);
         Set<String> alerts = found("Holdfast[A-Z]\\w+", Files.readString(RULES));
-        String manual = Files.readString(CHECKOUT.resolve("docs/monitoring.md"));
+        String manual = Files.readString(CHECKOUT.resolve("docs/reference/monitoring.md"));
         assertThat(served)
                 .containsAll(found("holdfast_\\w+", Files.readString(RULES)))
                 .isEqualTo(found("holdfast_\\w+", manual));

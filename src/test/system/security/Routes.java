@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 import system.harness.FileTree;
 import system.harness.Unchecked;
 
-/** The routes that the server's classes declare, and the role that docs/security.md gives each. */
+/** The routes that the server's classes declare, and the role that docs/reference/api.md gives each. */
 final class Routes {
     private static final Path ROOT = Path.of(System.getProperty("holdfast.root"));
-    private static final Pattern ROW = Pattern.compile("\\| `(\\w+)` \\| (`[A-Z]+ /.*)\\|");
+    private static final Pattern ROW = Pattern.compile("\\| `(\\w+)` \\| (`[A-Z]+ /[^|]*)\\|.*");
     private static final Pattern ENTRY = Pattern.compile("`([A-Z]+ /[^`]*)`");
 
     private Routes() {}
@@ -55,7 +55,7 @@ final class Routes {
 
     static Map<String, String> documentedRoles() {
         Map<String, String> roles = new TreeMap<>();
-        FileTree.text(ROOT.resolve("docs/security.md"))
+        FileTree.text(ROOT.resolve("docs/reference/api.md"))
                 .lines()
                 .map(ROW::matcher)
                 .filter(Matcher::matches)

@@ -90,7 +90,7 @@ final class SecurityIT {
     void everyRouteLetsInExactlyTheRolesThatTheManualGivesIt() throws IOException {
         Map<String, String> roles = Routes.documentedRoles();
         assertThat(roles.keySet())
-                .as("the routes in docs/security.md")
+                .as("the routes in docs/reference/api.md")
                 .containsExactlyInAnyOrderElementsOf(Routes.declared());
         Map<String, String> tokens = new HashMap<>(Map.of(
                 "node",

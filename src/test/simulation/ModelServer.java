@@ -32,10 +32,10 @@ import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
+import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
@@ -47,10 +47,11 @@ import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.flow.Reaction;
 import dev.holdfast.sagas.planning.RepairPlanner;
+import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
-import dev.holdfast.server.planning.ClusterViews;
-import dev.holdfast.server.planning.Differences;
-import dev.holdfast.server.planning.Sites;
+import dev.holdfast.sagas.view.ClusterSnapshots;
+import dev.holdfast.sagas.view.ClusterViews;
+import dev.holdfast.sagas.view.InventoryComparison;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -60,6 +61,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -87,7 +89,7 @@ final class ModelServer {
 
     private final World world;
     private final List<Store<?, ?>> stores = List.of(volumes, nodes, names, cluster);
-    private final Map<OrderId, OpenOrderView> orders = new LinkedHashMap<>();
+
     private final List<Due> deadlines = new ArrayList<>();
     private final Map<NodeId, Instant> heardAt = new LinkedHashMap<>();
     private final Map<NodeId, List<Difference>> sighted = new HashMap<>();
@@ -112,18 +114,40 @@ final class ModelServer {
         return storeOf(command).send(command, origin, world, log);
     }
 
-    /** One transaction, on different aggregates, whose last command has to start or advance an operation. */
-    void atomically(List<Command> commands, Origin origin) {
+    /** One transaction, whose last command has to start or advance an operation. No two of them change one aggregate. */
+    Reply atomically(List<Command> commands, Origin origin) {
         List<Reply> replies = commands.size() == 1
                 ? List.of()
                 : commands.stream()
                         .map(command -> storeOf(command).rehearse(command, origin, world))
                         .toList();
-        if (replies.isEmpty()
-                || (replies.stream().noneMatch(Reply.Refused.class::isInstance)
-                        && replies.get(replies.size() - 1) instanceof Reply.Accepted)) {
-            commands.forEach(command -> send(command, origin));
+        Optional<Reply> refusal =
+                replies.stream().filter(Reply.Refused.class::isInstance).findFirst();
+        Reply reply = refusal.orElse(new Reply.Noted());
+        if (replies.isEmpty() || (refusal.isEmpty() && replies.get(replies.size() - 1) instanceof Reply.Accepted)) {
+            for (Command command : commands) {
+                reply = send(command, origin);
+            }
         }
+        return reply;
+    }
+
+    /** What the API does with a request: its rules read the views, which may lag, and the aggregates get what comes of that. */
+    Reply request(Origin origin, Supplier<Intent> rules) {
+        Reply reply;
+        try {
+            Intent intent = rules.get();
+            world.note(origin.actor() + ":", intent);
+            reply = intent instanceof Intent.Send send
+                    ? atomically(send.commands(), origin)
+                    : new Reply.Accepted(((Intent.Repeat) intent).operation());
+        } catch (RefusedException e) {
+            reply = new Reply.Refused(e.refusal());
+        }
+        if (reply instanceof Reply.Refused refused) {
+            world.note(origin.actor() + " is refused:", refused.refusal().detail());
+        }
+        return reply;
     }
 
     ClusterState state() {
@@ -131,27 +155,15 @@ final class ModelServer {
     }
 
     ClusterSnapshot site() {
-        List<NodeId> leavers = Sites.leavers(views.cluster.state());
-        List<ClusterSnapshot.Owed> owed = orders.values().stream()
-                .filter(open -> leavers.contains(open.nodeId()))
-                .map(open -> new ClusterSnapshot.Owed(
-                        views.nodes.get(open.nodeId().value()).node(),
-                        open.order().volumeId()))
-                .distinct()
-                .toList();
-        return Sites.of(
-                new Sites.Stored(
-                        views.cluster,
-                        views.liveNodes(),
-                        views.liveVolumes(),
-                        owed,
-                        id -> Optional.ofNullable(views.operations.get(id))),
-                new Sites.Live(
+        return ClusterSnapshots.of(
+                views,
+                new ClusterSnapshots.Live(
                         world.now(),
                         hasListenedLongEnough() ? listeningSince : null,
                         node -> Optional.ofNullable(reports.get(node)),
                         (node, disk) -> Optional.empty(),
-                        volume -> Optional.empty()));
+                        volume -> Optional.empty()),
+                (state, members) -> true);
     }
 
     private Store<?, ?> storeOf(Command command) {
@@ -186,14 +198,13 @@ final class ModelServer {
         for (int i = 0; i < events && orderCursor < log.size(); i++) {
             Logged logged = log.get(orderCursor++);
             if (logged.event() instanceof OrderEvent event) {
-                orders.compute(event.orderId(), (id, open) -> OpenOrderView.fold(logged));
+                views.orders.compute(event.orderId(), (id, open) -> OpenOrderView.fold(logged));
             }
         }
     }
 
     List<AgentProtocol.Delivery> ordersFor(NodeId node) {
-        return orders.values().stream()
-                .filter(open -> open.nodeId().equals(node))
+        return views.openOrders(List.of(node)).stream()
                 .map(open -> new AgentProtocol.Delivery(
                         open.id(),
                         clusterId,
@@ -237,14 +248,14 @@ final class ModelServer {
 
     /** The commands are returned rather than sent, so that they can arrive late. */
     List<VolumeCommand> plan() {
-        Stream<VolumeCommand> chores = ClusterViews.chores(world.now(), views.liveNodes(), views.liveVolumes()).stream()
+        Stream<VolumeCommand> chores = ClusterViews.chores(world.now(), views.nodes(), views.volumes()).stream()
                 .map(ChorePlanner.Chore::command);
         return Stream.concat(RepairPlanner.plan(views.clusterView(world.now()), world.ids).commands().stream(), chores)
                 .toList();
     }
 
     List<VolumeCommand> reconcile(NodeRef node, Inventory inventory) {
-        List<Difference> now = Differences.between(node.id(), inventory, views.volumes.values());
+        List<Difference> now = InventoryComparison.between(node.id(), inventory, views.volumes.values());
         List<Difference> before = Objects.requireNonNullElse(sighted.put(node.id(), now), List.of());
         return now.stream()
                 .filter(before::contains)

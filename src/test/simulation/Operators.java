@@ -4,16 +4,9 @@ import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.AdmitNode;
-import dev.holdfast.commands.ClusterCommand.CancelClusterOperation;
 import dev.holdfast.commands.ClusterCommand.OfferUninstall;
-import dev.holdfast.commands.ClusterCommand.RecoverRing;
-import dev.holdfast.commands.ClusterCommand.RemoveNode;
-import dev.holdfast.commands.ClusterCommand.RepairRing;
-import dev.holdfast.commands.ClusterCommand.StartUpgrade;
 import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
 import dev.holdfast.commands.Command;
-import dev.holdfast.commands.NodeCommand.SetCordon;
-import dev.holdfast.commands.NodeCommand.StartDrain;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.cluster.InstallationState;
@@ -29,10 +22,20 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.Departure;
 import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.request.ClusterUpgrade;
+import dev.holdfast.sagas.request.IfMatch;
+import dev.holdfast.sagas.request.Intent;
+import dev.holdfast.sagas.request.Lookups;
+import dev.holdfast.sagas.request.NodeRemoval;
+import dev.holdfast.sagas.request.NodeRequests;
+import dev.holdfast.sagas.request.OperationRequests;
+import dev.holdfast.sagas.request.RingRequests;
+import dev.holdfast.sagas.request.UninstallRequests;
 import dev.holdfast.sagas.upgrade.Preflight;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +43,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Those who look after the cluster: they add, drain and remove nodes, upgrade and roll back, and sometimes try to uninstall. */
 final class Operators {
@@ -98,24 +102,23 @@ final class Operators {
                 join();
             }
         } else if (roll < 22) {
-            ask(new StartDrain(node.id(), Precondition.NONE));
+            request(() -> on(node).drain());
         } else if (roll < 32) {
-            ask(new SetCordon(node.id(), world.chance(0.2), Precondition.NONE));
+            request(() -> on(node).setCordon(world.chance(0.2)));
         } else if (roll < 44) {
             remove(site, node, world.chance(0.4), world.chance(0.3));
         } else if (roll < 48) {
-            world.pick(site.state().works()).ifPresent(work -> ask(new CancelClusterOperation(work.id())));
+            world.pick(site.state().works()).ifPresent(this::cancel);
         } else if (roll < 68) {
             upgrade(site);
         } else if (roll < 84) {
             site.state()
                     .latestUpgrade()
                     .ifPresent(upgrade -> steer(
-                            site,
                             upgrade,
                             world.pick(List.of(SteerUpgrade.Action.values())).orElseThrow()));
         } else if (roll < 88) {
-            ask(new RepairRing());
+            toCluster(() -> RingRequests.repair(site));
         } else {
             uninstall(site);
         }
@@ -131,15 +134,15 @@ final class Operators {
                     .forEach(volume -> ask(new DetachVolume(volume.id(), null, Precondition.NONE)));
             cluster.operation(OperationKind.UNINSTALL)
                     .filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
-                    .ifPresent(work -> ask(new CancelClusterOperation(work.id())));
+                    .ifPresent(this::cancel);
             return;
         }
         cluster.latestUpgrade()
                 .filter(upgrade -> upgrade.state() == Upgrade.State.PAUSED)
-                .ifPresent(upgrade -> steer(site, upgrade, SteerUpgrade.Action.RESUME));
+                .ifPresent(upgrade -> steer(upgrade, SteerUpgrade.Action.RESUME));
         cluster.latestUpgrade()
                 .filter(upgrade -> upgrade.state() == Upgrade.State.ROLLING_BACK)
-                .ifPresent(upgrade -> steer(site, upgrade, SteerUpgrade.Action.ROLLBACK));
+                .ifPresent(upgrade -> steer(upgrade, SteerUpgrade.Action.ROLLBACK));
         for (ClusterSnapshot.NodeStatus node : site.nodes()) {
             Optional<ClusterOperation> removal = cluster.removalOf(node.node().id());
             if (network.isLost(node.node())) {
@@ -148,9 +151,9 @@ final class Operators {
                 }
             } else if (removal.isPresent()) {
                 removal.filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
-                        .ifPresent(work -> ask(new CancelClusterOperation(work.id())));
+                        .ifPresent(this::cancel);
             } else if (node.standing().cordoned()) {
-                ask(new SetCordon(node.node().id(), false, Precondition.NONE));
+                request(() -> on(node.node()).setCordon(false));
             }
         }
         if (server.state().members().stream()
@@ -172,9 +175,10 @@ final class Operators {
                 .filter(seat -> network.node(seat.nodeId()).lost)
                 .toList();
         if (!ring.failedJoins().isEmpty() || !RingDrift.in(site).isEmpty()) {
-            ask(new RepairRing());
+            toCluster(() -> RingRequests.repair(site));
         } else if (!dead.isEmpty() && !ring.config().quorum(site.up()).quorate()) {
-            ask(new RecoverRing(dead));
+            toCluster(() -> RingRequests.recover(
+                    site, dead.stream().map(RingSeat::label).toList()));
         }
     }
 
@@ -185,62 +189,50 @@ final class Operators {
                         .map(ClusterSnapshot.VolumeStatus::id)
                         .toList()
                 : List.of();
-        if (departure.objections(drain, lose).isEmpty()) {
+        if (request(() -> new NodeRemoval(drain, lose, null).remove(server.views, site, node.name(), IfMatch.NONE))
+                instanceof Reply.Accepted) {
             forfeited.addAll(lose);
-            world.note("operator: remove", node, "drain", drain, "lose", lose);
-            server.atomically(
-                    Departure.commands(
-                            site, Precondition.NONE, new RemoveNode(node.id(), lose, drain, null, site.up())),
-                    Origin.of(ACTOR));
         }
     }
 
     private void upgrade(ClusterSnapshot site) {
-        List<VolumeId> except = site.volumes().stream()
+        List<VolumeName> except = site.volumes().stream()
                 .filter(volume -> world.chance(0.7))
-                .map(ClusterSnapshot.VolumeStatus::id)
+                .map(ClusterSnapshot.VolumeStatus::name)
                 .toList();
-        Preflight preflight = new Preflight(
-                site,
-                after(Preflight.versionOf(site).orElse(ModelHost.FIRST)),
-                UpgradePlan.Strategy.IN_PLACE,
-                except,
-                null);
-        if (preflight.obstacles().isEmpty()) {
-            ask(new StartUpgrade(new UpgradePlan(
-                    preflight.target(),
-                    preflight.strategy(),
-                    preflight.turns(),
-                    except,
-                    20 + world.random.nextInt(100))));
-        }
+        Version target = after(Preflight.versionOf(site).orElse(ModelHost.FIRST));
+        toCluster(() -> new ClusterUpgrade(
+                        target, UpgradePlan.Strategy.IN_PLACE, except, 20 + world.random.nextInt(100), null)
+                .start(site));
     }
 
-    private void steer(ClusterSnapshot site, Upgrade upgrade, SteerUpgrade.Action action) {
-        ask(new SteerUpgrade(upgrade.id(), action));
+    private void steer(Upgrade upgrade, SteerUpgrade.Action action) {
+        toCluster(() -> new SteerUpgrade(upgrade.id(), action));
     }
 
     /** Most of these are strays, like a package manager's delete hook: they bring a confirmation that is used, stale or made up. */
     private void uninstall(ClusterSnapshot site) {
         List<VolumeId> volumes =
                 site.volumes().stream().map(ClusterSnapshot.VolumeStatus::id).toList();
+        String scope = UninstallRequests.scope(server.views, site, "simulated");
         Duration life = Duration.ofSeconds(40);
         if (world.chance(0.4)) {
             String fresh = "confirmation " + server.log.size();
-            if (ask(new OfferUninstall(fresh, volumes.toString(), world.now().plus(life))) instanceof Reply.Noted) {
+            if (ask(new OfferUninstall(fresh, scope, world.now().plus(life))) instanceof Reply.Noted) {
                 confirmation = fresh;
                 offeredFor = volumes.toString();
                 offeredAt = world.now();
             }
-            return;
+            if (world.chance(0.5)) {
+                return;
+            }
         }
-        boolean genuine = world.chance(0.3);
+        boolean genuine = world.chance(0.4);
         boolean allowed = genuine
                 && volumes.toString().equals(offeredFor)
                 && world.now().isBefore(offeredAt.plus(life))
                 && server.state().latestUpgrade().filter(Upgrade::underWay).isEmpty();
-        boolean accepted = ask(new ClusterCommand.Uninstall(
-                        genuine ? confirmation : "made up", volumes.toString(), world.now(), volumes))
+        boolean accepted = toCluster(() -> UninstallRequests.confirm(site, genuine ? confirmation : "made up", scope))
                 instanceof Reply.Accepted;
         Violation.unless(allowed || !accepted, "P7", () -> "an uninstall was accepted without a valid confirmation");
         world.count(accepted ? "uninstalls confirmed" : "uninstalls refused");
@@ -254,9 +246,25 @@ final class Operators {
         return server.site();
     }
 
+    private NodeRequests on(NodeRef node) {
+        return new NodeRequests(
+                server.views, Lookups.node(server.views, node.name()).node(), IfMatch.NONE);
+    }
+
+    private void cancel(ClusterOperation operation) {
+        request(() -> OperationRequests.cancel(server.views, operation.id(), IfMatch.NONE));
+    }
+
+    private Reply toCluster(Supplier<ClusterCommand> command) {
+        return request(() -> Intent.toCluster(server.views, IfMatch.NONE, command));
+    }
+
+    private Reply request(Supplier<Intent> rules) {
+        return server.request(Origin.of(ACTOR), rules);
+    }
+
+    /** For a command that only its aggregate has rules for. */
     private Reply ask(Command command) {
-        Reply reply = server.send(command, Origin.of(ACTOR));
-        world.note("operator:", command, reply);
-        return reply;
+        return request(() -> Intent.send(command));
     }
 }

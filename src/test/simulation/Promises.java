@@ -96,8 +96,8 @@ final class Promises {
         network.nodes.stream().filter(node -> !node.lost).forEach(this::checkNode);
         long held = server.names.states().stream().filter(Optional::isPresent).count();
         require(
-                held == server.views.liveVolumes().size(),
-                held + " names are held by " + server.views.liveVolumes().size() + " volumes");
+                held == server.views.volumes().size(),
+                held + " names are held by " + server.views.volumes().size() + " volumes");
     }
 
     private void checkVolume(Volume volume) {

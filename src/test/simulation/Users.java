@@ -1,50 +1,45 @@
 package simulation;
 
 import dev.holdfast.commands.ClusterCommand.ChangeSettings;
-import dev.holdfast.commands.Command;
-import dev.holdfast.commands.NameCommand.ClaimName;
 import dev.holdfast.commands.Reply;
-import dev.holdfast.commands.VolumeCommand;
-import dev.holdfast.commands.VolumeCommand.AttachVolume;
-import dev.holdfast.commands.VolumeCommand.CancelOperation;
-import dev.holdfast.commands.VolumeCommand.CreateVolume;
-import dev.holdfast.commands.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
-import dev.holdfast.commands.VolumeCommand.RemoveReplica;
-import dev.holdfast.commands.VolumeCommand.RepeatCreate;
+import dev.holdfast.commands.VolumeCommand.RemoveSchedule;
 import dev.holdfast.commands.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
-import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.Placer;
+import dev.holdfast.sagas.request.IfMatch;
+import dev.holdfast.sagas.request.Intent;
+import dev.holdfast.sagas.request.OperationRequests;
+import dev.holdfast.sagas.request.VolumeCreation;
+import dev.holdfast.sagas.request.VolumeRequests;
+import dev.holdfast.sagas.view.ClusterViews;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Callers, who decide from views that may be out of date, and sometimes ask twice. */
@@ -74,7 +69,7 @@ final class Users {
 
     void act() {
         VolumeName name = world.pick(NAMES).orElseThrow();
-        server.views.liveVolumes().stream()
+        server.views.volumes().stream()
                 .filter(volume -> volume.name().equals(name))
                 .findFirst()
                 .ifPresentOrElse(world.chance(layoutRate) ? this::changeLayout : this::change, () -> create(name));
@@ -84,62 +79,76 @@ final class Users {
     void endSchedules() {
         server.advanceViews(Integer.MAX_VALUE);
         server.views
-                .liveVolumes()
-                .forEach(volume -> ask(new VolumeCommand.RemoveSchedule(volume.id(), SCHEDULE, Precondition.NONE)));
+                .volumes()
+                .forEach(volume -> ask(
+                        () -> on(volume).send((id, precondition) -> new RemoveSchedule(id, SCHEDULE, precondition))));
     }
 
     /** What an operator does about a node that will not return: move its volumes, or else detach them. */
     void evacuate() {
         NodeRef haven =
                 network.nodes.stream().filter(node -> !node.lost).findFirst().orElse(network.nodes.get(0)).ref;
-        for (VolumeView volume : server.views.liveVolumes()) {
+        for (VolumeView volume : server.views.volumes()) {
             VolumeView.AttachmentView stuck = volume.attachment();
             if (stuck != null
                     && network.isLost(stuck.node())
                     && evacuated.add(stuck.id())
-                    && ask(new AttachVolume(volume.id(), haven, stuck.id(), Precondition.NONE))
-                            instanceof Reply.Refused) {
-                ask(new DetachVolume(volume.id(), stuck.id(), Precondition.NONE));
+                    && ask(() -> on(volume).attach(haven.name(), stuck.id())) instanceof Reply.Refused) {
+                ask(() -> detach(volume, stuck.id()));
             }
         }
     }
 
     private void create(VolumeName name) {
-        VolumeSpec spec = new VolumeSpec(
-                Size.mebibytes(512L << world.random.nextInt(2)), 1 + world.random.nextInt(3), Map.of(), List.of());
-        VolumeSource from = world.chance(layoutRate) ? source() : null;
-        VolumeId id = VolumeId.next(world.ids);
-        try {
-            server.views.cluster.state().installation().requireActive();
-            List<Placement> replicas = new Placer(server.views.clusterView(world.now()), world.ids).placeVolume(spec);
-            if (server.send(new ClaimName(name, id), ADMIN) instanceof Reply.Noted) {
-                requireSameAnswer(
-                        ask(new CreateVolume(id, name, spec, replicas, from)),
-                        new RepeatCreate(id, spec, from, Precondition.NONE));
-            }
-        } catch (RefusedException e) {
-            world.note("user: no room for", name);
+        VolumeCreation volume = new VolumeCreation(
+                name,
+                Size.mebibytes(512L << world.random.nextInt(2)),
+                1 + world.random.nextInt(3),
+                Map.of(),
+                List.of(),
+                world.chance(layoutRate) ? source() : null,
+                null,
+                null);
+        Supplier<Intent> request = () -> volume.create(
+                server.views,
+                IfMatch.NONE,
+                false,
+                world.ids,
+                (spec, only) -> new Placer(
+                                ClusterViews.forNewVolume(
+                                        world.now(),
+                                        server.views.cluster,
+                                        server.views.nodes(),
+                                        only,
+                                        (node, disk) -> Optional.empty()),
+                                world.ids)
+                        .placeVolume(spec));
+        Reply first = ask(request);
+        // The API reads the views again for a create that has lost its name. An import is never a repeat.
+        if (first instanceof Reply.Accepted && !VolumeCreation.Source.IMAGE.equals(volume.from())) {
+            server.advanceViews(Integer.MAX_VALUE);
+            requireSameAnswer(first, request);
         }
     }
 
-    private VolumeSource source() {
-        return world.pick(server.views.liveVolumes())
+    private VolumeCreation.Source source() {
+        return world.pick(server.views.volumes())
                 .filter(unused -> world.chance(0.8))
-                .map(original -> {
-                    Optional<Snapshot> snapshot =
-                            world.pick(original.layout().snapshots()).filter(unused -> world.chance(0.7));
-                    return new VolumeSource(new VolumeSource.Original(
-                            original.id(),
-                            original.name(),
-                            snapshot.map(Snapshot::id).orElse(null),
-                            snapshot.map(Snapshot::name).orElse(null)));
-                })
-                .orElse(VolumeSource.IMAGE);
+                .map(original -> new VolumeCreation.Source(
+                        original.name(),
+                        world.pick(original.layout().snapshots())
+                                .filter(unused -> world.chance(0.7))
+                                .map(Snapshot::name)
+                                .orElse(null),
+                        null,
+                        null))
+                .orElse(VolumeCreation.Source.IMAGE);
     }
 
     private void changeLayout(VolumeView volume) {
         VolumeId id = volume.id();
-        Optional<SnapshotId> snapshot = world.pick(volume.layout().snapshots()).map(Snapshot::id);
+        Optional<SnapshotName> snapshot =
+                world.pick(volume.layout().snapshots()).map(Snapshot::name);
         List<OperationView> running = server.views.operations.values().stream()
                 .filter(operation ->
                         !operation.hasEnded() && operation.header().targetId().equals(id.value()))
@@ -151,28 +160,25 @@ final class Users {
         if (transfer.isPresent() && world.chance(0.8)) {
             transfer(id, transfer.get());
         } else if (roll < 35) {
-            askTwice(new VolumeCommand.TakeSnapshot(
-                    id, new SnapshotName("s" + world.random.nextInt(6)), null, Precondition.NONE));
+            SnapshotName name = new SnapshotName("s" + world.random.nextInt(6));
+            askTwice(id, () -> on(volume).takeSnapshot(name, false));
         } else if (roll < 50) {
-            snapshot.ifPresent(doomed -> askTwice(new VolumeCommand.DeleteSnapshot(id, doomed, Precondition.NONE)));
+            snapshot.ifPresent(doomed -> askTwice(id, () -> on(volume).deleteSnapshot(doomed)));
         } else if (roll < 68) {
-            snapshot.ifPresent(wanted -> askTwice(new VolumeCommand.RevertVolume(id, wanted, Precondition.NONE)));
+            snapshot.ifPresent(wanted -> askTwice(id, () -> on(volume).revert(wanted)));
         } else if (roll < 80) {
-            askTwice(new VolumeCommand.ExpandVolume(
-                    id, volume.spec().size().plus(Size.mebibytes(world.random.nextInt(4) * 16L)), Precondition.NONE));
+            Size size = volume.spec().size().plus(Size.mebibytes(world.random.nextInt(4) * 16L));
+            askTwice(id, () -> on(volume).expand(size));
         } else if (roll < 84) {
-            ask(new VolumeCommand.ReadSnapshot(id, snapshot.orElse(null), null, Precondition.NONE));
+            ask(() -> on(volume).export(snapshot.orElse(null)));
         } else if (roll < 87) {
-            ask(new VolumeCommand.SetSchedule(
-                    id,
-                    new Schedule(SCHEDULE, 10 + world.random.nextInt(60), 1 + world.random.nextInt(2)),
-                    Precondition.NONE));
+            ask(() -> on(volume)
+                    .schedule(new Schedule(SCHEDULE, 10 + world.random.nextInt(60), 1 + world.random.nextInt(2))));
         } else if (roll < 92) {
-            askTwice(new DeleteVolume(id, Precondition.NONE));
+            delete(volume);
         } else {
             world.pick(running)
-                    .ifPresent(operation ->
-                            askTwice(new CancelOperation(id, operation.header().id(), Precondition.NONE)));
+                    .ifPresent(operation -> cancel(id, operation.header().id()));
         }
     }
 
@@ -186,7 +192,8 @@ final class Users {
             served.get().flush();
             ledger.holdsExactly(id, served.get().cached);
         }
-        ask(new VolumeCommand.ReportTransfer(id, operation.header().id(), done, Precondition.NONE));
+        ask(() -> OperationRequests.reportTransfer(
+                server.views, operation.header().id(), done, IfMatch.NONE));
     }
 
     private void change(VolumeView volume) {
@@ -198,53 +205,67 @@ final class Users {
                 world.pick(volume.replicas()).map(ReplicaView::id).orElseGet(() -> ReplicaId.next(world.ids));
         int roll = world.random.nextInt(100);
         if (roll < 30) {
-            askTwice(new AttachVolume(id, node, world.chance(0.3) ? attachment : null, Precondition.NONE));
+            AttachmentId replaces = world.chance(0.3) ? attachment : null;
+            askTwice(id, () -> on(volume).attach(node.name(), replaces));
         } else if (roll < 48) {
-            askTwice(new DetachVolume(id, attachment, Precondition.NONE));
+            askTwice(id, () -> detach(volume, attachment));
         } else if (roll < 74) {
-            askTwice(new RemoveReplica(id, replica, Precondition.NONE));
+            askTwice(id, () -> on(volume).removeReplica(replica));
         } else if (roll < 78) {
-            askTwice(new DeleteVolume(id, Precondition.NONE));
+            delete(volume);
         } else if (roll < 86) {
-            ask(new UpdateVolume(id, null, 1 + world.random.nextInt(3), null, null, Precondition.NONE));
+            ask(() -> on(volume)
+                    .send((unused, precondition) ->
+                            new UpdateVolume(id, null, 1 + world.random.nextInt(3), null, null, precondition)));
         } else if (roll < 92) {
-            world.pick(volume.repairs().busyWith())
-                    .ifPresent(operation -> askTwice(new CancelOperation(id, operation, Precondition.NONE)));
+            world.pick(volume.repairs().busyWith()).ifPresent(operation -> cancel(id, operation));
         } else if (roll < 96) {
             if (volume.health() == Health.FAULTED) {
-                ask(new SalvageVolume(id, replica, true, Precondition.NONE));
+                ask(() ->
+                        on(volume).send((unused, precondition) -> new SalvageVolume(id, replica, true, precondition)));
             }
         } else {
-            ask(new ChangeSettings(
-                    new SettingsPatch(world.random.nextInt(3), null, null, null, null), Precondition.NONE));
+            ask(() -> Intent.send(new ChangeSettings(
+                    new SettingsPatch(world.random.nextInt(3), null, null, null, null), Precondition.NONE)));
         }
     }
 
-    private Reply ask(Command command) {
-        world.note("user:", command);
-        Reply reply = server.send(command, ADMIN);
-        if (reply instanceof Reply.Refused refused) {
-            world.note("    refused:", refused.refusal().detail());
-        }
-        return reply;
+    private VolumeRequests on(VolumeView volume) {
+        return new VolumeRequests(server.views, volume, IfMatch.NONE);
     }
 
-    private void askTwice(VolumeCommand command) {
-        Reply first = ask(command);
+    private Intent detach(VolumeView volume, AttachmentId attachment) {
+        return on(volume).send((id, precondition) -> new DetachVolume(id, attachment, precondition));
+    }
+
+    private void delete(VolumeView volume) {
+        askTwice(volume.id(), () -> VolumeRequests.delete(server.views, volume.name(), IfMatch.NONE));
+    }
+
+    private void cancel(VolumeId volume, OperationId operation) {
+        askTwice(volume, () -> OperationRequests.cancel(server.views, operation, IfMatch.NONE));
+    }
+
+    private Reply ask(Supplier<Intent> request) {
+        return server.request(ADMIN, request);
+    }
+
+    private void askTwice(VolumeId volume, Supplier<Intent> request) {
+        Reply first = ask(request);
         // A request with nothing to do gets an operation of its own each time, which has ended at once.
         boolean wasIdle = first instanceof Reply.Accepted accepted
-                && !server.volumes.state(command.volumeId()).operations().byId().containsKey(accepted.operationId());
+                && !server.volumes.state(volume).operations().byId().containsKey(accepted.operationId());
         if (!wasIdle) {
-            requireSameAnswer(first, command);
+            requireSameAnswer(first, request);
         }
     }
 
-    private void requireSameAnswer(Reply first, VolumeCommand repeat) {
+    private void requireSameAnswer(Reply first, Supplier<Intent> request) {
         int events = server.log.size();
-        Reply second = server.send(repeat, ADMIN);
+        Reply second = ask(request);
         Violation.unless(
                 second.equals(first) && server.log.size() == events,
                 "P5",
-                () -> "repeating " + repeat + " gave " + second + " after " + first);
+                () -> "repeating a request gave " + second + " after " + first);
     }
 }

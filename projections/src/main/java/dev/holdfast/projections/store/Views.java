@@ -8,6 +8,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;
@@ -21,10 +22,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Every query on the views. Each sees what is committed when it is made. */
-public final class Views {
+public final class Views implements ViewQueries {
     private static final int ALL = Integer.MAX_VALUE;
 
     private final RowStore rows;
@@ -39,6 +39,7 @@ public final class Views {
                 .get(0);
     }
 
+    @Override
     public Optional<ClusterSummary> cluster() {
         return first(rows.list(
                 ClusterSummary.class,
@@ -47,17 +48,13 @@ public final class Views {
                 ClusterCommand.AGGREGATE_ID));
     }
 
-    /** The last volume that had the name, even if it has been deleted. */
+    @Override
     public Optional<VolumeView> lastVolume(VolumeName name) {
         return first(rows.list(
                 VolumeView.class,
                 1,
                 "select document from VolumeRow where name = ?1 order by position desc",
                 name.value()));
-    }
-
-    public Optional<VolumeView> volume(VolumeName name) {
-        return lastVolume(name).filter(VolumeView::exists);
     }
 
     /** Even if it has been deleted. */
@@ -72,6 +69,11 @@ public final class Views {
                 ViewTable.of(Rows.VolumeRow.class),
                 "id = any(?1)",
                 ids.stream().map(VolumeId::value).toArray(String[]::new));
+    }
+
+    @Override
+    public List<VolumeView> volumes() {
+        return volumes("", ALL);
     }
 
     /** By name. */
@@ -164,10 +166,12 @@ public final class Views {
                 nodes.stream().map(NodeId::value).toArray(String[]::new));
     }
 
+    @Override
     public Optional<NodeView> node(NodeId id) {
         return first(rows.list(NodeView.class, ALL, "select document from NodeRow where id = ?1", id.value()));
     }
 
+    @Override
     public Optional<NodeView> node(NodeName name) {
         return first(rows.list(NodeView.class, 1, "select document from NodeRow where name = ?1", name.value()));
     }
@@ -177,19 +181,23 @@ public final class Views {
         return rows.list(NodeView.class, limit, "select document from NodeRow where name > ?1 order by name", after);
     }
 
+    @Override
     public List<NodeView> nodes() {
         return nodes("", ALL);
     }
 
+    @Override
     public Optional<OperationView> operation(OperationId id) {
         return first(
                 rows.list(OperationView.class, ALL, "select document from OperationRow where id = ?1", id.value()));
     }
 
+    @Override
     public Optional<OperationView> lastRemovalOf(ReplicaId replica) {
         return lastRemoval(replica.value());
     }
 
+    @Override
     public Optional<OperationView> lastDeletionOf(VolumeId volume, SnapshotName snapshot) {
         return lastRemoval(volume + "@" + snapshot);
     }
@@ -208,7 +216,7 @@ public final class Views {
                 .isEmpty();
     }
 
-    /** Of any node that has had the name. */
+    @Override
     public Optional<OperationView> lastRemovalOf(NodeName node) {
         return lastRemoval(OperationRow.keyOf(node));
     }
@@ -219,22 +227,6 @@ public final class Views {
                 1,
                 "select document from OperationRow where removes = ?1 order by position desc",
                 key));
-    }
-
-    /** Oldest first. */
-    public List<OperationView> operations(@Nullable VolumeName volume, long after, int limit) {
-        return volume == null
-                ? rows.list(
-                        OperationView.class,
-                        limit,
-                        "select document from OperationRow where position > ?1 order by position",
-                        after)
-                : rows.list(
-                        OperationView.class,
-                        limit,
-                        "select document from OperationRow where position > ?1 and volume = ?2 order by position",
-                        after,
-                        volume.value());
     }
 
     /** Those that come after a position in the order asked for, or from its start if that is 0. */
@@ -264,6 +256,7 @@ public final class Views {
                 node.value());
     }
 
+    @Override
     public List<OpenOrderView> openOrders(List<NodeId> nodes) {
         return nodes.isEmpty()
                 ? List.of()
@@ -274,7 +267,7 @@ public final class Views {
                         nodes.stream().map(NodeId::value).toList());
     }
 
-    /** The position at which the newest volume was created, whether or not it still exists. */
+    @Override
     public long lastCreate() {
         return rows.select(Long.class, 1, "select coalesce(max(position), 0) from VolumeRow")
                 .get(0);

@@ -1,17 +1,16 @@
 package dev.holdfast.server.agent;
 
 import dev.holdfast.aggregates.cluster.state.ClusterState;
-import dev.holdfast.commands.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.Command;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
-import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.sagas.request.NodeRemoval;
 import dev.holdfast.server.axon.Commands;
-import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -23,11 +22,11 @@ import java.util.List;
 @Singleton
 final class Incarnations {
     private final ViewReader views;
-    private final SiteReader sites;
+    private final ClusterSnapshotReader sites;
     private final Liveness liveness;
     private final Commands commands;
 
-    Incarnations(ViewReader views, SiteReader sites, Liveness liveness, Commands commands) {
+    Incarnations(ViewReader views, ClusterSnapshotReader sites, Liveness liveness, Commands commands) {
         this.views = views;
         this.sites = sites;
         this.liveness = liveness;
@@ -51,7 +50,10 @@ final class Incarnations {
             }
             ClusterSnapshot site = views.read(sites::withVolumes);
             if (site.isGone(holder)) {
-                remove(site, holder, newcomer);
+                List<Command> removal = NodeRemoval.ofReinstalled(site, holder);
+                Origin origin = Origin.of(Actor.of(newcomer.name()));
+                commands.atomically(() -> commands.requireAll(
+                        removal, origin, "It came back with an empty disk, as " + newcomer.id() + "."));
             }
         }
         throw RefusalCode.CLUSTER_BUSY
@@ -59,27 +61,5 @@ final class Incarnations {
                         "The name " + holder + " is held by " + holder.id() + ", which is silent.",
                         "This node joins as its new incarnation, once that one has been removed.")
                 .exception();
-    }
-
-    private void remove(ClusterSnapshot site, NodeRef holder, NodeRef newcomer) {
-        new Departure(site, holder)
-                .objections(false, List.of()).stream().findFirst().ifPresent(objection -> {
-                    throw (objection.code().retryable()
-                                    ? objection
-                                    : RefusalCode.NAME_TAKEN.because(
-                                            "The name " + holder + " is held by " + holder.id()
-                                                    + ", which cannot be removed. " + objection.detail(),
-                                            "Mount its disk and start the agent with that --disk, or remove it with 'holdfast node remove "
-                                                    + holder + "'."))
-                            .exception();
-                });
-        Origin origin = Origin.of(Actor.of(newcomer.name()));
-        commands.atomically(() ->
-                Departure.commands(
-                                site, Precondition.NONE, new RemoveNode(holder.id(), List.of(), false, null, site.up()))
-                        .stream()
-                        .map(command -> commands.require(
-                                command, origin, "It came back with an empty disk, as " + newcomer.id() + "."))
-                        .toList());
     }
 }

@@ -19,9 +19,9 @@ import dev.holdfast.commands.volume.Difference.ReturnedReplica;
 import dev.holdfast.commands.volume.Difference.StrayProcesses;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.view.InventoryComparison;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.peers.Hearsay;
-import dev.holdfast.server.planning.Differences;
 import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
@@ -159,7 +159,7 @@ public final class Inventories {
                 .forEach(change -> suspects.add(change.volumeId()));
         return suspects.isEmpty()
                 ? List.of()
-                : Differences.between(
+                : InventoryComparison.between(
                                 node,
                                 inventory,
                                 views.peek(current -> current.volumes(suspects).stream()
@@ -193,7 +193,7 @@ public final class Inventories {
                         .filter(id -> !volumes.containsKey(id))
                         .toList())
                 .forEach(volume -> volumes.put(volume.id(), volume));
-        return Differences.between(node, inventory, volumes.values());
+        return InventoryComparison.between(node, inventory, volumes.values());
     }
 
     private static NodeInfo.DifferenceInfo present(Difference difference, @Nullable OperationId mend) {

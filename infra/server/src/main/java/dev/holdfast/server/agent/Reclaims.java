@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.request.ReclaimOffer;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.server.view.ViewReader;
@@ -22,40 +23,25 @@ import java.util.function.BiConsumer;
  */
 @Singleton
 public final class Reclaims {
-    private static final int CODE_LENGTH = 16;
+
     private static final Duration FORGOTTEN = Duration.ofSeconds(15);
 
-    /** {@code credentialHash} is that of the agent's new credential. */
-    public record Offer(String credentialHash, String address) {
-        public String code() {
-            return credentialHash.substring(0, CODE_LENGTH);
-        }
-
-        public String describe(NodeRef node) {
-            return "An agent at " + address + " has the disks of " + node + ", and has lost its data directory.";
-        }
-
-        public String command(NodeRef node) {
-            return "holdfast node reclaim " + node + " --confirm " + code();
-        }
-    }
-
-    private record Heard(Offer offer, long atNanos) {}
+    private record Heard(ReclaimOffer offer, long atNanos) {}
 
     private final ViewReader views;
     private final Credentials credentials;
     private final Liveness liveness;
     private final Map<NodeId, Heard> offers = new ConcurrentHashMap<>();
-    private final BiConsumer<NodeId, Offer> others;
+    private final BiConsumer<NodeId, ReclaimOffer> others;
 
     Reclaims(ViewReader views, Credentials credentials, Liveness liveness, Hearsay hearsay) {
         this.views = views;
         this.credentials = credentials;
         this.liveness = liveness;
-        this.others = hearsay.on("reclaim", Offer.class, this::hear);
+        this.others = hearsay.on("reclaim", ReclaimOffer.class, this::hear);
     }
 
-    public Optional<Offer> offerFor(NodeId node) {
+    public Optional<ReclaimOffer> offerFor(NodeId node) {
         return Optional.ofNullable(offers.get(node))
                 .filter(heard -> System.nanoTime() - heard.atNanos() < FORGOTTEN.toNanos())
                 .map(Heard::offer);
@@ -89,7 +75,7 @@ public final class Reclaims {
                     .because("The agent of " + node + " is running.", "Use another disk, or stop that agent first.")
                     .exception();
         }
-        Offer offer = new Offer(Credentials.hashOf(credential), address);
+        ReclaimOffer offer = new ReclaimOffer(Credentials.hashOf(credential), address);
         hear(node.id(), offer);
         others.accept(node.id(), offer);
         throw RefusalCode.CONFIRMATION_REQUIRED
@@ -99,7 +85,7 @@ public final class Reclaims {
                 .exception();
     }
 
-    private void hear(NodeId node, Offer offer) {
+    private void hear(NodeId node, ReclaimOffer offer) {
         offers.put(node, new Heard(offer, System.nanoTime()));
     }
 }

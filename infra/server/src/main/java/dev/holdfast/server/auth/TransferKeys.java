@@ -5,7 +5,7 @@ import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.host.tls.Loopback;
-import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.server.support.Sql;
 import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
 import io.vertx.core.http.HttpServerRequest;
@@ -27,7 +27,7 @@ public final class TransferKeys {
     }
 
     /** Refuses a transfer before it begins, if its client could not have the key that some member may ask for. */
-    public void requireIfNeeded(Views views) {
+    public void requireIfNeeded(ViewQueries views) {
         List<NodeId> encrypting = sql.query(
                 "select node_id from nbd_tls_nodes, security where nbd_key is not null",
                 row -> new NodeId(row.getString(1)));

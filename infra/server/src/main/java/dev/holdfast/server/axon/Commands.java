@@ -69,6 +69,15 @@ public final class Commands {
         return reply;
     }
 
+    /** Like {@link #require} for each in order. Returns the last reply. */
+    public Reply requireAll(List<Command> commands, Origin origin, @Nullable String note) {
+        Reply reply = new Reply.Noted();
+        for (Command command : commands) {
+            reply = require(command, origin, note);
+        }
+        return reply;
+    }
+
     /** Runs the work in a turn of its own. Nothing else is decided meanwhile, so it must not wait for anything. */
     public <T> T atomically(Supplier<T> work) {
         requireNoObjection();

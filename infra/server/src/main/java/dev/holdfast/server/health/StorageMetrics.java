@@ -11,10 +11,10 @@ import dev.holdfast.projections.store.VolumeSearch;
 import dev.holdfast.projections.store.VolumeSearch.Tally;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.view.Votes;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.NodeDifferences;
-import dev.holdfast.server.planning.SiteReader;
-import dev.holdfast.server.planning.Votes;
+import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -27,11 +27,12 @@ import java.util.stream.Stream;
 final class StorageMetrics {
 
     private final ViewReader views;
-    private final SiteReader sites;
+    private final ClusterSnapshotReader sites;
     private final Inventories inventories;
     private final NodeDifferences differences;
 
-    StorageMetrics(ViewReader views, SiteReader sites, Inventories inventories, NodeDifferences differences) {
+    StorageMetrics(
+            ViewReader views, ClusterSnapshotReader sites, Inventories inventories, NodeDifferences differences) {
         this.differences = differences;
 
         this.views = views;

@@ -20,13 +20,16 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.sagas.request.IfMatch;
 import dev.holdfast.server.support.RecordPart;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Reads request bodies, whatever their declared type: {@code curl -d} calls everything a form. An empty body is {@code {}}. */
@@ -192,5 +195,11 @@ public final class Bodies {
                 }
             }
         }
+    }
+
+    static <T> RestResponse<T> withETag(T body, Text id, long revision) {
+        return RestResponse.ResponseBuilder.ok(body)
+                .header("ETag", IfMatch.etag(id, revision))
+                .build();
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.server.http;
 
+import dev.holdfast.sagas.request.IfMatch;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.QueryParam;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
@@ -22,4 +23,8 @@ public final class ChangeHeaders {
     @HeaderParam("Holdfast-Reason")
     @Parameter(description = "Why, for the audit trail.")
     public @Nullable String reason;
+
+    public IfMatch ifMatch() {
+        return new IfMatch(ifMatch);
+    }
 }

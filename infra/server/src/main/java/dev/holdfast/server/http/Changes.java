@@ -1,7 +1,7 @@
 package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.ChangeResult;
-import dev.holdfast.commands.Command;
+import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.NameCommand.ClaimName;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Origin;
@@ -9,7 +9,11 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.request.Intent;
+import dev.holdfast.sagas.request.Lookups;
+import dev.holdfast.sagas.request.VolumeRequests;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.view.ViewReader;
@@ -29,19 +33,10 @@ import org.jspecify.annotations.Nullable;
 final class Changes {
     private static final int CREATE_RACES = 20;
 
-    /** What a request comes to, once the views have been consulted. */
-    sealed interface Intent {
-        /** Sent in one transaction. The last one's reply names the operation. */
-        record Send(List<Command> commands) implements Intent {}
-
-        /** The command, and a change outside the log that commits with it. */
-        record SendWith(Command command, Runnable change) implements Intent {}
-
-        /** It repeats a request whose target is gone, and gets that request's answer. */
-        record Repeat(OperationId operation) implements Intent {}
-
-        static Intent send(Command... commands) {
-            return new Send(List.of(commands));
+    /** {@code alongside} changes what is outside the log, and commits with the commands. */
+    record Change(Intent intent, Runnable alongside) {
+        Change(Intent intent) {
+            this(intent, () -> {});
         }
     }
 
@@ -61,16 +56,33 @@ final class Changes {
 
     /** {@code request} is whatever tells this request from another: its route and its parsed body. */
     CompletionStage<Response> submit(ChangeHeaders headers, List<?> request, Function<Views, Intent> intent) {
-        return submit(headers, request, intent, state -> state == OperationState.SUCCEEDED);
+        return submit(headers, request, intent.andThen(Change::new), OperationState.SUCCEEDED::equals);
     }
 
+    CompletionStage<Response> toVolume(
+            VolumeName name, ChangeHeaders headers, List<?> request, Function<VolumeRequests, Intent> intent) {
+        return submit(
+                headers,
+                request,
+                current -> intent.apply(new VolumeRequests(current, Lookups.volume(current, name), headers.ifMatch())));
+    }
+
+    CompletionStage<Response> toCluster(
+            ChangeHeaders headers, List<?> request, Function<Views, ClusterCommand> command) {
+        return submit(
+                headers,
+                request,
+                current -> Intent.toCluster(current, headers.ifMatch(), () -> command.apply(current)));
+    }
+
+    /** An operation that ends in a state that is not {@code wanted} is answered with 409. */
     CompletionStage<Response> submit(
-            ChangeHeaders headers, List<?> request, Function<Views, Intent> intent, Predicate<OperationState> wanted) {
+            ChangeHeaders headers, List<?> request, Function<Views, Change> change, Predicate<OperationState> wanted) {
         Duration wait = Parameters.wait(headers.wait);
         String note = Parameters.reason(headers.reason);
         Optional<IdempotencyKeys.Key> key =
                 Optional.ofNullable(headers.idempotencyKey).map(given -> key(given, request));
-        OperationId id = decide(key, note, intent);
+        OperationId id = decide(key, note, change);
         return operations.await(id, wait).thenApply(operation -> {
             boolean ended = headers.wait != null && operation.state() != OperationState.RUNNING;
             int status = !ended ? 202 : wanted.test(operation.state()) ? 200 : 409;
@@ -82,26 +94,24 @@ final class Changes {
     }
 
     private OperationId decide(
-            Optional<IdempotencyKeys.Key> key, @Nullable String note, Function<Views, Intent> intent) {
+            Optional<IdempotencyKeys.Key> key, @Nullable String note, Function<Views, Change> change) {
         for (int attempt = 1; ; attempt++) {
             Optional<OperationId> first = key.flatMap(keys::find);
             if (first.isPresent()) {
                 return first.get();
             }
-            Intent next = null;
+            boolean claimsName = false;
             try {
-                Intent decided = views.read(intent);
-                next = decided;
+                Change decided = views.read(change);
+                claimsName = decided.intent() instanceof Intent.Send send
+                        && send.commands().get(0) instanceof ClaimName;
                 Origin origin = caller.origin();
                 Supplier<OperationId> work = () -> carryOut(decided, origin, note);
                 return commands.together(
                         () -> key.map(given -> keys.once(given, work)).orElseGet(work));
             } catch (RefusedException e) {
-                // A twin with the same key, or another create of the same name, may have got in since the views were
-                // read.
-                boolean lostName = e.refusal().code() == RefusalCode.NAME_TAKEN
-                        && next instanceof Intent.Send send
-                        && send.commands().get(0) instanceof ClaimName;
+                // Since the views were read, a twin with the same key may have got in, or a create of that name.
+                boolean lostName = claimsName && e.refusal().code() == RefusalCode.NAME_TAKEN;
                 if (attempt == CREATE_RACES
                         || !(lostName || key.flatMap(keys::find).isPresent())) {
                     throw e;
@@ -110,20 +120,13 @@ final class Changes {
         }
     }
 
-    private OperationId carryOut(Intent intent, Origin origin, @Nullable String note) {
-        if (intent instanceof Intent.Repeat repeat) {
-            return repeat.operation();
+    private OperationId carryOut(Change change, Origin origin, @Nullable String note) {
+        if (change.intent() instanceof Intent.Send send) {
+            Reply reply = commands.requireAll(send.commands(), origin, note);
+            change.alongside().run();
+            return ((Reply.Accepted) reply).operationId();
         }
-        if (intent instanceof Intent.SendWith both) {
-            Reply.Accepted accepted = (Reply.Accepted) commands.require(both.command(), origin, note);
-            both.change().run();
-            return accepted.operationId();
-        }
-        Reply reply = new Reply.Noted();
-        for (Command command : ((Intent.Send) intent).commands()) {
-            reply = commands.require(command, origin, note);
-        }
-        return ((Reply.Accepted) reply).operationId();
+        return ((Intent.Repeat) change.intent()).operation();
     }
 
     private IdempotencyKeys.Key key(String given, List<?> request) {

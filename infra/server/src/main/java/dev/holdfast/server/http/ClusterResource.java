@@ -4,28 +4,21 @@ import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
-import dev.holdfast.commands.ClusterCommand.AdoptRing;
-import dev.holdfast.commands.ClusterCommand.EnableRing;
-import dev.holdfast.commands.ClusterCommand.RecoverRing;
-import dev.holdfast.commands.ClusterCommand.RepairRing;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.NodeState;
-import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;
-import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
-import dev.holdfast.sagas.membership.RingSurvey;
+import dev.holdfast.sagas.request.RingRequests;
+import dev.holdfast.sagas.view.Votes;
 import dev.holdfast.server.boot.ServerVersion;
+import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.planning.Conductor;
-import dev.holdfast.server.planning.SiteReader;
-import dev.holdfast.server.planning.Votes;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -39,7 +32,6 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletionStage;
@@ -53,16 +45,19 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class ClusterResource {
-    private static final String DEFAULT_RING_NAME = "holdfast";
 
     private final ViewReader views;
-    private final ClusterChanges changes;
-    private final SiteReader sites;
+    private final Changes changes;
+    private final ClusterSnapshotReader sites;
     private final Conductor conductor;
     private final ServerVersion version;
 
     ClusterResource(
-            ViewReader views, ClusterChanges changes, SiteReader sites, Conductor conductor, ServerVersion version) {
+            ViewReader views,
+            Changes changes,
+            ClusterSnapshotReader sites,
+            Conductor conductor,
+            ServerVersion version) {
         this.views = views;
         this.changes = changes;
         this.sites = sites;
@@ -75,9 +70,7 @@ public final class ClusterResource {
     public RestResponse<ClusterInfo> getCluster() {
         ClusterInfo cluster =
                 views.read(current -> present(current.cluster().orElseThrow(), sites.withoutVolumes(current)));
-        return RestResponse.ResponseBuilder.ok(cluster)
-                .header("ETag", ETags.of(cluster.id(), cluster.revision()))
-                .build();
+        return Bodies.withETag(cluster, cluster.id(), cluster.revision());
     }
 
     @POST
@@ -87,45 +80,18 @@ public final class ClusterResource {
     public CompletionStage<Response> enableRing(@BeanParam ChangeHeaders headers, InputStream body) {
         RingRequest request = Bodies.fromUser(body, RingRequest.class);
         boolean adopt = Boolean.TRUE.equals(request.adopt());
-        if (adopt && request.name() != null) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("An adopted ring keeps its name.", "Leave out 'name' or 'adopt'.")
-                    .exception();
-        }
-        String name = new RingConfig(
-                        Objects.requireNonNullElse(request.name(), DEFAULT_RING_NAME)
-                                .strip(),
-                        0,
-                        List.of())
-                .name();
-        return changes.submit(headers, List.of("enable-ring", request), site -> {
-            Ring ring = site.state().ring();
-            if (ring != null && request.name() != null && !ring.config().name().equals(name)) {
-                throw RefusalCode.NAME_TAKEN
-                        .because(
-                                "This cluster already has the ring "
-                                        + ring.config().name() + ".",
-                                "A cluster has one ring for life.")
-                        .exception();
-            } else if (ring == null && adopt) {
-                return new AdoptRing(new RingSurvey(site).existingRing());
-            } else if (ring == null) {
-                new RingSurvey(site).requireNoRing();
-            }
-            return new EnableRing(name);
-        });
+        return changes.toCluster(
+                headers,
+                List.of("enable-ring", request),
+                current -> RingRequests.enable(sites.withVolumes(current), request.name(), adopt));
     }
 
     @POST
     @Path("ring/repair")
     @Operation(summary = "Bring every voter to the recorded ring, and drop its ghosts one at a time")
     public CompletionStage<Response> repairRing(@BeanParam ChangeHeaders headers) {
-        return changes.submit(headers, List.of("repair-ring"), site -> {
-            if (site.state().operation(OperationKind.REPAIR_RING).isEmpty()) {
-                new RingSurvey(site).requireRepairable();
-            }
-            return new RepairRing();
-        });
+        return changes.toCluster(
+                headers, List.of("repair-ring"), current -> RingRequests.repair(sites.withVolumes(current)));
     }
 
     @POST
@@ -135,13 +101,10 @@ public final class ClusterResource {
     public CompletionStage<Response> recoverRing(@BeanParam ChangeHeaders headers, InputStream body) {
         RingRecoveryRequest request = Bodies.fromUser(body, RingRecoveryRequest.class);
         List<String> without = Bodies.list(request.without(), "without");
-        return changes.submit(
+        return changes.toCluster(
                 headers,
                 List.of("recover-ring", without),
-                site -> new RecoverRing(
-                        site.state().operation(OperationKind.RECOVER_RING).isPresent()
-                                ? List.of()
-                                : new RingSurvey(site).confirmedAbsent(without)));
+                current -> RingRequests.recover(sites.withVolumes(current), without));
     }
 
     private ClusterInfo present(ClusterSummary summary, ClusterSnapshot site) {

@@ -41,7 +41,7 @@ final class LiveSurroundings implements Surroundings {
 
     @Override
     public List<VolumeView> volumes() {
-        return views.peek(current -> current.volumes("", Integer.MAX_VALUE));
+        return views.peek(Views::volumes);
     }
 
     @Override

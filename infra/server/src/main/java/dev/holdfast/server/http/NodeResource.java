@@ -4,17 +4,28 @@ import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.api.http.ReplaceRequest;
-import dev.holdfast.commands.NodeCommand.AssignZone;
-import dev.holdfast.commands.NodeCommand.SetCordon;
+import dev.holdfast.api.http.VolumeBrief;
+import dev.holdfast.commands.id.Ids;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
-import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.cluster.ClusterSnapshot.VolumeStatus;
+import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.sagas.request.Intent;
+import dev.holdfast.sagas.request.Lookups;
+import dev.holdfast.sagas.request.NodeRemoval;
+import dev.holdfast.sagas.request.NodeRequests;
+import dev.holdfast.sagas.request.ReclaimOffer;
+import dev.holdfast.server.agent.Reclaims;
+import dev.holdfast.server.auth.Credentials;
+import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -33,28 +44,43 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Nodes, and the tokens that let new ones join. */
+/** Nodes. */
 @Path("/v1")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class NodeResource {
+
     private final ViewReader views;
     private final Changes changes;
-    private final NodeIntents intents;
     private final NodeReader nodes;
+    private final ClusterSnapshotReader snapshots;
+    private final Reclaims reclaims;
+    private final Credentials credentials;
+    private final Ids ids;
 
-    NodeResource(ViewReader views, Changes changes, NodeIntents intents, NodeReader nodes) {
+    NodeResource(
+            ViewReader views,
+            Changes changes,
+            NodeReader nodes,
+            ClusterSnapshotReader snapshots,
+            Reclaims reclaims,
+            Credentials credentials,
+            Ids ids) {
         this.views = views;
         this.changes = changes;
-        this.intents = intents;
         this.nodes = nodes;
+        this.snapshots = snapshots;
+        this.reclaims = reclaims;
+        this.credentials = credentials;
+        this.ids = ids;
     }
 
     @GET
@@ -73,11 +99,9 @@ public final class NodeResource {
     @Operation(summary = "Read a node")
     public RestResponse<NodeInfo> getNode(@PathParam("name") String given) {
         NodeName name = new NodeName(given);
-        NodeInfo node = views.read(current -> nodes.present(current, List.of(find(current, name))))
+        NodeInfo node = views.read(current -> nodes.present(current, List.of(Lookups.node(current, name))))
                 .get(0);
-        return RestResponse.ResponseBuilder.ok(node)
-                .header("ETag", ETags.of(node.id(), node.revision()))
-                .build();
+        return Bodies.withETag(node, node.id(), node.revision());
     }
 
     @PATCH
@@ -89,11 +113,7 @@ public final class NodeResource {
         NodeName name = new NodeName(given);
         String zone = Bodies.required(Bodies.fromUser(body, NodePatch.class).zone(), "zone", "{\"zone\": \"rack-1\"}");
         Tag tag = zone.isBlank() ? null : new Tag(zone);
-        return changes.submit(
-                headers,
-                List.of("update-node", name, zone),
-                current -> intents.administer(
-                        current, name, headers, (id, precondition) -> new AssignZone(id, tag, precondition)));
+        return submit(name, headers, List.of("update-node", name, zone), node -> node.assignZone(tag));
     }
 
     @POST
@@ -101,11 +121,7 @@ public final class NodeResource {
     @Operation(summary = "Place no new replica on a node")
     public CompletionStage<Response> cordonNode(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
         NodeName name = new NodeName(given);
-        return changes.submit(
-                headers,
-                List.of("cordon", name),
-                current -> intents.administer(
-                        current, name, headers, (id, precondition) -> new SetCordon(id, true, precondition)));
+        return submit(name, headers, List.of("cordon", name), node -> node.setCordon(true));
     }
 
     @POST
@@ -113,7 +129,7 @@ public final class NodeResource {
     @Operation(summary = "Let a node take replicas again, which ends its drain")
     public CompletionStage<Response> uncordonNode(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
         NodeName name = new NodeName(given);
-        return changes.submit(headers, List.of("uncordon", name), current -> intents.uncordon(current, name, headers));
+        return submit(name, headers, List.of("uncordon", name), node -> node.setCordon(false));
     }
 
     @POST
@@ -121,7 +137,7 @@ public final class NodeResource {
     @Operation(summary = "Cordon a node, and build each of its replicas elsewhere")
     public CompletionStage<Response> drainNode(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
         NodeName name = new NodeName(given);
-        return changes.submit(headers, List.of("drain", name), current -> intents.drain(current, name, headers));
+        return submit(name, headers, List.of("drain", name), NodeRequests::drain);
     }
 
     @POST
@@ -134,8 +150,15 @@ public final class NodeResource {
         String code = Objects.requireNonNullElse(
                         Bodies.fromUser(body, ReclaimRequest.class).confirm(), "")
                 .strip();
-        return changes.submit(
-                headers, List.of("reclaim", name, code), current -> intents.reclaim(current, name, code, headers));
+        Function<Views, Changes.Change> reclaim = current -> {
+            NodeRef node = Lookups.node(current, name).node();
+            ReclaimOffer offer = reclaims.offerFor(node.id()).orElse(null);
+            return new Changes.Change(
+                    new NodeRequests(current, node, headers.ifMatch()).reclaim(offer, code),
+                    () -> credentials.replace(
+                            node, Objects.requireNonNull(offer).credentialHash()));
+        };
+        return changes.submit(headers, List.of("reclaim", name, code), reclaim, OperationState.SUCCEEDED::equals);
     }
 
     @GET
@@ -143,7 +166,9 @@ public final class NodeResource {
     @Operation(summary = "Show what a drain would do")
     public DeparturePlan planDrain(@PathParam("name") String given) {
         NodeName name = new NodeName(given);
-        return views.read(current -> intents.planDrain(current, name));
+        ClusterSnapshot cluster = views.read(snapshots::withVolumes);
+        return present(
+                new NodeRemoval.Preview(new Departure(cluster, Lookups.member(cluster, name)), true, null, List.of()));
     }
 
     @DELETE
@@ -155,11 +180,8 @@ public final class NodeResource {
             @QueryParam("drain") @Nullable String drain,
             @BeanParam ChangeHeaders headers) {
         NodeName name = new NodeName(given);
-        NodeIntents.Removal removal = new NodeIntents.Removal(Parameters.flag("drain", drain), volumeIds(lose), null);
-        return changes.submit(
-                headers,
-                List.of("remove-node", name, removal),
-                current -> intents.remove(current, name, removal, headers));
+        NodeRemoval removal = new NodeRemoval(Parameters.flag("drain", drain), volumeIds(lose), null);
+        return remove(name, headers, List.of("remove-node", name, removal), removal);
     }
 
     @GET
@@ -171,11 +193,11 @@ public final class NodeResource {
             @QueryParam("drain") @Nullable String drain,
             @QueryParam("with") @Nullable String with) {
         NodeName name = new NodeName(given);
-        NodeIntents.Removal removal = new NodeIntents.Removal(
+        NodeRemoval removal = new NodeRemoval(
                 Parameters.flag("drain", drain) || with != null,
                 volumeIds(lose),
                 with == null ? null : new NodeName(with));
-        return views.read(current -> intents.planRemoval(current, name, removal));
+        return present(removal.preview(views.read(snapshots::withVolumes), name));
     }
 
     @POST
@@ -187,20 +209,51 @@ public final class NodeResource {
         NodeName name = new NodeName(given);
         NodeName successor =
                 Bodies.required(Bodies.fromUser(body, ReplaceRequest.class).with(), "with", "{\"with\": \"node-5\"}");
+        return remove(
+                name, headers, List.of("replace-node", name, successor), new NodeRemoval(true, List.of(), successor));
+    }
+
+    private CompletionStage<Response> submit(
+            NodeName name, ChangeHeaders headers, List<?> request, Function<NodeRequests, Intent> intent) {
         return changes.submit(
                 headers,
-                List.of("replace-node", name, successor),
-                current -> intents.remove(current, name, new NodeIntents.Removal(true, List.of(), successor), headers));
+                request,
+                current -> intent.apply(
+                        new NodeRequests(current, Lookups.node(current, name).node(), headers.ifMatch())));
     }
 
-    static NodeView find(Views current, NodeName name) {
-        return current.node(name).orElseThrow(() -> notFound(name));
+    private CompletionStage<Response> remove(
+            NodeName name, ChangeHeaders headers, List<?> request, NodeRemoval removal) {
+        return changes.submit(
+                headers,
+                request,
+                current -> removal.remove(current, snapshots.withVolumes(current), name, headers.ifMatch()));
     }
 
-    static RefusedException notFound(NodeName name) {
-        return RefusalCode.NODE_NOT_FOUND
-                .because("There is no node " + name + ".", "List the nodes with 'holdfast node list'.")
-                .exception();
+    private DeparturePlan present(NodeRemoval.Preview preview) {
+        Departure departure = preview.departure();
+        List<Departure.Transfer> moves = preview.drains() ? departure.transfers(preview.successor(), ids) : List.of();
+        List<VolumeStatus> lost = preview.drains() ? List.of() : departure.lost();
+        return new DeparturePlan(
+                departure.node().name(),
+                moves.stream()
+                        .map(move -> new DeparturePlan.ReplicaMove(
+                                move.volume().name(),
+                                move.volume().facts().spec().size(),
+                                move.to() == null ? null : move.to().name(),
+                                move.obstacle()))
+                        .toList(),
+                departure.attached().stream().map(VolumeStatus::name).toList(),
+                departure.holdings().stream()
+                        .filter(volume -> !preview.drains() && !lost.contains(volume))
+                        .map(VolumeStatus::name)
+                        .toList(),
+                lost.stream().map(NodeResource::brief).toList(),
+                preview.objections().stream().map(Problem::of).toList());
+    }
+
+    public static VolumeBrief brief(VolumeStatus volume) {
+        return new VolumeBrief(volume.name(), volume.id(), volume.facts().spec().size());
     }
 
     private static List<VolumeId> volumeIds(@Nullable String given) {

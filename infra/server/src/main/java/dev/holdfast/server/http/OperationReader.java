@@ -5,12 +5,11 @@ import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
-import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.agent.Measurements;
 import dev.holdfast.server.agent.OperationProgress;
 import dev.holdfast.server.planning.Conductor;
@@ -56,13 +55,6 @@ final class OperationReader {
         this.parked = parked;
     }
 
-    static OperationView find(Views current, OperationId id) {
-        return current.operation(id)
-                .orElseThrow(() -> RefusalCode.OPERATION_NOT_FOUND
-                        .because("There is no operation " + id + ".", "List them with 'holdfast operation list'.")
-                        .exception());
-    }
-
     /** The operation once it has ended, or as it stands after {@code patience}. */
     CompletionStage<OperationInfo> await(OperationId id, Duration patience) {
         // One that has just started needs no look before its signal, or before a second has passed without one.
@@ -73,9 +65,11 @@ final class OperationReader {
                         patience,
                         () -> first.getAndSet(false) && recent.seemsToRun(id)
                                 ? Optional.<OperationView>empty()
-                                : recent.ended(id).or(() -> Optional.of(views.read(current -> find(current, id)))),
+                                : recent.ended(id)
+                                        .or(() -> Optional.of(views.read(current -> Lookups.operation(current, id)))),
                         found -> found.filter(OperationView::hasEnded).isPresent())
-                .thenApply(found -> present(List.of(found.orElseGet(() -> views.read(current -> find(current, id)))))
+                .thenApply(found -> present(
+                                List.of(found.orElseGet(() -> views.read(current -> Lookups.operation(current, id)))))
                         .get(0));
     }
 

@@ -8,6 +8,8 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.store.OperationSearch;
+import dev.holdfast.sagas.request.Lookups;
+import dev.holdfast.sagas.request.OperationRequests;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Role;
@@ -33,19 +35,17 @@ import org.jspecify.annotations.Nullable;
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class OperationResource {
+
     private final Changes changes;
-    private final Caller caller;
-    private final VolumeIntents intents;
     private final ViewReader views;
     private final OperationReader operations;
+    private final Caller caller;
 
-    OperationResource(
-            Changes changes, VolumeIntents intents, ViewReader views, OperationReader operations, Caller caller) {
-        this.caller = caller;
+    OperationResource(Changes changes, ViewReader views, OperationReader operations, Caller caller) {
         this.changes = changes;
-        this.intents = intents;
         this.views = views;
         this.operations = operations;
+        this.caller = caller;
     }
 
     @GET
@@ -86,13 +86,13 @@ public final class OperationResource {
     @Operation(summary = "Stop an operation and undo it, if it is of a kind that can be")
     public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
         OperationId id = new OperationId(given);
-        if (views.read(current -> OperationReader.find(current, id)).header().targetType() != AggregateType.VOLUME) {
+        if (views.read(current -> Lookups.operation(current, id)).header().targetType() != AggregateType.VOLUME) {
             caller.require(Role.ADMIN, "Cancelling what is not a volume's operation");
         }
         return changes.submit(
                 headers,
                 List.of("cancel", id),
-                current -> intents.cancel(current, id, headers),
+                current -> new Changes.Change(OperationRequests.cancel(current, id, headers.ifMatch())),
                 state -> state != OperationState.SUCCEEDED);
     }
 }

@@ -7,6 +7,7 @@ import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Role;
@@ -90,10 +91,10 @@ public final class RecoverResource {
                 choice(request.from(), request.topic(), Objects.requireNonNullElse(request.without(), List.of())),
                 plan,
                 Boolean.TRUE.equals(request.acceptLoss()),
-                cluster -> ETags.precondition(headers.ifMatch, cluster),
+                cluster -> headers.ifMatch().on(cluster),
                 caller.origin(),
                 Parameters.reason(headers.reason));
-        return changes.submit(headers, List.of("recover", plan), current -> new Changes.Intent.Repeat(operation));
+        return changes.submit(headers, List.of("recover", plan), current -> new Intent.Repeat(operation));
     }
 
     @PUT

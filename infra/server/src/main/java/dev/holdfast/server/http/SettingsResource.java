@@ -5,6 +5,7 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -40,9 +41,7 @@ public final class SettingsResource {
     @Operation(summary = "Read the settings")
     public RestResponse<Settings> getSettings() {
         ClusterSummary cluster = views.read(Views::cluster).orElseThrow();
-        return RestResponse.ResponseBuilder.ok(cluster.settings())
-                .header("ETag", ETags.of(cluster.id(), cluster.revision()))
-                .build();
+        return Bodies.withETag(cluster.settings(), cluster.id(), cluster.revision());
     }
 
     @PATCH
@@ -53,9 +52,8 @@ public final class SettingsResource {
         return changes.submit(
                 headers,
                 List.of("settings", patch),
-                current -> Changes.Intent.send(new ChangeSettings(
+                current -> Intent.send(new ChangeSettings(
                         patch,
-                        ETags.precondition(
-                                headers.ifMatch, current.cluster().orElseThrow().id()))));
+                        headers.ifMatch().on(current.cluster().orElseThrow().id()))));
     }
 }

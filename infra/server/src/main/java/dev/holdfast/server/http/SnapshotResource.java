@@ -3,19 +3,15 @@ package dev.holdfast.server.http;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
-import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.VolumeCommand.RemoveSchedule;
 import dev.holdfast.commands.id.SnapshotId;
-import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.Precondition;
-import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.server.http.Changes.Intent;
+import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -32,8 +28,6 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
@@ -45,6 +39,7 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class SnapshotResource {
+
     private final Changes changes;
     private final ViewReader views;
 
@@ -58,7 +53,7 @@ public final class SnapshotResource {
     @Operation(summary = "List a volume's snapshots, oldest first")
     public Page<SnapshotInfo> listSnapshots(@PathParam("name") String given, @BeanParam PageQuery query) {
         VolumeName name = new VolumeName(given);
-        VolumeView volume = views.read(current -> VolumeIntents.find(current, name));
+        VolumeView volume = views.read(current -> Lookups.volume(current, name));
         List<Snapshot> all = volume.layout().snapshots();
         // After one that has gone meanwhile it starts over, as a repeated item does less harm than a missed one.
         int from = query.after == null
@@ -78,11 +73,9 @@ public final class SnapshotResource {
     public RestResponse<SnapshotInfo> getSnapshot(
             @PathParam("name") String given, @PathParam("snapshot") String snapshot) {
         VolumeName name = new VolumeName(given);
-        VolumeView volume = views.read(current -> VolumeIntents.find(current, name));
-        Snapshot found = LayoutChecks.find(volume, new SnapshotName(snapshot));
-        return RestResponse.ResponseBuilder.ok(present(volume, found))
-                .header("ETag", ETags.of(found.id(), volume.revision()))
-                .build();
+        VolumeView volume = views.read(current -> Lookups.volume(current, name));
+        Snapshot found = Lookups.snapshot(volume, new SnapshotName(snapshot));
+        return Bodies.withETag(present(volume, found), found.id(), volume.revision());
     }
 
     @PUT
@@ -96,18 +89,8 @@ public final class SnapshotResource {
         VolumeName name = new VolumeName(given);
         SnapshotName wanted = new SnapshotName(snapshot);
         boolean onlyNew = guard.isRequired();
-        return changes.submit(headers, List.of("snapshot", name, wanted), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            Precondition precondition =
-                    new Precondition(VolumeIntents.precondition(headers, volume).revision(), onlyNew);
-            if (volume.layout()
-                    .find(wanted)
-                    .filter(found -> !found.is(SnapshotState.DELETING))
-                    .isEmpty()) {
-                LayoutChecks.requireAllReachable(current, volume);
-            }
-            return Intent.send(new VolumeCommand.TakeSnapshot(volume.id(), wanted, null, precondition));
-        });
+        return changes.toVolume(
+                name, headers, List.of("snapshot", name, wanted), volume -> volume.takeSnapshot(wanted, onlyNew));
     }
 
     @DELETE
@@ -117,20 +100,8 @@ public final class SnapshotResource {
             @PathParam("name") String given, @PathParam("snapshot") String snapshot, @BeanParam ChangeHeaders headers) {
         VolumeName name = new VolumeName(given);
         SnapshotName doomed = new SnapshotName(snapshot);
-        return changes.submit(headers, List.of("delete-snapshot", name, doomed), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            Optional<OperationView> earlier = volume.layout().find(doomed).isPresent()
-                    ? Optional.empty()
-                    : current.lastDeletionOf(volume.id(), doomed);
-            if (earlier.filter(deletion -> deletion.state() == OperationState.SUCCEEDED)
-                    .isPresent()) {
-                return new Intent.Repeat(earlier.get().header().id());
-            }
-            Snapshot found = LayoutChecks.find(volume, doomed);
-            Precondition precondition = pinned(headers, volume, found);
-            LayoutChecks.requireAllReachable(current, volume);
-            return Intent.send(new VolumeCommand.DeleteSnapshot(volume.id(), found.id(), precondition));
-        });
+        return changes.toVolume(
+                name, headers, List.of("delete-snapshot", name, doomed), volume -> volume.deleteSnapshot(doomed));
     }
 
     @POST
@@ -140,13 +111,7 @@ public final class SnapshotResource {
             @PathParam("name") String given, @PathParam("snapshot") String snapshot, @BeanParam ChangeHeaders headers) {
         VolumeName name = new VolumeName(given);
         SnapshotName wanted = new SnapshotName(snapshot);
-        return changes.submit(headers, List.of("revert", name, wanted), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            Snapshot found = LayoutChecks.ready(volume, wanted);
-            Precondition precondition = pinned(headers, volume, found);
-            LayoutChecks.requireAllReachable(current, volume);
-            return Intent.send(new VolumeCommand.RevertVolume(volume.id(), found.id(), precondition));
-        });
+        return changes.toVolume(name, headers, List.of("revert", name, wanted), volume -> volume.revert(wanted));
     }
 
     @PUT
@@ -165,12 +130,8 @@ public final class SnapshotResource {
                 Parameters.duration("every", Bodies.required(request.every(), "every", example), Schedule.LONGEST);
         Schedule schedule = new Schedule(
                 new ScheduleName(label), every.toSeconds(), Bodies.required(request.keep(), "keep", example));
-        return changes.submit(headers, List.of("schedule", name, schedule), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            LayoutChecks.requireCapable(current);
-            return Intent.send(
-                    new VolumeCommand.SetSchedule(volume.id(), schedule, VolumeIntents.precondition(headers, volume)));
-        });
+        return changes.toVolume(
+                name, headers, List.of("schedule", name, schedule), volume -> volume.schedule(schedule));
     }
 
     @DELETE
@@ -180,18 +141,11 @@ public final class SnapshotResource {
             @PathParam("name") String given, @PathParam("schedule") String label, @BeanParam ChangeHeaders headers) {
         VolumeName name = new VolumeName(given);
         ScheduleName schedule = new ScheduleName(label);
-        return changes.submit(headers, List.of("unschedule", name, schedule), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            return Intent.send(new VolumeCommand.RemoveSchedule(
-                    volume.id(), schedule, VolumeIntents.precondition(headers, volume)));
-        });
-    }
-
-    /** {@code If-Match} may name the snapshot, or its volume. */
-    private static Precondition pinned(ChangeHeaders headers, VolumeView volume, Snapshot snapshot) {
-        boolean namesSnapshot = headers.ifMatch != null
-                && headers.ifMatch.toLowerCase(Locale.ROOT).contains("snap-");
-        return ETags.precondition(headers.ifMatch, namesSnapshot ? snapshot.id() : volume.id());
+        return changes.toVolume(
+                name,
+                headers,
+                List.of("unschedule", name, schedule),
+                volume -> volume.send((id, precondition) -> new RemoveSchedule(id, schedule, precondition)));
     }
 
     private static SnapshotInfo present(VolumeView volume, Snapshot snapshot) {

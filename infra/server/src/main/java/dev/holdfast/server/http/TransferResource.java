@@ -2,19 +2,17 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
-import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.sagas.flow.Timeouts;
+import dev.holdfast.sagas.request.Lookups;
+import dev.holdfast.sagas.request.OperationRequests;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.auth.TransferKeys;
-import dev.holdfast.server.http.Changes.Intent;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -55,10 +53,10 @@ public final class TransferResource {
     @Operation(summary = "Where the client of an import writes, or that of an export reads")
     public TransferInfo getTransfer(@PathParam("id") String given) {
         OperationId id = new OperationId(given);
-        OperationView operation = views.read(current -> OperationReader.find(current, id));
+        OperationView operation = views.read(current -> Lookups.operation(current, id));
         OperationView.Transfer transfer = operation.transfer();
         if (transfer == null) {
-            throw noTransfer(id);
+            throw OperationRequests.noTransfer(id);
         }
         Endpoint at = transfer.endpoint();
         String export = Objects.requireNonNull(at.export());
@@ -108,22 +106,9 @@ public final class TransferResource {
     }
 
     private CompletionStage<Response> report(OperationId id, boolean done, ChangeHeaders headers) {
-        return changes.submit(headers, List.of(done ? "finish" : "renew", id), current -> {
-            OperationView.Header header = OperationReader.find(current, id).header();
-            if (header.kind() != OperationKind.CREATE && header.kind() != OperationKind.EXPORT) {
-                throw noTransfer(id);
-            }
-            VolumeId volume = new VolumeId(header.targetId());
-            return Intent.send(
-                    new VolumeCommand.ReportTransfer(volume, id, done, ETags.precondition(headers.ifMatch, volume)));
-        });
-    }
-
-    private static RefusedException noTransfer(OperationId id) {
-        return RefusalCode.NO_TRANSFER
-                .because(
-                        id + " is no import or export that is waiting for its client.",
-                        "See whether the operation has yet to get there, or has ended.")
-                .exception();
+        return changes.submit(
+                headers,
+                List.of(done ? "finish" : "renew", id),
+                current -> OperationRequests.reportTransfer(current, id, done, headers.ifMatch()));
     }
 }

@@ -2,18 +2,16 @@ package dev.holdfast.server.http;
 
 import dev.holdfast.api.http.UninstallOffer;
 import dev.holdfast.api.http.UninstallRequest;
-import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.OfferUninstall;
-import dev.holdfast.commands.ClusterCommand.RequireRevision;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
-import dev.holdfast.sagas.flow.Runner;
+import dev.holdfast.sagas.request.UninstallRequests;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.ServerVersion;
-import dev.holdfast.server.planning.SiteReader;
+import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
@@ -45,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class UninstallResource {
     private final ViewReader views;
     private final Changes changes;
-    private final SiteReader sites;
+    private final ClusterSnapshotReader sites;
     private final Commands commands;
     private final Caller caller;
     private final ServerVersion version;
@@ -53,7 +51,7 @@ public final class UninstallResource {
     UninstallResource(
             ViewReader views,
             Changes changes,
-            SiteReader sites,
+            ClusterSnapshotReader sites,
             Commands commands,
             Caller caller,
             ServerVersion version) {
@@ -75,16 +73,19 @@ public final class UninstallResource {
                 .plus(Parameters.life(ttl, Duration.ofMinutes(10), Duration.ofHours(1)))
                 .truncatedTo(ChronoUnit.MILLIS);
         String confirmation = Secrets.create();
-        Scope scope = views.read(this::scope);
-        commands.require(
-                new OfferUninstall(Secrets.hash(confirmation), scope.digest(), expiresAt), caller.origin(), null);
-        ClusterSnapshot site = scope.site();
-        return new UninstallOffer(
-                confirmation,
-                expiresAt,
-                version.ofCluster(site),
-                site.volumes().stream().map(NodeIntents::brief).toList(),
-                site.state().members().stream().map(NodeRef::name).toList());
+        return views.read(current -> {
+            ClusterSnapshot site = sites.withVolumes(current);
+            commands.require(
+                    new OfferUninstall(Secrets.hash(confirmation), scopeHash(current, site), expiresAt),
+                    caller.origin(),
+                    null);
+            return new UninstallOffer(
+                    confirmation,
+                    expiresAt,
+                    version.ofCluster(site),
+                    site.volumes().stream().map(NodeResource::brief).toList(),
+                    site.state().members().stream().map(NodeRef::name).toList());
+        });
     }
 
     @POST
@@ -101,51 +102,13 @@ public final class UninstallResource {
                     .exception();
         }
         String hash = Secrets.hash(given.strip().toLowerCase(Locale.ROOT));
-        return changes.submit(headers, List.of("uninstall", hash), current -> {
-            Scope scope = scope(current);
-            scope.site().state().refuseDuringUpgrade();
-            refuseIfAttached(scope.site());
-            return Changes.Intent.send(
-                    new RequireRevision(ETags.precondition(
-                            headers.ifMatch, current.cluster().orElseThrow().id())),
-                    new ClusterCommand.Uninstall(
-                            hash,
-                            scope.digest(),
-                            Instant.now(),
-                            scope.site().volumes().stream()
-                                    .map(ClusterSnapshot.VolumeStatus::id)
-                                    .toList()));
+        return changes.toCluster(headers, List.of("uninstall", hash), current -> {
+            ClusterSnapshot site = sites.withVolumes(current);
+            return UninstallRequests.confirm(site, hash, scopeHash(current, site));
         });
     }
 
-    private record Scope(ClusterSnapshot site, String digest) {}
-
-    /** The newest create counts too, so that a volume that has come and gone since also voids the confirmation. */
-    private Scope scope(Views current) {
-        ClusterSnapshot site = sites.withVolumes(current);
-        return new Scope(
-                site,
-                Secrets.hash(List.of(
-                                version.text(),
-                                version.ofCluster(site),
-                                current.lastCreate(),
-                                site.volumes().stream()
-                                        .map(NodeIntents::brief)
-                                        .map(volume -> volume.id() + " "
-                                                + volume.sizeBytes().bytes())
-                                        .toList())
-                        .toString()));
-    }
-
-    private static void refuseIfAttached(ClusterSnapshot site) {
-        List<String> attached = site.volumes().stream()
-                .filter(volume -> volume.facts().attachedTo() != null)
-                .map(volume -> volume.name().value())
-                .toList();
-        if (!attached.isEmpty()) {
-            throw RefusalCode.VOLUME_ATTACHED
-                    .because("These volumes are attached: " + Runner.summary(attached) + ".", "Detach them first.")
-                    .exception();
-        }
+    private String scopeHash(Views current, ClusterSnapshot site) {
+        return Secrets.hash(UninstallRequests.scope(current, site, version.text()));
     }
 }

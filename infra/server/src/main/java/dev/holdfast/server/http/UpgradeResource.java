@@ -4,14 +4,11 @@ import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.UpgradeInfo;
 import dev.holdfast.api.http.UpgradeRequest;
-import dev.holdfast.commands.ClusterCommand.StartUpgrade;
 import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.TypeNames;
@@ -19,10 +16,11 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.request.ClusterUpgrade;
 import dev.holdfast.sagas.upgrade.Preflight;
 import dev.holdfast.server.boot.ServerVersion;
+import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.planning.Conductor;
-import dev.holdfast.server.planning.SiteReader;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
@@ -39,8 +37,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
 
@@ -50,16 +46,15 @@ import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
 public final class UpgradeResource {
-    private static final int REASONS_SHOWN = 200;
 
     private final ViewReader views;
-    private final ClusterChanges changes;
-    private final SiteReader sites;
+    private final Changes changes;
+    private final ClusterSnapshotReader sites;
     private final Conductor conductor;
     private final ServerVersion server;
 
     UpgradeResource(
-            ViewReader views, ClusterChanges changes, SiteReader sites, Conductor conductor, ServerVersion server) {
+            ViewReader views, Changes changes, ClusterSnapshotReader sites, Conductor conductor, ServerVersion server) {
         this.views = views;
         this.changes = changes;
         this.sites = sites;
@@ -101,12 +96,12 @@ public final class UpgradeResource {
     @Operation(summary = "List every reason why an upgrade could not start; this changes nothing")
     @RequestBodySchema(UpgradeRequest.class)
     public PreflightInfo preflight(InputStream body) {
-        UpgradeRequest request = Bodies.fromUser(body, UpgradeRequest.class);
-        Preflight preflight = preflight(views.read(sites::withVolumes), request);
+        ClusterUpgrade upgrade = upgradeOf(Bodies.fromUser(body, UpgradeRequest.class));
+        Preflight preflight = upgrade.preflight(views.read(sites::withVolumes));
         return new PreflightInfo(
                 Preflight.versionOf(preflight.cluster()).orElse(null),
                 preflight.target(),
-                plan(preflight, request).nodes().stream()
+                upgrade.plan(preflight).nodes().stream()
                         .map(turn -> turn.node().name())
                         .toList(),
                 preflight.obstacles().stream()
@@ -120,26 +115,10 @@ public final class UpgradeResource {
     @RequestBodySchema(UpgradeRequest.class)
     public CompletionStage<Response> startUpgrade(@BeanParam ChangeHeaders headers, InputStream body) {
         UpgradeRequest request = Bodies.fromUser(body, UpgradeRequest.class);
-        return changes.submit(headers, List.of("upgrade", request), site -> {
-            Preflight preflight = preflight(site, request);
-            UpgradePlan plan = plan(preflight, request);
-            boolean repeat = site.state()
-                    .latestUpgrade()
-                    .filter(last -> last.answers(plan))
-                    .isPresent();
-            // A change with nothing to do succeeds.
-            List<Preflight.Obstacle> obstacles = preflight.obstacles().stream()
-                    .filter(obstacle -> obstacle.code() != Preflight.Code.SAME_VERSION)
-                    .toList();
-            if (!repeat && !obstacles.isEmpty()) {
-                throw RefusalCode.PREFLIGHT_FAILED
-                        .because(
-                                words(obstacles, Preflight.Obstacle::detail),
-                                words(obstacles, Preflight.Obstacle::hint))
-                        .exception();
-            }
-            return new StartUpgrade(plan);
-        });
+        return changes.toCluster(
+                headers,
+                List.of("upgrade", request),
+                current -> upgradeOf(request).start(sites.withVolumes(current)));
     }
 
     @POST
@@ -172,44 +151,17 @@ public final class UpgradeResource {
 
     private CompletionStage<Response> steer(String given, SteerUpgrade.Action action, ChangeHeaders headers) {
         OperationId id = new OperationId(given);
-        return changes.submit(headers, List.of("steer-upgrade", id, action), site -> new SteerUpgrade(id, action));
+        return changes.toCluster(
+                headers, List.of("steer-upgrade", id, action), current -> new SteerUpgrade(id, action));
     }
 
-    private Preflight preflight(ClusterSnapshot site, UpgradeRequest request) {
-        List<VolumeId> except = Bodies.list(request.except(), "except").stream()
-                .map(name -> site.volumes().stream()
-                        .filter(volume -> volume.name().equals(name))
-                        .findFirst()
-                        .orElseThrow(() -> VolumeIntents.notFound(name))
-                        .id())
-                .toList();
-        return new Preflight(
-                site,
+    private ClusterUpgrade upgradeOf(UpgradeRequest request) {
+        return new ClusterUpgrade(
                 Bodies.required(request.version(), "version", "{\"version\": \"1.4.0\"}"),
                 Objects.requireNonNullElse(request.strategy(), UpgradePlan.Strategy.IN_PLACE),
-                except,
+                Bodies.list(request.except(), "except"),
+                Objects.requireNonNullElse(request.gateSeconds(), UpgradePlan.DEFAULT_GATE_SECONDS),
                 server.release().orElse(null));
-    }
-
-    private static UpgradePlan plan(Preflight preflight, UpgradeRequest request) {
-        return new UpgradePlan(
-                preflight.target(),
-                preflight.strategy(),
-                preflight.turns(),
-                preflight.except(),
-                Objects.requireNonNullElse(request.gateSeconds(), UpgradePlan.DEFAULT_GATE_SECONDS));
-    }
-
-    private static String words(List<Preflight.Obstacle> obstacles, Function<Preflight.Obstacle, String> part) {
-        List<String> all = obstacles.stream().map(part).distinct().toList();
-        return all.stream()
-                .limit(REASONS_SHOWN)
-                .collect(Collectors.joining(
-                        " ",
-                        "",
-                        all.size() > REASONS_SHOWN
-                                ? " The preflight lists " + (all.size() - REASONS_SHOWN) + " more."
-                                : ""));
     }
 
     private UpgradeInfo present(Views current, ClusterSnapshot site, Upgrade upgrade) {

@@ -5,6 +5,7 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.store.VolumeSearch;
+import dev.holdfast.sagas.request.Lookups;
 import jakarta.ws.rs.QueryParam;
 import java.util.List;
 import java.util.stream.Stream;
@@ -39,7 +40,7 @@ public final class VolumeQuery {
                 Choices.of("health", health, Health.class),
                 node == null
                         ? null
-                        : NodeResource.find(current, new NodeName(node)).node().id());
+                        : Lookups.node(current, new NodeName(node)).node().id());
     }
 
     static List<String> words(@Nullable String given) {

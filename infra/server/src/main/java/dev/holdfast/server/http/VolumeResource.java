@@ -3,27 +3,33 @@ package dev.holdfast.server.http;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.ExpandRequest;
+import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.SourceRequest;
 import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
+import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.request.Lookups;
+import dev.holdfast.sagas.request.VolumeCreation;
+import dev.holdfast.sagas.request.VolumeRequests;
 import dev.holdfast.server.agent.OperationProgress;
-import dev.holdfast.server.http.Changes.Intent;
+import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.view.ViewReader;
 import io.smallrye.common.annotation.Blocking;
@@ -42,6 +48,7 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -58,18 +65,25 @@ public final class VolumeResource {
     record PlainCreate(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {}
 
     private final Changes changes;
-    private final VolumeIntents intents;
     private final ViewReader views;
     private final OperationProgress progress;
     private final Planning planning;
+    private final TransferKeys keys;
+    private final Ids ids;
 
     VolumeResource(
-            Changes changes, VolumeIntents intents, ViewReader views, OperationProgress progress, Planning planning) {
+            Changes changes,
+            ViewReader views,
+            OperationProgress progress,
+            Planning planning,
+            TransferKeys keys,
+            Ids ids) {
         this.changes = changes;
-        this.intents = intents;
         this.views = views;
         this.progress = progress;
         this.planning = planning;
+        this.keys = keys;
+        this.ids = ids;
     }
 
     @GET
@@ -87,11 +101,9 @@ public final class VolumeResource {
     @Operation(summary = "Read a volume")
     public RestResponse<VolumeInfo> getVolume(@PathParam("name") String given) {
         VolumeName name = new VolumeName(given);
-        VolumeHealth health = views.read(current -> current.healthOf(VolumeIntents.find(current, name)));
+        VolumeHealth health = views.read(current -> current.healthOf(Lookups.volume(current, name)));
         VolumeView volume = health.volume();
-        return RestResponse.ResponseBuilder.ok(present(health))
-                .header("ETag", ETags.of(volume.id(), volume.revision()))
-                .build();
+        return Bodies.withETag(present(health), volume.id(), volume.revision());
     }
 
     @PUT
@@ -105,7 +117,8 @@ public final class VolumeResource {
             InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
-        VolumeSpec spec = VolumeIntents.specOf(request, VolumeSpec.MIN_SIZE, request.kind());
+        VolumeCreation volume = creationOf(name, request);
+        VolumeSpec spec = volume.spec(VolumeSpec.MIN_SIZE, request.kind());
         List<?> identity = request.from() == null && request.node() == null && !spec.local()
                 ? List.of(
                         "create",
@@ -114,10 +127,11 @@ public final class VolumeResource {
                 : List.of("create", name, request);
         boolean onlyNew = guard.isRequired();
         return changes.submit(headers, identity, current -> {
-            if (onlyNew && current.volume(name).isPresent()) {
-                throw Precondition.nameTaken(name, "There is a volume of that name already");
+            if (VolumeCreation.Source.IMAGE.equals(volume.from())) {
+                keys.requireIfNeeded(current);
             }
-            return intents.create(current, name, request, headers);
+            return volume.create(
+                    current, headers.ifMatch(), onlyNew, ids, (wanted, only) -> planning.place(name, wanted, only));
         });
     }
 
@@ -141,16 +155,17 @@ public final class VolumeResource {
                     .because("The fields 'kind' and 'node' are only for a new volume.", "Create one with PUT.")
                     .exception();
         }
-        return changes.submit(headers, List.of("update", name, request), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            return Intent.send(new UpdateVolume(
-                    volume.id(),
-                    request.size(),
-                    request.replicaCount(),
-                    request.labels(),
-                    request.nodeTags(),
-                    VolumeIntents.precondition(headers, volume)));
-        });
+        return changes.toVolume(
+                name,
+                headers,
+                List.of("update", name, request),
+                volume -> volume.send((id, precondition) -> new UpdateVolume(
+                        id,
+                        request.size(),
+                        request.replicaCount(),
+                        request.labels(),
+                        request.nodeTags(),
+                        precondition)));
     }
 
     @DELETE
@@ -158,7 +173,8 @@ public final class VolumeResource {
     @Operation(summary = "Delete a detached volume and its data")
     public CompletionStage<Response> deleteVolume(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
         VolumeName name = new VolumeName(given);
-        return changes.submit(headers, List.of("delete", name), current -> intents.delete(current, name, headers));
+        return changes.submit(
+                headers, List.of("delete", name), current -> VolumeRequests.delete(current, name, headers.ifMatch()));
     }
 
     @POST
@@ -170,10 +186,8 @@ public final class VolumeResource {
         VolumeName name = new VolumeName(given);
         AttachRequest request = Bodies.fromUser(body, AttachRequest.class);
         NodeName node = Bodies.required(request.node(), "node", "{\"node\": \"node-1\"}");
-        return changes.submit(
-                headers,
-                List.of("attach", name, request),
-                current -> intents.attach(current, name, node, request.replaces(), headers));
+        return changes.toVolume(
+                name, headers, List.of("attach", name, request), volume -> volume.attach(node, request.replaces()));
     }
 
     @POST
@@ -184,11 +198,12 @@ public final class VolumeResource {
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
         VolumeName name = new VolumeName(given);
         DetachRequest request = Bodies.fromUser(body, DetachRequest.class);
-        return changes.submit(headers, List.of("detach", name, request), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            return Intent.send(
-                    new DetachVolume(volume.id(), request.attachmentId(), VolumeIntents.precondition(headers, volume)));
-        });
+        return changes.toVolume(
+                name,
+                headers,
+                List.of("detach", name, request),
+                volume ->
+                        volume.send((id, precondition) -> new DetachVolume(id, request.attachmentId(), precondition)));
     }
 
     @POST
@@ -199,8 +214,7 @@ public final class VolumeResource {
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
         VolumeName name = new VolumeName(given);
         Size size = Bodies.required(Bodies.fromUser(body, ExpandRequest.class).size(), "size", "{\"size\": \"20Gi\"}");
-        return changes.submit(
-                headers, List.of("expand", name, size), current -> intents.expand(current, name, size, headers));
+        return changes.toVolume(name, headers, List.of("expand", name, size), volume -> volume.expand(size));
     }
 
     @DELETE
@@ -210,10 +224,8 @@ public final class VolumeResource {
             @PathParam("name") String given, @PathParam("id") String id, @BeanParam ChangeHeaders headers) {
         VolumeName name = new VolumeName(given);
         ReplicaId replica = new ReplicaId(id);
-        return changes.submit(
-                headers,
-                List.of("remove-replica", name, replica),
-                current -> intents.removeReplica(current, name, replica, headers));
+        return changes.toVolume(
+                name, headers, List.of("remove-replica", name, replica), volume -> volume.removeReplica(replica));
     }
 
     @POST
@@ -226,14 +238,60 @@ public final class VolumeResource {
         SalvageRequest request = Bodies.fromUser(body, SalvageRequest.class);
         ReplicaId replica =
                 Bodies.required(request.replicaId(), "replicaId", "{\"replicaId\": \"rep-...\", \"acceptLoss\": true}");
-        return changes.submit(headers, List.of("salvage", name, request), current -> {
-            VolumeView volume = VolumeIntents.find(current, name);
-            return Intent.send(new SalvageVolume(
-                    volume.id(),
-                    replica,
-                    Boolean.TRUE.equals(request.acceptLoss()),
-                    VolumeIntents.precondition(headers, volume)));
+        boolean acceptLoss = Boolean.TRUE.equals(request.acceptLoss());
+        return changes.toVolume(
+                name,
+                headers,
+                List.of("salvage", name, request),
+                volume -> volume.send((id, precondition) -> new SalvageVolume(id, replica, acceptLoss, precondition)));
+    }
+
+    @POST
+    @Path("{name}/export")
+    @Operation(summary = "Have a volume, or one of its snapshots, served for a client to read")
+    @RequestBodySchema(ExportRequest.class)
+    public CompletionStage<Response> exportVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        ExportRequest request = Bodies.fromUser(body, ExportRequest.class);
+        return changes.toVolume(name, headers, List.of("export", name, request), volume -> {
+            keys.requireIfNeeded(volume.views());
+            return volume.export(request.snapshot());
         });
+    }
+
+    private static VolumeCreation creationOf(VolumeName name, VolumeRequest request) {
+        SourceRequest from = request.from();
+        if (from == null || from.volume() == null) {
+            Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}");
+        }
+        if (from != null
+                && (Boolean.TRUE.equals(from.image()) ? !from.equals(SourceRequest.IMAGE) : from.volume() == null)) {
+            throw RefusalCode.INVALID_VALUE
+                    .because(
+                            "The field 'from' has to name either a volume or an image.",
+                            "Give {\"volume\": \"db\"}, with a \"snapshot\" or without, or {\"image\": true}.")
+                    .exception();
+        }
+        return new VolumeCreation(
+                name,
+                request.size(),
+                request.replicaCount(),
+                Objects.requireNonNullElse(request.labels(), Map.of()),
+                Objects.requireNonNullElse(request.nodeTags(), List.of()),
+                from == null
+                        ? null
+                        : new VolumeCreation.Source(from.volume(), from.snapshot(), from.volumeId(), from.snapshotId()),
+                request.kind(),
+                request.node());
+    }
+
+    private static SourceRequest present(VolumeSource source) {
+        VolumeSource.Original original = source.copyOf();
+        return original == null
+                ? SourceRequest.IMAGE
+                : new SourceRequest(
+                        original.volume(), original.snapshot(), original.volumeId(), original.snapshotId(), false);
     }
 
     private VolumeInfo present(VolumeHealth health) {
@@ -265,7 +323,9 @@ public final class VolumeResource {
                         .toList(),
                 volume.needsAttention() ? planning.waitingOn(volume.id()).orElse(null) : null,
                 volume.createdAt(),
-                Sources.present(volume.layout().source()),
+                volume.layout().source() == null
+                        ? null
+                        : present(volume.layout().source()),
                 volume.layout().snapshots().size(),
                 volume.layout().schedules(),
                 spec.kind());

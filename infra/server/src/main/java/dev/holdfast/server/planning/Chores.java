@@ -7,6 +7,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
+import dev.holdfast.sagas.view.ClusterViews;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.peers.Peers;

@@ -1,6 +1,5 @@
 package dev.holdfast.server.planning;
 
-import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -25,7 +24,7 @@ public final class Conductor {
     private static final Logger LOG = Logger.getLogger(Conductor.class);
 
     private final ViewReader views;
-    private final SiteReader sites;
+    private final ClusterSnapshotReader sites;
     private final Commands commands;
     private final Credentials credentials;
     private final Signals signals;
@@ -34,7 +33,7 @@ public final class Conductor {
 
     Conductor(
             ViewReader views,
-            SiteReader sites,
+            ClusterSnapshotReader sites,
             Commands commands,
             Credentials credentials,
             Signals signals,
@@ -77,10 +76,7 @@ public final class Conductor {
     }
 
     private Reply carryOut(Moves.Move move) {
-        Reply reply = new Reply.Noted();
-        for (Command command : move.commands()) {
-            reply = commands.require(command, move.origin(), null);
-        }
+        Reply reply = commands.requireAll(move.commands(), move.origin(), null);
         if (!move.dismissed().isEmpty() && !(reply instanceof Reply.Accepted)) {
             throw RefusalCode.CLUSTER_BUSY
                     .because("The operation has moved on.", "It is looked at again.")

@@ -13,12 +13,15 @@ import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.OperationSearch;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.ClusterView;
 import dev.holdfast.sagas.planning.Placer;
 import dev.holdfast.sagas.planning.Plan;
 import dev.holdfast.sagas.planning.RepairPlanner;
+import dev.holdfast.sagas.request.PendingPlacements;
+import dev.holdfast.sagas.view.ClusterViews;
 import dev.holdfast.server.agent.Inventories;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
@@ -43,7 +46,7 @@ public final class Planning {
     private static final Logger LOG = Logger.getLogger(Planning.class);
 
     /** What new volumes are placed on. All creates that arrive while the views stand still share one. */
-    private record Ground(Proposals.Round round, ClusterSummary cluster, List<NodeView> nodes) {}
+    private record Ground(PendingPlacements.Round round, ClusterSummary cluster, List<NodeView> nodes) {}
 
     private final ViewReader views;
     private final Commands commands;
@@ -52,7 +55,7 @@ public final class Planning {
     private final Inventories inventories;
     private final Ids ids;
     private final Peers peers;
-    private final Proposals proposals = new Proposals();
+    private final PendingPlacements proposals = new PendingPlacements();
     private final Supplier<Ground> ground;
     private volatile Map<VolumeId, String> waiting = Map.of();
 
@@ -88,14 +91,15 @@ public final class Planning {
     /** Within a read of the views. */
     public List<Placement> place(VolumeName name, VolumeSpec spec, @Nullable NodeRef only) {
         Ground now = ground.get();
-        now.cluster().state().installation().requireActive();
-        ClusterView view = ClusterViews.of(Instant.now(), now.cluster(), now.nodes(), List.of(), inventories::usageOf);
-        return proposals.place(now.round(), name, spec, () -> new Placer(only == null ? view : view.only(only), ids));
+        ClusterView view =
+                ClusterViews.forNewVolume(Instant.now(), now.cluster(), now.nodes(), only, inventories::usageOf);
+        return proposals.place(now.round(), view.now(), name, spec, () -> new Placer(view, ids));
     }
 
     private Ground survey(Views current) {
-        Proposals.Round round =
-                proposals.nextRound(views.known(), after -> current.operations(null, after, Integer.MAX_VALUE));
+        OperationSearch any = new OperationSearch(null, null, List.of(), List.of());
+        PendingPlacements.Round round = proposals.nextRound(
+                views.known(), Instant.now(), after -> current.operations(any, false, after, Integer.MAX_VALUE));
         return new Ground(round, current.cluster().orElseThrow(), current.nodes());
     }
 

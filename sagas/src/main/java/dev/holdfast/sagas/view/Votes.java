@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.view;
 
 import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;

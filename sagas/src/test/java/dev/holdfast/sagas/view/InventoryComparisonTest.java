@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,7 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-final class DifferencesTest {
+final class InventoryComparisonTest {
     private final Ids ids = new Ids(new SplittableRandom(1));
     private final NodeRef here = new NodeRef(NodeId.next(ids), new NodeName("here"));
     private final NodeRef there = new NodeRef(NodeId.next(ids), new NodeName("there"));
@@ -53,14 +53,14 @@ final class DifferencesTest {
     @ParameterizedTest
     @EnumSource
     void aReplicaOnRecordIsNoOrphanInAnyState(ReplicaState state) {
-        assertThat(Differences.between(here.id(), withReplica, recorded(here, state, null, null)))
+        assertThat(InventoryComparison.between(here.id(), withReplica, recorded(here, state, null, null)))
                 .isEmpty();
     }
 
     @ParameterizedTest
     @EnumSource
     void onlyAnInSyncReplicaIsMissed(ReplicaState state) {
-        assertThat(Differences.between(here.id(), empty, recorded(here, state, null, null)))
+        assertThat(InventoryComparison.between(here.id(), empty, recorded(here, state, null, null)))
                 .isEqualTo(state == ReplicaState.IN_SYNC ? List.of(new MissingReplica(volume, replica)) : List.of());
     }
 
@@ -68,24 +68,26 @@ final class DifferencesTest {
     void aReplicaOfAnUnknownVolumeOrOfAnotherNodeIsAnOrphan() {
         Difference orphan = new OrphanReplica(volume, replica, "/disk/replica");
 
-        assertThat(Differences.between(here.id(), withReplica, List.of())).containsExactly(orphan);
-        assertThat(Differences.between(here.id(), withReplica, recorded(there, ReplicaState.IN_SYNC, null, null)))
+        assertThat(InventoryComparison.between(here.id(), withReplica, List.of()))
+                .containsExactly(orphan);
+        assertThat(InventoryComparison.between(
+                        here.id(), withReplica, recorded(there, ReplicaState.IN_SYNC, null, null)))
                 .containsExactly(orphan);
     }
 
     @Test
     void theProcessesOfAClientOrOfARepairAreExpected() {
-        assertThat(Differences.between(
+        assertThat(InventoryComparison.between(
                         here.id(), withProcesses, recorded(there, ReplicaState.IN_SYNC, attachment, null)))
                 .isEmpty();
-        assertThat(Differences.between(
+        assertThat(InventoryComparison.between(
                         here.id(), withProcesses, recorded(there, ReplicaState.IN_SYNC, null, attachment)))
                 .isEmpty();
     }
 
     @Test
     void theProcessesOfAnEarlierAttachmentAreStray() {
-        assertThat(Differences.between(
+        assertThat(InventoryComparison.between(
                         here.id(), withProcesses, recorded(there, ReplicaState.IN_SYNC, AttachmentId.next(ids), null)))
                 .containsExactly(new StrayProcesses(volume, attachment));
     }

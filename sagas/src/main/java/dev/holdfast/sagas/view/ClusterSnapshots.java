@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.view;
 
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
@@ -11,9 +11,9 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
-import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import java.time.Instant;
@@ -23,22 +23,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the stored views into what the sagas of nodes and of the cluster take. It is a plain function, which the simulation calls too. */
-public final class Sites {
+/** Turns the stored views into what the sagas of nodes and of the cluster take.  */
+public final class ClusterSnapshots {
     private static final Set<OperationKind> ENGINE_CHANGES =
             Set.of(OperationKind.ATTACH, OperationKind.RECONFIGURE, OperationKind.DETACH);
-
-    /** The views. {@code volumes} may be left empty while {@link #needsVolumes} is false. */
-    public record Stored(
-            ClusterSummary cluster,
-            List<NodeView> nodes,
-            List<VolumeView> volumes,
-            List<ClusterSnapshot.Owed> owed,
-            Function<OperationId, Optional<OperationView>> operations) {}
 
     /** What is measured, or held only in the server's memory. */
     public record Live(
@@ -48,15 +41,46 @@ public final class Sites {
             BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage,
             Function<VolumeId, Optional<String>> repairsWaiting) {}
 
-    private Sites() {}
+    private ClusterSnapshots() {}
 
+    /** Whether anything runs whose saga looks at the volumes. */
     public static boolean needsVolumes(ClusterState cluster, List<NodeView> nodes) {
         return !cluster.works().isEmpty()
                 || nodes.stream().anyMatch(node -> node.standing().drain() != null);
     }
 
+    /** The cluster is read first, so that what a step began is never newer than the rest that the saga sees. */
+    public static ClusterSnapshot of(
+            ViewQueries views, Live live, BiPredicate<ClusterState, List<NodeView>> withVolumes) {
+        ClusterSummary cluster = views.cluster().orElseThrow();
+        List<NodeView> nodes = views.nodes();
+        List<VolumeView> volumes = withVolumes.test(cluster.state(), nodes) ? views.volumes() : List.of();
+        List<ClusterSnapshot.Owed> owed = views.openOrders(leavers(cluster.state())).stream()
+                .flatMap(open -> views
+                        .node(open.nodeId())
+                        .map(node -> new ClusterSnapshot.Owed(
+                                node.node(), open.order().volumeId()))
+                        .stream())
+                .distinct()
+                .toList();
+        Map<OperationId, Instant> stepSince = new HashMap<>();
+        for (ClusterOperation running : cluster.state().works()) {
+            views.operation(running.id())
+                    .ifPresent(operation ->
+                            operation.steps().forEach(step -> stepSince.put(running.id(), step.startedAt())));
+        }
+        return new ClusterSnapshot(
+                cluster.state(),
+                ClusterViews.of(live.now(), cluster, nodes, volumes, live.usage()),
+                live.listeningSince(),
+                nodes.stream().map(node -> status(node, live)).toList(),
+                volumes.stream().map(volume -> status(volume, views, live)).toList(),
+                owed,
+                stepSince);
+    }
+
     /** The nodes whose open orders may have to be written off. */
-    public static List<NodeId> leavers(ClusterState cluster) {
+    private static List<NodeId> leavers(ClusterState cluster) {
         boolean all = cluster.installation().state() == InstallationState.UNINSTALLING;
         return Stream.concat(
                         cluster.removed().stream(),
@@ -66,38 +90,16 @@ public final class Sites {
                 .toList();
     }
 
-    public static ClusterSnapshot of(Stored stored, Live live) {
-        Map<OperationId, Instant> stepSince = new HashMap<>();
-        for (ClusterOperation work : stored.cluster().state().works()) {
-            stored.operations()
-                    .apply(work.id())
-                    .flatMap(operation -> operation.steps().stream().reduce((earlier, later) -> later))
-                    .ifPresent(step -> stepSince.put(work.id(), step.startedAt()));
-        }
-        return new ClusterSnapshot(
-                stored.cluster().state(),
-                ClusterViews.of(live.now(), stored.cluster(), stored.nodes(), stored.volumes(), live.usage()),
-                live.listeningSince(),
-                stored.nodes().stream()
-                        .map(node -> new ClusterSnapshot.NodeStatus(
-                                node.node(),
-                                node.description().version(),
-                                node.reachable(),
-                                node.standing(),
-                                node.reachable()
-                                        ? live.reports().apply(node.node().id()).orElse(null)
-                                        : null))
-                        .toList(),
-                stored.volumes().stream()
-                        .map(volume -> status(volume, stored, live))
-                        .toList(),
-                stored.owed(),
-                stepSince);
+    private static ClusterSnapshot.NodeStatus status(NodeView node, Live live) {
+        NodeReport report =
+                node.reachable() ? live.reports().apply(node.node().id()).orElse(null) : null;
+        return new ClusterSnapshot.NodeStatus(
+                node.node(), node.description().version(), node.reachable(), node.standing(), report);
     }
 
-    private static ClusterSnapshot.VolumeStatus status(VolumeView volume, Stored stored, Live live) {
+    private static ClusterSnapshot.VolumeStatus status(VolumeView volume, ViewQueries views, Live live) {
         boolean changing = volume.repairs().busyWith().stream()
-                .flatMap(id -> stored.operations().apply(id).stream())
+                .flatMap(id -> views.operation(id).stream())
                 .anyMatch(
                         operation -> ENGINE_CHANGES.contains(operation.header().kind()));
         return new ClusterSnapshot.VolumeStatus(

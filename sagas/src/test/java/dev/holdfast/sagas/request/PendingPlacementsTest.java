@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.request;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,16 +32,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Node a has room for three volumes and b for two, and the views never show a reservation. */
-final class ProposalsTest {
+final class PendingPlacementsTest {
     private final Ids ids = new Ids(new Random(1));
     private final ClusterView view =
             new ClusterView(Instant.EPOCH, Settings.DEFAULTS, List.of(node("a", 35), node("b", 29)), List.of());
-    private final Proposals proposals = new Proposals();
+    private final PendingPlacements proposals = new PendingPlacements();
     private final List<OperationView> operations = new ArrayList<>();
 
     @Test
     void createsOfOneRoundGoToDifferentNodesAndStillFindOneWhenProposalsFillAll() {
-        Proposals.Round round = nextRound();
+        PendingPlacements.Round round = nextRound();
 
         assertThat(Stream.of("u", "v", "w", "x", "y", "z").map(name -> place(round, name)))
                 .containsExactly("a", "b", "a", "b", "a", "a");
@@ -60,7 +60,7 @@ final class ProposalsTest {
 
     @Test
     void aSettledProposalStillCountsForACreateThatReadTheNodesBefore() {
-        Proposals.Round early = nextRound();
+        PendingPlacements.Round early = nextRound();
         place(early, "v");
         create("v", true);
         nextRound();
@@ -79,14 +79,15 @@ final class ProposalsTest {
         assertThat(place(nextRound(), "x")).isEqualTo("a");
     }
 
-    private Proposals.Round nextRound() {
-        return proposals.nextRound(operations.size(), after -> operations.subList((int) after, operations.size()));
+    private PendingPlacements.Round nextRound() {
+        return proposals.nextRound(
+                operations.size(), Instant.EPOCH, after -> operations.subList((int) after, operations.size()));
     }
 
-    private String place(Proposals.Round round, String name) {
+    private String place(PendingPlacements.Round round, String name) {
         VolumeSpec spec = new VolumeSpec(Size.gibibytes(10), 1, Map.of(), List.of());
         return proposals
-                .place(round, new VolumeName(name), spec, () -> new Placer(view, ids))
+                .place(round, Instant.EPOCH, new VolumeName(name), spec, () -> new Placer(view, ids))
                 .get(0)
                 .node()
                 .toString();

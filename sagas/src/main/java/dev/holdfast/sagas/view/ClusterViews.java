@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.view;
 
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
@@ -30,8 +30,9 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the stored views into what the planner takes. It is a plain function, which the simulation calls too. */
+/** Turns the stored views into what the planner takes.  */
 public final class ClusterViews {
     private ClusterViews() {}
 
@@ -62,6 +63,18 @@ public final class ClusterViews {
                         .toList());
     }
 
+    /** What a new volume is placed on. With {@code only}, there is no other node. */
+    public static ClusterView forNewVolume(
+            Instant now,
+            ClusterSummary cluster,
+            List<NodeView> nodes,
+            @Nullable NodeRef only,
+            BiFunction<NodeId, DiskId, Optional<Inventory.DiskUsage>> usage) {
+        cluster.state().installation().requireActive();
+        ClusterView view = of(now, cluster, nodes, List.of(), usage);
+        return only == null ? view : view.only(only);
+    }
+
     private static NodeFacts facts(
             NodeView node,
             int running,
@@ -85,7 +98,7 @@ public final class ClusterViews {
                 intake);
     }
 
-    static ClusterView.Intake intakeOf(NodeView node, ClusterState cluster) {
+    public static ClusterView.Intake intakeOf(NodeView node, ClusterState cluster) {
         Optional<ClusterOperation> removal = cluster.removalOf(node.node().id());
         if (node.standing().drain() != null || removal.isPresent()) {
             return ClusterView.Intake.DRAINING;

@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.view;
 
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeId;
@@ -21,9 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Compares what a node holds with the views. It is a plain function, which the simulation calls too. */
-public final class Differences {
-    private Differences() {}
+/** Compares what a node holds with the views.  */
+public final class InventoryComparison {
+    private InventoryComparison() {}
 
     /** {@code volumes} has those with a replica on the node, and those that the inventory names. */
     public static List<Difference> between(NodeId node, Inventory inventory, Collection<VolumeView> volumes) {

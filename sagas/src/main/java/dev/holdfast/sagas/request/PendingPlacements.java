@@ -1,4 +1,4 @@
-package dev.holdfast.server.planning;
+package dev.holdfast.sagas.request;
 
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Size;
@@ -8,6 +8,7 @@ import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.sagas.planning.Placer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ import java.util.function.Supplier;
  *
  * <p>A round is one reading of the nodes. A proposal counts in every round before the first that shows its reservations.
  */
-final class Proposals {
+public final class PendingPlacements {
     /** For a proposal whose create was refused, and so never shows in the views. */
     private static final Duration LIFE = Duration.ofSeconds(30);
 
@@ -30,9 +31,13 @@ final class Proposals {
 
     private static final long UNSETTLED = Long.MAX_VALUE;
 
-    record Round(long number, long position) {}
+    public record Round(long number, long position) {}
 
-    private record Proposal(List<Placement> replicas, Size size, long position, long madeAtNanos, long settledIn) {}
+    private record Proposal(List<Placement> replicas, Size size, long position, Instant madeAt, long settledIn) {
+        Proposal settled(Round round) {
+            return new Proposal(replicas, size, position, madeAt, round.number());
+        }
+    }
 
     private final Map<String, Proposal> byName = new HashMap<>();
     private long rounds;
@@ -41,7 +46,8 @@ final class Proposals {
     private long passed;
 
     /** Proposals only steer. If they leave no room, the placement ignores them, and the nodes decide who gets it. */
-    synchronized List<Placement> place(Round round, VolumeName name, VolumeSpec spec, Supplier<Placer> placers) {
+    public synchronized List<Placement> place(
+            Round round, Instant now, VolumeName name, VolumeSpec spec, Supplier<Placer> placers) {
         byName.remove(name.value());
         Placer informed = placers.get();
         for (Proposal proposal : byName.values()) {
@@ -55,15 +61,15 @@ final class Proposals {
         } catch (RefusedException e) {
             replicas = placers.get().placeVolume(spec);
         }
-        byName.put(name.value(), new Proposal(replicas, spec.size(), round.position(), System.nanoTime(), UNSETTLED));
+        byName.put(name.value(), new Proposal(replicas, spec.size(), round.position(), now, UNSETTLED));
         return replicas;
     }
 
     /** For just before the nodes are read. A create takes its first step once its space has been reserved, or refused. */
-    synchronized Round nextRound(long position, LongFunction<List<OperationView>> operationsAfter) {
+    public synchronized Round nextRound(long position, Instant now, LongFunction<List<OperationView>> operationsAfter) {
         Round round = new Round(++rounds, position);
         byName.values()
-                .removeIf(proposal -> System.nanoTime() - proposal.madeAtNanos() > LIFE.toNanos()
+                .removeIf(proposal -> proposal.madeAt().plus(LIFE).isBefore(now)
                         || proposal.settledIn() < round.number() - ROUNDS_KEPT);
         OptionalLong oldest = byName.values().stream()
                 .filter(proposal -> proposal.settledIn() == UNSETTLED)
@@ -80,14 +86,7 @@ final class Proposals {
                 if (operation.steps().isEmpty() && !operation.hasEnded()) {
                     waiting = true;
                 } else {
-                    byName.put(
-                            header.target(),
-                            new Proposal(
-                                    proposal.replicas(),
-                                    proposal.size(),
-                                    proposal.position(),
-                                    proposal.madeAtNanos(),
-                                    round.number()));
+                    byName.put(header.target(), proposal.settled(round));
                 }
             }
             passed = waiting ? passed : header.position();

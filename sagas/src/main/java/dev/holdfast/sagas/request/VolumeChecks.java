@@ -1,20 +1,18 @@
-package dev.holdfast.server.http;
+package dev.holdfast.sagas.request;
 
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
-import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.membership.NodeView;
-import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayList;
@@ -22,16 +20,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the views can tell against a change of a volume's size or snapshots. They only refuse. */
-final class LayoutChecks {
+/** What the views can tell against a change of a volume. */
+final class VolumeChecks {
 
-    private LayoutChecks() {}
+    private VolumeChecks() {}
 
     /** Each member has to know of layers, and must not be rolled back to a release that would forget them. */
-    static void requireCapable(Views current) {
-        Stream<Version> running = current.nodes().stream()
+    static void requireCapable(ViewQueries views) {
+        Stream<Version> running = views.nodes().stream()
                 .flatMap(node -> Version.of(node.description().version()).stream());
-        Stream<Version> restorable = current.cluster().orElseThrow().state().upgrades().stream()
+        Stream<Version> restorable = views.cluster().orElseThrow().state().upgrades().stream()
                 .filter(Upgrade::open)
                 .flatMap(upgrade -> upgrade.plan().nodes().stream())
                 .map(UpgradePlan.Entry::from);
@@ -49,11 +47,10 @@ final class LayoutChecks {
     }
 
     /** Every in-sync replica has to take part, and a silent one would only let the operation run out of time. */
-    static void requireAllReachable(Views current, VolumeView volume) {
-        requireCapable(current);
+    static void requireAllReachable(ViewQueries views, VolumeView volume) {
+        requireCapable(views);
         List<NodeRef> away = volume.nodesInUse().stream()
-                .filter(node ->
-                        current.node(node.id()).filter(NodeView::reachable).isEmpty())
+                .filter(node -> !isReachable(views, node))
                 .toList();
         if (!away.isEmpty() && volume.health() != Health.FAULTED) {
             throw RefusalCode.NODE_UNREACHABLE
@@ -66,13 +63,13 @@ final class LayoutChecks {
         }
     }
 
-    static void requireRoom(Views current, VolumeView volume, Size size) {
-        int percent = current.cluster().orElseThrow().settings().overProvisionPercent();
+    static void requireRoom(ViewQueries views, VolumeView volume, Size size) {
+        int percent = views.cluster().orElseThrow().settings().overProvisionPercent();
         Size more = size.minus(volume.spec().size());
         List<String> tight = new ArrayList<>();
         for (ReplicaView replica : volume.replicas()) {
             DiskId disk = replica.placement().diskId();
-            current.node(replica.placement().node().id())
+            views.node(replica.placement().node().id())
                     .filter(node -> replica.state() == ReplicaState.IN_SYNC)
                     .ifPresent(node -> {
                         Size free = node.description().disks().stream()
@@ -95,27 +92,35 @@ final class LayoutChecks {
         }
     }
 
-    static Snapshot find(VolumeView volume, SnapshotName name) {
-        return volume.layout()
-                .find(name)
-                .orElseThrow(() -> RefusalCode.SNAPSHOT_NOT_FOUND
-                        .because(
-                                volume.name() + " has no snapshot " + name + ".",
-                                "List them with 'holdfast snapshot list " + volume.name() + "'.")
-                        .exception());
-    }
-
-    static Snapshot ready(VolumeView volume, SnapshotName name) {
-        Snapshot snapshot = find(volume, name);
-        if (snapshot.is(SnapshotState.DELETING)) {
-            throw RefusalCode.SNAPSHOT_NOT_FOUND
-                    .because(name + " is being deleted.", "Choose another snapshot.")
-                    .exception();
-        } else if (snapshot.is(SnapshotState.CREATING)) {
-            throw RefusalCode.SNAPSHOT_NOT_READY
-                    .because(name + " has not been taken yet.", "Wait until it is ready.")
+    /** Fencing the running engine would hold its client's I/O until the agent was back to start the next one. */
+    static void requireEngineNode(ViewQueries views, VolumeView volume) {
+        VolumeView.AttachmentView attachment = volume.attachment();
+        if (attachment != null && !isReachable(views, attachment.node())) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            volume.name() + " is attached to " + attachment.node() + ", which is unreachable.",
+                            "Wait for that node, or move the volume first.")
                     .exception();
         }
-        return snapshot;
+    }
+
+    static void requireSurvivor(ViewQueries views, VolumeView volume, ReplicaId leaving) {
+        List<NodeRef> others = volume.replicas().stream()
+                .filter(each ->
+                        each.state() == ReplicaState.IN_SYNC && !each.id().equals(leaving))
+                .map(each -> each.placement().node())
+                .toList();
+        if (!others.isEmpty() && others.stream().noneMatch(node -> isReachable(views, node))) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: "
+                                    + others.stream().map(NodeRef::toString).collect(Collectors.joining(", ")) + ".",
+                            "Wait until one of them is back.")
+                    .exception();
+        }
+    }
+
+    private static boolean isReachable(ViewQueries views, NodeRef node) {
+        return views.node(node.id()).filter(NodeView::reachable).isPresent();
     }
 }

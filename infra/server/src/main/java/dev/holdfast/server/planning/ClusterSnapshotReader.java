@@ -1,0 +1,47 @@
+package dev.holdfast.server.planning;
+
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.view.ClusterSnapshots;
+import dev.holdfast.server.agent.Inventories;
+import dev.holdfast.server.agent.Liveness;
+import dev.holdfast.server.agent.Measurements;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+
+/** Puts the views and the live measurements together into a {@link ClusterSnapshot}. */
+@Singleton
+public final class ClusterSnapshotReader {
+    private final Liveness liveness;
+    private final Measurements measurements;
+    private final Inventories inventories;
+    private final Planning planning;
+
+    ClusterSnapshotReader(Liveness liveness, Measurements measurements, Inventories inventories, Planning planning) {
+        this.liveness = liveness;
+        this.measurements = measurements;
+        this.inventories = inventories;
+        this.planning = planning;
+    }
+
+    public ClusterSnapshot withVolumes(Views current) {
+        return ClusterSnapshots.of(current, live(), (cluster, nodes) -> true);
+    }
+
+    public ClusterSnapshot withoutVolumes(Views current) {
+        return ClusterSnapshots.of(current, live(), (cluster, nodes) -> false);
+    }
+
+    ClusterSnapshot forSagas(Views current) {
+        return ClusterSnapshots.of(current, live(), ClusterSnapshots::needsVolumes);
+    }
+
+    private ClusterSnapshots.Live live() {
+        return new ClusterSnapshots.Live(
+                Instant.now(),
+                liveness.listeningSince().orElse(null),
+                measurements::reportOf,
+                inventories::usageOf,
+                planning::waitingOn);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.holdfast.sagas.request;
+
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.NodeCommand.AssignZone;
+import dev.holdfast.commands.NodeCommand.ReclaimNode;
+import dev.holdfast.commands.NodeCommand.SetCordon;
+import dev.holdfast.commands.NodeCommand.StartDrain;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Tag;
+import dev.holdfast.projections.ViewQueries;
+import org.jspecify.annotations.Nullable;
+
+/** The requests about a node whose agent has called. {@link NodeRemoval} has the one that ends its membership. */
+public record NodeRequests(ViewQueries views, NodeRef node, IfMatch ifMatch) {
+    public Intent assignZone(@Nullable Tag zone) {
+        return Intent.send(new AssignZone(node.id(), zone, ifMatch.on(node.id())));
+    }
+
+    public Intent setCordon(boolean cordoned) {
+        if (!cordoned) {
+            refuseIfRemoving(views, node);
+        }
+        return Intent.send(new SetCordon(node.id(), cordoned, ifMatch.on(node.id())));
+    }
+
+    public Intent drain() {
+        ClusterState cluster = views.cluster().orElseThrow().state();
+        cluster.works().stream().filter(cluster::switchesNodes).findFirst().ifPresent(operation -> {
+            throw operation.busy().exception();
+        });
+        return Intent.send(new StartDrain(node.id(), ifMatch.on(node.id())));
+    }
+
+    /** {@code offer} is that of the agent that waits to become the node, if one does. */
+    public Intent reclaim(@Nullable ReclaimOffer offer, String code) {
+        refuseIfRemoving(views, node);
+        if (offer == null) {
+            throw RefusalCode.CONFIRMATION_REQUIRED
+                    .because(
+                            "No agent waits to become " + node + ".",
+                            "Start one with --name " + node + ", a join token and the node's old --disk.")
+                    .exception();
+        } else if (!code.equalsIgnoreCase(offer.code())) {
+            throw RefusalCode.CONFIRMATION_REQUIRED
+                    .because(
+                            (code.isEmpty() ? "" : "That is not the waiting agent's code. ") + offer.describe(node)
+                                    + " Confirming gives it the node's replicas, and shuts the old data directory out for good.",
+                            "If that agent's log has the same code, run: " + offer.command(node))
+                    .exception();
+        }
+        return Intent.send(new ReclaimNode(node.id(), offer.address(), ifMatch.on(node.id())));
+    }
+
+    static void refuseIfRemoving(ViewQueries views, NodeRef node) {
+        views.cluster().orElseThrow().state().removalOf(node.id()).ifPresent(removal -> {
+            throw RefusalCode.NODE_LEAVING
+                    .because(node + " is being removed.", "Use another node, or cancel " + removal.id() + ".")
+                    .exception();
+        });
+    }
+}

@@ -8,10 +8,7 @@ import dev.holdfast.aggregates.volume.VolumeRules;
 import dev.holdfast.aggregates.volume.state.OutlineFold;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.RecoveryProtocol.Found;
-import dev.holdfast.api.agent.RecoveryProtocol.Holding;
-import dev.holdfast.api.recovery.RecoveryPlan.Action;
+import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.AggregateType;
@@ -45,10 +42,13 @@ import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.sagas.Sagas;
-import dev.holdfast.server.recovery.Fate;
-import dev.holdfast.server.recovery.History;
-import dev.holdfast.server.recovery.NodeRecords;
-import dev.holdfast.server.recovery.Proposal;
+import dev.holdfast.sagas.recovery.HistoryState;
+import dev.holdfast.sagas.recovery.NodeRecords;
+import dev.holdfast.sagas.recovery.NodeRecords.HeldVolume;
+import dev.holdfast.sagas.recovery.NodeRecords.ReplicaFiles;
+import dev.holdfast.sagas.recovery.RecoveryDecision;
+import dev.holdfast.sagas.recovery.VolumeDecision;
+import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +66,7 @@ import org.junit.jupiter.api.Test;
 /**
  * Recoveries from simulated histories full of faults. The database is lost at a random event, its backup ends at an earlier
  * one, some open orders have been acted on, and some nodes do not report. What is stale is told from the engines that ran,
- * not from any note.
+ * not from any recovery record.
  */
 final class RecoveredSetsTest {
     private static final int SEEDS = 40;
@@ -103,46 +103,46 @@ final class RecoveredSetsTest {
         List<Logged> backup = log.subList(0, random.nextBoolean() ? 1 : endOfDecision(log, random.nextInt(log.size())));
         List<NodeRecords> reports =
                 disks.reports().stream().filter(unused -> random.nextInt(6) > 0).toList();
-        History history =
-                new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
+        HistoryState history =
+                new HistoryState(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
         backup.forEach(history::add);
         Map<VolumeId, OutlineFold> restored = outlined(backup);
 
-        Proposal proposal = Proposal.of(history, reports, Set.of(), 1, Instant.EPOCH);
+        RecoveryDecision recovery = RecoveryDecision.of(history, reports, Set.of(), 1, Instant.EPOCH);
         // A removed node gets no more orders, so its epochs need not be passed.
         List<NodeRecords> ofMembers = reports.stream()
-                .filter(report -> !proposal.attendance()
-                        .roster()
+                .filter(report -> !recovery.membership()
+                        .outline()
                         .removed()
                         .contains(report.node().id()))
                 .toList();
 
-        for (Fate fate : proposal.fates()) {
-            VolumeOutline outline = fate.outline();
+        for (VolumeDecision decided : recovery.volumes()) {
+            VolumeOutline outline = decided.outline();
             OutlineFold before = restored.getOrDefault(outline.id(), OutlineFold.BLANK);
             boolean stale = outline.replicas().stream().anyMatch(copy -> copy.inSync() && disks.isStale(copy));
-            assertThat(stale && fate.adoption().unheard().isEmpty())
-                    .as("%s takes a stale replica: %s", what, fate)
+            assertThat(stale && decided.adoption().unheard().isEmpty())
+                    .as("%s takes a stale replica: %s", what, decided)
                     .isFalse();
             boolean mayBeUnfilled = outline.layoutOrPlain().source() != null
                     && (!disks.served.contains(outline.id())
-                            || !fate.adoption().unheard().isEmpty());
-            assertThat(fate.action() == Action.SALVAGE && !mayBeUnfilled && !disks.givenUp.contains(outline.id()))
-                    .as("%s needs a salvage: %s", what, fate)
+                            || !decided.adoption().unheard().isEmpty());
+            assertThat(decided.action() == Action.SALVAGE && !mayBeUnfilled && !disks.givenUp.contains(outline.id()))
+                    .as("%s needs a salvage: %s", what, decided)
                     .isFalse();
-            assertThat(fate.action() == Action.DELETE
+            assertThat(decided.action() == Action.DELETE
                             && !disks.doomed.contains(outline.id())
                             && disks.served.contains(outline.id())
-                            && fate.adoption().unheard().isEmpty())
-                    .as("%s deletes a volume that was in use: %s", what, fate)
+                            && decided.adoption().unheard().isEmpty())
+                    .as("%s deletes a volume that was in use: %s", what, decided)
                     .isFalse();
             assertThat(ofMembers.stream()
                             .flatMap(report -> report.volumes().stream())
                             .filter(holding -> holding.volumeId().equals(outline.id())))
                     .allMatch(holding -> holding.epoch().isBefore(outline.epoch()));
-            assertAdopted(what, before, fate, random);
+            assertAdopted(what, before, decided, random);
 
-            count(TypeNames.spell(fate.action()), true);
+            count(TypeNames.spell(decided.action()), true);
             count("stale with a warning", stale);
             count(
                     "stale file kept out",
@@ -156,11 +156,11 @@ final class RecoveredSetsTest {
     }
 
     /** From whatever state the backup left, the aggregate ends with the planned set, and with nothing of before still open. */
-    private static void assertAdopted(String what, OutlineFold before, Fate fate, Random random) {
+    private static void assertAdopted(String what, OutlineFold before, VolumeDecision decided, Random random) {
         VolumeRules rules = new VolumeRules();
         Decision decision = rules.decide(
                 before.volume(),
-                new VolumeCommand.AdoptVolume(fate.adoption()),
+                new VolumeCommand.AdoptVolume(decided.adoption()),
                 new Request(Origin.of(Actor.HOLDFAST), null, new Ids(random), Sagas.FLOWS));
         Volume after = before.volume();
         for (Recorded recorded : decision.events()) {
@@ -169,7 +169,7 @@ final class RecoveredSetsTest {
         assertThat(decision.reply()).as(what).isInstanceOf(Reply.Accepted.class);
         assertThat(after.replicas().inSync().stream().map(Replica::placement))
                 .as(what)
-                .containsExactlyInAnyOrderElementsOf(fate.outline().replicas().stream()
+                .containsExactlyInAnyOrderElementsOf(decided.outline().replicas().stream()
                         .filter(Copy::inSync)
                         .map(Copy::placement)
                         .toList());
@@ -208,13 +208,13 @@ final class RecoveredSetsTest {
         return volumes;
     }
 
-    /** What the nodes hold at the log's end. Each has only the note that came with its last order, which is the least it may have. */
+    /** What the nodes hold at the log's end. Each has only the recovery record that came with its last order, which is the least it may have. */
     private static final class Disks {
         final Set<VolumeId> doomed = new HashSet<>();
         final Set<VolumeId> served = new HashSet<>();
         final Set<VolumeId> givenUp = new HashSet<>();
         private final Set<ReplicaId> stale = new HashSet<>();
-        private final Map<NodeRef, Map<VolumeId, Holding>> nodes = new LinkedHashMap<>();
+        private final Map<NodeRef, Map<VolumeId, HeldVolume>> nodes = new LinkedHashMap<>();
         private final Map<VolumeId, OutlineFold> volumes = new HashMap<>();
         private final ClusterId cluster;
 
@@ -256,8 +256,9 @@ final class RecoveredSetsTest {
         List<NodeRecords> reports() {
             return nodes.entrySet().stream()
                     .map(node -> new NodeRecords(
-                            node.getKey(),
-                            new AgentProtocol.Hello(cluster, "simulated", null, List.of(), List.of()),
+                            cluster,
+                            new DescribeNode(
+                                    node.getKey().id(), node.getKey().name(), "simulated", null, List.of(), List.of()),
                             null,
                             null,
                             List.copyOf(node.getValue().values())))
@@ -278,18 +279,18 @@ final class RecoveredSetsTest {
             }
         }
 
-        private void act(OrderIssued issued, VolumeRecoveryRecord note) {
+        private void act(OrderIssued issued, VolumeRecoveryRecord volumeRecord) {
             Order order = issued.order();
-            Map<VolumeId, Holding> node = nodes.computeIfAbsent(issued.node(), unused -> new LinkedHashMap<>());
-            List<Found> files = new ArrayList<>(
+            Map<VolumeId, HeldVolume> node = nodes.computeIfAbsent(issued.node(), unused -> new LinkedHashMap<>());
+            List<ReplicaFiles> files = new ArrayList<>(
                     node.containsKey(order.volumeId())
                             ? node.get(order.volumeId()).replicas()
                             : List.of());
             if (order instanceof CreateReplica create) {
-                files.add(new Found(create.replicaId(), create.diskId(), create.sizeBytes(), null));
+                files.add(new ReplicaFiles(create.replicaId(), create.diskId(), create.sizeBytes(), null));
             } else if (order instanceof Order.Making made) {
-                files.add(
-                        new Found(made.replicaId(), made.diskId(), made.shape().sizeBytes(), null));
+                files.add(new ReplicaFiles(
+                        made.replicaId(), made.diskId(), made.shape().sizeBytes(), null));
             } else if (order instanceof DeleteReplica delete) {
                 files.removeIf(file -> file.replicaId().equals(delete.replicaId()));
             } else if (order instanceof StartEngine start) {
@@ -297,12 +298,12 @@ final class RecoveredSetsTest {
                 nodes.values().stream()
                         .flatMap(other -> Stream.ofNullable(other.get(order.volumeId())))
                         .flatMap(holding -> holding.replicas().stream())
-                        .map(Found::replicaId)
+                        .map(ReplicaFiles::replicaId)
                         .filter(replica -> start.replicas().stream()
                                 .noneMatch(member -> member.replicaId().equals(replica)))
                         .forEach(stale::add);
             }
-            node.put(order.volumeId(), new Holding(order.volumeId(), order.epoch(), note, files));
+            node.put(order.volumeId(), new HeldVolume(order.volumeId(), order.epoch(), volumeRecord, files));
         }
     }
 }

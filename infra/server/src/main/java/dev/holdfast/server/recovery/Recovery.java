@@ -13,6 +13,10 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.recovery.HistoryState;
+import dev.holdfast.sagas.recovery.NodeRecords;
+import dev.holdfast.sagas.recovery.RecoveryCommands;
+import dev.holdfast.sagas.recovery.RecoveryDecision;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.health.Lags;
 import dev.holdfast.server.log.Sequencer;
@@ -49,7 +53,7 @@ public final class Recovery {
     public record Choice(
             @Nullable HistorySource from, @Nullable String topic, Set<NodeName> without) {}
 
-    private record Planned(Proposal proposal, RecoveryPlan shown, Histories.Source source) {}
+    private record Planned(RecoveryDecision decision, RecoveryPlan shown, Histories.Source source) {}
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -149,7 +153,7 @@ public final class Recovery {
         // What ran until the hold may have moved a volume on, and the log is right about that.
         Planned last = wasRunning ? planned(choice) : planned;
         require(last.shown(), last.shown().id(), acceptLoss);
-        OperationId operation = lineage.recover(() -> adopt(new Adopter(last.proposal()), plan, origin, note));
+        OperationId operation = lineage.recover(() -> adopt(new RecoveryCommands(last.decision()), plan, origin, note));
         latecomers.forget();
         witness.note();
         histories.tidy();
@@ -174,7 +178,9 @@ public final class Recovery {
                     List.of(),
                     false);
             return new Planned(
-                    Proposal.of(new History(Set.of()), List.of(), Set.of(), 1, Instant.now()), nothing, each -> 1);
+                    RecoveryDecision.of(new HistoryState(Set.of()), List.of(), Set.of(), 1, Instant.now()),
+                    nothing,
+                    each -> 1);
         }
         if (!peers.isAlone()) {
             throw RefusalCode.RECOVERY_BLOCKED
@@ -185,18 +191,16 @@ public final class Recovery {
         }
         List<NodeRecords> reports = surveys.take();
         Optional<ClusterId> cluster = witness.cluster()
-                .or(() -> reports.stream()
-                        .map(report -> report.hello().clusterId())
-                        .findFirst());
+                .or(() -> reports.stream().map(NodeRecords::clusterId).findFirst());
         Histories.Source source = histories.open(from, choice.topic(), cluster);
-        History history =
-                new History(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
+        HistoryState history =
+                new HistoryState(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
         sequencer.catchUp();
         int seen = Math.max(
                 source.read(entry -> history.add(entry.decode())),
                 lineage.held().map(Lineage.Hold::generation).orElse(1));
-        Proposal proposal = Proposal.of(history, reports, choice.without(), seen, Instant.now());
-        return new Planned(proposal, proposal.shown(reason, from), source);
+        RecoveryDecision decision = RecoveryDecision.of(history, reports, choice.without(), seen, Instant.now());
+        return new Planned(decision, RecoveryPlans.of(decision, reason, from), source);
     }
 
     private static void require(RecoveryPlan plan, String planId, boolean acceptLoss) {
@@ -227,20 +231,20 @@ public final class Recovery {
         }
     }
 
-    private OperationId adopt(Adopter adopter, RecoveryPlan plan, Origin origin, @Nullable String note) {
+    private OperationId adopt(RecoveryCommands steps, RecoveryPlan plan, Origin origin, @Nullable String note) {
         long end = sequencer.catchUp();
-        for (Command command : adopter.preparations()) {
+        for (Command command : steps.preparations()) {
             commands.atomically(() -> commands.require(command, origin, note));
         }
         Reply reply = commands.atomically(() -> {
             sql.update("delete from parked_events");
             lineage.release();
-            adopter.proposal()
-                    .attendance()
-                    .roster()
+            steps.decision()
+                    .membership()
+                    .outline()
                     .removed()
                     .forEach(node -> sql.update("update credentials set role = 'removed' where id = ?", node));
-            return commands.require(adopter.conclusion(plan.from(), end, plan.id()), origin, note);
+            return commands.require(steps.conclusion(plan.from(), end, plan.id()), origin, note);
         });
         views.read(Views::position);
         return ((Reply.Accepted) reply).operationId();

@@ -8,6 +8,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.sagas.recovery.HistoryState;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -77,7 +78,7 @@ final class RosterNotes {
 
     private static ClusterOutline roster(Views now) {
         ClusterSummary cluster = now.cluster().orElseThrow();
-        return History.roster(
+        return HistoryState.outline(
                 cluster.settings(),
                 cluster.state(),
                 now.nodes().stream()

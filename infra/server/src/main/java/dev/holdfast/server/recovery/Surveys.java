@@ -1,9 +1,13 @@
 package dev.holdfast.server.recovery;
 
+import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.RecoveryProtocol.Holding;
 import dev.holdfast.api.agent.RecoveryProtocol.Survey;
+import dev.holdfast.commands.NodeCommand.DescribeNode;
+import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.sagas.recovery.NodeRecords;
 import dev.holdfast.server.support.Secrets;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -42,10 +46,17 @@ final class Surveys {
 
     synchronized void put(NodeRef node, Survey part) {
         NodeRecords before = reports.get(node.id());
-        List<Holding> volumes = new ArrayList<>(part.offset() == 0 || before == null ? List.of() : before.volumes());
+        List<NodeRecords.HeldVolume> volumes =
+                new ArrayList<>(part.offset() == 0 || before == null ? List.of() : before.volumes());
         if (part.round().equals(round) && part.offset() == volumes.size()) {
-            volumes.addAll(part.volumes());
-            reports.put(node.id(), new NodeRecords(node, part.hello(), part.lastActedOn(), part.roster(), volumes));
+            part.volumes().forEach(holding -> volumes.add(held(holding)));
+            AgentProtocol.Hello hello = part.hello();
+            DescribeNode description = new DescribeNode(
+                    node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks());
+            EventId lastActedOn =
+                    part.lastActedOn() == null ? null : part.lastActedOn().eventId();
+            reports.put(
+                    node.id(), new NodeRecords(hello.clusterId(), description, lastActedOn, part.roster(), volumes));
             if (volumes.size() == part.total()) {
                 whole.add(node.id());
                 notifyAll();
@@ -82,5 +93,16 @@ final class Surveys {
         return calledAtNanos.entrySet().stream()
                 .anyMatch(call -> !whole.contains(call.getKey())
                         && (asked.contains(call.getKey()) || System.nanoTime() - call.getValue() < CALLING.toNanos()));
+    }
+
+    private static NodeRecords.HeldVolume held(Holding holding) {
+        return new NodeRecords.HeldVolume(
+                holding.volumeId(),
+                holding.epoch(),
+                holding.note(),
+                holding.replicas().stream()
+                        .map(found -> new NodeRecords.ReplicaFiles(
+                                found.replicaId(), found.diskId(), found.sizeBytes(), found.lastServed()))
+                        .toList());
     }
 }

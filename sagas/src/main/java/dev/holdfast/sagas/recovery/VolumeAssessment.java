@@ -1,9 +1,6 @@
-package dev.holdfast.server.recovery;
+package dev.holdfast.sagas.recovery;
 
 import dev.holdfast.aggregates.volume.state.OutlineFold;
-import dev.holdfast.api.agent.RecoveryProtocol.Found;
-import dev.holdfast.api.agent.RecoveryProtocol.Holding;
-import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
@@ -20,6 +17,9 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.sagas.recovery.NodeRecords.HeldVolume;
+import dev.holdfast.sagas.recovery.NodeRecords.ReplicaFiles;
+import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,59 +34,61 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which of a volume's replicas are in sync. It is a plain function of the history and the nodes' reports.
  *
- * <p>A node stores a note before it acts on an order, and the note is no older than the order. So no order past the
- * newest note has had any effect, and the volume is just as if its log had ended there: that note's in-sync replicas have
+ * <p>A node stores a recovery record before it acts on an order, and the record is no older than the order. So no order past the
+ * newest record has had any effect, and the volume is just as if its log had ended there: that record's in-sync replicas have
  * every write. Nothing is inferred from epochs, times or files, which cannot tell a member from a copy that was cut short.
  *
- * <p>The newest note is certain to be among the reports only if they include every node that could have gone on without
+ * <p>The newest recovery record is certain to be among the reports only if they include every node that could have gone on without
  * the others: those of its in-sync, pending and salvageable replicas, and that of its engine.
  */
-final class Judgement {
+final class VolumeAssessment {
     /** What one node records of the volume. */
-    record Evidence(NodeRecords from, Holding holding) {
+    record Evidence(NodeRecords from, HeldVolume holding) {
         boolean isInPool() {
-            return from.hello().disks().stream()
+            return from.description().disks().stream()
                     .filter(disk -> disk.kind() == VolumeKind.LOCAL)
                     .anyMatch(pool -> holding.replicas().stream()
                             .anyMatch(found -> found.diskId().equals(pool.id())));
         }
     }
 
-    private static final String NO_NOTE = "No note says which replicas are in sync.";
+    private static final String NO_RECORD = "No recovery record says which replicas are in sync.";
     private static final String UNFILLED = "It was still being cloned or imported, so its content may be incomplete.";
     private static final String FORKED =
             "It went on both before and after a restore that went unnoticed, so its replicas may each have writes that the others lack.";
 
     private final VolumeId id;
-    private final History history;
-    private final Attendance attendance;
+    private final HistoryState history;
+    private final RecoveryMembership membership;
     private final List<Evidence> evidence;
     private final OutlineFold logged;
 
-    Judgement(VolumeId id, History history, Attendance attendance, List<Evidence> evidence) {
+    VolumeAssessment(VolumeId id, HistoryState history, RecoveryMembership membership, List<Evidence> evidence) {
         this.id = id;
         this.history = history;
-        this.attendance = attendance;
+        this.membership = membership;
         this.evidence = evidence;
         this.logged = history.volumes().getOrDefault(id, OutlineFold.BLANK);
     }
 
     /** Empty for a volume that is to be left off the record. Its files, if it has any, are then never touched. */
-    Optional<Fate> fate(Instant now) {
-        Optional<VolumeRecoveryRecord> note = newestNote();
-        VolumeOutline basis =
-                note.map(VolumeRecoveryRecord::volume).or(logged::outline).orElse(null);
-        RecordPosition mark = note.map(VolumeRecoveryRecord::mark).orElse(logged.adoptedFrom());
+    Optional<VolumeDecision> decide(Instant now) {
+        Optional<VolumeRecoveryRecord> volumeRecord = newestRecord();
+        VolumeOutline basis = volumeRecord
+                .map(VolumeRecoveryRecord::volume)
+                .or(logged::outline)
+                .orElse(null);
+        RecordPosition mark = volumeRecord.map(VolumeRecoveryRecord::mark).orElse(logged.adoptedFrom());
         if (basis == null) {
             return history.isGone(id) || files().isEmpty()
                     ? Optional.empty()
-                    : Optional.of(undecided(nameless(now), null, NO_NOTE));
-        } else if (note.filter(this::isContradicted).isPresent() && !files().isEmpty()) {
+                    : Optional.of(undecided(nameless(now), null, NO_RECORD));
+        } else if (volumeRecord.filter(this::isContradicted).isPresent() && !files().isEmpty()) {
             return Optional.of(undecided(basis, mark, FORKED));
         } else if (basis.stage() == Stage.DELETING) {
             return deleted(basis, mark);
-        } else if (evidence.stream().anyMatch(each -> actedWithoutNote(each, basis, note.isEmpty()))) {
-            return Optional.of(undecided(basis, mark, NO_NOTE));
+        } else if (evidence.stream().anyMatch(each -> actedWithoutRecord(each, basis, volumeRecord.isEmpty()))) {
+            return Optional.of(undecided(basis, mark, NO_RECORD));
         } else if (basis.stage() == Stage.CREATING && basis.layoutOrPlain().source() != null) {
             // On a node that has not reported, it may have been finished and used since.
             return files().isEmpty() && basis.replicas().stream().noneMatch(this::isAway)
@@ -95,25 +97,27 @@ final class Judgement {
         }
         List<Copy> members = basis.replicas().stream()
                 .filter(copy -> basis.stage() == Stage.CREATING
-                        ? isHeld(copy) || !attendance.hasReported(copy.node())
+                        ? isHeld(copy) || !membership.hasReported(copy.node())
                         : copy.inSync())
-                .filter(copy -> !attendance.isRemoved(copy.node()))
+                .filter(copy -> !membership.isRemoved(copy.node()))
                 .toList();
         if (members.isEmpty() && files().isEmpty() && (basis.stage() == Stage.CREATING || !isInHistory())) {
             return deleted(basis, mark);
         }
-        return Optional.of(adopted(basis, mark, members, note.isPresent()));
+        return Optional.of(adopted(basis, mark, members, volumeRecord.isPresent()));
     }
 
     /**
-     * A note that the history holds says nothing new. One from an earlier generation is from a line that a recovery has
+     * A recovery record that the history holds says nothing new. One from an earlier generation is from a line that a recovery has
      * left, and counts only if nothing has been built on that recovery: the volume is unknown, or that node's replica is still in sync, which no engine would have left it. */
-    private Optional<VolumeRecoveryRecord> newestNote() {
+    private Optional<VolumeRecoveryRecord> newestRecord() {
         return evidence.stream()
-                .flatMap(each -> Stream.ofNullable(each.holding().note())
-                        .filter(note -> !history.holds(note.mark().eventId()))
-                        .filter(note -> note.mark().generation() >= history.generation()
-                                || (isOpenTo(each.from().node()) && note.mark().isAfter(logged.adoptedFrom()))))
+                .flatMap(each -> Stream.ofNullable(each.holding().volumeRecord())
+                        .filter(volumeRecord ->
+                                !history.holds(volumeRecord.mark().eventId()))
+                        .filter(volumeRecord -> volumeRecord.mark().generation() >= history.generation()
+                                || (isOpenTo(each.from().node())
+                                        && volumeRecord.mark().isAfter(logged.adoptedFrom()))))
                 .max(Comparator.comparing(VolumeRecoveryRecord::mark, RecordPosition.AGE));
     }
 
@@ -126,23 +130,25 @@ final class Judgement {
     }
 
     /**
-     * Whether a node has a note from the history that came after this one, which the history lacks. Then the restored log
+     * Whether a node has a recovery record from the history that came after this one, which the history lacks. Then the restored log
      * has changed the volume too. A wrong clock can only make it ask a user.
      */
     private boolean isContradicted(VolumeRecoveryRecord lost) {
         return lost.mark().generation() >= history.generation()
                 && evidence.stream()
-                        .flatMap(each -> Stream.ofNullable(each.holding().note()))
-                        .filter(note -> history.holds(note.mark().eventId()))
-                        .anyMatch(note -> note.mark().position() >= lost.mark().position()
-                                || note.time().isAfter(lost.time()));
+                        .flatMap(each -> Stream.ofNullable(each.holding().volumeRecord()))
+                        .filter(volumeRecord ->
+                                history.holds(volumeRecord.mark().eventId()))
+                        .anyMatch(volumeRecord ->
+                                volumeRecord.mark().position() >= lost.mark().position()
+                                        || volumeRecord.time().isAfter(lost.time()));
     }
 
-    /** Agents of the first release keep no notes. What they did past the basis is unknown. */
-    private boolean actedWithoutNote(Evidence each, VolumeOutline basis, boolean basisIsLog) {
+    /** Agents of the first release keep no recovery records. What they did past the basis is unknown. */
+    private boolean actedWithoutRecord(Evidence each, VolumeOutline basis, boolean basisIsLog) {
         NodeRecords from = each.from();
-        Holding holding = each.holding();
-        VolumeRecoveryRecord own = holding.note();
+        HeldVolume holding = each.holding();
+        VolumeRecoveryRecord own = holding.volumeRecord();
         if (from.generation() < history.generation() && !isOpenTo(from.node())) {
             return false;
         }
@@ -150,22 +156,23 @@ final class Judgement {
                 && (own == null || own.volume().epoch().isBefore(holding.epoch()));
         boolean involved = !holding.replicas().isEmpty() || from.node().equals(basis.engineNode());
         boolean pastLog = Optional.ofNullable(from.lastActedOn())
-                .filter(mark -> !history.holds(mark.eventId()))
+                .filter(event -> !history.holds(event))
                 .isPresent();
         return newerEpoch || (own == null && involved && pastLog && basisIsLog && logged.isBusy());
     }
 
-    private Fate adopted(VolumeOutline basis, @Nullable RecordPosition mark, List<Copy> members, boolean fromNote) {
+    private VolumeDecision adopted(
+            VolumeOutline basis, @Nullable RecordPosition mark, List<Copy> members, boolean fromRecord) {
         boolean usable = members.stream().anyMatch(this::isHeld);
         boolean faulted = basis.faulted() || !usable;
         Client client = Optional.ofNullable(basis.attachment())
-                .filter(attachment -> !faulted && attendance.hasReported(attachment.node()))
+                .filter(attachment -> !faulted && membership.hasReported(attachment.node()))
                 .orElse(null);
         boolean uncleanStop = basis.attachment() != null && client == null;
         List<Copy> replicas = new ArrayList<>();
         for (Copy member :
                 members.stream().sorted(Comparator.comparing(Copy::trust)).toList()) {
-            if (!usable || attendance.hasReported(member.node())) {
+            if (!usable || membership.hasReported(member.node())) {
                 boolean mayDiffer = member.trust() == Trust.RESYNCING || uncleanStop;
                 replicas.add(member.as(mayDiffer && !replicas.isEmpty() ? Trust.RESYNCING : Trust.IN_SYNC));
             }
@@ -174,15 +181,17 @@ final class Judgement {
                 .filter(copy -> !members.contains(copy) && isHeld(copy))
                 .forEach(copy -> replicas.add(copy.as(Trust.FAILED)));
         VolumeOutline outline = outline(basis, Stage.READY, faulted, replicas, client);
-        if (!fromNote && isAtRest(basis, outline)) {
-            return new Fate(Action.KEEP, new VolumeAdopted(outline, mark, List.of(), "The history is right about it."));
+        if (!fromRecord && isAtRest(basis, outline)) {
+            return new VolumeDecision(
+                    Action.KEEP, new VolumeAdopted(outline, mark, List.of(), "The history is right about it."));
         }
-        String detail = (fromNote
-                        ? "The nodes' note of epoch " + basis.epoch() + " is newer than the history."
+        String detail = (fromRecord
+                        ? "The nodes' recovery record of epoch " + basis.epoch() + " is newer than the history."
                         : "The history has its newest state.")
                 + (uncleanStop ? " Its attachment ends." : "");
         Action action = members.isEmpty() ? Action.SALVAGE : Action.WAIT;
-        return new Fate(faulted ? action : Action.ADOPT, new VolumeAdopted(outline, mark, unheard(basis), detail));
+        return new VolumeDecision(
+                faulted ? action : Action.ADOPT, new VolumeAdopted(outline, mark, unheard(basis), detail));
     }
 
     private boolean isAtRest(VolumeOutline basis, VolumeOutline adopted) {
@@ -199,28 +208,28 @@ final class Judgement {
                                 .filter(copy -> copy.trust() != Trust.FAILED || copy.lastInSync() != null)
                                 .map(Copy::node),
                         Stream.ofNullable(basis.engineNode()))
-                .filter(node -> !attendance.hasReported(node))
+                .filter(node -> !membership.hasReported(node))
                 .distinct()
                 .toList();
     }
 
-    private Optional<Fate> deleted(VolumeOutline basis, @Nullable RecordPosition mark) {
+    private Optional<VolumeDecision> deleted(VolumeOutline basis, @Nullable RecordPosition mark) {
         List<Copy> replicas = basis.replicas().stream()
-                .filter(copy -> !attendance.isRemoved(copy.node()))
+                .filter(copy -> !membership.isRemoved(copy.node()))
                 .map(copy -> copy.as(Trust.FAILED))
                 .toList();
         String detail = basis.stage() == Stage.DELETING
                 ? "Its deletion had been asked for."
                 : "None of its replicas was ever made.";
         return logged.outline()
-                .map(unused -> new Fate(
+                .map(unused -> new VolumeDecision(
                         Action.DELETE,
                         new VolumeAdopted(
                                 outline(basis, Stage.DELETING, false, replicas, null), mark, List.of(), detail)));
     }
 
     /** No replica counts as in sync. Each can be salvaged, which a user has to ask for. */
-    private Fate undecided(VolumeOutline basis, @Nullable RecordPosition mark, String why) {
+    private VolumeDecision undecided(VolumeOutline basis, @Nullable RecordPosition mark, String why) {
         Stream<Copy> away = basis.replicas().stream()
                 .filter(copy -> (copy.inSync() || basis.stage() == Stage.CREATING) && isAway(copy))
                 .map(copy -> new Copy(copy.placement(), Trust.FAILED, basis.epoch()));
@@ -230,7 +239,7 @@ final class Judgement {
                         .map(copy -> copy.node() + " in " + copy.lastInSync())
                         .collect(Collectors.joining(", "))
                 + ". One that was the target of a rebuild may be a partial copy.";
-        return new Fate(
+        return new VolumeDecision(
                 Action.SALVAGE,
                 new VolumeAdopted(outline(basis, Stage.READY, true, replicas, null), mark, unheard(basis), detail));
     }
@@ -238,7 +247,7 @@ final class Judgement {
     private VolumeOutline nameless(Instant now) {
         Size size = evidence.stream()
                 .flatMap(each -> each.holding().replicas().stream())
-                .map(Found::sizeBytes)
+                .map(ReplicaFiles::sizeBytes)
                 .findFirst()
                 .orElseThrow();
         boolean local = evidence.stream().anyMatch(Evidence::isInPool);
@@ -291,7 +300,7 @@ final class Judgement {
     }
 
     private boolean isAway(Copy copy) {
-        return !attendance.hasReported(copy.node()) && !attendance.isRemoved(copy.node());
+        return !membership.hasReported(copy.node()) && !membership.isRemoved(copy.node());
     }
 
     private boolean isInHistory() {

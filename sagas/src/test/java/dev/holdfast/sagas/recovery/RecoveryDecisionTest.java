@@ -1,14 +1,9 @@
-package dev.holdfast.server.recovery;
+package dev.holdfast.sagas.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.RecoveryProtocol.Found;
-import dev.holdfast.api.agent.RecoveryProtocol.Holding;
-import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.api.recovery.RecoveryPlan.Action;
-import dev.holdfast.api.recovery.RecoveryPlan.Part;
+import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
@@ -48,6 +43,9 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.sagas.recovery.NodeRecords.HeldVolume;
+import dev.holdfast.sagas.recovery.NodeRecords.ReplicaFiles;
+import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -56,8 +54,8 @@ import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** The cases that simulated histories do not have: rosters, names, missing notes, and a recovery after a recovery. */
-final class ProposalTest {
+/** The cases that simulated histories do not have: memberships, names, missing recovery records, and a recovery after a recovery. */
+final class RecoveryDecisionTest {
     private final Ids ids = new Ids(new Random(1));
     private final ClusterId cluster = ClusterId.next(ids);
     private final VolumeId volume = VolumeId.next(ids);
@@ -67,31 +65,31 @@ final class ProposalTest {
     private final Copy onA = copy(a);
     private final Copy onB = copy(b);
     private final Set<EventId> sought = new HashSet<>();
-    private final History history = new History(sought);
+    private final HistoryState history = new HistoryState(sought);
 
-    ProposalTest() {
+    RecoveryDecisionTest() {
         log(AggregateType.CLUSTER, "cluster", new ClusterFounded(cluster, Settings.DEFAULTS));
     }
 
     @Test
     void theHighestEpochDoesNotMakeAPartialCopyInSync() {
         Copy target = onB.as(Trust.PENDING);
-        Fate fate = only(
-                report(a, holding(note(1, 10, 4, onA, target), onA)),
-                report(b, holding(note(1, 12, 5, onA, target), target)));
+        VolumeDecision decided = only(
+                report(a, holding(volumeRecord(1, 10, 4, onA, target), onA)),
+                report(b, holding(volumeRecord(1, 12, 5, onA, target), target)));
 
-        assertThat(fate.outline().replicas()).containsExactly(onA, onB.as(Trust.FAILED));
-        assertThat(fate.outline().epoch()).isEqualTo(new Epoch(6));
+        assertThat(decided.outline().replicas()).containsExactly(onA, onB.as(Trust.FAILED));
+        assertThat(decided.outline().epoch()).isEqualTo(new Epoch(6));
     }
 
     @Test
-    void withoutANoteNoReplicaIsInSyncAndNoneIsGivenUp() {
-        Fate fate = only(report(a, bare(3, onA)), report(b, bare(2, onB)));
+    void withoutARecordNoReplicaIsInSyncAndNoneIsGivenUp() {
+        VolumeDecision decided = only(report(a, bare(3, onA)), report(b, bare(2, onB)));
 
-        assertThat(fate.action()).isEqualTo(Action.SALVAGE);
-        assertThat(fate.outline().name().value()).isEqualTo(volume.value());
-        assertThat(fate.outline().replicas()).hasSize(2).noneMatch(Copy::inSync);
-        assertThat(fate.adoption().detail()).contains("a in 3, b in 2");
+        assertThat(decided.action()).isEqualTo(Action.SALVAGE);
+        assertThat(decided.outline().name().value()).isEqualTo(volume.value());
+        assertThat(decided.outline().replicas()).hasSize(2).noneMatch(Copy::inSync);
+        assertThat(decided.adoption().detail()).contains("a in 3, b in 2");
     }
 
     @Test
@@ -110,8 +108,8 @@ final class ProposalTest {
                         VolumeSource.IMAGE,
                         null));
 
-        Fate unheard = only(new NodeRecords(b, hello(cluster), null, null, List.of()));
-        Fate heard = only(new NodeRecords(a, hello(cluster), null, null, List.of()));
+        VolumeDecision unheard = only(new NodeRecords(cluster, description(b), null, null, List.of()));
+        VolumeDecision heard = only(new NodeRecords(cluster, description(a), null, null, List.of()));
 
         assertThat(unheard.action()).isEqualTo(Action.SALVAGE);
         assertThat(unheard.outline().replicas()).extracting(Copy::placement).containsExactly(onA.placement());
@@ -120,8 +118,8 @@ final class ProposalTest {
     }
 
     @Test
-    void anEpochThatNoNoteAccountsForVoidsAnOlderNote() {
-        assertThat(only(report(a, holding(note(1, 10, 2, onA, onB), onA)), report(b, bare(3, onB)))
+    void anEpochThatNoRecordAccountsForVoidsAnOlderRecord() {
+        assertThat(only(report(a, holding(volumeRecord(1, 10, 2, onA, onB), onA)), report(b, bare(3, onB)))
                         .action())
                 .isEqualTo(Action.SALVAGE);
     }
@@ -129,7 +127,7 @@ final class ProposalTest {
     @Test
     void anAttachmentOnAnAbsentNodeEndsUncleanlyAndNeedsConsent() {
         VolumeOutline plain = outline(volume, 0, 2, false, onA, onB);
-        VolumeRecoveryRecord note = new VolumeRecoveryRecord(
+        VolumeRecoveryRecord volumeRecord = new VolumeRecoveryRecord(
                 mark(1, 10),
                 Instant.EPOCH,
                 new VolumeOutline(
@@ -144,35 +142,37 @@ final class ProposalTest {
                         new Client(AttachmentId.next(ids), c, "uri", false),
                         c,
                         null));
-        Proposal proposal = propose(Set.of(c.name()), report(a, holding(note, onA)), report(b, holding(note, onB)));
+        RecoveryDecision decision =
+                propose(Set.of(c.name()), report(a, holding(volumeRecord, onA)), report(b, holding(volumeRecord, onB)));
 
-        assertThat(proposal.fates().get(0).outline().attachment()).isNull();
-        assertThat(proposal.fates().get(0).outline().replicas()).containsExactly(onA, onB.as(Trust.RESYNCING));
-        assertThat(shown(proposal).needsAcceptLoss()).isTrue();
-        assertThat(shown(proposal).obstacles()).isEmpty();
+        assertThat(decision.volumes().get(0).outline().attachment()).isNull();
+        assertThat(decision.volumes().get(0).outline().replicas()).containsExactly(onA, onB.as(Trust.RESYNCING));
+        assertThat(decision.risksLoss()).isTrue();
+        assertThat(decision.obstacles(HistorySource.DISKS)).isEmpty();
     }
 
     @Test
     void aNodeThatReturnsLateDoesNotTurnBackAVolumeThatHasGoneOn() {
         recovered(outline(volume, 0, 3, false, onA), mark(1, 10));
-        Proposal proposal = propose(Set.of(), report(a, bare(3, onA)), report(b, holding(note(1, 99, 9, onB), onB)));
+        RecoveryDecision decision =
+                propose(Set.of(), report(a, bare(3, onA)), report(b, holding(volumeRecord(1, 99, 9, onB), onB)));
 
-        assertThat(proposal.fates().get(0).outline().replicas()).containsExactly(onA);
-        assertThat(proposal.fates().get(0).outline().epoch()).isEqualTo(new Epoch(10));
-        assertThat(proposal.generation()).isEqualTo(3);
+        assertThat(decision.volumes().get(0).outline().replicas()).containsExactly(onA);
+        assertThat(decision.volumes().get(0).outline().epoch()).isEqualTo(new Epoch(10));
+        assertThat(decision.generation()).isEqualTo(3);
     }
 
     @Test
-    void aVolumeThatWaitsForLateNodesTakesTheirNoteOnlyIfItIsNewerThanTheAdoptedOne() {
+    void aVolumeThatWaitsForLateNodesTakesTheirRecordOnlyIfItIsNewerThanTheAdoptedOne() {
         recovered(outline(volume, 0, 3, true, onA, onB), mark(1, 10));
         Copy onC = copy(c);
-        Holding older = holding(note(1, 5, 1, onA, onC), onA);
+        HeldVolume older = holding(volumeRecord(1, 5, 1, onA, onC), onA);
 
-        assertThat(only(report(a, older), report(b, holding(note(1, 20, 4, onA.as(Trust.FAILED), onB), onB)))
+        assertThat(only(report(a, older), report(b, holding(volumeRecord(1, 20, 4, onA.as(Trust.FAILED), onB), onB)))
                         .outline()
                         .replicas())
                 .containsExactly(onB, onA.as(Trust.FAILED));
-        assertThat(only(report(a, older), report(c, holding(note(1, 5, 1, onA, onC), onC)))
+        assertThat(only(report(a, older), report(c, holding(volumeRecord(1, 5, 1, onA, onC), onC)))
                         .outline()
                         .replicas())
                 .containsExactly(onA);
@@ -181,8 +181,9 @@ final class ProposalTest {
     @Test
     void aReplicaThatWentOnAloneIsNotLeftInSyncBesideOneThatCameBackFirst() {
         recovered(outline(volume, 0, 3, false, onA, onB), mark(1, 10));
-        Fate fate = only(report(a, bare(3, onA)), report(b, holding(note(1, 20, 4, onA.as(Trust.FAILED), onB), onB)));
-        assertThat(fate.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
+        VolumeDecision decided = only(
+                report(a, bare(3, onA)), report(b, holding(volumeRecord(1, 20, 4, onA.as(Trust.FAILED), onB), onB)));
+        assertThat(decided.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
     }
 
     @Test
@@ -190,11 +191,11 @@ final class ProposalTest {
         VolumeOutline here = outline(volume, 0, 2, false, onA);
         RecordPosition held = new RecordPosition(
                 1, 2, log(AggregateType.VOLUME, volume.value(), new VolumeAdopted(here, null, List.of(), "")));
-        NodeRecords lost = report(b, holding(note(1, 50, 7, onA.as(Trust.FAILED), onB), onB));
+        NodeRecords lost = report(b, holding(volumeRecord(1, 50, 7, onA.as(Trust.FAILED), onB), onB));
 
-        Fate before =
+        VolumeDecision before =
                 only(report(a, holding(new VolumeRecoveryRecord(held, Instant.ofEpochSecond(49), here), onA)), lost);
-        Fate after =
+        VolumeDecision after =
                 only(report(a, holding(new VolumeRecoveryRecord(held, Instant.ofEpochSecond(51), here), onA)), lost);
 
         assertThat(before.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
@@ -208,15 +209,16 @@ final class ProposalTest {
     @Test
     void anUndecidedVolumeKeepsAnAbsentNodesReplicaToChooseFromAndNeedsConsent() {
         Copy onC = copy(c);
-        Fate fate = only(report(a, holding(note(1, 10, 2, onA, onB, onC), onA)), report(b, bare(3, onB)));
-        assertThat(fate.outline().replicas()).contains(new Copy(onC.placement(), Trust.FAILED, new Epoch(2)));
-        assertThat(fate.adoption().unheard()).containsExactly(c);
+        VolumeDecision decided =
+                only(report(a, holding(volumeRecord(1, 10, 2, onA, onB, onC), onA)), report(b, bare(3, onB)));
+        assertThat(decided.outline().replicas()).contains(new Copy(onC.placement(), Trust.FAILED, new Epoch(2)));
+        assertThat(decided.adoption().unheard()).containsExactly(c);
     }
 
     @Test
     void anAbsentNodeWhoseReplicaMayHaveBeenSalvagedNeedsConsent() {
         Copy failed = new Copy(onB.placement(), Trust.FAILED, new Epoch(1));
-        assertThat(only(report(a, holding(note(1, 10, 2, onA, failed), onA)))
+        assertThat(only(report(a, holding(volumeRecord(1, 10, 2, onA, failed), onA)))
                         .adoption()
                         .unheard())
                 .containsExactly(b);
@@ -225,57 +227,60 @@ final class ProposalTest {
     @Test
     void theOlderOfTwoVolumesWithOneNameGoesByItsId() {
         VolumeId newer = VolumeId.next(ids);
-        Proposal proposal = propose(
+        RecoveryDecision decision = propose(
                 Set.of(),
-                report(a, holding(note(1, 10, 1, onA), onA)),
+                report(a, holding(volumeRecord(1, 10, 1, onA), onA)),
                 report(
                         b,
                         holding(
                                 new VolumeRecoveryRecord(mark(1, 20), Instant.EPOCH, outline(newer, 60, 1, false, onB)),
                                 onB)));
 
-        assertThat(proposal.fates())
+        assertThat(decision.volumes())
                 .extracting(
-                        fate -> fate.outline().name().value(),
-                        fate -> fate.outline().id())
+                        decided -> decided.outline().name().value(),
+                        decided -> decided.outline().id())
                 .containsExactly(tuple("data", newer), tuple(volume.value(), volume));
     }
 
     @Test
-    void theNewestRosterSaysWhoHasToReportAndWhoWasRemoved() {
+    void theNewestClusterRecordSaysWhoHasToReportAndWhoWasRemoved() {
         log(AggregateType.CLUSTER, "cluster", new NodeAdmitted(b));
-        ClusterRecoveryRecord roster = new ClusterRecoveryRecord(
+        ClusterRecoveryRecord outline = new ClusterRecoveryRecord(
                 mark(1, 30),
                 new ClusterOutline(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of(), null));
-        RecoveryPlan plan = shown(propose(
+        RecoveryDecision decision = propose(
                 Set.of(),
-                new NodeRecords(a, hello(cluster), null, roster, List.of()),
-                report(b, holding(note(1, 10, 1, onB), onB))));
+                new NodeRecords(cluster, description(a), null, outline, List.of()),
+                report(b, holding(volumeRecord(1, 10, 1, onB), onB)));
 
-        assertThat(plan.nodes())
-                .extracting(RecoveryPlan.PlannedNode::part)
-                .containsExactly(Part.ADMITTED, Part.REMOVED, Part.SILENT);
-        assertThat(plan.obstacles()).singleElement().asString().startsWith("c has not reported");
-        assertThat(plan.volumes()).isEmpty();
+        assertThat(decision.membership().outline().members()).containsExactly(a, c);
+        assertThat(decision.membership().silent()).containsExactly(c);
+        assertThat(decision.obstacles(HistorySource.DISKS))
+                .singleElement()
+                .asString()
+                .startsWith("c has not reported");
+        assertThat(decision.volumes()).isEmpty();
     }
 
     @Test
     void aNodeOfAnotherClusterIsAnObstacle() {
-        assertThat(shown(propose(Set.of(), new NodeRecords(a, hello(ClusterId.next(ids)), null, null, List.of())))
-                        .obstacles())
+        assertThat(propose(Set.of(), new NodeRecords(ClusterId.next(ids), description(a), null, null, List.of()))
+                        .obstacles(HistorySource.DISKS))
                 .singleElement()
                 .asString()
                 .contains("not the cluster to recover");
     }
 
     @Test
-    void thePlanIdChangesWithTheInSyncSet() {
-        NodeRecords both = report(a, holding(note(1, 10, 1, onA, onB), onA));
-        String first = shown(propose(Set.of(), both, report(b, bare(1, onB)))).id();
+    void theFingerprintChangesWithTheInSyncSet() {
+        NodeRecords both = report(a, holding(volumeRecord(1, 10, 1, onA, onB), onA));
+        String first = propose(Set.of(), both, report(b, bare(1, onB))).fingerprint();
 
-        assertThat(shown(propose(Set.of(), both, report(b, bare(1, onB)))).id()).isEqualTo(first);
-        assertThat(shown(propose(Set.of(), both, report(b, holding(note(1, 11, 1, onB), onB))))
-                        .id())
+        assertThat(propose(Set.of(), both, report(b, bare(1, onB))).fingerprint())
+                .isEqualTo(first);
+        assertThat(propose(Set.of(), both, report(b, holding(volumeRecord(1, 11, 1, onB), onB)))
+                        .fingerprint())
                 .isNotEqualTo(first);
     }
 
@@ -296,45 +301,42 @@ final class ProposalTest {
         return eventId;
     }
 
-    private Proposal propose(Set<NodeName> without, NodeRecords... reports) {
-        return Proposal.of(history, List.of(reports), without, 1, Instant.EPOCH);
+    private RecoveryDecision propose(Set<NodeName> without, NodeRecords... reports) {
+        return RecoveryDecision.of(history, List.of(reports), without, 1, Instant.EPOCH);
     }
 
-    private Fate only(NodeRecords... reports) {
-        List<Fate> fates = propose(Set.of(), reports).fates();
-        assertThat(fates).hasSize(1);
-        return fates.get(0);
+    private VolumeDecision only(NodeRecords... reports) {
+        List<VolumeDecision> volumes = propose(Set.of(), reports).volumes();
+        assertThat(volumes).hasSize(1);
+        return volumes.get(0);
     }
 
-    private static RecoveryPlan shown(Proposal proposal) {
-        return proposal.shown("It is lost.", HistorySource.DISKS);
+    private NodeRecords report(NodeRef node, HeldVolume holding) {
+        return new NodeRecords(cluster, description(node), null, null, List.of(holding));
     }
 
-    private NodeRecords report(NodeRef node, Holding holding) {
-        return new NodeRecords(node, hello(cluster), null, null, List.of(holding));
+    private static DescribeNode description(NodeRef node) {
+        return new DescribeNode(node.id(), node.name(), "test", null, List.of(), List.of());
     }
 
-    private static AgentProtocol.Hello hello(ClusterId of) {
-        return new AgentProtocol.Hello(of, "test", null, List.of(), List.of());
+    private static HeldVolume holding(VolumeRecoveryRecord volumeRecord, Copy file) {
+        return new HeldVolume(
+                volumeRecord.volume().id(),
+                volumeRecord.volume().epoch(),
+                volumeRecord,
+                found(file, volumeRecord.volume().epoch()));
     }
 
-    private static Holding holding(VolumeRecoveryRecord note, Copy file) {
-        return new Holding(
-                note.volume().id(),
-                note.volume().epoch(),
-                note,
-                found(file, note.volume().epoch()));
+    private HeldVolume bare(long epoch, Copy file) {
+        return new HeldVolume(volume, new Epoch(epoch), null, found(file, new Epoch(epoch)));
     }
 
-    private Holding bare(long epoch, Copy file) {
-        return new Holding(volume, new Epoch(epoch), null, found(file, new Epoch(epoch)));
+    private static List<ReplicaFiles> found(Copy file, Epoch served) {
+        return List.of(
+                new ReplicaFiles(file.placement().replicaId(), file.placement().diskId(), Size.mebibytes(1), served));
     }
 
-    private static List<Found> found(Copy file, Epoch served) {
-        return List.of(new Found(file.placement().replicaId(), file.placement().diskId(), Size.mebibytes(1), served));
-    }
-
-    private VolumeRecoveryRecord note(int generation, long position, long epoch, Copy... replicas) {
+    private VolumeRecoveryRecord volumeRecord(int generation, long position, long epoch, Copy... replicas) {
         return new VolumeRecoveryRecord(
                 mark(generation, position),
                 Instant.ofEpochSecond(position),

@@ -1,4 +1,4 @@
-package dev.holdfast.server.recovery;
+package dev.holdfast.sagas.recovery;
 
 import dev.holdfast.aggregates.cluster.ClusterRules;
 import dev.holdfast.aggregates.cluster.state.Cluster;
@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** What a history comes to, folded in memory. Of a volume that is gone, only its ID is kept. */
-public final class History {
+public final class HistoryState {
     private final ClusterRules rules = new ClusterRules();
     private final Set<EventId> sought;
     private final Set<EventId> found = new HashSet<>();
@@ -43,11 +43,11 @@ public final class History {
     private long position;
 
     /** Only the {@code sought} events can be asked about afterwards. */
-    public History(Set<EventId> sought) {
+    public HistoryState(Set<EventId> sought) {
         this.sought = sought;
     }
 
-    static ClusterOutline roster(Settings settings, ClusterState state, Map<NodeId, NodeStanding> nodes) {
+    public static ClusterOutline outline(Settings settings, ClusterState state, Map<NodeId, NodeStanding> nodes) {
         List<ClusterOutline.Standing> standings = state.members().stream()
                 .map(node -> {
                     NodeStanding standing = nodes.getOrDefault(node.id(), NodeStanding.OPEN);
@@ -90,12 +90,12 @@ public final class History {
         }
     }
 
-    Optional<ClusterId> clusterId() {
+    public Optional<ClusterId> clusterId() {
         return Optional.ofNullable(cluster.id());
     }
 
-    ClusterOutline roster() {
-        return roster(cluster.settings(), cluster.state(), nodes);
+    public ClusterOutline outline() {
+        return outline(cluster.settings(), cluster.state(), nodes);
     }
 
     boolean holds(EventId event) {
@@ -123,7 +123,7 @@ public final class History {
         return generation;
     }
 
-    long position() {
+    public long position() {
         return position;
     }
 

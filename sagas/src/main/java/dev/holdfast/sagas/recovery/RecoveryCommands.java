@@ -1,7 +1,5 @@
-package dev.holdfast.server.recovery;
+package dev.holdfast.sagas.recovery;
 
-import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.commands.ClusterCommand.RecoverCluster;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.NameCommand.ClaimName;
@@ -20,6 +18,7 @@ import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,10 +28,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Turns a proposal into commands: nodes and their space, names, volumes, and last the cluster. Only that last one ends the
+ * Turns a decision into commands: nodes and their space, names, volumes, and last the cluster. Only that last one ends the
  * hold, so after a crash no node has heard of anything, and the recovery can be planned again.
  */
-public record Adopter(Proposal proposal) {
+public record RecoveryCommands(RecoveryDecision decision) {
     /** What a node that has never been heard from is recorded with, so that it can be waited for or removed. */
     private static final String UNKNOWN_VERSION = "unknown";
 
@@ -43,44 +42,33 @@ public record Adopter(Proposal proposal) {
     }
 
     public RecoverCluster conclusion(HistorySource source, long position, String planId) {
-        Attendance attendance = proposal.attendance();
-        List<RecoveryEvent.Heard> heard = attendance.heard().stream()
-                .map(report -> new RecoveryEvent.Heard(
-                        report.node(),
-                        Optional.ofNullable(report.lastActedOn())
-                                .map(AgentProtocol.LogMark::eventId)
-                                .orElse(null)))
+        RecoveryMembership membership = decision.membership();
+        List<RecoveryEvent.Heard> heard = membership.heard().stream()
+                .map(report -> new RecoveryEvent.Heard(report.node(), report.lastActedOn()))
                 .toList();
         return new RecoverCluster(
-                attendance.roster(),
-                new ClusterRecovered(proposal.generation(), source, position, planId, heard, attendance.absent()));
+                membership.outline(),
+                new ClusterRecovered(decision.generation(), source, position, planId, heard, membership.absent()));
     }
 
     private Stream<Command> descriptions() {
         return Stream.concat(
-                proposal.attendance().heard().stream()
-                        .map(report -> new DescribeNode(
-                                report.node().id(),
-                                report.node().name(),
-                                report.hello().version(),
-                                report.hello().zone(),
-                                report.hello().tags(),
-                                report.hello().disks())),
-                proposal.attendance().absent().stream()
-                        .filter(node -> !proposal.history().nodes().containsKey(node.id()))
+                decision.membership().heard().stream().map(NodeRecords::description),
+                decision.membership().absent().stream()
+                        .filter(node -> !decision.history().nodes().containsKey(node.id()))
                         .map(node ->
                                 new DescribeNode(node.id(), node.name(), UNKNOWN_VERSION, null, List.of(), List.of())));
     }
 
     private Stream<Command> reachable() {
-        return proposal.attendance().heard().stream()
+        return decision.membership().heard().stream()
                 .map(report -> new SetReachable(report.node().id(), true));
     }
 
     private Stream<Command> space() {
         Map<NodeId, List<SpaceReserved>> space = new HashMap<>();
-        for (Fate fate : proposal.fates()) {
-            VolumeOutline volume = fate.outline();
+        for (VolumeDecision decided : decision.volumes()) {
+            VolumeOutline volume = decided.outline();
             volume.replicas()
                     .forEach(copy -> space.computeIfAbsent(copy.node().id(), unused -> new ArrayList<>())
                             .add(new SpaceReserved(
@@ -89,28 +77,28 @@ public record Adopter(Proposal proposal) {
                                     copy.placement().replicaId(),
                                     volume.spec().size())));
         }
-        ClusterOutline roster = proposal.attendance().roster();
+        ClusterOutline outline = decision.membership().outline();
         return Stream.concat(
-                roster.removed().stream()
+                outline.removed().stream()
                         .filter(node -> Optional.ofNullable(
-                                        proposal.history().nodes().get(node))
+                                        decision.history().nodes().get(node))
                                 .filter(standing -> !standing.retired())
                                 .isPresent())
                         .flatMap(node -> Stream.of(
-                                new AdoptNode(node, List.of(), roster.standingOf(node)),
+                                new AdoptNode(node, List.of(), outline.standingOf(node)),
                                 new NodeCommand.RetireNode(node))),
-                roster.members().stream()
+                outline.members().stream()
                         .map(node -> new AdoptNode(
-                                node.id(), space.getOrDefault(node.id(), List.of()), roster.standingOf(node.id()))));
+                                node.id(), space.getOrDefault(node.id(), List.of()), outline.standingOf(node.id()))));
     }
 
     private Stream<Command> names() {
         Map<VolumeName, VolumeId> wanted = new LinkedHashMap<>();
-        proposal.fates().stream()
-                .filter(fate -> fate.action() != Action.DELETE)
-                .forEach(
-                        fate -> wanted.put(fate.outline().name(), fate.outline().id()));
-        Map<VolumeName, VolumeId> held = proposal.history().names();
+        decision.volumes().stream()
+                .filter(decided -> decided.action() != Action.DELETE)
+                .forEach(decided ->
+                        wanted.put(decided.outline().name(), decided.outline().id()));
+        Map<VolumeName, VolumeId> held = decision.history().names();
         return Stream.concat(
                 held.entrySet().stream()
                         .filter(name -> !name.getValue().equals(wanted.get(name.getKey())))
@@ -121,8 +109,8 @@ public record Adopter(Proposal proposal) {
     }
 
     private Stream<Command> volumes() {
-        return proposal.fates().stream()
-                .filter(fate -> fate.action() != Action.KEEP)
-                .map(fate -> new AdoptVolume(fate.adoption()));
+        return decision.volumes().stream()
+                .filter(decided -> decided.action() != Action.KEEP)
+                .map(decided -> new AdoptVolume(decided.adoption()));
     }
 }

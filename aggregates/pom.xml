@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>holdfast-aggregates</artifactId>
-  <description>Every rule, as plain functions inside thin Axon aggregates.</description>
+  <description>Every rule, as plain functions behind one thin Axon aggregate.</description>
 
   <dependencies>
     <dependency>
@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>org.axonframework</groupId>
-      <artifactId>axon-eventsourcing</artifactId>
+      <artifactId>axon-modelling</artifactId>
       <!-- The command line folds an export with this module, and runs no commands. -->
       <optional>true</optional>
     </dependency>

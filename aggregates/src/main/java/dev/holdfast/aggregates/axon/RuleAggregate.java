@@ -1,61 +1,84 @@
 package dev.holdfast.aggregates.axon;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.aggregates.cluster.ClusterRules;
 import dev.holdfast.aggregates.decision.Decision;
 import dev.holdfast.aggregates.decision.Request;
-import dev.holdfast.aggregates.decision.Rules;
+import dev.holdfast.aggregates.name.NameRules;
+import dev.holdfast.aggregates.node.NodeRules;
+import dev.holdfast.aggregates.volume.VolumeRules;
+import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.NameCommand;
+import dev.holdfast.commands.NodeCommand;
 import dev.holdfast.commands.Reply;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.EventMetadata;
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Recorded;
-import org.axonframework.eventhandling.DomainEventMessage;
-import org.axonframework.eventsourcing.EventSourcingHandler;
-import org.axonframework.messaging.MetaData;
+import java.util.List;
+import java.util.Optional;
+import org.axonframework.commandhandling.CommandHandler;
+import org.axonframework.messaging.annotation.MetaDataValue;
 import org.axonframework.modelling.command.AggregateIdentifier;
-import org.axonframework.modelling.command.AggregateLifecycle;
 import org.jspecify.annotations.Nullable;
 
-/** The Axon side of an aggregate: it replays events into {@link Rules#evolve} and applies what {@link Rules#decide} returns. */
-public abstract class RuleAggregate<S, C extends Command> {
+/**
+ * An aggregate as Axon loads it for one command: its folded state, and the events that its rules decide on. Axon leads each
+ * family of commands to its handler. An aggregate without events is in its initial state, so its rules also say what a command for an unknown ID means.
+ */
+public final class RuleAggregate {
     /** The key of the {@link Request} in a command's metadata. */
     public static final String REQUEST = "request";
 
-    private final Rules<S, C> rules;
+    /** The events that are yet to be saved. */
+    public record Changes(AggregateType type, List<Recorded> events) {}
 
     @AggregateIdentifier
-    private @Nullable String id;
+    private final String id;
 
-    private S state;
+    private final @Nullable AggregateState state;
+    private @Nullable Changes changes;
 
-    RuleAggregate(Rules<S, C> rules) {
-        this.rules = rules;
-        this.state = rules.initial();
+    public RuleAggregate(String id, @Nullable AggregateState state) {
+        this.id = id;
+        this.state = state;
     }
 
-    final Reply decide(C command, MetaData metadata) {
-        id = command.aggregateId();
-        Decision decision = rules.decide(state, command, (Request) requireNonNull(metadata.get(REQUEST)));
-        for (Recorded recorded : decision.events()) {
-            AggregateLifecycle.apply(recorded.event(), MetaData.with(EventMetadata.WHOLE, recorded));
-        }
-        return decision.reply();
+    /** The name under which the command's handler has subscribed, which is that of its family. */
+    public static String commandName(Command command) {
+        return command.getClass().getNestHost().getName();
     }
 
-    @EventSourcingHandler
-    final void on(Event event, DomainEventMessage<?> message) {
-        id = message.getAggregateIdentifier();
-        state = rules.evolve(state, EventMetadata.whole(message.getMetaData()));
-    }
-
-    final RuleAggregate<S, C> in(String aggregateId, S folded) {
-        id = aggregateId;
-        state = folded;
-        return this;
-    }
-
-    public final @Nullable String id() {
+    public String id() {
         return id;
+    }
+
+    public Optional<Changes> changes() {
+        return Optional.ofNullable(changes);
+    }
+
+    @CommandHandler
+    Reply handle(VolumeCommand command, @MetaDataValue(REQUEST) Request request) {
+        return keep(AggregateType.VOLUME, new VolumeRules().decide(AggregateState.volume(state), command, request));
+    }
+
+    @CommandHandler
+    Reply handle(NodeCommand command, @MetaDataValue(REQUEST) Request request) {
+        return keep(AggregateType.NODE, new NodeRules().decide(AggregateState.node(state), command, request));
+    }
+
+    @CommandHandler
+    Reply handle(NameCommand command, @MetaDataValue(REQUEST) Request request) {
+        return keep(AggregateType.VOLUME_NAME, new NameRules().decide(AggregateState.holder(state), command, request));
+    }
+
+    @CommandHandler
+    Reply handle(ClusterCommand command, @MetaDataValue(REQUEST) Request request) {
+        return keep(AggregateType.CLUSTER, new ClusterRules().decide(AggregateState.cluster(state), command, request));
+    }
+
+    private Reply keep(AggregateType type, Decision decision) {
+        changes = new Changes(type, decision.events());
+        return decision.reply();
     }
 }

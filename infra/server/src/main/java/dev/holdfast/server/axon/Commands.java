@@ -1,6 +1,5 @@
 package dev.holdfast.server.axon;
 
-import dev.holdfast.aggregates.axon.Aggregates;
 import dev.holdfast.aggregates.axon.RuleAggregate;
 import dev.holdfast.aggregates.decision.Request;
 import dev.holdfast.commands.Command;
@@ -21,10 +20,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.axonframework.commandhandling.CommandBus;
 import org.axonframework.commandhandling.CommandResultMessage;
 import org.axonframework.commandhandling.GenericCommandMessage;
+import org.axonframework.commandhandling.SimpleCommandBus;
 import org.axonframework.messaging.GenericMessage;
 import org.axonframework.messaging.MetaData;
+import org.axonframework.modelling.command.AggregateAnnotationCommandHandler;
+import org.axonframework.modelling.command.VersionedAggregateIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends commands. Those that arrive while a {@link Turn} is under way share the next, and so its commit. */
@@ -34,16 +37,24 @@ public final class Commands {
     private static final Set<String> LOST_RACE = Set.of("40P01", "23505");
 
     private final Lineage lineage;
-    private final Axon axon;
+    private final CommandBus bus = SimpleCommandBus.builder().build();
     private final Turns turns;
     private final Ids ids;
     private final SharedRun<Job<?>, Boolean> groups = new SharedRun<>(this::runGroup);
 
-    Commands(Lineage lineage, Axon axon, Turns turns, Ids ids) {
+    @SuppressWarnings("deprecation") // Commands carry no Axon annotation, so only a resolver can name their aggregate.
+    Commands(Lineage lineage, Turns turns, Ids ids) {
         this.lineage = lineage;
-        this.axon = axon;
+
         this.turns = turns;
         this.ids = ids;
+        AggregateAnnotationCommandHandler.<RuleAggregate>builder()
+                .aggregateType(RuleAggregate.class)
+                .repository(new BatchRepository(turns))
+                .commandTargetResolver(message ->
+                        new VersionedAggregateIdentifier(((Command) message.getPayload()).aggregateId(), null))
+                .build()
+                .subscribe(bus);
     }
 
     public Reply send(Command command, Origin origin) {
@@ -133,11 +144,10 @@ public final class Commands {
     private Reply dispatch(Command command, Origin origin, @Nullable String note) {
         MetaData metadata = MetaData.with(RuleAggregate.REQUEST, new Request(origin, note, ids, Sagas.FLOWS));
         CompletableFuture<CommandResultMessage<? extends Reply>> answer = new CompletableFuture<>();
-        axon.commandBus()
-                .<Command, Reply>dispatch(
-                        new GenericCommandMessage<>(
-                                new GenericMessage<>(command, metadata), Aggregates.commandName(command)),
-                        (message, result) -> answer.complete(result));
+        bus.<Command, Reply>dispatch(
+                new GenericCommandMessage<>(
+                        new GenericMessage<>(command, metadata), RuleAggregate.commandName(command)),
+                (message, result) -> answer.complete(result));
         CommandResultMessage<? extends Reply> result = answer.join();
         if (result.isExceptional()) {
             Throwable failure = result.exceptionResult();

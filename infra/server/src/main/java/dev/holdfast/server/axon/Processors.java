@@ -3,28 +3,47 @@ package dev.holdfast.server.axon;
 import dev.holdfast.sagas.axon.OperationSaga;
 import dev.holdfast.sagas.axon.ReleaseHandler;
 import dev.holdfast.sagas.axon.SagaRuntime;
+import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.kafka.KafkaFeed;
+import dev.holdfast.server.log.KnownEnd;
 import dev.holdfast.server.log.LogSource;
 import dev.holdfast.server.log.LogSources;
 import dev.holdfast.server.log.PositionedMessage;
 import dev.holdfast.server.saga.SagaRunner;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.support.Transactions;
 import dev.holdfast.server.view.OrderHandler;
 import dev.holdfast.server.view.ViewHandler;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
 import org.axonframework.common.AxonThreadFactory;
 import org.axonframework.config.Configurer;
+import org.axonframework.config.DefaultConfigurer;
 import org.axonframework.config.EventProcessingConfigurer;
 import org.axonframework.eventhandling.PropagatingErrorHandler;
+import org.axonframework.modelling.saga.repository.NoResourceInjector;
+import org.axonframework.serialization.Serializer;
 
 /**
- * The four readers of the log: views, orders, sagas and Kafka. Each has a token of its own, so none holds up another.
+ * The four readers of the log: views, orders, sagas and Kafka. Each is one of Axon's processors with a token of its own, so none holds up another.
  */
 @Singleton
-public final class Processors {
+public record Processors(
+        LogSources sources,
+        ViewHandler views,
+        OrderHandler orders,
+        SagaRunner sagas,
+        KafkaFeed feed,
+        Transactions transactions,
+        DataSource database,
+        Sql sql,
+        Launch launch,
+        KnownEnd end) {
     private static final String VIEWS = "views";
     private static final String ORDERS = "orders";
     private static final String SAGAS = "sagas";
@@ -32,23 +51,24 @@ public final class Processors {
     private static final long RETRY_MILLIS = 1000;
     private static final int BATCH = 500;
 
-    private final LogSources sources;
-    private final ViewHandler views;
-    private final OrderHandler orders;
-    private final SagaRunner sagas;
-    private final KafkaFeed feed;
-
-    Processors(LogSources sources, ViewHandler views, OrderHandler orders, SagaRunner sagas, KafkaFeed feed) {
-        this.sources = sources;
-        this.views = views;
-        this.orders = orders;
-        this.sagas = sagas;
-        this.feed = feed;
+    /** Returns what stops them. */
+    public Runnable start() {
+        Serializer serializer = new NamedSerializer();
+        Configurer configurer = DefaultConfigurer.defaultConfiguration(false)
+                .configureSerializer(unused -> serializer)
+                .configureTransactionManager(unused -> transactions)
+                .configureResourceInjector(unused -> NoResourceInjector.INSTANCE)
+                .configureCorrelationDataProviders(unused -> List.of())
+                .registerComponent(SagaRuntime.class, unused -> sagas);
+        register(configurer
+                .eventProcessing()
+                .registerTokenStore(unused ->
+                        new FencedTokens(database, serializer, sql, launch.run().id(), end))
+                .registerSagaStore(unused -> new BatchedSagas(sql, serializer)));
+        return configurer.start()::shutdown;
     }
 
-    public void register(Configurer configurer) {
-        configurer.registerComponent(SagaRuntime.class, unused -> sagas);
-        EventProcessingConfigurer processing = configurer.eventProcessing();
+    private void register(EventProcessingConfigurer processing) {
         // By default Axon logs a handler's exception and goes on, which would leave a saga stuck or a view wrong.
         processing.registerDefaultListenerInvocationErrorHandler(unused -> PropagatingErrorHandler.instance());
         add(processing, VIEWS, sources.views(), views);

@@ -7,7 +7,6 @@ import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.auth.Credentials;
-import dev.holdfast.server.axon.Axon;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.axon.Processors;
 import dev.holdfast.server.health.Lags;
@@ -47,7 +46,6 @@ final class ControlPlane {
             Launch launch,
             Ids ids,
             Credentials credentials,
-            Axon axon,
             Sequencer sequencer,
             Commands commands,
             Processors processors,
@@ -73,8 +71,7 @@ final class ControlPlane {
         recovery.startWhenPossible(() -> {
             stops.push(checkpoints.start());
             sequencer.catchUp();
-            axon.start(processors::register);
-            stops.push(axon::stop);
+            stops.push(processors.start());
             stops.push(sequencer.start()::stop);
             commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
             stops.push(feed.start());

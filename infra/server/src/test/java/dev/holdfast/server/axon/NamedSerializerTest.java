@@ -2,11 +2,7 @@ package dev.holdfast.server.axon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.api.json.Json;
-import dev.holdfast.commands.event.ClusterEvent.UninstallOffered;
-import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.sagas.axon.OperationSaga;
-import java.time.Instant;
 import java.util.List;
 import org.axonframework.eventhandling.GlobalSequenceTrackingToken;
 import org.axonframework.serialization.SerializedObject;
@@ -28,11 +24,6 @@ final class NamedSerializerTest {
         assertStable("token.position", GlobalSequenceTrackingToken.class, "{\"globalIndex\":42}");
     }
 
-    @Test
-    void anEventIsStoredUnderItsRegisteredNameAndRevision() {
-        assertStable("volume.health-changed", HealthChanged.class, "{\"from\":\"healthy\",\"to\":\"degraded\"}");
-    }
-
     private void assertStable(String name, Class<?> type, String json) {
         Object read = serializer.deserialize(new SimpleSerializedObject<>(json, String.class, name, "1"));
         SerializedObject<String> written = serializer.serialize(read, String.class);
@@ -40,12 +31,5 @@ final class NamedSerializerTest {
         assertThat(read).isInstanceOf(type);
         assertThat(List.of(written.getType().getName(), written.getType().getRevision(), written.getData()))
                 .containsExactly(name, "1", json);
-    }
-
-    @Test
-    void aTimeIsStoredAsEverythingElseSpellsIt() {
-        UninstallOffered event = new UninstallOffered("hash", "scope", Instant.parse("2030-01-01T00:00:00.120Z"));
-        assertThat(new NamedSerializer().serialize(event, byte[].class).getData())
-                .isEqualTo(Json.write(event));
     }
 }

@@ -66,7 +66,7 @@ final class TurnTest {
     }
 
     private Optional<VolumeId> holderOf(String aggregate) {
-        return ((AggregateState.OfName) turn.stateOf(aggregate).orElseThrow().state()).holder();
+        return AggregateState.holder(turn.stateOf(aggregate).orElseThrow().state());
     }
 
     private VolumeId claim(String aggregate) {

@@ -7,7 +7,7 @@ import dev.holdfast.aggregates.AggregateState;
 import dev.holdfast.aggregates.volume.state.OutlineFold;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
-import dev.holdfast.server.log.StateCodec;
+import dev.holdfast.server.log.CheckpointJson;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,14 +37,14 @@ final class CheckpointsTest {
 
     @Test
     void aDamagedOneIsNone() {
-        assertThat(StateCodec.read("[0,[1]]".getBytes(UTF_8), AggregateState.class))
+        assertThat(CheckpointJson.read("{\"volume\": {".getBytes(UTF_8), AggregateState.class))
                 .isEmpty();
     }
 
     private static <S> void requireKept(S state, Class<S> type) {
-        byte[] written = StateCodec.write(state, type);
-        S read = StateCodec.read(written, type).orElseThrow();
+        byte[] written = CheckpointJson.write(state);
+        S read = CheckpointJson.read(written, type).orElseThrow();
         assertThat(read).isEqualTo(state);
-        assertThat(Arrays.equals(StateCodec.write(read, type), written)).isTrue();
+        assertThat(Arrays.equals(CheckpointJson.write(read), written)).isTrue();
     }
 }

@@ -49,7 +49,7 @@ public final class Checkpoints {
                         code)
                 .stream()
                 .findFirst()
-                .flatMap(found -> StateCodec.read(found.getValue(), type)
+                .flatMap(found -> CheckpointJson.read(found.getValue(), type)
                         .map(state -> Fold.Folded.of(state, found.getKey().decode())));
     }
 
@@ -79,8 +79,8 @@ public final class Checkpoints {
 
     /** One that does not read back the same is not kept. */
     private <S> void save(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
-        byte[] state = StateCodec.write(folded.state(), type);
-        if (StateCodec.read(state, type).equals(Optional.of(folded.state()))) {
+        byte[] state = CheckpointJson.write(folded.state());
+        if (CheckpointJson.read(state, type).equals(Optional.of(folded.state()))) {
             sql.update(
                     "insert into checkpoints values (?, ?, ?, ?, ?) on conflict (fold, of_aggregate) do update set event_id = excluded.event_id, code = excluded.code, state = excluded.state",
                     fold,

@@ -19,7 +19,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of {@link Rows} as plain columns, read from its mapping, so that a batch or a replay covers every view without a list of its own. */
+/**
+ * A table of {@link Rows} as plain columns, read from its mapping, so that a batch or a replay covers every view without a list of its own.
+ *
+ * <p>A batch writes all its rows of a table in one statement, and a replay by {@code COPY}. Hibernate's stateless session
+ * has an update for each row, even with JDBC batching, and creates are slower with it.
+ */
 public final class ViewTable {
     private static final Map<Class<?>, String> TYPES = Map.of(
             String.class, "text",

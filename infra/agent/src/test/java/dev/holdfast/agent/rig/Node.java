@@ -3,10 +3,9 @@ package dev.holdfast.agent.rig;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.ProcessId;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
-import dev.holdfast.agent.store.Identity;
+import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.commands.id.DiskId;
@@ -16,6 +15,7 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -151,7 +151,7 @@ public final class Node {
                 }
             }
         }
-        Optional<Identity> identity = StateFile.read(directory.resolve("node.json"), Identity.class);
+        Optional<NodeIdentity> identity = StateFile.read(directory.resolve("node.json"), NodeIdentity.class);
         if (identity.isPresent()) {
             try (DataDirectory data = DataDirectory.lock(directory)) {
                 Directories.remove(

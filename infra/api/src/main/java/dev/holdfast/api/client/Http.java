@@ -1,5 +1,7 @@
 package dev.holdfast.api.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.host.tls.TlsFailure;
@@ -8,11 +10,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -59,6 +63,10 @@ final class Http {
         });
     }
 
+    <T> T get(String path, Duration wait, Class<T> answer) {
+        return Answers.read(call("GET", path, null, Map.of(), wait), answer);
+    }
+
     /** The one that answered last. */
     String server() {
         return failover.inUse().base();
@@ -69,7 +77,7 @@ final class Http {
         return failover.call(method.equals("GET"), server -> open(server, method, path, body));
     }
 
-    private void ping(Contact server) {
+    private void ping(ServerState server) {
         send(
                 server,
                 request(server, "GET", Failover.PING, null, Duration.ZERO)
@@ -78,7 +86,7 @@ final class Http {
                 HttpResponse.BodyHandlers.discarding());
     }
 
-    private InputStream open(Contact server, String method, String path, @Nullable Object body) {
+    private InputStream open(ServerState server, String method, String path, @Nullable Object body) {
         HttpResponse<InputStream> response = send(
                 server,
                 request(server, method, path, body, Duration.ZERO).build(),
@@ -94,7 +102,7 @@ final class Http {
     }
 
     private HttpRequest.Builder request(
-            Contact server, String method, String path, @Nullable Object body, Duration wait) {
+            ServerState server, String method, String path, @Nullable Object body, Duration wait) {
         TlsFailure.ifExposing(token, URI.create(server.base())).ifPresent(failure -> {
             throw new UncheckedIOException(failure);
         });
@@ -109,7 +117,7 @@ final class Http {
                                 : HttpRequest.BodyPublishers.ofByteArray(Json.write(body)));
     }
 
-    private void check(Contact server, HttpResponse<?> response, Supplier<byte[]> body) {
+    private void check(ServerState server, HttpResponse<?> response, Supplier<byte[]> body) {
         response.headers().firstValue("Retry-After").map(RetryAfter::parse).ifPresent(server::rest);
         String type = response.headers().firstValue("Content-Type").orElse("");
         if (type.startsWith("application/problem+json")) {
@@ -121,7 +129,7 @@ final class Http {
         }
     }
 
-    private <T> HttpResponse<T> send(Contact server, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    private <T> HttpResponse<T> send(ServerState server, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
         try {
             HttpResponse<T> response = client.send(request, handler);
             server.heard();
@@ -133,5 +141,16 @@ final class Http {
             Thread.currentThread().interrupt();
             throw new UncheckedIOException(new IOException("Interrupted while calling " + server.base(), e));
         }
+    }
+
+    /** A parameter that is null is left out. */
+    static String url(String path, Map<String, ? extends @Nullable Object> query) {
+        StringJoiner url = new StringJoiner("&", path + "?", "").setEmptyValue(path);
+        query.forEach((key, value) -> {
+            if (value != null) {
+                url.add(key + "=" + URLEncoder.encode(value.toString(), UTF_8));
+            }
+        });
+        return url.toString();
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.api.audit;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -59,6 +60,7 @@ final class ExportTest {
                         zipped.toByteArray(),
                         (Character.toString(0xfeff) + String.join("\r\n", LINES) + "\r\n\r\n").getBytes(UTF_8),
                         String.join("\r", LINES).getBytes(UTF_8),
+                        String.join("\r\n", LINES).getBytes(UTF_16),
                         String.join(" \n\n", LINES)
                                 .replace("\":", "\": ")
                                 .replace("ö", "\\u00f6")
@@ -75,9 +77,9 @@ final class ExportTest {
                     .chars()
                     .filter(c -> c == '\n')
                     .count();
-            assertThat(refusal(Arrays.copyOf(whole, length)).line())
+            assertThat(refusal(Arrays.copyOf(whole, length)))
                     .as("cut at %d", length)
-                    .isEqualTo(wholeLines + 1);
+                    .hasMessageStartingWith("Line " + (wholeLines + 1) + ":");
         }
     }
 
@@ -91,7 +93,7 @@ final class ExportTest {
                     line.substring(0, digit.start())
                             + (digit.group().equals("7") ? "8" : "7")
                             + line.substring(digit.end()));
-            assertThat(refusal(lines).line()).as(lines.get(3)).isEqualTo(4);
+            assertThat(refusal(lines)).as(lines.get(3)).hasMessageStartingWith("Line 4:");
         }
     }
 
@@ -104,20 +106,16 @@ final class ExportTest {
         List<String> reordered = new ArrayList<>(LINES);
         Collections.swap(reordered, index, COUNT - 1);
 
-        Map.of(Chain.Damage.ALTERED, altered, Chain.Damage.REMOVED, removed, Chain.Damage.REORDERED, reordered)
-                .forEach((damage, lines) -> {
-                    BadExportException refusal = refusal(lines);
-                    assertThat(refusal.broken().orElseThrow())
-                            .extracting(Chain.Break::position, Chain.Break::damage)
-                            .containsExactly(index + 1L, damage);
-                    assertThat(refusal)
-                            .hasMessageStartingWith("Line " + (index + 1) + ": The event at position " + (index + 1));
-                });
+        Map.of("was altered", altered, "was removed", removed, "was reordered", reordered)
+                .forEach((damage, lines) -> assertThat(refusal(lines))
+                        .hasMessageStartingWith("Line " + (index + 1) + ": The event at position " + (index + 1) + " ")
+                        .hasMessageContaining(damage));
     }
 
     @Test
     void whatIsNoExportGetsAMessageThatSaysWhy() {
-        assertThat(refusal(String.join("\n", LINES).getBytes(UTF_16))).hasMessageContaining("UTF-16");
+        assertThat(refusal(String.join("\n", LINES).getBytes(ISO_8859_1)))
+                .hasMessageStartingWith("Line 1: The event at position 1");
         assertThat(refusal(List.of("[]"))).hasMessageContaining("not a JSON object");
         assertThat(refusal(List.of("{\"items\": []}"))).hasMessageContaining("'items'");
         assertThat(refusal(List.of(LINES.get(0).replace("1970-01-01", "1970-02-30"))))

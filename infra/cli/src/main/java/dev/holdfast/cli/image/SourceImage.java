@@ -8,6 +8,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -22,7 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A file or block device that has been found fit to import. QEMU is always told its format, and so never guesses. */
-record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
+public record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
     static final String CUT_SHORT = "is cut short: it refers to bytes beyond its end. Copy or download it again.";
     static final String REPAIR = "Get it again, or try 'qemu-img check -r all' on a copy.";
 
@@ -32,7 +33,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
     /** The status of {@code qemu-img check} for clusters that only waste space. */
     private static final int ONLY_LEAKS = 3;
 
-    static SourceImage inspect(Context context, Path given, @Nullable ImageFormat stated) {
+    public static SourceImage inspect(Context context, Path given, @Nullable ImageFormat stated) {
         try {
             Path path = given.toRealPath();
             boolean device = ((int) Files.getAttribute(path, "unix:mode") & TYPE_BITS) == BLOCK_DEVICE;
@@ -58,12 +59,12 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
                 return new SourceImage(path, device, format, image.virtualSize(context));
             }
         } catch (IOException e) {
-            throw unfit(given, "cannot be read: " + Failure.cause(e) + ".");
+            throw unfit(given, "cannot be read: " + FileErrors.cause(e) + ".");
         }
     }
 
     /** The image as {@code qemu-img} is to open it. In JSON no character of a file's name has a meaning. */
-    String spec() {
+    public String spec() {
         Map<String, @Nullable Object> options = new TreeMap<>();
         options.put("driver", format.driver());
         options.put("file", Map.of("driver", device ? "host_device" : "file", "filename", path.toString()));
@@ -84,7 +85,7 @@ record SourceImage(Path path, boolean device, ImageFormat format, Size size) {
             }
             return ImageFormat.QCOW2;
         } else if (!device) {
-            Signatures.find(head, tail).ifPresent(found -> {
+            FileSignatures.find(head, tail).ifPresent(found -> {
                 throw unfit(
                         file,
                         "is " + found.what() + ", and only raw and qcow2 images are imported. " + found.remedy()

@@ -10,7 +10,6 @@ import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.OperationText;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.Deadline;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
@@ -18,6 +17,7 @@ import dev.holdfast.cli.text.Durations;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -34,7 +34,7 @@ import java.util.regex.Pattern;
  * The client's part in an import or an export: start the operation, wait until a node serves it, run {@code qemu-img} while
  * renewing the lease, and finish. Closed before that, it cancels the operation. If the server cannot be told, the lease runs out.
  */
-final class Transfer implements AutoCloseable {
+public final class Transfer implements AutoCloseable {
     private static final Pattern PERCENT = Pattern.compile("\\((\\d+)\\.\\d+/100%\\)");
     private static final Duration READY_INTERVAL = Duration.ofMillis(25);
     private static final Duration SLOW_INTERVAL = Duration.ofMillis(200);
@@ -48,7 +48,7 @@ final class Transfer implements AutoCloseable {
     private final OperationId id;
     private boolean settled;
 
-    Transfer(Context context, Change change, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
+    public Transfer(Context context, Change change, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
         this.context = context;
         this.change = change;
         this.connection = change.connection();
@@ -56,7 +56,7 @@ final class Transfer implements AutoCloseable {
     }
 
     /** {@code arguments} are those of {@code qemu-img convert}, given the name of the node's export. It is the first of {@code phases} equal ones. */
-    void copy(String title, int phases, Function<String, List<String>> arguments) throws IOException {
+    public void copy(String title, int phases, Function<String, List<String>> arguments) throws IOException {
         TransferInfo transfer = awaitServed();
         try (RemoteImage remote = new RemoteImage(transfer)) {
             if (transfer.tls()) {
@@ -77,7 +77,7 @@ final class Transfer implements AutoCloseable {
     }
 
     /** From here an import needs no client, so it goes on if the wait for it times out. */
-    void finishImport(String done) {
+    public void finishImport(String done) {
         try {
             change.make((client, options) -> client.snapshots().finish(id, options), () -> done);
         } catch (Failure e) {
@@ -88,7 +88,7 @@ final class Transfer implements AutoCloseable {
     }
 
     /** Only its success shows that the snapshot stayed as it was throughout. */
-    OperationInfo finishExport() {
+    public OperationInfo finishExport() {
         OperationInfo operation =
                 change.complete((client, options) -> client.snapshots().finish(id, options));
         settled = true;
@@ -96,8 +96,8 @@ final class Transfer implements AutoCloseable {
     }
 
     private TransferInfo awaitServed() {
-        Deadline deadline = Deadline.after(change.timeout());
-        Deadline report = Deadline.after(REPORT_INTERVAL);
+        Deadline deadline = Deadline.in(change.timeout());
+        Deadline report = Deadline.in(REPORT_INTERVAL);
         String waitingOn = null;
         while (true) {
             try {
@@ -107,14 +107,14 @@ final class Transfer implements AutoCloseable {
                     throw e;
                 }
             }
-            if (report.hasPassed() && waitingOn != null) {
+            if (report.passed() && waitingOn != null) {
                 context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
             }
-            OperationInfo operation = connection.call(
-                    client -> client.operation(id, report.hasPassed() ? SLOW_INTERVAL : READY_INTERVAL));
+            OperationInfo operation =
+                    connection.call(client -> client.operation(id, report.passed() ? SLOW_INTERVAL : READY_INTERVAL));
             requireRunning(operation);
             waitingOn = operation.waitingOn();
-            if (deadline.hasPassed()) {
+            if (deadline.passed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
                         "Timed out before the copy could begin, waiting on " + operation.waitingOn()
@@ -142,26 +142,26 @@ final class Transfer implements AutoCloseable {
                         .results()
                         .forEach(match -> percent.set(Integer.parseInt(match.group(1)))))) {
             long began = System.nanoTime();
-            Deadline renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
-            Deadline report = Deadline.after(REPORT_INTERVAL);
-            Deadline stalled = Deadline.after(change.timeout());
+            Deadline renewal = Deadline.in(lease.dividedBy(RENEWALS_PER_LEASE));
+            Deadline report = Deadline.in(REPORT_INTERVAL);
+            Deadline stalled = Deadline.in(change.timeout());
             Duration worked = Duration.ZERO;
             for (Optional<QemuImg.Ending> ending = copy.await(); ; ending = copy.await()) {
                 if (ending.isPresent()) {
                     return ending.get();
                 }
-                if (renewal.hasPassed()) {
+                if (renewal.passed()) {
                     requireRunning(connection.call(client -> client.snapshots().renew(id)));
-                    renewal = Deadline.after(lease.dividedBy(RENEWALS_PER_LEASE));
+                    renewal = Deadline.in(lease.dividedBy(RENEWALS_PER_LEASE));
                 }
-                if (report.hasPassed()) {
-                    report = Deadline.after(REPORT_INTERVAL);
+                if (report.passed()) {
+                    report = Deadline.in(REPORT_INTERVAL);
                     showProgress(title, percent.get() / phases, Duration.ofNanos(System.nanoTime() - began));
                     Duration workedBefore = worked;
                     worked = copy.cpuTime();
                     if (!worked.equals(workedBefore)) {
-                        stalled = Deadline.after(change.timeout());
-                    } else if (stalled.hasPassed()) {
+                        stalled = Deadline.in(change.timeout());
+                    } else if (stalled.passed()) {
                         throw new Failure(
                                 ExitCode.TIMED_OUT,
                                 "The copy has stood still for " + Durations.format(change.timeout())

@@ -35,12 +35,8 @@ import picocli.CommandLine.Parameters;
         synopsisSubcommandLabel = "COMMAND",
         description = "Show nodes, let new ones join, and drain or remove them.",
         footer = {"%nExamples:", "  holdfast node list", "  holdfast node get node-1 -o json"})
-public final class NodeCommands extends NodeChanges {
+public record NodeCommands(Context context) implements NodeChangeCommands {
     private static final Duration JOINING = Duration.ofMinutes(2);
-
-    public NodeCommands(Context context) {
-        super(context);
-    }
 
     @Command(
             name = "list",
@@ -92,7 +88,7 @@ public final class NodeCommands extends NodeChanges {
                 .call(client -> life == null
                         ? client.createJoinToken()
                         : client.cluster().createJoinToken(life));
-        options.output().show(context.terminal(), token, () -> List.of(token.token()));
+        options.show(context, token, token.token());
         context.terminal()
                 .note("Agents can join with this token until "
                         + token.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ".");
@@ -130,11 +126,7 @@ public final class NodeCommands extends NodeChanges {
                                 .anyMatch(node -> node.name().equals(name) && node.reachable()))) {
             throw new Failure(ExitCode.TIMED_OUT, name + " has not joined yet. See the logs in " + directory.logs());
         }
-        options.output()
-                .show(
-                        context.terminal(),
-                        connection.call(client -> client.node(name)),
-                        () -> List.of(name + " has joined."));
+        options.show(context, connection.call(client -> client.node(name)), name + " has joined.");
     }
 
     /** Absent for the built-in one. The nodes of a local cluster share their releases, so what one reports, a new one has. */

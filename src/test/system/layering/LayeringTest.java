@@ -36,7 +36,7 @@ final class LayeringTest {
             cli             | dev.holdfast.server.support.Secrets.create()             | Secrets
             server          | dev.holdfast.agent.fence.VolumeRecord.EMPTY              | VolumeRecord
             aggregates      | org.axonframework.messaging.MetaData.emptyInstance()     | MetaData
-            sagas           | new dev.holdfast.sagas.axon.ReleaseHandler()             | ReleaseHandler
+            sagas           | new dev.holdfast.sagas.axon.ByOperation()                | ByOperation
             sagas           | java.time.Instant.now()                                  | now
             aggregates      | (java.util.function.Supplier<?>) java.time.Instant::now  | now
             aggregates      | System.nanoTime()                                        | nanoTime

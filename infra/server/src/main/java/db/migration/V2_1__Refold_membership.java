@@ -6,7 +6,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
-import dev.holdfast.server.log.StoredEvent;
+import dev.holdfast.server.log.EventRows;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -34,13 +34,13 @@ public final class V2_1__Refold_membership extends BaseJavaMigration {
             throws SQLException {
         Map<String, V> views = new HashMap<>();
         try (PreparedStatement select = database.prepareStatement(
-                "select " + StoredEvent.COLUMNS
+                "select " + EventRows.COLUMNS
                         + " from events where aggregate_type = ? and position <= (select max(position) from view_audit) order by position")) {
             select.setString(1, aggregateType);
             select.setFetchSize(1000);
             try (ResultSet row = select.executeQuery()) {
                 while (row.next()) {
-                    Logged logged = StoredEvent.read(row).decode();
+                    Logged logged = EventRows.read(row).decode();
                     views.put(logged.aggregateId(), fold.apply(views.get(logged.aggregateId()), logged));
                 }
             }

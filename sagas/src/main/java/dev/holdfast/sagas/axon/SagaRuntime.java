@@ -1,14 +1,11 @@
 package dev.holdfast.sagas.axon;
 
-import dev.holdfast.commands.Command;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.sagas.SagaState;
 
-/** What the Axon shells need from the server. Its effects join the transaction that advances the processor's token. */
+/** What {@link OperationSaga} needs from the server. Its effects join the transaction that advances the processor's token. */
 public interface SagaRuntime {
     void react(SagaState run, Recorded recorded);
-
-    void send(Command command, Recorded cause);
 
     /** The operation is over, and its deadlines can go. */
     void end(SagaState run);

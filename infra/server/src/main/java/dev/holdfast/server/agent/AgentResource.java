@@ -21,7 +21,6 @@ import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.http.Bodies;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -34,7 +33,7 @@ import java.util.concurrent.CompletionStage;
 /** The server's side of {@link AgentProtocol}. A node's credential speaks only for that node. */
 @Path("/")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
+@Allowed(Role.NODE)
 public final class AgentResource {
     private static final int MIN_CREDENTIAL_LENGTH = 32;
 
@@ -105,12 +104,10 @@ public final class AgentResource {
     /** Authentication has done all that there is to do. */
     @POST
     @Path(AgentProtocol.ARRIVE)
-    @Allowed(Role.NODE)
     public void arrive() {}
 
     @POST
     @Path(AgentProtocol.HELLO)
-    @Allowed(Role.NODE)
     public AgentProtocol.Welcome hello(InputStream body) {
         AgentProtocol.Hello hello = Bodies.fromAgent(body, AgentProtocol.Hello.class);
         NodeRef node = caller.node();
@@ -126,7 +123,6 @@ public final class AgentResource {
 
     @POST
     @Path(AgentProtocol.HEARTBEAT)
-    @Allowed(Role.NODE)
     public void heartbeat(InputStream body) {
         measurements.put(caller.node().id(), Bodies.fromAgent(body, AgentProtocol.Heartbeat.class));
         liveness.heard(caller.node().id());
@@ -134,7 +130,6 @@ public final class AgentResource {
 
     @POST
     @Path(AgentProtocol.ORDERS)
-    @Allowed(Role.NODE)
     public CompletionStage<AgentProtocol.Orders> orders(InputStream body) {
         return polls.await(caller.node(), Bodies.fromAgent(body, AgentProtocol.Poll.class));
     }
@@ -142,7 +137,6 @@ public final class AgentResource {
     /** A refusal is not passed on: an answer that the volume has no use for is one that the agent can forget. */
     @POST
     @Path(AgentProtocol.RESULTS)
-    @Allowed(Role.NODE)
     public void result(InputStream body) {
         AgentProtocol.Result result = Bodies.fromAgent(body, AgentProtocol.Result.class);
         commands.send(
@@ -158,7 +152,6 @@ public final class AgentResource {
 
     @POST
     @Path(AgentProtocol.FINDINGS)
-    @Allowed(Role.NODE)
     public void finding(InputStream body) {
         commands.send(
                 new ReportFinding(
@@ -169,7 +162,6 @@ public final class AgentResource {
 
     @POST
     @Path(AgentProtocol.INVENTORY)
-    @Allowed(Role.NODE)
     public void inventory(InputStream body) {
         inventories.put(caller.node(), Bodies.fromAgent(body, Inventory.class));
     }

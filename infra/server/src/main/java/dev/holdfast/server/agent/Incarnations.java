@@ -20,18 +20,7 @@ import java.util.List;
  * but only once that is unreachable, and never at the price of a volume: its disk may merely be unmounted.
  */
 @Singleton
-final class Incarnations {
-    private final ViewReader views;
-    private final ClusterSnapshotReader sites;
-    private final Liveness liveness;
-    private final Commands commands;
-
-    Incarnations(ViewReader views, ClusterSnapshotReader sites, Liveness liveness, Commands commands) {
-        this.views = views;
-        this.sites = sites;
-        this.liveness = liveness;
-        this.commands = commands;
-    }
+record Incarnations(ViewReader views, ClusterSnapshotReader sites, Liveness liveness, Commands commands) {
 
     /** Returns if the cluster can decide about the newcomer now, and otherwise refuses it, for the moment or for good. */
     void makeWayFor(NodeRef newcomer) {

@@ -10,18 +10,8 @@ import java.util.stream.Stream;
 
 /** All that is amiss on a node, from whichever of its reports shows it. */
 @Singleton
-public final class NodeDifferences {
-    private final Inventories inventories;
-    private final Measurements measurements;
-    private final RunningAgents agents;
-    private final Reclaims reclaims;
-
-    NodeDifferences(Inventories inventories, Measurements measurements, RunningAgents agents, Reclaims reclaims) {
-        this.agents = agents;
-        this.reclaims = reclaims;
-        this.inventories = inventories;
-        this.measurements = measurements;
-    }
+public record NodeDifferences(
+        Inventories inventories, Measurements measurements, RunningAgents agents, Reclaims reclaims) {
 
     public List<NodeInfo.DifferenceInfo> of(NodeView node) {
         NodeId id = node.node().id();

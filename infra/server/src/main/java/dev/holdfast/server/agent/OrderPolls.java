@@ -1,6 +1,7 @@
 package dev.holdfast.server.agent;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.NodeProtocol;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
@@ -12,6 +13,7 @@ import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.Tail;
+import dev.holdfast.server.overload.Turnstile;
 import dev.holdfast.server.recovery.Latecomers;
 import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.recovery.VolumeNotes;
@@ -24,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Hands agents their open orders, holding the answer back until there is something new. */
@@ -56,9 +59,9 @@ final class OrderPolls {
         this.log = log;
     }
 
-    void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
+    private void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
-            latecomers.notice(node, mark);
+            latecomers.judge(node, mark);
             throw RefusalCode.LOG_BEHIND
                     .because(
                             node + " has acted on event " + mark.eventId() + " at position " + mark.position()
@@ -72,13 +75,13 @@ final class OrderPolls {
         requireLogHolds(node, poll.lastActedOn());
         Set<OrderId> known = Set.copyOf(poll.known());
         Duration patience = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
-        return signals.orders()
-                .until(
-                        node.id(),
-                        patience,
-                        () -> views.peek(current -> open(current, node.id(), known)),
-                        open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
-                                || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
+        return Turnstile.longPoll(
+                signals.orders(),
+                node.id(),
+                patience,
+                () -> views.peek(current -> open(current, node.id(), known)),
+                open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
+                        || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
     }
 
     private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
@@ -100,5 +103,35 @@ final class OrderPolls {
     private @Nullable OperationId operationOf(OpenOrderView open) {
         Optional<Logged> issued = tail.logged(open.position());
         return issued.isPresent() ? issued.get().recorded().origin().operationId() : log.operationOf(open.eventId());
+    }
+
+    /** It also answers when an order has gone, so that the agent stops working on it. */
+    CompletionStage<NodeProtocol.Orders> await(NodeRef node, NodeProtocol.Poll poll) {
+        requireLogHolds(node, poll.lastActedOn());
+        return Turnstile.longPoll(
+                signals.nodeOrders(),
+                node.id(),
+                Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS)),
+                () -> open(node),
+                open -> !open.orders().stream()
+                        .map(NodeProtocol.Delivery::id)
+                        .collect(Collectors.toSet())
+                        .equals(Set.copyOf(poll.known())));
+    }
+
+    /** An order is given only from views that are current, since one that has been overtaken may stop a daemon. */
+    private NodeProtocol.Orders open(NodeRef node) {
+        ClusterSummary cluster = views.read(Views::cluster).orElseThrow();
+        return new NodeProtocol.Orders(cluster.state().orders().stream()
+                .filter(open -> open.issued().node().equals(node))
+                .map(open -> new NodeProtocol.Delivery(
+                        open.issued().orderId(),
+                        cluster.id(),
+                        node.id(),
+                        new AgentProtocol.LogMark(
+                                log.find(open.eventId()).orElseThrow().position(), open.eventId()),
+                        open.issued().order(),
+                        log.operationOf(open.eventId())))
+                .toList());
     }
 }

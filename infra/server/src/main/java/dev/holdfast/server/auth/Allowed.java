@@ -5,9 +5,9 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** The role that a route takes. {@link RouteRoles} decides for a route without it. */
+/** The role that a route takes, or each route of a resource that names none. {@link RouteRoles} decides for a route without it. */
 @Retention(RetentionPolicy.RUNTIME)
-@Target(ElementType.METHOD)
+@Target({ElementType.METHOD, ElementType.TYPE})
 public @interface Allowed {
     Role value();
 }

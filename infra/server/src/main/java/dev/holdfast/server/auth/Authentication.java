@@ -6,46 +6,27 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.agent.RunningAgents;
-import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.boot.Security;
 import dev.holdfast.server.console.Passes;
 import dev.holdfast.server.recovery.Lineage;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /** Lets no request reach a route without a token whose role includes that route's. */
-final class Authentication {
+record Authentication(
+        Lineage lineage,
+        Credentials credentials,
+        Security security,
+        Caller caller,
+        Liveness liveness,
+        Passes passes,
+        RunningAgents agents) {
     private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
-
-    private final Lineage lineage;
-    private final Credentials credentials;
-    private final Optional<Oidc> oidc;
-    private final Caller caller;
-    private final Passes passes;
-    private final Liveness liveness;
-    private final RunningAgents agents;
-
-    Authentication(
-            Lineage lineage,
-            Credentials credentials,
-            Launch launch,
-            Caller caller,
-            Liveness liveness,
-            Passes passes,
-            RunningAgents agents) {
-        this.agents = agents;
-        this.passes = passes;
-        this.liveness = liveness;
-        this.lineage = lineage;
-        this.credentials = credentials;
-        this.oidc = launch.security().oidc();
-        this.caller = caller;
-    }
 
     @ServerRequestFilter(priority = jakarta.ws.rs.Priorities.AUTHENTICATION)
     public void authenticate(ContainerRequestContext request, ResourceInfo route, RoutingContext exchange) {
@@ -82,7 +63,7 @@ final class Authentication {
         String token = passes.tokenBehind(bearer, path);
         return credentials
                 .find(token, needed)
-                .or(() -> oidc.flatMap(issuer -> issuer.verify(token)))
+                .or(() -> security.oidc().flatMap(issuer -> issuer.verify(token)))
                 .orElseThrow(() -> unknown(needed).exception());
     }
 

@@ -9,8 +9,4 @@ record Holder(
         Role role,
         Actor actor,
         String name,
-        @Nullable String instance) {
-    Holder(String id, Role role, Actor actor, String name) {
-        this(id, role, actor, name, null);
-    }
-}
+        @Nullable String instance) {}

@@ -9,7 +9,6 @@ import dev.holdfast.server.http.Bodies;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /**
  * The server's side of {@link KeyProtocol}. A node that has the key serves only by TLS, so the key is made only once
@@ -27,7 +25,7 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
  */
 @Path("/")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
+@Allowed(Role.NODE)
 public final class NbdKeyResource {
     private static final int KEY_BYTES = 32;
 
@@ -43,8 +41,6 @@ public final class NbdKeyResource {
 
     @POST
     @Path(KeyProtocol.NBD_KEY)
-    @Allowed(Role.NODE)
-    @Operation(hidden = true)
     public KeyProtocol.Answer nbdKey(InputStream body) {
         KeyProtocol.Ask ask = Bodies.fromAgent(body, KeyProtocol.Ask.class);
         String held = ask.held();
@@ -78,8 +74,7 @@ public final class NbdKeyResource {
     }
 
     private Optional<String> stored() {
-        return sql.query("select nbd_key from security where nbd_key is not null", row -> row.getString(1)).stream()
-                .findFirst();
+        return sql.first("select nbd_key from security where nbd_key is not null", row -> row.getString(1));
     }
 
     private Optional<String> obstacle(KeyProtocol.Ask ask) {

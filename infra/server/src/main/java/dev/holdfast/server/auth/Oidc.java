@@ -108,7 +108,7 @@ public final class Oidc {
                                                 ", ",
                                                 new TreeSet<>(settings.roles().keySet())) + ".")
                         .exception());
-        return new Holder(actor.value(), role, actor, name);
+        return new Holder(actor.value(), role, actor, name, null);
     }
 
     /** The whole path is tried as a name first, since some issuers name their claims by URLs. */

@@ -26,7 +26,8 @@ public final class RouteRoles {
     }
 
     private static Role declared(Method route) {
-        Allowed allowed = route.getAnnotation(Allowed.class);
+        Allowed allowed = (route.isAnnotationPresent(Allowed.class) ? route : route.getDeclaringClass())
+                .getAnnotation(Allowed.class);
         if (allowed != null) {
             return allowed.value();
         }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Issues, lists and revokes tokens. A change and its event are one transaction. */
 @Singleton
-public final class Tokens {
+public record Tokens(Sql sql, Transactions transactions, RequestLog log, Lineage lineage, AuthorityStore authority) {
     static final int MAX_TOKENS = 10_000;
 
     /** Join tokens and the servers' own are named after their IDs. */
@@ -44,20 +44,6 @@ public final class Tokens {
     private static final Pattern RESERVED = Pattern.compile("(admin|join)-[0-9a-f]{8}");
     private static final String COLUMNS = NAME + ", role, created_at, created_by, expires_at";
     private static final String LIVE = "role not in ('node', 'removed') and (expires_at is null or expires_at > now())";
-
-    private final Sql sql;
-    private final Transactions transactions;
-    private final RequestLog log;
-    private final Lineage lineage;
-    private final AuthorityStore authority;
-
-    Tokens(Sql sql, Transactions transactions, RequestLog log, Lineage lineage, AuthorityStore authority) {
-        this.sql = sql;
-        this.transactions = transactions;
-        this.log = log;
-        this.lineage = lineage;
-        this.authority = authority;
-    }
 
     public IssuedToken issue(TokenName name, Role role, @Nullable Duration life, Actor by, @Nullable String note) {
         if (RESERVED.matcher(name.value()).matches()) {
@@ -96,13 +82,10 @@ public final class Tokens {
                     "insert into revoked_admin_tokens select hash from credentials where id like 'admin:%' and " + NAME
                             + " = ? on conflict do nothing",
                     name);
-            TokenInfo revoked = sql
-                    .query(
+            TokenInfo revoked = sql.first(
                             "delete from credentials where " + LIVE + " and " + NAME + " = ? returning " + COLUMNS,
                             Tokens::info,
                             name)
-                    .stream()
-                    .findFirst()
                     .orElseThrow(() -> RefusalCode.TOKEN_NOT_FOUND
                             .because(
                                     "There is no token " + name + ".",

@@ -15,16 +15,7 @@ import java.util.Optional;
 
 /** Who may have the key for NBD, to import or export. It opens every replica, so only an admin does, and only out of a network's sight. */
 @Singleton
-public final class TransferKeys {
-    private final Caller caller;
-    private final CurrentVertxRequest current;
-    private final Sql sql;
-
-    TransferKeys(Caller caller, CurrentVertxRequest current, Sql sql) {
-        this.caller = caller;
-        this.current = current;
-        this.sql = sql;
-    }
+public record TransferKeys(Caller caller, CurrentVertxRequest current, Sql sql) {
 
     /** Refuses a transfer before it begins, if its client could not have the key that some member may ask for. */
     public void requireIfNeeded(ViewQueries views) {
@@ -39,12 +30,9 @@ public final class TransferKeys {
 
     public Optional<TransferKey> key() {
         requireEntitled();
-        return sql
-                .query(
-                        "select nbd_key from security where nbd_key is not null",
-                        row -> new TransferKey(KeyProtocol.USER, row.getString(1)))
-                .stream()
-                .findFirst();
+        return sql.first(
+                "select nbd_key from security where nbd_key is not null",
+                row -> new TransferKey(KeyProtocol.USER, row.getString(1)));
     }
 
     private void requireEntitled() {

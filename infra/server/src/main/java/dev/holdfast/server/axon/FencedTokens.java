@@ -2,7 +2,7 @@ package dev.holdfast.server.axon;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.server.log.KnownEnd;
+import dev.holdfast.server.log.LogEnd;
 import dev.holdfast.server.support.Sql;
 import java.time.Instant;
 import javax.sql.DataSource;
@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class FencedTokens extends JdbcTokenStore {
     private final Sql sql;
     private final String owner;
-    private final KnownEnd end;
+    private final LogEnd end;
 
-    FencedTokens(DataSource database, Serializer serializer, Sql sql, String owner, KnownEnd end) {
+    FencedTokens(DataSource database, Serializer serializer, Sql sql, String owner, LogEnd end) {
         super(JdbcTokenStore.builder()
                 .connectionProvider(new DataSourceConnectionProvider(database))
                 .serializer(serializer)
@@ -50,10 +50,10 @@ final class FencedTokens extends JdbcTokenStore {
     @Override
     public void storeToken(@Nullable TrackingToken token, String processor, int segment) {
         SerializedObject<byte[]> stored = serializer().serialize(requireNonNull(token), byte[].class);
-        KnownEnd.Check check = end.check();
+        LogEnd.Link check = end.lastSeen();
         int changed = sql.update(
                 "update processor_tokens set token = ?, token_type = ?, claimed_at = ? where processor = ? and segment = ? and owner = ? and "
-                        + check.condition(),
+                        + LogEnd.IN_LOG,
                 stored.getData(),
                 stored.getType().getName(),
                 DateTimeUtils.formatInstant(Instant.now()),

@@ -1,19 +1,25 @@
 package dev.holdfast.server.axon;
 
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.OperationEvent.StepStarted;
+import dev.holdfast.commands.event.OrderEvent.OrderIssued;
+import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.axon.OperationSaga;
-import dev.holdfast.sagas.axon.ReleaseHandler;
 import dev.holdfast.sagas.axon.SagaRuntime;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.kafka.KafkaFeed;
-import dev.holdfast.server.log.KnownEnd;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.LogEnd;
 import dev.holdfast.server.log.LogSource;
-import dev.holdfast.server.log.LogSources;
 import dev.holdfast.server.log.PositionedMessage;
+import dev.holdfast.server.log.Tail;
 import dev.holdfast.server.saga.SagaRunner;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
 import dev.holdfast.server.view.OrderHandler;
 import dev.holdfast.server.view.ViewHandler;
+import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
@@ -34,7 +40,9 @@ import org.axonframework.serialization.Serializer;
  */
 @Singleton
 public record Processors(
-        LogSources sources,
+        EventLog log,
+        Tail tail,
+        ViewReader reader,
         ViewHandler views,
         OrderHandler orders,
         SagaRunner sagas,
@@ -43,7 +51,7 @@ public record Processors(
         DataSource database,
         Sql sql,
         Launch launch,
-        KnownEnd end) {
+        LogEnd end) {
     private static final String VIEWS = "views";
     private static final String ORDERS = "orders";
     private static final String SAGAS = "sagas";
@@ -71,18 +79,22 @@ public record Processors(
     private void register(EventProcessingConfigurer processing) {
         // By default Axon logs a handler's exception and goes on, which would leave a saga stuck or a view wrong.
         processing.registerDefaultListenerInvocationErrorHandler(unused -> PropagatingErrorHandler.instance());
-        add(processing, VIEWS, sources.views(), views);
-        add(processing, ORDERS, sources.orders(), orders);
-        add(processing, KAFKA, sources.kafka(), feed);
-        add(processing, SAGAS, sources.sagas(), new ReleaseHandler());
+        add(processing, VIEWS, reader.source(), views);
+        add(
+                processing,
+                ORDERS,
+                new LogSource(log, tail, LogSource.SHORT_WAIT, logged -> logged.event() instanceof OrderIssued),
+                orders);
+        add(processing, KAFKA, new LogSource(log, tail, LogSource.LONG_WAIT, logged -> false), feed);
+        add(processing, SAGAS, new LogSource(log, tail, LogSource.LONG_WAIT, Processors::mayLeadToACommand), sagas);
         processing.registerSaga(OperationSaga.class).assignHandlerTypesMatching(SAGAS, OperationSaga.class::equals);
         // Most events concern no saga, and Axon takes long to find that out.
         processing.registerHandlerInterceptor(
                 SAGAS,
-                unused -> (unit, chain) -> LogSources.concernsSagas(
-                                PositionedMessage.logged(unit.getMessage().getMetaData()))
-                        ? chain.proceed()
-                        : true);
+                unused -> (unit, chain) ->
+                        concernsSagas(PositionedMessage.logged(unit.getMessage().getMetaData()))
+                                ? chain.proceed()
+                                : true);
     }
 
     private void add(EventProcessingConfigurer processing, String name, LogSource source, Object handler) {
@@ -98,6 +110,17 @@ public record Processors(
                         .coordinatorExecutor(thread)
                         .workerExecutor(thread)
                         .batchSize(BATCH));
+    }
+
+    /** Whether a saga, or a release, does anything about it. */
+    private static boolean concernsSagas(Logged logged) {
+        return Sagas.mayConcernOne(logged.event())
+                || Sagas.relay(logged.event(), logged.aggregateId()).isPresent();
+    }
+
+    private static boolean mayLeadToACommand(Logged logged) {
+        return concernsSagas(logged)
+                && !(logged.event() instanceof StepStarted || logged.event() instanceof OperationEnded);
     }
 
     /** After errors Axon backs off for up to a minute, and a volume's I/O may be held until a saga gets going again. */

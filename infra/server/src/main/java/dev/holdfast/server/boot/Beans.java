@@ -5,13 +5,26 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.Ids;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 
 /** What is shared but is not a bean by itself. */
 final class Beans {
     @Produces
     @Singleton
     Launch launch() {
-        return ServerProcess.launch();
+        return ServerProcess.settled().launch();
+    }
+
+    @Produces
+    @Singleton
+    Security security() {
+        return ServerProcess.settled().security();
+    }
+
+    @Produces
+    @Singleton
+    Optional<EmbeddedKafka> embeddedKafka() {
+        return ServerProcess.settled().kafka();
     }
 
     @Produces

@@ -1,6 +1,6 @@
 package dev.holdfast.server.boot;
 
-import dev.holdfast.server.support.DurableFile;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,8 @@ package dev.holdfast.server.boot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.server.support.DurableFile;
+import dev.holdfast.host.file.DurableFile;
+import dev.holdfast.host.process.DaemonThreads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -38,9 +39,7 @@ public final class BrokerMain {
     /** Takes the directory and the port. */
     public static void main(String... args) {
         printErrors();
-        Thread orphaned = new Thread(BrokerMain::endWithTheServer, "server-watch");
-        orphaned.setDaemon(true);
-        orphaned.start();
+        DaemonThreads.executor("server-watch").execute(BrokerMain::endWithTheServer);
         try {
             Path directory = Path.of(args[0]);
             if (!Files.exists(directory.resolve("__cluster_metadata-0"))) {

@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.host.process.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,9 +42,7 @@ final class BrokerProcess {
                         Integer.toString(port))
                 .redirectErrorStream(true)
                 .start();
-        Thread reader = new Thread(this::read, "holdfast-broker-output");
-        reader.setDaemon(true);
-        reader.start();
+        DaemonThreads.executor("holdfast-broker-output").execute(this::read);
     }
 
     /** False if it has ended, or is still starting after that time. */

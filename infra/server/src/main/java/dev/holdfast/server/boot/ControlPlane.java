@@ -38,6 +38,8 @@ import org.jboss.logging.Logger;
 @Singleton
 final class ControlPlane {
     private static final Logger LOG = Logger.getLogger(ControlPlane.class);
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final Duration KAFKA_TICK = Duration.ofMillis(250);
 
     private final Deque<Runnable> stops = new java.util.concurrent.ConcurrentLinkedDeque<>();
 
@@ -74,27 +76,31 @@ final class ControlPlane {
             stops.push(processors.start());
             stops.push(sequencer.start()::stop);
             commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
-            stops.push(feed.start());
+            every(KAFKA_TICK, "kafka-topics", feed::tick);
             sagas.retryParked();
             stops.push(deadlines.start());
-            stops.push(Ticker.every(Liveness.TICK, "liveness", () -> {
+            every(Liveness.TICK, "liveness", () -> {
                 if (!lineage.isHeld()) {
                     liveness.tick();
                 }
-            })::stop);
+            });
             stops.push(planning.start()::stop);
             stops.push(conductor.start()::stop);
-            stops.push(chores.start()::stop);
-            stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
-            stops.push(state.start());
-            stops.push(lags.start()::stop);
-            stops.push(witness.start());
+            every(SECOND, "snapshots", chores::run);
+            every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);
+            every(KAFKA_TICK, "state-topic", state::tick);
+            every(SECOND, "lags", lags::sample);
+            every(SECOND, "last-event", witness::save);
             LOG.info("The control plane is running.");
         });
-        stops.push(Ticker.every(Duration.ofSeconds(1), "lineage", recovery::follow)::stop);
+        every(SECOND, "recovery-state", recovery::follow);
     }
 
     void stop(@Observes ShutdownEvent event) {
         stops.forEach(Runnable::run);
+    }
+
+    private void every(Duration interval, String name, Runnable task) {
+        stops.push(Ticker.every(interval, name, task)::stop);
     }
 }

@@ -1,12 +1,18 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.server.support.Sql;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Where PostgreSQL is, and how to sign in. */
 record Database(String url, String user, String password) {
+    /** Raised, by a migration, in each release that stores something that the release before it cannot read. */
+    static final int FORMAT = 4;
+
     /**
      * The driver would take the first host that answers, even a standby, and would spend all of a request's patience on one that
      * is away. What the operator's URL sets stays.
@@ -26,9 +32,9 @@ record Database(String url, String user, String password) {
     /** Connects once, so that a wrong setting or a newer format is one line rather than a failure deep inside Quarkus's start. */
     void check(boolean embeddedKafka) {
         DriverManager.setLoginTimeout(20);
-        try (java.sql.Connection connection = DriverManager.getConnection(url, user, password)) {
-            StoredFormat.requireReadable(connection);
-            OtherServers.requireCompatible(connection, embeddedKafka);
+        try (Connection connection = DriverManager.getConnection(url, user, password)) {
+            requireReadable(connection);
+            requireCompatibleServers(connection, embeddedKafka);
         } catch (SQLException e) {
             String why = String.valueOf(e.getMessage())
                     .lines()
@@ -45,5 +51,43 @@ record Database(String url, String user, String password) {
     @Override
     public String toString() {
         return "Database[user=" + user + "]";
+    }
+
+    /** A server migrates an older format forward, and leaves a newer one untouched. */
+    private static void requireReadable(Connection connection) throws SQLException {
+        Map.Entry<String, Integer> newer =
+                formats(connection, "stored_format", "select since_version, format from stored_format").stream()
+                        .max(Map.Entry.comparingByValue())
+                        .orElse(null);
+        if (newer != null && newer.getValue() > FORMAT) {
+            throw new StartupException("The database has format " + newer.getValue()
+                    + ", and this server reads up to format " + FORMAT + ". Nothing was changed. Run version "
+                    + newer.getKey() + " or later, or restore a backup from before that upgrade.");
+        }
+    }
+
+    /** Refuses to start beside servers that this one would harm. */
+    private static void requireCompatibleServers(Connection connection, boolean embeddedKafka) throws SQLException {
+        for (Map.Entry<String, Integer> server : formats(
+                connection,
+                "servers",
+                "select name, format from servers where seen_at > now() - interval '5 seconds'"
+                        + " and run in (select application_name from pg_stat_activity)")) {
+            String other = "The server " + server.getKey() + " is running on this database";
+            if (server.getValue() != FORMAT) {
+                throw new StartupException(other + ", with format " + server.getValue()
+                        + ". Stop every server before starting one of format " + FORMAT + ".");
+            } else if (embeddedKafka) {
+                throw new StartupException(other + ". Give --kafka-bootstrap, so that both publish to the same Kafka.");
+            }
+        }
+    }
+
+    /** Rows of a name and a format. These checks come before the migrations, so the table may not be there yet. */
+    private static List<Map.Entry<String, Integer>> formats(Connection connection, String table, String query)
+            throws SQLException {
+        boolean exists = Sql.query(connection, 0, "select to_regclass(?) is not null", row -> row.getBoolean(1), table)
+                .get(0);
+        return exists ? Sql.query(connection, 0, query, row -> Map.entry(row.getString(1), row.getInt(2))) : List.of();
     }
 }

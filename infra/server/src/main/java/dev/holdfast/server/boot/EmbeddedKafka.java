@@ -1,5 +1,6 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.host.process.DaemonThreads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,9 +50,7 @@ public final class EmbeddedKafka {
 
     static EmbeddedKafka start(Path directory, int port) {
         EmbeddedKafka kafka = new EmbeddedKafka(directory, port);
-        Thread thread = new Thread(kafka::supervise, "holdfast-broker");
-        thread.setDaemon(true);
-        thread.start();
+        DaemonThreads.executor("holdfast-broker").execute(kafka::supervise);
         return kafka;
     }
 

@@ -4,11 +4,11 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.server.kafka.KafkaSettings;
 import dev.holdfast.server.peers.ServerRun;
 import java.net.URI;
-import java.util.Optional;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@link ServerProcess} settled before Quarkus started.
+ * What was settled from the flags and the data directory before Quarkus started.
  *
  * @param serverId stable across restarts, so that a new admin token replaces the old
  * @param traces where to send traces, if anywhere
@@ -20,8 +20,7 @@ public record Launch(
         String adminToken,
         Settings firstSettings,
         KafkaSettings kafka,
-        Optional<EmbeddedKafka> embeddedKafka,
+
         int expectNodes,
-        java.nio.file.Path dataDirectory,
-        boolean recover,
-        Security security) {}
+        Path dataDirectory,
+        boolean recover) {}

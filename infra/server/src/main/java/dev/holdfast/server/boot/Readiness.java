@@ -8,6 +8,7 @@ import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Optional;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 
@@ -25,9 +26,17 @@ final class Readiness implements HealthCheck {
     private final Liveness liveness;
     private final ViewReader views;
     private final FeedConnection feed;
+    private final Optional<EmbeddedKafka> broker;
     private volatile boolean kafkaSettled;
 
-    Readiness(Lineage lineage, Launch launch, Liveness liveness, ViewReader views, FeedConnection feed) {
+    Readiness(
+            Lineage lineage,
+            Launch launch,
+            Liveness liveness,
+            ViewReader views,
+            FeedConnection feed,
+            Optional<EmbeddedKafka> broker) {
+        this.broker = broker;
         this.lineage = lineage;
         this.launch = launch;
         this.liveness = liveness;
@@ -45,9 +54,9 @@ final class Readiness implements HealthCheck {
                     .build();
         }
         int nodes = liveness.heardSinceStart();
-        boolean kafka = launch.embeddedKafka().isEmpty() || feed.isOpen();
+        boolean kafka = broker.isEmpty() || feed.isOpen();
         if (kafka
-                || launch.embeddedKafka().filter(EmbeddedKafka::failedToStart).isPresent()
+                || broker.filter(EmbeddedKafka::failedToStart).isPresent()
                 || ManagementFactory.getRuntimeMXBean().getUptime() > KAFKA_PATIENCE.toMillis()) {
             kafkaSettled = true;
         }

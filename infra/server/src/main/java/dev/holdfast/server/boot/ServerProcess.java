@@ -26,7 +26,10 @@ final class ServerProcess {
     private static final Logger LOG = Logger.getLogger(ServerProcess.class);
     private static final int MISTAKE = 2;
 
-    private static volatile @Nullable Launch launch;
+    /** What the beans get from before Quarkus started. */
+    record Settled(Launch launch, Security security, Optional<EmbeddedKafka> kafka) {}
+
+    private static volatile @Nullable Settled settled;
     private static volatile UnaryOperator<String> explanation = UnaryOperator.identity();
 
     private final ServerOptions options;
@@ -39,8 +42,8 @@ final class ServerProcess {
         this.directory = DataDirectory.open(options.dataDir);
     }
 
-    static Launch launch() {
-        return requireNonNull(launch);
+    static Settled settled() {
+        return requireNonNull(settled);
     }
 
     static void explainWith(UnaryOperator<String> origins) {
@@ -68,20 +71,19 @@ final class ServerProcess {
         configureQuarkus(database);
         Security security = options.security.settle(options.host, options.port, database);
         security.listeners().quarkusSettings().forEach(System::setProperty);
-        ServerRun run = ServerRun.begin(options.port, StoredFormat.CURRENT);
+        ServerRun run = ServerRun.begin(options.port, Database.FORMAT);
         System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature() + "; " + Sql.PLANNING);
-        launch = new Launch(
+        Launch launch = new Launch(
                 serverId,
                 run,
                 options.traces(),
                 adminToken,
                 options.firstSettings(),
                 brokers,
-                kafka,
                 options.expectNodes,
                 directory.resolve(""),
-                options.recover,
-                security);
+                options.recover);
+        settled = new Settled(launch, security, kafka);
 
         Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
         // Quarkus refuses a malformed URL with an empty answer. The API makes the same check, and says why.
@@ -136,7 +138,7 @@ final class ServerProcess {
     }
 
     private void stop() {
-        if (launch != null) {
+        if (settled != null) {
             Quarkus.blockingExit();
         }
         try {

@@ -1,6 +1,6 @@
 package dev.holdfast.server.console;
 
-import dev.holdfast.server.support.Secrets;
+import dev.holdfast.host.file.Sha256;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
@@ -10,7 +10,6 @@ import jakarta.enterprise.event.Observes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -79,10 +78,7 @@ final class ConsoleFiles {
                 return null;
             }
             byte[] bytes = in.readAllBytes();
-            return new Asset(
-                    Buffer.buffer(bytes),
-                    type,
-                    '"' + HexFormat.of().formatHex(Secrets.sha256().digest(bytes), 0, 12) + '"');
+            return new Asset(Buffer.buffer(bytes), type, '"' + Sha256.hex(bytes).substring(0, 24) + '"');
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

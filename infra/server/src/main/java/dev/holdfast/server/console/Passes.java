@@ -72,8 +72,7 @@ public final class Passes {
     }
 
     private Optional<String> open(String query, String pass) {
-        return sql.query(query, row -> Seal.open(row.getString(1), pass), Secrets.hash(pass)).stream()
-                .findFirst();
+        return sql.first(query, row -> Seal.open(row.getString(1), pass), Secrets.hash(pass));
     }
 
     private ConsolePass issue(String prefix, Duration life, String token, Actor actor) {

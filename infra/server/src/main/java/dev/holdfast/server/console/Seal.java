@@ -2,7 +2,7 @@ package dev.holdfast.server.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.server.support.Secrets;
+import dev.holdfast.host.file.Sha256;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
 import javax.crypto.Cipher;
@@ -26,7 +26,7 @@ final class Seal {
 
     private static byte[] apply(int mode, byte[] input, String secret) {
         // The prefix keeps the key apart from the secret's plain hash, which is stored beside what it seals.
-        byte[] key = Secrets.sha256().digest(("seal:" + secret).getBytes(UTF_8));
+        byte[] key = Sha256.digest().digest(("seal:" + secret).getBytes(UTF_8));
         try {
             Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
             cipher.init(mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(TAG_BITS, new byte[NONCE_BYTES]));

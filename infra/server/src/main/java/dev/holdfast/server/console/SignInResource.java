@@ -5,7 +5,6 @@ import dev.holdfast.api.http.SignedOut;
 import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Role;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -17,7 +16,6 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 /** Signing in to the web console, and out of it. */
 @Path("/v1/console")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class SignInResource {
     private final Passes passes;
     private final Caller caller;

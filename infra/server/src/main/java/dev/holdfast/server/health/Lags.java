@@ -2,7 +2,6 @@ package dev.holdfast.server.health;
 
 import dev.holdfast.server.kafka.StateFeed;
 import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,11 +41,6 @@ public final class Lags {
         this.state = state;
     }
 
-    /** Looks every second, so that a stall is timed from its start whether or not anyone asks. */
-    public Ticker start() {
-        return Ticker.every(Duration.ofSeconds(1), "lags", this::sample);
-    }
-
     /** How many events the sagas were behind at the last look. */
     public long ofSagas() {
         return ofSagas;
@@ -61,7 +55,8 @@ public final class Lags {
                 .orElseThrow();
     }
 
-    synchronized Sample sample() {
+    /** It is also taken every second, so that a stall is timed from its start whether or not anyone asks. */
+    public synchronized Sample sample() {
         List<Reader> readers = sql.query(
                 """
                 select name, reached, (select time from events where position = reached + 1),

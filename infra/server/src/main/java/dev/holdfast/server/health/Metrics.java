@@ -12,28 +12,13 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. */
-final class Metrics {
-    private final Lags lags;
-    private final StorageMetrics storage;
-    private final OperationMetrics operations;
-    private final Peers peers;
-    private final Turnstile turnstile;
-    private final Latecomers latecomers;
-
-    Metrics(
-            Lags lags,
-            StorageMetrics storage,
-            OperationMetrics operations,
-            Peers peers,
-            Turnstile turnstile,
-            Latecomers latecomers) {
-        this.lags = lags;
-        this.storage = storage;
-        this.operations = operations;
-        this.peers = peers;
-        this.turnstile = turnstile;
-        this.latecomers = latecomers;
-    }
+record Metrics(
+        Lags lags,
+        StorageMetrics storage,
+        OperationMetrics operations,
+        Peers peers,
+        Turnstile turnstile,
+        Latecomers latecomers) {
 
     void register(@Observes Router router) {
         router.get("/q/metrics").blockingHandler(this::answer, false);

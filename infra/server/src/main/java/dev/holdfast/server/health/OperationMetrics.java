@@ -1,6 +1,5 @@
 package dev.holdfast.server.health;
 
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.TypeNames;
@@ -15,7 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The metrics of operations. The counters are of the whole log, so every server has the same, and no restart resets them. */
@@ -57,45 +56,43 @@ final class OperationMetrics {
     }
 
     private void running(Exposition out) {
-        List<OperationView> views = sql.query(
+        List<OperationView> running = sql.query(
                 "select document from view_operations where state = 'running'",
                 row -> documents.read(row.getString(1), OperationView.class));
-        List<OperationView.Header> running =
-                views.stream().map(OperationView::header).toList();
-        Map<OperationKind, List<Instant>> starts = running.stream()
-                .collect(Collectors.groupingBy(
-                        OperationView.Header::kind,
-                        Collectors.mapping(OperationView.Header::startedAt, Collectors.toList())));
-        Exposition.Family count = out.gauge("operations_running", "Operations that are running, by kind.");
-        Stream.of(OperationKind.values())
-                .forEach(kind -> count.add(starts.getOrDefault(kind, List.of()).size(), "kind", TypeNames.spell(kind)));
-        Exposition.Family age = out.gauge("saga_age_seconds", "The age of the oldest running operation of the kind.");
         Instant now = Instant.now();
-        for (OperationKind kind : OperationKind.values()) {
-            Instant oldest = starts.getOrDefault(kind, List.of()).stream()
-                    .min(Comparator.naturalOrder())
-                    .orElse(now);
-            age.add(Exposition.seconds(Duration.between(oldest, now)), "kind", TypeNames.spell(kind));
-        }
-        Exposition.Family active = out.gauge(
-                "saga_active_seconds",
-                "The longest that a running operation of the kind has run, less its copies and its waits for them.");
-        for (OperationKind kind : OperationKind.values()) {
-            Duration longest = views.stream()
-                    .filter(view -> view.header().kind() == kind)
-                    .map(view -> ActiveTime.of(view.header().startedAt(), view.steps(), now))
-                    .max(Comparator.naturalOrder())
-                    .orElse(Duration.ZERO);
-            active.add(Exposition.seconds(longest), "kind", TypeNames.spell(kind));
-        }
-        List<Progress> copies =
-                views.stream().flatMap(view -> progress.of(view).stream()).toList();
+        byKind(out.gauge("operations_running", "Operations that are running, by kind."), running, Stream::count);
+        byKind(
+                out.gauge("saga_age_seconds", "The age of the oldest running operation of the kind."),
+                running,
+                views ->
+                        longest(views.map(view -> Duration.between(view.header().startedAt(), now))));
+        byKind(
+                out.gauge(
+                        "saga_active_seconds",
+                        "The longest that a running operation of the kind has run, less its copies and its waits for them."),
+                running,
+                views -> longest(views.map(view -> ActiveTime.of(view.header().startedAt(), view.steps(), now))));
+        long remaining = running.stream()
+                .flatMap(view -> progress.of(view).stream())
+                .mapToLong(copy -> Math.max(
+                        0, copy.totalBytes().bytes() - copy.copiedBytes().bytes()))
+                .sum();
         out.gauge("rebuild_remaining_bytes", "What running rebuilds and resynchronisations have yet to copy.")
-                .add(copies.stream()
-                        .mapToLong(copy -> Math.max(
-                                0,
-                                copy.totalBytes().bytes() - copy.copiedBytes().bytes()))
-                        .sum());
+                .add(remaining);
+    }
+
+    private static void byKind(
+            Exposition.Family family, List<OperationView> views, Function<Stream<OperationView>, Number> value) {
+        for (OperationKind kind : OperationKind.values()) {
+            family.add(
+                    value.apply(views.stream().filter(view -> view.header().kind() == kind)),
+                    "kind",
+                    TypeNames.spell(kind));
+        }
+    }
+
+    private static double longest(Stream<Duration> times) {
+        return Exposition.seconds(times.max(Comparator.naturalOrder()).orElse(Duration.ZERO));
     }
 
     /** Only the first call reads the whole log. A quote inside a JSON string is escaped, so the patterns match keys only. */

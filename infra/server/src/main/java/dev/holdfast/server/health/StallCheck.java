@@ -16,18 +16,7 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
  */
 @Wellness
 @Singleton
-final class StallCheck implements HealthCheck {
-    private final Lags lags;
-    private final Latecomers latecomers;
-    private final Peers peers;
-    private final FeedConnection kafka;
-
-    StallCheck(Lags lags, Latecomers latecomers, Peers peers, FeedConnection kafka) {
-        this.kafka = kafka;
-        this.peers = peers;
-        this.latecomers = latecomers;
-        this.lags = lags;
-    }
+record StallCheck(Lags lags, Latecomers latecomers, Peers peers, FeedConnection kafka) implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {

@@ -24,21 +24,8 @@ import java.util.stream.Stream;
 
 /** The metrics of volumes, nodes and the ring. They name no volume, so their number does not grow with the volumes'. */
 @Singleton
-final class StorageMetrics {
-
-    private final ViewReader views;
-    private final ClusterSnapshotReader sites;
-    private final Inventories inventories;
-    private final NodeDifferences differences;
-
-    StorageMetrics(
-            ViewReader views, ClusterSnapshotReader sites, Inventories inventories, NodeDifferences differences) {
-        this.differences = differences;
-
-        this.views = views;
-        this.sites = sites;
-        this.inventories = inventories;
-    }
+record StorageMetrics(
+        ViewReader views, ClusterSnapshotReader sites, Inventories inventories, NodeDifferences differences) {
 
     /** It does not wait for the views, since it has to answer most of all while they are stalled. */
     void addTo(Exposition out) {

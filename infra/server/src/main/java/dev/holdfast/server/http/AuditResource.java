@@ -30,7 +30,6 @@ import dev.holdfast.server.replay.Verifications;
 import dev.holdfast.server.view.AuditIndex;
 import dev.holdfast.server.view.LiveTrail;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -62,7 +61,6 @@ import org.jspecify.annotations.Nullable;
 /** Explains, exports, replays and verifies the history. None of it writes an event. */
 @Path("/v1/audit")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class AuditResource {
     private static final String LINES = "application/x-ndjson";
     private static final String AT = "A position, or a time such as 2026-03-04 or '2h ago'. Without a zone it is UTC.";
@@ -145,7 +143,7 @@ public final class AuditResource {
     @Path("digest")
     @Operation(summary = "Read the log's last position and hash, to keep elsewhere")
     public DigestInfo readDigest() {
-        return DigestInfo.of(log.after(sequencer.catchUp() - 1, 1).get(0).entry());
+        return DigestInfo.of(log.after(sequencer.catchUp() - 1, 1).get(0));
     }
 
     @GET

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one path of every change: check the headers, honour the idempotency key, send the commands, and wait as long as was asked. */
 @Singleton
-final class Changes {
+record Changes(Caller caller, Commands commands, IdempotencyKeys keys, ViewReader views, OperationReader operations) {
     private static final int CREATE_RACES = 20;
 
     /** {@code alongside} changes what is outside the log, and commits with the commands. */
@@ -38,20 +38,6 @@ final class Changes {
         Change(Intent intent) {
             this(intent, () -> {});
         }
-    }
-
-    private final Caller caller;
-    private final Commands commands;
-    private final IdempotencyKeys keys;
-    private final ViewReader views;
-    private final OperationReader operations;
-
-    Changes(Caller caller, Commands commands, IdempotencyKeys keys, ViewReader views, OperationReader operations) {
-        this.caller = caller;
-        this.commands = commands;
-        this.keys = keys;
-        this.views = views;
-        this.operations = operations;
     }
 
     /** {@code request} is whatever tells this request from another: its route and its parsed body. */

@@ -20,7 +20,6 @@ import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
@@ -43,7 +42,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/cluster")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class ClusterResource {
 
     private final ViewReader views;

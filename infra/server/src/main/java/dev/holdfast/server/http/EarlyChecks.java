@@ -1,11 +1,8 @@
 package dev.holdfast.server.http;
 
-import dev.holdfast.api.http.Problem;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -30,7 +27,9 @@ final class EarlyChecks {
             checkUrl(request);
             checkLength(request);
         } catch (RefusedException e) {
-            refuse(context, e.refusal());
+            // The body is discarded rather than cut off, so that a client that is still sending gets the answer.
+            request.handler(discarded -> {}).resume();
+            Problems.answer(context, e.refusal());
             return;
         }
         if (!request.path().startsWith("/q/")) {
@@ -65,14 +64,5 @@ final class EarlyChecks {
                         "The URL " + Refusal.quote(request.uri()) + " is not valid. " + why + ".",
                         "Percent-encode special characters, and write a literal '%' as %25.")
                 .exception();
-    }
-
-    private static void refuse(RoutingContext context, Refusal refusal) {
-        // The body is discarded rather than cut off, so that a client that is still sending gets to read the answer.
-        context.request().handler(discarded -> {}).resume();
-        context.response()
-                .setStatusCode(refusal.code().status())
-                .putHeader("Content-Type", Problems.CONTENT_TYPE)
-                .end(Buffer.buffer(Json.write(Problem.of(refusal))));
     }
 }

@@ -3,15 +3,14 @@ package dev.holdfast.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.audit.Search;
-import dev.holdfast.server.log.StoredEvent;
 import dev.holdfast.server.view.AuditIndex;
 import dev.holdfast.server.view.Signals;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import jakarta.ws.rs.BeanParam;
@@ -39,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 /** The audit trail. */
 @Path("/v1/events")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class EventResource {
     private static final int MAX_STREAMS = 100;
     private static final int STREAM_PAGE = 200;
@@ -64,7 +62,7 @@ public final class EventResource {
             @BeanParam EventQuery filter,
             @QueryParam("order") @Parameter(description = "oldest or newest first.") @Nullable String order,
             @BeanParam PageQuery query) {
-        boolean newestFirst = Choices.newestFirst(order);
+        boolean newestFirst = Parameters.newestFirst(order);
         Search search = filter.search();
         long after = Parameters.position(query.after);
         return query.page(
@@ -72,9 +70,8 @@ public final class EventResource {
                         ? index.latest(
                                 search, Math.min(views.awaitHead(), after == 0 ? Long.MAX_VALUE : after - 1), limit)
                         : index.search(search, after, views.awaitHead(), limit),
-                StoredEvent::position,
-                found ->
-                        found.stream().map(event -> EventInfo.of(event.entry())).toList());
+                LogEntry::position,
+                found -> found.stream().map(EventInfo::of).toList());
     }
 
     /** A page is read only when the client has taken the one before, so a slow client costs no memory, and a waiting one no thread. */
@@ -139,9 +136,9 @@ public final class EventResource {
                 .invoke(streams::decrementAndGet);
     }
 
-    private List<StoredEvent> next(Search search, AtomicLong read) {
+    private List<LogEntry> next(Search search, AtomicLong read) {
         long head = views.awaitHead();
-        List<StoredEvent> page = head > read.get() ? index.search(search, read.get(), head, STREAM_PAGE) : List.of();
+        List<LogEntry> page = head > read.get() ? index.search(search, read.get(), head, STREAM_PAGE) : List.of();
         read.set(
                 page.size() < STREAM_PAGE
                         ? Math.max(head, read.get())
@@ -149,11 +146,11 @@ public final class EventResource {
         return page;
     }
 
-    private static OutboundSseEvent message(Sse sse, StoredEvent event) {
+    private static OutboundSseEvent message(Sse sse, LogEntry event) {
         return sse.newEventBuilder()
                 .id(Long.toString(event.position()))
                 .mediaType(MediaType.TEXT_PLAIN_TYPE)
-                .data(new String(Json.write(EventInfo.of(event.entry())), UTF_8))
+                .data(new String(Json.write(EventInfo.of(event)), UTF_8))
                 .build();
     }
 }

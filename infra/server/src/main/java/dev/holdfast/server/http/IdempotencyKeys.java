@@ -49,24 +49,21 @@ public final class IdempotencyKeys {
     }
 
     Optional<OperationId> find(Key key) {
-        return sql
-                .query(
-                        "select request_hash, operation_id from idempotency_keys where actor = ? and key = ?",
-                        row -> {
-                            if (!row.getString(1).equals(key.requestHash())) {
-                                throw RefusalCode.IDEMPOTENCY_KEY_REUSED
-                                        .because(
-                                                "The Idempotency-Key " + Refusal.quote(key.key())
-                                                        + " was used for a different request.",
-                                                "Use a new key for each new request.")
-                                        .exception();
-                            }
-                            return new OperationId(row.getString(2));
-                        },
-                        key.actor(),
-                        key.key())
-                .stream()
-                .findFirst();
+        return sql.first(
+                "select request_hash, operation_id from idempotency_keys where actor = ? and key = ?",
+                row -> {
+                    if (!row.getString(1).equals(key.requestHash())) {
+                        throw RefusalCode.IDEMPOTENCY_KEY_REUSED
+                                .because(
+                                        "The Idempotency-Key " + Refusal.quote(key.key())
+                                                + " was used for a different request.",
+                                        "Use a new key for each new request.")
+                                .exception();
+                    }
+                    return new OperationId(row.getString(2));
+                },
+                key.actor(),
+                key.key());
     }
 
     /** In the log's turn, so a concurrent twin comes afterwards, and gets the first's operation. */

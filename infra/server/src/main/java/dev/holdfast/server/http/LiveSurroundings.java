@@ -18,16 +18,7 @@ import java.util.Optional;
 
 /** The cluster as the live views have it, with what only a running server knows. */
 @Singleton
-final class LiveSurroundings implements Surroundings {
-    private final ViewReader views;
-    private final Planning planning;
-    private final OperationReader operations;
-
-    LiveSurroundings(ViewReader views, Planning planning, OperationReader operations) {
-        this.views = views;
-        this.planning = planning;
-        this.operations = operations;
-    }
+record LiveSurroundings(ViewReader views, Planning planning, OperationReader operations) implements Surroundings {
 
     @Override
     public ClusterSummary cluster() {

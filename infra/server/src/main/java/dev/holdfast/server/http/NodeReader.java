@@ -18,16 +18,7 @@ import java.util.Optional;
 
 /** Nodes as the API gives them: the view, with what their agents measure. */
 @Singleton
-final class NodeReader {
-    private final Inventories inventories;
-    private final Measurements measurements;
-    private final NodeDifferences differences;
-
-    NodeReader(Inventories inventories, Measurements measurements, NodeDifferences differences) {
-        this.differences = differences;
-        this.inventories = inventories;
-        this.measurements = measurements;
-    }
+record NodeReader(Inventories inventories, Measurements measurements, NodeDifferences differences) {
 
     List<NodeInfo> present(Views current, List<NodeView> nodes) {
         ClusterState cluster = current.cluster().orElseThrow().state();

@@ -27,7 +27,6 @@ import dev.holdfast.server.agent.Reclaims;
 import dev.holdfast.server.auth.Credentials;
 import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
@@ -55,7 +54,6 @@ import org.jspecify.annotations.Nullable;
 @Path("/v1")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class NodeResource {
 
     private final ViewReader views;

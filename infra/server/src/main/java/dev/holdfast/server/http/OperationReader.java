@@ -12,6 +12,7 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.agent.Measurements;
 import dev.holdfast.server.agent.OperationProgress;
+import dev.holdfast.server.overload.Turnstile;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.saga.ParkedEvents;
 import dev.holdfast.server.view.RecentOperations;
@@ -29,38 +30,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations as the API gives them: the view, with live progress. */
 @Singleton
-final class OperationReader {
-    private final ViewReader views;
-    private final RecentOperations recent;
-    private final Signals signals;
-    private final Measurements measurements;
-    private final OperationProgress progress;
-    private final ParkedEvents parked;
-    private final Conductor conductor;
-
-    OperationReader(
-            ViewReader views,
-            RecentOperations recent,
-            Signals signals,
-            Measurements measurements,
-            OperationProgress progress,
-            ParkedEvents parked,
-            Conductor conductor) {
-        this.recent = recent;
-        this.conductor = conductor;
-        this.views = views;
-        this.signals = signals;
-        this.measurements = measurements;
-        this.progress = progress;
-        this.parked = parked;
-    }
+record OperationReader(
+        ViewReader views,
+        RecentOperations recent,
+        Signals signals,
+        Measurements measurements,
+        OperationProgress progress,
+        ParkedEvents parked,
+        Conductor conductor) {
 
     /** The operation once it has ended, or as it stands after {@code patience}. */
     CompletionStage<OperationInfo> await(OperationId id, Duration patience) {
         // One that has just started needs no look before its signal, or before a second has passed without one.
         AtomicBoolean first = new AtomicBoolean(true);
-        return signals.operations()
-                .until(
+        return Turnstile.longPoll(
+                        signals.operations(),
                         id,
                         patience,
                         () -> first.getAndSet(false) && recent.seemsToRun(id)

@@ -14,7 +14,6 @@ import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -33,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Operations. */
 @Path("/v1/operations")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class OperationResource {
 
     private final Changes changes;
@@ -61,9 +59,9 @@ public final class OperationResource {
         OperationSearch search = new OperationSearch(
                 volume == null ? null : new VolumeName(volume),
                 node == null ? null : new NodeName(node),
-                Choices.of("state", state, OperationState.class),
-                Choices.parts(ids).map(OperationId::new).toList());
-        boolean newestFirst = Choices.newestFirst(order);
+                Parameters.choices("state", state, OperationState.class),
+                Parameters.parts(ids).map(OperationId::new).toList());
+        boolean newestFirst = Parameters.newestFirst(order);
         long after = Parameters.position(query.after);
         return query.page(
                 limit -> views.read(current -> current.operations(search, newestFirst, after, limit)),

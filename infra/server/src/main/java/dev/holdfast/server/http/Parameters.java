@@ -7,14 +7,18 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.support.Redaction;
 import java.math.BigDecimal;
 import java.net.URLDecoder;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads query parameters and headers. */
@@ -124,5 +128,32 @@ final class Parameters {
             throw invalid(name, given, "Give a whole number that is not negative.");
         }
         return Long.parseLong(given.strip());
+    }
+
+    /** Values separated by commas, in any letter case. */
+    static <E extends Enum<E>> List<E> choices(String name, @Nullable String given, Class<E> type) {
+        List<E> all = List.of(type.getEnumConstants());
+        return parts(given)
+                .map(part -> all.stream()
+                        .filter(each -> TypeNames.spell(each).equalsIgnoreCase(part))
+                        .findFirst()
+                        .orElseThrow(() -> invalid(
+                                name,
+                                part,
+                                "Give some of "
+                                        + all.stream().map(TypeNames::spell).collect(Collectors.joining(", ")) + ".")))
+                .distinct()
+                .toList();
+    }
+
+    static Stream<String> parts(@Nullable String given) {
+        return given == null ? Stream.empty() : Stream.of(given.split(",", -1)).map(String::strip);
+    }
+
+    static boolean newestFirst(@Nullable String order) {
+        if (order != null && !order.strip().matches("(?i)newest|oldest")) {
+            throw invalid("order", order, "Give oldest or newest.");
+        }
+        return order != null && order.strip().equalsIgnoreCase("newest");
     }
 }

@@ -6,14 +6,16 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.server.support.Sql;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 
 /** Turns every failure into a problem document. */
-final class Problems {
+public final class Problems {
     static final String CONTENT_TYPE = "application/problem+json";
 
     private static final Logger LOG = Logger.getLogger(Problems.class);
@@ -64,5 +66,13 @@ final class Problems {
             response.header("Retry-After", 1);
         }
         return response.build();
+    }
+
+    /** For a refusal before the request has reached the framework. */
+    public static void answer(RoutingContext exchange, Refusal refusal) {
+        exchange.response()
+                .setStatusCode(refusal.code().status())
+                .putHeader("Content-Type", CONTENT_TYPE)
+                .end(Buffer.buffer(Json.write(Problem.of(refusal))));
     }
 }

@@ -13,7 +13,6 @@ import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.recovery.Histories;
 import dev.holdfast.server.recovery.Recovery;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
@@ -41,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 @Path("/v1/recover")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class RecoverResource {
     private final Recovery recovery;
     private final Histories histories;

@@ -21,20 +21,12 @@ import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 import org.jspecify.annotations.Nullable;
 
 /** Sees every answer, and has the refusal of a destructive request recorded before the caller gets it. */
-final class RefusedRequests {
+record RefusedRequests(Caller caller, RefusalLog log) {
     private static final Logger LOG = Logger.getLogger(RefusedRequests.class);
     private static final Actor ANONYMOUS = new Actor("anonymous");
     private static final Pattern DESTRUCTIVE = Pattern.compile(
             "DELETE /v1/.*|POST /v1/(.*/salvage|.*/revert|nodes/[^/]+/replace|uninstall(/confirmations)?|upgrades/[^/]+/rollback|cluster/ring/recover|recover)/?",
             Pattern.DOTALL);
-
-    private final Caller caller;
-    private final RefusalLog log;
-
-    RefusedRequests(Caller caller, RefusalLog log) {
-        this.caller = caller;
-        this.log = log;
-    }
 
     static boolean isDestructive(String method, String path) {
         return DESTRUCTIVE.matcher(method + " " + path).matches();

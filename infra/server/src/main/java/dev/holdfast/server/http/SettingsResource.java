@@ -7,7 +7,6 @@ import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
@@ -27,7 +26,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/settings")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class SettingsResource {
     private final Changes changes;
     private final ViewReader views;

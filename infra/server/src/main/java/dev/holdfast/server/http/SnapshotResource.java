@@ -13,7 +13,6 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
@@ -37,7 +36,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/volumes/{name}")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class SnapshotResource {
 
     private final Changes changes;

@@ -6,7 +6,6 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.store.VolumeSearch;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -22,7 +21,6 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 /** Counts, for a client that would otherwise read every volume. */
 @Path("/v1/summary")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class SummaryResource {
     private final ViewReader views;
 

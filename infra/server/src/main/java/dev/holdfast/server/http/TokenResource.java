@@ -12,7 +12,6 @@ import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Caller;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.auth.Tokens;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
@@ -34,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 @Path("/v1")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class TokenResource {
     private static final String EXAMPLE = "{\"name\": \"ci\", \"role\": \"operator\"}";
     private static final Duration LONGEST = Duration.ofDays(3650);

@@ -14,7 +14,6 @@ import dev.holdfast.server.auth.Allowed;
 import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
@@ -35,7 +34,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/operations")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class TransferResource {
     private final Changes changes;
     private final ViewReader views;

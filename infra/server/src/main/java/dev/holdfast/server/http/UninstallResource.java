@@ -14,7 +14,6 @@ import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.POST;
@@ -39,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 @Path("/v1/uninstall")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class UninstallResource {
     private final ViewReader views;
     private final Changes changes;

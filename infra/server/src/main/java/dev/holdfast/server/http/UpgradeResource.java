@@ -22,7 +22,6 @@ import dev.holdfast.server.boot.ServerVersion;
 import dev.holdfast.server.planning.ClusterSnapshotReader;
 import dev.holdfast.server.planning.Conductor;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
@@ -44,7 +43,6 @@ import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema
 @Path("/v1/upgrades")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class UpgradeResource {
 
     private final ViewReader views;

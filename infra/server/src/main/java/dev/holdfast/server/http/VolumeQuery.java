@@ -36,8 +36,8 @@ public final class VolumeQuery {
     VolumeSearch in(Views current) {
         return new VolumeSearch(
                 words(search),
-                Choices.of("state", state, VolumeState.class),
-                Choices.of("health", health, Health.class),
+                Parameters.choices("state", state, VolumeState.class),
+                Parameters.choices("health", health, Health.class),
                 node == null
                         ? null
                         : Lookups.node(current, new NodeName(node)).node().id());

@@ -32,7 +32,6 @@ import dev.holdfast.server.agent.OperationProgress;
 import dev.holdfast.server.auth.TransferKeys;
 import dev.holdfast.server.planning.Planning;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
@@ -59,7 +58,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/volumes")
 @Consumes(MediaType.APPLICATION_JSON)
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
 public final class VolumeResource {
     /** What an idempotency key of 0.2.0 stands for, which knew no kinds. */
     record PlainCreate(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {}

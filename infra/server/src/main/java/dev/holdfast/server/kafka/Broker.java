@@ -31,32 +31,22 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka's clients, with the operator's connection settings. Each call gives up after seconds, with a {@link KafkaException}. */
 @Singleton
-final class Broker {
+record Broker(Launch launch, Optional<EmbeddedKafka> embedded) {
     private static final int PATIENCE_MILLIS = 8_000;
     private static final Duration START_PATIENCE = Duration.ofMinutes(1);
     private static final Duration POLL = Duration.ofMillis(100);
-
-    private final Launch launch;
-
-    Broker(Launch launch) {
-        this.launch = launch;
-    }
 
     KafkaSettings settings() {
         return launch.kafka();
     }
 
-    Optional<EmbeddedKafka> embedded() {
-        return launch.embeddedKafka();
-    }
-
     /** False while the embedded broker is down. An external one may be there or not. */
     boolean mayBeUp() {
-        return embedded().map(EmbeddedKafka::isUp).orElse(true);
+        return embedded.map(EmbeddedKafka::isUp).orElse(true);
     }
 
     void awaitStart() {
-        embedded().ifPresent(embedded -> embedded.awaitFirstStart(START_PATIENCE));
+        embedded.ifPresent(broker -> broker.awaitFirstStart(START_PATIENCE));
     }
 
     RefusedException refusal(KafkaException failure, String hint) {

@@ -13,7 +13,6 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.log.StoredEvent;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -37,7 +36,7 @@ record CloudEvents(ClusterId cluster, int generation) {
 
     /** Its {@code data} is the stored payload. */
     ProducerRecord<byte[], byte[]> event(
-            String topic, @Nullable Integer partition, StoredEvent stored, Recorded recorded) {
+            String topic, @Nullable Integer partition, LogEntry stored, Recorded recorded) {
         Origin origin = recorded.origin();
         ObjectNode event = envelope(stored.id(), stored.publicType(), stored.time(), recorded.subject())
                 .put("aggregatetype", stored.aggregateType())

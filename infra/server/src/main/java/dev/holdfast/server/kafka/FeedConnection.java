@@ -5,7 +5,6 @@ import dev.holdfast.server.boot.EmbeddedKafka;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.recovery.Lineage;
-import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class FeedConnection {
     private static final Logger LOG = Logger.getLogger(FeedConnection.class);
-    private static final Duration TICK = Duration.ofMillis(250);
+
     private static final Duration LOOK = Duration.ofSeconds(5);
 
     /** A stretch of time in which no loss was seen. */
@@ -71,11 +70,6 @@ public final class FeedConnection {
         this.log = log;
         this.lineage = lineage;
         this.peers = peers;
-    }
-
-    /** Returns what stops it. */
-    public Runnable start() {
-        return Ticker.every(TICK, "kafka-topics", this::tick)::stop;
     }
 
     public boolean isOpen() {
@@ -126,7 +120,7 @@ public final class FeedConnection {
         }
     }
 
-    private void tick() {
+    public void tick() {
         Session open = session;
         if (!broker.mayBeUp() || (open != null && open.failed)) {
             close();

@@ -15,18 +15,8 @@ import org.axonframework.messaging.MetaData;
  * has acknowledged all of it, so an outage delays the feed, loses nothing, and holds up no command.
  */
 @Singleton
-public final class KafkaFeed implements EventMessageHandler {
+public record KafkaFeed(Broker broker, FeedConnection connection, Lineage lineage) implements EventMessageHandler {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
-
-    private final Broker broker;
-    private final FeedConnection connection;
-    private final Lineage lineage;
-
-    KafkaFeed(Broker broker, FeedConnection connection, Lineage lineage) {
-        this.broker = broker;
-        this.connection = connection;
-        this.lineage = lineage;
-    }
 
     @Override
     public Object handle(EventMessage<?> message) {

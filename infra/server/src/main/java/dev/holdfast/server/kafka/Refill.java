@@ -15,17 +15,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * it, so the last record of each says where to go on. Nothing is stored, and a refill that is cut short resumes.
  */
 @Singleton
-final class Refill {
+record Refill(EventLog log, Sql sql) {
     private static final int PAGE = 1_000;
     private static final long UNKNOWN = Long.MAX_VALUE;
-
-    private final EventLog log;
-    private final Sql sql;
-
-    Refill(EventLog log, Sql sql) {
-        this.log = log;
-        this.sql = sql;
-    }
 
     /** The feed's position. */
     long sent() {

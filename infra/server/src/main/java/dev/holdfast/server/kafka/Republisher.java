@@ -1,13 +1,13 @@
 package dev.holdfast.server.kafka;
 
 import dev.holdfast.api.feed.Republished;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.Sequencer;
-import dev.holdfast.server.log.StoredEvent;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,25 +28,11 @@ import org.jspecify.annotations.Nullable;
  * repeated, or follows one that was cut short, sends nothing twice.
  */
 @Singleton
-public final class Republisher {
+public record Republisher(Broker broker, FeedConnection feed, TopicKeeper topics, EventLog log, Sequencer sequencer) {
     private static final int PAGE = 1_000;
     private static final int PAGES_PER_CALL = 20;
     private static final int MAX_PARTITIONS = 1_000;
     private static final Pattern TOPIC = Pattern.compile("(?!__|\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
-
-    private final Broker broker;
-    private final FeedConnection feed;
-    private final TopicKeeper topics;
-    private final EventLog log;
-    private final Sequencer sequencer;
-
-    Republisher(Broker broker, FeedConnection feed, TopicKeeper topics, EventLog log, Sequencer sequencer) {
-        this.broker = broker;
-        this.feed = feed;
-        this.topics = topics;
-        this.log = log;
-        this.sequencer = sequencer;
-    }
 
     public synchronized Republished republish(String topic, @Nullable Integer partitions, long after) {
         int count = Objects.requireNonNullElse(partitions, broker.settings().partitions());
@@ -85,7 +71,7 @@ public final class Republisher {
         int sent = 0;
         for (int page = 0; page < PAGES_PER_CALL && position < head; page++) {
             List<ProducerRecord<byte[], byte[]>> lacking = new ArrayList<>();
-            for (StoredEvent event : log.after(position, PAGE)) {
+            for (LogEntry event : log.after(position, PAGE)) {
                 int partition = Topics.partitionOf(event.aggregateId(), partitions);
                 if (event.position() > reached.getOrDefault(partition, 0L)) {
                     lacking.add(records.event(

@@ -13,7 +13,6 @@ import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -40,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class StateFeed {
-    private static final Duration TICK = Duration.ofMillis(250);
+
     private static final int PAGE = 500;
     /** Longer than a producer tries to deliver a record. */
     private static final Duration SECOND_LOOK = Duration.ofSeconds(10);
@@ -75,17 +74,12 @@ public final class StateFeed {
         this.sql = sql;
     }
 
-    /** Returns what stops it. */
-    public Runnable start() {
-        return Ticker.every(TICK, "state-topic", this::tick)::stop;
-    }
-
     /** The topic holds the effect of every event up to here. It is 0 after a start, until the topic has been compared. */
     public long position() {
         return peers.leadersStatePosition();
     }
 
-    private void tick() {
+    public void tick() {
         FeedConnection.Session connection = events.current().orElse(null);
         if (!peers.leads() || mayHaveBeenOverwritten()) {
             disconnect();

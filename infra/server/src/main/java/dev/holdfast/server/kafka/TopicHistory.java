@@ -8,6 +8,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.server.log.EventRows;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
@@ -25,19 +26,11 @@ import org.jspecify.annotations.Nullable;
  * before. So they are sorted in a table, and the log is the unbroken run from position 1 in the latest generation.
  */
 @Singleton
-public final class TopicHistory {
+public record TopicHistory(Broker broker, Sql sql) {
     private static final int PAGE = 1_000;
 
     @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
     private record Row(long position, int generation, byte[] value, byte[] metadata, byte[] hash) {}
-
-    private final Broker broker;
-    private final Sql sql;
-
-    TopicHistory(Broker broker, Sql sql) {
-        this.broker = broker;
-        this.sql = sql;
-    }
 
     /** Returns the highest generation among the cluster's records. */
     public int fetch(@Nullable String given, ClusterId cluster) {
@@ -68,8 +61,7 @@ public final class TopicHistory {
             throw broker.refusal(e, "Try again when that is mended, or recover from an export or the disks.");
         }
         stage(page);
-        if (sql.query("select 1 from recovery_records where position = 1", row -> true)
-                .isEmpty()) {
+        if (!sql.exists("select 1 from recovery_records where position = 1")) {
             throw RefusalCode.RECOVERY_BLOCKED
                     .because(
                             "The topic " + Refusal.quote(topic) + " does not have the first event of " + cluster + ".",
@@ -106,22 +98,6 @@ public final class TopicHistory {
         sql.update("truncate recovery_records");
     }
 
-    /** The entry with the hash that follows from it and the one before. */
-    public static LogEntry sealed(LogEntry entry, byte[] previous) {
-        return new LogEntry(
-                entry.position(),
-                entry.id(),
-                entry.aggregateType(),
-                entry.aggregateId(),
-                entry.sequence(),
-                entry.time(),
-                entry.type(),
-                entry.revision(),
-                entry.payload(),
-                entry.metadata(),
-                entry.chain(previous, entry.position()));
-    }
-
     private void stage(List<Row> page) {
         sql.update(
                 "insert into recovery_records select * from unnest(?::bigint[], ?::integer[], ?::bytea[], ?::bytea[], ?::bytea[]) on conflict do nothing",
@@ -149,7 +125,8 @@ public final class TopicHistory {
             if (row.position() != position + 1 || row.generation() < generation) {
                 return Optional.empty();
             }
-            LogEntry entry = sealed(CloudEvents.entry(Json.read(row.value(), JsonNode.class), row.metadata()), hash);
+            LogEntry entry = EventRows.chained(
+                    CloudEvents.entry(Json.read(row.value(), JsonNode.class), row.metadata()), position, hash);
             checkable &= row.hash().length > 0;
             if (checkable && !HexFormat.of().formatHex(entry.hash()).equals(new String(row.hash(), UTF_8))) {
                 return Optional.empty();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.host.file.Sha256;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -39,16 +40,13 @@ public final class Checkpoints {
     }
 
     <S> Optional<Fold.Folded<S>> load(String fold, String id, Class<S> type) {
-        return sql
-                .query(
-                        "select " + StoredEvent.COLUMNS
+        return sql.first(
+                        "select " + EventRows.COLUMNS
                                 + ", state from checkpoints join events on id = event_id where fold = ? and of_aggregate = ? and code = ?",
-                        row -> Map.entry(StoredEvent.read(row), row.getBytes("state")),
+                        row -> Map.entry(EventRows.read(row), row.getBytes("state")),
                         fold,
                         id,
                         code)
-                .stream()
-                .findFirst()
                 .flatMap(found -> CheckpointJson.read(found.getValue(), type)
                         .map(state -> Fold.Folded.of(state, found.getKey().decode())));
     }
@@ -95,7 +93,7 @@ public final class Checkpoints {
 
     /** Where the classes are not in jars, each run counts as other code. */
     private static String digestOf(Class<?>... members) {
-        MessageDigest digest = Secrets.sha256();
+        MessageDigest digest = Sha256.digest();
         try {
             for (Class<?> member : members) {
                 digest.update(Files.readAllBytes(java.nio.file.Path.of(member.getProtectionDomain()

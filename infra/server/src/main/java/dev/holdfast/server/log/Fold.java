@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.EventId;
@@ -104,14 +105,14 @@ public final class Fold<S> {
         Optional<Folded<S>> state = Optional.ofNullable(known).map(Kept::folded);
         long saved = known == null ? -1 : known.checkpointSequence();
         int limit = CHECKPOINT_EVERY;
-        List<StoredEvent> page = log.ofAggregate(id, sequenceOf(state), limit);
+        List<LogEntry> page = log.ofAggregate(id, sequenceOf(state), limit);
         if (known == null && page.size() == limit) {
             state = checkpoints.load(name, id, type);
             saved = sequenceOf(state);
             page = state.isEmpty() ? page : log.ofAggregate(id, saved, limit);
         }
         while (true) {
-            for (StoredEvent event : page) {
+            for (LogEntry event : page) {
                 state = Optional.of(Folded.after(state, event.decode(), step));
             }
             if (page.size() < limit) {

@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.Logged;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -26,6 +27,11 @@ import org.jspecify.annotations.Nullable;
  * company, since a batch costs a transaction however small it is. Axon's own source polls twice a second.
  */
 public final class LogSource implements StreamableMessageSource<TrackedEventMessage<?>> {
+    /** How long events wait for company if users or agents read their effect, and if nobody does. */
+    public static final Duration SHORT_WAIT = Duration.ofMillis(25);
+
+    public static final Duration LONG_WAIT = Duration.ofMillis(100);
+
     private static final int FETCH = 500;
 
     private final EventLog log;
@@ -36,7 +42,7 @@ public final class LogSource implements StreamableMessageSource<TrackedEventMess
     private final AtomicLong released = new AtomicLong();
     private final AtomicBoolean timed = new AtomicBoolean();
 
-    LogSource(EventLog log, Tail tail, Duration wait, Predicate<Logged> urgent) {
+    public LogSource(EventLog log, Tail tail, Duration wait, Predicate<Logged> urgent) {
         this.log = log;
         this.tail = tail;
         this.urgent = urgent;
@@ -99,7 +105,7 @@ public final class LogSource implements StreamableMessageSource<TrackedEventMess
                     fetched.add(recent);
                     position++;
                 } else {
-                    for (StoredEvent event : log.after(position, FETCH)) {
+                    for (LogEntry event : log.after(position, FETCH)) {
                         fetched.add(PositionedMessage.of(event, event.decode()));
                         position = event.position();
                     }

@@ -2,6 +2,7 @@ package dev.holdfast.server.log;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Logged;
 import java.util.Map;
@@ -18,7 +19,7 @@ public final class PositionedMessage {
 
     private PositionedMessage() {}
 
-    static TrackedEventMessage<?> of(StoredEvent stored, Logged logged) {
+    static TrackedEventMessage<?> of(LogEntry stored, Logged logged) {
         MetaData metadata =
                 new MetaData(Map.of(EventMetadata.WHOLE, logged.recorded(), STORED, stored, LOGGED, logged));
         return new GenericTrackedDomainEventMessage<>(
@@ -33,8 +34,8 @@ public final class PositionedMessage {
                         stored.time()));
     }
 
-    public static StoredEvent stored(MetaData metadata) {
-        return (StoredEvent) requireNonNull(metadata.get(STORED));
+    public static LogEntry stored(MetaData metadata) {
+        return (LogEntry) requireNonNull(metadata.get(STORED));
     }
 
     public static Logged logged(MetaData metadata) {

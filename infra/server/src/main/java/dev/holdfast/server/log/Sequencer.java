@@ -18,7 +18,6 @@ public final class Sequencer {
     private final Turns turns;
     private final Tail tail;
     private final LogEnd end;
-    private final KnownEnd known;
     private final Lineage lineage;
     private final Ticker ticker = new Ticker(Duration.ofSeconds(1), "sequencer", this::catchUp);
     private final SharedRun<Boolean, Long> passes = new SharedRun<>(callers -> pass());
@@ -26,12 +25,11 @@ public final class Sequencer {
     /** The generation in which the log last had its known end. */
     private volatile int wholeIn = 1;
 
-    Sequencer(Turns turns, Tail tail, LogEnd end, KnownEnd known, Lineage lineage) {
+    Sequencer(Turns turns, Tail tail, LogEnd end, Lineage lineage) {
         this.lineage = lineage;
         this.turns = turns;
         this.tail = tail;
         this.end = end;
-        this.known = known;
     }
 
     public Ticker start() {
@@ -55,7 +53,7 @@ public final class Sequencer {
         }
         wholeIn = generation;
         if (turns.current().isEmpty()) {
-            known.advanceTo(seen.link());
+            end.advanceTo(seen.link());
         }
         long position =
                 seen.pending() ? turns.take(Turn::position) : seen.link().position();

@@ -1,5 +1,6 @@
 package dev.holdfast.server.log;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.server.peers.Bell;
 import jakarta.inject.Singleton;
@@ -60,7 +61,7 @@ public final class Tail {
     }
 
     /** For an event that is committed. */
-    void keep(StoredEvent stored, Logged logged) {
+    void keep(LogEntry stored, Logged logged) {
         recent.set(Math.floorMod(stored.position(), RECENT), PositionedMessage.of(stored, logged));
         for (Consumer<Logged> follower : followers) {
             try {

@@ -1,6 +1,7 @@
 package dev.holdfast.server.log;
 
 import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Event;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 /** The decisions of one transaction. Each sees those before it, and nothing is written until all have been made. */
 public final class Turn {
     /** An event, and its aggregate after it. */
-    record Entry(StoredEvent stored, Logged logged, Fold.Folded<AggregateState> after) {}
+    record Entry(LogEntry stored, Logged logged, Fold.Folded<AggregateState> after) {}
 
     private final LogEnd.Link start;
     private final Function<String, Optional<Fold.Folded<AggregateState>>> stored;
@@ -37,7 +38,7 @@ public final class Turn {
     public void append(AggregateType type, String aggregateId, Recorded recorded) {
         Optional<Fold.Folded<AggregateState>> before = stateOf(aggregateId);
         long sequence = before.map(Fold.Folded::sequence).orElse(-1L) + 1;
-        StoredEvent row = end().next(StoredEvent.of(type, aggregateId, sequence, recorded));
+        LogEntry row = end().next(EventRows.of(type, aggregateId, sequence, recorded));
         // As it reads back, so that memory holds what a replay would give, and an event that cannot be read is never
         // stored.
         Event read = Json.read(row.payload(), recorded.event().getClass());

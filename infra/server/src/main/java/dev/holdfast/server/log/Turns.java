@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Turns {
     private final LogEnd end;
-    private final KnownEnd known;
     private final Tail tail;
     private final Transactions transactions;
     private final Fold<AggregateState> states;
+    private final EventLog log;
 
     /** The database's lock would do, but it is free again before memory is up to date. It guards the fields below. */
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -39,9 +39,9 @@ public final class Turns {
     private LogEnd.@Nullable Link left;
     private long era = 1;
 
-    Turns(LogEnd end, KnownEnd known, Tail tail, Transactions transactions, EventLog log, Checkpoints checkpoints) {
+    Turns(LogEnd end, Tail tail, Transactions transactions, EventLog log, Checkpoints checkpoints) {
+        this.log = log;
         this.end = end;
-        this.known = known;
         this.tail = tail;
         this.transactions = transactions;
         this.states = new Fold<>("rules", AggregateState.class, AggregateState::after, log, checkpoints);
@@ -88,14 +88,14 @@ public final class Turns {
         current = turn;
         T result = work.apply(turn);
         if (!turn.entries().isEmpty()) {
-            end.append(turn.entries().stream().map(Turn.Entry::stored).toList());
+            log.insert(turn.entries().stream().map(Turn.Entry::stored).toList());
         }
         return result;
     }
 
     private void publish() {
         Turn turn = requireNonNull(current);
-        known.advanceTo(turn.end());
+        end.advanceTo(turn.end());
         for (Turn.Entry entry : turn.entries()) {
             states.keep(entry.logged().aggregateId(), entry.after(), era);
             tail.keep(entry.stored(), entry.logged());

@@ -1,22 +1,23 @@
 package dev.holdfast.server.overload;
 
-import dev.holdfast.api.http.Problem;
-import dev.holdfast.api.json.Json;
-import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.server.health.Lags;
+import dev.holdfast.server.http.Problems;
+import dev.holdfast.server.support.Waiters;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import org.jboss.resteasy.reactive.server.ServerResponseFilter;
@@ -48,14 +49,16 @@ public final class Turnstile {
         this.lags = lags;
     }
 
-    /** The request on this thread, if there is one, begins to wait without a thread. Returns what tells whether its client has gone. */
-    public static BooleanSupplier stepAside() {
+    /** Waits for the request on this thread, which meanwhile has neither a thread nor a place among those that work. */
+    public static <K, T> CompletableFuture<T> longPoll(
+            Waiters<K> waiters, K key, Duration patience, Supplier<T> read, Predicate<T> done) {
         Lane.Ticket ticket = current();
-        if (ticket == null) {
-            return () -> false;
+        CompletableFuture<T> answer =
+                waiters.until(key, patience, read, done.or(unused -> ticket != null && ticket.isGone()));
+        if (ticket != null && !answer.isDone()) {
+            ticket.stepAside();
         }
-        ticket.stepAside();
-        return ticket::isGone;
+        return answer;
     }
 
     public Map<String, Lane.Load> loads() {
@@ -73,7 +76,7 @@ public final class Turnstile {
 
     @ServerResponseFilter
     public void answered() {
-        stepAside();
+        Optional.ofNullable(current()).ifPresent(Lane.Ticket::stepAside);
     }
 
     void register(@Observes Router router) {
@@ -146,12 +149,9 @@ public final class Turnstile {
 
     private static void refuse(RoutingContext request, Lane lane, String why) {
         lane.countRefusal();
-        Refusal refusal =
-                RefusalCode.OVERLOADED.because(why, "Nothing was done. Try again after the time in Retry-After.");
-        request.response()
-                .setStatusCode(refusal.code().status())
-                .putHeader("Content-Type", "application/problem+json")
-                .putHeader("Retry-After", "1")
-                .end(Buffer.buffer(Json.write(Problem.of(refusal))));
+        request.response().putHeader("Retry-After", "1");
+        Problems.answer(
+                request,
+                RefusalCode.OVERLOADED.because(why, "Nothing was done. Try again after the time in Retry-After."));
     }
 }

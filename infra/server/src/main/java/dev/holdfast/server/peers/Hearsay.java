@@ -1,5 +1,7 @@
 package dev.holdfast.server.peers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.server.boot.Launch;
@@ -11,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 
 /** Passes what a node tells one server on to the others, through a table. A server that is alone stores nothing. */
 @Singleton
@@ -19,7 +20,7 @@ public final class Hearsay {
     private record Key(NodeId node, String kind) {}
 
     /** {@code at} only tells one reading from the next. */
-    private record Stored(Key key, String run, String at, Supplier<byte[]> reading) {}
+    private record Stored(Key key, String run, String at, String json) {}
 
     private final Sql sql;
     private final Peers peers;
@@ -69,21 +70,18 @@ public final class Hearsay {
 
     private void listen() {
         List<Stored> recent = sql.query(
-                "select node, kind, at::text, reading, run from node_readings where run <> ? and at > now() - interval '4 seconds'",
-                row -> {
-                    byte[] reading = row.getBytes(4);
-                    return new Stored(
-                            new Key(new NodeId(row.getString(1)), row.getString(2)),
-                            row.getString(5),
-                            row.getString(3),
-                            () -> reading);
-                },
+                "select node, kind, at::text, convert_from(reading, 'UTF8'), run from node_readings where run <> ? and at > now() - interval '4 seconds'",
+                row -> new Stored(
+                        new Key(new NodeId(row.getString(1)), row.getString(2)),
+                        row.getString(5),
+                        row.getString(3),
+                        row.getString(4)),
                 self);
         for (Stored stored : recent) {
             BiConsumer<NodeId, byte[]> listener = listeners.get(stored.key().kind());
             if (listener != null && !stored.at().equals(taken.put(stored.key(), stored.at()))) {
                 peers.hasAgents(stored.run());
-                listener.accept(stored.key().node(), stored.reading().get());
+                listener.accept(stored.key().node(), stored.json().getBytes(UTF_8));
             }
         }
     }

@@ -1,12 +1,10 @@
 package dev.holdfast.server.peers;
 
+import dev.holdfast.server.support.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -53,25 +51,21 @@ final class RollBook implements AutoCloseable {
     }
 
     Roll read() throws SQLException {
-        List<Roll.Entry> entries = new ArrayList<>();
-        try (PreparedStatement statement = connection.prepareStatement("""
+        return new Roll(Sql.query(
+                connection,
+                0,
+                """
                 select run, name, (extract(epoch from now() - seen_at) * 1000)::bigint,
                     run = ? or exists(select from pg_stat_get_activity(null) where application_name = run), evicted, state_position
-                from servers order by joined_at, run""")) {
-            statement.setString(1, self.id());
-            try (ResultSet row = statement.executeQuery()) {
-                while (row.next()) {
-                    entries.add(new Roll.Entry(
-                            row.getString(1),
-                            row.getString(2),
-                            Duration.ofMillis(row.getLong(3)),
-                            row.getBoolean(4),
-                            row.getBoolean(5),
-                            row.getLong(6)));
-                }
-            }
-        }
-        return new Roll(entries);
+                from servers order by joined_at, run""",
+                row -> new Roll.Entry(
+                        row.getString(1),
+                        row.getString(2),
+                        Duration.ofMillis(row.getLong(3)),
+                        row.getBoolean(4),
+                        row.getBoolean(5),
+                        row.getLong(6)),
+                self.id()));
     }
 
     /** Ending its connections rolls back its transactions, and so frees every lock that it holds, those on its claims too. */
@@ -108,11 +102,6 @@ final class RollBook implements AutoCloseable {
     }
 
     private void execute(String sql, Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(BRIEF_LOCKS + sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setObject(i + 1, parameters[i]);
-            }
-            statement.execute();
-        }
+        Sql.update(connection, BRIEF_LOCKS + sql, parameters);
     }
 }

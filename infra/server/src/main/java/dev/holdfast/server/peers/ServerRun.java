@@ -22,7 +22,7 @@ public record ServerRun(String id, String name, int format) {
     }
 
     /** Java's own way asks a name server, which can take seconds. */
-    private static String hostName() {
+    public static String hostName() {
         try {
             return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
         } catch (IOException e) {

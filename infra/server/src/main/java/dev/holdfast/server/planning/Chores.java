@@ -12,15 +12,13 @@ import dev.holdfast.server.agent.Liveness;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Recent;
-import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.view.ViewReader;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jboss.logging.Logger;
 
-/** Runs the {@link ChorePlanner} once a second. */
+/** Sends what the {@link ChorePlanner} finds to be due, such as scheduled snapshots. */
 @Singleton
 public final class Chores {
     private static final Logger LOG = Logger.getLogger(Chores.class);
@@ -38,11 +36,7 @@ public final class Chores {
         this.peers = peers;
     }
 
-    public Ticker start() {
-        return Ticker.every(Duration.ofSeconds(1), "chores", this::run);
-    }
-
-    private void run() {
+    public void run() {
         if (!peers.leads()) {
             return;
         }

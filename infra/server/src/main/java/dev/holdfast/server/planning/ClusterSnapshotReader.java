@@ -11,18 +11,8 @@ import java.time.Instant;
 
 /** Puts the views and the live measurements together into a {@link ClusterSnapshot}. */
 @Singleton
-public final class ClusterSnapshotReader {
-    private final Liveness liveness;
-    private final Measurements measurements;
-    private final Inventories inventories;
-    private final Planning planning;
-
-    ClusterSnapshotReader(Liveness liveness, Measurements measurements, Inventories inventories, Planning planning) {
-        this.liveness = liveness;
-        this.measurements = measurements;
-        this.inventories = inventories;
-        this.planning = planning;
-    }
+public record ClusterSnapshotReader(
+        Liveness liveness, Measurements measurements, Inventories inventories, Planning planning) {
 
     public ClusterSnapshot withVolumes(Views current) {
         return ClusterSnapshots.of(current, live(), (cluster, nodes) -> true);

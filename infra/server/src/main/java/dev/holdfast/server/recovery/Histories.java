@@ -3,11 +3,9 @@ package dev.holdfast.server.recovery;
 import dev.holdfast.api.audit.BadExportException;
 import dev.holdfast.api.audit.ExportReader;
 import dev.holdfast.api.http.LogEntry;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
-import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
@@ -19,12 +17,10 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.commands.value.TypeName;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.kafka.TopicHistory;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.StoredEvent;
+import dev.holdfast.server.log.EventRows;
 import dev.holdfast.server.support.Sql;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import jakarta.inject.Singleton;
@@ -36,12 +32,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a history from wherever it is, in constant memory, and copies one into an empty database. */
@@ -123,10 +117,11 @@ public final class Histories {
         source.read(entry -> {
             page.add(entry);
             if (page.size() == PAGE) {
-                insert(page);
+                log.insert(page);
+                page.clear();
             }
         });
-        insert(page);
+        log.insert(page);
         sql.update(
                 "insert into processor_tokens (processor, segment, token, token_type)"
                         + " select 'sagas', 0, convert_to('{\"globalIndex\":' || max(position) || '}', 'UTF8'), 'token.position' from events on conflict do nothing");
@@ -141,31 +136,8 @@ public final class Histories {
         }
     }
 
-    private void insert(List<LogEntry> page) {
-        sql.update(
-                """
-                insert into events (position, id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata, hash)
-                select * from unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::text[]::timestamptz[], ?::text[], ?::text[], ?::bytea[], ?::bytea[], ?::bytea[])""",
-                page.stream().mapToLong(LogEntry::position).toArray(),
-                texts(page, LogEntry::id),
-                texts(page, LogEntry::aggregateType),
-                texts(page, LogEntry::aggregateId),
-                page.stream().mapToLong(LogEntry::sequence).toArray(),
-                texts(page, entry -> entry.time().toString()),
-                texts(page, LogEntry::type),
-                texts(page, LogEntry::revision),
-                bytes(page, LogEntry::payload),
-                bytes(page, LogEntry::metadata),
-                bytes(page, LogEntry::hash));
-        page.clear();
-    }
-
     private int readLog(Consumer<LogEntry> each) {
-        for (List<StoredEvent> page = log.after(0, PAGE);
-                !page.isEmpty();
-                page = log.after(page.get(page.size() - 1).position(), PAGE)) {
-            page.forEach(event -> each.accept(event.entry()));
-        }
+        log.entries(0, Long.MAX_VALUE).forEachRemaining(each);
         return lineage.generation();
     }
 
@@ -207,21 +179,8 @@ public final class Histories {
                 null,
                 Origin.of(Actor.HOLDFAST),
                 new ClusterFounded(cluster, launch.firstSettings()));
-        TypeName type = TypeNames.named(ClusterFounded.class);
-        return TopicHistory.sealed(
-                new LogEntry(
-                        1,
-                        recorded.id().value(),
-                        TypeNames.spell(AggregateType.CLUSTER),
-                        ClusterCommand.AGGREGATE_ID,
-                        0,
-                        Instant.ofEpochMilli(System.currentTimeMillis()),
-                        type.value(),
-                        Integer.toString(type.revision()),
-                        Json.write(recorded.event()),
-                        Json.write(EventMetadata.of(recorded)),
-                        new byte[0]),
-                new byte[0]);
+        return EventRows.chained(
+                EventRows.of(AggregateType.CLUSTER, ClusterCommand.AGGREGATE_ID, 0, recorded), 0, new byte[0]);
     }
 
     private void requireEmptyLog() {
@@ -233,14 +192,6 @@ public final class Histories {
                             "Recover from that log, or start the server on an empty database with --recover.")
                     .exception();
         }
-    }
-
-    private static String[] texts(List<LogEntry> page, Function<LogEntry, String> field) {
-        return page.stream().map(field).toArray(String[]::new);
-    }
-
-    private static byte[][] bytes(List<LogEntry> page, Function<LogEntry, byte[]> field) {
-        return page.stream().map(field).toArray(byte[][]::new);
     }
 
     private static RefusedException invalid(String detail, String hint) {

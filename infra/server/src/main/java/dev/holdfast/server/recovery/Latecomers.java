@@ -40,12 +40,8 @@ public final class Latecomers {
         this.views = views;
     }
 
-    public void notice(NodeRef node, AgentProtocol.LogMark mark) {
-        judge(node, mark);
-    }
-
     /** One at a time with {@link #forget}, so that no verdict from before a recovery takes effect after it. */
-    synchronized Verdict judge(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
+    public synchronized Verdict judge(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (lineage.isHeld()) {
             return Verdict.WAITING;
         }

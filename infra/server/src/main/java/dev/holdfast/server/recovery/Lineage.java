@@ -7,12 +7,10 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.ClusterEvent.ClusterFounded;
 import dev.holdfast.commands.event.RecoveryEvent.ClusterRecovered;
 import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.StoredEvent;
+import dev.holdfast.server.log.EventRows;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -38,51 +36,37 @@ public final class Lineage {
     record Latest(ClusterRecovered event, AgentProtocol.LogMark mark, OperationId operation) {}
 
     private final Sql sql;
-    private final EventLog log;
     private volatile @Nullable Hold hold;
     private volatile @Nullable Latest latest;
     private volatile @Nullable ClusterId cluster;
     private volatile @Nullable Thread recovering;
 
-    Lineage(Sql sql, EventLog log) {
+    Lineage(Sql sql) {
         this.sql = sql;
-        this.log = log;
     }
 
-    /** Loads it again if another server has set or lifted a hold.  */
-    synchronized void refresh() {
-        String known = isHeld() + " "
-                + latest().map(last -> last.mark().eventId().value()).orElse("");
-        String stored = sql.query(
-                        "select exists(select from recovery_hold)::text || ' ' || coalesce((select id from events"
-                                + " where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1), '')",
-                        row -> row.getString(1))
-                .get(0);
-        if (recovering == null && !stored.equals(known)) {
+    /** Takes over a hold that another server has set or lifted. */
+    public synchronized void refresh() {
+        if (recovering == null) {
             load();
         }
     }
 
+    /** The hold is read first and set last, so that it is never seen to end without the recovery that ended it. */
     public synchronized void load() {
-        latest = sql
-                .query(
-                        "select id from events where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1",
-                        row -> new EventId(row.getString(1)))
-                .stream()
-                .flatMap(id -> log.find(id).stream())
-                .map(StoredEvent::decode)
+        Optional<Hold> stored = sql.first(
+                "select reason, generation from recovery_hold", row -> new Hold(row.getString(1), row.getInt(2)));
+        latest = sql.first(
+                        "select " + EventRows.COLUMNS
+                                + " from events where aggregate_id = 'cluster' and type = 'cluster.recovered' order by sequence desc limit 1",
+                        row -> EventRows.read(row).decode())
                 .map(logged -> new Latest(
                         (ClusterRecovered) logged.event(),
                         new AgentProtocol.LogMark(
                                 logged.position(), logged.recorded().id()),
                         requireNonNull(logged.recorded().origin().operationId())))
-                .findFirst()
                 .orElse(null);
-        hold = sql
-                .query("select reason, generation from recovery_hold", row -> new Hold(row.getString(1), row.getInt(2)))
-                .stream()
-                .findFirst()
-                .orElse(null);
+        hold = stored.orElse(null);
     }
 
     /**
@@ -120,13 +104,10 @@ public final class Lineage {
     /** Empty while the log has no event. */
     public Optional<ClusterId> cluster() {
         if (cluster == null) {
-            cluster = sql
-                    .query(
+            cluster = sql.first(
                             "select payload from events where aggregate_id = 'cluster' and sequence = 0",
                             row -> Json.read(row.getBytes(1), ClusterFounded.class)
                                     .clusterId())
-                    .stream()
-                    .findFirst()
                     .orElse(null);
         }
         return Optional.ofNullable(cluster);

@@ -16,7 +16,6 @@ import dev.holdfast.server.auth.Role;
 import dev.holdfast.server.http.Bodies;
 import dev.holdfast.server.view.ChangedVolumes;
 import dev.holdfast.server.view.ViewReader;
-import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -25,12 +24,11 @@ import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The server's side of {@link RecoveryProtocol}. */
 @Path("/")
 @Produces(MediaType.APPLICATION_JSON)
-@Blocking
+@Allowed(Role.NODE)
 public final class NoteResource {
     private final Caller caller;
     private final Credentials credentials;
@@ -68,8 +66,6 @@ public final class NoteResource {
 
     @POST
     @Path(RecoveryProtocol.NOTES)
-    @Allowed(Role.NODE)
-    @Operation(hidden = true)
     public Notes notes(InputStream body) {
         RecoveryProtocol.Ask ask = Bodies.fromAgent(body, RecoveryProtocol.Ask.class);
         NodeRef node = caller.node();
@@ -100,8 +96,6 @@ public final class NoteResource {
 
     @POST
     @Path(RecoveryProtocol.SURVEY)
-    @Allowed(Role.NODE)
-    @Operation(hidden = true)
     public void survey(InputStream body) {
         surveys.put(caller.node(), Bodies.fromAgent(body, RecoveryProtocol.Survey.class));
     }
@@ -110,7 +104,6 @@ public final class NoteResource {
     @POST
     @Path(RecoveryProtocol.RETURN)
     @Allowed(Role.JOIN)
-    @Operation(hidden = true)
     public void comeBack(InputStream body) {
         RecoveryProtocol.Return request = Bodies.fromAgent(body, RecoveryProtocol.Return.class);
         NodeRef node =

@@ -97,7 +97,7 @@ public final class Recovery {
 
     /** Runs {@code controlPlane} now, or else once a recovery has given the empty database a history. */
     public synchronized void startWhenPossible(Runnable controlPlane) {
-        witness.testify();
+        witness.check();
         if (lineage.isHeld() && lineage.cluster().isEmpty()) {
             start.set(controlPlane);
         } else {
@@ -155,7 +155,7 @@ public final class Recovery {
         require(last.shown(), last.shown().id(), acceptLoss);
         OperationId operation = lineage.recover(() -> adopt(new RecoveryCommands(last.decision()), plan, origin, note));
         latecomers.forget();
-        witness.note();
+        witness.save();
         histories.tidy();
         return operation;
     }

@@ -7,14 +7,12 @@ import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.Duration;
 import java.util.Optional;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +44,7 @@ public final class Witness {
     }
 
     /** Holds the log if it is not what this server last saw. Another cluster's database is no business of this file. */
-    public void testify() {
+    public void check() {
         lineage.load();
         Optional<ClusterId> cluster = lineage.cluster();
         Seen last = read().filter(found -> cluster.isEmpty() || cluster.get().equals(found.clusterId()))
@@ -68,18 +66,12 @@ public final class Witness {
         }
     }
 
-    /** Returns what stops it. */
-    public Runnable start() {
-        Ticker ticker = Ticker.every(Duration.ofSeconds(1), "witness", this::note);
-        return ticker::stop;
-    }
-
     Optional<ClusterId> cluster() {
         return lineage.cluster().or(() -> Optional.ofNullable(seen).map(Seen::clusterId));
     }
 
     /** It is not flushed. After a power cut it may be older or unreadable, which only leaves the noticing to the nodes. */
-    synchronized void note() {
+    public synchronized void save() {
         if (lineage.isHeld()) {
             return;
         }

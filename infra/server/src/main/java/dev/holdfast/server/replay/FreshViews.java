@@ -1,13 +1,13 @@
 package dev.holdfast.server.replay;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.StoredEvent;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +33,11 @@ final class FreshViews {
     private final Session session;
     private final EventLog log;
     private final BatchProjector projector;
-    private final Function<StoredEvent, Logged> decode;
+    private final Function<LogEntry, Logged> decode;
     private Positions reached = new Positions(0, 0);
-    private @Nullable StoredEvent last;
+    private @Nullable LogEntry last;
 
-    FreshViews(Session session, EventLog log, BatchProjector projector, Function<StoredEvent, Logged> decode) {
+    FreshViews(Session session, EventLog log, BatchProjector projector, Function<LogEntry, Logged> decode) {
         this.session = session;
         this.log = log;
         this.projector = projector;
@@ -55,7 +55,7 @@ final class FreshViews {
 
     /** {@code progress} gets the position after each batch. */
     void advance(Positions goal, java.util.function.LongConsumer progress) {
-        StoredEvent seen = last;
+        LogEntry seen = last;
         if (goal.views() < reached.views()
                 || goal.orders() < reached.orders()
                 || (seen != null && !log.holds(seen.position(), new EventId(seen.id())))) {
@@ -65,7 +65,7 @@ final class FreshViews {
         }
         long position = reached.lowest();
         while (position < goal.highest()) {
-            List<StoredEvent> batch = log.after(position, BATCH).stream()
+            List<LogEntry> batch = log.after(position, BATCH).stream()
                     .filter(event -> event.position() <= goal.highest())
                     .toList();
             if (batch.isEmpty()) {

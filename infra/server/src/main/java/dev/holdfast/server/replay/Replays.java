@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.api.audit.JobReport;
 import dev.holdfast.api.audit.JobReport.Phase;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.ViewTable;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.StoredEvent;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.view.AuditIndex;
 import io.quarkus.runtime.ShutdownEvent;
@@ -89,7 +89,7 @@ public final class Replays {
             job.awaitTurn(session);
             try (ShadowTables shadow = new ShadowTables(session, true)) {
                 FreshViews fresh =
-                        new FreshViews(session, log, new BatchProjector(shadow, documents), StoredEvent::decode);
+                        new FreshViews(session, log, new BatchProjector(shadow, documents), LogEntry::decode);
                 long last = fresh.live().highest();
                 job.report(Phase.REPLAYING, 0, last);
                 fresh.advance(fresh.live(), position -> job.report(Phase.REPLAYING, Math.min(position, last), last));

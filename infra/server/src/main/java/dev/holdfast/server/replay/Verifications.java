@@ -27,20 +27,8 @@ import javax.sql.DataSource;
  * and folded into fresh tables. Those are then compared with the live views, in one snapshot of the database.
  */
 @Singleton
-public final class Verifications {
+public record Verifications(DataSource database, EventLog log, Sequencer sequencer, Documents documents) {
     private static final int ROWS_NAMED = 5;
-
-    private final DataSource database;
-    private final EventLog log;
-    private final Sequencer sequencer;
-    private final Documents documents;
-
-    Verifications(DataSource database, EventLog log, Sequencer sequencer, Documents documents) {
-        this.database = database;
-        this.log = log;
-        this.sequencer = sequencer;
-        this.documents = documents;
-    }
 
     public JobReport run(List<Digest> kept, Consumer<JobReport> listener) {
         Job job = new Job(listener);
@@ -69,7 +57,7 @@ public final class Verifications {
                     session,
                     log,
                     projector,
-                    event -> event.position() > chain.position() ? take(event.entry()) : event.decode());
+                    event -> event.position() > chain.position() ? take(event) : event.decode());
             this.job = job;
         }
 

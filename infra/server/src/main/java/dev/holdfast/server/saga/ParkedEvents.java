@@ -14,16 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The events that sagas could not handle. */
 @Singleton
-public final class ParkedEvents {
+public record ParkedEvents(Sql sql, Documents documents) {
     record Parked(EventId eventId, @Nullable SagaState run) {}
-
-    private final Sql sql;
-    private final Documents documents;
-
-    ParkedEvents(Sql sql, Documents documents) {
-        this.sql = sql;
-        this.documents = documents;
-    }
 
     /** The error of each parked operation. */
     public Map<OperationId, String> errors() {

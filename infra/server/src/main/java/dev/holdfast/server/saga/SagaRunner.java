@@ -4,6 +4,7 @@ import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.GiveUp;
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
@@ -18,6 +19,7 @@ import dev.holdfast.server.axon.Batch;
 import dev.holdfast.server.axon.Commands;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.PositionedMessage;
 import dev.holdfast.server.log.Turn;
 import dev.holdfast.server.log.Turns;
 import dev.holdfast.server.recovery.Lineage;
@@ -34,6 +36,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.axonframework.eventhandling.EventHandler;
+import org.axonframework.messaging.MetaData;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -93,19 +97,24 @@ public final class SagaRunner implements SagaRuntime {
     }
 
     @Override
-    public void send(Command command, Recorded cause) {
-        guard(
-                cause,
-                null,
-                () -> agenda().steps
-                        .add(() -> watch(
-                                cause,
-                                () -> commands.send(command, cause.origin().following(cause.id())))));
-    }
-
-    @Override
     public void end(SagaState run) {
         agenda().ended.add(run.operationId());
+    }
+
+    /** Sends what a volume's event means for another aggregate, in log order with the sagas' own commands. */
+    @EventHandler
+    void relay(Event event, MetaData metadata) {
+        Logged logged = PositionedMessage.logged(metadata);
+        Recorded cause = logged.recorded();
+        Sagas.relay(event, logged.aggregateId())
+                .ifPresent(command -> guard(
+                        cause,
+                        null,
+                        () -> agenda().steps
+                                .add(() -> watch(
+                                        cause,
+                                        () -> commands.send(
+                                                command, cause.origin().following(cause.id()))))));
     }
 
     /** A start is when a fault is most likely to have been mended. */

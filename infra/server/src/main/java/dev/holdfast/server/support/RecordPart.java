@@ -2,13 +2,12 @@ package dev.holdfast.server.support;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
-import java.lang.reflect.Type;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A component of a record. Asking Java for them is slow, so they are looked up once for each class. */
-public record RecordPart(String name, Type type, boolean optional, Method accessor) {
+public record RecordPart(String name, boolean optional, Method accessor) {
     private static final ClassValue<List<RecordPart>> OF = new ClassValue<>() {
         @Override
         protected List<RecordPart> computeValue(Class<?> type) {
@@ -32,7 +31,6 @@ public record RecordPart(String name, Type type, boolean optional, Method access
         component.getAccessor().setAccessible(true);
         return new RecordPart(
                 component.getName(),
-                component.getGenericType(),
                 component.getAnnotatedType().isAnnotationPresent(Nullable.class),
                 component.getAccessor());
     }

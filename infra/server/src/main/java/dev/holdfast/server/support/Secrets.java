@@ -2,8 +2,7 @@ package dev.holdfast.server.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.holdfast.host.file.Sha256;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
@@ -24,14 +23,6 @@ public final class Secrets {
     }
 
     public static String hash(String text) {
-        return HexFormat.of().formatHex(sha256().digest(text.getBytes(UTF_8)));
-    }
-
-    public static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return Sha256.hex(text.getBytes(UTF_8));
     }
 }

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -50,41 +51,49 @@ public final class Sql {
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... parameters) {
-        return lastOf(1, sql, reader, parameters);
+        return pooled(connection -> query(connection, 0, sql, reader, parameters));
+    }
+
+    public <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+        return query(sql, reader, parameters).stream().findFirst();
+    }
+
+    public boolean exists(String sql, @Nullable Object... parameters) {
+        return !query(sql, row -> true, parameters).isEmpty();
     }
 
     /** Sends two queries in one round trip, and gives the rows of the second. */
     public <T> List<T> queryAfter(String first, String second, RowReader<T> reader, @Nullable Object... parameters) {
-        return lastOf(2, first + "; " + second, reader, parameters);
+        return pooled(connection -> query(connection, 1, first + "; " + second, reader, parameters));
     }
 
-    private <T> List<T> lastOf(int queries, String sql, RowReader<T> reader, @Nullable Object... parameters) {
-        try (Connection connection = database.getConnection();
-                PreparedStatement statement = connection.prepareStatement(sql)) {
-            bind(statement, parameters);
-            List<T> rows = new ArrayList<>();
-            statement.execute();
-            for (int passed = 1; passed < queries; passed++) {
+    public int update(String sql, @Nullable Object... parameters) {
+        return pooled(connection -> update(connection, sql, parameters));
+    }
+
+    /** On a connection from outside the pool. The results of the first {@code skipped} statements are passed over. */
+    public static <T> List<T> query(
+            Connection connection, int skipped, String sql, RowReader<T> reader, @Nullable Object... parameters)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            execute(statement, parameters);
+            for (int passed = 0; passed < skipped; passed++) {
                 statement.getMoreResults();
             }
+            List<T> rows = new ArrayList<>();
             try (ResultSet row = statement.getResultSet()) {
                 while (row.next()) {
                     rows.add(reader.read(row));
                 }
             }
             return rows;
-        } catch (SQLException e) {
-            throw new Failure(e);
         }
     }
 
-    public int update(String sql, @Nullable Object... parameters) {
-        try (Connection connection = database.getConnection();
-                PreparedStatement statement = connection.prepareStatement(sql)) {
-            bind(statement, parameters);
-            return statement.executeUpdate();
-        } catch (SQLException e) {
-            throw new Failure(e);
+    public static int update(Connection connection, String sql, @Nullable Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            execute(statement, parameters);
+            return statement.getUpdateCount();
         }
     }
 
@@ -105,9 +114,22 @@ public final class Sql {
         return false;
     }
 
-    private static void bind(PreparedStatement statement, @Nullable Object... parameters) throws SQLException {
+    private static void execute(PreparedStatement statement, @Nullable Object... parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             statement.setObject(i + 1, parameters[i] instanceof Text text ? text.value() : parameters[i]);
+        }
+        statement.execute();
+    }
+
+    private interface Use<T> {
+        T of(Connection connection) throws SQLException;
+    }
+
+    private <T> T pooled(Use<T> use) {
+        try (Connection connection = database.getConnection()) {
+            return use.of(connection);
+        } catch (SQLException e) {
+            throw new Failure(e);
         }
     }
 }

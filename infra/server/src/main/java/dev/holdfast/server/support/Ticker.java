@@ -1,5 +1,6 @@
 package dev.holdfast.server.support;
 
+import dev.holdfast.host.process.DaemonThreads;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -17,8 +18,7 @@ public final class Ticker {
     private volatile boolean stopped;
 
     public Ticker(Duration interval, String name, Runnable task) {
-        thread = new Thread(() -> loop(interval, name, task), "holdfast-" + name);
-        thread.setDaemon(true);
+        thread = DaemonThreads.named("holdfast-" + name).newThread(() -> loop(interval, name, task));
     }
 
     public static Ticker every(Duration interval, String name, Runnable task) {

@@ -6,12 +6,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -23,16 +20,6 @@ public final class Waiters<K> {
 
     private final Map<K, Set<CompletableFuture<Boolean>>> waiting = new HashMap<>();
     private volatile Consumer<String> others = unused -> {};
-    private final Supplier<BooleanSupplier> onWait;
-
-    public Waiters() {
-        this(() -> () -> false);
-    }
-
-    /** {@code onWait} is run on the caller's thread when its first look was not enough. What it returns tells when the caller has gone, which ends the wait. */
-    public Waiters(Supplier<BooleanSupplier> onWait) {
-        this.onWait = onWait;
-    }
 
     /** Passes each signal on to the other servers, and takes theirs. {@code parse} undoes a key's {@code toString}. */
     public void share(Function<Consumer<String>, Consumer<String>> channel, Function<String, K> parse) {
@@ -47,16 +34,7 @@ public final class Waiters<K> {
 
     /** The first value that passes {@code done}, or the last one read when time runs out. */
     public <T> CompletableFuture<T> until(K key, Duration patience, Supplier<T> read, Predicate<T> done) {
-        AtomicReference<BooleanSupplier> gone = new AtomicReference<>(() -> false);
-        CompletableFuture<T> answer = look(
-                key,
-                System.nanoTime() + patience.toNanos(),
-                read,
-                value -> done.test(value) || Objects.requireNonNull(gone.get()).getAsBoolean());
-        if (!answer.isDone()) {
-            gone.set(onWait.get());
-        }
-        return answer;
+        return look(key, System.nanoTime() + patience.toNanos(), read, done);
     }
 
     public void signal(K key) {

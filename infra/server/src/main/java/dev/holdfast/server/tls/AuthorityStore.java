@@ -1,9 +1,9 @@
 package dev.holdfast.server.tls;
 
+import dev.holdfast.host.file.DurableFile;
 import dev.holdfast.host.tls.Certificates;
 import dev.holdfast.host.tls.Pin;
 import dev.holdfast.server.boot.Launch;
-import dev.holdfast.server.support.DurableFile;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -19,16 +19,8 @@ import org.jboss.logging.Logger;
  * a database that was lost gets it back.
  */
 @Singleton
-public final class AuthorityStore {
+public record AuthorityStore(Sql sql, Launch launch) {
     private static final Logger LOG = Logger.getLogger(AuthorityStore.class);
-
-    private final Sql sql;
-    private final Launch launch;
-
-    AuthorityStore(Sql sql, Launch launch) {
-        this.sql = sql;
-        this.launch = launch;
-    }
 
     /** Empty until a server has needed an authority. */
     public Optional<Pin> pin() {
@@ -54,16 +46,13 @@ public final class AuthorityStore {
     }
 
     private Optional<Authority> stored() {
-        return sql
-                .query("select ca_certificate, ca_key from security where ca_key is not null", row -> {
-                    try {
-                        return new Authority(KeyAndChain.parse(row.getString(1), row.getString(2)));
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                })
-                .stream()
-                .findFirst();
+        return sql.first("select ca_certificate, ca_key from security where ca_key is not null", row -> {
+            try {
+                return new Authority(KeyAndChain.parse(row.getString(1), row.getString(2)));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     private Optional<Authority> copy() {

@@ -1,7 +1,7 @@
 package dev.holdfast.server.tls;
 
-import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.boot.Security;
+import dev.holdfast.server.peers.ServerRun;
 import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
@@ -9,8 +9,6 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -25,8 +23,8 @@ final class Https implements HttpServerOptionsCustomizer {
     private final Security security;
     private final AuthorityStore store;
 
-    Https(Launch launch, AuthorityStore store) {
-        this.security = launch.security();
+    Https(Security security, AuthorityStore store) {
+        this.security = security;
         this.store = store;
     }
 
@@ -57,10 +55,11 @@ final class Https implements HttpServerOptionsCustomizer {
                     .filter(address -> !address.isLinkLocalAddress())
                     .map(InetAddress::getHostAddress)
                     .forEach(address -> names.add(address.replaceFirst("%.*", "")));
-            names.add(Files.readString(Path.of("/proc/sys/kernel/hostname")).strip());
+
         } catch (IOException e) {
             LOG.warnf("The certificate may lack this machine's names. Give them with --tls-name. %s", e);
         }
+        names.add(ServerRun.hostName());
         names.removeIf(name -> !Security.isName(name));
         return names;
     }

@@ -1,10 +1,10 @@
 package dev.holdfast.server.trace;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.server.boot.Launch;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.StoredEvent;
 import dev.holdfast.server.peers.ServerRun;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
@@ -72,7 +72,7 @@ public final class Traces {
             List<Logged> events = log
                     .at(sql.query("select position from view_audit where operation = ?", row -> row.getLong(1), ended))
                     .stream()
-                    .map(StoredEvent::decode)
+                    .map(LogEntry::decode)
                     .toList();
             views.peek(now -> now.operation(ended)).ifPresent(operation -> spans.record(operation, events));
         }

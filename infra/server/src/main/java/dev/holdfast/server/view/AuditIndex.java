@@ -1,9 +1,9 @@
 package dev.holdfast.server.view;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.audit.Search;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.StoredEvent;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Waiters;
 import jakarta.inject.Singleton;
@@ -35,7 +35,7 @@ public final class AuditIndex {
     }
 
     /** The first matches after one position and up to another, which the views have to have reached. */
-    public List<StoredEvent> search(Search search, long after, long upTo, int limit) {
+    public List<LogEntry> search(Search search, long after, long upTo, int limit) {
         if (search.equals(Search.ALL)) {
             return log.after(after, limit).stream()
                     .filter(event -> event.position() <= upTo)
@@ -45,13 +45,13 @@ public final class AuditIndex {
     }
 
     /** The last matches up to a position, which the views have to have reached, newest first. */
-    public List<StoredEvent> latest(Search search, long upTo, int limit) {
-        List<StoredEvent> found = new ArrayList<>(matches(search, 0, upTo, "position desc", limit));
+    public List<LogEntry> latest(Search search, long upTo, int limit) {
+        List<LogEntry> found = new ArrayList<>(matches(search, 0, upTo, "position desc", limit));
         Collections.reverse(found);
         return found;
     }
 
-    private List<StoredEvent> matches(Search search, long after, long upTo, String order, int limit) {
+    private List<LogEntry> matches(Search search, long after, long upTo, String order, int limit) {
         Map<String, @Nullable Object> conditions = new LinkedHashMap<>();
         conditions.put("nodes @> array[?::text]", search.node());
         conditions.put("actor = ?", search.actor());
@@ -82,20 +82,16 @@ public final class AuditIndex {
     /** The position of the event that was stamped last, at or before the time. */
     public Optional<Long> lastBy(Instant time, long upTo) {
         awaitComplete();
-        return sql
-                .query(
-                        "select position from view_audit where time <= ? and position <= ? order by time desc, position desc limit 1",
-                        row -> row.getLong(1),
-                        inUtc(time),
-                        upTo)
-                .stream()
-                .findFirst();
+        return sql.first(
+                "select position from view_audit where time <= ? and position <= ? order by time desc, position desc limit 1",
+                row -> row.getLong(1),
+                inUtc(time),
+                upTo);
     }
 
     /** False while it has rows of an earlier release, which indexed only volumes and operations. */
     public boolean isComplete() {
-        return sql.query("select 1 from view_audit where type is null order by type, position limit 1", row -> true)
-                .isEmpty();
+        return !sql.exists("select 1 from view_audit where type is null order by type, position limit 1");
     }
 
     private void awaitComplete() {

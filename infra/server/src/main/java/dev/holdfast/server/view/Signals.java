@@ -2,7 +2,6 @@ package dev.holdfast.server.view;
 
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.server.overload.Turnstile;
 import dev.holdfast.server.peers.Bell;
 import dev.holdfast.server.support.Waiters;
 import jakarta.inject.Singleton;
@@ -12,10 +11,10 @@ import java.util.function.Consumer;
 /** Who to wake when a view changes. A signal only saves time: everyone who waits also looks by the clock. */
 @Singleton
 public final class Signals {
-    private final Waiters<OperationId> operations = new Waiters<>(Turnstile::stepAside);
-    private final Waiters<NodeId> orders = new Waiters<>(Turnstile::stepAside);
-    private final Waiters<Boolean> events = new Waiters<>(Turnstile::stepAside);
-    private final Waiters<NodeId> nodeOrders = new Waiters<>(Turnstile::stepAside);
+    private final Waiters<OperationId> operations = new Waiters<>();
+    private final Waiters<NodeId> orders = new Waiters<>();
+    private final Waiters<Boolean> events = new Waiters<>();
+    private final Waiters<NodeId> nodeOrders = new Waiters<>();
     private final List<Runnable> planners = new java.util.concurrent.CopyOnWriteArrayList<>();
 
     private final Consumer<String> otherPlanners;

@@ -1,10 +1,12 @@
 package dev.holdfast.server.view;
 
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.LogSource;
-import dev.holdfast.server.log.LogSources;
 import dev.holdfast.server.log.Sequencer;
+import dev.holdfast.server.log.Tail;
 import dev.holdfast.server.peers.Bell;
 import dev.holdfast.server.support.SharedRun;
 import jakarta.inject.Singleton;
@@ -30,11 +32,18 @@ public final class ViewReader {
     private final Consumer<String> others;
     private final ViewPosition position = new ViewPosition(() -> peek(Views::position));
 
-    ViewReader(EntityManagerFactory sessions, Documents documents, Sequencer sequencer, LogSources sources, Bell bell) {
+    ViewReader(
+            EntityManagerFactory sessions,
+            Documents documents,
+            Sequencer sequencer,
+            EventLog log,
+            Tail tail,
+            Bell bell) {
         this.others = bell.on("views", reached -> position.reached(Long.parseLong(reached)));
         this.views = new Views(sessions, documents);
         this.sequencer = sequencer;
-        this.source = sources.views();
+        this.source =
+                new LogSource(log, tail, LogSource.SHORT_WAIT, logged -> logged.event() instanceof OperationEnded);
     }
 
     public <T> T read(Function<Views, T> query) {
@@ -78,6 +87,11 @@ public final class ViewReader {
     /** A position that the views have reached, which is at or after that of every read so far. */
     public long known() {
         return position.known();
+    }
+
+    /** What the views' processor reads, which a reader that waits hurries along. */
+    public LogSource source() {
+        return source;
     }
 
     void reached(long reached) {

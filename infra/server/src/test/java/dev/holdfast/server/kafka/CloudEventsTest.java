@@ -3,6 +3,7 @@ package dev.holdfast.server.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
@@ -15,7 +16,6 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.server.log.StoredEvent;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Random;
@@ -34,8 +34,7 @@ final class CloudEventsTest {
                 caused ? "data" : null,
                 new Origin(Actor.HOLDFAST, new Actor("admin"), operation, caused ? EventId.next(ids) : null),
                 new OperationStarted(operation, OperationKind.CREATE, note));
-        StoredEvent stored = new StoredEvent(
-                1,
+        LogEntry stored = new LogEntry(
                 7,
                 recorded.id().value(),
                 "volume",
@@ -58,7 +57,7 @@ final class CloudEventsTest {
                                         .lastHeader(CloudEvents.METADATA_HEADER)
                                         .value())
                         .chain(new byte[0], 7))
-                .isEqualTo(stored.entry().chain(new byte[0], 7));
+                .isEqualTo(stored.chain(new byte[0], 7));
         assertThat(CloudEvents.entry(event, new byte[0]).decode()).isEqualTo(stored.decode());
     }
 }

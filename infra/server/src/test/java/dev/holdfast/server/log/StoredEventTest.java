@@ -3,6 +3,7 @@ package dev.holdfast.server.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.EventMetadata;
 import dev.holdfast.commands.event.Recorded;
@@ -17,8 +18,7 @@ final class StoredEventTest {
             {"actor":"node:node-1","causedBy":"evt-00000000000000000001","id":"evt-00000000000000000002",\
             "initiatedBy":"admin","operationId":"op-00000000000000000003","subject":"data"}""";
 
-    private final StoredEvent row = new StoredEvent(
-            9,
+    private final LogEntry row = new LogEntry(
             7,
             "evt-00000000000000000002",
             "volume",
@@ -41,7 +41,7 @@ final class StoredEventTest {
 
     @Test
     void itsHashNeverChanges() {
-        assertThat(row.following(row.position() - 1, new byte[] {1, 2}).hash())
+        assertThat(EventRows.chained(row, row.position() - 1, new byte[] {1, 2}).hash())
                 .asHexString()
                 .isEqualToIgnoringCase("b2ef0c1a3d7a9f82b80038155e09aeb782e0ba31a7e19dc8d986a4631cabb39d");
     }

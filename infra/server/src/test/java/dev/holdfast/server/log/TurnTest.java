@@ -59,7 +59,7 @@ final class TurnTest {
     private void assertChained() {
         byte[] hash = {1, 2};
         for (Turn.Entry entry : turn.entries()) {
-            hash = entry.stored().entry().chain(hash, entry.stored().position());
+            hash = entry.stored().chain(hash, entry.stored().position());
             assertThat(entry.stored().hash()).isEqualTo(hash);
             assertThat(entry.stored().decode()).isEqualTo(entry.logged());
         }

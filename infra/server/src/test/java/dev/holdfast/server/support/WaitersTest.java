@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 class WaitersTest {
     @Test
-    void aWaitEndsOnceItsCallerHasGone() {
-        AtomicBoolean gone = new AtomicBoolean();
-        Waiters<String> waiters = new Waiters<>(() -> gone::get);
-        CompletableFuture<String> answer = waiters.until("key", Duration.ofHours(1), () -> "running", "ended"::equals);
+    void aWaitEndsWithTheFirstValueThatPasses() {
+        AtomicReference<String> state = new AtomicReference<>("running");
+        Waiters<String> waiters = new Waiters<>();
+        CompletableFuture<String> answer = waiters.until("key", Duration.ofHours(1), state::get, "ended"::equals);
         assertThat(answer).isNotDone();
 
-        gone.set(true);
+        state.set("ended");
         waiters.signal("key");
-        assertThat(answer).succeedsWithin(Duration.ofMinutes(1)).isEqualTo("running");
+        assertThat(answer).succeedsWithin(Duration.ofMinutes(1)).isEqualTo("ended");
     }
 }

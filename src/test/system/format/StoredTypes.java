@@ -53,7 +53,7 @@ final class StoredTypes {
                     "view_operations", OperationView.class,
                     "view_orders", OpenOrderView.class,
                     "saga-run", SagaState.class,
-                    "deadlines", hidden("server.saga.Deadlines$Due")),
+                    "deadlines", hidden("server.runtime.saga.Deadlines$Due")),
             "node-files",
             Map.of(
                     "identity",
@@ -101,7 +101,7 @@ final class StoredTypes {
                     "roster-note",
                     ClusterRecoveryRecord.class,
                     "witness",
-                    hidden("server.recovery.Witness$Seen")));
+                    hidden("server.runtime.recovery.Witness$Seen")));
 
     private StoredTypes() {}
 

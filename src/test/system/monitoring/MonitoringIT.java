@@ -9,7 +9,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.overload.Turnstile;
+import dev.holdfast.server.http.overload.Turnstile;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
 import java.io.IOException;

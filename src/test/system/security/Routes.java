@@ -36,7 +36,7 @@ final class Routes {
                 .toArray(URL[]::new);
         try (URLClassLoader server = new URLClassLoader(libraries, ClassLoader.getPlatformClassLoader())) {
             Method pathOf = Unchecked.get(() ->
-                    server.loadClass("dev.holdfast.server.auth.RouteRoles").getMethod("pathOf", Method.class));
+                    server.loadClass("dev.holdfast.server.http.auth.RouteRoles").getMethod("pathOf", Method.class));
             return FileTree.deepestFirst(classes)
                     .filter(file -> file.toString().endsWith(".class"))
                     .filter(file -> new String(Unchecked.get(() -> Files.readAllBytes(file)), ISO_8859_1)

@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import dev.holdfast.host.file.DurableFile;
 import dev.holdfast.host.file.TokenFile;
+import dev.holdfast.server.settings.StartupException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

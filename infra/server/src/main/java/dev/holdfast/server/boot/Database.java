@@ -1,5 +1,6 @@
 package dev.holdfast.server.boot;
 
+import dev.holdfast.server.settings.StartupException;
 import dev.holdfast.server.support.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.host.file.DurableFile;
 import dev.holdfast.host.process.ProcessId;
+import dev.holdfast.server.settings.Ports;
+import dev.holdfast.server.settings.StartupException;
 import dev.holdfast.server.support.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package dev.holdfast.server.boot;
 
 import dev.holdfast.host.startup.SettingException;
 import dev.holdfast.host.startup.Startup;
+import dev.holdfast.server.settings.StartupException;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.List;
 

@@ -4,8 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.startup.LogFormat;
-import dev.holdfast.server.kafka.KafkaSettings;
-import dev.holdfast.server.peers.ServerRun;
+import dev.holdfast.server.runtime.broker.EmbeddedKafka;
+import dev.holdfast.server.runtime.tls.Security;
+import dev.holdfast.server.settings.KafkaSettings;
+import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.settings.Ports;
+import dev.holdfast.server.settings.ServerRun;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;

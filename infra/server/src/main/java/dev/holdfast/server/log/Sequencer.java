@@ -1,6 +1,5 @@
 package dev.holdfast.server.log;
 
-import dev.holdfast.server.recovery.Lineage;
 import dev.holdfast.server.support.SharedRun;
 import dev.holdfast.server.support.Ticker;
 import io.quarkus.runtime.Quarkus;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.settings.Launch;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.LinkedHashMap;

@@ -1,6 +1,7 @@
 package dev.holdfast.server.peers;
 
-import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.settings.ServerRun;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Set;

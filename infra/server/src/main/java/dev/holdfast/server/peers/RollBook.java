@@ -1,5 +1,6 @@
 package dev.holdfast.server.peers;
 
+import dev.holdfast.server.settings.ServerRun;
 import dev.holdfast.server.support.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -1,6 +1,6 @@
 package dev.holdfast.server.peers;
 
-import dev.holdfast.server.boot.Launch;
+import dev.holdfast.server.settings.Launch;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;

@@ -1,8 +1,0 @@
-package dev.holdfast.server.http;
-
-import io.smallrye.common.annotation.Blocking;
-import jakarta.ws.rs.core.Application;
-
-/** Every route uses the database, so each runs on a worker thread, even one that answers later. */
-@Blocking
-public final class HoldfastApi extends Application {}

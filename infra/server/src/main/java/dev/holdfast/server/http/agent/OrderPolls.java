@@ -1,0 +1,137 @@
+package dev.holdfast.server.http.agent;
+
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.NodeProtocol;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.order.OpenOrderView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.server.http.overload.Turnstile;
+import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.Tail;
+import dev.holdfast.server.runtime.recovery.Latecomers;
+import dev.holdfast.server.runtime.recovery.VolumeNotes;
+import dev.holdfast.server.views.Signals;
+import dev.holdfast.server.views.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Hands agents their open orders, holding the answer back until there is something new. */
+@Singleton
+final class OrderPolls {
+    private final ViewReader views;
+    private final Signals signals;
+    private final EventLog log;
+    private final Tail tail;
+    private final Supplier<ClusterSummary> summary;
+    private final Lineage lineage;
+    private final Latecomers latecomers;
+    private final VolumeNotes notes;
+
+    OrderPolls(
+            ViewReader views,
+            Signals signals,
+            EventLog log,
+            Lineage lineage,
+            Latecomers latecomers,
+            VolumeNotes notes,
+            Tail tail) {
+        this.tail = tail;
+        this.summary = views.remembering(current -> current.cluster().orElseThrow());
+        this.lineage = lineage;
+        this.latecomers = latecomers;
+        this.notes = notes;
+        this.views = views;
+        this.signals = signals;
+        this.log = log;
+    }
+
+    private void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
+        if (mark != null && !log.holds(mark.position(), mark.eventId())) {
+            latecomers.judge(node, mark);
+            throw RefusalCode.LOG_BEHIND
+                    .because(
+                            node + " has acted on event " + mark.eventId() + " at position " + mark.position()
+                                    + ", which this log lacks. It gets no orders from a log older than its disks.",
+                            "Restore the newest copy of the database, or go on with 'holdfast recover'.")
+                    .exception();
+        }
+    }
+
+    CompletionStage<AgentProtocol.Orders> await(NodeRef node, AgentProtocol.Poll poll) {
+        requireLogHolds(node, poll.lastActedOn());
+        Set<OrderId> known = Set.copyOf(poll.known());
+        Duration patience = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
+        return Turnstile.longPoll(
+                signals.orders(),
+                node.id(),
+                patience,
+                () -> views.peek(current -> open(current, node.id(), known)),
+                open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
+                        || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
+    }
+
+    private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
+        ClusterSummary cluster = summary.get();
+        List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
+                .filter(open -> lineage.mayOrder(open.position()))
+                .map(open -> new AgentProtocol.Delivery(
+                        open.id(),
+                        cluster.id(),
+                        node,
+                        new AgentProtocol.LogMark(open.position(), open.eventId()),
+                        open.order(),
+                        known.contains(open.id()) ? null : notes.of(open.order().volumeId(), open.position()),
+                        known.contains(open.id()) ? null : operationOf(open)))
+                .toList();
+        return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
+    }
+
+    private @Nullable OperationId operationOf(OpenOrderView open) {
+        Optional<Logged> issued = tail.logged(open.position());
+        return issued.isPresent() ? issued.get().recorded().origin().operationId() : log.operationOf(open.eventId());
+    }
+
+    /** It also answers when an order has gone, so that the agent stops working on it. */
+    CompletionStage<NodeProtocol.Orders> await(NodeRef node, NodeProtocol.Poll poll) {
+        requireLogHolds(node, poll.lastActedOn());
+        return Turnstile.longPoll(
+                signals.nodeOrders(),
+                node.id(),
+                Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS)),
+                () -> open(node),
+                open -> !open.orders().stream()
+                        .map(NodeProtocol.Delivery::id)
+                        .collect(Collectors.toSet())
+                        .equals(Set.copyOf(poll.known())));
+    }
+
+    /** An order is given only from views that are current, since one that has been overtaken may stop a daemon. */
+    private NodeProtocol.Orders open(NodeRef node) {
+        ClusterSummary cluster = views.read(Views::cluster).orElseThrow();
+        return new NodeProtocol.Orders(cluster.state().orders().stream()
+                .filter(open -> open.issued().node().equals(node))
+                .map(open -> new NodeProtocol.Delivery(
+                        open.issued().orderId(),
+                        cluster.id(),
+                        node.id(),
+                        new AgentProtocol.LogMark(
+                                log.find(open.eventId()).orElseThrow().position(), open.eventId()),
+                        open.issued().order(),
+                        log.operationOf(open.eventId())))
+                .toList());
+    }
+}

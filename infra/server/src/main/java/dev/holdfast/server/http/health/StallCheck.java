@@ -1,0 +1,46 @@
+package dev.holdfast.server.http.health;
+
+import dev.holdfast.server.peers.Peers;
+import dev.holdfast.server.runtime.kafka.FeedConnection;
+import dev.holdfast.server.runtime.processor.Lags;
+import dev.holdfast.server.runtime.recovery.Latecomers;
+import dev.holdfast.server.support.Sql;
+import io.smallrye.health.api.Wellness;
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+
+/**
+ * Fails while a reader of the log has events to handle and handles none, or Kafka is in trouble. It is no part of
+ * readiness or liveness, because neither a restart nor keeping agents away would mend an absent Kafka.
+ */
+@Wellness
+@Singleton
+record StallCheck(Lags lags, Latecomers latecomers, Peers peers, FeedConnection kafka) implements HealthCheck {
+
+    @Override
+    public HealthCheckResponse call() {
+        HealthCheckResponseBuilder answer =
+                HealthCheckResponse.named("processors").up();
+        if (!peers.isOnRoll()) {
+            answer.withData("roll", "missed").down();
+        }
+        if (latecomers.reason().isPresent()) {
+            answer.withData("recovery", "pending").down();
+        }
+        kafka.troubles()
+                .forEach((part, trouble) -> answer.withData(part, trouble).down());
+        try {
+            for (Lags.Lag lag : lags.sample().lags()) {
+                answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");
+                if (lag.stalled()) {
+                    answer.down();
+                }
+            }
+        } catch (Sql.Failure e) {
+            answer.withData("database", "unavailable").down();
+        }
+        return answer.build();
+    }
+}

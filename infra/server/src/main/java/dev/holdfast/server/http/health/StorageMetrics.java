@@ -1,0 +1,140 @@
+package dev.holdfast.server.http.health;
+
+import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.store.VolumeSearch;
+import dev.holdfast.projections.store.VolumeSearch.Tally;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.view.Votes;
+import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
+import dev.holdfast.server.runtime.node.Inventories;
+import dev.holdfast.server.runtime.node.NodeDifferences;
+import dev.holdfast.server.views.ViewReader;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** The metrics of volumes, nodes and the ring. They name no volume, so their number does not grow with the volumes'. */
+@Singleton
+record StorageMetrics(
+        ViewReader views, ClusterSnapshotReader sites, Inventories inventories, NodeDifferences differences) {
+
+    /** It does not wait for the views, since it has to answer most of all while they are stalled. */
+    void addTo(Exposition out) {
+        volumes(out);
+        nodes(out, views.peek(Views::nodes));
+        views.peek(now -> now.cluster().map(unused -> sites.withoutVolumes(now)))
+                .ifPresent(site -> cluster(out, site));
+    }
+
+    private void volumes(Exposition out) {
+        List<Tally> counts = views.peek(now -> now.tally(VolumeSearch.ALL));
+        Exposition.Family byHealth = out.gauge("volumes", "Volumes, by health.");
+        Stream.of(Health.values())
+                .map(TypeNames::spell)
+                .forEach(health -> byHealth.add(
+                        counts.stream()
+                                .filter(count -> count.health().equals(health))
+                                .mapToLong(Tally::count)
+                                .sum(),
+                        "health",
+                        health));
+        Exposition.Family byState = out.gauge("volumes_in_state", "Volumes, by state.");
+        Stream.of(VolumeState.values())
+                .map(TypeNames::spell)
+                .forEach(state -> byState.add(
+                        counts.stream()
+                                .filter(count -> count.state().equals(state))
+                                .mapToLong(Tally::count)
+                                .sum(),
+                        "state",
+                        state));
+        out.gauge("volumes_size_bytes", "The sizes of all volumes, each counted once.")
+                .add(counts.stream().mapToLong(Tally::bytes).sum());
+    }
+
+    private void nodes(Exposition out, List<NodeView> nodes) {
+        each(out.gauge("node_reachable", "1 while its agent is heard."), nodes, node -> node.reachable() ? 1 : 0);
+        each(
+                out.gauge("node_capacity_bytes", "The space that it offers to replicas."),
+                nodes,
+                node -> node.description().disks().stream()
+                        .mapToLong(disk -> disk.capacityBytes().bytes())
+                        .sum());
+        each(
+                out.gauge("node_reserved_bytes", "The space that is promised to replicas."),
+                nodes,
+                node -> node.reservedInAll().bytes());
+        each(out.gauge("node_rebuilds", "The rebuilds that copy to it."), nodes, NodeView::rebuilds);
+        each(
+                out.gauge("node_differences", "Things that it holds and the record lacks, or the other way round."),
+                nodes,
+                node -> differences.of(node).size());
+        each(
+                out.gauge(
+                        "node_duplicate_agent", "1 for 15 minutes after a second agent with its identity was refused."),
+                nodes,
+                node -> Math.min(1, count(node, "duplicate-agent")));
+        each(
+                out.gauge("node_failing_orders", "The orders that its agent keeps trying."),
+                nodes,
+                node -> count(node, "failing-order"));
+        each(
+                out.gauge("node_read_only_disks", "Its disks that take no writes."),
+                nodes,
+                node -> count(node, "read-only-disk"));
+        disks(
+                out.gauge("disk_size_bytes", "The size of the disk's file system."),
+                nodes,
+                Inventory.DiskUsage::totalBytes);
+        disks(out.gauge("disk_free_bytes", "The free space on it."), nodes, Inventory.DiskUsage::freeBytes);
+    }
+
+    private long count(NodeView node, String kind) {
+        return differences.of(node).stream()
+                .filter(difference -> difference.kind().equals(kind))
+                .count();
+    }
+
+    private static void each(Exposition.Family family, List<NodeView> nodes, ToLongFunction<NodeView> value) {
+        nodes.forEach(node ->
+                family.add(value.applyAsLong(node), "node", node.node().name().value()));
+    }
+
+    private void disks(Exposition.Family family, List<NodeView> nodes, Function<Inventory.DiskUsage, Size> value) {
+        nodes.stream()
+                .filter(NodeView::reachable)
+                .forEach(node -> node.description()
+                        .disks()
+                        .forEach(disk -> inventories
+                                .usageOf(node.node().id(), disk.id())
+                                .ifPresent(usage -> family.add(
+                                        value.apply(usage).bytes(),
+                                        "node",
+                                        node.node().name().value(),
+                                        "disk",
+                                        disk.id().value()))));
+    }
+
+    private static void cluster(Exposition out, ClusterSnapshot site) {
+        Votes votes = Votes.in(site);
+        out.gauge("over_provision_ratio", "How many times its capacity a node may promise.")
+                .add(site.view().settings().overProvisionPercent() / 100.0);
+        out.gauge("ring_enabled", "1 if Holdfast keeps a corosync ring.")
+                .add(site.state().ring() != null);
+        out.gauge("quorum_expected_votes", "The votes that the cluster expects.")
+                .add(votes.quorum().votes());
+        out.gauge("quorum_margin", "How many more voters may fail. It is -1 without a quorum.")
+                .add(votes.margin().orElse(-1));
+        out.gauge("ring_drift", "The ways in which the running ring differs from the record.")
+                .add(RingDrift.in(site).size());
+    }
+}

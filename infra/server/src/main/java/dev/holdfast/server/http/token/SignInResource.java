@@ -1,0 +1,57 @@
+package dev.holdfast.server.http.token;
+
+import dev.holdfast.api.http.ConsolePass;
+import dev.holdfast.api.http.SignedOut;
+import dev.holdfast.server.http.auth.Allowed;
+import dev.holdfast.server.http.auth.Caller;
+import dev.holdfast.server.runtime.auth.Role;
+import dev.holdfast.server.runtime.token.Passes;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+
+/** Signing in to the web console, and out of it. */
+@Path("/v1/console")
+@Produces(MediaType.APPLICATION_JSON)
+public final class SignInResource {
+    private final Passes passes;
+    private final Caller caller;
+
+    SignInResource(Passes passes, Caller caller) {
+        this.passes = passes;
+        this.caller = caller;
+    }
+
+    @POST
+    @Allowed(Role.VIEWER)
+    @Path("tickets")
+    @Operation(summary = "Make a ticket that buys one console session within two minutes")
+    public ConsolePass createTicket(@Context HttpHeaders headers) {
+        return passes.ticketFor(bearer(headers), caller.origin().actor());
+    }
+
+    @POST
+    @Allowed(Role.VIEWER)
+    @Path("sessions")
+    @Operation(summary = "Exchange a ticket or a token for a console session of twelve hours")
+    public ConsolePass createSession(@Context HttpHeaders headers) {
+        return passes.sessionFor(bearer(headers), caller.origin().actor());
+    }
+
+    @POST
+    @Allowed(Role.VIEWER)
+    @Path("sign-out")
+    @Operation(summary = "End the console session that the request comes with")
+    public SignedOut signOut(@Context HttpHeaders headers) {
+        return new SignedOut(passes.end(bearer(headers)));
+    }
+
+    /** The request has been authenticated, so the header is there and well formed. */
+    private static String bearer(HttpHeaders headers) {
+        return headers.getHeaderString("Authorization").strip().replaceFirst("^\\S+ +", "");
+    }
+}

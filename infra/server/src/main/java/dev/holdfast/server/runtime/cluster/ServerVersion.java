@@ -1,0 +1,57 @@
+package dev.holdfast.server.runtime.cluster;
+
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.value.Version;
+import dev.holdfast.sagas.cluster.ClusterSnapshot;
+import dev.holdfast.sagas.upgrade.Preflight;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** This server's version, and how far an agent's may be from it. */
+@Singleton
+public final class ServerVersion {
+    private final String text;
+
+    ServerVersion(
+            @org.eclipse.microprofile.config.inject.ConfigProperty(name = "quarkus.application.version") String text) {
+        this.text = text;
+    }
+
+    public String text() {
+        return text;
+    }
+
+    public Optional<Version> release() {
+        return Version.of(text);
+    }
+
+    public String ofCluster(ClusterSnapshot site) {
+        return Preflight.versionOf(site).map(Version::value).orElse(text);
+    }
+
+    /** A program that was not built as a release is taken on trust. */
+    public void requireCompatible(NodeRef node, String agent, BooleanSupplier layersAreUsed) {
+        if (Version.of(agent)
+                        .filter(theirs -> theirs.compareTo(Layout.SINCE) < 0)
+                        .isPresent()
+                && layersAreUsed.getAsBoolean()) {
+            throw RefusalCode.VERSION_SKEW
+                    .because(
+                            node + " runs " + agent + ", and this cluster has had snapshots, expansions or imports.",
+                            "Run " + Layout.SINCE + " or later on it.")
+                    .exception();
+        }
+        if (Version.of(agent)
+                .flatMap(theirs -> release().filter(ours -> !ours.worksWith(theirs)))
+                .isPresent()) {
+            throw RefusalCode.VERSION_SKEW
+                    .because(
+                            node + " runs " + agent + ", and this server " + text + ".",
+                            "Keep them within one minor version of each other.")
+                    .exception();
+        }
+    }
+}

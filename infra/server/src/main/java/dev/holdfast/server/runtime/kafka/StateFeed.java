@@ -1,0 +1,220 @@
+package dev.holdfast.server.runtime.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.membership.UnreachableNodes;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.peers.Peers;
+import dev.holdfast.server.support.Secrets;
+import dev.holdfast.server.support.Sql;
+import dev.holdfast.server.views.ViewReader;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps {@code holdfast.state} equal to the views.
+ *
+ * <p>It stores no position. After a start, a failure or a loss it reads the topic, and publishes what differs, with a tombstone
+ * for what is gone. From then on it looks only at what new events name. So the topic is also mended after it was lost,
+ * and after a recovery.
+ */
+@Singleton
+public final class StateFeed {
+
+    private static final int PAGE = 500;
+    /** Longer than a producer tries to deliver a record. */
+    private static final Duration SECOND_LOOK = Duration.ofSeconds(10);
+
+    /** The topic as far as this cluster has written it, with a digest of each key's state. */
+    private record Session(
+            FeedConnection.Session connection,
+            Producer<byte[], byte[]> producer,
+            CloudEvents records,
+            Map<String, String> digests) {}
+
+    private final Broker broker;
+    private final FeedConnection events;
+    private final ViewReader views;
+    private final Sql sql;
+    private final Lineage lineage;
+    private final Peers peers;
+    private @Nullable Session session;
+    private List<String> runs = List.of();
+    private @Nullable Long secondLookAtNanos;
+    private long position;
+
+    /** As the volumes on the topic have them. A node's silence changes their health without an event of theirs. */
+    private UnreachableNodes unreachable = UnreachableNodes.NONE;
+
+    StateFeed(Broker broker, FeedConnection events, ViewReader views, Sql sql, Lineage lineage, Peers peers) {
+        this.peers = peers;
+        this.lineage = lineage;
+        this.broker = broker;
+        this.events = events;
+        this.views = views;
+        this.sql = sql;
+    }
+
+    /** The topic holds the effect of every event up to here. It is 0 after a start, until the topic has been compared. */
+    public long position() {
+        return peers.leadersStatePosition();
+    }
+
+    public void tick() {
+        FeedConnection.Session connection = events.current().orElse(null);
+        if (!peers.leads() || mayHaveBeenOverwritten()) {
+            disconnect();
+        }
+        if (!peers.leads() || connection == null || lineage.isHeld()) {
+            return;
+        }
+        try {
+            Session current = session;
+            if (current == null
+                    || !current.connection().equals(connection)
+                    || !current.records().equals(events.records())) {
+                disconnect();
+                compareAll(connection);
+            } else {
+                follow(current);
+            }
+        } catch (RuntimeException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    /** Only the leader publishes. But one that was frozen may send old states as it thaws and comes back on the roll. */
+    private boolean mayHaveBeenOverwritten() {
+        List<String> before = runs;
+        runs = peers.runs();
+        Long due = secondLookAtNanos;
+        if (!peers.isAlone() && !before.containsAll(runs)) {
+            secondLookAtNanos = System.nanoTime() + SECOND_LOOK.toNanos();
+            return true;
+        }
+        if (due != null && System.nanoTime() - due > 0) {
+            secondLookAtNanos = null;
+            return true;
+        }
+        return false;
+    }
+
+    private void compareAll(FeedConnection.Session connection) {
+        CloudEvents records = events.records();
+        Map<String, String> digests = new HashMap<>();
+        broker.readAll(Topics.STATE, record -> {
+            if (record.key() != null) {
+                digests.compute(
+                        new String(record.key(), UTF_8),
+                        (key, older) -> records.own(record)
+                                .map(event -> digest(event.path("generation").asInt(), event.path("data")))
+                                .orElse(null));
+            }
+        });
+        Session fresh = new Session(connection, broker.producer(), records, digests);
+        session = fresh;
+        long reached = views.read(Views::position);
+        List<NodeView> nodes = views.peek(Views::nodes);
+        unreachable = UnreachableNodes.among(nodes);
+        List<Status> all = new ArrayList<>(statusOf(nodes));
+        for (List<VolumeView> page = volumesAfter("");
+                !page.isEmpty();
+                page = volumesAfter(page.get(page.size() - 1).name().value())) {
+            page.forEach(volume -> all.add(Status.of(volume, unreachable)));
+        }
+        publish(fresh, reached, all, digests.keySet());
+    }
+
+    private void follow(Session current) {
+        long reached = views.peek(Views::position);
+        if (reached <= position) {
+            return;
+        }
+        List<String> volumes = sql.query(
+                "select distinct aggregate_id from events where position > ? and position <= ? and aggregate_type = 'volume'",
+                row -> row.getString(1),
+                position,
+                reached);
+        List<NodeView> nodes = views.peek(Views::nodes);
+        UnreachableNodes before = unreachable;
+        unreachable = UnreachableNodes.among(nodes);
+        Map<VolumeId, VolumeView> changed = new LinkedHashMap<>();
+        views.peek(now -> now.volumes(volumes.stream().map(VolumeId::new).toList()))
+                .forEach(volume -> changed.put(volume.id(), volume));
+        views.peek(now -> now.volumesTouching(unreachable.changedFrom(before)))
+                .forEach(volume -> changed.put(volume.id(), volume));
+        List<Status> present = Stream.concat(
+                        statusOf(nodes).stream(),
+                        changed.values().stream()
+                                .filter(VolumeView::exists)
+                                .map(volume -> Status.of(volume, unreachable)))
+                .toList();
+        Set<String> looked = new HashSet<>(volumes);
+        current.digests().keySet().stream()
+                .filter(key -> key.startsWith("node-"))
+                .forEach(looked::add);
+        publish(current, reached, present, looked);
+    }
+
+    /** Whichever of {@code looked} is on the topic and not {@code present} is gone. */
+    private void publish(Session current, long reached, List<Status> present, Set<String> looked) {
+        Set<String> gone = new TreeSet<>(looked);
+        present.forEach(status -> gone.remove(status.id()));
+        List<ProducerRecord<byte[], byte[]>> changes = new ArrayList<>();
+        for (String id : gone) {
+            if (current.digests().remove(id) != null) {
+                changes.add(CloudEvents.tombstone(id));
+            }
+        }
+        for (Status status : present) {
+            String digest = digest(current.records().generation(), status.data());
+            if (!digest.equals(current.digests().put(status.id(), digest))) {
+                changes.add(current.records().state(status, reached, Instant.now()));
+            }
+        }
+        Broker.sendAll(current.producer(), changes);
+        position = reached;
+        peers.publishedState(reached);
+    }
+
+    private List<VolumeView> volumesAfter(String name) {
+        return views.peek(now -> now.volumes(name, PAGE));
+    }
+
+    private List<Status> statusOf(List<NodeView> nodes) {
+        ClusterState cluster = views.peek(Views::cluster).orElseThrow().state();
+        return nodes.stream().map(node -> Status.of(cluster, node)).toList();
+    }
+
+    private static String digest(int generation, Object data) {
+        return Secrets.hash(generation + new String(Json.write(data), UTF_8));
+    }
+
+    private void disconnect() {
+        Session old = session;
+        session = null;
+        if (old != null) {
+            old.producer().close(Duration.ZERO);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.holdfast.server.views.writer;
+
+import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.NodeEvent;
+import dev.holdfast.commands.event.NodeOrderEvent;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.projections.store.BatchProjector;
+import dev.holdfast.projections.store.Documents;
+import dev.holdfast.server.log.Batch;
+import dev.holdfast.server.log.PositionedMessage;
+import dev.holdfast.server.views.RecentOperations;
+import dev.holdfast.server.views.Signals;
+import dev.holdfast.server.views.ViewReader;
+import dev.holdfast.server.views.trace.OperationLog;
+import jakarta.inject.Singleton;
+import java.util.List;
+import org.axonframework.eventhandling.EventMessage;
+import org.axonframework.eventhandling.EventMessageHandler;
+
+/** Keeps the views, and wakes whoever waits for them. */
+@Singleton
+public final class ViewHandler implements EventMessageHandler {
+    private final BatchProjector projector;
+    private final ViewReader reader;
+    private final RecentOperations recent;
+    private final Signals signals;
+    private final OperationLog operationLog;
+
+    ViewHandler(
+            LiveTables tables,
+            Documents documents,
+            ViewReader reader,
+            RecentOperations recent,
+            Signals signals,
+            OperationLog operationLog) {
+        this.recent = recent;
+        this.operationLog = operationLog;
+        this.projector = new BatchProjector(tables, documents);
+        this.reader = reader;
+        this.signals = signals;
+    }
+
+    @Override
+    public Object handle(EventMessage<?> message) {
+        Batch.beforeCommit("events", PositionedMessage.logged(message.getMetaData()), events -> {
+            List<Object> changed = projector.project(events, List.of());
+            Batch.afterCommit(() -> {
+                recent.saw(changed);
+                tell(events);
+            });
+        });
+        return true;
+    }
+
+    private void tell(List<Logged> events) {
+        reader.reached(events.get(events.size() - 1).position());
+        signals.events().signalAll();
+        for (Logged logged : events) {
+            if (logged.event() instanceof OperationEnded ended) {
+                signals.operations().signal(ended.operationId());
+            }
+        }
+        if (events.stream().anyMatch(logged -> logged.event() instanceof SettingsChanged)) {
+            signals.orders().signalAll();
+        }
+        if (events.stream().anyMatch(logged -> logged.event() instanceof NodeOrderEvent)) {
+            signals.nodeOrders().signalAll();
+        }
+        if (events.stream().anyMatch(ViewHandler::mayChangePlans)) {
+            signals.replan();
+        }
+        events.stream()
+                .filter(logged ->
+                        logged.event() instanceof OperationStarted || logged.event() instanceof OperationEnded)
+                .forEach(operationLog::tell);
+    }
+
+    /** The planners also look every second, which will do for the commonest events, those of a create or a new label. */
+    private static boolean mayChangePlans(Logged logged) {
+        Event event = logged.event();
+        return (event instanceof OperationEnded ended
+                        && ended.kind() != OperationKind.CREATE
+                        && ended.kind() != OperationKind.UPDATE)
+                || (event instanceof NodeEvent && !(event instanceof NodeEvent.SpaceReserved))
+                || (event instanceof HealthChanged changed && changed.from() != Health.UNKNOWN)
+                || logged.aggregateType() == AggregateType.CLUSTER;
+    }
+}

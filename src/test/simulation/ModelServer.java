@@ -154,7 +154,7 @@ final class ModelServer {
         return cluster.states().iterator().next().state();
     }
 
-    ClusterSnapshot site() {
+    ClusterSnapshot snapshot() {
         return ClusterSnapshots.of(
                 views,
                 new ClusterSnapshots.Live(

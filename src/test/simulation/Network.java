@@ -121,9 +121,9 @@ final class Network {
     }
 
     /** What the cluster's sagas propose now, to arrive whenever it does. */
-    void conduct() {
+    void runClusterSagas() {
         if (operated) {
-            Sagas.watch(server.site()).moves().forEach(move -> add(new Proposal(move)));
+            Sagas.watch(server.snapshot()).moves().forEach(move -> add(new Proposal(move)));
         }
     }
 

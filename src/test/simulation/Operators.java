@@ -84,7 +84,7 @@ final class Operators {
                 .latestUpgrade()
                 .filter(Upgrade::goesForward)
                 .map(upgrade -> upgrade.plan().version())
-                .or(() -> Preflight.versionOf(site()))
+                .or(() -> Preflight.versionOf(snapshot()))
                 .orElse(ModelHost.FIRST);
         node.host.settled = node.host.version;
         if (ask(new AdmitNode(node.ref)) instanceof Reply.Noted) {
@@ -94,8 +94,8 @@ final class Operators {
     }
 
     void act() {
-        ClusterSnapshot site = site();
-        NodeRef node = world.pick(site.state().members()).orElse(null);
+        ClusterSnapshot snapshot = snapshot();
+        NodeRef node = world.pick(snapshot.state().members()).orElse(null);
         int roll = world.random.nextInt(100);
         if (node == null || roll < 12) {
             if (network.nodes.size() < MOST_NODES) {
@@ -106,34 +106,34 @@ final class Operators {
         } else if (roll < 32) {
             request(() -> on(node).setCordon(world.chance(0.2)));
         } else if (roll < 44) {
-            remove(site, node, world.chance(0.4), world.chance(0.3));
+            remove(snapshot, node, world.chance(0.4), world.chance(0.3));
         } else if (roll < 48) {
-            world.pick(site.state().works()).ifPresent(this::cancel);
+            world.pick(snapshot.state().works()).ifPresent(this::cancel);
         } else if (roll < 68) {
-            upgrade(site);
+            upgrade(snapshot);
         } else if (roll < 84) {
-            site.state()
+            snapshot.state()
                     .latestUpgrade()
                     .ifPresent(upgrade -> steer(
                             upgrade,
                             world.pick(List.of(SteerUpgrade.Action.values())).orElseThrow()));
         } else if (roll < 88) {
-            toCluster(() -> RingRequests.repair(site));
+            toCluster(() -> RingRequests.repair(snapshot));
         } else {
-            uninstall(site);
+            uninstall(snapshot);
         }
     }
 
     /** Once the faults have stopped: whatever waits for an operator gets one. */
     void tidy() {
-        ClusterSnapshot site = site();
-        ClusterState cluster = site.state();
+        ClusterSnapshot snapshot = snapshot();
+        ClusterState cluster = snapshot.state();
         if (cluster.installation().state() != InstallationState.ACTIVE) {
-            site.volumes().stream()
+            snapshot.volumes().stream()
                     .filter(volume -> volume.facts().attachedTo() != null)
                     .forEach(volume -> ask(new DetachVolume(volume.id(), null, Precondition.NONE)));
             cluster.operation(OperationKind.UNINSTALL)
-                    .filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
+                    .filter(operation -> snapshot.isOverdue(operation, Duration.ofMinutes(2)))
                     .ifPresent(this::cancel);
             return;
         }
@@ -143,14 +143,14 @@ final class Operators {
         cluster.latestUpgrade()
                 .filter(upgrade -> upgrade.state() == Upgrade.State.ROLLING_BACK)
                 .ifPresent(upgrade -> steer(upgrade, SteerUpgrade.Action.ROLLBACK));
-        for (ClusterSnapshot.NodeStatus node : site.nodes()) {
+        for (ClusterSnapshot.NodeStatus node : snapshot.nodes()) {
             Optional<ClusterOperation> removal = cluster.removalOf(node.node().id());
             if (network.isLost(node.node())) {
-                if (site.isGone(node.node())) {
-                    remove(site, node.node(), false, true);
+                if (snapshot.isGone(node.node())) {
+                    remove(snapshot, node.node(), false, true);
                 }
             } else if (removal.isPresent()) {
-                removal.filter(work -> site.isOverdue(work, Duration.ofMinutes(2)))
+                removal.filter(operation -> snapshot.isOverdue(operation, Duration.ofMinutes(2)))
                         .ifPresent(this::cancel);
             } else if (node.standing().cordoned()) {
                 request(() -> on(node.node()).setCordon(false));
@@ -163,47 +163,47 @@ final class Operators {
                 < ENOUGH_NODES) {
             join();
         }
-        tidyRing(site);
+        tidyRing(snapshot);
     }
 
-    private void tidyRing(ClusterSnapshot site) {
-        Ring ring = site.state().ring();
-        if (ring == null || site.state().ringHolder().isPresent() || site.listeningSince() == null) {
+    private void tidyRing(ClusterSnapshot snapshot) {
+        Ring ring = snapshot.state().ring();
+        if (ring == null || snapshot.state().ringHolder().isPresent() || snapshot.listeningSince() == null) {
             return;
         }
         List<RingSeat> dead = ring.config().seats().stream()
                 .filter(seat -> network.node(seat.nodeId()).lost)
                 .toList();
-        if (!ring.failedJoins().isEmpty() || !RingDrift.in(site).isEmpty()) {
-            toCluster(() -> RingRequests.repair(site));
-        } else if (!dead.isEmpty() && !ring.config().quorum(site.up()).quorate()) {
+        if (!ring.failedJoins().isEmpty() || !RingDrift.in(snapshot).isEmpty()) {
+            toCluster(() -> RingRequests.repair(snapshot));
+        } else if (!dead.isEmpty() && !ring.config().quorum(snapshot.up()).quorate()) {
             toCluster(() -> RingRequests.recover(
-                    site, dead.stream().map(RingSeat::label).toList()));
+                    snapshot, dead.stream().map(RingSeat::label).toList()));
         }
     }
 
-    private void remove(ClusterSnapshot site, NodeRef node, boolean drain, boolean acceptLoss) {
-        Departure departure = new Departure(site, node);
+    private void remove(ClusterSnapshot snapshot, NodeRef node, boolean drain, boolean acceptLoss) {
+        Departure departure = new Departure(snapshot, node);
         List<VolumeId> lose = acceptLoss
                 ? departure.lost().stream()
                         .map(ClusterSnapshot.VolumeStatus::id)
                         .toList()
                 : List.of();
-        if (request(() -> new NodeRemoval(drain, lose, null).remove(server.views, site, node.name(), IfMatch.NONE))
+        if (request(() -> new NodeRemoval(drain, lose, null).remove(server.views, snapshot, node.name(), IfMatch.NONE))
                 instanceof Reply.Accepted) {
             forfeited.addAll(lose);
         }
     }
 
-    private void upgrade(ClusterSnapshot site) {
-        List<VolumeName> except = site.volumes().stream()
+    private void upgrade(ClusterSnapshot snapshot) {
+        List<VolumeName> except = snapshot.volumes().stream()
                 .filter(volume -> world.chance(0.7))
                 .map(ClusterSnapshot.VolumeStatus::name)
                 .toList();
-        Version target = after(Preflight.versionOf(site).orElse(ModelHost.FIRST));
+        Version target = after(Preflight.versionOf(snapshot).orElse(ModelHost.FIRST));
         toCluster(() -> new ClusterUpgrade(
                         target, UpgradePlan.Strategy.IN_PLACE, except, 20 + world.random.nextInt(100), null)
-                .start(site));
+                .start(snapshot));
     }
 
     private void steer(Upgrade upgrade, SteerUpgrade.Action action) {
@@ -211,10 +211,11 @@ final class Operators {
     }
 
     /** Most of these are strays, like a package manager's delete hook: they bring a confirmation that is used, stale or made up. */
-    private void uninstall(ClusterSnapshot site) {
-        List<VolumeId> volumes =
-                site.volumes().stream().map(ClusterSnapshot.VolumeStatus::id).toList();
-        String scope = UninstallRequests.scope(server.views, site, "simulated");
+    private void uninstall(ClusterSnapshot snapshot) {
+        List<VolumeId> volumes = snapshot.volumes().stream()
+                .map(ClusterSnapshot.VolumeStatus::id)
+                .toList();
+        String scope = UninstallRequests.scope(server.views, snapshot, "simulated");
         Duration life = Duration.ofSeconds(40);
         if (world.chance(0.4)) {
             String fresh = "confirmation " + server.log.size();
@@ -232,8 +233,9 @@ final class Operators {
                 && volumes.toString().equals(offeredFor)
                 && world.now().isBefore(offeredAt.plus(life))
                 && server.state().latestUpgrade().filter(Upgrade::underWay).isEmpty();
-        boolean accepted = toCluster(() -> UninstallRequests.confirm(site, genuine ? confirmation : "made up", scope))
-                instanceof Reply.Accepted;
+        boolean accepted =
+                toCluster(() -> UninstallRequests.confirm(snapshot, genuine ? confirmation : "made up", scope))
+                        instanceof Reply.Accepted;
         Violation.unless(allowed || !accepted, "P7", () -> "an uninstall was accepted without a valid confirmation");
         world.count(accepted ? "uninstalls confirmed" : "uninstalls refused");
         if (accepted) {
@@ -242,8 +244,8 @@ final class Operators {
         }
     }
 
-    private ClusterSnapshot site() {
-        return server.site();
+    private ClusterSnapshot snapshot() {
+        return server.snapshot();
     }
 
     private NodeRequests on(NodeRef node) {

@@ -151,7 +151,7 @@ final class Simulation {
             server.advanceViews(batch * 2);
         } else if (roll < 97) {
             server.plan().forEach(network::post);
-            network.conduct();
+            network.runClusterSagas();
         } else {
             server.fireDeadlines(world.chance(trouble));
             server.markSilentNodes();
@@ -189,7 +189,7 @@ final class Simulation {
         users.evacuate();
         network.nodes.forEach(network::call);
         server.advanceViews(Integer.MAX_VALUE);
-        network.conduct();
+        network.runClusterSagas();
         network.nodes.forEach(network::reportInventory);
         server.plan().forEach(network::post);
         while (!network.isEmpty()) {

@@ -101,7 +101,7 @@ final class StoredTypes {
                     "roster-note",
                     ClusterRecoveryRecord.class,
                     "witness",
-                    hidden("server.runtime.recovery.Witness$Seen")));
+                    hidden("server.runtime.recovery.LastEventFile$Seen")));
 
     private StoredTypes() {}
 

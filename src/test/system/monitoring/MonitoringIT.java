@@ -9,7 +9,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.http.overload.Turnstile;
+import dev.holdfast.server.http.overload.AdmissionControl;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
 import java.io.IOException;
@@ -186,7 +186,7 @@ final class MonitoringIT {
                 this::metrics,
                 now -> now.get("holdfast_requests_open{lane=\"users\"}") == 0
                         && now.get("holdfast_requests_open{lane=\"probes\"}") == 1);
-        assertThat(FileTree.text(log).substring(logged)).doesNotContain(Turnstile.RECLAIMED);
+        assertThat(FileTree.text(log).substring(logged)).doesNotContain(AdmissionControl.RECLAIMED);
     }
 
     @Test

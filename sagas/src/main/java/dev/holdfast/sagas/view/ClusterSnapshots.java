@@ -28,7 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the stored views into what the sagas of nodes and of the cluster take.  */
+/** Turns the stored views into what the sagas of nodes and of the cluster take. */
 public final class ClusterSnapshots {
     private static final Set<OperationKind> ENGINE_CHANGES =
             Set.of(OperationKind.ATTACH, OperationKind.RECONFIGURE, OperationKind.DETACH);

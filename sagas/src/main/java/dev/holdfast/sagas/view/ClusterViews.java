@@ -32,7 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the stored views into what the planner takes.  */
+/** Turns the stored views into what the planner takes. */
 public final class ClusterViews {
     private ClusterViews() {}
 
@@ -106,7 +106,7 @@ public final class ClusterViews {
             return ClusterView.Intake.CORDONED;
         }
         boolean successor = cluster.works().stream()
-                .flatMap(work -> Stream.ofNullable(work.request().removal()))
+                .flatMap(operation -> Stream.ofNullable(operation.request().removal()))
                 .anyMatch(other -> node.node().equals(other.successor()));
         boolean newer = cluster.latestUpgrade()
                 .filter(upgrade -> upgrade.goesForward()

@@ -36,7 +36,7 @@ final class PendingPlacementsTest {
     private final Ids ids = new Ids(new Random(1));
     private final ClusterView view =
             new ClusterView(Instant.EPOCH, Settings.DEFAULTS, List.of(node("a", 35), node("b", 29)), List.of());
-    private final PendingPlacements proposals = new PendingPlacements();
+    private final PendingPlacements pending = new PendingPlacements();
     private final List<OperationView> operations = new ArrayList<>();
 
     @Test
@@ -80,14 +80,13 @@ final class PendingPlacementsTest {
     }
 
     private PendingPlacements.Round nextRound() {
-        return proposals.nextRound(
+        return pending.nextRound(
                 operations.size(), Instant.EPOCH, after -> operations.subList((int) after, operations.size()));
     }
 
     private String place(PendingPlacements.Round round, String name) {
         VolumeSpec spec = new VolumeSpec(Size.gibibytes(10), 1, Map.of(), List.of());
-        return proposals
-                .place(round, Instant.EPOCH, new VolumeName(name), spec, () -> new Placer(view, ids))
+        return pending.place(round, Instant.EPOCH, new VolumeName(name), spec, () -> new Placer(view, ids))
                 .get(0)
                 .node()
                 .toString();

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.server.runtime.broker.EmbeddedKafka;
-import dev.holdfast.server.runtime.tls.Security;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.runtime.tls.SecuritySettings;
+import dev.holdfast.server.settings.LaunchSettings;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -14,13 +14,13 @@ import java.util.Optional;
 final class Beans {
     @Produces
     @Singleton
-    Launch launch() {
+    LaunchSettings launch() {
         return ServerProcess.settled().launch();
     }
 
     @Produces
     @Singleton
-    Security security() {
+    SecuritySettings security() {
         return ServerProcess.settled().security();
     }
 

@@ -7,24 +7,24 @@ import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.server.http.operation.IdempotencyKeys;
 import dev.holdfast.server.log.Checkpoints;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.log.Sequencer;
-import dev.holdfast.server.peers.RollCall;
+import dev.holdfast.server.peers.ServerMonitor;
 import dev.holdfast.server.runtime.auth.Credentials;
-import dev.holdfast.server.runtime.cluster.Conductor;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.kafka.FeedConnection;
 import dev.holdfast.server.runtime.kafka.StateFeed;
 import dev.holdfast.server.runtime.node.Liveness;
-import dev.holdfast.server.runtime.planning.Chores;
-import dev.holdfast.server.runtime.planning.Planning;
-import dev.holdfast.server.runtime.processor.Lags;
+import dev.holdfast.server.runtime.planning.RepairScheduler;
+import dev.holdfast.server.runtime.planning.SnapshotMaintenance;
+import dev.holdfast.server.runtime.processor.ProcessorLags;
 import dev.holdfast.server.runtime.processor.Processors;
+import dev.holdfast.server.runtime.recovery.LastEventFile;
 import dev.holdfast.server.runtime.recovery.Recovery;
-import dev.holdfast.server.runtime.recovery.Witness;
 import dev.holdfast.server.runtime.saga.Deadlines;
-import dev.holdfast.server.runtime.saga.SagaRunner;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.runtime.saga.VolumeSagaRunner;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.views.trace.Traces;
 import io.quarkus.runtime.ShutdownEvent;
@@ -46,30 +46,30 @@ final class ControlPlane {
 
     void start(
             @Observes StartupEvent event,
-            Launch launch,
+            LaunchSettings launch,
             Ids ids,
             Credentials credentials,
             Sequencer sequencer,
-            Commands commands,
+            CommandSender commands,
             Processors processors,
-            SagaRunner sagas,
+            VolumeSagaRunner sagas,
             Deadlines deadlines,
             Liveness liveness,
-            Planning planning,
-            Conductor conductor,
-            Chores chores,
+            RepairScheduler repairs,
+            ClusterSagaRunner clusterSagas,
+            SnapshotMaintenance snapshots,
             IdempotencyKeys keys,
             StateFeed state,
-            Lags lags,
+            ProcessorLags lags,
             Recovery recovery,
-            Lineage lineage,
-            Witness witness,
+            RecoveryState recoveryState,
+            LastEventFile lastEvent,
             Traces traces,
-            RollCall rollCall,
+            ServerMonitor monitor,
             Checkpoints checkpoints,
             FeedConnection feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
-        stops.push(rollCall.start());
+        stops.push(monitor.start());
         stops.push(traces.start());
         recovery.startWhenPossible(() -> {
             stops.push(checkpoints.start());
@@ -81,17 +81,17 @@ final class ControlPlane {
             sagas.retryParked();
             stops.push(deadlines.start());
             every(Liveness.TICK, "liveness", () -> {
-                if (!lineage.isHeld()) {
+                if (!recoveryState.isHeld()) {
                     liveness.tick();
                 }
             });
-            stops.push(planning.start()::stop);
-            stops.push(conductor.start()::stop);
-            every(SECOND, "snapshots", chores::run);
+            stops.push(repairs.start()::stop);
+            stops.push(clusterSagas.start()::stop);
+            every(SECOND, "snapshots", snapshots::run);
             every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);
             every(KAFKA_TICK, "state-topic", state::tick);
             every(SECOND, "lags", lags::sample);
-            every(SECOND, "last-event", witness::save);
+            every(SECOND, "last-event", lastEvent::save);
             LOG.info("The control plane is running.");
         });
         every(SECOND, "recovery-state", recovery::follow);

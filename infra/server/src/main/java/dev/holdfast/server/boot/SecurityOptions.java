@@ -9,7 +9,7 @@ import dev.holdfast.server.runtime.auth.OidcSettings;
 import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.tls.Listeners;
 import dev.holdfast.server.runtime.tls.OwnCertificate;
-import dev.holdfast.server.runtime.tls.Security;
+import dev.holdfast.server.runtime.tls.SecuritySettings;
 import dev.holdfast.server.settings.Ports;
 import dev.holdfast.server.settings.StartupException;
 import java.io.IOException;
@@ -121,7 +121,7 @@ final class SecurityOptions {
         }
     }
 
-    Security settle(String host, int port, Database database) {
+    SecuritySettings settle(String host, int port, Database database) {
         boolean loopback = Loopback.is(host);
         TlsMode mode = mode() == TlsMode.AUTO && certificate != null && tlsPort == null ? TlsMode.ON : mode();
         Listeners listeners =
@@ -135,7 +135,7 @@ final class SecurityOptions {
         if (!host.matches("[0.:]+")) {
             all.add(host);
         }
-        return new Security(listeners, ownCertificate(), all, oidc().map(Oidc::new));
+        return new SecuritySettings(listeners, ownCertificate(), all, oidc().map(Oidc::new));
     }
 
     /** The listeners are chosen before the database is migrated, so it may be of any format. */
@@ -169,7 +169,7 @@ final class SecurityOptions {
         List<String> given =
                 names == null ? List.of() : names.stream().map(String::strip).toList();
         for (String name : given) {
-            if (!Security.isName(name)) {
+            if (!SecuritySettings.isName(name)) {
                 throw new StartupException("--tls-name " + Refusal.quote(name) + " is no host name or address.");
             }
         }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.startup.LogFormat;
 import dev.holdfast.server.runtime.broker.EmbeddedKafka;
-import dev.holdfast.server.runtime.tls.Security;
+import dev.holdfast.server.runtime.tls.SecuritySettings;
 import dev.holdfast.server.settings.KafkaSettings;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.settings.Ports;
-import dev.holdfast.server.settings.ServerRun;
+import dev.holdfast.server.settings.ServerInstance;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -31,7 +31,7 @@ final class ServerProcess {
     private static final int MISTAKE = 2;
 
     /** What the beans get from before Quarkus started. */
-    record Settled(Launch launch, Security security, Optional<EmbeddedKafka> kafka) {}
+    record Settled(LaunchSettings launch, SecuritySettings security, Optional<EmbeddedKafka> kafka) {}
 
     private static volatile @Nullable Settled settled;
     private static volatile UnaryOperator<String> explanation = UnaryOperator.identity();
@@ -73,13 +73,13 @@ final class ServerProcess {
         }
         Database database = openDatabase(brokers.embedded());
         configureQuarkus(database);
-        Security security = options.security.settle(options.host, options.port, database);
+        SecuritySettings security = options.security.settle(options.host, options.port, database);
         security.listeners().quarkusSettings().forEach(System::setProperty);
-        ServerRun run = ServerRun.begin(options.port, Database.FORMAT);
-        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature() + "; " + Sql.PLANNING);
-        Launch launch = new Launch(
+        ServerInstance instance = ServerInstance.begin(options.port, Database.FORMAT);
+        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", instance.signature() + "; " + Sql.PLANNING);
+        LaunchSettings launch = new LaunchSettings(
                 serverId,
-                run,
+                instance,
                 options.traces(),
                 adminToken,
                 options.firstSettings(),

@@ -39,7 +39,7 @@ public final class Checkpoints {
         this.sql = sql;
     }
 
-    <S> Optional<Fold.Folded<S>> load(String fold, String id, Class<S> type) {
+    <S> Optional<StateCache.Folded<S>> load(String fold, String id, Class<S> type) {
         return sql.first(
                         "select " + EventRows.COLUMNS
                                 + ", state from checkpoints join events on id = event_id where fold = ? and of_aggregate = ? and code = ?",
@@ -48,7 +48,7 @@ public final class Checkpoints {
                         id,
                         code)
                 .flatMap(found -> CheckpointJson.read(found.getValue(), type)
-                        .map(state -> Fold.Folded.of(state, found.getKey().decode())));
+                        .map(state -> StateCache.Folded.of(state, found.getKey().decode())));
     }
 
     /** Returns what stops it, and saves those that are due. */
@@ -61,7 +61,7 @@ public final class Checkpoints {
     }
 
     /** Later, so that a busy aggregate is saved once for many events, and outside the caller's transaction. */
-    <S> void saveSoon(String fold, String id, Class<S> type, Supplier<Fold.Folded<S>> latest) {
+    <S> void saveSoon(String fold, String id, Class<S> type, Supplier<StateCache.Folded<S>> latest) {
         due.put(List.of(fold, id), () -> save(fold, id, latest.get(), type));
     }
 
@@ -76,7 +76,7 @@ public final class Checkpoints {
     }
 
     /** One that does not read back the same is not kept. */
-    private <S> void save(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
+    private <S> void save(String fold, String id, StateCache.Folded<S> folded, Class<S> type) {
         byte[] state = CheckpointJson.write(folded.state());
         if (CheckpointJson.read(state, type).equals(Optional.of(folded.state()))) {
             sql.update(

@@ -50,10 +50,10 @@ public final class LogEnd {
     record Seen(Link link, boolean pending, boolean whole) {}
 
     private final Sql sql;
-    private final Tail tail;
+    private final EventTail tail;
     private final AtomicReference<Link> lastSeen = new AtomicReference<>(new Link(0, ""));
 
-    LogEnd(Sql sql, Tail tail) {
+    LogEnd(Sql sql, EventTail tail) {
         this.tail = tail;
         this.sql = sql;
     }

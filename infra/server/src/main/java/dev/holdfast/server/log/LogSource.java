@@ -35,14 +35,14 @@ public final class LogSource implements StreamableMessageSource<TrackedEventMess
     private static final int FETCH = 500;
 
     private final EventLog log;
-    private final Tail tail;
+    private final EventTail tail;
     private final Predicate<Logged> urgent;
     private final Executor later;
     private final Set<LogStream> streams = ConcurrentHashMap.newKeySet();
     private final AtomicLong released = new AtomicLong();
     private final AtomicBoolean timed = new AtomicBoolean();
 
-    public LogSource(EventLog log, Tail tail, Duration wait, Predicate<Logged> urgent) {
+    public LogSource(EventLog log, EventTail tail, Duration wait, Predicate<Logged> urgent) {
         this.log = log;
         this.tail = tail;
         this.urgent = urgent;

@@ -3,9 +3,9 @@ package dev.holdfast.server.views;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.projections.operation.OperationView;
-import dev.holdfast.server.log.Tail;
+import dev.holdfast.server.log.EventTail;
 import dev.holdfast.server.peers.Peers;
-import dev.holdfast.server.support.Recent;
+import dev.holdfast.server.support.LruCache;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -15,11 +15,11 @@ import java.util.Optional;
 public final class RecentOperations {
     private static final int CAPACITY = 2000;
 
-    private final Recent<OperationId, Boolean> started = new Recent<>(CAPACITY);
-    private final Recent<OperationId, OperationView> ended = new Recent<>(CAPACITY);
+    private final LruCache<OperationId, Boolean> started = new LruCache<>(CAPACITY);
+    private final LruCache<OperationId, OperationView> ended = new LruCache<>(CAPACITY);
     private final Peers peers;
 
-    RecentOperations(Tail tail, Peers peers) {
+    RecentOperations(EventTail tail, Peers peers) {
         this.peers = peers;
         tail.follow(logged -> {
             if (logged.event() instanceof OperationStarted start) {

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.api.json.Json;
 import dev.holdfast.projections.store.Documents;
-import dev.holdfast.server.support.Recent;
+import dev.holdfast.server.support.LruCache;
 import jakarta.inject.Singleton;
 
 /** Spares parsing the same rows over and over. It goes by the row's whole text, so it cannot be out of date. */
 @Singleton
 public final class RememberedDocuments implements Documents {
     /** Most rows that are written are soon written again, and must not crowd out the others. */
-    private final Recent<String, Object> written = new Recent<>(1000);
+    private final LruCache<String, Object> written = new LruCache<>(1000);
 
-    private final Recent<String, Object> parsed = new Recent<>(12_000);
+    private final LruCache<String, Object> parsed = new LruCache<>(12_000);
 
     @Override
     public String write(Object view) {

@@ -4,11 +4,11 @@ import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.EventTail;
 import dev.holdfast.server.log.LogSource;
 import dev.holdfast.server.log.Sequencer;
-import dev.holdfast.server.log.Tail;
-import dev.holdfast.server.peers.Bell;
-import dev.holdfast.server.support.SharedRun;
+import dev.holdfast.server.peers.Notifier;
+import dev.holdfast.server.support.CallBatcher;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManagerFactory;
 import java.time.Duration;
@@ -37,9 +37,9 @@ public final class ViewReader {
             Documents documents,
             Sequencer sequencer,
             EventLog log,
-            Tail tail,
-            Bell bell) {
-        this.others = bell.on("views", reached -> position.reached(Long.parseLong(reached)));
+            EventTail tail,
+            Notifier notifier) {
+        this.others = notifier.on("views", reached -> position.reached(Long.parseLong(reached)));
         this.views = new Views(sessions, documents);
         this.sequencer = sequencer;
         this.source =
@@ -69,7 +69,7 @@ public final class ViewReader {
     /** A {@link #peek} that is made again only once the views are known to have moved on. Within a {@link #read}, it is as fresh as that. */
     public <T> Supplier<T> remembering(Function<Views, T> query) {
         AtomicReference<@Nullable Stamped<T>> last = new AtomicReference<>();
-        SharedRun<Long, T> runs = new SharedRun<>(wanted -> {
+        CallBatcher<Long, T> runs = new CallBatcher<>(wanted -> {
             Stamped<T> known = last.get();
             if (known == null || known.position() < Collections.max(wanted)) {
                 known = new Stamped<>(position.known(), peek(query));

@@ -18,9 +18,9 @@ import dev.holdfast.server.http.auth.Caller;
 import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.runtime.auth.Credentials;
 import dev.holdfast.server.runtime.auth.Role;
-import dev.holdfast.server.runtime.cluster.Incarnations;
+import dev.holdfast.server.runtime.cluster.ReinstalledNodes;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.node.Measurements;
@@ -43,31 +43,31 @@ public final class AgentResource {
     private static final int MIN_CREDENTIAL_LENGTH = 32;
 
     private final Caller caller;
-    private final Commands commands;
+    private final CommandSender commands;
     private final Credentials credentials;
     private final ViewReader views;
     private final Liveness liveness;
     private final Measurements measurements;
     private final OrderPolls polls;
     private final Inventories inventories;
-    private final Incarnations incarnations;
+    private final ReinstalledNodes reinstalledNodes;
     private final Reclaims reclaims;
     private final ServerVersion version;
 
     AgentResource(
             Caller caller,
-            Commands commands,
+            CommandSender commands,
             Credentials credentials,
             ViewReader views,
             Liveness liveness,
             Measurements measurements,
             OrderPolls polls,
             Inventories inventories,
-            Incarnations incarnations,
+            ReinstalledNodes reinstalledNodes,
             Reclaims reclaims,
             ServerVersion version) {
         this.reclaims = reclaims;
-        this.incarnations = incarnations;
+        this.reinstalledNodes = reinstalledNodes;
         this.version = version;
         this.inventories = inventories;
         this.caller = caller;
@@ -85,8 +85,8 @@ public final class AgentResource {
     public AgentProtocol.Welcome join(InputStream body) {
         AgentProtocol.Join join = Bodies.fromAgent(body, AgentProtocol.Join.class);
         NodeRef node = acceptable(join);
-        incarnations.makeWayFor(node);
-        commands.atomically(() -> {
+        reinstalledNodes.makeWayFor(node);
+        commands.inOwnBatch(() -> {
             Reply reply = commands.require(new AdmitNode(node), Origin.of(Actor.of(node.name())), null);
             credentials.addNode(node, join.credential());
             return reply;

@@ -10,7 +10,7 @@ import dev.holdfast.server.http.auth.Allowed;
 import dev.holdfast.server.http.auth.Caller;
 import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.runtime.auth.Role;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.node.Measurements;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.views.ViewReader;
@@ -30,14 +30,19 @@ public final class NodeOrderResource {
     private static final int MAX_SECRET_LENGTH = 1 << 20;
 
     private final Caller caller;
-    private final Commands commands;
+    private final CommandSender commands;
     private final ViewReader views;
     private final Measurements measurements;
     private final OrderPolls polls;
     private final Sql sql;
 
     NodeOrderResource(
-            Caller caller, Commands commands, ViewReader views, Measurements measurements, OrderPolls polls, Sql sql) {
+            Caller caller,
+            CommandSender commands,
+            ViewReader views,
+            Measurements measurements,
+            OrderPolls polls,
+            Sql sql) {
         this.caller = caller;
         this.commands = commands;
         this.views = views;

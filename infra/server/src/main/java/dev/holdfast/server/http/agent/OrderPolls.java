@@ -11,14 +11,14 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.server.http.overload.Turnstile;
+import dev.holdfast.server.http.overload.AdmissionControl;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.Lineage;
-import dev.holdfast.server.log.Tail;
-import dev.holdfast.server.runtime.recovery.Latecomers;
-import dev.holdfast.server.runtime.recovery.VolumeNotes;
-import dev.holdfast.server.views.Signals;
+import dev.holdfast.server.log.EventTail;
+import dev.holdfast.server.log.RecoveryState;
+import dev.holdfast.server.runtime.recovery.NodeLogCheck;
+import dev.holdfast.server.runtime.recovery.VolumeRecoveryRecords;
 import dev.holdfast.server.views.ViewReader;
+import dev.holdfast.server.views.ViewSubscriptions;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -33,35 +33,35 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class OrderPolls {
     private final ViewReader views;
-    private final Signals signals;
+    private final ViewSubscriptions subscriptions;
     private final EventLog log;
-    private final Tail tail;
+    private final EventTail tail;
     private final Supplier<ClusterSummary> summary;
-    private final Lineage lineage;
-    private final Latecomers latecomers;
-    private final VolumeNotes notes;
+    private final RecoveryState recoveryState;
+    private final NodeLogCheck logCheck;
+    private final VolumeRecoveryRecords volumeRecords;
 
     OrderPolls(
             ViewReader views,
-            Signals signals,
+            ViewSubscriptions subscriptions,
             EventLog log,
-            Lineage lineage,
-            Latecomers latecomers,
-            VolumeNotes notes,
-            Tail tail) {
+            RecoveryState recoveryState,
+            NodeLogCheck logCheck,
+            VolumeRecoveryRecords volumeRecords,
+            EventTail tail) {
         this.tail = tail;
         this.summary = views.remembering(current -> current.cluster().orElseThrow());
-        this.lineage = lineage;
-        this.latecomers = latecomers;
-        this.notes = notes;
+        this.recoveryState = recoveryState;
+        this.logCheck = logCheck;
+        this.volumeRecords = volumeRecords;
         this.views = views;
-        this.signals = signals;
+        this.subscriptions = subscriptions;
         this.log = log;
     }
 
     private void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
-            latecomers.judge(node, mark);
+            logCheck.judge(node, mark);
             throw RefusalCode.LOG_BEHIND
                     .because(
                             node + " has acted on event " + mark.eventId() + " at position " + mark.position()
@@ -75,8 +75,8 @@ final class OrderPolls {
         requireLogHolds(node, poll.lastActedOn());
         Set<OrderId> known = Set.copyOf(poll.known());
         Duration patience = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
-        return Turnstile.longPoll(
-                signals.orders(),
+        return AdmissionControl.longPoll(
+                subscriptions.orders(),
                 node.id(),
                 patience,
                 () -> views.peek(current -> open(current, node.id(), known)),
@@ -87,14 +87,16 @@ final class OrderPolls {
     private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
         ClusterSummary cluster = summary.get();
         List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
-                .filter(open -> lineage.mayOrder(open.position()))
+                .filter(open -> recoveryState.mayOrder(open.position()))
                 .map(open -> new AgentProtocol.Delivery(
                         open.id(),
                         cluster.id(),
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
                         open.order(),
-                        known.contains(open.id()) ? null : notes.of(open.order().volumeId(), open.position()),
+                        known.contains(open.id())
+                                ? null
+                                : volumeRecords.of(open.order().volumeId(), open.position()),
                         known.contains(open.id()) ? null : operationOf(open)))
                 .toList();
         return new AgentProtocol.Orders(orders, cluster.settings().rebuildMiBPerSecond());
@@ -108,8 +110,8 @@ final class OrderPolls {
     /** It also answers when an order has gone, so that the agent stops working on it. */
     CompletionStage<NodeProtocol.Orders> await(NodeRef node, NodeProtocol.Poll poll) {
         requireLogHolds(node, poll.lastActedOn());
-        return Turnstile.longPoll(
-                signals.nodeOrders(),
+        return AdmissionControl.longPoll(
+                subscriptions.nodeOrders(),
                 node.id(),
                 Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS)),
                 () -> open(node),

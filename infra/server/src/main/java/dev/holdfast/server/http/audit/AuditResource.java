@@ -208,11 +208,11 @@ public final class AuditResource {
     }
 
     /** The status has been sent by the time that a job fails, so the failure is its last line. */
-    private Response job(Function<Consumer<JobReport>, JobReport> work) {
+    private Response job(Function<Consumer<JobReport>, JobReport> task) {
         return lines(out -> {
             JobReport last;
             try {
-                last = work.apply(report -> write(out, report));
+                last = task.apply(report -> write(out, report));
             } catch (ClientGone e) {
                 return;
             } catch (RuntimeException e) {

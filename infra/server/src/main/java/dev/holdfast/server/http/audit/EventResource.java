@@ -10,8 +10,8 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.audit.Search;
 import dev.holdfast.server.http.common.PageQuery;
 import dev.holdfast.server.http.common.Parameters;
-import dev.holdfast.server.views.Signals;
 import dev.holdfast.server.views.ViewReader;
+import dev.holdfast.server.views.ViewSubscriptions;
 import dev.holdfast.server.views.audit.AuditIndex;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -49,13 +49,13 @@ public final class EventResource {
 
     private final ViewReader views;
     private final AuditIndex index;
-    private final Signals signals;
+    private final ViewSubscriptions subscriptions;
     private final AtomicInteger streams = new AtomicInteger();
 
-    EventResource(ViewReader views, AuditIndex index, Signals signals) {
+    EventResource(ViewReader views, AuditIndex index, ViewSubscriptions subscriptions) {
         this.views = views;
         this.index = index;
-        this.signals = signals;
+        this.subscriptions = subscriptions;
     }
 
     @GET
@@ -117,7 +117,8 @@ public final class EventResource {
                 .repeating()
                 .completionStage(() -> CompletableFuture.completedFuture(true)
                         .thenComposeAsync(
-                                unused -> signals.events()
+                                unused -> subscriptions
+                                        .events()
                                         .until(true, KEEP_ALIVE, () -> next(search, read), page -> !page.isEmpty()),
                                 Infrastructure.getDefaultWorkerPool()))
                 .indefinitely()

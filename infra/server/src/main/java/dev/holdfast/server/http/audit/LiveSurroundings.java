@@ -11,7 +11,7 @@ import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.http.operation.OperationReader;
-import dev.holdfast.server.runtime.planning.Planning;
+import dev.holdfast.server.runtime.planning.RepairScheduler;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.Optional;
 
 /** The cluster as the live views have it, with what only a running server knows. */
 @Singleton
-record LiveSurroundings(ViewReader views, Planning planning, OperationReader operations) implements Surroundings {
+record LiveSurroundings(ViewReader views, RepairScheduler repairs, OperationReader operations) implements Surroundings {
 
     @Override
     public ClusterSummary cluster() {
@@ -48,7 +48,7 @@ record LiveSurroundings(ViewReader views, Planning planning, OperationReader ope
 
     @Override
     public Optional<String> plannerSays(VolumeId volume) {
-        return planning.waitingOn(volume);
+        return repairs.waitingOn(volume);
     }
 
     @Override

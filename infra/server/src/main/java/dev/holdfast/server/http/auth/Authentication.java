@@ -4,14 +4,14 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.runtime.auth.Credentials;
-import dev.holdfast.server.runtime.auth.Holder;
 import dev.holdfast.server.runtime.auth.Role;
+import dev.holdfast.server.runtime.auth.TokenOwner;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.node.RunningAgents;
-import dev.holdfast.server.runtime.tls.Security;
-import dev.holdfast.server.runtime.token.Passes;
+import dev.holdfast.server.runtime.tls.SecuritySettings;
+import dev.holdfast.server.runtime.token.Sessions;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
@@ -22,12 +22,12 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /** Lets no request reach a route without a token whose role includes that route's. */
 record Authentication(
-        Lineage lineage,
+        RecoveryState recoveryState,
         Credentials credentials,
-        Security security,
+        SecuritySettings security,
         Caller caller,
         Liveness liveness,
-        Passes passes,
+        Sessions sessions,
         RunningAgents agents) {
     private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
 
@@ -42,18 +42,18 @@ record Authentication(
         }
         String token = bearer.group(1);
         String path = request.getUriInfo().getPath();
-        Holder holder = identify(token, path, needed);
-        caller.is(holder);
-        if (holder.role() == Role.REMOVED) {
+        TokenOwner owner = identify(token, path, needed);
+        caller.is(owner);
+        if (owner.role() == Role.REMOVED) {
             liveness.turnedAway(caller.node().id());
             throw caller.node().removedRefusal().exception();
         }
         caller.require(needed, "This route");
         String instance = request.getHeaderString(AgentProtocol.INSTANCE);
-        if (needed == Role.NODE && instance != null && !instance.equals(holder.instance())) {
+        if (needed == Role.NODE && instance != null && !instance.equals(owner.instance())) {
             agents.admit(
                     caller.node(),
-                    holder.instance(),
+                    owner.instance(),
                     instance,
                     exchange.request().remoteAddress().host());
         }
@@ -62,8 +62,8 @@ record Authentication(
         }
     }
 
-    private Holder identify(String bearer, String path, Role needed) {
-        String token = passes.tokenBehind(bearer, path);
+    private TokenOwner identify(String bearer, String path, Role needed) {
+        String token = sessions.tokenBehind(bearer, path);
         return credentials
                 .find(token, needed)
                 .or(() -> security.oidc().flatMap(issuer -> issuer.verify(token)))
@@ -72,7 +72,7 @@ record Authentication(
 
     /** A database that was restored or lost lacks credentials, and an agent that is told so would end. */
     private Refusal unknown(Role needed) {
-        return needed == Role.NODE && lineage.isHeld()
+        return needed == Role.NODE && recoveryState.isHeld()
                 ? RefusalCode.RECOVERY_PENDING.because(
                         "The server waits for a recovery, and does not know this node's credential.",
                         "Give the agent a new join token, from 'holdfast node token'.")

@@ -9,8 +9,8 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.runtime.auth.Holder;
 import dev.holdfast.server.runtime.auth.Role;
+import dev.holdfast.server.runtime.auth.TokenOwner;
 import jakarta.enterprise.context.RequestScoped;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,23 +18,23 @@ import org.jspecify.annotations.Nullable;
 /** Who is making the current request. */
 @RequestScoped
 public class Caller {
-    private @Nullable Holder holder;
+    private @Nullable TokenOwner owner;
 
-    void is(Holder authenticated) {
-        holder = authenticated;
+    void is(TokenOwner authenticated) {
+        owner = authenticated;
     }
 
     public Origin origin() {
-        return Origin.of(requireNonNull(holder).actor());
+        return Origin.of(requireNonNull(owner).actor());
     }
 
     /** Empty if the request has no valid token. */
     public Optional<Actor> actor() {
-        return Optional.ofNullable(holder).map(Holder::actor);
+        return Optional.ofNullable(owner).map(TokenOwner::actor);
     }
 
     public Role role() {
-        return requireNonNull(holder).role();
+        return requireNonNull(owner).role();
     }
 
     /** {@code what} begins a sentence. */
@@ -50,7 +50,7 @@ public class Caller {
     }
 
     public NodeRef node() {
-        Holder known = requireNonNull(holder);
+        TokenOwner known = requireNonNull(owner);
         return new NodeRef(new NodeId(known.id()), new NodeName(known.name()));
     }
 }

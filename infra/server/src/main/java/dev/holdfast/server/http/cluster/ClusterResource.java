@@ -19,8 +19,8 @@ import dev.holdfast.sagas.view.Votes;
 import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
+import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
-import dev.holdfast.server.runtime.cluster.Conductor;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
@@ -49,20 +49,20 @@ public final class ClusterResource {
 
     private final ViewReader views;
     private final Changes changes;
-    private final ClusterSnapshotReader sites;
-    private final Conductor conductor;
+    private final ClusterSnapshotReader snapshots;
+    private final ClusterSagaRunner clusterSagas;
     private final ServerVersion version;
 
     ClusterResource(
             ViewReader views,
             Changes changes,
-            ClusterSnapshotReader sites,
-            Conductor conductor,
+            ClusterSnapshotReader snapshots,
+            ClusterSagaRunner clusterSagas,
             ServerVersion version) {
         this.views = views;
         this.changes = changes;
-        this.sites = sites;
-        this.conductor = conductor;
+        this.snapshots = snapshots;
+        this.clusterSagas = clusterSagas;
         this.version = version;
     }
 
@@ -70,7 +70,7 @@ public final class ClusterResource {
     @Operation(summary = "Read the members, the quorum, and how the running ring differs from the record")
     public RestResponse<ClusterInfo> getCluster() {
         ClusterInfo cluster =
-                views.read(current -> present(current.cluster().orElseThrow(), sites.withoutVolumes(current)));
+                views.read(current -> present(current.cluster().orElseThrow(), snapshots.withoutVolumes(current)));
         return Bodies.withETag(cluster, cluster.id(), cluster.revision());
     }
 
@@ -84,7 +84,7 @@ public final class ClusterResource {
         return changes.toCluster(
                 headers,
                 List.of("enable-ring", request),
-                current -> RingRequests.enable(sites.withVolumes(current), request.name(), adopt));
+                current -> RingRequests.enable(snapshots.withVolumes(current), request.name(), adopt));
     }
 
     @POST
@@ -92,7 +92,7 @@ public final class ClusterResource {
     @Operation(summary = "Bring every voter to the recorded ring, and drop its ghosts one at a time")
     public CompletionStage<Response> repairRing(@BeanParam ChangeHeaders headers) {
         return changes.toCluster(
-                headers, List.of("repair-ring"), current -> RingRequests.repair(sites.withVolumes(current)));
+                headers, List.of("repair-ring"), current -> RingRequests.repair(snapshots.withVolumes(current)));
     }
 
     @POST
@@ -105,31 +105,31 @@ public final class ClusterResource {
         return changes.toCluster(
                 headers,
                 List.of("recover-ring", without),
-                current -> RingRequests.recover(sites.withVolumes(current), without));
+                current -> RingRequests.recover(snapshots.withVolumes(current), without));
     }
 
-    private ClusterInfo present(ClusterSummary summary, ClusterSnapshot site) {
-        Ring ring = site.state().ring();
-        List<Integer> partition = site.partition();
-        Votes votes = Votes.in(site);
+    private ClusterInfo present(ClusterSummary summary, ClusterSnapshot snapshot) {
+        Ring ring = snapshot.state().ring();
+        List<Integer> partition = snapshot.partition();
+        Votes votes = Votes.in(snapshot);
         Quorum quorum = votes.quorum();
         OptionalInt margin = votes.margin();
         return new ClusterInfo(
                 summary.id(),
                 summary.revision(),
-                version.ofCluster(site),
+                version.ofCluster(snapshot),
                 version.text(),
-                site.state().installation().state(),
-                site.state().members().stream()
+                snapshot.state().installation().state(),
+                snapshot.state().members().stream()
                         .sorted(Comparator.comparing(node -> node.name().value()))
-                        .map(node -> present(site, node, partition))
+                        .map(node -> present(snapshot, node, partition))
                         .toList(),
                 quorum.votes(),
                 quorum.needed(),
                 quorum.twoNode(),
                 margin.isPresent(),
                 margin.orElse(0),
-                RingDrift.in(site).stream()
+                RingDrift.in(snapshot).stream()
                         .map(drift ->
                                 new ClusterInfo.DriftInfo(drift.node(), TypeNames.spell(drift.kind()), drift.detail()))
                         .toList(),
@@ -143,24 +143,24 @@ public final class ClusterResource {
                                         .toList()));
     }
 
-    private ClusterInfo.MemberInfo present(ClusterSnapshot site, NodeRef node, List<Integer> partition) {
-        Optional<ClusterSnapshot.NodeStatus> status = site.status(node);
-        Optional<Integer> ringId = Optional.ofNullable(site.state().ring())
+    private ClusterInfo.MemberInfo present(ClusterSnapshot snapshot, NodeRef node, List<Integer> partition) {
+        Optional<ClusterSnapshot.NodeStatus> status = snapshot.status(node);
+        Optional<Integer> ringId = Optional.ofNullable(snapshot.state().ring())
                 .flatMap(ring -> ring.config().seatOf(node.id()))
                 .map(RingSeat::ringId);
-        boolean voter = site.state().votes(node.id());
+        boolean voter = snapshot.state().votes(node.id());
         return new ClusterInfo.MemberInfo(
                 node.id(),
                 node.name(),
-                status.isEmpty() && site.state().removalOf(node.id()).isEmpty()
+                status.isEmpty() && snapshot.state().removalOf(node.id()).isEmpty()
                         ? NodeState.JOINING
-                        : site.state()
+                        : snapshot.state()
                                 .stateOf(
                                         node.id(),
                                         status.map(ClusterSnapshot.NodeStatus::standing)
                                                 .orElse(NodeStanding.OPEN)),
                 voter,
-                ringId.map(partition::contains).orElse(site.isReachable(node)),
+                ringId.map(partition::contains).orElse(snapshot.isReachable(node)),
                 ringId.orElse(null),
                 status.flatMap(ClusterSnapshot.NodeStatus::ring)
                         .map(RingReport::running)
@@ -170,6 +170,6 @@ public final class ClusterResource {
                                 running.online().size(),
                                 running.quorate()))
                         .orElse(null),
-                voter ? null : conductor.waitingOn(node.id()).orElse(null));
+                voter ? null : clusterSagas.waitingOn(node.id()).orElse(null));
     }
 }

@@ -15,7 +15,7 @@ import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.runtime.auth.Role;
-import dev.holdfast.server.runtime.recovery.Histories;
+import dev.holdfast.server.runtime.recovery.HistorySources;
 import dev.holdfast.server.runtime.recovery.Recovery;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.Consumes;
@@ -46,13 +46,13 @@ import org.jspecify.annotations.Nullable;
 @Produces(MediaType.APPLICATION_JSON)
 public final class RecoverResource {
     private final Recovery recovery;
-    private final Histories histories;
+    private final HistorySources sources;
     private final Changes changes;
     private final Caller caller;
 
-    RecoverResource(Recovery recovery, Histories histories, Changes changes, Caller caller) {
+    RecoverResource(Recovery recovery, HistorySources sources, Changes changes, Caller caller) {
         this.recovery = recovery;
-        this.histories = histories;
+        this.sources = sources;
         this.changes = changes;
         this.caller = caller;
     }
@@ -112,7 +112,7 @@ public final class RecoverResource {
         } catch (IllegalArgumentException e) {
             throw Parameters.invalid("data", data, "Give Base64.");
         }
-        return new ExportReceived(histories.receive(Objects.requireNonNullElse(part.offset(), 0L), bytes));
+        return new ExportReceived(sources.receive(Objects.requireNonNullElse(part.offset(), 0L), bytes));
     }
 
     private static Recovery.Choice choice(

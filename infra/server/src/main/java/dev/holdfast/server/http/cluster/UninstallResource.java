@@ -16,7 +16,7 @@ import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
@@ -46,21 +46,21 @@ import org.jspecify.annotations.Nullable;
 public final class UninstallResource {
     private final ViewReader views;
     private final Changes changes;
-    private final ClusterSnapshotReader sites;
-    private final Commands commands;
+    private final ClusterSnapshotReader snapshots;
+    private final CommandSender commands;
     private final Caller caller;
     private final ServerVersion version;
 
     UninstallResource(
             ViewReader views,
             Changes changes,
-            ClusterSnapshotReader sites,
-            Commands commands,
+            ClusterSnapshotReader snapshots,
+            CommandSender commands,
             Caller caller,
             ServerVersion version) {
         this.views = views;
         this.changes = changes;
-        this.sites = sites;
+        this.snapshots = snapshots;
         this.commands = commands;
         this.caller = caller;
         this.version = version;
@@ -77,17 +77,17 @@ public final class UninstallResource {
                 .truncatedTo(ChronoUnit.MILLIS);
         String confirmation = Secrets.create();
         return views.read(current -> {
-            ClusterSnapshot site = sites.withVolumes(current);
+            ClusterSnapshot snapshot = snapshots.withVolumes(current);
             commands.require(
-                    new OfferUninstall(Secrets.hash(confirmation), scopeHash(current, site), expiresAt),
+                    new OfferUninstall(Secrets.hash(confirmation), scopeHash(current, snapshot), expiresAt),
                     caller.origin(),
                     null);
             return new UninstallOffer(
                     confirmation,
                     expiresAt,
-                    version.ofCluster(site),
-                    site.volumes().stream().map(NodeResource::brief).toList(),
-                    site.state().members().stream().map(NodeRef::name).toList());
+                    version.ofCluster(snapshot),
+                    snapshot.volumes().stream().map(NodeResource::brief).toList(),
+                    snapshot.state().members().stream().map(NodeRef::name).toList());
         });
     }
 
@@ -106,12 +106,12 @@ public final class UninstallResource {
         }
         String hash = Secrets.hash(given.strip().toLowerCase(Locale.ROOT));
         return changes.toCluster(headers, List.of("uninstall", hash), current -> {
-            ClusterSnapshot site = sites.withVolumes(current);
-            return UninstallRequests.confirm(site, hash, scopeHash(current, site));
+            ClusterSnapshot snapshot = snapshots.withVolumes(current);
+            return UninstallRequests.confirm(snapshot, hash, scopeHash(current, snapshot));
         });
     }
 
-    private String scopeHash(Views current, ClusterSnapshot site) {
-        return Secrets.hash(UninstallRequests.scope(current, site, version.text()));
+    private String scopeHash(Views current, ClusterSnapshot snapshot) {
+        return Secrets.hash(UninstallRequests.scope(current, snapshot, version.text()));
     }
 }

@@ -22,8 +22,8 @@ import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.http.common.PageQuery;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
+import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
-import dev.holdfast.server.runtime.cluster.Conductor;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
@@ -51,16 +51,20 @@ public final class UpgradeResource {
 
     private final ViewReader views;
     private final Changes changes;
-    private final ClusterSnapshotReader sites;
-    private final Conductor conductor;
+    private final ClusterSnapshotReader snapshots;
+    private final ClusterSagaRunner clusterSagas;
     private final ServerVersion server;
 
     UpgradeResource(
-            ViewReader views, Changes changes, ClusterSnapshotReader sites, Conductor conductor, ServerVersion server) {
+            ViewReader views,
+            Changes changes,
+            ClusterSnapshotReader snapshots,
+            ClusterSagaRunner clusterSagas,
+            ServerVersion server) {
         this.views = views;
         this.changes = changes;
-        this.sites = sites;
-        this.conductor = conductor;
+        this.snapshots = snapshots;
+        this.clusterSagas = clusterSagas;
         this.server = server;
     }
 
@@ -70,12 +74,12 @@ public final class UpgradeResource {
         OperationId after = query.after == null || query.after.isEmpty() ? null : new OperationId(query.after);
         return query.page(
                 limit -> views.read(current -> {
-                    ClusterSnapshot site = sites.withoutVolumes(current);
-                    List<Upgrade> all = site.state().upgrades();
+                    ClusterSnapshot snapshot = snapshots.withoutVolumes(current);
+                    List<Upgrade> all = snapshot.state().upgrades();
                     return all.stream()
                             .skip(all.stream().map(Upgrade::id).toList().indexOf(after) + 1L)
                             .limit(limit)
-                            .map(upgrade -> present(current, site, upgrade))
+                            .map(upgrade -> present(current, snapshot, upgrade))
                             .toList();
                 }),
                 UpgradeInfo::id,
@@ -88,8 +92,8 @@ public final class UpgradeResource {
     public UpgradeInfo getUpgrade(@PathParam("id") String given) {
         OperationId id = new OperationId(given);
         return views.read(current -> {
-            ClusterSnapshot site = sites.withoutVolumes(current);
-            return present(current, site, site.state().upgrade(id));
+            ClusterSnapshot snapshot = snapshots.withoutVolumes(current);
+            return present(current, snapshot, snapshot.state().upgrade(id));
         });
     }
 
@@ -99,12 +103,12 @@ public final class UpgradeResource {
     @RequestBodySchema(UpgradeRequest.class)
     public PreflightInfo preflight(InputStream body) {
         ClusterUpgrade upgrade = upgradeOf(Bodies.fromUser(body, UpgradeRequest.class));
-        Preflight preflight = upgrade.preflight(views.read(sites::withVolumes));
+        Preflight preflight = upgrade.preflight(views.read(snapshots::withVolumes));
         return new PreflightInfo(
                 Preflight.versionOf(preflight.cluster()).orElse(null),
                 preflight.target(),
                 upgrade.plan(preflight).nodes().stream()
-                        .map(turn -> turn.node().name())
+                        .map(entry -> entry.node().name())
                         .toList(),
                 preflight.obstacles().stream()
                         .map(obstacle -> new PreflightInfo.PreflightProblem(
@@ -120,7 +124,7 @@ public final class UpgradeResource {
         return changes.toCluster(
                 headers,
                 List.of("upgrade", request),
-                current -> upgradeOf(request).start(sites.withVolumes(current)));
+                current -> upgradeOf(request).start(snapshots.withVolumes(current)));
     }
 
     @POST
@@ -166,8 +170,9 @@ public final class UpgradeResource {
                 server.release().orElse(null));
     }
 
-    private UpgradeInfo present(Views current, ClusterSnapshot site, Upgrade upgrade) {
-        boolean latest = site.state().latestUpgrade().filter(upgrade::equals).isPresent();
+    private UpgradeInfo present(Views current, ClusterSnapshot snapshot, Upgrade upgrade) {
+        boolean latest =
+                snapshot.state().latestUpgrade().filter(upgrade::equals).isPresent();
 
         return new UpgradeInfo(
                 upgrade.id(),
@@ -175,30 +180,30 @@ public final class UpgradeResource {
                 upgrade.plan().strategy(),
                 upgrade.state(),
                 upgrade.reason(),
-                waitingOn(site, upgrade).orElse(null),
+                waitingOn(snapshot, upgrade).orElse(null),
                 upgrade.plan().nodes().stream()
-                        .map(turn -> new UpgradeInfo.UpgradeNodeInfo(
-                                turn.node().name(),
-                                turn.node().id(),
-                                turn.from(),
-                                progress(site, upgrade, turn.node()),
-                                latest ? oldFrontends(current, site, turn.node()) : List.of()))
+                        .map(entry -> new UpgradeInfo.UpgradeNodeInfo(
+                                entry.node().name(),
+                                entry.node().id(),
+                                entry.from(),
+                                progress(snapshot, upgrade, entry.node()),
+                                latest ? oldFrontends(current, snapshot, entry.node()) : List.of()))
                         .toList());
     }
 
-    private Optional<String> waitingOn(ClusterSnapshot site, Upgrade upgrade) {
+    private Optional<String> waitingOn(ClusterSnapshot snapshot, Upgrade upgrade) {
         if (upgrade.state() != Upgrade.State.ROLLING_BACK) {
-            return upgrade.goesForward() ? conductor.waitingOn(upgrade.id()) : Optional.empty();
+            return upgrade.goesForward() ? clusterSagas.waitingOn(upgrade.id()) : Optional.empty();
         }
-        return site.state()
+        return snapshot.state()
                 .operation(OperationKind.ROLLBACK)
-                .map(rollback -> conductor.waitingOn(rollback.id()))
+                .map(rollback -> clusterSagas.waitingOn(rollback.id()))
                 .orElse(Optional.of(
                         "'holdfast upgrade rollback', as the last rollback failed on " + upgrade.current()));
     }
 
-    private static UpgradeInfo.NodeProgress progress(ClusterSnapshot site, Upgrade upgrade, NodeRef node) {
-        if (!site.state().members().contains(node)) {
+    private static UpgradeInfo.NodeProgress progress(ClusterSnapshot snapshot, Upgrade upgrade, NodeRef node) {
+        if (!snapshot.state().members().contains(node)) {
             return UpgradeInfo.NodeProgress.REMOVED;
         } else if (node.equals(upgrade.current()) && upgrade.underWay()) {
             return UpgradeInfo.NodeProgress.CHANGING;
@@ -208,8 +213,8 @@ public final class UpgradeResource {
                 : UpgradeInfo.NodeProgress.UNCHANGED;
     }
 
-    private static List<VolumeName> oldFrontends(Views current, ClusterSnapshot site, NodeRef node) {
-        return site.status(node).map(ClusterSnapshot.NodeStatus::report).map(NodeReport::releases).stream()
+    private static List<VolumeName> oldFrontends(Views current, ClusterSnapshot snapshot, NodeRef node) {
+        return snapshot.status(node).map(ClusterSnapshot.NodeStatus::report).map(NodeReport::releases).stream()
                 .flatMap(releases -> releases.oldFrontends().stream())
                 .flatMap(id -> current.volume(id).stream())
                 .map(VolumeView::name)

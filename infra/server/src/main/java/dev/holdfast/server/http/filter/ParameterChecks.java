@@ -3,7 +3,7 @@ package dev.holdfast.server.http.filter;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.server.http.common.Bodies;
-import dev.holdfast.server.http.common.NewName;
+import dev.holdfast.server.http.common.IfNoneMatch;
 import dev.holdfast.server.http.common.Parameters;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.QueryParam;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses the parameters, headers and fields that the framework would silently drop: unknown, repeated and empty ones. */
 final class ParameterChecks {
-    private static final List<String> GUARDS = List.of("If-Match", NewName.HEADER, "Idempotency-Key");
+    private static final List<String> GUARDS = List.of("If-Match", IfNoneMatch.HEADER, "Idempotency-Key");
 
     /** What a route is declared to take. */
     private record Takes(List<String> query, boolean body) {
@@ -47,11 +47,11 @@ final class ParameterChecks {
         Takes takes = routes.computeIfAbsent(route.getResourceMethod(), Takes::of);
         GUARDS.forEach(header -> checkGuard(header, request.getHeaders().get(header)));
         if (!request.getMethod().equals("GET")
-                && request.getHeaderString(NewName.HEADER) != null
-                && !List.of(route.getResourceMethod().getParameterTypes()).contains(NewName.class)) {
+                && request.getHeaderString(IfNoneMatch.HEADER) != null
+                && !List.of(route.getResourceMethod().getParameterTypes()).contains(IfNoneMatch.class)) {
             throw RefusalCode.UNKNOWN_FIELD
                     .because(
-                            "This route does not take " + NewName.HEADER + ".",
+                            "This route does not take " + IfNoneMatch.HEADER + ".",
                             "Send it only with the PUT of a volume or a snapshot.")
                     .exception();
         }

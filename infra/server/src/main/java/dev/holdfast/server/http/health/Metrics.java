@@ -1,10 +1,10 @@
 package dev.holdfast.server.http.health;
 
-import dev.holdfast.server.http.overload.Lane;
-import dev.holdfast.server.http.overload.Turnstile;
+import dev.holdfast.server.http.overload.AdmissionControl;
+import dev.holdfast.server.http.overload.RequestQueue;
 import dev.holdfast.server.peers.Peers;
-import dev.holdfast.server.runtime.processor.Lags;
-import dev.holdfast.server.runtime.recovery.Latecomers;
+import dev.holdfast.server.runtime.processor.ProcessorLags;
+import dev.holdfast.server.runtime.recovery.NodeLogCheck;
 import dev.holdfast.server.support.Sql;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -14,12 +14,12 @@ import java.util.function.Function;
 
 /** {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. */
 record Metrics(
-        Lags lags,
+        ProcessorLags lags,
         StorageMetrics storage,
         OperationMetrics operations,
         Peers peers,
-        Turnstile turnstile,
-        Latecomers latecomers) {
+        AdmissionControl admission,
+        NodeLogCheck logCheck) {
 
     void register(@Observes Router router) {
         router.get("/q/metrics").blockingHandler(this::answer, false);
@@ -28,8 +28,8 @@ record Metrics(
     private void answer(RoutingContext context) {
         context.response().putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
         try {
-            Exposition out = new Exposition();
-            Lags.Sample sample = lags.sample();
+            PrometheusText out = new PrometheusText();
+            ProcessorLags.Sample sample = lags.sample();
             processors(out, sample);
             storage.addTo(out);
             operations.addTo(out, sample.head());
@@ -43,43 +43,45 @@ record Metrics(
         }
     }
 
-    private static void processors(Exposition out, Lags.Sample sample) {
+    private static void processors(PrometheusText out, ProcessorLags.Sample sample) {
         out.gauge("log_position", "The position of the last event.").add(sample.head());
         each(
                 out.gauge("processor_lag_events", "Events that the processor has yet to handle."),
                 sample,
-                Lags.Lag::events);
+                ProcessorLags.Lag::events);
         each(
                 out.gauge("processor_lag_seconds", "The age of the oldest of those."),
                 sample,
-                lag -> Exposition.seconds(lag.waiting()));
+                lag -> PrometheusText.seconds(lag.waiting()));
         each(
                 out.gauge(
                         "processor_stalled",
-                        "1 if it has had events to handle for " + Lags.STALL.toSeconds() + " s, and handled none."),
+                        "1 if it has had events to handle for " + ProcessorLags.STALL.toSeconds()
+                                + " s, and handled none."),
                 sample,
                 lag -> lag.stalled() ? 1 : 0);
     }
 
-    private static void each(Exposition.Family family, Lags.Sample sample, Function<Lags.Lag, Number> value) {
+    private static void each(
+            PrometheusText.Family family, ProcessorLags.Sample sample, Function<ProcessorLags.Lag, Number> value) {
         sample.lags().forEach(lag -> family.add(value.apply(lag), "processor", lag.processor()));
     }
 
-    private void server(Exposition out) {
+    private void server(PrometheusText out) {
         out.gauge("recovery_pending", "1 while the log or a node waits for a recovery.")
-                .add(latecomers.reason().isPresent());
+                .add(logCheck.reason().isPresent());
         out.gauge("servers", "The servers that are running on the database.")
-                .add(peers.runs().size());
+                .add(peers.instances().size());
         out.gauge("server_leads", "1 at the server that plans repairs and judges nodes.")
                 .add(peers.leads());
-        Map<String, Lane.Load> loads = turnstile.loads();
-        Exposition.Family open =
+        Map<String, RequestQueue.Load> loads = admission.loads();
+        PrometheusText.Family open =
                 out.gauge("requests_open", "Requests that this server has yet to answer, long polls included.");
-        loads.forEach((lane, load) -> open.add(load.open(), "lane", lane));
-        Exposition.Family queued = out.gauge("requests_queued", "Those of them that wait for their turn.");
-        loads.forEach((lane, load) -> queued.add(load.queued(), "lane", lane));
-        Exposition.Family refused =
+        loads.forEach((queue, load) -> open.add(load.open(), "lane", queue));
+        PrometheusText.Family queued = out.gauge("requests_queued", "Those of them that wait for their turn.");
+        loads.forEach((queue, load) -> queued.add(load.queued(), "lane", queue));
+        PrometheusText.Family refused =
                 out.counter("requests_overloaded", "Requests that this server has answered with 429.");
-        loads.forEach((lane, load) -> refused.add(load.refused(), "lane", lane));
+        loads.forEach((queue, load) -> refused.add(load.refused(), "lane", queue));
     }
 }

@@ -33,10 +33,11 @@ final class OperationMetrics {
     }
 
     /** Every kind is listed from the start, or Prometheus would miss the rise from nothing to 1. */
-    void addTo(Exposition out, long head) {
+    void addTo(PrometheusText out, long head) {
         running(out);
         Map<List<String>, Long> counts = endedUpTo(head);
-        Exposition.Family family = out.counter("operations_ended", "Operations that have ended, by kind and by how.");
+        PrometheusText.Family family =
+                out.counter("operations_ended", "Operations that have ended, by kind and by how.");
         for (OperationKind kind : OperationKind.values()) {
             Stream.of(OperationState.values())
                     .filter(state -> state != OperationState.RUNNING)
@@ -55,7 +56,7 @@ final class OperationMetrics {
                         .get(0));
     }
 
-    private void running(Exposition out) {
+    private void running(PrometheusText out) {
         List<OperationView> running = sql.query(
                 "select document from view_operations where state = 'running'",
                 row -> documents.read(row.getString(1), OperationView.class));
@@ -82,7 +83,7 @@ final class OperationMetrics {
     }
 
     private static void byKind(
-            Exposition.Family family, List<OperationView> views, Function<Stream<OperationView>, Number> value) {
+            PrometheusText.Family family, List<OperationView> views, Function<Stream<OperationView>, Number> value) {
         for (OperationKind kind : OperationKind.values()) {
             family.add(
                     value.apply(views.stream().filter(view -> view.header().kind() == kind)),
@@ -92,7 +93,7 @@ final class OperationMetrics {
     }
 
     private static double longest(Stream<Duration> times) {
-        return Exposition.seconds(times.max(Comparator.naturalOrder()).orElse(Duration.ZERO));
+        return PrometheusText.seconds(times.max(Comparator.naturalOrder()).orElse(Duration.ZERO));
     }
 
     /** Only the first call reads the whole log. A quote inside a JSON string is escaped, so the patterns match keys only. */

@@ -1,11 +1,11 @@
 package dev.holdfast.server.http.health;
 
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.runtime.broker.EmbeddedKafka;
 import dev.holdfast.server.runtime.kafka.FeedConnection;
 import dev.holdfast.server.runtime.node.Liveness;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
@@ -23,8 +23,8 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 final class Readiness implements HealthCheck {
     private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(30);
 
-    private final Lineage lineage;
-    private final Launch launch;
+    private final RecoveryState recoveryState;
+    private final LaunchSettings launch;
     private final Liveness liveness;
     private final ViewReader views;
     private final FeedConnection feed;
@@ -32,14 +32,14 @@ final class Readiness implements HealthCheck {
     private volatile boolean kafkaSettled;
 
     Readiness(
-            Lineage lineage,
-            Launch launch,
+            RecoveryState recoveryState,
+            LaunchSettings launch,
             Liveness liveness,
             ViewReader views,
             FeedConnection feed,
             Optional<EmbeddedKafka> broker) {
         this.broker = broker;
-        this.lineage = lineage;
+        this.recoveryState = recoveryState;
         this.launch = launch;
         this.liveness = liveness;
         this.views = views;
@@ -48,7 +48,7 @@ final class Readiness implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
-        if (lineage.isHeld()) {
+        if (recoveryState.isHeld()) {
             // Agents and the operator have to reach it, to carry the recovery out.
             return HealthCheckResponse.named("holdfast")
                     .withData("recoveryPending", true)

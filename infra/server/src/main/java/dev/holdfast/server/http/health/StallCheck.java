@@ -2,8 +2,8 @@ package dev.holdfast.server.http.health;
 
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.runtime.kafka.FeedConnection;
-import dev.holdfast.server.runtime.processor.Lags;
-import dev.holdfast.server.runtime.recovery.Latecomers;
+import dev.holdfast.server.runtime.processor.ProcessorLags;
+import dev.holdfast.server.runtime.recovery.NodeLogCheck;
 import dev.holdfast.server.support.Sql;
 import io.smallrye.health.api.Wellness;
 import jakarta.inject.Singleton;
@@ -17,22 +17,22 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
  */
 @Wellness
 @Singleton
-record StallCheck(Lags lags, Latecomers latecomers, Peers peers, FeedConnection kafka) implements HealthCheck {
+record StallCheck(ProcessorLags lags, NodeLogCheck logCheck, Peers peers, FeedConnection kafka) implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
         HealthCheckResponseBuilder answer =
                 HealthCheckResponse.named("processors").up();
-        if (!peers.isOnRoll()) {
+        if (!peers.isListed()) {
             answer.withData("roll", "missed").down();
         }
-        if (latecomers.reason().isPresent()) {
+        if (logCheck.reason().isPresent()) {
             answer.withData("recovery", "pending").down();
         }
         kafka.troubles()
                 .forEach((part, trouble) -> answer.withData(part, trouble).down());
         try {
-            for (Lags.Lag lag : lags.sample().lags()) {
+            for (ProcessorLags.Lag lag : lags.sample().lags()) {
                 answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");
                 if (lag.stalled()) {
                     answer.down();

@@ -25,19 +25,19 @@ import java.util.stream.Stream;
 /** The metrics of volumes, nodes and the ring. They name no volume, so their number does not grow with the volumes'. */
 @Singleton
 record StorageMetrics(
-        ViewReader views, ClusterSnapshotReader sites, Inventories inventories, NodeDifferences differences) {
+        ViewReader views, ClusterSnapshotReader snapshots, Inventories inventories, NodeDifferences differences) {
 
     /** It does not wait for the views, since it has to answer most of all while they are stalled. */
-    void addTo(Exposition out) {
+    void addTo(PrometheusText out) {
         volumes(out);
         nodes(out, views.peek(Views::nodes));
-        views.peek(now -> now.cluster().map(unused -> sites.withoutVolumes(now)))
-                .ifPresent(site -> cluster(out, site));
+        views.peek(now -> now.cluster().map(unused -> snapshots.withoutVolumes(now)))
+                .ifPresent(snapshot -> cluster(out, snapshot));
     }
 
-    private void volumes(Exposition out) {
+    private void volumes(PrometheusText out) {
         List<Tally> counts = views.peek(now -> now.tally(VolumeSearch.ALL));
-        Exposition.Family byHealth = out.gauge("volumes", "Volumes, by health.");
+        PrometheusText.Family byHealth = out.gauge("volumes", "Volumes, by health.");
         Stream.of(Health.values())
                 .map(TypeNames::spell)
                 .forEach(health -> byHealth.add(
@@ -47,7 +47,7 @@ record StorageMetrics(
                                 .sum(),
                         "health",
                         health));
-        Exposition.Family byState = out.gauge("volumes_in_state", "Volumes, by state.");
+        PrometheusText.Family byState = out.gauge("volumes_in_state", "Volumes, by state.");
         Stream.of(VolumeState.values())
                 .map(TypeNames::spell)
                 .forEach(state -> byState.add(
@@ -61,7 +61,7 @@ record StorageMetrics(
                 .add(counts.stream().mapToLong(Tally::bytes).sum());
     }
 
-    private void nodes(Exposition out, List<NodeView> nodes) {
+    private void nodes(PrometheusText out, List<NodeView> nodes) {
         each(out.gauge("node_reachable", "1 while its agent is heard."), nodes, node -> node.reachable() ? 1 : 0);
         each(
                 out.gauge("node_capacity_bytes", "The space that it offers to replicas."),
@@ -104,12 +104,12 @@ record StorageMetrics(
                 .count();
     }
 
-    private static void each(Exposition.Family family, List<NodeView> nodes, ToLongFunction<NodeView> value) {
+    private static void each(PrometheusText.Family family, List<NodeView> nodes, ToLongFunction<NodeView> value) {
         nodes.forEach(node ->
                 family.add(value.applyAsLong(node), "node", node.node().name().value()));
     }
 
-    private void disks(Exposition.Family family, List<NodeView> nodes, Function<Inventory.DiskUsage, Size> value) {
+    private void disks(PrometheusText.Family family, List<NodeView> nodes, Function<Inventory.DiskUsage, Size> value) {
         nodes.stream()
                 .filter(NodeView::reachable)
                 .forEach(node -> node.description()
@@ -124,17 +124,17 @@ record StorageMetrics(
                                         disk.id().value()))));
     }
 
-    private static void cluster(Exposition out, ClusterSnapshot site) {
-        Votes votes = Votes.in(site);
+    private static void cluster(PrometheusText out, ClusterSnapshot snapshot) {
+        Votes votes = Votes.in(snapshot);
         out.gauge("over_provision_ratio", "How many times its capacity a node may promise.")
-                .add(site.view().settings().overProvisionPercent() / 100.0);
+                .add(snapshot.view().settings().overProvisionPercent() / 100.0);
         out.gauge("ring_enabled", "1 if Holdfast keeps a corosync ring.")
-                .add(site.state().ring() != null);
+                .add(snapshot.state().ring() != null);
         out.gauge("quorum_expected_votes", "The votes that the cluster expects.")
                 .add(votes.quorum().votes());
         out.gauge("quorum_margin", "How many more voters may fail. It is -1 without a quorum.")
                 .add(votes.margin().orElse(-1));
         out.gauge("ring_drift", "The ways in which the running ring differs from the record.")
-                .add(RingDrift.in(site).size());
+                .add(RingDrift.in(snapshot).size());
     }
 }

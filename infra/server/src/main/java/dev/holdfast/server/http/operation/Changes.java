@@ -16,7 +16,7 @@ import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.sagas.request.VolumeRequests;
 import dev.holdfast.server.http.auth.Caller;
 import dev.holdfast.server.http.common.Parameters;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The one path of every change: check the headers, honour the idempotency key, send the commands, and wait as long as was asked. */
 @Singleton
 public record Changes(
-        Caller caller, Commands commands, IdempotencyKeys keys, ViewReader views, OperationReader operations) {
+        Caller caller, CommandSender commands, IdempotencyKeys keys, ViewReader views, OperationReader operations) {
     private static final int CREATE_RACES = 20;
 
     /** {@code alongside} changes what is outside the log, and commits with the commands. */
@@ -94,9 +94,9 @@ public record Changes(
                 claimsName = decided.intent() instanceof Intent.Send send
                         && send.commands().get(0) instanceof ClaimName;
                 Origin origin = caller.origin();
-                Supplier<OperationId> work = () -> carryOut(decided, origin, note);
-                return commands.together(
-                        () -> key.map(given -> keys.once(given, work)).orElseGet(work));
+                Supplier<OperationId> action = () -> carryOut(decided, origin, note);
+                return commands.inSharedBatch(
+                        () -> key.map(given -> keys.once(given, action)).orElseGet(action));
             } catch (RefusedException e) {
                 // Since the views were read, a twin with the same key may have got in, or a create of that name.
                 boolean lostName = claimsName && e.refusal().code() == RefusalCode.NAME_TAKEN;

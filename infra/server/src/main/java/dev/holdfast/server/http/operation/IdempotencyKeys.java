@@ -66,10 +66,10 @@ public final class IdempotencyKeys {
                 key.key());
     }
 
-    /** In the log's turn, so a concurrent twin comes afterwards, and gets the first's operation. */
-    OperationId once(Key key, Supplier<OperationId> work) {
+    /** In an append batch, so a concurrent twin comes afterwards, and gets the first's operation. */
+    OperationId once(Key key, Supplier<OperationId> action) {
         return find(key).orElseGet(() -> {
-            OperationId operation = work.get();
+            OperationId operation = action.get();
             sql.update(
                     "insert into idempotency_keys (actor, key, request_hash, operation_id) values (?, ?, ?, ?)",
                     key.actor(),

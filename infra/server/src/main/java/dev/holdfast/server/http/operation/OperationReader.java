@@ -10,14 +10,14 @@ import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.sagas.request.Lookups;
-import dev.holdfast.server.http.overload.Turnstile;
-import dev.holdfast.server.runtime.cluster.Conductor;
+import dev.holdfast.server.http.overload.AdmissionControl;
+import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.node.Measurements;
 import dev.holdfast.server.runtime.node.OperationProgress;
 import dev.holdfast.server.runtime.saga.ParkedEvents;
 import dev.holdfast.server.views.RecentOperations;
-import dev.holdfast.server.views.Signals;
 import dev.holdfast.server.views.ViewReader;
+import dev.holdfast.server.views.ViewSubscriptions;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,18 +33,18 @@ import org.jspecify.annotations.Nullable;
 public record OperationReader(
         ViewReader views,
         RecentOperations recent,
-        Signals signals,
+        ViewSubscriptions subscriptions,
         Measurements measurements,
         OperationProgress progress,
         ParkedEvents parked,
-        Conductor conductor) {
+        ClusterSagaRunner clusterSagas) {
 
     /** The operation once it has ended, or as it stands after {@code patience}. */
     CompletionStage<OperationInfo> await(OperationId id, Duration patience) {
         // One that has just started needs no look before its signal, or before a second has passed without one.
         AtomicBoolean first = new AtomicBoolean(true);
-        return Turnstile.longPoll(
-                        signals.operations(),
+        return AdmissionControl.longPoll(
+                        subscriptions.operations(),
                         id,
                         patience,
                         () -> first.getAndSet(false) && recent.seemsToRun(id)
@@ -72,7 +72,7 @@ public record OperationReader(
                 ? operation
                         .waitingOn()
                         .map(plain -> failing(header.id())
-                                .or(() -> conductor.waitingOn(header.id()))
+                                .or(() -> clusterSagas.waitingOn(header.id()))
                                 .orElse(plain))
                         .orElse(null)
                 : "a restart of the server, as it is parked after an error: " + error;

@@ -21,7 +21,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
-/** Moves bodies in and out without a thread or a place in a lane, so that a client that is slow or silent holds up only itself. */
+/** Moves bodies in and out without a thread or a place in a queue, so that a client that is slow or silent holds up only itself. */
 @Singleton
 final class SlowClients {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -29,8 +29,8 @@ final class SlowClients {
     private static final String BODY = "holdfast.body";
     private static final int REQUEST_TIMEOUT = 408;
 
-    private final Backlog arriving = new Backlog(32 << 20);
-    private final Backlog leaving = new Backlog(64 << 20);
+    private final BufferLimit arriving = new BufferLimit(32 << 20);
+    private final BufferLimit leaving = new BufferLimit(64 << 20);
 
     /** A request passes the router twice: to have its body read, and then as a {@link Received} one. */
     void register(@Observes Router router) {
@@ -52,25 +52,25 @@ final class SlowClients {
         Context context = Vertx.currentContext();
         int limit = Bodies.limitAt(request.path());
         Buffer body = Buffer.buffer();
-        Backlog.Transfer transfer = arriving.begin(() -> context.runOnContext(unused -> timeOut(exchange)));
-        long timer = exchange.vertx().setTimer(PATIENCE.toMillis(), unused -> transfer.drop());
+        BufferLimit.Body buffered = arriving.begin(() -> context.runOnContext(unused -> timeOut(exchange)));
+        long timer = exchange.vertx().setTimer(PATIENCE.toMillis(), unused -> buffered.drop());
         Runnable received = () -> {
             exchange.vertx().cancelTimer(timer);
-            if (transfer.end() && !exchange.response().closed()) {
+            if (buffered.end() && !exchange.response().closed()) {
                 context.putLocal(BODY, body);
                 router.handle(new Received(request));
             }
         };
         exchange.addEndHandler(unused -> {
             exchange.vertx().cancelTimer(timer);
-            transfer.end();
+            buffered.end();
         });
         if (request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
             request.headers().remove(HttpHeaders.EXPECT);
             exchange.response().writeContinue();
         }
         request.handler(part -> {
-            if (transfer.grow(part.length()) && body.appendBuffer(part).length() > limit) {
+            if (buffered.grow(part.length()) && body.appendBuffer(part).length() > limit) {
                 received.run();
             }
         });
@@ -79,12 +79,12 @@ final class SlowClients {
 
     /** Ends the response, and returns without waiting for the client to take it. */
     void send(RoutingContext exchange, byte[] answer) {
-        Backlog.Transfer transfer = leaving.begin(() -> exchange.vertx().runOnContext(unused -> cutOff(exchange)));
-        transfer.grow(answer.length);
-        long timer = exchange.vertx().setTimer(PATIENCE.toMillis(), unused -> transfer.drop());
+        BufferLimit.Body buffered = leaving.begin(() -> exchange.vertx().runOnContext(unused -> cutOff(exchange)));
+        buffered.grow(answer.length);
+        long timer = exchange.vertx().setTimer(PATIENCE.toMillis(), unused -> buffered.drop());
         exchange.response().end(Buffer.buffer(answer)).onComplete(written -> {
             exchange.vertx().cancelTimer(timer);
-            transfer.end();
+            buffered.end();
         });
     }
 

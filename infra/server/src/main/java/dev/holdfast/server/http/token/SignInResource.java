@@ -5,7 +5,7 @@ import dev.holdfast.api.http.SignedOut;
 import dev.holdfast.server.http.auth.Allowed;
 import dev.holdfast.server.http.auth.Caller;
 import dev.holdfast.server.runtime.auth.Role;
-import dev.holdfast.server.runtime.token.Passes;
+import dev.holdfast.server.runtime.token.Sessions;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -18,11 +18,11 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 @Path("/v1/console")
 @Produces(MediaType.APPLICATION_JSON)
 public final class SignInResource {
-    private final Passes passes;
+    private final Sessions sessions;
     private final Caller caller;
 
-    SignInResource(Passes passes, Caller caller) {
-        this.passes = passes;
+    SignInResource(Sessions sessions, Caller caller) {
+        this.sessions = sessions;
         this.caller = caller;
     }
 
@@ -31,7 +31,7 @@ public final class SignInResource {
     @Path("tickets")
     @Operation(summary = "Make a ticket that buys one console session within two minutes")
     public ConsolePass createTicket(@Context HttpHeaders headers) {
-        return passes.ticketFor(bearer(headers), caller.origin().actor());
+        return sessions.ticketFor(bearer(headers), caller.origin().actor());
     }
 
     @POST
@@ -39,7 +39,7 @@ public final class SignInResource {
     @Path("sessions")
     @Operation(summary = "Exchange a ticket or a token for a console session of twelve hours")
     public ConsolePass createSession(@Context HttpHeaders headers) {
-        return passes.sessionFor(bearer(headers), caller.origin().actor());
+        return sessions.sessionFor(bearer(headers), caller.origin().actor());
     }
 
     @POST
@@ -47,7 +47,7 @@ public final class SignInResource {
     @Path("sign-out")
     @Operation(summary = "End the console session that the request comes with")
     public SignedOut signOut(@Context HttpHeaders headers) {
-        return new SignedOut(passes.end(bearer(headers)));
+        return new SignedOut(sessions.end(bearer(headers)));
     }
 
     /** The request has been authenticated, so the header is there and well formed. */

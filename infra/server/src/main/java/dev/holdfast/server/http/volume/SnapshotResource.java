@@ -13,7 +13,7 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.http.common.Bodies;
-import dev.holdfast.server.http.common.NewName;
+import dev.holdfast.server.http.common.IfNoneMatch;
 import dev.holdfast.server.http.common.PageQuery;
 import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.http.operation.ChangeHeaders;
@@ -89,7 +89,7 @@ public final class SnapshotResource {
             @PathParam("name") String given,
             @PathParam("snapshot") String snapshot,
             @BeanParam ChangeHeaders headers,
-            @BeanParam NewName guard) {
+            @BeanParam IfNoneMatch guard) {
         VolumeName name = new VolumeName(given);
         SnapshotName wanted = new SnapshotName(snapshot);
         boolean onlyNew = guard.isRequired();

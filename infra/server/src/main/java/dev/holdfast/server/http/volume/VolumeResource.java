@@ -29,13 +29,13 @@ import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.sagas.request.VolumeCreation;
 import dev.holdfast.sagas.request.VolumeRequests;
 import dev.holdfast.server.http.common.Bodies;
-import dev.holdfast.server.http.common.NewName;
+import dev.holdfast.server.http.common.IfNoneMatch;
 import dev.holdfast.server.http.common.PageQuery;
 import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.runtime.node.OperationProgress;
-import dev.holdfast.server.runtime.planning.Planning;
+import dev.holdfast.server.runtime.planning.RepairScheduler;
 import dev.holdfast.server.runtime.planning.VolumePlacement;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
@@ -71,7 +71,7 @@ public final class VolumeResource {
     private final Changes changes;
     private final ViewReader views;
     private final OperationProgress progress;
-    private final Planning planning;
+    private final RepairScheduler repairs;
     private final TransferKeys keys;
     private final Ids ids;
     private final VolumePlacement placement;
@@ -80,7 +80,7 @@ public final class VolumeResource {
             Changes changes,
             ViewReader views,
             OperationProgress progress,
-            Planning planning,
+            RepairScheduler repairs,
             TransferKeys keys,
             Ids ids,
             VolumePlacement placement) {
@@ -88,7 +88,7 @@ public final class VolumeResource {
         this.changes = changes;
         this.views = views;
         this.progress = progress;
-        this.planning = planning;
+        this.repairs = repairs;
         this.keys = keys;
         this.ids = ids;
     }
@@ -120,7 +120,7 @@ public final class VolumeResource {
     public CompletionStage<Response> createVolume(
             @PathParam("name") String given,
             @BeanParam ChangeHeaders headers,
-            @BeanParam NewName guard,
+            @BeanParam IfNoneMatch guard,
             InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
@@ -328,7 +328,7 @@ public final class VolumeResource {
                 volume.replicas().stream()
                         .map(replica -> present(health, replica))
                         .toList(),
-                volume.needsAttention() ? planning.waitingOn(volume.id()).orElse(null) : null,
+                volume.needsAttention() ? repairs.waitingOn(volume.id()).orElse(null) : null,
                 volume.createdAt(),
                 volume.layout().source() == null
                         ? null

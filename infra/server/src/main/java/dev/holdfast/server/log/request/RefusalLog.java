@@ -6,7 +6,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.support.Redaction;
 import jakarta.inject.Singleton;
 import java.util.Arrays;
@@ -15,24 +15,24 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Puts refused requests on record.  */
+/** Puts refused requests on record. */
 @Singleton
 public final class RefusalLog {
     private static final int MAX_PATH_LENGTH = 200;
     private static final int MAX_DETAIL_LENGTH = 2000;
     private static final Pattern NAMED = Pattern.compile("/v1/(volumes|nodes)/([^/]+).*");
 
-    private final Lineage lineage;
+    private final RecoveryState recoveryState;
     private final RequestLog log;
     private final RefusalBudget budget = new RefusalBudget(System::nanoTime);
 
-    RefusalLog(Lineage lineage, RequestLog log) {
-        this.lineage = lineage;
+    RefusalLog(RecoveryState recoveryState, RequestLog log) {
+        this.recoveryState = recoveryState;
         this.log = log;
     }
 
     public void add(Actor caller, String method, String path, @Nullable String note, Problem problem) {
-        if (lineage.cluster().isEmpty()) {
+        if (recoveryState.cluster().isEmpty()) {
             return; // A recovery has yet to fill the log, and needs it empty.
         }
         String safePath = Redaction.ofAnySecret(path);

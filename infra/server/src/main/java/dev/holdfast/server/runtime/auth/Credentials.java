@@ -6,8 +6,8 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.host.tls.Pin;
+import dev.holdfast.server.support.CallBatcher;
 import dev.holdfast.server.support.Secrets;
-import dev.holdfast.server.support.SharedRun;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class Credentials {
     private static final Logger LOG = Logger.getLogger(Credentials.class);
 
     private final Sql sql;
-    private final SharedRun<String, Map<String, List<Holder>>> lookUps = new SharedRun<>(this::lookUp);
+    private final CallBatcher<String, Map<String, List<TokenOwner>>> lookUps = new CallBatcher<>(this::lookUp);
 
     Credentials(Sql sql) {
         this.sql = sql;
@@ -52,9 +52,9 @@ public final class Credentials {
         // Not a shared look-up, which would be outside this transaction.
         String hash = hashOf(credential);
         if (choose(lookUp(List.of(hash)).getOrDefault(hash, List.of()), Role.NODE)
-                .filter(holder -> holder.role() == Role.NODE
-                        && holder.id().equals(node.id().value())
-                        && holder.name().equals(node.name().value()))
+                .filter(owner -> owner.role() == Role.NODE
+                        && owner.id().equals(node.id().value())
+                        && owner.name().equals(node.name().value()))
                 .isEmpty()) {
             throw RefusalCode.FORBIDDEN
                     .because(
@@ -67,8 +67,8 @@ public final class Credentials {
     /** Whether the node signs in with that credential. */
     public boolean isOf(NodeRef node, String credential) {
         return find(credential, Role.NODE)
-                .filter(holder -> holder.role() == Role.NODE
-                        && holder.id().equals(node.id().value()))
+                .filter(owner ->
+                        owner.role() == Role.NODE && owner.id().equals(node.id().value()))
                 .isPresent();
     }
 
@@ -86,19 +86,19 @@ public final class Credentials {
     }
 
     /** Prefers a holder with the wanted role, so that the refusal of any other can say what the token is for. */
-    public Optional<Holder> find(String token, Role wanted) {
+    public Optional<TokenOwner> find(String token, Role wanted) {
         String hash = hashOf(token);
         return choose(lookUps.get(hash).getOrDefault(hash, List.of()), wanted);
     }
 
-    private Map<String, List<Holder>> lookUp(List<String> hashes) {
+    private Map<String, List<TokenOwner>> lookUp(List<String> hashes) {
         return sql
                 .query(
                         "select hash, id, role, name, instance from credentials where hash = " + Sql.ANY_TEXT
                                 + " and (expires_at is null or expires_at > now())",
                         row -> Map.entry(
                                 row.getString(1),
-                                holder(
+                                owner(
                                         row.getString(2),
                                         Role.valueOf(row.getString(3).toUpperCase(Locale.ROOT)),
                                         row.getString(4),
@@ -109,21 +109,21 @@ public final class Credentials {
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
     }
 
-    private static Optional<Holder> choose(List<Holder> holders, Role wanted) {
-        return holders.stream()
-                .filter(holder -> holder.role().includes(wanted))
+    private static Optional<TokenOwner> choose(List<TokenOwner> owners, Role wanted) {
+        return owners.stream()
+                .filter(owner -> owner.role().includes(wanted))
                 .findFirst()
-                .or(() -> holders.stream().findFirst());
+                .or(() -> owners.stream().findFirst());
     }
 
     public static String hashOf(String token) {
         return Secrets.hash(Pin.secretOf(token));
     }
 
-    private static Holder holder(String id, Role role, String name, @Nullable String instance) {
+    private static TokenOwner owner(String id, Role role, String name, @Nullable String instance) {
         Actor actor = role == Role.NODE || role == Role.REMOVED
                 ? Actor.of(new NodeName(name))
                 : id.startsWith("admin:") ? Actor.ADMIN : Actor.of(new TokenName(name));
-        return new Holder(id, role, actor, name, instance);
+        return new TokenOwner(id, role, actor, name, instance);
     }
 }

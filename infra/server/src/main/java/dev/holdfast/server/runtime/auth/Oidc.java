@@ -56,7 +56,7 @@ public final class Oidc {
     }
 
     /** Empty for what is no JWT. One that is, and does not pass, is refused with the reason. */
-    public Optional<Holder> verify(String token) {
+    public Optional<TokenOwner> verify(String token) {
         if (token.chars().filter(each -> each == '.').count() != 2) {
             return Optional.empty();
         }
@@ -65,7 +65,7 @@ public final class Oidc {
             if (claims.getExpirationTime() == null) {
                 throw refused("It never expires");
             }
-            return Optional.of(holderOf(claims.getClaims()));
+            return Optional.of(ownerOf(claims.getClaims()));
         } catch (ParseException e) {
             return Optional.empty();
         } catch (RateLimitReachedException e) {
@@ -88,7 +88,7 @@ public final class Oidc {
         }
     }
 
-    private Holder holderOf(Map<String, Object> claims) {
+    private TokenOwner ownerOf(Map<String, Object> claims) {
         if (!(claims.get(settings.nameClaim()) instanceof String name)
                 || !NAME.matcher(name).matches()) {
             throw refused("Its claim '" + settings.nameClaim() + "' is not one line of up to 255 characters");
@@ -108,7 +108,7 @@ public final class Oidc {
                                                 ", ",
                                                 new TreeSet<>(settings.roles().keySet())) + ".")
                         .exception());
-        return new Holder(actor.value(), role, actor, name, null);
+        return new TokenOwner(actor.value(), role, actor, name, null);
     }
 
     /** The whole path is tried as a name first, since some issuers name their claims by URLs. */

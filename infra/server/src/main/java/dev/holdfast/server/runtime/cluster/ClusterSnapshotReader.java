@@ -6,14 +6,14 @@ import dev.holdfast.sagas.view.ClusterSnapshots;
 import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.node.Measurements;
-import dev.holdfast.server.runtime.planning.Planning;
+import dev.holdfast.server.runtime.planning.RepairScheduler;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 
 /** Puts the views and the live measurements together into a {@link ClusterSnapshot}. */
 @Singleton
 public record ClusterSnapshotReader(
-        Liveness liveness, Measurements measurements, Inventories inventories, Planning planning) {
+        Liveness liveness, Measurements measurements, Inventories inventories, RepairScheduler repairs) {
 
     public ClusterSnapshot withVolumes(Views current) {
         return ClusterSnapshots.of(current, live(), (cluster, nodes) -> true);
@@ -33,6 +33,6 @@ public record ClusterSnapshotReader(
                 liveness.listeningSince().orElse(null),
                 measurements::reportOf,
                 inventories::usageOf,
-                planning::waitingOn);
+                repairs::waitingOn);
     }
 }

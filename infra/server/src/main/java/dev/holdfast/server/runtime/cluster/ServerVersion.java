@@ -28,8 +28,8 @@ public final class ServerVersion {
         return Version.of(text);
     }
 
-    public String ofCluster(ClusterSnapshot site) {
-        return Preflight.versionOf(site).map(Version::value).orElse(text);
+    public String ofCluster(ClusterSnapshot snapshot) {
+        return Preflight.versionOf(snapshot).map(Version::value).orElse(text);
     }
 
     /** A program that was not built as a release is taken on trust. */

@@ -2,9 +2,9 @@ package dev.holdfast.server.runtime.command;
 
 import dev.holdfast.aggregates.AggregateState;
 import dev.holdfast.aggregates.axon.RuleAggregate;
-import dev.holdfast.server.log.Fold;
-import dev.holdfast.server.log.Turn;
-import dev.holdfast.server.log.Turns;
+import dev.holdfast.server.log.AppendBatch;
+import dev.holdfast.server.log.Appender;
+import dev.holdfast.server.log.StateCache;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -13,21 +13,21 @@ import org.axonframework.modelling.command.AbstractRepository;
 import org.axonframework.modelling.command.inspection.AnnotatedAggregate;
 import org.jspecify.annotations.Nullable;
 
-/** Loads aggregates from the {@link Turn} of the thread that sends the command, and saves their events to it. That batch is the only lock that they need. */
+/** Loads aggregates from the {@link AppendBatch} of the thread that sends the command, and saves their events to it. That batch is the only lock that they need. */
 final class BatchRepository extends AbstractRepository<RuleAggregate, AnnotatedAggregate<RuleAggregate>> {
-    private final Turns turns;
+    private final Appender appender;
 
-    BatchRepository(Turns turns) {
+    BatchRepository(Appender appender) {
         super(new AbstractRepository.Builder<RuleAggregate>(RuleAggregate.class) {});
-        this.turns = turns;
+        this.appender = appender;
     }
 
     @Override
     protected AnnotatedAggregate<RuleAggregate> doLoad(String id, @Nullable Long expectedVersion) {
-        AggregateState state = turns.current()
+        AggregateState state = appender.current()
                 .orElseThrow()
                 .stateOf(id)
-                .map(Fold.Folded::state)
+                .map(StateCache.Folded::state)
                 .orElse(null);
         return managed(new RuleAggregate(id, state));
     }
@@ -40,9 +40,10 @@ final class BatchRepository extends AbstractRepository<RuleAggregate, AnnotatedA
     @Override
     protected void doSave(AnnotatedAggregate<RuleAggregate> aggregate) {
         RuleAggregate root = aggregate.getAggregateRoot();
-        Turn turn = turns.current().orElseThrow();
+        AppendBatch batch = appender.current().orElseThrow();
         root.changes()
-                .ifPresent(changes -> changes.events().forEach(event -> turn.append(changes.type(), root.id(), event)));
+                .ifPresent(
+                        changes -> changes.events().forEach(event -> batch.append(changes.type(), root.id(), event)));
     }
 
     /** An aggregate's end is an event like any other. */

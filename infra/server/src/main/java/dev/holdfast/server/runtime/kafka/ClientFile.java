@@ -102,7 +102,7 @@ public final class ClientFile {
         all.put(BOOTSTRAP, "127.0.0.1:1");
         all.put("enable.metrics.push", false);
         try {
-            new ProducerConfig(Broker.withSerializers(all)).values();
+            new ProducerConfig(KafkaClients.withSerializers(all)).values();
             new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()).close();
         } catch (RuntimeException e) {
             throw mistake(explain(e));

@@ -80,7 +80,7 @@ record CloudEvents(ClusterId cluster, int generation) {
     }
 
     /** The state holds every event up to {@code position}, and may hold later ones. */
-    ProducerRecord<byte[], byte[]> state(Status status, long position, Instant now) {
+    ProducerRecord<byte[], byte[]> state(StateEntry status, long position, Instant now) {
         TypeName type = TypeNames.named(status.data().getClass());
         ObjectNode event = envelope(
                         status.id() + "-" + generation + "-" + position,

@@ -2,7 +2,7 @@ package dev.holdfast.server.runtime.kafka;
 
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.runtime.broker.EmbeddedKafka;
 import jakarta.inject.Singleton;
@@ -36,39 +36,45 @@ public final class FeedConnection {
     private static final Duration LOOK = Duration.ofSeconds(5);
 
     /** A stretch of time in which no loss was seen. */
-    static final class Session {
+    static final class Channel {
         private final Producer<byte[], byte[]> producer;
         private final TopicEnds events;
         private @Nullable TopicEnds state;
         private long lookedAtNanos = System.nanoTime();
         private volatile boolean failed;
 
-        private Session(Producer<byte[], byte[]> producer, TopicEnds events) {
+        private Channel(Producer<byte[], byte[]> producer, TopicEnds events) {
             this.producer = producer;
             this.events = events;
         }
     }
 
-    private final Broker broker;
-    private final TopicKeeper topics;
-    private final Refill refill;
+    private final KafkaClients clients;
+    private final TopicSetup topics;
+    private final TopicRefill refill;
     private final EventLog log;
-    private final Lineage lineage;
+    private final RecoveryState recoveryState;
     private final Peers peers;
     private final Map<String, String> faults = new ConcurrentSkipListMap<>();
-    private volatile @Nullable Session session;
-    private volatile CompletableFuture<Optional<Session>> whole = new CompletableFuture<>();
+    private volatile @Nullable Channel channel;
+    private volatile CompletableFuture<Optional<Channel>> whole = new CompletableFuture<>();
     private volatile boolean refilling;
 
     /** A record was appended after a loss, so the last records do not show what is lacking. */
     private volatile boolean gap;
 
-    FeedConnection(Broker broker, TopicKeeper topics, Refill refill, EventLog log, Lineage lineage, Peers peers) {
-        this.broker = broker;
+    FeedConnection(
+            KafkaClients clients,
+            TopicSetup topics,
+            TopicRefill refill,
+            EventLog log,
+            RecoveryState recoveryState,
+            Peers peers) {
+        this.clients = clients;
         this.topics = topics;
         this.refill = refill;
         this.log = log;
-        this.lineage = lineage;
+        this.recoveryState = recoveryState;
         this.peers = peers;
     }
 
@@ -79,7 +85,7 @@ public final class FeedConnection {
     /** For the health check: what is wrong with each part, as the end of "It is …". */
     public Map<String, String> troubles() {
         Map<String, String> troubles = new TreeMap<>();
-        broker.embedded().flatMap(EmbeddedKafka::trouble).ifPresent(trouble -> troubles.put("kafka-broker", trouble));
+        clients.embedded().flatMap(EmbeddedKafka::trouble).ifPresent(trouble -> troubles.put("kafka-broker", trouble));
         if (!faults.isEmpty()) {
             troubles.put("kafka-topics", "set up wrongly: " + String.join("; ", faults.values()));
         }
@@ -91,14 +97,14 @@ public final class FeedConnection {
 
     /** How this cluster's records are made. */
     CloudEvents records() {
-        return new CloudEvents(lineage.cluster().orElseThrow(), lineage.generation());
+        return new CloudEvents(recoveryState.cluster().orElseThrow(), recoveryState.generation());
     }
 
-    Optional<Session> current() {
+    Optional<Channel> current() {
         return whole.getNow(Optional.empty()).filter(open -> !open.failed);
     }
 
-    Optional<Session> await(Duration patience) {
+    Optional<Channel> await(Duration patience) {
         return whole.copy()
                 .completeOnTimeout(Optional.empty(), patience.toMillis(), TimeUnit.MILLISECONDS)
                 .join()
@@ -106,9 +112,9 @@ public final class FeedConnection {
     }
 
     /** Returns once {@code holdfast.events} has them, after all that was sent before. */
-    void send(Session open, List<ProducerRecord<byte[], byte[]>> events) {
+    void send(Channel open, List<ProducerRecord<byte[], byte[]>> events) {
         try {
-            Broker.sendAll(open.producer, events, open.events.follow(() -> gap = true));
+            KafkaClients.sendAll(open.producer, events, open.events.follow(() -> gap = true));
             if (gap) {
                 throw new KafkaException(Topics.EVENTS + " has lost records.");
             }
@@ -121,53 +127,53 @@ public final class FeedConnection {
     }
 
     public void tick() {
-        Session open = session;
-        if (!broker.mayBeUp() || (open != null && open.failed)) {
+        Channel open = channel;
+        if (!clients.mayBeUp() || (open != null && open.failed)) {
             close();
             return;
         }
         try {
             if (open == null) {
                 open = open();
-                session = open;
+                channel = open;
             } else if (System.nanoTime() - open.lookedAtNanos > LOOK.toNanos() && !isIntact(open)) {
                 close();
                 return;
             }
-            if (open != null && !whole.isDone() && !lineage.isHeld() && makeWhole(open)) {
+            if (open != null && !whole.isDone() && !recoveryState.isHeld() && makeWhole(open)) {
                 refilling = false;
                 whole.complete(Optional.of(open));
             }
         } catch (KafkaException e) {
             close();
-            broker.embedded().ifPresent(embedded -> embedded.failed(Broker.describe(e)));
+            clients.embedded().ifPresent(embedded -> embedded.failed(KafkaClients.describe(e)));
             throw e;
         }
     }
 
     /** Null while a topic is being created. */
-    private @Nullable Session open() {
-        try (Admin admin = broker.admin()) {
-            Optional<TopicKeeper.Found> events = settle(admin, Topics.events(broker.settings()));
-            Optional<TopicKeeper.Found> state = settleState(admin);
+    private @Nullable Channel open() {
+        try (Admin admin = clients.admin()) {
+            Optional<TopicSetup.Found> events = settle(admin, Topics.events(clients.settings()));
+            Optional<TopicSetup.Found> state = settleState(admin);
             if (events.isEmpty() || (state.isEmpty() && !faults.containsKey(Topics.STATE))) {
                 return null;
             }
             compareWithLog();
-            Session open = new Session(broker.producer(), new TopicEnds(events.get()));
+            Channel open = new Channel(clients.producer(), new TopicEnds(events.get()));
             open.state = state.map(TopicEnds::new).orElse(null);
-            broker.embedded().ifPresent(EmbeddedKafka::answered);
+            clients.embedded().ifPresent(EmbeddedKafka::answered);
             return open;
         }
     }
 
-    private boolean isIntact(Session open) {
+    private boolean isIntact(Channel open) {
         open.lookedAtNanos = System.nanoTime();
         TopicEnds state = open.state;
         Map<Integer, Long> ofEvents = open.events.known();
         Map<Integer, Long> ofState = state == null ? Map.of() : state.known();
-        try (Admin admin = broker.admin()) {
-            return settle(admin, Topics.events(broker.settings()))
+        try (Admin admin = clients.admin()) {
+            return settle(admin, Topics.events(clients.settings()))
                             .filter(now -> open.events.advance(ofEvents, now))
                             .isPresent()
                     && settleState(admin)
@@ -177,18 +183,18 @@ public final class FeedConnection {
     }
 
     /** The events go on without the state topic, whether Holdfast has no right to it or its partition is offline. */
-    private Optional<TopicKeeper.Found> settleState(Admin admin) {
+    private Optional<TopicSetup.Found> settleState(Admin admin) {
         try {
-            return settle(admin, Topics.state(broker.settings()));
+            return settle(admin, Topics.state(clients.settings()));
         } catch (KafkaException e) {
-            faults.put(Topics.STATE, Topics.STATE + " is out of reach (" + Broker.describe(e) + ")");
+            faults.put(Topics.STATE, Topics.STATE + " is out of reach (" + KafkaClients.describe(e) + ")");
             return Optional.empty();
         }
     }
 
-    private Optional<TopicKeeper.Found> settle(Admin admin, NewTopic wanted) {
-        Optional<TopicKeeper.Found> found = topics.settle(admin, wanted);
-        List<String> wrong = found.map(TopicKeeper.Found::faults).orElse(List.of());
+    private Optional<TopicSetup.Found> settle(Admin admin, NewTopic wanted) {
+        Optional<TopicSetup.Found> found = topics.settle(admin, wanted);
+        List<String> wrong = found.map(TopicSetup.Found::faults).orElse(List.of());
         String fault = wanted.name() + " has " + String.join(", ", wrong);
         if (wrong.isEmpty()) {
             faults.remove(wanted.name());
@@ -207,19 +213,19 @@ public final class FeedConnection {
                         && !log.holds(
                                 event.path("position").asLong(),
                                 new EventId(event.path("id").asText())))
-                .forEach(event -> lineage.hold(
+                .forEach(event -> recoveryState.hold(
                         Topics.EVENTS + " has events that the log lacks.",
                         event.path("generation").asInt()));
     }
 
     /** The leader refills, and the other servers wait for it. A gap is known only to the server that made it. */
-    private boolean makeWhole(Session open) {
+    private boolean makeWhole(Channel open) {
         boolean everything = gap;
         long sent = refill.sent();
         Map<Integer, Long> ends = open.events.known();
         Map<Integer, Long> reached = everything
                 ? ends.keySet().stream().collect(Collectors.toMap(partition -> partition, partition -> 0L))
-                : Refill.reached(records(), ends, sent == 0 ? Map.of() : lastEvents());
+                : TopicRefill.reached(records(), ends, sent == 0 ? Map.of() : lastEvents());
         boolean done = false;
         gap = false;
         try {
@@ -228,7 +234,7 @@ public final class FeedConnection {
                     LOG.warnf("%s has lost events. They are sent again from the log.", Topics.EVENTS);
                     refilling = true;
                 }
-                boolean mine = (everything || peers.leads()) && !lineage.isHeld();
+                boolean mine = (everything || peers.leads()) && !recoveryState.isHeld();
                 if (mine) {
                     send(open, lacking);
                 }
@@ -244,7 +250,7 @@ public final class FeedConnection {
 
     private Map<Integer, ConsumerRecord<byte[], byte[]>> lastEvents() {
         try {
-            return broker.lastRecords(Topics.EVENTS);
+            return clients.lastRecords(Topics.EVENTS);
         } catch (AuthorizationException e) {
             // The right to write is all that the events need.
             return Map.of();
@@ -252,8 +258,8 @@ public final class FeedConnection {
     }
 
     private void close() {
-        Session open = session;
-        session = null;
+        Channel open = channel;
+        channel = null;
         if (whole.isDone()) {
             whole = new CompletableFuture<>();
         }

@@ -1,8 +1,8 @@
 package dev.holdfast.server.runtime.kafka;
 
-import dev.holdfast.server.log.Batch;
-import dev.holdfast.server.log.Lineage;
 import dev.holdfast.server.log.PositionedMessage;
+import dev.holdfast.server.log.ProcessorBatch;
+import dev.holdfast.server.log.RecoveryState;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -15,19 +15,20 @@ import org.axonframework.messaging.MetaData;
  * has acknowledged all of it, so an outage delays the feed, loses nothing, and holds up no command.
  */
 @Singleton
-public record KafkaFeed(Broker broker, FeedConnection connection, Lineage lineage) implements EventMessageHandler {
+public record KafkaFeed(KafkaClients clients, FeedConnection connection, RecoveryState recoveryState)
+        implements EventMessageHandler {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     @Override
     public Object handle(EventMessage<?> message) {
-        Batch.beforeCommit("events", message.getMetaData(), this::publish);
+        ProcessorBatch.beforeCommit("events", message.getMetaData(), this::publish);
         return true;
     }
 
     private void publish(List<MetaData> events) {
         requireNoHold();
-        FeedConnection.Session open =
-                connection.await(PATIENCE).orElseThrow(() -> new NotYet(broker.settings() + " is unavailable."));
+        FeedConnection.Channel open =
+                connection.await(PATIENCE).orElseThrow(() -> new NotYet(clients.settings() + " is unavailable."));
         requireNoHold();
         CloudEvents records = connection.records();
         connection.send(
@@ -42,7 +43,7 @@ public record KafkaFeed(Broker broker, FeedConnection connection, Lineage lineag
     }
 
     private void requireNoHold() {
-        if (lineage.isHeld()) {
+        if (recoveryState.isHeld()) {
             throw new NotYet("Nothing is published until the pending recovery has been confirmed.");
         }
     }

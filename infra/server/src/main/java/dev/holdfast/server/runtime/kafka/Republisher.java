@@ -28,32 +28,33 @@ import org.jspecify.annotations.Nullable;
  * repeated, or follows one that was cut short, sends nothing twice.
  */
 @Singleton
-public record Republisher(Broker broker, FeedConnection feed, TopicKeeper topics, EventLog log, Sequencer sequencer) {
+public record Republisher(
+        KafkaClients clients, FeedConnection feed, TopicSetup topics, EventLog log, Sequencer sequencer) {
     private static final int PAGE = 1_000;
     private static final int PAGES_PER_CALL = 20;
     private static final int MAX_PARTITIONS = 1_000;
     private static final Pattern TOPIC = Pattern.compile("(?!__|\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
 
     public synchronized Republished republish(String topic, @Nullable Integer partitions, long after) {
-        int count = Objects.requireNonNullElse(partitions, broker.settings().partitions());
+        int count = Objects.requireNonNullElse(partitions, clients.settings().partitions());
         check(topic, count, after);
         try {
-            requireKeeping(Topics.history(broker.settings(), topic, count, 0));
-            Producer<byte[], byte[]> producer = broker.producer();
+            requireKeeping(Topics.history(clients.settings(), topic, count, 0));
+            Producer<byte[], byte[]> producer = clients.producer();
             try {
                 return copy(producer, topic, after);
             } finally {
                 producer.close(Duration.ZERO);
             }
         } catch (KafkaException e) {
-            throw broker.refusal(e, "Repeat the request when that is mended. It goes on where it stopped.");
+            throw clients.refusal(e, "Repeat the request when that is mended. It goes on where it stopped.");
         }
     }
 
     private void requireKeeping(NewTopic wanted) {
-        try (Admin admin = broker.admin()) {
+        try (Admin admin = clients.admin()) {
             List<String> faults =
-                    topics.settle(admin, wanted).map(TopicKeeper.Found::faults).orElse(List.of());
+                    topics.settle(admin, wanted).map(TopicSetup.Found::faults).orElse(List.of());
             if (!faults.isEmpty()) {
                 throw inUse("The topic " + wanted.name() + " has " + String.join(", ", faults) + ".");
             }
@@ -79,7 +80,7 @@ public record Republisher(Broker broker, FeedConnection feed, TopicKeeper topics
                 }
                 position = event.position();
             }
-            Broker.sendAll(producer, lacking);
+            KafkaClients.sendAll(producer, lacking);
             sent += lacking.size();
         }
         return new Republished(topic, sent, position, Math.max(head, position));
@@ -88,7 +89,7 @@ public record Republisher(Broker broker, FeedConnection feed, TopicKeeper topics
     /** The last position on each partition. */
     private Map<Integer, Long> reached(String topic, CloudEvents records) {
         Map<Integer, Long> reached = new HashMap<>();
-        broker.lastRecords(topic)
+        clients.lastRecords(topic)
                 .forEach((partition, record) -> reached.put(
                         partition,
                         records.own(record)

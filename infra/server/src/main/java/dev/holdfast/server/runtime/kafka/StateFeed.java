@@ -9,7 +9,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
@@ -45,30 +45,36 @@ public final class StateFeed {
     private static final Duration SECOND_LOOK = Duration.ofSeconds(10);
 
     /** The topic as far as this cluster has written it, with a digest of each key's state. */
-    private record Session(
-            FeedConnection.Session connection,
+    private record TopicState(
+            FeedConnection.Channel connection,
             Producer<byte[], byte[]> producer,
             CloudEvents records,
             Map<String, String> digests) {}
 
-    private final Broker broker;
+    private final KafkaClients clients;
     private final FeedConnection events;
     private final ViewReader views;
     private final Sql sql;
-    private final Lineage lineage;
+    private final RecoveryState recoveryState;
     private final Peers peers;
-    private @Nullable Session session;
-    private List<String> runs = List.of();
+    private @Nullable TopicState topic;
+    private List<String> instances = List.of();
     private @Nullable Long secondLookAtNanos;
     private long position;
 
     /** As the volumes on the topic have them. A node's silence changes their health without an event of theirs. */
     private UnreachableNodes unreachable = UnreachableNodes.NONE;
 
-    StateFeed(Broker broker, FeedConnection events, ViewReader views, Sql sql, Lineage lineage, Peers peers) {
+    StateFeed(
+            KafkaClients clients,
+            FeedConnection events,
+            ViewReader views,
+            Sql sql,
+            RecoveryState recoveryState,
+            Peers peers) {
         this.peers = peers;
-        this.lineage = lineage;
-        this.broker = broker;
+        this.recoveryState = recoveryState;
+        this.clients = clients;
         this.events = events;
         this.views = views;
         this.sql = sql;
@@ -80,15 +86,15 @@ public final class StateFeed {
     }
 
     public void tick() {
-        FeedConnection.Session connection = events.current().orElse(null);
+        FeedConnection.Channel connection = events.current().orElse(null);
         if (!peers.leads() || mayHaveBeenOverwritten()) {
             disconnect();
         }
-        if (!peers.leads() || connection == null || lineage.isHeld()) {
+        if (!peers.leads() || connection == null || recoveryState.isHeld()) {
             return;
         }
         try {
-            Session current = session;
+            TopicState current = topic;
             if (current == null
                     || !current.connection().equals(connection)
                     || !current.records().equals(events.records())) {
@@ -103,12 +109,12 @@ public final class StateFeed {
         }
     }
 
-    /** Only the leader publishes. But one that was frozen may send old states as it thaws and comes back on the roll. */
+    /** Only the leader publishes. But one that was frozen may send old states as it thaws and is listed again. */
     private boolean mayHaveBeenOverwritten() {
-        List<String> before = runs;
-        runs = peers.runs();
+        List<String> before = instances;
+        instances = peers.instances();
         Long due = secondLookAtNanos;
-        if (!peers.isAlone() && !before.containsAll(runs)) {
+        if (!peers.isAlone() && !before.containsAll(instances)) {
             secondLookAtNanos = System.nanoTime() + SECOND_LOOK.toNanos();
             return true;
         }
@@ -119,10 +125,10 @@ public final class StateFeed {
         return false;
     }
 
-    private void compareAll(FeedConnection.Session connection) {
+    private void compareAll(FeedConnection.Channel connection) {
         CloudEvents records = events.records();
         Map<String, String> digests = new HashMap<>();
-        broker.readAll(Topics.STATE, record -> {
+        clients.readAll(Topics.STATE, record -> {
             if (record.key() != null) {
                 digests.compute(
                         new String(record.key(), UTF_8),
@@ -131,21 +137,21 @@ public final class StateFeed {
                                 .orElse(null));
             }
         });
-        Session fresh = new Session(connection, broker.producer(), records, digests);
-        session = fresh;
+        TopicState fresh = new TopicState(connection, clients.producer(), records, digests);
+        topic = fresh;
         long reached = views.read(Views::position);
         List<NodeView> nodes = views.peek(Views::nodes);
         unreachable = UnreachableNodes.among(nodes);
-        List<Status> all = new ArrayList<>(statusOf(nodes));
+        List<StateEntry> all = new ArrayList<>(entriesOf(nodes));
         for (List<VolumeView> page = volumesAfter("");
                 !page.isEmpty();
                 page = volumesAfter(page.get(page.size() - 1).name().value())) {
-            page.forEach(volume -> all.add(Status.of(volume, unreachable)));
+            page.forEach(volume -> all.add(StateEntry.of(volume, unreachable)));
         }
         publish(fresh, reached, all, digests.keySet());
     }
 
-    private void follow(Session current) {
+    private void follow(TopicState current) {
         long reached = views.peek(Views::position);
         if (reached <= position) {
             return;
@@ -163,11 +169,11 @@ public final class StateFeed {
                 .forEach(volume -> changed.put(volume.id(), volume));
         views.peek(now -> now.volumesTouching(unreachable.changedFrom(before)))
                 .forEach(volume -> changed.put(volume.id(), volume));
-        List<Status> present = Stream.concat(
-                        statusOf(nodes).stream(),
+        List<StateEntry> present = Stream.concat(
+                        entriesOf(nodes).stream(),
                         changed.values().stream()
                                 .filter(VolumeView::exists)
-                                .map(volume -> Status.of(volume, unreachable)))
+                                .map(volume -> StateEntry.of(volume, unreachable)))
                 .toList();
         Set<String> looked = new HashSet<>(volumes);
         current.digests().keySet().stream()
@@ -177,22 +183,22 @@ public final class StateFeed {
     }
 
     /** Whichever of {@code looked} is on the topic and not {@code present} is gone. */
-    private void publish(Session current, long reached, List<Status> present, Set<String> looked) {
+    private void publish(TopicState current, long reached, List<StateEntry> present, Set<String> looked) {
         Set<String> gone = new TreeSet<>(looked);
-        present.forEach(status -> gone.remove(status.id()));
+        present.forEach(entry -> gone.remove(entry.id()));
         List<ProducerRecord<byte[], byte[]>> changes = new ArrayList<>();
         for (String id : gone) {
             if (current.digests().remove(id) != null) {
                 changes.add(CloudEvents.tombstone(id));
             }
         }
-        for (Status status : present) {
-            String digest = digest(current.records().generation(), status.data());
-            if (!digest.equals(current.digests().put(status.id(), digest))) {
-                changes.add(current.records().state(status, reached, Instant.now()));
+        for (StateEntry entry : present) {
+            String digest = digest(current.records().generation(), entry.data());
+            if (!digest.equals(current.digests().put(entry.id(), digest))) {
+                changes.add(current.records().state(entry, reached, Instant.now()));
             }
         }
-        Broker.sendAll(current.producer(), changes);
+        KafkaClients.sendAll(current.producer(), changes);
         position = reached;
         peers.publishedState(reached);
     }
@@ -201,9 +207,9 @@ public final class StateFeed {
         return views.peek(now -> now.volumes(name, PAGE));
     }
 
-    private List<Status> statusOf(List<NodeView> nodes) {
+    private List<StateEntry> entriesOf(List<NodeView> nodes) {
         ClusterState cluster = views.peek(Views::cluster).orElseThrow().state();
-        return nodes.stream().map(node -> Status.of(cluster, node)).toList();
+        return nodes.stream().map(node -> StateEntry.of(cluster, node)).toList();
     }
 
     private static String digest(int generation, Object data) {
@@ -211,8 +217,8 @@ public final class StateFeed {
     }
 
     private void disconnect() {
-        Session old = session;
-        session = null;
+        TopicState old = topic;
+        topic = null;
         if (old != null) {
             old.producer().close(Duration.ZERO);
         }

@@ -10,7 +10,7 @@ final class TopicEnds {
     private final Uuid id;
     private final Map<Integer, Long> ends;
 
-    TopicEnds(TopicKeeper.Found found) {
+    TopicEnds(TopicSetup.Found found) {
         id = found.id();
         ends = new ConcurrentHashMap<>(found.ends());
     }
@@ -21,7 +21,7 @@ final class TopicEnds {
     }
 
     /** False if the topic is another one, or is shorter than was known. */
-    boolean advance(Map<Integer, Long> known, TopicKeeper.Found now) {
+    boolean advance(Map<Integer, Long> known, TopicSetup.Found now) {
         now.ends().forEach((partition, end) -> ends.merge(partition, end, Math::max));
         return now.id().equals(id)
                 && known.entrySet().stream()

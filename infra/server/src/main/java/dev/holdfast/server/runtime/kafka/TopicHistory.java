@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * before. So they are sorted in a table, and the log is the unbroken run from position 1 in the latest generation.
  */
 @Singleton
-public record TopicHistory(Broker broker, Sql sql) {
+public record TopicHistory(KafkaClients clients, Sql sql) {
     private static final int PAGE = 1_000;
 
     @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
@@ -39,9 +39,9 @@ public record TopicHistory(Broker broker, Sql sql) {
         List<Row> page = new ArrayList<>();
         forget();
         try {
-            broker.awaitStart();
-            if (broker.has(topic)) {
-                broker.readAll(
+            clients.awaitStart();
+            if (clients.has(topic)) {
+                clients.readAll(
                         topic,
                         record -> records.own(record)
                                 .filter(event -> event.has("aggregateseq"))
@@ -58,7 +58,7 @@ public record TopicHistory(Broker broker, Sql sql) {
                                 }));
             }
         } catch (KafkaException e) {
-            throw broker.refusal(e, "Try again when that is mended, or recover from an export or the disks.");
+            throw clients.refusal(e, "Try again when that is mended, or recover from an export or the disks.");
         }
         stage(page);
         if (!sql.exists("select 1 from recovery_records where position = 1")) {

@@ -20,8 +20,8 @@ import dev.holdfast.commands.volume.Difference.StrayProcesses;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.view.InventoryComparison;
-import dev.holdfast.server.peers.Hearsay;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.peers.SharedHeartbeats;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.views.ChangedVolumes;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
@@ -59,16 +59,16 @@ public final class Inventories {
     record Digest(List<Inventory.DiskUsage> disks, List<Difference> sighted, List<NodeInfo.DifferenceInfo> shown) {}
 
     private final ViewReader views;
-    private final Commands commands;
+    private final CommandSender commands;
     private final ChangedVolumes changes;
     private final Map<NodeId, Report> reports = new ConcurrentHashMap<>();
 
     private final Map<NodeId, Digest> digests = new ConcurrentHashMap<>();
     private final BiConsumer<NodeId, Digest> others;
 
-    Inventories(ViewReader views, Commands commands, Hearsay hearsay, ChangedVolumes changes) {
+    Inventories(ViewReader views, CommandSender commands, SharedHeartbeats sharedHeartbeats, ChangedVolumes changes) {
         this.changes = changes;
-        this.others = hearsay.on("inventory", Digest.class, this::takenElsewhere);
+        this.others = sharedHeartbeats.on("inventory", Digest.class, this::takenElsewhere);
         this.views = views;
         this.commands = commands;
     }

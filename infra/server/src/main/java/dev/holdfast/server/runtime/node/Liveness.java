@@ -6,9 +6,9 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
-import dev.holdfast.server.peers.Hearsay;
 import dev.holdfast.server.peers.Peers;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.peers.SharedHeartbeats;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.support.Waiters;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
@@ -37,7 +37,7 @@ public final class Liveness {
     private static final int SILENT_TICKS = 10;
     private static final Duration STALL = Duration.ofSeconds(3);
 
-    private final Commands commands;
+    private final CommandSender commands;
     private final ViewReader views;
     private final Map<NodeId, Long> heardAt = new ConcurrentHashMap<>();
     private final Map<NodeId, Boolean> recorded = new ConcurrentHashMap<>();
@@ -49,14 +49,14 @@ public final class Liveness {
     private volatile long lastTickNanos = System.nanoTime();
 
     private final Peers peers;
-    private final Hearsay hearsay;
+    private final SharedHeartbeats sharedHeartbeats;
     private final BiConsumer<NodeId, Boolean> others;
     private volatile long departures;
 
-    Liveness(Commands commands, ViewReader views, Peers peers, Hearsay hearsay) {
+    Liveness(CommandSender commands, ViewReader views, Peers peers, SharedHeartbeats sharedHeartbeats) {
         this.peers = peers;
-        this.hearsay = hearsay;
-        this.others = hearsay.on("alive", Boolean.class, (node, unused) -> {
+        this.sharedHeartbeats = sharedHeartbeats;
+        this.others = sharedHeartbeats.on("alive", Boolean.class, (node, unused) -> {
             note(node);
             recorded.putIfAbsent(node, false);
         });
@@ -105,7 +105,7 @@ public final class Liveness {
 
     public void tick() {
         List<NodeView> nodes = views.peek(Views::nodes);
-        hearsay.exchange();
+        sharedHeartbeats.exchange();
         long departed = peers.departures();
         if (isStalled()) {
             listeningSince = ticks.get();

@@ -5,7 +5,7 @@ import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.node.NodeReport;
-import dev.holdfast.server.peers.Hearsay;
+import dev.holdfast.server.peers.SharedHeartbeats;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.List;
@@ -21,16 +21,16 @@ public final class Measurements {
 
     private final Map<NodeId, NodeReport> reports = new ConcurrentHashMap<>();
 
-    private final BiConsumer<NodeId, AgentProtocol.Heartbeat> sharedHeartbeats;
-    private final BiConsumer<NodeId, NodeReport> sharedReports;
+    private final BiConsumer<NodeId, AgentProtocol.Heartbeat> shareHeartbeat;
+    private final BiConsumer<NodeId, NodeReport> shareReport;
 
-    Measurements(Hearsay hearsay) {
-        sharedHeartbeats = hearsay.on("heartbeat", AgentProtocol.Heartbeat.class, latest::put);
-        sharedReports = hearsay.on("report", NodeReport.class, reports::put);
+    Measurements(SharedHeartbeats sharedHeartbeats) {
+        shareHeartbeat = sharedHeartbeats.on("heartbeat", AgentProtocol.Heartbeat.class, latest::put);
+        shareReport = sharedHeartbeats.on("report", NodeReport.class, reports::put);
     }
 
     public void put(NodeId node, NodeReport report) {
-        sharedReports.accept(node, report);
+        shareReport.accept(node, report);
         reports.put(node, report);
     }
 
@@ -40,7 +40,7 @@ public final class Measurements {
 
     public void put(NodeId node, AgentProtocol.Heartbeat heartbeat) {
         latest.put(node, heartbeat);
-        sharedHeartbeats.accept(node, heartbeat);
+        shareHeartbeat.accept(node, heartbeat);
     }
 
     /** What each node last said of its own copy for the operation. */

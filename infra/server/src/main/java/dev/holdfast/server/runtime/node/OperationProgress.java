@@ -9,7 +9,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.server.support.Recent;
+import dev.holdfast.server.support.LruCache;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
@@ -32,7 +32,7 @@ public final class OperationProgress {
     private final ViewReader views;
 
     /** A copy is not measured just before and after it runs, and a client's writes can add to what it has left. */
-    private final Recent<OperationId, Progress> shown = new Recent<>(REMEMBERED);
+    private final LruCache<OperationId, Progress> shown = new LruCache<>(REMEMBERED);
 
     OperationProgress(Measurements measurements, ViewReader views) {
         this.measurements = measurements;

@@ -7,7 +7,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.request.ReclaimOffer;
-import dev.holdfast.server.peers.Hearsay;
+import dev.holdfast.server.peers.SharedHeartbeats;
 import dev.holdfast.server.runtime.auth.Credentials;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
@@ -34,11 +34,11 @@ public final class Reclaims {
     private final Map<NodeId, Heard> offers = new ConcurrentHashMap<>();
     private final BiConsumer<NodeId, ReclaimOffer> others;
 
-    Reclaims(ViewReader views, Credentials credentials, Liveness liveness, Hearsay hearsay) {
+    Reclaims(ViewReader views, Credentials credentials, Liveness liveness, SharedHeartbeats sharedHeartbeats) {
         this.views = views;
         this.credentials = credentials;
         this.liveness = liveness;
-        this.others = hearsay.on("reclaim", ReclaimOffer.class, this::hear);
+        this.others = sharedHeartbeats.on("reclaim", ReclaimOffer.class, this::hear);
     }
 
     public Optional<ReclaimOffer> offerFor(NodeId node) {

@@ -5,7 +5,7 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
-import dev.holdfast.server.peers.Hearsay;
+import dev.holdfast.server.peers.SharedHeartbeats;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
@@ -44,11 +44,11 @@ public final class RunningAgents {
     private final Map<NodeId, Duplicate> refused = new ConcurrentHashMap<>();
     private final BiConsumer<NodeId, Duplicate> others;
 
-    RunningAgents(Sql sql, ViewReader views, Liveness liveness, Hearsay hearsay) {
+    RunningAgents(Sql sql, ViewReader views, Liveness liveness, SharedHeartbeats sharedHeartbeats) {
         this.sql = sql;
         this.views = views;
         this.liveness = liveness;
-        this.others = hearsay.on("duplicate", Duplicate.class, refused::put);
+        this.others = sharedHeartbeats.on("duplicate", Duplicate.class, refused::put);
     }
 
     /** Returns if {@code instance} now runs as the node, in place of {@code recorded}. */

@@ -8,13 +8,13 @@ import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.axon.OperationSaga;
 import dev.holdfast.sagas.axon.SagaRuntime;
 import dev.holdfast.server.log.EventLog;
+import dev.holdfast.server.log.EventTail;
 import dev.holdfast.server.log.LogEnd;
 import dev.holdfast.server.log.LogSource;
 import dev.holdfast.server.log.PositionedMessage;
-import dev.holdfast.server.log.Tail;
 import dev.holdfast.server.runtime.kafka.KafkaFeed;
-import dev.holdfast.server.runtime.saga.SagaRunner;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.runtime.saga.VolumeSagaRunner;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Transactions;
 import dev.holdfast.server.views.ViewReader;
@@ -41,16 +41,16 @@ import org.axonframework.serialization.Serializer;
 @Singleton
 public record Processors(
         EventLog log,
-        Tail tail,
+        EventTail tail,
         ViewReader reader,
         ViewHandler views,
         OrderHandler orders,
-        SagaRunner sagas,
+        VolumeSagaRunner sagas,
         KafkaFeed feed,
         Transactions transactions,
         DataSource database,
         Sql sql,
-        Launch launch,
+        LaunchSettings launch,
         LogEnd end) {
     private static final String VIEWS = "views";
     private static final String ORDERS = "orders";
@@ -70,9 +70,9 @@ public record Processors(
                 .registerComponent(SagaRuntime.class, unused -> sagas);
         register(configurer
                 .eventProcessing()
-                .registerTokenStore(unused ->
-                        new FencedTokens(database, serializer, sql, launch.run().id(), end))
-                .registerSagaStore(unused -> new BatchedSagas(sql, serializer)));
+                .registerTokenStore(unused -> new FencedTokenStore(
+                        database, serializer, sql, launch.instance().id(), end))
+                .registerSagaStore(unused -> new BatchedSagaStore(sql, serializer)));
         return configurer.start()::shutdown;
     }
 

@@ -17,11 +17,11 @@ import dev.holdfast.sagas.recovery.HistoryState;
 import dev.holdfast.sagas.recovery.NodeRecords;
 import dev.holdfast.sagas.recovery.RecoveryCommands;
 import dev.holdfast.sagas.recovery.RecoveryDecision;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.Peers;
-import dev.holdfast.server.runtime.command.Commands;
-import dev.holdfast.server.runtime.processor.Lags;
+import dev.holdfast.server.runtime.command.CommandSender;
+import dev.holdfast.server.runtime.processor.ProcessorLags;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
@@ -54,41 +54,41 @@ public final class Recovery {
     public record Choice(
             @Nullable HistorySource from, @Nullable String topic, Set<NodeName> without) {}
 
-    private record Planned(RecoveryDecision decision, RecoveryPlan shown, Histories.Source source) {}
+    private record Planned(RecoveryDecision decision, RecoveryPlan shown, HistorySources.Source source) {}
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    private final Lineage lineage;
-    private final Latecomers latecomers;
-    private final Witness witness;
-    private final Surveys surveys;
-    private final Histories histories;
-    private final Commands commands;
+    private final RecoveryState recoveryState;
+    private final NodeLogCheck logCheck;
+    private final LastEventFile lastEvent;
+    private final NodeSurveys surveys;
+    private final HistorySources sources;
+    private final CommandSender commands;
     private final Sequencer sequencer;
-    private final Lags lags;
+    private final ProcessorLags lags;
     private final ViewReader views;
     private final Sql sql;
     private final Peers peers;
     private final AtomicReference<Runnable> start = new AtomicReference<>(() -> {});
 
     Recovery(
-            Lineage lineage,
-            Latecomers latecomers,
-            Witness witness,
-            Surveys surveys,
-            Histories histories,
-            Commands commands,
+            RecoveryState recoveryState,
+            NodeLogCheck logCheck,
+            LastEventFile lastEvent,
+            NodeSurveys surveys,
+            HistorySources sources,
+            CommandSender commands,
             Sequencer sequencer,
-            Lags lags,
+            ProcessorLags lags,
             ViewReader views,
             Sql sql,
             Peers peers) {
         this.peers = peers;
-        this.lineage = lineage;
-        this.latecomers = latecomers;
-        this.witness = witness;
+        this.recoveryState = recoveryState;
+        this.logCheck = logCheck;
+        this.lastEvent = lastEvent;
         this.surveys = surveys;
-        this.histories = histories;
+        this.sources = sources;
         this.commands = commands;
         this.sequencer = sequencer;
         this.lags = lags;
@@ -98,8 +98,8 @@ public final class Recovery {
 
     /** Runs {@code controlPlane} now, or else once a recovery has given the empty database a history. */
     public synchronized void startWhenPossible(Runnable controlPlane) {
-        witness.check();
-        if (lineage.isHeld() && lineage.cluster().isEmpty()) {
+        lastEvent.check();
+        if (recoveryState.isHeld() && recoveryState.cluster().isEmpty()) {
             start.set(controlPlane);
         } else {
             controlPlane.run();
@@ -108,12 +108,12 @@ public final class Recovery {
 
     /** Takes over a hold that another server has set, and the end of one that it has lifted. */
     public void follow() {
-        Optional<Lineage.Latest> before = lineage.latest();
-        lineage.refresh();
-        if (!lineage.latest().equals(before)) {
-            latecomers.forget();
+        Optional<RecoveryState.Latest> before = recoveryState.latest();
+        recoveryState.refresh();
+        if (!recoveryState.latest().equals(before)) {
+            logCheck.forget();
         }
-        if (!lineage.isHeld() && lineage.cluster().isPresent()) {
+        if (!recoveryState.isHeld() && recoveryState.cluster().isPresent()) {
             startIfDeferred();
         }
     }
@@ -134,8 +134,8 @@ public final class Recovery {
             Consumer<ClusterId> check,
             Origin origin,
             @Nullable String note) {
-        Optional<Lineage.Latest> done =
-                lineage.latest().filter(latest -> latest.event().planId().equals(planId));
+        Optional<RecoveryState.Latest> done =
+                recoveryState.latest().filter(latest -> latest.event().planId().equals(planId));
         if (done.isPresent()) {
             return done.get().operation();
         }
@@ -143,36 +143,37 @@ public final class Recovery {
         RecoveryPlan plan = planned.shown();
         require(plan, planId, acceptLoss);
         check.accept(requireNonNull(plan.clusterId()));
-        boolean wasRunning = !lineage.isHeld();
-        lineage.hold(requireNonNull(plan.reason()), lineage.generation());
+        boolean wasRunning = !recoveryState.isHeld();
+        recoveryState.hold(requireNonNull(plan.reason()), recoveryState.generation());
         if (plan.from() != HistorySource.LOG) {
-            histories.restore(planned.source());
-            lineage.load();
+            sources.restore(planned.source());
+            recoveryState.load();
             startIfDeferred();
         }
         awaitReaders();
         // What ran until the hold may have moved a volume on, and the log is right about that.
         Planned last = wasRunning ? planned(choice) : planned;
         require(last.shown(), last.shown().id(), acceptLoss);
-        OperationId operation = lineage.recover(() -> adopt(new RecoveryCommands(last.decision()), plan, origin, note));
-        latecomers.forget();
-        witness.save();
-        histories.tidy();
+        OperationId operation =
+                recoveryState.recover(() -> adopt(new RecoveryCommands(last.decision()), plan, origin, note));
+        logCheck.forget();
+        lastEvent.save();
+        sources.tidy();
         return operation;
     }
 
     private Planned planned(Choice choice) {
         HistorySource from = Objects.requireNonNullElse(
-                choice.from(), lineage.cluster().isPresent() ? HistorySource.LOG : HistorySource.DISKS);
-        String reason = latecomers.reason().orElse(null);
+                choice.from(), recoveryState.cluster().isPresent() ? HistorySource.LOG : HistorySource.DISKS);
+        String reason = logCheck.reason().orElse(null);
         if (reason == null && from == HistorySource.LOG) {
             RecoveryPlan nothing = new RecoveryPlan(
                     "none",
                     null,
-                    lineage.cluster().orElse(null),
+                    recoveryState.cluster().orElse(null),
                     from,
                     sequencer.catchUp(),
-                    lineage.generation(),
+                    recoveryState.generation(),
                     List.of(),
                     List.of(),
                     null,
@@ -186,20 +187,22 @@ public final class Recovery {
         if (!peers.isAlone()) {
             throw RefusalCode.RECOVERY_BLOCKED
                     .because(
-                            peers.runs().size() + " servers are running, and a recovery has to hear every node at one.",
+                            peers.instances().size()
+                                    + " servers are running, and a recovery has to hear every node at one.",
                             "Stop all servers but one, recover, and start the others again.")
                     .exception();
         }
         List<NodeRecords> reports = surveys.take();
-        Optional<ClusterId> cluster = witness.cluster()
+        Optional<ClusterId> cluster = lastEvent
+                .cluster()
                 .or(() -> reports.stream().map(NodeRecords::clusterId).findFirst());
-        Histories.Source source = histories.open(from, choice.topic(), cluster);
+        HistorySources.Source source = sources.open(from, choice.topic(), cluster);
         HistoryState history =
                 new HistoryState(reports.stream().flatMap(NodeRecords::eventIds).collect(Collectors.toSet()));
         sequencer.catchUp();
         int seen = Math.max(
                 source.read(entry -> history.add(entry.decode())),
-                lineage.held().map(Lineage.Hold::generation).orElse(1));
+                recoveryState.held().map(RecoveryState.Hold::generation).orElse(1));
         RecoveryDecision decision = RecoveryDecision.of(history, reports, choice.without(), seen, Instant.now());
         return new Planned(decision, RecoveryPlans.of(decision, reason, from), source);
     }
@@ -235,11 +238,11 @@ public final class Recovery {
     private OperationId adopt(RecoveryCommands steps, RecoveryPlan plan, Origin origin, @Nullable String note) {
         long end = sequencer.catchUp();
         for (Command command : steps.preparations()) {
-            commands.atomically(() -> commands.require(command, origin, note));
+            commands.inOwnBatch(() -> commands.require(command, origin, note));
         }
-        Reply reply = commands.atomically(() -> {
+        Reply reply = commands.inOwnBatch(() -> {
             sql.update("delete from parked_events");
-            lineage.release();
+            recoveryState.release();
             steps.decision()
                     .membership()
                     .outline()

@@ -11,10 +11,10 @@ import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.server.runtime.command.Commands;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.node.Measurements;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
 import jakarta.inject.Singleton;
@@ -49,8 +49,8 @@ public final class Deadlines {
     Deadlines(
             DataSource database,
             Sql sql,
-            Commands commands,
-            Launch launch,
+            CommandSender commands,
+            LaunchSettings launch,
             Liveness liveness,
             Measurements measurements) {
         this.sql = sql;
@@ -71,7 +71,7 @@ public final class Deadlines {
         scheduler = Scheduler.create(database, task)
                 .tableName("deadlines")
                 .schedulerName(new com.github.kagkarlsson.scheduler.SchedulerName.Fixed(
-                        launch.run().id()))
+                        launch.instance().id()))
                 .serializer(new JsonSerializer())
                 .threads(2)
                 .pollingInterval(Duration.ofSeconds(1))

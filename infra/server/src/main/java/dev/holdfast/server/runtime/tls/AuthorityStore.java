@@ -3,7 +3,7 @@ package dev.holdfast.server.runtime.tls;
 import dev.holdfast.host.file.DurableFile;
 import dev.holdfast.host.tls.Certificates;
 import dev.holdfast.host.tls.Pin;
-import dev.holdfast.server.settings.Launch;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.jboss.logging.Logger;
  * a database that was lost gets it back.
  */
 @Singleton
-public record AuthorityStore(Sql sql, Launch launch) {
+public record AuthorityStore(Sql sql, LaunchSettings launch) {
     private static final Logger LOG = Logger.getLogger(AuthorityStore.class);
 
     /** Empty until a server has needed an authority. */

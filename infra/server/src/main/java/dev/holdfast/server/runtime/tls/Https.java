@@ -1,6 +1,6 @@
 package dev.holdfast.server.runtime.tls;
 
-import dev.holdfast.server.settings.ServerRun;
+import dev.holdfast.server.settings.ServerInstance;
 import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
@@ -19,10 +19,10 @@ import org.jboss.logging.Logger;
 final class Https implements HttpServerOptionsCustomizer {
     private static final Logger LOG = Logger.getLogger(Https.class);
 
-    private final Security security;
+    private final SecuritySettings security;
     private final AuthorityStore store;
 
-    Https(Security security, AuthorityStore store) {
+    Https(SecuritySettings security, AuthorityStore store) {
         this.security = security;
         this.store = store;
     }
@@ -58,8 +58,8 @@ final class Https implements HttpServerOptionsCustomizer {
         } catch (IOException e) {
             LOG.warnf("The certificate may lack this machine's names. Give them with --tls-name. %s", e);
         }
-        names.add(ServerRun.hostName());
-        names.removeIf(name -> !Security.isName(name));
+        names.add(ServerInstance.hostName());
+        names.removeIf(name -> !SecuritySettings.isName(name));
         return names;
     }
 }

@@ -11,7 +11,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.server.log.Lineage;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.log.request.RequestLog;
 import dev.holdfast.server.runtime.auth.Credentials;
 import dev.holdfast.server.runtime.auth.Role;
@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Issues, lists and revokes tokens. A change and its event are one transaction. */
 @Singleton
-public record Tokens(Sql sql, Transactions transactions, RequestLog log, Lineage lineage, AuthorityStore authority) {
+public record Tokens(
+        Sql sql, Transactions transactions, RequestLog log, RecoveryState recoveryState, AuthorityStore authority) {
     static final int MAX_TOKENS = 10_000;
 
     /** Join tokens and the servers' own are named after their IDs. */
@@ -129,7 +130,7 @@ public record Tokens(Sql sql, Transactions transactions, RequestLog log, Lineage
                         .exception();
             }
             // A recovery needs join tokens, and a log that stays as it found it.
-            if (!lineage.isHeld()) {
+            if (!recoveryState.isHeld()) {
                 log.append(by, name, new TokenIssued(name, spelled, expiry, note));
             }
             return new IssuedToken(name, spelled, expiry, token);

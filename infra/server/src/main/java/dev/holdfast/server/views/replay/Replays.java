@@ -84,18 +84,18 @@ public final class Replays {
     }
 
     public JobReport run(List<ViewTable> tables, Consumer<JobReport> listener) {
-        Job job = new Job(listener);
-        try (Session session = new Session(database)) {
-            job.awaitTurn(session);
-            try (ShadowTables shadow = new ShadowTables(session, true)) {
-                FreshViews fresh =
-                        new FreshViews(session, log, new BatchProjector(shadow, documents), LogEntry::decode);
-                long last = fresh.live().highest();
+        JobProgress job = new JobProgress(listener);
+        try (ReplayConnection connection = new ReplayConnection(database)) {
+            job.awaitLock(connection);
+            try (ShadowTables shadow = new ShadowTables(connection, true)) {
+                ViewReplay replay =
+                        new ViewReplay(connection, log, new BatchProjector(shadow, documents), LogEntry::decode);
+                long last = replay.live().highest();
                 job.report(Phase.REPLAYING, 0, last);
-                fresh.advance(fresh.live(), position -> job.report(Phase.REPLAYING, Math.min(position, last), last));
+                replay.advance(replay.live(), position -> job.report(Phase.REPLAYING, Math.min(position, last), last));
                 tables.forEach(table -> shadow.index(table, () -> job.report(Phase.INDEXING, last, last)));
-                swap(tables, session, shadow, fresh, job);
-                long position = fresh.reached().highest();
+                swap(tables, connection, shadow, replay, job);
+                long position = replay.reached().highest();
                 LOG.infof(
                         "Rebuilt the views %s from %d events.",
                         tables.stream().map(ViewTable::view).toList(), position);
@@ -118,17 +118,22 @@ public final class Replays {
         }
     }
 
-    private static void swap(List<ViewTable> tables, Session session, ShadowTables shadow, FreshViews fresh, Job job) {
+    private static void swap(
+            List<ViewTable> tables,
+            ReplayConnection connection,
+            ShadowTables shadow,
+            ViewReplay replay,
+            JobProgress job) {
         for (int attempt = 0; attempt < SWAP_ATTEMPTS; attempt++) {
-            FreshViews.Positions goal = fresh.live();
-            job.report(Phase.SWITCHING, fresh.reached().highest(), goal.highest());
-            fresh.advance(goal, position -> job.report(Phase.SWITCHING, position, goal.highest()));
-            boolean swapped = session.transaction(BRIEF_LOCKS, () -> {
-                if (!tryLock(session)) {
+            ViewReplay.Positions goal = replay.live();
+            job.report(Phase.SWITCHING, replay.reached().highest(), goal.highest());
+            replay.advance(goal, position -> job.report(Phase.SWITCHING, position, goal.highest()));
+            boolean swapped = connection.transaction(BRIEF_LOCKS, () -> {
+                if (!tryLock(connection)) {
                     return false;
                 }
-                session.execute("set local lock_timeout = 0");
-                fresh.advance(fresh.live(), position -> {});
+                connection.execute("set local lock_timeout = 0");
+                replay.advance(replay.live(), position -> {});
                 tables.forEach(shadow::promote);
                 return true;
             });
@@ -145,15 +150,15 @@ public final class Replays {
     }
 
     /** All of them, even those that stay: a batch that has touched any must not commit behind the replay's back. */
-    private static boolean tryLock(Session session) {
-        session.execute("savepoint locking");
+    private static boolean tryLock(ReplayConnection connection) {
+        connection.execute("savepoint locking");
         try {
-            session.execute("lock table "
+            connection.execute("lock table "
                     + ViewTable.all().stream().map(ViewTable::name).collect(joining(", ")));
             return true;
         } catch (IllegalStateException e) {
             if (e.getCause() instanceof SQLException cause && LOCK_NOT_AVAILABLE.equals(cause.getSQLState())) {
-                session.execute("rollback to savepoint locking");
+                connection.execute("rollback to savepoint locking");
                 return false;
             }
             throw e;

@@ -22,14 +22,14 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
             boolean primary,
             @Nullable String constraint) {}
 
-    private final Session session;
+    private final ReplayConnection connection;
 
     /** {@code durable} tables can replace the live ones. Others are quicker to write. */
-    ShadowTables(Session session, boolean durable) {
-        this.session = session;
+    ShadowTables(ReplayConnection connection, boolean durable) {
+        this.connection = connection;
         drop(); // A server may have died in the middle of a job.
         for (ViewTable table : ViewTable.all()) {
-            session.execute("create " + (durable ? "" : "unlogged ") + "table " + nameOf(table) + " (like "
+            connection.execute("create " + (durable ? "" : "unlogged ") + "table " + nameOf(table) + " (like "
                     + table.name() + " including all excluding indexes)");
             // Indexes are built at the end, which is several times quicker. Only documents are looked up before that.
             indexesOf(table).stream()
@@ -44,7 +44,7 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
 
     @Override
     public List<List<@Nullable Object>> read(ViewTable table, Collection<String> ids) {
-        return session.query(
+        return connection.query(
                 "select " + String.join(", ", table.columns()) + " from " + nameOf(table) + " where id = any(?)",
                 table::valuesIn,
                 (Object) ids.toArray(String[]::new));
@@ -53,11 +53,11 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
     @Override
     public void write(ViewTable table, Collection<String> stale, List<List<@Nullable Object>> rows) {
         if (!stale.isEmpty()) {
-            session.execute(
+            connection.execute(
                     "delete from " + nameOf(table) + " where id = any(?)", (Object) stale.toArray(String[]::new));
         }
         if (!rows.isEmpty()) {
-            session.copy(
+            connection.copy(
                     "copy " + nameOf(table) + " (" + String.join(", ", table.columns()) + ") from stdin (format csv)",
                     asCsv(rows));
         }
@@ -71,16 +71,16 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
                 progress.run();
             }
         }
-        session.execute("analyze " + nameOf(table));
+        connection.execute("analyze " + nameOf(table));
     }
 
     /** In a transaction that has locked the live table. The indexes get their names back, since migrations may use them. */
     void promote(ViewTable table) {
         List<Index> indexes = indexesOf(table);
-        session.execute("drop table " + table.name());
-        session.execute("alter table " + nameOf(table) + " rename to " + table.name());
+        connection.execute("drop table " + table.name());
+        connection.execute("alter table " + nameOf(table) + " rename to " + table.name());
         indexes.forEach(
-                index -> session.execute("alter index " + PREFIX + index.name() + " rename to " + index.name()));
+                index -> connection.execute("alter index " + PREFIX + index.name() + " rename to " + index.name()));
     }
 
     @Override
@@ -89,7 +89,7 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
     }
 
     private void drop() {
-        session.execute("drop table if exists "
+        connection.execute("drop table if exists "
                 + ViewTable.all().stream().map(ShadowTables::nameOf).collect(joining(", ")));
     }
 
@@ -98,7 +98,7 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
     }
 
     private List<Index> indexesOf(ViewTable table) {
-        return session.query(
+        return connection.query(
                 """
                 select relname, pg_get_indexdef(indexrelid), indisprimary, pg_get_constraintdef(pg_constraint.oid)
                 from pg_index join pg_class on pg_class.oid = indexrelid left join pg_constraint on conindid = indexrelid
@@ -108,7 +108,7 @@ final class ShadowTables implements BatchProjector.Store, AutoCloseable {
     }
 
     private void create(ViewTable table, Index index) {
-        session.execute(
+        connection.execute(
                 index.constraint() != null
                         ? "alter table " + nameOf(table) + " add constraint " + PREFIX + index.name() + " "
                                 + index.constraint()

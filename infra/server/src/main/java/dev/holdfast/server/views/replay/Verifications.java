@@ -31,11 +31,11 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
     private static final int ROWS_NAMED = 5;
 
     public JobReport run(List<Digest> kept, Consumer<JobReport> listener) {
-        Job job = new Job(listener);
-        try (Session session = new Session(database)) {
-            job.awaitTurn(session);
-            try (ShadowTables shadow = new ShadowTables(session, false)) {
-                return new Run(session, new BatchProjector(shadow, documents), kept, job).verify();
+        JobProgress job = new JobProgress(listener);
+        try (ReplayConnection connection = new ReplayConnection(database)) {
+            job.awaitLock(connection);
+            try (ShadowTables shadow = new ShadowTables(connection, false)) {
+                return new Run(connection, new BatchProjector(shadow, documents), kept, job).verify();
             }
         }
     }
@@ -43,18 +43,18 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
     private final class Run {
         private final Chain chain = new Chain();
         private final PromiseCheck promises = new PromiseCheck();
-        private final Session session;
+        private final ReplayConnection connection;
         private final BatchProjector projector;
         private final LogCheck check;
-        private final FreshViews fresh;
-        private final Job job;
+        private final ViewReplay replay;
+        private final JobProgress job;
 
-        Run(Session session, BatchProjector projector, List<Digest> kept, Job job) {
-            this.session = session;
+        Run(ReplayConnection connection, BatchProjector projector, List<Digest> kept, JobProgress job) {
+            this.connection = connection;
             this.projector = projector;
             this.check = new LogCheck(kept, promises::on);
-            this.fresh = new FreshViews(
-                    session,
+            this.replay = new ViewReplay(
+                    connection,
                     log,
                     projector,
                     event -> event.position() > chain.position() ? take(event) : event.decode());
@@ -66,18 +66,18 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
             List<Breach> breaches = new ArrayList<>();
             try {
                 job.report(Phase.REPLAYING, 0, head);
-                fresh.advance(fresh.live(), position -> job.report(Phase.REPLAYING, Math.min(position, head), head));
+                replay.advance(replay.live(), position -> job.report(Phase.REPLAYING, Math.min(position, head), head));
                 job.report(Phase.COMPARING, head, head);
                 List<Breach> differences =
-                        session.transaction("set transaction isolation level repeatable read", this::compare);
+                        connection.transaction("set transaction isolation level repeatable read", this::compare);
                 log.entries(chain.position(), head).forEachRemaining(this::take);
-                if (chain.position() < fresh.reached().highest()) {
+                if (chain.position() < replay.reached().highest()) {
                     throw new LogCheck.Stuck(new Chain.Break(
                             chain.position() + 1,
                             Chain.Damage.REMOVED,
                             "The event at position " + (chain.position() + 1)
                                     + " was removed: the log ends before it, but the views have seen up to position "
-                                    + fresh.reached().highest() + "."));
+                                    + replay.reached().highest() + "."));
                 }
                 breaches.addAll(promises.finish());
                 breaches.addAll(differences);
@@ -95,7 +95,7 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
         }
 
         private List<Breach> compare() {
-            fresh.advance(fresh.live(), position -> {});
+            replay.advance(replay.live(), position -> {});
             return ViewTable.all().stream()
                     .flatMap(table -> compare(table).stream())
                     .toList();
@@ -111,7 +111,7 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
             String documentsOf = table.holdsDocuments() ? "live.document, fresh.document" : "'', ''";
             List<String> named = new ArrayList<>();
             long[] count = {0};
-            session.<Optional<String>>each(
+            connection.<Optional<String>>each(
                     "select coalesce(live." + key + ", fresh." + key + ")::text, live." + key + " is null, fresh." + key
                             + " is null, " + sameColumns + ", " + documentsOf
                             + " from " + table.name() + " live full join " + ShadowTables.nameOf(table)

@@ -18,7 +18,7 @@ import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.operation.OperationView;
-import dev.holdfast.server.settings.ServerRun;
+import dev.holdfast.server.settings.ServerInstance;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
@@ -49,11 +49,11 @@ final class OperationSpans {
     private final Tracer tracer;
     private String traceId = "";
 
-    OperationSpans(URI endpoint, ServerRun run) {
+    OperationSpans(URI endpoint, ServerInstance instance) {
         provider = SdkTracerProvider.builder()
                 .setResource(Resource.getDefault().toBuilder()
                         .put("service.name", "holdfast")
-                        .put("service.instance.id", run.name())
+                        .put("service.instance.id", instance.name())
                         .build())
                 .setIdGenerator(new IdGenerator() {
                     @Override

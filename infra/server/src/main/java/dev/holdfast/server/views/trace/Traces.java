@@ -4,8 +4,8 @@ import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.settings.Launch;
-import dev.holdfast.server.settings.ServerRun;
+import dev.holdfast.server.settings.LaunchSettings;
+import dev.holdfast.server.settings.ServerInstance;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -27,15 +27,15 @@ public final class Traces {
     private static final int MOST_WAITING = 10_000;
 
     private final @Nullable URI endpoint;
-    private final ServerRun run;
+    private final ServerInstance instance;
     private final ViewReader views;
     private final EventLog log;
     private final Sql sql;
     private final BlockingQueue<OperationId> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
 
-    Traces(Launch launch, ViewReader views, EventLog log, Sql sql) {
+    Traces(LaunchSettings launch, ViewReader views, EventLog log, Sql sql) {
         this.endpoint = launch.traces();
-        this.run = launch.run();
+        this.instance = launch.instance();
         this.views = views;
         this.log = log;
         this.sql = sql;
@@ -51,7 +51,7 @@ public final class Traces {
         if (endpoint == null) {
             return () -> {};
         }
-        OperationSpans spans = new OperationSpans(endpoint, run);
+        OperationSpans spans = new OperationSpans(endpoint, instance);
         Ticker ticker = Ticker.every(Duration.ofMillis(250), "traces", () -> record(spans));
         return () -> {
             ticker.stop();

@@ -4,9 +4,9 @@ import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
 import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.projections.store.Documents;
-import dev.holdfast.server.log.Batch;
 import dev.holdfast.server.log.PositionedMessage;
-import dev.holdfast.server.views.Signals;
+import dev.holdfast.server.log.ProcessorBatch;
+import dev.holdfast.server.views.ViewSubscriptions;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,23 +17,23 @@ import org.axonframework.messaging.MetaData;
 @Singleton
 public final class OrderHandler {
     private final BatchProjector projector;
-    private final Signals signals;
+    private final ViewSubscriptions subscriptions;
 
-    OrderHandler(LiveTables tables, Documents documents, Signals signals) {
+    OrderHandler(LiveTables tables, Documents documents, ViewSubscriptions subscriptions) {
         this.projector = new BatchProjector(tables, documents);
-        this.signals = signals;
+        this.subscriptions = subscriptions;
     }
 
     @EventHandler
     void on(OrderEvent event, MetaData metadata) {
-        Batch.beforeCommit("events", PositionedMessage.logged(metadata), events -> {
+        ProcessorBatch.beforeCommit("events", PositionedMessage.logged(metadata), events -> {
             projector.project(List.of(), events);
-            Batch.afterCommit(() -> events.stream()
+            ProcessorBatch.afterCommit(() -> events.stream()
                     .flatMap(logged -> logged.event() instanceof OrderIssued issued
                             ? Stream.of(issued.node().id())
                             : Stream.empty())
                     .distinct()
-                    .forEach(signals.orders()::signal));
+                    .forEach(subscriptions.orders()::signal));
         });
     }
 }

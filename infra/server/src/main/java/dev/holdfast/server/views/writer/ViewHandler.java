@@ -13,11 +13,11 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.projections.store.Documents;
-import dev.holdfast.server.log.Batch;
 import dev.holdfast.server.log.PositionedMessage;
+import dev.holdfast.server.log.ProcessorBatch;
 import dev.holdfast.server.views.RecentOperations;
-import dev.holdfast.server.views.Signals;
 import dev.holdfast.server.views.ViewReader;
+import dev.holdfast.server.views.ViewSubscriptions;
 import dev.holdfast.server.views.trace.OperationLog;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class ViewHandler implements EventMessageHandler {
     private final BatchProjector projector;
     private final ViewReader reader;
     private final RecentOperations recent;
-    private final Signals signals;
+    private final ViewSubscriptions subscriptions;
     private final OperationLog operationLog;
 
     ViewHandler(
@@ -38,20 +38,20 @@ public final class ViewHandler implements EventMessageHandler {
             Documents documents,
             ViewReader reader,
             RecentOperations recent,
-            Signals signals,
+            ViewSubscriptions subscriptions,
             OperationLog operationLog) {
         this.recent = recent;
         this.operationLog = operationLog;
         this.projector = new BatchProjector(tables, documents);
         this.reader = reader;
-        this.signals = signals;
+        this.subscriptions = subscriptions;
     }
 
     @Override
     public Object handle(EventMessage<?> message) {
-        Batch.beforeCommit("events", PositionedMessage.logged(message.getMetaData()), events -> {
+        ProcessorBatch.beforeCommit("events", PositionedMessage.logged(message.getMetaData()), events -> {
             List<Object> changed = projector.project(events, List.of());
-            Batch.afterCommit(() -> {
+            ProcessorBatch.afterCommit(() -> {
                 recent.saw(changed);
                 tell(events);
             });
@@ -61,20 +61,20 @@ public final class ViewHandler implements EventMessageHandler {
 
     private void tell(List<Logged> events) {
         reader.reached(events.get(events.size() - 1).position());
-        signals.events().signalAll();
+        subscriptions.events().signalAll();
         for (Logged logged : events) {
             if (logged.event() instanceof OperationEnded ended) {
-                signals.operations().signal(ended.operationId());
+                subscriptions.operations().signal(ended.operationId());
             }
         }
         if (events.stream().anyMatch(logged -> logged.event() instanceof SettingsChanged)) {
-            signals.orders().signalAll();
+            subscriptions.orders().signalAll();
         }
         if (events.stream().anyMatch(logged -> logged.event() instanceof NodeOrderEvent)) {
-            signals.nodeOrders().signalAll();
+            subscriptions.nodeOrders().signalAll();
         }
         if (events.stream().anyMatch(ViewHandler::mayChangePlans)) {
-            signals.replan();
+            subscriptions.replan();
         }
         events.stream()
                 .filter(logged ->

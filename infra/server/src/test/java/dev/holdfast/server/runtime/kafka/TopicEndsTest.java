@@ -36,7 +36,7 @@ class TopicEndsTest {
         return gap.get();
     }
 
-    private static TopicKeeper.Found found(Uuid id, long end) {
-        return new TopicKeeper.Found(id, Map.of(0, end), List.of());
+    private static TopicSetup.Found found(Uuid id, long end) {
+        return new TopicSetup.Found(id, Map.of(0, end), List.of());
     }
 }

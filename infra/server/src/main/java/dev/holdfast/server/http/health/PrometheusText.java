@@ -1,0 +1,57 @@
+package dev.holdfast.server.http.health;
+
+import java.time.Duration;
+import java.util.StringJoiner;
+
+/** Prometheus's text format. Every name gets the prefix {@code holdfast_}. */
+final class PrometheusText {
+    private final StringBuilder text = new StringBuilder();
+
+    /** A metric whose heading has been written. Its samples have to follow before the next begins. */
+    final class Family {
+        private final String name;
+
+        private Family(String name) {
+            this.name = name;
+        }
+
+        /** {@code labels} are names and values in turn. */
+        void add(Number value, String... labels) {
+            StringJoiner pairs = new StringJoiner(",", "{", "}").setEmptyValue("");
+            for (int i = 0; i < labels.length; i += 2) {
+                pairs.add(labels[i] + "=\""
+                        + labels[i + 1]
+                                .replace("\\", "\\\\")
+                                .replace("\"", "\\\"")
+                                .replace("\n", "\\n") + "\"");
+            }
+            text.append(name).append(pairs).append(' ').append(value).append('\n');
+        }
+
+        void add(boolean holds, String... labels) {
+            add(holds ? 1 : 0, labels);
+        }
+    }
+
+    Family gauge(String name, String help) {
+        return begin(name, help, "gauge");
+    }
+
+    Family counter(String name, String help) {
+        return begin(name + "_total", help, "counter");
+    }
+
+    static double seconds(Duration time) {
+        return Math.max(0, time.toMillis()) / 1000.0;
+    }
+
+    @Override
+    public String toString() {
+        return text.toString();
+    }
+
+    private Family begin(String name, String help, String type) {
+        text.append("# HELP holdfast_%s %s\n# TYPE holdfast_%s %s\n".formatted(name, help, name, type));
+        return new Family("holdfast_" + name);
+    }
+}

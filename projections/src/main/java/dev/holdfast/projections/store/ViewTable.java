@@ -2,7 +2,6 @@ package dev.holdfast.projections.store;
 
 import static java.util.Objects.requireNonNull;
 
-import jakarta.persistence.Column;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.lang.reflect.Constructor;
@@ -54,7 +53,7 @@ public final class ViewTable {
                 .sorted(Comparator.comparing(field -> !field.isAnnotationPresent(Id.class)))
                 .toList();
         fields.forEach(field -> field.setAccessible(true));
-        this.columns = fields.stream().map(ViewTable::column).toList();
+        this.columns = fields.stream().map(Field::getName).toList();
     }
 
     /** By name. */
@@ -75,7 +74,7 @@ public final class ViewTable {
         return name().replaceFirst("^view_", "");
     }
 
-    /** The key comes first. */
+    /** They have the names of the fields, and the key comes first. */
     public List<String> columns() {
         return columns;
     }
@@ -133,10 +132,5 @@ public final class ViewTable {
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    private static String column(Field field) {
-        Column column = field.getAnnotation(Column.class);
-        return column == null || column.name().isEmpty() ? field.getName() : column.name();
     }
 }

@@ -69,19 +69,17 @@ final class VolumeChecks {
         List<String> tight = new ArrayList<>();
         for (ReplicaView replica : volume.replicas()) {
             DiskId disk = replica.placement().diskId();
-            views.node(replica.placement().node().id())
-                    .filter(node -> replica.state() == ReplicaState.IN_SYNC)
-                    .ifPresent(node -> {
-                        Size free = node.description().disks().stream()
-                                .filter(each -> each.id().equals(disk))
-                                .map(each -> each.capacityBytes().percent(percent))
-                                .findFirst()
-                                .orElse(Size.ZERO)
-                                .minus(node.reservedOn(disk));
-                        if (more.exceeds(free)) {
-                            tight.add(node.node() + " has " + free);
-                        }
-                    });
+            NodeView node = views.node(replica.placement().node().id()).orElse(null);
+            if (node != null && replica.state() == ReplicaState.IN_SYNC) {
+                Size free = node.description().disks().stream()
+                        .filter(each -> each.id().equals(disk))
+                        .map(each -> each.capacityBytes().percent(percent))
+                        .reduce(Size.ZERO, Size::plus)
+                        .minus(node.reservedOn(disk));
+                if (more.exceeds(free)) {
+                    tight.add(node.node() + " has " + free);
+                }
+            }
         }
         if (!tight.isEmpty()) {
             throw RefusalCode.NO_ROOM

@@ -26,6 +26,7 @@ import dev.holdfast.server.runtime.saga.Deadlines;
 import dev.holdfast.server.runtime.saga.VolumeSagaRunner;
 import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Ticker;
+import dev.holdfast.server.views.ViewSubscriptions;
 import dev.holdfast.server.views.trace.Traces;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -33,6 +34,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jboss.logging.Logger;
 
 /** Starts the control plane's moving parts in order, before the first request, and stops them in reverse. */
@@ -42,7 +44,7 @@ final class ControlPlane {
     private static final Duration SECOND = Duration.ofSeconds(1);
     private static final Duration KAFKA_TICK = Duration.ofMillis(250);
 
-    private final Deque<Runnable> stops = new java.util.concurrent.ConcurrentLinkedDeque<>();
+    private final Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
 
     void start(
             @Observes StartupEvent event,
@@ -55,6 +57,7 @@ final class ControlPlane {
             VolumeSagaRunner sagas,
             Deadlines deadlines,
             Liveness liveness,
+            ViewSubscriptions subscriptions,
             RepairScheduler repairs,
             ClusterSagaRunner clusterSagas,
             SnapshotMaintenance snapshots,
@@ -85,8 +88,8 @@ final class ControlPlane {
                     liveness.tick();
                 }
             });
-            stops.push(repairs.start()::stop);
-            stops.push(clusterSagas.start()::stop);
+            onReplan(subscriptions, "planner", repairs::plan);
+            onReplan(subscriptions, "cluster-sagas", clusterSagas::watch);
             every(SECOND, "snapshots", snapshots::run);
             every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);
             every(KAFKA_TICK, "state-topic", state::tick);
@@ -103,5 +106,12 @@ final class ControlPlane {
 
     private void every(Duration interval, String name, Runnable task) {
         stops.push(Ticker.every(interval, name, task)::stop);
+    }
+
+    /** When the views change, and once a second for what only time changes. */
+    private void onReplan(ViewSubscriptions subscriptions, String name, Runnable task) {
+        Ticker ticker = Ticker.every(SECOND, name, Ticker.resting(task));
+        subscriptions.onReplan(ticker::wake);
+        stops.push(ticker::stop);
     }
 }

@@ -3,7 +3,9 @@ package dev.holdfast.server.boot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.host.process.ProgramRunner;
 import dev.holdfast.server.settings.StartupException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,12 +105,11 @@ final class PostgresTools {
     }
 
     private static Result execute(List<String> command) throws IOException {
-        ProcessBuilder builder =
-                new ProcessBuilder(command).directory(new java.io.File("/")).redirectErrorStream(true);
+        ProcessBuilder builder = ProgramRunner.builder(command).directory(new File("/"));
         builder.environment().keySet().removeIf(name -> name.startsWith("PG") || name.startsWith("LC_"));
         builder.environment().put("LC_ALL", "C");
         Process process = builder.start();
-        process.getOutputStream().close();
+
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         return new Result(process.onExit().join().exitValue(), output);
     }

@@ -12,6 +12,7 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -96,7 +97,7 @@ public final class Checkpoints {
         MessageDigest digest = Sha256.digest();
         try {
             for (Class<?> member : members) {
-                digest.update(Files.readAllBytes(java.nio.file.Path.of(member.getProtectionDomain()
+                digest.update(Files.readAllBytes(Path.of(member.getProtectionDomain()
                         .getCodeSource()
                         .getLocation()
                         .toURI())));

@@ -13,16 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the log by position, which is the one order of events. */
 @Singleton
-public final class EventLog {
+public record EventLog(Sql sql) {
     private static final String SELECT = "select " + EventRows.COLUMNS + " from events ";
 
     static final int PAGE = 1000;
-
-    private final Sql sql;
-
-    EventLog(Sql sql) {
-        this.sql = sql;
-    }
 
     public List<LogEntry> after(long position, int limit) {
         return sql.query(SELECT + "where position > ? order by position limit ?", EventRows::read, position, limit);

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.axonframework.eventhandling.TrackedEventMessage;
 import org.jboss.logging.Logger;
@@ -20,12 +21,7 @@ public final class EventTail {
     private static final Logger LOG = Logger.getLogger(EventTail.class);
     private static final int RECENT = 4096;
 
-    /** Hears of the positions that are new. */
-    interface Listener {
-        void grown(long after, long upTo);
-    }
-
-    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private final List<BiConsumer<Long, Long>> listeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<Logged>> followers = new CopyOnWriteArrayList<>();
     private final AtomicLong head = new AtomicLong();
     private final Consumer<String> others;
@@ -56,7 +52,8 @@ public final class EventTail {
         return message != null && message.trackingToken().position().orElse(0) == position ? message : null;
     }
 
-    void listen(Listener listener) {
+    /** The listener hears of the positions that are new: after the first, and up to the second. */
+    void listen(BiConsumer<Long, Long> listener) {
         listeners.add(listener);
     }
 
@@ -82,7 +79,7 @@ public final class EventTail {
     private boolean note(long position) {
         long before = head.getAndAccumulate(position, Math::max);
         if (before < position) {
-            listeners.forEach(listener -> listener.grown(before, position));
+            listeners.forEach(listener -> listener.accept(before, position));
         }
         return before < position;
     }

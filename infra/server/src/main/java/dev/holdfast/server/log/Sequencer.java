@@ -7,7 +7,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 
 /**
- * Finds the end of the log, and sees to the events that were inserted outside a {@link AppendBatch}, such as a refused request's.
+ * Finds the end of the log, and sees to the events that were inserted outside an {@link AppendBatch}, such as a refused request's.
  *
  * <p>Their insertion order will not do for a position: transactions commit in another order than they insert, so a reader that
  * pages by it skips events. They get theirs from the first batch after their commit.

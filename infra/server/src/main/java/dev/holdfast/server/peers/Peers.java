@@ -66,7 +66,7 @@ public final class Peers {
         return last.servers().present().stream().map(ServerList.Entry::instance).toList();
     }
 
-    /** How far the leader has brought the state topic. */
+    /** How far the leader has brought the state topic. It is 0 after a start, until the topic has been compared. */
     public long leadersStatePosition() {
         return leads()
                 ? statePosition

@@ -2,6 +2,8 @@ package dev.holdfast.server.support;
 
 import dev.holdfast.commands.value.Text;
 import jakarta.inject.Singleton;
+import jakarta.transaction.HeuristicMixedException;
+import jakarta.transaction.RollbackException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -11,11 +13,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.axonframework.common.AxonTransientException;
 import org.jspecify.annotations.Nullable;
 
 /** Plain SQL, in the caller's transaction if there is one. */
 @Singleton
-public final class Sql {
+public record Sql(DataSource database) {
     /**
      * For each connection. A statement keeps its plan, and tables such as that of the open orders go from empty to thousands of rows, most
      * of them dead, before PostgreSQL next looks at them. Only a plain index scan is quick in each of these states.
@@ -42,12 +45,6 @@ public final class Sql {
         public String state() {
             return getCause() instanceof SQLException cause ? Objects.requireNonNullElse(cause.getSQLState(), "") : "";
         }
-    }
-
-    private final DataSource database;
-
-    Sql(DataSource database) {
-        this.database = database;
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... parameters) {
@@ -100,9 +97,9 @@ public final class Sql {
     /** Whether the failure is the database's absence or a lost race, which passes, rather than a fault in what was asked of it. */
     public static boolean isPassing(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof org.axonframework.common.AxonTransientException
-                    || cause instanceof jakarta.transaction.RollbackException
-                    || cause instanceof jakarta.transaction.HeuristicMixedException) {
+            if (cause instanceof AxonTransientException
+                    || cause instanceof RollbackException
+                    || cause instanceof HeuristicMixedException) {
                 return true;
             }
             if (cause instanceof SQLException sql) {

@@ -4,6 +4,7 @@ import io.smallrye.mutiny.infrastructure.Infrastructure;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -92,7 +93,7 @@ public final class Waiters<K> {
 
     private synchronized CompletableFuture<Boolean> listen(K key) {
         CompletableFuture<Boolean> signal = new CompletableFuture<>();
-        waiting.computeIfAbsent(key, unused -> Collections.newSetFromMap(new java.util.IdentityHashMap<>()))
+        waiting.computeIfAbsent(key, unused -> Collections.newSetFromMap(new IdentityHashMap<>()))
                 .add(signal);
         return signal;
     }

@@ -1,6 +1,7 @@
 package dev.holdfast.server.views;
 
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.log.EventLog;
@@ -13,6 +14,7 @@ import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManagerFactory;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,6 +33,7 @@ public final class ViewReader {
     private final LogSource source;
     private final Consumer<String> others;
     private final ViewPosition position = new ViewPosition(() -> peek(Views::position));
+    private final Supplier<Optional<ClusterSummary>> cluster = remembering(Views::cluster);
 
     ViewReader(
             EntityManagerFactory sessions,
@@ -82,6 +85,11 @@ public final class ViewReader {
             Stamped<T> known = last.get();
             return known != null && known.position() >= wanted ? known.value() : runs.get(wanted);
         };
+    }
+
+    /** For those who ask often, and can do with what the views hold now. */
+    public Optional<ClusterSummary> peekCluster() {
+        return cluster.get();
     }
 
     /** A position that the views have reached, which is at or after that of every read so far. */

@@ -6,6 +6,7 @@ import dev.holdfast.server.peers.Notifier;
 import dev.holdfast.server.support.Waiters;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** Who to wake when a view changes. A signal only saves time: everyone who waits also looks by the clock. */
@@ -15,7 +16,7 @@ public final class ViewSubscriptions {
     private final Waiters<NodeId> orders = new Waiters<>();
     private final Waiters<Boolean> events = new Waiters<>();
     private final Waiters<NodeId> nodeOrders = new Waiters<>();
-    private final List<Runnable> planners = new java.util.concurrent.CopyOnWriteArrayList<>();
+    private final List<Runnable> planners = new CopyOnWriteArrayList<>();
 
     private final Consumer<String> otherPlanners;
 

@@ -29,15 +29,12 @@ import dev.holdfast.server.views.ViewReader;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.util.concurrent.CompletionStage;
 
 /** The server's side of {@link AgentProtocol}. A node's credential speaks only for that node. */
 @Path("/")
-@Produces(MediaType.APPLICATION_JSON)
 @Allowed(Role.NODE)
 public final class AgentResource {
     private static final int MIN_CREDENTIAL_LENGTH = 32;

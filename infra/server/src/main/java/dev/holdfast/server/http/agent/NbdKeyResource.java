@@ -14,8 +14,6 @@ import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,6 @@ import java.util.stream.Collectors;
  * every node could use it, and no rollback can bring back one that could not.
  */
 @Path("/")
-@Produces(MediaType.APPLICATION_JSON)
 @Allowed(Role.NODE)
 public final class NbdKeyResource {
     private static final int KEY_BYTES = 32;

@@ -16,15 +16,12 @@ import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /** The server's side of {@link NodeProtocol}. */
 @Path("/")
-@Produces(MediaType.APPLICATION_JSON)
 @Allowed(Role.NODE)
 public final class NodeOrderResource {
     private static final int MAX_SECRET_LENGTH = 1 << 20;

@@ -25,39 +25,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Hands agents their open orders, holding the answer back until there is something new. */
 @Singleton
-final class OrderPolls {
-    private final ViewReader views;
-    private final ViewSubscriptions subscriptions;
-    private final EventLog log;
-    private final EventTail tail;
-    private final Supplier<ClusterSummary> summary;
-    private final RecoveryState recoveryState;
-    private final NodeLogCheck logCheck;
-    private final VolumeRecoveryRecords volumeRecords;
-
-    OrderPolls(
-            ViewReader views,
-            ViewSubscriptions subscriptions,
-            EventLog log,
-            RecoveryState recoveryState,
-            NodeLogCheck logCheck,
-            VolumeRecoveryRecords volumeRecords,
-            EventTail tail) {
-        this.tail = tail;
-        this.summary = views.remembering(current -> current.cluster().orElseThrow());
-        this.recoveryState = recoveryState;
-        this.logCheck = logCheck;
-        this.volumeRecords = volumeRecords;
-        this.views = views;
-        this.subscriptions = subscriptions;
-        this.log = log;
-    }
+record OrderPolls(
+        ViewReader views,
+        ViewSubscriptions subscriptions,
+        EventLog log,
+        RecoveryState recoveryState,
+        NodeLogCheck logCheck,
+        VolumeRecoveryRecords volumeRecords,
+        EventTail tail) {
 
     private void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
@@ -85,7 +65,7 @@ final class OrderPolls {
     }
 
     private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
-        ClusterSummary cluster = summary.get();
+        ClusterSummary cluster = views.peekCluster().orElseThrow();
         List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
                 .filter(open -> recoveryState.mayOrder(open.position()))
                 .map(open -> new AgentProtocol.Delivery(

@@ -24,8 +24,6 @@ import dev.holdfast.server.views.ChangedVolumes;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +31,6 @@ import java.util.Map;
 
 /** The server's side of {@link RecoveryProtocol}. */
 @Path("/")
-@Produces(MediaType.APPLICATION_JSON)
 @Allowed(Role.NODE)
 public final class RecoveryRecordResource {
     private final Caller caller;

@@ -37,9 +37,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
 import java.io.BufferedOutputStream;
@@ -63,7 +61,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Explains, exports, replays and verifies the history. None of it writes an event. */
 @Path("/v1/audit")
-@Produces(MediaType.APPLICATION_JSON)
 public final class AuditResource {
     private static final String LINES = "application/x-ndjson";
     private static final String AT = "A position, or a time such as 2026-03-04 or '2h ago'. Without a zone it is UTC.";

@@ -39,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The audit trail. */
 @Path("/v1/events")
-@Produces(MediaType.APPLICATION_JSON)
 public final class EventResource {
     private static final int MAX_STREAMS = 100;
     private static final int STREAM_PAGE = 200;

@@ -13,6 +13,7 @@ import dev.holdfast.server.runtime.node.RunningAgents;
 import dev.holdfast.server.runtime.tls.SecuritySettings;
 import dev.holdfast.server.runtime.token.Sessions;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.util.Objects;
@@ -31,7 +32,7 @@ record Authentication(
         RunningAgents agents) {
     private static final Pattern BEARER = Pattern.compile("bearer +(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
 
-    @ServerRequestFilter(priority = jakarta.ws.rs.Priorities.AUTHENTICATION)
+    @ServerRequestFilter(priority = Priorities.AUTHENTICATION)
     public void authenticate(ContainerRequestContext request, ResourceInfo route, RoutingContext exchange) {
         Role needed = RouteRoles.of(route.getResourceMethod());
         Matcher bearer = BEARER.matcher(Objects.requireNonNullElse(request.getHeaderString("Authorization"), ""));

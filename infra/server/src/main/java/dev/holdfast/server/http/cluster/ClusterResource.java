@@ -24,12 +24,9 @@ import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
-import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.Comparator;
@@ -43,8 +40,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 
 /** The cluster's members and votes, and its corosync ring. */
 @Path("/v1/cluster")
-@Consumes(MediaType.APPLICATION_JSON)
-@Produces(MediaType.APPLICATION_JSON)
 public final class ClusterResource {
 
     private final ViewReader views;

@@ -23,7 +23,6 @@ import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.sagas.request.IfMatch;
-import dev.holdfast.server.support.RecordPart;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -5,6 +5,7 @@ import dev.holdfast.server.http.auth.RouteRoles;
 import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.recovery.NodeLogCheck;
+import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.util.Optional;
@@ -16,7 +17,7 @@ record RecoveryFilter(RecoveryState recoveryState, NodeLogCheck logCheck, Caller
     private static final Pattern OPEN = Pattern.compile(
             "/v1/(recover(/export)?|join-tokens|whoami|console/[a-z-]+)/?|/agent/v1/(notes|survey|return)");
 
-    @ServerRequestFilter(priority = jakarta.ws.rs.Priorities.AUTHORIZATION)
+    @ServerRequestFilter(priority = Priorities.AUTHORIZATION)
     public void check(ContainerRequestContext request, ResourceInfo route) {
         if (OPEN.matcher(request.getUriInfo().getPath()).matches()) {
             return;

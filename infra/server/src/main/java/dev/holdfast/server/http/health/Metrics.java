@@ -10,7 +10,6 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import java.util.Map;
-import java.util.function.Function;
 
 /** {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. */
 record Metrics(
@@ -45,26 +44,16 @@ record Metrics(
 
     private static void processors(PrometheusText out, ProcessorLags.Sample sample) {
         out.gauge("log_position", "The position of the last event.").add(sample.head());
-        each(
-                out.gauge("processor_lag_events", "Events that the processor has yet to handle."),
-                sample,
-                ProcessorLags.Lag::events);
-        each(
-                out.gauge("processor_lag_seconds", "The age of the oldest of those."),
-                sample,
-                lag -> PrometheusText.seconds(lag.waiting()));
-        each(
-                out.gauge(
+        Map<String, ProcessorLags.Lag> lags = sample.byProcessor();
+        out.gauge("processor_lag_events", "Events that the processor has yet to handle.")
+                .addAll("processor", lags, ProcessorLags.Lag::events);
+        out.gauge("processor_lag_seconds", "The age of the oldest of those.")
+                .addAll("processor", lags, lag -> PrometheusText.seconds(lag.waiting()));
+        out.gauge(
                         "processor_stalled",
                         "1 if it has had events to handle for " + ProcessorLags.STALL.toSeconds()
-                                + " s, and handled none."),
-                sample,
-                lag -> lag.stalled() ? 1 : 0);
-    }
-
-    private static void each(
-            PrometheusText.Family family, ProcessorLags.Sample sample, Function<ProcessorLags.Lag, Number> value) {
-        sample.lags().forEach(lag -> family.add(value.apply(lag), "processor", lag.processor()));
+                                + " s, and handled none.")
+                .addAll("processor", lags, lag -> lag.stalled() ? 1 : 0);
     }
 
     private void server(PrometheusText out) {
@@ -75,13 +64,11 @@ record Metrics(
         out.gauge("server_leads", "1 at the server that plans repairs and judges nodes.")
                 .add(peers.leads());
         Map<String, RequestQueue.Load> loads = admission.loads();
-        PrometheusText.Family open =
-                out.gauge("requests_open", "Requests that this server has yet to answer, long polls included.");
-        loads.forEach((queue, load) -> open.add(load.open(), "lane", queue));
-        PrometheusText.Family queued = out.gauge("requests_queued", "Those of them that wait for their turn.");
-        loads.forEach((queue, load) -> queued.add(load.queued(), "lane", queue));
-        PrometheusText.Family refused =
-                out.counter("requests_overloaded", "Requests that this server has answered with 429.");
-        loads.forEach((queue, load) -> refused.add(load.refused(), "lane", queue));
+        out.gauge("requests_open", "Requests that this server has yet to answer, long polls included.")
+                .addAll("lane", loads, RequestQueue.Load::open);
+        out.gauge("requests_queued", "Those of them that wait for their turn.")
+                .addAll("lane", loads, RequestQueue.Load::queued);
+        out.counter("requests_overloaded", "Requests that this server has answered with 429.")
+                .addAll("lane", loads, RequestQueue.Load::refused);
     }
 }

@@ -1,7 +1,9 @@
 package dev.holdfast.server.http.health;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Function;
 
 /** Prometheus's text format. Every name gets the prefix {@code holdfast_}. */
 final class PrometheusText {
@@ -26,6 +28,11 @@ final class PrometheusText {
                                 .replace("\n", "\\n") + "\"");
             }
             text.append(name).append(pairs).append(' ').append(value).append('\n');
+        }
+
+        /** A sample for each entry, with its key as the label's value. */
+        <T> void addAll(String label, Map<String, T> items, Function<T, Number> value) {
+            items.forEach((key, item) -> add(value.apply(item), label, key));
         }
 
         void add(boolean holds, String... labels) {

@@ -32,12 +32,12 @@ record StallCheck(ProcessorLags lags, NodeLogCheck logCheck, Peers peers, FeedCo
         kafka.troubles()
                 .forEach((part, trouble) -> answer.withData(part, trouble).down());
         try {
-            for (ProcessorLags.Lag lag : lags.sample().lags()) {
-                answer.withData(lag.processor(), lag.stalled() ? "stalled at position " + lag.position() : "running");
+            lags.sample().byProcessor().forEach((processor, lag) -> {
+                answer.withData(processor, lag.stalled() ? "stalled at position " + lag.position() : "running");
                 if (lag.stalled()) {
                     answer.down();
                 }
-            }
+            });
         } catch (Sql.Failure e) {
             answer.withData("database", "unavailable").down();
         }

@@ -1,26 +1,24 @@
 package dev.holdfast.server.http.health;
 
+import dev.holdfast.api.http.Summary;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.TypeNames;
-import dev.holdfast.commands.volume.Health;
-import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.store.VolumeSearch;
-import dev.holdfast.projections.store.VolumeSearch.Tally;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
 import dev.holdfast.sagas.view.Votes;
+import dev.holdfast.server.http.volume.SummaryResource;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.NodeDifferences;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /** The metrics of volumes, nodes and the ring. They name no volume, so their number does not grow with the volumes'. */
 @Singleton
@@ -36,61 +34,36 @@ record StorageMetrics(
     }
 
     private void volumes(PrometheusText out) {
-        List<Tally> counts = views.peek(now -> now.tally(VolumeSearch.ALL));
-        PrometheusText.Family byHealth = out.gauge("volumes", "Volumes, by health.");
-        Stream.of(Health.values())
-                .map(TypeNames::spell)
-                .forEach(health -> byHealth.add(
-                        counts.stream()
-                                .filter(count -> count.health().equals(health))
-                                .mapToLong(Tally::count)
-                                .sum(),
-                        "health",
-                        health));
-        PrometheusText.Family byState = out.gauge("volumes_in_state", "Volumes, by state.");
-        Stream.of(VolumeState.values())
-                .map(TypeNames::spell)
-                .forEach(state -> byState.add(
-                        counts.stream()
-                                .filter(count -> count.state().equals(state))
-                                .mapToLong(Tally::count)
-                                .sum(),
-                        "state",
-                        state));
+        Summary counts = views.peek(now -> SummaryResource.summarise(now, VolumeSearch.ALL, 0));
+        out.gauge("volumes", "Volumes, by health.").addAll("health", counts.byHealth(), count -> count);
+        out.gauge("volumes_in_state", "Volumes, by state.").addAll("state", counts.byState(), count -> count);
         out.gauge("volumes_size_bytes", "The sizes of all volumes, each counted once.")
-                .add(counts.stream().mapToLong(Tally::bytes).sum());
+                .add(counts.sizeBytes());
     }
 
     private void nodes(PrometheusText out, List<NodeView> nodes) {
-        each(out.gauge("node_reachable", "1 while its agent is heard."), nodes, node -> node.reachable() ? 1 : 0);
-        each(
-                out.gauge("node_capacity_bytes", "The space that it offers to replicas."),
-                nodes,
-                node -> node.description().disks().stream()
-                        .mapToLong(disk -> disk.capacityBytes().bytes())
-                        .sum());
-        each(
-                out.gauge("node_reserved_bytes", "The space that is promised to replicas."),
-                nodes,
-                node -> node.reservedInAll().bytes());
-        each(out.gauge("node_rebuilds", "The rebuilds that copy to it."), nodes, NodeView::rebuilds);
-        each(
-                out.gauge("node_differences", "Things that it holds and the record lacks, or the other way round."),
-                nodes,
-                node -> differences.of(node).size());
-        each(
-                out.gauge(
-                        "node_duplicate_agent", "1 for 15 minutes after a second agent with its identity was refused."),
-                nodes,
-                node -> Math.min(1, count(node, "duplicate-agent")));
-        each(
-                out.gauge("node_failing_orders", "The orders that its agent keeps trying."),
-                nodes,
-                node -> count(node, "failing-order"));
-        each(
-                out.gauge("node_read_only_disks", "Its disks that take no writes."),
-                nodes,
-                node -> count(node, "read-only-disk"));
+        Map<String, NodeView> named = new TreeMap<>();
+        nodes.forEach(node -> named.put(node.node().name().value(), node));
+        out.gauge("node_reachable", "1 while its agent is heard.")
+                .addAll("node", named, node -> node.reachable() ? 1 : 0);
+        out.gauge("node_capacity_bytes", "The space that it offers to replicas.")
+                .addAll(
+                        "node",
+                        named,
+                        node -> node.description().disks().stream()
+                                .mapToLong(disk -> disk.capacityBytes().bytes())
+                                .sum());
+        out.gauge("node_reserved_bytes", "The space that is promised to replicas.")
+                .addAll("node", named, node -> node.reservedInAll().bytes());
+        out.gauge("node_rebuilds", "The rebuilds that copy to it.").addAll("node", named, NodeView::rebuilds);
+        out.gauge("node_differences", "Things that it holds and the record lacks, or the other way round.")
+                .addAll("node", named, node -> differences.of(node).size());
+        out.gauge("node_duplicate_agent", "1 for 15 minutes after a second agent with its identity was refused.")
+                .addAll("node", named, node -> Math.min(1, count(node, "duplicate-agent")));
+        out.gauge("node_failing_orders", "The orders that its agent keeps trying.")
+                .addAll("node", named, node -> count(node, "failing-order"));
+        out.gauge("node_read_only_disks", "Its disks that take no writes.")
+                .addAll("node", named, node -> count(node, "read-only-disk"));
         disks(
                 out.gauge("disk_size_bytes", "The size of the disk's file system."),
                 nodes,
@@ -102,11 +75,6 @@ record StorageMetrics(
         return differences.of(node).stream()
                 .filter(difference -> difference.kind().equals(kind))
                 .count();
-    }
-
-    private static void each(PrometheusText.Family family, List<NodeView> nodes, ToLongFunction<NodeView> value) {
-        nodes.forEach(node ->
-                family.add(value.applyAsLong(node), "node", node.node().name().value()));
     }
 
     private void disks(PrometheusText.Family family, List<NodeView> nodes, Function<Inventory.DiskUsage, Size> value) {

@@ -33,23 +33,19 @@ import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.node.Reclaims;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
-import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PATCH;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
 import org.jboss.resteasy.reactive.RestResponse;
@@ -57,8 +53,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Nodes. */
 @Path("/v1")
-@Consumes(MediaType.APPLICATION_JSON)
-@Produces(MediaType.APPLICATION_JSON)
 public final class NodeResource {
 
     private final ViewReader views;
@@ -260,12 +254,10 @@ public final class NodeResource {
     }
 
     private static List<VolumeId> volumeIds(@Nullable String given) {
-        return given == null
-                ? List.of()
-                : Stream.of(given.split(",", -1))
-                        .filter(id -> !id.isBlank())
-                        .map(VolumeId::new)
-                        .distinct()
-                        .toList();
+        return Parameters.parts(given)
+                .filter(id -> !id.isEmpty())
+                .map(VolumeId::new)
+                .distinct()
+                .toList();
     }
 }

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /** Which operation each {@code Idempotency-Key} led to. A key is stored in the transaction of its command, so both are kept or neither. */
 @Singleton
-public final class IdempotencyKeys {
+public record IdempotencyKeys(Sql sql) {
     private static final ObjectMapper CANONICAL = Json.MAPPER
             .copy()
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
@@ -28,12 +28,6 @@ public final class IdempotencyKeys {
 
     /** A caller's key, and a hash of the request that it came with. */
     record Key(Actor actor, String key, String requestHash) {}
-
-    private final Sql sql;
-
-    IdempotencyKeys(Sql sql) {
-        this.sql = sql;
-    }
 
     /** Neither the order of labels changes it, nor an optional field that a later release adds. */
     static String fingerprint(List<?> request) {

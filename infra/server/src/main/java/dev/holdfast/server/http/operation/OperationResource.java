@@ -21,9 +21,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -33,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations. */
 @Path("/v1/operations")
-@Produces(MediaType.APPLICATION_JSON)
 public final class OperationResource {
 
     private final Changes changes;

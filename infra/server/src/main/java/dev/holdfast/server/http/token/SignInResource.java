@@ -8,15 +8,12 @@ import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.token.Sessions;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.HttpHeaders;
-import jakarta.ws.rs.core.MediaType;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** Signing in to the web console, and out of it. */
 @Path("/v1/console")
-@Produces(MediaType.APPLICATION_JSON)
 public final class SignInResource {
     private final Sessions sessions;
     private final Caller caller;

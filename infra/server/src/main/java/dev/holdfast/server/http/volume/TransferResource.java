@@ -16,13 +16,10 @@ import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
-import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Objects;
@@ -33,8 +30,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 
 /** The client's part in an import or an export. The bytes go between the client and a node, by NBD. */
 @Path("/v1/operations")
-@Consumes(MediaType.APPLICATION_JSON)
-@Produces(MediaType.APPLICATION_JSON)
 public final class TransferResource {
     private final Changes changes;
     private final ViewReader views;

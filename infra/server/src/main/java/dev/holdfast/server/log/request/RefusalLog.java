@@ -37,23 +37,18 @@ public final class RefusalLog {
         }
         String safePath = Redaction.ofAnySecret(path);
         String shortPath = shorten(safePath, MAX_PATH_LENGTH);
+        VolumeName volume = nameIn(safePath, "volumes", VolumeName::new);
+        NodeName node = nameIn(safePath, "nodes", NodeName::new);
+        String detail = shorten(Redaction.ofAnySecret(problem.detail()), MAX_DETAIL_LENGTH);
         budget.admit(caller, Arrays.asList(method, shortPath, problem.code(), note))
-                .ifPresent(unrecorded -> append(
-                        caller,
-                        new RequestRefused(
-                                method,
-                                shortPath,
-                                nameIn(safePath, "volumes", VolumeName::new),
-                                nameIn(safePath, "nodes", NodeName::new),
-                                problem.code(),
-                                shorten(Redaction.ofAnySecret(problem.detail()), MAX_DETAIL_LENGTH),
-                                note,
-                                unrecorded)));
-    }
-
-    private void append(Actor caller, RequestRefused refused) {
-        log.append(caller, refused.volume() != null ? refused.volume() : refused.node(), refused);
-        log.wake();
+                .ifPresent(unrecorded -> {
+                    log.append(
+                            caller,
+                            volume != null ? volume : node,
+                            new RequestRefused(
+                                    method, shortPath, volume, node, problem.code(), detail, note, unrecorded));
+                    log.wake();
+                });
     }
 
     /** Null if the path names no such thing, or not by a valid name. */

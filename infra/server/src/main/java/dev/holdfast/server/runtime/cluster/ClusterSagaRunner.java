@@ -9,16 +9,13 @@ import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.runtime.auth.Credentials;
 import dev.holdfast.server.runtime.command.CommandSender;
-import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.views.ViewReader;
-import dev.holdfast.server.views.ViewSubscriptions;
 import dev.holdfast.server.views.trace.OperationLog;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.util.Optional;
 import org.jboss.logging.Logger;
 
-/** Runs the sagas of nodes and of the cluster when the views change, and once a second for what only time changes. */
+/** Carries out what the sagas of nodes and of the cluster propose, and remembers what the others wait for. */
 @Singleton
 public final class ClusterSagaRunner {
     private static final Logger LOG = Logger.getLogger(ClusterSagaRunner.class);
@@ -27,7 +24,6 @@ public final class ClusterSagaRunner {
     private final ClusterSnapshotReader snapshots;
     private final CommandSender commands;
     private final Credentials credentials;
-    private final ViewSubscriptions subscriptions;
     private final Peers peers;
     private volatile Moves last = new Moves();
 
@@ -36,20 +32,12 @@ public final class ClusterSagaRunner {
             ClusterSnapshotReader snapshots,
             CommandSender commands,
             Credentials credentials,
-            ViewSubscriptions subscriptions,
             Peers peers) {
         this.peers = peers;
         this.views = views;
         this.snapshots = snapshots;
         this.commands = commands;
         this.credentials = credentials;
-        this.subscriptions = subscriptions;
-    }
-
-    public Ticker start() {
-        Ticker ticker = new Ticker(Duration.ofSeconds(1), "cluster-sagas", Ticker.resting(this::watch));
-        subscriptions.onReplan(ticker::wake);
-        return ticker.start();
     }
 
     /** What an operation waits for, or a member that has no seat yet. */
@@ -57,7 +45,7 @@ public final class ClusterSagaRunner {
         return last.waitingOn(id);
     }
 
-    private void watch() {
+    public void watch() {
         Moves moves = Sagas.watch(views.read(snapshots::forSagas));
         last = moves;
         if (!peers.leads()) {

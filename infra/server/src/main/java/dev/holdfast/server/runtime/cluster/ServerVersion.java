@@ -9,14 +9,14 @@ import dev.holdfast.sagas.upgrade.Preflight;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** This server's version, and how far an agent's may be from it. */
 @Singleton
 public final class ServerVersion {
     private final String text;
 
-    ServerVersion(
-            @org.eclipse.microprofile.config.inject.ConfigProperty(name = "quarkus.application.version") String text) {
+    ServerVersion(@ConfigProperty(name = "quarkus.application.version") String text) {
         this.text = text;
     }
 

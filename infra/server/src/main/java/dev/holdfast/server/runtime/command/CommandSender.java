@@ -30,7 +30,7 @@ import org.axonframework.modelling.command.AggregateAnnotationCommandHandler;
 import org.axonframework.modelling.command.VersionedAggregateIdentifier;
 import org.jspecify.annotations.Nullable;
 
-/** Sends commands. Those that arrive while a {@link AppendBatch} is under way share the next, and so its commit. */
+/** Sends commands. Those that arrive while an {@link AppendBatch} is under way share the next, and so its commit. */
 @Singleton
 public final class CommandSender {
     private static final int ATTEMPTS = 10;
@@ -45,7 +45,6 @@ public final class CommandSender {
     @SuppressWarnings("deprecation") // Commands carry no Axon annotation, so only a resolver can name their aggregate.
     CommandSender(RecoveryState recoveryState, Appender appender, Ids ids) {
         this.recoveryState = recoveryState;
-
         this.appender = appender;
         this.ids = ids;
         AggregateAnnotationCommandHandler.<RuleAggregate>builder()

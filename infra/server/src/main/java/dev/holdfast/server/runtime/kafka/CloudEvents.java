@@ -11,8 +11,10 @@ import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.server.log.EventLog;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -107,6 +109,12 @@ record CloudEvents(ClusterId cluster, int generation) {
         } catch (IOException e) {
             return Optional.empty();
         }
+    }
+
+    /** Whether the log has the event of a record that {@link #own} has read. */
+    static boolean isIn(EventLog log, JsonNode event) {
+        return log.holds(
+                event.path("position").asLong(), new EventId(event.path("id").asText()));
     }
 
     private String source() {

@@ -1,6 +1,5 @@
 package dev.holdfast.server.runtime.kafka;
 
-import dev.holdfast.commands.id.EventId;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.peers.Peers;
@@ -209,10 +208,8 @@ public final class FeedConnection {
         CloudEvents records = records();
         lastEvents().values().stream()
                 .flatMap(record -> records.own(record).stream())
-                .filter(event -> event.path("generation").asInt() >= records.generation()
-                        && !log.holds(
-                                event.path("position").asLong(),
-                                new EventId(event.path("id").asText())))
+                .filter(event ->
+                        event.path("generation").asInt() >= records.generation() && !CloudEvents.isIn(log, event))
                 .forEach(event -> recoveryState.hold(
                         Topics.EVENTS + " has events that the log lacks.",
                         event.path("generation").asInt()));

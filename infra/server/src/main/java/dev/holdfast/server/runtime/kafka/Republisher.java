@@ -2,7 +2,6 @@ package dev.holdfast.server.runtime.kafka;
 
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.LogEntry;
-import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -93,9 +92,7 @@ public record Republisher(
                 .forEach((partition, record) -> reached.put(
                         partition,
                         records.own(record)
-                                .filter(event -> log.holds(
-                                        event.path("position").asLong(),
-                                        new EventId(event.path("id").asText())))
+                                .filter(event -> CloudEvents.isIn(log, event))
                                 .map(event -> event.path("position").asLong())
                                 .orElseThrow(() ->
                                         inUse("The topic " + topic + " has records that are not from this log."))));

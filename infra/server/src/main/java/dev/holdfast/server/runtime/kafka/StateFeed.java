@@ -80,11 +80,6 @@ public final class StateFeed {
         this.sql = sql;
     }
 
-    /** The topic holds the effect of every event up to here. It is 0 after a start, until the topic has been compared. */
-    public long position() {
-        return peers.leadersStatePosition();
-    }
-
     public void tick() {
         FeedConnection.Channel connection = events.current().orElse(null);
         if (!peers.leads() || mayHaveBeenOverwritten()) {

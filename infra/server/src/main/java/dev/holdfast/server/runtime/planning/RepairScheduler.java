@@ -19,11 +19,8 @@ import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.Liveness;
-import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.views.ViewReader;
-import dev.holdfast.server.views.ViewSubscriptions;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,14 +28,13 @@ import java.util.Map;
 import java.util.Optional;
 import org.jboss.logging.Logger;
 
-/** Runs the repair planner when the views change, and once a second for what only time changes. */
+/** Sends what the repair planner proposes, and remembers what the other repairs wait for. */
 @Singleton
 public final class RepairScheduler {
     private static final Logger LOG = Logger.getLogger(RepairScheduler.class);
 
     private final ViewReader views;
     private final CommandSender commands;
-    private final ViewSubscriptions subscriptions;
     private final Liveness liveness;
     private final Inventories inventories;
     private final Ids ids;
@@ -48,7 +44,6 @@ public final class RepairScheduler {
     RepairScheduler(
             ViewReader views,
             CommandSender commands,
-            ViewSubscriptions subscriptions,
             Liveness liveness,
             Inventories inventories,
             Ids ids,
@@ -57,15 +52,8 @@ public final class RepairScheduler {
         this.inventories = inventories;
         this.views = views;
         this.commands = commands;
-        this.subscriptions = subscriptions;
         this.liveness = liveness;
         this.ids = ids;
-    }
-
-    public Ticker start() {
-        Ticker ticker = new Ticker(Duration.ofSeconds(1), "planner", Ticker.resting(this::plan));
-        subscriptions.onReplan(ticker::wake);
-        return ticker.start();
     }
 
     /** Why a repair that the volume needs has not started. */
@@ -73,7 +61,7 @@ public final class RepairScheduler {
         return Optional.ofNullable(waiting.get(volume));
     }
 
-    private void plan() {
+    public void plan() {
         Plan plan = RepairPlanner.plan(views.read(this::needingThought), ids);
         waiting = plan.waiting();
         if (!peers.leads()) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Stores sagas as Axon's JDBC store does, but with one query for a batch of events and one statement for all that it changes,
  * where that takes several for each event. Nothing is kept between batches. A saga's associations are those that it starts with.
  */
-final class BatchedSagaStore implements SagaStore<Object> {
+record BatchedSagaStore(Sql sql, Serializer serializer) implements SagaStore<Object> {
     private record Row(String id, AssociationValue association, SerializedObject<byte[]> state) {}
 
     private record Change(String id, @Nullable Row row) {}
@@ -32,14 +32,6 @@ final class BatchedSagaStore implements SagaStore<Object> {
     private record Loaded<S>(Set<AssociationValue> associationValues, S saga) implements Entry<S> {}
 
     private record Stored(Map<String, Row> byId, Map<AssociationValue, Set<String>> byAssociation) {}
-
-    private final Sql sql;
-    private final Serializer serializer;
-
-    BatchedSagaStore(Sql sql, Serializer serializer) {
-        this.sql = sql;
-        this.serializer = serializer;
-    }
 
     @Override
     public Set<String> findSagas(Class<?> type, AssociationValue association) {

@@ -1,6 +1,6 @@
 package dev.holdfast.server.runtime.processor;
 
-import dev.holdfast.server.runtime.kafka.StateFeed;
+import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** How far each reader of the log is behind it, and whether it is getting on. */
@@ -20,11 +20,12 @@ public final class ProcessorLags {
     public static final Duration STALL = Duration.ofSeconds(15);
 
     private static final String STATE_TOPIC = "kafka-state";
+    private static final Lag NOT_STARTED = new Lag(0, 0, Duration.ZERO, false);
 
     /** {@code waiting} is the age of the oldest event that the reader has yet to handle. */
-    public record Lag(String processor, long position, long events, Duration waiting, boolean stalled) {}
+    public record Lag(long position, long events, Duration waiting, boolean stalled) {}
 
-    public record Sample(long head, List<Lag> lags) {}
+    public record Sample(long head, Map<String, Lag> byProcessor) {}
 
     private record Reader(
             String name, long position, @Nullable OffsetDateTime next, long head) {}
@@ -32,13 +33,13 @@ public final class ProcessorLags {
     private record Standing(long position, long sinceNanos) {}
 
     private final Sql sql;
-    private final StateFeed state;
+    private final Peers peers;
     private final Map<String, Standing> behind = new HashMap<>();
     private volatile long ofSagas;
 
-    ProcessorLags(Sql sql, StateFeed state) {
+    ProcessorLags(Sql sql, Peers peers) {
         this.sql = sql;
-        this.state = state;
+        this.peers = peers;
     }
 
     /** How many events the sagas were behind at the last look. */
@@ -48,9 +49,9 @@ public final class ProcessorLags {
 
     /** The position that all of these processors have reached. */
     public long slowestOf(Set<String> processors) {
-        Map<String, Long> positions = sample().lags().stream().collect(Collectors.toMap(Lag::processor, Lag::position));
+        Map<String, Lag> lags = sample().byProcessor();
         return processors.stream()
-                .mapToLong(name -> positions.getOrDefault(name, 0L))
+                .mapToLong(name -> lags.getOrDefault(name, NOT_STARTED).position())
                 .min()
                 .orElseThrow();
     }
@@ -67,12 +68,10 @@ public final class ProcessorLags {
                 row -> new Reader(
                         row.getString(1), row.getLong(2), row.getObject(3, OffsetDateTime.class), row.getLong(4)),
                 STATE_TOPIC,
-                state.position());
-        List<Lag> lags = readers.stream().map(this::judge).toList();
-        ofSagas = lags.stream()
-                .filter(lag -> lag.processor().equals("sagas"))
-                .mapToLong(Lag::events)
-                .sum();
+                peers.leadersStatePosition());
+        Map<String, Lag> lags = new TreeMap<>();
+        readers.forEach(reader -> lags.put(reader.name(), judge(reader)));
+        ofSagas = lags.getOrDefault("sagas", NOT_STARTED).events();
         return new Sample(readers.get(0).head(), lags);
     }
 
@@ -80,7 +79,7 @@ public final class ProcessorLags {
         OffsetDateTime next = reader.next();
         if (next == null) {
             behind.remove(reader.name());
-            return new Lag(reader.name(), reader.position(), 0, Duration.ZERO, false);
+            return new Lag(reader.position(), 0, Duration.ZERO, false);
         }
         Standing standing = behind.merge(
                 reader.name(),
@@ -88,7 +87,6 @@ public final class ProcessorLags {
                 (before, now) -> before.position() == now.position() ? before : now);
         Duration waiting = Duration.between(next.toInstant(), Instant.now());
         return new Lag(
-                reader.name(),
                 reader.position(),
                 reader.head() - reader.position(),
                 waiting.isNegative() ? Duration.ZERO : waiting,

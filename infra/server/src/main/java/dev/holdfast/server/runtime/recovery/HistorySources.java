@@ -41,7 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a history from wherever it is, in constant memory, and copies one into an empty database. */
 @Singleton
-public final class HistorySources {
+public record HistorySources(
+        LaunchSettings launch, EventLog log, TopicHistory topics, RecoveryState recoveryState, Sql sql, Ids ids) {
     private static final int PAGE = 1_000;
     private static final int COPY_SECONDS = 86_400;
     private static final long MAX_EXPORT_BYTES = 16L << 30;
@@ -51,29 +52,10 @@ public final class HistorySources {
         int read(Consumer<LogEntry> each);
     }
 
-    private final Path upload;
-    private final EventLog log;
-    private final TopicHistory topics;
-    private final RecoveryState recoveryState;
-    private final Sql sql;
-    private final LaunchSettings launch;
-    private final Ids ids;
-
-    HistorySources(
-            LaunchSettings launch, EventLog log, TopicHistory topics, RecoveryState recoveryState, Sql sql, Ids ids) {
-        this.upload = launch.dataDirectory().resolve("recovery-export");
-        this.launch = launch;
-        this.log = log;
-        this.topics = topics;
-        this.recoveryState = recoveryState;
-        this.sql = sql;
-        this.ids = ids;
-    }
-
     /** Returns how many bytes of the export are here. */
     public synchronized long receive(long offset, byte[] bytes) {
         requireEmptyLog();
-        try (FileChannel file = FileChannel.open(upload, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (FileChannel file = FileChannel.open(upload(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             if (offset < 0 || offset > file.size() || offset > MAX_EXPORT_BYTES) {
                 throw invalid(
                         "offset cannot be " + offset + ", as " + file.size() + " bytes are here.",
@@ -132,7 +114,7 @@ public final class HistorySources {
     void tidy() {
         topics.forget();
         try {
-            Files.deleteIfExists(upload);
+            Files.deleteIfExists(upload());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -144,10 +126,10 @@ public final class HistorySources {
     }
 
     private synchronized int readExport(Consumer<LogEntry> each) {
-        if (!Files.exists(upload)) {
+        if (!Files.exists(upload())) {
             throw invalid("No export has been sent.", "Run 'holdfast recover --from-export FILE'.");
         }
-        try (InputStream in = Files.newInputStream(upload)) {
+        try (InputStream in = Files.newInputStream(upload())) {
             ExportReader reader = new ExportReader(in);
             reader.forEach(entry -> {
                 if (!EventTypes.all().containsKey(entry.type())) {
@@ -183,6 +165,10 @@ public final class HistorySources {
                 new ClusterFounded(cluster, launch.firstSettings()));
         return EventRows.chained(
                 EventRows.of(AggregateType.CLUSTER, ClusterCommand.AGGREGATE_ID, 0, recorded), 0, new byte[0]);
+    }
+
+    private Path upload() {
+        return launch.dataDirectory().resolve("recovery-export");
     }
 
     private void requireEmptyLog() {

@@ -1,7 +1,9 @@
 package dev.holdfast.server.runtime.saga;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
+import com.github.kagkarlsson.scheduler.SchedulerName;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
+import com.github.kagkarlsson.scheduler.task.FailureHandler;
 import com.github.kagkarlsson.scheduler.task.helper.CustomTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import dev.holdfast.api.http.Progress;
@@ -58,8 +60,7 @@ public final class Deadlines {
         this.measurements = measurements;
         CustomTask<Due> task = Tasks.custom(TASK, Due.class)
                 .onDeadExecutionRevive()
-                .onFailure(new com.github.kagkarlsson.scheduler.task.FailureHandler.ExponentialBackoffFailureHandler<>(
-                        Duration.ofSeconds(1)))
+                .onFailure(new FailureHandler.ExponentialBackoffFailureHandler<>(Duration.ofSeconds(1)))
                 .execute((instance, context) -> {
                     Due due = instance.getData();
                     if (flushAdvances(due.giveUp())) {
@@ -70,8 +71,7 @@ public final class Deadlines {
                 });
         scheduler = Scheduler.create(database, task)
                 .tableName("deadlines")
-                .schedulerName(new com.github.kagkarlsson.scheduler.SchedulerName.Fixed(
-                        launch.instance().id()))
+                .schedulerName(new SchedulerName.Fixed(launch.instance().id()))
                 .serializer(new JsonSerializer())
                 .threads(2)
                 .pollingInterval(Duration.ofSeconds(1))

@@ -34,7 +34,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.axonframework.eventhandling.EventHandler;
 import org.axonframework.messaging.MetaData;
 import org.jboss.logging.Logger;
@@ -56,7 +55,8 @@ public final class VolumeSagaRunner implements SagaRuntime {
     private final Appender appender;
     private final RecoveryState recoveryState;
     private final Deadlines deadlines;
-    private final Supplier<Settings> settings;
+    private final ViewReader views;
+    private final LaunchSettings launch;
     private final ParkedEvents parked;
     private final EventLog log;
 
@@ -75,8 +75,8 @@ public final class VolumeSagaRunner implements SagaRuntime {
         this.appender = appender;
         this.recoveryState = recoveryState;
         this.deadlines = deadlines;
-        this.settings = views.remembering(
-                current -> current.cluster().map(ClusterSummary::settings).orElse(launch.firstSettings()));
+        this.views = views;
+        this.launch = launch;
         this.parked = parked;
         this.log = log;
     }
@@ -85,7 +85,7 @@ public final class VolumeSagaRunner implements SagaRuntime {
     public void react(SagaState run, Recorded recorded) {
         Agenda agenda = agenda();
         guard(recorded, run, () -> {
-            Reaction reaction = run.react(recorded.event(), settings.get());
+            Reaction reaction = run.react(recorded.event(), settings());
             Runnable step = () -> carryOut(reaction, run, recorded, agenda.planned);
             if (reaction instanceof Reaction.Proceed) {
                 agenda.steps.add(() -> watch(recorded, step));
@@ -122,7 +122,7 @@ public final class VolumeSagaRunner implements SagaRuntime {
             Logged logged = log.find(each.eventId()).orElseThrow().decode();
             Recorded recorded = logged.recorded();
             try {
-                Settings now = settings.get();
+                Settings now = settings();
                 commands.inOwnBatch(() -> {
                     if (parked.release(each.eventId()) == 0) {
                         return false; // Another server has started too, and was quicker.
@@ -157,6 +157,10 @@ public final class VolumeSagaRunner implements SagaRuntime {
                 planned.add(new Deadlines.Planned(after, new Deadlines.Due(giveUp, origin)));
             }
         });
+    }
+
+    private Settings settings() {
+        return views.peekCluster().map(ClusterSummary::settings).orElse(launch.firstSettings());
     }
 
     private Agenda agenda() {

@@ -16,16 +16,8 @@ import org.jboss.logging.Logger;
 
 /** Gives the HTTPS listener its certificate. Without one, Quarkus opens none. */
 @Singleton
-final class Https implements HttpServerOptionsCustomizer {
+record Https(SecuritySettings security, AuthorityStore store) implements HttpServerOptionsCustomizer {
     private static final Logger LOG = Logger.getLogger(Https.class);
-
-    private final SecuritySettings security;
-    private final AuthorityStore store;
-
-    Https(SecuritySettings security, AuthorityStore store) {
-        this.security = security;
-        this.store = store;
-    }
 
     @Override
     public void customizeHttpsServer(HttpServerOptions options) {

@@ -3,6 +3,7 @@ package dev.holdfast.server.runtime.tls;
 import dev.holdfast.server.runtime.auth.Oidc;
 import java.util.List;
 import java.util.Optional;
+import org.bouncycastle.util.IPAddress;
 
 /**
  * What the flags of TLS and OIDC came to.
@@ -13,7 +14,7 @@ import java.util.Optional;
 public record SecuritySettings(
         Listeners listeners, Optional<OwnCertificate> certificate, List<String> names, Optional<Oidc> oidc) {
     public static boolean isName(String text) {
-        return org.bouncycastle.util.IPAddress.isValid(text)
+        return IPAddress.isValid(text)
                 || (text.length() <= 253 && text.matches("(\\*\\.)?[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?"));
     }
 }

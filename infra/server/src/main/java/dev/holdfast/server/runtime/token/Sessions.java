@@ -17,7 +17,7 @@ import java.util.Optional;
  * encrypted under it, so neither can be read from it.
  */
 @Singleton
-public final class Sessions {
+public record Sessions(Sql sql) {
     static final String SESSIONS_PATH = "/v1/console/sessions";
 
     private static final String TICKET = "ticket-";
@@ -25,12 +25,6 @@ public final class Sessions {
     private static final Duration TICKET_LIFE = Duration.ofMinutes(2);
     private static final Duration SESSION_LIFE = Duration.ofHours(12);
     private static final int MAX_PER_ACTOR = 200;
-
-    private final Sql sql;
-
-    Sessions(Sql sql) {
-        this.sql = sql;
-    }
 
     /** The token that a request's bearer stands for. What is no session, and no ticket for this path, stands for itself. */
     public String tokenBehind(String bearer, String path) {

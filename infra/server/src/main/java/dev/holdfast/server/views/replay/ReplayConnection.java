@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 
 /** A connection that a job keeps for itself, outside of JTA, for its own transactions. */
 final class ReplayConnection implements AutoCloseable {
@@ -28,6 +29,10 @@ final class ReplayConnection implements AutoCloseable {
 
     private interface Call<T> {
         T run() throws SQLException, IOException;
+    }
+
+    private interface Action {
+        void run() throws SQLException;
     }
 
     private final DataSource database;
@@ -147,15 +152,11 @@ final class ReplayConnection implements AutoCloseable {
         PreparedStatement statement = connection.prepareStatement(sql);
         statement.setFetchSize(FETCH);
         // The tables grow from nothing, so a plan that was kept from their first rows would scan them whole.
-        statement.unwrap(org.postgresql.PGStatement.class).setPrepareThreshold(0);
+        statement.unwrap(PGStatement.class).setPrepareThreshold(0);
         for (int i = 0; i < parameters.length; i++) {
             statement.setObject(i + 1, parameters[i]);
         }
         return statement;
-    }
-
-    private interface Action {
-        void run() throws SQLException;
     }
 
     private static void run(Action action) {

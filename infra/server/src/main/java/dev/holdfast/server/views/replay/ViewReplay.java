@@ -10,6 +10,7 @@ import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.server.log.EventLog;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +55,7 @@ final class ViewReplay {
     }
 
     /** {@code progress} gets the position after each batch. */
-    void advance(Positions goal, java.util.function.LongConsumer progress) {
+    void advance(Positions goal, LongConsumer progress) {
         LogEntry seen = last;
         if (goal.views() < reached.views()
                 || goal.orders() < reached.orders()

@@ -16,16 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the server's log, and the traces, of each operation's start and end. */
 @Singleton
-public final class OperationLog {
+public record OperationLog(Traces traces) {
     private static final Logger LOG = Logger.getLogger(OperationLog.class);
     /** Older events are a history that a recovery is reading in. */
     private static final Duration NEWS = Duration.ofHours(1);
-
-    private final Traces traces;
-
-    OperationLog(Traces traces) {
-        this.traces = traces;
-    }
 
     /** What {@code logging} writes carries the IDs of the operation and of its trace. */
     public static void about(@Nullable OperationId operation, Runnable logging) {

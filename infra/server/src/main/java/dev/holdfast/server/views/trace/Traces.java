@@ -5,7 +5,6 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.settings.LaunchSettings;
-import dev.holdfast.server.settings.ServerInstance;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -16,7 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each operation as one OpenTelemetry trace when it has ended. The spans are made from the log, so they are whole
@@ -26,16 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class Traces {
     private static final int MOST_WAITING = 10_000;
 
-    private final @Nullable URI endpoint;
-    private final ServerInstance instance;
+    private final LaunchSettings launch;
     private final ViewReader views;
     private final EventLog log;
     private final Sql sql;
     private final BlockingQueue<OperationId> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
 
     Traces(LaunchSettings launch, ViewReader views, EventLog log, Sql sql) {
-        this.endpoint = launch.traces();
-        this.instance = launch.instance();
+        this.launch = launch;
         this.views = views;
         this.log = log;
         this.sql = sql;
@@ -48,10 +44,11 @@ public final class Traces {
 
     /** Returns what stops it. */
     public Runnable start() {
+        URI endpoint = launch.traces();
         if (endpoint == null) {
             return () -> {};
         }
-        OperationSpans spans = new OperationSpans(endpoint, instance);
+        OperationSpans spans = new OperationSpans(endpoint, launch.instance());
         Ticker ticker = Ticker.every(Duration.ofMillis(250), "traces", () -> record(spans));
         return () -> {
             ticker.stop();
@@ -61,7 +58,7 @@ public final class Traces {
 
     /** A trace for which there is no room is dropped: nothing waits for tracing. */
     void send(OperationId ended) {
-        if (endpoint != null) {
+        if (launch.traces() != null) {
             waiting.offer(ended);
         }
     }

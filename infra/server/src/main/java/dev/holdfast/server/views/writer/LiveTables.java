@@ -3,7 +3,9 @@ package dev.holdfast.server.views.writer;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.commands.event.Logged;
 import dev.holdfast.projections.store.BatchProjector;
+import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.ViewTable;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
@@ -19,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The views' tables as a processor's batch reads and writes them, with one statement for each. */
 @Singleton
-final class LiveTables implements BatchProjector.Store {
-    private final Sql sql;
-    private final Map<ViewTable, String> upserts =
+record LiveTables(Sql sql, Documents documents) implements BatchProjector.Store {
+    private static final Map<ViewTable, String> UPSERTS =
             ViewTable.all().stream().collect(Collectors.toMap(table -> table, LiveTables::upsert));
 
-    LiveTables(Sql sql) {
-        this.sql = sql;
+    /** Returns the views that it has written. */
+    List<Object> project(List<Logged> forViews, List<Logged> forOrders) {
+        return new BatchProjector(this, documents).project(forViews, forOrders);
     }
 
     @Override
@@ -52,7 +54,7 @@ final class LiveTables implements BatchProjector.Store {
                     columns[column][row] = ViewTable.textOf(rows.get(row).get(column));
                 }
             }
-            sql.update(requireNonNull(upserts.get(table)), (Object[]) columns);
+            sql.update(requireNonNull(UPSERTS.get(table)), (Object[]) columns);
         }
     }
 

@@ -2,8 +2,6 @@ package dev.holdfast.server.views.writer;
 
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.OrderEvent.OrderIssued;
-import dev.holdfast.projections.store.BatchProjector;
-import dev.holdfast.projections.store.Documents;
 import dev.holdfast.server.log.PositionedMessage;
 import dev.holdfast.server.log.ProcessorBatch;
 import dev.holdfast.server.views.ViewSubscriptions;
@@ -15,19 +13,12 @@ import org.axonframework.messaging.MetaData;
 
 /** Keeps the open orders, and wakes the agents that have new ones. */
 @Singleton
-public final class OrderHandler {
-    private final BatchProjector projector;
-    private final ViewSubscriptions subscriptions;
-
-    OrderHandler(LiveTables tables, Documents documents, ViewSubscriptions subscriptions) {
-        this.projector = new BatchProjector(tables, documents);
-        this.subscriptions = subscriptions;
-    }
+public record OrderHandler(LiveTables tables, ViewSubscriptions subscriptions) {
 
     @EventHandler
     void on(OrderEvent event, MetaData metadata) {
         ProcessorBatch.beforeCommit("events", PositionedMessage.logged(metadata), events -> {
-            projector.project(List.of(), events);
+            tables.project(List.of(), events);
             ProcessorBatch.afterCommit(() -> events.stream()
                     .flatMap(logged -> logged.event() instanceof OrderIssued issued
                             ? Stream.of(issued.node().id())

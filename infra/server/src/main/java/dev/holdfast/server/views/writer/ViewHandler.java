@@ -11,8 +11,6 @@ import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.volume.Health;
-import dev.holdfast.projections.store.BatchProjector;
-import dev.holdfast.projections.store.Documents;
 import dev.holdfast.server.log.PositionedMessage;
 import dev.holdfast.server.log.ProcessorBatch;
 import dev.holdfast.server.views.RecentOperations;
@@ -26,31 +24,18 @@ import org.axonframework.eventhandling.EventMessageHandler;
 
 /** Keeps the views, and wakes whoever waits for them. */
 @Singleton
-public final class ViewHandler implements EventMessageHandler {
-    private final BatchProjector projector;
-    private final ViewReader reader;
-    private final RecentOperations recent;
-    private final ViewSubscriptions subscriptions;
-    private final OperationLog operationLog;
-
-    ViewHandler(
-            LiveTables tables,
-            Documents documents,
-            ViewReader reader,
-            RecentOperations recent,
-            ViewSubscriptions subscriptions,
-            OperationLog operationLog) {
-        this.recent = recent;
-        this.operationLog = operationLog;
-        this.projector = new BatchProjector(tables, documents);
-        this.reader = reader;
-        this.subscriptions = subscriptions;
-    }
+public record ViewHandler(
+        LiveTables tables,
+        ViewReader reader,
+        RecentOperations recent,
+        ViewSubscriptions subscriptions,
+        OperationLog operationLog)
+        implements EventMessageHandler {
 
     @Override
     public Object handle(EventMessage<?> message) {
         ProcessorBatch.beforeCommit("events", PositionedMessage.logged(message.getMetaData()), events -> {
-            List<Object> changed = projector.project(events, List.of());
+            List<Object> changed = tables.project(events, List.of());
             ProcessorBatch.afterCommit(() -> {
                 recent.saw(changed);
                 tell(events);

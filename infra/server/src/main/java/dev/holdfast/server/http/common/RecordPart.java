@@ -1,4 +1,4 @@
-package dev.holdfast.server.support;
+package dev.holdfast.server.http.common;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A component of a record. Asking Java for them is slow, so they are looked up once for each class. */
-public record RecordPart(String name, boolean optional, Method accessor) {
+record RecordPart(String name, boolean optional, Method accessor) {
     private static final ClassValue<List<RecordPart>> OF = new ClassValue<>() {
         @Override
         protected List<RecordPart> computeValue(Class<?> type) {
@@ -15,11 +15,12 @@ public record RecordPart(String name, boolean optional, Method accessor) {
         }
     };
 
-    public static List<RecordPart> allOf(Class<?> type) {
+    static List<RecordPart> allOf(Class<?> type) {
         return OF.get(type);
     }
 
-    public @Nullable Object in(Object owner) {
+    @Nullable
+    Object in(Object owner) {
         try {
             return accessor.invoke(owner);
         } catch (ReflectiveOperationException e) {

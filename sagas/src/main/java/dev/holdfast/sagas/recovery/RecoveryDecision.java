@@ -80,8 +80,10 @@ public record RecoveryDecision(
                 .map(Upgrade::id);
     }
 
+    /** Whether a volume goes on from replicas that a node which has not reported may have overtaken. */
     public boolean risksLoss() {
-        return volumes.stream().anyMatch(VolumeDecision::risksLoss);
+        return volumes.stream()
+                .anyMatch(decided -> !decided.adoption().unheard().isEmpty());
     }
 
     /** What has to change before it can be carried out. */

@@ -42,9 +42,4 @@ public record VolumeDecision(Action action, VolumeAdopted adoption) {
                         adoption.unheard(),
                         detail));
     }
-
-    /** Whether it goes on from replicas that a node which has not reported may have overtaken. */
-    boolean risksLoss() {
-        return !adoption.unheard().isEmpty();
-    }
 }

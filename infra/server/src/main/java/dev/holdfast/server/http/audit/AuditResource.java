@@ -33,11 +33,13 @@ import dev.holdfast.server.views.audit.AuditIndex;
 import dev.holdfast.server.views.audit.LiveTrail;
 import dev.holdfast.server.views.replay.Replays;
 import dev.holdfast.server.views.replay.Verifications;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
 import java.io.BufferedOutputStream;
@@ -61,6 +63,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Explains, exports, replays and verifies the history. None of it writes an event. */
 @Path("/v1/audit")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class AuditResource {
     private static final String LINES = "application/x-ndjson";
     private static final String AT = "A position, or a time such as 2026-03-04 or '2h ago'. Without a zone it is UTC.";

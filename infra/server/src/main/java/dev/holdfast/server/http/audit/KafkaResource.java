@@ -4,8 +4,10 @@ import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.runtime.kafka.Republisher;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.util.Objects;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -13,6 +15,7 @@ import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema
 
 /** The Kafka feed. */
 @Path("/v1/kafka")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class KafkaResource {
     private final Republisher republisher;
 

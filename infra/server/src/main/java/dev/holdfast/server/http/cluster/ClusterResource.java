@@ -4,6 +4,9 @@ import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
+import dev.holdfast.commands.ClusterCommand.ChangeSettings;
+import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.ring.Quorum;
@@ -12,8 +15,10 @@ import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.membership.ClusterSummary;
+import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.sagas.request.RingRequests;
 import dev.holdfast.sagas.view.Votes;
 import dev.holdfast.server.http.common.Bodies;
@@ -24,9 +29,12 @@ import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PATCH;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.Comparator;
@@ -38,8 +46,9 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
 import org.jboss.resteasy.reactive.RestResponse;
 
-/** The cluster's members and votes, and its corosync ring. */
-@Path("/v1/cluster")
+/** The cluster's members and votes, its settings, and its corosync ring. */
+@Path("/v1")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class ClusterResource {
 
     private final ViewReader views;
@@ -62,6 +71,7 @@ public final class ClusterResource {
     }
 
     @GET
+    @Path("cluster")
     @Operation(summary = "Read the members, the quorum, and how the running ring differs from the record")
     public RestResponse<ClusterInfo> getCluster() {
         ClusterInfo cluster =
@@ -69,8 +79,30 @@ public final class ClusterResource {
         return Bodies.withETag(cluster, cluster.id(), cluster.revision());
     }
 
+    @GET
+    @Path("settings")
+    @Operation(summary = "Read the settings")
+    public RestResponse<Settings> getSettings() {
+        ClusterSummary cluster = views.read(Views::cluster).orElseThrow();
+        return Bodies.withETag(cluster.settings(), cluster.id(), cluster.revision());
+    }
+
+    @PATCH
+    @Path("settings")
+    @Operation(summary = "Change the settings that are given")
+    @RequestBodySchema(SettingsPatch.class)
+    public CompletionStage<Response> changeSettings(@BeanParam ChangeHeaders headers, InputStream body) {
+        SettingsPatch patch = Bodies.fromUser(body, SettingsPatch.class);
+        return changes.submit(
+                headers,
+                List.of("settings", patch),
+                current -> Intent.send(new ChangeSettings(
+                        patch,
+                        headers.ifMatch().on(current.cluster().orElseThrow().id()))));
+    }
+
     @POST
-    @Path("ring")
+    @Path("cluster/ring")
     @Operation(summary = "Keep a corosync ring in step with the members: found one, or adopt theirs")
     @RequestBodySchema(RingRequest.class)
     public CompletionStage<Response> enableRing(@BeanParam ChangeHeaders headers, InputStream body) {
@@ -83,7 +115,7 @@ public final class ClusterResource {
     }
 
     @POST
-    @Path("ring/repair")
+    @Path("cluster/ring/repair")
     @Operation(summary = "Bring every voter to the recorded ring, and drop its ghosts one at a time")
     public CompletionStage<Response> repairRing(@BeanParam ChangeHeaders headers) {
         return changes.toCluster(
@@ -91,7 +123,7 @@ public final class ClusterResource {
     }
 
     @POST
-    @Path("ring/recover")
+    @Path("cluster/ring/recover")
     @Operation(summary = "Drop the absent voters of a ring that has lost its quorum")
     @RequestBodySchema(RingRecoveryRequest.class)
     public CompletionStage<Response> recoverRing(@BeanParam ChangeHeaders headers, InputStream body) {

@@ -18,11 +18,13 @@ import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.recovery.HistorySources;
 import dev.holdfast.server.runtime.recovery.Recovery;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.Base64;
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Going on after the database was restored or lost. */
 @Path("/v1/recover")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class RecoverResource {
     private final Recovery recovery;
     private final HistorySources sources;

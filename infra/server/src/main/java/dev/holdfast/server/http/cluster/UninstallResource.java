@@ -20,9 +20,11 @@ import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.time.Duration;
@@ -38,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The two steps of an uninstall. */
 @Path("/v1/uninstall")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class UninstallResource {
     private final ViewReader views;
     private final Changes changes;

@@ -27,10 +27,12 @@ import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
@@ -42,6 +44,7 @@ import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema
 
 /** Upgrades of the nodes. */
 @Path("/v1/upgrades")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class UpgradeResource {
 
     private final ViewReader views;

@@ -33,6 +33,7 @@ import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.node.Reclaims;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PATCH;
@@ -40,6 +41,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
@@ -53,6 +55,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Nodes. */
 @Path("/v1")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class NodeResource {
 
     private final ViewReader views;

@@ -16,6 +16,7 @@ import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.token.Tokens;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HeaderParam;
@@ -23,6 +24,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import java.time.Duration;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tokens, and who the caller is. */
 @Path("/v1")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class TokenResource {
     private static final String EXAMPLE = "{\"name\": \"ci\", \"role\": \"operator\"}";
     private static final Duration LONGEST = Duration.ofDays(3650);

@@ -39,6 +39,7 @@ import dev.holdfast.server.runtime.planning.RepairScheduler;
 import dev.holdfast.server.runtime.planning.VolumePlacement;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PATCH;
@@ -46,6 +47,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
@@ -59,6 +61,7 @@ import org.jboss.resteasy.reactive.RestResponse;
 
 /** Volumes. */
 @Path("/v1/volumes")
+@Consumes(MediaType.APPLICATION_JSON)
 public final class VolumeResource {
     /** What an idempotency key of 0.2.0 stands for, which knew no kinds. */
     record PlainCreate(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {}

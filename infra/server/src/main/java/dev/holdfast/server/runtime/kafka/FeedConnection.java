@@ -49,7 +49,6 @@ public final class FeedConnection {
     }
 
     private final KafkaClients clients;
-    private final TopicSetup topics;
     private final TopicRefill refill;
     private final EventLog log;
     private final RecoveryState recoveryState;
@@ -62,15 +61,8 @@ public final class FeedConnection {
     /** A record was appended after a loss, so the last records do not show what is lacking. */
     private volatile boolean gap;
 
-    FeedConnection(
-            KafkaClients clients,
-            TopicSetup topics,
-            TopicRefill refill,
-            EventLog log,
-            RecoveryState recoveryState,
-            Peers peers) {
+    FeedConnection(KafkaClients clients, TopicRefill refill, EventLog log, RecoveryState recoveryState, Peers peers) {
         this.clients = clients;
-        this.topics = topics;
         this.refill = refill;
         this.log = log;
         this.recoveryState = recoveryState;
@@ -192,7 +184,7 @@ public final class FeedConnection {
     }
 
     private Optional<TopicSetup.Found> settle(Admin admin, NewTopic wanted) {
-        Optional<TopicSetup.Found> found = topics.settle(admin, wanted);
+        Optional<TopicSetup.Found> found = TopicSetup.settle(admin, wanted);
         List<String> wrong = found.map(TopicSetup.Found::faults).orElse(List.of());
         String fault = wanted.name() + " has " + String.join(", ", wrong);
         if (wrong.isEmpty()) {

@@ -27,8 +27,7 @@ import org.jspecify.annotations.Nullable;
  * repeated, or follows one that was cut short, sends nothing twice.
  */
 @Singleton
-public record Republisher(
-        KafkaClients clients, FeedConnection feed, TopicSetup topics, EventLog log, Sequencer sequencer) {
+public record Republisher(KafkaClients clients, FeedConnection feed, EventLog log, Sequencer sequencer) {
     private static final int PAGE = 1_000;
     private static final int PAGES_PER_CALL = 20;
     private static final int MAX_PARTITIONS = 1_000;
@@ -52,8 +51,9 @@ public record Republisher(
 
     private void requireKeeping(NewTopic wanted) {
         try (Admin admin = clients.admin()) {
-            List<String> faults =
-                    topics.settle(admin, wanted).map(TopicSetup.Found::faults).orElse(List.of());
+            List<String> faults = TopicSetup.settle(admin, wanted)
+                    .map(TopicSetup.Found::faults)
+                    .orElse(List.of());
             if (!faults.isEmpty()) {
                 throw inUse("The topic " + wanted.name() + " has " + String.join(", ", faults) + ".");
             }

@@ -1,6 +1,5 @@
 package dev.holdfast.server.runtime.kafka;
 
-import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +22,6 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jboss.logging.Logger;
 
 /** Creates a topic that is missing, and mends the settings of one that somebody else has made. */
-@Singleton
 final class TopicSetup {
     private static final Logger LOG = Logger.getLogger(TopicSetup.class);
 
@@ -33,8 +31,10 @@ final class TopicSetup {
      */
     record Found(Uuid id, Map<Integer, Long> ends, List<String> faults) {}
 
+    private TopicSetup() {}
+
     /** Empty if it has only now been created. */
-    Optional<Found> settle(Admin admin, NewTopic wanted) {
+    static Optional<Found> settle(Admin admin, NewTopic wanted) {
         try {
             TopicDescription topic = KafkaClients.await(
                             admin.describeTopics(List.of(wanted.name())).allTopicNames())

@@ -2,7 +2,6 @@ package dev.holdfast.projections.store;
 
 import static java.util.Objects.requireNonNull;
 
-import jakarta.persistence.Column;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.lang.reflect.Constructor;
@@ -19,7 +18,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of {@link Rows} as plain columns, read from its mapping, so that a batch or a replay covers every view without a list of its own. */
+/**
+ * A table of {@link Rows} as plain columns, read from its mapping, so that a batch or a replay covers every view without a list of its own.
+ *
+ * <p>A batch writes all its rows of a table in one statement, and a replay by {@code COPY}. Hibernate's stateless session
+ * has an update for each row, even with JDBC batching, and creates are slower with it.
+ */
 public final class ViewTable {
     private static final Map<Class<?>, String> TYPES = Map.of(
             String.class, "text",
@@ -49,7 +53,7 @@ public final class ViewTable {
                 .sorted(Comparator.comparing(field -> !field.isAnnotationPresent(Id.class)))
                 .toList();
         fields.forEach(field -> field.setAccessible(true));
-        this.columns = fields.stream().map(ViewTable::column).toList();
+        this.columns = fields.stream().map(Field::getName).toList();
     }
 
     /** By name. */
@@ -70,7 +74,7 @@ public final class ViewTable {
         return name().replaceFirst("^view_", "");
     }
 
-    /** The key comes first. */
+    /** They have the names of the fields, and the key comes first. */
     public List<String> columns() {
         return columns;
     }
@@ -128,10 +132,5 @@ public final class ViewTable {
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    private static String column(Field field) {
-        Column column = field.getAnnotation(Column.class);
-        return column == null || column.name().isEmpty() ? field.getName() : column.name();
     }
 }

@@ -5,99 +5,113 @@ import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.value.Actor;
-import dev.holdfast.server.agent.Liveness;
-import dev.holdfast.server.auth.Credentials;
-import dev.holdfast.server.axon.Axon;
-import dev.holdfast.server.axon.Commands;
-import dev.holdfast.server.axon.Processors;
-import dev.holdfast.server.health.Lags;
-import dev.holdfast.server.http.IdempotencyKeys;
-import dev.holdfast.server.kafka.FeedConnection;
-import dev.holdfast.server.kafka.StateFeed;
+import dev.holdfast.server.http.operation.IdempotencyKeys;
 import dev.holdfast.server.log.Checkpoints;
+import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.log.Sequencer;
-import dev.holdfast.server.peers.RollCall;
-import dev.holdfast.server.planning.Chores;
-import dev.holdfast.server.planning.Conductor;
-import dev.holdfast.server.planning.Planning;
-import dev.holdfast.server.recovery.Lineage;
-import dev.holdfast.server.recovery.Recovery;
-import dev.holdfast.server.recovery.Witness;
-import dev.holdfast.server.saga.Deadlines;
-import dev.holdfast.server.saga.SagaRunner;
+import dev.holdfast.server.peers.ServerMonitor;
+import dev.holdfast.server.runtime.auth.Credentials;
+import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
+import dev.holdfast.server.runtime.command.CommandSender;
+import dev.holdfast.server.runtime.kafka.FeedConnection;
+import dev.holdfast.server.runtime.kafka.StateFeed;
+import dev.holdfast.server.runtime.node.Liveness;
+import dev.holdfast.server.runtime.planning.RepairScheduler;
+import dev.holdfast.server.runtime.planning.SnapshotMaintenance;
+import dev.holdfast.server.runtime.processor.ProcessorLags;
+import dev.holdfast.server.runtime.processor.Processors;
+import dev.holdfast.server.runtime.recovery.LastEventFile;
+import dev.holdfast.server.runtime.recovery.Recovery;
+import dev.holdfast.server.runtime.saga.Deadlines;
+import dev.holdfast.server.runtime.saga.VolumeSagaRunner;
+import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Ticker;
-import dev.holdfast.server.trace.Traces;
+import dev.holdfast.server.views.ViewSubscriptions;
+import dev.holdfast.server.views.trace.Traces;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jboss.logging.Logger;
 
 /** Starts the control plane's moving parts in order, before the first request, and stops them in reverse. */
 @Singleton
 final class ControlPlane {
     private static final Logger LOG = Logger.getLogger(ControlPlane.class);
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final Duration KAFKA_TICK = Duration.ofMillis(250);
 
-    private final Deque<Runnable> stops = new java.util.concurrent.ConcurrentLinkedDeque<>();
+    private final Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
 
     void start(
             @Observes StartupEvent event,
-            Launch launch,
+            LaunchSettings launch,
             Ids ids,
             Credentials credentials,
-            Axon axon,
             Sequencer sequencer,
-            Commands commands,
+            CommandSender commands,
             Processors processors,
-            SagaRunner sagas,
+            VolumeSagaRunner sagas,
             Deadlines deadlines,
             Liveness liveness,
-            Planning planning,
-            Conductor conductor,
-            Chores chores,
+            ViewSubscriptions subscriptions,
+            RepairScheduler repairs,
+            ClusterSagaRunner clusterSagas,
+            SnapshotMaintenance snapshots,
             IdempotencyKeys keys,
             StateFeed state,
-            Lags lags,
+            ProcessorLags lags,
             Recovery recovery,
-            Lineage lineage,
-            Witness witness,
+            RecoveryState recoveryState,
+            LastEventFile lastEvent,
             Traces traces,
-            RollCall rollCall,
+            ServerMonitor monitor,
             Checkpoints checkpoints,
             FeedConnection feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
-        stops.push(rollCall.start());
+        stops.push(monitor.start());
         stops.push(traces.start());
         recovery.startWhenPossible(() -> {
             stops.push(checkpoints.start());
             sequencer.catchUp();
-            axon.start(processors::register);
-            stops.push(axon::stop);
+            stops.push(processors.start());
             stops.push(sequencer.start()::stop);
             commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
-            stops.push(feed.start());
+            every(KAFKA_TICK, "kafka-topics", feed::tick);
             sagas.retryParked();
             stops.push(deadlines.start());
-            stops.push(Ticker.every(Liveness.TICK, "liveness", () -> {
-                if (!lineage.isHeld()) {
+            every(Liveness.TICK, "liveness", () -> {
+                if (!recoveryState.isHeld()) {
                     liveness.tick();
                 }
-            })::stop);
-            stops.push(planning.start()::stop);
-            stops.push(conductor.start()::stop);
-            stops.push(chores.start()::stop);
-            stops.push(Ticker.every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld)::stop);
-            stops.push(state.start());
-            stops.push(lags.start()::stop);
-            stops.push(witness.start());
+            });
+            onReplan(subscriptions, "planner", repairs::plan);
+            onReplan(subscriptions, "cluster-sagas", clusterSagas::watch);
+            every(SECOND, "snapshots", snapshots::run);
+            every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);
+            every(KAFKA_TICK, "state-topic", state::tick);
+            every(SECOND, "lags", lags::sample);
+            every(SECOND, "last-event", lastEvent::save);
             LOG.info("The control plane is running.");
         });
-        stops.push(Ticker.every(Duration.ofSeconds(1), "lineage", recovery::follow)::stop);
+        every(SECOND, "recovery-state", recovery::follow);
     }
 
     void stop(@Observes ShutdownEvent event) {
         stops.forEach(Runnable::run);
+    }
+
+    private void every(Duration interval, String name, Runnable task) {
+        stops.push(Ticker.every(interval, name, task)::stop);
+    }
+
+    /** When the views change, and once a second for what only time changes. */
+    private void onReplan(ViewSubscriptions subscriptions, String name, Runnable task) {
+        Ticker ticker = Ticker.every(SECOND, name, Ticker.resting(task));
+        subscriptions.onReplan(ticker::wake);
+        stops.push(ticker::stop);
     }
 }

@@ -4,8 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.startup.LogFormat;
-import dev.holdfast.server.kafka.KafkaSettings;
-import dev.holdfast.server.peers.ServerRun;
+import dev.holdfast.server.runtime.broker.EmbeddedKafka;
+import dev.holdfast.server.runtime.tls.SecuritySettings;
+import dev.holdfast.server.settings.KafkaSettings;
+import dev.holdfast.server.settings.LaunchSettings;
+import dev.holdfast.server.settings.Ports;
+import dev.holdfast.server.settings.ServerInstance;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -26,7 +30,10 @@ final class ServerProcess {
     private static final Logger LOG = Logger.getLogger(ServerProcess.class);
     private static final int MISTAKE = 2;
 
-    private static volatile @Nullable Launch launch;
+    /** What the beans get from before Quarkus started. */
+    record Settled(LaunchSettings launch, SecuritySettings security, Optional<EmbeddedKafka> kafka) {}
+
+    private static volatile @Nullable Settled settled;
     private static volatile UnaryOperator<String> explanation = UnaryOperator.identity();
 
     private final ServerOptions options;
@@ -39,8 +46,8 @@ final class ServerProcess {
         this.directory = DataDirectory.open(options.dataDir);
     }
 
-    static Launch launch() {
-        return requireNonNull(launch);
+    static Settled settled() {
+        return requireNonNull(settled);
     }
 
     static void explainWith(UnaryOperator<String> origins) {
@@ -66,22 +73,21 @@ final class ServerProcess {
         }
         Database database = openDatabase(brokers.embedded());
         configureQuarkus(database);
-        Security security = options.security.settle(options.host, options.port, database);
+        SecuritySettings security = options.security.settle(options.host, options.port, database);
         security.listeners().quarkusSettings().forEach(System::setProperty);
-        ServerRun run = ServerRun.begin(options.port, StoredFormat.CURRENT);
-        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", run.signature() + "; " + Sql.PLANNING);
-        launch = new Launch(
+        ServerInstance instance = ServerInstance.begin(options.port, Database.FORMAT);
+        System.setProperty("quarkus.datasource.jdbc.new-connection-sql", instance.signature() + "; " + Sql.PLANNING);
+        LaunchSettings launch = new LaunchSettings(
                 serverId,
-                run,
+                instance,
                 options.traces(),
                 adminToken,
                 options.firstSettings(),
                 brokers,
-                kafka,
                 options.expectNodes,
                 directory.resolve(""),
-                options.recover,
-                security);
+                options.recover);
+        settled = new Settled(launch, security, kafka);
 
         Ticker.every(Duration.ofMillis(500), "watchdog", this::watch);
         // Quarkus refuses a malformed URL with an empty answer. The API makes the same check, and says why.
@@ -136,7 +142,7 @@ final class ServerProcess {
     }
 
     private void stop() {
-        if (launch != null) {
+        if (settled != null) {
             Quarkus.blockingExit();
         }
         try {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.commands.event.Event;
+import dev.holdfast.host.file.Sha256;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.support.Ticker;
@@ -11,6 +12,7 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -38,19 +40,16 @@ public final class Checkpoints {
         this.sql = sql;
     }
 
-    <S> Optional<Fold.Folded<S>> load(String fold, String id, Class<S> type) {
-        return sql
-                .query(
-                        "select " + StoredEvent.COLUMNS
+    <S> Optional<StateCache.Folded<S>> load(String fold, String id, Class<S> type) {
+        return sql.first(
+                        "select " + EventRows.COLUMNS
                                 + ", state from checkpoints join events on id = event_id where fold = ? and of_aggregate = ? and code = ?",
-                        row -> Map.entry(StoredEvent.read(row), row.getBytes("state")),
+                        row -> Map.entry(EventRows.read(row), row.getBytes("state")),
                         fold,
                         id,
                         code)
-                .stream()
-                .findFirst()
-                .flatMap(found -> StateCodec.read(found.getValue(), type)
-                        .map(state -> Fold.Folded.of(state, found.getKey().decode())));
+                .flatMap(found -> CheckpointJson.read(found.getValue(), type)
+                        .map(state -> StateCache.Folded.of(state, found.getKey().decode())));
     }
 
     /** Returns what stops it, and saves those that are due. */
@@ -63,7 +62,7 @@ public final class Checkpoints {
     }
 
     /** Later, so that a busy aggregate is saved once for many events, and outside the caller's transaction. */
-    <S> void saveSoon(String fold, String id, Class<S> type, Supplier<Fold.Folded<S>> latest) {
+    <S> void saveSoon(String fold, String id, Class<S> type, Supplier<StateCache.Folded<S>> latest) {
         due.put(List.of(fold, id), () -> save(fold, id, latest.get(), type));
     }
 
@@ -78,9 +77,9 @@ public final class Checkpoints {
     }
 
     /** One that does not read back the same is not kept. */
-    private <S> void save(String fold, String id, Fold.Folded<S> folded, Class<S> type) {
-        byte[] state = StateCodec.write(folded.state(), type);
-        if (StateCodec.read(state, type).equals(Optional.of(folded.state()))) {
+    private <S> void save(String fold, String id, StateCache.Folded<S> folded, Class<S> type) {
+        byte[] state = CheckpointJson.write(folded.state());
+        if (CheckpointJson.read(state, type).equals(Optional.of(folded.state()))) {
             sql.update(
                     "insert into checkpoints values (?, ?, ?, ?, ?) on conflict (fold, of_aggregate) do update set event_id = excluded.event_id, code = excluded.code, state = excluded.state",
                     fold,
@@ -95,10 +94,10 @@ public final class Checkpoints {
 
     /** Where the classes are not in jars, each run counts as other code. */
     private static String digestOf(Class<?>... members) {
-        MessageDigest digest = Secrets.sha256();
+        MessageDigest digest = Sha256.digest();
         try {
             for (Class<?> member : members) {
-                digest.update(Files.readAllBytes(java.nio.file.Path.of(member.getProtectionDomain()
+                digest.update(Files.readAllBytes(Path.of(member.getProtectionDomain()
                         .getCodeSource()
                         .getLocation()
                         .toURI())));

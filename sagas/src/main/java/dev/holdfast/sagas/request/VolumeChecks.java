@@ -1,0 +1,124 @@
+package dev.holdfast.sagas.request;
+
+import dev.holdfast.commands.id.DiskId;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.upgrade.UpgradePlan;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.Version;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.projections.ViewQueries;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.volume.ReplicaView;
+import dev.holdfast.projections.volume.VolumeView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the views can tell against a change of a volume. */
+final class VolumeChecks {
+
+    private VolumeChecks() {}
+
+    /** Each member has to know of layers, and must not be rolled back to a release that would forget them. */
+    static void requireCapable(ViewQueries views) {
+        Stream<Version> running = views.nodes().stream()
+                .flatMap(node -> Version.of(node.description().version()).stream());
+        Stream<Version> restorable = views.cluster().orElseThrow().state().upgrades().stream()
+                .filter(Upgrade::open)
+                .flatMap(upgrade -> upgrade.plan().nodes().stream())
+                .map(UpgradePlan.Entry::from);
+        Stream.concat(running, restorable)
+                .filter(version -> version.compareTo(Layout.SINCE) < 0)
+                .findAny()
+                .ifPresent(old -> {
+                    throw RefusalCode.UPGRADE_NEEDED
+                            .because(
+                                    "A node runs " + old + ", or could be rolled back to it, and this needs "
+                                            + Layout.SINCE + ".",
+                                    "Upgrade every node, and finalise the upgrade.")
+                            .exception();
+                });
+    }
+
+    /** Every in-sync replica has to take part, and a silent one would only let the operation run out of time. */
+    static void requireAllReachable(ViewQueries views, VolumeView volume) {
+        requireCapable(views);
+        List<NodeRef> away = volume.nodesInUse().stream()
+                .filter(node -> !isReachable(views, node))
+                .toList();
+        if (!away.isEmpty() && volume.health() != Health.FAULTED) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            volume.name() + " needs "
+                                    + away.stream().map(NodeRef::toString).collect(Collectors.joining(" and "))
+                                    + ", which cannot be reached.",
+                            "Wait until it is back, or remove its replica.")
+                    .exception();
+        }
+    }
+
+    static void requireRoom(ViewQueries views, VolumeView volume, Size size) {
+        int percent = views.cluster().orElseThrow().settings().overProvisionPercent();
+        Size more = size.minus(volume.spec().size());
+        List<String> tight = new ArrayList<>();
+        for (ReplicaView replica : volume.replicas()) {
+            DiskId disk = replica.placement().diskId();
+            NodeView node = views.node(replica.placement().node().id()).orElse(null);
+            if (node != null && replica.state() == ReplicaState.IN_SYNC) {
+                Size free = node.description().disks().stream()
+                        .filter(each -> each.id().equals(disk))
+                        .map(each -> each.capacityBytes().percent(percent))
+                        .reduce(Size.ZERO, Size::plus)
+                        .minus(node.reservedOn(disk));
+                if (more.exceeds(free)) {
+                    tight.add(node.node() + " has " + free);
+                }
+            }
+        }
+        if (!tight.isEmpty()) {
+            throw RefusalCode.NO_ROOM
+                    .because(
+                            "Each replica needs " + more + " more, and " + String.join(", ", tight) + ".",
+                            "Delete a volume, move that replica, or raise overProvisionPercent.")
+                    .exception();
+        }
+    }
+
+    /** Fencing the running engine would hold its client's I/O until the agent was back to start the next one. */
+    static void requireEngineNode(ViewQueries views, VolumeView volume) {
+        VolumeView.AttachmentView attachment = volume.attachment();
+        if (attachment != null && !isReachable(views, attachment.node())) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            volume.name() + " is attached to " + attachment.node() + ", which is unreachable.",
+                            "Wait for that node, or move the volume first.")
+                    .exception();
+        }
+    }
+
+    static void requireSurvivor(ViewQueries views, VolumeView volume, ReplicaId leaving) {
+        List<NodeRef> others = volume.replicas().stream()
+                .filter(each ->
+                        each.state() == ReplicaState.IN_SYNC && !each.id().equals(leaving))
+                .map(each -> each.placement().node())
+                .toList();
+        if (!others.isEmpty() && others.stream().noneMatch(node -> isReachable(views, node))) {
+            throw RefusalCode.NODE_UNREACHABLE
+                    .because(
+                            "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: "
+                                    + others.stream().map(NodeRef::toString).collect(Collectors.joining(", ")) + ".",
+                            "Wait until one of them is back.")
+                    .exception();
+        }
+    }
+
+    private static boolean isReachable(ViewQueries views, NodeRef node) {
+        return views.node(node.id()).filter(NodeView::reachable).isPresent();
+    }
+}

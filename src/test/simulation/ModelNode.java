@@ -1,7 +1,7 @@
 package simulation;
 
-import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Fence;
+import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.api.agent.AgentProtocol;
@@ -95,9 +95,9 @@ final class ModelNode {
     /** Empty if there is no answer yet. With {@code crash}, the agent dies between noting the order and acting on it. */
     Optional<Outcome> deliver(AgentProtocol.Delivery delivery, boolean crash) {
         Order order = delivery.order();
-        Decision decision =
+        FenceVerdict decision =
                 fence.decide(delivery, records.getOrDefault(order.volumeId(), VolumeRecord.EMPTY), observe(order));
-        if (decision instanceof Decision.Refuse refusal) {
+        if (decision instanceof FenceVerdict.Refuse refusal) {
             world.count("orders refused by a node");
             world.note(ref, "refuses", order, refusal.failure());
             return Optional.of(refusal.failure());
@@ -109,14 +109,15 @@ final class ModelNode {
                 "P3",
                 () -> ref + " accepted " + order + " after epoch " + highest);
         highestAccepted.put(order.volumeId(), highest.isBefore(order.epoch()) ? order.epoch() : highest);
-        records.put(order.volumeId(), ((Decision.Accepted) decision).next());
+        records.put(order.volumeId(), ((FenceVerdict.Accepted) decision).next());
         if (crash) {
             world.note(ref, "agent dies after noting", order);
             loseAgent();
             return Optional.empty();
         }
-        Optional<Outcome> outcome =
-                decision instanceof Decision.Proceed proceed ? act(order, proceed) : Optional.of(answerAgain(order));
+        Optional<Outcome> outcome = decision instanceof FenceVerdict.Proceed proceed
+                ? act(order, proceed)
+                : Optional.of(answerAgain(order));
         world.note(ref, "does", order, outcome);
         return outcome;
     }
@@ -212,7 +213,7 @@ final class ModelNode {
         return new Outcome.Done();
     }
 
-    private Optional<Outcome> act(Order order, Decision.Proceed proceed) {
+    private Optional<Outcome> act(Order order, FenceVerdict.Proceed proceed) {
         ModelReplica replica = replicas.get(Subjects.replicaOf(order));
         ModelLayers layers = new ModelLayers(this, network);
         if (order instanceof Order.OnLayers change) {

@@ -31,7 +31,7 @@ import system.harness.Cluster;
 import system.harness.LongRun;
 import system.harness.SharedCluster;
 
-/** The audit trail, the stored rows and the Kafka topic tell one story, as docs/events.md describes it. */
+/** The audit trail, the stored rows and the Kafka topic tell one story, as docs/reference/events.md describes it. */
 @LongRun
 final class EventLogIT {
     private static final int WRITERS = 8;

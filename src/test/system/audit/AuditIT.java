@@ -34,7 +34,7 @@ import system.harness.PlainHttp;
 import system.harness.Sandbox;
 import system.harness.Volume;
 
-/** One real history, with a compensated rebuild, a refused delete and a reused name, as docs/audit.md lets a user question it. */
+/** One real history, with a compensated rebuild, a refused delete and a reused name, as docs/guides/audit.md lets a user question it. */
 final class AuditIT {
     private static final String TIME = "\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d UTC";
 

@@ -24,7 +24,7 @@ import system.harness.Program;
 import system.harness.Unchecked;
 import system.harness.Volume;
 
-/** The commands of docs/recovery.md. */
+/** The commands of docs/guides/back-up-and-recover.md. */
 record Operator(Cluster cluster) {
     String run(Object... arguments) {
         return cluster.cli(arguments).succeed();

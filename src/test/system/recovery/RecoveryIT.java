@@ -49,7 +49,7 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 import system.schemas.PublishedSchemas;
 
-/** The procedures of docs/recovery.md, with the bytes checked. The tests share a cluster, so each also recovers a recovered one. */
+/** The procedures of docs/guides/back-up-and-recover.md, with the bytes checked. The tests share a cluster, so each also recovers a recovered one. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 final class RecoveryIT {
     private static final Size SIZE = Size.mebibytes(2);

@@ -77,9 +77,7 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
                 recorder.add(null, new ClusterFounded(found.clusterId(), found.settings()));
             }
         } else if (cluster.id() == null) {
-            throw RefusalCode.UNAVAILABLE
-                    .because("The cluster has not been founded yet.", "Try again shortly.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception("The cluster has not been founded yet.", "Try again shortly.");
         } else if (command instanceof ClusterCommand.RequireRevision required) {
             Preconditions.check(required.precondition(), cluster.revision());
         } else if (command instanceof ClusterCommand.RecoverCluster recover) {
@@ -164,11 +162,9 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
                 : operation.kind() == OperationKind.UNINSTALL
                         && (operation.step() == null || operation.step() == Step.DELETE_VOLUMES);
         if (!early) {
-            throw RefusalCode.NOT_CANCELLABLE
-                    .because(
-                            "The " + TypeNames.spell(operation.kind()) + " cannot be cancelled at this step.",
-                            operation.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.")
-                    .exception();
+            throw RefusalCode.NOT_CANCELLABLE.exception(
+                    "The " + TypeNames.spell(operation.kind()) + " cannot be cancelled at this step.",
+                    operation.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.");
         }
         change.emit(operation.id(), new CancelRequested(operation.id(), change.note()));
         // What an uninstall has deleted stays deleted, so it is not undone.

@@ -10,11 +10,9 @@ public final class Preconditions {
     public static void check(Precondition precondition, long revision) {
         Long expected = precondition.revision();
         if (expected != null && expected != revision) {
-            throw RefusalCode.PRECONDITION_FAILED
-                    .because(
-                            "If-Match names revision " + expected + ", but the current revision is " + revision + ".",
-                            "Read it again, and repeat the change with the new ETag if you still mean it.")
-                    .exception();
+            throw RefusalCode.PRECONDITION_FAILED.exception(
+                    "If-Match names revision " + expected + ", but the current revision is " + revision + ".",
+                    "Read it again, and repeat the change with the new ETag if you still mean it.");
         }
     }
 }

@@ -33,11 +33,9 @@ public final class NameRules implements Rules<Optional<VolumeId>, NameCommand> {
             if (holder.isEmpty()) {
                 change.add(name.value(), new NameClaimed(name, claim.volumeId()));
             } else if (!holder.get().equals(claim.volumeId())) {
-                throw RefusalCode.NAME_TAKEN
-                        .because(
-                                "The name " + name + " is held by " + holder.get() + ".",
-                                "Choose another name, or delete that volume first.")
-                        .exception();
+                throw RefusalCode.NAME_TAKEN.exception(
+                        "The name " + name + " is held by " + holder.get() + ".",
+                        "Choose another name, or delete that volume first.");
             }
         } else if (command instanceof ReleaseName release && holder.equals(Optional.of(release.volumeId()))) {
             change.add(name.value(), new NameReleased(name, release.volumeId()));

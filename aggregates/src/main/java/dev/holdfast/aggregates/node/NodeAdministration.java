@@ -68,9 +68,7 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
 
     void retire() {
         if (!node.space().isEmpty()) {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because(ref + " still holds replicas.", "Wait until they have gone.")
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception(ref + " still holds replicas.", "Wait until they have gone.");
         }
         finishDrain();
         add(recorder.request().origin(), new NodeRetired());
@@ -88,11 +86,8 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
 
     private Reply reclaim(String address) {
         if (node.reachable()) {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because(
-                            "The last agent of " + ref + " was heard a moment ago.",
-                            "Try again once the node is unreachable.")
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception(
+                    "The last agent of " + ref + " was heard a moment ago.", "Try again once the node is unreachable.");
         }
         Origin origin = start(OperationKind.RECLAIM);
         add(origin, new NodeEvent.NodeReclaimed(address));

@@ -85,9 +85,8 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
                 change.add(describe.name().value(), described);
             }
         } else if (known == null) {
-            throw RefusalCode.NODE_NOT_FOUND
-                    .because("There is no node " + command.nodeId() + ".", "List the nodes with 'holdfast node list'.")
-                    .exception();
+            throw RefusalCode.NODE_NOT_FOUND.exception(
+                    "There is no node " + command.nodeId() + ".", "List the nodes with 'holdfast node list'.");
         } else if (command instanceof NodeCommand.Administer administer) {
             return new NodeAdministration(node, known.node(), change).handle(administer);
         } else if (command instanceof NodeCommand.AdoptNode adopt) {
@@ -149,32 +148,26 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
                 .orElse(Size.ZERO);
         Size free = capacity.percent(overProvisionPercent).minus(node.promised().on(diskId));
         if (needed.exceeds(free)) {
-            throw RefusalCode.NO_ROOM
-                    .because(
-                            known.node() + " has " + free + " left, and the replica needs " + needed + ".",
-                            "Delete a volume, add a node, or raise overProvisionPercent.")
-                    .exception();
+            throw RefusalCode.NO_ROOM.exception(
+                    known.node() + " has " + free + " left, and the replica needs " + needed + ".",
+                    "Delete a volume, add a node, or raise overProvisionPercent.");
         }
     }
 
     private static NodeEvent reserveSlot(Node node, NodeDescribed known, ReserveSlot reserve) {
         requireOpen(node, known);
         if (node.slots().size() >= reserve.rebuildsPerNode()) {
-            throw RefusalCode.NO_REBUILD_SLOT
-                    .because(
-                            known.node() + " has " + node.slots().size() + " rebuilds running, and rebuildsPerNode is "
-                                    + reserve.rebuildsPerNode() + ".",
-                            "Wait for one to end, or raise rebuildsPerNode.")
-                    .exception();
+            throw RefusalCode.NO_REBUILD_SLOT.exception(
+                    known.node() + " has " + node.slots().size() + " rebuilds running, and rebuildsPerNode is "
+                            + reserve.rebuildsPerNode() + ".",
+                    "Wait for one to end, or raise rebuildsPerNode.");
         }
         return new SlotReserved(reserve.volumeId(), reserve.rebuildId());
     }
 
     private static void requireOpen(Node node, NodeDescribed known) {
         if (node.standing().cordoned()) {
-            throw RefusalCode.NO_ROOM
-                    .because(known.node() + " is cordoned.", "Try again, or uncordon it.")
-                    .exception();
+            throw RefusalCode.NO_ROOM.exception(known.node() + " is cordoned.", "Try again, or uncordon it.");
         }
     }
 }

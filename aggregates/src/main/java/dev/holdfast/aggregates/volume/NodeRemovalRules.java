@@ -43,12 +43,9 @@ final class NodeRemovalRules {
                             forfeit(change, replica);
                         } else if (before.replicas().inSync().size() == 1
                                 || before.replicas().faulted()) {
-                            throw RefusalCode.LAST_REPLICA
-                                    .because(
-                                            before.name() + " has no other usable replica than the one on " + node
-                                                    + ".",
-                                            "Name it among the volumes to lose.")
-                                    .exception();
+                            throw RefusalCode.LAST_REPLICA.exception(
+                                    before.name() + " has no other usable replica than the one on " + node + ".",
+                                    "Name it among the volumes to lose.");
                         }
                     });
         }

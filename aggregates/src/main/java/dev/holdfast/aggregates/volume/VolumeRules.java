@@ -109,11 +109,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
                         || command instanceof CancelOperation
                         || command instanceof VolumeCommand.ReportTransfer);
         if (gone || volume.lifecycle() instanceof Lifecycle.Absent) {
-            throw RefusalCode.VOLUME_NOT_FOUND
-                    .because(
-                            "There is no volume " + command.volumeId() + ".",
-                            "List the volumes with 'holdfast volume list'.")
-                    .exception();
+            throw RefusalCode.VOLUME_NOT_FOUND.exception(
+                    "There is no volume " + command.volumeId() + ".", "List the volumes with 'holdfast volume list'.");
         }
         VolumeChange change = new VolumeChange(volume, volume.name(), recorder, RULEBOOK);
         Reply reply =

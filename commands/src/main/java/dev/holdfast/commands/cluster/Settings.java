@@ -29,11 +29,8 @@ public record Settings(
 
     private static void check(String name, int value, int min, int max) {
         if (value < min || value > max) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            name + " cannot be " + value + ".",
-                            "Choose a whole number from " + min + " to " + max + ".")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    name + " cannot be " + value + ".", "Choose a whole number from " + min + " to " + max + ".");
         }
     }
 }

@@ -46,12 +46,10 @@ public final class Ids {
             valid = id.charAt(i) < IN_ALPHABET.length && IN_ALPHABET[id.charAt(i)];
         }
         if (!valid) {
-            throw RefusalCode.INVALID_ID
-                    .because(
-                            Refusal.quote(text) + " is not an ID of the form " + prefix + "-<" + LENGTH
-                                    + " letters and digits>.",
-                            "Copy the whole ID from the listing that showed it.")
-                    .exception();
+            throw RefusalCode.INVALID_ID.exception(
+                    Refusal.quote(text) + " is not an ID of the form " + prefix + "-<" + LENGTH
+                            + " letters and digits>.",
+                    "Copy the whole ID from the listing that showed it.");
         }
         return id;
     }

@@ -81,4 +81,9 @@ public enum RefusalCode {
     public Refusal because(String detail, String hint) {
         return new Refusal(this, detail, hint);
     }
+
+    /** The same, to throw. */
+    public RefusedException exception(String detail, String hint) {
+        return because(detail, hint).exception();
+    }
 }

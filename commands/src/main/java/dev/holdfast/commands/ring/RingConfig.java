@@ -13,11 +13,8 @@ import java.util.stream.Stream;
 public record RingConfig(String name, long configVersion, List<RingSeat> seats) {
     public RingConfig {
         if (!name.matches("[A-Za-z0-9._-]{1,63}")) {
-            throw RefusalCode.INVALID_NAME
-                    .because(
-                            Refusal.quote(name) + " is not a valid ring name.",
-                            "Use 1 to 63 letters, digits and '._-'.")
-                    .exception();
+            throw RefusalCode.INVALID_NAME.exception(
+                    Refusal.quote(name) + " is not a valid ring name.", "Use 1 to 63 letters, digits and '._-'.");
         }
         seats = List.copyOf(seats);
     }

@@ -28,11 +28,9 @@ public record RingSeat(
 
     public RingSeat {
         if (ringId < 1 || !NAME.matcher(name).matches()) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "A ring cannot have a node " + Refusal.quote(name) + " with nodeid " + ringId + ".",
-                            "Use letters, digits and '._-', and a nodeid from 1.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "A ring cannot have a node " + Refusal.quote(name) + " with nodeid " + ringId + ".",
+                    "Use letters, digits and '._-', and a nodeid from 1.");
         }
         addresses = checkAddresses(addresses);
     }
@@ -41,11 +39,9 @@ public record RingSeat(
         if (addresses.isEmpty()
                 || addresses.size() > MAX_LINKS
                 || !addresses.stream().allMatch(ADDRESS.asMatchPredicate())) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            Refusal.quote(String.join(",", addresses)) + " cannot be a node's ring addresses.",
-                            "Give 1 to " + MAX_LINKS + " IP addresses or host names.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(String.join(",", addresses)) + " cannot be a node's ring addresses.",
+                    "Give 1 to " + MAX_LINKS + " IP addresses or host names.");
         }
         return List.copyOf(addresses);
     }

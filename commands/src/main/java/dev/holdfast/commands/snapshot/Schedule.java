@@ -23,19 +23,14 @@ public record Schedule(ScheduleName name, long everySeconds, int keep) {
 
     public Schedule {
         if (name.value().length() > MAX_NAME_LENGTH) {
-            throw RefusalCode.INVALID_NAME
-                    .because("The schedule's name is too long.", "Use at most " + MAX_NAME_LENGTH + " characters.")
-                    .exception();
+            throw RefusalCode.INVALID_NAME.exception(
+                    "The schedule's name is too long.", "Use at most " + MAX_NAME_LENGTH + " characters.");
         } else if (everySeconds < SHORTEST.toSeconds() || everySeconds > LONGEST.toSeconds()) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("A schedule cannot repeat every " + everySeconds + " s.", "Choose from 5s to 366d.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "A schedule cannot repeat every " + everySeconds + " s.", "Choose from 5s to 366d.");
         } else if (keep < 1 || keep >= Layout.MAX_SNAPSHOTS) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "A schedule cannot keep " + keep + " snapshots.",
-                            "Keep 1 to " + (Layout.MAX_SNAPSHOTS - 1) + ".")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "A schedule cannot keep " + keep + " snapshots.", "Keep 1 to " + (Layout.MAX_SNAPSHOTS - 1) + ".");
         }
     }
 

@@ -31,9 +31,8 @@ public record UpgradePlan(
 
     public UpgradePlan {
         if (gateSeconds < 1 || gateSeconds > MAX_GATE_SECONDS) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("gateSeconds cannot be " + gateSeconds + ".", "Choose 1 to " + MAX_GATE_SECONDS + ".")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "gateSeconds cannot be " + gateSeconds + ".", "Choose 1 to " + MAX_GATE_SECONDS + ".");
         }
     }
 }

@@ -15,12 +15,10 @@ final class Names {
     static String check(String what, String text) {
         String name = text.strip();
         if (name.length() > MAX_LENGTH || !VALID.matcher(name).matches()) {
-            throw RefusalCode.INVALID_NAME
-                    .because(
-                            Refusal.quote(text) + " is not a valid " + what + " name.",
-                            "Use 1 to " + MAX_LENGTH
-                                    + " letters, digits, '-' and '.', starting and ending with a letter or digit.")
-                    .exception();
+            throw RefusalCode.INVALID_NAME.exception(
+                    Refusal.quote(text) + " is not a valid " + what + " name.",
+                    "Use 1 to " + MAX_LENGTH
+                            + " letters, digits, '-' and '.', starting and ending with a letter or digit.");
         }
         return name.toLowerCase(Locale.ROOT);
     }

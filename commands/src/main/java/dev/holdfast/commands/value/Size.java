@@ -98,6 +98,6 @@ public record Size(long bytes) {
     }
 
     private static RefusedException invalid(String detail, String hint) {
-        return RefusalCode.INVALID_SIZE.because(detail, hint).exception();
+        return RefusalCode.INVALID_SIZE.exception(detail, hint);
     }
 }

@@ -18,9 +18,8 @@ public record Tag(String value) implements Text {
     /** Sorted and without repeats, so that the order in which they were typed does not matter. */
     public static List<Tag> normalise(Collection<? extends @Nullable Tag> tags) {
         if (tags.size() > MAX_COUNT || tags.stream().anyMatch(Objects::isNull)) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("There are too many tags, or one is null.", "Give at most " + MAX_COUNT + " strings.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "There are too many tags, or one is null.", "Give at most " + MAX_COUNT + " strings.");
         }
         return tags.stream()
                 .<Tag>map(Objects::requireNonNull)

@@ -202,8 +202,6 @@ public final class Times {
     }
 
     private RefusedException invalid(String what, String hint) {
-        return RefusalCode.INVALID_VALUE
-                .because(Refusal.quote(given) + " " + what, hint)
-                .exception();
+        return RefusalCode.INVALID_VALUE.exception(Refusal.quote(given) + " " + what, hint);
     }
 }

@@ -14,9 +14,8 @@ public record Version(String value) implements Text, Comparable<Version> {
     public Version {
         Matcher parts = FORM.matcher(value.strip());
         if (!parts.matches()) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(Refusal.quote(value) + " is not a version.", "Give all three numbers, as in 1.4.0.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(value) + " is not a version.", "Give all three numbers, as in 1.4.0.");
         }
         value = Integer.parseInt(parts.group(1)) + "." + Integer.parseInt(parts.group(2)) + "."
                 + Integer.parseInt(parts.group(3));

@@ -53,6 +53,6 @@ public final class LocalLimits {
     }
 
     private static RefusedException refused(String detail, String hint) {
-        return RefusalCode.WRONG_KIND.because(detail, hint).exception();
+        return RefusalCode.WRONG_KIND.exception(detail, hint);
     }
 }

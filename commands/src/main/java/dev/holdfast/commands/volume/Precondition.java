@@ -19,10 +19,8 @@ public record Precondition(@Nullable Long revision, boolean newName) {
     }
 
     public static RefusedException nameTaken(Text name, String holder) {
-        return RefusalCode.PRECONDITION_FAILED
-                .because(
-                        "The name " + name.value() + " is taken. " + holder + ", and nothing was changed.",
-                        "Choose another name.")
-                .exception();
+        return RefusalCode.PRECONDITION_FAILED.exception(
+                "The name " + name.value() + " is taken. " + holder + ", and nothing was changed.",
+                "Choose another name.");
     }
 }

@@ -16,9 +16,8 @@ public enum VolumeKind {
         return Stream.of(values())
                 .filter(kind -> kind.name().equalsIgnoreCase(text.strip()))
                 .findFirst()
-                .orElseThrow(() -> RefusalCode.INVALID_VALUE
-                        .because(Refusal.quote(text) + " is no kind of volume.", "Use replicated or local.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.INVALID_VALUE.exception(
+                        Refusal.quote(text) + " is no kind of volume.", "Use replicated or local."));
     }
 
     /** What was written before there were kinds names none. */

@@ -36,11 +36,9 @@ public record VolumeSpec(
 
     public VolumeSpec {
         if (MIN_SIZE.exceeds(size) || size.exceeds(MAX_SIZE)) {
-            throw RefusalCode.INVALID_SIZE
-                    .because(
-                            "A volume cannot be " + size.bytes() + " bytes.",
-                            "Choose a size from " + MIN_SIZE + " to " + MAX_SIZE + ", with its unit, such as 10Gi.")
-                    .exception();
+            throw RefusalCode.INVALID_SIZE.exception(
+                    "A volume cannot be " + size.bytes() + " bytes.",
+                    "Choose a size from " + MIN_SIZE + " to " + MAX_SIZE + ", with its unit, such as 10Gi.");
         }
         if (replicaCount < 1 || replicaCount > MAX_REPLICA_COUNT) {
             throw invalid(
@@ -103,6 +101,6 @@ public record VolumeSpec(
     }
 
     private static RefusedException invalid(String detail, String hint) {
-        return RefusalCode.INVALID_VALUE.because(detail, hint).exception();
+        return RefusalCode.INVALID_VALUE.exception(detail, hint);
     }
 }

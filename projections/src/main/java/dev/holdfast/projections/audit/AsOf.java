@@ -26,11 +26,9 @@ public record AsOf(@Nullable Long position, @Nullable Instant time) {
         }
         TimeSpan span = Times.parse(text, now, zone);
         if (span.first().isAfter(now.plus(SKEW))) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            Refusal.quote(text) + " is in the future: it is " + TimeSpan.show(now) + ".",
-                            "Give a time that has passed, and check its zone.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(text) + " is in the future: it is " + TimeSpan.show(now) + ".",
+                    "Give a time that has passed, and check its zone.");
         }
         return span.last().isBefore(now.truncatedTo(ChronoUnit.MILLIS)) ? new AsOf(null, span.last()) : NOW;
     }
@@ -44,20 +42,15 @@ public record AsOf(@Nullable Long position, @Nullable Instant time) {
         Instant wanted = time;
         if (wanted != null) {
             return trail.lastBy(wanted)
-                    .orElseThrow(() -> RefusalCode.INVALID_VALUE
-                            .because(
-                                    "The history begins at "
-                                            + TimeSpan.show(trail.at(1).time()) + ", after " + wanted + ".",
-                                    "Give a later time.")
-                            .exception());
+                    .orElseThrow(() -> RefusalCode.INVALID_VALUE.exception(
+                            "The history begins at " + TimeSpan.show(trail.at(1).time()) + ", after " + wanted + ".",
+                            "Give a later time."));
         }
         Trail.Mark last = trail.last();
         if (position != null && (position < 1 || position > last.position())) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "There is no position " + position + ": the history has 1 to " + last.position() + ".",
-                            "Give one of those, or a time such as 2026-03-04.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "There is no position " + position + ": the history has 1 to " + last.position() + ".",
+                    "Give one of those, or a time such as 2026-03-04.");
         }
         return position == null ? last : trail.at(position);
     }

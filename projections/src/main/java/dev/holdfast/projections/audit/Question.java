@@ -23,9 +23,8 @@ public record Question(
     public Question {
         Search.requireInOrder(since, at.time());
         if (limit < 1 || limit > MAX_LIMIT) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("The limit cannot be " + limit + ".", "Ask for 1 to " + MAX_LIMIT + " entries.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The limit cannot be " + limit + ".", "Ask for 1 to " + MAX_LIMIT + " entries.");
         }
         boolean operation =
                 kind == Kind.OPERATION || (kind == null && name.strip().matches("(?i)op-[0-9a-hjkmnp-tv-z]{20}"));
@@ -45,11 +44,9 @@ public record Question(
             case "node", "nodes" -> Kind.NODE;
             case "operation", "operations", "op" -> Kind.OPERATION;
             default ->
-                throw RefusalCode.INVALID_VALUE
-                        .because(
-                                Refusal.quote(text) + " is not a kind of thing with a history.",
-                                "Give volume, node or operation.")
-                        .exception();
+                throw RefusalCode.INVALID_VALUE.exception(
+                        Refusal.quote(text) + " is not a kind of thing with a history.",
+                        "Give volume, node or operation.");
         };
     }
 }

@@ -101,11 +101,8 @@ public record Search(
     /** Actors are lower case throughout. */
     private static @Nullable Actor actor(@Nullable String given) {
         if (given != null && !given.strip().matches("[!-~]{1,100}")) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            Refusal.quote(given) + " is not an actor.",
-                            "Give one such as admin, holdfast or node:node-1.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(given) + " is not an actor.", "Give one such as admin, holdfast or node:node-1.");
         }
         return given == null ? null : Actor.parse(given);
     }
@@ -126,11 +123,9 @@ public record Search(
 
     static void requireInOrder(@Nullable Instant since, @Nullable Instant until) {
         if (since != null && until != null && since.isAfter(until)) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "The period starts at " + since + ", after its end at " + until + ".",
-                            "Give the earlier time as 'since'.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The period starts at " + since + ", after its end at " + until + ".",
+                    "Give the earlier time as 'since'.");
         }
     }
 
@@ -145,11 +140,9 @@ public record Search(
                     .map(type -> type.substring(0, type.indexOf('.')))
                     .distinct()
                     .collect(joining(", "));
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            Refusal.quote(given) + " is not a type of event.",
-                            "Give a type such as volume.deleted, or one of the families " + families + ".")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(given) + " is not a type of event.",
+                    "Give a type such as volume.deleted, or one of the families " + families + ".");
         }
         return found;
     }

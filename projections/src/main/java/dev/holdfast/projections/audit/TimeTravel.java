@@ -45,9 +45,8 @@ public final class TimeTravel {
     /** With neither a volume nor a node, the whole cluster. */
     public static PastState to(Trail trail, @Nullable VolumeName volume, @Nullable NodeName node, AsOf at) {
         if (volume != null && node != null) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("Both a volume and a node are named.", "Name one, or neither for the whole cluster.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "Both a volume and a node are named.", "Name one, or neither for the whole cluster.");
         }
         return volume != null ? volume(trail, volume, at) : node != null ? node(trail, node, at) : cluster(trail, at);
     }
@@ -220,10 +219,8 @@ public final class TimeTravel {
     }
 
     private static RefusedException absent(RefusalCode code, String what, Trail.Mark mark) {
-        return code.because(
-                        "There was no " + what + " at position " + mark.position() + " (" + TimeSpan.show(mark.time())
-                                + ").",
-                        "See when there was one with 'holdfast why " + what + "'.")
-                .exception();
+        return code.exception(
+                "There was no " + what + " at position " + mark.position() + " (" + TimeSpan.show(mark.time()) + ").",
+                "See when there was one with 'holdfast why " + what + "'.");
     }
 }

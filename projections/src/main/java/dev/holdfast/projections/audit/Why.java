@@ -258,10 +258,9 @@ public final class Why {
     }
 
     private RefusedException unknown(RefusalCode code, String what) {
-        return code.because(
-                        "The history has no " + what + " " + question.name() + " up to position " + mark.position()
-                                + " (" + TimeSpan.show(mark.time()) + ").",
-                        "Check the name, or ask about a later time.")
-                .exception();
+        return code.exception(
+                "The history has no " + what + " " + question.name() + " up to position " + mark.position() + " ("
+                        + TimeSpan.show(mark.time()) + ").",
+                "Check the name, or ask about a later time.");
     }
 }

@@ -94,11 +94,9 @@ public record RingSurvey(ClusterSnapshot cluster) {
         for (RingSeat ghost : ring.config().ghosts()) {
             requireOff(ghost);
             ring.objectionToDropping(ghost, cluster.up()).ifPresent(objection -> {
-                throw RefusalCode.NO_QUORUM
-                        .because(
-                                objection,
-                                "Bring voters back, or drop those that are gone with 'holdfast cluster ring recover'.")
-                        .exception();
+                throw RefusalCode.NO_QUORUM.exception(
+                        objection,
+                        "Bring voters back, or drop those that are gone with 'holdfast cluster ring recover'.");
             });
         }
     }
@@ -122,13 +120,11 @@ public record RingSurvey(ClusterSnapshot cluster) {
                     "Every voter's agent is reachable, so there is nobody to drop.",
                     "Restart the ring with 'holdfast cluster repair'.");
         } else if (!lowerCase(without).equals(lowerCase(names))) {
-            throw RefusalCode.CONFIRMATION_REQUIRED
-                    .because(
-                            "The ring has " + ring.config().quorum(cluster.up()) + ". A recovery drops "
-                                    + String.join(", ", names)
-                                    + ". If they still run, there will be two rings, each with a quorum.",
-                            "Make sure that they are off, then name them all: --without " + String.join(",", names))
-                    .exception();
+            throw RefusalCode.CONFIRMATION_REQUIRED.exception(
+                    "The ring has " + ring.config().quorum(cluster.up()) + ". A recovery drops "
+                            + String.join(", ", names)
+                            + ". If they still run, there will be two rings, each with a quorum.",
+                    "Make sure that they are off, then name them all: --without " + String.join(",", names));
         }
         return absent;
     }
@@ -180,6 +176,6 @@ public record RingSurvey(ClusterSnapshot cluster) {
     }
 
     private static RefusedException notReady(String detail, String hint) {
-        return RefusalCode.RING_NOT_READY.because(detail, hint).exception();
+        return RefusalCode.RING_NOT_READY.exception(detail, hint);
     }
 }

@@ -56,21 +56,16 @@ public final class Placer {
                 .filter(node -> objection(node, spec).isEmpty())
                 .collect(Collectors.toCollection(ArrayList::new));
         if (fit.isEmpty() && spec.local()) {
-            throw RefusalCode.NO_ROOM
-                    .because(
-                            "No pool takes a local volume of " + spec.size() + ". "
-                                    + explain(node -> objection(node, spec)),
-                            "Ask for less, delete a volume, start an agent with --zfs-pool, or raise overProvisionPercent.")
-                    .exception();
+            throw RefusalCode.NO_ROOM.exception(
+                    "No pool takes a local volume of " + spec.size() + ". " + explain(node -> objection(node, spec)),
+                    "Ask for less, delete a volume, start an agent with --zfs-pool, or raise overProvisionPercent.");
         } else if (fit.size() < spec.replicaCount()) {
-            throw RefusalCode.NO_ROOM
-                    .because(
-                            spec.replicaCount() + " replicas of " + spec.size()
-                                    + " need as many nodes that fit, and there are " + fit.size() + ". "
-                                    + explain(node -> objection(node, spec)),
-                            "Ask for less" + (spec.nodeTags().isEmpty() ? "" : " or for other nodeTags")
-                                    + ", delete a volume, add a node, or raise overProvisionPercent.")
-                    .exception();
+            throw RefusalCode.NO_ROOM.exception(
+                    spec.replicaCount() + " replicas of " + spec.size()
+                            + " need as many nodes that fit, and there are " + fit.size() + ". "
+                            + explain(node -> objection(node, spec)),
+                    "Ask for less" + (spec.nodeTags().isEmpty() ? "" : " or for other nodeTags")
+                            + ", delete a volume, add a node, or raise overProvisionPercent.");
         }
         List<Placement> chosen = new ArrayList<>();
         while (chosen.size() < spec.replicaCount()) {
@@ -87,9 +82,7 @@ public final class Placer {
     /** A node for one more replica, with a free rebuild slot. */
     public Placement placeRebuild(VolumeFacts volume) {
         if (volume.spec().local()) {
-            throw RefusalCode.WRONG_KIND
-                    .because(LocalLimits.CANNOT_MOVE, "Nothing is rebuilt.")
-                    .exception();
+            throw RefusalCode.WRONG_KIND.exception(LocalLimits.CANNOT_MOVE, "Nothing is rebuilt.");
         }
         Comparator<NodeFacts> preference = Comparator.<NodeFacts, Boolean>comparing(node -> hasJustFailed(node, volume))
                 .thenComparing(node -> node.intake() != ClusterView.Intake.PREFERRED)
@@ -102,11 +95,9 @@ public final class Placer {
         NodeFacts best = view.nodes().stream()
                 .filter(node -> rebuildObjection(node, volume).isEmpty())
                 .min(preference)
-                .orElseThrow(() -> RefusalCode.NO_ROOM
-                        .because(
-                                "No node can take another replica. " + explain(node -> rebuildObjection(node, volume)),
-                                "It starts when one can.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.NO_ROOM.exception(
+                        "No node can take another replica. " + explain(node -> rebuildObjection(node, volume)),
+                        "It starts when one can."));
         rebuildsPlanned.merge(best.node().id(), 1, Integer::sum);
         return claim(best, volume.spec());
     }
@@ -117,11 +108,9 @@ public final class Placer {
         Optional<String> objection =
                 node.isEmpty() ? Optional.of("not a member") : rebuildObjection(node.get(), volume);
         if (objection.isPresent()) {
-            throw RefusalCode.NO_ROOM
-                    .because(
-                            "No replica can move to " + attachedTo + ", where it is attached: " + objection.get() + ".",
-                            "One moves when it can.")
-                    .exception();
+            throw RefusalCode.NO_ROOM.exception(
+                    "No replica can move to " + attachedTo + ", where it is attached: " + objection.get() + ".",
+                    "One moves when it can.");
         }
         rebuildsPlanned.merge(attachedTo.id(), 1, Integer::sum);
         return claim(node.orElseThrow(), volume.spec());

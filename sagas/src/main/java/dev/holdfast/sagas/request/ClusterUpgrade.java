@@ -40,9 +40,8 @@ public record ClusterUpgrade(
                 .filter(obstacle -> obstacle.code() != Preflight.Code.SAME_VERSION)
                 .toList();
         if (!repeat && !obstacles.isEmpty()) {
-            throw RefusalCode.PREFLIGHT_FAILED
-                    .because(words(obstacles, Preflight.Obstacle::detail), words(obstacles, Preflight.Obstacle::hint))
-                    .exception();
+            throw RefusalCode.PREFLIGHT_FAILED.exception(
+                    words(obstacles, Preflight.Obstacle::detail), words(obstacles, Preflight.Obstacle::hint));
         }
         return new StartUpgrade(plan);
     }

@@ -46,8 +46,7 @@ public record IfMatch(@Nullable String header) {
     }
 
     private static RefusedException failed(String detail) {
-        return RefusalCode.PRECONDITION_FAILED
-                .because(detail, "Read it again, and repeat the change with its one ETag if you still mean it.")
-                .exception();
+        return RefusalCode.PRECONDITION_FAILED.exception(
+                detail, "Read it again, and repeat the change with its one ETag if you still mean it.");
     }
 }

@@ -34,44 +34,36 @@ public final class Lookups {
 
     public static OperationView operation(ViewQueries views, OperationId id) {
         return views.operation(id)
-                .orElseThrow(() -> RefusalCode.OPERATION_NOT_FOUND
-                        .because("There is no operation " + id + ".", "List them with 'holdfast operation list'.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.OPERATION_NOT_FOUND.exception(
+                        "There is no operation " + id + ".", "List them with 'holdfast operation list'."));
     }
 
     public static Snapshot snapshot(VolumeView volume, SnapshotName name) {
         return volume.layout()
                 .find(name)
-                .orElseThrow(() -> RefusalCode.SNAPSHOT_NOT_FOUND
-                        .because(
-                                volume.name() + " has no snapshot " + name + ".",
-                                "List them with 'holdfast snapshot list " + volume.name() + "'.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.SNAPSHOT_NOT_FOUND.exception(
+                        volume.name() + " has no snapshot " + name + ".",
+                        "List them with 'holdfast snapshot list " + volume.name() + "'."));
     }
 
     static Snapshot readySnapshot(VolumeView volume, SnapshotName name) {
         Snapshot snapshot = snapshot(volume, name);
         if (snapshot.is(SnapshotState.DELETING)) {
-            throw RefusalCode.SNAPSHOT_NOT_FOUND
-                    .because(name + " is being deleted.", "Choose another snapshot.")
-                    .exception();
+            throw RefusalCode.SNAPSHOT_NOT_FOUND.exception(name + " is being deleted.", "Choose another snapshot.");
         } else if (snapshot.is(SnapshotState.CREATING)) {
-            throw RefusalCode.SNAPSHOT_NOT_READY
-                    .because(name + " has not been taken yet.", "Wait until it is ready.")
-                    .exception();
+            throw RefusalCode.SNAPSHOT_NOT_READY.exception(
+                    name + " has not been taken yet.", "Wait until it is ready.");
         }
         return snapshot;
     }
 
     static RefusedException notFound(VolumeName name) {
-        return RefusalCode.VOLUME_NOT_FOUND
-                .because("There is no volume " + name + ".", "List the volumes with 'holdfast volume list'.")
-                .exception();
+        return RefusalCode.VOLUME_NOT_FOUND.exception(
+                "There is no volume " + name + ".", "List the volumes with 'holdfast volume list'.");
     }
 
     private static RefusedException notFound(NodeName name) {
-        return RefusalCode.NODE_NOT_FOUND
-                .because("There is no node " + name + ".", "List the nodes with 'holdfast node list'.")
-                .exception();
+        return RefusalCode.NODE_NOT_FOUND.exception(
+                "There is no node " + name + ".", "List the nodes with 'holdfast node list'.");
     }
 }

@@ -81,15 +81,10 @@ public record NodeRemoval(
                 || cluster.status(successor)
                         .filter(status -> status.standing().cordoned())
                         .isPresent()) {
-            throw RefusalCode.NODE_LEAVING
-                    .because(
-                            successor + " cannot take over from " + node + ".",
-                            "Name another member, which is not cordoned.")
-                    .exception();
+            throw RefusalCode.NODE_LEAVING.exception(
+                    successor + " cannot take over from " + node + ".", "Name another member, which is not cordoned.");
         } else if (!cluster.isReachable(successor)) {
-            throw RefusalCode.NODE_UNREACHABLE
-                    .because(successor + " is unreachable.", "Start its agent first.")
-                    .exception();
+            throw RefusalCode.NODE_UNREACHABLE.exception(successor + " is unreachable.", "Start its agent first.");
         }
         return successor;
     }

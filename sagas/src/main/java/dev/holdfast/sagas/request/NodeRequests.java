@@ -36,27 +36,22 @@ public record NodeRequests(ViewQueries views, NodeRef node, IfMatch ifMatch) {
     public Intent reclaim(@Nullable ReclaimOffer offer, String code) {
         refuseIfRemoving(views, node);
         if (offer == null) {
-            throw RefusalCode.CONFIRMATION_REQUIRED
-                    .because(
-                            "No agent waits to become " + node + ".",
-                            "Start one with --name " + node + ", a join token and the node's old --disk.")
-                    .exception();
+            throw RefusalCode.CONFIRMATION_REQUIRED.exception(
+                    "No agent waits to become " + node + ".",
+                    "Start one with --name " + node + ", a join token and the node's old --disk.");
         } else if (!code.equalsIgnoreCase(offer.code())) {
-            throw RefusalCode.CONFIRMATION_REQUIRED
-                    .because(
-                            (code.isEmpty() ? "" : "That is not the waiting agent's code. ") + offer.describe(node)
-                                    + " Confirming gives it the node's replicas, and shuts the old data directory out for good.",
-                            "If that agent's log has the same code, run: " + offer.command(node))
-                    .exception();
+            throw RefusalCode.CONFIRMATION_REQUIRED.exception(
+                    (code.isEmpty() ? "" : "That is not the waiting agent's code. ") + offer.describe(node)
+                            + " Confirming gives it the node's replicas, and shuts the old data directory out for good.",
+                    "If that agent's log has the same code, run: " + offer.command(node));
         }
         return Intent.send(new ReclaimNode(node.id(), offer.address(), ifMatch.on(node.id())));
     }
 
     static void refuseIfRemoving(ViewQueries views, NodeRef node) {
         views.cluster().orElseThrow().state().removalOf(node.id()).ifPresent(removal -> {
-            throw RefusalCode.NODE_LEAVING
-                    .because(node + " is being removed.", "Use another node, or cancel " + removal.id() + ".")
-                    .exception();
+            throw RefusalCode.NODE_LEAVING.exception(
+                    node + " is being removed.", "Use another node, or cancel " + removal.id() + ".");
         });
     }
 }

@@ -48,10 +48,8 @@ public final class OperationRequests {
     }
 
     public static RefusedException noTransfer(OperationId id) {
-        return RefusalCode.NO_TRANSFER
-                .because(
-                        id + " is no import or export that is waiting for its client.",
-                        "See whether the operation has yet to get there, or has ended.")
-                .exception();
+        return RefusalCode.NO_TRANSFER.exception(
+                id + " is no import or export that is waiting for its client.",
+                "See whether the operation has yet to get there, or has ended.");
     }
 }

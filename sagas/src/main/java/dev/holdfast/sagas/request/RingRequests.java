@@ -22,18 +22,15 @@ public final class RingRequests {
 
     public static ClusterCommand enable(ClusterSnapshot cluster, @Nullable String wanted, boolean adopt) {
         if (adopt && wanted != null) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("An adopted ring keeps its name.", "Leave out 'name' or 'adopt'.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "An adopted ring keeps its name.", "Leave out 'name' or 'adopt'.");
         }
         String name = new RingConfig(wanted == null ? DEFAULT_NAME : wanted.strip(), 0, List.of()).name();
         Ring ring = cluster.state().ring();
         if (ring != null && wanted != null && !ring.config().name().equals(name)) {
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            "This cluster already has the ring " + ring.config().name() + ".",
-                            "A cluster has one ring for life.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    "This cluster already has the ring " + ring.config().name() + ".",
+                    "A cluster has one ring for life.");
         } else if (ring == null && adopt) {
             return new AdoptRing(new RingSurvey(cluster).existingRing());
         } else if (ring == null) {

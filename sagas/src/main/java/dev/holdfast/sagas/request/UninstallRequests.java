@@ -30,9 +30,8 @@ public final class UninstallRequests {
                 .map(volume -> volume.name().value())
                 .toList();
         if (!attached.isEmpty()) {
-            throw RefusalCode.VOLUME_ATTACHED
-                    .because("These volumes are attached: " + Runner.summary(attached) + ".", "Detach them first.")
-                    .exception();
+            throw RefusalCode.VOLUME_ATTACHED.exception(
+                    "These volumes are attached: " + Runner.summary(attached) + ".", "Detach them first.");
         }
         List<VolumeId> volumes =
                 cluster.volumes().stream().map(ClusterSnapshot.VolumeStatus::id).toList();

@@ -37,12 +37,10 @@ final class VolumeChecks {
                 .filter(version -> version.compareTo(Layout.SINCE) < 0)
                 .findAny()
                 .ifPresent(old -> {
-                    throw RefusalCode.UPGRADE_NEEDED
-                            .because(
-                                    "A node runs " + old + ", or could be rolled back to it, and this needs "
-                                            + Layout.SINCE + ".",
-                                    "Upgrade every node, and finalise the upgrade.")
-                            .exception();
+                    throw RefusalCode.UPGRADE_NEEDED.exception(
+                            "A node runs " + old + ", or could be rolled back to it, and this needs " + Layout.SINCE
+                                    + ".",
+                            "Upgrade every node, and finalise the upgrade.");
                 });
     }
 
@@ -53,13 +51,11 @@ final class VolumeChecks {
                 .filter(node -> !isReachable(views, node))
                 .toList();
         if (!away.isEmpty() && volume.health() != Health.FAULTED) {
-            throw RefusalCode.NODE_UNREACHABLE
-                    .because(
-                            volume.name() + " needs "
-                                    + away.stream().map(NodeRef::toString).collect(Collectors.joining(" and "))
-                                    + ", which cannot be reached.",
-                            "Wait until it is back, or remove its replica.")
-                    .exception();
+            throw RefusalCode.NODE_UNREACHABLE.exception(
+                    volume.name() + " needs "
+                            + away.stream().map(NodeRef::toString).collect(Collectors.joining(" and "))
+                            + ", which cannot be reached.",
+                    "Wait until it is back, or remove its replica.");
         }
     }
 
@@ -82,11 +78,9 @@ final class VolumeChecks {
             }
         }
         if (!tight.isEmpty()) {
-            throw RefusalCode.NO_ROOM
-                    .because(
-                            "Each replica needs " + more + " more, and " + String.join(", ", tight) + ".",
-                            "Delete a volume, move that replica, or raise overProvisionPercent.")
-                    .exception();
+            throw RefusalCode.NO_ROOM.exception(
+                    "Each replica needs " + more + " more, and " + String.join(", ", tight) + ".",
+                    "Delete a volume, move that replica, or raise overProvisionPercent.");
         }
     }
 
@@ -94,11 +88,9 @@ final class VolumeChecks {
     static void requireEngineNode(ViewQueries views, VolumeView volume) {
         VolumeView.AttachmentView attachment = volume.attachment();
         if (attachment != null && !isReachable(views, attachment.node())) {
-            throw RefusalCode.NODE_UNREACHABLE
-                    .because(
-                            volume.name() + " is attached to " + attachment.node() + ", which is unreachable.",
-                            "Wait for that node, or move the volume first.")
-                    .exception();
+            throw RefusalCode.NODE_UNREACHABLE.exception(
+                    volume.name() + " is attached to " + attachment.node() + ", which is unreachable.",
+                    "Wait for that node, or move the volume first.");
         }
     }
 
@@ -109,12 +101,10 @@ final class VolumeChecks {
                 .map(each -> each.placement().node())
                 .toList();
         if (!others.isEmpty() && others.stream().noneMatch(node -> isReachable(views, node))) {
-            throw RefusalCode.NODE_UNREACHABLE
-                    .because(
-                            "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: "
-                                    + others.stream().map(NodeRef::toString).collect(Collectors.joining(", ")) + ".",
-                            "Wait until one of them is back.")
-                    .exception();
+            throw RefusalCode.NODE_UNREACHABLE.exception(
+                    "The other in-sync replicas of " + volume.name() + " are on unreachable nodes: "
+                            + others.stream().map(NodeRef::toString).collect(Collectors.joining(", ")) + ".",
+                    "Wait until one of them is back.");
         }
     }
 

@@ -76,9 +76,7 @@ public record VolumeCreation(
                 .flatMap(views::operation)
                 .filter(deletion -> !deletion.hasEnded())
                 .isPresent()) {
-            throw RefusalCode.VOLUME_BUSY
-                    .because(name + " is being deleted.", "Try again when it is gone.")
-                    .exception();
+            throw RefusalCode.VOLUME_BUSY.exception(name + " is being deleted.", "Try again when it is gone.");
         }
         if (from != null || kind == VolumeKind.LOCAL) {
             VolumeChecks.requireCapable(views);
@@ -105,15 +103,12 @@ public record VolumeCreation(
         VolumeName original = from == null ? null : from.volume();
         if (from != null && original == null) {
             // Two requests that look alike may bring different images, which must not end up in one volume.
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            "There is a volume " + name + " already, and an import makes a new one.",
-                            "Choose another name, or delete that volume.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    "There is a volume " + name + " already, and an import makes a new one.",
+                    "Choose another name, or delete that volume.");
         } else if (node != null && !homeOf(existing).map(NodeRef::name).equals(Optional.of(node))) {
-            throw RefusalCode.NAME_TAKEN
-                    .because(name + " already exists, and is no local volume on " + node + ".", "Choose another name.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    name + " already exists, and is no local volume on " + node + ".", "Choose another name.");
         }
         return new RepeatCreate(
                 existing.id(),
@@ -156,12 +151,10 @@ public record VolumeCreation(
         VolumeSpec spec = spec(least, original.spec().kind());
         NodeRef home = homeOf(original).orElse(null);
         if (least.exceeds(spec.size())) {
-            throw RefusalCode.CANNOT_SHRINK
-                    .because(
-                            "The original has " + least.bytes() + " bytes, which do not fit in "
-                                    + spec.size().bytes() + ".",
-                            "Ask for " + least + " or more, or leave the size out.")
-                    .exception();
+            throw RefusalCode.CANNOT_SHRINK.exception(
+                    "The original has " + least.bytes() + " bytes, which do not fit in "
+                            + spec.size().bytes() + ".",
+                    "Ask for " + least + " or more, or leave the size out.");
         } else if (home != null && node != null && !node.equals(home.name())) {
             throw LocalLimits.onlyOn(original.name(), home);
         }
@@ -176,35 +169,28 @@ public record VolumeCreation(
 
     private void requireLocalIfPlaced(VolumeKind ofKind) {
         if (node != null && ofKind != VolumeKind.LOCAL) {
-            throw RefusalCode.WRONG_KIND
-                    .because(
-                            "Only a local volume is created on a named node.",
-                            "Set the kind to local, or choose nodes by nodeTags.")
-                    .exception();
+            throw RefusalCode.WRONG_KIND.exception(
+                    "Only a local volume is created on a named node.",
+                    "Set the kind to local, or choose nodes by nodeTags.");
         }
     }
 
     private static void requireReadable(VolumeView original) {
         if (original.state() == VolumeState.CREATING || original.state() == VolumeState.DELETING) {
-            throw RefusalCode.VOLUME_BUSY
-                    .because(
-                            original.name() + " is " + TypeNames.spell(original.state()) + ".",
-                            "Clone a volume that is ready.")
-                    .exception();
+            throw RefusalCode.VOLUME_BUSY.exception(
+                    original.name() + " is " + TypeNames.spell(original.state()) + ".",
+                    "Clone a volume that is ready.");
         } else if (original.health() == Health.FAULTED) {
-            throw RefusalCode.VOLUME_FAULTED
-                    .because("No in-sync replica of " + original.name() + " can be used.", "Wait until one is back.")
-                    .exception();
+            throw RefusalCode.VOLUME_FAULTED.exception(
+                    "No in-sync replica of " + original.name() + " can be used.", "Wait until one is back.");
         }
     }
 
     private static void requirePinned(@Nullable Text meant, @Nullable Text found) {
         if (meant != null && !meant.equals(found)) {
-            throw RefusalCode.PRECONDITION_FAILED
-                    .because(
-                            "The field 'from' names " + meant.value() + ", which is not what has that name now.",
-                            "Look at the original again.")
-                    .exception();
+            throw RefusalCode.PRECONDITION_FAILED.exception(
+                    "The field 'from' names " + meant.value() + ", which is not what has that name now.",
+                    "Look at the original again.");
         }
     }
 

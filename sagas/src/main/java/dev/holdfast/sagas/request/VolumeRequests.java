@@ -70,17 +70,15 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
         NodeView node = Lookups.node(views, name);
         VolumeView.AttachmentView attachment = volume.attachment();
         if (!node.reachable() && (attachment == null || attachment.id().equals(replaces))) {
-            throw RefusalCode.NODE_UNREACHABLE
-                    .because(name + " is unreachable.", "Start its agent, or attach on another node.")
-                    .exception();
+            throw RefusalCode.NODE_UNREACHABLE.exception(
+                    name + " is unreachable.", "Start its agent, or attach on another node.");
         }
         if (attachment == null || !attachment.node().equals(node.node())) {
             views.cluster().orElseThrow().state().installation().requireActive();
             NodeRequests.refuseIfRemoving(views, node.node());
             if (node.standing().drain() != null) {
-                throw RefusalCode.NODE_LEAVING
-                        .because(name + " is being drained.", "Attach on another node, or uncordon it.")
-                        .exception();
+                throw RefusalCode.NODE_LEAVING.exception(
+                        name + " is being drained.", "Attach on another node, or uncordon it.");
             }
         }
         return Intent.send(new AttachVolume(volume.id(), node.node(), replaces, precondition));

@@ -21,11 +21,9 @@ public final class AdmissionRules {
         }
         state.installation().requireActive();
         if (state.member(node.name()).isPresent() || state.member(node.id()).isPresent()) {
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            "Another member already has the name " + node + " or the ID " + node.id() + ".",
-                            "Start the agent on its own data directory, or give a new node a name that is not in use.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    "Another member already has the name " + node + " or the ID " + node.id() + ".",
+                    "Start the agent on its own data directory, or give a new node a name that is not in use.");
         }
         ClusterConflicts.refuseAdmissionIfBusy(state);
         change.emit(node, new NodeAdmitted(node));

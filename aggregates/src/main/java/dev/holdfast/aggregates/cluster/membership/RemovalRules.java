@@ -24,11 +24,8 @@ public final class RemovalRules {
     public static Reply request(ClusterChange change, RemoveNode command) {
         ClusterState state = change.state();
         NodeRef node = state.member(command.nodeId())
-                .orElseThrow(() -> RefusalCode.NODE_NOT_FOUND
-                        .because(
-                                "There is no node " + command.nodeId() + ".",
-                                "List the nodes with 'holdfast node list'.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.NODE_NOT_FOUND.exception(
+                        "There is no node " + command.nodeId() + ".", "List the nodes with 'holdfast node list'."));
         NodeRemovalRequested request =
                 new NodeRemovalRequested(node, command.lose(), command.drain(), command.successor());
         Optional<ClusterOperation> running = state.removalOf(node.id());

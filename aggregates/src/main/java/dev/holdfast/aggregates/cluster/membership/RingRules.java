@@ -66,9 +66,7 @@ public final class RingRules {
                         .map(RingSeat::nodeId)
                         .anyMatch(holder ->
                                 holder != null && change.state().member(holder).isEmpty())) {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because("The members have just changed.", "Try again.")
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception("The members have just changed.", "Try again.");
         }
         OperationId id = change.start(OperationKind.ENABLE_RING, null);
         change.emit(id, event);

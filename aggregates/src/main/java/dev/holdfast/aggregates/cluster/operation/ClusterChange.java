@@ -160,9 +160,7 @@ public final class ClusterChange {
     /** Discards the decision if a saga has proposed it on a view that no longer holds. The saga then looks again. */
     public void require(boolean stillTrue) {
         if (!stillTrue) {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because("The cluster has moved on.", "The operation is looked at again.")
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception("The cluster has moved on.", "The operation is looked at again.");
         }
     }
 

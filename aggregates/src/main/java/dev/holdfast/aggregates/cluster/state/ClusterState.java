@@ -154,9 +154,8 @@ public record ClusterState(
         return upgrades.stream()
                 .filter(upgrade -> upgrade.id().equals(id))
                 .findFirst()
-                .orElseThrow(() -> RefusalCode.UPGRADE_NOT_FOUND
-                        .because("There is no upgrade " + id + ".", "List them with 'holdfast upgrade list'.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.UPGRADE_NOT_FOUND.exception(
+                        "There is no upgrade " + id + ".", "List them with 'holdfast upgrade list'."));
     }
 
     /** The members that the upgrade has yet to take, in order. A node that is replaced is done only once it is gone. */
@@ -207,11 +206,8 @@ public record ClusterState(
 
     public void refuseDuringUpgrade() {
         latestUpgrade().filter(Upgrade::underWay).ifPresent(upgrade -> {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because(
-                            "The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".",
-                            upgrade.wayOut())
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception(
+                    "The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".", upgrade.wayOut());
         });
     }
 

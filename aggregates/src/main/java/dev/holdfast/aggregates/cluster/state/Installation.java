@@ -25,12 +25,9 @@ public record Installation(
 
     public void requireActive() {
         if (state != InstallationState.ACTIVE) {
-            throw RefusalCode.UNINSTALLED
-                    .because(
-                            "This cluster is " + (state == InstallationState.UNINSTALLING ? "being " : "")
-                                    + "uninstalled.",
-                            "Start a new cluster, on a new database.")
-                    .exception();
+            throw RefusalCode.UNINSTALLED.exception(
+                    "This cluster is " + (state == InstallationState.UNINSTALLING ? "being " : "") + "uninstalled.",
+                    "Start a new cluster, on a new database.");
         }
     }
 

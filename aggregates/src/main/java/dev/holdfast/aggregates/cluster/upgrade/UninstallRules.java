@@ -77,6 +77,6 @@ public final class UninstallRules implements StepRules {
     }
 
     private static RefusedException refuse(String detail) {
-        return RefusalCode.CONFIRMATION_REQUIRED.because(detail, ASK).exception();
+        return RefusalCode.CONFIRMATION_REQUIRED.exception(detail, ASK);
     }
 }

@@ -65,9 +65,8 @@ public final class UpgradeRules {
     }
 
     static RefusedException over(Upgrade upgrade, String hint) {
-        return RefusalCode.UPGRADE_OVER
-                .because("The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".", hint)
-                .exception();
+        return RefusalCode.UPGRADE_OVER.exception(
+                "The upgrade " + upgrade.id() + " is " + TypeNames.spell(upgrade.state()) + ".", hint);
     }
 
     private static Reply start(ClusterChange change, UpgradePlan plan) {
@@ -76,9 +75,8 @@ public final class UpgradeRules {
         if (last != null && last.answers(plan)) {
             return new Reply.Accepted(last.id());
         } else if (last != null && last.open()) {
-            throw RefusalCode.PREFLIGHT_FAILED
-                    .because("The upgrade " + last.id() + " is " + TypeNames.spell(last.state()) + ".", last.wayOut())
-                    .exception();
+            throw RefusalCode.PREFLIGHT_FAILED.exception(
+                    "The upgrade " + last.id() + " is " + TypeNames.spell(last.state()) + ".", last.wayOut());
         }
         if (plan.nodes().isEmpty()) {
             return change.atOnce(OperationKind.UPGRADE, List.of());

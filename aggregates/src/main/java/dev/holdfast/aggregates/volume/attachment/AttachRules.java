@@ -58,23 +58,17 @@ public final class AttachRules {
         }
         String move = "or name " + current.id() + " in 'replaces' to fence that attachment and move the volume.";
         if (replaces != null && !repeat) {
-            throw RefusalCode.ATTACHMENT_CHANGED
-                    .because(
-                            "The attachment of " + volume.name() + " is " + current.id() + " on " + current.node()
-                                    + ", not " + replaces + ".",
-                            "Look at the volume again, and decide whether it should still move.")
-                    .exception();
+            throw RefusalCode.ATTACHMENT_CHANGED.exception(
+                    "The attachment of " + volume.name() + " is " + current.id() + " on " + current.node() + ", not "
+                            + replaces + ".",
+                    "Look at the volume again, and decide whether it should still move.");
         }
         if (current.isEnding()) {
-            throw RefusalCode.VOLUME_BUSY
-                    .because(
-                            volume.name() + " is detaching from " + current.node() + ".",
-                            "Wait until it is detached, " + move)
-                    .exception();
+            throw RefusalCode.VOLUME_BUSY.exception(
+                    volume.name() + " is detaching from " + current.node() + ".", "Wait until it is detached, " + move);
         }
-        throw RefusalCode.VOLUME_ATTACHED
-                .because(volume.name() + " is attached to " + current.node() + ".", "Detach it first, " + move)
-                .exception();
+        throw RefusalCode.VOLUME_ATTACHED.exception(
+                volume.name() + " is attached to " + current.node() + ".", "Detach it first, " + move);
     }
 
     public static final class AwaitDetach implements StepRule {

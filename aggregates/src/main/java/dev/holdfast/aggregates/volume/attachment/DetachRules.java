@@ -57,9 +57,8 @@ public final class DetachRules {
 
     public static void requireNoClient(Volume volume) {
         volume.clientAttachment().filter(attachment -> !attachment.isEnding()).ifPresent(attachment -> {
-            throw RefusalCode.VOLUME_ATTACHED
-                    .because(volume.name() + " is attached to " + attachment.node() + ".", "Detach it first.")
-                    .exception();
+            throw RefusalCode.VOLUME_ATTACHED.exception(
+                    volume.name() + " is attached to " + attachment.node() + ".", "Detach it first.");
         });
     }
 

@@ -206,14 +206,12 @@ public final class FailureRules {
         String nodes = volume.replicas().inSync().stream()
                 .map(replica -> replica.node().toString())
                 .collect(Collectors.joining(" or "));
-        return RefusalCode.VOLUME_FAULTED
-                .because(
-                        "No in-sync replica of " + volume.name() + " can be used.",
-                        nodes.isEmpty()
-                                ? "Its last one went with a removed node. Salvage an older replica, or delete the volume."
-                                : "Bring back " + nodes
-                                        + "; the volume then recovers by itself. If it is there, 'holdfast node get' says what is wrong with its files.")
-                .exception();
+        return RefusalCode.VOLUME_FAULTED.exception(
+                "No in-sync replica of " + volume.name() + " can be used.",
+                nodes.isEmpty()
+                        ? "Its last one went with a removed node. Salvage an older replica, or delete the volume."
+                        : "Bring back " + nodes
+                                + "; the volume then recovers by itself. If it is there, 'holdfast node get' says what is wrong with its files.");
     }
 
     private static void recordFailed(VolumeChange change, Fault fault) {

@@ -62,28 +62,21 @@ public final class CreateRules {
     public static Reply repeat(Volume volume, VolumeSpec spec, @Nullable VolumeSource from) {
         Lifecycle.Present present = volume.present();
         if (volume.is(Lifecycle.Stage.DELETING)) {
-            throw RefusalCode.VOLUME_BUSY
-                    .because(volume.name() + " is being deleted.", "Try again when it is gone.")
-                    .exception();
+            throw RefusalCode.VOLUME_BUSY.exception(volume.name() + " is being deleted.", "Try again when it is gone.");
         }
         if (!spec.equals(present.spec()) && !spec.equals(present.firstSpec())) {
             VolumeSpec has = present.spec();
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            volume.name() + " already exists" + (has.local() ? " as a local volume" : "")
-                                    + ", with size " + has.size() + " ("
-                                    + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas, labels "
-                                    + has.labels() + " and node tags " + has.nodeTags() + ".",
-                            "Repeat those values, change the volume with PATCH, or choose another name.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    volume.name() + " already exists" + (has.local() ? " as a local volume" : "")
+                            + ", with size " + has.size() + " ("
+                            + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas, labels "
+                            + has.labels() + " and node tags " + has.nodeTags() + ".",
+                    "Repeat those values, change the volume with PATCH, or choose another name.");
         }
         String origin = VolumeSource.describe(volume.layout().source());
         if (!origin.equals(VolumeSource.describe(from))) {
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            volume.name() + " already exists, and was created from " + origin + ".",
-                            "Choose another name.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    volume.name() + " already exists, and was created from " + origin + ".", "Choose another name.");
         }
         return new Reply.Accepted(present.createdBy());
     }
@@ -99,11 +92,9 @@ public final class CreateRules {
                 Objects.requireNonNullElse(command.nodeTags(), old.nodeTags()),
                 old.kind());
         if (!spec.size().equals(old.size())) {
-            throw RefusalCode.SIZE_FIXED
-                    .because(
-                            volume.name() + " is " + old.size() + ", and an update cannot change that.",
-                            "Leave the size out. To make the volume larger, expand it.")
-                    .exception();
+            throw RefusalCode.SIZE_FIXED.exception(
+                    volume.name() + " is " + old.size() + ", and an update cannot change that.",
+                    "Leave the size out. To make the volume larger, expand it.");
         }
         OperationId id = change.start(OperationKind.UPDATE);
         if (!spec.equals(old)) {

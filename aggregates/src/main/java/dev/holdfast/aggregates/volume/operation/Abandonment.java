@@ -40,11 +40,9 @@ public final class Abandonment {
                 .orElse(null);
         if (operation != null) {
             if (!operation.kind().isCancellableOnVolume()) {
-                throw RefusalCode.NOT_CANCELLABLE
-                        .because(
-                                "A " + TypeNames.spell(operation.kind()) + " cannot be undone once it has started.",
-                                "Let it finish.")
-                        .exception();
+                throw RefusalCode.NOT_CANCELLABLE.exception(
+                        "A " + TypeNames.spell(operation.kind()) + " cannot be undone once it has started.",
+                        "Let it finish.");
             }
             change.lead(id, new CancelRequested(id, change.note()));
             change.stop(operation, change.reason(Reason.Code.CANCELLED, "It was cancelled."));

@@ -64,11 +64,9 @@ public final class Conflicts {
     }
 
     public static RefusedException busy(Volume volume, Operation other) {
-        return RefusalCode.VOLUME_BUSY
-                .because(
-                        volume.name() + " is busy with " + TypeNames.spell(other.kind()) + " " + other.id() + ".",
-                        "Wait for it with 'holdfast operation wait " + other.id() + "', then try again.")
-                .exception();
+        return RefusalCode.VOLUME_BUSY.exception(
+                volume.name() + " is busy with " + TypeNames.spell(other.kind()) + " " + other.id() + ".",
+                "Wait for it with 'holdfast operation wait " + other.id() + "', then try again.");
     }
 
     public static boolean isBusy(Volume volume, OperationKind arriving) {

@@ -61,11 +61,9 @@ public final class LocalVolumeRules {
                 .map(Snapshot::name)
                 .toList();
         throw staying.isEmpty()
-                ? RefusalCode.VOLUME_BUSY
-                        .because(
-                                volume.name() + " has a later snapshot that is about to be deleted.",
-                                "Try again when it is gone.")
-                        .exception()
+                ? RefusalCode.VOLUME_BUSY.exception(
+                        volume.name() + " has a later snapshot that is about to be deleted.",
+                        "Try again when it is gone.")
                 : LocalLimits.laterSnapshots(target.name(), staying);
     }
 }

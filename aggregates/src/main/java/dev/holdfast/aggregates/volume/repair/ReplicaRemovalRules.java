@@ -34,11 +34,9 @@ public final class ReplicaRemovalRules {
         Replica replica = existing(volume, id);
         Conflicts.refuseIfBusy(volume, OperationKind.REMOVE_REPLICA);
         if (replica.isInSync() && volume.replicas().inSync().size() == 1) {
-            throw RefusalCode.LAST_REPLICA
-                    .because(
-                            id + " is the only in-sync replica of " + volume.name() + ".",
-                            "Wait until another is in sync, or delete the volume.")
-                    .exception();
+            throw RefusalCode.LAST_REPLICA.exception(
+                    id + " is the only in-sync replica of " + volume.name() + ".",
+                    "Wait until another is in sync, or delete the volume.");
         }
         if (replica.isInSync() && volume.replicas().faulted()) {
             throw FailureRules.faulted(volume);
@@ -85,11 +83,9 @@ public final class ReplicaRemovalRules {
     public static Replica existing(Volume volume, ReplicaId id) {
         return volume.replicas()
                 .find(id)
-                .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND
-                        .because(
-                                volume.name() + " has no replica " + id + ".",
-                                "List its replicas with 'holdfast volume get " + volume.name() + "'.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND.exception(
+                        volume.name() + " has no replica " + id + ".",
+                        "List its replicas with 'holdfast volume get " + volume.name() + "'."));
     }
 
     /**

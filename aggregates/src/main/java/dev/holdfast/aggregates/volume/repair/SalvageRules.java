@@ -68,11 +68,9 @@ public final class SalvageRules {
                                 + " are given up.")
                 + layout.map(older -> lossOf(volume, older)).orElse("");
         if (!command.acceptLoss()) {
-            throw RefusalCode.LOSS_NOT_ACCEPTED
-                    .because(
-                            "This may lose: " + loss,
-                            "Make sure that no old client still runs, then repeat it with acceptLoss.")
-                    .exception();
+            throw RefusalCode.LOSS_NOT_ACCEPTED.exception(
+                    "This may lose: " + loss,
+                    "Make sure that no old client still runs, then repeat it with acceptLoss.");
         }
         OperationId id = change.start(OperationKind.SALVAGE);
         change.lead(new VolumeSalvaged(
@@ -130,6 +128,6 @@ public final class SalvageRules {
     }
 
     private static RefusedException refuse(String detail, String hint) {
-        return RefusalCode.NOT_SALVAGEABLE.because(detail, hint).exception();
+        return RefusalCode.NOT_SALVAGEABLE.exception(detail, hint);
     }
 }

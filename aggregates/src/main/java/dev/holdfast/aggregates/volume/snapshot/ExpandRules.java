@@ -31,12 +31,10 @@ public final class ExpandRules {
         Size size = volume.present().spec().withSize(given).size();
         Operation running = volume.operations().ofKind(OperationKind.EXPAND).orElse(null);
         if (volume.size().exceeds(size)) {
-            throw RefusalCode.CANNOT_SHRINK
-                    .because(
-                            volume.name() + " has " + volume.size().bytes() + " bytes, and cannot shrink to "
-                                    + size.bytes() + ".",
-                            "Ask for more than " + volume.size() + ", or for just that to withdraw an expansion.")
-                    .exception();
+            throw RefusalCode.CANNOT_SHRINK.exception(
+                    volume.name() + " has " + volume.size().bytes() + " bytes, and cannot shrink to " + size.bytes()
+                            + ".",
+                    "Ask for more than " + volume.size() + ", or for just that to withdraw an expansion.");
         } else if (running != null && targetOf(running).equals(size)) {
             return new Reply.Accepted(running.id());
         } else if (size.equals(volume.size())) {

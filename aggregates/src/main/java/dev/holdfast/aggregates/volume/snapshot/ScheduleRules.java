@@ -30,13 +30,11 @@ public final class ScheduleRules {
                 .mapToInt(each -> each.keep() + 1)
                 .sum();
         if (others.size() >= Schedule.MAX_PER_VOLUME || needed > Layout.MAX_SNAPSHOTS) {
-            throw RefusalCode.TOO_MANY_SNAPSHOTS
-                    .because(
-                            volume.name() + " would have " + (others.size() + 1) + " schedules that need " + needed
-                                    + " snapshots, and the limits are " + Schedule.MAX_PER_VOLUME + " and "
-                                    + Layout.MAX_SNAPSHOTS + ".",
-                            "Keep fewer. Each schedule needs one more than it keeps.")
-                    .exception();
+            throw RefusalCode.TOO_MANY_SNAPSHOTS.exception(
+                    volume.name() + " would have " + (others.size() + 1) + " schedules that need " + needed
+                            + " snapshots, and the limits are " + Schedule.MAX_PER_VOLUME + " and "
+                            + Layout.MAX_SNAPSHOTS + ".",
+                    "Keep fewer. Each schedule needs one more than it keeps.");
         }
         return update(change, !volume.layout().schedules().contains(schedule), new ScheduleSet(schedule));
     }

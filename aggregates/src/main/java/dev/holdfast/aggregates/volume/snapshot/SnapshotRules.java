@@ -65,14 +65,10 @@ public final class SnapshotRules {
         Volume volume = change.volume();
         LayoutRules.requireUsable(volume, OperationKind.SNAPSHOT);
         if (volume.layout().snapshots().size() >= Layout.MAX_SNAPSHOTS) {
-            throw RefusalCode.TOO_MANY_SNAPSHOTS
-                    .because(
-                            volume.name() + " has " + Layout.MAX_SNAPSHOTS + " snapshots, which is the limit.",
-                            "Delete one first."
-                                    + (request.temporary()
-                                            ? " Or name one to read, so that none has to be taken."
-                                            : ""))
-                    .exception();
+            throw RefusalCode.TOO_MANY_SNAPSHOTS.exception(
+                    volume.name() + " has " + Layout.MAX_SNAPSHOTS + " snapshots, which is the limit.",
+                    "Delete one first."
+                            + (request.temporary() ? " Or name one to read, so that none has to be taken." : ""));
         }
         OperationId id = change.start(OperationKind.SNAPSHOT, note);
         change.lead(request);
@@ -95,15 +91,12 @@ public final class SnapshotRules {
         Snapshot snapshot = volume.layout()
                 .find(id)
                 .filter(found -> !found.is(SnapshotState.DELETING))
-                .orElseThrow(() -> RefusalCode.SNAPSHOT_NOT_FOUND
-                        .because(
-                                volume.name() + " has no snapshot " + id + ", or it is being deleted.",
-                                "List them with 'holdfast snapshot list " + volume.name() + "'.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.SNAPSHOT_NOT_FOUND.exception(
+                        volume.name() + " has no snapshot " + id + ", or it is being deleted.",
+                        "List them with 'holdfast snapshot list " + volume.name() + "'."));
         if (!snapshot.is(SnapshotState.READY)) {
-            throw RefusalCode.SNAPSHOT_NOT_READY
-                    .because(snapshot.name() + " has not been taken yet.", "Wait until it is ready.")
-                    .exception();
+            throw RefusalCode.SNAPSHOT_NOT_READY.exception(
+                    snapshot.name() + " has not been taken yet.", "Wait until it is ready.");
         }
         return snapshot;
     }

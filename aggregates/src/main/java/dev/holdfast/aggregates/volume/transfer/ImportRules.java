@@ -74,14 +74,6 @@ public final class ImportRules {
                 .ifPresent(original -> change.emit(create.id(), new SourceReleased(original.volumeId(), filled)));
     }
 
-    private static boolean creates(Volume volume, Operation operation, boolean image) {
-        VolumeSource source = volume.layout().source();
-        return operation.is(OperationKind.CREATE)
-                && operation.isActive()
-                && source != null
-                && (source.copyOf() == null) == image;
-    }
-
     /** A step whose orders all have to succeed. */
     private abstract static class Strict implements StepRule {
         @Override

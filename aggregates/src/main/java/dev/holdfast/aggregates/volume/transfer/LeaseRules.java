@@ -28,11 +28,9 @@ public final class LeaseRules {
         if (operation != null && operation.last(TransferFinished.class).isEmpty()) {
             if (operation.is(OperationKind.CLONE)
                     || operation.last(TransferServed.class).isEmpty()) {
-                throw RefusalCode.NO_TRANSFER
-                        .because(
-                                operation.id() + " is no import or export that is ready for its client.",
-                                "Wait until the operation shows its transfer.")
-                        .exception();
+                throw RefusalCode.NO_TRANSFER.exception(
+                        operation.id() + " is no import or export that is ready for its client.",
+                        "Wait until the operation shows its transfer.");
             } else if (command.done()) {
                 change.lead(operation.id(), new TransferFinished());
             } else if (operation.last(TransferRenewed.class).isEmpty()) {

@@ -1,6 +1,6 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.CopyTracker;
@@ -78,7 +78,7 @@ public final class AttachmentOrders implements Step.Handler {
         }
         Optional<Attachment> existing = attachments.find(order.volumeId(), order.attachmentId());
         Observed seen = observe(existing);
-        boolean first = admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed;
+        boolean first = admission.raiseEpoch(delivery, seen) instanceof FenceVerdict.Proceed;
         if (first) {
             if (existing.isPresent()) {
                 existing.get().preempt();

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fence's rules for a local volume. {@code next} has the order's epoch already, and {@code known} is absent before the first create. */
 public record DatasetRules(VolumeRecord next, @Nullable DatasetRecord known) {
-    public Decision decide(Order order) {
+    public FenceVerdict decide(Order order) {
         if (order instanceof Order.DeleteReplica delete) {
             return proceed(next.deleting(delete.replicaId()));
         } else if (order instanceof Order.StopAttachment stop) {
@@ -25,7 +25,7 @@ public record DatasetRules(VolumeRecord next, @Nullable DatasetRecord known) {
                                 : next));
     }
 
-    private Optional<Decision> ended(Order order) {
+    private Optional<FenceVerdict> ended(Order order) {
         ReplicaId replica =
                 order instanceof Order.OnReplica about ? about.replicaId() : known == null ? null : known.replicaId();
         if (replica != null && next.deletedReplicas().contains(replica)) {
@@ -41,7 +41,7 @@ public record DatasetRules(VolumeRecord next, @Nullable DatasetRecord known) {
                 : Optional.empty();
     }
 
-    private Optional<Decision> unfit(Order order) {
+    private Optional<FenceVerdict> unfit(Order order) {
         if (known == null) {
             return order instanceof Order.Making
                     ? Optional.empty()
@@ -71,11 +71,11 @@ public record DatasetRules(VolumeRecord next, @Nullable DatasetRecord known) {
         return order instanceof Order.ExportReplica export ? Optional.of(export.shape()) : Optional.empty();
     }
 
-    private static Optional<Decision> wrong(String detail) {
+    private static Optional<FenceVerdict> wrong(String detail) {
         return Optional.of(Fence.refuse(FailureCode.WRONG_IDENTITY, detail));
     }
 
-    private static Decision proceed(VolumeRecord record) {
-        return new Decision.Proceed(record, null);
+    private static FenceVerdict proceed(VolumeRecord record) {
+        return new FenceVerdict.Proceed(record, null);
     }
 }

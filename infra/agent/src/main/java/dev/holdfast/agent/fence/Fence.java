@@ -29,12 +29,12 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
         disks = Set.copyOf(disks);
     }
 
-    public Decision decide(Delivery delivery, VolumeRecord stored, Observed seen) {
+    public FenceVerdict decide(Delivery delivery, VolumeRecord stored, Observed seen) {
         return decide(delivery, stored, next -> route(delivery.order(), next, seen));
     }
 
     /** Checks the identity and the epoch, and leaves the rest to rules that get the record with the order's epoch. */
-    public Decision decide(Delivery delivery, VolumeRecord stored, Function<VolumeRecord, Decision> rules) {
+    public FenceVerdict decide(Delivery delivery, VolumeRecord stored, Function<VolumeRecord, FenceVerdict> rules) {
         Order order = delivery.order();
         if (!delivery.clusterId().equals(clusterId) || !delivery.nodeId().equals(nodeId)) {
             return refuse(
@@ -51,7 +51,7 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
         return rules.apply(stored.raisedTo(order.epoch()));
     }
 
-    private Decision route(Order order, VolumeRecord next, Observed seen) {
+    private FenceVerdict route(Order order, VolumeRecord next, Observed seen) {
         ReplicaRules replicas = new ReplicaRules(this, next, seen);
         EngineRules engines = new EngineRules(next, seen);
         if (order instanceof Order.Making create) {
@@ -78,7 +78,7 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
         throw new IllegalArgumentException("The fence has no rule for " + order);
     }
 
-    static Decision refuse(FailureCode code, String detail) {
-        return new Decision.Refuse(Outcome.Failed.because(code, detail));
+    static FenceVerdict refuse(FailureCode code, String detail) {
+        return new FenceVerdict.Refuse(Outcome.Failed.because(code, detail));
     }
 }

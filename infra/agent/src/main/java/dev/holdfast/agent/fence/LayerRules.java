@@ -13,9 +13,9 @@ import java.util.Optional;
  * that may proceed comes with the stamp that has its shape.
  */
 record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
-    Decision decide(Order.OnReplica order) {
+    FenceVerdict decide(Order.OnReplica order) {
         if (order instanceof Order.StopServing stop) {
-            return new Decision.Proceed(next.ending(keyOf(stop, stop.operationId())), null);
+            return new FenceVerdict.Proceed(next.ending(keyOf(stop, stop.operationId())), null);
         }
         return replicas.deleted(order.replicaId())
                 .or(() -> replicas.unusable(order))
@@ -27,21 +27,21 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                 });
     }
 
-    private Decision change(Order.OnLayers order, ReplicaStamp stamp) {
+    private FenceVerdict change(Order.OnLayers order, ReplicaStamp stamp) {
         ReplicaStamp conformed = stamp.conformedTo(order.shape());
         if (order instanceof Order.AddLayer add) {
             return addLayer(add, conformed);
         } else if (order instanceof Order.MergeLayer merge) {
-            return new Decision.Proceed(next.ending(keyOf(merge, merge.snapshotId())), conformed);
+            return new FenceVerdict.Proceed(next.ending(keyOf(merge, merge.snapshotId())), conformed);
         } else if (order instanceof Order.PrepareRevert revert) {
             return stamp.isPreparedFor(revert.operationId())
-                    ? new Decision.AlreadyDone(next)
-                    : lacking(stamp, revert.snapshotId()).orElse(new Decision.Proceed(next, conformed));
+                    ? new FenceVerdict.AlreadyDone(next)
+                    : lacking(stamp, revert.snapshotId()).orElse(new FenceVerdict.Proceed(next, conformed));
         }
-        return new Decision.Proceed(next, conformed);
+        return new FenceVerdict.Proceed(next, conformed);
     }
 
-    private Decision addLayer(Order.AddLayer order, ReplicaStamp conformed) {
+    private FenceVerdict addLayer(Order.AddLayer order, ReplicaStamp conformed) {
         int index = conformed.snapshots().indexOf(order.snapshotId());
         if (next.hasEnded(keyOf(order, order.snapshotId()))
                 || (index >= 0 && index < conformed.snapshots().size() - 1)) {
@@ -51,10 +51,10 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                     FailureCode.LOST,
                     "The export of %s in epoch %s is gone.".formatted(order.replicaId(), order.epoch()));
         }
-        return new Decision.Proceed(next, conformed);
+        return new FenceVerdict.Proceed(next, conformed);
     }
 
-    private Decision serve(Order.Serving order, ReplicaStamp stamp) {
+    private FenceVerdict serve(Order.Serving order, ReplicaStamp stamp) {
         String key = keyOf(order, order.operationId());
         String upload = key + "/upload";
         boolean uploads = order instanceof Order.OpenUpload || order instanceof Order.SealUpload;
@@ -64,12 +64,12 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                 && (stamp.history() != null || next.exportOf(order.replicaId()).isPresent())) {
             return Fence.refuse(FailureCode.STALE, order.replicaId() + " is in use already.");
         } else if (order instanceof Order.ServeSnapshot snapshot) {
-            return lacking(stamp, snapshot.snapshotId()).orElse(new Decision.Proceed(next, null));
+            return lacking(stamp, snapshot.snapshotId()).orElse(new FenceVerdict.Proceed(next, null));
         }
-        return new Decision.Proceed(order instanceof Order.SealUpload ? next.ending(upload) : next, null);
+        return new FenceVerdict.Proceed(order instanceof Order.SealUpload ? next.ending(upload) : next, null);
     }
 
-    private static Optional<Decision> lacking(ReplicaStamp stamp, SnapshotId snapshot) {
+    private static Optional<FenceVerdict> lacking(ReplicaStamp stamp, SnapshotId snapshot) {
         return stamp.snapshots().contains(snapshot)
                 ? Optional.empty()
                 : Optional.of(

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** The fence's rules for orders about a replica. {@code next} has the order's epoch already. */
 record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
-    Decision create(Order.Making order) {
+    FenceVerdict create(Order.Making order) {
         if (!fence.disks().contains(order.diskId())) {
             return Fence.refuse(FailureCode.WRONG_IDENTITY, "This node has no disk " + order.diskId() + ".");
         }
@@ -20,11 +20,11 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                 .or(() -> otherShape(order.shape()))
                 .or(() -> vanished(order.replicaId()))
                 .orElseGet(() -> seen.stamp() == null
-                        ? new Decision.Proceed(next, ReplicaStamp.fresh(fence.clusterId(), order))
-                        : new Decision.AlreadyDone(next));
+                        ? new FenceVerdict.Proceed(next, ReplicaStamp.fresh(fence.clusterId(), order))
+                        : new FenceVerdict.AlreadyDone(next));
     }
 
-    Decision export(Order.ExportReplica order) {
+    FenceVerdict export(Order.ExportReplica order) {
         return deleted(order.replicaId())
                 .or(() -> EngineRules.stopped(next, order.attachmentId()))
                 .or(() -> unusable(order))
@@ -32,32 +32,32 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                 .orElseGet(() -> exportOnce(order, requireNonNull(seen.stamp())));
     }
 
-    Decision withdraw(Order.WithdrawExport order) {
+    FenceVerdict withdraw(Order.WithdrawExport order) {
         boolean overtaken = Stream.concat(
                         next.exportOf(order.replicaId()).map(VolumeRecord.ExportStart::epoch).stream(),
                         Stream.ofNullable(seen.exportEpoch()))
                 .anyMatch(served -> !served.isBefore(order.epoch()));
         return foreign(order, order.replicaId())
                 .orElseGet(() -> overtaken || !seen.replicaOpen()
-                        ? new Decision.AlreadyDone(next)
-                        : new Decision.Proceed(next, null));
+                        ? new FenceVerdict.AlreadyDone(next)
+                        : new FenceVerdict.Proceed(next, null));
     }
 
-    Decision verify(Order.VerifyReplica order) {
+    FenceVerdict verify(Order.VerifyReplica order) {
         return unusable(order)
                 .or(() -> Optional.ofNullable(seen.stamp())
                         .filter(stamp -> !stamp.passesFor(order.sizeBytes()))
                         .flatMap(stamp -> otherShape(new Shape(order.sizeBytes(), null))))
                 .or(() -> deleted(order.replicaId()))
-                .orElseGet(() -> new Decision.Proceed(next, null));
+                .orElseGet(() -> new FenceVerdict.Proceed(next, null));
     }
 
-    Decision delete(Order.DeleteReplica order) {
+    FenceVerdict delete(Order.DeleteReplica order) {
         return foreign(order, order.replicaId())
-                .orElseGet(() -> new Decision.Proceed(next.deleting(order.replicaId()), null));
+                .orElseGet(() -> new FenceVerdict.Proceed(next.deleting(order.replicaId()), null));
     }
 
-    private Decision exportOnce(Order.ExportReplica order, ReplicaStamp stamp) {
+    private FenceVerdict exportOnce(Order.ExportReplica order, ReplicaStamp stamp) {
         var start = new VolumeRecord.ExportStart(order.replicaId(), order.attachmentId(), order.epoch());
         var earlier =
                 next.exportOf(order.replicaId()).filter(noted -> noted.epoch().equals(order.epoch()));
@@ -68,7 +68,7 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                             .formatted(order.epoch(), earlier.get().attachmentId()));
         }
         if (earlier.isPresent() && order.epoch().equals(seen.exportEpoch())) {
-            return new Decision.AlreadyDone(next);
+            return new FenceVerdict.AlreadyDone(next);
         }
         // Noted, still open and not served means that the agent died halfway. That same start may be finished.
         if (earlier.isPresent() && !seen.replicaOpen()) {
@@ -81,30 +81,30 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                     FailureCode.LOST_WRITES,
                     "The replica server died while %s served %s.".formatted(order.replicaId(), order.attachmentId()));
         }
-        return new Decision.Proceed(
+        return new FenceVerdict.Proceed(
                 next.exporting(start), stamp.conformedTo(order.shape()).dirty(order.attachmentId()));
     }
 
-    Optional<Decision> deleted(ReplicaId replica) {
+    Optional<FenceVerdict> deleted(ReplicaId replica) {
         return next.deletedReplicas().contains(replica)
                 ? Optional.of(Fence.refuse(FailureCode.STALE, replica + " has been deleted."))
                 : Optional.empty();
     }
 
     /** A replica that was used may have taken writes or layers, so a late repeat of its create must not put an empty one in its place. */
-    private Optional<Decision> vanished(ReplicaId replica) {
+    private Optional<FenceVerdict> vanished(ReplicaId replica) {
         return seen.stamp() == null && next.hasUsed(replica)
                 ? Optional.of(Fence.refuse(FailureCode.MISSING, replica + " was in use here, and its files are gone."))
                 : Optional.empty();
     }
 
-    Optional<Decision> unusable(Order.OnReplica order) {
+    Optional<FenceVerdict> unusable(Order.OnReplica order) {
         return seen.stamp() == null
                 ? Optional.of(Fence.refuse(FailureCode.MISSING, order.replicaId() + " is not on this node."))
                 : foreign(order, order.replicaId());
     }
 
-    private Optional<Decision> foreign(Order order, ReplicaId replica) {
+    private Optional<FenceVerdict> foreign(Order order, ReplicaId replica) {
         return Optional.ofNullable(seen.stamp())
                 .filter(stamp -> !stamp.isOf(fence.clusterId(), order.volumeId(), replica))
                 .map(stamp -> Fence.refuse(
@@ -113,7 +113,7 @@ record ReplicaRules(Fence fence, VolumeRecord next, Observed seen) {
                                 .formatted(replica, stamp.replicaId(), stamp.volumeId(), stamp.clusterId())));
     }
 
-    Optional<Decision> otherShape(Shape shape) {
+    Optional<FenceVerdict> otherShape(Shape shape) {
         return Optional.ofNullable(seen.stamp())
                 .flatMap(stamp -> stamp.objectionTo(shape))
                 .map(why -> Fence.refuse(FailureCode.WRONG_IDENTITY, why));

@@ -1,7 +1,7 @@
 package dev.holdfast.agent.order;
 
-import dev.holdfast.agent.fence.Decision;
 import dev.holdfast.agent.fence.Fence;
+import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.store.DataDirectory;
@@ -43,12 +43,12 @@ public final class Admission {
         Directories.create(directory);
     }
 
-    public Decision.Accepted admit(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
+    public FenceVerdict.Accepted admit(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
         return decide(delivery, stored -> fence.decide(delivery, stored, seen), true);
     }
 
     /** For a volume that has rules of its own. */
-    public void admit(Delivery delivery, Function<VolumeRecord, Decision> rules)
+    public void admit(Delivery delivery, Function<VolumeRecord, FenceVerdict> rules)
             throws IOException, OrderFailedException {
         decide(delivery, stored -> fence.decide(delivery, stored, rules), true);
     }
@@ -57,7 +57,7 @@ public final class Admission {
      * Stores only the order's epoch. A start may happen once, so it is prepared after this and recorded by {@link #admit}
      * at the last moment; an agent that dies while preparing has then used up nothing.
      */
-    public Decision.Accepted raiseEpoch(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
+    public FenceVerdict.Accepted raiseEpoch(Delivery delivery, Observed seen) throws IOException, OrderFailedException {
         return decide(delivery, stored -> fence.decide(delivery, stored, seen), false);
     }
 
@@ -80,16 +80,16 @@ public final class Admission {
         }
     }
 
-    private Decision.Accepted decide(Delivery delivery, Function<VolumeRecord, Decision> verdict, boolean whole)
+    private FenceVerdict.Accepted decide(Delivery delivery, Function<VolumeRecord, FenceVerdict> verdict, boolean whole)
             throws IOException, OrderFailedException {
         VolumeId volume = delivery.order().volumeId();
         synchronized (lockOf(volume)) {
             VolumeRecord stored = stored(volume);
-            Decision decision = verdict.apply(stored);
-            if (decision instanceof Decision.Refuse refusal) {
+            FenceVerdict decision = verdict.apply(stored);
+            if (decision instanceof FenceVerdict.Refuse refusal) {
                 throw new OrderFailedException(refusal.failure());
             }
-            Decision.Accepted accepted = (Decision.Accepted) decision;
+            FenceVerdict.Accepted accepted = (FenceVerdict.Accepted) decision;
             VolumeRecord next =
                     whole ? accepted.next() : stored.raisedTo(accepted.next().epoch());
             lastEvent.advanceTo(delivery.issuedBy());

@@ -2,7 +2,7 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
@@ -38,7 +38,7 @@ record LayerOrders(
 
     Step begin(Delivery delivery, Order.OnLayers order) throws IOException, OrderFailedException {
         Observed seen = replicas.observe(order.replicaId());
-        if (admission.admit(delivery, seen) instanceof Decision.AlreadyDone) {
+        if (admission.admit(delivery, seen) instanceof FenceVerdict.AlreadyDone) {
             return DONE;
         }
         LayerChain chain = conform(replicas.writable(requireNonNull(seen.stamp())), order.shape());
@@ -170,7 +170,7 @@ record LayerOrders(
                 },
                 () -> {
                     Observed seen = replicas.observe(chain.replica());
-                    if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
+                    if (admission.admit(delivery, seen) instanceof FenceVerdict.Proceed) {
                         LayerChain now = merger.stop(replicas.sound(requireNonNull(seen.stamp())));
                         if (!now.stamp().layers().equals(chain.stamp().layers())) {
                             throw new IOException("Its layers changed meanwhile.");

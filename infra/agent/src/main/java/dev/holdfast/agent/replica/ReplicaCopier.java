@@ -2,7 +2,7 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
@@ -37,7 +37,7 @@ import java.util.function.BooleanSupplier;
 record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies) {
     Step begin(Delivery delivery, Order.Making order) throws IOException, OrderFailedException {
         Step done = new Step.Answer(new Outcome.Done());
-        if (!(admit(delivery, order) instanceof Decision.Proceed proceed)) {
+        if (!(admit(delivery, order) instanceof FenceVerdict.Proceed proceed)) {
             return done;
         }
         ReplicaStamp stamp = requireNonNull(proceed.stamp());
@@ -52,7 +52,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
                     }
                 },
                 () -> {
-                    if (admit(delivery, order) instanceof Decision.Proceed) {
+                    if (admit(delivery, order) instanceof FenceVerdict.Proceed) {
                         place.createFrom(draft, stamp);
                     }
                     return done;
@@ -69,7 +69,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
         }
     }
 
-    private Decision admit(Delivery delivery, Order.Making order) throws IOException, OrderFailedException {
+    private FenceVerdict admit(Delivery delivery, Order.Making order) throws IOException, OrderFailedException {
         return admission.admit(delivery, Observed.replica(replicas.stampOf(order.replicaId()), false, null));
     }
 

@@ -2,7 +2,7 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.agent.fence.Decision;
+import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.order.Admission;
@@ -135,7 +135,7 @@ public final class ReplicaOrders implements Step.Handler {
 
     private void create(Delivery delivery, Order.CreateReplica order) throws IOException, OrderFailedException {
         ReplicaStamp found = replicas.stampOf(order.replicaId());
-        if (admission.admit(delivery, Observed.replica(found, false, null)) instanceof Decision.Proceed proceed) {
+        if (admission.admit(delivery, Observed.replica(found, false, null)) instanceof FenceVerdict.Proceed proceed) {
             replicas.placeFor(order).create(requireNonNull(proceed.stamp()), Qcow2::create);
         } else {
             replicas.sound(requireNonNull(found));
@@ -146,7 +146,7 @@ public final class ReplicaOrders implements Step.Handler {
         ReplicaId replica = order.replicaId();
         NbdExports exports = serverFor(delivery, order);
         Observed seen = Replicas.observe(replica, replicas.stampOf(replica), Optional.of(exports));
-        if (admission.raiseEpoch(delivery, seen) instanceof Decision.Proceed) {
+        if (admission.raiseEpoch(delivery, seen) instanceof FenceVerdict.Proceed) {
             LayerChain chain = layers.readyToServe(requireNonNull(seen.stamp()), order.shape());
             // Opened before it is marked, so that dirty and not open can only mean that the server died.
             open(exports, chain);
@@ -219,7 +219,7 @@ public final class ReplicaOrders implements Step.Handler {
     private void withdraw(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
         Optional<NbdExports> running = server.holding(replica);
         Observed seen = Replicas.observe(replica, replicas.anyStampOf(replica), running);
-        if (admission.admit(delivery, seen) instanceof Decision.Proceed) {
+        if (admission.admit(delivery, seen) instanceof FenceVerdict.Proceed) {
             replicas.close(running.orElseThrow(), replica);
         }
     }

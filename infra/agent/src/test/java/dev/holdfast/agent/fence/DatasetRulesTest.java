@@ -67,7 +67,7 @@ class DatasetRulesTest {
     }
 
     private static Optional<FailureCode> refusal(VolumeRecord volume, DatasetRecord known, Order order) {
-        return new DatasetRules(volume, known).decide(order) instanceof Decision.Refuse refuse
+        return new DatasetRules(volume, known).decide(order) instanceof FenceVerdict.Refuse refuse
                 ? Optional.of(refuse.failure().code())
                 : Optional.empty();
     }
@@ -79,7 +79,8 @@ class DatasetRulesTest {
                 new Order.AddLayer(create.volumeId(), Epoch.FIRST, create.replicaId(), record.shape(), snapshot, false);
         Order delete = new Order.MergeLayer(
                 create.volumeId(), Epoch.FIRST, create.replicaId(), record.shape(), OperationId.next(ids), snapshot);
-        VolumeRecord after = ((Decision.Accepted) new DatasetRules(VolumeRecord.EMPTY, record).decide(delete)).next();
+        VolumeRecord after =
+                ((FenceVerdict.Accepted) new DatasetRules(VolumeRecord.EMPTY, record).decide(delete)).next();
 
         assertThat(refusal(VolumeRecord.EMPTY, record, take)).isEmpty();
         assertThat(refusal(after, record, take)).contains(FailureCode.STALE);

@@ -80,10 +80,10 @@ class FenceTest {
         for (Move move : history) {
             Order order = move.on(node);
             Epoch before = node.stored.epoch();
-            Decision decision = node.take(order);
+            FenceVerdict decision = node.take(order);
             if (order.epoch().isBefore(before) && !(order instanceof Order.ByIdentity)) {
                 assertThat(codeOf(decision)).isEqualTo(FailureCode.STALE);
-            } else if (decision instanceof Decision.Accepted) {
+            } else if (decision instanceof FenceVerdict.Accepted) {
                 assertThat(node.stored.epoch().value())
                         .isEqualTo(Math.max(before.value(), order.epoch().value()));
             }
@@ -107,7 +107,7 @@ class FenceTest {
                         fence.clusterId(), VolumeId.next(ModelNode.IDS), move.replica(), SIZE, List.of(), null, null);
                 Delivery delivery = ModelNode.delivery(fence.clusterId(), fence.nodeId(), order);
                 assertThat(fence.decide(delivery, node.stored, Observed.replica(foreign, true, null)))
-                        .isInstanceOf(Decision.Refuse.class);
+                        .isInstanceOf(FenceVerdict.Refuse.class);
             }
             node.take(order);
         }
@@ -140,9 +140,9 @@ class FenceTest {
         ModelNode node = new ModelNode();
         for (Move move : history) {
             Order order = move.on(node);
-            boolean accepted = node.take(order) instanceof Decision.Accepted;
+            boolean accepted = node.take(order) instanceof FenceVerdict.Accepted;
             VolumeRecord once = node.stored;
-            assertThat(node.take(order) instanceof Decision.Accepted).isEqualTo(accepted);
+            assertThat(node.take(order) instanceof FenceVerdict.Accepted).isEqualTo(accepted);
             assertThat(node.stored).isEqualTo(once);
             assertThat(Json.read(Json.write(once), VolumeRecord.class)).isEqualTo(once);
         }
@@ -157,7 +157,7 @@ class FenceTest {
         node.take(new Order.WithdrawExport(VOLUME, new Epoch(2), REPLICAS.get(0)));
 
         assertThat(codeOf(node.take(export(2, ATTACHMENTS.get(0))))).isEqualTo(FailureCode.LOST_WRITES);
-        assertThat(node.take(export(3, ATTACHMENTS.get(1)))).isInstanceOf(Decision.Proceed.class);
+        assertThat(node.take(export(3, ATTACHMENTS.get(1)))).isInstanceOf(FenceVerdict.Proceed.class);
     }
 
     @Test
@@ -167,7 +167,7 @@ class FenceTest {
         node.take(export(3, ATTACHMENTS.get(0)));
 
         assertThat(node.take(new Order.WithdrawExport(VOLUME, new Epoch(2), REPLICAS.get(0))))
-                .isInstanceOf(Decision.AlreadyDone.class);
+                .isInstanceOf(FenceVerdict.AlreadyDone.class);
     }
 
     @Test
@@ -189,8 +189,8 @@ class FenceTest {
         return node;
     }
 
-    private static FailureCode codeOf(Decision decision) {
-        assertThat(decision).isInstanceOf(Decision.Refuse.class);
-        return ((Decision.Refuse) decision).failure().code();
+    private static FailureCode codeOf(FenceVerdict decision) {
+        assertThat(decision).isInstanceOf(FenceVerdict.Refuse.class);
+        return ((FenceVerdict.Refuse) decision).failure().code();
     }
 }

@@ -39,12 +39,12 @@ final class LayerRulesTest {
         Size size = Size.mebibytes(asked);
         stored = VolumeRecord.EMPTY;
 
-        Decision decision = decide(
+        FenceVerdict decision = decide(
                 new Order.ExportReplica(VOLUME, EPOCH, replica, AttachmentId.next(IDS), size, null),
                 plain.allowedToGrowTo(Size.mebibytes(allowed)));
 
         if (asked == 8 || (asked > 8 && asked <= allowed)) {
-            assertThat(((Decision.Proceed) decision).stamp().sizeBytes()).isEqualTo(size);
+            assertThat(((FenceVerdict.Proceed) decision).stamp().sizeBytes()).isEqualTo(size);
         } else {
             assertThat(codeOf(decision)).isEqualTo(FailureCode.WRONG_IDENTITY);
         }
@@ -55,7 +55,7 @@ final class LayerRulesTest {
         Order check = new Order.VerifyReplica(VOLUME, EPOCH, replica, SIZE);
 
         assertThat(decide(check, plain.allowedToGrowTo(LARGER).conformedTo(new Shape(LARGER, null))))
-                .isInstanceOf(Decision.Proceed.class);
+                .isInstanceOf(FenceVerdict.Proceed.class);
         assertThat(codeOf(decide(new Order.VerifyReplica(VOLUME, EPOCH, replica, LARGER), plain)))
                 .isEqualTo(FailureCode.WRONG_IDENTITY);
     }
@@ -67,9 +67,9 @@ final class LayerRulesTest {
         Order decided = new Order.ReshapeReplica(VOLUME, EPOCH, replica, new Shape(SIZE, operation));
 
         assertThat(codeOf(decide(decided, frozen))).isEqualTo(FailureCode.WRONG_IDENTITY);
-        assertThat(((Decision.Proceed) decide(decided, prepared)).stamp().files())
+        assertThat(((FenceVerdict.Proceed) decide(decided, prepared)).stamp().files())
                 .containsExactly("layer-0.qcow2", "layer-2.qcow2");
-        assertThat(((Decision.Proceed) decide(new Order.ReshapeReplica(VOLUME, EPOCH, replica, SHAPE), prepared))
+        assertThat(((FenceVerdict.Proceed) decide(new Order.ReshapeReplica(VOLUME, EPOCH, replica, SHAPE), prepared))
                         .stamp())
                 .isEqualTo(frozen);
     }
@@ -98,16 +98,16 @@ final class LayerRulesTest {
                 .isEqualTo(FailureCode.MISSING);
     }
 
-    private Decision decide(Order order, ReplicaStamp stamp) {
-        Decision decision = ModelNode.FENCE.decide(
+    private FenceVerdict decide(Order order, ReplicaStamp stamp) {
+        FenceVerdict decision = ModelNode.FENCE.decide(
                 ModelNode.delivery(ModelNode.FENCE.clusterId(), ModelNode.FENCE.nodeId(), order),
                 stored,
                 Observed.replica(stamp, false, null));
-        stored = decision instanceof Decision.Accepted accepted ? accepted.next() : stored;
+        stored = decision instanceof FenceVerdict.Accepted accepted ? accepted.next() : stored;
         return decision;
     }
 
-    private static FailureCode codeOf(Decision decision) {
-        return ((Decision.Refuse) decision).failure().code();
+    private static FailureCode codeOf(FenceVerdict decision) {
+        return ((FenceVerdict.Refuse) decision).failure().code();
     }
 }

@@ -50,12 +50,13 @@ final class ModelNode {
         engines.clear();
     }
 
-    Decision take(Order order) {
-        Decision decision = FENCE.decide(delivery(FENCE.clusterId(), FENCE.nodeId(), order), stored, observe(order));
-        if (decision instanceof Decision.Accepted accepted) {
+    FenceVerdict take(Order order) {
+        FenceVerdict decision =
+                FENCE.decide(delivery(FENCE.clusterId(), FENCE.nodeId(), order), stored, observe(order));
+        if (decision instanceof FenceVerdict.Accepted accepted) {
             stored = accepted.next();
         }
-        if (decision instanceof Decision.Proceed proceed) {
+        if (decision instanceof FenceVerdict.Proceed proceed) {
             carriedOut.add(order);
             act(order, proceed.stamp());
         }

@@ -19,11 +19,9 @@ public record Digest(long position, String hash) {
     public static Digest parse(String text) {
         Matcher form = FORM.matcher(text.replaceAll("[\\h\\v\\p{Cf}]", "").toLowerCase(Locale.ROOT));
         if (!form.matches()) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            Refusal.quote(text) + " is not a digest.",
-                            "Give it as 'holdfast audit digest' printed it: a position, a colon and 64 hex digits.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(text) + " is not a digest.",
+                    "Give it as 'holdfast audit digest' printed it: a position, a colon and 64 hex digits.");
         }
         return new Digest(Long.parseLong(form.group(1)), form.group(2));
     }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  */
 public final class ExportReader {
     private final ExportLines lines;
-    private final Chain chain = new Chain();
+    private final HashChain chain = new HashChain();
     private long last;
 
     /** The caller closes the stream. It may be compressed with gzip. */

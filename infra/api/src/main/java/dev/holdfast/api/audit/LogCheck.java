@@ -29,7 +29,7 @@ public final class LogCheck {
             this.breach = breach;
         }
 
-        public Stuck(Chain.Break broken) {
+        public Stuck(HashChain.Break broken) {
             this(new Breach("chain", broken.position(), broken.detail()));
         }
 

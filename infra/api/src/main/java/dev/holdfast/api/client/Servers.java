@@ -42,9 +42,7 @@ public final class Servers {
         if (urls.isEmpty()) {
             throw invalid(text);
         } else if (urls.size() > MAX) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(urls.size() + " servers are named.", "Name at most " + MAX + ".")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(urls.size() + " servers are named.", "Name at most " + MAX + ".");
         }
         return new Servers(urls);
     }
@@ -86,10 +84,8 @@ public final class Servers {
     }
 
     private static RefusedException invalid(String text) {
-        return RefusalCode.INVALID_VALUE
-                .because(
-                        Refusal.quote(text) + " is not a server's URL.",
-                        "Write it like http://127.0.0.1:7480, with commas between several.")
-                .exception();
+        return RefusalCode.INVALID_VALUE.exception(
+                Refusal.quote(text) + " is not a server's URL.",
+                "Write it like http://127.0.0.1:7480, with commas between several.");
     }
 }

@@ -34,11 +34,8 @@ public final class Durations {
             end = part.end();
         }
         if (end == 0 || end < spelled.length() || millis.compareTo(BigDecimal.valueOf(LONGEST.toMillis())) > 0) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            Refusal.quote(text) + " is not a length of time up to a year.",
-                            "Write it like 30s, 5m or 1h30m.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    Refusal.quote(text) + " is not a length of time up to a year.", "Write it like 30s, 5m or 1h30m.");
         }
         return Duration.ofMillis(millis.longValue());
     }

@@ -30,9 +30,8 @@ public final class Selector {
     /** An empty one is refused: it is an unset shell variable, and would select everything for the next command in the pipe. */
     public static Selector parse(String text) {
         if (text.length() > LONGEST) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("The selector is too long.", "Keep it within " + LONGEST + " characters.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The selector is too long.", "Keep it within " + LONGEST + " characters.");
         }
         return new Selector(Arrays.stream(COMMA_BETWEEN_TERMS.split(text, -1))
                 .map(String::strip)
@@ -74,11 +73,9 @@ public final class Selector {
                             .toList(),
                     membership.group(2) == null);
         }
-        throw RefusalCode.INVALID_VALUE
-                .because(
-                        Refusal.quote(text) + " is not a term of a selector.",
-                        "Write key=value, key!=value, key, !key, key in (a,b) or key notin (a,b).")
-                .exception();
+        throw RefusalCode.INVALID_VALUE.exception(
+                Refusal.quote(text) + " is not a term of a selector.",
+                "Write key=value, key!=value, key, !key, key in (a,b) or key notin (a,b).");
     }
 
     private static Predicate<Map<String, String>> among(String key, List<String> values, boolean wanted) {

@@ -25,10 +25,8 @@ public enum FileSystemType {
 
     public static FileSystemType parse(String text) {
         return named(text.strip())
-                .orElseThrow(() -> RefusalCode.INVALID_VALUE
-                        .because(
-                                Refusal.quote(text) + " is not a file system that Holdfast mounts.", "Use ext4 or xfs.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.INVALID_VALUE.exception(
+                        Refusal.quote(text) + " is not a file system that Holdfast mounts.", "Use ext4 or xfs."));
     }
 
     static Optional<FileSystemType> named(String text) {

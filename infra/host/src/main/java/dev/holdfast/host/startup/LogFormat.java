@@ -16,8 +16,7 @@ public enum LogFormat {
         return Stream.of(values())
                 .filter(format -> format.name().equalsIgnoreCase(text.strip()))
                 .findFirst()
-                .orElseThrow(() -> RefusalCode.INVALID_VALUE
-                        .because(Refusal.quote(text) + " is not a format.", "Give text or json.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.INVALID_VALUE.exception(
+                        Refusal.quote(text) + " is not a format.", "Give text or json."));
     }
 }

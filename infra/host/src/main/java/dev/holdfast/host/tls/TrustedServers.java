@@ -47,11 +47,9 @@ public final class TrustedServers extends X509ExtendedTrustManager {
         try {
             authorities = file == null ? null : Certificates.parse(Certificates.text(file));
         } catch (IOException e) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            (flag == null ? VARIABLE : "--ca-file") + " names " + file + ". " + e.getMessage(),
-                            "Name the server's ca.pem, or your own authority's certificate.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    (flag == null ? VARIABLE : "--ca-file") + " names " + file + ". " + e.getMessage(),
+                    "Name the server's ca.pem, or your own authority's certificate.");
         }
     }
 

@@ -128,7 +128,7 @@ final class SecurityOptions {
                 Listeners.of(mode, loopback || (mode == TlsMode.AUTO && beganPlain(database)), port, tlsPort);
         if (!loopback && listeners.plainPort().isPresent()) {
             LOG.warnf(
-                    "Port %d speaks plain HTTP, so tokens cross the network in the clear. See 'Moving to TLS' in docs/security.md.",
+                    "Port %d speaks plain HTTP, so tokens cross the network in the clear. See 'TLS for the API' in docs/reference/security.md.",
                     port);
         }
         List<String> all = new ArrayList<>(names());

@@ -39,11 +39,9 @@ final class ViewPosition {
         while (!waitBriefly(wanted)) {
             pollIfDue();
             if (System.nanoTime() - deadline > 0) {
-                throw RefusalCode.UNAVAILABLE
-                        .because(
-                                "The views are more than " + patience.toSeconds() + " s behind the log.",
-                                "Try again, and see the server's log if it lasts.")
-                        .exception();
+                throw RefusalCode.UNAVAILABLE.exception(
+                        "The views are more than " + patience.toSeconds() + " s behind the log.",
+                        "Try again, and see the server's log if it lasts.");
             }
         }
     }

@@ -170,11 +170,8 @@ public final class AgentResource {
 
     private NodeRef acceptable(AgentProtocol.Join join) {
         if (join.credential().length() < MIN_CREDENTIAL_LENGTH) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "The credential is too short.",
-                            "Use at least " + MIN_CREDENTIAL_LENGTH + " random characters.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The credential is too short.", "Use at least " + MIN_CREDENTIAL_LENGTH + " random characters.");
         }
         NodeRef node = new NodeRef(join.nodeId(), join.name());
         if (join.version() != null) {
@@ -186,11 +183,9 @@ public final class AgentResource {
     private ClusterId requireCluster(NodeRef node, ClusterId given) {
         ClusterId cluster = clusterId();
         if (!cluster.equals(given)) {
-            throw RefusalCode.WRONG_CLUSTER
-                    .because(
-                            node + " belongs to " + given + ", and this is " + cluster + ".",
-                            "Point the agent at its own cluster's server.")
-                    .exception();
+            throw RefusalCode.WRONG_CLUSTER.exception(
+                    node + " belongs to " + given + ", and this is " + cluster + ".",
+                    "Point the agent at its own cluster's server.");
         }
         return cluster;
     }

@@ -45,9 +45,8 @@ public final class NbdKeyResource {
         KeyProtocol.Ask ask = Bodies.fromAgent(body, KeyProtocol.Ask.class);
         String held = ask.held();
         if (held != null && !KeyProtocol.isKey(held)) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("The key is not 64 hexadecimal digits.", "Delete the node's nbd-tls/keys.psk.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The key is not 64 hexadecimal digits.", "Delete the node's nbd-tls/keys.psk.");
         }
         sql.update(
                 Boolean.TRUE.equals(ask.serves())

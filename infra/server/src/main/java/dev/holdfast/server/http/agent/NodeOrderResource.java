@@ -73,17 +73,13 @@ public final class NodeOrderResource {
         NodeProtocol.RingSecrets offered = Bodies.fromAgent(body, NodeProtocol.RingSecrets.class);
         ClusterState cluster = views.read(Views::cluster).orElseThrow().state();
         if (cluster.ring() == null || !cluster.votes(caller.node().id())) {
-            throw RefusalCode.FORBIDDEN
-                    .because(caller.node() + " has no seat in the ring.", "It gets the key when it has one.")
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception(
+                    caller.node() + " has no seat in the ring.", "It gets the key when it has one.");
         }
         if (Stream.of(offered.key(), offered.file())
                 .anyMatch(text -> text != null && (text.length() > MAX_SECRET_LENGTH || text.indexOf('\0') >= 0))) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "The ring's key or file is over 1 MiB, or is not text.",
-                            "Check corosync.conf and the key file.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The ring's key or file is over 1 MiB, or is not text.", "Check corosync.conf and the key file.");
         }
         return sql.query(
                         "update ring_secrets set key = coalesce(?, key), file = coalesce(?, file) returning key, file",

@@ -42,12 +42,10 @@ record OrderPolls(
     private void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
         if (mark != null && !log.holds(mark.position(), mark.eventId())) {
             logCheck.judge(node, mark);
-            throw RefusalCode.LOG_BEHIND
-                    .because(
-                            node + " has acted on event " + mark.eventId() + " at position " + mark.position()
-                                    + ", which this log lacks. It gets no orders from a log older than its disks.",
-                            "Restore the newest copy of the database, or go on with 'holdfast recover'.")
-                    .exception();
+            throw RefusalCode.LOG_BEHIND.exception(
+                    node + " has acted on event " + mark.eventId() + " at position " + mark.position()
+                            + ", which this log lacks. It gets no orders from a log older than its disks.",
+                    "Restore the newest copy of the database, or go on with 'holdfast recover'.");
         }
     }
 

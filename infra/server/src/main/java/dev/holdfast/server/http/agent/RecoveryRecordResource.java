@@ -114,18 +114,14 @@ public final class RecoveryRecordResource {
         NodeRef node =
                 new NodeRef(request.identity().nodeId(), request.identity().name());
         lastEvent.cluster().filter(own -> !own.equals(request.clusterId())).ifPresent(own -> {
-            throw RefusalCode.WRONG_CLUSTER
-                    .because(
-                            node + " belongs to " + request.clusterId() + ", and this is " + own + ".",
-                            "Point the agent at its own cluster's server. If that is lost, start one on an empty database with --recover.")
-                    .exception();
+            throw RefusalCode.WRONG_CLUSTER.exception(
+                    node + " belongs to " + request.clusterId() + ", and this is " + own + ".",
+                    "Point the agent at its own cluster's server. If that is lost, start one on an empty database with --recover.");
         });
         if (!recoveryState.isHeld() && recoveryState.latest().isEmpty()) {
-            throw RefusalCode.FORBIDDEN
-                    .because(
-                            "This cluster does not know " + node + ", and has not been recovered.",
-                            "If its database was restored, start the server with --recover.")
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception(
+                    "This cluster does not know " + node + ", and has not been recovered.",
+                    "If its database was restored, start the server with --recover.");
         }
         if (views.peek(Views::cluster)
                 .filter(cluster -> cluster.state().removed().contains(node.id()))

@@ -238,10 +238,8 @@ public final class AuditResource {
 
     private static void requireRoom(Semaphore running, String what) {
         if (running.availablePermits() == 0) {
-            throw RefusalCode.UNAVAILABLE
-                    .because(
-                            "This server is already working on " + MAX_RUNNING + " " + what + ".", "Try again shortly.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception(
+                    "This server is already working on " + MAX_RUNNING + " " + what + ".", "Try again shortly.");
         }
     }
 

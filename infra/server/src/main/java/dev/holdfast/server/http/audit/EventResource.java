@@ -100,17 +100,13 @@ public final class EventResource {
         long head = views.awaitHead();
         AtomicLong read = new AtomicLong("now".equalsIgnoreCase(from) ? head : Parameters.position(from));
         if (read.get() > head) {
-            throw RefusalCode.LOG_BEHIND
-                    .because(
-                            "The log ends at position " + head + ", before " + read + ".",
-                            "It may have been restored from a backup. Follow it from an earlier position.")
-                    .exception();
+            throw RefusalCode.LOG_BEHIND.exception(
+                    "The log ends at position " + head + ", before " + read + ".",
+                    "It may have been restored from a backup. Follow it from an earlier position.");
         } else if (streams.get() >= MAX_STREAMS) {
-            throw RefusalCode.UNAVAILABLE
-                    .because(
-                            "This server already has " + MAX_STREAMS + " streams.",
-                            "Close one, or read the events from Kafka.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception(
+                    "This server already has " + MAX_STREAMS + " streams.",
+                    "Close one, or read the events from Kafka.");
         }
         Multi<OutboundSseEvent> events = Multi.createBy()
                 .repeating()

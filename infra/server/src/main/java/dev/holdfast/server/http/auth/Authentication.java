@@ -37,9 +37,7 @@ record Authentication(
         Role needed = RouteRoles.of(route.getResourceMethod());
         Matcher bearer = BEARER.matcher(Objects.requireNonNullElse(request.getHeaderString("Authorization"), ""));
         if (!bearer.matches()) {
-            throw RefusalCode.UNAUTHENTICATED
-                    .because("The request has no bearer token.", hint(needed))
-                    .exception();
+            throw RefusalCode.UNAUTHENTICATED.exception("The request has no bearer token.", hint(needed));
         }
         String token = bearer.group(1);
         String path = request.getUriInfo().getPath();

@@ -40,12 +40,10 @@ public class Caller {
     /** {@code what} begins a sentence. */
     public void require(Role needed, String what) {
         if (!role().includes(needed)) {
-            throw RefusalCode.FORBIDDEN
-                    .because(
-                            what + " takes the role '" + TypeNames.spell(needed) + "', and " + origin().actor()
-                                    + " has '" + TypeNames.spell(role()) + "'.",
-                            Authentication.hint(needed))
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception(
+                    what + " takes the role '" + TypeNames.spell(needed) + "', and " + origin().actor() + " has '"
+                            + TypeNames.spell(role()) + "'.",
+                    Authentication.hint(needed));
         }
     }
 

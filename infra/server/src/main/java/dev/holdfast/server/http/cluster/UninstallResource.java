@@ -96,11 +96,9 @@ public final class UninstallResource {
         String given = Objects.requireNonNullElse(
                 Bodies.fromUser(body, UninstallRequest.class).confirmation(), "");
         if (given.isBlank()) {
-            throw RefusalCode.CONFIRMATION_REQUIRED
-                    .because(
-                            "An uninstall destroys every volume, and takes a confirmation of its own.",
-                            "Run 'holdfast uninstall' for one, which lists what would be destroyed.")
-                    .exception();
+            throw RefusalCode.CONFIRMATION_REQUIRED.exception(
+                    "An uninstall destroys every volume, and takes a confirmation of its own.",
+                    "Run 'holdfast uninstall' for one, which lists what would be destroyed.");
         }
         String hash = Secrets.hash(given.strip().toLowerCase(Locale.ROOT));
         return changes.toCluster(headers, List.of("uninstall", hash), current -> {

@@ -61,9 +61,8 @@ public final class Bodies {
     /** For a route that takes no body: a made-up field such as {@code dryRun} must not pass for one that was heeded. */
     public static void requireNoFields(InputStream body) {
         read(STRICT, body, LIMIT_BYTES, JsonNode.class).fieldNames().forEachRemaining(field -> {
-            throw RefusalCode.UNKNOWN_FIELD
-                    .because("The field " + Refusal.quote(field) + " is not known here.", "This route takes none.")
-                    .exception();
+            throw RefusalCode.UNKNOWN_FIELD.exception(
+                    "The field " + Refusal.quote(field) + " is not known here.", "This route takes none.");
         });
     }
 
@@ -76,9 +75,8 @@ public final class Bodies {
 
     public static <T> T required(@Nullable T value, String field, String example) {
         if (value == null) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("The field '" + field + "' is missing.", "Send a body such as " + example + ".")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The field '" + field + "' is missing.", "Send a body such as " + example + ".");
         }
         return value;
     }
@@ -86,9 +84,8 @@ public final class Bodies {
     /** An array that may be left out, but has no holes. */
     public static <T> List<T> list(@Nullable List<T> value, String field) {
         if (value != null && value.stream().anyMatch(Objects::isNull)) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("The field '" + field + "' holds a null.", "Give it an array of strings.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The field '" + field + "' holds a null.", "Give it an array of strings.");
         }
         return value == null ? List.of() : value;
     }
@@ -123,16 +120,14 @@ public final class Bodies {
             }
             return mapper.treeToValue(tree.isObject() ? tree : mapper.createObjectNode(), type);
         } catch (UnrecognizedPropertyException e) {
-            throw RefusalCode.UNKNOWN_FIELD
-                    .because(
-                            "The field " + Refusal.quote(e.getPropertyName()) + " is not known here.",
-                            "The fields are "
-                                    + e.getKnownPropertyIds().stream()
-                                            .map(Object::toString)
-                                            .sorted()
-                                            .collect(Collectors.joining(", "))
-                                    + ".")
-                    .exception();
+            throw RefusalCode.UNKNOWN_FIELD.exception(
+                    "The field " + Refusal.quote(e.getPropertyName()) + " is not known here.",
+                    "The fields are "
+                            + e.getKnownPropertyIds().stream()
+                                    .map(Object::toString)
+                                    .sorted()
+                                    .collect(Collectors.joining(", "))
+                            + ".");
         } catch (StreamConstraintsException e) {
             throw malformed("The body nests deeper than " + MAX_DEPTH + " levels, or holds a number that is too long.");
         } catch (JsonProcessingException e) {
@@ -152,11 +147,9 @@ public final class Bodies {
                     .map(part -> Objects.requireNonNullElse(part.getFieldName(), "[]"))
                     .collect(Collectors.joining("."));
             Class<?> wanted = failure instanceof MismatchedInputException mismatch ? mismatch.getTargetType() : null;
-            return RefusalCode.INVALID_VALUE
-                    .because(
-                            "The field " + Refusal.quote(field) + " has a value of the wrong type, or out of range.",
-                            "Give it " + StrictValues.describe(wanted) + ".")
-                    .exception();
+            return RefusalCode.INVALID_VALUE.exception(
+                    "The field " + Refusal.quote(field) + " has a value of the wrong type, or out of range.",
+                    "Give it " + StrictValues.describe(wanted) + ".");
         }
         JsonLocation at = failure.getLocation();
         return malformed("The body is not valid JSON"
@@ -173,17 +166,15 @@ public final class Bodies {
     }
 
     private static RefusedException malformed(String detail) {
-        return RefusalCode.MALFORMED_REQUEST
-                .because(detail, "Send one JSON object, with names and strings in double quotes.")
-                .exception();
+        return RefusalCode.MALFORMED_REQUEST.exception(
+                detail, "Send one JSON object, with names and strings in double quotes.");
     }
 
     /** What agents say ends up in events, which are never rewritten, so a hole in it has to be caught here. */
     private static void requireWhole(@Nullable Object value, String name) {
         if (value == null) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("The field '" + name + "' is missing.", "Send every field that is not optional.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The field '" + name + "' is missing.", "Send every field that is not optional.");
         } else if (value instanceof List<?> list) {
             list.forEach(item -> requireWhole(item, name));
         } else if (value instanceof Record) {

@@ -118,9 +118,7 @@ public final class Parameters {
     }
 
     public static RefusedException invalid(String name, String given, String hint) {
-        return RefusalCode.INVALID_VALUE
-                .because(name + " cannot be " + Refusal.quote(given) + ".", hint)
-                .exception();
+        return RefusalCode.INVALID_VALUE.exception(name + " cannot be " + Refusal.quote(given) + ".", hint);
     }
 
     private static long number(String name, String given) {

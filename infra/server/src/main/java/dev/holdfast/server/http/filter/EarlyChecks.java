@@ -61,10 +61,8 @@ final class EarlyChecks {
     }
 
     private static RefusedException badUrl(HttpServerRequest request, String why) {
-        return RefusalCode.MALFORMED_REQUEST
-                .because(
-                        "The URL " + Refusal.quote(request.uri()) + " is not valid. " + why + ".",
-                        "Percent-encode special characters, and write a literal '%' as %25.")
-                .exception();
+        return RefusalCode.MALFORMED_REQUEST.exception(
+                "The URL " + Refusal.quote(request.uri()) + " is not valid. " + why + ".",
+                "Percent-encode special characters, and write a literal '%' as %25.");
     }
 }

@@ -49,11 +49,9 @@ final class ParameterChecks {
         if (!request.getMethod().equals("GET")
                 && request.getHeaderString(IfNoneMatch.HEADER) != null
                 && !List.of(route.getResourceMethod().getParameterTypes()).contains(IfNoneMatch.class)) {
-            throw RefusalCode.UNKNOWN_FIELD
-                    .because(
-                            "This route does not take " + IfNoneMatch.HEADER + ".",
-                            "Send it only with the PUT of a volume or a snapshot.")
-                    .exception();
+            throw RefusalCode.UNKNOWN_FIELD.exception(
+                    "This route does not take " + IfNoneMatch.HEADER + ".",
+                    "Send it only with the PUT of a volume or a snapshot.");
         }
         checkQuery(request.getUriInfo().getQueryParameters(), takes.query());
         if (!takes.body() && !request.getMethod().equals("GET") && request.hasEntity()) {
@@ -74,13 +72,11 @@ final class ParameterChecks {
     private static void checkQuery(Map<String, List<String>> given, List<String> known) {
         for (String name : given.keySet()) {
             if (!known.contains(name)) {
-                throw RefusalCode.UNKNOWN_FIELD
-                        .because(
-                                "The query parameter " + Refusal.quote(name) + " is not known here.",
-                                known.isEmpty()
-                                        ? "This route takes none."
-                                        : "This route takes " + String.join(", ", known) + ".")
-                        .exception();
+                throw RefusalCode.UNKNOWN_FIELD.exception(
+                        "The query parameter " + Refusal.quote(name) + " is not known here.",
+                        known.isEmpty()
+                                ? "This route takes none."
+                                : "This route takes " + String.join(", ", known) + ".");
             }
         }
         given.forEach(ParameterChecks::requireOne);
@@ -88,9 +84,8 @@ final class ParameterChecks {
 
     private static void requireOne(String name, List<String> values) {
         if (values.stream().distinct().count() > 1) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(name + " is given more than once, with different values.", "Give it once.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    name + " is given more than once, with different values.", "Give it once.");
         }
     }
 }

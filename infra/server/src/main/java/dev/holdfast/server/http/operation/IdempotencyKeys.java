@@ -47,12 +47,10 @@ public record IdempotencyKeys(Sql sql) {
                 "select request_hash, operation_id from idempotency_keys where actor = ? and key = ?",
                 row -> {
                     if (!row.getString(1).equals(key.requestHash())) {
-                        throw RefusalCode.IDEMPOTENCY_KEY_REUSED
-                                .because(
-                                        "The Idempotency-Key " + Refusal.quote(key.key())
-                                                + " was used for a different request.",
-                                        "Use a new key for each new request.")
-                                .exception();
+                        throw RefusalCode.IDEMPOTENCY_KEY_REUSED.exception(
+                                "The Idempotency-Key " + Refusal.quote(key.key())
+                                        + " was used for a different request.",
+                                "Use a new key for each new request.");
                     }
                     return new OperationId(row.getString(2));
                 },

@@ -41,11 +41,9 @@ public record TransferKeys(Caller caller, CurrentVertxRequest current, Sql sql) 
         caller.require(Role.ADMIN, "The nodes encrypt NBD, so an import or an export needs their key, which");
         HttpServerRequest request = current.getCurrent().request();
         if (!request.isSSL() && !Loopback.is(request.remoteAddress().hostAddress())) {
-            throw RefusalCode.FORBIDDEN
-                    .because(
-                            "The nodes encrypt NBD, and their key must not cross a network in the clear.",
-                            "Use the server's https URL.")
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception(
+                    "The nodes encrypt NBD, and their key must not cross a network in the clear.",
+                    "Use the server's https URL.");
         }
     }
 }

@@ -73,11 +73,8 @@ public final class TransferResource {
     @Operation(summary = "The key for a transfer that is served by TLS")
     public RestResponse<TransferKey> getTransferKey(@PathParam("id") String given) {
         TransferKey key = (getTransfer(given).tls() ? keys.key() : Optional.<TransferKey>empty())
-                .orElseThrow(() -> RefusalCode.NO_TRANSFER
-                        .because(
-                                "The server has no key for this transfer.",
-                                "It needs one only if it shows \"tls\": true.")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.NO_TRANSFER.exception(
+                        "The server has no key for this transfer.", "It needs one only if it shows \"tls\": true."));
         return RestResponse.ResponseBuilder.ok(key)
                 .header("Cache-Control", "no-store")
                 .build();

@@ -149,16 +149,13 @@ public final class VolumeResource {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
         if (request.from() != null) {
-            throw RefusalCode.UNKNOWN_FIELD
-                    .because(
-                            "The field 'from' is only for a new volume.",
-                            "Create one with PUT, or revert this one to a snapshot.")
-                    .exception();
+            throw RefusalCode.UNKNOWN_FIELD.exception(
+                    "The field 'from' is only for a new volume.",
+                    "Create one with PUT, or revert this one to a snapshot.");
         }
         if (request.kind() != null || request.node() != null) {
-            throw RefusalCode.UNKNOWN_FIELD
-                    .because("The fields 'kind' and 'node' are only for a new volume.", "Create one with PUT.")
-                    .exception();
+            throw RefusalCode.UNKNOWN_FIELD.exception(
+                    "The fields 'kind' and 'node' are only for a new volume.", "Create one with PUT.");
         }
         return changes.toVolume(
                 name,
@@ -272,11 +269,9 @@ public final class VolumeResource {
         }
         if (from != null
                 && (Boolean.TRUE.equals(from.image()) ? !from.equals(SourceRequest.IMAGE) : from.volume() == null)) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(
-                            "The field 'from' has to name either a volume or an image.",
-                            "Give {\"volume\": \"db\"}, with a \"snapshot\" or without, or {\"image\": true}.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The field 'from' has to name either a volume or an image.",
+                    "Give {\"volume\": \"db\"}, with a \"snapshot\" or without, or {\"image\": true}.");
         }
         return new VolumeCreation(
                 name,

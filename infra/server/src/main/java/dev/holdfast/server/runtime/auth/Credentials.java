@@ -56,11 +56,9 @@ public final class Credentials {
                         && owner.id().equals(node.id().value())
                         && owner.name().equals(node.name().value()))
                 .isEmpty()) {
-            throw RefusalCode.FORBIDDEN
-                    .because(
-                            node.id() + " has already joined, with another name or credential.",
-                            "Start the agent on its own data directory.")
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception(
+                    node.id() + " has already joined, with another name or credential.",
+                    "Start the agent on its own data directory.");
         }
     }
 

@@ -69,17 +69,13 @@ public final class Oidc {
         } catch (ParseException e) {
             return Optional.empty();
         } catch (RateLimitReachedException e) {
-            throw RefusalCode.UNAVAILABLE
-                    .because(
-                            "The token's key is not known, and the OIDC issuer has only just been asked.",
-                            "Try again in a second.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception(
+                    "The token's key is not known, and the OIDC issuer has only just been asked.",
+                    "Try again in a second.");
         } catch (KeySourceException e) {
-            throw RefusalCode.UNAVAILABLE
-                    .because(
-                            "The keys of the OIDC issuer cannot be fetched.",
-                            "Try again, see the server's log, or use a token from 'holdfast token create'.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception(
+                    "The keys of the OIDC issuer cannot be fetched.",
+                    "Try again, see the server's log, or use a token from 'holdfast token create'.");
         } catch (BadJOSEException | JOSEException e) {
             // What follows a colon may quote the token.
             throw refused(String.valueOf(e.getMessage())
@@ -100,14 +96,11 @@ public final class Oidc {
         Role role = values(claims, settings.roleClaim())
                 .flatMap(value -> Stream.ofNullable(settings.roles().get(value)))
                 .max(Comparator.naturalOrder())
-                .orElseThrow(() -> RefusalCode.FORBIDDEN
-                        .because(
-                                actor + " has no role in the claim '" + settings.roleClaim() + "'.",
-                                "Have the issuer give it one of "
-                                        + String.join(
-                                                ", ",
-                                                new TreeSet<>(settings.roles().keySet())) + ".")
-                        .exception());
+                .orElseThrow(() -> RefusalCode.FORBIDDEN.exception(
+                        actor + " has no role in the claim '" + settings.roleClaim() + "'.",
+                        "Have the issuer give it one of "
+                                + String.join(
+                                        ", ", new TreeSet<>(settings.roles().keySet())) + "."));
         return new TokenOwner(actor.value(), role, actor, name, null);
     }
 
@@ -124,10 +117,8 @@ public final class Oidc {
     }
 
     private RefusedException refused(String why) {
-        return RefusalCode.UNAUTHENTICATED
-                .because(
-                        "The OIDC token is not accepted. " + why + ".",
-                        "Get a new one from " + settings.issuer() + ", for the audience '" + settings.audience() + "'.")
-                .exception();
+        return RefusalCode.UNAUTHENTICATED.exception(
+                "The OIDC token is not accepted. " + why + ".",
+                "Get a new one from " + settings.issuer() + ", for the audience '" + settings.audience() + "'.");
     }
 }

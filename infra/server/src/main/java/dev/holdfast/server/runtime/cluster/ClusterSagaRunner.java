@@ -66,9 +66,7 @@ public final class ClusterSagaRunner {
     private Reply carryOut(Moves.Move move) {
         Reply reply = commands.requireAll(move.commands(), move.origin(), null);
         if (!move.dismissed().isEmpty() && !(reply instanceof Reply.Accepted)) {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because("The operation has moved on.", "It is looked at again.")
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception("The operation has moved on.", "It is looked at again.");
         }
         move.dismissed().forEach(credentials::retire);
         return reply;

@@ -46,10 +46,8 @@ public record ReinstalledNodes(
                         removal, origin, "It came back with an empty disk, as " + newcomer.id() + "."));
             }
         }
-        throw RefusalCode.CLUSTER_BUSY
-                .because(
-                        "The name " + holder + " is held by " + holder.id() + ", which is silent.",
-                        "This node joins as its new incarnation, once that one has been removed.")
-                .exception();
+        throw RefusalCode.CLUSTER_BUSY.exception(
+                "The name " + holder + " is held by " + holder.id() + ", which is silent.",
+                "This node joins as its new incarnation, once that one has been removed.");
     }
 }

@@ -38,20 +38,16 @@ public final class ServerVersion {
                         .filter(theirs -> theirs.compareTo(Layout.SINCE) < 0)
                         .isPresent()
                 && layersAreUsed.getAsBoolean()) {
-            throw RefusalCode.VERSION_SKEW
-                    .because(
-                            node + " runs " + agent + ", and this cluster has had snapshots, expansions or imports.",
-                            "Run " + Layout.SINCE + " or later on it.")
-                    .exception();
+            throw RefusalCode.VERSION_SKEW.exception(
+                    node + " runs " + agent + ", and this cluster has had snapshots, expansions or imports.",
+                    "Run " + Layout.SINCE + " or later on it.");
         }
         if (Version.of(agent)
                 .flatMap(theirs -> release().filter(ours -> !ours.worksWith(theirs)))
                 .isPresent()) {
-            throw RefusalCode.VERSION_SKEW
-                    .because(
-                            node + " runs " + agent + ", and this server " + text + ".",
-                            "Keep them within one minor version of each other.")
-                    .exception();
+            throw RefusalCode.VERSION_SKEW.exception(
+                    node + " runs " + agent + ", and this server " + text + ".",
+                    "Keep them within one minor version of each other.");
         }
     }
 }

@@ -190,7 +190,7 @@ public final class FeedConnection {
         if (wrong.isEmpty()) {
             faults.remove(wanted.name());
         } else if (!fault.equals(faults.put(wanted.name(), fault))) {
-            LOG.warnf("The topic %s. See 'Settings of the topics' in docs/kafka.md.", fault);
+            LOG.warnf("The topic %s. See 'Topic settings' in docs/reference/kafka.md.", fault);
         }
         return found;
     }

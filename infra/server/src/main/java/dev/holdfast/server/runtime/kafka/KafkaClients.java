@@ -51,9 +51,8 @@ record KafkaClients(LaunchSettings launch, Optional<EmbeddedKafka> embedded) {
     }
 
     RefusedException refusal(KafkaException failure, String hint) {
-        return RefusalCode.KAFKA_FAILED
-                .because(settings() + " failed with " + Refusal.quote(describe(failure)) + ".", hint)
-                .exception();
+        return RefusalCode.KAFKA_FAILED.exception(
+                settings() + " failed with " + Refusal.quote(describe(failure)) + ".", hint);
     }
 
     static String describe(KafkaException failure) {

@@ -114,10 +114,10 @@ public record Republisher(KafkaClients clients, FeedConnection feed, EventLog lo
     }
 
     private static RefusedException invalid(String detail, String hint) {
-        return RefusalCode.INVALID_VALUE.because(detail, hint).exception();
+        return RefusalCode.INVALID_VALUE.exception(detail, hint);
     }
 
     private static RefusedException inUse(String detail) {
-        return RefusalCode.TOPIC_IN_USE.because(detail, "Name a new topic.").exception();
+        return RefusalCode.TOPIC_IN_USE.exception(detail, "Name a new topic.");
     }
 }

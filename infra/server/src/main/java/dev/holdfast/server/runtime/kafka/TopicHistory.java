@@ -62,11 +62,9 @@ public record TopicHistory(KafkaClients clients, Sql sql) {
         }
         stage(page);
         if (!sql.exists("select 1 from recovery_records where position = 1")) {
-            throw RefusalCode.RECOVERY_BLOCKED
-                    .because(
-                            "The topic " + Refusal.quote(topic) + " does not have the first event of " + cluster + ".",
-                            "Name a topic with the whole history, or recover from an export or the disks.")
-                    .exception();
+            throw RefusalCode.RECOVERY_BLOCKED.exception(
+                    "The topic " + Refusal.quote(topic) + " does not have the first event of " + cluster + ".",
+                    "Name a topic with the whole history, or recover from an export or the disks.");
         }
         return sql.query("select max(generation) from recovery_records", row -> row.getInt(1))
                 .get(0);

@@ -52,18 +52,14 @@ public final class Reclaims {
         ClusterState cluster = views.read(Views::cluster).orElseThrow().state();
         NodeRef member = cluster.member(node.id()).orElse(null);
         if (member == null) {
-            throw RefusalCode.FORBIDDEN
-                    .because(
-                            node.id() + (cluster.removed().contains(node.id()) ? " has been removed" : " is no member")
-                                    + ", so its replicas count for nothing.",
-                            "Use another disk, or empty this one.")
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception(
+                    node.id() + (cluster.removed().contains(node.id()) ? " has been removed" : " is no member")
+                            + ", so its replicas count for nothing.",
+                    "Use another disk, or empty this one.");
         } else if (!member.equals(node)) {
-            throw RefusalCode.NAME_TAKEN
-                    .because(
-                            "It is a disk of " + member + ".",
-                            "Use another disk, or start the agent with --name " + member + ".")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    "It is a disk of " + member + ".",
+                    "Use another disk, or start the agent with --name " + member + ".");
         }
         if (credentials.isOf(node, credential)) {
             offers.remove(node.id());
@@ -71,18 +67,15 @@ public final class Reclaims {
         }
         if (views.peek(now -> now.node(node.id())).filter(NodeView::reachable).isPresent()
                 && liveness.awaitHeartbeat(node.id())) {
-            throw RefusalCode.NAME_TAKEN
-                    .because("The agent of " + node + " is running.", "Use another disk, or stop that agent first.")
-                    .exception();
+            throw RefusalCode.NAME_TAKEN.exception(
+                    "The agent of " + node + " is running.", "Use another disk, or stop that agent first.");
         }
         ReclaimOffer offer = new ReclaimOffer(Credentials.hashOf(credential), address);
         hear(node.id(), offer);
         others.accept(node.id(), offer);
-        throw RefusalCode.CONFIRMATION_REQUIRED
-                .because(
-                        "This agent has the disks of " + node + ", but not its data directory.",
-                        "To take its replicas back, run: " + offer.command(node))
-                .exception();
+        throw RefusalCode.CONFIRMATION_REQUIRED.exception(
+                "This agent has the disks of " + node + ", but not its data directory.",
+                "To take its replicas back, run: " + offer.command(node));
     }
 
     private void hear(NodeId node, ReclaimOffer offer) {

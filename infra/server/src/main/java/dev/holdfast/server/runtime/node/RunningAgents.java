@@ -54,9 +54,8 @@ public final class RunningAgents {
     /** Returns if {@code instance} now runs as the node, in place of {@code recorded}. */
     public void admit(NodeRef node, @Nullable String recorded, String instance, String address) {
         if (!INSTANCE.matcher(instance).matches()) {
-            throw RefusalCode.INVALID_VALUE
-                    .because(AgentProtocol.INSTANCE + " is no UUID.", "Only an agent sends it.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception(
+                    AgentProtocol.INSTANCE + " is no UUID.", "Only an agent sends it.");
         }
         boolean held = recorded != null && isRunning(node.id());
         // An agent that has only just arrived sends no heartbeats yet. The heartbeats may also be this instance's by
@@ -67,11 +66,9 @@ public final class RunningAgents {
         if (taken == 0 && held) {
             throw refuse(node, address);
         } else if (taken == 0) {
-            throw RefusalCode.CLUSTER_BUSY
-                    .because(
-                            "Another agent has just started as " + node + ".",
-                            "This one takes its place if that stays silent.")
-                    .exception();
+            throw RefusalCode.CLUSTER_BUSY.exception(
+                    "Another agent has just started as " + node + ".",
+                    "This one takes its place if that stays silent.");
         }
     }
 
@@ -93,11 +90,9 @@ public final class RunningAgents {
         refused.put(node.id(), duplicate);
         others.accept(node.id(), duplicate);
         LOG.warnf("A second agent with the identity of %s called from %s, and was refused.", node, address);
-        return RefusalCode.DUPLICATE_AGENT
-                .because(
-                        "Another agent is running as " + node
-                                + ". This data directory is a copy of its own, or its own is a copy of this.",
-                        "Keep one of the two. To make a new node of the other, empty its data directory and disks, and give it another name.")
-                .exception();
+        return RefusalCode.DUPLICATE_AGENT.exception(
+                "Another agent is running as " + node
+                        + ". This data directory is a copy of its own, or its own is a copy of this.",
+                "Keep one of the two. To make a new node of the other, empty its data directory and disks, and give it another name.");
     }
 }

@@ -71,9 +71,7 @@ public final class ClusterRecoveryRecords {
                 return found;
             }
         }
-        throw RefusalCode.UNAVAILABLE
-                .because("The cluster's recovery record keeps changing.", "Ask again.")
-                .exception();
+        throw RefusalCode.UNAVAILABLE.exception("The cluster's recovery record keeps changing.", "Ask again.");
     }
 
     private static ClusterOutline outline(Views now) {

@@ -173,16 +173,14 @@ public record HistorySources(
 
     private void requireEmptyLog() {
         if (recoveryState.cluster().isPresent()) {
-            throw RefusalCode.RECOVERY_BLOCKED
-                    .because(
-                            "The database has a log, of "
-                                    + recoveryState.cluster().get() + ", and no history is loaded over one.",
-                            "Recover from that log, or start the server on an empty database with --recover.")
-                    .exception();
+            throw RefusalCode.RECOVERY_BLOCKED.exception(
+                    "The database has a log, of " + recoveryState.cluster().get()
+                            + ", and no history is loaded over one.",
+                    "Recover from that log, or start the server on an empty database with --recover.");
         }
     }
 
     private static RefusedException invalid(String detail, String hint) {
-        return RefusalCode.INVALID_VALUE.because(detail, hint).exception();
+        return RefusalCode.INVALID_VALUE.exception(detail, hint);
     }
 }

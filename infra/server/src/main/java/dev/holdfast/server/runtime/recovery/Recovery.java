@@ -185,12 +185,9 @@ public final class Recovery {
                     each -> 1);
         }
         if (!peers.isAlone()) {
-            throw RefusalCode.RECOVERY_BLOCKED
-                    .because(
-                            peers.instances().size()
-                                    + " servers are running, and a recovery has to hear every node at one.",
-                            "Stop all servers but one, recover, and start the others again.")
-                    .exception();
+            throw RefusalCode.RECOVERY_BLOCKED.exception(
+                    peers.instances().size() + " servers are running, and a recovery has to hear every node at one.",
+                    "Stop all servers but one, recover, and start the others again.");
         }
         List<NodeRecords> reports = surveys.take();
         Optional<ClusterId> cluster = lastEvent
@@ -210,28 +207,21 @@ public final class Recovery {
     private static void require(RecoveryPlan plan, String planId, boolean acceptLoss) {
         String again = "Look at the plan again with 'holdfast recover'.";
         if (plan.reason() == null) {
-            throw RefusalCode.RECOVERY_BLOCKED
-                    .because(
-                            "No recovery is pending.", "If the database was restored, start the server with --recover.")
-                    .exception();
+            throw RefusalCode.RECOVERY_BLOCKED.exception(
+                    "No recovery is pending.", "If the database was restored, start the server with --recover.");
         } else if (!plan.obstacles().isEmpty()) {
-            throw RefusalCode.RECOVERY_BLOCKED
-                    .because(String.join(" ", plan.obstacles()), again)
-                    .exception();
+            throw RefusalCode.RECOVERY_BLOCKED.exception(String.join(" ", plan.obstacles()), again);
         } else if (!plan.id().equals(planId)) {
-            throw RefusalCode.PRECONDITION_FAILED
-                    .because("The plan is now " + plan.id() + ", not " + Refusal.quote(planId) + ".", again)
-                    .exception();
+            throw RefusalCode.PRECONDITION_FAILED.exception(
+                    "The plan is now " + plan.id() + ", not " + Refusal.quote(planId) + ".", again);
         } else if (plan.needsAcceptLoss() && !acceptLoss) {
             String volumes = plan.volumes().stream()
                     .filter(volume -> !volume.unheard().isEmpty())
                     .map(volume -> volume.name().value())
                     .collect(Collectors.joining(", "));
-            throw RefusalCode.LOSS_NOT_ACCEPTED
-                    .because(
-                            "A node that has not reported may hold newer data of: " + volumes + ".",
-                            "Bring it back, or repeat this with acceptLoss.")
-                    .exception();
+            throw RefusalCode.LOSS_NOT_ACCEPTED.exception(
+                    "A node that has not reported may hold newer data of: " + volumes + ".",
+                    "Bring it back, or repeat this with acceptLoss.");
         }
     }
 
@@ -265,11 +255,9 @@ public final class Recovery {
             if (now > reached) {
                 deadline = System.nanoTime() + PATIENCE.toNanos();
             } else if (System.nanoTime() - deadline > 0) {
-                throw RefusalCode.UNAVAILABLE
-                        .because(
-                                "The sagas or the views are stuck at position " + now + " of " + end + ".",
-                                "See the server's log, and run 'holdfast recover' again.")
-                        .exception();
+                throw RefusalCode.UNAVAILABLE.exception(
+                        "The sagas or the views are stuck at position " + now + " of " + end + ".",
+                        "See the server's log, and run 'holdfast recover' again.");
             }
             reached = now;
         }

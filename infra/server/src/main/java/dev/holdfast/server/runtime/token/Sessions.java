@@ -44,9 +44,8 @@ public record Sessions(Sql sql) {
         refuseSession(bearer);
         String token = bearer.startsWith(TICKET)
                 ? open("delete from console_passes where hash = ? and expires_at > now() returning sealed", bearer)
-                        .orElseThrow(() -> RefusalCode.UNAUTHENTICATED
-                                .because("The link has been used.", "Get another with 'holdfast console'.")
-                                .exception())
+                        .orElseThrow(() -> RefusalCode.UNAUTHENTICATED.exception(
+                                "The link has been used.", "Get another with 'holdfast console'."))
                 : bearer;
         return issue(SESSION, SESSION_LIFE, token, actor);
     }
@@ -59,9 +58,7 @@ public record Sessions(Sql sql) {
     /** It could otherwise renew itself for ever. */
     private static void refuseSession(String bearer) {
         if (bearer.startsWith(SESSION)) {
-            throw RefusalCode.FORBIDDEN
-                    .because("A console session cannot start another.", "Use a token.")
-                    .exception();
+            throw RefusalCode.FORBIDDEN.exception("A console session cannot start another.", "Use a token.");
         }
     }
 

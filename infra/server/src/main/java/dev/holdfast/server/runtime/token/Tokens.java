@@ -50,14 +50,12 @@ public record Tokens(
 
     public IssuedToken issue(TokenName name, Role role, @Nullable Duration life, Actor by, @Nullable String note) {
         if (RESERVED.matcher(name.value()).matches()) {
-            throw RefusalCode.INVALID_NAME
-                    .because(name + " has the form of a name that Holdfast gives.", "Choose another.")
-                    .exception();
+            throw RefusalCode.INVALID_NAME.exception(
+                    name + " has the form of a name that Holdfast gives.", "Choose another.");
         }
         if (Redaction.hasToken(name.value())) {
-            throw RefusalCode.INVALID_NAME
-                    .because("The name has the form of a token, and names are on the audit trail.", "Choose another.")
-                    .exception();
+            throw RefusalCode.INVALID_NAME.exception(
+                    "The name has the form of a token, and names are on the audit trail.", "Choose another.");
         }
         return store("token:" + name, name, role, life, by, note);
     }
@@ -89,11 +87,9 @@ public record Tokens(
                             "delete from credentials where " + LIVE + " and " + NAME + " = ? returning " + COLUMNS,
                             Tokens::info,
                             name)
-                    .orElseThrow(() -> RefusalCode.TOKEN_NOT_FOUND
-                            .because(
-                                    "There is no token " + name + ".",
-                                    "A token is revoked by its name, which 'holdfast token list' shows.")
-                            .exception());
+                    .orElseThrow(() -> RefusalCode.TOKEN_NOT_FOUND.exception(
+                            "There is no token " + name + ".",
+                            "A token is revoked by its name, which 'holdfast token list' shows."));
             log.append(by, name, new TokenRevoked(name, revoked.role(), note));
             return revoked;
         });
@@ -109,9 +105,7 @@ public record Tokens(
         if (sql.query("select count(*) from credentials where " + LIVE, row -> row.getInt(1))
                         .get(0)
                 >= MAX_TOKENS) {
-            throw RefusalCode.INVALID_VALUE
-                    .because("There are " + MAX_TOKENS + " tokens already.", "Revoke one.")
-                    .exception();
+            throw RefusalCode.INVALID_VALUE.exception("There are " + MAX_TOKENS + " tokens already.", "Revoke one.");
         }
         return recording(() -> {
             if (sql.update(
@@ -123,11 +117,8 @@ public record Tokens(
                             expiry == null ? null : expiry.toString(),
                             by)
                     == 0) {
-                throw RefusalCode.NAME_TAKEN
-                        .because(
-                                "There is a token " + name + " already.",
-                                "Choose another name, or revoke that one first.")
-                        .exception();
+                throw RefusalCode.NAME_TAKEN.exception(
+                        "There is a token " + name + " already.", "Choose another name, or revoke that one first.");
             }
             // A recovery needs join tokens, and a log that stays as it found it.
             if (!recoveryState.isHeld()) {

@@ -98,9 +98,8 @@ public final class AuditIndex {
         if (!completion
                 .until(true, PATIENCE, this::isComplete, complete -> complete)
                 .join()) {
-            throw RefusalCode.UNAVAILABLE
-                    .because("The events of an earlier release are still being indexed.", "Try again shortly.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception(
+                    "The events of an earlier release are still being indexed.", "Try again shortly.");
         }
     }
 

@@ -71,12 +71,9 @@ public final class Replays {
                     .filter(table -> List.of(name, name + "s").contains(table.view()) || name.equals("all"))
                     .toList();
             if (meant.isEmpty()) {
-                throw RefusalCode.INVALID_VALUE
-                        .because(
-                                Refusal.quote(String.valueOf(given)) + " is not a view.",
-                                "The views are "
-                                        + all.stream().map(ViewTable::view).collect(joining(", ")) + ".")
-                        .exception();
+                throw RefusalCode.INVALID_VALUE.exception(
+                        Refusal.quote(String.valueOf(given)) + " is not a view.",
+                        "The views are " + all.stream().map(ViewTable::view).collect(joining(", ")) + ".");
             }
             tables.addAll(meant);
         }
@@ -142,11 +139,9 @@ public final class Replays {
             }
             job.pause();
         }
-        throw RefusalCode.UNAVAILABLE
-                .because(
-                        "The views could not be swapped, as a long transaction, such as a backup, is using them.",
-                        "Try again when it has ended.")
-                .exception();
+        throw RefusalCode.UNAVAILABLE.exception(
+                "The views could not be swapped, as a long transaction, such as a backup, is using them.",
+                "Try again when it has ended.");
     }
 
     /** All of them, even those that stay: a batch that has touched any must not commit behind the replay's back. */

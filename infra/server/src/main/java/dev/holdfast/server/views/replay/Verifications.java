@@ -1,7 +1,7 @@
 package dev.holdfast.server.views.replay;
 
-import dev.holdfast.api.audit.Chain;
 import dev.holdfast.api.audit.Digest;
+import dev.holdfast.api.audit.HashChain;
 import dev.holdfast.api.audit.JobReport;
 import dev.holdfast.api.audit.JobReport.Phase;
 import dev.holdfast.api.audit.LogCheck;
@@ -41,7 +41,7 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
     }
 
     private final class Run {
-        private final Chain chain = new Chain();
+        private final HashChain chain = new HashChain();
         private final PromiseCheck promises = new PromiseCheck();
         private final ReplayConnection connection;
         private final BatchProjector projector;
@@ -72,9 +72,9 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
                         connection.transaction("set transaction isolation level repeatable read", this::compare);
                 log.entries(chain.position(), head).forEachRemaining(this::take);
                 if (chain.position() < replay.reached().highest()) {
-                    throw new LogCheck.Stuck(new Chain.Break(
+                    throw new LogCheck.Stuck(new HashChain.Break(
                             chain.position() + 1,
-                            Chain.Damage.REMOVED,
+                            HashChain.Damage.REMOVED,
                             "The event at position " + (chain.position() + 1)
                                     + " was removed: the log ends before it, but the views have seen up to position "
                                     + replay.reached().highest() + "."));

@@ -60,9 +60,7 @@ final class ViewReplay {
         if (goal.views() < reached.views()
                 || goal.orders() < reached.orders()
                 || (seen != null && !log.holds(seen.position(), new EventId(seen.id())))) {
-            throw RefusalCode.UNAVAILABLE
-                    .because("The log was replaced while it was being replayed.", "Try again.")
-                    .exception();
+            throw RefusalCode.UNAVAILABLE.exception("The log was replaced while it was being replayed.", "Try again.");
         }
         long position = reached.lowest();
         while (position < goal.highest()) {

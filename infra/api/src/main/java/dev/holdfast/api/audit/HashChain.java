@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 
 /** Follows the hash chain from the first event, and says what happened to the first one that does not fit. */
-public final class Chain {
+public final class HashChain {
     /** What was done to the event that belongs at a position. */
     public enum Damage {
         ALTERED,

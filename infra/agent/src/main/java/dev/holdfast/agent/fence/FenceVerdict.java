@@ -4,9 +4,9 @@ import dev.holdfast.commands.order.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /** The fence's verdict on an order. */
-public sealed interface Decision {
+public sealed interface FenceVerdict {
     /** The order is accepted. {@code next} must be on disk before anything else is done about it. */
-    sealed interface Accepted extends Decision {
+    sealed interface Accepted extends FenceVerdict {
         VolumeRecord next();
     }
 
@@ -17,5 +17,5 @@ public sealed interface Decision {
     record AlreadyDone(@Override VolumeRecord next) implements Accepted {}
 
     /** Change nothing, not even the epoch, and answer with {@code failure}. */
-    record Refuse(Outcome.Failed failure) implements Decision {}
+    record Refuse(Outcome.Failed failure) implements FenceVerdict {}
 }

@@ -52,7 +52,7 @@ final class HistoriesTest {
 
     @Test
     void verifyFindsNothingInHistoriesThatKeptThePromises() {
-        assertThat(LOGS).allSatisfy(log -> assertThat(PromiseCheck.over(log)).isEmpty());
+        assertThat(LOGS).allSatisfy(log -> assertThat(breachesIn(log)).isEmpty());
     }
 
     static Stream<Arguments> omissions() {
@@ -114,9 +114,7 @@ final class HistoriesTest {
                             new Recorded(recorded.id(), recorded.subject(), origin, logged.event()));
                 });
 
-        assertThat(PromiseCheck.over(unasked.toList()))
-                .extracting(Breach::check)
-                .containsOnly("P7");
+        assertThat(breachesIn(unasked.toList())).extracting(Breach::check).containsOnly("P7");
     }
 
     @Test
@@ -127,7 +125,7 @@ final class HistoriesTest {
                 .findFirst()
                 .orElseThrow());
 
-        assertThat(PromiseCheck.over(log)).extracting(Breach::check).containsExactly("P9");
+        assertThat(breachesIn(log)).extracting(Breach::check).containsExactly("P9");
     }
 
     @Test
@@ -222,5 +220,11 @@ final class HistoriesTest {
         PromiseCheck check = new PromiseCheck();
         Throwable unused = catchThrowable(() -> log.forEach(check::on));
         return check.finish().stream();
+    }
+
+    private static List<Breach> breachesIn(Iterable<Logged> history) {
+        PromiseCheck check = new PromiseCheck();
+        history.forEach(check::on);
+        return check.finish();
     }
 }

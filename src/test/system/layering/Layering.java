@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 /** What each module may use, and what keeps the rules replayable from a seed. */
 final class Layering {
     private static final String AXON = "org.axonframework..";
+    private static final String COMMONS_IO = "org.apache.commons.io..";
     private static final String JACKSON = "com.fasterxml.jackson..";
     private static final String JPA = "jakarta.persistence..";
     private static final String PICOCLI = "picocli..";
@@ -36,9 +37,17 @@ final class Layering {
             "aggregates", List.of(own("commands"), AXON, "org.pcollections.."),
             "projections", List.of(own("commands"), own("aggregates"), JPA),
             "sagas", List.of(own("commands"), own("aggregates"), own("projections"), AXON),
-            "host", List.of(own("commands"), "org.apache.commons.io.."),
-            "api", List.of(own("commands"), own("host"), JACKSON),
-            "agent", List.of(own("commands"), own("host"), own("api"), JACKSON, PICOCLI, "org.bouncycastle.."),
+            "host", List.of(own("commands"), COMMONS_IO),
+            "api", List.of(own("commands"), own("host"), COMMONS_IO, JACKSON),
+            "agent",
+                    List.of(
+                            own("commands"),
+                            own("host"),
+                            own("api"),
+                            COMMONS_IO,
+                            JACKSON,
+                            PICOCLI,
+                            "org.bouncycastle.."),
             "cli",
                     List.of(
                             own("commands"),
@@ -46,6 +55,7 @@ final class Layering {
                             own("api"),
                             own("aggregates"),
                             own("projections"),
+                            COMMONS_IO,
                             JACKSON,
                             PICOCLI,
                             "com.sun.net.httpserver..",

@@ -17,11 +17,11 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.recovery.ClusterOutline;
 
 /** The cluster's part of a recovery. Like a volume's, it ends all work, and takes over what the nodes record. */
-public final class ClusterAdoptionRules {
+final class ClusterAdoptionRules {
     private ClusterAdoptionRules() {}
 
     static Reply recover(ClusterChange change, Settings settings, RecoverCluster command) {
-        ClusterOutline roster = command.roster();
+        ClusterOutline outline = command.roster();
         ClusterState before = change.state();
         OperationId id = change.start(OperationKind.RECOVER, null);
         change.cancelOrders(open -> true);
@@ -33,19 +33,19 @@ public final class ClusterAdoptionRules {
         change.emit(
                 id,
                 new RosterAdopted(
-                        roster.removed().stream()
+                        outline.removed().stream()
                                 .filter(node -> before.member(node).isEmpty())
                                 .toList(),
-                        roster.ring(),
-                        roster.upgrade()));
+                        outline.ring(),
+                        outline.upgrade()));
         before.members().stream()
-                .filter(node -> !roster.members().contains(node))
+                .filter(node -> !outline.members().contains(node))
                 .forEach(node -> change.emit(id, node, new NodeRemoved(node)));
-        roster.members().stream()
+        outline.members().stream()
                 .filter(node -> !before.members().contains(node))
                 .forEach(node -> change.emit(id, node, new NodeAdmitted(node)));
-        if (!roster.settings().equals(settings)) {
-            change.emit(id, new SettingsChanged(roster.settings()));
+        if (!outline.settings().equals(settings)) {
+            change.emit(id, new SettingsChanged(outline.settings()));
         }
 
         change.emit(id, command.recovered());

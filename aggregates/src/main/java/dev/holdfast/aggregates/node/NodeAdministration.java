@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.decision.Preconditions;
 import dev.holdfast.aggregates.decision.Recorder;
+import dev.holdfast.aggregates.decision.Recoveries;
 import dev.holdfast.commands.NodeCommand;
 import dev.holdfast.commands.NodeCommand.AssignZone;
 import dev.holdfast.commands.NodeCommand.CancelDrain;
@@ -15,6 +16,7 @@ import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.NodeEvent.CordonChanged;
 import dev.holdfast.commands.event.NodeEvent.DrainStarted;
 import dev.holdfast.commands.event.NodeEvent.NodeRetired;
+import dev.holdfast.commands.event.NodeEvent.SlotReleased;
 import dev.holdfast.commands.event.NodeEvent.ZoneAssigned;
 import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
@@ -33,10 +35,12 @@ import dev.holdfast.commands.operation.Undo;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Tag;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Taking a node out of service and back. It counts as empty only when it has no space promised, whatever a view says. */
+/** Taking a node out of service and back, and its part of a recovery. It counts as empty only when it has no space promised, whatever a view says. */
 record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
     Reply handle(NodeCommand.Administer command) {
         Preconditions.check(command.precondition(), node.revision());
@@ -44,9 +48,7 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
             return setCordon(set.cordoned());
         } else if (command instanceof AssignZone assign) {
             Origin origin = start(OperationKind.UPDATE);
-            if (!Objects.equals(assign.zone(), node.standing().zone())) {
-                add(origin, new ZoneAssigned(assign.zone()));
-            }
+            assignZone(origin, assign.zone());
             return succeed(origin, OperationKind.UPDATE);
         } else if (command instanceof NodeCommand.ReclaimNode reclaim) {
             return reclaim(reclaim.address());
@@ -59,6 +61,21 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
         }
         cordon(recorder.request().origin(), true);
         return new Reply.Noted();
+    }
+
+    /** Takes over what a recovery has found. The replicas are there already, so neither a cordon nor the capacity can refuse their space. */
+    void adopt(NodeCommand.AdoptNode command) {
+        Origin origin = recorder.request().origin();
+        node.slots().forEach(rebuild -> add(origin, new SlotReleased(rebuild)));
+        node.space().values().stream()
+                .filter(held -> !command.space().contains(held))
+                .forEach(held -> add(origin, Space.released(held)));
+        command.space().stream()
+                .filter(wanted -> !wanted.equals(node.space().get(wanted.replicaId())))
+                .forEach(wanted -> add(origin, wanted));
+        cordon(origin, command.standing().cordoned());
+        assignZone(origin, command.standing().zone());
+        drain().ifPresent(drain -> end(drain, OperationState.FAILED, Recoveries.cutShort(null)));
     }
 
     void finishDrain() {
@@ -79,8 +96,10 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
         Origin origin = start(kind);
         cordon(origin, cordoned);
         drain().filter(unused -> !cordoned)
-                .ifPresent(drain -> compensate(
-                        drain, new Reason(Reason.Code.OVERTAKEN, "Overtaken by an uncordon.", origin.causedBy())));
+                .ifPresent(drain -> end(
+                        drain,
+                        OperationState.COMPENSATED,
+                        new Reason(Reason.Code.OVERTAKEN, "Overtaken by an uncordon.", origin.causedBy())));
         return succeed(origin, kind);
     }
 
@@ -118,13 +137,17 @@ record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
         if (recorder.request().flows().undoAtOnce(OperationKind.DRAIN).contains(Undo.RESTORE_CORDON)) {
             cordon(drain.origin(actor()), drain.started().wasCordoned());
         }
-        compensate(drain, new Reason(Reason.Code.CANCELLED, "It was cancelled.", asked.id()));
+        end(drain, OperationState.COMPENSATED, new Reason(Reason.Code.CANCELLED, "It was cancelled.", asked.id()));
     }
 
-    private void compensate(NodeStanding.Drain drain, Reason reason) {
-        add(
-                drain.origin(actor()),
-                new OperationEnded(drain.started().drainId(), OperationKind.DRAIN, OperationState.COMPENSATED, reason));
+    private void end(NodeStanding.Drain drain, OperationState how, Reason reason) {
+        add(drain.origin(actor()), new OperationEnded(drain.started().drainId(), OperationKind.DRAIN, how, reason));
+    }
+
+    private void assignZone(Origin origin, @Nullable Tag zone) {
+        if (!Objects.equals(zone, node.standing().zone())) {
+            add(origin, new ZoneAssigned(zone));
+        }
     }
 
     private void cordon(Origin origin, boolean cordoned) {

@@ -90,7 +90,7 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         } else if (command instanceof NodeCommand.Administer administer) {
             return new NodeAdministration(node, known.node(), change).handle(administer);
         } else if (command instanceof NodeCommand.AdoptNode adopt) {
-            NodeAdoptionRules.adopt(node, known.node(), adopt, change);
+            new NodeAdministration(node, known.node(), change).adopt(adopt);
         } else if (command instanceof NodeCommand.ResizeSpace resize) {
             resizeSpace(node, known, resize)
                     .forEach(event -> change.add(known.node().name().value(), event));
@@ -111,8 +111,7 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         } else if (command instanceof ReserveSpace reserve && !node.space().containsKey(reserve.replicaId())) {
             return Optional.of(reserveSpace(node, known, reserve));
         } else if (command instanceof ReleaseSpace release) {
-            return Optional.ofNullable(node.space().get(release.replicaId()))
-                    .map(held -> new SpaceReleased(held.diskId(), held.volumeId(), held.replicaId(), held.sizeBytes()));
+            return Optional.ofNullable(node.space().get(release.replicaId())).map(Space::released);
         } else if (command instanceof ReserveSlot reserve && !node.slots().contains(reserve.rebuildId())) {
             return Optional.of(reserveSlot(node, known, reserve));
         } else if (command instanceof ReleaseSlot release && node.slots().contains(release.rebuildId())) {
@@ -135,7 +134,7 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         }
         requireRoom(node, known, held.diskId(), resize.size().minus(held.sizeBytes()), resize.overProvisionPercent());
         return List.of(
-                new SpaceReleased(held.diskId(), held.volumeId(), held.replicaId(), held.sizeBytes()),
+                Space.released(held),
                 new SpaceReserved(held.diskId(), held.volumeId(), held.replicaId(), resize.size()));
     }
 

@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.node;
 
 import dev.holdfast.aggregates.decision.Immutables;
+import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -29,6 +30,10 @@ public record Space(Map<ReplicaId, SpaceReserved> byReplica, Map<DiskId, Size> b
                 : new Space(
                         shared(byReplica).minus(replica),
                         Immutables.with(byDisk, held.diskId(), on(held.diskId()).minus(held.sizeBytes())));
+    }
+
+    static SpaceReleased released(SpaceReserved held) {
+        return new SpaceReleased(held.diskId(), held.volumeId(), held.replicaId(), held.sizeBytes());
     }
 
     Size on(DiskId disk) {

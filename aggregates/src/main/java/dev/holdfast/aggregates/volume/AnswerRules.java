@@ -23,11 +23,11 @@ import dev.holdfast.commands.order.ReplicaReport;
 import java.util.List;
 
 /** What follows from a node's answer to an order. */
-public final class AnswerRules {
+final class AnswerRules {
     private AnswerRules() {}
 
     /** An answer counts only for an open order, from the node it went to, and in the epoch it was made for. */
-    public static void answer(VolumeChange change, ReportResult result) {
+    static void answer(VolumeChange change, ReportResult result) {
         OpenOrders.Open open = change.volume().orders().find(result.orderId()).orElse(null);
         if (open == null
                 || !open.node().id().equals(result.nodeId())

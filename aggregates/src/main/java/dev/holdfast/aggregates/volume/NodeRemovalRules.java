@@ -20,6 +20,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -81,9 +82,7 @@ final class NodeRemovalRules {
 
     private static void remove(VolumeChange change, ReplicaId id) {
         Volume volume = change.volume();
-        boolean ordered = volume.orders().of(DeleteReplica.class).stream()
-                .anyMatch(delete -> delete.replicaId().equals(id));
-        if (!volume.is(Lifecycle.Stage.READY) || ordered) {
+        if (!volume.is(Lifecycle.Stage.READY) || volume.orders().has(DeleteReplica.class, id)) {
             return;
         }
         if (volume.replicas().has(id, Replica.Standing.DISCARDED)) {
@@ -96,15 +95,12 @@ final class NodeRemovalRules {
     /** The answer that the node will never give. Should it return after all, its inventory shows what it still has. */
     private static void writeOff(VolumeChange change, OpenOrders.Open open) {
         if (change.volume().orders().find(open.id()).isPresent() && !DetachRules.mayFence(change.volume(), open)) {
+            Order order = open.order();
+            Outcome outcome = Outcome.Failed.because(FailureCode.MISSING, "Written off with its node.");
             AnswerRules.answer(
                     change,
-                    new ReportResult(
-                            change.volume().id(),
-                            open.node().id(),
-                            open.id(),
-                            open.order().epoch(),
-                            Outcome.Failed.because(FailureCode.MISSING, "Written off with its node.")));
-            if (open.order() instanceof DeleteReplica delete) {
+                    new ReportResult(change.volume().id(), open.node().id(), open.id(), order.epoch(), outcome));
+            if (order instanceof DeleteReplica delete) {
                 AnswerRules.cleanedUp(change, delete, new Outcome.Done());
             }
         }

@@ -63,7 +63,6 @@ import dev.holdfast.host.tls.Loopback;
 import dev.holdfast.host.tls.TlsMode;
 import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -71,6 +70,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** One run of the agent: join if need be, adopt or start the storage processes, say hello, and take orders until ended. */
@@ -127,7 +127,7 @@ final class Agent {
         this.replicaServer = new ReplicaServer(data, sockets);
         this.trust = new ServerTrust(data.root(), options.joinToken());
         TrustedServers.alsoPin(trust::pins);
-        this.link = new ServerLink(options.server(), identity, data.instance(), this::retire);
+        this.link = new ServerLink(options.server(), identity, data.instance(), () -> Uncheck.run(this::retire));
         this.ring = options.ringAddresses().isEmpty()
                 ? null
                 : new RingDriver(identity.nodeId(), options.ringAddresses(), data.root(), link.client()::share);
@@ -159,7 +159,7 @@ final class Agent {
                     volume -> records.outlineOf(volume)
                             .map(outline -> VolumeRecord.rebuilt(
                                     outline, attachments.lastEngineOf(volume).orElse(null))));
-            records.readBy(new LostStateRepair(identity.nodeId(), admission, attachments, local));
+            records.readBy(new LostStateRepair(identity.nodeId(), admission, attachments, local)::read);
             BaselineChecker baselines = new BaselineChecker(disks, replicaServer);
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
@@ -229,21 +229,17 @@ final class Agent {
     }
 
     /** Ends all that a removed node runs, and then the agent. Whatever files it still has are left for the operator. */
-    private synchronized void retire() {
+    private synchronized void retire() throws IOException {
         leaveRing();
-        try {
-            Storage running = storage;
-            if (running != null) {
-                running.attachments().parkAll();
-                ReplicaShutdown.flushAll(replicaServer, running.disks());
-            }
-            replicaServer.stop();
-            Directories.remove(sockets.path());
-            StateFile.write(data.removed(), new Removed(identity.nodeId()));
-            System.exit(Main.complain(removal()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        Storage running = storage;
+        if (running != null) {
+            running.attachments().parkAll();
+            ReplicaShutdown.flushAll(replicaServer, running.disks());
         }
+        replicaServer.stop();
+        Directories.remove(sockets.path());
+        StateFile.write(data.removed(), new Removed(identity.nodeId()));
+        System.exit(Main.complain(removal()));
     }
 
     private void startNbdTls() throws IOException {

@@ -32,7 +32,6 @@ import dev.holdfast.host.startup.Startup;
 import dev.holdfast.host.tls.TlsMode;
 import dev.holdfast.host.tls.TrustedServers;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,6 +40,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -192,7 +192,7 @@ final class AgentCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (examine) {
-            System.out.println(new String(Json.write(doctorReport()), StandardCharsets.UTF_8));
+            System.out.println(Json.text(doctorReport()));
             return 0;
         }
         Agent.Options options = options();
@@ -208,18 +208,13 @@ final class AgentCommand implements Callable<Integer> {
             exitWith(parent);
         }
         if (releases != null && !SupervisorProtocol.isSupervised()) {
+            List<String> arguments =
+                    requireNonNull(spec).commandLine().getParseResult().originalArgs();
             return new ReleaseSupervisor(
-                            directory,
-                            Main.class,
-                            requireNonNull(spec).commandLine().getParseResult().originalArgs(),
-                            Main.version(),
-                            Duration.ofSeconds(trialSeconds))
+                            directory, Main.class, arguments, Main.version(), Duration.ofSeconds(trialSeconds))
                     .run(
-                            new InstalledReleases(releases.toAbsolutePath().normalize()),
-                            firstRelease == null
-                                    ? null
-                                    : SettingException.naming(
-                                            "--release", () -> new Version(requireNonNull(firstRelease))));
+                            new InstalledReleases(requireNonNull(options.releases())),
+                            ifGiven("--release", firstRelease, Version::new));
         }
         if (releases == null) {
             ReleaseSupervisor.requireNotNeeded(directory);
@@ -274,7 +269,7 @@ final class AgentCommand implements Callable<Integer> {
                         "--server (or HOLDFAST_URL)",
                         () -> Servers.parse(required(server, "--server (or HOLDFAST_URL)"))),
                 new JoinTokenSource(joinToken, joinFile),
-                zone == null ? null : SettingException.naming("--zone", () -> new Tag(requireNonNull(zone))),
+                ifGiven("--zone", zone, Tag::new),
                 SettingException.naming(
                         "--tag",
                         () -> Tag.normalise(
@@ -282,13 +277,15 @@ final class AgentCommand implements Callable<Integer> {
                 SettingException.naming(
                         "--disk", () -> disks.stream().map(DiskOption::parse).toList()),
                 SettingException.naming("--zfs-pool", () -> PoolOption.parseAll(pools)),
-                capacity == null
-                        ? null
-                        : SettingException.naming("--capacity", () -> Size.parse(requireNonNull(capacity))),
+                ifGiven("--capacity", capacity, Size::parse),
                 new ListenAddress(address, nbdPort),
                 TlsMode.parse(nbdTls).orElseThrow(() -> new UnusableException("--nbd-tls must be auto, on or off.")),
                 ring.addresses(address),
                 releases == null ? null : releases.toAbsolutePath().normalize());
+    }
+
+    private static <T> @Nullable T ifGiven(String option, @Nullable String value, Function<String, T> parse) {
+        return value == null ? null : SettingException.naming(option, () -> parse.apply(value));
     }
 
     private static <T> T required(@Nullable T value, String option) {

@@ -34,6 +34,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -74,10 +75,6 @@ final class StopStorage implements Callable<Integer> {
     private final AtomicInteger exitCode = new AtomicInteger();
 
     private record Node(DataDirectory data, ClusterId cluster, NodeId id, SocketDirectory sockets) {}
-
-    private interface Phase {
-        void run(Node node) throws IOException;
-    }
 
     @Override
     public Integer call() {
@@ -177,9 +174,9 @@ final class StopStorage implements Callable<Integer> {
         }
     }
 
-    private boolean attempt(Node node, Phase phase) {
+    private boolean attempt(Node node, IOConsumer<Node> phase) {
         try {
-            phase.run(node);
+            phase.accept(node);
             return true;
         } catch (IOException | RuntimeException e) {
             exitCode.set(Main.complain(node.data().root() + ": " + Log.describe(e)));

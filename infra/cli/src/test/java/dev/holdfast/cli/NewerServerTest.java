@@ -9,7 +9,6 @@ import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.StandIn.Answer;
 import dev.holdfast.cli.program.ExitCode;
-import dev.holdfast.cli.text.Output;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import java.util.List;
@@ -21,7 +20,7 @@ class NewerServerTest extends CliFixture {
         return new Answer(
                 200,
                 "application/json",
-                Output.jsonLine(body).replaceAll("\"(" + fields + ")\":\"[a-z-]+\"", "\"$1\":\"novel\""));
+                Json.text(body).replaceAll("\"(" + fields + ")\":\"[a-z-]+\"", "\"$1\":\"novel\""));
     }
 
     @Test

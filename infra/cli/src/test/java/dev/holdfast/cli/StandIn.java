@@ -11,7 +11,6 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.local.Ports;
-import dev.holdfast.cli.text.Output;
 import dev.holdfast.commands.refusal.RefusalCode;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -37,7 +36,7 @@ final class StandIn implements AutoCloseable {
         static final Answer DROPPED = new Answer(0, "", "");
 
         static Answer ok(Object body) {
-            return new Answer(200, "application/json", Output.jsonLine(body));
+            return new Answer(200, "application/json", Json.text(body));
         }
 
         static Answer change(OperationInfo operation) {
@@ -46,7 +45,7 @@ final class StandIn implements AutoCloseable {
 
         static Answer refusal(RefusalCode code) {
             Problem problem = Problem.of(code.because("The cause.", "The fix."));
-            return new Answer(code.status(), "application/problem+json", Output.jsonLine(problem));
+            return new Answer(code.status(), "application/problem+json", Json.text(problem));
         }
     }
 

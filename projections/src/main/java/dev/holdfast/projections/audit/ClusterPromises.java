@@ -39,7 +39,7 @@ final class ClusterPromises {
             cluster = cluster.on(logged.recorded());
         } else if (event instanceof VolumeLost lost) {
             boolean named = cluster.removalOf(lost.node().id())
-                    .filter(work -> work.removal().lose().contains(new VolumeId(logged.aggregateId())))
+                    .filter(operation -> operation.removal().lose().contains(new VolumeId(logged.aggregateId())))
                     .isPresent();
             if (!named) {
                 breach.accept("P4", "it was lost with " + lost.node() + ", whose removal did not name it");

@@ -53,6 +53,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.Collection;
@@ -211,6 +212,7 @@ final class Phrases {
     static String clause(Logged logged) {
         Event event = logged.event();
         String subject = subject(logged);
+        Actor actor = logged.recorded().origin().actor();
         if (event instanceof ReplicaFailed failed) {
             return "the replica of " + subject + " on " + failed.node() + " failed"
                     + aside(TypeNames.spell(failed.cause()) + ": " + failed.detail());
@@ -242,7 +244,7 @@ final class Phrases {
         } else if (event instanceof EngineCrashed crashed) {
             return "the engine on " + crashed.node() + " died";
         } else if (event instanceof OrderAnswered answered) {
-            return logged.recorded().origin().actor() + " answered an order"
+            return actor + " answered an order"
                     + (answered.outcome() instanceof Outcome.Failed failed
                             ? " with a failure" + aside(failed.detail())
                             : "");
@@ -251,16 +253,14 @@ final class Phrases {
         } else if (event instanceof StepOverdue overdue) {
             return "the step " + TypeNames.spell(overdue.step()) + " ran out of time";
         } else if (event instanceof CancelRequested cancel) {
-            return logged.recorded().origin().actor() + " cancelled " + cancel.operationId() + note(cancel.note());
+            return actor + " cancelled " + cancel.operationId() + note(cancel.note());
         } else if (event instanceof RequestEvent.TokenIssued issued) {
-            return logged.recorded().origin().actor() + " issued the " + issued.role() + " token " + issued.name()
-                    + note(issued.note());
+            return actor + " issued the " + issued.role() + " token " + issued.name() + note(issued.note());
         } else if (event instanceof RequestEvent.TokenRevoked revoked) {
-            return logged.recorded().origin().actor() + " revoked the " + revoked.role() + " token " + revoked.name()
-                    + note(revoked.note());
+            return actor + " revoked the " + revoked.role() + " token " + revoked.name() + note(revoked.note());
         } else if (event instanceof RequestRefused refused) {
-            return logged.recorded().origin().actor() + " sent " + refused.method() + " " + refused.path()
-                    + note(refused.note()) + ", and was refused" + aside(refused.code() + ": " + refused.detail());
+            return actor + " sent " + refused.method() + " " + refused.path() + note(refused.note())
+                    + ", and was refused" + aside(refused.code() + ": " + refused.detail());
         }
         return LayoutPhrases.clause(event, subject).orElseGet(() -> ofMembership(event, subject));
     }
@@ -300,11 +300,11 @@ final class Phrases {
         return "the event " + type(event) + " was recorded for " + subject;
     }
 
-    private static String subject(Logged logged) {
+    static String subject(Logged logged) {
         return requireNonNullElse(logged.recorded().subject(), "the cluster");
     }
 
-    private static String type(Event event) {
+    static String type(Event event) {
         return TypeNames.named(event.getClass()).value();
     }
 }

@@ -1,7 +1,6 @@
 package dev.holdfast.projections.audit;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Breach;
@@ -21,7 +20,6 @@ import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Text;
-import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.MemoryViews;
@@ -60,12 +58,6 @@ public final class PromiseCheck {
 
     private final List<Breach> breaches = new ArrayList<>();
     private @Nullable Logged current;
-
-    public static List<Breach> over(Iterable<Logged> history) {
-        PromiseCheck check = new PromiseCheck();
-        history.forEach(check::on);
-        return check.finish();
-    }
 
     /** An event that the views cannot take is thrown as whatever the fold throws. */
     public void on(Logged logged) {
@@ -162,8 +154,8 @@ public final class PromiseCheck {
                     promise,
                     at.position(),
                     "At position " + at.position() + " (" + at.recorded().id() + ", "
-                            + TypeNames.named(at.event().getClass()).value() + " of "
-                            + requireNonNullElse(at.recorded().subject(), "the cluster") + "), " + how + "."));
+                            + Phrases.type(at.event()) + " of "
+                            + Phrases.subject(at) + "), " + how + "."));
         }
     }
 }

@@ -37,17 +37,11 @@ public record Search(
     public static final Search ALL = new Search(null, null, null, null, null, List.of(), null, null);
 
     /** All that a node's view needs in order to tell whether the node answers. */
-    static final Search REACHABILITY = new Search(
-            null,
-            null,
-            null,
-            null,
+    static final Search REACHABILITY = of(
             null,
             List.of(
                     TypeNames.named(NodeEvent.NodeDescribed.class).value(),
-                    TypeNames.named(NodeEvent.ReachabilityChanged.class).value()),
-            null,
-            null);
+                    TypeNames.named(NodeEvent.ReachabilityChanged.class).value()));
 
     public Search {
         requireInOrder(since, until);
@@ -84,7 +78,7 @@ public record Search(
         return new Search(null, null, operation, null, null, List.of(), null, null);
     }
 
-    static Search of(NodeName node, List<String> types) {
+    static Search of(@Nullable NodeName node, List<String> types) {
         return new Search(null, node, null, null, null, types, null, null);
     }
 
@@ -113,9 +107,7 @@ public record Search(
                 && (operation == null || operation.equals(origin.operationId()))
                 && (actor == null || actor.equals(origin.actor()))
                 && (initiatedBy == null || initiatedBy.equals(origin.initiatedBy()))
-                && (types.isEmpty()
-                        || types.contains(
-                                TypeNames.named(logged.event().getClass()).value()))
+                && (types.isEmpty() || types.contains(Phrases.type(logged.event())))
                 && (since == null || !logged.time().isBefore(since))
                 && (until == null || !logged.time().isAfter(until))
                 && (node == null || Mentions.nodes(logged).contains(node.value()));

@@ -23,18 +23,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** Says what something waits on, and what would free it. */
-final class Waits {
-
-    private final Surroundings around;
-    private final List<NodeView> nodes;
-    private final Settings settings;
-    private final Instant now;
-
+record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Instant now) {
     Waits(Surroundings around, Instant now) {
-        this.around = around;
-        this.nodes = around.nodes();
-        this.settings = around.cluster().settings();
-        this.now = now;
+        this(around, around.nodes(), around.cluster().settings(), now);
     }
 
     String of(OperationView operation) {

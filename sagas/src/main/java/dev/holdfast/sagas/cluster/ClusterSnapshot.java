@@ -84,7 +84,7 @@ public record ClusterSnapshot(
             return facts.replicas().stream().anyMatch(replica -> replica.node().equals(node));
         }
 
-        public boolean runsOn(NodeRef node) {
+        boolean runsOn(NodeRef node) {
             return node.equals(facts.attachedTo()) || node.equals(facts.repairHost());
         }
     }
@@ -93,6 +93,15 @@ public record ClusterSnapshot(
 
     public Optional<NodeStatus> status(NodeRef node) {
         return nodes.stream().filter(each -> each.node().equals(node)).findFirst();
+    }
+
+    /** What the node's agent reports of its corosync. */
+    public Optional<RingReport> ringOf(NodeRef node) {
+        return status(node).flatMap(NodeStatus::ring);
+    }
+
+    public Stream<NodeStatus> voters() {
+        return nodes.stream().filter(each -> state.votes(each.node().id()));
     }
 
     public boolean isReachable(NodeRef node) {
@@ -128,9 +137,7 @@ public record ClusterSnapshot(
 
     /** The ring IDs in the largest partition that a voter sees. */
     public List<Integer> partition() {
-        return nodes.stream()
-                .filter(each -> state.votes(each.node().id()))
-                .flatMap(each -> each.ring().map(RingReport::running).stream())
+        return voters().flatMap(each -> each.ring().map(RingReport::running).stream())
                 .map(RingReport.Running::online)
                 .max(Comparator.comparingInt(List::size))
                 .orElse(List.of());

@@ -63,7 +63,7 @@ public record Departure(ClusterSnapshot cluster, NodeRef node) {
     }
 
     /** Why a removal would be refused. One that drains waits for its volumes instead. */
-    public List<Refusal> objections(boolean drain, Collection<VolumeId> lose) {
+    public List<Refusal> objections(boolean drain, Collection<VolumeId> lose, @Nullable NodeRef successor) {
         List<Refusal> objections = new ArrayList<>();
         List<ClusterSnapshot.VolumeStatus> unnamed =
                 lost().stream().filter(volume -> !lose.contains(volume.id())).toList();
@@ -79,21 +79,16 @@ public record Departure(ClusterSnapshot cluster, NodeRef node) {
             objections.add(RefusalCode.VOLUME_ATTACHED.because(
                     node + " has attached: " + names(attached()) + ".", "Detach or move them first."));
         }
+        // A successor that has yet to get its vote is waited for, and the quorum judged then.
+        boolean voteToCome = successor != null && !cluster.state().votes(successor.id());
         cluster.state()
                 .objectionToRemoving(node, cluster.up())
+                .filter(objection -> !voteToCome)
                 .ifPresent(objection -> objections.add(Quorum.refusal(objection)));
         RingObstacles.unreadable(cluster)
                 .ifPresent(problem -> objections.add(
                         RefusalCode.RING_NOT_READY.because(problem, "Mend that, and try again. Nothing was changed.")));
         return objections;
-    }
-
-    /** The same, for a replacement. A successor that has yet to get its vote is waited for, and the quorum judged then. */
-    public List<Refusal> objections(boolean drain, Collection<VolumeId> lose, @Nullable NodeRef successor) {
-        boolean voteToCome = successor != null && !cluster.state().votes(successor.id());
-        return objections(drain, lose).stream()
-                .filter(objection -> !voteToCome || objection.code() != RefusalCode.NO_QUORUM)
-                .toList();
     }
 
     /** A removal's commands, for one transaction. The node checks the precondition, and takes no more replicas from then on. */

@@ -10,6 +10,7 @@ import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.Moves;
+import java.util.List;
 import java.util.Optional;
 
 /** Proposes the work on the membership that nobody asks for. */
@@ -37,14 +38,8 @@ public final class MembershipPlanner {
             if (!state.votes(node.id()) && state.removalOf(node.id()).isEmpty()) {
                 Optional<String> obstacle = RingObstacles.toJoining(cluster, ring, node);
                 if (obstacle.isEmpty() && free) {
-                    moves.send(
-                            new GiveSeat(
-                                    node.id(),
-                                    cluster.status(node)
-                                            .flatMap(ClusterSnapshot.NodeStatus::ring)
-                                            .orElseThrow()
-                                            .addresses()),
-                            Origin.of(Actor.HOLDFAST));
+                    List<String> addresses = cluster.ringOf(node).orElseThrow().addresses();
+                    moves.send(new GiveSeat(node.id(), addresses), Origin.of(Actor.HOLDFAST));
                     free = false;
                 }
                 moves.waitOn(node.id(), obstacle.orElse("Its turn at the ring."));

@@ -29,18 +29,13 @@ public record RingDrift(String node, Kind kind, String detail) {
         Ring ring = cluster.state().ring();
         List<RingDrift> drift = new ArrayList<>();
         if (ring != null) {
-            ring.config()
-                    .ghosts()
-                    .forEach(ghost ->
-                            drift.add(new RingDrift(ghost.label(), Kind.GHOST, "It has a vote, and is no member.")));
-            cluster.nodes().stream()
-                    .filter(node -> node.reachable()
-                            && cluster.state().votes(node.node().id()))
-                    .forEach(node -> compare(
-                            ring.config(),
-                            node,
-                            (kind, detail) ->
-                                    drift.add(new RingDrift(node.node().toString(), kind, detail))));
+            for (RingSeat ghost : ring.config().ghosts()) {
+                drift.add(new RingDrift(ghost.label(), Kind.GHOST, "It has a vote, and is no member."));
+            }
+            cluster.voters().filter(ClusterSnapshot.NodeStatus::reachable).forEach(node -> {
+                String name = node.node().toString();
+                compare(ring.config(), node, (kind, detail) -> drift.add(new RingDrift(name, kind, detail)));
+            });
         }
         return drift;
     }

@@ -34,8 +34,7 @@ public final class RingObstacles {
     /** What a member waits for before it gets a seat. */
     static Optional<String> toJoining(ClusterSnapshot cluster, Ring ring, NodeRef node) {
         Optional<String> failed = ring.joinFailureOf(node.id());
-        RingReport report =
-                cluster.status(node).flatMap(ClusterSnapshot.NodeStatus::ring).orElse(null);
+        RingReport report = cluster.ringOf(node).orElse(null);
         if (failed.isPresent()) {
             return Optional.of("'holdfast cluster repair', since its last try failed: " + failed.get());
         } else if (report == null) {
@@ -70,18 +69,15 @@ public final class RingObstacles {
                 .toList();
         // Each of those changes the arithmetic as it passes.
         return obstacles.isEmpty()
-                ? state
-                        .objectionToRemoving(node, cluster.up())
-                        .map(objection -> "a quorum (" + objection + ")")
-                        .stream()
-                        .toList()
+                ? state.objectionToRemoving(node, cluster.up())
+                        .map(objection -> List.of("a quorum (" + objection + ")"))
+                        .orElse(List.of())
                 : obstacles;
     }
 
     /** A file that some voter cannot read, which stops any change before it begins. */
-    public static Optional<String> unreadable(ClusterSnapshot cluster) {
-        return cluster.nodes().stream()
-                .filter(node -> cluster.state().votes(node.node().id()))
+    static Optional<String> unreadable(ClusterSnapshot cluster) {
+        return cluster.voters()
                 .flatMap(node ->
                         node.ring().map(RingReport::problem).map(problem -> node.node() + ": " + problem).stream())
                 .findFirst();

@@ -32,8 +32,7 @@ public record RingSurvey(ClusterSnapshot cluster) {
         }
         return cluster.state().ring() == null
                 ? OptionalInt.of(recorded.failuresTolerated())
-                : cluster.nodes().stream()
-                        .filter(node -> cluster.state().votes(node.node().id()))
+                : cluster.voters()
                         .flatMap(node -> node.ring().map(RingReport::running).stream())
                         .filter(RingReport.Running::quorate)
                         .mapToInt(running -> Math.min(
@@ -129,7 +128,7 @@ public record RingSurvey(ClusterSnapshot cluster) {
         return absent;
     }
 
-    public void requireReadable() {
+    void requireReadable() {
         RingObstacles.unreadable(cluster).ifPresent(problem -> {
             throw notReady(problem, "Mend that, and try again. Nothing was changed.");
         });
@@ -151,8 +150,7 @@ public record RingSurvey(ClusterSnapshot cluster) {
     private Map<NodeRef, RingReport> reports() {
         Map<NodeRef, RingReport> reports = new LinkedHashMap<>();
         for (NodeRef node : cluster.state().members()) {
-            RingReport report = cluster.status(node)
-                    .flatMap(ClusterSnapshot.NodeStatus::ring)
+            RingReport report = cluster.ringOf(node)
                     .orElseThrow(() -> notReady(
                             node + " has not reported on corosync.", "Run its agent with --ring, or remove the node."));
             if (report.problem() != null) {

@@ -2,18 +2,18 @@ package dev.holdfast.sagas.planning;
 
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.DiskId;
-import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
-import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.volume.RejoinView;
+import dev.holdfast.projections.volume.RepairsView.Setback;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -68,7 +68,7 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             @Nullable NodeRef attachedTo,
             @Nullable NodeRef repairHost,
             List<ReplicaFacts> replicas,
-            List<RejoinFacts> rejoins,
+            List<RejoinView> rejoins,
             @Nullable Instant disturbedAt,
             @Nullable Setback setback) {
         List<ReplicaFacts> in(ReplicaState state) {
@@ -86,16 +86,6 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
 
     /** {@code since} is when it entered its state. */
     public record ReplicaFacts(ReplicaId id, NodeRef node, ReplicaState state, boolean resyncing, Instant since) {}
-
-    /** A failed replica that may have missed nothing. {@code since} is when the last of the {@code attempts} to take it back began. */
-    public record RejoinFacts(ReplicaId id, int attempts, Instant since) {}
-
-    /** The last of {@code count} repairs in a row that failed or were cancelled, and the node it wrote to. */
-    public record Setback(
-            int count,
-            Instant at,
-            Reason.Code code,
-            @Nullable NodeId target) {}
 
     /** As it would be if there were no other node. */
     public ClusterView only(NodeRef node) {
@@ -151,6 +141,10 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
 
     boolean isAway(NodeRef node) {
         return awaySince(node).isPresent();
+    }
+
+    boolean isLongAway(NodeRef node) {
+        return awaySince(node).filter(this::isLongPast).isPresent();
     }
 
     boolean isLongPast(Instant moment) {

@@ -14,6 +14,7 @@ import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.volume.RepairsView;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
@@ -153,7 +154,7 @@ public final class Placer {
     }
 
     private static boolean hasJustFailed(NodeFacts node, VolumeFacts volume) {
-        ClusterView.Setback setback = volume.setback();
+        RepairsView.Setback setback = volume.setback();
         return setback != null && node.node().id().equals(setback.target());
     }
 

@@ -19,8 +19,9 @@ import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.volume.RejoinView;
+import dev.holdfast.projections.volume.RepairsView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
-import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
 import java.time.Duration;
 import java.time.Instant;
@@ -103,11 +104,7 @@ public final class RepairPlanner {
         // Losing them all drops none: it marks the volume as faulted, until one of them is back.
         boolean allAway = absent(volume).size() == members.size();
         List<ReplicaId> lost = members.stream()
-                .filter(replica -> allAway
-                        || (!isOutage()
-                                && view.awaySince(replica.node())
-                                        .filter(view::isLongPast)
-                                        .isPresent()))
+                .filter(replica -> allAway || (!isOutage() && view.isLongAway(replica.node())))
                 .map(ReplicaFacts::id)
                 .toList();
         return !lost.isEmpty() && commands.add(new DropAbsentReplicas(volume.id(), lost));
@@ -121,17 +118,18 @@ public final class RepairPlanner {
         }
         for (ReplicaFacts replica : volume.in(ReplicaState.FAILED)) {
             boolean due = volume.rejoins().stream()
-                    .filter(rejoin -> rejoin.id().equals(replica.id()))
-                    .anyMatch(rejoin -> rejoin.attempts() == 0
-                            || (!view.isLongPast(replica.since())
-                                    && !view.now()
-                                            .isBefore(rejoin.since()
-                                                    .plus(doubling(rejoin.attempts(), MAX_REJOIN_BACK_OFF)))));
+                    .filter(rejoin -> rejoin.replicaId().equals(replica.id()))
+                    .anyMatch(rejoin ->
+                            rejoin.attempts() == 0 || (!view.isLongPast(replica.since()) && !isBackingOff(rejoin)));
             if (due && !view.isAway(replica.node())) {
                 return commands.add(new StartRejoin(volume.id(), replica.id()));
             }
         }
         return false;
+    }
+
+    private boolean isBackingOff(RejoinView rejoin) {
+        return view.now().isBefore(rejoin.since().plus(doubling(rejoin.attempts(), MAX_REJOIN_BACK_OFF)));
     }
 
     private void repair(VolumeFacts volume) {
@@ -210,9 +208,7 @@ public final class RepairPlanner {
         long recentlyFailed = volume.in(ReplicaState.FAILED).stream()
                 .filter(replica -> !view.isLongPast(replica.since())
                         && !view.isDraining(replica.node())
-                        && view.awaySince(replica.node())
-                                .filter(view::isLongPast)
-                                .isEmpty())
+                        && !view.isLongAway(replica.node()))
                 .count();
         if (recentlyFailed >= volume.missing()) {
             return Optional.of("replenishAfterSeconds have not passed since the replica failed.");

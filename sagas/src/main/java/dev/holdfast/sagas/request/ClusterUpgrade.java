@@ -58,7 +58,7 @@ public record ClusterUpgrade(
     }
 
     public UpgradePlan plan(Preflight preflight) {
-        return new UpgradePlan(version, strategy, preflight.turns(), preflight.except(), gateSeconds);
+        return new UpgradePlan(version, strategy, preflight.nodes(), preflight.except(), gateSeconds);
     }
 
     private static String words(List<Preflight.Obstacle> obstacles, Function<Preflight.Obstacle, String> part) {

@@ -53,7 +53,7 @@ public record NodeRemoval(
     /** For a node that has come back with an empty disk. Its disk may merely be unmounted, so no volume is given up. */
     public static List<Command> ofReinstalled(ClusterSnapshot cluster, NodeRef old) {
         new Departure(cluster, old)
-                .objections(false, List.of()).stream().findFirst().ifPresent(objection -> {
+                .objections(false, List.of(), null).stream().findFirst().ifPresent(objection -> {
                     throw (objection.code().retryable()
                                     ? objection
                                     : RefusalCode.NAME_TAKEN.because(

@@ -50,7 +50,7 @@ public record Preflight(
     }
 
     /** The members that run another version, by name. */
-    public List<UpgradePlan.Entry> turns() {
+    public List<UpgradePlan.Entry> nodes() {
         return behind().stream()
                 .flatMap(node ->
                         Version.of(node.version()).map(from -> new UpgradePlan.Entry(node.node(), from)).stream())

@@ -17,9 +17,7 @@ import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.ClusterView;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
-import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
-import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
 import java.time.Instant;
@@ -147,7 +145,7 @@ public final class ClusterViews {
 
     static VolumeFacts facts(VolumeView volume) {
         RepairsView repairs = volume.repairs();
-        RepairsView.Setback setback = repairs.setback();
+
         VolumeView.AttachmentView attachment = volume.attachment();
         return new VolumeFacts(
                 volume.id(),
@@ -164,10 +162,8 @@ public final class ClusterViews {
                                 replica.resyncing(),
                                 replica.since()))
                         .toList(),
-                volume.rejoins().stream()
-                        .map(rejoin -> new RejoinFacts(rejoin.replicaId(), rejoin.attempts(), rejoin.since()))
-                        .toList(),
+                volume.rejoins(),
                 repairs.disturbedAt(),
-                setback == null ? null : new Setback(setback.count(), setback.at(), setback.code(), setback.target()));
+                repairs.setback());
     }
 }

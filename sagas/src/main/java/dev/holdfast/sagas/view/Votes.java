@@ -9,14 +9,14 @@ import java.util.OptionalInt;
 
 /** The cluster's votes: the ring's if it has one, and otherwise its members'. {@code margin} is empty without a quorum. */
 public record Votes(Quorum quorum, OptionalInt margin) {
-    public static Votes in(ClusterSnapshot site) {
-        Ring ring = site.state().ring();
-        List<Integer> partition = site.partition();
+    public static Votes in(ClusterSnapshot cluster) {
+        Ring ring = cluster.state().ring();
+        List<Integer> partition = cluster.partition();
         Quorum quorum = ring == null
-                ? site.state().quorum(site.reachable())
+                ? cluster.state().quorum(cluster.reachable())
                 : new Quorum(ring.config().seats().size(), (int) ring.config().seats().stream()
                         .filter(seat -> partition.contains(seat.ringId()))
                         .count());
-        return new Votes(quorum, new RingSurvey(site).margin(quorum));
+        return new Votes(quorum, new RingSurvey(cluster).margin(quorum));
     }
 }

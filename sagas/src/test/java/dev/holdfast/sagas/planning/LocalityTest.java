@@ -10,7 +10,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
-import dev.holdfast.sagas.planning.ClusterView.Setback;
+import dev.holdfast.projections.volume.RepairsView.Setback;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

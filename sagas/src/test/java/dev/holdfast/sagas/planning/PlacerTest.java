@@ -11,7 +11,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.ReplicaState;
-import dev.holdfast.sagas.planning.ClusterView.Setback;
+import dev.holdfast.projections.volume.RepairsView.Setback;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -15,11 +15,11 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.projections.volume.RejoinView;
+import dev.holdfast.projections.volume.RepairsView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
-import dev.holdfast.sagas.planning.ClusterView.RejoinFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
-import dev.holdfast.sagas.planning.ClusterView.Setback;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -76,7 +76,7 @@ final class Scene {
     final class Volume {
         final VolumeId id = VolumeId.next(ids);
         final List<ReplicaFacts> replicas = new ArrayList<>();
-        final List<RejoinFacts> rejoins = new ArrayList<>();
+        final List<RejoinView> rejoins = new ArrayList<>();
         final VolumeSpec spec;
         boolean faulted;
         boolean busy;

@@ -42,17 +42,12 @@ record RingChange(ClusterChange change, OperationId id) {
         List<NodeRef> subject = operation.node().stream().toList();
         List<NodeRef> others =
                 voters().stream().filter(voter -> !subject.contains(voter)).toList();
+        List<NodeRef> all =
+                Stream.concat(voters().stream(), subject.stream()).distinct().toList();
         RingConfig config = config();
         switch (step) {
             case STAND_DOWN -> change.step(id, step, subject, new NodeOrder.StandDown(config));
-            case CHECK_RING ->
-                change.step(
-                        id,
-                        step,
-                        Stream.concat(voters().stream(), subject.stream())
-                                .distinct()
-                                .toList(),
-                        new NodeOrder.CheckRing(config));
+            case CHECK_RING -> change.step(id, step, all, new NodeOrder.CheckRing(config));
             case WRITE_RING -> change.step(id, step, others, new NodeOrder.WriteRing(config));
             case RELOAD_RING -> change.step(id, step, others, new NodeOrder.RunRing(config, false));
             case START_VOTER -> change.step(id, step, subject, new NodeOrder.JoinRing(config));

@@ -55,11 +55,8 @@ public final class RingJoinRules implements StepRules {
         RingChange ring = new RingChange(change, operation.id());
         if (step == Step.CONFIRM_RING && operation.step() == null) {
             // No vote has changed, so the others have nothing to confirm.
-            change.step(
-                    operation.id(),
-                    step,
-                    operation.node().stream().toList(),
-                    new NodeOrder.RunRing(ring.config(), true));
+            List<NodeRef> joiner = operation.node().stream().toList();
+            change.step(operation.id(), step, joiner, new NodeOrder.RunRing(ring.config(), true));
         } else {
             ring.begin(step);
         }
@@ -95,9 +92,8 @@ public final class RingJoinRules implements StepRules {
             RingChange ring = new RingChange(change, operation.id());
             NodeRef node = operation.node().orElseThrow();
             change.emit(operation.id(), new RingJoinFailed(node, reason.detail()));
-            ring.record(ring.config()
-                    .without(List.of(
-                            ring.config().seatOf(node.id()).orElseThrow().ringId())));
+            RingSeat seat = ring.config().seatOf(node.id()).orElseThrow();
+            ring.record(ring.config().without(List.of(seat.ringId())));
         } else {
             StepRules.super.undo(change, operation, undo, reason);
         }

@@ -61,11 +61,8 @@ public final class ClusterChange {
 
     /** Starts an operation as a consequence of another. */
     public OperationId spawn(OperationId parent, OperationKind kind, @Nullable NodeRef subject) {
-        return start(
-                kind,
-                subject,
-                operation(parent).initiatedBy(),
-                operation(parent).lastEvent());
+        ClusterOperation cause = operation(parent);
+        return start(kind, subject, cause.initiatedBy(), cause.lastEvent());
     }
 
     /** An operation that is over with these events. */

@@ -10,7 +10,9 @@ public final class ClusterConflicts {
     private ClusterConflicts() {}
 
     public static void refuseIfBusy(ClusterState state, OperationKind arriving) {
-        refuseDuring(state, blockersOf(arriving, state));
+        state.works().stream().filter(blockersOf(arriving, state)).findFirst().ifPresent(running -> {
+            throw running.busy().exception();
+        });
     }
 
     public static boolean isBusy(ClusterState state, OperationKind arriving) {
@@ -32,11 +34,5 @@ public final class ClusterConflicts {
             case SETTINGS, RECOVER, PAUSE, RESUME, ROLLBACK, FINALISE -> running -> false;
             default -> throw new IllegalStateException("No rule says what stands in the way of " + arriving);
         };
-    }
-
-    private static void refuseDuring(ClusterState state, Predicate<ClusterOperation> blocks) {
-        state.works().stream().filter(blocks).findFirst().ifPresent(running -> {
-            throw running.busy().exception();
-        });
     }
 }

@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.cluster.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.aggregates.decision.Immutables;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
@@ -120,9 +121,8 @@ public record ClusterOperation(
 
     ClusterOperation on(Recorded recorded) {
         Event event = recorded.event();
-        List<NodeOrderAnswered> next = event instanceof NodeOrderAnswered answered
-                ? Stream.concat(answers.stream(), Stream.of(answered)).toList()
-                : answers;
+        List<NodeOrderAnswered> next =
+                event instanceof NodeOrderAnswered answered ? Immutables.plus(answers, answered) : answers;
         return new ClusterOperation(
                 id,
                 kind,

@@ -57,7 +57,7 @@ public record ClusterState(
 
     /** An order may outlive its operation, which is how a member that was away catches up. */
     public record OpenOrder(NodeOrderIssued issued, EventId eventId, Origin origin) {
-        public boolean belongsTo(ClusterOperation operation) {
+        boolean belongsTo(ClusterOperation operation) {
             return operation.id().equals(origin.operationId());
         }
     }
@@ -223,7 +223,7 @@ public record ClusterState(
                                     Stream.ofNullable(adopted.upgrade()))
                             .toList(),
                     installation,
-                    worksAfter(recorded),
+                    operationsAfter(recorded),
                     orders);
         }
         List<NodeRef> nextMembers = members;
@@ -241,7 +241,7 @@ public record ClusterState(
                 RingFold.after(ring, event),
                 upgradesAfter(event),
                 installation.on(event),
-                worksAfter(recorded),
+                operationsAfter(recorded),
                 ordersAfter(recorded));
     }
 
@@ -257,7 +257,7 @@ public record ClusterState(
                 .orElse(upgrades);
     }
 
-    private List<ClusterOperation> worksAfter(Recorded recorded) {
+    private List<ClusterOperation> operationsAfter(Recorded recorded) {
         if (recorded.event() instanceof OperationStarted started) {
             return Immutables.plus(works, ClusterOperation.of(started, recorded));
         }

@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.cluster.upgrade;
 
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
 import dev.holdfast.aggregates.cluster.operation.ClusterConflicts;
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.FailUpgrade;
 import dev.holdfast.commands.ClusterCommand.StartUpgrade;
@@ -30,35 +31,22 @@ public final class UpgradeRules {
         if (command instanceof StartUpgrade start) {
             return start(change, start.plan());
         } else if (command instanceof FailUpgrade failure) {
-            change.state()
-                    .operation(failure.operationId())
-                    .filter(operation -> operation.lastEvent().equals(failure.decidedOn())
-                            && operation.kind() == OperationKind.UPGRADE
-                            && operation.verdict() == null)
-                    .ifPresent(operation -> new UpgradeSteps()
-                            .undoAll(
-                                    change,
-                                    operation,
-                                    change.reason(operation.id(), Reason.Code.GATE_FAILED, failure.detail())));
+            ClusterOperation operation =
+                    change.state().operation(failure.operationId()).orElse(null);
+            if (operation != null
+                    && operation.lastEvent().equals(failure.decidedOn())
+                    && operation.kind() == OperationKind.UPGRADE
+                    && operation.verdict() == null) {
+                Reason reason = change.reason(operation.id(), Reason.Code.GATE_FAILED, failure.detail());
+                new UpgradeSteps().undoAll(change, operation, reason);
+            }
             return new Reply.Noted();
         }
         SteerUpgrade steer = (SteerUpgrade) command;
         Upgrade upgrade = change.state().upgrade(steer.upgradeId());
         return switch (steer.action()) {
-            case PAUSE ->
-                pauseOrResume(
-                        change,
-                        upgrade,
-                        OperationKind.PAUSE,
-                        upgrade.state() == Upgrade.State.RUNNING,
-                        new UpgradePaused(upgrade.id()));
-            case RESUME ->
-                pauseOrResume(
-                        change,
-                        upgrade,
-                        OperationKind.RESUME,
-                        upgrade.state() == Upgrade.State.PAUSED,
-                        new UpgradeResumed(upgrade.id()));
+            case PAUSE -> pauseOrResume(change, upgrade, true);
+            case RESUME -> pauseOrResume(change, upgrade, false);
             case ROLLBACK -> RollbackRules.request(change, upgrade);
             case FINALISE -> finalise(change, upgrade);
         };
@@ -88,12 +76,13 @@ public final class UpgradeRules {
         return new Reply.Accepted(id);
     }
 
-    private static Reply pauseOrResume(
-            ClusterChange change, Upgrade upgrade, OperationKind kind, boolean needed, UpgradeEvent event) {
+    private static Reply pauseOrResume(ClusterChange change, Upgrade upgrade, boolean pause) {
         if (!upgrade.goesForward()) {
             throw over(upgrade, "Only an upgrade that is going forward can be paused or resumed.");
         }
-        return change.atOnce(kind, needed ? List.of(event) : List.of());
+        boolean needed = upgrade.state() == (pause ? Upgrade.State.RUNNING : Upgrade.State.PAUSED);
+        UpgradeEvent event = pause ? new UpgradePaused(upgrade.id()) : new UpgradeResumed(upgrade.id());
+        return change.atOnce(pause ? OperationKind.PAUSE : OperationKind.RESUME, needed ? List.of(event) : List.of());
     }
 
     private static Reply finalise(ClusterChange change, Upgrade upgrade) {

@@ -121,18 +121,14 @@ public final class UpgradeSteps implements StepRules {
         change.require(upgrade.state() == Upgrade.State.RUNNING && !pending.isEmpty());
         NodeRef node = pending.get(0);
         change.require(upgrade.current() == null || node.equals(upgrade.current()));
-        change.emit(
-                upgrade.id(),
-                node,
-                new UpgradeNodeStarted(upgrade.id(), node, upgrade.plan().version()));
+        Version version = upgrade.plan().version();
+        change.emit(upgrade.id(), node, new UpgradeNodeStarted(upgrade.id(), node, version));
         return node;
     }
 
     private static void finishNode(ClusterChange change, Upgrade upgrade) {
         NodeRef node = requireNonNull(upgrade.current());
-        change.emit(
-                upgrade.id(),
-                node,
-                new UpgradeNodeFinished(upgrade.id(), node, upgrade.plan().version()));
+        Version version = upgrade.plan().version();
+        change.emit(upgrade.id(), node, new UpgradeNodeFinished(upgrade.id(), node, version));
     }
 }

@@ -22,6 +22,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Order.WithdrawExport;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -93,7 +94,7 @@ public final class DetachRules {
         }
     }
 
-    public static void orderStop(VolumeChange change, Attachment attachment, boolean drain) {
+    static void orderStop(VolumeChange change, Attachment attachment, boolean drain) {
         Volume volume = change.volume();
         if (volume.orders().of(StopAttachment.class).stream()
                 .noneMatch(open -> open.attachmentId().equals(attachment.id()))) {
@@ -110,17 +111,14 @@ public final class DetachRules {
     }
 
     /** It has missed the withdrawals, and may be the only one left that can shut the engine out. */
-    public static void memberReturned(VolumeChange change, Replica replica) {
+    static void memberReturned(VolumeChange change, Replica replica) {
         Volume volume = change.volume();
+        Order withdraw = new WithdrawExport(volume.id(), volume.epoch(), replica.id());
         volume.operations()
                 .ofKind(OperationKind.DETACH)
                 .filter(detach -> detach.hasTaken(Step.WITHDRAW_EXPORTS))
                 .ifPresent(detach -> change.emit(
-                        detach.id(),
-                        new OrderIssued(
-                                OrderId.next(change.ids()),
-                                replica.node(),
-                                new WithdrawExport(volume.id(), volume.epoch(), replica.id()))));
+                        detach.id(), new OrderIssued(OrderId.next(change.ids()), replica.node(), withdraw)));
     }
 
     /** Whether a detach may yet need the order's answer. Without any, it would not end even if the nodes returned. */
@@ -142,13 +140,10 @@ public final class DetachRules {
         @Override
         public void begin(VolumeChange change, Operation operation) {
             Volume volume = change.volume();
+            Reason reason = change.reason(Reason.Code.OVERTAKEN, "Overtaken by a detach that could wait no longer.");
             volume.operations()
                     .startingEngine()
-                    .ifPresent(other -> Abandonment.abandon(
-                            change,
-                            other,
-                            OperationState.COMPENSATED,
-                            change.reason(Reason.Code.OVERTAKEN, "Overtaken by a detach that could wait no longer.")));
+                    .ifPresent(other -> Abandonment.abandon(change, other, OperationState.COMPENSATED, reason));
             ReconfigureRules.retireEngine(change);
             orderStop(change, volume.attachment().orElseThrow(), volume.is(Attachment.Phase.DETACHING));
         }

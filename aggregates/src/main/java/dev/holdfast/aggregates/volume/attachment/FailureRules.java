@@ -29,6 +29,7 @@ import dev.holdfast.commands.refusal.RefusedException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -84,11 +85,7 @@ public final class FailureRules {
 
     /** An I/O error is about the replica's data, so it holds whichever engine saw it. */
     public static void dropDamaged(VolumeChange change, List<Fault> faults) {
-        drop(
-                change,
-                faults.stream()
-                        .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
-                        .toList());
+        drop(change, damageIn(faults));
     }
 
     /** Takes the replicas out of the set, and has the engine go on without them. */
@@ -100,16 +97,15 @@ public final class FailureRules {
             ReconfigureRules.reconfigure(change);
         }
         for (Fault fault : faults) {
-            change.volume()
+            Optional<Operation> repair = change.volume()
                     .operations()
                     .activeRepair()
-                    .filter(repair -> !repair.is(OperationKind.RESYNC) && repair.isAbout(fault.replicaId()))
-                    .ifPresent(repair -> {
-                        recordFailed(change, fault);
-                        change.stop(
-                                repair,
-                                change.reason(Reason.Code.ORDER_FAILED, "The target failed: " + fault.detail()));
-                    });
+                    .filter(each -> !each.is(OperationKind.RESYNC) && each.isAbout(fault.replicaId()));
+            if (repair.isPresent()) {
+                recordFailed(change, fault);
+                change.stop(
+                        repair.get(), change.reason(Reason.Code.ORDER_FAILED, "The target failed: " + fault.detail()));
+            }
         }
     }
 
@@ -150,9 +146,7 @@ public final class FailureRules {
         }
         Reason reason = change.reason(Reason.Code.VOLUME_FAULTED, "No in-sync replica can be used. " + detail);
         replicas.stillWhole().forEach(id -> reinstate(change, replicas.get(id), reason));
-        List<Fault> damaged = faults.stream()
-                .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
-                .toList();
+        List<Fault> damaged = damageIn(faults);
         if (damaged.size() < change.volume().replicas().inSync().size()) {
             damaged.forEach(fault -> recordFailed(change, fault));
         }
@@ -170,8 +164,7 @@ public final class FailureRules {
 
     public static void orderVerify(VolumeChange change, Replica replica) {
         Volume volume = change.volume();
-        if (volume.orders().of(VerifyReplica.class).stream()
-                .noneMatch(open -> open.replicaId().equals(replica.id()))) {
+        if (!volume.orders().has(VerifyReplica.class, replica.id())) {
             change.order(replica.node(), new VerifyReplica(volume.id(), volume.epoch(), replica.id(), volume.size()));
         }
     }
@@ -212,6 +205,12 @@ public final class FailureRules {
                         ? "Its last one went with a removed node. Salvage an older replica, or delete the volume."
                         : "Bring back " + nodes
                                 + "; the volume then recovers by itself. If it is there, 'holdfast node get' says what is wrong with its files.");
+    }
+
+    private static List<Fault> damageIn(List<Fault> faults) {
+        return faults.stream()
+                .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
+                .toList();
     }
 
     private static void recordFailed(VolumeChange change, Fault fault) {

@@ -1,16 +1,15 @@
 package dev.holdfast.aggregates.volume.lifecycle;
 
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
-import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.OrderStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.CreateVolume;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
@@ -104,7 +103,7 @@ public final class CreateRules {
         return new Reply.Accepted(id);
     }
 
-    public static class CreateReplicas implements StepRule {
+    public static class CreateReplicas extends OrderStep {
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -118,11 +117,6 @@ public final class CreateRules {
             } else {
                 FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
-        }
-
-        @Override
-        public void overdue(VolumeChange change, Operation operation) {
-            Abandonment.timedOut(change, operation);
         }
 
         @Override

@@ -16,7 +16,6 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Order.DeleteReplica;
@@ -62,14 +61,12 @@ public final class DeleteRules {
         @Override
         public void begin(VolumeChange change, Operation operation) {
             Volume volume = change.volume();
-            List<ReplicaId> ordered = volume.orders().of(DeleteReplica.class).stream()
-                    .map(DeleteReplica::replicaId)
-                    .toList();
+
             for (Replica replica : doomed(volume, operation)) {
                 if (replica.standing() != Replica.Standing.DISCARDED) {
                     change.emit(new ReplicaDiscarded(replica.id(), replica.node()));
                 }
-                if (!ordered.contains(replica.id())) {
+                if (!volume.orders().has(DeleteReplica.class, replica.id())) {
                     change.order(replica.node(), new DeleteReplica(volume.id(), volume.epoch(), replica.id()));
                 }
             }

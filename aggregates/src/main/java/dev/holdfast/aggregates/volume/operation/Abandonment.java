@@ -33,11 +33,7 @@ public final class Abandonment {
     }
 
     public static Reply cancel(VolumeChange change, OperationId id) {
-        Operation operation = change.volume()
-                .operations()
-                .find(id)
-                .filter(Operation::isActive)
-                .orElse(null);
+        Operation operation = change.active(id).orElse(null);
         if (operation != null) {
             if (!operation.kind().isCancellableOnVolume()) {
                 throw RefusalCode.NOT_CANCELLABLE.exception(
@@ -51,16 +47,9 @@ public final class Abandonment {
     }
 
     public static void refused(VolumeChange change, Abandon command) {
-        change.volume()
-                .operations()
-                .find(command.operationId())
-                .filter(Operation::isActive)
-                .ifPresent(operation -> change.stop(
-                        operation,
-                        new Reason(
-                                command.byVolume() ? Reason.Code.SOURCE_LOST : Reason.Code.NO_ROOM,
-                                command.refusal().detail(),
-                                null)));
+        Reason.Code code = command.byVolume() ? Reason.Code.SOURCE_LOST : Reason.Code.NO_ROOM;
+        Reason reason = new Reason(code, command.refusal().detail(), null);
+        change.active(command.operationId()).ifPresent(operation -> change.stop(operation, reason));
     }
 
     public static void giveUpOn(VolumeChange change, NodeRef node) {
@@ -83,12 +72,7 @@ public final class Abandonment {
 
     public static void stopAll(VolumeChange change, Predicate<Operation> which, Reason reason) {
         for (Operation listed : change.volume().operations().all()) {
-            change.volume()
-                    .operations()
-                    .find(listed.id())
-                    .filter(Operation::isActive)
-                    .filter(which)
-                    .ifPresent(operation -> change.stop(operation, reason));
+            change.active(listed.id()).filter(which).ifPresent(operation -> change.stop(operation, reason));
         }
     }
 }

@@ -5,6 +5,7 @@ import dev.holdfast.aggregates.decision.Recorder;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
@@ -26,6 +27,8 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -126,6 +129,19 @@ public final class VolumeChange {
         OperationId id = OperationId.next(ids());
         emit(id, new OperationStarted(id, kind, note));
         return id;
+    }
+
+    /** An operation that is over with these events. */
+    public Reply atOnce(OperationKind kind, List<? extends Event> events) {
+        OperationId id = start(kind);
+        events.forEach(this::lead);
+        succeed(id);
+        return new Reply.Accepted(id);
+    }
+
+    /** Empty once it has ended, or no longer goes forward. */
+    public Optional<Operation> active(OperationId id) {
+        return volume.operations().find(id).filter(Operation::isActive);
     }
 
     public Operation operation(OperationId id) {

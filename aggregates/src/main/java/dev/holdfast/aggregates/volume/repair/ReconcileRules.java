@@ -92,11 +92,9 @@ public final class ReconcileRules {
 
         @Override
         public void overdue(VolumeChange change, Operation operation) {
-            Abandonment.abandon(
-                    change,
-                    operation,
-                    OperationState.FAILED,
-                    change.reason(Reason.Code.TIMED_OUT, "The node did not answer in time. Its order stays open."));
+            Reason reason =
+                    change.reason(Reason.Code.TIMED_OUT, "The node did not answer in time. Its order stays open.");
+            Abandonment.abandon(change, operation, OperationState.FAILED, reason);
         }
 
         @Override

@@ -1,19 +1,18 @@
 package dev.holdfast.aggregates.volume.repair;
 
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
-import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.OrderStep;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Outcome;
 
 /** A step of a repair that is one order. The repair is abandoned if that order fails or its deadline passes. */
-abstract class RepairStep implements StepRule {
+abstract class RepairStep extends OrderStep {
     /** A repair is good for one epoch. */
     @Override
     public boolean admits(Volume volume, Operation operation) {
@@ -25,16 +24,6 @@ abstract class RepairStep implements StepRule {
         if (!(outcome instanceof Outcome.Done)) {
             failed(change, operation, order, outcome);
         }
-    }
-
-    @Override
-    public final void overdue(VolumeChange change, Operation operation) {
-        Abandonment.timedOut(change, operation);
-    }
-
-    @Override
-    public final boolean isDone(Volume volume, Operation operation) {
-        return volume.orders().forward(operation).isEmpty();
     }
 
     /** Trouble that may pass, as when the replica's server is still out of reach, leaves room for another rejoin. */

@@ -18,7 +18,6 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.refusal.RefusalCode;
-import java.util.List;
 import java.util.Optional;
 
 /** Removing one replica. The last in-sync replica goes only with its volume. */
@@ -80,7 +79,7 @@ public final class ReplicaRemovalRules {
                 : new Reply.Noted();
     }
 
-    public static Replica existing(Volume volume, ReplicaId id) {
+    static Replica existing(Volume volume, ReplicaId id) {
         return volume.replicas()
                 .find(id)
                 .orElseThrow(() -> RefusalCode.REPLICA_NOT_FOUND.exception(
@@ -113,11 +112,10 @@ public final class ReplicaRemovalRules {
 
         @Override
         public boolean isDone(Volume volume, Operation operation) {
-            List<ReplicaId> unconfirmed = volume.orders().of(VerifyReplica.class).stream()
-                    .map(VerifyReplica::replicaId)
-                    .toList();
+
             return !isNeeded(volume, operation)
-                    || volume.replicas().inSync().stream().anyMatch(replica -> !unconfirmed.contains(replica.id()));
+                    || volume.replicas().inSync().stream()
+                            .anyMatch(replica -> !volume.orders().has(VerifyReplica.class, replica.id()));
         }
 
         private static boolean isNeeded(Volume volume, Operation operation) {

@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.volume.repair;
 
+import dev.holdfast.aggregates.decision.Immutables;
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
@@ -18,7 +19,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Order.ResyncReplica;
-import java.util.stream.Stream;
+import java.util.List;
 
 /** After an unclean stop, replicas may differ in unflushed blocks. One is the source; the others are made equal to it in place. */
 public final class ResyncRules {
@@ -49,17 +50,14 @@ public final class ResyncRules {
                 || !volume.replicas().has(id, Replica.Standing.IN_SYNC)) {
             return;
         }
+        List<ReplicaId> diverged = volume.replicas().having(Replica.Standing.DIVERGED).stream()
+                .map(Replica::id)
+                .toList();
         volume.replicas().having(Replica.Standing.IN_SYNC).stream()
                 .filter(other -> !other.id().equals(id))
                 .findFirst()
                 .ifPresent(source -> {
-                    change.emit(new ResyncRequired(
-                            source.id(),
-                            Stream.concat(
-                                            volume.replicas().having(Replica.Standing.DIVERGED).stream()
-                                                    .map(Replica::id),
-                                            Stream.of(id))
-                                    .toList()));
+                    change.emit(new ResyncRequired(source.id(), Immutables.plus(diverged, id)));
                     Abandonment.stopAll(
                             change,
                             operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(),

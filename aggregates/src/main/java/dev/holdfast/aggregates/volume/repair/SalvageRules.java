@@ -33,9 +33,7 @@ public final class SalvageRules {
         ReplicaSet replicas = volume.replicas();
         Replica chosen = ReplicaRemovalRules.existing(volume, command.replicaId());
         if (chosen.isInSync() && !replicas.faulted()) {
-            OperationId id = change.start(OperationKind.SALVAGE);
-            change.succeed(id);
-            return new Reply.Accepted(id);
+            return change.atOnce(OperationKind.SALVAGE, List.of());
         }
         Conflicts.refuseIfBusy(volume, OperationKind.SALVAGE);
         boolean unfit = hasFailedItsCheck(volume, chosen);
@@ -53,6 +51,8 @@ public final class SalvageRules {
                 .filter(other -> !other.equals(chosen))
                 .toList();
         Optional<LayoutSalvaged> layout = layoutOf(volume, chosen);
+        String nodes =
+                givenUp.stream().map(replica -> replica.node().toString()).collect(Collectors.joining(", "));
         String loss = (unfit
                         ? "Every write and snapshot that the files of " + chosen.id() + " on " + chosen.node()
                                 + " lack. They are not as Holdfast left them."
@@ -61,11 +61,7 @@ public final class SalvageRules {
                                 + "), and its unflushed writes before that.")
                 + (givenUp.isEmpty()
                         ? ""
-                        : (unfit ? " The replicas on " : " The newer replicas on ")
-                                + givenUp.stream()
-                                        .map(replica -> replica.node().toString())
-                                        .collect(Collectors.joining(", "))
-                                + " are given up.")
+                        : (unfit ? " The replicas on " : " The newer replicas on ") + nodes + " are given up.")
                 + layout.map(older -> lossOf(volume, older)).orElse("");
         if (!command.acceptLoss()) {
             throw RefusalCode.LOSS_NOT_ACCEPTED.exception(
@@ -86,9 +82,7 @@ public final class SalvageRules {
 
     /** Each member of a faulted volume is checked, and one that passes ends the fault. So one that has answered has failed. */
     private static boolean hasFailedItsCheck(Volume volume, Replica replica) {
-        return replica.isInSync()
-                && volume.orders().of(Order.VerifyReplica.class).stream()
-                        .noneMatch(open -> open.replicaId().equals(replica.id()));
+        return replica.isInSync() && !volume.orders().has(Order.VerifyReplica.class, replica.id());
     }
 
     /** Empty if the replica has the volume's size and snapshots, as far as is known. */

@@ -67,12 +67,10 @@ public final class ExpandRules {
 
     /** Gives back the space. A replica's leave to grow can stay, as no order names that size unless it is decided after all. */
     public static void cancel(VolumeChange change, Operation operation, Reason reason) {
-        operation
-                .last(ExpansionStarted.class)
-                .ifPresent(started -> started.replicas()
-                        .forEach(replica -> change.emit(
-                                operation.id(),
-                                new ExpansionUndone(replica, change.volume().size()))));
+        Size size = change.volume().size();
+        operation.last(ExpansionStarted.class).stream()
+                .flatMap(started -> started.replicas().stream())
+                .forEach(replica -> change.emit(operation.id(), new ExpansionUndone(replica, size)));
         if (reason.code() == Reason.Code.CANCELLED) {
             change.emit(operation.id(), new ExpansionWithdrawn());
         }

@@ -12,10 +12,8 @@ import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Rejoinable;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
-import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
-import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
@@ -42,12 +40,6 @@ public final class LayoutRules {
         if (volume.replicas().faulted()) {
             throw FailureRules.faulted(volume);
         }
-    }
-
-    static Reply nothingToDo(VolumeChange change, OperationKind kind) {
-        OperationId id = change.start(kind);
-        change.succeed(id);
-        return new Reply.Accepted(id);
     }
 
     /** Records an event after which a replica that is out of the set differs from the members, even if nothing was written. */
@@ -120,12 +112,9 @@ public final class LayoutRules {
         @Override
         protected void achieved(VolumeChange change, Operation operation) {
             if (change.volume().replicas().faulted() && !operation.isAbandoned()) {
-                change.end(
-                        operation.id(),
-                        OperationState.FAILED,
-                        change.reason(
-                                Reason.Code.VOLUME_FAULTED,
-                                "It was decided, but no replica has confirmed it. Each carries it out before its next use."));
+                String detail =
+                        "It was decided, but no replica has confirmed it. Each carries it out before its next use.";
+                change.end(operation.id(), OperationState.FAILED, change.reason(Reason.Code.VOLUME_FAULTED, detail));
             }
         }
     }

@@ -48,13 +48,9 @@ public final class RevertRules {
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
+            SnapshotId snapshot = operation.fact(RevertRequested.class).snapshotId();
             return new Order.PrepareRevert(
-                    volume.id(),
-                    volume.epoch(),
-                    replica,
-                    volume.shape(),
-                    operation.id(),
-                    operation.fact(RevertRequested.class).snapshotId());
+                    volume.id(), volume.epoch(), replica, volume.shape(), operation.id(), snapshot);
         }
 
         @Override

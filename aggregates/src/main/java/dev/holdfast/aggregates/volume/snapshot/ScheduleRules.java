@@ -7,7 +7,6 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.SnapshotEvent.ScheduleRemoved;
 import dev.holdfast.commands.event.SnapshotEvent.ScheduleSet;
-import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
@@ -40,20 +39,13 @@ public final class ScheduleRules {
     }
 
     public static Reply remove(VolumeChange change, ScheduleName name) {
-        return update(
-                change,
-                change.volume().layout().schedules().stream()
-                        .anyMatch(schedule -> schedule.name().equals(name)),
-                new ScheduleRemoved(name));
+        boolean present = change.volume().layout().schedules().stream()
+                .anyMatch(schedule -> schedule.name().equals(name));
+        return update(change, present, new ScheduleRemoved(name));
     }
 
     private static Reply update(VolumeChange change, boolean news, SnapshotEvent event) {
         Conflicts.refuseIfBusy(change.volume(), OperationKind.UPDATE);
-        OperationId id = change.start(OperationKind.UPDATE);
-        if (news) {
-            change.lead(event);
-        }
-        change.succeed(id);
-        return new Reply.Accepted(id);
+        return change.atOnce(OperationKind.UPDATE, news ? List.of(event) : List.of());
     }
 }

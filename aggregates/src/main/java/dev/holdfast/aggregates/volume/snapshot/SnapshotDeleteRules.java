@@ -17,6 +17,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import java.util.List;
 import java.util.Optional;
 
 /** Deleting a snapshot. It stays listed as deleting until no in-sync replica has its layer, however many attempts that takes. */
@@ -32,7 +33,7 @@ public final class SnapshotDeleteRules {
         if (running.isPresent()) {
             return new Reply.Accepted(running.get().id());
         } else if (snapshot == null) {
-            return LayoutRules.nothingToDo(change, OperationKind.DELETE_SNAPSHOT);
+            return change.atOnce(OperationKind.DELETE_SNAPSHOT, List.of());
         }
         LayoutRules.requireUsable(volume, OperationKind.DELETE_SNAPSHOT);
         volume.operations().find(operation -> uses(operation, id)).ifPresent(user -> {
@@ -70,13 +71,8 @@ public final class SnapshotDeleteRules {
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
-            return new Order.MergeLayer(
-                    volume.id(),
-                    volume.epoch(),
-                    replica,
-                    volume.shape(),
-                    operation.id(),
-                    requestOf(operation).snapshotId());
+            SnapshotId snapshot = requestOf(operation).snapshotId();
+            return new Order.MergeLayer(volume.id(), volume.epoch(), replica, volume.shape(), operation.id(), snapshot);
         }
 
         @Override

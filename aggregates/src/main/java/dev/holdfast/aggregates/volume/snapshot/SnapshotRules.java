@@ -1,14 +1,12 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
-import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
-import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
+import dev.holdfast.aggregates.volume.step.OrderStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.TakeSnapshot;
 import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
@@ -53,7 +51,7 @@ public final class SnapshotRules {
         } else if (same.isPresent()) {
             return takerOf(volume, same.get().id())
                     .<Reply>map(running -> new Reply.Accepted(running.id()))
-                    .orElseGet(() -> LayoutRules.nothingToDo(change, OperationKind.SNAPSHOT));
+                    .orElseGet(() -> change.atOnce(OperationKind.SNAPSHOT, List.of()));
         }
         return new Reply.Accepted(start(
                 change,
@@ -117,13 +115,9 @@ public final class SnapshotRules {
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
-            return new Order.AddLayer(
-                    volume.id(),
-                    volume.epoch(),
-                    replica,
-                    volume.shape(),
-                    requestOf(operation).snapshotId(),
-                    volume.attachment().isPresent());
+            SnapshotId snapshot = requestOf(operation).snapshotId();
+            boolean serve = volume.attachment().isPresent();
+            return new Order.AddLayer(volume.id(), volume.epoch(), replica, volume.shape(), snapshot, serve);
         }
 
         @Override
@@ -144,7 +138,7 @@ public final class SnapshotRules {
         }
     }
 
-    public static final class Switch implements StepRule {
+    public static final class Switch extends OrderStep {
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -156,23 +150,6 @@ public final class SnapshotRules {
             change.order(
                     attachment.node(),
                     new Order.SwitchLayers(volume.id(), volume.epoch(), attachment.id(), operation.id(), replicas));
-        }
-
-        @Override
-        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
-            if (!(outcome instanceof Outcome.Done)) {
-                FailureRules.orderFailed(change, operation, order.node(), outcome);
-            }
-        }
-
-        @Override
-        public void overdue(VolumeChange change, Operation operation) {
-            Abandonment.timedOut(change, operation);
-        }
-
-        @Override
-        public boolean isDone(Volume volume, Operation operation) {
-            return volume.orders().forward(operation).isEmpty();
         }
 
         @Override

@@ -53,17 +53,11 @@ public record Engine(
         } else if (event instanceof EngineRetired retired) {
             return fresh(retired.epoch(), Phase.RETIRED);
         } else if (event instanceof ReplicaExported exported) {
-            return new Engine(
-                    epoch,
-                    phase,
-                    Immutables.with(endpoints, exported.endpoint().replicaId(), exported.endpoint()),
-                    failedExports);
+            Endpoint endpoint = exported.endpoint();
+            return new Engine(epoch, phase, Immutables.with(endpoints, endpoint.replicaId(), endpoint), failedExports);
         } else if (event instanceof ExportFailed failed) {
-            return new Engine(
-                    epoch,
-                    phase,
-                    endpoints,
-                    Immutables.with(failedExports, failed.fault().replicaId(), failed.fault()));
+            Fault fault = failed.fault();
+            return new Engine(epoch, phase, endpoints, Immutables.with(failedExports, fault.replicaId(), fault));
         } else if (event instanceof EngineOrdered) {
             return in(Phase.STARTING);
         } else if (event instanceof EngineStarted) {

@@ -48,17 +48,11 @@ public final class LayoutFold {
         } else if (event instanceof RecoveryEvent.VolumeAdopted adopted) {
             return withoutUnfinished(adopted.volume().layoutOrPlain());
         } else if (event instanceof ExpansionEvent.ExpansionRequested requested) {
-            return new Layout(
-                    layout.snapshots(), layout.schedules(), requested.sizeBytes(), layout.revertId(), layout.source());
+            return requesting(layout, requested.sizeBytes());
         } else if (event instanceof ExpansionEvent.VolumeExpanded expanded) {
-            return new Layout(
-                    layout.snapshots(),
-                    layout.schedules(),
-                    expanded.sizeBytes().equals(layout.requestedSizeBytes()) ? null : layout.requestedSizeBytes(),
-                    layout.revertId(),
-                    layout.source());
+            return expanded.sizeBytes().equals(layout.requestedSizeBytes()) ? requesting(layout, null) : layout;
         } else if (event instanceof ExpansionEvent.ExpansionWithdrawn) {
-            return new Layout(layout.snapshots(), layout.schedules(), null, layout.revertId(), layout.source());
+            return requesting(layout, null);
         } else if (event instanceof OrderEvent.OrderAnswered answered
                 && answered.outcome() instanceof Outcome.Layered layered) {
             return measured(layout, layered.layers());
@@ -148,6 +142,10 @@ public final class LayoutFold {
         return with(
                 layout,
                 layout.snapshots().stream().map(snapshot -> snapshot.id().equals(id) ? how.apply(snapshot) : snapshot));
+    }
+
+    private static Layout requesting(Layout layout, @Nullable Size size) {
+        return new Layout(layout.snapshots(), layout.schedules(), size, layout.revertId(), layout.source());
     }
 
     private static Layout with(Layout layout, Stream<Snapshot> next) {

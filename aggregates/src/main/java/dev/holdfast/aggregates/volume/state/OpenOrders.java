@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,10 @@ public record OpenOrders(Map<OrderId, Open> byId) {
                 .filter(type::isInstance)
                 .map(type::cast)
                 .toList();
+    }
+
+    public boolean has(Class<? extends Order.OnReplica> type, ReplicaId replica) {
+        return of(type).stream().anyMatch(order -> order.replicaId().equals(replica));
     }
 
     public boolean awaits(Operation operation, Class<? extends Order> type) {

@@ -22,7 +22,6 @@ import dev.holdfast.commands.volume.Placement;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -157,7 +156,7 @@ public record Operation(
     /** A renewal counts for one lease. */
     private List<Event> factsAfter(Event event) {
         if (event instanceof SnapshotEvent || event instanceof ExpansionEvent || event instanceof TransferEvent) {
-            return Stream.concat(facts.stream(), Stream.of(event)).toList();
+            return Immutables.plus(facts, event);
         }
         return event instanceof StepStarted
                 ? facts.stream()

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Follows a volume's events, to outline it.
  *
- * @param adoptedFrom the note that its last adoption followed from
+ * @param adoptedFrom the recovery record that its last adoption followed from
  * @param layout the volume's, but with times
  * @param serials the highest that each replica's node has reported
  */

@@ -54,20 +54,15 @@ public record ReplicaLayers(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> l
                 : this;
         for (ReplicaId id : leavers(event)) {
             if (before.replicas().isInSync(id)) {
-                next = new ReplicaLayers(
-                        unswitchedIn,
-                        Immutables.with(
-                                next.left,
-                                id,
-                                new Left(before.shape(), before.layout().snapshots())),
-                        next.found);
+                Left had = new Left(before.shape(), before.layout().snapshots());
+                next = new ReplicaLayers(unswitchedIn, Immutables.with(next.left, id, had), next.found);
             }
         }
         return next;
     }
 
     /** After a recovery, for the replicas that are known not to have been back since they left. */
-    public ReplicaLayers keptFor(Predicate<ReplicaId> unchanged) {
+    ReplicaLayers keptFor(Predicate<ReplicaId> unchanged) {
         Map<ReplicaId, Left> kept = new LinkedHashMap<>(left);
         kept.keySet().removeIf(unchanged.negate());
         return new ReplicaLayers(null, Collections.unmodifiableMap(kept), Map.of());

@@ -1,8 +1,6 @@
 package dev.holdfast.aggregates.volume.step;
 
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
-import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
@@ -12,7 +10,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 
 /** A step that is one order to each in-sync replica. A replica that leaves the set is not waited for. */
-public abstract class EachReplicaStep implements StepRule {
+public abstract class EachReplicaStep extends OrderStep {
     protected abstract Order orderFor(Volume volume, Operation operation, ReplicaId replica);
 
     /** Records what the replicas have achieved together. */
@@ -31,11 +29,6 @@ public abstract class EachReplicaStep implements StepRule {
         if (outcome instanceof Outcome.Failed && isForMember(change.volume(), order)) {
             FailureRules.orderFailed(change, operation, order.node(), outcome);
         }
-    }
-
-    @Override
-    public void overdue(VolumeChange change, Operation operation) {
-        Abandonment.timedOut(change, operation);
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.holdfast.aggregates.volume.step;
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.StepProgress;
-import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
@@ -20,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A step that has one in-sync replica serve something. If that fails or stays silent, the next is asked. */
-public abstract class ServingStep implements StepRule {
+public abstract class ServingStep extends OrderStep {
     protected abstract Order orderFor(Volume volume, Operation operation, ReplicaId replica);
 
     /** Empty if the outcome is no success. */
@@ -60,23 +59,14 @@ public abstract class ServingStep implements StepRule {
 
     @Override
     public final void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+        Runnable fail = () -> FailureRules.orderFailed(change, operation, order.node(), outcome);
         served(change.volume(), operation, outcome)
-                .ifPresentOrElse(
-                        change::lead,
-                        () -> tryNext(
-                                change,
-                                operation,
-                                () -> FailureRules.orderFailed(change, operation, order.node(), outcome)));
+                .ifPresentOrElse(change::lead, () -> tryNext(change, operation, fail));
     }
 
     @Override
     public final void overdue(VolumeChange change, Operation operation) {
         tryNext(change, operation, () -> Abandonment.timedOut(change, operation));
-    }
-
-    @Override
-    public final boolean isDone(Volume volume, Operation operation) {
-        return volume.orders().forward(operation).isEmpty();
     }
 
     @Override

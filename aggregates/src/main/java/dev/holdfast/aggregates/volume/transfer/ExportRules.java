@@ -115,23 +115,17 @@ public final class ExportRules {
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
-            return new Order.ServeSnapshot(
-                    volume.id(),
-                    volume.epoch(),
-                    replica,
-                    operation.id(),
-                    operation.fact(ReadRequested.class).snapshotId());
+            SnapshotId snapshot = operation.fact(ReadRequested.class).snapshotId();
+            return new Order.ServeSnapshot(volume.id(), volume.epoch(), replica, operation.id(), snapshot);
         }
 
         @Override
         protected Optional<TransferEvent> served(Volume volume, Operation operation, Outcome outcome) {
             Size size = requireNonNull(
                     volume.snapshotReadBy(operation).orElseThrow().sizeBytes());
+            VolumeId clone = operation.fact(ReadRequested.class).cloneId();
             return outcome instanceof Outcome.Exported exported
-                    ? Optional.of(new TransferServed(
-                            exported.endpoint(),
-                            size,
-                            operation.fact(ReadRequested.class).cloneId()))
+                    ? Optional.of(new TransferServed(exported.endpoint(), size, clone))
                     : Optional.empty();
         }
     }

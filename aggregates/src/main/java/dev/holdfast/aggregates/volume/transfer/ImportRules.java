@@ -2,7 +2,6 @@ package dev.holdfast.aggregates.volume.transfer;
 
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
-import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
@@ -10,6 +9,7 @@ import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
+import dev.holdfast.aggregates.volume.step.OrderStep;
 import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.LoseSource;
@@ -41,50 +41,28 @@ public final class ImportRules {
             ExportRules.release(change, release.cloneId(), release.filled());
             return;
         }
-        change.volume()
-                .operations()
-                .ofKind(OperationKind.CREATE)
-                .filter(Operation::isActive)
-                .ifPresent(create -> {
-                    change.actFor(create);
-                    if (command instanceof LoseSource lost) {
-                        change.stop(
-                                create,
-                                new Reason(
-                                        Reason.Code.SOURCE_LOST,
-                                        lost.reason().detail(),
-                                        lost.reason().eventId()));
-                    } else if (command instanceof SupplySource supply
-                            && supply.size().exceeds(change.volume().size())) {
-                        change.stop(
-                                create,
-                                new Reason(
-                                        Reason.Code.SOURCE_LOST,
-                                        "The original has grown to " + supply.size() + ", which does not fit.",
-                                        null));
-                    } else if (command instanceof SupplySource supply) {
-                        change.lead(new SourceSupplied(supply.endpoint()));
-                    }
-                });
+        Operation create =
+                change.volume().operations().ofKind(OperationKind.CREATE).orElse(null);
+        if (create == null || !create.isActive()) {
+            return;
+        }
+        change.actFor(create);
+        if (command instanceof LoseSource lost) {
+            Reason why = lost.reason();
+            change.stop(create, new Reason(Reason.Code.SOURCE_LOST, why.detail(), why.eventId()));
+        } else if (command instanceof SupplySource supply
+                && supply.size().exceeds(change.volume().size())) {
+            String detail = "The original has grown to " + supply.size() + ", which does not fit.";
+            change.stop(create, new Reason(Reason.Code.SOURCE_LOST, detail, null));
+        } else if (command instanceof SupplySource supply) {
+            change.lead(new SourceSupplied(supply.endpoint()));
+        }
     }
 
     public static void releaseSource(VolumeChange change, Operation create, boolean filled) {
         Optional.ofNullable(change.volume().layout().source())
                 .map(VolumeSource::copyOf)
                 .ifPresent(original -> change.emit(create.id(), new SourceReleased(original.volumeId(), filled)));
-    }
-
-    /** A step whose orders all have to succeed. */
-    private abstract static class Strict implements StepRule {
-        @Override
-        public final void overdue(VolumeChange change, Operation operation) {
-            Abandonment.timedOut(change, operation);
-        }
-
-        @Override
-        public final boolean isDone(Volume volume, Operation operation) {
-            return volume.orders().forward(operation).isEmpty();
-        }
     }
 
     public static final class AwaitSource implements StepRule {
@@ -95,7 +73,7 @@ public final class ImportRules {
         }
     }
 
-    public static final class Open extends Strict {
+    public static final class Open extends OrderStep {
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
@@ -119,7 +97,7 @@ public final class ImportRules {
         }
     }
 
-    public static final class Seal extends Strict {
+    public static final class Seal extends OrderStep {
 
         @Override
         public void begin(VolumeChange change, Operation operation) {

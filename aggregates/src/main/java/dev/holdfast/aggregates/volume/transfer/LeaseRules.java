@@ -20,11 +20,7 @@ public final class LeaseRules {
     private LeaseRules() {}
 
     public static Reply report(VolumeChange change, ReportTransfer command) {
-        Operation operation = change.volume()
-                .operations()
-                .find(command.operationId())
-                .filter(Operation::isActive)
-                .orElse(null);
+        Operation operation = change.active(command.operationId()).orElse(null);
         if (operation != null && operation.last(TransferFinished.class).isEmpty()) {
             if (operation.is(OperationKind.CLONE)
                     || operation.last(TransferServed.class).isEmpty()) {

@@ -12,7 +12,6 @@ import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -73,8 +72,7 @@ public final class AttachmentOrders implements Step.Handler {
         if (order.replicas().isEmpty()
                 || order.replicas().stream().map(Endpoint::replicaId).distinct().count()
                         < order.replicas().size()) {
-            throw new OrderFailedException(
-                    FailureCode.ERROR, "An engine needs at least one replica, and each only once.");
+            throw new OrderFailedException("An engine needs at least one replica, and each only once.");
         }
         Optional<Attachment> existing = attachments.find(order.volumeId(), order.attachmentId());
         Observed seen = observe(existing);
@@ -107,7 +105,9 @@ public final class AttachmentOrders implements Step.Handler {
         Optional<Outcome.Stopped> earlier =
                 admission.admit(delivery, observe(found)).next().answerTo(order.attachmentId());
         if (found.isEmpty()) {
-            return earlier.isPresent() ? earlier.get() : store(order, new Outcome.Stopped(true, List.of()));
+            return earlier.isPresent()
+                    ? earlier.get()
+                    : admission.storeAnswer(order, new Outcome.Stopped(true, List.of()));
         }
         Attachment attachment = found.get();
         attachment.changing.lock();
@@ -116,7 +116,7 @@ public final class AttachmentOrders implements Step.Handler {
             attachment.preempt();
             Outcome.Stopped answer = earlier.isPresent()
                     ? earlier.get()
-                    : store(order, halt(attachment, order.drain(), delivery.operationId()));
+                    : admission.storeAnswer(order, halt(attachment, order.drain(), delivery.operationId()));
             attachment.killAll();
             attachments.remove(attachment);
             return answer;
@@ -151,20 +151,16 @@ public final class AttachmentOrders implements Step.Handler {
         }
     }
 
-    private Outcome.Stopped store(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
-        admission.storeAnswer(order, answer);
-        return answer;
-    }
-
     private Step mirror(Delivery delivery, AttachmentId id, OperationId operation, Endpoint target, Mirror.Steps steps)
             throws IOException, OrderFailedException {
         Order order = delivery.order();
         Optional<Attachment> found = attachments.find(order.volumeId(), id);
         admission.admit(delivery, observe(found));
         Attachment attachment = found.orElseThrow();
-        var request = new Mirror.Request(
-                attachment, attachment.control(), operation, new ReplicaExport(target, order.epoch()));
-        return new Step.Background(wanted -> Mirror.run(request, copies, wanted, steps));
+        Attachment.Control control = attachment.control();
+        ReplicaExport export = new ReplicaExport(target, order.epoch());
+        return new Step.Background(
+                wanted -> new Mirror(attachment, control, operation, export, copies, wanted).run(steps));
     }
 
     private static Observed observe(Optional<Attachment> attachment) {

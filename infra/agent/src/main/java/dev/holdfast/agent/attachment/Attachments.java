@@ -76,11 +76,8 @@ public final class Attachments {
         return all.values().stream()
                 .map(Attachment::record)
                 .filter(record -> record.volumeId().equals(volume))
-                .flatMap(
-                        record -> record
-                                .newest()
-                                .map(engine -> new VolumeRecord.EngineStart(record.attachmentId(), engine.epoch()))
-                                .stream())
+                .flatMap(record -> record.newest().stream()
+                        .map(engine -> new VolumeRecord.EngineStart(record.attachmentId(), engine.epoch())))
                 .max(Comparator.comparingLong(start -> start.epoch().value()));
     }
 

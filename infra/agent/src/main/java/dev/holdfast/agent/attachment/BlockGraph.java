@@ -1,7 +1,5 @@
 package dev.holdfast.agent.attachment;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.qemu.Qmp;
@@ -123,7 +121,7 @@ final class BlockGraph {
 
     private static List<String> daemon(List<Map<String, ?>> nodes, AttachmentId attachment, Path socket, Path monitor) {
         List<String> command = new ArrayList<>(List.of(AgentTools.QSD));
-        nodes.forEach(node -> command.addAll(List.of("--blockdev", new String(Json.write(node), UTF_8))));
+        nodes.forEach(node -> command.addAll(List.of("--blockdev", Json.text(node))));
         command.addAll(List.of(
                 "--nbd-server", "addr.type=unix,max-connections=0,addr.path=" + socket,
                 "--export", "type=nbd,id=volume,writable=on,node-name=" + TOP + ",name=" + attachment,

@@ -45,26 +45,15 @@ record EngineRecord(
     }
 
     EngineRecord joinedBy(Endpoint member) {
-        return new EngineRecord(
-                epoch,
-                process,
-                sizeBytes,
-                Stream.concat(members.stream(), Stream.of(member)).toList(),
-                target,
-                finished,
-                series);
+        List<Endpoint> wider =
+                Stream.concat(members.stream(), Stream.of(member)).toList();
+        return new EngineRecord(epoch, process, sizeBytes, wider, target, finished, series);
     }
 
     EngineRecord having(OperationId done) {
-        return new EngineRecord(
-                epoch,
-                process,
-                sizeBytes,
-                members,
-                null,
-                Stream.concat(finished.stream().skip(Math.max(0, finished.size() - FINISHED_KEPT)), Stream.of(done))
-                        .toList(),
-                series);
+        Stream<OperationId> kept = finished.stream().skip(Math.max(0, finished.size() - FINISHED_KEPT));
+        List<OperationId> latest = Stream.concat(kept, Stream.of(done)).toList();
+        return new EngineRecord(epoch, process, sizeBytes, members, null, latest, series);
     }
 
     /** Within a series a quorum only ever grows, so its number of members names it. */

@@ -7,7 +7,6 @@ import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Log;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -143,8 +142,7 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
                 Daemon.awaitReady(gate.id(), paths.log("gate"), () -> serves(paths.startingGate()));
             } catch (IOException e) {
                 attachment.killAll();
-                throw new OrderFailedException(
-                        FailureCode.ERROR, "The frontend or gate did not start. " + Log.describe(e));
+                throw new OrderFailedException("The frontend or gate did not start. " + Log.describe(e));
             }
         }
     }

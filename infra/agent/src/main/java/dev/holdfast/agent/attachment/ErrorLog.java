@@ -40,10 +40,10 @@ final class ErrorLog {
     /** All faults so far. {@code now} is on this machine's wall clock, as the events' times are. */
     List<Fault> faults(List<ReplicaId> members, Instant now) throws IOException {
         for (List<String> lines = events.next(); !lines.isEmpty(); lines = events.next()) {
-            for (String line : lines.stream()
-                    .filter(text -> text.contains("QUORUM_REPORT_BAD"))
-                    .toList()) {
-                take(Json.MAPPER.readTree(line), members);
+            for (String line : lines) {
+                if (line.contains("QUORUM_REPORT_BAD")) {
+                    take(Json.MAPPER.readTree(line), members);
+                }
             }
         }
         blameTheFull(now);

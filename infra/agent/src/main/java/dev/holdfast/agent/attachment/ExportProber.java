@@ -1,9 +1,9 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.qemu.HungDiskExport;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
@@ -54,7 +54,7 @@ final class ExportProber {
         try {
             Set<String> names = list(exports.get(0).address());
             for (ReplicaExport export : exports) {
-                if (names.contains(HungDiskExport.about(export.endpoint().replicaId()))) {
+                if (names.contains(Endpoint.hungDiskName(export.endpoint().replicaId()))) {
                     faults.putIfAbsent(export, export.unreachable("Its disk hangs."));
                     silent.add(export);
                     continue;
@@ -79,9 +79,8 @@ final class ExportProber {
         try {
             return Nbd.exports(server, Deadline.in(ReplicaExport.PATIENCE));
         } catch (IOException e) {
-            return Nbd.exports(
-                    server,
-                    Deadline.in(e instanceof SocketTimeoutException ? Duration.ofMillis(500) : ReplicaExport.PATIENCE));
+            boolean late = e instanceof SocketTimeoutException;
+            return Nbd.exports(server, Deadline.in(late ? Duration.ofMillis(500) : ReplicaExport.PATIENCE));
         }
     }
 }

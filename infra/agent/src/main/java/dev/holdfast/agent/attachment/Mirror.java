@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
@@ -31,8 +30,16 @@ import java.util.function.UnaryOperator;
  * ready. A <b>rejoin</b> is a splice whose job copies nothing. Only a job that was ended while ready, and without an error, leaves the target in sync.
  *
  * <p>Each step first asks the engine what has been done, so a restarted agent carries on where the last one died.
+ *
+ * @param control the engine as it was when the order was admitted
  */
-final class Mirror {
+record Mirror(
+        Attachment attachment,
+        Attachment.Control control,
+        OperationId operation,
+        ReplicaExport target,
+        CopyTracker copies,
+        BooleanSupplier wanted) {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration GLANCE = Duration.ofMillis(200);
 
@@ -45,40 +52,18 @@ final class Mirror {
         void run(Mirror mirror) throws IOException, OrderFailedException;
     }
 
-    /** What an order names, and the engine as it was when the order was admitted. */
-    record Request(Attachment attachment, Attachment.Control control, OperationId operation, ReplicaExport target) {}
-
-    private final Request request;
-    private final Qmp qmp;
-    private final OperationId operation;
-    private final ReplicaExport target;
-    private final CopyTracker copies;
-    private final BooleanSupplier wanted;
-
-    private Mirror(Request request, CopyTracker copies, BooleanSupplier wanted) {
-        this.request = request;
-        this.qmp = request.control().qmp();
-        this.operation = request.operation();
-        this.target = request.target();
-        this.copies = copies;
-        this.wanted = wanted;
-    }
-
-    static Outcome run(Request request, CopyTracker copies, BooleanSupplier wanted, Steps steps)
-            throws IOException, OrderFailedException {
-        ReentrantLock mirroring = request.control().mirroring();
-        if (!mirroring.tryLock()) {
+    Outcome run(Steps steps) throws IOException, OrderFailedException {
+        if (!control.mirroring().tryLock()) {
             throw new IOException("The engine is busy with another copy.");
         }
         try {
-            Mirror mirror = new Mirror(request, copies, wanted);
-            if (!mirror.engine().finished().contains(request.operation())) {
-                steps.run(mirror);
+            if (!engine().finished().contains(operation)) {
+                steps.run(this);
             }
             return new Outcome.Done();
         } finally {
-            copies.forget(request.operation());
-            mirroring.unlock();
+            copies.forget(operation);
+            control.mirroring().unlock();
         }
     }
 
@@ -121,7 +106,7 @@ final class Mirror {
     }
 
     void checkUnwritten() throws IOException, OrderFailedException {
-        DirtyBitmap.requireUnwritten(qmp);
+        DirtyBitmap.requireUnwritten(qmp());
         ReplicaExport.requireServed(List.of(target), engine().sizeBytes());
     }
 
@@ -132,8 +117,8 @@ final class Mirror {
                 start("none");
             }
             // Reopening drains, which ends any write that slipped past the job as it started.
-            BlockGraph.reopenOn(qmp, engine().quorum(), PATIENCE);
-            DirtyBitmap.requireUnwritten(qmp);
+            BlockGraph.reopenOn(qmp(), engine().quorum(), PATIENCE);
+            DirtyBitmap.requireUnwritten(qmp());
         }
         splice();
     }
@@ -147,27 +132,27 @@ final class Mirror {
         update(engine -> engine.copyingTo(target.endpoint()));
         long limit = copies.limitBytesPerSecond();
         try {
-            NbdTls.prepare(qmp, target.endpoint());
-            qmp.call("blockdev-add", BlockGraph.target(target));
-            qmp.call(
-                    "blockdev-mirror",
-                    Map.of(
-                            "job-id",
-                            operation.value(),
-                            "device",
-                            BlockGraph.TOP,
-                            "target",
-                            BlockGraph.TARGET,
-                            "sync",
-                            sync,
-                            "copy-mode",
-                            "write-blocking",
-                            "auto-dismiss",
-                            false,
-                            "buf-size",
-                            limit == 0 ? BUFFER_BYTES : LIMITED_BUFFER_BYTES,
-                            "speed",
-                            limit));
+            NbdTls.prepare(qmp(), target.endpoint());
+            qmp().call("blockdev-add", BlockGraph.target(target));
+            qmp().call(
+                            "blockdev-mirror",
+                            Map.of(
+                                    "job-id",
+                                    operation.value(),
+                                    "device",
+                                    BlockGraph.TOP,
+                                    "target",
+                                    BlockGraph.TARGET,
+                                    "sync",
+                                    sync,
+                                    "copy-mode",
+                                    "write-blocking",
+                                    "auto-dismiss",
+                                    false,
+                                    "buf-size",
+                                    limit == 0 ? BUFFER_BYTES : LIMITED_BUFFER_BYTES,
+                                    "speed",
+                                    limit));
         } catch (QmpException e) {
             throw abandon(Log.describe(e), false);
         }
@@ -179,7 +164,7 @@ final class Mirror {
         while (!job.ready() && !job.concluded()) {
             limit(job, copies.limitBytesPerSecond());
             copies.measure(operation, job, engine().sizeBytes());
-            qmp.awaitEvent(GLANCE);
+            qmp().awaitEvent(GLANCE);
             job = soundJob();
         }
         limit(job, 0);
@@ -187,7 +172,7 @@ final class Mirror {
 
     private void limit(BlockJob job, long bytesPerSecond) throws IOException {
         if (job.limitBytesPerSecond() != bytesPerSecond) {
-            qmp.attempt("block-job-set-speed", Map.of("device", job.id(), "speed", bytesPerSecond));
+            qmp().attempt("block-job-set-speed", Map.of("device", job.id(), "speed", bytesPerSecond));
         }
     }
 
@@ -196,11 +181,11 @@ final class Mirror {
         EngineRecord wider = engine().joinedBy(target.endpoint());
 
         try {
-            if (!qmp.hasNode(wider.quorum())) {
+            if (!qmp().hasNode(wider.quorum())) {
                 ReplicaExport.requireServed(wider.exports(), wider.sizeBytes());
-                qmp.call("blockdev-add", BlockGraph.quorum(wider.quorum(), wider.members(), wider.epoch()));
+                qmp().call("blockdev-add", BlockGraph.quorum(wider.quorum(), wider.members(), wider.epoch()));
             }
-            BlockGraph.reopenOn(qmp, wider.quorum(), PATIENCE);
+            BlockGraph.reopenOn(qmp(), wider.quorum(), PATIENCE);
         } catch (QmpException e) {
             throw new OrderFailedException(
                     Log.describe(e), ReplicaExport.check(wider.exports(), wider.sizeBytes(), ReplicaExport.PATIENCE));
@@ -212,9 +197,9 @@ final class Mirror {
         for (BlockJob job = soundJob(); !job.concluded(); job = soundJob()) {
             // Cancelling a job that is ready completes it, and leaves the engine on its source.
             if (job.ready()) {
-                qmp.attempt("block-job-cancel", Map.of("device", job.id()));
+                qmp().attempt("block-job-cancel", Map.of("device", job.id()));
             }
-            qmp.awaitEvent(Duration.ofMillis(10));
+            qmp().awaitEvent(Duration.ofMillis(10));
         }
         flushTarget();
         update(engine -> engine.having(operation));
@@ -250,7 +235,7 @@ final class Mirror {
         List<Fault> faults =
                 new ArrayList<>(ReplicaExport.check(List.of(target), engine().sizeBytes(), ReplicaExport.PATIENCE));
         update(engine -> engine.copyingTo(null));
-        request.attachment().collectFaults(false).stream()
+        attachment.collectFaults(false).stream()
                 .filter(fault -> engine().hasMember(fault.replicaId()))
                 .forEach(faults::add);
         if (faults.isEmpty() && ioError) {
@@ -263,12 +248,16 @@ final class Mirror {
     /** Removes what any earlier job left behind. */
     private void tidy() throws IOException {
         for (BlockJob job : jobs()) {
-            qmp.attempt("job-dismiss", Map.of("id", job.id()));
+            qmp().attempt("job-dismiss", Map.of("id", job.id()));
         }
-        qmp.attempt("blockdev-del", Map.of("node-name", BlockGraph.TARGET));
-        qmp.attempt(
-                "blockdev-del",
-                Map.of("node-name", engine().quorum(engine().members().size() - 1)));
+        qmp().attempt("blockdev-del", Map.of("node-name", BlockGraph.TARGET));
+        qmp().attempt(
+                        "blockdev-del",
+                        Map.of("node-name", engine().quorum(engine().members().size() - 1)));
+    }
+
+    private Qmp qmp() {
+        return control.qmp();
     }
 
     private boolean targetIsMember() {
@@ -280,17 +269,17 @@ final class Mirror {
     }
 
     private List<BlockJob> jobs() throws IOException {
-        return BlockJob.all(qmp, Deadline.in(PATIENCE));
+        return BlockJob.all(qmp(), Deadline.in(PATIENCE));
     }
 
     private EngineRecord engine() {
-        return request.attachment().record().engines().stream()
+        return attachment.record().engines().stream()
                 .filter(engine -> engine.epoch().equals(target.epoch()))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("The engine has been replaced."));
     }
 
     private void update(UnaryOperator<EngineRecord> change) throws IOException {
-        request.attachment().updateEngine(request.control(), change);
+        attachment.updateEngine(control, change);
     }
 }

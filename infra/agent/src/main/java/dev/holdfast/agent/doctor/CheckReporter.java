@@ -7,18 +7,16 @@ import dev.holdfast.api.agent.DoctorReport.Result;
 import dev.holdfast.api.client.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.commons.io.function.IOFunction;
 
 /** Makes the findings of one check. */
 record CheckReporter(String name) {
-    interface Trial {
-        Check run(CheckReporter report) throws IOException;
-    }
 
     /** Trouble fails this check, and leaves the others to run. */
-    static Check of(String name, Trial trial) {
+    static Check of(String name, IOFunction<CheckReporter, Check> trial) {
         CheckReporter report = new CheckReporter(name);
         try {
-            return trial.run(report);
+            return trial.apply(report);
         } catch (IOException | UncheckedIOException | UnusableException | ProblemException e) {
             return report.failed(Log.describe(e));
         }

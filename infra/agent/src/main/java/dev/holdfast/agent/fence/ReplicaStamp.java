@@ -59,19 +59,12 @@ public record ReplicaStamp(
         List<SnapshotId> snapshots = order instanceof Order.FetchLayers fetch
                 ? fetch.layers().stream().map(Outcome.Layer::snapshotId).toList()
                 : List.of();
-        return new ReplicaStamp(
-                        cluster,
-                        order.volumeId(),
-                        order.replicaId(),
-                        order.shape().sizeBytes(),
-                        List.of(),
-                        null,
-                        null)
-                .with(
-                        IntStream.rangeClosed(0, snapshots.size())
-                                .mapToObj(ReplicaStamp::layerName)
-                                .toList(),
-                        new History(snapshots, null, order.shape().revertId(), null));
+        List<String> layers = IntStream.rangeClosed(0, snapshots.size())
+                .mapToObj(ReplicaStamp::layerName)
+                .toList();
+        Shape shape = order.shape();
+        return new ReplicaStamp(cluster, order.volumeId(), order.replicaId(), shape.sizeBytes(), layers, null, null)
+                .with(layers, new History(snapshots, null, shape.revertId(), null));
     }
 
     public boolean isOf(ClusterId cluster, VolumeId volume, ReplicaId replica) {
@@ -183,14 +176,8 @@ public record ReplicaStamp(
     }
 
     private ReplicaStamp with(List<String> nextLayers, History next) {
-        return new ReplicaStamp(
-                clusterId,
-                volumeId,
-                replicaId,
-                sizeBytes,
-                nextLayers,
-                dirtyFor,
-                next.equals(History.NONE) ? null : next);
+        History stored = next.equals(History.NONE) ? null : next;
+        return new ReplicaStamp(clusterId, volumeId, replicaId, sizeBytes, nextLayers, dirtyFor, stored);
     }
 
     private History past() {

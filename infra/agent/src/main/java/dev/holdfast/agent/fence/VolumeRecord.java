@@ -135,15 +135,10 @@ public record VolumeRecord(
 
     VolumeRecord ending(String key) {
         List<String> all = plus(ended == null ? List.of() : ended, key);
+        List<String> kept = all.subList(Math.max(0, all.size() - ENDED_KEPT), all.size());
         return hasEnded(key)
                 ? this
-                : new VolumeRecord(
-                        epoch,
-                        deletedReplicas,
-                        stoppedAttachments,
-                        exports,
-                        engine,
-                        all.subList(Math.max(0, all.size() - ENDED_KEPT), all.size()));
+                : new VolumeRecord(epoch, deletedReplicas, stoppedAttachments, exports, engine, kept);
     }
 
     VolumeRecord stopping(AttachmentId attachment) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 
 /** Puts orders to the {@link Fence} and stores what it decides, as one step for each volume. */
 public final class Admission {
@@ -27,15 +28,16 @@ public final class Admission {
     private final Fence fence;
     private final Path directory;
     private final LastEvent lastEvent;
-    private final Rebuilder rebuilder;
+    private final IOFunction<VolumeId, Optional<VolumeRecord>> rebuilder;
     private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
 
-    /** Makes a volume's record anew, when it and its copy are damaged. Empty if it cannot. */
-    public interface Rebuilder {
-        Optional<VolumeRecord> rebuild(VolumeId volume) throws IOException;
-    }
-
-    public Admission(Fence fence, DataDirectory data, LastEvent lastEvent, Rebuilder rebuilder) throws IOException {
+    /** {@code rebuilder} makes a volume's record anew, if it can, when that and its copy are damaged. */
+    public Admission(
+            Fence fence,
+            DataDirectory data,
+            LastEvent lastEvent,
+            IOFunction<VolumeId, Optional<VolumeRecord>> rebuilder)
+            throws IOException {
         this.rebuilder = rebuilder;
         this.fence = fence;
         this.directory = data.volumes();
@@ -61,9 +63,10 @@ public final class Admission {
         return decide(delivery, stored -> fence.decide(delivery, stored, seen), false);
     }
 
-    public void storeAnswer(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
+    public Outcome.Stopped storeAnswer(Order.StopAttachment order, Outcome.Stopped answer) throws IOException {
         synchronized (lockOf(order.volumeId())) {
             StateFile.write(fileOf(order.volumeId()), stored(order.volumeId()).answered(order.attachmentId(), answer));
+            return answer;
         }
     }
 
@@ -72,7 +75,7 @@ public final class Admission {
             try {
                 return StateFile.read(fileOf(volume), VolumeRecord.class).orElse(VolumeRecord.EMPTY);
             } catch (StateFile.DamagedException e) {
-                VolumeRecord rebuilt = rebuilder.rebuild(volume).orElseThrow(() -> e);
+                VolumeRecord rebuilt = rebuilder.apply(volume).orElseThrow(() -> e);
                 StateFile.write(fileOf(volume), rebuilt);
                 Log.info(Log.describe(e) + " It has been rebuilt from the volume's recovery record.");
                 return rebuilt;

@@ -81,10 +81,6 @@ public final class Dispatcher {
         }
     }
 
-    private static boolean concernsReplica(Order order) {
-        return order instanceof Order.OnReplica;
-    }
-
     private final class Task {
         private final Delivery delivery;
         private final Order order;
@@ -100,12 +96,12 @@ public final class Dispatcher {
 
         void enqueue() {
 
-            Step.Handler handler = concernsReplica(order) ? replicas : attachments;
+            Step.Handler handler = order instanceof Order.OnReplica ? replicas : attachments;
             queues().submit(order.volumeId(), () -> attempt(() -> handler.begin(delivery)));
         }
 
         private VolumeQueues queues() {
-            return concernsReplica(order) ? replicaQueues : attachmentQueues;
+            return order instanceof Order.OnReplica ? replicaQueues : attachmentQueues;
         }
 
         private boolean wanted() {

@@ -21,6 +21,10 @@ public final class OrderFailedException extends Exception {
         this(Outcome.Failed.because(code, detail));
     }
 
+    public OrderFailedException(String detail) {
+        this(FailureCode.ERROR, detail);
+    }
+
     public OrderFailedException(String detail, List<Fault> faults) {
         this(new Outcome.Failed(FailureCode.ERROR, detail, faults));
     }

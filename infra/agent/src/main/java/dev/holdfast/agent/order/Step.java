@@ -1,6 +1,5 @@
 package dev.holdfast.agent.order;
 
-import dev.holdfast.agent.support.Threads;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** How far an order got in its queue. */
@@ -32,7 +32,7 @@ public sealed interface Step {
     record Background(Work work) implements Step {}
 
     /** Like {@link Background}, but {@code rest} is back in the queue. {@code tidy} comes last, however it ends. */
-    record Staged(Wait first, Rest rest, Threads.Chore tidy) implements Step {}
+    record Staged(Wait first, Rest rest, IORunnable tidy) implements Step {}
 
     interface Wait {
         void run(BooleanSupplier wanted) throws IOException, OrderFailedException;

@@ -18,18 +18,10 @@ import java.util.List;
  * <p>It waits for a line on its standard input, which the agent sends only after recording its identity on disk. If the
  * agent dies first, the pipe closes and the process exits. So no process runs that the next agent does not know of.
  */
-public final class Daemon implements Closeable {
+public record Daemon(Process process, ProcessId id) implements Closeable {
     private static final Duration STARTING = Duration.ofSeconds(20);
     /** In a container, a program that also moves the process out of it. */
     private static final String SETSID = System.getenv().getOrDefault("HOLDFAST_SETSID", "setsid");
-
-    private final Process process;
-    private final ProcessId id;
-
-    private Daemon(Process process, ProcessId id) {
-        this.process = process;
-        this.id = id;
-    }
 
     /** It will run in the directory of {@code log}. {@code prelude} is shell code to run just before, or nothing. */
     public static Daemon hold(Path log, String prelude, List<String> command) throws IOException {
@@ -47,10 +39,6 @@ public final class Daemon implements Closeable {
         return new Daemon(
                 process,
                 ProcessId.of(process.pid()).orElseThrow(() -> new IOException("Could not start " + command.get(0))));
-    }
-
-    public ProcessId id() {
-        return id;
     }
 
     public void release() throws IOException {

@@ -1,7 +1,5 @@
 package dev.holdfast.agent.qemu;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.order.Endpoint;
@@ -64,12 +62,12 @@ public final class NbdTls {
 
     /** An export as {@code qemu-img} and {@code qemu-io} name it, with the format {@code raw}. */
     public static String image(Endpoint at, String export) {
-        return "json:" + json(Map.of("file", blockdev(at, export)));
+        return "json:" + Json.text(Map.of("file", blockdev(at, export)));
     }
 
     /** What the daemon, or a command of {@code qemu-img}, needs on its command line to reach these. */
     public static List<String> arguments(Collection<Endpoint> endpoints) throws IOException {
-        return endpoints.stream().anyMatch(Endpoint::needsTls) ? List.of("--object", json(client())) : List.of();
+        return endpoints.stream().anyMatch(Endpoint::needsTls) ? List.of("--object", Json.text(client())) : List.of();
     }
 
     /** The same for a daemon that is running. */
@@ -82,7 +80,7 @@ public final class NbdTls {
     public static List<String> serverArguments() throws IOException {
         return List.of(
                 "--object",
-                json(Map.of("qom-type", "tls-creds-psk", "id", OBJECT, "endpoint", "server", "dir", directory())));
+                Json.text(Map.of("qom-type", "tls-creds-psk", "id", OBJECT, "endpoint", "server", "dir", directory())));
     }
 
     /** To append to the value of {@code --nbd-server}. */
@@ -110,9 +108,5 @@ public final class NbdTls {
             throw new IOException("This node has no key for NBD.");
         }
         return keys;
-    }
-
-    private static String json(Map<String, ?> options) {
-        return new String(Json.write(options), UTF_8);
     }
 }

@@ -1,7 +1,5 @@
 package dev.holdfast.agent.qemu;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.Size;
@@ -35,25 +33,12 @@ public final class Qcow2 {
     private Qcow2() {}
 
     public static void create(Path layer, Size size) throws IOException {
-        make(layer, size, "create", "-q", "-f", "qcow2", layer.toString(), Long.toString(size.bytes()));
+        make(layer, size, "create", "-q", "-f", "qcow2", layer.toString());
     }
 
     /** The header names {@code backing}, a file beside it, so that plain {@code qemu-img} reads the whole chain. */
     public static void createOver(Path layer, Size size, String backing) throws IOException {
-        make(
-                layer,
-                size,
-                "create",
-                "-q",
-                "-f",
-                "qcow2",
-                "-u",
-                "-F",
-                "qcow2",
-                "-b",
-                backing,
-                layer.toString(),
-                Long.toString(size.bytes()));
+        make(layer, size, "create", "-q", "-f", "qcow2", "-u", "-F", "qcow2", "-b", backing, layer.toString());
     }
 
     /** Changes only the header. An empty name is none. */
@@ -62,7 +47,7 @@ public final class Qcow2 {
     }
 
     public static void grow(Path layer, Size size) throws IOException {
-        make(layer, size, "resize", "-q", image(options(List.of(layer), true)), Long.toString(size.bytes()));
+        make(layer, size, "resize", "-q", image(options(List.of(layer), true)));
         DurableFile.sync(layer);
     }
 
@@ -80,7 +65,7 @@ public final class Qcow2 {
 
     /** Options, as {@code qemu-img} takes them in place of a file name. */
     public static String image(Map<String, ?> options) {
-        return "json:" + new String(Json.write(options), UTF_8);
+        return "json:" + Json.text(options);
     }
 
     /** The same for one layer that is written once, in bulk. That is much faster past the page cache, where the file system allows it. */
@@ -105,22 +90,21 @@ public final class Qcow2 {
 
     /** What each file takes on its disk, which is less than its length where it has holes. */
     public static List<Size> usage(List<Path> layers) throws IOException {
-        List<String> command = Stream.concat(
-                        Stream.of("stat", "--printf=%b %B ", "--"),
-                        layers.stream().map(Path::toString))
-                .toList();
-        List<Size> sizes = new ArrayList<>();
-        if (!layers.isEmpty()) {
-            Matcher blocks = Pattern.compile("(\\d+) (\\d+)").matcher(succeed(run(layers.get(0), command)));
-            while (blocks.find()) {
-                sizes.add(new Size(Long.parseLong(blocks.group(1)) * Long.parseLong(blocks.group(2))));
-            }
+        if (layers.isEmpty()) {
+            return List.of();
         }
-        return sizes;
+        List<String> command = new ArrayList<>(List.of("stat", "--printf=%b %B ", "--"));
+        layers.forEach(layer -> command.add(layer.toString()));
+        Matcher blocks = Pattern.compile("(\\d+) (\\d+)").matcher(succeed(run(layers.get(0), command)));
+        return blocks.results()
+                .map(found -> new Size(Long.parseLong(found.group(1)) * Long.parseLong(found.group(2))))
+                .toList();
     }
 
+    /** The size is the last of the command's arguments. */
     private static void make(Path layer, Size size, String... arguments) throws IOException {
-        succeed(qemuImg(layer, arguments));
+        Stream<String> sized = Stream.concat(Stream.of(arguments), Stream.of(Long.toString(size.bytes())));
+        succeed(qemuImg(layer, sized.toArray(String[]::new)));
         headerFlaw(layer, size, size).ifPresent(flaw -> {
             throw new UnusableException(flaw);
         });

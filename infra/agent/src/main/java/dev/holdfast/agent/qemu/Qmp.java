@@ -10,7 +10,6 @@ import java.net.SocketTimeoutException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -74,9 +73,7 @@ public final class Qmp implements Closeable {
     }
 
     public List<JsonNode> list(String query, Deadline deadline) throws IOException {
-        List<JsonNode> items = new ArrayList<>();
-        call(query, Map.of(), deadline).forEach(items::add);
-        return items;
+        return call(query, Map.of(), deadline).valueStream().toList();
     }
 
     public List<JsonNode> list(String query) throws IOException {

@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.volume.Placement;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -16,27 +17,20 @@ import java.util.Optional;
  * Notices from a volume's recovery record that this node should have a record, and has none. That is so after a reinstall, after the
  * data directory was put back from a backup, and when a file and its copy are both damaged.
  */
-public record LostStateRepair(NodeId node, Admission admission, Attachments attachments, LocalStorage local)
-        implements RecoveryRecords.Reader {
-    @Override
+public record LostStateRepair(NodeId node, Admission admission, Attachments attachments, LocalStorage local) {
     public void read(VolumeOutline volume) throws IOException {
         if (volume.stage() != VolumeOutline.Stage.READY) {
             return;
         }
         Optional<AttachmentId> served = served(volume);
         if (volume.spec().local()) {
+            Shape shape = new Shape(volume.spec().size(), volume.layoutOrPlain().revertId());
+            DatasetRecord.Use use =
+                    served.map(id -> new DatasetRecord.Use(id, volume.epoch())).orElse(null);
             for (VolumeOutline.Copy copy : volume.replicas()) {
                 if (copy.node().id().equals(node)) {
-                    local.restore(new DatasetRecord(
-                            volume.id(),
-                            copy.placement().replicaId(),
-                            copy.placement().diskId(),
-                            new Shape(
-                                    volume.spec().size(), volume.layoutOrPlain().revertId()),
-                            null,
-                            null,
-                            served.map(id -> new DatasetRecord.Use(id, volume.epoch()))
-                                    .orElse(null)));
+                    Placement at = copy.placement();
+                    local.restore(new DatasetRecord(volume.id(), at.replicaId(), at.diskId(), shape, null, null, use));
                 }
             }
         } else if (served.isPresent() && !attachments.has(served.get()) && !wasStopped(volume, served.get())) {

@@ -16,6 +16,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,26 +28,22 @@ public final class RecoveryLink {
     private static final Duration AT_EASE = Duration.ofMillis(1750);
     private static final int VOLUMES_PER_PART = 50;
 
-    /** What the agent would say of itself now. */
-    public interface Introduction {
-        AgentProtocol.Hello get() throws IOException;
-    }
-
     private final ServerLink link;
     private final JoinTokenSource joinToken;
     private final RecoveryScanner scanner;
     private final LastEvent lastEvent;
-    private final Introduction introduction;
+    private final IOSupplier<AgentProtocol.Hello> introduction;
     private final Runnable dropOrders;
     private RecoveryProtocol.Ask asked = new RecoveryProtocol.Ask(null, 0, 0);
     private @Nullable String surveyed;
 
+    /** {@code introduction} is what the agent would say of itself now. */
     public RecoveryLink(
             ServerLink link,
             JoinTokenSource joinToken,
             RecoveryScanner scanner,
             LastEvent lastEvent,
-            Introduction introduction,
+            IOSupplier<AgentProtocol.Hello> introduction,
             Runnable dropOrders) {
         this.link = link;
         this.joinToken = joinToken;
@@ -84,9 +81,7 @@ public final class RecoveryLink {
         try {
             answer = link.client().notes(new RecoveryProtocol.Ask(mark, asked.generation(), asked.position()));
         } catch (ProblemException e) {
-            if (!e.problem().is(RefusalCode.RECOVERY_PENDING) && !e.problem().is(RefusalCode.UNAUTHENTICATED)) {
-                throw e;
-            }
+            e.rethrowUnless(RefusalCode.RECOVERY_PENDING, RefusalCode.UNAUTHENTICATED);
             link.comeBack(scanner.cluster(), joinToken, introduction.get().version());
             return false;
         }

@@ -5,7 +5,6 @@ import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.store.StateFile;
-import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
@@ -21,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * The recovery records on this node's disk. They are for a recovery, and for telling what the node itself has lost.
@@ -35,7 +35,7 @@ public final class RecoveryRecords {
     private final NodeId node;
     private final LastEvent lastEvent;
     private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
-    private volatile Reader reader = volume -> {};
+    private volatile IOConsumer<VolumeOutline> reader = volume -> {};
 
     public RecoveryRecords(DataDirectory data, ClusterId cluster, NodeId node, LastEvent lastEvent) throws IOException {
         this.cluster = cluster;
@@ -49,18 +49,14 @@ public final class RecoveryRecords {
         }
     }
 
-    /** Is told of each record that arrives, before the order that it came with is carried out. */
-    public interface Reader {
-        void read(VolumeOutline volume) throws IOException;
-    }
-
-    public void readBy(Reader next) {
+    /** The reader is told of each record that arrives, before the order that it came with is carried out. */
+    public void readBy(IOConsumer<VolumeOutline> next) {
         reader = next;
     }
 
     /** What the newest record says, unless it is damaged. */
     public Optional<VolumeOutline> outlineOf(VolumeId volume) throws IOException {
-        return legible(fileOf(volume), VolumeRecoveryRecord.class).map(VolumeRecoveryRecord::volume);
+        return StateFile.legible(fileOf(volume), VolumeRecoveryRecord.class).map(VolumeRecoveryRecord::volume);
     }
 
     private void restoreLastEvent() throws IOException {
@@ -68,7 +64,7 @@ public final class RecoveryRecords {
                 clusterRecord().map(ClusterRecoveryRecord::mark).stream().toList());
         for (Path file : Directories.list(directory)) {
             if (file.toString().endsWith(".json")) {
-                legible(file, VolumeRecoveryRecord.class).ifPresent(record -> marks.add(record.mark()));
+                StateFile.legible(file, VolumeRecoveryRecord.class).ifPresent(record -> marks.add(record.mark()));
             }
         }
         if (!marks.isEmpty()) {
@@ -97,12 +93,12 @@ public final class RecoveryRecords {
         VolumeId volume = record.volume().id();
         synchronized (locks.get(Math.floorMod(volume.hashCode(), LOCKS))) {
             if (record.mark()
-                    .isAfter(legible(fileOf(volume), VolumeRecoveryRecord.class)
+                    .isAfter(StateFile.legible(fileOf(volume), VolumeRecoveryRecord.class)
                             .map(VolumeRecoveryRecord::mark)
                             .orElse(null))) {
                 write(fileOf(volume), record.mark(), record);
             }
-            reader.read(record.volume());
+            reader.accept(record.volume());
         }
     }
 
@@ -119,7 +115,7 @@ public final class RecoveryRecords {
     }
 
     Optional<ClusterRecoveryRecord> clusterRecord() throws IOException {
-        return legible(clusterFile, ClusterRecoveryRecord.class);
+        return StateFile.legible(clusterFile, ClusterRecoveryRecord.class);
     }
 
     /** A damaged record is an error here, since an older one elsewhere would otherwise pass for the newest. */
@@ -135,14 +131,6 @@ public final class RecoveryRecords {
     private void write(Path file, RecordPosition mark, Object record) throws IOException {
         advanceTo(mark);
         StateFile.write(file, record);
-    }
-
-    private static <T> Optional<T> legible(Path file, Class<T> type) throws IOException {
-        try {
-            return StateFile.read(file, type);
-        } catch (UnusableException e) {
-            return Optional.empty();
-        }
     }
 
     private Path fileOf(VolumeId volume) {

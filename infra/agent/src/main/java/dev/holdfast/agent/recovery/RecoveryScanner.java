@@ -66,19 +66,16 @@ public record RecoveryScanner(
                 .forEach((volume, dataset) -> found.computeIfAbsent(volume, unused -> new ArrayList<>())
                         .add(dataset));
         List<Holding> holdings = new ArrayList<>();
-        for (Map.Entry<VolumeId, List<Found>> volume : found.entrySet()) {
+        for (Map.Entry<VolumeId, List<Found>> entry : found.entrySet()) {
+            VolumeId volume = entry.getKey();
             // The epoch is read first: a recovery record is stored before its epoch, so it then accounts for it.
-            Epoch epoch = admission.stored(volume.getKey()).epoch();
+            Epoch epoch = admission.stored(volume).epoch();
             try {
-                holdings.add(new Holding(
-                        volume.getKey(),
-                        epoch,
-                        records.recordOf(volume.getKey()).orElse(null),
-                        volume.getValue()));
+                holdings.add(new Holding(volume, epoch, records.recordOf(volume).orElse(null), entry.getValue()));
             } catch (StateFile.DamagedException e) {
                 // An epoch that no record accounts for leaves this one volume to the user, unless another node knows
                 // more.
-                holdings.add(new Holding(volume.getKey(), epoch.next(), null, volume.getValue()));
+                holdings.add(new Holding(volume, epoch.next(), null, entry.getValue()));
             }
         }
         return holdings;

@@ -52,20 +52,14 @@ public record Release(Path directory, Manifest manifest) {
                 throw new UnusableException(
                         MANIFEST + " needs \"format\": " + FORMAT + ", which is the only one that this agent reads.");
             }
+            Version version = new Version(text(tree, "/version"));
             return new Release(
-                    directory,
-                    new Manifest(
-                            FORMAT,
-                            new Version(text(tree, "/version")),
-                            part(tree, "/agent"),
-                            part(tree, "/storageDaemon")));
+                    directory, new Manifest(FORMAT, version, part(tree, "/agent"), part(tree, "/storageDaemon")));
         } catch (JsonProcessingException e) {
-            throw new UnusableException(
-                    MANIFEST + " is not valid JSON"
-                            + (e.getLocation() == null
-                                    ? ""
-                                    : ", at line " + e.getLocation().getLineNr()) + ".",
-                    e);
+            String where = e.getLocation() == null
+                    ? ""
+                    : ", at line " + e.getLocation().getLineNr();
+            throw new UnusableException(MANIFEST + " is not valid JSON" + where + ".", e);
         } catch (IOException | RefusedException e) {
             throw new UnusableException(MANIFEST + " cannot be read: " + Log.describe(e), e);
         }
@@ -79,19 +73,14 @@ public record Release(Path directory, Manifest manifest) {
                     directory + " exists, and is not an empty directory. A release is never changed: name a new one.");
         }
         Directories.create(directory);
-        Release release = new Release(
-                directory,
-                new Manifest(
-                        FORMAT,
-                        version,
-                        copy(agent, directory, "holdfast-agent.jar"),
-                        copy(storageDaemon, directory, "qemu-storage-daemon")));
+        Part jar = copy(agent, directory, "holdfast-agent.jar");
+        Manifest manifest = new Manifest(FORMAT, version, jar, copy(storageDaemon, directory, "qemu-storage-daemon"));
         Files.writeString(
                 directory.resolve(MANIFEST),
-                Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(release.manifest()) + "\n");
+                Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(manifest) + "\n");
         DurableFile.sync(directory.resolve(MANIFEST));
         DurableFile.sync(directory);
-        return release;
+        return new Release(directory, manifest);
     }
 
     public Version version() {

@@ -110,13 +110,10 @@ public final class ReleaseOrders {
         }
         String directory = locate(version, record);
         // What a trial would fall back to needs no trial of its own.
-        new ReleaseRecord(
-                        record.current(),
-                        Objects.equals(directory, record.current())
-                                ? null
-                                : new ReleaseRecord.Trial(directory, id, ReleaseRecord.Phase.REQUESTED),
-                        null)
-                .write(data);
+        ReleaseRecord.Trial trial = Objects.equals(directory, record.current())
+                ? null
+                : new ReleaseRecord.Trial(directory, id, ReleaseRecord.Phase.REQUESTED);
+        new ReleaseRecord(record.current(), trial, null).write(data);
         Log.info("Switching to the release " + version + ". The storage processes go on.");
         System.exit(SupervisorProtocol.SWITCH);
         throw new IOException("The agent did not end.");

@@ -2,7 +2,6 @@ package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.agent.qemu.Qcow2;
-import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.support.Log;
@@ -77,11 +76,9 @@ public final class BaselineChecker {
         Set<String> open = server.opened();
         lengths.keySet().retainAll(open);
         shortened.keySet().retainAll(open);
-        for (DiskDirectory disk : disks.present()) {
-            for (ReplicaDirectory directory : disk.entries()) {
-                if (open.contains(directory.name())) {
-                    measure(directory);
-                }
+        for (ReplicaDirectory directory : disks.replicas()) {
+            if (open.contains(directory.name())) {
+                measure(directory);
             }
         }
     }
@@ -143,7 +140,7 @@ public final class BaselineChecker {
         }
     }
 
-    private static @Nullable ReplicaStamp ownStamp(ReplicaDirectory directory, Delivery delivery, ReplicaId replica)
+    static @Nullable ReplicaStamp ownStamp(ReplicaDirectory directory, Delivery delivery, ReplicaId replica)
             throws IOException {
         return directory
                 .legibleStamp()

@@ -11,7 +11,6 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
@@ -49,7 +48,7 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
             if (error != null) {
                 throw error.contains("Input/output error")
                         ? Replicas.ioError(chain.replica(), "The merge failed: " + error)
-                        : new OrderFailedException(FailureCode.ERROR, "The merge failed: " + error);
+                        : new OrderFailedException("The merge failed: " + error);
             } else if (chain.indexOf(order.snapshotId()) < 0) {
                 return new Step.Answer(chain.describe(null));
             }
@@ -131,7 +130,7 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
             exports.qmp().call(pull ? "block-stream" : "block-commit", job);
         } catch (QmpException | Nbd.FlushFailedException e) {
             drop(exports, chain.replica(), true);
-            throw new OrderFailedException(FailureCode.ERROR, "The merge did not start: " + Log.describe(e));
+            throw new OrderFailedException("The merge did not start: " + Log.describe(e));
         }
     }
 
@@ -145,10 +144,8 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
             long neededBytes =
                     Qcow2.mergedSize(pair).bytes() - used.get(pull ? 1 : 0).bytes();
             if (neededBytes > freeBytes) {
-                throw new OrderFailedException(
-                        FailureCode.ERROR,
-                        "There is no room for the merge: it needs " + new Size(neededBytes) + ", and the disk has "
-                                + new Size(freeBytes) + " free.");
+                throw new OrderFailedException("There is no room for the merge: it needs " + new Size(neededBytes)
+                        + ", and the disk has " + new Size(freeBytes) + " free.");
             }
         }
     }

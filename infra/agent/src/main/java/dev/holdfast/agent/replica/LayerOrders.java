@@ -157,15 +157,11 @@ record LayerOrders(
                         // The snapshot may be smaller than the volume. Through this layer, the rest reads as zeroes.
                         Path source = draft.resolve("source.qcow2");
                         Qcow2.create(source, size);
+                        ImageCopy copy = new ImageCopy(
+                                stillWanted, done -> copies.measureShare(order.operationId(), done, size));
+                        String from = imageOf(chain, wanted, source, false);
                         ReplicaCopier.require(
-                                new ImageCopy(stillWanted, done -> copies.measureShare(order.operationId(), done, size))
-                                        .into(
-                                                top,
-                                                List.of(
-                                                        "-O",
-                                                        "qcow2",
-                                                        imageOf(chain, wanted, source, false),
-                                                        imageOf(chain, newest, top, true))));
+                                copy.into(top, List.of("-O", "qcow2", from, imageOf(chain, newest, top, true))));
                     }
                 },
                 () -> {

@@ -2,7 +2,6 @@ package dev.holdfast.agent.replica;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.agent.qemu.BlockJob;
-import dev.holdfast.agent.qemu.HungDiskExport;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.qemu.QmpException;
@@ -234,12 +233,12 @@ public final class NbdExports implements Closeable {
         return known != null && known.contains(replica);
     }
 
-    /** Lists a {@link HungDiskExport} for each of these replicas, and for no other. */
+    /** Lists an export of the {@link Endpoint#hungDiskName} for each of these replicas, and for no other. */
     void announceHung(Set<ReplicaId> replicas) throws IOException {
         if (replicas.equals(hung)) {
             return;
         }
-        Set<String> names = replicas.stream().map(HungDiskExport::about).collect(Collectors.toSet());
+        Set<String> names = replicas.stream().map(Endpoint::hungDiskName).collect(Collectors.toSet());
         qmp.attempt("blockdev-add", Map.of("driver", "null-co", "node-name", NOTHING, "size", 0));
         for (String name : names) {
             qmp.attempt("block-export-add", Map.of("type", "nbd", "id", name, "name", name, "node-name", NOTHING));

@@ -18,7 +18,6 @@ import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
@@ -65,7 +64,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
 
     static void require(Optional<String> trouble) throws OrderFailedException {
         if (trouble.isPresent()) {
-            throw new OrderFailedException(FailureCode.ERROR, trouble.get());
+            throw new OrderFailedException(trouble.get());
         }
     }
 
@@ -121,7 +120,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
             sparse.setLength(Nbd.size(Nbd.Peer.of(source), export, Deadline.in(Duration.ofSeconds(10)))
                     .bytes());
         } catch (IOException e) {
-            throw new OrderFailedException(FailureCode.ERROR, "Cannot copy " + export + ": " + Log.describe(e));
+            throw new OrderFailedException("Cannot copy " + export + ": " + Log.describe(e));
         }
     }
 

@@ -28,8 +28,6 @@ import java.util.Optional;
 public final class ReplicaOrders implements Step.Handler {
 
     private final Admission admission;
-    private final Disks disks;
-    private final ReplicaServer server;
     private final Replicas replicas;
     private final LayerOrders layers;
     private final ReplicaCopier copier;
@@ -47,8 +45,6 @@ public final class ReplicaOrders implements Step.Handler {
             CopyTracker copies) {
         this.baselines = baselines;
         this.admission = admission;
-        this.disks = disks;
-        this.server = server;
         this.replicas = new Replicas(disks, server, handover, address);
         this.merger = new LayerMerger(replicas, copies);
         this.transfers = new TransferExports(admission, replicas, merger);
@@ -128,7 +124,7 @@ public final class ReplicaOrders implements Step.Handler {
 
     /** An order for a hung replica waits outside its queue, since the queues are shared with the other disks. */
     private void requireAnswering(ReplicaId replica) throws IOException {
-        if (server.all().stream().anyMatch(exports -> exports.isHung(replica))) {
+        if (replicas.server().all().stream().anyMatch(exports -> exports.isHung(replica))) {
             throw new IOException("The disk of " + replica + " hangs.");
         }
     }
@@ -164,7 +160,7 @@ public final class ReplicaOrders implements Step.Handler {
             throws IOException, OrderFailedException {
         NbdExports exports = replicas.runningServer();
         ReplicaId replica = order.replicaId();
-        Optional<NbdExports> old = server.retiringWith(replica);
+        Optional<NbdExports> old = replicas.server().retiringWith(replica);
         if (old.isEmpty()) {
             return exports;
         }
@@ -217,7 +213,7 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     private void withdraw(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        Optional<NbdExports> running = server.holding(replica);
+        Optional<NbdExports> running = replicas.server().holding(replica);
         Observed seen = Replicas.observe(replica, replicas.anyStampOf(replica), running);
         if (admission.admit(delivery, seen) instanceof FenceVerdict.Proceed) {
             replicas.close(running.orElseThrow(), replica);
@@ -225,7 +221,8 @@ public final class ReplicaOrders implements Step.Handler {
     }
 
     private void verify(Delivery delivery, ReplicaId replica) throws IOException, OrderFailedException {
-        Observed seen = Replicas.observe(replica, replicas.stampOf(replica), server.holding(replica));
+        Observed seen = Replicas.observe(
+                replica, replicas.stampOf(replica), replicas.server().holding(replica));
         admission.admit(delivery, seen);
         LayerChain chain = replicas.sound(requireNonNull(seen.stamp()));
         // The metadata of an open image is partly in the server's memory, and would look damaged.
@@ -234,10 +231,7 @@ public final class ReplicaOrders implements Step.Handler {
         }
         LayerChain closed = merger.stop(chain);
         for (Path layer : closed.files(closed.top())) {
-            Optional<String> flaw = Qcow2.flaw(layer);
-            if (flaw.isPresent()) {
-                throw Replicas.ioError(replica, flaw.get());
-            }
+            Replicas.requireNoFlaw(replica, Qcow2.flaw(layer));
         }
     }
 
@@ -249,12 +243,8 @@ public final class ReplicaOrders implements Step.Handler {
         }
         merger.drop(replica);
         transfers.stopAll(replica);
-        for (ReplicaDirectory place : disks.holding(replica)) {
-            boolean proven = place.legibleStamp()
-                    .filter(stamp ->
-                            stamp.isOf(delivery.clusterId(), delivery.order().volumeId(), replica))
-                    .isPresent();
-            if (proven) {
+        for (ReplicaDirectory place : replicas.disks().holding(replica)) {
+            if (BaselineChecker.ownStamp(place, delivery, replica) != null) {
                 place.delete();
             } else {
                 place.deleteIfEmpty();

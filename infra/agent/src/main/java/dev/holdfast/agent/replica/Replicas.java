@@ -18,15 +18,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the node's replicas, and makes sure of their files before an order uses them. */
 record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddress address) {
     void close(NbdExports exports, ReplicaId replica) throws IOException, OrderFailedException {
-        Optional<String> trouble = handover.close(exports, replica);
-        if (trouble.isPresent()) {
-            throw ioError(replica, trouble.get());
-        }
+        requireNoFlaw(replica, handover.close(exports, replica));
     }
 
     /** The server that has the replica open for an engine, if one has. */
@@ -44,7 +42,7 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
                 .orElseThrow(() -> new OrderFailedException(FailureCode.MISSING, order.diskId() + " is missing."));
         Optional<String> fault = disk.fault();
         if (fault.isPresent()) {
-            throw new OrderFailedException(FailureCode.ERROR, disk.id() + " takes no writes. " + fault.get());
+            throw new OrderFailedException(disk.id() + " takes no writes. " + fault.get());
         }
         return disk.placeOf(order.replicaId());
     }
@@ -106,9 +104,7 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
         Optional<String> flaw = read(
                 stamp.replicaId(),
                 () -> Qcow2.headerFlaw(directory.topLayer(stamp), stamp.sizeBytes(), stamp.largestSize()));
-        if (flaw.isPresent()) {
-            throw ioError(stamp.replicaId(), flaw.get());
-        }
+        requireNoFlaw(stamp.replicaId(), flaw);
         LayerChain chain = new LayerChain(directory, stamp);
         if (server.isAtRest(stamp.replicaId())) {
             requireWhole(chain, chain.top());
@@ -126,23 +122,22 @@ record Replicas(Disks disks, ReplicaServer server, Handover handover, ListenAddr
     /** For the layers up to {@code last}, to which nothing may be writing. */
     static void requireWhole(LayerChain chain, int last) throws OrderFailedException {
         for (Path layer : chain.files(last)) {
-            Optional<String> flaw = read(chain.replica(), () -> Qcow2.evidentFlaw(layer));
-            if (flaw.isPresent()) {
-                throw ioError(chain.replica(), flaw.get());
-            }
+            requireNoFlaw(chain.replica(), read(chain.replica(), () -> Qcow2.evidentFlaw(layer)));
         }
     }
 
-    private interface Read<T> {
-        T get() throws IOException;
-    }
-
     /** Trying again would hold a client's I/O for as long as the sector stays unreadable. */
-    private static <T> T read(ReplicaId replica, Read<T> read) throws OrderFailedException {
+    private static <T> T read(ReplicaId replica, IOSupplier<T> read) throws OrderFailedException {
         try {
             return read.get();
         } catch (IOException e) {
             throw ioError(replica, Log.describe(e));
+        }
+    }
+
+    static void requireNoFlaw(ReplicaId replica, Optional<String> flaw) throws OrderFailedException {
+        if (flaw.isPresent()) {
+            throw ioError(replica, flaw.get());
         }
     }
 

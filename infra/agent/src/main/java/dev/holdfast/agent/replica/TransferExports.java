@@ -42,21 +42,11 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
             if (order instanceof Order.ServeLayers) {
                 Replicas.requireWhole(chain, chain.top() - 1);
                 for (int index = 0; index < chain.top(); index++) {
-                    add(
-                            exports,
-                            node + "-" + index,
-                            Map.of(
-                                    "driver",
-                                    "file",
-                                    "filename",
-                                    chain.file(index).toString(),
-                                    "locking",
-                                    "off"),
-                            false);
+                    String layer = node + "-" + index;
+                    String file = chain.file(index).toString();
+                    add(exports, layer, Map.of("driver", "file", "filename", file, "locking", "off"), false);
                     exports.serve(
-                            node + "-" + index,
-                            exportOf(endpoint, chain.stamp().snapshots().get(index)),
-                            false);
+                            layer, exportOf(endpoint, chain.stamp().snapshots().get(index)), false);
                 }
                 return chain.describe(endpoint);
             } else if (order instanceof Order.OpenUpload) {
@@ -77,7 +67,7 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
             exports.serve(node, name, false);
             return new Outcome.Exported(endpoint);
         } catch (QmpException | Nbd.FlushFailedException e) {
-            throw new OrderFailedException(FailureCode.ERROR, order.replicaId() + ": " + Log.describe(e));
+            throw new OrderFailedException(order.replicaId() + ": " + Log.describe(e));
         }
     }
 

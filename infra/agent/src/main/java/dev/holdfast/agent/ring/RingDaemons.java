@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * Brings corosync and Pacemaker to a state, for one order. Each method looks, takes the next step and looks again, so it
@@ -27,11 +28,6 @@ final class RingDaemons {
 
     private static final Duration BETWEEN_RELOADS = Duration.ofSeconds(2);
     private static final int MAX_STARTS = 3;
-
-    private interface Look {
-        /** What is still awaited. */
-        Optional<String> take() throws IOException;
-    }
 
     private final ServiceManager services;
     private final Pacemaker pacemaker;
@@ -131,9 +127,10 @@ final class RingDaemons {
         }
     }
 
-    private void await(Look look) throws IOException {
+    /** {@code look} says what is still awaited. */
+    private void await(IOSupplier<Optional<String>> look) throws IOException {
         Deadline deadline = Deadline.in(PATIENCE);
-        for (Optional<String> awaited = look.take(); awaited.isPresent(); awaited = look.take()) {
+        for (Optional<String> awaited = look.get(); awaited.isPresent(); awaited = look.get()) {
             Threads.pause(PAUSE);
             if (deadline.passed() || !wanted.getAsBoolean()) {
                 throw new IOException("Still waiting for " + awaited.get() + ".");

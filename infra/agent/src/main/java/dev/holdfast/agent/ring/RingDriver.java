@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * Keeps this machine's corosync and Pacemaker as the control plane orders.
@@ -33,10 +34,6 @@ import java.util.stream.Stream;
 public final class RingDriver {
     /** The ring that the node has acted on. It outlives the seat, so that a late order cannot bring the node back. */
     record RingRecord(String name, long configVersion, boolean left) {}
-
-    private interface Reading<T> {
-        Optional<T> take() throws IOException;
-    }
 
     private final NodeId self;
     private final List<String> addresses;
@@ -263,9 +260,9 @@ public final class RingDriver {
         }
     }
 
-    private static <T> Optional<T> read(Reading<T> reading, List<String> problems) {
+    private static <T> Optional<T> read(IOSupplier<Optional<T>> reading, List<String> problems) {
         try {
-            return reading.take();
+            return reading.get();
         } catch (IOException | UnusableException e) {
             problems.add(Log.describe(e));
             return Optional.empty();

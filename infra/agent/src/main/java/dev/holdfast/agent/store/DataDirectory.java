@@ -19,17 +19,9 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** A node's data directory, which one process holds at a time. */
-public final class DataDirectory implements Closeable {
+public record DataDirectory(Path root, FileChannel lock) implements Closeable {
     static final String IDENTITY = "node.json";
     private static final String LOCK = "agent.lock";
-
-    private final Path root;
-    private final FileChannel lock;
-
-    private DataDirectory(Path root, FileChannel lock) {
-        this.root = root;
-        this.lock = lock;
-    }
 
     public static DataDirectory lock(Path path) throws IOException {
         FileChannel lock = lockFile(path, LOCK);
@@ -74,10 +66,6 @@ public final class DataDirectory implements Closeable {
 
     public static boolean hasIdentity(Path directory) {
         return Files.exists(directory.resolve(IDENTITY));
-    }
-
-    public Path root() {
-        return root;
     }
 
     /** Why it takes no writes, if it does not. */

@@ -3,7 +3,6 @@ package dev.holdfast.agent.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
-import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
@@ -12,14 +11,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.io.function.IOBiConsumer;
 
 /** A replica's stamp and layers. It appears and disappears by a rename, so it is never there in part. */
 public record ReplicaDirectory(Path disk, Path path) {
     private static final String STAMP = "replica.json";
-
-    public interface LayerMaker {
-        void make(Path layer, Size size) throws IOException;
-    }
 
     public String name() {
         return path.getFileName().toString();
@@ -35,11 +31,7 @@ public record ReplicaDirectory(Path disk, Path path) {
 
     /** For work that goes on without a stamp, and so also with a damaged one. */
     public Optional<ReplicaStamp> legibleStamp() throws IOException {
-        try {
-            return stamp();
-        } catch (UnusableException e) {
-            return Optional.empty();
-        }
+        return Files.isDirectory(path) ? StateFile.legible(stampFile(), ReplicaStamp.class) : Optional.empty();
     }
 
     public void restamp(ReplicaStamp stamp) throws IOException {
@@ -55,12 +47,12 @@ public record ReplicaDirectory(Path disk, Path path) {
         return stamp.layers().stream().map(path::resolve).allMatch(Files::isRegularFile);
     }
 
-    public void create(ReplicaStamp stamp, LayerMaker layers) throws IOException {
+    public void create(ReplicaStamp stamp, IOBiConsumer<Path, Size> makeLayer) throws IOException {
         Path draft = scratch();
         Files.createDirectory(draft);
         try {
             for (String layer : stamp.layers()) {
-                layers.make(draft.resolve(layer), stamp.sizeBytes());
+                makeLayer.accept(draft.resolve(layer), stamp.sizeBytes());
                 DurableFile.sync(draft.resolve(layer));
             }
             createFrom(draft, stamp);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.IORunnable;
 
 /**
  * Space set aside on a file system, so that a node which has filled it can still record the orders that make room.
@@ -25,10 +26,6 @@ public record SpaceReserve(Path directory) {
 
     private static final int SPARES = 64;
     private static final int SPARE_BYTES = 16 << 10;
-
-    interface Action {
-        void run() throws IOException;
-    }
 
     /** That of a data directory or a disk. */
     public static SpaceReserve of(Path root) {
@@ -55,7 +52,7 @@ public record SpaceReserve(Path directory) {
     }
 
     /** For what cannot use a spare's blocks: a directory, a new entry in one, or any write on a copy-on-write file system. */
-    static void makingRoom(Path path, Action action) throws IOException {
+    static void makingRoom(Path path, IORunnable action) throws IOException {
         try {
             action.run();
         } catch (IOException e) {

@@ -63,6 +63,15 @@ public final class StateFile {
         }
     }
 
+    /** Takes a file that cannot be made sense of for an absent one. */
+    public static <T> Optional<T> legible(Path file, Class<T> type) throws IOException {
+        try {
+            return read(file, type);
+        } catch (UnusableException e) {
+            return Optional.empty();
+        }
+    }
+
     public static void write(Path file, Object value) throws IOException {
         ObjectNode tree = Json.MAPPER.createObjectNode().put("format", FORMAT);
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));

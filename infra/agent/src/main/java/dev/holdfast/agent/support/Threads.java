@@ -14,6 +14,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.apache.commons.io.function.IORunnable;
 
 /** The agent's threads. None keeps the process alive, and idle ones end, which keeps an idle agent small. */
 public final class Threads {
@@ -45,12 +46,8 @@ public final class Threads {
                 .execute(task);
     }
 
-    public interface Chore {
-        void run() throws IOException;
-    }
-
     /** Runs {@code task} for the rest of the process's life, whatever it throws. */
-    public static void repeat(String name, Duration pause, Chore task) {
+    public static void repeat(String name, Duration pause, IORunnable task) {
         Log.Once trouble = new Log.Once();
         Runnable loop = () -> {
             while (true) {

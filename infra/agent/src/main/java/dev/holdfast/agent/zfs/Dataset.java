@@ -52,12 +52,8 @@ record Dataset(String name, Map<String, String> properties) {
     }
 
     Optional<Stamp> stamp() {
-        try {
-            return Optional.of(
-                    new Stamp(new ClusterId(text(CLUSTER)), new VolumeId(text(VOLUME)), new ReplicaId(text(REPLICA))));
-        } catch (RefusedException e) {
-            return Optional.empty();
-        }
+        return RefusedException.orEmpty(() ->
+                new Stamp(new ClusterId(text(CLUSTER)), new VolumeId(text(VOLUME)), new ReplicaId(text(REPLICA))));
     }
 
     boolean bears(Stamp stamp) {

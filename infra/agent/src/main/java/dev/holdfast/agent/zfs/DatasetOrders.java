@@ -209,10 +209,7 @@ final class DatasetOrders implements Step.Handler {
                     .answerTo(stop.attachmentId())
                     .orElse(null);
             Outcome.Stopped answer = new Outcome.Stopped(unmount(record, stop.attachmentId()), List.of());
-            if (stopped == null) {
-                admission.storeAnswer(stop, answer);
-            }
-            return Objects.requireNonNullElse(stopped, answer);
+            return stopped == null ? admission.storeAnswer(stop, answer) : stopped;
         } else if (order instanceof Order.WithdrawExport
                 && use != null
                 && use.epoch().isBefore(order.epoch())) {
@@ -262,7 +259,7 @@ final class DatasetOrders implements Step.Handler {
         if (failure.passes()) {
             throw failure;
         }
-        return new OrderFailedException(FailureCode.ERROR, Log.describe(failure));
+        return new OrderFailedException(Log.describe(failure));
     }
 
     private static OrderFailedException unsupported(Order order) {

@@ -78,12 +78,8 @@ final class Pools {
             List<Dataset> datasets = pool.look();
             if (!datasets.isEmpty()) {
                 Size free = new Size(datasets.get(0).number("available"));
-                contents.usage()
-                        .add(new Inventory.DiskUsage(
-                                pool.id(),
-                                pool.name(),
-                                free.plus(new Size(datasets.get(0).number("used"))),
-                                free));
+                Size total = free.plus(new Size(datasets.get(0).number("used")));
+                contents.usage().add(new Inventory.DiskUsage(pool.id(), pool.name(), total, free));
                 datasets.stream().skip(1).forEach(dataset -> sort(pool, dataset, contents));
                 return true;
             }
@@ -103,11 +99,9 @@ final class Pools {
         } else if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()) + Pool.DRAFT)) {
             contents.drafts().add(new Inventory.HeldReplica(stamp.volume(), stamp.replica(), dataset.name()));
         } else {
+            String detail = "The dataset " + dataset.owner() + ", and is left as it is.";
             contents.strangers()
-                    .add(new Inventory.Stranger(
-                            Inventory.Stranger.Kind.UNKNOWN_FILE,
-                            dataset.name(),
-                            "The dataset " + dataset.owner() + ", and is left as it is."));
+                    .add(new Inventory.Stranger(Inventory.Stranger.Kind.UNKNOWN_FILE, dataset.name(), detail));
         }
     }
 }

@@ -7,7 +7,6 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -38,11 +37,7 @@ record VolumeDataset(Pool pool, Dataset.Stamp stamp) {
     }
 
     void create(Size size) throws IOException {
-        Zfs.create(
-                name(),
-                Stream.of(stamp.assignments(), UNMOUNTED, List.of("refquota=" + size.bytes()))
-                        .flatMap(List::stream)
-                        .toList());
+        Zfs.create(name(), assignments("refquota=" + size.bytes()));
     }
 
     /** One that was there before may have been made by an agent that died, or by hand. */
@@ -60,13 +55,10 @@ record VolumeDataset(Pool pool, Dataset.Stamp stamp) {
     void draft(String snapshot, Size size, LongPredicate going) throws IOException, OrderFailedException {
         own(draft());
         discardDraft();
-        Zfs.create(
-                draft(),
-                Stream.concat(stamp.assignments().stream(), UNMOUNTED.stream()).toList());
+        Zfs.create(draft(), assignments());
         Zfs.copy(snapshot, drafted(), going);
         Zfs.run("destroy", drafted() + snapshot.substring(snapshot.indexOf('@')));
-        for (String assignment :
-                Stream.concat(stamp.assignments().stream(), UNMOUNTED.stream()).toList()) {
+        for (String assignment : assignments()) {
             Zfs.run("set", assignment, drafted());
         }
         limit(Zfs.find(drafted()).orElseThrow(() -> new IOException(drafted() + " is gone.")), size);
@@ -156,22 +148,20 @@ record VolumeDataset(Pool pool, Dataset.Stamp stamp) {
                 .map(Dataset::name)
                 .toList();
         if (!later.isEmpty()) {
-            throw new OrderFailedException(
-                    FailureCode.ERROR, "Going back would destroy " + String.join(", ", later) + ". " + remedy);
+            throw new OrderFailedException("Going back would destroy " + String.join(", ", later) + ". " + remedy);
         }
     }
 
     /** Holdfast's own snapshots, each with the data that it refers to. */
     List<Outcome.Layer> layers() throws IOException {
-        List<Outcome.Layer> layers = new ArrayList<>();
-        for (Dataset snapshot : snapshots()) {
-            try {
-                layers.add(new Outcome.Layer(new SnapshotId(snapshot.leaf()), new Size(snapshot.number("referenced"))));
-            } catch (RefusedException e) {
-                // Somebody else took it.
-            }
-        }
-        return layers;
+        // One whose name is no ID was taken by somebody else.
+        return snapshots().stream()
+                .flatMap(snapshot -> RefusedException.orEmpty(() -> layerOf(snapshot)).stream())
+                .toList();
+    }
+
+    private static Outcome.Layer layerOf(Dataset snapshot) {
+        return new Outcome.Layer(new SnapshotId(snapshot.leaf()), new Size(snapshot.number("referenced")));
     }
 
     /** A quota is checked late, so a full dataset can hold a little more than it. ZFS takes none below what is there. */
@@ -189,6 +179,12 @@ record VolumeDataset(Pool pool, Dataset.Stamp stamp) {
                     "The dataset " + name + " " + found.get().owner() + ", so it was left as it is.");
         }
         return found;
+    }
+
+    private List<String> assignments(String... more) {
+        return Stream.of(stamp.assignments(), UNMOUNTED, List.of(more))
+                .flatMap(List::stream)
+                .toList();
     }
 
     private String draft() {

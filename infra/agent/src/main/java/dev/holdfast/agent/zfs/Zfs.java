@@ -40,19 +40,9 @@ final class Zfs {
     /** OpenZFS lists bookmarks unasked, and zfs-fuse has none. They hold no data, and go with their dataset. */
     static List<Dataset> familyWithBookmarks(String name) throws IOException {
         try {
+            String columns = "name,property,source,value";
             return Dataset.parse(execute(
-                    LOOK,
-                    List.of(
-                            "zfs",
-                            "get",
-                            "-H",
-                            "-p",
-                            "-d",
-                            "1",
-                            "-o",
-                            "name,property,source,value",
-                            Dataset.PROPERTIES,
-                            name)));
+                    LOOK, List.of("zfs", "get", "-H", "-p", "-d", "1", "-o", columns, Dataset.PROPERTIES, name)));
         } catch (ZfsException e) {
             if (e.isAbsence()) {
                 return List.of();

@@ -7,15 +7,9 @@ import java.util.Iterator;
 
 /** Follows the hash chain from the first event, and says what happened to the first one that does not fit. */
 public final class HashChain {
-    /** What was done to the event that belongs at a position. */
-    public enum Damage {
-        ALTERED,
-        REMOVED,
-        REORDERED
-    }
 
     /** The first place where the log is not as it was written. */
-    public record Break(long position, Damage damage, String detail) {}
+    public record Break(long position, String detail) {}
 
     private byte[] hash = {};
     private long position;
@@ -41,7 +35,6 @@ public final class HashChain {
         if (belongsNext(misfit)) {
             return new Break(
                     expected,
-                    Damage.ALTERED,
                     describe(expected, misfit) + " was altered: its position now reads " + misfit.position() + ".");
         }
         while (rest.hasNext()) {
@@ -49,7 +42,6 @@ public final class HashChain {
             if (belongsNext(later)) {
                 return new Break(
                         expected,
-                        Damage.REORDERED,
                         describe(expected, later) + " was reordered: " + Refusal.quote(misfit.id())
                                 + " stands in its place.");
             }
@@ -57,19 +49,16 @@ public final class HashChain {
         if (misfit.position() > expected) {
             return new Break(
                     expected,
-                    Damage.REMOVED,
                     "The event at position " + expected + " was removed: the next one is at position "
                             + misfit.position() + ".");
         } else if (misfit.position() < expected) {
             return new Break(
                     expected,
-                    Damage.REORDERED,
                     describe(misfit.position(), misfit) + " is repeated or out of order: it follows position "
                             + position + ".");
         }
         return new Break(
                 expected,
-                Damage.ALTERED,
                 describe(expected, misfit)
                         + " was altered: its hash does not follow from its content and the event before it.");
     }

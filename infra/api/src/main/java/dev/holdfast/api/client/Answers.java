@@ -2,11 +2,11 @@ package dev.holdfast.api.client;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.TypeNames;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +32,7 @@ public final class Answers {
     }
 
     private static Object read(byte[] json, JavaType type) {
-        try {
-            return Json.MAPPER
-                    .readerFor(type)
-                    .with(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
-                    .readValue(json);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ObjectReader reader = Json.MAPPER.readerFor(type).with(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL);
+        return Uncheck.get(() -> reader.readValue(json));
     }
 }

@@ -26,12 +26,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of membership, upgrades and the uninstall. It answers and fails as {@link HoldfastClient} does. */
-public final class ClusterClient {
-    private final HoldfastClient client;
-
-    ClusterClient(HoldfastClient client) {
-        this.client = client;
-    }
+public record ClusterClient(HoldfastClient client) {
 
     public ClusterInfo status() {
         return client.get("/v1/cluster", ClusterInfo.class);

@@ -117,8 +117,4 @@ record Failover(Servers servers, Consumer<ServerState> ping) {
                         || cause instanceof ConnectException
                         || cause instanceof UnknownHostException);
     }
-
-    ServerState inUse() {
-        return servers.inUse();
-    }
 }

@@ -41,6 +41,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,11 +151,8 @@ public final class HoldfastClient {
         Map<String, @Nullable String> query = new TreeMap<>();
         query.put("from", request.from() == null ? null : TypeNames.spell(request.from()));
         query.put("topic", request.topic());
-        query.put(
-                "without",
-                without.isEmpty()
-                        ? null
-                        : String.join(",", without.stream().map(NodeName::value).toList()));
+        String names = without.stream().map(NodeName::value).collect(Collectors.joining(","));
+        query.put("without", without.isEmpty() ? null : names);
         return http.get(Http.url("/v1/recover", query), Duration.ofMinutes(10), RecoveryPlan.class);
     }
 
@@ -163,8 +161,7 @@ public final class HoldfastClient {
     }
 
     public ExportPart.ExportReceived sendExport(ExportPart part) {
-        return Answers.read(
-                http.call("PUT", "/v1/recover/export", part, Map.of(), Duration.ZERO), ExportPart.ExportReceived.class);
+        return call("PUT", "/v1/recover/export", part, Map.of(), ExportPart.ExportReceived.class);
     }
 
     /** Copies the next slice of the log to a topic. */
@@ -173,7 +170,7 @@ public final class HoldfastClient {
     }
 
     public TokenClient tokens() {
-        return new TokenClient(this, http);
+        return new TokenClient(this);
     }
 
     public OperationInfo expand(VolumeName name, Size size, ChangeOptions options) {
@@ -204,7 +201,11 @@ public final class HoldfastClient {
     }
 
     <T> T post(String path, @Nullable Object body, Class<T> answer) {
-        return Answers.read(http.call("POST", path, body, Map.of(), Duration.ZERO), answer);
+        return call("POST", path, body, Map.of(), answer);
+    }
+
+    <T> T call(String method, String path, @Nullable Object body, Map<String, String> headers, Class<T> answer) {
+        return Answers.read(http.call(method, path, body, headers, Duration.ZERO), answer);
     }
 
     OperationInfo change(String method, String path, @Nullable Object body, ChangeOptions options) {
@@ -251,10 +252,8 @@ public final class HoldfastClient {
         try {
             return Optional.of(read.get());
         } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.VOLUME_NOT_FOUND)) {
-                return Optional.empty();
-            }
-            throw e;
+            e.rethrowUnless(RefusalCode.VOLUME_NOT_FOUND);
+            return Optional.empty();
         }
     }
 }

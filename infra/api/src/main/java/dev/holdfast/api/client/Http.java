@@ -17,9 +17,10 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON call with a bearer token. A refusal is a {@link ProblemException}; no answer is an {@link UncheckedIOException}. */
@@ -69,36 +70,27 @@ final class Http {
 
     /** The one that answered last. */
     String server() {
-        return failover.inUse().base();
+        return failover.servers().inUse().base();
     }
 
     /** For an answer that is read as it comes. The caller closes it. */
     InputStream open(String method, String path, @Nullable Object body) {
-        return failover.call(method.equals("GET"), server -> open(server, method, path, body));
+        return failover.call(method.equals("GET"), server -> {
+            HttpRequest request =
+                    request(server, method, path, body, Duration.ZERO).build();
+            HttpResponse<InputStream> response = send(server, request, HttpResponse.BodyHandlers.ofInputStream());
+            check(server, response, () -> {
+                try (InputStream problem = response.body()) {
+                    return problem.readAllBytes();
+                }
+            });
+            return response.body();
+        });
     }
 
     private void ping(ServerState server) {
-        send(
-                server,
-                request(server, "GET", Failover.PING, null, Duration.ZERO)
-                        .timeout(Failover.PING_PATIENCE)
-                        .build(),
-                HttpResponse.BodyHandlers.discarding());
-    }
-
-    private InputStream open(ServerState server, String method, String path, @Nullable Object body) {
-        HttpResponse<InputStream> response = send(
-                server,
-                request(server, method, path, body, Duration.ZERO).build(),
-                HttpResponse.BodyHandlers.ofInputStream());
-        check(server, response, () -> {
-            try (InputStream problem = response.body()) {
-                return problem.readAllBytes();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
-        return response.body();
+        HttpRequest.Builder ping = request(server, "GET", Failover.PING, null, Duration.ZERO);
+        send(server, ping.timeout(Failover.PING_PATIENCE).build(), HttpResponse.BodyHandlers.discarding());
     }
 
     private HttpRequest.Builder request(
@@ -117,11 +109,11 @@ final class Http {
                                 : HttpRequest.BodyPublishers.ofByteArray(Json.write(body)));
     }
 
-    private void check(ServerState server, HttpResponse<?> response, Supplier<byte[]> body) {
+    private void check(ServerState server, HttpResponse<?> response, IOSupplier<byte[]> body) {
         response.headers().firstValue("Retry-After").map(RetryAfter::parse).ifPresent(server::rest);
         String type = response.headers().firstValue("Content-Type").orElse("");
         if (type.startsWith("application/problem+json")) {
-            throw new ProblemException(Json.read(body.get(), Problem.class));
+            throw new ProblemException(Json.read(Uncheck.get(body), Problem.class));
         }
         // A 409 that is no problem document carries an operation that did not succeed.
         if (response.statusCode() / 100 != 2 && response.statusCode() != 409) {

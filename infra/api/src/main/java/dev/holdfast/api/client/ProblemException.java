@@ -1,6 +1,8 @@
 package dev.holdfast.api.client;
 
 import dev.holdfast.api.http.Problem;
+import dev.holdfast.commands.refusal.RefusalCode;
+import java.util.stream.Stream;
 
 /** The server refused a request. */
 public final class ProblemException extends RuntimeException {
@@ -15,5 +17,12 @@ public final class ProblemException extends RuntimeException {
 
     public Problem problem() {
         return problem;
+    }
+
+    /** For a caller that can deal with only these refusals. */
+    public void rethrowUnless(RefusalCode... expected) {
+        if (Stream.of(expected).noneMatch(problem::is)) {
+            throw this;
+        }
     }
 }

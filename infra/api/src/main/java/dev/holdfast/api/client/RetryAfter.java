@@ -16,13 +16,11 @@ final class RetryAfter {
     /** Zero if it cannot be read. */
     static Duration parse(String header) {
 
+        String text = header.strip();
         try {
-            Duration asked = header.strip().matches("\\d{1,18}")
-                    ? Duration.ofSeconds(Long.parseLong(header.strip()))
-                    : Duration.between(
-                            Instant.now(),
-                            ZonedDateTime.parse(header.strip(), DateTimeFormatter.RFC_1123_DATE_TIME)
-                                    .toInstant());
+            Duration asked = text.matches("\\d{1,18}")
+                    ? Duration.ofSeconds(Long.parseLong(text))
+                    : Duration.between(Instant.now(), ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME));
             return asked.isNegative() ? Duration.ZERO : asked.compareTo(LONGEST) > 0 ? LONGEST : asked;
         } catch (DateTimeParseException e) {
             return Duration.ZERO;

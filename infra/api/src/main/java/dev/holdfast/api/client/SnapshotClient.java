@@ -16,12 +16,7 @@ import java.util.List;
 import java.util.TreeMap;
 
 /** The routes of snapshots, their schedules, and transfers, under the rules of {@link HoldfastClient}. */
-public final class SnapshotClient {
-    private final HoldfastClient api;
-
-    SnapshotClient(HoldfastClient api) {
-        this.api = api;
-    }
+public record SnapshotClient(HoldfastClient api) {
 
     /** Oldest first. */
     public List<SnapshotInfo> list(VolumeName volume) {

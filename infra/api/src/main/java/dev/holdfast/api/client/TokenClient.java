@@ -12,22 +12,14 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of tokens. It answers and fails as {@link HoldfastClient} does. */
-public final class TokenClient {
-    private final HoldfastClient client;
-    private final Http http;
-
-    TokenClient(HoldfastClient client, Http http) {
-        this.client = client;
-        this.http = http;
-    }
+public record TokenClient(HoldfastClient client) {
 
     public WhoAmI whoami() {
         return client.get("/v1/whoami", WhoAmI.class);
     }
 
     public IssuedToken create(TokenRequest request, @Nullable String reason) {
-        return Answers.read(
-                http.call("POST", "/v1/tokens", request, headers(reason), Duration.ZERO), IssuedToken.class);
+        return client.call("POST", "/v1/tokens", request, headers(reason), IssuedToken.class);
     }
 
     public List<TokenInfo> list() {
@@ -35,8 +27,7 @@ public final class TokenClient {
     }
 
     public TokenInfo revoke(TokenName name, @Nullable String reason) {
-        return Answers.read(
-                http.call("DELETE", "/v1/tokens/" + name, null, headers(reason), Duration.ZERO), TokenInfo.class);
+        return client.call("DELETE", "/v1/tokens/" + name, null, headers(reason), TokenInfo.class);
     }
 
     private static Map<String, String> headers(@Nullable String reason) {

@@ -1,5 +1,7 @@
 package dev.holdfast.api.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -43,6 +45,14 @@ public final class Json {
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public static String text(Object value) {
+        return new String(write(value), UTF_8);
+    }
+
+    public static <T> T read(String json, Class<T> type) {
+        return read(json.getBytes(UTF_8), type);
     }
 
     public static <T> T read(byte[] json, Class<T> type) {

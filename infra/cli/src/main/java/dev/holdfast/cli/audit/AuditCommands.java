@@ -13,7 +13,6 @@ import dev.holdfast.api.client.AuditClient;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.PathConverter;
 import dev.holdfast.commands.event.Breach;
@@ -93,7 +92,7 @@ public record AuditCommands(Context context) {
                 context,
                 trail -> TimeTravel.to(trail, volume, node, asOf),
                 server -> server.state(query, PastState.class));
-        source.client().output().show(context.terminal(), state, () -> PastStateText.describe(state));
+        source.client().show(context, state, () -> PastStateText.describe(state));
     }
 
     @Command(
@@ -116,11 +115,8 @@ public record AuditCommands(Context context) {
             ExportDownload.print(connection, context.terminal());
         } else {
             DigestInfo digest = DigestInfo.of(ExportDownload.save(connection, file, force));
-            options.show(
-                    context,
-                    digest,
-                    "Wrote " + digest.position() + " events to " + file + ".",
-                    "Digest: " + digest.digest());
+            String wrote = "Wrote " + digest.position() + " events to " + file + ".";
+            options.show(context, digest, wrote, "Digest: " + digest.digest());
         }
     }
 
@@ -158,28 +154,22 @@ public record AuditCommands(Context context) {
         JobReport report = file != null
                 ? verify(file, kept)
                 : source.client().connect(context).call(client -> client.audit().verify(request, this::progress));
-        source.client()
-                .output()
-                .show(
-                        context.terminal(),
-                        report,
-                        () -> report.breaches().isEmpty()
-                                ? List.of(
-                                        "Verified " + report.position() + " events: the hash chain is whole, "
-                                                + (kept.isEmpty() ? "" : "it matches every digest given, ")
-                                                + (file == null
-                                                        ? "the views equal a fresh replay, "
-                                                        : "the history replays, ")
-                                                + "and no promise was broken.",
-                                        "Digest: " + report.digest())
-                                : report.breaches().stream()
-                                        .map(breach -> breach.check() + ": " + breach.detail())
-                                        .toList());
         if (!report.breaches().isEmpty()) {
-            throw new Failure(
-                    ExitCode.FAILED,
+            source.client()
+                    .show(
+                            context,
+                            report,
+                            () -> report.breaches().stream()
+                                    .map(breach -> breach.check() + ": " + breach.detail())
+                                    .toList());
+            throw Failure.failed(
                     "The verification failed. " + report.breaches().get(0).detail());
         }
+        String verdict = "Verified " + report.position() + " events: the hash chain is whole, "
+                + (kept.isEmpty() ? "" : "it matches every digest given, ")
+                + (file == null ? "the views equal a fresh replay, " : "the history replays, ")
+                + "and no promise was broken.";
+        source.client().show(context, report, verdict, "Digest: " + report.digest());
     }
 
     @Command(
@@ -197,11 +187,8 @@ public record AuditCommands(Context context) {
             @Mixin ClientOptions options) {
         JobReport report = options.connect(context)
                 .call(client -> client.audit().replay(new ReplayRequest(views), this::progress));
-        options.show(
-                context,
-                report,
-                "Rebuilt " + (views == null ? "all views" : String.join(", ", views)) + " from " + report.position()
-                        + " events.");
+        String rebuilt = views == null ? "all views" : String.join(", ", views);
+        options.show(context, report, "Rebuilt " + rebuilt + " from " + report.position() + " events.");
     }
 
     private static JobReport verify(Path file, List<Digest> kept) throws IOException {
@@ -222,19 +209,12 @@ public record AuditCommands(Context context) {
         String phase = Answers.word(report.phase());
         long last = Math.max(1, report.last());
         if (report.phase() == JobReport.Phase.REPLAYING) {
-            context.terminal()
-                    .progress(
-                            phase + ": " + report.position() + " of " + report.last() + " events ("
-                                    + report.position() * 100 / last + "%)",
-                            OptionalDouble.of((double) report.position() / last));
+            String count =
+                    report.position() + " of " + report.last() + " events (" + report.position() * 100 / last + "%)";
+            context.terminal().progress(phase + ": " + count, OptionalDouble.of((double) report.position() / last));
         } else {
-            context.terminal()
-                    .progress(
-                            phase
-                                    + (report.phase() == JobReport.Phase.WAITING
-                                            ? " for another replay or verify to end"
-                                            : ""),
-                            OptionalDouble.empty());
+            String cause = report.phase() == JobReport.Phase.WAITING ? " for another replay or verify to end" : "";
+            context.terminal().progress(phase + cause, OptionalDouble.empty());
         }
     }
 }

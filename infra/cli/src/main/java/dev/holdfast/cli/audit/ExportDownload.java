@@ -7,7 +7,6 @@ import dev.holdfast.api.audit.BadExportException;
 import dev.holdfast.api.audit.ExportReader;
 import dev.holdfast.api.http.LogEntry;
 import dev.holdfast.cli.client.Connection;
-import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.cli.program.Terminal;
@@ -21,6 +20,9 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.input.TeeInputStream;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches an export from the server, and checks its chain on the way. A file with its name is always whole. */
@@ -55,7 +57,7 @@ final class ExportDownload {
             @Nullable LogEntry last, @Nullable BadExportException damage) {
         LogEntry requireIntact(String otherwise) {
             if (damage != null) {
-                throw new Failure(ExitCode.FAILED, otherwise + damage.getMessage());
+                throw Failure.failed(otherwise + damage.getMessage());
             }
             return requireNonNull(last);
         }
@@ -71,7 +73,7 @@ final class ExportDownload {
     }
 
     private static Fetched copy(InputStream from, OutputStream to) {
-        try (InputStream in = new Tee(from, to)) {
+        try (InputStream in = tee(from, to)) {
             try {
                 LogEntry[] last = new LogEntry[1];
                 new ExportReader(in).forEach(entry -> last[0] = entry);
@@ -87,45 +89,23 @@ final class ExportDownload {
 
     /** Not an {@link UncheckedIOException}, which would be taken for the server's absence and retried. */
     private static Failure unwritable(IOException e) {
-        return new Failure(ExitCode.FAILED, "The export cannot be written: " + FileErrors.cause(e) + ".");
+        return Failure.failed("The export cannot be written: " + FileErrors.cause(e) + ".");
     }
 
-    private static final class Tee extends InputStream {
-        private final InputStream from;
-        private final OutputStream to;
-
-        Tee(InputStream from, OutputStream to) {
-            this.from = from;
-            this.to = to;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-        }
-
-        @Override
-        public int read(byte[] bytes, int offset, int length) {
-            int count;
-            try {
-                count = from.read(bytes, offset, length);
-            } catch (IOException e) {
+    private static InputStream tee(InputStream from, OutputStream to) {
+        InputStream download = new ProxyInputStream(from) {
+            @Override
+            protected void handleIOException(IOException e) {
                 // A broken connection must not be taken for a damaged log.
                 throw new UncheckedIOException(new IOException("The server broke off the export", e));
             }
-            try {
-                to.write(bytes, offset, Math.max(0, count));
-            } catch (IOException e) {
+        };
+        return new TeeInputStream(download, new ProxyOutputStream(to) {
+            @Override
+            protected void handleIOException(IOException e) {
                 throw unwritable(e);
             }
-            return count;
-        }
-
-        @Override
-        public void close() throws IOException {
-            from.close();
-        }
+        });
     }
 
     /** Passes whole lines on unescaped, since an export has to keep its bytes. */
@@ -155,7 +135,7 @@ final class ExportDownload {
             }
             pending.write(bytes, end, offset + length - end);
             if (terminal.out().checkError()) {
-                throw new Failure(ExitCode.FAILED, "The export is cut short: its output was closed, or is full.");
+                throw Failure.failed("The export is cut short: its output was closed, or is full.");
             }
         }
     }

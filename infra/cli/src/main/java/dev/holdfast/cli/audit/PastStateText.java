@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.cli.text.Table.Column;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.projections.audit.PastState;
 import dev.holdfast.projections.audit.PastState.*;
@@ -44,30 +45,18 @@ final class PastStateText {
                     .forEach(setting -> fields.field(setting.getKey(), setting.getValue()));
             add(lines, fields);
         }
-        Table nodes = new Table()
-                .row(
-                        "NODE",
-                        "ID",
-                        "STATE",
-                        "REACHABLE",
-                        "CORDONED",
-                        "ZONE",
-                        "CAPACITY",
-                        "RESERVED",
-                        "REBUILDS",
-                        "VERSION");
-        state.nodes()
-                .forEach(node -> nodes.row(
-                        node.name(),
-                        node.id(),
-                        node.state(),
-                        node.reachable() ? "yes" : "no",
-                        node.cordoned() ? "yes" : "no",
-                        node.zone(),
-                        node.capacityBytes(),
-                        node.reservedBytes(),
-                        node.activeRebuilds(),
-                        node.version()));
+        Table nodes = Table.of(
+                state.nodes(),
+                new Column<>("NODE", node -> node.name()),
+                new Column<>("ID", node -> node.id()),
+                new Column<>("STATE", node -> node.state()),
+                new Column<>("REACHABLE", node -> node.reachable()),
+                new Column<>("CORDONED", node -> node.cordoned()),
+                new Column<>("ZONE", node -> node.zone()),
+                new Column<>("CAPACITY", node -> node.capacityBytes()),
+                new Column<>("RESERVED", node -> node.reservedBytes()),
+                new Column<>("REBUILDS", node -> node.activeRebuilds()),
+                new Column<>("VERSION", node -> node.version()));
         add(lines, nodes);
         Table volumes =
                 new Table().row("VOLUME", "ID", "SIZE", "STATE", "HEALTH", "EPOCH", "NODE", "REPLICAS", "LABELS");

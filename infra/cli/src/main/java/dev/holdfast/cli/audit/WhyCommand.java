@@ -94,7 +94,7 @@ public final class WhyCommand implements Runnable {
                 context,
                 trail -> Why.answer(trail, question, trail.last().time()),
                 server -> server.why(question.name(), query(question), Explanation.class));
-        source.client().output().show(context.terminal(), answer, () -> lines(answer, question));
+        source.client().show(context, answer, () -> lines(answer, question));
     }
 
     private static Map<String, @Nullable Object> query(Question question) {

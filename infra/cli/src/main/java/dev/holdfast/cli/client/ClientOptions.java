@@ -6,6 +6,7 @@ import dev.holdfast.host.tls.TrustedServers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,7 +59,11 @@ public final class ClientOptions {
 
     /** Prints the value in the chosen format, in which people get {@code lines}. */
     public void show(Context context, Object value, String... lines) {
-        output.show(context.terminal(), value, () -> List.of(lines));
+        show(context, value, () -> List.of(lines));
+    }
+
+    public void show(Context context, Object value, Supplier<List<String>> lines) {
+        output.show(context.terminal(), value, lines);
     }
 
     public Connection connect(Context context) {

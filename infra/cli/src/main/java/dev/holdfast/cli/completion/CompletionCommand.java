@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.commands.value.TypeNames;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.net.URL;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -39,11 +39,7 @@ public final class CompletionCommand implements Runnable {
 
     @Override
     public void run() {
-        try (InputStream script =
-                requireNonNull(CompletionCommand.class.getResourceAsStream("holdfast." + TypeNames.spell(shell)))) {
-            new String(script.readAllBytes(), UTF_8).lines().forEach(context.terminal()::print);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        URL script = requireNonNull(CompletionCommand.class.getResource("holdfast." + TypeNames.spell(shell)));
+        Uncheck.get(() -> IOUtils.toString(script, UTF_8)).lines().forEach(context.terminal()::print);
     }
 }

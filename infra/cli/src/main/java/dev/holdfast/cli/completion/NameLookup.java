@@ -25,12 +25,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -49,82 +49,71 @@ record NameLookup(Context context, Map<OptionSpec, String> options, List<String>
                     .map(setting -> setting.getName() + (command.name().equals("set") ? "=" : ""))
                     .toList();
         }
-        return question(group, command.name(), argument)
-                .map(question -> CompletableFuture.supplyAsync(
-                                () -> connect().call(question), DaemonThreads.executor("names"))
-                        .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                        .exceptionally(failure -> List.of())
-                        .join()
-                        .stream()
-                        .map(Object::toString)
-                        .toList())
-                .orElse(List.of());
+        Function<HoldfastClient, Stream<?>> question = question(group, command.name(), argument);
+        if (question == null) {
+            return List.of();
+        }
+        Function<HoldfastClient, List<String>> names =
+                client -> question.apply(client).map(Object::toString).toList();
+        return CompletableFuture.supplyAsync(() -> connect().call(names), DaemonThreads.executor("names"))
+                .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(failure -> List.of())
+                .join();
     }
 
-    private Optional<Function<HoldfastClient, List<?>>> question(String group, String verb, ArgSpec argument) {
+    private @Nullable Function<HoldfastClient, Stream<?>> question(String group, String verb, ArgSpec argument) {
         Class<?> type = argument.auxiliaryTypes()[0];
         String label = argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
         boolean creates = verb.equals("create") || verb.equals("import");
         if (label.equals("NEW") || (creates && argument.isPositional() && !label.equals("VOLUME"))) {
-            return Optional.empty();
+            return null;
         } else if (type == VolumeReference.class && argument.paramLabel().contains("@")) {
-            return Optional.of(NameLookup::references);
+            return NameLookup::references;
         } else if (type == SnapshotName.class) {
-            return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream()
-                    .map(SnapshotInfo::name)
-                    .toList());
+            return client -> client.snapshots().list(volume()).stream().map(SnapshotInfo::name);
         } else if (type == ScheduleName.class) {
-            return Optional.of(client -> client.volume(new VolumeName(positionals.get(0))).schedules().stream()
-                    .map(Schedule::name)
-                    .toList());
+            return client -> client.volume(volume()).schedules().stream().map(Schedule::name);
         } else if (type == VolumeName.class
                 || argument.paramLabel().matches("(VOLUME|SOURCE).*")
                 || Set.of("--volume", "NAME|DIR").contains(label)) {
-            return Optional.of(NameLookup::volumes);
+            return NameLookup::volumes;
         } else if (type == NodeName.class || label.equals("--node")) {
-            return Optional.of(NameLookup::nodes);
+            return NameLookup::nodes;
         } else if (type == OperationId.class && group.equals("upgrade")) {
-            return Optional.of(client ->
-                    client.cluster().upgrades().stream().map(UpgradeInfo::id).toList());
+            return client -> client.cluster().upgrades().stream().map(UpgradeInfo::id);
         } else if (type == OperationId.class || label.equals("--operation")) {
-            return Optional.of(client -> client.operations(null).stream()
+            return client -> client.operations(null).stream()
                     .filter(each -> !verb.equals("cancel") || each.endedAt() == null)
-                    .map(OperationInfo::id)
-                    .toList());
-        } else if (label.equals("SNAPSHOT") && !verb.equals("create")) {
-            return Optional.of(client -> client.snapshots().list(new VolumeName(positionals.get(0))).stream()
-                    .map(SnapshotInfo::name)
-                    .toList());
+                    .map(OperationInfo::id);
         } else if (group.equals("token") && verb.equals("revoke") && argument.isPositional()) {
-            return Optional.of(client ->
-                    client.tokens().list().stream().map(TokenInfo::name).toList());
+            return client -> client.tokens().list().stream().map(TokenInfo::name);
         } else if (label.equals("REPLICA")) {
-            return Optional.of(client -> client.volume(new VolumeName(positionals.get(0))).replicas().stream()
-                    .map(VolumeInfo.ReplicaInfo::node)
-                    .toList());
+            return client -> client.volume(volume()).replicas().stream().map(VolumeInfo.ReplicaInfo::node);
         } else if (group.equals("why") && argument.isPositional()) {
-            return Optional.of(client -> Stream.of(volumes(client), nodes(client))
-                    .flatMap(List::stream)
-                    .toList());
+            return client -> Stream.concat(volumes(client), nodes(client));
         }
-        return Optional.empty();
+        return null;
     }
 
-    private static List<?> volumes(HoldfastClient client) {
-        return client.volumes().stream().map(VolumeInfo::name).toList();
+    private VolumeName volume() {
+        return new VolumeName(positionals.get(0));
     }
 
-    private static List<?> references(HoldfastClient client) {
+    private static Stream<?> volumes(HoldfastClient client) {
+        return client.volumes().stream().map(VolumeInfo::name);
+    }
+
+    private static Stream<?> references(HoldfastClient client) {
         List<VolumeReference> all = new ArrayList<>();
         for (VolumeInfo volume : client.volumes()) {
             all.add(new VolumeReference(volume.name(), null));
             client.snapshots().of(volume).forEach(each -> all.add(new VolumeReference(volume.name(), each.name())));
         }
-        return all;
+        return all.stream();
     }
 
-    private static List<?> nodes(HoldfastClient client) {
-        return client.nodes().stream().map(NodeInfo::name).toList();
+    private static Stream<?> nodes(HoldfastClient client) {
+        return client.nodes().stream().map(NodeInfo::name);
     }
 
     private Connection connect() {

@@ -8,8 +8,6 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.ShellWords;
 import dev.holdfast.host.process.ProcessId;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 
 /** Runs the commands that a user would type, in the demo's directory, and ends those still running when it is closed. */
 final class CommandRunner implements AutoCloseable {
@@ -32,11 +31,9 @@ final class CommandRunner implements AutoCloseable {
     /** A command, whose output goes to a file among the logs. */
     record Run(List<String> command, Process process, Path output) {
         List<String> lines() {
-            try {
-                return new String(Files.readAllBytes(output), UTF_8).lines().toList();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            return new String(Uncheck.get(() -> Files.readAllBytes(output)), UTF_8)
+                    .lines()
+                    .toList();
         }
     }
 
@@ -75,12 +72,9 @@ final class CommandRunner implements AutoCloseable {
     }
 
     boolean succeeds(Run run) {
-        return context.stop()
-                        .poll(
-                                PATIENCE,
-                                Duration.ofMillis(20),
-                                () -> !run.process().isAlive())
-                && run.process().exitValue() == 0;
+        Process process = run.process();
+        return context.stop().poll(PATIENCE, Duration.ofMillis(20), () -> !process.isAlive())
+                && process.exitValue() == 0;
     }
 
     /** In a session of its own, so that Ctrl-C does not look like a failed check. */
@@ -95,13 +89,9 @@ final class CommandRunner implements AutoCloseable {
                 .redirectOutput(output.toFile())
                 .redirectErrorStream(true);
         builder.environment().putAll(environment);
-        try {
-            Process process = builder.start();
-            ProcessId.of(process.pid()).ifPresent(started::add);
-            return new Run(List.of(command), process, output);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Process process = Uncheck.get(builder::start);
+        ProcessId.of(process.pid()).ifPresent(started::add);
+        return new Run(List.of(command), process, output);
     }
 
     private static Failure failed(Run run) {

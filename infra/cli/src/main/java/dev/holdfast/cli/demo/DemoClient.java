@@ -2,16 +2,12 @@ package dev.holdfast.cli.demo;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.EventInfo;
-import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.cli.local.RunningCluster;
-import dev.holdfast.cli.local.Tokens;
 import dev.holdfast.cli.volume.VolumeText;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -20,15 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the API says about the demo's volume and its cluster. */
-final class DemoClient {
-    private final HoldfastClient client;
-    private final VolumeName name;
-
-    DemoClient(RunningCluster cluster, VolumeName name) {
-        this.client = new HoldfastClient(
-                cluster.url(), Tokens.read(cluster.directory().adminToken()));
-        this.name = name;
-    }
+record DemoClient(HoldfastClient client, VolumeName name) {
 
     VolumeInfo volume() {
         return client.volume(name);
@@ -56,10 +44,6 @@ final class DemoClient {
 
     OperationInfo operation(OperationId id) {
         return client.operation(id, Duration.ZERO);
-    }
-
-    NodeInfo node(NodeName node) {
-        return client.node(node);
     }
 
     Optional<EventInfo> event(@Nullable EventId id) {

@@ -1,7 +1,5 @@
 package dev.holdfast.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.text.ShellWords;
@@ -12,22 +10,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Compares a volume's history on Kafka with the one that {@code holdfast events} prints. */
-final class KafkaCheck {
-    private final Narrator narrator;
-    private final CommandRunner commands;
-    private final VolumeName volume;
-    private final String[] kcat;
-    private final String[] events;
-
-    KafkaCheck(Narrator narrator, CommandRunner commands, VolumeName volume, String broker) {
-        this.narrator = narrator;
-        this.commands = commands;
-        this.volume = volume;
-        this.kcat = new String[] {"kcat", "-C", "-e", "-q", "-b", broker, "-t", "holdfast.events"};
-        this.events = new String[] {"holdfast", "events", "--volume", volume.value(), "-o", "json"};
-    }
-
+record KafkaCheck(Narrator narrator, CommandRunner commands, VolumeName volume, String broker) {
     void check(EventId mustInclude) {
+        String[] kcat = {"kcat", "-C", "-e", "-q", "-b", broker, "-t", "holdfast.events"};
+        String[] events = {"holdfast", "events", "--volume", volume.value(), "-o", "json"};
         narrator.say("$ " + ShellWords.join(List.of(kcat)));
         narrator.say("$ " + ShellWords.join(List.of(events)));
         // Kafka is written after the log, so it may be a moment behind.
@@ -50,9 +36,7 @@ final class KafkaCheck {
 
     /** Remarks on standard error are in the same file. */
     private static Stream<JsonNode> parse(List<String> lines) {
-        return lines.stream()
-                .filter(line -> line.startsWith("{"))
-                .map(line -> Json.read(line.getBytes(UTF_8), JsonNode.class));
+        return lines.stream().filter(line -> line.startsWith("{")).map(line -> Json.read(line, JsonNode.class));
     }
 
     /** Kafka delivers at least once, so consumers de-duplicate. */

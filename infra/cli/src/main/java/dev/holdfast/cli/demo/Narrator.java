@@ -1,7 +1,6 @@
 package dev.holdfast.cli.demo;
 
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ShellWords;
@@ -69,6 +68,6 @@ final class Narrator {
     }
 
     static Failure failed(String why) {
-        return new Failure(ExitCode.FAILED, "The demo failed: " + why + ".");
+        return Failure.failed("The demo failed: " + why + ".");
     }
 }

@@ -11,6 +11,7 @@ import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import java.io.IOException;
@@ -34,7 +35,7 @@ final class Scenario {
         this.narrator = narrator;
         this.commands = commands;
         this.workspace = workspace;
-        this.api = new DemoClient(cluster.identity(), new VolumeName(NAME));
+        this.api = new DemoClient(cluster.identity().client(), new VolumeName(NAME));
         this.data = new DataChecks(narrator, commands, workspace);
         this.kafka = new KafkaCheck(
                 narrator, commands, new VolumeName(NAME), cluster.ports().kafkaAddress());
@@ -138,12 +139,8 @@ final class Scenario {
     }
 
     private void removeReplica() {
-        commands.show(
-                "holdfast",
-                "volume",
-                "remove-replica",
-                NAME,
-                api.volume().replicas().get(0).node().value());
+        NodeName node = api.volume().replicas().get(0).node();
+        commands.show("holdfast", "volume", "remove-replica", NAME, node.value());
     }
 
     /** Shows each new measurement until the rebuild ends. */
@@ -161,7 +158,7 @@ final class Scenario {
 
     /** The demo has one volume, so whatever the target's node has reserved is the target's. */
     private boolean holds(VolumeInfo.ReplicaInfo target, int slots, Size space) {
-        NodeInfo node = api.node(target.node());
+        NodeInfo node = api.client().node(target.node());
         return node.activeRebuilds() == slots && node.reservedBytes().equals(space);
     }
 

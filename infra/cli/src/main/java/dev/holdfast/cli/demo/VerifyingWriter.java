@@ -1,7 +1,5 @@
 package dev.holdfast.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.Size;
@@ -66,7 +64,7 @@ final class VerifyingWriter {
         if (start < 0) {
             return new Report(0, 0, 0);
         }
-        byte[] document = String.join("\n", lines.subList(start, end + 1)).getBytes(UTF_8);
+        String document = String.join("\n", lines.subList(start, end + 1));
         JsonNode job = Json.read(document, JsonNode.class).path("jobs").path(0);
         return new Report(
                 job.at("/write/total_ios").asLong(),

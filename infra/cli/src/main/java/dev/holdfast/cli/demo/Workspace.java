@@ -13,9 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** The demo's temporary directory: the cluster's data, and the images that it compares. */
 record Workspace(DataDirectory directory) {
@@ -34,14 +34,14 @@ record Workspace(DataDirectory directory) {
     }
 
     void delete() throws IOException {
-        deleteTree(directory.root());
+        PathUtils.delete(directory.root());
     }
 
     Path deleteAllButLogs() throws IOException {
         try (Stream<Path> entries = Files.list(directory.root())) {
             for (Path entry :
                     entries.filter(each -> !each.equals(directory.logs())).toList()) {
-                deleteTree(entry);
+                PathUtils.delete(entry);
             }
         }
         return directory.logs();
@@ -62,14 +62,6 @@ record Workspace(DataDirectory directory) {
                 found.add(entry.toPath());
             } else if (!Files.isSymbolicLink(entry.toPath())) {
                 collectLayers(entry, replica, found);
-            }
-        }
-    }
-
-    private static void deleteTree(Path top) throws IOException {
-        try (Stream<Path> paths = Files.walk(top)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
             }
         }
     }

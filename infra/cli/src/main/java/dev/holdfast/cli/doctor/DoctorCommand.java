@@ -64,8 +64,7 @@ public final class DoctorCommand implements Callable<Integer> {
                 .distinct()
                 .toList();
         if (!failed.isEmpty()) {
-            throw new Failure(
-                    ExitCode.FAILED, "This machine is not ready to be a node. See: " + String.join(", ", failed) + ".");
+            throw Failure.failed("This machine is not ready to be a node. See: " + String.join(", ", failed) + ".");
         }
         return ExitCode.DONE.status();
     }
@@ -81,13 +80,12 @@ public final class DoctorCommand implements Callable<Integer> {
         builder.environment().putAll(context.environment());
         Process agent = builder.start();
         agent.getOutputStream().close();
-        List<String> lines =
-                new String(agent.getInputStream().readAllBytes(), UTF_8).lines().toList();
+        List<String> lines = agent.inputReader(UTF_8).lines().toList();
         // A checkout's launcher may have built the agent first, and said so.
         String last = lines.isEmpty() ? "The agent printed nothing." : lines.get(lines.size() - 1);
         if (agent.onExit().join().exitValue() != 0 || !last.startsWith("{")) {
             throw Failure.badInput(last.replaceFirst("^holdfast( agent)?: ", ""));
         }
-        return Json.read(last.getBytes(UTF_8), DoctorReport.class);
+        return Json.read(last, DoctorReport.class);
     }
 }

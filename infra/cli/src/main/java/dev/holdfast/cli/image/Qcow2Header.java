@@ -12,8 +12,8 @@ final class Qcow2Header {
     private static final int VERSION = 4;
     private static final int BACKING_FILE_OFFSET = 8;
     private static final int CRYPT_METHOD = 32;
-    private static final int L1_ENTRIES = 36;
-    private static final int L1_OFFSET = 40;
+    static final int L1_ENTRIES = 36;
+    static final int L1_OFFSET = 40;
     private static final int INCOMPATIBLE_FEATURES = 72;
     private static final int LENGTH = 104;
     private static final long CORRUPT = 1 << 1;
@@ -25,6 +25,10 @@ final class Qcow2Header {
         return head.length >= Integer.BYTES && ByteBuffer.wrap(head).getInt() == MAGIC;
     }
 
+    static long incompatibleFeatures(ByteBuffer header) {
+        return header.getInt(VERSION) == 3 ? header.getLong(INCOMPATIBLE_FEATURES) : 0;
+    }
+
     /** What stands against importing it, as the rest of a sentence about the file. */
     static Optional<String> objection(byte[] head, long fileBytes) {
         if (!begins(head)) {
@@ -34,7 +38,7 @@ final class Qcow2Header {
         }
         ByteBuffer header = ByteBuffer.wrap(head);
         int version = header.getInt(VERSION);
-        long features = version == 3 ? header.getLong(INCOMPATIBLE_FEATURES) : 0;
+        long features = incompatibleFeatures(header);
         String flatten = "If you trust it, make one file of it with 'qemu-img convert -O qcow2'.";
         if (version != 2 && version != 3) {
             return Optional.of("is a qcow image of version " + version

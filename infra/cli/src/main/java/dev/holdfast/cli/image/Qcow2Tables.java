@@ -12,11 +12,7 @@ import java.nio.channels.FileChannel;
  * compressed clusters. It holds one table at a time, which is at most 2 MiB.
  */
 final class Qcow2Tables {
-    private static final int VERSION = 4;
     private static final int CLUSTER_BITS = 20;
-    private static final int L1_ENTRIES = 36;
-    private static final int L1_OFFSET = 40;
-    private static final int INCOMPATIBLE_FEATURES = 72;
     private static final int COMPRESSION_TYPE = 104;
     private static final int ZSTD = 1;
     private static final long NOT_DEFLATE = 1 << 3;
@@ -31,15 +27,15 @@ final class Qcow2Tables {
     static boolean reachBeyondEnd(FileChannel file, byte[] head) throws IOException {
         ByteBuffer header = ByteBuffer.wrap(head);
         int clusterBits = header.getInt(CLUSTER_BITS);
-        long features = header.getInt(VERSION) == 3 ? header.getLong(INCOMPATIBLE_FEATURES) : 0;
+        long features = Qcow2Header.incompatibleFeatures(header);
         boolean extended = (features & EXTENDED_L2) != 0;
         boolean zstd = (features & NOT_DEFLATE) != 0 && head[COMPRESSION_TYPE] == ZSTD;
         int entryBytes = extended ? 2 * Long.BYTES : Long.BYTES;
         long fileBytes = file.size();
         DataInputStream l1 = new DataInputStream(
-                new BufferedInputStream(Channels.newInputStream(file.position(header.getLong(L1_OFFSET)))));
+                new BufferedInputStream(Channels.newInputStream(file.position(header.getLong(Qcow2Header.L1_OFFSET)))));
         ByteBuffer l2 = ByteBuffer.allocate(1 << clusterBits);
-        for (int left = header.getInt(L1_ENTRIES); left > 0; left--) {
+        for (int left = header.getInt(Qcow2Header.L1_ENTRIES); left > 0; left--) {
             long offset = l1.readLong() & TABLE_OFFSET;
             if (offset == 0) {
                 continue;

@@ -9,9 +9,6 @@ import dev.holdfast.host.process.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,13 +45,8 @@ final class QemuImg implements AutoCloseable {
             throw Failure.badInput(
                     "qemu-img cannot be run, and it does the copying. Install Debian's qemu-utils, or your system's equivalent.");
         }
-        drained =
-                CompletableFuture.allOf(read(process.getInputStream(), output), read(process.getErrorStream(), line -> {
-                    if (complaints.size() < COMPLAINT_LINES && !line.isBlank()) {
-                        complaints.add(
-                                line.replaceFirst("^qemu-img: ", "").strip().replaceFirst("(?<![.?])$", "."));
-                    }
-                }));
+        drained = CompletableFuture.allOf(
+                read(process.inputReader(UTF_8), output), read(process.errorReader(UTF_8), this::noteComplaint));
     }
 
     static Ending run(Context context, List<String> arguments, Consumer<String> output) {
@@ -97,15 +89,13 @@ final class QemuImg implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
-    private static CompletableFuture<Void> read(InputStream stream, Consumer<String> each) {
-        return CompletableFuture.runAsync(
-                () -> {
-                    try (BufferedReader lines = new BufferedReader(new InputStreamReader(stream, UTF_8))) {
-                        lines.lines().forEach(each);
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                },
-                DaemonThreads.executor("qemu-img"));
+    private void noteComplaint(String line) {
+        if (complaints.size() < COMPLAINT_LINES && !line.isBlank()) {
+            complaints.add(line.replaceFirst("^qemu-img: ", "").strip().replaceFirst("(?<![.?])$", "."));
+        }
+    }
+
+    private static CompletableFuture<Void> read(BufferedReader output, Consumer<String> each) {
+        return CompletableFuture.runAsync(() -> output.lines().forEach(each), DaemonThreads.executor("qemu-img"));
     }
 }

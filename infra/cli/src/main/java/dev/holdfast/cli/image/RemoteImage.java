@@ -2,8 +2,8 @@ package dev.holdfast.cli.image;
 
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
+import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
-import dev.holdfast.cli.text.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ final class RemoteImage implements AutoCloseable {
         Files.writeString(keyDirectory.resolve(KEY_FILE), key.username() + ":" + key.key() + "\n");
         arguments.addAll(List.of(
                 "--object",
-                Output.jsonLine(Map.of(
+                Json.text(Map.of(
                         "qom-type",
                         "tls-creds-psk",
                         "id",
@@ -64,7 +64,7 @@ final class RemoteImage implements AutoCloseable {
         if (transfer.tls()) {
             nbd.put("tls-creds", CREDENTIALS);
         }
-        return "json:" + Output.jsonLine(Map.of("driver", "raw", "file", nbd));
+        return "json:" + Json.text(Map.of("driver", "raw", "file", nbd));
     }
 
     @Override

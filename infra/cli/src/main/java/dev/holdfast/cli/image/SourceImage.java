@@ -6,13 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
-import dev.holdfast.cli.text.Output;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -71,7 +69,7 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
         if (format == ImageFormat.QCOW2) {
             options.put("backing", null);
         }
-        return "json:" + Output.jsonLine(options);
+        return "json:" + Json.text(options);
     }
 
     /** A raw disk holds whatever its user wrote, a qcow2 header included. So where name and content disagree, the user has to say. */
@@ -121,7 +119,7 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
         if (start < 0) {
             return 0;
         }
-        JsonNode extent = parse(line.substring(start, line.lastIndexOf('}') + 1));
+        JsonNode extent = Json.read(line.substring(start, line.lastIndexOf('}') + 1), JsonNode.class);
         return extent.path("data").asBoolean() && extent.has("offset")
                 ? extent.path("offset").asLong() + extent.path("length").asLong()
                 : 0;
@@ -131,7 +129,8 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
     private Size virtualSize(Context context) {
         StringBuilder answer = new StringBuilder();
         require(QemuImg.run(context, List.of("info", "--output=json", spec()), answer::append));
-        return new Size(parse(answer.toString()).required("virtual-size").asLong());
+        JsonNode info = Json.read(answer.toString(), JsonNode.class);
+        return new Size(info.required("virtual-size").asLong());
     }
 
     private void require(QemuImg.Ending ending) {
@@ -140,10 +139,6 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
                     path,
                     "is damaged or in use: " + ending.complaint().replace("Could not open '" + spec() + "': ", ""));
         }
-    }
-
-    private static JsonNode parse(String json) {
-        return Json.read(json.getBytes(StandardCharsets.UTF_8), JsonNode.class);
     }
 
     private static byte[] sector(FileChannel file, long offset) throws IOException {

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -68,10 +69,8 @@ public final class Transfer implements AutoCloseable {
             QemuImg.Ending ending = convert(title, phases, command, Duration.ofSeconds(transfer.leaseSeconds()));
             if (ending.status() != 0) {
                 requireRunning(connection.call(client -> client.operation(id, Duration.ZERO)));
-                throw new Failure(
-                        ExitCode.FAILED,
-                        "The copy failed, and nothing of it is kept: "
-                                + ending.complaint().replace(remote.spec(), transfer.uri()));
+                throw Failure.failed("The copy failed, and nothing of it is kept: "
+                        + ending.complaint().replace(remote.spec(), transfer.uri()));
             }
         }
     }
@@ -103,9 +102,7 @@ public final class Transfer implements AutoCloseable {
             try {
                 return connection.call(client -> client.snapshots().transfer(id));
             } catch (ProblemException e) {
-                if (!e.problem().is(RefusalCode.NO_TRANSFER)) {
-                    throw e;
-                }
+                e.rethrowUnless(RefusalCode.NO_TRANSFER);
             }
             if (report.passed() && waitingOn != null) {
                 context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
@@ -135,12 +132,9 @@ public final class Transfer implements AutoCloseable {
 
     private QemuImg.Ending convert(String title, int phases, List<String> command, Duration lease) {
         AtomicInteger percent = new AtomicInteger();
-        try (QemuImg copy = new QemuImg(
-                context,
-                command,
-                line -> PERCENT.matcher(line)
-                        .results()
-                        .forEach(match -> percent.set(Integer.parseInt(match.group(1)))))) {
+        Consumer<String> output =
+                line -> PERCENT.matcher(line).results().forEach(match -> percent.set(Integer.parseInt(match.group(1))));
+        try (QemuImg copy = new QemuImg(context, command, output)) {
             long began = System.nanoTime();
             Deadline renewal = Deadline.in(lease.dividedBy(RENEWALS_PER_LEASE));
             Deadline report = Deadline.in(REPORT_INTERVAL);
@@ -173,19 +167,17 @@ public final class Transfer implements AutoCloseable {
     }
 
     private void showProgress(String title, int percent, Duration taken) {
-        String left = percent == 0 || percent >= 100
-                ? ""
-                : ", "
-                        + Durations.format(taken.multipliedBy(100L - percent)
-                                .dividedBy(percent)
-                                .truncatedTo(ChronoUnit.SECONDS))
-                        + " left";
+        String left = "";
+        if (percent != 0 && percent < 100) {
+            Duration rest = taken.multipliedBy(100L - percent).dividedBy(percent);
+            left = ", " + Durations.format(rest.truncatedTo(ChronoUnit.SECONDS)) + " left";
+        }
         context.terminal().progress(title + ": " + percent + "%" + left, OptionalDouble.of(percent / 100.0));
     }
 
     private void requireRunning(OperationInfo operation) {
         if (operation.state() != OperationState.RUNNING || operation.reason() != null) {
-            throw new Failure(ExitCode.FAILED, OperationText.summary(operation));
+            throw Failure.failed(OperationText.summary(operation));
         }
     }
 

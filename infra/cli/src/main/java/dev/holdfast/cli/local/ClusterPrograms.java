@@ -5,6 +5,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -44,24 +45,20 @@ record ClusterPrograms(Context context, DataDirectory directory, Ports ports, Cl
     }
 
     private ChildProgram agent(NodeName node) {
-        return program(
-                node.value(),
-                Stream.concat(
-                                Stream.of(
-                                        "agent",
-                                        "--name=" + node,
-                                        "--data-dir=" + directory.node(node),
-                                        "--server=" + Ports.url(ports.http()),
-                                        "--join-file=" + directory.joinToken(),
-                                        "--capacity=" + size.nodeCapacity().bytes(),
-                                        parent()),
-                                Stream.ofNullable(size.releases())
-                                        .flatMap(path -> Stream.concat(
-                                                Stream.of("--releases=" + path),
-                                                StateFiles.read(directory.firstRelease(node), Version.class)
-                                                        .map(version -> "--release=" + version)
-                                                        .stream())))
-                        .toList());
+        List<String> arguments = new ArrayList<>(List.of(
+                "agent",
+                "--name=" + node,
+                "--data-dir=" + directory.node(node),
+                "--server=" + Ports.url(ports.http()),
+                "--join-file=" + directory.joinToken(),
+                "--capacity=" + size.nodeCapacity().bytes(),
+                parent()));
+        if (size.releases() != null) {
+            arguments.add("--releases=" + size.releases());
+            StateFiles.read(directory.firstRelease(node), Version.class)
+                    .ifPresent(version -> arguments.add("--release=" + version));
+        }
+        return program(node.value(), arguments);
     }
 
     /** A flag and its value go as two words, the form that every argument parser takes. */

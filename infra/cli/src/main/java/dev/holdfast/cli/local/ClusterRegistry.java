@@ -10,13 +10,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** This user's running local clusters, wherever their data is, so that clients find them with no flags. */
-public final class ClusterRegistry {
-    private final Context context;
-    private final Path directory;
-
+public record ClusterRegistry(Context context, Path directory) {
     public ClusterRegistry(Context context) {
-        this.context = context;
-        this.directory = context.xdgDirectory("XDG_STATE_HOME", ".local/state").resolve("clusters");
+        this(context, context.xdgDirectory("XDG_STATE_HOME", ".local/state").resolve("clusters"));
     }
 
     public List<RunningCluster> running() {

@@ -15,8 +15,8 @@ public record ClusterRequest(
         @Nullable Path releases) {
 
     public ClusterRequest {
-        if (nodes != null && (nodes < 1 || nodes > ClusterSize.MAX_NODES)) {
-            throw Failure.badInput("--nodes cannot be " + nodes + ". Choose 1 to " + ClusterSize.MAX_NODES + ".");
+        if (nodes != null && (nodes < 1 || nodes > DataDirectory.MAX_NODES)) {
+            throw Failure.badInput("--nodes cannot be " + nodes + ". Choose 1 to " + DataDirectory.MAX_NODES + ".");
         }
         if (nodeCapacity != null && VolumeSpec.MIN_SIZE.exceeds(nodeCapacity)) {
             throw Failure.badInput("--node-capacity cannot be " + nodeCapacity.bytes()

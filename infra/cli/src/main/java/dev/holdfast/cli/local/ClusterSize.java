@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How many nodes a local cluster has, and how large they are. */
 record ClusterSize(int nodes, Size nodeCapacity, @Nullable String releases) {
-    static final int MAX_NODES = 32;
-
     private static final int DEFAULT_NODES = 4;
     private static final Size DEFAULT_CAPACITY = Size.gibibytes(20);
 

@@ -1,15 +1,24 @@
 package dev.holdfast.cli.local;
 
+import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Version;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Where everything of a local cluster is. */
 public record DataDirectory(Path root) {
+    static final int MAX_NODES = 32;
+
     private static final String PROCESS_SUFFIX = ".process.json";
     private static final Pattern NODE = Pattern.compile("node-([1-9]\\d?)");
 
@@ -102,5 +111,33 @@ public record DataDirectory(Path root) {
                 .mapToInt(name -> Integer.parseInt(name.group(1)))
                 .max()
                 .orElse(0);
+    }
+
+    /**
+     * A running {@code up} starts an agent for each node directory that appears. A number is never used twice, so a removed node's
+     * directory stays as it is.
+     */
+    public NodeName addNode(@Nullable Version release) {
+        while (true) {
+            int number = nodeCount() + 1;
+            if (number > MAX_NODES) {
+                throw Failure.badInput(
+                        "A local cluster has at most " + MAX_NODES + " nodes, counting those that were removed.");
+            }
+            NodeName name = new NodeName("node-" + number);
+            if (release == null) {
+                StateFiles.discard(firstRelease(name));
+            } else {
+                StateFiles.write(firstRelease(name), Json.write(release));
+            }
+            try {
+                Files.createDirectory(node(name));
+                return name;
+            } catch (FileAlreadyExistsException e) {
+                // Someone else has just taken that number.
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 }

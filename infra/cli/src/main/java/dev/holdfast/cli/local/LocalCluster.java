@@ -2,7 +2,6 @@ package dev.holdfast.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.json.Json;
@@ -142,7 +141,7 @@ public final class LocalCluster implements AutoCloseable {
     private boolean fetchJoinToken() {
         JoinToken token;
         try {
-            token = new HoldfastClient(identity.url(), Tokens.read(directory.adminToken())).createJoinToken();
+            token = identity.client().createJoinToken();
         } catch (UncheckedIOException e) {
             return false;
         } catch (ProblemException e) {
@@ -163,10 +162,8 @@ public final class LocalCluster implements AutoCloseable {
             List<String> troubles = new Shutdown(context, directory).endAll(programs);
             StateFiles.discard(directory.joinToken());
             if (!troubles.isEmpty()) {
-                throw new Failure(
-                        ExitCode.FAILED,
-                        "The stop was not clean: " + String.join("; ", troubles) + ". See the logs in "
-                                + directory.logs());
+                throw Failure.failed("The stop was not clean: " + String.join("; ", troubles) + ". See the logs in "
+                        + directory.logs());
             }
         }
     }

@@ -1,6 +1,5 @@
 package dev.holdfast.cli.local;
 
-import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.text.Durations;
@@ -89,8 +88,7 @@ final class ProgramSupervisor {
             if (status == START_UP_MISTAKE) {
                 giveUpIfStarting(Failure.badInput(program.name() + " cannot start: " + program.lastLogLine()));
             } else if (!KILLED_OR_TERMINATED.contains(status) && ++crashes > RestartPolicy.FREE_RESTARTS) {
-                giveUpIfStarting(new Failure(
-                        ExitCode.FAILED,
+                giveUpIfStarting(Failure.failed(
                         program.name() + " keeps crashing. It last " + death + ". See " + program.log()));
             }
             return death;

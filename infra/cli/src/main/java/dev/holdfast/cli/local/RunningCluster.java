@@ -1,5 +1,6 @@
 package dev.holdfast.cli.local;
 
+import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.host.process.ProcessId;
 import java.net.URI;
 import java.nio.file.Path;
@@ -18,5 +19,9 @@ public record RunningCluster(URI url, String dataDirectory, ProcessId up) {
 
     public DataDirectory directory() {
         return new DataDirectory(Path.of(dataDirectory));
+    }
+
+    public HoldfastClient client() {
+        return new HoldfastClient(url, Tokens.read(directory().adminToken()));
     }
 }

@@ -9,20 +9,19 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** Small files that other processes read at any moment. They appear whole or not at all, and only to their owner. */
 final class StateFiles {
     private StateFiles() {}
 
     static void write(Path file, byte[] content) {
-        try {
+        Uncheck.run(() -> {
             // A temporary file is created with mode 0600.
             Path fresh = Files.createTempFile(file.getParent(), ".", ".new");
             Files.write(fresh, content);
             Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        });
     }
 
     /** A file that a power cut left empty counts as absent. */

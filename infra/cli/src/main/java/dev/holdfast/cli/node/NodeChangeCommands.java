@@ -184,7 +184,7 @@ interface NodeChangeCommands {
 
     private void show(ChangeFlags flags, Function<ClusterClient, DeparturePlan> read) {
         DeparturePlan plan = flags.client().connect(context()).call(client -> read.apply(client.cluster()));
-        flags.client().output().show(context().terminal(), plan, () -> NodeText.describe(plan));
+        flags.client().show(context(), plan, () -> NodeText.describe(plan));
         if (!plan.refusals().isEmpty()) {
             throw new Failure(ExitCode.REFUSED, "It would be refused.");
         }

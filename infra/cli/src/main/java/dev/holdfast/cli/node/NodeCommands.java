@@ -9,7 +9,6 @@ import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.local.DataDirectory;
-import dev.holdfast.cli.local.LocalNodes;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
@@ -22,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -116,14 +116,10 @@ public record NodeCommands(Context context) implements NodeChangeCommands {
         if (cluster.state() != InstallationState.ACTIVE) {
             throw new Failure(ExitCode.REFUSED, "This cluster is " + Answers.word(cluster.state()) + ".");
         }
-        NodeName name =
-                LocalNodes.add(directory, firstRelease(release, cluster, connection.call(HoldfastClient::nodes)));
-        if (!context.stop()
-                .poll(
-                        JOINING,
-                        Duration.ofMillis(100),
-                        () -> connection.call(HoldfastClient::nodes).stream()
-                                .anyMatch(node -> node.name().equals(name) && node.reachable()))) {
+        NodeName name = directory.addNode(firstRelease(release, cluster, connection.call(HoldfastClient::nodes)));
+        BooleanSupplier joined = () -> connection.call(HoldfastClient::nodes).stream()
+                .anyMatch(node -> node.name().equals(name) && node.reachable());
+        if (!context.stop().poll(JOINING, Duration.ofMillis(100), joined)) {
             throw new Failure(ExitCode.TIMED_OUT, name + " has not joined yet. See the logs in " + directory.logs());
         }
         options.show(context, connection.call(client -> client.node(name)), name + " has joined.");

@@ -6,6 +6,7 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.cli.text.Table.Column;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.VolumeKind;
 import java.util.ArrayList;
@@ -17,36 +18,20 @@ final class NodeText {
     private NodeText() {}
 
     static Table table(List<NodeInfo> nodes) {
-        Table table = new Table()
-                .row(
-                        "NAME",
-                        "STATE",
-                        "REACHABLE",
-                        "CORDONED",
-                        "ZONE",
-                        "TAGS",
-                        "DISKS",
-                        "CAPACITY",
-                        "RESERVED",
-                        "REBUILDS",
-                        "DIFFERENCES",
-                        "VERSION");
-        for (NodeInfo node : nodes) {
-            table.row(
-                    node.name(),
-                    Answers.word(node.state()),
-                    node.reachable(),
-                    node.cordoned(),
-                    node.zone(),
-                    tags(node),
-                    node.disks().size(),
-                    node.capacityBytes(),
-                    node.reservedBytes(),
-                    node.activeRebuilds(),
-                    node.differences().size(),
-                    node.version());
-        }
-        return table;
+        return Table.of(
+                nodes,
+                new Column<>("NAME", NodeInfo::name),
+                new Column<>("STATE", node -> Answers.word(node.state())),
+                new Column<>("REACHABLE", NodeInfo::reachable),
+                new Column<>("CORDONED", NodeInfo::cordoned),
+                new Column<>("ZONE", NodeInfo::zone),
+                new Column<>("TAGS", NodeText::tags),
+                new Column<>("DISKS", node -> node.disks().size()),
+                new Column<>("CAPACITY", NodeInfo::capacityBytes),
+                new Column<>("RESERVED", NodeInfo::reservedBytes),
+                new Column<>("REBUILDS", NodeInfo::activeRebuilds),
+                new Column<>("DIFFERENCES", node -> node.differences().size()),
+                new Column<>("VERSION", NodeInfo::version));
     }
 
     static List<String> describe(NodeInfo node) {

@@ -20,20 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One change: sent under one idempotency key however often it is retried, then awaited and reported. */
-public final class Change {
-    private final Context context;
-    private final Connection connection;
-    private final ChangeFlags flags;
-
-    Change(Context context, Connection connection, ChangeFlags flags) {
-        this.context = context;
-        this.connection = connection;
-        this.flags = flags;
-    }
-
-    public Connection connection() {
-        return connection;
-    }
+public record Change(Context context, Connection connection, ChangeFlags flags) {
 
     /** {@code done} says what has been achieved, and is asked only after the operation has succeeded. */
     public void make(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request, Supplier<String> done) {
@@ -50,17 +37,13 @@ public final class Change {
         OperationInfo operation = submit((client, options) -> client.cancel(id, options), !flags.noWait);
         Reason reason = operation.reason();
         String summary = OperationText.summary(operation);
-        report(
-                operation,
-                () -> reason == null
-                        ? List.of()
-                        : List.of(
-                                reason.code() == Reason.Code.CANCELLED
-                                        ? summary
-                                        : "There was nothing left to cancel. " + summary));
         if (reason == null) {
+            report(operation, List::of);
             throw new Failure(ExitCode.REFUSED, "It was too late to cancel, so nothing was undone. " + summary);
-        } else if (!flags.noWait) {
+        }
+        boolean cancelled = reason.code() == Reason.Code.CANCELLED;
+        report(operation, () -> List.of(cancelled ? summary : "There was nothing left to cancel. " + summary));
+        if (!flags.noWait) {
             OperationWait.requireEnded(operation);
         }
     }
@@ -101,6 +84,6 @@ public final class Change {
     }
 
     public void report(@Nullable OperationInfo operation, Supplier<List<String>> text) {
-        flags.client.output().show(context.terminal(), Collections.singletonMap("operation", operation), text);
+        flags.client.show(context, Collections.singletonMap("operation", operation), text);
     }
 }

@@ -75,8 +75,7 @@ public record OperationCommands(Context context) {
         OperationInfo first = connection.call(client -> client.operation(id, Duration.ZERO));
         OperationInfo last = new OperationWait(context, connection).follow(first, deadline);
         boolean succeeded = last.state() == OperationState.SUCCEEDED;
-        options.output()
-                .show(context.terminal(), last, () -> succeeded ? List.of(OperationText.summary(last)) : List.of());
+        options.show(context, last, () -> succeeded ? List.of(OperationText.summary(last)) : List.of());
         OperationWait.requireSuccess(last);
     }
 

@@ -2,9 +2,11 @@ package dev.holdfast.cli.operation;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.Progress;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.cli.text.Table.Column;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import java.time.Duration;
@@ -18,19 +20,16 @@ public final class OperationText {
     private OperationText() {}
 
     static Table table(List<OperationInfo> operations) {
-        Table table = new Table().row("ID", "KIND", "TARGET", "STATE", "ACTOR", "AGE", "TOOK", "DETAIL");
-        for (OperationInfo each : operations) {
-            table.row(
-                    each.id(),
-                    Answers.word(each.kind()),
-                    each.target(),
-                    Answers.word(each.state()),
-                    each.actor(),
-                    Durations.since(each.startedAt()),
-                    took(each.startedAt(), each.endedAt()),
-                    detail(each));
-        }
-        return table;
+        return Table.of(
+                operations,
+                new Column<>("ID", OperationInfo::id),
+                new Column<>("KIND", each -> Answers.word(each.kind())),
+                new Column<>("TARGET", OperationInfo::target),
+                new Column<>("STATE", each -> Answers.word(each.state())),
+                new Column<>("ACTOR", OperationInfo::actor),
+                new Column<>("AGE", each -> Durations.since(each.startedAt())),
+                new Column<>("TOOK", each -> took(each.startedAt(), each.endedAt())),
+                new Column<>("DETAIL", OperationText::detail));
     }
 
     static List<String> describe(OperationInfo operation) {
@@ -71,15 +70,13 @@ public final class OperationText {
     }
 
     static String activity(OperationInfo operation) {
-        if (operation.progress() != null) {
-            return ProgressText.of(operation.progress())
-                    + ((operation.kind() == OperationKind.DRAIN
-                                            || operation.progress().bytesPerSecond() == 0)
-                                    && operation.waitingOn() != null
-                            ? ", waiting on " + operation.waitingOn()
-                            : "");
+        String waiting = operation.waitingOn() == null ? "" : "waiting on " + operation.waitingOn();
+        Progress progress = operation.progress();
+        if (progress == null) {
+            return waiting;
         }
-        return operation.waitingOn() == null ? "" : "waiting on " + operation.waitingOn();
+        boolean heldUp = operation.kind() == OperationKind.DRAIN || progress.bytesPerSecond() == 0;
+        return ProgressText.of(progress) + (heldUp && !waiting.isEmpty() ? ", " + waiting : "");
     }
 
     private static String detail(OperationInfo operation) {

@@ -46,7 +46,7 @@ record OperationWait(Context context, Connection connection) {
     static void requireSuccess(OperationInfo operation) {
         requireEnded(operation);
         if (operation.state() != OperationState.SUCCEEDED) {
-            throw new Failure(ExitCode.FAILED, OperationText.summary(operation));
+            throw Failure.failed(OperationText.summary(operation));
         }
     }
 }

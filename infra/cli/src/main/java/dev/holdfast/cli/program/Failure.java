@@ -26,6 +26,10 @@ public final class Failure extends RuntimeException {
         return new Failure(ExitCode.BAD_INPUT, message);
     }
 
+    public static Failure failed(String message) {
+        return new Failure(ExitCode.FAILED, message);
+    }
+
     /** The failure that an exception stands for, or none if it is a bug. */
     public static Optional<Failure> from(Exception error) {
         if (error instanceof Failure failure) {
@@ -41,7 +45,7 @@ public final class Failure extends RuntimeException {
             return from(requireNonNull(unchecked.getCause()));
         } else if (error instanceof IOException io) {
             String file = io instanceof FileSystemException about ? about.getFile() + ": " : "";
-            return Optional.of(new Failure(ExitCode.FAILED, file + FileErrors.cause(io)));
+            return Optional.of(failed(file + FileErrors.cause(io)));
         }
         return Optional.empty();
     }

@@ -17,8 +17,8 @@ import dev.holdfast.host.process.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -103,7 +103,7 @@ public final class RecoverCommand implements Runnable {
         if (planId == null || planId.isEmpty()) {
             RecoveryPlan plan = gather(connection, from);
             if (planId == null || plan.reason() == null || options.output().isTable()) {
-                options.output().show(context.terminal(), plan, () -> PlanText.of(plan));
+                options.show(context, plan, () -> PlanText.of(plan));
             }
             if (plan.reason() == null) {
                 return;
@@ -136,10 +136,7 @@ public final class RecoverCommand implements Runnable {
     }
 
     private @Nullable HistorySource source() {
-        if (Stream.of(export != null, topic != null, disks)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        if (Collections.frequency(List.of(export != null, topic != null, disks), true) > 1) {
             throw Failure.badInput(
                     "Give only one of --from-export, --from-topic and --from-disks. The disks are read in each case.");
         } else if (export != null) {

@@ -1,14 +1,15 @@
 package dev.holdfast.cli.text;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import dev.holdfast.api.json.Json;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.representer.Representer;
@@ -22,16 +23,9 @@ final class Documents {
                 .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
                 .withObjectEmptySeparator("")
                 .withArrayEmptySeparator("");
-        try {
-            return Json.MAPPER
-                    .writer(new DefaultPrettyPrinter(separators)
-                            .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE))
-                    .writeValueAsString(value)
-                    .lines()
-                    .toList();
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        ObjectWriter writer = Json.MAPPER.writer(
+                new DefaultPrettyPrinter(separators).withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
+        return Uncheck.get(() -> writer.writeValueAsString(value)).lines().toList();
     }
 
     static List<String> yaml(Object value) {
@@ -53,14 +47,11 @@ final class Documents {
 
         Quoting(DumperOptions options) {
             super(options);
-            representers.put(
-                    String.class,
-                    text -> representScalar(
-                            Tag.STR,
-                            (String) text,
-                            BARE.matcher((String) text).matches()
-                                    ? DumperOptions.ScalarStyle.PLAIN
-                                    : DumperOptions.ScalarStyle.DOUBLE_QUOTED));
+            representers.put(String.class, value -> {
+                String text = (String) value;
+                return representScalar(
+                        Tag.STR, text, BARE.matcher(text).matches() ? ScalarStyle.PLAIN : ScalarStyle.DOUBLE_QUOTED);
+            });
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.holdfast.cli.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.json.Json;
@@ -63,17 +61,13 @@ public final class Output {
     /** One of many documents: a line of JSON, or YAML after {@code ---}. */
     public void stream(Terminal terminal, Object value, Supplier<List<String>> table) {
         if (format == Format.JSON) {
-            terminal.print(jsonLine(value));
+            terminal.print(Json.text(value));
             return;
         }
         if (format == Format.YAML) {
             terminal.print("---");
         }
         show(terminal, value, table);
-    }
-
-    public static String jsonLine(Object value) {
-        return new String(Json.write(value), UTF_8);
     }
 
     /** What another command would take to name each thing. Empty for a result that is no such thing. */

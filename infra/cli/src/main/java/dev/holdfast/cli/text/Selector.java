@@ -9,10 +9,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A label selector as Kubernetes writes it: {@code team=search,tier!=cold,env in (a,b),backup,!scratch}. All terms must hold. */
-public final class Selector {
+public record Selector(List<Predicate<Map<String, String>>> terms) {
 
     private static final int LONGEST = 4096;
     private static final String KEY = "([^\\s=!,()]++)";
@@ -20,12 +21,6 @@ public final class Selector {
     private static final Pattern PRESENCE = Pattern.compile("(!?)\\s*+" + KEY);
     private static final Pattern EQUALITY = Pattern.compile(KEY + "\\s*+(!=|==?)\\s*+(.*)");
     private static final Pattern MEMBERSHIP = Pattern.compile(KEY + "\\s++(?i:(not)?in)\\s*+\\(([^()]++)\\)");
-
-    private final List<Predicate<Map<String, String>>> terms;
-
-    private Selector(List<Predicate<Map<String, String>>> terms) {
-        this.terms = terms;
-    }
 
     /** An empty one is refused: it is an unset shell variable, and would select everything for the next command in the pipe. */
     public static Selector parse(String text) {
@@ -61,17 +56,11 @@ public final class Selector {
             return labels ->
                     labels.containsKey(presence.group(2)) == presence.group(1).isEmpty();
         } else if (equality.matches()) {
-            return among(
-                    equality.group(1),
-                    List.of(equality.group(3)),
-                    !equality.group(2).equals("!="));
+            boolean wanted = !equality.group(2).equals("!=");
+            return among(equality.group(1), List.of(equality.group(3)), wanted);
         } else if (membership.matches()) {
-            return among(
-                    membership.group(1),
-                    Arrays.stream(membership.group(3).split(",", -1))
-                            .map(String::strip)
-                            .toList(),
-                    membership.group(2) == null);
+            Stream<String> values = Arrays.stream(membership.group(3).split(",", -1));
+            return among(membership.group(1), values.map(String::strip).toList(), membership.group(2) == null);
         }
         throw RefusalCode.INVALID_VALUE.exception(
                 Refusal.quote(text) + " is not a term of a selector.",

@@ -5,6 +5,7 @@ import dev.holdfast.commands.value.TypeNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,19 @@ public final class Table {
     private static final int GAP = 2;
 
     private final List<List<String>> rows = new ArrayList<>();
+
+    /** A column's name, and what it shows of an item. */
+    public record Column<T>(String name, Function<T, @Nullable Object> cell) {}
+
+    /** A row of the columns' names, and then one for each item. */
+    @SafeVarargs
+    public static <T> Table of(List<T> items, Column<T>... columns) {
+        List<Column<T>> all = List.of(columns);
+        Table table = new Table().row(all.stream().map(Column::name).toArray());
+        items.forEach(item ->
+                table.row(all.stream().map(column -> column.cell().apply(item)).toArray()));
+        return table;
+    }
 
     public Table row(@Nullable Object... cells) {
         rows.add(Arrays.stream(cells).map(Table::cell).toList());

@@ -25,10 +25,6 @@ public final class WhoAmICommand implements Runnable {
     @Override
     public void run() {
         WhoAmI caller = options.connect(context).call(client -> client.tokens().whoami());
-        options.output()
-                .show(
-                        context.terminal(),
-                        caller,
-                        new Table().field("Actor", caller.actor()).field("Role", caller.role())::lines);
+        options.show(context, caller, new Table().field("Actor", caller.actor()).field("Role", caller.role())::lines);
     }
 }

@@ -41,7 +41,7 @@ public final class UninstallCommand implements Runnable {
             UninstallOffer offer = flags.client()
                     .connect(context)
                     .call(client -> client.cluster().offerUninstall(null));
-            flags.client().output().show(context.terminal(), offer, () -> UpgradeText.describe(offer));
+            flags.client().show(context, offer, () -> UpgradeText.describe(offer));
         } else {
             flags.begin(context)
                     .make(

@@ -81,7 +81,7 @@ public record UpgradeCommands(Context context) {
         }
         PreflightInfo preflight =
                 flags.client().connect(context).call(client -> client.cluster().preflight(request));
-        flags.client().output().show(context.terminal(), preflight, () -> UpgradeText.describe(preflight));
+        flags.client().show(context, preflight, () -> UpgradeText.describe(preflight));
         if (!preflight.problems().isEmpty()) {
             throw new Failure(ExitCode.REFUSED, "The upgrade cannot start.");
         }

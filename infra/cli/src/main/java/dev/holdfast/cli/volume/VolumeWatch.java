@@ -3,6 +3,7 @@ package dev.holdfast.cli.volume;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
@@ -51,7 +52,7 @@ final class VolumeWatch {
             terminal.print("");
         }
         for (; volume != null; volume = next(INTERVAL)) {
-            String line = output.isTable() ? VolumeText.status(volume) : Output.jsonLine(volume);
+            String line = output.isTable() ? VolumeText.status(volume) : Json.text(volume);
             if (isNews(line)) {
                 output.stream(terminal, volume, () -> List.of(stamped(line)));
             }

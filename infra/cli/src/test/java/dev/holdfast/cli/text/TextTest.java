@@ -47,7 +47,7 @@ class TextTest {
 
     @Property(seed = "5")
     void escapedJsonHasNoControlCodesAndMeansTheSame(@ForAll String text) throws IOException {
-        String printed = Terminal.printable(Output.jsonLine(text));
+        String printed = Terminal.printable(Json.text(text));
 
         assertThat(printed).doesNotContainPattern("[\\p{Cc}\\p{Cf}]");
         assertThat(Json.MAPPER.readValue(printed, String.class)).isEqualTo(text);

@@ -6,10 +6,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.XmlStreamReader;
 
@@ -41,11 +41,8 @@ public final class TextFiles {
 
     /** For a file that is written back byte for byte, and for a value that a shell has copied from a file. */
     public static byte[] withoutMark(byte[] bytes) {
-        try {
-            return BOMInputStream.builder().setByteArray(bytes).get().readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(
+                () -> BOMInputStream.builder().setByteArray(bytes).get().readAllBytes());
     }
 
     public static String withoutMark(String text) {

@@ -94,15 +94,13 @@ public final class AttachmentMounts {
         }
         loop.flush();
         if (holder != null) {
-            throw new MountException(
-                    MountException.Kind.NOT_READY,
+            throw MountException.Kind.NOT_READY.exception(
                     "Volume " + loop.source().name() + " was synced, but is still " + holder + ".");
         }
     }
 
     private static void unmount(MountSource source) {
-        List<Path> points = new ArrayList<>(MountedVolume.all().stream()
-                .filter(mounted -> mounted.source().equals(source))
+        List<Path> points = new ArrayList<>(MountedVolume.all(source).stream()
                 .map(mounted -> mounted.mount().point())
                 .toList());
         Collections.reverse(points);
@@ -125,8 +123,7 @@ public final class AttachmentMounts {
             if (!Deadline.in(STALLED).poll(advanced)
                     && (loops.stream().anyMatch(LoopDevice::hasRequestsInFlight)
                             || !Deadline.in(SLOW_MACHINE).poll(advanced))) {
-                throw new MountException(
-                        MountException.Kind.FAILED,
+                throw MountException.Kind.FAILED.exception(
                         "The flush of volume " + loops.get(0).source().name() + " has stalled.");
             }
         }

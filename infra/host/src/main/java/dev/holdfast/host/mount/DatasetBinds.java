@@ -28,8 +28,7 @@ final class DatasetBinds {
                             && mount.attachment().equals(Optional.of(source.attachment())))
                     .map(Mount::point);
         } catch (IllegalArgumentException e) {
-            throw new MountException(
-                    MountException.Kind.INVALID,
+            throw MountException.Kind.INVALID.exception(
                     Refusal.quote(uri) + " is not the URI of attachment " + source.attachment() + ".");
         }
     }

@@ -136,7 +136,6 @@ final class DeviceFormatter {
     }
 
     private static MountException refused(LoopDevice loop, String why) {
-        return new MountException(
-                MountException.Kind.NOT_READY, "Volume " + loop.source().name() + " " + why);
+        return MountException.Kind.NOT_READY.exception("Volume " + loop.source().name() + " " + why);
     }
 }

@@ -61,8 +61,7 @@ record GateSocket(String uri, Path socket) {
     static GateSocket of(MountSource source, String uri) {
         Matcher match = UNIX_URI.matcher(uri);
         if (!match.matches() || !match.group(1).equals(source.attachment().value())) {
-            throw new MountException(
-                    MountException.Kind.INVALID,
+            throw MountException.Kind.INVALID.exception(
                     Refusal.quote(uri) + " is not the URI of attachment " + source.attachment() + ".");
         }
         return new GateSocket(uri, Path.of(match.group(2)));

@@ -45,8 +45,7 @@ record LoopDevices(Path directory) {
                 .filter(point -> point.endsWith(source.fileName()))
                 .map(point -> point.resolveSibling(".").normalize())
                 .findFirst()
-                .orElseThrow(() -> new MountException(
-                        MountException.Kind.NOT_READY,
+                .orElseThrow(() -> MountException.Kind.NOT_READY.exception(
                         "Volume " + source.name() + " was mounted in another mount namespace."));
     }
 
@@ -54,8 +53,7 @@ record LoopDevices(Path directory) {
     LoopDevice open(MountSource source, GateSocket gate) {
         if (!isServed(source)) {
             if (!close(source)) {
-                throw new MountException(
-                        MountException.Kind.NOT_READY,
+                throw MountException.Kind.NOT_READY.exception(
                         "The nbdfuse of " + source.name() + " has died, and its device is still "
                                 + holder(source).orElse("in use") + ". End that first.");
             }
@@ -82,18 +80,16 @@ record LoopDevices(Path directory) {
                     String device = MountTools.run("losetup", readOnly ? "-fr" : "-f", "--show", file(source))
                             .strip();
                     return LoopDevice.named(device.substring(device.lastIndexOf('/') + 1))
-                            .orElseThrow(() -> new MountException(
-                                    MountException.Kind.FAILED, "losetup gave no device: " + device));
+                            .orElseThrow(
+                                    () -> MountException.Kind.FAILED.exception("losetup gave no device: " + device));
                 });
     }
 
     /** Only a live nbdfuse answers {@code statfs}, which the kernel does not cache. */
     boolean isServed(MountSource source) {
         return Mount.at(home(source))
-                .filter(mount ->
-                        MountTools.attempt("stat", "-f", mount.dataset().isPresent() ? home(source) : file(source))
-                                        .status()
-                                == 0)
+                .map(mount -> mount.dataset().isPresent() ? home(source) : file(source))
+                .filter(path -> MountTools.attempt("stat", "-f", path).status() == 0)
                 .isPresent();
     }
 
@@ -132,8 +128,7 @@ record LoopDevices(Path directory) {
         loops.stream().filter(loop -> !loop.readOnly()).forEach(this::flushOrMark);
         loops.forEach(loop -> MountTools.attempt("losetup", "--detach", loop.device()));
         if (!Deadline.in(CLOSING).poll(() -> loops(source).findAny().isEmpty())) {
-            throw new MountException(
-                    MountException.Kind.NOT_READY,
+            throw MountException.Kind.NOT_READY.exception(
                     "The device of " + source.name() + " is still open in some process. End that, and try again.");
         }
         if (Mount.at(home(source)).isPresent()) {
@@ -197,7 +192,7 @@ record LoopDevices(Path directory) {
                 process.destroyForcibly();
                 String words = Files.readString(log(source), ISO_8859_1).strip();
                 close(source);
-                throw new MountException(MountException.Kind.FAILED, "nbdfuse did not start: " + words);
+                throw MountException.Kind.FAILED.exception("nbdfuse did not start: " + words);
             }
         } catch (IOException e) {
             throw new MountException("start nbdfuse", e);

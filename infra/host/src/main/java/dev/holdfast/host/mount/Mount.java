@@ -83,11 +83,7 @@ public record Mount(
     }
 
     private static <T> Optional<T> idEnding(String path, Function<String, T> parse) {
-        try {
-            return Optional.of(parse.apply(path.substring(path.lastIndexOf('/') + 1)));
-        } catch (RefusedException e) {
-            return Optional.empty();
-        }
+        return RefusedException.orEmpty(() -> parse.apply(path.substring(path.lastIndexOf('/') + 1)));
     }
 
     private static String unescape(String field) {

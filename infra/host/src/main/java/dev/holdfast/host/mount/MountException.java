@@ -17,12 +17,16 @@ public final class MountException extends RuntimeException {
         /** Something has to change first. */
         NOT_READY,
         /** A program or the kernel failed. */
-        FAILED
+        FAILED;
+
+        MountException exception(String message) {
+            return new MountException(this, message);
+        }
     }
 
     private final Kind kind;
 
-    MountException(Kind kind, String message) {
+    private MountException(Kind kind, String message) {
         super(message);
         this.kind = kind;
     }

@@ -28,8 +28,7 @@ public record MountOptions(@Nullable FileSystemType type, boolean readOnly, List
                 .toList();
         for (String name : names) {
             if (FORBIDDEN.contains(name)) {
-                throw new MountException(
-                        MountException.Kind.INVALID,
+                throw MountException.Kind.INVALID.exception(
                         "The mount option '" + name + "' does not apply to a volume. Leave it out.");
             }
         }

@@ -19,16 +19,10 @@ public record MountSource(VolumeName name, VolumeId volume, AttachmentId attachm
     /** Only the last part of the path counts: the rest depends on the mount namespace that it is seen from. */
     static Optional<MountSource> ofFile(String path) {
         Matcher match = FILE.matcher(path);
-        try {
-            return match.matches()
-                    ? Optional.of(new MountSource(
-                            new VolumeName(match.group(1)),
-                            new VolumeId(match.group(2)),
-                            new AttachmentId(match.group(3))))
-                    : Optional.empty();
-        } catch (RefusedException e) {
-            return Optional.empty();
-        }
+        return match.matches()
+                ? RefusedException.orEmpty(() -> new MountSource(
+                        new VolumeName(match.group(1)), new VolumeId(match.group(2)), new AttachmentId(match.group(3))))
+                : Optional.empty();
     }
 
     String fileName() {

@@ -34,14 +34,12 @@ final class MountTools {
     }
 
     static void require(String... programs) {
-        Executables.require(why -> new MountException(MountException.Kind.NOT_READY, why), programs);
+        Executables.require(MountException.Kind.NOT_READY::exception, programs);
     }
 
     static MountException failure(String program, ProgramRunner.Result result) {
         String words = result.output().strip().replaceAll("\\s+", " ");
-        return new MountException(
-                MountException.Kind.FAILED,
-                program + " ended with status " + result.status() + ": "
-                        + words.substring(Math.max(0, words.length() - QUOTED_LENGTH)));
+        return MountException.Kind.FAILED.exception(program + " ended with status " + result.status() + ": "
+                + words.substring(Math.max(0, words.length() - QUOTED_LENGTH)));
     }
 }

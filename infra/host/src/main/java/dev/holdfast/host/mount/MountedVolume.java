@@ -66,13 +66,11 @@ public record MountedVolume(MountSource source, @Nullable LoopDevice loop, Mount
     }
 
     MountException inTheWay() {
-        return new MountException(
-                MountException.Kind.OCCUPIED,
-                "%s already has volume %s, as %s, %s. Unmount it first."
-                        .formatted(
-                                mount.point(),
-                                source().name(),
-                                isRaw() ? "a raw device" : mount.type(),
-                                isReadOnly() ? "read-only" : "for writing"));
+        return MountException.Kind.OCCUPIED.exception("%s already has volume %s, as %s, %s. Unmount it first."
+                .formatted(
+                        mount.point(),
+                        source().name(),
+                        isRaw() ? "a raw device" : mount.type(),
+                        isReadOnly() ? "read-only" : "for writing"));
     }
 }

@@ -3,7 +3,6 @@ package dev.holdfast.host.mount;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
@@ -17,6 +16,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,11 +49,11 @@ public final class Mounter implements AutoCloseable {
 
     /** Mounts the volume's file system, and makes one first if the volume is blank. */
     public void mount(MountSource source, String uri, Path directory, MountOptions options) {
-        if (DatasetBinds.serves(uri)) {
-            exclusively(source.volume(), () -> mountDataset(source, uri, directory, options));
-            return;
-        }
         exclusively(source.volume(), () -> {
+            if (DatasetBinds.serves(uri)) {
+                mountDataset(source, uri, directory, options);
+                return;
+            }
             GateSocket gate = liveGate(source, uri);
             if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
                 return;
@@ -61,10 +62,8 @@ public final class Mounter implements AutoCloseable {
                 Files.createDirectories(directory);
                 LoopDevice loop = open(source, gate);
                 Mount.all().stream().filter(loop::isUsedBy).findFirst().ifPresent(other -> {
-                    throw new MountException(
-                            MountException.Kind.NOT_READY,
-                            "Volume " + source.name() + " is already mounted at " + other.point()
-                                    + ". Unmount it there first.");
+                    throw MountException.Kind.NOT_READY.exception("Volume " + source.name() + " is already mounted at "
+                            + other.point() + ". Unmount it there first.");
                 });
                 FileSystemType type = DeviceFormatter.prepare(loop, gate, options, devices.formatMark(source));
                 // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
@@ -130,12 +129,9 @@ public final class Mounter implements AutoCloseable {
             requireAlone(origin.source(), shared, origin);
             Files.createDirectories(target);
             // A bind inherits the other flags only if it is given none.
-            MountTools.run(
-                    "mount",
-                    "-o",
-                    wanted.readOnly() ? readOnlyBind(options) : "bind",
-                    origin.mount().point(),
-                    Mount.resolved(target));
+            String flags =
+                    wanted.readOnly() ? "bind," + new MountOptions(null, true, options.flags()).argument() : "bind";
+            MountTools.run("mount", "-o", flags, origin.mount().point(), Mount.resolved(target));
         });
     }
 
@@ -169,8 +165,7 @@ public final class Mounter implements AutoCloseable {
                     Files.deleteIfExists(target);
                 }
             } catch (DirectoryNotEmptyException e) {
-                throw new MountException(
-                        MountException.Kind.NOT_READY,
+                throw MountException.Kind.NOT_READY.exception(
                         target + " holds files that are not on the volume, so it is not removed. Move them away.");
             }
         });
@@ -187,11 +182,7 @@ public final class Mounter implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            locks.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(locks::close);
     }
 
     private static GateSocket liveGate(MountSource source, String uri) {
@@ -203,18 +194,14 @@ public final class Mounter implements AutoCloseable {
     }
 
     private static MountException notServed(MountSource source) {
-        return new MountException(
-                MountException.Kind.NOT_READY,
-                "Attachment " + source.attachment() + " of " + source.name()
-                        + " is not served on this machine: it is on another node, or has ended.");
+        return MountException.Kind.NOT_READY.exception("Attachment " + source.attachment() + " of " + source.name()
+                + " is not served on this machine: it is on another node, or has ended.");
     }
 
     private void mountDataset(MountSource source, String uri, Path directory, MountOptions options) throws IOException {
         if (options.type() != null) {
-            throw new MountException(
-                    MountException.Kind.INVALID,
-                    "Volume " + source.name() + " is a local volume, which is ZFS and not " + options.type()
-                            + ". Leave the type out.");
+            throw MountException.Kind.INVALID.exception("Volume " + source.name()
+                    + " is a local volume, which is ZFS and not " + options.type() + ". Leave the type out.");
         }
         Path dataset = DatasetBinds.pointOf(source, uri).orElseThrow(() -> notServed(source));
         if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
@@ -224,12 +211,8 @@ public final class Mounter implements AutoCloseable {
         closeOthers(source);
         Files.createDirectories(directory);
         try {
-            MountTools.run(
-                    "mount",
-                    "-o",
-                    "bind," + options.argument(),
-                    devices.open(source, dataset),
-                    Mount.resolved(directory));
+            Path home = devices.open(source, dataset);
+            MountTools.run("mount", "-o", "bind," + options.argument(), home, Mount.resolved(directory));
         } catch (MountException e) {
             devices.close(source);
             throw e;
@@ -263,8 +246,7 @@ public final class Mounter implements AutoCloseable {
         Optional<MountedVolume> present = MountedVolume.at(path);
         if (present.isEmpty()) {
             if (Mount.at(path).isPresent()) {
-                throw new MountException(
-                        MountException.Kind.OCCUPIED,
+                throw MountException.Kind.OCCUPIED.exception(
                         "Something else is mounted at " + path + ". Choose another path.");
             }
         } else if (!present.get().source().volume().equals(source.volume())) {
@@ -277,10 +259,6 @@ public final class Mounter implements AutoCloseable {
         return present;
     }
 
-    private static String readOnlyBind(MountOptions options) {
-        return "bind," + new MountOptions(null, true, options.flags()).argument();
-    }
-
     private static void requireAlone(MountSource source, boolean shared, @Nullable MountedVolume origin) {
         List<MountedVolume> others = MountedVolume.all(source).stream()
                 .filter(mounted -> !mounted.equals(origin))
@@ -291,17 +269,12 @@ public final class Mounter implements AutoCloseable {
     }
 
     private static MountException notStaged(VolumeId volume, String where) {
-        return new MountException(
-                MountException.Kind.NOT_READY, "Volume " + volume + " is not staged" + where + ". Stage it first.");
+        return MountException.Kind.NOT_READY.exception(
+                "Volume " + volume + " is not staged" + where + ". Stage it first.");
     }
 
-    private interface Work {
-        void run() throws IOException;
-    }
-
-    private void exclusively(VolumeId volume, Work work) {
-        MountException busy = new MountException(
-                MountException.Kind.BUSY,
+    private void exclusively(VolumeId volume, IORunnable work) {
+        MountException busy = MountException.Kind.BUSY.exception(
                 "Volume " + volume + " is being mounted or unmounted by another call. Try again.");
         try (FileLock lock = locks.tryLock(Integer.toUnsignedLong(volume.value().hashCode()), 1, false)) {
             if (lock == null) {

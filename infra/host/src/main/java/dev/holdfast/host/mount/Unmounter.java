@@ -90,8 +90,7 @@ record Unmounter(LoopDevices devices) {
         String paths = mounts.stream()
                 .map(mounted -> mounted.mount().point().toString())
                 .collect(Collectors.joining(", "));
-        return new MountException(
-                MountException.Kind.NOT_READY,
+        return MountException.Kind.NOT_READY.exception(
                 "Volume " + source.name() + " is still mounted at " + paths + ". Unmount it there first.");
     }
 
@@ -106,10 +105,8 @@ record Unmounter(LoopDevices devices) {
     }
 
     private static MountException held(MountSource source, String holder, Optional<Path> stays) {
-        return new MountException(
-                MountException.Kind.NOT_READY,
-                "Volume " + source.name() + " is " + holder
-                        + stays.map(path -> ", so it stays mounted at " + path).orElse("")
-                        + ". End that, and try again.");
+        return MountException.Kind.NOT_READY.exception("Volume " + source.name() + " is " + holder
+                + stays.map(path -> ", so it stays mounted at " + path).orElse("")
+                + ". End that, and try again.");
     }
 }

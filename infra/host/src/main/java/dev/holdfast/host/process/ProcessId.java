@@ -12,13 +12,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * One process for all time. A pid alone is reused, so its start time and the boot go with it. The start is in clock ticks since
  * boot, which unlike {@link ProcessHandle.Info#startInstant()} does not move when the clock is set.
  */
 public record ProcessId(long pid, long startTicks, String bootId) {
-    private static final String THIS_BOOT = readBootId();
+    private static final String THIS_BOOT = Uncheck.get(
+            () -> Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
     private static final Duration DYING = Duration.ofSeconds(10);
 
     // Fields of /proc/<pid>/stat, counted from the one after the command's name.
@@ -108,14 +110,6 @@ public record ProcessId(long pid, long startTicks, String bootId) {
                 throw new UncheckedIOException(e);
             }
             return Optional.empty();
-        }
-    }
-
-    private static String readBootId() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

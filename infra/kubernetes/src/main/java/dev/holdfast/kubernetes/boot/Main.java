@@ -18,19 +18,13 @@ public final class Main {
 
     public static void main(String... arguments) {
         CommandLine command = new CommandLine(new CsiCommand());
+        List<Flag> flags = command.getCommandSpec().options().stream()
+                .map(option -> new Flag(option.longestName(), option.typeInfo().isBoolean(), option.isMultiValue()))
+                .toList();
         try {
             System.exit(run(
                     command,
-                    Startup.gather(
-                            List.of(arguments),
-                            command.getCommandSpec().options().stream()
-                                    .map(option -> new Flag(
-                                            option.longestName(),
-                                            option.typeInfo().isBoolean(),
-                                            option.isMultiValue()))
-                                    .toList(),
-                            System.getenv(),
-                            Startup.Environment.SETS_NO_FLAGS)));
+                    Startup.gather(List.of(arguments), flags, System.getenv(), Startup.Environment.SETS_NO_FLAGS)));
         } catch (SettingException e) {
             System.exit(complain(String.valueOf(e.getMessage())));
         }

@@ -34,9 +34,7 @@ record ControlPlane(HoldfastClient client) {
         try {
             succeed(change.get());
         } catch (ProblemException e) {
-            if (!e.problem().is(RefusalCode.VOLUME_NOT_FOUND) && !e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
-                throw e;
-            }
+            e.rethrowUnless(RefusalCode.VOLUME_NOT_FOUND, RefusalCode.PRECONDITION_FAILED);
         }
     }
 

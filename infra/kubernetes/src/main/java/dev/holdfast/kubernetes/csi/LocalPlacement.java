@@ -42,9 +42,7 @@ record LocalPlacement(ControlPlane plane, TopologyRequirement wanted) {
             try {
                 return create.apply(node);
             } catch (ProblemException e) {
-                if (!e.problem().is(RefusalCode.NO_ROOM)) {
-                    throw e;
-                }
+                e.rethrowUnless(RefusalCode.NO_ROOM);
                 refusals.add(e);
             }
         }

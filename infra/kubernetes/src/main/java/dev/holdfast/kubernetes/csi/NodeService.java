@@ -126,8 +126,9 @@ public class NodeService extends NodeGrpc.NodeImplBase {
             // The kubelet stages once for as long as any pod on the node wants the volume, so a pod's successor would
             // get the dead mount of an attachment that has ended. It removes the staging path when it unstages.
             String uri = request.getPublishContextOrDefault(Driver.URI_KEY, "");
-            attachment(request.getPublishContextMap())
-                    .map(attachment -> new MountSource(handle.name(), volume, attachment))
+            Optional<AttachmentId> attachment = attachment(request.getPublishContextMap());
+            attachment
+                    .map(id -> new MountSource(handle.name(), volume, id))
                     .filter(source -> !Files.notExists(staging)
                             && !node.mounter().isWorking(source, uri, access.raw() ? null : staging))
                     .ifPresent(source -> stage(node.mounter(), source, uri, staging, access));
@@ -135,13 +136,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
             MountOptions options =
                     new MountOptions(asked.type(), asked.readOnly() || request.getReadonly(), asked.flags());
             if (access.raw()) {
-                node.mounter()
-                        .bindRaw(
-                                volume,
-                                attachment(request.getPublishContextMap()).orElse(null),
-                                target,
-                                options.readOnly(),
-                                access.shared());
+                node.mounter().bindRaw(volume, attachment.orElse(null), target, options.readOnly(), access.shared());
             } else {
                 node.mounter().bind(volume, staging, target, options, access.shared());
             }

@@ -18,13 +18,9 @@ record SnapshotHandle(VolumeName volume, SnapshotId id) {
     /** Empty for text that no snapshot has ever had. */
     static Optional<SnapshotHandle> parse(String text) {
         String[] parts = text.split(":", -1);
-        try {
-            return parts.length == 2
-                    ? Optional.of(new SnapshotHandle(new VolumeName(parts[0]), new SnapshotId(parts[1])))
-                    : Optional.empty();
-        } catch (RefusedException e) {
-            return Optional.empty();
-        }
+        return parts.length == 2
+                ? RefusedException.orEmpty(() -> new SnapshotHandle(new VolumeName(parts[0]), new SnapshotId(parts[1])))
+                : Optional.empty();
     }
 
     static SnapshotHandle existing(String text) {

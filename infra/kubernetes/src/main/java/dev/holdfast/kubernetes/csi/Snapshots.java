@@ -5,6 +5,7 @@ import csi.v1.CreateSnapshotRequest;
 import csi.v1.ListSnapshotsRequest;
 import csi.v1.ListSnapshotsResponse;
 import csi.v1.Snapshot;
+import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.commands.refusal.Refusal;
@@ -37,12 +38,8 @@ record Snapshots(ControlPlane plane) {
         } else if (there != null && there.state() == SnapshotState.READY) {
             return present(there);
         }
-        plane.succeed(plane.client()
-                .snapshots()
-                .take(
-                        volume.name(),
-                        name,
-                        ControlPlane.options("CreateSnapshot").pinnedTo(volume.id())));
+        ChangeOptions options = ControlPlane.options("CreateSnapshot").pinnedTo(volume.id());
+        plane.succeed(plane.client().snapshots().take(volume.name(), name, options));
         return named(of(volume), name)
                 .filter(Snapshots::isReady)
                 .map(Snapshots::present)
@@ -86,20 +83,16 @@ record Snapshots(ControlPlane plane) {
     }
 
     private void delete(SnapshotInfo snapshot) {
+        ChangeOptions options = ControlPlane.options("DeleteSnapshot").pinnedTo(snapshot.id());
         try {
-            plane.succeedUnlessGone(() -> plane.client()
-                    .snapshots()
-                    .delete(
-                            snapshot.volume(),
-                            snapshot.name(),
-                            ControlPlane.options("DeleteSnapshot").pinnedTo(snapshot.id())));
+            plane.succeedUnlessGone(
+                    () -> plane.client().snapshots().delete(snapshot.volume(), snapshot.name(), options));
         } catch (ProblemException e) {
             if (e.problem().is(RefusalCode.VOLUME_BUSY)) {
                 throw GrpcCalls.failure(
                         Status.FAILED_PRECONDITION, "Snapshot " + snapshot.name() + " is in use. " + e.getMessage());
-            } else if (!e.problem().is(RefusalCode.SNAPSHOT_NOT_FOUND)) {
-                throw e;
             }
+            e.rethrowUnless(RefusalCode.SNAPSHOT_NOT_FOUND);
         }
     }
 

@@ -49,10 +49,8 @@ record VolumeDeleter(ControlPlane plane) {
             plane.succeed(plane.client().deleteVolume(handle.name(), options.pinnedTo(handle.id(), volume.revision())));
             return true;
         } catch (ProblemException e) {
-            if (e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
-                return false;
-            }
-            throw e;
+            e.rethrowUnless(RefusalCode.PRECONDITION_FAILED);
+            return false;
         }
     }
 }

@@ -42,9 +42,7 @@ record VolumeExpander(ControlPlane plane) {
                             ControlPlane.options("ControllerExpandVolume").pinnedTo(handle.id())));
         } catch (ProblemException e) {
             // Somebody has made it larger still, which satisfies the call.
-            if (!e.problem().is(RefusalCode.CANNOT_SHRINK)) {
-                throw e;
-            }
+            e.rethrowUnless(RefusalCode.CANNOT_SHRINK);
         }
     }
 }

@@ -24,13 +24,9 @@ public record VolumeHandle(VolumeName name, VolumeId id) {
     /** Empty for text that no volume has ever had. */
     public static Optional<VolumeHandle> parse(String text) {
         String[] parts = text.split(":", -1);
-        try {
-            return parts.length == 2
-                    ? Optional.of(new VolumeHandle(new VolumeName(parts[0]), new VolumeId(parts[1])))
-                    : Optional.empty();
-        } catch (RefusedException e) {
-            return Optional.empty();
-        }
+        return parts.length == 2
+                ? RefusedException.orEmpty(() -> new VolumeHandle(new VolumeName(parts[0]), new VolumeId(parts[1])))
+                : Optional.empty();
     }
 
     static VolumeHandle existing(String text) {

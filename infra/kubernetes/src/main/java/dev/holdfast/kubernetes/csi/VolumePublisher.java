@@ -1,6 +1,7 @@
 package dev.holdfast.kubernetes.csi;
 
 import csi.v1.ControllerPublishVolumeRequest;
+import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.VolumeInfo;
@@ -29,11 +30,8 @@ record VolumePublisher(ControlPlane plane) {
                 .orElseThrow(() -> GrpcCalls.failure(
                         Status.NOT_FOUND, "There is no node " + Refusal.quote(request.getNodeId()) + "."));
         AttachRequest attach = new AttachRequest(node, abandoned(plane.require(handle), node));
-        plane.succeed(plane.client()
-                .attach(
-                        handle.name(),
-                        attach,
-                        ControlPlane.options("ControllerPublishVolume").pinnedTo(handle.id())));
+        ChangeOptions options = ControlPlane.options("ControllerPublishVolume").pinnedTo(handle.id());
+        plane.succeed(plane.client().attach(handle.name(), attach, options));
         VolumeInfo volume = plane.require(handle);
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         String uri = attachment == null ? null : attachment.uri();
@@ -49,20 +47,18 @@ record VolumePublisher(ControlPlane plane) {
 
     /** No node means any. The detach names the attachment that was found, so it cannot end a later one. */
     void unpublish(String volumeId, String nodeId) {
-        VolumeHandle.parse(GrpcCalls.required(volumeId, "volume_id"))
+        VolumeInfo volume = VolumeHandle.parse(GrpcCalls.required(volumeId, "volume_id"))
                 .flatMap(plane::find)
-                .ifPresent(volume -> {
-                    VolumeInfo.AttachmentInfo attachment = volume.attachment();
-                    if (attachment != null
-                            && (nodeId.isEmpty() || node(nodeId).equals(Optional.of(attachment.node())))) {
-                        plane.succeedUnlessGone(() -> plane.client()
-                                .detach(
-                                        volume.name(),
-                                        new DetachRequest(attachment.id()),
-                                        ControlPlane.options("ControllerUnpublishVolume")
-                                                .pinnedTo(volume.id())));
-                    }
-                });
+                .orElse(null);
+        VolumeInfo.AttachmentInfo attachment = volume == null ? null : volume.attachment();
+        if (volume != null
+                && attachment != null
+                && (nodeId.isEmpty() || node(nodeId).equals(Optional.of(attachment.node())))) {
+            ChangeOptions options =
+                    ControlPlane.options("ControllerUnpublishVolume").pinnedTo(volume.id());
+            plane.succeedUnlessGone(
+                    () -> plane.client().detach(volume.name(), new DetachRequest(attachment.id()), options));
+        }
     }
 
     /** An attachment that is being ended on a node that does not answer. Fencing it saves waiting for the deadlines. */
@@ -79,10 +75,6 @@ record VolumePublisher(ControlPlane plane) {
     }
 
     private static Optional<NodeName> node(String id) {
-        try {
-            return Optional.of(new NodeName(id));
-        } catch (RefusedException e) {
-            return Optional.empty();
-        }
+        return RefusedException.orEmpty(() -> new NodeName(id));
     }
 }

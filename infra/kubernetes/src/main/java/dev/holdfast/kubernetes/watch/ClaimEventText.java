@@ -14,16 +14,14 @@ final class ClaimEventText {
     static Optional<EventContent> of(String type, JsonNode data) {
         String target = data.at("/target/node/name").asText();
         String node = data.at("/node/name").asText();
+        String detail = data.path("detail").asText();
         String why = data.at("/reason/detail").asText();
         return Optional.ofNullable(
                 switch (TYPE.matcher(type).replaceAll("")) {
                     case "volume.health-changed" ->
                         health(data.path("from").asText(), data.path("to").asText());
                     case "volume.faulted" ->
-                        EventContent.warning(
-                                "Faulted",
-                                "No in-sync replica can be used. "
-                                        + data.path("detail").asText());
+                        EventContent.warning("Faulted", "No in-sync replica can be used. " + detail);
                     case "volume.salvaged" ->
                         EventContent.warning(
                                 "Salvaged",
@@ -37,10 +35,7 @@ final class ClaimEventText {
                                         "The volume was detached from " + node + ", so its pod has to be recreated. "
                                                 + why);
                     case "replica.failed" ->
-                        EventContent.warning(
-                                "ReplicaFailed",
-                                "The replica on " + node + " has failed. "
-                                        + data.path("detail").asText());
+                        EventContent.warning("ReplicaFailed", "The replica on " + node + " has failed. " + detail);
                     case "rebuild.started" ->
                         EventContent.normal("Rebuilding", "A replica is being rebuilt on " + target + ".");
                     case "rebuild.completed" ->

@@ -103,12 +103,11 @@ record DrainGuards(KubernetesClient kubernetes, WatchSettings settings, EventRec
             String names =
                     last.stream().limit(VOLUMES_NAMED).map(VolumeName::value).collect(Collectors.joining(", "));
             String more = last.size() > VOLUMES_NAMED ? " and " + (last.size() - VOLUMES_NAMED) + " more" : "";
-            recorder.onNode(
+            recorder.warn(
                     node,
-                    EventContent.warning(
-                            "DrainBlocked",
-                            "%s holds the last in-sync replica of %s%s. To move it, run: holdfast node drain %s"
-                                    .formatted(node, names, more, node)));
+                    "DrainBlocked",
+                    "%s holds the last in-sync replica of %s%s. To move it, run: holdfast node drain %s"
+                            .formatted(node, names, more, node));
         }
     }
 

@@ -32,6 +32,10 @@ final class EventRecorder {
         this.kubernetes = kubernetes;
     }
 
+    void warn(NodeName node, String reason, String message) {
+        onNode(node, EventContent.warning(reason, message));
+    }
+
     /** Can be called in every round. */
     void onNode(NodeName node, EventContent content) {
         Instant now = Instant.now();

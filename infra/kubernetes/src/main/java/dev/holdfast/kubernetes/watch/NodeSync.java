@@ -123,11 +123,8 @@ final class NodeSync {
     /** Without a label, the agent's zone counts again. */
     private void setZone(WatchState state, NodeInfo member, Optional<Tag> zone) {
         state.set(ZONED + member.id(), member.name().value());
-        holdfast.cluster()
-                .updateNode(
-                        member.name(),
-                        new NodePatch(zone.map(Tag::value).orElse("")),
-                        because(member, "has a new zone label"));
+        NodePatch patch = new NodePatch(zone.map(Tag::value).orElse(""));
+        holdfast.cluster().updateNode(member.name(), patch, because(member, "has a new zone label"));
         if (zone.isEmpty()) {
             state.set(ZONED + member.id(), null);
         }
@@ -136,14 +133,9 @@ final class NodeSync {
     /** The state is stored first, so that a crash in between leaves no cordon that nobody would lift. */
     private void cordon(WatchState state, NodeInfo member, Optional<NodeFacts> node) {
         state.set(CORDONED + member.id(), member.name().value());
-        holdfast.cluster()
-                .cordon(
-                        member.name(),
-                        true,
-                        because(
-                                member,
-                                node.map(facts -> facts.outOfService() ? "is out of service" : "is cordoned")
-                                        .orElse("was deleted")));
+        String fact = node.map(facts -> facts.outOfService() ? "is out of service" : "is cordoned")
+                .orElse("was deleted");
+        holdfast.cluster().cordon(member.name(), true, because(member, fact));
     }
 
     private void uncordon(WatchState state, NodeInfo member) {
@@ -158,20 +150,17 @@ final class NodeSync {
                 volume.name(),
                 new DetachRequest(attachment),
                 reason("is out of service").pinnedTo(volume.id()));
-        recorder.onNode(
+        recorder.warn(
                 member.name(),
-                EventContent.warning(
-                        "FailingOver",
-                        member.name() + " is out of service, so volume " + volume.name() + " is taken from it."));
+                "FailingOver",
+                member.name() + " is out of service, so volume " + volume.name() + " is taken from it.");
     }
 
     private void alert(NodeInfo member, boolean seen) {
         String text = seen
                 ? "The Node %s was deleted, but is still a member of Holdfast, with any vote that it has. It is removed once that loses no data."
                 : "%1$s is a member of Holdfast, with any vote that it has, but has no Node. If it is gone for good, run: holdfast node remove %1$s";
-        recorder.onNode(
-                member.name(),
-                EventContent.warning(seen ? "NodeDeleted" : "MemberWithoutNode", text.formatted(member.name())));
+        recorder.warn(member.name(), seen ? "NodeDeleted" : "MemberWithoutNode", text.formatted(member.name()));
     }
 
     /** It names no volume to lose, so the server refuses for as long as one would be lost, or the member has changed since it was read. */
@@ -180,21 +169,13 @@ final class NodeSync {
             return;
         }
         try {
-            holdfast.cluster()
-                    .remove(
-                            member.name(),
-                            false,
-                            List.of(),
-                            reason("was deleted").pinnedTo(member.id(), member.revision()));
+            ChangeOptions options = reason("was deleted").pinnedTo(member.id(), member.revision());
+            holdfast.cluster().remove(member.name(), false, List.of(), options);
         } catch (ProblemException e) {
             if (e.problem().is(RefusalCode.PRECONDITION_FAILED)) {
                 return;
             }
-            recorder.onNode(
-                    member.name(),
-                    EventContent.warning(
-                            "RemovalBlocked",
-                            e.problem().detail() + " " + e.problem().hint()));
+            recorder.warn(member.name(), "RemovalBlocked", String.valueOf(e.getMessage()));
             if (e.problem().is(RefusalCode.LOSS_NOT_ACCEPTED)
                     && member.reachable()
                     && member.state() == NodeState.ACTIVE) {

@@ -1,7 +1,5 @@
 package dev.holdfast.kubernetes.watch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.api.json.Json;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
@@ -50,7 +48,7 @@ final class WatchState {
     /** Null removes the entry. */
     void set(String key, @Nullable String value) {
         if (!get(key).equals(Optional.ofNullable(value))) {
-            String patch = new String(Json.write(Map.of("data", Collections.singletonMap(key, value))), UTF_8);
+            String patch = Json.text(Map.of("data", Collections.singletonMap(key, value)));
             current = resource.patch(PatchContext.of(PatchType.JSON_MERGE), patch);
         }
     }

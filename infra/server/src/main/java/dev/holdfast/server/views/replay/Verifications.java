@@ -74,7 +74,6 @@ public record Verifications(DataSource database, EventLog log, Sequencer sequenc
                 if (chain.position() < replay.reached().highest()) {
                     throw new LogCheck.Stuck(new HashChain.Break(
                             chain.position() + 1,
-                            HashChain.Damage.REMOVED,
                             "The event at position " + (chain.position() + 1)
                                     + " was removed: the log ends before it, but the views have seen up to position "
                                     + replay.reached().highest() + "."));

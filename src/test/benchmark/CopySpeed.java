@@ -1,10 +1,10 @@
 package benchmark;
 
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package benchmark;
 
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.util.Map;
 import system.harness.Await;
 import system.harness.Cluster;

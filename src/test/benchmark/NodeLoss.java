@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.holdfast.api.http.Page;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.ReplicaState;
 import java.time.Duration;

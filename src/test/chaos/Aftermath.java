@@ -1,7 +1,7 @@
 package chaos;
 
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeState;

@@ -1,14 +1,14 @@
 package chaos;
 
 import dev.holdfast.api.http.SnapshotInfo;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,6 @@
 package chaos;
 
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.summary.VolumeInfo;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

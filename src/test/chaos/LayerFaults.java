@@ -2,14 +2,14 @@ package chaos;
 
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeState;
 import java.util.List;
 import java.util.Optional;

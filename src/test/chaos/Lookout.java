@@ -1,6 +1,6 @@
 package chaos;
 
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeState;
 import java.util.Comparator;

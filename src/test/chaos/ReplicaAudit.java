@@ -1,9 +1,9 @@
 package chaos;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.ReplicaState;
 import java.io.DataInputStream;

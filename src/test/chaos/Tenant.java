@@ -1,8 +1,8 @@
 package chaos;
 
 import dev.holdfast.api.http.EventInfo;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;

@@ -35,7 +35,10 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CreateReplica;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
+import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.RecordPosition;
+import dev.holdfast.commands.recovery.RecoveryAction;
+import dev.holdfast.commands.recovery.ReplicaFiles;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
@@ -44,11 +47,8 @@ import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.recovery.HistoryState;
 import dev.holdfast.sagas.recovery.NodeRecords;
-import dev.holdfast.sagas.recovery.NodeRecords.HeldVolume;
-import dev.holdfast.sagas.recovery.NodeRecords.ReplicaFiles;
 import dev.holdfast.sagas.recovery.RecoveryDecision;
 import dev.holdfast.sagas.recovery.VolumeDecision;
-import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -127,10 +127,12 @@ final class RecoveredSetsTest {
             boolean mayBeUnfilled = outline.layoutOrPlain().source() != null
                     && (!disks.served.contains(outline.id())
                             || !decided.adoption().unheard().isEmpty());
-            assertThat(decided.action() == Action.SALVAGE && !mayBeUnfilled && !disks.givenUp.contains(outline.id()))
+            assertThat(decided.action() == RecoveryAction.SALVAGE
+                            && !mayBeUnfilled
+                            && !disks.givenUp.contains(outline.id()))
                     .as("%s needs a salvage: %s", what, decided)
                     .isFalse();
-            assertThat(decided.action() == Action.DELETE
+            assertThat(decided.action() == RecoveryAction.DELETE
                             && !disks.doomed.contains(outline.id())
                             && disks.served.contains(outline.id())
                             && decided.adoption().unheard().isEmpty())
@@ -214,7 +216,7 @@ final class RecoveredSetsTest {
         final Set<VolumeId> served = new HashSet<>();
         final Set<VolumeId> givenUp = new HashSet<>();
         private final Set<ReplicaId> stale = new HashSet<>();
-        private final Map<NodeRef, Map<VolumeId, HeldVolume>> nodes = new LinkedHashMap<>();
+        private final Map<NodeRef, Map<VolumeId, Holding>> nodes = new LinkedHashMap<>();
         private final Map<VolumeId, OutlineFold> volumes = new HashMap<>();
         private final ClusterId cluster;
 
@@ -281,7 +283,7 @@ final class RecoveredSetsTest {
 
         private void act(OrderIssued issued, VolumeRecoveryRecord volumeRecord) {
             Order order = issued.order();
-            Map<VolumeId, HeldVolume> node = nodes.computeIfAbsent(issued.node(), unused -> new LinkedHashMap<>());
+            Map<VolumeId, Holding> node = nodes.computeIfAbsent(issued.node(), unused -> new LinkedHashMap<>());
             List<ReplicaFiles> files = new ArrayList<>(
                     node.containsKey(order.volumeId())
                             ? node.get(order.volumeId()).replicas()
@@ -303,7 +305,7 @@ final class RecoveredSetsTest {
                                 .noneMatch(member -> member.replicaId().equals(replica)))
                         .forEach(stale::add);
             }
-            node.put(order.volumeId(), new HeldVolume(order.volumeId(), order.epoch(), volumeRecord, files));
+            node.put(order.volumeId(), new Holding(order.volumeId(), order.epoch(), volumeRecord, files));
         }
     }
 }

@@ -23,6 +23,8 @@ import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
@@ -36,7 +38,6 @@ import dev.holdfast.sagas.view.ClusterViews;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -102,13 +103,12 @@ final class Users {
     private void create(VolumeName name) {
         VolumeCreation volume = new VolumeCreation(
                 name,
-                Size.mebibytes(512L << world.random.nextInt(2)),
-                1 + world.random.nextInt(3),
-                Map.of(),
-                List.of(),
-                world.chance(layoutRate) ? source() : null,
-                null,
-                null);
+                new VolumeRequest(
+                        Size.mebibytes(512L << world.random.nextInt(2)),
+                        1 + world.random.nextInt(3),
+                        null,
+                        null,
+                        world.chance(layoutRate) ? source() : null));
         Supplier<Intent> request = () -> volume.create(
                 server.views,
                 IfMatch.NONE,
@@ -125,24 +125,23 @@ final class Users {
                         .placeVolume(spec));
         Reply first = ask(request);
         // The API reads the views again for a create that has lost its name. An import is never a repeat.
-        if (first instanceof Reply.Accepted && !VolumeCreation.Source.IMAGE.equals(volume.from())) {
+        if (first instanceof Reply.Accepted
+                && !SourceRequest.IMAGE.equals(volume.request().from())) {
             server.advanceViews(Integer.MAX_VALUE);
             requireSameAnswer(first, request);
         }
     }
 
-    private VolumeCreation.Source source() {
+    private SourceRequest source() {
         return world.pick(server.views.volumes())
                 .filter(unused -> world.chance(0.8))
-                .map(original -> new VolumeCreation.Source(
+                .map(original -> SourceRequest.of(
                         original.name(),
                         world.pick(original.layout().snapshots())
                                 .filter(unused -> world.chance(0.7))
                                 .map(Snapshot::name)
-                                .orElse(null),
-                        null,
-                        null))
-                .orElse(VolumeCreation.Source.IMAGE);
+                                .orElse(null)))
+                .orElse(SourceRequest.IMAGE);
     }
 
     private void changeLayout(VolumeView volume) {
@@ -215,8 +214,8 @@ final class Users {
             delete(volume);
         } else if (roll < 86) {
             ask(() -> on(volume)
-                    .send((unused, precondition) ->
-                            new UpdateVolume(id, null, 1 + world.random.nextInt(3), null, null, precondition)));
+                    .send((unused, precondition) -> new UpdateVolume(
+                            id, new VolumeRequest(null, 1 + world.random.nextInt(3), null), precondition)));
         } else if (roll < 92) {
             world.pick(volume.repairs().busyWith()).ifPresent(operation -> cancel(id, operation));
         } else if (roll < 96) {

@@ -3,10 +3,10 @@ package system.failures;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -2,8 +2,8 @@ package system.failures;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.http.ReclaimRequest;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,7 +3,6 @@ package system.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.commands.value.Size;
@@ -66,10 +65,17 @@ final class TopicsIT {
                     .get("/v1/" + record.get("aggregatetype").asText() + "s/"
                             + record.get("subject").asText())
                     .json();
-            served.path("replicas").forEach(replica -> ((ObjectNode) replica).remove("progress"));
+
             assertThat(served.get("id").asText()).isEqualTo(key);
             assertThat(served.properties()).containsAll(record.get("data").properties());
         });
+        assertThat(state.get(id).get("data"))
+                .isEqualTo(cluster.server().http().get("/v1/volumes/data").json())
+                .isEqualTo(cluster.server()
+                        .http()
+                        .get("/v1/audit/state?volume=data")
+                        .json()
+                        .at("/volumes/0"));
         assertThat(state.get(id).at("/data/attachment/uri").asText()).isEqualTo(volume.uri());
 
         volume.detach();

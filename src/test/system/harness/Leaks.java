@@ -1,8 +1,8 @@
 package system.harness;
 
 import dev.holdfast.api.http.NodeInfo;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.summary.VolumeInfo;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.SalvageRequest;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;

@@ -8,17 +8,17 @@ import dev.holdfast.api.agent.RecoveryProtocol.Ask;
 import dev.holdfast.api.agent.RecoveryProtocol.Notes;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.http.EventInfo;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
-import dev.holdfast.api.recovery.RecoveryPlan.Action;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.recovery.RecoveryAction;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeState;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -156,11 +156,11 @@ final class RecoveryIT {
             assertThat(plan.volumes())
                     .extracting(volume -> volume.name().value(), RecoveryPlan.PlannedVolume::action)
                     .containsExactlyInAnyOrder(
-                            tuple("data", Action.ADOPT),
-                            tuple("idle", Action.KEEP),
-                            tuple("used", Action.ADOPT),
-                            tuple("reused", Action.DELETE),
-                            tuple("reused", Action.ADOPT));
+                            tuple("data", RecoveryAction.ADOPT),
+                            tuple("idle", RecoveryAction.KEEP),
+                            tuple("used", RecoveryAction.ADOPT),
+                            tuple("reused", RecoveryAction.DELETE),
+                            tuple("reused", RecoveryAction.ADOPT));
             assertThat(operator.fail(4, "recover")).contains("--confirm " + plan.id(), "has acted on an event");
             assertThat(operator.fail(4, "recover", "--confirm", "plan-0")).contains("precondition-failed");
             operator.killServerWhileConfirming(plan);

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.holdfast.api.feed.NodeStatus;
-import dev.holdfast.api.feed.VolumeStatus;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.EventTypes;
+import dev.holdfast.commands.summary.NodeSummary;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.TypeNames;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ public final class Schemas {
         Map<String, JsonNode> files = new TreeMap<>();
         List<String> events =
                 EventTypes.all().values().stream().map(type -> add(files, type)).toList();
-        List<String> states = Stream.of(NodeStatus.class, VolumeStatus.class)
+        List<String> states = Stream.of(NodeSummary.class, VolumeInfo.class)
                 .map(type -> add(files, type))
                 .toList();
         files.put(

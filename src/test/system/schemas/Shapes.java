@@ -3,6 +3,7 @@ package system.schemas;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Text;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shapes {
     static final String KNOWN_VALUES = "x-extensible-enum";
+
+    /** Fields that are always written, but that earlier records on the state topic lack. To a consumer they are optional. */
+    private static final Map<Class<?>, Set<String>> LATER_FIELDS = Map.of(
+            VolumeInfo.class,
+            Set.of("kind", "requestedSizeBytes", "conditions", "snapshotCount", "snapshots", "schedules"));
 
     private Shapes() {}
 
@@ -66,7 +73,8 @@ final class Shapes {
         for (RecordComponent field : type.getRecordComponents()) {
             ObjectNode value = of(field.getGenericType());
             properties.set(field.getName(), value);
-            if (field.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+            if (field.getAnnotatedType().isAnnotationPresent(Nullable.class)
+                    || LATER_FIELDS.getOrDefault(type, Set.of()).contains(field.getName())) {
                 String plain = value.get("type").asText();
                 value.putArray("type").add(plain).add("null");
             } else {

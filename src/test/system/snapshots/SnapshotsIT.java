@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.http.ScheduleRequest;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
@@ -14,6 +12,8 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.summary.Progress;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.ReplicaState;

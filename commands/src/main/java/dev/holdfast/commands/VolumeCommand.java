@@ -22,15 +22,14 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
-import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that can be asked of a volume. */
@@ -69,15 +68,8 @@ public sealed interface VolumeCommand extends Command {
         }
     }
 
-    /** Changes the fields that are given. Labels and tags are replaced as a whole. */
-    record UpdateVolume(
-            VolumeId volumeId,
-            @Nullable Size size,
-            @Nullable Integer replicaCount,
-            @Nullable Map<String, String> labels,
-            @Nullable List<Tag> nodeTags,
-            Precondition precondition)
-            implements Conditional {}
+    /** Changes the fields that are given. */
+    record UpdateVolume(VolumeId volumeId, VolumeRequest request, Precondition precondition) implements Conditional {}
 
     record DeleteVolume(VolumeId volumeId, Precondition precondition) implements Conditional {}
 

@@ -35,6 +35,20 @@ public sealed interface VolumeEvent extends Event {
             @Nullable VolumeSource from,
             @Nullable VolumeKind kind)
             implements VolumeEvent {
+        public static CreateRequested of(
+                VolumeId id, VolumeName name, VolumeSpec spec, List<Placement> replicas, @Nullable VolumeSource from) {
+            return new CreateRequested(
+                    id,
+                    name,
+                    spec.size(),
+                    spec.replicaCount(),
+                    spec.labels(),
+                    spec.nodeTags(),
+                    replicas,
+                    from,
+                    spec.kind());
+        }
+
         public VolumeSpec spec() {
             return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind);
         }
@@ -45,6 +59,10 @@ public sealed interface VolumeEvent extends Event {
 
     @TypeName("volume.updated")
     record VolumeUpdated(int replicaCount, Map<String, String> labels, List<Tag> nodeTags) implements VolumeEvent {
+        public static VolumeUpdated to(VolumeSpec spec) {
+            return new VolumeUpdated(spec.replicaCount(), spec.labels(), spec.nodeTags());
+        }
+
         public VolumeSpec applyTo(VolumeSpec old) {
             return new VolumeSpec(old.size(), replicaCount, labels, nodeTags, old.kind());
         }

@@ -5,6 +5,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,17 @@ public record VolumeSpec(
 
     public VolumeSpec withSize(Size next) {
         return new VolumeSpec(next, replicaCount, labels, nodeTags, kind);
+    }
+
+    /** The tags that a node with these lacks, to take a replica. */
+    public List<Tag> tagsMissingFrom(Collection<Tag> tags) {
+        return nodeTags.stream().filter(tag -> !tags.contains(tag)).toList();
+    }
+
+    /** For a message about a volume that is not as a request wants it. */
+    public String describe() {
+        return "size " + size + " (" + size.bytes() + " bytes), " + replicaCount + " replicas, labels " + labels
+                + " and node tags " + nodeTags;
     }
 
     /** Whether a replica is to be moved to the node that the volume is attached to. */

@@ -31,7 +31,7 @@ import javax.net.ssl.SSLContext;
 public final class CdsTrainingRun {
     private static final String VOLUME = """
         {"name": "data", "id": "vol-00000000000000000000", "labels": {}, "sizeBytes": 1048576, "nodeTags": [],
-         "requestedSizeBytes": 1048576, "schedules": [],
+         "requestedSizeBytes": 1048576, "schedules": [], "kind": "replicated",
          "state": "detached", "health": "healthy", "epoch": 0, "replicas": [], "createdAt": "2026-01-01T00:00:00Z"}
         """;
     private static final String NODE = """

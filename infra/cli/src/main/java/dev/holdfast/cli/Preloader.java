@@ -1,7 +1,7 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.host.process.DaemonThreads;
 import dev.holdfast.host.tls.TrustedServers;
 import java.nio.ByteBuffer;

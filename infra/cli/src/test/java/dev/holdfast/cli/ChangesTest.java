@@ -44,7 +44,8 @@ class ChangesTest extends CliFixture {
                 .isEqualTo(new Result(0, "Created volume data.\n", ""));
 
         assertThat(theChange().body())
-                .hasToString("{\"size\":1073741824,\"replicaCount\":2,\"labels\":{\"a\":\"b=c\"},\"nodeTags\":null}");
+                .hasToString("{\"size\":1073741824,\"replicaCount\":2,\"labels\":{\"a\":\"b=c\"},\"nodeTags\":null,"
+                        + "\"from\":null,\"kind\":null,\"node\":null}");
         assertThat(theChange().header("Holdfast-Reason")).isEqualTo("UTF-8''%40gr%C3%B6%C3%9Fer");
         assertThat(theChange().header("Authorization")).isEqualTo("Bearer secret");
     }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.api.http.Page;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.StandIn.Answer;
 import dev.holdfast.cli.program.Context;
@@ -14,6 +13,7 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.StatusLine;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.summary.VolumeInfo;
 import java.io.PrintWriter;
 import java.util.HashMap;
 import java.util.List;

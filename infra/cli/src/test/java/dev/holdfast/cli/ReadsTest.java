@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.api.http.Page;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.StandIn.Answer;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.VolumeInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -3,8 +3,6 @@ package dev.holdfast.cli;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.Progress;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.EventTypes;
@@ -20,6 +18,8 @@ import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.summary.Progress;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
@@ -28,6 +28,7 @@ import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeState;
 import java.net.URI;
 import java.time.Instant;
@@ -86,7 +87,8 @@ final class Samples {
                 null,
                 0,
                 List.of(),
-                null);
+                List.of(),
+                VolumeKind.REPLICATED);
     }
 
     static NodeInfo node() {
@@ -104,7 +106,12 @@ final class Samples {
                 new Tag("rack-1"),
                 List.of(new Tag("fast"), new Tag("ssd")),
                 List.of(new NodeInfo.DiskInfo(
-                        DiskId.next(IDS), "/mnt/ssd", Size.gibibytes(20), Size.gibibytes(1), Size.gibibytes(7), null)),
+                        DiskId.next(IDS),
+                        "/mnt/ssd",
+                        Size.gibibytes(20),
+                        Size.gibibytes(1),
+                        Size.gibibytes(7),
+                        VolumeKind.REPLICATED)),
                 List.of(new NodeInfo.DifferenceInfo(
                         "orphan-replica", VOLUME, "/mnt/ssd/replicas/old", "It is not on record.", OPERATION)),
                 List.of());

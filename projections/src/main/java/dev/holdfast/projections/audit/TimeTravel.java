@@ -4,38 +4,28 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.event.AggregateType;
-import dev.holdfast.commands.event.NodeEvent.NodeDescribed;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.ring.Quorum;
-import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.NodeName;
-import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.VolumeSpec;
-import dev.holdfast.projections.audit.PastState.PastAttachment;
 import dev.holdfast.projections.audit.PastState.PastCluster;
-import dev.holdfast.projections.audit.PastState.PastNode;
 import dev.holdfast.projections.audit.PastState.PastOperation;
-import dev.holdfast.projections.audit.PastState.PastReplica;
 import dev.holdfast.projections.audit.PastState.PastUpgrade;
-import dev.holdfast.projections.audit.PastState.PastVolume;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.MemoryViews;
 import dev.holdfast.projections.volume.VolumeHealth;
+import dev.holdfast.projections.volume.VolumeSummaries;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Folds the views as they stood at some point. A volume takes its own events; a node or the cluster takes all that came before. */
@@ -127,11 +117,12 @@ public final class TimeTravel {
                 mark.time(),
                 around == null ? null : present(around.cluster(), around.nodes()),
                 nodes.stream()
-                        .map(node -> present(node, requireNonNull(around).cluster()))
+                        .map(node ->
+                                node.summary(requireNonNull(around).cluster().state()))
                         .sorted(Comparator.comparing(node -> node.name().value()))
                         .toList(),
                 volumes.stream()
-                        .map(volume -> present(volume, unreachable))
+                        .map(volume -> VolumeSummaries.of(new VolumeHealth(volume, unreachable)))
                         .sorted(Comparator.comparing(volume -> volume.name().value()))
                         .toList(),
                 operations.stream().map(TimeTravel::present).toList());
@@ -155,55 +146,6 @@ public final class TimeTravel {
                         .map(upgrade -> new PastUpgrade(
                                 upgrade.id(), upgrade.plan().version().toString(), upgrade.state()))
                         .orElse(null));
-    }
-
-    private static PastNode present(NodeView node, ClusterSummary cluster) {
-        NodeDescribed described = node.description();
-        return new PastNode(
-                node.node().name(),
-                node.node().id(),
-                cluster.state().stateOf(node.node().id(), node.standing()),
-                node.reachable(),
-                node.standing().cordoned(),
-                described.version(),
-                node.zone(),
-                described.tags(),
-                described.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
-                node.reservedInAll(),
-                node.rebuilds());
-    }
-
-    private static PastVolume present(VolumeView volume, UnreachableNodes unreachable) {
-        VolumeHealth health = new VolumeHealth(volume, unreachable);
-        VolumeSpec spec = volume.spec();
-        return new PastVolume(
-                volume.name(),
-                volume.id(),
-                volume.revision(),
-                spec.labels(),
-                spec.size(),
-                spec.replicaCount(),
-                spec.nodeTags(),
-                volume.state(),
-                health.value(),
-                health.conditions(),
-                volume.epoch(),
-                Optional.ofNullable(volume.attachment())
-                        .map(held ->
-                                new PastAttachment(held.id(), held.node().name(), held.uri(), volume.clientSize(held)))
-                        .orElse(null),
-                volume.replicas().stream()
-                        .map(replica -> new PastReplica(
-                                replica.id(),
-                                replica.placement().node().name(),
-                                replica.state(),
-                                replica.resyncing(),
-                                unreachable.since(replica.placement().node())))
-                        .toList(),
-                volume.createdAt(),
-                volume.layout().in(SnapshotState.READY).stream()
-                        .map(Snapshot::name)
-                        .toList());
     }
 
     private static PastOperation present(OperationView operation) {

@@ -128,7 +128,7 @@ final class Waits {
     private boolean canTake(NodeView node, VolumeView volume) {
         return node.reachable()
                 && !node.standing().cordoned()
-                && node.description().tags().containsAll(volume.spec().nodeTags())
+                && volume.spec().tagsMissingFrom(node.description().tags()).isEmpty()
                 && node.description().disks().stream()
                         .filter(disk -> disk.kind() == volume.spec().kind())
                         .anyMatch(disk -> !volume.spec()

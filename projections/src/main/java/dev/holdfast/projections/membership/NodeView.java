@@ -1,5 +1,6 @@
 package dev.holdfast.projections.membership;
 
+import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.aggregates.node.NodeStanding;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
@@ -12,6 +13,8 @@ import dev.holdfast.commands.event.NodeEvent.SpaceReleased;
 import dev.holdfast.commands.event.NodeEvent.SpaceReserved;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.summary.NodeSummary;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import java.time.Instant;
@@ -74,5 +77,24 @@ public record NodeView(
 
     public @Nullable Tag zone() {
         return standing.zone() != null ? standing.zone() : description.zone();
+    }
+
+    public Size capacity() {
+        return description.disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus);
+    }
+
+    public NodeSummary summary(ClusterState cluster) {
+        return new NodeSummary(
+                node().name(),
+                node().id(),
+                cluster.stateOf(node().id(), standing),
+                reachable(),
+                standing.cordoned(),
+                description.version(),
+                capacity(),
+                reservedInAll(),
+                rebuilds,
+                zone(),
+                description.tags());
     }
 }

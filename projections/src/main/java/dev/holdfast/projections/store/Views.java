@@ -5,6 +5,7 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
@@ -16,9 +17,11 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Rows.OperationRow;
 import dev.holdfast.projections.volume.VolumeHealth;
+import dev.holdfast.projections.volume.VolumeSummaries;
 import dev.holdfast.projections.volume.VolumeView;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -125,6 +128,15 @@ public final class Views implements ViewQueries {
                 volume,
                 UnreachableNodes.among(rows.among(
                         NodeView.class, ViewTable.of(Rows.NodeRow.class), "id = any(?1) and name <> ''", ids)));
+    }
+
+    /** By name. */
+    public List<VolumeInfo> summaries(List<VolumeId> ids) {
+        UnreachableNodes unreachable = unreachableNodes();
+        return volumes(ids).stream()
+                .map(volume -> VolumeSummaries.of(new VolumeHealth(volume, unreachable)))
+                .sorted(Comparator.comparing(volume -> volume.name().value()))
+                .toList();
     }
 
     public UnreachableNodes unreachableNodes() {

@@ -122,9 +122,7 @@ public final class Placer {
         } else if (node.intake() == ClusterView.Intake.CORDONED || node.intake() == ClusterView.Intake.DRAINING) {
             return Optional.of(TypeNames.spell(node.intake()));
         }
-        List<Tag> lacking = spec.nodeTags().stream()
-                .filter(tag -> !node.tags().contains(tag))
-                .toList();
+        List<Tag> lacking = spec.tagsMissingFrom(node.tags());
         if (!lacking.isEmpty()) {
             return Optional.of("lacks the tags " + lacking);
         }

@@ -2,16 +2,12 @@ package dev.holdfast.sagas.recovery;
 
 import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
-import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.Size;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,18 +18,7 @@ public record NodeRecords(
         DescribeNode description,
         @Nullable EventId lastActedOn,
         @Nullable ClusterRecoveryRecord clusterRecord,
-        List<HeldVolume> volumes) {
-    /** {@code epoch} is the highest that the node has accepted. */
-    public record HeldVolume(
-            VolumeId volumeId, Epoch epoch, @Nullable VolumeRecoveryRecord volumeRecord, List<ReplicaFiles> replicas) {}
-
-    /** {@code lastServed} is the epoch of the replica's last export. */
-    public record ReplicaFiles(
-            ReplicaId replicaId,
-            DiskId diskId,
-            Size sizeBytes,
-            @Nullable Epoch lastServed) {}
-
+        List<Holding> volumes) {
     public NodeRef node() {
         return new NodeRef(description.nodeId(), description.name());
     }
@@ -50,8 +35,6 @@ public record NodeRecords(
     private Stream<RecordPosition> marks() {
         return Stream.concat(
                 Stream.ofNullable(clusterRecord).map(ClusterRecoveryRecord::mark),
-                volumes.stream()
-                        .flatMap(held -> Stream.ofNullable(held.volumeRecord()))
-                        .map(VolumeRecoveryRecord::mark));
+                volumes.stream().flatMap(held -> Stream.ofNullable(held.note())).map(VolumeRecoveryRecord::mark));
     }
 }

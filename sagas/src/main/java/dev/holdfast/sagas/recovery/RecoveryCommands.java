@@ -16,9 +16,9 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.recovery.RecoveryAction;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -95,7 +95,7 @@ public record RecoveryCommands(RecoveryDecision decision) {
     private Stream<Command> names() {
         Map<VolumeName, VolumeId> wanted = new LinkedHashMap<>();
         decision.volumes().stream()
-                .filter(decided -> decided.action() != Action.DELETE)
+                .filter(decided -> decided.action() != RecoveryAction.DELETE)
                 .forEach(decided ->
                         wanted.put(decided.outline().name(), decided.outline().id()));
         Map<VolumeName, VolumeId> held = decision.history().names();
@@ -110,7 +110,7 @@ public record RecoveryCommands(RecoveryDecision decision) {
 
     private Stream<Command> volumes() {
         return decision.volumes().stream()
-                .filter(decided -> decided.action() != Action.KEEP)
+                .filter(decided -> decided.action() != RecoveryAction.KEEP)
                 .map(decided -> new AdoptVolume(decided.adoption()));
     }
 }

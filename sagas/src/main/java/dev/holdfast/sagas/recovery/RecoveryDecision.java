@@ -5,11 +5,11 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.recovery.RecoveryAction;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,7 +51,7 @@ public record RecoveryDecision(
     /** All that it decides, and nothing that moves while a user reads the plan. */
     public String fingerprint() {
         List<?> changed = volumes.stream()
-                .filter(decided -> decided.action() != Action.KEEP)
+                .filter(decided -> decided.action() != RecoveryAction.KEEP)
                 .map(decided -> List.of(
                         decided.outline().name(),
                         decided.outline().id(),
@@ -119,7 +119,7 @@ public record RecoveryDecision(
                         .reversed())
                 .toList()) {
             named.add(
-                    decided.action() == Action.DELETE
+                    decided.action() == RecoveryAction.DELETE
                                     || taken.add(decided.outline().name())
                             ? decided
                             : decided.displaced());

@@ -4,7 +4,10 @@ import dev.holdfast.aggregates.volume.state.OutlineFold;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.RecordPosition;
+import dev.holdfast.commands.recovery.RecoveryAction;
+import dev.holdfast.commands.recovery.ReplicaFiles;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
@@ -17,9 +20,6 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
-import dev.holdfast.sagas.recovery.NodeRecords.HeldVolume;
-import dev.holdfast.sagas.recovery.NodeRecords.ReplicaFiles;
-import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VolumeAssessment {
     /** What one node records of the volume. */
-    record Evidence(NodeRecords from, HeldVolume holding) {
+    record Evidence(NodeRecords from, Holding holding) {
         boolean isInPool() {
             return from.description().disks().stream()
                     .filter(disk -> disk.kind() == VolumeKind.LOCAL)
@@ -112,7 +112,7 @@ final class VolumeAssessment {
      * left, and counts only if nothing has been built on that recovery: the volume is unknown, or that node's replica is still in sync, which no engine would have left it. */
     private Optional<VolumeRecoveryRecord> newestRecord() {
         return evidence.stream()
-                .flatMap(each -> Stream.ofNullable(each.holding().volumeRecord())
+                .flatMap(each -> Stream.ofNullable(each.holding().note())
                         .filter(volumeRecord ->
                                 !history.holds(volumeRecord.mark().eventId()))
                         .filter(volumeRecord -> volumeRecord.mark().generation() >= history.generation()
@@ -136,7 +136,7 @@ final class VolumeAssessment {
     private boolean isContradicted(VolumeRecoveryRecord lost) {
         return lost.mark().generation() >= history.generation()
                 && evidence.stream()
-                        .flatMap(each -> Stream.ofNullable(each.holding().volumeRecord()))
+                        .flatMap(each -> Stream.ofNullable(each.holding().note()))
                         .filter(volumeRecord ->
                                 history.holds(volumeRecord.mark().eventId()))
                         .anyMatch(volumeRecord ->
@@ -147,8 +147,8 @@ final class VolumeAssessment {
     /** Agents of the first release keep no recovery records. What they did past the basis is unknown. */
     private boolean actedWithoutRecord(Evidence each, VolumeOutline basis, boolean basisIsLog) {
         NodeRecords from = each.from();
-        HeldVolume holding = each.holding();
-        VolumeRecoveryRecord own = holding.volumeRecord();
+        Holding holding = each.holding();
+        VolumeRecoveryRecord own = holding.note();
         if (from.generation() < history.generation() && !isOpenTo(from.node())) {
             return false;
         }
@@ -183,15 +183,15 @@ final class VolumeAssessment {
         VolumeOutline outline = outline(basis, Stage.READY, faulted, replicas, client);
         if (!fromRecord && isAtRest(basis, outline)) {
             return new VolumeDecision(
-                    Action.KEEP, new VolumeAdopted(outline, mark, List.of(), "The history is right about it."));
+                    RecoveryAction.KEEP, new VolumeAdopted(outline, mark, List.of(), "The history is right about it."));
         }
         String detail = (fromRecord
                         ? "The nodes' recovery record of epoch " + basis.epoch() + " is newer than the history."
                         : "The history has its newest state.")
                 + (uncleanStop ? " Its attachment ends." : "");
-        Action action = members.isEmpty() ? Action.SALVAGE : Action.WAIT;
+        RecoveryAction action = members.isEmpty() ? RecoveryAction.SALVAGE : RecoveryAction.WAIT;
         return new VolumeDecision(
-                faulted ? action : Action.ADOPT, new VolumeAdopted(outline, mark, unheard(basis), detail));
+                faulted ? action : RecoveryAction.ADOPT, new VolumeAdopted(outline, mark, unheard(basis), detail));
     }
 
     private boolean isAtRest(VolumeOutline basis, VolumeOutline adopted) {
@@ -223,7 +223,7 @@ final class VolumeAssessment {
                 : "None of its replicas was ever made.";
         return logged.outline()
                 .map(unused -> new VolumeDecision(
-                        Action.DELETE,
+                        RecoveryAction.DELETE,
                         new VolumeAdopted(
                                 outline(basis, Stage.DELETING, false, replicas, null), mark, List.of(), detail)));
     }
@@ -240,7 +240,7 @@ final class VolumeAssessment {
                         .collect(Collectors.joining(", "))
                 + ". One that was the target of a rebuild may be a partial copy.";
         return new VolumeDecision(
-                Action.SALVAGE,
+                RecoveryAction.SALVAGE,
                 new VolumeAdopted(outline(basis, Stage.READY, true, replicas, null), mark, unheard(basis), detail));
     }
 

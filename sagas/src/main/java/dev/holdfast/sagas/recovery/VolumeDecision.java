@@ -1,6 +1,7 @@
 package dev.holdfast.sagas.recovery;
 
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
+import dev.holdfast.commands.recovery.RecoveryAction;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.value.NodeName;
@@ -8,17 +9,7 @@ import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
 
 /** What becomes of one volume. The adoption is there even for one that is kept, in case it has to give up its name. */
-public record VolumeDecision(Action action, VolumeAdopted adoption) {
-    public enum Action {
-        /** The history is right about it. */
-        KEEP,
-        ADOPT,
-        /** It is faulted until one of its in-sync replicas can be used. */
-        WAIT,
-        /** It is faulted until a user chooses a replica. */
-        SALVAGE,
-        DELETE
-    }
+public record VolumeDecision(RecoveryAction action, VolumeAdopted adoption) {
 
     public List<NodeName> inSyncNodes() {
         return outline().replicas().stream()
@@ -35,7 +26,7 @@ public record VolumeDecision(Action action, VolumeAdopted adoption) {
     VolumeDecision displaced() {
         String detail = adoption.detail() + " It was called " + outline().name() + ", which a newer volume is.";
         return new VolumeDecision(
-                action == Action.KEEP ? Action.ADOPT : action,
+                action == RecoveryAction.KEEP ? RecoveryAction.ADOPT : action,
                 new VolumeAdopted(
                         outline().named(new VolumeName(outline().id().value())),
                         adoption.note(),

@@ -14,8 +14,6 @@ import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.SnapshotName;
-import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
@@ -23,38 +21,27 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A request to create a volume. Only a clone can do without a size.
- *
- * @param node the one that a local volume is to be on
- */
-public record VolumeCreation(
-        VolumeName name,
-        @Nullable Size size,
-        @Nullable Integer replicaCount,
-        Map<String, String> labels,
-        List<Tag> nodeTags,
-        @Nullable Source from,
-        @Nullable VolumeKind kind,
-        @Nullable NodeName node) {
-    /** The volume to clone, or none for an image that the client uploads. The IDs pin what the names mean. */
-    public record Source(
-            @Nullable VolumeName volume,
-            @Nullable SnapshotName snapshot,
-            @Nullable VolumeId volumeId,
-            @Nullable SnapshotId snapshotId) {
-        public static final Source IMAGE = new Source(null, null, null, null);
+/** The rules for a request to create a volume. Only a clone can do without a size. */
+public record VolumeCreation(VolumeName name, VolumeRequest request) {
+    public VolumeCreation {
+        SourceRequest from = request.from();
+        if (from != null
+                && (Boolean.TRUE.equals(from.image()) ? !from.equals(SourceRequest.IMAGE) : from.volume() == null)) {
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The field 'from' has to name either a volume or an image.",
+                    "Give {\"volume\": \"db\"}, with a \"snapshot\" or without, or {\"image\": true}.");
+        }
     }
 
     /** Chooses the replicas' nodes. With {@code only}, no other node will do. */
@@ -78,7 +65,8 @@ public record VolumeCreation(
                 .isPresent()) {
             throw RefusalCode.VOLUME_BUSY.exception(name + " is being deleted.", "Try again when it is gone.");
         }
-        if (from != null || kind == VolumeKind.LOCAL) {
+        SourceRequest from = request.from();
+        if (from != null || request.kind() == VolumeKind.LOCAL) {
             VolumeChecks.requireCapable(views);
         }
         CreateVolume create = from == null || from.volume() == null
@@ -87,19 +75,10 @@ public record VolumeCreation(
         return Intent.send(new ClaimName(name, create.volumeId()), create);
     }
 
-    /** {@code defaultSize} is for a clone that names none. */
-    public VolumeSpec spec(Size defaultSize, @Nullable VolumeKind ofKind) {
-        return new VolumeSpec(
-                Objects.requireNonNullElse(size, defaultSize),
-                Objects.requireNonNullElse(
-                        replicaCount, ofKind == VolumeKind.LOCAL ? 1 : VolumeSpec.DEFAULT_REPLICA_COUNT),
-                labels,
-                nodeTags,
-                ofKind);
-    }
-
     /** A repeat has to get its answer even if the original is gone, so only the source's names count. */
     private RepeatCreate repeat(VolumeView existing, Precondition precondition) {
+        SourceRequest from = request.from();
+        NodeName node = request.node();
         VolumeName original = from == null ? null : from.volume();
         if (from != null && original == null) {
             // Two requests that look alike may bring different images, which must not end up in one volume.
@@ -112,9 +91,11 @@ public record VolumeCreation(
         }
         return new RepeatCreate(
                 existing.id(),
-                spec(
+                request.spec(
                         existing.spec().size(),
-                        original != null && kind == null ? existing.spec().kind() : kind),
+                        original != null && request.kind() == null
+                                ? existing.spec().kind()
+                                : request.kind()),
                 from == null || original == null
                         ? null
                         : new VolumeSource(new VolumeSource.Original(existing.id(), original, null, from.snapshot())),
@@ -123,17 +104,21 @@ public record VolumeCreation(
 
     /** An empty volume, or one for an image. */
     private CreateVolume fresh(ViewQueries views, VolumeId id, NodeChoice nodes) {
-        requireLocalIfPlaced(VolumeKind.orReplicated(kind));
-        if (kind == VolumeKind.LOCAL && from != null) {
+        requireLocalIfPlaced(VolumeKind.orReplicated(request.kind()));
+        VolumeSource source = request.from() == null ? null : VolumeSource.IMAGE;
+        if (request.kind() == VolumeKind.LOCAL && source != null) {
             throw LocalLimits.noImages();
         }
-        VolumeSpec spec = spec(requireNonNull(size), kind);
-        NodeRef only = node == null ? null : Lookups.node(views, node).node();
-        return new CreateVolume(id, name, spec, nodes.place(spec, only), from == null ? null : VolumeSource.IMAGE);
+        VolumeSpec spec = request.spec(requireNonNull(request.size()), request.kind());
+        NodeRef only = request.node() == null
+                ? null
+                : Lookups.node(views, request.node()).node();
+        return new CreateVolume(id, name, spec, nodes.place(spec, only), source);
     }
 
     /** A clone has its original's kind, and a local one its node. Neither ever changes, so a view can tell. */
-    private CreateVolume copy(ViewQueries views, VolumeId id, NodeChoice nodes, VolumeView original, Source source) {
+    private CreateVolume copy(
+            ViewQueries views, VolumeId id, NodeChoice nodes, VolumeView original, SourceRequest source) {
         Optional<Snapshot> snapshot =
                 Optional.ofNullable(source.snapshot()).map(wanted -> Lookups.readySnapshot(original, wanted));
         SnapshotId snapshotId = snapshot.map(Snapshot::id).orElse(null);
@@ -143,19 +128,19 @@ public record VolumeCreation(
         if (snapshot.isEmpty()) {
             VolumeChecks.requireAllReachable(views, original);
         }
-        if (kind != null && kind != original.spec().kind()) {
+        if (request.kind() != null && request.kind() != original.spec().kind()) {
             throw LocalLimits.otherKind(original.name(), original.spec().kind());
         }
         requireLocalIfPlaced(original.spec().kind());
         Size least = snapshot.map(Snapshot::sizeBytes).orElse(original.spec().size());
-        VolumeSpec spec = spec(least, original.spec().kind());
+        VolumeSpec spec = request.spec(least, original.spec().kind());
         NodeRef home = homeOf(original).orElse(null);
         if (least.exceeds(spec.size())) {
             throw RefusalCode.CANNOT_SHRINK.exception(
                     "The original has " + least.bytes() + " bytes, which do not fit in "
                             + spec.size().bytes() + ".",
                     "Ask for " + least + " or more, or leave the size out.");
-        } else if (home != null && node != null && !node.equals(home.name())) {
+        } else if (home != null && request.node() != null && !request.node().equals(home.name())) {
             throw LocalLimits.onlyOn(original.name(), home);
         }
         return new CreateVolume(
@@ -168,7 +153,7 @@ public record VolumeCreation(
     }
 
     private void requireLocalIfPlaced(VolumeKind ofKind) {
-        if (node != null && ofKind != VolumeKind.LOCAL) {
+        if (request.node() != null && ofKind != VolumeKind.LOCAL) {
             throw RefusalCode.WRONG_KIND.exception(
                     "Only a local volume is created on a named node.",
                     "Set the kind to local, or choose nodes by nodeTags.");

@@ -28,7 +28,10 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.RecordPosition;
+import dev.holdfast.commands.recovery.RecoveryAction;
+import dev.holdfast.commands.recovery.ReplicaFiles;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
@@ -43,9 +46,6 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
-import dev.holdfast.sagas.recovery.NodeRecords.HeldVolume;
-import dev.holdfast.sagas.recovery.NodeRecords.ReplicaFiles;
-import dev.holdfast.sagas.recovery.VolumeDecision.Action;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -86,7 +86,7 @@ final class RecoveryDecisionTest {
     void withoutARecordNoReplicaIsInSyncAndNoneIsGivenUp() {
         VolumeDecision decided = only(report(a, bare(3, onA)), report(b, bare(2, onB)));
 
-        assertThat(decided.action()).isEqualTo(Action.SALVAGE);
+        assertThat(decided.action()).isEqualTo(RecoveryAction.SALVAGE);
         assertThat(decided.outline().name().value()).isEqualTo(volume.value());
         assertThat(decided.outline().replicas()).hasSize(2).noneMatch(Copy::inSync);
         assertThat(decided.adoption().detail()).contains("a in 3, b in 2");
@@ -111,17 +111,17 @@ final class RecoveryDecisionTest {
         VolumeDecision unheard = only(new NodeRecords(cluster, description(b), null, null, List.of()));
         VolumeDecision heard = only(new NodeRecords(cluster, description(a), null, null, List.of()));
 
-        assertThat(unheard.action()).isEqualTo(Action.SALVAGE);
+        assertThat(unheard.action()).isEqualTo(RecoveryAction.SALVAGE);
         assertThat(unheard.outline().replicas()).extracting(Copy::placement).containsExactly(onA.placement());
         assertThat(unheard.adoption().unheard()).containsExactly(a);
-        assertThat(heard.action()).isEqualTo(Action.DELETE);
+        assertThat(heard.action()).isEqualTo(RecoveryAction.DELETE);
     }
 
     @Test
     void anEpochThatNoRecordAccountsForVoidsAnOlderRecord() {
         assertThat(only(report(a, holding(volumeRecord(1, 10, 2, onA, onB), onA)), report(b, bare(3, onB)))
                         .action())
-                .isEqualTo(Action.SALVAGE);
+                .isEqualTo(RecoveryAction.SALVAGE);
     }
 
     @Test
@@ -166,7 +166,7 @@ final class RecoveryDecisionTest {
     void aVolumeThatWaitsForLateNodesTakesTheirRecordOnlyIfItIsNewerThanTheAdoptedOne() {
         recovered(outline(volume, 0, 3, true, onA, onB), mark(1, 10));
         Copy onC = copy(c);
-        HeldVolume older = holding(volumeRecord(1, 5, 1, onA, onC), onA);
+        Holding older = holding(volumeRecord(1, 5, 1, onA, onC), onA);
 
         assertThat(only(report(a, older), report(b, holding(volumeRecord(1, 20, 4, onA.as(Trust.FAILED), onB), onB)))
                         .outline()
@@ -199,7 +199,7 @@ final class RecoveryDecisionTest {
                 only(report(a, holding(new VolumeRecoveryRecord(held, Instant.ofEpochSecond(51), here), onA)), lost);
 
         assertThat(before.outline().replicas()).containsExactly(onB, onA.as(Trust.FAILED));
-        assertThat(after.action()).isEqualTo(Action.SALVAGE);
+        assertThat(after.action()).isEqualTo(RecoveryAction.SALVAGE);
         assertThat(after.outline().replicas())
                 .hasSize(2)
                 .noneMatch(Copy::inSync)
@@ -311,7 +311,7 @@ final class RecoveryDecisionTest {
         return volumes.get(0);
     }
 
-    private NodeRecords report(NodeRef node, HeldVolume holding) {
+    private NodeRecords report(NodeRef node, Holding holding) {
         return new NodeRecords(cluster, description(node), null, null, List.of(holding));
     }
 
@@ -319,16 +319,16 @@ final class RecoveryDecisionTest {
         return new DescribeNode(node.id(), node.name(), "test", null, List.of(), List.of());
     }
 
-    private static HeldVolume holding(VolumeRecoveryRecord volumeRecord, Copy file) {
-        return new HeldVolume(
+    private static Holding holding(VolumeRecoveryRecord volumeRecord, Copy file) {
+        return new Holding(
                 volumeRecord.volume().id(),
                 volumeRecord.volume().epoch(),
                 volumeRecord,
                 found(file, volumeRecord.volume().epoch()));
     }
 
-    private HeldVolume bare(long epoch, Copy file) {
-        return new HeldVolume(volume, new Epoch(epoch), null, found(file, new Epoch(epoch)));
+    private Holding bare(long epoch, Copy file) {
+        return new Holding(volume, new Epoch(epoch), null, found(file, new Epoch(epoch)));
     }
 
     private static List<ReplicaFiles> found(Copy file, Epoch served) {

@@ -14,6 +14,7 @@ import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,8 @@ class LocalVolumeTest {
     void itGetsNoSecondReplicaByAnUpdateOrAMove() {
         create();
 
-        assertThat(local.refusalOf(new VolumeCommand.UpdateVolume(local.id, null, 2, null, null, Precondition.NONE)))
+        assertThat(local.refusalOf(
+                        new VolumeCommand.UpdateVolume(local.id, new VolumeRequest(null, 2, null), Precondition.NONE)))
                 .isEqualTo(RefusalCode.WRONG_KIND);
         local.assertRecordsNothing(new VolumeCommand.StartMove(local.id, local.placements.get(1), local.node(0)));
     }
@@ -48,7 +50,8 @@ class LocalVolumeTest {
     @Test
     void itStaysLocalThroughAnUpdate() {
         create();
-        local.start(new VolumeCommand.UpdateVolume(local.id, null, null, Map.of("a", "b"), null, Precondition.NONE));
+        local.start(new VolumeCommand.UpdateVolume(
+                local.id, new VolumeRequest(null, null, Map.of("a", "b")), Precondition.NONE));
 
         assertThat(local.volume.isLocal()).isTrue();
     }

@@ -16,6 +16,7 @@ import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,7 @@ class RepeatsTest {
         RepeatCreate repeat = new RepeatCreate(scenario.id, Scenario.spec(2), Precondition.NONE);
         assertThat(scenario.start(repeat)).isEqualTo(create);
         scenario.run(create, Step.CREATE_REPLICAS);
-        scenario.start(new UpdateVolume(scenario.id, null, 1, null, null, Precondition.NONE));
+        scenario.start(new UpdateVolume(scenario.id, new VolumeRequest(null, 1, null), Precondition.NONE));
 
         assertThat(scenario.start(repeat)).isEqualTo(create);
         scenario.assertRecordsNothing(repeat);

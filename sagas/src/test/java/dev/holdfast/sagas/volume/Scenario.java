@@ -49,6 +49,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.Sagas;
 import java.util.ArrayList;
@@ -94,7 +95,8 @@ final class Scenario {
 
     /** On the last node, which has no replica yet. */
     OperationId beginRebuild() {
-        start(new UpdateVolume(id, null, volume.replicas().inSync().size() + 1, null, null, Precondition.NONE));
+        start(new UpdateVolume(
+                id, new VolumeRequest(null, volume.replicas().inSync().size() + 1, null), Precondition.NONE));
         return start(new StartRebuild(id, placements.get(3), node(0)));
     }
 

@@ -27,7 +27,6 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeSpec;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Creating a volume and changing what is asked of it. Only confirmed replicas make a volume ready; no request does. */
@@ -45,16 +44,7 @@ public final class CreateRules {
         }
         LocalVolumeRules.checkCreate(command);
         OperationId id = change.start(OperationKind.CREATE);
-        change.lead(new CreateRequested(
-                command.volumeId(),
-                command.name(),
-                spec.size(),
-                spec.replicaCount(),
-                spec.labels(),
-                spec.nodeTags(),
-                command.replicas(),
-                command.from(),
-                spec.kind()));
+        change.lead(CreateRequested.of(command.volumeId(), command.name(), spec, command.replicas(), command.from()));
         return new Reply.Accepted(id);
     }
 
@@ -67,10 +57,8 @@ public final class CreateRules {
         if (!spec.equals(present.spec()) && !spec.equals(present.firstSpec())) {
             VolumeSpec has = present.spec();
             throw RefusalCode.NAME_TAKEN.exception(
-                    volume.name() + " already exists" + (has.local() ? " as a local volume" : "")
-                            + ", with size " + has.size() + " ("
-                            + has.size().bytes() + " bytes), " + has.replicaCount() + " replicas, labels "
-                            + has.labels() + " and node tags " + has.nodeTags() + ".",
+                    volume.name() + " already exists" + (has.local() ? " as a local volume" : "") + ", with "
+                            + has.describe() + ".",
                     "Repeat those values, change the volume with PATCH, or choose another name.");
         }
         String origin = VolumeSource.describe(volume.layout().source());
@@ -85,12 +73,7 @@ public final class CreateRules {
         Volume volume = change.volume();
         Conflicts.refuseIfBusy(volume, OperationKind.UPDATE);
         VolumeSpec old = volume.present().spec();
-        VolumeSpec spec = new VolumeSpec(
-                Objects.requireNonNullElse(command.size(), old.size()),
-                Objects.requireNonNullElse(command.replicaCount(), old.replicaCount()),
-                Objects.requireNonNullElse(command.labels(), old.labels()),
-                Objects.requireNonNullElse(command.nodeTags(), old.nodeTags()),
-                old.kind());
+        VolumeSpec spec = command.request().applyTo(old);
         if (!spec.size().equals(old.size())) {
             throw RefusalCode.SIZE_FIXED.exception(
                     volume.name() + " is " + old.size() + ", and an update cannot change that.",
@@ -98,7 +81,7 @@ public final class CreateRules {
         }
         OperationId id = change.start(OperationKind.UPDATE);
         if (!spec.equals(old)) {
-            change.lead(new VolumeUpdated(spec.replicaCount(), spec.labels(), spec.nodeTags()));
+            change.lead(VolumeUpdated.to(spec));
         }
         change.succeed(id);
         return new Reply.Accepted(id);

@@ -2,8 +2,8 @@ package dev.holdfast.agent.order;
 
 import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.api.agent.AgentProtocol.CopyProgress;
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Size;
 import java.util.List;
 import java.util.Map;

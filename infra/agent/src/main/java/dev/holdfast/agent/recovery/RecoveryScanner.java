@@ -10,10 +10,10 @@ import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.zfs.LocalStorage;
-import dev.holdfast.api.agent.RecoveryProtocol.Found;
-import dev.holdfast.api.agent.RecoveryProtocol.Holding;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.recovery.Holding;
+import dev.holdfast.commands.recovery.ReplicaFiles;
 import dev.holdfast.commands.value.Epoch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ public record RecoveryScanner(
     private static final Pattern VOLUME_FILE = Pattern.compile("(vol-\\w{20})\\.json");
 
     List<Holding> holdings() throws IOException {
-        Map<VolumeId, List<Found>> found = new TreeMap<>(Comparator.comparing(VolumeId::value));
+        Map<VolumeId, List<ReplicaFiles>> found = new TreeMap<>(Comparator.comparing(VolumeId::value));
         for (Path folder : List.of(data.volumes(), records.directory())) {
             for (Path file : Directories.list(folder)) {
                 Matcher name = VOLUME_FILE.matcher(file.getFileName().toString());
@@ -58,7 +58,7 @@ public record RecoveryScanner(
                             .map(VolumeRecord.ExportStart::epoch)
                             .orElse(null);
                     found.computeIfAbsent(stamp.volumeId(), unused -> new ArrayList<>())
-                            .add(new Found(stamp.replicaId(), disk.id(), stamp.sizeBytes(), served));
+                            .add(new ReplicaFiles(stamp.replicaId(), disk.id(), stamp.sizeBytes(), served));
                 }
             }
         }
@@ -66,7 +66,7 @@ public record RecoveryScanner(
                 .forEach((volume, dataset) -> found.computeIfAbsent(volume, unused -> new ArrayList<>())
                         .add(dataset));
         List<Holding> holdings = new ArrayList<>();
-        for (Map.Entry<VolumeId, List<Found>> volume : found.entrySet()) {
+        for (Map.Entry<VolumeId, List<ReplicaFiles>> volume : found.entrySet()) {
             // The epoch is read first: a recovery record is stored before its epoch, so it then accounts for it.
             Epoch epoch = admission.stored(volume.getKey()).epoch();
             try {

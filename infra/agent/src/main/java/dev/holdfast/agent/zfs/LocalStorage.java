@@ -4,12 +4,12 @@ import dev.holdfast.agent.fence.DatasetRecord;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.Step;
-import dev.holdfast.api.agent.RecoveryProtocol;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.recovery.ReplicaFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -67,11 +67,11 @@ public final class LocalStorage {
     }
 
     /** For a recovery. */
-    public Map<VolumeId, RecoveryProtocol.Found> holdings() {
+    public Map<VolumeId, ReplicaFiles> holdings() {
         return pools.look().held().stream()
                 .collect(Collectors.toMap(
                         each -> each.stamp().volume(),
-                        each -> new RecoveryProtocol.Found(
+                        each -> new ReplicaFiles(
                                 each.stamp().replica(),
                                 each.pool().id(),
                                 records.of(each.stamp().volume())

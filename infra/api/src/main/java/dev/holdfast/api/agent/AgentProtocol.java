@@ -1,6 +1,5 @@
 package dev.holdfast.api.agent;
 
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
@@ -13,6 +12,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;

@@ -1,13 +1,9 @@
 package dev.holdfast.api.agent;
 
 import dev.holdfast.commands.id.ClusterId;
-import dev.holdfast.commands.id.DiskId;
-import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
+import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
-import dev.holdfast.commands.value.Epoch;
-import dev.holdfast.commands.value.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,17 +49,6 @@ public final class RecoveryProtocol {
             int offset,
             int total,
             List<Holding> volumes) {}
-
-    /** {@code epoch} is the highest that the node has accepted. */
-    public record Holding(
-            VolumeId volumeId, Epoch epoch, @Nullable VolumeRecoveryRecord note, List<Found> replicas) {}
-
-    /** A replica whose files are there. {@code lastServed} is the epoch of its last export. */
-    public record Found(
-            ReplicaId replicaId,
-            DiskId diskId,
-            Size sizeBytes,
-            @Nullable Epoch lastServed) {}
 
     public record Return(ClusterId clusterId, AgentProtocol.Join identity) {}
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.api.http;
 
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
@@ -20,7 +21,7 @@ public record DeparturePlan(
         List<ReplicaMove> moves,
         List<VolumeName> attached,
         List<VolumeName> degraded,
-        List<VolumeBrief> lost,
+        List<VolumeInfo> lost,
         List<Problem> refusals) {
     /** {@code to} is absent if no node can take the replica, and {@code obstacle} then says why. */
     public record ReplicaMove(

@@ -6,6 +6,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Actor;
 import java.time.Instant;
 import java.util.List;

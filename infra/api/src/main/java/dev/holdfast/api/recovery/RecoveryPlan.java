@@ -5,6 +5,7 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.recovery.RecoveryAction;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
@@ -45,26 +46,13 @@ public record RecoveryPlan(
         REMOVED
     }
 
-    /** What becomes of a volume. */
-    public enum Action {
-        /** The history is right about it. */
-        KEEP,
-        ADOPT,
-        /** It is faulted until one of its in-sync replicas can be used. */
-        WAIT,
-        /** No recovery record says which replicas are in sync, or two disagree, so it is faulted until one is salvaged. */
-        SALVAGE,
-        /** Its deletion had been asked for. */
-        DELETE
-    }
-
     public record PlannedNode(NodeName name, NodeId id, Part part) {}
 
     /** {@code unheard} has the nodes that did not report and may hold something newer. */
     public record PlannedVolume(
             VolumeName name,
             VolumeId id,
-            Action action,
+            RecoveryAction action,
             List<NodeName> inSync,
             List<NodeName> unheard,
             String detail) {}

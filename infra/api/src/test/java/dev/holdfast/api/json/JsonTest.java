@@ -10,8 +10,6 @@ import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.Problem;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.id.ReplicaId;
@@ -19,9 +17,11 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.time.Instant;
 import java.util.List;
 import net.jqwik.api.ForAll;
@@ -87,6 +87,14 @@ final class JsonTest {
     void anIdIsCheckedAsItIsRead() {
         assertThatThrownBy(() -> read("{\"attachmentId\": \"../x\"}", DetachRequest.class))
                 .hasRootCauseInstanceOf(RefusedException.class);
+    }
+
+    @Test
+    void aVolumeWithoutConditionsOrSnapshotsIsRead() {
+        VolumeInfo volume = read("{\"name\": \"db\", \"kind\": \"local\"}", VolumeInfo.class);
+
+        assertThat(volume.conditions()).isEmpty();
+        assertThat(volume.snapshots()).isEmpty();
     }
 
     private static void assertRoundTrip(Object value, Class<?> type) {

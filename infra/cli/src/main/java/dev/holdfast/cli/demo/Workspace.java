@@ -2,10 +2,10 @@ package dev.holdfast.cli.demo;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.local.DataDirectory;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.host.file.FileErrors;
 import java.io.File;
 import java.io.IOException;

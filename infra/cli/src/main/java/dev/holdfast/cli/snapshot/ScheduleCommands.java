@@ -1,7 +1,6 @@
 package dev.holdfast.cli.snapshot;
 
 import dev.holdfast.api.http.ScheduleRequest;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
@@ -11,6 +10,7 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.volume.SnapshotText;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Schedule;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.VolumeName;
 import java.time.Duration;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.SnapshotInfo;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ReadOptions;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
@@ -13,6 +12,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.volume.NewVolumeOptions;
 import dev.holdfast.cli.volume.SnapshotText;
 import dev.holdfast.cli.volume.VolumeReference;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.holdfast.cli.text;
 
-import dev.holdfast.api.http.Progress;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Size;
 import java.time.Duration;
 import java.util.OptionalDouble;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.image.ImageFormat;
 import dev.holdfast.cli.image.SourceImage;
 import dev.holdfast.cli.image.Transfer;
@@ -14,6 +13,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -8,8 +8,6 @@ import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.SalvageRequest;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
@@ -18,17 +16,17 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeState;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -45,21 +43,20 @@ record VolumeChanges(VolumeName name, Change change) {
                 () -> "Created volume " + name + ".");
     }
 
-    void update(@Nullable Integer replicas, List<Assignment> set, List<String> removed, @Nullable List<Tag> nodeTags) {
+    /** The labels are edited, and the rest is as {@code given}. */
+    void update(VolumeRequest given, List<Assignment> set, List<String> removed) {
         VolumeInfo volume = current();
         boolean relabel = !set.isEmpty() || !removed.isEmpty();
-        VolumeRequest request =
-                new VolumeRequest(null, replicas, relabel ? edited(volume.labels(), set, removed) : null, nodeTags);
-        boolean same = (replicas == null || replicas == volume.replicaCount())
-                && edited(volume.labels(), set, removed).equals(volume.labels())
-                && (nodeTags == null || Set.copyOf(nodeTags).equals(Set.copyOf(volume.nodeTags())));
+        VolumeRequest request = relabel ? given.labelled(edited(volume.labels(), set, removed)) : given;
         // The server replaces labels as a whole, so pinning the revision keeps another's edit from being undone.
         change.make(
                 (client, options) -> client.updateVolume(
                         name,
                         request,
                         relabel ? options.pinnedTo(volume.id(), volume.revision()) : options.pinnedTo(volume.id())),
-                () -> same ? "Volume " + name + " was like that already." : "Updated volume " + name + ".");
+                () -> request.applyTo(volume.spec()).equals(volume.spec())
+                        ? "Volume " + name + " was like that already."
+                        : "Updated volume " + name + ".");
     }
 
     void expand(Size size) {

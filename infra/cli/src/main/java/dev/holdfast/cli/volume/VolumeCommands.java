@@ -1,7 +1,6 @@
 package dev.holdfast.cli.volume;
 
 import dev.holdfast.api.client.Answers;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.client.ReadOptions;
@@ -10,6 +9,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.Selector;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
 import java.util.Map;

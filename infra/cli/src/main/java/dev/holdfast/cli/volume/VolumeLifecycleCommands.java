@@ -2,7 +2,6 @@ package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
@@ -12,6 +11,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -120,7 +120,10 @@ interface VolumeLifecycleCommands {
                     "There is nothing to update. Give --replicas, --node-tag, --label or --remove-label.");
         }
         new VolumeChanges(name, flags.begin(context()))
-                .update(replicas, requireNonNullElse(labels, List.of()), requireNonNullElse(removed, List.of()), tags);
+                .update(
+                        new VolumeRequest(null, replicas, null, tags),
+                        requireNonNullElse(labels, List.of()),
+                        requireNonNullElse(removed, List.of()));
     }
 
     @Command(

@@ -4,16 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.SnapshotInfo;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeKind;
 import java.time.temporal.ChronoUnit;

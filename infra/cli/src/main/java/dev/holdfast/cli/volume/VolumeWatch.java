@@ -2,7 +2,6 @@ package dev.holdfast.cli.volume;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
@@ -12,6 +11,7 @@ import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.host.process.Deadline;

@@ -1,6 +1,6 @@
 package dev.holdfast.cli.volume;
 
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package dev.holdfast.kubernetes.boot;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.UpgradeRequest;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.cluster.InstallationState;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import java.util.ArrayList;

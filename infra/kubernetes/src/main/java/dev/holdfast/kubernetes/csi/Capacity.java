@@ -2,7 +2,6 @@ package dev.holdfast.kubernetes.csi;
 
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.commands.cluster.Settings;
-import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.Arrays;
@@ -13,10 +12,7 @@ import java.util.stream.IntStream;
 record Capacity(Size total, Size largest) {
     static Capacity of(List<NodeInfo> nodes, Settings settings, ClassParameters parameters) {
         List<long[]> disks = nodes.stream()
-                .filter(node -> node.reachable()
-                        && !node.cordoned()
-                        && node.state() == NodeState.ACTIVE
-                        && node.tags().containsAll(parameters.nodeTags()))
+                .filter(parameters::allows)
                 .map(node -> node.disks().stream()
                         .filter(disk -> disk.kind() == parameters.kind())
                         .mapToLong(disk -> disk.capacityBytes()

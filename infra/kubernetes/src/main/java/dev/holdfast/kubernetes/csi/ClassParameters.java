@@ -1,11 +1,16 @@
 package dev.holdfast.kubernetes.csi;
 
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.api.http.NodeInfo;
+import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.summary.VolumeInfo;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.host.mount.FileSystemType;
 import java.util.ArrayList;
@@ -28,6 +33,12 @@ record ClassParameters(
         @Nullable FileSystemType fileSystem,
         @Nullable String claim,
         VolumeKind kind) {
+    // The labels that the driver gives to its volumes.
+    static final String MADE_BY = "app.kubernetes.io/managed-by";
+    static final String FILE_SYSTEM = Driver.NAME + "/fs-type";
+    private static final String CLAIM = Driver.NAME + "/claim";
+    private static final int LABEL_LENGTH = 253;
+
     static final String KIND = "kind";
     static final String FS_TYPE = "fsType";
 
@@ -97,6 +108,29 @@ record ClassParameters(
         if (read(values, "numberOfReplicas", ClassParameters::count).orElse(1) != 1) {
             throw GrpcCalls.invalid("A local volume has one replica. Leave numberOfReplicas out.");
         }
+    }
+
+    /** The request for a volume of this class, without its placement. */
+    VolumeRequest request(Size size, @Nullable SourceRequest from) {
+        Map<String, String> labels = new TreeMap<>(Map.of(MADE_BY, Driver.NAME));
+        if (claim != null) {
+            labels.put(CLAIM, claim.substring(0, Math.min(claim.length(), LABEL_LENGTH)));
+        }
+        if (fileSystem != null) {
+            labels.put(FILE_SYSTEM, fileSystem.toString());
+        }
+        if (local) {
+            labels.put(VolumeSpec.LOCALITY_LABEL, VolumeSpec.BEST_EFFORT);
+        }
+        return new VolumeRequest(size, replicaCount, labels, nodeTags, from);
+    }
+
+    /** Whether a new replica of this class may go on the node. */
+    boolean allows(NodeInfo node) {
+        return node.reachable()
+                && !node.cordoned()
+                && node.state() == NodeState.ACTIVE
+                && node.tags().containsAll(nodeTags);
     }
 
     boolean describes(VolumeInfo volume) {

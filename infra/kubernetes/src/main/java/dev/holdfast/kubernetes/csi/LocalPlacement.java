@@ -2,14 +2,13 @@ package dev.holdfast.kubernetes.csi;
 
 import csi.v1.TopologyRequirement;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import io.grpc.Status;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,18 +16,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** Chooses the node of a new local volume, within the topology that the caller asks for. */
 record LocalPlacement(ControlPlane plane, TopologyRequirement wanted) {
-    /** Empty for a replicated volume. */
-    static Optional<NodeName> homeOf(VolumeInfo volume) {
-        return volume.replicas().stream()
-                .filter(replica -> volume.kind() == VolumeKind.LOCAL)
-                .map(VolumeInfo.ReplicaInfo::node)
-                .findFirst();
-    }
 
     boolean allows(NodeName node) {
         return wanted.getRequisiteCount() == 0
@@ -57,7 +48,7 @@ record LocalPlacement(ControlPlane plane, TopologyRequirement wanted) {
         if (from != null) {
             VolumeInfo original = plane.require(
                     new VolumeHandle(Objects.requireNonNull(from.volume()), Objects.requireNonNull(from.volumeId())));
-            return homeOf(original)
+            return original.home()
                     .filter(this::allows)
                     .map(List::of)
                     .orElseThrow(() -> GrpcCalls.failure(

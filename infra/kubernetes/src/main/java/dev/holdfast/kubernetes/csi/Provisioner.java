@@ -7,16 +7,15 @@ import csi.v1.VolumeCapability;
 import csi.v1.VolumeContentSource.TypeCase;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeKind;
-import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.host.mount.FileSystemType;
 import io.grpc.Status;
@@ -24,16 +23,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.TreeMap;
 
 /** Creates volumes, blank or as copies. The name makes a create repeatable. */
 record Provisioner(ControlPlane plane) {
-    private static final String MADE_BY = "app.kubernetes.io/managed-by";
-    private static final String CLAIM = Driver.NAME + "/claim";
-    private static final String FILE_SYSTEM = Driver.NAME + "/fs-type";
-    private static final int LABEL_LENGTH = 253;
-
     Volume create(CreateVolumeRequest request) {
         VolumeName name = VolumeHandle.nameFor(GrpcCalls.required(request.getName(), "name"));
         ClassParameters parameters = ClassParameters.parse(request.getParametersMap());
@@ -71,30 +63,20 @@ record Provisioner(ControlPlane plane) {
                 .filter(volume -> volume.state() != VolumeState.DELETING)
                 .orElseThrow(
                         () -> GrpcCalls.failure(Status.ABORTED, "The name " + name + " is changing hands. Try again."));
-        if (!Driver.NAME.equals(there.labels().get(MADE_BY))
+        if (!Driver.NAME.equals(there.labels().get(ClassParameters.MADE_BY))
                 || !parameters.describes(there)
                 || !ContentSource.isSourceOf(request, there)
                 || !context(there).equals(parameters.context())
-                || !LocalPlacement.homeOf(there).stream()
+                || !there.home().stream()
                         .allMatch(new LocalPlacement(plane, request.getAccessibilityRequirements())::allows)
                 || !sizes.allows(there.sizeBytes())
                 || smallest.exceeds(there.sizeBytes())) {
             throw GrpcCalls.failure(
                     Status.ALREADY_EXISTS,
-                    "Another volume is named %s, with size %s, %d replicas, node tags %s and labels %s, or from another source."
-                            .formatted(
-                                    name, there.sizeBytes(), there.replicaCount(), there.nodeTags(), there.labels()));
+                    "Another volume is named " + name + ", with " + there.spec().describe()
+                            + ", or from another source.");
         }
-        return make(name, requestOf(there));
-    }
-
-    /** The request that the server takes for a repeat of the volume's own. One of 0.2.0 knows no kind, so only a local one is named. */
-    static VolumeRequest requestOf(VolumeInfo volume) {
-        VolumeRequest request = new VolumeRequest(
-                volume.sizeBytes(), volume.replicaCount(), volume.labels(), volume.nodeTags(), volume.from());
-        return volume.kind() == VolumeKind.LOCAL
-                ? request.placed(VolumeKind.LOCAL, LocalPlacement.homeOf(volume).orElse(null))
-                : request;
+        return make(name, there.request());
     }
 
     static Volume present(VolumeHandle handle, VolumeRequest made) {
@@ -104,28 +86,27 @@ record Provisioner(ControlPlane plane) {
                 .setCapacityBytes(Objects.requireNonNull(made.size()).bytes())
                 .putAllVolumeContext(ClassParameters.context(
                         VolumeKind.orReplicated(made.kind()),
-                        Objects.requireNonNull(made.labels()).get(FILE_SYSTEM)))
+                        Objects.requireNonNull(made.labels()).get(ClassParameters.FILE_SYSTEM)))
                 .addAccessibleTopology(home == null ? Driver.MEMBERS : Driver.topologyOf(home));
         ContentSource.present(made.from()).ifPresent(volume::setContentSource);
         return volume.build();
     }
 
     static Map<String, String> context(VolumeInfo volume) {
-        return ClassParameters.context(volume.kind(), volume.labels().get(FILE_SYSTEM));
+        return ClassParameters.context(volume.kind(), volume.labels().get(ClassParameters.FILE_SYSTEM));
     }
 
     private VolumeRequest fresh(
             CreateVolumeRequest request, ClassParameters parameters, SizeRange sizes, Size smallest) {
         if (!request.hasVolumeContentSource()) {
-            return new VolumeRequest(
-                    sizes.choose(smallest), parameters.replicaCount(), labels(parameters), parameters.nodeTags());
+            return parameters.request(sizes.choose(smallest), null);
         }
         ContentSource original = ContentSource.find(plane, request.getVolumeContentSource());
         if (original.kind() != parameters.kind()) {
             throw GrpcCalls.invalid("The original is a " + TypeNames.spell(original.kind())
                     + " volume, and so is every copy of it. Use a class of the same kind.");
         }
-        String holds = original.labels().get(FILE_SYSTEM);
+        String holds = original.labels().get(ClassParameters.FILE_SYSTEM);
         for (VolumeCapability capability : request.getVolumeCapabilitiesList()) {
             FileSystemType wanted =
                     VolumeAccess.of(capability, parameters.context()).options().type();
@@ -134,29 +115,13 @@ record Provisioner(ControlPlane plane) {
                         + wanted + ". Use a class with the same fsType.");
             }
         }
-        return new VolumeRequest(
-                sizes.chooseForCopy(original.size(), smallest),
-                parameters.replicaCount(),
-                labels(parameters),
-                parameters.nodeTags(),
-                original.from());
+        return parameters.request(sizes.chooseForCopy(original.size(), smallest), original.from());
     }
 
     private Volume make(VolumeName name, VolumeRequest request) {
         OperationInfo created =
                 plane.succeed(plane.client().createVolume(name, request, ControlPlane.options("CreateVolume")));
         return present(new VolumeHandle(name, new VolumeId(created.targetId())), request);
-    }
-
-    private static Map<String, String> labels(ClassParameters parameters) {
-        Map<String, String> labels = new TreeMap<>(Map.of(MADE_BY, Driver.NAME));
-        Optional.ofNullable(parameters.claim())
-                .ifPresent(claim -> labels.put(CLAIM, claim.substring(0, Math.min(claim.length(), LABEL_LENGTH))));
-        Optional.ofNullable(parameters.fileSystem()).ifPresent(type -> labels.put(FILE_SYSTEM, type.toString()));
-        if (parameters.local()) {
-            labels.put(VolumeSpec.LOCALITY_LABEL, VolumeSpec.BEST_EFFORT);
-        }
-        return labels;
     }
 
     private static void refuseUnsupported(CreateVolumeRequest request) {

@@ -2,8 +2,8 @@ package dev.holdfast.kubernetes.csi;
 
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.VolumeState;
 import io.grpc.Status;

@@ -4,8 +4,8 @@ import csi.v1.CapacityRange;
 import csi.v1.ControllerExpandVolumeRequest;
 import csi.v1.ControllerExpandVolumeResponse;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeKind;
 

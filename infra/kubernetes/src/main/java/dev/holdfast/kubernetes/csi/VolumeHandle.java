@@ -2,10 +2,10 @@ package dev.holdfast.kubernetes.csi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.host.file.Sha256;
 import io.grpc.Status;

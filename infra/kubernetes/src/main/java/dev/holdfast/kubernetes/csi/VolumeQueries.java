@@ -13,7 +13,7 @@ import csi.v1.VolumeCapability;
 import csi.v1.VolumeStatus;
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.NodeInfo;
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
@@ -57,8 +57,7 @@ record VolumeQueries(ControlPlane plane) {
         Optional<String> objection = VolumeAccess.objection(capabilities, Provisioner.context(volume));
         if (request.getParametersCount() > 0
                 && !ClassParameters.parse(request.getParametersMap()).describes(volume)) {
-            objection = Optional.of("The volume has " + volume.replicaCount() + " replicas, the node tags "
-                    + volume.nodeTags() + " and the labels " + volume.labels() + ".");
+            objection = Optional.of("The volume has " + volume.spec().describe() + ".");
         }
         ValidateVolumeCapabilitiesResponse.Builder response = ValidateVolumeCapabilitiesResponse.newBuilder();
         objection.ifPresentOrElse(
@@ -92,7 +91,7 @@ record VolumeQueries(ControlPlane plane) {
     }
 
     private static Volume present(VolumeInfo volume) {
-        return Provisioner.present(VolumeHandle.of(volume), Provisioner.requestOf(volume));
+        return Provisioner.present(VolumeHandle.of(volume), volume.request());
     }
 
     private static VolumeStatus status(VolumeInfo volume) {

@@ -2,7 +2,7 @@ package dev.holdfast.kubernetes.watch;
 
 import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.NodeInfo;
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.summary.VolumeInfo;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;

@@ -1,7 +1,7 @@
 package dev.holdfast.kubernetes.watch;
 
 import dev.holdfast.api.http.NodeInfo;
-import dev.holdfast.api.http.VolumeInfo;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.ReplicaState;

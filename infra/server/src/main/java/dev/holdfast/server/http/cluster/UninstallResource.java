@@ -11,7 +11,6 @@ import dev.holdfast.sagas.request.UninstallRequests;
 import dev.holdfast.server.http.auth.Caller;
 import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.http.common.Parameters;
-import dev.holdfast.server.http.node.NodeResource;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
@@ -84,7 +83,9 @@ public final class UninstallResource {
                     confirmation,
                     expiresAt,
                     version.ofCluster(snapshot),
-                    snapshot.volumes().stream().map(NodeResource::brief).toList(),
+                    current.summaries(snapshot.volumes().stream()
+                            .map(ClusterSnapshot.VolumeStatus::id)
+                            .toList()),
                     snapshot.state().members().stream().map(NodeRef::name).toList());
         });
     }

@@ -6,7 +6,6 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
-import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.runtime.node.Inventories;
@@ -35,7 +34,7 @@ record NodeReader(Inventories inventories, Measurements measurements, NodeDiffer
                 node.reachable(),
                 node.standing().cordoned(),
                 node.description().version(),
-                node.description().disks().stream().map(Disk::capacityBytes).reduce(Size.ZERO, Size::plus),
+                node.capacity(),
                 node.reservedInAll(),
                 node.rebuilds(),
                 node.zone(),

@@ -7,7 +7,6 @@ import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.api.http.ReplaceRequest;
-import dev.holdfast.api.http.VolumeBrief;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
@@ -248,12 +247,9 @@ public final class NodeResource {
                         .filter(volume -> !preview.drains() && !lost.contains(volume))
                         .map(VolumeStatus::name)
                         .toList(),
-                lost.stream().map(NodeResource::brief).toList(),
+                views.peek(current ->
+                        current.summaries(lost.stream().map(VolumeStatus::id).toList())),
                 preview.objections().stream().map(Problem::of).toList());
-    }
-
-    public static VolumeBrief brief(VolumeStatus volume) {
-        return new VolumeBrief(volume.name(), volume.id(), volume.facts().spec().size());
     }
 
     private static List<VolumeId> volumeIds(@Nullable String given) {

@@ -1,10 +1,10 @@
 package dev.holdfast.server.http.operation;
 
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.projections.membership.NodeView;

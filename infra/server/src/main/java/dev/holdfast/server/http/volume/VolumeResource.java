@@ -5,25 +5,22 @@ import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.ExpandRequest;
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.Page;
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.api.http.SalvageRequest;
-import dev.holdfast.api.http.SourceRequest;
-import dev.holdfast.api.http.VolumeInfo;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.summary.Progress;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.VolumeSpec;
-import dev.holdfast.projections.volume.ReplicaView;
+import dev.holdfast.commands.volume.SourceRequest;
+import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.projections.volume.VolumeHealth;
+import dev.holdfast.projections.volume.VolumeSummaries;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.sagas.request.VolumeCreation;
@@ -51,8 +48,6 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -63,9 +58,6 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/volumes")
 @Consumes(MediaType.APPLICATION_JSON)
 public final class VolumeResource {
-    /** What an idempotency key of 0.2.0 stands for, which knew no kinds. */
-    record PlainCreate(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {}
-
     private final Changes changes;
     private final ViewReader views;
     private final OperationProgress progress;
@@ -122,17 +114,14 @@ public final class VolumeResource {
             InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
-        VolumeCreation volume = creationOf(name, request);
-        VolumeSpec spec = volume.spec(VolumeSpec.MIN_SIZE, request.kind());
-        List<?> identity = request.from() == null && request.node() == null && !spec.local()
-                ? List.of(
-                        "create",
-                        name,
-                        new PlainCreate(spec.size(), spec.replicaCount(), spec.labels(), spec.nodeTags()))
-                : List.of("create", name, request);
+        if (request.from() == null || request.from().volume() == null) {
+            Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}");
+        }
+        VolumeCreation volume = new VolumeCreation(name, request);
+        List<?> identity = List.of("create", name, request.canonical());
         boolean onlyNew = guard.isRequired();
         return changes.submit(headers, identity, current -> {
-            if (VolumeCreation.Source.IMAGE.equals(volume.from())) {
+            if (SourceRequest.IMAGE.equals(request.from())) {
                 keys.requireIfNeeded(current);
             }
             return volume.create(
@@ -161,13 +150,7 @@ public final class VolumeResource {
                 name,
                 headers,
                 List.of("update", name, request),
-                volume -> volume.send((id, precondition) -> new UpdateVolume(
-                        id,
-                        request.size(),
-                        request.replicaCount(),
-                        request.labels(),
-                        request.nodeTags(),
-                        precondition)));
+                volume -> volume.send((id, precondition) -> new UpdateVolume(id, request, precondition)));
     }
 
     @DELETE
@@ -262,88 +245,15 @@ public final class VolumeResource {
         });
     }
 
-    private static VolumeCreation creationOf(VolumeName name, VolumeRequest request) {
-        SourceRequest from = request.from();
-        if (from == null || from.volume() == null) {
-            Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}");
-        }
-        if (from != null
-                && (Boolean.TRUE.equals(from.image()) ? !from.equals(SourceRequest.IMAGE) : from.volume() == null)) {
-            throw RefusalCode.INVALID_VALUE.exception(
-                    "The field 'from' has to name either a volume or an image.",
-                    "Give {\"volume\": \"db\"}, with a \"snapshot\" or without, or {\"image\": true}.");
-        }
-        return new VolumeCreation(
-                name,
-                request.size(),
-                request.replicaCount(),
-                Objects.requireNonNullElse(request.labels(), Map.of()),
-                Objects.requireNonNullElse(request.nodeTags(), List.of()),
-                from == null
-                        ? null
-                        : new VolumeCreation.Source(from.volume(), from.snapshot(), from.volumeId(), from.snapshotId()),
-                request.kind(),
-                request.node());
-    }
-
-    private static SourceRequest present(VolumeSource source) {
-        VolumeSource.Original original = source.copyOf();
-        return original == null
-                ? SourceRequest.IMAGE
-                : new SourceRequest(
-                        original.volume(), original.snapshot(), original.volumeId(), original.snapshotId(), false);
-    }
-
     private VolumeInfo present(VolumeHealth health) {
         VolumeView volume = health.volume();
-        VolumeView.AttachmentView attachment = volume.attachment();
-        VolumeSpec spec = volume.spec();
-        return new VolumeInfo(
-                volume.name(),
-                volume.id(),
-                volume.revision(),
-                spec.labels(),
-                spec.size(),
-                volume.requestedSize(),
-                spec.replicaCount(),
-                spec.nodeTags(),
-                volume.state(),
-                health.value(),
-                health.conditions(),
-                volume.epoch(),
-                attachment == null
-                        ? null
-                        : new VolumeInfo.AttachmentInfo(
-                                attachment.id(),
-                                attachment.node().name(),
-                                attachment.uri(),
-                                volume.clientSize(attachment)),
-                volume.replicas().stream()
-                        .map(replica -> present(health, replica))
-                        .toList(),
-                volume.needsAttention() ? repairs.waitingOn(volume.id()).orElse(null) : null,
-                volume.createdAt(),
-                volume.layout().source() == null
-                        ? null
-                        : present(volume.layout().source()),
-                volume.layout().snapshots().size(),
-                volume.layout().schedules(),
-                spec.kind());
-    }
-
-    private VolumeInfo.ReplicaInfo present(VolumeHealth health, ReplicaView replica) {
-        Optional<Progress> copy = health.volume()
-                .repairs()
+        Optional<Progress> copy = volume.repairs()
                 .running()
-                .filter(repair -> repair.replicaId().equals(replica.id()))
                 .flatMap(repair -> views.peek(current -> current.operation(repair.id())))
                 .flatMap(progress::of);
-        return new VolumeInfo.ReplicaInfo(
-                replica.id(),
-                replica.placement().node().name(),
-                replica.state(),
-                replica.resyncing(),
-                health.unreachable().since(replica.placement().node()),
+        return VolumeSummaries.of(
+                health,
+                volume.needsAttention() ? repairs.waitingOn(volume.id()).orElse(null) : null,
                 copy.orElse(null));
     }
 }

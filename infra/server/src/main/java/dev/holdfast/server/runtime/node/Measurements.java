@@ -1,10 +1,10 @@
 package dev.holdfast.server.runtime.node;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.node.NodeReport;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.server.peers.SharedHeartbeats;
 import jakarta.inject.Singleton;
 import java.util.HashMap;

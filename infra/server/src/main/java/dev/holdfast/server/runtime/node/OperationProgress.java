@@ -1,10 +1,10 @@
 package dev.holdfast.server.runtime.node;
 
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.operation.OperationView;

@@ -1,12 +1,12 @@
 package dev.holdfast.server.runtime.recovery;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.api.agent.RecoveryProtocol.Holding;
 import dev.holdfast.api.agent.RecoveryProtocol.Survey;
 import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.sagas.recovery.NodeRecords;
 import dev.holdfast.server.support.Secrets;
 import jakarta.inject.Singleton;
@@ -46,10 +46,9 @@ public final class NodeSurveys {
 
     public synchronized void put(NodeRef node, Survey part) {
         NodeRecords before = reports.get(node.id());
-        List<NodeRecords.HeldVolume> volumes =
-                new ArrayList<>(part.offset() == 0 || before == null ? List.of() : before.volumes());
+        List<Holding> volumes = new ArrayList<>(part.offset() == 0 || before == null ? List.of() : before.volumes());
         if (part.round().equals(round) && part.offset() == volumes.size()) {
-            part.volumes().forEach(holding -> volumes.add(held(holding)));
+            volumes.addAll(part.volumes());
             AgentProtocol.Hello hello = part.hello();
             DescribeNode description = new DescribeNode(
                     node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks());
@@ -93,16 +92,5 @@ public final class NodeSurveys {
         return calledAtNanos.entrySet().stream()
                 .anyMatch(call -> !whole.contains(call.getKey())
                         && (asked.contains(call.getKey()) || System.nanoTime() - call.getValue() < CALLING.toNanos()));
-    }
-
-    private static NodeRecords.HeldVolume held(Holding holding) {
-        return new NodeRecords.HeldVolume(
-                holding.volumeId(),
-                holding.epoch(),
-                holding.note(),
-                holding.replicas().stream()
-                        .map(found -> new NodeRecords.ReplicaFiles(
-                                found.replicaId(), found.diskId(), found.sizeBytes(), found.lastServed()))
-                        .toList());
     }
 }

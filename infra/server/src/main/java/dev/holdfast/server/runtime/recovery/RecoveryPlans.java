@@ -55,7 +55,7 @@ final class RecoveryPlans {
         return new RecoveryPlan.PlannedVolume(
                 volume.outline().name(),
                 volume.outline().id(),
-                RecoveryPlan.Action.valueOf(volume.action().name()),
+                volume.action(),
                 volume.inSyncNodes(),
                 volume.adoption().unheard().stream().map(NodeRef::name).toList(),
                 volume.adoption().detail());

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.http.SalvageRequest;
-import dev.holdfast.api.http.VolumeRequest;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Arrays;

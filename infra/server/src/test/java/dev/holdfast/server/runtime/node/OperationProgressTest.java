@@ -2,7 +2,6 @@ package dev.holdfast.server.runtime.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Origin;
@@ -20,6 +19,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;

@@ -1,4 +1,4 @@
-package dev.holdfast.api.http;
+package dev.holdfast.commands.summary;
 
 import dev.holdfast.commands.value.Size;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package dev.holdfast.api.http;
+package dev.holdfast.commands.summary;
 
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -7,26 +7,36 @@ import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.VolumeRequest;
+import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A volume.
+ * The one summary of a volume, which the HTTP API, {@code holdfast.state} and the audit all give. {@code waitingOn} and a replica's
+ * {@code progress} come from no event, so only a live read of a volume has them.
  *
  * @param revision with the ID, makes up the {@code ETag}
  * @param conditions why it is not healthy
  * @param waitingOn why a repair that the volume needs has not started
+ * @param snapshotCount also counts those that are being taken or deleted
+ * @param snapshots those that are ready, oldest first
  */
+@TypeName("volume.state")
 public record VolumeInfo(
         VolumeName name,
         VolumeId id,
@@ -46,13 +56,30 @@ public record VolumeInfo(
         Instant createdAt,
         @Nullable SourceRequest from,
         int snapshotCount,
+        List<SnapshotName> snapshots,
         List<Schedule> schedules,
         VolumeKind kind) {
-    /** A server of 0.2.0 sends neither schedules nor a kind, and one of 0.3.0 no conditions. */
+    /** A server of 0.3.0 sends neither of these. */
     public VolumeInfo {
-        schedules = Objects.requireNonNullElse(schedules, List.of());
-        kind = VolumeKind.orReplicated(kind);
         conditions = Objects.requireNonNullElse(conditions, List.of());
+        snapshots = Objects.requireNonNullElse(snapshots, List.of());
+    }
+
+    public VolumeSpec spec() {
+        return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind);
+    }
+
+    /** The node of a local volume. */
+    public Optional<NodeName> home() {
+        return replicas.stream()
+                .filter(replica -> kind == VolumeKind.LOCAL)
+                .map(ReplicaInfo::node)
+                .findFirst();
+    }
+
+    /** The request that the server takes for a repeat of the one that created it. */
+    public VolumeRequest request() {
+        return new VolumeRequest(sizeBytes, replicaCount, labels, nodeTags, from, kind, home().orElse(null));
     }
 
     /** {@code uri} is an NBD URI, or the {@code file:} URI of a local volume's mount, from when the attach has succeeded. Its client sees {@code sizeBytes} until the next attach. */

@@ -1,4 +1,4 @@
-package dev.holdfast.api.feed;
+package dev.holdfast.commands.summary;
 
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.node.NodeState;
@@ -9,9 +9,9 @@ import dev.holdfast.commands.value.TypeName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A node as {@code holdfast.state} gives it: what the events say of it, without live measurements. */
+/** A node as {@code holdfast.state} and the audit give it: what the events say of it, without live measurements. */
 @TypeName("node.state")
-public record NodeStatus(
+public record NodeSummary(
         NodeName name,
         NodeId id,
         NodeState state,

@@ -1,7 +1,8 @@
-package dev.holdfast.api.http;
+package dev.holdfast.commands.volume;
 
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import org.jspecify.annotations.Nullable;
@@ -22,5 +23,13 @@ public record SourceRequest(
 
     public static SourceRequest of(VolumeName volume, @Nullable SnapshotName snapshot) {
         return new SourceRequest(volume, snapshot, null, null, null);
+    }
+
+    public static SourceRequest of(VolumeSource source) {
+        VolumeSource.Original original = source.copyOf();
+        return original == null
+                ? IMAGE
+                : new SourceRequest(
+                        original.volume(), original.snapshot(), original.volumeId(), original.snapshotId(), false);
     }
 }

@@ -134,7 +134,7 @@ final class ConsoleIT {
                         .get("/console/")
                         .status())
                 .isEqualTo(304);
-        assertThat(anyone.get("/console/lib/api.d.ts").at("/code")).isEqualTo("route-not-found");
+        assertThat(anyone.get("/console/lib/console.d.ts").at("/code")).isEqualTo("route-not-found");
     }
 
     @Test

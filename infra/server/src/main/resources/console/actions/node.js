@@ -2,7 +2,7 @@ import { el } from '../lib/dom.js';
 import { count, some } from '../lib/format.js';
 import { read } from '../lib/session.js';
 
-/** @type {(node: ClusterNode, method: string, rest?: string, body?: object) => Change} */
+/** @type {(node: ClusterNode, method: string, rest?: string, body?: RequestBody) => Change} */
 const ofNode = (node, method, rest = '', body) => ({ method, path: `nodes/${node.name}${rest}`, body, pin: node.id });
 
 /** @type {(node: ClusterNode) => Question} */

@@ -1,5 +1,5 @@
 import { bytes, fullTime } from '../lib/format.js';
-import { ofVolume, segment } from './volume.js';
+import { newVolume, ofVolume, segment } from './volume.js';
 
 /** @type {(volume: Volume, snapshot: Snapshot, method: string, rest?: string) => Change} */
 const ofSnapshot = (volume, snapshot, method, rest = '') => ({
@@ -49,13 +49,9 @@ export const clone = (volume, snapshot) => ({
     { name: 'replicas', label: 'Replicas', type: 'number', value: String(volume.replicaCount) },
   ],
   confirm: 'Clone',
-  change: ({ name, replicas }) => ({
-    method: 'PUT',
-    path: `volumes/${segment(name)}`,
-    creates: true,
-    body: {
+  change: ({ name, replicas }) =>
+    newVolume(name, {
       replicaCount: Number(replicas),
       from: { volume: volume.name, volumeId: volume.id, snapshot: snapshot?.name, snapshotId: snapshot?.id },
-    },
-  }),
+    }),
 });

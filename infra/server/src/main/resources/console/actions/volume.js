@@ -38,7 +38,7 @@ export function segment(name) {
 
 /**
  * A change of the very volume that the user saw, and of no later one with its name.
- * @type {(volume: Volume, method: string, rest?: string, body?: object) => Change}
+ * @type {(volume: Volume, method: string, rest?: string, body?: RequestBody) => Change}
  */
 export const ofVolume = (volume, method, rest = '', body) => ({
   method,
@@ -46,6 +46,9 @@ export const ofVolume = (volume, method, rest = '', body) => ({
   body,
   pin: volume.id,
 });
+
+/** @type {(name: string, body: Api['VolumeRequest']) => Change} */
+export const newVolume = (name, body) => ({ method: 'PUT', path: `volumes/${segment(name)}`, creates: true, body });
 
 /** @type {(nodes: ClusterNode[]) => Question} */
 export const createVolume = (nodes) => ({
@@ -59,17 +62,13 @@ export const createVolume = (nodes) => ({
     TAGS,
   ],
   confirm: 'Create',
-  change: ({ name, size, replicas, kind, labels, tags }) => ({
-    method: 'PUT',
-    path: `volumes/${segment(name)}`,
-    creates: true,
-    body: {
+  change: ({ name, size, replicas, kind, labels, tags }) =>
+    newVolume(name, {
       size,
       ...(kind === 'local' ? { kind } : { replicaCount: Number(replicas) }),
       labels: parseLabels(labels),
       nodeTags: parseTags(tags),
-    },
-  }),
+    }),
 });
 
 /** @type {(volume: Volume) => Question} */
@@ -94,6 +93,7 @@ export function editVolume(volume) {
     ],
     confirm: 'Save',
     change({ replicas, labels, tags }) {
+      /** @type {Api['VolumeRequest']} */
       const body = {
         replicaCount: replicas === before.replicas ? undefined : Number(replicas),
         labels: labels === before.labels ? undefined : parseLabels(labels),

@@ -1,3 +1,30 @@
+// scripts/check-console generates the module `api` from the server's OpenAPI document.
+type Api = import('api').components['schemas'];
+
+type Volume = Api['VolumeInfo'];
+type Replica = Api['ReplicaInfo'];
+type Snapshot = Api['SnapshotInfo'];
+type ClusterNode = Api['NodeInfo'];
+type NodeSummary = Api['NodeSummary'];
+type Cluster = Api['ClusterInfo'];
+type Operation = Api['OperationInfo'];
+type PastOperation = Api['PastOperation'];
+type Progress = Api['Progress'];
+type Identity = Api['WhoAmI'];
+type Summary = Api['Summary'];
+type Explanation = Api['Explanation'];
+type PastState = Api['PastState'];
+type DeparturePlan = Api['DeparturePlan'];
+type Settings = Api['Settings'];
+type Page<T> = Omit<Api['PageVolumeInfo'], 'items'> & { items: T[] };
+type RequestBody = Api[`${'Volume' | 'Attach' | 'Detach' | 'Expand' | 'Salvage'}Request` | `${'Node' | 'Settings'}Patch`];
+
+/** The document leaves `data` open, as it differs with the event's type. */
+type LoggedEvent = Omit<Api['EventInfo'], 'data'> & { data: Record<string, any> };
+
+/** The console makes up problems of its own, with fewer fields. */
+type Problem = Pick<Api['Problem'], 'status' | 'code' | 'detail'> & Partial<Api['Problem']>;
+
 interface VNode {
   type: string;
   props: object;
@@ -27,7 +54,7 @@ interface Change {
   method: string;
   path: string;
   query?: Query;
-  body?: object;
+  body?: RequestBody;
   pin?: string;
   /** It makes something, and is refused if the name is taken. */
   creates?: boolean;

@@ -27,7 +27,9 @@ function redeemTicket() {
 export async function signIn(token, ifUnknown) {
   if (!/^[!-~]+$/.test(token)) return settle(ifUnknown);
   try {
-    localStorage.setItem(KEY, (await call(token, { method: 'POST', path: 'console/sessions' })).token);
+    /** @type {Api['ConsolePass']} */
+    const pass = await call(token, { method: 'POST', path: 'console/sessions' });
+    localStorage.setItem(KEY, pass.token);
     settle('');
   } catch (error) {
     const problem = problemOf(error);

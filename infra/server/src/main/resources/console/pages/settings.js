@@ -4,7 +4,7 @@ import { action } from '../parts/dialog.js';
 import { table } from '../parts/table.js';
 import { code, muted, pageHead } from '../parts/widgets.js';
 
-/** @type {Record<string, string | undefined>} */
+/** @type {Partial<Record<keyof Settings, string>>} */
 const MEANINGS = {
   rebuildsPerNode: 'Rebuilds that may write to one node at a time. 0 pauses repairs.',
   rebuildMiBPerSecond: 'The limit on each copy, applied at once. 0 is no limit.',
@@ -25,7 +25,7 @@ export const settingsPage = {
       'div.card',
       null,
       table(
-        Object.keys(settings),
+        /** @type {(keyof Settings)[]} */ (Object.keys(settings)),
         {
           Setting: code,
           Value: (name) => number(settings[name]),
@@ -38,7 +38,7 @@ export const settingsPage = {
   ],
 };
 
-/** @type {(cluster: Cluster, name: string, value: number) => Question} */
+/** @type {(cluster: Cluster, name: keyof Settings, value: number) => Question} */
 const change = (cluster, name, value) => ({
   title: `Change ${name}`,
   fields: [{ name: 'value', label: 'Value', type: 'number', value: String(value), hint: MEANINGS[name] }],

@@ -69,7 +69,7 @@ const actions = (volume) => [
 ];
 
 /** @param {Volume} volume */
-const conditions = ({ conditions: all = [], health }) =>
+const conditions = ({ conditions: all, health }) =>
   all.length > 0 &&
   health !== 'unknown' &&
   card(
@@ -107,9 +107,8 @@ const replicas = (volume) =>
 
 /** @param {Volume} volume */
 function details(volume) {
-  const { sizeBytes, requestedSizeBytes = sizeBytes } = volume;
+  const { sizeBytes, requestedSizeBytes, schedules } = volume;
   const seen = volume.attachment?.sizeBytes;
-  const schedules = volume.schedules ?? [];
   const labels = labelLines(volume.labels);
   return card(
     'Details',

@@ -46,7 +46,9 @@ async function answer(question, values) {
     if (question.typed && values.typed.toLowerCase() !== question.typed)
       throw new Error(`Type ${question.typed} to confirm.`);
     const change = question.change(values);
-    report((await send(change, { headers: headersFor(change, values.reason) })).operation, change.cancels);
+    /** @type {Api['ChangeResult']} */
+    const { operation } = await send(change, { headers: headersFor(change, values.reason) });
+    report(operation, change.cancels);
     if (state.dialog?.question === question) update({ dialog: null });
   } catch (error) {
     const problem = explained(problemOf(error));

@@ -1,14 +1,14 @@
 import { table } from './table.js';
 import { badge, capacity, nodeLink } from './widgets.js';
 
-/** @param {NodeBrief} node */
+/** @param {NodeSummary} node */
 export const nodeBadges = (node) => [
   !node.reachable && badge('unreachable'),
   (node.state !== 'active' || (node.reachable && !node.cordoned)) && badge(node.state),
   node.cordoned && badge('cordoned'),
 ];
 
-/** @type {(nodes: NodeBrief[], more?: Record<string, (node: NodeBrief) => Child>) => VNode} */
+/** @type {(nodes: NodeSummary[], more?: Record<string, (node: NodeSummary) => Child>) => VNode} */
 export const nodeTable = (nodes, more) =>
   table(
     nodes,

@@ -7,7 +7,7 @@ import { badge, link, muted, nodeLink, progress, volumeLink, when } from './widg
 export const targetLink = ({ target, targetId }) =>
   targetId.startsWith('vol-') ? volumeLink(target) : targetId.startsWith('node-') ? nodeLink(target) : target;
 
-/** @param {OperationBrief} operation */
+/** @param {PastOperation} operation */
 export const operationLink = (operation) => link(`operations/${operation.id}`, title(operation.kind));
 
 /** @param {Operation[]} operations */

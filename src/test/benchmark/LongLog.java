@@ -136,7 +136,8 @@ final class LongLog {
                     "update processor_tokens set token = convert_to(jsonb_set(convert_from(token, 'UTF8')::jsonb, '{globalIndex}', '"
                             + size() + "')::text, 'UTF8')");
             // Reads wait until the audit view has the last position. The replay replaces this row.
-            statement.execute("insert into view_audit (position, type) values (" + size() + ", 'unread')");
+            statement.execute(
+                    "insert into view_audit values (" + size() + ", null, null, '{}', '', '', 'unread', now())");
             statement.execute("vacuum analyze events");
             statement.execute("checkpoint");
         }

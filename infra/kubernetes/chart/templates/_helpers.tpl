@@ -30,14 +30,12 @@ app.kubernetes.io/component: {{ . }}
 {{- if has "https" $names }}{{ has "http" $names | ternary "optional" "required" }}{{ else if $names }}disabled{{ end }}
 {{- end }}
 
-{{/* 'helm upgrade --reuse-values' from 0.2.0 has no tls at all. */}}
 {{- define "holdfast.tls" -}}
-{{- $mode := dig "mode" "auto" (.Values.tls | default dict) }}
-{{- eq $mode "auto" | ternary (include "holdfast.liveTls" . | default "required") $mode }}
+{{- eq .Values.tls.mode "auto" | ternary (include "holdfast.liveTls" . | default "required") .Values.tls.mode }}
 {{- end }}
 
 {{- define "holdfast.tlsSecret" -}}
-{{ dig "secret" "" (.Values.tls | default dict) | default "holdfast-tls" }}
+{{ .Values.tls.secret | default "holdfast-tls" }}
 {{- end }}
 
 {{- define "holdfast.url" -}}

@@ -5,7 +5,7 @@
 {{- end }}
 {{- /* It runs before anything is changed, so it speaks as the running server does. */}}
 {{- $values := deepCopy .Values }}
-{{- $_ := set $values "tls" (merge (dict "mode" (include "holdfast.liveTls" . | default (include "holdfast.tls" .))) (.Values.tls | default dict)) }}
+{{- $_ := set $values "tls" (merge (dict "mode" (include "holdfast.liveTls" . | default (include "holdfast.tls" .))) .Values.tls) }}
 {{- $running := lookup "apps/v1" "Deployment" .Release.Namespace "holdfast-server" }}
 {{- range dig "spec" "template" "spec" "volumes" list $running }}
 {{- if eq .name "tls" }}{{ $_ := set $values.tls "secret" .secret.secretName }}{{ end }}

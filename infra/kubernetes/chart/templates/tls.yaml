@@ -1,4 +1,4 @@
-{{- if and (ne (include "holdfast.tls" .) "disabled") (not (dig "secret" "" (.Values.tls | default dict))) }}
+{{- if and (ne (include "holdfast.tls" .) "disabled") (not .Values.tls.secret) }}
 apiVersion: v1
 kind: Secret
 type: kubernetes.io/tls

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Every format that was ever stored is read whole. Give a new or extended type a sample in the newest format. A released
+ * Every released format is read whole. Give a new or extended type a sample in the newest format. A released
  * sample that has to be edited to pass means that stored data would be misread.
  */
 final class FormatsTest {

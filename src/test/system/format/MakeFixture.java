@@ -19,7 +19,6 @@ public final class MakeFixture {
     static final String WRITE = "write -P 42 0 128k";
     static final String READ = "read -P 42 0 128k";
     static final SnapshotName SNAPSHOT = new SnapshotName("first");
-    static final int FIRST_FORMAT_WITH_SNAPSHOT = 3;
     static final String SINCE_SNAPSHOT = " 128k 64k";
     private static final Size SIZE = Size.mebibytes(4);
 

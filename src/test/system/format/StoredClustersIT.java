@@ -27,6 +27,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import system.harness.Await;
 import system.harness.Database;
@@ -56,7 +57,7 @@ final class StoredClustersIT {
     static IntStream formats() {
         assertThat(LENDER.database().column("select max(format) from stored_format"))
                 .containsExactly(Integer.toString(StoredSamples.LATEST_FORMAT));
-        return IntStream.rangeClosed(1, StoredSamples.LATEST_FORMAT);
+        return IntStream.rangeClosed(StoredSamples.FIRST_FORMAT, StoredSamples.LATEST_FORMAT);
     }
 
     @ParameterizedTest
@@ -87,16 +88,6 @@ final class StoredClustersIT {
             read(api, new VolumeName(name), MakeFixture.READ);
         }
         VolumeName kept = new VolumeName("kept");
-        if (format < MakeFixture.FIRST_FORMAT_WITH_SNAPSHOT) {
-            succeeded(api.snapshots().take(kept, MakeFixture.SNAPSHOT, WAIT));
-            sandbox.run(
-                    "qemu-io",
-                    "-f",
-                    "raw",
-                    "-c",
-                    "write -P 43" + MakeFixture.SINCE_SNAPSHOT,
-                    api.volume(kept).attachment().uri());
-        }
         read(api, kept, "read -P 43" + MakeFixture.SINCE_SNAPSHOT);
         VolumeName restored = new VolumeName("restored");
         succeeded(api.createVolume(
@@ -122,10 +113,16 @@ final class StoredClustersIT {
                 .isEqualTo(OperationState.SUCCEEDED);
     }
 
-    @Test
-    void aNewerFormatIsRefusedBeforeAnythingIsTouched() throws SQLException {
-        Database database = create("future");
-        execute(database, "create table stored_format as select 999 as format, '7.0.0' as since_version");
+    @ParameterizedTest
+    @CsvSource({
+        "1, events, Use an empty database",
+        "2, stored_format, Use an empty database",
+        "999, stored_format, Run version 7.0.0 or later"
+    })
+    void anUnreadableFormatIsRefusedBeforeAnythingIsTouched(int format, String table, String remedy)
+            throws SQLException {
+        Database database = create("refused_" + format);
+        execute(database, "create table " + table + " as select " + format + " as format, '7.0.0' as since_version");
 
         Program server = sandbox.start(
                 "server",
@@ -140,17 +137,14 @@ final class StoredClustersIT {
                 environmentFor(database));
 
         assertThat(server.awaitExit()).isEqualTo(2);
-        assertThat(server.output().lines())
-                .singleElement()
-                .asString()
-                .contains("has format 999", "Run version 7.0.0 or later");
+        assertThat(server.output().lines()).singleElement().asString().contains("has format " + format + ",", remedy);
         assertThat(database.column("select tablename from pg_tables where schemaname = 'public'"))
-                .containsExactly("stored_format");
+                .containsExactly(table);
     }
 
     @Test
     void strimzi10722_disksOfAnotherClusterAreNeitherWipedNorAdopted() {
-        unpack(1);
+        unpack(StoredSamples.FIRST_FORMAT);
         String before = checksums();
 
         Program agent = agent("node-1", LENDER);

@@ -10,15 +10,16 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import system.harness.Unchecked;
 
-/** The samples under {@code format-N}. Each format has those of the shapes that it added or extended. */
+/** The samples under {@code format-N}. The first format has one of every shape, and each later one those that it added or extended. */
 public final class StoredSamples {
+    static final int FIRST_FORMAT = 3;
     static final int LATEST_FORMAT = 4;
 
     private StoredSamples() {}
 
     /** The samples in that file of every format, the oldest first. */
     public static List<Map.Entry<String, JsonNode>> in(String file) {
-        return IntStream.rangeClosed(1, LATEST_FORMAT)
+        return IntStream.rangeClosed(FIRST_FORMAT, LATEST_FORMAT)
                 .mapToObj(format -> Unchecked.get(() -> read(format, file)))
                 .flatMap(JsonNode::propertyStream)
                 .toList();

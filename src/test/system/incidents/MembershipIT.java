@@ -172,7 +172,8 @@ final class MembershipIT {
                         .join(new AgentProtocol.Join(
                                 new NodeId(identity.path("nodeId").asText()),
                                 new NodeName("renamed"),
-                                "c".repeat(32)))))
+                                "c".repeat(32),
+                                "development"))))
                 .isEqualTo("node-removed");
     }
 

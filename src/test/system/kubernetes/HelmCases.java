@@ -73,7 +73,6 @@ interface HelmCases {
                         "scratch");
     }
 
-    /** An installation of 0.2.0 looks like one with TLS disabled. */
     @Test
     @LongRun
     default void anUpgradeKeepsThePortsAndTheCertificateUnlessItIsToldOtherwise() {

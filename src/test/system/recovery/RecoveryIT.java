@@ -221,7 +221,6 @@ final class RecoveryIT {
 
         server.stop();
         if (source == HistorySource.DISKS) {
-            // As an agent of the first release leaves it.
             FileTree.delete(holder.directory().resolve("notes/" + bareId + ".json"));
             operator.lose("postgres", "kafka", "last-event.json");
             server.startForRecovery("--recover");

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.tls.Pin;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -82,50 +81,41 @@ final class OffLoopbackIT {
     }
 
     @Test
-    void aClusterOfTheLastReleaseStaysPlainUntilItIsMovedAndNoStepStopsAWriter() {
-        sandbox.run(
-                "tar",
-                "--extract",
-                "--no-same-owner",
-                "--file",
-                Path.of(System.getProperty("holdfast.root"), "src/test/resources/format-2/cluster.tar.gz"));
-        psql("postgres", "--command=create database old");
-        psql("old", "--file=database.sql");
-        useDatabase("old");
-        server("old", PLAIN);
-        assertThat(running.get("old").output()).contains("plain HTTP");
-        agents("old", PLAIN);
-        Await.until(
-                "the work in flight to end",
-                () -> cli("old", PLAIN, "volume", "list").split("healthy", -1).length == 3);
-        String uri = attach("old", PLAIN, "kept");
+    void aPlainClusterMovesToTlsAndNoStepStopsAWriter() {
+        psql("postgres", "--command=create database plain");
+        useDatabase("plain");
+        server("plain", PLAIN, "--tls=off");
+        assertThat(running.get("plain").output()).contains("plain HTTP");
+        agents("plain", PLAIN);
+        cli("plain", PLAIN, "volume", "create", "kept", "--size=4Mi", "--replicas=2");
+        String uri = attach("plain", PLAIN, "kept");
         Ledger ledger = Ledger.filled(uri, Size.mebibytes(1));
 
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
-            server("old", SECURE, "--tls-port=7443");
-            assertThat(run("old", PLAIN, "whoami").output()).contains("not sent in the clear");
+            server("plain", SECURE, "--tls-port=7443", "--tls=off");
+            assertThat(run("plain", PLAIN, "whoami").output()).contains("not sent in the clear");
             assertThat(whoamiInTheClear().succeed()).contains("admin");
-            agent("old", SECURE, 1);
+            agent("plain", SECURE, 1);
             Await.until(
                     "node-1 to wait for node-2",
                     () -> running.get("node-1").output().contains("first: node-2."));
             writer.awaitProgress();
-            agent("old", SECURE, 2);
+            agent("plain", SECURE, 2);
             Await.until(
                     "both nodes to serve by TLS",
                     () -> Stream.of("node-1", "node-2")
                             .allMatch(node -> FileTree.text(sandbox.root().resolve(node + "/replica-server.json"))
                                     .contains("\"tls\":true")));
-            server("old", SECURE, "--tls-port=7443", "--tls=on");
+            server("plain", SECURE, "--tls-port=7443", "--tls=on");
             writer.awaitProgress();
         }
 
         assertThat(whoamiInTheClear().awaitExit()).isEqualTo(5);
-        assertThat(lastExport("old", SECURE, "kept")).doesNotContain("\"tls\":true");
-        cli("old", SECURE, "volume", "detach", "kept");
-        ledger.assertIntact(attach("old", SECURE, "kept"));
-        assertThat(lastExport("old", SECURE, "kept")).contains("\"tls\":true");
-        assertThat(cli("old", SECURE, "volume", "get", "kept")).contains("healthy");
+        assertThat(lastExport("plain", SECURE, "kept")).doesNotContain("\"tls\":true");
+        cli("plain", SECURE, "volume", "detach", "kept");
+        ledger.assertIntact(attach("plain", SECURE, "kept"));
+        assertThat(lastExport("plain", SECURE, "kept")).contains("\"tls\":true");
+        assertThat(cli("plain", SECURE, "volume", "get", "kept")).contains("healthy");
     }
 
     private void server(String name, String url, String... flags) {
@@ -220,7 +210,7 @@ final class OffLoopbackIT {
     private Program whoamiInTheClear() {
         return inside(
                 Sandbox.holdfast("whoami", "--retry-for=0s"),
-                Map.of("HOLDFAST_URL", PLAIN, "HOLDFAST_TOKEN", Pin.secretOf(token("old"))));
+                Map.of("HOLDFAST_URL", PLAIN, "HOLDFAST_TOKEN", Pin.secretOf(token("plain"))));
     }
 
     private String token(String server) {

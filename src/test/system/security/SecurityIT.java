@@ -297,7 +297,7 @@ final class SecurityIT {
         assertThat(Cluster.refusalOf(() -> new AgentClient(
                                 admin.server(), cluster.api().createJoinToken().token())
                         .join(new AgentProtocol.Join(
-                                order.nodeId(), cluster.node(2).name(), "c".repeat(64)))))
+                                order.nodeId(), cluster.node(2).name(), "c".repeat(64), "development"))))
                 .isEqualTo("forbidden");
 
         // It has to find the server by the fingerprint that it kept.

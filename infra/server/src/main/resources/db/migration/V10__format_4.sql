@@ -44,3 +44,9 @@ end $$;
 
 -- The one agent that runs as a node, and since when.
 alter table credentials add column instance text, add column instance_since timestamptz;
+
+-- Nothing reads these two columns, and 0.3.0 filled every column of the audit's index.
+alter table security drop column began_plain;
+alter table nbd_capable_nodes drop column version;
+alter table view_audit alter nodes set not null, alter actor set not null, alter initiator set not null,
+    alter type set not null, alter time set not null;

@@ -35,7 +35,6 @@ public enum RefusalCode {
     TOO_MANY_SNAPSHOTS(409, false),
     NO_TRANSFER(409, true),
     WRONG_KIND(409, false),
-    UPGRADE_NEEDED(409, false),
     NOT_SALVAGEABLE(409, false),
     LOSS_NOT_ACCEPTED(409, false),
     NOT_CANCELLABLE(409, false),

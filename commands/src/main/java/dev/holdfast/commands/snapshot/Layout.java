@@ -4,7 +4,6 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
-import dev.holdfast.commands.value.Version;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -24,9 +23,6 @@ public record Layout(
         @Nullable OperationId revertId,
         @Nullable VolumeSource source) {
     public static final Layout PLAIN = new Layout(List.of(), List.of(), null, null, null);
-
-    /** The first release whose agents know of layers. */
-    public static final Version SINCE = new Version("0.3.0");
 
     /** Each is a layer that a read may have to pass through, and a file that a rebuild has to fetch. */
     public static final int MAX_SNAPSHOTS = 64;

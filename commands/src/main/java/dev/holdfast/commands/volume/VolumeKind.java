@@ -20,7 +20,7 @@ public enum VolumeKind {
                         Refusal.quote(text) + " is no kind of volume.", "Use replicated or local."));
     }
 
-    /** What was written before there were kinds names none. */
+    /** The kind is optional in a request, and in the published schemas of events. */
     public static VolumeKind orReplicated(@Nullable VolumeKind kind) {
         return kind == null ? REPLICATED : kind;
     }

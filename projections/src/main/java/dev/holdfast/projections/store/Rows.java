@@ -90,19 +90,10 @@ final class Rows {
         @Nullable
         String operation;
 
-        /** This and the rest are null in rows that an earlier release wrote, until the view has been replayed. */
-        String @Nullable [] nodes;
-
-        @Nullable
-        String actor;
-
-        @Nullable
-        String initiator;
-
-        @Nullable
-        String type;
-
-        @Nullable
-        Instant time;
+        String[] nodes = {};
+        String actor = "";
+        String initiator = "";
+        String type = "";
+        Instant time = Instant.EPOCH;
     }
 }

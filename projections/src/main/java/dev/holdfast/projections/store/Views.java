@@ -202,20 +202,6 @@ public final class Views implements ViewQueries {
         return lastRemoval(volume + "@" + snapshot);
     }
 
-    /** Whether any volume has ever been given more than an agent of 0.2.0 knows how to keep. */
-    public boolean hasUsedLayers() {
-        return !rows.select(
-                        Long.class,
-                        1,
-                        "select position from AuditRow where type in ?1",
-                        List.of(
-                                "snapshot.requested",
-                                "snapshot.schedule-set",
-                                "volume.expansion-requested",
-                                "internal.transfer.server-chosen"))
-                .isEmpty();
-    }
-
     @Override
     public Optional<OperationView> lastRemovalOf(NodeName node) {
         return lastRemoval(OperationRow.keyOf(node));

@@ -60,11 +60,6 @@ public record VolumeView(
         @Nullable OperationId deletedBy,
         Layout layout,
         ChoresView chores) {
-    /** Rows from before there were snapshots lack the last two. */
-    public VolumeView {
-        layout = Objects.requireNonNullElse(layout, Layout.PLAIN);
-        chores = Objects.requireNonNullElse(chores, ChoresView.NONE);
-    }
 
     /** The size that the attachment's client sees. */
     public @Nullable Size clientSize(AttachmentView attachment) {

@@ -144,7 +144,7 @@ final class VolumeAssessment {
                                         || volumeRecord.time().isAfter(lost.time()));
     }
 
-    /** Agents of the first release keep no recovery records. What they did past the basis is unknown. */
+    /** A node may have lost its recovery record. What it did past the basis is then unknown. */
     private boolean actedWithoutRecord(Evidence each, VolumeOutline basis, boolean basisIsLog) {
         NodeRecords from = each.from();
         HeldVolume holding = each.holding();

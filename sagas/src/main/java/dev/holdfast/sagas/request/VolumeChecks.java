@@ -4,11 +4,7 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.snapshot.Layout;
-import dev.holdfast.commands.upgrade.Upgrade;
-import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.ViewQueries;
@@ -18,35 +14,14 @@ import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What the views can tell against a change of a volume. */
 final class VolumeChecks {
 
     private VolumeChecks() {}
 
-    /** Each member has to know of layers, and must not be rolled back to a release that would forget them. */
-    static void requireCapable(ViewQueries views) {
-        Stream<Version> running = views.nodes().stream()
-                .flatMap(node -> Version.of(node.description().version()).stream());
-        Stream<Version> restorable = views.cluster().orElseThrow().state().upgrades().stream()
-                .filter(Upgrade::open)
-                .flatMap(upgrade -> upgrade.plan().nodes().stream())
-                .map(UpgradePlan.Entry::from);
-        Stream.concat(running, restorable)
-                .filter(version -> version.compareTo(Layout.SINCE) < 0)
-                .findAny()
-                .ifPresent(old -> {
-                    throw RefusalCode.UPGRADE_NEEDED.exception(
-                            "A node runs " + old + ", or could be rolled back to it, and this needs " + Layout.SINCE
-                                    + ".",
-                            "Upgrade every node, and finalise the upgrade.");
-                });
-    }
-
     /** Every in-sync replica has to take part, and a silent one would only let the operation run out of time. */
     static void requireAllReachable(ViewQueries views, VolumeView volume) {
-        requireCapable(views);
         List<NodeRef> away = volume.nodesInUse().stream()
                 .filter(node -> !isReachable(views, node))
                 .toList();

@@ -78,9 +78,6 @@ public record VolumeCreation(
                 .isPresent()) {
             throw RefusalCode.VOLUME_BUSY.exception(name + " is being deleted.", "Try again when it is gone.");
         }
-        if (from != null || kind == VolumeKind.LOCAL) {
-            VolumeChecks.requireCapable(views);
-        }
         CreateVolume create = from == null || from.volume() == null
                 ? fresh(views, VolumeId.next(ids), nodes)
                 : copy(views, VolumeId.next(ids), nodes, Lookups.volume(views, from.volume()), from);

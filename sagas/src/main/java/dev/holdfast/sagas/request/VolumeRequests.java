@@ -140,7 +140,6 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
     }
 
     public Intent schedule(Schedule schedule) {
-        VolumeChecks.requireCapable(views);
         return Intent.send(new SetSchedule(volume.id(), schedule, ifMatch.on(volume.id())));
     }
 

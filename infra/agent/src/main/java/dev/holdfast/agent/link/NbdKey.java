@@ -50,7 +50,7 @@ public final class NbdKey implements NbdTls.Source {
                 .filter(stored -> stored.key != null);
     }
 
-    /** A server that is away, or of 0.2.0, changes nothing, and the link's other calls report it. */
+    /** A server that is away changes nothing, and the link's other calls report it. */
     public void refresh() throws IOException {
         KeyProtocol.Answer answer;
         try {

@@ -68,7 +68,7 @@ public final class NodeOrders {
                 try {
                     report();
                 } catch (RuntimeException e) {
-                    // A server of an earlier release has no such route.
+                    // The server is away, which the link reports. Uncaught, this would end the agent.
                 }
             });
         } else {

@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -57,13 +56,13 @@ public final class ReplicaServer {
     private static final String MONITOR = "replica-server.qmp";
     private static final String FORGOTTEN = "Its replica server is replaced, as if it had crashed.";
 
-    /** {@code daemon}, {@code monitor} and {@code tls} are absent where they are the usual ones. */
+    /** {@code tls} is absent for a server that speaks plain NBD. */
     record ServerRecord(
             ProcessId process,
             String host,
             int port,
-            @Nullable String daemon,
-            @Nullable String monitor,
+            String daemon,
+            String monitor,
             @Nullable Boolean tls) {
         boolean encrypts() {
             return Boolean.TRUE.equals(tls);
@@ -75,11 +74,7 @@ public final class ReplicaServer {
         }
 
         boolean ofThisRelease() {
-            return Objects.requireNonNullElse(daemon, AgentTools.DEFAULT_QSD).equals(AgentTools.QSD);
-        }
-
-        String monitorName() {
-            return Objects.requireNonNullElse(monitor, MONITOR);
+            return daemon.equals(AgentTools.QSD);
         }
     }
 
@@ -254,7 +249,7 @@ public final class ReplicaServer {
     private void end(NbdExports exports) throws IOException {
         exports.close();
         exports.server().process().terminate(Duration.ofSeconds(3));
-        Files.deleteIfExists(sockets.resolve(exports.server().monitorName()));
+        Files.deleteIfExists(sockets.resolve(exports.server().monitor()));
     }
 
     private synchronized List<NbdExports> retiring() {
@@ -279,7 +274,7 @@ public final class ReplicaServer {
     }
 
     private NbdExports adopt(ServerRecord record) {
-        return new NbdExports(record, new Qmp(sockets.resolve(record.monitorName())));
+        return new NbdExports(record, new Qmp(sockets.resolve(record.monitor())));
     }
 
     private static boolean alive(NbdExports exports) {
@@ -297,7 +292,7 @@ public final class ReplicaServer {
         String name = IntStream.iterate(1, next -> next + 1)
                 .mapToObj(number -> number == 1 ? MONITOR : "replica-server-" + number + ".qmp")
                 .filter(each ->
-                        others.stream().noneMatch(other -> other.monitorName().equals(each)))
+                        others.stream().noneMatch(other -> other.monitor().equals(each)))
                 .findFirst()
                 .orElseThrow();
         Path monitor = sockets.resolve(name);

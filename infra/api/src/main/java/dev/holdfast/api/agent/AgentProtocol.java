@@ -60,15 +60,7 @@ public final class AgentProtocol {
     private AgentProtocol() {}
 
     /** The agent makes up its ID and its credential (32 characters or more) and stores both first, so a lost answer loses nothing. */
-    public record Join(
-            NodeId nodeId,
-            NodeName name,
-            String credential,
-            @Nullable String version) {
-        public Join(NodeId nodeId, NodeName name, String credential) {
-            this(nodeId, name, credential, null);
-        }
-
+    public record Join(NodeId nodeId, NodeName name, String credential, String version) {
         @Override
         public String toString() {
             return "Join[" + name + ", " + nodeId + "]";

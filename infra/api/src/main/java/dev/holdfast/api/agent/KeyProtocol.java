@@ -13,15 +13,13 @@ public final class KeyProtocol {
     private KeyProtocol() {}
 
     /**
+     * @param version the agent's, which a server of 0.3.0 requires
      * @param privateLink the agent reaches the server by TLS or on loopback, so the key would not cross a network in the clear
      * @param held the key that the node has, from which a server that has lost its database gets it back
      * @param serves the node serves its replicas by TLS once it has the key
      */
     public record Ask(
-            String version,
-            boolean privateLink,
-            @Nullable String held,
-            @Nullable Boolean serves) {
+            String version, boolean privateLink, @Nullable String held, boolean serves) {
         public Ask {
             // No link that is too open to fetch the key by may carry it back.
             held = privateLink ? held : null;

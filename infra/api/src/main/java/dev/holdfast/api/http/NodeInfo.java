@@ -38,12 +38,7 @@ public record NodeInfo(
             Size capacityBytes,
             Size reservedBytes,
             @Nullable Size freeBytes,
-            VolumeKind kind) {
-        /** A server of 0.2.0 sends no kind. */
-        public DiskInfo {
-            kind = VolumeKind.orReplicated(kind);
-        }
-    }
+            VolumeKind kind) {}
 
     /**
      * Something that the node holds, or lacks, against the record.

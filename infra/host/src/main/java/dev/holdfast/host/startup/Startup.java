@@ -71,7 +71,7 @@ public final class Startup {
         return startup;
     }
 
-    /** Without {@code --config}, which the agent of an older release would refuse. */
+    /** The flags of the file take the place of {@code --config}. */
     public String[] arguments() {
         return arguments.toArray(String[]::new);
     }

@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /** The value of {@code --tls} and {@code --nbd-tls}. */
 public enum TlsMode {
-    /** On, unless the address is on loopback or that would cut off what 0.2.0 set up. */
+    /** On, unless the address is on loopback. */
     AUTO,
     ON,
     OFF;

@@ -88,13 +88,11 @@ record Provisioner(ControlPlane plane) {
         return make(name, requestOf(there));
     }
 
-    /** The request that the server takes for a repeat of the volume's own. One of 0.2.0 knows no kind, so only a local one is named. */
+    /** The request that the server takes for a repeat of the volume's own. */
     static VolumeRequest requestOf(VolumeInfo volume) {
-        VolumeRequest request = new VolumeRequest(
-                volume.sizeBytes(), volume.replicaCount(), volume.labels(), volume.nodeTags(), volume.from());
-        return volume.kind() == VolumeKind.LOCAL
-                ? request.placed(VolumeKind.LOCAL, LocalPlacement.homeOf(volume).orElse(null))
-                : request;
+        return new VolumeRequest(
+                        volume.sizeBytes(), volume.replicaCount(), volume.labels(), volume.nodeTags(), volume.from())
+                .placed(volume.kind(), LocalPlacement.homeOf(volume).orElse(null));
     }
 
     static Volume present(VolumeHandle handle, VolumeRequest made) {

@@ -8,11 +8,15 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Where PostgreSQL is, and how to sign in. */
 record Database(String url, String user, String password) {
     /** Raised, by a migration, in each release that stores something that the release before it cannot read. */
     static final int FORMAT = 4;
+
+    /** That of 0.3.0, the first release. */
+    private static final int OLDEST_FORMAT = 3;
 
     /**
      * The driver would take the first host that answers, even a standby, and would spend all of a request's patience on one that
@@ -30,7 +34,7 @@ record Database(String url, String user, String password) {
         return new Database(whole, user, password);
     }
 
-    /** Connects once, so that a wrong setting or a newer format is one line rather than a failure deep inside Quarkus's start. */
+    /** Connects once, so that a wrong setting or format is one line rather than a failure deep inside Quarkus's start. */
     void check(boolean embeddedKafka) {
         DriverManager.setLoginTimeout(20);
         try (Connection connection = DriverManager.getConnection(url, user, password)) {
@@ -54,16 +58,22 @@ record Database(String url, String user, String password) {
         return "Database[user=" + user + "]";
     }
 
-    /** A server migrates an older format forward, and leaves a newer one untouched. */
+    /** A server migrates an older release's format forward, and leaves any other untouched. */
     private static void requireReadable(Connection connection) throws SQLException {
-        Map.Entry<String, Integer> newer =
-                formats(connection, "stored_format", "select since_version, format from stored_format").stream()
-                        .max(Map.Entry.comparingByValue())
-                        .orElse(null);
-        if (newer != null && newer.getValue() > FORMAT) {
-            throw new StartupException("The database has format " + newer.getValue()
-                    + ", and this server reads up to format " + FORMAT + ". Nothing was changed. Run version "
-                    + newer.getKey() + " or later, or restore a backup from before that upgrade.");
+        // Format 1 has a log but no stored_format. Another server may be creating both, so the log comes first.
+        Map.Entry<String, Integer> stored = Stream.concat(
+                        formats(connection, "events", "select '', 1").stream(),
+                        formats(connection, "stored_format", "select since_version, format from stored_format")
+                                .stream())
+                .max(Map.Entry.comparingByValue())
+                .orElse(Map.entry("", FORMAT));
+        if (stored.getValue() < OLDEST_FORMAT || stored.getValue() > FORMAT) {
+            String remedy = stored.getValue() > FORMAT
+                    ? "Run version " + stored.getKey() + " or later, or restore a backup from before that upgrade."
+                    : "No release wrote that format. Use an empty database, or a new --data-dir.";
+            throw new StartupException(
+                    "The database has format %d, and this server reads formats %d to %d. Nothing was changed. %s"
+                            .formatted(stored.getValue(), OLDEST_FORMAT, FORMAT, remedy));
         }
     }
 

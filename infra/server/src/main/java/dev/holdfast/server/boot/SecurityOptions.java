@@ -15,9 +15,6 @@ import dev.holdfast.server.settings.StartupException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,8 +31,7 @@ final class SecurityOptions {
     @Option(
             names = "--tls",
             paramLabel = "auto|on|off",
-            description =
-                    "Whether the API takes only HTTPS. auto is on, unless --host is on loopback or the cluster was founded before 0.3.0.")
+            description = "Whether the API takes only HTTPS. auto is on, unless --host is on loopback.")
     String tls = "auto";
 
     @Option(
@@ -121,11 +117,10 @@ final class SecurityOptions {
         }
     }
 
-    SecuritySettings settle(String host, int port, Database database) {
+    SecuritySettings settle(String host, int port) {
         boolean loopback = Loopback.is(host);
-        TlsMode mode = mode() == TlsMode.AUTO && certificate != null && tlsPort == null ? TlsMode.ON : mode();
-        Listeners listeners =
-                Listeners.of(mode, loopback || (mode == TlsMode.AUTO && beganPlain(database)), port, tlsPort);
+        boolean onByDefault = !loopback || (certificate != null && tlsPort == null);
+        Listeners listeners = Listeners.of(mode() == TlsMode.AUTO ? onByDefault : mode() == TlsMode.ON, port, tlsPort);
         if (!loopback && listeners.plainPort().isPresent()) {
             LOG.warnf(
                     "Port %d speaks plain HTTP, so tokens cross the network in the clear. See 'TLS for the API' in docs/reference/security.md.",
@@ -136,27 +131,6 @@ final class SecurityOptions {
             all.add(host);
         }
         return new SecuritySettings(listeners, ownCertificate(), all, oidc().map(Oidc::new));
-    }
-
-    /** The listeners are chosen before the database is migrated, so it may be of any format. */
-    private static boolean beganPlain(Database database) {
-        try (java.sql.Connection connection =
-                        DriverManager.getConnection(database.url(), database.user(), database.password());
-                java.sql.Statement statement = connection.createStatement()) {
-            if (holds(statement, "select to_regclass('security') is not null")) {
-                return holds(statement, "select began_plain from security");
-            }
-            return holds(statement, "select to_regclass('events') is not null")
-                    && holds(statement, "select exists (select from events)");
-        } catch (SQLException e) {
-            throw new StartupException("Cannot read the database (SQL state " + e.getSQLState() + ").", e);
-        }
-    }
-
-    private static boolean holds(java.sql.Statement statement, String query) throws SQLException {
-        try (ResultSet row = statement.executeQuery(query)) {
-            return row.next() && row.getBoolean(1);
-        }
     }
 
     private TlsMode mode() {

@@ -73,7 +73,7 @@ final class ServerProcess {
         }
         Database database = openDatabase(brokers.embedded());
         configureQuarkus(database);
-        SecuritySettings security = options.security.settle(options.host, options.port, database);
+        SecuritySettings security = options.security.settle(options.host, options.port);
         security.listeners().quarkusSettings().forEach(System::setProperty);
         ServerInstance instance = ServerInstance.begin(options.port, Database.FORMAT);
         System.setProperty("quarkus.datasource.jdbc.new-connection-sql", instance.signature() + "; " + Sql.PLANNING);

@@ -39,11 +39,7 @@ public final class ServerMonitor {
 
     /** Returns after the first check, with what takes this server off the list. */
     public Runnable start() {
-        withTable(open -> {
-            // Release 0.2 claimed processors under the ID of its data directory.
-            open.releaseClaimsOf(launch.serverId());
-            check(open);
-        });
+        withTable(this::check);
         Ticker ticker = Ticker.every(PAUSE, "server-monitor", this::tick);
         Ticker sender = notifier.start();
         return () -> {

@@ -75,13 +75,9 @@ final class ServerTable implements AutoCloseable {
                 "select pg_terminate_backend(pid) from pg_stat_activity"
                         + " where application_name = ? and usename = session_user and datname = current_database()",
                 instance);
-        releaseClaimsOf(instance);
+        execute("update processor_tokens set owner = null where owner = ?", instance);
         execute("update servers set evicted = true where run = ?", instance);
         execute("delete from servers where seen_at < now() - interval '1 day'");
-    }
-
-    void releaseClaimsOf(String owner) throws SQLException {
-        execute("update processor_tokens set owner = null where owner = ?", owner);
     }
 
     void leave() throws SQLException {

@@ -12,7 +12,7 @@ import dev.holdfast.commands.volume.Health;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
-/** A row of the log in format 1. Every later release has to read it, and give it the same hash. */
+/** A row of the log in format 3. Every later release has to read it, and give it the same hash. */
 final class EventRowsTest {
     private static final String METADATA = """
             {"actor":"node:node-1","causedBy":"evt-00000000000000000001","id":"evt-00000000000000000002",\

@@ -114,7 +114,7 @@ public final class AgentResource {
         AgentProtocol.Hello hello = Bodies.fromAgent(body, AgentProtocol.Hello.class);
         NodeRef node = caller.node();
         ClusterId cluster = requireCluster(node, hello.clusterId());
-        version.requireCompatible(node, hello.version(), () -> views.read(Views::hasUsedLayers));
+        version.requireCompatible(node, hello.version());
         commands.require(
                 new DescribeNode(node.id(), node.name(), hello.version(), hello.zone(), hello.tags(), hello.disks()),
                 caller.origin(),
@@ -174,9 +174,7 @@ public final class AgentResource {
                     "The credential is too short.", "Use at least " + MIN_CREDENTIAL_LENGTH + " random characters.");
         }
         NodeRef node = new NodeRef(join.nodeId(), join.name());
-        if (join.version() != null) {
-            version.requireCompatible(node, join.version(), () -> views.read(Views::hasUsedLayers));
-        }
+        version.requireCompatible(node, join.version());
         return node;
     }
 

@@ -1,10 +1,11 @@
 package dev.holdfast.server.http.agent;
 
-import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.commands.id.NodeId;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.projections.membership.NodeView;
+import dev.holdfast.projections.store.Views;
 import dev.holdfast.server.http.auth.Allowed;
 import dev.holdfast.server.http.auth.Caller;
 import dev.holdfast.server.http.common.Bodies;
@@ -16,13 +17,12 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
  * The server's side of {@link KeyProtocol}. A node that has the key serves only by TLS, so the key is made only once
- * every node could use it, and no rollback can bring back one that could not.
+ * every node has a link that is safe for fetching it.
  */
 @Path("/")
 @Allowed(Role.NODE)
@@ -49,7 +49,7 @@ public final class NbdKeyResource {
                     "The key is not 64 hexadecimal digits.", "Delete the node's nbd-tls/keys.psk.");
         }
         sql.update(
-                Boolean.TRUE.equals(ask.serves())
+                ask.serves()
                         ? "insert into nbd_tls_nodes values (?) on conflict do nothing"
                         : "delete from nbd_tls_nodes where node_id = ?",
                 caller.node().id());
@@ -63,7 +63,7 @@ public final class NbdKeyResource {
         if (stored.isPresent()) {
             return new KeyProtocol.Answer(stored.get(), null);
         }
-        Optional<String> obstacle = held == null ? obstacle(ask) : Optional.empty();
+        Optional<String> obstacle = held == null ? obstacle() : Optional.empty();
         if (obstacle.isPresent()) {
             return new KeyProtocol.Answer(null, obstacle.get());
         }
@@ -76,31 +76,19 @@ public final class NbdKeyResource {
         return sql.first("select nbd_key from security where nbd_key is not null", row -> row.getString(1));
     }
 
-    private Optional<String> obstacle(KeyProtocol.Ask ask) {
-        NodeId asker = caller.node().id();
-
+    private Optional<String> obstacle() {
         sql.update(
-                "insert into nbd_capable_nodes values (?, ?) on conflict (node_id) do update set version = excluded.version",
-                asker,
-                ask.version());
-        List<Map.Entry<String, String>> capable = sql.query(
-                "select node_id, version from nbd_capable_nodes", row -> Map.entry(row.getString(1), row.getString(2)));
-        return views.read(now -> {
-            ClusterState cluster = now.cluster().orElseThrow().state();
-            if (cluster.upgrades().stream().anyMatch(Upgrade::open)) {
-                return Optional.of("The upgrade has to be finalised first.");
-            }
-            String behind = now.nodes().stream()
-                    .filter(node -> cluster.members().contains(node.node())
-                            && !node.node().id().equals(asker))
-                    .filter(node -> !capable.contains(Map.entry(
-                            node.node().id().value(), node.description().version())))
-                    .map(node -> node.node().name().value())
-                    .collect(Collectors.joining(", "));
-            return behind.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(
-                            "These have to run 0.3.0 or later, and reach the server by https, first: " + behind + ".");
-        });
+                "insert into nbd_capable_nodes values (?) on conflict do nothing",
+                caller.node().id());
+        List<NodeId> capable = sql.query("select node_id from nbd_capable_nodes", row -> new NodeId(row.getString(1)));
+        List<NodeRef> members = views.read(Views::cluster).orElseThrow().state().members();
+        String behind = views.read(Views::nodes).stream()
+                .map(NodeView::node)
+                .filter(node -> members.contains(node) && !capable.contains(node.id()))
+                .map(node -> node.name().value())
+                .collect(Collectors.joining(", "));
+        return behind.isEmpty()
+                ? Optional.empty()
+                : Optional.of("These have to reach the server by https first: " + behind + ".");
     }
 }

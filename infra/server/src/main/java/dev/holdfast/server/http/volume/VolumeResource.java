@@ -63,7 +63,7 @@ import org.jboss.resteasy.reactive.RestResponse;
 @Path("/v1/volumes")
 @Consumes(MediaType.APPLICATION_JSON)
 public final class VolumeResource {
-    /** What an idempotency key of 0.2.0 stands for, which knew no kinds. */
+    /** What the idempotency key of a blank replicated volume stands for. Keys that 0.3.0 stored have this form. */
     record PlainCreate(Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags) {}
 
     private final Changes changes;

@@ -2,13 +2,11 @@ package dev.holdfast.server.runtime.cluster;
 
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
-import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.upgrade.Preflight;
 import jakarta.inject.Singleton;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** This server's version, and how far an agent's may be from it. */
@@ -33,15 +31,7 @@ public final class ServerVersion {
     }
 
     /** A program that was not built as a release is taken on trust. */
-    public void requireCompatible(NodeRef node, String agent, BooleanSupplier layersAreUsed) {
-        if (Version.of(agent)
-                        .filter(theirs -> theirs.compareTo(Layout.SINCE) < 0)
-                        .isPresent()
-                && layersAreUsed.getAsBoolean()) {
-            throw RefusalCode.VERSION_SKEW.exception(
-                    node + " runs " + agent + ", and this cluster has had snapshots, expansions or imports.",
-                    "Run " + Layout.SINCE + " or later on it.");
-        }
+    public void requireCompatible(NodeRef node, String agent) {
         if (Version.of(agent)
                 .flatMap(theirs -> release().filter(ours -> !ours.worksWith(theirs)))
                 .isPresent()) {

@@ -18,11 +18,7 @@ import dev.holdfast.server.log.EventLog;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -58,13 +54,8 @@ record CloudEvents(ClusterId cluster, int generation) {
         return record;
     }
 
-    /** The reverse of {@link #event}, without a hash. Empty {@code metadata} is made anew from the attributes. */
+    /** The reverse of {@link #event}, without a hash. */
     static LogEntry entry(JsonNode event, byte[] metadata) {
-        Map<String, String> made = new TreeMap<>();
-        Stream.of("id", "subject", "actor", "initiatedBy", "operationId", "causedBy")
-                .filter(key -> event.hasNonNull(key.toLowerCase(Locale.ROOT)))
-                .forEach(key ->
-                        made.put(key, event.path(key.toLowerCase(Locale.ROOT)).asText()));
         String type = event.path("type").asText();
         int revision = type.lastIndexOf(".v");
         return new LogEntry(
@@ -77,7 +68,7 @@ record CloudEvents(ClusterId cluster, int generation) {
                 type.substring("dev.holdfast.".length(), revision),
                 type.substring(revision + 2),
                 Json.write(event.path("data")),
-                metadata.length > 0 ? metadata : Json.write(made),
+                metadata,
                 new byte[0]);
     }
 

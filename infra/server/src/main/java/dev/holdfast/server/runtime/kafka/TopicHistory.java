@@ -44,7 +44,7 @@ public record TopicHistory(KafkaClients clients, Sql sql) {
                 clients.readAll(
                         topic,
                         record -> records.own(record)
-                                .filter(event -> event.has("aggregateseq"))
+                                .filter(event -> header(record, CloudEvents.HASH_HEADER).length > 0)
                                 .ifPresent(event -> {
                                     page.add(new Row(
                                             event.path("position").asLong(),
@@ -64,7 +64,7 @@ public record TopicHistory(KafkaClients clients, Sql sql) {
         if (!sql.exists("select 1 from recovery_records where position = 1")) {
             throw RefusalCode.RECOVERY_BLOCKED.exception(
                     "The topic " + Refusal.quote(topic) + " does not have the first event of " + cluster + ".",
-                    "Name a topic with the whole history, or recover from an export or the disks.");
+                    "Name a topic with the whole history and its headers, or recover from an export or the disks.");
         }
         return sql.query("select max(generation) from recovery_records", row -> row.getInt(1))
                 .get(0);
@@ -112,12 +112,10 @@ public record TopicHistory(KafkaClients clients, Sql sql) {
         return header == null || header.value() == null ? new byte[0] : header.value();
     }
 
-    /** Records of the first release have no headers. Their metadata is made anew, and the hashes from there on cannot be checked. */
     private static final class Run {
         private long position;
         private int generation;
         private byte[] hash = {};
-        private boolean checkable = true;
 
         Optional<LogEntry> extend(Row row) {
             if (row.position() != position + 1 || row.generation() < generation) {
@@ -125,8 +123,7 @@ public record TopicHistory(KafkaClients clients, Sql sql) {
             }
             LogEntry entry = EventRows.chained(
                     CloudEvents.entry(Json.read(row.value(), JsonNode.class), row.metadata()), position, hash);
-            checkable &= row.hash().length > 0;
-            if (checkable && !HexFormat.of().formatHex(entry.hash()).equals(new String(row.hash(), UTF_8))) {
+            if (!HexFormat.of().formatHex(entry.hash()).equals(new String(row.hash(), UTF_8))) {
                 return Optional.empty();
             }
             position++;

@@ -1,6 +1,5 @@
 package dev.holdfast.server.runtime.tls;
 
-import dev.holdfast.host.tls.TlsMode;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -8,9 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ports that speak plain HTTP and HTTPS. At least one is there. */
 public record Listeners(OptionalInt plainPort, OptionalInt tlsPort) {
-    /** {@code plainByDefault} is for loopback, and for a cluster whose clients were set up before there was TLS. */
-    public static Listeners of(TlsMode mode, boolean plainByDefault, int port, @Nullable Integer tlsPort) {
-        return mode == TlsMode.ON || (mode == TlsMode.AUTO && !plainByDefault)
+    public static Listeners of(boolean onlyTls, int port, @Nullable Integer tlsPort) {
+        return onlyTls
                 ? new Listeners(OptionalInt.empty(), OptionalInt.of(tlsPort == null ? port : tlsPort))
                 : new Listeners(OptionalInt.of(port), tlsPort == null ? OptionalInt.empty() : OptionalInt.of(tlsPort));
     }

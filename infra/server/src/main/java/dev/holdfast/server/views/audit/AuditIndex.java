@@ -1,13 +1,10 @@
 package dev.holdfast.server.views.audit;
 
 import dev.holdfast.api.http.LogEntry;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.projections.audit.Search;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.support.Sql;
-import dev.holdfast.server.support.Waiters;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -23,11 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Searches the audit trail. Each filter has an index that ends in the position, so a page costs the same however long the log is. */
 @Singleton
 public final class AuditIndex {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
-
     private final Sql sql;
     private final EventLog log;
-    private final Waiters<Boolean> completion = new Waiters<>();
 
     AuditIndex(Sql sql, EventLog log) {
         this.sql = sql;
@@ -64,9 +58,6 @@ public final class AuditIndex {
         }
         conditions.put("time >= ?", inUtc(search.since()));
         conditions.put("time <= ?", inUtc(search.until()));
-        if (conditions.values().stream().anyMatch(Objects::nonNull)) {
-            awaitComplete();
-        }
         conditions.put("volume = ?", search.volume());
         conditions.put("operation = ?", search.operation());
         conditions.put("position > ?", after);
@@ -81,26 +72,11 @@ public final class AuditIndex {
 
     /** The position of the event that was stamped last, at or before the time. */
     public Optional<Long> lastBy(Instant time, long upTo) {
-        awaitComplete();
         return sql.first(
                 "select position from view_audit where time <= ? and position <= ? order by time desc, position desc limit 1",
                 row -> row.getLong(1),
                 inUtc(time),
                 upTo);
-    }
-
-    /** False while it has rows of an earlier release, which indexed only volumes and operations. */
-    public boolean isComplete() {
-        return !sql.exists("select 1 from view_audit where type is null order by type, position limit 1");
-    }
-
-    private void awaitComplete() {
-        if (!completion
-                .until(true, PATIENCE, this::isComplete, complete -> complete)
-                .join()) {
-            throw RefusalCode.UNAVAILABLE.exception(
-                    "The events of an earlier release are still being indexed.", "Try again shortly.");
-        }
     }
 
     private static @Nullable OffsetDateTime inUtc(@Nullable Instant time) {

@@ -11,15 +11,8 @@ import dev.holdfast.projections.store.BatchProjector;
 import dev.holdfast.projections.store.Documents;
 import dev.holdfast.projections.store.ViewTable;
 import dev.holdfast.server.log.EventLog;
-import dev.holdfast.server.support.Ticker;
-import dev.holdfast.server.views.audit.AuditIndex;
-import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.runtime.StartupEvent;
-import jakarta.annotation.Priority;
-import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -51,14 +44,11 @@ public final class Replays {
     private final DataSource database;
     private final EventLog log;
     private final Documents documents;
-    private final AuditIndex index;
-    private final Ticker backfill = new Ticker(Duration.ofMinutes(1), "audit-index", this::completeIndex);
 
-    Replays(DataSource database, EventLog log, Documents documents, AuditIndex index) {
+    Replays(DataSource database, EventLog log, Documents documents) {
         this.database = database;
         this.log = log;
         this.documents = documents;
-        this.index = index;
     }
 
     /** With no names, all of them. */
@@ -98,20 +88,6 @@ public final class Replays {
                         tables.stream().map(ViewTable::view).toList(), position);
                 return JobReport.of(Phase.DONE, position, position);
             }
-        }
-    }
-
-    void start(@Observes @Priority(jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER) StartupEvent event) {
-        backfill.start();
-    }
-
-    void stop(@Observes ShutdownEvent event) {
-        backfill.stop();
-    }
-
-    private void completeIndex() {
-        if (!index.isComplete()) {
-            run(ViewTable.all(), progress -> {});
         }
     }
 

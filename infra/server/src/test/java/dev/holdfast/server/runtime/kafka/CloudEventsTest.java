@@ -25,8 +25,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 final class CloudEventsTest {
     @Property(seed = "1", tries = 200)
-    void aRecordGivesBackItsStoredRowAndWithoutHeadersStillItsEvent(
-            @ForAll String note, @ForAll long seed, @ForAll boolean caused) {
+    void aRecordGivesBackItsStoredRow(@ForAll String note, @ForAll long seed, @ForAll boolean caused) {
         Ids ids = new Ids(new Random(seed));
         OperationId operation = OperationId.next(ids);
         Recorded recorded = new Recorded(
@@ -58,6 +57,5 @@ final class CloudEventsTest {
                                         .value())
                         .chain(new byte[0], 7))
                 .isEqualTo(stored.chain(new byte[0], 7));
-        assertThat(CloudEvents.entry(event, new byte[0]).decode()).isEqualTo(stored.decode());
     }
 }

@@ -9,7 +9,7 @@ import org.axonframework.serialization.SerializedObject;
 import org.axonframework.serialization.SimpleSerializedObject;
 import org.junit.jupiter.api.Test;
 
-/** The rows that Axon writes in format 1. Every later release has to read them. */
+/** The rows that Axon writes in format 3. Every later release has to read them. */
 final class NamedSerializerTest {
     private final NamedSerializer serializer = new NamedSerializer();
 

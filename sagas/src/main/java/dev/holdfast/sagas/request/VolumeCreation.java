@@ -66,9 +66,7 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
             throw RefusalCode.VOLUME_BUSY.exception(name + " is being deleted.", "Try again when it is gone.");
         }
         SourceRequest from = request.from();
-        if (from != null || request.kind() == VolumeKind.LOCAL) {
-            VolumeChecks.requireCapable(views);
-        }
+
         CreateVolume create = from == null || from.volume() == null
                 ? fresh(views, VolumeId.next(ids), nodes)
                 : copy(views, VolumeId.next(ids), nodes, Lookups.volume(views, from.volume()), from);

@@ -12,13 +12,13 @@ import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Problem;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
@@ -172,7 +172,8 @@ final class MembershipIT {
                         .join(new AgentProtocol.Join(
                                 new NodeId(identity.path("nodeId").asText()),
                                 new NodeName("renamed"),
-                                "c".repeat(32)))))
+                                "c".repeat(32),
+                                "development"))))
                 .isEqualTo("node-removed");
     }
 

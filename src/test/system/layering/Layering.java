@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What each module may use, and what keeps the rules replayable from a seed. */
@@ -92,7 +93,8 @@ final class Layering {
     private Layering() {}
 
     static List<String> violationsIn(JavaClasses classes) {
-        return Stream.concat(USES.keySet().stream().map(Layering::usesOnlyWhatIsListed), otherRules())
+        return Stream.of(USES.keySet().stream().map(Layering::usesOnlyWhatIsListed), serverLayers(), otherRules())
+                .flatMap(rules -> rules)
                 .flatMap(rule -> rule.allowEmptyShould(true).evaluate(classes).getFailureReport().getDetails().stream())
                 .toList();
     }
@@ -111,6 +113,20 @@ final class Layering {
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(allowed);
+    }
+
+    private static Stream<ArchRule> serverLayers() {
+        List<String> layers = Stream.of("support", "settings", "peers", "log", "views", "runtime", "http", "boot")
+                .map(layer -> own("server." + layer))
+                .toList();
+        return IntStream.range(0, layers.size() - 1)
+                .mapToObj(index -> noClasses()
+                        .that()
+                        .resideInAPackage(layers.get(index))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(
+                                layers.subList(index + 1, layers.size()).toArray(String[]::new)));
     }
 
     private static Stream<ArchRule> otherRules() {

@@ -58,6 +58,7 @@ final class LayeringTest {
             sagas           | new java.util.Random()                                   | Random
             projections     | Math.random()                                            | random
             aggregates      | dev.holdfast.commands.id.Ids.secure()                    | secure
+            server.log      | dev.holdfast.server.boot.Main.class                      | Main
             unlisted        | null                                                     | does not reside
             """)
     void aClassThatBreaksTheLayeringIsNoticed(String place, String expression, String named) throws IOException {

@@ -14,11 +14,11 @@ import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
-import dev.holdfast.api.http.VolumeInfo;
 import dev.holdfast.api.http.WhoAmI;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TokenName;
@@ -297,7 +297,7 @@ final class SecurityIT {
         assertThat(Cluster.refusalOf(() -> new AgentClient(
                                 admin.server(), cluster.api().createJoinToken().token())
                         .join(new AgentProtocol.Join(
-                                order.nodeId(), cluster.node(2).name(), "c".repeat(64)))))
+                                order.nodeId(), cluster.node(2).name(), "c".repeat(64), "development"))))
                 .isEqualTo("forbidden");
 
         // It has to find the server by the fingerprint that it kept.

@@ -5,6 +5,7 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
@@ -16,9 +17,11 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Rows.OperationRow;
 import dev.holdfast.projections.volume.VolumeHealth;
+import dev.holdfast.projections.volume.VolumeSummaries;
 import dev.holdfast.projections.volume.VolumeView;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -127,6 +130,15 @@ public final class Views implements ViewQueries {
                         NodeView.class, ViewTable.of(Rows.NodeRow.class), "id = any(?1) and name <> ''", ids)));
     }
 
+    /** By name. */
+    public List<VolumeInfo> summaries(List<VolumeId> ids) {
+        UnreachableNodes unreachable = unreachableNodes();
+        return volumes(ids).stream()
+                .map(volume -> VolumeSummaries.of(new VolumeHealth(volume, unreachable)))
+                .sorted(Comparator.comparing(volume -> volume.name().value()))
+                .toList();
+    }
+
     public UnreachableNodes unreachableNodes() {
         return UnreachableNodes.among(nodes());
     }
@@ -200,20 +212,6 @@ public final class Views implements ViewQueries {
     @Override
     public Optional<OperationView> lastDeletionOf(VolumeId volume, SnapshotName snapshot) {
         return lastRemoval(volume + "@" + snapshot);
-    }
-
-    /** Whether any volume has ever been given more than an agent of 0.2.0 knows how to keep. */
-    public boolean hasUsedLayers() {
-        return !rows.select(
-                        Long.class,
-                        1,
-                        "select position from AuditRow where type in ?1",
-                        List.of(
-                                "snapshot.requested",
-                                "snapshot.schedule-set",
-                                "volume.expansion-requested",
-                                "internal.transfer.server-chosen"))
-                .isEmpty();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.holdfast.api.agent;
 
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeId;
@@ -13,6 +12,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
@@ -60,15 +60,7 @@ public final class AgentProtocol {
     private AgentProtocol() {}
 
     /** The agent makes up its ID and its credential (32 characters or more) and stores both first, so a lost answer loses nothing. */
-    public record Join(
-            NodeId nodeId,
-            NodeName name,
-            String credential,
-            @Nullable String version) {
-        public Join(NodeId nodeId, NodeName name, String credential) {
-            this(nodeId, name, credential, null);
-        }
-
+    public record Join(NodeId nodeId, NodeName name, String credential, String version) {
         @Override
         public String toString() {
             return "Join[" + name + ", " + nodeId + "]";

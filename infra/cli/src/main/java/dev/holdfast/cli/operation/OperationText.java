@@ -2,13 +2,13 @@ package dev.holdfast.cli.operation;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.Progress;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.cli.text.Table.Column;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.summary.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -81,7 +81,7 @@ final class HistoriesTest {
                 .flatMap(log -> log.stream()
                         .filter(logged -> step.test(logged.event()))
                         .limit(8)
-                        .flatMap(omitted -> breachesIn(without(log, omitted))));
+                        .flatMap(omitted -> breachesUntilItFails(without(log, omitted))));
 
         assertThat(found.filter(breach -> breach.check().equals(promise)
                                 && breach.detail().contains(words))
@@ -216,7 +216,7 @@ final class HistoriesTest {
     }
 
     /** Some omissions leave a history that cannot be folded to its end. */
-    private static Stream<Breach> breachesIn(List<Logged> log) {
+    private static Stream<Breach> breachesUntilItFails(List<Logged> log) {
         PromiseCheck check = new PromiseCheck();
         Throwable unused = catchThrowable(() -> log.forEach(check::on));
         return check.finish().stream();

@@ -43,7 +43,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Verify and {@code why}, over simulated histories, which have far more turns than a real cluster can be led through. */
+/** Verify and {@code why}, over simulated histories, which have far more twists than a real cluster can be led through. */
 final class HistoriesTest {
     private static final List<List<Logged>> LOGS = LongStream.rangeClosed(1, 20)
             .mapToObj(Simulation::logOf)
@@ -52,7 +52,7 @@ final class HistoriesTest {
 
     @Test
     void verifyFindsNothingInHistoriesThatKeptThePromises() {
-        assertThat(LOGS).allSatisfy(log -> assertThat(breachesIn(log)).isEmpty());
+        assertThat(LOGS.stream().flatMap(log -> breachesIn(log).stream())).isEmpty();
     }
 
     static Stream<Arguments> omissions() {

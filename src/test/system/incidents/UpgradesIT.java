@@ -317,7 +317,12 @@ final class UpgradesIT {
     }
 
     private void killServerAt(OperationInfo operation, Step step, Runnable meanwhile) {
-        assertThat(cluster.api().operation(operation.id(), Duration.ZERO).steps())
+        assertThat(Await.until(
+                        "the first step",
+                        () -> cluster.api()
+                                .operation(operation.id(), Duration.ZERO)
+                                .steps(),
+                        steps -> !steps.isEmpty()))
                 .last()
                 .extracting(OperationInfo.StepInfo::name)
                 .isEqualTo(step);

@@ -162,8 +162,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- Five at a time, since much of a test is waiting for a deadline to pass. -->
-          <forkCount>5</forkCount>
+          <!-- Four at a time, since much of a test is waiting for a deadline to pass. -->
+          <forkCount>4</forkCount>
           <!-- That puts the longest first, so no fork ends long after the others. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>

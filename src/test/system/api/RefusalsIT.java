@@ -224,7 +224,8 @@ final class RefusalsIT {
     @Test
     void aJoinTokenTakesOverNoMemberAndExpires() {
         PlainHttp joiner = api.http().as(api.send("POST", "/v1/join-tokens", "").at("/token"));
-        String join = "{\"nodeId\": \"%s\", \"name\": \"node-1\", \"credential\": \"" + "c".repeat(32) + "\"}";
+        String join = "{\"nodeId\": \"%s\", \"name\": \"node-1\", \"version\": \"0.4.0\", \"credential\": \""
+                + "c".repeat(32) + "\"}";
         String member = api.get("/v1/nodes/node-1").at("/id");
 
         assertRefused(

@@ -11,11 +11,11 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ports {
     public static final String LOOPBACK = "127.0.0.1";
 
-    // Each of the five test JVMs has a range of its own.
-    private static final int RANGE = 4_000;
+    // Each of the four test JVMs has a range of its own.
+    private static final int RANGE = 5_000;
 
     // Below the range of outgoing connections, so that none takes the port of a program that is being restarted.
-    private static final int LOWEST = 12_000 + RANGE * (Integer.getInteger("holdfast.fork", 0) % 5);
+    private static final int LOWEST = 12_000 + RANGE * (Integer.getInteger("holdfast.fork", 0) % 4);
     private static final int HIGHEST = LOWEST + RANGE;
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 

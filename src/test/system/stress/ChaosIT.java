@@ -59,7 +59,8 @@ final class ChaosIT {
     /** The run has to pass. */
     private static String reportOf(List<String> arguments) {
         try (Sandbox sandbox = new Sandbox()) {
-            Program chaos = sandbox.start(Chaos.command(List.of(), arguments));
+            Program chaos = sandbox.start(
+                    Chaos.command(List.of("-Dholdfast.fork=" + Integer.getInteger("holdfast.fork", 0)), arguments));
             try {
                 assertThat(chaos.awaitExit(PATIENCE)).as(chaos::output).isZero();
             } finally {

@@ -63,9 +63,10 @@ final class SagasTest {
             steps(volume.flow())
                     .forEach(step ->
                             assertThat(new VolumeRulebook().ruleFor(step)).isNotNull());
-        } else if (saga instanceof Saga.OfCluster) {
+        } else if (saga instanceof Saga.OfCluster cluster) {
             assertThat(kind.scope()).isEqualTo(OperationKind.Scope.CLUSTER);
-            assertThat(ClusterRules.rulesFor(kind)).isNotNull();
+            assertThat(ClusterRules.rulesFor(kind).undoings().keySet())
+                    .containsExactlyInAnyOrderElementsOf(cluster.flow().undoAtOnce());
         }
     }
 

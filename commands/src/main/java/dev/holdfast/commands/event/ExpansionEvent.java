@@ -10,7 +10,7 @@ public sealed interface ExpansionEvent extends Event {
     @TypeName("volume.expansion-requested")
     record ExpansionRequested(Size sizeBytes) implements ExpansionEvent {}
 
-    /** It is the expansion's turn, and these replicas need the space. */
+    /** The expansion has left the queue, and these replicas need the space. */
     @TypeName("internal.expansion.started")
     record ExpansionStarted(Size sizeBytes, List<Placement> replicas) implements ExpansionEvent {}
 

@@ -16,6 +16,7 @@ import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingSeat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The steps of a node's removal. Its corosync is stopped, and its membership ended, only once it has no vote. */
@@ -67,13 +68,11 @@ public final class RemovalSteps implements StepRules {
     }
 
     @Override
-    public void undo(ClusterChange change, ClusterOperation operation, Undo undo, Reason reason) {
-        if (undo == Undo.RESTART_PACEMAKER) {
+    public Map<Undo, Undoing> undoings() {
+        return Map.of(Undo.RESTART_PACEMAKER, (change, operation, reason) -> {
             RingConfig config = new RingChange(change, operation.id()).config();
             change.order(operation.id(), operation.removal().node(), new NodeOrder.RunRing(config, true));
-        } else {
-            StepRules.super.undo(change, operation, undo, reason);
-        }
+        });
     }
 
     private void unseat(RingChange ring, ClusterOperation operation, NodeRef node) {

@@ -26,6 +26,7 @@ import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingSeat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Giving a member a seat. The voters must keep their quorum without it, since it may never start. */
@@ -87,16 +88,14 @@ public final class RingJoinRules implements StepRules {
     }
 
     @Override
-    public void undo(ClusterChange change, ClusterOperation operation, Undo undo, Reason reason) {
-        if (undo == Undo.TAKE_SEAT_BACK) {
+    public Map<Undo, Undoing> undoings() {
+        return Map.of(Undo.TAKE_SEAT_BACK, (change, operation, reason) -> {
             RingChange ring = new RingChange(change, operation.id());
             NodeRef node = operation.node().orElseThrow();
             change.emit(operation.id(), new RingJoinFailed(node, reason.detail()));
             RingSeat seat = ring.config().seatOf(node.id()).orElseThrow();
             ring.record(ring.config().without(List.of(seat.ringId())));
-        } else {
-            StepRules.super.undo(change, operation, undo, reason);
-        }
+        });
     }
 
     private static void seat(RingChange change, ClusterOperation operation, NodeRef node) {

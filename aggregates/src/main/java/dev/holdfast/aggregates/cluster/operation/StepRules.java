@@ -1,5 +1,7 @@
 package dev.holdfast.aggregates.cluster.operation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.id.NodeId;
@@ -7,6 +9,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.operation.Undo;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What the steps of one kind of operation mean to the cluster: the orders that each gives, and how the answers are judged.
@@ -14,6 +17,10 @@ import java.util.List;
  * with {@link ClusterChange#require} whatever their safety rests on.
  */
 public interface StepRules {
+    interface Undoing {
+        void undo(ClusterChange change, ClusterOperation operation, Reason reason);
+    }
+
     /** Whether the step under way may end. {@code up} has the members that are up as far as the views know. */
     default boolean isDone(ClusterState state, ClusterOperation operation, List<NodeId> up) {
         return true;
@@ -28,13 +35,14 @@ public interface StepRules {
         change.conclude(operation.id());
     }
 
-    /** Does one of the undoings that the operation's flow names. */
-    default void undo(ClusterChange change, ClusterOperation operation, Undo undo, Reason reason) {
-        throw new IllegalArgumentException("A " + operation.kind() + " has no rule for " + undo);
+    /** A rule for each undoing that the operation's flow names. */
+    default Map<Undo, Undoing> undoings() {
+        return Map.of();
     }
 
-    /** Does all of them. */
     default void undoAll(ClusterChange change, ClusterOperation operation, Reason reason) {
-        change.flows().undoAtOnce(operation.kind()).forEach(undo -> undo(change, operation, undo, reason));
+        change.flows()
+                .undoAtOnce(operation.kind())
+                .forEach(undo -> requireNonNull(undoings().get(undo)).undo(change, operation, reason));
     }
 }

@@ -23,6 +23,7 @@ import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.Version;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The steps of an upgrade. No node is taken while the upgrade is paused, or before the last one is finished with. */
@@ -107,13 +108,11 @@ public final class UpgradeSteps implements StepRules {
     }
 
     @Override
-    public void undo(ClusterChange change, ClusterOperation operation, Undo undo, Reason reason) {
-        if (undo == Undo.ROLL_BACK) {
+    public Map<Undo, Undoing> undoings() {
+        return Map.of(Undo.ROLL_BACK, (change, operation, reason) -> {
             OperationId rollback = change.spawn(operation.id(), OperationKind.ROLLBACK, null);
             RollbackRules.start(change, rollback, change.state().upgrade(operation.id()), reason);
-        } else {
-            StepRules.super.undo(change, operation, undo, reason);
-        }
+        });
     }
 
     private static NodeRef takeNode(ClusterChange change, Upgrade upgrade) {

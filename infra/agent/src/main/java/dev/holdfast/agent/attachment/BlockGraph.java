@@ -141,7 +141,7 @@ final class BlockGraph {
     }
 
     /** Puts that quorum under the engine's export. QEMU drains and flushes first. */
-    static void reopenOn(Qmp qmp, String quorum, Duration patience) throws IOException {
-        qmp.call("blockdev-reopen", Map.of("options", List.of(top(quorum))), Deadline.in(patience));
+    static void reopenOn(Qmp qmp, String quorum, Duration timeout) throws IOException {
+        qmp.call("blockdev-reopen", Map.of("options", List.of(top(quorum))), Deadline.in(timeout));
     }
 }

@@ -86,7 +86,7 @@ record EngineStarter(Attachment attachment, Order.StartEngine order) {
         } catch (IOException e) {
             engine.process().kill();
             forget(engine);
-            List<Fault> faults = ReplicaExport.check(engine.exports(), engine.sizeBytes(), ReplicaExport.PATIENCE);
+            List<Fault> faults = ReplicaExport.check(engine.exports(), engine.sizeBytes(), ReplicaExport.TIMEOUT);
             throw new OrderFailedException("The engine did not start. " + Log.describe(e), faults);
         }
     }

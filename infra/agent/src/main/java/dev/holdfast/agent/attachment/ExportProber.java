@@ -74,13 +74,13 @@ final class ExportProber {
         }
     }
 
-    /** Asks twice before it accuses. The second try is short if the first has used up the patience, as a pause of the agent's does. */
+    /** Asks twice before it accuses. The second try is short if the first has used up the timeout, as a pause of the agent's does. */
     private static Set<String> list(Nbd.Peer server) throws IOException {
         try {
-            return Nbd.exports(server, Deadline.in(ReplicaExport.PATIENCE));
+            return Nbd.exports(server, Deadline.in(ReplicaExport.TIMEOUT));
         } catch (IOException e) {
             boolean late = e instanceof SocketTimeoutException;
-            return Nbd.exports(server, Deadline.in(late ? Duration.ofMillis(500) : ReplicaExport.PATIENCE));
+            return Nbd.exports(server, Deadline.in(late ? Duration.ofMillis(500) : ReplicaExport.TIMEOUT));
         }
     }
 }

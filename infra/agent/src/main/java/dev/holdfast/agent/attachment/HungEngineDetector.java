@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 /** Finds the engines that are alive but answer nothing. One that only holds I/O for a replica still answers a handshake. */
 final class HungEngineDetector {
     private static final Duration PAUSE = Duration.ofSeconds(1);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
     private static final int MISSES = 3;
 
     /** For an engine that is short of processor time, or whose copy makes it wait for every request in flight. */
@@ -56,7 +56,7 @@ final class HungEngineDetector {
 
         private static boolean isSilent(Path socket) {
             try {
-                Nbd.exports(Nbd.Peer.at(socket), Deadline.in(PATIENCE));
+                Nbd.exports(Nbd.Peer.at(socket), Deadline.in(TIMEOUT));
                 return false;
             } catch (IOException e) {
                 // There is no socket while an engine starts, and a full backlog when one has long been silent.

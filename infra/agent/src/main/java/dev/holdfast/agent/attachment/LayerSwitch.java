@@ -29,7 +29,7 @@ import java.util.Map;
  * <p>The client pauses only for the two drains. Nothing holds its I/O in between, so the agent may die at any point.
  */
 record LayerSwitch(Attachment attachment, Attachment.Control control, Order.SwitchLayers order) {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     Outcome run() throws IOException, OrderFailedException {
         if (!control.mirroring().tryLock()) {
@@ -72,10 +72,10 @@ record LayerSwitch(Attachment attachment, Attachment.Control control, Order.Swit
             }
             try (Qmp frontend = new Qmp(attachment.paths.frontendMonitor())) {
                 // A transaction begins by draining every node, and this one has nothing else to do.
-                frontend.call("transaction", Map.of("actions", List.of()), Deadline.in(PATIENCE));
+                frontend.call("transaction", Map.of("actions", List.of()), Deadline.in(TIMEOUT));
             }
-            Nbd.flush(Nbd.Peer.at(attachment.paths.engine()), attachment.id().value(), Deadline.in(PATIENCE));
-            BlockGraph.reopenOn(qmp, next.quorum(), PATIENCE);
+            Nbd.flush(Nbd.Peer.at(attachment.paths.engine()), attachment.id().value(), Deadline.in(TIMEOUT));
+            BlockGraph.reopenOn(qmp, next.quorum(), TIMEOUT);
         } catch (QmpException | Nbd.FlushFailedException e) {
             throw new OrderFailedException(Log.describe(e), attachment.collectFaults(false));
         }

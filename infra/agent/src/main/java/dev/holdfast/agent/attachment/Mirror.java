@@ -40,7 +40,7 @@ record Mirror(
         ReplicaExport target,
         CopyTracker copies,
         BooleanSupplier wanted) {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final Duration GLANCE = Duration.ofMillis(200);
 
     /** A copy moves a whole buffer and only then rests, so under a limit a smaller one keeps it steadier. */
@@ -117,7 +117,7 @@ record Mirror(
                 start("none");
             }
             // Reopening drains, which ends any write that slipped past the job as it started.
-            BlockGraph.reopenOn(qmp(), engine().quorum(), PATIENCE);
+            BlockGraph.reopenOn(qmp(), engine().quorum(), TIMEOUT);
             DirtyBitmap.requireUnwritten(qmp());
         }
         splice();
@@ -185,10 +185,10 @@ record Mirror(
                 ReplicaExport.requireServed(wider.exports(), wider.sizeBytes());
                 qmp().call("blockdev-add", BlockGraph.quorum(wider.quorum(), wider.members(), wider.epoch()));
             }
-            BlockGraph.reopenOn(qmp(), wider.quorum(), PATIENCE);
+            BlockGraph.reopenOn(qmp(), wider.quorum(), TIMEOUT);
         } catch (QmpException e) {
             throw new OrderFailedException(
-                    Log.describe(e), ReplicaExport.check(wider.exports(), wider.sizeBytes(), ReplicaExport.PATIENCE));
+                    Log.describe(e), ReplicaExport.check(wider.exports(), wider.sizeBytes(), ReplicaExport.TIMEOUT));
         }
         update(engine -> engine.joinedBy(target.endpoint()));
     }
@@ -209,7 +209,7 @@ record Mirror(
     /** A mirror passes on writes but not flushes, and the client may have flushed since it was ready. */
     private void flushTarget() throws IOException, OrderFailedException {
         try {
-            Nbd.flush(target.address(), target.name(), Deadline.in(PATIENCE));
+            Nbd.flush(target.address(), target.name(), Deadline.in(TIMEOUT));
         } catch (Nbd.FlushFailedException e) {
             throw abandon(Log.describe(e), true);
         } catch (IOException e) {
@@ -233,7 +233,7 @@ record Mirror(
     /** A target that is still served takes the blame for an I/O error, unless a member has reported one. */
     private OrderFailedException abandon(String detail, boolean ioError) throws IOException {
         List<Fault> faults =
-                new ArrayList<>(ReplicaExport.check(List.of(target), engine().sizeBytes(), ReplicaExport.PATIENCE));
+                new ArrayList<>(ReplicaExport.check(List.of(target), engine().sizeBytes(), ReplicaExport.TIMEOUT));
         update(engine -> engine.copyingTo(null));
         attachment.collectFaults(false).stream()
                 .filter(fault -> engine().hasMember(fault.replicaId()))
@@ -269,7 +269,7 @@ record Mirror(
     }
 
     private List<BlockJob> jobs() throws IOException {
-        return BlockJob.all(qmp(), Deadline.in(PATIENCE));
+        return BlockJob.all(qmp(), Deadline.in(TIMEOUT));
     }
 
     private EngineRecord engine() {

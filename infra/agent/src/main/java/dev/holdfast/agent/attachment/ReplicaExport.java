@@ -18,7 +18,7 @@ import java.util.Optional;
 /** A replica as it is served in one epoch. */
 record ReplicaExport(Endpoint endpoint, Epoch epoch) {
     /** How long a replica server may be silent before it counts as hung. */
-    static final Duration PATIENCE = Duration.ofSeconds(5);
+    static final Duration TIMEOUT = Duration.ofSeconds(5);
 
     String name() {
         return Objects.requireNonNullElse(endpoint.export(), Endpoint.exportName(endpoint.replicaId(), epoch));
@@ -36,22 +36,22 @@ record ReplicaExport(Endpoint endpoint, Epoch epoch) {
     }
 
     /** Those that are not served, or have another size, which a quorum or a mirror would not always notice. */
-    static List<Fault> check(List<ReplicaExport> exports, Size size, Duration patience) {
-        return Threads.inParallel(exports, export -> export.check(size, patience)).stream()
+    static List<Fault> check(List<ReplicaExport> exports, Size size, Duration timeout) {
+        return Threads.inParallel(exports, export -> export.check(size, timeout)).stream()
                 .flatMap(Optional::stream)
                 .toList();
     }
 
     static void requireServed(List<ReplicaExport> exports, Size size) throws OrderFailedException {
-        List<Fault> faults = check(exports, size, PATIENCE);
+        List<Fault> faults = check(exports, size, TIMEOUT);
         if (!faults.isEmpty()) {
             throw new OrderFailedException("Cannot use " + faults.get(0).detail(), faults);
         }
     }
 
-    private Optional<Fault> check(Size size, Duration patience) {
+    private Optional<Fault> check(Size size, Duration timeout) {
         try {
-            Size found = Nbd.size(address(), name(), Deadline.in(patience));
+            Size found = Nbd.size(address(), name(), Deadline.in(timeout));
             return found.equals(size)
                     ? Optional.empty()
                     : Optional.of(unreachable("It has %d bytes, not %d.".formatted(found.bytes(), size.bytes())));

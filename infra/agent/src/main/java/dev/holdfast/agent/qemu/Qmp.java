@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one client of a daemon's monitor socket. It connects when needed, and again after any failure, until it is closed. */
 public final class Qmp implements Closeable {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration GREETING = Duration.ofSeconds(2);
 
     private final Path socket;
@@ -32,7 +32,7 @@ public final class Qmp implements Closeable {
     }
 
     public JsonNode call(String command, Map<String, ?> arguments) throws IOException {
-        return call(command, arguments, Deadline.in(PATIENCE));
+        return call(command, arguments, Deadline.in(TIMEOUT));
     }
 
     public synchronized JsonNode call(String command, Map<String, ?> arguments, Deadline deadline) throws IOException {
@@ -77,7 +77,7 @@ public final class Qmp implements Closeable {
     }
 
     public List<JsonNode> list(String query) throws IOException {
-        return list(query, Deadline.in(PATIENCE));
+        return list(query, Deadline.in(TIMEOUT));
     }
 
     /** Cuts off the clients of the matching exports, and returns when the requests that they had sent have ended. */
@@ -96,7 +96,7 @@ public final class Qmp implements Closeable {
 
     /** Returns early if the daemon has news. The next call reads past it. */
     public synchronized void awaitEvent(Duration time) throws IOException {
-        TimedSocket open = connected(Deadline.in(PATIENCE));
+        TimedSocket open = connected(Deadline.in(TIMEOUT));
         try {
             open.awaitInput(Deadline.in(time));
         } catch (SocketTimeoutException e) {

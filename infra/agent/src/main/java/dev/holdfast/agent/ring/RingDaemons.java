@@ -24,7 +24,7 @@ final class RingDaemons {
     private static final Duration PAUSE = Duration.ofMillis(200);
 
     /** After this the order starts over, which puts in the log what it waits for. */
-    private static final Duration PATIENCE = Duration.ofSeconds(45);
+    private static final Duration TIMEOUT = Duration.ofSeconds(45);
 
     private static final Duration BETWEEN_RELOADS = Duration.ofSeconds(2);
     private static final int MAX_STARTS = 3;
@@ -129,7 +129,7 @@ final class RingDaemons {
 
     /** {@code look} says what is still awaited. */
     private void await(IOSupplier<Optional<String>> look) throws IOException {
-        Deadline deadline = Deadline.in(PATIENCE);
+        Deadline deadline = Deadline.in(TIMEOUT);
         for (Optional<String> awaited = look.get(); awaited.isPresent(); awaited = look.get()) {
             Threads.pause(PAUSE);
             if (deadline.passed() || !wanted.getAsBoolean()) {

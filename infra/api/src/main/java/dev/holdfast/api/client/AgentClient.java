@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The agent's side of {@link AgentProtocol}. */
 public final class AgentClient {
     /** Short, because after a partition an old connection sits in TCP's back-off, and every call can be repeated on a new one. */
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration TIMEOUT = Duration.ofSeconds(8);
 
     private final Http http;
     private final Map<String, String> headers;
@@ -32,7 +32,7 @@ public final class AgentClient {
     }
 
     public AgentClient(Servers servers, String token, @Nullable UUID instance) {
-        this.http = new Http(servers, token, PATIENCE);
+        this.http = new Http(servers, token, TIMEOUT);
         this.headers = instance == null ? Map.of() : Map.of(AgentProtocol.INSTANCE, instance.toString());
     }
 

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * refusal is a {@link ProblemException}, and no answer an {@link UncheckedIOException}.
  */
 public final class HoldfastClient {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Http http;
     private final boolean failsOver;
@@ -59,7 +59,7 @@ public final class HoldfastClient {
     }
 
     public HoldfastClient(Servers servers, String token) {
-        this.http = new Http(servers, token, PATIENCE);
+        this.http = new Http(servers, token, TIMEOUT);
         this.failsOver = servers.urls().size() > 1;
     }
 
@@ -166,7 +166,7 @@ public final class HoldfastClient {
 
     /** Copies the next slice of the log to a topic. */
     public Republished republish(RepublishRequest request) {
-        return Answers.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), PATIENCE), Republished.class);
+        return Answers.read(http.call("POST", "/v1/kafka/republish", request, Map.of(), TIMEOUT), Republished.class);
     }
 
     public TokenClient tokens() {

@@ -29,10 +29,10 @@ final class Http {
     private final HttpClient client;
     private final Failover failover;
     private final String token;
-    private final Duration patience;
+    private final Duration timeout;
 
-    Http(Servers servers, String token, Duration patience) {
-        this.patience = patience;
+    Http(Servers servers, String token, Duration timeout) {
+        this.timeout = timeout;
         this.failover = new Failover(servers, this::ping);
         this.token = token;
         HttpClient.Builder builder =
@@ -99,7 +99,7 @@ final class Http {
             throw new UncheckedIOException(failure);
         });
         return HttpRequest.newBuilder(URI.create(server.base() + path))
-                .timeout(patience.plus(wait))
+                .timeout(timeout.plus(wait))
                 .header("Authorization", "Bearer " + token)
                 .header("Content-Type", "application/json")
                 .method(

@@ -3,7 +3,6 @@ package dev.holdfast.api.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -16,9 +15,8 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 
 /** The one JSON spelling of the vocabulary, for the wire, the event log and agents' disks alike. */
 public final class Json {
@@ -40,11 +38,7 @@ public final class Json {
     }
 
     public static byte[] write(Object value) {
-        try {
-            return MAPPER.writeValueAsBytes(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> MAPPER.writeValueAsBytes(value));
     }
 
     public static String text(Object value) {
@@ -56,11 +50,7 @@ public final class Json {
     }
 
     public static <T> T read(byte[] json, Class<T> type) {
-        try {
-            return MAPPER.readValue(json, type);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> MAPPER.readValue(json, type));
     }
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")

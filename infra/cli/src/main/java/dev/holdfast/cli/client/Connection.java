@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Calls the server, and calls again while it is away. So a {@link #call} must be a read, or carry an idempotency key. */
 public final class Connection {
     /** Long enough for a server to come back from {@code kill -9}, with its broker. */
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
     /** A server that has never been seen may well be a mistyped address. */
-    private static final Duration PATIENCE_UNSEEN = Duration.ofSeconds(5);
+    private static final Duration TIMEOUT_UNSEEN = Duration.ofSeconds(5);
 
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
     private static final Set<Integer> AWAY_STATUSES = Set.of(429, 502, 503, 504);
@@ -92,12 +92,12 @@ public final class Connection {
     }
 
     private Deadline startRetrying() {
-        Duration patience = requireNonNullElse(retryFor, seen ? PATIENCE : PATIENCE_UNSEEN);
-        if (patience.compareTo(PATIENCE_UNSEEN) > 0) {
+        Duration timeout = requireNonNullElse(retryFor, seen ? TIMEOUT : TIMEOUT_UNSEEN);
+        if (timeout.compareTo(TIMEOUT_UNSEEN) > 0) {
             context.terminal()
-                    .note("The server at " + url + " is away. Retrying for up to " + Durations.format(patience) + ".");
+                    .note("The server at " + url + " is away. Retrying for up to " + Durations.format(timeout) + ".");
         }
-        return Deadline.in(patience);
+        return Deadline.in(timeout);
     }
 
     private static boolean isAway(RuntimeException error) {

@@ -57,7 +57,7 @@ record ServerDiscovery(Context context) {
         Path file = cluster.directory().adminToken();
         context.stop()
                 .poll(
-                        Connection.PATIENCE,
+                        Connection.TIMEOUT,
                         Duration.ofMillis(100),
                         () -> !Files.notExists(file) || !cluster.up().alive());
         return Tokens.read(file);

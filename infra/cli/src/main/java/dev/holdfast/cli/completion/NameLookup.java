@@ -39,7 +39,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The things that an argument can name, asked of the server that the command would talk to. */
 record NameLookup(Context context, Map<OptionSpec, String> options, List<String> positionals) {
     /** A person is waiting, with a frozen prompt. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     /** Empty if the server cannot say in time, whatever the reason. Running the command tells why. */
     List<String> of(CommandSpec command, ArgSpec argument) {
@@ -56,7 +56,7 @@ record NameLookup(Context context, Map<OptionSpec, String> options, List<String>
         Function<HoldfastClient, List<String>> names =
                 client -> question.apply(client).map(Object::toString).toList();
         return CompletableFuture.supplyAsync(() -> connect().call(names), DaemonThreads.executor("names"))
-                .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .exceptionally(failure -> List.of())
                 .join();
     }

@@ -19,7 +19,7 @@ import org.apache.commons.io.function.Uncheck;
 
 /** Runs the commands that a user would type, in the demo's directory, and ends those still running when it is closed. */
 final class CommandRunner implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     private final Context context;
     private final Narrator narrator;
@@ -73,7 +73,7 @@ final class CommandRunner implements AutoCloseable {
 
     boolean succeeds(Run run) {
         Process process = run.process();
-        return context.stop().poll(PATIENCE, Duration.ofMillis(20), () -> !process.isAlive())
+        return context.stop().poll(TIMEOUT, Duration.ofMillis(20), () -> !process.isAlive())
                 && process.exitValue() == 0;
     }
 

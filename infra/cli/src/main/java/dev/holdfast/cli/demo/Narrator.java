@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 /** Tells what the demo does, and ends it at the first check that fails. */
 final class Narrator {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
     private final Context context;
@@ -44,11 +44,11 @@ final class Narrator {
 
     /** A check of something that takes a moment to come true. */
     void checkSoon(BooleanSupplier holds, String claim) {
-        check(context.stop().poll(PATIENCE, POLL_INTERVAL, holds), claim);
+        check(context.stop().poll(TIMEOUT, POLL_INTERVAL, holds), claim);
     }
 
     <T> T await(String what, Supplier<Optional<T>> look) {
-        Deadline deadline = Deadline.in(PATIENCE);
+        Deadline deadline = Deadline.in(TIMEOUT);
         while (!deadline.passed()) {
             Optional<T> found = look.get();
             if (found.isPresent()) {
@@ -56,7 +56,7 @@ final class Narrator {
             }
             context.stop().pause(POLL_INTERVAL);
         }
-        throw failed("it waited " + Durations.format(PATIENCE) + " for " + what);
+        throw failed("it waited " + Durations.format(TIMEOUT) + " for " + what);
     }
 
     void conclude() {

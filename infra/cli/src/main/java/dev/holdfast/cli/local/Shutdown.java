@@ -55,9 +55,9 @@ final class Shutdown {
         return troubles;
     }
 
-    private void end(String what, Stream<ProcessId> processes, Duration patience) {
-        if (!ProcessId.endAll(processes.toList(), patience)) {
-            troubles.add(what + " did not stop within " + Durations.format(patience) + " and was killed");
+    private void end(String what, Stream<ProcessId> processes, Duration timeout) {
+        if (!ProcessId.endAll(processes.toList(), timeout)) {
+            troubles.add(what + " did not stop within " + Durations.format(timeout) + " and was killed");
         }
     }
 

@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code volume mount} and {@code volume unmount}: an attachment on this machine, and a file system on it. */
 record VolumeMounts(Context context, ClientOptions options) {
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     void mount(
             VolumeName name,
@@ -184,7 +184,7 @@ record VolumeMounts(Context context, ClientOptions options) {
 
     private static OperationInfo change(
             Connection connection, VolumeId volume, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
-        ChangeOptions pinned = new ChangeOptions(PATIENCE, UUID.randomUUID().toString(), null, null).pinnedTo(volume);
+        ChangeOptions pinned = new ChangeOptions(TIMEOUT, UUID.randomUUID().toString(), null, null).pinnedTo(volume);
         OperationInfo operation = connection.call(client -> request.apply(client, pinned));
         if (operation.state() != OperationState.SUCCEEDED) {
             Reason reason = operation.reason();

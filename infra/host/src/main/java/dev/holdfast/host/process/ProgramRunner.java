@@ -16,7 +16,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** Runs one of the system's programs to its end, never through a shell. Output beyond {@code maxOutputBytes} is dropped. */
-public record ProgramRunner(Duration patience, int maxOutputBytes) {
+public record ProgramRunner(Duration timeout, int maxOutputBytes) {
     /** {@code output} is standard output and standard error together. */
     public record Result(int status, String output) {
         /** The output of a program that had to succeed. */
@@ -33,11 +33,11 @@ public record ProgramRunner(Duration patience, int maxOutputBytes) {
         }
     }
 
-    public ProgramRunner(Duration patience) {
-        this(patience, 1 << 20);
+    public ProgramRunner(Duration timeout) {
+        this(timeout, 1 << 20);
     }
 
-    /** A program that outlasts the patience is killed, and is gone by the time that this throws. */
+    /** A program that outlasts the timeout is killed, and is gone by the time that this throws. */
     public Result run(String... command) throws IOException {
         Process process = builder(List.of(command)).start();
         FutureTask<Result> reading = new FutureTask<>(() -> {
@@ -49,9 +49,9 @@ public record ProgramRunner(Duration patience, int maxOutputBytes) {
         });
         DaemonThreads.executor(command[0]).execute(reading);
         try {
-            return reading.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+            return reading.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            throw new IOException(command[0] + " did not answer within " + patience.toSeconds() + " s.", e);
+            throw new IOException(command[0] + " did not answer within " + timeout.toSeconds() + " s.", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException(e);

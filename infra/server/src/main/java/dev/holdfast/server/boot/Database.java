@@ -19,7 +19,7 @@ record Database(String url, String user, String password) {
     private static final int OLDEST_FORMAT = 3;
 
     /**
-     * The driver would take the first host that answers, even a standby, and would spend all of a request's patience on one that
+     * The driver would take the first host that answers, even a standby, and would spend all of a request's timeout on one that
      * is away. What the operator's URL sets stays.
      */
     static Database external(String url, String user, String password) {

@@ -11,10 +11,10 @@ import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.event.Event;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
 
 /** A folded state as JSON. It names classes, so only the code that wrote it can read it. */
 public final class CheckpointJson {
@@ -34,11 +34,7 @@ public final class CheckpointJson {
     private CheckpointJson() {}
 
     public static byte[] write(Object state) {
-        try {
-            return MAPPER.writeValueAsBytes(state);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> MAPPER.writeValueAsBytes(state));
     }
 
     /** Empty if it is damaged. */

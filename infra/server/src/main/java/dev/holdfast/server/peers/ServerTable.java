@@ -85,9 +85,9 @@ final class ServerTable implements AutoCloseable {
     }
 
     /** What the other servers have sent, waiting for it if need be. */
-    List<String> listen(Duration patience) throws SQLException {
+    List<String> listen(Duration timeout) throws SQLException {
         PGNotification[] heard =
-                connection.unwrap(PGConnection.class).getNotifications((int) Math.max(1, patience.toMillis()));
+                connection.unwrap(PGConnection.class).getNotifications((int) Math.max(1, timeout.toMillis()));
         return heard == null
                 ? List.of()
                 : Stream.of(heard).map(PGNotification::getParameter).toList();

@@ -14,7 +14,7 @@ public final class CallBatcher<I, O> {
     private record Run<I, O>(List<I> inputs, CompletableFuture<O> result) {}
 
     private final Function<List<I>, O> task;
-    private final Duration patience;
+    private final Duration timeout;
     private @Nullable Run<I, O> current;
     private @Nullable Run<I, O> next;
 
@@ -22,9 +22,9 @@ public final class CallBatcher<I, O> {
         this(task, Duration.ofSeconds(1));
     }
 
-    CallBatcher(Function<List<I>, O> task, Duration patience) {
+    CallBatcher(Function<List<I>, O> task, Duration timeout) {
         this.task = task;
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
     /** The first to arrive for a run carries it out, once the one before has ended, or seems to hang, as on a connection that has gone silent. */
@@ -44,7 +44,7 @@ public final class CallBatcher<I, O> {
             if (before != null) {
                 before.result()
                         .handle((outcome, failure) -> true)
-                        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+                        .completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS)
                         .join();
             }
             synchronized (this) {

@@ -34,8 +34,8 @@ public final class Waiters<K> {
     }
 
     /** The first value that passes {@code done}, or the last one read when time runs out. */
-    public <T> CompletableFuture<T> until(K key, Duration patience, Supplier<T> read, Predicate<T> done) {
-        return look(key, System.nanoTime() + patience.toNanos(), read, done);
+    public <T> CompletableFuture<T> until(K key, Duration timeout, Supplier<T> read, Predicate<T> done) {
+        return look(key, System.nanoTime() + timeout.toNanos(), read, done);
     }
 
     public void signal(K key) {

@@ -34,13 +34,13 @@ final class ViewPosition {
         }
     }
 
-    void await(long wanted, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    void await(long wanted, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (!waitBriefly(wanted)) {
             pollIfDue();
             if (System.nanoTime() - deadline > 0) {
                 throw RefusalCode.UNAVAILABLE.exception(
-                        "The views are more than " + patience.toSeconds() + " s behind the log.",
+                        "The views are more than " + timeout.toSeconds() + " s behind the log.",
                         "Try again, and see the server's log if it lasts.");
             }
         }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the views. A read waits until they hold everything that was committed before it arrived. */
 @Singleton
 public final class ViewReader {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private record Stamped<T>(long position, T value) {}
 
@@ -59,7 +59,7 @@ public final class ViewReader {
         long head = sequencer.catchUp();
         if (position.known() < head) {
             source.hurry();
-            position.await(head, PATIENCE);
+            position.await(head, TIMEOUT);
         }
         return head;
     }

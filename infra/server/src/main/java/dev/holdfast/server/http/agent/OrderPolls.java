@@ -52,11 +52,11 @@ record OrderPolls(
     CompletionStage<AgentProtocol.Orders> await(NodeRef node, AgentProtocol.Poll poll) {
         requireLogHolds(node, poll.lastActedOn());
         Set<OrderId> known = Set.copyOf(poll.known());
-        Duration patience = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
+        Duration timeout = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
         return AdmissionControl.longPoll(
                 subscriptions.orders(),
                 node.id(),
-                patience,
+                timeout,
                 () -> views.peek(current -> open(current, node.id(), known)),
                 open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
                         || open.orders().stream().anyMatch(order -> !known.contains(order.id())));

@@ -11,11 +11,10 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.server.support.Secrets;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
 
 /** Which operation each {@code Idempotency-Key} led to. A key is stored in the transaction of its command, so both are kept or neither. */
 @Singleton
@@ -31,11 +30,7 @@ public record IdempotencyKeys(Sql sql) {
 
     /** Neither the order of labels changes it, nor an optional field that a later release adds. */
     static String fingerprint(List<?> request) {
-        try {
-            return Secrets.hash(CANONICAL.writeValueAsString(request));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> Secrets.hash(CANONICAL.writeValueAsString(request)));
     }
 
     public void forgetOld() {

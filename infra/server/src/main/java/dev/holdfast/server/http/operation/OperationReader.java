@@ -39,14 +39,14 @@ public record OperationReader(
         ParkedEvents parked,
         ClusterSagaRunner clusterSagas) {
 
-    /** The operation once it has ended, or as it stands after {@code patience}. */
-    CompletionStage<OperationInfo> await(OperationId id, Duration patience) {
+    /** The operation once it has ended, or as it stands after {@code timeout}. */
+    CompletionStage<OperationInfo> await(OperationId id, Duration timeout) {
         // One that has just started needs no look before its signal, or before a second has passed without one.
         AtomicBoolean first = new AtomicBoolean(true);
         return AdmissionControl.longPoll(
                         subscriptions.operations(),
                         id,
-                        patience,
+                        timeout,
                         () -> first.getAndSet(false) && recent.seemsToRun(id)
                                 ? Optional.<OperationView>empty()
                                 : recent.ended(id)

@@ -35,7 +35,7 @@ public final class AdmissionControl {
 
     static final int MOST_BEHIND = 10_000;
     private static final Logger LOG = Logger.getLogger(AdmissionControl.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int SMALL_BODY_BYTES = 16 << 10;
     private static final String TICKET = "holdfast.ticket";
 
@@ -51,10 +51,10 @@ public final class AdmissionControl {
 
     /** Waits for the request on this thread, which meanwhile has neither a thread nor a place among those that work. */
     public static <K, T> CompletableFuture<T> longPoll(
-            Waiters<K> waiters, K key, Duration patience, Supplier<T> read, Predicate<T> done) {
+            Waiters<K> waiters, K key, Duration timeout, Supplier<T> read, Predicate<T> done) {
         RequestQueue.Ticket ticket = current();
         CompletableFuture<T> answer =
-                waiters.until(key, patience, read, done.or(unused -> ticket != null && ticket.isGone()));
+                waiters.until(key, timeout, read, done.or(unused -> ticket != null && ticket.isGone()));
         if (ticket != null && !answer.isDone()) {
             ticket.stepAside();
         }
@@ -123,9 +123,9 @@ public final class AdmissionControl {
             return;
         }
         context.putLocal(TICKET, ticket);
-        long timer = request.vertx().setTimer(PATIENCE.toMillis(), unused -> {
+        long timer = request.vertx().setTimer(TIMEOUT.toMillis(), unused -> {
             if (ticket.giveUp()) {
-                refuse(request, queue, "The request has waited " + PATIENCE.toSeconds() + " s for its turn.");
+                refuse(request, queue, "The request has waited " + TIMEOUT.toSeconds() + " s for its turn.");
             }
         });
         request.addHeadersEndHandler(unused -> ticket.stepAside());
@@ -135,7 +135,7 @@ public final class AdmissionControl {
                 ticket.end();
             } else {
                 ticket.abandon();
-                request.vertx().setTimer(PATIENCE.toMillis(), unused -> reclaim(ticket));
+                request.vertx().setTimer(TIMEOUT.toMillis(), unused -> reclaim(ticket));
             }
         });
     }

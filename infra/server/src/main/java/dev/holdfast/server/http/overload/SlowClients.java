@@ -24,7 +24,7 @@ import java.time.Duration;
 /** Moves bodies in and out without a thread or a place in a queue, so that a client that is slow or silent holds up only itself. */
 @Singleton
 final class SlowClients {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final int LOOKS = 10;
     private static final String BODY = "holdfast.body";
     private static final int REQUEST_TIMEOUT = 408;
@@ -53,7 +53,7 @@ final class SlowClients {
         int limit = Bodies.limitAt(request.path());
         Buffer body = Buffer.buffer();
         BufferLimit.Body buffered = arriving.begin(() -> context.runOnContext(unused -> timeOut(exchange)));
-        long timer = exchange.vertx().setTimer(PATIENCE.toMillis(), unused -> buffered.drop());
+        long timer = exchange.vertx().setTimer(TIMEOUT.toMillis(), unused -> buffered.drop());
         Runnable received = () -> {
             exchange.vertx().cancelTimer(timer);
             if (buffered.end() && !exchange.response().closed()) {
@@ -81,7 +81,7 @@ final class SlowClients {
     void send(RoutingContext exchange, byte[] answer) {
         BufferLimit.Body buffered = leaving.begin(() -> exchange.vertx().runOnContext(unused -> cutOff(exchange)));
         buffered.grow(answer.length);
-        long timer = exchange.vertx().setTimer(PATIENCE.toMillis(), unused -> buffered.drop());
+        long timer = exchange.vertx().setTimer(TIMEOUT.toMillis(), unused -> buffered.drop());
         exchange.response().end(Buffer.buffer(answer)).onComplete(written -> {
             exchange.vertx().cancelTimer(timer);
             buffered.end();
@@ -91,7 +91,7 @@ final class SlowClients {
     /** For an answer that is written bit by bit, and may go on for as long as its client keeps reading. */
     private static void cutOffWhenStuck(RoutingContext exchange) {
         HttpServerResponse response = exchange.response();
-        long timer = exchange.vertx().setPeriodic(PATIENCE.toMillis() / LOOKS, new Handler<>() {
+        long timer = exchange.vertx().setPeriodic(TIMEOUT.toMillis() / LOOKS, new Handler<>() {
             private long written;
             private int stuckLooks;
 

@@ -46,8 +46,8 @@ final class BrokerProcess {
     }
 
     /** False if it has ended, or is still starting after that time. */
-    boolean awaitReady(Duration patience) {
-        return ready.completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+    boolean awaitReady(Duration timeout) {
+        return ready.completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 

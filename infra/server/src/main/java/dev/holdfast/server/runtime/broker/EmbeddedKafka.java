@@ -71,11 +71,11 @@ public final class EmbeddedKafka {
         return !firstAttempt.getNow(true);
     }
 
-    /** Returns once its first start has ended either way, or the patience. */
-    public void awaitFirstStart(Duration patience) {
+    /** Returns once its first start has ended either way, or the timeout. */
+    public void awaitFirstStart(Duration timeout) {
         firstAttempt
                 .copy()
-                .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 
@@ -182,7 +182,7 @@ public final class EmbeddedKafka {
         return process;
     }
 
-    /** The patience grows, so that a start which is merely slow gets to its end. */
+    /** The timeout grows, so that a start which is merely slow gets to its end. */
     private boolean awaitReady(BrokerProcess broker) {
         boolean ready = broker.awaitReady(startPatience);
         if (!ready && broker.isAlive()) {

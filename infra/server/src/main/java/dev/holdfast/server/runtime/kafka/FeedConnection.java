@@ -95,9 +95,9 @@ public final class FeedConnection {
         return whole.getNow(Optional.empty()).filter(open -> !open.failed);
     }
 
-    Optional<Channel> await(Duration patience) {
+    Optional<Channel> await(Duration timeout) {
         return whole.copy()
-                .completeOnTimeout(Optional.empty(), patience.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(Optional.empty(), timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .join()
                 .filter(open -> !open.failed);
     }

@@ -17,7 +17,7 @@ import org.axonframework.messaging.MetaData;
 @Singleton
 public record KafkaFeed(KafkaClients clients, FeedConnection connection, RecoveryState recoveryState)
         implements EventMessageHandler {
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration TIMEOUT = Duration.ofSeconds(8);
 
     @Override
     public Object handle(EventMessage<?> message) {
@@ -28,7 +28,7 @@ public record KafkaFeed(KafkaClients clients, FeedConnection connection, Recover
     private void publish(List<MetaData> events) {
         requireNoHold();
         FeedConnection.Channel open =
-                connection.await(PATIENCE).orElseThrow(() -> new NotYet(clients.settings() + " is unavailable."));
+                connection.await(TIMEOUT).orElseThrow(() -> new NotYet(clients.settings() + " is unavailable."));
         requireNoHold();
         CloudEvents records = connection.records();
         connection.send(

@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a history from wherever it is, in constant memory, and copies one into an empty database. */
@@ -113,11 +114,7 @@ public record HistorySources(
 
     void tidy() {
         topics.forget();
-        try {
-            Files.deleteIfExists(upload());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> Files.deleteIfExists(upload()));
     }
 
     private int readLog(Consumer<LogEntry> each) {

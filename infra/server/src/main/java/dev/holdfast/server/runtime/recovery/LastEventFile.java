@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -81,14 +82,10 @@ public final class LastEventFile {
                 row -> new RecordPosition(recoveryState.generation(), row.getLong(1), new EventId(row.getString(2))))) {
             Seen now = new Seen(recoveryState.cluster().orElseThrow(), mark);
             if (!now.equals(seen)) {
-                try {
-                    Files.move(
-                            Files.write(file.resolveSibling("last-event.new"), Json.write(now)),
-                            file,
-                            StandardCopyOption.ATOMIC_MOVE);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
+                Uncheck.run(() -> Files.move(
+                        Files.write(file.resolveSibling("last-event.new"), Json.write(now)),
+                        file,
+                        StandardCopyOption.ATOMIC_MOVE));
                 seen = now;
             }
         }

@@ -27,7 +27,7 @@ public final class NodeSurveys {
     /** A node that has called within this time is waited for. It calls every 2 s, unless its machine is busy. */
     private static final Duration CALLING = Duration.ofSeconds(10);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Map<NodeId, Long> calledAtNanos = new HashMap<>();
     private final Map<NodeId, NodeRecords> reports = new HashMap<>();
@@ -66,7 +66,7 @@ public final class NodeSurveys {
     /** Waits for every node that is calling, and returns the whole answers by name. */
     synchronized List<NodeRecords> take() {
         round = Secrets.create();
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         try {
             while (awaitsAnyone() && System.nanoTime() - deadline < 0) {
                 wait(100);

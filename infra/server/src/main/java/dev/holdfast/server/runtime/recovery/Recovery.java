@@ -56,7 +56,7 @@ public final class Recovery {
 
     private record Planned(RecoveryDecision decision, RecoveryPlan shown, HistorySources.Source source) {}
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final RecoveryState recoveryState;
     private final NodeLogCheck logCheck;
@@ -253,7 +253,7 @@ public final class Recovery {
                 LockSupport.parkNanos(Duration.ofMillis(50).toNanos())) {
             long now = lags.slowestOf(Set.of("sagas", "views"));
             if (now > reached) {
-                deadline = System.nanoTime() + PATIENCE.toNanos();
+                deadline = System.nanoTime() + TIMEOUT.toNanos();
             } else if (System.nanoTime() - deadline > 0) {
                 throw RefusalCode.UNAVAILABLE.exception(
                         "The sagas or the views are stuck at position " + now + " of " + end + ".",

@@ -14,6 +14,7 @@
 
   <properties>
     <excludedGroups>long</excludedGroups>
+    <forks>4</forks>
   </properties>
 
   <dependencies>
@@ -162,8 +163,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- Four at a time, since much of a test is waiting for a deadline to pass. -->
-          <forkCount>4</forkCount>
+          <!-- Several at a time, since much of a test is waiting for a deadline to pass. -->
+          <forkCount>${forks}</forkCount>
           <!-- That puts the longest first, so no fork ends long after the others. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>

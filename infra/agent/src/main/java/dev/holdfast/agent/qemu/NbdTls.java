@@ -88,6 +88,11 @@ public final class NbdTls {
         return ",tls-creds=" + OBJECT;
     }
 
+    /** The file from which the engine reads its key for that server, at each handshake. Its one line is {@code identity:hex}. */
+    public static Path keyFileFor(Endpoint at) throws IOException {
+        return Path.of(directory(), "keys.psk");
+    }
+
     static byte[] key() throws IOException {
         return source().key();
     }

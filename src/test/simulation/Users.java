@@ -225,7 +225,7 @@ final class Users {
             }
         } else {
             ask(() -> Intent.send(new ChangeSettings(
-                    new SettingsPatch(world.random.nextInt(3), null, null, null, null), Precondition.NONE)));
+                    new SettingsPatch(world.random.nextInt(3), null, null, null, null, null), Precondition.NONE)));
         }
     }
 

@@ -11,6 +11,7 @@ const MEANINGS = {
   replenishAfterSeconds: 'How long a failed or absent replica is left before it is replaced.',
   overProvisionPercent: "How much of a disk's capacity may be promised to replicas.",
   minFreePercent: 'A disk with less really free takes no new replica.',
+  holdIoSeconds: "How long a volume's I/O waits while none of its replicas answers. Then the attachment ends.",
 };
 
 /** @type {View<[Settings, Cluster]>} */

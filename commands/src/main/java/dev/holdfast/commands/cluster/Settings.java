@@ -1,6 +1,10 @@
 package dev.holdfast.commands.cluster;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdfast.commands.refusal.RefusalCode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster's settings.
@@ -10,14 +14,19 @@ import dev.holdfast.commands.refusal.RefusalCode;
  * @param replenishAfterSeconds how long a failed or absent replica is left before it is replaced
  * @param overProvisionPercent how much of a disk's capacity may be promised to replicas
  * @param minFreePercent a disk with less of its capacity really free takes no new replica
+ * @param holdIoSeconds how long a volume's I/O waits while none of its replicas answers, before the attachment ends. What 0.3.0
+ *     stored lacks it.
  */
 public record Settings(
         int rebuildsPerNode,
         int rebuildMiBPerSecond,
         int replenishAfterSeconds,
         int overProvisionPercent,
-        int minFreePercent) {
-    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5);
+        int minFreePercent,
+        @Nullable Integer holdIoSeconds) {
+    private static final int DEFAULT_HOLD_IO_SECONDS = 600;
+
+    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5, DEFAULT_HOLD_IO_SECONDS);
 
     public Settings {
         check("rebuildsPerNode", rebuildsPerNode, 0, 1_000);
@@ -25,6 +34,13 @@ public record Settings(
         check("replenishAfterSeconds", replenishAfterSeconds, 0, 31_536_000);
         check("overProvisionPercent", overProvisionPercent, 1, 100_000);
         check("minFreePercent", minFreePercent, 0, 100);
+        holdIoSeconds = requireNonNullElse(holdIoSeconds, DEFAULT_HOLD_IO_SECONDS);
+        check("holdIoSeconds", holdIoSeconds, 0, 86_400);
+    }
+
+    @Override
+    public Integer holdIoSeconds() {
+        return requireNonNull(holdIoSeconds);
     }
 
     private static void check(String name, int value, int min, int max) {

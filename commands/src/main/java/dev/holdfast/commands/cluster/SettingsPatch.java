@@ -9,7 +9,8 @@ public record SettingsPatch(
         @Nullable Integer rebuildMiBPerSecond,
         @Nullable Integer replenishAfterSeconds,
         @Nullable Integer overProvisionPercent,
-        @Nullable Integer minFreePercent) {
+        @Nullable Integer minFreePercent,
+        @Nullable Integer holdIoSeconds) {
 
     public Settings applyTo(Settings old) {
         return new Settings(
@@ -17,6 +18,7 @@ public record SettingsPatch(
                 Objects.requireNonNullElse(rebuildMiBPerSecond, old.rebuildMiBPerSecond()),
                 Objects.requireNonNullElse(replenishAfterSeconds, old.replenishAfterSeconds()),
                 Objects.requireNonNullElse(overProvisionPercent, old.overProvisionPercent()),
-                Objects.requireNonNullElse(minFreePercent, old.minFreePercent()));
+                Objects.requireNonNullElse(minFreePercent, old.minFreePercent()),
+                Objects.requireNonNullElse(holdIoSeconds, old.holdIoSeconds()));
     }
 }

@@ -7,17 +7,29 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import org.junit.jupiter.api.Test;
 
 final class SettingsPatchTest {
-    private static final Settings OLD = new Settings(1, 2, 3, 4, 5);
+    private static final Settings OLD = new Settings(1, 2, 3, 4, 5, 6);
 
     @Test
     void whatIsLeftOutStaysAndZeroIsAValue() {
-        assertThat(new SettingsPatch(0, null, 0, null, 0).applyTo(OLD)).isEqualTo(new Settings(0, 2, 0, 4, 0));
-        assertThat(new SettingsPatch(null, 7, null, 8, null).applyTo(OLD)).isEqualTo(new Settings(1, 7, 3, 8, 5));
+        assertThat(new SettingsPatch(0, null, 0, null, 0, 0).applyTo(OLD)).isEqualTo(new Settings(0, 2, 0, 4, 0, 0));
+        assertThat(new SettingsPatch(null, 7, null, 8, null, null).applyTo(OLD))
+                .isEqualTo(new Settings(1, 7, 3, 8, 5, 6));
     }
 
     @Test
     void aValueOutOfRangeIsRefusedByName() {
-        assertThat(refused(RefusalCode.INVALID_VALUE, () -> new SettingsPatch(null, null, null, 0, null).applyTo(OLD)))
+        assertThat(refused(
+                        RefusalCode.INVALID_VALUE,
+                        () -> new SettingsPatch(null, null, null, 0, null, null).applyTo(OLD)))
                 .contains("overProvisionPercent", "from 1 to");
+        assertThat(refused(
+                        RefusalCode.INVALID_VALUE,
+                        () -> new SettingsPatch(null, null, null, null, null, 86_401).applyTo(OLD)))
+                .contains("holdIoSeconds", "from 0 to 86400");
+    }
+
+    @Test
+    void settingsStoredWithoutHoldIoSecondsHoldForTenMinutes() {
+        assertThat(new Settings(1, 2, 3, 4, 5, null).holdIoSeconds()).isEqualTo(600);
     }
 }

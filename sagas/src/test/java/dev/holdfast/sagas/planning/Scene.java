@@ -163,7 +163,7 @@ final class Scene {
     private ClusterView view() {
         return new ClusterView(
                 now,
-                new Settings(rebuildsPerNode, 0, replenishAfterSeconds, overProvisionPercent, 5),
+                new Settings(rebuildsPerNode, 0, replenishAfterSeconds, overProvisionPercent, 5, 600),
                 nodes.values().stream()
                         .map(node -> new NodeFacts(
                                 node.ref,

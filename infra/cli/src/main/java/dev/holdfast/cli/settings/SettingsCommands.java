@@ -70,6 +70,7 @@ public record SettingsCommands(Context context) {
                 "  replenishAfterSeconds  How long a failed or absent replica is left before it is replaced.",
                 "  overProvisionPercent   How much of a disk's capacity may be promised to replicas.",
                 "  minFreePercent         A disk with less of its capacity really free takes no new replica.",
+                "  holdIoSeconds          How long I/O waits while no replica answers, before the attachment ends.",
                 "%nExample:",
                 "  holdfast settings set rebuildsPerNode=2 rebuildMiBPerSecond=50 --reason 'office hours'"
             })

@@ -21,6 +21,7 @@ import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.PlainHttp.Answer;
 import system.harness.SharedCluster;
+import system.harness.Volume;
 
 /** Each route, and the fields that it answers with. */
 final class RoutesIT {
@@ -45,7 +46,9 @@ final class RoutesIT {
         assertThat(each(volume.get("replicas"), "/node")).containsExactlyInAnyOrder("node-1", "node-2", "node-3");
         assertThat(each(volume.get("replicas"), "/state")).containsOnly("in-sync");
         assertThat(each(volume.get("replicas"), "/id")).doesNotHaveDuplicates();
-        assertThat(api.all("/v1/volumes")).containsExactly(volume);
+        assertThat(api.all("/v1/volumes"))
+                .map(Volume::withoutMeasurements)
+                .containsExactly(Volume.withoutMeasurements(volume));
 
         assertHas(create, "{'kind': 'create', 'target': 'data', 'actor': 'admin', 'reason': null, 'waitingOn': null}");
         assertThat(create.get("targetId")).isEqualTo(volume.get("id"));
@@ -77,6 +80,26 @@ final class RoutesIT {
         cluster.volume("data").awaitHealthy();
         assertHas(api.read(DATA), "{'labels': {'b': '2'}, 'replicaCount': 2}");
         assertRefused(api.send("PATCH", DATA, "{'size': '2Mi'}"), 409, "size-fixed", "1Mi");
+    }
+
+    @Test
+    void limitsAreKeptUntilAPatchReplacesBothAndRaiseNoEpoch() {
+        String limited = "{'size': '1Mi', 'replicaCount': 1, 'limits': {'iops': '500', 'bytesPerSecond': '50MiB'}}";
+        api.succeed("PUT", DATA, limited);
+        api.succeed("PUT", DATA, limited);
+        assertRefused(api.send("PUT", DATA, "{'size': '1Mi', 'replicaCount': 1}"), 409, "name-taken", "500 IOPS");
+        api.succeed("POST", DATA + "/attach", "{'node': 'node-1'}");
+        JsonNode epoch = api.read(DATA).get("epoch");
+
+        api.succeed("PATCH", DATA, "{'labels': {'a': 'b'}}");
+        assertHas(api.read(DATA), "{'limits': {'iops': 500, 'bytesPerSecond': 52428800}}");
+        api.succeed("PATCH", DATA, "{'limits': {'iops': 20}}");
+        assertHas(api.read(DATA), "{'limits': {'iops': 20, 'bytesPerSecond': null}, 'epoch': " + epoch + "}");
+        assertThat(api.get("/v1/audit/why/data").body()).contains("limited to 20 IOPS");
+        assertRefused(api.send("PATCH", DATA, "{'limits': {'iops': 9}}"), 400, "invalid-value", "9 IOPS");
+        Await.until(
+                "a sample of its I/O",
+                () -> !api.read(DATA + "/io").get("samples").isEmpty());
     }
 
     @Test
@@ -131,7 +154,7 @@ final class RoutesIT {
                 DATA + "/salvage",
                 "{'replicaId': '%s'}".formatted(before.at("/replicas/0/id").asText()));
         api.succeed("PATCH", "/v1/settings", "{}");
-        assertThat(api.read(DATA)).isEqualTo(before);
+        assertThat(Volume.withoutMeasurements(api.read(DATA))).isEqualTo(Volume.withoutMeasurements(before));
 
         JsonNode delete = api.succeed("DELETE", DATA, "");
         assertThat(api.succeed("DELETE", DATA, "")).isEqualTo(delete);

@@ -26,6 +26,7 @@ import system.harness.LongRun;
 import system.harness.Node;
 import system.harness.PlainHttp;
 import system.harness.PlainHttp.Answer;
+import system.harness.Program;
 import system.harness.SharedCluster;
 import system.harness.Volume;
 
@@ -232,6 +233,35 @@ final class ConsoleIT {
         long created = volume.events("volume.created").get(0).position();
         browser.go("timeline?at=" + created);
         browser.see(".past[aria-busy=false]", "1 volume", "node-2", "256 MiB of 20 GiB");
+    }
+
+    @Test
+    void aVolumesIoIsChartedAndItsLimitsAreEdited() {
+        Volume volume = cluster.createVolume("charted", Size.mebibytes(16), 1);
+        browser.go("volumes/charted");
+        browser.ask("Edit");
+        browser.fill("iops", "40");
+        browser.fill("throughput", "50 MiB");
+        browser.confirm();
+        browser.see("main .facts", "40 IOPS, 50 MiB/s");
+        String uri = volume.attach(volume.holders().get(0));
+        volume.await("to be measured", now -> now.io() != null);
+
+        Program writer = cluster.sandbox()
+                .start(List.of("qemu-img", "bench", "-f", "raw", "-w", "-c", "100000", "-d", "1", "-s", "64k", uri));
+        Await.until(
+                "the three charts to show writes",
+                () -> browser.texts(".legend.write"),
+                legends -> legends.size() == 3 && legends.stream().allMatch(legend -> legend.matches("write [1-9].*")));
+
+        browser.see(".io-chart", "IOPS", "read 0", "Limit: 40 in all");
+        assertThat(
+                        browser.run(
+                                "done([...document.querySelectorAll('path.write')].map(line => line.getBBox().y < 100 && line.getBBox().x > 0))"))
+                .as("lines above zero, which do not reach back five minutes")
+                .isEqualTo(List.of(true, true, true));
+        browser.photograph("io");
+        writer.kill();
     }
 
     @Test

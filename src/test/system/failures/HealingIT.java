@@ -134,7 +134,7 @@ final class HealingIT {
         cluster.awaitReachable(away, false);
         cluster.revive();
 
-        assertThat(volume.info()).isEqualTo(before);
+        assertThat(volume.info().withoutMeasurements()).isEqualTo(before.withoutMeasurements());
         assertThat(volume.operations(OperationKind.REBUILD)).isEmpty();
 
         away.powerOff();
@@ -171,7 +171,7 @@ final class HealingIT {
             assertThat(after.health()).isEqualTo(Health.DEGRADED);
             assertThat(after)
                     .usingRecursiveComparison()
-                    .ignoringFields("health", "conditions", "replicas.unreachableSince")
+                    .ignoringFields("health", "conditions", "replicas.unreachableSince", "usedBytes", "io")
                     .isEqualTo(before);
         }
 

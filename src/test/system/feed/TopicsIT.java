@@ -67,10 +67,12 @@ final class TopicsIT {
                     .json();
 
             assertThat(served.get("id").asText()).isEqualTo(key);
-            assertThat(served.properties()).containsAll(record.get("data").properties());
+            assertThat((key.startsWith("vol-") ? Volume.withoutMeasurements(served) : served).properties())
+                    .containsAll(record.get("data").properties());
         });
         assertThat(state.get(id).get("data"))
-                .isEqualTo(cluster.server().http().get("/v1/volumes/data").json())
+                .isEqualTo(Volume.withoutMeasurements(
+                        cluster.server().http().get("/v1/volumes/data").json()))
                 .isEqualTo(cluster.server()
                         .http()
                         .get("/v1/audit/state?volume=data")

@@ -2,6 +2,8 @@ package system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
@@ -16,6 +18,7 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeRequest;
 import java.nio.file.Path;
@@ -209,5 +212,15 @@ public record Volume(Cluster cluster, VolumeName name) {
 
     private static VolumeRequest request(Map<String, ?> fields) {
         return Json.MAPPER.convertValue(fields, VolumeRequest.class);
+    }
+
+    public void limit(Limits limits) {
+        cluster.succeed(
+                cluster.api().updateVolume(name, new VolumeRequest(null, null, null).limited(limits), Cluster.WAIT));
+    }
+
+    /** A volume's JSON as the state topic and the audit have it, and as it stays while no event comes. */
+    public static JsonNode withoutMeasurements(JsonNode volume) {
+        return volume.<ObjectNode>deepCopy().putNull("usedBytes").putNull("io");
     }
 }

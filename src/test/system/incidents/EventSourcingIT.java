@@ -242,7 +242,7 @@ final class EventSourcingIT {
                 EventId.next(Ids.secure()),
                 info.name().value(),
                 Origin.of(new Actor("admin")),
-                new VolumeUpdated(info.replicaCount(), Map.of("by", label), List.of()));
+                new VolumeUpdated(info.replicaCount(), Map.of("by", label), List.of(), null));
         try (PreparedStatement insert = writer.prepareStatement("""
                 insert into events (id, aggregate_type, aggregate_id, sequence, time, type, revision, payload, metadata)
                 select ?, 'volume', aggregate_id, max(sequence) + 1, date_trunc('milliseconds', now()), 'volume.updated', '1', ?, ?

@@ -9,6 +9,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.server.http.overload.AdmissionControl;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
@@ -38,6 +39,7 @@ import system.harness.FileTree;
 import system.harness.Ledger;
 import system.harness.LongRun;
 import system.harness.PlainHttp;
+import system.harness.Program;
 import system.harness.Sandbox;
 import system.harness.Server;
 import system.harness.SharedCluster;
@@ -119,6 +121,89 @@ final class MonitoringIT {
         assertThat(logOf(volume.bystander().name().value(), rebuild.id()))
                 .anyMatch(line -> line.path("message").asText().startsWith("CreateReplica"));
         volume.setReplicaCount(1);
+    }
+
+    @Test
+    void eachVolumesIoIsCountedApartAndItsUsedSpaceFollowsItsData() {
+        Volume busy = cluster.createVolume("busy", SIZE, 2);
+        Volume quiet = cluster.createVolume("quiet", SIZE, 1);
+        String busyUri = busy.attach(cluster.node(1));
+        String quietUri = quiet.attach(cluster.node(1));
+
+        Program writes = cluster.sandbox()
+                .start(List.of(
+                        "qemu-img", "bench", "-f", "raw", "-w", "-c", "512", "-s", "64k", "--pattern", "7", busyUri));
+        cluster.sandbox().run("qemu-img", "bench", "-f", "raw", "-c", "300", "-s", "4k", quietUri);
+        writes.succeed();
+
+        Map<String, Double> counted = Await.until(
+                "the counters",
+                this::metrics,
+                now -> now.getOrDefault(sample("requests_total", busy, "write"), 0.0) >= 512
+                        && now.getOrDefault(sample("requests_total", quiet, "read"), 0.0) >= 300);
+        assertThat(counted)
+                .containsEntry(sample("requests_total", busy, "write"), 512.0)
+                .containsEntry(sample("io_bytes_total", busy, "write"), 512.0 * 65_536)
+                .containsEntry(sample("requests_total", busy, "read"), 0.0)
+                .containsEntry(sample("requests_total", quiet, "read"), 300.0)
+                .containsEntry(sample("io_bytes_total", quiet, "read"), 300.0 * 4096)
+                .containsEntry(sample("requests_total", quiet, "write"), 0.0);
+        assertThat(counted.get(sample("request_seconds_total", busy, "write"))).isPositive();
+        assertThat(cluster.server().http().get("/q/metrics?volumes=false").body())
+                .contains("holdfast_volumes{")
+                .doesNotContain("busy");
+
+        Size written = Size.mebibytes(32);
+        assertThat(busy.await(
+                                "to use what was written",
+                                now -> now.usedBytes() != null
+                                        && now.usedBytes().exceeds(written))
+                        .usedBytes()
+                        .bytes())
+                .as("one replica's space")
+                .isLessThan(2 * written.bytes());
+        cluster.sandbox().run("qemu-io", "-f", "raw", "-d", "unmap", "-c", "discard 0 32M", busyUri);
+        busy.detach();
+        assertThat(busy.await("to give its space back", now -> Size.mebibytes(8).exceeds(now.usedBytes()))
+                        .io())
+                .isNull();
+        assertThat(metrics())
+                .containsKey("holdfast_volume_used_bytes{volume=\"busy\"}")
+                .doesNotContainKey(sample("requests_total", busy, "write"));
+    }
+
+    @Test
+    void aLimitHoldsOneVolumeDownUntilItIsLifted() {
+        int iops = 20;
+        Volume held = cluster.createVolume("held", SIZE, 1);
+        Volume free = cluster.createVolume("free", SIZE, 1);
+        held.limit(new Limits((long) iops, null));
+        String heldUri = held.attach(cluster.node(1));
+        String freeUri = free.attach(cluster.node(1));
+        // The limit came with the answer to the first report, and a rate takes two.
+        held.await("to be measured", now -> now.io() != null);
+
+        // At the limit, these reads would outlast the test's patience.
+        long began = System.nanoTime();
+        Program slow = cluster.sandbox()
+                .start(List.of("qemu-img", "bench", "-f", "raw", "-c", "5000", "-d", "4", "-s", "4k", heldUri));
+        cluster.sandbox().run("qemu-img", "bench", "-f", "raw", "-c", "5000", "-s", "4k", freeUri);
+        held.await("to be read", now -> now.io().readIops() > 0);
+        JsonNode top =
+                Json.read(cluster.cli("top", "--sort", "name", "-o", "json").succeed(), JsonNode.class);
+        double done = metrics().get(sample("requests_total", held, "read"));
+        double seconds = (System.nanoTime() - began) / 1e9;
+
+        assertThat(done).as("with a second's burst").isBetween(1.0, iops * (seconds + 1));
+        assertThat(top.get("items").findValuesAsText("name")).containsExactly("free", "held");
+        assertThat(top.at("/items/1/io/readLatencyMicros").asLong()).isPositive();
+        slow.requireAlive();
+        cluster.cli("volume", "update", "held", "--limit-iops", 0).succeed();
+        slow.succeed();
+    }
+
+    private static String sample(String metric, Volume volume, String type) {
+        return "holdfast_volume_%s{volume=\"%s\",type=\"%s\"}".formatted(metric, volume.name(), type);
     }
 
     @Test

@@ -16,6 +16,7 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeRequest;
@@ -214,6 +215,7 @@ final class RecoveryIT {
                 "a node to note the settings",
                 () -> FileTree.text(cluster.node(1).directory().resolve("roster.json"))
                         .contains("\"minFreePercent\":1}"));
+        data.limit(new Limits(100_000L, null));
         VolumeInfo before = data.info();
         RecoveryPlan first = operator.plan();
         server.awaitReady();
@@ -259,7 +261,7 @@ final class RecoveryIT {
         assertThat(operator.plan().clusterId()).isEqualTo(first.clusterId());
         assertThat(data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED))
                 .usingRecursiveComparison()
-                .ignoringFields("revision", "epoch")
+                .ignoringFields("revision", "epoch", "usedBytes", "io")
                 .isEqualTo(before);
         assertThat(cluster.api().settings().minFreePercent()).isOne();
         if (source == HistorySource.DISKS) {

@@ -29,7 +29,7 @@ final class Shapes {
     /** Fields that are always written, but that earlier records on the state topic lack. To a consumer they are optional. */
     private static final Map<Class<?>, Set<String>> LATER_FIELDS = Map.of(
             VolumeInfo.class,
-            Set.of("kind", "requestedSizeBytes", "conditions", "snapshotCount", "snapshots", "schedules"));
+            Set.of("kind", "requestedSizeBytes", "conditions", "snapshotCount", "snapshots", "schedules", "limits"));
 
     private Shapes() {}
 

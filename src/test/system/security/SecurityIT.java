@@ -18,6 +18,7 @@ import dev.holdfast.api.http.WhoAmI;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Size;
@@ -284,6 +285,10 @@ final class SecurityIT {
         cluster.node(2).kill();
         first.report(new Finding.FrontendLost(before.id(), before.attachment().id(), before.epoch()));
         assertThat(volume.info().state()).isEqualTo(VolumeState.ATTACHED);
+        AgentProtocol.IoReport counted = new AgentProtocol.IoReport(
+                0, List.of(new AgentProtocol.VolumeCounters(before.id(), new IoCounters(1, 1, 1, 1, 1, 1, 1, 1))));
+        assertThat(first.report(counted).volumes()).isEmpty();
+        assertThat(second.report(counted).volumes()).hasSize(1);
 
         OperationInfo detach = volume.beginDetach();
         AgentProtocol.Poll now = new AgentProtocol.Poll(List.of(), 0, null, 0);

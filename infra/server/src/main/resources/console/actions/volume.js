@@ -1,6 +1,7 @@
 import { bytes } from '../lib/format.js';
 import { readAll } from '../lib/http.js';
 import { labelLines, parseLabels } from '../lib/labels.js';
+import { limitValues, parseLimits } from '../lib/limits.js';
 import { read } from '../lib/session.js';
 
 const SIZES = 'Such as 512Mi, 10Gi or 2Ti.';
@@ -22,6 +23,16 @@ const KIND = {
     { value: 'local', label: 'Local (ZFS)' },
   ],
   hint: 'A local volume has one copy, whatever Replicas says, on a node with a ZFS pool.',
+};
+
+/** @type {Field} */
+const IOPS = { name: 'iops', label: 'IOPS limit', type: 'number', optional: true, hint: 'Reads and writes together.' };
+/** @type {Field} */
+const THROUGHPUT = {
+  name: 'throughput',
+  label: 'Throughput limit',
+  optional: true,
+  hint: 'Bytes a second, such as 50Mi.',
 };
 
 /** @param {string} text */
@@ -60,14 +71,17 @@ export const createVolume = (nodes) => ({
     KIND,
     LABELS,
     TAGS,
+    IOPS,
+    THROUGHPUT,
   ],
   confirm: 'Create',
-  change: ({ name, size, replicas, kind, labels, tags }) =>
+  change: ({ name, size, replicas, kind, labels, tags, iops, throughput }) =>
     newVolume(name, {
       size,
       ...(kind === 'local' ? { kind } : { replicaCount: Number(replicas) }),
       labels: parseLabels(labels),
       nodeTags: parseTags(tags),
+      ...((iops || throughput) && { limits: parseLimits(iops, throughput) }),
     }),
 });
 
@@ -77,6 +91,7 @@ export function editVolume(volume) {
     replicas: String(volume.replicaCount),
     labels: labelLines(volume.labels).join('\n').trim(),
     tags: volume.nodeTags.join(', '),
+    ...limitValues(volume.limits),
   };
   return {
     title: `Edit ${volume.name}`,
@@ -90,19 +105,22 @@ export function editVolume(volume) {
       },
       { ...LABELS, value: before.labels },
       { ...TAGS, value: before.tags },
+      { ...IOPS, value: before.iops },
+      { ...THROUGHPUT, value: before.throughput },
     ],
     confirm: 'Save',
-    change({ replicas, labels, tags }) {
+    change({ replicas, labels, tags, iops, throughput }) {
       /** @type {Api['VolumeRequest']} */
       const body = {
         replicaCount: replicas === before.replicas ? undefined : Number(replicas),
         labels: labels === before.labels ? undefined : parseLabels(labels),
         nodeTags: tags === before.tags ? undefined : parseTags(tags),
+        limits: iops === before.iops && throughput === before.throughput ? undefined : parseLimits(iops, throughput),
       };
-      // Labels and tags are replaced whole, which must not undo what somebody else has set meanwhile.
+      // Labels, tags and limits are replaced whole, which must not undo what somebody else has set meanwhile.
       return {
         ...ofVolume(volume, 'PATCH', '', body),
-        pin: body.labels || body.nodeTags ? `${volume.id}:${volume.revision}` : volume.id,
+        pin: body.labels || body.nodeTags || body.limits ? `${volume.id}:${volume.revision}` : volume.id,
       };
     },
   };

@@ -3,6 +3,9 @@ type Api = import('api').components['schemas'];
 
 type Volume = Api['VolumeInfo'];
 type Replica = Api['ReplicaInfo'];
+type Limits = Api['Limits'];
+type IoRates = Api['IoRates'];
+type IoSample = Api['IoSample'];
 type Snapshot = Api['SnapshotInfo'];
 type ClusterNode = Api['NodeInfo'];
 type NodeSummary = Api['NodeSummary'];

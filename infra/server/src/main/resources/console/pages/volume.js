@@ -4,8 +4,10 @@ import { el } from '../lib/dom.js';
 import { bytes, duration } from '../lib/format.js';
 import { readAll, unlessMissing } from '../lib/http.js';
 import { labelLines } from '../lib/labels.js';
+import { limitsText } from '../lib/limits.js';
 import { inSync, replicaState } from '../lib/replicas.js';
 import { action } from '../parts/dialog.js';
+import { ioCard } from '../parts/io.js';
 import { anyRunning, operationTable } from '../parts/operations.js';
 import { snapshotsCard } from '../parts/snapshots.js';
 import { table } from '../parts/table.js';
@@ -26,27 +28,28 @@ import {
   when,
 } from '../parts/widgets.js';
 
-/** @type {View<{volume: Volume | null,  snapshots: Snapshot[], operations: Operation[]}>} */
+/** @type {View<{volume: Volume | null, snapshots: Snapshot[], samples: IoSample[], operations: Operation[]}>} */
 export const volumePage = {
   title: ({ name }) => name,
 
   async load(read, { name }) {
-    const [volume, snapshots, operations] = await Promise.all([
+    const [volume, snapshots, history, operations] = await Promise.all([
       unlessMissing(read(`volumes/${name}`)),
       unlessMissing(readAll(read, `volumes/${name}/snapshots`)),
-
+      unlessMissing(read(`volumes/${name}/io`)),
       read('operations', { volume: name, order: 'newest', limit: 8 }),
     ]);
-    return { volume, snapshots: snapshots ?? [], operations: operations.items };
+    return { volume, snapshots: snapshots ?? [], samples: history?.samples ?? [], operations: operations.items };
   },
 
   moving: ({ operations }) => anyRunning(operations),
 
-  draw: ({ volume, snapshots, operations }, { name }) => [
+  draw: ({ volume, snapshots, samples, operations }, { name }) => [
     volume
       ? pageHead(name, badge(volume.health), actions(volume))
       : [pageHead(name), empty('There is no volume of this name now.')],
     volume && conditions(volume),
+    volume && ioCard(volume, samples),
     el(
       'div.columns',
       null,
@@ -117,6 +120,8 @@ function details(volume) {
       ['Kind', volume.kind === 'local' && 'local, in a ZFS pool'],
       ['Size', bytes(sizeBytes) + (requestedSizeBytes > sizeBytes ? `, growing to ${bytes(requestedSizeBytes)}` : '')],
       ['Its client sees', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
+      ['Used', volume.usedBytes !== null && `${bytes(volume.usedBytes)} on each replica`],
+      ['Limits', limitsText(volume.limits)],
       ['Kind', volume.kind],
       ['URI', volume.attachment?.uri && code(volume.attachment.uri)],
       ['Labels', labels.length > 0 && chips(labels)],

@@ -14,6 +14,7 @@ import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
@@ -33,7 +34,8 @@ public sealed interface VolumeEvent extends Event {
             List<Tag> nodeTags,
             List<Placement> replicas,
             @Nullable VolumeSource from,
-            @Nullable VolumeKind kind)
+            @Nullable VolumeKind kind,
+            @Nullable Limits limits)
             implements VolumeEvent {
         public static CreateRequested of(
                 VolumeId id, VolumeName name, VolumeSpec spec, List<Placement> replicas, @Nullable VolumeSource from) {
@@ -46,11 +48,12 @@ public sealed interface VolumeEvent extends Event {
                     spec.nodeTags(),
                     replicas,
                     from,
-                    spec.kind());
+                    spec.kind(),
+                    spec.limits());
         }
 
         public VolumeSpec spec() {
-            return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind);
+            return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind, limits);
         }
     }
 
@@ -58,13 +61,17 @@ public sealed interface VolumeEvent extends Event {
     record VolumeCreated() implements VolumeEvent {}
 
     @TypeName("volume.updated")
-    record VolumeUpdated(int replicaCount, Map<String, String> labels, List<Tag> nodeTags) implements VolumeEvent {
+    record VolumeUpdated(
+            int replicaCount,
+            Map<String, String> labels,
+            List<Tag> nodeTags,
+            @Nullable Limits limits) implements VolumeEvent {
         public static VolumeUpdated to(VolumeSpec spec) {
-            return new VolumeUpdated(spec.replicaCount(), spec.labels(), spec.nodeTags());
+            return new VolumeUpdated(spec.replicaCount(), spec.labels(), spec.nodeTags(), spec.limits());
         }
 
         public VolumeSpec applyTo(VolumeSpec old) {
-            return new VolumeSpec(old.size(), replicaCount, labels, nodeTags, old.kind());
+            return new VolumeSpec(old.size(), replicaCount, labels, nodeTags, old.kind(), limits);
         }
     }
 

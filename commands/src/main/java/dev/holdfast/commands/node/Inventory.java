@@ -6,13 +6,36 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Size;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a node really holds, as its agent finds it on its disks and among its processes. It is a measurement, not an event. */
 public record Inventory(
-        List<DiskUsage> disks, List<HeldReplica> replicas, List<HeldAttachment> attachments, List<Stranger> strangers) {
+        List<DiskUsage> disks,
+        List<HeldReplica> replicas,
+        List<HeldAttachment> attachments,
+        List<Stranger> strangers,
+        @Nullable List<ReplicaUsage> usage) {
 
     public static final Inventory EMPTY = new Inventory(List.of(), List.of(), List.of(), List.of());
+
+    /** An agent of 0.3.0 sends no usage. */
+    public Inventory {
+        usage = Objects.requireNonNullElse(usage, List.of());
+    }
+
+    public Inventory(
+            List<DiskUsage> disks,
+            List<HeldReplica> replicas,
+            List<HeldAttachment> attachments,
+            List<Stranger> strangers) {
+        this(disks, replicas, attachments, strangers, List.of());
+    }
+
+    @Override
+    public List<ReplicaUsage> usage() {
+        return Objects.requireNonNull(usage);
+    }
 
     /**
      * The size and free space of the file system that the disk is on. Both are zero while it is missing.
@@ -32,6 +55,9 @@ public record Inventory(
 
     /** A directory that is stamped as a replica of this cluster, and has all of its layers. */
     public record HeldReplica(VolumeId volumeId, ReplicaId replicaId, String path) {}
+
+    /** What a replica takes on its disk, with its snapshots. */
+    public record ReplicaUsage(ReplicaId replicaId, Size usedBytes) {}
 
     /** An attachment that has a live process. */
     public record HeldAttachment(VolumeId volumeId, AttachmentId attachmentId) {}

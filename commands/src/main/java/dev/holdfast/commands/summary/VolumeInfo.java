@@ -12,6 +12,7 @@ import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeCondition;
@@ -27,14 +28,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one summary of a volume, which the HTTP API, {@code holdfast.state} and the audit all give. {@code waitingOn} and a replica's
- * {@code progress} come from no event, so only a live read of a volume has them.
+ * The one summary of a volume, which the HTTP API, {@code holdfast.state} and the audit all give. {@code waitingOn},
+ * {@code usedBytes}, {@code io} and a replica's {@code progress} come from no event, so only a live read of a volume has them.
  *
  * @param revision with the ID, makes up the {@code ETag}
  * @param conditions why it is not healthy
  * @param waitingOn why a repair that the volume needs has not started
  * @param snapshotCount also counts those that are being taken or deleted
  * @param snapshots those that are ready, oldest first
+ * @param usedBytes what the largest in-sync replica takes on its disk, with its snapshots
+ * @param io over the last second, while it is attached and its node reports
  */
 @TypeName("volume.state")
 public record VolumeInfo(
@@ -58,15 +61,52 @@ public record VolumeInfo(
         int snapshotCount,
         List<SnapshotName> snapshots,
         List<Schedule> schedules,
-        VolumeKind kind) {
-    /** A server of 0.3.0 sends neither of these. */
+        VolumeKind kind,
+        Limits limits,
+        @Nullable Size usedBytes,
+        @Nullable IoRates io) {
+    /** A server of 0.3.0 sends none of these. */
     public VolumeInfo {
         conditions = Objects.requireNonNullElse(conditions, List.of());
         snapshots = Objects.requireNonNullElse(snapshots, List.of());
+        limits = Objects.requireNonNullElse(limits, Limits.NONE);
+    }
+
+    public VolumeInfo withMeasurements(@Nullable Size used, @Nullable IoRates rates) {
+        return new VolumeInfo(
+                name,
+                id,
+                revision,
+                labels,
+                sizeBytes,
+                requestedSizeBytes,
+                replicaCount,
+                nodeTags,
+                state,
+                health,
+                conditions,
+                epoch,
+                attachment,
+                replicas,
+                waitingOn,
+                createdAt,
+                from,
+                snapshotCount,
+                snapshots,
+                schedules,
+                kind,
+                limits,
+                used,
+                rates);
+    }
+
+    /** For telling whether a volume has changed: its measurements move by themselves. */
+    public VolumeInfo withoutMeasurements() {
+        return withMeasurements(null, null);
     }
 
     public VolumeSpec spec() {
-        return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind);
+        return new VolumeSpec(sizeBytes, replicaCount, labels, nodeTags, kind, limits);
     }
 
     /** The node of a local volume. */
@@ -79,7 +119,15 @@ public record VolumeInfo(
 
     /** The request that the server takes for a repeat of the one that created it. */
     public VolumeRequest request() {
-        return new VolumeRequest(sizeBytes, replicaCount, labels, nodeTags, from, kind, home().orElse(null));
+        return new VolumeRequest(
+                sizeBytes,
+                replicaCount,
+                labels,
+                nodeTags,
+                from,
+                kind,
+                home().orElse(null),
+                limits.any() ? limits : null);
     }
 
     /** {@code uri} is an NBD URI, or the {@code file:} URI of a local volume's mount, from when the attach has succeeded. Its client sees {@code sizeBytes} until the next attach. */

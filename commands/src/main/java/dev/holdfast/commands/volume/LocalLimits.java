@@ -39,6 +39,12 @@ public final class LocalLimits {
                 "Mount it, and copy its files.");
     }
 
+    public static RefusedException noThrottling() {
+        return refused(
+                "A local volume's I/O goes straight to ZFS, so Holdfast cannot limit it.",
+                "Leave the limits out, or create a replicated volume.");
+    }
+
     public static RefusedException otherKind(VolumeName original, VolumeKind kind) {
         return refused(
                 original + " is a " + TypeNames.spell(kind) + " volume, and a clone has the kind of its original.",

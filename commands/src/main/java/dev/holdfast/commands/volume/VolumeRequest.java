@@ -17,14 +17,15 @@ public record VolumeRequest(
         @Nullable List<Tag> nodeTags,
         @Nullable SourceRequest from,
         @Nullable VolumeKind kind,
-        @Nullable NodeName node) {
+        @Nullable NodeName node,
+        @Nullable Limits limits) {
     public VolumeRequest(
             @Nullable Size size,
             @Nullable Integer replicaCount,
             @Nullable Map<String, String> labels,
             @Nullable List<Tag> nodeTags,
             @Nullable SourceRequest from) {
-        this(size, replicaCount, labels, nodeTags, from, null, null);
+        this(size, replicaCount, labels, nodeTags, from, null, null, null);
     }
 
     public VolumeRequest(
@@ -41,21 +42,26 @@ public record VolumeRequest(
 
     /** The same, for a volume of this kind. Only a local one can name its node. */
     public VolumeRequest placed(@Nullable VolumeKind newKind, @Nullable NodeName newNode) {
-        return new VolumeRequest(size, replicaCount, labels, nodeTags, from, newKind, newNode);
+        return new VolumeRequest(size, replicaCount, labels, nodeTags, from, newKind, newNode, limits);
     }
 
     public VolumeRequest labelled(Map<String, String> newLabels) {
-        return new VolumeRequest(size, replicaCount, newLabels, nodeTags, from, kind, node);
+        return new VolumeRequest(size, replicaCount, newLabels, nodeTags, from, kind, node, limits);
     }
 
-    /** The spec with the given fields changed. Labels and tags are replaced as a whole. */
+    public VolumeRequest limited(@Nullable Limits newLimits) {
+        return new VolumeRequest(size, replicaCount, labels, nodeTags, from, kind, node, newLimits);
+    }
+
+    /** The spec with the given fields changed. Labels, tags and limits are each replaced as a whole. */
     public VolumeSpec applyTo(VolumeSpec old) {
         return new VolumeSpec(
                 requireNonNullElse(size, old.size()),
                 requireNonNullElse(replicaCount, old.replicaCount()),
                 requireNonNullElse(labels, old.labels()),
                 requireNonNullElse(nodeTags, old.nodeTags()),
-                old.kind());
+                old.kind(),
+                requireNonNullElse(limits, old.limits()));
     }
 
     /** The spec of a new volume. {@code defaultSize} is for a clone that names none. */
@@ -70,8 +76,9 @@ public record VolumeRequest(
      */
     public VolumeRequest canonical() {
         VolumeSpec spec = spec(VolumeSpec.MIN_SIZE, kind);
-        return from == null && node == null && !spec.local()
+        VolumeRequest spelled = from == null && node == null && !spec.local()
                 ? new VolumeRequest(spec.size(), spec.replicaCount(), spec.labels(), spec.nodeTags())
                 : this;
+        return spelled.limited(spec.limits().any() ? spec.limits() : null);
     }
 }

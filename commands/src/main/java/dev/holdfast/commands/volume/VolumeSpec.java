@@ -1,5 +1,8 @@
 package dev.holdfast.commands.volume;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -19,7 +22,8 @@ public record VolumeSpec(
         int replicaCount,
         Map<String, String> labels,
         List<Tag> nodeTags,
-        @Nullable VolumeKind kind) {
+        @Nullable VolumeKind kind,
+        @Nullable Limits limits) {
     public static final int DEFAULT_REPLICA_COUNT = 3;
     public static final int MAX_REPLICA_COUNT = 9;
     public static final Size MIN_SIZE = Size.mebibytes(1);
@@ -49,6 +53,10 @@ public record VolumeSpec(
         if (kind == VolumeKind.LOCAL && replicaCount != 1) {
             throw LocalLimits.oneReplica(replicaCount);
         }
+        limits = requireNonNullElse(limits, Limits.NONE);
+        if (kind == VolumeKind.LOCAL && limits.any()) {
+            throw LocalLimits.noThrottling();
+        }
         if (labels.size() > MAX_LABELS) {
             throw invalid("There are " + labels.size() + " labels.", "Use at most " + MAX_LABELS + ".");
         }
@@ -62,6 +70,16 @@ public record VolumeSpec(
         this(size, replicaCount, labels, nodeTags, VolumeKind.REPLICATED);
     }
 
+    public VolumeSpec(
+            Size size, int replicaCount, Map<String, String> labels, List<Tag> nodeTags, @Nullable VolumeKind kind) {
+        this(size, replicaCount, labels, nodeTags, kind, Limits.NONE);
+    }
+
+    @Override
+    public Limits limits() {
+        return requireNonNull(limits);
+    }
+
     @Override
     public VolumeKind kind() {
         return VolumeKind.orReplicated(kind);
@@ -72,7 +90,7 @@ public record VolumeSpec(
     }
 
     public VolumeSpec withSize(Size next) {
-        return new VolumeSpec(next, replicaCount, labels, nodeTags, kind);
+        return new VolumeSpec(next, replicaCount, labels, nodeTags, kind, limits);
     }
 
     /** The tags that a node with these lacks, to take a replica. */
@@ -83,7 +101,7 @@ public record VolumeSpec(
     /** For a message about a volume that is not as a request wants it. */
     public String describe() {
         return "size " + size + " (" + size.bytes() + " bytes), " + replicaCount + " replicas, labels " + labels
-                + " and node tags " + nodeTags;
+                + (limits().any() ? ", limits of " + limits().describe() : "") + " and node tags " + nodeTags;
     }
 
     /** Whether a replica is to be moved to the node that the volume is attached to. */

@@ -6,6 +6,7 @@ import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.InventoryScanner;
+import dev.holdfast.agent.inventory.SpaceMeter;
 import dev.holdfast.agent.link.FindingReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
@@ -198,8 +199,8 @@ final class Agent {
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, recovery, ring, releases).start();
-            InventoryScanner scanner =
-                    new InventoryScanner(cluster, data, disks, replicaServer, baselines, records, attachments, local);
+            InventoryScanner scanner = new InventoryScanner(
+                    cluster, data, disks, replicaServer, baselines, records, attachments, local, new SpaceMeter());
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = scanner.faults();
                 try {

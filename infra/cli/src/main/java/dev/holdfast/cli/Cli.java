@@ -28,6 +28,7 @@ import dev.holdfast.cli.token.TokenCommands;
 import dev.holdfast.cli.token.WhoAmICommand;
 import dev.holdfast.cli.upgrade.UninstallCommand;
 import dev.holdfast.cli.upgrade.UpgradeCommands;
+import dev.holdfast.cli.volume.TopCommand;
 import dev.holdfast.cli.volume.VolumeCommands;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -150,6 +151,7 @@ public final class Cli {
                 new DemoCommand(context),
                 new VolumeCommands(context),
                 new SnapshotCommands(context),
+                new TopCommand(context),
                 new NodeCommands(context),
                 new ClusterCommands(context),
                 new UpgradeCommands(context),

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
-import dev.holdfast.cli.program.StatusLine;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import java.io.FileDescriptor;
@@ -23,7 +22,7 @@ public final class Main {
         Preloader.begin(arguments, System.getenv());
         StopSignal stop = new StopSignal();
         PrintWriter err = writer(FileDescriptor.err);
-        Terminal terminal = new Terminal(writer(FileDescriptor.out), err, StatusLine.ofProcess(err, System.getenv()));
+        Terminal terminal = Terminal.ofProcess(writer(FileDescriptor.out), err, System.getenv());
         String launcher = System.getProperty("holdfast.launcher", "holdfast");
         int status = ExitCode.FAILED.status();
         try {

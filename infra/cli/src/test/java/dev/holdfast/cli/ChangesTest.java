@@ -44,8 +44,7 @@ class ChangesTest extends CliFixture {
                 .isEqualTo(new Result(0, "Created volume data.\n", ""));
 
         assertThat(theChange().body())
-                .hasToString("{\"size\":1073741824,\"replicaCount\":2,\"labels\":{\"a\":\"b=c\"},\"nodeTags\":null,"
-                        + "\"from\":null,\"kind\":null,\"node\":null}");
+                .hasToString("{\"size\":1073741824,\"replicaCount\":2,\"labels\":{\"a\":\"b=c\"}}");
         assertThat(theChange().header("Holdfast-Reason")).isEqualTo("UTF-8''%40gr%C3%B6%C3%9Fer");
         assertThat(theChange().header("Authorization")).isEqualTo("Bearer secret");
     }
@@ -62,7 +61,7 @@ class ChangesTest extends CliFixture {
 
         assertThat(server.changes())
                 .extracting(request -> request.body().path("nodeTags").toString())
-                .containsExactly("[\"ssd\",\"fast\",\"eu\"]", "[\"hdd\"]", "[]", "null");
+                .containsExactly("[\"ssd\",\"fast\",\"eu\"]", "[\"hdd\"]", "[]", "");
         assertOneLine(run("volume update data --node-tag a --no-node-tags"), ExitCode.BAD_INPUT, "not both");
         assertOneLine(run("volume update data --node-tag a/b"), ExitCode.BAD_INPUT, "a/b");
     }

@@ -150,7 +150,11 @@ class OutputTest extends CliFixture {
         server.on("GET /v1/volumes/data", Answer.ok(Samples.rebuilding(256)), Answer.ok(Samples.healthy()));
         PrintWriter screen = new PrintWriter(out);
         Cli.run(
-                new Context(new Terminal(screen, screen, new StatusLine(screen, true)), environment, "holdfast", stop),
+                new Context(
+                        new Terminal(screen, screen, new StatusLine(screen, true), true),
+                        environment,
+                        "holdfast",
+                        stop),
                 "volume",
                 "wait",
                 "data");

@@ -27,6 +27,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeState;
@@ -88,7 +89,10 @@ final class Samples {
                 0,
                 List.of(),
                 List.of(),
-                VolumeKind.REPLICATED);
+                VolumeKind.REPLICATED,
+                Limits.NONE,
+                null,
+                null);
     }
 
     static NodeInfo node() {

@@ -56,6 +56,7 @@ import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Limits;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -137,11 +138,13 @@ final class Phrases {
             return aimOf(kind, subject, request);
         } else if (request instanceof CreateRequested create) {
             return "create " + subject + " (" + create.sizeBytes() + ", " + count(create.replicaCount(), "replica")
-                    + ")" + (create.from() == null ? "" : " from " + VolumeSource.describe(create.from()));
+                    + limits(create.limits()) + ")"
+                    + (create.from() == null ? "" : " from " + VolumeSource.describe(create.from()));
         } else if (request instanceof VolumeUpdated updated) {
             return "update " + subject + " (" + count(updated.replicaCount(), "replica")
                     + (updated.labels().isEmpty() ? "" : "; labels " + list(new TreeMap<>(updated.labels()).entrySet()))
-                    + (updated.nodeTags().isEmpty() ? "" : "; node tags " + list(updated.nodeTags())) + ")";
+                    + (updated.nodeTags().isEmpty() ? "" : "; node tags " + list(updated.nodeTags()))
+                    + limits(updated.limits()) + ")";
         } else if (request instanceof AttachRequested attach) {
             return (attach.replaces() == null ? "attach " : "move ") + subject + " to " + attach.node();
         } else if (request instanceof DetachRequested detach) {
@@ -306,5 +309,9 @@ final class Phrases {
 
     static String type(Event event) {
         return TypeNames.named(event.getClass()).value();
+    }
+
+    private static String limits(@Nullable Limits limits) {
+        return limits != null && limits.any() ? "; limited to " + limits.describe() : "";
     }
 }

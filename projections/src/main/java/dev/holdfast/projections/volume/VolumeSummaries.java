@@ -62,6 +62,9 @@ public final class VolumeSummaries {
                 layout.snapshots().size(),
                 layout.in(SnapshotState.READY).stream().map(Snapshot::name).toList(),
                 layout.schedules(),
-                spec.kind());
+                spec.kind(),
+                spec.limits(),
+                null,
+                null);
     }
 }

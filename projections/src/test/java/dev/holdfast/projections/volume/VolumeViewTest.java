@@ -101,7 +101,7 @@ final class VolumeViewTest {
 
         history.start(OperationKind.UPDATE);
         assertThat(history.then(new EngineStarted()).revision()).isEqualTo(revision);
-        VolumeView updated = history.then(new VolumeUpdated(2, Map.of("a", "b"), List.of()));
+        VolumeView updated = history.then(new VolumeUpdated(2, Map.of("a", "b"), List.of(), null));
         assertThat(updated.revision()).isEqualTo(revision + 1);
         assertThat(updated.spec()).isEqualTo(new VolumeSpec(SIZE, 2, Map.of("a", "b"), List.of()));
     }
@@ -186,7 +186,16 @@ final class VolumeViewTest {
 
     private CreateRequested request() {
         return new CreateRequested(
-                VolumeId.next(IDS), new VolumeName("data"), SIZE, 2, Map.of(), List.of(), List.of(a, b), null, null);
+                VolumeId.next(IDS),
+                new VolumeName("data"),
+                SIZE,
+                2,
+                Map.of(),
+                List.of(),
+                List.of(a, b),
+                null,
+                null,
+                null);
     }
 
     private VolumeView create() {

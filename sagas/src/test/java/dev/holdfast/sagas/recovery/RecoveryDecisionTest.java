@@ -106,6 +106,7 @@ final class RecoveryDecisionTest {
                         List.of(),
                         List.of(onA.placement()),
                         VolumeSource.IMAGE,
+                        null,
                         null));
 
         VolumeDecision unheard = only(new NodeRecords(cluster, description(b), null, null, List.of()));

@@ -13,6 +13,7 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.agent.zfs.LocalStorage;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
 import java.io.File;
@@ -22,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +41,8 @@ public record InventoryScanner(
         BaselineChecker baselines,
         RecoveryRecords records,
         Attachments attachments,
-        LocalStorage local) {
+        LocalStorage local,
+        SpaceMeter meter) {
     private static final int STRANGERS_LISTED = 100;
 
     public Inventory take() throws IOException {
@@ -61,12 +64,15 @@ public record InventoryScanner(
             strangers.add(new Inventory.Stranger(
                     Inventory.Stranger.Kind.MISSING_DISK, disk.path().toString(), trouble));
         }
-        List<Inventory.HeldReplica> replicas = sort(entries, strangers);
-        Inventory all = local.addTo(new Inventory(usage, replicas, attachments.held(), strangers));
-        return new Inventory(all.disks(), all.replicas(), all.attachments(), shortened(all.strangers()));
+        Map<ReplicaId, List<Path>> layers = new HashMap<>();
+        List<Inventory.HeldReplica> replicas = sort(entries, strangers, layers);
+        Inventory all =
+                local.addTo(new Inventory(usage, replicas, attachments.held(), strangers, meter.measure(layers)));
+        return new Inventory(all.disks(), all.replicas(), all.attachments(), shortened(all.strangers()), all.usage());
     }
 
-    private List<Inventory.HeldReplica> sort(List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers)
+    private List<Inventory.HeldReplica> sort(
+            List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers, Map<ReplicaId, List<Path>> layers)
             throws IOException {
         Set<String> unlinked = server.unlinked();
         baselines.watchOpenReplicas();
@@ -83,6 +89,9 @@ public record InventoryScanner(
                 if (stamp != null && flaw == null) {
                     replicas.add(new Inventory.HeldReplica(
                             stamp.volumeId(), stamp.replicaId(), entry.path().toString()));
+                    layers.put(
+                            stamp.replicaId(),
+                            stamp.layers().stream().map(entry.path()::resolve).toList());
                 }
             } catch (IOException | UnusableException e) {
                 flaw = "Its stamp cannot be read: " + Log.describe(e);

@@ -59,11 +59,15 @@ public final class LocalStorage {
                         each.stamp().replica(),
                         each.pool().placeOf(each.stamp().volume())))
                 .toList();
+        List<Inventory.ReplicaUsage> usage = contents.held().stream()
+                .map(each -> new Inventory.ReplicaUsage(each.stamp().replica(), each.used()))
+                .toList();
         return new Inventory(
                 both(rest.disks(), contents.usage()),
                 both(rest.replicas(), both(held, contents.drafts())),
                 both(rest.attachments(), records.all().isEmpty() ? List.of() : mounts.held()),
-                both(rest.strangers(), contents.strangers()));
+                both(rest.strangers(), contents.strangers()),
+                both(rest.usage(), usage));
     }
 
     /** For a recovery. */

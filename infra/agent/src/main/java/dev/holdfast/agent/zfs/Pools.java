@@ -23,7 +23,7 @@ final class Pools {
     private volatile Set<DiskId> present = Set.of();
 
     /** A dataset that is stamped as a volume of this cluster, and has that volume's name. */
-    record Held(Pool pool, Dataset.Stamp stamp, Size quota) {}
+    record Held(Pool pool, Dataset.Stamp stamp, Size quota, Size used) {}
 
     /** {@code drafts} are clones that are not whole. They are no volumes, but one whose clone was given up has to be deleted. */
     record Contents(
@@ -95,7 +95,8 @@ final class Pools {
         Dataset.Stamp stamp =
                 dataset.stamp().filter(found -> found.cluster().equals(cluster)).orElse(null);
         if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()))) {
-            contents.held().add(new Held(pool, stamp, new Size(dataset.number("refquota"))));
+            contents.held()
+                    .add(new Held(pool, stamp, new Size(dataset.number("refquota")), new Size(dataset.number("used"))));
         } else if (stamp != null && dataset.name().equals(pool.placeOf(stamp.volume()) + Pool.DRAFT)) {
             contents.drafts().add(new Inventory.HeldReplica(stamp.volume(), stamp.replica(), dataset.name()));
         } else {

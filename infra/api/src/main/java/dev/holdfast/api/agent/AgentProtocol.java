@@ -12,10 +12,12 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
+import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.volume.Limits;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,9 @@ public final class AgentProtocol {
 
     /** {@link dev.holdfast.commands.node.Inventory} to 204, when the agent starts and then every few seconds. */
     public static final String INVENTORY = "/agent/v1/inventory";
+
+    /** {@link IoReport} to {@link IoPolicy}, every second while the node has attachments, and whenever those change. */
+    public static final String IO = "/agent/v1/io";
 
     public static final int MAX_WAIT_SECONDS = 30;
 
@@ -125,4 +130,14 @@ public final class AgentProtocol {
             @Nullable ReplicaReport replica) {}
 
     public record Report(Finding finding) {}
+
+    /** {@code atNanos} is on the node's monotonic clock, so that rates depend neither on the network's delays nor on the time of day. */
+    public record IoReport(long atNanos, List<VolumeCounters> volumes) {}
+
+    public record VolumeCounters(VolumeId volumeId, IoCounters counters) {}
+
+    /** It has the limits of each reported volume that is attached to the node, even if they are none. */
+    public record IoPolicy(int holdIoSeconds, List<VolumeLimits> volumes) {}
+
+    public record VolumeLimits(VolumeId volumeId, Limits limits) {}
 }

@@ -72,6 +72,10 @@ public final class AgentClient {
         post(AgentProtocol.INVENTORY, inventory, 0);
     }
 
+    public AgentProtocol.IoPolicy report(AgentProtocol.IoReport report) {
+        return Json.read(post(AgentProtocol.IO, report, 0), AgentProtocol.IoPolicy.class);
+    }
+
     public RecoveryProtocol.Notes notes(RecoveryProtocol.Ask ask) {
         return Json.read(post(RecoveryProtocol.NOTES, ask, 0), RecoveryProtocol.Notes.class);
     }

@@ -112,6 +112,10 @@ public final class HoldfastClient {
         return all("/v1/volumes", new TreeMap<>(), VolumeInfo.class);
     }
 
+    public List<VolumeInfo> attachedVolumes() {
+        return all("/v1/volumes", new TreeMap<>(Map.of("state", "attached")), VolumeInfo.class);
+    }
+
     public NodeInfo node(NodeName name) {
         return get("/v1/nodes/" + name, NodeInfo.class);
     }

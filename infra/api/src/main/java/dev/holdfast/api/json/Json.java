@@ -2,12 +2,14 @@ package dev.holdfast.api.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
+import dev.holdfast.commands.cluster.SettingsPatch;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
@@ -15,6 +17,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
+import dev.holdfast.commands.volume.VolumeRequest;
 import java.util.List;
 import org.apache.commons.io.function.Uncheck;
 
@@ -29,6 +32,8 @@ public final class Json {
     public static ObjectMapper configure(ObjectMapper mapper) {
         mapper.registerModule(new VocabularyModule());
         mapper.disable(SerializationFeature.FAIL_ON_EMPTY_BEANS);
+        mapper.addMixIn(VolumeRequest.class, Sparse.class);
+        mapper.addMixIn(SettingsPatch.class, Sparse.class);
         for (Class<?> family : List.of(
                 Order.class, Outcome.class, Finding.class, Difference.class, NodeOrder.class, NodeOutcome.class)) {
             mapper.addMixIn(family, Tagged.class);
@@ -55,4 +60,8 @@ public final class Json {
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
     private interface Tagged {}
+
+    /** An older server refuses a field that it does not know, even a null one. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private interface Sparse {}
 }

@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.commands.volume.VolumeKind;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -72,7 +73,9 @@ final class RandomValues {
     }
 
     private Object simple(Class<?> type) {
-        if (type.isEnum()) {
+        if (tame && type == VolumeKind.class) {
+            return VolumeKind.REPLICATED;
+        } else if (type.isEnum()) {
             return oneOf(List.of(type.getEnumConstants()));
         } else if (type.isSealed()) {
             return next(oneOf(List.of(type.getPermittedSubclasses())));

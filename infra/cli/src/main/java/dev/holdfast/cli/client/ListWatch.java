@@ -8,6 +8,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.summary.VolumeInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ final class ListWatch<T> {
         for (int i = 0; i < items.size(); i++) {
             now.put(
                     identity(items.get(i)),
-                    new Seen<>(items.get(i), output.isTable() ? rows.ageless(i + 1) : items.get(i)));
+                    new Seen<>(items.get(i), output.isTable() ? rows.ageless(i + 1) : faceOf(items.get(i))));
         }
         showGone(
                 seen.entrySet().stream()
@@ -79,5 +80,9 @@ final class ListWatch<T> {
     private static String identity(Object item) {
         JsonNode fields = Json.MAPPER.valueToTree(item);
         return fields.path("id").asText() + "/" + fields.path("name").asText();
+    }
+
+    private static Object faceOf(Object item) {
+        return item instanceof VolumeInfo volume ? volume.withoutMeasurements() : item;
     }
 }

@@ -1,10 +1,6 @@
 package dev.holdfast.cli.program;
 
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Map;
 import java.util.OptionalDouble;
 
 /** The last line of standard error, which says how far long work has come. */
@@ -21,18 +17,6 @@ public final class StatusLine {
     public StatusLine(PrintWriter err, boolean redrawn) {
         this.err = err;
         this.redrawn = redrawn;
-    }
-
-    /** Java 17 can only tell whether input and output are both terminals, and {@code -o json | jq} still deserves a bar. */
-    public static StatusLine ofProcess(PrintWriter err, Map<String, String> environment) {
-        try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
-            boolean terminal = device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
-            return new StatusLine(
-                    err, terminal && !environment.getOrDefault("TERM", "dumb").equals("dumb"));
-        } catch (IOException e) {
-            return new StatusLine(err, false);
-        }
     }
 
     synchronized void show(String text, OptionalDouble done) {

@@ -1,13 +1,48 @@
 package dev.holdfast.cli.program;
 
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 
-/** Results go to standard output and remarks to standard error, a line at a time and free of control codes. */
-public record Terminal(PrintWriter out, PrintWriter err, StatusLine status) {
+/**
+ * Results go to standard output and remarks to standard error, a line at a time and free of control codes.
+ *
+ * @param isScreen whether standard output is a terminal that can be redrawn
+ */
+public record Terminal(PrintWriter out, PrintWriter err, StatusLine status, boolean isScreen) {
     /** Where no person watches. */
     public Terminal(PrintWriter out, PrintWriter err) {
-        this(out, err, new StatusLine(err, false));
+        this(out, err, new StatusLine(err, false), false);
+    }
+
+    public static Terminal ofProcess(PrintWriter out, PrintWriter err, Map<String, String> environment) {
+        boolean capable = !environment.getOrDefault("TERM", "dumb").equals("dumb");
+        return new Terminal(out, err, new StatusLine(err, capable && isTerminal(2)), capable && isTerminal(1));
+    }
+
+    /** Java 17 can only tell whether input and output are both terminals, and {@code -o json | jq} still deserves a bar. */
+    private static boolean isTerminal(int descriptor) {
+        try {
+            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString();
+            return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Replaces all that the screen shows. It neither wraps nor scrolls, so what does not fit is cut off at the right and the bottom. */
+    public void redraw(List<String> lines) {
+        StringBuilder frame = new StringBuilder("\033[?7l\033[H");
+        lines.forEach(line -> frame.append("\033[K").append(printable(line)).append("\r\033[B"));
+        out.print(frame.append("\033[J\033[?7h"));
+        if (out.checkError()) {
+            throw new ReaderGone();
+        }
     }
 
     /** Says how far long work has come: as a bar that is redrawn for a person, and otherwise as a line for each change. */

@@ -12,6 +12,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeRequest;
@@ -19,6 +20,7 @@ import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of a volume that is to be made: blank, as a clone, or from an image. */
@@ -51,6 +53,9 @@ public final class NewVolumeOptions {
             description = "Place replicas only on nodes with this tag. May be repeated.")
     @Nullable
     List<Tag> nodeTags;
+
+    @Mixin
+    LimitOptions limits = new LimitOptions();
 
     /** Pinned to the original and the snapshot that have those names now. */
     public void cloneOf(VolumeReference source, VolumeName name, Change change) {
@@ -101,10 +106,11 @@ public final class NewVolumeOptions {
 
     private VolumeRequest request(@Nullable Size bytes, @Nullable Integer copies, @Nullable SourceRequest from) {
         return new VolumeRequest(
-                bytes,
-                copies,
-                VolumeChanges.edited(Map.of(), requireNonNullElse(labels, List.of()), List.of()),
-                nodeTags,
-                from);
+                        bytes,
+                        copies,
+                        VolumeChanges.edited(Map.of(), requireNonNullElse(labels, List.of()), List.of()),
+                        nodeTags,
+                        from)
+                .limited(limits.over(Limits.NONE));
     }
 }

@@ -43,17 +43,21 @@ record VolumeChanges(VolumeName name, Change change) {
                 () -> "Created volume " + name + ".");
     }
 
-    /** The labels are edited, and the rest is as {@code given}. */
-    void update(VolumeRequest given, List<Assignment> set, List<String> removed) {
+    /** The labels and limits are edited, and the rest is as {@code given}. */
+    void update(VolumeRequest given, List<Assignment> set, List<String> removed, LimitOptions limits) {
         VolumeInfo volume = current();
         boolean relabel = !set.isEmpty() || !removed.isEmpty();
-        VolumeRequest request = relabel ? given.labelled(edited(volume.labels(), set, removed)) : given;
-        // The server replaces labels as a whole, so pinning the revision keeps another's edit from being undone.
+        VolumeRequest request = (relabel ? given.labelled(edited(volume.labels(), set, removed)) : given)
+                .limited(limits.over(volume.limits()));
+        // The server replaces labels and limits as a whole, so pinning the revision keeps another's edit from being
+        // undone.
         change.make(
                 (client, options) -> client.updateVolume(
                         name,
                         request,
-                        relabel ? options.pinnedTo(volume.id(), volume.revision()) : options.pinnedTo(volume.id())),
+                        relabel || limits.given()
+                                ? options.pinnedTo(volume.id(), volume.revision())
+                                : options.pinnedTo(volume.id())),
                 () -> request.applyTo(volume.spec()).equals(volume.spec())
                         ? "Volume " + name + " was like that already."
                         : "Updated volume " + name + ".");

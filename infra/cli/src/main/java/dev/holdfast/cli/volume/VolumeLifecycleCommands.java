@@ -86,8 +86,12 @@ interface VolumeLifecycleCommands {
 
     @Command(
             name = "update",
-            description = "Change a volume's replica count, node tags or labels. Other labels stay.",
-            footer = {"%nExample:", "  holdfast volume update data --replicas 2 --label tier=cold --remove-label team"})
+            description = "Change a volume's replica count, node tags, labels or limits. What is not named stays.",
+            footer = {
+                "%nExamples:",
+                "  holdfast volume update data --replicas 2 --label tier=cold --remove-label team",
+                "  holdfast volume update data --limit-iops 500 --limit-bytes-per-second 50Mi"
+            })
     default void update(
             @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
             @Option(names = "--replicas", paramLabel = "N", description = "The new number of copies.") @Nullable
@@ -110,20 +114,22 @@ interface VolumeLifecycleCommands {
                     @Nullable
                     List<Tag> nodeTags,
             @Option(names = "--no-node-tags", description = "Let new replicas go to any node.") boolean anyNode,
+            @Mixin LimitOptions limits,
             @Mixin ChangeFlags flags) {
         if (anyNode && nodeTags != null) {
             throw Failure.badInput("Give --node-tag or --no-node-tags, not both.");
         }
         List<Tag> tags = anyNode ? List.of() : nodeTags;
-        if (replicas == null && labels == null && removed == null && tags == null) {
+        if (replicas == null && labels == null && removed == null && tags == null && !limits.given()) {
             throw Failure.badInput(
-                    "There is nothing to update. Give --replicas, --node-tag, --label or --remove-label.");
+                    "There is nothing to update. Give --replicas, --node-tag, --label, --remove-label, --limit-iops or --limit-bytes-per-second.");
         }
         new VolumeChanges(name, flags.begin(context()))
                 .update(
                         new VolumeRequest(null, replicas, null, tags),
                         requireNonNullElse(labels, List.of()),
-                        requireNonNullElse(removed, List.of()));
+                        requireNonNullElse(removed, List.of()),
+                        limits);
     }
 
     @Command(

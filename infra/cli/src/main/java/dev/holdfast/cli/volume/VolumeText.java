@@ -8,6 +8,7 @@ import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.summary.IoRates;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
@@ -56,6 +57,7 @@ public final class VolumeText {
 
     static List<String> describe(VolumeInfo volume) {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
+        IoRates io = volume.io();
         Table replicas = new Table().row("REPLICA", "NODE", "STATE", "PROGRESS");
         volume.replicas()
                 .forEach(each -> replicas.row(each.id(), each.node(), state(each), ProgressText.of(each.progress())));
@@ -72,6 +74,7 @@ public final class VolumeText {
                         smallerForClient(volume)
                                 .map(size -> size + ", until the next attach")
                                 .orElse(null))
+                .field("Used", volume.usedBytes() == null ? null : volume.usedBytes() + " on each replica")
                 .field("Source", source(volume.from()))
                 .field("State", Answers.word(volume.state()))
                 .field("Health", Answers.word(volume.health()))
@@ -84,6 +87,9 @@ public final class VolumeText {
                 .field("Epoch", volume.epoch())
                 .field("Attachment", attachment == null ? null : attachment.id() + " on " + attachment.node())
                 .field("URI", uri(volume).orElse(null))
+                .field("Limits", volume.limits().describe())
+                .field("Reads", io == null ? null : IoText.reads(io))
+                .field("Writes", io == null ? null : IoText.writes(io))
                 .field(
                         "Schedules",
                         volume.schedules().stream().map(SnapshotText::phrase).collect(joining(", ")))

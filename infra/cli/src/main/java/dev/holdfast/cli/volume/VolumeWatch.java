@@ -52,7 +52,7 @@ final class VolumeWatch {
             terminal.print("");
         }
         for (; volume != null; volume = next(INTERVAL)) {
-            String line = output.isTable() ? VolumeText.status(volume) : Json.text(volume);
+            String line = output.isTable() ? VolumeText.status(volume) : Json.text(volume.withoutMeasurements());
             if (isNews(line)) {
                 output.stream(terminal, volume, () -> List.of(stamped(line)));
             }

@@ -8,6 +8,7 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeRequest;
@@ -25,14 +26,15 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A StorageClass's parameters, under Longhorn's names. Each is honoured or refused; none is passed over. */
+/** A StorageClass's parameters, under Longhorn's names where it has them. Each is honoured or refused; none is passed over. */
 record ClassParameters(
         int replicaCount,
         List<Tag> nodeTags,
         boolean local,
         @Nullable FileSystemType fileSystem,
         @Nullable String claim,
-        VolumeKind kind) {
+        VolumeKind kind,
+        Limits limits) {
     // The labels that the driver gives to its volumes.
     static final String MADE_BY = "app.kubernetes.io/managed-by";
     static final String FILE_SYSTEM = Driver.NAME + "/fs-type";
@@ -42,10 +44,18 @@ record ClassParameters(
     static final String KIND = "kind";
     static final String FS_TYPE = "fsType";
 
-    private static final String NAMES = "numberOfReplicas, nodeSelector, diskSelector, dataLocality, fsType and kind";
+    private static final String NAMES =
+            "numberOfReplicas, nodeSelector, diskSelector, dataLocality, fsType, kind, iopsLimit and bytesPerSecondLimit";
     static final String SIDECARS = "csi.storage.k8s.io/";
-    private static final Set<String> KNOWN =
-            Set.of("numberofreplicas", "nodeselector", "diskselector", "datalocality", "fstype", KIND);
+    private static final Set<String> KNOWN = Set.of(
+            "numberofreplicas",
+            "nodeselector",
+            "diskselector",
+            "datalocality",
+            "fstype",
+            KIND,
+            "iopslimit",
+            "bytespersecondlimit");
 
     static ClassParameters parse(Map<String, String> given) {
         Map<String, String> values = new HashMap<>();
@@ -69,8 +79,15 @@ record ClassParameters(
         String claim = values.get(SIDECARS + "pvc/name");
         VolumeKind kind =
                 VolumeKind.orReplicated(read(values, KIND, VolumeKind::parse).orElse(null));
+        Limits limits = new Limits(
+                read(values, "iopsLimit", text -> new Limits(iops(text), null))
+                        .map(Limits::iops)
+                        .orElse(null),
+                read(values, "bytesPerSecondLimit", text -> new Limits(null, Size.parse(text)))
+                        .map(Limits::bytesPerSecond)
+                        .orElse(null));
         if (kind == VolumeKind.LOCAL) {
-            checkLocal(values);
+            checkLocal(values, limits);
         }
         return new ClassParameters(
                 read(values, "numberOfReplicas", ClassParameters::count)
@@ -81,7 +98,8 @@ record ClassParameters(
                         ? null
                         : read(values, FS_TYPE, FileSystemType::parse).orElse(null),
                 namespace == null || claim == null ? null : namespace + "/" + claim,
-                kind);
+                kind,
+                limits);
     }
 
     /** What the node is told with the volume. */
@@ -103,7 +121,11 @@ record ClassParameters(
         }
     }
 
-    private static void checkLocal(Map<String, String> values) {
+    private static void checkLocal(Map<String, String> values, Limits limits) {
+        if (limits.any()) {
+            throw GrpcCalls.invalid(
+                    "A local volume's I/O cannot be limited. Leave iopsLimit and bytesPerSecondLimit out.");
+        }
         requireZfs(values.getOrDefault("fstype", ""));
         if (read(values, "numberOfReplicas", ClassParameters::count).orElse(1) != 1) {
             throw GrpcCalls.invalid("A local volume has one replica. Leave numberOfReplicas out.");
@@ -122,7 +144,7 @@ record ClassParameters(
         if (local) {
             labels.put(VolumeSpec.LOCALITY_LABEL, VolumeSpec.BEST_EFFORT);
         }
-        return new VolumeRequest(size, replicaCount, labels, nodeTags, from);
+        return new VolumeRequest(size, replicaCount, labels, nodeTags, from).limited(limits.any() ? limits : null);
     }
 
     /** Whether a new replica of this class may go on the node. */
@@ -137,6 +159,7 @@ record ClassParameters(
         return volume.kind() == kind
                 && volume.replicaCount() == replicaCount
                 && volume.nodeTags().equals(nodeTags)
+                && volume.limits().equals(limits)
                 && VolumeSpec.wantsLocalReplica(volume.labels()) == local;
     }
 
@@ -156,6 +179,14 @@ record ClassParameters(
                     + VolumeSpec.MAX_REPLICA_COUNT + ".");
         }
         return count;
+    }
+
+    private static long iops(String text) {
+        if (!text.matches("[0-9]{1,18}")) {
+            throw GrpcCalls.invalid(
+                    "iopsLimit cannot be " + Refusal.quote(text) + ". Give a whole number, without a unit.");
+        }
+        return Long.parseLong(text);
     }
 
     private static List<Tag> tags(String text) {

@@ -19,6 +19,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.host.mount.FileSystemType;
@@ -67,9 +68,28 @@ final class RequestsTest {
                         true,
                         FileSystemType.XFS,
                         "shop/data",
-                        VolumeKind.REPLICATED));
+                        VolumeKind.REPLICATED,
+                        Limits.NONE));
         assertThat(ClassParameters.parse(Map.of("nodeSelector", "", "fsType", "", "dataLocality", "Disabled")))
-                .isEqualTo(new ClassParameters(3, List.of(), false, null, null, VolumeKind.REPLICATED));
+                .isEqualTo(new ClassParameters(3, List.of(), false, null, null, VolumeKind.REPLICATED, Limits.NONE));
+    }
+
+    @Test
+    void aClassesLimitsGoIntoItsRequestsUnlessItIsLocal() {
+        Size size = Size.gibibytes(1);
+
+        assertThat(ClassParameters.parse(Map.of("IOPSLimit", " 500", "bytesPerSecondLimit", "50MiB"))
+                        .request(size, null)
+                        .limits())
+                .isEqualTo(new Limits(500L, Size.mebibytes(50)));
+        assertThat(ClassParameters.parse(Map.of("iopsLimit", "0"))
+                        .request(size, null)
+                        .limits())
+                .isNull();
+        assertRefused(
+                () -> ClassParameters.parse(Map.of("kind", "local", "iopsLimit", "500")),
+                Status.Code.INVALID_ARGUMENT,
+                "iopsLimit");
     }
 
     @ParameterizedTest
@@ -80,6 +100,10 @@ final class RequestsTest {
         "numberOfReplicas, 10",
         "numberOfReplicas, 2.5",
         "numberOfReplicas, 99999999999",
+        "iopsLimit, 9",
+        "iopsLimit, 5k",
+        "bytesPerSecondLimit, 50",
+        "bytesPerSecondLimit, fast",
         "fsType, btrfs",
         "nodeSelector, a=b",
         "diskSelector, a b",

@@ -21,6 +21,7 @@ import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.cluster.ReinstalledNodes;
 import dev.holdfast.server.runtime.cluster.ServerVersion;
 import dev.holdfast.server.runtime.command.CommandSender;
+import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.node.Measurements;
@@ -47,6 +48,7 @@ public final class AgentResource {
     private final Measurements measurements;
     private final OrderPolls polls;
     private final Inventories inventories;
+    private final UsedSpace usedSpace;
     private final ReinstalledNodes reinstalledNodes;
     private final Reclaims reclaims;
     private final ServerVersion version;
@@ -60,6 +62,7 @@ public final class AgentResource {
             Measurements measurements,
             OrderPolls polls,
             Inventories inventories,
+            UsedSpace usedSpace,
             ReinstalledNodes reinstalledNodes,
             Reclaims reclaims,
             ServerVersion version) {
@@ -67,6 +70,7 @@ public final class AgentResource {
         this.reinstalledNodes = reinstalledNodes;
         this.version = version;
         this.inventories = inventories;
+        this.usedSpace = usedSpace;
         this.caller = caller;
         this.commands = commands;
         this.credentials = credentials;
@@ -165,7 +169,9 @@ public final class AgentResource {
     @POST
     @Path(AgentProtocol.INVENTORY)
     public void inventory(InputStream body) {
-        inventories.put(caller.node(), Bodies.fromAgent(body, Inventory.class));
+        Inventory inventory = Bodies.fromAgent(body, Inventory.class);
+        usedSpace.put(caller.node().id(), inventory.usage());
+        inventories.put(caller.node(), inventory);
     }
 
     private NodeRef acceptable(AgentProtocol.Join join) {

@@ -14,6 +14,7 @@ import dev.holdfast.commands.value.TypeNames;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Collection;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * and the label {@code 1.10} as {@code "1.1"}.
  */
 final class StrictValues {
-    private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,9}(\\.0*)?");
 
     private StrictValues() {}
 
@@ -35,7 +35,9 @@ final class StrictValues {
         mapper.coercionConfigFor(LogicalType.Boolean)
                 .setCoercion(CoercionInputShape.Integer, CoercionAction.Fail)
                 .setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail);
-        return mapper.registerModule(new SimpleModule("counts").addDeserializer(Integer.class, new Counts()));
+        return mapper.registerModule(new SimpleModule("counts")
+                .addDeserializer(Integer.class, new Counts<>(Integer.class, 9, BigDecimal::intValueExact))
+                .addDeserializer(Long.class, new Counts<>(Long.class, 18, BigDecimal::longValueExact)));
     }
 
     /** What a field of this type has to be, in words. */
@@ -44,6 +46,8 @@ final class StrictValues {
             return "a value of the type that /q/openapi lists";
         } else if (type == Integer.class) {
             return "a whole number of at most 9 digits";
+        } else if (type == Long.class) {
+            return "a whole number of at most 18 digits";
         } else if (type == Boolean.class) {
             return "true or false";
         } else if (type.isEnum()) {
@@ -60,13 +64,23 @@ final class StrictValues {
     }
 
     /** Templates write 3 as {@code "3"}, and languages with one type of number as {@code 3.0}. */
-    private static final class Counts extends JsonDeserializer<Integer> {
+    private static final class Counts<T> extends JsonDeserializer<T> {
+        private final Class<T> type;
+        private final Pattern whole;
+        private final Function<BigDecimal, T> exact;
+
+        Counts(Class<T> type, int digits, Function<BigDecimal, T> exact) {
+            this.type = type;
+            this.whole = Pattern.compile("[+-]?\\d{1," + digits + "}(\\.0*)?");
+            this.exact = exact;
+        }
+
         @Override
-        public Integer deserialize(JsonParser in, DeserializationContext context) throws IOException {
+        public T deserialize(JsonParser in, DeserializationContext context) throws IOException {
             String text = in.getText().strip();
-            return WHOLE.matcher(text).matches()
-                    ? Integer.valueOf(new BigDecimal(text).intValueExact())
-                    : context.<Integer>reportInputMismatch(Integer.class, "expected a whole number");
+            return whole.matcher(text).matches()
+                    ? exact.apply(new BigDecimal(text))
+                    : context.<T>reportInputMismatch(type, "expected a whole number");
         }
     }
 }

@@ -11,10 +11,14 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import java.util.Map;
 
-/** {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. */
+/**
+ * {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. With
+ * {@code ?volumes=false}, its size does not grow with the number of volumes.
+ */
 record Metrics(
         ProcessorLags lags,
         StorageMetrics storage,
+        VolumeMetrics volumes,
         OperationMetrics operations,
         Peers peers,
         AdmissionControl admission,
@@ -33,6 +37,9 @@ record Metrics(
             storage.addTo(out);
             operations.addTo(out, sample.head());
             server(out);
+            if (!"false".equalsIgnoreCase(context.request().getParam("volumes"))) {
+                volumes.addTo(out);
+            }
             context.end(out.toString());
         } catch (RuntimeException e) {
             if (!Sql.isPassing(e)) {

@@ -16,6 +16,7 @@ import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.ExpandRequest;
 import dev.holdfast.api.http.ExportRequest;
+import dev.holdfast.api.http.IoHistory;
 import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.NodeInfo;
@@ -52,6 +53,7 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.projections.audit.Explanation;
@@ -109,6 +111,7 @@ final class WireSchemas {
             PastState.class,
             DigestInfo.class,
             Summary.class,
+            IoHistory.class,
             ConsolePass.class,
             SignedOut.class,
             JobReport.class,
@@ -151,13 +154,16 @@ final class WireSchemas {
                         .required(List.of("items", "next")));
     }
 
-    /** An answer has every field, and may gain more. A request may leave fields out, and has no others. */
     private Schema define(Class<?> record) {
-        boolean request = REQUESTS.contains(record);
+        return define(record, record.getSimpleName(), REQUESTS.contains(record));
+    }
+
+    /** An answer has every field, and may gain more. A request may leave fields out, and has no others. */
+    private Schema define(Class<?> record, String name, boolean request) {
         Schema schema = typed(SchemaType.OBJECT);
         for (RecordComponent field : record.getRecordComponents()) {
-            Schema value = request && field.getType() == Size.class ? quantity() : of(field.getGenericType());
-            boolean nullable = field.getAnnotatedType().isAnnotationPresent(Nullable.class);
+            Schema value = request ? inRequest(field.getGenericType()) : of(field.getGenericType());
+            boolean nullable = field.getAccessor().getAnnotatedReturnType().isAnnotationPresent(Nullable.class);
             schema.addProperty(field.getName(), nullable ? orNull(value) : value);
             if (!request) {
                 schema.addRequired(field.getName());
@@ -166,8 +172,16 @@ final class WireSchemas {
         if (request) {
             schema.additionalPropertiesSchema(OASFactory.createSchema().booleanSchema(false));
         }
-        named.put(record.getSimpleName(), schema);
-        return OASFactory.createSchema().ref(record.getSimpleName());
+        named.put(name, schema);
+        return OASFactory.createSchema().ref(name);
+    }
+
+    /** A request may spell these more freely than an answer does. */
+    private Schema inRequest(Type type) {
+        if (type.equals(Size.class)) {
+            return quantity();
+        }
+        return type.equals(Limits.class) ? define(Limits.class, "LimitsRequest", true) : of(type);
     }
 
     private Schema of(Type generic) {

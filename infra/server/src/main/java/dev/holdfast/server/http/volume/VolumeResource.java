@@ -4,6 +4,7 @@ import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.ExpandRequest;
 import dev.holdfast.api.http.ExportRequest;
+import dev.holdfast.api.http.IoHistory;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
@@ -31,6 +32,8 @@ import dev.holdfast.server.http.common.PageQuery;
 import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
+import dev.holdfast.server.runtime.io.IoStatistics;
+import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.runtime.node.OperationProgress;
 import dev.holdfast.server.runtime.planning.RepairScheduler;
 import dev.holdfast.server.runtime.planning.VolumePlacement;
@@ -65,6 +68,8 @@ public final class VolumeResource {
     private final TransferKeys keys;
     private final Ids ids;
     private final VolumePlacement placement;
+    private final UsedSpace usedSpace;
+    private final IoStatistics io;
 
     VolumeResource(
             Changes changes,
@@ -73,7 +78,9 @@ public final class VolumeResource {
             RepairScheduler repairs,
             TransferKeys keys,
             Ids ids,
-            VolumePlacement placement) {
+            VolumePlacement placement,
+            UsedSpace usedSpace,
+            IoStatistics io) {
         this.placement = placement;
         this.changes = changes;
         this.views = views;
@@ -81,6 +88,8 @@ public final class VolumeResource {
         this.repairs = repairs;
         this.keys = keys;
         this.ids = ids;
+        this.usedSpace = usedSpace;
+        this.io = io;
     }
 
     @GET
@@ -101,6 +110,14 @@ public final class VolumeResource {
         VolumeHealth health = views.read(current -> current.healthOf(Lookups.volume(current, name)));
         VolumeView volume = health.volume();
         return Bodies.withETag(present(health), volume.id(), volume.revision());
+    }
+
+    @GET
+    @Path("{name}/io")
+    @Operation(summary = "Read the last five minutes of an attached volume's I/O")
+    public IoHistory getVolumeIo(@PathParam("name") String given) {
+        VolumeName name = new VolumeName(given);
+        return io.historyOf(views.read(current -> Lookups.volume(current, name)));
     }
 
     @PUT
@@ -131,7 +148,7 @@ public final class VolumeResource {
 
     @PATCH
     @Path("{name}")
-    @Operation(summary = "Change a volume's replica count, or replace its labels or node tags")
+    @Operation(summary = "Change a volume's replica count, or replace its labels, node tags or limits")
     @RequestBodySchema(VolumeRequest.class)
     public CompletionStage<Response> updateVolume(
             @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
@@ -252,8 +269,10 @@ public final class VolumeResource {
                 .flatMap(repair -> views.peek(current -> current.operation(repair.id())))
                 .flatMap(progress::of);
         return VolumeSummaries.of(
-                health,
-                volume.needsAttention() ? repairs.waitingOn(volume.id()).orElse(null) : null,
-                copy.orElse(null));
+                        health,
+                        volume.needsAttention() ? repairs.waitingOn(volume.id()).orElse(null) : null,
+                        copy.orElse(null))
+                .withMeasurements(
+                        usedSpace.of(volume).orElse(null), io.ratesOf(volume).orElse(null));
     }
 }

@@ -54,6 +54,9 @@ final class BodiesTest {
             {'labels': ['a=b']}           | labels       | an object
             {'labels': ''}                | labels       | an object
             {'nodeTags': 'ssd'}           | nodeTags     | an array
+            {'limits': {'iops': ''}}      | limits.iops  | whole number
+            {'limits': {'iops': 10.5}}    | limits.iops  | whole number
+            {'limits': 500}               | limits       | an object
             """)
     void aValueOfTheWrongTypeIsNamedAndNeverGuessedAt(String body, String field, String wanted) {
         assertThat(refused(RefusalCode.INVALID_VALUE, () -> volume(body))).contains(field, wanted);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.server.support.Secrets;
@@ -23,6 +24,17 @@ final class IdempotencyKeysTest {
                 .isEqualTo(stored);
         assertThat(fingerprint(new VolumeRequest(size, null, null).placed(VolumeKind.LOCAL, null)))
                 .isEqualTo(Secrets.hash("[\"create\",\"db\",{\"size\":1048576,\"kind\":\"local\"}]"));
+    }
+
+    @Test
+    void limitsChangeAFingerprintOnlyIfThereAreAny() {
+        VolumeRequest plain = new VolumeRequest(Size.mebibytes(1), null, null);
+
+        assertThat(fingerprint(plain.limited(Limits.NONE)))
+                .isEqualTo(fingerprint(plain))
+                .isNotEqualTo(fingerprint(plain.limited(new Limits(10L, null))));
+        assertThat(IdempotencyKeys.fingerprint(List.of(new VolumeRequest(null, 2, null))))
+                .isEqualTo(Secrets.hash("[{\"replicaCount\":2}]"));
     }
 
     private static String fingerprint(VolumeRequest request) {

@@ -76,7 +76,7 @@ final class OperationProgressTest {
                 EventId.next(ids),
                 name.value(),
                 Origin.of(Actor.ADMIN),
-                new VolumeEvent.CreateRequested(id, name, SIZE, 2, Map.of(), List.of(), replicas, null, null));
+                new VolumeEvent.CreateRequested(id, name, SIZE, 2, Map.of(), List.of(), replicas, null, null, null));
         OperationView operation = new OperationView(
                 new OperationView.Header(
                         OperationId.next(ids),

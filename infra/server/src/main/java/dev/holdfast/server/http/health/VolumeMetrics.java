@@ -1,0 +1,77 @@
+package dev.holdfast.server.http.health;
+
+import dev.holdfast.commands.summary.IoCounters;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.projections.store.Views;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.runtime.io.IoStatistics;
+import dev.holdfast.server.runtime.io.UsedSpace;
+import dev.holdfast.server.views.ViewReader;
+import jakarta.inject.Singleton;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The metrics that name a volume: two samples for each, and eight more while it is attached. */
+@Singleton
+record VolumeMetrics(ViewReader views, UsedSpace usedSpace, IoStatistics io) {
+    private static final String VOLUME = "volume";
+    private static final String TYPE = "type";
+
+    void addTo(PrometheusText out) {
+        List<VolumeView> volumes = views.peek(Views::volumes);
+        out.gauge("volume_size_bytes", "The volume's size.")
+                .addAll(
+                        VOLUME,
+                        byName(volumes, volume -> Optional.of(volume.spec().size())),
+                        Size::bytes);
+        out.gauge("volume_used_bytes", "What its largest in-sync replica takes on the disk.")
+                .addAll(VOLUME, byName(volumes, usedSpace::of), Size::bytes);
+        out.gauge("volume_limit_iops", "Its limit on reads and writes a second, if it has one.")
+                .addAll(
+                        VOLUME,
+                        byName(
+                                volumes,
+                                volume -> Optional.ofNullable(
+                                        volume.spec().limits().iops())),
+                        iops -> iops);
+        out.gauge("volume_limit_bytes_per_second", "Its limit on bytes a second, if it has one.")
+                .addAll(
+                        VOLUME,
+                        byName(
+                                volumes,
+                                volume -> Optional.ofNullable(
+                                        volume.spec().limits().bytesPerSecond())),
+                        Size::bytes);
+        counters(out, byName(volumes, io::countersOf));
+    }
+
+    private static void counters(PrometheusText out, Map<String, IoCounters> attached) {
+        PrometheusText.Family requests = out.counter("volume_requests", "Its client's finished requests.");
+        attached.forEach((name, done) -> {
+            requests.add(done.reads(), VOLUME, name, TYPE, "read");
+            requests.add(done.writes(), VOLUME, name, TYPE, "write");
+            requests.add(done.flushes(), VOLUME, name, TYPE, "flush");
+        });
+        PrometheusText.Family seconds = out.counter("volume_request_seconds", "The time that those took, summed.");
+        attached.forEach((name, done) -> {
+            seconds.add((double) done.readNanos() / 1e9, VOLUME, name, TYPE, "read");
+            seconds.add((double) done.writeNanos() / 1e9, VOLUME, name, TYPE, "write");
+            seconds.add((double) done.flushNanos() / 1e9, VOLUME, name, TYPE, "flush");
+        });
+        PrometheusText.Family bytes = out.counter("volume_io_bytes", "The bytes that those carried.");
+        attached.forEach((name, done) -> {
+            bytes.add(done.readBytes(), VOLUME, name, TYPE, "read");
+            bytes.add(done.writtenBytes(), VOLUME, name, TYPE, "write");
+        });
+    }
+
+    private static <T> Map<String, T> byName(List<VolumeView> volumes, Function<VolumeView, Optional<T>> value) {
+        Map<String, T> values = new LinkedHashMap<>();
+        volumes.forEach(volume ->
+                value.apply(volume).ifPresent(found -> values.put(volume.name().value(), found)));
+        return values;
+    }
+}

@@ -22,6 +22,7 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeKind;
@@ -355,6 +356,7 @@ final class LocalVolumesIT implements LocalCases {
         assertThat(Stream.<Runnable>of(
                                 () -> volume.attach(other),
                                 () -> volume.setReplicaCount(2),
+                                () -> volume.limit(new Limits(100L, null)),
                                 () -> snapshots.export(volume.name(), new ExportRequest(null), Cluster.WAIT),
                                 () -> make("two", new VolumeRequest(SIZE, 2, null).placed(VolumeKind.LOCAL, null)),
                                 () -> make(
@@ -366,6 +368,9 @@ final class LocalVolumesIT implements LocalCases {
                                 () -> make("block", clone.placed(VolumeKind.REPLICATED, null)))
                         .map(Cluster::refusalOf))
                 .containsOnly("wrong-kind");
+        volume.await(
+                "its dataset to be measured",
+                now -> now.usedBytes() != null && now.usedBytes().bytes() > 0);
         assertThat(Cluster.refusalOf(
                         () -> make("db", new VolumeRequest(SIZE, null, null).placed(VolumeKind.LOCAL, other.name()))))
                 .isEqualTo("name-taken");

@@ -202,6 +202,7 @@ final class RecoveryIT {
         Volume data = cluster.createVolume("data", SIZE, 2);
         cluster.succeed(cluster.api()
                 .updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));
+        data.limit(new Limits(100_000L, null));
         Path export = operator.export();
         List<EventInfo> exported = cluster.api().events(null);
         Ledger ledger = Ledger.filled(data.attach(cluster.node(1)), SIZE);
@@ -215,7 +216,7 @@ final class RecoveryIT {
                 "a node to note the settings",
                 () -> FileTree.text(cluster.node(1).directory().resolve("roster.json"))
                         .contains("\"minFreePercent\":1}"));
-        data.limit(new Limits(100_000L, null));
+
         VolumeInfo before = data.info();
         RecoveryPlan first = operator.plan();
         server.awaitReady();

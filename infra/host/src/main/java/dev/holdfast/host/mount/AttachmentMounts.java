@@ -52,9 +52,9 @@ public final class AttachmentMounts {
                 .toList();
     }
 
-    /** Whether a device on this gate has been closed with writes that it could not flush. */
-    public static boolean haveLostWrites(Path gate) {
-        return Files.exists(GateSocket.lossMark(gate));
+    /** Whether a device on this socket has been closed with writes that it could not flush. */
+    public static boolean haveLostWrites(Path socket) {
+        return Files.exists(FrontendSocket.lossMark(socket));
     }
 
     /**

@@ -30,7 +30,7 @@ final class DeviceFormatter {
      * {@code mark} exists from just before {@code mkfs} until it has succeeded, so a format that was cut short is redone.
      * It never counts against a finished signature, which somebody may have put there since.
      */
-    static FileSystemType prepare(LoopDevice loop, GateSocket gate, MountOptions options, Path mark) {
+    static FileSystemType prepare(LoopDevice loop, FrontendSocket frontend, MountOptions options, Path mark) {
         boolean cutShort = Files.exists(mark);
         Optional<String> signature = cutShort && isUnfinishedXfs(loop) ? Optional.empty() : signature(loop);
         if (signature.isPresent()) {
@@ -42,7 +42,7 @@ final class DeviceFormatter {
             FileSystemType found = recognise(loop, signature.get(), options);
             check(loop, found, options);
             return found;
-        } else if (!cutShort && !isBlank(loop, gate)) {
+        } else if (!cutShort && !isBlank(loop, frontend)) {
             throw refused(
                     loop, "holds data but no file system, so it is not formatted. Use it as a raw device, or zero it.");
         }
@@ -104,8 +104,8 @@ final class DeviceFormatter {
     }
 
     /** Reads only what the replicas do not know to be zero, so a new volume of any size takes no time. */
-    private static boolean isBlank(LoopDevice loop, GateSocket gate) {
-        Matcher extent = EXTENT.matcher(MountTools.run("nbdinfo", "--map", gate.uri()));
+    private static boolean isBlank(LoopDevice loop, FrontendSocket frontend) {
+        Matcher extent = EXTENT.matcher(MountTools.run("nbdinfo", "--map", frontend.uri()));
         long covered = 0;
         try (RandomAccessFile device = new RandomAccessFile(loop.device().toFile(), "r")) {
             while (extent.find()) {

@@ -50,14 +50,14 @@ record LoopDevices(Path directory) {
     }
 
     /** The attachment's device, which is made if need be. */
-    LoopDevice open(MountSource source, GateSocket gate) {
+    LoopDevice open(MountSource source, FrontendSocket frontend) {
         if (!isServed(source)) {
             if (!close(source)) {
                 throw MountException.Kind.NOT_READY.exception(
                         "The nbdfuse of " + source.name() + " has died, and its device is still "
                                 + holder(source).orElse("in use") + ". End that first.");
             }
-            serve(source, gate);
+            serve(source, frontend);
         }
         return loop(source, false);
     }
@@ -136,7 +136,7 @@ record LoopDevices(Path directory) {
             MountTools.run("umount", "--lazy", "--no-canonicalize", Mount.resolved(home(source)));
         }
         try {
-            for (Path path : List.of(formatMark(source), log(source), gateLink(source), home(source))) {
+            for (Path path : List.of(formatMark(source), log(source), socketLink(source), home(source))) {
                 Files.deleteIfExists(path);
             }
         } catch (IOException e) {
@@ -155,7 +155,7 @@ record LoopDevices(Path directory) {
             loop.flush();
         } catch (MountException unflushed) {
             try {
-                Files.writeString(GateSocket.lossMark(Files.readSymbolicLink(gateLink(loop.source()))), "");
+                Files.writeString(FrontendSocket.lossMark(Files.readSymbolicLink(socketLink(loop.source()))), "");
             } catch (NoSuchFileException e) {
                 // The attachment has ended, and its agent has seen this device.
             } catch (IOException e) {
@@ -174,14 +174,14 @@ record LoopDevices(Path directory) {
         return Files.isDirectory(Path.of("/run/systemd/system")) ? OWN_SCOPE : List.of("setsid");
     }
 
-    private void serve(MountSource source, GateSocket gate) {
+    private void serve(MountSource source, FrontendSocket frontend) {
         List<String> command = new ArrayList<>(detached());
         MountTools.require(command.get(0), "nbdfuse", "perl");
         command.addAll(List.of("nbdfuse", "-C", "1", file(source).toString(), "--command"));
-        command.addAll(gate.relay());
+        command.addAll(frontend.relay());
         try {
             Files.createDirectories(home(source));
-            Files.createSymbolicLink(gateLink(source), gate.socket());
+            Files.createSymbolicLink(socketLink(source), frontend.socket());
             Process process = ProgramRunner.builder(command)
                     .directory(directory.toFile())
                     .redirectOutput(log(source).toFile())
@@ -211,7 +211,7 @@ record LoopDevices(Path directory) {
         return home(source).resolve(source.fileName());
     }
 
-    private Path gateLink(MountSource source) {
+    private Path socketLink(MountSource source) {
         return directory.resolve(source.fileName() + ".gate");
     }
 

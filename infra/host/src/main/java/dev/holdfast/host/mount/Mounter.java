@@ -54,18 +54,18 @@ public final class Mounter implements AutoCloseable {
                 mountDataset(source, uri, directory, options);
                 return;
             }
-            GateSocket gate = liveGate(source, uri);
+            FrontendSocket frontend = liveFrontend(source, uri);
             if (isAlreadyMounted(source, directory, present -> present.fits(options))) {
                 return;
             }
             try {
                 Files.createDirectories(directory);
-                LoopDevice loop = open(source, gate);
+                LoopDevice loop = open(source, frontend);
                 Mount.all().stream().filter(loop::isUsedBy).findFirst().ifPresent(other -> {
                     throw MountException.Kind.NOT_READY.exception("Volume " + source.name() + " is already mounted at "
                             + other.point() + ". Unmount it there first.");
                 });
-                FileSystemType type = DeviceFormatter.prepare(loop, gate, options, devices.formatMark(source));
+                FileSystemType type = DeviceFormatter.prepare(loop, frontend, options, devices.formatMark(source));
                 // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
                 String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
                 loop.mount(type.toString(), flags, Mount.resolved(directory));
@@ -94,12 +94,12 @@ public final class Mounter implements AutoCloseable {
     /** Makes the volume a device, and leaves its bytes alone. {@code directory} must not have its file system. */
     public void openRaw(MountSource source, String uri, Path directory) {
         exclusively(source.volume(), () -> {
-            GateSocket gate = liveGate(source, uri);
+            FrontendSocket frontend = liveFrontend(source, uri);
             Optional<MountedVolume> present = current(source, directory);
             if (present.isPresent()) {
                 throw present.get().inTheWay();
             }
-            Files.deleteIfExists(devices.formatMark(open(source, gate).source()));
+            Files.deleteIfExists(devices.formatMark(open(source, frontend).source()));
         });
     }
 
@@ -107,7 +107,7 @@ public final class Mounter implements AutoCloseable {
     public boolean isWorking(MountSource source, String uri, @Nullable Path directory) {
         return (DatasetBinds.serves(uri)
                         ? DatasetBinds.pointOf(source, uri).isPresent()
-                        : GateSocket.of(source, uri).answers())
+                        : FrontendSocket.of(source, uri).answers())
                 && devices.isServed(source)
                 && (directory == null
                         || MountedVolume.at(directory)
@@ -185,12 +185,12 @@ public final class Mounter implements AutoCloseable {
         Uncheck.run(locks::close);
     }
 
-    private static GateSocket liveGate(MountSource source, String uri) {
-        GateSocket gate = GateSocket.of(source, uri);
-        if (!gate.answers()) {
+    private static FrontendSocket liveFrontend(MountSource source, String uri) {
+        FrontendSocket frontend = FrontendSocket.of(source, uri);
+        if (!frontend.answers()) {
             throw notServed(source);
         }
-        return gate;
+        return frontend;
     }
 
     private static MountException notServed(MountSource source) {
@@ -219,9 +219,9 @@ public final class Mounter implements AutoCloseable {
         }
     }
 
-    private LoopDevice open(MountSource source, GateSocket gate) {
+    private LoopDevice open(MountSource source, FrontendSocket frontend) {
         closeOthers(source);
-        return devices.open(source, gate);
+        return devices.open(source, frontend);
     }
 
     /** A node serves one attachment of a volume at a time, so the devices of any other are dead. */

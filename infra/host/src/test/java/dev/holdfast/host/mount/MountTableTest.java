@@ -58,14 +58,14 @@ final class MountTableTest {
 
     @Test
     void onlyTheAttachmentsOwnUriIsOpened() {
-        assertThat(GateSocket.of(SOURCE, "nbd+unix:///" + SOURCE.attachment() + "?socket=/run/gate.sock")
+        assertThat(FrontendSocket.of(SOURCE, "nbd+unix:///" + SOURCE.attachment() + "?socket=/run/gate.sock")
                         .socket())
                 .isEqualTo(Path.of("/run/gate.sock"));
         for (String uri : List.of(
                 "nbd+unix:///" + AttachmentId.next(IDS) + "?socket=/run/gate.sock",
                 "nbd://127.0.0.1/" + SOURCE.attachment(),
                 "--help")) {
-            assertThatThrownBy(() -> GateSocket.of(SOURCE, uri)).isInstanceOf(MountException.class);
+            assertThatThrownBy(() -> FrontendSocket.of(SOURCE, uri)).isInstanceOf(MountException.class);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.host.mount;
 
+import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.refusal.Refusal;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
@@ -10,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where an attachment is served on its node. */
-record GateSocket(String uri, Path socket) {
+public record FrontendSocket(String uri, Path socket) {
     private static final Pattern UNIX_URI = Pattern.compile("nbd\\+unix:///([\\w-]+)\\?socket=(/[\\w/.-]+)");
 
     /**
@@ -58,17 +59,30 @@ record GateSocket(String uri, Path socket) {
             }
             """;
 
-    static GateSocket of(MountSource source, String uri) {
+    static FrontendSocket of(MountSource source, String uri) {
         Matcher match = UNIX_URI.matcher(uri);
         if (!match.matches() || !match.group(1).equals(source.attachment().value())) {
             throw MountException.Kind.INVALID.exception(
                     Refusal.quote(uri) + " is not the URI of attachment " + source.attachment() + ".");
         }
-        return new GateSocket(uri, Path.of(match.group(2)));
+        return new FrontendSocket(uri, Path.of(match.group(2)));
     }
 
-    /** The mounter and the agent share no directory but the gate's, which goes with its attachment. */
-    static Path lossMark(Path socket) {
+    /** The volume's size in decimal bytes. The agent replaces the file once a larger size can be used. */
+    public static Path sizeFile(Path socket) {
+        return socket.resolveSibling("size");
+    }
+
+    /**
+     * The export for mounts, since nbdfuse ignores a change of size. It is larger than any volume, fails I/O past the volume's
+     * end, and zeroes what is trimmed, as the kernel expects of a loop device.
+     */
+    public static String growableExport(AttachmentId attachment) {
+        return attachment + "-growable";
+    }
+
+    /** The mounter and the agent share no directory but the socket's, which goes with its attachment. */
+    public static Path lossMark(Path socket) {
         return socket.resolveSibling("lost-writes");
     }
 

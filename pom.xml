@@ -23,6 +23,7 @@
     <module>sagas</module>
     <module>infra/host</module>
     <module>infra/api</module>
+    <module>infra/engine</module>
     <module>infra/agent</module>
     <module>infra/cli</module>
     <module>infra/server</module>

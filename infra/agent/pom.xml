@@ -10,21 +10,17 @@
   </parent>
 
   <artifactId>holdfast-agent</artifactId>
-  <description>The node agent, which drives qemu-storage-daemon and nbdkit.</description>
+  <description>The node agent, which drives the engine and qemu-storage-daemon.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
-      <artifactId>holdfast-api</artifactId>
+      <artifactId>holdfast-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bctls-jdk18on</artifactId>
     </dependency>
   </dependencies>
 

@@ -41,7 +41,7 @@ is_current() {
 jars_are_current() {
   [[ ! -e $state/build-started ]] &&
     is_current "$cli_jar" infra/cli aggregates projections &&
-    is_current "$agent_jar" infra/agent &&
+    is_current "$agent_jar" infra/agent infra/engine &&
     is_current "$server_jar" infra/server aggregates sagas projections
 }
 

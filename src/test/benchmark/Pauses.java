@@ -35,8 +35,7 @@ final class Pauses {
             calm.add(pauseDuring(() -> {}));
         }
         Supplier<Pid> replica = () -> volume.holders().get(0).replicaServer();
-        Supplier<Pid> engine =
-                () -> client.engine(volume.info().attachment().id()).orElseThrow();
+        Supplier<Pid> engine = () -> client.engine().orElseThrow();
         measure(report, "dead replica", 2, replica, Pid::kill, calm);
         measure(report, "hung replica", 10, replica, Pid::freeze, calm);
         measure(report, "dead engine", 2, engine, Pid::kill, calm);

@@ -50,7 +50,7 @@ final class SimulatedStorage {
         } else if (order instanceof Order.StartEngine start) {
             engines.put(start.attachmentId(), start);
             return Optional.of(new Outcome.Started(
-                    start.frontend() ? "nbd+unix:///simulated?socket=/simulated" : null, List.of()));
+                    start.frontend() ? "nbd+unix:///simulated?socket=/simulated" : null, List.of(), null));
         } else if (order instanceof Order.StopAttachment stop) {
             engines.remove(stop.attachmentId());
             return Optional.of(new Outcome.Stopped(true, List.of()));

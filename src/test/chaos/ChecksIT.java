@@ -87,12 +87,12 @@ final class ChecksIT {
     }
 
     @Test
-    void anErrorIsAllowedAfterADetachButNotAfterTheDeathOfTheGate() {
+    void anErrorIsAllowedAfterADetachButNotAfterTheDeathOfTheFrontend() {
         assertThat(causeOfErrorAfter(volume::detach)).isEqualTo(ErrorCause.DETACHED);
 
         volume.attach(cluster.node(2));
-        Pid gate = cluster.node(2).gate(volume.info().attachment().id()).orElseThrow();
-        assertThat(causeOfErrorAfter(gate::kill)).isEqualTo(ErrorCause.NOT_ALLOWED);
+        Pid frontend = cluster.node(2).frontend(volume.info().attachment().id()).orElseThrow();
+        assertThat(causeOfErrorAfter(frontend::kill)).isEqualTo(ErrorCause.NOT_ALLOWED);
     }
 
     @Test

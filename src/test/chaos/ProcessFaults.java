@@ -88,17 +88,15 @@ record ProcessFaults(Cluster cluster, Claims claims, Lookout lookout) {
                         .isPresent());
     }
 
+    /** That of a node with an attachment, so that every volume attached there meets the fault at once. */
     private boolean onEngine(Attempt attempt, Consumer<Pid> fault) {
         return attempt.onOneOf(
                 lookout.attached(),
                 volume -> cluster.node(volume.attachment().node())
-                        .engine(volume.attachment().id())
+                        .engine()
                         .filter(engine -> claims.with(
                                 "engine " + engine.value(),
-                                () -> attempt.inject(
-                                        volume.name() + " on "
-                                                + volume.attachment().node(),
-                                        () -> fault.accept(engine))))
+                                () -> attempt.inject(volume.attachment().node(), () -> fault.accept(engine))))
                         .isPresent());
     }
 

@@ -47,7 +47,11 @@ final class Faults {
                     node.cutFromNodes = true;
                 });
             case 5 -> fault("replica server crashes", node.ref, node::loseReplicaServer);
-            case 6 -> attachment.ifPresent(each -> fault("engine crashes", each.id, () -> each.replaceEngine(null)));
+            case 6 ->
+                fault(
+                        "engine crashes",
+                        node.ref,
+                        () -> node.attachments.values().forEach(ModelAttachment::loseEngine));
             case 7 ->
                 attachment
                         .filter(each -> each.hasFrontend)

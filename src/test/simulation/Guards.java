@@ -26,6 +26,8 @@ final class Guards {
     private static final String CLUSTER = "aggregates/src/main/java/dev/holdfast/aggregates/cluster/";
     private static final String FENCE = "infra/agent/src/main/java/dev/holdfast/agent/fence/";
 
+    private static final String ENGINE = "infra/engine/src/main/java/dev/holdfast/engine/replication/";
+
     record Cut(String file, String text, String replacement) {}
 
     record Guard(String name, List<Cut> cuts) {
@@ -96,6 +98,23 @@ final class Guards {
             new Guard(
                     "a dropped replica is left behind",
                     new Cut(VOLUME + "state/ReplicaSet.java", "|| leavesOthersBehind(event)", "")),
+            new Guard(
+                    "the order of overlapping writes",
+                    new Cut(ENGINE + "RangeLock.java", "start < other.end && other.start < end", "false")),
+            new Guard(
+                    "a write waits for every member",
+                    new Cut(
+                            ENGINE + "Broadcast.java",
+                            "leg.result == Result.OK && member.isOpen()",
+                            "leg.result == Result.OK || !member.isOpen()")),
+            new Guard(
+                    "a copy's target gets every write",
+                    new Cut(
+                            ENGINE + "Broadcast.java",
+                            "request.changesData() ? group.writers() : group.members()",
+                            "group.members()")),
+            new Guard(
+                    "a rejoin needs an unwritten epoch", new Cut(ENGINE + "ReplicaGroup.java", "written = true;", "")),
             new Guard(
                     "a removal takes the vote",
                     new Cut(

@@ -28,6 +28,7 @@ final class Ledger {
 
     private final Map<AttachmentId, Long> announcedAt = new HashMap<>();
     private final Map<VolumeId, Long> newestWriter = new HashMap<>();
+    private final Map<VolumeId, Long> firstWriteOfNewest = new HashMap<>();
     private final Map<VolumeId, Long> salvagedAt = new HashMap<>();
     final Snapshots snapshots = new Snapshots();
     private long writes;
@@ -86,15 +87,19 @@ final class Ledger {
                 () -> writer + " wrote to " + replica.replicaId() + " after a newer attachment had");
     }
 
-    void acknowledged(VolumeId volume, AttachmentId writer) {
+    /** The answer to a write that had landed before a fence may still be on its way. */
+    void acknowledged(VolumeId volume, AttachmentId writer, long write) {
         if (isForgiven(volume, writer)) {
             return;
         }
-        Violation.unless(
-                !isSuperseded(volume, writer),
-                "P2",
-                () -> writer + " had a write acknowledged after a newer attachment did");
-        newestWriter.put(volume, announcedAt.get(writer));
+        if (isSuperseded(volume, writer)) {
+            Violation.unless(
+                    write < firstWriteOfNewest.get(volume),
+                    "P2",
+                    () -> writer + " had a write acknowledged that came after a newer attachment's");
+        } else if (!announcedAt.get(writer).equals(newestWriter.put(volume, announcedAt.get(writer)))) {
+            firstWriteOfNewest.put(volume, write);
+        }
         world.count("writes acknowledged");
     }
 

@@ -1,107 +1,120 @@
 package simulation;
 
+import dev.holdfast.agent.fence.EngineFindings;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
-import java.util.LinkedHashSet;
+import dev.holdfast.engine.replication.Health;
+import dev.holdfast.engine.replication.Request;
+import dev.holdfast.engine.replication.Result;
+import io.netty.buffer.Unpooled;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 
-/** An attachment's processes and its client. The frontend keeps an unacknowledged request and resends it to whichever engine there is. */
+/** An attachment's client and frontend. The frontend keeps the unacknowledged writes, and sends them again to each new engine. */
 final class ModelAttachment {
+    private static final int MOST_IN_FLIGHT = 3;
+
     private record Write(int block, long value) {}
 
     final VolumeId volume;
     final AttachmentId id;
+    final ModelNode host;
     final boolean hasFrontend;
     boolean frontendAlive = true;
     ModelEngine engine;
-    Epoch lastEpoch;
-    List<Endpoint> lastChildren = List.of();
 
+    private final World world;
+    private final Network network;
     private final Ledger ledger;
-    private final Set<ReplicaId> errors = new LinkedHashSet<>();
-    private final Map<Integer, Long> acknowledged = new TreeMap<>();
-    private Write pending;
+    private final List<Write> pending = new ArrayList<>();
+    private final Set<Write> sent = new HashSet<>();
 
-    ModelAttachment(Ledger ledger, VolumeId volume, AttachmentId id, boolean hasFrontend) {
+    /** By block, the writes of which it has to hold one: that is more than one where they were in flight together. */
+    private final Map<Integer, NavigableSet<Long>> readable = new TreeMap<>();
+
+    private final Map<Write, Long> overlapped = new HashMap<>();
+    private final Map<ReplicaId, Fault> damage = new LinkedHashMap<>();
+    private final List<ReplicaId> members = new ArrayList<>();
+    private Epoch epoch;
+    private Instant heldSince;
+    private int flushes;
+
+    ModelAttachment(World world, Network network, Ledger ledger, ModelNode host, Order.StartEngine first) {
+        this.world = world;
+        this.network = network;
         this.ledger = ledger;
-        this.volume = volume;
-        this.id = id;
-        this.hasFrontend = hasFrontend;
+        this.host = host;
+        this.volume = first.volumeId();
+        this.id = first.attachmentId();
+        this.hasFrontend = first.frontend();
     }
 
-    void replaceEngine(ModelEngine next) {
-        if (engine != null) {
-            errors.addAll(engine.errors);
+    void start(Order.StartEngine order) {
+        if (engine != null && !engine.version.equals(host.host.version)) {
+            note(engine.replicator.health().damage());
+            loseEngine();
         }
-        engine = next;
+        if (engine == null) {
+            engine = new ModelEngine(world, network, this);
+        }
+        damage.keySet().retainAll(members);
+        note(engine.start(order));
+        epoch = order.epoch();
+        heldSince = null;
+        members.clear();
+        order.replicas().forEach(replica -> members.add(replica.replicaId()));
+    }
+
+    void loseEngine() {
+        engine = null;
+        sent.clear();
+        flushes = 0;
     }
 
     /** What the client does next. It has the URI only once the attach has succeeded. */
-    void work(World world) {
-        if (engine == null || !frontendAlive || !ledger.isAnnounced(id)) {
+    void work() {
+        if (engine == null) {
             return;
         }
-        if (pending == null && world.chance(0.3)) {
-            flush();
-        } else if (pending == null && world.chance(0.3)) {
-            read(world.random.nextInt(ModelReplica.BLOCKS));
-        } else {
-            if (pending == null) {
-                int block = world.random.nextInt(ModelReplica.BLOCKS);
-                pending = new Write(block, ledger.issue(volume, block));
+        if (frontendAlive && ledger.isAnnounced(id)) {
+            int block = world.random.nextInt(ModelReplica.BLOCKS);
+            if (world.chance(0.3)) {
+                flush();
+            } else if (world.chance(0.3)) {
+                read(block);
+            } else if (pending.size() < MOST_IN_FLIGHT) {
+                write(new Write(block, ledger.issue(volume, block)));
             }
             resend();
         }
+        engine.deliver(world.chance(0.6) ? Integer.MAX_VALUE : world.random.nextInt(4));
     }
 
     /** Whether everything written is now acknowledged and flushed. */
     boolean drain() {
-        return engine != null && frontendAlive && resend() && flush();
-    }
-
-    /** Empty while I/O is held. */
-    Optional<Outcome> switchTo(Order.SwitchLayers order) {
-        if (!engine.switched.contains(order.operationId())) {
-            List<Fault> gone = order.replicas().stream()
-                    .filter(export -> engine.reach(export).isEmpty())
-                    .map(export -> new Fault(export.replicaId(), Fault.Cause.UNREACHABLE, "no answer"))
-                    .toList();
-            if (!gone.isEmpty()) {
-                return Optional.of(new Outcome.Failed(FailureCode.ERROR, "cannot reach a layer", gone));
-            } else if (!frontendAlive || !resend() || !engine.toAll(ModelReplica::flush)) {
-                return Optional.empty();
-            }
-            Violation.unless(
-                    order.replicas().size() == engine.children.size(),
-                    "P1",
-                    () -> order + " is not for the members " + engine.children);
-            engine.children.replaceAll(child -> order.replicas().stream()
-                    .filter(export -> export.replicaId().equals(child.replicaId()))
-                    .findFirst()
-                    .orElseThrow());
-            engine.switched.add(order.operationId());
+        if (!drainWrites()) {
+            return false;
         }
-        List<Fault> faults = damage().stream()
-                .filter(fault -> engine.children.stream()
-                        .anyMatch(child -> child.replicaId().equals(fault.replicaId())))
-                .toList();
-        return Optional.of(
-                faults.isEmpty()
-                        ? new Outcome.Done()
-                        : new Outcome.Failed(FailureCode.ERROR, "a write failed", faults));
+        flush();
+        engine.deliver(Integer.MAX_VALUE);
+        return flushes == 0;
     }
 
     void drainIfAnnounced() {
@@ -110,56 +123,128 @@ final class ModelAttachment {
         }
     }
 
+    /** Empty while the job runs, or I/O is held. */
+    Optional<Outcome> advance(Order.OnEngine order) {
+        if (order instanceof Order.SwitchLayers && !drainWrites()) {
+            return Optional.empty();
+        }
+        Optional<Outcome> outcome = engine.advance(order);
+        if (outcome.equals(Optional.of(new Outcome.Done()))) {
+            members.clear();
+            members.addAll(engine.replicator.health().members());
+        }
+        return outcome;
+    }
+
     List<Fault> damage() {
-        return Stream.concat(errors.stream(), engine == null ? Stream.empty() : engine.errors.stream())
-                .distinct()
-                .map(replica -> new Fault(replica, Fault.Cause.IO_ERROR, "I/O error"))
-                .toList();
+        if (engine != null) {
+            note(engine.replicator.health().damage());
+        }
+        return List.copyOf(damage.values());
     }
 
-    Optional<Finding> finding() {
+    boolean hasBeenHeld() {
+        heldSince = heldSince == null ? world.now() : heldSince;
+        return !hasFrontend || !world.now().isBefore(heldSince.plus(network.holdIo));
+    }
+
+    List<Finding> findings() {
         if (hasFrontend && !frontendAlive) {
-            return Optional.of(new Finding.FrontendLost(volume, id, lastEpoch));
+            return List.of(new Finding.FrontendLost(volume, id, epoch));
         }
-        if (engine == null) {
-            return Optional.of(new Finding.EngineLost(volume, id, lastEpoch));
+        Health health = engine == null ? null : engine.look();
+        EngineFindings about = new EngineFindings(volume, id, epoch, List.copyOf(members), damage());
+        if (health == null) {
+            return about.ofDeadEngine(hasFrontend && hasBeenHeld());
+        } else if (health.isSound()) {
+            heldSince = null;
         }
-        List<Fault> faults =
-                Stream.concat(damage().stream(), engine.unreachable().stream()).toList();
-        return faults.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Finding.ReplicasFailed(volume, id, lastEpoch, faults));
+        return about.ofRunningEngine(health, !health.isSound() && hasBeenHeld());
     }
 
-    private boolean resend() {
-        Write write = pending;
-        engine.written |= write != null;
-        if (write != null
-                && engine.toAll(replica -> {
-                    ledger.landed(id, replica.stamp);
-                    replica.cached[write.block()] = write.value();
-                })) {
-            ledger.acknowledged(volume, id);
-            acknowledged.put(write.block(), write.value());
-            pending = null;
+    void landed(ModelReplica replica) {
+        if (ledger.isAnnounced(id)) {
+            ledger.landed(id, replica.stamp);
         }
-        return pending == null;
     }
 
-    private boolean flush() {
-        boolean done = engine.toAll(ModelReplica::flush);
-        if (done) {
-            ledger.flushed(volume, id, acknowledged);
+    private void note(List<Fault> faults) {
+        faults.forEach(fault -> damage.putIfAbsent(fault.replicaId(), fault));
+    }
+
+    private boolean drainWrites() {
+        if (engine == null || !frontendAlive) {
+            return false;
         }
-        return done;
+        resend();
+        engine.deliver(Integer.MAX_VALUE);
+        return pending.isEmpty();
+    }
+
+    private void write(Write write) {
+        overlapped.put(
+                write,
+                pending.stream()
+                        .filter(other -> other.block() == write.block())
+                        .mapToLong(Write::value)
+                        .min()
+                        .orElse(write.value()));
+        pending.add(write);
+        readable.computeIfPresent(write.block(), (block, values) -> {
+            values.add(write.value());
+            return values;
+        });
+    }
+
+    private void resend() {
+        List<Write> unsent = new ArrayList<>(pending);
+        unsent.removeAll(sent);
+        Collections.shuffle(unsent, world.random);
+        for (Write write : unsent) {
+            sent.add(write);
+            engine.replicator.submit(
+                    Request.write((long) write.block() * Long.BYTES, Unpooled.copyLong(write.value())),
+                    (result, data) -> acknowledged(write, result));
+        }
+    }
+
+    private void acknowledged(Write write, Result result) {
+        Violation.unless(result == Result.OK, "P1", () -> id + " had a write fail with " + result);
+        sent.remove(write);
+        if (frontendAlive) {
+            ledger.acknowledged(volume, id, write.value());
+            NavigableSet<Long> values = readable.computeIfAbsent(write.block(), block -> new TreeSet<>());
+            pending.stream()
+                    .filter(other -> other.block() == write.block())
+                    .forEach(other -> values.add(other.value()));
+            values.headSet(overlapped.remove(write)).clear();
+            pending.remove(write);
+        }
+    }
+
+    private void flush() {
+        if (flushes < MOST_IN_FLIGHT) {
+            Map<Integer, Long> oldest = new TreeMap<>();
+            readable.forEach((block, values) -> oldest.put(block, values.first()));
+            flushes++;
+            engine.replicator.submit(Request.FLUSH, (result, data) -> {
+                flushes--;
+                if (result == Result.OK && frontendAlive) {
+                    ledger.flushed(volume, id, oldest);
+                }
+            });
+        }
     }
 
     private void read(int block) {
-        Long wrote = acknowledged.get(block);
-        engine.reach(engine.children.get(0))
-                .ifPresent(first -> Violation.unless(
-                        wrote == null || first.cached[block] == wrote,
-                        "P1",
-                        () -> id + " wrote " + wrote + " to block " + block + " and read back " + first.cached[block]));
+        long oldest = readable.containsKey(block) ? readable.get(block).first() : 0;
+        engine.replicator.submit(
+                Request.of(Request.Command.READ, (long) block * Long.BYTES, Long.BYTES), (result, data) -> {
+                    long value = result == Result.OK ? data.getLong(data.readerIndex()) : oldest;
+                    Violation.unless(
+                            value >= oldest,
+                            "P1",
+                            () -> id + " wrote " + oldest + " to block " + block + " and read back " + value);
+                });
     }
 }

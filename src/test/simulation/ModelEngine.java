@@ -1,108 +1,95 @@
 package simulation;
 
-import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.agent.fence.EngineOrders;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.engine.flow.BufferBudget;
+import dev.holdfast.engine.replication.Connection;
+import dev.holdfast.engine.replication.Health;
+import dev.holdfast.engine.replication.Job;
+import dev.holdfast.engine.replication.Replicator;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** An engine: a quorum that needs every child, and perhaps a mirror. Like QEMU's, it knows a child only by address and export name. */
+/** One attachment's part of an engine process: the production {@link Replicator}, on modelled connections. */
 final class ModelEngine {
-    final Epoch epoch;
+    private static final Size SIZE = new Size((long) ModelReplica.BLOCKS * Long.BYTES);
+
     final Version version;
-    final List<Endpoint> children;
-    final Set<ReplicaId> errors = new LinkedHashSet<>();
-    final Set<OperationId> switched = new HashSet<>();
-    Endpoint mirror;
-    boolean mirrorFailed;
-    boolean written;
+    final Replicator replicator = new Replicator(new BufferBudget(Size.mebibytes(8)), () -> {});
+    Epoch epoch;
 
+    private final World world;
     private final Network network;
-    private final ModelNode host;
+    private final ModelAttachment client;
+    private final List<ModelConnection> connections = new ArrayList<>();
 
-    ModelEngine(Network network, ModelNode host, Epoch epoch, List<Endpoint> children) {
+    ModelEngine(World world, Network network, ModelAttachment client) {
+        this.world = world;
         this.network = network;
-        this.host = host;
-        this.epoch = epoch;
-        this.version = host.host.version;
-        this.children = new ArrayList<>(children);
+        this.client = client;
+        this.version = client.host.host.version;
     }
 
-    Optional<ModelReplica> reach(Endpoint endpoint) {
-        return network.export(host, endpoint, epoch);
+    List<Fault> start(Order.StartEngine order) {
+        epoch = order.epoch();
+        return replicator.startEpoch(SIZE, connect(order.replicas()), order.unreadable());
     }
 
-    /** Applies the request wherever it gets through, and says whether it got through everywhere. */
-    boolean toAll(Consumer<ModelReplica> request) {
-        boolean everywhere = true;
-        for (Endpoint child : children) {
-            ModelReplica replica = reach(child).orElse(null);
-            if (replica != null && replica.broken) {
-                errors.add(child.replicaId());
+    /** Empty while the job runs. */
+    Optional<Outcome> advance(Order.OnEngine order) {
+        Job.Id id = EngineOrders.jobOf(order);
+        if (replicator.jobs().find(id).isEmpty()) {
+            List<Fault> gone = network.unreachable(client.host, order.replicas(), epoch);
+            if (!gone.isEmpty()) {
+                return Optional.of(new Outcome.Failed(FailureCode.ERROR, "cannot reach a replica", gone));
             }
-            if (replica == null || replica.broken) {
-                everywhere = false;
+            replicator.jobs().begin(id, connect(order.replicas()));
+        }
+        deliver(world.chance(0.7) ? Integer.MAX_VALUE : world.random.nextInt(6));
+        return replicator.jobs().find(id).flatMap(Job::outcome);
+    }
+
+    /** Lets up to that many requests land, or connections be found dead. */
+    void deliver(int most) {
+        int quiet = 0;
+        for (int left = most, index = world.random.nextInt(8); left > 0 && quiet < connections.size(); index++) {
+            if (connections.get(index % connections.size()).deliverOne()) {
+                left--;
+                quiet = 0;
             } else {
-                request.accept(replica);
-                replica.wroteThrough(child);
+                quiet++;
             }
         }
-        if (mirror != null && !mirrorFailed) {
-            reach(mirror).filter(target -> !target.broken).ifPresentOrElse(request, () -> mirrorFailed = true);
-        }
-        return everywhere;
+        connections.removeIf(ModelConnection::isClosed);
     }
 
-    /** Copies the first child to the target. Empty while the source is out of reach, as the copy then holds. */
-    Optional<Boolean> copyTo(Endpoint endpoint) {
-        ModelReplica target = reach(endpoint).filter(replica -> !replica.broken).orElse(null);
-        if (target == null) {
-            return Optional.of(false);
+    /** Lets some seconds pass, if there is anything that a deadline could be about. */
+    Health look() {
+        deliver(Integer.MAX_VALUE);
+        if (connections.stream().anyMatch(ModelConnection::isSilent)
+                || !replicator.health().isSound()) {
+            for (int seconds = world.random.nextInt(10); seconds >= 0; seconds--) {
+                replicator.tick(Duration.ofSeconds(1));
+                deliver(Integer.MAX_VALUE);
+            }
         }
-        return reach(children.get(0)).map(source -> {
-            target.cached = source.cached.clone();
-            target.flush();
-            return true;
-        });
+        return replicator.health();
     }
 
-    /** By ID, as a snapshot moves a member to another export. */
-    boolean hasMember(Endpoint endpoint) {
-        return children.stream().anyMatch(child -> child.replicaId().equals(endpoint.replicaId()));
-    }
-
-    /** Without {@code join}, it only checks. */
-    Outcome rejoin(Endpoint endpoint, boolean join) {
-        if (hasMember(endpoint)) {
-            return new Outcome.Done();
-        }
-        if (written) {
-            return Outcome.Failed.because(FailureCode.WRITTEN, "written");
-        }
-        ModelReplica target =
-                reach(endpoint).filter(replica -> !(join && replica.broken)).orElse(null);
-        if (target != null && join) {
-            target.flush();
-            children.add(endpoint);
-        }
-        return target == null ? Outcome.Failed.because(FailureCode.ERROR, "out of reach") : new Outcome.Done();
-    }
-
-    List<Fault> unreachable() {
-        return Stream.concat(children.stream(), Stream.ofNullable(mirror))
-                .filter(endpoint -> reach(endpoint).isEmpty())
-                .map(endpoint -> new Fault(endpoint.replicaId(), Fault.Cause.UNREACHABLE, "no answer"))
+    private List<Connection> connect(List<Endpoint> endpoints) {
+        List<ModelConnection> opened = endpoints.stream()
+                .map(endpoint -> new ModelConnection(world, network, client, endpoint, epoch))
                 .toList();
+        connections.addAll(opened);
+        return List.copyOf(opened);
     }
 }

@@ -20,17 +20,11 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.order.Order.CheckUnwritten;
-import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.CreateReplica;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.order.Order.ExportReplica;
-import dev.holdfast.commands.order.Order.RejoinReplica;
-import dev.holdfast.commands.order.Order.ResyncReplica;
-import dev.holdfast.commands.order.Order.SpliceReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Order.StopAttachment;
-import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.order.Order.WithdrawExport;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
@@ -109,6 +103,10 @@ final class ModelNode {
                 "P3",
                 () -> ref + " accepted " + order + " after epoch " + highest);
         highestAccepted.put(order.volumeId(), highest.isBefore(order.epoch()) ? order.epoch() : highest);
+        if (decision instanceof FenceVerdict.Proceed && order instanceof StartEngine start && holds(start)) {
+            records.computeIfPresent(order.volumeId(), (volume, record) -> record.raisedTo(order.epoch()));
+            return Optional.empty();
+        }
         records.put(order.volumeId(), ((FenceVerdict.Accepted) decision).next());
         if (crash) {
             world.note(ref, "agent dies after noting", order);
@@ -168,7 +166,7 @@ final class ModelNode {
         host.running = null;
         loseReplicaServer();
         attachments.values().forEach(attachment -> {
-            attachment.replaceEngine(null);
+            attachment.loseEngine();
             attachment.frontendAlive = false;
         });
     }
@@ -206,7 +204,8 @@ final class ModelNode {
         } else if (order instanceof StartEngine start) {
             return new Outcome.Started(
                     start.frontend() ? "nbd://" + start.attachmentId() : null,
-                    attachments.get(start.attachmentId()).damage());
+                    attachments.get(start.attachmentId()).damage(),
+                    null);
         } else if (order instanceof StopAttachment stop) {
             return records.get(order.volumeId()).answerTo(stop.attachmentId()).orElseThrow();
         }
@@ -222,8 +221,8 @@ final class ModelNode {
             return Optional.of(layers.serve(serving, replica));
         } else if (order instanceof Order.StopServing stop) {
             layers.stop(stop, replica);
-        } else if (order instanceof Order.SwitchLayers move) {
-            return attachments.get(move.attachmentId()).switchTo(move);
+        } else if (order instanceof Order.OnEngine job) {
+            return attachments.get(job.attachmentId()).advance(job);
         } else if (order instanceof Order.Making create) {
             requireNotEnded(create.replicaId());
             if (unmounted.stream().anyMatch(away -> away.stamp.replicaId().equals(create.replicaId()))) {
@@ -257,8 +256,6 @@ final class ModelNode {
         } else if (order instanceof StopAttachment stop) {
             stop(stop);
             ended.add(stop.attachmentId());
-        } else if (!(order instanceof VerifyReplica)) {
-            return mirror(order, attachments.get(Subjects.attachmentOf(order)).engine);
         }
         return Optional.of(answerAgain(order));
     }
@@ -281,21 +278,29 @@ final class ModelNode {
         return new Outcome.Done();
     }
 
+    private boolean holds(StartEngine start) {
+        ModelAttachment attachment = attachments.get(start.attachmentId());
+        return attachment != null
+                && start.replicas().stream().noneMatch(replica -> network.reaches(this, replica))
+                && !attachment.hasBeenHeld();
+    }
+
     private Outcome start(StartEngine start) {
-        ModelEngine engine = new ModelEngine(network, this, start.epoch(), start.replicas());
-        if (!engine.unreachable().isEmpty()) {
-            return new Outcome.Failed(FailureCode.ERROR, "cannot reach a replica", engine.unreachable());
+        List<Fault> gone = network.unreachable(this, start.replicas(), start.epoch());
+        if (!gone.isEmpty()) {
+            return new Outcome.Failed(FailureCode.ERROR, "cannot reach a replica", gone);
         }
         for (Endpoint child : start.replicas()) {
-            Size size = engine.reach(child).orElseThrow().stamp.sizeBytes();
+            Size size = network.export(this, child, start.epoch())
+                    .orElseThrow()
+                    .stamp
+                    .sizeBytes();
             Violation.unless(
                     size.equals(start.sizeBytes()), "P1", () -> child + " is served with " + size + " for " + start);
         }
-        ModelAttachment attachment = attachments.computeIfAbsent(
-                start.attachmentId(), id -> new ModelAttachment(ledger, start.volumeId(), id, start.frontend()));
-        attachment.replaceEngine(engine);
-        attachment.lastEpoch = start.epoch();
-        attachment.lastChildren = engine.children;
+        attachments
+                .computeIfAbsent(start.attachmentId(), id -> new ModelAttachment(world, network, ledger, this, start))
+                .start(start);
         return answerAgain(start);
     }
 
@@ -305,35 +310,6 @@ final class ModelNode {
                 ? new Outcome.Stopped(true, List.of())
                 : new Outcome.Stopped(stop.drain() && attachment.drain(), attachment.damage());
         records.compute(stop.volumeId(), (id, record) -> record.answered(stop.attachmentId(), stopped));
-    }
-
-    private static Optional<Outcome> mirror(Order order, ModelEngine engine) {
-        Endpoint target = ((Order.OnEngine) order).target();
-        Outcome failed = engine.reach(target).isPresent()
-                ? ioError(target.replicaId())
-                : Outcome.Failed.because(FailureCode.ERROR, "the target is out of reach");
-        if (order instanceof CheckUnwritten || order instanceof RejoinReplica) {
-            return Optional.of(engine.rejoin(target, order instanceof RejoinReplica));
-        } else if (order instanceof ResyncReplica) {
-            return engine.copyTo(target).map(copied -> copied ? new Outcome.Done() : failed);
-        } else if (engine.hasMember(target)) {
-            return Optional.of(new Outcome.Done());
-        } else if (order instanceof CopyReplica && engine.mirror == null) {
-            return engine.copyTo(target).map(copied -> {
-                engine.mirror = target;
-                engine.mirrorFailed = !copied;
-                return copied ? new Outcome.Done() : failed;
-            });
-        }
-        ModelReplica copy = target.equals(engine.mirror) && !engine.mirrorFailed
-                ? engine.reach(target).filter(replica -> !replica.broken).orElse(null)
-                : null;
-        if (copy != null && order instanceof SpliceReplica) {
-            copy.flush();
-            engine.children.add(target);
-            engine.mirror = null;
-        }
-        return Optional.of(copy == null ? failed : new Outcome.Done());
     }
 
     private static Outcome ioError(ReplicaId replica) {

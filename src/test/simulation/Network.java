@@ -8,15 +8,15 @@ import dev.holdfast.commands.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.cluster.Moves;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +38,11 @@ final class Network {
 
     /** The chance that an order about a ring or a release fails. */
     double hostTrouble;
+
+    /** The chance that a replica fails a read. */
+    double readErrors;
+
+    Duration holdIo = Duration.ZERO;
 
     private final World world;
     private final ModelServer server;
@@ -65,6 +70,17 @@ final class Network {
                 .filter(replica -> epoch.equals(replica.exportEpoch) && replica.exports.contains(endpoint.export()));
     }
 
+    boolean reaches(ModelNode from, Endpoint endpoint) {
+        return server(from, endpoint).isPresent();
+    }
+
+    List<Fault> unreachable(ModelNode from, List<Endpoint> endpoints, Epoch epoch) {
+        return endpoints.stream()
+                .filter(endpoint -> export(from, endpoint, epoch).isEmpty())
+                .map(endpoint -> new Fault(endpoint.replicaId(), Fault.Cause.UNREACHABLE, "no answer"))
+                .toList();
+    }
+
     Optional<ModelReplica> share(ModelNode from, Endpoint endpoint) {
         return server(from, endpoint)
                 .map(node -> node.replicas.get(endpoint.replicaId()))
@@ -72,10 +88,14 @@ final class Network {
     }
 
     private Optional<ModelNode> server(ModelNode from, Endpoint endpoint) {
-        return nodes.stream()
-                .filter(node -> node.ref.name().value().equals(endpoint.host()) && node.powered)
-                .filter(node -> node.equals(from) || !(node.cutFromNodes || from.cutFromNodes))
-                .findFirst();
+        for (ModelNode node : nodes) {
+            if (node.ref.name().value().equals(endpoint.host())
+                    && node.powered
+                    && (node.equals(from) || !(node.cutFromNodes || from.cutFromNodes))) {
+                return Optional.of(node);
+            }
+        }
+        return Optional.empty();
     }
 
     boolean isLost(NodeRef node) {
@@ -107,16 +127,7 @@ final class Network {
         }
         server.ordersFor(node.ref.id()).forEach(delivery -> add(new ToNode(node, delivery)));
         for (ModelAttachment attachment : node.attachments.values()) {
-            attachment.finding().ifPresent(finding -> post(new ReportFinding(node.ref.id(), finding)));
-            List<ReplicaId> silent = attachment.lastChildren.stream()
-                    .filter(child -> server(node, child).isEmpty())
-                    .map(Endpoint::replicaId)
-                    .toList();
-            if (!silent.isEmpty()) {
-                post(new ReportFinding(
-                        node.ref.id(),
-                        new Finding.ReplicasSilent(attachment.volume, attachment.id, attachment.lastEpoch, silent)));
-            }
+            attachment.findings().forEach(finding -> post(new ReportFinding(node.ref.id(), finding)));
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * One seed: the production rules, sagas, planner, folds and fence on one thread, with a virtual clock.
+ * One seed: the production rules, sagas, planner, folds, fence and replicator on one thread, with a virtual clock.
  *
  * <p>First the seed picks steps at random, among them requests and faults, and the promises are checked after each.
  * Then the faults stop, and everything has to end, heal and fall silent.
@@ -59,6 +59,8 @@ final class Simulation {
         ioRate = world.chance(0.4) ? 0.02 : 1;
         network.operated = world.chance(0.6);
         network.hostTrouble = world.chance(0.5) ? 0.02 : 0;
+        network.readErrors = world.chance(0.3) ? 0.05 : 0;
+        network.holdIo = Duration.ofSeconds(world.chance(0.3) ? 0 : world.random.nextInt(120));
         operatorRate = network.operated ? 0.002 + world.random.nextDouble() * 0.006 : 0;
         server.advanceViews(Integer.MAX_VALUE);
         for (int nodes = 3 + world.random.nextInt(3); nodes > 0; nodes--) {
@@ -135,7 +137,7 @@ final class Simulation {
             network.reportInventory(node);
         } else if (roll < 70) {
             if (world.chance(ioRate)) {
-                network.nodes.forEach(each -> each.attachments.values().forEach(attachment -> attachment.work(world)));
+                network.nodes.forEach(each -> each.attachments.values().forEach(ModelAttachment::work));
             }
         } else if (server.up) {
             serverStep(roll);
@@ -164,6 +166,7 @@ final class Simulation {
         faults.mendEverything();
         users.endSchedules();
         network.hostTrouble = 0;
+        network.readErrors = 0;
         server.send(new ChangeSettings(new SettingsPatch(1, null, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);
         Instant lastEvent = world.now();

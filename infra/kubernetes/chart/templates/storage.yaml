@@ -1,4 +1,4 @@
-# The agent and the node plugin start QEMU, nbdkit and nbdfuse inside this pod, so replacing theirs stops no I/O.
+# The agent and the node plugin start QEMU, the engine and nbdfuse inside this pod, so replacing theirs stops no I/O.
 # Neither an upgrade nor an uninstall touches a running one: it is replaced only when somebody deletes it.
 apiVersion: apps/v1
 kind: DaemonSet

@@ -136,7 +136,7 @@ final class DifferencesIT {
         Volume volume = cluster.createVolume("data", SIZE, 2);
         Node node = cluster.node(1);
         volume.attach(node);
-        Pid engine = node.engine(volume.info().attachment().id()).orElseThrow();
+        Pid frontend = node.frontend(volume.info().attachment().id()).orElseThrow();
         Hold stop = cluster.proxy().holdOrders(AgentProxy.ofType(StopAttachment.class));
         OperationInfo detach = volume.beginDetach();
         Delivery order = stop.await();
@@ -158,10 +158,10 @@ final class DifferencesIT {
                 "the stray processes to be listed",
                 () -> cluster.info(node).differences().stream()
                         .anyMatch(difference -> difference.kind().equals("stray-processes")));
-        assertThat(engine.isAlive()).isTrue();
+        assertThat(frontend.isAlive()).isTrue();
         stop.release();
 
-        engine.awaitEnd();
+        frontend.awaitEnd();
         assertThat(volume.operations(OperationKind.RECONCILE)).isNotEmpty();
     }
 

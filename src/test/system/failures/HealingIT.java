@@ -70,7 +70,7 @@ final class HealingIT {
         Node client = volume.bystander();
         Ledger ledger = Ledger.filled(volume.attach(client), SIZE);
         VolumeInfo before = volume.info();
-        Pid engine = client.engine(before.attachment().id()).orElseThrow();
+        Pid engine = client.engine().orElseThrow();
 
         try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger)) {
             writer.awaitProgress();

@@ -17,7 +17,7 @@ public final class ArchiveClasses {
     private ArchiveClasses() {}
 
     public static void main(String... args) throws IOException {
-        List<Path> archives = Stream.of("server", "agent", "cli")
+        List<Path> archives = Stream.of("server", "agent", "engine", "cli")
                 .map(ArchiveClasses::archiveOf)
                 .toList();
         for (Path archive : archives) {
@@ -26,10 +26,13 @@ public final class ArchiveClasses {
         try (Cluster cluster = Cluster.ofNodes(1)
                 .withKafka()
                 .serverEnvironment(Map.of("HOLDFAST_JAVA_OPTS", recording("server")))
-                .agentPrefix(node -> List.of("env", "HOLDFAST_JAVA_OPTS=" + recording("agent")))
+                .agentPrefix(node -> List.of(
+                        "env",
+                        "HOLDFAST_JAVA_OPTS=" + recording("agent"),
+                        Sandbox.ENGINE_OPTIONS + "=" + recording("engine")))
                 .start()) {
             Volume volume = cluster.createVolume("data", Size.mebibytes(1), 1);
-            volume.attach(cluster.node(1));
+            Ledger.filled(volume.attach(cluster.node(1)), Size.mebibytes(1));
             volume.detach();
             volume.delete();
             cluster.server().awaitReady();
@@ -47,6 +50,7 @@ public final class ArchiveClasses {
                     .succeed();
             Pid agent = cluster.node(1).agent();
             agent.terminate();
+            cluster.node(1).engine().orElseThrow().terminate();
             cluster.server().stop();
             agent.awaitEnd();
         }
@@ -60,7 +64,12 @@ public final class ArchiveClasses {
     }
 
     private static Path archiveOf(String program) {
-        return Path.of(System.getProperty("holdfast.root"), "infra", program, "target", "holdfast-" + program + ".jsa")
+        return Path.of(
+                        System.getProperty("holdfast.root"),
+                        "infra",
+                        program.equals("engine") ? "agent" : program,
+                        "target",
+                        "holdfast-" + program + ".jsa")
                 .toAbsolutePath();
     }
 

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 
 /** Compares what a cluster holds with what its volumes account for. It means something only once faults have stopped. */
 public final class Leaks {
-    private static final int PROCESSES_PER_ATTACHMENT = 3;
+    /** The replica server and the engine. Each attachment adds its frontend. */
+    private static final int PROCESSES_PER_NODE = 2;
 
     private final List<String> found = new ArrayList<>();
     private final List<VolumeInfo> volumes;
@@ -74,7 +75,7 @@ public final class Leaks {
                     directories(FileTree.children(node.directory().resolve(folder))));
         }
         List<Pid> processes = node.storageProcesses();
-        expect(node + "'s processes " + processes, 1 + PROCESSES_PER_ATTACHMENT * attachments.size(), processes.size());
+        expect(node + "'s processes " + processes, PROCESSES_PER_NODE + attachments.size(), processes.size());
         expectNone(
                 node + "'s deleted layers that are still open",
                 processes.stream()

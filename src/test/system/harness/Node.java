@@ -88,21 +88,16 @@ public final class Node {
                 () -> Pid.in(directory().resolve("replica-server.pid")).filter(pid -> pid.worksIn(directory())));
     }
 
-    /** The attachment's newest engine, if it is running. */
-    public Optional<Pid> engine(AttachmentId attachment) {
-        JsonNode engines = record(attachment).path("engines");
-        return process(engines.path(engines.size() - 1).path("process"));
+    /** The node's engine, if it is running. */
+    public Optional<Pid> engine() {
+        return Pid.in(directory().resolve("engine.pid")).filter(pid -> pid.worksIn(directory()));
     }
 
     public Optional<Pid> frontend(AttachmentId attachment) {
         return process(record(attachment).path("frontend"));
     }
 
-    public Optional<Pid> gate(AttachmentId attachment) {
-        return process(record(attachment).path("gate"));
-    }
-
-    /** The replica server and every attachment's processes, found without the agent's records. */
+    /** The replica server, the engine and the frontends, found without the agent's records. */
     public List<Pid> storageProcesses() {
         return sandbox.processes().stream()
                 .filter(pid -> pid.worksIn(directory()))

@@ -60,24 +60,28 @@ public record Releases(Cluster cluster) {
                         problems.stream().noneMatch(problem -> problem.code().startsWith("release-")));
     }
 
-    /** Requires the node's agent, its one replica server and each of its engines to run from that release's files. */
+    /** Requires the node's agent, its one replica server and its one engine to run from that release's files. */
     public void assertRuns(Node node, Version version) {
         Path release = directory(node.name().value(), version);
         boolean builtIn = version.equals(builtIn());
         Pid agent = Pid.in(node.directory().resolve("agent.pid")).orElseThrow();
-        assertThat(agent.arguments())
-                .as("%s's agent", node)
-                .anyMatch(word -> builtIn
-                        ? word.endsWith("infra/agent/target/holdfast-agent.jar")
-                        : word.equals(release.resolve("holdfast-agent.jar").toString()));
+        assertThat(node.storageProcesses())
+                .as("%s's engines", node)
+                .filteredOn(pid -> pid.program().equals("java"))
+                .containsExactly(node.engine().orElseThrow());
+        assertThat(List.of(agent, node.engine().orElseThrow()))
+                .as("%s's agent and engine", node)
+                .allSatisfy(java -> assertThat(java.arguments())
+                        .anyMatch(word -> builtIn
+                                ? word.endsWith("infra/agent/target/holdfast-agent.jar")
+                                : word.equals(
+                                        release.resolve("holdfast-agent.jar").toString())));
         List<Pid> daemons = node.storageProcesses().stream()
                 .filter(pid -> pid.program().startsWith("qemu-storage")
-                        && pid.arguments().stream().noneMatch(word -> word.contains("frontend.sock")))
+                        && pid.arguments().stream().noneMatch(word -> word.contains("frontend.qmp")))
                 .toList();
-        assertThat(daemons)
-                .as("%s's replica servers", node)
-                .filteredOn(pid -> pid.arguments().stream().noneMatch(word -> word.contains("quorum")))
-                .containsExactly(node.replicaServer());
+        assertThat(daemons).as("%s's replica servers", node).containsExactly(node.replicaServer());
+
         assertThat(daemons)
                 .extracting(Pid::executable)
                 .as("%s's daemons", node)

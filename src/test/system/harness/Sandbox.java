@@ -22,6 +22,8 @@ public final class Sandbox implements AutoCloseable {
     /** Not shells, since a person may have gone there to look around. */
     private static final Set<String> DAEMONS = Set.of("java", "postgres", "qemu-storage-da", "nbdkit", "perl");
 
+    public static final String ENGINE_OPTIONS = "HOLDFAST_ENGINE_JAVA_OPTS";
+
     private static final int TAIL_LINES = 25;
 
     private final Path root;
@@ -74,6 +76,11 @@ public final class Sandbox implements AutoCloseable {
         builder.environment().keySet().removeIf(key -> key.startsWith("HOLDFAST_") || key.startsWith("XDG_"));
         builder.environment()
                 .putAll(Map.of("HOLDFAST_NO_BUILD", "1", "HOME", root.toString(), "TMPDIR", root.toString()));
+        // As in the tests' own JVMs, the optimising compiler takes more time than it saves.
+        builder.environment()
+                .put(
+                        ENGINE_OPTIONS,
+                        Objects.requireNonNullElse(System.getenv(ENGINE_OPTIONS), "-XX:TieredStopAtLevel=1"));
         builder.environment().putAll(environment);
         Program program = new Program(Unchecked.get(builder::start), results, log);
         programs.add(program);
@@ -133,10 +140,6 @@ public final class Sandbox implements AutoCloseable {
             left.stream().filter(Pid::isFrozen).forEach(Pid::thaw);
             left.forEach(Sandbox::end);
         }
-        // Engines keep their events in shared memory, behind links.
-        FileTree.deepestFirst(root)
-                .filter(path -> path.toString().endsWith(".events.out") && Files.isSymbolicLink(path))
-                .forEach(link -> Unchecked.run(() -> Files.deleteIfExists(Files.readSymbolicLink(link))));
         FileTree.delete(root);
     }
 

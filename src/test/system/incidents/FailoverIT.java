@@ -58,7 +58,7 @@ final class FailoverIT {
         VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger);
         old.kill();
         writer.awaitProgress();
-        Pid oldEngine = old.engine(volume.info().attachment().id()).orElseThrow();
+        Pid oldFrontend = old.frontend(volume.info().attachment().id()).orElseThrow();
 
         String uri = volume.move(volume.holders().get(0));
         Ledger newer = Ledger.filled(uri, SIZE);
@@ -69,10 +69,10 @@ final class FailoverIT {
             successor.awaitProgress();
         }
 
-        assertThat(oldEngine.isAlive()).isTrue();
+        assertThat(oldFrontend.isAlive()).isTrue();
         assertThat(writer.writes()).isEqualTo(acknowledged);
         old.start();
-        oldEngine.awaitEnd();
+        oldFrontend.awaitEnd();
         writer.stop();
         assertThat(writer.writes()).isEqualTo(acknowledged);
         assertThat(writer.errors()).isNotEmpty();
@@ -90,7 +90,7 @@ final class FailoverIT {
         // As writes that reached only some replicas would leave them: one more on the source, and one more on another.
         overwrite(volume.file(members.get(0)), "write -P 1 10M 64k");
         overwrite(volume.file(members.get(2)), "write -P 2 12M 64k");
-        client.gate(volume.info().attachment().id()).orElseThrow().kill();
+        client.frontend(volume.info().attachment().id()).orElseThrow().kill();
         volume.await("to be detached", info -> info.state() == VolumeState.DETACHED);
         assertThat(volume.events("volume.detached").get(0).data().path("clean").asBoolean(true))
                 .isFalse();

@@ -152,7 +152,7 @@ interface MountCases {
         Volume volume = world().cluster.volume("ended");
         world().cluster
                 .node(1)
-                .gate(volume.info().attachment().id())
+                .frontend(volume.info().attachment().id())
                 .orElseThrow()
                 .kill();
         volume.await("to be detached", info -> info.attachment() == null);

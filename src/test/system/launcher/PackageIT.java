@@ -129,11 +129,11 @@ class PackageIT {
         Files.copy(installed.resolve("etc/agent.conf"), sandbox.root().resolve("agent.conf"));
         String line = "doctor --config agent.conf --nbd-port 0 --data-dir fresh";
         assertThat(output(holdfast(Map.of(), line), 0))
-                .containsPattern("nbdkit +ok")
+                .containsPattern("qemu +ok")
                 .containsPattern("address +warning");
 
         Path broken = Files.createDirectory(sandbox.root().resolve("broken"));
-        Files.createSymbolicLink(broken.resolve("nbdkit"), Path.of("/bin/false"));
+        Files.createSymbolicLink(broken.resolve("qemu-storage-daemon"), Path.of("/bin/false"));
         Map<String, String> path = Map.of("PATH", broken + ":" + System.getenv("PATH"));
         assertThat(output(
                         holdfast(
@@ -141,7 +141,7 @@ class PackageIT {
                                 line + " --disk agent.conf --address 10.9.9.9 --server http://127.0.0.1:"
                                         + system.harness.Ports.free()),
                         1))
-                .contains("See: nbdkit, disk, address, server.");
+                .contains("See: qemu, disk, address, server.");
         assertThat(sandbox.root().resolve("fresh")).doesNotExist();
     }
 

@@ -34,33 +34,42 @@ final class Layering {
 
     /** The server may use any library. */
     private static final Map<String, List<String>> USES = Map.of(
-            "commands", List.of(),
-            "aggregates", List.of(own("commands"), AXON, "org.pcollections.."),
-            "projections", List.of(own("commands"), own("aggregates"), JPA),
-            "sagas", List.of(own("commands"), own("aggregates"), own("projections"), AXON),
-            "host", List.of(own("commands"), COMMONS_IO),
-            "api", List.of(own("commands"), own("host"), COMMONS_IO, JACKSON),
+            "commands",
+            List.of(),
+            "aggregates",
+            List.of(own("commands"), AXON, "org.pcollections.."),
+            "projections",
+            List.of(own("commands"), own("aggregates"), JPA),
+            "sagas",
+            List.of(own("commands"), own("aggregates"), own("projections"), AXON),
+            "host",
+            List.of(own("commands"), COMMONS_IO),
+            "api",
+            List.of(own("commands"), own("host"), COMMONS_IO, JACKSON),
+            "engine",
+            List.of(own("commands"), own("host"), own("api"), JACKSON, "io.netty..", "org.bouncycastle.."),
             "agent",
-                    List.of(
-                            own("commands"),
-                            own("host"),
-                            own("api"),
-                            COMMONS_IO,
-                            JACKSON,
-                            PICOCLI,
-                            "org.bouncycastle.."),
+            List.of(
+                    own("commands"),
+                    own("host"),
+                    own("api"),
+                    own("engine"),
+                    COMMONS_IO,
+                    JACKSON,
+                    PICOCLI,
+                    "org.bouncycastle.."),
             "cli",
-                    List.of(
-                            own("commands"),
-                            own("host"),
-                            own("api"),
-                            own("aggregates"),
-                            own("projections"),
-                            COMMONS_IO,
-                            JACKSON,
-                            PICOCLI,
-                            "com.sun.net.httpserver..",
-                            "org.yaml.snakeyaml.."));
+            List.of(
+                    own("commands"),
+                    own("host"),
+                    own("api"),
+                    own("aggregates"),
+                    own("projections"),
+                    COMMONS_IO,
+                    JACKSON,
+                    PICOCLI,
+                    "com.sun.net.httpserver..",
+                    "org.yaml.snakeyaml.."));
 
     /** {@link MemoryViews} shares the store's projector, and stores nothing. */
     private static final DescribedPredicate<JavaClass> SHELLS = resideInAnyPackage(
@@ -146,6 +155,22 @@ final class Layering {
                         .that(RULES)
                         .should()
                         .dependOnClassesThat(SHELLS.or(THE_WORLD).or(resideInAnyPackage(AXON, JPA, JACKSON))),
+                noClasses()
+                        .that()
+                        .resideInAPackage(own("engine"))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAPackage(own("commands.event")),
+                noClasses()
+                        .that()
+                        .resideInAPackage(own("engine.replication"))
+                        .should()
+                        .dependOnClassesThat(resideInAnyPackage(
+                                        "io.netty.channel..",
+                                        "java.net..",
+                                        "java.nio.channels..",
+                                        "java.util.concurrent..")
+                                .or(belongToAnyOf(System.class, Thread.class))),
                 noClasses().that(RULES).should().accessTargetWhere(CLOCK_OR_DICE));
     }
 

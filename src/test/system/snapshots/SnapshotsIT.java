@@ -216,7 +216,7 @@ final class SnapshotsIT {
         content.io("write -P 2 1M 2M");
         String atTheCrash = content.asRead();
         cluster.set("rebuildsPerNode", 0);
-        cluster.node(1).gate(volume.info().attachment().id()).orElseThrow().kill();
+        cluster.node(1).frontend(volume.info().attachment().id()).orElseThrow().kill();
         volume.await("to be detached", info -> info.state() == VolumeState.DETACHED);
 
         OperationInfo snapshot = content.beginSnapshot("crash");
@@ -328,10 +328,7 @@ final class SnapshotsIT {
             OperationInfo snapshot = content.beginSnapshot("torn");
             AgentProtocol.Delivery order = held.await();
             writer.awaitProgress();
-            cluster.node(1)
-                    .engine(volume.info().attachment().id())
-                    .orElseThrow()
-                    .kill();
+            cluster.node(1).engine().orElseThrow().kill();
 
             assertThat(cluster.awaitEnd(snapshot).state()).isEqualTo(OperationState.COMPENSATED);
             Await.until(

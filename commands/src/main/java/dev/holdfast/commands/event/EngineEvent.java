@@ -5,9 +5,11 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How a volume's engine gets from one epoch to the next. */
 public sealed interface EngineEvent extends Event {
@@ -32,8 +34,9 @@ public sealed interface EngineEvent extends Event {
     @TypeName("internal.engine.started")
     record EngineStarted() implements EngineEvent {}
 
+    /** Without a {@code cause}, it has died or hung. */
     @TypeName("internal.engine.crashed")
-    record EngineCrashed(NodeRef node, Epoch epoch) implements EngineEvent {}
+    record EngineCrashed(NodeRef node, Epoch epoch, Finding.EngineLost.@Nullable Cause cause) implements EngineEvent {}
 
     /** The retired engine can acknowledge no more writes: it has stopped, or one of its replicas has shut it out. */
     @TypeName("internal.engine.fenced")

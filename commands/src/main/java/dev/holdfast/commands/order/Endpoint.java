@@ -31,9 +31,4 @@ public record Endpoint(
     public static String exportName(ReplicaId replica, Epoch epoch) {
         return replica + "-e" + epoch;
     }
-
-    /** The name of the empty export by which a replica server tells whoever lists its exports that a replica's disk hangs. */
-    public static String hungDiskName(ReplicaId replica) {
-        return "hung-" + replica;
-    }
 }

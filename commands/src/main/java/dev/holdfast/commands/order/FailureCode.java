@@ -12,7 +12,7 @@ public enum FailureCode {
     LOST_WRITES,
     /** The export or engine was started in this epoch, and is gone. */
     LOST,
-    /** The attachment's frontend or gate died, so it cannot go on. */
+    /** The attachment's frontend died, so it cannot go on. */
     FRONTEND_LOST,
     /** The engine has taken writes, which the replica lacks. */
     WRITTEN,

@@ -55,11 +55,21 @@ public sealed interface Order {
         OperationId operationId();
     }
 
-    /** An order of a repair, to exactly the engine that runs. */
+    /** An order to exactly the engine that runs, about these exports. */
     sealed interface OnEngine extends Order {
         AttachmentId attachmentId();
 
+        List<Endpoint> replicas();
+    }
+
+    /** One of those that is a step of a repair. */
+    sealed interface Repair extends OnEngine {
         Endpoint target();
+
+        @Override
+        default List<Endpoint> replicas() {
+            return List.of(target());
+        }
     }
 
     /** Makes an empty replica. Answered with {@link Outcome.Done}. */
@@ -111,9 +121,11 @@ public sealed interface Order {
     record DeleteReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId) implements ByIdentity, OnReplica {}
 
     /**
-     * Starts this epoch's engine, at most once, and kills the attachment's older one. Reads come from the first of
-     * {@code replicas}. With {@code frontend}, the attachment also has a frontend and a gate for a client; without,
-     * the engine only serves a repair. Answered with {@link Outcome.Started}.
+     * Has the node's engine serve the attachment in this epoch, at most once. Reads come from the first of {@code replicas}. With {@code
+     * frontend}, the attachment also has a frontend for a client; without, the engine only serves a repair. Answered with {@link
+     * Outcome.Started}.
+     *
+     * @param diverged the replicas that await a resync. 0.3.0 did not say.
      */
     @TypeName("start-engine")
     record StartEngine(
@@ -122,43 +134,53 @@ public sealed interface Order {
             AttachmentId attachmentId,
             Size sizeBytes,
             List<Endpoint> replicas,
-            boolean frontend)
-            implements Order {}
+            boolean frontend,
+            @Nullable List<ReplicaId> diverged)
+            implements Order {
+        /** Those that no read may fall back to. */
+        public List<ReplicaId> unreadable() {
+            return replicas.stream()
+                    .skip(1)
+                    .map(Endpoint::replicaId)
+                    .filter(id -> diverged == null || diverged.contains(id))
+                    .toList();
+        }
+    }
 
     /** Leaves a tombstone, drains and flushes if asked to, and ends the attachment's processes. Answered with {@link Outcome.Stopped}. */
     @TypeName("stop-attachment")
     record StopAttachment(VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, boolean drain)
             implements ByIdentity {}
 
-    /** Mirrors the volume to the target. Answered with {@link Outcome.Done} once the target keeps up with every write. */
+    /** Copies the volume to the target. Answered with {@link Outcome.Done} once the target keeps up with every write. */
     @TypeName("copy-replica")
     record CopyReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rebuildId, Endpoint target)
-            implements OnEngine {}
+            implements Repair {}
 
-    /** Adds the copied target to the engine's quorum and ends the mirror. Answered with {@link Outcome.Done}. */
+    /** Makes the copied target a member. Answered with {@link Outcome.Done}. */
     @TypeName("splice-replica")
     record SpliceReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rebuildId, Endpoint target)
-            implements OnEngine {}
+            implements Repair {}
 
-    /** Makes a member of the quorum equal to the first, in place. Answered with {@link Outcome.Done}. */
+    /** Makes a member equal to the first, in place. Answered with {@link Outcome.Done}. */
     @TypeName("resync-replica")
     record ResyncReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId resyncId, Endpoint target)
-            implements OnEngine {}
+            implements Repair {}
 
     /** Checks that the target is served and that the engine has taken no write, and changes nothing. Answered with {@link Outcome.Done}. */
     @TypeName("check-unwritten")
     record CheckUnwritten(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
-            implements OnEngine {}
+            implements Repair {}
 
-    /** Adds the target to the quorum without a copy, if the engine has still taken no write. Answered with {@link Outcome.Done}. */
+    /** Makes the target a member without a copy, if the engine has still taken no write. Answered with {@link Outcome.Done}. */
     @TypeName("rejoin-replica")
     record RejoinReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
-            implements OnEngine {}
+            implements Repair {}
 
     /** Makes sure that the replica could have the larger size, and notes that it may. Answered with {@link Outcome.Done}. */
     @TypeName("prepare-expansion")
@@ -193,7 +215,7 @@ public sealed interface Order {
     @TypeName("switch-layers")
     record SwitchLayers(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId operationId, List<Endpoint> replicas)
-            implements Order {}
+            implements OnEngine {}
 
     /** Leaves a tombstone, and merges the snapshot's layer with the next. Answered with {@link Outcome.Layered}. */
     @TypeName("merge-layer")

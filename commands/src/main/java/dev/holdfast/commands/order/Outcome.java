@@ -14,9 +14,12 @@ public sealed interface Outcome {
     @TypeName("exported")
     record Exported(Endpoint endpoint) implements Outcome {}
 
-    /** {@code uri} is the gate's, and absent when there is no frontend. {@code faults} are those seen by the engine that was replaced. */
+    /** {@code uri} is absent when there is no frontend, and has {@code clientBytes} if the node says so. {@code faults} are those of earlier epochs. */
     @TypeName("started")
-    record Started(@Nullable String uri, List<Fault> faults) implements Outcome {}
+    record Started(
+            @Nullable String uri,
+            List<Fault> faults,
+            @Nullable Size clientBytes) implements Outcome {}
 
     /** {@code clean} means that a flush of everything written was confirmed, and no failed write left the replicas different; or that nothing was ever started. */
     @TypeName("stopped")

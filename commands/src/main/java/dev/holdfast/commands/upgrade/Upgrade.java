@@ -24,6 +24,9 @@ public record Upgrade(
         List<NodeRef> changed,
         List<NodeOutcome.Behind> behind,
         @Nullable Reason reason) {
+
+    /** An earlier release cannot take over an attachment that this one or a later one has made. */
+    public static final Version FIRST_WITH_ENGINE = new Version("0.4.0");
     /** Where an attempt stands. */
     public enum State {
         RUNNING,

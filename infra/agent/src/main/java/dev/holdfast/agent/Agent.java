@@ -3,6 +3,7 @@ package dev.holdfast.agent;
 import dev.holdfast.agent.attachment.AttachmentOrders;
 import dev.holdfast.agent.attachment.AttachmentWatcher;
 import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.InventoryScanner;
@@ -25,7 +26,6 @@ import dev.holdfast.agent.release.InstalledReleases;
 import dev.holdfast.agent.release.ReleaseOrders;
 import dev.holdfast.agent.replica.BaselineChecker;
 import dev.holdfast.agent.replica.Handover;
-import dev.holdfast.agent.replica.HungDiskDetector;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaOrders;
 import dev.holdfast.agent.replica.ReplicaServer;
@@ -76,6 +76,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of the agent: join if need be, adopt or start the storage processes, say hello, and take orders until ended. */
 final class Agent {
     private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
+    private static final Duration WATCH_PAUSE = Duration.ofMillis(10);
     private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
     private static final Duration INVENTORY_PAUSE = Duration.ofSeconds(3);
     private static final Duration KEY_PAUSE = Duration.ofSeconds(10);
@@ -103,6 +104,7 @@ final class Agent {
 
     private final SocketDirectory sockets;
     private final ReplicaServer replicaServer;
+    private final EngineProcesses engines;
     private final ServerLink link;
     private final ServerTrust trust;
     private final @Nullable RingDriver ring;
@@ -125,6 +127,7 @@ final class Agent {
         this.identity = inherited == null ? stored : stored.claiming(inherited.nodeId());
         this.sockets = SocketDirectory.open(data, identity.nodeId());
         this.replicaServer = new ReplicaServer(data, sockets);
+        this.engines = new EngineProcesses(data, sockets, Main.version());
         this.trust = new ServerTrust(data.root(), options.joinToken());
         TrustedServers.alsoPin(trust::pins);
         this.link = new ServerLink(options.server(), identity, data.instance(), () -> Uncheck.run(this::retire));
@@ -150,7 +153,7 @@ final class Agent {
             Disks disks = new DiskSetup(data, cluster, identity.nodeId()).open(options.disks());
             LocalStorage local = new LocalStorage(new PoolSetup(data, cluster, identity.nodeId()), options.pools());
             LastEvent lastEvent = new LastEvent(data);
-            Attachments attachments = new Attachments(data, sockets);
+            Attachments attachments = new Attachments(data, sockets, engines);
             RecoveryRecords records = new RecoveryRecords(data, cluster, identity.nodeId(), lastEvent);
             Admission admission = new Admission(
                     new Fence(cluster, identity.nodeId(), disks.ids()),
@@ -191,7 +194,10 @@ final class Agent {
                             Main.version(),
                             handover,
                             attachments,
-                            admission);
+                            admission,
+                            volume -> Uncheck.get(() -> records.outlineOf(volume))
+                                    .map(outline -> outline.name().value())
+                                    .orElse(volume.value()));
             watch(attachments, local, releases, dispatcher);
             if (releases != null) {
                 releases.started();
@@ -236,6 +242,7 @@ final class Agent {
             running.attachments().parkAll();
             ReplicaShutdown.flushAll(replicaServer, running.disks());
         }
+        engines.stop();
         replicaServer.stop();
         Directories.remove(sockets.path());
         StateFile.write(data.removed(), new Removed(identity.nodeId()));
@@ -328,9 +335,15 @@ final class Agent {
 
     private void watch(
             Attachments attachments, LocalStorage local, @Nullable ReleaseOrders releases, Dispatcher dispatcher) {
-        AttachmentWatcher watcher = new AttachmentWatcher(attachments);
+        AttachmentWatcher watcher = new AttachmentWatcher(attachments, dispatcher::stuckExports);
+        engines.watch(engine -> {
+            watcher.wake();
+            attachments.correct(engine);
+        });
         FindingReporter reporter = new FindingReporter(link.client()::report);
-        Threads.repeat("watcher", LOOK_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
+        Threads.repeat("engine", LOOK_PAUSE, engines::ensure);
+        Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
+        Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
         Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
         Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
             if (releases != null) {
@@ -341,8 +354,10 @@ final class Agent {
         });
         Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
         Threads.repeat("retired replica servers", INVENTORY_PAUSE, replicaServer::stopEmptied);
-        Threads.repeat("replica server's log", HEARTBEAT_PAUSE, replicaServer::trimLog);
-        Threads.repeat("disk watch", HungDiskDetector.LOOK_PAUSE, new HungDiskDetector(replicaServer)::look);
+        Threads.repeat("logs", HEARTBEAT_PAUSE, () -> {
+            replicaServer.trimLog();
+            engines.trimLog();
+        });
     }
 
     private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent) {

@@ -49,7 +49,7 @@ import picocli.CommandLine.Option;
 /** The flags of {@code holdfast agent}, and what it runs with them: the checks, a release supervisor, or the agent. */
 @Command(
         name = "holdfast agent",
-        description = "Runs a node: its replicas, and the engines of the volumes attached to it.",
+        description = "Runs a node: its replicas, and the engine for the volumes attached to it.",
         sortOptions = false,
         footer = {
             "%nExamples:",

@@ -3,6 +3,7 @@ package dev.holdfast.agent;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.replica.ReplicaServer;
@@ -155,7 +156,10 @@ final class StopStorage implements Callable<Integer> {
 
     private static void stopAttachments(Node node) throws IOException {
         Files.deleteIfExists(node.data().agentPid());
-        if (!new Attachments(node.data(), node.sockets()).parkAll()) {
+        EngineProcesses engines = new EngineProcesses(node.data(), node.sockets(), Main.version());
+        boolean parked = new Attachments(node.data(), node.sockets(), engines).parkAll();
+        engines.stop();
+        if (!parked) {
             throw new IOException("Not every attachment could be stopped.");
         }
     }

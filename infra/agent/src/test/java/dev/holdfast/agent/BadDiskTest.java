@@ -2,7 +2,6 @@ package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.FaultyDisk;
 import dev.holdfast.agent.rig.Node;
@@ -14,10 +13,8 @@ import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.host.process.Executables;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
@@ -65,13 +62,13 @@ class BadDiskTest {
             hanging.begin(FaultyDisk.Trouble.HUNG);
             CompletableFuture<?> write =
                     CompletableFuture.runAsync(() -> volume.io("write -P 1 0 64k", "flush"), Threads.spare());
-
             volume.awaitOnlyFault(hung.id(), Fault.Cause.UNREACHABLE);
+            assertThat(volume.faults()).allMatch(fault -> fault.detail().contains("disk hangs"));
             assertThat(write).as("two of three replicas are not enough").isNotDone();
-            CompletableFuture<Outcome> withdrawn =
-                    node.send(new Order.WithdrawExport(volume.id, volume.epoch.next(), hung.id()));
             volume.members.remove(hung);
             volume.reconfigure();
+            CompletableFuture<Outcome> withdrawn =
+                    node.send(new Order.WithdrawExport(volume.id, volume.epoch, hung.id()));
             Programs.answerOf(write);
             volume.io("read -P 1 0 64k");
             assertThat(withdrawn).isNotDone();
@@ -86,34 +83,7 @@ class BadDiskTest {
     }
 
     @Test
-    void aHungDiskIsFoundUnderTheServerOfTheLastReleaseToo() throws IOException {
-        Node upgraded = rig.add("b");
-        Volume volume = rig.volume(8, node, upgraded);
-        Volume.Replica hung = volume.members.get(1);
-        try (FaultyDisk hanging = new FaultyDisk(volume, hung, scratch)) {
-            volume.attach(node);
-            ProcessId old = upgraded.replicaServer();
-            Path daemon = Files.createSymbolicLink(
-                    scratch.resolve(AgentTools.DEFAULT_QSD),
-                    Executables.find(AgentTools.DEFAULT_QSD).orElseThrow());
-            upgraded.environment.put("HOLDFAST_KEPT_STORAGE_DAEMON", daemon.toString());
-            upgraded.restart();
-            assertThat(upgraded.replicaServer()).isNotEqualTo(old);
-
-            hanging.begin(FaultyDisk.Trouble.HUNG);
-            CompletableFuture<?> write =
-                    CompletableFuture.runAsync(() -> volume.io("write -P 1 0 64k", "flush"), Threads.spare());
-
-            volume.awaitOnlyFault(hung.id(), Fault.Cause.UNREACHABLE);
-            assertThat(old.alive()).isTrue();
-            volume.members.remove(hung);
-            volume.reconfigure();
-            Programs.answerOf(write);
-        }
-    }
-
-    @Test
-    void anUnreadableSectorFailsItsReplicaAndTheReadIsAnsweredByAnother() throws IOException {
+    void anUnreadableSectorIsReadFromAnotherReplicaAndWrittenAgain() throws IOException {
         Volume volume = rig.volume(8, node, node);
         Volume other = rig.volume(8, node);
         Volume.Replica bad = volume.members.get(0);
@@ -126,31 +96,35 @@ class BadDiskTest {
                 Writer busy = new Writer(other.attach(node).uri)) {
             disk.begin(FaultyDisk.Trouble.BAD_SECTOR);
             volume.attach(node).io("read -P %d 4M 4k".formatted(FaultyDisk.PATTERN));
-            CompletableFuture<?> read = CompletableFuture.runAsync(
-                    () -> volume.io("read -P %d 1M 4k".formatted(FaultyDisk.PATTERN)), Threads.spare());
-
-            volume.awaitOnlyFault(bad.id(), Fault.Cause.IO_ERROR);
-            volume.members.remove(bad);
-            volume.reconfigure();
-
-            Programs.answerOf(read);
+            volume.io("read -P %d 1M 4k".formatted(FaultyDisk.PATTERN));
+            assertThat(disk.has(FaultyDisk.Trouble.BAD_SECTOR))
+                    .as("the write has mended the sector")
+                    .isFalse();
+            assertThat(volume.findings()).isEmpty();
             busy.verify();
             assertThat(other.findings()).isEmpty();
         }
     }
 
     @Test
-    void aFailedFlushFailsItsReplicaEvenThoughTheGateHidesIt() throws IOException {
+    void aFailedFlushFailsItsReplicaEvenIfTheEngineDiesBeforeItCanSaySo() throws IOException {
         Volume volume = rig.volume(8, node, node);
         Volume.Replica bad = volume.members.get(1);
         try (FaultyDisk disk = new FaultyDisk(volume, bad, scratch);
                 Client client = new Client(volume.attach(node).uri)) {
             assertThat(client.run("write -q 0 64k")).isEmpty();
+            ProcessId engine = node.engine();
+            node.kill();
             disk.begin(FaultyDisk.Trouble.ONE_BAD_FLUSH);
-
-            assertThat(client.run("flush")).isEmpty();
-
+            client.submit("flush");
+            Programs.eventually().until(() -> !disk.has(FaultyDisk.Trouble.ONE_BAD_FLUSH));
+            engine.kill();
+            node.start().awaitReady();
+            volume.reconfigure();
             volume.awaitOnlyFault(bad.id(), Fault.Cause.IO_ERROR);
+            volume.members.remove(bad);
+            volume.reconfigure();
+            assertThat(client.awaitPrompt()).isEmpty();
         }
     }
 

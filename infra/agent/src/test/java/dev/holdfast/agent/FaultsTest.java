@@ -96,8 +96,8 @@ class FaultsTest {
     void aDeadEngineIsReportedAndReplacedUnnoticedButNeverInTheSameEpoch() throws IOException {
         Volume volume = rig.volume(16, a, b).attach(a);
         try (Writer writer = new Writer(volume.uri)) {
-            volume.process("quorum").kill();
-            Finding lost = new Finding.EngineLost(volume.id, volume.attachment, volume.epoch);
+            a.engine().kill();
+            Finding lost = volume.engineLost();
             Programs.eventually().until(() -> Collections.frequency(volume.findings(), lost) >= 2);
 
             assertThat(Volume.codeOf(a.order(volume.lastStart))).isEqualTo(FailureCode.LOST);
@@ -109,27 +109,29 @@ class FaultsTest {
     }
 
     @Test
-    void aHungEngineIsReportedAndIsReplacedUnnoticedOrStoppedUncleanly() throws IOException {
-        Volume volume = rig.volume(16, a, b).attach(a);
+    void aHungEngineIsKilledAndItsAttachmentsGoOnUnnoticedOrStopUncleanly() throws IOException {
+        List<Volume> volumes =
+                List.of(rig.volume(16, a, b).attach(a), rig.volume(16, a, b).attach(a));
         Volume stopped = rig.volume(16, a, b).attach(a);
-        Volume sound = rig.volume(16, a, b).attach(a);
-        ProcessId hung = volume.process("quorum");
-        try (Writer writer = new Writer(volume.uri)) {
+        Volume elsewhere = rig.volume(16, a, b).attach(b);
+        ProcessId hung = a.engine();
+        try (Writer first = new Writer(volumes.get(0).uri);
+                Writer second = new Writer(volumes.get(1).uri)) {
             Programs.signal("STOP", hung);
-            Programs.signal("STOP", stopped.process("quorum"));
             assertThat(stopped.stop(true)).isEqualTo(Volume.UNCLEAN);
-            Programs.eventually().until(() -> !volume.findings().isEmpty());
-            assertThat(volume.findings())
-                    .containsOnly(new Finding.EngineLost(volume.id, volume.attachment, volume.epoch));
-
-            volume.reconfigure();
-            writer.verify();
+            for (Volume volume : volumes) {
+                Programs.eventually().until(() -> !volume.findings().isEmpty());
+                assertThat(volume.findings()).containsOnly(volume.engineLost());
+                volume.reconfigure();
+            }
+            first.verify();
+            second.verify();
         }
         assertThat(hung.alive()).isFalse();
         assertThat(a.processes(stopped.attachment.value())).isEmpty();
-        assertThat(sound.findings()).isEmpty();
-        volume.detach();
-        volume.assertReplicasIdentical();
+        assertThat(elsewhere.findings()).isEmpty();
+        volumes.forEach(Volume::detach);
+        volumes.forEach(Volume::assertReplicasIdentical);
     }
 
     @Test
@@ -137,18 +139,16 @@ class FaultsTest {
         Volume volume = rig.volume(16, a).attach(a);
         Volume.Rebuild rebuild = volume.prepareRebuild(b);
         assertThat(List.of(a.order(rebuild.copy()), a.order(rebuild.splice()))).containsOnly(Volume.DONE);
-        volume.process("quorum").kill();
-
+        a.engine().kill();
         a.restart();
 
         assertThat(Volume.codeOf(a.order(volume.lastStart))).isEqualTo(FailureCode.LOST);
-        assertThat(a.processes(volume.attachment.value())).doesNotContainAnyElementsOf(a.processes("quorum"));
     }
 
     @Test
-    void anAttachmentWhoseGateDiedNeverResumes() throws IOException {
+    void anAttachmentWhoseFrontendDiedNeverResumes() throws IOException {
         Volume volume = rig.volume(16, a).attach(a);
-        volume.process("nbdkit").kill();
+        volume.frontend().kill();
 
         Programs.eventually()
                 .until(() -> volume.findings()
@@ -168,12 +168,6 @@ class FaultsTest {
             assertThat(held.stop(true)).isEqualTo(Volume.UNCLEAN);
             assertThat(a.processes(held.attachment.value())).isEmpty();
             reported.awaitOnlyFault(reported.members.get(1).id(), Fault.Cause.UNREACHABLE);
-            Finding silent = new Finding.ReplicasSilent(
-                    reported.id,
-                    reported.attachment,
-                    reported.epoch,
-                    List.of(reported.members.get(1).id()));
-            Programs.eventually().until(() -> reported.findings().contains(silent));
         } finally {
             Programs.signal("CONT", hung);
         }
@@ -249,7 +243,7 @@ class FaultsTest {
     }
 
     @Test
-    void aWriteErrorWhileTheAgentIsDownIsReportedEvenThoughTheRetryPassed(@TempDir Path scratch) throws IOException {
+    void aWriteErrorWhileTheAgentIsDownHoldsTheWriteAndIsReportedLater(@TempDir Path scratch) throws IOException {
         Volume volume = rig.volume(16, a).moveTo(a);
         Endpoint sound = volume.prepareEngine(true).replicas().get(0);
         Endpoint flaky = new Endpoint(ReplicaId.next(StandInServer.IDS), "127.0.0.1", Programs.freePort());
@@ -258,20 +252,20 @@ class FaultsTest {
         Process disk = startFlakyDisk(volume, flaky, trigger, log);
         try {
             volume.start(new Order.StartEngine(
-                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(sound, flaky), true));
+                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(sound, flaky), true, List.of()));
             a.kill();
             Files.createFile(trigger);
             CompletableFuture<?> write =
                     CompletableFuture.runAsync(() -> volume.io("write -P 6 0 64k"), Threads.spare());
             Programs.eventually().until(() -> Files.readString(log).contains("injecting"));
             Files.delete(trigger);
-            Programs.answerOf(write);
             a.start().awaitReady();
-
             volume.awaitOnlyFault(flaky.replicaId(), Fault.Cause.IO_ERROR);
+            assertThat(write).isNotDone();
             assertThat(volume.reconfigure().faults())
                     .extracting(Fault::replicaId)
                     .containsExactly(flaky.replicaId());
+            Programs.answerOf(write);
             volume.io("read -P 6 0 64k");
         } finally {
             disk.destroyForcibly();

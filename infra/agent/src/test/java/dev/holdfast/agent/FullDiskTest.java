@@ -42,11 +42,12 @@ class FullDiskTest {
             first.fill();
             second.fill();
 
-            // The gate would give the same answer, after trying for 30 s.
-            try (Client direct = new Client(volume.uri.replace("gate.sock", "frontend.sock"))) {
-                assertThat(direct.run("write 4M 1M")).contains("No space left on device");
+            try (Client client = new Client(volume.uri)) {
+                client.submit("write 4M 1M");
+                volume.io("read -P 1 0 1M");
+                assertThat(client.awaitPrompt()).contains("No space left on device");
             }
-            volume.io("read -P 1 0 1M");
+            a.engine().kill();
             assertThat(volume.reconfigure().faults()).isEmpty();
             first.makeRoom();
             second.makeRoom();
@@ -64,6 +65,10 @@ class FullDiskTest {
                     .containsOnly(volume.members.remove(0).id());
             volume.reconfigure();
             Programs.answerOf(write);
+            volume.reconfigure();
+            assertThat(volume.stop(true))
+                    .as("the failed write may have left the replicas different")
+                    .isEqualTo(Volume.UNCLEAN);
         }
     }
 

@@ -89,13 +89,13 @@ class OrdersTest {
         Volume volume = rig.volume(16, a).attach(b);
         Volume.Replica replica = volume.members.get(0);
         volume.io("write -P 3 0 1M");
-        ProcessId engine = volume.process("quorum");
+        ProcessId frontend = volume.frontend();
 
         assertThat(a.order(volume.createOrder(replica))).isEqualTo(Volume.DONE);
         assertThat(volume.export(replica)).isEqualTo(volume.lastStart.replicas().get(0));
-        assertThat(b.order(volume.lastStart)).isEqualTo(new Outcome.Started(volume.uri, List.of()));
+        assertThat(b.order(volume.lastStart)).isEqualTo(new Outcome.Started(volume.uri, List.of(), volume.size));
 
-        assertThat(volume.process("quorum")).isEqualTo(engine);
+        assertThat(volume.frontend()).isEqualTo(frontend);
         volume.io("read -P 3 0 1M");
         assertThat(volume.stop(false)).isEqualTo(Volume.UNCLEAN);
         assertThat(volume.stop(true)).isEqualTo(Volume.UNCLEAN);
@@ -104,7 +104,8 @@ class OrdersTest {
     @Test
     void aWriterNoticesNoReconfigureAndWithdrawnExportsAreNoIoErrors() throws IOException {
         Volume volume = rig.volume(16, a, b).attach(a);
-        Outcome same = new Outcome.Started(volume.uri, List.of());
+        List<ProcessId> processes = List.of(a.engine(), volume.frontend());
+        Outcome same = new Outcome.Started(volume.uri, List.of(), volume.size);
         try (Writer writer = new Writer(volume.uri)) {
             for (int round = 0; round < 10; round++) {
                 assertThat(volume.reconfigure()).isEqualTo(same);
@@ -112,7 +113,9 @@ class OrdersTest {
             }
             writer.verify();
         }
-        assertThat(a.processes(volume.attachment.value())).hasSize(3);
+        assertThat(List.of(a.engine(), volume.frontend()))
+                .as("the replicas change in place")
+                .isEqualTo(processes);
         volume.detach();
         volume.assertReplicasIdentical();
         assertThat(volume.faults()).noneMatch(fault -> fault.cause() == Fault.Cause.IO_ERROR);
@@ -266,8 +269,8 @@ class OrdersTest {
                 volume.prepareEngine(true).replicas().get(0),
                 small.lastStart.replicas().get(0));
 
-        Outcome answer =
-                a.order(new Order.StartEngine(volume.id, volume.epoch, volume.attachment, volume.size, members, true));
+        Outcome answer = a.order(new Order.StartEngine(
+                volume.id, volume.epoch, volume.attachment, volume.size, members, true, List.of()));
 
         assertThat(((Outcome.Failed) answer).faults()).singleElement().satisfies(fault -> {
             assertThat(fault.replicaId()).isEqualTo(small.members.get(0).id());

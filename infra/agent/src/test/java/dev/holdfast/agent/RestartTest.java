@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,7 +63,7 @@ class RestartTest {
             volume.members.add(rebuild.target());
             writer.verify();
         }
-        assertThat(a.processes("")).hasSize(4).containsExactlyInAnyOrderElementsOf(before);
+        assertThat(a.processes("")).hasSize(3).containsExactlyInAnyOrderElementsOf(before);
         assertThat(volume.findings()).isEmpty();
         volume.detach();
         volume.assertReplicasIdentical();
@@ -80,12 +81,12 @@ class RestartTest {
             }
             writer.verify();
         }
-        assertThat(a.processes(volume.attachment.value())).hasSize(3);
+        assertThat(a.processes(volume.attachment.value())).hasSize(1);
 
         volume.epoch = volume.epoch.next();
         assertThat(killMidway(new Order.StopAttachment(volume.id, volume.epoch, volume.attachment, true), volume))
                 .isEqualTo(Volume.CLEAN);
-        assertThat(a.processes("")).containsExactly(a.replicaServer());
+        assertThat(a.processes("")).containsExactlyInAnyOrder(a.replicaServer(), a.engine());
         volume.withdraw();
         volume.assertReplicasIdentical();
     }
@@ -95,7 +96,7 @@ class RestartTest {
         Volume parked = rig.volume(16, a, b).attach(a);
         Volume broken = rig.volume(16, a, b).attach(b);
         String uri = parked.uri;
-        broken.process("frontend.qmp").kill();
+        broken.frontend().kill();
         try (Client client = new Client(uri)) {
             assertThat(client.run("write -q -P 9 0 2M")).isEmpty();
             assertThat(rig.stopStorage()).returns(0, Programs.Exit::code).returns("", Programs.Exit::err);
@@ -111,22 +112,23 @@ class RestartTest {
                 .until(() -> parked.findings().stream().anyMatch(Finding.EngineLost.class::isInstance)
                         && !broken.findings().isEmpty());
 
-        assertThat(parked.findings()).containsOnly(new Finding.EngineLost(parked.id, parked.attachment, parked.epoch));
+        assertThat(parked.findings()).containsOnly(parked.engineLost());
         assertThat(parked.reconfigure().uri()).isEqualTo(uri);
         parked.io("read -P 9 0 2M");
         assertThat(Volume.codeOf(b.order(broken.prepareEngine(true)))).isEqualTo(FailureCode.FRONTEND_LOST);
     }
 
-    /** Kills the agent as soon as the order has changed the attachment's record or ended one of its processes. */
+    /** Kills the agent as soon as the order has changed what the node has stored of the volume. */
     private Outcome killMidway(Order order, Volume volume) throws IOException {
-        Path record = a.directory.resolve("attachments/" + volume.attachment + "/attachment.json");
-        long before = record.toFile().length();
-        ProcessId gate = volume.process("nbdkit");
+        List<Path> files = List.of(
+                a.directory.resolve("attachments/" + volume.attachment + "/attachment.json"),
+                a.directory.resolve("volumes/" + volume.id + ".json"));
+        Supplier<List<Long>> times =
+                () -> files.stream().map(file -> file.toFile().lastModified()).toList();
+        List<Long> before = times.get();
         CompletableFuture<Outcome> answer = a.send(order);
         Deadline.in(Programs.PATIENCE)
-                .await(
-                        "the order to begin",
-                        () -> record.toFile().length() != before || !gate.alive() || answer.isDone());
+                .await("the order to begin", () -> !times.get().equals(before) || answer.isDone());
         a.restart();
         return Programs.answerOf(answer);
     }

@@ -25,7 +25,6 @@ class LauncherTest {
             "qemu-storage-daemon",
             "qemu-img",
             "qemu-io",
-            "nbdkit",
             "perl",
             "setsid",
             "setpriv",

@@ -51,6 +51,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Actor;
@@ -242,7 +243,12 @@ final class Phrases {
         } else if (event instanceof OperationStarted started) {
             return withArticle(started.kind()) + " of " + subject + " began";
         } else if (event instanceof EngineCrashed crashed) {
-            return "the engine on " + crashed.node() + " died";
+            return "the engine on " + crashed.node()
+                    + (crashed.cause() == null
+                            ? " died"
+                            : crashed.cause() == Finding.EngineLost.Cause.DISCONNECTED
+                                    ? " lost its connections"
+                                    : " was of an earlier release");
         } else if (event instanceof OrderAnswered answered) {
             return actor + " answered an order"
                     + (answered.outcome() instanceof Outcome.Failed failed

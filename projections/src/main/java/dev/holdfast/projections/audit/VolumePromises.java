@@ -181,7 +181,7 @@ final class VolumePromises {
             exported.add(export.replicaId());
         } else if ((order instanceof SpliceReplica || order instanceof RejoinReplica)
                 && outcome instanceof Outcome.Done) {
-            takenIn.add(((Order.OnEngine) order).target().replicaId());
+            takenIn.add(((Order.Repair) order).target().replicaId());
         }
     }
 

@@ -7,6 +7,7 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
@@ -22,6 +23,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Epoch;
@@ -204,6 +206,13 @@ public record VolumeView(
                 && attachment != null
                 && attachment.sizeBytes() == null) {
             return new AttachmentView(attachment.id(), attachment.node(), attachment.uri(), expanded.fromBytes());
+        }
+        if (event instanceof OrderEvent.OrderAnswered answered
+                && answered.outcome() instanceof Outcome.Started started
+                && attachment != null
+                && attachment.sizeBytes() != null
+                && started.clientBytes() != null) {
+            return new AttachmentView(attachment.id(), attachment.node(), attachment.uri(), started.clientBytes());
         }
         return event instanceof VolumeDetached ? null : attachment;
     }

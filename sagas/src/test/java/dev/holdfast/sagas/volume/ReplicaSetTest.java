@@ -118,7 +118,7 @@ class ReplicaSetTest {
         List<ReplicaId> silent = List.of(scenario.replica(blames ? 0 : 2));
         scenario.send(new ReportFinding(
                 scenario.node(0).id(),
-                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, silent)));
+                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, silent, true)));
         scenario.send(scenario.success(exports.get(0)));
         scenario.run(reconfigure, Step.START_ENGINE);
 
@@ -128,14 +128,19 @@ class ReplicaSetTest {
     }
 
     @Test
-    void aReconfigureWaitsForItsOnlyMembersAgentButNotForADeadNode() {
+    void aReconfigureWaitsForItsOnlyMemberUntilTheEngineHoldsNoLonger() {
         Scenario scenario = Scenario.attached(2);
         Epoch running = removeTheFirstAndHearNothing(scenario);
+        scenario.assertRecordsNothing(new ReportFinding(
+                scenario.node(0).id(),
+                new Finding.ReplicasSilent(
+                        scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)), true)));
         assertThat(scenario.volume.is(Attachment.Phase.ATTACHED)).isTrue();
 
         scenario.send(new ReportFinding(
                 scenario.node(0).id(),
-                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)))));
+                new Finding.ReplicasSilent(
+                        scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)), false)));
 
         assertThat(scenario.volume.is(Attachment.Phase.ABORTING)).isTrue();
         assertThat(scenario.inSync()).contains(scenario.replica(0));
@@ -148,7 +153,8 @@ class ReplicaSetTest {
 
         scenario.assertRecordsNothing(new ReportFinding(
                 scenario.node(0).id(),
-                new Finding.ReplicasSilent(scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)))));
+                new Finding.ReplicasSilent(
+                        scenario.id, scenario.attachment(), running, List.of(scenario.replica(1)), false)));
     }
 
     @Test

@@ -61,11 +61,11 @@ public final class FailureRules {
                 dropDamaged(change, failed.faults());
             }
         } else if (finding instanceof Finding.ReplicasSilent silent) {
-            ReconfigureRules.stopAwaiting(change, silent.replicaIds());
+            ReconfigureRules.stopAwaiting(change, silent.replicaIds(), silent.holding());
         } else if (finding instanceof Finding.FrontendLost && !attachment.isEnding()) {
             DetachRules.abort(change, frontendLost(change, attachment));
-        } else if (finding instanceof Finding.EngineLost && current) {
-            change.lead(new EngineCrashed(attachment.node(), volume.epoch()));
+        } else if (finding instanceof Finding.EngineLost lost && current) {
+            change.lead(new EngineCrashed(attachment.node(), volume.epoch(), lost.cause()));
             ReconfigureRules.reconfigure(change);
         }
     }
@@ -192,7 +192,7 @@ public final class FailureRules {
 
     static Reason frontendLost(VolumeChange change, Attachment attachment) {
         return change.reason(
-                Reason.Code.ATTACHMENT_LOST, "The frontend or the gate on " + attachment.node() + " is gone.");
+                Reason.Code.ATTACHMENT_LOST, "The frontend on " + attachment.node() + " has died, or hangs.");
     }
 
     public static RefusedException faulted(Volume volume) {

@@ -92,12 +92,13 @@ public final class ReconfigureRules {
     }
 
     /** The engine's agent cannot reach these replicas either, so it is not just their agents that are away. */
-    static void stopAwaiting(VolumeChange change, List<ReplicaId> silent) {
+    static void stopAwaiting(VolumeChange change, List<ReplicaId> silent, boolean holding) {
         Volume volume = change.volume();
         // An order that is cancelled is not given again, so none is while there would still be nobody to go on with.
         boolean helps = ExportReplicas.anyExported(volume)
-                || volume.orders().of(ExportReplica.class).stream()
-                        .allMatch(export -> silent.contains(export.replicaId()));
+                || (!holding
+                        && volume.orders().of(ExportReplica.class).stream()
+                                .allMatch(export -> silent.contains(export.replicaId())));
         if (helps
                 && volume.operations()
                         .startingEngine()
@@ -213,7 +214,10 @@ public final class ReconfigureRules {
                             attachment.id(),
                             volume.size(),
                             endpoints,
-                            attachment.phase() != Attachment.Phase.REPAIRING));
+                            attachment.phase() != Attachment.Phase.REPAIRING,
+                            volume.replicas().having(Replica.Standing.DIVERGED).stream()
+                                    .map(Replica::id)
+                                    .toList()));
         }
 
         @Override

@@ -76,7 +76,7 @@ public final class RebuildRules {
         }
     }
 
-    /** Takes the place of {@link CreateTarget} for a volume with snapshots. The mirror then fills the layer on top of them. */
+    /** Takes the place of {@link CreateTarget} for a volume with snapshots. The copy then fills the layer on top of them. */
     public static final class FetchLayers extends RepairStep {
 
         @Override

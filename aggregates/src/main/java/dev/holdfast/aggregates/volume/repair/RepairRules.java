@@ -60,7 +60,7 @@ public final class RepairRules {
         change.order(attachment.node(), order.of(volume.id(), volume.epoch(), attachment.id(), repair.id(), target));
     }
 
-    /** An engine that may be copying is replaced rather than asked to stop, which works even when the target hangs. */
+    /** A new epoch stops an engine that may be copying, even when the target hangs. */
     public static void stop(VolumeChange change, Operation repair, Reason reason) {
         Abandonment.abandon(change, repair, OperationState.COMPENSATED, reason);
         if (change.volume().is(Attachment.Phase.REPAIRING)) {

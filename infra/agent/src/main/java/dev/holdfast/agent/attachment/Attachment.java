@@ -1,43 +1,46 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.engine.EngineProcess;
+import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.Observed;
-import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.id.AttachmentId;
-import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.volume.Limits;
+import dev.holdfast.engine.control.Call;
+import dev.holdfast.engine.control.Reply;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
-import java.time.Instant;
-import java.util.HashMap;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
-/** One attachment on this node: its record, kept in step with the disk, and the agent's hold on its engine. */
+/** One attachment on this node: its record, kept in step with the disk, and its part of the engine. */
 final class Attachment {
-    /** The newest engine's monitor, and the right to run a mirror job through it. */
-    record Control(Qmp qmp, ReentrantLock mirroring) {}
-
-    /** Held while processes are started or stopped, when what the watcher would see means nothing. */
+    /** Held while it is started or stopped, when what the watcher would see means nothing. */
     final ReentrantLock changing = new ReentrantLock();
 
     final AttachmentPaths paths;
-
-    private final Map<Epoch, ErrorLog> errorLogs = new HashMap<>();
-    private final ReadRetryDetector readRetries;
+    private final EngineProcesses engines;
+    private final AtomicInteger drains = new AtomicInteger();
     private volatile AttachmentRecord record;
     private volatile boolean stopping;
-    private @Nullable Control control;
+    private volatile @Nullable Long heldSinceNanos;
 
-    Attachment(AttachmentPaths paths, AttachmentRecord record) {
+    Attachment(AttachmentPaths paths, AttachmentRecord record, EngineProcesses engines) {
         this.paths = paths;
         this.record = record;
-        this.readRetries = new ReadRetryDetector(paths.log("engine"));
+        this.engines = engines;
     }
 
     AttachmentRecord record() {
@@ -48,6 +51,11 @@ final class Attachment {
         return record.attachmentId();
     }
 
+    /** Where its client connects. */
+    Path socket() {
+        return paths.sockets().resolve(record.socketName());
+    }
+
     synchronized void update(UnaryOperator<AttachmentRecord> change) throws IOException {
         AttachmentRecord next = change.apply(record);
         if (!next.equals(record)) {
@@ -56,18 +64,10 @@ final class Attachment {
         }
     }
 
-    /** Changes the newest engine's record, unless the caller has been pre-empted. */
-    synchronized void updateEngine(Control holder, UnaryOperator<EngineRecord> change) throws IOException {
-        if (holder.qmp().isClosed()) {
-            throw new IOException("A later order has taken the engine.");
-        }
-        update(current -> current.with(change.apply(current.newest().orElseThrow())));
-    }
-
     Observed observe() {
         AttachmentRecord now = record;
-        boolean frontendLost =
-                now.phase() == AttachmentRecord.Phase.SERVING && !(alive(now.frontend()) && alive(now.gate()));
+        boolean frontendLost = now.phase() == AttachmentRecord.Phase.SERVING
+                && (now.frontend() == null || !now.frontProcesses().allMatch(ProcessId::alive));
         return Observed.attachment(
                 now.newest()
                         .filter(engine -> engine.process().alive())
@@ -76,20 +76,56 @@ final class Attachment {
                 frontendLost);
     }
 
-    synchronized Control control() {
-        if (control == null) {
-            control = new Control(
-                    new Qmp(paths.engineMonitor(record.newest().orElseThrow().epoch())), new ReentrantLock());
-        }
-        return control;
+    /** The one that has its newest epoch. */
+    Optional<EngineProcess> engine() {
+        return record.newest().flatMap(newest -> engines.find(newest.process()));
     }
 
-    /** Fails whatever copy, splice or resync is driving the engine, even one that waits on a hung daemon. */
-    synchronized void preempt() throws IOException {
-        if (control != null) {
-            control.qmp().close();
-            control = null;
+    /** What the engine last said of its newest epoch. */
+    Optional<Reply.Status> status() {
+        Epoch newest = record.newest().map(EngineRecord::epoch).orElse(null);
+        return engine().map(engine -> engine.statuses().get(id()))
+                .filter(status -> Objects.equals(status.epoch(), newest));
+    }
+
+    /** Asks the engine afresh, and stores any damage. Empty if it cannot say. */
+    Optional<Reply.Status> inspect() throws IOException {
+        Optional<Reply.Status> status =
+                engine().flatMap(engine -> ask(engine, new Call.Inspect(id()), Reply.Status.class));
+        note(
+                status.map(found -> found.health().damage()).orElse(List.of()),
+                status.filter(found -> found.health().torn()).isPresent());
+        return status;
+    }
+
+    void note(List<Fault> damage, boolean torn) throws IOException {
+        update(current -> current.damaged(damage, torn || Files.exists(paths.tornMark())));
+    }
+
+    /** Whether its I/O has been held for that long. The first call begins the wait. Without a client there is nothing to wait for. */
+    boolean hasBeenHeld(Duration time) {
+        long since = Objects.requireNonNullElse(heldSinceNanos, System.nanoTime());
+        heldSinceNanos = since;
+        return record.phase() != AttachmentRecord.Phase.SERVING || System.nanoTime() - since >= time.toNanos();
+    }
+
+    void endHold() {
+        heldSinceNanos = null;
+    }
+
+    /** Lifts its limits meanwhile, since whoever waits for its requests to end has a deadline. */
+    void whileDraining(IORunnable work) throws IOException {
+        drains.incrementAndGet();
+        try {
+            engine().ifPresent(engine -> ask(engine, new Call.Limit(id(), Limits.NONE), Reply.Done.class));
+            work.run();
+        } finally {
+            drains.decrementAndGet();
         }
+    }
+
+    boolean isDraining() {
+        return drains.get() > 0;
     }
 
     void markStopping() {
@@ -100,59 +136,41 @@ final class Attachment {
         return stopping;
     }
 
-    /** Reads what the engines have logged, and stores any new fault. A {@code last} look waits for no more reports. */
-    synchronized List<Fault> collectFaults(boolean last) throws IOException {
-        errorLogs
-                .keySet()
-                .retainAll(record.engines().stream().map(EngineRecord::epoch).toList());
-        for (EngineRecord engine : record.engines()) {
-            List<ReplicaId> members =
-                    engine.members().stream().map(Endpoint::replicaId).toList();
-            ErrorLog log = errorLogs.computeIfAbsent(engine.epoch(), epoch -> new ErrorLog(paths.eventsOut(epoch)));
-            List<Fault> found = log.faults(members, last ? Instant.MAX : Instant.now());
-            update(current -> (log.allWereFull() ? current.tornApart() : current).withFaults(found));
-        }
-        List<Fault> unreadable = readRetries.faults(record.engines().stream()
-                .flatMap(engine -> engine.exports().stream())
-                .toList());
-        update(current -> current.withFaults(unreadable));
-        return record.faults();
-    }
-
-    /** Whether a write has met a full disk, even if it is too early to say which replicas that counts against. */
-    synchronized boolean hasRunOutOfSpace() {
-        return record.torn() || errorLogs.values().stream().anyMatch(ErrorLog::suspectsAny);
-    }
-
-    /** For when its engines are dead and their faults have been collected. */
-    synchronized void discardEvents() throws IOException {
-        EventFile.deleteAllIn(paths.files());
-    }
-
-    void killGate() throws IOException {
-        kill(record.gate());
-    }
-
-    /** The gate goes first, so that it cannot retry against a chain that is half gone. */
     void killFrontend() throws IOException {
-        killGate();
-        kill(record.frontend());
-    }
-
-    void killAll() throws IOException {
-        killFrontend();
-        for (EngineRecord engine : record.engines()) {
-            engine.process().kill();
-        }
-    }
-
-    private static void kill(@Nullable ProcessId process) throws IOException {
-        if (process != null) {
+        for (ProcessId process : record.frontProcesses().toList()) {
             process.kill();
         }
     }
 
-    private static boolean alive(@Nullable ProcessId process) {
-        return process != null && process.alive();
+    /** Once the frontend is dead, no client gets another answer, even if the engine is too far gone to let go. */
+    void end() throws IOException {
+        killFrontend();
+        leaveEnginesBut(null);
+    }
+
+    /** Has every other engine drop it, and stores what those have seen. An engine of 0.3.0 serves nothing else, and is killed. */
+    void leaveEnginesBut(@Nullable EngineProcess kept) throws IOException {
+        for (EngineRecord used : record.engines()) {
+            if (engines.find(used.process()).isEmpty()) {
+                used.process().kill();
+            }
+        }
+        for (EngineProcess engine : engines.running()) {
+            Optional<Reply.Damage> damage =
+                    engine.equals(kept) ? Optional.empty() : ask(engine, new Call.Close(id()), Reply.Damage.class);
+            if (damage.isPresent()) {
+                note(damage.get().faults(), damage.get().torn());
+            }
+        }
+        note(List.of(), false);
+    }
+
+    private <R extends Reply> Optional<R> ask(EngineProcess engine, Call call, Class<R> type) {
+        try {
+            return Optional.of(engine.call(call, type, EngineProcess.BRIEF));
+        } catch (IOException e) {
+            Log.info("The engine did not answer about " + id() + ": " + Log.describe(e));
+            return Optional.empty();
+        }
     }
 }

@@ -1,34 +1,30 @@
 package dev.holdfast.agent.attachment;
 
-import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.agent.qemu.Nbd;
-import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.engine.control.Reply;
+import dev.holdfast.engine.replication.Health;
 import dev.holdfast.host.mount.AttachmentMounts;
 import dev.holdfast.host.mount.MountException;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
- * Brings an attachment to rest, so that its processes can be killed without loss:
+ * Brings an attachment to rest, so that it can be ended without loss:
  *
  * <ol>
  *   <li>flush and shut down any file system that is mounted on it;
- *   <li>kill the gate, which holds no data and would not leave while a client is connected;
- *   <li>cancel any mirror job;
- *   <li>withdraw the frontend's export, which ends when the requests it has taken are on every replica;
+ *   <li>withdraw the frontend's exports, which end when the requests that they have taken are on every replica;
  *   <li>have a flush confirmed by the engine.
  * </ol>
  */
 final class AttachmentFlush {
     private static final Duration HELD = Duration.ofSeconds(5);
-    private static final Duration BRIEF = Duration.ofSeconds(1);
     private static final Duration SLOW_DISK = Duration.ofSeconds(25);
 
     private AttachmentFlush() {}
@@ -47,28 +43,24 @@ final class AttachmentFlush {
 
     /** {@code progress} gets how much the attachment's mounts have flushed so far. */
     static boolean run(Attachment attachment, Consumer<Size> progress) {
-        AttachmentRecord record = attachment.record();
-        if (atRest(record)) {
+        if (atRest(attachment.record())) {
             return true;
         }
-        // Without an engine, a flush would only be held.
-        boolean mountsFlushed = attachment.observe().engineEpoch() != null && shutDownMounts(attachment, progress);
+        AtomicBoolean mountsFlushed = new AtomicBoolean();
         try {
-            Deadline deadline = Deadline.in(HELD);
-            attachment.killGate();
-            EngineRecord engine = record.newest()
-                    .filter(newest -> newest.process().alive())
-                    .orElseThrow(() -> new IOException("The engine is gone."));
-            if (engine.target() != null) {
-                cancelMirror(attachment, engine);
+            if (attachment.observe().engineEpoch() == null) {
+                throw new IOException("The engine is gone.");
             }
-            if (record.phase() == AttachmentRecord.Phase.SERVING) {
-                try (Qmp frontend = new Qmp(attachment.paths.frontendMonitor())) {
-                    frontend.withdraw(export -> true, deadline);
+            attachment.whileDraining(() -> {
+                mountsFlushed.set(shutDownMounts(attachment, progress));
+                Deadline deadline = Deadline.in(HELD);
+                if (attachment.record().phase() == AttachmentRecord.Phase.SERVING) {
+                    new Frontend(attachment).withdraw(deadline);
                 }
-            }
-            flush(attachment, engine, deadline);
-            return mountsFlushed;
+                flush(attachment, deadline);
+            });
+            attachment.inspect();
+            return mountsFlushed.get();
         } catch (IOException e) {
             Log.info(attachment.id() + " was not flushed: " + Log.describe(e));
             return false;
@@ -82,43 +74,27 @@ final class AttachmentFlush {
             Log.info("What is mounted on " + attachment.id() + " may lose writes: " + e.getMessage());
             return false;
         }
-        if (AttachmentMounts.haveLostWrites(attachment.paths.gate())) {
+        if (AttachmentMounts.haveLostWrites(attachment.socket())) {
             Log.info("An earlier mount of " + attachment.id() + " ended without a flush.");
             return false;
         }
         return true;
     }
 
-    /** A job with a hung target never ends. Unless it holds a client's write, the flush can be confirmed all the same. */
-    private static void cancelMirror(Attachment attachment, EngineRecord engine) {
-        Deadline deadline = Deadline.in(BRIEF);
-        try (Qmp qmp = new Qmp(attachment.paths.engineMonitor(engine.epoch()))) {
-            for (BlockJob job : BlockJob.all(qmp, deadline)) {
-                if (!job.concluded()) {
-                    qmp.call("block-job-cancel", Map.of("device", job.id(), "force", true), deadline);
-                }
-            }
-            deadline.await(
-                    "the copy to end",
-                    () -> BlockJob.all(qmp, deadline).stream().allMatch(BlockJob::concluded));
-        } catch (IOException e) {
-            Log.info("The copy on " + attachment.id() + " was not cancelled: " + Log.describe(e));
-        }
-    }
-
     /** A flush that is late while everything answers is not held, only large, and is given longer. */
-    private static void flush(Attachment attachment, EngineRecord engine, Deadline deadline) throws IOException {
-        Path socket = attachment.paths.engine();
-        String export = attachment.id().value();
+    private static void flush(Attachment attachment, Deadline deadline) throws IOException {
+        Nbd.Peer engine = Nbd.Peer.at(attachment.paths.engine());
         try {
-            Nbd.flush(Nbd.Peer.at(socket), export, deadline);
+            Nbd.flush(engine, attachment.id().value(), deadline);
         } catch (SocketTimeoutException e) {
-            if (!ReplicaExport.check(engine.copyingTo(null).exports(), engine.sizeBytes(), BRIEF)
-                            .isEmpty()
-                    || !Nbd.serves(socket, export)) {
+            if (attachment
+                    .inspect()
+                    .map(Reply.Status::health)
+                    .filter(Health::isSound)
+                    .isEmpty()) {
                 throw e;
             }
-            Nbd.flush(Nbd.Peer.at(socket), export, Deadline.in(SLOW_DISK));
+            Nbd.flush(engine, attachment.id().value(), Deadline.in(SLOW_DISK));
         }
     }
 }

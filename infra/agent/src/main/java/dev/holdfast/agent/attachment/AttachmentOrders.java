@@ -9,10 +9,8 @@ import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
-import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
@@ -21,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out the orders about attachments. A start or a stop first pre-empts whatever copy is under way. */
+/** Carries out the orders about attachments. A start or a stop ends whatever job the engine has under way. */
 public final class AttachmentOrders implements Step.Handler {
     private final Admission admission;
     private final Attachments attachments;
@@ -50,22 +48,11 @@ public final class AttachmentOrders implements Step.Handler {
             return new Step.Answer(start(delivery, start));
         } else if (order instanceof Order.StopAttachment stop) {
             return new Step.Answer(stop(delivery, stop));
-        } else if (order instanceof Order.SwitchLayers move) {
-            Optional<Attachment> found = attachments.find(order.volumeId(), move.attachmentId());
-            admission.admit(delivery, observe(found));
-            LayerSwitch work = new LayerSwitch(found.orElseThrow(), found.get().control(), move);
-            return new Step.Background(wanted -> work.run());
-        } else if (order instanceof Order.CopyReplica copy) {
-            return mirror(delivery, copy.attachmentId(), copy.rebuildId(), copy.target(), Mirror::copy);
-        } else if (order instanceof Order.SpliceReplica splice) {
-            return mirror(delivery, splice.attachmentId(), splice.rebuildId(), splice.target(), Mirror::splice);
-        } else if (order instanceof Order.CheckUnwritten check) {
-            return mirror(delivery, check.attachmentId(), check.rejoinId(), check.target(), Mirror::checkUnwritten);
-        } else if (order instanceof Order.RejoinReplica rejoin) {
-            return mirror(delivery, rejoin.attachmentId(), rejoin.rejoinId(), rejoin.target(), Mirror::rejoin);
         }
-        Order.ResyncReplica resync = (Order.ResyncReplica) order;
-        return mirror(delivery, resync.attachmentId(), resync.resyncId(), resync.target(), Mirror::resync);
+        Order.OnEngine job = (Order.OnEngine) order;
+        Optional<Attachment> found = attachments.find(order.volumeId(), job.attachmentId());
+        admission.admit(delivery, observe(found));
+        return new Step.Background(new EngineJob(found.orElseThrow(), job, copies));
     }
 
     private Outcome start(Delivery delivery, Order.StartEngine order) throws IOException, OrderFailedException {
@@ -77,22 +64,13 @@ public final class AttachmentOrders implements Step.Handler {
         Optional<Attachment> existing = attachments.find(order.volumeId(), order.attachmentId());
         Observed seen = observe(existing);
         boolean first = admission.raiseEpoch(delivery, seen) instanceof FenceVerdict.Proceed;
-        if (first) {
-            if (existing.isPresent()) {
-                existing.get().preempt();
-            }
-            ReplicaExport.requireServed(
-                    order.replicas().stream()
-                            .map(replica -> new ReplicaExport(replica, order.epoch()))
-                            .toList(),
-                    order.sizeBytes());
-        }
         Attachment attachment = attachments.findOrAdd(order.volumeId(), order.attachmentId());
-        EngineStarter starter = new EngineStarter(attachment, order);
+        EpochStarter starter = new EpochStarter(attachment, order, attachments.limitsOf(attachment));
         attachment.changing.lock();
         try {
             if (first) {
-                starter.launch(() -> admission.admit(delivery, seen));
+                starter.claim(
+                        attachments.engines().ensure(), attachments.holdIo(), () -> admission.admit(delivery, seen));
             }
             return starter.finish();
         } finally {
@@ -113,11 +91,11 @@ public final class AttachmentOrders implements Step.Handler {
         attachment.changing.lock();
         try {
             attachment.markStopping();
-            attachment.preempt();
+
             Outcome.Stopped answer = earlier.isPresent()
                     ? earlier.get()
                     : admission.storeAnswer(order, halt(attachment, order.drain(), delivery.operationId()));
-            attachment.killAll();
+            attachment.end();
             attachments.remove(attachment);
             return answer;
         } finally {
@@ -125,15 +103,15 @@ public final class AttachmentOrders implements Step.Handler {
         }
     }
 
-    /** After a clean drain the processes stay until the answer is stored, so that an agent that dies here can drain again. */
+    /** After a clean drain the attachment stays until the answer is stored, so that an agent that dies here can drain again. */
     private Outcome.Stopped halt(Attachment attachment, boolean drain, @Nullable OperationId detach)
             throws IOException {
         boolean clean = drain ? drain(attachment, detach) : AttachmentFlush.atRest(attachment.record());
         if (!clean) {
-            attachment.killAll();
+            attachment.end();
         }
-        List<Fault> faults = attachment.collectFaults(true);
-        return new Outcome.Stopped(clean && !attachment.record().torn(), faults);
+        return new Outcome.Stopped(
+                clean && !attachment.record().torn(), attachment.record().faults());
     }
 
     /** The control plane waits for a flush that it sees advance. How much is left is unknown, but it is at most the volume. */
@@ -149,18 +127,6 @@ public final class AttachmentOrders implements Step.Handler {
         } finally {
             copies.forget(detach);
         }
-    }
-
-    private Step mirror(Delivery delivery, AttachmentId id, OperationId operation, Endpoint target, Mirror.Steps steps)
-            throws IOException, OrderFailedException {
-        Order order = delivery.order();
-        Optional<Attachment> found = attachments.find(order.volumeId(), id);
-        admission.admit(delivery, observe(found));
-        Attachment attachment = found.orElseThrow();
-        Attachment.Control control = attachment.control();
-        ReplicaExport export = new ReplicaExport(target, order.epoch());
-        return new Step.Background(
-                wanted -> new Mirror(attachment, control, operation, export, copies, wanted).run(steps));
     }
 
     private static Observed observe(Optional<Attachment> attachment) {

@@ -4,20 +4,26 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.process.ProcessId;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is on disk about an attachment, from its first engine until it is stopped.
+ * What is on disk about an attachment, from its first epoch until it is stopped.
  *
  * @param engines oldest first; there is more than one only while the newest takes over
- * @param faults the I/O errors that its engines have seen
+ * @param gate the nbdkit in front of a frontend that 0.3.0 started, which has the client's connection until the detach
+ * @param faults the I/O errors that the engine has seen
  * @param torn whether a write has failed on every replica, each of which may have taken another part of it
+ * @param socket the name of the socket in its URI, unless 0.3.0 gave that out
+ * @param clientBytes the size of the URI's export, unless 0.3.0 started the frontend
  */
 record AttachmentRecord(
         VolumeId volumeId,
@@ -27,7 +33,10 @@ record AttachmentRecord(
         @Nullable ProcessId frontend,
         @Nullable ProcessId gate,
         List<Fault> faults,
-        boolean torn) {
+        boolean torn,
+        @Nullable String socket,
+        @Nullable Size clientBytes) {
+
     enum Phase {
         /** No client can have written through it. */
         IDLE,
@@ -38,60 +47,68 @@ record AttachmentRecord(
     }
 
     static AttachmentRecord fresh(VolumeId volume, AttachmentId attachment) {
-        return new AttachmentRecord(volume, attachment, Phase.IDLE, List.of(), null, null, List.of(), false);
+        return new AttachmentRecord(
+                volume, attachment, Phase.IDLE, List.of(), null, null, List.of(), false, "nbd.sock", null);
+    }
+
+    String socketName() {
+        return Objects.requireNonNullElse(socket, "gate.sock");
     }
 
     Optional<EngineRecord> newest() {
         return engines.stream().reduce((older, newer) -> newer);
     }
 
+    /** Those between the client and the engine, the client's first. */
+    Stream<ProcessId> frontProcesses() {
+        return Stream.concat(Stream.ofNullable(gate), Stream.ofNullable(frontend));
+    }
+
     Stream<ProcessId> processes() {
-        return Stream.concat(
-                engines.stream().map(EngineRecord::process),
-                Stream.concat(Stream.ofNullable(frontend), Stream.ofNullable(gate)));
+        return Stream.concat(frontProcesses(), engines.stream().map(EngineRecord::process));
     }
 
     AttachmentRecord in(Phase next) {
-        return new AttachmentRecord(volumeId, attachmentId, next, engines, frontend, gate, faults, torn);
+        return new AttachmentRecord(
+                volumeId, attachmentId, next, engines, frontend, gate, faults, torn, socket, clientBytes);
     }
 
-    AttachmentRecord withFrontend(ProcessId nextFrontend, ProcessId nextGate) {
-        return new AttachmentRecord(volumeId, attachmentId, phase, engines, nextFrontend, nextGate, faults, torn);
+    AttachmentRecord withFrontend(ProcessId process, Size size) {
+        return new AttachmentRecord(volumeId, attachmentId, phase, engines, process, null, faults, torn, socket, size);
     }
 
-    /** Adds the engine, or replaces the one of its epoch. */
+    /** Adds the epoch, or replaces it. */
     AttachmentRecord with(EngineRecord engine) {
-        return withEngines(Stream.concat(without(engine).engines.stream(), Stream.of(engine))
+        return withEngines(Stream.concat(
+                        engines.stream().filter(other -> !other.epoch().equals(engine.epoch())), Stream.of(engine))
+                .sorted(Comparator.comparingLong(each -> each.epoch().value()))
                 .toList());
-    }
-
-    AttachmentRecord without(EngineRecord engine) {
-        return withEngines(engines.stream()
-                .filter(other -> !other.epoch().equals(engine.epoch()))
-                .toList());
-    }
-
-    AttachmentRecord tornApart() {
-        return new AttachmentRecord(volumeId, attachmentId, phase, engines, frontend, gate, faults, true);
     }
 
     /** Keeps the first fault of each replica. */
-    AttachmentRecord withFaults(List<Fault> more) {
+    AttachmentRecord damaged(List<Fault> more, boolean nowTorn) {
         Map<ReplicaId, Fault> first = new LinkedHashMap<>();
         Stream.concat(faults.stream(), more.stream()).forEach(fault -> first.putIfAbsent(fault.replicaId(), fault));
-        return new AttachmentRecord(
-                volumeId, attachmentId, phase, engines, frontend, gate, List.copyOf(first.values()), torn);
+        return withDamage(List.copyOf(first.values()), torn || nowTorn);
     }
 
-    /** Forgets the faults of replicas that no engine uses any more. The start that dropped them has handed them over. */
+    /** Forgets the faults of replicas that no epoch uses any more. The start that dropped them has handed them over. */
     AttachmentRecord withoutOldFaults() {
-        List<Fault> current = faults.stream()
-                .filter(fault -> engines.stream().anyMatch(engine -> engine.hasMember(fault.replicaId())))
-                .toList();
-        return new AttachmentRecord(volumeId, attachmentId, phase, engines, frontend, gate, current, torn);
+        return withDamage(
+                faults.stream()
+                        .filter(fault -> engines.stream()
+                                .anyMatch(engine -> engine.memberIds().contains(fault.replicaId())))
+                        .toList(),
+                torn);
     }
 
-    private AttachmentRecord withEngines(List<EngineRecord> next) {
-        return new AttachmentRecord(volumeId, attachmentId, phase, next, frontend, gate, faults, torn);
+    AttachmentRecord withEngines(List<EngineRecord> next) {
+        return new AttachmentRecord(
+                volumeId, attachmentId, phase, next, frontend, gate, faults, torn, socket, clientBytes);
+    }
+
+    private AttachmentRecord withDamage(List<Fault> nextFaults, boolean nextTorn) {
+        return new AttachmentRecord(
+                volumeId, attachmentId, phase, engines, frontend, gate, nextFaults, nextTorn, socket, clientBytes);
     }
 }

@@ -1,5 +1,7 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.agent.engine.EngineProcess;
+import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.process.AgentTools;
@@ -10,29 +12,41 @@ import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.FailureCode;
-import dev.holdfast.host.process.ProcessId;
+import dev.holdfast.commands.summary.IoCounters;
+import dev.holdfast.commands.volume.Limits;
+import dev.holdfast.engine.control.Call;
+import dev.holdfast.engine.control.Reply;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** All attachments on this node. Loading their records is all it takes to adopt their processes. */
 public final class Attachments {
     private final Path directory;
     private final SocketDirectory sockets;
+    private final EngineProcesses engines;
     private final Map<AttachmentId, Attachment> all = new ConcurrentHashMap<>();
+    private volatile @Nullable Map<VolumeId, Limits> limits;
+    private volatile Duration holdIo = Duration.ofSeconds(Settings.DEFAULTS.holdIoSeconds());
 
-    public Attachments(DataDirectory data, SocketDirectory sockets) throws IOException {
+    public Attachments(DataDirectory data, SocketDirectory sockets, EngineProcesses engines) throws IOException {
+        this.engines = engines;
         this.directory = data.attachments();
         this.sockets = sockets;
         Directories.create(directory);
@@ -48,7 +62,7 @@ public final class Attachments {
                 // What its links lead to belongs to those processes.
                 Directories.remove(files);
             } else {
-                all.put(record.get().attachmentId(), new Attachment(paths, record.get()));
+                all.put(record.get().attachmentId(), new Attachment(paths, record.get(), engines));
             }
         }
         processes.endUnknown(
@@ -64,7 +78,9 @@ public final class Attachments {
         all.computeIfAbsent(
                 id,
                 absent -> new Attachment(
-                        pathsOf(id.value()), AttachmentRecord.fresh(volume, id).in(AttachmentRecord.Phase.SERVING)));
+                        pathsOf(id.value()),
+                        AttachmentRecord.fresh(volume, id).in(AttachmentRecord.Phase.SERVING),
+                        engines));
     }
 
     public boolean has(AttachmentId id) {
@@ -81,7 +97,7 @@ public final class Attachments {
                 .max(Comparator.comparingLong(start -> start.epoch().value()));
     }
 
-    /** Stops every attachment's processes, and parks those whose flush was confirmed. Returns whether all are gone. */
+    /** Ends every attachment, and parks those whose flush was confirmed. Returns whether all are gone. */
     public boolean parkAll() {
         return !Threads.inParallel(all(), Attachments::park).contains(false);
     }
@@ -89,9 +105,7 @@ public final class Attachments {
     private static boolean park(Attachment attachment) {
         try {
             boolean clean = AttachmentFlush.run(attachment);
-            attachment.killAll();
-            attachment.collectFaults(true);
-            attachment.discardEvents();
+            attachment.end();
             if (clean) {
                 attachment.update(record -> record.in(AttachmentRecord.Phase.PARKED));
             }
@@ -112,21 +126,88 @@ public final class Attachments {
                 .toList();
     }
 
-    /** The volumes whose engine is not this release's daemon. */
-    public List<VolumeId> withOtherDaemonsEngine() {
-        return withOtherDaemon(record -> record.newest().map(EngineRecord::process));
+    /** The volumes that another release's engine serves. */
+    public List<VolumeId> withOtherReleasesEngine() {
+        return volumes(record -> record.newest()
+                .map(EngineRecord::process)
+                .filter(engine -> engine.alive() && !engines.isOfThisRelease(engine))
+                .isPresent());
     }
 
     public List<VolumeId> withOtherDaemonsFrontend() {
-        return withOtherDaemon(record -> Optional.ofNullable(record.frontend()));
+        return volumes(record -> record.frontend() != null && record.frontend().runsOtherThan(AgentTools.QSD));
     }
 
-    private List<VolumeId> withOtherDaemon(Function<AttachmentRecord, Optional<ProcessId>> process) {
+    /** The volumes whose client is connected straight to a frontend. 0.3.0 could not go on with those. */
+    public List<VolumeId> withoutGate() {
+        return volumes(record -> record.frontend() != null && record.gate() == null);
+    }
+
+    /** Of the volumes that have a client. */
+    public Map<VolumeId, IoCounters> counters() {
+        Map<VolumeId, IoCounters> counters = new HashMap<>();
+        all().stream()
+                .filter(attachment ->
+                        attachment.record().phase() == AttachmentRecord.Phase.SERVING && !attachment.isStopping())
+                .forEach(attachment -> attachment
+                        .engine()
+                        .map(engine -> engine.statuses().get(attachment.id()))
+                        .ifPresent(status -> counters.put(attachment.record().volumeId(), status.counters())));
+        return counters;
+    }
+
+    /** Takes the control plane's word on the volumes' limits, and on how long I/O is held while no replica answers. */
+    public void apply(Map<VolumeId, Limits> volumeLimits, Duration hold) {
+        limits = Map.copyOf(volumeLimits);
+        holdIo = hold;
+    }
+
+    /** Gives the engine the limits that it lacks, and has it drop the attachments that it missed the end of. */
+    public void correct(EngineProcess engine) {
+        try {
+            for (Reply.Status status : engine.statuses().values()) {
+                Attachment attachment = all.get(status.attachmentId());
+                if (attachment == null) {
+                    engine.call(new Call.Close(status.attachmentId()), Reply.Damage.class, EngineProcess.BRIEF);
+                } else if (!attachment.isDraining()
+                        && limits != null
+                        && !limitsOf(attachment).equals(status.limits())) {
+                    engine.call(
+                            new Call.Limit(attachment.id(), limitsOf(attachment)),
+                            Reply.Done.class,
+                            EngineProcess.BRIEF);
+                }
+            }
+        } catch (IOException e) {
+            Log.info("The engine was not brought up to date: " + Log.describe(e));
+        }
+    }
+
+    public void stopUnusedEngines() throws IOException {
+        engines.stopUnused(
+                all().stream().flatMap(each -> each.record().processes()).collect(Collectors.toSet()));
+    }
+
+    /** Until the control plane has spoken to this agent, the engine keeps the limits that it has. */
+    Limits limitsOf(Attachment attachment) {
+        Map<VolumeId, Limits> known = limits;
+        return known == null
+                ? attachment.status().map(Reply.Status::limits).orElse(Limits.NONE)
+                : known.getOrDefault(attachment.record().volumeId(), Limits.NONE);
+    }
+
+    Duration holdIo() {
+        return holdIo;
+    }
+
+    EngineProcesses engines() {
+        return engines;
+    }
+
+    private List<VolumeId> volumes(Predicate<AttachmentRecord> which) {
         return all.values().stream()
                 .map(Attachment::record)
-                .filter(record -> process.apply(record)
-                        .filter(found -> found.runsOtherThan(AgentTools.QSD))
-                        .isPresent())
+                .filter(which)
                 .map(AttachmentRecord::volumeId)
                 .toList();
     }
@@ -149,7 +230,7 @@ public final class Attachments {
         AttachmentPaths paths = pathsOf(id.value());
         Directories.create(paths.files());
         Directories.create(paths.sockets());
-        return all.computeIfAbsent(id, absent -> new Attachment(paths, AttachmentRecord.fresh(volume, id)));
+        return all.computeIfAbsent(id, absent -> new Attachment(paths, AttachmentRecord.fresh(volume, id), engines));
     }
 
     void remove(Attachment attachment) throws IOException {
@@ -158,7 +239,13 @@ public final class Attachments {
     }
 
     private static void remove(AttachmentPaths paths) throws IOException {
-        EventFile.deleteAllIn(paths.files());
+        for (Path file : Directories.list(paths.files())) {
+            // An engine of 0.3.0 has left its events in shared memory.
+            if (Files.isSymbolicLink(file)
+                    && Files.readSymbolicLink(file).toString().matches("/dev/shm/holdfast-[\\w-]+")) {
+                Files.deleteIfExists(Files.readSymbolicLink(file));
+            }
+        }
         Directories.remove(paths.sockets());
         Directories.remove(paths.files());
     }

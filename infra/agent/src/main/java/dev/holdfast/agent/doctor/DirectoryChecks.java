@@ -21,7 +21,7 @@ final class DirectoryChecks {
 
     private DirectoryChecks() {}
 
-    static Check writable(CheckReporter report, Path directory) throws IOException {
+    private static Check writable(CheckReporter report, Path directory) throws IOException {
         Path there = nearest(directory);
         if (!Files.isDirectory(there)) {
             return report.failed(there + " is not a directory.");

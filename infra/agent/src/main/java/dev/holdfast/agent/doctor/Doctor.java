@@ -31,7 +31,7 @@ public record Doctor(
         List<URI> urls) {
     public DoctorReport examine() {
         List<Check> checks = new ArrayList<>(MachineChecks.checks());
-        checks.add(CheckReporter.of("shared-memory", report -> DirectoryChecks.writable(report, Path.of("/dev/shm"))));
+
         checks.add(CheckReporter.of(
                 "data-dir",
                 report -> dataDirectory == null

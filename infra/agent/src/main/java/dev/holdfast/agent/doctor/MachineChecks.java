@@ -27,8 +27,6 @@ final class MachineChecks {
         return List.of(
                 CheckReporter.of("programs", MachineChecks::programs),
                 CheckReporter.of("qemu", MachineChecks::qemu),
-                CheckReporter.of("nbdkit", MachineChecks::nbdkit),
-                CheckReporter.of("hung-disks", MachineChecks::tracing),
                 CheckReporter.of("mounting", MachineChecks::mounting));
     }
 
@@ -45,29 +43,7 @@ final class MachineChecks {
         }
         return version.startsWith(TESTED_QEMU)
                 ? report.ok("Version " + version + ".")
-                : report.warning("Version " + version
-                        + " is untested, and may miss a write as a copy starts. Use 7.2, as in Debian 12.");
-    }
-
-    private static Check nbdkit(CheckReporter report) throws IOException {
-        return versionFrom("nbdkit", "--filter=retry-request", "nbd", "--version")
-                .map(version -> report.ok("Version " + version + ", with the nbd plugin and the retry-request filter."))
-                .orElseGet(
-                        () -> report.failed(
-                                "nbdkit does not run with its nbd plugin and retry-request filter. On Debian, run: sudo apt-get install nbdkit"));
-    }
-
-    /** A restarted agent is no parent of its replica server, so only root may trace that under Yama's default. */
-    private static Check tracing(CheckReporter report) throws IOException {
-        Path yama = Path.of("/proc/sys/kernel/yama/ptrace_scope");
-        int scope = Files.exists(yama)
-                ? Integer.parseInt(Files.readAllLines(yama).get(0).strip())
-                : 0;
-        boolean root = Integer.valueOf(0).equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
-        return scope == 0 || (root && scope < 3)
-                ? report.ok("The agent may watch its replica server's system calls.")
-                : report.warning("kernel.yama.ptrace_scope is " + scope
-                        + ", so a hung disk may go unnoticed. Set it to 0, or below 3 and run the agent as root.");
+                : report.warning("Version " + version + " is untested. Use 7.2, as in Debian 12.");
     }
 
     private static Check mounting(CheckReporter report) {

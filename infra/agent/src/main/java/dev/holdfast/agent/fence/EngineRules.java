@@ -20,7 +20,7 @@ record EngineRules(VolumeRecord next, Observed seen) {
     }
 
     /** A copy, splice, resync or rejoin is for exactly the engine that runs. */
-    FenceVerdict mirror(AttachmentId attachment, Epoch epoch, Endpoint target) {
+    FenceVerdict repair(AttachmentId attachment, Epoch epoch, Endpoint target) {
         return next.deletedReplicas().contains(target.replicaId())
                 ? Fence.refuse(FailureCode.STALE, target.replicaId() + " has been deleted.")
                 : running(attachment, epoch);
@@ -44,8 +44,7 @@ record EngineRules(VolumeRecord next, Observed seen) {
 
     private FenceVerdict startOnce(Order.StartEngine order) {
         if (seen.frontendLost()) {
-            return Fence.refuse(
-                    FailureCode.FRONTEND_LOST, "The frontend or gate of " + order.attachmentId() + " is gone.");
+            return Fence.refuse(FailureCode.FRONTEND_LOST, "The frontend of " + order.attachmentId() + " is gone.");
         }
         VolumeRecord.EngineStart earlier = next.engine();
         if (earlier == null || !earlier.epoch().equals(order.epoch())) {

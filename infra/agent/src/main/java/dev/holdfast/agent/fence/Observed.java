@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicaOpen whether the running replica server holds the replica open, and so still has every write that it took
  * @param exportEpoch the epoch whose name the replica is served under, if it is served
  * @param engineEpoch the epoch of the attachment's newest engine, if that is alive
- * @param frontendLost whether the attachment served a client, was not parked, and lacks its frontend or gate
+ * @param frontendLost whether the attachment served a client, was not parked, and lacks its frontend
  */
 public record Observed(
         @Nullable ReplicaStamp stamp,

@@ -51,6 +51,10 @@ public final class CopyTracker {
         measure(operation, leftBytes, volume);
     }
 
+    public void measure(OperationId operation, Size done, Size whole) {
+        measure(operation, whole.bytes() - done.bytes(), whole);
+    }
+
     public void measureShare(OperationId operation, double done, Size whole) {
         measure(operation, (long) ((1 - Math.min(1, done)) * (double) whole.bytes()), whole);
     }

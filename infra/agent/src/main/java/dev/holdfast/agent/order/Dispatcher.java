@@ -6,6 +6,7 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -18,6 +19,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -37,6 +39,7 @@ public final class Dispatcher {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
     private static final Duration ANSWER_PAUSE = Duration.ofMillis(250);
     private static final Duration PASSING = Duration.ofSeconds(2);
+    private static final Duration STUCK = Duration.ofSeconds(10);
     private static final int FAILING_LISTED = 50;
 
     private final VolumeQueues replicaQueues = new VolumeQueues("replica");
@@ -67,6 +70,17 @@ public final class Dispatcher {
                 .sorted(Comparator.comparing(AgentProtocol.FailingOrder::since))
                 .limit(FAILING_LISTED)
                 .toList();
+    }
+
+    /** The replicas whose export has failed, and is still open after that long. */
+    public Set<ReplicaId> stuckExports() {
+        Instant limit = Instant.now().minus(STUCK);
+        return open.values().stream()
+                .filter(task -> task.failing != null && task.received.isBefore(limit))
+                .flatMap(task -> task.order instanceof Order.ExportReplica export
+                        ? Stream.of(export.replicaId())
+                        : Stream.empty())
+                .collect(Collectors.toSet());
     }
 
     /** Takes the server's whole list of open orders. */

@@ -14,7 +14,6 @@ public final class AgentTools {
     private AgentTools() {}
 
     public static void requireAll() {
-        Executables.require(
-                UnusableException::new, QSD, "qemu-img", "nbdkit", "perl", "setsid", "setpriv", "stat", "mkfifo", "sh");
+        Executables.require(UnusableException::new, QSD, "qemu-img", "perl", "setsid", "setpriv", "stat", "sh");
     }
 }

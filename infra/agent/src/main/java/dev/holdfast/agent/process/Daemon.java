@@ -19,6 +19,9 @@ import java.util.List;
  * agent dies first, the pipe closes and the process exits. So no process runs that the next agent does not know of.
  */
 public record Daemon(Process process, ProcessId id) implements Closeable {
+    /** Whether the processes run in another container than the agent. */
+    public static final boolean LEAVES_CONTAINER = System.getenv("HOLDFAST_SETSID") != null;
+
     private static final Duration STARTING = Duration.ofSeconds(20);
     /** In a container, a program that also moves the process out of it. */
     private static final String SETSID = System.getenv().getOrDefault("HOLDFAST_SETSID", "setsid");
@@ -33,8 +36,9 @@ public record Daemon(Process process, ProcessId id) implements Closeable {
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         builder.environment().keySet().removeIf(name -> name.startsWith("HOLDFAST_"));
-        // Error texts are matched, so they must not be translated.
-        builder.environment().put("LC_ALL", "C");
+        // Error texts are matched, so they must not be translated. Java needs UTF-8 for the names of files.
+        builder.environment().put("LC_ALL", "C.UTF-8");
+        builder.environment().remove("LANGUAGE");
         Process process = builder.start();
         return new Daemon(
                 process,

@@ -1,6 +1,7 @@
 package dev.holdfast.agent.process;
 
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.engine.EngineMain;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +15,9 @@ import java.util.Set;
  * it among its arguments.
  */
 public record StorageProcesses(Path dataDirectory, Path sockets) {
-    private static final List<String> SIGNS = List.of("\0socket,id=qmp,", "\0--filter=retry-request\0");
+    /** Of a storage daemon, of the engine, and of the nbdkit that 0.3.0 put in front of each frontend. */
+    private static final List<String> SIGNS =
+            List.of("\0socket,id=qmp,", "\0" + EngineMain.class.getName() + "\0", "\0--filter=retry-request\0");
 
     /** Whether it runs for another directory, of which this one is a copy. */
     public boolean isForeign(ProcessId process, Path workingDirectory) {

@@ -12,7 +12,7 @@ public record BlockJob(
         String status,
         long doneBytes,
         long totalBytes,
-        long limitBytesPerSecond,
+
         @Nullable String error) {
     public static List<BlockJob> all(Qmp qmp, Deadline deadline) throws IOException {
         return qmp.list("query-block-jobs", deadline).stream()
@@ -22,12 +22,11 @@ public record BlockJob(
                         job.path("status").asText(),
                         job.path("offset").asLong(),
                         job.path("len").asLong(),
-                        job.path("speed").asLong(),
                         job.path("error").textValue()))
                 .toList();
     }
 
-    /** Everything is copied, and each new write goes to the target before it is acknowledged. */
+    /** Everything is copied, and the job waits to be told to complete. */
     public boolean ready() {
         return status.equals("ready");
     }

@@ -94,23 +94,6 @@ public final class Qmp implements Closeable {
         });
     }
 
-    /** Returns early if the daemon has news. The next call reads past it. */
-    public synchronized void awaitEvent(Duration time) throws IOException {
-        TimedSocket open = connected(Deadline.in(TIMEOUT));
-        try {
-            open.awaitInput(Deadline.in(time));
-        } catch (SocketTimeoutException e) {
-            // No news is an answer too.
-        } catch (IOException e) {
-            disconnect();
-            throw e;
-        }
-    }
-
-    public boolean isClosed() {
-        return closed;
-    }
-
     /** Also fails a call that another thread is waiting in. */
     @Override
     public void close() throws IOException {

@@ -19,7 +19,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.UnresolvedAddressException;
 
 /** A TCP or Unix connection with deadlines, which the JDK's blocking Unix sockets lack. Closing it ends any wait at once. */
-final class TimedSocket implements Channel, Closeable {
+public final class TimedSocket implements Channel, Closeable {
     private final SocketChannel channel;
     private final Selector selector;
     private final ByteBuffer received = ByteBuffer.allocate(4096).flip();
@@ -29,7 +29,7 @@ final class TimedSocket implements Channel, Closeable {
         this.selector = selector;
     }
 
-    static TimedSocket connect(SocketAddress address, Deadline deadline) throws IOException {
+    public static TimedSocket connect(SocketAddress address, Deadline deadline) throws IOException {
         boolean unix = address instanceof UnixDomainSocketAddress;
         TimedSocket connection = new TimedSocket(
                 unix ? SocketChannel.open(StandardProtocolFamily.UNIX) : SocketChannel.open(), Selector.open());
@@ -69,7 +69,7 @@ final class TimedSocket implements Channel, Closeable {
         return bytes.flip();
     }
 
-    byte[] readLine(Deadline deadline) throws IOException {
+    public byte[] readLine(Deadline deadline) throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         while (true) {
             awaitInput(deadline);

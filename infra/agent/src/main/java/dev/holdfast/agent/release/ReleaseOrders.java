@@ -11,6 +11,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
+import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,7 @@ public final class ReleaseOrders {
     private final Handover replicas;
     private final Attachments attachments;
     private final Admission admission;
+    private final Function<VolumeId, String> names;
     private volatile boolean onTrial;
 
     public ReleaseOrders(
@@ -40,7 +44,9 @@ public final class ReleaseOrders {
             String running,
             Handover replicas,
             Attachments attachments,
-            Admission admission) {
+            Admission admission,
+            Function<VolumeId, String> names) {
+        this.names = names;
         this.data = data.root();
         this.releases = releases;
         this.running = running;
@@ -93,6 +99,7 @@ public final class ReleaseOrders {
                                 : " " + record.failure().detail()));
             }
             replicas.finish();
+            attachments.stopUnusedEngines();
             if (record.trial() != null) {
                 new ReleaseRecord(record.trial().directory(), null, null).write(data);
                 onTrial = false;
@@ -107,6 +114,13 @@ public final class ReleaseOrders {
         if (record.failure() != null && record.failure().orderId().equals(id)) {
             return new NodeOutcome.Failed("The release " + version + " did not start. "
                     + record.failure().detail());
+        }
+        List<VolumeId> stranded =
+                version.compareTo(Upgrade.FIRST_WITH_ENGINE) < 0 ? attachments.withoutGate() : List.of();
+        if (!stranded.isEmpty()) {
+            return new NodeOutcome.Failed(version + " cannot serve what was attached to this node under " + running
+                    + ". Detach " + stranded.stream().map(names).collect(Collectors.joining(", "))
+                    + ", and roll back again.");
         }
         String directory = locate(version, record);
         // What a trial would fall back to needs no trial of its own.
@@ -132,7 +146,8 @@ public final class ReleaseOrders {
 
     private NodeOutcome switched() throws IOException {
         List<NodeOutcome.Behind> behind = new ArrayList<>();
-        for (VolumeId volume : Stream.concat(replicas.prepare().stream(), attachments.withOtherDaemonsEngine().stream())
+        for (VolumeId volume : Stream.concat(
+                        replicas.prepare().stream(), attachments.withOtherReleasesEngine().stream())
                 .distinct()
                 .toList()) {
             behind.add(new NodeOutcome.Behind(volume, admission.stored(volume).epoch()));

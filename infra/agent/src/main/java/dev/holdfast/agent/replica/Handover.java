@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,9 +41,7 @@ public final class Handover {
             Optional<NbdExports> old = server.retiringWith(stamp.replicaId());
             if (old.isPresent()) {
                 volumes.add(stamp.volumeId());
-                if (!old.get().isHung(stamp.replicaId())) {
-                    old.get().flushInPlace(stamp.replicaId());
-                }
+                old.get().flushInPlace(stamp.replicaId());
             }
         }
         return volumes;
@@ -52,11 +51,13 @@ public final class Handover {
     public void finish() throws IOException {
         for (ReplicaStamp stamp : stamps()) {
             Optional<NbdExports> old = server.retiringWith(stamp.replicaId());
-            if (old.filter(exports -> exports.isHung(stamp.replicaId())).isPresent()) {
+            try {
+                if (old.isPresent()) {
+                    close(old.get(), stamp.replicaId())
+                            .ifPresent(trouble -> Log.info(stamp.replicaId() + " stays dirty: " + trouble));
+                }
+            } catch (SocketTimeoutException e) {
                 Log.info(stamp.replicaId() + " stays dirty: its disk hangs.");
-            } else if (old.isPresent()) {
-                close(old.get(), stamp.replicaId())
-                        .ifPresent(trouble -> Log.info(stamp.replicaId() + " stays dirty: " + trouble));
             }
         }
         server.stopRetiring();

@@ -19,11 +19,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one replica server process has open and serves. The process itself is asked each time, so a restarted agent
@@ -31,13 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NbdExports implements Closeable {
     private static final Duration DRAINING = Duration.ofSeconds(30);
+
+    /** An empty node that 0.3.0 gave every replica server. */
     private static final String NOTHING = "nothing";
 
     private final ReplicaServer.ServerRecord server;
     private final Qmp qmp;
-
-    /** Unknown at first, since an earlier agent may have left some. */
-    private volatile @Nullable Set<ReplicaId> hung;
 
     NbdExports(ReplicaServer.ServerRecord server, Qmp qmp) {
         this.server = server;
@@ -226,32 +222,6 @@ public final class NbdExports implements Closeable {
             // Its data is not wanted.
         }
         closeReplica(replica);
-    }
-
-    boolean isHung(ReplicaId replica) {
-        Set<ReplicaId> known = hung;
-        return known != null && known.contains(replica);
-    }
-
-    /** Lists an export of the {@link Endpoint#hungDiskName} for each of these replicas, and for no other. */
-    void announceHung(Set<ReplicaId> replicas) throws IOException {
-        if (replicas.equals(hung)) {
-            return;
-        }
-        Set<String> names = replicas.stream().map(Endpoint::hungDiskName).collect(Collectors.toSet());
-        qmp.attempt("blockdev-add", Map.of("driver", "null-co", "node-name", NOTHING, "size", 0));
-        for (String name : names) {
-            qmp.attempt("block-export-add", Map.of("type", "nbd", "id", name, "name", name, "node-name", NOTHING));
-        }
-        qmp.withdraw(
-                export -> export.path("node-name").asText().equals(NOTHING)
-                        && !names.contains(export.path("id").asText()),
-                Deadline.in(DRAINING));
-        boolean news = hung != null || !replicas.isEmpty();
-        hung = Set.copyOf(replicas);
-        if (news) {
-            Log.info(replicas.isEmpty() ? "No disk hangs any more." : "The disk hangs under " + replicas + ".");
-        }
     }
 
     @Override

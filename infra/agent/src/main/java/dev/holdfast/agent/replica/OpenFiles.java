@@ -17,11 +17,6 @@ record OpenFiles(ProcessId server) {
     private static final Pattern LAYER =
             Pattern.compile(".*/([^/]+)/layer-\\d+\\.qcow2( \\(deleted\\))?", Pattern.DOTALL);
 
-    /** The name of the replica directory that the descriptor points into. */
-    Optional<String> replicaAt(long descriptor) {
-        return layerAt(descriptors().resolve(Long.toString(descriptor))).map(layer -> layer.group(1));
-    }
-
     /** The replicas whose writes go to a file that has been deleted, whatever may have its name now. */
     Set<String> unlinked() throws IOException {
         return replicas(layer -> layer.group(2) != null);

@@ -56,7 +56,7 @@ public final class ReplicaOrders implements Step.Handler {
     public Step begin(Delivery delivery) throws IOException, OrderFailedException {
         Order.OnReplica order = (Order.OnReplica) delivery.order();
         ReplicaId replica = order.replicaId();
-        requireAnswering(replica);
+
         Optional<String> doubt = baselines.doubt(delivery, replica);
         if (doubt.isPresent() && !letsGo(order)) {
             return unfit(delivery, replica, Replicas.ioError(replica, doubt.get()));
@@ -120,13 +120,6 @@ public final class ReplicaOrders implements Step.Handler {
             delete(delivery, order.replicaId());
         }
         return new Step.Answer(new Outcome.Done());
-    }
-
-    /** An order for a hung replica waits outside its queue, since the queues are shared with the other disks. */
-    private void requireAnswering(ReplicaId replica) throws IOException {
-        if (replicas.server().all().stream().anyMatch(exports -> exports.isHung(replica))) {
-            throw new IOException("The disk of " + replica + " hangs.");
-        }
     }
 
     private void create(Delivery delivery, Order.CreateReplica order) throws IOException, OrderFailedException {

@@ -217,7 +217,7 @@ public final class ReplicaServer {
         idle = empty;
     }
 
-    /** An unreadable sector adds a thousand lines a second until its replica is dropped. */
+    /** Each failed request adds a line. */
     public void trimLog() throws IOException {
         new LogTail(log).trim(LOG_LIMIT_BYTES);
     }

@@ -197,7 +197,7 @@ final class DatasetOrders implements Step.Handler {
             throw new OrderFailedException(FailureCode.FRONTEND_LOST, "The mount of " + attachment + " is gone.");
         }
         records.keep(record.usedBy(new DatasetRecord.Use(attachment, order.epoch())));
-        return new Outcome.Started(mounts.uriOf(attachment), List.of());
+        return new Outcome.Started(mounts.uriOf(attachment), List.of(), null);
     }
 
     /** These are never given up, so whatever is in the way holds them up until it has gone. */

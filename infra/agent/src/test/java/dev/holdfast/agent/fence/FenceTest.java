@@ -48,7 +48,8 @@ class FenceTest {
             return switch (kind) {
                 case 0, 1 -> new Order.CreateReplica(VOLUME, epoch, replica, ModelNode.DISK, SIZE, null);
                 case 2, 3, 4 -> new Order.ExportReplica(VOLUME, epoch, replica, attachment, SIZE, null);
-                case 5, 6, 7 -> new Order.StartEngine(VOLUME, epoch, attachment, SIZE, List.of(endpoint), true);
+                case 5, 6, 7 ->
+                    new Order.StartEngine(VOLUME, epoch, attachment, SIZE, List.of(endpoint), true, List.of());
                 case 8 -> new Order.WithdrawExport(VOLUME, epoch, replica);
                 case 9 -> new Order.VerifyReplica(VOLUME, epoch, replica, SIZE);
                 case 10 -> new Order.DeleteReplica(VOLUME, epoch, replica);

@@ -21,7 +21,7 @@ public final class FaultyDisk implements Closeable {
         HUNG,
         /** Each write takes half a second. */
         SLOW,
-        /** The sector at 1 MiB of the volume cannot be read. */
+        /** The sector at 1 MiB of the volume cannot be read until it has been written. */
         BAD_SECTOR,
         /** The next flush fails, and later ones pass. */
         ONE_BAD_FLUSH
@@ -51,6 +51,7 @@ public final class FaultyDisk implements Closeable {
                                 .formatted(badOffset, badOffset)
                         + "dd if=data skip=$4 count=$3 bs=64k iflag=skip_bytes,count_bytes status=none",
                 "pwrite=while [ -e HUNG ]; do sleep 0.1; done; [ -e SLOW ] && sleep 0.5\n"
+                        + "[ $4 -le %d -a $(($4 + $3)) -gt %d ] && rm -f BAD_SECTOR\n".formatted(badOffset, badOffset)
                         + "dd of=data seek=$4 bs=64k oflag=seek_bytes conv=notrunc status=none",
                 "flush=if rm ONE_BAD_FLUSH 2>/dev/null; then echo EIO >&2; exit 1; fi");
         mount = start("mount", "nbdfuse", "--pidfile=mount.pid", layer.toString(), "--unix", "socket");
@@ -64,6 +65,10 @@ public final class FaultyDisk implements Closeable {
 
     public void begin(Trouble trouble) throws IOException {
         Files.createFile(directory.resolve(trouble.name()));
+    }
+
+    public boolean has(Trouble trouble) {
+        return Files.exists(directory.resolve(trouble.name()));
     }
 
     public void end(Trouble trouble) throws IOException {

@@ -15,6 +15,7 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.engine.EngineMain;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -53,6 +54,7 @@ public final class Node {
                 "--parent-pid=" + ProcessHandle.current().pid());
         command.addAll(options);
         ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("HOLDFAST_ENGINE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
         builder.environment().putAll(environment);
         agent = builder.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))
@@ -116,6 +118,13 @@ public final class Node {
                 .orElseThrow();
     }
 
+    /** Waits for it, since the agent replaces one that has died. */
+    public ProcessId engine() {
+        return Programs.eventually()
+                .until(() -> processes(EngineMain.class.getName()), found -> found.size() == 1)
+                .get(0);
+    }
+
     /** Kills the replica server, and waits until the agent has started another. */
     public void crashReplicaServer() throws IOException {
         ProcessId old = replicaServer();
@@ -143,13 +152,6 @@ public final class Node {
         kill();
         for (ProcessId process : processes("")) {
             process.kill();
-        }
-        for (Path attachment : Directories.list(directory.resolve("attachments"))) {
-            for (Path file : Directories.list(attachment)) {
-                if (Files.isSymbolicLink(file)) {
-                    Files.deleteIfExists(Files.readSymbolicLink(file));
-                }
-            }
         }
         Optional<NodeIdentity> identity = StateFile.read(directory.resolve("node.json"), NodeIdentity.class);
         if (identity.isPresent()) {

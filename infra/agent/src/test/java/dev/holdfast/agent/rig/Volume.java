@@ -104,7 +104,7 @@ public final class Volume {
     public Order.StartEngine prepareEngine(boolean frontend) {
         epoch = epoch.next();
         lastStart = new Order.StartEngine(
-                id, epoch, attachment, size, members.stream().map(this::export).toList(), frontend);
+                id, epoch, attachment, size, members.stream().map(this::export).toList(), frontend, List.of());
         return lastStart;
     }
 
@@ -204,12 +204,13 @@ public final class Volume {
                 .toList();
     }
 
-    /** The one process of the attachment that has {@code word} in its command line. */
-    public ProcessId process(String word) {
-        List<ProcessId> found = host.processes(attachment.value()).stream()
-                .filter(host.processes(word)::contains)
-                .toList();
+    public ProcessId frontend() {
+        List<ProcessId> found = host.processes(attachment.value());
         assertThat(found).hasSize(1);
         return found.get(0);
+    }
+
+    public Finding engineLost() {
+        return new Finding.EngineLost(id, attachment, epoch, null);
     }
 }

@@ -14,13 +14,12 @@ import java.util.stream.Stream;
 public final class Executables {
     /** The programs of each Debian package. Any other is one of util-linux. */
     private static final Map<String, List<String>> PACKAGES = Map.ofEntries(
-            Map.entry("coreutils", List.of("mkfifo", "stat", "sync")),
+            Map.entry("coreutils", List.of("stat", "sync")),
             Map.entry("corosync", List.of("corosync", "corosync-cfgtool", "corosync-cmapctl", "corosync-quorumtool")),
             Map.entry("dash", List.of("sh")),
             Map.entry("e2fsprogs", List.of("e2fsck", "mkfs.ext4", "resize2fs")),
             Map.entry("libnbd-bin", List.of("nbdfuse", "nbdinfo")),
             Map.entry("mount", List.of("losetup", "mount", "umount")),
-            Map.entry("nbdkit", List.of("nbdkit")),
             Map.entry("pacemaker-cli-utils", List.of("cibadmin", "crm_node")),
             Map.entry("perl-base", List.of("perl")),
             Map.entry("qemu-system-common", List.of("qemu-storage-daemon")),

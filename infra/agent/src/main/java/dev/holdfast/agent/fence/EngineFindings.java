@@ -1,0 +1,73 @@
+package dev.holdfast.agent.fence;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Finding;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.engine.replication.Health;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what is known of an attachment's epoch into findings. While no replica answers, nothing is reported that would drop one, until
+ * the hold is over.
+ *
+ * @param members as the agent has recorded them
+ * @param damage what the agent has stored, perhaps from an earlier engine
+ */
+public record EngineFindings(
+        VolumeId volume, AttachmentId attachment, Epoch epoch, List<ReplicaId> members, List<Fault> damage) {
+    public List<Finding> ofRunningEngine(Health health, boolean holdOver) {
+        boolean givenUp = health.stalled() && holdOver;
+        Stream<Fault> silent = health.members().stream()
+                .filter(member -> givenUp)
+                .map(member -> new Fault(
+                        member, Fault.Cause.UNREACHABLE, "It has not answered for as long as I/O may be held."));
+        List<Finding> findings =
+                new ArrayList<>(failed(Stream.concat(health.faults().stream(), silent), health.members()));
+        if (holdOver && !health.isSound()) {
+            findings.add(silent(
+                    givenUp
+                            ? health.members()
+                            : health.faults().stream().map(Fault::replicaId).toList(),
+                    false));
+        }
+        if (!givenUp && health.disconnected()) {
+            findings.add(lost(Finding.EngineLost.Cause.DISCONNECTED));
+        }
+        return findings;
+    }
+
+    public List<Finding> ofDeadEngine(boolean holdOver) {
+        List<Finding> findings = new ArrayList<>(failed(Stream.empty(), members));
+        findings.add(lost(null));
+        if (holdOver) {
+            findings.add(silent(members, false));
+        }
+        return findings;
+    }
+
+    public Finding lost(Finding.EngineLost.@Nullable Cause cause) {
+        return new Finding.EngineLost(volume, attachment, epoch, cause);
+    }
+
+    public Finding silent(List<ReplicaId> replicas, boolean holding) {
+        return new Finding.ReplicasSilent(volume, attachment, epoch, replicas, holding);
+    }
+
+    private List<Finding> failed(Stream<Fault> seen, List<ReplicaId> among) {
+        Map<ReplicaId, Fault> first = new LinkedHashMap<>();
+        Stream.concat(damage.stream(), seen)
+                .filter(fault -> among.contains(fault.replicaId()))
+                .forEach(fault -> first.putIfAbsent(fault.replicaId(), fault));
+        return first.isEmpty()
+                ? List.of()
+                : List.of(new Finding.ReplicasFailed(volume, attachment, epoch, List.copyOf(first.values())));
+    }
+}

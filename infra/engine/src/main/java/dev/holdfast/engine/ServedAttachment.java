@@ -1,0 +1,214 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.engine.control.Call;
+import dev.holdfast.engine.control.Reply;
+import dev.holdfast.engine.flow.BufferBudget;
+import dev.holdfast.engine.nbd.Dialer;
+import dev.holdfast.engine.nbd.EngineLog;
+import dev.holdfast.engine.nbd.Export;
+import dev.holdfast.engine.nbd.Exports;
+import dev.holdfast.engine.replication.Health;
+import dev.holdfast.engine.replication.Job;
+import dev.holdfast.engine.replication.Jobs;
+import dev.holdfast.engine.replication.Replicator;
+import dev.holdfast.host.mount.FrontendSocket;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One attachment in the engine: its export, its replicator and its epoch. All of its work is done on one loop. */
+final class ServedAttachment {
+    private static final Duration JOB_WAIT = Duration.ofMillis(200);
+
+    private final AttachmentId id;
+    private final Dialer dialer;
+    private final Exports exports;
+    private final Runnable whenChanged;
+    private final Replicator replicator;
+    private final Export export;
+    private @Nullable Epoch epoch;
+    private @Nullable Prepared prepared;
+    private List<Fault> earlierDamage = List.of();
+    private @Nullable Path tornMark;
+    private @Nullable Health reported;
+    private boolean closed;
+
+    private record Prepared(Call.Connect call, Connections replicas) {}
+
+    ServedAttachment(AttachmentId id, Dialer dialer, Exports exports, BufferBudget budget, Runnable whenChanged) {
+        this.id = id;
+        this.dialer = dialer;
+        this.exports = exports;
+        this.whenChanged = whenChanged;
+        this.replicator = new Replicator(budget, this::noteHealth);
+        this.export = new Export(dialer.loop(), replicator, budget);
+    }
+
+    EventLoop loop() {
+        return dialer.loop();
+    }
+
+    void handle(Call.OnAttachment call, Consumer<Reply> answer) {
+        if (call instanceof Call.Connect connect) {
+            connect(connect, answer);
+        } else if (call instanceof Call.Start start) {
+            answer.accept(start(start));
+        } else if (call instanceof Call.Advance advance) {
+            advance(advance, answer);
+        } else if (call instanceof Call.Limit limit) {
+            export.admission().limitTo(limit.limits());
+            answer.accept(new Reply.Done());
+        } else if (call instanceof Call.Inspect) {
+            answer.accept(status());
+        } else {
+            answer.accept(close());
+        }
+    }
+
+    void tick(Duration time) {
+        if (epoch != null && !closed) {
+            replicator.tick(time);
+            export.tick(time);
+        }
+    }
+
+    Reply.Status status() {
+        return new Reply.Status(
+                id,
+                epoch,
+                replicator.health(),
+                export.admission().isIdle(),
+                export.admission().limits(),
+                export.meter().counters());
+    }
+
+    private void connect(Call.Connect call, Consumer<Reply> answer) {
+        Connections.to(dialer, call.replicas(), call.sizeBytes(), replicas -> {
+            boolean overtaken = closed
+                    || (epoch != null && !epoch.isBefore(call.epoch()))
+                    || (prepared != null
+                            && call.epoch().isBefore(prepared.call().epoch()));
+            if (overtaken) {
+                replicas.close();
+                answer.accept(new Reply.Refused("Epoch " + call.epoch() + " has been overtaken."));
+                return;
+            }
+            discardPrepared();
+            prepared = replicas.faults().isEmpty() ? new Prepared(call, replicas) : null;
+            answer.accept(new Reply.Connected(replicas.faults(), replicas.silent()));
+        });
+    }
+
+    private Reply start(Call.Start call) {
+        Prepared next = prepared;
+        if (next != null && next.call().epoch().equals(call.epoch())) {
+            prepared = null;
+            epoch = call.epoch();
+            tornMark = Path.of(call.tornMark());
+            earlierDamage = replicator.startEpoch(
+                    next.call().sizeBytes(), next.replicas().connections(), call.diverged());
+            export.resize(replicator.size());
+            export.admission().limitTo(call.limits());
+            exports.put(id.value(), new Export.View(export, false));
+            exports.put(FrontendSocket.growableExport(id), new Export.View(export, true));
+        }
+        return isIn(call.epoch())
+                ? new Reply.Damage(earlierDamage, replicator.health().torn())
+                : notIn(call.epoch());
+    }
+
+    private void advance(Call.Advance call, Consumer<Reply> answer) {
+        if (!isIn(call.epoch())) {
+            answer.accept(notIn(call.epoch()));
+            return;
+        }
+        Jobs jobs = replicator.jobs();
+        jobs.limitCopies(call.copyBytesPerSecond());
+        jobs.find(call.job())
+                .ifPresentOrElse(
+                        job -> await(job, answer),
+                        () -> Connections.to(
+                                dialer, call.replicas(), replicator.size(), replicas -> begin(call, replicas, answer)));
+    }
+
+    private void begin(Call.Advance call, Connections replicas, Consumer<Reply> answer) {
+        if (!isIn(call.epoch())) {
+            replicas.close();
+            answer.accept(notIn(call.epoch()));
+        } else if (!replicas.faults().isEmpty()) {
+            String detail = "Cannot use " + replicas.faults().get(0).detail();
+            answer.accept(
+                    new Reply.Progress(Size.ZERO, new Outcome.Failed(FailureCode.ERROR, detail, replicas.faults())));
+        } else {
+            await(replicator.jobs().begin(call.job(), replicas.connections()).orElseGet(Job::new), answer);
+        }
+    }
+
+    /** Only the first of the answers counts. */
+    private void await(Job job, Consumer<Reply> answer) {
+        Runnable report =
+                () -> answer.accept(new Reply.Progress(job.done(), job.outcome().orElse(null)));
+        job.whenEnded(report);
+        var unused =
+                loop().schedule(report, job.outcome().isPresent() ? 0 : JOB_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private Reply close() {
+        Health last = replicator.health();
+        closed = true;
+        exports.remove(export);
+        export.close();
+        discardPrepared();
+        replicator.close();
+        return new Reply.Damage(last.damage(), last.torn());
+    }
+
+    private void discardPrepared() {
+        if (prepared != null) {
+            prepared.replicas().close();
+            prepared = null;
+        }
+    }
+
+    private void noteHealth() {
+        Health now = replicator.health();
+        if (closed || now.equals(reported)) {
+            return;
+        }
+        reported = now;
+        Path mark = tornMark;
+        if (now.torn() && mark != null) {
+            dialer.blocking().execute(() -> create(mark));
+        }
+        whenChanged.run();
+    }
+
+    /** It is empty, so it fits on a full disk. */
+    private static void create(Path mark) {
+        try {
+            Files.write(mark, new byte[0]);
+        } catch (IOException e) {
+            EngineLog.info("Cannot create " + mark + ": " + e);
+        }
+    }
+
+    private boolean isIn(Epoch wanted) {
+        return !closed && wanted.equals(epoch);
+    }
+
+    private Reply notIn(Epoch wanted) {
+        return new Reply.Refused("The engine does not serve " + id + " in epoch " + wanted + ".");
+    }
+}

@@ -1,0 +1,105 @@
+package dev.holdfast.engine.nbd;
+
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.engine.replication.Completion;
+import dev.holdfast.engine.replication.Connection;
+import dev.holdfast.engine.replication.Request;
+import dev.holdfast.engine.replication.Result;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's export: one connection for its data, and another for block status, which is opened when it is first needed. */
+final class ReplicaConnection implements Connection {
+    /** Block status only saves work, so requests do without it for this long after it could not be had. */
+    private static final Duration STATUS_PAUSE = Duration.ofSeconds(10);
+
+    private final Peer peer;
+    private final ReplicaChannel data;
+    private final Supplier<Future<ReplicaChannel>> openStatus;
+    private final EventLoop loop;
+    private @Nullable Future<ReplicaChannel> status;
+    private boolean closed;
+
+    ReplicaConnection(Peer peer, ReplicaChannel data, Supplier<Future<ReplicaChannel>> openStatus, EventLoop loop) {
+        this.peer = peer;
+        this.data = data;
+        this.openStatus = openStatus;
+        this.loop = loop;
+    }
+
+    @Override
+    public ReplicaId replicaId() {
+        return peer.replicaId();
+    }
+
+    @Override
+    public void send(Request request, Completion completion) {
+        if (request.command() != Request.Command.STATUS) {
+            data.send(request, completion);
+            return;
+        }
+        Future<ReplicaChannel> channel = status();
+        channel.addListener(opened -> {
+            if (opened.isSuccess()) {
+                channel.getNow().send(request, completion);
+            } else {
+                loop.execute(() -> fail(completion));
+            }
+        });
+    }
+
+    @Override
+    public void whenLost(Consumer<String> listener) {
+        data.whenEnded(cause -> {
+            if (!closed) {
+                listener.accept(peer.unreachable(EngineLog.describe(cause)).detail());
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        data.close();
+        Future<ReplicaChannel> channel = status;
+        if (channel != null && !channel.cancel(false) && channel.isSuccess()) {
+            channel.getNow().close();
+        }
+    }
+
+    private Future<ReplicaChannel> status() {
+        if (status != null) {
+            return status;
+        }
+        Future<ReplicaChannel> channel = openStatus.get();
+        status = channel;
+        return channel.addListener(opened -> {
+            if (opened.isSuccess()) {
+                channel.getNow().whenEnded(cause -> {
+                    pauseStatus(cause);
+                    channel.getNow().unanswered().forEach(this::fail);
+                });
+            } else {
+                pauseStatus(opened.cause());
+            }
+        });
+    }
+
+    private void pauseStatus(Throwable cause) {
+        if (!closed) {
+            status = loop.newFailedFuture(cause);
+            var unused = loop.schedule(() -> status = null, STATUS_PAUSE.toSeconds(), TimeUnit.SECONDS);
+        }
+    }
+
+    private void fail(Completion completion) {
+        if (!closed) {
+            completion.complete(Result.IO_ERROR);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.holdfast.engine.replication;
+
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Size;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A step of a repair or of a snapshot, as far as it has come. It is good for one epoch. */
+public final class Job {
+    private @Nullable Outcome outcome;
+    private long doneBytes;
+    private Runnable whenEnded = () -> {};
+
+    /** What a job does with the replicas that it is given. */
+    public enum Kind {
+        /** Fills a new replica, which from then on gets every write. */
+        COPY,
+        /** Makes that replica a member. */
+        SPLICE,
+        /** Makes a member equal to the trusted ones. */
+        RESYNC,
+        /** Fails if anything has been written in this epoch. */
+        CHECK_UNWRITTEN,
+        /** Makes a replica a member again, unless anything has been written in this epoch. */
+        REJOIN,
+        /** Moves to other exports of the members, between two writes. */
+        CUT
+    }
+
+    public record Id(OperationId operationId, Kind kind) {}
+
+    /** Empty while it runs. */
+    public Optional<Outcome> outcome() {
+        return Optional.ofNullable(outcome);
+    }
+
+    /** How far into the volume a copy has come. */
+    public Size done() {
+        return new Size(doneBytes);
+    }
+
+    /** Replaces any earlier listener. */
+    public void whenEnded(Runnable listener) {
+        whenEnded = listener;
+    }
+
+    boolean hasEnded() {
+        return outcome != null;
+    }
+
+    void reach(long bytes) {
+        doneBytes = bytes;
+    }
+
+    void succeed() {
+        end(new Outcome.Done());
+    }
+
+    void fail(FailureCode code, String detail) {
+        end(Outcome.Failed.because(code, detail));
+    }
+
+    void fail(Fault fault) {
+        end(new Outcome.Failed(FailureCode.ERROR, fault.replicaId() + ": " + fault.detail(), List.of(fault)));
+    }
+
+    private void end(Outcome first) {
+        if (outcome == null) {
+            outcome = first;
+            whenEnded.run();
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.holdfast.engine.replication;
+
+import dev.holdfast.commands.order.Fault;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A read or a status request, which the first usable member answers. After an error another member is asked, and its bytes are written
+ * over the bad ones. The range is locked for that, so that they are not written over newer ones.
+ */
+final class Read implements Task {
+    /** A disk with more bad places than this in one epoch is not worth mending. */
+    private static final int MOST_FAILED_READS = 16;
+
+    private final ReplicaGroup group;
+    private final Request request;
+    private final Completion completion;
+    private final List<Member> failed = new ArrayList<>(0);
+    private boolean locked;
+    private RangeLock.@Nullable Hold hold;
+    private @Nullable Member asked;
+    private int attempt;
+    private boolean awaitsLock;
+    private int rewrites;
+
+    /** With {@code locked}, the caller holds the range. */
+    Read(ReplicaGroup group, Request request, boolean locked, Completion completion) {
+        this.group = group;
+        this.request = request;
+        this.locked = locked;
+        this.completion = completion;
+    }
+
+    @Override
+    public void resume() {
+        if (awaitsLock || rewrites > 0 || (asked != null && group.canRead(asked))) {
+            return;
+        }
+        int current = ++attempt;
+        for (Member member : group.members()) {
+            if (group.canRead(member) && !failed.contains(member)) {
+                asked = member;
+                member.send(request, (result, data) -> {
+                    if (attempt == current && result != Result.CLOSED) {
+                        answered(member, result, data);
+                    }
+                });
+                return;
+            }
+        }
+        asked = null;
+        giveUpIfAllFailed();
+    }
+
+    private void answered(Member member, Result result, ByteBuf data) {
+        if (result == Result.OK) {
+            rewrite(data);
+        } else if (request.command() == Request.Command.STATUS) {
+            finish(Result.OK, Extents.unknown(request.length()));
+        } else {
+            asked = null;
+            failed.add(member);
+            if (locked) {
+                resume();
+            } else {
+                awaitsLock = true;
+                group.locks().acquire(request.offset(), request.length(), this::resumeLocked);
+            }
+        }
+    }
+
+    private void resumeLocked(RangeLock.Hold granted) {
+        hold = granted;
+        locked = true;
+        awaitsLock = false;
+        resume();
+    }
+
+    private void rewrite(ByteBuf data) {
+        data.retain();
+        rewrites = failed.size() + 1;
+        for (Member bad : failed) {
+            if (bad.countFailedRead() > MOST_FAILED_READS) {
+                group.fail(bad, Fault.Cause.IO_ERROR, "Its reads keep failing.");
+            }
+            bad.send(Request.write(request.offset(), data), (result, nothing) -> {
+                if (result != Result.OK) {
+                    group.fail(bad, Fault.Cause.IO_ERROR, "A read failed, and the block could not be written again.");
+                }
+                rewritten(data);
+            });
+        }
+        rewritten(data);
+    }
+
+    private void rewritten(ByteBuf data) {
+        if (--rewrites == 0) {
+            finish(Result.OK, data);
+            data.release();
+        }
+    }
+
+    /** A member that is being resynchronised can take over once the others are dropped. Without one, only this request fails. */
+    private void giveUpIfAllFailed() {
+        if (group.isClosed()) {
+            finish(Result.CLOSED, Unpooled.EMPTY_BUFFER);
+        } else if (failed.containsAll(group.members())) {
+            finish(Result.IO_ERROR, Unpooled.EMPTY_BUFFER);
+        } else if (group.members().stream().filter(Member::isTrusted).allMatch(failed::contains)) {
+            List.copyOf(failed)
+                    .forEach(
+                            bad -> group.fail(bad, Fault.Cause.IO_ERROR, Broadcast.describe(request, Result.IO_ERROR)));
+        }
+    }
+
+    private void finish(Result result, ByteBuf data) {
+        attempt++;
+        if (group.end(this)) {
+            if (hold != null) {
+                hold.release();
+            }
+            completion.complete(result, data);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package dev.holdfast.engine.replication;
+
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Fault;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A volume's members, the target of its copy, and the work that is under way on them. */
+final class ReplicaGroup {
+    private final RangeLock locks = new RangeLock();
+    private final Set<Task> tasks = new LinkedHashSet<>();
+    private final Map<ReplicaId, Fault> damage = new LinkedHashMap<>();
+    private final Runnable whenChanged;
+    private Watchdog watchdog = new Watchdog();
+    private List<Member> members = List.of();
+    private List<Member> writers = List.of();
+    private List<Member> late = List.of();
+    private @Nullable Member target;
+    private boolean stalled;
+    private boolean written;
+    private boolean torn;
+    private boolean closed;
+
+    ReplicaGroup(Runnable whenChanged) {
+        this.whenChanged = whenChanged;
+    }
+
+    RangeLock locks() {
+        return locks;
+    }
+
+    /** The one that is read from comes first. */
+    List<Member> members() {
+        return members;
+    }
+
+    /** The members, and the target of a copy. */
+    List<Member> writers() {
+        return writers;
+    }
+
+    Optional<Member> member(ReplicaId id) {
+        return members.stream().filter(member -> member.id().equals(id)).findFirst();
+    }
+
+    boolean canRead(Member member) {
+        return member.isOpen() && member.isTrusted() && !late.contains(member);
+    }
+
+    /** Whether a write has been sent in this epoch. */
+    boolean isWritten() {
+        return written;
+    }
+
+    void markWritten() {
+        written = true;
+    }
+
+    boolean isTorn() {
+        return torn;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void begin(Task task) {
+        tasks.add(task);
+        task.resume();
+    }
+
+    /** Returns false if it had ended before. */
+    boolean end(Task task) {
+        return tasks.remove(task);
+    }
+
+    Member connect(Connection connection, boolean trusted) {
+        Member member = new Member(connection, trusted);
+        connection.whenLost(why -> fail(member, Fault.Cause.UNREACHABLE, why));
+        return member;
+    }
+
+    /** Returns the damage that earlier epochs have seen. A damaged replica gets no second try, since that could hide a loss. */
+    List<Fault> startEpoch(List<Member> next) {
+        List<Fault> earlier = List.copyOf(damage.values());
+        damage.keySet().retainAll(next.stream().map(Member::id).toList());
+        next.stream()
+                .filter(member -> damage.containsKey(member.id()))
+                .forEach(member -> member.close(damage.get(member.id())));
+        written = false;
+        watchdog = new Watchdog();
+        become(next, null);
+        return earlier;
+    }
+
+    /** Closes whoever is left out. Each unanswered request then goes to those that it has not been sent to. */
+    void become(List<Member> nextMembers, @Nullable Member nextTarget) {
+        List<Member> before = writers;
+        members = List.copyOf(nextMembers);
+        target = nextTarget;
+        writers = Stream.concat(members.stream(), Stream.ofNullable(target)).toList();
+        late = late.stream().filter(members::contains).toList();
+        before.stream().filter(old -> !writers.contains(old)).forEach(old -> old.close(null));
+        changed();
+    }
+
+    boolean isTarget(Member member) {
+        return member.equals(target);
+    }
+
+    /** A target is just let go. A member holds every write until the volume has recorded a set without it. */
+    void fail(Member member, Fault.Cause cause, String detail) {
+        if (member.isOpen()) {
+            Fault fault = new Fault(member.id(), cause, detail);
+            if (cause == Fault.Cause.IO_ERROR && members.contains(member)) {
+                damage.put(member.id(), fault);
+            }
+            member.close(fault);
+            become(members, isTarget(member) ? null : target);
+        }
+    }
+
+    void markTorn() {
+        torn = true;
+        if (target != null) {
+            fail(target, Fault.Cause.IO_ERROR, "It may have a write that the other replicas had no room for.");
+        }
+        changed();
+    }
+
+    void close() {
+        closed = true;
+        become(List.of(), null);
+    }
+
+    void tick(long millis) {
+        writers.forEach(writer -> writer.tick(millis));
+        watchdog.tick(members, millis);
+        Member copied = target;
+        if (copied != null) {
+            copied.missedDeadline(Long.MAX_VALUE).ifPresent(fault -> fail(copied, fault.cause(), fault.detail()));
+        }
+        List<Member> nowLate = members.stream()
+                .filter(member -> watchdog.blame(member).isPresent())
+                .toList();
+        if (!nowLate.equals(late) || stalled != Watchdog.allAreOut(members)) {
+            late = nowLate;
+            changed();
+        }
+        forEachTask(task -> task.tick(millis));
+    }
+
+    Health health() {
+        boolean witnessed = Watchdog.anyKeepsUp(members);
+        List<Fault> faults = members.stream()
+                .flatMap(member -> member.fault().or(() -> watchdog.blame(member)).stream())
+                .filter(fault -> witnessed || fault.cause() == Fault.Cause.IO_ERROR)
+                .toList();
+        boolean anyLost = members.stream().anyMatch(member -> !member.isOpen() && !damage.containsKey(member.id()));
+        return new Health(members.stream().map(Member::id).toList(), faults, stalled, anyLost && !witnessed, torn);
+    }
+
+    private void changed() {
+        stalled = Watchdog.allAreOut(members);
+        forEachTask(Task::resume);
+        whenChanged.run();
+    }
+
+    private void forEachTask(Consumer<Task> action) {
+        for (Task task : List.copyOf(tasks)) {
+            if (tasks.contains(task)) {
+                action.accept(task);
+            }
+        }
+    }
+}

@@ -84,7 +84,7 @@ final class RoutesIT {
 
     @Test
     void limitsAreKeptUntilAPatchReplacesBothAndRaiseNoEpoch() {
-        String limited = "{'size': '1Mi', 'replicaCount': 1, 'limits': {'iops': '500', 'bytesPerSecond': '50MiB'}}";
+        String limited = "{'size': '1Mi', 'replicaCount': 1, 'limits': {'iops': 500, 'bytesPerSecond': '50MiB'}}";
         api.succeed("PUT", DATA, limited);
         api.succeed("PUT", DATA, limited);
         assertRefused(api.send("PUT", DATA, "{'size': '1Mi', 'replicaCount': 1}"), 409, "name-taken", "500 IOPS");

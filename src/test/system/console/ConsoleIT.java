@@ -251,7 +251,7 @@ final class ConsoleIT {
                 .start(List.of("qemu-img", "bench", "-f", "raw", "-w", "-c", "100000", "-d", "1", "-s", "64k", uri));
         Await.until(
                 "the three charts to show writes",
-                () -> browser.texts(".legend.write"),
+                () -> browser.texts(".series.write"),
                 legends -> legends.size() == 3 && legends.stream().allMatch(legend -> legend.matches("write [1-9].*")));
 
         browser.see(".io-chart", "IOPS", "read 0", "Limit: 40 in all");

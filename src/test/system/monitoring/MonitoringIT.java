@@ -180,26 +180,37 @@ final class MonitoringIT {
         held.limit(new Limits((long) iops, null));
         String heldUri = held.attach(cluster.node(1));
         String freeUri = free.attach(cluster.node(1));
-        // The limit came with the answer to the first report, and a rate takes two.
-        held.await("to be measured", now -> now.io() != null);
+        Program reader = cluster.sandbox()
+                .start(List.of("qemu-img", "bench", "-f", "raw", "-c", "1000000000", "-d", "4", "-s", "4k", heldUri));
+        held.await(
+                "to slow down",
+                now -> now.io() != null && now.io().readIops() > 0 && now.io().readIops() <= 2 * iops);
 
-        // At the limit, these reads would outlast the test's patience.
+        // The next count may be on its way already, so only the one after it was read after this moment.
         long began = System.nanoTime();
-        Program slow = cluster.sandbox()
-                .start(List.of("qemu-img", "bench", "-f", "raw", "-c", "5000", "-d", "4", "-s", "4k", heldUri));
-        cluster.sandbox().run("qemu-img", "bench", "-f", "raw", "-c", "5000", "-s", "4k", freeUri);
-        held.await("to be read", now -> now.io().readIops() > 0);
+        double first = awaitReads(held, awaitReads(held, awaitReads(held, 0)));
+        // At the limit, this many reads would outlast the test's patience.
+        int many = 5000;
+        cluster.sandbox().run("qemu-img", "bench", "-f", "raw", "-c", many, "-s", "4k", freeUri);
         JsonNode top =
                 Json.read(cluster.cli("top", "--sort", "name", "-o", "json").succeed(), JsonNode.class);
-        double done = metrics().get(sample("requests_total", held, "read"));
+        double last = awaitReads(held, first);
         double seconds = (System.nanoTime() - began) / 1e9;
 
-        assertThat(done).as("with a second's burst").isBetween(1.0, iops * (seconds + 1));
+        assertThat(last - first).isLessThanOrEqualTo(iops * seconds);
         assertThat(top.get("items").findValuesAsText("name")).containsExactly("free", "held");
-        assertThat(top.at("/items/1/io/readLatencyMicros").asLong()).isPositive();
-        slow.requireAlive();
+        assertThat(top.at("/items/1/limits/iops").asInt()).isEqualTo(iops);
+        assertThat(top.at("/items/1/io/readIops").isNumber()).isTrue();
         cluster.cli("volume", "update", "held", "--limit-iops", 0).succeed();
-        slow.succeed();
+        awaitReads(held, last + many);
+        reader.kill();
+    }
+
+    private double awaitReads(Volume volume, double moreThan) {
+        return Await.until(
+                "more than " + moreThan + " reads",
+                () -> metrics().getOrDefault(sample("requests_total", volume, "read"), 0.0),
+                reads -> reads > moreThan);
     }
 
     private static String sample(String metric, Volume volume, String type) {

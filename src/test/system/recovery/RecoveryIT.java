@@ -216,7 +216,6 @@ final class RecoveryIT {
                 "a node to note the settings",
                 () -> FileTree.text(cluster.node(1).directory().resolve("roster.json"))
                         .contains("\"minFreePercent\":1}"));
-
         VolumeInfo before = data.info();
         RecoveryPlan first = operator.plan();
         server.awaitReady();

@@ -64,7 +64,7 @@ function figure(chart, volume, samples) {
       el('strong', null, chart.name),
       DIRECTIONS.map((direction) => {
         const now = volume.io?.[chart[direction]] ?? null;
-        return el(`span.legend.${direction}`, null, muted(direction), ' ', now === null ? '–' : chart.format(now));
+        return el(`span.series.${direction}`, null, muted(direction), ' ', now === null ? '–' : chart.format(now));
       }),
     ),
     el('small.scale', null, el('span', null, chart.format(top)), limit && `Limit: ${chart.format(limit)} in all`),

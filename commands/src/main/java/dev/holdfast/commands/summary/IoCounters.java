@@ -15,6 +15,8 @@ public record IoCounters(
         long readNanos,
         long writeNanos,
         long flushNanos) {
+    public static final IoCounters ZERO = new IoCounters(0, 0, 0, 0, 0, 0, 0, 0);
+
     public IoCounters {
         if (LongStream.of(reads, writes, flushes, readBytes, writtenBytes, readNanos, writeNanos, flushNanos)
                 .anyMatch(count -> count < 0)) {

@@ -9,6 +9,7 @@ import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.InventoryScanner;
 import dev.holdfast.agent.inventory.SpaceMeter;
 import dev.holdfast.agent.link.FindingReporter;
+import dev.holdfast.agent.link.IoReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.ServerLink;
@@ -345,6 +346,9 @@ final class Agent {
         Threads.repeat("engine", LOOK_PAUSE, engines::ensure);
         Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
         Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
+        IoReporter io =
+                new IoReporter(attachments::counted, attachments::counters, link.client()::report, attachments::apply);
+        Threads.repeat("I/O report", LOOK_PAUSE, io::look);
         Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
         Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
             if (releases != null) {

@@ -31,9 +31,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All attachments on this node. Loading their records is all it takes to adopt their processes. */
@@ -143,17 +145,35 @@ public final class Attachments {
         return volumes(record -> record.frontend() != null && record.gate() == null);
     }
 
-    /** Of the volumes that have a client. */
-    public Map<VolumeId, IoCounters> counters() {
+    /** The volumes that have a client, but for those that an engine of 0.3.0 still serves. */
+    public Set<VolumeId> counted() {
+        return countedAttachments().map(each -> each.record().volumeId()).collect(Collectors.toSet());
+    }
+
+    /** As of now, since a rate needs to know when they were read. A volume whose engine has died has counted nothing. */
+    public Map<VolumeId, IoCounters> counters() throws IOException {
+        Map<AttachmentId, IoCounters> read = new HashMap<>();
+        for (EngineProcess engine : engines.running()) {
+            // No change has been seen, so the engine answers at once.
+            for (Reply.Status status : engine.call(new Call.Watch(-1), Reply.Statuses.class, EngineProcess.BRIEF)
+                    .attachments()) {
+                read.put(status.attachmentId(), status.counters());
+            }
+        }
         Map<VolumeId, IoCounters> counters = new HashMap<>();
-        all().stream()
-                .filter(attachment ->
-                        attachment.record().phase() == AttachmentRecord.Phase.SERVING && !attachment.isStopping())
-                .forEach(attachment -> attachment
-                        .engine()
-                        .map(engine -> engine.statuses().get(attachment.id()))
-                        .ifPresent(status -> counters.put(attachment.record().volumeId(), status.counters())));
+        countedAttachments()
+                .forEach(each -> counters.put(each.record().volumeId(), read.getOrDefault(each.id(), IoCounters.ZERO)));
         return counters;
+    }
+
+    private Stream<Attachment> countedAttachments() {
+        return all().stream()
+                .filter(each -> each.record().phase() == AttachmentRecord.Phase.SERVING && !each.isStopping())
+                .filter(each -> each.engine().isPresent()
+                        || each.record()
+                                .newest()
+                                .filter(engine -> engine.process().alive())
+                                .isEmpty());
     }
 
     /** Takes the control plane's word on the volumes' limits, and on how long I/O is held while no replica answers. */

@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.host.process.Deadline;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -13,6 +14,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Tells the server what the attached volumes have done, and passes on how their I/O is to be limited and held. */
 public final class IoReporter {
@@ -21,28 +23,31 @@ public final class IoReporter {
 
     private static final int NO_SUCH_ROUTE = 404;
 
-    private final Supplier<Map<VolumeId, IoCounters>> counters;
+    private final Supplier<Set<VolumeId>> attached;
+    private final IOSupplier<Map<VolumeId, IoCounters>> counters;
     private final Function<AgentProtocol.IoReport, AgentProtocol.IoPolicy> server;
     private final BiConsumer<Map<VolumeId, Limits>, Duration> apply;
     private Set<VolumeId> reported = Set.of();
     private Deadline due = Deadline.in(Duration.ZERO);
 
     public IoReporter(
-            Supplier<Map<VolumeId, IoCounters>> counters,
+            Supplier<Set<VolumeId>> attached,
+            IOSupplier<Map<VolumeId, IoCounters>> counters,
             Function<AgentProtocol.IoReport, AgentProtocol.IoPolicy> server,
             BiConsumer<Map<VolumeId, Limits>, Duration> apply) {
+        this.attached = attached;
         this.counters = counters;
         this.server = server;
         this.apply = apply;
     }
 
     /** To be called several times a second, so that a new attachment soon gets its limits. */
-    public void look() {
-        Map<VolumeId, IoCounters> now = counters.get();
-        if (!now.keySet().equals(reported) || (!now.isEmpty() && due.passed())) {
-            reported = Set.copyOf(now.keySet());
+    public void look() throws IOException {
+        Set<VolumeId> now = attached.get();
+        if (!now.equals(reported) || (!now.isEmpty() && due.passed())) {
+            reported = Set.copyOf(now);
             due = Deadline.in(PAUSE);
-            report(now);
+            report(counters.get());
         }
     }
 

@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.volume.Limits;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +31,7 @@ final class IoReporterTest {
 
     private IoReporter reporter(Supplier<AgentProtocol.IoPolicy> answer) {
         return new IoReporter(
+                attached::keySet,
                 () -> attached,
                 report -> {
                     reports.add(report.volumes());
@@ -39,7 +41,7 @@ final class IoReporterTest {
     }
 
     @Test
-    void anAttachAndADetachAreReportedAtOnceAndAnIdleNodeIsSilent() {
+    void anAttachAndADetachAreReportedAtOnceAndAnIdleNodeIsSilent() throws IOException {
         IoReporter reporter =
                 reporter(() -> new AgentProtocol.IoPolicy(30, List.of(new AgentProtocol.VolumeLimits(VOLUME, LIMITS))));
 
@@ -55,7 +57,7 @@ final class IoReporterTest {
     }
 
     @Test
-    void aServerWithoutTheRouteChangesNothing() {
+    void aServerWithoutTheRouteChangesNothing() throws IOException {
         attached.put(VOLUME, COUNTERS);
 
         reporter(() -> {

@@ -9,6 +9,7 @@ import dev.holdfast.api.agent.AgentProtocol.LogMark;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.Ids;
@@ -145,6 +146,9 @@ public final class StandInServer implements Closeable {
             }
             case KeyProtocol.NBD_KEY -> {
                 return new KeyProtocol.Answer(nbdKey, null);
+            }
+            case AgentProtocol.IO -> {
+                return new AgentProtocol.IoPolicy(Settings.DEFAULTS.holdIoSeconds(), List.of());
             }
             case AgentProtocol.RESULTS -> complete(Json.read(body, AgentProtocol.Result.class));
             case AgentProtocol.INVENTORY -> inventories.put(caller.name(), Json.read(body, Inventory.class));

@@ -26,5 +26,11 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bctls-jdk18on</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

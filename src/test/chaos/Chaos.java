@@ -102,6 +102,10 @@ public final class Chaos implements Callable<Integer> {
 
     /** The command that runs this program in a JVM of its own. */
     public static List<String> command(List<String> javaFlags, List<String> arguments) {
+        return command(Chaos.class, javaFlags, arguments);
+    }
+
+    static List<String> command(Class<?> main, List<String> javaFlags, List<String> arguments) {
         List<String> java = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
@@ -109,7 +113,7 @@ public final class Chaos implements Callable<Integer> {
                 "-Dholdfast.root=" + System.getProperty("holdfast.root"),
                 "-cp",
                 System.getProperty("java.class.path"));
-        return Stream.of(java, javaFlags, List.of(Chaos.class.getName()), arguments)
+        return Stream.of(java, javaFlags, List.of(main.getName()), arguments)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -133,7 +137,7 @@ public final class Chaos implements Callable<Integer> {
         boolean partitions = kinds.stream().anyMatch(FaultKind::isPartition);
         if (partitions && !Isolation.isInside()) {
             return Isolation.find()
-                    .map(isolation -> isolation.rerun(arguments))
+                    .map(isolation -> isolation.run(Chaos.class, arguments))
                     .orElseGet(
                             () -> complain(
                                     "partitions need iproute2, and either root or user namespaces. Run with --no-partitions to go without."));

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import system.harness.Unchecked;
 
 /**
- * Runs the whole program again in a network namespace of its own, so that the machine's network is never changed.
+ * Runs a program of the tests in a network namespace of its own, so that the machine's network is never changed.
  *
  * @param unshare the command that makes the namespace
  */
@@ -30,8 +30,8 @@ public record Isolation(List<String> unshare) {
     }
 
     /** Returns the program's exit status. A signal that ends this JVM is passed on, and the clean-up waited for. */
-    int rerun(List<String> arguments) {
-        List<String> command = Chaos.command(List.of("-D" + OUTER_NETWORK + "=" + ownNetwork()), arguments);
+    int run(Class<?> main, List<String> arguments) {
+        List<String> command = Chaos.command(main, List.of("-D" + OUTER_NETWORK + "=" + ownNetwork()), arguments);
         Process inner = Unchecked.get(inside(command).inheritIO()::start);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             inner.destroy();

@@ -50,6 +50,7 @@ public final class Cluster implements AutoCloseable {
         private final int nodeCount;
         private boolean proxied;
         private boolean kafka;
+        private String launcher = Sandbox.holdfast().get(0);
         private int serverCount = 1;
         private Size capacity = Size.gibibytes(20);
         private List<String> serverFlags = List.of();
@@ -77,6 +78,12 @@ public final class Cluster implements AutoCloseable {
         /** They share the first one's PostgreSQL, which outlives it. Kafka, if any, is then in a process of its own. */
         public Plan servers(int count) {
             serverCount = count;
+            return this;
+        }
+
+        /** Starts the server and the agents with the launcher of another checkout. */
+        public Plan launcher(Path other) {
+            launcher = other.toString();
             return this;
         }
 
@@ -143,6 +150,7 @@ public final class Cluster implements AutoCloseable {
         }
         serverFlags = flags;
         server = new Server(sandbox, "server", flags, plan.serverEnvironment);
+        server.runWith(plan.launcher);
         proxy = plan.proxied ? Optional.of(new AgentProxy(server.url())) : Optional.empty();
     }
 
@@ -190,6 +198,7 @@ public final class Cluster implements AutoCloseable {
         List<String> command = new ArrayList<>(plan.agentPrefix.apply(name));
         command.addAll(Sandbox.holdfast(
                 "agent", "--name", name, "--server", servers.size() > 1 ? urls() : url, "--join-file", joinFile()));
+        command.set(command.indexOf(Sandbox.holdfast().get(0)), plan.launcher);
         command.addAll(
                 List.of("--data-dir", sandbox.root().resolve(name.value()).toString()));
         command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));

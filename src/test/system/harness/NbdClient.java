@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -72,6 +73,19 @@ public final class NbdClient implements AutoCloseable {
         request(WRITE, offset, data.remaining());
         send(data);
         awaitReply("write at " + offset);
+    }
+
+    /** Sends them all before it waits for any, so that they are in flight together. */
+    public void writeTogether(long offset, List<ByteBuffer> versions) throws IOException {
+        for (ByteBuffer data : versions) {
+            request(WRITE, offset, data.remaining());
+            send(data.duplicate());
+        }
+        for (int left = versions.size(); left > 0; left--) {
+            if (receive(16).getInt(4) != 0) {
+                throw new IOException("A write at " + offset + " failed.");
+            }
+        }
     }
 
     public void flush() throws IOException {

@@ -25,6 +25,7 @@ public final class Server {
     private final int kafkaPort = Ports.free();
     private volatile Program program;
     private HoldfastClient client;
+    private String launcher = Sandbox.holdfast().get(0);
 
     public Server(Sandbox sandbox, String name, List<String> flags, Map<String, String> environment) {
         this.sandbox = sandbox;
@@ -66,6 +67,11 @@ public final class Server {
             return answer.status() == 200
                     && answer.json().findValues("kafka").stream().allMatch(JsonNode::asBoolean);
         });
+    }
+
+    /** From its next start on. */
+    public void runWith(String otherLauncher) {
+        launcher = otherLauncher;
     }
 
     public void kill() {
@@ -146,6 +152,7 @@ public final class Server {
     public void launch(List<String> more) {
         List<String> command = new ArrayList<>(
                 Sandbox.holdfast("server", "--data-dir", directory(), "--port", port, "--kafka-port", kafkaPort));
+        command.set(0, launcher);
         command.addAll(flags);
         command.addAll(more);
         program = sandbox.startService(name, command, environment);

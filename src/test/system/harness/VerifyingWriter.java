@@ -23,6 +23,7 @@ public final class VerifyingWriter implements AutoCloseable {
     private final List<String> errors = new CopyOnWriteArrayList<>();
     private final List<String> wrongReads = new CopyOnWriteArrayList<>();
     private volatile boolean stopping;
+    private volatile long startNanos = System.nanoTime();
 
     private VerifyingWriter(String uri, Ledger ledger, Duration pause) {
         this.ledger = ledger;
@@ -67,6 +68,11 @@ public final class VerifyingWriter implements AutoCloseable {
         return writes.get();
     }
 
+    /** How long its present write, with its read and flush, has taken so far. */
+    public Duration currentPause() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
     /** The longest that a write with its read and flush took. */
     public Duration longestPause() {
         return Duration.ofNanos(longestPauseNanos.get());
@@ -97,13 +103,13 @@ public final class VerifyingWriter implements AutoCloseable {
         SplittableRandom random = new SplittableRandom();
         try (client) {
             while (!stopping) {
-                long start = System.nanoTime();
+                startNanos = System.nanoTime();
                 ledger.write(client, random.nextInt(ledger.blocks()), 1);
                 ledger.readBack(client, random.nextInt(ledger.blocks())).ifPresent(wrongReads::add);
                 if (writes.incrementAndGet() % WRITES_PER_FLUSH == 0) {
                     ledger.flush(client);
                 }
-                longestPauseNanos.accumulateAndGet(System.nanoTime() - start, Math::max);
+                longestPauseNanos.accumulateAndGet(System.nanoTime() - startNanos, Math::max);
                 LockSupport.parkNanos(pause.toNanos());
             }
             ledger.flush(client);

@@ -38,6 +38,9 @@ public sealed interface ClusterCommand extends Command {
 
     record ChangeSettings(SettingsPatch patch, Precondition precondition) implements ClusterCommand {}
 
+    /** Records nothing. Its refusal undoes the transaction, unless a running uninstall was confirmed for the volume. */
+    record RequireDoomed(VolumeId volumeId) implements ClusterCommand {}
+
     /** Refuses if the cluster has moved on. Sent in one transaction with a change, it makes that conditional. */
     record RequireRevision(Precondition precondition) implements ClusterCommand {}
 

@@ -114,6 +114,8 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
                     .orElse(new Reply.Noted());
         } else if (command instanceof AdmitNode admit) {
             AdmissionRules.admit(change, admit.node());
+        } else if (command instanceof ClusterCommand.RequireDoomed doomed) {
+            UninstallRules.requireDoomed(change, doomed.volumeId());
         } else if (command instanceof OfferUninstall offer) {
             UninstallRules.offer(change, offer);
         } else if (command instanceof ReportNodeResult result) {

@@ -15,15 +15,11 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingSeat;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** What the history has to show for P6 and P7, and for P4 when a node is removed. */
 final class ClusterPromises {
     private final BiConsumer<String, String> breach;
-    /** A delete that an uninstall has proposed may arrive just after that uninstall has ended. */
-    private final Set<VolumeId> confirmed = new HashSet<>();
 
     private ClusterState cluster = ClusterState.EMPTY;
     private boolean founded;
@@ -42,7 +38,7 @@ final class ClusterPromises {
         if (logged.aggregateType() == AggregateType.CLUSTER) {
             checkMembers(event);
             cluster = cluster.on(logged.recorded());
-            confirmed.addAll(cluster.installation().doomed());
+
         } else if (event instanceof VolumeLost lost) {
             boolean named = cluster.removalOf(lost.node().id())
                     .filter(operation -> operation.removal().lose().contains(new VolumeId(logged.aggregateId())))
@@ -53,7 +49,7 @@ final class ClusterPromises {
         } else if (event instanceof OperationStarted started
                 && started.kind() == OperationKind.DELETE
                 && !Causes.wasAskedFor(logged)
-                && !confirmed.contains(new VolumeId(logged.aggregateId()))) {
+                && !cluster.installation().doomed().contains(new VolumeId(logged.aggregateId()))) {
             breach.accept(
                     "P7",
                     "Holdfast began to delete it, though no caller had asked, and no uninstall was confirmed for it");

@@ -32,9 +32,9 @@ public record ClusterRun(ClusterSnapshot cluster, ClusterOperation operation, Mo
         return state().ring() != null;
     }
 
-    /** Proposes a command to another aggregate, on the operation's behalf. */
-    public void send(Command command) {
-        moves.send(command, operation.elsewhere());
+    /** Proposes commands for one transaction, on the operation's behalf. */
+    public void send(Command... commands) {
+        moves.add(new Moves.Move(List.of(commands), operation.elsewhere(), List.of()));
     }
 
     @Override

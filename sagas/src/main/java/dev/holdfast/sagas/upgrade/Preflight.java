@@ -37,7 +37,8 @@ public record Preflight(
         MEMBERSHIP_CHANGING,
         UPGRADE_UNDER_WAY,
         NO_SUCCESSOR,
-        LOCAL_VOLUME
+        LOCAL_VOLUME,
+        NEW_ENGINE
     }
 
     public record Obstacle(Code code, String detail, String hint) {}
@@ -79,6 +80,23 @@ public record Preflight(
         checkLocalVolumes(found);
         checkQuiet(found);
         return found;
+    }
+
+    /** What the operator should know beforehand, though it stops nothing. */
+    public List<Obstacle> notes() {
+        boolean changesEngine = strategy == UpgradePlan.Strategy.IN_PLACE
+                && target.compareTo(Upgrade.FIRST_WITH_ENGINE) >= 0
+                && versionOf(cluster)
+                        .filter(from -> from.compareTo(Upgrade.FIRST_WITH_ENGINE) < 0)
+                        .isPresent();
+        return changesEngine
+                ? List.of(
+                        new Obstacle(
+                                Code.NEW_ENGINE,
+                                "Attached volumes move to the new engine with a pause, but an earlier release cannot serve what "
+                                        + target + " has attached.",
+                                "Detach those volumes before a rollback. Attach an earlier attachment again before you mount it anew, or grow its mount. See CHANGELOG.md."))
+                : List.of();
     }
 
     private void checkPath(List<Obstacle> found) {

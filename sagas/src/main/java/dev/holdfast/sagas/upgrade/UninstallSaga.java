@@ -5,6 +5,7 @@ import static dev.holdfast.sagas.flow.Steps.*;
 import static dev.holdfast.sagas.flow.Timeouts.RING;
 import static dev.holdfast.sagas.membership.RingObstacles.ANSWERED;
 
+import dev.holdfast.commands.ClusterCommand.RequireDoomed;
 import dev.holdfast.commands.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.volume.Precondition;
@@ -49,7 +50,7 @@ public final class UninstallSaga {
             } else if (volume.facts().attachedTo() != null) {
                 return volume.name() + " to be detached";
             }
-            run.send(new DeleteVolume(volume.id(), Precondition.NONE));
+            run.send(new RequireDoomed(volume.id()), new DeleteVolume(volume.id(), Precondition.NONE));
         }
         return volume.name() + " to be deleted";
     }

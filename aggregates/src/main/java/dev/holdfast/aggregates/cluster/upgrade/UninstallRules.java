@@ -17,6 +17,7 @@ import dev.holdfast.commands.event.RingEvent.RingChanged;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.NodeOrder;
@@ -55,6 +56,16 @@ public final class UninstallRules implements StepRules {
         change.emit(id, new UninstallStarted(command.volumeIds()));
 
         return new Reply.Accepted(id);
+    }
+
+    public static void requireDoomed(ClusterChange change, VolumeId volume) {
+        if (change.state()
+                        .operation(OperationKind.UNINSTALL)
+                        .filter(running -> running.verdict() == null)
+                        .isEmpty()
+                || !change.state().installation().doomed().contains(volume)) {
+            throw refuse("No uninstall is running that was confirmed for " + volume + ".");
+        }
     }
 
     @Override

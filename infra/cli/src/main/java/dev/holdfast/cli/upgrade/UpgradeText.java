@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Upgrades and the uninstall, for people. */
 final class UpgradeText {
@@ -41,13 +42,16 @@ final class UpgradeText {
     }
 
     static List<String> describe(PreflightInfo preflight) {
-        if (preflight.problems().isEmpty()) {
-            return List.of("The upgrade from " + preflight.from() + " to " + preflight.to()
-                    + " can start, in this order: " + join(preflight.nodes()) + ".");
-        }
-        return preflight.problems().stream()
-                .map(problem -> problem.detail() + " " + problem.hint() + " (" + problem.code() + ")")
+        Stream<String> verdict = preflight.problems().isEmpty()
+                ? Stream.of("The upgrade from " + preflight.from() + " to " + preflight.to()
+                        + " can start, in this order: " + join(preflight.nodes()) + ".")
+                : preflight.problems().stream().map(UpgradeText::describe);
+        return Stream.concat(verdict, preflight.notes().stream().map(UpgradeText::describe))
                 .toList();
+    }
+
+    private static String describe(PreflightInfo.PreflightProblem problem) {
+        return problem.detail() + " " + problem.hint() + " (" + problem.code() + ")";
     }
 
     static String outcome(Version version, List<NodeInfo> nodes, List<UpgradeInfo> upgrades) {

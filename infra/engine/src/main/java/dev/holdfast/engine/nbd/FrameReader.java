@@ -12,6 +12,7 @@ import java.io.EOFException;
 import java.net.ProtocolException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,10 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
 
     boolean isDrained() {
         return bufferedBytes == 0;
+    }
+
+    Optional<Throwable> ending() {
+        return Optional.ofNullable(ending);
     }
 
     /** Replaces any earlier listener. */

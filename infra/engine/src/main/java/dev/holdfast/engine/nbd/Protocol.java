@@ -59,7 +59,7 @@ public final class Protocol {
     public static final int CMD_BLOCK_STATUS = 7;
 
     public static final int REPLY_FLAG_DONE = 1;
-    public static final int REPLY_TYPE_NONE = 0;
+
     public static final int REPLY_TYPE_OFFSET_DATA = 1;
     public static final int REPLY_TYPE_BLOCK_STATUS = 5;
     public static final int REPLY_TYPE_ERROR = 0x8001;

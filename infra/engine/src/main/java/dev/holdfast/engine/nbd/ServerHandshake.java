@@ -206,7 +206,13 @@ public final class ServerHandshake {
             lookup.cancel(false);
         });
         var unused = lookup.thenAcceptAsync(
-                found -> found.ifPresentOrElse(action, otherwise),
+                found -> {
+                    try {
+                        found.ifPresentOrElse(action, otherwise);
+                    } catch (RuntimeException e) {
+                        reader.end(e);
+                    }
+                },
                 reader.channel().eventLoop());
     }
 

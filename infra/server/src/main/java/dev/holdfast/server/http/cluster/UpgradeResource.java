@@ -108,10 +108,15 @@ public final class UpgradeResource {
                 upgrade.plan(preflight).nodes().stream()
                         .map(entry -> entry.node().name())
                         .toList(),
-                preflight.obstacles().stream()
-                        .map(obstacle -> new PreflightInfo.PreflightProblem(
-                                TypeNames.spell(obstacle.code()), obstacle.detail(), obstacle.hint()))
-                        .toList());
+                present(preflight.obstacles()),
+                present(preflight.notes()));
+    }
+
+    private static List<PreflightInfo.PreflightProblem> present(List<Preflight.Obstacle> obstacles) {
+        return obstacles.stream()
+                .map(obstacle -> new PreflightInfo.PreflightProblem(
+                        TypeNames.spell(obstacle.code()), obstacle.detail(), obstacle.hint()))
+                .toList();
     }
 
     @POST

@@ -62,10 +62,14 @@ function figure(chart, volume, samples) {
       'figcaption',
       null,
       el('strong', null, chart.name),
-      DIRECTIONS.map((direction) => {
-        const now = volume.io?.[chart[direction]] ?? null;
-        return el(`span.series.${direction}`, null, muted(direction), ' ', now === null ? '–' : chart.format(now));
-      }),
+      el(
+        'div',
+        null,
+        DIRECTIONS.map((direction) => {
+          const now = volume.io?.[chart[direction]] ?? null;
+          return el(`span.series.${direction}`, null, muted(direction), ' ', now === null ? '–' : chart.format(now));
+        }),
+      ),
     ),
     el('small.scale', null, el('span', null, chart.format(top)), limit && `Limit: ${chart.format(limit)} in all`),
     el(

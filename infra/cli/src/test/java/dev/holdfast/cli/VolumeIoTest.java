@@ -74,7 +74,7 @@ class VolumeIoTest extends CliFixture {
 
         assertThat(status).isEqualTo(ExitCode.INTERRUPTED.status());
         assertThat(out.toString())
-                .contains("\033[H", "3 attached, by iops", "\033[Kdata ")
+                .contains("\033[H", "3 attached, by iops", "\033[Bdata ")
                 .doesNotContain("\n");
     }
 

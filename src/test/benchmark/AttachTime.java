@@ -19,7 +19,7 @@ import system.harness.Program;
 import system.harness.Sandbox;
 import system.harness.Volume;
 
-/** An attach, from the request until a client has read a block, beside starting an engine, a frontend and a gate by hand on replicas that are already served. */
+/** An attach, from the request until a client has read a block, beside starting the three processes of 0.3.0 by hand on replicas that are already served. */
 final class AttachTime {
     private static final int WARM_UP = 20;
     private static final int ROUNDS = 21;

@@ -30,6 +30,7 @@ public final class Benchmark implements Callable<Integer> {
         COMMANDS,
         SCALE,
         IO,
+        TLS,
         CROWD,
         ATTACH,
         CLI,
@@ -134,6 +135,12 @@ public final class Benchmark implements Callable<Integer> {
                 }
             }
         }
+        if (parts.remove(Part.IO)) {
+            IoSpeed.measure(false, ioSeconds, report);
+        }
+        if (parts.remove(Part.TLS)) {
+            IoSpeed.measure(true, ioSeconds, report);
+        }
         if (parts.remove(Part.CLI)) {
             CommandTime.measure(report);
         }
@@ -187,9 +194,7 @@ public final class Benchmark implements Callable<Integer> {
             if (parts.contains(Part.REBUILD)) {
                 new RebuildSpeed(cluster, rebuildMiB, rebuilds).measure(report);
             }
-            if (parts.contains(Part.IO)) {
-                new IoSpeed(cluster, ioSeconds).measure(report);
-            }
+
             if (parts.contains(Part.PAUSES)) {
                 new Pauses(cluster).measure(report);
             }

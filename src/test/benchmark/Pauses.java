@@ -36,9 +36,9 @@ final class Pauses {
         }
         Supplier<Pid> replica = () -> volume.holders().get(0).replicaServer();
         Supplier<Pid> engine = () -> client.engine().orElseThrow();
-        measure(report, "dead replica", 2, replica, Pid::kill, calm);
+        measure(report, "dead replica", 0.5, replica, Pid::kill, calm);
         measure(report, "hung replica", 10, replica, Pid::freeze, calm);
-        measure(report, "dead engine", 2, engine, Pid::kill, calm);
+        measure(report, "dead engine", 3, engine, Pid::kill, calm);
         measure(report, "hung engine", 10, engine, Pid::freeze, calm);
         ledger.assertIntact(volume.uri());
     }

@@ -80,7 +80,9 @@ public final class Sandbox implements AutoCloseable {
         builder.environment()
                 .put(
                         ENGINE_OPTIONS,
-                        Objects.requireNonNullElse(System.getenv(ENGINE_OPTIONS), "-XX:TieredStopAtLevel=1"));
+                        System.getProperty("holdfast.fork") == null
+                                ? System.getenv().getOrDefault(ENGINE_OPTIONS, "")
+                                : "-XX:TieredStopAtLevel=1");
         builder.environment().putAll(environment);
         Program program = new Program(Unchecked.get(builder::start), results, log);
         programs.add(program);

@@ -18,7 +18,7 @@ public record Reason(Code code, String detail, @Nullable EventId eventId) {
         ORDER_FAILED,
         /** No in-sync replica could be used. */
         VOLUME_FAULTED,
-        /** The gate or the frontend died, or no engine would start. */
+        /** The frontend died or hung, or no engine would start. */
         ATTACHMENT_LOST,
         /** Too few voters were up for the change. */
         NO_QUORUM,

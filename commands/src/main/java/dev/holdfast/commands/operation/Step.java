@@ -10,7 +10,7 @@ public enum Step {
     START_ENGINE,
     /** Wait until the engine has settled: running in the current epoch, or gone. */
     AWAIT_ENGINE,
-    /** Drain and flush, then stop the gate, the frontend and the engine. */
+    /** Drain and flush, then stop the frontend and have the engine let go. */
     STOP_ATTACHMENT,
     /** Stop serving the replicas. */
     WITHDRAW_EXPORTS,

@@ -191,7 +191,7 @@ final class Scenario {
             outcome = new Outcome.Exported(
                     new Endpoint(export.replicaId(), open.node().toString(), 10809));
         } else if (open.order() instanceof StartEngine) {
-            outcome = new Outcome.Started("nbd://gate", List.of(), null);
+            outcome = new Outcome.Started("nbd://frontend", List.of(), null);
         } else if (open.order() instanceof StopAttachment) {
             outcome = new Outcome.Stopped(true, List.of());
         }

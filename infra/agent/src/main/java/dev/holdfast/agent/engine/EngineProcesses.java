@@ -8,6 +8,7 @@ import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.host.file.LogTail;
 import dev.holdfast.host.process.DaemonThreads;
+import dev.holdfast.host.process.Deadline;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class EngineProcesses {
     private static final long LOG_LIMIT_BYTES = 4 << 20;
     private static final Duration STOPPING = Duration.ofSeconds(3);
+    private static final Duration START_PAUSE = Duration.ofSeconds(1);
     private static final String NAME = "engine";
 
     private final Path root;
@@ -35,6 +37,7 @@ public final class EngineProcesses {
     private final String version;
     private volatile List<EngineProcess> engines;
     private @Nullable Consumer<EngineProcess> listener;
+    private Deadline nextStart = Deadline.in(Duration.ZERO);
     private boolean ended;
 
     record Stored(List<EngineProcess.Stored> engines) {}
@@ -115,6 +118,10 @@ public final class EngineProcesses {
 
     /** It takes a dead predecessor's name, under which the frontends are already trying to connect. */
     private EngineProcess start() throws IOException {
+        if (!nextStart.passed()) {
+            throw new IOException("The engine has ended as soon as it started. " + new LogTail(log()).lastLine());
+        }
+        nextStart = Deadline.in(START_PAUSE);
         List<EngineProcess> others = running();
         String name = Stream.concat(
                         engines.stream()

@@ -195,6 +195,7 @@ final class DataPathIT {
                 "--iodepth=16",
                 "--size=16m",
                 "--verify=crc32c");
+        io(uri, "flush");
         Path image = sandbox.root().resolve("copy.raw");
         sandbox.run("nbdcopy", uri, image);
 

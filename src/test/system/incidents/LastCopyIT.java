@@ -64,6 +64,7 @@ final class LastCopyIT {
                 .extracting(VolumeInfo.ReplicaInfo::id)
                 .containsExactly(older.id());
 
+        cluster.set("holdIoSeconds", 0);
         holders.get(1).powerOff();
         volume.awaitFaulted();
 
@@ -135,6 +136,7 @@ final class LastCopyIT {
                 writer.awaitProgress();
             }
         }
+        volume.cluster().set("holdIoSeconds", 0);
         last.powerOff();
         volume.awaitFaulted();
     }

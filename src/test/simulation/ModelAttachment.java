@@ -148,7 +148,7 @@ final class ModelAttachment {
         return !hasFrontend || !world.now().isBefore(heldSince.plus(network.holdIo));
     }
 
-    List<Finding> findings() {
+    List<Finding> findings(boolean recordedAsHeld) {
         if (hasFrontend && !frontendAlive) {
             return List.of(new Finding.FrontendLost(volume, id, epoch));
         }
@@ -159,7 +159,9 @@ final class ModelAttachment {
         } else if (health.isSound()) {
             heldSince = null;
         }
-        return about.ofRunningEngine(health, !health.isSound() && hasBeenHeld());
+        List<Finding> findings = new ArrayList<>(about.ofRunningEngine(health, !health.isSound() && hasBeenHeld()));
+        about.ofHold(health, true, recordedAsHeld).ifPresent(findings::add);
+        return findings;
     }
 
     void landed(ModelReplica replica) {

@@ -1,6 +1,7 @@
 package simulation;
 
 import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.ClusterCommand.ReportNodeResult;
 import dev.holdfast.commands.Command;
@@ -127,7 +128,13 @@ final class Network {
         }
         server.ordersFor(node.ref.id()).forEach(delivery -> add(new ToNode(node, delivery)));
         for (ModelAttachment attachment : node.attachments.values()) {
-            attachment.findings().forEach(finding -> post(new ReportFinding(node.ref.id(), finding)));
+            attachment
+                    .findings(server.volumes
+                            .state(attachment.volume)
+                            .attachment()
+                            .filter(Attachment::held)
+                            .isPresent())
+                    .forEach(finding -> post(new ReportFinding(node.ref.id(), finding)));
         }
     }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.VolumeCondition;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -76,13 +78,19 @@ final class DataPathIT {
                     "the writers to have waited for 10 s",
                     () -> Stream.of(first, second)
                             .allMatch(writer -> writer.currentPause().toSeconds() >= 10));
+            for (Volume volume : volumes) {
+                assertThat(volume.await("to be degraded", info -> info.health() == Health.DEGRADED)
+                                .conditions())
+                        .extracting(VolumeCondition::code)
+                        .containsExactly(VolumeCondition.Code.IO_HELD);
+            }
             servers.forEach(Pid::thaw);
             first.awaitProgress();
             second.awaitProgress();
         }
 
         assertThat(volumes)
-                .map(volume -> volume.info().epoch())
+                .map(volume -> volume.awaitHealthy().epoch())
                 .isEqualTo(before.stream().map(VolumeInfo::epoch).toList());
         volumes.get(0).assertReplicasHold(ledgers.get(0), 3);
         volumes.get(1).assertReplicasHold(ledgers.get(1), 1);

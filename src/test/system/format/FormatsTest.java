@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  * sample that has to be edited to pass means that stored data would be misread.
  */
 final class FormatsTest {
+    /** These describe the block graph inside an engine of 0.3.0, which ends with that process. */
+    private static final Pattern OF_THE_OLD_ENGINE =
+            Pattern.compile("attachment\\.engines\\[\\d+]\\.(target|finished|series)");
+
     static Set<String> files() {
         return new TreeSet<>(StoredTypes.BY_FILE.keySet());
     }
@@ -81,7 +86,11 @@ final class FormatsTest {
     /** Fields may have been added since. */
     private static void requireKept(String path, JsonNode stored, JsonNode read) {
         if (stored.isObject()) {
-            stored.forEachEntry((field, value) -> requireKept(path + "." + field, value, read.path(field)));
+            stored.forEachEntry((field, value) -> {
+                if (!OF_THE_OLD_ENGINE.matcher(path + "." + field).matches()) {
+                    requireKept(path + "." + field, value, read.path(field));
+                }
+            });
         } else if (stored.isArray()) {
             assertThat(read).as(path).hasSameSizeAs(stored);
             for (int index = 0; index < stored.size(); index++) {

@@ -88,6 +88,8 @@ final class StoredTypes {
                     hidden("agent.Agent$Removed"),
                     "manifest",
                     hidden("agent.release.Release$Manifest"),
+                    "engine",
+                    hidden("agent.engine.EngineProcesses$Stored"),
                     "server-ca",
                     Pin.class,
                     "seal",

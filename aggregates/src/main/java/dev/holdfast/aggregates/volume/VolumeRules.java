@@ -204,7 +204,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return Health.FAULTED;
         }
         boolean alike = volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
-        return alike && !volume.isShortOfReplicas() ? Health.HEALTHY : Health.DEGRADED;
+        boolean held = volume.attachment().filter(Attachment::held).isPresent();
+        return alike && !held && !volume.isShortOfReplicas() ? Health.HEALTHY : Health.DEGRADED;
     }
 
     private static Reply onLayout(VolumeChange change, VolumeCommand.OnLayout command) {

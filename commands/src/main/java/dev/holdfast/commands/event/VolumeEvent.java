@@ -110,6 +110,13 @@ public sealed interface VolumeEvent extends Event {
     @TypeName("volume.attached")
     record VolumeAttached(AttachmentId attachmentId, NodeRef node, String uri) implements VolumeEvent {}
 
+    /** No replica answers the attached node, so the client's I/O waits. */
+    @TypeName("volume.io-held")
+    record IoHeld(AttachmentId attachmentId, NodeRef node) implements VolumeEvent {}
+
+    @TypeName("volume.io-resumed")
+    record IoResumed(AttachmentId attachmentId, NodeRef node) implements VolumeEvent {}
+
     /** {@code reason} is there when Holdfast itself ends the attachment. */
     @TypeName("volume.detach-requested")
     record DetachRequested(

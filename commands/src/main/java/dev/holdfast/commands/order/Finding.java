@@ -33,6 +33,10 @@ public sealed interface Finding {
         }
     }
 
+    /** No replica answers, so the client's I/O is {@code held}; or it goes on again. */
+    @TypeName("hold-changed")
+    record HoldChanged(VolumeId volumeId, AttachmentId attachmentId, Epoch epoch, boolean held) implements Finding {}
+
     /** The frontend has died or hangs, so the client has seen errors. */
     @TypeName("frontend-lost")
     record FrontendLost(VolumeId volumeId, AttachmentId attachmentId, Epoch epoch) implements Finding {}

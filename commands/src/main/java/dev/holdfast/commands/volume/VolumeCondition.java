@@ -8,6 +8,7 @@ public record VolumeCondition(Code code, String detail, Instant since) {
     public enum Code {
         CREATING,
         FAULTED,
+        IO_HELD,
         ATTACHED_NODE_UNREACHABLE,
         REPLICA_NODE_UNREACHABLE,
         REPLICA_FAILED,

@@ -44,6 +44,8 @@ import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
 import dev.holdfast.commands.event.VolumeEvent.DifferenceFound;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
+import dev.holdfast.commands.event.VolumeEvent.IoResumed;
 import dev.holdfast.commands.event.VolumeEvent.RefreshRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
@@ -231,6 +233,10 @@ final class Phrases {
         } else if (event instanceof ClusterRecovered recovered) {
             return "the cluster was recovered from the " + TypeNames.spell(recovered.source())
                     + ", and went on as generation " + recovered.generation();
+        } else if (event instanceof IoHeld held) {
+            return "no replica of " + subject + " answered " + held.node() + ", so its I/O waited";
+        } else if (event instanceof IoResumed) {
+            return "the I/O of " + subject + " went on";
         } else if (event instanceof VolumeRecovered) {
             return "an in-sync replica of " + subject + " came back";
         } else if (event instanceof VolumeLost lost) {

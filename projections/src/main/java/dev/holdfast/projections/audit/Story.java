@@ -14,6 +14,8 @@ import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeFinished;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeStarted;
 import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
+import dev.holdfast.commands.event.VolumeEvent.IoResumed;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
@@ -162,6 +164,8 @@ final class Story {
         return event instanceof ReplicaFailed
                 || event instanceof VolumeFaulted
                 || event instanceof VolumeRecovered
+                || event instanceof IoHeld
+                || event instanceof IoResumed
                 || event instanceof VolumeLost
                 || event instanceof ClusterRecovered
                 || event instanceof RingJoinFailed

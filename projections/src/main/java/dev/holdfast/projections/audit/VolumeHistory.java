@@ -11,6 +11,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
@@ -46,6 +47,7 @@ final class VolumeHistory {
     private @Nullable Logged shortage;
 
     private @Nullable Logged divergence;
+    private @Nullable Logged hold;
     private @Nullable Logged fault;
     private Health health = Health.UNKNOWN;
     private @Nullable Logged healthChange;
@@ -131,7 +133,11 @@ final class VolumeHistory {
         if (view.exists() && view.state() != VolumeState.DELETING) {
             Logged cause = view.health() == Health.FAULTED
                     ? fault
-                    : view.health() != Health.DEGRADED ? null : missing(view) > 0 ? shortage : divergence;
+                    : view.health() != Health.DEGRADED
+                            ? null
+                            : attachment != null && attachment.heldSince() != null
+                                    ? hold
+                                    : missing(view) > 0 ? shortage : divergence;
             if (cause != null) {
                 sentences.add("It is " + TypeNames.spell(view.health()) + " because " + causes.of(cause) + ".");
             }
@@ -185,6 +191,8 @@ final class VolumeHistory {
             failures.remove(deleted.replicaId());
         } else if (event instanceof ResyncRequired || event instanceof ReplicaReinstated) {
             divergence = logged;
+        } else if (event instanceof IoHeld) {
+            hold = logged;
         } else if (event instanceof VolumeFaulted || event instanceof VolumeLost) {
             fault = logged;
 

@@ -49,6 +49,14 @@ public record VolumeHealth(VolumeView volume, UnreachableNodes unreachable) {
         } else if (volume.health() == Health.FAULTED) {
             all.add(new VolumeCondition(Code.FAULTED, fault(), recordedAt()));
         }
+        VolumeView.AttachmentView attachment = volume.attachment();
+        if (attachment != null && attachment.heldSince() != null) {
+            all.add(new VolumeCondition(
+                    Code.IO_HELD,
+                    "No replica answers " + attachment.node() + ", so I/O waits for up to holdIoSeconds. Bring back "
+                            + nodesOf(in(ReplicaState.IN_SYNC), " or ") + ", or mend the network.",
+                    attachment.heldSince()));
+        }
         all.addAll(ofNodes());
         if (volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED) {
             all.addAll(ofShortage());

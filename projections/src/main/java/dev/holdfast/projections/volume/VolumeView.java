@@ -14,6 +14,8 @@ import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
+import dev.holdfast.commands.event.VolumeEvent.IoResumed;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
@@ -73,9 +75,18 @@ public record VolumeView(
             AttachmentId id,
             NodeRef node,
             @Nullable String uri,
-            @Nullable Size sizeBytes) {
+            @Nullable Size sizeBytes,
+            @Nullable Instant heldSince) {
         public AttachmentView(AttachmentId id, NodeRef node, @Nullable String uri) {
-            this(id, node, uri, null);
+            this(id, node, uri, null, null);
+        }
+
+        private AttachmentView sized(Size size) {
+            return new AttachmentView(id, node, uri, size, heldSince);
+        }
+
+        private AttachmentView held(@Nullable Instant since) {
+            return new AttachmentView(id, node, uri, sizeBytes, since);
         }
     }
 
@@ -120,7 +131,7 @@ public record VolumeView(
                 event instanceof HealthChanged changed ? changed.to() : health,
                 event instanceof HealthChanged ? logged.time() : healthSince,
                 epochAfter(event),
-                attachmentAfter(event),
+                attachmentAfter(event, logged.time()),
                 ReplicaView.fold(replicas, logged),
                 RejoinView.fold(rejoins, logged),
                 repairs.on(logged),
@@ -197,7 +208,7 @@ public record VolumeView(
         return event instanceof EngineRetired retired ? retired.epoch() : epoch;
     }
 
-    private @Nullable AttachmentView attachmentAfter(Event event) {
+    private @Nullable AttachmentView attachmentAfter(Event event, Instant time) {
         if (event instanceof AttachRequested requested) {
             return new AttachmentView(requested.attachmentId(), requested.node(), null);
         } else if (event instanceof VolumeAttached attached) {
@@ -205,14 +216,16 @@ public record VolumeView(
         } else if (event instanceof ExpansionEvent.VolumeExpanded expanded
                 && attachment != null
                 && attachment.sizeBytes() == null) {
-            return new AttachmentView(attachment.id(), attachment.node(), attachment.uri(), expanded.fromBytes());
+            return attachment.sized(expanded.fromBytes());
         }
         if (event instanceof OrderEvent.OrderAnswered answered
                 && answered.outcome() instanceof Outcome.Started started
                 && attachment != null
                 && attachment.sizeBytes() != null
                 && started.clientBytes() != null) {
-            return new AttachmentView(attachment.id(), attachment.node(), attachment.uri(), started.clientBytes());
+            return attachment.sized(started.clientBytes());
+        } else if (attachment != null && (event instanceof IoHeld || event instanceof IoResumed)) {
+            return attachment.held(event instanceof IoHeld ? time : null);
         }
         return event instanceof VolumeDetached ? null : attachment;
     }

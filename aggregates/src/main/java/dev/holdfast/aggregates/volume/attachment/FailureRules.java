@@ -13,6 +13,8 @@ import dev.holdfast.commands.event.EngineEvent.EngineCrashed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
+import dev.holdfast.commands.event.VolumeEvent.IoResumed;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
 import dev.holdfast.commands.id.NodeRef;
@@ -62,6 +64,13 @@ public final class FailureRules {
             }
         } else if (finding instanceof Finding.ReplicasSilent silent) {
             ReconfigureRules.stopAwaiting(change, silent.replicaIds(), silent.holding());
+        } else if (finding instanceof Finding.HoldChanged hold
+                && attachment.announced()
+                && hold.held() != attachment.held()) {
+            change.lead(
+                    hold.held()
+                            ? new IoHeld(attachment.id(), attachment.node())
+                            : new IoResumed(attachment.id(), attachment.node()));
         } else if (finding instanceof Finding.FrontendLost && !attachment.isEnding()) {
             DetachRules.abort(change, frontendLost(change, attachment));
         } else if (finding instanceof Finding.EngineLost lost && current) {

@@ -8,6 +8,8 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.DetachRequested;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
+import dev.holdfast.commands.event.VolumeEvent.IoResumed;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
 import dev.holdfast.commands.id.AttachmentId;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param replaced the attachment that its request said it replaces, so that a repeat of the move is recognised
  * @param announced whether its URI has been given out; until then no client can have written
+ * @param held whether its I/O waits because no replica answers
  */
 public record Attachment(
         AttachmentId id,
@@ -28,7 +31,8 @@ public record Attachment(
         Phase phase,
         OperationId begunBy,
         @Nullable AttachmentId replaced,
-        boolean announced) {
+        boolean announced,
+        boolean held) {
     /** Where an attachment stands. */
     public enum Phase {
         ATTACHING,
@@ -55,15 +59,24 @@ public record Attachment(
                     Phase.ATTACHING,
                     requireNonNull(operation),
                     requested.replaces(),
+                    false,
                     false));
         } else if (event instanceof RepairHosted hosted) {
             return Optional.of(new Attachment(
-                    hosted.attachmentId(), hosted.node(), Phase.REPAIRING, requireNonNull(operation), null, false));
+                    hosted.attachmentId(),
+                    hosted.node(),
+                    Phase.REPAIRING,
+                    requireNonNull(operation),
+                    null,
+                    false,
+                    false));
         } else if (event instanceof VolumeAttached) {
             return current.map(attachment -> attachment.in(Phase.ATTACHED));
         } else if (event instanceof DetachRequested requested) {
             return current.map(
                     attachment -> attachment.in(requested.reason() == null ? Phase.DETACHING : Phase.ABORTING));
+        } else if (event instanceof IoHeld || event instanceof IoResumed) {
+            return current.map(attachment -> attachment.holding(event instanceof IoHeld));
         } else if (event instanceof VolumeDetached || event instanceof RepairReleased) {
             return Optional.empty();
         }
@@ -71,6 +84,10 @@ public record Attachment(
     }
 
     private Attachment in(Phase next) {
-        return new Attachment(id, node, next, begunBy, replaced, announced || next == Phase.ATTACHED);
+        return new Attachment(id, node, next, begunBy, replaced, announced || next == Phase.ATTACHED, held);
+    }
+
+    private Attachment holding(boolean now) {
+        return new Attachment(id, node, phase, begunBy, replaced, announced, now);
     }
 }

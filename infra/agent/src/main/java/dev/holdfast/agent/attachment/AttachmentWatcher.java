@@ -98,6 +98,13 @@ public final class AttachmentWatcher {
             boolean held = !status.get().health().isSound();
             findings.addAll(
                     about.ofRunningEngine(status.get().health(), held && attachment.hasBeenHeld(attachments.holdIo())));
+            attachments
+                    .policyOf(attachment)
+                    .flatMap(policy -> about.ofHold(
+                            status.get().health(),
+                            held && attachment.hasBeenHeld(EngineFindings.BRIEF_HOLD),
+                            policy.held()))
+                    .ifPresent(findings::add);
             if (!held) {
                 attachment.endHold();
             }

@@ -12,6 +12,8 @@ import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
+import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.AgentProtocol.VolumePolicy;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.VolumeId;
@@ -36,7 +38,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** All attachments on this node. Loading their records is all it takes to adopt their processes. */
 public final class Attachments {
@@ -44,7 +45,7 @@ public final class Attachments {
     private final SocketDirectory sockets;
     private final EngineProcesses engines;
     private final Map<AttachmentId, Attachment> all = new ConcurrentHashMap<>();
-    private volatile @Nullable Map<VolumeId, Limits> limits;
+    private volatile Map<VolumeId, VolumePolicy> policies = Map.of();
     private volatile Duration holdIo = Duration.ofSeconds(Settings.DEFAULTS.holdIoSeconds());
 
     public Attachments(DataDirectory data, SocketDirectory sockets, EngineProcesses engines) throws IOException {
@@ -177,9 +178,9 @@ public final class Attachments {
     }
 
     /** Takes the control plane's word on the volumes' limits, and on how long I/O is held while no replica answers. */
-    public void apply(Map<VolumeId, Limits> volumeLimits, Duration hold) {
-        limits = Map.copyOf(volumeLimits);
-        holdIo = hold;
+    public void apply(AgentProtocol.IoPolicy policy) {
+        policies = policy.volumes().stream().collect(Collectors.toMap(VolumePolicy::volumeId, each -> each));
+        holdIo = Duration.ofSeconds(policy.holdIoSeconds());
     }
 
     /** Gives the engine the limits that it lacks, and has it drop the attachments that it missed the end of. */
@@ -189,9 +190,8 @@ public final class Attachments {
                 Attachment attachment = all.get(status.attachmentId());
                 if (attachment == null) {
                     engine.call(new Call.Close(status.attachmentId()), Reply.Damage.class, EngineProcess.BRIEF);
-                } else if (!attachment.isDraining()
-                        && limits != null
-                        && !limitsOf(attachment).equals(status.limits())) {
+                } else if (!attachment.isDraining() && !limitsOf(attachment).equals(status.limits())) {
+
                     engine.call(
                             new Call.Limit(attachment.id(), limitsOf(attachment)),
                             Reply.Done.class,
@@ -208,12 +208,16 @@ public final class Attachments {
                 all().stream().flatMap(each -> each.record().processes()).collect(Collectors.toSet()));
     }
 
+    Optional<VolumePolicy> policyOf(Attachment attachment) {
+        return Optional.ofNullable(policies.get(attachment.record().volumeId()));
+    }
+
     /** Until the control plane has spoken to this agent, the engine keeps the limits that it has. */
     Limits limitsOf(Attachment attachment) {
-        Map<VolumeId, Limits> known = limits;
-        return known == null
-                ? attachment.status().map(Reply.Status::limits).orElse(Limits.NONE)
-                : known.getOrDefault(attachment.record().volumeId(), Limits.NONE);
+        return policyOf(attachment)
+                .map(VolumePolicy::limits)
+                .or(() -> attachment.status().map(Reply.Status::limits))
+                .orElse(Limits.NONE);
     }
 
     Duration holdIo() {

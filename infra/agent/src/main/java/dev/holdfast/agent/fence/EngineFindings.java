@@ -7,10 +7,12 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.engine.replication.Health;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record EngineFindings(
         VolumeId volume, AttachmentId attachment, Epoch epoch, List<ReplicaId> members, List<Fault> damage) {
+    /** Each change of epoch leaves the engine without replicas for a moment, which is not worth an event. */
+    public static final Duration BRIEF_HOLD = Duration.ofSeconds(3);
+
+    /** Empty if the log already says whether I/O is held for want of any replica. */
+    public Optional<Finding> ofHold(Health health, boolean lasting, boolean recordedAsHeld) {
+        boolean outdated = recordedAsHeld ? health.isSound() : health.stalled() && lasting;
+        return outdated
+                ? Optional.of(new Finding.HoldChanged(volume, attachment, epoch, !recordedAsHeld))
+                : Optional.empty();
+    }
+
     public List<Finding> ofRunningEngine(Health health, boolean holdOver) {
         boolean givenUp = health.stalled() && holdOver;
         Stream<Fault> silent = health.members().stream()

@@ -4,16 +4,14 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.summary.IoCounters;
-import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOSupplier;
 
 /** Tells the server what the attached volumes have done, and passes on how their I/O is to be limited and held. */
@@ -26,7 +24,7 @@ public final class IoReporter {
     private final Supplier<Set<VolumeId>> attached;
     private final IOSupplier<Map<VolumeId, IoCounters>> counters;
     private final Function<AgentProtocol.IoReport, AgentProtocol.IoPolicy> server;
-    private final BiConsumer<Map<VolumeId, Limits>, Duration> apply;
+    private final Consumer<AgentProtocol.IoPolicy> apply;
     private Set<VolumeId> reported = Set.of();
     private Deadline due = Deadline.in(Duration.ZERO);
 
@@ -34,7 +32,7 @@ public final class IoReporter {
             Supplier<Set<VolumeId>> attached,
             IOSupplier<Map<VolumeId, IoCounters>> counters,
             Function<AgentProtocol.IoReport, AgentProtocol.IoPolicy> server,
-            BiConsumer<Map<VolumeId, Limits>, Duration> apply) {
+            Consumer<AgentProtocol.IoPolicy> apply) {
         this.attached = attached;
         this.counters = counters;
         this.server = server;
@@ -58,11 +56,7 @@ public final class IoReporter {
                     now.entrySet().stream()
                             .map(each -> new AgentProtocol.VolumeCounters(each.getKey(), each.getValue()))
                             .toList()));
-            apply.accept(
-                    policy.volumes().stream()
-                            .collect(Collectors.toMap(
-                                    AgentProtocol.VolumeLimits::volumeId, AgentProtocol.VolumeLimits::limits)),
-                    Duration.ofSeconds(policy.holdIoSeconds()));
+            apply.accept(policy);
         } catch (ProblemException e) {
             // A server of 0.3.0 lacks the route, and has no limits either.
             if (e.problem().status() != NO_SUCH_ROUTE) {

@@ -11,7 +11,6 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.volume.Limits;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +26,7 @@ final class IoReporterTest {
 
     private final Map<VolumeId, IoCounters> attached = new HashMap<>();
     private final List<List<AgentProtocol.VolumeCounters>> reports = new ArrayList<>();
-    private final List<Map.Entry<Map<VolumeId, Limits>, Duration>> applied = new ArrayList<>();
+    private final List<AgentProtocol.IoPolicy> applied = new ArrayList<>();
 
     private IoReporter reporter(Supplier<AgentProtocol.IoPolicy> answer) {
         return new IoReporter(
@@ -37,13 +36,14 @@ final class IoReporterTest {
                     reports.add(report.volumes());
                     return answer.get();
                 },
-                (limits, hold) -> applied.add(Map.entry(limits, hold)));
+                applied::add);
     }
 
     @Test
     void anAttachAndADetachAreReportedAtOnceAndAnIdleNodeIsSilent() throws IOException {
-        IoReporter reporter =
-                reporter(() -> new AgentProtocol.IoPolicy(30, List.of(new AgentProtocol.VolumeLimits(VOLUME, LIMITS))));
+        AgentProtocol.IoPolicy policy =
+                new AgentProtocol.IoPolicy(30, List.of(new AgentProtocol.VolumePolicy(VOLUME, LIMITS, false)));
+        IoReporter reporter = reporter(() -> policy);
 
         reporter.look();
         attached.put(VOLUME, COUNTERS);
@@ -53,7 +53,7 @@ final class IoReporterTest {
         reporter.look();
 
         assertThat(reports).containsExactly(List.of(new AgentProtocol.VolumeCounters(VOLUME, COUNTERS)), List.of());
-        assertThat(applied).first().isEqualTo(Map.entry(Map.of(VOLUME, LIMITS), Duration.ofSeconds(30)));
+        assertThat(applied).first().isEqualTo(policy);
     }
 
     @Test

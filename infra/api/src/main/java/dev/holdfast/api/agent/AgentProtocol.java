@@ -137,7 +137,8 @@ public final class AgentProtocol {
     public record VolumeCounters(VolumeId volumeId, IoCounters counters) {}
 
     /** It has the limits of each reported volume that is attached to the node, even if they are none. */
-    public record IoPolicy(int holdIoSeconds, List<VolumeLimits> volumes) {}
+    public record IoPolicy(int holdIoSeconds, List<VolumePolicy> volumes) {}
 
-    public record VolumeLimits(VolumeId volumeId, Limits limits) {}
+    /** {@code held} is whether the log has its I/O as held, which the node puts right with a finding. */
+    public record VolumePolicy(VolumeId volumeId, Limits limits, boolean held) {}
 }

@@ -6,7 +6,6 @@ import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.summary.IoRates;
-import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.host.process.Deadline;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.peers.SharedHeartbeats;
@@ -29,10 +28,10 @@ public final class IoStatistics {
 
     private final Map<NodeId, NodeCounters> byNode = new ConcurrentHashMap<>();
     private final BiConsumer<NodeId, AgentProtocol.IoReport> others;
-    private final AttachedLimits attached;
+    private final AttachedPolicies attached;
     private final ViewReader views;
 
-    IoStatistics(SharedHeartbeats sharedHeartbeats, AttachedLimits attached, ViewReader views) {
+    IoStatistics(SharedHeartbeats sharedHeartbeats, AttachedPolicies attached, ViewReader views) {
         this.others = sharedHeartbeats.on("io", AgentProtocol.IoReport.class, this::keep);
         this.attached = attached;
         this.views = views;
@@ -40,7 +39,7 @@ public final class IoStatistics {
 
     /** What the node says of a volume that is not attached to it is dropped, and gets no answer. */
     public AgentProtocol.IoPolicy put(NodeId node, AgentProtocol.IoReport report) {
-        Map<VolumeId, Limits> limits = attached.among(
+        Map<VolumeId, AgentProtocol.VolumePolicy> policies = attached.among(
                 node,
                 report.volumes().stream()
                         .map(AgentProtocol.VolumeCounters::volumeId)
@@ -48,15 +47,12 @@ public final class IoStatistics {
         AgentProtocol.IoReport own = new AgentProtocol.IoReport(
                 report.atNanos(),
                 report.volumes().stream()
-                        .filter(volume -> limits.containsKey(volume.volumeId()))
+                        .filter(volume -> policies.containsKey(volume.volumeId()))
                         .toList());
         keep(node, own);
         others.accept(node, own);
         return new AgentProtocol.IoPolicy(
-                views.peekCluster().orElseThrow().settings().holdIoSeconds(),
-                limits.entrySet().stream()
-                        .map(each -> new AgentProtocol.VolumeLimits(each.getKey(), each.getValue()))
-                        .toList());
+                views.peekCluster().orElseThrow().settings().holdIoSeconds(), List.copyOf(policies.values()));
     }
 
     public Optional<IoCounters> countersOf(VolumeView volume) {

@@ -1,8 +1,8 @@
 package dev.holdfast.server.runtime.io;
 
+import dev.holdfast.api.agent.AgentProtocol.VolumePolicy;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.server.views.ChangedVolumes;
 import dev.holdfast.server.views.ViewReader;
@@ -18,38 +18,40 @@ import java.util.concurrent.ConcurrentHashMap;
  * own. It never waits for the views: an answer that is out of date is put right by the next.
  */
 @Singleton
-final class AttachedLimits {
-    private record Answer(long position, Map<VolumeId, Limits> limits) {}
+final class AttachedPolicies {
+    private record Answer(long position, Map<VolumeId, VolumePolicy> policies) {}
 
     private final ViewReader views;
     private final ChangedVolumes changes;
     private final Map<NodeId, Answer> answers = new ConcurrentHashMap<>();
 
-    AttachedLimits(ViewReader views, ChangedVolumes changes) {
+    AttachedPolicies(ViewReader views, ChangedVolumes changes) {
         this.views = views;
         this.changes = changes;
     }
 
     /** It leaves out those that are not attached to the node. */
-    Map<VolumeId, Limits> among(NodeId node, Set<VolumeId> volumes) {
+    Map<VolumeId, VolumePolicy> among(NodeId node, Set<VolumeId> volumes) {
         long position = views.known();
         Answer last = answers.getOrDefault(node, new Answer(position, Map.of()));
-        Map<VolumeId, Limits> limits = new HashMap<>(last.limits());
-        limits.keySet().retainAll(volumes);
-        if (!limits.isEmpty() && last.position() < position) {
-            changes.between(last.position(), position).forEach(change -> limits.remove(change.volumeId()));
+        Map<VolumeId, VolumePolicy> policies = new HashMap<>(last.policies());
+        policies.keySet().retainAll(volumes);
+        if (!policies.isEmpty() && last.position() < position) {
+            changes.between(last.position(), position).forEach(change -> policies.remove(change.volumeId()));
         }
         List<VolumeId> unknown =
-                volumes.stream().filter(id -> !limits.containsKey(id)).toList();
+                volumes.stream().filter(id -> !policies.containsKey(id)).toList();
         if (!unknown.isEmpty()) {
             for (VolumeView volume : views.peek(current -> current.volumes(unknown))) {
                 VolumeView.AttachmentView attachment = volume.attachment();
                 if (attachment != null && attachment.node().id().equals(node)) {
-                    limits.put(volume.id(), volume.spec().limits());
+                    policies.put(
+                            volume.id(),
+                            new VolumePolicy(volume.id(), volume.spec().limits(), attachment.heldSince() != null));
                 }
             }
         }
-        answers.put(node, new Answer(position, limits));
-        return limits;
+        answers.put(node, new Answer(position, policies));
+        return policies;
     }
 }

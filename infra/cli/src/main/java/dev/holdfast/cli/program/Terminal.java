@@ -39,7 +39,7 @@ public record Terminal(PrintWriter out, PrintWriter err, StatusLine status, bool
     public void redraw(List<String> lines) {
         StringBuilder frame = new StringBuilder("\033[?7l\033[H");
         // The end of a line that is too long lands in the last column, from where it is erased too.
-lines.forEach(line -> frame.append(printable(line)).append("\033[K\r\033[B"));
+        lines.forEach(line -> frame.append(printable(line)).append("\033[K\r\033[B"));
         out.print(frame.append("\033[J\033[?7h"));
         if (out.checkError()) {
             throw new ReaderGone();

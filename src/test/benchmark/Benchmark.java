@@ -30,6 +30,7 @@ public final class Benchmark implements Callable<Integer> {
         COMMANDS,
         SCALE,
         IO,
+        MOUNT,
         CROWD,
         ATTACH,
         CLI,
@@ -189,6 +190,9 @@ public final class Benchmark implements Callable<Integer> {
             }
             if (parts.contains(Part.IO)) {
                 new IoSpeed(cluster, ioSeconds).measure(report);
+            }
+            if (parts.contains(Part.MOUNT)) {
+                new MountSpeed(cluster, ioSeconds).measure(report);
             }
             if (parts.contains(Part.PAUSES)) {
                 new Pauses(cluster).measure(report);

@@ -46,9 +46,14 @@ final class Pgbench {
             String output = pgbench.succeed();
             pgbench.discardOutput();
             statement.execute("drop table baseline");
-            Matcher rate = RATE.matcher(output);
-            assertThat(rate.find()).as(output).isTrue();
-            return Double.parseDouble(rate.group(1));
+            return rate(output);
         }
+    }
+
+    /** The transactions a second that pgbench has printed. */
+    static double rate(String output) {
+        Matcher rate = RATE.matcher(output);
+        assertThat(rate.find()).as(output).isTrue();
+        return Double.parseDouble(rate.group(1));
     }
 }

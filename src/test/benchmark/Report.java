@@ -31,6 +31,11 @@ final class Report {
         out.println(text("%-36s %7.2f %-2s  %s", what, value, unit, detail));
     }
 
+    /** For what explains the figure before it. */
+    void note(String what, String detail) {
+        out.println(text("%-36s %s", what, detail));
+    }
+
     static String text(String format, Object... values) {
         return String.format(Locale.ROOT, format, values);
     }

@@ -96,9 +96,19 @@ final class Host implements AutoCloseable {
 
     /** What a plugin leaves when it is killed during {@code mkfs}. */
     void markAsFormatting(String node, Use use) {
-        String name = use.volume().replace(':', '_') + "_"
-                + use.published().path("attachmentId").asText();
-        Unchecked.run(() -> Files.createFile(mountDirectory().resolve(node).resolve(name + ".formatting")));
+        Unchecked.run(() -> Files.createFile(Path.of(home(node, use) + ".formatting")));
+    }
+
+    /** Stages a blank volume as 0.3.0 did, but for its relay: on the URI's own export, through a buffered device without a limit. */
+    void stageAsFormerly(String node, Use use) {
+        Path home = home(node, use);
+        Path file = home.resolve(home.getFileName());
+        Unchecked.run(() -> Files.createDirectories(home));
+        start("env", "--chdir", home.getParent(), "nbdfuse", "-C", "1", file, use.uri());
+        Await.until("nbdfuse", () -> Files.exists(see(file)));
+        String device = start("losetup", "--find", "--show", file).succeed().strip();
+        start("mkfs.ext4", "-q", "-E", "nodiscard", device).succeed();
+        start("mount", device, use.staging()).succeed();
     }
 
     /** The path as it looks inside. */
@@ -128,7 +138,7 @@ final class Host implements AutoCloseable {
                 .toList();
     }
 
-    /** Every nbdfuse, and its relay. */
+    /** Every nbdfuse. */
     List<Pid> servers() {
         return ProcessHandle.allProcesses()
                 .flatMap(handle -> Pid.of(handle.pid()).stream())
@@ -152,6 +162,13 @@ final class Host implements AutoCloseable {
                 .filter(line -> line.contains(mountDirectory() + "/"))
                 .map(line -> line.split(" ", 2)[0])
                 .toList();
+    }
+
+    private Path home(String node, Use use) {
+        return mountDirectory()
+                .resolve(node)
+                .resolve(use.volume().replace(':', '_') + "_"
+                        + use.published().path("attachmentId").asText());
     }
 
     private Path mountDirectory() {

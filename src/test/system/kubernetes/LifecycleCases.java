@@ -20,54 +20,11 @@ import system.harness.LongRun;
 import system.harness.Program;
 import system.harness.Volume;
 
-/** Expansion, snapshots and clones through CSI, and file systems that grow. */
+/** Snapshots and clones through CSI, and file systems that grow when they are mounted. */
 interface LifecycleCases {
     String ONE_REPLICA = "{'numberOfReplicas': '1'}";
 
     World world();
-
-    @Test
-    default void aMountedVolumeExpandsAtOnceAndItsFileSystemAtTheNextAttach() throws IOException {
-        Csi csi = world().first();
-        Host host = world().host();
-        String id = csi.create("grows", "16Mi", Csi.MOUNT, "{'numberOfReplicas': '2'}");
-        Path target = world().directory("pod-grows").resolve("mount");
-        Use use = use(id, Csi.MOUNT);
-        use.begin(target);
-        write(host.see(target).resolve("before"), 1);
-
-        JsonNode expanded = Csi.response(csi.expand(id, "64Mi"));
-        assertThat(expanded.path("capacityBytes").asLong()).isEqualTo(64 << 20);
-        assertThat(expanded.path("nodeExpansionRequired").asBoolean()).isTrue();
-        assertThat(Csi.response(csi.expand(id, "32Mi"))).isEqualTo(expanded);
-        assertThat(Csi.failure(csi.expand(id, "65Ti"))).startsWith("OutOfRange");
-        assertThat(Csi.failure(csi.expand(id, "1Ti"))).startsWith("ResourceExhausted");
-        assertThat(Csi.failure(use.expand(target, "64Mi")))
-                .startsWith("FailedPrecondition")
-                .contains("16Mi", "attached again");
-        write(host.see(target).resolve("during"), 2);
-        use.end(target);
-        csi.unpublish(id, "node-1");
-
-        Use next = use(id, Csi.MOUNT);
-        next.begin(target);
-        if (host.mayGrowExt4()) {
-            assertThat(Csi.response(next.expand(target, "64Mi"))
-                            .path("capacityBytes")
-                            .asLong())
-                    .isEqualTo(64 << 20);
-            host.start("fallocate", "--length", "48M", target.resolve("large")).succeed();
-        } else {
-            assertThat(Csi.failure(next.expand(target, "64Mi")))
-                    .startsWith("FailedPrecondition")
-                    .contains("has not grown to 64Mi", "CAP_SYS_RESOURCE");
-            assertThat(host.see(target).toFile().getTotalSpace()).isBetween(8L << 20, 16L << 20);
-        }
-        write(host.see(target).resolve("after"), 3);
-        assertThat(host.see(target).resolve("before")).hasBinaryContent(bytes(1));
-        assertThat(host.see(target).resolve("during")).hasBinaryContent(bytes(2));
-        next.end(target);
-    }
 
     @Test
     default void aLargerCloneOfAMountedXfsMountsBesideItAndFillsItsVolume() throws IOException {

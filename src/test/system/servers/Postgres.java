@@ -15,18 +15,22 @@ import system.harness.Sandbox;
 import system.harness.Unchecked;
 
 /** An external PostgreSQL on loopback that asks for no password. It runs as Debian's user for it, so this needs root. */
-record Postgres(Sandbox sandbox, Path directory, Database database) {
+public record Postgres(Sandbox sandbox, Path directory, Database database) {
     private static final List<String> AS_USER =
             List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups");
 
     static Postgres primary(Sandbox sandbox) {
-        Postgres primary = at(sandbox, "primary");
+        return primary(sandbox, sandbox.root().resolve("primary"));
+    }
+
+    public static Postgres primary(Sandbox sandbox, Path directory) {
+        Postgres primary = at(sandbox, directory);
         primary.run("initdb", "-D", primary.directory, "-U", Database.USER, "--auth=trust", "--no-sync");
         return primary.start();
     }
 
     Postgres standby() {
-        Postgres standby = at(sandbox, "standby");
+        Postgres standby = at(sandbox, sandbox.root().resolve("standby"));
         run("pg_basebackup", "-d", database.uri(), "-D", standby.directory, "-R", "-c", "fast", "--no-sync");
         return standby.start();
     }
@@ -68,7 +72,7 @@ record Postgres(Sandbox sandbox, Path directory, Database database) {
     }
 
     /** With its pooler, which would keep queries waiting until the server gives up on them. */
-    void crash() {
+    public void crash() {
         sandbox.processes().stream()
                 .filter(pid -> pid.program().equals("pgbouncer"))
                 .forEach(Pid::kill);
@@ -79,8 +83,7 @@ record Postgres(Sandbox sandbox, Path directory, Database database) {
         run("pg_ctl", "promote", "-D", directory);
     }
 
-    private static Postgres at(Sandbox sandbox, String name) {
-        Path directory = sandbox.root().resolve(name);
+    private static Postgres at(Sandbox sandbox, Path directory) {
         sandbox.run("install", "-d", "-m", "700", "-o", "postgres", directory);
         return new Postgres(sandbox, directory, new Database(Ports.free(), "postgres", ""));
     }

@@ -116,7 +116,7 @@ function details(volume) {
       ['State', stateOf(volume)],
       ['Kind', volume.kind === 'local' && 'local, in a ZFS pool'],
       ['Size', bytes(sizeBytes) + (requestedSizeBytes > sizeBytes ? `, growing to ${bytes(requestedSizeBytes)}` : '')],
-      ['Its client sees', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
+      ['Size at its URI', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
       ['Kind', volume.kind],
       ['URI', volume.attachment?.uri && code(volume.attachment.uri)],
       ['Labels', labels.length > 0 && chips(labels)],

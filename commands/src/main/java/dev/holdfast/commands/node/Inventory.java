@@ -36,12 +36,13 @@ public record Inventory(
     /** An attachment that has a live process. */
     public record HeldAttachment(VolumeId volumeId, AttachmentId attachmentId) {}
 
-    /** Something among the replicas that is not a whole replica of this cluster, or a disk that is not as it should be. */
+    /** Something among the replicas that is not a whole replica of this cluster, or a disk or a mount that is not as it should be. */
     public record Stranger(Kind kind, String path, String detail) {
         /** The kind of finding. */
         public enum Kind {
             UNKNOWN_FILE,
-            MISSING_DISK
+            MISSING_DISK,
+            RESIZE_FAILURE
         }
     }
 }

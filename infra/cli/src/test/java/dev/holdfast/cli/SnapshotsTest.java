@@ -66,7 +66,7 @@ class SnapshotsTest extends CliFixture {
                 .contains(
                         "Size: 2Gi",
                         "Requested size: 3Gi",
-                        "Client's size: 1Gi, until the next attach",
+                        "Size at its URI: 1Gi, until the next attach",
                         "Source: old@last",
                         "Schedules: hourly (every 1h, keeps 24)",
                         "data monday ready 1Gi 5Mi");
@@ -78,7 +78,7 @@ class SnapshotsTest extends CliFixture {
         server.on("POST /v1/volumes/data/expand", SUCCEEDED);
 
         assertThat(run("volume expand data --size 2Gi").out())
-                .contains("has 2Gi. Its client sees 1Gi until the volume is detached and attached again");
+                .contains("has 2Gi. Its NBD URI serves 1Gi until the volume is detached and attached again");
         assertThat(run("volume expand data --withdraw").out()).contains("to 3Gi. It keeps 2Gi.");
         assertOneLine(run("volume expand data"), ExitCode.BAD_INPUT, "--size or --withdraw");
 

@@ -44,7 +44,7 @@ public record NodeInfo(
      * Something that the node holds, or lacks, against the record.
      *
      * @param kind {@code orphan-replica}, {@code missing-replica}, {@code returned-replica}, {@code stray-processes}, {@code missing-disk}, {@code read-only-disk}, {@code unknown-file},
-     *     {@code failing-order}, {@code duplicate-agent} or {@code reclaim-pending}
+     *     {@code failing-order}, {@code resize-failure}, {@code duplicate-agent} or {@code reclaim-pending}
      * @param operationId the operation that mends it; without one it is only listed
      */
     public record DifferenceInfo(

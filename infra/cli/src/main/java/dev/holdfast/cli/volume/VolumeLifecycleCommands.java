@@ -61,7 +61,7 @@ interface VolumeLifecycleCommands {
     @Command(
             name = "expand",
             aliases = "resize",
-            description = "Make a volume larger. An attached client sees the new size at its next attach.",
+            description = "Make a volume larger. A mounted file system grows with it.",
             footer = {
                 "%nExamples:",
                 "  holdfast volume expand data --size 20Gi",

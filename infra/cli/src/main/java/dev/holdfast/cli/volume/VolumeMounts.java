@@ -82,6 +82,8 @@ record VolumeMounts(Context context, ClientOptions options) {
                 }
                 throw e;
             }
+            // In this order, so that an expansion at any moment is seen by the agent or here.
+            mounter.requestGrowth(source);
             mounter.grow(volume.id(), directory).ifPresent(context.terminal()::note);
             report(source, "Mounted volume " + name + " at " + directory + ".");
         });

@@ -68,7 +68,7 @@ public final class VolumeText {
                         "Requested size",
                         volume.requestedSizeBytes().exceeds(volume.sizeBytes()) ? volume.requestedSizeBytes() : null)
                 .field(
-                        "Client's size",
+                        "Size at its URI",
                         smallerForClient(volume)
                                 .map(size -> size + ", until the next attach")
                                 .orElse(null))
@@ -125,9 +125,8 @@ public final class VolumeText {
     static String expanded(VolumeInfo volume) {
         return "Volume " + volume.name() + " has " + volume.sizeBytes() + "."
                 + smallerForClient(volume)
-                        .map(
-                                size -> " Its client sees " + size
-                                        + " until the volume is detached and attached again, and a file system grows when it is next mounted.")
+                        .map(size ->
+                                " Its NBD URI serves " + size + " until the volume is detached and attached again.")
                         .orElse("");
     }
 

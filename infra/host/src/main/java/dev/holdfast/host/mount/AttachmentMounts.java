@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  * flush does not reach. Devices and file systems belong to the whole machine, so this works from any mount namespace.
  */
 public final class AttachmentMounts {
-    /** A flush may take any time while writes complete. This is less than the 30 s for which the gate retries one. */
+    /** A flush may take any time while writes complete. A detach does not wait for I/O that the engine holds. */
     private static final Duration STALLED = Duration.ofSeconds(20);
 
     /** With no request in flight, it is the machine that is slow, and not the volume. */
@@ -47,9 +47,7 @@ public final class AttachmentMounts {
     private final List<LoopDevice> loops;
 
     public AttachmentMounts(AttachmentId attachment) {
-        loops = LoopDevice.all().stream()
-                .filter(loop -> loop.source().attachment().equals(attachment))
-                .toList();
+        loops = LoopDevice.of(attachment);
     }
 
     /** Whether a device on this socket has been closed with writes that it could not flush. */

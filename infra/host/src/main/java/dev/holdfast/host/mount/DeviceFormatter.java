@@ -116,10 +116,11 @@ final class DeviceFormatter {
                 }
                 covered += length;
             }
+            // The export that has the map keeps its old size if it had a client during an expansion.
+            return isZero(device, covered, loop.size().bytes() - covered);
         } catch (IOException e) {
             throw new MountException("read " + loop.source().name(), e);
         }
-        return covered == loop.size().bytes();
     }
 
     private static boolean isZero(RandomAccessFile device, long offset, long length) throws IOException {

@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Makes a file system fill its device, after an expansion or in a clone that is larger than its original. It grows only while
@@ -37,7 +38,11 @@ final class FileSystemResizer {
 
     /** Returns why the file system on the device has room that it has not taken. It stays mounted either way. */
     static Optional<String> grow(LoopDevice loop) {
-        List<Mount> mounts = Mount.all().stream().filter(loop::carries).toList();
+        return grow(loop, Mount.all().stream().filter(loop::carries).toList(), List.of());
+    }
+
+    /** {@code entry} runs a command in the mount namespace that has the {@code mounts}. */
+    static Optional<String> grow(LoopDevice loop, List<Mount> mounts, List<String> entry) {
         if (mounts.isEmpty()) {
             return Optional.empty();
         }
@@ -50,11 +55,14 @@ final class FileSystemResizer {
                 return Optional.empty();
             } else if (writable.isEmpty()) {
                 return Optional.of(subject + " grows when it is next mounted for writing.");
-            } else if (type == FileSystemType.XFS) {
-                MountTools.run("xfs_growfs", "-d", writable.get().point());
-            } else {
-                MountTools.run("resize2fs", loop.device());
             }
+            Stream<String> command =
+                    switch (type) {
+                        case XFS ->
+                            Stream.of("xfs_growfs", "-d", writable.get().point().toString());
+                        case EXT4 -> Stream.of("resize2fs", loop.device().toString());
+                    };
+            MountTools.run(Stream.concat(entry.stream(), command).toArray());
             return Optional.empty();
         } catch (MountException e) {
             String cause = String.valueOf(e.getMessage());

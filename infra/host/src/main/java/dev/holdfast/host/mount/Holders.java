@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -48,19 +49,23 @@ public final class Holders {
 
     /** Those of this process's own namespace come first. */
     public static List<Seen> mounts(Predicate<Mount> wanted) {
-        Map<List<Path>, List<String>> views = new LinkedHashMap<>();
+        Map<String, List<String>> views = new LinkedHashMap<>();
         Stream.concat(Stream.of(Long.toString(ProcessHandle.current().pid())), pids())
                 .distinct()
-                .forEach(pid -> views.computeIfAbsent(
-                                Stream.concat(link(pid, "ns/mnt"), link(pid, "root"))
-                                        .toList(),
-                                view -> new ArrayList<>())
+                .forEach(pid -> views.computeIfAbsent(view(pid), view -> new ArrayList<>())
                         .add(pid));
         // Processes that have ended, or are another user's.
-        views.remove(List.<Path>of());
+        views.remove("");
         return views.values().stream()
                 .flatMap(pids -> table(pids).stream().filter(wanted).map(mount -> new Seen(mount, pids)))
                 .toList();
+    }
+
+    /** A process's mount namespace and root, which decide what paths mean to it. */
+    static String view(String pid) {
+        return Stream.concat(link(pid, "ns/mnt"), link(pid, "root"))
+                .map(Path::toString)
+                .collect(Collectors.joining(" "));
     }
 
     /** In words, whatever keeps the device from going. */

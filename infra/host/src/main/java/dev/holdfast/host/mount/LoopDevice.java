@@ -2,7 +2,9 @@ package dev.holdfast.host.mount;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,15 +13,39 @@ import java.util.Optional;
 
 /** A loop device over an attachment. {@code number} is its major and minor number. */
 public record LoopDevice(String name, String number, boolean readOnly, MountSource source) {
+    static final int SECTOR_BYTES = 512;
+
     private static final Path BLOCK_DEVICES = Path.of("/sys/block");
-    private static final int SECTOR_BYTES = 512;
+
     private static final int WRITTEN_SECTORS = 6;
     private static final int REQUESTS_IN_FLIGHT = 8;
+
+    /**
+     * The ioctls are LOOP_GET_STATUS64 and LOOP_SET_STATUS64, since {@code losetup} cannot change a limit. An open device keeps its
+     * file, so the check of that rules out one whose number has passed to another volume.
+     */
+    private static final String RAISE_LIMIT = """
+            my ($name, $file, $limit) = @ARGV;
+            open my $device, '<', "/dev/$name" or die "$!\\n";
+            open my $backing, '<', "/sys/block/$name/loop/backing_file" or die "$!\\n";
+            index(<$backing>, $file) >= 0 or die "The device is another volume's by now.\\n";
+            my $status = "\\0" x 232;
+            ioctl $device, 0x4C05, $status or die "$!\\n";
+            exit if unpack('x32 Q', $status) >= $limit;
+            substr $status, 32, 8, pack 'Q', $limit;
+            ioctl $device, 0x4C04, $status or die "$!\\n";
+            """;
 
     public static List<LoopDevice> all() {
         return Holders.names(BLOCK_DEVICES)
                 .filter(name -> name.startsWith("loop"))
                 .flatMap(name -> named(name).stream())
+                .toList();
+    }
+
+    static List<LoopDevice> of(AttachmentId attachment) {
+        return all().stream()
+                .filter(loop -> loop.source().attachment().equals(attachment))
                 .toList();
     }
 
@@ -42,6 +68,19 @@ public record LoopDevice(String name, String number, boolean readOnly, MountSour
 
     public Size size() {
         return new Size(figure("size", 0) * SECTOR_BYTES);
+    }
+
+    /** It may be in use meanwhile, and never shrinks. */
+    void enlarge(Size wanted) {
+        if (wanted.exceeds(size())) {
+            ProgramRunner.Result result =
+                    MountTools.attempt("perl", "-e", RAISE_LIMIT, name, source.fileName(), wanted.bytes());
+            if (wanted.exceeds(size())) {
+                throw MountException.Kind.FAILED.exception(
+                        ("The device of " + source.name() + " has not grown to " + wanted + ". " + result.output())
+                                .strip());
+            }
+        }
     }
 
     /** {@code _netdev} has systemd unmount it while the network and the storage processes are still up. */

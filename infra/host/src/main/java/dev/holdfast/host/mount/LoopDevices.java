@@ -3,6 +3,7 @@ package dev.holdfast.host.mount;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.process.Deadline;
 import dev.holdfast.host.process.ProgramRunner;
 import java.io.IOException;
@@ -76,21 +77,36 @@ record LoopDevices(Path directory) {
         return loops(source)
                 .filter(loop -> loop.readOnly() == readOnly)
                 .findFirst()
-                .orElseGet(() -> {
-                    String device = MountTools.run("losetup", readOnly ? "-fr" : "-f", "--show", file(source))
-                            .strip();
-                    return LoopDevice.named(device.substring(device.lastIndexOf('/') + 1))
-                            .orElseThrow(
-                                    () -> MountException.Kind.FAILED.exception("losetup gave no device: " + device));
-                });
+                .orElseGet(() -> createLoop(source, readOnly));
     }
 
-    /** Only a live nbdfuse answers {@code statfs}, which the kernel does not cache. */
+    /** Gives the attachment's devices the size that the volume has now. Those that 0.3.0 made keep theirs. */
+    void enlarge(MountSource source) {
+        volumeSize(source).ifPresent(size -> loops(source).forEach(loop -> loop.enlarge(size)));
+    }
+
+    /**
+     * nbdfuse notices that it has lost its connection only at its next request, so this reads past the kernel's cache. Like
+     * any read, it waits while the engine holds I/O.
+     */
     boolean isServed(MountSource source) {
         return Mount.at(home(source))
-                .map(mount -> mount.dataset().isPresent() ? home(source) : file(source))
-                .filter(path -> MountTools.attempt("stat", "-f", path).status() == 0)
+                .map(mount -> mount.dataset().isPresent()
+                        ? MountTools.attempt("stat", "-f", home(source))
+                        : MountTools.attempt("dd", "if=" + file(source), "iflag=direct", "of=/dev/null", "count=1"))
+                .filter(result -> result.status() == 0)
                 .isPresent();
+    }
+
+    /** Empty for a local volume, and for a device that 0.3.0 made. */
+    Optional<Path> socket(MountSource source) {
+        try {
+            return Optional.of(Files.readSymbolicLink(socketLink(source)));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw new MountException("read " + socketLink(source), e);
+        }
     }
 
     /** Whatever is left of the volume's attachments, also after a crash half-way. */
@@ -164,6 +180,38 @@ record LoopDevices(Path directory) {
         }
     }
 
+    /**
+     * A buffered device would pass one request at a time, and cache everything twice. The sector size is given because
+     * direct I/O lets the kernel choose it, and a file system does not mount on larger sectors than it was made on.
+     */
+    private LoopDevice createLoop(MountSource source, boolean readOnly) {
+        Size size = volumeSize(source)
+                .or(() -> loops(source).findFirst().map(LoopDevice::size))
+                .orElseThrow(() -> outdated(source));
+        String device = MountTools.run(
+                        "losetup",
+                        readOnly ? "-fr" : "-f",
+                        "--show",
+                        "--direct-io=on",
+                        "--sector-size=" + LoopDevice.SECTOR_BYTES,
+                        "--sizelimit=" + size.bytes(),
+                        file(source))
+                .strip();
+        return LoopDevice.named(device.substring(device.lastIndexOf('/') + 1))
+                .orElseThrow(() -> MountException.Kind.FAILED.exception("losetup gave no device: " + device));
+    }
+
+    private Optional<Size> volumeSize(MountSource source) {
+        return socket(source).flatMap(FrontendSocket::volumeSize);
+    }
+
+    /** Such an attachment may drop a TRIM, and a file system would then find old bytes where it had written zeroes. */
+    private static MountException outdated(MountSource source) {
+        return MountException.Kind.NOT_READY.exception(
+                "Volume " + source.name()
+                        + " was attached by Holdfast 0.3.0, and that attachment takes no new mount. Once this node is upgraded, detach the volume and attach it again.");
+    }
+
     /** What runs a command so that it outlives the caller. In a container, HOLDFAST_SETSID moves it into another. */
     private static List<String> detached() {
         String given = System.getenv("HOLDFAST_SETSID");
@@ -175,10 +223,13 @@ record LoopDevices(Path directory) {
     }
 
     private void serve(MountSource source, FrontendSocket frontend) {
+        if (FrontendSocket.volumeSize(frontend.socket()).isEmpty()) {
+            throw outdated(source);
+        }
         List<String> command = new ArrayList<>(detached());
         MountTools.require(command.get(0), "nbdfuse", "perl");
-        command.addAll(List.of("nbdfuse", "-C", "1", file(source).toString(), "--command"));
-        command.addAll(frontend.relay());
+        command.addAll(
+                List.of("nbdfuse", "-C", "1", file(source).toString(), frontend.growableUri(source.attachment())));
         try {
             Files.createDirectories(home(source));
             Files.createSymbolicLink(socketLink(source), frontend.socket());
@@ -212,7 +263,7 @@ record LoopDevices(Path directory) {
     }
 
     private Path socketLink(MountSource source) {
-        return directory.resolve(source.fileName() + ".gate");
+        return directory.resolve(source.fileName() + ".socket");
     }
 
     private Path log(MountSource source) {

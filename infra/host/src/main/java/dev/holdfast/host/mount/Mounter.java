@@ -11,17 +11,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Mounts attached volumes on this machine: gate, nbdfuse, loop device, file system. A local volume is only bound.
+ * Mounts attached volumes on this machine: frontend, nbdfuse, loop device, file system. A local volume is only bound.
  *
  * <p>Every method can be repeated, and carries on from wherever an earlier call was cut short, because it looks at the
  * kernel's tables and keeps no record. One call at a time works on a volume, across processes.
@@ -65,6 +67,7 @@ public final class Mounter implements AutoCloseable {
                     throw MountException.Kind.NOT_READY.exception("Volume " + source.name() + " is already mounted at "
                             + other.point() + ". Unmount it there first.");
                 });
+                devices.enlarge(source);
                 FileSystemType type = DeviceFormatter.prepare(loop, frontend, options, devices.formatMark(source));
                 // A clone has its original's UUID, and XFS would take it for a second path to the same disk.
                 String flags = (type == FileSystemType.XFS ? "nouuid," : "") + options.argument();
@@ -79,16 +82,34 @@ public final class Mounter implements AutoCloseable {
         });
     }
 
-    /** Makes the file system at the path fill its device, or returns why not. A raw device or a local volume has nothing to grow. */
+    /** Makes the device at the path fill its volume and the file system its device, or returns why not. A local volume has neither. */
     public Optional<String> grow(VolumeId volume, Path path) {
         AtomicReference<Optional<String>> obstacle = new AtomicReference<>();
-        exclusively(
-                volume,
-                () -> obstacle.set(MountedVolume.at(path)
-                        .filter(mounted -> !mounted.isRaw())
-                        .map(MountedVolume::loop)
-                        .flatMap(FileSystemResizer::grow)));
+        exclusively(volume, () -> obstacle.set(MountedVolume.at(path).flatMap(this::grow)));
         return Objects.requireNonNull(obstacle.get());
+    }
+
+    private Optional<String> grow(MountedVolume mounted) {
+        try {
+            devices.enlarge(mounted.source());
+        } catch (MountException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+        return Optional.ofNullable(mounted.loop())
+                .filter(loop -> !mounted.isRaw())
+                .flatMap(FileSystemResizer::grow);
+    }
+
+    /** Has the attachment's agent grow the file system after each expansion from now on. */
+    public void requestGrowth(MountSource source) {
+        Optional<Path> socket = devices.socket(source);
+        if (socket.isPresent()) {
+            try {
+                new GrowthRequest(socket.get()).write();
+            } catch (IOException e) {
+                throw new MountException("ask the agent to grow " + source.name(), e);
+            }
+        }
     }
 
     /** Makes the volume a device, and leaves its bytes alone. {@code directory} must not have its file system. */
@@ -280,11 +301,26 @@ public final class Mounter implements AutoCloseable {
             if (lock == null) {
                 throw busy;
             }
-            work.run();
+            betweenGrowths(volume, work);
         } catch (OverlappingFileLockException e) {
             throw busy;
         } catch (IOException e) {
             throw new MountException("prepare the path", e);
+        }
+    }
+
+    /** Waits for the agent if it is growing the volume's file system, and keeps it from beginning. */
+    private void betweenGrowths(VolumeId volume, IORunnable work) throws IOException {
+        List<FileChannel> held = new ArrayList<>();
+        try {
+            for (MountSource source : devices.sources(volume)) {
+                devices.socket(source)
+                        .flatMap(socket -> new GrowthRequest(socket).lock())
+                        .ifPresent(held::add);
+            }
+            work.run();
+        } finally {
+            IOUtils.close(held.toArray(FileChannel[]::new));
         }
     }
 }

@@ -58,11 +58,11 @@ final class MountTableTest {
 
     @Test
     void onlyTheAttachmentsOwnUriIsOpened() {
-        assertThat(FrontendSocket.of(SOURCE, "nbd+unix:///" + SOURCE.attachment() + "?socket=/run/gate.sock")
+        assertThat(FrontendSocket.of(SOURCE, "nbd+unix:///" + SOURCE.attachment() + "?socket=/run/nbd.sock")
                         .socket())
-                .isEqualTo(Path.of("/run/gate.sock"));
+                .isEqualTo(Path.of("/run/nbd.sock"));
         for (String uri : List.of(
-                "nbd+unix:///" + AttachmentId.next(IDS) + "?socket=/run/gate.sock",
+                "nbd+unix:///" + AttachmentId.next(IDS) + "?socket=/run/nbd.sock",
                 "nbd://127.0.0.1/" + SOURCE.attachment(),
                 "--help")) {
             assertThatThrownBy(() -> FrontendSocket.of(SOURCE, uri)).isInstanceOf(MountException.class);

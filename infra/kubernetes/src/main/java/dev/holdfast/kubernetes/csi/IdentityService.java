@@ -37,7 +37,7 @@ public class IdentityService extends IdentityGrpc.IdentityImplBase {
                 List.of(Service.Type.CONTROLLER_SERVICE, Service.Type.VOLUME_ACCESSIBILITY_CONSTRAINTS)) {
             response.addCapabilitiesBuilder().getServiceBuilder().setType(type);
         }
-        // That promises only the controller's part. The node says when its pod has the new size.
+
         response.addCapabilitiesBuilder().getVolumeExpansionBuilder().setType(VolumeExpansion.Type.ONLINE);
         GrpcCalls.answer(caller, response::build);
     }

@@ -162,7 +162,7 @@ public class NodeService extends NodeGrpc.NodeImplBase {
     }
 
     /**
-     * A device from before the expansion, or a file system that cannot grow, gets FAILED_PRECONDITION, at which
+     * Grows the device and its file system while they are in use. What cannot grow gets FAILED_PRECONDITION, at which
      * the kubelet leaves the pod running and the claim pending, and asks again at the next mount.
      */
     @Override
@@ -175,18 +175,19 @@ public class NodeService extends NodeGrpc.NodeImplBase {
             } else if (request.hasVolumeCapability()) {
                 VolumeAccess.of(request.getVolumeCapability(), Map.of());
             }
-            Size size = mounted.size();
-            if (size.bytes() < SizeRange.of(request.getCapacityRange()).least()) {
-                throw GrpcCalls.failure(
-                        Status.FAILED_PRECONDITION,
-                        "Volume %s keeps its size of %s on this node until it is attached again. Stop its pods, wait until it is detached, and start them."
-                                .formatted(mounted.source().name(), size));
-            }
+            long least = SizeRange.of(request.getCapacityRange()).least();
             node.mounter()
                     .grow(mounted.source().volume(), mounted.mount().point())
                     .ifPresent(obstacle -> {
                         throw GrpcCalls.failure(Status.FAILED_PRECONDITION, obstacle);
                     });
+            Size size = mounted.size();
+            if (size.bytes() < least) {
+                throw GrpcCalls.failure(
+                        Status.FAILED_PRECONDITION,
+                        "Volume %s has only %s on this node. If Holdfast 0.3.0 mounted it, it grows once it is attached again: stop its pods, wait until it is detached, and start them."
+                                .formatted(mounted.source().name(), size));
+            }
             return NodeExpandVolumeResponse.newBuilder()
                     .setCapacityBytes(size.bytes())
                     .build();

@@ -9,7 +9,7 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeKind;
 
-/** Makes a volume larger, attached or not. An attachment keeps its size, which NodeExpandVolume then has to tell. */
+/** Makes a volume larger, attached or not. NodeExpandVolume then grows its device and its file system. */
 record VolumeExpander(ControlPlane plane) {
     ControllerExpandVolumeResponse expand(ControllerExpandVolumeRequest request) {
         GrpcCalls.required(request.getVolumeId(), "volume_id");
@@ -26,7 +26,7 @@ record VolumeExpander(ControlPlane plane) {
             grow(handle, sizes.choose(volume.sizeBytes()));
             volume = plane.require(handle);
         }
-        // For a raw device too: without the node's word, the claim would show a size that its pod does not have.
+        // For a raw device too, whose limit only the node can raise.
         return ControllerExpandVolumeResponse.newBuilder()
                 .setCapacityBytes(volume.sizeBytes().bytes())
                 .setNodeExpansionRequired(volume.kind() != VolumeKind.LOCAL)

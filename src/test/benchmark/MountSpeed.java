@@ -188,7 +188,7 @@ final class MountSpeed {
         return Map.of(
                 "nbdfuse", () -> workingIn(fuseDirectory),
                 "frontend", () -> node.frontend(attachment).stream().toList(),
-                "engine", () -> node.engine(attachment).stream().toList(),
+                "engine", () -> node.engine().stream().toList(),
                 "replica servers", () -> replicaServers);
     }
 

@@ -12,6 +12,7 @@ import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
+import dev.holdfast.agent.mount.MountResizer;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.CopyTracker;
@@ -204,8 +205,10 @@ final class Agent {
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, recovery, ring, releases).start();
-            InventoryScanner scanner =
-                    new InventoryScanner(cluster, data, disks, replicaServer, baselines, records, attachments, local);
+            MountResizer resizer = new MountResizer(attachments::clientSockets);
+            Threads.repeat("mount resizer", HEARTBEAT_PAUSE, resizer::look);
+            InventoryScanner scanner = new InventoryScanner(
+                    cluster, data, disks, replicaServer, baselines, records, attachments, local, resizer);
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = scanner.faults();
                 try {

@@ -126,6 +126,11 @@ public final class Attachments {
                 .toList();
     }
 
+    /** Where each attachment's clients connect. */
+    public Map<AttachmentId, Path> clientSockets() {
+        return all.values().stream().collect(Collectors.toMap(Attachment::id, Attachment::socket));
+    }
+
     /** The volumes that another release's engine serves. */
     public List<VolumeId> withOtherReleasesEngine() {
         return volumes(record -> record.newest()

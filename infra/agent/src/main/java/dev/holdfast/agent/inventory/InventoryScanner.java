@@ -2,6 +2,7 @@ package dev.holdfast.agent.inventory;
 
 import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.mount.MountResizer;
 import dev.holdfast.agent.recovery.RecoveryRecords;
 import dev.holdfast.agent.replica.BaselineChecker;
 import dev.holdfast.agent.replica.ReplicaServer;
@@ -39,13 +40,14 @@ public record InventoryScanner(
         BaselineChecker baselines,
         RecoveryRecords records,
         Attachments attachments,
-        LocalStorage local) {
+        LocalStorage local,
+        MountResizer resizer) {
     private static final int STRANGERS_LISTED = 100;
 
     public Inventory take() throws IOException {
         List<Inventory.DiskUsage> usage = new ArrayList<>();
         List<ReplicaDirectory> entries = new ArrayList<>();
-        List<Inventory.Stranger> strangers = new ArrayList<>();
+        List<Inventory.Stranger> strangers = new ArrayList<>(resizer.failures());
         for (DiskDirectory disk : disks.all()) {
             String trouble = "The disk " + disk.id() + " is missing. Mount it.";
             try {

@@ -1,4 +1,4 @@
-package dev.holdfast.agent.inventory;
+package dev.holdfast.agent.mount;
 
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -47,7 +47,7 @@ public final class MountResizer {
         });
     }
 
-    List<Inventory.Stranger> failures() {
+    public List<Inventory.Stranger> failures() {
         return growths.values().stream()
                 .flatMap(growth -> growth.obstacle.stream())
                 .map(obstacle -> new Inventory.Stranger(

@@ -88,6 +88,7 @@ interface GrowthCases {
         assertThat(capacity(use.expand(device, "32Mi"))).isEqualTo(32 << 20);
         copy(pattern, device, 31, "oflag=direct").succeed();
         assertThat(read(reader, 31)).isEqualTo(bytes(1));
+        assertKept(writer, device);
 
         // A device that is larger than its volume shows that the volume's own errors reach the writer.
         Files.writeString(FrontendSocket.sizeFile(socketOf(use.uri())), Long.toString(34 << 20));
@@ -97,7 +98,7 @@ interface GrowthCases {
             assertThat(beyond.awaitExit()).as(how).isNotZero();
             assertThat(beyond.output()).containsAnyOf("Input/output error", "No space left");
         }
-        assertKept(writer, device);
+        assertThat(read(device, 31)).isEqualTo(bytes(1));
         use.end(device, reader);
     }
 

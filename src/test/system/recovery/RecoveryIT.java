@@ -16,6 +16,7 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeRequest;
@@ -201,6 +202,7 @@ final class RecoveryIT {
         Volume data = cluster.createVolume("data", SIZE, 2);
         cluster.succeed(cluster.api()
                 .updateVolume(data.name(), new VolumeRequest(null, null, Map.of("owner", "größe")), Cluster.WAIT));
+        data.limit(new Limits(100_000L, null));
         Path export = operator.export();
         List<EventInfo> exported = cluster.api().events(null);
         Ledger ledger = Ledger.filled(data.attach(cluster.node(1)), SIZE);
@@ -259,7 +261,7 @@ final class RecoveryIT {
         assertThat(operator.plan().clusterId()).isEqualTo(first.clusterId());
         assertThat(data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED))
                 .usingRecursiveComparison()
-                .ignoringFields("revision", "epoch")
+                .ignoringFields("revision", "epoch", "usedBytes", "io")
                 .isEqualTo(before);
         assertThat(cluster.api().settings().minFreePercent()).isOne();
         if (source == HistorySource.DISKS) {

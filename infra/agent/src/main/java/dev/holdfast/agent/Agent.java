@@ -7,7 +7,9 @@ import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.InventoryScanner;
+import dev.holdfast.agent.inventory.SpaceMeter;
 import dev.holdfast.agent.link.FindingReporter;
+import dev.holdfast.agent.link.IoReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.ServerLink;
@@ -208,7 +210,16 @@ final class Agent {
             MountResizer resizer = new MountResizer(attachments::clientSockets);
             Threads.repeat("mount resizer", HEARTBEAT_PAUSE, resizer::look);
             InventoryScanner scanner = new InventoryScanner(
-                    cluster, data, disks, replicaServer, baselines, records, attachments, local, resizer);
+                    cluster,
+                    data,
+                    disks,
+                    replicaServer,
+                    baselines,
+                    records,
+                    attachments,
+                    local,
+                    new SpaceMeter(),
+                    resizer);
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = scanner.faults();
                 try {
@@ -347,6 +358,9 @@ final class Agent {
         Threads.repeat("engine", LOOK_PAUSE, engines::ensure);
         Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
         Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
+        IoReporter io =
+                new IoReporter(attachments::counted, attachments::counters, link.client()::report, attachments::apply);
+        Threads.repeat("I/O report", LOOK_PAUSE, io::look);
         Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
         Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
             if (releases != null) {

@@ -14,6 +14,7 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.agent.zfs.LocalStorage;
 import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
 import java.io.File;
@@ -23,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +43,7 @@ public record InventoryScanner(
         RecoveryRecords records,
         Attachments attachments,
         LocalStorage local,
+        SpaceMeter meter,
         MountResizer resizer) {
     private static final int STRANGERS_LISTED = 100;
 
@@ -63,12 +66,15 @@ public record InventoryScanner(
             strangers.add(new Inventory.Stranger(
                     Inventory.Stranger.Kind.MISSING_DISK, disk.path().toString(), trouble));
         }
-        List<Inventory.HeldReplica> replicas = sort(entries, strangers);
-        Inventory all = local.addTo(new Inventory(usage, replicas, attachments.held(), strangers));
-        return new Inventory(all.disks(), all.replicas(), all.attachments(), shortened(all.strangers()));
+        Map<ReplicaId, List<Path>> layers = new HashMap<>();
+        List<Inventory.HeldReplica> replicas = sort(entries, strangers, layers);
+        Inventory all =
+                local.addTo(new Inventory(usage, replicas, attachments.held(), strangers, meter.measure(layers)));
+        return new Inventory(all.disks(), all.replicas(), all.attachments(), shortened(all.strangers()), all.usage());
     }
 
-    private List<Inventory.HeldReplica> sort(List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers)
+    private List<Inventory.HeldReplica> sort(
+            List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers, Map<ReplicaId, List<Path>> layers)
             throws IOException {
         Set<String> unlinked = server.unlinked();
         baselines.watchOpenReplicas();
@@ -85,6 +91,9 @@ public record InventoryScanner(
                 if (stamp != null && flaw == null) {
                     replicas.add(new Inventory.HeldReplica(
                             stamp.volumeId(), stamp.replicaId(), entry.path().toString()));
+                    layers.put(
+                            stamp.replicaId(),
+                            stamp.layers().stream().map(entry.path()::resolve).toList());
                 }
             } catch (IOException | UnusableException e) {
                 flaw = "Its stamp cannot be read: " + Log.describe(e);

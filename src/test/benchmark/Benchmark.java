@@ -31,6 +31,7 @@ public final class Benchmark implements Callable<Integer> {
         SCALE,
         IO,
         TLS,
+        MOUNT,
         CROWD,
         ATTACH,
         CLI,
@@ -195,6 +196,9 @@ public final class Benchmark implements Callable<Integer> {
                 new RebuildSpeed(cluster, rebuildMiB, rebuilds).measure(report);
             }
 
+            if (parts.contains(Part.MOUNT)) {
+                new MountSpeed(cluster, ioSeconds).measure(report);
+            }
             if (parts.contains(Part.PAUSES)) {
                 new Pauses(cluster).measure(report);
             }

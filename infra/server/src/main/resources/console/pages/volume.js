@@ -119,7 +119,7 @@ function details(volume) {
       ['State', stateOf(volume)],
       ['Kind', volume.kind === 'local' && 'local, in a ZFS pool'],
       ['Size', bytes(sizeBytes) + (requestedSizeBytes > sizeBytes ? `, growing to ${bytes(requestedSizeBytes)}` : '')],
-      ['Its client sees', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
+      ['Size at its URI', seen && seen < sizeBytes ? `${bytes(seen)}, until the next attach` : null],
       ['Used', volume.usedBytes !== null && `${bytes(volume.usedBytes)} on each replica`],
       ['Limits', limitsText(volume.limits)],
       ['Kind', volume.kind],

@@ -14,6 +14,7 @@ import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
+import dev.holdfast.agent.mount.MountResizer;
 import dev.holdfast.agent.node.NodeOrders;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.CopyTracker;
@@ -206,8 +207,19 @@ final class Agent {
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, recovery, ring, releases).start();
+            MountResizer resizer = new MountResizer(attachments::clientSockets);
+            Threads.repeat("mount resizer", HEARTBEAT_PAUSE, resizer::look);
             InventoryScanner scanner = new InventoryScanner(
-                    cluster, data, disks, replicaServer, baselines, records, attachments, local, new SpaceMeter());
+                    cluster,
+                    data,
+                    disks,
+                    replicaServer,
+                    baselines,
+                    records,
+                    attachments,
+                    local,
+                    new SpaceMeter(),
+                    resizer);
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = scanner.faults();
                 try {

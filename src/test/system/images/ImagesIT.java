@@ -25,7 +25,6 @@ import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
 import system.harness.Pid;
-import system.harness.PlainHttp;
 import system.harness.Program;
 import system.harness.Sandbox;
 import system.harness.SharedCluster;
@@ -133,17 +132,12 @@ final class ImagesIT {
     }
 
     @Test
-    void onlyAnAdminGetsTheKeyAndAnInterruptedImportLeavesNothing() throws IOException {
-        PlainHttp operator = cluster.server()
-                .http()
-                .as(cluster.api()
-                        .tokens()
-                        .create(new TokenRequest(new TokenName("ci"), "operator", null), null)
-                        .token());
+    void anOperatorImportsByTlsAndAnInterruptedImportLeavesNothing() throws IOException {
+        String operator = cluster.api()
+                .tokens()
+                .create(new TokenRequest(new TokenName("ci"), "operator", null), null)
+                .token();
         String request = "{\"size\": \"1Mi\", \"replicaCount\": 1, \"from\": {\"image\": true}}";
-        assertThat(operator.send("PUT", "/v1/volumes/data", request).at("/detail"))
-                .contains("encrypt", "admin");
-        assertThat(cluster.api().volumes()).isEmpty();
 
         Pid server = cluster.node(1).replicaServer();
         // This stops the node just as the copy begins, so that the interruption meets it.
@@ -160,7 +154,7 @@ final class ImagesIT {
                         "HOLDFAST_URL",
                         cluster.server().url().toString(),
                         "HOLDFAST_TOKEN",
-                        cluster.server().token(),
+                        operator,
                         "PATH",
                         held + ":" + System.getenv("PATH")));
         Await.until("the copy to begin", () -> {
@@ -170,9 +164,7 @@ final class ImagesIT {
 
         OperationInfo create = cluster.volume("data").awaitRunning(OperationKind.CREATE);
         String key = cluster.api().snapshots().transferKey(create.id()).key();
-        assertThat(operator.get("/v1/operations/" + create.id() + "/transfer/key")
-                        .status())
-                .isEqualTo(403);
+
         assertThat(sandbox.processes())
                 .noneMatch(process -> FileTree.text(Path.of("/proc/" + process.value() + "/cmdline"))
                         .contains(key));

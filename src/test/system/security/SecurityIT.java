@@ -11,16 +11,20 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.http.KeysInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
+import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.WhoAmI;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.TokenName;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.host.tls.Pin;
@@ -50,12 +54,16 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
+import system.harness.Ledger;
+import system.harness.LongRun;
+import system.harness.Node;
 import system.harness.PlainHttp;
 import system.harness.PlainHttp.Answer;
 import system.harness.Ports;
 import system.harness.Sandbox;
 import system.harness.SharedCluster;
 import system.harness.Unchecked;
+import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** Tokens, roles and secrets, on a cluster whose agents use HTTPS and encrypt NBD. */
@@ -277,10 +285,16 @@ final class SecurityIT {
         VolumeInfo before = volume.info();
         AgentClient first = new AgentClient(admin.server(), cluster.node(1).credential());
         AgentClient second = new AgentClient(admin.server(), cluster.node(2).credential());
-        assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", true, null, true)).key())
-                .hasSize(64);
-        assertThat(first.nbdKey(new KeyProtocol.Ask("0.3.0", false, null, true)))
-                .isEqualTo(new KeyProtocol.Answer(null, "This agent has to reach the server by https first."));
+        KeyProtocol.Report empty = new KeyProtocol.Report(null, null, false, List.of(), List.of());
+        KeyProtocol.Keys keys = first.nbdKey(new KeyProtocol.Ask("0.4.0", true, null, true, empty))
+                .keys();
+        assertThat(keys.peers()).hasSize(2);
+        assertThat(keys.shared()).isNull();
+        KeyProtocol.Report current = new KeyProtocol.Report(keys.digest(), keys.stage(), false, List.of(), List.of());
+        assertThat(Json.text(first.nbdKey(new KeyProtocol.Ask("0.4.0", true, null, true, current))))
+                .hasSizeLessThan(60);
+        assertThat(first.nbdKey(new KeyProtocol.Ask("0.4.0", false, null, true, empty)))
+                .isEqualTo(KeyProtocol.Answer.waitingFor("This agent has to reach the server by https first."));
         cluster.node(2).kill();
         first.report(new Finding.FrontendLost(before.id(), before.attachment().id(), before.epoch()));
         assertThat(volume.info().state()).isEqualTo(VolumeState.ATTACHED);
@@ -372,7 +386,8 @@ final class SecurityIT {
         List<String> secrets = new ArrayList<>(tokens);
         secrets.addAll(
                 database.column(
-                        "select hash from credentials union select nbd_key from security union select split_part(ca_key, E'\\n', 2) from security"));
+                        "select hash from credentials union select nbd_secret from security union select split_part(ca_key, E'\\n', 2) from security"));
+        cluster.nodes().forEach(node -> keysIn(node).forEach(key -> secrets.add(hexOf(key))));
         assertThat(secrets).allMatch(secret -> secret.length() >= 32);
 
         Map<String, String> places = new TreeMap<>(Map.of("a refusal", refused.body()));
@@ -421,6 +436,170 @@ final class SecurityIT {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                     .isEqualTo("rw-------");
         }
+    }
+
+    @Test
+    void aNewNodeAttachesAtOnceAndOnceRemovedOpensNothing() {
+        Node first = cluster.node(1);
+        Volume volume = cluster.createVolume("visited", Size.mebibytes(1), 2);
+        Node guest = cluster.join();
+        Ledger ledger = Ledger.filled(volume.attach(guest), Size.mebibytes(1));
+        ledger.assertIntact(volume.move(first));
+        assertThat(volume.events("replica.failed")).isEmpty();
+        NbdProbe replica = NbdProbe.ofReplica(cluster.sandbox(), volume, first);
+        String key = keyOf(guest, first);
+        assertThat(replica.opensWith(key)).isTrue();
+        assertThat(replica.opensWith(keyOf(cluster.node(2), first).replaceFirst(":.*", ":" + hexOf(key))))
+                .isFalse();
+        assertThat(replica.opensWith(keyOf(guest, cluster.node(2)))).isFalse();
+        List<String> kept = keysIn(guest);
+
+        cluster.succeed(cluster.api().cluster().remove(guest.name(), false, List.of(), Cluster.WAIT));
+
+        for (Node node : List.of(first, cluster.node(2))) {
+            NbdProbe probe = NbdProbe.ofReplica(cluster.sandbox(), volume, node);
+            Await.until(node + " to drop the keys", () -> keysIn(node).stream().noneMatch(kept::contains));
+            assertThat(kept).noneMatch(probe::opensWith);
+            assertThat(probe.opensWith(keyOf(first, node))).isTrue();
+        }
+        Await.until("its agent to end", () -> !guest.isRunning());
+        cluster.forget(guest);
+    }
+
+    @Test
+    void keysRotateUnderWriters() {
+        assertRotatesUnderWriters(() -> {
+            assertThat(cluster.cli("cluster", "rotate-keys", "--reason", "yearly")
+                            .succeed())
+                    .contains("No older key");
+            assertThat(events("type=keys.rotation-started"))
+                    .singleElement()
+                    .asString()
+                    .contains("admin", "yearly");
+        });
+    }
+
+    @Test
+    @LongRun
+    void aServerThatHasLostItsSecretRotatesTheNodesKeysAway() {
+        assertRotatesUnderWriters(() -> {
+            cluster.server().database().column("""
+                with forgotten as (delete from key_holders)
+                update security set nbd_secret = null, nbd_generation = 0, nbd_previous = 0, nbd_finished_at = null returning 1""");
+            Await.until("a rotation", () -> cluster.api().cluster().keys().state() == KeysInfo.State.ROTATING);
+            assertThat(Cluster.refusalOf(() -> cluster.api().cluster().rotateKeys(null)))
+                    .isEqualTo("cluster-busy");
+            Await.until("its end", () -> {
+                String key = keyOf(cluster.node(2), cluster.node(1));
+                assertThat(keysIn(cluster.node(1))).contains(key);
+                return cluster.api().cluster().keys().state() == KeysInfo.State.CURRENT;
+            });
+        });
+    }
+
+    private void assertRotatesUnderWriters(Runnable rotation) {
+        Node first = cluster.node(1);
+        Node second = cluster.node(2);
+        Volume one = cluster.createVolume("one", Size.mebibytes(1), 2);
+        Volume two = cluster.createVolume("two", Size.mebibytes(1), 2);
+        Ledger inOne = Ledger.filled(one.attach(first), Size.mebibytes(1));
+        Ledger inTwo = Ledger.filled(two.attach(second), Size.mebibytes(1));
+        List<String> old = Stream.concat(keysIn(first).stream(), keysIn(second).stream())
+                .distinct()
+                .toList();
+        try (VerifyingWriter toOne = VerifyingWriter.start(one.uri(), inOne, Duration.ofMillis(10));
+                VerifyingWriter toTwo = VerifyingWriter.start(two.uri(), inTwo, Duration.ofMillis(10))) {
+            rotation.run();
+            assertThat(cluster.api().events(null).toString()).doesNotContain(hexOf(keyOf(first, second)));
+            for (Node node : cluster.nodes()) {
+                NbdProbe replica = NbdProbe.ofReplica(cluster.sandbox(), one, node);
+                assertThat(old).noneMatch(replica::opensWith);
+                assertThat(replica.opensWith(keyOf(first, node))).isTrue();
+            }
+            // Both take new connections between the nodes.
+            cluster.succeed(cluster.api().snapshots().take(one.name(), new SnapshotName("after"), Cluster.WAIT));
+            assertThat(Stream.of(one, two))
+                    .allMatch(volume -> volume.events("replica.failed").isEmpty());
+            ReplicaId local = two.replicaOn(second).id();
+            two.removeReplica(local);
+            two.await(
+                    "its reconfiguration",
+                    info -> info.replicas().stream()
+                            .noneMatch(replica -> replica.id().equals(local)));
+            toOne.awaitProgress();
+            toTwo.awaitProgress();
+        }
+        inOne.assertIntact(one.uri());
+        inTwo.assertIntact(two.uri());
+    }
+
+    @Test
+    void anOperatorsKeyForATransferOpensNothingElseAndEndsWithIt() {
+        Node node = cluster.node(1);
+        Volume volume = cluster.createVolume("read", Size.mebibytes(1), 2);
+        volume.attach(node);
+        PlainHttp operator = admin.as(issue("mover", "operator"));
+        String export = operator.send("POST", "/v1/volumes/read/export", "{}").at("/operation/id");
+        String upload = operator.send(
+                        "PUT",
+                        "/v1/volumes/written",
+                        "{\"size\": \"1Mi\", \"replicaCount\": 2, \"from\": {\"image\": true}}")
+                .at("/operation/id");
+        NbdProbe reading = transfer(operator, export);
+        NbdProbe writing = transfer(operator, upload);
+        String key = transferKey(operator, export);
+        NbdProbe replica = NbdProbe.ofReplica(cluster.sandbox(), volume, node);
+
+        assertThat(reading.opensWith(key)).isTrue();
+        assertThat(writing.opensWith(transferKey(operator, upload))).isTrue();
+        assertThat(writing.opensWith(key)).isFalse();
+        for (Node holder : cluster.nodes()) {
+            NbdProbe server = NbdProbe.ofReplica(cluster.sandbox(), volume, holder);
+            assertThat(List.of(server, server.named(reading.export()), reading.named(server.export())))
+                    .noneMatch(probe -> probe.opensWith(key));
+        }
+        assertThat(replica.opensWith(keyOf(node, node))).isTrue();
+
+        Stream.of(export, upload).forEach(id -> operator.send("POST", "/v1/operations/" + id + "/finish?wait=1m", ""));
+        Await.until(
+                "the gateways to end",
+                () -> cluster.nodes().stream()
+                        .allMatch(each -> FileTree.children(each.directory().resolve("transfers"))
+                                .isEmpty()));
+        assertThat(reading.opensWith(key)).isFalse();
+        cluster.volume("written").awaitHealthy();
+    }
+
+    private NbdProbe transfer(PlainHttp client, String operation) {
+        Answer served = Await.until(
+                "the transfer",
+                () -> client.get("/v1/operations/" + operation + "/transfer"),
+                answer -> answer.status() == 200);
+        return NbdProbe.of(cluster.sandbox(), Json.read(served.body(), TransferInfo.class));
+    }
+
+    private static String transferKey(PlainHttp client, String operation) {
+        Answer answer = client.get("/v1/operations/" + operation + "/transfer/key");
+        return answer.at("/username") + ":" + answer.at("/key");
+    }
+
+    private String keyOf(Node client, Node server) {
+        return FileTree.text(client.directory()
+                        .resolve("nbd-tls/peers/" + cluster.info(server).id() + "/in-use.psk"))
+                .strip();
+    }
+
+    /** Every line of the node's key files. */
+    private static List<String> keysIn(Node node) {
+        return FileTree.deepestFirst(node.directory().resolve("nbd-tls"))
+                .filter(file -> file.toString().endsWith(".psk"))
+                .flatMap(file -> FileTree.text(file).lines())
+                .distinct()
+                .toList();
+    }
+
+    private static String hexOf(String key) {
+        return key.substring(key.indexOf(':') + 1);
     }
 
     private String issue(String name, String role) {

@@ -30,12 +30,33 @@ end $$;
 -- A server's own token that was revoked, so that its next start does not bring it back.
 create table revoked_admin_tokens (hash text primary key);
 
+-- Each pair of nodes' key is derived from nbd_secret. nbd_key is the key that 0.3.0's nodes share.
+alter table security
+    add column nbd_secret text,
+    add column nbd_previous_secret text,
+    add column nbd_generation bigint not null default 0,
+    add column nbd_previous bigint not null default 0,
+    add column nbd_phase text not null default 'DROP',
+    add column nbd_finished_at timestamptz;
+
+-- What each node last said when it asked for its keys, and since when it has been at its stage of a rotation.
+create table key_holders (
+    node_id text primary key,
+    document text not null,
+    since timestamptz not null
+);
+insert into key_holders
+select node_id, json_build_object('privateLink', capable.node_id is not null, 'serves', serving.node_id is not null,
+    'takesPairs', false, 'addresses', '[]'::json, 'transfers', '[]'::json)::text, now()
+from nbd_capable_nodes capable full join nbd_tls_nodes serving using (node_id);
+drop table nbd_capable_nodes, nbd_tls_nodes;
+
 do $$
 declare
     relied_on text;
 begin
     foreach relied_on in array array['events', 'credentials', 'idempotency_keys', 'console_passes', 'security',
-        'nbd_capable_nodes', 'nbd_tls_nodes', 'ring_secrets', 'recovery_hold']
+        'key_holders', 'ring_secrets', 'recovery_hold']
     loop
         execute format('create trigger commit_synchronously before insert or update or delete on %I'
             || ' for each statement execute function commit_synchronously()', relied_on);
@@ -45,8 +66,7 @@ end $$;
 -- The one agent that runs as a node, and since when.
 alter table credentials add column instance text, add column instance_since timestamptz;
 
--- Nothing reads these two columns, and 0.3.0 filled every column of the audit's index.
+-- Nothing reads this column, and 0.3.0 filled every column of the audit's index.
 alter table security drop column began_plain;
-alter table nbd_capable_nodes drop column version;
 alter table view_audit alter nodes set not null, alter actor set not null, alter initiator set not null,
     alter type set not null, alter time set not null;

@@ -40,4 +40,8 @@ public sealed interface RequestEvent extends Event {
     @TypeName("token.revoked")
     record TokenRevoked(
             TokenName name, String role, @Nullable String note) implements RequestEvent {}
+
+    /** An admin has asked for new keys for NBD. No key is here. */
+    @TypeName("keys.rotation-started")
+    record KeyRotationStarted(@Nullable String note) implements RequestEvent {}
 }

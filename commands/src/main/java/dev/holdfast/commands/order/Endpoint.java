@@ -1,5 +1,6 @@
 package dev.holdfast.commands.order;
 
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.value.Epoch;
 import org.jspecify.annotations.Nullable;
@@ -7,17 +8,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a replica is served. The export name holds the replica's ID and the epoch, so a reused address serves nothing.
  *
- * @param tls true if its server takes only TLS with the cluster's key. A client never falls back from that.
+ * @param tls true if its server takes only TLS. A client never falls back from that.
  * @param export the name of any other export than the epoch's own
+ * @param nodeId the node that serves it, which says what key a client uses. Release 0.3.0 names none.
  */
 public record Endpoint(
         ReplicaId replicaId,
         String host,
         int port,
         @Nullable Boolean tls,
-        @Nullable String export) {
+        @Nullable String export,
+        @Nullable NodeId nodeId) {
     public Endpoint(ReplicaId replicaId, String host, int port) {
-        this(replicaId, host, port, null, null);
+        this(replicaId, host, port, null, null, null);
     }
 
     public boolean needsTls() {
@@ -25,7 +28,7 @@ public record Endpoint(
     }
 
     public Endpoint named(String name) {
-        return new Endpoint(replicaId, host, port, tls, name);
+        return new Endpoint(replicaId, host, port, tls, name, nodeId);
     }
 
     public static String exportName(ReplicaId replica, Epoch epoch) {

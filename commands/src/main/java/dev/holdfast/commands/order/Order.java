@@ -224,10 +224,15 @@ public sealed interface Order {
             List<Outcome.Layer> layers)
             implements Making, Lengthy {}
 
-    /** Serves the snapshot, read-only. Answered with {@link Outcome.Exported}. */
+    /** Serves the snapshot, read-only: to a client if {@code toClient}, and otherwise to nodes. Answered with {@link Outcome.Exported}. */
     @TypeName("serve-snapshot")
     record ServeSnapshot(
-            VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId, SnapshotId snapshotId)
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            OperationId operationId,
+            SnapshotId snapshotId,
+            @Nullable Boolean toClient)
             implements Serving {}
 
     /** Serves a replica that has never been served, for a client to write an image to. Answered with {@link Outcome.Exported}. */

@@ -6,9 +6,10 @@ import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.InventoryScanner;
+import dev.holdfast.agent.keys.KeyFetcher;
+import dev.holdfast.agent.keys.KeyFiles;
 import dev.holdfast.agent.link.FindingReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
-import dev.holdfast.agent.link.NbdKey;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.node.NodeOrders;
@@ -54,6 +55,7 @@ import dev.holdfast.api.client.Servers;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
@@ -68,6 +70,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
@@ -78,7 +81,7 @@ final class Agent {
     private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
     private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
     private static final Duration INVENTORY_PAUSE = Duration.ofSeconds(3);
-    private static final Duration KEY_PAUSE = Duration.ofSeconds(10);
+    private static final Duration KEY_PAUSE = Duration.ofSeconds(2);
 
     record Options(
             NodeName name,
@@ -102,6 +105,7 @@ final class Agent {
     private final DiskDirectory.@Nullable Stamp inherited;
 
     private final SocketDirectory sockets;
+    private final KeyFiles keyFiles;
     private final ReplicaServer replicaServer;
     private final ServerLink link;
     private final ServerTrust trust;
@@ -124,7 +128,8 @@ final class Agent {
                 stored.clusterId() == null ? inheritedStamp(data, options).orElse(null) : null;
         this.identity = inherited == null ? stored : stored.claiming(inherited.nodeId());
         this.sockets = SocketDirectory.open(data, identity.nodeId());
-        this.replicaServer = new ReplicaServer(data, sockets);
+        this.keyFiles = new KeyFiles(data.root(), identity.nodeId());
+        this.replicaServer = new ReplicaServer(data, sockets, keyFiles);
         this.trust = new ServerTrust(data.root(), options.joinToken());
         TrustedServers.alsoPin(trust::pins);
         this.link = new ServerLink(options.server(), identity, data.instance(), () -> Uncheck.run(this::retire));
@@ -169,7 +174,7 @@ final class Agent {
                             admission, disks, replicaServer, handover, options.address(), baselines, copies))),
                     records.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
                     link.client()::answer);
-            startNbdTls();
+            KeyFetcher keys = startNbdTls();
             replicaServer.ensure(options.address());
             RecoveryLink recovery = new RecoveryLink(
                     link,
@@ -218,7 +223,7 @@ final class Agent {
                 SpaceReserve.of(data.root()).replenish();
                 disks.present().forEach(disk -> SpaceReserve.of(disk.path()).replenish());
             });
-            takeOrders(dispatcher, lastEvent);
+            takeOrders(dispatcher, lastEvent, keys);
         } finally {
             // A start that fails leaves no process of its own, and ends none that may be serving.
             if (!adopted) {
@@ -242,24 +247,27 @@ final class Agent {
         System.exit(Main.complain(removal()));
     }
 
-    private void startNbdTls() throws IOException {
+    private KeyFetcher startNbdTls() throws IOException {
         TlsMode mode = options.nbdTls();
         boolean privateLink =
                 mode == TlsMode.ON || options.server().urls().stream().allMatch(Loopback::isPrivate);
         boolean serves = mode == TlsMode.ON
                 || (mode == TlsMode.AUTO && !options.address().isLoopback());
-        NbdKey key = new NbdKey(
-                data.root(),
+        KeyFetcher keys = new KeyFetcher(
+                keyFiles,
                 serves,
-                held -> link.client().nbdKey(new KeyProtocol.Ask(Main.version(), privateLink, held, serves)));
-        NbdTls.use(key);
-        key.refresh();
-        while (mode == TlsMode.ON && !key.serves()) {
-            Log.info("Waiting for the cluster's key, without which --nbd-tls on serves nothing.");
+                replicaServer,
+                (held, report) ->
+                        link.client().nbdKey(new KeyProtocol.Ask(Main.version(), privateLink, held, serves, report)));
+        NbdTls.use(keys);
+        keys.refresh();
+        while (mode == TlsMode.ON && !keys.serves()) {
+            Log.info("Waiting for this node's keys, without which --nbd-tls on serves nothing.");
             Threads.pause(INVENTORY_PAUSE);
-            key.refresh();
+            keys.refresh();
         }
-        Threads.repeat("NBD key", KEY_PAUSE, key::refresh);
+        Threads.repeat("NBD keys", KEY_PAUSE, keys::refresh);
+        return keys;
     }
 
     private void leaveRing() {
@@ -345,9 +353,16 @@ final class Agent {
         Threads.repeat("disk watch", HungDiskDetector.LOOK_PAUSE, new HungDiskDetector(replicaServer)::look);
     }
 
-    private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent) {
+    private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent, KeyFetcher keys) {
         while (true) {
-            AgentProtocol.Orders orders = link.poll(dispatcher.known(), copies.limitMiBPerSecond(), lastEvent);
+            List<OrderId> known = dispatcher.known();
+            AgentProtocol.Orders orders = link.poll(known, copies.limitMiBPerSecond(), lastEvent);
+            if (!Set.copyOf(known)
+                    .containsAll(orders.orders().stream()
+                            .map(AgentProtocol.Delivery::id)
+                            .toList())) {
+                keys.refreshBeforeOrders();
+            }
             copies.limitTo(orders.rebuildMiBPerSecond());
             dispatcher.accept(orders.orders());
         }

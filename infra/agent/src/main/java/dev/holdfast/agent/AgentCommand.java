@@ -128,14 +128,18 @@ final class AgentCommand implements Callable<Integer> {
             description = "Where replicas are served to other nodes. Default: 127.0.0.1.")
     private String address = "127.0.0.1";
 
-    @Option(names = "--nbd-port", paramLabel = "PORT", description = "The port for that. Default: 0, any free one.")
+    @Option(
+            names = "--nbd-port",
+            paramLabel = "PORT",
+            description =
+                    "The port for that. The ten after it are for upgrades and for transfers by TLS. Default: 0, any free one.")
     private int nbdPort;
 
     @Option(
             names = "--nbd-tls",
             paramLabel = "auto|on|off",
             description =
-                    "Whether replicas are served only by TLS, with the cluster's key. Default: auto, which is on unless --address is on loopback.")
+                    "Whether replicas are served only by TLS. Default: auto, which is on unless --address is on loopback.")
     private String nbdTls = "auto";
 
     @CommandLine.Mixin

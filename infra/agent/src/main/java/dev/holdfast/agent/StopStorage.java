@@ -3,8 +3,7 @@ package dev.holdfast.agent;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.agent.attachment.Attachments;
-import dev.holdfast.agent.link.NbdKey;
-import dev.holdfast.agent.qemu.NbdTls;
+import dev.holdfast.agent.keys.KeyFiles;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.replica.ReplicaShutdown;
 import dev.holdfast.agent.store.DataDirectory;
@@ -32,7 +31,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
@@ -96,11 +94,7 @@ final class StopStorage implements Callable<Integer> {
         List<String> stillMounted =
                 forMounts(nodes.stream().map(node -> node.data().root()).toList(), AttachmentMounts::unmount);
         List<Boolean> parked = Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopAttachments));
-        for (List<Node> cluster :
-                nodes.stream().collect(Collectors.groupingBy(Node::cluster)).values()) {
-            cluster.forEach(node -> attempt(node, StopStorage::useKey));
-            Threads.inParallel(cluster, node -> attempt(node, StopStorage::stopReplicas));
-        }
+        Threads.inParallel(nodes, node -> attempt(node, StopStorage::stopReplicas));
         for (int i = 0; i < nodes.size(); i++) {
             if (parked.get(i)) {
                 attempt(nodes.get(i), node -> Directories.remove(node.sockets().path()));
@@ -160,13 +154,9 @@ final class StopStorage implements Callable<Integer> {
         }
     }
 
-    /** A replica that is served by TLS can only be flushed with its cluster's key. */
-    private static void useKey(Node node) throws IOException {
-        NbdKey.stored(node.data().root()).ifPresent(NbdTls::use);
-    }
-
     private static void stopReplicas(Node node) throws IOException {
-        ReplicaServer server = new ReplicaServer(node.data(), node.sockets());
+        ReplicaServer server = new ReplicaServer(
+                node.data(), node.sockets(), new KeyFiles(node.data().root(), node.id()));
         try {
             ReplicaShutdown.flushAll(server, new DiskSetup(node.data(), node.cluster(), node.id()).reopen());
         } finally {

@@ -258,6 +258,8 @@ final class Phrases {
             return actor + " issued the " + issued.role() + " token " + issued.name() + note(issued.note());
         } else if (event instanceof RequestEvent.TokenRevoked revoked) {
             return actor + " revoked the " + revoked.role() + " token " + revoked.name() + note(revoked.note());
+        } else if (event instanceof RequestEvent.KeyRotationStarted rotation) {
+            return actor + " began to rotate the keys for NBD" + note(rotation.note());
         } else if (event instanceof RequestRefused refused) {
             return actor + " sent " + refused.method() + " " + refused.path() + note(refused.note())
                     + ", and was refused" + aside(refused.code() + ": " + refused.detail());

@@ -115,8 +115,9 @@ public final class ExportRules {
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {
-            SnapshotId snapshot = operation.fact(ReadRequested.class).snapshotId();
-            return new Order.ServeSnapshot(volume.id(), volume.epoch(), replica, operation.id(), snapshot);
+            ReadRequested read = operation.fact(ReadRequested.class);
+            return new Order.ServeSnapshot(
+                    volume.id(), volume.epoch(), replica, operation.id(), read.snapshotId(), read.cloneId() == null);
         }
 
         @Override

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 
 /** A replica as it is served in one epoch. */
 record ReplicaExport(Endpoint endpoint, Epoch epoch) {
@@ -25,7 +26,7 @@ record ReplicaExport(Endpoint endpoint, Epoch epoch) {
     }
 
     Nbd.Peer address() {
-        return Nbd.Peer.of(endpoint);
+        return Uncheck.get(() -> Nbd.Peer.of(endpoint));
     }
 
     Fault unreachable(String why) {

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** As much of an NBD client as it takes to list exports, learn a size and have a flush confirmed. */
 public final class Nbd {
@@ -47,14 +48,16 @@ public final class Nbd {
         }
     }
 
-    /** Where a server is, and whether it is spoken to by TLS. */
-    public record Peer(SocketAddress address, boolean tls) {
+    /** Where a server is, and the file with the key for it if it is spoken to by TLS. */
+    public record Peer(SocketAddress address, @Nullable Path keyFile) {
         public static Peer at(Path socket) {
-            return new Peer(UnixDomainSocketAddress.of(socket), false);
+            return new Peer(UnixDomainSocketAddress.of(socket), null);
         }
 
-        public static Peer of(Endpoint endpoint) {
-            return new Peer(new InetSocketAddress(endpoint.host(), endpoint.port()), endpoint.needsTls());
+        public static Peer of(Endpoint endpoint) throws IOException {
+            return new Peer(
+                    new InetSocketAddress(endpoint.host(), endpoint.port()),
+                    endpoint.needsTls() ? NbdTls.keyFileFor(endpoint) : null);
         }
     }
 
@@ -68,9 +71,10 @@ public final class Nbd {
             throw new IOException("What answers there is no NBD server.");
         }
         connection.write(ByteBuffer.allocate(4).putInt(FIXED_NEWSTYLE).array(), deadline);
-        if (server.tls()) {
+        Path keyFile = server.keyFile();
+        if (keyFile != null) {
             option(OPT_STARTTLS, new byte[0]);
-            this.connection = PskChannel.over(connection, NbdTls.key(), deadline);
+            this.connection = PskChannel.over(connection, NbdTls.Key.read(keyFile), deadline);
         }
     }
 

@@ -1,35 +1,50 @@
 package dev.holdfast.agent.qemu;
 
-import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.order.Endpoint;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster's pre-shared key, and the options with which QEMU uses it. QEMU reads the key from a file, so it is never
- * among a process's arguments. Like the agent, of which a process has one, this is set up once.
+ * The options with which QEMU uses TLS with pre-shared keys. It reads keys from files, so none is ever among a process's
+ * arguments. Like the agent, of which a process has one, this is set up once.
  */
 public final class NbdTls {
-    static final String USER = KeyProtocol.USER;
     private static final String OBJECT = "nbd-tls";
+    private static final String SERVER_OBJECT = "nbd-tls-server";
 
     private static volatile @Nullable Source source;
 
-    /** Where the key comes from. */
+    /** Where the keys come from. */
     public interface Source {
-        /** Holds {@code keys.psk} once {@link #key} has returned. */
-        Path directory();
+        /** See {@link NbdTls#keyFileFor}. A {@code keys.psk} that has the same line lies beside the file. */
+        Path keyFileFor(Endpoint at) throws IOException;
 
-        byte[] key() throws IOException;
-
-        /** Whether this node's replicas are to be served with it now. */
+        /** Whether this node's replicas are to be served by TLS now. */
         boolean serves();
+
+        /** Returns once the server has the keys of this node's transfers, and the node has its own. */
+        void synchronise() throws IOException;
+    }
+
+    /** The one line of a key file. */
+    public record Key(String identity, String hex) {
+        public static Key read(Path file) throws IOException {
+            String[] parts = Files.readString(file).strip().split(":", 2);
+            return new Key(parts[0], parts[1]);
+        }
+
+        @Override
+        public String toString() {
+            return "Key[" + identity + "]";
+        }
     }
 
     private NbdTls() {}
@@ -41,11 +56,6 @@ public final class NbdTls {
     public static boolean serving() {
         Source keys = source;
         return keys != null && keys.serves();
-    }
-
-    /** The line of {@code keys.psk}. */
-    public static String line(String hexKey) {
-        return USER + ":" + hexKey + "\n";
     }
 
     /** The block driver's options for an export. The process needs {@link #arguments} or {@link #prepare} as well. */
@@ -67,44 +77,62 @@ public final class NbdTls {
 
     /** What the daemon, or a command of {@code qemu-img}, needs on its command line to reach these. */
     public static List<String> arguments(Collection<Endpoint> endpoints) throws IOException {
-        return endpoints.stream().anyMatch(Endpoint::needsTls) ? List.of("--object", Json.text(client())) : List.of();
+        Optional<Endpoint> at = endpoints.stream().filter(Endpoint::needsTls).findFirst();
+        return at.isPresent() ? List.of("--object", Json.text(client(at.get()))) : List.of();
     }
 
     /** The same for a daemon that is running. */
     public static void prepare(Qmp qmp, Endpoint at) throws IOException {
         if (at.needsTls()) {
-            qmp.attempt("object-add", client());
+            qmp.attempt("object-add", client(at));
         }
     }
 
-    public static List<String> serverArguments() throws IOException {
+    /** For a server that accepts the keys in that directory. */
+    public static List<String> serverArguments(Path directory) {
         return List.of(
                 "--object",
-                Json.text(Map.of("qom-type", "tls-creds-psk", "id", OBJECT, "endpoint", "server", "dir", directory())));
+                Json.text(Map.of(
+                        "qom-type",
+                        "tls-creds-psk",
+                        "id",
+                        SERVER_OBJECT,
+                        "endpoint",
+                        "server",
+                        "dir",
+                        directory.toString())));
     }
 
     /** To append to the value of {@code --nbd-server}. */
     public static String serverOption() {
-        return ",tls-creds=" + OBJECT;
+        return ",tls-creds=" + SERVER_OBJECT;
     }
 
-    /** The file from which the engine reads its key for that server, at each handshake. Its one line is {@code identity:hex}. */
+    /**
+     * The file from which a client reads its key for that server, at each handshake. Its one line is {@code identity:hex}. The path stays
+     * the same through rotations and restarts, and the file is gone once that node has been removed.
+     */
     public static Path keyFileFor(Endpoint at) throws IOException {
-        return Path.of(directory(), "keys.psk");
+        return source().keyFileFor(at);
     }
 
-    static byte[] key() throws IOException {
-        return source().key();
+    public static void synchronise() throws IOException {
+        source().synchronise();
     }
 
-    private static Map<String, ?> client() throws IOException {
+    private static Map<String, ?> client(Endpoint at) throws IOException {
+        Path file = keyFileFor(at);
         return Map.of(
-                "qom-type", "tls-creds-psk", "id", OBJECT, "endpoint", "client", "dir", directory(), "username", USER);
-    }
-
-    private static String directory() throws IOException {
-        key();
-        return source().directory().toString();
+                "qom-type",
+                "tls-creds-psk",
+                "id",
+                OBJECT,
+                "endpoint",
+                "client",
+                "dir",
+                String.valueOf(file.getParent()),
+                "username",
+                Key.read(file).identity());
     }
 
     private static Source source() throws IOException {

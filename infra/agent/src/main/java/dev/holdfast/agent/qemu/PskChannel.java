@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Vector;
 import org.bouncycastle.tls.BasicTlsPSKIdentity;
@@ -28,7 +29,7 @@ final class PskChannel implements Channel {
         this.connection = connection;
     }
 
-    static Channel over(Channel connection, byte[] key, Deadline deadline) throws IOException {
+    static Channel over(Channel connection, NbdTls.Key key, Deadline deadline) throws IOException {
         PskChannel channel = new PskChannel(connection);
         try {
             channel.tls.connect(new Client(key));
@@ -80,8 +81,8 @@ final class PskChannel implements Channel {
 
     /** One suite and one curve, the cheapest with forward secrecy, since each server is asked five times a second. */
     private static final class Client extends PSKTlsClient {
-        Client(byte[] key) {
-            super(CRYPTO, new BasicTlsPSKIdentity(NbdTls.USER, key));
+        Client(NbdTls.Key key) {
+            super(CRYPTO, new BasicTlsPSKIdentity(key.identity(), HexFormat.of().parseHex(key.hex())));
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.holdfast.agent.replica;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.agent.keys.KeyFiles;
 import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
@@ -35,11 +36,13 @@ public final class NbdExports implements Closeable {
 
     private final ReplicaServer.ServerRecord server;
     private final Qmp qmp;
+    private final KeyFiles keys;
 
     /** Unknown at first, since an earlier agent may have left some. */
     private volatile @Nullable Set<ReplicaId> hung;
 
-    NbdExports(ReplicaServer.ServerRecord server, Qmp qmp) {
+    NbdExports(ReplicaServer.ServerRecord server, Qmp qmp, KeyFiles keys) {
+        this.keys = keys;
         this.server = server;
         this.qmp = qmp;
     }
@@ -49,7 +52,7 @@ public final class NbdExports implements Closeable {
     }
 
     Endpoint endpointOf(ReplicaId replica) {
-        return new Endpoint(replica, server.host(), server.port(), server.tls(), null);
+        return new Endpoint(replica, server.host(), server.port(), server.tls(), null, keys.node());
     }
 
     boolean answers() {
@@ -302,6 +305,7 @@ public final class NbdExports implements Closeable {
     }
 
     private Nbd.Peer address() {
-        return new Nbd.Peer(new InetSocketAddress(server.host(), server.port()), server.encrypts());
+        return new Nbd.Peer(
+                new InetSocketAddress(server.host(), server.port()), server.encrypts() ? keys.ownKeyFile() : null);
     }
 }

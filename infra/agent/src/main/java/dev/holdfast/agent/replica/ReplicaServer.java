@@ -1,5 +1,7 @@
 package dev.holdfast.agent.replica;
 
+import dev.holdfast.agent.keys.KeyFetcher;
+import dev.holdfast.agent.keys.KeyFiles;
 import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.process.StorageProcesses;
@@ -10,6 +12,8 @@ import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
+import dev.holdfast.api.agent.KeyProtocol;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.host.file.LogTail;
 import dev.holdfast.host.process.ProcessId;
@@ -30,7 +34,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The node's replica server: adopts it, starts it when it is not there, and stops it. A new one serves nothing until told to. */
-public final class ReplicaServer {
+public final class ReplicaServer implements KeyFetcher.Services {
     /**
      * Nagle's algorithm costs nine tenths of the IOPS, and the daemon has no option to turn it off. Connections inherit
      * the setting from their listener, which Java cannot hand to a child; so Perl opens it and becomes the daemon.
@@ -86,12 +90,16 @@ public final class ReplicaServer {
     private final Path pidFile;
     private final Path log;
     private final Path sockets;
+    private final KeyFiles keys;
+    private final TransferGateways gateways;
     private @Nullable NbdExports current;
     private List<NbdExports> retiring;
     private List<NbdExports> idle = List.of();
     private boolean ended;
 
-    public ReplicaServer(DataDirectory data, SocketDirectory sockets) throws IOException {
+    public ReplicaServer(DataDirectory data, SocketDirectory sockets, KeyFiles keys) throws IOException {
+        this.keys = keys;
+        this.gateways = new TransferGateways(data.root(), sockets.path(), keys);
         this.recordFile = data.root().resolve("replica-server.json");
         this.retiringFile = data.root().resolve("retiring-servers.json");
         this.pidFile = data.root().resolve("replica-server.pid");
@@ -115,6 +123,28 @@ public final class ReplicaServer {
 
     public synchronized Optional<NbdExports> running() {
         return Optional.ofNullable(current).filter(ReplicaServer::alive);
+    }
+
+    @Override
+    public List<KeyProtocol.ClientKey> transfers() {
+        return gateways.keys();
+    }
+
+    @Override
+    public void endTransfer(OperationId operation) throws IOException {
+        gateways.stop(operation);
+    }
+
+    TransferGateways gateways() {
+        return gateways;
+    }
+
+    @Override
+    public List<String> addresses() {
+        return all().stream()
+                .map(NbdExports::server)
+                .map(server -> KeyProtocol.address(server.host(), server.port()))
+                .toList();
     }
 
     public boolean anyRunning() {
@@ -225,6 +255,7 @@ public final class ReplicaServer {
     /** For good: this agent starts no other. */
     public synchronized void stop() throws IOException {
         ended = true;
+        gateways.stopAll();
         stopRetiring();
         stopCurrent();
     }
@@ -274,7 +305,7 @@ public final class ReplicaServer {
     }
 
     private NbdExports adopt(ServerRecord record) {
-        return new NbdExports(record, new Qmp(sockets.resolve(record.monitor())));
+        return new NbdExports(record, new Qmp(sockets.resolve(record.monitor())), keys);
     }
 
     private static boolean alive(NbdExports exports) {
@@ -298,25 +329,8 @@ public final class ReplicaServer {
         Path monitor = sockets.resolve(name);
         Files.deleteIfExists(monitor);
         boolean tls = NbdTls.serving();
-        List<String> command = new ArrayList<>(List.of(
-                "perl",
-                "-e",
-                LISTEN,
-                listen.getAddress().getHostAddress(),
-                Integer.toString(listen.getPort()),
-                tls ? NbdTls.serverOption() : "",
-                AgentTools.QSD,
-                "--object",
-                WORKERS,
-                "--chardev",
-                "socket,id=qmp,server=on,wait=off,path=" + monitor,
-                "--monitor",
-                "chardev=qmp"));
-        if (tls) {
-            command.addAll(NbdTls.serverArguments());
-        }
         NbdExports exports;
-        try (Daemon daemon = Daemon.hold(log, KEEP_BUFFERS, command)) {
+        try (Daemon daemon = hold(log, listen, monitor, tls ? keys.serverDirectory() : null)) {
             exports = adopt(new ServerRecord(
                     daemon.id(), address.host(), listen.getPort(), AgentTools.QSD, name, tls ? true : null));
             makeCurrent(exports);
@@ -325,5 +339,27 @@ public final class ReplicaServer {
         Daemon.awaitReady(exports.server().process(), log, () -> Files.exists(monitor) && exports.answers());
         Log.info("The replica server listens on %s port %d.".formatted(address.host(), listen.getPort()));
         return exports;
+    }
+
+    /** A storage daemon that serves nothing yet. With {@code keys}, it takes only TLS, with the keys in that directory. */
+    static Daemon hold(Path log, InetSocketAddress listen, Path monitor, @Nullable Path keys) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                "perl",
+                "-e",
+                LISTEN,
+                listen.getAddress().getHostAddress(),
+                Integer.toString(listen.getPort()),
+                keys != null ? NbdTls.serverOption() : "",
+                AgentTools.QSD,
+                "--object",
+                WORKERS,
+                "--chardev",
+                "socket,id=qmp,server=on,wait=off,path=" + monitor,
+                "--monitor",
+                "chardev=qmp"));
+        if (keys != null) {
+            command.addAll(NbdTls.serverArguments(keys));
+        }
+        return Daemon.hold(log, KEEP_BUFFERS, command);
     }
 }

@@ -53,7 +53,7 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
                 ReplicaBaseline.open(chain.directory());
                 add(exports, node, Qcow2.optionsForFilling(chain.file(0)), true);
                 exports.serve(node, name + UPLOAD, true);
-                return new Outcome.Exported(endpoint.named(name + UPLOAD));
+                return toClient(order, endpoint.named(name + UPLOAD), true);
             } else if (order instanceof Order.ServeSnapshot snapshot) {
                 if (chain.indexOf(snapshot.snapshotId()) < 0) {
                     throw new OrderFailedException(
@@ -62,10 +62,13 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
                 Replicas.requireWhole(chain, chain.indexOf(snapshot.snapshotId()));
                 add(exports, node, Qcow2.options(chain.files(chain.indexOf(snapshot.snapshotId())), false), false);
             } else {
+                gateways().stop(order.operationId());
                 seal(exports, order.replicaId(), node, name + UPLOAD);
             }
             exports.serve(node, name, false);
-            return new Outcome.Exported(endpoint);
+            return order instanceof Order.ServeSnapshot snapshot && Boolean.TRUE.equals(snapshot.toClient())
+                    ? toClient(order, endpoint, false)
+                    : new Outcome.Exported(endpoint);
         } catch (QmpException | Nbd.FlushFailedException e) {
             throw new OrderFailedException(order.replicaId() + ": " + Log.describe(e));
         }
@@ -78,6 +81,9 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
 
     void stop(Delivery delivery, Order.StopServing order) throws IOException, OrderFailedException {
         admission.admit(delivery, Observed.NOTHING);
+        gateways()
+                .stop(gateway -> gateway.operationId().equals(order.operationId())
+                        && gateway.replicaId().equals(order.replicaId()));
         for (NbdExports exports : replicas.server().all()) {
             stop(exports, order.replicaId(), order.operationId().value());
         }
@@ -85,6 +91,7 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
 
     /** A reader has to fail, rather than read a layer that changes under it. */
     void stopAll(ReplicaId replica) throws IOException {
+        gateways().stop(gateway -> gateway.replicaId().equals(replica));
         Pattern share = Pattern.compile(replica + "-(op-\\w+).*");
         for (NbdExports exports : replicas.server().all()) {
             for (String operation : exports.names()
@@ -96,6 +103,14 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
                 stop(exports, replica, operation);
             }
         }
+    }
+
+    private Outcome toClient(Order.Serving order, Endpoint source, boolean writable) throws IOException {
+        return new Outcome.Exported(gateways().forClient(order.operationId(), source, writable, replicas.address()));
+    }
+
+    private TransferGateways gateways() {
+        return replicas.server().gateways();
     }
 
     private static void stop(NbdExports exports, ReplicaId replica, String operation) throws IOException {

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ public final class StandInServer implements Closeable {
     public final List<Finding> findings = new CopyOnWriteArrayList<>();
     public final List<CopyProgress> progress = new CopyOnWriteArrayList<>();
 
-    public volatile String nbdKey = "0123456789abcdef".repeat(4);
+    public final StandInKeys keys = new StandInKeys();
     private final HttpServer http;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Map<String, AgentProtocol.Join> members = new ConcurrentHashMap<>();
@@ -144,7 +145,13 @@ public final class StandInServer implements Closeable {
                 return poll(caller.name(), Json.read(body, AgentProtocol.Poll.class));
             }
             case KeyProtocol.NBD_KEY -> {
-                return new KeyProtocol.Answer(nbdKey, null);
+                return keys.answer(
+                        caller.nodeId(),
+                        members.values().stream()
+                                .map(AgentProtocol.Join::nodeId)
+                                .sorted(Comparator.comparing(NodeId::value))
+                                .toList(),
+                        Json.read(body, KeyProtocol.Ask.class));
             }
             case AgentProtocol.RESULTS -> complete(Json.read(body, AgentProtocol.Result.class));
             case AgentProtocol.INVENTORY -> inventories.put(caller.name(), Json.read(body, Inventory.class));

@@ -3,6 +3,7 @@ package dev.holdfast.api.client;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.JoinToken;
+import dev.holdfast.api.http.KeysInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.PreflightInfo;
@@ -30,6 +31,19 @@ public record ClusterClient(HoldfastClient client) {
 
     public ClusterInfo status() {
         return client.get("/v1/cluster", ClusterInfo.class);
+    }
+
+    public KeysInfo keys() {
+        return client.get("/v1/cluster/keys", KeysInfo.class);
+    }
+
+    public KeysInfo rotateKeys(@Nullable String reason) {
+        return client.call(
+                "POST",
+                "/v1/cluster/keys/rotate",
+                null,
+                new ChangeOptions(Duration.ZERO, null, null, reason).headers(),
+                KeysInfo.class);
     }
 
     public JoinToken createJoinToken(Duration life) {

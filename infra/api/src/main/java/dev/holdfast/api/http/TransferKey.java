@@ -1,6 +1,6 @@
 package dev.holdfast.api.http;
 
-/** The cluster's key for NBD, in hexadecimal, and the name that goes with it in TLS-PSK. */
+/** The key that opens a transfer, in hexadecimal, and the name that goes with it in TLS-PSK. */
 public record TransferKey(String username, String key) {
     @Override
     public String toString() {

@@ -18,6 +18,7 @@ import dev.holdfast.api.http.ExpandRequest;
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.JoinToken;
+import dev.holdfast.api.http.KeysInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
@@ -104,6 +105,7 @@ final class WireSchemas {
             ChangeResult.class,
             TransferInfo.class,
             TransferKey.class,
+            KeysInfo.class,
             Problem.class,
             Explanation.class,
             PastState.class,

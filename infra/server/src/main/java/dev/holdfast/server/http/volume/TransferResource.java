@@ -48,10 +48,7 @@ public final class TransferResource {
     public TransferInfo getTransfer(@PathParam("id") String given) {
         OperationId id = new OperationId(given);
         OperationView operation = views.read(current -> Lookups.operation(current, id));
-        OperationView.Transfer transfer = operation.transfer();
-        if (transfer == null) {
-            throw OperationRequests.noTransfer(id);
-        }
+        OperationView.Transfer transfer = transferOf(operation);
         Endpoint at = transfer.endpoint();
         String export = Objects.requireNonNull(at.export());
         String uri = (at.needsTls() ? "nbds://" : "nbd://")
@@ -69,10 +66,13 @@ public final class TransferResource {
 
     @GET
     @Path("{id}/transfer/key")
-    @Allowed(Role.ADMIN)
+    @Allowed(Role.OPERATOR)
     @Operation(summary = "The key for a transfer that is served by TLS")
     public RestResponse<TransferKey> getTransferKey(@PathParam("id") String given) {
-        TransferKey key = (getTransfer(given).tls() ? keys.key() : Optional.<TransferKey>empty())
+        OperationId id = new OperationId(given);
+        Endpoint at = transferOf(views.read(current -> Lookups.operation(current, id)))
+                .endpoint();
+        TransferKey key = (at.needsTls() ? keys.key(id, at) : Optional.<TransferKey>empty())
                 .orElseThrow(() -> RefusalCode.NO_TRANSFER.exception(
                         "The server has no key for this transfer.", "It needs one only if it shows \"tls\": true."));
         return RestResponse.ResponseBuilder.ok(key)
@@ -101,5 +101,13 @@ public final class TransferResource {
                 headers,
                 List.of(done ? "finish" : "renew", id),
                 current -> OperationRequests.reportTransfer(current, id, done, headers.ifMatch()));
+    }
+
+    private static OperationView.Transfer transferOf(OperationView operation) {
+        OperationView.Transfer transfer = operation.transfer();
+        if (transfer == null) {
+            throw OperationRequests.noTransfer(operation.header().id());
+        }
+        return transfer;
     }
 }

@@ -122,7 +122,7 @@ public final class VolumeResource {
         boolean onlyNew = guard.isRequired();
         return changes.submit(headers, identity, current -> {
             if (SourceRequest.IMAGE.equals(request.from())) {
-                keys.requireIfNeeded(current);
+                keys.requireIfNeeded();
             }
             return volume.create(
                     current, headers.ifMatch(), onlyNew, ids, (wanted, only) -> placement.place(name, wanted, only));
@@ -240,7 +240,7 @@ public final class VolumeResource {
         VolumeName name = new VolumeName(given);
         ExportRequest request = Bodies.fromUser(body, ExportRequest.class);
         return changes.toVolume(name, headers, List.of("export", name, request), volume -> {
-            keys.requireIfNeeded(volume.views());
+            keys.requireIfNeeded();
             return volume.export(request.snapshot());
         });
     }

@@ -12,7 +12,6 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -94,21 +93,25 @@ public final class KeyFetcher implements NbdTls.Source {
         }
     }
 
-    /** A file that is there is not checked with the server, so an engine can start without one. */
-    @Override
-    public Path keyFileFor(Endpoint at) throws IOException {
-        Path file = files.keyFileFor(at);
-        if (!Files.exists(file) && !files.prepare(at)) {
-            synchronise();
-            if (!files.prepare(at)) {
-                throw new IOException("This node has no key for NBD to " + at.host() + "." + obstacle);
-            }
-        }
-        return file;
-    }
 
-    @Override
-    public boolean serves() {
+    /**
+ * Only a peer's first use may need the server, so an engine can restart without one. A peer that has no key any more fails its own
+ * handshakes, and holds up no other replica.
+ */
+@Override
+public Path keyFileFor(Endpoint at) throws IOException {
+    if (!files.hasDirectoryFor(at)) {
+        if (!files.hasKeyFor(at)) {
+            synchronise();
+        }
+        if (!files.hasKeys()) {
+            throw new IOException("This node has no keys for NBD." + obstacle);
+        }
+    }
+    return files.keyFileFor(at);
+}
+
+@Override public boolean serves() {
         return wanted && files.hasKeys();
     }
 

@@ -5,11 +5,9 @@ import dev.holdfast.commands.order.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,10 +73,10 @@ public final class NbdTls {
         return "json:" + Json.text(Map.of("file", blockdev(at, export)));
     }
 
-    /** What the daemon, or a command of {@code qemu-img}, needs on its command line to reach these. */
-    public static List<String> arguments(Collection<Endpoint> endpoints) throws IOException {
-        Optional<Endpoint> at = endpoints.stream().filter(Endpoint::needsTls).findFirst();
-        return at.isPresent() ? List.of("--object", Json.text(client(at.get()))) : List.of();
+    /** What {@code qemu-img} needs on its command line to reach that server. */
+    public static List<String> arguments(Endpoint at) throws IOException {
+        
+        return at.needsTls() ? List.of("--object", Json.text(client(at))) : List.of();
     }
 
     /** The same for a daemon that is running. */

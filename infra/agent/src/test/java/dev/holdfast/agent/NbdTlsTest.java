@@ -91,8 +91,8 @@ final class NbdTlsTest {
             Endpoint served = volume.prepareEngine(true).replicas().get(0);
             Endpoint old = new Endpoint(served.replicaId(), served.host(), served.port(), true, null, null);
             String export = Endpoint.exportName(served.replicaId(), volume.epoch);
-            volume.start(
-                    new Order.StartEngine(volume.id, volume.epoch, volume.attachment, volume.size, List.of(old), true, null));
+            volume.start(new Order.StartEngine(
+                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(old), true, null));
             volume.io("write -P 8 16M 1M");
             String byAddress = old.host() + "_" + old.port();
             assertThat(a.directory.resolve("nbd-tls/keys.psk")).hasContent("holdfast:" + StandInKeys.SHARED);

@@ -93,25 +93,25 @@ public final class KeyFetcher implements NbdTls.Source {
         }
     }
 
-
     /**
- * Only a peer's first use may need the server, so an engine can restart without one. A peer that has no key any more fails its own
- * handshakes, and holds up no other replica.
- */
-@Override
-public Path keyFileFor(Endpoint at) throws IOException {
-    if (!files.hasDirectoryFor(at)) {
-        if (!files.hasKeyFor(at)) {
-            synchronise();
+     * Only a peer's first use may need the server, so an engine can restart without one. A peer that has no key any more fails its own
+     * handshakes, and holds up no other replica.
+     */
+    @Override
+    public Path keyFileFor(Endpoint at) throws IOException {
+        if (!files.hasDirectoryFor(at)) {
+            if (!files.hasKeyFor(at)) {
+                synchronise();
+            }
+            if (!files.hasKeys()) {
+                throw new IOException("This node has no keys for NBD." + obstacle);
+            }
         }
-        if (!files.hasKeys()) {
-            throw new IOException("This node has no keys for NBD." + obstacle);
-        }
+        return files.keyFileFor(at);
     }
-    return files.keyFileFor(at);
-}
 
-@Override public boolean serves() {
+    @Override
+    public boolean serves() {
         return wanted && files.hasKeys();
     }
 

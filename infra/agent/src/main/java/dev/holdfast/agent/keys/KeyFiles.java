@@ -76,24 +76,22 @@ public final class KeyFiles {
         return keyring;
     }
 
-
-
     boolean hasDirectoryFor(Endpoint at) {
-    return Files.isDirectory(peers.resolve(Keyring.nameOf(at)));
-}
+        return Files.isDirectory(peers.resolve(Keyring.nameOf(at)));
+    }
 
-boolean hasKeyFor(Endpoint at) {
-    return !keyring.towards(self, Keyring.nameOf(at)).isEmpty();
-}
+    boolean hasKeyFor(Endpoint at) {
+        return !keyring.towards(self, Keyring.nameOf(at)).isEmpty();
+    }
 
-/** The file whose one line is the key to use. {@link #QEMU_FILE} lies beside it, with that and the other valid ones. */
-synchronized Path keyFileFor(Endpoint at) throws IOException {
-    String name = Keyring.nameOf(at);
-    writePeer(keyring, name);
-    return peers.resolve(name).resolve(IN_USE);
-}
+    /** The file whose one line is the key to use. {@link #QEMU_FILE} lies beside it, with that and the other valid ones. */
+    synchronized Path keyFileFor(Endpoint at) throws IOException {
+        String name = Keyring.nameOf(at);
+        writePeer(keyring, name);
+        return peers.resolve(name).resolve(IN_USE);
+    }
 
-/** The keyring is stored first, so that the next agent finishes what this one has begun. */
+    /** The keyring is stored first, so that the next agent finishes what this one has begun. */
     synchronized void replace(Keyring next) throws IOException {
         if (!next.equals(keyring)) {
             Directories.create(directory);
@@ -111,22 +109,21 @@ synchronized Path keyFileFor(Endpoint at) throws IOException {
         }
     }
 
-
     /** The directory of a peer without keys stays, since the engine goes on reading its path. */
-private void writePeer(Keyring from, String name) throws IOException {
-    Path peer = peers.resolve(name);
-    List<String> lines = from.towards(self, name);
-    Directories.create(peer);
-    if (lines.isEmpty()) {
-        Files.deleteIfExists(peer.resolve(IN_USE));
-        Files.deleteIfExists(peer.resolve(QEMU_FILE));
-    } else {
-        write(peer.resolve(QEMU_FILE), lines);
-        write(peer.resolve(IN_USE), lines.subList(0, 1));
+    private void writePeer(Keyring from, String name) throws IOException {
+        Path peer = peers.resolve(name);
+        List<String> lines = from.towards(self, name);
+        Directories.create(peer);
+        if (lines.isEmpty()) {
+            Files.deleteIfExists(peer.resolve(IN_USE));
+            Files.deleteIfExists(peer.resolve(QEMU_FILE));
+        } else {
+            write(peer.resolve(QEMU_FILE), lines);
+            write(peer.resolve(IN_USE), lines.subList(0, 1));
+        }
     }
-}
 
-private static void write(Path file, List<String> lines) throws IOException {
+    private static void write(Path file, List<String> lines) throws IOException {
         String text = String.join("\n", lines) + "\n";
         if (!text.equals(contentOf(file))) {
             StateFile.writeText(file, text);

@@ -75,7 +75,7 @@ public final class NbdTls {
 
     /** What {@code qemu-img} needs on its command line to reach that server. */
     public static List<String> arguments(Endpoint at) throws IOException {
-        
+
         return at.needsTls() ? List.of("--object", Json.text(client(at))) : List.of();
     }
 

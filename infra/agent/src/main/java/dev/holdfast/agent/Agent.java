@@ -9,7 +9,9 @@ import dev.holdfast.agent.fence.VolumeRecord;
 import dev.holdfast.agent.inventory.InventoryScanner;
 import dev.holdfast.agent.keys.KeyFetcher;
 import dev.holdfast.agent.keys.KeyFiles;
+import dev.holdfast.agent.inventory.SpaceMeter;
 import dev.holdfast.agent.link.FindingReporter;
+import dev.holdfast.agent.link.IoReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
@@ -209,8 +211,8 @@ final class Agent {
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, recovery, ring, releases).start();
-            InventoryScanner scanner =
-                    new InventoryScanner(cluster, data, disks, replicaServer, baselines, records, attachments, local);
+            InventoryScanner scanner = new InventoryScanner(
+                    cluster, data, disks, replicaServer, baselines, records, attachments, local, new SpaceMeter());
             Threads.repeat("inventory", LOOK_PAUSE, () -> {
                 List<Optional<String>> faults = scanner.faults();
                 try {
@@ -352,6 +354,9 @@ final class Agent {
         Threads.repeat("engine", LOOK_PAUSE, engines::ensure);
         Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
         Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
+        IoReporter io =
+                new IoReporter(attachments::counted, attachments::counters, link.client()::report, attachments::apply);
+        Threads.repeat("I/O report", LOOK_PAUSE, io::look);
         Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
         Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
             if (releases != null) {

@@ -8,6 +8,7 @@ import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.KeysInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.commands.operation.OperationState;
@@ -111,6 +112,14 @@ final class StoredClustersIT {
                                 ChangeOptions.waiting(Await.PATIENCE).pinnedTo(node.id(), node.revision()))
                         .state())
                 .isEqualTo(OperationState.SUCCEEDED);
+
+        Await.until(
+                "any shared key to be rotated away", () -> api.cluster().keys().state() == KeysInfo.State.CURRENT);
+        assertThat(database.column("select count(nbd_key) from security")).containsExactly("0");
+        assertThat(sandbox.root().resolve("node-1/nbd-tls/keys.psk"))
+                .content()
+                .hasLineCount(2)
+                .doesNotContain("holdfast:");
     }
 
     @ParameterizedTest

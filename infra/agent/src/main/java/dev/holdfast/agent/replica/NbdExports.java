@@ -1,6 +1,7 @@
 package dev.holdfast.agent.replica;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.agent.keys.KeyFiles;
 import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
@@ -34,8 +35,10 @@ public final class NbdExports implements Closeable {
 
     private final ReplicaServer.ServerRecord server;
     private final Qmp qmp;
+    private final KeyFiles keys;
 
-    NbdExports(ReplicaServer.ServerRecord server, Qmp qmp) {
+    NbdExports(ReplicaServer.ServerRecord server, Qmp qmp, KeyFiles keys) {
+        this.keys = keys;
         this.server = server;
         this.qmp = qmp;
     }
@@ -45,7 +48,7 @@ public final class NbdExports implements Closeable {
     }
 
     Endpoint endpointOf(ReplicaId replica) {
-        return new Endpoint(replica, server.host(), server.port(), server.tls(), null);
+        return new Endpoint(replica, server.host(), server.port(), server.tls(), null, keys.node());
     }
 
     boolean answers() {
@@ -272,6 +275,7 @@ public final class NbdExports implements Closeable {
     }
 
     private Nbd.Peer address() {
-        return new Nbd.Peer(new InetSocketAddress(server.host(), server.port()), server.encrypts());
+        return new Nbd.Peer(
+                new InetSocketAddress(server.host(), server.port()), server.encrypts() ? keys.ownKeyFile() : null);
     }
 }

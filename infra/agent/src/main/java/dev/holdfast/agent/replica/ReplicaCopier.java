@@ -126,7 +126,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
 
     private static List<String> arguments(
             Endpoint source, String export, String format, Path file, long limitBytesPerSecond) throws IOException {
-        List<String> arguments = new ArrayList<>(NbdTls.arguments(List.of(source)));
+        List<String> arguments = new ArrayList<>(NbdTls.arguments(source));
         if (limitBytesPerSecond > 0) {
             arguments.addAll(List.of("-r", Long.toString(limitBytesPerSecond)));
         }

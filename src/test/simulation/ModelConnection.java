@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 
 /** A connection to a replica's export. Its requests land in any order, and only while the server can be reached. */
 final class ModelConnection implements Connection {
+    @SuppressWarnings("ArrayRecordComponent")
     private record Sent(Request request, long[] values, Completion completion) {}
 
     private final World world;

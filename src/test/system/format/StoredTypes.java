@@ -86,37 +86,23 @@ final class StoredTypes {
                     "last-event",
                     AgentProtocol.LogMark.class),
             "host-files",
-            Map.of(
-                    "release",
-                    hidden("agent.release.ReleaseRecord"),
-                    "retiring",
-                    hidden("agent.replica.ReplicaServer$Retiring"),
-                    "ring",
-                    hidden("agent.ring.RingDriver$RingRecord"),
-                    "removed",
-                    hidden("agent.Agent$Removed"),
-                    "manifest",
-                    hidden("agent.release.Release$Manifest"),
-                    "engine",
-                    hidden("agent.engine.EngineProcesses$Stored"),
-                    "server-ca",
-                    Pin.class,
-                    "seal",
-                    hidden("agent.replica.ReplicaBaseline"),
-                    "keyring",
-                    hidden("agent.keys.Keyring"),
-                    "gateway",
-                    hidden("agent.replica.TransferGateways$GatewayRecord"),
-                    "ring-daemon",
-                    ProcessId.class),
+            Map.ofEntries(
+                    Map.entry("release", hidden("agent.release.ReleaseRecord")),
+                    Map.entry("retiring", hidden("agent.replica.ReplicaServer$Retiring")),
+                    Map.entry("ring", hidden("agent.ring.RingDriver$RingRecord")),
+                    Map.entry("removed", hidden("agent.Agent$Removed")),
+                    Map.entry("manifest", hidden("agent.release.Release$Manifest")),
+                    Map.entry("engine", hidden("agent.engine.EngineProcesses$Stored")),
+                    Map.entry("server-ca", Pin.class),
+                    Map.entry("seal", hidden("agent.replica.ReplicaBaseline")),
+                    Map.entry("keyring", hidden("agent.keys.Keyring")),
+                    Map.entry("gateway", hidden("agent.replica.TransferGateways$GatewayRecord")),
+                    Map.entry("ring-daemon", ProcessId.class)),
             "recovery",
-            Map.of(
-                    "volume-note",
-                    VolumeRecoveryRecord.class,
-                    "roster-note",
-                    ClusterRecoveryRecord.class,
-                    "witness",
-                    hidden("server.runtime.recovery.LastEventFile$Seen")));
+            Map.ofEntries(
+                    Map.entry("volume-note", VolumeRecoveryRecord.class),
+                    Map.entry("roster-note", ClusterRecoveryRecord.class),
+                    Map.entry("witness", hidden("server.runtime.recovery.LastEventFile$Seen"))));
 
     private StoredTypes() {}
 

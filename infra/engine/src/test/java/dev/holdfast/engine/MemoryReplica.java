@@ -30,6 +30,7 @@ public final class MemoryReplica {
 
     private Link link;
 
+    @SuppressWarnings("ArrayRecordComponent")
     private record Sent(Request request, byte[] data, Completion completion) {}
 
     private final class Link implements Connection {

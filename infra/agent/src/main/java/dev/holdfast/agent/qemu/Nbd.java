@@ -74,7 +74,7 @@ public final class Nbd {
         Path keyFile = server.keyFile();
         if (keyFile != null) {
             option(OPT_STARTTLS, new byte[0]);
-            this.connection = PskChannel.over(connection, NbdTls.Key.read(keyFile), deadline);
+            this.connection = PskChannel.over(connection, keyFile, deadline);
         }
     }
 

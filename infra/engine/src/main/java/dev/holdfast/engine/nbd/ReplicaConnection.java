@@ -93,7 +93,12 @@ final class ReplicaConnection implements Connection {
     private void pauseStatus(Throwable cause) {
         if (!closed) {
             status = loop.newFailedFuture(cause);
-            var unused = loop.schedule(() -> status = null, STATUS_PAUSE.toSeconds(), TimeUnit.SECONDS);
+            var unused = loop.schedule(
+                    () -> {
+                        status = null;
+                    },
+                    STATUS_PAUSE.toSeconds(),
+                    TimeUnit.SECONDS);
         }
     }
 

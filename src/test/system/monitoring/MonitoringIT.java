@@ -184,7 +184,7 @@ final class MonitoringIT {
                 .start(List.of("qemu-img", "bench", "-f", "raw", "-c", "1000000000", "-d", "4", "-s", "4k", heldUri));
         held.await(
                 "to slow down",
-                now -> now.io() != null && now.io().readIops() > 0 && now.io().readIops() <= 2 * iops);
+                now -> now.io() != null && now.io().readIops() > 0 && now.io().readIops() <= 2L * iops);
 
         // The next count may be on its way already, so only the one after it was read after this moment.
         long began = System.nanoTime();

@@ -10,22 +10,34 @@ import java.net.SocketTimeoutException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The one client of a daemon's monitor socket. It connects when needed, and again after any failure, until it is closed. */
+/**
+ * The one client of a daemon's monitor socket. It connects when needed, and again after any failure, until it is closed. The daemon reads
+ * one byte in each turn of its main loop, so a command costs by its length.
+ */
 public final class Qmp implements Closeable {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration GREETING = Duration.ofSeconds(2);
+
+    /** Setting no write threshold changes nothing, and costs far less than listing every node. */
+    private static final String PROBE = "block-set-write-threshold";
 
     private final Path socket;
     private volatile @Nullable TimedSocket connection;
     private volatile boolean closed;
 
     /** A reply meant for an earlier connection, even an earlier agent's, can arrive on this one. */
-    private long lastId = System.nanoTime();
+    private int lastId = ThreadLocalRandom.current().nextInt();
+
+    /** Nodes that were absent, with nothing but queries sent since. */
+    private final Set<String> absent = new HashSet<>();
 
     public Qmp(Path socket) {
         this.socket = socket;
@@ -36,6 +48,9 @@ public final class Qmp implements Closeable {
     }
 
     public synchronized JsonNode call(String command, Map<String, ?> arguments, Deadline deadline) throws IOException {
+        if (!command.startsWith("query-") && !command.equals(PROBE)) {
+            absent.clear();
+        }
         try {
             return exchange(connected(deadline), command, arguments, deadline);
         } catch (QmpException e) {
@@ -56,9 +71,11 @@ public final class Qmp implements Closeable {
         }
     }
 
-    /** Setting no write threshold changes nothing, and costs far less than listing every node. */
-    public boolean hasNode(String node) throws IOException {
-        return attempt("block-set-write-threshold", Map.of("node-name", node, "write-threshold", 0));
+    public synchronized boolean hasNode(String node) throws IOException {
+        if (!absent.contains(node) && !attempt(PROBE, Map.of("node-name", node, "write-threshold", 0))) {
+            absent.add(node);
+        }
+        return !absent.contains(node);
     }
 
     /**
@@ -139,8 +156,13 @@ public final class Qmp implements Closeable {
 
     private JsonNode exchange(TimedSocket open, String command, Map<String, ?> arguments, Deadline deadline)
             throws IOException {
-        String id = Long.toString(++lastId);
-        open.write(Json.write(Map.of("execute", command, "arguments", arguments, "id", id)), deadline);
+        String id = Integer.toUnsignedString(++lastId, Character.MAX_RADIX);
+        open.write(
+                Json.write(
+                        arguments.isEmpty()
+                                ? Map.of("execute", command, "id", id)
+                                : Map.of("execute", command, "arguments", arguments, "id", id)),
+                deadline);
         while (true) {
             JsonNode message = Json.MAPPER.readTree(open.readLine(deadline));
             if (message.path("id").asText().equals(id)) {

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Ledger;
 import system.harness.LongRun;
@@ -23,8 +24,10 @@ import system.harness.Releases;
 import system.harness.Sandbox;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
+import system.kubernetes.FileWriter;
+import system.kubernetes.Host;
 
-/** Builds 0.3.0 from its commit, and takes a cluster of it to this release and back, under writers. */
+/** Builds 0.3.0 from its commit, and takes a cluster of it to this release and back, under writers and a mount. */
 @LongRun
 final class UpgradeFromTheLastReleaseIT {
     private static final String COMMIT = "72e0797";
@@ -36,7 +39,7 @@ final class UpgradeFromTheLastReleaseIT {
     @BeforeAll
     static void buildTheLastRelease() throws IOException, InterruptedException {
         String script = "[ -e built ] || { git -C \"$0\" archive " + COMMIT
-                + " | tar -x && mvn -B -q -Dquick -Dmaven.test.skip -pl infra/agent,infra/server -am package && touch built; }";
+                + " | tar -x && mvn -B -q -Dquick -Dmaven.test.skip -pl infra/agent,infra/server,infra/cli -am package && touch built; }";
         Process build = new ProcessBuilder("sh", "-c", script, ROOT.toString())
                 .directory(Files.createDirectories(OLD).toFile())
                 .redirectErrorStream(true)
@@ -47,14 +50,15 @@ final class UpgradeFromTheLastReleaseIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"off", "on"})
-    void writersOnlyPauseAndARollbackWaitsForWhatWasAttachedSince(String tls) {
+    void writersOnlyPauseAndARollbackWaitsForWhatWasAttachedSince(String tls) throws IOException {
         try (Cluster cluster = Cluster.ofNodes(3)
-                .launcher(OLD.resolve("holdfast"))
-                .agentFlags(node -> Stream.concat(Releases.flags(node).stream(), Stream.of("--nbd-tls", tls))
-                        .toList())
-                .start()) {
+                        .launcher(OLD.resolve("holdfast"))
+                        .agentFlags(node -> Stream.concat(Releases.flags(node).stream(), Stream.of("--nbd-tls", tls))
+                                .toList())
+                        .start();
+                Host host = new Host(cluster)) {
             try {
-                upgrade(cluster);
+                upgrade(cluster, host);
             } catch (RuntimeException | AssertionError e) {
                 cluster.printDiagnosis(System.err);
                 throw e;
@@ -62,7 +66,7 @@ final class UpgradeFromTheLastReleaseIT {
         }
     }
 
-    private static void upgrade(Cluster cluster) {
+    private static void upgrade(Cluster cluster, Host host) throws IOException {
         Map<Volume, Ledger> ledgers = new LinkedHashMap<>();
         for (int number = 0; number < 4; number++) {
             Volume volume = cluster.createVolume("old-" + number, SIZE, 3);
@@ -71,6 +75,11 @@ final class UpgradeFromTheLastReleaseIT {
         List<VerifyingWriter> writers = ledgers.entrySet().stream()
                 .map(each -> VerifyingWriter.start(each.getKey().uri(), each.getValue()))
                 .toList();
+        Volume mounted = cluster.createVolume("mounted", Size.mebibytes(16), 3);
+        Path directory = Files.createDirectories(cluster.sandbox().root().resolve("mnt"));
+        Object[] mount = {"volume", "mount", mounted.name(), directory, "--node", "node-1"};
+        host.launch(OLD.resolve("holdfast"), mount).succeed();
+        FileWriter file = FileWriter.syncing(host.see(directory).resolve("file"));
         cluster.server().stop();
         cluster.server().runWith(Sandbox.holdfast().get(0));
         cluster.revive();
@@ -101,6 +110,14 @@ final class UpgradeFromTheLastReleaseIT {
         assertEngines(cluster, false);
         writers.forEach(VerifyingWriter::awaitProgress);
         writers.forEach(VerifyingWriter::close);
+
+        byte[] written = file.finish();
+        host.holdfast("volume", "unmount", mounted.name()).succeed();
+        mounted.assertReplicasIdentical();
+        host.holdfast(mount).succeed();
+        assertThat(host.see(directory).resolve("file")).hasBinaryContent(written);
+        host.holdfast("volume", "unmount", mounted.name()).succeed();
+        Await.until("nothing to be left", host::leftovers, List::isEmpty);
 
         ledgers.put(fresh, freshLedger);
         ledgers.forEach((volume, ledger) -> {

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import system.harness.Await;
 
 /** Overwrites the first mebibyte of a file or a device page by page, until a write fails or it is stopped. */
-final class FileWriter {
+public final class FileWriter {
     private static final int PAGE = 4096;
     private static final long PACE_NANOS = 200_000;
     private static final long SYNCED_PACE_NANOS = 10_000_000;
@@ -37,7 +37,7 @@ final class FileWriter {
     }
 
     /** Each of its writes reaches the volume. */
-    static FileWriter syncing(Path file) throws IOException {
+    public static FileWriter syncing(Path file) throws IOException {
         return new FileWriter(
                 FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.DSYNC),
                 SYNCED_PACE_NANOS);
@@ -50,7 +50,7 @@ final class FileWriter {
     }
 
     /** Sees it write once more, and returns what the file has to hold. No write may have failed. */
-    byte[] finish() {
+    public byte[] finish() {
         long before = pages.get();
         Await.until("more writes", () -> pages.get() > before + 1 || !thread.isAlive());
         stopped = true;

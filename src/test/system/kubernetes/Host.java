@@ -20,14 +20,14 @@ import system.harness.Unchecked;
  * The mount namespace in which tests mount, held by the storage pod's own program. Being private, it keeps their mounts
  * out of the namespaces that other tests make, which would hold the devices open.
  */
-final class Host implements AutoCloseable {
+public final class Host implements AutoCloseable {
     private final Cluster cluster;
     private final Sandbox sandbox;
     private final Image image;
     private final Program anchor;
     private final Path cgroups;
 
-    Host(Cluster cluster) {
+    public Host(Cluster cluster) {
         assumeTrue(
                 new File("/dev/loop-control").canWrite()
                         && new File("/dev/fuse").canWrite()
@@ -62,8 +62,12 @@ final class Host implements AutoCloseable {
         return new Csi(sandbox, socket, command, environment()).start();
     }
 
-    Program holdfast(Object... arguments) {
-        return sandbox.start("cli-" + System.nanoTime(), inside(image.launcher(), List.of(arguments)), environment());
+    public Program holdfast(Object... arguments) {
+        return launch(image.launcher(), arguments);
+    }
+
+    public Program launch(Path launcher, Object... arguments) {
+        return sandbox.start("cli-" + System.nanoTime(), inside(launcher, List.of(arguments)), environment());
     }
 
     Program start(Object... command) {
@@ -112,7 +116,7 @@ final class Host implements AutoCloseable {
     }
 
     /** The path as it looks inside. */
-    Path see(Path path) {
+    public Path see(Path path) {
         return Path.of("/proc/" + anchor.process().pid() + "/root" + path);
     }
 
@@ -126,7 +130,7 @@ final class Host implements AutoCloseable {
     }
 
     /** The mounts, processes and files that mounting has made. */
-    List<String> leftovers() {
+    public List<String> leftovers() {
         Stream<String> mounts = FileTree.text(
                         Path.of("/proc/" + anchor.process().pid() + "/mountinfo"))
                 .lines()

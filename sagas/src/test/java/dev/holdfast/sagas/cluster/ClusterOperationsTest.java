@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.ClusterCommand.OfferUninstall;
 import dev.holdfast.commands.ClusterCommand.RemoveNode;
+import dev.holdfast.commands.ClusterCommand.RequireDoomed;
 import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Quorum;
@@ -84,6 +87,21 @@ final class ClusterOperationsTest {
         story.start(new SteerUpgrade(upgrade, SteerUpgrade.Action.ROLLBACK));
 
         assertThat(story.refusalOf(uninstall).code()).isEqualTo(RefusalCode.CONFIRMATION_REQUIRED);
+    }
+
+    @Test
+    void aDeleteThatAnUninstallProposedIsRefusedOnceThatIsCancelled() {
+        Story story = new Story(1);
+        VolumeId confirmed = VolumeId.next(story.ids);
+        story.send(new OfferUninstall("hash", "scope", NOW.plusSeconds(60)));
+        OperationId uninstall = story.start(new ClusterCommand.Uninstall("hash", "scope", NOW, List.of(confirmed)));
+        assertThat(story.send(new RequireDoomed(confirmed))).isEqualTo(new Reply.Noted());
+        assertThat(story.refusalOf(new RequireDoomed(VolumeId.next(story.ids))).code())
+                .isEqualTo(RefusalCode.CONFIRMATION_REQUIRED);
+
+        story.send(new ClusterCommand.CancelClusterOperation(uninstall));
+
+        assertThat(story.refusalOf(new RequireDoomed(confirmed)).code()).isEqualTo(RefusalCode.CONFIRMATION_REQUIRED);
     }
 
     private static RemoveNode remove(Story story, int index, List<NodeId> up) {

@@ -3,6 +3,7 @@ package dev.holdfast.sagas.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.ClusterCommand.FailUpgrade;
+import dev.holdfast.commands.ClusterCommand.RequireDoomed;
 import dev.holdfast.commands.VolumeCommand.DeleteVolume;
 import dev.holdfast.commands.VolumeCommand.LeaveNode;
 import dev.holdfast.commands.VolumeCommand.RefreshEngine;
@@ -181,6 +182,7 @@ final class ClusterSagasTest {
 
         assertThat(stage.commands())
                 .containsExactly(
+                        new RequireDoomed(confirmed),
                         new DeleteVolume(confirmed, Precondition.NONE),
                         new LeaveNode(deleted, stage.node("b"), false, true));
         assertThat(stage.waitingOn(uninstall)).contains("attached to be detached", "did not cover late");

@@ -9,7 +9,7 @@ import system.harness.Server;
 public record Gauges(Server server) {
     public double of(String gauge, String processor) {
         String name = "holdfast_processor_" + gauge + "{processor=\"" + processor + "\"} ";
-        PlainHttp.Answer answer = new PlainHttp(server.url(), Map.of()).get("/q/metrics?volumes=false");
+        PlainHttp.Answer answer = new PlainHttp(server.url(), Map.of()).get("/q/metrics");
         return answer.body()
                 .lines()
                 .filter(line -> line.startsWith(name))

@@ -149,9 +149,13 @@ final class MonitoringIT {
                 .containsEntry(sample("io_bytes_total", quiet, "read"), 300.0 * 4096)
                 .containsEntry(sample("requests_total", quiet, "write"), 0.0);
         assertThat(counted.get(sample("request_seconds_total", busy, "write"))).isPositive();
-        assertThat(cluster.server().http().get("/q/metrics?volumes=false").body())
+        assertThat(cluster.server().http().get("/q/metrics").body())
                 .contains("holdfast_volumes{")
                 .doesNotContain("busy");
+        assertThat(new PlainHttp(cluster.server().url(), Map.of())
+                        .get("/v1/metrics")
+                        .status())
+                .isEqualTo(401);
 
         Size written = Size.mebibytes(32);
         assertThat(busy.await(
@@ -219,7 +223,7 @@ final class MonitoringIT {
 
     @Test
     void promtoolAcceptsTheMetricsAndTheRulesWhichUseOnlyMetricsThatExist() throws IOException {
-        String text = cluster.server().http().get("/q/metrics").body();
+        String text = scrape();
         Path scraped = Files.writeString(cluster.sandbox().root().resolve("metrics.txt"), text);
         cluster.sandbox().run("sh", "-c", "promtool check metrics <\"$0\"", scraped);
         cluster.sandbox().run("promtool", "check", "rules", RULES);
@@ -333,12 +337,13 @@ final class MonitoringIT {
         return socket;
     }
 
+    private String scrape() {
+        PlainHttp http = cluster.server().http();
+        return http.get("/q/metrics").body() + http.get("/v1/metrics").body();
+    }
+
     private Map<String, Double> metrics() {
-        return cluster.server()
-                .http()
-                .get("/q/metrics")
-                .body()
-                .lines()
+        return scrape().lines()
                 .filter(line -> !line.startsWith("#"))
                 .map(line -> line.split(" ", -1))
                 .collect(Collectors.toMap(words -> words[0], words -> Double.valueOf(words[1])));

@@ -11,14 +11,11 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import java.util.Map;
 
-/**
- * {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. With
- * {@code ?volumes=false}, its size does not grow with the number of volumes.
- */
+/** {@code /q/metrics}. Most of it is read from the database at each request, and so is the same at every server. */
 record Metrics(
         ProcessorLags lags,
         StorageMetrics storage,
-        VolumeMetrics volumes,
+
         OperationMetrics operations,
         Peers peers,
         AdmissionControl admission,
@@ -29,7 +26,7 @@ record Metrics(
     }
 
     private void answer(RoutingContext context) {
-        context.response().putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+        context.response().putHeader("Content-Type", PrometheusText.CONTENT_TYPE);
         try {
             PrometheusText out = new PrometheusText();
             ProcessorLags.Sample sample = lags.sample();
@@ -37,9 +34,7 @@ record Metrics(
             storage.addTo(out);
             operations.addTo(out, sample.head());
             server(out);
-            if (!"false".equalsIgnoreCase(context.request().getParam("volumes"))) {
-                volumes.addTo(out);
-            }
+
             context.end(out.toString());
         } catch (RuntimeException e) {
             if (!Sql.isPassing(e)) {

@@ -7,6 +7,8 @@ import java.util.function.Function;
 
 /** Prometheus's text format. Every name gets the prefix {@code holdfast_}. */
 final class PrometheusText {
+    static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
     private final StringBuilder text = new StringBuilder();
 
     /** A metric whose heading has been written. Its samples have to follow before the next begins. */

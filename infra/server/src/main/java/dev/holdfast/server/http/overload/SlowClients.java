@@ -23,7 +23,7 @@ import java.time.Duration;
 
 /** Moves bodies in and out without a thread or a place in a queue, so that a client that is slow or silent holds up only itself. */
 @Singleton
-final class SlowClients {
+public final class SlowClients {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final int LOOKS = 10;
     private static final String BODY = "holdfast.body";
@@ -78,7 +78,7 @@ final class SlowClients {
     }
 
     /** Ends the response, and returns without waiting for the client to take it. */
-    void send(RoutingContext exchange, byte[] answer) {
+    public void send(RoutingContext exchange, byte[] answer) {
         BufferLimit.Body buffered = leaving.begin(() -> exchange.vertx().runOnContext(unused -> cutOff(exchange)));
         buffered.grow(answer.length);
         long timer = exchange.vertx().setTimer(TIMEOUT.toMillis(), unused -> buffered.drop());

@@ -4,23 +4,56 @@ import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.server.http.overload.SlowClients;
 import dev.holdfast.server.runtime.io.IoStatistics;
 import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.views.ViewReader;
-import jakarta.inject.Singleton;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Context;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 
-/** The metrics that name a volume: two samples for each, and eight more while it is attached. */
-@Singleton
-record VolumeMetrics(ViewReader views, UsedSpace usedSpace, IoStatistics io) {
+/** The metrics that name a volume, and so take a token: two samples for each, and eight more while it is attached. */
+@Path("/v1/metrics")
+public final class MetricsResource {
     private static final String VOLUME = "volume";
     private static final String TYPE = "type";
 
-    void addTo(PrometheusText out) {
+    private final ViewReader views;
+    private final UsedSpace usedSpace;
+    private final IoStatistics io;
+    private final SlowClients clients;
+
+    MetricsResource(ViewReader views, UsedSpace usedSpace, IoStatistics io, SlowClients clients) {
+        this.views = views;
+        this.usedSpace = usedSpace;
+        this.io = io;
+        this.clients = clients;
+    }
+
+    @GET
+    @Operation(summary = "Read each volume's metrics")
+    @APIResponse(
+            responseCode = "200",
+            description = "In Prometheus's text format.",
+            content = @Content(mediaType = "text/plain"))
+    public void getMetrics(@Context RoutingContext exchange) {
+        PrometheusText out = new PrometheusText();
+        addTo(out);
+        exchange.response().putHeader("Content-Type", PrometheusText.CONTENT_TYPE);
+        clients.send(exchange, out.toString().getBytes(StandardCharsets.UTF_8));
+    }
+
+    private void addTo(PrometheusText out) {
         List<VolumeView> volumes = views.peek(Views::volumes);
         out.gauge("volume_size_bytes", "The volume's size.")
                 .addAll(

@@ -8,6 +8,7 @@ import dev.holdfast.commands.value.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Real releases in a cluster's sandbox, each node with a directory of its own, and what their processes show. */
 public record Releases(Cluster cluster) {
@@ -60,7 +61,7 @@ public record Releases(Cluster cluster) {
                         problems.stream().noneMatch(problem -> problem.code().startsWith("release-")));
     }
 
-    /** Requires the node's agent, its one replica server and its one engine to run from that release's files. */
+    /** Requires the node's agent, its one replica server and any engine to run from that release's files. */
     public void assertRuns(Node node, Version version) {
         Path release = directory(node.name().value(), version);
         boolean builtIn = version.equals(builtIn());
@@ -68,8 +69,8 @@ public record Releases(Cluster cluster) {
         assertThat(node.storageProcesses())
                 .as("%s's engines", node)
                 .filteredOn(pid -> pid.program().equals("java"))
-                .containsExactly(node.engine().orElseThrow());
-        assertThat(List.of(agent, node.engine().orElseThrow()))
+                .isEqualTo(node.engine().stream().toList());
+        assertThat(Stream.concat(Stream.of(agent), node.engine().stream()))
                 .as("%s's agent and engine", node)
                 .allSatisfy(java -> assertThat(java.arguments())
                         .anyMatch(word -> builtIn

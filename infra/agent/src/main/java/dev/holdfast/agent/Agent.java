@@ -363,7 +363,7 @@ final class Agent {
             attachments.correct(engine);
         });
         FindingReporter reporter = new FindingReporter(link.client()::report);
-        Threads.repeat("engine", LOOK_PAUSE, engines::ensure);
+        Threads.repeat("engine", LOOK_PAUSE, attachments::ensureEngine);
         Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
         Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
         IoReporter io =

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 /** Every attachment on the node, each on one of a few loops. */
 public final class Engine implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(250);
-    private static final Duration WATCH_WAIT = Duration.ofMillis(500);
+    private static final Duration WATCH_WAIT = Duration.ofSeconds(1);
     private static final Size SHARED_BUFFERS = Size.mebibytes(32);
     private static final int MOST_LOOPS = 4;
     private static final Pattern ATTACHMENTS_EXPORT = Pattern.compile("att-[\\w-]{1,64}");

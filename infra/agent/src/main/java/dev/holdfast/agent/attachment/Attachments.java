@@ -208,6 +208,13 @@ public final class Attachments {
         }
     }
 
+    /** A node that only stores replicas needs none. Otherwise it is started before an order asks for it, which shortens a pause. */
+    public void ensureEngine() throws IOException {
+        if (!all.isEmpty()) {
+            engines.ensure();
+        }
+    }
+
     public void stopUnusedEngines() throws IOException {
         engines.stopUnused(
                 all().stream().flatMap(each -> each.record().processes()).collect(Collectors.toSet()));

@@ -65,7 +65,7 @@ public final class EngineProcess {
         return socket(sockets, stored.name());
     }
 
-    /** At most half a second old while the engine answers. */
+    /** At most a second old while the engine answers. */
     public Map<AttachmentId, Reply.Status> statuses() {
         return statuses;
     }

@@ -46,8 +46,8 @@ public record DataDirectory(Path root, FileChannel lock) implements Closeable {
 
     /** Restores damaged state files from their copies, and the other way round. */
     public void mendStateFiles() throws IOException {
-        List<Path> folders =
-                new ArrayList<>(List.of(root, volumes(), recoveryRecords(), datasets(), root.resolve("ring")));
+        List<Path> folders = new ArrayList<>(
+                List.of(root, volumes(), recoveryRecords(), datasets(), root.resolve("ring"), root.resolve("nbd-tls")));
         folders.addAll(Directories.list(attachments()));
         for (Path folder : folders) {
             StateFile.mendAll(folder);

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 /** A client that writes random blocks, reads others back and flushes now and then, until it is stopped or meets an error. */
 public final class VerifyingWriter implements AutoCloseable {
     private static final int WRITES_PER_FLUSH = 16;
-    private static final Duration GENTLE = Duration.ofMillis(10);
+    private static final Duration GENTLE = Duration.ofMillis(30);
 
     private final Ledger ledger;
     private final Duration pause;

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -59,6 +60,36 @@ final class DataPathIT {
 
         volumes.forEach(Volume::detach);
         volumes.forEach(Volume::assertReplicasIdentical);
+    }
+
+    @Test
+    void zeroesBesideAWriteInTheSameClusterDamageNoReplica() {
+        List<String> commands = new ArrayList<>();
+        List<String> checks = new ArrayList<>();
+        for (int index = 0; index < 60; index++) {
+            int offset = index << 16;
+            String zeroes = List.of("-z -u", "-z", "-P 0").get(index % 3);
+            commands.addAll(List.of(
+                    "write -P 255 " + offset + " 64k",
+                    "write -z " + offset + " 64k",
+                    "aio_write -P 1 " + offset + " 4k",
+                    "aio_write " + zeroes + " " + (offset + 8192) + " 4k",
+                    "aio_flush"));
+            checks.addAll(List.of("read -P 1 " + offset + " 4k", "read -P 0 " + (offset + 4096) + " 60k"));
+        }
+        commands.addAll(List.of("write -P 2 4M 4M", "flush"));
+        List<Volume> volumes = volumes(Size.mebibytes(8), 3);
+
+        volumes.parallelStream().forEach(volume -> io(volume.attach(cluster.node(1)), commands.toArray(String[]::new)));
+
+        for (Volume volume : volumes) {
+            io(volume.uri(), checks.toArray(String[]::new));
+            volume.detach();
+            volume.assertReplicasIdentical();
+            volume.info()
+                    .replicas()
+                    .forEach(replica -> cluster.sandbox().run("qemu-img", "check", volume.file(replica)));
+        }
     }
 
     @Test
@@ -262,7 +293,7 @@ final class DataPathIT {
     private void io(String uri, String... commands) {
         cluster.sandbox()
                 .run(Stream.concat(
-                                Stream.of("qemu-io", "-f", "raw", "-d", "unmap", uri),
+                                Stream.of("qemu-io", "-f", "raw", "-t", "none", "-d", "unmap", uri),
                                 Stream.of(commands).flatMap(command -> Stream.of("-c", command)))
                         .toArray());
     }

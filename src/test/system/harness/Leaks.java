@@ -13,8 +13,6 @@ import java.util.stream.Collectors;
 
 /** Compares what a cluster holds with what its volumes account for. It means something only once faults have stopped. */
 public final class Leaks {
-    /** The replica server and the engine. Each attachment adds its frontend. */
-    private static final int PROCESSES_PER_NODE = 2;
 
     private final List<String> found = new ArrayList<>();
     private final List<VolumeInfo> volumes;
@@ -75,7 +73,9 @@ public final class Leaks {
                     directories(FileTree.children(node.directory().resolve(folder))));
         }
         List<Pid> processes = node.storageProcesses();
-        expect(node + "'s processes " + processes, PROCESSES_PER_NODE + attachments.size(), processes.size());
+        // A replica server, the frontends, and an engine if the node has needed one.
+        int engines = node.engine().isPresent() || !attachments.isEmpty() ? 1 : 0;
+        expect(node + "'s processes " + processes, 1 + engines + attachments.size(), processes.size());
         expectNone(
                 node + "'s deleted layers that are still open",
                 processes.stream()

@@ -89,6 +89,7 @@ public record InventoryScanner(
                         ? "It has no replica's stamp."
                         : flawOf(entry, stamp, unlinked, copies.getOrDefault(entry.name(), 0L) > 1);
                 if (stamp != null && flaw == null) {
+                    baselines.failedCheck(entry).ifPresent(why -> strangers.add(stranger(entry.path(), why)));
                     replicas.add(new Inventory.HeldReplica(
                             stamp.volumeId(), stamp.replicaId(), entry.path().toString()));
                     layers.put(

@@ -38,6 +38,7 @@ public final class BaselineChecker {
     private final ReplicaServer server;
     private final Map<String, Lengths> lengths = new ConcurrentHashMap<>();
     private final Map<String, String> shortened = new ConcurrentHashMap<>();
+    private final Map<String, String> failedChecks = new ConcurrentHashMap<>();
 
     public BaselineChecker(Disks disks, ReplicaServer server) {
         this.disks = disks;
@@ -69,6 +70,15 @@ public final class BaselineChecker {
         return changed.isPresent() && baseline.equals(ReplicaBaseline.of(directory))
                 ? Optional.of("Its file " + changed.get() + " was changed or replaced, and not by Holdfast." + WAY_OUT)
                 : Optional.empty();
+    }
+
+    /** Why the replica failed its last check, if it did. */
+    public Optional<String> failedCheck(ReplicaDirectory directory) {
+        return Optional.ofNullable(failedChecks.get(directory.name()));
+    }
+
+    void noteCheck(ReplicaId replica, @Nullable String failure) {
+        failedChecks.compute(replica.value(), (name, earlier) -> failure);
     }
 
     /** Notices a layer that is cut short under its server, which would then read zeroes without an error. */

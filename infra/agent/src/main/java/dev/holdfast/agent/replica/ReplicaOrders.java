@@ -113,7 +113,11 @@ public final class ReplicaOrders implements Step.Handler {
         } else if (order instanceof Order.VerifyReplica) {
             try {
                 verify(delivery, order.replicaId());
+                baselines.noteCheck(order.replicaId(), null);
             } catch (OrderFailedException e) {
+                if (!e.failure().faults().isEmpty()) {
+                    baselines.noteCheck(order.replicaId(), e.failure().detail());
+                }
                 return unfit(delivery, order.replicaId(), e);
             }
         } else {
@@ -235,6 +239,7 @@ public final class ReplicaOrders implements Step.Handler {
             running.get().discard(replica);
         }
         merger.drop(replica);
+        baselines.noteCheck(replica, null);
         transfers.stopAll(replica);
         for (ReplicaDirectory place : replicas.disks().holding(replica)) {
             if (BaselineChecker.ownStamp(place, delivery, replica) != null) {

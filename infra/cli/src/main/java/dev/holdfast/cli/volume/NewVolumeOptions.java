@@ -28,7 +28,8 @@ public final class NewVolumeOptions {
     @Option(
             names = "--size",
             paramLabel = "SIZE",
-            description = "Bytes, or a quantity such as 10Gi. Default: that of what is copied, which is the least.")
+            description =
+                    "Bytes, or a quantity such as 10Gi. A copy has at least the size of its source, and by default that size.")
     @Nullable
     Size size;
 

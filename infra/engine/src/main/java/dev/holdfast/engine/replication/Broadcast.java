@@ -3,6 +3,7 @@ package dev.holdfast.engine.replication;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.TypeNames;
 import io.netty.buffer.ByteBuf;
+import io.netty.util.ByteProcessor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -51,15 +52,17 @@ final class Broadcast implements Task {
     /** A write first waits for the earlier ones that it overlaps. */
     static void write(ReplicaGroup group, Request request, Completion completion) {
         request.data().retain();
-        group.locks()
-                .acquire(
-                        request.offset(),
-                        request.length(),
-                        hold -> group.begin(new Broadcast(group, request, result -> {
-                            request.data().release();
-                            hold.release();
-                            completion.complete(result);
-                        })));
+        Consumer<RangeLock.Hold> send = hold -> group.begin(new Broadcast(group, request, result -> {
+            request.data().release();
+            hold.release();
+            completion.complete(result);
+        }));
+        // A replica server takes a write of nothing but zeroes for a request to zero.
+        if (request.data().forEachByte(ByteProcessor.FIND_NON_NUL) < 0) {
+            group.locks().acquireClusters(request.offset(), request.length(), send);
+        } else {
+            group.locks().acquire(request.offset(), request.length(), send);
+        }
     }
 
     /** Every acknowledged write is on every member already, so a flush waits for none. */

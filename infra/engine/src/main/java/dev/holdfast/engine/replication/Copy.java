@@ -1,5 +1,6 @@
 package dev.holdfast.engine.replication;
 
+import static dev.holdfast.engine.replication.RangeLock.CLUSTER_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.order.FailureCode;
@@ -20,9 +21,6 @@ final class Copy implements Task {
     private static final int CHUNK_BYTES = 1 << 20;
     private static final int CHUNKS_AT_ONCE = 4;
     private static final int MAP_BYTES = 1 << 30;
-
-    /** That of qcow2, which allocates no less. */
-    private static final int CLUSTER_BYTES = 64 << 10;
 
     /** The target's disk then writes while the copy goes on, and no flush takes long. */
     private static final long FLUSH_BYTES = 64L << 20;
@@ -139,7 +137,7 @@ final class Copy implements Task {
         void start() {
             chunks++;
             allowedBytes -= bytesPerSecond.getAsLong() == 0 ? 0 : span.length();
-            group.locks().acquire(span.offset(), span.length(), granted -> {
+            group.locks().acquireClusters(span.offset(), span.length(), granted -> {
                 hold = granted;
                 group.begin(new Read(group, read, true, this::sourceRead));
             });

@@ -9,6 +9,9 @@ import java.util.function.Consumer;
  * on different replicas. The requests of one volume are few, so a list will do.
  */
 final class RangeLock {
+    /** A replica's unit of allocation. */
+    static final int CLUSTER_BYTES = 64 << 10;
+
     private final List<Hold> holds = new ArrayList<>();
 
     /** A place in the queue for a range, and then the range itself. */
@@ -39,6 +42,16 @@ final class RangeLock {
         private boolean overlaps(Hold other) {
             return start < other.end && other.start < end;
         }
+    }
+
+    /**
+     * For work that may write zeroes. QEMU 7.2 zeroes and frees a whole cluster if the rest of it reads as zero, without waiting for a write that
+     * is under way there. That write is then lost, or its cluster is given out twice.
+     */
+    void acquireClusters(long offset, long length, Consumer<Hold> whenGranted) {
+        long start = offset - offset % CLUSTER_BYTES;
+        long end = offset + length + Math.floorMod(-(offset + length), CLUSTER_BYTES);
+        acquire(start, end - start, whenGranted);
     }
 
     void acquire(long offset, long length, Consumer<Hold> whenGranted) {

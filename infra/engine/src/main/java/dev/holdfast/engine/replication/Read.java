@@ -67,7 +67,7 @@ final class Read implements Task {
                 resume();
             } else {
                 awaitsLock = true;
-                group.locks().acquire(request.offset(), request.length(), this::resumeLocked);
+                group.locks().acquireClusters(request.offset(), request.length(), this::resumeLocked);
             }
         }
     }

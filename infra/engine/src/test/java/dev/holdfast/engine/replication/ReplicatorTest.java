@@ -84,6 +84,26 @@ final class ReplicatorTest {
     }
 
     @Test
+    void zeroesShareTheirClustersWithNoOtherWriteAndDataDoes() {
+        start(a, b, c);
+        a.answer = request -> null;
+        write(0, 7);
+        write(65_535, 7);
+        submit(Request.of(Request.Command.ZERO, 8192, 4096));
+        write(65_536, 0);
+        write(131_071, 7);
+        write(131_072, 7);
+
+        assertThat(b.received)
+                .filteredOn(Request::changesData)
+                .extracting(Request::offset)
+                .containsExactly(0L, 65_535L, 65_536L, 131_072L);
+        a.answer = request -> Result.OK;
+        settle();
+        assertThat(b.received).filteredOn(Request::changesData).hasSize(6);
+    }
+
+    @Test
     void aWriteWaitsForASilentMemberWhichIsBlamedAndTheNextEpochFinishesIt() {
         start(a, b, c);
         a.answer = request -> null;

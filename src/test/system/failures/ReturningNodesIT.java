@@ -118,6 +118,20 @@ final class ReturningNodesIT {
     }
 
     @Test
+    void theNodeSaysWhyALoneReplicaFailsItsCheck() {
+        Volume volume = cluster.createVolume("data", SIZE, 1);
+        Node holder = volume.holders().get(0);
+        writtenTwice(volume, () -> {});
+        shell("replica=$0; " + Change.HALVED_WITH_NEW_TIMES.script, directoryOf(volume, holder));
+
+        assertThat(cluster.cli("volume", "attach", volume.name(), "--node", node.name())
+                        .awaitExit())
+                .isNotZero();
+
+        assertThat(cluster.awaitDifference(holder, "unknown-file").detail()).contains("fails its check");
+    }
+
+    @Test
     void aSalvageGoesOnWithTheSizeAndSnapshotsOfTheEarlierCopy() {
         Volume volume = cluster.createVolume("data", SIZE, 1);
         Node holder = volume.holders().get(0);

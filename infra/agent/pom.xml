@@ -30,7 +30,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Much of a test on real QEMU is waiting for a deadline to pass. -->
-          <forkCount>3</forkCount>
+          <forkCount>4</forkCount>
         </configuration>
       </plugin>
       <plugin>

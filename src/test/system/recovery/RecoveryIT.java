@@ -215,7 +215,7 @@ final class RecoveryIT {
         Await.until(
                 "a node to note the settings",
                 () -> FileTree.text(cluster.node(1).directory().resolve("roster.json"))
-                        .contains("\"minFreePercent\":1}"));
+                        .matches("(?s).*\"minFreePercent\":1\\b.*"));
         VolumeInfo before = data.info();
         RecoveryPlan first = operator.plan();
         server.awaitReady();

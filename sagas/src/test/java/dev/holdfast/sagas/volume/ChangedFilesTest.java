@@ -65,19 +65,40 @@ final class ChangedFilesTest {
         assertThat(scenario.refusalOf(salvage))
                 .as("while its node may only be away")
                 .isEqualTo(RefusalCode.NOT_SALVAGEABLE);
-        OpenOrders.Open check = scenario.volume.orders().all().get(0);
-        scenario.send(new ReportResult(
-                scenario.id,
-                check.node().id(),
-                check.id(),
-                check.order().epoch(),
-                Outcome.Failed.because(FailureCode.ERROR, "out of date")));
+        failCheck(scenario, FailureCode.ERROR, earlierCopy(scenario));
         assertThat(outline(scenario).serialOf(scenario.replica(0))).contains(7L);
 
         scenario.start(salvage);
 
         assertThat(scenario.volume.health()).isEqualTo(Health.HEALTHY);
         assertThat(outline(scenario).serialOf(scenario.replica(0))).isEmpty();
+    }
+
+    @Test
+    void aMemberWhoseFilesAreMissingCannotBeSalvaged() {
+        Scenario scenario = Scenario.created(1);
+        scenario.send(new VolumeCommand.DropAbsentReplicas(scenario.id, List.of(scenario.replica(0))));
+        failCheck(scenario, FailureCode.MISSING, null);
+
+        assertThat(scenario.refusalOf(
+                        new VolumeCommand.SalvageVolume(scenario.id, scenario.replica(0), true, Precondition.NONE)))
+                .isEqualTo(RefusalCode.NOT_SALVAGEABLE);
+        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
+    }
+
+    private static ReplicaReport earlierCopy(Scenario scenario) {
+        return new ReplicaReport(3, false, new ReplicaReport.Contents(scenario.volume.shape(), List.of()));
+    }
+
+    private static void failCheck(Scenario scenario, FailureCode code, ReplicaReport report) {
+        OpenOrders.Open check = scenario.volume.orders().all().get(0);
+        scenario.send(new ReportResult(
+                scenario.id,
+                check.node().id(),
+                check.id(),
+                check.order().epoch(),
+                Outcome.Failed.because(code, "unfit"),
+                report));
     }
 
     private static void answer(Scenario scenario, OpenOrders.Open open, ReplicaReport report) {

@@ -46,6 +46,10 @@ public final class SalvageRules {
             throw refuse(
                     chosen.id() + " is not a failed replica that was once whole.",
                     "Choose a failed replica that was in sync, or one whose node has found its files changed. A partial copy cannot be salvaged.");
+        } else if (unfit && !volume.layering().found().containsKey(chosen.id())) {
+            throw refuse(
+                    chosen.node() + " cannot read the files of " + chosen.id() + ", so there is nothing to go on from.",
+                    "Bring its disk back, and the volume recovers by itself. Failing that, salvage another replica.");
         }
         List<Replica> givenUp = replicas.inSync().stream()
                 .filter(other -> !other.equals(chosen))

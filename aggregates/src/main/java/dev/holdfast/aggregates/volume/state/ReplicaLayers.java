@@ -7,6 +7,7 @@ import dev.holdfast.commands.event.ReplicaEvent;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.VolumeEvent;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport.Contents;
@@ -94,9 +95,10 @@ public record ReplicaLayers(@Nullable Epoch unswitchedIn, Map<ReplicaId, Left> l
         if (contents != null) {
             return Immutables.with(found, about.replicaId(), contents);
         }
-        boolean passed = (order instanceof Order.VerifyReplica || order instanceof Order.ExportReplica)
-                && !(answered.outcome() instanceof Outcome.Failed);
-        return passed ? Immutables.without(found, about.replicaId()) : found;
+        boolean passedOrGone = answered.outcome() instanceof Outcome.Failed failed
+                ? failed.code() == FailureCode.MISSING
+                : order instanceof Order.VerifyReplica || order instanceof Order.ExportReplica;
+        return passedOrGone ? Immutables.without(found, about.replicaId()) : found;
     }
 
     private static List<ReplicaId> leavers(Event event) {

@@ -67,6 +67,7 @@ final class IoSpeed {
         for (Work work : WORK) {
             double[] ours = new double[ROUNDS];
             double[] theirs = new double[ROUNDS];
+            double[] engineAlone = new double[ROUNDS];
             long[] micros = new long[3];
             for (int round = 0; round < ROUNDS; round++) {
                 long[] before = processorMicros(three);
@@ -74,15 +75,20 @@ final class IoSpeed {
                 long[] after = processorMicros(three);
                 Arrays.setAll(micros, index -> micros[index] + after[index] - before[index]);
                 theirs[round] = iops(work, direct, seconds);
+                engineAlone[round] = iops(work, three.engineUri(), seconds);
             }
             double requests = Arrays.stream(ours).sum() * seconds;
             Arrays.sort(ours);
             Arrays.sort(theirs);
+            Arrays.sort(engineAlone);
             double ratio = ours[ROUNDS / 2] / theirs[ROUNDS / 2];
             String detail = describe(ours) + " / " + describe(theirs)
                     + Report.text(
-                            "; us each: frontend %.0f, engine %.0f, replica servers %.0f",
-                            micros[0] / requests, micros[1] / requests, micros[2] / requests);
+                            "; us each: frontend %.0f, engine %.0f, replica servers %.0f; %.2f x without the frontend",
+                            micros[0] / requests,
+                            micros[1] / requests,
+                            micros[2] / requests,
+                            engineAlone[ROUNDS / 2] / theirs[ROUNDS / 2]);
             if (tls) {
                 report.figure(work + ", TLS", ratio, "x", detail);
             } else {

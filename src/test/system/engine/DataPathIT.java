@@ -209,7 +209,7 @@ final class DataPathIT {
     void theUsualClientsAgreeWithTheEngineAndSparseCopiesStaySparse(boolean pastTheFrontend) throws IOException {
         Volume volume = cluster.createVolume("data", Size.gibibytes(5), 2);
         String front = volume.attach(cluster.node(1));
-        String uri = pastTheFrontend ? front.replaceFirst("[^/]*$", "engine.sock") : front;
+        String uri = pastTheFrontend ? volume.engineUri() : front;
         Sandbox sandbox = cluster.sandbox();
         Stream.of("flush", "fua", "trim", "zero", "multi-conn")
                 .forEach(ability -> sandbox.run("nbdinfo", "--can", ability, uri));

@@ -67,6 +67,10 @@ public record Volume(Cluster cluster, VolumeName name) {
         return uri();
     }
 
+    public String engineUri() {
+        return uri().replaceFirst("[^/]*$", "engine.sock");
+    }
+
     public String uri() {
         return info().attachment().uri();
     }

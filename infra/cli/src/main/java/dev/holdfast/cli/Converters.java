@@ -41,6 +41,10 @@ final class Converters {
                 .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
                 .registerConverter(Selector.class, refusing(Selector::parse))
+                .registerConverter(Integer.class, wholeNumber(Integer::valueOf))
+                .registerConverter(int.class, wholeNumber(Integer::valueOf))
+                .registerConverter(Long.class, wholeNumber(Long::valueOf))
+                .registerConverter(long.class, wholeNumber(Long::valueOf))
                 .registerConverter(Path.class, new PathConverter());
     }
 
@@ -50,6 +54,17 @@ final class Converters {
                 return parse.apply(text);
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(e.getMessage());
+            }
+        };
+    }
+
+    private static <T> ITypeConverter<T> wholeNumber(Function<String, T> parse) {
+        return text -> {
+            try {
+                return parse.apply(text);
+            } catch (NumberFormatException e) {
+                throw new TypeConversionException(
+                        "'" + text + "' is not a whole number in digits, such as 1000, or is too large.");
             }
         };
     }

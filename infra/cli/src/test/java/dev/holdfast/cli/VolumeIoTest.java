@@ -111,4 +111,14 @@ class VolumeIoTest extends CliFixture {
                         "");
         assertOneLine(run("volume update data --limit-bytes-per-second 50"), ExitCode.BAD_INPUT, "with its unit");
     }
+
+    @Test
+    void aNumberWithASuffixIsRefusedWithTheFormThatWorks() {
+        assertOneLine(
+                run("volume update data --limit-iops 1k"),
+                ExitCode.BAD_INPUT,
+                "--limit-iops",
+                "'1k' is not a whole number");
+        assertThat(server.changes()).isEmpty();
+    }
 }

@@ -26,6 +26,7 @@ import system.harness.Cluster;
 import system.harness.Hold;
 import system.harness.PlainHttp.Answer;
 import system.harness.SharedCluster;
+import system.harness.Together;
 
 /** What every change has in common: waiting, repeating, pinning, giving a reason, and meeting other changes. */
 final class ChangesIT {

@@ -30,6 +30,7 @@ import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.LongRun;
 import system.harness.SharedCluster;
+import system.harness.Together;
 
 /** The audit trail, the stored rows and the Kafka topic tell one story, as docs/reference/events.md describes it. */
 @LongRun

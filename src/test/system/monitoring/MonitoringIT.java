@@ -30,6 +30,7 @@ import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -43,6 +44,7 @@ import system.harness.Program;
 import system.harness.Sandbox;
 import system.harness.Server;
 import system.harness.SharedCluster;
+import system.harness.Together;
 import system.harness.Volume;
 
 /** What an operator's Prometheus, collector and log store get to see. */
@@ -208,6 +210,22 @@ final class MonitoringIT {
         cluster.cli("volume", "update", "held", "--limit-iops", 0).succeed();
         awaitReads(held, last + many);
         reader.kill();
+    }
+
+    @Test
+    void everyOneOfManyScrapesAtOnceIsAnsweredWhole() {
+        PlainHttp http = cluster.server().http();
+        List<List<PlainHttp.Answer>> answers = Together.run(
+                6,
+                caller -> IntStream.range(0, 200)
+                        .mapToObj(unused -> http.get("/v1/metrics"))
+                        .toList());
+
+        assertThat(answers.stream().flatMap(List::stream)).allSatisfy(answer -> {
+            assertThat(answer.status()).isEqualTo(200);
+            assertThat(answer.header("Content-Type")).startsWith("text/plain").contains("version=0.0.4");
+            assertThat(answer.body()).contains("# TYPE holdfast_volume_io_bytes");
+        });
     }
 
     private double awaitReads(Volume volume, double moreThan) {

@@ -4,15 +4,13 @@ import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.server.http.overload.SlowClients;
 import dev.holdfast.server.runtime.io.IoStatistics;
 import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.views.ViewReader;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Context;
-import java.nio.charset.StandardCharsets;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +18,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.jboss.resteasy.reactive.RestResponse;
 
 /** The metrics that name a volume, and so take a token: two samples for each, and eight more while it is attached. */
 @Path("/v1/metrics")
@@ -31,29 +31,22 @@ public final class MetricsResource {
     private final ViewReader views;
     private final UsedSpace usedSpace;
     private final IoStatistics io;
-    private final SlowClients clients;
 
-    MetricsResource(ViewReader views, UsedSpace usedSpace, IoStatistics io, SlowClients clients) {
+    MetricsResource(ViewReader views, UsedSpace usedSpace, IoStatistics io) {
         this.views = views;
         this.usedSpace = usedSpace;
         this.io = io;
-        this.clients = clients;
     }
 
     @GET
+    @Produces(MediaType.TEXT_PLAIN)
     @Operation(summary = "Read each volume's metrics")
     @APIResponse(
             responseCode = "200",
             description = "In Prometheus's text format.",
-            content = @Content(mediaType = "text/plain"))
-    public void getMetrics(@Context RoutingContext exchange) {
+            content = @Content(mediaType = "text/plain", schema = @Schema(implementation = String.class)))
+    public RestResponse<PrometheusText> getMetrics() {
         PrometheusText out = new PrometheusText();
-        addTo(out);
-        exchange.response().putHeader("Content-Type", PrometheusText.CONTENT_TYPE);
-        clients.send(exchange, out.toString().getBytes(StandardCharsets.UTF_8));
-    }
-
-    private void addTo(PrometheusText out) {
         List<VolumeView> volumes = views.peek(Views::volumes);
         out.gauge("volume_size_bytes", "The volume's size.")
                 .addAll(
@@ -79,6 +72,7 @@ public final class MetricsResource {
                                         volume.spec().limits().bytesPerSecond())),
                         Size::bytes);
         counters(out, byName(volumes, io::countersOf));
+        return RestResponse.ResponseBuilder.ok(out, PrometheusText.CONTENT_TYPE).build();
     }
 
     private static void counters(PrometheusText out, Map<String, IoCounters> attached) {

@@ -6,7 +6,7 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 
 /** Prometheus's text format. Every name gets the prefix {@code holdfast_}. */
-final class PrometheusText {
+public final class PrometheusText {
     static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final StringBuilder text = new StringBuilder();

@@ -1,4 +1,4 @@
-package system.api;
+package system.harness;
 
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -7,13 +7,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import system.harness.Unchecked;
 
 /** Callers that all start at the same moment. */
-final class Together {
+public final class Together {
     private Together() {}
 
-    static <T> List<T> run(int callers, IntFunction<T> call) {
+    public static <T> List<T> run(int callers, IntFunction<T> call) {
         CyclicBarrier start = new CyclicBarrier(callers);
         List<Callable<T>> calls = IntStream.range(0, callers)
                 .<Callable<T>>mapToObj(number -> () -> {

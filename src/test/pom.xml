@@ -168,7 +168,7 @@
           <!-- That puts the longest first, so no fork ends long after the others. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
-            <holdfast.fork>${surefire.forkNumber}</holdfast.fork>
+            <holdfast.testing>true</holdfast.testing>
             <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
           </systemPropertyVariables>
         </configuration>

@@ -14,7 +14,7 @@ public final class Await {
     private static final Duration PAUSE = Duration.ofMillis(50);
 
     // None outside the tests' JVMs: a benchmark times what it waits for.
-    private static final long SLACK_MILLIS = System.getProperty("holdfast.fork") == null ? 0 : 400;
+    private static final long SLACK_MILLIS = Boolean.getBoolean("holdfast.testing") ? 400 : 0;
 
     private Await() {}
 

@@ -11,19 +11,20 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ports {
     public static final String LOOPBACK = "127.0.0.1";
 
-    // Each of the four test JVMs has a range of its own.
-    private static final int RANGE = 5_000;
-
     // Below the range of outgoing connections, so that none takes the port of a program that is being restarted.
-    private static final int LOWEST = 12_000 + RANGE * (Integer.getInteger("holdfast.fork", 0) % 4);
-    private static final int HIGHEST = LOWEST + RANGE;
+    private static final int LOWEST = 12_000;
+    private static final int HIGHEST = 32_000;
+    private static final int RANGE = 2_000;
+
+    // A port is given out long before it is used, so each JVM claims a range by holding its first port.
+    private static final ServerSocket CLAIM = claimRange();
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
 
     public static int free() {
         return ThreadLocalRandom.current()
-                .ints(1_000, LOWEST, HIGHEST)
+                .ints(1_000, CLAIM.getLocalPort() + 1, CLAIM.getLocalPort() + RANGE)
                 .filter(port -> GIVEN.add(port) && isFree(port))
                 .findFirst()
                 .orElseThrow();
@@ -35,5 +36,16 @@ public final class Ports {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    private static ServerSocket claimRange() {
+        for (int first = LOWEST; first < HIGHEST; first += RANGE) {
+            try {
+                return new ServerSocket(first, 1, InetAddress.getLoopbackAddress());
+            } catch (IOException e) {
+                // Another JVM has that range.
+            }
+        }
+        throw new IllegalStateException("Every range of ports from " + LOWEST + " is claimed by another test.");
     }
 }

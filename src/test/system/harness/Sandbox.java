@@ -80,9 +80,9 @@ public final class Sandbox implements AutoCloseable {
         builder.environment()
                 .put(
                         ENGINE_OPTIONS,
-                        System.getProperty("holdfast.fork") == null
-                                ? System.getenv().getOrDefault(ENGINE_OPTIONS, "")
-                                : "-XX:TieredStopAtLevel=1");
+                        Boolean.getBoolean("holdfast.testing")
+                                ? "-XX:TieredStopAtLevel=1"
+                                : System.getenv().getOrDefault(ENGINE_OPTIONS, ""));
         builder.environment().putAll(environment);
         Program program = new Program(Unchecked.get(builder::start), results, log);
         programs.add(program);

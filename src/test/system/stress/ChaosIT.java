@@ -59,8 +59,7 @@ final class ChaosIT {
     /** The run has to pass. */
     private static String reportOf(List<String> arguments) {
         try (Sandbox sandbox = new Sandbox()) {
-            Program chaos = sandbox.start(
-                    Chaos.command(List.of("-Dholdfast.fork=" + Integer.getInteger("holdfast.fork", 0)), arguments));
+            Program chaos = sandbox.start(Chaos.command(List.of("-Dholdfast.testing=true"), arguments));
             try {
                 assertThat(chaos.awaitExit(PATIENCE)).as(chaos::output).isZero();
             } finally {

@@ -32,21 +32,24 @@ class FullDiskTest {
     Path root;
 
     @Test
-    void whenEveryDiskIsFullWritesFailReadsWorkNoReplicaIsBlamedAndWritesResume() throws IOException {
+    void whenEveryDiskIsFullWritesFailTheReplicasStayEqualReadsWorkAndWritesResume() throws IOException {
         try (SmallDisk first = new SmallDisk(root.resolve("a"));
                 SmallDisk second = new SmallDisk(root.resolve("b"));
                 Rig rig = new Rig(root)) {
             Node a = rig.add("a");
             Volume volume = rig.volume(16, a, rig.add("b")).attach(a);
             volume.io("write -P 1 0 1M", "flush");
+            Path spare = Files.write(first.path.resolve("spare"), new byte[512 << 10]);
             first.fill();
             second.fill();
+            Files.delete(spare);
 
             try (Client client = new Client(volume.uri)) {
                 client.submit("write 4M 1M");
                 volume.io("read -P 1 0 1M");
                 assertThat(client.awaitPrompt()).contains("No space left on device");
             }
+            volume.assertReplicasServeTheSame();
             a.engine().kill();
             assertThat(volume.reconfigure().faults()).isEmpty();
             first.makeRoom();
@@ -66,9 +69,7 @@ class FullDiskTest {
             volume.reconfigure();
             Programs.answerOf(write);
             volume.reconfigure();
-            assertThat(volume.stop(true))
-                    .as("the failed write may have left the replicas different")
-                    .isEqualTo(Volume.UNCLEAN);
+            assertThat(volume.stop(true)).isEqualTo(Volume.CLEAN);
         }
     }
 

@@ -73,7 +73,7 @@ public final class Engine implements AutoCloseable {
                 : call instanceof Call.Close ? attachments.remove(id) : attachments.get(id);
         if (attachment == null) {
             return call instanceof Call.Close
-                    ? new Reply.Damage(List.of(), false)
+                    ? new Reply.Damage(List.of())
                     : new Reply.Refused("The engine does not have " + id + ".");
         }
         CompletableFuture<Reply> reply = new CompletableFuture<>();

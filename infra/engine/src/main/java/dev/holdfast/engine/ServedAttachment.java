@@ -10,7 +10,6 @@ import dev.holdfast.engine.control.Call;
 import dev.holdfast.engine.control.Reply;
 import dev.holdfast.engine.flow.BufferBudget;
 import dev.holdfast.engine.nbd.Dialer;
-import dev.holdfast.engine.nbd.EngineLog;
 import dev.holdfast.engine.nbd.Export;
 import dev.holdfast.engine.nbd.Exports;
 import dev.holdfast.engine.replication.Health;
@@ -19,9 +18,6 @@ import dev.holdfast.engine.replication.Jobs;
 import dev.holdfast.engine.replication.Replicator;
 import dev.holdfast.host.mount.FrontendSocket;
 import io.netty.channel.EventLoop;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +37,7 @@ final class ServedAttachment {
     private @Nullable Epoch epoch;
     private @Nullable Prepared prepared;
     private List<Fault> earlierDamage = List.of();
-    private @Nullable Path tornMark;
+
     private @Nullable Health reported;
     private boolean closed;
 
@@ -116,7 +112,7 @@ final class ServedAttachment {
         if (next != null && next.call().epoch().equals(call.epoch())) {
             prepared = null;
             epoch = call.epoch();
-            tornMark = Path.of(call.tornMark());
+
             earlierDamage = replicator.startEpoch(
                     next.call().sizeBytes(), next.replicas().connections(), call.diverged());
             export.resize(replicator.size());
@@ -124,9 +120,7 @@ final class ServedAttachment {
             exports.put(id.value(), new Export.View(export, false));
             exports.put(FrontendSocket.growableExport(id), new Export.View(export, true));
         }
-        return isIn(call.epoch())
-                ? new Reply.Damage(earlierDamage, replicator.health().torn())
-                : notIn(call.epoch());
+        return isIn(call.epoch()) ? new Reply.Damage(earlierDamage) : notIn(call.epoch());
     }
 
     private void advance(Call.Advance call, Consumer<Reply> answer) {
@@ -172,7 +166,7 @@ final class ServedAttachment {
         export.close();
         discardPrepared();
         replicator.close();
-        return new Reply.Damage(last.damage(), last.torn());
+        return new Reply.Damage(last.damage());
     }
 
     private void discardPrepared() {
@@ -188,20 +182,8 @@ final class ServedAttachment {
             return;
         }
         reported = now;
-        Path mark = tornMark;
-        if (now.torn() && mark != null) {
-            dialer.blocking().execute(() -> create(mark));
-        }
-        whenChanged.run();
-    }
 
-    /** It is empty, so it fits on a full disk. */
-    private static void create(Path mark) {
-        try {
-            Files.write(mark, new byte[0]);
-        } catch (IOException e) {
-            EngineLog.info("Cannot create " + mark + ": " + e);
-        }
+        whenChanged.run();
     }
 
     private boolean isIn(Epoch wanted) {

@@ -13,7 +13,6 @@ import dev.holdfast.engine.control.Call;
 import dev.holdfast.engine.control.Reply;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -92,14 +91,12 @@ final class Attachment {
     Optional<Reply.Status> inspect() throws IOException {
         Optional<Reply.Status> status =
                 engine().flatMap(engine -> ask(engine, new Call.Inspect(id()), Reply.Status.class));
-        note(
-                status.map(found -> found.health().damage()).orElse(List.of()),
-                status.filter(found -> found.health().torn()).isPresent());
+        note(status.map(found -> found.health().damage()).orElse(List.of()));
         return status;
     }
 
-    void note(List<Fault> damage, boolean torn) throws IOException {
-        update(current -> current.damaged(damage, torn || Files.exists(paths.tornMark())));
+    void note(List<Fault> damage) throws IOException {
+        update(current -> current.damaged(damage));
     }
 
     /** Whether its I/O has been held for that long. The first call begins the wait. Without a client there is nothing to wait for. */
@@ -159,10 +156,9 @@ final class Attachment {
             Optional<Reply.Damage> damage =
                     engine.equals(kept) ? Optional.empty() : ask(engine, new Call.Close(id()), Reply.Damage.class);
             if (damage.isPresent()) {
-                note(damage.get().faults(), damage.get().torn());
+                note(damage.get().faults());
             }
         }
-        note(List.of(), false);
     }
 
     private <R extends Reply> Optional<R> ask(EngineProcess engine, Call call, Class<R> type) {

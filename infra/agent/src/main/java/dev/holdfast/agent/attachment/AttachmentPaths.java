@@ -15,11 +15,6 @@ record AttachmentPaths(Path files, Path sockets) {
         return files.resolve("frontend.log");
     }
 
-    /** The engine creates it when a failed write has left the replicas different. */
-    Path tornMark() {
-        return files.resolve("torn");
-    }
-
     /** A link, by which the frontend finds whichever engine is current. */
     Path engine() {
         return sockets.resolve("engine.sock");

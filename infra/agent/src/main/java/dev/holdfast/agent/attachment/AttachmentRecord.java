@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param engines oldest first; there is more than one only while the newest takes over
  * @param gate the nbdkit in front of a frontend that 0.3.0 started, which has the client's connection until the detach
  * @param faults the I/O errors that the engine has seen
- * @param torn whether a write has failed on every replica, each of which may have taken another part of it
+ * @param torn whether a write through an engine of 0.3.0 has failed on every replica, each of which may have taken another part of it
  * @param socket the name of the socket in its URI, unless 0.3.0 gave that out
  * @param clientBytes the size of the URI's export, unless 0.3.0 started the frontend
  */
@@ -86,20 +86,18 @@ record AttachmentRecord(
     }
 
     /** Keeps the first fault of each replica. */
-    AttachmentRecord damaged(List<Fault> more, boolean nowTorn) {
+    AttachmentRecord damaged(List<Fault> more) {
         Map<ReplicaId, Fault> first = new LinkedHashMap<>();
         Stream.concat(faults.stream(), more.stream()).forEach(fault -> first.putIfAbsent(fault.replicaId(), fault));
-        return withDamage(List.copyOf(first.values()), torn || nowTorn);
+        return withFaults(List.copyOf(first.values()));
     }
 
     /** Forgets the faults of replicas that no epoch uses any more. The start that dropped them has handed them over. */
     AttachmentRecord withoutOldFaults() {
-        return withDamage(
-                faults.stream()
-                        .filter(fault -> engines.stream()
-                                .anyMatch(engine -> engine.memberIds().contains(fault.replicaId())))
-                        .toList(),
-                torn);
+        return withFaults(faults.stream()
+                .filter(fault ->
+                        engines.stream().anyMatch(engine -> engine.memberIds().contains(fault.replicaId())))
+                .toList());
     }
 
     AttachmentRecord withEngines(List<EngineRecord> next) {
@@ -107,8 +105,8 @@ record AttachmentRecord(
                 volumeId, attachmentId, phase, next, frontend, gate, faults, torn, socket, clientBytes);
     }
 
-    private AttachmentRecord withDamage(List<Fault> nextFaults, boolean nextTorn) {
+    private AttachmentRecord withFaults(List<Fault> nextFaults) {
         return new AttachmentRecord(
-                volumeId, attachmentId, phase, engines, frontend, gate, nextFaults, nextTorn, socket, clientBytes);
+                volumeId, attachmentId, phase, engines, frontend, gate, nextFaults, torn, socket, clientBytes);
     }
 }

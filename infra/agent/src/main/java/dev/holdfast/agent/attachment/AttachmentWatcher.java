@@ -129,8 +129,7 @@ public final class AttachmentWatcher {
     private void storeDamage(Attachment attachment, Optional<Reply.Status> status) {
         try {
             if (status.isPresent()) {
-                attachment.note(
-                        status.get().health().damage(), status.get().health().torn());
+                attachment.note(status.get().health().damage());
             }
         } catch (IOException e) {
             trouble.info("The errors of " + attachment.id() + " could not be stored: " + Log.describe(e));

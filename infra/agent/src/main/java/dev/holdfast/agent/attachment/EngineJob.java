@@ -10,9 +10,7 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.engine.control.Call;
 import dev.holdfast.engine.control.Reply;
 import dev.holdfast.engine.replication.Job;
-import dev.holdfast.engine.replication.Replicator;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** Follows one job of the engine to its end. The engine remembers its jobs, so a restarted agent carries on where the last one died. */
@@ -54,9 +52,10 @@ record EngineJob(Attachment attachment, Order.OnEngine order, CopyTracker copies
 
     private void prepareCut() throws IOException, OrderFailedException {
         new Frontend(attachment).drain();
-        attachment.note(List.of(), false);
+
         if (attachment.record().torn()) {
-            throw new OrderFailedException(Replicator.TORN);
+            throw new OrderFailedException(
+                    "A write has failed, so the replicas may differ. Detach the volume, so that they are resynchronised.");
         }
     }
 

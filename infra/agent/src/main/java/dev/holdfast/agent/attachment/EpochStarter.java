@@ -72,12 +72,7 @@ record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limit
         EngineProcess engine = attachment
                 .engine()
                 .orElseThrow(() -> new OrderFailedException(FailureCode.LOST, "The epoch's engine is gone."));
-        Call start = new Call.Start(
-                attachment.id(),
-                order.epoch(),
-                order.unreadable(),
-                limits,
-                attachment.paths.tornMark().toString());
+        Call start = new Call.Start(attachment.id(), order.epoch(), order.unreadable(), limits);
         Reply.Damage damage;
         try {
             damage = engine.call(start, Reply.Damage.class, EngineProcess.TIMEOUT);
@@ -87,7 +82,7 @@ record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limit
         link(attachment.paths.engine(), engine.socket());
         attachment.leaveEnginesBut(engine);
         attachment.endHold();
-        attachment.update(record -> record.damaged(damage.faults(), damage.torn())
+        attachment.update(record -> record.damaged(damage.faults())
                 .withEngines(record.newest().stream().toList()));
     }
 

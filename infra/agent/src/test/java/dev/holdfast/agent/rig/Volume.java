@@ -179,6 +179,16 @@ public final class Volume {
         }
     }
 
+    /** Reads through their exports, since their files lack what has not been flushed. */
+    public void assertReplicasServeTheSame() {
+        List<String> exports = lastStart.replicas().stream()
+                .map(each ->
+                        "nbd://" + each.host() + ":" + each.port() + "/" + Endpoint.exportName(each.replicaId(), epoch))
+                .toList();
+        exports.forEach(
+                other -> Programs.succeed("qemu-img", "compare", "-f", "raw", "-F", "raw", exports.get(0), other));
+    }
+
     public List<Finding> findings() {
         return server.findings.stream()
                 .filter(finding -> finding.volumeId().equals(id))

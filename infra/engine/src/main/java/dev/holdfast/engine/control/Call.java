@@ -35,12 +35,8 @@ public sealed interface Call {
     record Connect(AttachmentId attachmentId, Epoch epoch, Size sizeBytes, List<Peer> replicas)
             implements OnAttachment {}
 
-    /**
-     * Goes on with those connections. Answered with {@link Reply.Damage}.
-     *
-     * @param tornMark a file to create once the replicas may differ, so that this outlasts the engine
-     */
-    record Start(AttachmentId attachmentId, Epoch epoch, List<ReplicaId> diverged, Limits limits, String tornMark)
+    /** Goes on with those connections. Answered with {@link Reply.Damage}. */
+    record Start(AttachmentId attachmentId, Epoch epoch, List<ReplicaId> diverged, Limits limits)
             implements OnAttachment {}
 
     /** Begins the job unless it has begun, and waits a moment for its end. Answered with {@link Reply.Progress}. */

@@ -33,8 +33,8 @@ public sealed interface Reply {
     /** {@code faults} are of the replicas that could not be reached. With {@code silent}, none answered promptly, so this node may be cut off. */
     record Connected(List<Fault> faults, boolean silent) implements Reply {}
 
-    /** The replicas that have lost data, and whether a failed write has left the others different. */
-    record Damage(List<Fault> faults, boolean torn) implements Reply {}
+    /** The replicas that have lost data. */
+    record Damage(List<Fault> faults) implements Reply {}
 
     /** {@code outcome} is absent while the job runs, or waits for another. */
     record Progress(Size doneBytes, @Nullable Outcome outcome) implements Reply {}

@@ -52,10 +52,18 @@ final class Broadcast implements Task {
     /** A write first waits for the earlier ones that it overlaps. */
     static void write(ReplicaGroup group, Request request, Completion completion) {
         request.data().retain();
-        Consumer<RangeLock.Hold> send = hold -> group.begin(new Broadcast(group, request, result -> {
+        Consumer<Result> answer = result -> {
             request.data().release();
-            hold.release();
             completion.complete(result);
+        };
+        Consumer<RangeLock.Hold> send = hold -> group.begin(new Broadcast(group, request, result -> {
+            if (result == Result.NO_SPACE) {
+                Rollback.start(group, request, answer);
+                hold.release();
+            } else {
+                hold.release();
+                answer.accept(result);
+            }
         }));
         // A replica server takes a write of nothing but zeroes for a request to zero.
         if (request.data().forEachByte(ByteProcessor.FIND_NON_NUL) < 0) {
@@ -113,7 +121,7 @@ final class Broadcast implements Task {
             fullAloneMillis = 0;
             full.forEach(leg -> group.fail(leg.member, Fault.Cause.IO_ERROR, describe(request, Result.NO_SPACE)));
         } else if (allFullMillis > ALL_FULL_MILLIS) {
-            group.markTorn();
+
             finish(Result.NO_SPACE);
         } else {
             legs.removeAll(full);

@@ -38,8 +38,10 @@ record Cut(ReplicaGroup group, List<Connection> connections, Job job) {
 
     private void finish(List<Member> next, Result flushed) {
         next.forEach(member -> member.fault().ifPresent(job::fail));
-        if (flushed != Result.OK || group.isTorn()) {
-            job.fail(FailureCode.ERROR, Replicator.TORN);
+        if (flushed != Result.OK) {
+            job.fail(FailureCode.ERROR, Broadcast.describe(Request.FLUSH, flushed));
+        } else if (group.isRollingBack()) {
+            job.fail(FailureCode.ERROR, "A write is failing, because no replica has room.");
         }
         if (job.hasEnded()) {
             next.forEach(member -> member.close(null));

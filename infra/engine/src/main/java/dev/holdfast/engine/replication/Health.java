@@ -11,9 +11,8 @@ import java.util.List;
  * @param faults of the members that the volume could go on without, and of those that have lost data
  * @param stalled no member answers
  * @param disconnected a connection has ended, and no member answers that would show whose fault that is
- * @param torn a write has failed on every member, each of which may have taken another part of it
  */
-public record Health(List<ReplicaId> members, List<Fault> faults, boolean stalled, boolean disconnected, boolean torn) {
+public record Health(List<ReplicaId> members, List<Fault> faults, boolean stalled, boolean disconnected) {
     /** The faults that are about a replica's data, and so hold in any epoch. */
     public List<Fault> damage() {
         return faults.stream()

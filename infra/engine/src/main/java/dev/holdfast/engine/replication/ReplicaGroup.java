@@ -25,7 +25,7 @@ final class ReplicaGroup {
     private @Nullable Member target;
     private boolean stalled;
     private boolean written;
-    private boolean torn;
+
     private boolean closed;
 
     ReplicaGroup(Runnable whenChanged) {
@@ -63,8 +63,9 @@ final class ReplicaGroup {
         written = true;
     }
 
-    boolean isTorn() {
-        return torn;
+    /** Whether the members may differ, because a failed write has yet to be undone. */
+    boolean isRollingBack() {
+        return tasks.stream().anyMatch(Rollback.class::isInstance);
     }
 
     boolean isClosed() {
@@ -127,14 +128,6 @@ final class ReplicaGroup {
         }
     }
 
-    void markTorn() {
-        torn = true;
-        if (target != null) {
-            fail(target, Fault.Cause.IO_ERROR, "It may have a write that the other replicas had no room for.");
-        }
-        changed();
-    }
-
     void close() {
         closed = true;
         become(List.of(), null);
@@ -164,7 +157,7 @@ final class ReplicaGroup {
                 .filter(fault -> witnessed || fault.cause() == Fault.Cause.IO_ERROR)
                 .toList();
         boolean anyLost = members.stream().anyMatch(member -> !member.isOpen() && !damage.containsKey(member.id()));
-        return new Health(members.stream().map(Member::id).toList(), faults, stalled, anyLost && !witnessed, torn);
+        return new Health(members.stream().map(Member::id).toList(), faults, stalled, anyLost && !witnessed);
     }
 
     private void changed() {

@@ -13,9 +13,6 @@ import java.util.List;
  * what it cannot finish, says why, and finishes it with the members of the next epoch.
  */
 public final class Replicator {
-    /** Why no snapshot can be cut after a write has failed on every member. */
-    public static final String TORN =
-            "A write has failed, so the replicas may differ. Detach the volume, so that they are resynchronised.";
 
     private final BufferBudget budget;
     private final ReplicaGroup group;

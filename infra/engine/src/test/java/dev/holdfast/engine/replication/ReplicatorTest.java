@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
@@ -223,19 +222,91 @@ final class ReplicatorTest {
         List<Result> failed = write(0, 1);
         pass(31);
         assertThat(failed).containsExactly(Result.NO_SPACE);
-        assertThat(replicator.health()).returns(true, Health::torn).returns(List.of(), Health::faults);
-        Job cut = replicator
-                .jobs()
-                .begin(new Job.Id(OPERATION, Job.Kind.CUT), List.of(a.glance(), b.glance()))
-                .orElseThrow();
-        settle();
-        assertThat(cut.outcome()).contains(Outcome.Failed.because(FailureCode.ERROR, Replicator.TORN));
+        assertThat(replicator.health().faults()).isEmpty();
 
         List<Result> held = write(0, 1);
         a.answer = request -> Result.OK;
         pass(3);
         assertThat(held).isEmpty();
         assertThat(replicator.health().damage()).extracting(Fault::replicaId).containsExactly(b.id);
+    }
+
+    @Property(tries = 40, seed = "1")
+    void aWriteThatEachFullReplicaTookInPartLeavesThemEqualThroughAnyNewEpoch(@ForAll long seed) {
+        new ReplicatorTest().fillUp(seed);
+    }
+
+    private void fillUp(long seed) {
+        random = new Random(seed);
+        byte[] before = new byte[SIZE];
+        Arrays.fill(before, MIB + 70_000, SIZE, (byte) 9);
+        int offset = MIB + random.nextInt(100_000);
+        byte[] data = new byte[1 + random.nextInt(300_000)];
+        Arrays.fill(data, (byte) random.nextInt(2));
+        Request write = data[0] == 0
+                ? Request.of(Request.Command.ZERO, offset, data.length)
+                : Request.write(offset, Unpooled.wrappedBuffer(data));
+        int least = SIZE;
+        for (MemoryReplica replica : all) {
+            int end = offset + random.nextInt(data.length) / 512 * 512;
+            least = Math.min(least, end);
+            System.arraycopy(before, 0, replica.bytes, 0, SIZE);
+            takesOnly(replica, write, offset, end);
+        }
+        start(a, b, c);
+
+        List<Result> results = submit(write);
+        pass(30);
+        replicator.tick(Duration.ofMillis(250));
+        replicator.tick(Duration.ofMillis(250));
+        random.ints(random.nextInt(20), 0, 3).forEach(index -> all.get(index).step(random));
+        start(a, b, c);
+        pass(1);
+
+        assertThat(results).containsExactly(Result.NO_SPACE);
+        assertThat(replicator.health().faults()).isEmpty();
+        Arrays.fill(before, offset, least, data[0]);
+        assertThat(all).allMatch(replica -> Arrays.equals(replica.bytes, before));
+    }
+
+    @Test
+    void aReplicaThatCannotTakeBackItsPartOfAFailedWriteIsDroppedAndNoSnapshotIsCutMeanwhile() {
+        byte[] ones = new byte[1024];
+        Arrays.fill(ones, (byte) 1);
+        Request write = Request.write(0, Unpooled.wrappedBuffer(ones));
+        takesOnly(a, write, 0, 512);
+        takesOnly(b, write, 512, 1024);
+        start(a, b);
+        List<Result> results = submit(write);
+        Job cut = replicator
+                .jobs()
+                .begin(new Job.Id(OPERATION, Job.Kind.CUT), List.of(a.glance(), b.glance()))
+                .orElseThrow();
+        pass(31);
+
+        assertThat(cut.outcome().orElseThrow()).isInstanceOf(Outcome.Failed.class);
+        assertThat(results).isEmpty();
+        List<Fault> damage = replicator.health().damage();
+        assertThat(damage).hasSize(1);
+        start(damage.get(0).replicaId().equals(a.id) ? b : a);
+        assertThat(results).containsExactly(Result.NO_SPACE);
+    }
+
+    /** Its disk is full, but for that range, where the write lands before it fails. */
+    private static void takesOnly(MemoryReplica replica, Request write, int start, int end) {
+        replica.answer = request -> {
+            if (request.equals(write)) {
+                Arrays.fill(
+                        replica.bytes,
+                        start,
+                        end,
+                        write.data().isReadable() ? write.data().getByte(0) : 0);
+                return Result.NO_SPACE;
+            }
+            // A sector that is written in part has its room.
+            boolean fits = request.offset() > start - 512 && request.offset() + request.length() < end + 512;
+            return !request.changesData() || fits ? Result.OK : Result.NO_SPACE;
+        };
     }
 
     @Test

@@ -79,7 +79,7 @@ public record Releases(Cluster cluster) {
                                         release.resolve("holdfast-agent.jar").toString())));
         List<Pid> daemons = node.storageProcesses().stream()
                 .filter(pid -> pid.program().startsWith("qemu-storage")
-                        && pid.arguments().stream().noneMatch(word -> word.contains("frontend.qmp")))
+                        && pid.arguments().stream().noneMatch(word -> word.contains("/att-")))
                 .toList();
         assertThat(daemons).as("%s's replica servers", node).containsExactly(node.replicaServer());
 

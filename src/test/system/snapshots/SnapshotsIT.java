@@ -19,6 +19,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeState;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,6 +30,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.AgentProxy;
@@ -37,8 +41,10 @@ import system.harness.Cluster;
 import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.LongRun;
+import system.harness.NbdClient;
 import system.harness.Program;
 import system.harness.SharedCluster;
+import system.harness.Together;
 import system.harness.Unchecked;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
@@ -232,7 +238,7 @@ final class SnapshotsIT {
     }
 
     @Test
-    void anAttachedVolumeGrowsAndItsClientSeesThatAtTheNextAttach() {
+    void anAttachedVolumeGrowsUnderAClientAndTheNextClientSeesThat() {
         Volume volume = cluster.createVolume("data", SIZE, 3);
         Content content = new Content(volume);
         Ledger ledger = Ledger.filled(volume.attach(cluster.node(1)), SIZE);
@@ -244,17 +250,48 @@ final class SnapshotsIT {
         try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger)) {
             cluster.succeed(content.beginExpand(LARGER));
             writer.awaitProgress();
+
+            assertThat(content.replicaSizes()).hasSize(3).containsOnly(LARGER.bytes());
+            assertThat(volume.info().sizeBytes()).isEqualTo(LARGER);
+            assertThat(volume.info().attachment().sizeBytes()).isEqualTo(LARGER);
+            content.io("read -P 0 8M 16M", "write -P 7 23M 1M");
+            writer.awaitProgress();
         }
 
-        assertThat(content.replicaSizes()).hasSize(3).containsOnly(LARGER.bytes());
-        assertThat(volume.info().sizeBytes()).isEqualTo(LARGER);
-        assertThat(volume.info().attachment().sizeBytes()).isEqualTo(SIZE);
-        assertThat(cluster.sandbox().run("nbdinfo", "--size", volume.uri()).strip())
-                .isEqualTo(Long.toString(SIZE.bytes()));
         cluster.awaitNoLeaks();
         volume.detach();
         ledger.assertIntact(volume.attach(cluster.node(1)));
-        content.io("read -P 0 8M 16M", "write -P 7 23M 1M");
+        content.io("read -P 7 23M 1M");
+    }
+
+    @Test
+    void noClientThatConnectsDuringAnExpansionIsRefused() {
+        List<Volume> volumes = Stream.of("a", "b")
+                .map(name -> cluster.createVolume(name, SIZE, 1))
+                .toList();
+        List<List<Long>> seen = Together.run(volumes.size(), number -> {
+            Volume volume = volumes.get(number);
+            String uri = volume.attach(cluster.node(1));
+            List<Long> sizes = new ArrayList<>();
+            CompletableFuture<?> growth = CompletableFuture.runAsync(() -> IntStream.rangeClosed(1, 4)
+                    .forEach(
+                            step -> cluster.succeed(new Content(volume).beginExpand(SIZE.plus(Size.mebibytes(step))))));
+            for (boolean last = false; !last; ) {
+                last = growth.isDone();
+                sizes.add(Unchecked.get(() -> {
+                    try (NbdClient client = NbdClient.open(uri)) {
+                        return client.sizeBytes();
+                    }
+                }));
+            }
+            growth.join();
+            return sizes;
+        });
+
+        assertThat(seen)
+                .allSatisfy(sizes -> assertThat(sizes)
+                        .isSorted()
+                        .endsWith(SIZE.plus(Size.mebibytes(4)).bytes()));
     }
 
     @Test
@@ -444,7 +481,7 @@ final class SnapshotsIT {
 
     /** Keeps many writes in flight, in the second half of the volume. */
     private Program storm(Volume volume) {
-        return cluster.sandbox()
+        Program storm = cluster.sandbox()
                 .start(List.of(
                         "fio",
                         "--name=storm",
@@ -460,5 +497,14 @@ final class SnapshotsIT {
                         "--refill_buffers",
                         "--time_based",
                         "--runtime=10m"));
+        Await.until(
+                "the storm's first write",
+                () -> Unchecked.get(() -> {
+                    storm.requireAlive();
+                    try (NbdClient client = NbdClient.open(volume.uri())) {
+                        return !client.read(4 << 20, 4 << 20).equals(ByteBuffer.allocate(4 << 20));
+                    }
+                }));
+        return storm;
     }
 }

@@ -65,12 +65,12 @@ public record VolumeView(
         Layout layout,
         ChoresView chores) {
 
-    /** The size that the attachment's client sees. */
+    /** The size that a client gets when it connects to the attachment's URI. */
     public @Nullable Size clientSize(AttachmentView attachment) {
         return spec.local() ? spec.size() : Objects.requireNonNullElse(attachment.sizeBytes(), spec.size());
     }
 
-    /** {@code sizeBytes} is what its client sees. It is absent unless the volume has been expanded since it was attached. */
+    /** {@code sizeBytes} is what its URI serves. It is absent unless the volume has been expanded since it was attached. */
     public record AttachmentView(
             AttachmentId id,
             NodeRef node,

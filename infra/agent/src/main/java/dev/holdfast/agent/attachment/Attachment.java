@@ -30,6 +30,7 @@ final class Attachment {
     final ReentrantLock changing = new ReentrantLock();
 
     final AttachmentPaths paths;
+    final Frontends frontends = new Frontends(this);
     private final EngineProcesses engines;
     private final AtomicInteger drains = new AtomicInteger();
     private volatile AttachmentRecord record;
@@ -67,6 +68,10 @@ final class Attachment {
         AttachmentRecord now = record;
         boolean frontendLost = now.phase() == AttachmentRecord.Phase.SERVING
                 && (now.frontend() == null || !now.frontProcesses().allMatch(ProcessId::alive));
+        if (frontendLost && !now.equals(record)) {
+            // An older frontend may have been stopped since the record was read.
+            return observe();
+        }
         return Observed.attachment(
                 now.newest()
                         .filter(engine -> engine.process().alive())
@@ -133,15 +138,9 @@ final class Attachment {
         return stopping;
     }
 
-    void killFrontend() throws IOException {
-        for (ProcessId process : record.frontProcesses().toList()) {
-            process.kill();
-        }
-    }
-
-    /** Once the frontend is dead, no client gets another answer, even if the engine is too far gone to let go. */
+    /** Once the frontends are dead, no client gets another answer, even if the engine is too far gone to let go. */
     void end() throws IOException {
-        killFrontend();
+        frontends.kill();
         leaveEnginesBut(null);
     }
 

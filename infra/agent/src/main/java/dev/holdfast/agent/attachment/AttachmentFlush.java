@@ -55,7 +55,7 @@ final class AttachmentFlush {
                 mountsFlushed.set(shutDownMounts(attachment, progress));
                 Deadline deadline = Deadline.in(HELD);
                 if (attachment.record().phase() == AttachmentRecord.Phase.SERVING) {
-                    new Frontend(attachment).withdraw(deadline);
+                    attachment.frontends.withdraw(deadline);
                 }
                 flush(attachment, deadline);
             });

@@ -1,6 +1,8 @@
 package dev.holdfast.agent.attachment;
 
+import dev.holdfast.commands.value.Size;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An attachment's files and sockets. Both directories are named by its ID, so that a frontend left from an earlier
@@ -20,11 +22,18 @@ record AttachmentPaths(Path files, Path sockets) {
         return sockets.resolve("engine.sock");
     }
 
-    Path startingFrontend() {
-        return sockets.resolve("frontend.new");
+    /** Where the frontend of that size listens. The socket in the URI is a second name for the newest frontend's. */
+    Path frontendSocket(Size size) {
+        return sockets.resolve(nameOf(size) + ".nbd");
     }
 
-    Path frontendMonitor() {
-        return sockets.resolve("frontend.qmp");
+    /** Without a size, that of a frontend of 0.3.0. */
+    Path frontendMonitor(@Nullable Size size) {
+        return sockets.resolve((size == null ? "frontend" : nameOf(size)) + ".qmp");
+    }
+
+    /** At most eight characters, since a socket's path has little room. */
+    private static String nameOf(Size size) {
+        return Long.toString(size.bytes() / 512, Character.MAX_RADIX);
     }
 }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param torn whether a write through an engine of 0.3.0 has failed on every replica, each of which may have taken another part of it
  * @param socket the name of the socket in its URI, unless 0.3.0 gave that out
  * @param clientBytes the size of the URI's export, unless 0.3.0 started the frontend
+ * @param olderFrontends those from before an expansion, which may still have clients
  */
 record AttachmentRecord(
         VolumeId volumeId,
@@ -35,7 +36,8 @@ record AttachmentRecord(
         List<Fault> faults,
         boolean torn,
         @Nullable String socket,
-        @Nullable Size clientBytes) {
+        @Nullable Size clientBytes,
+        @Nullable List<FrontendRecord> olderFrontends) {
 
     enum Phase {
         /** No client can have written through it. */
@@ -48,7 +50,7 @@ record AttachmentRecord(
 
     static AttachmentRecord fresh(VolumeId volume, AttachmentId attachment) {
         return new AttachmentRecord(
-                volume, attachment, Phase.IDLE, List.of(), null, null, List.of(), false, "nbd.sock", null);
+                volume, attachment, Phase.IDLE, List.of(), null, null, List.of(), false, "nbd.sock", null, null);
     }
 
     String socketName() {
@@ -61,7 +63,19 @@ record AttachmentRecord(
 
     /** Those between the client and the engine, the client's first. */
     Stream<ProcessId> frontProcesses() {
-        return Stream.concat(Stream.ofNullable(gate), Stream.ofNullable(frontend));
+        return Stream.concat(Stream.ofNullable(gate), frontends().stream().map(FrontendRecord::process));
+    }
+
+    /** The oldest first. */
+    List<FrontendRecord> frontends() {
+        return Stream.concat(
+                        older().stream(),
+                        Stream.ofNullable(frontend).map(newest -> new FrontendRecord(newest, clientBytes)))
+                .toList();
+    }
+
+    List<FrontendRecord> older() {
+        return Objects.requireNonNullElse(olderFrontends, List.of());
     }
 
     Stream<ProcessId> processes() {
@@ -70,11 +84,35 @@ record AttachmentRecord(
 
     AttachmentRecord in(Phase next) {
         return new AttachmentRecord(
-                volumeId, attachmentId, next, engines, frontend, gate, faults, torn, socket, clientBytes);
+                volumeId,
+                attachmentId,
+                next,
+                engines,
+                frontend,
+                gate,
+                faults,
+                torn,
+                socket,
+                clientBytes,
+                olderFrontends);
     }
 
-    AttachmentRecord withFrontend(ProcessId process, Size size) {
-        return new AttachmentRecord(volumeId, attachmentId, phase, engines, process, null, faults, torn, socket, size);
+    /** The last one is the newest. */
+    AttachmentRecord withFrontends(List<FrontendRecord> all) {
+        FrontendRecord newest = all.get(all.size() - 1);
+        List<FrontendRecord> older = all.size() == 1 ? null : List.copyOf(all.subList(0, all.size() - 1));
+        return new AttachmentRecord(
+                volumeId,
+                attachmentId,
+                phase,
+                engines,
+                newest.process(),
+                null,
+                faults,
+                torn,
+                socket,
+                newest.sizeBytes(),
+                older);
     }
 
     /** Adds the epoch, or replaces it. */
@@ -102,11 +140,21 @@ record AttachmentRecord(
 
     AttachmentRecord withEngines(List<EngineRecord> next) {
         return new AttachmentRecord(
-                volumeId, attachmentId, phase, next, frontend, gate, faults, torn, socket, clientBytes);
+                volumeId, attachmentId, phase, next, frontend, gate, faults, torn, socket, clientBytes, olderFrontends);
     }
 
     private AttachmentRecord withFaults(List<Fault> nextFaults) {
         return new AttachmentRecord(
-                volumeId, attachmentId, phase, engines, frontend, gate, nextFaults, torn, socket, clientBytes);
+                volumeId,
+                attachmentId,
+                phase,
+                engines,
+                frontend,
+                gate,
+                nextFaults,
+                torn,
+                socket,
+                clientBytes,
+                olderFrontends);
     }
 }

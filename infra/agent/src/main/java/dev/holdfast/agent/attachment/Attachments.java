@@ -143,7 +143,8 @@ public final class Attachments {
     }
 
     public List<VolumeId> withOtherDaemonsFrontend() {
-        return volumes(record -> record.frontend() != null && record.frontend().runsOtherThan(AgentTools.QSD));
+        return volumes(record ->
+                record.frontends().stream().anyMatch(each -> each.process().runsOtherThan(AgentTools.QSD)));
     }
 
     /** The volumes whose client is connected straight to a frontend. 0.3.0 could not go on with those. */
@@ -212,6 +213,16 @@ public final class Attachments {
     public void ensureEngine() throws IOException {
         if (!all.isEmpty()) {
             engines.ensure();
+        }
+    }
+
+    public void stopUnusedFrontends() {
+        for (Attachment attachment : all()) {
+            try {
+                attachment.frontends.stopUnused();
+            } catch (IOException e) {
+                Log.info("An older frontend of " + attachment.id() + " was not looked at: " + Log.describe(e));
+            }
         }
     }
 

@@ -51,7 +51,7 @@ record EngineJob(Attachment attachment, Order.OnEngine order, CopyTracker copies
     }
 
     private void prepareCut() throws IOException, OrderFailedException {
-        new Frontend(attachment).drain();
+        attachment.frontends.drain();
 
         if (attachment.record().torn()) {
             throw new OrderFailedException(

@@ -2,7 +2,6 @@ package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.engine.EngineProcess;
 import dev.holdfast.agent.order.OrderFailedException;
-import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
@@ -24,7 +23,7 @@ import java.time.Duration;
  *   <li>the fence and the attachment's record note that the epoch is this process's;
  *   <li>it goes on with the new connections;
  *   <li>the frontend is pointed to it, and any other engine lets go, upon which the frontend reconnects and resends;
- *   <li>the frontend is started, if there is to be a client and it is not running.
+ *   <li>a frontend is started, if there is to be a client and none serves this size.
  * </ol>
  *
  * <p>Only the second step cannot be repeated. An agent that finds the engine alive runs the later ones again.
@@ -57,13 +56,14 @@ record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limit
         if (!order.frontend()) {
             return new Outcome.Started(null, attachment.record().faults(), null);
         }
-        Frontend frontend = new Frontend(attachment);
+
         if (attachment.record().phase() != AttachmentRecord.Phase.SERVING) {
-            startFrontend(frontend);
+            attachment.frontends.startFirst(order.sizeBytes());
+            attachment.update(record -> record.in(AttachmentRecord.Phase.SERVING));
         }
-        frontend.resize(order.sizeBytes());
+        attachment.frontends.grow(order.sizeBytes());
         return new Outcome.Started(
-                frontend.publish(),
+                attachment.frontends.publish(order.sizeBytes()),
                 attachment.record().faults(),
                 attachment.record().clientBytes());
     }
@@ -84,20 +84,6 @@ record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limit
         attachment.endHold();
         attachment.update(record -> record.damaged(damage.faults())
                 .withEngines(record.newest().stream().toList()));
-    }
-
-    private void startFrontend(Frontend frontend) throws IOException, OrderFailedException {
-        try (Daemon daemon = frontend.hold()) {
-            attachment.update(record -> record.withFrontend(daemon.id(), order.sizeBytes()));
-            daemon.release();
-            try {
-                frontend.awaitReady(daemon.id());
-            } catch (IOException e) {
-                attachment.killFrontend();
-                throw new OrderFailedException("The frontend did not start. " + Log.describe(e));
-            }
-        }
-        attachment.update(record -> record.in(AttachmentRecord.Phase.SERVING));
     }
 
     private static void link(Path link, Path socket) throws IOException {

@@ -1,17 +1,15 @@
 package dev.holdfast.agent.attachment;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.process.AgentTools;
 import dev.holdfast.agent.process.Daemon;
 import dev.holdfast.agent.qemu.Nbd;
 import dev.holdfast.agent.qemu.Qmp;
-import dev.holdfast.agent.store.StateFile;
+import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.mount.FrontendSocket;
 import dev.holdfast.host.process.Deadline;
-import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,10 +19,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An attachment's frontend. It keeps the client's connection, and sends again what was not acknowledged when the engine is replaced.
- * It has two exports: the URI's, and a growable one for mounts.
+ * One of an attachment's {@link Frontends}. It keeps its clients' connections, and sends again what was not acknowledged when the engine is
+ * replaced. It has two exports: the URI's, and a growable one for mounts.
  */
-record Frontend(Attachment attachment) {
+record Frontend(Attachment attachment, FrontendRecord record) {
     private static final String FIXED = "top";
     private static final String GROWABLE = "growable";
     private static final Duration DRAINING = Duration.ofSeconds(30);
@@ -35,107 +33,97 @@ record Frontend(Attachment attachment) {
     /** The daemon allocates a buffer for each request. Left to itself, glibc maps and unmaps every large one. */
     private static final String KEEP_BUFFERS = "export MALLOC_MMAP_THRESHOLD_=4194304 MALLOC_TRIM_THRESHOLD_=16777216";
 
-    /** Forks it, and holds it back. It listens under a name that no client knows, until {@link #publish}. */
-    Daemon hold() throws IOException {
-        AttachmentPaths paths = attachment.paths;
-        attachment.killFrontend();
-        Files.deleteIfExists(paths.startingFrontend());
-        Files.deleteIfExists(attachment.socket());
-        String growable = FrontendSocket.growableExport(attachment.id());
-        return Daemon.hold(
-                paths.frontendLog(),
-                KEEP_BUFFERS,
-                List.of(
-                        AgentTools.QSD,
-                        "--blockdev",
-                        Json.text(node(FIXED, attachment.id().value())),
-                        "--blockdev",
-                        Json.text(node(GROWABLE, growable)),
-                        "--nbd-server",
-                        "addr.type=unix,max-connections=0,addr.path=" + paths.startingFrontend(),
-                        "--export",
-                        Json.text(export(FIXED, attachment.id().value())),
-                        "--export",
-                        Json.text(export(GROWABLE, growable)),
-                        "--chardev",
-                        "socket,id=qmp,server=on,wait=off,path=" + paths.frontendMonitor(),
-                        "--monitor",
-                        "chardev=qmp"));
-    }
-
-    void awaitReady(ProcessId process) throws IOException {
-        Path socket = attachment.paths.startingFrontend();
-        Daemon.awaitReady(
-                process,
-                attachment.paths.frontendLog(),
-                () -> Files.exists(socket) && Nbd.serves(socket, attachment.id().value()));
-    }
-
-    /** Returns the URI. */
-    String publish() throws IOException {
-        if (Files.exists(attachment.paths.startingFrontend())) {
-            Files.move(attachment.paths.startingFrontend(), attachment.socket(), StandardCopyOption.ATOMIC_MOVE);
-        }
-        return "nbd+unix:///" + attachment.id() + "?socket=" + attachment.socket();
-    }
-
-    /** Tells mounts of the volume's size, and gives it to the URI's export unless a client is connected to that. */
-    void resize(Size size) throws IOException {
-        AttachmentRecord record = attachment.record();
-        Size known = record.clientBytes();
-        if (known == null) {
-            return;
-        }
-        Path file = FrontendSocket.sizeFile(attachment.socket());
-        String text = Long.toString(size.bytes());
-        if (!Files.exists(file) || !Files.readString(file).equals(text)) {
-            StateFile.writeText(file, text);
-        }
-        if (size.exceeds(known) && exportAfresh()) {
-            attachment.update(current -> current.withFrontend(requireNonNull(record.frontend()), size));
+    /** It listens under a name that no client knows. If the agent dies before it has recorded the process, the next agent ends it. */
+    static Frontend start(Attachment attachment, Size size) throws IOException, OrderFailedException {
+        Path socket = attachment.paths.frontendSocket(size);
+        Path log = attachment.paths.frontendLog();
+        Files.deleteIfExists(socket);
+        try (Daemon daemon = Daemon.hold(log, KEEP_BUFFERS, command(attachment, size))) {
+            Frontend frontend = new Frontend(attachment, new FrontendRecord(daemon.id(), size));
+            try {
+                daemon.release();
+                Daemon.awaitReady(
+                        daemon.id(),
+                        log,
+                        () -> Files.exists(socket)
+                                && Nbd.serves(socket, attachment.id().value()));
+            } catch (IOException e) {
+                frontend.end();
+                throw new OrderFailedException("The frontend did not start. " + Log.describe(e));
+            }
+            return frontend;
         }
     }
 
-    /** Returns once no request is left that an earlier engine may have given to only some replicas. */
+    Path socket() {
+        Size size = record.sizeBytes();
+        return size == null ? attachment.socket() : attachment.paths.frontendSocket(size);
+    }
+
+    /** Whether the URI leads to it. */
+    boolean isPublished() throws IOException {
+        return Files.exists(attachment.socket()) && Files.isSameFile(attachment.socket(), socket());
+    }
+
+    /** In one step, so that a client which connects meanwhile reaches this frontend or the one before. */
+    void publish() throws IOException {
+        Path draft = attachment.paths.sockets().resolve("nbd.new");
+        Files.deleteIfExists(draft);
+        Files.move(Files.createLink(draft, socket()), attachment.socket(), StandardCopyOption.ATOMIC_MOVE);
+    }
+
     void drain() throws IOException {
         try (Qmp qmp = monitor()) {
             // A transaction begins by draining every node, and this one has nothing else to do.
-            attachment.whileDraining(
-                    () -> qmp.call("transaction", Map.of("actions", List.of()), Deadline.in(DRAINING)));
+            qmp.call("transaction", Map.of("actions", List.of()), Deadline.in(DRAINING));
         }
     }
 
-    /** Cuts off the clients, and returns when the requests that they had sent are on every replica. */
     void withdraw(Deadline deadline) throws IOException {
-        ProcessId gate = attachment.record().gate();
-        if (gate != null) {
-            gate.kill();
-        }
         try (Qmp qmp = monitor()) {
             qmp.withdraw(export -> true, deadline);
         }
     }
 
-    /** QEMU fixes a size when it opens a node, and refuses to delete an export that has a client. */
-    private boolean exportAfresh() throws IOException {
+    /** Returns whether no export is left. QEMU refuses to delete one that has a client, or a request of a former client. */
+    boolean withdrawUnused() throws IOException {
         try (Qmp qmp = monitor()) {
-            if (!qmp.attempt("block-export-del", Map.of("id", FIXED)) && hasExport(qmp)) {
-                return false;
+            for (String export : List.of(FIXED, GROWABLE)) {
+                qmp.attempt("block-export-del", Map.of("id", export));
             }
-            Deadline.in(DRAINING).await("the export to end", () -> !hasExport(qmp));
-            qmp.attempt("blockdev-del", Map.of("node-name", FIXED));
-            qmp.call("blockdev-add", node(FIXED, attachment.id().value()));
-            qmp.call("block-export-add", export(FIXED, attachment.id().value()));
-            return true;
+            return qmp.list("query-block-exports").isEmpty();
         }
     }
 
-    private static boolean hasExport(Qmp qmp) throws IOException {
-        return qmp.list("query-block-exports").stream()
-                .anyMatch(export -> export.path("id").asText().equals(FIXED));
+    void end() throws IOException {
+        record.process().kill();
+        Files.deleteIfExists(socket());
+        Files.deleteIfExists(attachment.paths.frontendMonitor(record.sizeBytes()));
     }
 
-    private Map<String, ?> node(String node, String export) {
+    private static List<String> command(Attachment attachment, Size size) {
+        AttachmentPaths paths = attachment.paths;
+        String fixed = attachment.id().value();
+        String growable = FrontendSocket.growableExport(attachment.id());
+        return List.of(
+                AgentTools.QSD,
+                "--blockdev",
+                Json.text(node(paths, FIXED, fixed)),
+                "--blockdev",
+                Json.text(node(paths, GROWABLE, growable)),
+                "--nbd-server",
+                "addr.type=unix,max-connections=0,addr.path=" + paths.frontendSocket(size),
+                "--export",
+                Json.text(export(FIXED, fixed)),
+                "--export",
+                Json.text(export(GROWABLE, growable)),
+                "--chardev",
+                "socket,id=qmp,server=on,wait=off,path=" + paths.frontendMonitor(size),
+                "--monitor",
+                "chardev=qmp");
+    }
+
+    private static Map<String, ?> node(AttachmentPaths paths, String node, String export) {
         return Map.of(
                 "driver",
                 "nbd",
@@ -148,7 +136,7 @@ record Frontend(Attachment attachment) {
                 "discard",
                 "unmap",
                 "server",
-                Map.of("type", "unix", "path", attachment.paths.engine().toString()));
+                Map.of("type", "unix", "path", paths.engine().toString()));
     }
 
     private static Map<String, ?> export(String node, String name) {
@@ -156,6 +144,6 @@ record Frontend(Attachment attachment) {
     }
 
     private Qmp monitor() {
-        return new Qmp(attachment.paths.frontendMonitor());
+        return new Qmp(attachment.paths.frontendMonitor(record.sizeBytes()));
     }
 }

@@ -25,7 +25,7 @@ final class HungFrontendDetector {
      * waiting for its requests to end, and answers nothing meanwhile.
      */
     boolean isHung(Attachment attachment, boolean idle) {
-        return probes.computeIfAbsent(attachment.id(), unused -> new Probe()).isHung(attachment.socket(), idle);
+        return probes.computeIfAbsent(attachment.id(), unused -> new Probe()).isHung(attachment.frontends, idle);
     }
 
     void forgetAllBut(Collection<AttachmentId> attachments) {
@@ -37,10 +37,12 @@ final class HungFrontendDetector {
         private Deadline due = Deadline.in(PAUSE);
         private int misses;
 
-        boolean isHung(Path socket, boolean idle) {
+        boolean isHung(Frontends frontends, boolean idle) {
             if (due.passed() && missed.isDone()) {
                 misses = idle && missed.join() ? misses + 1 : 0;
-                missed = CompletableFuture.supplyAsync(() -> isSilent(socket), Threads.spare());
+                missed = CompletableFuture.supplyAsync(
+                        () -> frontends.all().stream().map(Frontend::socket).anyMatch(Probe::isSilent),
+                        Threads.spare());
                 due = Deadline.in(PAUSE);
             }
             return misses >= MISSES;

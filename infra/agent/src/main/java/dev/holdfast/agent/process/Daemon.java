@@ -15,8 +15,8 @@ import java.util.List;
 /**
  * A storage process that has been forked, in a session of its own, and is held back from running.
  *
- * <p>It waits for a line on its standard input, which the agent sends only after recording its identity on disk. If the
- * agent dies first, the pipe closes and the process exits. So no process runs that the next agent does not know of.
+ * <p>It waits for a line on its standard input, so that the agent can record its identity on disk first. If the agent dies before it sends
+ * that line, the pipe closes and the process exits.
  */
 public record Daemon(Process process, ProcessId id) implements Closeable {
     /** Whether the processes run in another container than the agent. */

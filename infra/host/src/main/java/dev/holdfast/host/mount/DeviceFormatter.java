@@ -116,7 +116,7 @@ final class DeviceFormatter {
                 }
                 covered += length;
             }
-            // The export that has the map keeps its old size if it had a client during an expansion.
+            // The export that has the map may not have grown with the volume.
             return isZero(device, covered, loop.size().bytes() - covered);
         } catch (IOException e) {
             throw new MountException("read " + loop.source().name(), e);

@@ -1,7 +1,6 @@
 package dev.holdfast.agent;
 
 import dev.holdfast.agent.attachment.AttachmentOrders;
-import dev.holdfast.agent.attachment.AttachmentWatcher;
 import dev.holdfast.agent.attachment.Attachments;
 import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.Fence;
@@ -10,8 +9,6 @@ import dev.holdfast.agent.inventory.InventoryScanner;
 import dev.holdfast.agent.inventory.SpaceMeter;
 import dev.holdfast.agent.keys.KeyFetcher;
 import dev.holdfast.agent.keys.KeyFiles;
-import dev.holdfast.agent.link.FindingReporter;
-import dev.holdfast.agent.link.IoReporter;
 import dev.holdfast.agent.link.JoinTokenSource;
 import dev.holdfast.agent.link.ServerLink;
 import dev.holdfast.agent.link.ServerTrust;
@@ -44,7 +41,6 @@ import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.store.NodeIdentity;
 import dev.holdfast.agent.store.SocketDirectory;
-import dev.holdfast.agent.store.SpaceReserve;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
@@ -58,12 +54,10 @@ import dev.holdfast.api.client.Servers;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
-import dev.holdfast.host.process.Deadline;
 import dev.holdfast.host.tls.Loopback;
 import dev.holdfast.host.tls.TlsMode;
 import dev.holdfast.host.tls.TrustedServers;
@@ -73,7 +67,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
@@ -81,10 +74,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of the agent: join if need be, adopt or start the storage processes, say hello, and take orders until ended. */
 final class Agent {
-    private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
-    private static final Duration WATCH_PAUSE = Duration.ofMillis(10);
-    private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
-    private static final Duration INVENTORY_PAUSE = Duration.ofSeconds(3);
     private static final Duration KEY_PAUSE = Duration.ofSeconds(2);
 
     record Options(
@@ -206,44 +195,33 @@ final class Agent {
                             volume -> Uncheck.get(() -> records.outlineOf(volume))
                                     .map(outline -> outline.name().value())
                                     .orElse(volume.value()));
-            watch(attachments, local, releases, dispatcher);
+            AgentLoops loops = new AgentLoops(link, dispatcher, copies);
+            loops.watchAttachments(attachments, engines, local);
+            loops.sendHeartbeats(releases);
+            loops.keepReplicaServer(replicaServer, options.address());
             if (releases != null) {
                 releases.started();
             }
 
             new NodeOrders(cluster, identity.nodeId(), link.client(), lastEvent, recovery, ring, releases).start();
             MountResizer resizer = new MountResizer(attachments::clientSockets);
-            Threads.repeat("mount resizer", HEARTBEAT_PAUSE, resizer::look);
-            InventoryScanner scanner = new InventoryScanner(
-                    cluster,
-                    data,
-                    disks,
-                    replicaServer,
-                    baselines,
-                    records,
-                    attachments,
-                    local,
-                    new SpaceMeter(),
-                    resizer);
-            Threads.repeat("inventory", LOOK_PAUSE, () -> {
-                List<Optional<String>> faults = scanner.faults();
-                try {
-                    introduce(cluster, disks, local);
-                    link.client().report(scanner.take());
-                    trust.keep();
-                } finally {
-                    // Placement has to hear at once of a disk that stops taking writes.
-                    Deadline due = Deadline.in(INVENTORY_PAUSE.minus(LOOK_PAUSE));
-                    while (!due.passed() && faults.equals(scanner.faults())) {
-                        Threads.pause(LOOK_PAUSE);
-                    }
-                }
-            });
-            Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
-                SpaceReserve.of(data.root()).replenish();
-                disks.present().forEach(disk -> SpaceReserve.of(disk.path()).replenish());
-            });
-            takeOrders(dispatcher, lastEvent, keys);
+            loops.reportInventory(
+                    new InventoryScanner(
+                            cluster,
+                            data,
+                            disks,
+                            replicaServer,
+                            baselines,
+                            records,
+                            attachments,
+                            local,
+                            new SpaceMeter(),
+                            resizer),
+                    () -> introduce(cluster, disks, local),
+                    trust);
+            loops.growMounts(resizer);
+            loops.replenishReserves(data, disks);
+            loops.takeOrders(lastEvent, keys);
         } finally {
             // A start that fails leaves no process of its own, and ends none that may be serving.
             if (!adopted) {
@@ -284,7 +262,7 @@ final class Agent {
         keys.refresh();
         while (mode == TlsMode.ON && !keys.serves()) {
             Log.info("Waiting for this node's keys, without which --nbd-tls on serves nothing.");
-            Threads.pause(INVENTORY_PAUSE);
+            Threads.pause(KEY_PAUSE);
             keys.refresh();
         }
         Threads.repeat("NBD keys", KEY_PAUSE, keys::refresh);
@@ -353,50 +331,5 @@ final class Agent {
                 options.tags(),
                 Stream.concat(disks.describe(options.capacity()).stream(), local.describe().stream())
                         .toList());
-    }
-
-    private void watch(
-            Attachments attachments, LocalStorage local, @Nullable ReleaseOrders releases, Dispatcher dispatcher) {
-        AttachmentWatcher watcher = new AttachmentWatcher(attachments, dispatcher::stuckExports);
-        engines.watch(engine -> {
-            watcher.wake();
-            attachments.correct(engine);
-        });
-        FindingReporter reporter = new FindingReporter(link.client()::report);
-        Threads.repeat("engine", LOOK_PAUSE, attachments::ensureEngine);
-        Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
-        Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
-        IoReporter io =
-                new IoReporter(attachments::counted, attachments::counters, link.client()::report, attachments::apply);
-        Threads.repeat("I/O report", LOOK_PAUSE, io::look);
-        Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);
-        Threads.repeat("heartbeat", HEARTBEAT_PAUSE, () -> {
-            if (releases != null) {
-                releases.writeHeartbeat();
-            }
-            List<AgentProtocol.FailingOrder> failing = dispatcher.failing();
-            link.heartbeat(new AgentProtocol.Heartbeat(copies.progress(), failing.isEmpty() ? null : failing));
-        });
-        Threads.repeat("replica server", LOOK_PAUSE, () -> replicaServer.ensure(options.address()));
-        Threads.repeat("retired replica servers", INVENTORY_PAUSE, replicaServer::stopEmptied);
-        Threads.repeat("logs", HEARTBEAT_PAUSE, () -> {
-            replicaServer.trimLog();
-            engines.trimLog();
-        });
-    }
-
-    private void takeOrders(Dispatcher dispatcher, LastEvent lastEvent, KeyFetcher keys) {
-        while (true) {
-            List<OrderId> known = dispatcher.known();
-            AgentProtocol.Orders orders = link.poll(known, copies.limitMiBPerSecond(), lastEvent);
-            if (!Set.copyOf(known)
-                    .containsAll(orders.orders().stream()
-                            .map(AgentProtocol.Delivery::id)
-                            .toList())) {
-                keys.refreshBeforeOrders();
-            }
-            copies.limitTo(orders.rebuildMiBPerSecond());
-            dispatcher.accept(orders.orders());
-        }
     }
 }

@@ -130,8 +130,11 @@ final class RecoveryIT {
         cluster.succeed(cluster.api().cluster().cordon(stale.name(), true, Cluster.WAIT));
         Volume used = cluster.createVolume("used", SIZE, 1);
         cluster.succeed(cluster.api().cluster().cordon(stale.name(), false, Cluster.WAIT));
+        String leaked = createToken("leaked");
+        String kept = createToken("kept");
         int generation = operator.plan().generation();
         Path backup = operator.baseBackup();
+        operator.run("token", "revoke", "leaked");
 
         Ledger ledger = Ledger.filled(uri, SIZE);
         try (VerifyingWriter writer = VerifyingWriter.start(uri, ledger)) {
@@ -144,6 +147,11 @@ final class RecoveryIT {
             Ledger newerLedger = Ledger.filled(reused.attach(cluster.node(1)), SIZE);
             reused.detach();
 
+            Await.until(
+                    "a node to know of the revocation",
+                    () -> FileTree.text(stale.directory().resolve("roster.json"))
+                            .contains("revokedTokens"));
+
             // The server's own files are no witness here, as if its whole directory had been put back.
             server.stop();
             operator.lose("postgres", "kafka", "last-event.json");
@@ -151,6 +159,7 @@ final class RecoveryIT {
             server.startForRecovery();
             writer.awaitProgress();
 
+            Await.until("the token to be revoked again, before any plan", () -> !isValid(leaked));
             assertThat(data.holders()).as("what the backup says").contains(stale);
             assertThat(Cluster.refusalOf(reused::beginDelete)).isEqualTo("recovery-pending");
             RecoveryPlan plan = operator.awaitPlan();
@@ -170,6 +179,8 @@ final class RecoveryIT {
             assertThat(operator.run("recover", "--confirm", again))
                     .isEqualTo(operator.run("recover", "--confirm", again));
 
+            assertThat(List.of(isValid(leaked), isValid(kept))).containsExactly(false, true);
+            assertThat(operator.run("events", "--type", "token.revoked")).contains("leaked");
             assertThat(data.replicaOn(stale).state()).isEqualTo(ReplicaState.FAILED);
             assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED)
                             .id())
@@ -352,5 +363,15 @@ final class RecoveryIT {
                 .hasSize(3 + cluster.api().volumes().size())
                 .allSatisfy((id, state) ->
                         assertThat(state.get("generation").asInt()).isEqualTo(generation));
+    }
+
+    private String createToken(String name) {
+        return server.http()
+                .send("POST", "/v1/tokens", "{\"name\": \"" + name + "\", \"role\": \"admin\"}")
+                .at("/token");
+    }
+
+    private boolean isValid(String token) {
+        return server.http().as(token).get("/v1/whoami").status() != 401;
     }
 }

@@ -27,8 +27,16 @@ begin
     return null;
 end $$;
 
--- A server's own token that was revoked, so that its next start does not bring it back.
-create table revoked_admin_tokens (hash text primary key);
+-- Tokens that were revoked, so that neither a server's start nor an old backup brings one back. One that a node has told of is
+-- not logged until the recovery.
+create table revoked_tokens (
+    hash text primary key,
+    name text not null,
+    role text not null,
+    expires_at timestamptz,
+    revoked_at timestamptz not null default now(),
+    logged boolean not null
+);
 
 -- Each pair of nodes' key is derived from nbd_secret. nbd_key is the key that 0.3.0's nodes share.
 alter table security

@@ -1,4 +1,15 @@
 package dev.holdfast.commands.recovery;
 
-/** What the log said of the cluster. Every node keeps one. */
-public record ClusterRecoveryRecord(RecordPosition mark, ClusterOutline roster) {}
+import dev.holdfast.commands.value.TokenFingerprint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the log said of the cluster. Every node keeps one.
+ *
+ * @param revokedTokens absent if there are none
+ */
+public record ClusterRecoveryRecord(
+        RecordPosition mark,
+        ClusterOutline roster,
+        @Nullable List<TokenFingerprint> revokedTokens) {}

@@ -13,6 +13,7 @@ import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.TokenFingerprint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -77,9 +78,15 @@ public final class RecoveryLink {
     /** Returns whether all is as usual. */
     private synchronized boolean exchange() throws IOException {
         AgentProtocol.LogMark mark = lastEvent.get();
+        List<TokenFingerprint> revoked = asked.position() > 0
+                ? null
+                : scanner.records()
+                        .clusterRecord()
+                        .map(ClusterRecoveryRecord::revokedTokens)
+                        .orElse(null);
         Notes answer;
         try {
-            answer = link.client().notes(new RecoveryProtocol.Ask(mark, asked.generation(), asked.position()));
+            answer = link.client().notes(new RecoveryProtocol.Ask(mark, asked.generation(), asked.position(), revoked));
         } catch (ProblemException e) {
             e.rethrowUnless(RefusalCode.RECOVERY_PENDING, RefusalCode.UNAUTHENTICATED);
             link.comeBack(scanner.cluster(), joinToken, introduction.get().version());

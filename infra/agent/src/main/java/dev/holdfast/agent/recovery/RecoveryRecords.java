@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
@@ -107,6 +108,7 @@ public final class RecoveryRecords {
         boolean known = clusterRecord()
                 .filter(kept -> !record.mark().isAfter(kept.mark())
                         || (kept.roster().equals(record.roster())
+                                && Objects.equals(kept.revokedTokens(), record.revokedTokens())
                                 && kept.mark().generation() == record.mark().generation()))
                 .isPresent();
         if (!known) {

@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.Holding;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
+import dev.holdfast.commands.value.TokenFingerprint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,20 @@ public final class RecoveryProtocol {
 
     private RecoveryProtocol() {}
 
-    /** {@code generation} and {@code position} are those of the last answer, or 0. */
-    public record Ask(AgentProtocol.@Nullable LogMark lastActedOn, int generation, long position) {}
+    /**
+     * {@code generation} and {@code position} are those of the last answer, or 0.
+     *
+     * @param revokedTokens those of the node's record, sent with the position 0, when the server may be on a restored database
+     */
+    public record Ask(
+            AgentProtocol.@Nullable LogMark lastActedOn,
+            int generation,
+            long position,
+            @Nullable List<TokenFingerprint> revokedTokens) {
+        public Ask(AgentProtocol.@Nullable LogMark lastActedOn, int generation, long position) {
+            this(lastActedOn, generation, position, null);
+        }
+    }
 
     /**
      * What has changed since the last answer.

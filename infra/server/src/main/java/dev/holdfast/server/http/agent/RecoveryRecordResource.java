@@ -20,6 +20,7 @@ import dev.holdfast.server.runtime.recovery.LastEventFile;
 import dev.holdfast.server.runtime.recovery.NodeLogCheck;
 import dev.holdfast.server.runtime.recovery.NodeSurveys;
 import dev.holdfast.server.runtime.recovery.VolumeRecoveryRecords;
+import dev.holdfast.server.runtime.token.RevokedTokens;
 import dev.holdfast.server.views.ChangedVolumes;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.ws.rs.POST;
@@ -43,6 +44,7 @@ public final class RecoveryRecordResource {
     private final ViewReader views;
     private final ClusterRecoveryRecords clusterRecords;
     private final ChangedVolumes changes;
+    private final RevokedTokens revokedTokens;
 
     RecoveryRecordResource(
             Caller caller,
@@ -54,7 +56,9 @@ public final class RecoveryRecordResource {
             VolumeRecoveryRecords volumeRecords,
             ViewReader views,
             ClusterRecoveryRecords clusterRecords,
-            ChangedVolumes changes) {
+            ChangedVolumes changes,
+            RevokedTokens revokedTokens) {
+        this.revokedTokens = revokedTokens;
         this.changes = changes;
         this.caller = caller;
         this.credentials = credentials;
@@ -72,6 +76,9 @@ public final class RecoveryRecordResource {
     public Notes recoveryRecords(InputStream body) {
         RecoveryProtocol.Ask ask = Bodies.fromAgent(body, RecoveryProtocol.Ask.class);
         NodeRef node = caller.node();
+        if (ask.revokedTokens() != null) {
+            revokedTokens.revokeAgain(ask.revokedTokens());
+        }
         String round = surveys.roundFor(node.id());
         NodeLogCheck.Verdict verdict = logCheck.judge(node, ask.lastActedOn());
         if (verdict == NodeLogCheck.Verdict.WAITING) {

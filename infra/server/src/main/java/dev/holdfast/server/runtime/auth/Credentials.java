@@ -32,7 +32,7 @@ public final class Credentials {
 
     /** Replaces this server's earlier token, so deleting {@code admin.token} and restarting revokes it. */
     public void setAdminToken(String serverId, String token) {
-        if (sql.exists("select 1 from revoked_admin_tokens where hash = ?", hashOf(token))) {
+        if (sql.exists("select 1 from revoked_tokens where hash = ?", hashOf(token))) {
             LOG.warn("The token in admin.token has been revoked. For a new one, delete the file and restart.");
             return;
         }

@@ -5,12 +5,15 @@ import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.recovery.ClusterRecoveryRecord;
 import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.TokenFingerprint;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.recovery.HistoryState;
+import dev.holdfast.server.runtime.token.RevokedTokens;
 import dev.holdfast.server.support.Sql;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
@@ -26,10 +29,12 @@ public final class ClusterRecoveryRecords {
     record Marked<T>(T value, long position) {}
 
     private final Sql sql;
+    private final RevokedTokens revokedTokens;
     private long searchedUpTo = NOWHERE;
     private long lastChange;
 
-    ClusterRecoveryRecords(Sql sql) {
+    ClusterRecoveryRecords(Sql sql, RevokedTokens revokedTokens) {
+        this.revokedTokens = revokedTokens;
         this.sql = sql;
     }
 
@@ -45,7 +50,8 @@ public final class ClusterRecoveryRecords {
         } else if (searchedUpTo < reached) {
             lastChange = sql.query("""
                             select coalesce(max(position), ?) from events where position > ? and position <= ?
-                            and aggregate_type in ('cluster', 'node') and type not like 'node.space-%' and type not like 'node.slot-%'""", row -> row.getLong(1), lastChange, searchedUpTo, reached)
+                            and (aggregate_type in ('cluster', 'node') or type = 'token.revoked')
+                    and type not like 'node.space-%' and type not like 'node.slot-%'""", row -> row.getLong(1), lastChange, searchedUpTo, reached)
                     .get(0);
         }
         searchedUpTo = Math.max(searchedUpTo, reached);
@@ -59,7 +65,11 @@ public final class ClusterRecoveryRecords {
                         row -> new EventId(row.getString(1)),
                         found.position())
                 .get(0);
-        return new ClusterRecoveryRecord(new RecordPosition(generation, found.position(), id), found.value());
+        List<TokenFingerprint> revoked = revokedTokens.newest();
+        return new ClusterRecoveryRecord(
+                new RecordPosition(generation, found.position(), id),
+                found.value(),
+                revoked.isEmpty() ? null : revoked);
     }
 
     /** The value as it was at that very position. A node takes no second record with the same mark, so an older one would stay. */

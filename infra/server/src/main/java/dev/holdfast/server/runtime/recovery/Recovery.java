@@ -22,6 +22,7 @@ import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.processor.ProcessorLags;
+import dev.holdfast.server.runtime.token.RevokedTokens;
 import dev.holdfast.server.support.Sql;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
@@ -69,6 +70,7 @@ public final class Recovery {
     private final ViewReader views;
     private final Sql sql;
     private final Peers peers;
+    private final RevokedTokens revokedTokens;
     private final AtomicReference<Runnable> start = new AtomicReference<>(() -> {});
 
     Recovery(
@@ -82,7 +84,9 @@ public final class Recovery {
             ProcessorLags lags,
             ViewReader views,
             Sql sql,
-            Peers peers) {
+            Peers peers,
+            RevokedTokens revokedTokens) {
+        this.revokedTokens = revokedTokens;
         this.peers = peers;
         this.recoveryState = recoveryState;
         this.logCheck = logCheck;
@@ -157,6 +161,7 @@ public final class Recovery {
         OperationId operation =
                 recoveryState.recover(() -> adopt(new RecoveryCommands(last.decision()), plan, origin, note));
         logCheck.forget();
+        revokedTokens.logRevokedAgain();
         lastEvent.save();
         sources.tidy();
         return operation;

@@ -36,17 +36,22 @@ import org.jspecify.annotations.Nullable;
 /** Issues, lists and revokes tokens. A change and its event are one transaction. */
 @Singleton
 public record Tokens(
-        Sql sql, Transactions transactions, RequestLog log, RecoveryState recoveryState, AuthorityStore authority) {
+        Sql sql,
+        Transactions transactions,
+        RequestLog log,
+        RecoveryState recoveryState,
+        AuthorityStore authority,
+        RevokedTokens revoked) {
     static final int MAX_TOKENS = 10_000;
 
     /** Join tokens and the servers' own are named after their IDs. */
-    private static final String NAME = """
+    static final String NAME = """
             (case when id like 'token:%' then name else split_part(id, ':', 1) || '-'
             || regexp_replace(lower(left(substr(id, strpos(id, ':') + 1), 8)), '[^0-9a-z]', '0', 'g') end collate "C")""";
 
     private static final Pattern RESERVED = Pattern.compile("(admin|join)-[0-9a-f]{8}");
     private static final String COLUMNS = NAME + ", role, created_at, created_by, expires_at";
-    private static final String LIVE = "role not in ('node', 'removed') and (expires_at is null or expires_at > now())";
+    static final String LIVE = "role not in ('node', 'removed') and (expires_at is null or expires_at > now())";
 
     public IssuedToken issue(TokenName name, Role role, @Nullable Duration life, Actor by, @Nullable String note) {
         if (RESERVED.matcher(name.value()).matches()) {
@@ -78,20 +83,16 @@ public record Tokens(
 
     public TokenInfo revoke(TokenName name, Actor by, @Nullable String note) {
         return recording(() -> {
-            // A server offers its own token again at each start.
-            sql.update(
-                    "insert into revoked_admin_tokens select hash from credentials where id like 'admin:%' and " + NAME
-                            + " = ? on conflict do nothing",
-                    name);
-            TokenInfo revoked = sql.first(
+            revoked.add(name);
+            TokenInfo token = sql.first(
                             "delete from credentials where " + LIVE + " and " + NAME + " = ? returning " + COLUMNS,
                             Tokens::info,
                             name)
                     .orElseThrow(() -> RefusalCode.TOKEN_NOT_FOUND.exception(
                             "There is no token " + name + ".",
                             "A token is revoked by its name, which 'holdfast token list' shows."));
-            log.append(by, name, new TokenRevoked(name, revoked.role(), note));
-            return revoked;
+            log.append(by, name, new TokenRevoked(name, token.role(), note));
+            return token;
         });
     }
 

@@ -38,7 +38,8 @@ class FullDiskTest {
                 Rig rig = new Rig(root)) {
             Node a = rig.add("a");
             Volume volume = rig.volume(16, a, rig.add("b")).attach(a);
-            volume.io("write -P 1 0 1M", "flush");
+            // The cluster at 4160k splits the later write in two. The first disk has room for the small part alone.
+            volume.io("write -P 1 0 1M", "write -P 1 4160k 64k", "flush");
             Path spare = Files.write(first.path.resolve("spare"), new byte[512 << 10]);
             first.fill();
             second.fill();

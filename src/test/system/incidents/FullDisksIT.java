@@ -65,9 +65,7 @@ final class FullDisksIT {
 
         cluster.set("rebuildsPerNode", 0);
         volume.detach();
-        assertThat(volume.info().replicas())
-                .as("each may have taken another part of the failed write")
-                .anyMatch(VolumeInfo.ReplicaInfo::resyncing);
+        assertThat(volume.info().replicas()).hasSize(2).noneMatch(VolumeInfo.ReplicaInfo::resyncing);
     }
 
     @Test

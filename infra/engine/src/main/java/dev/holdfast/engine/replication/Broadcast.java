@@ -120,7 +120,9 @@ final class Broadcast implements Task {
         if (fullAloneMillis > FULL_ALONE_MILLIS) {
             fullAloneMillis = 0;
             full.forEach(leg -> group.fail(leg.member, Fault.Cause.IO_ERROR, describe(request, Result.NO_SPACE)));
-        } else if (allFullMillis > ALL_FULL_MILLIS) {
+        } else if (allFullMillis > ALL_FULL_MILLIS
+                || (group.isFull() && full.size() >= group.members().size())) {
+            group.markFull();
 
             finish(Result.NO_SPACE);
         } else {

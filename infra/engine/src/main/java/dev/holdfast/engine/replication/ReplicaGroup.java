@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A volume's members, the target of its copy, and the work that is under way on them. */
 final class ReplicaGroup {
+    private static final long FULL_MILLIS = 30_000;
+
     private final RangeLock locks = new RangeLock();
     private final Set<Task> tasks = new LinkedHashSet<>();
     private final Map<ReplicaId, Fault> damage = new LinkedHashMap<>();
@@ -27,6 +29,7 @@ final class ReplicaGroup {
     private boolean written;
 
     private boolean closed;
+    private long fullForMillis;
 
     ReplicaGroup(Runnable whenChanged) {
         this.whenChanged = whenChanged;
@@ -66,6 +69,15 @@ final class ReplicaGroup {
     /** Whether the members may differ, because a failed write has yet to be undone. */
     boolean isRollingBack() {
         return tasks.stream().anyMatch(Rollback.class::isInstance);
+    }
+
+    /** Whether a write has lately failed for want of room. Further ones must not wait, since reads queue behind them in the frontend. */
+    boolean isFull() {
+        return fullForMillis > 0;
+    }
+
+    void markFull() {
+        fullForMillis = FULL_MILLIS;
     }
 
     boolean isClosed() {
@@ -134,6 +146,7 @@ final class ReplicaGroup {
     }
 
     void tick(long millis) {
+        fullForMillis = Math.max(0, fullForMillis - millis);
         writers.forEach(writer -> writer.tick(millis));
         watchdog.tick(members, millis);
         Member copied = target;

@@ -222,9 +222,14 @@ final class ReplicatorTest {
         List<Result> failed = write(0, 1);
         pass(31);
         assertThat(failed).containsExactly(Result.NO_SPACE);
+        List<Result> next = write(0, 1);
+        pass(1);
+        assertThat(next).as("it does not wait again").containsExactly(Result.NO_SPACE);
         assertThat(replicator.health().faults()).isEmpty();
 
+        pass(30);
         List<Result> held = write(0, 1);
+        pass(5);
         a.answer = request -> Result.OK;
         pass(3);
         assertThat(held).isEmpty();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
 import dev.holdfast.agent.rig.Rig;
+import dev.holdfast.agent.rig.SmallDisk;
 import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.NodeIdentity;
@@ -121,6 +122,14 @@ class CommandLineTest {
                         .clusterId())
                 .as("it has not joined")
                 .isNull();
+    }
+
+    @Test
+    void aMountInPlaceOfTheDefaultDiskIsNamedAsTheCause() throws IOException {
+        try (SmallDisk disk =
+                new SmallDisk(Files.createDirectory(root.resolve("a")).resolve("disks"))) {
+            assertRefused(agent("a", JOIN), disk.path + " is a file system of its own");
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -260,7 +261,13 @@ public record DiskSetup(DataDirectory data, ClusterId cluster, NodeId node) {
         Directories.remove(draft);
         format(draft, stamp);
         Directories.create(data.disks());
-        Directories.rename(draft, path);
+        try {
+            Directories.rename(draft, path);
+        } catch (AtomicMoveNotSupportedException e) {
+            Directories.remove(draft);
+            throw new UnusableException(
+                    data.disks() + " is a file system of its own. Mount that elsewhere, and name it with --disk.");
+        }
         return new DiskDirectory(path, stamp, null);
     }
 

@@ -64,6 +64,22 @@ final class RecoveryIT {
 
     @Test
     @LongRun
+    void aTokenThatNoNodeKnowsToBeRevokedIsRefusedFromTheRestoredServersFirstRequest() {
+        String token = createToken("hasty");
+        Path dump = operator.dump();
+        cluster.nodes().forEach(Node::kill);
+        operator.run("token", "revoke", "hasty");
+
+        operator.restore(dump);
+
+        assertThat(isValid(token)).isFalse();
+        cluster.nodes().forEach(Node::start);
+        operator.run("recover", "--confirm", operator.awaitPlan().id());
+        assertThat(operator.run("events", "--type", "token.revoked")).contains("hasty");
+    }
+
+    @Test
+    @LongRun
     void aServerWhoseLogGoesBackWhileItRunsDecidesNothingMoreAndStops() {
         Volume data = cluster.createVolume("data", SIZE, 2);
         Path dump = operator.dump();
@@ -132,6 +148,8 @@ final class RecoveryIT {
         cluster.succeed(cluster.api().cluster().cordon(stale.name(), false, Cluster.WAIT));
         String leaked = createToken("leaked");
         String kept = createToken("kept");
+        String minted =
+                server.http().as(leaked).send("POST", "/v1/join-tokens", "").at("/token");
         int generation = operator.plan().generation();
         Path backup = operator.baseBackup();
         operator.run("token", "revoke", "leaked");
@@ -154,7 +172,7 @@ final class RecoveryIT {
 
             // The server's own files are no witness here, as if its whole directory had been put back.
             server.stop();
-            operator.lose("postgres", "kafka", "last-event.json");
+            operator.lose("postgres", "kafka", "last-event.json", "revoked-tokens");
             Unchecked.run(() -> Files.move(backup, server.directory().resolve("postgres")));
             server.startForRecovery();
             writer.awaitProgress();
@@ -179,7 +197,7 @@ final class RecoveryIT {
             assertThat(operator.run("recover", "--confirm", again))
                     .isEqualTo(operator.run("recover", "--confirm", again));
 
-            assertThat(List.of(isValid(leaked), isValid(kept))).containsExactly(false, true);
+            assertThat(List.of(isValid(leaked), isValid(minted), isValid(kept))).containsExactly(false, false, true);
             assertThat(operator.run("events", "--type", "token.revoked")).contains("leaked");
             assertThat(data.replicaOn(stale).state()).isEqualTo(ReplicaState.FAILED);
             assertThat(reused.await("to be detached", volume -> volume.state() == VolumeState.DETACHED)

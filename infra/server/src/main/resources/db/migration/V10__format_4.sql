@@ -27,8 +27,8 @@ begin
     return null;
 end $$;
 
--- Tokens that were revoked, so that neither a server's start nor an old backup brings one back. One that a node has told of is
--- not logged until the recovery.
+-- Tokens that were revoked, so that neither a server's start nor an old backup brings one back. One that is revoked again after a
+-- restore is not logged until the recovery.
 create table revoked_tokens (
     hash text primary key,
     name text not null,

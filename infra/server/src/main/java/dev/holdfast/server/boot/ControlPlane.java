@@ -24,6 +24,7 @@ import dev.holdfast.server.runtime.recovery.LastEventFile;
 import dev.holdfast.server.runtime.recovery.Recovery;
 import dev.holdfast.server.runtime.saga.Deadlines;
 import dev.holdfast.server.runtime.saga.VolumeSagaRunner;
+import dev.holdfast.server.runtime.token.RevokedTokens;
 import dev.holdfast.server.settings.LaunchSettings;
 import dev.holdfast.server.support.Ticker;
 import dev.holdfast.server.views.ViewSubscriptions;
@@ -51,6 +52,7 @@ final class ControlPlane {
             LaunchSettings launch,
             Ids ids,
             Credentials credentials,
+            RevokedTokens revokedTokens,
             Sequencer sequencer,
             CommandSender commands,
             Processors processors,
@@ -72,6 +74,7 @@ final class ControlPlane {
             Checkpoints checkpoints,
             FeedConnection feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
+        revokedTokens.revokeFromCopy();
         stops.push(monitor.start());
         stops.push(traces.start());
         recovery.startWhenPossible(() -> {
@@ -80,6 +83,7 @@ final class ControlPlane {
             stops.push(processors.start());
             stops.push(sequencer.start()::stop);
             commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
+            revokedTokens.logRevokedAgain();
             every(KAFKA_TICK, "kafka-topics", feed::tick);
             sagas.retryParked();
             stops.push(deadlines.start());

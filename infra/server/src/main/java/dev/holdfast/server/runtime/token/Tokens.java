@@ -82,7 +82,7 @@ public record Tokens(
     }
 
     public TokenInfo revoke(TokenName name, Actor by, @Nullable String note) {
-        return recording(() -> {
+        TokenInfo ended = recording(() -> {
             revoked.add(name);
             TokenInfo token = sql.first(
                             "delete from credentials where " + LIVE + " and " + NAME + " = ? returning " + COLUMNS,
@@ -94,6 +94,8 @@ public record Tokens(
             log.append(by, name, new TokenRevoked(name, token.role(), note));
             return token;
         });
+        revoked.saveCopy();
+        return ended;
     }
 
     private IssuedToken store(

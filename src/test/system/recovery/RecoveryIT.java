@@ -63,7 +63,6 @@ final class RecoveryIT {
     private final Operator operator = new Operator(cluster);
 
     @Test
-    @LongRun
     void aTokenThatNoNodeKnowsToBeRevokedIsRefusedFromTheRestoredServersFirstRequest() {
         String token = createToken("hasty");
         Path dump = operator.dump();

@@ -361,6 +361,10 @@ final class RecoveryIT {
         assertThat(newest).hasBinaryContent(bytes);
         operator.run("audit", "verify");
         FileTree.delete(newest.getParent());
+        // The nodes' records lag by up to 2 s, so the recovery may have brought back the cordons that placed the
+        // volume.
+        cluster.nodes()
+                .forEach(node -> cluster.succeed(cluster.api().cluster().cordon(node.name(), false, Cluster.WAIT)));
     }
 
     private void assertPublishedIn(int generation) {

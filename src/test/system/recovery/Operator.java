@@ -65,10 +65,10 @@ record Operator(Cluster cluster) {
     }
 
     /** The embedded PostgreSQL outlives a killed server, and so stands for an external one. */
-    void restore(Path dump) {
+    void restore(Path dump, String... flags) {
         cluster.server().kill();
         load(dump);
-        cluster.server().startForRecovery();
+        cluster.server().startForRecovery(flags);
     }
 
     /** As a switch to a standby that was behind. The server is frozen only so that it holds no lock. */

@@ -69,7 +69,7 @@ final class RecoveryIT {
         cluster.nodes().forEach(Node::kill);
         operator.run("token", "revoke", "hasty");
 
-        operator.restore(dump);
+        operator.restore(dump, "--recover");
 
         assertThat(isValid(token)).isFalse();
         cluster.nodes().forEach(Node::start);

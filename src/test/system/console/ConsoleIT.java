@@ -339,6 +339,14 @@ final class ConsoleIT {
         browser.click("Drain");
         browser.see(".why", "node-2");
 
+        browser.go("nodes/node-2");
+        browser.ask("Maintenance");
+        browser.confirm();
+        browser.seeExactly(".page-head .badge", "maintenance");
+        browser.ask("End maintenance");
+        browser.confirm();
+        browser.seeExactly(".page-head .badge", "active");
+
         browser.go("settings");
         browser.ask("Change");
         browser.fill("value", "0");

@@ -95,13 +95,15 @@ final class OperationReference {
         return frequency;
     }
 
-    /** Only an upgrade's deadlines depend on the running operation. */
+    /** Only the deadlines of an upgrade and of a maintenance depend on the running operation. */
     private static String deadline(OperationKind kind, Line<?> line) {
         for (Option<?> option : line.options()) {
             if (option instanceof Option.Deadline<?> deadline) {
-                return kind == OperationKind.UPGRADE
-                        ? " (`--gate`)"
-                        : " (" + deadline.after().apply(null).toSeconds() + " s)";
+                return switch (kind) {
+                    case UPGRADE -> " (`--gate`)";
+                    case MAINTENANCE -> " (`replenishAfterSeconds`)";
+                    default -> " (" + deadline.after().apply(null).toSeconds() + " s)";
+                };
             }
         }
         return "";

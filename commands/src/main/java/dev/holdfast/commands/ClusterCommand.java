@@ -52,6 +52,11 @@ public sealed interface ClusterCommand extends Command {
             @Nullable NodeRef successor,
             List<NodeId> up) implements ClusterCommand {}
 
+    /** {@code except} has the volumes that may be unusable while the node is down. */
+    record StartMaintenance(NodeId nodeId, List<VolumeId> except) implements ClusterCommand {}
+
+    record EndMaintenance(NodeId nodeId) implements ClusterCommand {}
+
     record CancelClusterOperation(OperationId operationId) implements ClusterCommand {}
 
     /**

@@ -55,6 +55,9 @@ public sealed interface NodeCommand extends Command {
         Precondition precondition();
     }
 
+    /** Records nothing. Sent in one transaction with a command to the cluster, it makes that conditional on the node. */
+    record RequireNodeRevision(NodeId nodeId, Precondition precondition) implements Administer {}
+
     record SetCordon(NodeId nodeId, boolean cordoned, Precondition precondition) implements Administer {}
 
     record AssignZone(NodeId nodeId, @Nullable Tag zone, Precondition precondition) implements Administer {}

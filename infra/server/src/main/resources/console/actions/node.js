@@ -49,6 +49,33 @@ export const drain = async (node) => ({
   change: () => ofNode(node, 'POST', '/drain'),
 });
 
+/** @type {(node: ClusterNode) => Promise<Question>} */
+export const startMaintenance = async (node) => {
+  /** @type {MaintenancePlan} */
+  const { canGoDown, waitingOn, degraded } = await read(`nodes/${node.name}/maintenance-plan`);
+  return {
+    title: `Take ${node.name} into maintenance`,
+    text: [
+      'It can go down once its state is maintenance. Its replicas are then kept until it is back.',
+      bullets([
+        canGoDown && 'Nothing stands in the way now.',
+        !canGoDown && `It would first wait for ${some(waitingOn)}.`,
+        degraded.length > 0 && `A replica short meanwhile: ${some(degraded)}.`,
+      ]),
+    ],
+    confirm: 'Start',
+    change: () => ofNode(node, 'POST', '/maintenance'),
+  };
+};
+
+/** @type {(node: ClusterNode) => Question} */
+export const endMaintenance = (node) => ({
+  title: `End the maintenance of ${node.name}`,
+  text: 'It must not go down any more. The maintenance ends when its replicas have caught up.',
+  confirm: 'End',
+  change: () => ofNode(node, 'DELETE', '/maintenance'),
+});
+
 /**
  * It names no volume to lose, so the server refuses a removal that would lose one.
  * @type {(node: ClusterNode) => Promise<Question>}
@@ -71,7 +98,7 @@ export const removeNode = async (node) => ({
 /** @param {DeparturePlan} plan */
 function planText({ moves, attached, degraded, lost, refusals }) {
   const stuck = moves.filter(({ to }) => !to);
-  const lines = [
+  return bullets([
     moves.length > stuck.length &&
       `${count(moves.length - stuck.length, 'replica')} would move: ${some(moves.filter(({ to }) => to).map(({ volume, to }) => `${volume} to ${to}`))}.`,
     stuck.length > 0 &&
@@ -81,7 +108,11 @@ function planText({ moves, attached, degraded, lost, refusals }) {
     lost.length > 0 &&
       `It has the last usable replica of ${some(lost.map(({ name }) => name))}. To give that up, use holdfast node remove --lose.`,
     ...refusals.map(({ detail }) => `As things stand, it is refused: ${detail}`),
-  ];
+  ]);
+}
+
+/** @param {(string | false)[]} lines */
+function bullets(lines) {
   return el(
     'ul',
     null,

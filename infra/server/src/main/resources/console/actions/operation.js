@@ -12,6 +12,8 @@ const CANCELLABLE = [
   'clone',
   'export',
   'drain',
+  'start-maintenance',
+  'maintenance',
   'remove-node',
   'uninstall',
 ];

@@ -18,6 +18,7 @@ type Summary = Api['Summary'];
 type Explanation = Api['Explanation'];
 type PastState = Api['PastState'];
 type DeparturePlan = Api['DeparturePlan'];
+type MaintenancePlan = Api['MaintenancePlan'];
 type Settings = Api['Settings'];
 type Page<T> = Omit<Api['PageVolumeInfo'], 'items'> & { items: T[] };
 type RequestBody = Api[`${'Volume' | 'Attach' | 'Detach' | 'Expand' | 'Salvage'}Request` | `${'Node' | 'Settings'}Patch`];

@@ -1,4 +1,4 @@
-import { cordon, drain, removeNode, setZone, uncordon } from '../actions/node.js';
+import { cordon, drain, endMaintenance, removeNode, setZone, startMaintenance, uncordon } from '../actions/node.js';
 import { el } from '../lib/dom.js';
 import { bytes, count, words } from '../lib/format.js';
 import { unlessMissing } from '../lib/http.js';
@@ -51,6 +51,8 @@ export const nodePage = {
 /** @param {ClusterNode} node */
 const actions = (node) => [
   node.cordoned ? action('Uncordon', 'admin', () => uncordon(node)) : action('Cordon', 'admin', () => cordon(node)),
+  node.state === 'active' && action('Maintenance', 'admin', () => startMaintenance(node)),
+  node.state === 'maintenance' && action('End maintenance', 'admin', () => endMaintenance(node)),
   node.state === 'active' && action('Drain', 'admin', () => drain(node)),
   action('Set zone', 'admin', () => setZone(node)),
   action('Remove', 'admin', () => removeNode(node), 'danger'),

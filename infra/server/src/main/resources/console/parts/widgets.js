@@ -5,7 +5,7 @@ import { href } from '../lib/route.js';
 /** @type {[Tone, string[]][]} */
 const TONES = [
   ['good', ['healthy', 'in-sync', 'succeeded', 'active', 'finished', 'ready']],
-  ['warn', ['degraded', 'cordoned', 'overdue']],
+  ['warn', ['degraded', 'cordoned', 'maintenance', 'overdue']],
   ['bad', ['faulted', 'failed', 'unreachable']],
   ['undone', ['compensated', 'abandoned']],
 ];

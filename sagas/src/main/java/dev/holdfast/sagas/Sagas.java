@@ -25,6 +25,7 @@ import dev.holdfast.sagas.flow.Line;
 import dev.holdfast.sagas.flow.Release;
 import dev.holdfast.sagas.flow.Runner;
 import dev.holdfast.sagas.membership.DrainSaga;
+import dev.holdfast.sagas.membership.MaintenanceSaga;
 import dev.holdfast.sagas.membership.MembershipPlanner;
 import dev.holdfast.sagas.membership.RemovalSaga;
 import dev.holdfast.sagas.membership.RingJoinSaga;
@@ -109,6 +110,8 @@ public final class Sagas {
             case CLONE -> new Saga.OfVolume(CloneSaga.FLOW);
             case EXPORT -> new Saga.OfVolume(ExportSaga.FLOW);
             case DRAIN -> new Saga.OfNode(DrainSaga.FLOW);
+            case START_MAINTENANCE -> new Saga.OfCluster(MaintenanceSaga.START);
+            case MAINTENANCE -> new Saga.OfCluster(MaintenanceSaga.FLOW);
             case REMOVE_NODE -> new Saga.OfCluster(RemovalSaga.FLOW);
             case JOIN -> new Saga.OfCluster(RingJoinSaga.FLOW);
             case REPAIR_RING, RECOVER_RING -> new Saga.OfCluster(RingRepairSaga.FLOW);

@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.cluster;
 
 import dev.holdfast.aggregates.cluster.membership.AdmissionRules;
+import dev.holdfast.aggregates.cluster.membership.MaintenanceRules;
 import dev.holdfast.aggregates.cluster.membership.RemovalRules;
 import dev.holdfast.aggregates.cluster.membership.RemovalSteps;
 import dev.holdfast.aggregates.cluster.membership.RingJoinRules;
@@ -34,11 +35,9 @@ import dev.holdfast.commands.event.ClusterEvent.SettingsChanged;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
-import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
-import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TypeNames;
@@ -101,6 +100,10 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
             return UpgradeRules.handle(change, upgrade);
         } else if (command instanceof RemoveNode remove) {
             return RemovalRules.request(change, remove);
+        } else if (command instanceof ClusterCommand.StartMaintenance start) {
+            return MaintenanceRules.request(change, start);
+        } else if (command instanceof ClusterCommand.EndMaintenance end) {
+            return MaintenanceRules.end(change, end);
         } else if (command instanceof ClusterCommand.Uninstall uninstall) {
             return UninstallRules.confirm(change, uninstall);
         } else if (command instanceof CancelClusterOperation cancel) {
@@ -149,6 +152,7 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
     public static StepRules rulesFor(OperationKind kind) {
         return switch (kind) {
             case REMOVE_NODE -> new RemovalSteps();
+            case START_MAINTENANCE, MAINTENANCE -> new MaintenanceRules();
             case JOIN -> new RingJoinRules();
             case REPAIR_RING, RECOVER_RING -> new RingRepairSteps();
             case UPGRADE -> new UpgradeSteps();
@@ -159,21 +163,22 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
     }
 
     private static void cancel(ClusterChange change, ClusterOperation operation) {
-        boolean early = operation.kind() == OperationKind.REMOVE_NODE
-                ? !operation.holdsRing()
-                : operation.kind() == OperationKind.UNINSTALL
-                        && (operation.step() == null || operation.step() == Step.DELETE_VOLUMES);
+        boolean early =
+                switch (operation.kind()) {
+                    case START_MAINTENANCE, MAINTENANCE -> true;
+                    case REMOVE_NODE -> !operation.holdsRing();
+                    case UNINSTALL -> operation.step() == null || operation.step() == Step.DELETE_VOLUMES;
+                    default -> false;
+                };
         if (!early) {
             throw RefusalCode.NOT_CANCELLABLE.exception(
                     "The " + TypeNames.spell(operation.kind()) + " cannot be cancelled at this step.",
                     operation.kind() == OperationKind.UPGRADE ? "Pause it, or roll it back." : "Let it finish.");
         }
-        change.emit(operation.id(), new CancelRequested(operation.id(), change.note()));
         // What an uninstall has deleted stays deleted, so it is not undone.
-        change.end(
+        change.cancel(
                 operation.id(),
-                operation.kind() == OperationKind.UNINSTALL ? OperationState.FAILED : OperationState.COMPENSATED,
-                change.reason(operation.id(), Reason.Code.CANCELLED, "It was cancelled."));
+                operation.kind() == OperationKind.UNINSTALL ? OperationState.FAILED : OperationState.COMPENSATED);
     }
 
     /** An answer counts only for an open order, and from the node that it went to. */

@@ -44,7 +44,9 @@ import org.jspecify.annotations.Nullable;
 record NodeAdministration(Node node, NodeRef ref, Recorder recorder) {
     Reply handle(NodeCommand.Administer command) {
         Preconditions.check(command.precondition(), node.revision());
-        if (command instanceof SetCordon set) {
+        if (command instanceof NodeCommand.RequireNodeRevision) {
+            return new Reply.Noted();
+        } else if (command instanceof SetCordon set) {
             return setCordon(set.cordoned());
         } else if (command instanceof AssignZone assign) {
             Origin origin = start(OperationKind.UPDATE);

@@ -35,6 +35,18 @@ public sealed interface ClusterEvent extends Event {
     @TypeName("cluster.node-removed")
     record NodeRemoved(NodeRef node) implements ClusterEvent {}
 
+    /** {@code except} has the volumes that may be unusable while the node is down. */
+    @TypeName("cluster.maintenance-requested")
+    record MaintenanceRequested(NodeRef node, List<VolumeId> except) implements ClusterEvent {}
+
+    /** The node can go down. */
+    @TypeName("cluster.maintenance-started")
+    record MaintenanceStarted(NodeRef node) implements ClusterEvent {}
+
+    /** The node is not to go down any more. Its maintenance goes on until its replicas have caught up. */
+    @TypeName("cluster.maintenance-end-requested")
+    record MaintenanceEndRequested(NodeRef node, @Nullable String note) implements ClusterEvent {}
+
     /** {@code scope} is a digest of the volumes and the version, which voids the confirmation when they change. */
     @TypeName("internal.cluster.uninstall-offered")
     record UninstallOffered(String confirmationHash, String scope, Instant expiresAt) implements ClusterEvent {}

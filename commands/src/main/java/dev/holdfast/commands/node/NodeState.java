@@ -4,6 +4,7 @@ package dev.holdfast.commands.node;
 public enum NodeState {
     JOINING,
     ACTIVE,
+    MAINTENANCE,
     DRAINING,
     REMOVING
 }

@@ -28,6 +28,9 @@ public enum OperationKind {
     UNCORDON(Scope.NODE),
     DRAIN(Scope.NODE),
     RECLAIM(Scope.NODE),
+    /** It succeeds when the node can go down, and the node's maintenance begins with that. */
+    START_MAINTENANCE(Scope.CLUSTER),
+    MAINTENANCE(Scope.CLUSTER),
     REMOVE_NODE(Scope.CLUSTER),
     JOIN(Scope.CLUSTER),
     ENABLE_RING(Scope.CLUSTER),

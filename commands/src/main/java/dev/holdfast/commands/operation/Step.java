@@ -75,6 +75,16 @@ public enum Step {
 
     /** Wait until each of a node's replicas has been built elsewhere, and no volume is attached there. */
     DRAIN,
+    /** Wait until the node can go down. */
+    AWAIT_CLEARANCE,
+    /** Wait until the node has become unreachable. */
+    AWAIT_SHUTDOWN,
+    /** Wait until the node is reachable again. */
+    AWAIT_RETURN,
+    /** Wait until the node's replicas have caught up, and replace none meanwhile. */
+    AWAIT_CATCH_UP,
+    /** Wait until each of the node's replicas has caught up or has been replaced. */
+    AWAIT_REPAIRS,
     /** Have each volume give up what it has on a node that is being removed. */
     RELEASE_VOLUMES,
     /** Wait until no other operation changes the voters. */

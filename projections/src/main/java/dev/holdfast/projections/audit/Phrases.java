@@ -3,6 +3,9 @@ package dev.holdfast.projections.audit;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceEndRequested;
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceRequested;
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceStarted;
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
@@ -52,6 +55,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
+import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
@@ -107,6 +111,7 @@ final class Phrases {
         return switch (kind) {
             case REMOVE_REPLICA -> "replica removal";
             case REMOVE_NODE -> "node removal";
+            case START_MAINTENANCE -> "request for maintenance";
             case EXPAND -> "expansion";
             case DELETE_SNAPSHOT -> "snapshot deletion";
             case RECOVER -> "recovery";
@@ -126,6 +131,9 @@ final class Phrases {
     /** To follow "is". */
     static String state(Enum<?> state) {
         String word = TypeNames.spell(state);
+        if (state == NodeState.MAINTENANCE) {
+            return "in " + word;
+        }
         return word.matches("creating|deleting|removing") ? "being " + word.replaceFirst("ing$", "ed") : word;
     }
 
@@ -210,6 +218,16 @@ final class Phrases {
             case CLONE -> "serve a snapshot of " + subject + " to a clone";
             case EXPORT -> "export " + subject;
             case REMOVE_NODE -> "remove " + subject;
+            case START_MAINTENANCE ->
+                "take " + subject + " into maintenance"
+                        + (request instanceof MaintenanceRequested asked
+                                        && !asked.except().isEmpty()
+                                ? ", accepting the downtime of " + list(asked.except())
+                                : "");
+            case MAINTENANCE ->
+                request instanceof MaintenanceStarted
+                        ? "keep " + subject + " in maintenance"
+                        : "end the maintenance of " + subject + ", which was in none";
             case UPGRADE -> "upgrade the cluster";
         };
     }
@@ -269,6 +287,8 @@ final class Phrases {
             return "the step " + TypeNames.spell(overdue.step()) + " ran out of time";
         } else if (event instanceof CancelRequested cancel) {
             return actor + " cancelled " + cancel.operationId() + note(cancel.note());
+        } else if (event instanceof MaintenanceEndRequested end) {
+            return actor + " asked to end the maintenance of " + end.node() + note(end.note());
         } else if (event instanceof RequestEvent.TokenIssued issued) {
             return actor + " issued the " + issued.role() + " token " + issued.name() + note(issued.note());
         } else if (event instanceof RequestEvent.TokenRevoked revoked) {

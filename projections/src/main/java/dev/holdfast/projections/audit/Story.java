@@ -1,5 +1,6 @@
 package dev.holdfast.projections.audit;
 
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceEndRequested;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
@@ -173,6 +174,7 @@ final class Story {
                 || event instanceof UpgradeNodeFinished
                 || event instanceof RollbackStarted
                 || event instanceof NodeRemoved
+                || event instanceof MaintenanceEndRequested
                 || (logged.recorded().origin().operationId() == null
                         && !Phrases.isPlumbing(event)
                         && !(event instanceof HealthChanged || event instanceof ReplicaEvent));

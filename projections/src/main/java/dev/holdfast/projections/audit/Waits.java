@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.value.NodeName;
@@ -42,7 +43,9 @@ record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Insta
         if (!away.isEmpty() && header.kind() == OperationKind.RECONFIGURE) {
             remedy += " So would moving or detaching the volume.";
         }
-        boolean cancellable = (header.kind().isCancellableOnVolume() || header.kind() == OperationKind.DRAIN)
+        boolean cancellable = (header.kind().isCancellableOnVolume()
+                        || header.kind() == OperationKind.DRAIN
+                        || header.kind() == OperationKind.START_MAINTENANCE)
                 && operation.reason() == null;
         return waits + remedy + (cancellable ? " To give it up: holdfast operation cancel " + header.id() : "");
     }
@@ -96,9 +99,13 @@ record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Insta
                     .findAny()
                     .orElse(replica.since());
             Instant due = since.plusSeconds(settings.replenishAfterSeconds());
-            if (replica.state() == ReplicaState.FAILED && due.isAfter(now)) {
-                sentences.add("The failed replica on " + node + " is left until " + TimeSpan.show(due)
-                        + " (replenishAfterSeconds). To replace it now: holdfast volume remove-replica " + volume.name()
+            boolean kept = isInMaintenance(replica.placement().node());
+            if (replica.state() == ReplicaState.FAILED && (kept || due.isAfter(now))) {
+                sentences.add("The failed replica on " + node + " is left "
+                        + (kept
+                                ? "while that node is in maintenance"
+                                : "until " + TimeSpan.show(due) + " (replenishAfterSeconds)")
+                        + ". To replace it now: holdfast volume remove-replica " + volume.name()
                         + " " + replica.id());
             }
         }
@@ -116,8 +123,13 @@ record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Insta
         return sentences;
     }
 
+    private boolean isInMaintenance(NodeRef node) {
+        return around.cluster().state().keepsReplicasOf(node.id());
+    }
+
     private boolean canTake(NodeView node, VolumeView volume) {
         return node.reachable()
+                && !isInMaintenance(node.node())
                 && !node.standing().cordoned()
                 && volume.spec().tagsMissingFrom(node.description().tags()).isEmpty()
                 && node.description().disks().stream()

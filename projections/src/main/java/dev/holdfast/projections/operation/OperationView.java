@@ -1,6 +1,8 @@
 package dev.holdfast.projections.operation;
 
 import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceRequested;
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceStarted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
@@ -169,9 +171,7 @@ public record OperationView(
 
     /** An operation of the cluster that is about one node has that node as its target. */
     private Header headerAfter(Event event) {
-        NodeRef node = event instanceof NodeRemovalRequested removal
-                ? removal.node()
-                : event instanceof RingJoinStarted join ? join.node() : null;
+        NodeRef node = nodeOf(event);
         return node == null
                 ? header
                 : new Header(
@@ -184,6 +184,17 @@ public record OperationView(
                         header.actor(),
                         header.note(),
                         header.startedAt());
+    }
+
+    private static @Nullable NodeRef nodeOf(Event event) {
+        if (event instanceof NodeRemovalRequested removal) {
+            return removal.node();
+        } else if (event instanceof MaintenanceRequested requested) {
+            return requested.node();
+        } else if (event instanceof MaintenanceStarted started) {
+            return started.node();
+        }
+        return event instanceof RingJoinStarted join ? join.node() : null;
     }
 
     private @Nullable ReplicaId replicaAfter(Event event) {

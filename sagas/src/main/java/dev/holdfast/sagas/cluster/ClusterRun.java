@@ -6,8 +6,8 @@ import dev.holdfast.commands.ClusterCommand.Advance;
 import dev.holdfast.commands.ClusterCommand.FailUpgrade;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.NodeCommand.RetireNode;
+import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.sagas.flow.Runner;
@@ -55,10 +55,7 @@ public record ClusterRun(ClusterSnapshot cluster, ClusterOperation operation, Mo
     /** A membership ends only if its node confirms, in the same transaction, that it is empty. */
     @Override
     public void advance(@Nullable Step next) {
-        // An upgrade needs a node's agent, whether or not its corosync runs.
-        boolean upgrades = operation.kind() == OperationKind.UPGRADE || operation.kind() == OperationKind.ROLLBACK;
-        Advance advance =
-                new Advance(operation.id(), operation.lastEvent(), next, upgrades ? cluster.reachable() : cluster.up());
+        Advance advance = new Advance(operation.id(), operation.lastEvent(), next, countedOn());
         List<NodeRef> dismissed = operation.step() == Step.DROP_MEMBER
                 ? operation.node().map(List::of).orElse(state().members())
                 : List.of();
@@ -78,5 +75,14 @@ public record ClusterRun(ClusterSnapshot cluster, ClusterOperation operation, Mo
     @Override
     public void giveUp(String detail) {
         send(new FailUpgrade(operation.id(), operation.lastEvent(), detail));
+    }
+
+    private List<NodeId> countedOn() {
+        return switch (operation.kind()) {
+            // An upgrade needs a node's agent, whether or not its corosync runs.
+            case UPGRADE, ROLLBACK -> cluster.reachable();
+            case START_MAINTENANCE -> state().outOfMaintenance(cluster.reachable());
+            default -> cluster.up();
+        };
     }
 }

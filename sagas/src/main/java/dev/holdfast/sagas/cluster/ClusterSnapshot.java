@@ -157,7 +157,7 @@ public record ClusterSnapshot(
                 .toList();
     }
 
-    /** The drains, removals and changes of the ring that are under way, in words. */
+    /** The drains, maintenances, removals and changes of the ring that are under way, in words. */
     public List<String> membershipChanges() {
         return Stream.concat(
                         state.membershipChanges().stream()

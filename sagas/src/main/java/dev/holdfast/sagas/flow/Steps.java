@@ -84,7 +84,11 @@ public record Steps<R>(List<Line<R>> lines) {
 
     /** After this long, a step of the cluster is judged by the answers that it has. */
     public static <R> Option<R> atMost(Duration time) {
-        return new Option.Deadline<>(run -> time, true);
+        return atMost(run -> time);
+    }
+
+    public static <R> Option<R> atMost(Function<R, Duration> time) {
+        return new Option.Deadline<>(time, true);
     }
 
     /** What a step of a node or of the cluster still waits for, in words. The function may propose commands that bring it about. */

@@ -45,6 +45,8 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
         PREFERRED,
         OPEN,
         CORDONED,
+        /** It takes no replica, and its own are not replaced, however long it is away. */
+        MAINTENANCE,
         /** Its replicas are to be built elsewhere. */
         DRAINING
     }
@@ -139,12 +141,22 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
         return find(node).filter(each -> each.intake() == Intake.DRAINING).isPresent();
     }
 
+    boolean isInMaintenance(NodeRef node) {
+        return find(node).filter(each -> each.intake() == Intake.MAINTENANCE).isPresent();
+    }
+
     boolean isAway(NodeRef node) {
         return awaySince(node).isPresent();
     }
 
     boolean isLongAway(NodeRef node) {
-        return awaySince(node).filter(this::isLongPast).isPresent();
+        return !isInMaintenance(node)
+                && awaySince(node).filter(this::isLongPast).isPresent();
+    }
+
+    /** Whether a failed replica has had its time to come back. */
+    boolean isLongFailed(ReplicaFacts replica) {
+        return !isInMaintenance(replica.node()) && isLongPast(replica.since());
     }
 
     boolean isLongPast(Instant moment) {

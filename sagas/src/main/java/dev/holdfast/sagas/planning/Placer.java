@@ -120,6 +120,8 @@ public final class Placer {
     private Optional<String> objection(NodeFacts node, VolumeSpec spec) {
         if (node.awaySince() != null) {
             return Optional.of("unreachable");
+        } else if (node.intake() == ClusterView.Intake.MAINTENANCE) {
+            return Optional.of("in maintenance");
         } else if (node.intake() == ClusterView.Intake.CORDONED || node.intake() == ClusterView.Intake.DRAINING) {
             return Optional.of(TypeNames.spell(node.intake()));
         }

@@ -119,8 +119,8 @@ public final class RepairPlanner {
         for (ReplicaFacts replica : volume.in(ReplicaState.FAILED)) {
             boolean due = volume.rejoins().stream()
                     .filter(rejoin -> rejoin.replicaId().equals(replica.id()))
-                    .anyMatch(rejoin ->
-                            rejoin.attempts() == 0 || (!view.isLongPast(replica.since()) && !isBackingOff(rejoin)));
+                    .anyMatch(
+                            rejoin -> rejoin.attempts() == 0 || (!view.isLongFailed(replica) && !isBackingOff(rejoin)));
             if (due && !view.isAway(replica.node())) {
                 return commands.add(new StartRejoin(volume.id(), replica.id()));
             }
@@ -206,12 +206,15 @@ public final class RepairPlanner {
             return Optional.of("More than a third of the nodes are unreachable, so nothing is replaced.");
         }
         long recentlyFailed = volume.in(ReplicaState.FAILED).stream()
-                .filter(replica -> !view.isLongPast(replica.since())
+                .filter(replica -> !view.isLongFailed(replica)
                         && !view.isDraining(replica.node())
                         && !view.isLongAway(replica.node()))
                 .count();
         if (recentlyFailed >= volume.missing()) {
-            return Optional.of("replenishAfterSeconds have not passed since the replica failed.");
+            return Optional.of(
+                    volume.in(ReplicaState.FAILED).stream().anyMatch(replica -> view.isInMaintenance(replica.node()))
+                            ? "The failed replica's node is in maintenance, so it is not replaced."
+                            : "replenishAfterSeconds have not passed since the replica failed.");
         }
         try {
             commands.add(new StartRebuild(volume.id(), placer.placeRebuild(volume), engineNode(volume)));

@@ -1,14 +1,22 @@
 package dev.holdfast.sagas.request;
 
+import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.commands.ClusterCommand;
+import dev.holdfast.commands.ClusterCommand.EndMaintenance;
+import dev.holdfast.commands.ClusterCommand.StartMaintenance;
 import dev.holdfast.commands.NodeCommand.AssignZone;
 import dev.holdfast.commands.NodeCommand.ReclaimNode;
+import dev.holdfast.commands.NodeCommand.RequireNodeRevision;
 import dev.holdfast.commands.NodeCommand.SetCordon;
 import dev.holdfast.commands.NodeCommand.StartDrain;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.ViewQueries;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The requests about a node whose agent has called. {@link NodeRemoval} has the one that ends its membership. */
@@ -29,7 +37,21 @@ public record NodeRequests(ViewQueries views, NodeRef node, IfMatch ifMatch) {
         cluster.works().stream().filter(cluster::switchesNodes).findFirst().ifPresent(operation -> {
             throw operation.busy().exception();
         });
+        refuseIfDowntimeAllowed(views, node);
         return Intent.send(new StartDrain(node.id(), ifMatch.on(node.id())));
+    }
+
+    /** {@code except} names the volumes that may be unusable while the node is down. */
+    public Intent startMaintenance(List<VolumeName> except) {
+        return toCluster(new StartMaintenance(node.id(), idsOf(views, except)));
+    }
+
+    public Intent endMaintenance() {
+        return toCluster(new EndMaintenance(node.id()));
+    }
+
+    public static List<VolumeId> idsOf(ViewQueries views, List<VolumeName> names) {
+        return names.stream().map(name -> Lookups.volume(views, name).id()).toList();
     }
 
     /** {@code offer} is that of the agent that waits to become the node, if one does. */
@@ -46,6 +68,21 @@ public record NodeRequests(ViewQueries views, NodeRef node, IfMatch ifMatch) {
                     "If that agent's log has the same code, run: " + offer.command(node));
         }
         return Intent.send(new ReclaimNode(node.id(), offer.address(), ifMatch.on(node.id())));
+    }
+
+    private Intent toCluster(ClusterCommand command) {
+        return Intent.send(new RequireNodeRevision(node.id(), ifMatch.on(node.id())), command);
+    }
+
+    static void refuseIfDowntimeAllowed(ViewQueries views, NodeRef node) {
+        ClusterState cluster = views.cluster().orElseThrow().state();
+        if (cluster.maintenanceOf(node.id())
+                .filter(ClusterOperation::allowsDowntime)
+                .isPresent()) {
+            throw RefusalCode.NODE_LEAVING.exception(
+                    node + " is in maintenance.",
+                    "Wait until it is back, or run 'holdfast node maintenance " + node + " --end'.");
+        }
     }
 
     static void refuseIfRemoving(ViewQueries views, NodeRef node) {

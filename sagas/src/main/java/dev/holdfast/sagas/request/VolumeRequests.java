@@ -76,6 +76,7 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
         if (attachment == null || !attachment.node().equals(node.node())) {
             views.cluster().orElseThrow().state().installation().requireActive();
             NodeRequests.refuseIfRemoving(views, node.node());
+            NodeRequests.refuseIfDowntimeAllowed(views, node.node());
             if (node.standing().drain() != null) {
                 throw RefusalCode.NODE_LEAVING.exception(
                         name + " is being drained.", "Attach on another node, or uncordon it.");

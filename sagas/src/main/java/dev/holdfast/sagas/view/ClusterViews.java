@@ -100,6 +100,8 @@ public final class ClusterViews {
         Optional<ClusterOperation> removal = cluster.removalOf(node.node().id());
         if (node.standing().drain() != null || removal.isPresent()) {
             return ClusterView.Intake.DRAINING;
+        } else if (cluster.keepsReplicasOf(node.node().id())) {
+            return ClusterView.Intake.MAINTENANCE;
         } else if (node.standing().cordoned()) {
             return ClusterView.Intake.CORDONED;
         }

@@ -1,9 +1,15 @@
 package dev.holdfast.sagas.cluster;
 
+import dev.holdfast.aggregates.cluster.ClusterRules;
+import dev.holdfast.aggregates.cluster.state.Cluster;
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.decision.Decision;
+import dev.holdfast.aggregates.decision.Request;
 import dev.holdfast.aggregates.node.NodeStanding;
+import dev.holdfast.commands.ClusterCommand;
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
@@ -13,6 +19,7 @@ import dev.holdfast.commands.event.OperationEvent.StepStarted;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeStarted;
+import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
@@ -79,6 +86,17 @@ final class Stage {
         }
     }
 
+    /** Has the cluster's rules decide the command. */
+    Reply send(ClusterCommand command) {
+        Decision decision = new ClusterRules()
+                .decide(
+                        new Cluster(ClusterId.next(ids), Settings.DEFAULTS, state, 1),
+                        command,
+                        new Request(Origin.of(new Actor("admin")), null, ids, Sagas.FLOWS));
+        decision.events().forEach(recorded -> state = state.on(recorded));
+        return decision.reply();
+    }
+
     OperationId begin(OperationKind kind, Step step, java.util.function.Function<OperationId, Event> request) {
         OperationId id = OperationId.next(ids);
         record(id, new OperationStarted(id, kind, null), request.apply(id), new StepStarted(id, step, Epoch.FIRST));
@@ -102,12 +120,16 @@ final class Stage {
                 id -> new NodeRemovalRequested(node(name), List.of(lose), drain, null));
     }
 
-    /** {@code attachedTo} is null for a detached volume. */
-    VolumeId volume(String name, String inSyncOn, String attachedTo, Health health) {
+    /** {@code attachedTo} is null for a detached volume. A capital letter stands for a replica that has failed. */
+    VolumeId volume(String name, String replicasOn, String attachedTo, Health health) {
         VolumeId id = VolumeId.next(ids);
-        List<ClusterView.ReplicaFacts> replicas = letters(inSyncOn).stream()
+        List<ClusterView.ReplicaFacts> replicas = letters(replicasOn).stream()
                 .map(holder -> new ClusterView.ReplicaFacts(
-                        ReplicaId.next(ids), node(holder), ReplicaState.IN_SYNC, false, START))
+                        ReplicaId.next(ids),
+                        node(holder),
+                        Character.isUpperCase(holder.charAt(0)) ? ReplicaState.FAILED : ReplicaState.IN_SYNC,
+                        false,
+                        START))
                 .toList();
         VolumeSpec spec = new VolumeSpec(Size.gibibytes(1), replicas.size(), Map.of(), List.of());
         volumes.add(new ClusterSnapshot.VolumeStatus(

@@ -59,6 +59,29 @@ final class RepairPlannerTest {
     }
 
     @Test
+    void aNodeInMaintenanceKeepsItsReplicasHoweverLongItIsAwayAndTakesNoOther() {
+        Scene patched = new Scene("abc");
+        Scene.Volume attached = patched.volume(2, "a");
+        attached.attachedTo = patched.node("a").ref;
+        attached.add("b", ReplicaState.FAILED, false);
+        patched.volume(2, "ab");
+        patched.node("b").intake = ClusterView.Intake.MAINTENANCE;
+        patched.lose("b");
+        patched.pass(86_400);
+        assertThat(patched.plan().commands()).isEmpty();
+        assertThat(patched.plan().waiting().get(attached.id)).contains("in maintenance");
+
+        patched.node("b").intake = ClusterView.Intake.OPEN;
+        assertThat(patched.plan().commands()).hasSize(2);
+
+        patched.volumes.clear();
+        patched.node("b").awaySince = null;
+        patched.node("b").intake = ClusterView.Intake.MAINTENANCE;
+        Scene.Volume shortOfOne = patched.volume(3, "ac");
+        assertThat(patched.plan().waiting().get(shortOfOne.id)).contains("b: in maintenance");
+    }
+
+    @Test
     void aFailedReplicaIsReplacedOnlyAfterReplenishAfterSeconds() {
         Scene.Volume volume = scene.volume(2, "a");
         volume.add("b", ReplicaState.FAILED, false);

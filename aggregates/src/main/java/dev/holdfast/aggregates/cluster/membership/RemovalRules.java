@@ -11,7 +11,6 @@ import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Quorum;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,9 +22,7 @@ public final class RemovalRules {
     /** A repeat joins the running removal, and may name more volumes to lose or give up on the drain. */
     public static Reply request(ClusterChange change, RemoveNode command) {
         ClusterState state = change.state();
-        NodeRef node = state.member(command.nodeId())
-                .orElseThrow(() -> RefusalCode.NODE_NOT_FOUND.exception(
-                        "There is no node " + command.nodeId() + ".", "List the nodes with 'holdfast node list'."));
+        NodeRef node = state.requireMember(command.nodeId());
         NodeRemovalRequested request =
                 new NodeRemovalRequested(node, command.lose(), command.drain(), command.successor());
         Optional<ClusterOperation> running = state.removalOf(node.id());
@@ -36,7 +33,7 @@ public final class RemovalRules {
         state.installation().requireActive();
         // An upgrade that waits for a dead node has no other way out than that node's removal.
         if (command.up().contains(node.id())) {
-            ClusterConflicts.refuseIfBusy(state, OperationKind.REMOVE_NODE);
+            ClusterConflicts.refuseRemovalIfBusy(state, node);
         }
         // A successor's vote is waited for, and the quorum judged then.
         NodeRef successor = command.successor();
@@ -48,6 +45,7 @@ public final class RemovalRules {
                 });
         OperationId id = change.start(OperationKind.REMOVE_NODE, node);
         change.emit(id, node, request);
+        MaintenanceRules.overtake(change, node, id);
         return new Reply.Accepted(id);
     }
 

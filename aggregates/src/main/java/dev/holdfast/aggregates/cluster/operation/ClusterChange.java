@@ -9,6 +9,7 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.NodeOrderEvent;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderCancelled;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderIssued;
+import dev.holdfast.commands.event.OperationEvent.CancelRequested;
 import dev.holdfast.commands.event.OperationEvent.OperationAbandoned;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
@@ -137,6 +138,11 @@ public final class ClusterChange {
 
     public void fail(OperationId id, Reason.Code code, String detail) {
         end(id, OperationState.FAILED, reason(id, code, detail));
+    }
+
+    public void cancel(OperationId id, OperationState how) {
+        emit(id, new CancelRequested(id, note()));
+        end(id, how, reason(id, Reason.Code.CANCELLED, "It was cancelled."));
     }
 
     /** Ends the operation with its verdict if it was abandoned, and otherwise as a success. */

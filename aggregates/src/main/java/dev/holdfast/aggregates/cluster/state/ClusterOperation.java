@@ -3,6 +3,8 @@ package dev.holdfast.aggregates.cluster.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.decision.Immutables;
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceRequested;
+import dev.holdfast.commands.event.ClusterEvent.MaintenanceStarted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemovalRequested;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.NodeOrderEvent.NodeOrderAnswered;
@@ -51,7 +53,9 @@ public record ClusterOperation(
     public record Request(
             @Nullable NodeRemovalRequested removal,
             @Nullable RingJoinStarted join,
-            @Nullable RingRecoveryConfirmed recovery) {}
+            @Nullable RingRecoveryConfirmed recovery,
+            @Nullable MaintenanceRequested clearance,
+            @Nullable MaintenanceStarted maintenance) {}
 
     static ClusterOperation of(OperationStarted started, Recorded recorded) {
         return new ClusterOperation(
@@ -60,7 +64,7 @@ public record ClusterOperation(
                 recorded.origin().initiatedBy(),
                 recorded.id(),
                 null,
-                new Request(null, null, null),
+                new Request(null, null, null, null, null),
                 List.of(),
                 null);
     }
@@ -69,11 +73,22 @@ public record ClusterOperation(
         return requireNonNull(request.removal());
     }
 
-    /** The node that it removes, or gives a seat. */
+    public MaintenanceRequested clearance() {
+        return requireNonNull(request.clearance());
+    }
+
+    /** The node that it removes, gives a seat, or takes into maintenance or through it. */
     public Optional<NodeRef> node() {
         return Optional.ofNullable(request.removal())
                 .map(NodeRemovalRequested::node)
-                .or(() -> Optional.ofNullable(request.join()).map(RingJoinStarted::node));
+                .or(() -> Optional.ofNullable(request.join()).map(RingJoinStarted::node))
+                .or(() -> Optional.ofNullable(request.clearance()).map(MaintenanceRequested::node))
+                .or(() -> Optional.ofNullable(request.maintenance()).map(MaintenanceStarted::node));
+    }
+
+    /** Whether it is a maintenance whose node may go down at any moment, or has yet to return. */
+    public boolean allowsDowntime() {
+        return kind == OperationKind.MAINTENANCE && step != Step.AWAIT_CATCH_UP && step != Step.AWAIT_REPAIRS;
     }
 
     /** Whether it is the one operation that may change the ring. */
@@ -132,7 +147,9 @@ public record ClusterOperation(
                 new Request(
                         event instanceof NodeRemovalRequested removal ? removal : request.removal(),
                         event instanceof RingJoinStarted join ? join : request.join(),
-                        event instanceof RingRecoveryConfirmed recovery ? recovery : request.recovery()),
+                        event instanceof RingRecoveryConfirmed recovery ? recovery : request.recovery(),
+                        event instanceof MaintenanceRequested clearance ? clearance : request.clearance(),
+                        event instanceof MaintenanceStarted maintenance ? maintenance : request.maintenance()),
                 event instanceof StepStarted ? List.of() : next,
                 event instanceof OperationAbandoned abandoned ? abandoned : verdict);
     }

@@ -66,6 +66,12 @@ public record ClusterState(
         return members.stream().filter(node -> node.id().equals(id)).findFirst();
     }
 
+    public NodeRef requireMember(NodeId id) {
+        return member(id)
+                .orElseThrow(() -> RefusalCode.NODE_NOT_FOUND.exception(
+                        "There is no node " + id + ".", "List the nodes with 'holdfast node list'."));
+    }
+
     public Optional<NodeRef> member(NodeName name) {
         return members.stream().filter(node -> node.name().equals(name)).findFirst();
     }
@@ -82,12 +88,10 @@ public record ClusterState(
             return NodeState.REMOVING;
         } else if (standing.drain() != null) {
             return NodeState.DRAINING;
+        } else if (maintenanceOf(node).isPresent()) {
+            return NodeState.MAINTENANCE;
         }
-        boolean joining = works.stream()
-                .anyMatch(operation -> operation
-                        .node()
-                        .filter(other -> other.id().equals(node))
-                        .isPresent());
+        boolean joining = operation(OperationKind.JOIN, node).isPresent();
         return votes(node) && !joining ? NodeState.ACTIVE : NodeState.JOINING;
     }
 
@@ -125,6 +129,29 @@ public record ClusterState(
 
     public Optional<ClusterOperation> operation(OperationKind kind) {
         return works.stream().filter(operation -> operation.kind() == kind).findFirst();
+    }
+
+    public Optional<ClusterOperation> operation(OperationKind kind, NodeId node) {
+        return works.stream()
+                .filter(operation -> operation.kind() == kind
+                        && operation.node().map(NodeRef::id).equals(Optional.of(node)))
+                .findFirst();
+    }
+
+    public Optional<ClusterOperation> maintenanceOf(NodeId node) {
+        return operation(OperationKind.MAINTENANCE, node);
+    }
+
+    /** Whether a maintenance keeps the node's replicas from being replaced, and new ones off it. */
+    public boolean keepsReplicasOf(NodeId node) {
+        return maintenanceOf(node)
+                .filter(operation -> operation.step() != Step.AWAIT_REPAIRS)
+                .isPresent();
+    }
+
+    /** Of these nodes, those that are not in maintenance, and so can be counted on. */
+    public List<NodeId> outOfMaintenance(List<NodeId> nodes) {
+        return nodes.stream().filter(node -> maintenanceOf(node).isEmpty()).toList();
     }
 
     public Optional<ClusterOperation> removalOf(NodeId node) {
@@ -182,7 +209,8 @@ public record ClusterState(
     /** A view may stop between an operation's first event and the one that says what it is to do. */
     public boolean isRequested(ClusterOperation operation) {
         return switch (operation.kind()) {
-            case REMOVE_NODE, JOIN -> operation.node().isPresent();
+            case REMOVE_NODE, JOIN, START_MAINTENANCE, MAINTENANCE ->
+                operation.node().isPresent();
             case UPGRADE -> upgrades.stream().anyMatch(upgrade -> upgrade.id().equals(operation.id()));
             default -> true;
         };
@@ -196,11 +224,12 @@ public record ClusterState(
                         && upgrade(operation.id()).inPlace());
     }
 
-    /** The running operations that change the members or their ring. */
+    /** The running operations that change the members or their ring, or keep a member out of service. */
     public List<ClusterOperation> membershipChanges() {
         return works.stream()
-                .filter(operation ->
-                        operation.kind() != OperationKind.UPGRADE && operation.kind() != OperationKind.ROLLBACK)
+                .filter(operation -> operation.kind() != OperationKind.UPGRADE
+                        && operation.kind() != OperationKind.ROLLBACK
+                        && operation.kind() != OperationKind.START_MAINTENANCE)
                 .toList();
     }
 

@@ -4,6 +4,7 @@ import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.DeparturePlan;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.KeysInfo;
+import dev.holdfast.api.http.MaintenancePlan;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.PreflightInfo;
@@ -20,6 +21,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.TypeNames;
+import dev.holdfast.commands.value.VolumeName;
 import java.time.Duration;
 import java.util.List;
 import java.util.TreeMap;
@@ -68,6 +70,18 @@ public record ClusterClient(HoldfastClient client) {
 
     public DeparturePlan drainPlan(NodeName node) {
         return client.get("/v1/nodes/" + node + "/drain-plan", DeparturePlan.class);
+    }
+
+    public OperationInfo startMaintenance(NodeName node, List<VolumeName> except, ChangeOptions options) {
+        return client.change("POST", "/v1/nodes/" + node + "/maintenance" + exceptions(except), null, options);
+    }
+
+    public OperationInfo endMaintenance(NodeName node, ChangeOptions options) {
+        return client.change("DELETE", "/v1/nodes/" + node + "/maintenance", null, options);
+    }
+
+    public MaintenancePlan maintenancePlan(NodeName node, List<VolumeName> except) {
+        return client.get("/v1/nodes/" + node + "/maintenance-plan" + exceptions(except), MaintenancePlan.class);
     }
 
     public DeparturePlan replacementPlan(NodeName node, NodeName successor) {
@@ -129,6 +143,12 @@ public record ClusterClient(HoldfastClient client) {
 
     public OperationInfo uninstall(@Nullable String confirmation, ChangeOptions options) {
         return client.change("POST", "/v1/uninstall", new UninstallRequest(confirmation), options);
+    }
+
+    private static String exceptions(List<VolumeName> except) {
+        return except.isEmpty()
+                ? ""
+                : except.stream().map(VolumeName::value).collect(Collectors.joining(",", "?except=", ""));
     }
 
     private static String removal(boolean drain, List<VolumeId> lose) {

@@ -4,6 +4,7 @@ import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ClusterClient;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.DeparturePlan;
+import dev.holdfast.api.http.MaintenancePlan;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.ReclaimRequest;
@@ -105,6 +106,56 @@ interface NodeChangeCommands {
             show(flags, client -> client.drainPlan(name));
         } else {
             change(flags, name, (client, options) -> client.drain(name, options), name + " is drained.");
+        }
+    }
+
+    @Command(
+            name = "maintenance",
+            description =
+                    "Wait until a node can go down, and then keep its replicas until it is back and they have caught up.",
+            footer = {
+                "%nExamples:",
+                "  holdfast node maintenance node-2 --dry-run",
+                "  holdfast node maintenance node-2 --timeout 2h --reason 'new kernel'",
+                "  holdfast node maintenance node-2 --end"
+            })
+    default void maintenance(
+            @Parameters(paramLabel = "NAME", description = "The node.") NodeName name,
+            @Option(
+                            names = "--except",
+                            paramLabel = "VOLUME",
+                            split = ",",
+                            description = "A volume that may be unusable while the node is down. Repeatable.")
+                    @Nullable
+                    List<VolumeName> except,
+            @Option(names = "--dry-run", description = "Say whether it can go down now, and change nothing.")
+                    boolean dryRun,
+            @Option(names = "--end", description = "The work is done. Wait until its replicas have caught up.")
+                    boolean end,
+            @Mixin ChangeFlags flags) {
+        List<VolumeName> volumes = Objects.requireNonNullElse(except, List.of());
+        if (end && (dryRun || except != null)) {
+            throw Failure.badInput("--end goes with neither --dry-run nor --except.");
+        } else if (end) {
+            change(
+                    flags,
+                    name,
+                    (client, options) -> client.endMaintenance(name, options),
+                    name + " is out of maintenance.");
+        } else if (dryRun) {
+            MaintenancePlan plan = flags.client()
+                    .connect(context())
+                    .call(client -> client.cluster().maintenancePlan(name, volumes));
+            flags.client().show(context(), plan, () -> NodeText.describe(plan));
+            if (!plan.canGoDown()) {
+                throw new Failure(ExitCode.REFUSED, name + " cannot go down now.");
+            }
+        } else {
+            change(
+                    flags,
+                    name,
+                    (client, options) -> client.startMaintenance(name, volumes, options),
+                    name + " is in maintenance, and can go down now.");
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.DeparturePlan;
+import dev.holdfast.api.http.MaintenancePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.cli.text.Table.Column;
@@ -12,6 +13,7 @@ import dev.holdfast.commands.volume.VolumeKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Nodes, for people. */
 final class NodeText {
@@ -84,6 +86,17 @@ final class NodeText {
                 .forEach(refusal ->
                         lines.add("Refused: " + refusal.detail() + " " + refusal.hint() + " (" + refusal.code() + ")"));
         return lines;
+    }
+
+    static List<String> describe(MaintenancePlan plan) {
+        return plan.canGoDown()
+                ? Stream.concat(
+                                Stream.of(plan.node() + " can go down now."),
+                                plan.degraded().stream().map(volume -> volume + " would be a replica short meanwhile."))
+                        .toList()
+                : plan.waitingOn().stream()
+                        .map(what -> "It would wait for " + what + ".")
+                        .toList();
     }
 
     private static Table disks(NodeInfo node) {

@@ -1,6 +1,7 @@
 package dev.holdfast.server.http.node;
 
 import dev.holdfast.api.http.DeparturePlan;
+import dev.holdfast.api.http.MaintenancePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.Page;
@@ -13,10 +14,12 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.ClusterSnapshot.VolumeStatus;
 import dev.holdfast.sagas.membership.Departure;
+import dev.holdfast.sagas.membership.Downtime;
 import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.sagas.request.NodeRemoval;
@@ -140,6 +143,46 @@ public final class NodeResource {
     }
 
     @POST
+    @Path("nodes/{name}/maintenance")
+    @Operation(summary = "Wait until a node can go down, and then keep its replicas until it is back")
+    public CompletionStage<Response> startMaintenance(
+            @PathParam("name") String given,
+            @QueryParam("except") @Nullable String except,
+            @BeanParam ChangeHeaders headers) {
+        NodeName name = new NodeName(given);
+        List<VolumeName> volumes = listOf(except, VolumeName::new);
+        return submit(
+                name, headers, List.of("start-maintenance", name, volumes), node -> node.startMaintenance(volumes));
+    }
+
+    @DELETE
+    @Path("nodes/{name}/maintenance")
+    @Operation(summary = "End a node's maintenance, once its replicas have caught up")
+    public CompletionStage<Response> endMaintenance(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
+        NodeName name = new NodeName(given);
+        return submit(name, headers, List.of("end-maintenance", name), NodeRequests::endMaintenance);
+    }
+
+    @GET
+    @Path("nodes/{name}/maintenance-plan")
+    @Operation(summary = "Show whether a node can go down now")
+    public MaintenancePlan planMaintenance(
+            @PathParam("name") String given, @QueryParam("except") @Nullable String except) {
+        NodeName name = new NodeName(given);
+        List<VolumeName> volumes = listOf(except, VolumeName::new);
+        Downtime downtime = views.read(current -> new Downtime(
+                snapshots.withVolumes(current),
+                Lookups.node(current, name).node(),
+                NodeRequests.idsOf(current, volumes)));
+        List<String> obstacles = downtime.obstacles();
+        return new MaintenancePlan(
+                name,
+                obstacles.isEmpty(),
+                obstacles,
+                downtime.degraded().stream().map(VolumeStatus::name).toList());
+    }
+
+    @POST
     @Path("nodes/{name}/reclaim")
     @Operation(summary = "Let an agent that has a node's disks, but not its data directory, be that node again")
     @RequestBodySchema(ReclaimRequest.class)
@@ -179,7 +222,7 @@ public final class NodeResource {
             @QueryParam("drain") @Nullable String drain,
             @BeanParam ChangeHeaders headers) {
         NodeName name = new NodeName(given);
-        NodeRemoval removal = new NodeRemoval(Parameters.flag("drain", drain), volumeIds(lose), null);
+        NodeRemoval removal = new NodeRemoval(Parameters.flag("drain", drain), listOf(lose, VolumeId::new), null);
         return remove(name, headers, List.of("remove-node", name, removal), removal);
     }
 
@@ -194,7 +237,7 @@ public final class NodeResource {
         NodeName name = new NodeName(given);
         NodeRemoval removal = new NodeRemoval(
                 Parameters.flag("drain", drain) || with != null,
-                volumeIds(lose),
+                listOf(lose, VolumeId::new),
                 with == null ? null : new NodeName(with));
         return present(removal.preview(views.read(snapshots::withVolumes), name));
     }
@@ -252,10 +295,10 @@ public final class NodeResource {
                 preview.objections().stream().map(Problem::of).toList());
     }
 
-    private static List<VolumeId> volumeIds(@Nullable String given) {
+    private static <T> List<T> listOf(@Nullable String given, Function<String, T> parse) {
         return Parameters.parts(given)
-                .filter(id -> !id.isEmpty())
-                .map(VolumeId::new)
+                .filter(part -> !part.isEmpty())
+                .map(parse)
                 .distinct()
                 .toList();
     }

@@ -20,6 +20,7 @@ import dev.holdfast.api.http.IoHistory;
 import dev.holdfast.api.http.IssuedToken;
 import dev.holdfast.api.http.JoinToken;
 import dev.holdfast.api.http.KeysInfo;
+import dev.holdfast.api.http.MaintenancePlan;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
@@ -123,6 +124,7 @@ final class WireSchemas {
             IssuedToken.class,
             ClusterInfo.class,
             DeparturePlan.class,
+            MaintenancePlan.class,
             PreflightInfo.class,
             UninstallOffer.class);
     private static final List<Class<?>> PAGED = List.of(

@@ -1,5 +1,9 @@
 package system.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -56,6 +60,15 @@ public record Database(int port, String name, String password) {
     public long decisionCount() {
         return Long.parseLong(column("select count(*) from events where aggregate_type <> 'request'")
                 .get(0));
+    }
+
+    /** The outages of the control plane that are on record, oldest first. */
+    public List<ControlPlaneOutage> outages() {
+        return column(
+                        "select convert_from(payload, 'UTF8') from events where type = 'control-plane.outage' order by time")
+                .stream()
+                .map(json -> Json.read(json.getBytes(UTF_8), ControlPlaneOutage.class))
+                .toList();
     }
 
     /** Stops every saga, and nothing else, until the connection is closed. */

@@ -66,12 +66,14 @@ final class SeveralServersIT {
     @EnumSource
     void rebuildsGoOnWithoutTheServerThatRanThem(Outage outage) {
         Rebuilds rebuilds = Rebuilds.begin(cluster, 2);
+        int outages = cluster.server().database().outages().size();
         outage.strike(cluster);
         assertThat(cluster.cli("volume", "list").succeed()).contains("copied-1");
         rebuilds.finish();
         cluster.revive();
 
         rebuilds.assertEachCopiedOnce();
+        assertThat(cluster.server().database().outages()).hasSize(outages);
         assertWhole();
     }
 

@@ -1,5 +1,7 @@
 // Words for events. They are made from the type's name and the shape of its data, so a new type needs nothing here.
-import { bytes, title, words } from '../lib/format.js';
+import { bytes, duration, title, words } from '../lib/format.js';
+
+export const OUTAGE = 'control-plane.outage';
 
 /**
  * Such as `volume.created`.
@@ -33,6 +35,8 @@ export function describe(event) {
       return `Replicas became ${data.to}`;
     case 'node.reachability-changed':
       return `Node became ${data.reachable ? 'reachable' : 'unreachable'}`;
+    case OUTAGE:
+      return `Control plane was away for ${duration(Date.parse(data.until) - Date.parse(data.from))}`;
     default:
       return title(typeOf(event).replace(/^internal\./, ''));
   }
@@ -58,7 +62,7 @@ export function caption(event) {
 export function toneOfEvent(event) {
   const text = describe(event);
   if (isTurn(event) || /compensated/.test(text)) return 'undone';
-  return /faulted|failed|lost|refused|unreachable/.test(text) ? 'bad' : /degraded/.test(text) ? 'warn' : 'plain';
+  return /faulted|failed|lost|refused|unreachable|was away/.test(text) ? 'bad' : /degraded/.test(text) ? 'warn' : 'plain';
 }
 
 /**

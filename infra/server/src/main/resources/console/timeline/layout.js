@@ -1,6 +1,6 @@
 // Turns events into lanes and arrows. Columns are events in log order, not time: a saga takes milliseconds, and the gap to the
 // next may be days.
-import { caption, isStep, isTurn, toneOfEvent } from './describe.js';
+import { OUTAGE, caption, isStep, isTurn, toneOfEvent, typeOf } from './describe.js';
 
 const LETTER_WIDTH = 6.1;
 const CAPTION_GAP = 4;
@@ -48,7 +48,7 @@ function lanesOf(events, operations) {
   const lanes = new Map();
   const [first, last] = [events[0], events.at(-1)].map((event) => Date.parse(event?.time ?? ''));
   return events.map((event, column) => {
-    const subject = event.subject ?? event.aggregateType;
+    const subject = event.subject ?? (typeOf(event) === OUTAGE ? 'control plane' : event.aggregateType);
     const key = event.operationId ?? `${event.aggregateType} ${subject}`;
     const operation = operations.find(({ id }) => id === key);
     const from = operation && Date.parse(operation.startedAt) < first ? -1 : column;

@@ -1,5 +1,5 @@
 // Reads the stretch of the log that the timeline draws.
-import { isPlumbing } from './describe.js';
+import { OUTAGE, isPlumbing } from './describe.js';
 
 const DRAWN = 80;
 const READ = 400;
@@ -14,13 +14,13 @@ const LOOK_AHEAD = 60;
 export async function readStretch(read, { volume, node, operation, after, before, until, at, plumbing }) {
   const scope = { volume, node, operation };
   const end = before ?? (at && !after && !until ? await endAround(read, scope, at) : undefined);
+  const range = { limit: READ, ...(after ? { after } : { order: 'newest', after: end, until }) };
   /** @type {Page<LoggedEvent>} */
-  const page = await read('events', {
-    ...scope,
-    limit: READ,
-    ...(after ? { after } : { order: 'newest', after: end, until }),
-  });
-  const nearest = page.items.filter((event) => plumbing || !isPlumbing(event));
+  const page = await read('events', { ...scope, ...range });
+  const outages = volume || node ? await outagesAmong(read, range, page) : [];
+  const nearest = [...page.items, ...outages]
+    .filter((event) => plumbing || !isPlumbing(event))
+    .sort((a, b) => (after ? 1 : -1) * (a.position - b.position));
   const events = nearest.slice(0, DRAWN).sort((a, b) => a.position - b.position);
   const more = page.next !== null || nearest.length > DRAWN;
   const ids = [...new Set(events.map((event) => event.operationId))].filter(Boolean);
@@ -32,6 +32,19 @@ export async function readStretch(read, { volume, node, operation, after, before
     earlier: after ? true : more,
     later: after ? more : Boolean(end ?? until),
   };
+}
+
+/**
+ * An outage is a gap in the history of every volume and node, from its first event on.
+ * @type {(read: Read, range: Query, page: Page<LoggedEvent>) => Promise<LoggedEvent[]>}
+ */
+async function outagesAmong(read, range, { items, next }) {
+  /** @type {Page<LoggedEvent>} */
+  const outages = await read('events', { type: OUTAGE, ...range });
+  const farthest = items.at(-1)?.position ?? Infinity;
+  return outages.items.filter(({ position }) =>
+    range.order === 'newest' ? position > farthest : next === null || position < farthest,
+  );
 }
 
 /** @type {(read: Read, scope: Query, at: string) => Promise<number>} */

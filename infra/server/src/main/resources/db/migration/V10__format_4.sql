@@ -78,3 +78,6 @@ alter table credentials add column instance text, add column instance_since time
 alter table security drop column began_plain;
 alter table view_audit alter nodes set not null, alter actor set not null, alter initiator set not null,
     alter type set not null, alter time set not null;
+
+-- When a server was last able to record events. Unlike the table of servers, it outlives a crash of PostgreSQL.
+create table control_plane (only_row boolean primary key default true check (only_row), seen_at timestamptz not null);

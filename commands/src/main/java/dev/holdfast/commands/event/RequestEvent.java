@@ -7,7 +7,7 @@ import dev.holdfast.commands.value.VolumeName;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Events of a request that changed no aggregate. Each is an aggregate of its own, so it contends with nothing and raises no revision. */
+/** Events that change no aggregate, most of them of a request. Each is an aggregate of its own, so it contends with nothing and raises no revision. */
 public sealed interface RequestEvent extends Event {
     /**
      * A destructive request was turned down.
@@ -40,6 +40,10 @@ public sealed interface RequestEvent extends Event {
     @TypeName("token.revoked")
     record TokenRevoked(
             TokenName name, String role, @Nullable String note) implements RequestEvent {}
+
+    /** No server could record anything in this time, as none ran, reached the database or had a log that it could append to. */
+    @TypeName("control-plane.outage")
+    record ControlPlaneOutage(Instant from, Instant until) implements RequestEvent {}
 
     /** An admin has asked for new keys for NBD. No key is here. */
     @TypeName("keys.rotation-started")

@@ -2,7 +2,7 @@ package dev.holdfast.commands.volume;
 
 /** How safe a volume's data is. Events record it for the replicas alone, and answers also count whether the nodes can be reached. */
 public enum Health {
-    /** The volume is still being created. */
+    /** The volume is still being created. In a past state, also: the control plane was away. */
     UNKNOWN,
     /** As many replicas as were asked for are in sync and alike. */
     HEALTHY,

@@ -8,6 +8,8 @@ public record VolumeCondition(Code code, String detail, Instant since) {
     public enum Code {
         CREATING,
         FAULTED,
+        /** Only in a past state. */
+        CONTROL_PLANE_AWAY,
         IO_HELD,
         ATTACHED_NODE_UNREACHABLE,
         REPLICA_NODE_UNREACHABLE,

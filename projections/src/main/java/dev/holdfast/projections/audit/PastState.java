@@ -2,6 +2,7 @@ package dev.holdfast.projections.audit;
 
 import dev.holdfast.commands.cluster.InstallationState;
 import dev.holdfast.commands.cluster.Settings;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
@@ -18,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  * How things stood just after the event at {@code position}, which was stamped with {@code time}. Fields are named as in the live API;
  * measurements are not events, and so are null or missing.
  *
+ * @param outage present if the control plane was away at the time that was asked for
  * @param cluster absent when one volume was asked for
  * @param operations those that were running
  */
 public record PastState(
         long position,
         Instant time,
+        @Nullable ControlPlaneOutage outage,
         @Nullable PastCluster cluster,
         List<NodeSummary> nodes,
         List<VolumeInfo> volumes,

@@ -35,6 +35,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.commands.event.RequestEvent;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
 import dev.holdfast.commands.event.RingEvent.RingJoinStarted;
@@ -88,6 +89,20 @@ final class Phrases {
 
     static String time(Logged logged) {
         return TimeSpan.show(logged.time());
+    }
+
+    /** The event as an entry of a history. */
+    static String sentence(Logged logged) {
+        return logged.event() instanceof ControlPlaneOutage outage
+                ? "From " + TimeSpan.show(outage.from()) + " until " + TimeSpan.show(outage.until())
+                        + ", the control plane was away, and could record nothing."
+                : "At " + time(logged) + ", " + clause(logged) + ".";
+    }
+
+    /** To follow how things stood at a moment in the outage. */
+    static String lastKnown(ControlPlaneOutage outage) {
+        return "That is only what was last known, as the control plane has been away since "
+                + TimeSpan.show(outage.from()) + ".";
     }
 
     static String note(@Nullable String note) {

@@ -6,6 +6,7 @@ import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -36,12 +37,16 @@ public record Search(
         @Nullable Instant until) {
     public static final Search ALL = new Search(null, null, null, null, null, List.of(), null, null);
 
-    /** All that a node's view needs in order to tell whether the node answers. */
+    /** All that a node's view needs in order to tell whether the node answers, and the outages, in which nobody could tell. */
     static final Search REACHABILITY = of(
             null,
             List.of(
                     TypeNames.named(NodeEvent.NodeDescribed.class).value(),
-                    TypeNames.named(NodeEvent.ReachabilityChanged.class).value()));
+                    TypeNames.named(NodeEvent.ReachabilityChanged.class).value(),
+                    TypeNames.named(ControlPlaneOutage.class).value()));
+
+    static final Search OUTAGES =
+            of(null, List.of(TypeNames.named(ControlPlaneOutage.class).value()));
 
     public Search {
         requireInOrder(since, until);

@@ -91,9 +91,7 @@ final class Story {
                 .map(item -> new Explanation.Entry(
                         item.first().position(),
                         item.first().recorded().origin().operationId(),
-                        item.account() == null
-                                ? "At " + Phrases.time(item.first()) + ", " + Phrases.clause(item.first()) + "."
-                                : tell(item.account())))
+                        item.account() == null ? Phrases.sentence(item.first()) : tell(item.account())))
                 .toList();
     }
 

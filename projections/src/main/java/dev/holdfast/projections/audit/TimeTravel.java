@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
@@ -60,7 +61,14 @@ public final class TimeTravel {
         }
         Reachability nodes = new Reachability(trail, mark.position());
         nodes.advanceTo(mark.position(), unused -> {});
-        return state(mark, null, List.of(), nodes.unreachable(), found, views.all(OperationView.class));
+        return state(
+                mark,
+                new Hindsight(trail, at),
+                null,
+                List.of(),
+                nodes.unreachable(),
+                found,
+                views.all(OperationView.class));
     }
 
     /** With the volumes that had a replica or their attachment on it, and the operations of all of these. */
@@ -83,7 +91,14 @@ public final class TimeTravel {
                                         .equals(operation.header().targetId()))
                         : operation.header().target().equals(name.value()))
                 .toList();
-        return state(mark, around, List.of(node), UnreachableNodes.among(around.nodes()), volumes, operations);
+        return state(
+                mark,
+                new Hindsight(trail, at),
+                around,
+                List.of(node),
+                UnreachableNodes.among(around.nodes()),
+                volumes,
+                operations);
     }
 
     private static PastState cluster(Trail trail, AsOf at) {
@@ -92,6 +107,7 @@ public final class TimeTravel {
         Surroundings around = Surroundings.of(views);
         return state(
                 mark,
+                new Hindsight(trail, at),
                 around,
                 around.nodes(),
                 UnreachableNodes.among(around.nodes()),
@@ -107,14 +123,17 @@ public final class TimeTravel {
 
     private static PastState state(
             Trail.Mark mark,
+            Hindsight hindsight,
             @Nullable Surroundings around,
             List<NodeView> nodes,
             UnreachableNodes unreachable,
             List<VolumeView> volumes,
             List<OperationView> operations) {
+        ControlPlaneOutage outage = hindsight.outage().map(Hindsight::outageOf).orElse(null);
         return new PastState(
                 mark.position(),
                 mark.time(),
+                outage,
                 around == null ? null : present(around.cluster(), around.nodes()),
                 nodes.stream()
                         .map(node ->
@@ -122,7 +141,7 @@ public final class TimeTravel {
                         .sorted(Comparator.comparing(node -> node.name().value()))
                         .toList(),
                 volumes.stream()
-                        .map(volume -> VolumeSummaries.of(new VolumeHealth(volume, unreachable)))
+                        .map(volume -> VolumeSummaries.of(new VolumeHealth(volume, unreachable, outage)))
                         .sorted(Comparator.comparing(volume -> volume.name().value()))
                         .toList(),
                 operations.stream().map(TimeTravel::present).toList());

@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.IoHeld;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
@@ -28,6 +29,7 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.store.MemoryViews;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +52,11 @@ final class VolumeHistory {
     private @Nullable Logged hold;
     private @Nullable Logged fault;
     private Health health = Health.UNKNOWN;
-    private @Nullable Logged healthChange;
+    private @Nullable Instant healthSince;
+
+    /** The outage that the history ends in. */
+    private @Nullable ControlPlaneOutage outage;
+
     private @Nullable Logged deletion;
 
     /** The operation that created, attached, detached, deleted or recovered it last. */
@@ -61,12 +67,25 @@ final class VolumeHistory {
         this.unreachable = unreachable;
     }
 
-    /** For a node that has stopped or begun to answer. */
-    void onNode(Logged logged) {
+    /** For an outage of the control plane, and for a node that has stopped or begun to answer. */
+    void onSurroundings(Logged logged) {
         VolumeView view = volume;
-        if (view != null
-                && view.exists()
-                && view.nodesInUse().stream().anyMatch(node -> node.id().value().equals(logged.aggregateId()))) {
+        if (view == null || !view.exists()) {
+            return;
+        } else if (logged.event() instanceof ControlPlaneOutage past) {
+            story.on(logged, null);
+            healthSince = health == Health.HEALTHY ? past.until() : healthSince;
+        } else if (view.nodesInUse().stream().anyMatch(node -> node.id().value().equals(logged.aggregateId()))) {
+            story.on(logged, null);
+            noteHealth(view, logged);
+        }
+    }
+
+    /** For a history that is asked about a moment in this outage. */
+    void endIn(Logged logged) {
+        outage = Hindsight.outageOf(logged);
+        VolumeView view = volume;
+        if (view != null && view.exists()) {
             story.on(logged, null);
             noteHealth(view, logged);
         }
@@ -127,6 +146,9 @@ final class VolumeHistory {
                     + ". In sync" + (unheard == 0 ? "" : " and reachable") + ": " + now.reachableInSync() + " of "
                     + Phrases.count(view.spec().replicaCount(), "replica") + ".");
         }
+        if (view.exists() && outage != null) {
+            sentences.add(Phrases.lastKnown(outage) + (health == Health.UNKNOWN ? " Its health is unknown." : ""));
+        }
         if (lastMove != null) {
             sentences.add(story.beginning(lastMove) + (lastMove.reason == null ? "" : " " + story.outcome(lastMove)));
         }
@@ -150,8 +172,7 @@ final class VolumeHistory {
                     .filter(replica -> replica.state() == ReplicaState.FAILED)
                     .flatMap(replica -> Optional.ofNullable(failures.get(replica.id())).stream())
                     .filter(failure -> !failure.equals(cause))
-                    .forEach(failure ->
-                            sentences.add("At " + Phrases.time(failure) + ", " + Phrases.clause(failure) + "."));
+                    .forEach(failure -> sentences.add(Phrases.sentence(failure)));
         }
         return sentences;
     }
@@ -164,15 +185,15 @@ final class VolumeHistory {
     }
 
     private void noteHealth(VolumeView view, Logged logged) {
-        Health now = new VolumeHealth(view, unreachable).value();
+        Health now = new VolumeHealth(view, unreachable, outage).value();
         if (now != health) {
             health = now;
-            healthChange = logged;
+            healthSince = logged.time();
         }
     }
 
     private String since() {
-        return healthChange == null ? "" : " since " + Phrases.time(healthChange);
+        return healthSince == null ? "" : " since " + TimeSpan.show(healthSince);
     }
 
     private @Nullable Logged needOf(OperationKind kind) {

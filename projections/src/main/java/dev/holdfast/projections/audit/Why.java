@@ -28,9 +28,13 @@ import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /** Explains a volume, a node or an operation from its events and their causes. It reads only the events of what it is asked about, unless that waits. */
 public final class Why {
@@ -80,10 +84,11 @@ public final class Why {
         Reachability nodes = new Reachability(trail, mark.position());
         VolumeHistory history = new VolumeHistory(story, nodes.unreachable());
         trail.scan(Search.of(name), mark.position(), logged -> {
-            nodes.advanceTo(logged.position(), history::onNode);
+            nodes.advanceTo(logged.position(), history::onSurroundings);
             history.on(logged);
         });
-        nodes.advanceTo(mark.position(), history::onNode);
+        nodes.advanceTo(mark.position(), history::onSurroundings);
+        new Hindsight(trail, question.at()).outage().ifPresent(history::endIn);
         return history.volume()
                 .map(volume -> explanation(
                         Explanation.Kind.VOLUME,
@@ -170,13 +175,25 @@ public final class Why {
                 question,
                 first -> !(first.event() instanceof OperationStarted && first.aggregateType() == AggregateType.VOLUME));
         List<Logged> last = new ArrayList<>();
+        Hindsight hindsight = new Hindsight(trail, question.at());
+        Deque<Logged> outages = new ArrayDeque<>(hindsight.outages());
+        LongConsumer tellOutagesUpTo = position -> {
+            while (!outages.isEmpty() && outages.element().position() <= position) {
+                Logged outage = outages.remove();
+                if (last.stream().anyMatch(logged -> logged.event() instanceof NodeAdmitted)) {
+                    story.on(outage, null);
+                }
+            }
+        };
         trail.scan(Search.of(name, OF_NODES), mark.position(), logged -> {
+            tellOutagesUpTo.accept(logged.position());
             story.on(logged, null);
             if (logged.event() instanceof NodeAdmitted || logged.event() instanceof NodeRemoved) {
                 last.clear();
                 last.add(logged);
             }
         });
+        tellOutagesUpTo.accept(hindsight.outage().map(Logged::position).orElse(mark.position()));
         if (last.isEmpty()) {
             return Optional.empty();
         } else if (last.get(0).event() instanceof NodeRemoved) {
@@ -187,7 +204,10 @@ public final class Why {
         Optional<NodeView> node = around.node(name);
         return Optional.of(explanation(
                 Explanation.Kind.NODE,
-                node.map(known -> state(known, around))
+                node.map(known -> Stream.concat(
+                                        state(known, around).stream(),
+                                        hindsight.outage().map(Hindsight::outageOf).map(Phrases::lastKnown).stream())
+                                .toList())
                         .orElse(List.of(name + " has been admitted, and its agent has yet to describe it.")),
                 node.map(known -> waitsOf(known, around, story)).orElse(List.of()),
                 story));

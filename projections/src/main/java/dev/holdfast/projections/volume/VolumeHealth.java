@@ -3,7 +3,9 @@ package dev.holdfast.projections.volume;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
@@ -14,17 +16,30 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A volume's health as every answer gives it: what its events record of the replicas, and whether the nodes in use answer.
  *
  * <p>The planner and an upgrade's gate go by the record alone. They have their own rules for a node that is away, so a silent agent
  * starts no repair, and writes no event for each of its volumes.
+ *
+ * @param outage for a past moment at which nothing could be recorded. Nothing is repaired then, so only good health is in doubt.
  */
-public record VolumeHealth(VolumeView volume, UnreachableNodes unreachable) {
+public record VolumeHealth(
+        VolumeView volume,
+        UnreachableNodes unreachable,
+        @Nullable ControlPlaneOutage outage) {
+    public VolumeHealth(VolumeView volume, UnreachableNodes unreachable) {
+        this(volume, unreachable, null);
+    }
+
     /** {@code VolumeSearch} has the same rule in SQL. */
     public Health value() {
-        return volume.health() == Health.HEALTHY && !unreachableNodes().isEmpty() ? Health.DEGRADED : volume.health();
+        if (volume.health() != Health.HEALTHY) {
+            return volume.health();
+        }
+        return !unreachableNodes().isEmpty() ? Health.DEGRADED : outage != null ? Health.UNKNOWN : Health.HEALTHY;
     }
 
     public List<NodeRef> unreachableNodes() {
@@ -48,6 +63,13 @@ public record VolumeHealth(VolumeView volume, UnreachableNodes unreachable) {
                     Code.CREATING, "It can be used once every replica has been created.", volume.createdAt()));
         } else if (volume.health() == Health.FAULTED) {
             all.add(new VolumeCondition(Code.FAULTED, fault(), recordedAt()));
+        }
+        if (outage != null) {
+            all.add(new VolumeCondition(
+                    Code.CONTROL_PLANE_AWAY,
+                    "The control plane was away until " + TimeSpan.show(outage.until())
+                            + ", so the log may lack what happened.",
+                    outage.from()));
         }
         VolumeView.AttachmentView attachment = volume.attachment();
         if (attachment != null && attachment.heldSince() != null) {

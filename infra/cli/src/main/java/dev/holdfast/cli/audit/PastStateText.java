@@ -6,6 +6,7 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.cli.text.Table.Column;
+import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.projections.audit.PastState;
 import dev.holdfast.projections.audit.PastState.*;
@@ -24,6 +25,11 @@ final class PastStateText {
 
     static List<String> describe(PastState state) {
         List<String> lines = new ArrayList<>(List.of(heading(state.position(), state.time())));
+        ControlPlaneOutage outage = state.outage();
+        if (outage != null) {
+            lines.add("The control plane was away from " + TimeSpan.show(outage.from()) + " until "
+                    + TimeSpan.show(outage.until()) + ", so this is only what was last known.");
+        }
         PastCluster cluster = state.cluster();
         if (cluster != null) {
             Table fields = new Table()

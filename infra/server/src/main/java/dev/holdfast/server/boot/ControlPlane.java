@@ -12,6 +12,7 @@ import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.ServerMonitor;
 import dev.holdfast.server.runtime.auth.Credentials;
 import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
+import dev.holdfast.server.runtime.cluster.OutageRecorder;
 import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.kafka.FeedConnection;
 import dev.holdfast.server.runtime.kafka.StateFeed;
@@ -71,6 +72,7 @@ final class ControlPlane {
             LastEventFile lastEvent,
             Traces traces,
             ServerMonitor monitor,
+            OutageRecorder outages,
             Checkpoints checkpoints,
             FeedConnection feed) {
         credentials.setAdminToken(launch.serverId(), launch.adminToken());
@@ -83,6 +85,8 @@ final class ControlPlane {
             stops.push(processors.start());
             stops.push(sequencer.start()::stop);
             commands.send(new FoundCluster(ClusterId.next(ids), launch.firstSettings()), Origin.of(Actor.HOLDFAST));
+            outages.tick();
+            every(SECOND, "outages", outages::tick);
             revokedTokens.logRevokedAgain();
             every(KAFKA_TICK, "kafka-topics", feed::tick);
             sagas.retryParked();

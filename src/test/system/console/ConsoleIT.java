@@ -115,7 +115,7 @@ final class ConsoleIT {
         browser.see(".identity", "onlooker", "viewer");
 
         browser.go("nodes/node-1");
-        browser.seeExactly("main button:disabled", "Cordon", "Drain", "Set zone", "Remove");
+        browser.seeExactly("main button:disabled", "Cordon", "Maintenance", "Drain", "Set zone", "Remove");
         browser.seeExactly("main button:enabled");
 
         http.send("DELETE", "/v1/tokens/onlooker", "");

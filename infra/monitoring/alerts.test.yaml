@@ -127,6 +127,28 @@ tests:
         eval_time: 60m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastCapacityLow",alertstate="firing",job="holdfast",severity="warning"}', value: 1}
+  - name: HoldfastDiskOverPromised
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_disk_reserved_bytes{job="holdfast",instance="a",node="n1",disk="d"}', values: 200x29 201x40}
+      - {series: 'holdfast_disk_capacity_bytes{job="holdfast",instance="a",node="n1",disk="d"}', values: 100x70}
+      - {series: 'holdfast_over_provision_ratio{job="holdfast",instance="a"}', values: 2x70}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastDiskOverPromised"}', eval_time: 29m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastDiskOverPromised"}
+        eval_time: 60m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastDiskOverPromised",alertstate="firing",job="holdfast",severity="warning",node="n1",disk="d"}', value: 1}
+  - name: HoldfastScheduleRefused
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_schedules_refused{job="holdfast",instance="a"}', values: 0x9 1x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastScheduleRefused"}', eval_time: 9m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastScheduleRefused"}
+        eval_time: 11m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastScheduleRefused",alertstate="firing",job="holdfast",severity="warning"}', value: 1}
   - name: HoldfastDiskAlmostFull
     interval: 1m
     input_series:

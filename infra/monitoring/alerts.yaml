@@ -69,6 +69,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value | humanizePercentage }} of the cluster's space is promised, so rebuilds may find no room."
+      - alert: HoldfastDiskOverPromised
+        expr: >-
+          max by (job, node, disk) (holdfast_disk_reserved_bytes
+          / (holdfast_disk_capacity_bytes * on (job, instance) group_left holdfast_over_provision_ratio)) > 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A disk of {{ $labels.node }} has promised more than it has. Delete snapshots, or move a replica."
+      - alert: HoldfastScheduleRefused
+        expr: max by (job) (holdfast_schedules_refused) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} snapshot schedules take no snapshots. Their volumes have the condition schedule-refused."
       - alert: HoldfastDiskAlmostFull
         expr: min by (job, node, disk) (holdfast_disk_free_bytes / holdfast_disk_size_bytes) < 0.1
         for: 5m

@@ -10,6 +10,9 @@ import dev.holdfast.commands.value.Size;
 
 /** What a modelled node does about layers, and about copies between replicas, once its fence has let an order through. */
 record ModelLayers(ModelNode node, Network network) {
+    /** What each layer takes on its disk. It is so much that some snapshots find no room. */
+    static final Size LAYER = Size.mebibytes(384);
+
     private static final Outcome DONE = new Outcome.Done();
 
     Outcome fill(Order.Making order, ReplicaStamp stamp) {
@@ -56,6 +59,8 @@ record ModelLayers(ModelNode node, Network network) {
             return addLayer(add, replica);
         } else if (order instanceof Order.MergeLayer merge) {
             return merge(merge.snapshotId(), replica);
+        } else if (order instanceof Order.ReshapeReplica) {
+            return describe(replica, null);
         }
         return DONE;
     }
@@ -109,9 +114,11 @@ record ModelLayers(ModelNode node, Network network) {
     private Outcome describe(ModelReplica replica, String export) {
         return new Outcome.Layered(
                 replica.stamp.snapshots().stream()
-                        .map(snapshot -> new Outcome.Layer(snapshot, Size.ZERO))
+                        .map(snapshot -> new Outcome.Layer(snapshot, LAYER))
                         .toList(),
-                export == null ? null : endpoint(replica, export));
+                export == null ? null : endpoint(replica, export),
+                new Outcome.Usage(
+                        new Size(LAYER.bytes() * replica.stamp.snapshots().size()), LAYER));
     }
 
     private Endpoint endpoint(ModelReplica replica, String export) {

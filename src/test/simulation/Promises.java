@@ -148,7 +148,8 @@ final class Promises {
 
     private void checkLayers(Volume volume, Replica replica) {
         ReplicaStamp stamp = fileOf(replica).stamp;
-        Size size = ((Lifecycle.Present) volume.lifecycle()).spec().size();
+        Size size = volume.size()
+                .plus(new Size(ModelLayers.LAYER.bytes() * stamp.snapshots().size()));
         List<SnapshotId> kept = volume.layout().in(SnapshotState.READY).stream()
                 .filter(snapshot -> !snapshot.temporary())
                 .map(Snapshot::id)

@@ -51,18 +51,25 @@ public final class Leaks {
         Set<String> replicas = new TreeSet<>();
         Set<String> attachments = new TreeSet<>();
         long reservedBytes = 0;
+        long mostForSnapshots = 0;
         for (VolumeInfo volume : volumes) {
             for (VolumeInfo.ReplicaInfo replica : volume.replicas()) {
                 if (replica.node().equals(node.name())) {
                     replicas.add(replica.id().value());
                     reservedBytes += volume.sizeBytes().bytes();
+                    mostForSnapshots +=
+                            volume.snapshotCount() * (volume.sizeBytes().bytes() + (1 << 20));
                 }
             }
             if (volume.attachment() != null && volume.attachment().node().equals(node.name())) {
                 attachments.add(volume.attachment().id().value());
             }
         }
-        expect(node + "'s reserved bytes", reservedBytes, info.reservedBytes().bytes());
+        long forSnapshots = info.reservedBytes().bytes() - reservedBytes;
+        if (forSnapshots < 0 || forSnapshots > mostForSnapshots) {
+            found.add(node + "'s reserved bytes: " + info.reservedBytes().bytes() + " instead of " + reservedBytes
+                    + " and up to " + mostForSnapshots + " for snapshots");
+        }
         expect(node + "'s rebuild slots", 0, info.activeRebuilds());
         expect(node + "'s replicas", replicas, directories(node.replicas()));
         expectNone(node + "'s scratch files", node.onDisks("tmp"));

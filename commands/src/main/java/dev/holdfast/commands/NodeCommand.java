@@ -39,9 +39,12 @@ public sealed interface NodeCommand extends Command {
             NodeId nodeId, DiskId diskId, VolumeId volumeId, ReplicaId replicaId, Size size, int overProvisionPercent)
             implements NodeCommand {}
 
-    /** Changes what is promised to a replica, if anything is. */
+    /** Changes what is promised to a replica, if anything is. It is refused if the disk lacks the room. */
     record ResizeSpace(NodeId nodeId, ReplicaId replicaId, Size size, int overProvisionPercent)
             implements NodeCommand {}
+
+    /** The same for what the replica needs already, so it is never refused. */
+    record AdjustSpace(NodeId nodeId, ReplicaId replicaId, Size size) implements NodeCommand {}
 
     record ReleaseSpace(NodeId nodeId, ReplicaId replicaId) implements NodeCommand {}
 

@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
@@ -194,6 +195,9 @@ public sealed interface VolumeCommand extends Command {
             this(volumeId, nodeId, orderId, epoch, outcome, null);
         }
     }
+
+    record ReportSnapshotUsage(VolumeId volumeId, ReplicaId replicaId, Inventory.SnapshotUsage usage)
+            implements VolumeCommand {}
 
     record ReportFinding(NodeId nodeId, Finding finding) implements VolumeCommand {
         @Override

@@ -76,7 +76,7 @@ const conditions = ({ conditions: all, health }) =>
   all.length > 0 &&
   health !== 'unknown' &&
   card(
-    `Why it is ${health}`,
+    health === 'healthy' ? 'What needs attention' : `Why it is ${health}`,
     el(
       'ul.concerns',
       null,

@@ -26,7 +26,7 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
-import dev.holdfast.commands.node.Disk;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
@@ -92,7 +92,11 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
         } else if (command instanceof NodeCommand.AdoptNode adopt) {
             new NodeAdministration(node, known.node(), change).adopt(adopt);
         } else if (command instanceof NodeCommand.ResizeSpace resize) {
-            resizeSpace(node, known, resize)
+            requireRoomToGrow(node, known, resize);
+            resizeSpace(node, resize.replicaId(), resize.size())
+                    .forEach(event -> change.add(known.node().name().value(), event));
+        } else if (command instanceof NodeCommand.AdjustSpace adjust) {
+            resizeSpace(node, adjust.replicaId(), adjust.size())
                     .forEach(event -> change.add(known.node().name().value(), event));
         } else if (command instanceof FinishDrain) {
             new NodeAdministration(node, known.node(), change).finishDrain();
@@ -122,35 +126,48 @@ public final class NodeRules implements Rules<Node, NodeCommand> {
 
     private static NodeEvent reserveSpace(Node node, NodeDescribed known, ReserveSpace reserve) {
         requireOpen(node, known);
-        requireRoom(node, known, reserve.diskId(), reserve.size(), reserve.overProvisionPercent());
+        Size free = free(node, known, reserve.diskId(), reserve.overProvisionPercent())
+                .orElse(Size.ZERO);
+        if (reserve.size().exceeds(free)) {
+            throw RefusalCode.NO_ROOM.exception(
+                    known.node() + " has " + free + " left, and the replica needs " + reserve.size() + ".",
+                    "Delete a volume, add a node, or raise overProvisionPercent.");
+        }
         return new SpaceReserved(reserve.diskId(), reserve.volumeId(), reserve.replicaId(), reserve.size());
     }
 
-    /** A cordon keeps out new replicas, and lets those that are there grow. */
-    private static List<NodeEvent> resizeSpace(Node node, NodeDescribed known, NodeCommand.ResizeSpace resize) {
+    /** A cordon keeps out new replicas, and lets those that are there grow. So does a missing disk, whose replicas must hold up no other. */
+    private static void requireRoomToGrow(Node node, NodeDescribed known, NodeCommand.ResizeSpace resize) {
         SpaceReserved held = node.space().get(resize.replicaId());
-        if (held == null || held.sizeBytes().equals(resize.size())) {
-            return List.of();
+        if (held == null) {
+            return;
         }
-        requireRoom(node, known, held.diskId(), resize.size().minus(held.sizeBytes()), resize.overProvisionPercent());
-        return List.of(
-                Space.released(held),
-                new SpaceReserved(held.diskId(), held.volumeId(), held.replicaId(), resize.size()));
+        Size more = resize.size().minus(held.sizeBytes());
+        free(node, known, held.diskId(), resize.overProvisionPercent())
+                .filter(more::exceeds)
+                .ifPresent(free -> {
+                    throw RefusalCode.NO_ROOM.exception(
+                            "The replica on " + known.node() + " needs " + more + " more, and all but " + free
+                                    + " of its disk is promised. Delete a snapshot or a volume there, move the replica, or raise overProvisionPercent.",
+                            "Then try again.");
+                });
     }
 
-    private static void requireRoom(
-            Node node, NodeDescribed known, DiskId diskId, Size needed, int overProvisionPercent) {
-        Size capacity = known.disks().stream()
+    private static List<NodeEvent> resizeSpace(Node node, ReplicaId replica, Size size) {
+        SpaceReserved held = node.space().get(replica);
+        return held == null || held.sizeBytes().equals(size)
+                ? List.of()
+                : List.of(Space.released(held), new SpaceReserved(held.diskId(), held.volumeId(), replica, size));
+    }
+
+    /** What is left to promise. Empty while the disk is missing. */
+    private static Optional<Size> free(Node node, NodeDescribed known, DiskId diskId, int overProvisionPercent) {
+        return known.disks().stream()
                 .filter(disk -> disk.id().equals(diskId))
-                .map(Disk::capacityBytes)
                 .findFirst()
-                .orElse(Size.ZERO);
-        Size free = capacity.percent(overProvisionPercent).minus(node.promised().on(diskId));
-        if (needed.exceeds(free)) {
-            throw RefusalCode.NO_ROOM.exception(
-                    known.node() + " has " + free + " left, and the replica needs " + needed + ".",
-                    "Delete a volume, add a node, or raise overProvisionPercent.");
-        }
+                .map(disk -> disk.capacityBytes()
+                        .percent(overProvisionPercent)
+                        .minus(node.promised().on(diskId)));
     }
 
     private static NodeEvent reserveSlot(Node node, NodeDescribed known, ReserveSlot reserve) {

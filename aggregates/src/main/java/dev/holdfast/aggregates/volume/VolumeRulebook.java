@@ -21,6 +21,7 @@ import dev.holdfast.aggregates.volume.snapshot.QueueStep;
 import dev.holdfast.aggregates.volume.snapshot.RevertRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
+import dev.holdfast.aggregates.volume.snapshot.SpaceRules;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.aggregates.volume.transfer.ExportRules;
@@ -60,6 +61,7 @@ public final class VolumeRulebook implements Rulebook {
             case RESHAPE -> new LayoutRules.Reshape();
             case PREPARE_EXPANSION -> new ExpandRules.Prepare();
             case PREPARE_REVERT -> new RevertRules.Prepare();
+            case MEASURE_LAYERS -> new SpaceRules.Measure();
             case ADD_LAYERS -> new SnapshotRules.AddLayers();
             case SWITCH_LAYERS -> new SnapshotRules.Switch();
             case MERGE_LAYERS -> new SnapshotDeleteRules.Merge();
@@ -87,7 +89,7 @@ public final class VolumeRulebook implements Rulebook {
                 }
             }
             case ABORT_CLONE -> ExportRules.abortClone(change, operation, reason);
-            case DISCARD_SNAPSHOT -> SnapshotRules.discard(change, operation);
+            case DISCARD_SNAPSHOT -> SnapshotRules.discard(change, operation, reason);
             case DISCARD_TEMPORARY_SNAPSHOT -> ExportRules.discardTemporarySnapshot(change, operation);
             case CANCEL_EXPANSION -> ExpandRules.cancel(change, operation, reason);
             case RAISE_EPOCH -> {

@@ -27,6 +27,7 @@ import dev.holdfast.aggregates.volume.snapshot.RevertRules;
 import dev.holdfast.aggregates.volume.snapshot.ScheduleRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
+import dev.holdfast.aggregates.volume.snapshot.SpaceRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Replica;
@@ -174,6 +175,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             Abandonment.refused(change, abandon);
         } else if (command instanceof FinishOperation finish) {
             StepProgress.finish(change, finish);
+        } else if (command instanceof VolumeCommand.ReportSnapshotUsage usage) {
+            SpaceRules.measured(change, usage);
         } else if (command instanceof ReportResult result) {
             AnswerRules.answer(change, result);
         } else {
@@ -193,6 +196,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             ExportRules.dropUnreadable(change);
             StepProgress.resume(change);
         } while (StepProgress.finishOne(change));
+        SpaceRules.settle(change);
         Volume volume = change.volume();
         if (volume.is(Lifecycle.Stage.READY) && healthOf(volume) != volume.health()) {
             change.emit(new HealthChanged(volume.health(), healthOf(volume)));

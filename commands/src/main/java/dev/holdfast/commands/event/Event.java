@@ -5,6 +5,7 @@ public sealed interface Event
         permits ClusterEvent,
                 SnapshotEvent,
                 ExpansionEvent,
+                SpaceEvent,
                 TransferEvent,
                 NodeEvent,
                 NameEvent,

@@ -21,7 +21,15 @@ public sealed interface RebuildEvent extends Event {
             Placement target,
             Size sizeBytes,
             Epoch epoch,
-            @Nullable Integer snapshots) implements RebuildEvent {}
+            @Nullable Integer snapshots,
+            @Nullable Size neededBytes)
+            implements RebuildEvent {
+
+        /** What the target's node has to reserve. Format 3 counted no snapshots. */
+        public Size neededOrSize() {
+            return neededBytes == null ? sizeBytes : neededBytes;
+        }
+    }
 
     /** The target is in sync. */
     @TypeName("rebuild.completed")

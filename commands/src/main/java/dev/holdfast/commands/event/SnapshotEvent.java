@@ -43,6 +43,10 @@ public sealed interface SnapshotEvent extends Event {
     @TypeName("snapshot.schedule-set")
     record ScheduleSet(Schedule schedule) implements SnapshotEvent {}
 
+    /** A snapshot that was due could not be taken, for lack of room or at the limit of snapshots. The schedule tries again. */
+    @TypeName("snapshot.schedule-refused")
+    record ScheduleRefused(ScheduleName name, String detail) implements SnapshotEvent {}
+
     /** Its snapshots stay. */
     @TypeName("snapshot.schedule-removed")
     record ScheduleRemoved(ScheduleName name) implements SnapshotEvent {}

@@ -3,6 +3,7 @@ package dev.holdfast.commands.node;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Size;
 import java.util.List;
@@ -56,8 +57,12 @@ public record Inventory(
     /** A directory that is stamped as a replica of this cluster, and has all of its layers. */
     public record HeldReplica(VolumeId volumeId, ReplicaId replicaId, String path) {}
 
-    /** What a replica takes on its disk, with its snapshots. */
-    public record ReplicaUsage(ReplicaId replicaId, Size usedBytes) {}
+    /** What a replica takes on its disk, with its snapshots. {@code snapshots} is absent if it has none, or while their files change. */
+    public record ReplicaUsage(
+            ReplicaId replicaId, Size usedBytes, @Nullable SnapshotUsage snapshots) {}
+
+    /** What these snapshots hold together. */
+    public record SnapshotUsage(List<SnapshotId> snapshotIds, Size sizeBytes) {}
 
     /** An attachment that has a live process. */
     public record HeldAttachment(VolumeId volumeId, AttachmentId attachmentId) {}

@@ -48,6 +48,8 @@ public enum Step {
     PREPARE_REVERT,
     /** Have each replica take on what was prepared and decided, and drop what was not. */
     RESHAPE,
+    /** Have each replica say what its layers take on its disk. */
+    MEASURE_LAYERS,
     /** Put an empty layer on each replica. */
     ADD_LAYERS,
     /** Have the engine move to the new layers, on all replicas between the same two writes. */

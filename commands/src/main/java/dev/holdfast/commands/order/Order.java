@@ -198,7 +198,7 @@ public sealed interface Order {
             SnapshotId snapshotId)
             implements OnLayers, Lengthy {}
 
-    /** Does no more than take on the shape. Answered with {@link Outcome.Done}. */
+    /** Does no more than take on the shape. Answered with {@link Outcome.Layered}, or by an agent of 0.3.0 with {@link Outcome.Done}. */
     @TypeName("reshape-replica")
     record ReshapeReplica(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, Shape shape) implements OnLayers {}
 

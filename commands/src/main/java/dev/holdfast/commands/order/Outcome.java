@@ -25,9 +25,15 @@ public sealed interface Outcome {
     @TypeName("stopped")
     record Stopped(boolean clean, List<Fault> faults) implements Outcome {}
 
-    /** The replica's snapshots, oldest first, and where what was asked for is served, if it is. */
+    /** The replica's snapshots, oldest first, and where what was asked for is served, if it is. An agent of 0.3.0 sends no usage. */
     @TypeName("layered")
-    record Layered(List<Layer> layers, @Nullable Endpoint endpoint) implements Outcome {}
+    record Layered(
+            List<Layer> layers,
+            @Nullable Endpoint endpoint,
+            @Nullable Usage usage) implements Outcome {}
+
+    /** What a replica's snapshots hold together, and what one more would add. */
+    record Usage(Size snapshotBytes, Size topBytes) {}
 
     /** {@code usedBytes} is what the snapshot's file takes on the disk. */
     record Layer(SnapshotId snapshotId, Size usedBytes) {}

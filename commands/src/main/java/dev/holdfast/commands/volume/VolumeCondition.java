@@ -2,7 +2,7 @@ package dev.holdfast.commands.volume;
 
 import java.time.Instant;
 
-/** One cause of a volume's not being healthy. {@code detail} also names the way out. */
+/** One cause of a volume's not being healthy, or of its needing an operator. {@code detail} also names the way out. */
 public record VolumeCondition(Code code, String detail, Instant since) {
     /** The kind of cause. */
     public enum Code {
@@ -15,6 +15,7 @@ public record VolumeCondition(Code code, String detail, Instant since) {
         REPLICA_NODE_UNREACHABLE,
         REPLICA_FAILED,
         REPLICA_MISSING,
+        SCHEDULE_REFUSED,
         REBUILDING,
         RESYNCING
     }

@@ -52,6 +52,8 @@ final class LayoutPhrases {
             return Optional.of("the snapshot " + taken.name() + " of " + subject + " was taken");
         } else if (event instanceof SnapshotEvent.SnapshotDeleted deleted) {
             return Optional.of("the snapshot " + deleted.name() + " of " + subject + " was deleted");
+        } else if (event instanceof SnapshotEvent.ScheduleRefused refused) {
+            return Optional.of("the schedule " + refused.name() + " of " + subject + " was refused a snapshot");
         } else if (event instanceof TransferEvent.TransferFinished) {
             return Optional.of("the transfer of " + subject + " ended");
         }

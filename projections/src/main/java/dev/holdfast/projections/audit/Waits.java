@@ -3,6 +3,7 @@ package dev.holdfast.projections.audit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.aggregates.volume.state.Reservations;
 import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.operation.OperationKind;
@@ -117,7 +118,7 @@ record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Insta
         }
         if (nodes.stream().noneMatch(node -> !holders.contains(node.node().name()) && canTake(node, volume))) {
             sentences.add("Its rebuild waits for a node: no other is reachable and uncordoned, with its node tags and "
-                    + volume.spec().size()
+                    + Reservations.estimate(volume.spec(), volume.layout())
                     + " free. Adding such a node would free it, and a lower replica count would end the need.");
         }
         return sentences;
@@ -134,8 +135,7 @@ record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Insta
                 && volume.spec().tagsMissingFrom(node.description().tags()).isEmpty()
                 && node.description().disks().stream()
                         .filter(disk -> disk.kind() == volume.spec().kind())
-                        .anyMatch(disk -> !volume.spec()
-                                .size()
+                        .anyMatch(disk -> !Reservations.estimate(volume.spec(), volume.layout())
                                 .exceeds(disk.capacityBytes()
                                         .percent(settings.overProvisionPercent())
                                         .minus(node.reservedOn(disk.id()))));

@@ -10,12 +10,15 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.value.ScheduleName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +30,31 @@ import org.jspecify.annotations.Nullable;
  * @param deletions the running deletions of snapshots
  * @param lastTaken when each schedule last took a snapshot, by its name
  * @param failedAt when the last of {@code setbacks} snapshots or deletions in a row failed
+ * @param refused the schedules whose last snapshot was refused
  */
 public record ChoresView(
         List<Awaited> awaited,
         List<OperationId> deletions,
         Map<String, Instant> lastTaken,
         int setbacks,
-        @Nullable Instant failedAt) {
-    static final ChoresView NONE = new ChoresView(List.of(), List.of(), Map.of(), 0, null);
+        @Nullable Instant failedAt,
+        @Nullable List<Refused> refused) {
+    static final ChoresView NONE = new ChoresView(List.of(), List.of(), Map.of(), 0, null, List.of());
 
     public record Awaited(OrderId id, NodeRef node) {}
+
+    /** {@code since} is the first refusal in a row, and {@code at} the last. */
+    public record Refused(ScheduleName schedule, String detail, Instant since, Instant at) {}
+
+    /** Format 3 has no refusals. */
+    public ChoresView {
+        refused = Objects.requireNonNullElse(refused, List.of());
+    }
+
+    @Override
+    public List<Refused> refused() {
+        return Objects.requireNonNull(refused);
+    }
 
     /** {@code layout} is the one before the event. */
     ChoresView on(Logged logged, Layout layout) {
@@ -48,7 +66,8 @@ public record ChoresView(
                             deletions,
                             lastTaken,
                             setbacks,
-                            failedAt)
+                            failedAt,
+                            refused)
                     : this;
         } else if (event instanceof OrderEvent closed) {
             return new ChoresView(
@@ -58,23 +77,40 @@ public record ChoresView(
                     deletions,
                     lastTaken,
                     setbacks,
-                    failedAt);
+                    failedAt,
+                    refused);
         } else if (event instanceof OperationEvent.OperationStarted started
                 && started.kind() == OperationKind.DELETE_SNAPSHOT) {
-            return new ChoresView(awaited, plus(deletions, started.operationId()), lastTaken, setbacks, failedAt);
+            return new ChoresView(
+                    awaited, plus(deletions, started.operationId()), lastTaken, setbacks, failedAt, refused);
         } else if (event instanceof OperationEvent.OperationEnded ended
                 && (ended.kind() == OperationKind.SNAPSHOT || ended.kind() == OperationKind.DELETE_SNAPSHOT)) {
             return ended(ended, logged.time());
         } else if (event instanceof SnapshotEvent.SnapshotTaken taken) {
             Map<String, Instant> next = new TreeMap<>(lastTaken);
-            layout.find(taken.snapshotId())
-                    .map(Snapshot::schedule)
-                    .ifPresent(schedule -> next.put(schedule.value(), logged.time()));
+            ScheduleName by =
+                    layout.find(taken.snapshotId()).map(Snapshot::schedule).orElse(null);
+            if (by != null) {
+                next.put(by.value(), logged.time());
+            }
             next.keySet()
                     .retainAll(layout.schedules().stream()
                             .map(schedule -> schedule.name().value())
                             .toList());
-            return new ChoresView(awaited, deletions, next, 0, null);
+            return new ChoresView(awaited, deletions, next, 0, null, refusedBut(by));
+        } else if (event instanceof SnapshotEvent.ScheduleRemoved removed) {
+            return new ChoresView(awaited, deletions, lastTaken, setbacks, failedAt, refusedBut(removed.name()));
+        } else if (event instanceof SnapshotEvent.ScheduleRefused refusal
+                && layout.schedules().stream()
+                        .anyMatch(schedule -> schedule.name().equals(refusal.name()))) {
+            Instant since = refused().stream()
+                    .filter(earlier -> earlier.schedule().equals(refusal.name()))
+                    .map(Refused::since)
+                    .findFirst()
+                    .orElse(logged.time());
+            Refused latest = new Refused(refusal.name(), refusal.detail(), since, logged.time());
+            return new ChoresView(
+                    awaited, deletions, lastTaken, setbacks, failedAt, plus(refusedBut(refusal.name()), latest));
         }
         return this;
     }
@@ -83,9 +119,17 @@ public record ChoresView(
     private ChoresView ended(OperationEvent.OperationEnded ended, Instant time) {
         List<OperationId> rest =
                 deletions.stream().filter(id -> !id.equals(ended.operationId())).toList();
-        return ended.state() == OperationState.FAILED
-                ? new ChoresView(awaited, rest, lastTaken, setbacks + 1, time)
-                : new ChoresView(awaited, rest, lastTaken, setbacks, failedAt);
+        // A setback also delays deletions, which are what makes room.
+        boolean noRoom = ended.reason() != null && ended.reason().code() == Reason.Code.NO_ROOM;
+        return ended.state() == OperationState.FAILED && !noRoom
+                ? new ChoresView(awaited, rest, lastTaken, setbacks + 1, time, refused)
+                : new ChoresView(awaited, rest, lastTaken, setbacks, failedAt, refused);
+    }
+
+    private List<Refused> refusedBut(@Nullable ScheduleName schedule) {
+        return refused().stream()
+                .filter(each -> !each.schedule().equals(schedule))
+                .toList();
     }
 
     private static <T> List<T> plus(List<T> list, T last) {

@@ -53,7 +53,7 @@ public record VolumeHealth(
                 .count();
     }
 
-    /** The gravest first. A healthy volume has none. */
+    /** The gravest first. A healthy volume has only those of its schedules. */
     public List<VolumeCondition> conditions() {
         List<VolumeCondition> all = new ArrayList<>();
         if (volume.state() == VolumeState.DELETING) {
@@ -86,6 +86,12 @@ public record VolumeHealth(
         if (volume.health() == Health.DEGRADED) {
             all.addAll(ofResync());
         }
+        volume.chores()
+                .refused()
+                .forEach(refused -> all.add(new VolumeCondition(
+                        Code.SCHEDULE_REFUSED,
+                        "The schedule " + refused.schedule() + " takes no snapshots. " + refused.detail(),
+                        refused.since())));
         return all;
     }
 

@@ -209,7 +209,7 @@ final class VolumeViewTest {
 
     private OperationId startRebuild() {
         OperationId id = history.start(OperationKind.REBUILD);
-        history.then(new RebuildStarted(id, c, SIZE, Epoch.FIRST, null));
+        history.then(new RebuildStarted(id, c, SIZE, Epoch.FIRST, null, SIZE));
         return id;
     }
 

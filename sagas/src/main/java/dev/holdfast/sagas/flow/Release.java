@@ -2,19 +2,23 @@ package dev.holdfast.sagas.flow;
 
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.NameCommand.ReleaseName;
+import dev.holdfast.commands.NodeCommand.AdjustSpace;
 import dev.holdfast.commands.NodeCommand.ReleaseSlot;
 import dev.holdfast.commands.NodeCommand.ReleaseSpace;
-import dev.holdfast.commands.NodeCommand.ResizeSpace;
 import dev.holdfast.commands.VolumeCommand.ReleaseOriginal;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionUndone;
 import dev.holdfast.commands.event.RebuildEvent;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDeleted;
+import dev.holdfast.commands.event.SpaceEvent.SpaceNeeded;
 import dev.holdfast.commands.event.TransferEvent.SourceReleased;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDeleted;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.Placement;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives back what a volume held on another aggregate, at the event that makes it needless. That may be long after the operation
@@ -23,7 +27,8 @@ import java.util.Optional;
 public enum Release {
     NAME,
     SPACE,
-    SPACE_TO_GROW,
+    /** It also tells a node of a need that has grown by itself. */
+    SPARE_SPACE,
     REBUILD_SLOT,
     ORIGINAL;
 
@@ -39,14 +44,7 @@ public enum Release {
                         event instanceof ReplicaDeleted deleted
                                 ? new ReleaseSpace(deleted.node().id(), deleted.replicaId())
                                 : null;
-                    case SPACE_TO_GROW ->
-                        event instanceof ExpansionUndone undone
-                                ? new ResizeSpace(
-                                        undone.replica().node().id(),
-                                        undone.replica().replicaId(),
-                                        undone.sizeBytes(),
-                                        0)
-                                : null;
+                    case SPARE_SPACE -> adjustment(event);
                     case REBUILD_SLOT ->
                         event instanceof RebuildEvent rebuild && !(event instanceof RebuildStarted)
                                 ? new ReleaseSlot(rebuild.target().node().id(), rebuild.rebuildId())
@@ -57,5 +55,16 @@ public enum Release {
                                         released.originalId(), new VolumeId(aggregateId), released.filled())
                                 : null;
                 });
+    }
+
+    private static @Nullable Command adjustment(Event event) {
+        if (event instanceof SpaceNeeded needed) {
+            return adjust(needed.replica(), needed.sizeBytes());
+        }
+        return event instanceof ExpansionUndone undone ? adjust(undone.replica(), undone.sizeBytes()) : null;
+    }
+
+    private static Command adjust(Placement replica, Size size) {
+        return new AdjustSpace(replica.node().id(), replica.replicaId(), size);
     }
 }

@@ -58,6 +58,7 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
     /**
      * A volume.
      *
+     * @param needed what one more replica needs, with the snapshots
      * @param busy whether an operation runs that a repair has to wait for
      * @param repairHost the node that runs the engine of a detached volume's repair
      * @param disturbedAt when it was last detached, or a repair last came to nothing
@@ -65,6 +66,7 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
     public record VolumeFacts(
             VolumeId id,
             VolumeSpec spec,
+            Size needed,
             Health health,
             boolean busy,
             @Nullable NodeRef attachedTo,

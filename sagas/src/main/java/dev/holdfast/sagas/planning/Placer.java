@@ -54,17 +54,18 @@ public final class Placer {
     /** A node for each replica of a new volume. */
     public List<Placement> placeVolume(VolumeSpec spec) {
         List<NodeFacts> fit = view.nodes().stream()
-                .filter(node -> objection(node, spec).isEmpty())
+                .filter(node -> objection(node, spec, spec.size()).isEmpty())
                 .collect(Collectors.toCollection(ArrayList::new));
         if (fit.isEmpty() && spec.local()) {
             throw RefusalCode.NO_ROOM.exception(
-                    "No pool takes a local volume of " + spec.size() + ". " + explain(node -> objection(node, spec)),
+                    "No pool takes a local volume of " + spec.size() + ". "
+                            + explain(node -> objection(node, spec, spec.size())),
                     "Ask for less, delete a volume, start an agent with --zfs-pool, or raise overProvisionPercent.");
         } else if (fit.size() < spec.replicaCount()) {
             throw RefusalCode.NO_ROOM.exception(
                     spec.replicaCount() + " replicas of " + spec.size()
                             + " need as many nodes that fit, and there are " + fit.size() + ". "
-                            + explain(node -> objection(node, spec)),
+                            + explain(node -> objection(node, spec, spec.size())),
                     "Ask for less" + (spec.nodeTags().isEmpty() ? "" : " or for other nodeTags")
                             + ", delete a volume, add a node, or raise overProvisionPercent.");
         }
@@ -75,7 +76,7 @@ public final class Placer {
                     spreadFrom(chosen.stream().map(Placement::node).toList())
                             .thenComparing(emptiestFirst(spec.kind())));
             fit.remove(best);
-            chosen.add(claim(best, spec));
+            chosen.add(claim(best, spec, spec.size()));
         }
         return List.copyOf(chosen);
     }
@@ -100,7 +101,7 @@ public final class Placer {
                         "No node can take another replica. " + explain(node -> rebuildObjection(node, volume)),
                         "It starts when one can."));
         rebuildsPlanned.merge(best.node().id(), 1, Integer::sum);
-        return claim(best, volume.spec());
+        return claim(best, volume.spec(), volume.needed());
     }
 
     /** One more replica, on the node that the volume is attached to. */
@@ -114,10 +115,10 @@ public final class Placer {
                     "One moves when it can.");
         }
         rebuildsPlanned.merge(attachedTo.id(), 1, Integer::sum);
-        return claim(node.orElseThrow(), volume.spec());
+        return claim(node.orElseThrow(), volume.spec(), volume.needed());
     }
 
-    private Optional<String> objection(NodeFacts node, VolumeSpec spec) {
+    private Optional<String> objection(NodeFacts node, VolumeSpec spec, Size needed) {
         if (node.awaySince() != null) {
             return Optional.of("unreachable");
         } else if (node.intake() == ClusterView.Intake.MAINTENANCE) {
@@ -139,7 +140,8 @@ public final class Placer {
             return Optional.of("no disk is there that has minFreePercent ("
                     + view.settings().minFreePercent() + "%) really free");
         }
-        return spec.size().exceeds(free) ? Optional.of("only " + free + " free") : Optional.empty();
+        String with = needed.exceeds(spec.size()) ? ", of " + needed + " with the snapshots" : "";
+        return needed.exceeds(free) ? Optional.of("only " + free + " free" + with) : Optional.empty();
     }
 
     private Optional<String> rebuildObjection(NodeFacts node, VolumeFacts volume) {
@@ -149,7 +151,7 @@ public final class Placer {
         boolean slotFree =
                 node.rebuilds() + rebuildsPlanned.getOrDefault(node.node().id(), 0)
                         < view.settings().rebuildsPerNode();
-        return objection(node, volume.spec())
+        return objection(node, volume.spec(), volume.needed())
                 .or(() -> slotFree ? Optional.empty() : Optional.of("no free rebuild slot"));
     }
 
@@ -205,9 +207,9 @@ public final class Placer {
                 .minus(promised.getOrDefault(disk.id(), Size.ZERO));
     }
 
-    private Placement claim(NodeFacts node, VolumeSpec spec) {
+    private Placement claim(NodeFacts node, VolumeSpec spec, Size needed) {
         DiskId disk = roomiestDisk(node, spec.kind()).orElseThrow().id();
-        promised.merge(disk, spec.size(), Size::plus);
+        promised.merge(disk, needed, Size::plus);
         return new Placement(ReplicaId.next(ids), node.node(), disk);
     }
 

@@ -54,6 +54,6 @@ public final class RebuildSaga {
 
     private static List<ReserveSpace> space(VolumeRun run) {
         RebuildStarted started = run.event(RebuildStarted.class);
-        return List.of(run.spaceFor(started.target(), started.sizeBytes()));
+        return List.of(run.spaceFor(started.target(), started.neededOrSize()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.sagas.recovery;
 
+import dev.holdfast.aggregates.volume.state.Reservations;
 import dev.holdfast.commands.ClusterCommand.RecoverCluster;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.NameCommand.ClaimName;
@@ -75,7 +76,7 @@ public record RecoveryCommands(RecoveryDecision decision) {
                                     copy.placement().diskId(),
                                     volume.id(),
                                     copy.placement().replicaId(),
-                                    volume.spec().size())));
+                                    Reservations.estimate(volume.spec(), volume.layoutOrPlain()))));
         }
         ClusterOutline outline = decision.membership().outline();
         return Stream.concat(

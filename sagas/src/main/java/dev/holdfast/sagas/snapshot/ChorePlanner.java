@@ -8,6 +8,7 @@ import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.projections.volume.ChoresView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ public final class ChorePlanner {
             List<NodeRef> awaited,
             boolean deleting,
             Map<String, Instant> lastTaken,
+            List<ChoresView.Refused> refused,
             int setbacks,
             @Nullable Instant retryFrom) {}
 
@@ -77,12 +79,16 @@ public final class ChorePlanner {
                         from.plusSeconds(Math.min(MAX_BACK_OFF.toSeconds(), 1L << Math.min(volume.setbacks(), 20))));
     }
 
-    /** Periods that were missed are not made up for. */
+    /** Periods that were missed are not made up for. A refused snapshot is tried again within its period, if that is long. */
     private static boolean isDue(Instant now, Facts volume, Schedule schedule) {
         return volume.lastTaken()
                         .getOrDefault(schedule.name().value(), Instant.MIN)
                         .isBefore(schedule.periodOf(now))
-                && of(volume, schedule, SnapshotState.CREATING).isEmpty();
+                && of(volume, schedule, SnapshotState.CREATING).isEmpty()
+                && volume.refused().stream()
+                        .noneMatch(refused -> refused.schedule().equals(schedule.name())
+                                && !refused.at().isBefore(schedule.periodOf(now))
+                                && now.isBefore(refused.at().plus(MAX_BACK_OFF)));
     }
 
     private static List<Chore> deletions(Facts volume) {

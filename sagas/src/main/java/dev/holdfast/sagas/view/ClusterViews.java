@@ -2,6 +2,7 @@ package dev.holdfast.sagas.view;
 
 import dev.holdfast.aggregates.cluster.state.ClusterOperation;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
+import dev.holdfast.aggregates.volume.state.Reservations;
 import dev.holdfast.commands.event.EngineEvent.RepairHosted;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
@@ -141,6 +142,7 @@ public final class ClusterViews {
                         .toList(),
                 !chores.deletions().isEmpty(),
                 chores.lastTaken(),
+                chores.refused(),
                 chores.setbacks(),
                 chores.failedAt());
     }
@@ -152,6 +154,7 @@ public final class ClusterViews {
         return new VolumeFacts(
                 volume.id(),
                 volume.spec(),
+                Reservations.estimate(volume.spec(), volume.layout()),
                 volume.health(),
                 volume.holdsUpRepairs(),
                 attachment == null ? null : attachment.node(),

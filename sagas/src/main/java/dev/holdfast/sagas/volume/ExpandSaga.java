@@ -23,7 +23,7 @@ public final class ExpandSaga {
         on(ExpansionRequested.class, undoneBy(Undo.CANCEL_EXPANSION)),
         step(AWAIT_VOLUME),
         on(ExpansionStarted.class),
-        reserve(ExpandSaga::space,   undoneBy(Release.SPACE_TO_GROW)),
+        reserve(ExpandSaga::space,   undoneBy(Release.SPARE_SPACE)),
         step(PREPARE_EXPANSION,      within(PROCESSES)),
         step(AWAIT_ENGINE),
         step(RESHAPE,                within(PROCESSES)));
@@ -32,13 +32,6 @@ public final class ExpandSaga {
     private ExpandSaga() {}
 
     private static List<ResizeSpace> space(VolumeRun run) {
-        ExpansionStarted started = run.event(ExpansionStarted.class);
-        return started.replicas().stream()
-                .map(replica -> new ResizeSpace(
-                        replica.node().id(),
-                        replica.replicaId(),
-                        started.sizeBytes(),
-                        run.settings().overProvisionPercent()))
-                .toList();
+        return run.moreSpaceFor(run.event(ExpansionStarted.class).needsOrSize());
     }
 }

@@ -140,6 +140,7 @@ final class Stage {
                 new ClusterView.VolumeFacts(
                         id,
                         spec,
+                        spec.size(),
                         health,
                         false,
                         attachedTo == null ? null : node(attachedTo),

@@ -84,6 +84,7 @@ final class Scene {
         NodeRef repairHost;
         Instant disturbedAt;
         Setback setback;
+        Size snapshots = Size.ZERO;
 
         private Volume(VolumeSpec spec) {
             this.spec = spec;
@@ -100,6 +101,7 @@ final class Scene {
             return new VolumeFacts(
                     id,
                     spec,
+                    spec.size().plus(snapshots),
                     health,
                     busy,
                     attachedTo,

@@ -17,6 +17,7 @@ import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.projections.volume.ChoresView;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,6 +38,22 @@ final class ChorePlannerTest {
     private final Ids ids = new Ids(new Random(1));
     private final VolumeId volume = VolumeId.next(ids);
     private final NodeRef node = new NodeRef(NodeId.next(ids), new NodeName("node-1"));
+
+    private final List<ChoresView.Refused> refused = new ArrayList<>();
+
+    @Test
+    void aRefusedScheduleTriesAgainInItsNextPeriodOrAfterFiveMinutes() {
+        refused.add(new ChoresView.Refused(NAME, "No room.", START, START));
+        Map.of(60, 53, 86_400, 300).forEach((every, pause) -> {
+            Layout layout =
+                    LayoutFold.after(Layout.PLAIN, new SnapshotEvent.ScheduleSet(new Schedule(NAME, every, 1)), null);
+            List<ChorePlanner.Facts> volumes = List.of(facts(layout, Map.of(), 0, null));
+            assertThat(ChorePlanner.plan(START.plusSeconds(pause - 1), away -> false, volumes))
+                    .isEmpty();
+            assertThat(ChorePlanner.plan(START.plusSeconds(pause), away -> false, volumes))
+                    .hasSize(1);
+        });
+    }
 
     @Property(tries = 40, seed = "1")
     void aScheduleTakesOneSnapshotInEachPeriodAndKeepsTheNewest(
@@ -90,6 +107,6 @@ final class ChorePlannerTest {
 
     private ChorePlanner.Facts facts(Layout layout, Map<String, Instant> lastTaken, int setbacks, Instant failedAt) {
         return new ChorePlanner.Facts(
-                volume, layout, true, List.of(node), List.of(), false, lastTaken, setbacks, failedAt);
+                volume, layout, true, List.of(node), List.of(), false, lastTaken, refused, setbacks, failedAt);
     }
 }

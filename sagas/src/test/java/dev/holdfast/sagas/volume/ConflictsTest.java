@@ -39,21 +39,6 @@ final class ConflictsTest {
     }
 
     @Test
-    void aReplicaThatFailsBeforeAnExpansionIsDecidedGivesBackTheSpaceToGrow() {
-        OperationId expansion =
-                scenario.start(new VolumeCommand.ExpandVolume(scenario.id, Size.gibibytes(2), Precondition.NONE));
-        scenario.run(expansion, Step.AWAIT_VOLUME);
-        scenario.fail(Fault.Cause.IO_ERROR, 1);
-        scenario.startEngine();
-
-        scenario.run(expansion, Step.PREPARE_EXPANSION);
-
-        assertThat(scenario.volume.size()).isEqualTo(Size.gibibytes(2));
-        assertThat(scenario.events(ExpansionEvent.ExpansionUndone.class))
-                .containsExactly(new ExpansionEvent.ExpansionUndone(scenario.placements.get(1), Scenario.SIZE));
-    }
-
-    @Test
     void aFailedReplicaVoidsASnapshotThatHasBegunAndLeavesOneThatIsQueued() {
         OperationId begun = beginSnapshot("begun");
         OperationId queued = beginSnapshot("queued");

@@ -49,7 +49,12 @@ public final class RebuildRules {
         int snapshots = volume.layout().snapshots().size()
                 - volume.layout().in(SnapshotState.CREATING).size();
         change.lead(new RebuildStarted(
-                id, target, volume.size(), change.volume().epoch(), snapshots == 0 ? null : snapshots));
+                id,
+                target,
+                volume.size(),
+                change.volume().epoch(),
+                snapshots == 0 ? null : snapshots,
+                volume.spaceNeededBy(target.replicaId())));
         return new Reply.Accepted(id);
     }
 

@@ -5,22 +5,23 @@ import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.repair.RepairRules;
 import dev.holdfast.aggregates.volume.state.Operation;
-import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionRequested;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionStarted;
-import dev.holdfast.commands.event.ExpansionEvent.ExpansionUndone;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionWithdrawn;
 import dev.holdfast.commands.event.ExpansionEvent.VolumeExpanded;
+import dev.holdfast.commands.event.SpaceEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
+import java.util.List;
 
 /** Making a volume larger. Until every replica is prepared, it can stop and leave nothing changed but the requested size. */
 public final class ExpandRules {
@@ -58,19 +59,14 @@ public final class ExpandRules {
     }
 
     static void start(VolumeChange change, Operation operation) {
+        Size size = targetOf(operation);
+        List<SpaceEvent.Need> needs = SpaceRules.needs(change.volume(), size, Outcome.Usage::snapshotBytes);
         change.emit(new ExpansionStarted(
-                targetOf(operation),
-                change.volume().replicas().inSync().stream()
-                        .map(Replica::placement)
-                        .toList()));
+                size, needs.stream().map(SpaceEvent.Need::replica).toList(), needs));
     }
 
-    /** Gives back the space. A replica's leave to grow can stay, as no order names that size unless it is decided after all. */
+    /** A replica's leave to grow can stay, as no order names that size unless it is decided after all. */
     public static void cancel(VolumeChange change, Operation operation, Reason reason) {
-        Size size = change.volume().size();
-        operation.last(ExpansionStarted.class).stream()
-                .flatMap(started -> started.replicas().stream())
-                .forEach(replica -> change.emit(operation.id(), new ExpansionUndone(replica, size)));
         if (reason.code() == Reason.Code.CANCELLED) {
             change.emit(operation.id(), new ExpansionWithdrawn());
         }
@@ -98,10 +94,6 @@ public final class ExpandRules {
         protected void achieved(VolumeChange change, Operation operation) {
             Size before = change.volume().size();
             LayoutRules.decide(change, new VolumeExpanded(before, targetOf(operation)));
-            // One that has left the set meanwhile keeps its size, which a salvage would go back to.
-            operation.fact(ExpansionStarted.class).replicas().stream()
-                    .filter(replica -> !change.volume().replicas().isInSync(replica.replicaId()))
-                    .forEach(replica -> change.emit(operation.id(), new ExpansionUndone(replica, before)));
             ReconfigureRules.reconfigure(change);
         }
     }

@@ -87,7 +87,7 @@ public final class LayoutRules {
 
         @Override
         public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
-            if (!(outcome instanceof Outcome.Done) && !operation.isAbandoned()) {
+            if (outcome instanceof Outcome.Failed && !operation.isAbandoned()) {
                 FailureRules.drop(change, List.of(FailureRules.faultOf(replicaOf(order), outcome)));
             }
         }

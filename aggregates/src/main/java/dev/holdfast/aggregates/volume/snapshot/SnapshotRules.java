@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
+import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
@@ -11,12 +12,15 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.TakeSnapshot;
 import dev.holdfast.commands.event.EngineEvent.ReplicaExported;
 import dev.holdfast.commands.event.OperationEvent.StepFinished;
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.SnapshotEvent.ScheduleRefused;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotTaken;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
@@ -46,6 +50,9 @@ public final class SnapshotRules {
                         .noneMatch(schedule -> schedule.name().equals(command.schedule()));
         if (unscheduled || (same.isPresent() && command.schedule() != null)) {
             return new Reply.Noted();
+        } else if (command.schedule() != null && isAtLimit(volume)) {
+            change.lead(new ScheduleRefused(command.schedule(), limitOf(volume) + " Delete one."));
+            return new Reply.Noted();
         } else if (same.isPresent() && command.precondition().newName()) {
             throw Precondition.nameTaken(command.name(), volume.name() + " has a snapshot of that name already");
         } else if (same.isPresent()) {
@@ -62,9 +69,9 @@ public final class SnapshotRules {
     public static OperationId start(VolumeChange change, SnapshotRequested request, @Nullable String note) {
         Volume volume = change.volume();
         LayoutRules.requireUsable(volume, OperationKind.SNAPSHOT);
-        if (volume.layout().snapshots().size() >= Layout.MAX_SNAPSHOTS) {
+        if (isAtLimit(volume)) {
             throw RefusalCode.TOO_MANY_SNAPSHOTS.exception(
-                    volume.name() + " has " + Layout.MAX_SNAPSHOTS + " snapshots, which is the limit.",
+                    limitOf(volume),
                     "Delete one first."
                             + (request.temporary() ? " Or name one to read, so that none has to be taken." : ""));
         }
@@ -79,10 +86,21 @@ public final class SnapshotRules {
                         && requestOf(operation).snapshotId().equals(snapshot));
     }
 
-    /** Layers that may have been added are merged away later, like those of any deleted snapshot. */
-    public static void discard(VolumeChange change, Operation operation) {
+    /** Layers that may have been added are merged away later, like those of any deleted snapshot. One that found no room has none. */
+    public static void discard(VolumeChange change, Operation operation, Reason reason) {
         SnapshotRequested request = requestOf(operation);
         SnapshotDeleteRules.doom(change, operation, request.snapshotId());
+        if (reason.code() == Reason.Code.NO_ROOM && !operation.hasTaken(Step.ADD_LAYERS)) {
+            change.emit(operation.id(), new SnapshotEvent.SnapshotDeleted(request.snapshotId(), request.name()));
+            if (request.schedule() != null) {
+                change.emit(operation.id(), new ScheduleRefused(request.schedule(), reason.detail()));
+            }
+            Abandonment.stopAll(
+                    change,
+                    reader -> reader.readsSnapshot()
+                            && change.volume().snapshotReadBy(reader).isEmpty(),
+                    new Reason(reason.code(), "There is no room for a temporary snapshot. " + reason.detail(), null));
+        }
     }
 
     public static Snapshot ready(Volume volume, SnapshotId id) {
@@ -97,6 +115,14 @@ public final class SnapshotRules {
                     snapshot.name() + " has not been taken yet.", "Wait until it is ready.");
         }
         return snapshot;
+    }
+
+    private static boolean isAtLimit(Volume volume) {
+        return volume.layout().snapshots().size() >= Layout.MAX_SNAPSHOTS;
+    }
+
+    private static String limitOf(Volume volume) {
+        return volume.name() + " has " + Layout.MAX_SNAPSHOTS + " snapshots, which is the limit.";
     }
 
     private static SnapshotRequested requestOf(Operation operation) {

@@ -65,6 +65,9 @@ final class AdoptionFold {
                                                 .find(id)
                                                 .filter(known -> Objects.equals(known.lastInSync(), copy.lastInSync()))
                                                 .isPresent())),
+                Reservations.of(
+                        outline.replicas().stream().map(Copy::placement).toList(),
+                        outline.spec().size()),
                 before.revision() + 1);
     }
 

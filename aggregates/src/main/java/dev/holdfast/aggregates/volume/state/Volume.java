@@ -8,6 +8,7 @@ import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Shape;
@@ -30,6 +31,7 @@ public record Volume(
         OpenOrders orders,
         Layout layout,
         ReplicaLayers layering,
+        Reservations reservations,
         long revision) {
     public static final Volume ABSENT = new Volume(
             new Lifecycle.Absent(),
@@ -42,6 +44,7 @@ public record Volume(
             OpenOrders.NONE,
             Layout.PLAIN,
             ReplicaLayers.NONE,
+            Reservations.NONE,
             0);
 
     public Volume on(Recorded recorded) {
@@ -61,6 +64,7 @@ public record Volume(
                 orders.on(recorded),
                 LayoutFold.after(layout, event, null),
                 layering.on(event, this),
+                reservations.on(recorded, this),
                 EventTypes.raisesRevision(event) ? revision + 1 : revision);
     }
 
@@ -81,6 +85,11 @@ public record Volume(
 
     public Size size() {
         return present().spec().size();
+    }
+
+    /** The volume's size and what the snapshots hold, or more while an operation needs it. It also answers for a replica that is yet to be made. */
+    public Size spaceNeededBy(ReplicaId replica) {
+        return reservations.neededBy(replica, this);
     }
 
     public boolean isLocal() {

@@ -66,7 +66,7 @@ public record InventoryScanner(
             strangers.add(new Inventory.Stranger(
                     Inventory.Stranger.Kind.MISSING_DISK, disk.path().toString(), trouble));
         }
-        Map<ReplicaId, List<Path>> layers = new HashMap<>();
+        Map<ReplicaId, SpaceMeter.Layers> layers = new HashMap<>();
         List<Inventory.HeldReplica> replicas = sort(entries, strangers, layers);
         Inventory all =
                 local.addTo(new Inventory(usage, replicas, attachments.held(), strangers, meter.measure(layers)));
@@ -74,7 +74,9 @@ public record InventoryScanner(
     }
 
     private List<Inventory.HeldReplica> sort(
-            List<ReplicaDirectory> entries, List<Inventory.Stranger> strangers, Map<ReplicaId, List<Path>> layers)
+            List<ReplicaDirectory> entries,
+            List<Inventory.Stranger> strangers,
+            Map<ReplicaId, SpaceMeter.Layers> layers)
             throws IOException {
         Set<String> unlinked = server.unlinked();
         baselines.watchOpenReplicas();
@@ -94,7 +96,11 @@ public record InventoryScanner(
                             stamp.volumeId(), stamp.replicaId(), entry.path().toString()));
                     layers.put(
                             stamp.replicaId(),
-                            stamp.layers().stream().map(entry.path()::resolve).toList());
+                            new SpaceMeter.Layers(
+                                    stamp.layers().stream()
+                                            .map(entry.path()::resolve)
+                                            .toList(),
+                                    stamp.snapshots()));
                 }
             } catch (IOException | UnusableException e) {
                 flaw = "Its stamp cannot be read: " + Log.describe(e);

@@ -4,6 +4,7 @@ import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.process.Deadline;
@@ -28,6 +29,9 @@ public final class SpaceMeter {
 
     /** So many files' figures fit in the output that is kept of one process. */
     private static final int FILES_PER_CALL = 200;
+
+    /** A replica's files, oldest first, and the snapshots that all but the last of them hold. */
+    record Layers(List<Path> files, List<SnapshotId> snapshots) {}
 
     private record FileVersion(
             long length, FileTime modified, @Nullable Object inode) {}
@@ -54,10 +58,10 @@ public final class SpaceMeter {
     }
 
     /** A layer that cannot be measured now keeps its last figure. A replica with a layer that has none is left out. */
-    List<Inventory.ReplicaUsage> measure(Map<ReplicaId, List<Path>> replicas) {
+    List<Inventory.ReplicaUsage> measure(Map<ReplicaId, Layers> replicas) {
         Map<Path, Measurement> now = new HashMap<>();
         replicas.values().stream()
-                .flatMap(List::stream)
+                .flatMap(layers -> layers.files().stream())
                 .forEach(layer -> look(layer).ifPresent(found -> now.put(layer, found)));
         List<Path> due = now.entrySet().stream()
                 .filter(each -> !each.getValue().settled())
@@ -70,14 +74,28 @@ public final class SpaceMeter {
 
         List<Inventory.ReplicaUsage> sums = new ArrayList<>();
         replicas.forEach((replica, layers) -> {
-            List<Size> sizes = layers.stream()
+            List<Size> sizes = layers.files().stream()
                     .flatMap(layer -> Optional.ofNullable(now.get(layer)).map(Measurement::used).stream())
                     .toList();
-            if (sizes.size() == layers.size()) {
-                sums.add(new Inventory.ReplicaUsage(replica, sizes.stream().reduce(Size.ZERO, Size::plus)));
+            if (sizes.size() == layers.files().size()) {
+                int frozen = layers.snapshots().size();
+                boolean settled = frozen > 0
+                        && layers.files().subList(0, frozen).stream()
+                                .map(now::get)
+                                .allMatch(Measurement::settled);
+                sums.add(new Inventory.ReplicaUsage(
+                        replica,
+                        sum(sizes),
+                        settled
+                                ? new Inventory.SnapshotUsage(layers.snapshots(), sum(sizes.subList(0, frozen)))
+                                : null));
             }
         });
         return sums;
+    }
+
+    private static Size sum(List<Size> sizes) {
+        return sizes.stream().reduce(Size.ZERO, Size::plus);
     }
 
     private Optional<Measurement> look(Path layer) {

@@ -120,12 +120,13 @@ record LayerChain(ReplicaDirectory directory, ReplicaStamp stamp) {
     }
 
     Outcome.Layered describe(@Nullable Endpoint endpoint) throws IOException {
-        List<Size> used = Qcow2.usage(files(top() - 1));
+        List<Size> used = Qcow2.usage(files(top()));
         return new Outcome.Layered(
                 IntStream.range(0, top())
                         .mapToObj(index -> new Outcome.Layer(stamp.snapshots().get(index), used.get(index)))
                         .toList(),
-                endpoint);
+                endpoint,
+                new Outcome.Usage(used.subList(0, top()).stream().reduce(Size.ZERO, Size::plus), used.get(top())));
     }
 
     private static String numberOf(String layer) {

@@ -50,6 +50,8 @@ record LayerOrders(
             return new Step.Answer(addLayer(add, add.serve() ? merger.stop(chain) : close(chain)));
         } else if (order instanceof Order.MergeLayer merge) {
             return merger.begin(merge, chain, transfers, () -> begin(delivery, order));
+        } else if (order instanceof Order.ReshapeReplica) {
+            return new Step.Answer(chain.describe(null));
         }
         return DONE;
     }

@@ -156,17 +156,17 @@ final class DatasetOrders implements Step.Handler {
             records.keep(record.reverting(new DatasetRecord.Revert(revert.operationId(), revert.snapshotId())));
         } else if (order instanceof Order.AddLayer add) {
             dataset.take(add.snapshotId());
-            return new Outcome.Layered(dataset.layers(), null);
+            return dataset.describe();
         } else if (order instanceof Order.MergeLayer merge) {
             dataset.delete(merge.snapshotId());
-            return new Outcome.Layered(dataset.layers(), null);
+            return dataset.describe();
         } else if (order instanceof Order.ServeSnapshot serve) {
             dataset.require(serve.snapshotId());
             return new Outcome.Exported(
                     endpointOf(record).named(serve.snapshotId().value()));
-        } else if (!(order instanceof Order.VerifyReplica
-                || order instanceof Order.ReshapeReplica
-                || order instanceof Order.SwitchLayers)) {
+        } else if (order instanceof Order.ReshapeReplica) {
+            return dataset.describe();
+        } else if (!(order instanceof Order.VerifyReplica || order instanceof Order.SwitchLayers)) {
             throw unsupported(order);
         }
         return DONE;

@@ -3,16 +3,21 @@ package dev.holdfast.agent.zfs;
 import dev.holdfast.agent.fence.DatasetRecord;
 import dev.holdfast.agent.order.Admission;
 import dev.holdfast.agent.order.CopyTracker;
+import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.recovery.ReplicaFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +27,7 @@ public final class LocalStorage {
     private final DatasetRecords records;
     private final Pools pools;
     private final MountPoints mounts;
+    private final Map<ReplicaId, Optional<Inventory.SnapshotUsage>> snapshotUsage = new ConcurrentHashMap<>();
     private volatile List<Finding> findings = List.of();
 
     public LocalStorage(PoolSetup setup, List<PoolOption> named) throws IOException {
@@ -60,8 +66,12 @@ public final class LocalStorage {
                         each.pool().placeOf(each.stamp().volume())))
                 .toList();
         List<Inventory.ReplicaUsage> usage = contents.held().stream()
-                .map(each -> new Inventory.ReplicaUsage(each.stamp().replica(), each.used()))
+                .map(each -> new Inventory.ReplicaUsage(
+                        each.stamp().replica(), each.used(), snapshotsOf(each).orElse(null)))
                 .toList();
+        snapshotUsage
+                .keySet()
+                .retainAll(usage.stream().map(Inventory.ReplicaUsage::replicaId).collect(Collectors.toSet()));
         return new Inventory(
                 both(rest.disks(), contents.usage()),
                 both(rest.replicas(), both(held, contents.drafts())),
@@ -97,6 +107,28 @@ public final class LocalStorage {
     /** The others, and those of the last {@link #watch}. */
     public List<Finding> addTo(List<Finding> others) {
         return both(others, findings);
+    }
+
+    /** It takes a command for each dataset, so it is measured once. The answers to later orders have the later figures. */
+    private Optional<Inventory.SnapshotUsage> snapshotsOf(Pools.Held held) {
+        Optional<Inventory.SnapshotUsage> known = snapshotUsage.get(held.stamp().replica());
+        if (known != null) {
+            return known;
+        }
+        try {
+            Outcome.Layered found = new VolumeDataset(held.pool(), held.stamp()).describe();
+            Optional<Inventory.SnapshotUsage> usage = Optional.ofNullable(found.usage())
+                    .filter(unused -> !found.layers().isEmpty())
+                    .map(figures -> new Inventory.SnapshotUsage(
+                            found.layers().stream()
+                                    .map(Outcome.Layer::snapshotId)
+                                    .toList(),
+                            figures.snapshotBytes()));
+            snapshotUsage.put(held.stamp().replica(), usage);
+            return usage;
+        } catch (IOException | OrderFailedException e) {
+            return Optional.empty(); // It is being deleted, or the next inventory tries again.
+        }
     }
 
     private boolean isLocal(Order order) {

@@ -152,12 +152,22 @@ record VolumeDataset(Pool pool, Dataset.Stamp stamp) {
         }
     }
 
-    /** Holdfast's own snapshots, each with the data that it refers to. */
-    List<Outcome.Layer> layers() throws IOException {
+    /**
+     * Holdfast's own snapshots, each with the data that it refers to. Together they hold what the dataset has let go of, and what it still
+     * shares with the newest. Older ZFS has no figure for that share, so all that it could be is counted.
+     */
+    Outcome.Layered describe() throws IOException, OrderFailedException {
+        Dataset dataset = require();
         // One whose name is no ID was taken by somebody else.
-        return snapshots().stream()
+        List<Outcome.Layer> layers = snapshots().stream()
                 .flatMap(snapshot -> RefusedException.orEmpty(() -> layerOf(snapshot)).stream())
                 .toList();
+        Size used = new Size(dataset.number("used"));
+        Size top = layers.isEmpty()
+                ? used
+                : new Size(dataset.number("referenced"))
+                        .minus(layers.get(layers.size() - 1).usedBytes());
+        return new Outcome.Layered(layers, null, new Outcome.Usage(used.minus(top), top));
     }
 
     private static Outcome.Layer layerOf(Dataset snapshot) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -44,12 +45,12 @@ final class SpaceMeterTest {
         return file;
     }
 
+    private static Map<ReplicaId, SpaceMeter.Layers> replicaOf(List<SnapshotId> snapshots, Path... layers) {
+        return Map.of(REPLICA, new SpaceMeter.Layers(List.of(layers), snapshots));
+    }
+
     private static long mebibytes(SpaceMeter meter, Path... layers) {
-        return meter.measure(Map.of(REPLICA, List.of(layers)))
-                        .get(0)
-                        .usedBytes()
-                        .bytes()
-                >> 20;
+        return meter.measure(replicaOf(List.of(), layers)).get(0).usedBytes().bytes() >> 20;
     }
 
     @Test
@@ -74,6 +75,23 @@ final class SpaceMeterTest {
     }
 
     @Test
+    void snapshotsAreReportedWithoutTheTopLayerOnceTheirFilesHaveSettled() throws IOException {
+        Map<ReplicaId, SpaceMeter.Layers> replica =
+                replicaOf(List.of(SnapshotId.next(new Ids(new Random(1)))), layer("snapshot", 1), layer("top", 3));
+
+        assertThat(meter(Duration.ofHours(1)).measure(replica).get(0).snapshots())
+                .isNull();
+        assertThat(meter(Duration.ZERO)
+                                .measure(replica)
+                                .get(0)
+                                .snapshots()
+                                .sizeBytes()
+                                .bytes()
+                        >> 20)
+                .isOne();
+    }
+
+    @Test
     void aLayerThatChangedLatelyIsMeasuredEachTime() throws IOException {
         Path top = layer("top", 1);
         SpaceMeter meter = meter(Duration.ofHours(1));
@@ -86,7 +104,7 @@ final class SpaceMeterTest {
 
     @Test
     void aReplicaThatCannotBeMeasuredWholeIsLeftOut() throws IOException {
-        assertThat(meter(Duration.ZERO).measure(Map.of(REPLICA, List.of(layer("top", 1), disk.resolve("gone")))))
+        assertThat(meter(Duration.ZERO).measure(replicaOf(List.of(), layer("top", 1), disk.resolve("gone"))))
                 .isEmpty();
     }
 }

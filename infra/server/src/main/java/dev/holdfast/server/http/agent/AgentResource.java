@@ -26,6 +26,7 @@ import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.node.Measurements;
 import dev.holdfast.server.runtime.node.Reclaims;
+import dev.holdfast.server.runtime.node.SnapshotUsages;
 import dev.holdfast.server.views.ViewReader;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.POST;
@@ -49,6 +50,7 @@ public final class AgentResource {
     private final OrderPolls polls;
     private final Inventories inventories;
     private final UsedSpace usedSpace;
+    private final SnapshotUsages snapshotUsages;
     private final ReinstalledNodes reinstalledNodes;
     private final Reclaims reclaims;
     private final ServerVersion version;
@@ -63,6 +65,7 @@ public final class AgentResource {
             OrderPolls polls,
             Inventories inventories,
             UsedSpace usedSpace,
+            SnapshotUsages snapshotUsages,
             ReinstalledNodes reinstalledNodes,
             Reclaims reclaims,
             ServerVersion version) {
@@ -71,6 +74,7 @@ public final class AgentResource {
         this.version = version;
         this.inventories = inventories;
         this.usedSpace = usedSpace;
+        this.snapshotUsages = snapshotUsages;
         this.caller = caller;
         this.commands = commands;
         this.credentials = credentials;
@@ -172,6 +176,7 @@ public final class AgentResource {
         Inventory inventory = Bodies.fromAgent(body, Inventory.class);
         usedSpace.put(caller.node().id(), inventory.usage());
         inventories.put(caller.node(), inventory);
+        snapshotUsages.put(caller.node().id(), inventory);
     }
 
     private NodeRef acceptable(AgentProtocol.Join join) {

@@ -39,6 +39,10 @@ record StorageMetrics(
         out.gauge("volumes_in_state", "Volumes, by state.").addAll("state", counts.byState(), count -> count);
         out.gauge("volumes_size_bytes", "The sizes of all volumes, each counted once.")
                 .add(counts.sizeBytes());
+        out.gauge("schedules_refused", "Snapshot schedules whose last snapshot was refused.")
+                .add(views.peek(Views::volumesWithChores).stream()
+                        .mapToLong(volume -> volume.chores().refused().size())
+                        .sum());
     }
 
     private void nodes(PrometheusText out, List<NodeView> nodes) {
@@ -55,6 +59,26 @@ record StorageMetrics(
                                 .sum());
         out.gauge("node_reserved_bytes", "The space that is promised to replicas.")
                 .addAll("node", named, node -> node.reservedInAll().bytes());
+        PrometheusText.Family capacity =
+                out.gauge("disk_capacity_bytes", "The space that the disk offers to replicas.");
+        named.forEach((name, node) -> node.description()
+                .disks()
+                .forEach(disk -> capacity.add(
+                        disk.capacityBytes().bytes(),
+                        "node",
+                        name,
+                        "disk",
+                        disk.id().value())));
+        PrometheusText.Family reserved =
+                out.gauge("disk_reserved_bytes", "The space on it that is promised to replicas and their snapshots.");
+        named.forEach((name, node) -> node.description()
+                .disks()
+                .forEach(disk -> reserved.add(
+                        node.reservedOn(disk.id()).bytes(),
+                        "node",
+                        name,
+                        "disk",
+                        disk.id().value())));
         out.gauge("node_rebuilds", "The rebuilds that copy to it.").addAll("node", named, NodeView::rebuilds);
         out.gauge("node_differences", "Things that it holds and the record lacks, or the other way round.")
                 .addAll("node", named, node -> differences.of(node).size());

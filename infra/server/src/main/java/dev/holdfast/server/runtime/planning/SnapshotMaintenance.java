@@ -2,7 +2,6 @@ package dev.holdfast.server.runtime.planning;
 
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.Origin;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.volume.VolumeView;
@@ -11,7 +10,6 @@ import dev.holdfast.sagas.view.ClusterViews;
 import dev.holdfast.server.peers.Peers;
 import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.node.Liveness;
-import dev.holdfast.server.support.LruCache;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -27,7 +25,6 @@ public final class SnapshotMaintenance {
     private final CommandSender commands;
     private final Liveness liveness;
     private final Peers peers;
-    private final LruCache<VolumeCommand, Boolean> warned = new LruCache<>(10_000);
 
     SnapshotMaintenance(ViewReader views, CommandSender commands, Liveness liveness, Peers peers) {
         this.views = views;
@@ -52,10 +49,6 @@ public final class SnapshotMaintenance {
             try {
                 commands.require(chore.command(), Origin.of(Actor.HOLDFAST), chore.note());
             } catch (RefusedException e) {
-                if (e.refusal().code() == RefusalCode.TOO_MANY_SNAPSHOTS && warned.get(chore.command()) == null) {
-                    warned.put(chore.command(), true);
-                    LOG.warnf("A scheduled snapshot cannot be taken: %s", e.getMessage());
-                }
                 LOG.debugf("%s has to wait: %s", chore.command(), e.getMessage());
             } catch (RuntimeException e) {
                 LOG.warnf("Could not send %s: %s", chore.command(), e);

@@ -87,6 +87,7 @@ public final class Cluster implements AutoCloseable {
             return this;
         }
 
+        /** With null, each disk offers what it has. */
         public Plan capacity(Size perNode) {
             capacity = perNode;
             return this;
@@ -201,7 +202,9 @@ public final class Cluster implements AutoCloseable {
         command.set(command.indexOf(Sandbox.holdfast().get(0)), plan.launcher);
         command.addAll(
                 List.of("--data-dir", sandbox.root().resolve(name.value()).toString()));
-        command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));
+        if (plan.capacity != null) {
+            command.addAll(List.of("--capacity", Long.toString(plan.capacity.bytes())));
+        }
         command.addAll(plan.agentFlags.apply(name));
         command.addAll(flags);
         return new Node(sandbox, name, command);

@@ -26,8 +26,12 @@ public final class SmallDisk implements AutoCloseable {
     }
 
     public static SmallDisk inMemory(Sandbox sandbox, Path directory) {
+        return inMemory(sandbox, directory, 64);
+    }
+
+    public static SmallDisk inMemory(Sandbox sandbox, Path directory, int mebibytes) {
         SmallDisk disk = new SmallDisk(sandbox, directory);
-        sandbox.run("mount", "-t", "tmpfs", "-o", "size=64m,mode=755", "tmpfs", directory);
+        sandbox.run("mount", "-t", "tmpfs", "-o", "size=" + mebibytes + "m,mode=755", "tmpfs", directory);
         return disk;
     }
 

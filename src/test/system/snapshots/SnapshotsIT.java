@@ -42,6 +42,7 @@ import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.LongRun;
 import system.harness.NbdClient;
+import system.harness.Node;
 import system.harness.Program;
 import system.harness.SharedCluster;
 import system.harness.Together;
@@ -143,6 +144,37 @@ final class SnapshotsIT {
         assertThat(content.restored("first")).isEqualTo(first);
         content.snapshot("third");
         assertThat(content.onReplicas("third")).isEqualTo(now);
+    }
+
+    @Test
+    void aRebuildAndAMoveKeepTheLayersAndTheSpaceThatTheyTake() {
+        Size size = Size.mebibytes(64);
+        Volume volume = cluster.createVolume("data", size, 2);
+        Content content = new Content(volume);
+        volume.attach(cluster.node(1));
+        content.io("write -P 1 0 60M");
+        String snapshot = content.asRead();
+        content.snapshot("big");
+        content.io("write -P 2 59M 2M", "write -z 8M 1M");
+        String now = content.asRead();
+        List<Node> first = volume.holders();
+
+        volume.removeReplica(volume.replicaOn(first.get(0)).id());
+        volume.awaitHealthy();
+        volume.detach();
+        cluster.set("replenishAfterSeconds", 0);
+        volume.setReplicaCount(3);
+        volume.awaitHealthy();
+        cluster.cli("node", "drain", first.get(1).name());
+        cluster.cli("node", "uncordon", first.get(1).name());
+        volume.awaitHealthy();
+
+        assertThat(volume.holders()).hasSize(3).doesNotContain(first.get(1));
+        assertThat(List.of(content.onReplicas("big"), content.onReplicas())).containsExactly(snapshot, now);
+        assertThat(content.usedBytes() >> 20).isEqualTo(62);
+        assertThat(volume.holders())
+                .extracting(node -> cluster.info(node).reservedBytes())
+                .containsOnly(size.plus(Size.mebibytes(61)));
     }
 
     @Test

@@ -20,6 +20,7 @@ import dev.holdfast.agent.order.Dispatcher;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.NbdTls;
 import dev.holdfast.agent.recovery.LostStateRepair;
+import dev.holdfast.agent.recovery.RecordExpiry;
 import dev.holdfast.agent.recovery.RecoveryLink;
 import dev.holdfast.agent.recovery.RecoveryRecords;
 import dev.holdfast.agent.recovery.RecoveryScanner;
@@ -34,12 +35,14 @@ import dev.holdfast.agent.replica.ReplicaShutdown;
 import dev.holdfast.agent.ring.RingDriver;
 import dev.holdfast.agent.store.DataDirectory;
 import dev.holdfast.agent.store.Directories;
+import dev.holdfast.agent.store.DiskCapacities;
 import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.DiskOption;
 import dev.holdfast.agent.store.DiskSetup;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.LastEvent;
 import dev.holdfast.agent.store.NodeIdentity;
+import dev.holdfast.agent.store.ProcessLogs;
 import dev.holdfast.agent.store.SocketDirectory;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
@@ -91,6 +94,7 @@ final class Agent {
             @Nullable Path releases) {}
 
     private final Options options;
+    private final DiskCapacities capacities;
     private final DataDirectory data;
     private final NodeIdentity identity;
 
@@ -115,6 +119,7 @@ final class Agent {
 
     Agent(Options options, DataDirectory data) throws IOException {
         this.options = options;
+        this.capacities = new DiskCapacities(options.capacity());
         this.data = data;
         data.mendStateFiles();
         NodeIdentity stored = NodeIdentity.loadOrCreate(data, options.name());
@@ -221,6 +226,9 @@ final class Agent {
                     trust);
             loops.growMounts(resizer);
             loops.replenishReserves(data, disks);
+            loops.tidyFiles(
+                    new ProcessLogs(data),
+                    new RecordExpiry(identity.nodeId(), disks, attachments::held, admission, records, local));
             loops.takeOrders(lastEvent, keys);
         } finally {
             // A start that fails leaves no process of its own, and ends none that may be serving.
@@ -329,7 +337,7 @@ final class Agent {
                 Main.version(),
                 options.zone(),
                 options.tags(),
-                Stream.concat(disks.describe(options.capacity()).stream(), local.describe().stream())
+                Stream.concat(capacities.describe(disks).stream(), local.describe().stream())
                         .toList());
     }
 }

@@ -119,7 +119,7 @@ final class AgentCommand implements Callable<Integer> {
             names = "--capacity",
             paramLabel = "SIZE",
             description =
-                    "Space for replicas on each disk that names none, such as 20Gi. Default: its file system's size.")
+                    "Space for replicas on each disk that names none, such as 20Gi. Default: what its file system has for them, less a headroom.")
     private @Nullable String capacity;
 
     @Option(

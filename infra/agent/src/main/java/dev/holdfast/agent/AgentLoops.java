@@ -12,12 +12,15 @@ import dev.holdfast.agent.link.ServerTrust;
 import dev.holdfast.agent.mount.MountResizer;
 import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.Dispatcher;
+import dev.holdfast.agent.recovery.RecordExpiry;
 import dev.holdfast.agent.release.ReleaseOrders;
 import dev.holdfast.agent.replica.ListenAddress;
 import dev.holdfast.agent.replica.ReplicaServer;
 import dev.holdfast.agent.store.DataDirectory;
+import dev.holdfast.agent.store.DiskDirectory;
 import dev.holdfast.agent.store.Disks;
 import dev.holdfast.agent.store.LastEvent;
+import dev.holdfast.agent.store.ProcessLogs;
 import dev.holdfast.agent.store.SpaceReserve;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.agent.zfs.LocalStorage;
@@ -36,6 +39,7 @@ record AgentLoops(ServerLink link, Dispatcher dispatcher, CopyTracker copies) {
     private static final Duration WATCH_PAUSE = Duration.ofMillis(10);
     private static final Duration LOOK_PAUSE = Duration.ofMillis(200);
     private static final Duration HEARTBEAT_PAUSE = Duration.ofSeconds(1);
+    private static final Duration EXPIRY_PAUSE = Duration.ofHours(1);
     private static final Duration INVENTORY_PAUSE = Duration.ofSeconds(3);
 
     void watchAttachments(Attachments attachments, EngineProcesses engines, LocalStorage local) {
@@ -49,7 +53,7 @@ record AgentLoops(ServerLink link, Dispatcher dispatcher, CopyTracker copies) {
                 new IoReporter(attachments::counted, attachments::counters, link.client()::report, attachments::apply);
         Threads.repeat("engine", LOOK_PAUSE, attachments::ensureEngine);
         Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
-        Threads.repeat("engine log", HEARTBEAT_PAUSE, engines::trimLog);
+
         Threads.repeat("older frontends", INVENTORY_PAUSE, attachments::stopUnusedFrontends);
         Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
         Threads.repeat("I/O report", LOOK_PAUSE, io::look);
@@ -69,7 +73,6 @@ record AgentLoops(ServerLink link, Dispatcher dispatcher, CopyTracker copies) {
     void keepReplicaServer(ReplicaServer server, ListenAddress address) {
         Threads.repeat("replica server", LOOK_PAUSE, () -> server.ensure(address));
         Threads.repeat("retired replica servers", INVENTORY_PAUSE, server::stopEmptied);
-        Threads.repeat("replica server log", HEARTBEAT_PAUSE, server::trimLog);
     }
 
     /** {@code introduce} tells the server of any disk that has gone or come back. */
@@ -94,10 +97,18 @@ record AgentLoops(ServerLink link, Dispatcher dispatcher, CopyTracker copies) {
         Threads.repeat("mount resizer", HEARTBEAT_PAUSE, resizer::look);
     }
 
+    void tidyFiles(ProcessLogs logs, RecordExpiry expiry) {
+        Threads.repeat("logs", HEARTBEAT_PAUSE, logs::trim);
+        Threads.repeat("expired records", EXPIRY_PAUSE, expiry::run);
+    }
+
     void replenishReserves(DataDirectory data, Disks disks) {
         Threads.repeat("reserve", INVENTORY_PAUSE, () -> {
             SpaceReserve.of(data.root()).replenish();
-            disks.present().forEach(disk -> SpaceReserve.of(disk.path()).replenish());
+            for (DiskDirectory disk : disks.present()) {
+                SpaceReserve.of(disk.path()).replenish();
+                SpaceReserve.of(disk.path()).replenishMergeRoom();
+            }
         });
     }
 

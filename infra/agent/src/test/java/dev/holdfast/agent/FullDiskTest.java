@@ -1,7 +1,9 @@
 package dev.holdfast.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.rig.Client;
 import dev.holdfast.agent.rig.Node;
 import dev.holdfast.agent.rig.Programs;
@@ -9,6 +11,8 @@ import dev.holdfast.agent.rig.Rig;
 import dev.holdfast.agent.rig.SmallDisk;
 import dev.holdfast.agent.rig.StandInServer;
 import dev.holdfast.agent.rig.Volume;
+import dev.holdfast.agent.rig.Writer;
+import dev.holdfast.agent.store.DiskCapacities;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
@@ -16,14 +20,19 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.value.Size;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nodes whose one file system, with the data directory and the replicas, is full to the last block. */
 @Timeout(120)
@@ -104,45 +113,143 @@ class FullDiskTest {
         }
     }
 
-    @Test
-    void aMergeWithoutRoomCopiesNothingAndOneThatOnlyOverwritesFreesAFullDisk() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void eachMergeOnAFullDiskEndsWithTheSameBytesInLessSpace(boolean attached) throws IOException {
         try (SmallDisk disk = new SmallDisk(root.resolve("a"));
                 Rig rig = new Rig(root)) {
             Node node = rig.add("a");
-            Volume growing = rig.volume(16, node);
-            Volume overwritten = rig.volume(16, node);
-            Order grow = mergeAfter(growing, "write -P 1 0 1M", "write -P 2 8M 4M");
-            Order overwrite = mergeAfter(overwritten, "write -P 1 0 4M", "write -P 2 0 4M");
-            Path spare = Files.write(disk.path.resolve("spare"), new byte[2 << 20]);
-            disk.fill();
-            Files.delete(spare);
-            long layerBytes = Files.size(growing.members.get(0).layer());
+            Volume volume = rig.volume(1024, node);
+            SnapshotId first = snapshotAfter(volume, "write -P 1 0 4M", "write -P 1 600M 1M");
+            SnapshotId second = snapshotAfter(volume, "write -P 2 3M 4M", "write -z 1M 1M");
+            SnapshotId third = snapshotAfter(volume, "write -P 3 6M 3M");
+            volume.attach(node).io("write -P 4 8M 3M", "flush");
+            if (!attached) {
+                volume.detach();
+            }
 
-            assertThat(node.order(grow))
-                    .isInstanceOfSatisfying(
-                            Outcome.Failed.class,
-                            failed -> assertThat(failed.detail()).contains("no room for the merge"));
-            assertThat(growing.members.get(0).layer()).hasSize(layerBytes);
-            assertThat(node.order(overwrite)).isInstanceOf(Outcome.Layered.class);
-            assertThat(node.order(grow)).isInstanceOf(Outcome.Layered.class);
-            growing.attach(node).io("read -P 1 0 1M", "read -P 2 8M 4M");
-            overwritten.attach(node).io("read -P 2 0 4M");
+            for (SnapshotId snapshot : List.of(second, third, first)) {
+
+                disk.fill();
+                assertThat(node.order(merge(volume, snapshot))).isInstanceOf(Outcome.Layered.class);
+            }
+
+            assertThat(usedMebibytes(volume)).isEqualTo(11);
+            if (!attached) {
+                volume.attach(node);
+            }
+            volume.io(
+                    "read -P 1 0 1M",
+                    "read -P 0 1M 1M",
+                    "read -P 1 2M 1M",
+                    "read -P 2 3M 3M",
+                    "read -P 3 6M 2M",
+                    "read -P 4 8M 3M",
+                    "read -P 0 11M 1M",
+                    "read -P 1 600M 1M");
         }
     }
 
-    /** The order to merge a snapshot that is taken between these writes. */
-    private static Order mergeAfter(Volume volume, String before, String after) {
+    @Test
+    void aMergeLeavesThePromisedSpaceAloneAndLosesNoWriteOfAClient() throws IOException {
+        try (SmallDisk disk = new SmallDisk(root.resolve("a"));
+                Rig rig = new Rig(root)) {
+            Node node = rig.add("a");
+            Volume volume = rig.volume(10, node);
+            SnapshotId snapshot = snapshotAfter(volume, "write -P 1 0 10M");
+            Path lower = Files.createLink(
+                    disk.path.resolve("lower"), volume.members.get(0).layer());
+            volume.attach(node);
+
+            try (Writer writer = new Writer(volume.uri)) {
+                assertThat(node.order(merge(volume, snapshot))).isInstanceOf(Outcome.Layered.class);
+                writer.verify();
+            }
+
+            volume.io("read -P 1 8M 2M");
+            assertThat(Qcow2.usage(List.of(lower)).get(0).bytes())
+                    .as("it was emptied, not copied")
+                    .isLessThan(1 << 20);
+        }
+    }
+
+    /** The lower layer's space shows how far the merge has come. */
+    @Test
+    void aMergeOnAFullDiskSurvivesCrashesHalfway() throws IOException {
+        try (SmallDisk disk = new SmallDisk(root.resolve("a"));
+                Rig rig = new Rig(root)) {
+            Node node = rig.add("a");
+            Volume volume = rig.volume(32, node);
+            SnapshotId snapshot = snapshotAfter(volume, "write -P 1 0 16M");
+            volume.attach(node).io("write -P 2 15M 4M");
+            volume.detach();
+            List<Path> lower = List.of(Files.createLink(
+                    disk.path.resolve("lower"), volume.members.get(0).layer()));
+            disk.fill();
+
+            CompletableFuture<Outcome> answer = node.send(merge(volume, snapshot));
+            for (int leftMebibytes : List.of(14, 9, 4)) {
+                Programs.eventually()
+                        .pollInterval(Duration.ofMillis(1))
+                        .until(() -> Qcow2.usage(lower).get(0).bytes() >> 20 < leftMebibytes);
+                node.kill();
+                node.replicaServer().kill();
+System.out.println("LEFT " + Qcow2.usage(lower));
+ node.start().awaitReady();
+            }
+
+            assertThat(Programs.answerOf(answer)).isInstanceOf(Outcome.Layered.class);
+            assertThat(usedMebibytes(volume)).isEqualTo(19);
+            volume.attach(node).io("read -P 1 0 15M", "read -P 2 15M 4M", "read -P 0 19M 13M");
+        }
+    }
+
+    @Test
+    void aDiskOffersWhatItHasForReplicasAndTheRootDiskLeavesAFifthFree() throws IOException {
+        try (SmallDisk disk = new SmallDisk(root.resolve("a"));
+                Rig rig = new Rig(root)) {
+            Files.write(disk.path.resolve("other"), new byte[4 << 20]);
+            Node node = rig.add("a");
+            Size offered = node.awaitReady().capacity();
+            assertThat(offered)
+                    .as("24Mi, less the other file, the reserves and the headroom")
+                    .isEqualTo(Size.mebibytes(16));
+
+            rig.volume(16, node).attach(node).io("write -P 1 0 16M", "flush");
+            node.restart();
+
+            assertThat(node.capacity()).isEqualTo(offered);
+            assertThat(DiskCapacities.leftForKubelet(disk.path)).isEqualTo(Size.ZERO);
+            assertThat(DiskCapacities.leftForKubelet(Path.of("/")).bytes())
+                    .isCloseTo(new File("/").getTotalSpace() / 5, within(100L));
+        }
+    }
+
+    private static long usedMebibytes(Volume volume) throws IOException {
+        return DiskCapacities.usedBy(List.of(volume.members.get(0).layer().getParent()))
+                        .bytes()
+                >> 20;
+    }
+
+    private static SnapshotId snapshotAfter(Volume volume, String... writes) {
         Volume.Replica replica = volume.members.get(0);
-        Shape shape = new Shape(volume.size, null);
         SnapshotId snapshot = SnapshotId.next(StandInServer.IDS);
-        volume.attach(replica.node()).io(before);
+        volume.attach(replica.node()).io(writes);
         volume.detach();
         assertThat(replica.node()
-                        .order(new Order.AddLayer(volume.id, volume.epoch, replica.id(), shape, snapshot, false)))
+                        .order(new Order.AddLayer(
+                                volume.id, volume.epoch, replica.id(), new Shape(volume.size, null), snapshot, false)))
                 .isInstanceOf(Outcome.Layered.class);
-        volume.attach(replica.node()).io(after);
-        volume.detach();
+        return snapshot;
+    }
+
+    private static Order merge(Volume volume, SnapshotId snapshot) {
         return new Order.MergeLayer(
-                volume.id, volume.epoch, replica.id(), shape, OperationId.next(StandInServer.IDS), snapshot);
+                volume.id,
+                volume.epoch,
+                volume.members.get(0).id(),
+                new Shape(volume.size, null),
+                OperationId.next(StandInServer.IDS),
+                snapshot);
     }
 }

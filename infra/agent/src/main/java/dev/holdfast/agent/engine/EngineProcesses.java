@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * the new one, and each attachment moves at its next epoch.
  */
 public final class EngineProcesses {
-    private static final long LOG_LIMIT_BYTES = 4 << 20;
     private static final Duration STOPPING = Duration.ofSeconds(3);
     private static final Duration START_PAUSE = Duration.ofSeconds(1);
     private static final String NAME = "engine";
@@ -100,10 +99,6 @@ public final class EngineProcesses {
                 end(engine);
             }
         }
-    }
-
-    public void trimLog() throws IOException {
-        new LogTail(log()).trim(LOG_LIMIT_BYTES);
     }
 
     /** For good: this agent starts no other. */

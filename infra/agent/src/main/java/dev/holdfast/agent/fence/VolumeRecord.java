@@ -118,7 +118,12 @@ public record VolumeRecord(
         return deletedReplicas.contains(replica)
                 ? this
                 : new VolumeRecord(
-                        epoch, plus(deletedReplicas, replica), stoppedAttachments, exportsBut(replica), engine, ended);
+                        epoch,
+                        newest(plus(deletedReplicas, replica)),
+                        stoppedAttachments,
+                        exportsBut(replica),
+                        engine,
+                        ended);
     }
 
     boolean hasUsed(ReplicaId replica) {
@@ -134,8 +139,7 @@ public record VolumeRecord(
     }
 
     VolumeRecord ending(String key) {
-        List<String> all = plus(ended == null ? List.of() : ended, key);
-        List<String> kept = all.subList(Math.max(0, all.size() - ENDED_KEPT), all.size());
+        List<String> kept = newest(plus(ended == null ? List.of() : ended, key));
         return hasEnded(key)
                 ? this
                 : new VolumeRecord(epoch, deletedReplicas, stoppedAttachments, exports, engine, kept);
@@ -156,6 +160,10 @@ public record VolumeRecord(
         return exports.stream()
                 .filter(start -> !start.replicaId().equals(replica))
                 .toList();
+    }
+
+    private static <T> List<T> newest(List<T> all) {
+        return all.subList(Math.max(0, all.size() - ENDED_KEPT), all.size());
     }
 
     private static <T> List<T> plus(List<T> list, T last) {

@@ -70,6 +70,13 @@ public final class Admission {
         }
     }
 
+    /** Only for a volume for which no order can come any more. */
+    public void forget(VolumeId volume) throws IOException {
+        synchronized (lockOf(volume)) {
+            StateFile.delete(fileOf(volume));
+        }
+    }
+
     public VolumeRecord stored(VolumeId volume) throws IOException {
         synchronized (lockOf(volume)) {
             try {

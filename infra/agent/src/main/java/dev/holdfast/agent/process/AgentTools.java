@@ -14,6 +14,6 @@ public final class AgentTools {
     private AgentTools() {}
 
     public static void requireAll() {
-        Executables.require(UnusableException::new, QSD, "qemu-img", "perl", "setsid", "setpriv", "stat", "sh");
+        Executables.require(UnusableException::new, QSD, "qemu-img", "perl", "setsid", "setpriv", "stat", "du", "sh");
     }
 }

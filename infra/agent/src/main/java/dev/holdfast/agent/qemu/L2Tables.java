@@ -19,7 +19,7 @@ import java.nio.file.Path;
  * file. So unlike {@code qemu-img check}, this may be asked while a server writes to the file.
  */
 final class L2Tables {
-    private static final long OFFSET_MASK = 0x00ff_ffff_ffff_fe00L;
+    static final long OFFSET_MASK = 0x00ff_ffff_ffff_fe00L;
     private static final long COMPRESSED_OR_ZERO = 1L << 62 | 1;
     /** Those of a volume of 64 TiB. */
     private static final int MOST_TABLES = 1 << 17;

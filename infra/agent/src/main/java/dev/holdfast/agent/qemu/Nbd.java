@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** As much of an NBD client as it takes to list exports, learn a size and have a flush confirmed. */
+/** As much of an NBD client as it takes to list exports, learn a size, have a flush confirmed, and send requests that carry no data. */
 public final class Nbd {
     private static final long GREETING_MAGIC = 0x4e42444d41474943L;
     private static final long OPTION_MAGIC = 0x49484156454f5054L;
@@ -33,6 +33,7 @@ public final class Nbd {
     private static final short INFO_EXPORT = 0;
     private static final short CMD_DISC = 2;
     private static final short CMD_FLUSH = 3;
+    private static final Range NO_RANGE = new Range(0, 0);
     private static final int MAX_REPLY_BYTES = 1 << 16;
 
     /** The server answered, and the answer was that the flush failed. */
@@ -47,6 +48,21 @@ public final class Nbd {
             super("The layer cannot be flushed: " + refusal.getMessage(), refusal);
         }
     }
+
+    /** A request about a range, which carries no data. */
+    public enum RangeCommand {
+        TRIM(4),
+        /** QEMU copies the range into the exported layer, from the layers beneath it. It takes at most 32 MiB. */
+        CACHE(5);
+
+        private final short code;
+
+        RangeCommand(int code) {
+            this.code = (short) code;
+        }
+    }
+
+    public record Range(long offset, int length) {}
 
     /** Where a server is, and the file with the key for it if it is spoken to by TLS. */
     public record Peer(SocketAddress address, @Nullable Path keyFile) {
@@ -119,16 +135,31 @@ public final class Nbd {
 
     /** The only proof of a flush: {@code quit} and {@code blockdev-del} succeed even when theirs fails. */
     public static void flush(Peer server, String export, Deadline deadline) throws IOException {
+        send(server, export, RangeCommand.TRIM, List.of(), deadline);
+    }
+
+    /** Stops at the first range that fails, and then flushes. Returns that range's error number, or else 0. */
+    public static int send(Peer server, String export, RangeCommand command, List<Range> ranges, Deadline deadline)
+            throws IOException {
         try (TimedSocket connection = TimedSocket.connect(server.address(), deadline)) {
             Nbd nbd = new Nbd(connection, server, deadline);
             nbd.option(OPT_GO, naming(export));
-            nbd.connection.write(request(CMD_FLUSH), deadline);
-            int errno = nbd.connection.read(16, deadline).getInt(4);
-            nbd.connection.write(request(CMD_DISC), deadline);
-            if (errno != 0) {
-                throw new FlushFailedException(errno);
+            int errno = 0;
+            for (int index = 0; index < ranges.size() && errno == 0; index++) {
+                errno = nbd.exchange(request(command.code, ranges.get(index)));
             }
+            int flushErrno = nbd.exchange(request(CMD_FLUSH, NO_RANGE));
+            nbd.connection.write(request(CMD_DISC, NO_RANGE), deadline);
+            if (flushErrno != 0) {
+                throw new FlushFailedException(flushErrno);
+            }
+            return errno;
         }
+    }
+
+    private int exchange(byte[] request) throws IOException {
+        connection.write(request, deadline);
+        return connection.read(16, deadline).getInt(4);
     }
 
     private List<ByteBuffer> option(int option, byte[] data) throws IOException {
@@ -167,11 +198,14 @@ public final class Nbd {
                 .array();
     }
 
-    private static byte[] request(short command) {
+    private static byte[] request(short command, Range range) {
         return ByteBuffer.allocate(28)
                 .putInt(REQUEST_MAGIC)
                 .putShort((short) 0)
                 .putShort(command)
+                .putLong(0)
+                .putLong(range.offset())
+                .putInt(range.length())
                 .array();
     }
 }

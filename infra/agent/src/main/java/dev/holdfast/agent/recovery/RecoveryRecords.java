@@ -14,7 +14,9 @@ import dev.holdfast.commands.recovery.RecordPosition;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.recovery.VolumeRecoveryRecord;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IORunnable;
 
 /**
  * The recovery records on this node's disk. They are for a recovery, and for telling what the node itself has lost.
@@ -92,7 +95,7 @@ public final class RecoveryRecords {
 
     void keep(VolumeRecoveryRecord record) throws IOException {
         VolumeId volume = record.volume().id();
-        synchronized (locks.get(Math.floorMod(volume.hashCode(), LOCKS))) {
+        synchronized (lockOf(volume)) {
             if (record.mark()
                     .isAfter(StateFile.legible(fileOf(volume), VolumeRecoveryRecord.class)
                             .map(VolumeRecoveryRecord::mark)
@@ -123,6 +126,36 @@ public final class RecoveryRecords {
     /** A damaged record is an error here, since an older one elsewhere would otherwise pass for the newest. */
     Optional<VolumeRecoveryRecord> recordOf(VolumeId volume) throws IOException {
         return StateFile.read(fileOf(volume), VolumeRecoveryRecord.class);
+    }
+
+    /** Every order brings its volume's record, so these volumes have had none that is newer. */
+    List<VolumeId> unchangedSince(Instant limit) throws IOException {
+        List<VolumeId> volumes = new ArrayList<>();
+        for (Path file : Directories.list(directory)) {
+            if (file.toString().endsWith(".json") && isOlder(file, limit)) {
+                StateFile.legible(file, VolumeRecoveryRecord.class)
+                        .ifPresent(record -> volumes.add(record.volume().id()));
+            }
+        }
+        return volumes;
+    }
+
+    /** Does nothing if a newer record has come. The record goes last, because it has to account for the others. */
+    void forget(VolumeId volume, Instant limit, IORunnable others) throws IOException {
+        synchronized (lockOf(volume)) {
+            if (isOlder(fileOf(volume), limit)) {
+                others.run();
+                StateFile.delete(fileOf(volume));
+            }
+        }
+    }
+
+    private static boolean isOlder(Path file, Instant limit) throws IOException {
+        return Files.getLastModifiedTime(file).toInstant().isBefore(limit);
+    }
+
+    private Object lockOf(VolumeId volume) {
+        return locks.get(Math.floorMod(volume.hashCode(), LOCKS));
     }
 
     Path directory() {

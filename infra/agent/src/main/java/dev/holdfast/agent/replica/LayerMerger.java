@@ -5,14 +5,13 @@ import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.agent.qemu.Nbd;
-import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.QmpException;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 
@@ -30,10 +31,19 @@ import java.util.function.IntFunction;
  * <p>The upper layer is written down into the lower, which costs only the upper's size. The exception is the layer that a
  * client writes to: that pulls the lower's data up, because moving the client down could not be stamped atomically. Either
  * way the chain as it is stamped reads the same throughout, so a crash at any point loses nothing.
+ *
+ * <p>Where the disk cannot spare the room for that copy, a {@link LayerDrain} first empties the lower layer, and the job pulls up what is left.
  */
-record LayerMerger(Replicas replicas, CopyTracker copies) {
+record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<ReplicaId, LayerDrain> drains) {
     private static final Duration GLANCE = Duration.ofMillis(50);
     private static final String PULL = "stream";
+
+    /** A drain works in the volume's queue, so that no other order meets it halfway. They wait for about this long. */
+    private static final Duration TURN = Duration.ofMillis(500);
+
+    LayerMerger(Replicas replicas, CopyTracker copies) {
+        this(replicas, copies, new MergeRoom(replicas.disks()), new ConcurrentHashMap<>());
+    }
 
     /** {@code again} is run in the queue once the job has concluded. */
     Step begin(Order.MergeLayer order, LayerChain found, TransferExports transfers, Step.Rest again)
@@ -45,15 +55,22 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
         if (job.isEmpty() || job.get().concluded()) {
             LayerChain chain = stop(found);
             String error = job.map(BlockJob::error).orElse(null);
-            if (error != null) {
+            boolean full = error != null && error.contains("No space left") && !isDraining(order);
+            if (full) {
+                drains.put(chain.replica(), new LayerDrain(order));
+            } else if (error != null) {
+                drains.remove(chain.replica());
                 throw error.contains("Input/output error")
                         ? Replicas.ioError(chain.replica(), "The merge failed: " + error)
                         : new OrderFailedException("The merge failed: " + error);
             } else if (chain.indexOf(order.snapshotId()) < 0) {
+                drains.remove(chain.replica());
                 return new Step.Answer(chain.describe(null));
             }
             transfers.stopAll(chain.replica());
-            start(exports, chain, chain.indexOf(order.snapshotId()), id);
+            if (!start(exports, chain, order, id)) {
+                return nextTurn(order, again);
+            }
         }
         return new Step.Staged(
                 wanted -> await(exports, order, wanted), again, () -> copies.forget(order.operationId()));
@@ -62,6 +79,7 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
     /** Returns the chain with no merge under way: stamped if it had got to its end, and otherwise as it was. No stray layer is left. */
     LayerChain stop(LayerChain chain) throws IOException, OrderFailedException {
         LayerChain result = chain;
+        room.release(chain.replica());
         for (NbdExports exports : replicas.server().all()) {
             Optional<BlockJob> job = exports.haltJob(chain.replica());
             if (job.isPresent() && job.get().error() == null) {
@@ -84,6 +102,8 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
 
     /** For a replica that is being deleted, whose stamp may be gone. */
     void drop(ReplicaId replica) throws IOException {
+        room.release(replica);
+        drains.remove(replica);
         for (NbdExports exports : replicas.server().all()) {
             drop(exports, replica, exports.jobOf(replica).isPresent());
         }
@@ -102,52 +122,82 @@ record LayerMerger(Replicas replicas, CopyTracker copies) {
         return open.isPresent() ? open.get() : replicas.runningServer();
     }
 
-    private static void start(NbdExports exports, LayerChain chain, int lower, String id)
+    /** Each turn's end comes before the tidying of the last, so the progress is forgotten only if no turn follows. */
+    private Step nextTurn(Order.MergeLayer order, Step.Rest again) {
+        AtomicBoolean goesOn = new AtomicBoolean();
+        return new Step.Staged(
+                wanted -> {},
+                () -> {
+                    Step next = again.run();
+                    goesOn.set(next instanceof Step.Staged);
+                    return next;
+                },
+                () -> {
+                    if (!goesOn.get()) {
+                        copies.forget(order.operationId());
+                    }
+                });
+    }
+
+    private boolean isDraining(Order.MergeLayer order) {
+        LayerDrain drain = drains.get(order.replicaId());
+        return drain != null && drain.isFor(order);
+    }
+
+    /** Returns whether the job has started. If not, the drain needs another turn. */
+    private boolean start(NbdExports exports, LayerChain chain, Order.MergeLayer order, String id)
             throws IOException, OrderFailedException {
+        int lower = chain.indexOf(order.snapshotId());
         boolean open = exports.isOpen(chain.replica());
         IntFunction<String> node = open ? chain::node : chain::idleNode;
-        Map<String, Object> job =
-                new HashMap<>(Map.of("job-id", id, "device", node.apply(chain.top()), "auto-dismiss", false));
-        boolean pull = open && lower + 1 == chain.top();
-        requireRoom(chain, lower, pull);
-        int base = pull ? lower - 1 : lower;
-        if (base >= 0) {
-            job.put("base-node", node.apply(base));
+        boolean written = open && lower + 1 == chain.top();
+        boolean resumed = isDraining(order);
+        if (!resumed) {
+            drains.remove(chain.replica());
+            if (!room.claim(chain, lower, written ? lower + 1 : lower)) {
+                drains.put(chain.replica(), new LayerDrain(order));
+            }
         }
-        if (lower + 1 < chain.top()) {
-            job.put("top-node", node.apply(lower + 1));
-        }
-        if (base >= 0 && (pull || lower + 1 < chain.top())) {
-            job.put("backing-file", chain.layer(base));
-        }
+        LayerDrain drain = drains.get(chain.replica());
+        boolean started = false;
         try {
             chain.addNodes(exports.qmp(), node);
-            if (open) {
+            if (open && !resumed) {
                 exports.withdrawBelow(chain);
                 exports.flush(chain.replica(), node.apply(chain.top() - 1));
                 Replicas.requireWhole(chain, chain.top() - 1);
             }
-            exports.qmp().call(pull ? "block-stream" : "block-commit", job);
+            if (drain != null && !drain.advance(new LayerDrain.Pair(exports, chain, lower, node), Deadline.in(TURN))) {
+                copies.measure(order.operationId(), drain.done(), order.shape().sizeBytes());
+                return false;
+            }
+            boolean pull = written || drain != null;
+            exports.qmp().call(pull ? "block-stream" : "block-commit", jobFor(chain, lower, pull, node, id));
+            started = true;
+            return true;
         } catch (QmpException | Nbd.FlushFailedException e) {
-            drop(exports, chain.replica(), true);
             throw new OrderFailedException("The merge did not start: " + Log.describe(e));
+        } finally {
+            drop(exports, chain.replica(), !started);
         }
     }
 
-    /** What a merge has copied stays where it is, so one that ran out of room would leave the disk full. */
-    private static void requireRoom(LayerChain chain, int lower, boolean pull)
-            throws IOException, OrderFailedException {
-        List<Path> pair = List.of(chain.file(lower), chain.file(lower + 1));
-        List<Size> used = Qcow2.usage(pair);
-        long freeBytes = Files.getFileStore(pair.get(0)).getUsableSpace();
-        if (used.get(pull ? 0 : 1).bytes() > freeBytes) {
-            long neededBytes =
-                    Qcow2.mergedSize(pair).bytes() - used.get(pull ? 1 : 0).bytes();
-            if (neededBytes > freeBytes) {
-                throw new OrderFailedException("There is no room for the merge: it needs " + new Size(neededBytes)
-                        + ", and the disk has " + new Size(freeBytes) + " free.");
-            }
+    private static Map<String, Object> jobFor(
+            LayerChain chain, int lower, boolean pull, IntFunction<String> node, String id) {
+        Map<String, Object> job = new HashMap<>(
+                Map.of("job-id", id, "device", node.apply(pull ? lower + 1 : chain.top()), "auto-dismiss", false));
+        int base = pull ? lower - 1 : lower;
+        boolean within = !pull && lower + 1 < chain.top();
+        if (base >= 0) {
+            job.put("base-node", node.apply(base));
         }
+        if (within) {
+            job.put("top-node", node.apply(lower + 1));
+        }
+        if (base >= 0 && (pull || within)) {
+            job.put("backing-file", chain.layer(base));
+        }
+        return job;
     }
 
     /** The job goes on when the order is no longer wanted, since a new epoch orders it again. */

@@ -262,6 +262,18 @@ public final class NbdExports implements Closeable {
         withdraw(name::equals);
     }
 
+    /** As {@link Nbd#send}, to one layer. The export has the name of a flush's, so whatever clears that away clears this. */
+    int send(ReplicaId replica, String node, Nbd.RangeCommand command, List<Nbd.Range> ranges) throws IOException {
+        String name = flushName(replica);
+        withdraw(name::equals);
+        serve(node, name, command == Nbd.RangeCommand.TRIM);
+        try {
+            return Nbd.send(address(), name, command, ranges, Deadline.in(DRAINING));
+        } finally {
+            withdraw(name::equals);
+        }
+    }
+
     private boolean isLayered(ReplicaId replica) throws IOException {
         return qmp.hasNode(LayerChain.markOf(replica));
     }

@@ -15,7 +15,6 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.host.file.LogTail;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -55,7 +54,6 @@ public final class ReplicaServer implements KeyFetcher.Services {
     /** Each request to a hung disk keeps a thread. Four volumes would use up the default of 64, and stop every disk. */
     private static final String WORKERS = "main-loop,id=main,thread-pool-max=4096";
 
-    private static final long LOG_LIMIT_BYTES = 16 << 20;
     private static final int START_ATTEMPTS = 3;
     private static final String MONITOR = "replica-server.qmp";
     private static final String FORGOTTEN = "Its replica server is replaced, as if it had crashed.";
@@ -245,11 +243,6 @@ public final class ReplicaServer implements KeyFetcher.Services {
             }
         }
         idle = empty;
-    }
-
-    /** Each failed request adds a line. */
-    public void trimLog() throws IOException {
-        new LogTail(log).trim(LOG_LIMIT_BYTES);
     }
 
     /** For good: this agent starts no other. */

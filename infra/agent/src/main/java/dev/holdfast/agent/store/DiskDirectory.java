@@ -61,6 +61,7 @@ public record DiskDirectory(
             Directories.remove(leftover);
         }
         SpaceReserve.of(path).open();
+        SpaceReserve.of(path).replenishMergeRoom();
         StateFile.mend(path.resolve(STAMP));
         for (ReplicaDirectory replica : entries()) {
             if (replica.legibleStamp()

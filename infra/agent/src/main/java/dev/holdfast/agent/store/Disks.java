@@ -2,8 +2,6 @@ package dev.holdfast.agent.store;
 
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.node.Disk;
-import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -11,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** The node's disks, and the replicas on them. A disk may go missing or come back at any time. */
 public record Disks(List<DiskDirectory> all) {
@@ -25,18 +22,6 @@ public record Disks(List<DiskDirectory> all) {
 
     public List<DiskDirectory> present() {
         return all.stream().filter(DiskDirectory::isPresent).toList();
-    }
-
-    /** Each disk that is there, with its own capacity, or else the given one, or else its file system's. */
-    public List<Disk> describe(@Nullable Size fallback) throws IOException {
-        List<Disk> disks = new ArrayList<>();
-        for (DiskDirectory disk : present()) {
-            Size capacity = disk.capacity() != null ? disk.capacity() : fallback;
-            disks.add(new Disk(
-                    disk.id(),
-                    capacity != null ? capacity : new Size(disk.path().toFile().getTotalSpace())));
-        }
-        return disks;
     }
 
     public Optional<DiskDirectory> find(DiskId id) {

@@ -1,5 +1,7 @@
 package dev.holdfast.agent.store;
 
+import dev.holdfast.host.process.ProgramRunner;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -9,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,6 +29,13 @@ public record SpaceReserve(Path directory) {
 
     private static final int SPARES = 64;
     private static final int SPARE_BYTES = 16 << 10;
+
+    private static final String MERGE_ROOM = "merge";
+    private static final long LEAST_MERGE_BYTES = 1 << 20;
+    private static final long MOST_MERGE_BYTES = 16 << 20;
+
+    /** Twice the share that qcow2's tables take, since a merge may have to make them all again. */
+    private static final int MERGE_SHARE = 4096;
 
     /** That of a data directory or a disk. */
     public static SpaceReserve of(Path root) {
@@ -85,6 +95,26 @@ public record SpaceReserve(Path directory) {
         } catch (IOException e) {
             // There is no room yet, or the disk takes no writes. The next call tries again.
         }
+    }
+
+    /** Sets aside the room in which a merge works on a full disk. It waits for ample space, which a merge may be using meanwhile. */
+    public void replenishMergeRoom() {
+        Path room = directory.resolve(MERGE_ROOM);
+        File disk = directory.toFile();
+        long bytes = Math.max(LEAST_MERGE_BYTES, Math.min(MOST_MERGE_BYTES, disk.getTotalSpace() / MERGE_SHARE));
+        try {
+            if (!Files.exists(room) && disk.getUsableSpace() >= 3 * bytes) {
+                // Where the file system cannot allocate ahead, the blocks are written.
+                new ProgramRunner(Duration.ofSeconds(30))
+                        .run("fallocate", "--posix", "--length", Long.toString(bytes), room.toString());
+            }
+        } catch (IOException e) {
+            // The next call tries again.
+        }
+    }
+
+    public void releaseMergeRoom() throws IOException {
+        Files.deleteIfExists(directory.resolve(MERGE_ROOM));
     }
 
     private void make(Path spare) throws IOException {

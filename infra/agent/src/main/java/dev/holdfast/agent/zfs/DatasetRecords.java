@@ -35,6 +35,11 @@ final class DatasetRecords {
         return List.copyOf(byVolume.values());
     }
 
+    void forget(VolumeId volume) throws IOException {
+        StateFile.delete(directory.resolve(volume + ".json"));
+        byVolume.remove(volume);
+    }
+
     DatasetRecord keep(DatasetRecord record) throws IOException {
         if (!record.equals(byVolume.get(record.volumeId()))) {
             Directories.create(directory);

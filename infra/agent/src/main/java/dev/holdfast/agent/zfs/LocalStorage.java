@@ -51,6 +51,10 @@ public final class LocalStorage {
         }
     }
 
+    public void forget(VolumeId volume) throws IOException {
+        records.forget(volume);
+    }
+
     /** The pools that were there at the last inventory. */
     public List<Disk> describe() {
         return pools.describe();

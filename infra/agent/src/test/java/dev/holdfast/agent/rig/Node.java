@@ -15,6 +15,7 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.EngineMain;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
@@ -106,6 +107,10 @@ public final class Node {
 
     public DiskId disk() {
         return server.helloOf(name).disks().get(0).id();
+    }
+
+    public Size capacity() {
+        return server.helloOf(name).disks().get(0).capacityBytes();
     }
 
     public Path directoryOf(ReplicaId replica) {

@@ -26,9 +26,7 @@ record ChildProgram(Context context, DataDirectory directory, String name, List<
 
     /** In a session of its own, or Ctrl-C would reach all programs at once instead of in order. */
     Process start() throws IOException {
-        if (log().toFile().length() > ROTATE_BYTES) {
-            Files.move(log(), directory.log(name + ".old"), StandardCopyOption.REPLACE_EXISTING);
-        }
+        rotateLog();
         List<String> command = new ArrayList<>(List.of("setsid", context.launcher()));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -47,6 +45,18 @@ record ChildProgram(Context context, DataDirectory directory, String name, List<
             // Nothing may run that a later start could not find.
             process.destroyForcibly();
             throw new IOException("cannot write " + directory.process(name), e);
+        }
+    }
+
+    /** By a copy, because the program keeps the file open. */
+    void rotateLog() {
+        try {
+            if (log().toFile().length() > ROTATE_BYTES) {
+                Files.copy(log(), directory.log(name + ".old"), StandardCopyOption.REPLACE_EXISTING);
+                new LogTail(log()).trim(ROTATE_BYTES);
+            }
+        } catch (IOException e) {
+            // The disk may be full. The next call tries again.
         }
     }
 

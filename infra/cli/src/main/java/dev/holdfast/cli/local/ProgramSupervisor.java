@@ -1,5 +1,6 @@
 package dev.holdfast.cli.local;
 
+import java.util.concurrent.TimeUnit;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.text.Durations;
@@ -16,7 +17,9 @@ final class ProgramSupervisor {
     private static final int START_UP_MISTAKE = 2;
     private static final Set<Integer> KILLED_OR_TERMINATED = Set.of(128 + 9, 128 + 15);
 
-    private final ChildProgram program;
+    private static final int LOG_CHECK_SECONDS = 60;
+
+private final ChildProgram program;
     private final BooleanSupplier wanted;
     private final RestartPolicy policy = new RestartPolicy();
     private final StopSignal released = new StopSignal();
@@ -83,7 +86,11 @@ final class ProgramSupervisor {
 
     private String runOnce() {
         try {
-            int status = startUnlessReleased().onExit().join().exitValue();
+            Process process = startUnlessReleased();
+            while (process.onExit().completeOnTimeout(process, LOG_CHECK_SECONDS, TimeUnit.SECONDS).join().isAlive()) {
+                program.rotateLog();
+            }
+            int status = process.exitValue();
             String death = status > 128 ? "was ended by signal " + (status - 128) : "exited with status " + status;
             if (status == START_UP_MISTAKE) {
                 giveUpIfStarting(Failure.badInput(program.name() + " cannot start: " + program.lastLogLine()));

@@ -91,30 +91,30 @@ final class HistoriesTest {
 
     @Test
     void verifyNoticesADeleteThatNobodyAskedFor() {
-        Stream<Logged> unasked = LOGS.stream()
-                .filter(log -> log.stream().anyMatch(logged -> isDelete(logged.event())))
-                .findFirst()
-                .orElseThrow()
-                .stream()
-                .map(logged -> {
-                    Recorded recorded = logged.recorded();
-                    Origin origin = isDelete(logged.event())
-                            ? new Origin(
-                                    Actor.HOLDFAST,
-                                    Actor.HOLDFAST,
-                                    recorded.origin().operationId(),
-                                    null)
-                            : recorded.origin();
-                    return new Logged(
-                            logged.position(),
-                            logged.time(),
-                            logged.aggregateType(),
-                            logged.aggregateId(),
-                            logged.sequence(),
-                            new Recorded(recorded.id(), recorded.subject(), origin, logged.event()));
-                });
+        Stream<List<Logged>> unasked = LOGS.stream()
+                .map(log -> log.stream()
+                        .map(logged -> {
+                            Recorded recorded = logged.recorded();
+                            Origin origin = isDelete(logged.event())
+                                    ? new Origin(
+                                            Actor.HOLDFAST,
+                                            Actor.HOLDFAST,
+                                            recorded.origin().operationId(),
+                                            null)
+                                    : recorded.origin();
+                            return new Logged(
+                                    logged.position(),
+                                    logged.time(),
+                                    logged.aggregateType(),
+                                    logged.aggregateId(),
+                                    logged.sequence(),
+                                    new Recorded(recorded.id(), recorded.subject(), origin, logged.event()));
+                        })
+                        .toList());
 
-        assertThat(breachesIn(unasked.toList())).extracting(Breach::check).containsOnly("P7");
+        assertThat(unasked.flatMap(log -> breachesIn(log).stream()))
+                .extracting(Breach::check)
+                .containsOnly("P7");
     }
 
     @Test

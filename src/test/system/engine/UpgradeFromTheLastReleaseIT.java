@@ -3,6 +3,7 @@ package system.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Version;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -75,11 +76,16 @@ final class UpgradeFromTheLastReleaseIT {
         List<VerifyingWriter> writers = ledgers.entrySet().stream()
                 .map(each -> VerifyingWriter.start(each.getKey().uri(), each.getValue()))
                 .toList();
+        Volume idle = cluster.createVolume("idle", SIZE, 3);
+        Ledger.filled(idle.attach(cluster.node(1)), SIZE);
+        idle.detach();
+        cluster.succeed(cluster.api().snapshots().take(idle.name(), new SnapshotName("unreserved"), Cluster.WAIT));
         Volume mounted = cluster.createVolume("mounted", Size.mebibytes(16), 3);
         Path directory = Files.createDirectories(cluster.sandbox().root().resolve("mnt"));
         Object[] mount = {"volume", "mount", mounted.name(), directory, "--node", "node-1"};
         host.launch(OLD.resolve("holdfast"), mount).succeed();
         FileWriter file = FileWriter.syncing(host.see(directory).resolve("file"));
+        Size reserved = cluster.info(cluster.node(1)).reservedBytes();
         cluster.server().stop();
         cluster.server().runWith(Sandbox.holdfast().get(0));
         cluster.revive();
@@ -92,6 +98,10 @@ final class UpgradeFromTheLastReleaseIT {
 
         cluster.cli("upgrade", "start", version).succeed();
         assertEngines(cluster, false);
+        Await.until(
+                "the snapshot of 0.3.0 to be reserved",
+                () -> cluster.info(cluster.node(1)).reservedBytes(),
+                reserved.plus(SIZE).plus(Size.mebibytes(1))::equals);
         Volume fresh = cluster.createVolume("fresh", SIZE, 3);
         Ledger freshLedger = Ledger.filled(fresh.attach(cluster.node(2)), SIZE);
         Program refused = cluster.cli("upgrade", "rollback");
@@ -102,6 +112,7 @@ final class UpgradeFromTheLastReleaseIT {
         cluster.cli("upgrade", "rollback").succeed();
         writers.forEach(VerifyingWriter::awaitProgress);
         assertEngines(cluster, true);
+        cluster.cli("snapshot", "create", "idle", "by-old-agents").succeed();
 
         releases.awaitReported(version);
         cluster.cli("upgrade", "start", version).succeed();

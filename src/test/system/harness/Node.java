@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A node: its agent, and the storage processes and files that the agent keeps. */
 public final class Node {
@@ -121,7 +123,10 @@ public final class Node {
     }
 
     List<Path> onDisks(String folder) {
-        return FileTree.children(directory().resolve("disks")).stream()
+        Stream<Path> named = IntStream.range(1, command.size())
+                .filter(index -> command.get(index - 1).equals("--disk"))
+                .mapToObj(index -> Path.of(command.get(index)));
+        return Stream.concat(FileTree.children(directory().resolve("disks")).stream(), named)
                 .flatMap(disk -> FileTree.children(disk.resolve(folder)).stream())
                 .toList();
     }

@@ -267,6 +267,10 @@ final class LocalVolumesIT implements LocalCases {
         assertThat(snapshots.list(volume.name()))
                 .extracting(snapshot -> snapshot.usedBytes().bytes() >> 20)
                 .containsExactly(2L, 1L);
+        Await.until(
+                "the snapshots' 3 MiB and their metadata to be reserved",
+                () -> cluster.info(volume.holders().get(0)).reservedBytes(),
+                volume.info().sizeBytes().plus(Size.mebibytes(4))::equals);
 
         assertThat(Cluster.problemOf(() -> snapshots.revert(volume.name(), EARLY, Cluster.WAIT))
                         .detail())

@@ -1,13 +1,5 @@
 package system.snapshots;
 
-import java.nio.file.attribute.FileTime;
-import java.nio.file.StandardOpenOption;
-import system.harness.FileTree;
-import java.time.Duration;
-import java.time.Instant;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -18,9 +10,16 @@ import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeCondition;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.FileTree;
 import system.harness.Node;
 import system.harness.Program;
 import system.harness.SmallDisk;
@@ -55,6 +55,7 @@ final class PromisedSpaceIT {
 
     @AfterEach
     void deleteVolumes() {
+        disks.forEach(SmallDisk::makeRoom);
         for (VolumeInfo info : cluster.api().volumes()) {
             Volume volume = cluster.volume(info.name().value());
             volume.detach();
@@ -62,6 +63,10 @@ final class PromisedSpaceIT {
         }
         cluster.set("overProvisionPercent", 100);
         awaitReserved(0);
+        Await.until(
+                "the inventories to show the space",
+                () -> cluster.api().nodes().stream()
+                        .allMatch(node -> node.disks().get(0).freeBytes().exceeds(SIZE)));
     }
 
     @AfterAll
@@ -136,7 +141,6 @@ final class PromisedSpaceIT {
         }
         disks.forEach(SmallDisk::fill);
         content.delete("c");
-        disks.forEach(SmallDisk::makeRoom);
 
         assertThat(content.volume().holders()).hasSize(2);
         assertThat(List.of(content.onReplicas(), content.asRead())).containsOnly(now);
@@ -161,12 +165,14 @@ final class PromisedSpaceIT {
         Files.write(log, new byte[2 << 20], StandardOpenOption.APPEND);
         for (VolumeInfo volume : List.of(kept, deleted.get(0))) {
             Files.setLastModifiedTime(
-                    node.directory().resolve("notes/" + volume.id() + ".json"), FileTime.from(Instant.now().minus(Duration.ofDays(91))));
+                    node.directory().resolve("notes/" + volume.id() + ".json"),
+                    FileTime.from(Instant.now().minus(Duration.ofDays(91))));
         }
 
         cluster.revive();
 
-        Await.until("the old records to go", () -> recordsOf(node, deleted.get(0)).isEmpty());
+        Await.until(
+                "the old records to go", () -> recordsOf(node, deleted.get(0)).isEmpty());
         Await.until("the log to be emptied", () -> log.toFile().length() < 1 << 20);
         assertThat(recordsOf(node, kept)).hasSize(4);
         assertThat(recordsOf(node, deleted.get(1))).hasSize(4);
@@ -175,7 +181,8 @@ final class PromisedSpaceIT {
     private static List<Path> recordsOf(Node node, VolumeInfo volume) {
         return Stream.of("notes", "volumes")
                 .flatMap(folder -> FileTree.children(node.directory().resolve(folder)).stream())
-                .filter(file -> file.getFileName().toString().startsWith(volume.id().value()))
+                .filter(file ->
+                        file.getFileName().toString().startsWith(volume.id().value()))
                 .toList();
     }
 

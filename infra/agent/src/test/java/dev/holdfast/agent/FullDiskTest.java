@@ -194,8 +194,8 @@ class FullDiskTest {
                         .until(() -> Qcow2.usage(lower).get(0).bytes() >> 20 < leftMebibytes);
                 node.kill();
                 node.replicaServer().kill();
-System.out.println("LEFT " + Qcow2.usage(lower));
- node.start().awaitReady();
+
+                node.start().awaitReady();
             }
 
             assertThat(Programs.answerOf(answer)).isInstanceOf(Outcome.Layered.class);

@@ -1,6 +1,5 @@
 package dev.holdfast.cli.local;
 
-import java.util.concurrent.TimeUnit;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.text.Durations;
@@ -9,6 +8,7 @@ import dev.holdfast.host.process.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ final class ProgramSupervisor {
 
     private static final int LOG_CHECK_SECONDS = 60;
 
-private final ChildProgram program;
+    private final ChildProgram program;
     private final BooleanSupplier wanted;
     private final RestartPolicy policy = new RestartPolicy();
     private final StopSignal released = new StopSignal();
@@ -87,7 +87,10 @@ private final ChildProgram program;
     private String runOnce() {
         try {
             Process process = startUnlessReleased();
-            while (process.onExit().completeOnTimeout(process, LOG_CHECK_SECONDS, TimeUnit.SECONDS).join().isAlive()) {
+            while (process.onExit()
+                    .completeOnTimeout(process, LOG_CHECK_SECONDS, TimeUnit.SECONDS)
+                    .join()
+                    .isAlive()) {
                 program.rotateLog();
             }
             int status = process.exitValue();

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 public final class Executables {
     /** The programs of each Debian package. Any other is one of util-linux. */
     private static final Map<String, List<String>> PACKAGES = Map.ofEntries(
-            Map.entry("coreutils", List.of("dd", "stat", "sync")),
+            Map.entry("coreutils", List.of("dd", "du", "stat", "sync")),
             Map.entry("corosync", List.of("corosync", "corosync-cfgtool", "corosync-cmapctl", "corosync-quorumtool")),
             Map.entry("dash", List.of("sh")),
             Map.entry("e2fsprogs", List.of("e2fsck", "mkfs.ext4", "resize2fs")),

@@ -36,6 +36,7 @@ public final class Benchmark implements Callable<Integer> {
         ATTACH,
         CLI,
         REBUILD,
+        CATCHUP,
         PAUSES,
         CLONES,
         SNAPSHOTS,
@@ -55,6 +56,9 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--rebuilds", description = "How often each kind of rebuild is timed.")
     int rebuilds = 3;
+
+    @Option(names = "--catch-up-mib", description = "The size of the volume whose replica catches up.")
+    int catchUpMiB = 10_240;
 
     @Option(names = "--io-seconds", description = "How long each run of fio lasts.")
     int ioSeconds = 2;
@@ -134,6 +138,16 @@ public final class Benchmark implements Callable<Integer> {
                 if (parts.remove(Part.CLONES)) {
                     new CopySpeed(cluster, Size.mebibytes(copyMiB)).measure(report);
                 }
+            }
+        }
+        if (parts.remove(Part.CATCHUP)) {
+            Size size = Size.mebibytes(catchUpMiB);
+            try (Cluster cluster = Cluster.ofNodes(3)
+                    .capacity(size.plus(size))
+                    .serverEnvironment(AS_SHIPPED)
+                    .start()) {
+                cluster.set("minFreePercent", 0);
+                new CatchUpSpeed(cluster, size).measure(report);
             }
         }
         if (parts.remove(Part.IO)) {

@@ -35,12 +35,8 @@ final class ModelIT {
     static List<Size> sizes() {
         return List.of(
                 new Size("membership", "REPLICAS=4 ENGINES=1"),
-                new Size("membership", "LOSSES=0", "CLOSE_BEFORE_START", "DROPS_OF_THIS_EPOCH", "OPEN_AT_CONFIRM"),
-                new Size(
-                        "membership",
-                        "REPLICAS=4 MEMBERS=2 ENGINES=1 COPIES=2 LOSSES=0",
-                        "CONFIRM_SAME_MEMBERS",
-                        "NO_CONFIRM_AFTER_DROP"),
+                new Size("membership", "LOSSES=0", "CLOSE_BEFORE_START", "DROPS_OF_THIS_EPOCH", "SEAT_AT_ORDER"),
+                new Size("membership", "REPLICAS=4 MEMBERS=2 ENGINES=1 COPIES=2 LOSSES=0", "NO_SPLICE_AFTER_DROP"),
                 new Size("map", "ENGINES=2"),
                 new Size("map", "ENGINES=3 COPIES=0 CRASHES=0", "STORE_AT_START", "CLEAN_AFTER_RESYNC"),
                 new Size("votes", "REPLICAS=5"));

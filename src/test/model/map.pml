@@ -59,7 +59,7 @@ byte inSync = FIRST(REPLICAS);
 bool clean = true;
 
 /* The engine */
-mtype = { Idle, Marking, Sending, Flushed, Planned, Read, Copied };
+mtype = { Idle, Marking, Sending, Flushed, Storing, Planned, Read, Copied };
 bool running;
 byte members, drops;
 bool marked;
@@ -216,12 +216,17 @@ end:
        flush(members * KEPT(FLUSH_BEFORE_CLEAR));
        sweep = Flushed
      }
+  :: d_step { /* a replica that has this record has had the flush */
+       sweep == Flushed && GUARD(NO_CLEAR_AFTER_DROP, drops == 0) -> sweep = Storing;
+       newRecord()
+     }
   :: d_step {
-       sweep == Flushed && GUARD(NO_CLEAR_AFTER_DROP, drops == 0) && GUARD(NO_CLEAR_IN_CATCH_UP, copy == Idle || inFull) ->
+       sweep == Storing && unstored == 0 &&
+         GUARD(NO_CLEAR_AFTER_DROP, drops == 0) && GUARD(NO_CLEAR_IN_CATCH_UP, copy == Idle || inFull) ->
        sweep = Idle;
        marked = false;
-       newRecord();
-       coversFrom = sequence
+       coversFrom = sequence;
+       newRecord()
      }
   :: d_step { /* the resync */
        mayDiffer && write != Sending && REACHABLE(members) -> vote();
@@ -260,6 +265,7 @@ end:
        :: else
        fi;
        members = members | TARGET;
+       sweep = Idle;
        endCopy()
      }
   :: d_step { /* an interruption */

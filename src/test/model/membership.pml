@@ -35,16 +35,13 @@
 #define WITNESS_HAS_RECORD 8      /* A lost record is no witness, and is not replaced by a blank one. */
 #define WITNESS_IS_MEMBER 9       /* A witness is one of the permit's members. */
 #define DROPS_OF_THIS_EPOCH 10    /* A record's drops count only for the permit of its own epoch. */
-#define WORD_IS_FINAL 11          /* An engine's word closes a permit only once that engine has stopped. */
+#define WORD_IS_FINAL 11          /* An engine's word closes a permit only if it drops no more. */
 #define IGNORE_LATE_DROPS 12      /* A drop that is reported after its permit closed is ignored. */
 #define PUT_BACK 13               /* If the engine dropped all that the log kept, the other members return. */
 #define KEEP_MEMBERS 14           /* No member of an open permit is deleted. */
-#define RECORD_AT_SPLICE 15       /* A splice stores the record on the newcomer. */
-#define SUSPEND_AT_SPLICE 16      /* A splice suspends the permit. */
-#define CONFIRM_SAME_MEMBERS 17   /* An engine takes a permit only over the members that it has. */
-#define OPEN_AT_CONFIRM 18        /* The log counts the new permit from the moment that it orders it. */
-#define REBUILD_IN_ONE_EPOCH 19   /* The answer to a splice counts only in its own epoch. */
-#define NO_CONFIRM_AFTER_DROP 20  /* An engine that has dropped a member takes no new permit. */
+#define SEAT_AT_ORDER 15          /* The log counts a newcomer's seat from the moment that it orders the splice. */
+#define NO_SPLICE_AFTER_DROP 16   /* An engine that has dropped a member takes in no newcomer. */
+#define REBUILD_IN_ONE_EPOCH 17   /* The answer to a splice counts only in its own epoch. */
 
 /* Replicas */
 byte fence[5];
@@ -61,8 +58,8 @@ typedef Engine {
   byte stored; /* who has stored these drops */
   byte target; /* copied, and receiving writes */
   byte spliced;
-  byte confirm; /* the members in the last ConfirmSet that was sent to it */
-  byte confirmBefore
+  byte ordered; /* whose splice the log has ordered */
+  bool revoked
 };
 Engine engine[ENGINES];
 
@@ -71,6 +68,7 @@ byte epoch = 1;
 byte started; /* the epoch of the last StartEngine */
 byte inSync;
 byte permit; /* the open permit's members, or 0 */
+byte seats;  /* those, and a newcomer whose splice has been ordered */
 byte witnesses;
 byte knownDrops;
 
@@ -82,8 +80,7 @@ byte copies, losses;
 #define ME engine[e - 1]
 #define UP_TO(e) ((fence[0] <= e) | (fence[1] <= e) << 1 | (fence[2] <= e) << 2 | (fence[3] <= e) << 3 | (fence[4] <= e) << 4)
 #define ACCEPTING (KEPT(FENCE) -> UP_TO(e) : 31)
-#define TAKES(set) (GUARD(CONFIRM_SAME_MEMBERS, set == ME.members) && GUARD(NO_CONFIRM_AFTER_DROP, ME.drops == 0))
-#define NEEDED (COUNT(permit) - COUNT(permit) / 2 - (KEPT(ENOUGH_WITNESSES) -> 0 : 1))
+#define NEEDED (seats - seats / 2 - (KEPT(ENOUGH_WITNESSES) -> 0 : 1))
 #define PERMIT_OVER(set) (COUNT(set) >= 3 -> (set) : 0)
 
 inline reconfigure() {
@@ -101,6 +98,7 @@ inline applyDrops() {
 
 inline closePermit() {
   permit = 0;
+  seats = 0;
   witnesses = 0;
   knownDrops = 0
 }
@@ -123,6 +121,7 @@ end:
        closePermit();
        started = epoch;
        permit = PERMIT_OVER(inSync);
+       seats = COUNT(permit);
        engine[epoch - 1].running = true;
        engine[epoch - 1].members = inSync;
        engine[epoch - 1].permit = permit
@@ -174,20 +173,12 @@ end:
        ME.target = ME.target & ACCEPTING;
        complete = complete & (ME.members | ME.target)
      }
-  :: d_step { /* it stops, and its word closes the permit */
+  :: d_step { /* it is stopped or revoked, and its word closes the permit */
        permit != 0 && e == started && epoch > e ->
-       ME.running = ME.running && !KEPT(WORD_IS_FINAL);
+       ME.revoked = KEPT(WORD_IS_FINAL);
        knownDrops = knownDrops | ME.drops;
        applyDrops();
        closePermit()
-     }
-  :: d_step { /* ConfirmSet arrives */
-       ME.running && ME.confirm != 0 && TAKES(ME.confirm) ->
-       ME.permit = PERMIT_OVER(ME.confirm)
-     }
-  :: d_step { /* the one before it arrives */
-       ME.running && ME.confirmBefore != 0 && TAKES(ME.confirmBefore) ->
-       ME.permit = PERMIT_OVER(ME.confirmBefore)
      }
   :: d_step { /* it crashes, and starts afresh when StartEngine arrives again */
        !KEPT(START_ONCE) && ME.running && ME.spliced == 0 -> ME.members = ME.members | ME.drops;
@@ -202,7 +193,7 @@ proctype Link(byte e; byte r) {
 end:
   do
   :: d_step { /* the engine drops it */
-       ME.running && ME.permit != 0 && HAS(ME.members, r) && ME.members != ONE(r) &&
+       ME.running && ME.permit != 0 && !ME.revoked && HAS(ME.members, r) && ME.members != ONE(r) &&
          GUARD(MAJORITY, 2 * COUNT(WITHOUT(ME.members, ONE(r)) & ME.permit) > COUNT(ME.permit)) ->
        ME.members = WITHOUT(ME.members, ONE(r));
        ME.drops = ME.drops | ONE(r);
@@ -224,23 +215,27 @@ end:
        ME.target = ONE(r);
        complete = (WITHIN(ME.members & ACCEPTING, complete) -> complete | ONE(r) : WITHOUT(complete, ONE(r)))
      }
-  :: d_step { /* Splice arrives, perhaps while the report of a drop is in flight */
-       ME.running && ME.target == ONE(r) && HAS(ACCEPTING, r) ->
+  :: d_step { /* the log orders the splice */
+       ME.target == ONE(r) && !HAS(ME.ordered, r) && e == epoch && ME.spliced == (ME.spliced & inSync) ->
+       ME.ordered = ME.ordered | ONE(r);
        if
-       :: KEPT(RECORD_AT_SPLICE) -> store(r)
-       :: else -> ME.stored = ME.stored | (ME.drops != 0 -> ONE(r) : 0)
-       fi;
+       :: KEPT(SEAT_AT_ORDER) && COUNT(inSync) >= 2 -> permit = inSync;
+          seats = COUNT(inSync) + 1
+       :: else
+       fi
+     }
+  :: d_step { /* the order arrives, perhaps while the report of a drop is in flight */
+       ME.running && ME.target == ONE(r) && HAS(ME.ordered, r) && GUARD(NO_SPLICE_AFTER_DROP, ME.drops == 0) ->
        ME.target = 0;
        ME.members = ME.members | ONE(r);
        ME.spliced = ME.spliced | ONE(r);
-       ME.permit = (KEPT(SUSPEND_AT_SPLICE) -> 0 : ME.permit)
+       ME.permit = PERMIT_OVER(ME.members)
      }
-  :: d_step { /* its answer arrives, and the log orders ConfirmSet */
+  :: d_step { /* its answer arrives */
        HAS(ME.spliced, r) && !HAS(inSync, r) && GUARD(REBUILD_IN_ONE_EPOCH, e == epoch) ->
        inSync = inSync | ONE(r);
-       permit = (KEPT(OPEN_AT_CONFIRM) -> PERMIT_OVER(inSync) : permit);
-       ME.confirmBefore = ME.confirm;
-       ME.confirm = inSync
+       permit = PERMIT_OVER(inSync);
+       seats = COUNT(permit)
      }
   od
 }

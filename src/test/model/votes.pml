@@ -1,5 +1,5 @@
 /*
- * Rot against the resync's vote and a copy, for one block. The members are the first replicas, and the last one is
+ * Rot against the resync's vote, a copy and a scrub, for one block. The members are the first replicas, and the last one is
  * a copy's target. A block rots once, to garbage or to the value that it had before the last write, as zeros do.
  */
 #include "sets.h"
@@ -12,8 +12,8 @@
 #define RESYNC_BY_MAJORITY 1   /* A resync takes the first member only in a tie. */
 #define RESYNC_ONLY_MARKED 2   /* A resync leaves regions that are not marked. */
 #define COPY_READS_TWO 3       /* A copy reads from two members where there are two. */
-#define COPY_NEEDS_MAJORITY 4  /* A copy whose sources tie writes nothing. */
-#define TARGET_HAS_NO_VOTE 5   /* The target's old block breaks no tie. */
+#define TIE_IS_DISPUTED 4      /* A copy whose sources tie records a dispute, and no majority settles that. */
+#define TARGET_KEEPS_BLOCK 5   /* In a tie, a target that agrees with a member is left as it is. */
 #define READS_VOTE 6           /* Until the resync, a read in a marked region goes through the vote. */
 #define READS_MEND 7           /* Such a read mends the block before it answers. */
 
@@ -24,7 +24,7 @@
 
 byte block[REPLICAS];
 byte members;
-bool marked, mayDiffer;
+bool marked, mayDiffer, disputed;
 
 /* The truth, which no step of the protocol reads. */
 byte rotten;    /* whose block is rot, or a copy of it */
@@ -125,15 +125,26 @@ end:
      }
   :: d_step { /* a rebuild or a catch-up, and its splice */
        !HAS(members, TARGET) && !(mayDiffer && marked) ->
-       count(members | ONE(TARGET) * !KEPT(TARGET_HAS_NO_VOTE));
+       count(members);
        if
        :: !KEPT(COPY_READS_TWO) -> takeFirst()
        :: else
        fi;
+       EACH(i) {
+         winner = (KEPT(TARGET_KEEPS_BLOCK) && tie && HAS(members, i) && block[i] == block[TARGET] -> i : winner)
+       }
+       EACH(i) {
+         assert(!(HAS(rotten, winner) && HAS(GOOD, i) && (!tie || block[i] == block[TARGET]))) /* P10 */
+       }
+       disputed = tie && KEPT(TIE_IS_DISPUTED);
+       overwrite(TARGET);
+       members = members | ONE(TARGET);
+       forget()
+     }
+  :: d_step { /* a scrub */
+       !(mayDiffer && marked) && !disputed -> count(members);
        if
-       :: GUARD(COPY_NEEDS_MAJORITY, !tie) -> assert(!HAS(rotten, winner) || GOOD == 0); /* P10 */
-          overwrite(TARGET);
-          members = members | ONE(TARGET)
+       :: !tie -> mend()
        :: else
        fi;
        forget()

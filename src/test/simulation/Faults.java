@@ -1,13 +1,15 @@
 package simulation;
 
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.engine.state.StateRecord;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 
 /** Breaks things, and mends them. */
 final class Faults {
-    private static final int KINDS = 11;
+    private static final int KINDS = 13;
 
     /** Replicas whose files a fault removed, so that their absence is not held against Holdfast. */
     final Set<ReplicaId> destroyed = new HashSet<>();
@@ -15,10 +17,15 @@ final class Faults {
     private final World world;
     private final ModelServer server;
     private final Network network;
+    private final Ledger ledger;
+    private final boolean mayRot;
     /** Half of a seed's faults are of one kind, which gets it deeper into what follows from that kind. */
     private final int favourite;
 
-    Faults(World world, ModelServer server, Network network) {
+    /** The ledger cannot follow rot into a snapshot, nor through the mending of a failed read, so some seeds have none. */
+    Faults(World world, ModelServer server, Network network, Ledger ledger, boolean mayRot) {
+        this.ledger = ledger;
+        this.mayRot = mayRot;
         this.world = world;
         this.server = server;
         this.network = network;
@@ -66,6 +73,21 @@ final class Faults {
                         node.unmounted.add(each);
                     }
                 }));
+            case 10 ->
+                replica.filter(each -> each.record != null).ifPresent(each -> {
+                    boolean whole = world.chance(0.3);
+                    fault(whole ? "state record is lost" : "map is lost", each.stamp.replicaId(), () -> {
+                        each.record = each.record.clone();
+                        Arrays.fill(each.record, whole ? 0 : StateRecord.BYTES - 1, StateRecord.BYTES, (byte) 1);
+                    });
+                });
+            case 11 ->
+                replica.filter(each -> mayRot && network.readErrors == 0 && ledger.rots(each.stamp.volumeId()))
+                        .ifPresent(each -> fault("block rots", each.stamp.replicaId(), () -> {
+                            int block = world.random.nextInt(ModelReplica.BLOCKS);
+                            each.cached[block] = Ledger.ROT;
+                            each.durable[block] = Ledger.ROT;
+                        }));
             default -> fault("order goes to the wrong node", "", network::misdeliver);
         }
     }

@@ -114,7 +114,20 @@ final class Guards {
                             "request.changesData() ? group.writers() : group.members()",
                             "group.members()")),
             new Guard(
-                    "a rejoin needs an unwritten epoch", new Cut(ENGINE + "ReplicaGroup.java", "written = true;", "")),
+                    "a drop is stored before a write is acknowledged",
+                    new Cut(ENGINE + "ReplicaGroup.java", "storedDrops == permit.count()", "true")),
+            new Guard("a drop needs a majority", new Cut(ENGINE + "Permit.java", "count() <= seats", "count() <= 0")),
+            new Guard("a permit's witnesses", new Cut(VOLUME + "state/Permit.java", "seats - seats / 2", "1")),
+            new Guard(
+                    "a sweep flushes",
+                    new Cut(
+                            ENGINE + "RecordKeeper.java",
+                            "map.beginSweep(underWay);",
+                            "map.beginSweep(List.of());\nmap.endSweep();")),
+            new Guard(
+                    "a map covers only some replicas",
+                    new Cut(ENGINE + "RecordKeeper.java", "found -> found.isCoveredFrom(coversFrom)", "found -> true")),
+            new Guard("a vote goes by the majority", new Cut(ENGINE + "Vote.java", "weight > most", "most == 0")),
             new Guard(
                     "a removal takes the vote",
                     new Cut(

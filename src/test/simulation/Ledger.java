@@ -1,16 +1,20 @@
 package simulation;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Epoch;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -20,6 +24,9 @@ import java.util.stream.Stream;
 
 /** What clients were told, against which the disks are judged. It knows nothing of how Holdfast works. */
 final class Ledger {
+    /** What a block holds that has rotted. No write has this number. */
+    static final long ROT = -1;
+
     private final World world;
     private final ModelServer server;
 
@@ -30,6 +37,11 @@ final class Ledger {
     private final Map<VolumeId, Long> newestWriter = new HashMap<>();
     private final Map<VolumeId, Long> firstWriteOfNewest = new HashMap<>();
     private final Map<VolumeId, Long> salvagedAt = new HashMap<>();
+    private final Set<List<Object>> drops = new HashSet<>();
+
+    /** The volumes with a rotten block, and whether every copy since has had a majority against it. */
+    private final Map<VolumeId, Boolean> outvoted = new HashMap<>();
+
     final Snapshots snapshots = new Snapshots();
     private long writes;
     private int cursor;
@@ -87,6 +99,38 @@ final class Ledger {
                 () -> writer + " wrote to " + replica.replicaId() + " after a newer attachment had");
     }
 
+    void dropped(Epoch epoch, ReplicaId replica) {
+        if (drops.add(List.of(epoch, replica))) {
+            world.count("drops stored by an engine");
+        }
+    }
+
+    /** The set that counts is the newest that the engine has stored, which the log may learn later. */
+    boolean mayYetLearnOfDrop(Volume volume, ReplicaId replica) {
+        return volume.permit().isOpen()
+                && drops.contains(List.of(volume.permit().epoch(), replica));
+    }
+
+    /** Returns false if the volume has had its rot. */
+    boolean rots(VolumeId volume) {
+        return outvoted.putIfAbsent(volume, true) == null;
+    }
+
+    /** Two members that differ cannot tell which is right. Once rot has been copied for that reason, it may have a majority. */
+    void overwritten(ReplicaStamp replica, long[] before, long[] after, int members) {
+        for (int block = 0; block < after.length; block++) {
+            if (after[block] == ROT && before[block] != ROT) {
+                Violation.unless(
+                        members < 3 || !outvoted.get(replica.volumeId()),
+                        "P10",
+                        () -> "rot was copied to " + replica.replicaId());
+                outvoted.put(replica.volumeId(), false);
+            } else if (before[block] == ROT && after[block] != ROT) {
+                world.count("rotten blocks overwritten");
+            }
+        }
+    }
+
     /** The answer to a write that had landed before a fence may still be on its way. */
     void acknowledged(VolumeId volume, AttachmentId writer, long write) {
         if (isForgiven(volume, writer)) {
@@ -115,7 +159,7 @@ final class Ledger {
         for (int block = 0; block < ModelReplica.BLOCKS; block++) {
             NavigableSet<Long> fine = blocks(volume).get(block);
             long held = replica.durableAs(revert)[block];
-            if (!fine.contains(held) && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
+            if (held != ROT && !fine.contains(held) && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
                 throw new Violation(
                         "P1",
                         replica.stamp.replicaId() + " is recorded as in sync with write " + held + " in block " + block

@@ -1,9 +1,11 @@
 package simulation;
 
 import dev.holdfast.agent.fence.EngineFindings;
+import dev.holdfast.agent.fence.EngineOrders;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
@@ -12,7 +14,9 @@ import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.engine.replication.Health;
 import dev.holdfast.engine.replication.Request;
 import dev.holdfast.engine.replication.Result;
+import dev.holdfast.engine.state.StateRecord;
 import io.netty.buffer.Unpooled;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,6 +57,7 @@ final class ModelAttachment {
     private final Map<ReplicaId, Fault> damage = new LinkedHashMap<>();
     private final List<ReplicaId> members = new ArrayList<>();
     private Epoch epoch;
+    private Drops drops;
     private Instant heldSince;
     private int flushes;
 
@@ -71,15 +76,25 @@ final class ModelAttachment {
             note(engine.replicator.health().damage());
             loseEngine();
         }
+        boolean resending = engine == null && epoch != null && hasFrontend;
         if (engine == null) {
             engine = new ModelEngine(world, network, this);
         }
         damage.keySet().retainAll(members);
-        note(engine.start(order));
+        note(engine.start(order, EngineOrders.startOf(order, epoch, resending)));
+        drops = null;
         epoch = order.epoch();
         heldSince = null;
         members.clear();
         order.replicas().forEach(replica -> members.add(replica.replicaId()));
+    }
+
+    /** Empty if the engine has ended without saying. */
+    Optional<Drops> revokePermit() {
+        if (drops == null && engine != null) {
+            drops = new Drops(epoch, engine.replicator.revokePermit());
+        }
+        return Optional.ofNullable(drops);
     }
 
     void loseEngine() {
@@ -105,6 +120,13 @@ final class ModelAttachment {
             resend();
         }
         engine.deliver(world.chance(0.6) ? Integer.MAX_VALUE : world.random.nextInt(4));
+        if (world.chance(0.05)) {
+            engine.replicator.tick(Duration.ofSeconds(1));
+        } else if (world.chance(0.1)) {
+            engine.look();
+        } else if (engine.replicator.awaitsResend() && world.chance(0.2) && drainWrites()) {
+            engine.replicator.resent();
+        }
     }
 
     /** Whether everything written is now acknowledged and flushed. */
@@ -128,10 +150,12 @@ final class ModelAttachment {
         if (order instanceof Order.SwitchLayers && !drainWrites()) {
             return Optional.empty();
         }
+        if (order instanceof Order.CatchUpReplica catchUp) {
+            damage.remove(catchUp.target().replicaId());
+        }
         Optional<Outcome> outcome = engine.advance(order);
-        if (outcome.equals(Optional.of(new Outcome.Done()))) {
-            members.clear();
-            members.addAll(engine.replicator.health().members());
+        if (outcome.equals(Optional.of(new Outcome.Done())) && order instanceof Order.Joining join) {
+            members.add(join.target().replicaId());
         }
         return outcome;
     }
@@ -164,7 +188,16 @@ final class ModelAttachment {
         return findings;
     }
 
-    void landed(ModelReplica replica) {
+    void stored(StateRecord record) {
+        record.drops().forEach(drop -> ledger.dropped(record.version().epoch(), drop.replicaId()));
+    }
+
+    void landed(ModelReplica replica, long[] before, long[] after) {
+        ledger.overwritten(
+                replica.stamp,
+                before,
+                after,
+                engine.replicator.health().members().size());
         if (ledger.isAnnounced(id)) {
             ledger.landed(id, replica.stamp);
         }
@@ -244,7 +277,7 @@ final class ModelAttachment {
                 Request.of(Request.Command.READ, (long) block * Long.BYTES, Long.BYTES), (result, data) -> {
                     long value = result == Result.OK ? data.getLong(data.readerIndex()) : oldest;
                     Violation.unless(
-                            value >= oldest,
+                            value >= oldest || value == Ledger.ROT,
                             "P1",
                             () -> id + " wrote " + oldest + " to block " + block + " and read back " + value);
                 });

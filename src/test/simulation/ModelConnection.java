@@ -1,6 +1,7 @@
 package simulation;
 
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.engine.replication.Completion;
@@ -9,7 +10,9 @@ import dev.holdfast.engine.replication.Extents;
 import dev.holdfast.engine.replication.Request;
 import dev.holdfast.engine.replication.Result;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,7 +21,7 @@ import java.util.function.Consumer;
 /** A connection to a replica's export. Its requests land in any order, and only while the server can be reached. */
 final class ModelConnection implements Connection {
     @SuppressWarnings("ArrayRecordComponent")
-    private record Sent(Request request, long[] values, Completion completion) {}
+    private record Sent(Request request, byte[] data, Completion completion) {}
 
     private final World world;
     private final Network network;
@@ -44,9 +47,7 @@ final class ModelConnection implements Connection {
 
     @Override
     public void send(Request request, Completion completion) {
-        long[] values = new long[request.data().readableBytes() / Long.BYTES];
-        request.data().nioBuffer().asLongBuffer().get(values);
-        underWay.add(new Sent(request, values, completion));
+        underWay.add(new Sent(request, ByteBufUtil.getBytes(request.data()), completion));
     }
 
     @Override
@@ -84,11 +85,34 @@ final class ModelConnection implements Connection {
         return true;
     }
 
+    private void answerAboutRecord(Sent sent, ModelReplica replica) {
+        if (sent.request().command() == Request.Command.LOAD) {
+            boolean readable = endpoint.hasStateRecord() && replica.record != null;
+            sent.completion()
+                    .complete(
+                            readable ? Result.OK : Result.IO_ERROR,
+                            readable ? Unpooled.wrappedBuffer(replica.record) : Unpooled.EMPTY_BUFFER);
+        } else if (endpoint.hasStateRecord() && replica.broken) {
+            sent.completion().complete(Result.IO_ERROR);
+        } else {
+            if (endpoint.hasStateRecord()) {
+                replica.record = sent.data();
+                client.stored(replica.stateRecord().orElseThrow());
+            }
+            sent.completion().complete(Result.OK);
+        }
+    }
+
     private void answer(Sent sent, ModelReplica replica) {
         Request.Command command = sent.request().command();
+        if (command == Request.Command.LOAD || command == Request.Command.STORE) {
+            answerAboutRecord(sent, replica);
+            return;
+        }
+        SnapshotId snapshot = replica.snapshotExports.get(endpoint.export());
+        long[] blocks = snapshot == null ? replica.cached : replica.frozen.get(snapshot);
         int first = (int) sent.request().offset() / Long.BYTES;
-        long[] held =
-                Arrays.copyOfRange(replica.cached, first, first + sent.request().length() / Long.BYTES);
+        long[] held = Arrays.copyOfRange(blocks, first, first + sent.request().length() / Long.BYTES);
         if (command == Request.Command.STATUS) {
             ByteBuf extents = Unpooled.buffer();
             Arrays.stream(held)
@@ -104,11 +128,16 @@ final class ModelConnection implements Connection {
         } else if (replica.broken) {
             sent.completion().complete(Result.IO_ERROR);
         } else {
-            if (command == Request.Command.FLUSH) {
+            if (command == Request.Command.FLUSH && snapshot == null) {
                 replica.flush();
+            } else if (command == Request.Command.FLUSH) {
+                replica.unflushed.remove(snapshot);
+            } else if (snapshot != null) {
+                replica.unflushed.putIfAbsent(snapshot, blocks.clone());
+                ByteBuffer.wrap(sent.data()).asLongBuffer().get(blocks, first, held.length);
             } else {
-                client.landed(replica);
-                System.arraycopy(sent.values(), 0, replica.cached, first, sent.values().length);
+                ByteBuffer.wrap(sent.data()).asLongBuffer().get(blocks, first, held.length);
+                client.landed(replica, held, Arrays.copyOfRange(blocks, first, first + held.length));
                 replica.wroteThrough(endpoint);
             }
             sent.completion().complete(Result.OK);

@@ -6,14 +6,17 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.engine.flow.BufferBudget;
 import dev.holdfast.engine.replication.Connection;
+import dev.holdfast.engine.replication.EpochStart;
 import dev.holdfast.engine.replication.Health;
 import dev.holdfast.engine.replication.Job;
 import dev.holdfast.engine.replication.Replicator;
+import dev.holdfast.engine.state.Geometry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +26,11 @@ import java.util.Optional;
 final class ModelEngine {
     private static final Size SIZE = new Size((long) ModelReplica.BLOCKS * Long.BYTES);
 
+    /** So the stored map cannot tell the first two blocks apart. */
+    private static final Geometry GEOMETRY = new Geometry(Long.BYTES, 2 * Long.BYTES);
+
     final Version version;
-    final Replicator replicator = new Replicator(new BufferBudget(Size.mebibytes(8)), () -> {});
+    final Replicator replicator;
     Epoch epoch;
 
     private final World world;
@@ -37,22 +43,40 @@ final class ModelEngine {
         this.network = network;
         this.client = client;
         this.version = client.host.host.version;
+        this.replicator = new Replicator(new BufferBudget(Size.mebibytes(8)), GEOMETRY, world::now, () -> {});
     }
 
-    List<Fault> start(Order.StartEngine order) {
+    List<Fault> start(Order.StartEngine order, EpochStart start) {
         epoch = order.epoch();
-        return replicator.startEpoch(SIZE, connect(order.replicas()), order.unreadable());
+        return replicator.startEpoch(SIZE, connect(order.replicas()), start);
     }
 
     /** Empty while the job runs. */
     Optional<Outcome> advance(Order.OnEngine order) {
-        Job.Id id = EngineOrders.jobOf(order);
+        Outcome sum = new Outcome.Done();
+        for (EngineOrders.Work work : EngineOrders.workOf(order)) {
+            Optional<Outcome> outcome = advance(work);
+            if (outcome.isEmpty() || outcome.get() instanceof Outcome.Failed) {
+                return outcome;
+            }
+            sum = EngineOrders.sum(sum, outcome.get());
+        }
+        return Optional.of(sum);
+    }
+
+    private Optional<Outcome> advance(EngineOrders.Work work) {
+        SizedSnapshot snapshot = work.id().snapshot();
+        Job.Id id = new Job.Id(
+                work.id().operationId(),
+                work.id().kind(),
+                snapshot == null ? null : new SizedSnapshot(snapshot.snapshotId(), SIZE));
         if (replicator.jobs().find(id).isEmpty()) {
-            List<Fault> gone = network.unreachable(client.host, order.replicas(), epoch);
+            deliver(Integer.MAX_VALUE);
+            List<Fault> gone = network.unreachable(client.host, work.replicas(), epoch);
             if (!gone.isEmpty()) {
                 return Optional.of(new Outcome.Failed(FailureCode.ERROR, "cannot reach a replica", gone));
             }
-            replicator.jobs().begin(id, connect(order.replicas()));
+            replicator.jobs().begin(id, connect(work.replicas()), work.terms());
         }
         deliver(world.chance(0.7) ? Integer.MAX_VALUE : world.random.nextInt(6));
         return replicator.jobs().find(id).flatMap(Job::outcome);
@@ -72,11 +96,12 @@ final class ModelEngine {
         connections.removeIf(ModelConnection::isClosed);
     }
 
-    /** Lets some seconds pass, if there is anything that a deadline could be about. */
+    /** Lets some seconds pass, if there is anything that a deadline could be about, and now and then for a sweep. */
     Health look() {
         deliver(Integer.MAX_VALUE);
         if (connections.stream().anyMatch(ModelConnection::isSilent)
-                || !replicator.health().isSound()) {
+                || !replicator.health().isSound()
+                || world.chance(0.03)) {
             for (int seconds = world.random.nextInt(10); seconds >= 0; seconds--) {
                 replicator.tick(Duration.ofSeconds(1));
                 deliver(Integer.MAX_VALUE);

@@ -6,6 +6,8 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Size;
 
 /** What a modelled node does about layers, and about copies between replicas, once its fence has let an order through. */
@@ -42,6 +44,9 @@ record ModelLayers(ModelNode node, Network network) {
     Outcome change(Order.OnLayers order, ModelReplica replica) {
         if (replica.broken) {
             return Outcome.Failed.because(FailureCode.ERROR, "the disk takes no writes");
+        }
+        if (order instanceof Order.AlignLayers align) {
+            return align(align, replica);
         }
         boolean closes = order instanceof Order.PrepareRevert || (order instanceof Order.AddLayer add && !add.serve());
         if (replica.open && closes) {
@@ -89,6 +94,22 @@ record ModelLayers(ModelNode node, Network network) {
         }
     }
 
+    private Outcome align(Order.AlignLayers order, ModelReplica replica) {
+        node.withdraw(replica);
+        replica.stamp.snapshots().stream()
+                .filter(snapshot -> !order.snapshots().contains(snapshot))
+                .forEach(snapshot -> merge(snapshot, replica));
+        for (SizedSnapshot missed : order.missed()) {
+            if (!replica.stamp.snapshots().contains(missed.snapshotId())) {
+                replica.conformTo(new Shape(missed.sizeBytes(), order.shape().revertId()));
+                replica.stamp = replica.stamp.frozenAs(missed.snapshotId(), replica.stamp.freeLayer());
+                replica.frozen.put(missed.snapshotId(), replica.cached.clone());
+            }
+        }
+        replica.conformTo(order.shape());
+        return DONE;
+    }
+
     private Outcome addLayer(Order.AddLayer order, ModelReplica replica) {
         if (!replica.stamp.snapshots().contains(order.snapshotId())) {
             replica.stamp = replica.stamp.frozenAs(order.snapshotId(), replica.stamp.freeLayer());
@@ -122,6 +143,6 @@ record ModelLayers(ModelNode node, Network network) {
     }
 
     private Endpoint endpoint(ModelReplica replica, String export) {
-        return new Endpoint(replica.stamp.replicaId(), node.ref.name().value(), 0).named(export);
+        return node.endpointOf(replica.stamp.replicaId()).named(export);
     }
 }

@@ -15,6 +15,7 @@ import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.node.Disk;
 import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
@@ -27,11 +28,13 @@ import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Order.WithdrawExport;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Text;
+import dev.holdfast.engine.state.StateRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -129,6 +132,29 @@ final class ModelNode {
                 && !replica.open;
     }
 
+    /** What the agent says of the replica with its answer. */
+    ReplicaReport report(Order order, boolean unflushed) {
+        ModelReplica replica = replicas.get(Subjects.replicaOf(order));
+        if (replica == null || !(order instanceof ExportReplica || order instanceof WithdrawExport)) {
+            return null;
+        }
+        boolean fenced = replica.exportEpoch == null || !replica.exportEpoch.isBefore(order.epoch());
+        return new ReplicaReport(0, unflushed)
+                .with(replica.stateRecord()
+                        .filter(record -> fenced && keepsRecords())
+                        .map(record -> new Drops(record.version().epoch(), record.drops()))
+                        .orElse(null));
+    }
+
+    boolean keepsRecords() {
+        return !network.startsWithoutRecords || !host.version.equals(ModelHost.FIRST);
+    }
+
+    Endpoint endpointOf(ReplicaId replica) {
+        Endpoint endpoint = new Endpoint(replica, ref.name().value(), 0);
+        return keepsRecords() ? endpoint.withStateRecord() : endpoint;
+    }
+
     void loseReplicaServer() {
         replicas.values().forEach(replica -> replica.loseServer(world));
     }
@@ -199,8 +225,7 @@ final class ModelNode {
 
     private Outcome answerAgain(Order order) {
         if (order instanceof ExportReplica export) {
-            return new Outcome.Exported(
-                    new Endpoint(export.replicaId(), ref.name().value(), 0));
+            return new Outcome.Exported(endpointOf(export.replicaId()));
         } else if (order instanceof StartEngine start) {
             return new Outcome.Started(
                     start.frontend() ? "nbd://" + start.attachmentId() : null,
@@ -217,6 +242,15 @@ final class ModelNode {
         ModelLayers layers = new ModelLayers(this, network);
         if (order instanceof Order.OnLayers change) {
             return Optional.of(layers.change(change, replica));
+        } else if (order instanceof Order.ExportSnapshots export) {
+            export.snapshots()
+                    .forEach(snapshot -> replica.snapshotExports.put(
+                            Endpoint.snapshotExportName(export.replicaId(), export.epoch(), snapshot), snapshot));
+        } else if (order instanceof Order.RevokePermit revoke) {
+            return Optional.of(Optional.ofNullable(attachments.get(revoke.attachmentId()))
+                    .flatMap(ModelAttachment::revokePermit)
+                    .<Outcome>map(Outcome.Revoked::new)
+                    .orElse(Outcome.Failed.because(FailureCode.LOST, "the engine is gone")));
         } else if (order instanceof Order.Serving serving) {
             return Optional.of(layers.serve(serving, replica));
         } else if (order instanceof Order.StopServing stop) {
@@ -242,6 +276,10 @@ final class ModelNode {
             replica.conformTo(export.shape());
             replica.stamp = proceed.stamp();
             replica.exports.clear();
+            replica.snapshotExports.clear();
+            if (keepsRecords() && replica.stateRecord().isEmpty()) {
+                replica.record = StateRecord.blank(order.epoch()).toBytes();
+            }
             replica.exports.add(null);
             replica.open = true;
             replica.exportEpoch = order.epoch();
@@ -271,6 +309,7 @@ final class ModelNode {
             replica.shares.putAll(shares);
             return ioError(replica.stamp.replicaId());
         }
+        replica.unflushed.clear();
         replica.flush();
         replica.stamp = replica.stamp.flushed();
         replica.open = false;
@@ -308,7 +347,10 @@ final class ModelNode {
         ModelAttachment attachment = attachments.remove(stop.attachmentId());
         Outcome.Stopped stopped = attachment == null
                 ? new Outcome.Stopped(true, List.of())
-                : new Outcome.Stopped(stop.drain() && attachment.drain(), attachment.damage());
+                : new Outcome.Stopped(
+                        stop.drain() && attachment.drain(),
+                        attachment.damage(),
+                        attachment.revokePermit().orElse(null));
         records.compute(stop.volumeId(), (id, record) -> record.answered(stop.attachmentId(), stopped));
     }
 

@@ -7,11 +7,13 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Version;
+import dev.holdfast.engine.state.StateRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A replica's file: a few blocks, each holding the number of the write that last reached it, behind a volatile cache. */
 final class ModelReplica {
@@ -28,6 +30,15 @@ final class ModelReplica {
 
     /** What it serves outside an engine, by the export's name: a snapshot, or else null. */
     final Map<String, SnapshotId> shares = new HashMap<>();
+
+    /** The snapshots that it serves to this epoch's engine, by the export's name. */
+    final Map<String, SnapshotId> snapshotExports = new HashMap<>();
+
+    /** What a crash may leave of the snapshots that have been written to since their last flush. */
+    final Map<SnapshotId, long[]> unflushed = new HashMap<>();
+
+    /** Its state record, or null. */
+    byte[] record;
 
     long[] prepared;
     boolean open;
@@ -47,7 +58,12 @@ final class ModelReplica {
                 .forEach(later -> frozen.put(new SnapshotId(later), cached.clone()));
     }
 
+    Optional<StateRecord> stateRecord() {
+        return Optional.ofNullable(record).flatMap(StateRecord::parse);
+    }
+
     void withdrawOlderExports() {
+        snapshotExports.clear();
         exports.subList(0, Math.max(0, exports.size() - 1)).clear();
     }
 
@@ -74,6 +90,9 @@ final class ModelReplica {
             durable[block] = world.chance(0.5) ? cached[block] : durable[block];
         }
         cached = durable.clone();
+        unflushed.forEach(
+                (snapshot, old) -> frozen.computeIfPresent(snapshot, (id, now) -> world.chance(0.5) ? old : now));
+        unflushed.clear();
         shares.clear();
         open = false;
         exportEpoch = null;

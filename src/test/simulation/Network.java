@@ -13,7 +13,6 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.cluster.Moves;
@@ -43,6 +42,9 @@ final class Network {
     /** The chance that a replica fails a read. */
     double readErrors;
 
+    /** Whether the nodes keep no state records before their first upgrade. */
+    boolean startsWithoutRecords;
+
     Duration holdIo = Duration.ZERO;
 
     private final World world;
@@ -68,7 +70,9 @@ final class Network {
     Optional<ModelReplica> export(ModelNode from, Endpoint endpoint, Epoch epoch) {
         return server(from, endpoint)
                 .map(node -> node.replicas.get(endpoint.replicaId()))
-                .filter(replica -> epoch.equals(replica.exportEpoch) && replica.exports.contains(endpoint.export()));
+                .filter(replica -> epoch.equals(replica.exportEpoch)
+                        && (replica.exports.contains(endpoint.export())
+                                || replica.snapshotExports.containsKey(endpoint.export())));
     }
 
     boolean reaches(ModelNode from, Endpoint endpoint) {
@@ -213,7 +217,7 @@ final class Network {
         } else if (message instanceof ToNode toNode && toNode.node().powered && toNode.node().agentUp) {
             AgentProtocol.Delivery delivery = toNode.delivery();
             Order order = delivery.order();
-            ReplicaReport replica = toNode.node().isUnflushed(order) ? new ReplicaReport(0, true) : null;
+            boolean unflushed = toNode.node().isUnflushed(order);
             toNode.node()
                     .deliver(delivery, crash)
                     .filter(outcome -> toNode.node().canCall())
@@ -223,7 +227,7 @@ final class Network {
                             delivery.id(),
                             order.epoch(),
                             outcome,
-                            outcome instanceof Outcome.Failed ? null : replica)));
+                            toNode.node().report(order, unflushed && !(outcome instanceof Outcome.Failed)))));
         }
     }
 }

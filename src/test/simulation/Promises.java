@@ -20,7 +20,6 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.SagaState;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -59,7 +58,9 @@ final class Promises {
                             "P4",
                             () -> replica.id() + " is recorded as in sync, and was deleted");
                     if (file != null) {
-                        ledger.requireFlushedWritesOn(file, volume.layout().revertId());
+                        if (!ledger.mayYetLearnOfDrop(volume, replica.id())) {
+                            ledger.requireFlushedWritesOn(file, volume.layout().revertId());
+                        }
                         Size size =
                                 ((Lifecycle.Present) volume.lifecycle()).spec().size();
                         Violation.unless(
@@ -128,13 +129,18 @@ final class Promises {
             require(
                     inSync.stream().map(Replica::node).distinct().count() == inSync.size(),
                     "two replicas share a node: " + view);
-            require(
-                    inSync.stream()
-                                    .map(replica -> Arrays.toString(fileOf(replica).cached))
-                                    .distinct()
-                                    .count()
-                            == 1,
-                    "the replicas differ: " + view);
+            for (int block = 0; block < ModelReplica.BLOCKS; block++) {
+                int index = block;
+                Violation.unless(
+                        inSync.stream()
+                                        .mapToLong(replica -> fileOf(replica).cached[index])
+                                        .filter(held -> held != Ledger.ROT)
+                                        .distinct()
+                                        .count()
+                                <= 1,
+                        "P10",
+                        () -> "the replicas differ: " + view);
+            }
             inSync.forEach(replica -> checkLayers(volume, replica));
             volume.attachment().ifPresent(attachment -> {
                 ModelAttachment running =

@@ -129,6 +129,7 @@ final class RecoveredSetsTest {
                             || !decided.adoption().unheard().isEmpty());
             assertThat(decided.action() == RecoveryAction.SALVAGE
                             && !mayBeUnfilled
+                            && !decided.adoption().detail().startsWith("Its set of replicas was being changed")
                             && !disks.givenUp.contains(outline.id()))
                     .as("%s needs a salvage: %s", what, decided)
                     .isFalse();

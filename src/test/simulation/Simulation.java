@@ -48,7 +48,7 @@ final class Simulation {
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network, ledger);
-        faults = new Faults(world, server, network);
+        faults = new Faults(world, server, network, ledger, !users.changeLayouts());
         operators = new Operators(world, server, network, ledger);
         promises = new Promises(server, network, ledger, faults, operators.forfeited);
         clusterPromises = new ClusterPromises(server, network, operators);
@@ -60,6 +60,7 @@ final class Simulation {
         network.operated = world.chance(0.6);
         network.hostTrouble = world.chance(0.5) ? 0.02 : 0;
         network.readErrors = world.chance(0.3) ? 0.05 : 0;
+        network.startsWithoutRecords = network.operated && world.chance(0.2);
         network.holdIo = Duration.ofSeconds(world.chance(0.3) ? 0 : world.random.nextInt(120));
         operatorRate = network.operated ? 0.002 + world.random.nextDouble() * 0.006 : 0;
         server.advanceViews(Integer.MAX_VALUE);
@@ -191,6 +192,7 @@ final class Simulation {
         server.advanceOrders(Integer.MAX_VALUE);
         server.advanceViews(Integer.MAX_VALUE);
         users.evacuate();
+        users.salvageUnconfirmed();
         network.nodes.forEach(network::call);
         server.advanceViews(Integer.MAX_VALUE);
         network.runClusterSagas();

@@ -1,5 +1,8 @@
 package simulation;
 
+import dev.holdfast.aggregates.volume.state.Permit;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
@@ -74,6 +77,41 @@ final class Users {
                 .filter(volume -> volume.name().equals(name))
                 .findFirst()
                 .ifPresentOrElse(world.chance(layoutRate) ? this::changeLayout : this::change, () -> create(name));
+    }
+
+    boolean changeLayouts() {
+        return layoutRate > 0;
+    }
+
+    /** What an operator does about a volume that has too few state records left to tell which replica has every write. */
+    void salvageUnconfirmed() {
+        for (Volume volume : List.copyOf(server.volumes.states())) {
+            Permit permit = volume.permit();
+            if (permit.isOpen() && volume.replicas().faulted()) {
+                List<Replica> present = volume.replicas().inSync().stream()
+                        .filter(replica -> !network.isLost(replica.node())
+                                && network.node(replica.node().id()).replicas.containsKey(replica.id()))
+                        .toList();
+                long witnesses = present.stream()
+                        .filter(replica -> permit.witnesses().contains(replica.id()) || mayWitness(replica, permit))
+                        .count();
+                if (!present.isEmpty() && witnesses < permit.needed()) {
+                    ask(() -> Intent.send(
+                            new SalvageVolume(volume.id(), present.get(0).id(), true, Precondition.NONE)));
+                }
+            }
+        }
+    }
+
+    private boolean mayWitness(Replica replica, Permit permit) {
+        ModelNode node = network.node(replica.node().id());
+        return node.keepsRecords()
+                && node.replicas
+                        .get(replica.id())
+                        .stateRecord()
+                        .filter(record ->
+                                !permit.epoch().isBefore(record.version().epoch()))
+                        .isPresent();
     }
 
     /** A schedule writes events for as long as it lasts. */

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import system.harness.AgentProxy;
+import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Hold;
 import system.harness.Ledger;
@@ -94,17 +95,22 @@ final class CrashesIT {
     }
 
     @Test
-    void ioHeldForAFailedReplicaGoesOnWhenTheServerIsBack() {
-        Volume volume = attached(cluster.volume("data"));
-        Node failing = volume.holders().get(1);
-        try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), new Ledger(SIZE))) {
+    void ioHeldForTwoFailedReplicasOfThreeGoesOnWhenTheServerIsBack() {
+        Volume volume = cluster.createVolume("data", SIZE, 3);
+        volume.attach(cluster.node(1));
+        List<Node> failing = volume.holders().subList(1, 3);
+        Ledger ledger = new Ledger(SIZE);
+        try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger)) {
             cluster.server().kill();
             writer.awaitProgress();
-            failing.replicaServer().kill();
+            failing.forEach(node -> node.replicaServer().kill());
             cluster.server().start();
-            volume.awaitDropped(failing);
+            Await.until(
+                    "both to be dropped", () -> volume.events("replica.failed").size() >= 2);
             writer.awaitProgress();
         }
+        volume.awaitHealthy();
+        volume.assertReplicasHold(ledger, 3);
     }
 
     private record Paused(OperationInfo operation, Hold hold) {}

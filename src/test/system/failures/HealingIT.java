@@ -32,7 +32,7 @@ final class HealingIT {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aReplicaThatDiesOrHangsIsDroppedAndReplacedWithNoClientError(boolean hangs) {
+    void aReplicaThatDiesOrHangsIsDroppedAndCatchesUpWithNoClientError(boolean hangs) {
         Volume volume = cluster.createVolume("data", SIZE, 3);
         Node client = volume.holders().get(0);
         Ledger ledger = Ledger.filled(volume.attach(client), SIZE);
@@ -47,18 +47,16 @@ final class HealingIT {
             } else {
                 server.kill();
             }
-            volume.awaitDropped(client);
+            Await.until("the drop", () -> !volume.events("replica.failed").isEmpty());
             writer.awaitProgress();
-            volume.awaitWaitingOn("replenishAfterSeconds");
             server.thaw();
-            cluster.set("replenishAfterSeconds", 0);
             volume.awaitHealthy();
             writer.awaitProgress();
         }
 
         assertThat(volume.info().replicas())
                 .extracting(VolumeInfo.ReplicaInfo::id)
-                .doesNotContain(failing.id());
+                .contains(failing.id());
         ledger.assertIntact(volume.uri());
         volume.assertReplicasIdentical();
     }
@@ -86,40 +84,6 @@ final class HealingIT {
         assertThat(volume.info().attachment()).isEqualTo(before.attachment());
         assertThat(volume.info().replicas()).isEqualTo(before.replicas());
         volume.assertReplicasIdentical();
-    }
-
-    @Test
-    void aReplicaThatWasAwayWhileNothingWasWrittenRejoinsWithoutACopyAndOneThatMissedAWriteDoesNot() {
-        Volume idle = cluster.createVolume("idle", SIZE, 4);
-        Volume written = cluster.createVolume("written", SIZE, 4);
-        Ledger idleLedger = Ledger.filled(idle.attach(cluster.node(1)), SIZE);
-        Ledger writtenLedger = Ledger.filled(written.attach(cluster.node(1)), SIZE);
-        List<VolumeInfo.ReplicaInfo> members = idle.info().replicas();
-        Node away = cluster.node(2);
-        Pid server = away.replicaServer();
-
-        away.agent().freeze();
-        server.freeze();
-        try (VerifyingWriter writer = VerifyingWriter.start(written.uri(), writtenLedger)) {
-            written.awaitDropped(away);
-            writer.awaitProgress();
-        }
-        idle.awaitDropped(away);
-        idleLedger.assertIntact(idle.uri());
-        cluster.revive();
-
-        assertThat(idle.awaitHealthy().replicas()).isEqualTo(members);
-        assertThat(idle.operations(OperationKind.REBUILD)).isEmpty();
-        try (VerifyingWriter writer = VerifyingWriter.start(idle.uri(), idleLedger)) {
-            writer.awaitProgress();
-        }
-        idle.assertReplicasIdentical();
-        Await.until(
-                "the other rejoin to be refused",
-                () -> written.operations(OperationKind.REJOIN).stream()
-                        .anyMatch(rejoin -> rejoin.reason() != null
-                                && rejoin.reason().detail().contains("has been written")));
-        assertThat(written.holders()).doesNotContain(away);
     }
 
     @Test

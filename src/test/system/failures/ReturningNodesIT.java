@@ -340,10 +340,12 @@ final class ReturningNodesIT {
             assertThat(forgotten.isAlive())
                     .as("a server that no order could reach")
                     .isFalse();
-            kept.awaitDropped(node);
+            Await.until(
+                    "its replica to fail", () -> !kept.events("replica.failed").isEmpty());
             writer.awaitProgress();
         }
-        kept.assertReplicasHold(ledger, 2);
+        kept.awaitHealthy();
+        kept.assertReplicasHold(ledger, 3);
         assertThat(others.lostFlushedWrites(lost.attach(node))).isEmpty();
     }
 

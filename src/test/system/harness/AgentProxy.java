@@ -212,7 +212,8 @@ public final class AgentProxy implements AutoCloseable {
         PlainHttp.Answer answer = sender.send(
                 "POST",
                 AgentProtocol.ORDERS,
-                Json.write(new AgentProtocol.Poll(known, poll.rebuildMiBPerSecond(), poll.lastActedOn(), waitSeconds)));
+                Json.write(new AgentProtocol.Poll(
+                        known, poll.rebuildMiBPerSecond(), poll.lastActedOn(), waitSeconds, poll.format())));
         if (answer.status() != 200) {
             return answer;
         }

@@ -21,6 +21,9 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeRequest;
+import dev.holdfast.engine.state.Marks;
+import dev.holdfast.engine.state.StateRecord;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -187,6 +190,15 @@ public record Volume(Cluster cluster, VolumeName name) {
 
     public Path file(VolumeInfo.ReplicaInfo replica) {
         return cluster.node(replica.node()).topLayer(replica.id()).orElseThrow();
+    }
+
+    /** By its first in-sync replica's state record. */
+    public boolean hasRegionsInDoubt() {
+        Path record = file(replicas(ReplicaState.IN_SYNC).get(0)).resolveSibling("state.bin");
+        return StateRecord.parse(Unchecked.get(() -> Files.readAllBytes(record)))
+                .map(StateRecord::map)
+                .filter(Marks::isEmpty)
+                .isEmpty();
     }
 
     /** Compares the in-sync replicas' files. Nothing may be writing, and what was written has to be flushed. */

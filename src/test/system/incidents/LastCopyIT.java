@@ -58,7 +58,7 @@ final class LastCopyIT {
         VolumeInfo.ReplicaInfo older = volume.replicaOn(holders.get(0));
         cluster.set("rebuildMiBPerSecond", 1);
         cluster.set("replenishAfterSeconds", 0);
-        holders.get(0).replicaServer().kill();
+        holders.get(0).powerOff();
         OperationInfo rebuild = volume.awaitMidCopy();
         assertThat(volume.replicas(ReplicaState.FAILED))
                 .extracting(VolumeInfo.ReplicaInfo::id)
@@ -129,6 +129,7 @@ final class LastCopyIT {
 
     /** Leaves each replica with other data than the next, and the volume faulted. Only the last one's node stays down. */
     private static void failInTurn(Volume volume, Ledger ledger, List<Node> earlier, Node last) {
+        volume.cluster().set("rebuildsPerNode", 0);
         try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger)) {
             for (Node node : earlier) {
                 node.replicaServer().kill();

@@ -44,13 +44,17 @@ final class RepairStormsIT {
             Volume volume = cluster.createVolume("data-" + i, SIZE, 3);
             volumes.put(volume, Ledger.filled(volume.attach(cluster.node(1)), SIZE));
         }
-        cluster.set("rebuildsPerNode", 2);
+        cluster.set("rebuildsPerNode", 0);
         long before = cluster.server().database().eventCount();
         Hold copies = proxy.holdOrders(AgentProxy.ofType(CopyReplica.class));
         cluster.node(3).powerOff();
         volumes.keySet().forEach(volume -> volume.awaitDropped(cluster.node(3)));
         cluster.node(3).start();
-        cluster.set("replenishAfterSeconds", 0);
+        // Otherwise they would catch up.
+        volumes.keySet()
+                .forEach(volume ->
+                        volume.removeReplica(volume.replicaOn(cluster.node(3)).id()));
+        cluster.set("rebuildsPerNode", 2);
 
         copies.await(2);
         Await.until(

@@ -150,6 +150,7 @@ final class RecoveryIT {
         String minted =
                 server.http().as(leaked).send("POST", "/v1/join-tokens", "").at("/token");
         int generation = operator.plan().generation();
+        cluster.set("rebuildsPerNode", 0);
         Path backup = operator.baseBackup();
         operator.run("token", "revoke", "leaked");
 

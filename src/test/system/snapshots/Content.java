@@ -28,12 +28,12 @@ import system.harness.Unchecked;
 import system.harness.Volume;
 
 /** A volume's snapshots, and digests of its bytes: as a client reads them, and as plain {@code qemu-img} reads each replica's files. */
-record Content(Volume volume) {
+public record Content(Volume volume) {
     OperationInfo beginSnapshot(String name) {
         return api().take(volume.name(), new SnapshotName(name), ChangeOptions.NO_WAIT);
     }
 
-    void snapshot(String name) {
+    public void snapshot(String name) {
         cluster().succeed(beginSnapshot(name));
     }
 
@@ -41,20 +41,20 @@ record Content(Volume volume) {
         return api().delete(volume.name(), new SnapshotName(name), ChangeOptions.NO_WAIT);
     }
 
-    void delete(String name) {
+    public void delete(String name) {
         cluster().succeed(beginDelete(name));
     }
 
-    OperationInfo beginRevert(String name) {
+    public OperationInfo beginRevert(String name) {
         return api().revert(volume.name(), new SnapshotName(name), ChangeOptions.NO_WAIT);
     }
 
-    OperationInfo beginExpand(Size size) {
+    public OperationInfo beginExpand(Size size) {
         return cluster().api().expand(volume.name(), size, ChangeOptions.NO_WAIT);
     }
 
     /** With a null snapshot, of the volume as it is; with a null size, of the same size. */
-    OperationInfo beginClone(String snapshot, String name, Size size, int replicas) {
+    public OperationInfo beginClone(String snapshot, String name, Size size, int replicas) {
         SourceRequest from = SourceRequest.of(volume.name(), snapshot == null ? null : new SnapshotName(snapshot));
         return cluster()
                 .api()
@@ -77,12 +77,12 @@ record Content(Volume volume) {
         return api().list(volume.name());
     }
 
-    List<String> names() {
+    public List<String> names() {
         return snapshots().stream().map(snapshot -> snapshot.name().value()).toList();
     }
 
     /** Runs commands of {@code qemu-io} on the attachment, and flushes. */
-    void io(String... commands) {
+    public void io(String... commands) {
         cluster()
                 .sandbox()
                 .run(Stream.concat(
@@ -92,17 +92,17 @@ record Content(Volume volume) {
                         .toArray());
     }
 
-    String asRead() {
+    public String asRead() {
         return digestOf(volume.uri(), "raw");
     }
 
     /** Requires every in-sync replica to read the same. */
-    String onReplicas() {
+    public String onReplicas() {
         return alike(layers -> layers.get(layers.size() - 1));
     }
 
     /** Requires the same of a snapshot, at the same place in every chain. */
-    String onReplicas(String snapshot) {
+    public String onReplicas(String snapshot) {
         int index = names().indexOf(snapshot);
         return alike(layers -> layers.get(index));
     }
@@ -142,7 +142,7 @@ record Content(Volume volume) {
     }
 
     /** The size that each in-sync replica's top layer really has. */
-    List<Long> replicaSizes() {
+    public List<Long> replicaSizes() {
         return volume.replicas(ReplicaState.IN_SYNC).stream()
                 .map(replica -> Json.read(
                                 cluster()

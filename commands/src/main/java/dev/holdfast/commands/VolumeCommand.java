@@ -91,7 +91,24 @@ public sealed interface VolumeCommand extends Command {
             implements Conditional {}
 
     /** A user's change to a volume's size or snapshots, or a transfer of its content. */
-    sealed interface OnLayout extends Conditional {}
+    sealed interface OnLayout extends Conditional {
+        default VolumeCommand without(List<ReplicaId> absent) {
+            return absent.isEmpty() ? this : new WithoutReplicas(absent, this);
+        }
+    }
+
+    /** Drops the replicas whose nodes are away, if the command then starts work that needs every in-sync replica. They catch up later. */
+    record WithoutReplicas(List<ReplicaId> absent, OnLayout command) implements Conditional {
+        @Override
+        public VolumeId volumeId() {
+            return command.volumeId();
+        }
+
+        @Override
+        public Precondition precondition() {
+            return command.precondition();
+        }
+    }
 
     /** Asking for the size that it has withdraws an expansion that has not been reached. */
     record ExpandVolume(VolumeId volumeId, Size size, Precondition precondition) implements OnLayout {}
@@ -129,13 +146,16 @@ public sealed interface VolumeCommand extends Command {
 
     record StartResync(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
 
-    record StartRejoin(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+    record StartRejoin(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
 
     /** Removes a replica, but only if enough others are in sync. */
     record TrimReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
 
     /** Gives up on replicas of a detached volume, because their nodes are away. If that is all of them, it is faulted. */
     record DropAbsentReplicas(VolumeId volumeId, List<ReplicaId> replicaIds) implements VolumeCommand {}
+
+    /** Drops the replicas whose nodes are away, so that a clone's snapshot need not wait for them. They catch up later. */
+    record GoOnWithout(VolumeId volumeId, List<ReplicaId> absent) implements VolumeCommand {}
 
     /** Gives up a detached volume's repair, because the node that runs its engine is away. */
     record ReleaseAbsentHost(VolumeId volumeId, NodeId nodeId) implements VolumeCommand {}

@@ -3,11 +3,13 @@ package dev.holdfast.aggregates.volume;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
+import dev.holdfast.aggregates.volume.attachment.PermitRules;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.repair.ResyncRules;
 import dev.holdfast.aggregates.volume.state.Engine;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Permit;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.event.EngineEvent.EngineFenced;
@@ -36,16 +38,19 @@ final class AnswerRules {
         }
         change.inAnswerTo(open);
         ReplicaReport replica = result.replica();
-        change.lead(new OrderAnswered(open.id(), result.outcome(), replica));
+        OrderAnswered answer = new OrderAnswered(open.id(), result.outcome(), replica);
+        Permit permit = change.volume().permit();
+        change.lead(answer);
         if (replica != null && replica.unflushed() && open.order() instanceof Order.OnReplica order) {
             ResyncRules.distrust(change, order.replicaId());
         }
         if (open.order() instanceof Order.ByIdentity cleanUp) {
             cleanedUp(change, cleanUp, result.outcome());
-            return;
+        } else {
+            Operation operation = change.operation(requireNonNull(open.origin().operationId()));
+            change.ruleFor(operation.currentStep().orElseThrow()).answered(change, operation, open, result.outcome());
         }
-        Operation operation = change.operation(requireNonNull(open.origin().operationId()));
-        change.ruleFor(operation.currentStep().orElseThrow()).answered(change, operation, open, result.outcome());
+        PermitRules.learn(change, permit, permit.dropsIn(open.order(), answer));
     }
 
     /** Answers to deletes, kills and checks count whenever they come, even long after their operation gave up waiting. */

@@ -47,12 +47,15 @@ public final class VolumeRulebook implements Rulebook {
             case WITHDRAW_EXPORTS -> new DetachRules.Withdraw();
             case AWAIT_DETACH -> new AttachRules.AwaitDetach();
             case CREATE_TARGET -> new RebuildRules.CreateTarget();
-            case EXPORT_TARGET, EXPORT_RETURNED -> new RebuildRules.ExportTarget();
+            case EXPORT_TARGET -> new RebuildRules.ExportTarget();
             case COPY -> new RebuildRules.Copy();
             case SPLICE -> new RebuildRules.Splice();
             case FENCE_TARGET -> new RebuildRules.FenceTarget();
             case RESYNC -> new ResyncRules.Resync();
+            case ALIGN_LAYERS -> new RejoinRules.Align();
+            case EXPORT_RETURNED -> new RejoinRules.Export();
             case CHECK_UNWRITTEN -> new RejoinRules.Check();
+            case CATCH_UP -> new RejoinRules.CatchUp();
             case REJOIN -> new RejoinRules.Rejoin();
             case VERIFY_SURVIVOR -> new ReplicaRemovalRules.VerifySurvivor();
             case AWAIT_MEND -> new ReconcileRules.AwaitMend();

@@ -126,6 +126,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return CreateRules.repeat(change.volume(), repeat.spec(), repeat.from());
         } else if (command instanceof VolumeCommand.OnLayout onLayout) {
             return onLayout(change, onLayout);
+        } else if (command instanceof VolumeCommand.WithoutReplicas without) {
+            return onLayoutWithout(change, without);
         } else if (command instanceof DeleteVolume) {
             return DeleteRules.delete(change);
         } else if (command instanceof DetachVolume detach) {
@@ -157,6 +159,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return ReconcileRules.start(change, reconcile);
         } else if (command instanceof DropAbsentReplicas drop) {
             FailureRules.dropAbsent(change, drop.replicaIds());
+        } else if (command instanceof VolumeCommand.GoOnWithout without) {
+            FailureRules.goOnWithout(change, without.absent());
         } else if (command instanceof ReleaseAbsentHost release) {
             RepairEngineRules.hostAbsent(change, release.nodeId());
         } else if (command instanceof VolumeCommand.GiveUpOnNode giveUp) {
@@ -210,6 +214,19 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         boolean alike = volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
         boolean held = volume.attachment().filter(Attachment::held).isPresent();
         return alike && !held && !volume.isShortOfReplicas() ? Health.HEALTHY : Health.DEGRADED;
+    }
+
+    /** A request that is refused, or has nothing to do, drops no replica. */
+    private static Reply onLayoutWithout(VolumeChange change, VolumeCommand.WithoutReplicas command) {
+        Volume before = change.volume();
+        Reply reply = onLayout(change, command.command());
+        boolean started = reply instanceof Reply.Accepted accepted
+                && before.operations().find(accepted.operationId()).isEmpty()
+                && change.active(accepted.operationId()).isPresent();
+        if (started) {
+            FailureRules.goOnWithout(change, command.absent());
+        }
+        return reply;
     }
 
     private static Reply onLayout(VolumeChange change, VolumeCommand.OnLayout command) {

@@ -27,7 +27,7 @@ public sealed interface EngineEvent extends Event {
     @TypeName("internal.engine.export-failed")
     record ExportFailed(Fault fault) implements EngineEvent {}
 
-    /** From here on, writes may be acknowledged that only these replicas have. Until one is, the {@code rejoinable} have missed nothing. */
+    /** From here on, writes may be acknowledged that only these replicas have. The engine keeps track of them for the {@code rejoinable}. */
     @TypeName("internal.engine.ordered")
     record EngineOrdered(List<ReplicaId> replicaIds, List<ReplicaId> rejoinable) implements EngineEvent {}
 

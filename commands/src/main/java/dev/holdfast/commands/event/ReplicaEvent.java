@@ -3,8 +3,11 @@ package dev.holdfast.commands.event;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
+import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Events of a volume's replicas. */
 public sealed interface ReplicaEvent extends Event {
@@ -12,8 +15,18 @@ public sealed interface ReplicaEvent extends Event {
     @TypeName("replica.created")
     record ReplicaCreated(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
 
+    /** {@code happenedAt} is there if the engine has gone on without the replica by itself, which the log may learn much later. */
     @TypeName("replica.failed")
-    record ReplicaFailed(ReplicaId replicaId, NodeRef node, Fault.Cause cause, String detail) implements ReplicaEvent {}
+    record ReplicaFailed(
+            ReplicaId replicaId,
+            NodeRef node,
+            Fault.Cause cause,
+            String detail,
+            @Nullable Instant happenedAt) implements ReplicaEvent {
+        public ReplicaFailed(ReplicaId replicaId, NodeRef node, Fault.Cause cause, String detail) {
+            this(replicaId, node, cause, detail, null);
+        }
+    }
 
     /** A replica that was being dropped is in sync again: the others were lost before any engine ran without it. */
     @TypeName("replica.reinstated")
@@ -42,7 +55,12 @@ public sealed interface ReplicaEvent extends Event {
     @TypeName("replica.rejoin-started")
     record RejoinStarted(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
 
-    /** A failed replica is in sync again without a copy, because nothing was written while it was away. */
+    /** A repair's engine has compared that much on each replica, and has written what differed. */
+    @TypeName("replica.copied")
+    record ReplicaCopied(ReplicaId replicaId, NodeRef node, Size comparedBytes, Size copiedBytes)
+            implements ReplicaEvent {}
+
+    /** A failed replica has caught up, and is in sync again. */
     @TypeName("replica.rejoined")
     record ReplicaRejoined(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
 

@@ -24,13 +24,17 @@ public enum Step {
     COPY,
     /** Add the target to the running engine's quorum. */
     SPLICE,
-    /** Make an in-sync replica equal to the first one, in place. */
+    /** Make the in-sync replicas equal where writes are in doubt. */
     RESYNC,
-    /** Serve a failed replica that may have missed nothing. */
+    /** Check a failed replica that has returned, and give it the volume's size and an empty layer for each snapshot that it has missed. */
+    ALIGN_LAYERS,
+    /** Serve that replica, and have every replica serve the snapshots that it has missed. */
     EXPORT_RETURNED,
-    /** Have the engine confirm that it can reach that replica, and has taken no write. */
+    /** Have the engine confirm that it can reach that replica, and has not written to it in this epoch. */
     CHECK_UNWRITTEN,
-    /** Add that replica to the running engine's quorum. */
+    /** Copy to that replica what it has missed. */
+    CATCH_UP,
+    /** Make that replica a member of the running engine. */
     REJOIN,
     /** Wait until no engine can hold an abandoned rebuild's target. */
     FENCE_TARGET,

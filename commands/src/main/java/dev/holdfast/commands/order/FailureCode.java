@@ -14,7 +14,7 @@ public enum FailureCode {
     LOST,
     /** The attachment's frontend died, so it cannot go on. */
     FRONTEND_LOST,
-    /** The engine has taken writes, which the replica lacks. */
+    /** The replica cannot be taken back, because of what has been written. */
     WRITTEN,
     /** A disk, a connection or a storage process failed. */
     ERROR

@@ -7,10 +7,12 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +64,9 @@ public sealed interface Order {
         List<Endpoint> replicas();
     }
 
+    /** An order that the agents of 0.3.0 cannot read. */
+    sealed interface SinceFormat4 extends Order {}
+
     /** One of those that is a step of a repair. */
     sealed interface Repair extends OnEngine {
         Endpoint target();
@@ -70,6 +75,12 @@ public sealed interface Order {
         default List<Endpoint> replicas() {
             return List.of(target());
         }
+    }
+
+    /** One of those that makes its target a member. The terms are for the larger set. */
+    sealed interface Joining extends Repair {
+        @Nullable
+        EngineTerms terms();
     }
 
     /** Makes an empty replica. Answered with {@link Outcome.Done}. */
@@ -126,6 +137,7 @@ public sealed interface Order {
      * Outcome.Started}.
      *
      * @param diverged the replicas that await a resync. 0.3.0 did not say.
+     * @param lastEngine the epoch of the last engine that may have taken a write. A map from before it lacks those writes.
      */
     @TypeName("start-engine")
     record StartEngine(
@@ -135,15 +147,12 @@ public sealed interface Order {
             Size sizeBytes,
             List<Endpoint> replicas,
             boolean frontend,
-            @Nullable List<ReplicaId> diverged)
+            @Nullable List<ReplicaId> diverged,
+            @Nullable EngineTerms terms,
+            @Nullable Epoch lastEngine)
             implements Order {
-        /** Those that no read may fall back to. */
-        public List<ReplicaId> unreadable() {
-            return replicas.stream()
-                    .skip(1)
-                    .map(Endpoint::replicaId)
-                    .filter(id -> diverged == null || diverged.contains(id))
-                    .toList();
+        public boolean replicasMayDiffer() {
+            return diverged == null ? replicas.size() > 1 : !diverged.isEmpty();
         }
     }
 
@@ -152,7 +161,11 @@ public sealed interface Order {
     record StopAttachment(VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, boolean drain)
             implements ByIdentity {}
 
-    /** Copies the volume to the target. Answered with {@link Outcome.Done} once the target keeps up with every write. */
+    /** Has the attachment's engine drop no more replicas by itself, and say which it has. Answered with {@link Outcome.Revoked}. */
+    @TypeName("revoke-permit")
+    record RevokePermit(VolumeId volumeId, Epoch epoch, AttachmentId attachmentId) implements SinceFormat4 {}
+
+    /** Copies the volume to the target. Answered with {@link Outcome.Copied} once the target keeps up with every write. */
     @TypeName("copy-replica")
     record CopyReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rebuildId, Endpoint target)
@@ -161,26 +174,82 @@ public sealed interface Order {
     /** Makes the copied target a member. Answered with {@link Outcome.Done}. */
     @TypeName("splice-replica")
     record SpliceReplica(
-            VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rebuildId, Endpoint target)
-            implements Repair {}
+            VolumeId volumeId,
+            Epoch epoch,
+            AttachmentId attachmentId,
+            OperationId rebuildId,
+            Endpoint target,
+            @Nullable EngineTerms terms)
+            implements Joining {}
 
-    /** Makes a member equal to the first, in place. Answered with {@link Outcome.Done}. */
+    /**
+     * Makes all members equal where writes are in doubt. Answered with {@link Outcome.Copied}. An engine of 0.3.0 mends only the target,
+     * and answers with {@link Outcome.Done}.
+     */
     @TypeName("resync-replica")
     record ResyncReplica(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId resyncId, Endpoint target)
             implements Repair {}
 
-    /** Checks that the target is served and that the engine has taken no write, and changes nothing. Answered with {@link Outcome.Done}. */
+    /** Checks that the engine can reach the target and has not written to it in this epoch, and changes nothing. Answered with {@link Outcome.Done}. */
     @TypeName("check-unwritten")
     record CheckUnwritten(
             VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
             implements Repair {}
 
-    /** Makes the target a member without a copy, if the engine has still taken no write. Answered with {@link Outcome.Done}. */
+    /**
+     * Copies to a returned replica what it has missed: first each of the snapshots, and then the volume. Answered with {@link
+     * Outcome.Copied} once the target keeps up with every write.
+     */
+    @TypeName("catch-up-replica")
+    record CatchUpReplica(
+            VolumeId volumeId,
+            Epoch epoch,
+            AttachmentId attachmentId,
+            OperationId rejoinId,
+            Endpoint target,
+            List<Endpoint> members,
+            List<SizedSnapshot> missed)
+            implements Repair, SinceFormat4 {}
+
+    /** Makes the target a member again, once it has caught up. Answered with {@link Outcome.Done}. */
     @TypeName("rejoin-replica")
     record RejoinReplica(
-            VolumeId volumeId, Epoch epoch, AttachmentId attachmentId, OperationId rejoinId, Endpoint target)
-            implements Repair {}
+            VolumeId volumeId,
+            Epoch epoch,
+            AttachmentId attachmentId,
+            OperationId rejoinId,
+            Endpoint target,
+            @Nullable EngineTerms terms)
+            implements Joining {}
+
+    /**
+     * Closes and checks a returned replica, and gives it the volume's layers: it merges away every snapshot but those {@code kept} and
+     * {@code missed}, adds the missed ones, and takes on the shape. Answered with {@link Outcome.Done}.
+     *
+     * @param afterError its disk has failed a request, so it is refused while the same replica server still has it open
+     */
+    @TypeName("align-layers")
+    record AlignLayers(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            Shape shape,
+            OperationId operationId,
+            List<SnapshotId> kept,
+            List<SizedSnapshot> missed,
+            boolean afterError)
+            implements OnLayers, Lengthy, SinceFormat4 {
+        public List<SnapshotId> snapshots() {
+            return Stream.concat(kept.stream(), missed.stream().map(SizedSnapshot::snapshotId))
+                    .toList();
+        }
+    }
+
+    /** Serves these snapshots to the engine, beside this epoch's export and for as long as that. Answered with {@link Outcome.Done}. */
+    @TypeName("export-snapshots")
+    record ExportSnapshots(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, List<SnapshotId> snapshots)
+            implements OnReplica, SinceFormat4 {}
 
     /** Makes sure that the replica could have the larger size, and notes that it may. Answered with {@link Outcome.Done}. */
     @TypeName("prepare-expansion")

@@ -1,6 +1,7 @@
 package dev.holdfast.commands.order;
 
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
 import java.util.List;
@@ -21,9 +22,27 @@ public sealed interface Outcome {
             List<Fault> faults,
             @Nullable Size clientBytes) implements Outcome {}
 
-    /** {@code clean} means that a flush of everything written was confirmed, and no failed write left the replicas different; or that nothing was ever started. */
+    /** {@code clean} means that a flush of everything written was confirmed, and no failed write left the replicas different; or that nothing was ever started. {@code drops} are absent if the engine could not say. */
     @TypeName("stopped")
-    record Stopped(boolean clean, List<Fault> faults) implements Outcome {}
+    record Stopped(
+            boolean clean, List<Fault> faults, @Nullable Drops drops) implements Outcome {
+        public Stopped(boolean clean, List<Fault> faults) {
+            this(clean, faults, null);
+        }
+    }
+
+    /** The engine drops no more replicas by itself. */
+    @TypeName("revoked")
+    record Revoked(Drops drops) implements Outcome {}
+
+    /**
+     * What a repair has done.
+     *
+     * @param copiedBytes what differed and was written, on all replicas together
+     * @param disputed where the members differ with no majority, although no write is in doubt. The target has the bytes of one of them.
+     */
+    @TypeName("copied")
+    record Copied(Size comparedBytes, Size copiedBytes, List<ByteRange> disputed) implements Outcome {}
 
     /** The replica's snapshots, oldest first, and where what was asked for is served, if it is. An agent of 0.3.0 sends no usage. */
     @TypeName("layered")

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param engineNode where its engine runs or is to run, for a client or for a repair
  * @param layout absent if it is plain
+ * @param witnesses how many replicas have to show their state records before its set can be trusted, if an engine may have dropped one
  */
 public record VolumeOutline(
         VolumeId id,
@@ -32,7 +33,8 @@ public record VolumeOutline(
         List<Copy> replicas,
         @Nullable Client attachment,
         @Nullable NodeRef engineNode,
-        @Nullable Layout layout) {
+        @Nullable Layout layout,
+        @Nullable Integer witnesses) {
     /** Where the volume is in its life. A deleted one is {@code DELETING}. */
     public enum Stage {
         CREATING,
@@ -82,7 +84,7 @@ public record VolumeOutline(
 
     public VolumeOutline named(VolumeName next) {
         return new VolumeOutline(
-                id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode, layout);
+                id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode, layout, witnesses);
     }
 
     public Optional<Long> serialOf(ReplicaId replica) {

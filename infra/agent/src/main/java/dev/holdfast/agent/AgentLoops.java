@@ -55,6 +55,7 @@ record AgentLoops(ServerLink link, Dispatcher dispatcher, CopyTracker copies) {
         Threads.repeat("retired engines", HEARTBEAT_PAUSE, attachments::stopUnusedEngines);
 
         Threads.repeat("older frontends", INVENTORY_PAUSE, attachments::stopUnusedFrontends);
+        Threads.repeat("resends", INVENTORY_PAUSE, attachments::confirmResends);
         Threads.repeat("watcher", WATCH_PAUSE, () -> reporter.report(local.addTo(watcher.look())));
         Threads.repeat("I/O report", LOOK_PAUSE, io::look);
         Threads.repeat("mounts", HEARTBEAT_PAUSE, local::watch);

@@ -14,11 +14,14 @@ import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.process.ProcessId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -138,7 +141,8 @@ class FaultsTest {
     void aRepeatedStartAfterASpliceAndACrashRunsNoEngineWithoutTheNewMember() throws IOException {
         Volume volume = rig.volume(16, a).attach(a);
         Volume.Rebuild rebuild = volume.prepareRebuild(b);
-        assertThat(List.of(a.order(rebuild.copy()), a.order(rebuild.splice()))).containsOnly(Volume.DONE);
+        assertThat(a.order(rebuild.copy())).isInstanceOf(Outcome.Copied.class);
+        assertThat(a.order(rebuild.splice())).isEqualTo(Volume.DONE);
         a.engine().kill();
         a.restart();
 
@@ -175,29 +179,42 @@ class FaultsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aDroppedReplicaRejoinsUnlessAWriteComesEvenAfterTheCheck(boolean written) {
-        Volume volume = rig.volume(16, a, b).attach(a);
-        volume.io("write -P 1 0 1M");
+    void aReturnedReplicaGetsOnlyWhatItMissedEvenFromAnotherNodesEngine(boolean crashed) throws IOException {
+        Volume volume = rig.volume(64, a, b).attach(a);
+        volume.io("write -P 1 0 64k", "write -P 1 40M 64k", "flush");
         Volume.Replica dropped = volume.members.remove(1);
-        volume.reconfigure();
-        volume.io("read -P 1 0 1M", "flush");
-        Endpoint target = volume.export(dropped);
-        OperationId id = OperationId.next(StandInServer.IDS);
-        assertThat(a.order(new Order.CheckUnwritten(volume.id, volume.epoch, volume.attachment, id, target)))
-                .isEqualTo(Volume.DONE);
-        Order rejoin = new Order.RejoinReplica(volume.id, volume.epoch, volume.attachment, id, target);
-
-        if (written) {
-            volume.io("write -P 2 4M 4k");
-            assertThat(Volume.codeOf(a.order(rejoin))).isEqualTo(FailureCode.WRITTEN);
-        } else {
-            assertThat(a.order(rejoin)).isEqualTo(Volume.DONE);
-            volume.io("write -P 2 4M 4k");
-            assertThat(a.order(rejoin)).isEqualTo(Volume.DONE);
-            volume.members.add(dropped);
-            volume.detach();
-            volume.assertReplicasIdentical();
+        if (crashed) {
+            b.crashReplicaServer();
         }
+        volume.terms = new EngineTerms(false, List.of(dropped.id()));
+        volume.reconfigure();
+        volume.io("write -P 2 4M 8k", "write -z 40M 4k");
+        volume.detach();
+        volume.attach(b);
+
+        OperationId id = OperationId.next(StandInServer.IDS);
+        assertThat(b.order(new Order.AlignLayers(
+                        volume.id,
+                        volume.epoch,
+                        dropped.id(),
+                        new Shape(volume.size, null),
+                        id,
+                        List.of(),
+                        List.of(),
+                        false)))
+                .isEqualTo(Volume.DONE);
+        Endpoint target = volume.export(dropped);
+        Outcome copied = b.order(new Order.CatchUpReplica(
+                volume.id, volume.epoch, volume.attachment, id, target, volume.lastStart.replicas(), List.of()));
+        volume.io("write -P 3 8M 4k");
+
+        assertThat(((Outcome.Copied) copied).copiedBytes()).isEqualTo(new Size(12 << 10));
+        assertThat(b.order(new Order.RejoinReplica(
+                        volume.id, volume.epoch, volume.attachment, id, target, EngineTerms.NONE)))
+                .isEqualTo(Volume.DONE);
+        volume.members.add(dropped);
+        volume.detach();
+        volume.assertReplicasIdentical();
     }
 
     @Test
@@ -233,8 +250,8 @@ class FaultsTest {
                     .extracting(Fault::replicaId, Fault::cause)
                     .containsExactly(tuple(first.target().id(), Fault.Cause.UNREACHABLE));
             Volume.Rebuild second = volume.prepareRebuild(b);
-            assertThat(List.of(a.order(second.copy()), a.order(second.splice())))
-                    .containsOnly(Volume.DONE);
+            assertThat(a.order(second.copy())).isInstanceOf(Outcome.Copied.class);
+            assertThat(a.order(second.splice())).isEqualTo(Volume.DONE);
             volume.members.add(second.target());
             writer.verify();
         }
@@ -252,7 +269,15 @@ class FaultsTest {
         Process disk = startFlakyDisk(volume, flaky, trigger, log);
         try {
             volume.start(new Order.StartEngine(
-                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(sound, flaky), true, List.of()));
+                    volume.id,
+                    volume.epoch,
+                    volume.attachment,
+                    volume.size,
+                    List.of(sound, flaky),
+                    true,
+                    List.of(),
+                    null,
+                    null));
             a.kill();
             Files.createFile(trigger);
             CompletableFuture<?> write =

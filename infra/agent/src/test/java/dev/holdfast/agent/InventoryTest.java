@@ -117,7 +117,8 @@ class InventoryTest {
         var current = new Inventory.HeldAttachment(volume.id, volume.attachment);
         node.awaitInventory(found -> found.attachments().containsAll(List.of(stray, current)));
 
-        assertThat(node.order(new Order.StopAttachment(volume.id, volume.epoch, stray.attachmentId(), false)))
+        assertThat(Volume.withoutDrops(
+                        node.order(new Order.StopAttachment(volume.id, volume.epoch, stray.attachmentId(), false))))
                 .isEqualTo(Volume.UNCLEAN);
 
         assertThat(node.processes(stray.attachmentId().value())).isEmpty();

@@ -46,7 +46,7 @@ final class NbdTlsTest {
 
             try (Writer writer = new Writer(volume.uri)) {
                 Volume.Rebuild rebuild = volume.prepareRebuild(b);
-                assertThat(a.order(rebuild.copy())).isEqualTo(Volume.DONE);
+                assertThat(a.order(rebuild.copy())).isInstanceOf(Outcome.Copied.class);
                 assertThat(a.order(rebuild.splice())).isEqualTo(Volume.DONE);
                 volume.members.add(rebuild.target());
                 a.restartWith(TLS);
@@ -92,7 +92,7 @@ final class NbdTlsTest {
             Endpoint old = new Endpoint(served.replicaId(), served.host(), served.port(), true, null, null);
             String export = Endpoint.exportName(served.replicaId(), volume.epoch);
             volume.start(new Order.StartEngine(
-                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(old), true, null));
+                    volume.id, volume.epoch, volume.attachment, volume.size, List.of(old), true, null, null, null));
             volume.io("write -P 8 16M 1M");
             String byAddress = old.host() + "_" + old.port();
             assertThat(a.directory.resolve("nbd-tls/keys.psk")).hasContent("holdfast:" + StandInKeys.SHARED);

@@ -143,7 +143,9 @@ class OrdersTest {
                 Volume.Rebuild rebuild = volume.prepareRebuild(node);
                 for (Order order :
                         List.of(rebuild.copy(), rebuild.copy(), rebuild.splice(), rebuild.splice(), rebuild.copy())) {
-                    assertThat(a.order(order)).isEqualTo(Volume.DONE);
+                    assertThat(a.order(order))
+                            .isInstanceOf(
+                                    order instanceof Order.CopyReplica ? Outcome.Copied.class : Outcome.Done.class);
                 }
                 volume.members.add(rebuild.target());
                 writer.awaitProgress();
@@ -169,13 +171,13 @@ class OrdersTest {
                 });
         rig.server.limitCopies(0);
 
-        assertThat(Programs.answerOf(copied)).isEqualTo(Volume.DONE);
+        assertThat(Programs.answerOf(copied)).isInstanceOf(Outcome.Copied.class);
     }
 
     @Test
     void anEngineWithoutAFrontendResynchronisesMembersThatDiffer() {
         Volume volume = rig.volume(16, a, b, b);
-        List<String> writes = List.of("write -P 1 0 1M", "write -P 2 512k 2M", "write -P 3 8M 1M");
+        List<String> writes = List.of("write -P 1 0 1M", "write -P 2 512k 2M", "write -P 1 0 9M");
         for (int i = 0; i < writes.size(); i++) {
             Programs.succeed(
                     "qemu-io",
@@ -183,6 +185,7 @@ class OrdersTest {
                     writes.get(i),
                     volume.members.get(i).layer().toString());
         }
+        volume.diverged = true;
         assertThat(volume.start(volume.moveTo(b).prepareEngine(false)).uri()).isNull();
 
         List<CompletableFuture<Outcome>> resyncs = volume.lastStart.replicas().stream()
@@ -191,7 +194,7 @@ class OrdersTest {
                         volume.id, volume.epoch, volume.attachment, OperationId.next(StandInServer.IDS), target)))
                 .toList();
 
-        assertThat(resyncs.stream().map(Programs::answerOf)).containsExactly(Volume.DONE, Volume.DONE);
+        assertThat(resyncs.stream().map(Programs::answerOf)).hasOnlyElementsOfType(Outcome.Copied.class);
         volume.detach();
         volume.assertReplicasIdentical();
         Programs.succeed(
@@ -206,8 +209,9 @@ class OrdersTest {
 
     @Test
     void aMemberKeepsItsDataWhileItIsResynchronisedUnderAWriter() throws IOException {
-        Volume volume = rig.volume(64, a, b).attach(a);
-        volume.io("write -P 5 0 64M", "flush");
+        Volume volume = rig.volume(64, a, b);
+        volume.diverged = true;
+        volume.attach(a).io("write -P 5 0 64M", "flush");
         Endpoint target = volume.lastStart.replicas().get(1);
         OperationId resync = OperationId.next(StandInServer.IDS);
         rig.server.limitCopies(1);
@@ -231,7 +235,7 @@ class OrdersTest {
                                     target.port(),
                                     Endpoint.exportName(target.replicaId(), volume.epoch)));
             rig.server.limitCopies(0);
-            assertThat(Programs.answerOf(done)).isEqualTo(Volume.DONE);
+            assertThat(Programs.answerOf(done)).isInstanceOf(Outcome.Copied.class);
             writer.verify();
         }
         volume.detach();
@@ -270,7 +274,7 @@ class OrdersTest {
                 small.lastStart.replicas().get(0));
 
         Outcome answer = a.order(new Order.StartEngine(
-                volume.id, volume.epoch, volume.attachment, volume.size, members, true, List.of()));
+                volume.id, volume.epoch, volume.attachment, volume.size, members, true, List.of(), null, null));
 
         assertThat(((Outcome.Failed) answer).faults()).singleElement().satisfies(fault -> {
             assertThat(fault.replicaId()).isEqualTo(small.members.get(0).id());
@@ -296,7 +300,7 @@ class OrdersTest {
                     .until(() -> volume.findings().stream()
                             .anyMatch(finding -> finding.attachmentId().equals(old)));
 
-            assertThat(a.order(new Order.StopAttachment(volume.id, volume.epoch, old, false)))
+            assertThat(Volume.withoutDrops(a.order(new Order.StopAttachment(volume.id, volume.epoch, old, false))))
                     .isEqualTo(Volume.UNCLEAN);
             assertThat(fenced.awaitPrompt()).contains("write failed");
         }

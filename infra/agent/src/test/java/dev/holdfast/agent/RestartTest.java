@@ -57,7 +57,7 @@ class RestartTest {
             writer.awaitProgress();
             a.start().awaitReady();
             rig.server.limitCopies(0);
-            assertThat(Programs.answerOf(copied)).isEqualTo(Volume.DONE);
+            assertThat(Programs.answerOf(copied)).isInstanceOf(Outcome.Copied.class);
 
             assertThat(killMidway(rebuild.splice(), volume)).isEqualTo(Volume.DONE);
             volume.members.add(rebuild.target());
@@ -84,7 +84,8 @@ class RestartTest {
         assertThat(a.processes(volume.attachment.value())).hasSize(1);
 
         volume.epoch = volume.epoch.next();
-        assertThat(killMidway(new Order.StopAttachment(volume.id, volume.epoch, volume.attachment, true), volume))
+        assertThat(Volume.withoutDrops(
+                        killMidway(new Order.StopAttachment(volume.id, volume.epoch, volume.attachment, true), volume)))
                 .isEqualTo(Volume.CLEAN);
         assertThat(a.processes("")).containsExactlyInAnyOrder(a.replicaServer(), a.engine());
         volume.withdraw();

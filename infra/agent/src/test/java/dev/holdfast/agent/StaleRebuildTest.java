@@ -80,7 +80,7 @@ class StaleRebuildTest {
     void aLateSpliceOfADeletedTargetLeavesTheLiveEngineServing() {
         Volume volume = rig.volume(16, source).attach(source);
         Volume.Rebuild rebuild = volume.prepareRebuild(target);
-        assertThat(source.order(rebuild.copy())).isEqualTo(Volume.DONE);
+        assertThat(source.order(rebuild.copy())).isInstanceOf(Outcome.Copied.class);
         assertThat(volume.delete(rebuild.target())).isEqualTo(Volume.DONE);
 
         assertThat(Volume.codeOf(source.order(rebuild.splice()))).isEqualTo(FailureCode.ERROR);

@@ -1,9 +1,11 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.control.Call;
@@ -16,9 +18,11 @@ import dev.holdfast.engine.replication.Health;
 import dev.holdfast.engine.replication.Job;
 import dev.holdfast.engine.replication.Jobs;
 import dev.holdfast.engine.replication.Replicator;
+import dev.holdfast.engine.state.Geometry;
 import dev.holdfast.host.mount.FrontendSocket;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -48,7 +52,7 @@ final class ServedAttachment {
         this.dialer = dialer;
         this.exports = exports;
         this.whenChanged = whenChanged;
-        this.replicator = new Replicator(budget, this::noteHealth);
+        this.replicator = new Replicator(budget, Geometry.STANDARD, InstantSource.system(), this::noteHealth);
         this.export = new Export(dialer.loop(), replicator, budget);
     }
 
@@ -65,6 +69,12 @@ final class ServedAttachment {
             advance(advance, answer);
         } else if (call instanceof Call.Limit limit) {
             export.admission().limitTo(limit.limits());
+            answer.accept(new Reply.Done());
+        } else if (call instanceof Call.Revoke) {
+            discardPrepared();
+            answer.accept(new Reply.Revoked(new Drops(epoch == null ? Epoch.FIRST : epoch, replicator.revokePermit())));
+        } else if (call instanceof Call.Resent) {
+            replicator.resent();
             answer.accept(new Reply.Done());
         } else if (call instanceof Call.Inspect) {
             answer.accept(status());
@@ -86,6 +96,7 @@ final class ServedAttachment {
                 epoch,
                 replicator.health(),
                 export.admission().isIdle(),
+                replicator.awaitsResend(),
                 export.admission().limits(),
                 export.meter().counters());
     }
@@ -109,18 +120,19 @@ final class ServedAttachment {
 
     private Reply start(Call.Start call) {
         Prepared next = prepared;
-        if (next != null && next.call().epoch().equals(call.epoch())) {
+        Epoch wanted = call.start().epoch();
+        if (next != null && next.call().epoch().equals(wanted)) {
             prepared = null;
-            epoch = call.epoch();
+            epoch = wanted;
 
             earlierDamage = replicator.startEpoch(
-                    next.call().sizeBytes(), next.replicas().connections(), call.diverged());
+                    next.call().sizeBytes(), next.replicas().connections(), call.start());
             export.resize(replicator.size());
             export.admission().limitTo(call.limits());
             exports.put(id.value(), new Export.View(export, false));
             exports.put(FrontendSocket.growableExport(id), new Export.View(export, true));
         }
-        return isIn(call.epoch()) ? new Reply.Damage(earlierDamage) : notIn(call.epoch());
+        return isIn(wanted) ? new Reply.Damage(earlierDamage) : notIn(wanted);
     }
 
     private void advance(Call.Advance call, Consumer<Reply> answer) {
@@ -128,13 +140,14 @@ final class ServedAttachment {
             answer.accept(notIn(call.epoch()));
             return;
         }
+        SizedSnapshot snapshot = call.job().snapshot();
+        Size size = snapshot == null ? replicator.size() : snapshot.sizeBytes();
         Jobs jobs = replicator.jobs();
         jobs.limitCopies(call.copyBytesPerSecond());
         jobs.find(call.job())
                 .ifPresentOrElse(
                         job -> await(job, answer),
-                        () -> Connections.to(
-                                dialer, call.replicas(), replicator.size(), replicas -> begin(call, replicas, answer)));
+                        () -> Connections.to(dialer, call.replicas(), size, replicas -> begin(call, replicas, answer)));
     }
 
     private void begin(Call.Advance call, Connections replicas, Consumer<Reply> answer) {
@@ -146,7 +159,12 @@ final class ServedAttachment {
             answer.accept(
                     new Reply.Progress(Size.ZERO, new Outcome.Failed(FailureCode.ERROR, detail, replicas.faults())));
         } else {
-            await(replicator.jobs().begin(call.job(), replicas.connections()).orElseGet(Job::new), answer);
+            await(
+                    replicator
+                            .jobs()
+                            .begin(call.job(), replicas.connections(), call.terms())
+                            .orElseGet(Job::new),
+                    answer);
         }
     }
 

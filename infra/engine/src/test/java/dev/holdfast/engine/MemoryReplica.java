@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.engine.replication.Completion;
 import dev.holdfast.engine.replication.Connection;
 import dev.holdfast.engine.replication.Extents;
 import dev.holdfast.engine.replication.Request;
 import dev.holdfast.engine.replication.Result;
+import dev.holdfast.engine.state.StateRecord;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** A replica in memory. Its requests wait until a test lets them through. */
 public final class MemoryReplica {
@@ -27,6 +30,9 @@ public final class MemoryReplica {
 
     /** The answer to each request. Null leaves it unanswered. */
     public Function<Request, Result> answer = request -> Result.OK;
+
+    /** Its state record. */
+    public byte[] record = StateRecord.blank(Epoch.FIRST).toBytes();
 
     private Link link;
 
@@ -77,6 +83,10 @@ public final class MemoryReplica {
         return new Link();
     }
 
+    public StateRecord stored() {
+        return StateRecord.parse(record).orElseThrow();
+    }
+
     public void hangUp() {
         link.whenLost.accept("The connection was closed.");
     }
@@ -109,6 +119,18 @@ public final class MemoryReplica {
         }
     }
 
+    /** Answers only the loads and the stores. */
+    public static void settleRecords(List<MemoryReplica> replicas, Random random) {
+        List<Function<Request, Result>> answers =
+                replicas.stream().map(replica -> replica.answer).toList();
+        replicas.forEach(replica -> replica.answer =
+                request -> request.command() == Request.Command.LOAD || request.command() == Request.Command.STORE
+                        ? Result.OK
+                        : null);
+        settle(replicas, random);
+        IntStream.range(0, replicas.size()).forEach(index -> replicas.get(index).answer = answers.get(index));
+    }
+
     private ByteBuf apply(Sent sent) {
         int start = (int) sent.request().offset();
         int end = start + sent.request().length();
@@ -124,6 +146,11 @@ public final class MemoryReplica {
                 yield Unpooled.EMPTY_BUFFER;
             }
             case FLUSH -> Unpooled.EMPTY_BUFFER;
+            case LOAD -> Unpooled.wrappedBuffer(record);
+            case STORE -> {
+                record = sent.data();
+                yield Unpooled.EMPTY_BUFFER;
+            }
         };
     }
 

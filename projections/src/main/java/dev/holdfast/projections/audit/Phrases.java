@@ -180,7 +180,7 @@ final class Phrases {
         } else if (request instanceof ResyncStarted resync) {
             return "resynchronise the replica of " + subject + " on " + resync.node();
         } else if (request instanceof RejoinStarted rejoin) {
-            return "take back the replica of " + subject + " on " + rejoin.node() + " without a copy";
+            return "let the replica of " + subject + " on " + rejoin.node() + " catch up";
         } else if (request instanceof RemovalRequested removal) {
             return "remove the replica of " + subject + " on " + removal.node();
         } else if (request instanceof VolumeSalvaged salvaged) {
@@ -227,7 +227,7 @@ final class Phrases {
                 "recover " + subject + " from what the nodes record"
                         + (request instanceof VolumeAdopted adopted ? aside(adopted.detail()) : "");
             case RESYNC -> "resynchronise a replica of " + subject;
-            case REJOIN -> "take back a replica of " + subject + " without a copy";
+            case REJOIN -> "let a replica of " + subject + " catch up";
             case EXPAND -> "expand " + subject;
             case REVERT -> "revert " + subject + " to a snapshot";
             case CLONE -> "serve a snapshot of " + subject + " to a clone";

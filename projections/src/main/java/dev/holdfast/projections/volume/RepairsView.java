@@ -9,6 +9,7 @@ import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.ReplicaEvent.RejoinStarted;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeDetached;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * How a volume's repairs are going.
  *
  * @param busyWith the running operations that a new repair has to wait for
- * @param latest the rebuild or resync that started last
+ * @param latest the repair that started last
  * @param host the node that runs the engine of a detached volume's repair
  * @param disturbedAt when the volume was last detached, or a repair last came to nothing
  */
@@ -80,6 +81,11 @@ public record RepairsView(
                     requireNonNull(logged.recorded().origin().operationId()),
                     started.replicaId(),
                     started.node().id()));
+        } else if (event instanceof RejoinStarted started) {
+            return started(new Repair(
+                    requireNonNull(logged.recorded().origin().operationId()),
+                    started.replicaId(),
+                    started.node().id()));
         } else if (event instanceof RepairHosted hosted) {
             return new RepairsView(busyWith, latest, hosted, disturbedAt, setback);
         } else if (event instanceof RepairReleased || event instanceof AttachRequested) {
@@ -96,7 +102,8 @@ public record RepairsView(
         List<OperationId> rest =
                 busyWith.stream().filter(id -> !id.equals(ended.operationId())).toList();
         Reason reason = ended.reason();
-        if (latest == null || !latest.id().equals(ended.operationId())) {
+        // A catch-up that comes to nothing must not delay the rebuild that takes its place.
+        if (latest == null || !latest.id().equals(ended.operationId()) || ended.kind() == OperationKind.REJOIN) {
             return new RepairsView(rest, latest, host, disturbedAt, setback);
         } else if (reason == null) {
             return new RepairsView(rest, latest, host, disturbedAt, null);

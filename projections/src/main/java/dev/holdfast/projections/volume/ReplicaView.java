@@ -50,7 +50,10 @@ public record ReplicaView(Placement placement, ReplicaState state, boolean resyn
             return new ReplicaView(placement, ReplicaState.IN_SYNC, false, time);
         } else if (event instanceof ReplicaReinstated reinstated && is(reinstated.replicaId())) {
             return new ReplicaView(placement, ReplicaState.IN_SYNC, true, time);
-        } else if (event instanceof ReplicaFailed failed && is(failed.replicaId()) && state != ReplicaState.DELETING) {
+        } else if (event instanceof ReplicaFailed failed
+                && is(failed.replicaId())
+                && state != ReplicaState.DELETING
+                && state != ReplicaState.FAILED) {
             return new ReplicaView(placement, ReplicaState.FAILED, false, time);
         } else if ((event instanceof RemovalRequested removal && is(removal.replicaId()))
                 || (event instanceof ReplicaDiscarded discarded && is(discarded.replicaId()))) {

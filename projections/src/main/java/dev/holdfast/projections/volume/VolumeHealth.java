@@ -136,7 +136,11 @@ public record VolumeHealth(
         }
         boolean allAway = holders.stream()
                 .allMatch(holder -> unreachable.has(holder.placement().node()));
-        return "No in-sync replica can be used. Bring back " + nodesOf(holders, " or ") + ", with its disk."
+        List<ReplicaView> away = holders.stream()
+                .filter(holder -> unreachable.has(holder.placement().node()))
+                .toList();
+        return "No in-sync replica can be used. Bring back " + nodesOf(away.isEmpty() ? holders : away, " or ")
+                + ", with its disk."
                 + (allAway
                         ? ""
                         : " For a node that is there, 'holdfast node get' says what is wrong with the replica's files.")
@@ -157,7 +161,7 @@ public record VolumeHealth(
                             + (faulted
                                     ? "To see what going on from it would lose: holdfast volume salvage "
                                             + volume.name() + " " + replica.id()
-                                    : "It is kept until another is in sync, whose rebuild waits for replenishAfterSeconds and for a node with room."),
+                                    : prospectOf(replica)),
                     replica.since()));
         }
         for (ReplicaView replica : in(ReplicaState.REBUILDING)) {
@@ -175,6 +179,19 @@ public record VolumeHealth(
                     recordedAt()));
         }
         return all;
+    }
+
+    private String prospectOf(ReplicaView failed) {
+        if (volume.repairs()
+                .running()
+                .filter(repair -> repair.replicaId().equals(failed.id()))
+                .isPresent()) {
+            return "It is catching up.";
+        }
+        return (volume.rejoins().stream().anyMatch(rejoin -> rejoin.replicaId().equals(failed.id()))
+                        ? "It catches up when it is back. Otherwise it"
+                        : "It")
+                + " is kept until another is in sync, whose rebuild waits for replenishAfterSeconds and for a node with room.";
     }
 
     private List<VolumeCondition> ofResync() {

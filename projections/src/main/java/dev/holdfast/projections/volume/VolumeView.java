@@ -24,6 +24,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeUpdated;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
@@ -38,6 +39,8 @@ import dev.holdfast.commands.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,7 +136,7 @@ public record VolumeView(
                 epochAfter(event),
                 attachmentAfter(event, logged.time()),
                 ReplicaView.fold(replicas, logged),
-                RejoinView.fold(rejoins, logged),
+                RejoinView.fold(this, logged),
                 repairs.on(logged),
                 event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy,
                 LayoutFold.after(layout, event, logged.time()),
@@ -149,6 +152,20 @@ public record VolumeView(
                         Stream.ofNullable(attachment).map(AttachmentView::node))
                 .distinct()
                 .toList();
+    }
+
+    /** The in-sync replicas that are away, if work on the layers may go on without them: the engine's node and half of them have to be there. */
+    public Optional<List<ReplicaId>> dispensable(Predicate<NodeRef> isAway) {
+        List<ReplicaView> inSync = replicas.stream()
+                .filter(replica -> replica.state() == ReplicaState.IN_SYNC)
+                .toList();
+        List<ReplicaId> absent = inSync.stream()
+                .filter(replica -> isAway.test(replica.placement().node()))
+                .map(ReplicaView::id)
+                .toList();
+        return 2 * absent.size() > inSync.size() || (attachment != null && isAway.test(attachment.node()))
+                ? Optional.empty()
+                : Optional.of(absent);
     }
 
     public Size requestedSize() {

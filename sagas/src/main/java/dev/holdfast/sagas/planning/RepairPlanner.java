@@ -26,6 +26,7 @@ import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, take back one that missed nothing, rebuild what is missing, resynchronise what has diverged, trim what is spare, then build elsewhere what is on a draining node, or else move a replica to the attached node if the volume asks for that. With steady inputs it goes quiet.
+ * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, let one that has returned catch up, rebuild what is missing, resynchronise what has diverged, trim what is spare, then build elsewhere what is on a draining node, or else move a replica to the attached node if the volume asks for that. With steady inputs it goes quiet.
  */
 public final class RepairPlanner {
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
@@ -110,26 +111,31 @@ public final class RepairPlanner {
         return !lost.isEmpty() && commands.add(new DropAbsentReplicas(volume.id(), lost));
     }
 
-    /** It copies nothing, so no pause holds it up. It is tried again only for as long as no rebuild is due anyway. */
+    /** It goes before a rebuild, since it needs no room and copies less. */
     private boolean rejoin(VolumeFacts volume) {
         NodeRef attachedTo = volume.attachedTo();
-        if (attachedTo == null || view.isAway(attachedTo)) {
+        if (volume.missing() <= 0
+                || view.settings().rebuildsPerNode() == 0
+                || (attachedTo == null ? !absent(volume).isEmpty() : view.isAway(attachedTo))) {
             return false;
         }
         for (ReplicaFacts replica : volume.in(ReplicaState.FAILED)) {
             boolean due = volume.rejoins().stream()
-                    .filter(rejoin -> rejoin.replicaId().equals(replica.id()))
-                    .anyMatch(
-                            rejoin -> rejoin.attempts() == 0 || (!view.isLongFailed(replica) && !isBackingOff(rejoin)));
-            if (due && !view.isAway(replica.node())) {
-                return commands.add(new StartRejoin(volume.id(), replica.id()));
+                    .anyMatch(rejoin -> rejoin.replicaId().equals(replica.id()) && !isBackingOff(rejoin, replica));
+            if (due && !view.isAway(replica.node()) && !view.isDraining(replica.node())) {
+                return commands.add(new StartRejoin(volume.id(), replica.id(), engineNode(volume)));
             }
         }
         return false;
     }
 
-    private boolean isBackingOff(RejoinView rejoin) {
-        return view.now().isBefore(rejoin.since().plus(doubling(rejoin.attempts(), MAX_REJOIN_BACK_OFF)));
+    /** Each pause is as long as the attempts so far have taken. While a silent replica is still waited for, the pauses stay short. */
+    private boolean isBackingOff(RejoinView rejoin, ReplicaFacts replica) {
+        Duration pause = Duration.between(replica.since(), rejoin.since()).plusSeconds(1);
+        if (!rejoin.afterError() && !view.isLongFailed(replica)) {
+            pause = Collections.min(List.of(doubling(rejoin.attempts(), MAX_REJOIN_BACK_OFF), pause));
+        }
+        return rejoin.attempts() > 0 && view.now().isBefore(rejoin.since().plus(pause));
     }
 
     private void repair(VolumeFacts volume) {

@@ -7,7 +7,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ResyncStarted;
 import dev.holdfast.sagas.flow.Flow;
 import dev.holdfast.sagas.flow.VolumeRun;
 
-/** Resynchronises a replica in place. The replica stays in sync throughout, so there is nothing to undo. */
+/** Resynchronises the replicas in place. They stay in sync throughout, so there is nothing to undo. */
 public final class ResyncSaga {
     public static final Flow<VolumeRun> FLOW = flow(on(ResyncStarted.class), step(AWAIT_ENGINE), step(RESYNC));
 

@@ -54,6 +54,8 @@ final class VolumeAssessment {
 
     private static final String NO_RECORD = "No recovery record says which replicas are in sync.";
     private static final String UNFILLED = "It was still being cloned or imported, so its content may be incomplete.";
+    private static final String UNCONFIRMED =
+            "Its set of replicas was being changed, and its engine had yet to say which of them have every write.";
     private static final String FORKED =
             "It went on both before and after a restore that went unnoticed, so its replicas may each have writes that the others lack.";
 
@@ -89,6 +91,10 @@ final class VolumeAssessment {
             return deleted(basis, mark);
         } else if (evidence.stream().anyMatch(each -> actedWithoutRecord(each, basis, volumeRecord.isEmpty()))) {
             return Optional.of(undecided(basis, mark, NO_RECORD));
+        } else if (Objects.requireNonNullElse(basis.witnesses(), 0)
+                        > basis.replicas().stream().filter(Copy::inSync).count()
+                && !files().isEmpty()) {
+            return Optional.of(undecided(basis, mark, UNCONFIRMED));
         } else if (basis.stage() == Stage.CREATING && basis.layoutOrPlain().source() != null) {
             // On a node that has not reported, it may have been finished and used since.
             return files().isEmpty() && basis.replicas().stream().noneMatch(this::isAway)
@@ -255,7 +261,18 @@ final class VolumeAssessment {
                 ? new VolumeSpec(size, 1, Map.of(), List.of(), VolumeKind.LOCAL)
                 : new VolumeSpec(size, Math.min(files().size(), VolumeSpec.MAX_REPLICA_COUNT), Map.of(), List.of());
         return new VolumeOutline(
-                id, new VolumeName(id.value()), spec, now, Stage.READY, Epoch.FIRST, true, List.of(), null, null, null);
+                id,
+                new VolumeName(id.value()),
+                spec,
+                now,
+                Stage.READY,
+                Epoch.FIRST,
+                true,
+                List.of(),
+                null,
+                null,
+                null,
+                null);
     }
 
     private VolumeOutline outline(
@@ -278,7 +295,8 @@ final class VolumeAssessment {
                 List.copyOf(replicas),
                 client,
                 client == null ? null : client.node(),
-                basis.layout());
+                basis.layout(),
+                basis.witnesses());
     }
 
     /** Every replica whose files a node has reported. */

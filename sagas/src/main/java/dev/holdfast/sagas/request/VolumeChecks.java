@@ -1,5 +1,6 @@
 package dev.holdfast.sagas.request;
 
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
@@ -13,12 +14,26 @@ import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What the views can tell against a change of a volume. */
 final class VolumeChecks {
 
     private VolumeChecks() {}
+
+    /** Work on the layers goes ahead without the replicas that are away, as long as half of them are there. */
+    static VolumeCommand withoutAbsent(ViewQueries views, VolumeView volume, VolumeCommand.OnLayout command) {
+        return command.without(absentReplicas(views, volume));
+    }
+
+    static List<ReplicaId> absentReplicas(ViewQueries views, VolumeView volume) {
+        Optional<List<ReplicaId>> absent = volume.dispensable(node -> !isReachable(views, node));
+        if (absent.isEmpty()) {
+            requireAllReachable(views, volume);
+        }
+        return absent.orElse(List.of());
+    }
 
     /** Every in-sync replica has to take part, and a silent one would only let the operation run out of time. */
     static void requireAllReachable(ViewQueries views, VolumeView volume) {

@@ -3,10 +3,12 @@ package dev.holdfast.sagas.request;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.NameCommand.ClaimName;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.CreateVolume;
 import dev.holdfast.commands.VolumeCommand.RepeatCreate;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -67,10 +69,18 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
         }
         SourceRequest from = request.from();
 
-        CreateVolume create = from == null || from.volume() == null
-                ? fresh(views, VolumeId.next(ids), nodes)
-                : copy(views, VolumeId.next(ids), nodes, Lookups.volume(views, from.volume()), from);
-        return Intent.send(new ClaimName(name, create.volumeId()), create);
+        if (from == null || from.volume() == null) {
+            CreateVolume create = fresh(views, VolumeId.next(ids), nodes);
+            return Intent.send(new ClaimName(name, create.volumeId()), create);
+        }
+        VolumeView original = Lookups.volume(views, from.volume());
+        requireReadable(original);
+        List<ReplicaId> absent = from.snapshot() == null ? VolumeChecks.absentReplicas(views, original) : List.of();
+        CreateVolume create = copy(VolumeId.next(ids), nodes, original, from);
+        ClaimName claim = new ClaimName(name, create.volumeId());
+        return absent.isEmpty()
+                ? Intent.send(claim, create)
+                : Intent.send(claim, new VolumeCommand.GoOnWithout(original.id(), absent), create);
     }
 
     /** A repeat has to get its answer even if the original is gone, so only the source's names count. */
@@ -115,17 +125,13 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
     }
 
     /** A clone has its original's kind, and a local one its node. Neither ever changes, so a view can tell. */
-    private CreateVolume copy(
-            ViewQueries views, VolumeId id, NodeChoice nodes, VolumeView original, SourceRequest source) {
+    private CreateVolume copy(VolumeId id, NodeChoice nodes, VolumeView original, SourceRequest source) {
         Optional<Snapshot> snapshot =
                 Optional.ofNullable(source.snapshot()).map(wanted -> Lookups.readySnapshot(original, wanted));
         SnapshotId snapshotId = snapshot.map(Snapshot::id).orElse(null);
         requirePinned(source.volumeId(), original.id());
         requirePinned(source.snapshotId(), snapshotId);
-        requireReadable(original);
-        if (snapshot.isEmpty()) {
-            VolumeChecks.requireAllReachable(views, original);
-        }
+
         if (request.kind() != null && request.kind() != original.spec().kind()) {
             throw LocalLimits.otherKind(original.name(), original.spec().kind());
         }

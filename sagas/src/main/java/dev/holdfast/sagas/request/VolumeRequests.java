@@ -59,8 +59,10 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
         boolean repeat = rounded.equals(volume.requestedSize())
                 && !volume.repairs().busyWith().isEmpty();
         if (rounded.exceeds(volume.spec().size()) && !repeat) {
-            VolumeChecks.requireAllReachable(views, volume);
+            VolumeCommand expand =
+                    VolumeChecks.withoutAbsent(views, volume, new ExpandVolume(volume.id(), size, precondition));
             VolumeChecks.requireRoom(views, volume, rounded);
+            return Intent.send(expand);
         }
         return Intent.send(new ExpandVolume(volume.id(), size, precondition));
     }
@@ -111,13 +113,12 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
     /** With {@code onlyNew}, a name that is taken is refused even for the same request again. */
     public Intent takeSnapshot(SnapshotName name, boolean onlyNew) {
         Precondition precondition = new Precondition(ifMatch.on(volume.id()).revision(), onlyNew);
-        if (volume.layout()
+        TakeSnapshot take = new TakeSnapshot(volume.id(), name, null, precondition);
+        boolean repeat = volume.layout()
                 .find(name)
                 .filter(found -> !found.is(SnapshotState.DELETING))
-                .isEmpty()) {
-            VolumeChecks.requireAllReachable(views, volume);
-        }
-        return Intent.send(new TakeSnapshot(volume.id(), name, null, precondition));
+                .isPresent();
+        return Intent.send(repeat ? take : VolumeChecks.withoutAbsent(views, volume, take));
     }
 
     public Intent deleteSnapshot(SnapshotName name) {
@@ -129,8 +130,8 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
         }
         SnapshotId snapshot = Lookups.snapshot(volume, name).id();
         Precondition precondition = ifMatch.on(volume.id(), snapshot);
-        VolumeChecks.requireAllReachable(views, volume);
-        return Intent.send(new DeleteSnapshot(volume.id(), snapshot, precondition));
+        return Intent.send(
+                VolumeChecks.withoutAbsent(views, volume, new DeleteSnapshot(volume.id(), snapshot, precondition)));
     }
 
     public Intent revert(SnapshotName name) {
@@ -147,12 +148,14 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
     /** Without a snapshot, it is of the volume as it is now. */
     public Intent export(@Nullable SnapshotName snapshot) {
         Precondition precondition = ifMatch.on(volume.id());
-        if (snapshot == null) {
-            VolumeChecks.requireAllReachable(views, volume);
-        }
-        SnapshotId id = snapshot == null
-                ? null
-                : Lookups.readySnapshot(volume, snapshot).id();
-        return Intent.send(new ReadSnapshot(volume.id(), id, null, precondition));
+        return Intent.send(
+                snapshot == null
+                        ? VolumeChecks.withoutAbsent(
+                                views, volume, new ReadSnapshot(volume.id(), null, null, precondition))
+                        : new ReadSnapshot(
+                                volume.id(),
+                                Lookups.readySnapshot(volume, snapshot).id(),
+                                null,
+                                precondition));
     }
 }

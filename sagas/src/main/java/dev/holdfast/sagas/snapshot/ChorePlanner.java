@@ -1,7 +1,10 @@
 package dev.holdfast.sagas.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
@@ -28,7 +31,7 @@ public final class ChorePlanner {
      * A volume that may have chores.
      *
      * @param usable whether it is neither being created or deleted nor faulted
-     * @param nodes those of its in-sync replicas and of its engine
+     * @param absent the in-sync replicas that its chores have to go on without. It is null if too many nodes are away for that.
      * @param awaited the nodes that have a long order open
      * @param deleting whether a snapshot's deletion runs
      * @param lastTaken by the schedule's name
@@ -38,7 +41,7 @@ public final class ChorePlanner {
             VolumeId id,
             Layout layout,
             boolean usable,
-            List<NodeRef> nodes,
+            @Nullable List<ReplicaId> absent,
             List<NodeRef> awaited,
             boolean deleting,
             Map<String, Instant> lastTaken,
@@ -57,10 +60,11 @@ public final class ChorePlanner {
             volume.awaited().stream()
                     .filter(isAway)
                     .forEach(node -> chores.add(new Chore(new VolumeCommand.GiveUpOnNode(volume.id(), node), null)));
-            if (volume.usable() && volume.nodes().stream().noneMatch(isAway) && !isBackingOff(now, volume)) {
+            if (volume.usable() && volume.absent() != null && !isBackingOff(now, volume)) {
                 volume.layout().schedules().stream()
                         .filter(schedule -> isDue(now, volume, schedule))
-                        .forEach(schedule -> chores.add(new Chore(
+                        .forEach(schedule -> chores.add(chore(
+                                volume,
                                 new VolumeCommand.TakeSnapshot(
                                         volume.id(), schedule.nameAt(now), schedule.name(), Precondition.NONE),
                                 "The schedule " + schedule.name() + " is due.")));
@@ -106,7 +110,11 @@ public final class ChorePlanner {
     }
 
     private static Chore deletion(Facts volume, Snapshot snapshot, String note) {
-        return new Chore(new VolumeCommand.DeleteSnapshot(volume.id(), snapshot.id(), Precondition.NONE), note);
+        return chore(volume, new VolumeCommand.DeleteSnapshot(volume.id(), snapshot.id(), Precondition.NONE), note);
+    }
+
+    private static Chore chore(Facts volume, VolumeCommand.OnLayout command, String note) {
+        return new Chore(command.without(requireNonNull(volume.absent())), note);
     }
 
     private static List<Snapshot> of(Facts volume, Schedule schedule, SnapshotState state) {

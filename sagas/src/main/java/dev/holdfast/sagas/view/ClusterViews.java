@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -120,13 +121,14 @@ public final class ClusterViews {
     public static List<ChorePlanner.Chore> chores(Instant now, List<NodeView> nodes, List<VolumeView> volumes) {
         Set<NodeRef> reachable =
                 nodes.stream().filter(NodeView::reachable).map(NodeView::node).collect(Collectors.toSet());
+        Predicate<NodeRef> isAway = node -> !reachable.contains(node);
         return ChorePlanner.plan(
                 now,
-                node -> !reachable.contains(node),
-                volumes.stream().map(ClusterViews::choreFacts).toList());
+                isAway,
+                volumes.stream().map(volume -> choreFacts(volume, isAway)).toList());
     }
 
-    private static ChorePlanner.Facts choreFacts(VolumeView volume) {
+    private static ChorePlanner.Facts choreFacts(VolumeView volume, Predicate<NodeRef> isAway) {
         ChoresView chores = volume.chores();
         boolean usable = volume.state() != VolumeState.CREATING
                 && volume.state() != VolumeState.DELETING
@@ -135,7 +137,7 @@ public final class ClusterViews {
                 volume.id(),
                 volume.layout(),
                 usable,
-                volume.nodesInUse(),
+                volume.dispensable(isAway).orElse(null),
                 chores.awaited().stream()
                         .map(ChoresView.Awaited::node)
                         .distinct()

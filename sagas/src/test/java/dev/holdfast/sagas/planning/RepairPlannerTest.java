@@ -113,16 +113,22 @@ final class RepairPlannerTest {
         Scene.Volume volume = scene.volume(2, "a");
         volume.attachedTo = scene.node("a").ref;
         ReplicaId failed = volume.add("b", ReplicaState.FAILED, false);
-        volume.rejoins.add(new RejoinView(failed, 3, scene.now));
+        scene.pass(20);
+        volume.rejoins.add(new RejoinView(failed, 3, scene.now, false));
         scene.pass(7);
         assertThat(scene.plan().commands()).isEmpty();
         scene.pass(1);
-        assertThat(scene.plan().commands()).containsExactly(new StartRejoin(volume.id, failed));
+        assertThat(scene.plan().commands()).containsExactly(new StartRejoin(volume.id, failed, scene.node("a").ref));
         scene.lose("b");
         assertThat(scene.plan().commands()).isEmpty();
 
         scene.node("b").awaySince = null;
         scene.pass(600);
+        assertThat(scene.plan().commands())
+                .as("a node that is back gets its chance, however late")
+                .hasOnlyElementsOfType(StartRejoin.class)
+                .hasSize(1);
+        volume.rejoins.set(0, new RejoinView(failed, 4, scene.now, false));
         assertThat(rebuilds()).hasSize(1);
     }
 

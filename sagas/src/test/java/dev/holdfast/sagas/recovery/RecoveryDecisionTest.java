@@ -142,6 +142,7 @@ final class RecoveryDecisionTest {
                         plain.replicas(),
                         new Client(AttachmentId.next(ids), c, "uri", false),
                         c,
+                        null,
                         null));
         RecoveryDecision decision =
                 propose(Set.of(c.name()), report(a, holding(volumeRecord, onA)), report(b, holding(volumeRecord, onB)));
@@ -356,6 +357,7 @@ final class RecoveryDecisionTest {
                 new Epoch(epoch),
                 faulted,
                 List.of(replicas),
+                null,
                 null,
                 null,
                 null);

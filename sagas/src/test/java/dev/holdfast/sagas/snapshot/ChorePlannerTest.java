@@ -6,14 +6,12 @@ import dev.holdfast.aggregates.volume.state.LayoutFold;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.Ids;
-import dev.holdfast.commands.id.NodeId;
-import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
@@ -37,7 +35,7 @@ final class ChorePlannerTest {
 
     private final Ids ids = new Ids(new Random(1));
     private final VolumeId volume = VolumeId.next(ids);
-    private final NodeRef node = new NodeRef(NodeId.next(ids), new NodeName("node-1"));
+    private List<ReplicaId> absent = List.of();
 
     private final List<ChoresView.Refused> refused = new ArrayList<>();
 
@@ -93,20 +91,26 @@ final class ChorePlannerTest {
     }
 
     @Test
-    void nothingIsTakenWhileANodeIsAwayOrAFailureIsRecent() {
+    void aSnapshotWaitsForARecentFailureAndForTooManyNodesButNotForOne() {
         Layout layout = LayoutFold.after(Layout.PLAIN, new SnapshotEvent.ScheduleSet(new Schedule(NAME, 60, 1)), null);
         List<ChorePlanner.Facts> failedThrice = List.of(facts(layout, Map.of(), 3, START));
 
         assertThat(ChorePlanner.plan(START.plusSeconds(7), away -> false, failedThrice))
                 .isEmpty();
-        assertThat(ChorePlanner.plan(START.plusSeconds(8), away -> true, failedThrice))
+        absent = null;
+        assertThat(ChorePlanner.plan(START.plusSeconds(8), away -> true, List.of(facts(layout, Map.of(), 3, START))))
                 .isEmpty();
+        absent = List.of(ReplicaId.next(ids));
+        assertThat(ChorePlanner.plan(START.plusSeconds(8), away -> true, List.of(facts(layout, Map.of(), 3, START))))
+                .singleElement()
+                .satisfies(chore -> assertThat(((VolumeCommand.WithoutReplicas) chore.command()).absent())
+                        .isEqualTo(absent));
         assertThat(ChorePlanner.plan(START.plusSeconds(8), away -> false, failedThrice))
                 .hasSize(1);
     }
 
     private ChorePlanner.Facts facts(Layout layout, Map<String, Instant> lastTaken, int setbacks, Instant failedAt) {
         return new ChorePlanner.Facts(
-                volume, layout, true, List.of(node), List.of(), false, lastTaken, refused, setbacks, failedAt);
+                volume, layout, true, absent, List.of(), false, lastTaken, refused, setbacks, failedAt);
     }
 }

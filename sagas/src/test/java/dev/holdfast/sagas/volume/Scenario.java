@@ -32,6 +32,7 @@ import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Step;
@@ -53,9 +54,11 @@ import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.sagas.Sagas;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** One volume under the rules alone. The test plays the sagas and the nodes. */
@@ -71,6 +74,9 @@ final class Scenario {
     final List<Recorded> log = new ArrayList<>();
     private final VolumeRules rules = new VolumeRules();
     Volume volume = rules.initial();
+
+    /** Whether the nodes serve state records, without which no engine gets a permit. */
+    boolean recorded;
 
     static VolumeSpec spec(int replicas) {
         return new VolumeSpec(SIZE, replicas, Map.of(), List.of());
@@ -166,9 +172,14 @@ final class Scenario {
     void run(OperationId operation, Step... steps) {
         for (Step step : steps) {
             take(operation, step);
-            volume.orders().all().stream()
-                    .filter(open -> open.belongsTo(operation))
-                    .forEach(open -> send(success(open)));
+            Set<OrderId> answered = new HashSet<>();
+            for (boolean more = true; more; ) {
+                List<OpenOrders.Open> open = volume.orders().all().stream()
+                        .filter(each -> each.belongsTo(operation) && answered.add(each.id()))
+                        .toList();
+                open.forEach(each -> send(success(each)));
+                more = !open.isEmpty() && (step == Step.ALIGN_LAYERS || step == Step.EXPORT_RETURNED);
+            }
         }
     }
 
@@ -188,8 +199,8 @@ final class Scenario {
     ReportResult success(OpenOrders.Open open) {
         Outcome outcome = new Outcome.Done();
         if (open.order() instanceof ExportReplica export) {
-            outcome = new Outcome.Exported(
-                    new Endpoint(export.replicaId(), open.node().toString(), 10809));
+            Endpoint endpoint = new Endpoint(export.replicaId(), open.node().toString(), 10809);
+            outcome = new Outcome.Exported(recorded ? endpoint.withStateRecord() : endpoint);
         } else if (open.order() instanceof StartEngine) {
             outcome = new Outcome.Started("nbd://frontend", List.of(), null);
         } else if (open.order() instanceof StopAttachment) {

@@ -29,7 +29,8 @@ import dev.holdfast.commands.refusal.RefusalCode;
 
 /**
  * Ending an attachment. The volume is detached only once its engine is known to be fenced: its node has stopped it, or
- * a replica has shut it out. Either will do, so no one dead node can hold a detach up.
+ * a replica has shut it out. Either will do, so no one dead node can hold a detach up. If too few replicas
+ * answer to close its permit, the volume is faulted, and no other engine runs before more have shut this one out.
  */
 public final class DetachRules {
     private DetachRules() {}
@@ -169,6 +170,7 @@ public final class DetachRules {
 
         @Override
         public void conclude(VolumeChange change, Operation operation) {
+            PermitRules.faultIfOpen(change);
             recordDetached(change, change.volume().attachment().orElseThrow());
             FailureRules.awaitRecovery(change);
         }

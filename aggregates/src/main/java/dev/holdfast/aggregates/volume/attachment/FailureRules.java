@@ -5,6 +5,7 @@ import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Permit;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.ReplicaSet;
 import dev.holdfast.aggregates.volume.state.Volume;
@@ -16,12 +17,14 @@ import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.VolumeEvent.IoHeld;
 import dev.holdfast.commands.event.VolumeEvent.IoResumed;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
+import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Order.VerifyReplica;
@@ -33,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What follows when replicas or an attachment's processes fail. The in-sync set is never recorded as empty: when its
@@ -41,7 +45,7 @@ import java.util.stream.Collectors;
 public final class FailureRules {
     private FailureRules() {}
 
-    /** A finding counts only for the current attachment and, unless it is about damage, only for the running engine. */
+    /** A finding counts only for the current attachment and, unless it is about damage or a drop, only for the running engine. */
     public static void found(VolumeChange change, ReportFinding report) {
         Volume volume = change.volume();
         Finding finding = report.finding();
@@ -56,12 +60,20 @@ public final class FailureRules {
         }
         boolean current = volume.engine().isRunning() && finding.epoch().equals(volume.epoch());
         if (finding instanceof Finding.ReplicasFailed failed) {
-            if (current) {
-                drop(change, failed.faults());
-            } else {
-
-                dropDamaged(change, failed.faults());
-            }
+            List<Fault> drops = failed.faults().stream()
+                    .filter(fault -> fault.droppedAt() != null)
+                    .toList();
+            List<Fault> news = finding.epoch().equals(volume.permit().epoch())
+                    ? volume.permit().newsIn(new Drops(finding.epoch(), drops))
+                    : List.of();
+            List<Fault> others = failed.faults().stream()
+                    .filter(fault -> !news.contains(fault))
+                    .map(Fault::undated)
+                    .toList();
+            drop(
+                    change,
+                    Stream.concat(news.stream(), (current ? others : damageIn(others)).stream())
+                            .toList());
         } else if (finding instanceof Finding.ReplicasSilent silent) {
             ReconfigureRules.stopAwaiting(change, silent.replicaIds(), silent.holding());
         } else if (finding instanceof Finding.HoldChanged hold
@@ -81,15 +93,23 @@ public final class FailureRules {
 
     public static void dropAbsent(VolumeChange change, List<ReplicaId> replicas) {
         Volume volume = change.volume();
-        if (volume.is(Lifecycle.Stage.READY)
-                && volume.attachment().isEmpty()
-                && !volume.replicas().faulted()) {
-            drop(
-                    change,
-                    replicas.stream()
-                            .map(id -> new Fault(id, Fault.Cause.UNREACHABLE, "Its node is unreachable."))
-                            .toList());
+        if (volume.attachment().isEmpty() && !volume.replicas().faulted()) {
+            drop(change, absent(replicas));
         }
+    }
+
+    /** It drops none rather than all. */
+    public static void goOnWithout(VolumeChange change, List<ReplicaId> absent) {
+        ReplicaSet replicas = change.volume().replicas();
+        if (!replicas.faulted() && replicas.inSync().stream().anyMatch(replica -> !absent.contains(replica.id()))) {
+            drop(change, absent(absent.stream().filter(replicas::isInSync).toList()));
+        }
+    }
+
+    private static List<Fault> absent(List<ReplicaId> replicas) {
+        return replicas.stream()
+                .map(id -> new Fault(id, Fault.Cause.UNREACHABLE, "Its node is unreachable."))
+                .toList();
     }
 
     /** An I/O error is about the replica's data, so it holds whichever engine saw it. */
@@ -127,10 +147,9 @@ public final class FailureRules {
                 faults.merge(
                         fault.replicaId(),
                         fault,
-                        (first, second) -> first.cause() == Fault.Cause.IO_ERROR ? first : second);
-            } else if (fault.cause() == Fault.Cause.IO_ERROR
-                    && (before.stillWhole().contains(fault.replicaId())
-                            || change.volume().rejoinable().ready().contains(fault.replicaId()))) {
+                        (first, second) ->
+                                first.cause() == Fault.Cause.IO_ERROR || first.droppedAt() != null ? first : second);
+            } else if (isNewsOfOutsider(change.volume(), fault)) {
                 recordFailed(change, fault);
             }
         }
@@ -138,29 +157,72 @@ public final class FailureRules {
             return false;
         }
         if (faults.size() == before.inSync().size()) {
-            fault(change, List.copyOf(faults.values()));
+            fault(
+                    change,
+                    List.copyOf(faults.values()),
+                    faults.values().stream()
+                            .map(fault -> before.get(fault.replicaId()).node() + ": " + fault.detail())
+                            .collect(Collectors.joining("; ")));
             return false;
         }
         faults.values().forEach(fault -> recordFailed(change, fault));
         return true;
     }
 
-    private static void fault(VolumeChange change, List<Fault> faults) {
+    /** What rules out that a replica which has left the set is taken back as it is. */
+    private static boolean isNewsOfOutsider(Volume volume, Fault fault) {
+        ReplicaId id = fault.replicaId();
+        return volume.replicas()
+                        .find(id)
+                        .filter(replica -> replica.standing() != Replica.Standing.DISCARDED)
+                        .isPresent()
+                && (fault.droppedAt() != null
+                        || (fault.cause() == Fault.Cause.IO_ERROR
+                                && (volume.replicas().stillWhole().contains(id)
+                                        || volume.rejoinable().causes().get(id) == Fault.Cause.UNREACHABLE)));
+    }
+
+    /** {@code faults} are those of the last members, if there are any. One that the engine has dropped leaves the set even then. */
+    static void fault(VolumeChange change, List<Fault> faults, String detail) {
         ReplicaSet replicas = change.volume().replicas();
-        String detail = faults.stream()
-                .map(fault -> replicas.get(fault.replicaId()).node() + ": " + fault.detail())
-                .collect(Collectors.joining("; "));
+        Permit permit = change.volume().permit();
+        List<Fault> drops =
+                faults.stream().filter(fault -> fault.droppedAt() != null).toList();
         if (!replicas.faulted()) {
             change.lead(new VolumeFaulted(detail));
         }
         Reason reason = change.reason(Reason.Code.VOLUME_FAULTED, "No in-sync replica can be used. " + detail);
-        replicas.stillWhole().forEach(id -> reinstate(change, replicas.get(id), reason));
-        List<Fault> damaged = damageIn(faults);
-        if (damaged.size() < change.volume().replicas().inSync().size()) {
+        boolean inDoubt = permit.isOpen() || !drops.isEmpty();
+        for (Replica replica : replicas.all()) {
+            boolean undropped =
+                    permit.members().contains(replica.id()) && !permit.dropped().contains(replica.id());
+            if (replicas.stillWhole().contains(replica.id())
+                    || (inDoubt
+                            && undropped
+                            && !replica.isInSync()
+                            && replica.standing() != Replica.Standing.DISCARDED)) {
+                reinstate(change, replica, reason);
+            }
+        }
+        drops.forEach(drop -> recordDropped(change, drop));
+        List<Fault> damaged = damageIn(faults).stream()
+                .filter(fault -> change.volume().replicas().isInSync(fault.replicaId()))
+                .toList();
+        if (damaged.size() < change.volume().replicas().inSync().size() && !permit.isOpen()) {
             damaged.forEach(fault -> recordFailed(change, fault));
         }
         DetachRules.abort(change, reason);
         awaitRecovery(change);
+    }
+
+    /** It is the last only if the others went with nodes whose removal named the volume. */
+    private static void recordDropped(VolumeChange change, Fault drop) {
+        if (change.volume().replicas().inSync().size() == 1) {
+            change.lead(new VolumeLost(
+                    drop.replicaId(),
+                    change.volume().replicas().get(drop.replicaId()).node()));
+        }
+        recordFailed(change, drop);
     }
 
     /** Asks each member of a faulted volume to say when it is back. The attachment has to end first: it never resumes silently. */
@@ -181,7 +243,10 @@ public final class FailureRules {
     public static void recover(VolumeChange change, ReplicaId replica) {
         Volume volume = change.volume();
         boolean ending = volume.attachment().filter(Attachment::isEnding).isPresent();
-        if (volume.replicas().faulted() && volume.replicas().isInSync(replica) && !ending) {
+        if (volume.replicas().faulted()
+                && volume.replicas().isInSync(replica)
+                && !ending
+                && !volume.permit().isOpen()) {
             change.lead(new VolumeRecovered(replica));
         }
     }
@@ -205,6 +270,11 @@ public final class FailureRules {
     }
 
     public static RefusedException faulted(Volume volume) {
+        if (volume.permit().isOpen()) {
+            return RefusalCode.VOLUME_FAULTED.exception(
+                    "No replica of " + volume.name() + " is known to have every write. " + PermitRules.doubt(volume),
+                    "Bring back another of its nodes; the volume then recovers by itself. Failing that, salvage a replica.");
+        }
         String nodes = volume.replicas().inSync().stream()
                 .map(replica -> replica.node().toString())
                 .collect(Collectors.joining(" or "));
@@ -219,12 +289,13 @@ public final class FailureRules {
     private static List<Fault> damageIn(List<Fault> faults) {
         return faults.stream()
                 .filter(fault -> fault.cause() == Fault.Cause.IO_ERROR)
+                .map(Fault::undated)
                 .toList();
     }
 
     private static void recordFailed(VolumeChange change, Fault fault) {
         NodeRef node = change.volume().replicas().get(fault.replicaId()).node();
-        change.lead(new ReplicaFailed(fault.replicaId(), node, fault.cause(), fault.detail()));
+        change.lead(new ReplicaFailed(fault.replicaId(), node, fault.cause(), fault.detail(), fault.droppedAt()));
     }
 
     /** Stops the operation whose order a node could not carry out. */
@@ -236,7 +307,7 @@ public final class FailureRules {
         }
     }
 
-    /** Makes the first member the source, and has the others resynchronised from it. */
+    /** Has the members resynchronised. The first is the source, which wins a tie. */
     public static void requireResync(VolumeChange change) {
         List<ReplicaId> members =
                 change.volume().replicas().inSync().stream().map(Replica::id).toList();

@@ -27,6 +27,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order.ExportReplica;
@@ -39,9 +40,8 @@ import java.util.List;
 /**
  * Bringing up an epoch's engine: the one sequence behind an attach, a move, and every change to the replica set.
  *
- * <p>An engine needs every one of its replicas to acknowledge a write, and always has the whole recorded set. So once
- * any member has dropped its old export, no older engine can acknowledge anything. The new engine is ordered only
- * after every remaining member has.
+ * <p>An engine needs every member that it has not dropped to acknowledge a write. So once its drops are known, and any other member has
+ * withdrawn its old export, no older engine can acknowledge anything. The new engine is ordered only after every remaining member has.
  */
 public final class ReconfigureRules {
     private static final int MAX_BLAMELESS_STARTS = 3;
@@ -128,11 +128,23 @@ public final class ReconfigureRules {
         @Override
         public void begin(VolumeChange change, Operation operation) {
             change.volume().replicas().inSync().forEach(replica -> orderExport(change, replica.placement()));
+            PermitRules.revokeIfNeeded(change, false);
+        }
+
+        @Override
+        public void overdue(VolumeChange change, Operation operation) {
+            PermitRules.revokeIfNeeded(change, true);
         }
 
         @Override
         public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
-            ReplicaId replica = ((ExportReplica) order.order()).replicaId();
+            if (order.order() instanceof ExportReplica export) {
+                exported(change, operation, export.replicaId(), outcome);
+                PermitRules.revokeIfNeeded(change, false);
+            }
+        }
+
+        private static void exported(VolumeChange change, Operation operation, ReplicaId replica, Outcome outcome) {
             if (outcome instanceof Outcome.Exported exported
                     && exported.endpoint().replicaId().equals(replica)) {
                 change.emit(new ReplicaExported(exported.endpoint()));
@@ -151,7 +163,7 @@ public final class ReconfigureRules {
 
         /**
          * A client's engine may still be serving while every agent is silent, so that alone faults no attached volume. Nor is the replica on the
-         * client's own node given up for silence, since no engine could start without that node's agent.
+         * client's own node given up for silence, since no engine could start without that node's agent. While the last permit is open, the client waits for witnesses.
          */
         @Override
         public boolean isDone(Volume volume, Operation operation) {
@@ -160,6 +172,9 @@ public final class ReconfigureRules {
                     .anyMatch(open -> open.belongsTo(operation.id())
                             && open.order() instanceof ExportReplica
                             && open.node().equals(attachment.node()));
+            if (volume.permit().isOpen() && attachment.announced()) {
+                return volume.orders().forward(operation).isEmpty();
+            }
             boolean mayGoOn = !attachment.announced() || (anyExported(volume) && !awaitsClientNode);
             return !volume.orders().awaits(operation, ExportReplica.class) || (operation.isOverdue() && mayGoOn);
         }
@@ -176,6 +191,11 @@ public final class ReconfigureRules {
                                     id, new Fault(id, Fault.Cause.UNREACHABLE, "Its node did not answer in time.")))
                     .toList();
             change.cancelOrders(open -> open.belongsTo(operation.id()));
+            if (volume.permit().isOpen()) {
+                PermitRules.faultIfOpen(change);
+                return;
+            }
+            volume.engine().endpoints().keySet().forEach(exported -> FailureRules.recover(change, exported));
             // No engine has been ordered in this epoch, so the set can shrink without another.
             FailureRules.shrink(change, faults);
         }
@@ -196,7 +216,7 @@ public final class ReconfigureRules {
         public void begin(VolumeChange change, Operation operation) {
             Volume volume = change.volume();
             Attachment attachment = volume.attachment().orElseThrow();
-            // Reads come from the first: never a diverged replica, and otherwise the local one.
+            // The first is read from, and wins a tie: the source of a resync, and otherwise the local one.
             List<ReplicaId> members = volume.replicas().inSync().stream()
                     .sorted(Comparator.comparing(Replica::standing)
                             .thenComparing(replica -> !replica.node().equals(attachment.node())))
@@ -204,8 +224,8 @@ public final class ReconfigureRules {
                     .toList();
             List<Endpoint> endpoints =
                     members.stream().map(volume.engine()::endpointOf).toList();
-            change.emit(
-                    new EngineOrdered(members, List.copyOf(volume.rejoinable().dropped())));
+            EngineTerms terms = PermitRules.termsFor(volume, endpoints);
+            change.emit(new EngineOrdered(members, terms.away()));
             change.order(
                     attachment.node(),
                     new StartEngine(
@@ -217,7 +237,9 @@ public final class ReconfigureRules {
                             attachment.phase() != Attachment.Phase.REPAIRING,
                             volume.replicas().having(Replica.Standing.DIVERGED).stream()
                                     .map(Replica::id)
-                                    .toList()));
+                                    .toList(),
+                            terms,
+                            volume.rejoinable().lastEngine()));
         }
 
         @Override

@@ -18,6 +18,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.CopyReplica;
 import dev.holdfast.commands.order.Order.SpliceReplica;
@@ -147,7 +148,12 @@ public final class RebuildRules {
 
         @Override
         public void begin(VolumeChange change, Operation operation) {
-            RepairRules.orderOnEngine(change, operation, SpliceReplica::new);
+            EngineTerms terms = RepairRules.termsWithTarget(change.volume(), operation);
+            RepairRules.orderOnEngine(
+                    change,
+                    operation,
+                    (volume, epoch, attachment, rebuild, target) ->
+                            new SpliceReplica(volume, epoch, attachment, rebuild, target, terms));
         }
 
         @Override

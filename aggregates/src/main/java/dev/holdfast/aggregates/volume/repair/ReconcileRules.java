@@ -79,7 +79,8 @@ public final class ReconcileRules {
     private static boolean isAwaited(Volume volume, NodeRef node, ReplicaId id) {
         return isMember(volume, node, id)
                 && volume.replicas().faulted()
-                && volume.attachment().isEmpty();
+                && volume.attachment().isEmpty()
+                && !volume.permit().isOpen();
     }
 
     private static boolean isMember(Volume volume, NodeRef node, ReplicaId id) {

@@ -1,5 +1,7 @@
 package dev.holdfast.aggregates.volume.repair;
 
+import dev.holdfast.aggregates.decision.Immutables;
+import dev.holdfast.aggregates.volume.attachment.PermitRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.attachment.RepairEngineRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
@@ -18,8 +20,11 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Epoch;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** What rebuilds, resyncs and rejoins share: one runs at a time, on the volume's engine, and is good for one epoch. */
 public final class RepairRules {
@@ -60,12 +65,27 @@ public final class RepairRules {
         change.order(attachment.node(), order.of(volume.id(), volume.epoch(), attachment.id(), repair.id(), target));
     }
 
+    static List<Endpoint> members(Volume volume) {
+        return volume.replicas().inSync().stream()
+                .map(replica -> volume.engine().endpointOf(replica.id()))
+                .toList();
+    }
+
+    /** For the engine, once it has taken in the repair's replica. */
+    static EngineTerms termsWithTarget(Volume volume, Operation repair) {
+        return PermitRules.termsFor(
+                volume,
+                Immutables.plus(
+                        members(volume),
+                        volume.engine().endpointOf(repair.subject().replicaId())));
+    }
+
     /** A new epoch stops an engine that may be copying, even when the target hangs. */
     public static void stop(VolumeChange change, Operation repair, Reason reason) {
         Abandonment.abandon(change, repair, OperationState.COMPENSATED, reason);
         if (change.volume().is(Attachment.Phase.REPAIRING)) {
             RepairEngineRules.releaseHost(change, reason);
-        } else if (repair.hasTaken(Step.COPY) || repair.hasTaken(Step.RESYNC) || repair.hasTaken(Step.REJOIN)) {
+        } else if (Stream.of(Step.COPY, Step.RESYNC, Step.CATCH_UP, Step.REJOIN).anyMatch(repair::hasTaken)) {
             ReconfigureRules.reconfigure(change);
         }
     }

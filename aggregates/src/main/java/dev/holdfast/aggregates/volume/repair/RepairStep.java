@@ -6,10 +6,9 @@ import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.OrderStep;
-import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
-import dev.holdfast.commands.operation.OperationKind;
-import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.event.ReplicaEvent;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.volume.Placement;
 
 /** A step of a repair that is one order. The repair is abandoned if that order fails or its deadline passes. */
 abstract class RepairStep extends OrderStep {
@@ -21,18 +20,16 @@ abstract class RepairStep extends OrderStep {
 
     @Override
     public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
-        if (!(outcome instanceof Outcome.Done)) {
+        if (outcome instanceof Outcome.Copied copied) {
+            Placement subject = operation.subject();
+            change.emit(new ReplicaEvent.ReplicaCopied(
+                    subject.replicaId(), subject.node(), copied.comparedBytes(), copied.copiedBytes()));
+        } else if (!(outcome instanceof Outcome.Done)) {
             failed(change, operation, order, outcome);
         }
     }
 
-    /** Trouble that may pass, as when the replica's server is still out of reach, leaves room for another rejoin. */
-    static void failed(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
-        if (operation.is(OperationKind.REJOIN)
-                && outcome instanceof Outcome.Failed failed
-                && failed.code() != FailureCode.ERROR) {
-            change.emit(new RejoinRuledOut(operation.subject().replicaId()));
-        }
+    protected void failed(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
         FailureRules.orderFailed(change, operation, order.node(), outcome);
     }
 }

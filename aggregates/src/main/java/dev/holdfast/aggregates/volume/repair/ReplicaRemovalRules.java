@@ -37,7 +37,9 @@ public final class ReplicaRemovalRules {
                     id + " is the only in-sync replica of " + volume.name() + ".",
                     "Wait until another is in sync, or delete the volume.");
         }
-        if (replica.isInSync() && volume.replicas().faulted()) {
+        if (replica.isInSync()
+                && (volume.replicas().faulted()
+                        || (volume.attachment().isEmpty() && volume.permit().isOpen()))) {
             throw FailureRules.faulted(volume);
         }
         OperationId operation = beginRemoval(change, replica);
@@ -74,7 +76,7 @@ public final class ReplicaRemovalRules {
         boolean spare = others >= volume.present().spec().replicaCount()
                 && !volume.replicas().faulted();
         boolean kept = volume.replicas().isInSync(id) || volume.replicas().has(id, Replica.Standing.FAILED);
-        return spare && kept && volume.isSettled() && !ServingStep.isServing(volume, id)
+        return spare && kept && volume.isSetKnown() && !ServingStep.isServing(volume, id)
                 ? removeReplica(change, id)
                 : new Reply.Noted();
     }

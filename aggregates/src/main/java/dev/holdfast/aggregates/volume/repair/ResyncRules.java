@@ -6,6 +6,7 @@ import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Engine;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
+import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.ReplicaSet;
@@ -19,9 +20,10 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Order.ResyncReplica;
+import dev.holdfast.commands.order.Outcome;
 import java.util.List;
 
-/** After an unclean stop, replicas may differ in unflushed blocks. One is the source; the others are made equal to it in place. */
+/** After an unclean stop, replicas may differ in unflushed blocks. They are made equal in place, by majority. One is the source, which wins a tie. */
 public final class ResyncRules {
     private ResyncRules() {}
 
@@ -88,6 +90,17 @@ public final class ResyncRules {
         @Override
         public void begin(VolumeChange change, Operation operation) {
             RepairRules.orderOnEngine(change, operation, ResyncReplica::new);
+        }
+
+        /** The subject comes last, since the resync has no purpose once that is done. */
+        @Override
+        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            super.answered(change, operation, order, outcome);
+            if (outcome instanceof Outcome.Copied) {
+                change.volume().replicas().having(Replica.Standing.DIVERGED).stream()
+                        .filter(replica -> !operation.isAbout(replica.id()))
+                        .forEach(replica -> change.emit(new ReplicaResynced(replica.id(), replica.node())));
+            }
         }
 
         @Override

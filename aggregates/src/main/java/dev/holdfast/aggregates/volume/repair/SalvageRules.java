@@ -37,6 +37,8 @@ public final class SalvageRules {
         }
         Conflicts.refuseIfBusy(volume, OperationKind.SALVAGE);
         boolean unfit = hasFailedItsCheck(volume, chosen);
+        boolean unconfirmed =
+                unfit && volume.permit().isOpen() && !volume.layering().found().containsKey(chosen.id());
         Epoch lastInSync = unfit ? volume.epoch() : chosen.lastInSync();
         if (!replicas.faulted()) {
             throw refuse(
@@ -46,7 +48,7 @@ public final class SalvageRules {
             throw refuse(
                     chosen.id() + " is not a failed replica that was once whole.",
                     "Choose a failed replica that was in sync, or one whose node has found its files changed. A partial copy cannot be salvaged.");
-        } else if (unfit && !volume.layering().found().containsKey(chosen.id())) {
+        } else if (unfit && !unconfirmed && !volume.layering().found().containsKey(chosen.id())) {
             throw refuse(
                     chosen.node() + " cannot read the files of " + chosen.id() + ", so there is nothing to go on from.",
                     "Bring its disk back, and the volume recovers by itself. Failing that, salvage another replica.");
@@ -54,15 +56,13 @@ public final class SalvageRules {
         List<Replica> givenUp = replicas.inSync().stream()
                 .filter(other -> !other.equals(chosen))
                 .toList();
-        Optional<LayoutSalvaged> layout = layoutOf(volume, chosen);
+        Optional<LayoutSalvaged> layout = unconfirmed ? Optional.empty() : layoutOf(volume, chosen);
         String nodes =
                 givenUp.stream().map(replica -> replica.node().toString()).collect(Collectors.joining(", "));
-        String loss = (unfit
-                        ? "Every write and snapshot that the files of " + chosen.id() + " on " + chosen.node()
-                                + " lack. They are not as Holdfast left them."
-                        : "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
-                                + " (the volume is now in epoch " + volume.epoch()
-                                + "), and its unflushed writes before that.")
+        String loss = (unconfirmed
+                        ? "The writes that the last engine took after it went on without " + chosen.id() + " on "
+                                + chosen.node() + ", if it did."
+                        : missingFrom(volume, chosen, unfit, lastInSync))
                 + (givenUp.isEmpty()
                         ? ""
                         : (unfit ? " The replicas on " : " The newer replicas on ") + nodes + " are given up.")
@@ -82,6 +82,19 @@ public final class SalvageRules {
         layout.ifPresent(change::emit);
         change.succeed(id);
         return new Reply.Accepted(id);
+    }
+
+    private static String missingFrom(Volume volume, Replica chosen, boolean unfit, Epoch lastInSync) {
+        if (unfit) {
+            return "Every write and snapshot that the files of " + chosen.id() + " on " + chosen.node()
+                    + " lack. They are not as Holdfast left them.";
+        }
+        return "Every write since " + chosen.id() + " on " + chosen.node() + " failed in epoch " + lastInSync
+                + " (the volume is now in epoch "
+                + volume.epoch() + "), and its unflushed writes before that."
+                + (volume.layering().isPartlyCaughtUp(chosen.id())
+                        ? " It had begun to catch up, so it may hold a mix of old and new blocks, which a file system has to check."
+                        : "");
     }
 
     /** Each member of a faulted volume is checked, and one that passes ends the fault. So one that has answered has failed. */

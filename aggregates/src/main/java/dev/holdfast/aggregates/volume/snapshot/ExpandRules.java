@@ -93,7 +93,7 @@ public final class ExpandRules {
         @Override
         protected void achieved(VolumeChange change, Operation operation) {
             Size before = change.volume().size();
-            LayoutRules.decide(change, new VolumeExpanded(before, targetOf(operation)));
+            change.lead(new VolumeExpanded(before, targetOf(operation)));
             ReconfigureRules.reconfigure(change);
         }
     }

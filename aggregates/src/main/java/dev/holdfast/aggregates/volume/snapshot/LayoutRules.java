@@ -9,11 +9,8 @@ import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
-import dev.holdfast.aggregates.volume.state.Rejoinable;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
-import dev.holdfast.commands.event.Event;
-import dev.holdfast.commands.event.ReplicaEvent.RejoinRuledOut;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
@@ -23,7 +20,6 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Shape;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What expansions, snapshots, their deletion and reverts share. They take turns, with each other and with repairs, so the
@@ -40,14 +36,6 @@ public final class LayoutRules {
         if (volume.replicas().faulted()) {
             throw FailureRules.faulted(volume);
         }
-    }
-
-    /** Records an event after which a replica that is out of the set differs from the members, even if nothing was written. */
-    static void decide(VolumeChange change, Event event) {
-        change.lead(event);
-        Rejoinable rejoinable = change.volume().rejoinable();
-        Stream.concat(rejoinable.dropped().stream(), rejoinable.ready().stream())
-                .forEach(replica -> change.emit(new RejoinRuledOut(replica)));
     }
 
     /** The conclusions that hold whatever the command was. */

@@ -24,7 +24,7 @@ public final class QueueStep implements StepRule {
         }
         boolean alike = !operation.is(OperationKind.SNAPSHOT)
                 || volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
-        return alike && volume.isSettled() && !volume.isUnswitched() && !wouldEmptySnapshot(volume, operation);
+        return alike && volume.isSetKnown() && !volume.isUnswitched() && !wouldEmptySnapshot(volume, operation);
     }
 
     /** A snapshot that was asked for first has to hold the writes that the revert discards, however long it waits. */

@@ -56,7 +56,7 @@ public final class RevertRules {
         @Override
         protected void achieved(VolumeChange change, Operation operation) {
             RevertRequested request = operation.fact(RevertRequested.class);
-            LayoutRules.decide(change, new VolumeReverted(request.snapshotId(), request.name(), operation.id()));
+            change.lead(new VolumeReverted(request.snapshotId(), request.name(), operation.id()));
             // The writes that they differed in are gone.
             change.volume()
                     .replicas()

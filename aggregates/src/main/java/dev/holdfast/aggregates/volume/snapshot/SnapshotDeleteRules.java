@@ -78,7 +78,7 @@ public final class SnapshotDeleteRules {
         @Override
         protected void achieved(VolumeChange change, Operation operation) {
             SnapshotDeleteRequested request = requestOf(operation);
-            LayoutRules.decide(change, new SnapshotDeleted(request.snapshotId(), request.name()));
+            change.lead(new SnapshotDeleted(request.snapshotId(), request.name()));
         }
     }
 }

@@ -131,10 +131,8 @@ public final class SnapshotRules {
 
     private static void taken(VolumeChange change, Operation operation) {
         SnapshotRequested request = requestOf(operation);
-        LayoutRules.decide(
-                change,
-                new SnapshotTaken(
-                        request.snapshotId(), request.name(), change.volume().size()));
+        change.lead(new SnapshotTaken(
+                request.snapshotId(), request.name(), change.volume().size()));
     }
 
     public static final class AddLayers extends EachReplicaStep {

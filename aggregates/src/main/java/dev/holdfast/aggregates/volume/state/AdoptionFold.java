@@ -44,6 +44,7 @@ final class AdoptionFold {
                         Collections.unmodifiableSet(deleted),
                         outline.faulted()),
                 Rejoinable.NONE,
+                Permit.recovered(outline),
                 Optional.ofNullable(outline.attachment())
                         .map(client -> new Attachment(
                                 client.id(),

@@ -124,7 +124,19 @@ public record OutlineFold(
                         .map(client -> new Client(client.id(), client.node(), uri, client.isEnding()))
                         .orElse(null),
                 volume.attachment().map(Attachment::node).orElse(null),
-                layout.equals(Layout.PLAIN) ? null : layout));
+                layout.equals(Layout.PLAIN) ? null : layout,
+                witnesses()));
+    }
+
+    /** A client's engine may get a permit, or a larger one, with no word to the replicas' nodes. */
+    private @Nullable Integer witnesses() {
+        int members = volume.replicas().inSync().size();
+        int needed = Math.max(
+                volume.permit().isOpen() ? volume.permit().needed() : 0,
+                volume.clientAttachment().isPresent() && members + 1 >= Permit.LEAST_MEMBERS
+                        ? Permit.witnessesAmong(members + 1)
+                        : 0);
+        return needed == 0 ? null : needed;
     }
 
     private Trust trustIn(Replica replica) {

@@ -121,7 +121,9 @@ public record ReplicaSet(
         } else if (event instanceof ReplicaFailed failed) {
             ReplicaId id = failed.replicaId();
             return leave(id, has(id, Standing.LEAVING) ? Standing.LEAVING : Standing.FAILED, epoch)
-                    .whole(id, isInSync(id) && failed.cause() == Fault.Cause.UNREACHABLE);
+                    .whole(
+                            id,
+                            isInSync(id) && failed.cause() == Fault.Cause.UNREACHABLE && failed.happenedAt() == null);
         } else if (event instanceof RemovalRequested removal && !has(removal.replicaId(), Standing.DISCARDED)) {
             ReplicaId id = removal.replicaId();
             return leave(id, Standing.LEAVING, epoch).whole(id, isInSync(id) || stillWhole.contains(id));

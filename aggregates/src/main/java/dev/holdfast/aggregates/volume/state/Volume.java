@@ -25,6 +25,7 @@ public record Volume(
         Health health,
         ReplicaSet replicas,
         Rejoinable rejoinable,
+        Permit permit,
         Optional<Attachment> attachment,
         Engine engine,
         Operations operations,
@@ -38,6 +39,7 @@ public record Volume(
             Health.UNKNOWN,
             ReplicaSet.EMPTY,
             Rejoinable.NONE,
+            Permit.NONE,
             Optional.empty(),
             Engine.NONE,
             Operations.NONE,
@@ -57,7 +59,8 @@ public record Volume(
                 lifecycle.on(recorded),
                 event instanceof HealthChanged changed ? changed.to() : health,
                 replicas.on(event, engine.epoch()),
-                rejoinable.on(event, replicas),
+                rejoinable.on(event, this),
+                permit.on(event, this),
                 Attachment.on(attachment, recorded),
                 engine.on(event),
                 operations.on(recorded, engine.epoch(), replicas),
@@ -125,6 +128,11 @@ public record Volume(
     /** Whether the only engine that can still acknowledge a write is the one of the current epoch. */
     public boolean isSettled() {
         return attachment.isEmpty() || engine.isRunning();
+    }
+
+    /** Whether it is settled, and no engine that is gone may have dropped a replica without the log's knowing. */
+    public boolean isSetKnown() {
+        return isSettled() && (engine.isRunning() || !permit.isOpen());
     }
 
     public boolean isShortOfReplicas() {

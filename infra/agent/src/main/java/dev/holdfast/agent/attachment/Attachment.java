@@ -6,6 +6,7 @@ import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Limits;
@@ -100,6 +101,37 @@ final class Attachment {
         return status;
     }
 
+    /** Has the engine drop no more replicas, and stores those that it has. Empty if it has ended without saying. */
+    Optional<Drops> revokePermit() throws IOException {
+        EngineRecord newest = record.newest().orElse(null);
+        if (newest == null || newest.drops() != null) {
+            return Optional.ofNullable(newest).map(EngineRecord::drops);
+        }
+        Optional<Drops> drops = engine().flatMap(engine -> ask(engine, new Call.Revoke(id()), Reply.Revoked.class))
+                .map(Reply.Revoked::drops);
+        if (drops.isPresent()) {
+            update(current -> current.newest()
+                    .filter(engine -> engine.epoch().equals(newest.epoch()))
+                    .map(engine -> current.with(engine.revoked(drops.get())))
+                    .orElse(current));
+        }
+        return drops;
+    }
+
+    /** Tells a new engine when the frontends have sent again all that its predecessor left unanswered. */
+    void confirmResend() throws IOException {
+        EngineProcess engine = engine().orElse(null);
+        if (engine != null
+                && !stopping
+                && record.engines().size() == 1
+                && status().filter(status ->
+                                status.awaitsResend() && status.health().isSound())
+                        .isPresent()) {
+            frontends.drain();
+            engine.call(new Call.Resent(id()), Reply.Done.class, EngineProcess.BRIEF);
+        }
+    }
+
     void note(List<Fault> damage) throws IOException {
         update(current -> current.damaged(damage));
     }
@@ -141,6 +173,7 @@ final class Attachment {
     /** Once the frontends are dead, no client gets another answer, even if the engine is too far gone to let go. */
     void end() throws IOException {
         frontends.kill();
+        revokePermit();
         leaveEnginesBut(null);
     }
 

@@ -10,7 +10,9 @@ import dev.holdfast.agent.store.StateFile;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
@@ -48,6 +50,8 @@ public final class AttachmentOrders implements Step.Handler {
             return new Step.Answer(start(delivery, start));
         } else if (order instanceof Order.StopAttachment stop) {
             return new Step.Answer(stop(delivery, stop));
+        } else if (order instanceof Order.RevokePermit revoke) {
+            return new Step.Answer(revoke(delivery, revoke));
         }
         Order.OnEngine job = (Order.OnEngine) order;
         Optional<Attachment> found = attachments.find(order.volumeId(), job.attachmentId());
@@ -76,6 +80,18 @@ public final class AttachmentOrders implements Step.Handler {
         } finally {
             attachment.changing.unlock();
         }
+    }
+
+    /** An engine that is alive and slow is waited for. */
+    private Outcome revoke(Delivery delivery, Order.RevokePermit order) throws IOException, OrderFailedException {
+        Optional<Attachment> found = attachments.find(order.volumeId(), order.attachmentId());
+        admission.admit(delivery, observe(found));
+        Optional<Drops> drops = found.isPresent() ? found.get().revokePermit() : Optional.empty();
+        if (drops.isEmpty() && found.flatMap(Attachment::status).isPresent()) {
+            throw new IOException("The engine does not answer.");
+        }
+        return drops.<Outcome>map(Outcome.Revoked::new)
+                .orElseGet(() -> Outcome.Failed.because(FailureCode.LOST, "The engine is gone."));
     }
 
     private Outcome stop(Delivery delivery, Order.StopAttachment order) throws IOException, OrderFailedException {
@@ -111,7 +127,9 @@ public final class AttachmentOrders implements Step.Handler {
             attachment.end();
         }
         return new Outcome.Stopped(
-                clean && !attachment.record().torn(), attachment.record().faults());
+                clean && !attachment.record().torn(),
+                attachment.record().faults(),
+                attachment.revokePermit().orElse(null));
     }
 
     /** The control plane waits for a flush that it sees advance. How much is left is unknown, but it is at most the volume. */

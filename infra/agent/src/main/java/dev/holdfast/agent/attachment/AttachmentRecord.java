@@ -138,6 +138,12 @@ record AttachmentRecord(
                 .toList());
     }
 
+    AttachmentRecord withoutFaultOf(ReplicaId replica) {
+        return withFaults(faults.stream()
+                .filter(fault -> !fault.replicaId().equals(replica))
+                .toList());
+    }
+
     AttachmentRecord withEngines(List<EngineRecord> next) {
         return new AttachmentRecord(
                 volumeId, attachmentId, phase, next, frontend, gate, faults, torn, socket, clientBytes, olderFrontends);

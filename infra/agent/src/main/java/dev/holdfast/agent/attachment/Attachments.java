@@ -226,6 +226,17 @@ public final class Attachments {
         }
     }
 
+    public void confirmResends() {
+        for (Attachment attachment : all()) {
+            try {
+                attachment.confirmResend();
+            } catch (IOException e) {
+                Log.info("The frontend of " + attachment.id() + " has yet to send its requests again: "
+                        + Log.describe(e));
+            }
+        }
+    }
+
     public void stopUnusedEngines() throws IOException {
         engines.stopUnused(
                 all().stream().flatMap(each -> each.record().processes()).collect(Collectors.toSet()));

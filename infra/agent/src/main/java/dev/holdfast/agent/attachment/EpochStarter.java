@@ -1,11 +1,13 @@
 package dev.holdfast.agent.attachment;
 
 import dev.holdfast.agent.engine.EngineProcess;
+import dev.holdfast.agent.fence.EngineOrders;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.engine.control.Call;
 import dev.holdfast.engine.control.Reply;
@@ -14,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * Has the engine serve an attachment in a new epoch:
@@ -29,12 +32,12 @@ import java.time.Duration;
  * <p>Only the second step cannot be repeated. An agent that finds the engine alive runs the later ones again.
  */
 record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limits) {
-    interface Permit {
+    interface Once {
         void use() throws IOException, OrderFailedException;
     }
 
     /** While no replica answers, a client's I/O is held for up to {@code hold}, and the order is tried again. */
-    void claim(EngineProcess engine, Duration hold, Permit permit) throws IOException, OrderFailedException {
+    void claim(EngineProcess engine, Duration hold, Once start) throws IOException, OrderFailedException {
         Call connect = new Call.Connect(
                 attachment.id(), order.epoch(), order.sizeBytes(), Peers.of(order.replicas(), order.epoch()));
         Reply.Connected connected = engine.call(connect, Reply.Connected.class, EngineProcess.TIMEOUT);
@@ -45,8 +48,9 @@ record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limit
             }
             throw new OrderFailedException(detail, connected.faults());
         }
-        permit.use();
-        EngineRecord epoch = new EngineRecord(order.epoch(), engine.process(), order.sizeBytes(), order.replicas());
+        start.use();
+        EngineRecord epoch =
+                new EngineRecord(order.epoch(), engine.process(), order.sizeBytes(), order.replicas(), null);
         attachment.update(record -> record.withoutOldFaults().with(epoch));
     }
 
@@ -72,7 +76,13 @@ record EpochStarter(Attachment attachment, Order.StartEngine order, Limits limit
         EngineProcess engine = attachment
                 .engine()
                 .orElseThrow(() -> new OrderFailedException(FailureCode.LOST, "The epoch's engine is gone."));
-        Call start = new Call.Start(attachment.id(), order.epoch(), order.unreadable(), limits);
+        List<EngineRecord> earlier = attachment.record().engines().stream()
+                .filter(each -> each.epoch().isBefore(order.epoch()))
+                .toList();
+        boolean resending = attachment.record().phase() == AttachmentRecord.Phase.SERVING
+                && earlier.stream().anyMatch(each -> !each.process().equals(engine.process()));
+        Epoch last = earlier.isEmpty() ? null : earlier.get(earlier.size() - 1).epoch();
+        Call start = new Call.Start(attachment.id(), EngineOrders.startOf(order, last, resending), limits);
         Reply.Damage damage;
         try {
             damage = engine.call(start, Reply.Damage.class, EngineProcess.TIMEOUT);

@@ -21,7 +21,8 @@ final class Peers {
                     at.host(),
                     at.port(),
                     Objects.requireNonNullElse(at.export(), Endpoint.exportName(at.replicaId(), epoch)),
-                    at.needsTls() ? NbdTls.keyFileFor(at).toString() : null));
+                    at.needsTls() ? NbdTls.keyFileFor(at).toString() : null,
+                    at.hasStateRecord() ? Endpoint.stateExportName(at.replicaId(), epoch) : null));
         }
         return peers;
     }

@@ -19,7 +19,7 @@ final class EngineCommand {
     /** The buffers are outside the heap, and the engine bounds them itself. Small chunks of them go back to the system sooner. */
     private static final List<String> FLAGS = List.of(
             "-Xms16m",
-            "-Xmx128m",
+            "-Xmx512m",
             "-Xmn8m",
             "-Xss256k",
             "-XX:MaxDirectMemorySize=4g",

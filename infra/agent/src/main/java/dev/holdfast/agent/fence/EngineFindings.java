@@ -42,8 +42,8 @@ public record EngineFindings(
                 .filter(member -> givenUp)
                 .map(member -> new Fault(
                         member, Fault.Cause.UNREACHABLE, "It has not answered for as long as I/O may be held."));
-        List<Finding> findings =
-                new ArrayList<>(failed(Stream.concat(health.faults().stream(), silent), health.members()));
+        List<Finding> findings = new ArrayList<>(
+                failed(health.drops(), Stream.concat(health.faults().stream(), silent), health.members()));
         if (holdOver && !health.isSound()) {
             findings.add(silent(
                     givenUp
@@ -58,7 +58,7 @@ public record EngineFindings(
     }
 
     public List<Finding> ofDeadEngine(boolean holdOver) {
-        List<Finding> findings = new ArrayList<>(failed(Stream.empty(), members));
+        List<Finding> findings = new ArrayList<>(failed(List.of(), Stream.empty(), members));
         findings.add(lost(null));
         if (holdOver) {
             findings.add(silent(members, false));
@@ -74,8 +74,9 @@ public record EngineFindings(
         return new Finding.ReplicasSilent(volume, attachment, epoch, replicas, holding);
     }
 
-    private List<Finding> failed(Stream<Fault> seen, List<ReplicaId> among) {
+    private List<Finding> failed(List<Fault> drops, Stream<Fault> seen, List<ReplicaId> among) {
         Map<ReplicaId, Fault> first = new LinkedHashMap<>();
+        drops.forEach(drop -> first.put(drop.replicaId(), drop));
         Stream.concat(damage.stream(), seen)
                 .filter(fault -> among.contains(fault.replicaId()))
                 .forEach(fault -> first.putIfAbsent(fault.replicaId(), fault));

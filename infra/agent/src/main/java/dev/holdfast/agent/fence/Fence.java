@@ -72,6 +72,8 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
             return engines.start(start);
         } else if (order instanceof Order.StopAttachment stop) {
             return engines.stop(stop);
+        } else if (order instanceof Order.RevokePermit) {
+            return new FenceVerdict.Proceed(next, null);
         } else if (order instanceof Order.Repair repair) {
             return engines.repair(repair.attachmentId(), repair.epoch(), repair.target());
         }

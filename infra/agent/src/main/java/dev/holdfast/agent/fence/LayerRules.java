@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Text;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,6 +22,9 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                 .or(() -> replicas.unusable(order))
                 .orElseGet(() -> {
                     ReplicaStamp stamp = requireNonNull(seen.stamp());
+                    if (order instanceof Order.ExportSnapshots export) {
+                        return exportSnapshots(export, stamp);
+                    }
                     return order instanceof Order.OnLayers change
                             ? replicas.otherShape(change.shape()).orElseGet(() -> change(change, stamp))
                             : serve((Order.Serving) order, stamp);
@@ -31,6 +35,8 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
         ReplicaStamp conformed = stamp.conformedTo(order.shape());
         if (order instanceof Order.AddLayer add) {
             return addLayer(add, conformed);
+        } else if (order instanceof Order.AlignLayers align) {
+            return align(align, stamp);
         } else if (order instanceof Order.MergeLayer merge) {
             return new FenceVerdict.Proceed(next.ending(keyOf(merge, merge.snapshotId())), conformed);
         } else if (order instanceof Order.PrepareRevert revert) {
@@ -52,6 +58,50 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                     "The export of %s in epoch %s is gone.".formatted(order.replicaId(), order.epoch()));
         }
         return new FenceVerdict.Proceed(next, conformed);
+    }
+
+    /** An export starts once in an epoch, so a replica that has had it cannot be closed again. */
+    private FenceVerdict align(Order.AlignLayers order, ReplicaStamp stamp) {
+        if (next.exportOf(order.replicaId())
+                .filter(start -> start.epoch().equals(order.epoch()))
+                .isPresent()) {
+            return order.epoch().equals(seen.exportEpoch())
+                            && stamp.snapshots().equals(order.snapshots())
+                            && stamp.sizeBytes().equals(order.shape().sizeBytes())
+                    ? new FenceVerdict.AlreadyDone(next)
+                    : Fence.refuse(
+                            FailureCode.LOST,
+                            "%s has been exported in epoch %s already.".formatted(order.replicaId(), order.epoch()));
+        } else if (order.afterError() && seen.replicaOpen()) {
+            return Fence.refuse(
+                    FailureCode.WRITTEN,
+                    "The disk of " + order.replicaId()
+                            + " has failed a request, and its replica server has not restarted since.");
+        }
+        List<SnapshotId> present =
+                stamp.snapshots().stream().filter(order.snapshots()::contains).toList();
+        boolean fits = present.containsAll(order.kept())
+                && present.equals(order.snapshots().subList(0, present.size()))
+                && order.missed().stream()
+                        .allMatch(missed -> present.contains(missed.snapshotId())
+                                || !stamp.sizeBytes().exceeds(missed.sizeBytes()));
+        return fits
+                ? new FenceVerdict.Proceed(next, null)
+                : Fence.refuse(
+                        FailureCode.WRONG_IDENTITY,
+                        "The layers of " + order.replicaId() + " cannot become the volume's.");
+    }
+
+    private FenceVerdict exportSnapshots(Order.ExportSnapshots order, ReplicaStamp stamp) {
+        if (!order.epoch().equals(seen.exportEpoch())) {
+            return Fence.refuse(
+                    FailureCode.LOST,
+                    "The export of %s in epoch %s is gone.".formatted(order.replicaId(), order.epoch()));
+        }
+        return order.snapshots().stream()
+                .flatMap(snapshot -> lacking(stamp, snapshot).stream())
+                .findFirst()
+                .orElse(new FenceVerdict.Proceed(next, null));
     }
 
     private FenceVerdict serve(Order.Serving order, ReplicaStamp stamp) {

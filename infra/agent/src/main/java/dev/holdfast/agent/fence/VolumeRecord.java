@@ -2,6 +2,7 @@ package dev.holdfast.agent.fence;
 
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.recovery.VolumeOutline;
@@ -45,7 +46,8 @@ public record VolumeRecord(
             @Nullable StopResult answer) {}
 
     /** The stored form of {@link Outcome.Stopped}. */
-    public record StopResult(boolean clean, List<Fault> faults) {
+    public record StopResult(
+            boolean clean, List<Fault> faults, @Nullable Drops drops) {
         public StopResult {
             faults = List.copyOf(faults);
         }
@@ -85,7 +87,7 @@ public record VolumeRecord(
     public Optional<Outcome.Stopped> answerTo(AttachmentId attachment) {
         return tombstoneOf(attachment)
                 .map(Tombstone::answer)
-                .map(answer -> new Outcome.Stopped(answer.clean(), answer.faults()));
+                .map(answer -> new Outcome.Stopped(answer.clean(), answer.faults(), answer.drops()));
     }
 
     public VolumeRecord raisedTo(Epoch other) {
@@ -96,7 +98,7 @@ public record VolumeRecord(
 
     /** Stores how a stop ended. The attachment has had its tombstone since the stop was admitted. */
     public VolumeRecord answered(AttachmentId attachment, Outcome.Stopped outcome) {
-        StopResult answer = new StopResult(outcome.clean(), outcome.faults());
+        StopResult answer = new StopResult(outcome.clean(), outcome.faults(), outcome.drops());
         List<Tombstone> stones = stoppedAttachments.stream()
                 .map(stone -> stone.attachmentId().equals(attachment)
                         ? new Tombstone(attachment, stone.epoch(), answer)

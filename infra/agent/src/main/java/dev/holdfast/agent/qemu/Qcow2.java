@@ -152,6 +152,22 @@ public final class Qcow2 {
                 : Optional.of(layer.getFileName() + " fails its check: " + result.output());
     }
 
+    /** Like {@link #flaw}, after the layer has been flushed and dropped from the page cache. */
+    public static Optional<String> flawOnDisk(Path layer) throws IOException {
+        ProgramRunner.Result dropped = run(
+                layer,
+                List.of(
+                        "dd",
+                        "of=" + layer,
+                        "oflag=nocache",
+                        "conv=notrunc,nocreat,fdatasync",
+                        "count=0",
+                        "status=none"));
+        return dropped.status() == 0
+                ? flaw(layer)
+                : Optional.of(layer.getFileName() + " cannot be flushed: " + dropped.output());
+    }
+
     private static ProgramRunner.Result qemuImg(Path layer, String... arguments) throws IOException {
         return run(
                 layer,

@@ -5,12 +5,15 @@ import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.store.ReplicaDirectory;
+import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.DurableFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -100,6 +103,19 @@ record LayerChain(ReplicaDirectory directory, ReplicaStamp stamp) {
             directory.restamp(next);
         }
         return new LayerChain(directory, next);
+    }
+
+    /** Makes the top layer the snapshot's, under a new and empty one. */
+    LayerChain freeze(SnapshotId snapshot) throws IOException {
+        Path file = freeFile();
+        try {
+            Qcow2.createOver(file, stamp.sizeBytes(), layer(top()));
+            DurableFile.sync(file);
+        } catch (IOException | UnusableException e) {
+            Files.deleteIfExists(file);
+            throw e;
+        }
+        return restamp(stamp.frozenAs(snapshot, file.getFileName().toString()));
     }
 
     /** Only once {@link LayerMerger#stop} has cleared away what a change that was cut short may have left under that name. */

@@ -15,9 +15,10 @@ import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.QmpException;
 import dev.holdfast.agent.store.Directories;
 import dev.holdfast.agent.support.Log;
-import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Shape;
@@ -56,13 +57,31 @@ record LayerOrders(
         return DONE;
     }
 
+    /** They are writable, since a catch-up or a scrub may have to mend them. */
+    void exportSnapshots(Delivery delivery, Order.ExportSnapshots order) throws IOException, OrderFailedException {
+        Observed seen = replicas.observe(order.replicaId());
+        admission.admit(delivery, seen);
+        LayerChain chain = merger.stop(replicas.sound(requireNonNull(seen.stamp())));
+        NbdExports exports =
+                replicas.serverOf(chain.replica()).orElseThrow(() -> new IOException("Its server has just died."));
+        for (SnapshotId snapshot : order.snapshots()) {
+            if (chain.indexOf(snapshot) < 0) {
+                throw new OrderFailedException(FailureCode.MISSING, snapshot + " has just been deleted.");
+            }
+            exports.serve(
+                    chain.node(chain.indexOf(snapshot)),
+                    Endpoint.snapshotExportName(chain.replica(), order.epoch(), snapshot),
+                    true);
+        }
+    }
+
     /** A merge of an open replica goes on from epoch to epoch. One of a closed replica holds the files. */
     LayerChain readyToServe(ReplicaStamp stamp, Shape shape) throws IOException, OrderFailedException {
         LayerChain chain = conform(replicas.writable(stamp), shape);
         return chain.isPlain() || replicas.serverOf(chain.replica()).isPresent() ? chain : merger.stop(chain);
     }
 
-    private LayerChain conform(LayerChain found, Shape shape) throws IOException, OrderFailedException {
+    LayerChain conform(LayerChain found, Shape shape) throws IOException, OrderFailedException {
         if (found.stamp().conformedTo(shape).equals(found.stamp())) {
             return found;
         }
@@ -94,7 +113,7 @@ record LayerOrders(
     }
 
     /** A detach may have gone on without this node's answer. */
-    private LayerChain close(LayerChain found) throws IOException, OrderFailedException {
+    LayerChain close(LayerChain found) throws IOException, OrderFailedException {
         LayerChain chain = merger.stop(found);
         Optional<NbdExports> exports = replicas.serverOf(chain.replica());
         if (exports.isEmpty()) {
@@ -124,16 +143,7 @@ record LayerOrders(
             if (exports != null) {
                 exports.withdrawBelow(found);
             }
-            Path top = found.freeFile();
-            try {
-                Qcow2.createOver(top, found.stamp().sizeBytes(), found.layer(found.top()));
-                DurableFile.sync(top);
-            } catch (IOException | UnusableException e) {
-                Files.deleteIfExists(top);
-                throw e;
-            }
-            chain = found.restamp(
-                    found.stamp().frozenAs(order.snapshotId(), top.getFileName().toString()));
+            chain = found.freeze(order.snapshotId());
         }
         if (exports == null) {
             return chain.describe(null);
@@ -141,7 +151,8 @@ record LayerOrders(
         String name = Endpoint.exportName(chain.replica(), order.epoch()) + "-" + order.snapshotId();
         exports.open(chain);
         exports.serve(chain.topNode(), name, true);
-        return chain.describe(exports.endpointOf(chain.replica()).named(name));
+        return chain.describe(
+                exports.engineEndpointOf(chain.replica(), order.epoch()).named(name));
     }
 
     /** The new layer lies on the newest snapshot, so that all of them stay. For an older one it therefore needs a copy of that. */

@@ -76,11 +76,22 @@ public final class NbdExports implements Closeable {
         String prefix = replica + "-e";
         return qmp.list("query-block-exports").stream()
                 .filter(export -> !export.path("shutting-down").asBoolean())
+                .filter(export -> !export.path("node-name").asText().equals(stateNode(replica)))
                 .map(export -> export.path("id").asText())
                 .filter(name -> name.startsWith(prefix))
-                .map(name ->
-                        new Epoch(Long.parseLong(name.substring(prefix.length()).replaceFirst("-.*", ""))))
+                .map(name -> epochOf(replica, name))
                 .findFirst();
+    }
+
+    /** Whether an engine before that epoch may still have a request land on the replica. */
+    boolean servesBefore(ReplicaId replica, Epoch epoch) throws IOException {
+        return names().filter(name -> name.startsWith(replica + "-e"))
+                .anyMatch(name -> epochOf(replica, name).isBefore(epoch));
+    }
+
+    private static Epoch epochOf(ReplicaId replica, String export) {
+        return new Epoch(
+                Long.parseLong(export.substring((replica + "-e").length()).replaceFirst("-.*", "")));
     }
 
     /** Opens the layers that are not open yet. */
@@ -91,6 +102,32 @@ public final class NbdExports implements Closeable {
                     Map.of("driver", "null-co", "node-name", LayerChain.markOf(chain.replica()), "size", 0));
         }
         chain.addNodes(qmp, chain::node);
+    }
+
+    /** After the last epoch's exports are gone. The file is opened anew, since it may have been replaced. */
+    void serveState(LayerChain chain, Epoch epoch) throws IOException {
+        StateRecordFile file = new StateRecordFile(chain.directory());
+        closeState(chain.replica());
+        file.ensure(epoch);
+        qmp.call(
+                "blockdev-add",
+                Map.of(
+                        "driver",
+                        "file",
+                        "node-name",
+                        stateNode(chain.replica()),
+                        "filename",
+                        file.path().toString(),
+                        "locking",
+                        "off"));
+        serve(stateNode(chain.replica()), Endpoint.stateExportName(chain.replica(), epoch), true);
+    }
+
+    /** An export that a 0.3.0 agent has started has no state record beside it. */
+    Endpoint engineEndpointOf(ReplicaId replica, Epoch epoch) throws IOException {
+        return names().anyMatch(Endpoint.stateExportName(replica, epoch)::equals)
+                ? endpointOf(replica).withStateRecord()
+                : endpointOf(replica);
     }
 
     /** Does nothing if the export is there. */
@@ -115,7 +152,8 @@ public final class NbdExports implements Closeable {
     void withdrawBelow(LayerChain chain) throws IOException {
         qmp.withdraw(
                 export -> isOf(chain.replica(), export)
-                        && !export.path("node-name").asText().equals(chain.topNode()),
+                        && !List.of(chain.topNode(), stateNode(chain.replica()))
+                                .contains(export.path("node-name").asText()),
                 Deadline.in(DRAINING));
     }
 
@@ -179,6 +217,7 @@ public final class NbdExports implements Closeable {
 
     void closeReplica(ReplicaId replica) throws IOException {
         withdraw(replica);
+        closeState(replica);
         if (isLayered(replica)) {
             dropJob(replica);
             delete(layersOf(replica));
@@ -241,6 +280,16 @@ public final class NbdExports implements Closeable {
         return name.startsWith(replica + "-e") || name.equals(flushName(replica));
     }
 
+    private void closeState(ReplicaId replica) throws IOException {
+        if (qmp.hasNode(stateNode(replica))) {
+            delete(List.of(stateNode(replica)));
+        }
+    }
+
+    private static String stateNode(ReplicaId replica) {
+        return replica + "-state";
+    }
+
     private static String flushName(ReplicaId replica) {
         return "flush-" + replica;
     }
@@ -281,7 +330,7 @@ public final class NbdExports implements Closeable {
     private List<String> layersOf(ReplicaId replica) throws IOException {
         return isLayered(replica)
                 ? nodes(replica.value()).stream()
-                        .filter(node -> !node.equals(LayerChain.markOf(replica)))
+                        .filter(node -> !node.equals(LayerChain.markOf(replica)) && !node.equals(stateNode(replica)))
                         .toList()
                 : List.of(replica.value());
     }

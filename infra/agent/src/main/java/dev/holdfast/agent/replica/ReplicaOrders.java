@@ -17,11 +17,15 @@ import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.order.ReplicaReport;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Carries out the orders about replicas. Each can be cut short at any line and repeated. */
@@ -30,6 +34,7 @@ public final class ReplicaOrders implements Step.Handler {
     private final Admission admission;
     private final Replicas replicas;
     private final LayerOrders layers;
+    private final LayerAligner aligner;
     private final ReplicaCopier copier;
     private final LayerMerger merger;
     private final TransferExports transfers;
@@ -49,12 +54,50 @@ public final class ReplicaOrders implements Step.Handler {
         this.merger = new LayerMerger(replicas, copies);
         this.transfers = new TransferExports(admission, replicas, merger);
         this.layers = new LayerOrders(admission, replicas, merger, transfers, copies);
+        this.aligner = new LayerAligner(admission, replicas, layers, merger, transfers);
         this.copier = new ReplicaCopier(admission, replicas, copies);
     }
 
     @Override
     public Step begin(Delivery delivery) throws IOException, OrderFailedException {
         Order.OnReplica order = (Order.OnReplica) delivery.order();
+        if (!(order instanceof Order.ExportReplica || order instanceof Order.WithdrawExport)) {
+            return checkAndCarryOut(delivery, order);
+        }
+        boolean trusted = baselines.doubt(delivery, order.replicaId()).isEmpty();
+        Step.Answer answer;
+        try {
+            answer = (Step.Answer) checkAndCarryOut(delivery, order);
+        } catch (OrderFailedException e) {
+            answer = new Step.Answer(e.failure());
+        }
+        Drops drops = trusted ? finalDrops(delivery, order).orElse(null) : null;
+        return drops == null
+                ? answer
+                : new Step.Answer(
+                        answer.outcome(),
+                        Objects.requireNonNullElse(answer.replica(), new ReplicaReport(0, false))
+                                .with(drops));
+    }
+
+    /** A replica that cannot be served is a witness too, as long as its record can be read and no earlier engine can change that. */
+    private Optional<Drops> finalDrops(Delivery delivery, Order.OnReplica order) throws IOException {
+        for (NbdExports exports : replicas.server().all()) {
+            if (exports.servesBefore(order.replicaId(), order.epoch())) {
+                return Optional.empty();
+            }
+        }
+        List<ReplicaDirectory> places = replicas.disks().holding(order.replicaId());
+        try {
+            return places.size() == 1 && BaselineChecker.ownStamp(places.get(0), delivery, order.replicaId()) != null
+                    ? new StateRecordFile(places.get(0)).drops()
+                    : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Step checkAndCarryOut(Delivery delivery, Order.OnReplica order) throws IOException, OrderFailedException {
         ReplicaId replica = order.replicaId();
 
         Optional<String> doubt = baselines.doubt(delivery, replica);
@@ -102,6 +145,10 @@ public final class ReplicaOrders implements Step.Handler {
             create(delivery, create);
         } else if (order instanceof Order.Making making) {
             return copier.begin(delivery, making);
+        } else if (order instanceof Order.AlignLayers align) {
+            return aligner.begin(delivery, align);
+        } else if (order instanceof Order.ExportSnapshots export) {
+            layers.exportSnapshots(delivery, export);
         } else if (order instanceof Order.OnLayers change) {
             return layers.begin(delivery, change);
         } else if (order instanceof Order.Serving serving) {
@@ -147,9 +194,10 @@ public final class ReplicaOrders implements Step.Handler {
             flushLastSnapshot(exports, chain);
             recordExport(delivery, seen, exports, replica);
             chain.restamp(chain.stamp().dirty(order.attachmentId()));
+            exports.serveState(chain, order.epoch());
             exports.serve(chain.topNode(), Endpoint.exportName(replica, order.epoch()), true);
         }
-        return new Outcome.Exported(exports.endpointOf(replica));
+        return new Outcome.Exported(exports.engineEndpointOf(replica, order.epoch()));
     }
 
     /** A replica moves from another release's server at the start of an epoch, and never within one. */

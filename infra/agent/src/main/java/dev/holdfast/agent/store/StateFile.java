@@ -82,7 +82,11 @@ public final class StateFile {
 
     /** For a file whose form another program sets. It gets no copy. */
     public static void writeText(Path file, String text) throws IOException {
-        SpaceReserve.replace(file, text.getBytes(UTF_8), OWNER_ONLY);
+        writeBytes(file, text.getBytes(UTF_8));
+    }
+
+    public static void writeBytes(Path file, byte[] bytes) throws IOException {
+        SpaceReserve.replace(file, bytes, OWNER_ONLY);
     }
 
     public static void delete(Path file) throws IOException {

@@ -55,8 +55,8 @@ class DatasetRulesTest {
 
     @Test
     void anAttachmentThatHasBeenStoppedIsNotMountedAgain() {
-        Order start =
-                new Order.StartEngine(create.volumeId(), Epoch.FIRST, attachment, SIZE, List.of(), true, List.of());
+        Order start = new Order.StartEngine(
+                create.volumeId(), Epoch.FIRST, attachment, SIZE, List.of(), true, List.of(), null, null);
 
         assertThat(refusal(VolumeRecord.EMPTY, record, start)).isEmpty();
         assertThat(refusal(VolumeRecord.EMPTY.stopping(attachment), record, start))

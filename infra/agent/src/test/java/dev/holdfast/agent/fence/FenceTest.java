@@ -49,13 +49,14 @@ class FenceTest {
                 case 0, 1 -> new Order.CreateReplica(VOLUME, epoch, replica, ModelNode.DISK, SIZE, null);
                 case 2, 3, 4 -> new Order.ExportReplica(VOLUME, epoch, replica, attachment, SIZE, null);
                 case 5, 6, 7 ->
-                    new Order.StartEngine(VOLUME, epoch, attachment, SIZE, List.of(endpoint), true, List.of());
+                    new Order.StartEngine(
+                            VOLUME, epoch, attachment, SIZE, List.of(endpoint), true, List.of(), null, null);
                 case 8 -> new Order.WithdrawExport(VOLUME, epoch, replica);
                 case 9 -> new Order.VerifyReplica(VOLUME, epoch, replica, SIZE);
                 case 10 -> new Order.DeleteReplica(VOLUME, epoch, replica);
                 case 11 -> new Order.StopAttachment(VOLUME, epoch, attachment, true);
                 case 12 -> new Order.CopyReplica(VOLUME, epoch, attachment, OPERATION, endpoint);
-                case 13 -> new Order.SpliceReplica(VOLUME, epoch, attachment, OPERATION, endpoint);
+                case 13 -> new Order.SpliceReplica(VOLUME, epoch, attachment, OPERATION, endpoint, null);
                 default -> new Order.ResyncReplica(VOLUME, epoch, attachment, OPERATION, endpoint);
             };
         }

@@ -9,6 +9,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Finding;
@@ -44,6 +45,8 @@ public final class Volume {
     public Epoch epoch = Epoch.FIRST;
     public AttachmentId attachment;
     public Order.StartEngine lastStart;
+    public EngineTerms terms = EngineTerms.NONE;
+    public boolean diverged;
     public Node host;
     public String uri;
 
@@ -104,7 +107,19 @@ public final class Volume {
     public Order.StartEngine prepareEngine(boolean frontend) {
         epoch = epoch.next();
         lastStart = new Order.StartEngine(
-                id, epoch, attachment, size, members.stream().map(this::export).toList(), frontend, List.of());
+                id,
+                epoch,
+                attachment,
+                size,
+                members.stream().map(this::export).toList(),
+                frontend,
+                members.stream()
+                        .skip(1)
+                        .filter(member -> diverged)
+                        .map(Replica::id)
+                        .toList(),
+                terms,
+                lastStart == null ? null : lastStart.epoch());
         return lastStart;
     }
 
@@ -119,9 +134,16 @@ public final class Volume {
         return start(prepareEngine(true));
     }
 
+    /** The answer, without the engine's drops. */
     public Outcome stop(boolean drain) {
         epoch = epoch.next();
-        return host.order(new Order.StopAttachment(id, epoch, attachment, drain));
+        return withoutDrops(host.order(new Order.StopAttachment(id, epoch, attachment, drain)));
+    }
+
+    public static Outcome withoutDrops(Outcome outcome) {
+        return outcome instanceof Outcome.Stopped stopped
+                ? new Outcome.Stopped(stopped.clean(), stopped.faults())
+                : outcome;
     }
 
     public void withdraw() {
@@ -147,7 +169,7 @@ public final class Volume {
         return new Rebuild(
                 target,
                 new Order.CopyReplica(id, epoch, attachment, operation, endpoint),
-                new Order.SpliceReplica(id, epoch, attachment, operation, endpoint));
+                new Order.SpliceReplica(id, epoch, attachment, operation, endpoint, terms));
     }
 
     /** Slows copies down, starts this one, and returns its pending answer once a heartbeat has shown it. */

@@ -97,13 +97,22 @@ public final class AgentProtocol {
     /**
      * Waits until the node has an open order that is not in {@code known}, the copy limit differs from the one given,
      * or {@code waitSeconds} have passed. If the log lacks {@code lastActedOn}, it is older than this node's disks, and
-     * the answer is the refusal {@code log-behind}.
+     * the answer is the refusal {@code log-behind}. {@code format} is the newest whose orders the agent reads, which 0.3.0 does not say.
      */
     public record Poll(
             List<OrderId> known,
             int rebuildMiBPerSecond,
             @Nullable LogMark lastActedOn,
-            int waitSeconds) {}
+            int waitSeconds,
+            @Nullable Integer format) {
+        public Poll(List<OrderId> known, int rebuildMiBPerSecond, @Nullable LogMark lastActedOn, int waitSeconds) {
+            this(known, rebuildMiBPerSecond, lastActedOn, waitSeconds, 4);
+        }
+
+        public boolean reads(Order order) {
+            return format != null || !(order instanceof Order.SinceFormat4);
+        }
+    }
 
     /** All of the node's open orders, oldest first. One that was just answered may still be listed. */
     public record Orders(List<Delivery> orders, int rebuildMiBPerSecond) {}

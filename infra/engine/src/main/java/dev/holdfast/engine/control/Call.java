@@ -3,11 +3,12 @@ package dev.holdfast.engine.control;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.holdfast.commands.id.AttachmentId;
-import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.engine.nbd.Peer;
+import dev.holdfast.engine.replication.EpochStart;
 import dev.holdfast.engine.replication.Job;
 import java.util.List;
 
@@ -20,6 +21,8 @@ import java.util.List;
     @JsonSubTypes.Type(value = Call.Connect.class, name = "connect"),
     @JsonSubTypes.Type(value = Call.Start.class, name = "start"),
     @JsonSubTypes.Type(value = Call.Advance.class, name = "advance"),
+    @JsonSubTypes.Type(value = Call.Revoke.class, name = "revoke"),
+    @JsonSubTypes.Type(value = Call.Resent.class, name = "resent"),
     @JsonSubTypes.Type(value = Call.Limit.class, name = "limit"),
     @JsonSubTypes.Type(value = Call.Inspect.class, name = "inspect"),
     @JsonSubTypes.Type(value = Call.Close.class, name = "close"),
@@ -36,12 +39,23 @@ public sealed interface Call {
             implements OnAttachment {}
 
     /** Goes on with those connections. Answered with {@link Reply.Damage}. */
-    record Start(AttachmentId attachmentId, Epoch epoch, List<ReplicaId> diverged, Limits limits)
-            implements OnAttachment {}
+    record Start(AttachmentId attachmentId, EpochStart start, Limits limits) implements OnAttachment {}
 
     /** Begins the job unless it has begun, and waits a moment for its end. Answered with {@link Reply.Progress}. */
-    record Advance(AttachmentId attachmentId, Epoch epoch, Job.Id job, List<Peer> replicas, long copyBytesPerSecond)
+    record Advance(
+            AttachmentId attachmentId,
+            Epoch epoch,
+            Job.Id job,
+            List<Peer> replicas,
+            EngineTerms terms,
+            long copyBytesPerSecond)
             implements OnAttachment {}
+
+    /** Drops no more replicas in the running epoch, and starts none that it has only connected for. Answered with {@link Reply.Revoked}. */
+    record Revoke(AttachmentId attachmentId) implements OnAttachment {}
+
+    /** The frontends have no request left from before this engine. Answered with {@link Reply.Done}. */
+    record Resent(AttachmentId attachmentId) implements OnAttachment {}
 
     /** Answered with {@link Reply.Done}. */
     record Limit(AttachmentId attachmentId, Limits limits) implements OnAttachment {}

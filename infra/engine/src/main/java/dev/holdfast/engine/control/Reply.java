@@ -3,6 +3,7 @@ package dev.holdfast.engine.control;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.summary.IoCounters;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Reply.Refused.class, name = "refused"),
     @JsonSubTypes.Type(value = Reply.Connected.class, name = "connected"),
     @JsonSubTypes.Type(value = Reply.Damage.class, name = "damage"),
+    @JsonSubTypes.Type(value = Reply.Revoked.class, name = "revoked"),
     @JsonSubTypes.Type(value = Reply.Progress.class, name = "progress"),
     @JsonSubTypes.Type(value = Reply.Status.class, name = "status"),
     @JsonSubTypes.Type(value = Reply.Statuses.class, name = "statuses")
@@ -36,18 +38,21 @@ public sealed interface Reply {
     /** The replicas that have lost data. */
     record Damage(List<Fault> faults) implements Reply {}
 
+    record Revoked(Drops drops) implements Reply {}
+
     /** {@code outcome} is absent while the job runs, or waits for another. */
     record Progress(Size doneBytes, @Nullable Outcome outcome) implements Reply {}
 
     /** {@code change} counts the changes of health. */
     record Statuses(long change, List<Status> attachments) implements Reply {}
 
-    /** {@code epoch} is absent until one has started. An {@code idle} attachment has no request in the engine. */
+    /** {@code epoch} is absent until one has started. An {@code idle} attachment has no request in the engine. One that {@code awaitsResend} needs a {@link Call.Resent}. */
     record Status(
             AttachmentId attachmentId,
             @Nullable Epoch epoch,
             Health health,
             boolean idle,
+            boolean awaitsResend,
             Limits limits,
             IoCounters counters)
             implements Reply {}

@@ -2,6 +2,7 @@ package dev.holdfast.engine.nbd;
 
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.replication.Connection;
+import dev.holdfast.engine.state.StateRecord;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
@@ -22,22 +23,34 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Opens connections to replica servers, for one loop. {@code blocking} looks up names and reads keys, which no loop may wait for. */
 public record Dialer(EventLoop loop, Executor blocking) {
     public static final Duration TIMEOUT = Duration.ofSeconds(5);
 
-    /** Fails unless the export is there and has that size. */
+    /** Fails unless the exports are there, and the data has that size. */
     public Future<Connection> connect(Peer peer, Size size) {
         Promise<Connection> connection = loop.newPromise();
-        Future<ReplicaChannel> data = open(peer, size, false);
-        data.addListener(done -> {
-            if (done.isSuccess()) {
-                connection.setSuccess(new ReplicaConnection(peer, data.getNow(), () -> open(peer, size, true), loop));
+        Future<ReplicaChannel> data = open(peer, peer.export(), size, false);
+        String stateExport = peer.stateExport();
+        Future<ReplicaChannel> state =
+                stateExport == null ? data : open(peer, stateExport, new Size(StateRecord.BYTES), false);
+        data.addListener(first -> state.addListener(second -> {
+            if (data.isSuccess() && state.isSuccess()) {
+                connection.setSuccess(new ReplicaConnection(
+                        peer,
+                        data.getNow(),
+                        stateExport == null ? null : state.getNow(),
+                        () -> open(peer, peer.export(), size, true),
+                        loop));
             } else {
-                connection.setFailure(done.cause());
+                Stream.of(data, state)
+                        .filter(Future::isSuccess)
+                        .forEach(opened -> opened.getNow().close());
+                connection.setFailure(data.isSuccess() ? state.cause() : data.cause());
             }
-        });
+        }));
         return connection;
     }
 
@@ -48,7 +61,7 @@ public record Dialer(EventLoop loop, Executor blocking) {
                 || failure instanceof ConnectException);
     }
 
-    private Future<ReplicaChannel> open(Peer peer, Size size, boolean forStatus) {
+    private Future<ReplicaChannel> open(Peer peer, String export, Size size, boolean forStatus) {
         Promise<ReplicaChannel> opened = loop.newPromise();
         Future<?> timeout = loop.schedule(
                 () -> opened.tryFailure(new SocketTimeoutException("No answer in time.")),
@@ -64,7 +77,7 @@ public record Dialer(EventLoop loop, Executor blocking) {
                         opened,
                         reader -> new ClientHandshake(
                                         reader,
-                                        peer.export(),
+                                        export,
                                         size,
                                         forStatus,
                                         () -> opened.trySuccess(new ReplicaChannel(reader)))

@@ -78,8 +78,8 @@ final class ReplicaChannel {
         pending.put(++lastCookie, new Pending(request, completion));
         int type =
                 switch (request.command()) {
-                    case READ -> CMD_READ;
-                    case WRITE -> CMD_WRITE;
+                    case READ, LOAD -> CMD_READ;
+                    case WRITE, STORE -> CMD_WRITE;
                     case ZERO -> CMD_WRITE_ZEROES;
                     case FLUSH -> CMD_FLUSH;
                     case STATUS -> CMD_BLOCK_STATUS;
@@ -135,7 +135,9 @@ final class ReplicaChannel {
             finish(cookie, asked, word == ENOSPC ? Result.NO_SPACE : Result.IO_ERROR, Unpooled.EMPTY_BUFFER);
         } else {
             reader.expect(
-                    request.command() == Request.Command.READ ? request.length() : 0,
+                    request.command() == Request.Command.READ || request.command() == Request.Command.LOAD
+                            ? request.length()
+                            : 0,
                     data -> finish(cookie, asked, Result.OK, data));
         }
     }

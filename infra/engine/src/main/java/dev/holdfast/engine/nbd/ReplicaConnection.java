@@ -11,23 +11,31 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A replica's export: one connection for its data, and another for block status, which is opened when it is first needed. */
+/** A replica's export: one connection for its data, one for its state record, and another for block status, which is opened when it is first needed. */
 final class ReplicaConnection implements Connection {
     /** Block status only saves work, so requests do without it for this long after it could not be had. */
     private static final Duration STATUS_PAUSE = Duration.ofSeconds(10);
 
     private final Peer peer;
     private final ReplicaChannel data;
+    private final @Nullable ReplicaChannel state;
     private final Supplier<Future<ReplicaChannel>> openStatus;
     private final EventLoop loop;
     private @Nullable Future<ReplicaChannel> status;
     private boolean closed;
 
-    ReplicaConnection(Peer peer, ReplicaChannel data, Supplier<Future<ReplicaChannel>> openStatus, EventLoop loop) {
+    ReplicaConnection(
+            Peer peer,
+            ReplicaChannel data,
+            @Nullable ReplicaChannel state,
+            Supplier<Future<ReplicaChannel>> openStatus,
+            EventLoop loop) {
         this.peer = peer;
         this.data = data;
+        this.state = state;
         this.openStatus = openStatus;
         this.loop = loop;
     }
@@ -39,10 +47,26 @@ final class ReplicaConnection implements Connection {
 
     @Override
     public void send(Request request, Completion completion) {
-        if (request.command() != Request.Command.STATUS) {
-            data.send(request, completion);
-            return;
+        switch (request.command()) {
+            case READ, WRITE, ZERO, FLUSH -> data.send(request, completion);
+            case LOAD, STORE -> sendToState(request, completion);
+            case STATUS -> askStatus(request, completion);
         }
+    }
+
+    private void sendToState(Request request, Completion completion) {
+        if (state != null) {
+            state.send(request, completion);
+        } else {
+            loop.execute(() -> {
+                if (!closed) {
+                    completion.complete(request.command() == Request.Command.STORE ? Result.OK : Result.IO_ERROR);
+                }
+            });
+        }
+    }
+
+    private void askStatus(Request request, Completion completion) {
         Future<ReplicaChannel> channel = status();
         channel.addListener(opened -> {
             if (opened.isSuccess()) {
@@ -55,21 +79,27 @@ final class ReplicaConnection implements Connection {
 
     @Override
     public void whenLost(Consumer<String> listener) {
-        data.whenEnded(cause -> {
-            if (!closed) {
-                listener.accept(peer.unreachable(EngineLog.describe(cause)).detail());
-            }
-        });
+        channels()
+                .forEach(channel -> channel.whenEnded(cause -> {
+                    if (!closed) {
+                        listener.accept(
+                                peer.unreachable(EngineLog.describe(cause)).detail());
+                    }
+                }));
     }
 
     @Override
     public void close() {
         closed = true;
-        data.close();
+        channels().forEach(ReplicaChannel::close);
         Future<ReplicaChannel> channel = status;
         if (channel != null && !channel.cancel(false) && channel.isSuccess()) {
             channel.getNow().close();
         }
+    }
+
+    private Stream<ReplicaChannel> channels() {
+        return Stream.concat(Stream.of(data), Stream.ofNullable(state));
     }
 
     private Future<ReplicaChannel> status() {

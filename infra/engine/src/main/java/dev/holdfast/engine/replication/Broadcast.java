@@ -1,6 +1,7 @@
 package dev.holdfast.engine.replication;
 
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.TypeNames;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.ByteProcessor;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A write or a flush, which succeeds only once every member of one epoch has taken it. Until then it waits. */
+/** A write, a flush or a store, which succeeds only once every member has taken it. Until then it waits. */
 final class Broadcast implements Task {
     /** Disks fill up, and get room again, at slightly different moments. */
     private static final long FULL_ALONE_MILLIS = 2_000;
@@ -43,28 +44,37 @@ final class Broadcast implements Task {
         }
     }
 
-    private Broadcast(ReplicaGroup group, Request request, Consumer<Result> whenDone) {
+    Broadcast(ReplicaGroup group, Request request, Consumer<Result> whenDone) {
         this.group = group;
         this.request = request;
         this.whenDone = whenDone;
     }
 
-    /** A write first waits for the earlier ones that it overlaps. */
-    static void write(ReplicaGroup group, Request request, Completion completion) {
+    /** A write first waits for the earlier ones that it overlaps, and then until every member has its region marked. */
+    static void write(ReplicaGroup group, RecordKeeper records, Request request, Completion completion) {
         request.data().retain();
+        ByteRange range = new ByteRange(request.offset(), request.length());
         Consumer<Result> answer = result -> {
+            records.written(range);
             request.data().release();
             completion.complete(result);
         };
-        Consumer<RangeLock.Hold> send = hold -> group.begin(new Broadcast(group, request, result -> {
-            if (result == Result.NO_SPACE) {
-                Rollback.start(group, request, answer);
+        Consumer<RangeLock.Hold> send = hold -> records.mark(range, marked -> {
+            if (marked != Result.OK) {
                 hold.release();
-            } else {
-                hold.release();
-                answer.accept(result);
+                answer.accept(marked);
+                return;
             }
-        }));
+            group.begin(new Broadcast(group, request, result -> {
+                if (result == Result.NO_SPACE) {
+                    Rollback.start(group, request, answer);
+                    hold.release();
+                } else {
+                    hold.release();
+                    answer.accept(result);
+                }
+            }));
+        });
         // A replica server takes a write of nothing but zeroes for a request to zero.
         if (request.data().forEachByte(ByteProcessor.FIND_NON_NUL) < 0) {
             group.locks().acquireClusters(request.offset(), request.length(), send);
@@ -91,15 +101,15 @@ final class Broadcast implements Task {
             if (leg == null) {
                 leg = new Leg(member);
                 legs.add(leg);
-                if (request.changesData()) {
-                    group.markWritten();
-                }
+
                 member.send(request, leg);
             }
             everywhere &= leg.result == Result.OK && member.isOpen();
         }
-        if (everywhere) {
-            finish(group.isClosed() ? Result.CLOSED : Result.OK);
+        if (group.isClosed()) {
+            finish(Result.CLOSED);
+        } else if (everywhere && (group.dropsAreStored() || request.command() == Request.Command.STORE)) {
+            finish(Result.OK);
         }
     }
 

@@ -1,196 +1,151 @@
 package dev.holdfast.engine.replication;
 
-import static dev.holdfast.engine.replication.RangeLock.CLUSTER_BYTES;
-import static java.util.Objects.requireNonNull;
-
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.flow.BufferBudget;
+import dev.holdfast.engine.state.Marks;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import java.util.function.LongSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one replica equal to the trusted members, for a rebuild or a resync. The replica gets the client's writes all along, and each
- * chunk is copied under the same lock as those, so one pass is enough. Only what differs is written, which leaves the data that the
- * replica has in its snapshots where it is.
+ * Takes a {@link Vote} on every marked part of a volume, for a rebuild, a catch-up or a resync. Each replica gets the client's writes all along,
+ * and each vote is under the same lock as those, so one pass is enough. Only what differs is written, which leaves the data that a replica has
+ * in its snapshots where it is.
  */
 final class Copy implements Task {
     private static final int CHUNK_BYTES = 1 << 20;
-    private static final int CHUNKS_AT_ONCE = 4;
+    private static final int CHUNKS_AT_ONCE = 12;
+    private static final int BYTES_AT_ONCE = 4 << 20;
     private static final int MAP_BYTES = 1 << 30;
 
-    /** The target's disk then writes while the copy goes on, and no flush takes long. */
+    /** The disks then write while the copy goes on, and no flush takes long. */
     private static final long FLUSH_BYTES = 64L << 20;
 
+    private final Scope scope;
     private final ReplicaGroup group;
-    private final Member target;
-    private final long sizeBytes;
-    private final BufferBudget budget;
-    private final LongSupplier bytesPerSecond;
+    private final @Nullable Member target;
     private final Job job;
-    private final CopyPlan plan = new CopyPlan();
+    private final Runnable whenCopied;
+    private final CopyPlan plan;
+    private final Tally tally = new Tally();
     private int chunks;
+    private long chunkBytes;
     private boolean mapping;
     private boolean flushing;
-    private long unflushedBytes;
-    private long allowedBytes;
+    private long flushedBytes;
 
-    /** A {@code bytesPerSecond} of 0 is no limit. */
-    Copy(ReplicaGroup group, Member target, Size size, BufferBudget budget, LongSupplier bytesPerSecond, Job job) {
-        this.group = group;
+    /** {@code inDoubt} takes a block's offset, and says whether the members are to be made equal there. */
+    record Scope(ReplicaGroup group, Size size, int blockBytes, LongPredicate inDoubt, Pace pace) {}
+
+    /** Without a target, it is about the members alone. {@code whenCopied} runs just before the job succeeds. */
+    Copy(Scope scope, @Nullable Member target, Marks marks, Job job, Runnable whenCopied) {
+        this.scope = scope;
+        this.group = scope.group();
         this.target = target;
-        this.sizeBytes = size.bytes();
-        this.budget = budget;
-        this.bytesPerSecond = bytesPerSecond;
         this.job = job;
+        this.whenCopied = whenCopied;
+        this.plan = new CopyPlan(marks, scope.size(), scope.blockBytes());
     }
 
     @Override
     public void resume() {
-        target.fault().ifPresent(job::fail);
-        while (!job.hasEnded() && !plan.isEmpty() && mayStartChunk()) {
-            new Chunk(plan.take(CHUNK_BYTES), chunks > 0).start();
+        if (target != null) {
+            target.fault().ifPresent(job::fail);
+        }
+        while (!job.hasEnded() && !plan.isEmpty() && scope.pace().allowsMore() && startChunk()) {
+            job.reach(plan.position());
         }
         job.reach(plan.position());
         if (job.hasEnded()) {
             group.end(this);
-        } else if (plan.isEmpty() && !mapping && plan.mappedBytes() < sizeBytes) {
+        } else if (plan.isEmpty()
+                && !mapping
+                && plan.mappedBytes() < scope.size().bytes()) {
             map();
         } else if (plan.isEmpty() && !mapping && chunks == 0) {
             flush(() -> {
-                target.setTrusted(true);
-                job.succeed();
+                whenCopied.run();
+                job.end(tally.outcome());
             });
-        } else if (unflushedBytes >= FLUSH_BYTES) {
+        } else if (tally.copiedBytes() - flushedBytes >= FLUSH_BYTES) {
             flush(() -> {});
         }
     }
 
     @Override
     public void tick(long millis) {
-        allowedBytes = Math.min(0, allowedBytes) + bytesPerSecond.getAsLong() * millis / 1000;
+        scope.pace().tick(millis);
         resume();
     }
 
     /** The first needs no buffers from the budget, so that no other volume can hold a copy up. */
-    private boolean mayStartChunk() {
-        return (allowedBytes > 0 || bytesPerSecond.getAsLong() == 0)
-                && (chunks == 0 || (chunks < CHUNKS_AT_ONCE && budget.tryReserve(CHUNK_BYTES)));
+    private boolean startChunk() {
+        BufferBudget budget = scope.pace().budget();
+        long reserved = chunks == 0
+                ? 0
+                : (long) plan.nextLength(CHUNK_BYTES) * group.members().size();
+        if (chunks == CHUNKS_AT_ONCE || chunkBytes >= BYTES_AT_ONCE || !budget.tryReserve(reserved)) {
+            return false;
+        }
+        CopyPlan.Span span = plan.take(CHUNK_BYTES);
+        chunks++;
+        chunkBytes += span.length();
+        scope.pace().charge(span.length());
+        ByteRange range = new ByteRange(span.offset(), span.length());
+        new Vote(group, scope.blockBytes(), range, scope.inDoubt(), span.blank(), tally, (result, bytes) -> {
+                    if (result != Result.OK) {
+                        job.fail(FailureCode.ERROR, "No replica can read the bytes at " + span.offset() + ".");
+                    }
+                    budget.release(reserved);
+                    chunks--;
+                    chunkBytes -= span.length();
+                    resume();
+                })
+                .start();
+        return true;
     }
 
-    /** Neither answer can go stale in a way that matters, since every later write goes to both sides. */
+    /** No answer can go stale in a way that matters, since every later write goes to all of them. */
     private void map() {
         mapping = true;
-        int length = (int) Math.min(MAP_BYTES, sizeBytes - plan.mappedBytes());
+        int length = (int) Math.min(MAP_BYTES, scope.size().bytes() - plan.mappedBytes());
         Request status = Request.of(Request.Command.STATUS, plan.mappedBytes(), length);
-        group.begin(new Read(group, status, false, (unused, source) -> {
-            source.retain();
-            target.send(status, (result, extents) -> {
-                plan.add(source, result == Result.OK ? extents : Extents.unknown(length));
-                source.release();
-                mapping = false;
-                resume();
-            });
+        group.begin(new Gather(group, group::writers, status, answers -> {
+            Function<Member, ByteBuf> extents = party -> answers.getOrDefault(party, Extents.unknown(length));
+            if (!job.hasEnded()) {
+                plan.add(group.members().stream().map(extents).toList(), target == null ? null : extents.apply(target));
+            }
+            mapping = false;
+            resume();
         }));
     }
 
     private void flush(Runnable then) {
-        if (!flushing) {
-            flushing = true;
-            unflushedBytes = 0;
-            ask(Request.FLUSH, (result, nothing) -> {
-                flushing = false;
-                if (result == Result.OK) {
-                    then.run();
-                }
-                resume();
-            });
+        if (flushing) {
+            return;
         }
-    }
-
-    private void ask(Request request, Completion completion) {
-        target.send(request, (result, data) -> {
-            if (result != Result.OK) {
-                group.fail(target, Fault.Cause.IO_ERROR, Broadcast.describe(request, result));
+        flushing = true;
+        flushedBytes = tally.copiedBytes();
+        Consumer<Result> flushed = result -> {
+            flushing = false;
+            if (result != Result.OK && target != null) {
+                group.fail(target, Fault.Cause.IO_ERROR, Broadcast.describe(Request.FLUSH, result));
+            } else if (result != Result.OK) {
+                job.fail(FailureCode.ERROR, Broadcast.describe(Request.FLUSH, result));
+            } else if (!job.hasEnded()) {
+                then.run();
             }
-            completion.complete(result, data);
-        });
-    }
-
-    private final class Chunk {
-        private final CopyPlan.Span span;
-        private final boolean reserved;
-        private final Request read;
-        private ByteBuf source = Unpooled.EMPTY_BUFFER;
-        private RangeLock.@Nullable Hold hold;
-        private int awaited = 1;
-
-        Chunk(CopyPlan.Span span, boolean reserved) {
-            this.span = span;
-            this.reserved = reserved;
-            this.read = Request.of(Request.Command.READ, span.offset(), span.length());
-        }
-
-        void start() {
-            chunks++;
-            allowedBytes -= bytesPerSecond.getAsLong() == 0 ? 0 : span.length();
-            group.locks().acquireClusters(span.offset(), span.length(), granted -> {
-                hold = granted;
-                group.begin(new Read(group, read, true, this::sourceRead));
-            });
-        }
-
-        private void sourceRead(Result result, ByteBuf data) {
-            source = data.retain();
-            if (result != Result.OK) {
-                job.fail(FailureCode.ERROR, "No replica can read the bytes at " + span.offset() + ".");
-            } else if (span.blank()) {
-                write(0, span.length());
-            } else {
-                awaited++;
-                ask(read, (answer, present) -> {
-                    if (answer == Result.OK) {
-                        writeDifferences(present);
-                    }
-                    answered();
-                });
-            }
-            answered();
-        }
-
-        private void writeDifferences(ByteBuf present) {
-            int start = 0;
-            for (int index = 0; index < span.length(); index += CLUSTER_BYTES) {
-                int length = Math.min(CLUSTER_BYTES, span.length() - index);
-                if (source.nioBuffer(source.readerIndex() + index, length)
-                        .equals(present.nioBuffer(present.readerIndex() + index, length))) {
-                    write(start, index);
-                    start = index + length;
-                }
-            }
-            write(start, span.length());
-        }
-
-        private void write(int start, int end) {
-            if (start < end) {
-                awaited++;
-                unflushedBytes += end - start;
-                ByteBuf part = source.slice(source.readerIndex() + start, end - start);
-                ask(Request.write(span.offset() + start, part), (result, nothing) -> answered());
-            }
-        }
-
-        private void answered() {
-            if (--awaited == 0) {
-                source.release();
-                budget.release(reserved ? CHUNK_BYTES : 0);
-                chunks--;
-                requireNonNull(hold).release();
-                resume();
-            }
+            resume();
+        };
+        if (target == null) {
+            Broadcast.flush(group, flushed);
+        } else {
+            target.send(Request.FLUSH, (result, nothing) -> flushed.accept(result));
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Size;
 import java.util.List;
 import java.util.Optional;
@@ -19,19 +20,26 @@ public final class Job {
     public enum Kind {
         /** Fills a new replica, which from then on gets every write. */
         COPY,
-        /** Makes that replica a member. */
+        /** Does the same for a replica that has returned, but only where it may have missed a write. */
+        CATCH_UP,
+        /** Does that for one snapshot. The returned replica's export of it comes first, and then the members'. */
+        CATCH_UP_SNAPSHOT,
+        /** Makes the replica that has been filled or has caught up a member. */
         SPLICE,
-        /** Makes a member equal to the trusted ones. */
+        /** Makes the members equal. */
         RESYNC,
-        /** Fails if anything has been written in this epoch. */
+        /** Fails if the engine has used the replica in this epoch. */
         CHECK_UNWRITTEN,
-        /** Makes a replica a member again, unless anything has been written in this epoch. */
-        REJOIN,
         /** Moves to other exports of the members, between two writes. */
         CUT
     }
 
-    public record Id(OperationId operationId, Kind kind) {}
+    public record Id(
+            OperationId operationId, Kind kind, @Nullable SizedSnapshot snapshot) {
+        public Id(OperationId operationId, Kind kind) {
+            this(operationId, kind, null);
+        }
+    }
 
     /** Empty while it runs. */
     public Optional<Outcome> outcome() {
@@ -68,7 +76,7 @@ public final class Job {
         end(new Outcome.Failed(FailureCode.ERROR, fault.replicaId() + ": " + fault.detail(), List.of(fault)));
     }
 
-    private void end(Outcome first) {
+    void end(Outcome first) {
         if (outcome == null) {
             outcome = first;
             whenEnded.run();

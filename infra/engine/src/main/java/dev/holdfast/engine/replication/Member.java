@@ -32,7 +32,7 @@ final class Member {
     private final Connection connection;
     private final Queue<Pending> queued = new ArrayDeque<>();
     private final List<Pending> sent = new ArrayList<>();
-    private boolean trusted;
+    private boolean votes = true;
     private boolean open = true;
     private boolean probing;
     private @Nullable Fault fault;
@@ -65,22 +65,21 @@ final class Member {
         }
     }
 
-    Member(Connection connection, boolean trusted) {
+    Member(Connection connection) {
         this.connection = connection;
-        this.trusted = trusted;
     }
 
     ReplicaId id() {
         return connection.replicaId();
     }
 
-    /** Whether it is known to hold the volume's bytes, and so may be read. */
-    boolean isTrusted() {
-        return trusted;
+    /** Whether its bytes count where the members differ. Those of a copy from before the map do not. */
+    boolean votes() {
+        return votes;
     }
 
-    void setTrusted(boolean now) {
-        trusted = now;
+    void setVotes(boolean now) {
+        votes = now;
     }
 
     boolean isOpen() {
@@ -107,6 +106,7 @@ final class Member {
         if (open) {
             open = false;
             fault = cause;
+            heardMillis = nowMillis;
             connection.close();
             List<Pending> unanswered = new ArrayList<>(sent);
             unanswered.addAll(queued);
@@ -156,8 +156,9 @@ final class Member {
         return Math.min(LONGEST_MILLIS, (flushing ? FLUSH_MILLIS : REQUEST_MILLIS) + unflushedBytes / BYTES_PER_MILLI);
     }
 
-    private long silentMillis() {
-        return probing ? nowMillis - heardMillis : 0;
+    /** For one that is closed, since then. */
+    long silentMillis() {
+        return probing || !open ? nowMillis - heardMillis : 0;
     }
 
     private long oldestMillis() {

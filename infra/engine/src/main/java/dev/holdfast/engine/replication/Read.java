@@ -12,25 +12,22 @@ import org.jspecify.annotations.Nullable;
  * over the bad ones. The range is locked for that, so that they are not written over newer ones.
  */
 final class Read implements Task {
-    /** A disk with more bad places than this in one epoch is not worth mending. */
-    private static final int MOST_FAILED_READS = 16;
 
     private final ReplicaGroup group;
     private final Request request;
     private final Completion completion;
     private final List<Member> failed = new ArrayList<>(0);
-    private boolean locked;
+
     private RangeLock.@Nullable Hold hold;
     private @Nullable Member asked;
     private int attempt;
     private boolean awaitsLock;
     private int rewrites;
 
-    /** With {@code locked}, the caller holds the range. */
-    Read(ReplicaGroup group, Request request, boolean locked, Completion completion) {
+    Read(ReplicaGroup group, Request request, Completion completion) {
         this.group = group;
         this.request = request;
-        this.locked = locked;
+
         this.completion = completion;
     }
 
@@ -63,7 +60,7 @@ final class Read implements Task {
         } else {
             asked = null;
             failed.add(member);
-            if (locked) {
+            if (hold != null) {
                 resume();
             } else {
                 awaitsLock = true;
@@ -74,7 +71,7 @@ final class Read implements Task {
 
     private void resumeLocked(RangeLock.Hold granted) {
         hold = granted;
-        locked = true;
+
         awaitsLock = false;
         resume();
     }
@@ -83,9 +80,7 @@ final class Read implements Task {
         data.retain();
         rewrites = failed.size() + 1;
         for (Member bad : failed) {
-            if (bad.countFailedRead() > MOST_FAILED_READS) {
-                group.fail(bad, Fault.Cause.IO_ERROR, "Its reads keep failing.");
-            }
+            group.countFailedRead(bad);
             bad.send(Request.write(request.offset(), data), (result, nothing) -> {
                 if (result != Result.OK) {
                     group.fail(bad, Fault.Cause.IO_ERROR, "A read failed, and the block could not be written again.");
@@ -103,16 +98,12 @@ final class Read implements Task {
         }
     }
 
-    /** A member that is being resynchronised can take over once the others are dropped. Without one, only this request fails. */
+    /** Only this request fails. */
     private void giveUpIfAllFailed() {
         if (group.isClosed()) {
             finish(Result.CLOSED, Unpooled.EMPTY_BUFFER);
         } else if (failed.containsAll(group.members())) {
             finish(Result.IO_ERROR, Unpooled.EMPTY_BUFFER);
-        } else if (group.members().stream().filter(Member::isTrusted).allMatch(failed::contains)) {
-            List.copyOf(failed)
-                    .forEach(
-                            bad -> group.fail(bad, Fault.Cause.IO_ERROR, Broadcast.describe(request, Result.IO_ERROR)));
         }
     }
 

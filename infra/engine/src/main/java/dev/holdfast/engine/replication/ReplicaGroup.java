@@ -1,7 +1,10 @@
 package dev.holdfast.engine.replication;
 
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Fault;
+import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,23 +19,36 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaGroup {
     private static final long FULL_MILLIS = 30_000;
 
+    /** A disk with more bad places than this in one epoch is not worth mending. */
+    private static final int MOST_FAILED_READS = 16;
+
     private final RangeLock locks = new RangeLock();
     private final Set<Task> tasks = new LinkedHashSet<>();
     private final Map<ReplicaId, Fault> damage = new LinkedHashMap<>();
     private final Runnable whenChanged;
+    private final InstantSource clock;
+    private final Set<ReplicaId> connected = new HashSet<>();
+    private Permit permit;
+    private int storedDrops;
     private Watchdog watchdog = new Watchdog();
     private List<Member> members = List.of();
     private List<Member> writers = List.of();
     private List<Member> late = List.of();
     private @Nullable Member target;
     private boolean stalled;
-    private boolean written;
 
     private boolean closed;
     private long fullForMillis;
 
-    ReplicaGroup(Runnable whenChanged) {
+    ReplicaGroup(InstantSource clock, Runnable whenChanged) {
+        this.clock = clock;
+        this.permit = new Permit(clock);
         this.whenChanged = whenChanged;
+    }
+
+    /** For other exports of the replicas. It drops none. */
+    ReplicaGroup another() {
+        return new ReplicaGroup(clock, () -> {});
     }
 
     RangeLock locks() {
@@ -54,16 +70,29 @@ final class ReplicaGroup {
     }
 
     boolean canRead(Member member) {
-        return member.isOpen() && member.isTrusted() && !late.contains(member);
+        return member.isOpen() && !late.contains(member);
     }
 
-    /** Whether a write has been sent in this epoch. */
-    boolean isWritten() {
-        return written;
+    /** Whether the replica has been a member or a target in this epoch. Its export may then still have writes to land. */
+    boolean hasUsed(ReplicaId replica) {
+        return connected.contains(replica);
     }
 
-    void markWritten() {
-        written = true;
+    Permit permit() {
+        return permit;
+    }
+
+    /** Until they are, the control plane could take a dropped replica for one that has every write. */
+    boolean dropsAreStored() {
+        return storedDrops == permit.count();
+    }
+
+    /** Every member has stored that many of the drops. */
+    void dropsStored(int count) {
+        if (storedDrops != count) {
+            storedDrops = count;
+            changed();
+        }
     }
 
     /** Whether the members may differ, because a failed write has yet to be undone. */
@@ -94,20 +123,23 @@ final class ReplicaGroup {
         return tasks.remove(task);
     }
 
-    Member connect(Connection connection, boolean trusted) {
-        Member member = new Member(connection, trusted);
+    Member connect(Connection connection) {
+        Member member = new Member(connection);
         connection.whenLost(why -> fail(member, Fault.Cause.UNREACHABLE, why));
         return member;
     }
 
     /** Returns the damage that earlier epochs have seen. A damaged replica gets no second try, since that could hide a loss. */
-    List<Fault> startEpoch(List<Member> next) {
+    List<Fault> startEpoch(List<Member> next, EngineTerms terms) {
         List<Fault> earlier = List.copyOf(damage.values());
         damage.keySet().retainAll(next.stream().map(Member::id).toList());
         next.stream()
                 .filter(member -> damage.containsKey(member.id()))
                 .forEach(member -> member.close(damage.get(member.id())));
-        written = false;
+        connected.clear();
+        permit = new Permit(clock);
+        permit.grant(terms, next.size());
+        storedDrops = 0;
         watchdog = new Watchdog();
         become(next, null);
         return earlier;
@@ -119,6 +151,7 @@ final class ReplicaGroup {
         members = List.copyOf(nextMembers);
         target = nextTarget;
         writers = Stream.concat(members.stream(), Stream.ofNullable(target)).toList();
+        writers.forEach(writer -> connected.add(writer.id()));
         late = late.stream().filter(members::contains).toList();
         before.stream().filter(old -> !writers.contains(old)).forEach(old -> old.close(null));
         changed();
@@ -128,7 +161,7 @@ final class ReplicaGroup {
         return member.equals(target);
     }
 
-    /** A target is just let go. A member holds every write until the volume has recorded a set without it. */
+    /** A target is just let go. A member holds every write until it is dropped, or the volume has recorded a set without it. */
     void fail(Member member, Fault.Cause cause, String detail) {
         if (member.isOpen()) {
             Fault fault = new Fault(member.id(), cause, detail);
@@ -137,6 +170,12 @@ final class ReplicaGroup {
             }
             member.close(fault);
             become(members, isTarget(member) ? null : target);
+        }
+    }
+
+    void countFailedRead(Member member) {
+        if (member.countFailedRead() > MOST_FAILED_READS) {
+            fail(member, Fault.Cause.IO_ERROR, "Its reads keep failing.");
         }
     }
 
@@ -153,6 +192,7 @@ final class ReplicaGroup {
         if (copied != null) {
             copied.missedDeadline(Long.MAX_VALUE).ifPresent(fault -> fail(copied, fault.cause(), fault.detail()));
         }
+        dropFaulty();
         List<Member> nowLate = members.stream()
                 .filter(member -> watchdog.blame(member).isPresent())
                 .toList();
@@ -165,15 +205,26 @@ final class ReplicaGroup {
 
     Health health() {
         boolean witnessed = Watchdog.anyKeepsUp(members);
-        List<Fault> faults = members.stream()
+        Stream<Fault> blamed = members.stream()
                 .flatMap(member -> member.fault().or(() -> watchdog.blame(member)).stream())
-                .filter(fault -> witnessed || fault.cause() == Fault.Cause.IO_ERROR)
-                .toList();
+                .filter(fault -> witnessed || fault.cause() == Fault.Cause.IO_ERROR);
         boolean anyLost = members.stream().anyMatch(member -> !member.isOpen() && !damage.containsKey(member.id()));
-        return new Health(members.stream().map(Member::id).toList(), faults, stalled, anyLost && !witnessed);
+        return new Health(
+                members.stream().map(Member::id).toList(),
+                blamed.toList(),
+                permit.drops(),
+                stalled,
+                anyLost && !witnessed);
     }
 
-    private void changed() {
+    private void dropFaulty() {
+        List<Member> dropped = permit.dropFrom(members, watchdog);
+        if (!dropped.isEmpty()) {
+            become(members.stream().filter(member -> !dropped.contains(member)).toList(), target);
+        }
+    }
+
+    void changed() {
         stalled = Watchdog.allAreOut(members);
         forEachTask(Task::resume);
         whenChanged.run();

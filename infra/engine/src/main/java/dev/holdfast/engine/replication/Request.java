@@ -1,5 +1,6 @@
 package dev.holdfast.engine.replication;
 
+import dev.holdfast.engine.state.StateRecord;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 
@@ -21,6 +22,8 @@ public record Request(Command command, long offset, int length, int flags, ByteB
 
     public static final Request FLUSH = of(Command.FLUSH, 0, 0);
 
+    public static final Request LOAD = of(Command.LOAD, 0, StateRecord.BYTES);
+
     /** There is no discard. It leaves the bytes open, so replicas could differ, and zeroes free the same space. */
     public enum Command {
         READ,
@@ -28,7 +31,11 @@ public record Request(Command command, long offset, int length, int flags, ByteB
         ZERO,
         FLUSH,
         /** Answered with {@link Extents}. */
-        STATUS
+        STATUS,
+        /** Reads the replica's state record. It fails if the replica has none. */
+        LOAD,
+        /** Replaces the replica's state record, durably. It does nothing if the replica has none. */
+        STORE
     }
 
     public static Request of(Command command, long offset, int length) {
@@ -37,6 +44,10 @@ public record Request(Command command, long offset, int length, int flags, ByteB
 
     public static Request write(long offset, ByteBuf data) {
         return new Request(Command.WRITE, offset, data.readableBytes(), 0, data);
+    }
+
+    public static Request store(StateRecord record) {
+        return new Request(Command.STORE, 0, StateRecord.BYTES, FUA, Unpooled.wrappedBuffer(record.toBytes()));
     }
 
     public boolean changesData() {

@@ -74,7 +74,7 @@ final class Rollback implements Task {
         awaited = 1;
         if (isUndisturbed()) {
             contents.entrySet().stream()
-                    .filter(entry -> entry.getKey().isTrusted() && !group.isTarget(entry.getKey()))
+                    .filter(entry -> entry.getKey().votes() && !group.isTarget(entry.getKey()))
                     .map(Map.Entry::getValue)
                     .min(Comparator.comparingLong(this::sectorsTaken))
                     .ifPresent(kept -> contents.forEach((member, content) -> restore(member, content, kept)));

@@ -6,4 +6,7 @@ interface Task {
     void resume();
 
     default void tick(long millis) {}
+
+    /** It has been ended from outside, and lets go of its buffers. */
+    default void abandon() {}
 }

@@ -2,19 +2,24 @@ package dev.holdfast.engine.nbd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.order.EngineTerms;
+import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.MemoryReplica;
 import dev.holdfast.engine.flow.BufferBudget;
+import dev.holdfast.engine.replication.EpochStart;
 import dev.holdfast.engine.replication.Extents;
 import dev.holdfast.engine.replication.Replicator;
 import dev.holdfast.engine.replication.Request;
 import dev.holdfast.engine.replication.Result;
+import dev.holdfast.engine.state.Geometry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.io.EOFException;
 import java.net.ProtocolException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -63,9 +68,11 @@ public final class NbdFuzzer {
 
     private Seen serve(byte[] input) {
         BufferBudget budget = new BufferBudget(Size.mebibytes(1));
-        Replicator replicator = new Replicator(budget, () -> {});
+        Replicator replicator = new Replicator(budget, Geometry.STANDARD, InstantSource.system(), () -> {});
         replicator.startEpoch(
-                new Size(SIZE), REPLICAS.stream().map(MemoryReplica::connect).toList(), List.of());
+                new Size(SIZE),
+                REPLICAS.stream().map(MemoryReplica::connect).toList(),
+                new EpochStart(Epoch.FIRST, false, EngineTerms.NONE, null, false));
         Export export = new Export(channel.eventLoop(), replicator, budget);
         export.resize(new Size(SIZE));
         Exports exports = new Exports(name -> false);

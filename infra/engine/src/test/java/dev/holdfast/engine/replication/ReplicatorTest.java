@@ -5,18 +5,21 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.MemoryReplica;
 import dev.holdfast.engine.flow.BufferBudget;
+import dev.holdfast.engine.state.Geometry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,7 +38,8 @@ final class ReplicatorTest {
     private final MemoryReplica c = new MemoryReplica(3, SIZE);
     private final List<MemoryReplica> all = List.of(a, b, c);
     private final BufferBudget budget = new BufferBudget(Size.mebibytes(2));
-    private final Replicator replicator = new Replicator(budget, () -> {});
+    private final Replicator replicator = new Replicator(budget, Geometry.STANDARD, InstantSource.system(), () -> {});
+    private Epoch epoch = Epoch.FIRST;
     private Random random = new Random(1);
 
     @Property(tries = 60, seed = "1")
@@ -75,7 +79,8 @@ final class ReplicatorTest {
         Job splice = begin(Job.Kind.SPLICE, c.glance());
         settle();
 
-        assertThat(List.of(copy, splice)).allMatch(job -> job.outcome().equals(Optional.of(DONE)));
+        assertThat(copy.outcome()).containsInstanceOf(Outcome.Copied.class);
+        assertThat(splice.outcome()).contains(DONE);
         assertThat(results).hasSize(40).containsOnly(Result.OK);
         assertThat(all).allMatch(replica -> Arrays.equals(replica.bytes, expected));
         assertThat(buffers).allMatch(buffer -> buffer.refCnt() == 1);
@@ -85,7 +90,7 @@ final class ReplicatorTest {
     @Test
     void zeroesShareTheirClustersWithNoOtherWriteAndDataDoes() {
         start(a, b, c);
-        a.answer = request -> null;
+        a.answer = request -> request.changesData() ? null : Result.OK;
         write(0, 7);
         write(65_535, 7);
         submit(Request.of(Request.Command.ZERO, 8192, 4096));
@@ -205,14 +210,12 @@ final class ReplicatorTest {
     }
 
     @Test
-    void aReadThatFailsEverywhereFailsAloneAndNeverFallsBackToADivergedMember() {
+    void aReadThatFailsEverywhereFailsAlone() {
         start(a);
         a.answer = request -> request.offset() == 0 ? Result.IO_ERROR : Result.OK;
         assertThat(List.of(read(0), read(MIB))).containsExactly(List.of(Result.IO_ERROR), List.of(Result.OK));
 
-        replicator.startEpoch(new Size(SIZE), List.of(a.connect(), b.connect()), List.of(b.id));
-        assertThat(read(0)).isEmpty();
-        assertThat(replicator.health().damage()).extracting(Fault::replicaId).containsExactly(a.id);
+        assertThat(replicator.health().faults()).isEmpty();
     }
 
     @Test
@@ -285,7 +288,7 @@ final class ReplicatorTest {
         List<Result> results = submit(write);
         Job cut = replicator
                 .jobs()
-                .begin(new Job.Id(OPERATION, Job.Kind.CUT), List.of(a.glance(), b.glance()))
+                .begin(new Job.Id(OPERATION, Job.Kind.CUT), List.of(a.glance(), b.glance()), EngineTerms.NONE)
                 .orElseThrow();
         pass(31);
 
@@ -320,19 +323,19 @@ final class ReplicatorTest {
         Arrays.fill(b.bytes, 0, 2 * MIB, (byte) 5);
         b.bytes[MIB + 1] = 6;
         b.bytes[SIZE - 1] = 6;
-        start(a, b);
+        start(true, a, b);
         replicator.jobs().limitCopies(MIB / 2);
         Job resync = begin(Job.Kind.RESYNC, b.glance());
         pass(3);
         assertThat(resync.outcome()).isEmpty();
         pass(3);
 
-        assertThat(resync.outcome()).contains(DONE);
+        assertThat(resync.outcome()).containsInstanceOf(Outcome.Copied.class);
         assertThat(Arrays.mismatch(a.bytes, b.bytes)).isEqualTo(-1);
         assertThat(b.received)
                 .filteredOn(Request::changesData)
                 .extracting(Request::length)
-                .containsExactly(64 << 10, 64 << 10);
+                .containsExactly(4 << 10, 4 << 10);
     }
 
     @Test
@@ -361,7 +364,8 @@ final class ReplicatorTest {
                         .jobs()
                         .begin(
                                 new Job.Id(OPERATION, Job.Kind.CUT),
-                                layers.stream().map(MemoryReplica::connect).toList())
+                                layers.stream().map(MemoryReplica::connect).toList(),
+                                EngineTerms.NONE)
                         .orElseThrow();
             }
             random.ints(4, 0, 2).forEach(index -> all.get(index).step(random));
@@ -378,14 +382,24 @@ final class ReplicatorTest {
     }
 
     private List<Fault> start(MemoryReplica... members) {
-        return replicator.startEpoch(
-                new Size(SIZE), Stream.of(members).map(MemoryReplica::connect).toList(), List.of());
+        return start(false, members);
+    }
+
+    /** Returns once the members have the epoch's record, with whatever else was under way still to come. */
+    private List<Fault> start(boolean diverged, MemoryReplica... members) {
+        epoch = epoch.next();
+        List<Fault> damage = replicator.startEpoch(
+                new Size(SIZE),
+                Stream.of(members).map(MemoryReplica::connect).toList(),
+                new EpochStart(epoch, diverged, EngineTerms.NONE, Epoch.FIRST, false));
+        MemoryReplica.settleRecords(List.of(members), random);
+        return damage;
     }
 
     private Job begin(Job.Kind kind, Connection connection) {
         return replicator
                 .jobs()
-                .begin(new Job.Id(OPERATION, kind), List.of(connection))
+                .begin(new Job.Id(OPERATION, kind), List.of(connection), EngineTerms.NONE)
                 .orElseThrow();
     }
 

@@ -2,12 +2,17 @@ package dev.holdfast.server.http.agent;
 
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.api.agent.NodeProtocol;
+import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.Actor;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.order.OpenOrderView;
 import dev.holdfast.projections.store.Views;
@@ -15,6 +20,7 @@ import dev.holdfast.server.http.overload.AdmissionControl;
 import dev.holdfast.server.log.EventLog;
 import dev.holdfast.server.log.EventTail;
 import dev.holdfast.server.log.RecoveryState;
+import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.recovery.NodeLogCheck;
 import dev.holdfast.server.runtime.recovery.VolumeRecoveryRecords;
 import dev.holdfast.server.views.ViewReader;
@@ -37,6 +43,7 @@ record OrderPolls(
         RecoveryState recoveryState,
         NodeLogCheck logCheck,
         VolumeRecoveryRecords volumeRecords,
+        CommandSender commands,
         EventTail tail) {
 
     private void requireLogHolds(NodeRef node, AgentProtocol.@Nullable LogMark mark) {
@@ -51,15 +58,40 @@ record OrderPolls(
 
     CompletionStage<AgentProtocol.Orders> await(NodeRef node, AgentProtocol.Poll poll) {
         requireLogHolds(node, poll.lastActedOn());
+        failUnreadable(node, poll);
         Set<OrderId> known = Set.copyOf(poll.known());
         Duration timeout = Duration.ofSeconds(Math.min(poll.waitSeconds(), AgentProtocol.MAX_WAIT_SECONDS));
         return AdmissionControl.longPoll(
-                subscriptions.orders(),
-                node.id(),
-                timeout,
-                () -> views.peek(current -> open(current, node.id(), known)),
-                open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
-                        || open.orders().stream().anyMatch(order -> !known.contains(order.id())));
+                        subscriptions.orders(),
+                        node.id(),
+                        timeout,
+                        () -> views.peek(current -> open(current, node.id(), known)),
+                        open -> open.rebuildMiBPerSecond() != poll.rebuildMiBPerSecond()
+                                || open.orders().stream().anyMatch(order -> !known.contains(order.id())))
+                .thenApply(open -> new AgentProtocol.Orders(
+                        open.orders().stream()
+                                .filter(delivery -> poll.reads(delivery.order()))
+                                .toList(),
+                        open.rebuildMiBPerSecond()));
+    }
+
+    /** During an upgrade. One such order would keep the agent from reading any other. */
+    private void failUnreadable(NodeRef node, AgentProtocol.Poll poll) {
+        List<OpenOrderView> open =
+                poll.format() == null ? views.peek(current -> current.openOrders(node.id())) : List.of();
+        for (OpenOrderView each : open) {
+            if (!poll.reads(each.order())) {
+                Outcome failure = Outcome.Failed.because(FailureCode.ERROR, "Its agent has to be upgraded first.");
+                commands.send(
+                        new ReportResult(
+                                each.order().volumeId(),
+                                node.id(),
+                                each.id(),
+                                each.order().epoch(),
+                                failure),
+                        Origin.of(Actor.HOLDFAST));
+            }
+        }
     }
 
     private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {

@@ -115,6 +115,8 @@ final class CatchUpIT {
                         .isBetween(lost.minusSeconds(1), wentOn);
                 assertThat(failed.time()).isAfter(wentOn);
             });
+            assertThat(cluster.cli("why", volume.name(), "--at", wentOn).succeed())
+                    .contains("has been degraded since", "the control plane was away", "That was recorded at");
             volume.awaitHealthy();
             volume.assertReplicasIdentical();
         }

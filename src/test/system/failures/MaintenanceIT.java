@@ -5,23 +5,40 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ClusterClient;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.node.NodeState;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Ledger;
+import system.harness.LongRun;
 import system.harness.Node;
 import system.harness.Program;
 import system.harness.SharedCluster;
+import system.harness.Unchecked;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
+import system.kubernetes.Host;
+import system.servers.Postgres;
 
 /** Nodes are patched one after another, while their volumes are in use. */
 final class MaintenanceIT {
@@ -88,6 +105,96 @@ final class MaintenanceIT {
                         "The maintenance succeeded.");
         data.detach();
         data.assertReplicasHold(ledger, 3);
+    }
+
+    /** The steps of docs/guides/patch-a-node.md. A second volume is written beside PostgreSQL. */
+    @Test
+    @LongRun
+    void fourNodesArePatchedInTurnUnderPostgres() throws IOException {
+        cluster.set("replenishAfterSeconds", 5);
+        Volume db = cluster.createVolume("db", Size.mebibytes(512), 3);
+        Volume other = cluster.createVolume("other", SIZE, 3);
+        Ledger ledger = Ledger.filled(other.attach(cluster.node(1)), SIZE);
+        List<ReplicaId> replicas = replicasOf(db, other);
+        Path directory = Files.createDirectories(cluster.sandbox().root().resolve("db"));
+        List<String> committed = Collections.synchronizedList(new ArrayList<>());
+
+        try (Host host = new Host(cluster)) {
+            host.holdfast("volume", "mount", "db", directory, "--node", "node-1")
+                    .succeed();
+            Postgres postgres = Postgres.primary(cluster.sandbox(), host.inside(), directory.resolve("data"));
+            postgres.execute("create table orders (id int primary key, filling text)");
+            try (VerifyingWriter writer = VerifyingWriter.start(other.uri(), ledger)) {
+                List.of(2, 3, 4).forEach(number -> patch(cluster.node(number), postgres, committed, writer));
+            }
+
+            assertThat(api.maintenancePlan(cluster.node(1).name(), List.of()).canGoDown())
+                    .isFalse();
+            postgres.stop();
+            host.holdfast("volume", "unmount", "db").succeed();
+            other.detach();
+            host.holdfast("volume", "mount", "db", directory, "--node", "node-2")
+                    .succeed();
+            postgres.start();
+            try (VerifyingWriter writer = VerifyingWriter.start(other.attach(cluster.node(2)), ledger)) {
+                patch(cluster.node(1), postgres, committed, writer);
+            }
+
+            // From the replicas, and not from a cache.
+            postgres.stop();
+            host.holdfast("volume", "unmount", "db").succeed();
+            db.assertReplicasIdentical();
+            host.holdfast("volume", "mount", "db", directory, "--node", "node-3")
+                    .succeed();
+            assertThat(postgres.start()
+                            .database()
+                            .column("select id from orders where filling = repeat(md5(id::text), 50) order by id"))
+                    .isEqualTo(committed);
+            postgres.stop();
+            host.holdfast("volume", "unmount", "db").succeed();
+        }
+
+        other.detach();
+        other.assertReplicasHold(ledger, 3);
+        assertThat(replicasOf(db, other)).as("none was replaced").containsExactlyInAnyOrderElementsOf(replicas);
+        assertThat(db.events("replica.rejoined")).hasSizeGreaterThanOrEqualTo(3);
+    }
+
+    /** Rows are committed all the while, and no commit may fail. */
+    private void patch(Node node, Postgres postgres, List<String> committed, VerifyingWriter writer) {
+        AtomicBoolean patched = new AtomicBoolean();
+        CompletableFuture<Void> client = CompletableFuture.runAsync(() -> Unchecked.run(() -> {
+            try (Connection connection = postgres.database().connect();
+                    Statement statement = connection.createStatement()) {
+                while (!patched.get()) {
+                    int id = committed.size();
+                    statement.execute("insert into orders values (" + id + ", repeat(md5('" + id + "'), 50))");
+                    committed.add(Integer.toString(id));
+                }
+            }
+        }));
+        try {
+            cluster.cli("node", "maintenance", node).succeed();
+            node.powerOff();
+            cluster.awaitReachable(node, false);
+            int before = committed.size();
+            Await.until("commits without " + node, () -> client.isDone() || committed.size() > before + 100);
+            writer.awaitProgress();
+            node.start();
+            Await.until("the maintenance to end by itself", () -> !isInMaintenance(node));
+            assertThat(cluster.api().volumes()).allMatch(volume -> volume.health() == Health.HEALTHY);
+            cluster.cli("node", "maintenance", node, "--end").succeed();
+        } finally {
+            patched.set(true);
+        }
+        client.join();
+    }
+
+    private static List<ReplicaId> replicasOf(Volume... volumes) {
+        return Stream.of(volumes)
+                .flatMap(volume -> volume.info().replicas().stream())
+                .map(VolumeInfo.ReplicaInfo::id)
+                .toList();
     }
 
     private boolean isInMaintenance(Node node) {

@@ -179,7 +179,8 @@ public final class Host implements AutoCloseable {
         return sandbox.root().resolve("mounts");
     }
 
-    private List<String> inside(Object... command) {
+    /** The command line that runs the command in the namespace. */
+    public List<String> inside(Object... command) {
         return Tools.words(
                 "nsenter",
                 "--target",

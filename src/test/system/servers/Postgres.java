@@ -14,8 +14,8 @@ import system.harness.Ports;
 import system.harness.Sandbox;
 import system.harness.Unchecked;
 
-/** An external PostgreSQL on loopback that asks for no password. It runs as Debian's user for it, so this needs root. */
-public record Postgres(Sandbox sandbox, Path directory, Database database) {
+/** An external PostgreSQL on loopback that asks for no password. It runs as Debian's user for it, so this needs root. {@code prefix} starts each of its programs. */
+public record Postgres(Sandbox sandbox, List<String> prefix, Path directory, Database database) {
     private static final List<String> AS_USER =
             List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups");
 
@@ -24,13 +24,25 @@ public record Postgres(Sandbox sandbox, Path directory, Database database) {
     }
 
     public static Postgres primary(Sandbox sandbox, Path directory) {
-        Postgres primary = at(sandbox, directory);
-        primary.run("initdb", "-D", primary.directory, "-U", Database.USER, "--auth=trust", "--no-sync");
+        return primary(sandbox, List.of(), directory);
+    }
+
+    public static Postgres primary(Sandbox sandbox, List<String> prefix, Path directory) {
+        Postgres primary = at(sandbox, prefix, directory);
+        primary.run(
+                "initdb",
+                "-D",
+                primary.directory,
+                "-U",
+                Database.USER,
+                "--auth=trust",
+                "--data-checksums",
+                "--no-sync");
         return primary.start();
     }
 
     Postgres standby() {
-        Postgres standby = at(sandbox, sandbox.root().resolve("standby"));
+        Postgres standby = at(sandbox, prefix, sandbox.root().resolve("standby"));
         run("pg_basebackup", "-d", database.uri(), "-D", standby.directory, "-R", "-c", "fast", "--no-sync");
         return standby.start();
     }
@@ -62,7 +74,7 @@ public record Postgres(Sandbox sandbox, Path directory, Database database) {
         return pooled;
     }
 
-    void execute(String sql) {
+    public void execute(String sql) {
         Unchecked.run(() -> {
             try (Connection connection = database.connect();
                     Statement statement = connection.createStatement()) {
@@ -79,16 +91,25 @@ public record Postgres(Sandbox sandbox, Path directory, Database database) {
         run("pg_ctl", "stop", "-D", directory, "-m", "immediate");
     }
 
+    /** Stops it cleanly, and checks every page's checksum. */
+    public void stop() {
+        run("pg_ctl", "stop", "-D", directory, "-m", "fast");
+        run("pg_checksums", "--check", "-D", directory);
+    }
+
     void promote() {
         run("pg_ctl", "promote", "-D", directory);
     }
 
-    private static Postgres at(Sandbox sandbox, Path directory) {
-        sandbox.run("install", "-d", "-m", "700", "-o", "postgres", directory);
-        return new Postgres(sandbox, directory, new Database(Ports.free(), "postgres", ""));
+    private static Postgres at(Sandbox sandbox, List<String> prefix, Path directory) {
+        sandbox.run(Stream.concat(
+                        prefix.stream(),
+                        Stream.of("install", "-d", "-m", "700", "-o", "postgres", directory.toString()))
+                .toArray());
+        return new Postgres(sandbox, prefix, directory, new Database(Ports.free(), "postgres", ""));
     }
 
-    private Postgres start() {
+    public Postgres start() {
         String options = "-p " + database.port() + " -h " + Ports.LOOPBACK + " -c unix_socket_directories=";
         run("pg_ctl", "start", "-D", directory, "-l", directory.resolve("postgres.log"), "-o", options);
         return this;
@@ -100,7 +121,7 @@ public record Postgres(Sandbox sandbox, Path directory, Database database) {
                 .findFirst()
                 .orElseThrow()
                 .resolve("bin/" + program);
-        sandbox.run(Stream.of(AS_USER, List.of(tool), List.of(arguments))
+        sandbox.run(Stream.of(prefix, AS_USER, List.of(tool), List.of(arguments))
                 .flatMap(List::stream)
                 .toArray());
     }

@@ -114,11 +114,12 @@ const askedBy = ({ actor, initiatedBy }) => (actor === 'holdfast' || actor.start
 function eventCard(layout, column) {
   const event = layout.events[column];
   const cause = layout.causes[column];
-  const data = Object.entries(event.data).filter(([name]) => name !== 'operationId');
+  const data = Object.entries(event.data).filter(([name]) => !['operationId', 'happenedAt'].includes(name));
   return card(
     describe(event),
     facts([
-      ['When', fullTime(event.time)],
+      ['When', fullTime(event.data.happenedAt ?? event.time)],
+      ['Recorded', event.data.happenedAt && fullTime(event.time)],
       ['Asked by', askedBy(event)],
       ['Reported by', event.actor !== askedBy(event) && event.actor.startsWith('node:') && event.actor],
       [

@@ -65,6 +65,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Limits;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -87,16 +88,21 @@ final class Phrases {
                 || LayoutPhrases.aim(event, "").isPresent();
     }
 
+    /** When it happened, which for a failure may be long before it was recorded. */
     static String time(Logged logged) {
-        return TimeSpan.show(logged.time());
+        Instant dropped = logged.event() instanceof ReplicaFailed failed ? failed.happenedAt() : null;
+        return TimeSpan.show(dropped != null && dropped.isBefore(logged.time()) ? dropped : logged.time());
     }
 
     /** The event as an entry of a history. */
     static String sentence(Logged logged) {
-        return logged.event() instanceof ControlPlaneOutage outage
-                ? "From " + TimeSpan.show(outage.from()) + " until " + TimeSpan.show(outage.until())
-                        + ", the control plane was away, and could record nothing."
-                : "At " + time(logged) + ", " + clause(logged) + ".";
+        if (logged.event() instanceof ControlPlaneOutage outage) {
+            return "From " + TimeSpan.show(outage.from()) + " until " + TimeSpan.show(outage.until())
+                    + ", the control plane was away, and could record nothing.";
+        }
+        String recorded = TimeSpan.show(logged.time());
+        return "At " + time(logged) + ", " + clause(logged) + "."
+                + (recorded.equals(time(logged)) ? "" : " That was recorded at " + recorded + ".");
     }
 
     /** To follow how things stood at a moment in the outage. */

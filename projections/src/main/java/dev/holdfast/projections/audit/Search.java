@@ -6,6 +6,7 @@ import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.Origin;
+import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.refusal.Refusal;
@@ -77,6 +78,11 @@ public record Search(
 
     static Search of(VolumeName volume) {
         return new Search(volume, null, null, null, null, List.of(), null, null);
+    }
+
+    static Search failuresSince(Instant time) {
+        List<String> types = List.of(TypeNames.named(ReplicaFailed.class).value());
+        return new Search(null, null, null, null, null, types, time, null);
     }
 
     static Search of(OperationId operation) {

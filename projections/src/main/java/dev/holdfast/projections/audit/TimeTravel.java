@@ -63,7 +63,7 @@ public final class TimeTravel {
         nodes.advanceTo(mark.position(), unused -> {});
         return state(
                 mark,
-                new Hindsight(trail, at),
+                new Hindsight(trail, at, mark),
                 null,
                 List.of(),
                 nodes.unreachable(),
@@ -93,7 +93,7 @@ public final class TimeTravel {
                 .toList();
         return state(
                 mark,
-                new Hindsight(trail, at),
+                new Hindsight(trail, at, mark),
                 around,
                 List.of(node),
                 UnreachableNodes.among(around.nodes()),
@@ -107,7 +107,7 @@ public final class TimeTravel {
         Surroundings around = Surroundings.of(views);
         return state(
                 mark,
-                new Hindsight(trail, at),
+                new Hindsight(trail, at, mark),
                 around,
                 around.nodes(),
                 UnreachableNodes.among(around.nodes()),
@@ -141,7 +141,8 @@ public final class TimeTravel {
                         .sorted(Comparator.comparing(node -> node.name().value()))
                         .toList(),
                 volumes.stream()
-                        .map(volume -> VolumeSummaries.of(new VolumeHealth(volume, unreachable, outage)))
+                        .map(volume ->
+                                VolumeSummaries.of(new VolumeHealth(hindsight.correct(volume), unreachable, outage)))
                         .sorted(Comparator.comparing(volume -> volume.name().value()))
                         .toList(),
                 operations.stream().map(TimeTravel::present).toList());

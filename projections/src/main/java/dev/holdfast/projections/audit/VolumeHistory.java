@@ -54,6 +54,9 @@ final class VolumeHistory {
     private Health health = Health.UNKNOWN;
     private @Nullable Instant healthSince;
 
+    /** When a shortage really began, until the change of health that follows has been dated by it. */
+    private @Nullable Instant droppedAt;
+
     /** The outage that the history ends in. */
     private @Nullable ControlPlaneOutage outage;
 
@@ -111,6 +114,9 @@ final class VolumeHistory {
         volume = after;
         if (before != null && missing(after) > Math.max(0, missing(before))) {
             shortage = logged;
+            droppedAt = event instanceof ReplicaFailed failed
+                    ? Hindsight.droppedAt(after, failed.replicaId()).orElse(null)
+                    : null;
         }
         note(logged);
         noteHealth(after, logged);
@@ -189,6 +195,12 @@ final class VolumeHistory {
         if (now != health) {
             health = now;
             healthSince = logged.time();
+        }
+        if (droppedAt != null && view.health() != Health.HEALTHY) {
+            if (health == Health.DEGRADED && droppedAt.isBefore(requireNonNull(healthSince))) {
+                healthSince = droppedAt;
+            }
+            droppedAt = null;
         }
     }
 

@@ -88,7 +88,9 @@ public final class Why {
             history.on(logged);
         });
         nodes.advanceTo(mark.position(), history::onSurroundings);
-        new Hindsight(trail, question.at()).outage().ifPresent(history::endIn);
+        Hindsight hindsight = new Hindsight(trail, question.at(), mark);
+        hindsight.outage().ifPresent(history::endIn);
+        history.volume().map(hindsight::lateEventsOf).orElse(List.of()).forEach(history::on);
         return history.volume()
                 .map(volume -> explanation(
                         Explanation.Kind.VOLUME,
@@ -175,7 +177,7 @@ public final class Why {
                 question,
                 first -> !(first.event() instanceof OperationStarted && first.aggregateType() == AggregateType.VOLUME));
         List<Logged> last = new ArrayList<>();
-        Hindsight hindsight = new Hindsight(trail, question.at());
+        Hindsight hindsight = new Hindsight(trail, question.at(), mark);
         Deque<Logged> outages = new ArrayDeque<>(hindsight.outages());
         LongConsumer tellOutagesUpTo = position -> {
             while (!outages.isEmpty() && outages.element().position() <= position) {

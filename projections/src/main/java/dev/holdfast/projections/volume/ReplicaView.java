@@ -20,9 +20,23 @@ import dev.holdfast.commands.volume.ReplicaState;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A replica, and when it entered its state. */
-public record ReplicaView(Placement placement, ReplicaState state, boolean resyncing, Instant since) {
+/**
+ * A replica, and when the log put it in its state.
+ *
+ * @param droppedAt when it failed, if the log learnt that only later. It is by a node's clock, so nothing is decided by it.
+ */
+public record ReplicaView(
+        Placement placement,
+        ReplicaState state,
+        boolean resyncing,
+        Instant since,
+        @Nullable Instant droppedAt) {
+    public ReplicaView(Placement placement, ReplicaState state, boolean resyncing, Instant since) {
+        this(placement, state, resyncing, since, null);
+    }
+
     public ReplicaId id() {
         return placement.replicaId();
     }
@@ -54,7 +68,9 @@ public record ReplicaView(Placement placement, ReplicaState state, boolean resyn
                 && is(failed.replicaId())
                 && state != ReplicaState.DELETING
                 && state != ReplicaState.FAILED) {
-            return new ReplicaView(placement, ReplicaState.FAILED, false, time);
+            Instant dropped = failed.happenedAt();
+            boolean plausible = dropped != null && !dropped.isBefore(since) && dropped.isBefore(time);
+            return new ReplicaView(placement, ReplicaState.FAILED, false, time, plausible ? dropped : null);
         } else if ((event instanceof RemovalRequested removal && is(removal.replicaId()))
                 || (event instanceof ReplicaDiscarded discarded && is(discarded.replicaId()))) {
             return new ReplicaView(placement, ReplicaState.DELETING, false, time);
@@ -63,9 +79,9 @@ public record ReplicaView(Placement placement, ReplicaState state, boolean resyn
             return new ReplicaView(
                     placement, is(salvaged.replicaId()) ? ReplicaState.IN_SYNC : ReplicaState.FAILED, false, time);
         } else if (event instanceof ResyncRequired required) {
-            return new ReplicaView(placement, state, required.replicaIds().contains(id()), since);
+            return new ReplicaView(placement, state, required.replicaIds().contains(id()), since, droppedAt);
         } else if (event instanceof ReplicaResynced resynced && is(resynced.replicaId())) {
-            return new ReplicaView(placement, state, false, since);
+            return new ReplicaView(placement, state, false, since, droppedAt);
         }
         return this;
     }

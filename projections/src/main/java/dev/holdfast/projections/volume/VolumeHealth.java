@@ -162,7 +162,7 @@ public record VolumeHealth(
                                     ? "To see what going on from it would lose: holdfast volume salvage "
                                             + volume.name() + " " + replica.id()
                                     : prospectOf(replica)),
-                    replica.since()));
+                    requireNonNullElse(replica.droppedAt(), replica.since())));
         }
         for (ReplicaView replica : in(ReplicaState.REBUILDING)) {
             all.add(new VolumeCondition(

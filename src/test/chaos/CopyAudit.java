@@ -26,7 +26,7 @@ import system.harness.Volume;
 /** Checks the bytes of snapshots and clones against what the writer had flushed before each, and had begun by its end. */
 final class CopyAudit {
     private static final Set<String> STATE_FILES =
-            Set.of("replica.json", "replica.json.copy", "seal.json", "seal.json.copy");
+            Set.of("replica.json", "replica.json.copy", "seal.json", "seal.json.copy", "state.bin");
 
     /** A snapshot whose operation succeeded. */
     record Taken(VolumeName volume, SnapshotName name, Ledger ledger) {

@@ -147,6 +147,11 @@ inline start() {
   i = 0;
   sequence = (KEPT(EPOCH_IN_SEQUENCE) -> 32 * epoch : sequence + 1);
   unstored = (KEPT(STORE_AT_START) -> members : 0);
+  if
+  :: clean && inSync == FIRST(REPLICAS) -> marked = false;
+     coversFrom = sequence
+  :: else
+  fi;
   mayDiffer = !clean && marked && KEPT(RESYNC);
   clean = false
 }

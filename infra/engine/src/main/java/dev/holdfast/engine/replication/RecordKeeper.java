@@ -250,10 +250,13 @@ final class RecordKeeper implements Task {
         doubt = map.blocks();
     }
 
-    /** Any member's map will do, since no write was sent before all of them had it. Without one, no replica that is away is covered. */
+    /**
+     * Any member's map will do, since no write was sent before all of them had it. Without one, no replica that is away is covered. After a
+     * clean stop of all replicas, its marks would only put blocks in doubt that are not.
+     */
     private void inherit(EpochStart start, Collection<StateRecord> records) {
-        StateRecord newest = records.stream()
-                .filter(record -> record.map() != null
+        boolean needed = start.diverged() || resending || !start.terms().away().isEmpty();
+        StateRecord newest = records.stream().filter(record -> needed && record.map() != null
                         && start.mayUseMapOf(record.version().epoch()))
                 .max(Comparator.comparing(StateRecord::version))
                 .orElse(null);

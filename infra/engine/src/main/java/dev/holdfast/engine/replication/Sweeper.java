@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * that has that store has the writes. Nothing is cleared while a replica is away, or the members may differ.
  */
 final class Sweeper implements Task {
-    /** A client's flush is used for a sweep no more often than this. */
+    /** No two sweeps are closer than this. */
     private static final long PAUSE_MILLIS = 5_000;
 
     /** A flush of the engine's own would slow a busy client down, so it waits this long, unless the client has been idle. */
@@ -63,7 +63,7 @@ final class Sweeper implements Task {
         sweptMillis += millis;
         idleMillis = records.isWriting() ? 0 : idleMillis + millis;
         cooledMillis += millis;
-        if ((idleMillis >= IDLE_MILLIS || sweptMillis >= LONGEST_PAUSE_MILLIS) && isWorthwhile()) {
+        if (sweptMillis >= (idleMillis >= IDLE_MILLIS ? PAUSE_MILLIS : LONGEST_PAUSE_MILLIS) && isWorthwhile()) {
             sweep(result -> {});
         }
         if (cooledMillis >= COOLING_MILLIS) {

@@ -155,6 +155,21 @@ final class HealingTest {
     }
 
     @Test
+    void theMarksOfAnAttachmentThatEndedCleanlyPutNothingInDoubt() {
+        start(EngineTerms.NONE, false, a, b);
+        write(0, 1);
+        a.bytes[0] = 0;
+        replicator = newEngine();
+        start(EngineTerms.NONE, false, a, b);
+        replicator = newEngine();
+        start(EngineTerms.NONE, true, a, b);
+
+        run(Job.Kind.RESYNC, b.glance());
+
+        assertThat(b.bytes[0]).isEqualTo((byte) 1);
+    }
+
+    @Test
     void aReadInDoubtMakesTheReplicasEqualBeforeItAnswers() {
         start(PERMIT, false, a, b, c);
         write(100, 1);

@@ -15,8 +15,8 @@ class SimulationIT {
     private static final List<String> ENDINGS = List.of(
             "writes acknowledged",
             "orders refused by a node",
- "drops stored by an engine",
- "rotten blocks overwritten",
+            "drops stored by an engine",
+            "rotten blocks overwritten",
             "create compensated",
             "attach failed",
             "attach compensated",

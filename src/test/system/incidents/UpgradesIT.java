@@ -218,7 +218,8 @@ final class UpgradesIT {
         OperationInfo upgrade =
                 Await.until("the upgrade to be accepted", () -> beginUnlessRefused(b), Objects::nonNull);
         cluster.proxy().awaitHeldNodeResult(NodeOrder.SwitchRelease.class);
-        Hold copy = cluster.proxy().holdOrders(AgentProxy.ofType(dev.holdfast.commands.order.Order.CopyReplica.class));
+        Hold copy =
+                cluster.proxy().holdOrders(AgentProxy.ofType(dev.holdfast.commands.order.Order.CatchUpReplica.class));
         oldServer.kill();
         copy.await();
         cluster.proxy().releaseAll();

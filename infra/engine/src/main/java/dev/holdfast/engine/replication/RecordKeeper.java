@@ -256,7 +256,9 @@ final class RecordKeeper implements Task {
      */
     private void inherit(EpochStart start, Collection<StateRecord> records) {
         boolean needed = start.diverged() || resending || !start.terms().away().isEmpty();
-        StateRecord newest = records.stream().filter(record -> needed && record.map() != null
+        StateRecord newest = records.stream()
+                .filter(record -> needed
+                        && record.map() != null
                         && start.mayUseMapOf(record.version().epoch()))
                 .max(Comparator.comparing(StateRecord::version))
                 .orElse(null);

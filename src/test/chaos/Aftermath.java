@@ -23,10 +23,13 @@ record Aftermath(
     void awaitHealing() {
         cluster.set("rebuildMiBPerSecond", 0);
         awaitHealthy();
-        journal.say("Every volume is healthy.");
+        journal.say(findings.haveLostWrites() ? "Writes were lost, so the run ends here." : "Every volume is healthy.");
     }
 
     void check() {
+        if (findings.haveLostWrites()) {
+            return;
+        }
         workload.finish();
         awaitHealthy();
         if (awaitNoLeaks()) {
@@ -46,6 +49,7 @@ record Aftermath(
         }
     }
 
+    /** What has lost data may be beyond healing, and the run has failed anyway. */
     private void awaitHealthy() {
         Await.until(
                 "every volume to be attached and healthy",
@@ -54,7 +58,7 @@ record Aftermath(
                 () -> cluster.api().volumes().stream()
                         .filter(volume -> !isWhole(volume) || !isTidy(volume))
                         .toList(),
-                List::isEmpty);
+                unhealthy -> unhealthy.isEmpty() || findings.haveLostWrites());
     }
 
     /** No snapshot is left half taken or half deleted, and none that was only for a clone. */

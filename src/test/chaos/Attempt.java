@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import system.harness.Unchecked;
 
@@ -33,6 +34,13 @@ record Attempt(Schedule.Entry fault, Random random, Journal journal) {
 
     /** Lets the fault last for its duration. */
     void hold() {
-        Unchecked.run(() -> Thread.sleep(fault.duration().toMillis()));
+        holdThrough(() -> {});
+    }
+
+    /** The same, or for as long as the work takes if that is longer. */
+    void holdThrough(Runnable work) {
+        long end = System.nanoTime() + fault.duration().toNanos();
+        work.run();
+        Unchecked.run(() -> TimeUnit.NANOSECONDS.sleep(end - System.nanoTime()));
     }
 }

@@ -14,6 +14,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
+import system.harness.Sandbox;
+import system.harness.SmallDisk;
 
 /** The command line of {@code scripts/chaos}. */
 @CommandLine.Command(
@@ -51,6 +53,9 @@ public final class Chaos implements Callable<Integer> {
                     "Only operations, many at once and without a rest. Any crash or failed replica fails the run.")
     boolean noFaults;
 
+    @Option(names = "--no-rests", description = "Begin each fault as soon as the one before it is over.")
+    boolean noRests;
+
     @Option(
             names = "--seed",
             paramLabel = "N",
@@ -67,6 +72,16 @@ public final class Chaos implements Callable<Integer> {
 
     @Option(names = "--no-partitions", description = "Leave out the faults that need network namespaces.")
     boolean noPartitions;
+
+    @Option(names = "--no-power-cuts", description = "Leave out power cuts and failing disks, which need root.")
+    boolean noPowerCuts;
+
+    @Option(
+            names = "--without-flush",
+            paramLabel = "WHOSE",
+            description =
+                    "Cut a flush out of a scratch copy of the product: ${COMPLETION-CANDIDATES}. The run then passes only if it finds a lost write.")
+    WithoutFlush withoutFlush;
 
     @Option(names = "--data-mib", paramLabel = "N", description = "How much of each volume is written.")
     int dataMiB = 8;
@@ -129,10 +144,15 @@ public final class Chaos implements Callable<Integer> {
         requireWithin("--write-pause-ms", writePauseMillis, 0, 2_000);
         List<FaultKind> kinds = Stream.of(FaultKind.values())
                 .filter(kind -> (only == null || only.contains(kind)) && !(noPartitions && kind.isPartition()))
+                .filter(kind -> !(noPowerCuts && kind.resetsNodes()))
                 .filter(kind -> !noFaults || kind.isOperation())
                 .toList();
         if (kinds.isEmpty()) {
-            return complain("--only, --no-faults and --no-partitions leave no kind of fault.");
+            return complain("--only, --no-faults, --no-partitions and --no-power-cuts leave no kind of fault.");
+        }
+        boolean powerCuts = kinds.stream().anyMatch(FaultKind::resetsNodes);
+        if (powerCuts && !SmallDisk.isPossible()) {
+            return complain("power cuts need root and loop devices. Run with --no-power-cuts to go without.");
         }
         boolean partitions = kinds.stream().anyMatch(FaultKind::isPartition);
         if (partitions && !Isolation.isInside()) {
@@ -143,7 +163,7 @@ public final class Chaos implements Callable<Integer> {
                                     "partitions need iproute2, and either root or user namespaces. Run with --no-partitions to go without."));
         }
         Run.Shape shape = new Run.Shape(
-                nodes, volumes, dataMiB, Duration.ofMillis(writePauseMillis), lanes, partitions, noFaults);
+                nodes, volumes, dataMiB, Duration.ofMillis(writePauseMillis), lanes, partitions, powerCuts, noFaults);
         Path directory = Files.createDirectories(logs == null ? newLogDirectory() : logs);
         System.out.printf(
                 "Seed %d: %d %s on %d volumes and %d nodes.%n",
@@ -151,11 +171,24 @@ public final class Chaos implements Callable<Integer> {
         // After Ctrl-C the cluster is taken down under the checks, and what they make of that means nothing.
         Runtime.getRuntime().addShutdownHook(new Thread(System.out::close));
         List<Schedule.Entry> schedule = Schedule.draw(seed, kinds, faults).stream()
-                .map(entry -> noFaults ? entry.withoutRest() : entry)
+                .map(entry -> noFaults || noRests ? entry.withoutRest() : entry)
                 .toList();
-        boolean passed = Run.perform(shape, schedule, directory, System.out);
+        boolean passed = withoutFlush == null
+                ? Run.perform(shape, schedule, Path.of(Sandbox.holdfast().get(0)), directory, System.out)
+                        .isEmpty()
+                : noticesTheMissingFlush(shape, schedule, directory);
         System.out.println((passed ? "Passed" : "FAILED") + ". Logs and events are in " + directory + ".");
         return passed ? 0 : FAILED;
+    }
+
+    private boolean noticesTheMissingFlush(Run.Shape shape, List<Schedule.Entry> schedule, Path directory)
+            throws IOException {
+        try (Sandbox scratch = new Sandbox()) {
+            Findings findings = Run.perform(shape, schedule, withoutFlush.build(scratch.root()), directory, System.out);
+            boolean noticed = findings.haveLostWrites();
+            System.out.println("The missing flush was " + (noticed ? "noticed." : "NOT NOTICED."));
+            return noticed;
+        }
     }
 
     private Path newLogDirectory() {

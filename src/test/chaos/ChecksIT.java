@@ -109,6 +109,21 @@ final class ChecksIT {
     }
 
     @Test
+    void aPowerCutExcusesAnErrorOnlyOnItsOwnNode() {
+        Pid frontend = cluster.node(1).frontend(volume.info().attachment().id()).orElseThrow();
+        Journal own = new Journal(System.err);
+        Journal other = new Journal(System.err);
+
+        Visit.Failure failure = errorAfter(() -> {
+            other.record(FaultKind.POWER_CUT, "node-2", Set.of(cluster.node(2).name()), () -> {});
+            own.record(FaultKind.POWER_CUT, "node-1", Set.of(cluster.node(1).name()), frontend::kill);
+        });
+
+        assertThat(ErrorCause.of(failure, history(), own.entries())).isEqualTo(ErrorCause.NODE_RESET);
+        assertThat(ErrorCause.of(failure, history(), other.entries())).isEqualTo(ErrorCause.NOT_ALLOWED);
+    }
+
+    @Test
     void anAgentThatNoFaultKilledHasCrashed() {
         Patrol patrol = new Patrol(cluster, new Claims(), new Lookout(cluster), audit, findings);
         try (patrol) {

@@ -1,5 +1,6 @@
 package chaos;
 
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import system.harness.Node;
@@ -17,14 +18,21 @@ final class Claims {
 
     /** Does the work unless the target is taken, and returns whether it did. */
     boolean with(String target, Runnable work) {
-        if (!held.add(target)) {
-            return false;
+        return withAll(List.of(target), work);
+    }
+
+    boolean withAll(List<String> targets, Runnable work) {
+        synchronized (this) {
+            if (targets.stream().anyMatch(held::contains)) {
+                return false;
+            }
+            held.addAll(targets);
         }
         try {
             work.run();
             return true;
         } finally {
-            held.remove(target);
+            targets.forEach(held::remove);
         }
     }
 }

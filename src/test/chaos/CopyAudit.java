@@ -20,6 +20,7 @@ import java.util.stream.Collectors;
 import system.harness.Cluster;
 import system.harness.FileTree;
 import system.harness.Ledger;
+import system.harness.Node;
 import system.harness.Unchecked;
 import system.harness.Volume;
 
@@ -76,10 +77,12 @@ final class CopyAudit {
     void checkClone(Volume clone, Ledger ledger) {
         for (VolumeInfo.ReplicaInfo replica :
                 Requests.answered(clone.name().value(), () -> clone.replicas(ReplicaState.IN_SYNC))) {
-            cluster.node(replica.node())
-                    .topLayer(replica.id())
-                    .filter(layer -> check(clone.name().value(), layer, ledger))
-                    .ifPresent(layer -> clonesChecked.incrementAndGet());
+            Node node = cluster.node(replica.node());
+            replicas.ifReadable(
+                    node,
+                    () -> node.topLayer(replica.id())
+                            .filter(layer -> check(clone.name().value(), layer, ledger))
+                            .ifPresent(layer -> clonesChecked.incrementAndGet()));
         }
     }
 

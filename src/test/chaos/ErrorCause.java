@@ -12,6 +12,7 @@ enum ErrorCause {
     DETACHED("detached"),
     FENCED("fenced by a move"),
     LAST_REPLICA_LOST("last in-sync replica lost"),
+    NODE_RESET("attached node was reset"),
     NOT_ALLOWED("not allowed");
 
     final String title;
@@ -21,6 +22,12 @@ enum ErrorCause {
     }
 
     static ErrorCause of(Visit.Failure failure, History history, List<Journal.Entry> faults) {
+        if (faults.stream()
+                .anyMatch(fault -> fault.kind().resetsNodes()
+                        && fault.replicasAtRisk().contains(failure.node())
+                        && overlaps(fault, failure, attachedAt(failure, history)))) {
+            return NODE_RESET;
+        }
         Optional<VolumeEvent.DetachRequested> detach = before(failure, history.of(VolumeEvent.DetachRequested.class))
                 .filter(event -> event.attachmentId().equals(failure.attachment()))
                 .findFirst();
@@ -40,11 +47,14 @@ enum ErrorCause {
 
     /** The product's word is not enough: a fault must have hit a replica that it blames, or the engine's way there. */
     private static boolean explains(Journal.Entry fault, Visit.Failure failure, Reason reason, Instant attachedAt) {
-        return fault.start().isBefore(failure.at())
-                && fault.end().isAfter(attachedAt)
+        return overlaps(fault, failure, attachedAt)
                 && fault.replicasAtRisk().stream()
                         .anyMatch(node -> reason.detail().contains(node + ": ")
                                 || (fault.kind().isPartition() && node.equals(failure.node())));
+    }
+
+    private static boolean overlaps(Journal.Entry fault, Visit.Failure failure, Instant attachedAt) {
+        return fault.start().isBefore(failure.at()) && fault.end().isAfter(attachedAt);
     }
 
     private static Instant attachedAt(Visit.Failure failure, History history) {

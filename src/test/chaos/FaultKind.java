@@ -26,7 +26,11 @@ public enum FaultKind {
     MOVE_OFF_CUT_NODE(1),
     CUT_OFF_NODE(1),
     CUT_FROM_SERVER(1),
-    CUT_BETWEEN_NODES(1);
+    CUT_BETWEEN_NODES(1),
+    POWER_CUT(2),
+    POWER_CUT_EVERYWHERE(1),
+    FAIL_DISK(1),
+    CONTROL_PLANE_OUTAGE(2);
 
     private final int weight;
 
@@ -47,6 +51,18 @@ public enum FaultKind {
     boolean isPartition() {
         return EnumSet.of(MOVE_OFF_CUT_NODE, CUT_OFF_NODE, CUT_FROM_SERVER, CUT_BETWEEN_NODES)
                 .contains(this);
+    }
+
+    /** Whether it ends all of a node's processes, and loses what they had not synced. */
+    boolean resetsNodes() {
+        return EnumSet.of(POWER_CUT, POWER_CUT_EVERYWHERE, FAIL_DISK).contains(this);
+    }
+
+    /** Whether it hits the data path, and can begin and end while the control plane is away. */
+    boolean fitsInAnOutage() {
+        return resetsNodes()
+                || EnumSet.of(KILL_REPLICA_SERVER, STOP_REPLICA_SERVER, KILL_ENGINE, CUT_OFF_NODE, CUT_BETWEEN_NODES)
+                        .contains(this);
     }
 
     @Override

@@ -55,6 +55,10 @@ final class Findings {
         return List.copyOf(found.getOrDefault(check, Set.of()));
     }
 
+    synchronized boolean haveLostWrites() {
+        return found.containsKey(Check.LOST_WRITE);
+    }
+
     synchronized boolean isEmpty() {
         return found.isEmpty();
     }

@@ -1,5 +1,7 @@
 package chaos;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -10,10 +12,13 @@ import system.harness.Unchecked;
 
 /** Works through a schedule, with several faults in force at a time. */
 final class Injector {
+    private static final Duration SEARCH_IN_OUTAGE = Duration.ofSeconds(20);
+
     private final ProcessFaults processes;
     private final VolumeFaults volumes;
     private final LayerFaults layers;
     private final Optional<Partitions> partitions;
+    private final Optional<PowerFaults> power;
     private final Journal journal;
     private final Findings findings;
 
@@ -22,12 +27,14 @@ final class Injector {
             VolumeFaults volumes,
             LayerFaults layers,
             Optional<Partitions> partitions,
+            Optional<PowerFaults> power,
             Journal journal,
             Findings findings) {
         this.processes = processes;
         this.volumes = volumes;
         this.layers = layers;
         this.partitions = partitions;
+        this.power = power;
         this.journal = journal;
         this.findings = findings;
     }
@@ -77,6 +84,18 @@ final class Injector {
             case CUT_OFF_NODE -> partitions.orElseThrow().cutOffNode(attempt);
             case CUT_FROM_SERVER -> partitions.orElseThrow().cutFromServer(attempt);
             case CUT_BETWEEN_NODES -> partitions.orElseThrow().cutBetweenNodes(attempt);
+            case POWER_CUT -> power.orElseThrow().cutPower(attempt);
+            case POWER_CUT_EVERYWHERE -> power.orElseThrow().cutPowerEverywhere(attempt);
+            case FAIL_DISK -> power.orElseThrow().failDisk(attempt);
+            case CONTROL_PLANE_OUTAGE ->
+                processes.outage(attempt, () -> attempt.fault().meanwhile().forEach(this::tryDuringOutage));
         };
+    }
+
+    /** It may find no target, because the faults that have claimed them may be waiting for the control plane. */
+    private void tryDuringOutage(Schedule.Entry fault) {
+        Attempt attempt = new Attempt(fault, new Random(fault.targetSeed()), journal);
+        Instant enough = Instant.now().plus(SEARCH_IN_OUTAGE);
+        Requests.until("a target", () -> Instant.now().isAfter(enough) || tryOnce(attempt), done -> done);
     }
 }

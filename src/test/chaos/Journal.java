@@ -46,6 +46,16 @@ final class Journal {
         return List.copyOf(entries);
     }
 
+    /** How many other faults began while one of this kind was in force. */
+    long begunDuring(FaultKind kind) {
+        return entries.stream()
+                .filter(fault -> entries.stream()
+                        .anyMatch(outer -> outer.kind() == kind
+                                && fault.start().isAfter(outer.start())
+                                && fault.start().isBefore(outer.end())))
+                .count();
+    }
+
     List<String> lines() {
         return List.copyOf(lines);
     }

@@ -76,6 +76,15 @@ record ProcessFaults(Cluster cluster, Claims claims, Lookout lookout) {
                 attempt, cluster.server()::postgres, postmaster -> stop(withChildren(postmaster), attempt::hold));
     }
 
+    /** The server and PostgreSQL both die, and stay away at least until the other faults are over. */
+    boolean outage(Attempt attempt, Runnable otherFaults) {
+        return onControlPlane(attempt, cluster.server()::postgres, postmaster -> {
+            cluster.server().kill();
+            withChildren(postmaster).forEach(Pid::kill);
+            attempt.holdThrough(otherFaults);
+        });
+    }
+
     /** A node has none for as long as its agent is kept from replacing a dead one. */
     private boolean onReplicaServer(Attempt attempt, Consumer<Pid> fault) {
         return attempt.onOneOf(

@@ -18,12 +18,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import system.harness.Cluster;
 import system.harness.FileTree;
 import system.harness.Ledger;
+import system.harness.Node;
 import system.harness.Program;
 import system.harness.Unchecked;
 import system.harness.Volume;
@@ -40,6 +44,7 @@ final class ReplicaAudit {
     private final Findings findings;
     private final Map<String, Expected> volumes = new ConcurrentHashMap<>();
     private final Map<Path, String> owners = new ConcurrentHashMap<>();
+    private final Map<Node, ReadWriteLock> fileSystems = new ConcurrentHashMap<>();
 
     ReplicaAudit(Cluster cluster, Findings findings) {
         this.cluster = cluster;
@@ -56,7 +61,33 @@ final class ReplicaAudit {
 
     /** Cheap and safe at any moment, so that a replica is caught even if it is deleted before the end. */
     void checkSizes() {
-        cluster.nodes().stream().flatMap(node -> node.replicas().stream()).forEach(this::checkSize);
+        cluster.nodes().forEach(node -> ifReadable(node, () -> node.replicas().forEach(this::checkSize)));
+    }
+
+    /** Skips the check while a fault has taken the node's file system away. */
+    void ifReadable(Node node, Runnable check) {
+        Lock reading = fileSystemOf(node).readLock();
+        if (reading.tryLock()) {
+            runAndUnlock(reading, check);
+        }
+    }
+
+    void whileUnreadable(Node node, Runnable fault) {
+        Lock taken = fileSystemOf(node).writeLock();
+        taken.lock();
+        runAndUnlock(taken, fault);
+    }
+
+    private ReadWriteLock fileSystemOf(Node node) {
+        return fileSystems.computeIfAbsent(node, first -> new ReentrantReadWriteLock());
+    }
+
+    private static void runAndUnlock(Lock lock, Runnable work) {
+        try {
+            work.run();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** How many replicas have had their size checked. */

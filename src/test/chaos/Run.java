@@ -30,6 +30,7 @@ final class Run {
             Duration writePause,
             int overlap,
             boolean partitions,
+            boolean powerCuts,
             boolean noFaults) {}
 
     private final Cluster cluster;
@@ -38,6 +39,7 @@ final class Run {
     private final Workload workload;
     private final ReplicaAudit audit;
     private final CopyAudit copies;
+    private final Claims claims = new Claims();
     private final Report report = new Report();
 
     private Run(Cluster cluster, Journal journal) {
@@ -49,26 +51,34 @@ final class Run {
         copies = new CopyAudit(cluster, audit, findings);
     }
 
-    /** Returns whether every check passed. */
-    static boolean perform(Shape shape, List<Schedule.Entry> schedule, Path logs, PrintStream out) {
+    static Findings perform(Shape shape, List<Schedule.Entry> schedule, Path launcher, Path logs, PrintStream out) {
         Journal journal = new Journal(out);
         Optional<Network> network = shape.partitions() ? Optional.of(new Network()) : Optional.empty();
         // Room for a failed replica of every volume beside its successor. The files are sparse.
-        Cluster.Plan plan = Cluster.ofNodes(shape.nodes())
+        Size capacity = new Size(Workload.LARGEST.bytes() * shape.volumes() * 4);
+        Cluster.Plan plan = Cluster.ofNodes(shape.powerCuts() ? 0 : shape.nodes())
                 .withKafka()
-                .capacity(new Size(Workload.LARGEST.bytes() * shape.volumes() * 4));
+                .launcher(launcher)
+                .capacity(capacity);
         try (Cluster cluster = network.map(own -> own.carry(plan)).orElse(plan).start()) {
             Run run = new Run(cluster, journal);
-            run.findings.attempt("the run", () -> run.exercise(shape, schedule, network));
+            Optional<PowerFaults> power = shape.powerCuts()
+                    ? Optional.of(new PowerFaults(
+                            cluster,
+                            run.claims,
+                            run.audit,
+                            PowerFaults.addNodes(cluster, shape.nodes(), capacity.plus(capacity))))
+                    : Optional.empty();
+            run.findings.attempt("the run", () -> run.exercise(shape, schedule, network, power));
             run.conclude(new Evidence(logs)).forEach(out::println);
-            return run.findings.isEmpty();
+            return run.findings;
         } finally {
             network.ifPresent(Network::close);
         }
     }
 
-    private void exercise(Shape shape, List<Schedule.Entry> schedule, Optional<Network> network) {
-        Claims claims = new Claims();
+    private void exercise(
+            Shape shape, List<Schedule.Entry> schedule, Optional<Network> network, Optional<PowerFaults> power) {
         Lookout lookout = new Lookout(cluster);
         journal.say("Filling the volumes, in " + cluster.sandbox().root() + ".");
         cluster.set("rebuildMiBPerSecond", REBUILD_MIB_PER_SECOND);
@@ -80,6 +90,7 @@ final class Run {
                 new VolumeFaults(cluster, lookout),
                 new LayerFaults(cluster, workload.tenants(), audit, copies),
                 network.map(own -> new Partitions(cluster, claims, own)),
+                power,
                 journal,
                 findings);
         Patrol patrol = new Patrol(cluster, claims, lookout, audit, findings);
@@ -125,6 +136,7 @@ final class Run {
         report.tally(
                 "faults injected",
                 journal.entries().stream().map(fault -> fault.kind().toString()));
+        report.figure("faults begun in an outage", journal.begunDuring(FaultKind.CONTROL_PLANE_OUTAGE));
         report.add(workload.visits());
         report.figure("replicas checked", audit.replicasSeen());
         copies.addTo(report);

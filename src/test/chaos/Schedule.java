@@ -14,10 +14,13 @@ final class Schedule {
 
     private static final int LONGEST_REST_MILLIS = 8_000;
 
-    /** {@code duration} is for the faults that last, and {@code rest} comes before the next fault takes this one's place. */
-    record Entry(FaultKind kind, Duration duration, Duration rest, long targetSeed) {
+    /**
+     * {@code duration} is for the faults that last, and {@code rest} comes before the next fault takes this one's place. An outage
+     * begins with the faults {@code meanwhile}.
+     */
+    record Entry(FaultKind kind, Duration duration, Duration rest, long targetSeed, List<Entry> meanwhile) {
         Entry withoutRest() {
-            return new Entry(kind, duration, Duration.ZERO, targetSeed);
+            return new Entry(kind, duration, Duration.ZERO, targetSeed, meanwhile);
         }
     }
 
@@ -32,11 +35,25 @@ final class Schedule {
                 .flatMap(kind -> Collections.nCopies(kind.weight(), kind).stream())
                 .toList();
         return IntStream.range(0, count)
-                .mapToObj(index -> new Entry(
-                        index < first.size() ? first.get(index) : weighted.get(random.nextInt(weighted.size())),
-                        Duration.ofMillis(random.nextInt(LONGEST_MILLIS)),
-                        Duration.ofMillis(random.nextInt(LONGEST_REST_MILLIS)),
-                        random.nextLong()))
+                .mapToObj(index ->
+                        entry(index < first.size() ? first.get(index) : any(weighted, random), weighted, random))
                 .toList();
+    }
+
+    private static Entry entry(FaultKind kind, List<FaultKind> weighted, Random random) {
+        List<FaultKind> fitting =
+                weighted.stream().filter(FaultKind::fitsInAnOutage).toList();
+        return new Entry(
+                kind,
+                Duration.ofMillis(random.nextInt(LONGEST_MILLIS)),
+                Duration.ofMillis(random.nextInt(LONGEST_REST_MILLIS)),
+                random.nextLong(),
+                kind == FaultKind.CONTROL_PLANE_OUTAGE && !fitting.isEmpty()
+                        ? List.of(entry(any(fitting, random), weighted, random))
+                        : List.of());
+    }
+
+    private static FaultKind any(List<FaultKind> kinds, Random random) {
+        return kinds.get(random.nextInt(kinds.size()));
     }
 }

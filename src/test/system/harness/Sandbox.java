@@ -28,6 +28,7 @@ public final class Sandbox implements AutoCloseable {
 
     private final Path root;
     private final List<Program> programs = new CopyOnWriteArrayList<>();
+    private final List<Path> mounts = new CopyOnWriteArrayList<>();
     private final Thread lastResort = new Thread(this::clear, "sandbox-cleanup");
     private boolean cleared;
 
@@ -102,6 +103,11 @@ public final class Sandbox implements AutoCloseable {
         return output;
     }
 
+    /** For a mount that is in use for as long as the processes run. */
+    void unmountAtEnd(Path directory) {
+        mounts.add(directory);
+    }
+
     /** Every live process that was started here, directly or not. */
     public List<Pid> processes() {
         Stream<Pid> started = programs.stream()
@@ -142,6 +148,9 @@ public final class Sandbox implements AutoCloseable {
             left.stream().filter(Pid::isFrozen).forEach(Pid::thaw);
             left.forEach(Sandbox::end);
         }
+        mounts.forEach(directory -> Unchecked.run(() -> new ProcessBuilder("umount", "--lazy", directory.toString())
+                .start()
+                .waitFor()));
         FileTree.delete(root);
     }
 

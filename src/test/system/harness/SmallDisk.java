@@ -1,7 +1,9 @@
 package system.harness;
 
+import dev.holdfast.commands.value.Size;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /** A file system of its own at a directory of the sandbox, which a test can fill or cut the power of. */
@@ -12,7 +14,7 @@ public final class SmallDisk implements AutoCloseable {
 
     private final Sandbox sandbox;
     private final Path directory;
-    private Path image;
+    private final Path image;
 
     private SmallDisk(Sandbox sandbox, Path directory) {
         this.sandbox = sandbox;
@@ -42,6 +44,27 @@ public final class SmallDisk implements AutoCloseable {
         return disk;
     }
 
+    /** An ext4 that takes only the space of its files, and stays until the sandbox closes. */
+    public static SmallDisk sparse(Sandbox sandbox, Path directory, Size size) {
+        SmallDisk disk = new SmallDisk(sandbox, directory);
+        sandbox.run(
+                "mkfs.ext4",
+                "-q",
+                "-N",
+                "65536",
+                "-J",
+                "size=16",
+                "-O",
+                "sparse_super2,^resize_inode",
+                "-E",
+                "assume_storage_prezeroed=1",
+                disk.image,
+                size.bytes() / 1024 + "K");
+        sandbox.unmountAtEnd(directory);
+        disk.mount();
+        return disk;
+    }
+
     public void fill() {
         sandbox.start(List.of("dd", "if=/dev/zero", "of=" + ballast(), "bs=1M")).awaitExit();
     }
@@ -60,7 +83,7 @@ public final class SmallDisk implements AutoCloseable {
         unmount();
         Path copy = Path.of(image + ".next");
         sandbox.run("cp", "--sparse=always", image, copy);
-        image = copy;
+        Unchecked.run(() -> Files.move(copy, image, StandardCopyOption.REPLACE_EXISTING));
         mount();
     }
 
@@ -76,7 +99,7 @@ public final class SmallDisk implements AutoCloseable {
     }
 
     private void mount() {
-        sandbox.run("mount", "-o", "loop,commit=600", image, directory);
+        sandbox.run("mount", "-o", "loop,commit=600,discard", image, directory);
     }
 
     private Path ballast() {

@@ -13,6 +13,16 @@ tests:
         eval_time: 60m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastVolumeFaulted",alertstate="firing",job="holdfast",severity="critical"}', value: 1}
+  - name: HoldfastDataInDispute
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_volumes_in_dispute{job="holdfast",instance="a"}', values: 0x9 1x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastDataInDispute"}', eval_time: 9m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastDataInDispute"}
+        eval_time: 60m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastDataInDispute",alertstate="firing",job="holdfast",severity="critical"}', value: 1}
   - name: HoldfastVolumeDegraded
     interval: 1m
     input_series:

@@ -9,6 +9,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $value }} volumes have no usable replica. See 'holdfast volume list'."
+      - alert: HoldfastDataInDispute
+        expr: max by (job) (holdfast_volumes_in_dispute) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} volumes have damage that a scrub cannot mend by itself. See 'holdfast volume list' and 'holdfast volume get'."
       - alert: HoldfastVolumeDegraded
         expr: max by (job) (holdfast_volumes{health="degraded"}) > 0
         for: 30m

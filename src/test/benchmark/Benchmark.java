@@ -37,6 +37,7 @@ public final class Benchmark implements Callable<Integer> {
         CLI,
         REBUILD,
         CATCHUP,
+        SCRUB,
         PAUSES,
         CLONES,
         SNAPSHOTS,
@@ -210,6 +211,9 @@ public final class Benchmark implements Callable<Integer> {
                 new RebuildSpeed(cluster, rebuildMiB, rebuilds).measure(report);
             }
 
+            if (parts.contains(Part.SCRUB)) {
+                new ScrubSpeed(cluster, Size.mebibytes(rebuildMiB), rebuilds).measure(report);
+            }
             if (parts.contains(Part.MOUNT)) {
                 new MountSpeed(cluster, ioSeconds).measure(report);
             }

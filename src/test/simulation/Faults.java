@@ -1,6 +1,7 @@
 package simulation;
 
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.engine.state.StateRecord;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -9,7 +10,7 @@ import java.util.Set;
 
 /** Breaks things, and mends them. */
 final class Faults {
-    private static final int KINDS = 13;
+    private static final int KINDS = 14;
 
     /** Replicas whose files a fault removed, so that their absence is not held against Holdfast. */
     final Set<ReplicaId> destroyed = new HashSet<>();
@@ -88,6 +89,17 @@ final class Faults {
                             each.cached[block] = Ledger.ROT;
                             each.durable[block] = Ledger.ROT;
                         }));
+            case 12 ->
+                replica.ifPresent(each -> world.pick(server.volumes
+                                .state(each.stamp.volumeId())
+                                .layout()
+                                .in(SnapshotState.READY))
+                        .map(snapshot -> each.frozen.get(snapshot.id()))
+                        .filter(blocks -> network.readErrors == 0 && ledger.snapshotRots(each.stamp.volumeId()))
+                        .ifPresent(blocks -> fault(
+                                "snapshot rots",
+                                each.stamp.replicaId(),
+                                () -> blocks[world.random.nextInt(blocks.length)] = Ledger.ROT)));
             default -> fault("order goes to the wrong node", "", network::misdeliver);
         }
     }

@@ -116,12 +116,33 @@ final class Ledger {
         return outvoted.putIfAbsent(volume, true) == null;
     }
 
+    /** A revert or a clone carries such rot into a volume, where it may have a majority. */
+    boolean snapshotRots(VolumeId volume) {
+        return outvoted.putIfAbsent(volume, false) == null;
+    }
+
+    /** Only a scrub writes to a member's snapshot. */
+    void overwrittenInSnapshot(ReplicaStamp replica, long[] before, long[] after) {
+        Volume volume = server.volumes.state(replica.volumeId());
+        for (int block = 0; block < after.length && volume.replicas().isInSync(replica.replicaId()); block++) {
+            if (before[block] == ROT && after[block] != ROT) {
+                world.count("rotten blocks mended in snapshots");
+            }
+            Violation.unless(
+                    after[block] != ROT
+                            || before[block] == ROT
+                            || volume.scrubbing().request().prefer() != null,
+                    "P10",
+                    () -> "a scrub copied rot to a snapshot of " + replica.replicaId());
+        }
+    }
+
     /** Two members that differ cannot tell which is right. Once rot has been copied for that reason, it may have a majority. */
     void overwritten(ReplicaStamp replica, long[] before, long[] after, int members) {
         for (int block = 0; block < after.length; block++) {
             if (after[block] == ROT && before[block] != ROT) {
                 Violation.unless(
-                        members < 3 || !outvoted.get(replica.volumeId()),
+                        members < 3 || !outvoted.getOrDefault(replica.volumeId(), false),
                         "P10",
                         () -> "rot was copied to " + replica.replicaId());
                 outvoted.put(replica.volumeId(), false);

@@ -203,6 +203,10 @@ final class ModelAttachment {
         }
     }
 
+    void landedInSnapshot(ModelReplica replica, long[] before, long[] after) {
+        ledger.overwrittenInSnapshot(replica.stamp, before, after);
+    }
+
     private void note(List<Fault> faults) {
         faults.forEach(fault -> damage.putIfAbsent(fault.replicaId(), fault));
     }

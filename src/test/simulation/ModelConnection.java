@@ -108,6 +108,16 @@ final class ModelConnection implements Connection {
         if (command == Request.Command.LOAD || command == Request.Command.STORE) {
             answerAboutRecord(sent, replica);
             return;
+        } else if (replica.isReport(endpoint)) {
+            int offset = (int) sent.request().offset();
+            sent.completion()
+                    .complete(
+                            Result.OK,
+                            Unpooled.wrappedBuffer(Arrays.copyOfRange(
+                                    replica.report,
+                                    offset,
+                                    offset + sent.request().length())));
+            return;
         }
         SnapshotId snapshot = replica.snapshotExports.get(endpoint.export());
         long[] blocks = snapshot == null ? replica.cached : replica.frozen.get(snapshot);
@@ -135,6 +145,7 @@ final class ModelConnection implements Connection {
             } else if (snapshot != null) {
                 replica.unflushed.putIfAbsent(snapshot, blocks.clone());
                 ByteBuffer.wrap(sent.data()).asLongBuffer().get(blocks, first, held.length);
+                client.landedInSnapshot(replica, held, Arrays.copyOfRange(blocks, first, first + held.length));
             } else {
                 ByteBuffer.wrap(sent.data()).asLongBuffer().get(blocks, first, held.length);
                 client.landed(replica, held, Arrays.copyOfRange(blocks, first, first + held.length));

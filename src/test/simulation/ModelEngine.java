@@ -69,7 +69,8 @@ final class ModelEngine {
         Job.Id id = new Job.Id(
                 work.id().operationId(),
                 work.id().kind(),
-                snapshot == null ? null : new SizedSnapshot(snapshot.snapshotId(), SIZE));
+                snapshot == null ? null : new SizedSnapshot(snapshot.snapshotId(), SIZE),
+                work.id().round());
         if (replicator.jobs().find(id).isEmpty()) {
             deliver(Integer.MAX_VALUE);
             List<Fault> gone = network.unreachable(client.host, work.replicas(), epoch);

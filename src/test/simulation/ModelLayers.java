@@ -32,6 +32,7 @@ record ModelLayers(ModelNode node, Network network) {
             stamp.snapshots()
                     .forEach(snapshot -> replica.frozen.put(
                             snapshot, source.frozen.get(snapshot).clone()));
+            source.storedHashes.forEach((snapshot, hashes) -> replica.storedHashes.put(snapshot, hashes.clone()));
         } else {
             SnapshotId snapshot = source.shares.get(from.export());
             replica.cached = (snapshot == null ? source.cached : source.frozen.get(snapshot)).clone();

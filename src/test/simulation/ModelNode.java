@@ -243,9 +243,12 @@ final class ModelNode {
         if (order instanceof Order.OnLayers change) {
             return Optional.of(layers.change(change, replica));
         } else if (order instanceof Order.ExportSnapshots export) {
-            export.snapshots()
-                    .forEach(snapshot -> replica.snapshotExports.put(
-                            Endpoint.snapshotExportName(export.replicaId(), export.epoch(), snapshot), snapshot));
+            replica.exportSnapshots(export);
+        } else if (order instanceof Order.HashReplica hash) {
+            replica.exportSnapshots(hash.exportOrder());
+            return Optional.of(new ModelScrubs(world, replica).hash(hash));
+        } else if (order instanceof Order.StoreHashes store) {
+            return Optional.of(new ModelScrubs(world, replica).store(store));
         } else if (order instanceof Order.RevokePermit revoke) {
             return Optional.of(Optional.ofNullable(attachments.get(revoke.attachmentId()))
                     .flatMap(ModelAttachment::revokePermit)

@@ -4,6 +4,7 @@ import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Version;
@@ -37,6 +38,9 @@ final class ModelReplica {
     /** What a crash may leave of the snapshots that have been written to since their last flush. */
     final Map<SnapshotId, long[]> unflushed = new HashMap<>();
 
+    final Map<SnapshotId, long[]> storedHashes = new HashMap<>();
+    /** Its last report for a scrub. */
+    byte[] report = {};
     /** Its state record, or null. */
     byte[] record;
 
@@ -60,6 +64,16 @@ final class ModelReplica {
 
     Optional<StateRecord> stateRecord() {
         return Optional.ofNullable(record).flatMap(StateRecord::parse);
+    }
+
+    void exportSnapshots(Order.ExportSnapshots order) {
+        order.snapshots()
+                .forEach(snapshot -> snapshotExports.put(
+                        Endpoint.snapshotExportName(order.replicaId(), order.epoch(), snapshot), snapshot));
+    }
+
+    boolean isReport(Endpoint endpoint) {
+        return Endpoint.reportExportName(stamp.replicaId(), exportEpoch).equals(endpoint.export());
     }
 
     void withdrawOlderExports() {

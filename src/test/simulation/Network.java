@@ -72,6 +72,7 @@ final class Network {
                 .map(node -> node.replicas.get(endpoint.replicaId()))
                 .filter(replica -> epoch.equals(replica.exportEpoch)
                         && (replica.exports.contains(endpoint.export())
+                                || replica.isReport(endpoint)
                                 || replica.snapshotExports.containsKey(endpoint.export())));
     }
 

@@ -44,7 +44,7 @@ final class Simulation {
     private Simulation(World world) {
         this.world = world;
         server = new ModelServer(
-                world, new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(60), 100, 0, 600));
+                world, new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(60), 100, 0, 600, null, null));
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network, ledger);
@@ -168,7 +168,9 @@ final class Simulation {
         users.endSchedules();
         network.hostTrouble = 0;
         network.readErrors = 0;
-        server.send(new ChangeSettings(new SettingsPatch(1, null, null, null, null, null), Precondition.NONE));
+        // Snapshots may have taken the room that a rebuild needs, and only an operator can make more.
+        server.send(
+                new ChangeSettings(new SettingsPatch(1, null, null, 1000, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);
         Instant lastEvent = world.now();
         while (lastEvent.plus(SILENCE).isAfter(world.now())) {
@@ -193,6 +195,7 @@ final class Simulation {
         server.advanceViews(Integer.MAX_VALUE);
         users.evacuate();
         users.salvageUnconfirmed();
+        users.settleDisputes();
         network.nodes.forEach(network::call);
         server.advanceViews(Integer.MAX_VALUE);
         network.runClusterSagas();

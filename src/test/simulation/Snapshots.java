@@ -46,8 +46,10 @@ final class Snapshots {
         long[] first = contents.computeIfAbsent(snapshot, unused -> held.clone());
         long[] floor = floors.get(snapshot);
         Violation.unless(
-                Arrays.equals(held, first)
-                        && IntStream.range(0, held.length).allMatch(block -> held[block] >= floor[block]),
+                IntStream.range(0, held.length)
+                        .allMatch(block -> held[block] == Ledger.ROT
+                                || first[block] == Ledger.ROT
+                                || (held[block] == first[block] && held[block] >= floor[block])),
                 "P1",
                 () -> snapshot + " holds " + Arrays.toString(held) + " on " + replica + ", after "
                         + Arrays.toString(first) + " elsewhere, and " + Arrays.toString(floor) + " had been flushed");

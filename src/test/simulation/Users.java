@@ -5,6 +5,7 @@ import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.ClusterCommand.ChangeSettings;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.VolumeCommand.RemoveSchedule;
 import dev.holdfast.commands.VolumeCommand.SalvageVolume;
@@ -39,6 +40,7 @@ import dev.holdfast.sagas.request.VolumeCreation;
 import dev.holdfast.sagas.request.VolumeRequests;
 import dev.holdfast.sagas.view.ClusterViews;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -112,6 +114,27 @@ final class Users {
                         .filter(record ->
                                 !permit.epoch().isBefore(record.version().epoch()))
                         .isPresent();
+    }
+
+    /** What an operator does about a dispute, who can tell good data from rot. */
+    void settleDisputes() {
+        for (VolumeView volume : server.views.volumes()) {
+            if (!volume.scrubs().disputed().isEmpty()
+                    && volume.scrubs().running() == null
+                    && volume.health() != Health.FAULTED) {
+                server.volumes.state(volume.id()).replicas().inSync().stream()
+                        .min(Comparator.comparing(this::hasRot))
+                        .ifPresent(sound -> ask(() -> on(volume).scrub(sound.id())));
+            }
+        }
+    }
+
+    private boolean hasRot(Replica replica) {
+        ModelReplica file = network.node(replica.node().id()).replicas.get(replica.id());
+        return file == null
+                || Stream.concat(Stream.of(file.cached), file.frozen.values().stream())
+                        .flatMapToLong(Arrays::stream)
+                        .anyMatch(held -> held == Ledger.ROT);
     }
 
     /** A schedule writes events for as long as it lasts. */
@@ -246,6 +269,10 @@ final class Users {
             askTwice(id, () -> on(volume).attach(node.name(), replaces));
         } else if (roll < 48) {
             askTwice(id, () -> detach(volume, attachment));
+        } else if (roll < 58) {
+            askTwice(id, () -> on(volume).scrub(null));
+        } else if (roll < 60) {
+            ask(() -> Intent.send(new VolumeCommand.StartScrub(id, 0)));
         } else if (roll < 74) {
             askTwice(id, () -> on(volume).removeReplica(replica));
         } else if (roll < 78) {
@@ -255,7 +282,11 @@ final class Users {
                     .send((unused, precondition) -> new UpdateVolume(
                             id, new VolumeRequest(null, 1 + world.random.nextInt(3), null), precondition)));
         } else if (roll < 92) {
-            world.pick(volume.repairs().busyWith()).ifPresent(operation -> cancel(id, operation));
+            world.pick(Stream.concat(
+                                    volume.repairs().busyWith().stream(),
+                                    Stream.ofNullable(volume.scrubs().running()))
+                            .toList())
+                    .ifPresent(operation -> cancel(id, operation));
         } else if (roll < 96) {
             if (volume.health() == Health.FAULTED) {
                 ask(() ->
@@ -263,7 +294,8 @@ final class Users {
             }
         } else {
             ask(() -> Intent.send(new ChangeSettings(
-                    new SettingsPatch(world.random.nextInt(3), null, null, null, null, null), Precondition.NONE)));
+                    new SettingsPatch(world.random.nextInt(3), null, null, null, null, null, null, null),
+                    Precondition.NONE)));
         }
     }
 

@@ -108,7 +108,7 @@ public record Content(Volume volume) {
     }
 
     /** Each in-sync replica's files, oldest first. They have to be all that its directory holds, and one for each snapshot. */
-    List<List<Path>> chains() {
+    public List<List<Path>> chains() {
         List<String> ids =
                 snapshots().stream().map(snapshot -> snapshot.id().value()).toList();
         return volume.replicas(ReplicaState.IN_SYNC).stream()

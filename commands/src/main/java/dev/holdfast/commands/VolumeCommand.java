@@ -87,6 +87,10 @@ public sealed interface VolumeCommand extends Command {
     record SalvageVolume(VolumeId volumeId, ReplicaId replicaId, boolean acceptLoss, Precondition precondition)
             implements Conditional {}
 
+    /** {@code prefer} is the replica that is right where nothing else decides. */
+    record ScrubVolume(VolumeId volumeId, @Nullable ReplicaId prefer, Precondition precondition)
+            implements Conditional {}
+
     record CancelOperation(VolumeId volumeId, OperationId operationId, Precondition precondition)
             implements Conditional {}
 
@@ -147,6 +151,9 @@ public sealed interface VolumeCommand extends Command {
     record StartResync(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
 
     record StartRejoin(VolumeId volumeId, ReplicaId replicaId, NodeRef engineNode) implements VolumeCommand {}
+
+    /** A scrub that is due. A {@code bytesPerSecond} of 0 is no limit. */
+    record StartScrub(VolumeId volumeId, long bytesPerSecond) implements VolumeCommand {}
 
     /** Removes a replica, but only if enough others are in sync. */
     record TrimReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}

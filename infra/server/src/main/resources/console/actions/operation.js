@@ -6,6 +6,7 @@ const CANCELLABLE = [
   'rebuild',
   'resync',
   'rejoin',
+  'scrub',
   'expand',
   'snapshot',
   'revert',

@@ -198,6 +198,24 @@ export const salvage = (volume, replica) => ({
 });
 
 /** @type {(volume: Volume) => Question} */
+export const scrub = (volume) => ({
+  title: `Scrub ${volume.name}`,
+  text: 'Every replica is read in full, with its snapshots. Damage is mended where a stored hash or a majority shows what is right.',
+  confirm: 'Scrub',
+  change: () => ofVolume(volume, 'POST', '/scrub', {}),
+});
+
+/** @type {(volume: Volume, replica: Replica) => Question} */
+export const prefer = (volume, replica) => ({
+  title: `Prefer the replica on ${replica.node}`,
+  text: `This scrubs ${volume.name}. Wherever nothing shows which copy is right, the others are overwritten with this one, for good.`,
+  typed: volume.name,
+  confirm: 'Overwrite the others',
+  danger: true,
+  change: () => ofVolume(volume, 'POST', '/scrub', { prefer: replica.id }),
+});
+
+/** @type {(volume: Volume) => Question} */
 export const expand = (volume) => ({
   title: `Expand ${volume.name}`,
   text: `It has ${bytes(volume.sizeBytes)}, and cannot be made smaller again.`,

@@ -21,7 +21,7 @@ type DeparturePlan = Api['DeparturePlan'];
 type MaintenancePlan = Api['MaintenancePlan'];
 type Settings = Api['Settings'];
 type Page<T> = Omit<Api['PageVolumeInfo'], 'items'> & { items: T[] };
-type RequestBody = Api[`${'Volume' | 'Attach' | 'Detach' | 'Expand' | 'Salvage'}Request` | `${'Node' | 'Settings'}Patch`];
+type RequestBody = Api[`${'Volume' | 'Attach' | 'Detach' | 'Expand' | 'Salvage' | 'Scrub'}Request` | `${'Node' | 'Settings'}Patch`];
 
 /** The document leaves `data` open, as it differs with the event's type. */
 type LoggedEvent = Omit<Api['EventInfo'], 'data'> & { data: Record<string, any> };

@@ -12,6 +12,8 @@ const MEANINGS = {
   overProvisionPercent: "How much of a disk's capacity may be promised to replicas.",
   minFreePercent: 'A disk with less really free takes no new replica.',
   holdIoSeconds: "How long a volume's I/O waits while none of its replicas answers. Then the attachment ends.",
+  scrubEveryDays: 'How often each volume is scrubbed. 0 is never.',
+  scrubMiBPerSecond: 'How fast such a scrub reads each replica. 0 is no limit.',
 };
 
 /** @type {View<[Settings, Cluster]>} */

@@ -1,5 +1,16 @@
 import { clone } from '../actions/snapshot.js';
-import { attach, deleteVolume, detach, editVolume, expand, move, removeReplica, salvage } from '../actions/volume.js';
+import {
+  attach,
+  deleteVolume,
+  detach,
+  editVolume,
+  expand,
+  move,
+  prefer,
+  removeReplica,
+  salvage,
+  scrub,
+} from '../actions/volume.js';
 import { el } from '../lib/dom.js';
 import { bytes, duration } from '../lib/format.js';
 import { readAll, unlessMissing } from '../lib/http.js';
@@ -67,6 +78,7 @@ const actions = (volume) => [
     : action('Attach', 'operator', () => attach(volume), 'primary'),
   action('Expand', 'operator', () => expand(volume)),
   action('Clone', 'operator', () => clone(volume)),
+  volume.kind !== 'local' && action('Scrub', 'operator', () => scrub(volume)),
   action('Edit', 'operator', () => editVolume(volume)),
   !volume.attachment && action('Delete', 'operator', () => deleteVolume(volume), 'danger'),
 ];
@@ -100,6 +112,9 @@ const replicas = (volume) =>
           volume.health === 'faulted' &&
             replica.state === 'failed' &&
             action('Salvage', 'operator', () => salvage(volume, replica), 'small'),
+          volume.conditions.some(({ code }) => code === 'data-in-dispute') &&
+            replica.state === 'in-sync' &&
+            action('Prefer', 'operator', () => prefer(volume, replica), 'small'),
           replica.state !== 'deleting' && action('Remove', 'operator', () => removeReplica(volume, replica), 'small'),
         ],
       },
@@ -108,9 +123,15 @@ const replicas = (volume) =>
     muted(`${inSync(volume)} of ${volume.replicaCount} in sync`),
   );
 
+/** @param {NonNullable<Volume['lastScrub']>} result */
+const found = ({ mendedBytes, disputedBytes }) =>
+  [mendedBytes > 0 && `${bytes(mendedBytes)} mended`, disputedBytes > 0 && `${bytes(disputedBytes)} in dispute`]
+    .filter(Boolean)
+    .join(', ') || 'no damage';
+
 /** @param {Volume} volume */
 function details(volume) {
-  const { sizeBytes, requestedSizeBytes, schedules } = volume;
+  const { sizeBytes, requestedSizeBytes, schedules, lastScrub } = volume;
   const seen = volume.attachment?.sizeBytes;
   const labels = labelLines(volume.labels);
   return card(
@@ -138,6 +159,7 @@ function details(volume) {
         volume.from &&
           (volume.from.volume ? [volume.from.volume, volume.from.snapshot].filter(Boolean).join('@') : 'an image'),
       ],
+      ['Last scrub', lastScrub && [when(lastScrub.finishedAt), `: ${found(lastScrub)}`]],
       ['Epoch', volume.epoch],
       ['Created', when(volume.createdAt)],
       ['ID', code(volume.id)],

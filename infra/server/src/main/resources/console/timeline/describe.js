@@ -62,7 +62,7 @@ export function caption(event) {
 export function toneOfEvent(event) {
   const text = describe(event);
   if (isTurn(event) || /compensated/.test(text)) return 'undone';
-  return /faulted|failed|lost|refused|unreachable|was away/.test(text) ? 'bad' : /degraded/.test(text) ? 'warn' : 'plain';
+  return /faulted|failed|lost|damage left|refused|unreachable|was away/.test(text) ? 'bad' : /degraded/.test(text) ? 'warn' : 'plain';
 }
 
 /**

@@ -33,6 +33,7 @@ import dev.holdfast.sagas.membership.RingRepairSaga;
 import dev.holdfast.sagas.rebuild.RebuildSaga;
 import dev.holdfast.sagas.rebuild.RejoinSaga;
 import dev.holdfast.sagas.rebuild.ResyncSaga;
+import dev.holdfast.sagas.scrub.ScrubSaga;
 import dev.holdfast.sagas.snapshot.DeleteSnapshotSaga;
 import dev.holdfast.sagas.snapshot.RevertSaga;
 import dev.holdfast.sagas.snapshot.SnapshotSaga;
@@ -102,6 +103,7 @@ public final class Sagas {
             case RESYNC -> new Saga.OfVolume(ResyncSaga.FLOW);
             case REJOIN -> new Saga.OfVolume(RejoinSaga.FLOW);
             case REMOVE_REPLICA -> new Saga.OfVolume(RemoveReplicaSaga.FLOW);
+            case SCRUB -> new Saga.OfVolume(ScrubSaga.FLOW);
             case RECONCILE -> new Saga.OfVolume(ReconcileSaga.FLOW);
             case EXPAND -> new Saga.OfVolume(ExpandSaga.FLOW);
             case SNAPSHOT -> new Saga.OfVolume(SnapshotSaga.FLOW);

@@ -15,6 +15,7 @@ import dev.holdfast.aggregates.volume.repair.RejoinRules;
 import dev.holdfast.aggregates.volume.repair.RepairRules;
 import dev.holdfast.aggregates.volume.repair.ReplicaRemovalRules;
 import dev.holdfast.aggregates.volume.repair.ResyncRules;
+import dev.holdfast.aggregates.volume.repair.ScrubStep;
 import dev.holdfast.aggregates.volume.snapshot.ExpandRules;
 import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.snapshot.QueueStep;
@@ -52,6 +53,7 @@ public final class VolumeRulebook implements Rulebook {
             case SPLICE -> new RebuildRules.Splice();
             case FENCE_TARGET -> new RebuildRules.FenceTarget();
             case RESYNC -> new ResyncRules.Resync();
+            case SCRUB -> new ScrubStep();
             case ALIGN_LAYERS -> new RejoinRules.Align();
             case EXPORT_RETURNED -> new RejoinRules.Export();
             case CHECK_UNWRITTEN -> new RejoinRules.Check();

@@ -21,6 +21,7 @@ import dev.holdfast.aggregates.volume.repair.RejoinRules;
 import dev.holdfast.aggregates.volume.repair.ReplicaRemovalRules;
 import dev.holdfast.aggregates.volume.repair.ResyncRules;
 import dev.holdfast.aggregates.volume.repair.SalvageRules;
+import dev.holdfast.aggregates.volume.repair.ScrubRules;
 import dev.holdfast.aggregates.volume.snapshot.ExpandRules;
 import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.snapshot.RevertRules;
@@ -136,6 +137,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return Abandonment.cancel(change, cancel.operationId());
         } else if (command instanceof SalvageVolume salvage) {
             return SalvageRules.salvage(change, salvage);
+        } else if (command instanceof VolumeCommand.ScrubVolume scrub) {
+            return ScrubRules.scrub(change, scrub);
         } else if (command instanceof UpdateVolume update) {
             return CreateRules.update(change, update);
         } else if (command instanceof AttachVolume attach) {
@@ -153,6 +156,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return ResyncRules.start(change, resync);
         } else if (command instanceof StartRejoin rejoin) {
             return RejoinRules.start(change, rejoin);
+        } else if (command instanceof VolumeCommand.StartScrub scrub) {
+            return ScrubRules.start(change, scrub);
         } else if (command instanceof TrimReplica trim) {
             return ReplicaRemovalRules.trim(change, trim.replicaId());
         } else if (command instanceof Reconcile reconcile) {
@@ -192,8 +197,10 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
     private static void settle(VolumeChange change) {
         do {
             ResyncRules.keepSource(change);
+            ScrubRules.settle(change);
             if (change.volume().is(Attachment.Phase.REPAIRING)
-                    && change.volume().operations().activeRepair().isEmpty()) {
+                    && change.volume().operations().activeRepair().isEmpty()
+                    && !ScrubRules.needsEngine(change.volume())) {
                 RepairEngineRules.releaseHost(change, change.overtaken());
             }
             LayoutRules.settle(change);
@@ -211,7 +218,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         if (volume.replicas().faulted()) {
             return Health.FAULTED;
         }
-        boolean alike = volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();
+        boolean alike = volume.replicas().having(Replica.Standing.DIVERGED).isEmpty()
+                && !volume.scrubbing().isDisputed();
         boolean held = volume.attachment().filter(Attachment::held).isPresent();
         return alike && !held && !volume.isShortOfReplicas() ? Health.HEALTHY : Health.DEGRADED;
     }

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param overProvisionPercent how much of a disk's capacity may be promised to replicas
  * @param minFreePercent a disk with less of its capacity really free takes no new replica
  * @param holdIoSeconds how long a volume's I/O waits while none of its replicas answers, before the attachment ends. What 0.3.0
- *     stored lacks it.
+ *     stored lacks it, and those that follow.
+ * @param scrubEveryDays how often each volume is scrubbed; 0 is never
+ * @param scrubMiBPerSecond how fast each replica is read by such a scrub; 0 is no limit
  */
 public record Settings(
         int rebuildsPerNode,
@@ -23,10 +25,14 @@ public record Settings(
         int replenishAfterSeconds,
         int overProvisionPercent,
         int minFreePercent,
-        @Nullable Integer holdIoSeconds) {
+        @Nullable Integer holdIoSeconds,
+        @Nullable Integer scrubEveryDays,
+        @Nullable Integer scrubMiBPerSecond) {
     private static final int DEFAULT_HOLD_IO_SECONDS = 600;
+    private static final int DEFAULT_SCRUB_EVERY_DAYS = 7;
+    private static final int DEFAULT_SCRUB_MIB_PER_SECOND = 64;
 
-    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5, DEFAULT_HOLD_IO_SECONDS);
+    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5, null, null, null);
 
     public Settings {
         check("rebuildsPerNode", rebuildsPerNode, 0, 1_000);
@@ -36,11 +42,25 @@ public record Settings(
         check("minFreePercent", minFreePercent, 0, 100);
         holdIoSeconds = requireNonNullElse(holdIoSeconds, DEFAULT_HOLD_IO_SECONDS);
         check("holdIoSeconds", holdIoSeconds, 0, 86_400);
+        scrubEveryDays = requireNonNullElse(scrubEveryDays, DEFAULT_SCRUB_EVERY_DAYS);
+        check("scrubEveryDays", scrubEveryDays, 0, 3_650);
+        scrubMiBPerSecond = requireNonNullElse(scrubMiBPerSecond, DEFAULT_SCRUB_MIB_PER_SECOND);
+        check("scrubMiBPerSecond", scrubMiBPerSecond, 0, 1_000_000);
     }
 
     @Override
     public Integer holdIoSeconds() {
         return requireNonNull(holdIoSeconds);
+    }
+
+    @Override
+    public Integer scrubEveryDays() {
+        return requireNonNull(scrubEveryDays);
+    }
+
+    @Override
+    public Integer scrubMiBPerSecond() {
+        return requireNonNull(scrubMiBPerSecond);
     }
 
     private static void check(String name, int value, int min, int max) {

@@ -10,7 +10,9 @@ public record SettingsPatch(
         @Nullable Integer replenishAfterSeconds,
         @Nullable Integer overProvisionPercent,
         @Nullable Integer minFreePercent,
-        @Nullable Integer holdIoSeconds) {
+        @Nullable Integer holdIoSeconds,
+        @Nullable Integer scrubEveryDays,
+        @Nullable Integer scrubMiBPerSecond) {
 
     public Settings applyTo(Settings old) {
         return new Settings(
@@ -19,6 +21,8 @@ public record SettingsPatch(
                 Objects.requireNonNullElse(replenishAfterSeconds, old.replenishAfterSeconds()),
                 Objects.requireNonNullElse(overProvisionPercent, old.overProvisionPercent()),
                 Objects.requireNonNullElse(minFreePercent, old.minFreePercent()),
-                Objects.requireNonNullElse(holdIoSeconds, old.holdIoSeconds()));
+                Objects.requireNonNullElse(holdIoSeconds, old.holdIoSeconds()),
+                Objects.requireNonNullElse(scrubEveryDays, old.scrubEveryDays()),
+                Objects.requireNonNullElse(scrubMiBPerSecond, old.scrubMiBPerSecond()));
     }
 }

@@ -12,6 +12,7 @@ public sealed interface Event
                 VolumeEvent,
                 ReplicaEvent,
                 RebuildEvent,
+                ScrubEvent,
                 EngineEvent,
                 OrderEvent,
                 OperationEvent,

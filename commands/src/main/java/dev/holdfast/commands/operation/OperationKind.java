@@ -14,6 +14,7 @@ public enum OperationKind {
     REMOVE_REPLICA(Scope.VOLUME),
     SALVAGE(Scope.VOLUME),
     RECONCILE(Scope.VOLUME),
+    SCRUB(Scope.VOLUME),
     EXPAND(Scope.VOLUME),
     SNAPSHOT(Scope.VOLUME),
     DELETE_SNAPSHOT(Scope.VOLUME),
@@ -63,7 +64,7 @@ public enum OperationKind {
     /** Whether a volume's operation of this kind can be stopped and undone. */
     public boolean isCancellableOnVolume() {
         return switch (this) {
-            case CREATE, ATTACH, REBUILD, RESYNC, REJOIN, EXPAND, SNAPSHOT, REVERT, CLONE, EXPORT -> true;
+            case CREATE, ATTACH, REBUILD, RESYNC, REJOIN, EXPAND, SNAPSHOT, REVERT, CLONE, EXPORT, SCRUB -> true;
             default -> false;
         };
     }

@@ -38,6 +38,8 @@ public enum Step {
     REJOIN,
     /** Wait until no engine can hold an abandoned rebuild's target. */
     FENCE_TARGET,
+    /** In rounds, have each replica hash a part of the volume, and the engine mend what differs. It pauses for other operations. */
+    SCRUB,
     /** Have a replica that stays confirm that it is there, before one that could replace it is deleted. */
     VERIFY_SURVIVOR,
     /** Wait for the order that mends a difference between a node and the record. */

@@ -60,6 +60,11 @@ public record Endpoint(
         return exportName(replica, epoch) + "-state";
     }
 
+    /** See {@link Order.HashReplica}. */
+    public static String reportExportName(ReplicaId replica, Epoch epoch) {
+        return exportName(replica, epoch) + "-hashes";
+    }
+
     /** See {@link Order.ExportSnapshots}. */
     public static String snapshotExportName(ReplicaId replica, Epoch epoch, SnapshotId snapshot) {
         return exportName(replica, epoch) + "-layer-" + snapshot;

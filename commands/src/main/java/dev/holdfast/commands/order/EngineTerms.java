@@ -1,6 +1,7 @@
 package dev.holdfast.commands.order;
 
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.value.ByteRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mayDrop the permit to go on with any strict majority of them
  * @param away the failed replicas that may catch up. While there are any, the engine forgets no write.
+ * @param disputed where a resync leaves the members as they are
  */
-public record EngineTerms(boolean mayDrop, List<ReplicaId> away) {
+public record EngineTerms(boolean mayDrop, List<ReplicaId> away, List<ByteRange> disputed) {
     public static final EngineTerms NONE = new EngineTerms(false, List.of());
+
+    public EngineTerms(boolean mayDrop, List<ReplicaId> away) {
+        this(mayDrop, away, List.of());
+    }
 
     /** An order of 0.3.0 has none. */
     public static EngineTerms orNone(@Nullable EngineTerms terms) {

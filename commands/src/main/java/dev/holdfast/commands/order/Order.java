@@ -6,8 +6,10 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
+import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
@@ -250,6 +252,56 @@ public sealed interface Order {
     @TypeName("export-snapshots")
     record ExportSnapshots(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, List<SnapshotId> snapshots)
             implements OnReplica, SinceFormat4 {}
+
+    /**
+     * Hashes the replica's next part, and serves the report and the snapshots to the engine, as long as this epoch's export. Answered with
+     * {@link Outcome.Done}.
+     */
+    @TypeName("hash-replica")
+    record HashReplica(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            OperationId operationId,
+            int round,
+            Size fromBytes,
+            List<SnapshotId> snapshots,
+            long bytesPerSecond)
+            implements OnReplica, Lengthy, SinceFormat4 {
+        public ExportSnapshots exportOrder() {
+            return new ExportSnapshots(volumeId, epoch, replicaId, snapshots);
+        }
+    }
+
+    /** Compares the members' reports, and mends what differs. Answered with {@link Outcome.Scrubbed}. */
+    @TypeName("mend-replicas")
+    record MendReplicas(
+            VolumeId volumeId,
+            Epoch epoch,
+            AttachmentId attachmentId,
+            OperationId operationId,
+            List<Endpoint> replicas,
+            ScrubRound round)
+            implements OnEngine, Lengthy, SinceFormat4 {}
+
+    /**
+     * Stores the snapshots' hashes from that round's report, within {@code compared} and where it has none yet. Answered with {@link Outcome.Done}.
+     *
+     * @param unconfirmed where it stores none
+     * @param overruled where it forgets those that it has
+     */
+    @TypeName("store-hashes")
+    record StoreHashes(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            OperationId operationId,
+            int round,
+            List<SnapshotId> snapshots,
+            ByteRange compared,
+            List<ByteRange> unconfirmed,
+            List<ByteRange> overruled)
+            implements OnReplica, Lengthy, SinceFormat4 {}
 
     /** Makes sure that the replica could have the larger size, and notes that it may. Answered with {@link Outcome.Done}. */
     @TypeName("prepare-expansion")

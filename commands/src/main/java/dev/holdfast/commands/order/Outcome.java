@@ -1,6 +1,8 @@
 package dev.holdfast.commands.order;
 
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.scrub.Evidence;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
@@ -43,6 +45,33 @@ public sealed interface Outcome {
      */
     @TypeName("copied")
     record Copied(Size comparedBytes, Size copiedBytes, List<ByteRange> disputed) implements Outcome {}
+
+    /**
+     * What a round of a scrub has done.
+     *
+     * @param unconfirmed where the reports on a snapshot did not all agree
+     * @param overruled where the preferred replica has won against a stored hash
+     */
+    @TypeName("scrubbed")
+    record Scrubbed(
+            ByteRange compared,
+            Size hashedBytes,
+            Size fetchedBytes,
+            List<Mended> mended,
+            List<Undecided> undecided,
+            List<ByteRange> unconfirmed,
+            List<ByteRange> overruled)
+            implements Outcome {}
+
+    /** Without a snapshot, it is about the volume itself. */
+    record Mended(
+            ReplicaId replicaId,
+            @Nullable SnapshotId snapshotId,
+            Evidence evidence,
+            List<ByteRange> ranges,
+            Size sizeBytes) {}
+
+    record Undecided(@Nullable SnapshotId snapshotId, List<ByteRange> ranges) {}
 
     /** The replica's snapshots, oldest first, and where what was asked for is served, if it is. An agent of 0.3.0 sends no usage. */
     @TypeName("layered")

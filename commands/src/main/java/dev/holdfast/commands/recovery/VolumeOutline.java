@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.VolumeName;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param engineNode where its engine runs or is to run, for a client or for a repair
  * @param layout absent if it is plain
  * @param witnesses how many replicas have to show their state records before its set can be trusted, if an engine may have dropped one
+ * @param disputes absent if there are none
  */
 public record VolumeOutline(
         VolumeId id,
@@ -34,7 +36,8 @@ public record VolumeOutline(
         @Nullable Client attachment,
         @Nullable NodeRef engineNode,
         @Nullable Layout layout,
-        @Nullable Integer witnesses) {
+        @Nullable Integer witnesses,
+        @Nullable Disputes disputes) {
     /** Where the volume is in its life. A deleted one is {@code DELETING}. */
     public enum Stage {
         CREATING,
@@ -84,7 +87,19 @@ public record VolumeOutline(
 
     public VolumeOutline named(VolumeName next) {
         return new VolumeOutline(
-                id, next, spec, createdAt, stage, epoch, faulted, replicas, attachment, engineNode, layout, witnesses);
+                id,
+                next,
+                spec,
+                createdAt,
+                stage,
+                epoch,
+                faulted,
+                replicas,
+                attachment,
+                engineNode,
+                layout,
+                witnesses,
+                disputes);
     }
 
     public Optional<Long> serialOf(ReplicaId replica) {
@@ -96,5 +111,9 @@ public record VolumeOutline(
 
     public Layout layoutOrPlain() {
         return layout == null ? Layout.PLAIN : layout;
+    }
+
+    public Disputes disputesOrNone() {
+        return disputes == null ? Disputes.NONE : disputes;
     }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.commands.summary;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingOn why a repair that the volume needs has not started
  * @param snapshotCount also counts those that are being taken or deleted
  * @param snapshots those that are ready, oldest first
+ * @param lastScrub the last one that got to the end
  * @param usedBytes what the largest in-sync replica takes on its disk, with its snapshots
  * @param io over the last second, while it is attached and its node reports
  */
@@ -63,6 +65,7 @@ public record VolumeInfo(
         List<Schedule> schedules,
         VolumeKind kind,
         Limits limits,
+        @Nullable ScrubResult lastScrub,
         @Nullable Size usedBytes,
         @Nullable IoRates io) {
     /** A server of 0.3.0 sends none of these. */
@@ -96,6 +99,7 @@ public record VolumeInfo(
                 schedules,
                 kind,
                 limits,
+                lastScrub,
                 used,
                 rates);
     }

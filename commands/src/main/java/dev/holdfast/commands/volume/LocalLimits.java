@@ -45,6 +45,10 @@ public final class LocalLimits {
                 "Leave the limits out, or create a replicated volume.");
     }
 
+    public static RefusedException noScrub(VolumeName volume) {
+        return refused(volume + " is a local volume, whose data ZFS checks.", "Run 'zpool scrub' on its node.");
+    }
+
     public static RefusedException otherKind(VolumeName original, VolumeKind kind) {
         return refused(
                 original + " is a " + TypeNames.spell(kind) + " volume, and a clone has the kind of its original.",

@@ -17,6 +17,7 @@ public record VolumeCondition(Code code, String detail, Instant since) {
         REPLICA_MISSING,
         SCHEDULE_REFUSED,
         REBUILDING,
-        RESYNCING
+        RESYNCING,
+        DATA_IN_DISPUTE
     }
 }

@@ -171,7 +171,7 @@ final class Agent {
             UnaryOperator<Step.Handler> byKind = local.router(admission, copies);
             Dispatcher dispatcher = new Dispatcher(
                     records.before(byKind.apply(new ReplicaOrders(
-                            admission, disks, replicaServer, handover, options.address(), baselines, copies))),
+                            admission, disks, replicaServer, handover, options.address(), baselines, copies, engines))),
                     records.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
                     link.client()::answer);
             KeyFetcher keys = startNbdTls();

@@ -92,6 +92,7 @@ final class Samples {
                 VolumeKind.REPLICATED,
                 Limits.NONE,
                 null,
+                null,
                 null);
     }
 

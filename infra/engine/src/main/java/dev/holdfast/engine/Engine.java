@@ -8,6 +8,7 @@ import dev.holdfast.engine.flow.BufferBudget;
 import dev.holdfast.engine.nbd.Dialer;
 import dev.holdfast.engine.nbd.Exports;
 import dev.holdfast.engine.nbd.ServerHandshake;
+import dev.holdfast.engine.scan.HashBatch;
 import dev.holdfast.host.process.DaemonThreads;
 import dev.holdfast.host.process.Deadline;
 import io.netty.channel.Channel;
@@ -65,7 +66,7 @@ public final class Engine implements AutoCloseable {
     /** Waits for the answer. */
     public Reply answer(Call call) throws InterruptedException {
         if (!(call instanceof Call.OnAttachment about)) {
-            return watch((Call.Watch) call);
+            return call instanceof Call.Hash hash ? HashBatch.run(hash) : watch((Call.Watch) call);
         }
         AttachmentId id = about.attachmentId();
         ServedAttachment attachment = call instanceof Call.Connect

@@ -5,7 +5,6 @@ import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.control.Call;
@@ -140,8 +139,7 @@ final class ServedAttachment {
             answer.accept(notIn(call.epoch()));
             return;
         }
-        SizedSnapshot snapshot = call.job().snapshot();
-        Size size = snapshot == null ? replicator.size() : snapshot.sizeBytes();
+        Size size = call.job().exportSize(replicator.size());
         Jobs jobs = replicator.jobs();
         jobs.limitCopies(call.copyBytesPerSecond());
         jobs.find(call.job())

@@ -39,6 +39,7 @@ import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.event.RequestEvent.RequestRefused;
 import dev.holdfast.commands.event.RingEvent.RingJoinFailed;
 import dev.holdfast.commands.event.RingEvent.RingJoinStarted;
+import dev.holdfast.commands.event.ScrubEvent;
 import dev.holdfast.commands.event.UpgradeEvent.RollbackStarted;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeFinished;
 import dev.holdfast.commands.event.UpgradeEvent.UpgradeNodeStarted;
@@ -85,6 +86,7 @@ final class Phrases {
                 || event instanceof AttachRequested
                 || event instanceof DetachRequested
                 || event instanceof DeleteRequested
+                || event instanceof ScrubEvent.ScrubRequested
                 || LayoutPhrases.aim(event, "").isPresent();
     }
 
@@ -234,6 +236,12 @@ final class Phrases {
                         + (request instanceof VolumeAdopted adopted ? aside(adopted.detail()) : "");
             case RESYNC -> "resynchronise a replica of " + subject;
             case REJOIN -> "let a replica of " + subject + " catch up";
+            case SCRUB ->
+                "scrub " + subject
+                        + (request instanceof ScrubEvent.ScrubRequested asked && asked.prefer() != null
+                                ? ", preferring its replica on "
+                                        + asked.prefer().node()
+                                : "");
             case EXPAND -> "expand " + subject;
             case REVERT -> "revert " + subject + " to a snapshot";
             case CLONE -> "serve a snapshot of " + subject + " to a clone";
@@ -320,7 +328,9 @@ final class Phrases {
             return actor + " sent " + refused.method() + " " + refused.path() + note(refused.note())
                     + ", and was refused" + aside(refused.code() + ": " + refused.detail());
         }
-        return LayoutPhrases.clause(event, subject).orElseGet(() -> ofMembership(event, subject));
+        return LayoutPhrases.clause(event, subject)
+                .or(() -> ScrubPhrases.clause(event, subject))
+                .orElseGet(() -> ofMembership(event, subject));
     }
 
     private static String ofMembership(Event event, String subject) {

@@ -174,6 +174,8 @@ record Waits(Surroundings around, List<NodeView> nodes, Settings settings, Insta
                 "It is freed once the node's replicas are rebuilt elsewhere and no volume is attached there; 'holdfast why VOLUME' says what holds each.";
             case AWAIT_VOLUME ->
                 "The end of the volume's other operations will free it. A snapshot also needs replicas that are alike, so a resync that is due comes first.";
+            case SCRUB ->
+                "It ends when every replica has been read. It pauses for the volume's other operations, and for a resync that is due.";
             case AWAIT_CLIENT -> "It ends when its client says that it is done, or stops renewing its lease.";
             case AWAIT_RESUME -> "Resuming the upgrade would free it.";
             case AWAIT_TURN -> "The end of the operation that is changing the voters will free it.";

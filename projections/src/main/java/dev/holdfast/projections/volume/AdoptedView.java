@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A volume's view after a recovery has adopted it. Only its revision and its health go on from before. */
+/** A volume's view after a recovery has adopted it. Only its revision, its health and its scrubs go on from before. */
 final class AdoptedView {
     private AdoptedView() {}
 
@@ -42,7 +42,9 @@ final class AdoptedView {
                 RepairsView.NONE,
                 null,
                 LayoutFold.after(Layout.PLAIN, adopted, time),
-                ChoresView.NONE);
+                ChoresView.NONE,
+                (before == null ? ScrubsView.NONE : before.scrubs())
+                        .disputing(outline.disputesOrNone().ranges(), time));
     }
 
     /** For a fold that lacks the earlier events, as that of a volume's new name. No change of health need follow an adoption. */
@@ -54,7 +56,8 @@ final class AdoptedView {
         } else if (outline.faulted()) {
             return Health.FAULTED;
         }
-        boolean alike = outline.replicas().stream().noneMatch(copy -> copy.trust() == Trust.RESYNCING);
+        boolean alike = outline.replicas().stream().noneMatch(copy -> copy.trust() == Trust.RESYNCING)
+                && outline.disputesOrNone().ranges().isEmpty();
         return alike && inSync >= outline.spec().replicaCount() ? Health.HEALTHY : Health.DEGRADED;
     }
 

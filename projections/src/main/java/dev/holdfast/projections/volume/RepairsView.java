@@ -45,6 +45,7 @@ public record RepairsView(
     private static final Set<OperationKind> BESIDE_REPAIRS = Set.of(
             OperationKind.REMOVE_REPLICA,
             OperationKind.RECONCILE,
+            OperationKind.SCRUB,
             OperationKind.SNAPSHOT,
             OperationKind.DELETE_SNAPSHOT,
             OperationKind.CLONE,

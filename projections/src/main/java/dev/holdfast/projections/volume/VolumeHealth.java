@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -79,6 +80,7 @@ public record VolumeHealth(
                             + nodesOf(in(ReplicaState.IN_SYNC), " or ") + ", or mend the network.",
                     attachment.heldSince()));
         }
+        all.addAll(ofDisputes());
         all.addAll(ofNodes());
         if (volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED) {
             all.addAll(ofShortage());
@@ -192,6 +194,19 @@ public record VolumeHealth(
                         ? "It catches up when it is back. Otherwise it"
                         : "It")
                 + " is kept until another is in sync, whose rebuild waits for replenishAfterSeconds and for a node with room.";
+    }
+
+    private List<VolumeCondition> ofDisputes() {
+        Instant since = volume.scrubs().disputedSince();
+        return since == null
+                ? List.of()
+                : List.of(new VolumeCondition(
+                        Code.DATA_IN_DISPUTE,
+                        "Data is damaged, and nothing shows which copy is right: "
+                                + ByteRanges.describe(volume.scrubs().disputed())
+                                + ". Write it again or delete its snapshot, and then scrub. Or name the replica to keep: holdfast volume scrub "
+                                + volume.name() + " --prefer NODE",
+                        since));
     }
 
     private List<VolumeCondition> ofResync() {

@@ -64,6 +64,7 @@ public final class VolumeSummaries {
                 layout.schedules(),
                 spec.kind(),
                 spec.limits(),
+                volume.scrubs().last(),
                 null,
                 null);
     }

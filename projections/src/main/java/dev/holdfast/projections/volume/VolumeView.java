@@ -66,7 +66,12 @@ public record VolumeView(
         RepairsView repairs,
         @Nullable OperationId deletedBy,
         Layout layout,
-        ChoresView chores) {
+        ChoresView chores,
+        ScrubsView scrubs) {
+    /** The rows of 0.3.0 know of no scrubs. */
+    public VolumeView {
+        scrubs = Objects.requireNonNullElse(scrubs, ScrubsView.NONE);
+    }
 
     /** The size that a client gets when it connects to the attachment's URI. */
     public @Nullable Size clientSize(AttachmentView attachment) {
@@ -114,7 +119,8 @@ public record VolumeView(
                     RepairsView.NONE,
                     null,
                     LayoutFold.after(Layout.PLAIN, create, logged.time()),
-                    ChoresView.NONE);
+                    ChoresView.NONE,
+                    ScrubsView.NONE);
         }
         if (logged.event() instanceof VolumeAdopted adopted) {
             return AdoptedView.of(view, adopted, logged.time());
@@ -140,7 +146,8 @@ public record VolumeView(
                 repairs.on(logged),
                 event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy,
                 LayoutFold.after(layout, event, logged.time()),
-                chores.on(logged, layout));
+                chores.on(logged, layout),
+                scrubs.on(logged));
     }
 
     /** Those of its in-sync replicas, and the one that it is attached to. */

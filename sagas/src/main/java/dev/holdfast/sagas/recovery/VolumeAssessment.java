@@ -272,6 +272,7 @@ final class VolumeAssessment {
                 null,
                 null,
                 null,
+                null,
                 null);
     }
 
@@ -296,7 +297,8 @@ final class VolumeAssessment {
                 client,
                 client == null ? null : client.node(),
                 basis.layout(),
-                basis.witnesses());
+                basis.witnesses(),
+                basis.disputes());
     }
 
     /** Every replica whose files a node has reported. */

@@ -141,6 +141,14 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
         return Intent.send(new RevertVolume(volume.id(), snapshot, precondition));
     }
 
+    public Intent scrub(@Nullable ReplicaId prefer) {
+        Precondition precondition = ifMatch.on(volume.id());
+        if (!volume.spec().local()) {
+            VolumeChecks.requireAllReachable(views, volume);
+        }
+        return Intent.send(new VolumeCommand.ScrubVolume(volume.id(), prefer, precondition));
+    }
+
     public Intent schedule(Schedule schedule) {
         return Intent.send(new SetSchedule(volume.id(), schedule, ifMatch.on(volume.id())));
     }

@@ -143,6 +143,7 @@ final class RecoveryDecisionTest {
                         new Client(AttachmentId.next(ids), c, "uri", false),
                         c,
                         null,
+                        null,
                         null));
         RecoveryDecision decision =
                 propose(Set.of(c.name()), report(a, holding(volumeRecord, onA)), report(b, holding(volumeRecord, onB)));
@@ -357,6 +358,7 @@ final class RecoveryDecisionTest {
                 new Epoch(epoch),
                 faulted,
                 List.of(replicas),
+                null,
                 null,
                 null,
                 null,

@@ -109,6 +109,7 @@ final class InventoryComparisonTest {
                 new RepairsView(List.of(), null, repair == null ? null : new RepairHosted(repair, here), null, null),
                 null,
                 null,
+                null,
                 null));
     }
 }

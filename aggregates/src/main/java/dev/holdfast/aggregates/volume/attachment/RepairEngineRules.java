@@ -42,6 +42,11 @@ public final class RepairEngineRules {
         Attachment host = volume.attachment().orElseThrow();
         Stream.concat(volume.operations().activeRepair().stream(), volume.operations().startingEngine().stream())
                 .forEach(operation -> Abandonment.abandon(change, operation, OperationState.COMPENSATED, reason));
+        // Otherwise the scrub would ask for the same engine again.
+        if (reason.code() != Reason.Code.OVERTAKEN
+                && volume.operations().activeRepair().isEmpty()) {
+            Abandonment.stopAll(change, operation -> operation.is(OperationKind.SCRUB), reason);
+        }
         ReconfigureRules.retireEngine(change);
         change.emit(new RepairReleased(host.id()));
         DetachRules.orderStop(change, host, false);

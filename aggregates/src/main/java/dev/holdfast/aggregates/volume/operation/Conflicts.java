@@ -17,6 +17,8 @@ import java.util.stream.Stream;
  *
  * <p>An operation on the layers or snapshots first waits in a queue. Until it leaves that, nobody waits for it, and only a delete
  * compensates it. In the queue it waits for whatever it would have compensated or been refused by.
+ *
+ * <p>Nothing waits for a scrub. It pauses whenever an operation runs that it would have waited for.
  */
 public final class Conflicts {
     /** What becomes of the two operations. */
@@ -34,25 +36,26 @@ public final class Conflicts {
     /** A row for each operation that arrives, and a column for each that runs. */
     public static final List<List<String>> TABLE =
             """
-            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT RECONCILE
-            CREATE          GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     GO
-            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO
-            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO     GO
-            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO     GO
-            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO     GO
-            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO
-            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO
-            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO
-            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO
-            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO     GO
-            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO     GO
-            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO     GO
-            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO
-            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT   GO
-            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO     GO
-            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO
-            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO
-            RECONCILE       GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     WAIT
+            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT RECONCILE SCRUB
+            CREATE          GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     GO        GO
+            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO
+            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO     GO        GO
+            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO     GO        GO
+            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO     GO        GO
+            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
+            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
+            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
+            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO
+            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO     GO        GO
+            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO     GO        UNDO
+            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO     GO        GO
+            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
+            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT   GO        GO
+            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO     GO        GO
+            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO
+            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO
+            RECONCILE       GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     WAIT      GO
+            SCRUB           NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   WAIT           NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
             """.lines().map(line -> List.of(line.split(" +"))).toList();
 
     private Conflicts() {}

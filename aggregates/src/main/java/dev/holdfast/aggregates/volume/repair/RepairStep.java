@@ -24,6 +24,7 @@ abstract class RepairStep extends OrderStep {
             Placement subject = operation.subject();
             change.emit(new ReplicaEvent.ReplicaCopied(
                     subject.replicaId(), subject.node(), copied.comparedBytes(), copied.copiedBytes()));
+            ScrubRules.dispute(change, change.volume().scrubbing().disputes().ranges(), copied.disputed());
         } else if (!(outcome instanceof Outcome.Done)) {
             failed(change, operation, order, outcome);
         }

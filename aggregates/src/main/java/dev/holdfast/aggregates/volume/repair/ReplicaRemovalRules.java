@@ -67,7 +67,7 @@ public final class ReplicaRemovalRules {
         return operation;
     }
 
-    /** The planner's removal. A failed replica is kept until its successor is in sync. */
+    /** The planner's removal. A failed replica is kept until its successor is in sync. During a dispute, any member may have the only good copy. */
     public static Reply trim(VolumeChange change, ReplicaId id) {
         Volume volume = change.volume();
         long others = volume.replicas().inSync().stream()
@@ -75,7 +75,8 @@ public final class ReplicaRemovalRules {
                 .count();
         boolean spare = others >= volume.present().spec().replicaCount()
                 && !volume.replicas().faulted();
-        boolean kept = volume.replicas().isInSync(id) || volume.replicas().has(id, Replica.Standing.FAILED);
+        boolean kept = (volume.replicas().isInSync(id) && !volume.scrubbing().isDisputed())
+                || volume.replicas().has(id, Replica.Standing.FAILED);
         return spare && kept && volume.isSetKnown() && !ServingStep.isServing(volume, id)
                 ? removeReplica(change, id)
                 : new Reply.Noted();

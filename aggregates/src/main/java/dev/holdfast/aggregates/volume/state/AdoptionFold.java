@@ -69,6 +69,7 @@ final class AdoptionFold {
                 Reservations.of(
                         outline.replicas().stream().map(Copy::placement).toList(),
                         outline.spec().size()),
+                Scrubbing.recovered(outline),
                 before.revision() + 1);
     }
 

@@ -18,6 +18,7 @@ import dev.holdfast.commands.recovery.VolumeOutline.Client;
 import dev.holdfast.commands.recovery.VolumeOutline.Copy;
 import dev.holdfast.commands.recovery.VolumeOutline.Stage;
 import dev.holdfast.commands.recovery.VolumeOutline.Trust;
+import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.snapshot.Layout;
 import java.time.Instant;
 import java.util.Map;
@@ -125,7 +126,10 @@ public record OutlineFold(
                         .orElse(null),
                 volume.attachment().map(Attachment::node).orElse(null),
                 layout.equals(Layout.PLAIN) ? null : layout,
-                witnesses()));
+                witnesses(),
+                volume.scrubbing().disputes().equals(Disputes.NONE)
+                        ? null
+                        : volume.scrubbing().disputes()));
     }
 
     /** A client's engine may get a permit, or a larger one, with no word to the replicas' nodes. */

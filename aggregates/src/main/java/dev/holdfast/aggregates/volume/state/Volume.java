@@ -33,6 +33,7 @@ public record Volume(
         Layout layout,
         ReplicaLayers layering,
         Reservations reservations,
+        Scrubbing scrubbing,
         long revision) {
     public static final Volume ABSENT = new Volume(
             new Lifecycle.Absent(),
@@ -47,6 +48,7 @@ public record Volume(
             Layout.PLAIN,
             ReplicaLayers.NONE,
             Reservations.NONE,
+            Scrubbing.NONE,
             0);
 
     public Volume on(Recorded recorded) {
@@ -68,6 +70,7 @@ public record Volume(
                 LayoutFold.after(layout, event, null),
                 layering.on(event, this),
                 reservations.on(recorded, this),
+                scrubbing.on(event),
                 EventTypes.raisesRevision(event) ? revision + 1 : revision);
     }
 

@@ -1,5 +1,6 @@
 package dev.holdfast.agent.fence;
 
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Order;
@@ -10,6 +11,7 @@ import dev.holdfast.engine.replication.EpochStart;
 import dev.holdfast.engine.replication.Job;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,9 @@ public final class EngineOrders {
 
     /** In the order in which they are to run. */
     public static List<Work> workOf(Order.OnEngine order) {
+        if (order instanceof Order.MendReplicas mend) {
+            return scrub(mend);
+        }
         List<Work> work = new ArrayList<>();
         if (order instanceof Order.CatchUpReplica catchUp) {
             catchUp.missed().forEach(snapshot -> work.add(catchUp(catchUp, snapshot)));
@@ -57,10 +62,40 @@ public final class EngineOrders {
 
     private static Work catchUp(Order.CatchUpReplica order, SizedSnapshot snapshot) {
         return new Work(
-                new Job.Id(order.rejoinId(), Job.Kind.CATCH_UP_SNAPSHOT, snapshot),
+                new Job.Id(order.rejoinId(), Job.Kind.CATCH_UP_SNAPSHOT, snapshot, null),
                 Stream.concat(Stream.of(order.target()), order.members().stream())
                         .map(at -> at.named(
                                 Endpoint.snapshotExportName(at.replicaId(), order.epoch(), snapshot.snapshotId())))
+                        .toList(),
+                EngineTerms.NONE);
+    }
+
+    private static List<Work> scrub(Order.MendReplicas order) {
+        List<Work> work = new ArrayList<>();
+        work.add(scrub(order, Job.Kind.COMPARE, null, replica -> Endpoint.reportExportName(replica, order.epoch())));
+        for (SizedSnapshot snapshot : order.round().snapshots()) {
+            work.add(scrub(
+                    order,
+                    Job.Kind.MEND,
+                    snapshot,
+                    replica -> Endpoint.snapshotExportName(replica, order.epoch(), snapshot.snapshotId())));
+        }
+        work.add(new Work(
+                new Job.Id(order.operationId(), Job.Kind.MEND, null, order.round()),
+                order.replicas(),
+                EngineTerms.NONE));
+        return work;
+    }
+
+    private static Work scrub(
+            Order.MendReplicas order,
+            Job.Kind kind,
+            @Nullable SizedSnapshot snapshot,
+            Function<ReplicaId, String> export) {
+        return new Work(
+                new Job.Id(order.operationId(), kind, snapshot, order.round()),
+                order.replicas().stream()
+                        .map(at -> at.named(export.apply(at.replicaId())))
                         .toList(),
                 EngineTerms.NONE);
     }

@@ -68,6 +68,8 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
             return new LayerRules(replicas, next.using(layered.replicaId()), seen).decide(layered);
         } else if (order instanceof Order.SwitchLayers move) {
             return engines.running(move.attachmentId(), move.epoch());
+        } else if (order instanceof Order.MendReplicas mend) {
+            return engines.running(mend.attachmentId(), mend.epoch());
         } else if (order instanceof Order.StartEngine start) {
             return engines.start(start);
         } else if (order instanceof Order.StopAttachment stop) {

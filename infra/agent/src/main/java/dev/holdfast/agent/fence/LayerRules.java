@@ -24,6 +24,10 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                     ReplicaStamp stamp = requireNonNull(seen.stamp());
                     if (order instanceof Order.ExportSnapshots export) {
                         return exportSnapshots(export, stamp);
+                    } else if (order instanceof Order.HashReplica hash) {
+                        return exportSnapshots(hash.exportOrder(), stamp);
+                    } else if (order instanceof Order.StoreHashes) {
+                        return new FenceVerdict.Proceed(next, null);
                     }
                     return order instanceof Order.OnLayers change
                             ? replicas.otherShape(change.shape()).orElseGet(() -> change(change, stamp))

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,11 +124,28 @@ record LayerChain(ReplicaDirectory directory, ReplicaStamp stamp) {
         return directory.path().resolve(stamp.freeLayer());
     }
 
-    /** The layers that the stamp does not name, which a change has replaced or never got to use. */
+    /** What a scrub has stored of the snapshot. */
+    Path hashesFile(SnapshotId snapshot) {
+        return directory.path().resolve(hashesName(snapshot));
+    }
+
+    static String hashesName(SnapshotId snapshot) {
+        return snapshot + ".hashes";
+    }
+
+    /** Between a scrub's hashing and its storing. */
+    Path reportFile() {
+        return directory.path().resolve("scrub.report");
+    }
+
+    /** The layers that the stamp does not name, which a change has replaced or never got to use, and the hashes of snapshots that are gone. */
     List<Path> strays() throws IOException {
+        List<String> named = Stream.concat(
+                        stamp.files().stream(), stamp.snapshots().stream().map(LayerChain::hashesName))
+                .toList();
         return Directories.list(directory.path()).stream()
-                .filter(file -> file.getFileName().toString().matches("layer-\\d+\\.qcow2")
-                        && !stamp.files().contains(file.getFileName().toString()))
+                .filter(file -> file.getFileName().toString().matches("layer-\\d+\\.qcow2|.*\\.hashes")
+                        && !named.contains(file.getFileName().toString()))
                 .toList();
     }
 

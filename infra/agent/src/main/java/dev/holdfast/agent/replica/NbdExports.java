@@ -14,6 +14,8 @@ import dev.holdfast.host.process.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -109,6 +111,7 @@ public final class NbdExports implements Closeable {
         StateRecordFile file = new StateRecordFile(chain.directory());
         closeState(chain.replica());
         file.ensure(epoch);
+        Files.deleteIfExists(chain.reportFile());
         qmp.call(
                 "blockdev-add",
                 Map.of(
@@ -121,6 +124,25 @@ public final class NbdExports implements Closeable {
                         "locking",
                         "off"));
         serve(stateNode(chain.replica()), Endpoint.stateExportName(chain.replica(), epoch), true);
+    }
+
+    /** Takes the place of an earlier round's report. */
+    void serveReport(ReplicaId replica, Epoch epoch, Path file) throws IOException {
+        String name = Endpoint.reportExportName(replica, epoch);
+        withdraw(name::equals);
+        delete(nodes(reportNode(replica)));
+        qmp.call(
+                "blockdev-add",
+                Map.of(
+                        "driver",
+                        "file",
+                        "node-name",
+                        reportNode(replica),
+                        "filename",
+                        file.toString(),
+                        "locking",
+                        "off"));
+        serve(reportNode(replica), name, true);
     }
 
     /** An export that a 0.3.0 agent has started has no state record beside it. */
@@ -280,10 +302,16 @@ public final class NbdExports implements Closeable {
         return name.startsWith(replica + "-e") || name.equals(flushName(replica));
     }
 
+    /** The report of a scrub goes with it. */
     private void closeState(ReplicaId replica) throws IOException {
-        if (qmp.hasNode(stateNode(replica))) {
-            delete(List.of(stateNode(replica)));
-        }
+        delete(qmp.nodes().stream()
+                .filter(List.of(stateNode(replica), reportNode(replica))::contains)
+                .toList());
+    }
+
+    /** It must not pass for a layer. */
+    private static String reportNode(ReplicaId replica) {
+        return replica.value().replaceFirst("^rep", "hsh");
     }
 
     private static String stateNode(ReplicaId replica) {

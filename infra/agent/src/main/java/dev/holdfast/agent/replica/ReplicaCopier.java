@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Makes the replicas that start with content from another node. Each is made aside, and appears whole or not at all. */
@@ -106,6 +107,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
             fetchedBytes += layer.usedBytes().bytes();
             below = stamp.layers().get(index);
         }
+        fetchHashes(order, draft, wanted);
         Path top = draft.resolve(stamp.layers().get(order.layers().size()));
         if (below.isEmpty()) {
             Qcow2.create(top, stamp.sizeBytes());
@@ -113,6 +115,26 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
             Qcow2.createOver(top, stamp.sizeBytes(), below);
         }
         DurableFile.sync(top);
+    }
+
+    /** They show a later scrub whether the source was sound, even once it is gone. */
+    private static void fetchHashes(Order.FetchLayers order, Path draft, BooleanSupplier wanted)
+            throws IOException, OrderFailedException {
+        Set<String> served;
+        try {
+            served = Nbd.exports(Nbd.Peer.of(order.source()), Deadline.in(Duration.ofSeconds(10)));
+        } catch (IOException e) {
+            throw new OrderFailedException("Cannot list the source's exports: " + Log.describe(e));
+        }
+        for (Outcome.Layer layer : order.layers()) {
+            String export = TransferExports.exportOf(order.source(), layer.snapshotId()) + TransferExports.HASHES;
+            Path file = draft.resolve(LayerChain.hashesName(layer.snapshotId()));
+            if (served.contains(export)) {
+                makeRoomFor(order.source(), export, file);
+                require(new ImageCopy(wanted, done -> {})
+                        .into(file, arguments(order.source(), export, "raw", file, 0)));
+            }
+        }
     }
 
     private static void makeRoomFor(Endpoint source, String export, Path file) throws OrderFailedException {

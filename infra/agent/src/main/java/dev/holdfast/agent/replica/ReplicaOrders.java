@@ -2,6 +2,7 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
 import dev.holdfast.agent.fence.ReplicaStamp;
@@ -39,6 +40,7 @@ public final class ReplicaOrders implements Step.Handler {
     private final LayerMerger merger;
     private final TransferExports transfers;
     private final BaselineChecker baselines;
+    private final ScrubOrders scrubs;
 
     public ReplicaOrders(
             Admission admission,
@@ -47,7 +49,8 @@ public final class ReplicaOrders implements Step.Handler {
             Handover handover,
             ListenAddress address,
             BaselineChecker baselines,
-            CopyTracker copies) {
+            CopyTracker copies,
+            EngineProcesses engines) {
         this.baselines = baselines;
         this.admission = admission;
         this.replicas = new Replicas(disks, server, handover, address);
@@ -55,6 +58,7 @@ public final class ReplicaOrders implements Step.Handler {
         this.transfers = new TransferExports(admission, replicas, merger);
         this.layers = new LayerOrders(admission, replicas, merger, transfers, copies);
         this.aligner = new LayerAligner(admission, replicas, layers, merger, transfers);
+        this.scrubs = new ScrubOrders(admission, replicas, layers, engines, copies);
         this.copier = new ReplicaCopier(admission, replicas, copies);
     }
 
@@ -149,6 +153,10 @@ public final class ReplicaOrders implements Step.Handler {
             return aligner.begin(delivery, align);
         } else if (order instanceof Order.ExportSnapshots export) {
             layers.exportSnapshots(delivery, export);
+        } else if (order instanceof Order.HashReplica hash) {
+            return scrubs.hash(delivery, hash);
+        } else if (order instanceof Order.StoreHashes store) {
+            return scrubs.store(delivery, store);
         } else if (order instanceof Order.OnLayers change) {
             return layers.begin(delivery, change);
         } else if (order instanceof Order.Serving serving) {

@@ -17,6 +17,7 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -29,6 +30,8 @@ import java.util.regex.Pattern;
 record TransferExports(Admission admission, Replicas replicas, LayerMerger merger) {
     /** Ends the name of the export that an import writes to. */
     static final String UPLOAD = "-in";
+    /** Follows the name of a layer's export, for the hashes that a scrub has stored. */
+    static final String HASHES = "-hashes";
 
     Outcome serve(Delivery delivery, Order.Serving order) throws IOException, OrderFailedException {
         Observed seen = replicas.observe(order.replicaId());
@@ -45,8 +48,22 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
                     String layer = node + "-" + index;
                     String file = chain.file(index).toString();
                     add(exports, layer, Map.of("driver", "file", "filename", file, "locking", "off"), false);
-                    exports.serve(
-                            layer, exportOf(endpoint, chain.stamp().snapshots().get(index)), false);
+                    SnapshotId snapshot = chain.stamp().snapshots().get(index);
+                    exports.serve(layer, exportOf(endpoint, snapshot), false);
+                    if (Files.exists(chain.hashesFile(snapshot))) {
+                        add(
+                                exports,
+                                layer + "h",
+                                Map.of(
+                                        "driver",
+                                        "file",
+                                        "filename",
+                                        chain.hashesFile(snapshot).toString(),
+                                        "locking",
+                                        "off"),
+                                false);
+                        exports.serve(layer + "h", exportOf(endpoint, snapshot) + HASHES, false);
+                    }
                 }
                 return chain.describe(endpoint);
             } else if (order instanceof Order.OpenUpload) {

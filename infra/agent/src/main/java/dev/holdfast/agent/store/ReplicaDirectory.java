@@ -86,9 +86,11 @@ public record ReplicaDirectory(Path disk, Path path) {
     public void deleteIfEmpty() throws IOException {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
                 && Directories.list(path).stream()
-                        .allMatch(file -> file.getFileName()
-                                .toString()
-                                .matches("replica\\.json\\.copy|seal\\.json.*|state\\.bin.*"))) {
+                        .allMatch(
+                                file -> file.getFileName()
+                                        .toString()
+                                        .matches(
+                                                "replica\\.json\\.copy|seal\\.json.*|state\\.bin.*|.*\\.hashes|scrub\\.report"))) {
             Directories.remove(path);
         }
     }

@@ -15,6 +15,7 @@ import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.api.recovery.ExportPart;
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
@@ -89,6 +90,10 @@ public final class HoldfastClient {
 
     public OperationInfo salvage(VolumeName name, SalvageRequest request, ChangeOptions options) {
         return change("POST", "/v1/volumes/" + name + "/salvage", request, options);
+    }
+
+    public OperationInfo scrub(VolumeName name, ScrubRequest request, ChangeOptions options) {
+        return change("POST", "/v1/volumes/" + name + "/scrub", request, options);
     }
 
     public OperationInfo changeSettings(SettingsPatch patch, ChangeOptions options) {

@@ -71,6 +71,8 @@ public record SettingsCommands(Context context) {
                 "  overProvisionPercent   How much of a disk's capacity may be promised to replicas.",
                 "  minFreePercent         A disk with less of its capacity really free takes no new replica.",
                 "  holdIoSeconds          How long I/O waits while no replica answers, before the attachment ends.",
+                "  scrubEveryDays         How often each volume is scrubbed; 0 is never.",
+                "  scrubMiBPerSecond      How fast such a scrub reads each replica; 0 is no limit.",
                 "%nExample:",
                 "  holdfast settings set rebuildsPerNode=2 rebuildMiBPerSecond=50 --reason 'office hours'"
             })

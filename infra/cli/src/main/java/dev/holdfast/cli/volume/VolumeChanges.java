@@ -8,6 +8,7 @@ import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
@@ -140,6 +141,15 @@ record VolumeChanges(VolumeName name, Change change) {
         change.make(
                 (client, options) -> client.removeReplica(name, replica.id(), options.pinnedTo(volume.id())),
                 () -> "Removed replica " + replica.id() + " of volume " + name + " from " + replica.node() + ".");
+    }
+
+    void scrub(@Nullable String prefer) {
+        VolumeInfo volume = current();
+        ScrubRequest request = new ScrubRequest(
+                prefer == null ? null : replica(volume, prefer.strip()).id());
+        change.make(
+                (client, options) -> client.scrub(name, request, options.pinnedTo(volume.id())),
+                () -> VolumeText.scrubbed(current()));
     }
 
     void salvage(String idOrNode, boolean acceptLoss) {

@@ -155,6 +155,23 @@ interface VolumeLifecycleCommands {
     }
 
     @Command(
+            name = "scrub",
+            description = "Check a volume's replicas and snapshots, and mend what is damaged.",
+            footer = {"%nExamples:", "  holdfast volume scrub data", "  holdfast volume scrub data --prefer node-2"})
+    default void scrub(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(
+                            names = "--prefer",
+                            paramLabel = "REPLICA",
+                            description =
+                                    "Where nothing shows which copy is right, overwrite the others with this one. Give its ID, or its node's name.")
+                    @Nullable
+                    String prefer,
+            @Mixin ChangeFlags flags) {
+        new VolumeChanges(name, flags.begin(context())).scrub(prefer);
+    }
+
+    @Command(
             name = "salvage",
             description = "Go on from an out-of-date replica of a faulted volume. This loses writes.",
             footer = {

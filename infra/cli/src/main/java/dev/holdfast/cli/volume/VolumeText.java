@@ -7,6 +7,7 @@ import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.summary.IoRates;
 import dev.holdfast.commands.summary.VolumeInfo;
@@ -58,6 +59,7 @@ public final class VolumeText {
     static List<String> describe(VolumeInfo volume) {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         IoRates io = volume.io();
+        ScrubResult scrub = volume.lastScrub();
         Table replicas = new Table().row("REPLICA", "NODE", "STATE", "PROGRESS");
         volume.replicas()
                 .forEach(each -> replicas.row(each.id(), each.node(), state(each), ProgressText.of(each.progress())));
@@ -93,6 +95,11 @@ public final class VolumeText {
                 .field(
                         "Schedules",
                         volume.schedules().stream().map(SnapshotText::phrase).collect(joining(", ")))
+                .field(
+                        "Last scrub",
+                        scrub == null
+                                ? null
+                                : scrub.finishedAt().truncatedTo(ChronoUnit.SECONDS) + ": " + scrub.describe())
                 .field("Labels", labels(volume))
                 .field("Created", volume.createdAt().truncatedTo(ChronoUnit.SECONDS))
                 .above(replicas));
@@ -126,6 +133,15 @@ public final class VolumeText {
             line.add("waiting: " + volume.waitingOn());
         }
         return line.toString();
+    }
+
+    static String scrubbed(VolumeInfo volume) {
+        ScrubResult result = volume.lastScrub();
+        return "Scrubbed volume " + volume.name() + (result == null ? "." : ": " + result.describe() + ".")
+                + volume.conditions().stream()
+                        .filter(each -> each.code() == VolumeCondition.Code.DATA_IN_DISPUTE)
+                        .map(each -> " " + each.detail())
+                        .collect(joining());
     }
 
     static String expanded(VolumeInfo volume) {

@@ -26,6 +26,7 @@ import java.util.List;
     @JsonSubTypes.Type(value = Call.Limit.class, name = "limit"),
     @JsonSubTypes.Type(value = Call.Inspect.class, name = "inspect"),
     @JsonSubTypes.Type(value = Call.Close.class, name = "close"),
+    @JsonSubTypes.Type(value = Call.Hash.class, name = "hash"),
     @JsonSubTypes.Type(value = Call.Watch.class, name = "watch")
 })
 public sealed interface Call {
@@ -68,4 +69,11 @@ public sealed interface Call {
 
     /** Waits a moment for a change that is later than the {@code seen} one. Answered with {@link Reply.Statuses}. */
     record Watch(long seen) implements Call {}
+
+    /** Hashes a replica of this node, until it has read about {@code mostBytes}. The paths are oldest first. Answered with {@link Reply.Hashed}. */
+    record Hash(List<String> layers, List<HashedSnapshot> snapshots, Size sizeBytes, Size fromBytes, Size mostBytes)
+            implements Call {}
+
+    /** The index of a snapshot's layer, and the path of its stored hashes. */
+    record HashedSnapshot(int layer, String hashes) {}
 }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Reply.Damage.class, name = "damage"),
     @JsonSubTypes.Type(value = Reply.Revoked.class, name = "revoked"),
     @JsonSubTypes.Type(value = Reply.Progress.class, name = "progress"),
+    @JsonSubTypes.Type(value = Reply.Hashed.class, name = "hashed"),
     @JsonSubTypes.Type(value = Reply.Status.class, name = "status"),
     @JsonSubTypes.Type(value = Reply.Statuses.class, name = "statuses")
 })
@@ -42,6 +43,9 @@ public sealed interface Reply {
 
     /** {@code outcome} is absent while the job runs, or waits for another. */
     record Progress(Size doneBytes, @Nullable Outcome outcome) implements Reply {}
+
+    /** {@code entries} are those of a report, in Base64. */
+    record Hashed(Size reachedBytes, Size hashedBytes, String entries) implements Reply {}
 
     /** {@code change} counts the changes of health. */
     record Statuses(long change, List<Status> attachments) implements Reply {}

@@ -4,8 +4,10 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.engine.hash.HashReport;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +32,26 @@ public final class Job {
         RESYNC,
         /** Fails if the engine has used the replica in this epoch. */
         CHECK_UNWRITTEN,
+        /** Reads the members' reports for a round of a scrub, and finds the chunks on which they disagree. */
+        COMPARE,
+        /** Mends those chunks, in one snapshot or in the volume. The volume comes last, and its outcome is the round's. */
+        MEND,
         /** Moves to other exports of the members, between two writes. */
         CUT
     }
 
     public record Id(
-            OperationId operationId, Kind kind, @Nullable SizedSnapshot snapshot) {
+            OperationId operationId,
+            Kind kind,
+            @Nullable SizedSnapshot snapshot,
+            @Nullable ScrubRound round) {
         public Id(OperationId operationId, Kind kind) {
-            this(operationId, kind, null);
+            this(operationId, kind, null, null);
+        }
+
+        /** That of the exports that the job is given. */
+        public Size exportSize(Size volume) {
+            return kind == Kind.COMPARE ? new Size(HashReport.BYTES) : snapshot == null ? volume : snapshot.sizeBytes();
         }
     }
 

@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.engine.state.Marks;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Starts an epoch's jobs, one at a time, and remembers the last ones, so that asking again is safe. */
 public final class Jobs {
@@ -28,6 +30,7 @@ public final class Jobs {
     private final Copy.Scope scope;
     private final Map<Job.Id, Job> jobs = new LinkedHashMap<>();
     private final Map<OperationId, Member> filled = new HashMap<>();
+    private @Nullable Scrub scrub;
 
     Jobs(RecordKeeper records, Sweeper sweeper, Copy.Scope scope) {
         this.group = scope.group();
@@ -51,6 +54,9 @@ public final class Jobs {
      * @param terms for a splice
      */
     public Optional<Job> begin(Job.Id id, List<Connection> connections, EngineTerms terms) {
+        if (!jobs.containsKey(id)) {
+            jobs.forEach((other, job) -> Scrub.giveWay(other, job, id));
+        }
         if (jobs.containsKey(id) || !jobs.values().stream().allMatch(Job::hasEnded) || !records.isLoaded()) {
             connections.forEach(Connection::close);
             return find(id);
@@ -69,6 +75,7 @@ public final class Jobs {
             case SPLICE -> splice(job, id.operationId(), closed(first), terms);
             case RESYNC -> resync(job, closed(first));
             case CHECK_UNWRITTEN -> checkUnwritten(job, closed(first));
+            case COMPARE, MEND -> scrub(job, id, connections);
             case CUT -> new Cut(group, records, connections, job).start();
         }
         return Optional.of(job);
@@ -114,6 +121,14 @@ public final class Jobs {
             Marks doubt = Objects.requireNonNullElseGet(records.doubt(), () -> Marks.none(scope.size(), 1, 1));
             group.begin(new Copy(scope, null, doubt, job, records::alike));
         }
+    }
+
+    private void scrub(Job job, Job.Id id, List<Connection> connections) {
+        ScrubRound round = requireNonNull(id.round());
+        if (scrub == null || scrub.isBefore(round)) {
+            scrub = new Scrub(scope, records, round);
+        }
+        scrub.begin(job, id, connections);
     }
 
     private void checkUnwritten(Job job, ReplicaId replica) {

@@ -2,6 +2,7 @@ package dev.holdfast.engine.replication;
 
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.ByteRange;
+import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.flow.BufferBudget;
 import dev.holdfast.engine.state.Geometry;
@@ -22,6 +23,7 @@ public final class Replicator {
     private final Sweeper sweeper;
     private Size size = Size.ZERO;
     private Jobs jobs;
+    private List<ByteRange> disputed = List.of();
 
     /** {@code whenChanged} is run when the {@link #health} may have changed. The clock only dates the drops. */
     public Replicator(BufferBudget budget, Geometry geometry, InstantSource clock, Runnable whenChanged) {
@@ -44,6 +46,7 @@ public final class Replicator {
         jobs.abort();
         records.endEpoch();
         size = newSize;
+        disputed = start.terms().disputed();
         jobs = newJobs();
         sweeper.accept(start.terms());
         List<Fault> damage =
@@ -133,8 +136,9 @@ public final class Replicator {
                 .start();
     }
 
+    /** In a disputed block, the majority may consist of copies of the damage. */
     private boolean isInDoubt(long block) {
-        return records.isInDoubt(block, 1);
+        return records.isInDoubt(block, 1) && !ByteRanges.overlap(disputed, block, geometry.blockBytes());
     }
 
     private Jobs newJobs() {

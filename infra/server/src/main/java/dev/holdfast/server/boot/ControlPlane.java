@@ -18,6 +18,7 @@ import dev.holdfast.server.runtime.kafka.FeedConnection;
 import dev.holdfast.server.runtime.kafka.StateFeed;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.runtime.planning.RepairScheduler;
+import dev.holdfast.server.runtime.planning.ScrubScheduler;
 import dev.holdfast.server.runtime.planning.SnapshotMaintenance;
 import dev.holdfast.server.runtime.processor.ProcessorLags;
 import dev.holdfast.server.runtime.processor.Processors;
@@ -64,6 +65,7 @@ final class ControlPlane {
             RepairScheduler repairs,
             ClusterSagaRunner clusterSagas,
             SnapshotMaintenance snapshots,
+            ScrubScheduler scrubs,
             IdempotencyKeys keys,
             StateFeed state,
             ProcessorLags lags,
@@ -99,6 +101,7 @@ final class ControlPlane {
             onReplan(subscriptions, "planner", repairs::plan);
             onReplan(subscriptions, "cluster-sagas", clusterSagas::watch);
             every(SECOND, "snapshots", snapshots::run);
+            every(ScrubScheduler.INTERVAL, "scrubs", scrubs::run);
             every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);
             every(KAFKA_TICK, "state-topic", state::tick);
             every(SECOND, "lags", lags::sample);

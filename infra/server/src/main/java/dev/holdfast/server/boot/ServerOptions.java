@@ -246,7 +246,8 @@ public final class ServerOptions {
     }
 
     Settings firstSettings() {
-        return new SettingsPatch(null, null, replenishAfterSeconds, null, null, null).applyTo(Settings.DEFAULTS);
+        return new SettingsPatch(null, null, replenishAfterSeconds, null, null, null, null, null)
+                .applyTo(Settings.DEFAULTS);
     }
 
     private static void checkRange(String flag, int value, int min, int max) {

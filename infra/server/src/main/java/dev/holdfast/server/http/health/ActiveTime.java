@@ -13,6 +13,7 @@ final class ActiveTime {
     private static final Set<Step> OPEN_ENDED = Set.of(
             Step.COPY,
             Step.RESYNC,
+            Step.SCRUB,
             Step.MERGE_LAYERS,
             Step.FETCH_LAYERS,
             Step.FILL_REPLICAS,

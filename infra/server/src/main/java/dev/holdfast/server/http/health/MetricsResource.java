@@ -1,5 +1,6 @@
 package dev.holdfast.server.http.health;
 
+import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.store.Views;
@@ -22,7 +23,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.jboss.resteasy.reactive.RestResponse;
 
-/** The metrics that name a volume, and so take a token: two samples for each, and eight more while it is attached. */
+/** The metrics that name a volume, and so take a token: a few samples for each, and eight more while it is attached. */
 @Path("/v1/metrics")
 public final class MetricsResource {
     private static final String VOLUME = "volume";
@@ -71,6 +72,14 @@ public final class MetricsResource {
                                 volume -> Optional.ofNullable(
                                         volume.spec().limits().bytesPerSecond())),
                         Size::bytes);
+        Map<String, ScrubResult> scrubs =
+                byName(volumes, volume -> Optional.ofNullable(volume.scrubs().last()));
+        out.gauge("volume_scrub_timestamp_seconds", "When its last scrub got to the end.")
+                .addAll(VOLUME, scrubs, scrub -> scrub.finishedAt().getEpochSecond());
+        out.gauge("volume_scrub_mended_bytes", "What that scrub mended.")
+                .addAll(VOLUME, scrubs, scrub -> scrub.mendedBytes().bytes());
+        out.gauge("volume_scrub_disputed_bytes", "What that scrub left in dispute.")
+                .addAll(VOLUME, scrubs, scrub -> scrub.disputedBytes().bytes());
         counters(out, byName(volumes, io::countersOf));
         return RestResponse.ResponseBuilder.ok(out, PrometheusText.CONTENT_TYPE).build();
     }

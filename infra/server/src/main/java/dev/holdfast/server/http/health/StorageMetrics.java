@@ -39,6 +39,10 @@ record StorageMetrics(
         out.gauge("volumes_in_state", "Volumes, by state.").addAll("state", counts.byState(), count -> count);
         out.gauge("volumes_size_bytes", "The sizes of all volumes, each counted once.")
                 .add(counts.sizeBytes());
+        out.gauge("volumes_in_dispute", "Volumes with damage for which nothing shows the right copy.")
+                .add(views.peek(Views::volumesNeedingAttention).stream()
+                        .filter(volume -> !volume.scrubs().disputed().isEmpty())
+                        .count());
         out.gauge("schedules_refused", "Snapshot schedules whose last snapshot was refused.")
                 .add(views.peek(Views::volumesWithChores).stream()
                         .mapToLong(volume -> volume.chores().refused().size())

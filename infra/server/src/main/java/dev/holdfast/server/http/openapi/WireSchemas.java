@@ -32,6 +32,7 @@ import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.api.http.SalvageRequest;
 import dev.holdfast.api.http.ScheduleRequest;
+import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.api.http.SignedOut;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.Summary;
@@ -91,6 +92,7 @@ final class WireSchemas {
             AttachRequest.class,
             DetachRequest.class,
             SalvageRequest.class,
+            ScrubRequest.class,
             ReplayRequest.class,
             VerifyRequest.class,
             SettingsPatch.class,

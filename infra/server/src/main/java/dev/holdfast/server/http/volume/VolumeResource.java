@@ -7,6 +7,7 @@ import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.IoHistory;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.commands.VolumeCommand.DetachVolume;
 import dev.holdfast.commands.VolumeCommand.SalvageVolume;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
@@ -246,6 +247,18 @@ public final class VolumeResource {
                 headers,
                 List.of("salvage", name, request),
                 volume -> volume.send((id, precondition) -> new SalvageVolume(id, replica, acceptLoss, precondition)));
+    }
+
+    @POST
+    @Path("{name}/scrub")
+    @Operation(summary = "Check a volume's replicas and snapshots, and mend what is damaged")
+    @RequestBodySchema(ScrubRequest.class)
+    public CompletionStage<Response> scrubVolume(
+            @PathParam("name") String given, @BeanParam ChangeHeaders headers, InputStream body) {
+        VolumeName name = new VolumeName(given);
+        ScrubRequest request = Bodies.fromUser(body, ScrubRequest.class);
+        return changes.toVolume(
+                name, headers, List.of("scrub", name, request), volume -> volume.scrub(request.prefer()));
     }
 
     @POST

@@ -1,0 +1,86 @@
+package dev.holdfast.aggregates.volume.state;
+
+import dev.holdfast.commands.event.Event;
+import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
+import dev.holdfast.commands.event.ReplicaEvent;
+import dev.holdfast.commands.event.ScrubEvent.DamageMended;
+import dev.holdfast.commands.event.ScrubEvent.DisputesChanged;
+import dev.holdfast.commands.event.ScrubEvent.RoundFinished;
+import dev.holdfast.commands.event.ScrubEvent.RoundStarted;
+import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
+import dev.holdfast.commands.event.ScrubEvent.ScrubRequested;
+import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.recovery.VolumeOutline;
+import dev.holdfast.commands.scrub.Disputes;
+import dev.holdfast.commands.value.Size;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the rules know of a volume's scrubs. A pass over the volume may take several, since a scheduled one goes on where the last has stopped.
+ *
+ * @param request that of the latest scrub
+ * @param attempts the rounds that were started since one last finished
+ */
+public record Scrubbing(
+        Disputes disputes, Pass pass, @Nullable ScrubRequested request, int round, int attempts) {
+    static final Scrubbing NONE = new Scrubbing(Disputes.NONE, Pass.NEW, null, 0, 0);
+
+    /** @param whole whether every replica that the volume has now has taken part all along */
+    public record Pass(Size reached, Size hashed, Size fetched, Size mended, boolean whole) {
+        static final Pass NEW = new Pass(Size.ZERO, Size.ZERO, Size.ZERO, Size.ZERO, true);
+
+        private Pass on(Event event) {
+            if (event instanceof RoundFinished round) {
+                return new Pass(
+                        round.reachedBytes(),
+                        hashed.plus(round.hashedBytes()),
+                        fetched.plus(round.fetchedBytes()),
+                        mended,
+                        whole && round.whole());
+            } else if (event instanceof DamageMended damage) {
+                return new Pass(reached, hashed, fetched, mended.plus(damage.mendedBytes()), whole);
+            } else if (event instanceof RebuildStarted) {
+                return new Pass(reached, hashed, fetched, mended, reached.bytes() == 0);
+            }
+            return event instanceof ScrubCompleted
+                            || (event instanceof ScrubRequested request
+                                    && request.fromBytes().bytes() == 0)
+                    ? NEW
+                    : this;
+        }
+    }
+
+    static Scrubbing recovered(VolumeOutline outline) {
+        return new Scrubbing(outline.disputesOrNone(), Pass.NEW, null, 0, 0);
+    }
+
+    public boolean isDisputed() {
+        return !disputes.ranges().isEmpty();
+    }
+
+    Scrubbing on(Event event) {
+        boolean attempt = event instanceof RoundStarted;
+        return new Scrubbing(
+                disputesAfter(event),
+                pass.on(event),
+                event instanceof ScrubRequested requested ? requested : request,
+                event instanceof RoundStarted started ? started.number() : round,
+                event instanceof ScrubRequested || event instanceof RoundFinished ? 0 : attempts + (attempt ? 1 : 0));
+    }
+
+    private Disputes disputesAfter(Event event) {
+        if (event instanceof DisputesChanged changed) {
+            return disputes.over(changed.ranges());
+        } else if (event instanceof OrderEvent.OrderIssued issued
+                && issued.order() instanceof Order.FetchLayers fetch) {
+            return disputes.withCopy(fetch.replicaId(), fetch.source().replicaId());
+        } else if (event instanceof ReplicaEvent.ReplicaDeleted deleted) {
+            return disputes.without(deleted.replicaId());
+        } else if (event instanceof SnapshotEvent.VolumeReverted) {
+            return disputes.afterRevert();
+        }
+        return event instanceof ScrubCompleted && pass.whole() ? disputes.withCopiesChecked() : disputes;
+    }
+}

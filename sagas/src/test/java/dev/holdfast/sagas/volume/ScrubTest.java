@@ -1,0 +1,202 @@
+package dev.holdfast.sagas.volume;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.value.ByteRange;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.Version;
+import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeRequest;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class ScrubTest {
+    private static final long HALF = Scenario.SIZE.bytes() / 2;
+    private static final List<ByteRange> BLOCK = List.of(new ByteRange(4096, 4096));
+
+    private Scenario scenario = Scenario.attached(3);
+
+    @Test
+    void itPausesForASnapshotAndThenRepeatsOnlyTheRoundThatItWasIn() {
+        OperationId scrub = scrub(null);
+        round(HALF, List.of());
+
+        OperationId snapshot = scenario.start(
+                new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("now"), null, Precondition.NONE));
+        assertThat(open(Order.HashReplica.class)).isEmpty();
+        scenario.run(snapshot, Step.AWAIT_VOLUME, Step.ADD_LAYERS, Step.SWITCH_LAYERS);
+
+        assertThat(open(Order.HashReplica.class)).hasSize(3).allSatisfy(hash -> {
+            assertThat(hash.fromBytes().bytes()).isEqualTo(HALF);
+            assertThat(hash.snapshots()).hasSize(1);
+        });
+        round(2 * HALF, List.of());
+        answer(Order.StoreHashes.class, new Outcome.Done());
+        assertThat(endOf(scrub).state()).isEqualTo(OperationState.SUCCEEDED);
+    }
+
+    @Test
+    void aDetachedVolumeHasAnEngineOnlyWhileItsScrubIsAtWork() {
+        scenario = Scenario.created(3);
+        scrub(null);
+        scenario.startEngine();
+
+        OperationId snapshot = scenario.start(
+                new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("now"), null, Precondition.NONE));
+        assertThat(scenario.volume.attachment()).isEmpty();
+        scenario.send(new VolumeCommand.CancelOperation(scenario.id, snapshot, Precondition.NONE));
+        scenario.startEngine();
+        round(2 * HALF, List.of());
+
+        assertThat(scenario.volume.attachment()).isEmpty();
+        assertThat(scenario.volume.operations().all()).isEmpty();
+    }
+
+    @Test
+    void anEngineThatKeepsDyingOrWhoseNodeIsAwayEndsIt() {
+        scenario = Scenario.created(3);
+        OperationId first = scrub(null);
+        scenario.send(new VolumeCommand.ReleaseAbsentHost(
+                scenario.id, scenario.node(0).id()));
+        assertThat(endOf(first).state()).isEqualTo(OperationState.FAILED);
+
+        OperationId second = scrub(null);
+        for (int crashes = 0; crashes < 100 && scenario.volume.attachment().isPresent(); crashes++) {
+            scenario.startEngine();
+            scenario.send(new VolumeCommand.RefreshEngine(
+                    scenario.id, scenario.volume.epoch(), scenario.node(0), new Version("0.4.0")));
+        }
+        assertThat(endOf(second).state()).isEqualTo(OperationState.FAILED);
+    }
+
+    @Test
+    void aScheduledScrubGoesOnWhereTheLastFailedAndAUsersStartsAgain() {
+        OperationId failed = scrub(null);
+        round(HALF, List.of());
+        answer(Order.HashReplica.class, Outcome.Failed.because(FailureCode.ERROR, "no room"));
+        assertThat(endOf(failed).state()).isEqualTo(OperationState.FAILED);
+
+        OperationId scheduled = scenario.start(new VolumeCommand.StartScrub(scenario.id, 5));
+        scenario.take(scheduled, Step.SCRUB);
+        assertThat(open(Order.HashReplica.class))
+                .extracting(hash -> hash.fromBytes().bytes(), Order.HashReplica::bytesPerSecond)
+                .containsOnly(tuple(HALF, 5L));
+
+        OperationId asked = scrub(null);
+        assertThat(endOf(scheduled).state()).isEqualTo(OperationState.COMPENSATED);
+        assertThat(open(Order.HashReplica.class))
+                .extracting(Order.HashReplica::fromBytes)
+                .containsOnly(Size.ZERO);
+        assertThat(scrub(null)).isEqualTo(asked);
+    }
+
+    @Test
+    void aRebuildsDisputeDegradesTheVolumeBindsEveryEngineAndKeepsEveryMember() {
+        OperationId rebuild = scenario.beginRebuild();
+        scenario.run(rebuild, Step.CREATE_TARGET, Step.EXPORT_TARGET, Step.AWAIT_ENGINE);
+        scenario.take(rebuild, Step.COPY);
+        answer(Order.CopyReplica.class, new Outcome.Copied(Size.ZERO, Size.ZERO, BLOCK));
+        scenario.run(rebuild, Step.SPLICE);
+        scenario.send(new VolumeCommand.FinishOperation(scenario.id, rebuild, false));
+        scenario.start(
+                new VolumeCommand.UpdateVolume(scenario.id, new VolumeRequest(null, 3, null), Precondition.NONE));
+
+        assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
+        scenario.assertRecordsNothing(new VolumeCommand.TrimReplica(scenario.id, scenario.replica(1)));
+        scenario.fail(Fault.Cause.UNREACHABLE, 1);
+        OperationId engine =
+                scenario.volume.operations().startingEngine().orElseThrow().id();
+        scenario.run(engine, Step.EXPORT_REPLICAS);
+        scenario.take(engine, Step.START_ENGINE);
+        assertThat(open(Order.StartEngine.class).get(0).terms().disputed()).isEqualTo(BLOCK);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false, true", "true, false, false", "true, true, true"})
+    void agreementEndsADisputeOnlyWithEveryReplicaOrWithAPreference(boolean away, boolean prefer, boolean ends) {
+        scenario.run(
+                scenario.start(
+                        new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("old"), null, Precondition.NONE)),
+                Step.AWAIT_VOLUME,
+                Step.ADD_LAYERS,
+                Step.SWITCH_LAYERS);
+        scrub(null);
+        round(2 * HALF, List.of(new Outcome.Undecided(null, BLOCK)));
+        answer(Order.StoreHashes.class, new Outcome.Done());
+        assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
+        if (away) {
+            scenario.fail(Fault.Cause.UNREACHABLE, 2);
+            scenario.startEngine();
+        }
+
+        scrub(prefer ? scenario.replica(0) : null);
+        round(2 * HALF, List.of());
+
+        assertThat(scenario.volume.scrubbing().isDisputed()).isEqualTo(!ends);
+        assertThat(open(Order.StoreHashes.class))
+                .isNotEmpty()
+                .allMatch(store -> store.unconfirmed().contains(store.compared()) == away);
+    }
+
+    @Test
+    void onlyAMemberCanBePreferred() {
+        assertThat(scenario.refusalOf(
+                        new VolumeCommand.ScrubVolume(scenario.id, scenario.replica(3), Precondition.NONE)))
+                .isEqualTo(RefusalCode.REPLICA_NOT_FOUND);
+    }
+
+    private OperationId scrub(ReplicaId prefer) {
+        OperationId scrub = scenario.start(new VolumeCommand.ScrubVolume(scenario.id, prefer, Precondition.NONE));
+        scenario.take(scrub, Step.SCRUB);
+        return scrub;
+    }
+
+    private void round(long end, List<Outcome.Undecided> undecided) {
+        long from = open(Order.HashReplica.class).get(0).fromBytes().bytes();
+        answer(Order.HashReplica.class, new Outcome.Done());
+        answer(
+                Order.MendReplicas.class,
+                new Outcome.Scrubbed(
+                        new ByteRange(from, end - from),
+                        Size.ZERO,
+                        Size.ZERO,
+                        List.of(),
+                        undecided,
+                        List.of(),
+                        List.of()));
+    }
+
+    private void answer(Class<? extends Order> type, Outcome outcome) {
+        scenario.volume.orders().all().stream()
+                .filter(open -> type.isInstance(open.order()))
+                .forEach(open -> scenario.send(new VolumeCommand.ReportResult(
+                        scenario.id, open.node().id(), open.id(), open.order().epoch(), outcome)));
+    }
+
+    private <T extends Order> List<T> open(Class<T> type) {
+        return scenario.volume.orders().of(type);
+    }
+
+    private OperationEnded endOf(OperationId operation) {
+        return scenario.events(OperationEnded.class).stream()
+                .filter(ended -> ended.operationId().equals(operation))
+                .findFirst()
+                .orElseThrow();
+    }
+}

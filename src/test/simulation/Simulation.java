@@ -166,6 +166,7 @@ final class Simulation {
         world.note("The faults stop.");
         faults.mendEverything();
         users.endSchedules();
+        users.scrubAll();
         network.hostTrouble = 0;
         network.readErrors = 0;
         // Snapshots may have taken the room that a rebuild needs, and only an operator can make more.

@@ -116,6 +116,11 @@ final class Users {
                         .isPresent();
     }
 
+    /** Rot is rare, and so is a scrub that comes after it. */
+    void scrubAll() {
+        server.views.volumes().forEach(volume -> ask(() -> on(volume).scrub(null)));
+    }
+
     /** What an operator does about a dispute, who can tell good data from rot. */
     void settleDisputes() {
         for (VolumeView volume : server.views.volumes()) {

@@ -1,6 +1,5 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
-import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
@@ -39,9 +38,6 @@ public final class QueueStep implements StepRule {
     public void conclude(VolumeChange change, Operation operation) {
         if (operation.is(OperationKind.EXPAND)) {
             ExpandRules.start(change, operation);
-        } else if (operation.is(OperationKind.REVERT)) {
-            // A late order of earlier work would discard what the revert prepares.
-            ReconfigureRules.retireEngine(change);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
+import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
@@ -101,6 +102,10 @@ public final class SpaceRules {
                     volume,
                     volume.size(),
                     usage -> usage.snapshotBytes().plus(addedBy(operation, volume, usage.topBytes())))));
+            if (operation.is(OperationKind.REVERT)) {
+                // A late order of this step, or of earlier work, would discard what the revert prepares.
+                ReconfigureRules.retireEngine(change);
+            }
         }
 
         /** A snapshot keeps the top layer. A revert makes its copy beside that layer, and the two have the volume's size to share. */

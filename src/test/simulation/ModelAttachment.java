@@ -124,8 +124,15 @@ final class ModelAttachment {
             engine.replicator.tick(Duration.ofSeconds(1));
         } else if (world.chance(0.1)) {
             engine.look();
-        } else if (engine.replicator.awaitsResend() && world.chance(0.2) && drainWrites()) {
+        } else {
+            confirmResend();
+        }
+    }
+
+    private void confirmResend() {
+        if (engine != null && engine.replicator.awaitsResend() && world.chance(0.2) && drainWrites()) {
             engine.replicator.resent();
+            engine.replicator.tick(Duration.ofSeconds(1));
         }
     }
 
@@ -176,6 +183,7 @@ final class ModelAttachment {
         if (hasFrontend && !frontendAlive) {
             return List.of(new Finding.FrontendLost(volume, id, epoch));
         }
+        confirmResend();
         Health health = engine == null ? null : engine.look();
         EngineFindings about = new EngineFindings(volume, id, epoch, List.copyOf(members), damage());
         if (health == null) {

@@ -27,7 +27,7 @@ import system.harness.Volume;
 /** Checks the bytes of snapshots and clones against what the writer had flushed before each, and had begun by its end. */
 final class CopyAudit {
     private static final Set<String> STATE_FILES =
-            Set.of("replica.json", "replica.json.copy", "seal.json", "seal.json.copy", "state.bin");
+            Set.of("replica.json", "replica.json.copy", "seal.json", "seal.json.copy", "state.bin", "scrub.report");
 
     /** A snapshot whose operation succeeded. */
     record Taken(VolumeName volume, SnapshotName name, Ledger ledger) {
@@ -141,7 +141,12 @@ final class CopyAudit {
         List<Path> files = FileTree.children(replica).stream()
                 .filter(file -> !STATE_FILES.contains(file.getFileName().toString()))
                 .toList();
-        if (chain.size() != snapshots + 1 || !Set.copyOf(files).equals(Set.copyOf(chain))) {
+        List<Path> layers = files.stream()
+                .filter(file -> !file.toString().endsWith(".hashes"))
+                .toList();
+        if (chain.size() != snapshots + 1
+                || !Set.copyOf(layers).equals(Set.copyOf(chain))
+                || files.size() - layers.size() > snapshots) {
             findings.add(Findings.Check.LEAK, files + " are the files of a replica with " + snapshots + " snapshots");
         }
         return chain;

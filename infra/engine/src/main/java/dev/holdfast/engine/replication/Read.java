@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A read or a status request, which the first usable member answers. After an error another member is asked, and its bytes are written
- * over the bad ones. The range is locked for that, so that they are not written over newer ones.
+ * A read or a status request, which the first usable member answers. After an error all other members are asked, and their bytes
+ * are written over the bad ones. The range is locked for that, so that they are not written over newer ones.
  */
 final class Read implements Task {
 
@@ -17,7 +17,10 @@ final class Read implements Task {
     private final Request request;
     private final Completion completion;
     private final List<Member> failed = new ArrayList<>(0);
+    private final List<Member> heard = new ArrayList<>(0);
 
+    private @Nullable ByteBuf found;
+    private boolean contradicted;
     private RangeLock.@Nullable Hold hold;
     private @Nullable Member asked;
     private int attempt;
@@ -38,7 +41,7 @@ final class Read implements Task {
         }
         int current = ++attempt;
         for (Member member : group.members()) {
-            if (group.canRead(member) && !failed.contains(member)) {
+            if (group.canRead(member) && !failed.contains(member) && !heard.contains(member)) {
                 asked = member;
                 member.send(request, (result, data) -> {
                     if (attempt == current && result != Result.CLOSED) {
@@ -49,12 +52,18 @@ final class Read implements Task {
             }
         }
         asked = null;
-        giveUpIfAllFailed();
+        if (found == null) {
+            giveUpIfAllFailed();
+        } else {
+            rewrite(found);
+        }
     }
 
     private void answered(Member member, Result result, ByteBuf data) {
-        if (result == Result.OK) {
-            rewrite(data);
+        if (result == Result.OK && failed.isEmpty()) {
+            finish(Result.OK, data);
+        } else if (result == Result.OK) {
+            hear(member, data);
         } else if (request.command() == Request.Command.STATUS) {
             finish(Result.OK, Extents.unknown(request.length()));
         } else {
@@ -76,11 +85,24 @@ final class Read implements Task {
         resume();
     }
 
+    private void hear(Member member, ByteBuf data) {
+        if (found == null) {
+            found = data.retainedSlice();
+        }
+        contradicted |= !found.equals(data);
+        heard.add(member);
+        asked = null;
+        resume();
+    }
+
+    /** Bytes that a member contradicts, or might, are not spread: they would gain a majority by it. */
     private void rewrite(ByteBuf data) {
-        data.retain();
-        rewrites = failed.size() + 1;
-        for (Member bad : failed) {
-            group.countFailedRead(bad);
+        boolean agreed = !contradicted
+                && group.members().stream().allMatch(member -> heard.contains(member) || failed.contains(member));
+        List<Member> mended = agreed ? failed : List.of();
+        rewrites = mended.size() + 1;
+        failed.forEach(group::countFailedRead);
+        for (Member bad : mended) {
             bad.send(Request.write(request.offset(), data), (result, nothing) -> {
                 if (result != Result.OK) {
                     group.fail(bad, Fault.Cause.IO_ERROR, "A read failed, and the block could not be written again.");
@@ -93,6 +115,7 @@ final class Read implements Task {
 
     private void rewritten(ByteBuf data) {
         if (--rewrites == 0) {
+            found = null;
             finish(Result.OK, data);
             data.release();
         }

@@ -210,6 +210,20 @@ final class ReplicatorTest {
     }
 
     @Test
+    void aFailedReadIsWrittenAgainOnlyWithBytesThatAllTheOthersHold() {
+        all.forEach(replica -> replica.bytes[0] = 7);
+        b.bytes[0] = 9;
+        start(a, b, c);
+        a.answer = request -> request.command() == Request.Command.READ ? Result.IO_ERROR : Result.OK;
+        assertThat(read(0)).containsExactly(Result.OK);
+        assertThat(all).extracting(replica -> (int) replica.bytes[0]).containsExactly(7, 9, 7);
+
+        c.bytes[0] = 9;
+        assertThat(read(0)).containsExactly(Result.OK);
+        assertThat(all).extracting(replica -> (int) replica.bytes[0]).containsExactly(9, 9, 9);
+    }
+
+    @Test
     void aReadThatFailsEverywhereFailsAlone() {
         start(a);
         a.answer = request -> request.offset() == 0 ? Result.IO_ERROR : Result.OK;

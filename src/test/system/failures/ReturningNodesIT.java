@@ -187,8 +187,27 @@ final class ReturningNodesIT {
 
         volume.awaitDropped(node);
 
-        assertThat(failureOf(volume)).contains("cut short while it was served");
         cluster.sandbox().run("qemu-io", "-f", "raw", "-c", "read -P 4 0 4M", uri);
+        assertThat(cluster.awaitDifference(node, "unknown-file").detail()).contains("cut short while it was served");
+    }
+
+    @Test
+    void aLayerThatWasCutShortIsNotTakenBackWhenItLooksWholeAgain() {
+        Volume volume = cluster.createVolume("data", SIZE, 3);
+        Ledger ledger = Ledger.filled(volume.attach(node), SIZE);
+        Path layer = volume.file(volume.replicaOn(node));
+        shell("truncate --size=-2M \"$0\"", layer);
+        volume.awaitDropped(node);
+
+        shell("truncate --size=+2M \"$0\"", layer);
+        volume.detach();
+        node.powerOff();
+        node.start();
+
+        assertThat(cluster.awaitDifference(node, "unknown-file").detail()).contains("cut short while it was served");
+        cluster.set("replenishAfterSeconds", 0);
+        volume.awaitHealthy();
+        volume.assertReplicasHold(ledger, 3);
     }
 
     @Test

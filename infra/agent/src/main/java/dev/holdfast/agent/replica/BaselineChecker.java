@@ -60,7 +60,10 @@ public final class BaselineChecker {
             return Optional.empty();
         }
         ReplicaBaseline baseline = ReplicaBaseline.of(directory);
-        if (baseline.serial() < expected) {
+        if (baseline.serial() == 0 && expected > 0) {
+            return Optional.of(
+                    "It may be out of date: it has lost its serial, or was cut short while it was served." + WAY_OUT);
+        } else if (baseline.serial() < expected) {
             return Optional.of("It is out of date: its files are an earlier copy, with the serial %d instead of %d."
                             .formatted(baseline.serial(), expected)
                     + WAY_OUT);
@@ -90,6 +93,23 @@ public final class BaselineChecker {
             if (open.contains(directory.name())) {
                 measure(directory);
             }
+            if (shortened.containsKey(directory.name())) {
+                shutOut(directory);
+            }
+        }
+    }
+
+    /** No reader waits for the control plane to hear of it. The serial goes too, since a later write can make the file look whole again. */
+    private void shutOut(ReplicaDirectory directory) {
+        try {
+            for (NbdExports exports : server.all()) {
+                exports.withdraw(name -> name.startsWith(directory.name()));
+            }
+            if (ReplicaBaseline.of(directory).serial() != 0) {
+                ReplicaBaseline.NONE.write(directory);
+            }
+        } catch (IOException e) {
+            Log.info(directory.name() + " was cut short, and could not be shut out: " + Log.describe(e));
         }
     }
 

@@ -127,7 +127,9 @@ final class Guards {
             new Guard(
                     "a map covers only some replicas",
                     new Cut(ENGINE + "RecordKeeper.java", "found -> found.isCoveredFrom(coversFrom)", "found -> true")),
-            new Guard("a vote goes by the majority", new Cut(ENGINE + "Vote.java", "weight > most", "most == 0")),
+            new Guard(
+                    "a vote goes by the majority",
+                    new Cut(ENGINE + "Ballots.java", "BinaryOperator.maxBy(STRENGTH)", "(first, later) -> first")),
             new Guard(
                     "a removal takes the vote",
                     new Cut(

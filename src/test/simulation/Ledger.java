@@ -137,12 +137,17 @@ final class Ledger {
         }
     }
 
-    /** Two members that differ cannot tell which is right. Once rot has been copied for that reason, it may have a majority. */
-    void overwritten(ReplicaStamp replica, long[] before, long[] after, int members) {
+    /**
+     * Rot must not win where two members agree against it. Elsewhere nothing tells it from a write in doubt, or from the other side of a dispute.
+     * Once it has been copied for that reason, it may have a majority.
+     *
+     * @param members what each holds in the same blocks, before the write
+     */
+    void overwritten(ReplicaStamp replica, long[] before, long[] after, List<long[]> members) {
         for (int block = 0; block < after.length; block++) {
             if (after[block] == ROT && before[block] != ROT) {
                 Violation.unless(
-                        members < 3 || !outvoted.getOrDefault(replica.volumeId(), false),
+                        !twoAgree(members, block) || !outvoted.getOrDefault(replica.volumeId(), false),
                         "P10",
                         () -> "rot was copied to " + replica.replicaId());
                 outvoted.put(replica.volumeId(), false);
@@ -187,6 +192,11 @@ final class Ledger {
                                 + ", but write " + fine.first() + " was flushed");
             }
         }
+    }
+
+    private static boolean twoAgree(List<long[]> members, int block) {
+        Set<Long> seen = new HashSet<>();
+        return members.stream().anyMatch(held -> held[block] != ROT && !seen.add(held[block]));
     }
 
     private boolean isSuperseded(VolumeId volume, AttachmentId writer) {

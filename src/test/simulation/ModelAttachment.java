@@ -19,6 +19,7 @@ import io.netty.buffer.Unpooled;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** An attachment's client and frontend. The frontend keeps the unacknowledged writes, and sends them again to each new engine. */
 final class ModelAttachment {
@@ -200,12 +202,14 @@ final class ModelAttachment {
         record.drops().forEach(drop -> ledger.dropped(record.version().epoch(), drop.replicaId()));
     }
 
-    void landed(ModelReplica replica, long[] before, long[] after) {
-        ledger.overwritten(
-                replica.stamp,
-                before,
-                after,
-                engine.replicator.health().members().size());
+    void landed(ModelReplica replica, int first, long[] before, long[] after) {
+        List<long[]> ofMembers = engine.replicator.health().members().stream()
+                .flatMap(member -> network.nodes.stream().flatMap(node -> Stream.ofNullable(node.replicas.get(member))))
+                .map(member -> member.equals(replica)
+                        ? before
+                        : Arrays.copyOfRange(member.cached, first, first + after.length))
+                .toList();
+        ledger.overwritten(replica.stamp, before, after, ofMembers);
         if (ledger.isAnnounced(id)) {
             ledger.landed(id, replica.stamp);
         }

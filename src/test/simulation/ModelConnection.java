@@ -148,7 +148,7 @@ final class ModelConnection implements Connection {
                 client.landedInSnapshot(replica, held, Arrays.copyOfRange(blocks, first, first + held.length));
             } else {
                 ByteBuffer.wrap(sent.data()).asLongBuffer().get(blocks, first, held.length);
-                client.landed(replica, held, Arrays.copyOfRange(blocks, first, first + held.length));
+                client.landed(replica, first, held, Arrays.copyOfRange(blocks, first, first + held.length));
                 replica.wroteThrough(endpoint);
             }
             sent.completion().complete(Result.OK);

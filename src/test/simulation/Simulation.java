@@ -169,9 +169,8 @@ final class Simulation {
         users.scrubAll();
         network.hostTrouble = 0;
         network.readErrors = 0;
-        // Snapshots may have taken the room that a rebuild needs, and only an operator can make more.
         server.send(
-                new ChangeSettings(new SettingsPatch(1, null, null, 1000, null, null, null, null), Precondition.NONE));
+                new ChangeSettings(new SettingsPatch(1, null, null, null, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);
         Instant lastEvent = world.now();
         while (lastEvent.plus(SILENCE).isAfter(world.now())) {
@@ -197,6 +196,7 @@ final class Simulation {
         users.evacuate();
         users.salvageUnconfirmed();
         users.settleDisputes();
+        users.makeRoom();
         network.nodes.forEach(network::call);
         server.advanceViews(Integer.MAX_VALUE);
         network.runClusterSagas();

@@ -33,6 +33,7 @@ import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.projections.volume.ReplicaView;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.Placer;
+import dev.holdfast.sagas.planning.RepairPlanner;
 import dev.holdfast.sagas.request.IfMatch;
 import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.sagas.request.OperationRequests;
@@ -341,5 +342,15 @@ final class Users {
                 second.equals(first) && server.log.size() == events,
                 "P5",
                 () -> "repeating a request gave " + second + " after " + first);
+    }
+
+    /** Snapshots may have taken the room that a rebuild needs, and only an operator can make more. */
+    void makeRoom() {
+        if (RepairPlanner.plan(server.views.clusterView(world.now()), world.ids).waiting().values().stream()
+                .anyMatch(why -> why.contains(" free, of "))) {
+            world.count("rebuilds that needed more room");
+            server.send(new ChangeSettings(
+                    new SettingsPatch(null, null, null, 1000, null, null, null, null), Precondition.NONE));
+        }
     }
 }

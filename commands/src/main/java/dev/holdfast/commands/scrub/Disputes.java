@@ -9,10 +9,10 @@ import java.util.stream.Stream;
  * Where a majority of a volume's replicas proves nothing, because some of them are copies of another that nobody has checked.
  *
  * @param ranges where replicas have differed, in the volume or in a snapshot, and nothing has shown which is right
- * @param copies the replicas that got their snapshots from another since the last whole scrub
- * @param reverted whether a revert has since carried those snapshots' bytes into the volume itself
+ * @param copies the replicas that got data from only one other since the last whole scrub
+ * @param inVolume whether that may hold for the volume itself, and not just for its snapshots
  */
-public record Disputes(List<ByteRange> ranges, List<Copied> copies, boolean reverted) {
+public record Disputes(List<ByteRange> ranges, List<Copied> copies, boolean inVolume) {
     public static final Disputes NONE = new Disputes(List.of(), List.of(), false);
 
     /** {@code origin} may be gone. */
@@ -21,23 +21,38 @@ public record Disputes(List<ByteRange> ranges, List<Copied> copies, boolean reve
     /** Replicas with the same origin and the same bytes have one vote between them. */
     public ReplicaId originOf(ReplicaId replica, boolean inSnapshot) {
         return copies.stream()
-                .filter(copy -> (inSnapshot || reverted) && copy.replicaId().equals(replica))
+                .filter(copy -> (inSnapshot || inVolume) && copy.replicaId().equals(replica))
                 .map(Copied::origin)
                 .findFirst()
                 .orElse(replica);
     }
 
     public Disputes over(List<ByteRange> next) {
-        return new Disputes(next, copies, reverted);
+        return new Disputes(next, copies, inVolume);
     }
 
+    /** A target that is not new may share damage with others already, so those take the source's origin too. */
     public Disputes withCopy(ReplicaId target, ReplicaId source) {
-        return new Disputes(
-                ranges,
-                Stream.concat(copies.stream(), Stream.of(new Copied(target, originOf(source, true))))
+        ReplicaId origin = originOf(source, true);
+        ReplicaId former = originOf(target, true);
+        Stream<Copied> moved =
+                copies.stream().map(copy -> copy.origin().equals(former) ? new Copied(copy.replicaId(), origin) : copy);
+        return former.equals(origin)
+                ? this
+                : new Disputes(
+                        ranges,
+                        Stream.concat(moved, Stream.of(new Copied(former, origin)))
+                                .toList(),
+                        inVolume);
+    }
+
+    /** Whether these cannot confirm each other's bytes. */
+    public boolean haveOneOrigin(List<ReplicaId> replicas, boolean inSnapshot) {
+        return replicas.stream()
+                        .map(replica -> originOf(replica, inSnapshot))
                         .distinct()
-                        .toList(),
-                reverted);
+                        .count()
+                == 1;
     }
 
     public Disputes without(ReplicaId deleted) {
@@ -46,10 +61,10 @@ public record Disputes(List<ByteRange> ranges, List<Copied> copies, boolean reve
                 copies.stream()
                         .filter(copy -> !copy.replicaId().equals(deleted))
                         .toList(),
-                reverted);
+                inVolume);
     }
 
-    public Disputes afterRevert() {
+    public Disputes inVolumeToo() {
         return new Disputes(ranges, copies, !copies.isEmpty());
     }
 

@@ -17,6 +17,7 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RejoinTest {
     private static final Step[] STEPS = {
@@ -126,6 +128,36 @@ class RejoinTest {
                 new VolumeCommand.ExpandVolume(scenario.id, Size.gibibytes(2), Precondition.NONE).without(absent));
 
         assertThat(scenario.inSync()).containsExactly(scenario.replica(0), scenario.replica(1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMissedSnapshotFromALoneMemberGivesItNoVoteOfItsOwn(boolean lone) {
+        drop(Fault.Cause.UNREACHABLE, 2);
+        snapshot("missed");
+        if (lone) {
+            drop(Fault.Cause.UNREACHABLE, 1);
+        }
+
+        scenario.run(scenario.start(rejoin), STEPS);
+
+        Disputes disputes = last(Order.RejoinReplica.class).terms().disputes();
+        List<ReplicaId> both = List.of(scenario.replica(0), scenario.replica(2));
+        assertThat(disputes.haveOneOrigin(both, true)).isEqualTo(lone);
+        assertThat(disputes.haveOneOrigin(both, false)).isFalse();
+    }
+
+    @Test
+    void aRebuildFromALoneMemberCannotOutvoteAReplicaThatIsAway() {
+        drop(Fault.Cause.UNREACHABLE, 1);
+        drop(Fault.Cause.UNREACHABLE, 2);
+        OperationId rebuild = scenario.start(
+                new VolumeCommand.StartRebuild(scenario.id, scenario.placements.get(3), scenario.node(0)));
+
+        scenario.run(rebuild, Step.CREATE_TARGET, Step.EXPORT_TARGET, Step.AWAIT_ENGINE, Step.COPY);
+
+        assertThat(scenario.volume.scrubbing().disputes().originOf(scenario.replica(3), false))
+                .isEqualTo(scenario.replica(0));
     }
 
     private SnapshotId snapshot(String name) {

@@ -124,7 +124,8 @@ final class ScrubTest {
                 scenario.volume.operations().startingEngine().orElseThrow().id();
         scenario.run(engine, Step.EXPORT_REPLICAS);
         scenario.take(engine, Step.START_ENGINE);
-        assertThat(open(Order.StartEngine.class).get(0).terms().disputed()).isEqualTo(BLOCK);
+        assertThat(open(Order.StartEngine.class).get(0).terms().disputes().ranges())
+                .isEqualTo(BLOCK);
     }
 
     @ParameterizedTest

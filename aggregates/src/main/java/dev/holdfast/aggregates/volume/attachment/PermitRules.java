@@ -34,7 +34,7 @@ public final class PermitRules {
                         && members.stream()
                                 .noneMatch(member -> member.replicaId().equals(id)))
                 .toList();
-        return new EngineTerms(mayDrop, away, volume.scrubbing().disputes().ranges());
+        return new EngineTerms(mayDrop, away, volume.scrubbing().disputes());
     }
 
     /** Records the drops that are news. {@code before} is the permit as it was before the word of them came, which may have closed it. */

@@ -11,10 +11,12 @@ import dev.holdfast.commands.event.ScrubEvent.RoundStarted;
 import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
 import dev.holdfast.commands.event.ScrubEvent.ScrubRequested;
 import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.value.Size;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,27 +62,45 @@ public record Scrubbing(
         return !disputes.ranges().isEmpty();
     }
 
-    Scrubbing on(Event event) {
+    Scrubbing on(Event event, Volume before) {
         boolean attempt = event instanceof RoundStarted;
         return new Scrubbing(
-                disputesAfter(event),
+                disputesAfter(event, before),
                 pass.on(event),
                 event instanceof ScrubRequested requested ? requested : request,
                 event instanceof RoundStarted started ? started.number() : round,
                 event instanceof ScrubRequested || event instanceof RoundFinished ? 0 : attempts + (attempt ? 1 : 0));
     }
 
-    private Disputes disputesAfter(Event event) {
+    private Disputes disputesAfter(Event event, Volume before) {
         if (event instanceof DisputesChanged changed) {
             return disputes.over(changed.ranges());
-        } else if (event instanceof OrderEvent.OrderIssued issued
-                && issued.order() instanceof Order.FetchLayers fetch) {
-            return disputes.withCopy(fetch.replicaId(), fetch.source().replicaId());
+        } else if (event instanceof OrderEvent.OrderIssued issued) {
+            return disputesAfter(issued.order(), before);
         } else if (event instanceof ReplicaEvent.ReplicaDeleted deleted) {
             return disputes.without(deleted.replicaId());
         } else if (event instanceof SnapshotEvent.VolumeReverted) {
-            return disputes.afterRevert();
+            return disputes.inVolumeToo();
         }
         return event instanceof ScrubCompleted && pass.whole() ? disputes.withCopiesChecked() : disputes;
+    }
+
+    /** A copy of the volume itself can outvote only a replica that is away, since every later member descends from the same source. */
+    private Disputes disputesAfter(Order order, Volume before) {
+        if (order instanceof Order.FetchLayers fetch) {
+            return disputes.withCopy(fetch.replicaId(), fetch.source().replicaId());
+        }
+        List<ReplicaId> members =
+                before.replicas().inSync().stream().map(Replica::id).toList();
+        if (order instanceof Order.CatchUpReplica catchUp
+                && !catchUp.missed().isEmpty()
+                && disputes.haveOneOrigin(members, true)) {
+            return disputes.withCopy(catchUp.target().replicaId(), members.get(0));
+        } else if (order instanceof Order.CopyReplica copy
+                && !before.rejoinable().causes().isEmpty()
+                && disputes.haveOneOrigin(members, false)) {
+            return disputes.withCopy(copy.target().replicaId(), members.get(0)).inVolumeToo();
+        }
+        return disputes;
     }
 }

@@ -70,7 +70,7 @@ public record Volume(
                 LayoutFold.after(layout, event, null),
                 layering.on(event, this),
                 reservations.on(recorded, this),
-                scrubbing.on(event),
+                scrubbing.on(event, this),
                 EventTypes.raisesRevision(event) ? revision + 1 : revision);
     }
 

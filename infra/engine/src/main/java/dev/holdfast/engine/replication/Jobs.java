@@ -143,7 +143,7 @@ public final class Jobs {
     private void join(Job job, Member newcomer, EngineTerms terms) {
         List<Member> members =
                 Stream.concat(group.members().stream(), Stream.of(newcomer)).toList();
-        group.permit().grant(terms, members.size());
+        group.accept(terms, members.size());
         group.become(members, null);
         records.store(stored -> Broadcast.flush(group, flushed -> {
             if (stored == Result.OK && flushed == Result.OK && !job.hasEnded()) {

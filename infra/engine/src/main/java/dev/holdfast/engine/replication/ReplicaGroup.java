@@ -3,6 +3,7 @@ package dev.holdfast.engine.replication;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.scrub.Disputes;
 import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -29,6 +30,8 @@ final class ReplicaGroup {
     private final InstantSource clock;
     private final Set<ReplicaId> connected = new HashSet<>();
     private Permit permit;
+    private Disputes disputes = Disputes.NONE;
+    private boolean ofSnapshot;
     private int storedDrops;
     private Watchdog watchdog = new Watchdog();
     private List<Member> members = List.of();
@@ -46,9 +49,23 @@ final class ReplicaGroup {
         this.whenChanged = whenChanged;
     }
 
-    /** For other exports of the replicas. It drops none. */
-    ReplicaGroup another() {
-        return new ReplicaGroup(clock, () -> {});
+    /** For the exports about the replicas' snapshots. It drops none. */
+    ReplicaGroup forSnapshots() {
+        ReplicaGroup snapshot = new ReplicaGroup(clock, () -> {});
+        snapshot.disputes = disputes;
+        snapshot.ofSnapshot = true;
+        return snapshot;
+    }
+
+    /** Members with the same origin and the same bytes have one vote between them. */
+    ReplicaId originOf(Member member) {
+        return disputes.originOf(member.id(), ofSnapshot);
+    }
+
+    /** For as many members as there are about to be. */
+    void accept(EngineTerms terms, int memberCount) {
+        permit.grant(terms, memberCount);
+        disputes = terms.disputes();
     }
 
     RangeLock locks() {
@@ -138,7 +155,7 @@ final class ReplicaGroup {
                 .forEach(member -> member.close(damage.get(member.id())));
         connected.clear();
         permit = new Permit(clock);
-        permit.grant(terms, next.size());
+        accept(terms, next.size());
         storedDrops = 0;
         watchdog = new Watchdog();
         become(next, null);

@@ -46,7 +46,7 @@ public final class Replicator {
         jobs.abort();
         records.endEpoch();
         size = newSize;
-        disputed = start.terms().disputed();
+        disputed = start.terms().disputes().ranges();
         jobs = newJobs();
         sweeper.accept(start.terms());
         List<Fault> damage =

@@ -53,7 +53,7 @@ final class Scrub {
     void begin(Job job, Job.Id id, List<Connection> connections) {
         ReplicaGroup volume = scope.group();
         boolean onVolume = id.kind() == Job.Kind.MEND && id.snapshot() == null;
-        ReplicaGroup group = onVolume ? volume : volume.another();
+        ReplicaGroup group = onVolume ? volume : volume.forSnapshots();
         if (onVolume) {
             connections.forEach(Connection::close);
         } else {

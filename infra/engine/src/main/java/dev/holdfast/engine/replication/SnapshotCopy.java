@@ -11,7 +11,7 @@ record SnapshotCopy(ReplicaGroup volume, ReplicaGroup snapshot, Job job) impleme
 
     /** The first connection is the returned replica's. */
     static void start(Copy.Scope scope, RecordKeeper records, Size size, List<Connection> connections, Job job) {
-        ReplicaGroup snapshot = scope.group().another();
+        ReplicaGroup snapshot = scope.group().forSnapshots();
         List<Member> all = connections.stream().map(snapshot::connect).toList();
         Member target = all.get(0);
         snapshot.become(all.subList(1, all.size()), target);

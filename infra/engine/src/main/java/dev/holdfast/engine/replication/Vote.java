@@ -1,13 +1,14 @@
 package dev.holdfast.engine.replication;
 
+import static dev.holdfast.engine.replication.Ballots.same;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.value.ByteRange;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -16,9 +17,8 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a range from every replica under its lock, and has the members vote on each block. What most of them hold wins. A tie goes to the side
- * that a returning target is on, which is then left as it is, and otherwise to the first member. The winner is written to a copy's target, to a member that cannot read,
- * and to the other members only where a write is in doubt. Elsewhere a difference is damage, which is left to a scrub.
+ * Reads a range from every replica under its lock, and has the members vote on each block. The winner is written to a copy's target, and to the members
+ * where a write is in doubt. With a majority, it is also written to a member that cannot read. Elsewhere a difference is damage, which is left to a scrub.
  */
 final class Vote {
     private final ReplicaGroup group;
@@ -29,6 +29,7 @@ final class Vote {
     private final Tally tally;
     private final Completion completion;
     private final Map<Member, Deque<Request>> writes = new HashMap<>();
+    private final BitSet tied = new BitSet();
     private RangeLock.@Nullable Hold hold;
     private List<Member> parties = List.of();
     private ByteBuf winner = Unpooled.EMPTY_BUFFER;
@@ -70,9 +71,9 @@ final class Vote {
 
     private void count(Map<Member, ByteBuf> answers) {
         parties = group.writers();
-        List<ByteBuf> votes = group.members().stream()
+        List<Ballots.Ballot> votes = group.members().stream()
                 .filter(member -> member.votes() && answers.containsKey(member))
-                .map(answers::get)
+                .map(member -> new Ballots.Ballot(group.originOf(member), requireNonNull(answers.get(member))))
                 .toList();
         if (votes.isEmpty()) {
             finish(group.isClosed() ? Result.CLOSED : Result.IO_ERROR);
@@ -83,43 +84,27 @@ final class Vote {
                 .findFirst()
                 .map(answers::get)
                 .orElse(null);
-        winner = votes.stream().allMatch(vote -> same(vote, votes.get(0), 0, read.length()))
-                ? votes.get(0).retain()
-                : merge(votes, ofTarget);
+        Ballots ballots = new Ballots(votes, ofTarget);
+        tied.clear();
+        winner = ballots.areUnanimous(read.length()) ? ballots.first().retain() : merge(ballots);
         tally.compared(read.length());
         awaited = 1;
         parties.forEach(party -> mend(party, answers.get(party)));
         answered();
     }
 
-    private ByteBuf merge(List<ByteBuf> votes, @Nullable ByteBuf ofTarget) {
+    private ByteBuf merge(Ballots ballots) {
         ByteBuf merged = Unpooled.wrappedBuffer(new byte[read.length()]);
         for (int index = 0; index < read.length(); index += blockBytes) {
             int length = Math.min(blockBytes, read.length() - index);
-            merged.setBytes(index, winnerAt(votes, ofTarget, index, length), index, length);
-        }
-        return merged;
-    }
-
-    /** A member's vote counts twice, so that the target's decides only a tie. */
-    private ByteBuf winnerAt(List<ByteBuf> votes, @Nullable ByteBuf ofTarget, int index, int length) {
-        ByteBuf best = votes.get(0);
-        long most = 0;
-        for (ByteBuf vote : votes) {
-            long weight = 2
-                            * votes.stream()
-                                    .filter(other -> same(vote, other, index, length))
-                                    .count()
-                    + (ofTarget != null && same(vote, ofTarget, index, length) ? 1 : 0);
-            if (weight > most) {
-                best = vote;
-                most = weight;
+            Ballots.Winner won = ballots.winnerAt(index, length);
+            merged.setBytes(index, won.bytes(), index, length);
+            if (!won.hasMajority() && !inDoubt.test(read.offset() + index)) {
+                tied.set(index / blockBytes);
+                tally.disputed(read.offset() + index, length);
             }
         }
-        if (most / 2 * 2 <= votes.size() && !inDoubt.test(read.offset() + index)) {
-            tally.disputed(read.offset() + index, length);
-        }
-        return best;
+        return merged;
     }
 
     private void mend(Member party, @Nullable ByteBuf present) {
@@ -127,13 +112,13 @@ final class Vote {
         if (present == null && !(isTarget && targetIsBlank)) {
             group.countFailedRead(party);
         }
-        if (present == null) {
-            write(party, 0, read.length());
-        } else if (!same(present, winner, 0, read.length())) {
+        if (present == null || !same(present, winner, 0, read.length())) {
             int start = 0;
             for (int index = 0; index < read.length(); index += blockBytes) {
                 int length = Math.min(blockBytes, read.length() - index);
-                if (same(present, winner, index, length) || !(isTarget || inDoubt.test(read.offset() + index))) {
+                boolean mayWrite = isTarget
+                        || (present == null ? !tied.get(index / blockBytes) : inDoubt.test(read.offset() + index));
+                if (!mayWrite || (present != null && same(present, winner, index, length))) {
                     write(party, start, index);
                     start = index + length;
                 }
@@ -189,25 +174,5 @@ final class Vote {
         requireNonNull(hold).release();
         completion.complete(result, winner);
         winner.release();
-    }
-
-    /** The buffers are made of pieces, which are compared where they lie. */
-    @SuppressWarnings("ReferenceEquality")
-    private static boolean same(ByteBuf one, ByteBuf other, int index, int length) {
-        if (one == other) {
-            return true;
-        }
-        int position = index;
-        for (ByteBuffer piece : one.nioBuffers(index, length)) {
-            int start = piece.position();
-            for (ByteBuffer part : other.nioBuffers(position, piece.remaining())) {
-                if (!part.equals(piece.slice(start, part.remaining()))) {
-                    return false;
-                }
-                start += part.remaining();
-            }
-            position += piece.remaining();
-        }
-        return true;
     }
 }

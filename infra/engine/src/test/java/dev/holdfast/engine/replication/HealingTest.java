@@ -8,6 +8,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
@@ -214,6 +215,63 @@ final class HealingTest {
 
         assertThat(copied.disputed()).containsExactly(new ByteRange(BLOCK, BLOCK));
         assertThat(all).allSatisfy(replica -> assertThat(replica.received).noneMatch(Request::changesData));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theFirstMemberWinsATieInARegionInDoubtEvenWithZeroes(boolean threeSides) {
+        MemoryReplica[] members = threeSides ? new MemoryReplica[] {a, b, c} : new MemoryReplica[] {a, b};
+        start(EngineTerms.NONE, false, members);
+        write(0, 1);
+        a.bytes[0] = 0;
+        c.bytes[0] = 2;
+        replicator = newEngine();
+        start(EngineTerms.NONE, true, members);
+
+        run(Job.Kind.RESYNC, b.glance());
+
+        assertThat(members).allMatch(replica -> replica.bytes[0] == 0);
+    }
+
+    @Test
+    void aMemberThatCannotReadIsNotGivenOneSideOfATie() {
+        start(EngineTerms.NONE, false, a, b, c);
+        write(REGION, 1);
+        a.bytes[0] = 7;
+        c.answer = request ->
+                request.command() == Request.Command.READ && request.length() > 0 ? Result.IO_ERROR : Result.OK;
+        replicator = newEngine();
+        start(EngineTerms.NONE, true, a, b, c);
+
+        replicator.submit(Request.of(Request.Command.READ, 0, REGION + 1), (result, data) -> {});
+        pass(0);
+
+        assertThat(c.received).filteredOn(Request::changesData).hasSizeGreaterThan(1);
+        assertThat(c.bytes[0]).isZero();
+    }
+
+    @Test
+    void aMemberAndItsUncheckedCopyDoNotOutvoteAThird() {
+        MemoryReplica target = new MemoryReplica(4, SIZE);
+        a.bytes[BLOCK] = 7;
+        b.bytes[BLOCK] = 7;
+        c.bytes[BLOCK] = 1;
+        start(
+                new EngineTerms(
+                        false, List.of(), Disputes.NONE.withCopy(b.id, a.id).inVolumeToo()),
+                false,
+                a,
+                b,
+                c);
+
+        Job copy = replicator
+                .jobs()
+                .begin(new Job.Id(OperationId.next(ids), Job.Kind.COPY), List.of(target.connect()), EngineTerms.NONE)
+                .orElseThrow();
+        MemoryReplica.settle(List.of(a, b, c, target), random);
+
+        assertThat(((Outcome.Copied) copy.outcome().orElseThrow()).disputed())
+                .containsExactly(new ByteRange(BLOCK, BLOCK));
     }
 
     private Replicator newEngine() {

@@ -202,7 +202,11 @@ final class ScrubTest {
                 new Size(SIZE),
                 all.stream().map(MemoryReplica::connect).toList(),
                 new EpochStart(
-                        Epoch.FIRST.next(), diverged, new EngineTerms(false, List.of(), disputed), Epoch.FIRST, false));
+                        Epoch.FIRST.next(),
+                        diverged,
+                        new EngineTerms(false, List.of(), Disputes.NONE.over(disputed)),
+                        Epoch.FIRST,
+                        false));
         MemoryReplica.settle(all, random);
     }
 

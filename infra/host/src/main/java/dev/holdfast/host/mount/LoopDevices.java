@@ -39,6 +39,10 @@ record LoopDevices(Path directory) {
             "--description=Holdfast mount",
             "--property=DefaultDependencies=no");
 
+    /** nbdfuse logs every failed request, and no process of Holdfast's stays to trim that. With the signal ignored, it outlives the limit. */
+    private static final List<String> BOUNDED_LOG =
+            List.of("sh", "-c", "trap '' XFSZ; ulimit -f 2048; exec \"$@\"", "sh");
+
     /** The directory that the attachment's device was made with. */
     static Path directoryOf(MountSource source) {
         return Mount.all().stream()
@@ -228,6 +232,7 @@ record LoopDevices(Path directory) {
         }
         List<String> command = new ArrayList<>(detached());
         MountTools.require(command.get(0), "nbdfuse", "perl");
+        command.addAll(BOUNDED_LOG);
         command.addAll(
                 List.of("nbdfuse", "-C", "1", file(source).toString(), frontend.growableUri(source.attachment())));
         try {

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import system.harness.Cluster;
 import system.harness.FileTree;
@@ -74,9 +75,12 @@ final class CopyAudit {
     }
 
     /** Faults go on meanwhile, so a replica may be replaced before it has been read. */
-    void checkClone(Volume clone, Ledger ledger) {
+    void checkClone(Volume clone, Ledger ledger, Predicate<VolumeInfo.ReplicaInfo> mustBeRight) {
         for (VolumeInfo.ReplicaInfo replica :
                 Requests.answered(clone.name().value(), () -> clone.replicas(ReplicaState.IN_SYNC))) {
+            if (!mustBeRight.test(replica)) {
+                continue;
+            }
             Node node = cluster.node(replica.node());
             replicas.ifReadable(
                     node,

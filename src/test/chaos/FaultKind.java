@@ -30,7 +30,8 @@ public enum FaultKind {
     POWER_CUT(2),
     POWER_CUT_EVERYWHERE(1),
     FAIL_DISK(1),
-    CONTROL_PLANE_OUTAGE(2);
+    CONTROL_PLANE_OUTAGE(2),
+    ROT(1);
 
     private final int weight;
 

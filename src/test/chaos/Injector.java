@@ -86,6 +86,7 @@ final class Injector {
             case CUT_BETWEEN_NODES -> partitions.orElseThrow().cutBetweenNodes(attempt);
             case POWER_CUT -> power.orElseThrow().cutPower(attempt);
             case POWER_CUT_EVERYWHERE -> power.orElseThrow().cutPowerEverywhere(attempt);
+            case ROT -> layers.rot(attempt);
             case FAIL_DISK -> power.orElseThrow().failDisk(attempt);
             case CONTROL_PLANE_OUTAGE ->
                 processes.outage(attempt, () -> attempt.fault().meanwhile().forEach(this::tryDuringOutage));

@@ -153,11 +153,29 @@ final class LayerFaults {
                                             options));
                     if (create.isPresent() && Requests.succeeds(cluster, create.get())) {
                         copies.checkClone(
-                                clone, snapshot.map(CopyAudit.Taken::ledger).orElseGet(moment));
+                                clone, snapshot.map(CopyAudit.Taken::ledger).orElseGet(moment), replica -> true);
                         Requests.answered("the deletion of " + clone.name(), clone::beginDelete);
                     }
                     return create.isPresent();
                 }));
+    }
+
+    boolean rot(Attempt attempt) {
+        Target target = attempt.shuffled(targets).get(0);
+        return holding(target.ledgerUse().readLock(), () -> {
+            Volume clone = cluster.volume("rotting-" + serial.incrementAndGet());
+            Supplier<Ledger> moment = target.tenant().ledger().beginMoment();
+            VolumeRequest request =
+                    new VolumeRequest(null, Workload.REPLICAS, null, null, SourceRequest.of(target.name(), null));
+            if (Requests.once(options -> cluster.api().createVolume(clone.name(), request, options))
+                    .filter(create -> Requests.succeeds(cluster, create))
+                    .isEmpty()) {
+                return false;
+            }
+            boolean mended = new Rot(cluster, replicas, copies).inject(attempt, clone, moment.get());
+            Requests.answered("the deletion of " + clone.name(), clone::beginDelete);
+            return mended;
+        });
     }
 
     private boolean revert(Attempt attempt, Target target, CopyAudit.Taken snapshot) {

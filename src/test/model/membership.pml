@@ -30,7 +30,7 @@
 #define STORE_BEFORE_ACK 3        /* A drop is on all remaining members before a write is acknowledged. */
 #define START_ONCE 4              /* An engine starts at most once in an epoch. */
 #define CLOSE_BEFORE_START 5      /* No engine starts while a permit is open. */
-#define ENOUGH_WITNESSES 6        /* It takes n - n/2 witnesses to close a permit. */
+#define ENOUGH_WITNESSES 6        /* It takes n - n/2 witnesses and known drops to close a permit. */
 #define WITNESS_IS_FENCED 7       /* A witness has been fenced above the permit's epoch. */
 #define WITNESS_HAS_RECORD 8      /* A lost record is no witness, and is not replaced by a blank one. */
 #define WITNESS_IS_MEMBER 9       /* A witness is one of the permit's members. */
@@ -146,7 +146,7 @@ end:
        knownDrops = knownDrops | (GUARD(DROPS_OF_THIS_EPOCH, recordEpoch[r] == started) -> recordDrops[r] : 0);
        applyDrops();
        if
-       :: COUNT(witnesses) >= NEEDED -> closePermit()
+       :: COUNT((witnesses | knownDrops & permit)) >= NEEDED -> closePermit()
        :: else
        fi
      }

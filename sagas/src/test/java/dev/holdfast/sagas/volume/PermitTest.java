@@ -72,6 +72,16 @@ class PermitTest {
     }
 
     @Test
+    void aReplicaThatIsKnownToBeDroppedNeedNotShowItsRecord() {
+        move();
+
+        exported(1, 2);
+
+        assertThat(scenario.volume.permit().isOpen()).isFalse();
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(0), scenario.replica(1));
+    }
+
+    @Test
     void aRecordThatWasMadeAnewIsNoWitness() {
         move();
         exported(2);

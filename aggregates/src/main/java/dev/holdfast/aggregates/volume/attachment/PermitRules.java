@@ -61,7 +61,7 @@ public final class PermitRules {
         Volume volume = change.volume();
         Permit permit = volume.permit();
         Attachment attachment = volume.attachment().orElseThrow();
-        Set<ReplicaId> possible = new HashSet<>(permit.witnesses());
+        Set<ReplicaId> possible = new HashSet<>(permit.settled());
         if (!exportsAreLate) {
             volume.orders().of(Order.ExportReplica.class).forEach(export -> possible.add(export.replicaId()));
         }
@@ -84,6 +84,6 @@ public final class PermitRules {
     public static String doubt(Volume volume) {
         Permit permit = volume.permit();
         return "Its engine may have gone on without a replica. It takes %d replicas to tell, and %d of them answered."
-                .formatted(permit.needed(), permit.witnesses().size());
+                .formatted(permit.needed(), permit.settled().size());
     }
 }

@@ -20,6 +20,7 @@ import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.value.Epoch;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch the engine's. After a recovery it is the recovery's, and the engine is any earlier one.
  * @param attachment the engine's, which is absent after a recovery
  * @param members those that are not {@code dropped} have every write, even if they have failed since
- * @param needed how many witnesses close it. It is 0 once it is closed.
+ * @param needed how many {@link #settled} members close it. It is 0 once it is closed.
  */
 public record Permit(
         Epoch epoch,
@@ -63,7 +64,19 @@ public record Permit(
     }
 
     public boolean isOpen() {
-        return witnesses.size() < needed;
+        return settled().size() < needed;
+    }
+
+    /**
+     * The members that are in no majority that the log does not know of: those that have shown their records, and those that the engine is known
+     * to have dropped. After a recovery, a drop may be an earlier engine's.
+     */
+    public Set<ReplicaId> settled() {
+        Set<ReplicaId> settled = new HashSet<>(witnesses);
+        if (attachment != null) {
+            dropped.stream().filter(members::contains).forEach(settled::add);
+        }
+        return settled;
     }
 
     /** Those of the drops that it does not know of yet, if they are its engine's. */

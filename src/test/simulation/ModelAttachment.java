@@ -145,7 +145,12 @@ final class ModelAttachment {
         }
         flush();
         engine.deliver(Integer.MAX_VALUE);
-        return flushes == 0;
+        if (flushes > 0) {
+            return false;
+        }
+        engine.replicator.rest(() -> {});
+        engine.deliver(world.random.nextInt(4));
+        return true;
     }
 
     void drainIfAnnounced() {

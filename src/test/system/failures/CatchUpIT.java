@@ -25,7 +25,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Ledger;
-import system.harness.LongRun;
 import system.harness.Node;
 import system.harness.Pid;
 import system.harness.SharedCluster;
@@ -125,7 +124,6 @@ final class CatchUpIT {
     }
 
     @Test
-    @LongRun
     void aReplicaThatAnEngineLeftBehindIsNotTrustedAloneAndTheVolumeRecoversWithAnother() {
         Volume volume = cluster.createVolume("data", SIZE, 3);
         Ledger ledger = Ledger.filled(volume.attach(cluster.node(2)), Size.mebibytes(4));
@@ -177,6 +175,36 @@ final class CatchUpIT {
         assertThat(total(volumes.get(0), "comparedBytes")).isLessThan(SIZE.bytes());
         assertThat(damaged(volumes.get(1))).containsExactly(true, false, false);
         assertThat(total(volumes.get(1), "comparedBytes")).isZero();
+    }
+
+    @Test
+    void aCatchUpAfterADetachLeavesTheBlocksThatNobodyWrote() throws IOException {
+        cluster.cli("node", "cordon", "node-3").succeed();
+        List<Volume> volumes = List.of(cluster.createVolume("one", SIZE, 2), cluster.createVolume("other", SIZE, 2));
+        cluster.cli("node", "uncordon", "node-3").succeed();
+        for (Volume volume : volumes) {
+            volume.attach(cluster.node(1));
+            new Content(volume).io("write -P 7 0 4M");
+            volume.detach();
+            volume.attach(cluster.node(1));
+        }
+        List<Path> good = volumes.stream()
+                .map(volume -> volume.file(volume.replicaOn(cluster.node(2))))
+                .toList();
+        cluster.node(2).powerOff();
+        for (Volume volume : volumes) {
+            new Content(volume).io("write -P 8 1M 1M");
+            zeroFirstBlock(volume.file(volume.replicaOn(cluster.node(1))));
+            volume.detach();
+        }
+
+        cluster.node(2).start();
+        volumes.forEach(volume -> volume.attach(cluster.node(1)));
+        volumes.forEach(Volume::awaitHealthy);
+
+        volumes.forEach(Volume::detach);
+        good.forEach(layer ->
+                cluster.sandbox().run("qemu-io", "-r", "-U", "-c", "read -P 7 0 1M", "-c", "read -P 8 1M 1M", layer));
     }
 
     @Test

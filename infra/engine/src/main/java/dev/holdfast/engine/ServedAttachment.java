@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** One attachment in the engine: its export, its replicator and its epoch. All of its work is done on one loop. */
 final class ServedAttachment {
     private static final Duration JOB_WAIT = Duration.ofMillis(200);
+    private static final Duration STORE_WAIT = Duration.ofSeconds(1);
 
     private final AttachmentId id;
     private final Dialer dialer;
@@ -75,6 +76,10 @@ final class ServedAttachment {
         } else if (call instanceof Call.Resent) {
             replicator.resent();
             answer.accept(new Reply.Done());
+        } else if (call instanceof Call.Rest) {
+            Runnable done = () -> answer.accept(new Reply.Done());
+            replicator.rest(done);
+            var unused = loop().schedule(done, STORE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         } else if (call instanceof Call.Inspect) {
             answer.accept(status());
         } else {

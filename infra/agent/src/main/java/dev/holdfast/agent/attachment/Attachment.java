@@ -158,6 +158,11 @@ final class Attachment {
         }
     }
 
+    /** Without it, a replica that is away catches up by whole regions. */
+    void storeExactMap() {
+        engine().ifPresent(engine -> ask(engine, new Call.Rest(id()), Reply.Done.class));
+    }
+
     boolean isDraining() {
         return drains.get() > 0;
     }

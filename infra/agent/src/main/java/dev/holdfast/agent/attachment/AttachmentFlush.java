@@ -58,6 +58,7 @@ final class AttachmentFlush {
                     attachment.frontends.withdraw(deadline);
                 }
                 flush(attachment, deadline);
+                attachment.storeExactMap();
             });
             attachment.inspect();
             return mountsFlushed.get();

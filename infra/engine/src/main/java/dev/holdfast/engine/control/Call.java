@@ -23,6 +23,7 @@ import java.util.List;
     @JsonSubTypes.Type(value = Call.Advance.class, name = "advance"),
     @JsonSubTypes.Type(value = Call.Revoke.class, name = "revoke"),
     @JsonSubTypes.Type(value = Call.Resent.class, name = "resent"),
+    @JsonSubTypes.Type(value = Call.Rest.class, name = "rest"),
     @JsonSubTypes.Type(value = Call.Limit.class, name = "limit"),
     @JsonSubTypes.Type(value = Call.Inspect.class, name = "inspect"),
     @JsonSubTypes.Type(value = Call.Close.class, name = "close"),
@@ -57,6 +58,9 @@ public sealed interface Call {
 
     /** The frontends have no request left from before this engine. Answered with {@link Reply.Done}. */
     record Resent(AttachmentId attachmentId) implements OnAttachment {}
+
+    /** The client has been drained. Answered with {@link Reply.Done} once the exact map is stored, or after a moment. */
+    record Rest(AttachmentId attachmentId) implements OnAttachment {}
 
     /** Answered with {@link Reply.Done}. */
     record Limit(AttachmentId attachmentId, Limits limits) implements OnAttachment {}

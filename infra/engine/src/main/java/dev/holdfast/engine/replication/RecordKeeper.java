@@ -46,6 +46,9 @@ final class RecordKeeper implements Task {
     /** The regions that every member has marked, and that no store under way clears. */
     private Marks stored;
 
+    /** The map of the last store that began. */
+    private @Nullable Marks sent;
+
     private @Nullable Marks doubt;
     private @Nullable Task loading;
     private @Nullable Task storing;
@@ -191,6 +194,17 @@ final class RecordKeeper implements Task {
         storeIfChanged();
     }
 
+    /** No more writes are expected. Whoever inherits the map then takes no block for written that was not. */
+    void rest(Runnable then) {
+        map.cool();
+        map.cool();
+        if (map.blocks().equals(sent) && storing == null) {
+            then.run();
+        } else {
+            store(result -> then.run());
+        }
+    }
+
     void cool() {
         map.cool();
         storeIfChanged();
@@ -217,8 +231,12 @@ final class RecordKeeper implements Task {
     }
 
     private void storeIfChanged() {
-        wanted |= !map.regions().equals(stored);
+        wanted |= !(isAtRest() ? map.blocks() : map.regions()).equals(sent);
         resume();
+    }
+
+    private boolean isAtRest() {
+        return map.isCold() && underWay.isEmpty();
     }
 
     private void loaded(EpochStart start, Map<Member, ByteBuf> answers) {
@@ -273,11 +291,12 @@ final class RecordKeeper implements Task {
     private void beginStore() {
         wanted = false;
         version = version.next();
-        Marks regions = map.regions();
+        Marks regions = isAtRest() ? geometry.noRegions(size) : map.regions();
         stored.keepOnly(regions);
+        sent = isAtRest() ? map.blocks() : regions.copy();
         List<Fault> drops = group.permit().drops();
         List<Waiter> served = List.copyOf(waiters);
-        Request store = Request.store(new StateRecord(version, drops, coversFrom, regions));
+        Request store = Request.store(new StateRecord(version, drops, coversFrom, sent));
         storing = new Broadcast(group, store, result -> {
             stored = result == Result.OK ? regions : stored;
             List<Waiter> done = waiters.stream()

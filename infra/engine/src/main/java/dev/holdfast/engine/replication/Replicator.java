@@ -101,6 +101,11 @@ public final class Replicator {
         records.resent();
     }
 
+    /** The client has gone, so the exact map is stored. {@code then} does not run if the epoch ends first. */
+    public void rest(Runnable then) {
+        records.rest(then);
+    }
+
     /** Ends every request with {@link Result#CLOSED}. */
     public void close() {
         jobs.abort();

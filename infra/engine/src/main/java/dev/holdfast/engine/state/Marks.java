@@ -3,6 +3,9 @@ package dev.holdfast.engine.state;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Size;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Marked parts of a volume, in units of one size. A unit is marked if any of its bytes is. */
@@ -89,6 +92,28 @@ public final class Marks {
     @Override
     public int hashCode() {
         return units.hashCode();
+    }
+
+    /** The same marks in the smallest unit in which they end within so many units, or make no more than so many runs. */
+    Marks coarsenedTo(int mostUnits, int mostRuns) {
+        Marks marks = this;
+        while (!marks.fitsIn(mostUnits) && marks.runs(mostRuns + 1).size() > mostRuns) {
+            Marks coarser = new Marks(marks.shift + 1, new BitSet());
+            coarser.add(marks);
+            marks = coarser;
+        }
+        return marks;
+    }
+
+    /** The first so many. */
+    List<ByteRange> runs(int most) {
+        return Stream.iterate(runFrom(0), Objects::nonNull, run -> runFrom(run.end()))
+                .limit(most)
+                .toList();
+    }
+
+    boolean fitsIn(int mostUnits) {
+        return units.length() <= mostUnits;
     }
 
     int shift() {

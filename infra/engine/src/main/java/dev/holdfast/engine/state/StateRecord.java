@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param drops the replicas that the engine has gone on without in the version's epoch
  * @param coversFrom a replica that has stored this version, or a later one, can differ from the members only where the map says
- * @param map the regions in doubt. It is absent if it is damaged, or no engine has stored one.
+ * @param map what is in doubt, which is stored as exactly as there is room for. It is absent if it is damaged, or no engine has stored one.
  */
 public record StateRecord(
         RecordVersion version,
@@ -33,6 +33,10 @@ public record StateRecord(
 
     private static final int HEADER_BYTES = 512;
     private static final int MAP_BYTES = MOST_REGIONS / Byte.SIZE;
+    /** A map with more units than fit as bits is stored as runs: the first unit and the length of each. */
+    private static final int MOST_RUNS = (BYTES - HEADER_BYTES) / (2 * Integer.BYTES);
+
+    private static final int AS_RUNS = 0x40;
     private static final long MAGIC = 0x4846_5354_4154_4531L;
     private static final int NO_MAP = -1;
 
@@ -51,27 +55,25 @@ public record StateRecord(
         }
         RecordVersion version = readVersion(in);
         RecordVersion coversFrom = readVersion(in);
-        int shift = in.get();
-        boolean mapIsWhole = in.getInt() == checksum(bytes, HEADER_BYTES, BYTES) && shift != NO_MAP;
+        int form = in.get();
+        boolean mapIsWhole = in.getInt() == checksum(bytes, HEADER_BYTES, BYTES) && form != NO_MAP;
         List<Fault> drops = new ArrayList<>();
         for (int left = in.get(); left > 0; left--) {
             drops.add(readDrop(in));
         }
-        Marks map = mapIsWhole ? new Marks(shift, BitSet.valueOf(in.slice(HEADER_BYTES, MAP_BYTES))) : null;
+        Marks map = mapIsWhole ? readMap(in.position(HEADER_BYTES), form) : null;
         return Optional.of(new StateRecord(version, List.copyOf(drops), coversFrom, map));
     }
 
     public byte[] toBytes() {
         byte[] bytes = new byte[BYTES];
         ByteBuffer out = ByteBuffer.wrap(bytes);
-        if (map != null) {
-            out.put(HEADER_BYTES, map.toBytes());
-        }
+        int form = map == null ? NO_MAP : writeMap(out.position(HEADER_BYTES), map);
         out.position(Integer.BYTES).putLong(MAGIC);
         for (RecordVersion each : List.of(version, coversFrom)) {
             out.putLong(each.epoch().value()).putLong(each.count());
         }
-        out.put((byte) (map == null ? NO_MAP : map.shift())).putInt(checksum(bytes, HEADER_BYTES, BYTES));
+        out.put((byte) form).putInt(checksum(bytes, HEADER_BYTES, BYTES));
         out.put((byte) drops.size());
         for (Fault drop : drops) {
             byte[] id = drop.replicaId().value().getBytes(StandardCharsets.US_ASCII);
@@ -85,6 +87,31 @@ public record StateRecord(
     /** Whether a map that covers from that version has all that this record's replica has missed. */
     public boolean isCoveredFrom(RecordVersion oldest) {
         return version.count() > 0 && version.compareTo(oldest) >= 0;
+    }
+
+    /** Returns the unit's shift, with the flag for runs. */
+    private static int writeMap(ByteBuffer out, Marks map) {
+        Marks fitting = map.coarsenedTo(MOST_REGIONS, MOST_RUNS);
+        if (fitting.fitsIn(MOST_REGIONS)) {
+            out.put(fitting.toBytes());
+            return fitting.shift();
+        }
+        fitting.runs(MOST_RUNS)
+                .forEach(run -> out.putInt((int) (run.offset() >> fitting.shift()))
+                        .putInt((int) (run.length() >> fitting.shift())));
+        return fitting.shift() | AS_RUNS;
+    }
+
+    private static Marks readMap(ByteBuffer in, int form) {
+        if ((form & AS_RUNS) == 0) {
+            return new Marks(form, BitSet.valueOf(in.limit(HEADER_BYTES + MAP_BYTES)));
+        }
+        BitSet units = new BitSet();
+        while (in.hasRemaining()) {
+            int first = in.getInt();
+            units.set(first, first + in.getInt());
+        }
+        return new Marks(form & ~AS_RUNS, units);
     }
 
     private static RecordVersion readVersion(ByteBuffer in) {

@@ -75,7 +75,12 @@ public final class WriteMap {
         return blocks;
     }
 
-    /** What is to be stored. */
+    /** Whether no region is in use. The blocks themselves can then be stored, since the next write needs a store anyway. */
+    public boolean isCold() {
+        return hot.isEmpty() && warm.isEmpty();
+    }
+
+    /** What is stored while the volume is in use. */
     public Marks regions() {
         Marks regions = hot.copy();
         Stream.of(warm, fresh, settling).forEach(regions::add);

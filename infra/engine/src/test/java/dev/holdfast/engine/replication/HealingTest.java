@@ -114,7 +114,7 @@ final class HealingTest {
         write(REGION, 1);
         pass(100);
 
-        assertThat(a.stored().map().runFrom(0)).isEqualTo(new ByteRange(REGION, REGION));
+        assertThat(a.stored().map().runFrom(0)).isEqualTo(new ByteRange(REGION, BLOCK));
     }
 
     @ParameterizedTest
@@ -126,7 +126,7 @@ final class HealingTest {
         pass(40);
         start(lost.equals("track") ? EngineTerms.NONE : awaitingC, false, a, b);
         write(5 * REGION + BLOCK, 2);
-        pass(40);
+        pass(10);
         if (lost.equals("map")) {
             Stream.of(a, b).forEach(replica -> replica.record[StateRecord.BYTES - 1]++);
         } else if (lost.equals("record")) {
@@ -272,6 +272,39 @@ final class HealingTest {
 
         assertThat(((Outcome.Copied) copy.outcome().orElseThrow()).disputed())
                 .containsExactly(new ByteRange(BLOCK, BLOCK));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCatchUpUnderALaterEngineLeavesTheBlocksThatNobodyWrote(boolean drained) {
+        start(EngineTerms.NONE, false, a, c);
+        start(awaitingC, false, a);
+        write(0, 1);
+        a.bytes[BLOCK] = 7;
+        if (drained) {
+            replicator.rest(() -> {});
+        }
+        pass(drained ? 0 : 40);
+        replicator = newEngine();
+        start(awaitingC, false, a);
+
+        run(Job.Kind.CATCH_UP, c.connect());
+
+        assertThat(c.bytes[0]).isEqualTo((byte) 1);
+        assertThat(c.bytes[BLOCK]).isZero();
+    }
+
+    @Test
+    void aWriteAfterAnExactMapWaitsForItsRegion() {
+        start(awaitingC, false, a, b);
+        write(0, 1);
+        replicator.rest(() -> {});
+        pass(0);
+        assertThat(a.stored().map().overlaps(BLOCK, BLOCK)).isFalse();
+
+        write(BLOCK, 1);
+
+        assertThat(a.stored().map().covers(0, REGION)).isTrue();
     }
 
     private Replicator newEngine() {

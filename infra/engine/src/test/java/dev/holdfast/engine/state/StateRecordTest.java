@@ -55,6 +55,25 @@ final class StateRecordTest {
                                 : Optional.of(new StateRecord(read.version(), read.drops(), read.coversFrom(), null)));
     }
 
+    @Property(tries = 100, seed = "1")
+    void aMapOfBlocksIsStoredExactlyIfItsRunsFitAndNeverCoarserThanRegions(@ForAll long seed) {
+        Random random = new Random(seed);
+        Size size = new Size(1 + random.nextLong(VolumeSpec.MAX_SIZE.bytes() >> random.nextInt(30)));
+        Marks map = Geometry.STANDARD.noBlocks(size);
+        long[] offsets = random.longs(random.nextInt(900), 0, size.bytes()).toArray();
+        LongStream.of(offsets).forEach(offset -> map.add(offset, 1));
+        RecordVersion version = new RecordVersion(Epoch.FIRST, 1);
+
+        Marks read = StateRecord.parse(new StateRecord(version, List.of(), version, map).toBytes())
+                .orElseThrow()
+                .map();
+
+        assertThat(LongStream.of(offsets)).allMatch(offset -> read.covers(offset, 1));
+        assertThat(read.unitBytes())
+                .isLessThanOrEqualTo(Geometry.STANDARD.noRegions(size).unitBytes());
+        assertThat(offsets.length > 448 || read.equals(map)).isTrue();
+    }
+
     @Property(tries = 200, seed = "1")
     void noMarkIsLostBetweenUnitsOfAnySize(@ForAll long seed) {
         Random random = new Random(seed);

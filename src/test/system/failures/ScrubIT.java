@@ -28,6 +28,8 @@ import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
 import system.harness.Ledger;
+import system.harness.Node;
+import system.harness.Program;
 import system.harness.SharedCluster;
 import system.harness.Unchecked;
 import system.harness.VerifyingWriter;
@@ -109,6 +111,10 @@ final class ScrubIT {
         damage(rebuilt, 1, 0, 11 * MIB + BLOCK);
 
         assertThat(cluster.cli("volume", "scrub", "scrubbed").succeed()).contains("4Ki in dispute", "--prefer");
+        Program export = cluster.cli(
+                "volume", "export", "scrubbed", cluster.sandbox().root().resolve("disputed.img"));
+        export.succeed();
+        assertThat(export.output()).contains("may hold damaged data");
         assertThat(cluster.server().http().get("/q/metrics").body())
                 .containsPattern("(?m)^holdfast_volumes_in_dispute 1");
         assertThat(cluster.server().http().get("/v1/metrics").body())
@@ -146,6 +152,31 @@ final class ScrubIT {
             content.onReplicas("old");
             assertThat(content.volume().info().health()).isEqualTo(Health.HEALTHY);
         }
+    }
+
+    @Test
+    void aDrainChecksTheSnapshotsThatItHasCopiedBeforeItDeletesAReplica() {
+        Node leaver = cluster.node(2);
+        cluster.cli("node", "cordon", "node-3").succeed();
+        List<Content> both = List.of(withSnapshot("one", 2), withSnapshot("other", 2));
+        cluster.cli("node", "uncordon", "node-3").succeed();
+        String snapshot = both.get(0).onReplicas("old");
+        for (Content content : both) {
+            content.volume().detach();
+            scrub(content);
+            // The volume hides both. Whichever replica is copied, only the other has one of the chunks.
+            damage(content, 0, 0, 10 * MIB);
+            damage(content, 1, 0, 11 * MIB);
+        }
+        cluster.set("replenishAfterSeconds", 0);
+
+        cluster.cli("node", "drain", leaver).succeed();
+
+        for (Content content : both) {
+            assertThat(content.volume().holders()).hasSize(2).doesNotContain(leaver);
+            assertThat(content.onReplicas("old")).isEqualTo(snapshot);
+        }
+        cluster.cli("node", "uncordon", leaver).succeed();
     }
 
     @Test

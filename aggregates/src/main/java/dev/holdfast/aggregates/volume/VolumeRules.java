@@ -144,7 +144,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         } else if (command instanceof AttachVolume attach) {
             return AttachRules.attach(change, attach);
         }
-        return ReplicaRemovalRules.removeReplica(change, ((RemoveReplica) command).replicaId());
+        return ReplicaRemovalRules.request(change, ((RemoveReplica) command).replicaId());
     }
 
     private static Reply fromHoldfast(VolumeChange change, VolumeCommand command) {

@@ -14,6 +14,7 @@ import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.RejoinView;
 import dev.holdfast.projections.volume.RepairsView.Setback;
+import dev.holdfast.projections.volume.ScrubsView;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -74,7 +75,8 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             List<ReplicaFacts> replicas,
             List<RejoinView> rejoins,
             @Nullable Instant disturbedAt,
-            @Nullable Setback setback) {
+            @Nullable Setback setback,
+            ScrubsView scrubs) {
         List<ReplicaFacts> in(ReplicaState state) {
             return replicas.stream().filter(replica -> replica.state() == state).toList();
         }

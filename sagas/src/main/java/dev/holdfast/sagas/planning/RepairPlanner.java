@@ -21,6 +21,7 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.RejoinView;
 import dev.holdfast.projections.volume.RepairsView.Setback;
+import dev.holdfast.projections.volume.ScrubsView;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
 import java.time.Duration;
@@ -285,8 +286,25 @@ public final class RepairPlanner {
                 .findFirst()
                 .or(() -> spare)
                 .filter(unused -> reachable >= volume.spec().replicaCount());
-        surplus.ifPresent(replica -> commands.add(new TrimReplica(volume.id(), replica.id())));
+        surplus.ifPresent(replica -> holdOnTrim(volume, replica)
+                .ifPresentOrElse(
+                        hold -> waiting.put(volume.id(), hold),
+                        () -> commands.add(new TrimReplica(volume.id(), replica.id()))));
         return surplus.isPresent();
+    }
+
+    /** The volume may answer a trim with a scrub, which must not follow a failed one at once. */
+    private Optional<String> holdOnTrim(VolumeFacts volume, ReplicaFacts replica) {
+        ScrubsView.Stop stop = volume.scrubs().stop();
+        if (replica.state() != ReplicaState.IN_SYNC) {
+            return Optional.empty();
+        } else if (volume.scrubs().disputedSince() != null) {
+            return Optional.of(
+                    "Data is in dispute, so every in-sync replica is kept. 'holdfast volume get' says what to do.");
+        }
+        return stop != null && view.now().isBefore(stop.at().plus(MAX_REST))
+                ? Optional.of("A scrub has just stopped short, so every in-sync replica is kept for now.")
+                : Optional.empty();
     }
 
     /** Many nodes away at once is more likely a network fault than lost disks, and copying would make it worse. */

@@ -171,6 +171,7 @@ public final class ClusterViews {
                         .toList(),
                 volume.rejoins(),
                 repairs.disturbedAt(),
-                repairs.setback());
+                repairs.setback(),
+                volume.scrubs());
     }
 }

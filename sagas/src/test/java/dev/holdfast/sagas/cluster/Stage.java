@@ -41,6 +41,7 @@ import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
+import dev.holdfast.projections.volume.ScrubsView;
 import dev.holdfast.sagas.Sagas;
 import dev.holdfast.sagas.planning.ClusterView;
 import java.time.Instant;
@@ -148,7 +149,8 @@ final class Stage {
                         replicas,
                         List.of(),
                         null,
-                        null),
+                        null,
+                        ScrubsView.NONE),
                 null));
         return id;
     }

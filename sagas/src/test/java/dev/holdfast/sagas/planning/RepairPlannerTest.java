@@ -12,9 +12,11 @@ import dev.holdfast.commands.VolumeCommand.StartResync;
 import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.projections.volume.RejoinView;
 import dev.holdfast.projections.volume.RepairsView.Setback;
+import dev.holdfast.projections.volume.ScrubsView;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import java.util.List;
 import java.util.Map;
@@ -257,6 +259,21 @@ final class RepairPlannerTest {
         assertThat(scene.plan().commands())
                 .containsExactly(
                         new TrimReplica(volume.id, volume.replicas.get(1).id()));
+    }
+
+    @Test
+    void aSpareReplicaWaitsForADisputeAndBrieflyAfterAFailedScrub() {
+        Scene.Volume volume = scene.volume(2, "abc");
+        volume.scrubs = new ScrubsView(null, null, null, List.of(new ByteRange(0, 4096)), scene.now);
+        assertThat(scene.plan().commands()).isEmpty();
+        assertThat(scene.plan().waiting().get(volume.id)).contains("in dispute");
+
+        volume.scrubs = new ScrubsView(null, null, new ScrubsView.Stop(scene.now, false), List.of(), null);
+        assertThat(scene.plan().commands()).isEmpty();
+
+        volume.scrubs =
+                new ScrubsView(null, null, new ScrubsView.Stop(scene.now.minusSeconds(30), false), List.of(), null);
+        assertThat(scene.plan().commands()).singleElement().isInstanceOf(TrimReplica.class);
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.volume.RejoinView;
 import dev.holdfast.projections.volume.RepairsView.Setback;
+import dev.holdfast.projections.volume.ScrubsView;
 import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
@@ -96,6 +97,8 @@ final class Scene {
             return replica;
         }
 
+        ScrubsView scrubs = ScrubsView.NONE;
+
         VolumeFacts facts() {
             Health health = faulted ? Health.FAULTED : Health.DEGRADED;
             return new VolumeFacts(
@@ -109,7 +112,8 @@ final class Scene {
                     List.copyOf(replicas),
                     List.copyOf(rejoins),
                     disturbedAt,
-                    setback);
+                    setback,
+                    scrubs);
         }
     }
 

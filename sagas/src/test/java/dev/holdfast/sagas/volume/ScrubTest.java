@@ -119,6 +119,9 @@ final class ScrubTest {
 
         assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
         scenario.assertRecordsNothing(new VolumeCommand.TrimReplica(scenario.id, scenario.replica(1)));
+        assertThat(scenario.refusalOf(
+                        new VolumeCommand.RemoveReplica(scenario.id, scenario.replica(1), Precondition.NONE)))
+                .isEqualTo(RefusalCode.LAST_REPLICA);
         scenario.fail(Fault.Cause.UNREACHABLE, 1);
         OperationId engine =
                 scenario.volume.operations().startingEngine().orElseThrow().id();

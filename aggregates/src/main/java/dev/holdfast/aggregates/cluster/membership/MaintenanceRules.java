@@ -11,6 +11,7 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.ClusterEvent.MaintenanceEndRequested;
 import dev.holdfast.commands.event.ClusterEvent.MaintenanceRequested;
 import dev.holdfast.commands.event.ClusterEvent.MaintenanceStarted;
+import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
@@ -61,7 +62,7 @@ public final class MaintenanceRules implements StepRules {
         ClusterOperation maintenance = change.state().maintenanceOf(node.id()).orElse(null);
         if (maintenance == null) {
             OperationId id = change.start(OperationKind.MAINTENANCE, node);
-            change.succeed(id);
+            change.emit(id, node, new OperationEnded(id, OperationKind.MAINTENANCE, OperationState.SUCCEEDED, null));
             return new Reply.Accepted(id);
         } else if (maintenance.allowsDowntime()) {
             change.emit(maintenance.id(), new MaintenanceEndRequested(node, change.note()));

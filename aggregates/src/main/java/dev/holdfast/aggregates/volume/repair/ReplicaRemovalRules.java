@@ -67,7 +67,10 @@ public final class ReplicaRemovalRules {
         return operation;
     }
 
-    /** The planner's removal. A failed replica is kept until its successor is in sync. During a dispute, any member may have the only good copy. */
+    /**
+     * The planner's removal. A failed replica is kept until its successor is in sync. During a dispute, any member may have the only good copy,
+     * and so it may until a scrub has checked what was copied from a single source.
+     */
     public static Reply trim(VolumeChange change, ReplicaId id) {
         Volume volume = change.volume();
         long others = volume.replicas().inSync().stream()
@@ -77,9 +80,25 @@ public final class ReplicaRemovalRules {
                 && !volume.replicas().faulted();
         boolean kept = (volume.replicas().isInSync(id) && !volume.scrubbing().isDisputed())
                 || volume.replicas().has(id, Replica.Standing.FAILED);
-        return spare && kept && volume.isSetKnown() && !ServingStep.isServing(volume, id)
-                ? removeReplica(change, id)
-                : new Reply.Noted();
+        if (!spare || !kept || !volume.isSetKnown() || ServingStep.isServing(volume, id)) {
+            return new Reply.Noted();
+        }
+        return volume.replicas().isInSync(id) && ScrubRules.hasUncheckedCopies(volume)
+                ? ScrubRules.checkCopies(change)
+                : removeReplica(change, id);
+    }
+
+    /** The operator's removal. */
+    public static Reply request(VolumeChange change, ReplicaId id) {
+        Volume volume = change.volume();
+        if (volume.scrubbing().isDisputed()
+                && volume.replicas().isInSync(id)
+                && volume.replicas().inSync().size() > 1) {
+            throw RefusalCode.LAST_REPLICA.exception(
+                    id + " may have the only good copy of the data that is in dispute in " + volume.name() + ".",
+                    "Name the replica to keep first: holdfast volume scrub " + volume.name() + " --prefer NODE");
+        }
+        return removeReplica(change, id);
     }
 
     static Replica existing(Volume volume, ReplicaId id) {

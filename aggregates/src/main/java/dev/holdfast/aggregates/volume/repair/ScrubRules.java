@@ -1,5 +1,7 @@
 package dev.holdfast.aggregates.volume.repair;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.attachment.RepairEngineRules;
@@ -19,11 +21,13 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
+import dev.holdfast.commands.volume.Precondition;
 import java.util.List;
 import java.util.Optional;
 
@@ -70,6 +74,22 @@ public final class ScrubRules {
         OperationId id = change.start(OperationKind.SCRUB);
         change.lead(new ScrubRequested(true, volume.scrubbing().pass().reached(), command.bytesPerSecond(), null));
         return new Reply.Accepted(id);
+    }
+
+    static boolean hasUncheckedCopies(Volume volume) {
+        Disputes disputes = volume.scrubbing().disputes();
+        return !disputes.copies().isEmpty()
+                && (disputes.inVolume() || !volume.layout().snapshots().isEmpty());
+    }
+
+    /** A move waits for it, so it takes the place of a scheduled scrub, which is throttled. */
+    static Reply checkCopies(VolumeChange change) {
+        Volume volume = change.volume();
+        boolean underWay = running(volume).isPresent()
+                && !requireNonNull(volume.scrubbing().request()).scheduled();
+        return underWay || !RepairRules.canStart(volume, OperationKind.SCRUB)
+                ? new Reply.Noted()
+                : scrub(change, new ScrubVolume(volume.id(), null, Precondition.NONE));
     }
 
     /** Whether a scrub has use for a detached volume's engine. */

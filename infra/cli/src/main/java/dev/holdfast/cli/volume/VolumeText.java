@@ -129,6 +129,9 @@ public final class VolumeText {
                 .anyMatch(each -> each.code() == VolumeCondition.Code.ATTACHED_NODE_UNREACHABLE)) {
             line.add("the attached node is unreachable");
         }
+        if (volume.conditions().stream().anyMatch(each -> each.code() == VolumeCondition.Code.DATA_IN_DISPUTE)) {
+            line.add("data is in dispute");
+        }
         if (volume.waitingOn() != null) {
             line.add("waiting: " + volume.waitingOn());
         }

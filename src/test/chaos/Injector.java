@@ -7,12 +7,13 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import system.harness.Unchecked;
 
 /** Works through a schedule, with several faults in force at a time. */
 final class Injector {
-    private static final Duration SEARCH_IN_OUTAGE = Duration.ofSeconds(20);
+    private static final Duration SEARCH_IN_OUTAGE = Duration.ofSeconds(3);
 
     private final ProcessFaults processes;
     private final VolumeFaults volumes;
@@ -89,14 +90,23 @@ final class Injector {
             case ROT -> layers.rot(attempt);
             case FAIL_DISK -> power.orElseThrow().failDisk(attempt);
             case CONTROL_PLANE_OUTAGE ->
-                processes.outage(attempt, () -> attempt.fault().meanwhile().forEach(this::tryDuringOutage));
+                processes.outage(attempt, () -> tryDuringOutage(attempt.fault().meanwhile()));
         };
     }
 
-    /** It may find no target, because the faults that have claimed them may be waiting for the control plane. */
-    private void tryDuringOutage(Schedule.Entry fault) {
-        Attempt attempt = new Attempt(fault, new Random(fault.targetSeed()), journal);
-        Instant enough = Instant.now().plus(SEARCH_IN_OUTAGE);
-        Requests.until("a target", () -> Instant.now().isAfter(enough) || tryOnce(attempt), done -> done);
+    /** A fault may find no target, because the faults that have claimed them may be waiting for the control plane. */
+    private void tryDuringOutage(List<Schedule.Entry> candidates) {
+        AtomicBoolean injected = new AtomicBoolean();
+        for (Schedule.Entry fault : candidates) {
+            Attempt attempt = new Attempt(fault, new Random(fault.targetSeed()), journal);
+            Instant enough = Instant.now().plus(SEARCH_IN_OUTAGE);
+            Requests.until(
+                    "a target",
+                    () -> {
+                        injected.set(injected.get() || tryOnce(attempt));
+                        return injected.get() || Instant.now().isAfter(enough);
+                    },
+                    done -> done);
+        }
     }
 }

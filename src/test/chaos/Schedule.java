@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Draws a run's faults from its seed. Their targets also depend on what the cluster is like at the time. */
 final class Schedule {
@@ -16,7 +17,7 @@ final class Schedule {
 
     /**
      * {@code duration} is for the faults that last, and {@code rest} comes before the next fault takes this one's place. An outage
-     * begins with the faults {@code meanwhile}.
+     * begins with the first of {@code meanwhile} that finds a target.
      */
     record Entry(FaultKind kind, Duration duration, Duration rest, long targetSeed, List<Entry> meanwhile) {
         Entry withoutRest() {
@@ -49,8 +50,15 @@ final class Schedule {
                 Duration.ofMillis(random.nextInt(LONGEST_REST_MILLIS)),
                 random.nextLong(),
                 kind == FaultKind.CONTROL_PLANE_OUTAGE && !fitting.isEmpty()
-                        ? List.of(entry(any(fitting, random), weighted, random))
+                        ? withSubstitutes(entry(any(fitting, random), weighted, random), fitting)
                         : List.of());
+    }
+
+    private static List<Entry> withSubstitutes(Entry drawn, List<FaultKind> fitting) {
+        return Stream.concat(Stream.of(drawn.kind()), fitting.stream())
+                .distinct()
+                .map(kind -> new Entry(kind, drawn.duration(), drawn.rest(), drawn.targetSeed(), List.of()))
+                .toList();
     }
 
     private static FaultKind any(List<FaultKind> kinds, Random random) {

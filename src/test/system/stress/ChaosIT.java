@@ -43,7 +43,7 @@ final class ChaosIT {
         assumeTrue(SmallDisk.isPossible(), "Power cuts need root.");
         // Most of this seed's faults are short. Its power cut and its frozen server outlast the 10 s deadlines.
         List<String> arguments = List.of(
-                "--seed=52",
+                "--seed=616",
                 "--volumes=4",
                 "--nodes=4",
                 "--write-pause-ms=100",

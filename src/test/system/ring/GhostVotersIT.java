@@ -256,7 +256,7 @@ final class GhostVotersIT {
 
         cluster.succeed(site.beginRemoving(dead));
         site.assertRingAndPacemakerOf(voters.subList(1, 5));
-        assertThat(FileTree.text(down.conf())).isEqualTo(stale).contains(dead + "\n");
+        assertThat(FileTree.text(down.conf())).isEqualTo(stale).containsPattern(dead + "\\R");
 
         // As systemd would, with the old file and the key.
         dead.powerOn().startCorosync();

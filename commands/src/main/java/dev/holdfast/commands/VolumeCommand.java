@@ -155,8 +155,8 @@ public sealed interface VolumeCommand extends Command {
     /** A scrub that is due. A {@code bytesPerSecond} of 0 is no limit. */
     record StartScrub(VolumeId volumeId, long bytesPerSecond) implements VolumeCommand {}
 
-    /** Removes a replica, but only if enough others are in sync. */
-    record TrimReplica(VolumeId volumeId, ReplicaId replicaId) implements VolumeCommand {}
+    /** Removes a replica, but only if enough others are in sync. {@code mayScrub} says whether their nodes could check them first. */
+    record TrimReplica(VolumeId volumeId, ReplicaId replicaId, boolean mayScrub) implements VolumeCommand {}
 
     /** Gives up on replicas of a detached volume, because their nodes are away. If that is all of them, it is faulted. */
     record DropAbsentReplicas(VolumeId volumeId, List<ReplicaId> replicaIds) implements VolumeCommand {}

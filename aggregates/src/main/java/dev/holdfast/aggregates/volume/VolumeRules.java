@@ -159,7 +159,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
         } else if (command instanceof VolumeCommand.StartScrub scrub) {
             return ScrubRules.start(change, scrub);
         } else if (command instanceof TrimReplica trim) {
-            return ReplicaRemovalRules.trim(change, trim.replicaId());
+            return ReplicaRemovalRules.trim(change, trim);
         } else if (command instanceof Reconcile reconcile) {
             return ReconcileRules.start(change, reconcile);
         } else if (command instanceof DropAbsentReplicas drop) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes, List<VolumeFacts> volumes) {
 
-    /** {@code awaySince} is absent while the node is reachable. */
+    /** {@code awaySince} is absent while the node is reachable. An agent of 0.3.0 has no {@code scrubs}. */
     public record NodeFacts(
             NodeRef node,
             @Nullable Tag zone,
@@ -38,7 +38,8 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
             @Nullable Instant awaySince,
             List<DiskFacts> disks,
             int rebuilds,
-            Intake intake) {}
+            Intake intake,
+            boolean scrubs) {}
 
     /** Whether a node is to have more replicas, or fewer. */
     public enum Intake {
@@ -136,9 +137,14 @@ public record ClusterView(Instant now, Settings settings, List<NodeFacts> nodes,
                         Integer.MIN_VALUE,
                         each.node().equals(leaver)
                                 ? Intake.DRAINING
-                                : each.node().equals(successor) ? Intake.PREFERRED : each.intake()))
+                                : each.node().equals(successor) ? Intake.PREFERRED : each.intake(),
+                        each.scrubs()))
                 .toList();
         return new ClusterView(now, settings, changed, volumes);
+    }
+
+    boolean scrubs(NodeRef node) {
+        return find(node).filter(NodeFacts::scrubs).isPresent();
     }
 
     boolean isDraining(NodeRef node) {

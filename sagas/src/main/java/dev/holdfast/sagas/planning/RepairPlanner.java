@@ -289,7 +289,10 @@ public final class RepairPlanner {
         surplus.ifPresent(replica -> holdOnTrim(volume, replica)
                 .ifPresentOrElse(
                         hold -> waiting.put(volume.id(), hold),
-                        () -> commands.add(new TrimReplica(volume.id(), replica.id()))));
+                        () -> commands.add(new TrimReplica(
+                                volume.id(),
+                                replica.id(),
+                                volume.inSyncNodes().stream().allMatch(view::scrubs)))));
         return surplus.isPresent();
     }
 

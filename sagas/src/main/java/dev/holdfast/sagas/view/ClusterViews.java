@@ -8,6 +8,8 @@ import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.Inventory;
+import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.ClusterSummary;
@@ -95,7 +97,10 @@ public final class ClusterViews {
                 node.awaySince(),
                 disks,
                 Math.max(node.rebuilds(), running),
-                intake);
+                intake,
+                Version.of(node.description().version())
+                        .filter(version -> version.compareTo(Upgrade.FIRST_WITH_ENGINE) < 0)
+                        .isEmpty());
     }
 
     public static ClusterView.Intake intakeOf(NodeView node, ClusterState cluster) {

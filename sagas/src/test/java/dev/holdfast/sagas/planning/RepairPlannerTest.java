@@ -45,7 +45,7 @@ final class RepairPlannerTest {
         volume.add("d", ReplicaState.IN_SYNC, false);
         assertThat(draining.plan().commands())
                 .containsExactly(
-                        new TrimReplica(volume.id, volume.replicas.get(0).id()));
+                        new TrimReplica(volume.id, volume.replicas.get(0).id(), true));
     }
 
     private final Scene scene = new Scene("abcdef");
@@ -258,7 +258,7 @@ final class RepairPlannerTest {
 
         assertThat(scene.plan().commands())
                 .containsExactly(
-                        new TrimReplica(volume.id, volume.replicas.get(1).id()));
+                        new TrimReplica(volume.id, volume.replicas.get(1).id(), true));
     }
 
     @Test
@@ -277,10 +277,18 @@ final class RepairPlannerTest {
     }
 
     @Test
+    void aTrimAsksForNoScrubThatANodeCannotDo() {
+        scene.volume(2, "abc");
+        scene.node("a").scrubs = false;
+
+        assertThat(scene.plan().commands()).singleElement().returns(false, trim -> ((TrimReplica) trim).mayScrub());
+    }
+
+    @Test
     void aFailedReplicaIsKeptUntilEnoughOthersAreReallyThere() {
         Scene.Volume volume = scene.volume(2, "ab");
         ReplicaId failed = volume.add("c", ReplicaState.FAILED, false);
-        assertThat(scene.plan().commands()).containsExactly(new TrimReplica(volume.id, failed));
+        assertThat(scene.plan().commands()).containsExactly(new TrimReplica(volume.id, failed, true));
 
         scene.lose("b");
         assertThat(scene.plan().commands()).isEmpty();

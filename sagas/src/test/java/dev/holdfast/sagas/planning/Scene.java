@@ -46,6 +46,7 @@ final class Scene {
         final NodeRef ref;
         final List<DiskFacts> disks = new ArrayList<>();
         Tag zone;
+        boolean scrubs = true;
         List<Tag> tags = List.of();
         Instant awaySince;
         int rebuilds;
@@ -178,7 +179,8 @@ final class Scene {
                                 node.awaySince,
                                 List.copyOf(node.disks),
                                 node.rebuilds,
-                                node.intake))
+                                node.intake,
+                                node.scrubs))
                         .toList(),
                 volumes.stream().map(Volume::facts).toList());
     }

@@ -126,6 +126,7 @@ final class PendingPlacementsTest {
                 null,
                 List.of(disk),
                 0,
-                ClusterView.Intake.OPEN);
+                ClusterView.Intake.OPEN,
+                true);
     }
 }

@@ -210,7 +210,7 @@ class ReplicaSetTest {
         scenario.fail(Fault.Cause.UNREACHABLE, 1);
         scenario.startEngine();
 
-        scenario.assertRecordsNothing(new TrimReplica(scenario.id, scenario.replica(1)));
+        scenario.assertRecordsNothing(new TrimReplica(scenario.id, scenario.replica(1), true));
         assertThat(scenario.refusalOf(scenario.remove(0))).isEqualTo(RefusalCode.LAST_REPLICA);
     }
 

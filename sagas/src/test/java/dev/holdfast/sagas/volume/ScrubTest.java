@@ -7,6 +7,7 @@ import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.FailureCode;
@@ -118,7 +119,7 @@ final class ScrubTest {
                 new VolumeCommand.UpdateVolume(scenario.id, new VolumeRequest(null, 3, null), Precondition.NONE));
 
         assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
-        scenario.assertRecordsNothing(new VolumeCommand.TrimReplica(scenario.id, scenario.replica(1)));
+        scenario.assertRecordsNothing(new VolumeCommand.TrimReplica(scenario.id, scenario.replica(1), true));
         assertThat(scenario.refusalOf(
                         new VolumeCommand.RemoveReplica(scenario.id, scenario.replica(1), Precondition.NONE)))
                 .isEqualTo(RefusalCode.LAST_REPLICA);
@@ -156,6 +157,33 @@ final class ScrubTest {
         assertThat(open(Order.StoreHashes.class))
                 .isNotEmpty()
                 .allMatch(store -> store.unconfirmed().contains(store.compared()) == away);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, SCRUB", "false, REMOVE_REPLICA"})
+    void aTrimFirstChecksCopiedSnapshotsIfTheNodesCan(boolean mayScrub, OperationKind started) {
+        scenario.run(
+                scenario.start(
+                        new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("old"), null, Precondition.NONE)),
+                Step.AWAIT_VOLUME,
+                Step.ADD_LAYERS,
+                Step.SWITCH_LAYERS);
+        OperationId rebuild = scenario.beginRebuild();
+        scenario.run(
+                rebuild,
+                Step.SERVE_LAYERS,
+                Step.FETCH_LAYERS,
+                Step.EXPORT_TARGET,
+                Step.AWAIT_ENGINE,
+                Step.COPY,
+                Step.SPLICE);
+        scenario.send(new VolumeCommand.FinishOperation(scenario.id, rebuild, false));
+        scenario.start(
+                new VolumeCommand.UpdateVolume(scenario.id, new VolumeRequest(null, 3, null), Precondition.NONE));
+
+        scenario.start(new VolumeCommand.TrimReplica(scenario.id, scenario.replica(1), mayScrub));
+
+        assertThat(scenario.volume.operations().ofKind(started)).isPresent();
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -71,7 +72,8 @@ public final class ReplicaRemovalRules {
      * The planner's removal. A failed replica is kept until its successor is in sync. During a dispute, any member may have the only good copy,
      * and so it may until a scrub has checked what was copied from a single source.
      */
-    public static Reply trim(VolumeChange change, ReplicaId id) {
+    public static Reply trim(VolumeChange change, TrimReplica command) {
+        ReplicaId id = command.replicaId();
         Volume volume = change.volume();
         long others = volume.replicas().inSync().stream()
                 .filter(replica -> !replica.id().equals(id))
@@ -83,7 +85,7 @@ public final class ReplicaRemovalRules {
         if (!spare || !kept || !volume.isSetKnown() || ServingStep.isServing(volume, id)) {
             return new Reply.Noted();
         }
-        return volume.replicas().isInSync(id) && ScrubRules.hasUncheckedCopies(volume)
+        return command.mayScrub() && volume.replicas().isInSync(id) && ScrubRules.hasUncheckedCopies(volume)
                 ? ScrubRules.checkCopies(change)
                 : removeReplica(change, id);
     }

@@ -81,6 +81,6 @@ class SimulationIT {
                 .get()
                 .extracting(Guards.Noticed::violation)
                 .asString()
-                .matches("P\\d: .*");
+                .matches("P\\d+: .*");
     }
 }

@@ -1,12 +1,11 @@
 package simulation;
 
-import dev.holdfast.commands.event.ScrubEvent.DamageLeft;
-import dev.holdfast.commands.event.ScrubEvent.DamageMended;
-
 import dev.holdfast.agent.fence.ReplicaStamp;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OrderEvent;
+import dev.holdfast.commands.event.ScrubEvent.DamageLeft;
+import dev.holdfast.commands.event.ScrubEvent.DamageMended;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.AttachmentId;
@@ -64,10 +63,12 @@ final class Ledger {
                 salvagedAt.put(new VolumeId(logged.aggregateId()), logged.position());
                 allowed.remove(new VolumeId(logged.aggregateId()));
             } else if (logged.event() instanceof DamageMended || logged.event() instanceof DamageLeft) {
- // Or else the scrubs would hide it when replicas in sync have come to differ.
- Violation.unless(!outvoted.isEmpty() || world.counts.containsKey("reads that failed"), "P10",
- () -> "a scrub found damage where no disk had a fault: " + logged.event());
- } else if (logged.event() instanceof OrderEvent.OrderIssued issued
+                // Or else the scrubs would hide it when replicas in sync have come to differ.
+                Violation.unless(
+                        !outvoted.isEmpty() || world.counts.containsKey("reads that failed"),
+                        "P10",
+                        () -> "a scrub found damage where no disk had a fault: " + logged.event());
+            } else if (logged.event() instanceof OrderEvent.OrderIssued issued
                     && issued.order() instanceof Order.AddLayer add) {
                 snapshots.begun(
                         add.snapshotId(),

@@ -45,18 +45,23 @@ record ModelScrubs(World world, ModelReplica replica) {
 
     Outcome store(Order.StoreHashes order) {
         ByteBuffer report = ByteBuffer.wrap(replica.report);
-        HashReport.parse(report).filter(head -> head.round() == order.round()).ifPresent(head -> {
-            ByteBuffer entries = report.slice(HashReport.HEAD_BYTES, head.entryBytes());
-            ChunkRow row = new ChunkRow(head.views());
-            for (int block = 0; block < ModelReplica.BLOCKS; block++) {
-                row.readFrom(entries, block);
-                for (int view = 0; view < order.snapshots().size(); view++) {
-                    long[] stored = storedOf(order.snapshots().get(view));
-                    stored[block] = StoredHashes.next(
-                            order, new ByteRange((long) block * Long.BYTES, Long.BYTES), stored[block], row.hash(view));
-                }
-            }
-        });
+        HashReport.parse(report)
+                .filter(head -> StoredHashes.isReportFor(order, head))
+                .ifPresent(head -> {
+                    ByteBuffer entries = report.slice(HashReport.HEAD_BYTES, head.entryBytes());
+                    ChunkRow row = new ChunkRow(head.views());
+                    for (int block = 0; block < ModelReplica.BLOCKS; block++) {
+                        row.readFrom(entries, block);
+                        for (int view = 0; view < order.snapshots().size(); view++) {
+                            long[] stored = storedOf(order.snapshots().get(view));
+                            stored[block] = StoredHashes.next(
+                                    order,
+                                    new ByteRange((long) block * Long.BYTES, Long.BYTES),
+                                    stored[block],
+                                    row.hash(view));
+                        }
+                    }
+                });
         return new Outcome.Done();
     }
 

@@ -30,7 +30,7 @@ public record StoredHashes(Path file) {
     public static void store(Order.StoreHashes order, ByteBuffer report, List<StoredHashes> snapshots)
             throws IOException {
         HashReport head = HashReport.parse(report)
-                .filter(found -> found.round() == order.round() && found.views() == snapshots.size() + 1)
+                .filter(found -> isReportFor(order, found))
                 .orElse(null);
         ByteBuffer entries = report.slice(HashReport.HEAD_BYTES, head == null ? 0 : head.entryBytes());
         if (head == null || !head.describes(entries)) {
@@ -57,6 +57,13 @@ public record StoredHashes(Path file) {
                 snapshots.get(view).write(page, hashes[view]);
             }
         }
+    }
+
+    /** A repeated order may have made the round's report again, and stopped sooner. What lies beyond it would pass for zeroes. */
+    public static boolean isReportFor(Order.StoreHashes order, HashReport head) {
+        return head.round() == order.round()
+                && head.views() == order.snapshots().size() + 1
+                && head.range().end() >= order.compared().end();
     }
 
     /** What is to be stored for a chunk, which has been {@code hashed} in the order's round. */

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 final class StoredHashesTest {
     private static final ByteRange COMPARED = new ByteRange(0, 4L * CHUNK_BYTES);
 
+    private ByteRange reported = COMPARED;
     private final Random random = new Random(1);
     private final Ids ids = new Ids(random);
 
@@ -42,6 +43,15 @@ final class StoredHashesTest {
 
         store(1, List.of(chunk(3)), List.of(chunk(3)), 21, 22, 23, 24);
         assertThat(stored().read(0)).startsWith(11, 22, ZEROES, UNKNOWN, UNKNOWN);
+    }
+
+    @Test
+    void aReportThatStopsShortOfWhatWasComparedStoresNothing() throws IOException {
+        reported = chunk(0);
+
+        store(1, List.of(), List.of(), 11);
+
+        assertThat(stored().file()).doesNotExist();
     }
 
     @Test
@@ -72,7 +82,7 @@ final class StoredHashesTest {
         entries.flip();
         report.put(
                 0,
-                new HashReport(1, 2, CHUNK_BYTES, COMPARED, 0, entries.limit(), HashReport.checksumOf(entries))
+                new HashReport(1, 2, CHUNK_BYTES, reported, 0, entries.limit(), HashReport.checksumOf(entries))
                         .toBytes()
                         .array());
         Order.StoreHashes order = new Order.StoreHashes(

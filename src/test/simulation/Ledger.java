@@ -193,7 +193,11 @@ final class Ledger {
         for (int block = 0; block < ModelReplica.BLOCKS; block++) {
             NavigableSet<Long> fine = blocks(volume).get(block);
             long held = replica.durableAs(revert)[block];
-            if (held != ROT && !fine.contains(held) && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
+            // A snapshot that was first seen rotten says nothing about what its good copies hold.
+            if (held != ROT
+                    && !fine.contains(ROT)
+                    && !fine.contains(held)
+                    && !(fine.contains(0L) && salvagedAt.containsKey(volume))) {
                 throw new Violation(
                         "P1",
                         replica.stamp.replicaId() + " is recorded as in sync with write " + held + " in block " + block

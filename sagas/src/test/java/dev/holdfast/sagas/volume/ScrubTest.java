@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Step;
+import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
@@ -169,14 +170,10 @@ final class ScrubTest {
                 Step.ADD_LAYERS,
                 Step.SWITCH_LAYERS);
         OperationId rebuild = scenario.beginRebuild();
-        scenario.run(
-                rebuild,
-                Step.SERVE_LAYERS,
-                Step.FETCH_LAYERS,
-                Step.EXPORT_TARGET,
-                Step.AWAIT_ENGINE,
-                Step.COPY,
-                Step.SPLICE);
+        scenario.take(rebuild, Step.SERVE_LAYERS);
+        Endpoint source = new Endpoint(open(Order.ServeLayers.class).get(0).replicaId(), "source", 10809);
+        answer(Order.ServeLayers.class, new Outcome.Layered(List.of(), source, null));
+        scenario.run(rebuild, Step.FETCH_LAYERS, Step.EXPORT_TARGET, Step.AWAIT_ENGINE, Step.COPY, Step.SPLICE);
         scenario.send(new VolumeCommand.FinishOperation(scenario.id, rebuild, false));
         scenario.start(
                 new VolumeCommand.UpdateVolume(scenario.id, new VolumeRequest(null, 3, null), Precondition.NONE));

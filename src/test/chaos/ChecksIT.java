@@ -2,12 +2,15 @@ package chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -121,6 +124,27 @@ final class ChecksIT {
 
         assertThat(ErrorCause.of(failure, history(), own.entries())).isEqualTo(ErrorCause.NODE_RESET);
         assertThat(ErrorCause.of(failure, history(), other.entries())).isEqualTo(ErrorCause.NOT_ALLOWED);
+    }
+
+    @Test
+    void failingDisksExcuseAnErrorOnlyIfNoMemberHasAnother() {
+        volume.setReplicaCount(1);
+        NodeName holder = volume.await(
+                        "to have one replica", info -> info.replicas().size() == 1)
+                .replicas()
+                .get(0)
+                .node();
+        volume.detach();
+        Node client = volume.bystander();
+        volume.attach(client);
+
+        Visit.Failure failure =
+                errorAfter(client.frontend(volume.info().attachment().id()).orElseThrow()::kill);
+
+        Function<Set<NodeName>, ErrorCause> cause = nodes -> ErrorCause.of(
+                failure, history(), List.of(new Journal.Entry(FaultKind.FAIL_DISK, nodes, Instant.MIN, Instant.MAX)));
+        assertThat(cause.apply(Set.of(holder))).isEqualTo(ErrorCause.DISKS_FAILING);
+        assertThat(cause.apply(Set.of())).isEqualTo(ErrorCause.NOT_ALLOWED);
     }
 
     @Test

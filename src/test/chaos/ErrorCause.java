@@ -1,16 +1,25 @@
 package chaos;
 
+import dev.holdfast.commands.event.EngineEvent;
+import dev.holdfast.commands.event.RebuildEvent;
+import dev.holdfast.commands.event.ReplicaEvent;
 import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.volume.Placement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Why a client saw an error. The cause has to be on record from before the error. */
 enum ErrorCause {
     DETACHED("detached"),
     FENCED("fenced by a move"),
+    DISKS_FAILING("every in-sync disk was failing"),
     LAST_REPLICA_LOST("last in-sync replica lost"),
     NODE_RESET("attached node was reset"),
     NOT_ALLOWED("not allowed");
@@ -27,6 +36,8 @@ enum ErrorCause {
                         && fault.replicasAtRisk().contains(failure.node())
                         && overlaps(fault, failure, attachedAt(failure, history)))) {
             return NODE_RESET;
+        } else if (allDisksFail(failure, history.about(failure.volume()), faults)) {
+            return DISKS_FAILING;
         }
         Optional<VolumeEvent.DetachRequested> detach = before(failure, history.of(VolumeEvent.DetachRequested.class))
                 .filter(event -> event.attachmentId().equals(failure.attachment()))
@@ -43,6 +54,28 @@ enum ErrorCause {
         boolean lost = reason.code() == Reason.Code.VOLUME_FAULTED
                 && faults.stream().anyMatch(fault -> explains(fault, failure, reason, attachedAt(failure, history)));
         return lost ? LAST_REPLICA_LOST : NOT_ALLOWED;
+    }
+
+    /** A read that no member can answer fails by itself, before anything is on record. */
+    private static boolean allDisksFail(Visit.Failure failure, History history, List<Journal.Entry> faults) {
+        Set<NodeName> failing = faults.stream()
+                .filter(fault -> fault.kind() == FaultKind.FAIL_DISK && overlaps(fault, failure, failure.at()))
+                .flatMap(fault -> fault.replicasAtRisk().stream())
+                .collect(Collectors.toSet());
+        Set<ReplicaId> unreadable = Stream.concat(
+                        before(failure, history.of(ReplicaEvent.ReplicaCreated.class))
+                                .filter(created ->
+                                        failing.contains(created.node().name()))
+                                .map(ReplicaEvent.ReplicaCreated::replicaId),
+                        before(failure, history.of(RebuildEvent.RebuildCompleted.class))
+                                .map(RebuildEvent.RebuildCompleted::target)
+                                .filter(target -> failing.contains(target.node().name()))
+                                .map(Placement::replicaId))
+                .collect(Collectors.toSet());
+        return before(failure, history.of(EngineEvent.EngineOrdered.class))
+                .reduce((earlier, later) -> later)
+                .filter(engine -> unreadable.containsAll(engine.replicaIds()))
+                .isPresent();
     }
 
     /** The product's word is not enough: a fault must have hit a replica that it blames, or the engine's way there. */

@@ -131,6 +131,9 @@ final class Guards {
                     "a vote goes by the majority",
                     new Cut(ENGINE + "Ballots.java", "BinaryOperator.maxBy(STRENGTH)", "(first, later) -> first")),
             new Guard(
+                    "a snapshot is read from a checked replica",
+                    new Cut(VOLUME + "transfer/SnapshotCheckStep.java", "checks.isEmpty() ||", "true ||")),
+            new Guard(
                     "a removal takes the vote",
                     new Cut(
                             CLUSTER + "membership/RemovalSteps.java",

@@ -148,9 +148,16 @@ final class ModelAttachment {
         if (flushes > 0) {
             return false;
         }
-        engine.replicator.rest(() -> {});
-        engine.deliver(world.random.nextInt(4));
+        rest();
         return true;
+    }
+
+    /** The agent waits only a moment for it. */
+    void rest() {
+        if (engine != null) {
+            engine.replicator.rest(() -> {});
+            engine.deliver(world.chance(0.5) ? Integer.MAX_VALUE : world.random.nextInt(12));
+        }
     }
 
     void drainIfAnnounced() {

@@ -247,6 +247,11 @@ final class ModelNode {
         } else if (order instanceof Order.HashReplica hash) {
             replica.exportSnapshots(hash.exportOrder());
             return Optional.of(new ModelScrubs(world, replica).hash(hash));
+        } else if (order instanceof Order.CheckSnapshot check) {
+            SnapshotId snapshot = check.snapshot().snapshotId();
+            Outcome.Checked checked = new ModelScrubs(world, replica).check(snapshot);
+            ledger.snapshots.hashed(replica.frozen.get(snapshot), checked.digest());
+            return Optional.of(checked);
         } else if (order instanceof Order.StoreHashes store) {
             return Optional.of(new ModelScrubs(world, replica).store(store));
         } else if (order instanceof Order.RevokePermit revoke) {
@@ -348,6 +353,9 @@ final class ModelNode {
 
     private void stop(StopAttachment stop) {
         ModelAttachment attachment = attachments.remove(stop.attachmentId());
+        if (attachment != null && !stop.drain()) {
+            attachment.rest();
+        }
         Outcome.Stopped stopped = attachment == null
                 ? new Outcome.Stopped(true, List.of())
                 : new Outcome.Stopped(

@@ -7,6 +7,7 @@ import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.engine.hash.ChunkHasher;
 import dev.holdfast.engine.hash.ChunkRow;
 import dev.holdfast.engine.hash.HashReport;
+import dev.holdfast.engine.hash.SnapshotDigest;
 import dev.holdfast.engine.hash.StoredHashes;
 import java.nio.ByteBuffer;
 import java.util.stream.LongStream;
@@ -63,6 +64,20 @@ record ModelScrubs(World world, ModelReplica replica) {
                     }
                 });
         return new Outcome.Done();
+    }
+
+    Outcome.Checked check(SnapshotId snapshot) {
+        ByteBuffer entries = ByteBuffer.allocate(4096);
+        ChunkRow row = new ChunkRow(2);
+        for (int block = 0; block < ModelReplica.BLOCKS; block++) {
+            long hash = hashOf(replica.frozen.get(snapshot)[block]);
+            row.set(0, hash, storedOf(snapshot)[block]);
+            row.set(1, hash, ChunkHasher.UNKNOWN);
+            row.writeTo(entries, block);
+        }
+        SnapshotDigest digest = new SnapshotDigest();
+        digest.add(entries.flip());
+        return digest.outcome();
     }
 
     private long[] storedOf(SnapshotId snapshot) {

@@ -2,14 +2,20 @@ package simulation;
 
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
+import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.order.Order;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** What each snapshot was first seen to hold, which it has to hold for ever, on every in-sync replica and in every clone. */
@@ -19,6 +25,16 @@ final class Snapshots {
 
     private final Map<SnapshotId, long[]> contents = new HashMap<>();
     private final Map<String, SnapshotId> originals = new HashMap<>();
+    private final Set<String> rottenDigests = new HashSet<>();
+
+    /** By export or clone, the replicas that have been heard to be free of rot. */
+    private final Map<OperationId, Set<ReplicaId>> sound = new HashMap<>();
+
+    void hashed(long[] blocks, String digest) {
+        if (Arrays.stream(blocks).anyMatch(held -> held == Ledger.ROT)) {
+            rottenDigests.add(digest);
+        }
+    }
 
     void begun(SnapshotId snapshot, long[] flushed) {
         floors.putIfAbsent(snapshot, flushed);
@@ -29,6 +45,17 @@ final class Snapshots {
         Event event = logged.event();
         if (event instanceof TransferEvent.ReadRequested read && read.cloneId() != null) {
             originals.put(read.cloneId().value(), read.snapshotId());
+        } else if (event instanceof TransferEvent.SnapshotChecked checked
+                && !rottenDigests.contains(checked.digest())) {
+            sound.computeIfAbsent(logged.recorded().origin().operationId(), unused -> new HashSet<>())
+                    .add(checked.replicaId());
+        } else if (event instanceof OrderEvent.OrderIssued issued
+                && issued.order() instanceof Order.ServeSnapshot serve) {
+            Set<ReplicaId> known = sound.get(serve.operationId());
+            Violation.unless(
+                    known == null || known.contains(serve.replicaId()),
+                    "P10",
+                    () -> serve + " passes over " + known + ", which hold no rot");
         } else if (event instanceof SnapshotEvent.VolumeReverted reverted) {
             return Optional.ofNullable(contents.get(reverted.snapshotId()));
         } else if (event instanceof VolumeEvent.VolumeCreated) {

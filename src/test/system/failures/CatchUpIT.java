@@ -10,6 +10,7 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Health;
@@ -22,8 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
 import system.harness.Pid;
@@ -37,7 +40,7 @@ final class CatchUpIT {
     private static final Size SIZE = Size.mebibytes(32);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
 
     private final Cluster cluster = SHARED.get();
 
@@ -166,15 +169,40 @@ final class CatchUpIT {
             zeroFirstBlock(volume.file(volume.info().replicas().get(0)));
         }
 
-        for (Volume volume : volumes) {
-            volume.move(cluster.node(2));
-            volume.awaitHealthy();
-        }
+        // The old node does not stop its engine in time, so that one is fenced with whole regions marked.
+        Hold stops = cluster.proxy().holdOrders(AgentProxy.ofType(Order.StopAttachment.class));
+        volumes.stream()
+                .map(volume -> volume.beginMove(cluster.node(2)))
+                .toList()
+                .forEach(cluster::succeed);
+        stops.release();
+        volumes.forEach(Volume::awaitHealthy);
 
         assertThat(damaged(volumes.get(0))).containsExactly(false, false, false);
         assertThat(total(volumes.get(0), "comparedBytes")).isLessThan(SIZE.bytes());
         assertThat(damaged(volumes.get(1))).containsExactly(true, false, false);
         assertThat(total(volumes.get(1), "comparedBytes")).isZero();
+    }
+
+    @Test
+    void aMoveFromANodeThatAnswersLeavesNothingInDoubtSoDamageCannotWinATie() throws IOException {
+        List<Volume> volumes = List.of(cluster.createVolume("one", SIZE, 2), cluster.createVolume("other", SIZE, 2));
+        for (Volume volume : volumes) {
+            volume.attach(volume.holders().get(1));
+            new Content(volume).io("write -P 7 0 4M");
+            zeroFirstBlock(volume.file(volume.info().replicas().get(0)));
+        }
+
+        volumes.stream()
+                .map(volume -> volume.beginMove(volume.holders().get(0)))
+                .toList()
+                .forEach(cluster::succeed);
+
+        for (Volume volume : volumes) {
+            volume.awaitHealthy();
+            assertThat(damaged(volume)).containsExactly(true, false);
+            assertThat(total(volume, "comparedBytes")).isZero();
+        }
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -111,10 +113,11 @@ final class ScrubIT {
         damage(rebuilt, 1, 0, 11 * MIB + BLOCK);
 
         assertThat(cluster.cli("volume", "scrub", "scrubbed").succeed()).contains("4Ki in dispute", "--prefer");
-        Program export = cluster.cli(
-                "volume", "export", "scrubbed", cluster.sandbox().root().resolve("disputed.img"));
-        export.succeed();
-        assertThat(export.output()).contains("may hold damaged data");
+        Path image = cluster.sandbox().root().resolve("disputed.img");
+        Program export = cluster.cli("volume", "export", "scrubbed", image);
+        assertThat(export.awaitExit()).isEqualTo(1);
+        assertThat(export.output()).contains("no replica is known to be right", "holdfast volume scrub scrubbed");
+        assertThat(image).doesNotExist();
         assertThat(cluster.server().http().get("/q/metrics").body())
                 .containsPattern("(?m)^holdfast_volumes_in_dispute 1");
         assertThat(cluster.server().http().get("/v1/metrics").body())
@@ -152,6 +155,42 @@ final class ScrubIT {
             content.onReplicas("old");
             assertThat(content.volume().info().health()).isEqualTo(Health.HEALTHY);
         }
+    }
+
+    @Test
+    void exportsAndClonesReadOnlyReplicasThatAMajorityOrAStoredHashSupports() {
+        Content voted = withSnapshot("voted", 3);
+        Content hashed = withSnapshot("hashed", 2);
+        Content tied = withSnapshot("tied", 2);
+        String snapshot = voted.onReplicas("old");
+        scrub(hashed);
+        List<OperationInfo> clones = new ArrayList<>();
+        for (Content content : List.of(voted, hashed, tied)) {
+            damage(content, 0, 0, 10 * MIB);
+            // Each starts at another replica.
+            IntStream.range(0, 3)
+                    .forEach(number -> clones.add(
+                            content.beginClone("old", content.volume().name() + "-" + number, SIZE, 1)));
+        }
+
+        for (OperationInfo clone : clones.subList(0, 6)) {
+            cluster.succeed(clone);
+        }
+        for (OperationInfo clone : clones.subList(6, 9)) {
+            assertThat(cluster.awaitEnd(clone).reason().code()).isEqualTo(Reason.Code.SOURCE_DAMAGED);
+        }
+        assertThat(cluster.api().volumes().stream()
+                        .filter(volume -> volume.name().value().matches("(voted|hashed)-.")))
+                .hasSize(6)
+                .allSatisfy(clone -> assertThat(
+                                new Content(cluster.volume(clone.name().value())).onReplicas())
+                        .isEqualTo(snapshot));
+        hashed.volume()
+                .await("to be mended", info -> info.lastScrub().mendedBytes().bytes() > 0);
+        assertThat(hashed.onReplicas("old")).isEqualTo(snapshot);
+        tied.volume().await("to show its dispute", info -> info.health() == Health.DEGRADED);
+        cluster.cli("volume", "export", "tied", cluster.sandbox().root().resolve("tied.img"))
+                .succeed();
     }
 
     @Test

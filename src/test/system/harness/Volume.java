@@ -65,9 +65,13 @@ public record Volume(Cluster cluster, VolumeName name) {
 
     /** Fences the present attachment, and returns the new one's NBD URI. */
     public String move(Node node) {
-        cluster.succeed(cluster.api()
-                .attach(name, new AttachRequest(node.name(), info().attachment().id()), Cluster.WAIT));
+        cluster.succeed(beginMove(node));
         return uri();
+    }
+
+    public OperationInfo beginMove(Node node) {
+        return cluster.api()
+                .attach(name, new AttachRequest(node.name(), info().attachment().id()), ChangeOptions.NO_WAIT);
     }
 
     public String engineUri() {

@@ -74,8 +74,13 @@ public sealed interface VolumeCommand extends Command {
 
     record DeleteVolume(VolumeId volumeId, Precondition precondition) implements Conditional {}
 
+    /** {@code oldNodeAnswers} says whether the node of the attachment that it replaces was reachable. */
     record AttachVolume(
-            VolumeId volumeId, NodeRef node, @Nullable AttachmentId replaces, Precondition precondition)
+            VolumeId volumeId,
+            NodeRef node,
+            @Nullable AttachmentId replaces,
+            boolean oldNodeAnswers,
+            Precondition precondition)
             implements Conditional {}
 
     /** Ends the named attachment and no other; with no name, whichever there is. */

@@ -28,6 +28,7 @@ import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.aggregates.volume.transfer.ExportRules;
 import dev.holdfast.aggregates.volume.transfer.ImportRules;
 import dev.holdfast.aggregates.volume.transfer.LeaseRules;
+import dev.holdfast.aggregates.volume.transfer.SnapshotCheckStep;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
@@ -46,6 +47,7 @@ public final class VolumeRulebook implements Rulebook {
             case AWAIT_ENGINE -> new ReconfigureRules.Await();
             case STOP_ATTACHMENT -> new DetachRules.Stop();
             case WITHDRAW_EXPORTS -> new DetachRules.Withdraw();
+            case AWAIT_STOP -> new AttachRules.AwaitStop();
             case AWAIT_DETACH -> new AttachRules.AwaitDetach();
             case CREATE_TARGET -> new RebuildRules.CreateTarget();
             case EXPORT_TARGET -> new RebuildRules.ExportTarget();
@@ -72,6 +74,7 @@ public final class VolumeRulebook implements Rulebook {
             case MERGE_LAYERS -> new SnapshotDeleteRules.Merge();
             case SERVE_LAYERS -> new RebuildRules.ServeLayers();
             case FETCH_LAYERS -> new RebuildRules.FetchLayers();
+            case CHECK_SNAPSHOT -> new SnapshotCheckStep();
             case SERVE_SNAPSHOT -> new ExportRules.Serve();
             case AWAIT_CLONE -> new ExportRules.AwaitClone();
             case AWAIT_CLIENT -> new LeaseRules.AwaitClient();

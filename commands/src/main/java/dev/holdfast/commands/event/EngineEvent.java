@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How a volume's engine gets from one epoch to the next. */
 public sealed interface EngineEvent extends Event {
-    /** A new epoch, in which an engine is to run on the in-sync replicas. */
+    /** A new epoch, in which an engine is to run on the in-sync replicas. {@code after} is the attachment that first gets a moment to stop. */
     @TypeName("internal.engine.requested")
-    record EngineRequested(Epoch epoch) implements EngineEvent {}
+    record EngineRequested(Epoch epoch, @Nullable AttachmentId after) implements EngineEvent {}
 
     /** A new epoch, in which no engine runs. */
     @TypeName("internal.engine.retired")

@@ -1,5 +1,6 @@
 package dev.holdfast.commands.event;
 
+import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Reason;
@@ -20,6 +21,10 @@ public sealed interface TransferEvent extends Event {
             SnapshotId snapshotId,
             SnapshotName name,
             @Nullable VolumeId cloneId) implements TransferEvent {}
+
+    /** What one replica holds of the snapshot that is to be read. */
+    @TypeName("internal.transfer.snapshot-checked")
+    record SnapshotChecked(ReplicaId replicaId, String digest, boolean damaged) implements TransferEvent {}
 
     /** The replica that serves the operation, and has to be told to stop. */
     @TypeName("internal.transfer.server-chosen")

@@ -24,6 +24,8 @@ public record Reason(Code code, String detail, @Nullable EventId eventId) {
         NO_QUORUM,
         /** A node or a volume was not healthy in time after a node's upgrade. */
         GATE_FAILED,
+        /** No replica is known to hold the right bytes of the snapshot that was to be read. */
+        SOURCE_DAMAGED,
         /** What a new volume was to be filled from could not be read. */
         SOURCE_LOST
     }

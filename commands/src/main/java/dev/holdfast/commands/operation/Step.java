@@ -12,6 +12,8 @@ public enum Step {
     AWAIT_ENGINE,
     /** Drain and flush, then stop the frontend and have the engine let go. */
     STOP_ATTACHMENT,
+    /** Give the node that a volume is moved from a moment to stop its engine, which then leaves no write in doubt. */
+    AWAIT_STOP,
     /** Stop serving the replicas. */
     WITHDRAW_EXPORTS,
     /** Wait until the attachment that an abandoned attach began has ended. */
@@ -66,6 +68,8 @@ public enum Step {
     SERVE_LAYERS,
     /** Make the target, with a copy of those files. */
     FETCH_LAYERS,
+    /** Have each replica hash a snapshot, to find one that is not damaged. */
+    CHECK_SNAPSHOT,
     /** Have one replica serve a snapshot. */
     SERVE_SNAPSHOT,
     /** Have a new volume's first replica take an image. */

@@ -273,6 +273,12 @@ public sealed interface Order {
         }
     }
 
+    /** Hashes one snapshot, beside any other work, and writes nothing. Answered with {@link Outcome.Checked}. */
+    @TypeName("check-snapshot")
+    record CheckSnapshot(
+            VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId, SizedSnapshot snapshot)
+            implements OnReplica, SinceFormat4 {}
+
     /** Compares the members' reports, and mends what differs. Answered with {@link Outcome.Scrubbed}. */
     @TypeName("mend-replicas")
     record MendReplicas(

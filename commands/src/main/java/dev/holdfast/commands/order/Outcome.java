@@ -63,6 +63,10 @@ public sealed interface Outcome {
             List<ByteRange> overruled)
             implements Outcome {}
 
+    /** Snapshots with the same bytes have the same {@code digest}. One is {@code damaged} if it contradicts a stored hash, or cannot be read. */
+    @TypeName("checked")
+    record Checked(String digest, boolean damaged) implements Outcome {}
+
     /** Without a snapshot, it is about the volume itself. */
     record Mended(
             ReplicaId replicaId,

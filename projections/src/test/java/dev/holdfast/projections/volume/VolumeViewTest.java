@@ -72,7 +72,8 @@ final class VolumeViewTest {
     void anAttachmentHasItsUriFromWhenItIsAttachedUntilItIsGone() {
         create();
 
-        assertThat(history.then(new AttachRequested(attachment, a.node(), null), new EngineRequested(new Epoch(1))))
+        assertThat(history.then(
+                        new AttachRequested(attachment, a.node(), null), new EngineRequested(new Epoch(1), null)))
                 .extracting(
                         VolumeView::state,
                         VolumeView::epoch,

@@ -14,9 +14,15 @@ public final class AttachSaga {
     // spotless:off
     public static final Flow<VolumeRun> FLOW = flow(
         on(EngineRequested.class),
+        when(AttachSaga::awaitsOldNode,
+            step(AWAIT_STOP,  within(Timeouts.HANDOVER))),
         step(EXPORT_REPLICAS, within(Timeouts.EXPORT), undoneBy(step(AWAIT_DETACH))),
         step(START_ENGINE,    within(PROCESSES)));
     // spotless:on
 
     private AttachSaga() {}
+
+    private static boolean awaitsOldNode(VolumeRun run) {
+        return run.event(EngineRequested.class).after() != null;
+    }
 }

@@ -7,6 +7,9 @@ public final class Timeouts {
     /** Short, because a client's I/O holds meanwhile; long enough for an agent to restart. */
     public static final Duration EXPORT = Duration.ofSeconds(10);
 
+    /** For the old node of a move, which may have died without having been missed yet. */
+    public static final Duration HANDOVER = Duration.ofSeconds(5);
+
     /** For clean-up, which an absent node can as well do when it returns. */
     public static final Duration CLEAN_UP = Duration.ofSeconds(15);
 

@@ -84,7 +84,11 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
                         name + " is being drained.", "Attach on another node, or uncordon it.");
             }
         }
-        return Intent.send(new AttachVolume(volume.id(), node.node(), replaces, precondition));
+        boolean oldNodeAnswers = attachment != null
+                && views.node(attachment.node().id())
+                        .filter(NodeView::reachable)
+                        .isPresent();
+        return Intent.send(new AttachVolume(volume.id(), node.node(), replaces, oldNodeAnswers, precondition));
     }
 
     public Intent removeReplica(ReplicaId id) {

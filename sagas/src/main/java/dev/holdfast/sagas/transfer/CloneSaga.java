@@ -22,6 +22,7 @@ public final class CloneSaga {
     public static final Flow<VolumeRun> FLOW = flow(
         on(ReadRequested.class,                undoneBy(Undo.DISCARD_TEMPORARY_SNAPSHOT)),
         step(AWAIT_VOLUME),
+        step(CHECK_SNAPSHOT, within(CLEAN_UP)),
         step(SERVE_SNAPSHOT, within(CLEAN_UP), undoneBy(Undo.STOP_SERVING)),
         step(AWAIT_CLONE,                      undoneBy(Undo.ABORT_CLONE)));
     // spotless:on

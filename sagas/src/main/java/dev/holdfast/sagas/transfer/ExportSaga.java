@@ -16,6 +16,7 @@ public final class ExportSaga {
     public static final Flow<VolumeRun> FLOW = flow(
         on(ReadRequested.class,                undoneBy(Undo.DISCARD_TEMPORARY_SNAPSHOT)),
         step(AWAIT_VOLUME),
+        step(CHECK_SNAPSHOT, within(CLEAN_UP)),
         step(SERVE_SNAPSHOT, within(CLEAN_UP), undoneBy(Undo.STOP_SERVING)),
         step(AWAIT_CLIENT,   within(LEASE)));
     // spotless:on

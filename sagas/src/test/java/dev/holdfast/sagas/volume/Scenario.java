@@ -107,7 +107,7 @@ final class Scenario {
     }
 
     AttachVolume attach(int node, AttachmentId replaces) {
-        return new AttachVolume(id, node(node), replaces, Precondition.NONE);
+        return new AttachVolume(id, node(node), replaces, false, Precondition.NONE);
     }
 
     DetachVolume detach() {

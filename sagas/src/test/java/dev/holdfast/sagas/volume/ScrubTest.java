@@ -3,12 +3,15 @@ package dev.holdfast.sagas.volume;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
@@ -23,7 +26,9 @@ import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeRequest;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -136,12 +141,7 @@ final class ScrubTest {
     @ParameterizedTest
     @CsvSource({"false, false, true", "true, false, false", "true, true, true"})
     void agreementEndsADisputeOnlyWithEveryReplicaOrWithAPreference(boolean away, boolean prefer, boolean ends) {
-        scenario.run(
-                scenario.start(
-                        new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("old"), null, Precondition.NONE)),
-                Step.AWAIT_VOLUME,
-                Step.ADD_LAYERS,
-                Step.SWITCH_LAYERS);
+        snapshot();
         scrub(null);
         round(2 * HALF, List.of(new Outcome.Undecided(null, BLOCK)));
         answer(Order.StoreHashes.class, new Outcome.Done());
@@ -163,12 +163,7 @@ final class ScrubTest {
     @ParameterizedTest
     @CsvSource({"true, SCRUB", "false, REMOVE_REPLICA"})
     void aTrimFirstChecksCopiedSnapshotsIfTheNodesCan(boolean mayScrub, OperationKind started) {
-        scenario.run(
-                scenario.start(
-                        new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("old"), null, Precondition.NONE)),
-                Step.AWAIT_VOLUME,
-                Step.ADD_LAYERS,
-                Step.SWITCH_LAYERS);
+        snapshot();
         OperationId rebuild = scenario.beginRebuild();
         scenario.take(rebuild, Step.SERVE_LAYERS);
         Endpoint source = new Endpoint(open(Order.ServeLayers.class).get(0).replicaId(), "source", 10809);
@@ -183,11 +178,76 @@ final class ScrubTest {
         assertThat(scenario.volume.operations().ofKind(started)).isPresent();
     }
 
+    /** Each replica answers with a digest, with a digest and {@code !} if it is damaged, or with {@code -} not at all. */
+    @ParameterizedTest
+    @CsvSource({
+        "a a -, false, 0 1, false",
+        "b a a, false, 1 2, true",
+        "a b c, false, , true",
+        "a b -, false, , true",
+        "b! b a, false, 2, true",
+        "b! c! -, false, , true",
+        "- a -, false, 1, false",
+        "- - -, false, 0 1 2, false",
+        "a a a, true, 0 1 2, false",
+        "a a b, true, , false",
+        "a a -, true, , false",
+        "b! a a, true, 1 2, false"
+    })
+    void anExportIsServedOnlyByReplicasThatTheEvidenceSupports(
+            String answers, boolean disputed, String sources, boolean scrubs) {
+        if (disputed) {
+            scrub(null);
+            round(2 * HALF, List.of(new Outcome.Undecided(null, BLOCK)));
+        }
+        snapshot();
+        SnapshotId snapshot = scenario.volume.layout().snapshots().get(0).id();
+        OperationId export =
+                scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, snapshot, null, Precondition.NONE));
+        scenario.run(export, Step.AWAIT_VOLUME);
+        scenario.take(export, Step.CHECK_SNAPSHOT);
+
+        List<OpenOrders.Open> checks = scenario.volume.orders().all();
+        for (int replica = 0; replica < 3; replica++) {
+            String said = answers.split(" ")[replica];
+            if (!said.equals("-")) {
+                answer(checks.get(replica), new Outcome.Checked(said.substring(0, 1), said.endsWith("!")));
+            }
+        }
+        scenario.giveUp(export, Step.CHECK_SNAPSHOT);
+        assertThat(open(Order.CheckSnapshot.class)).isEmpty();
+        assertThat(scenario.volume.operations().ofKind(OperationKind.SCRUB).isPresent())
+                .isEqualTo(scrubs);
+        scenario.take(export, Step.SERVE_SNAPSHOT);
+        List<ReplicaId> asked = new ArrayList<>();
+        while (!open(Order.ServeSnapshot.class).isEmpty()) {
+            asked.add(open(Order.ServeSnapshot.class).get(0).replicaId());
+            answer(Order.ServeSnapshot.class, Outcome.Failed.because(FailureCode.ERROR, "busy"));
+        }
+
+        assertThat(asked)
+                .containsExactlyInAnyOrderElementsOf(
+                        sources == null
+                                ? List.of()
+                                : Stream.of(sources.split(" "))
+                                        .map(Integer::valueOf)
+                                        .map(scenario::replica)
+                                        .toList());
+        assertThat(endOf(export).reason().code())
+                .isEqualTo(sources == null ? Reason.Code.SOURCE_DAMAGED : Reason.Code.ORDER_FAILED);
+    }
+
     @Test
     void onlyAMemberCanBePreferred() {
         assertThat(scenario.refusalOf(
                         new VolumeCommand.ScrubVolume(scenario.id, scenario.replica(3), Precondition.NONE)))
                 .isEqualTo(RefusalCode.REPLICA_NOT_FOUND);
+    }
+
+    private void snapshot() {
+        OperationId taking = scenario.start(
+                new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("old"), null, Precondition.NONE));
+        scenario.run(taking, Step.AWAIT_VOLUME, Step.ADD_LAYERS, Step.SWITCH_LAYERS);
     }
 
     private OperationId scrub(ReplicaId prefer) {
@@ -214,8 +274,12 @@ final class ScrubTest {
     private void answer(Class<? extends Order> type, Outcome outcome) {
         scenario.volume.orders().all().stream()
                 .filter(open -> type.isInstance(open.order()))
-                .forEach(open -> scenario.send(new VolumeCommand.ReportResult(
-                        scenario.id, open.node().id(), open.id(), open.order().epoch(), outcome)));
+                .forEach(open -> answer(open, outcome));
+    }
+
+    private void answer(OpenOrders.Open open, Outcome outcome) {
+        scenario.send(new VolumeCommand.ReportResult(
+                scenario.id, open.node().id(), open.id(), open.order().epoch(), outcome));
     }
 
     private <T extends Order> List<T> open(Class<T> type) {

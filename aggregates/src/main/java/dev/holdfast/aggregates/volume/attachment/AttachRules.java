@@ -13,6 +13,7 @@ import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.VerifyReplica;
 import dev.holdfast.commands.refusal.RefusalCode;
 import java.util.Optional;
@@ -44,7 +45,8 @@ public final class AttachRules {
         }
         change.lead(new AttachRequested(AttachmentId.next(change.ids()), command.node(), command.replaces()));
         Conflicts.overtake(change, OperationKind.ATTACH, id);
-        ReconfigureRules.requestEngine(change, id);
+        ReconfigureRules.requestEngine(
+                change, id, command.oldNodeAnswers() && old != null && old.announced() ? old.id() : null);
         previous.ifPresent(attachment -> DetachRules.orderStop(change, attachment, false));
         return new Reply.Accepted(id);
     }
@@ -69,6 +71,14 @@ public final class AttachRules {
         }
         throw RefusalCode.VOLUME_ATTACHED.exception(
                 volume.name() + " is attached to " + current.node() + ".", "Detach it first, " + move);
+    }
+
+    /** After a fence, whole regions are in doubt, and a tie in those may go to damage that lies beside a write. */
+    public static final class AwaitStop implements StepRule {
+        @Override
+        public boolean isDone(Volume volume, Operation operation) {
+            return operation.isOverdue() || !volume.orders().awaits(operation, Order.StopAttachment.class);
+        }
     }
 
     public static final class AwaitDetach implements StepRule {

@@ -36,6 +36,7 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.volume.Placement;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bringing up an epoch's engine: the one sequence behind an attach, a move, and every change to the replica set.
@@ -76,8 +77,12 @@ public final class ReconfigureRules {
     }
 
     public static void requestEngine(VolumeChange change, OperationId operation) {
+        requestEngine(change, operation, null);
+    }
+
+    static void requestEngine(VolumeChange change, OperationId operation, @Nullable AttachmentId after) {
         leaveEpoch(change);
-        change.emit(operation, new EngineRequested(change.volume().epoch().next()));
+        change.emit(operation, new EngineRequested(change.volume().epoch().next(), after));
     }
 
     private static void leaveEpoch(VolumeChange change) {

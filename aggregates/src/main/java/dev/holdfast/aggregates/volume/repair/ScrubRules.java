@@ -76,6 +76,17 @@ public final class ScrubRules {
         return new Reply.Accepted(id);
     }
 
+    /** Replicas have been seen to differ. A volume with a dispute is degraded already, and waits for its operator. */
+    public static void suspect(VolumeChange change) {
+        Volume volume = change.volume();
+        if (!volume.scrubbing().isDisputed()
+                && !Conflicts.isBusy(volume, OperationKind.SCRUB)
+                && running(volume).isEmpty()) {
+            OperationId id = change.spawn(OperationKind.SCRUB, "The check of a snapshot has found damage.");
+            change.emit(id, new ScrubRequested(false, Size.ZERO, 0, null));
+        }
+    }
+
     static boolean hasUncheckedCopies(Volume volume) {
         Disputes disputes = volume.scrubbing().disputes();
         return !disputes.copies().isEmpty()

@@ -119,8 +119,7 @@ public final class ScrubStep extends OrderStep {
     /** A replica that is away may hold the only good copy. So without it, agreement neither ends a dispute nor confirms a hash. */
     private static void finishRound(VolumeChange change, Operation scrub, Outcome.Scrubbed scrubbed) {
         Volume volume = change.volume();
-        boolean whole = !volume.isShortOfReplicas()
-                && volume.replicas().having(Replica.Standing.FAILED).isEmpty();
+        boolean whole = volume.hasEveryReplica();
         Placement prefer = requireNonNull(volume.scrubbing().request()).prefer();
         List<ByteRange> before = volume.scrubbing().disputes().ranges();
         ScrubRules.dispute(

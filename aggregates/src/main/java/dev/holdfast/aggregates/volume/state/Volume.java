@@ -138,6 +138,11 @@ public record Volume(
         return isSettled() && (engine.isRunning() || !permit.isOpen());
     }
 
+    public boolean hasEveryReplica() {
+        return !isShortOfReplicas()
+                && replicas().having(Replica.Standing.FAILED).isEmpty();
+    }
+
     public boolean isShortOfReplicas() {
         return replicas.inSync().size() < present().spec().replicaCount();
     }

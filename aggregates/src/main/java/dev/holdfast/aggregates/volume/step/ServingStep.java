@@ -11,6 +11,7 @@ import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.event.TransferEvent.ServerChosen;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import java.util.ArrayList;
@@ -24,6 +25,11 @@ public abstract class ServingStep extends OrderStep {
 
     /** Empty if the outcome is no success. */
     protected abstract Optional<TransferEvent> served(Volume volume, Operation operation, Outcome outcome);
+
+    /** The replicas that may serve. */
+    protected List<Replica> candidates(Volume volume, Operation operation) {
+        return volume.replicas().inSync();
+    }
 
     /** Whether some operation reads from the replica, or writes to it, outside any engine. */
     public static boolean isServing(Volume volume, ReplicaId replica) {
@@ -51,8 +57,13 @@ public abstract class ServingStep extends OrderStep {
     @Override
     public final void begin(VolumeChange change, Operation operation) {
         Volume volume = change.volume();
-        Replica server =
-                untried(volume, operation).orElse(volume.replicas().inSync().get(0));
+        List<Replica> candidates = candidates(volume, operation);
+        if (candidates.isEmpty()) {
+            change.stop(
+                    operation, change.reason(Reason.Code.SOURCE_LOST, "The replicas that could serve it have failed."));
+            return;
+        }
+        Replica server = untried(volume, operation).orElse(candidates.get(0));
         change.emit(new ServerChosen(server.placement()));
         change.order(server.node(), orderFor(volume, operation, server.id()));
     }
@@ -74,7 +85,7 @@ public abstract class ServingStep extends OrderStep {
         return true;
     }
 
-    private static void tryNext(VolumeChange change, Operation operation, Runnable otherwise) {
+    private void tryNext(VolumeChange change, Operation operation, Runnable otherwise) {
         if (untried(change.volume(), operation).isEmpty()) {
             otherwise.run();
         } else {
@@ -84,8 +95,8 @@ public abstract class ServingStep extends OrderStep {
     }
 
     /** Each operation starts at another replica, so that one with an unreadable layer does not fail them all. */
-    private static Optional<Replica> untried(Volume volume, Operation operation) {
-        List<Replica> replicas = new ArrayList<>(volume.replicas().inSync());
+    private Optional<Replica> untried(Volume volume, Operation operation) {
+        List<Replica> replicas = new ArrayList<>(candidates(volume, operation));
         Collections.rotate(replicas, operation.id().value().hashCode());
         return replicas.stream()
                 .filter(replica -> !operation.facts().contains(new ServerChosen(replica.placement())))

@@ -10,6 +10,7 @@ import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
 import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
@@ -32,6 +33,7 @@ import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import java.util.List;
 import java.util.Optional;
 
 /** Serving a snapshot to a clone or an export. Its layers never change meanwhile, so attaches and repairs go on beside it. */
@@ -112,6 +114,10 @@ public final class ExportRules {
     }
 
     public static final class Serve extends ServingStep {
+        @Override
+        protected List<Replica> candidates(Volume volume, Operation operation) {
+            return SnapshotCheckStep.sources(volume, operation);
+        }
 
         @Override
         protected Order orderFor(Volume volume, Operation operation, ReplicaId replica) {

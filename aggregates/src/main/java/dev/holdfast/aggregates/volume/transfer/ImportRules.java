@@ -49,7 +49,8 @@ public final class ImportRules {
         change.actFor(create);
         if (command instanceof LoseSource lost) {
             Reason why = lost.reason();
-            change.stop(create, new Reason(Reason.Code.SOURCE_LOST, why.detail(), why.eventId()));
+            Reason.Code code = why.code() == Reason.Code.SOURCE_DAMAGED ? why.code() : Reason.Code.SOURCE_LOST;
+            change.stop(create, new Reason(code, why.detail(), why.eventId()));
         } else if (command instanceof SupplySource supply
                 && supply.size().exceeds(change.volume().size())) {
             String detail = "The original has grown to " + supply.size() + ", which does not fit.";

@@ -158,8 +158,8 @@ final class Attachment {
         }
     }
 
-    /** Without it, a replica that is away catches up by whole regions. */
-    void storeExactMap() {
+    /** Without it, a resync or a catch-up goes by whole regions. */
+    void rest() {
         engine().ifPresent(engine -> ask(engine, new Call.Rest(id()), Reply.Done.class));
     }
 

@@ -58,7 +58,7 @@ final class AttachmentFlush {
                     attachment.frontends.withdraw(deadline);
                 }
                 flush(attachment, deadline);
-                attachment.storeExactMap();
+                attachment.rest();
             });
             attachment.inspect();
             return mountsFlushed.get();

@@ -124,6 +124,8 @@ public final class AttachmentOrders implements Step.Handler {
             throws IOException {
         boolean clean = drain ? drain(attachment, detach) : AttachmentFlush.atRest(attachment.record());
         if (!clean) {
+            attachment.frontends.kill();
+            attachment.rest();
             attachment.end();
         }
         return new Outcome.Stopped(

@@ -26,6 +26,9 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                         return exportSnapshots(export, stamp);
                     } else if (order instanceof Order.HashReplica hash) {
                         return exportSnapshots(hash.exportOrder(), stamp);
+                    } else if (order instanceof Order.CheckSnapshot check) {
+                        return lacking(stamp, check.snapshot().snapshotId())
+                                .orElse(new FenceVerdict.Proceed(next, null));
                     } else if (order instanceof Order.StoreHashes) {
                         return new FenceVerdict.Proceed(next, null);
                     }

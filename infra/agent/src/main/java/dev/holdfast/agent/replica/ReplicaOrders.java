@@ -155,6 +155,8 @@ public final class ReplicaOrders implements Step.Handler {
             layers.exportSnapshots(delivery, export);
         } else if (order instanceof Order.HashReplica hash) {
             return scrubs.hash(delivery, hash);
+        } else if (order instanceof Order.CheckSnapshot check) {
+            return scrubs.check(delivery, check);
         } else if (order instanceof Order.StoreHashes store) {
             return scrubs.store(delivery, store);
         } else if (order instanceof Order.OnLayers change) {

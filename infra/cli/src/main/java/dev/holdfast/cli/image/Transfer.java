@@ -14,9 +14,11 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.text.Durations;
+import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.time.Duration;
@@ -97,21 +99,27 @@ public final class Transfer implements AutoCloseable {
     private TransferInfo awaitServed() {
         Deadline deadline = Deadline.in(change.timeout());
         Deadline report = Deadline.in(REPORT_INTERVAL);
-        String waitingOn = null;
+        OperationInfo operation = null;
         while (true) {
             try {
                 return connection.call(client -> client.snapshots().transfer(id));
             } catch (ProblemException e) {
                 e.rethrowUnless(RefusalCode.NO_TRANSFER);
             }
-            if (report.passed() && waitingOn != null) {
-                context.terminal().progress(id + ": waiting on " + waitingOn, OptionalDouble.empty());
-            }
-            OperationInfo operation =
+            Progress before = operation == null ? null : operation.progress();
+            operation =
                     connection.call(client -> client.operation(id, report.passed() ? SLOW_INTERVAL : READY_INTERVAL));
             requireRunning(operation);
-            waitingOn = operation.waitingOn();
-            if (deadline.passed()) {
+            Progress checked = operation.progress();
+            if (report.passed() && checked != null) {
+                context.terminal()
+                        .progress(id + ": checking " + ProgressText.of(checked), ProgressText.fraction(checked));
+            } else if (report.passed() && operation.waitingOn() != null) {
+                context.terminal().progress(id + ": waiting on " + operation.waitingOn(), OptionalDouble.empty());
+            }
+            if (before != null && checked != null && checked.copiedBytes().exceeds(before.copiedBytes())) {
+                deadline = Deadline.in(change.timeout());
+            } else if (deadline.passed()) {
                 throw new Failure(
                         ExitCode.TIMED_OUT,
                         "Timed out before the copy could begin, waiting on " + operation.waitingOn()

@@ -12,9 +12,7 @@ import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.VolumeName;
-import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.io.IOException;
@@ -53,12 +51,9 @@ record ImageTransfers(Context context, ChangeFlags flags) {
                 Optional.ofNullable(stated).or(() -> ImageFormat.ofName(file)).orElse(ImageFormat.RAW);
         Change change = flags.begin(context);
         try (OutputFile output = new OutputFile(file, replace)) {
-            VolumeInfo volume = change.connection().call(client -> client.volume(source.volume()));
-            volume.conditions().stream()
-                    .filter(condition -> condition.code() == VolumeCondition.Code.DATA_IN_DISPUTE)
-                    .forEach(
-                            dispute -> context.terminal().note("The image may hold damaged data. " + dispute.detail()));
-            VolumeId id = volume.id();
+            VolumeId id = change.connection()
+                    .call(client -> client.volume(source.volume()))
+                    .id();
             ExportRequest request = new ExportRequest(source.snapshot());
             try (Transfer transfer = new Transfer(
                     context,

@@ -59,7 +59,7 @@ public sealed interface Call {
     /** The frontends have no request left from before this engine. Answered with {@link Reply.Done}. */
     record Resent(AttachmentId attachmentId) implements OnAttachment {}
 
-    /** The client has been drained. Answered with {@link Reply.Done} once the exact map is stored, or after a moment. */
+    /** The client has gone. Answered with {@link Reply.Done} once the marks are cleared or stored exactly, or after a moment. */
     record Rest(AttachmentId attachmentId) implements OnAttachment {}
 
     /** Answered with {@link Reply.Done}. */

@@ -35,6 +35,7 @@ final class RecordKeeper implements Task {
     private final Geometry geometry;
     private final List<Waiter> waiters = new ArrayList<>();
     private final Set<ByteRange> underWay = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final List<Runnable> whenWritten = new ArrayList<>();
     private WriteMap map;
     private Size size = Size.ZERO;
     private RecordVersion version = new RecordVersion(Epoch.FIRST, 0);
@@ -109,6 +110,11 @@ final class RecordKeeper implements Task {
 
     void written(ByteRange write) {
         underWay.remove(write);
+        if (!whenWritten.isEmpty() && !isWriting()) {
+            List<Runnable> due = List.copyOf(whenWritten);
+            whenWritten.clear();
+            due.forEach(Runnable::run);
+        }
     }
 
     /** Goes on once every member has stored a version that is newer than any so far. It does not go on if the epoch ends first. */
@@ -196,6 +202,10 @@ final class RecordKeeper implements Task {
 
     /** No more writes are expected. Whoever inherits the map then takes no block for written that was not. */
     void rest(Runnable then) {
+        if (isWriting()) {
+            whenWritten.add(() -> rest(then));
+            return;
+        }
         map.cool();
         map.cool();
         if (map.blocks().equals(sent) && storing == null) {

@@ -101,9 +101,12 @@ public final class Replicator {
         records.resent();
     }
 
-    /** The client has gone, so the exact map is stored. {@code then} does not run if the epoch ends first. */
+    /**
+     * The client has gone. The exact map is stored first, since the flush that clears it may take long. {@code then} may not run if the epoch
+     * ends first.
+     */
     public void rest(Runnable then) {
-        records.rest(then);
+        records.rest(() -> sweeper.sweepNow(() -> records.rest(then)));
     }
 
     /** Ends every request with {@link Result#CLOSED}. */

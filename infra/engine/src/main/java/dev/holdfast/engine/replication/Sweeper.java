@@ -44,9 +44,18 @@ final class Sweeper implements Task {
     /** Flushes for the client, and makes use of that. */
     void flush(Consumer<Result> whenDone) {
         if (sweptMillis >= PAUSE_MILLIS && isWorthwhile()) {
-            sweep(whenDone);
+            sweep(whenDone, () -> {});
         } else {
             Broadcast.flush(group, whenDone);
+        }
+    }
+
+    /** It takes the place of a sweep under way, which may not cover the last writes. */
+    void sweepNow(Runnable whenOver) {
+        if (records.hasMarks() && mayClear()) {
+            sweep(result -> {}, whenOver);
+        } else {
+            whenOver.run();
         }
     }
 
@@ -64,7 +73,7 @@ final class Sweeper implements Task {
         idleMillis = records.isWriting() ? 0 : idleMillis + millis;
         cooledMillis += millis;
         if (sweptMillis >= (idleMillis >= IDLE_MILLIS ? PAUSE_MILLIS : LONGEST_PAUSE_MILLIS) && isWorthwhile()) {
-            sweep(result -> {});
+            sweep(result -> {}, () -> {});
         }
         if (cooledMillis >= COOLING_MILLIS) {
             cooledMillis = 0;
@@ -85,7 +94,7 @@ final class Sweeper implements Task {
                 && !records.isResending();
     }
 
-    private void sweep(Consumer<Result> whenFlushed) {
+    private void sweep(Consumer<Result> whenFlushed, Runnable whenOver) {
         List<Member> swept = new ArrayList<>(group.writers());
         sweeping = swept;
         sweptMillis = 0;
@@ -97,7 +106,10 @@ final class Sweeper implements Task {
                         sweeping = null;
                         records.endSweep();
                     }
+                    whenOver.run();
                 });
+            } else {
+                whenOver.run();
             }
             whenFlushed.accept(flushed);
         });

@@ -14,6 +14,7 @@ final class ActiveTime {
             Step.COPY,
             Step.RESYNC,
             Step.SCRUB,
+            Step.CHECK_SNAPSHOT,
             Step.MERGE_LAYERS,
             Step.FETCH_LAYERS,
             Step.FILL_REPLICAS,

@@ -39,9 +39,9 @@ public final class OperationProgress {
         this.views = views;
     }
 
-    /** Empty until a copy has been measured, and once the operation has ended or is being undone. */
+    /** Empty until a copy has been measured, and once the operation has ended or is being undone. Of an export, only the check is measured. */
     public Optional<Progress> of(OperationView operation) {
-        if (operation.hasEnded() || operation.reason() != null) {
+        if (operation.hasEnded() || operation.reason() != null || hasTaken(operation, Step.SERVE_SNAPSHOT)) {
             return Optional.empty();
         }
         OperationView.Header header = operation.header();

@@ -39,14 +39,17 @@ public final class Deadlines {
 
     private static final String TASK = "give-up";
 
+    /** A mounted file system may have gigabytes to write before its detach, and a snapshot terabytes to hash. */
+    private static final Set<Step> EXTENSIBLE = Set.of(Step.STOP_ATTACHMENT, Step.CHECK_SNAPSHOT);
+
     /** As long as an agent waits for a flush that has stalled. */
-    private static final Duration FLUSH_EXTENSION = Duration.ofSeconds(20);
+    private static final Duration EXTENSION = Duration.ofSeconds(20);
 
     private final Sql sql;
     private final Scheduler scheduler;
     private final Liveness liveness;
     private final Measurements measurements;
-    private final Map<OperationId, Size> flushed = new ConcurrentHashMap<>();
+    private final Map<OperationId, Size> reached = new ConcurrentHashMap<>();
 
     Deadlines(
             DataSource database,
@@ -63,8 +66,8 @@ public final class Deadlines {
                 .onFailure(new FailureHandler.ExponentialBackoffFailureHandler<>(Duration.ofSeconds(1)))
                 .execute((instance, context) -> {
                     Due due = instance.getData();
-                    if (flushAdvances(due.giveUp())) {
-                        return (done, row) -> row.reschedule(done, Instant.now().plus(FLUSH_EXTENSION));
+                    if (advances(due.giveUp())) {
+                        return (done, row) -> row.reschedule(done, Instant.now().plus(EXTENSION));
                     }
                     commands.send(due.giveUp(), due.origin());
                     return (done, row) -> row.remove();
@@ -83,14 +86,13 @@ public final class Deadlines {
                 .build();
     }
 
-    /** A mounted file system may have gigabytes to write before its detach. Giving up would withdraw the replicas under it. */
-    private boolean flushAdvances(GiveUp giveUp) {
+    private boolean advances(GiveUp giveUp) {
         OperationId id = giveUp.operationId();
-        return giveUp.step() == Step.STOP_ATTACHMENT
+        return EXTENSIBLE.contains(giveUp.step())
                 && measurements.copiesOf(id).values().stream()
-                        .findFirst()
                         .map(Progress::copiedBytes)
-                        .filter(now -> !now.equals(flushed.put(id, now)))
+                        .reduce(Size::plus)
+                        .filter(now -> !now.equals(reached.put(id, now)))
                         .isPresent();
     }
 
@@ -116,7 +118,7 @@ public final class Deadlines {
 
     /** One statement does for a whole batch, so it writes db-scheduler's rows itself. Dropping one only spares it a firing that does nothing. */
     void change(List<Planned> planned, Set<OperationId> ended) {
-        ended.forEach(flushed::remove);
+        ended.forEach(reached::remove);
         List<Planned> kept = planned.stream()
                 .filter(each -> !ended.contains(each.due().giveUp().operationId()))
                 .toList();

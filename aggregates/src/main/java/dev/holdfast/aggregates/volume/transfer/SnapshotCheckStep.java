@@ -1,0 +1,122 @@
+package dev.holdfast.aggregates.volume.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.aggregates.volume.operation.StepRule;
+import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.repair.ScrubRules;
+import dev.holdfast.aggregates.volume.state.OpenOrders;
+import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.aggregates.volume.step.EachReplicaStep;
+import dev.holdfast.commands.event.TransferEvent.SnapshotChecked;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.snapshot.SizedSnapshot;
+import dev.holdfast.commands.snapshot.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the replicas from which a clone or an export may read, by the evidence that a scrub goes by. A replica that fails or stays silent is left
+ * out. The digests are of whole snapshots, so it takes a scrub to tell more.
+ */
+public final class SnapshotCheckStep implements StepRule {
+    /** If no replica could be checked, as under agents of 0.3.0, nothing speaks against any. */
+    static List<Replica> sources(Volume volume, Operation operation) {
+        List<SnapshotChecked> checks = operation.all(SnapshotChecked.class);
+        List<ReplicaId> trusted = trusted(volume, checks);
+        return volume.replicas().inSync().stream()
+                .filter(replica -> checks.isEmpty() || trusted.contains(replica.id()))
+                .toList();
+    }
+
+    @Override
+    public void begin(VolumeChange change, Operation operation) {
+        Volume volume = change.volume();
+        Snapshot snapshot = volume.snapshotReadBy(operation).orElseThrow();
+        SizedSnapshot sized = new SizedSnapshot(snapshot.id(), requireNonNull(snapshot.sizeBytes()));
+        volume.replicas().inSync().stream()
+                .filter(replica -> !idsOf(operation.all(SnapshotChecked.class)).contains(replica.id()))
+                .forEach(replica -> change.order(
+                        replica.node(),
+                        new Order.CheckSnapshot(volume.id(), volume.epoch(), replica.id(), operation.id(), sized)));
+    }
+
+    @Override
+    public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+        if (outcome instanceof Outcome.Checked checked) {
+            change.emit(new SnapshotChecked(EachReplicaStep.replicaOf(order), checked.digest(), checked.damaged()));
+        }
+    }
+
+    /** Once a majority agrees, the rest cannot change the result. */
+    @Override
+    public boolean isDone(Volume volume, Operation operation) {
+
+        boolean decided = !volume.scrubbing().isDisputed()
+                && 2 * votes(volume, trusted(volume, operation.all(SnapshotChecked.class)))
+                        > volume.replicas().inSync().size();
+        return decided
+                || operation.isOverdue()
+                || volume.orders().forward(operation).isEmpty();
+    }
+
+    @Override
+    public void conclude(VolumeChange change, Operation operation) {
+        change.cancelOrders(open -> open.belongsTo(operation.id()) && open.order() instanceof Order.CheckSnapshot);
+        Volume volume = change.volume();
+        List<SnapshotChecked> checks = operation.all(SnapshotChecked.class);
+        List<ReplicaId> trusted = trusted(volume, checks);
+        if (trusted.size() == checks.size()) {
+            return;
+        }
+        if (trusted.isEmpty()) {
+            String detail =
+                    "Its data is damaged or in dispute, and no replica is known to be right. Run 'holdfast volume scrub %s', and then try again."
+                            .formatted(volume.name());
+            change.stop(operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail));
+        }
+        ScrubRules.suspect(change);
+    }
+
+    @Override
+    public boolean repeatsInNewEpoch() {
+        return true;
+    }
+
+    /** In a dispute, a majority may consist of copies of the damage, and the only good replica may be away. */
+    private static List<ReplicaId> trusted(Volume volume, List<SnapshotChecked> checks) {
+        Map<String, List<SnapshotChecked>> byDigest =
+                checks.stream().collect(Collectors.groupingBy(SnapshotChecked::digest));
+        List<List<ReplicaId>> sides = byDigest.values().stream()
+                .filter(side -> side.stream().noneMatch(SnapshotChecked::damaged))
+                .map(SnapshotCheckStep::idsOf)
+                .toList();
+        boolean whole = volume.hasEveryReplica()
+                && volume.replicas().inSync().stream().map(Replica::id).allMatch(idsOf(checks)::contains);
+        if (volume.scrubbing().isDisputed() && (sides.size() > 1 || !whole)) {
+            return List.of();
+        }
+        long cast = sides.stream().mapToLong(side -> votes(volume, side)).sum();
+        return sides.stream()
+                .filter(side -> 2 * votes(volume, side) > cast)
+                .findAny()
+                .orElse(List.of());
+    }
+
+    private static long votes(Volume volume, List<ReplicaId> side) {
+        return side.stream()
+                .map(replica -> volume.scrubbing().disputes().originOf(replica, true))
+                .distinct()
+                .count();
+    }
+
+    private static List<ReplicaId> idsOf(List<SnapshotChecked> checks) {
+        return checks.stream().map(SnapshotChecked::replicaId).toList();
+    }
+}

@@ -217,7 +217,9 @@ final class SeveralServersIT {
         Await.until(
                 "the hold to reach the first",
                 () -> first.http().get("/q/health/ready").body().contains("recoveryPending"));
-        assertThat(first.http().get("/v1/recover").at("/hint")).contains("Stop all servers but one");
+        Await.until(
+                "the first to know of the second",
+                () -> first.http().get("/v1/recover").body().contains("Stop all servers but one"));
 
         second.stop();
         String plan = Await.until(

@@ -14,6 +14,7 @@ import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingSeat;
 import dev.holdfast.commands.upgrade.Upgrade;
@@ -23,6 +24,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.Departure;
@@ -45,7 +47,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Those who look after the cluster: they add, drain and remove nodes, upgrade and roll back, and sometimes try to uninstall. */
+/** Those who look after the cluster: they add, patch, drain and remove nodes, upgrade and roll back, and sometimes try to uninstall. */
 final class Operators {
     static final Actor ACTOR = new Actor("operator");
     private static final int MOST_NODES = 8;
@@ -96,7 +98,7 @@ final class Operators {
     void act() {
         ClusterSnapshot snapshot = snapshot();
         NodeRef node = world.pick(snapshot.state().members()).orElse(null);
-        int roll = world.random.nextInt(100);
+        int roll = world.random.nextInt(112);
         if (node == null || roll < 12) {
             if (network.nodes.size() < MOST_NODES) {
                 join();
@@ -119,8 +121,12 @@ final class Operators {
                             world.pick(List.of(SteerUpgrade.Action.values())).orElseThrow()));
         } else if (roll < 88) {
             toCluster(() -> RingRequests.repair(snapshot));
-        } else {
+        } else if (roll < 100) {
             uninstall(snapshot);
+        } else if (roll < 109) {
+            request(() -> on(node).startMaintenance(someVolumes(snapshot)));
+        } else {
+            request(() -> on(node).endMaintenance());
         }
     }
 
@@ -128,6 +134,22 @@ final class Operators {
     void tidy() {
         ClusterSnapshot snapshot = snapshot();
         ClusterState cluster = snapshot.state();
+        cluster.members().stream()
+                .filter(node -> cluster.operation(OperationKind.START_MAINTENANCE, node.id())
+                                .isPresent()
+                        || cluster.maintenanceOf(node.id())
+                                .filter(ClusterOperation::allowsDowntime)
+                                .isPresent())
+                .forEach(node -> request(() -> on(node).endMaintenance()));
+        // A maintenance waits for a faulted volume for as long as that has no good replica, which may be for ever.
+        cluster.members().stream()
+                .filter(node -> snapshot.volumes().stream()
+                        .anyMatch(volume -> volume.facts().health() == Health.FAULTED
+                                && volume.facts().replicas().stream()
+                                        .anyMatch(replica -> replica.node().equals(node))))
+                .flatMap(node -> cluster.maintenanceOf(node.id()).stream())
+                .filter(operation -> operation.step() == Step.AWAIT_REPAIRS)
+                .forEach(this::cancel);
         if (cluster.installation().state() != InstallationState.ACTIVE) {
             snapshot.volumes().stream()
                     .filter(volume -> volume.facts().attachedTo() != null)
@@ -195,11 +217,15 @@ final class Operators {
         }
     }
 
-    private void upgrade(ClusterSnapshot snapshot) {
-        List<VolumeName> except = snapshot.volumes().stream()
+    private List<VolumeName> someVolumes(ClusterSnapshot snapshot) {
+        return snapshot.volumes().stream()
                 .filter(volume -> world.chance(0.7))
                 .map(ClusterSnapshot.VolumeStatus::name)
                 .toList();
+    }
+
+    private void upgrade(ClusterSnapshot snapshot) {
+        List<VolumeName> except = someVolumes(snapshot);
         Version target = after(Preflight.versionOf(snapshot).orElse(ModelHost.FIRST));
         toCluster(() -> new ClusterUpgrade(
                         target, UpgradePlan.Strategy.IN_PLACE, except, 20 + world.random.nextInt(100), null)

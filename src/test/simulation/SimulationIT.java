@@ -33,6 +33,8 @@ class SimulationIT {
             "delete succeeded",
             "drain succeeded",
             "drain compensated",
+            "start-maintenance succeeded",
+            "maintenance succeeded",
             "join succeeded",
             "join compensated",
             "remove-node succeeded",

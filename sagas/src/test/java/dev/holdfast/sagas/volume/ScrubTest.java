@@ -209,7 +209,7 @@ final class ScrubTest {
 
         List<OpenOrders.Open> checks = scenario.volume.orders().all();
         for (int replica = 0; replica < 3; replica++) {
-            String said = answers.split(" ")[replica];
+            String said = answers.split(" ", -1)[replica];
             if (!said.equals("-")) {
                 answer(checks.get(replica), new Outcome.Checked(said.substring(0, 1), said.endsWith("!")));
             }

@@ -44,6 +44,9 @@ final class Ledger {
     /** The volumes with a rotten block, and whether every copy since has had a majority against it. */
     private final Map<VolumeId, Boolean> outvoted = new HashMap<>();
 
+    /** Clones that have read rot, which their replicas may then share. */
+    private final Set<VolumeId> filledWithRot = new HashSet<>();
+
     final Snapshots snapshots = new Snapshots();
     private long writes;
     private int cursor;
@@ -129,6 +132,13 @@ final class Ledger {
         return outvoted.putIfAbsent(volume, false) == null;
     }
 
+    /** The original may rot after its check, and between the reads of two replicas. */
+    void filled(ModelReplica replica) {
+        if (Arrays.stream(replica.cached).anyMatch(held -> held == ROT)) {
+            filledWithRot.add(replica.stamp.volumeId());
+        }
+    }
+
     /** Only a scrub writes to a member's snapshot. */
     void overwrittenInSnapshot(ReplicaStamp replica, long[] before, long[] after) {
         Volume volume = server.volumes.state(replica.volumeId());
@@ -139,6 +149,7 @@ final class Ledger {
             Violation.unless(
                     after[block] != ROT
                             || before[block] == ROT
+                            || filledWithRot.contains(replica.volumeId())
                             || volume.scrubbing().request().prefer() != null,
                     "P10",
                     () -> "a scrub copied rot to a snapshot of " + replica.replicaId());

@@ -271,7 +271,9 @@ final class ModelNode {
                 return Optional.of(Outcome.Failed.because(FailureCode.MISSING, "its disk is missing"));
             }
             if (!(create instanceof CreateReplica)) {
-                return Optional.of(layers.fill(create, proceed.stamp()));
+                Outcome outcome = layers.fill(create, proceed.stamp());
+                Optional.ofNullable(replicas.get(create.replicaId())).ifPresent(ledger::filled);
+                return Optional.of(outcome);
             }
             replicas.put(create.replicaId(), new ModelReplica(proceed.stamp()));
         } else if (order instanceof ExportReplica export) {

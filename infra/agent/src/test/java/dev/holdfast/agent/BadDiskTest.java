@@ -135,6 +135,8 @@ class BadDiskTest {
         try (FaultyDisk disk = new FaultyDisk(volume, bad, scratch);
                 Client client = new Client(volume.attach(node).uri)) {
             assertThat(client.run("write -q 0 64k")).isEmpty();
+            // An engine that is stopped would flush.
+            node.engine().kill();
             assertThat(volume.stop(false)).isEqualTo(Volume.UNCLEAN);
             disk.begin(FaultyDisk.Trouble.ONE_BAD_FLUSH);
 

@@ -3,7 +3,9 @@ package system.failures;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.client.AgentClient;
+import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.ReclaimRequest;
+import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
@@ -229,6 +232,29 @@ final class ReturningNodesIT {
                             Cluster.WAIT));
             clone.assertReplicasHold(ledger, 1);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theZeroesOfTwoLayersThatWereCutShortDoNotWinAScrub(boolean inSnapshot) {
+        Volume volume = cluster.createVolume("data", SIZE, 3);
+        Ledger ledger = Ledger.filled(volume.attach(cluster.node(3)), SIZE);
+        if (inSnapshot) {
+            cluster.succeed(cluster.api().snapshots().take(volume.name(), SNAPSHOT, Cluster.WAIT));
+        }
+        // The nodes' engines then run, so the scrub is ahead of the agents' next look at the files.
+        cluster.succeed(cluster.api().scrub(volume.name(), new ScrubRequest(null), Cluster.WAIT));
+        List<Path> cut = Stream.of(1, 2)
+                .map(node -> directoryOf(volume, cluster.node(node)))
+                .toList();
+        cut.forEach(directory -> shell("truncate --size=4M \"$0\"/layer-0.qcow2", directory));
+
+        cluster.awaitEnd(cluster.api().scrub(volume.name(), new ScrubRequest(null), ChangeOptions.NO_WAIT));
+
+        assertThat(volume.events("scrub.damage-mended")).isEmpty();
+        volume.awaitDropped(cluster.node(1));
+        volume.awaitDropped(cluster.node(2));
+        ledger.assertIntact(volume.uri());
     }
 
     @Test

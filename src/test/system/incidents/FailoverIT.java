@@ -90,7 +90,8 @@ final class FailoverIT {
         // As writes that reached only some replicas would leave them: one more on the source, and one more on another.
         overwrite(volume.file(members.get(0)), "write -P 1 10M 64k");
         overwrite(volume.file(members.get(2)), "write -P 2 12M 64k");
-        client.frontend(volume.info().attachment().id()).orElseThrow().kill();
+        client.powerOff();
+        client.start();
         volume.await("to be detached", info -> info.state() == VolumeState.DETACHED);
         assertThat(volume.events("volume.detached").get(0).data().path("clean").asBoolean(true))
                 .isFalse();

@@ -99,6 +99,25 @@ public final class BaselineChecker {
         }
     }
 
+    /** For a replica that is about to vote, and cannot wait for the next look. Two layers that were cut short would agree on their zeroes. */
+    void lookForCuts(ReplicaId replica) {
+        try {
+            ReplicaDirectory directory = placeOf(replica).orElse(null);
+            if (directory == null || !server.opened().contains(directory.name())) {
+                return;
+            }
+            for (String layer :
+                    directory.legibleStamp().map(ReplicaStamp::layers).orElse(List.of())) {
+                if (Qcow2.isCutShort(directory.path().resolve(layer))) {
+                    shortened.put(directory.name(), layer);
+                    shutOut(directory);
+                }
+            }
+        } catch (IOException e) {
+            // The order itself meets what is missing or unreadable.
+        }
+    }
+
     /** No reader waits for the control plane to hear of it. The serial goes too, since a later write can make the file look whole again. */
     private void shutOut(ReplicaDirectory directory) {
         try {

@@ -103,7 +103,11 @@ public final class ReplicaOrders implements Step.Handler {
 
     private Step checkAndCarryOut(Delivery delivery, Order.OnReplica order) throws IOException, OrderFailedException {
         ReplicaId replica = order.replicaId();
-
+        if (order instanceof Order.HashReplica
+                || order instanceof Order.ExportSnapshots
+                || order instanceof Order.CheckSnapshot) {
+            baselines.lookForCuts(replica);
+        }
         Optional<String> doubt = baselines.doubt(delivery, replica);
         if (doubt.isPresent() && !letsGo(order)) {
             return unfit(delivery, replica, Replicas.ioError(replica, doubt.get()));

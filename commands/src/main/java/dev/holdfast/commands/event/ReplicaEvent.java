@@ -28,7 +28,7 @@ public sealed interface ReplicaEvent extends Event {
         }
     }
 
-    /** A replica that was being dropped is in sync again: the others were lost before any engine ran without it. */
+    /** A replica that was being dropped is in sync again: it turned out to be needed before any engine ran without it. */
     @TypeName("replica.reinstated")
     record ReplicaReinstated(ReplicaId replicaId, NodeRef node) implements ReplicaEvent {}
 

@@ -3,13 +3,16 @@ package dev.holdfast.sagas.volume;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.aggregates.volume.state.OpenOrders;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.VolumeCommand.TakeStep;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
+import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Drops;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -21,6 +24,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the log makes of an engine that may have gone on without a replica. */
 class PermitTest {
@@ -106,6 +111,39 @@ class PermitTest {
         assertThat(scenario.inSync()).containsExactly(scenario.replica(0));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a layout operation", "the engine's report", "a removal"})
+    void withTheEngineGoneTheClientWaitsForReplicasThatTheLogHadGivenUp(String cause) {
+        for (int replica : List.of(1, 2)) {
+            switch (cause) {
+                case "a layout operation" ->
+                    scenario.send(new VolumeCommand.GoOnWithout(scenario.id, List.of(scenario.replica(replica))));
+                case "a removal" -> scenario.send(scenario.remove(replica));
+                default -> scenario.fail(Fault.Cause.UNREACHABLE, 1, 2);
+            }
+        }
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(0));
+        OperationId reconfigure =
+                scenario.volume.operations().startingEngine().orElseThrow().id();
+        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
+        exported(0);
+        revocation(new Outcome.Failed(FailureCode.LOST, "The engine is gone.", List.of()));
+        assertThat(scenario.events(VolumeFaulted.class)).isEmpty();
+
+        scenario.take(reconfigure, Step.EXPORT_REPLICAS);
+        exported(0);
+        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+        revocation(new Outcome.Failed(FailureCode.LOST, "The engine is gone.", List.of()));
+        scenario.assertRecordsNothing(new TakeStep(scenario.id, reconfigure, Step.START_ENGINE, false));
+
+        exported(2);
+        scenario.giveUp(reconfigure, Step.EXPORT_REPLICAS);
+        scenario.run(reconfigure, Step.START_ENGINE);
+        assertThat(scenario.volume.engine().isRunning()).isTrue();
+        assertThat(scenario.inSync()).containsExactly(scenario.replica(0), scenario.replica(2));
+        assertThat(scenario.events(VolumeFaulted.class)).isEmpty();
+    }
+
     @Test
     void ifTheEngineDroppedTheOneThatTheLogKeptTheOthersAreTakenBack() {
         scenario.fail(Fault.Cause.IO_ERROR, 1, 2);
@@ -142,16 +180,16 @@ class PermitTest {
     }
 
     private void revoked(int... dropped) {
+        revocation(new Outcome.Revoked(new Drops(permitted, drops(dropped))));
+    }
+
+    private void revocation(Outcome outcome) {
         OpenOrders.Open open = scenario.volume.orders().all().stream()
                 .filter(each -> each.order() instanceof Order.RevokePermit)
                 .findFirst()
                 .orElseThrow();
         scenario.send(new ReportResult(
-                scenario.id,
-                open.node().id(),
-                open.id(),
-                open.order().epoch(),
-                new Outcome.Revoked(new Drops(permitted, drops(dropped)))));
+                scenario.id, open.node().id(), open.id(), open.order().epoch(), outcome));
     }
 
     private void answer(Class<? extends Order.OnReplica> type, int replica, Drops record) {

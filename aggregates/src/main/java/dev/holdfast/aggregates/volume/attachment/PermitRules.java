@@ -7,6 +7,7 @@ import dev.holdfast.aggregates.volume.state.Permit;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Drops;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.EngineTerms;
@@ -70,6 +71,26 @@ public final class PermitRules {
                 && attachment.id().equals(permit.attachment())
                 && volume.orders().of(Order.RevokePermit.class).isEmpty()) {
             change.order(attachment.node(), new Order.RevokePermit(volume.id(), volume.epoch(), attachment.id()));
+        }
+    }
+
+    /**
+     * The engine is gone, so only records can close its permit. Replicas that the log has given up on since then have missed nothing, and
+     * are asked too. Without them, the volume would be faulted while its client could wait.
+     */
+    static void recallMembers(VolumeChange change) {
+        Volume volume = change.volume();
+        Permit permit = volume.permit();
+        List<Replica> members = volume.replicas().all().stream()
+                .filter(replica -> volume.replicas().stillWhole().contains(replica.id())
+                        && permit.members().contains(replica.id())
+                        && !permit.settled().contains(replica.id()))
+                .toList();
+        if (permit.isOpen() && !members.isEmpty()) {
+            Reason reason = change.reason(
+                    Reason.Code.OVERTAKEN, "The engine is gone, and the other replicas may lack its last writes.");
+            members.forEach(member -> FailureRules.reinstate(change, member, reason));
+            ReconfigureRules.reconfigure(change);
         }
     }
 

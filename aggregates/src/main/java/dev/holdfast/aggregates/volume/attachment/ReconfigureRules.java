@@ -146,6 +146,8 @@ public final class ReconfigureRules {
             if (order.order() instanceof ExportReplica export) {
                 exported(change, operation, export.replicaId(), outcome);
                 PermitRules.revokeIfNeeded(change, false);
+            } else if (outcome instanceof Outcome.Failed) {
+                PermitRules.recallMembers(change);
             }
         }
 

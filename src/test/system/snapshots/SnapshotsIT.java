@@ -19,11 +19,13 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeState;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +97,34 @@ final class SnapshotsIT {
         assertThat(content.onReplicas()).isEqualTo(now);
         assertThat(content.usedBytes()).as("the space came back").isLessThan(SIZE.bytes() * 9 / 8);
         ledger.assertIntact(volume.attach(cluster.node(2)));
+    }
+
+    @Test
+    void theAddedPartReadsRightWhileASmallerSnapshotIsMerged() throws IOException {
+        Size before = Size.mebibytes(64);
+        Volume volume = cluster.createVolume("data", before, 2);
+        Content content = new Content(volume);
+        volume.attach(cluster.node(1));
+        content.io("write -P 1 0 64M");
+        volume.detach();
+        content.snapshot("small");
+        cluster.succeed(content.beginExpand(Size.mebibytes(1024)));
+        volume.attach(cluster.node(1));
+        content.io("write -P 2 65M 64k");
+        byte[] holeThenData = new byte[8192];
+        Arrays.fill(holeThenData, 4096, 8192, (byte) 2);
+
+        try (NbdClient client = NbdClient.open(volume.uri())) {
+            CompletableFuture<Void> deletion = CompletableFuture.runAsync(() -> content.delete("small"));
+            do {
+                assertThat(client.read(0, holeThenData.length).get(0)).isOne();
+                assertThat(client.read(Size.mebibytes(65).bytes() - 4096, holeThenData.length)
+                                .array())
+                        .isEqualTo(holeThenData);
+            } while (!deletion.isDone());
+            deletion.join();
+        }
+        content.io("read -P 1 0 64M", "read -P 0 64M 1M", "read -P 2 65M 64k");
     }
 
     @Test

@@ -122,7 +122,9 @@ class FullDiskTest {
             Volume volume = rig.volume(1024, node);
             SnapshotId first = snapshotAfter(volume, "write -P 1 0 4M", "write -P 1 600M 1M");
             SnapshotId second = snapshotAfter(volume, "write -P 2 3M 4M", "write -z 1M 1M");
+            expand(volume, Size.gibibytes(2));
             SnapshotId third = snapshotAfter(volume, "write -P 3 6M 3M");
+            expand(volume, Size.gibibytes(3));
             volume.attach(node).io("write -P 4 8M 3M", "flush");
             if (!attached) {
                 volume.detach();
@@ -241,6 +243,17 @@ class FullDiskTest {
                                 volume.id, volume.epoch, replica.id(), new Shape(volume.size, null), snapshot, false)))
                 .isInstanceOf(Outcome.Layered.class);
         return snapshot;
+    }
+
+    private static void expand(Volume volume, Size size) {
+        Volume.Replica replica = volume.members.get(0);
+        replica.node()
+                .order(new Order.PrepareExpansion(
+                        volume.id, volume.epoch, replica.id(), new Shape(volume.size, null), size));
+        volume.size = size;
+        assertThat(replica.node()
+                        .order(new Order.ReshapeReplica(volume.id, volume.epoch, replica.id(), new Shape(size, null))))
+                .isInstanceOf(Outcome.Layered.class);
     }
 
     private static Order merge(Volume volume, SnapshotId snapshot) {

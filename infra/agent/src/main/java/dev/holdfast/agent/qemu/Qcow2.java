@@ -117,12 +117,20 @@ public final class Qcow2 {
         return result.output();
     }
 
+    /** The size that a client sees, of a layer whose header is sound. */
+    public static Size sizeOf(Path layer) throws IOException {
+        return new Size(header(layer).getLong(SIZE_OFFSET));
+    }
+
+    private static ByteBuffer header(Path layer) throws IOException {
+        try (InputStream in = Files.newInputStream(layer)) {
+            return ByteBuffer.wrap(in.readNBytes(HEADER_BYTES));
+        }
+    }
+
     /** What is wrong with the header, which may be read while a daemon has the file open. */
     public static Optional<String> headerFlaw(Path layer, Size size, Size atMost) throws IOException {
-        ByteBuffer header;
-        try (InputStream in = Files.newInputStream(layer)) {
-            header = ByteBuffer.wrap(in.readNBytes(HEADER_BYTES));
-        }
+        ByteBuffer header = header(layer);
         if (header.limit() < HEADER_BYTES
                 || header.getInt(0) != MAGIC
                 || (header.getLong(INCOMPATIBLE_FEATURES_OFFSET) & CORRUPT) != 0) {

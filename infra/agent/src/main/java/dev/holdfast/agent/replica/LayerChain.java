@@ -74,6 +74,11 @@ record LayerChain(ReplicaDirectory directory, ReplicaStamp stamp) {
         return idlePrefix(replica()) + numberOf(layer(index));
     }
 
+    /** Lies over a layer while a merge grows it. */
+    String growthNode() {
+        return idlePrefix(replica()) + "g";
+    }
+
     String topNode() {
         return node(top());
     }

@@ -5,12 +5,15 @@ import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
 import dev.holdfast.agent.qemu.BlockJob;
 import dev.holdfast.agent.qemu.Nbd;
+import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.QmpException;
+import dev.holdfast.agent.store.SpaceReserve;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,7 +88,7 @@ record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<Re
             if (job.isPresent() && job.get().error() == null) {
                 result = finish(exports, result, job.get());
             }
-            drop(exports, chain.replica(), job.isPresent() || exports.qmp().hasNode(result.idleNode(0)));
+            drop(exports, chain.replica(), job.isPresent() || hasNodes(exports, chain.replica()));
         }
         for (Path stray : result.strays()) {
             String node = result.nodeOf(stray.getFileName().toString());
@@ -105,8 +108,12 @@ record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<Re
         room.release(replica);
         drains.remove(replica);
         for (NbdExports exports : replicas.server().all()) {
-            drop(exports, replica, exports.jobOf(replica).isPresent());
+            drop(exports, replica, exports.jobOf(replica).isPresent() || hasNodes(exports, replica));
         }
+    }
+
+    private static boolean hasNodes(NbdExports exports, ReplicaId replica) throws IOException {
+        return !exports.nodes(LayerChain.idlePrefix(replica)).isEmpty();
     }
 
     private static void drop(NbdExports exports, ReplicaId replica, boolean begun) throws IOException {
@@ -172,6 +179,9 @@ record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<Re
                 return false;
             }
             boolean pull = written || drain != null;
+            if (pull) {
+                growToUpper(exports, chain, lower, node.apply(lower), drain != null);
+            }
             exports.qmp().call(pull ? "block-stream" : "block-commit", jobFor(chain, lower, pull, node, id));
             started = true;
             return true;
@@ -180,6 +190,26 @@ record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<Re
         } finally {
             drop(exports, chain.replica(), !started);
         }
+    }
+
+    /**
+     * While QEMU pulls a layer up, a read past that layer's end succeeds without filling its buffer ({@code cor_co_preadv_part}), and so returns
+     * the bytes of an earlier request. QEMU resizes no node that backs another, but it does resize one that lies over it.
+     */
+    private static void growToUpper(NbdExports exports, LayerChain chain, int lower, String node, boolean diskIsFull)
+            throws IOException {
+        Size size = Qcow2.sizeOf(chain.file(lower + 1));
+        if (!size.exceeds(Qcow2.sizeOf(chain.file(lower)))) {
+            return;
+        }
+        if (diskIsFull) {
+            SpaceReserve.of(chain.directory().disk()).releaseMergeRoom();
+        }
+        exports.delete(exports.nodes(chain.growthNode()));
+        exports.qmp().call("blockdev-add", Map.of("driver", "raw", "node-name", chain.growthNode(), "file", node));
+        exports.qmp().call("block_resize", Map.of("node-name", chain.growthNode(), "size", size.bytes()));
+        exports.delete(List.of(chain.growthNode()));
+        exports.flush(chain.replica(), node);
     }
 
     private static Map<String, Object> jobFor(

@@ -40,7 +40,7 @@ public final class Volume {
     public record Rebuild(Replica target, Order.CopyReplica copy, Order.SpliceReplica splice) {}
 
     public final VolumeId id = VolumeId.next(StandInServer.IDS);
-    public final Size size;
+    public Size size;
     public final List<Replica> members = new ArrayList<>();
     public Epoch epoch = Epoch.FIRST;
     public AttachmentId attachment;

@@ -238,6 +238,30 @@ final class ScrubTest {
     }
 
     @Test
+    void aRoundIsTakenAgainWhenAnExportsOwnSnapshotIsDoomed() {
+        OperationId export = scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, null, null, Precondition.NONE));
+        scenario.run(
+                scenario.volume
+                        .operations()
+                        .ofKind(OperationKind.SNAPSHOT)
+                        .orElseThrow()
+                        .id(),
+                Step.AWAIT_VOLUME,
+                Step.ADD_LAYERS,
+                Step.SWITCH_LAYERS);
+        scrub(null);
+        assertThat(open(Order.HashReplica.class))
+                .hasSize(3)
+                .allMatch(hash -> hash.snapshots().size() == 1);
+
+        scenario.send(new VolumeCommand.CancelOperation(scenario.id, export, Precondition.NONE));
+
+        assertThat(open(Order.HashReplica.class))
+                .hasSize(3)
+                .allMatch(hash -> hash.snapshots().isEmpty());
+    }
+
+    @Test
     void onlyAMemberCanBePreferred() {
         assertThat(scenario.refusalOf(
                         new VolumeCommand.ScrubVolume(scenario.id, scenario.replica(3), Precondition.NONE)))

@@ -87,6 +87,11 @@ public final class ScrubRules {
         }
     }
 
+    /** All orders of a round have to be about the same snapshots. */
+    public static void repeatRound(VolumeChange change) {
+        running(change.volume()).ifPresent(scrub -> change.cancelOrders(open -> open.belongsTo(scrub.id())));
+    }
+
     static boolean hasUncheckedCopies(Volume volume) {
         Disputes disputes = volume.scrubbing().disputes();
         return !disputes.copies().isEmpty()

@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.volume.snapshot;
 
 import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.repair.ScrubRules;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
@@ -51,7 +52,10 @@ public final class SnapshotDeleteRules {
                 .layout()
                 .find(id)
                 .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
-                .ifPresent(snapshot -> change.emit(operation.id(), new SnapshotDeleteRequested(id, snapshot.name())));
+                .ifPresent(snapshot -> {
+                    change.emit(operation.id(), new SnapshotDeleteRequested(id, snapshot.name()));
+                    ScrubRules.repeatRound(change);
+                });
     }
 
     private static boolean uses(Operation operation, SnapshotId id) {

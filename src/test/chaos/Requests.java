@@ -51,6 +51,11 @@ final class Requests {
         return Await.until(what, PATIENCE, PAUSE, look, willDo);
     }
 
+    /** Other faults can spoil an attempt that took minutes, as one at rot does, so there is time for several. */
+    static void untilInjected(Supplier<Boolean> attempt) {
+        Await.until("a target", PATIENCE.multipliedBy(4), PAUSE, attempt, done -> done);
+    }
+
     static Optional<OperationInfo> unlessRefused(Supplier<OperationInfo> change) {
         return answered("the answer to a change", () -> {
             try {

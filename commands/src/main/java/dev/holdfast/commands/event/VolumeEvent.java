@@ -110,7 +110,7 @@ public sealed interface VolumeEvent extends Event {
     @TypeName("volume.attached")
     record VolumeAttached(AttachmentId attachmentId, NodeRef node, String uri) implements VolumeEvent {}
 
-    /** No replica answers the attached node, so the client's I/O waits. */
+    /** Too few replicas answer the attached node, so the client's I/O waits. */
     @TypeName("volume.io-held")
     record IoHeld(AttachmentId attachmentId, NodeRef node) implements VolumeEvent {}
 

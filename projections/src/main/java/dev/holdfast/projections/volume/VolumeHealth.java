@@ -76,7 +76,8 @@ public record VolumeHealth(
         if (attachment != null && attachment.heldSince() != null) {
             all.add(new VolumeCondition(
                     Code.IO_HELD,
-                    "No replica answers " + attachment.node() + ", so I/O waits for up to holdIoSeconds. Bring back "
+                    "Too few replicas answer " + attachment.node()
+                            + ", so I/O waits for up to holdIoSeconds. Bring back "
                             + nodesOf(in(ReplicaState.IN_SYNC), " or ") + ", or mend the network.",
                     attachment.heldSince()));
         }

@@ -7,6 +7,7 @@ import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.VolumeCommand.TakeStep;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
@@ -128,7 +129,8 @@ class PermitTest {
         scenario.take(reconfigure, Step.EXPORT_REPLICAS);
         exported(0);
         revocation(new Outcome.Failed(FailureCode.LOST, "The engine is gone.", List.of()));
-        assertThat(scenario.events(VolumeFaulted.class)).isEmpty();
+        assertThat(scenario.events(IoHeld.class)).hasSize(1);
+        assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
 
         scenario.take(reconfigure, Step.EXPORT_REPLICAS);
         exported(0);

@@ -6,6 +6,7 @@ import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Permit;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.event.VolumeEvent.IoHeld;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Drops;
@@ -78,15 +79,24 @@ public final class PermitRules {
      * The engine is gone, so only records can close its permit. Replicas that the log has given up on since then have missed nothing, and
      * are asked too. Without them, the volume would be faulted while its client could wait.
      */
-    static void recallMembers(VolumeChange change) {
+    static void awaitWitnesses(VolumeChange change) {
         Volume volume = change.volume();
         Permit permit = volume.permit();
+        if (!permit.isOpen()) {
+            return;
+        }
         List<Replica> members = volume.replicas().all().stream()
                 .filter(replica -> volume.replicas().stillWhole().contains(replica.id())
                         && permit.members().contains(replica.id())
                         && !permit.settled().contains(replica.id()))
                 .toList();
-        if (permit.isOpen() && !members.isEmpty()) {
+        Attachment attachment = volume.attachment().orElseThrow();
+        boolean waits = !members.isEmpty()
+                || !volume.orders().of(Order.ExportReplica.class).isEmpty();
+        if (waits && attachment.announced() && !attachment.held()) {
+            change.lead(new IoHeld(attachment.id(), attachment.node()));
+        }
+        if (!members.isEmpty()) {
             Reason reason = change.reason(
                     Reason.Code.OVERTAKEN, "The engine is gone, and the other replicas may lack its last writes.");
             members.forEach(member -> FailureRules.reinstate(change, member, reason));

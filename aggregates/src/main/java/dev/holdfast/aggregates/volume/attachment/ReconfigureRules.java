@@ -147,7 +147,7 @@ public final class ReconfigureRules {
                 exported(change, operation, export.replicaId(), outcome);
                 PermitRules.revokeIfNeeded(change, false);
             } else if (outcome instanceof Outcome.Failed) {
-                PermitRules.recallMembers(change);
+                PermitRules.awaitWitnesses(change);
             }
         }
 

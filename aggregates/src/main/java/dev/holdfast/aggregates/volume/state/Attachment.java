@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param replaced the attachment that its request said it replaces, so that a repeat of the move is recognised
  * @param announced whether its URI has been given out; until then no client can have written
- * @param held whether its I/O waits because no replica answers
+ * @param held whether its I/O waits because too few replicas answer
  */
 public record Attachment(
         AttachmentId id,

@@ -1,5 +1,7 @@
 package dev.holdfast.agent.replica;
 
+import dev.holdfast.host.file.DurableFile;
+
 import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
@@ -243,6 +245,15 @@ record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<Re
         }
     }
 
+    /** QEMU has named the new backing file in this layer's header, and has not synced that. The old one is about to be deleted. */
+    private static void syncHeader(LayerChain chain, int layer) throws OrderFailedException {
+        try {
+            DurableFile.sync(chain.file(layer));
+        } catch (IOException e) {
+            throw Replicas.ioError(chain.replica(), Log.describe(e));
+        }
+    }
+
     private static LayerChain finish(NbdExports exports, LayerChain chain, BlockJob job)
             throws IOException, OrderFailedException {
         SnapshotId snapshot =
@@ -261,6 +272,9 @@ record LayerMerger(Replicas replicas, CopyTracker copies, MergeRoom room, Map<Re
             throw Replicas.ioError(chain.replica(), Log.describe(e));
         }
 
+        if (emptied > kept && emptied < chain.top()) {
+            syncHeader(chain, emptied + 1);
+        }
         return chain.restamp(chain.stamp().merged(snapshot, chain.layer(emptied)));
     }
 }

@@ -16,6 +16,7 @@ import system.harness.Node;
 import system.harness.SmallDisk;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
+import system.snapshots.Content;
 
 /** A storage node loses all that it has not synced, including writes that its replicas had acknowledged. */
 final class PowerCutIT {
@@ -23,6 +24,35 @@ final class PowerCutIT {
 
     @AutoClose
     private final Cluster cluster = Cluster.ofNodes(2).start();
+
+    @Test
+    @LongRun
+    void plainToolsStillReadTheLayersAboveADeletedSnapshot() {
+        assumeTrue(SmallDisk.isPossible());
+        SmallDisk disk =
+                SmallDisk.sparse(cluster.sandbox(), cluster.sandbox().root().resolve("node-3"), Size.gibibytes(1));
+        Node node = cluster.join();
+        Volume volume = cluster.createVolume("data", SIZE, 3);
+        Content content = new Content(volume);
+        volume.attach(cluster.node(1));
+        List<String> names = List.of("a", "b", "c");
+        for (String name : names) {
+            content.io("write -P %d %dM 2M".formatted(names.indexOf(name) + 1, names.indexOf(name)));
+            content.snapshot(name);
+        }
+        String last = content.onReplicas("c");
+
+        content.delete("a");
+        node.powerOff();
+        disk.cutPower();
+        disk.mountAgain();
+        node.start();
+
+        volume.awaitHealthy();
+        assertThat(volume.holders()).contains(node);
+        assertThat(volume.operations(OperationKind.REBUILD)).isEmpty();
+        assertThat(content.onReplicas("c")).isEqualTo(last);
+    }
 
     @Test
     @LongRun

@@ -1,7 +1,5 @@
 package dev.holdfast.agent.replica;
 
-import dev.holdfast.host.file.DurableFile;
-
 import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
@@ -16,6 +14,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.file.DurableFile;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -30,13 +30,15 @@ enum ErrorCause {
         this.title = title;
     }
 
-    static ErrorCause of(Visit.Failure failure, History history, List<Journal.Entry> faults) {
+    static ErrorCause of(Visit.Failure failure, History all, List<Journal.Entry> faults) {
+        History history = all.about(failure.volume());
+        Instant attachedAt = attachedAt(failure, history);
         if (faults.stream()
                 .anyMatch(fault -> fault.kind().resetsNodes()
                         && fault.replicasAtRisk().contains(failure.node())
-                        && overlaps(fault, failure, attachedAt(failure, history)))) {
+                        && overlaps(fault, failure, attachedAt))) {
             return NODE_RESET;
-        } else if (allDisksFail(failure, history.about(failure.volume()), faults)) {
+        } else if (allDisksFail(failure, history, faults)) {
             return DISKS_FAILING;
         }
         Optional<VolumeEvent.DetachRequested> detach = before(failure, history.of(VolumeEvent.DetachRequested.class))
@@ -52,7 +54,7 @@ enum ErrorCause {
             return DETACHED;
         }
         boolean lost = reason.code() == Reason.Code.VOLUME_FAULTED
-                && faults.stream().anyMatch(fault -> explains(fault, failure, reason, attachedAt(failure, history)));
+                && faults.stream().anyMatch(fault -> explains(fault, failure, reason, attachedAt));
         return lost ? LAST_REPLICA_LOST : NOT_ALLOWED;
     }
 

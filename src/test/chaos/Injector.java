@@ -54,7 +54,7 @@ final class Injector {
             Schedule.Entry fault = next;
             Attempt attempt = new Attempt(fault, new Random(fault.targetSeed()), journal);
             findings.attempt(fault.kind().toString(), () -> {
-                Requests.untilInjected(() -> !findings.isEmpty() || tryOnce(attempt));
+                Requests.until("a target", () -> !findings.isEmpty() || tryOnce(attempt), done -> done);
                 Unchecked.run(
                         () -> Thread.sleep(left.isEmpty() ? 0 : fault.rest().toMillis()));
             });

@@ -21,7 +21,9 @@ import system.harness.Cluster;
 
 /** Calls to a control plane that may be away for a while. */
 final class Requests {
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    /** A snapshot waits for a rebuild, which other faults can interrupt again and again. They can also spoil several attempts at rot. */
+    private static final Duration PATIENCE = Duration.ofMinutes(20);
+
     private static final Duration PAUSE = Duration.ofMillis(500);
 
     /** What another fault may have made of the request since it was chosen. Any other refusal is a failure. */
@@ -49,11 +51,6 @@ final class Requests {
     /** Asks seldom enough for many callers at once, and for long enough to outlast overlapping faults. */
     static <T> T until(String what, Supplier<T> look, Predicate<? super T> willDo) {
         return Await.until(what, PATIENCE, PAUSE, look, willDo);
-    }
-
-    /** Other faults can spoil an attempt that took minutes, as one at rot does, so there is time for several. */
-    static void untilInjected(Supplier<Boolean> attempt) {
-        Await.until("a target", PATIENCE.multipliedBy(4), PAUSE, attempt, done -> done);
     }
 
     static Optional<OperationInfo> unlessRefused(Supplier<OperationInfo> change) {

@@ -15,6 +15,7 @@ import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Node;
 import system.harness.Pid;
+import system.harness.Volume;
 
 /** One run: start a cluster and its writers, inject the faults, require everything to heal, and report. */
 final class Run {
@@ -85,6 +86,11 @@ final class Run {
         cluster.set("replenishAfterSeconds", REPLENISH_AFTER_SECONDS);
         cluster.set("minFreePercent", 0);
         workload.start(cluster, shape, lookout, audit);
+        if (schedule.stream().anyMatch(fault -> fault.kind() == FaultKind.DETACH_DURING_REBUILD)) {
+            // A failed replica may catch up instead, so only a removal makes sure that some rebuild runs to its end.
+            Volume first = cluster.volume(workload.tenants().get(0).name().value());
+            first.removeReplica(first.info().replicas().get(0).id());
+        }
         Injector injector = new Injector(
                 new ProcessFaults(cluster, claims, lookout),
                 new VolumeFaults(cluster, lookout),

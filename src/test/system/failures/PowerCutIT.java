@@ -8,6 +8,7 @@ import dev.holdfast.commands.value.Size;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import system.harness.Cluster;
 import system.harness.Ledger;
@@ -25,13 +26,18 @@ final class PowerCutIT {
     @AutoClose
     private final Cluster cluster = Cluster.ofNodes(2).start();
 
-    @Test
-    @LongRun
-    void plainToolsStillReadTheLayersAboveADeletedSnapshot() {
+    private SmallDisk disk;
+    private Node node;
+
+    @BeforeEach
+    void joinANodeWithADiskOfItsOwn() {
         assumeTrue(SmallDisk.isPossible());
-        SmallDisk disk =
-                SmallDisk.sparse(cluster.sandbox(), cluster.sandbox().root().resolve("node-3"), Size.gibibytes(1));
-        Node node = cluster.join();
+        disk = SmallDisk.sparse(cluster.sandbox(), cluster.sandbox().root().resolve("node-3"), Size.gibibytes(1));
+        node = cluster.join();
+    }
+
+    @Test
+    void plainToolsStillReadTheLayersAboveADeletedSnapshot() {
         Volume volume = cluster.createVolume("data", SIZE, 3);
         Content content = new Content(volume);
         volume.attach(cluster.node(1));
@@ -57,10 +63,6 @@ final class PowerCutIT {
     @Test
     @LongRun
     void itsReplicasCatchUpWhetherOrNotItsProcessesLivedToSeeAnError() {
-        assumeTrue(SmallDisk.isPossible());
-        SmallDisk disk =
-                SmallDisk.sparse(cluster.sandbox(), cluster.sandbox().root().resolve("node-3"), Size.gibibytes(1));
-        Node node = cluster.join();
         List<Volume> volumes = List.of(cluster.createVolume("one", SIZE, 3), cluster.createVolume("two", SIZE, 3));
         volumes.forEach(volume -> volume.attach(cluster.node(1)));
 

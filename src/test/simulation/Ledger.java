@@ -132,7 +132,7 @@ final class Ledger {
         return outvoted.putIfAbsent(volume, false) == null;
     }
 
-    /** The original may rot after its check, and between the reads of two replicas. */
+    /** Where no replica of the original answered its check, it may rot unnoticed between the reads of two replicas. */
     void filled(ModelReplica replica) {
         if (Arrays.stream(replica.cached).anyMatch(held -> held == ROT)) {
             filledWithRot.add(replica.stamp.volumeId());

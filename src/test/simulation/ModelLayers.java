@@ -6,9 +6,11 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.engine.hash.ChunkHasher;
 
 /** What a modelled node does about layers, and about copies between replicas, once its fence has let an order through. */
 record ModelLayers(ModelNode node, Network network) {
@@ -36,6 +38,13 @@ record ModelLayers(ModelNode node, Network network) {
         } else {
             SnapshotId snapshot = source.shares.get(from.export());
             replica.cached = (snapshot == null ? source.cached : source.frozen.get(snapshot)).clone();
+            ContentDigest expected = ((Order.FillReplica) order).digest();
+            if (expected != null
+                    && !ModelScrubs.digest(replica.cached, block -> ChunkHasher.UNKNOWN)
+                            .digest()
+                            .equals(expected.value())) {
+                return Outcome.Failed.because(FailureCode.ERROR, "the copy differs");
+            }
             replica.flush();
         }
         node.replicas.put(order.replicaId(), replica);

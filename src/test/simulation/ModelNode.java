@@ -272,7 +272,9 @@ final class ModelNode {
             }
             if (!(create instanceof CreateReplica)) {
                 Outcome outcome = layers.fill(create, proceed.stamp());
-                Optional.ofNullable(replicas.get(create.replicaId())).ifPresent(ledger::filled);
+                if (create instanceof Order.FillReplica fill && fill.digest() == null) {
+                    Optional.ofNullable(replicas.get(create.replicaId())).ifPresent(ledger::filled);
+                }
                 return Optional.of(outcome);
             }
             replicas.put(create.replicaId(), new ModelReplica(proceed.stamp()));

@@ -10,6 +10,7 @@ import dev.holdfast.engine.hash.HashReport;
 import dev.holdfast.engine.hash.SnapshotDigest;
 import dev.holdfast.engine.hash.StoredHashes;
 import java.nio.ByteBuffer;
+import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
 
 /** A modelled replica's part in a scrub. Each block is a chunk. */
@@ -67,11 +68,15 @@ record ModelScrubs(World world, ModelReplica replica) {
     }
 
     Outcome.Checked check(SnapshotId snapshot) {
+        return digest(replica.frozen.get(snapshot), block -> storedOf(snapshot)[block]);
+    }
+
+    static Outcome.Checked digest(long[] blocks, IntToLongFunction stored) {
         ByteBuffer entries = ByteBuffer.allocate(4096);
         ChunkRow row = new ChunkRow(2);
         for (int block = 0; block < ModelReplica.BLOCKS; block++) {
-            long hash = hashOf(replica.frozen.get(snapshot)[block]);
-            row.set(0, hash, storedOf(snapshot)[block]);
+            long hash = hashOf(blocks[block]);
+            row.set(0, hash, stored.applyAsLong(block));
             row.set(1, hash, ChunkHasher.UNKNOWN);
             row.writeTo(entries, block);
         }

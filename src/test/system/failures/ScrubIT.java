@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.ScrubRequest;
@@ -11,10 +12,12 @@ import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Health;
+import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeCondition;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -23,12 +26,15 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
+import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
 import system.harness.Program;
@@ -47,7 +53,7 @@ final class ScrubIT {
     private static final int BLOCK = 4096;
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
 
     private final Cluster cluster = SHARED.get();
 
@@ -191,6 +197,48 @@ final class ScrubIT {
         tied.volume().await("to show its dispute", info -> info.health() == Health.DEGRADED);
         cluster.cli("volume", "export", "tied", cluster.sandbox().root().resolve("tied.img"))
                 .succeed();
+    }
+
+    @Test
+    void damageThatArisesWhileASnapshotIsCopiedFailsTheCopyAndIsMended() {
+        Content cloned = withSnapshot("cloned", 3);
+        Content exported = withSnapshot("exported", 3);
+        String snapshot = exported.onReplicas("old");
+        Path image = cluster.sandbox().root().resolve("exported.img");
+        Hold serve = cluster.proxy().holdOrders(AgentProxy.ofType(Order.ServeSnapshot.class));
+        OperationInfo clone = cloned.beginClone("old", "copy", null, 2);
+        CompletableFuture<Program> export =
+                CompletableFuture.supplyAsync(() -> cluster.cli("volume", "export", "exported@old", image));
+        for (Delivery held : serve.await(2)) {
+            Order.ServeSnapshot order = (Order.ServeSnapshot) held.order();
+            Content content = Boolean.TRUE.equals(order.toClient()) ? exported : cloned;
+            int server = content.volume().replicas(ReplicaState.IN_SYNC).stream()
+                    .map(replica -> replica.id())
+                    .toList()
+                    .indexOf(order.replicaId());
+            damage(content, server, 0, 10 * MIB);
+        }
+        serve.release();
+
+        assertThat(cluster.awaitEnd(clone).reason().detail()).contains("The copy differs");
+        assertThat(export.join().output()).contains("was damaged while it was read");
+        assertThat(image).doesNotExist();
+        exported.volume().await("to be mended", info -> info.lastScrub() != null && info.health() == Health.HEALTHY);
+        assertThat(exported.onReplicas("old")).isEqualTo(snapshot);
+        cluster.succeed(cloned.beginClone("old", "second", null, 2));
+        assertThat(new Content(cluster.volume("second")).onReplicas()).isEqualTo(snapshot);
+    }
+
+    @Test
+    void aLargerCloneMatchesASnapshotThatEndsWithinAChunk() {
+        Content content = withSnapshot("odd", 2);
+        content.snapshot("tail");
+
+        cluster.succeed(content.beginClone("tail", "copy", Size.mebibytes(32), 2));
+
+        Content copy = new Content(cluster.volume("copy"));
+        copy.volume().attach(cluster.node(1));
+        copy.io("read -P 2 16M 512", "read -P 0 16777728 1M");
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.holdfast.commands.order.Finding;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.refusal.Refusal;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Epoch;
@@ -187,7 +188,11 @@ public sealed interface VolumeCommand extends Command {
     /** What one of the two tells the other. */
     sealed interface BetweenVolumes extends VolumeCommand {}
 
-    record SupplySource(VolumeId volumeId, Endpoint endpoint, Size size) implements BetweenVolumes {}
+    record SupplySource(
+            VolumeId volumeId,
+            Endpoint endpoint,
+            Size size,
+            @Nullable ContentDigest digest) implements BetweenVolumes {}
 
     record LoseSource(VolumeId volumeId, Reason reason) implements BetweenVolumes {}
 

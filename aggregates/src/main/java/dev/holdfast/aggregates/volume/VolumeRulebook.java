@@ -29,6 +29,7 @@ import dev.holdfast.aggregates.volume.transfer.ExportRules;
 import dev.holdfast.aggregates.volume.transfer.ImportRules;
 import dev.holdfast.aggregates.volume.transfer.LeaseRules;
 import dev.holdfast.aggregates.volume.transfer.SnapshotCheckStep;
+import dev.holdfast.aggregates.volume.transfer.SnapshotRecheckStep;
 import dev.holdfast.commands.event.VolumeEvent.DeleteRequested;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
@@ -75,6 +76,7 @@ public final class VolumeRulebook implements Rulebook {
             case SERVE_LAYERS -> new RebuildRules.ServeLayers();
             case FETCH_LAYERS -> new RebuildRules.FetchLayers();
             case CHECK_SNAPSHOT -> new SnapshotCheckStep();
+            case RECHECK_SNAPSHOT -> new SnapshotRecheckStep();
             case SERVE_SNAPSHOT -> new ExportRules.Serve();
             case AWAIT_CLONE -> new ExportRules.AwaitClone();
             case AWAIT_CLIENT -> new LeaseRules.AwaitClient();

@@ -219,7 +219,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return Health.FAULTED;
         }
         boolean alike = volume.replicas().having(Replica.Standing.DIVERGED).isEmpty()
-                && !volume.scrubbing().isDisputed();
+                && !volume.scrubbing().isDisputed()
+                && !volume.scrubbing().suspected();
         boolean held = volume.attachment().filter(Attachment::held).isPresent();
         return alike && !held && !volume.isShortOfReplicas() ? Health.HEALTHY : Health.DEGRADED;
     }

@@ -49,6 +49,14 @@ public sealed interface ScrubEvent extends Event {
     record ScrubCompleted(Size hashedBytes, Size fetchedBytes, Size mendedBytes, Size disputedBytes)
             implements ScrubEvent {}
 
+    /** The replicas of a snapshot differ, or contradict a stored hash. It takes a scrub to tell where. */
+    @TypeName("volume.damage-suspected")
+    record DamageSuspected(SnapshotName snapshot) implements ScrubEvent {}
+
+    /** A scrub has since compared every replica, and has mended the damage or put it in dispute. */
+    @TypeName("volume.suspicion-ended")
+    record SuspicionEnded() implements ScrubEvent {}
+
     /** Exactly these ranges are now in dispute. */
     @TypeName("volume.disputes-changed")
     record DisputesChanged(List<ByteRange> ranges) implements ScrubEvent {}

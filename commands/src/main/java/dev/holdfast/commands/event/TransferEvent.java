@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.TypeName;
@@ -32,7 +33,10 @@ public sealed interface TransferEvent extends Event {
 
     @TypeName("internal.transfer.served")
     record TransferServed(
-            Endpoint endpoint, Size sizeBytes, @Nullable VolumeId cloneId) implements TransferEvent {}
+            Endpoint endpoint,
+            Size sizeBytes,
+            @Nullable VolumeId cloneId,
+            @Nullable ContentDigest digest) implements TransferEvent {}
 
     /** A rebuild's source serves the files of these snapshots. */
     @TypeName("internal.transfer.layers-served")
@@ -52,7 +56,7 @@ public sealed interface TransferEvent extends Event {
 
     /** Where a new volume's replicas read their content. */
     @TypeName("internal.transfer.source-supplied")
-    record SourceSupplied(Endpoint endpoint) implements TransferEvent {}
+    record SourceSupplied(Endpoint endpoint, @Nullable ContentDigest digest) implements TransferEvent {}
 
     /** A clone needs its original no more: it is {@code filled}, or else given up. */
     @TypeName("internal.transfer.source-released")

@@ -70,6 +70,8 @@ public enum Step {
     FETCH_LAYERS,
     /** Have each replica hash a snapshot, to find one that is not damaged. */
     CHECK_SNAPSHOT,
+    /** Have the replica that served an export hash the snapshot again. */
+    RECHECK_SNAPSHOT,
     /** Have one replica serve a snapshot. */
     SERVE_SNAPSHOT,
     /** Have a new volume's first replica take an image. */

@@ -6,6 +6,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
@@ -394,7 +395,7 @@ public sealed interface Order {
     record SealUpload(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId)
             implements Serving, Lengthy {}
 
-    /** Makes a replica that has the source's content. Answered with {@link Outcome.Done}. */
+    /** Makes a replica that has the source's content, and fails if that does not match a {@code digest}. Answered with {@link Outcome.Done}. */
     @TypeName("fill-replica")
     record FillReplica(
             VolumeId volumeId,
@@ -403,7 +404,8 @@ public sealed interface Order {
             DiskId diskId,
             Shape shape,
             OperationId operationId,
-            Endpoint source)
+            Endpoint source,
+            @Nullable ContentDigest digest)
             implements Making, Lengthy {}
 
     /** Leaves a tombstone, and ends what the replica serves for the operation. Answered with {@link Outcome.Done}. */

@@ -18,6 +18,7 @@ public record VolumeCondition(Code code, String detail, Instant since) {
         SCHEDULE_REFUSED,
         REBUILDING,
         RESYNCING,
-        DATA_IN_DISPUTE
+        DATA_IN_DISPUTE,
+        DAMAGE_SUSPECTED
     }
 }

@@ -4,8 +4,10 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ScrubEvent;
 import dev.holdfast.commands.event.ScrubEvent.DamageLeft;
 import dev.holdfast.commands.event.ScrubEvent.DamageMended;
+import dev.holdfast.commands.event.ScrubEvent.DamageSuspected;
 import dev.holdfast.commands.event.ScrubEvent.DisputesChanged;
 import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
+import dev.holdfast.commands.event.ScrubEvent.SuspicionEnded;
 import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.TypeNames;
@@ -28,6 +30,10 @@ final class ScrubPhrases {
                             + Phrases.aside(ByteRanges.describe(left.ranges())));
         } else if (event instanceof ScrubEvent.RoundStarted) {
             return Optional.of("the scrub of " + subject + " began a round");
+        } else if (event instanceof DamageSuspected suspected) {
+            return Optional.of("a check showed damage in " + place(suspected.snapshot(), subject));
+        } else if (event instanceof SuspicionEnded) {
+            return Optional.of("every replica of " + subject + " had been searched for that damage");
         } else if (event instanceof DisputesChanged changed) {
             return Optional.of(
                     changed.ranges().isEmpty()

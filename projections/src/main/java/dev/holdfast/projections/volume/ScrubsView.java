@@ -6,8 +6,10 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.ScrubEvent.DamageSuspected;
 import dev.holdfast.commands.event.ScrubEvent.DisputesChanged;
 import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
+import dev.holdfast.commands.event.ScrubEvent.SuspicionEnded;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
@@ -29,15 +31,16 @@ public record ScrubsView(
         @Nullable ScrubResult last,
         @Nullable Stop stop,
         List<ByteRange> disputed,
-        @Nullable Instant disputedSince) {
-    public static final ScrubsView NONE = new ScrubsView(null, null, null, List.of(), null);
+        @Nullable Instant disputedSince,
+        @Nullable Instant suspectedSince) {
+    public static final ScrubsView NONE = new ScrubsView(null, null, null, List.of(), null, null);
 
     public record Stop(Instant at, boolean cancelled) {}
 
     ScrubsView on(Logged logged) {
         Event event = logged.event();
         if (event instanceof OperationStarted started && started.kind() == OperationKind.SCRUB) {
-            return new ScrubsView(started.operationId(), last, null, disputed, disputedSince);
+            return new ScrubsView(started.operationId(), last, null, disputed, disputedSince, suspectedSince);
         } else if (event instanceof OperationEnded ended && ended.operationId().equals(running)) {
             Reason reason = ended.reason();
             return new ScrubsView(
@@ -45,7 +48,8 @@ public record ScrubsView(
                     last,
                     reason == null ? null : new Stop(logged.time(), reason.code() == Reason.Code.CANCELLED),
                     disputed,
-                    disputedSince);
+                    disputedSince,
+                    suspectedSince);
         } else if (event instanceof ScrubCompleted done) {
             ScrubResult result = new ScrubResult(
                     requireNonNull(logged.recorded().origin().operationId()),
@@ -53,13 +57,26 @@ public record ScrubsView(
                     done.hashedBytes(),
                     done.mendedBytes(),
                     done.disputedBytes());
-            return new ScrubsView(running, result, stop, disputed, disputedSince);
+            return new ScrubsView(running, result, stop, disputed, disputedSince, suspectedSince);
+        } else if (event instanceof DamageSuspected || event instanceof SuspicionEnded) {
+            return new ScrubsView(
+                    running,
+                    last,
+                    stop,
+                    disputed,
+                    disputedSince,
+                    event instanceof DamageSuspected ? logged.time() : null);
         }
         return event instanceof DisputesChanged changed ? disputing(changed.ranges(), logged.time()) : this;
     }
 
     ScrubsView disputing(List<ByteRange> ranges, Instant time) {
         return new ScrubsView(
-                running, last, stop, ranges, ranges.isEmpty() ? null : Objects.requireNonNullElse(disputedSince, time));
+                running,
+                last,
+                stop,
+                ranges,
+                ranges.isEmpty() ? null : Objects.requireNonNullElse(disputedSince, time),
+                suspectedSince);
     }
 }

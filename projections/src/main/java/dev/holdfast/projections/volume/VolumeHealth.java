@@ -82,6 +82,13 @@ public record VolumeHealth(
                     attachment.heldSince()));
         }
         all.addAll(ofDisputes());
+        Instant suspected = volume.scrubs().suspectedSince();
+        if (suspected != null) {
+            all.add(new VolumeCondition(
+                    Code.DAMAGE_SUSPECTED,
+                    "A snapshot is damaged on a replica. Holdfast scrubs the volume once every replica is in sync and no export runs.",
+                    suspected));
+        }
         all.addAll(ofNodes());
         if (volume.health() == Health.DEGRADED || volume.health() == Health.FAULTED) {
             all.addAll(ofShortage());

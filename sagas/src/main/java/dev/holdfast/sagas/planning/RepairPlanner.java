@@ -7,6 +7,7 @@ import dev.holdfast.commands.VolumeCommand.StartMove;
 import dev.holdfast.commands.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.VolumeCommand.StartResync;
+import dev.holdfast.commands.VolumeCommand.StartScrub;
 import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeRef;
@@ -37,7 +38,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, let one that has returned catch up, rebuild what is missing, resynchronise what has diverged, trim what is spare, then build elsewhere what is on a draining node, or else move a replica to the attached node if the volume asks for that. With steady inputs it goes quiet.
+ * Decides the next repair of each volume, the most endangered first: give up on replicas whose node stays away, let one that has returned catch up, rebuild what is missing, resynchronise what has diverged, trim what is spare, scrub what is suspected of damage, then build elsewhere what is on a draining node, or else move a replica to the attached node if the volume asks for that. With steady inputs it goes quiet.
  */
 public final class RepairPlanner {
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
@@ -144,7 +145,7 @@ public final class RepairPlanner {
                 .filter(ReplicaFacts::resyncing)
                 .findFirst();
         if (volume.missing() <= 0 && diverged.isEmpty()) {
-            if (!trim(volume)) {
+            if (!trim(volume) && !scrub(volume)) {
                 move(volume);
             }
             return;
@@ -294,6 +295,24 @@ public final class RepairPlanner {
                                 replica.id(),
                                 volume.inSyncNodes().stream().allMatch(view::scrubs)))));
         return surplus.isPresent();
+    }
+
+    /** A scrub that has stopped short is taken up again, as a rebuild would be. */
+    private boolean scrub(VolumeFacts volume) {
+        ScrubsView.Stop stop = volume.scrubs().stop();
+        boolean resting = stop != null
+                && view.now()
+                        .isBefore(stop.at()
+                                .plus(MAX_REST)
+                                .plusSeconds(stop.cancelled() ? view.settings().replenishAfterSeconds() : 0));
+        return volume.scrubs().suspectedSince() != null
+                && volume.scrubs().running() == null
+                && !resting
+                && volume.in(ReplicaState.FAILED).isEmpty()
+                && absent(volume).isEmpty()
+                && volume.inSyncNodes().stream().allMatch(view::scrubs)
+                && hold(volume).isEmpty()
+                && commands.add(new StartScrub(volume.id(), 0));
     }
 
     /** The volume may answer a trim with a scrub, which must not follow a failed one at once. */

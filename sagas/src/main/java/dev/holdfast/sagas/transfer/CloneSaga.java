@@ -32,7 +32,8 @@ public final class CloneSaga {
     /** What the new volume has to hear of an event of its original. */
     public static Optional<Command> wordToClone(Event event) {
         if (event instanceof TransferServed served && served.cloneId() != null) {
-            return Optional.of(new SupplySource(served.cloneId(), served.endpoint(), served.sizeBytes()));
+            return Optional.of(
+                    new SupplySource(served.cloneId(), served.endpoint(), served.sizeBytes(), served.digest()));
         }
         return event instanceof TransferBrokenOff broken
                 ? Optional.of(new LoseSource(broken.cloneId(), broken.reason()))

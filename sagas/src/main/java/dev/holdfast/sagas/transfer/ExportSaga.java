@@ -14,11 +14,12 @@ import dev.holdfast.sagas.flow.VolumeRun;
 public final class ExportSaga {
     // spotless:off
     public static final Flow<VolumeRun> FLOW = flow(
-        on(ReadRequested.class,                undoneBy(Undo.DISCARD_TEMPORARY_SNAPSHOT)),
+        on(ReadRequested.class,                  undoneBy(Undo.DISCARD_TEMPORARY_SNAPSHOT)),
         step(AWAIT_VOLUME),
-        step(CHECK_SNAPSHOT, within(CLEAN_UP)),
-        step(SERVE_SNAPSHOT, within(CLEAN_UP), undoneBy(Undo.STOP_SERVING)),
-        step(AWAIT_CLIENT,   within(LEASE)));
+        step(CHECK_SNAPSHOT,   within(CLEAN_UP)),
+        step(SERVE_SNAPSHOT,   within(CLEAN_UP), undoneBy(Undo.STOP_SERVING)),
+        step(AWAIT_CLIENT,     within(LEASE)),
+        step(RECHECK_SNAPSHOT, within(CLEAN_UP)));
     // spotless:on
 
     private ExportSaga() {}

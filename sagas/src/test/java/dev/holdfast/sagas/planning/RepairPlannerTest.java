@@ -9,6 +9,7 @@ import dev.holdfast.commands.VolumeCommand.StartMove;
 import dev.holdfast.commands.VolumeCommand.StartRebuild;
 import dev.holdfast.commands.VolumeCommand.StartRejoin;
 import dev.holdfast.commands.VolumeCommand.StartResync;
+import dev.holdfast.commands.VolumeCommand.StartScrub;
 import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
@@ -264,16 +265,27 @@ final class RepairPlannerTest {
     @Test
     void aSpareReplicaWaitsForADisputeAndBrieflyAfterAFailedScrub() {
         Scene.Volume volume = scene.volume(2, "abc");
-        volume.scrubs = new ScrubsView(null, null, null, List.of(new ByteRange(0, 4096)), scene.now);
+        volume.scrubs = new ScrubsView(null, null, null, List.of(new ByteRange(0, 4096)), scene.now, null);
         assertThat(scene.plan().commands()).isEmpty();
         assertThat(scene.plan().waiting().get(volume.id)).contains("in dispute");
 
-        volume.scrubs = new ScrubsView(null, null, new ScrubsView.Stop(scene.now, false), List.of(), null);
+        volume.scrubs = new ScrubsView(null, null, new ScrubsView.Stop(scene.now, false), List.of(), null, null);
         assertThat(scene.plan().commands()).isEmpty();
 
-        volume.scrubs =
-                new ScrubsView(null, null, new ScrubsView.Stop(scene.now.minusSeconds(30), false), List.of(), null);
+        volume.scrubs = new ScrubsView(
+                null, null, new ScrubsView.Stop(scene.now.minusSeconds(30), false), List.of(), null, null);
         assertThat(scene.plan().commands()).singleElement().isInstanceOf(TrimReplica.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({", false, true", "29, false, false", "30, false, true", "600, true, false", "630, true, true"})
+    void aVolumeSuspectedOfDamageIsScrubbedAgainAfterAPause(Integer stoppedAgo, boolean cancelled, boolean due) {
+        Scene.Volume volume = scene.volume(3, "abc");
+        ScrubsView.Stop stop =
+                stoppedAgo == null ? null : new ScrubsView.Stop(scene.now.minusSeconds(stoppedAgo), cancelled);
+        volume.scrubs = new ScrubsView(null, null, stop, List.of(), null, scene.now);
+
+        assertThat(scene.plan().commands()).isEqualTo(due ? List.of(new StartScrub(volume.id, 0)) : List.of());
     }
 
     @Test

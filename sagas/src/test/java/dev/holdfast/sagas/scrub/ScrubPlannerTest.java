@@ -52,7 +52,7 @@ final class ScrubPlannerTest {
         VolumeView young = volume(ScrubsView.NONE, 6, 0);
 
         assertThat(plan(old, older, apart, young)).containsExactly(older.id(), apart.id());
-        assertThat(plan(old, volume(new ScrubsView(OperationId.next(ids), null, null, List.of(), null), 30, 1)))
+        assertThat(plan(old, volume(new ScrubsView(OperationId.next(ids), null, null, List.of(), null, null), 30, 1)))
                 .isEmpty();
         assertThat(ScrubPlanner.plan(NOW, Settings.DEFAULTS, nodes.subList(0, 1), List.of(old)))
                 .isEmpty();
@@ -78,7 +78,8 @@ final class ScrubPlannerTest {
                 new ScrubResult(OperationId.next(ids), ago(finished), Size.ZERO, Size.ZERO, Size.ZERO),
                 stopped == null ? null : new ScrubsView.Stop(ago(stopped), cancelled),
                 disputed == null ? List.of() : List.of(new ByteRange(0, 1)),
-                disputed == null ? null : ago(disputed));
+                disputed == null ? null : ago(disputed),
+                null);
 
         assertThat(plan(volume(scrubs, 30, 0))).hasSize(due ? 1 : 0);
     }

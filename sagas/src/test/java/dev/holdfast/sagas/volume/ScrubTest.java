@@ -9,6 +9,7 @@ import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
@@ -28,6 +29,7 @@ import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeRequest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -195,7 +197,7 @@ final class ScrubTest {
         "b! a a, true, 1 2, false"
     })
     void anExportIsServedOnlyByReplicasThatTheEvidenceSupports(
-            String answers, boolean disputed, String sources, boolean scrubs) {
+            String answers, boolean disputed, String sources, boolean suspected) {
         if (disputed) {
             scrub(null);
             round(2 * HALF, List.of(new Outcome.Undecided(null, BLOCK)));
@@ -216,8 +218,7 @@ final class ScrubTest {
         }
         scenario.giveUp(export, Step.CHECK_SNAPSHOT);
         assertThat(open(Order.CheckSnapshot.class)).isEmpty();
-        assertThat(scenario.volume.operations().ofKind(OperationKind.SCRUB).isPresent())
-                .isEqualTo(scrubs);
+        assertThat(scenario.volume.scrubbing().suspected()).isEqualTo(suspected);
         scenario.take(export, Step.SERVE_SNAPSHOT);
         List<ReplicaId> asked = new ArrayList<>();
         while (!open(Order.ServeSnapshot.class).isEmpty()) {
@@ -238,8 +239,9 @@ final class ScrubTest {
     }
 
     @Test
-    void aRoundIsTakenAgainWhenAnExportsOwnSnapshotIsDoomed() {
-        OperationId export = scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, null, null, Precondition.NONE));
+    void aRoundIsTakenAgainWhenAClonesOwnSnapshotIsDoomed() {
+        VolumeId clone = new VolumeId("vol-01234567890123456789");
+        scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, null, clone, Precondition.NONE));
         scenario.run(
                 scenario.volume
                         .operations()
@@ -254,11 +256,48 @@ final class ScrubTest {
                 .hasSize(3)
                 .allMatch(hash -> hash.snapshots().size() == 1);
 
-        scenario.send(new VolumeCommand.CancelOperation(scenario.id, export, Precondition.NONE));
+        scenario.send(new VolumeCommand.ReleaseOriginal(scenario.id, clone, false));
 
         assertThat(open(Order.HashReplica.class))
                 .hasSize(3)
                 .allMatch(hash -> hash.snapshots().isEmpty());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a, true", "b, false"})
+    void anExportSucceedsOnlyIfItsReplicaStillHoldsWhatWasChecked(String digest, boolean sound) {
+        OperationId export = exportChecked("a", "a", "a");
+        scenario.take(export, Step.SERVE_SNAPSHOT);
+        ReplicaId server = open(Order.ServeSnapshot.class).get(0).replicaId();
+        answer(Order.ServeSnapshot.class, new Outcome.Exported(new Endpoint(server, "node", 10809)));
+        scenario.take(export, Step.AWAIT_CLIENT);
+        scenario.send(new VolumeCommand.ReportTransfer(scenario.id, export, true, Precondition.NONE));
+        scenario.take(export, Step.RECHECK_SNAPSHOT);
+        assertThat(open(Order.CheckSnapshot.class)).singleElement().returns(server, Order.CheckSnapshot::replicaId);
+
+        answer(Order.CheckSnapshot.class, new Outcome.Checked(digest, false));
+
+        assertThat(endOf(export).state()).isEqualTo(sound ? OperationState.SUCCEEDED : OperationState.FAILED);
+        assertThat(scenario.volume.health()).isEqualTo(sound ? Health.HEALTHY : Health.DEGRADED);
+    }
+
+    @Test
+    void suspectedDamageKeepsAVolumeDegradedUntilAScrubHasSearchedAllOfIt() {
+        OperationId first = scrub(null);
+        round(HALF, List.of());
+        exportChecked("a", "b", "c");
+        assertThat(open(Order.HashReplica.class))
+                .hasSize(3)
+                .allMatch(hash -> hash.fromBytes().bytes() == 0);
+
+        answer(Order.HashReplica.class, Outcome.Failed.because(FailureCode.ERROR, "its server has died"));
+        assertThat(endOf(first).state()).isEqualTo(OperationState.FAILED);
+        assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
+
+        scrub(null);
+        round(2 * HALF, List.of());
+        answer(Order.StoreHashes.class, new Outcome.Done());
+        assertThat(scenario.volume.health()).isEqualTo(Health.HEALTHY);
     }
 
     @Test
@@ -266,6 +305,19 @@ final class ScrubTest {
         assertThat(scenario.refusalOf(
                         new VolumeCommand.ScrubVolume(scenario.id, scenario.replica(3), Precondition.NONE)))
                 .isEqualTo(RefusalCode.REPLICA_NOT_FOUND);
+    }
+
+    private OperationId exportChecked(String... digests) {
+        snapshot();
+        SnapshotId snapshot = scenario.volume.layout().snapshots().get(0).id();
+        OperationId export =
+                scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, snapshot, null, Precondition.NONE));
+        scenario.run(export, Step.AWAIT_VOLUME);
+        scenario.take(export, Step.CHECK_SNAPSHOT);
+        List<OpenOrders.Open> checks = scenario.volume.orders().all();
+        IntStream.range(0, digests.length)
+                .forEach(replica -> answer(checks.get(replica), new Outcome.Checked(digests[replica], false)));
+        return export;
     }
 
     private void snapshot() {

@@ -55,7 +55,7 @@ public final class Conflicts {
             CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO
             EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO
             RECONCILE       GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     WAIT      GO
-            SCRUB           NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   WAIT           NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
+            SCRUB           NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   WAIT           NO     WAIT   WAIT     WAIT            WAIT   GO    WAIT   GO        GO
             """.lines().map(line -> List.of(line.split(" +"))).toList();
 
     private Conflicts() {}

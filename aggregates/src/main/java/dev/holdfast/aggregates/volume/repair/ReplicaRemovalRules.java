@@ -70,7 +70,7 @@ public final class ReplicaRemovalRules {
 
     /**
      * The planner's removal. A failed replica is kept until its successor is in sync. During a dispute, any member may have the only good copy,
-     * and so it may until a scrub has checked what was copied from a single source.
+     * and so it may until a scrub has looked for suspected damage, or checked what was copied from a single source.
      */
     public static Reply trim(VolumeChange change, TrimReplica command) {
         ReplicaId id = command.replicaId();
@@ -85,7 +85,7 @@ public final class ReplicaRemovalRules {
         if (!spare || !kept || !volume.isSetKnown() || ServingStep.isServing(volume, id)) {
             return new Reply.Noted();
         }
-        return command.mayScrub() && volume.replicas().isInSync(id) && ScrubRules.hasUncheckedCopies(volume)
+        return command.mayScrub() && volume.replicas().isInSync(id) && ScrubRules.needsCheck(volume)
                 ? ScrubRules.checkCopies(change)
                 : removeReplica(change, id);
     }

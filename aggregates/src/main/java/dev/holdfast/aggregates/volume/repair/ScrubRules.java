@@ -9,11 +9,13 @@ import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
+import dev.holdfast.aggregates.volume.state.Scrubbing;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.ScrubVolume;
 import dev.holdfast.commands.VolumeCommand.StartScrub;
 import dev.holdfast.commands.event.ScrubEvent;
+import dev.holdfast.commands.event.ScrubEvent.DamageSuspected;
 import dev.holdfast.commands.event.ScrubEvent.DisputesChanged;
 import dev.holdfast.commands.event.ScrubEvent.ScrubRequested;
 import dev.holdfast.commands.id.OperationId;
@@ -25,6 +27,7 @@ import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.Placement;
 import dev.holdfast.commands.volume.Precondition;
@@ -76,14 +79,12 @@ public final class ScrubRules {
         return new Reply.Accepted(id);
     }
 
-    /** Replicas have been seen to differ. A volume with a dispute is degraded already, and waits for its operator. */
-    public static void suspect(VolumeChange change) {
-        Volume volume = change.volume();
-        if (!volume.scrubbing().isDisputed()
-                && !Conflicts.isBusy(volume, OperationKind.SCRUB)
-                && running(volume).isEmpty()) {
-            OperationId id = change.spawn(OperationKind.SCRUB, "The check of a snapshot has found damage.");
-            change.emit(id, new ScrubRequested(false, Size.ZERO, 0, null));
+    /** A scrub that is under way may be past the damage, so it begins again. A volume with a dispute waits for its operator. */
+    public static void suspect(VolumeChange change, SnapshotName snapshot) {
+        Scrubbing state = change.volume().scrubbing();
+        if (!state.isDisputed() && !state.suspected()) {
+            change.emit(new DamageSuspected(snapshot));
+            repeatRound(change);
         }
     }
 
@@ -92,10 +93,11 @@ public final class ScrubRules {
         running(change.volume()).ifPresent(scrub -> change.cancelOrders(open -> open.belongsTo(scrub.id())));
     }
 
-    static boolean hasUncheckedCopies(Volume volume) {
+    static boolean needsCheck(Volume volume) {
         Disputes disputes = volume.scrubbing().disputes();
-        return !disputes.copies().isEmpty()
-                && (disputes.inVolume() || !volume.layout().snapshots().isEmpty());
+        return volume.scrubbing().suspected()
+                || (!disputes.copies().isEmpty()
+                        && (disputes.inVolume() || !volume.layout().snapshots().isEmpty()));
     }
 
     /** A move waits for it, so it takes the place of a scheduled scrub, which is throttled. */

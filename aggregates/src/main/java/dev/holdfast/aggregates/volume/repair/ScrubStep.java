@@ -14,6 +14,7 @@ import dev.holdfast.commands.event.ScrubEvent.DamageLeft;
 import dev.holdfast.commands.event.ScrubEvent.DamageMended;
 import dev.holdfast.commands.event.ScrubEvent.RoundFinished;
 import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
+import dev.holdfast.commands.event.ScrubEvent.SuspicionEnded;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
@@ -81,6 +82,9 @@ public final class ScrubStep extends OrderStep {
                 pass.fetched(),
                 pass.mended(),
                 ByteRanges.size(state.disputes().ranges())));
+        if (state.suspected() && pass.whole()) {
+            change.emit(new SuspicionEnded());
+        }
     }
 
     private static void orderMend(VolumeChange change, Operation scrub) {

@@ -5,11 +5,13 @@ import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.RebuildEvent.RebuildStarted;
 import dev.holdfast.commands.event.ReplicaEvent;
 import dev.holdfast.commands.event.ScrubEvent.DamageMended;
+import dev.holdfast.commands.event.ScrubEvent.DamageSuspected;
 import dev.holdfast.commands.event.ScrubEvent.DisputesChanged;
 import dev.holdfast.commands.event.ScrubEvent.RoundFinished;
 import dev.holdfast.commands.event.ScrubEvent.RoundStarted;
 import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
 import dev.holdfast.commands.event.ScrubEvent.ScrubRequested;
+import dev.holdfast.commands.event.ScrubEvent.SuspicionEnded;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
@@ -24,10 +26,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param request that of the latest scrub
  * @param attempts the rounds that were started since one last finished
+ * @param suspected whether there is damage that no scrub has looked for yet
  */
 public record Scrubbing(
-        Disputes disputes, Pass pass, @Nullable ScrubRequested request, int round, int attempts) {
-    static final Scrubbing NONE = new Scrubbing(Disputes.NONE, Pass.NEW, null, 0, 0);
+        Disputes disputes, Pass pass, @Nullable ScrubRequested request, int round, int attempts, boolean suspected) {
+    static final Scrubbing NONE = new Scrubbing(Disputes.NONE, Pass.NEW, null, 0, 0, false);
 
     /** @param whole whether every replica that the volume has now has taken part all along */
     public record Pass(Size reached, Size hashed, Size fetched, Size mended, boolean whole) {
@@ -47,6 +50,7 @@ public record Scrubbing(
                 return new Pass(reached, hashed, fetched, mended, reached.bytes() == 0);
             }
             return event instanceof ScrubCompleted
+                            || event instanceof DamageSuspected
                             || (event instanceof ScrubRequested request
                                     && request.fromBytes().bytes() == 0)
                     ? NEW
@@ -55,7 +59,7 @@ public record Scrubbing(
     }
 
     static Scrubbing recovered(VolumeOutline outline) {
-        return new Scrubbing(outline.disputesOrNone(), Pass.NEW, null, 0, 0);
+        return new Scrubbing(outline.disputesOrNone(), Pass.NEW, null, 0, 0, false);
     }
 
     public boolean isDisputed() {
@@ -69,7 +73,8 @@ public record Scrubbing(
                 pass.on(event),
                 event instanceof ScrubRequested requested ? requested : request,
                 event instanceof RoundStarted started ? started.number() : round,
-                event instanceof ScrubRequested || event instanceof RoundFinished ? 0 : attempts + (attempt ? 1 : 0));
+                event instanceof ScrubRequested || event instanceof RoundFinished ? 0 : attempts + (attempt ? 1 : 0),
+                event instanceof DamageSuspected || (suspected && !(event instanceof SuspicionEnded)));
     }
 
     private Disputes disputesAfter(Event event, Volume before) {

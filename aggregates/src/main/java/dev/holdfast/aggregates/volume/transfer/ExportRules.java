@@ -132,7 +132,11 @@ public final class ExportRules {
                     volume.snapshotReadBy(operation).orElseThrow().sizeBytes());
             VolumeId clone = operation.fact(ReadRequested.class).cloneId();
             return outcome instanceof Outcome.Exported exported
-                    ? Optional.of(new TransferServed(exported.endpoint(), size, clone))
+                    ? Optional.of(new TransferServed(
+                            exported.endpoint(),
+                            size,
+                            clone,
+                            SnapshotCheckStep.digestOfServer(volume, operation).orElse(null)))
                     : Optional.empty();
         }
     }

@@ -22,7 +22,6 @@ import dev.holdfast.commands.event.TransferEvent.SourceSupplied;
 import dev.holdfast.commands.event.TransferEvent.TransferServed;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
-import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.VolumeSource;
@@ -56,7 +55,7 @@ public final class ImportRules {
             String detail = "The original has grown to " + supply.size() + ", which does not fit.";
             change.stop(create, new Reason(Reason.Code.SOURCE_LOST, detail, null));
         } else if (command instanceof SupplySource supply) {
-            change.lead(new SourceSupplied(supply.endpoint()));
+            change.lead(new SourceSupplied(supply.endpoint(), supply.digest()));
         }
     }
 
@@ -91,7 +90,7 @@ public final class ImportRules {
                         order.node(),
                         new Order.OpenUpload(volume.id(), volume.epoch(), create.replicaId(), operation.id()));
             } else if (outcome instanceof Outcome.Exported exported) {
-                change.lead(new TransferServed(exported.endpoint(), volume.size(), null));
+                change.lead(new TransferServed(exported.endpoint(), volume.size(), null, null));
             } else {
                 FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
@@ -113,7 +112,7 @@ public final class ImportRules {
         public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
             if (outcome instanceof Outcome.Exported exported) {
                 change.emit(new ReplicaCreated(EachReplicaStep.replicaOf(order), order.node()));
-                change.emit(new SourceSupplied(exported.endpoint()));
+                change.emit(new SourceSupplied(exported.endpoint(), null));
             } else {
                 FailureRules.orderFailed(change, operation, order.node(), outcome);
             }
@@ -125,7 +124,7 @@ public final class ImportRules {
         @Override
         public void begin(VolumeChange change, Operation operation) {
             Volume volume = change.volume();
-            Endpoint source = operation.fact(SourceSupplied.class).endpoint();
+            SourceSupplied source = operation.fact(SourceSupplied.class);
             for (Replica replica : volume.replicas().having(Replica.Standing.CREATING)) {
                 change.order(
                         replica.node(),
@@ -136,7 +135,8 @@ public final class ImportRules {
                                 replica.placement().diskId(),
                                 volume.shape(),
                                 operation.id(),
-                                source));
+                                source.endpoint(),
+                                source.digest()));
             }
         }
 

@@ -53,12 +53,5 @@ public final class LeaseRules {
         public boolean isDone(Volume volume, Operation operation) {
             return operation.last(TransferFinished.class).isPresent();
         }
-
-        @Override
-        public void conclude(VolumeChange change, Operation operation) {
-            if (operation.is(OperationKind.EXPORT)) {
-                ExportRules.tidy(change, operation);
-            }
-        }
     }
 }

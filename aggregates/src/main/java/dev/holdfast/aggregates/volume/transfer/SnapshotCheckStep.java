@@ -10,15 +10,20 @@ import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
+import dev.holdfast.commands.event.TransferEvent.ReadRequested;
+import dev.holdfast.commands.event.TransferEvent.ServerChosen;
 import dev.holdfast.commands.event.TransferEvent.SnapshotChecked;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.volume.Placement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -35,16 +40,29 @@ public final class SnapshotCheckStep implements StepRule {
                 .toList();
     }
 
+    /** What the replica that serves the operation held when it was checked. */
+    static Optional<ContentDigest> digestOfServer(Volume volume, Operation operation) {
+        ReplicaId server =
+                operation.last(ServerChosen.class).orElseThrow().replica().replicaId();
+        return operation.all(SnapshotChecked.class).stream()
+                .filter(check -> check.replicaId().equals(server))
+                .findAny()
+                .map(check -> new ContentDigest(sized(volume, operation).sizeBytes(), check.digest()));
+    }
+
+    static void orderCheck(VolumeChange change, Operation operation, Placement replica) {
+        Volume volume = change.volume();
+        change.order(
+                replica.node(),
+                new Order.CheckSnapshot(
+                        volume.id(), volume.epoch(), replica.replicaId(), operation.id(), sized(volume, operation)));
+    }
+
     @Override
     public void begin(VolumeChange change, Operation operation) {
-        Volume volume = change.volume();
-        Snapshot snapshot = volume.snapshotReadBy(operation).orElseThrow();
-        SizedSnapshot sized = new SizedSnapshot(snapshot.id(), requireNonNull(snapshot.sizeBytes()));
-        volume.replicas().inSync().stream()
+        change.volume().replicas().inSync().stream()
                 .filter(replica -> !idsOf(operation.all(SnapshotChecked.class)).contains(replica.id()))
-                .forEach(replica -> change.order(
-                        replica.node(),
-                        new Order.CheckSnapshot(volume.id(), volume.epoch(), replica.id(), operation.id(), sized)));
+                .forEach(replica -> orderCheck(change, operation, replica.placement()));
     }
 
     @Override
@@ -81,7 +99,7 @@ public final class SnapshotCheckStep implements StepRule {
                             .formatted(volume.name());
             change.stop(operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail));
         }
-        ScrubRules.suspect(change);
+        ScrubRules.suspect(change, operation.fact(ReadRequested.class).name());
     }
 
     @Override
@@ -107,6 +125,11 @@ public final class SnapshotCheckStep implements StepRule {
                 .filter(side -> 2 * votes(volume, side) > cast)
                 .findAny()
                 .orElse(List.of());
+    }
+
+    private static SizedSnapshot sized(Volume volume, Operation operation) {
+        Snapshot snapshot = volume.snapshotReadBy(operation).orElseThrow();
+        return new SizedSnapshot(snapshot.id(), requireNonNull(snapshot.sizeBytes()));
     }
 
     private static long votes(Volume volume, List<ReplicaId> side) {

@@ -20,6 +20,7 @@ import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.file.DurableFile;
 import dev.holdfast.host.process.Deadline;
@@ -34,7 +35,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Makes the replicas that start with content from another node. Each is made aside, and appears whole or not at all. */
-record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies) {
+record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies, LayerDigests digests) {
     Step begin(Delivery delivery, Order.Making order) throws IOException, OrderFailedException {
         Step done = new Step.Answer(new Outcome.Done());
         if (!(admit(delivery, order) instanceof FenceVerdict.Proceed proceed)) {
@@ -81,6 +82,19 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies)
         arguments.addAll(arguments(order.source(), requireNonNull(order.source().export()), "qcow2", layer, 0));
         require(new ImageCopy(wanted, done -> copies.measureShare(order.operationId(), done, size))
                 .into(layer, arguments));
+        ContentDigest expected = order.digest();
+        if (expected != null
+                && !digests.of(
+                                List.of(layer),
+                                layer.resolveSibling("no-hashes"),
+                                expected.sizeBytes(),
+                                wanted,
+                                reached -> {})
+                        .digest()
+                        .equals(expected.value())) {
+            throw new OrderFailedException(
+                    "The copy differs from the snapshot as it was checked, so one of the two disks has damaged it. Try again.");
+        }
     }
 
     /** A snapshot's file is copied as it is, since what a reader sees of a layer does not tell a hole from written zeroes. */

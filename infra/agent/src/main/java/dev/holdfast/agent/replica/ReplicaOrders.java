@@ -59,7 +59,7 @@ public final class ReplicaOrders implements Step.Handler {
         this.layers = new LayerOrders(admission, replicas, merger, transfers, copies);
         this.aligner = new LayerAligner(admission, replicas, layers, merger, transfers);
         this.scrubs = new ScrubOrders(admission, replicas, layers, engines, copies);
-        this.copier = new ReplicaCopier(admission, replicas, copies);
+        this.copier = new ReplicaCopier(admission, replicas, copies, new LayerDigests(engines));
     }
 
     @Override

@@ -22,18 +22,15 @@ import dev.holdfast.engine.control.Call;
 import dev.holdfast.engine.control.Reply;
 import dev.holdfast.engine.hash.ChunkHasher;
 import dev.holdfast.engine.hash.HashReport;
-import dev.holdfast.engine.hash.SnapshotDigest;
 import dev.holdfast.engine.hash.StoredHashes;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
@@ -42,9 +39,7 @@ import java.util.zip.CRC32C;
 record ScrubOrders(
         Admission admission, Replicas replicas, LayerOrders layers, EngineProcesses engines, CopyTracker copies) {
     private static final Step DONE = new Step.Answer(new Outcome.Done());
-    private static final Size BATCH = Size.mebibytes(64);
     private static final int BATCHES_A_SECOND = 4;
-    private static final Duration BATCH_TIMEOUT = Duration.ofMinutes(2);
 
     Step hash(Delivery delivery, Order.HashReplica order) throws IOException, OrderFailedException {
         LayerChain chain = admit(delivery, order);
@@ -89,31 +84,21 @@ record ScrubOrders(
 
     Step check(Delivery delivery, Order.CheckSnapshot order) throws IOException, OrderFailedException {
         LayerChain chain = admit(delivery, order);
+        SnapshotId snapshot = order.snapshot().snapshotId();
+        Size size = order.snapshot().sizeBytes();
         return new Step.Background(wanted -> {
             try {
-                return digest(order, chain, wanted);
+                return new LayerDigests(engines)
+                        .of(
+                                chain.files(chain.indexOf(snapshot)),
+                                chain.hashesFile(snapshot),
+                                size,
+                                wanted,
+                                reached -> copies.measure(order.operationId(), reached, size));
             } finally {
                 copies.forget(order.operationId());
             }
         });
-    }
-
-    private Outcome digest(Order.CheckSnapshot order, LayerChain chain, BooleanSupplier wanted)
-            throws IOException, OrderFailedException {
-        SnapshotId snapshot = order.snapshot().snapshotId();
-        Size size = order.snapshot().sizeBytes();
-        SnapshotDigest digest = new SnapshotDigest();
-        copies.measure(order.operationId(), Size.ZERO, size);
-        EngineProcess engine = engines.ensure();
-        for (Size reached = Size.ZERO; size.exceeds(reached); ) {
-            requireWanted(wanted);
-            Call call = hashCall(chain, chain.indexOf(snapshot), List.of(snapshot), size, reached, BATCH);
-            Reply.Hashed batch = engine.call(call, Reply.Hashed.class, BATCH_TIMEOUT);
-            digest.add(ByteBuffer.wrap(Base64.getDecoder().decode(batch.entries())));
-            reached = batch.reachedBytes();
-            copies.measure(order.operationId(), reached, size);
-        }
-        return digest.outcome();
     }
 
     private LayerChain admit(Delivery delivery, Order.OnReplica order) throws IOException, OrderFailedException {
@@ -134,7 +119,7 @@ record ScrubOrders(
         try (RandomAccessFile report = new RandomAccessFile(file.toFile(), "rw")) {
             report.setLength(HashReport.BYTES);
             while (size.exceeds(reached) && entryBytes < HashReport.ENOUGH_ENTRY_BYTES) {
-                requireWanted(wanted);
+                LayerDigests.requireWanted(wanted);
                 copies.measureShare(order.operationId(), (double) reached.bytes() / size.bytes(), size);
                 Reply.Hashed batch = nextBatch(engine, order, chain, reached);
                 byte[] entries = Base64.getDecoder().decode(batch.entries());
@@ -168,41 +153,24 @@ record ScrubOrders(
                 .filter(each -> each > 0)
                 .min()
                 .orElse(Long.MAX_VALUE);
-        Call call = hashCall(
-                chain,
-                chain.top(),
-                order.snapshots(),
+        Call call = new Call.Hash(
+                chain.files(chain.top()).stream().map(Path::toString).toList(),
+                order.snapshots().stream()
+                        .map(snapshot -> new Call.HashedSnapshot(
+                                chain.indexOf(snapshot),
+                                chain.hashesFile(snapshot).toString()))
+                        .toList(),
                 chain.stamp().sizeBytes(),
                 from,
-                new Size(Math.min(BATCH.bytes(), limit / BATCHES_A_SECOND)));
+                new Size(Math.min(LayerDigests.BATCH.bytes(), limit / BATCHES_A_SECOND)));
         long began = System.nanoTime();
-        Reply.Hashed batch = engine.call(call, Reply.Hashed.class, BATCH_TIMEOUT);
+        Reply.Hashed batch = engine.call(call, Reply.Hashed.class, LayerDigests.BATCH_TIMEOUT);
         Duration rest =
                 Duration.ofMillis(batch.hashedBytes().bytes() * 1000 / limit).minusNanos(System.nanoTime() - began);
         if (!rest.isNegative()) {
             Threads.pause(rest);
         }
         return batch;
-    }
-
-    private static Call hashCall(
-            LayerChain chain, int lastLayer, List<SnapshotId> snapshots, Size size, Size from, Size most) {
-        return new Call.Hash(
-                chain.files(lastLayer).stream().map(Path::toString).toList(),
-                snapshots.stream()
-                        .map(snapshot -> new Call.HashedSnapshot(
-                                chain.indexOf(snapshot),
-                                chain.hashesFile(snapshot).toString()))
-                        .toList(),
-                size,
-                from,
-                most);
-    }
-
-    private static void requireWanted(BooleanSupplier wanted) throws IOException {
-        if (!wanted.getAsBoolean()) {
-            throw new IOException("The order is no longer open.");
-        }
     }
 
     /** On a full disk, trying again would only read the replica again. */

@@ -17,6 +17,7 @@ import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.host.process.Deadline;
@@ -88,10 +89,12 @@ public final class Transfer implements AutoCloseable {
         settled = true;
     }
 
-    /** Only its success shows that the snapshot stayed as it was throughout. */
+    /** Only its success shows that the snapshot stayed as it was throughout. The server gives up on a second hashing that stands still. */
     public OperationInfo finishExport() {
-        OperationInfo operation =
-                change.complete((client, options) -> client.snapshots().finish(id, options));
+        OperationInfo operation = change.await(
+                change.start((client, options) -> client.snapshots().finish(id, options)),
+                running -> running.steps().stream()
+                        .anyMatch(step -> step.name() == Step.RECHECK_SNAPSHOT && step.endedAt() == null));
         settled = true;
         return operation;
     }

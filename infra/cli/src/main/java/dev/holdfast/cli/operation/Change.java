@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -58,9 +59,12 @@ public record Change(Context context, Connection connection, ChangeFlags flags) 
         return submit(request, false);
     }
 
-    /** Waits for success even under {@code --no-wait}, and leaves the report to the caller. */
-    public OperationInfo complete(BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
-        OperationInfo operation = submit(request, true);
+    /** Waits for success even under {@code --no-wait}. It starts the timeout again each time that it passes while the operation is {@code atWork}. */
+    public OperationInfo await(OperationInfo started, Predicate<OperationInfo> atWork) {
+        OperationInfo operation = started;
+        do {
+            operation = new OperationWait(context, connection).follow(operation, Deadline.in(timeout()));
+        } while (operation.state() == OperationState.RUNNING && atWork.test(operation));
         OperationWait.requireSuccess(operation);
         return operation;
     }

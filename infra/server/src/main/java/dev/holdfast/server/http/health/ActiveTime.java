@@ -15,6 +15,7 @@ final class ActiveTime {
             Step.RESYNC,
             Step.SCRUB,
             Step.CHECK_SNAPSHOT,
+            Step.RECHECK_SNAPSHOT,
             Step.MERGE_LAYERS,
             Step.FETCH_LAYERS,
             Step.FILL_REPLICAS,

@@ -40,7 +40,8 @@ public final class Deadlines {
     private static final String TASK = "give-up";
 
     /** A mounted file system may have gigabytes to write before its detach, and a snapshot terabytes to hash. */
-    private static final Set<Step> EXTENSIBLE = Set.of(Step.STOP_ATTACHMENT, Step.CHECK_SNAPSHOT);
+    private static final Set<Step> EXTENSIBLE =
+            Set.of(Step.STOP_ATTACHMENT, Step.CHECK_SNAPSHOT, Step.RECHECK_SNAPSHOT);
 
     /** As long as an agent waits for a flush that has stalled. */
     private static final Duration EXTENSION = Duration.ofSeconds(20);

@@ -1,0 +1,50 @@
+package dev.holdfast.agent.replica;
+
+import dev.holdfast.agent.engine.EngineProcess;
+import dev.holdfast.agent.engine.EngineProcesses;
+import dev.holdfast.agent.order.OrderFailedException;
+import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.commands.value.Size;
+import dev.holdfast.engine.control.Call;
+import dev.holdfast.engine.control.Reply;
+import dev.holdfast.engine.hash.SnapshotDigest;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Sums up what a chain of layers shows. The node's engine does the hashing, a batch at a time. */
+record LayerDigests(EngineProcesses engines) {
+
+    static final Size BATCH = Size.mebibytes(64);
+    static final Duration BATCH_TIMEOUT = Duration.ofMinutes(2);
+
+    /** @param hashes the stored hashes of the last layer, which need not exist */
+    Outcome.Checked of(List<Path> layers, Path hashes, Size size, BooleanSupplier wanted, Consumer<Size> progress)
+            throws IOException, OrderFailedException {
+        List<String> files = layers.stream().map(Path::toString).toList();
+        List<Call.HashedSnapshot> last = List.of(new Call.HashedSnapshot(layers.size() - 1, hashes.toString()));
+        SnapshotDigest digest = new SnapshotDigest();
+        progress.accept(Size.ZERO);
+        EngineProcess engine = engines.ensure();
+        for (Size reached = Size.ZERO; size.exceeds(reached); ) {
+            requireWanted(wanted);
+            Reply.Hashed batch =
+                    engine.call(new Call.Hash(files, last, size, reached, BATCH), Reply.Hashed.class, BATCH_TIMEOUT);
+            digest.add(ByteBuffer.wrap(Base64.getDecoder().decode(batch.entries())));
+            reached = batch.reachedBytes();
+            progress.accept(reached);
+        }
+        return digest.outcome();
+    }
+
+    static void requireWanted(BooleanSupplier wanted) throws IOException {
+        if (!wanted.getAsBoolean()) {
+            throw new IOException("The order is no longer open.");
+        }
+    }
+}

@@ -37,8 +37,11 @@ final class Corosync {
 
     private Corosync() {}
 
-    /** Absent while it is stopped, or runs the distribution's sample. */
-    static Optional<View> look() throws IOException {
+    /**
+     * Absent while it is stopped, or runs the distribution's sample. It never runs beside a {@link #reload}: corosync keeps a deleted key for
+     * as long as a listing stands on it, so it would count the removed seat, and the last of two voters would lose quorum for a moment.
+     */
+    static synchronized Optional<View> look() throws IOException {
         if (!RingService.COROSYNC.listens()) {
             return Optional.empty();
         }
@@ -94,7 +97,7 @@ final class Corosync {
     }
 
     /** Has every node in this partition read its own file. Only this node's refusal is heard of. */
-    static void reload() throws IOException {
+    static synchronized void reload() throws IOException {
         ProgramRunner.Result reloaded = RELOADING.run("corosync-cfgtool", "-R");
         if (reloaded.output().contains("CS_ERR_INVALID_PARAM")) {
             throw new UnusableException("corosync refused to reload the file. Its log says why.");

@@ -29,7 +29,6 @@ import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeRequest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -202,20 +201,7 @@ final class ScrubTest {
             scrub(null);
             round(2 * HALF, List.of(new Outcome.Undecided(null, BLOCK)));
         }
-        snapshot();
-        SnapshotId snapshot = scenario.volume.layout().snapshots().get(0).id();
-        OperationId export =
-                scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, snapshot, null, Precondition.NONE));
-        scenario.run(export, Step.AWAIT_VOLUME);
-        scenario.take(export, Step.CHECK_SNAPSHOT);
-
-        List<OpenOrders.Open> checks = scenario.volume.orders().all();
-        for (int replica = 0; replica < 3; replica++) {
-            String said = answers.split(" ", -1)[replica];
-            if (!said.equals("-")) {
-                answer(checks.get(replica), new Outcome.Checked(said.substring(0, 1), said.endsWith("!")));
-            }
-        }
+        OperationId export = exportChecked(answers.split(" ", -1));
         scenario.giveUp(export, Step.CHECK_SNAPSHOT);
         assertThat(open(Order.CheckSnapshot.class)).isEmpty();
         assertThat(scenario.volume.scrubbing().suspected()).isEqualTo(suspected);
@@ -307,7 +293,7 @@ final class ScrubTest {
                 .isEqualTo(RefusalCode.REPLICA_NOT_FOUND);
     }
 
-    private OperationId exportChecked(String... digests) {
+    private OperationId exportChecked(String... answers) {
         snapshot();
         SnapshotId snapshot = scenario.volume.layout().snapshots().get(0).id();
         OperationId export =
@@ -315,8 +301,12 @@ final class ScrubTest {
         scenario.run(export, Step.AWAIT_VOLUME);
         scenario.take(export, Step.CHECK_SNAPSHOT);
         List<OpenOrders.Open> checks = scenario.volume.orders().all();
-        IntStream.range(0, digests.length)
-                .forEach(replica -> answer(checks.get(replica), new Outcome.Checked(digests[replica], false)));
+        for (int replica = 0; replica < answers.length; replica++) {
+            String said = answers[replica];
+            if (!said.equals("-")) {
+                answer(checks.get(replica), new Outcome.Checked(said.substring(0, 1), said.endsWith("!")));
+            }
+        }
         return export;
     }
 

@@ -230,6 +230,30 @@ final class ScrubIT {
     }
 
     @Test
+    void aCopyOfTheVolumeGoesByTheStoredHashesOfTheSnapshotsThatShowThrough() {
+        Content outvoted = withSnapshot("outvoted", 3);
+        Content single = withSnapshot("single", 1);
+        String right = outvoted.onReplicas();
+        scrub(outvoted);
+        scrub(single);
+        damage(outvoted, 0, 0, 8 * MIB);
+        damage(outvoted, 1, 0, 8 * MIB);
+        damage(single, 0, 0, 8 * MIB);
+
+        OperationInfo refused = single.beginClone(null, "refused", null, 1);
+        cluster.succeed(outvoted.beginClone(null, "copy", null, 1));
+
+        assertThat(new Content(cluster.volume("copy")).onReplicas()).isEqualTo(right);
+        assertThat(cluster.awaitEnd(refused).reason().code()).isEqualTo(Reason.Code.SOURCE_DAMAGED);
+        single.volume()
+                .await(
+                        "to show its dispute",
+                        info -> info.lastScrub().disputedBytes().bytes() > 0);
+        single.io("write -P 3 8M 64k");
+        cluster.succeed(single.beginClone(null, "rewritten", null, 1));
+    }
+
+    @Test
     void aLargerCloneMatchesASnapshotThatEndsWithinAChunk() {
         Content content = withSnapshot("odd", 2);
         content.snapshot("tail");

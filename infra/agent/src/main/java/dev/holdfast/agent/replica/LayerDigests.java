@@ -16,6 +16,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Sums up what a chain of layers shows. The node's engine does the hashing, a batch at a time. */
 record LayerDigests(EngineProcesses engines) {
@@ -23,18 +24,21 @@ record LayerDigests(EngineProcesses engines) {
     static final Size BATCH = Size.mebibytes(64);
     static final Duration BATCH_TIMEOUT = Duration.ofMinutes(2);
 
-    /** @param hashes the stored hashes of the last layer, which need not exist */
-    Outcome.Checked of(List<Path> layers, Path hashes, Size size, BooleanSupplier wanted, Consumer<Size> progress)
+    /** @param hashes each layer's file of stored hashes, which need not exist */
+    Outcome.Checked of(List<Path> layers, List<Path> hashes, Size size, BooleanSupplier wanted, Consumer<Size> progress)
             throws IOException, OrderFailedException {
         List<String> files = layers.stream().map(Path::toString).toList();
-        List<Call.HashedSnapshot> last = List.of(new Call.HashedSnapshot(layers.size() - 1, hashes.toString()));
-        SnapshotDigest digest = new SnapshotDigest();
+        List<Call.HashedSnapshot> snapshots = IntStream.range(0, layers.size())
+                .mapToObj(layer ->
+                        new Call.HashedSnapshot(layer, hashes.get(layer).toString()))
+                .toList();
+        SnapshotDigest digest = new SnapshotDigest(layers.size());
         progress.accept(Size.ZERO);
         EngineProcess engine = engines.ensure();
         for (Size reached = Size.ZERO; size.exceeds(reached); ) {
             requireWanted(wanted);
-            Reply.Hashed batch =
-                    engine.call(new Call.Hash(files, last, size, reached, BATCH), Reply.Hashed.class, BATCH_TIMEOUT);
+            Reply.Hashed batch = engine.call(
+                    new Call.Hash(files, snapshots, size, reached, BATCH), Reply.Hashed.class, BATCH_TIMEOUT);
             digest.add(ByteBuffer.wrap(Base64.getDecoder().decode(batch.entries())));
             reached = batch.reachedBytes();
             progress.accept(reached);

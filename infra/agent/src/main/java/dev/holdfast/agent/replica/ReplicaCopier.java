@@ -86,7 +86,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies,
         if (expected != null
                 && !digests.of(
                                 List.of(layer),
-                                layer.resolveSibling("no-hashes"),
+                                List.of(layer.resolveSibling("no-hashes")),
                                 expected.sizeBytes(),
                                 wanted,
                                 reached -> {})

@@ -91,7 +91,9 @@ record ScrubOrders(
                 return new LayerDigests(engines)
                         .of(
                                 chain.files(chain.indexOf(snapshot)),
-                                chain.hashesFile(snapshot),
+                                chain.stamp().snapshots().stream()
+                                        .map(chain::hashesFile)
+                                        .toList(),
                                 size,
                                 wanted,
                                 reached -> copies.measure(order.operationId(), reached, size));

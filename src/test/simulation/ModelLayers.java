@@ -10,7 +10,7 @@ import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.engine.hash.ChunkHasher;
+import dev.holdfast.host.hash.ChunkHasher;
 
 /** What a modelled node does about layers, and about copies between replicas, once its fence has let an order through. */
 record ModelLayers(ModelNode node, Network network) {
@@ -43,7 +43,7 @@ record ModelLayers(ModelNode node, Network network) {
                     && !ModelScrubs.digest(replica.cached, block -> ChunkHasher.UNKNOWN)
                             .digest()
                             .equals(expected.value())) {
-                return Outcome.Failed.because(FailureCode.ERROR, "the copy differs");
+                return Outcome.Failed.because(FailureCode.DIFFERS, "the copy differs");
             }
             replica.flush();
         }

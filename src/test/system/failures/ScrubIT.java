@@ -30,6 +30,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
@@ -205,28 +207,73 @@ final class ScrubIT {
         Content exported = withSnapshot("exported", 3);
         String snapshot = exported.onReplicas("old");
         Path image = cluster.sandbox().root().resolve("exported.img");
+        Content alone = withSnapshot("alone", 1);
         Hold serve = cluster.proxy().holdOrders(AgentProxy.ofType(Order.ServeSnapshot.class));
-        OperationInfo clone = cloned.beginClone("old", "copy", null, 2);
+        List<OperationInfo> clones =
+                List.of(cloned.beginClone("old", "copy", null, 2), alone.beginClone(null, "lone-copy", null, 1));
         CompletableFuture<Program> export =
                 CompletableFuture.supplyAsync(() -> cluster.cli("volume", "export", "exported@old", image));
-        for (Delivery held : serve.await(2)) {
-            Order.ServeSnapshot order = (Order.ServeSnapshot) held.order();
-            Content content = Boolean.TRUE.equals(order.toClient()) ? exported : cloned;
-            int server = content.volume().replicas(ReplicaState.IN_SYNC).stream()
-                    .map(replica -> replica.id())
-                    .toList()
-                    .indexOf(order.replicaId());
-            damage(content, server, 0, 10 * MIB);
+        for (Delivery held : serve.await(3)) {
+            for (Content content : List.of(cloned, exported, alone)) {
+                int server = content.volume().replicas(ReplicaState.IN_SYNC).stream()
+                        .map(replica -> replica.id())
+                        .toList()
+                        .indexOf(((Order.ServeSnapshot) held.order()).replicaId());
+                if (server >= 0) {
+                    damage(content, server, 0, 8 * MIB);
+                }
+            }
         }
         serve.release();
 
-        assertThat(cluster.awaitEnd(clone).reason().detail()).contains("The copy differs");
+        assertThat(clones)
+                .extracting(clone -> cluster.awaitEnd(clone).reason().code())
+                .containsOnly(Reason.Code.SOURCE_DAMAGED);
         assertThat(export.join().output()).contains("was damaged while it was read");
         assertThat(image).doesNotExist();
-        exported.volume().await("to be mended", info -> info.lastScrub() != null && info.health() == Health.HEALTHY);
-        assertThat(exported.onReplicas("old")).isEqualTo(snapshot);
-        cluster.succeed(cloned.beginClone("old", "second", null, 2));
-        assertThat(new Content(cluster.volume("second")).onReplicas()).isEqualTo(snapshot);
+        for (Content content : List.of(cloned, exported)) {
+            content.volume().await("to be mended", info -> info.lastScrub() != null && info.health() == Health.HEALTHY);
+            assertThat(content.onReplicas("old")).isEqualTo(snapshot);
+        }
+
+        // Nothing shows where the single replica is damaged, and a copy of it is no evidence.
+        alone.volume().await("to be scrubbed", info -> info.lastScrub() != null);
+        alone.volume().setReplicaCount(2);
+        alone.volume()
+                .await(
+                        "to have a second replica",
+                        info -> alone.volume().replicas(ReplicaState.IN_SYNC).size() == 2);
+        scrub(alone);
+        assertThat(alone.volume().info().lastScrub().disputedBytes()).isEqualTo(SIZE);
+        assertThat(cluster.awaitEnd(alone.beginClone("old", "retried", null, 1))
+                        .reason()
+                        .code())
+                .isEqualTo(Reason.Code.SOURCE_DAMAGED);
+        cluster.cli("volume", "scrub", "alone", "--prefer", nodeOf(alone, 0)).succeed();
+        alone.volume().awaitHealthy();
+        cluster.succeed(alone.beginClone("old", "accepted", null, 1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"raw", "qcow2"})
+    void anExportFailsOnDamageThatLastsOnlyWhileItIsRead(String format) {
+        Content content = withSnapshot("passing", 1);
+        Path image = cluster.sandbox().root().resolve("passing." + format);
+        Hold serve = cluster.proxy().holdOrders(AgentProxy.ofType(Order.ServeSnapshot.class));
+        CompletableFuture<Program> export =
+                CompletableFuture.supplyAsync(() -> cluster.cli("volume", "export", "passing", image));
+        serve.await(1);
+        Hold recheck = cluster.proxy().holdOrders(AgentProxy.ofType(Order.CheckSnapshot.class));
+        damage(content, 0, 0, 8 * MIB);
+        serve.release();
+        recheck.await(1);
+        overwrite(content, 0, 0, 8 * MIB, 1);
+        recheck.release();
+
+        assertThat(export.join().output()).contains("The copy differs from the snapshot");
+        assertThat(image).doesNotExist();
+        cluster.cli("volume", "export", "passing", image).succeed();
+        cluster.sandbox().run("qemu-io", "-r", "-f", format, "-c", "read -P 1 8M 2M", image);
     }
 
     @Test
@@ -249,7 +296,14 @@ final class ScrubIT {
                 .await(
                         "to show its dispute",
                         info -> info.lastScrub().disputedBytes().bytes() > 0);
+        // A small write copies the damage into the volume.
+        single.io("write -P 3 8200k 4k");
+        assertThat(cluster.awaitEnd(single.beginClone(null, "touched", null, 1))
+                        .reason()
+                        .code())
+                .isEqualTo(Reason.Code.SOURCE_DAMAGED);
         single.io("write -P 3 8M 64k");
+        single.delete("old");
         cluster.succeed(single.beginClone(null, "rewritten", null, 1));
     }
 
@@ -386,8 +440,12 @@ final class ScrubIT {
         return content.volume().holders().get(replica).name().value();
     }
 
-    /** Rot leaves the file's time as it was. */
     private void damage(Content content, int replica, int layer, long offset) {
+        overwrite(content, replica, layer, offset, 0xbd);
+    }
+
+    /** Rot leaves the file's time as it was. */
+    private void overwrite(Content content, int replica, int layer, long offset, int value) {
         Path file = content.chains().get(replica).get(layer);
         JsonNode extent = Json.read(
                         cluster.sandbox()
@@ -408,7 +466,7 @@ final class ScrubIT {
             FileTime time = Files.getLastModifiedTime(file);
             try (RandomAccessFile raw = new RandomAccessFile(file.toFile(), "rw")) {
                 raw.seek(extent.get("offset").asLong());
-                raw.write(0xbd);
+                raw.write(value);
             }
             Files.setLastModifiedTime(file, time);
         });

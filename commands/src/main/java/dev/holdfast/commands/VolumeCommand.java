@@ -196,7 +196,11 @@ public sealed interface VolumeCommand extends Command {
 
     record LoseSource(VolumeId volumeId, Reason reason) implements BetweenVolumes {}
 
-    record ReleaseOriginal(VolumeId volumeId, VolumeId cloneId, boolean filled) implements BetweenVolumes {}
+    record ReleaseOriginal(
+            VolumeId volumeId,
+            VolumeId cloneId,
+            boolean filled,
+            @Nullable Reason reason) implements BetweenVolumes {}
 
     // From sagas. The volume admits a step only if its operation is still current and ready for it.
 

@@ -91,7 +91,7 @@ public final class VolumeRulebook implements Rulebook {
     @Override
     public void undo(VolumeChange change, Operation operation, Undo undo, Reason reason) {
         switch (undo) {
-            case RELEASE_ORIGINAL -> ImportRules.releaseSource(change, operation, false);
+            case RELEASE_ORIGINAL -> ImportRules.releaseSource(change, operation, reason);
             case STOP_SERVING -> {
                 // The end of a fetch has stopped it already.
                 if (!operation.hasFinished(Step.FETCH_LAYERS)) {

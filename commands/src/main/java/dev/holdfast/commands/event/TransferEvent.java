@@ -58,7 +58,8 @@ public sealed interface TransferEvent extends Event {
     @TypeName("internal.transfer.source-supplied")
     record SourceSupplied(Endpoint endpoint, @Nullable ContentDigest digest) implements TransferEvent {}
 
-    /** A clone needs its original no more: it is {@code filled}, or else given up. */
+    /** A clone needs its original no more: it is {@code filled}, or else given up for the {@code reason}. */
     @TypeName("internal.transfer.source-released")
-    record SourceReleased(VolumeId originalId, boolean filled) implements TransferEvent {}
+    record SourceReleased(
+            VolumeId originalId, boolean filled, @Nullable Reason reason) implements TransferEvent {}
 }

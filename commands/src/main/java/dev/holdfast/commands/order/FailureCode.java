@@ -16,6 +16,8 @@ public enum FailureCode {
     FRONTEND_LOST,
     /** The replica cannot be taken back, because of what has been written. */
     WRITTEN,
+    /** The copy does not hash to what its source did. */
+    DIFFERS,
     /** A disk, a connection or a storage process failed. */
     ERROR
 }

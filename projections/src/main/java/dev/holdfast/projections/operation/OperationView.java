@@ -34,6 +34,7 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.Order;
+import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
@@ -57,7 +58,8 @@ public record OperationView(
         @Nullable Instant endedAt,
         @Nullable Transfer transfer) {
     /** Where the client of an import or an export writes or reads. */
-    public record Transfer(Endpoint endpoint, Size sizeBytes) {}
+    public record Transfer(
+            Endpoint endpoint, Size sizeBytes, @Nullable String digest) {}
 
     /** What it is, and who asked for it. */
     public record Header(
@@ -160,7 +162,8 @@ public record OperationView(
 
     private @Nullable Transfer transferAfter(Event event) {
         if (event instanceof TransferEvent.TransferServed served && served.cloneId() == null) {
-            return new Transfer(served.endpoint(), served.sizeBytes());
+            ContentDigest digest = served.digest();
+            return new Transfer(served.endpoint(), served.sizeBytes(), digest == null ? null : digest.value());
         }
         return event instanceof TransferEvent.TransferFinished
                         || event instanceof OperationAbandoned

@@ -52,7 +52,10 @@ public enum Release {
                     case ORIGINAL ->
                         event instanceof SourceReleased released
                                 ? new ReleaseOriginal(
-                                        released.originalId(), new VolumeId(aggregateId), released.filled())
+                                        released.originalId(),
+                                        new VolumeId(aggregateId),
+                                        released.filled(),
+                                        released.reason())
                                 : null;
                 });
     }

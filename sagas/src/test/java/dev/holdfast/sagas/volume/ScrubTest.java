@@ -242,7 +242,7 @@ final class ScrubTest {
                 .hasSize(3)
                 .allMatch(hash -> hash.snapshots().size() == 1);
 
-        scenario.send(new VolumeCommand.ReleaseOriginal(scenario.id, clone, false));
+        scenario.send(new VolumeCommand.ReleaseOriginal(scenario.id, clone, false, null));
 
         assertThat(open(Order.HashReplica.class))
                 .hasSize(3)

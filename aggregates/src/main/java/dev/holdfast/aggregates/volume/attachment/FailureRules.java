@@ -259,7 +259,7 @@ public final class FailureRules {
         Fault.Cause cause =
                 switch (failed.code()) {
                     case STALE, LOST, LOST_WRITES, FRONTEND_LOST, WRITTEN -> Fault.Cause.UNREACHABLE;
-                    case WRONG_IDENTITY, MISSING, ERROR -> Fault.Cause.IO_ERROR;
+                    case WRONG_IDENTITY, MISSING, DIFFERS, ERROR -> Fault.Cause.IO_ERROR;
                 };
         return new Fault(replica, cause, failed.detail());
     }

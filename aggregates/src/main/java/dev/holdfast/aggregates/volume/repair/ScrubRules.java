@@ -9,7 +9,6 @@ import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
-import dev.holdfast.aggregates.volume.state.Scrubbing;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand.ScrubVolume;
@@ -79,13 +78,10 @@ public final class ScrubRules {
         return new Reply.Accepted(id);
     }
 
-    /** A scrub that is under way may be past the damage, so it begins again. A volume with a dispute waits for its operator. */
-    public static void suspect(VolumeChange change, SnapshotName snapshot) {
-        Scrubbing state = change.volume().scrubbing();
-        if (!state.isDisputed() && !state.suspected()) {
-            change.emit(new DamageSuspected(snapshot));
-            repeatRound(change);
-        }
+    /** A scrub that is under way may be past the damage, so it begins again. */
+    public static void suspect(VolumeChange change, SnapshotName snapshot, boolean byComparison) {
+        change.emit(new DamageSuspected(snapshot, byComparison));
+        repeatRound(change);
     }
 
     /** All orders of a round have to be about the same snapshots. */

@@ -75,8 +75,15 @@ public final class ScrubStep extends OrderStep {
 
     @Override
     public void conclude(VolumeChange change, Operation scrub) {
+        Volume volume = change.volume();
+        Scrubbing.Pass pass = volume.scrubbing().pass();
+        if (pass.whole()
+                && volume.scrubbing().lacksWitness(volume)
+                && !volume.scrubbing().hasPreference(volume)) {
+            ScrubRules.dispute(
+                    change, List.of(), List.of(new ByteRange(0, volume.size().bytes())));
+        }
         Scrubbing state = change.volume().scrubbing();
-        Scrubbing.Pass pass = state.pass();
         change.lead(new ScrubCompleted(
                 pass.hashed(),
                 pass.fetched(),
@@ -124,11 +131,11 @@ public final class ScrubStep extends OrderStep {
     private static void finishRound(VolumeChange change, Operation scrub, Outcome.Scrubbed scrubbed) {
         Volume volume = change.volume();
         boolean whole = volume.hasEveryReplica();
-        Placement prefer = requireNonNull(volume.scrubbing().request()).prefer();
         List<ByteRange> before = volume.scrubbing().disputes().ranges();
         ScrubRules.dispute(
                 change,
-                whole || (prefer != null && volume.replicas().isInSync(prefer.replicaId()))
+                (whole && !volume.scrubbing().lacksWitness(volume))
+                                || volume.scrubbing().hasPreference(volume)
                         ? ByteRanges.without(before, scrubbed.compared())
                         : before,
                 scrubbed.undecided().stream()

@@ -18,6 +18,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.recovery.VolumeOutline;
 import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.Placement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,17 @@ import org.jspecify.annotations.Nullable;
  * @param request that of the latest scrub
  * @param attempts the rounds that were started since one last finished
  * @param suspected whether there is damage that no scrub has looked for yet
+ * @param witnesses the replicas that were in sync when damage showed that no stored hash tells, until it is settled
  */
 public record Scrubbing(
-        Disputes disputes, Pass pass, @Nullable ScrubRequested request, int round, int attempts, boolean suspected) {
-    static final Scrubbing NONE = new Scrubbing(Disputes.NONE, Pass.NEW, null, 0, 0, false);
+        Disputes disputes,
+        Pass pass,
+        @Nullable ScrubRequested request,
+        int round,
+        int attempts,
+        boolean suspected,
+        List<ReplicaId> witnesses) {
+    static final Scrubbing NONE = new Scrubbing(Disputes.NONE, Pass.NEW, null, 0, 0, false, List.of());
 
     /** @param whole whether every replica that the volume has now has taken part all along */
     public record Pass(Size reached, Size hashed, Size fetched, Size mended, boolean whole) {
@@ -59,11 +67,23 @@ public record Scrubbing(
     }
 
     static Scrubbing recovered(VolumeOutline outline) {
-        return new Scrubbing(outline.disputesOrNone(), Pass.NEW, null, 0, 0, false);
+        return new Scrubbing(outline.disputesOrNone(), Pass.NEW, null, 0, 0, false, List.of());
     }
 
     public boolean isDisputed() {
         return !disputes.ranges().isEmpty();
+    }
+
+    /** Whether there is damage that no scrub can find, since fewer than two of the replicas of that time are left to compare. */
+    public boolean lacksWitness(Volume volume) {
+        return !witnesses.isEmpty()
+                && witnesses.stream().filter(volume.replicas()::isInSync).count() < 2;
+    }
+
+    /** Whether the operator has named the replica that is right, for the latest scrub. */
+    public boolean hasPreference(Volume volume) {
+        Placement prefer = request == null ? null : request.prefer();
+        return prefer != null && volume.replicas().isInSync(prefer.replicaId());
     }
 
     Scrubbing on(Event event, Volume before) {
@@ -74,7 +94,17 @@ public record Scrubbing(
                 event instanceof ScrubRequested requested ? requested : request,
                 event instanceof RoundStarted started ? started.number() : round,
                 event instanceof ScrubRequested || event instanceof RoundFinished ? 0 : attempts + (attempt ? 1 : 0),
-                event instanceof DamageSuspected || (suspected && !(event instanceof SuspicionEnded)));
+                event instanceof DamageSuspected || (suspected && !(event instanceof SuspicionEnded)),
+                witnessesAfter(event, before));
+    }
+
+    private List<ReplicaId> witnessesAfter(Event event, Volume before) {
+        if (event instanceof DamageSuspected damage && damage.byComparison() && !lacksWitness(before)) {
+            return before.replicas().inSync().stream().map(Replica::id).toList();
+        }
+        return event instanceof ScrubCompleted && (hasPreference(before) || (pass.whole() && !lacksWitness(before)))
+                ? List.of()
+                : witnesses;
     }
 
     private Disputes disputesAfter(Event event, Volume before) {

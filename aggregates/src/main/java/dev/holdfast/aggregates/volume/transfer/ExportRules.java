@@ -14,6 +14,7 @@ import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.ReadSnapshot;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
 import dev.holdfast.commands.event.TransferEvent;
@@ -59,14 +60,22 @@ public final class ExportRules {
     }
 
     /** The clone has its copy, or is not to be. */
-    static void release(VolumeChange change, VolumeId clone, boolean filled) {
+    static void release(VolumeChange change, VolumeCommand.ReleaseOriginal release) {
+        VolumeId clone = release.cloneId();
+        Reason why = release.reason();
         change.volume()
                 .operations()
                 .find(operation -> operation.is(OperationKind.CLONE)
                         && clone.equals(operation.fact(ReadRequested.class).cloneId()))
                 .ifPresent(operation -> {
                     change.lead(operation.id(), new TransferFinished());
-                    if (!filled) {
+                    if (why != null && why.code() == Reason.Code.SOURCE_DAMAGED && operation.isActive()) {
+                        SnapshotCheckStep.copyDiffered(
+                                change,
+                                change.operation(operation.id()),
+                                new Reason(why.code(), why.detail(), null),
+                                true);
+                    } else if (!release.filled()) {
                         change.stop(
                                 change.operation(operation.id()),
                                 change.reason(Reason.Code.OVERTAKEN, "The clone was given up."));

@@ -22,11 +22,13 @@ import dev.holdfast.commands.event.TransferEvent.SourceSupplied;
 import dev.holdfast.commands.event.TransferEvent.TransferServed;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.volume.Placement;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Creating a volume that has content. A clone's replicas each copy the original's snapshot. An import's client writes to the
@@ -37,7 +39,7 @@ public final class ImportRules {
 
     public static void handle(VolumeChange change, VolumeCommand.BetweenVolumes command) {
         if (command instanceof ReleaseOriginal release) {
-            ExportRules.release(change, release.cloneId(), release.filled());
+            ExportRules.release(change, release);
             return;
         }
         Operation create =
@@ -59,10 +61,12 @@ public final class ImportRules {
         }
     }
 
-    public static void releaseSource(VolumeChange change, Operation create, boolean filled) {
+    /** There is a {@code reason} if the clone is given up. */
+    public static void releaseSource(VolumeChange change, Operation create, @Nullable Reason reason) {
         Optional.ofNullable(change.volume().layout().source())
                 .map(VolumeSource::copyOf)
-                .ifPresent(original -> change.emit(create.id(), new SourceReleased(original.volumeId(), filled)));
+                .ifPresent(original ->
+                        change.emit(create.id(), new SourceReleased(original.volumeId(), reason == null, reason)));
     }
 
     public static final class AwaitSource implements StepRule {
@@ -141,10 +145,24 @@ public final class ImportRules {
         }
 
         @Override
+        public void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {
+            if (outcome instanceof Outcome.Failed failed && failed.code() == FailureCode.DIFFERS) {
+                change.stop(
+                        operation,
+                        change.reason(
+                                Reason.Code.SOURCE_DAMAGED,
+                                order.node() + ": " + failed.detail()
+                                        + " Try again when the original has been scrubbed."));
+            } else {
+                super.answered(change, operation, order, outcome);
+            }
+        }
+
+        @Override
         public void conclude(VolumeChange change, Operation operation) {
             super.conclude(change, operation);
             ServingStep.stopServing(change, operation);
-            releaseSource(change, operation, true);
+            releaseSource(change, operation, null);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.holdfast.aggregates.volume.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.aggregates.volume.operation.Abandonment;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.repair.ScrubRules;
@@ -58,6 +59,15 @@ public final class SnapshotCheckStep implements StepRule {
                         volume.id(), volume.epoch(), replica.replicaId(), operation.id(), sized(volume, operation)));
     }
 
+    /** A read that began after the damage would not notice it, so none goes on unless other replicas have vouched for it. */
+    static void copyDiffered(VolumeChange change, Operation operation, Reason reason, boolean byComparison) {
+        change.stop(operation, reason);
+        ScrubRules.suspect(change, operation.fact(ReadRequested.class).name(), byComparison);
+        if (change.volume().scrubbing().lacksWitness(change.volume())) {
+            Abandonment.stopAll(change, Operation::readsSnapshot, reason);
+        }
+    }
+
     @Override
     public void begin(VolumeChange change, Operation operation) {
         change.volume().replicas().inSync().stream()
@@ -90,16 +100,21 @@ public final class SnapshotCheckStep implements StepRule {
         Volume volume = change.volume();
         List<SnapshotChecked> checks = operation.all(SnapshotChecked.class);
         List<ReplicaId> trusted = trusted(volume, checks);
-        if (trusted.size() == checks.size()) {
+        if (trusted.size() == checks.size() && !volume.scrubbing().lacksWitness(volume)) {
             return;
         }
         if (trusted.isEmpty()) {
             String detail =
-                    "Its data is damaged or in dispute, and no replica is known to be right. Run 'holdfast volume scrub %s', and then try again."
+                    "Its data is damaged or in dispute, and no replica is known to be right. Run 'holdfast volume scrub %s', and then try again. A dispute may need --prefer."
                             .formatted(volume.name());
             change.stop(operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail));
         }
-        ScrubRules.suspect(change, operation.fact(ReadRequested.class).name());
+        // A volume with a dispute waits for its operator.
+        if (!volume.scrubbing().isDisputed() && !volume.scrubbing().suspected()) {
+            boolean byComparison =
+                    checks.stream().anyMatch(check -> !check.damaged() && !trusted.contains(check.replicaId()));
+            ScrubRules.suspect(change, operation.fact(ReadRequested.class).name(), byComparison);
+        }
     }
 
     @Override
@@ -117,7 +132,8 @@ public final class SnapshotCheckStep implements StepRule {
                 .toList();
         boolean whole = volume.hasEveryReplica()
                 && volume.replicas().inSync().stream().map(Replica::id).allMatch(idsOf(checks)::contains);
-        if (volume.scrubbing().isDisputed() && (sides.size() > 1 || !whole)) {
+        if (volume.scrubbing().lacksWitness(volume)
+                || (volume.scrubbing().isDisputed() && (sides.size() > 1 || !whole))) {
             return List.of();
         }
         long cast = sides.stream().mapToLong(side -> votes(volume, side)).sum();

@@ -1,11 +1,9 @@
 package dev.holdfast.aggregates.volume.transfer;
 
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.repair.ScrubRules;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.step.OrderStep;
-import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.event.TransferEvent.ServerChosen;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Outcome;
@@ -13,8 +11,8 @@ import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.volume.Placement;
 
 /**
- * Has the replica that served an export hash the snapshot again, to show that the client read what was checked. No scrub runs beside an
- * export, so damage cannot come and go in between. A clone needs no such step, since its replicas hash their own copies.
+ * Has the replica that served an export hash the snapshot again, so that damage since the check is recorded. No scrub runs beside an
+ * export, so none mends it in between. A clone needs no such step, since its replicas hash their own copies.
  */
 public final class SnapshotRecheckStep extends OrderStep {
 
@@ -34,9 +32,9 @@ public final class SnapshotRecheckStep extends OrderStep {
             super.answered(change, operation, order, outcome);
         } else if (!checked.digest().equals(before.value())) {
             String detail = "The replica on " + order.node()
-                    + " was damaged while it was read, so the copy may be wrong. Try again.";
-            change.stop(operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail));
-            ScrubRules.suspect(change, operation.fact(ReadRequested.class).name());
+                    + " was damaged while it was read, so the copy may be wrong. Try again when the volume has been scrubbed.";
+            SnapshotCheckStep.copyDiffered(
+                    change, operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail), !checked.damaged());
         }
     }
 

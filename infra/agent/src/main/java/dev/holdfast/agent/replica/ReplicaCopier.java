@@ -18,6 +18,7 @@ import dev.holdfast.agent.store.ReplicaDirectory;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.scrub.ContentDigest;
@@ -93,7 +94,8 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies,
                         .digest()
                         .equals(expected.value())) {
             throw new OrderFailedException(
-                    "The copy differs from the snapshot as it was checked, so one of the two disks has damaged it. Try again.");
+                    FailureCode.DIFFERS,
+                    "The copy differs from the snapshot as it was checked, so one of the two disks has damaged it.");
         }
     }
 

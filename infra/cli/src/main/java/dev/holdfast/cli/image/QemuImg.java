@@ -9,12 +9,15 @@ import dev.holdfast.host.process.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -62,7 +65,7 @@ final class QemuImg implements AutoCloseable {
     /** Empty if it is still running after a moment. */
     Optional<Ending> await() {
         try {
-            boolean ended = process.waitFor(GLANCE.toMillis(), TimeUnit.MILLISECONDS);
+            boolean ended = ends();
             // Ctrl-C reaches the child too, and perhaps first.
             stop.pause(ended && process.exitValue() > KILLED_BY_SIGNAL ? GLANCE.multipliedBy(5) : Duration.ZERO);
             if (!ended) {
@@ -72,7 +75,6 @@ final class QemuImg implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new StopSignal.Stopped();
         }
-        drained.join();
         int status = process.exitValue();
         return Optional.of(new Ending(
                 status,
@@ -89,6 +91,18 @@ final class QemuImg implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
+    /** Handling the output may take longer than the process, or fail. */
+    private boolean ends() throws InterruptedException {
+        try {
+            drained.get(GLANCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            return false;
+        } catch (ExecutionException e) {
+            throw Failure.failed("The image cannot be read: " + e.getCause());
+        }
+        return process.waitFor(GLANCE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
     private void noteComplaint(String line) {
         if (complaints.size() < COMPLAINT_LINES && !line.isBlank()) {
             complaints.add(line.replaceFirst("^qemu-img: ", "").strip().replaceFirst("(?<![.?])$", "."));
@@ -96,6 +110,14 @@ final class QemuImg implements AutoCloseable {
     }
 
     private static CompletableFuture<Void> read(BufferedReader output, Consumer<String> each) {
-        return CompletableFuture.runAsync(() -> output.lines().forEach(each), DaemonThreads.executor("qemu-img"));
+        return CompletableFuture.runAsync(
+                () -> {
+                    try (output) {
+                        output.lines().forEach(each);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                DaemonThreads.executor("qemu-img"));
     }
 }

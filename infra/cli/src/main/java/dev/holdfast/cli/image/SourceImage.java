@@ -103,7 +103,8 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
         require(QemuImg.run(
                 context,
                 List.of("map", "--output=json", spec()),
-                line -> furthest.accumulateAndGet(endOf(line), Math::max)));
+                line -> Extent.onLine(line)
+                        .ifPresent(data -> furthest.accumulateAndGet(data.offset() + data.length(), Math::max))));
         if (furthest.get() > size.bytes() || Qcow2Tables.reachBeyondEnd(file, head)) {
             throw unfit(path, CUT_SHORT);
         }
@@ -111,18 +112,6 @@ public record SourceImage(Path path, boolean device, ImageFormat format, Size si
         if (check.status() != 0 && check.status() != ONLY_LEAKS) {
             throw unfit(path, "is damaged: " + check.complaint() + " " + REPAIR);
         }
-    }
-
-    /** Where in the file the extent on a line of {@code qemu-img map} ends. Holes and compressed clusters have no offset. */
-    private static long endOf(String line) {
-        int start = line.indexOf('{');
-        if (start < 0) {
-            return 0;
-        }
-        JsonNode extent = Json.read(line.substring(start, line.lastIndexOf('}') + 1), JsonNode.class);
-        return extent.path("data").asBoolean() && extent.has("offset")
-                ? extent.path("offset").asLong() + extent.path("length").asLong()
-                : 0;
     }
 
     /** This also finds out whether a running QEMU is writing to the image. */

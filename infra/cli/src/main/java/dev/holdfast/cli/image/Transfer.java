@@ -22,6 +22,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.host.process.Deadline;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The client's part in an import or an export: start the operation, wait until a node serves it, run {@code qemu-img} while
@@ -51,6 +53,7 @@ public final class Transfer implements AutoCloseable {
     private final Connection connection;
     private final OperationId id;
     private boolean settled;
+    private @Nullable String digest;
 
     public Transfer(Context context, Change change, BiFunction<HoldfastClient, ChangeOptions, OperationInfo> request) {
         this.context = context;
@@ -62,6 +65,7 @@ public final class Transfer implements AutoCloseable {
     /** {@code arguments} are those of {@code qemu-img convert}, given the name of the node's export. It is the first of {@code phases} equal ones. */
     public void copy(String title, int phases, Function<String, List<String>> arguments) throws IOException {
         TransferInfo transfer = awaitServed();
+        digest = transfer.digest();
         try (RemoteImage remote = new RemoteImage(transfer)) {
             if (transfer.tls()) {
                 remote.use(context, key());
@@ -89,13 +93,17 @@ public final class Transfer implements AutoCloseable {
         settled = true;
     }
 
-    /** Only its success shows that the snapshot stayed as it was throughout. The server gives up on a second hashing that stands still. */
-    public OperationInfo finishExport() {
+    /** The node hashes first, so that lasting damage there is recorded. The server gives up on a hashing that stands still. */
+    public OperationInfo finishExport(Path image, ImageFormat format) throws IOException {
         OperationInfo operation = change.await(
                 change.start((client, options) -> client.snapshots().finish(id, options)),
                 running -> running.steps().stream()
                         .anyMatch(step -> step.name() == Step.RECHECK_SNAPSHOT && step.endedAt() == null));
         settled = true;
+        if (digest != null && !digest.equals(ImageDigest.of(context, image, format))) {
+            throw Failure.failed(
+                    "The copy differs from the snapshot, and nothing of it is kept. The replica is sound now, so the node's disk, the network or this machine's disk has damaged it on the way. Try again.");
+        }
         return operation;
     }
 

@@ -71,7 +71,7 @@ record ImageTransfers(Context context, ChangeFlags flags) {
                                 remote,
                                 output.partial().toString()));
                 output.sync();
-                OperationInfo operation = transfer.finishExport();
+                OperationInfo operation = transfer.finishExport(output.partial(), format);
                 output.publish();
                 change.report(
                         operation, () -> List.of("Exported " + source + " to " + file + " (" + format.driver() + ")."));

@@ -1,5 +1,6 @@
 package dev.holdfast.engine.hash;
 
+import dev.holdfast.host.hash.ChunkHasher;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

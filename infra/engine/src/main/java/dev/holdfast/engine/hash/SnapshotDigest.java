@@ -1,15 +1,15 @@
 package dev.holdfast.engine.hash;
 
 import dev.holdfast.commands.order.Outcome;
+import dev.holdfast.host.hash.ChunkDigest;
+import dev.holdfast.host.hash.ChunkHasher;
 import java.nio.ByteBuffer;
 
-/** Sums up the hashes of one snapshot's chunks, so that replicas can be compared by a few bytes. A hole counts as the zeroes that it reads as. */
+/** Sums up the hashes of one snapshot's chunks, so that replicas can be compared by a few bytes. */
 public final class SnapshotDigest {
     private final int last;
     private final ChunkRow row;
-    private final ChunkHasher hasher = new ChunkHasher();
-    private final ByteBuffer link = ByteBuffer.allocate(2 * Long.BYTES + Integer.BYTES);
-    private long digest;
+    private final ChunkDigest digest = new ChunkDigest();
     private boolean damaged;
 
     /** @param snapshots how many the report is on. The last is the one to sum up. */
@@ -18,7 +18,7 @@ public final class SnapshotDigest {
         row = new ChunkRow(snapshots + 1);
     }
 
-    /** Uses up the report's next entries. A damaged chunk of an older snapshot counts if the last one shows the same bytes. */
+    /** Uses up the report's next entries. A damaged chunk of an older snapshot counts even where it has been written since, because a small write copies the rest of its chunk. */
     public void add(ByteBuffer entries) {
         while (entries.hasRemaining()) {
             int chunk = ChunkRow.nextChunk(entries);
@@ -26,17 +26,13 @@ public final class SnapshotDigest {
             long hash = row.hash(last);
             damaged |= hash == ChunkHasher.UNKNOWN;
             for (int view = 0; view <= last; view++) {
-                damaged |=
-                        row.hash(view) == hash && row.stored(view) != ChunkHasher.UNKNOWN && row.stored(view) != hash;
+                damaged |= row.stored(view) != ChunkHasher.UNKNOWN && row.stored(view) != row.hash(view);
             }
-            if (hash != ChunkHasher.ZEROES) {
-                digest = hasher.hash(
-                        link.clear().putLong(digest).putInt(chunk).putLong(hash).array());
-            }
+            digest.add(chunk, hash);
         }
     }
 
     public Outcome.Checked outcome() {
-        return new Outcome.Checked(Long.toHexString(digest), damaged);
+        return new Outcome.Checked(digest.value(), damaged);
     }
 }

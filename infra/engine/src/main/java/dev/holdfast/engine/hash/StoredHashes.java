@@ -1,8 +1,8 @@
 package dev.holdfast.engine.hash;
 
-import static dev.holdfast.engine.hash.ChunkHasher.CHUNK_BYTES;
-import static dev.holdfast.engine.hash.ChunkHasher.UNKNOWN;
-import static dev.holdfast.engine.hash.ChunkHasher.ZEROES;
+import static dev.holdfast.host.hash.ChunkHasher.CHUNK_BYTES;
+import static dev.holdfast.host.hash.ChunkHasher.UNKNOWN;
+import static dev.holdfast.host.hash.ChunkHasher.ZEROES;
 
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.value.ByteRange;

@@ -10,7 +10,7 @@ import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.Size;
-import dev.holdfast.engine.hash.ChunkHasher;
+import dev.holdfast.host.hash.ChunkHasher;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

@@ -1,8 +1,8 @@
 package dev.holdfast.engine.replication;
 
 import dev.holdfast.commands.value.ByteRange;
-import dev.holdfast.engine.hash.ChunkHasher;
 import dev.holdfast.engine.hash.ChunkRow;
+import dev.holdfast.host.hash.ChunkHasher;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.scrub.Evidence;
 import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.value.ByteRange;
-import dev.holdfast.engine.hash.ChunkHasher;
+import dev.holdfast.host.hash.ChunkHasher;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,14 +1,14 @@
 package dev.holdfast.engine.scan;
 
-import static dev.holdfast.engine.hash.ChunkHasher.CHUNK_BYTES;
 import static dev.holdfast.engine.hash.StoredHashes.PAGE_CHUNKS;
+import static dev.holdfast.host.hash.ChunkHasher.CHUNK_BYTES;
 
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.control.Call;
 import dev.holdfast.engine.control.Reply;
-import dev.holdfast.engine.hash.ChunkHasher;
 import dev.holdfast.engine.hash.ChunkRow;
 import dev.holdfast.engine.hash.StoredHashes;
+import dev.holdfast.host.hash.ChunkHasher;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

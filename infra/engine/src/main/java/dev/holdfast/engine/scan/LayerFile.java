@@ -1,8 +1,8 @@
 package dev.holdfast.engine.scan;
 
-import static dev.holdfast.engine.hash.ChunkHasher.CHUNK_BYTES;
+import static dev.holdfast.host.hash.ChunkHasher.CHUNK_BYTES;
 
-import dev.holdfast.engine.hash.ChunkHasher;
+import dev.holdfast.host.hash.ChunkHasher;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -61,7 +61,8 @@ public final class TransferResource {
                 at.needsTls(),
                 transfer.sizeBytes(),
                 operation.header().kind() == OperationKind.CREATE,
-                Timeouts.LEASE.toSeconds());
+                Timeouts.LEASE.toSeconds(),
+                transfer.digest());
     }
 
     @GET

@@ -1,4 +1,4 @@
-package dev.holdfast.engine.hash;
+package dev.holdfast.host.hash;
 
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;

@@ -224,6 +224,11 @@ final class ScrubIT {
                 }
             }
         }
+        alone.volume().setReplicaCount(2);
+        alone.volume()
+                .await(
+                        "to have a second replica",
+                        info -> alone.volume().replicas(ReplicaState.IN_SYNC).size() == 2);
         serve.release();
 
         assertThat(clones)
@@ -238,11 +243,6 @@ final class ScrubIT {
 
         // Nothing shows where the single replica is damaged, and a copy of it is no evidence.
         alone.volume().await("to be scrubbed", info -> info.lastScrub() != null);
-        alone.volume().setReplicaCount(2);
-        alone.volume()
-                .await(
-                        "to have a second replica",
-                        info -> alone.volume().replicas(ReplicaState.IN_SYNC).size() == 2);
         scrub(alone);
         assertThat(alone.volume().info().lastScrub().disputedBytes()).isEqualTo(SIZE);
         assertThat(cluster.awaitEnd(alone.beginClone("old", "retried", null, 1))

@@ -49,9 +49,9 @@ public sealed interface ScrubEvent extends Event {
     record ScrubCompleted(Size hashedBytes, Size fetchedBytes, Size mendedBytes, Size disputedBytes)
             implements ScrubEvent {}
 
-    /** The replicas of a snapshot differ, or contradict a stored hash. It takes a scrub to tell where, and a second replica if it showed only {@code byComparison}. */
+    /** The replicas of a snapshot differ, or contradict a stored hash. It takes a scrub to tell where. Each list of {@code witnesses} has the replicas that held one version of the snapshot, which that scrub has to see. It may be empty. */
     @TypeName("volume.damage-suspected")
-    record DamageSuspected(SnapshotName snapshot, boolean byComparison) implements ScrubEvent {}
+    record DamageSuspected(SnapshotName snapshot, List<List<ReplicaId>> witnesses) implements ScrubEvent {}
 
     /** A scrub has since compared every replica, and has mended the damage or put it in dispute. */
     @TypeName("volume.suspicion-ended")

@@ -137,6 +137,7 @@ public record OperationView(
             case AWAIT_DETACH -> "the volume to detach";
             case FENCE_TARGET -> "the engine that held the target to be stopped or replaced";
             case AWAIT_ENGINE -> "the volume to be reconfigured";
+            case SCRUB -> "its turn, after the volume's repairs, exports and other work";
             default -> "the step " + TypeNames.spell(step.step());
         });
     }

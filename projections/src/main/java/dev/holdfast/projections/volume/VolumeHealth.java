@@ -206,13 +206,18 @@ public record VolumeHealth(
 
     private List<VolumeCondition> ofDisputes() {
         Instant since = volume.scrubs().disputedSince();
+        // Damage that could be anywhere puts all of the volume in dispute, and no write ends that.
+        String remedy =
+                volume.spec().size().exceeds(ByteRanges.size(volume.scrubs().disputed()))
+                        ? "Write it again or delete its snapshot, and then scrub. Or name"
+                        : "Check the data, and then name";
         return since == null
                 ? List.of()
                 : List.of(new VolumeCondition(
                         Code.DATA_IN_DISPUTE,
                         "Data is damaged, and nothing shows which copy is right: "
                                 + ByteRanges.describe(volume.scrubs().disputed())
-                                + ". Write it again or delete its snapshot, and then scrub. Or name the replica to keep: holdfast volume scrub "
+                                + ". " + remedy + " the replica to keep: holdfast volume scrub "
                                 + volume.name() + " --prefer NODE",
                         since));
     }

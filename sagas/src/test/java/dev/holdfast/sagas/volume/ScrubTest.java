@@ -272,6 +272,7 @@ final class ScrubTest {
         OperationId first = scrub(null);
         round(HALF, List.of());
         exportChecked("a", "b", "c");
+        assertThat(scenario.refusalOf(scenario.remove(0))).isEqualTo(RefusalCode.LAST_REPLICA);
         assertThat(open(Order.HashReplica.class))
                 .hasSize(3)
                 .allMatch(hash -> hash.fromBytes().bytes() == 0);
@@ -284,6 +285,25 @@ final class ScrubTest {
         round(2 * HALF, List.of());
         answer(Order.StoreHashes.class, new Outcome.Done());
         assertThat(scenario.volume.health()).isEqualTo(Health.HEALTHY);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a b, true", "a b!, false"})
+    void aReplicaThatWasContradictedIsNotReadOnceTheOtherHasFailed(String answers, boolean refused) {
+        scenario = Scenario.attached(2);
+        OperationId first = exportChecked(answers.split(" ", -1));
+        scenario.send(new VolumeCommand.CancelOperation(scenario.id, first, Precondition.NONE));
+        scenario.fail(Fault.Cause.UNREACHABLE, 1);
+        SnapshotId snapshot = scenario.volume.layout().snapshots().get(0).id();
+
+        OperationId again =
+                scenario.start(new VolumeCommand.ReadSnapshot(scenario.id, snapshot, null, Precondition.NONE));
+        scenario.run(again, Step.AWAIT_VOLUME);
+        scenario.take(again, Step.CHECK_SNAPSHOT);
+        answer(Order.CheckSnapshot.class, new Outcome.Checked("a", false));
+        scenario.take(again, Step.SERVE_SNAPSHOT);
+
+        assertThat(open(Order.ServeSnapshot.class)).hasSize(refused ? 0 : 1);
     }
 
     @Test

@@ -93,6 +93,13 @@ public final class ReplicaRemovalRules {
     /** The operator's removal. */
     public static Reply request(VolumeChange change, ReplicaId id) {
         Volume volume = change.volume();
+        if (volume.scrubbing().suspected()
+                && volume.replicas().isInSync(id)
+                && volume.replicas().inSync().size() > 1) {
+            throw RefusalCode.LAST_REPLICA.exception(
+                    id + " may have the only good copy of the data that is damaged in " + volume.name() + ".",
+                    "Wait until the volume has been scrubbed.");
+        }
         if (volume.scrubbing().isDisputed()
                 && volume.replicas().isInSync(id)
                 && volume.replicas().inSync().size() > 1) {

@@ -79,8 +79,8 @@ public final class ScrubRules {
     }
 
     /** A scrub that is under way may be past the damage, so it begins again. */
-    public static void suspect(VolumeChange change, SnapshotName snapshot, boolean byComparison) {
-        change.emit(new DamageSuspected(snapshot, byComparison));
+    public static void suspect(VolumeChange change, SnapshotName snapshot, List<List<ReplicaId>> witnesses) {
+        change.emit(new DamageSuspected(snapshot, witnesses));
         repeatRound(change);
     }
 

@@ -20,6 +20,7 @@ import dev.holdfast.commands.scrub.Disputes;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.Placement;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param request that of the latest scrub
  * @param attempts the rounds that were started since one last finished
  * @param suspected whether there is damage that no scrub has looked for yet
- * @param witnesses the replicas that were in sync when damage showed that no stored hash tells, until it is settled
+ * @param witnesses those of all suspected damage, until a scrub has seen one of each list, or the operator has decided
  */
 public record Scrubbing(
         Disputes disputes,
@@ -37,7 +38,7 @@ public record Scrubbing(
         int round,
         int attempts,
         boolean suspected,
-        List<ReplicaId> witnesses) {
+        List<List<ReplicaId>> witnesses) {
     static final Scrubbing NONE = new Scrubbing(Disputes.NONE, Pass.NEW, null, 0, 0, false, List.of());
 
     /** @param whole whether every replica that the volume has now has taken part all along */
@@ -74,10 +75,9 @@ public record Scrubbing(
         return !disputes.ranges().isEmpty();
     }
 
-    /** Whether there is damage that no scrub can find, since fewer than two of the replicas of that time are left to compare. */
+    /** Whether there is damage that no scrub can find, since no replica that could contradict it is in sync. */
     public boolean lacksWitness(Volume volume) {
-        return !witnesses.isEmpty()
-                && witnesses.stream().filter(volume.replicas()::isInSync).count() < 2;
+        return witnesses.stream().anyMatch(side -> side.stream().noneMatch(volume.replicas()::isInSync));
     }
 
     /** Whether the operator has named the replica that is right, for the latest scrub. */
@@ -98,9 +98,11 @@ public record Scrubbing(
                 witnessesAfter(event, before));
     }
 
-    private List<ReplicaId> witnessesAfter(Event event, Volume before) {
-        if (event instanceof DamageSuspected damage && damage.byComparison() && !lacksWitness(before)) {
-            return before.replicas().inSync().stream().map(Replica::id).toList();
+    private List<List<ReplicaId>> witnessesAfter(Event event, Volume before) {
+        if (event instanceof DamageSuspected damage) {
+            return Stream.concat(witnesses.stream(), damage.witnesses().stream())
+                    .distinct()
+                    .toList();
         }
         return event instanceof ScrubCompleted && (hasPreference(before) || (pass.whole() && !lacksWitness(before)))
                 ? List.of()

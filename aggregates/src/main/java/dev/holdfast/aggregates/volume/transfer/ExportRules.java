@@ -74,7 +74,7 @@ public final class ExportRules {
                                 change,
                                 change.operation(operation.id()),
                                 new Reason(why.code(), why.detail(), null),
-                                true);
+                                false);
                     } else if (!release.filled()) {
                         change.stop(
                                 change.operation(operation.id()),

@@ -25,6 +25,7 @@ import dev.holdfast.commands.volume.Placement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
@@ -60,9 +61,18 @@ public final class SnapshotCheckStep implements StepRule {
     }
 
     /** A read that began after the damage would not notice it, so none goes on unless other replicas have vouched for it. */
-    static void copyDiffered(VolumeChange change, Operation operation, Reason reason, boolean byComparison) {
+    static void copyDiffered(VolumeChange change, Operation operation, Reason reason, boolean byStoredHash) {
+        ReplicaId server =
+                operation.last(ServerChosen.class).orElseThrow().replica().replicaId();
+        List<SnapshotChecked> checks = operation.all(SnapshotChecked.class);
+        String digest = digestOfServer(change.volume(), operation).orElseThrow().value();
+        List<ReplicaId> others = idsOf(checks.stream()
+                .filter(check ->
+                        check.digest().equals(digest) && !check.replicaId().equals(server))
+                .toList());
         change.stop(operation, reason);
-        ScrubRules.suspect(change, operation.fact(ReadRequested.class).name(), byComparison);
+        ScrubRules.suspect(
+                change, operation.fact(ReadRequested.class).name(), byStoredHash ? List.of() : List.of(others));
         if (change.volume().scrubbing().lacksWitness(change.volume())) {
             Abandonment.stopAll(change, Operation::readsSnapshot, reason);
         }
@@ -111,9 +121,10 @@ public final class SnapshotCheckStep implements StepRule {
         }
         // A volume with a dispute waits for its operator.
         if (!volume.scrubbing().isDisputed() && !volume.scrubbing().suspected()) {
-            boolean byComparison =
-                    checks.stream().anyMatch(check -> !check.damaged() && !trusted.contains(check.replicaId()));
-            ScrubRules.suspect(change, operation.fact(ReadRequested.class).name(), byComparison);
+            List<List<ReplicaId>> sides = undamagedSides(checks);
+            List<List<ReplicaId>> witnesses = trusted.isEmpty() ? sides : List.of(trusted);
+            ScrubRules.suspect(
+                    change, operation.fact(ReadRequested.class).name(), sides.size() > 1 ? witnesses : List.of());
         }
     }
 
@@ -124,12 +135,7 @@ public final class SnapshotCheckStep implements StepRule {
 
     /** In a dispute, a majority may consist of copies of the damage, and the only good replica may be away. */
     private static List<ReplicaId> trusted(Volume volume, List<SnapshotChecked> checks) {
-        Map<String, List<SnapshotChecked>> byDigest =
-                checks.stream().collect(Collectors.groupingBy(SnapshotChecked::digest));
-        List<List<ReplicaId>> sides = byDigest.values().stream()
-                .filter(side -> side.stream().noneMatch(SnapshotChecked::damaged))
-                .map(SnapshotCheckStep::idsOf)
-                .toList();
+        List<List<ReplicaId>> sides = undamagedSides(checks);
         boolean whole = volume.hasEveryReplica()
                 && volume.replicas().inSync().stream().map(Replica::id).allMatch(idsOf(checks)::contains);
         if (volume.scrubbing().lacksWitness(volume)
@@ -141,6 +147,15 @@ public final class SnapshotCheckStep implements StepRule {
                 .filter(side -> 2 * votes(volume, side) > cast)
                 .findAny()
                 .orElse(List.of());
+    }
+
+    private static List<List<ReplicaId>> undamagedSides(List<SnapshotChecked> checks) {
+        Map<String, List<SnapshotChecked>> byDigest = checks.stream()
+                .collect(Collectors.groupingBy(SnapshotChecked::digest, TreeMap::new, Collectors.toList()));
+        return byDigest.values().stream()
+                .filter(side -> side.stream().noneMatch(SnapshotChecked::damaged))
+                .map(SnapshotCheckStep::idsOf)
+                .toList();
     }
 
     private static SizedSnapshot sized(Volume volume, Operation operation) {

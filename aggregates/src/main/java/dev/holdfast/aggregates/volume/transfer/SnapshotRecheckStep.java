@@ -34,7 +34,7 @@ public final class SnapshotRecheckStep extends OrderStep {
             String detail = "The replica on " + order.node()
                     + " was damaged while it was read, so the copy may be wrong. Try again when the volume has been scrubbed.";
             SnapshotCheckStep.copyDiffered(
-                    change, operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail), !checked.damaged());
+                    change, operation, change.reason(Reason.Code.SOURCE_DAMAGED, detail), checked.damaged());
         }
     }
 

@@ -23,8 +23,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
@@ -35,6 +39,7 @@ import system.harness.Volume;
 
 /** Two nodes with a disk of 200 MiB each, which offers what it has. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 final class PromisedSpaceIT {
 
     private static final Size SIZE = Size.mebibytes(64);
@@ -53,6 +58,15 @@ final class PromisedSpaceIT {
         }
     }
 
+    @BeforeEach
+    void awaitEmptyDisks() {
+        Await.until("the nodes to offer their whole disks", () -> cluster.api().nodes().stream()
+                .map(node -> node.disks().get(0))
+                .allMatch(disk -> disk.capacityBytes().exceeds(Size.mebibytes(193))
+                        && disk.freeBytes() != null
+                        && disk.freeBytes().exceeds(SIZE)));
+    }
+
     @AfterEach
     void deleteVolumes() {
         disks.forEach(SmallDisk::makeRoom);
@@ -63,10 +77,6 @@ final class PromisedSpaceIT {
         }
         cluster.set("overProvisionPercent", 100);
         awaitReserved(0);
-        Await.until(
-                "the inventories to show the space",
-                () -> cluster.api().nodes().stream()
-                        .allMatch(node -> node.disks().get(0).freeBytes().exceeds(SIZE)));
     }
 
     @AfterAll
@@ -120,7 +130,9 @@ final class PromisedSpaceIT {
         busy.io("read -P 3 0 64M");
     }
 
+    /** Last, because a node that has measured its disk while it was full offers less for a minute. */
     @Test
+    @Order(Integer.MAX_VALUE)
     void deletingTheSnapshotsThatFillADiskGivesTheSpaceBack() {
         cluster.set("overProvisionPercent", 200);
         Content content = attached("data");

@@ -55,7 +55,7 @@ public final class Node {
                 "--parent-pid=" + ProcessHandle.current().pid());
         command.addAll(options);
         ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().put("HOLDFAST_ENGINE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        builder.environment().put("HOLDFAST_ENGINE_JAVA_OPTS", String.join(" ", Programs.QUICK_START));
         builder.environment().putAll(environment);
         agent = builder.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))

@@ -22,6 +22,10 @@ import org.awaitility.core.ConditionFactory;
 public final class Programs {
     public static final Duration PATIENCE = Duration.ofSeconds(60);
 
+    /** These programs have no class archive, and are soon gone. The system tests have the same classes verified. */
+    static final List<String> QUICK_START =
+            List.of("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote");
+
     public record Exit(int code, String out, String err) {}
 
     private Programs() {}
@@ -33,11 +37,9 @@ public final class Programs {
                 "-Xmx48m",
                 "-Xmn4m",
                 "-Xss256k",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
+                "-XX:+UseSerialGC"));
+        command.addAll(QUICK_START);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
         command.addAll(List.of(arguments));
         return command;
     }

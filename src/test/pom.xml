@@ -14,7 +14,7 @@
 
   <properties>
     <excludedGroups>long</excludedGroups>
-    <forks>4</forks>
+    <forks>3</forks>
   </properties>
 
   <dependencies>
@@ -69,6 +69,11 @@
     <dependency>
       <groupId>com.fasterxml.jackson.datatype</groupId>
       <artifactId>jackson-datatype-jdk8</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-suite</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -60,11 +60,13 @@ final class PromisedSpaceIT {
 
     @BeforeEach
     void awaitEmptyDisks() {
-        Await.until("the nodes to offer their whole disks", () -> cluster.api().nodes().stream()
-                .map(node -> node.disks().get(0))
-                .allMatch(disk -> disk.capacityBytes().exceeds(Size.mebibytes(193))
-                        && disk.freeBytes() != null
-                        && disk.freeBytes().exceeds(SIZE)));
+        Await.until(
+                "the nodes to offer their whole disks",
+                () -> cluster.api().nodes().stream()
+                        .map(node -> node.disks().get(0))
+                        .allMatch(disk -> disk.capacityBytes().exceeds(Size.mebibytes(193))
+                                && disk.freeBytes() != null
+                                && disk.freeBytes().exceeds(SIZE)));
     }
 
     @AfterEach

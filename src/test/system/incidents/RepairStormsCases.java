@@ -18,6 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
@@ -25,14 +26,11 @@ import system.harness.SharedCluster;
 import system.harness.Volume;
 
 /** Incidents in which repairs piled up, or never stopped. */
-final class RepairStormsIT {
+public final class RepairStormsCases {
     private static final Size SIZE = Size.mebibytes(8);
 
-    /** Nodes 1 and 2 share a zone. */
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3)
-            .proxied()
-            .agentFlags(node -> List.of("--zone", node.value().equals("node-3") ? "west" : "east")));
+    static final SharedCluster SHARED = Clusters.TWO_ZONES;
 
     private final Cluster cluster = SHARED.get();
     private final AgentProxy proxy = cluster.proxy();

@@ -11,7 +11,6 @@ import static system.api.Api.expect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.commands.order.Order;
-import dev.holdfast.commands.value.Size;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,19 +22,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.AgentProxy;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Hold;
 import system.harness.PlainHttp.Answer;
 import system.harness.SharedCluster;
 import system.harness.Together;
 
 /** What every change has in common: waiting, repeating, pinning, giving a reason, and meeting other changes. */
-final class ChangesIT {
+public final class ChangesCases {
     private static final String DATA = "/v1/volumes/data";
     private static final int CALLERS = 12;
 
     @RegisterExtension
-    static final SharedCluster SHARED =
-            new SharedCluster(Cluster.ofNodes(2).proxied().capacity(Size.gibibytes(1)));
+    static final SharedCluster SHARED = Clusters.TWO_SMALL_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final Api api = Api.of(cluster);

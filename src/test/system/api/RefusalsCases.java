@@ -11,7 +11,6 @@ import static system.api.Api.assertRefused;
 import static system.api.Api.expect;
 
 import dev.holdfast.api.agent.AgentProtocol;
-import dev.holdfast.commands.value.Size;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,20 +19,21 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.FileTree;
 import system.harness.PlainHttp;
 import system.harness.PlainHttp.Answer;
 import system.harness.SharedCluster;
 
 /** Bad input and wrong tokens get a problem document with the cause and the fix. Nothing here changes anything. */
-final class RefusalsIT {
+public final class RefusalsCases {
     private static final String DATA = "/v1/volumes/data";
     private static final String NEW = "/v1/volumes/new";
     private static final String NO_SUCH = "-00000000000000000000";
     private static final int BODY_LIMIT = 65_536;
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2).capacity(Size.gibibytes(1)));
+    static final SharedCluster SHARED = Clusters.TWO_SMALL_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final Api api = Api.of(cluster);

@@ -15,13 +15,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Pid;
 import system.harness.SharedCluster;
 
 /** What the audit says of a time in which no server was at work. */
-final class OutagesIT {
+public final class OutagesCases {
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(1));
+    static final SharedCluster SHARED = Clusters.TWO_SMALL_NODES;
 
     private final Cluster cluster = SHARED.get();
 

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.FileTree;
 import system.harness.Ledger;
 import system.harness.Node;
@@ -38,12 +39,12 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** A node or a replica that comes back different is not trusted, and what it has lost is rebuilt where that is safe. */
-final class ReturningNodesIT {
+public final class ReturningNodesCases {
     private static final Size SIZE = Size.mebibytes(8);
     private static final SnapshotName SNAPSHOT = new SnapshotName("kept");
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+    static final SharedCluster SHARED = Clusters.THREE_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final Node node = cluster.node(1);

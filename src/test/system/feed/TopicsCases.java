@@ -26,6 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import system.console.Browser;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Node;
 import system.harness.PlainHttp;
 import system.harness.Program;
@@ -35,12 +36,11 @@ import system.harness.Volume;
 import system.schemas.PublishedSchemas;
 
 /** The state topic, republishing, the schemas and the example consumer, all read with {@code kcat}. */
-final class TopicsIT {
+public final class TopicsCases {
     private static final Size SIZE = Size.mebibytes(1);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(
-            Cluster.ofNodes(2).withKafka().serverFlags("--kafka-partitions", "3", "--kafka-retention-days", "30"));
+    static final SharedCluster SHARED = Clusters.WITH_KAFKA;
 
     private final Cluster cluster = SHARED.get();
     private final Kcat kcat = Kcat.of(cluster);

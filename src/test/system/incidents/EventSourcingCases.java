@@ -35,6 +35,7 @@ import system.feed.Gauges;
 import system.feed.Kcat;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Database;
 import system.harness.Hold;
 import system.harness.Node;
@@ -43,12 +44,11 @@ import system.harness.SharedCluster;
 import system.harness.Volume;
 
 /** Faults that other users of Axon have reported. {@code KafkaOutageIT} has the one that needs a broker of its own. */
-final class EventSourcingIT {
+public final class EventSourcingCases {
     private static final Size SIZE = Size.mebibytes(1);
 
     @RegisterExtension
-    static final SharedCluster SHARED =
-            new SharedCluster(Cluster.ofNodes(2).withKafka().proxied());
+    static final SharedCluster SHARED = Clusters.WITH_KAFKA;
 
     private final Cluster cluster = SHARED.get();
     private final Database database = cluster.server().database();

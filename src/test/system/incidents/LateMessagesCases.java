@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.AgentProxy;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
@@ -29,12 +30,12 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** Incidents in which a request is repeated, or a request, an order or a result comes late. */
-final class LateMessagesIT {
+public final class LateMessagesCases {
     private static final Size SIZE = Size.mebibytes(8);
     private static final String BODY = "{\"size\": \"8Mi\", \"replicaCount\": 2}";
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2).proxied());
+    static final SharedCluster SHARED = Clusters.TWO_SMALL_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final AgentProxy proxy = cluster.proxy();

@@ -33,22 +33,21 @@ import org.junit.jupiter.params.provider.EnumSource;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
-import system.harness.Ports;
 import system.harness.SharedCluster;
 import system.harness.Unchecked;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** Incident 1 (longhorn 6217): a volume detaches during a rebuild, and a smaller volume's replica takes over the target's address. */
-final class StaleRebuildIT {
+public final class StaleRebuildCases {
     private static final Size WRITTEN = Size.mebibytes(16);
 
     @RegisterExtension
-    static final SharedCluster SHARED =
-            new SharedCluster(Cluster.ofNodes(3).proxied().agentFlags(node -> List.of("--nbd-port=" + Ports.free())));
+    static final SharedCluster SHARED = Clusters.TWO_ZONES;
 
     private final Cluster cluster = SHARED.get();
 

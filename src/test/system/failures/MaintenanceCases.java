@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Ledger;
 import system.harness.LongRun;
 import system.harness.Node;
@@ -41,11 +42,11 @@ import system.kubernetes.Host;
 import system.servers.Postgres;
 
 /** Nodes are patched one after another, while their volumes are in use. */
-final class MaintenanceIT {
+public final class MaintenanceCases {
     private static final Size SIZE = Size.mebibytes(8);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(4));
+    static final SharedCluster SHARED = Clusters.FOUR_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final ClusterClient api = cluster.api().cluster();

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.FileTree;
 import system.harness.Pid;
 import system.harness.Program;
@@ -32,11 +33,9 @@ import system.harness.Unchecked;
 import system.harness.Volume;
 
 /** Import and export by the command line. The first node serves by TLS, and the second in the clear. */
-final class ImagesIT {
+public final class ImagesCases {
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2)
-            .agentFlags(node ->
-                    List.of("--tag=" + node, "--nbd-tls=" + (node.value().equals("node-1") ? "on" : "off"))));
+    static final SharedCluster SHARED = Clusters.TWO_TAGGED_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final Sandbox sandbox = cluster.sandbox();

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.FileTree;
 import system.harness.Hold;
 import system.harness.Ledger;
@@ -38,11 +39,11 @@ import system.harness.Volume;
 
 /** What nodes really hold is compared with the record. Only what is provably garbage is deleted. */
 @LongRun
-final class DifferencesIT {
+public final class DifferencesCases {
     private static final Size SIZE = Size.mebibytes(8);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
+    static final SharedCluster SHARED = Clusters.THREE_PROXIED_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final Path aside = cluster.sandbox().root().resolve("aside");

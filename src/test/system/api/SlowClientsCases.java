@@ -12,18 +12,20 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.FileTree;
 import system.harness.PlainHttp;
 import system.harness.Ports;
 import system.harness.Program;
 import system.harness.Server;
+import system.harness.SharedCluster;
 
 /** Clients that stop in the middle of a request, or of reading its answer. */
-final class SlowClientsIT {
+public final class SlowClientsCases {
     /** Java cannot set the size of a segment, and with that of loopback the kernel would take megabytes off the server's hands. */
     private static final String STOP_READING = """
             use Socket qw(:all);
@@ -42,9 +44,10 @@ final class SlowClientsIT {
             sleep;
             """;
 
-    @AutoClose
-    private final Cluster cluster = Cluster.ofNodes(1).start();
+    @RegisterExtension
+    static final SharedCluster SHARED = Clusters.TWO_SMALL_NODES;
 
+    private final Cluster cluster = SHARED.get();
     private final Server server = cluster.server();
     private final PlainHttp http = server.http();
 
@@ -108,9 +111,9 @@ final class SlowClientsIT {
                 .hasSize(3)
                 .allSatisfy(line -> assertThat(line).matches(".* 0(\\.0)?"));
         assertThat(cluster.api().events(null))
-                .as("the node's one change, when it was first heard")
+                .as("each node's one change, when it was first heard")
                 .filteredOn(event -> event.type().contains("reachability-changed"))
-                .hasSizeLessThan(2);
+                .hasSizeLessThanOrEqualTo(cluster.nodes().size());
     }
 
     private void create(String name) {

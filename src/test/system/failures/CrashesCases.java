@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
@@ -40,11 +41,11 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** {@code kill -9} of the server, PostgreSQL or an agent fails no I/O, and every operation finishes afterwards. */
-final class CrashesIT {
+public final class CrashesCases {
     private static final Size SIZE = Size.mebibytes(8);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
+    static final SharedCluster SHARED = Clusters.THREE_PROXIED_NODES;
 
     private final Cluster cluster = SHARED.get();
     private final AgentProxy proxy = cluster.proxy();

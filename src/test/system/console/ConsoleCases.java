@@ -22,6 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.LongRun;
 import system.harness.Node;
 import system.harness.PlainHttp;
@@ -31,12 +32,12 @@ import system.harness.SharedCluster;
 import system.harness.Volume;
 
 /** The web console in Chromium, and the routes that it rests on, against one real cluster. */
-final class ConsoleIT {
+public final class ConsoleCases {
     private static final String MARKUP = "<b>bold</b> & \"quoted\" 100% é";
     private static final String NAMES = "main td:first-child a";
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(2));
+    static final SharedCluster SHARED = Clusters.TWO_TAGGED_NODES;
 
     private static Cluster browsed;
     private static Browser browser;

@@ -16,6 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Ledger;
 import system.harness.Node;
 import system.harness.SharedCluster;
@@ -24,11 +25,11 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** Incidents in which the last good copy was at stake. */
-final class LastCopyIT {
+public final class LastCopyCases {
     private static final Size SIZE = Size.mebibytes(16);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(4));
+    static final SharedCluster SHARED = Clusters.FOUR_NODES;
 
     private final Cluster cluster = SHARED.get();
 

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Hold;
 import system.harness.Ledger;
 import system.harness.Node;
@@ -36,11 +37,11 @@ import system.harness.Volume;
 import system.snapshots.Content;
 
 /** Healing by difference: what a volume does without one node or the server, and what it copies afterwards. */
-final class CatchUpIT {
+public final class CatchUpCases {
     private static final Size SIZE = Size.mebibytes(32);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
+    static final SharedCluster SHARED = Clusters.THREE_PROXIED_NODES;
 
     private final Cluster cluster = SHARED.get();
 
@@ -52,7 +53,7 @@ final class CatchUpIT {
                 .map(volume -> Ledger.filled(volume.attach(cluster.node(1)), SIZE))
                 .toList();
         List<List<ReplicaId>> before =
-                volumes.stream().map(CatchUpIT::replicaIds).toList();
+                volumes.stream().map(CatchUpCases::replicaIds).toList();
         Node away = cluster.node(2);
 
         List<VerifyingWriter> writers = List.of(

@@ -11,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Ledger;
 import system.harness.Node;
 import system.harness.Pid;
@@ -19,11 +20,11 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** Incidents in which a volume had to leave a node that did not answer. */
-final class FailoverIT {
+public final class FailoverCases {
     private static final Size SIZE = Size.mebibytes(8);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(4));
+    static final SharedCluster SHARED = Clusters.FOUR_NODES;
 
     private final Cluster cluster = SHARED.get();
 

@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.AgentProxy;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.FileTree;
 import system.harness.Hold;
 import system.harness.Ledger;
@@ -47,7 +48,7 @@ import system.harness.Volume;
 import system.snapshots.Content;
 
 /** Damage is done in the replicas' files, behind Holdfast's back, and judged by what plain {@code qemu-img} reads there. */
-final class ScrubIT {
+public final class ScrubCases {
     /** It ends within a block. */
     private static final Size SIZE = new Size((16 << 20) + 512);
 
@@ -55,7 +56,7 @@ final class ScrubIT {
     private static final int BLOCK = 4096;
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3).proxied());
+    static final SharedCluster SHARED = Clusters.THREE_PROXIED_NODES;
 
     private final Cluster cluster = SHARED.get();
 

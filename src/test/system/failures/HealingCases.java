@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Ledger;
 import system.harness.Node;
 import system.harness.Pid;
@@ -22,11 +23,11 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** What happens by itself when a replica, an engine or a node fails. */
-final class HealingIT {
+public final class HealingCases {
     private static final Size SIZE = Size.mebibytes(8);
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(4));
+    static final SharedCluster SHARED = Clusters.FOUR_NODES;
 
     private final Cluster cluster = SHARED.get();
 

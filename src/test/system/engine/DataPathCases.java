@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import system.harness.Await;
 import system.harness.Cluster;
+import system.harness.Clusters;
 import system.harness.Ledger;
 import system.harness.NbdClient;
 import system.harness.Node;
@@ -32,12 +33,12 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 
 /** What the engine does with bytes, judged by the replicas' files and by NBD's usual clients. */
-final class DataPathIT {
+public final class DataPathCases {
     private static final Size SMALL = Size.mebibytes(4);
     private static final int BLOCK_BYTES = 4096;
 
     @RegisterExtension
-    static final SharedCluster SHARED = new SharedCluster(Cluster.ofNodes(3));
+    static final SharedCluster SHARED = Clusters.THREE_NODES;
 
     private final Cluster cluster = SHARED.get();
 

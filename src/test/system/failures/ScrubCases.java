@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.api.json.Json;
+import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -209,28 +211,19 @@ public final class ScrubCases {
         String snapshot = exported.onReplicas("old");
         Path image = cluster.sandbox().root().resolve("exported.img");
         Content alone = withSnapshot("alone", 1);
-        Hold serve = cluster.proxy().holdOrders(AgentProxy.ofType(Order.ServeSnapshot.class));
-        List<OperationInfo> clones =
-                List.of(cloned.beginClone("old", "copy", null, 2), alone.beginClone(null, "lone-copy", null, 1));
-        CompletableFuture<Program> export =
-                CompletableFuture.supplyAsync(() -> cluster.cli("volume", "export", "exported@old", image));
-        for (Delivery held : serve.await(3)) {
-            for (Content content : List.of(cloned, exported, alone)) {
-                int server = content.volume().replicas(ReplicaState.IN_SYNC).stream()
-                        .map(replica -> replica.id())
-                        .toList()
-                        .indexOf(((Order.ServeSnapshot) held.order()).replicaId());
-                if (server >= 0) {
-                    damage(content, server, 0, 8 * MIB);
-                }
-            }
-        }
+        Hold fills = cluster.proxy().holdOrders(AgentProxy.ofType(Order.FillReplica.class));
+        List<OperationInfo> clones = List.of(
+                damagingTheSource(cloned, () -> cloned.beginClone("old", "copy", null, 2)),
+                damagingTheSource(alone, () -> alone.beginClone(null, "lone-copy", null, 1)));
         alone.volume().setReplicaCount(2);
         alone.volume()
                 .await(
                         "to have a second replica",
                         info -> alone.volume().replicas(ReplicaState.IN_SYNC).size() == 2);
-        serve.release();
+        CompletableFuture<Program> export = damagingTheSource(
+                exported,
+                () -> CompletableFuture.supplyAsync(() -> cluster.cli("volume", "export", "exported@old", image)));
+        fills.release();
 
         assertThat(clones)
                 .extracting(clone -> cluster.awaitEnd(clone).reason().code())
@@ -439,6 +432,23 @@ public final class ScrubCases {
 
     private static String nodeOf(Content content, int replica) {
         return content.volume().holders().get(replica).name().value();
+    }
+
+    /** Between the check and the serving. Nothing slow happens meanwhile, or the server would turn to another replica. */
+    private <T> T damagingTheSource(Content content, Supplier<T> beginCopy) {
+        VolumeId id = content.volume().info().id();
+        Hold serve = cluster.proxy()
+                .holdOrders(AgentProxy.ofType(Order.ServeSnapshot.class)
+                        .and(delivery -> delivery.order().volumeId().equals(id)));
+        T copy = beginCopy.get();
+        ReplicaId source = ((Order.ServeSnapshot) serve.await().order()).replicaId();
+        int index = content.volume().replicas(ReplicaState.IN_SYNC).stream()
+                .map(replica -> replica.id())
+                .toList()
+                .indexOf(source);
+        damage(content, index, 0, 8 * MIB);
+        serve.release();
+        return copy;
     }
 
     private void damage(Content content, int replica, int layer, long offset) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.http.EventInfo;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -113,7 +114,8 @@ public final class SlowClientsCases {
         assertThat(cluster.api().events(null))
                 .as("each node's one change, when it was first heard")
                 .filteredOn(event -> event.type().contains("reachability-changed"))
-                .hasSizeLessThanOrEqualTo(cluster.nodes().size());
+                .extracting(EventInfo::aggregateId)
+                .doesNotHaveDuplicates();
     }
 
     private void create(String name) {

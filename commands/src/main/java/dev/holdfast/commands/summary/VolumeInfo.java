@@ -1,5 +1,6 @@
 package dev.holdfast.commands.summary;
 
+import dev.holdfast.commands.backup.StandbyInfo;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
@@ -38,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotCount also counts those that are being taken or deleted
  * @param snapshots those that are ready, oldest first
  * @param lastScrub the last one that got to the end
+ * @param standby absent unless it follows another volume's backups
  * @param usedBytes what the largest in-sync replica takes on its disk, with its snapshots
  * @param io over the last second, while it is attached and its node reports
  */
@@ -66,6 +68,7 @@ public record VolumeInfo(
         VolumeKind kind,
         Limits limits,
         @Nullable ScrubResult lastScrub,
+        @Nullable StandbyInfo standby,
         @Nullable Size usedBytes,
         @Nullable IoRates io) {
     /** A server of 0.3.0 sends none of these. */
@@ -100,6 +103,7 @@ public record VolumeInfo(
                 kind,
                 limits,
                 lastScrub,
+                standby,
                 used,
                 rates);
     }

@@ -93,6 +93,7 @@ final class Samples {
                 Limits.NONE,
                 null,
                 null,
+                null,
                 null);
     }
 

@@ -66,6 +66,7 @@ public final class VolumeSummaries {
                 spec.limits(),
                 volume.scrubs().last(),
                 null,
+                null,
                 null);
     }
 }

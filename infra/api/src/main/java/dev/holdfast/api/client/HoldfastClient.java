@@ -186,6 +186,10 @@ public final class HoldfastClient {
         return change("POST", "/v1/volumes/" + name + "/expand", new ExpandRequest(size), options);
     }
 
+    public BackupClient backups() {
+        return new BackupClient(this);
+    }
+
     public SnapshotClient snapshots() {
         return new SnapshotClient(this);
     }

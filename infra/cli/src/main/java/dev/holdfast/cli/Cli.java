@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.cli.audit.AuditCommands;
 import dev.holdfast.cli.audit.WhyCommand;
+import dev.holdfast.cli.backup.BackupCommands;
 import dev.holdfast.cli.cluster.ClusterCommands;
 import dev.holdfast.cli.completion.Completer;
 import dev.holdfast.cli.completion.CompletionCommand;
@@ -151,6 +152,7 @@ public final class Cli {
                 new DemoCommand(context),
                 new VolumeCommands(context),
                 new SnapshotCommands(context),
+                new BackupCommands(context),
                 new TopCommand(context),
                 new NodeCommands(context),
                 new ClusterCommands(context),

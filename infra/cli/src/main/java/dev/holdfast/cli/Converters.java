@@ -1,5 +1,6 @@
 package dev.holdfast.cli;
 
+import dev.holdfast.cli.backup.BackupReference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.PathConverter;
@@ -7,11 +8,13 @@ import dev.holdfast.cli.text.Selector;
 import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.host.mount.FileSystemType;
@@ -34,6 +37,9 @@ final class Converters {
                 .registerConverter(SnapshotName.class, refusing(SnapshotName::new))
                 .registerConverter(ScheduleName.class, refusing(ScheduleName::new))
                 .registerConverter(VolumeReference.class, refusing(VolumeReference::parse))
+                .registerConverter(BackupName.class, refusing(BackupName::new))
+                .registerConverter(TargetName.class, refusing(TargetName::new))
+                .registerConverter(BackupReference.class, refusing(BackupReference::parse))
                 .registerConverter(Tag.class, refusing(text -> new Tag(text.strip())))
                 .registerConverter(AttachmentId.class, refusing(AttachmentId::new))
                 .registerConverter(OperationId.class, refusing(OperationId::new))

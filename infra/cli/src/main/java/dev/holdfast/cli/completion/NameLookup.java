@@ -1,11 +1,14 @@
 package dev.holdfast.cli.completion;
 
 import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.UpgradeInfo;
+import dev.holdfast.cli.backup.BackupReference;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
@@ -15,9 +18,11 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.summary.VolumeInfo;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.host.process.DaemonThreads;
 import java.time.Duration;
@@ -69,6 +74,14 @@ record NameLookup(Context context, Map<OptionSpec, String> options, List<String>
             return null;
         } else if (type == VolumeReference.class && argument.paramLabel().contains("@")) {
             return NameLookup::references;
+        } else if (type == BackupReference.class) {
+            return client -> client.backups().list(null, null).stream().map(each -> each.volume() + "@" + each.name());
+        } else if (type == BackupName.class) {
+            return client -> client.backups().list(null, volume()).stream().map(BackupInfo::name);
+        } else if (type == TargetName.class) {
+            return client -> client.backups().targets().stream().map(TargetInfo::name);
+        } else if (group.equals("backup") && verb.equals("list") && type == VolumeName.class) {
+            return client -> client.backups().list(null, null).stream().map(BackupInfo::volume);
         } else if (type == SnapshotName.class) {
             return client -> client.snapshots().list(volume()).stream().map(SnapshotInfo::name);
         } else if (type == ScheduleName.class) {

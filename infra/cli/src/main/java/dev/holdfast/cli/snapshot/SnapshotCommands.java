@@ -15,11 +15,7 @@ import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,9 +35,6 @@ import picocli.CommandLine.Parameters;
             "  holdfast snapshot schedule set data hourly --every 1h --keep 24"
         })
 public record SnapshotCommands(Context context) implements CommandGroup {
-    private static final DateTimeFormatter STAMP =
-            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
-
     @Override
     public List<Object> subgroups() {
         return List.of(new ScheduleCommands(context));
@@ -59,7 +52,7 @@ public record SnapshotCommands(Context context) implements CommandGroup {
                     SnapshotName snapshot,
             @Mixin ChangeFlags flags) {
         SnapshotName name =
-                requireNonNullElse(volume.at(snapshot).snapshot(), new SnapshotName(STAMP.format(Instant.now())));
+                requireNonNullElse(volume.at(snapshot).snapshot(), new SnapshotName(SnapshotText.nameForNow()));
         Change change = flags.begin(context);
         VolumeInfo found = change.connection().call(client -> client.volume(volume.volume()));
         change.make(

@@ -5,13 +5,16 @@ import dev.holdfast.commands.value.TypeNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in aligned columns. An absent value is a dash, so that {@code awk} counts the same fields in every row. */
 public final class Table {
     private static final int GAP = 2;
+    private static final Set<String> AGES = Set.of("AGE", "BEHIND");
 
     private final List<List<String>> rows = new ArrayList<>();
 
@@ -48,14 +51,12 @@ public final class Table {
         return rows.stream().map(row -> align(row, widths)).toList();
     }
 
-    /** The cells of a row but its age, which changes by itself. Row 0 has the column names. */
+    /** The cells of a row but its ages, which change by themselves. Row 0 has the column names. */
     public List<String> ageless(int row) {
-        List<String> cells = new ArrayList<>(rows.get(row));
-        int age = rows.get(0).indexOf("AGE");
-        if (age >= 0) {
-            cells.remove(age);
-        }
-        return cells;
+        return IntStream.range(0, rows.get(row).size())
+                .filter(column -> !AGES.contains(rows.get(0).get(column)))
+                .mapToObj(rows.get(row)::get)
+                .toList();
     }
 
     /** This table, an empty line, and another. */

@@ -105,6 +105,11 @@ public final class NewVolumeOptions {
                 SourceRequest.IMAGE);
     }
 
+    /** What is not given is left for the server to take from the source. */
+    public VolumeRequest from(SourceRequest source) {
+        return request(size, replicas, source);
+    }
+
     private VolumeRequest request(@Nullable Size bytes, @Nullable Integer copies, @Nullable SourceRequest from) {
         return new VolumeRequest(
                         bytes,

@@ -7,12 +7,23 @@ import dev.holdfast.cli.text.Table;
 import dev.holdfast.commands.snapshot.Schedule;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 
 /** Snapshots and their schedules, for people. */
 public final class SnapshotText {
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
     private SnapshotText() {}
+
+    /** For a snapshot or a backup that was given no name. */
+    public static String nameForNow() {
+        return STAMP.format(Instant.now());
+    }
 
     public static Table table(List<SnapshotInfo> snapshots) {
         Table table = new Table().row("VOLUME", "SNAPSHOT", "STATE", "SIZE", "USED", "SCHEDULE", "AGE");

@@ -84,6 +84,15 @@ record VolumeChanges(VolumeName name, Change change) {
                         + volume.sizeBytes() + ".");
     }
 
+    void promote() {
+        VolumeInfo volume = current();
+        change.make(
+                (client, options) -> client.backups().promote(name, options.pinnedTo(volume.id())),
+                () -> volume.standby() == null
+                        ? "Volume " + name + " is not a standby."
+                        : "Promoted volume " + name + ". It can now be attached.");
+    }
+
     void delete() {
         VolumeId id = current().id();
         change.make(

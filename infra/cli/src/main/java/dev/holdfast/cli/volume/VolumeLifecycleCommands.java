@@ -133,6 +133,15 @@ interface VolumeLifecycleCommands {
     }
 
     @Command(
+            name = "promote",
+            description = "Make a standby volume an ordinary one, which follows no more backups and can be attached.",
+            footer = {"%nExample:", "  holdfast volume promote data"})
+    default void promote(
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name, @Mixin ChangeFlags flags) {
+        new VolumeChanges(name, flags.begin(context())).promote();
+    }
+
+    @Command(
             name = "delete",
             aliases = "rm",
             description = "Delete a volume and all its data.",

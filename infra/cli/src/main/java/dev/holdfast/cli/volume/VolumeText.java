@@ -7,6 +7,7 @@ import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
+import dev.holdfast.commands.backup.StandbyInfo;
 import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.summary.IoRates;
@@ -18,9 +19,13 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeKind;
+import dev.holdfast.commands.volume.VolumeState;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -28,21 +33,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Volumes, for people. */
 public final class VolumeText {
+    private static final Object[] COLUMNS = {
+        "NAME", "SIZE", "STATE", "HEALTH", "REPLICAS", "NODE", "AGE", "LABELS", "BEHIND"
+    };
+
     private VolumeText() {}
 
+    /** The last column is there only for standbys. */
     static Table table(List<VolumeInfo> volumes) {
-        Table table = new Table().row("NAME", "SIZE", "STATE", "HEALTH", "REPLICAS", "NODE", "AGE", "LABELS");
+        int columns = volumes.stream().anyMatch(each -> each.standby() != null) ? COLUMNS.length : COLUMNS.length - 1;
+        Table table = new Table().row(Arrays.copyOf(COLUMNS, columns));
         for (VolumeInfo volume : volumes) {
             VolumeInfo.AttachmentInfo attachment = volume.attachment();
-            table.row(
-                    volume.name(),
-                    volume.sizeBytes(),
-                    Answers.word(volume.state()),
-                    Answers.word(volume.health()),
-                    copies(volume),
-                    attachment == null ? null : attachment.node(),
-                    Durations.since(volume.createdAt()),
-                    labels(volume));
+            StandbyInfo standby = volume.standby();
+            @Nullable
+            Object[] cells = {
+                volume.name(),
+                volume.sizeBytes(),
+                state(volume),
+                Answers.word(volume.health()),
+                copies(volume),
+                attachment == null ? null : attachment.node(),
+                Durations.since(volume.createdAt()),
+                labels(volume.labels()),
+                standby == null || standby.takenAt() == null ? null : Durations.since(standby.takenAt())
+            };
+            table.row(Arrays.copyOf(cells, columns));
         }
         return table;
     }
@@ -60,6 +76,7 @@ public final class VolumeText {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         IoRates io = volume.io();
         ScrubResult scrub = volume.lastScrub();
+        StandbyInfo standby = volume.standby();
         Table replicas = new Table().row("REPLICA", "NODE", "STATE", "PROGRESS");
         volume.replicas()
                 .forEach(each -> replicas.row(each.id(), each.node(), state(each), ProgressText.of(each.progress())));
@@ -78,7 +95,14 @@ public final class VolumeText {
                                 .orElse(null))
                 .field("Used", volume.usedBytes() == null ? null : volume.usedBytes() + " on each replica")
                 .field("Source", source(volume.from()))
-                .field("State", Answers.word(volume.state()))
+                .field("State", state(volume))
+                .field(
+                        "Follows",
+                        standby == null
+                                ? null
+                                : standby.volume() + " (" + standby.volumeId() + ") on target " + standby.target())
+                .field("Behind", standby == null ? null : behind(standby))
+                .field("Trouble", standby == null ? null : standby.trouble())
                 .field("Health", Answers.word(volume.health()))
                 .field(
                         "Replicas",
@@ -100,7 +124,7 @@ public final class VolumeText {
                         scrub == null
                                 ? null
                                 : scrub.finishedAt().truncatedTo(ChronoUnit.SECONDS) + ": " + scrub.describe())
-                .field("Labels", labels(volume))
+                .field("Labels", labels(volume.labels()))
                 .field("Created", volume.createdAt().truncatedTo(ChronoUnit.SECONDS))
                 .above(replicas));
         if (!volume.conditions().isEmpty()) {
@@ -118,7 +142,7 @@ public final class VolumeText {
     static String status(VolumeInfo volume) {
         VolumeInfo.AttachmentInfo attachment = volume.attachment();
         StringJoiner line = new StringJoiner("; ");
-        line.add(Answers.word(volume.state()) + (attachment == null ? "" : " on " + attachment.node()) + ", "
+        line.add(state(volume) + (attachment == null ? "" : " on " + attachment.node()) + ", "
                 + Answers.word(volume.health()) + ", " + inSync(volume) + " in sync");
         for (VolumeInfo.ReplicaInfo replica : volume.replicas()) {
             if (replica.state() != ReplicaState.IN_SYNC || replica.resyncing() || replica.unreachableSince() != null) {
@@ -131,6 +155,10 @@ public final class VolumeText {
         }
         if (volume.conditions().stream().anyMatch(each -> each.code() == VolumeCondition.Code.DATA_IN_DISPUTE)) {
             line.add("data is in dispute");
+        }
+        StandbyInfo standby = volume.standby();
+        if (standby != null && standby.takenAt() != null) {
+            line.add("as of " + standby.takenAt().truncatedTo(ChronoUnit.SECONDS));
         }
         if (volume.waitingOn() != null) {
             line.add("waiting: " + volume.waitingOn());
@@ -164,12 +192,28 @@ public final class VolumeText {
     private static @Nullable String source(@Nullable SourceRequest from) {
         if (from == null) {
             return null;
+        } else if (from.backup() != null) {
+            return "backup " + from.backup() + " on target " + from.target();
         }
         return from.volume() == null ? "an image" : VolumeSource.describe(from.volume(), from.snapshot());
     }
 
     public static Optional<String> uri(VolumeInfo volume) {
         return Optional.ofNullable(volume.attachment()).map(VolumeInfo.AttachmentInfo::uri);
+    }
+
+    private static String state(VolumeInfo volume) {
+        return volume.standby() != null && volume.state() == VolumeState.DETACHED
+                ? "standby"
+                : Answers.word(volume.state());
+    }
+
+    private static String behind(StandbyInfo standby) {
+        Instant taken = standby.takenAt();
+        return taken == null
+                ? "it holds no backup yet"
+                : Durations.since(taken) + ", at backup " + standby.backup() + " of "
+                        + taken.truncatedTo(ChronoUnit.SECONDS);
     }
 
     private static String state(VolumeInfo.ReplicaInfo replica) {
@@ -189,8 +233,8 @@ public final class VolumeText {
                 + "/" + volume.replicaCount();
     }
 
-    private static String labels(VolumeInfo volume) {
-        return new TreeMap<>(volume.labels())
+    public static String labels(Map<String, String> labels) {
+        return new TreeMap<>(labels)
                 .entrySet().stream()
                         .map(label -> label.getKey() + "=" + label.getValue())
                         .collect(joining(","));

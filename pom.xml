@@ -23,6 +23,7 @@
     <module>sagas</module>
     <module>infra/host</module>
     <module>infra/api</module>
+    <module>infra/backup</module>
     <module>infra/engine</module>
     <module>infra/agent</module>
     <module>infra/cli</module>
@@ -35,6 +36,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <quarkus.version>3.33.2</quarkus.version>
+    <aws.version>2.59.7</aws.version>
     <kafka.version>4.1.2</kafka.version>
     <!-- For the tests' JVMs, in which the optimising compiler takes more time than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>

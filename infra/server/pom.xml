@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-backup</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
       <artifactId>holdfast-aggregates</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -40,9 +40,9 @@ is_current() {
 
 jars_are_current() {
   [[ ! -e $state/build-started ]] &&
-    is_current "$cli_jar" infra/cli aggregates projections &&
-    is_current "$agent_jar" infra/agent infra/engine &&
-    is_current "$server_jar" infra/server aggregates sagas projections
+    is_current "$cli_jar" infra/cli infra/backup aggregates projections &&
+    is_current "$agent_jar" infra/agent infra/backup infra/engine &&
+    is_current "$server_jar" infra/server infra/backup aggregates sagas projections
 }
 
 # build MODULES JAR...

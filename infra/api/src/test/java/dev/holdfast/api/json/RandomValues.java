@@ -1,5 +1,7 @@
 package dev.holdfast.api.json;
 
+import dev.holdfast.commands.backup.TargetAddress;
+import dev.holdfast.commands.backup.TargetUrl;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.Text;
@@ -58,6 +60,10 @@ final class RandomValues {
             return type.getMethod("next", Ids.class).invoke(null, new Ids(random));
         } else if (type == Version.class) {
             return new Version("1." + random.nextInt(100) + ".0");
+        } else if (type == TargetUrl.class) {
+            return new TargetUrl("s3://bucket/" + random.nextInt(100));
+        } else if (type == TargetAddress.class) {
+            return new TargetAddress((TargetUrl) next(TargetUrl.class), "https://s3.example.com", "eu-west-1");
         } else if (Text.class.isAssignableFrom(type)) {
             return type.getConstructor(String.class).newInstance(Integer.toString(random.nextInt(1000)));
         }

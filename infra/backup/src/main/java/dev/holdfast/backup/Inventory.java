@@ -1,0 +1,81 @@
+package dev.holdfast.backup;
+
+import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.id.VolumeId;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** One listing of a volume's data objects. A TiB has a quarter of a million, so each is kept as two numbers. */
+final class Inventory {
+    private static final DataName.Type[] TYPES = DataName.Type.values();
+
+    private final NavigableMap<Integer, ByteBuffer> segments = new TreeMap<>();
+    private final List<BackupId> owners = new ArrayList<>();
+    private final Map<BackupId, Integer> ownerNumbers = new HashMap<>();
+    private final Map<Store.Entry, DataName> temporary = new LinkedHashMap<>();
+
+    static Inventory list(Store store, VolumeId volume) throws IOException {
+        Inventory inventory = new Inventory();
+        String prefix = DataName.prefix(volume);
+        store.list(prefix, entry -> {
+            String name = entry.name().substring(prefix.length());
+            if (name.endsWith(DirectoryStore.TEMPORARY)) {
+                DataName.parse(name.replaceFirst("\\.\\w+\\.\\w+$", ""))
+                        .ifPresent(meant -> inventory.temporary.put(entry, meant));
+            } else {
+                DataName.parse(name).ifPresent(parsed -> inventory.add(parsed, entry.size()));
+            }
+        });
+        return inventory;
+    }
+
+    private void add(DataName name, long size) {
+        int owner = ownerNumbers.computeIfAbsent(name.owner(), id -> {
+            owners.add(id);
+            return owners.size() - 1;
+        });
+        ByteBuffer entries = segments.computeIfAbsent(name.segment(), unused -> ByteBuffer.allocate(0));
+        if (!entries.hasRemaining()) {
+            entries =
+                    ByteBuffer.allocate(entries.capacity() + 8 * 2 * Long.BYTES).put(entries.flip());
+            segments.put(name.segment(), entries);
+        }
+        entries.putLong(name.random())
+                .putInt(owner * TYPES.length + Arrays.asList(TYPES).indexOf(name.type()))
+                .putInt((int) Math.min(size, Integer.MAX_VALUE));
+    }
+
+    Set<Integer> segments() {
+        return segments.keySet();
+    }
+
+    /** With their sizes. Indexes are in segment 0. */
+    Map<DataName, Integer> in(int segment) {
+        Map<DataName, Integer> sizes = new LinkedHashMap<>();
+        ByteBuffer entries = segments.getOrDefault(segment, ByteBuffer.allocate(0))
+                .duplicate()
+                .flip();
+        while (entries.hasRemaining()) {
+            long random = entries.getLong();
+            int both = entries.getInt();
+            sizes.put(
+                    new DataName(owners.get(both / TYPES.length), TYPES[both % TYPES.length], segment, random),
+                    entries.getInt());
+        }
+        return sizes;
+    }
+
+    /** A directory's unfinished files, with the object that each was to become. */
+    Map<Store.Entry, DataName> temporary() {
+        return temporary;
+    }
+}

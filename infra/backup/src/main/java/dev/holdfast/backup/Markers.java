@@ -1,0 +1,117 @@
+package dev.holdfast.backup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.holdfast.commands.backup.BackupRef;
+import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.id.VolumeId;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One listing of the objects that say which of a volume's backups exist, and who uses them. All but descriptors are empty. */
+record Markers(List<Marker> all) {
+    static final String ROOT = "backups/";
+    static final String ID = "bak-[0-9a-hjkmnp-tv-z]{20}";
+
+    private static final Pattern FORM = Pattern.compile(
+            ROOT + "(vol-[0-9a-hjkmnp-tv-z]{20})/(" + ID + ")(?:\\.([\\w.-]+))?\\.(backup|claim|pin|deleted|tmp)");
+
+    enum Type {
+        BACKUP,
+        CLAIM,
+        PIN,
+        DELETED,
+        /** What a directory shows of a descriptor that is being written. */
+        TMP
+    }
+
+    /** @param detail a claim's parent, or a pin's reader */
+    record Marker(BackupRef ref, Type type, String detail, Store.Entry entry) {
+        BackupId id() {
+            return ref.id();
+        }
+
+        Optional<BackupId> parent() {
+            return type == Type.CLAIM && detail.matches(ID) ? Optional.of(new BackupId(detail)) : Optional.empty();
+        }
+    }
+
+    static String prefix(VolumeId volume) {
+        return ROOT + volume + "/";
+    }
+
+    static String descriptor(BackupRef ref) {
+        return prefix(ref.volumeId()) + ref.id() + ".backup";
+    }
+
+    static String tombstone(BackupRef ref) {
+        return prefix(ref.volumeId()) + ref.id() + ".deleted";
+    }
+
+    /** The parent is in the name, so that two attempts at one backup cannot overwrite each other's claim. */
+    static String claim(BackupRef ref, @Nullable BackupId parent) {
+        return prefix(ref.volumeId()) + ref.id() + (parent == null ? "" : "." + parent) + ".claim";
+    }
+
+    static String pin(BackupRef ref, String reader) {
+        return prefix(ref.volumeId()) + ref.id() + "." + reader.replaceAll("[^\\w-]", "_") + ".pin";
+    }
+
+    static Markers list(Store store, VolumeId volume) throws IOException {
+        return list(store, prefix(volume));
+    }
+
+    static Markers list(Store store, String prefix) throws IOException {
+        return of(store.list(prefix));
+    }
+
+    static Markers of(List<Store.Entry> entries) {
+        List<Marker> all = new ArrayList<>();
+        for (Store.Entry entry : entries) {
+            Matcher parts = FORM.matcher(entry.name());
+            if (parts.matches()) {
+                all.add(new Marker(
+                        new BackupRef(new VolumeId(parts.group(1)), new BackupId(parts.group(2))),
+                        Type.valueOf(parts.group(4).toUpperCase(Locale.ROOT)),
+                        requireNonNullElse(parts.group(3), ""),
+                        entry));
+            }
+        }
+        return new Markers(all);
+    }
+
+    Stream<Marker> of(Type type) {
+        return all.stream().filter(marker -> marker.type() == type);
+    }
+
+    Set<BackupId> ids(Type type) {
+        return of(type).map(Marker::id).collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    boolean has(Type type, BackupId id) {
+        return of(type).anyMatch(marker -> marker.id().equals(id));
+    }
+
+    boolean lists(BackupId id) {
+        return has(Type.BACKUP, id) && !has(Type.DELETED, id);
+    }
+
+    List<BackupRef> listed() {
+        Set<BackupId> dead = ids(Type.DELETED);
+        return of(Type.BACKUP)
+                .map(Marker::ref)
+                .filter(ref -> !dead.contains(ref.id()))
+                .distinct()
+                .toList();
+    }
+}

@@ -21,5 +21,9 @@
       <groupId>org.axonframework</groupId>
       <artifactId>axon-modelling</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+    </dependency>
   </dependencies>
 </project>

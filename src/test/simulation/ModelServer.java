@@ -248,7 +248,12 @@ final class ModelServer {
 
     /** The commands are returned rather than sent, so that they can arrive late. */
     List<VolumeCommand> plan() {
-        Stream<VolumeCommand> chores = ClusterViews.chores(world.now(), views.nodes(), views.volumes()).stream()
+        ChorePlanner planner = new ChorePlanner(
+                world.now(),
+                views.cluster().map(cluster -> cluster.state().schedules()).orElse(List.of()),
+                ClusterViews.reachable(views.nodes()));
+        Stream<VolumeCommand> chores = views.volumes().stream()
+                .flatMap(volume -> planner.plan(volume).stream())
                 .map(ChorePlanner.Chore::command);
         return Stream.concat(RepairPlanner.plan(views.clusterView(world.now()), world.ids).commands().stream(), chores)
                 .toList();

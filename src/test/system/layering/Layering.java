@@ -41,7 +41,7 @@ final class Layering {
             "projections",
             List.of(own("commands"), own("aggregates"), JPA),
             "sagas",
-            List.of(own("commands"), own("aggregates"), own("projections"), AXON),
+            List.of(own("commands"), own("aggregates"), own("projections"), AXON, "com.cronutils.."),
             "host",
             List.of(own("commands"), COMMONS_IO),
             "api",

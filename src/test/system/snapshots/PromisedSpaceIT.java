@@ -113,9 +113,8 @@ final class PromisedSpaceIT {
         assertThat(other.onReplicas()).isEqualTo(other.asRead());
 
         cluster.succeed(cluster.api()
-                .snapshots()
-                .setSchedule(
-                        busy.volume().name(), new ScheduleName("often"), new ScheduleRequest("5s", 1), Cluster.WAIT));
+                .schedules()
+                .set(busy.volume().name(), new ScheduleName("often"), new ScheduleRequest("5s", 1), Cluster.WAIT));
         assertThat(busy.volume()
                         .await("to show the refusal", info -> !info.conditions().isEmpty())
                         .conditions())

@@ -494,13 +494,12 @@ final class SnapshotsIT {
         content.snapshot("mine");
         ScheduleName often = new ScheduleName("often");
         try (VerifyingWriter writer = VerifyingWriter.start(volume.uri(), ledger)) {
-            cluster.succeed(cluster.api()
-                    .snapshots()
-                    .setSchedule(volume.name(), often, new ScheduleRequest("5s", 2), Cluster.WAIT));
+            cluster.succeed(
+                    cluster.api().schedules().set(volume.name(), often, new ScheduleRequest("5s", 2), Cluster.WAIT));
             Await.until(
                     "the oldest to be deleted",
                     () -> !volume.events("snapshot.deleted").isEmpty());
-            cluster.succeed(cluster.api().snapshots().removeSchedule(volume.name(), often, Cluster.WAIT));
+            cluster.succeed(cluster.api().schedules().remove(volume.name(), often, Cluster.WAIT));
             writer.awaitProgress();
         }
         cluster.awaitNoLeaks();

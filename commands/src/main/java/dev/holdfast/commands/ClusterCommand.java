@@ -15,7 +15,9 @@ import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.ring.RingConfig;
 import dev.holdfast.commands.ring.RingSeat;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.upgrade.UpgradePlan;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.volume.Precondition;
 import java.time.Instant;
 import java.util.List;
@@ -37,6 +39,10 @@ public sealed interface ClusterCommand extends Command {
     record AdmitNode(NodeRef node) implements ClusterCommand {}
 
     record ChangeSettings(SettingsPatch patch, Precondition precondition) implements ClusterCommand {}
+
+    record SetClusterSchedule(Schedule schedule) implements ClusterCommand {}
+
+    record RemoveClusterSchedule(ScheduleName name) implements ClusterCommand {}
 
     /** Records nothing. Its refusal undoes the transaction, unless a running uninstall was confirmed for the volume. */
     record RequireDoomed(VolumeId volumeId) implements ClusterCommand {}

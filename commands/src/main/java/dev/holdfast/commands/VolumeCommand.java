@@ -183,6 +183,9 @@ public sealed interface VolumeCommand extends Command {
     /** Stops the operations that wait for a long order on a node that is away. */
     record GiveUpOnNode(VolumeId volumeId, NodeRef node) implements VolumeCommand {}
 
+    /** Has the volume follow those of the cluster's schedules that select it, and no others. */
+    record AssignSchedules(VolumeId volumeId, List<Schedule> ofCluster) implements VolumeCommand {}
+
     // Between a clone and its original.
 
     /** What one of the two tells the other. */

@@ -1,5 +1,7 @@
 package dev.holdfast.aggregates.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdfast.aggregates.cluster.operation.ClusterChange;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
 import dev.holdfast.aggregates.cluster.upgrade.RollbackRules;
@@ -15,6 +17,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.recovery.ClusterOutline;
+import java.util.List;
 
 /** The cluster's part of a recovery. Like a volume's, it ends all work, and takes over what the nodes record. */
 final class ClusterAdoptionRules {
@@ -48,6 +51,7 @@ final class ClusterAdoptionRules {
             change.emit(id, new SettingsChanged(outline.settings()));
         }
 
+        ClusterScheduleRules.adopt(change, id, requireNonNullElse(outline.schedules(), List.of()));
         change.emit(id, command.recovered());
         RollbackRules.afterRecovery(change, id);
         change.succeed(id);

@@ -98,6 +98,10 @@ public final class ClusterRules implements Rules<Cluster, ClusterCommand> {
             return RingRules.handle(change, ring);
         } else if (command instanceof ClusterCommand.OnUpgrade upgrade) {
             return UpgradeRules.handle(change, upgrade);
+        } else if (command instanceof ClusterCommand.SetClusterSchedule set) {
+            return ClusterScheduleRules.set(change, set.schedule());
+        } else if (command instanceof ClusterCommand.RemoveClusterSchedule remove) {
+            return ClusterScheduleRules.remove(change, remove.name());
         } else if (command instanceof RemoveNode remove) {
             return RemovalRules.request(change, remove);
         } else if (command instanceof ClusterCommand.StartMaintenance start) {

@@ -170,6 +170,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             RepairEngineRules.hostAbsent(change, release.nodeId());
         } else if (command instanceof VolumeCommand.GiveUpOnNode giveUp) {
             Abandonment.giveUpOn(change, giveUp.node());
+        } else if (command instanceof VolumeCommand.AssignSchedules assign) {
+            ScheduleRules.assign(change, assign.ofCluster());
         } else if (command instanceof VolumeCommand.BetweenVolumes word) {
             ImportRules.handle(change, word);
         } else if (command instanceof LeaveNode leave) {

@@ -4,6 +4,8 @@ import dev.holdfast.commands.cluster.Settings;
 import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.snapshot.Schedule;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.TypeName;
 import java.time.Instant;
 import java.util.List;
@@ -19,6 +21,13 @@ public sealed interface ClusterEvent extends Event {
 
     @TypeName("cluster.settings-changed")
     record SettingsChanged(Settings settings) implements ClusterEvent {}
+
+    @TypeName("cluster.schedule-set")
+    record ClusterScheduleSet(Schedule schedule) implements ClusterEvent {}
+
+    /** Its snapshots and backups stay. */
+    @TypeName("cluster.schedule-removed")
+    record ClusterScheduleRemoved(ScheduleName name) implements ClusterEvent {}
 
     /**
      * {@code lose} names the volumes that may be lost with the node. With {@code drain}, its replicas are built elsewhere

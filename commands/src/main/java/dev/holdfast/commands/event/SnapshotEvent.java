@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Shape;
+import dev.holdfast.commands.snapshot.SkippedSchedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
@@ -50,6 +51,10 @@ public sealed interface SnapshotEvent extends Event {
     /** Its snapshots stay. */
     @TypeName("snapshot.schedule-removed")
     record ScheduleRemoved(ScheduleName name) implements SnapshotEvent {}
+
+    /** The volume follows exactly these of the cluster's schedules, beside its own. What the others have made stays. */
+    @TypeName("snapshot.schedules-assigned")
+    record SchedulesAssigned(List<Schedule> schedules, List<SkippedSchedule> skipped) implements SnapshotEvent {}
 
     /** The salvaged replica has this shape, and only the {@code kept} snapshots. The layers of {@code leftovers} are to be merged away. */
     @TypeName("volume.layout-salvaged")

@@ -15,6 +15,7 @@ public enum RefusalCode {
     VOLUME_NOT_FOUND(404, false),
     REPLICA_NOT_FOUND(404, false),
     SNAPSHOT_NOT_FOUND(404, false),
+    SCHEDULE_NOT_FOUND(404, false),
     NODE_NOT_FOUND(404, false),
     OPERATION_NOT_FOUND(404, false),
     UPGRADE_NOT_FOUND(404, false),

@@ -2,6 +2,7 @@ package dev.holdfast.commands.snapshot;
 
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import java.util.Comparator;
@@ -36,6 +37,12 @@ public record Layout(
         return snapshots.stream()
                 .filter(snapshot -> snapshot.name().equals(name))
                 .min(Comparator.comparing(snapshot -> snapshot.is(SnapshotState.DELETING)));
+    }
+
+    public Optional<Schedule> schedule(ScheduleName name) {
+        return schedules.stream()
+                .filter(schedule -> schedule.name().equals(name))
+                .findFirst();
     }
 
     public List<Snapshot> in(SnapshotState state) {

@@ -1,6 +1,6 @@
 package dev.holdfast.commands.value;
 
-/** What people call one of a volume's snapshot schedules. */
+/** What people call a schedule. */
 public record ScheduleName(String value) implements Text {
     public ScheduleName {
         value = Names.check("schedule", value);

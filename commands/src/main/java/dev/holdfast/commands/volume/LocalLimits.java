@@ -39,6 +39,10 @@ public final class LocalLimits {
                 "Mount it, and copy its files.");
     }
 
+    public static RefusedException noBackupSchedule() {
+        return refused("A local volume cannot be backed up.", "Schedule snapshots, and copy its files instead.");
+    }
+
     public static RefusedException noThrottling() {
         return refused(
                 "A local volume's I/O goes straight to ZFS, so Holdfast cannot limit it.",

@@ -23,6 +23,7 @@ import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.StopSignal;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.cli.recover.RecoverCommand;
+import dev.holdfast.cli.schedule.ScheduleCommands;
 import dev.holdfast.cli.settings.SettingsCommands;
 import dev.holdfast.cli.snapshot.SnapshotCommands;
 import dev.holdfast.cli.token.TokenCommands;
@@ -153,6 +154,7 @@ public final class Cli {
                 new VolumeCommands(context),
                 new SnapshotCommands(context),
                 new BackupCommands(context),
+                new ScheduleCommands(context),
                 new TopCommand(context),
                 new NodeCommands(context),
                 new ClusterCommands(context),

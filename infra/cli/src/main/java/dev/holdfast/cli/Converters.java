@@ -4,13 +4,13 @@ import dev.holdfast.cli.backup.BackupReference;
 import dev.holdfast.cli.text.Assignment;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.PathConverter;
-import dev.holdfast.cli.text.Selector;
 import dev.holdfast.cli.volume.VolumeReference;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.Selector;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.Tag;
@@ -46,7 +46,7 @@ final class Converters {
                 .registerConverter(VolumeKind.class, refusing(VolumeKind::parse))
                 .registerConverter(FileSystemType.class, refusing(FileSystemType::parse))
                 .registerConverter(Assignment.class, refusing(Assignment::parse))
-                .registerConverter(Selector.class, refusing(Selector::parse))
+                .registerConverter(Selector.class, refusing(Selector::new))
                 .registerConverter(Integer.class, wholeNumber(Integer::valueOf))
                 .registerConverter(int.class, wholeNumber(Integer::valueOf))
                 .registerConverter(Long.class, wholeNumber(Long::valueOf))

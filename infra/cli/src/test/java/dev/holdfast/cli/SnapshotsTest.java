@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.http.Page;
+import dev.holdfast.api.http.ScheduleInfo;
+import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.cli.StandIn.Answer;
@@ -12,9 +14,14 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.refusal.RefusalCode;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.Selector;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import java.time.Instant;
 import java.util.List;
@@ -125,14 +132,52 @@ class SnapshotsTest extends CliFixture {
     @Test
     void aScheduleIsCheckedBeforeItIsSent() {
         server.on("PUT /v1/volumes/data/schedules/daily", SUCCEEDED);
+        server.on("GET /v1/volumes/data/schedules/daily", Answer.refusal(RefusalCode.SCHEDULE_NOT_FOUND));
 
         assertOneLine(run("snapshot schedule set data daily --every 1s --keep 7"), ExitCode.BAD_INPUT, "5s");
-        assertOneLine(run("snapshot schedule delete data daily"), ExitCode.NOT_FOUND, "no schedule daily");
+        assertOneLine(run("snapshot schedule delete data daily"), ExitCode.NOT_FOUND, "The cause.");
+        assertOneLine(run("schedule set daily --every 1d --keep 7"), ExitCode.BAD_INPUT, "--volume or --selector");
+        assertOneLine(
+                run("schedule set daily -l a --every 1d --cron @daily --keep 7"),
+                ExitCode.BAD_INPUT,
+                "--every or --cron");
+        assertOneLine(run("schedule set daily -l a --cron @daily"), ExitCode.BAD_INPUT, "--keep-daily");
         run("snapshot schedule set data daily --every 1d --keep 7");
 
         assertThat(server.changes())
                 .extracting(request -> request.body().toString())
                 .containsExactly("{\"every\":\"86400s\",\"keep\":7}");
+    }
+
+    @Test
+    void aScheduleOfTheClusterTakesEverySelectorAndSaysHowManyVolumesMatch() {
+        Schedule schedule = new Schedule(
+                new ScheduleName("nightly"),
+                0,
+                0,
+                "@daily",
+                "Asia/Tokyo",
+                null,
+                7,
+                4,
+                null,
+                new TargetName("s3"),
+                new Selector("a=b,!c"));
+        ScheduleInfo info = ScheduleInfo.of(schedule, Instant.parse("2030-01-01T15:00:00Z"), 3);
+        server.on("PUT /v1/schedules/nightly", SUCCEEDED);
+        server.on("GET /v1/schedules/nightly", Answer.ok(info));
+        server.on("GET /v1/schedules", Answer.ok(new Page<>(List.of(info), null)));
+
+        assertThat(
+                        run("schedule set nightly -l a=b -l !c --cron @daily --time-zone Asia/Tokyo --keep-daily 7 --keep-weekly 4 --target s3")
+                                .out())
+                .contains(
+                        "(cron @daily in Asia/Tokyo, keeps 7 daily + 4 weekly on s3, for a=b,!c). Volumes that match now: 3.");
+        assertThat(server.changes())
+                .extracting(request -> Json.read(request.body().toString(), ScheduleRequest.class))
+                .containsExactly(ScheduleRequest.of(schedule));
+        assertThat(run("schedule list").out()).contains("2030-01-01T15:00:00Z");
+        assertThat(run("__complete schedule delete n").out().strip()).isEqualTo("nightly");
     }
 
     @ParameterizedTest

@@ -1,11 +1,13 @@
 package dev.holdfast.projections.audit;
 
+import dev.holdfast.commands.event.ClusterEvent;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.snapshot.Schedule;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The words for expansions, snapshots and transfers. */
 final class LayoutPhrases {
@@ -26,9 +28,12 @@ final class LayoutPhrases {
         } else if (request instanceof SnapshotEvent.RevertRequested revert) {
             return Optional.of("revert " + subject + " to its snapshot " + revert.name());
         } else if (request instanceof SnapshotEvent.ScheduleSet set) {
-            Schedule schedule = set.schedule();
-            return Optional.of("give " + subject + " the schedule " + schedule.name() + " (every "
-                    + schedule.everySeconds() + " s, keeping " + schedule.keep() + ")");
+            return Optional.of("give " + subject + " the schedule " + describe(set.schedule()));
+        } else if (request instanceof ClusterEvent.ClusterScheduleSet set) {
+            return Optional.of("give the volumes that match " + set.schedule().selector() + " the schedule "
+                    + describe(set.schedule()));
+        } else if (request instanceof ClusterEvent.ClusterScheduleRemoved removed) {
+            return Optional.of("end the schedule " + removed.name() + " of the cluster");
         } else if (request instanceof SnapshotEvent.ScheduleRemoved removed) {
             return Optional.of("end the schedule " + removed.name() + " of " + subject);
         } else if (request instanceof TransferEvent.ReadRequested read) {
@@ -54,9 +59,27 @@ final class LayoutPhrases {
             return Optional.of("the snapshot " + deleted.name() + " of " + subject + " was deleted");
         } else if (event instanceof SnapshotEvent.ScheduleRefused refused) {
             return Optional.of("the schedule " + refused.name() + " of " + subject + " was refused a snapshot");
+        } else if (event instanceof SnapshotEvent.SchedulesAssigned assigned) {
+            return Optional.of(subject + " was to follow "
+                    + (assigned.schedules().isEmpty()
+                            ? "none"
+                            : Phrases.list(assigned.schedules().stream()
+                                    .map(Schedule::name)
+                                    .toList()))
+                    + " of the cluster's schedules"
+                    + assigned.skipped().stream()
+                            .map(skipped -> ", and could not follow "
+                                    + skipped.schedule().name() + Phrases.aside(skipped.detail()))
+                            .collect(Collectors.joining()));
         } else if (event instanceof TransferEvent.TransferFinished) {
             return Optional.of("the transfer of " + subject + " ended");
         }
         return aim(event, subject).map(aim -> "Holdfast was to " + aim);
+    }
+
+    private static String describe(Schedule schedule) {
+        return schedule.name() + " (" + schedule.describeTimes(schedule.everySeconds() + " s") + ", keeping "
+                + schedule.describeKept() + (schedule.target() == null ? "" : " on the target " + schedule.target())
+                + ")";
     }
 }

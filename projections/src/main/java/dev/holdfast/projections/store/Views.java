@@ -161,6 +161,12 @@ public final class Views implements ViewQueries {
         return rows.list(VolumeView.class, ALL, "select document from VolumeRow where chores = true order by position");
     }
 
+    /** With {@code orLive}, also those of every other volume that exists. */
+    public List<VolumeId> idsOfVolumesWithChores(boolean orLive) {
+        String query = "select id from VolumeRow where chores = true" + (orLive ? " or live = true" : "");
+        return rows.select(String.class, ALL, query).stream().map(VolumeId::new).toList();
+    }
+
     public List<VolumeView> volumesOn(NodeId node) {
         return rows.list(
                 VolumeView.class,

@@ -1,5 +1,6 @@
 package dev.holdfast.projections.volume;
 
+import dev.holdfast.aggregates.volume.state.LayoutFold;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent;
@@ -38,22 +39,30 @@ public record ChoresView(
         Map<String, Instant> lastTaken,
         int setbacks,
         @Nullable Instant failedAt,
-        @Nullable List<Refused> refused) {
-    static final ChoresView NONE = new ChoresView(List.of(), List.of(), Map.of(), 0, null, List.of());
+        @Nullable List<Refused> refused,
+        @Nullable SchedulesView schedules) {
+    static final ChoresView NONE =
+            new ChoresView(List.of(), List.of(), Map.of(), 0, null, List.of(), SchedulesView.NONE);
 
     public record Awaited(OrderId id, NodeRef node) {}
 
     /** {@code since} is the first refusal in a row, and {@code at} the last. */
     public record Refused(ScheduleName schedule, String detail, Instant since, Instant at) {}
 
-    /** Format 3 has no refusals. */
+    /** Format 3 has neither. */
     public ChoresView {
         refused = Objects.requireNonNullElse(refused, List.of());
+        schedules = Objects.requireNonNullElse(schedules, SchedulesView.NONE);
     }
 
     @Override
     public List<Refused> refused() {
         return Objects.requireNonNull(refused);
+    }
+
+    @Override
+    public SchedulesView schedules() {
+        return Objects.requireNonNull(schedules);
     }
 
     /** {@code layout} is the one before the event. */
@@ -67,7 +76,8 @@ public record ChoresView(
                             lastTaken,
                             setbacks,
                             failedAt,
-                            refused)
+                            refused,
+                            schedules)
                     : this;
         } else if (event instanceof OrderEvent closed) {
             return new ChoresView(
@@ -78,11 +88,12 @@ public record ChoresView(
                     lastTaken,
                     setbacks,
                     failedAt,
-                    refused);
+                    refused,
+                    schedules);
         } else if (event instanceof OperationEvent.OperationStarted started
                 && started.kind() == OperationKind.DELETE_SNAPSHOT) {
             return new ChoresView(
-                    awaited, plus(deletions, started.operationId()), lastTaken, setbacks, failedAt, refused);
+                    awaited, plus(deletions, started.operationId()), lastTaken, setbacks, failedAt, refused, schedules);
         } else if (event instanceof OperationEvent.OperationEnded ended
                 && (ended.kind() == OperationKind.SNAPSHOT || ended.kind() == OperationKind.DELETE_SNAPSHOT)) {
             return ended(ended, logged.time());
@@ -97,12 +108,23 @@ public record ChoresView(
                     .retainAll(layout.schedules().stream()
                             .map(schedule -> schedule.name().value())
                             .toList());
-            return new ChoresView(awaited, deletions, next, 0, null, refusedBut(by));
-        } else if (event instanceof SnapshotEvent.ScheduleRemoved removed) {
-            return new ChoresView(awaited, deletions, lastTaken, setbacks, failedAt, refusedBut(removed.name()));
+            return new ChoresView(awaited, deletions, next, 0, null, refusedBut(by), schedules);
+        } else if (event instanceof SnapshotEvent.ScheduleSet
+                || event instanceof SnapshotEvent.ScheduleRemoved
+                || event instanceof SnapshotEvent.SchedulesAssigned) {
+            Layout after = LayoutFold.after(layout, event, logged.time());
+            return new ChoresView(
+                    awaited,
+                    deletions,
+                    lastTaken,
+                    setbacks,
+                    failedAt,
+                    refused().stream()
+                            .filter(each -> after.schedule(each.schedule()).isPresent())
+                            .toList(),
+                    schedules().on(logged, layout.schedules(), after.schedules()));
         } else if (event instanceof SnapshotEvent.ScheduleRefused refusal
-                && layout.schedules().stream()
-                        .anyMatch(schedule -> schedule.name().equals(refusal.name()))) {
+                && layout.schedule(refusal.name()).isPresent()) {
             Instant since = refused().stream()
                     .filter(earlier -> earlier.schedule().equals(refusal.name()))
                     .map(Refused::since)
@@ -110,7 +132,13 @@ public record ChoresView(
                     .orElse(logged.time());
             Refused latest = new Refused(refusal.name(), refusal.detail(), since, logged.time());
             return new ChoresView(
-                    awaited, deletions, lastTaken, setbacks, failedAt, plus(refusedBut(refusal.name()), latest));
+                    awaited,
+                    deletions,
+                    lastTaken,
+                    setbacks,
+                    failedAt,
+                    plus(refusedBut(refusal.name()), latest),
+                    schedules);
         }
         return this;
     }
@@ -122,8 +150,8 @@ public record ChoresView(
         // A setback also delays deletions, which are what makes room.
         boolean noRoom = ended.reason() != null && ended.reason().code() == Reason.Code.NO_ROOM;
         return ended.state() == OperationState.FAILED && !noRoom
-                ? new ChoresView(awaited, rest, lastTaken, setbacks + 1, time, refused)
-                : new ChoresView(awaited, rest, lastTaken, setbacks, failedAt, refused);
+                ? new ChoresView(awaited, rest, lastTaken, setbacks + 1, time, refused, schedules)
+                : new ChoresView(awaited, rest, lastTaken, setbacks, failedAt, refused, schedules);
     }
 
     private List<Refused> refusedBut(@Nullable ScheduleName schedule) {

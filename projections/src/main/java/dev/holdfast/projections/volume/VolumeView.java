@@ -28,6 +28,7 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
@@ -182,8 +183,14 @@ public record VolumeView(
     /** Whether the planner may have to take or delete a snapshot, or give up on a node. */
     public boolean hasChores() {
         return !layout.schedules().isEmpty()
+                || !chores.schedules().skipped().isEmpty()
                 || !layout.in(SnapshotState.DELETING).isEmpty()
                 || !chores.awaited().isEmpty();
+    }
+
+    /** As far as is known, when it got the schedule's present times and target. */
+    public Instant scheduledSince(Schedule schedule) {
+        return chores.schedules().since().getOrDefault(schedule.name().value(), createdAt);
     }
 
     /** Not while a snapshot waits for a resync: a revert may be queued behind it, and then nothing would ever end. */

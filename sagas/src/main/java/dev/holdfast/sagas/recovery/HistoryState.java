@@ -64,7 +64,8 @@ public final class HistoryState {
                 state.latestUpgrade()
                         .filter(Upgrade::open)
                         .map(Upgrade::withoutProgress)
-                        .orElse(null));
+                        .orElse(null),
+                state.schedules().isEmpty() ? null : state.schedules());
     }
 
     public void add(Logged logged) {

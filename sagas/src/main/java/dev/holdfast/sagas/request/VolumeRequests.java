@@ -154,7 +154,8 @@ public record VolumeRequests(ViewQueries views, VolumeView volume, IfMatch ifMat
     }
 
     public Intent schedule(Schedule schedule) {
-        return Intent.send(new SetSchedule(volume.id(), schedule, ifMatch.on(volume.id())));
+        return Intent.send(
+                new SetSchedule(volume.id(), ScheduleChecks.checked(views, schedule), ifMatch.on(volume.id())));
     }
 
     /** Without a snapshot, it is of the volume as it is now. */

@@ -1,125 +1,170 @@
 package dev.holdfast.sagas.snapshot;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.holdfast.aggregates.volume.snapshot.ScheduleRules;
 import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.event.SnapshotEvent.SchedulesAssigned;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
-import dev.holdfast.commands.id.VolumeId;
-import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
+import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.volume.ChoresView;
+import dev.holdfast.projections.volume.SchedulesView;
+import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.schedule.Retention;
+import dev.holdfast.sagas.schedule.Timetable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides the work on snapshots that nobody asks for: take those that are due, delete those that a schedule no longer keeps,
- * and merge away those that are left half deleted. It also gives up long work on a node that is away.
+ * Decides the work on snapshots that nobody asks for: hand the cluster's schedules to the volumes that they select, take the snapshots
+ * that are due, delete those that a schedule no longer keeps, and merge away those that are left half deleted. It also gives up long
+ * work on a node that is away.
  */
 public final class ChorePlanner {
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
 
-    /**
-     * A volume that may have chores.
-     *
-     * @param usable whether it is neither being created or deleted nor faulted
-     * @param absent the in-sync replicas that its chores have to go on without. It is null if too many nodes are away for that.
-     * @param awaited the nodes that have a long order open
-     * @param deleting whether a snapshot's deletion runs
-     * @param lastTaken by the schedule's name
-     * @param retryFrom when the last of {@code setbacks} failures in a row was
-     */
-    public record Facts(
-            VolumeId id,
-            Layout layout,
-            boolean usable,
-            @Nullable List<ReplicaId> absent,
-            List<NodeRef> awaited,
-            boolean deleting,
-            Map<String, Instant> lastTaken,
-            List<ChoresView.Refused> refused,
-            int setbacks,
-            @Nullable Instant retryFrom) {}
-
     /** {@code note} goes on the audit trail. */
     public record Chore(VolumeCommand command, @Nullable String note) {}
 
-    private ChorePlanner() {}
+    private final Instant now;
+    private final Timetable timetable;
+    private final List<Schedule> ofCluster;
+    private final Predicate<NodeRef> isAway;
 
-    public static List<Chore> plan(Instant now, Predicate<NodeRef> isAway, List<Facts> volumes) {
+    public ChorePlanner(Instant now, List<Schedule> ofCluster, Set<NodeRef> reachable) {
+        this.now = now;
+        this.timetable = new Timetable(now);
+        this.ofCluster = ofCluster;
+        this.isAway = node -> !reachable.contains(node);
+    }
+
+    public List<Chore> plan(VolumeView volume) {
         List<Chore> chores = new ArrayList<>();
-        for (Facts volume : volumes) {
-            volume.awaited().stream()
-                    .filter(isAway)
-                    .forEach(node -> chores.add(new Chore(new VolumeCommand.GiveUpOnNode(volume.id(), node), null)));
-            if (volume.usable() && volume.absent() != null && !isBackingOff(now, volume)) {
-                volume.layout().schedules().stream()
-                        .filter(schedule -> isDue(now, volume, schedule))
-                        .forEach(schedule -> chores.add(chore(
-                                volume,
-                                new VolumeCommand.TakeSnapshot(
-                                        volume.id(), schedule.nameAt(now), schedule.name(), Precondition.NONE),
-                                "The schedule " + schedule.name() + " is due.")));
-                if (!volume.deleting()) {
-                    chores.addAll(deletions(volume));
-                }
+        volume.chores().awaited().stream()
+                .map(ChoresView.Awaited::node)
+                .distinct()
+                .filter(isAway)
+                .forEach(node -> chores.add(new Chore(new VolumeCommand.GiveUpOnNode(volume.id(), node), null)));
+        if (volume.state() == VolumeState.CREATING || volume.state() == VolumeState.DELETING) {
+            return chores;
+        }
+        // First, so that nothing is deleted under a schedule that has changed or no longer applies.
+        if (!followsCluster(volume)) {
+            chores.add(new Chore(new VolumeCommand.AssignSchedules(volume.id(), ofCluster), null));
+            return chores;
+        }
+        List<ReplicaId> absent = volume.dispensable(isAway).orElse(null);
+        if (absent != null && volume.health() != Health.FAULTED && !now.isBefore(endOfBackOff(volume))) {
+            BiConsumer<VolumeCommand.OnLayout, String> add =
+                    (command, note) -> chores.add(new Chore(command.without(absent), note));
+            takeDue(volume, add);
+            if (volume.chores().deletions().isEmpty()) {
+                deleteUnwanted(volume, add);
             }
         }
         return chores;
     }
 
-    private static boolean isBackingOff(Instant now, Facts volume) {
-        Instant from = volume.retryFrom();
-        return from != null
-                && now.isBefore(
-                        from.plusSeconds(Math.min(MAX_BACK_OFF.toSeconds(), 1L << Math.min(volume.setbacks(), 20))));
+    /** When time alone may next give the volume a chore. */
+    public Optional<Instant> nextLook(VolumeView volume) {
+        return Stream.concat(
+                        Stream.of(endOfBackOff(volume)),
+                        volume.layout().schedules().stream()
+                                .flatMap(schedule -> Stream.of(
+                                        timetable.periodOf(schedule).end(), retryAfterRefusal(volume, schedule))))
+                .filter(now::isBefore)
+                .min(Comparator.naturalOrder());
     }
 
-    /** Periods that were missed are not made up for. A refused snapshot is tried again within its period, if that is long. */
-    private static boolean isDue(Instant now, Facts volume, Schedule schedule) {
-        return volume.lastTaken()
-                        .getOrDefault(schedule.name().value(), Instant.MIN)
-                        .isBefore(schedule.periodOf(now))
-                && of(volume, schedule, SnapshotState.CREATING).isEmpty()
-                && volume.refused().stream()
-                        .noneMatch(refused -> refused.schedule().equals(schedule.name())
-                                && !refused.at().isBefore(schedule.periodOf(now))
-                                && now.isBefore(refused.at().plus(MAX_BACK_OFF)));
+    private boolean followsCluster(VolumeView volume) {
+        return ScheduleRules.assignment(volume.spec(), volume.layout(), ofCluster)
+                .equals(new SchedulesAssigned(
+                        volume.layout().schedules().stream()
+                                .filter(Schedule::ofCluster)
+                                .toList(),
+                        volume.chores().schedules().skipped().stream()
+                                .map(SchedulesView.Skipped::what)
+                                .toList()));
     }
 
-    private static List<Chore> deletions(Facts volume) {
-        List<Chore> chores = new ArrayList<>();
+    private void takeDue(VolumeView volume, BiConsumer<VolumeCommand.OnLayout, String> add) {
+        for (Schedule schedule : volume.layout().schedules()) {
+            Instant last = volume.chores().lastTaken().get(schedule.name().value());
+            if (schedule.target() == null
+                    && timetable.isDue(schedule, volume.scheduledSince(schedule), last)
+                    && !now.isBefore(retryAfterRefusal(volume, schedule))
+                    && madeBy(schedule, volume, SnapshotState.CREATING).isEmpty()) {
+                SnapshotName name = new SnapshotName(
+                        schedule.nameFor(timetable.periodOf(schedule).start()));
+                // A recovery forgets when the last was taken.
+                if (volume.layout()
+                        .find(name)
+                        .filter(same -> !same.is(SnapshotState.DELETING))
+                        .isEmpty()) {
+                    add.accept(
+                            new VolumeCommand.TakeSnapshot(volume.id(), name, schedule.name(), Precondition.NONE),
+                            "The schedule " + schedule.name() + " is due.");
+                }
+            }
+        }
+    }
+
+    private static void deleteUnwanted(VolumeView volume, BiConsumer<VolumeCommand.OnLayout, String> add) {
+        BiConsumer<Snapshot, String> delete = (snapshot, note) ->
+                add.accept(new VolumeCommand.DeleteSnapshot(volume.id(), snapshot.id(), Precondition.NONE), note);
         volume.layout()
                 .in(SnapshotState.DELETING)
-                .forEach(snapshot -> chores.add(deletion(volume, snapshot, "Its layer is left over.")));
+                .forEach(snapshot -> delete.accept(snapshot, "Its layer is left over."));
         for (Schedule schedule : volume.layout().schedules()) {
-            List<Snapshot> ready = of(volume, schedule, SnapshotState.READY);
-            ready.subList(0, Math.max(0, ready.size() - schedule.keep()))
-                    .forEach(snapshot -> chores.add(deletion(
-                            volume, snapshot, "The schedule " + schedule.name() + " keeps " + schedule.keep() + ".")));
+            if (schedule.target() == null) {
+                Retention.expired(
+                                schedule,
+                                madeBy(schedule, volume, SnapshotState.READY),
+                                snapshot -> requireNonNullElse(snapshot.takenAt(), volume.createdAt()))
+                        .forEach(snapshot -> delete.accept(
+                                snapshot,
+                                "The schedule " + schedule.name() + " keeps " + schedule.describeKept() + "."));
+            }
         }
-        return chores;
     }
 
-    private static Chore deletion(Facts volume, Snapshot snapshot, String note) {
-        return chore(volume, new VolumeCommand.DeleteSnapshot(volume.id(), snapshot.id(), Precondition.NONE), note);
+    private static Instant endOfBackOff(VolumeView volume) {
+        Instant failed = volume.chores().failedAt();
+        return failed == null
+                ? Instant.MIN
+                : failed.plusSeconds(Math.min(
+                        MAX_BACK_OFF.toSeconds(), 1L << Math.min(volume.chores().setbacks(), 20)));
     }
 
-    private static Chore chore(Facts volume, VolumeCommand.OnLayout command, String note) {
-        return new Chore(command.without(requireNonNull(volume.absent())), note);
+    /** A refused snapshot is tried again within its period, if that is long. */
+    private Instant retryAfterRefusal(VolumeView volume, Schedule schedule) {
+        return volume.chores().refused().stream()
+                .filter(refused -> refused.schedule().equals(schedule.name())
+                        && !refused.at().isBefore(timetable.periodOf(schedule).start()))
+                .map(refused -> refused.at().plus(MAX_BACK_OFF))
+                .findFirst()
+                .orElse(Instant.MIN);
     }
 
-    private static List<Snapshot> of(Facts volume, Schedule schedule, SnapshotState state) {
+    private static List<Snapshot> madeBy(Schedule schedule, VolumeView volume, SnapshotState state) {
         return volume.layout().in(state).stream()
-                .filter(snapshot -> schedule.name().equals(snapshot.schedule()))
+                .filter(snapshot -> schedule.name().equals(snapshot.schedule()) && !snapshot.temporary())
                 .toList();
     }
 }

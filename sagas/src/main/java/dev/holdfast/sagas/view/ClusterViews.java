@@ -10,11 +10,9 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.value.Version;
-import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
-import dev.holdfast.projections.volume.ChoresView;
 import dev.holdfast.projections.volume.RepairsView;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.planning.ClusterView;
@@ -22,14 +20,12 @@ import dev.holdfast.sagas.planning.ClusterView.DiskFacts;
 import dev.holdfast.sagas.planning.ClusterView.NodeFacts;
 import dev.holdfast.sagas.planning.ClusterView.ReplicaFacts;
 import dev.holdfast.sagas.planning.ClusterView.VolumeFacts;
-import dev.holdfast.sagas.snapshot.ChorePlanner;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -123,35 +119,8 @@ public final class ClusterViews {
         return successor || newer ? ClusterView.Intake.PREFERRED : ClusterView.Intake.OPEN;
     }
 
-    public static List<ChorePlanner.Chore> chores(Instant now, List<NodeView> nodes, List<VolumeView> volumes) {
-        Set<NodeRef> reachable =
-                nodes.stream().filter(NodeView::reachable).map(NodeView::node).collect(Collectors.toSet());
-        Predicate<NodeRef> isAway = node -> !reachable.contains(node);
-        return ChorePlanner.plan(
-                now,
-                isAway,
-                volumes.stream().map(volume -> choreFacts(volume, isAway)).toList());
-    }
-
-    private static ChorePlanner.Facts choreFacts(VolumeView volume, Predicate<NodeRef> isAway) {
-        ChoresView chores = volume.chores();
-        boolean usable = volume.state() != VolumeState.CREATING
-                && volume.state() != VolumeState.DELETING
-                && volume.health() != Health.FAULTED;
-        return new ChorePlanner.Facts(
-                volume.id(),
-                volume.layout(),
-                usable,
-                volume.dispensable(isAway).orElse(null),
-                chores.awaited().stream()
-                        .map(ChoresView.Awaited::node)
-                        .distinct()
-                        .toList(),
-                !chores.deletions().isEmpty(),
-                chores.lastTaken(),
-                chores.refused(),
-                chores.setbacks(),
-                chores.failedAt());
+    public static Set<NodeRef> reachable(List<NodeView> nodes) {
+        return nodes.stream().filter(NodeView::reachable).map(NodeView::node).collect(Collectors.toSet());
     }
 
     static VolumeFacts facts(VolumeView volume) {

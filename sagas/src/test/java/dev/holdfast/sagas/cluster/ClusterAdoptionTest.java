@@ -9,8 +9,13 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.recovery.ClusterOutline;
 import dev.holdfast.commands.recovery.HistorySource;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.upgrade.Upgrade;
+import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.Selector;
+import dev.holdfast.sagas.recovery.HistoryState;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The upgrade is one that the restored log has never heard of. */
@@ -44,6 +49,22 @@ final class ClusterAdoptionTest {
         assertThat(restored.switches()).containsExactly("node-2 to 1.0.0", "node-1 to 1.0.0");
     }
 
+    @Test
+    void theSchedulesAreThoseThatTheNodesRecord() {
+        restored.start(new ClusterCommand.SetClusterSchedule(schedule("changed", 1)));
+        restored.start(new ClusterCommand.SetClusterSchedule(schedule("ended", 1)));
+        lost.start(new ClusterCommand.SetClusterSchedule(schedule("new", 1)));
+        lost.start(new ClusterCommand.SetClusterSchedule(schedule("changed", 9)));
+        recover();
+
+        assertThat(restored.state().schedules()).containsExactly(schedule("changed", 9), schedule("new", 1));
+    }
+
+    private static Schedule schedule(String name, int keep) {
+        return new Schedule(
+                new ScheduleName(name), 60, keep, null, null, null, null, null, null, null, new Selector("tier"));
+    }
+
     private void recover() {
         ClusterOutline roster = new ClusterOutline(
                 Settings.DEFAULTS,
@@ -51,7 +72,8 @@ final class ClusterAdoptionTest {
                 List.of(),
                 null,
                 List.of(),
-                lost.state().upgrade(upgrade).withoutProgress());
+                lost.state().upgrade(upgrade).withoutProgress(),
+                HistoryState.outline(Settings.DEFAULTS, lost.state(), Map.of()).schedules());
         List<RecoveryEvent.Heard> heard = lost.nodes.stream()
                 .map(node -> new RecoveryEvent.Heard(node, null))
                 .toList();

@@ -100,6 +100,7 @@ class RingObstaclesTest {
                         List.of(),
                         ClusterState.EMPTY.installation(),
                         List.of(),
+                        List.of(),
                         List.of()),
                 null,
                 Instant.EPOCH,

@@ -251,7 +251,7 @@ final class RecoveryDecisionTest {
         log(AggregateType.CLUSTER, "cluster", new NodeAdmitted(b));
         ClusterRecoveryRecord outline = new ClusterRecoveryRecord(
                 mark(1, 30),
-                new ClusterOutline(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of(), null),
+                new ClusterOutline(Settings.DEFAULTS, List.of(a, c), List.of(b.id()), null, List.of(), null, null),
                 null);
         RecoveryDecision decision = propose(
                 Set.of(),

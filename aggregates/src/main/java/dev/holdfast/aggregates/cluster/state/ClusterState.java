@@ -1,9 +1,11 @@
 package dev.holdfast.aggregates.cluster.state;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.aggregates.decision.Immutables;
 import dev.holdfast.aggregates.node.NodeStanding;
+import dev.holdfast.commands.event.ClusterEvent;
 import dev.holdfast.commands.event.ClusterEvent.NodeAdmitted;
 import dev.holdfast.commands.event.ClusterEvent.NodeRemoved;
 import dev.holdfast.commands.event.Event;
@@ -25,11 +27,14 @@ import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.ring.Quorum;
 import dev.holdfast.commands.ring.Ring;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.upgrade.Upgrade;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.TypeNames;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -42,6 +47,7 @@ import org.jspecify.annotations.Nullable;
  * @param removed the identities that are refused for good
  * @param upgrades the latest attempts, oldest first
  * @param works the running operations, under the name that the stored views have for them
+ * @param schedules by name
  */
 public record ClusterState(
         List<NodeRef> members,
@@ -50,10 +56,16 @@ public record ClusterState(
         List<Upgrade> upgrades,
         Installation installation,
         List<ClusterOperation> works,
-        List<OpenOrder> orders) {
-    public static final ClusterState EMPTY =
-            new ClusterState(List.of(), List.of(), null, List.of(), Installation.ACTIVE, List.of(), List.of());
+        List<OpenOrder> orders,
+        List<Schedule> schedules) {
+    public static final ClusterState EMPTY = new ClusterState(
+            List.of(), List.of(), null, List.of(), Installation.ACTIVE, List.of(), List.of(), List.of());
     private static final int UPGRADES_KEPT = 20;
+
+    /** Format 3 has no schedules. */
+    public ClusterState {
+        schedules = requireNonNullElse(schedules, List.of());
+    }
 
     /** An order may outlive its operation, which is how a member that was away catches up. */
     public record OpenOrder(NodeOrderIssued issued, EventId eventId, Origin origin) {
@@ -74,6 +86,12 @@ public record ClusterState(
 
     public Optional<NodeRef> member(NodeName name) {
         return members.stream().filter(node -> node.name().equals(name)).findFirst();
+    }
+
+    public Optional<Schedule> schedule(ScheduleName name) {
+        return schedules.stream()
+                .filter(schedule -> schedule.name().equals(name))
+                .findFirst();
     }
 
     /** Without a ring, every member does. */
@@ -253,7 +271,8 @@ public record ClusterState(
                             .toList(),
                     installation,
                     operationsAfter(recorded),
-                    orders);
+                    orders,
+                    schedules);
         }
         List<NodeRef> nextMembers = members;
         List<NodeId> nextRemoved = removed;
@@ -271,7 +290,23 @@ public record ClusterState(
                 upgradesAfter(event),
                 installation.on(event),
                 operationsAfter(recorded),
-                ordersAfter(recorded));
+                ordersAfter(recorded),
+                schedulesAfter(event));
+    }
+
+    private List<Schedule> schedulesAfter(Event event) {
+        if (event instanceof ClusterEvent.ClusterScheduleSet set) {
+            return Stream.concat(schedulesBut(set.schedule().name()), Stream.of(set.schedule()))
+                    .sorted(Comparator.comparing(schedule -> schedule.name().value()))
+                    .toList();
+        }
+        return event instanceof ClusterEvent.ClusterScheduleRemoved removed
+                ? schedulesBut(removed.name()).toList()
+                : schedules;
+    }
+
+    private Stream<Schedule> schedulesBut(ScheduleName name) {
+        return schedules.stream().filter(schedule -> !schedule.name().equals(name));
     }
 
     private List<Upgrade> upgradesAfter(Event event) {

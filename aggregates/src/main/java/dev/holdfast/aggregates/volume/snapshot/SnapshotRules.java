@@ -46,8 +46,7 @@ public final class SnapshotRules {
         Optional<Snapshot> same =
                 volume.layout().find(command.name()).filter(snapshot -> !snapshot.is(SnapshotState.DELETING));
         boolean unscheduled = command.schedule() != null
-                && volume.layout().schedules().stream()
-                        .noneMatch(schedule -> schedule.name().equals(command.schedule()));
+                && volume.layout().schedule(command.schedule()).isEmpty();
         if (unscheduled || (same.isPresent() && command.schedule() != null)) {
             return new Reply.Noted();
         } else if (command.schedule() != null && isAtLimit(volume)) {

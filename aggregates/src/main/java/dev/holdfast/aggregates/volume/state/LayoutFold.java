@@ -12,7 +12,6 @@ import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
-import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.time.Instant;
@@ -21,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,9 +91,11 @@ public final class LayoutFold {
                     reverted.revertId(),
                     layout.source());
         } else if (event instanceof SnapshotEvent.ScheduleSet set) {
-            return scheduled(layout, set.schedule().name(), Stream.of(set.schedule()));
+            return scheduled(layout, old -> old.name().equals(set.schedule().name()), List.of(set.schedule()));
         } else if (event instanceof SnapshotEvent.ScheduleRemoved removed) {
-            return scheduled(layout, removed.name(), Stream.empty());
+            return scheduled(layout, old -> old.name().equals(removed.name()), List.of());
+        } else if (event instanceof SnapshotEvent.SchedulesAssigned assigned) {
+            return scheduled(layout, Schedule::ofCluster, assigned.schedules());
         } else if (event instanceof SnapshotEvent.LayoutSalvaged salvaged) {
             Stream<Snapshot> kept = layout.snapshots().stream()
                     .filter(snapshot -> salvaged.kept().contains(snapshot.id()));
@@ -128,11 +130,8 @@ public final class LayoutFold {
                                 .orElse(snapshot)));
     }
 
-    private static Layout scheduled(Layout layout, ScheduleName name, Stream<Schedule> instead) {
-        List<Schedule> next = Stream.concat(
-                        layout.schedules().stream()
-                                .filter(schedule -> !schedule.name().equals(name)),
-                        instead)
+    private static Layout scheduled(Layout layout, Predicate<Schedule> replaced, List<Schedule> instead) {
+        List<Schedule> next = Stream.concat(layout.schedules().stream().filter(replaced.negate()), instead.stream())
                 .sorted(Comparator.comparing(schedule -> schedule.name().value()))
                 .toList();
         return new Layout(layout.snapshots(), next, layout.requestedSizeBytes(), layout.revertId(), layout.source());

@@ -190,6 +190,10 @@ public final class HoldfastClient {
         return new BackupClient(this);
     }
 
+    public ScheduleClient schedules() {
+        return new ScheduleClient(this);
+    }
+
     public SnapshotClient snapshots() {
         return new SnapshotClient(this);
     }

@@ -2,20 +2,18 @@ package dev.holdfast.api.client;
 
 import dev.holdfast.api.http.ExportRequest;
 import dev.holdfast.api.http.OperationInfo;
-import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.TransferInfo;
 import dev.holdfast.api.http.TransferKey;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.summary.VolumeInfo;
-import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import java.time.Duration;
 import java.util.List;
 import java.util.TreeMap;
 
-/** The routes of snapshots, their schedules, and transfers, under the rules of {@link HoldfastClient}. */
+/** The routes of snapshots and transfers, under the rules of {@link HoldfastClient}. */
 public record SnapshotClient(HoldfastClient api) {
 
     /** Oldest first. */
@@ -47,15 +45,6 @@ public record SnapshotClient(HoldfastClient api) {
 
     public OperationInfo revert(VolumeName volume, SnapshotName name, ChangeOptions options) {
         return api.change("POST", pathOf(volume, name) + "/revert", null, options);
-    }
-
-    public OperationInfo setSchedule(
-            VolumeName volume, ScheduleName name, ScheduleRequest request, ChangeOptions options) {
-        return api.change("PUT", pathOf(volume) + "/schedules/" + name, request, options);
-    }
-
-    public OperationInfo removeSchedule(VolumeName volume, ScheduleName name, ChangeOptions options) {
-        return api.change("DELETE", pathOf(volume) + "/schedules/" + name, null, options);
     }
 
     public OperationInfo export(VolumeName volume, ExportRequest request, ChangeOptions options) {

@@ -4,6 +4,7 @@ import dev.holdfast.api.client.HoldfastClient;
 import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.NodeInfo;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.ScheduleInfo;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.api.http.TokenInfo;
@@ -84,6 +85,8 @@ record NameLookup(Context context, Map<OptionSpec, String> options, List<String>
             return client -> client.backups().list(null, null).stream().map(BackupInfo::volume);
         } else if (type == SnapshotName.class) {
             return client -> client.snapshots().list(volume()).stream().map(SnapshotInfo::name);
+        } else if (type == ScheduleName.class && group.equals("schedule")) {
+            return client -> client.schedules().list(volumeOption()).stream().map(ScheduleInfo::name);
         } else if (type == ScheduleName.class) {
             return client -> client.volume(volume()).schedules().stream().map(Schedule::name);
         } else if (type == VolumeName.class
@@ -106,6 +109,14 @@ record NameLookup(Context context, Map<OptionSpec, String> options, List<String>
             return client -> Stream.concat(volumes(client), nodes(client));
         }
         return null;
+    }
+
+    private @Nullable VolumeName volumeOption() {
+        return options.entrySet().stream()
+                .filter(option -> option.getKey().longestName().equals("--volume"))
+                .map(option -> new VolumeName(option.getValue()))
+                .findFirst()
+                .orElse(null);
     }
 
     private VolumeName volume() {

@@ -37,7 +37,7 @@ import picocli.CommandLine.Parameters;
 public record SnapshotCommands(Context context) implements CommandGroup {
     @Override
     public List<Object> subgroups() {
-        return List.of(new ScheduleCommands(context));
+        return List.of(new VolumeScheduleCommands(context));
     }
 
     @Command(

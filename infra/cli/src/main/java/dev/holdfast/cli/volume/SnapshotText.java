@@ -4,8 +4,6 @@ import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.Table;
-import dev.holdfast.commands.snapshot.Schedule;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -13,7 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 
-/** Snapshots and their schedules, for people. */
+/** Snapshots, for people. */
 public final class SnapshotText {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -53,22 +51,6 @@ public final class SnapshotText {
                         "Taken",
                         snapshot.takenAt() == null ? null : snapshot.takenAt().truncatedTo(ChronoUnit.SECONDS))
                 .lines();
-    }
-
-    public static Table schedules(List<Schedule> schedules) {
-        Table table = new Table().row("SCHEDULE", "EVERY", "KEEP", "NEXT");
-        Instant now = Instant.now();
-        schedules.forEach(each -> table.row(
-                each.name(), every(each), each.keep(), each.periodOf(now).plusSeconds(each.everySeconds())));
-        return table;
-    }
-
-    public static String phrase(Schedule schedule) {
-        return schedule.name() + " (every " + every(schedule) + ", keeps " + schedule.keep() + ")";
-    }
-
-    private static String every(Schedule schedule) {
-        return Durations.format(Duration.ofSeconds(schedule.everySeconds()));
     }
 
     private static String state(SnapshotInfo snapshot) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.cli.schedule.ScheduleText;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.ProgressText;
 import dev.holdfast.cli.text.Table;
@@ -118,7 +119,7 @@ public final class VolumeText {
                 .field("Writes", io == null ? null : IoText.writes(io))
                 .field(
                         "Schedules",
-                        volume.schedules().stream().map(SnapshotText::phrase).collect(joining(", ")))
+                        volume.schedules().stream().map(ScheduleText::phrase).collect(joining(", ")))
                 .field(
                         "Last scrub",
                         scrub == null

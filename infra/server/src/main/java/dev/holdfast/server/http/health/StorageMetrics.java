@@ -43,9 +43,10 @@ record StorageMetrics(
                 .add(views.peek(Views::volumesNeedingAttention).stream()
                         .filter(volume -> !volume.scrubs().disputed().isEmpty())
                         .count());
-        out.gauge("schedules_refused", "Snapshot schedules whose last snapshot was refused.")
+        out.gauge("schedules_refused", "Schedules that cannot run on a volume, or whose last run there was refused.")
                 .add(views.peek(Views::volumesWithChores).stream()
-                        .mapToLong(volume -> volume.chores().refused().size())
+                        .mapToLong(volume -> volume.chores().refused().size()
+                                + volume.chores().schedules().skipped().size())
                         .sum());
     }
 

@@ -31,6 +31,7 @@ import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.api.http.RingRecoveryRequest;
 import dev.holdfast.api.http.RingRequest;
 import dev.holdfast.api.http.SalvageRequest;
+import dev.holdfast.api.http.ScheduleInfo;
 import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.api.http.SignedOut;
@@ -136,6 +137,7 @@ final class WireSchemas {
             EventInfo.class,
             UpgradeInfo.class,
             TokenInfo.class,
+            ScheduleInfo.class,
             SnapshotInfo.class);
 
     private final Map<String, Schema> named = new TreeMap<>();

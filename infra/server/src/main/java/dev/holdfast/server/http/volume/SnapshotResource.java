@@ -1,13 +1,9 @@
 package dev.holdfast.server.http.volume;
 
 import dev.holdfast.api.http.Page;
-import dev.holdfast.api.http.ScheduleRequest;
 import dev.holdfast.api.http.SnapshotInfo;
-import dev.holdfast.commands.VolumeCommand.RemoveSchedule;
 import dev.holdfast.commands.id.SnapshotId;
-import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
-import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.volume.VolumeView;
@@ -15,7 +11,6 @@ import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.http.common.Bodies;
 import dev.holdfast.server.http.common.IfNoneMatch;
 import dev.holdfast.server.http.common.PageQuery;
-import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.views.ViewReader;
@@ -29,15 +24,12 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.openapi.annotations.Operation;
-import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
 import org.jboss.resteasy.reactive.RestResponse;
 
-/** A volume's snapshots, and their schedules. */
+/** A volume's snapshots. */
 @Path("/v1/volumes/{name}")
 @Consumes(MediaType.APPLICATION_JSON)
 public final class SnapshotResource {
@@ -114,40 +106,6 @@ public final class SnapshotResource {
         VolumeName name = new VolumeName(given);
         SnapshotName wanted = new SnapshotName(snapshot);
         return changes.toVolume(name, headers, List.of("revert", name, wanted), volume -> volume.revert(wanted));
-    }
-
-    @PUT
-    @Path("schedules/{schedule}")
-    @Operation(summary = "Take snapshots regularly, and keep the newest")
-    @RequestBodySchema(ScheduleRequest.class)
-    public CompletionStage<Response> setSchedule(
-            @PathParam("name") String given,
-            @PathParam("schedule") String label,
-            @BeanParam ChangeHeaders headers,
-            InputStream body) {
-        VolumeName name = new VolumeName(given);
-        ScheduleRequest request = Bodies.fromUser(body, ScheduleRequest.class);
-        String example = "{\"every\": \"1h\", \"keep\": 24}";
-        Duration every =
-                Parameters.duration("every", Bodies.required(request.every(), "every", example), Schedule.LONGEST);
-        Schedule schedule = new Schedule(
-                new ScheduleName(label), every.toSeconds(), Bodies.required(request.keep(), "keep", example));
-        return changes.toVolume(
-                name, headers, List.of("schedule", name, schedule), volume -> volume.schedule(schedule));
-    }
-
-    @DELETE
-    @Path("schedules/{schedule}")
-    @Operation(summary = "End a schedule; its snapshots stay")
-    public CompletionStage<Response> removeSchedule(
-            @PathParam("name") String given, @PathParam("schedule") String label, @BeanParam ChangeHeaders headers) {
-        VolumeName name = new VolumeName(given);
-        ScheduleName schedule = new ScheduleName(label);
-        return changes.toVolume(
-                name,
-                headers,
-                List.of("unschedule", name, schedule),
-                volume -> volume.send((id, precondition) -> new RemoveSchedule(id, schedule, precondition)));
     }
 
     private static SnapshotInfo present(VolumeView volume, Snapshot snapshot) {

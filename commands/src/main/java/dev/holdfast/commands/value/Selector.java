@@ -1,4 +1,4 @@
-package dev.holdfast.cli.text;
+package dev.holdfast.commands.value;
 
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -9,11 +9,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A label selector as Kubernetes writes it: {@code team=search,tier!=cold,env in (a,b),backup,!scratch}. All terms must hold. */
-public record Selector(List<Predicate<Map<String, String>>> terms) {
+public record Selector(String value) implements Text {
 
     private static final int LONGEST = 4096;
     private static final String KEY = "([^\\s=!,()]++)";
@@ -23,15 +24,23 @@ public record Selector(List<Predicate<Map<String, String>>> terms) {
     private static final Pattern MEMBERSHIP = Pattern.compile(KEY + "\\s++(?i:(not)?in)\\s*+\\(([^()]++)\\)");
 
     /** An empty one is refused: it is an unset shell variable, and would select everything for the next command in the pipe. */
-    public static Selector parse(String text) {
-        if (text.length() > LONGEST) {
+    public Selector {
+        if (value.length() > LONGEST) {
             throw RefusalCode.INVALID_VALUE.exception(
                     "The selector is too long.", "Keep it within " + LONGEST + " characters.");
         }
-        return new Selector(Arrays.stream(COMMA_BETWEEN_TERMS.split(text, -1))
-                .map(String::strip)
-                .map(Selector::term)
-                .toList());
+        value = value.strip();
+        if (value.codePoints()
+                .anyMatch(point -> point != '\t'
+                        && (Character.isISOControl(point) || Character.getType(point) == Character.SURROGATE))) {
+            throw RefusalCode.INVALID_VALUE.exception(
+                    "The selector has a control character.", "Separate its terms with commas.");
+        }
+        parse(value);
+    }
+
+    public static Selector allOf(List<Selector> selectors) {
+        return new Selector(selectors.stream().map(Selector::value).collect(Collectors.joining(",")));
     }
 
     /** The items that match every selector that was given. */
@@ -44,8 +53,20 @@ public record Selector(List<Predicate<Map<String, String>>> terms) {
                         .toList();
     }
 
-    boolean matches(Map<String, String> labels) {
-        return terms.stream().allMatch(term -> term.test(labels));
+    public boolean matches(Map<String, String> labels) {
+        return parse(value).stream().allMatch(term -> term.test(labels));
+    }
+
+    @Override
+    public String toString() {
+        return value;
+    }
+
+    private static List<Predicate<Map<String, String>>> parse(String text) {
+        return Arrays.stream(COMMA_BETWEEN_TERMS.split(text, -1))
+                .map(String::strip)
+                .map(Selector::term)
+                .toList();
     }
 
     private static Predicate<Map<String, String>> term(String text) {

@@ -1,25 +1,16 @@
 package system.kubernetes;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import system.harness.CondaTools;
 
-/** The programs that {@code scripts/kubernetes-tools} installs. A test that lacks one is skipped. */
+/** The Kubernetes tests' programs, and their arguments. */
 final class Tools {
     private Tools() {}
 
     static String find(String program) {
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv("HOME") + "/.cache");
-        Path path = Path.of(
-                System.getenv().getOrDefault("HOLDFAST_KUBERNETES_TOOLS", cache + "/holdfast/kubernetes-tools"),
-                "bin",
-                program);
-        assumeTrue(
-                Files.isExecutable(path), path + " is missing. scripts/kubernetes-tools installs it, with micromamba.");
-        return path.toString();
+        return CondaTools.find(program);
     }
 
     static Path inCheckout(String path) {

@@ -19,7 +19,7 @@ public final class Variables {
 
     /** Programs share an environment, as under {@code up}, so each lets the others' variables pass. */
     private static final Set<String> KNOWN = Stream.of(
-                    "URL TOKEN JAVA_OPTS ENGINE_JAVA_OPTS NO_BUILD SETSID MOUNT_DIR KUBERNETES_TOOLS CONDA_TOOLS BACKUP_PASSPHRASE",
+                    "URL TOKEN JAVA_OPTS ENGINE_JAVA_OPTS NO_BUILD SETSID MOUNT_DIR KUBERNETES_TOOLS BACKUP_PASSPHRASE",
                     "CA_FILE TLS TLS_PORT TLS_NAME TLS_CERT TLS_KEY",
                     "OIDC_ISSUER OIDC_AUDIENCE OIDC_NAME_CLAIM OIDC_ROLE_CLAIM OIDC_ROLE OIDC_CA_FILE",
                     "KEEPER_PID KEEPER_VERSION KEPT_VERSION KEPT_STORAGE_DAEMON",

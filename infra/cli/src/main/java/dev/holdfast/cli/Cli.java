@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.holdfast.cli.audit.AuditCommands;
 import dev.holdfast.cli.audit.WhyCommand;
 import dev.holdfast.cli.backup.BackupCommands;
+import dev.holdfast.cli.backup.TargetCommands;
 import dev.holdfast.cli.cluster.ClusterCommands;
 import dev.holdfast.cli.completion.Completer;
 import dev.holdfast.cli.completion.CompletionCommand;
@@ -154,6 +155,7 @@ public final class Cli {
                 new VolumeCommands(context),
                 new SnapshotCommands(context),
                 new BackupCommands(context),
+                new TargetCommands(context),
                 new ScheduleCommands(context),
                 new TopCommand(context),
                 new NodeCommands(context),

@@ -82,6 +82,45 @@ class BackupsTest extends CliFixture {
     }
 
     @Test
+    void aTargetIsAddedWithSecretsThatAreNeitherArgumentsNorShown() {
+        server.on("PUT /v1/backup-targets/offsite", SUCCEEDED);
+        environment.remove("HOLDFAST_URL");
+        environment.putAll(Map.of(
+                "HOLDFAST_BACKUP_PASSPHRASE",
+                "open sesame",
+                "AWS_ACCESS_KEY_ID",
+                "who",
+                "AWS_SECRET_ACCESS_KEY",
+                "hush"));
+        String add = "--url " + server.url() + " backup-target add offsite";
+
+        assertOneLine(run(add), ExitCode.BAD_INPUT, "--url s3://");
+        assertOneLine(run(add + " --url nfs://nas/backups"), ExitCode.BAD_INPUT, "must begin with s3://");
+        Result added = run(add + " --url S3://Backups/prod/ --region eu-west-1");
+
+        assertThat(added.out()).contains("s3://backups/prod", "Keep its passphrase outside this cluster");
+        assertThat(added.toString()).doesNotContain("sesame", "hush");
+        assertThat(server.changes())
+                .singleElement()
+                .satisfies(request -> assertThat(Stream.of("url", "region", "passphrase", "accessKey", "secretKey")
+                                .map(field -> request.body().path(field).asText()))
+                        .containsExactly("s3://backups/prod", "eu-west-1", "open sesame", "who", "hush"));
+    }
+
+    @Test
+    void aTargetShowsItsTroubleAndItsRemovalSaysWhereTheBackupsStay() {
+        TargetInfo target =
+                new TargetInfo(MONDAY.target(), new TargetUrl("file:///mnt/nas"), null, null, THEN, "It is absent.");
+        server.on("GET /v1/backup-targets", Answer.ok(new Page<>(List.of(target), null)));
+        server.on("GET /v1/backup-targets/offsite", Answer.ok(target));
+        server.on("DELETE /v1/backup-targets/offsite", SUCCEEDED);
+
+        assertThat(run("backup-target list").out()).contains("file:///mnt/nas", "It is absent.");
+        assertThat(run("backup-target get offsite").out()).contains("file:///mnt/nas", "It is absent.");
+        assertThat(run("backup-target remove offsite").out()).contains("Its backups stay at file:///mnt/nas.");
+    }
+
+    @Test
     void aBackupGoesToTheOnlyTargetAndOtherwiseNeedsOneNamed() {
         server.on("PUT /v1/volumes/data/backups/friday", SUCCEEDED);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.backup.Target;
+import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.backup.TargetAddress;
@@ -15,22 +16,23 @@ import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where a backup target is, and its secrets. No secret is an argument, which every user of the machine could read. */
 public final class TargetOptions {
+    /** For a command's description, since {@code --url} is an option of {@link ClientOptions}. */
+    public static final String HELP =
+            "--url names the target, as s3://BUCKET/PREFIX or file:///DIRECTORY. S3's credentials are AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.";
+
     static final String PASSPHRASE = "HOLDFAST_BACKUP_PASSPHRASE";
 
     private static final int MAX_KIBIBYTES = 16;
 
-    @Option(
-            names = "--url",
-            paramLabel = "URL",
-            description =
-                    "The target: s3://BUCKET/PREFIX or file:///DIRECTORY. S3's credentials are AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
-    @Nullable
-    String url;
+    private static final Pattern SERVER = Pattern.compile("(?is)\\s*https?://.*");
+
+    private @Nullable String url;
 
     @Option(names = "--endpoint", paramLabel = "URL", description = "The S3 server. Default: Amazon's.")
     @Nullable
@@ -46,6 +48,12 @@ public final class TargetOptions {
             description = "A file with the target's passphrase. Default: " + PASSPHRASE + ", or else a prompt.")
     @Nullable
     Path passphraseFile;
+
+    /** Call this first. A command has one {@code --url} for servers and targets, which their schemes tell apart. True if a target was named. */
+    public boolean takeUrl(ClientOptions client) {
+        url = client.takeUrl(SERVER.asMatchPredicate().negate()).orElse(null);
+        return url != null;
+    }
 
     public TargetAddress address() {
         if (url == null) {

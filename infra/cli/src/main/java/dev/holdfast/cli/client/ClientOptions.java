@@ -5,7 +5,10 @@ import dev.holdfast.cli.text.Output;
 import dev.holdfast.host.tls.TrustedServers;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -18,8 +21,7 @@ public final class ClientOptions {
             paramLabel = "URL",
             description =
                     "The server, or several separated by commas. Default: HOLDFAST_URL, or else the running local cluster.")
-    @Nullable
-    String url;
+    List<String> urls = new ArrayList<>();
 
     @Option(
             names = "--token-file",
@@ -52,6 +54,17 @@ public final class ClientOptions {
 
     @Mixin
     Output output = new Output();
+
+    /** For a command whose {@code --url} may also name something else than a server. The last such value counts. */
+    public Optional<String> takeUrl(Predicate<String> other) {
+        Optional<String> taken = urls.stream().filter(other).reduce((earlier, later) -> later);
+        urls.removeIf(other);
+        return taken;
+    }
+
+    Optional<String> url() {
+        return urls.stream().reduce((earlier, later) -> later);
+    }
 
     public Output output() {
         return output;

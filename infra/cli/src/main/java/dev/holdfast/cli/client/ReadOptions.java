@@ -31,6 +31,10 @@ public final class ReadOptions {
             description = "Then print each change, until Ctrl-C.")
     boolean watch;
 
+    public ClientOptions client() {
+        return client;
+    }
+
     /** The table has a row of column names, and then one row for each item. */
     public <T> void list(Context context, Function<HoldfastClient, List<T>> read, Function<List<T>, Table> table) {
         Connection connection = client.connect(context);

@@ -28,7 +28,7 @@ record ServerDiscovery(Context context) {
         Path dataDirectory = options.dataDirectory;
         List<RunningCluster> local =
                 dataDirectory == null ? new ClusterRegistry(context).running() : List.of(runningOn(dataDirectory));
-        Servers url = Optional.ofNullable(options.url)
+        Servers url = options.url()
                 .or(() -> unlessOverridden("HOLDFAST_URL", dataDirectory))
                 .map(Servers::parse)
                 .orElseGet(() -> Servers.of(choose(local).url()));

@@ -70,7 +70,7 @@ record NameLookup(Context context, Map<OptionSpec, String> options, List<String>
     private @Nullable Function<HoldfastClient, Stream<?>> question(String group, String verb, ArgSpec argument) {
         Class<?> type = argument.auxiliaryTypes()[0];
         String label = argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
-        boolean creates = verb.equals("create") || verb.equals("import");
+        boolean creates = Set.of("create", "import", "add").contains(verb);
         if (label.equals("NEW") || (creates && argument.isPositional() && !label.equals("VOLUME"))) {
             return null;
         } else if (type == VolumeReference.class && argument.paramLabel().contains("@")) {

@@ -127,7 +127,8 @@ final class SimulatedNode implements AutoCloseable {
         storage.carryOut(order)
                 .ifPresent(outcome -> answers.execute(untilClosed(() -> call(
                         AgentProtocol.RESULTS,
-                        new AgentProtocol.Result(delivery.id(), order.volumeId(), order.epoch(), outcome, null)))));
+                        new AgentProtocol.Result(
+                                delivery.id(), order.volumeId(), order.epoch(), outcome, null, null)))));
     }
 
     private void takeNotes() {

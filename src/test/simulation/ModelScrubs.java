@@ -80,7 +80,7 @@ record ModelScrubs(World world, ModelReplica replica) {
             row.set(1, hash, ChunkHasher.UNKNOWN);
             row.writeTo(entries, block);
         }
-        SnapshotDigest digest = new SnapshotDigest(1);
+        SnapshotDigest digest = new SnapshotDigest(1, null);
         digest.add(entries.flip());
         return digest.outcome();
     }

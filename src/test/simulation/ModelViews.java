@@ -15,6 +15,7 @@ import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.ViewQueries;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
@@ -35,6 +36,7 @@ final class ModelViews implements ViewQueries {
     final Map<String, NodeView> nodes = new LinkedHashMap<>();
     final Map<OperationId, OperationView> operations = new LinkedHashMap<>();
     final Map<OrderId, OpenOrderView> orders = new LinkedHashMap<>();
+    final Map<String, TargetView> targets = new LinkedHashMap<>();
     ClusterSummary cluster;
 
     private final Map<VolumeName, String> lastVolumes = new HashMap<>();
@@ -58,6 +60,8 @@ final class ModelViews implements ViewQueries {
                     () -> after.name() + " moved backwards at " + logged.event());
         } else if (type == AggregateType.NODE) {
             nodes.compute(logged.aggregateId(), (id, view) -> NodeView.fold(view, logged));
+        } else if (type == AggregateType.BACKUP_TARGET) {
+            targets.compute(logged.aggregateId(), (id, view) -> TargetView.fold(view, logged));
         } else if (type == AggregateType.CLUSTER) {
             cluster = ClusterSummary.fold(cluster, logged);
         }
@@ -135,6 +139,18 @@ final class ModelViews implements ViewQueries {
     public List<OpenOrderView> openOrders(List<NodeId> ids) {
         return orders.values().stream()
                 .filter(open -> ids.contains(open.nodeId()))
+                .toList();
+    }
+
+    @Override
+    public List<TargetView> targets() {
+        return targets.values().stream().filter(TargetView::exists).toList();
+    }
+
+    @Override
+    public List<VolumeView> volumesUsingTargets() {
+        return volumes().stream()
+                .filter(volume -> !volume.targetsInUse().isEmpty())
                 .toList();
     }
 

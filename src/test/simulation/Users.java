@@ -189,7 +189,8 @@ final class Users {
                                         only,
                                         (node, disk) -> Optional.empty()),
                                 world.ids)
-                        .placeVolume(spec));
+                        .placeVolume(spec),
+                (target, backup) -> List.of());
         Reply first = ask(request);
         // The API reads the views again for a create that has lost its name. An import is never a repeat.
         if (first instanceof Reply.Accepted

@@ -153,6 +153,7 @@ public final class DifferencesCases {
                         order.order().volumeId(),
                         order.order().epoch(),
                         new Outcome.Stopped(true, List.of()),
+                        null,
                         null));
         cluster.succeed(detach);
         Await.until(

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /**
  * One cluster for all tests of a class, or of a suite of classes, as a static {@code @RegisterExtension} field.
  *
- * <p>After each test it ends all faults, deletes the volumes, restores the settings and requires that nothing has
+ * <p>After each test it ends all faults, deletes the volumes and backup targets, restores the settings and requires that nothing has
  * leaked. After a failure it prints a diagnosis instead, and the next test gets a new cluster.
  */
 public final class SharedCluster implements BeforeEachCallback, AfterEachCallback, AfterAllCallback {
@@ -96,6 +96,10 @@ public final class SharedCluster implements BeforeEachCallback, AfterEachCallbac
             }
             volume.delete();
         }
+        cluster.api()
+                .backups()
+                .targets()
+                .forEach(target -> cluster.succeed(cluster.api().backups().removeTarget(target.name(), Cluster.WAIT)));
         cluster.succeed(
                 cluster.api().changeSettings(Json.MAPPER.convertValue(first, SettingsPatch.class), Cluster.WAIT));
         cluster.awaitNoLeaks();

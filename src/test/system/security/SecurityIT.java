@@ -311,7 +311,7 @@ final class SecurityIT {
                 .get(0);
         assertThat(first.poll(now).orders()).doesNotContain(order);
         first.answer(new AgentProtocol.Result(
-                order.id(), before.id(), order.order().epoch(), new Outcome.Stopped(true, List.of()), null));
+                order.id(), before.id(), order.order().epoch(), new Outcome.Stopped(true, List.of()), null, null));
         assertThat(second.poll(now).orders()).contains(order);
         assertThat(Cluster.refusalOf(() -> new AgentClient(
                                 admin.server(), cluster.api().createJoinToken().token())

@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates;
 
+import dev.holdfast.aggregates.backup.TargetState;
 import dev.holdfast.aggregates.cluster.ClusterRules;
 import dev.holdfast.aggregates.cluster.state.Cluster;
 import dev.holdfast.aggregates.name.NameRules;
@@ -23,6 +24,8 @@ public sealed interface AggregateState {
 
     record OfCluster(Cluster cluster) implements AggregateState {}
 
+    record OfTarget(TargetState target) implements AggregateState {}
+
     static AggregateState after(@Nullable AggregateState state, Logged logged) {
         Recorded event = logged.recorded();
         return switch (logged.aggregateType()) {
@@ -31,6 +34,7 @@ public sealed interface AggregateState {
             case VOLUME_NAME ->
                 new OfName(new NameRules().evolve(holder(state), event).orElse(null));
             case CLUSTER -> new OfCluster(new ClusterRules().evolve(cluster(state), event));
+            case BACKUP_TARGET -> new OfTarget(target(state).on(event));
             case REQUEST -> throw new IllegalArgumentException("A request takes no commands");
         };
     }
@@ -49,5 +53,9 @@ public sealed interface AggregateState {
 
     static Cluster cluster(@Nullable AggregateState state) {
         return state instanceof OfCluster known ? known.cluster() : new ClusterRules().initial();
+    }
+
+    static TargetState target(@Nullable AggregateState state) {
+        return state instanceof OfTarget known ? known.target() : TargetState.ABSENT;
     }
 }

@@ -1,7 +1,9 @@
 package dev.holdfast.commands;
 
+import dev.holdfast.commands.backup.RestorePoint;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
@@ -20,10 +22,12 @@ import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.VolumeSource;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Difference;
@@ -142,6 +146,26 @@ public sealed interface VolumeCommand extends Command {
             @Nullable VolumeId cloneId,
             Precondition precondition) implements OnLayout {}
 
+    /** Without a snapshot, a temporary one is taken. A repeat with the name of a running or the latest backup on that target joins it. */
+    record TakeBackup(
+            VolumeId volumeId,
+            BackupName name,
+            TargetName target,
+            @Nullable SnapshotId snapshotId,
+            @Nullable ScheduleName schedule,
+            Precondition precondition)
+            implements OnLayout {}
+
+    /** A request for a backup that its target lists already. */
+    record RepeatBackup(VolumeId volumeId, Precondition precondition) implements OnLayout {}
+
+    /** It does nothing unless the volume is a standby that is behind that backup. */
+    record FollowBackup(VolumeId volumeId, RestorePoint point, Precondition precondition) implements OnLayout {}
+
+    /** The standby first follows the {@code newest} backup, if there is one. */
+    record PromoteStandby(VolumeId volumeId, @Nullable RestorePoint newest, Precondition precondition)
+            implements OnLayout {}
+
     /** The client of an import or an export is {@code done}, or else is still at it. */
     record ReportTransfer(VolumeId volumeId, OperationId operationId, boolean done, Precondition precondition)
             implements OnLayout {}
@@ -185,6 +209,10 @@ public sealed interface VolumeCommand extends Command {
 
     /** Has the volume follow those of the cluster's schedules that select it, and no others. */
     record AssignSchedules(VolumeId volumeId, List<Schedule> ofCluster) implements VolumeCommand {}
+
+    /** That backup is gone from the target. Without one, the target is gone. */
+    record ForgetBackup(
+            VolumeId volumeId, TargetName target, @Nullable BackupId backupId) implements VolumeCommand {}
 
     // Between a clone and its original.
 

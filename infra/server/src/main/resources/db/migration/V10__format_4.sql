@@ -81,3 +81,11 @@ alter table view_audit alter nodes set not null, alter actor set not null, alter
 
 -- When a server was last able to record events. Unlike the table of servers, it outlives a crash of PostgreSQL.
 create table control_plane (only_row boolean primary key default true check (only_row), seen_at timestamptz not null);
+
+-- Backup targets. Their secrets are in no event, so they have a table of their own.
+create table view_targets (id text primary key, document text not null);
+create table target_secrets (name text primary key, store_id text not null, document text not null);
+create trigger commit_synchronously before insert or update or delete on target_secrets
+    for each statement execute function commit_synchronously();
+alter table view_volumes add column backups boolean not null default false;
+create index view_volumes_with_backups on view_volumes (position) where backups;

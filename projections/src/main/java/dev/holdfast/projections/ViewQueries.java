@@ -7,6 +7,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
@@ -48,6 +49,12 @@ public interface ViewQueries {
     Optional<OperationView> lastRemovalOf(NodeName node);
 
     Optional<OperationView> lastDeletionOf(VolumeId volume, SnapshotName snapshot);
+
+    /** Those that have not been removed, by name. */
+    List<TargetView> targets();
+
+    /** Those that are being backed up or restored, and the standbys. */
+    List<VolumeView> volumesUsingTargets();
 
     /** Oldest first. */
     List<OpenOrderView> openOrders(List<NodeId> nodes);

@@ -1,5 +1,6 @@
 package dev.holdfast.sagas;
 
+import dev.holdfast.sagas.backup.TargetRun;
 import dev.holdfast.sagas.cluster.ClusterRun;
 import dev.holdfast.sagas.cluster.DrainRun;
 import dev.holdfast.sagas.flow.Flow;
@@ -12,6 +13,8 @@ public sealed interface Saga {
 
     record OfNode(Flow<DrainRun> flow) implements Saga {}
 
+    record OfTarget(Flow<TargetRun> flow) implements Saga {}
+
     record OfCluster(Flow<ClusterRun> flow) implements Saga {}
 
     /** The operation is over in the decision that starts it. */
@@ -19,6 +22,8 @@ public sealed interface Saga {
 
     default Optional<Flow<?>> anyFlow() {
         if (this instanceof OfVolume saga) {
+            return Optional.of(saga.flow());
+        } else if (this instanceof OfTarget saga) {
             return Optional.of(saga.flow());
         } else if (this instanceof OfNode saga) {
             return Optional.of(saga.flow());

@@ -16,6 +16,9 @@ import dev.holdfast.commands.operation.Undo;
 import dev.holdfast.sagas.attachment.AttachSaga;
 import dev.holdfast.sagas.attachment.DetachSaga;
 import dev.holdfast.sagas.attachment.ReconfigureSaga;
+import dev.holdfast.sagas.backup.BackupSaga;
+import dev.holdfast.sagas.backup.StandbySaga;
+import dev.holdfast.sagas.backup.TargetSaga;
 import dev.holdfast.sagas.cluster.ClusterRun;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.cluster.DrainRun;
@@ -111,6 +114,11 @@ public final class Sagas {
             case REVERT -> new Saga.OfVolume(RevertSaga.FLOW);
             case CLONE -> new Saga.OfVolume(CloneSaga.FLOW);
             case EXPORT -> new Saga.OfVolume(ExportSaga.FLOW);
+            case BACKUP -> new Saga.OfVolume(BackupSaga.FLOW);
+            case FOLLOW -> new Saga.OfVolume(StandbySaga.FOLLOW);
+            case PROMOTE -> new Saga.OfVolume(StandbySaga.PROMOTE);
+            case DELETE_BACKUP, CLEAN_UP -> new Saga.OfTarget(TargetSaga.CLEAN_UP);
+            case VERIFY_BACKUP -> new Saga.OfTarget(TargetSaga.VERIFY);
             case DRAIN -> new Saga.OfNode(DrainSaga.FLOW);
             case START_MAINTENANCE -> new Saga.OfCluster(MaintenanceSaga.START);
             case MAINTENANCE -> new Saga.OfCluster(MaintenanceSaga.FLOW);
@@ -120,8 +128,19 @@ public final class Sagas {
             case UPGRADE -> new Saga.OfCluster(UpgradeSaga.FLOW);
             case ROLLBACK -> new Saga.OfCluster(RollbackSaga.FLOW);
             case UNINSTALL -> new Saga.OfCluster(UninstallSaga.FLOW);
-            case UPDATE, SALVAGE, SETTINGS, RECOVER, CORDON, UNCORDON, RECLAIM, ENABLE_RING, PAUSE, RESUME, FINALISE ->
-                new Saga.AtOnce();
+            case UPDATE,
+                    SALVAGE,
+                    SETTINGS,
+                    RECOVER,
+                    CORDON,
+                    UNCORDON,
+                    RECLAIM,
+                    ENABLE_RING,
+                    PAUSE,
+                    RESUME,
+                    FINALISE,
+                    SET_TARGET,
+                    REMOVE_TARGET -> new Saga.AtOnce();
         };
     }
 
@@ -135,7 +154,7 @@ public final class Sagas {
                 : TRIGGERS.contains(event.getClass());
     }
 
-    /** What a volume's event means for another aggregate. It is sent in log order with the sagas' own commands. */
+    /** What an event means for another aggregate. It is sent in log order with the sagas' own commands. */
     public static Optional<Command> relay(Event event, String aggregateId) {
         for (Release release : RELEASES) {
             Optional<Command> command = release.after(event, aggregateId);
@@ -143,7 +162,7 @@ public final class Sagas {
                 return command;
             }
         }
-        return CloneSaga.wordToClone(event);
+        return CloneSaga.wordToClone(event).or(() -> BackupSaga.wordToVolume(event, aggregateId));
     }
 
     /** Looks at every operation of the nodes and of the cluster. After a crash, it simply looks again. */

@@ -1,6 +1,7 @@
 package dev.holdfast.aggregates.axon;
 
 import dev.holdfast.aggregates.AggregateState;
+import dev.holdfast.aggregates.backup.TargetRules;
 import dev.holdfast.aggregates.cluster.ClusterRules;
 import dev.holdfast.aggregates.decision.Decision;
 import dev.holdfast.aggregates.decision.Request;
@@ -12,6 +13,7 @@ import dev.holdfast.commands.Command;
 import dev.holdfast.commands.NameCommand;
 import dev.holdfast.commands.NodeCommand;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.TargetCommand;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Recorded;
@@ -75,6 +77,12 @@ public final class RuleAggregate {
     @CommandHandler
     Reply handle(ClusterCommand command, @MetaDataValue(REQUEST) Request request) {
         return keep(AggregateType.CLUSTER, new ClusterRules().decide(AggregateState.cluster(state), command, request));
+    }
+
+    @CommandHandler
+    Reply handle(TargetCommand command, @MetaDataValue(REQUEST) Request request) {
+        return keep(
+                AggregateType.BACKUP_TARGET, new TargetRules().decide(AggregateState.target(state), command, request));
     }
 
     private Reply keep(AggregateType type, Decision decision) {

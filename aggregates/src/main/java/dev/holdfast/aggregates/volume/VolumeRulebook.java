@@ -3,6 +3,10 @@ package dev.holdfast.aggregates.volume;
 import dev.holdfast.aggregates.volume.attachment.AttachRules;
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
+import dev.holdfast.aggregates.volume.backup.BackupRules;
+import dev.holdfast.aggregates.volume.backup.RestoreStep;
+import dev.holdfast.aggregates.volume.backup.StandbyRules;
+import dev.holdfast.aggregates.volume.backup.UploadStep;
 import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
 import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
 import dev.holdfast.aggregates.volume.operation.Abandonment;
@@ -84,6 +88,11 @@ public final class VolumeRulebook implements Rulebook {
             case OPEN_UPLOAD -> new ImportRules.Open();
             case SEAL_UPLOAD -> new ImportRules.Seal();
             case FILL_REPLICAS -> new ImportRules.Fill();
+            case AWAIT_EARLIER_BACKUPS -> new BackupRules.AwaitEarlier();
+            case UPLOAD_BACKUP -> new UploadStep();
+            case RESTORE_REPLICAS -> new RestoreStep();
+            case PREPARE_RESTORE -> new StandbyRules.Prepare();
+            case AWAIT_FOLLOW -> new StandbyRules.Promote();
             default -> throw new IllegalArgumentException(step + " is no step of a volume");
         };
     }
@@ -100,7 +109,9 @@ public final class VolumeRulebook implements Rulebook {
             }
             case ABORT_CLONE -> ExportRules.abortClone(change, operation, reason);
             case DISCARD_SNAPSHOT -> SnapshotRules.discard(change, operation, reason);
-            case DISCARD_TEMPORARY_SNAPSHOT -> ExportRules.discardTemporarySnapshot(change, operation);
+            case DISCARD_TEMPORARY_SNAPSHOT ->
+                SnapshotDeleteRules.doomIfSpent(change, operation.id(), operation.snapshotRead());
+            case ABANDON_BACKUP -> BackupRules.abandon(change, operation, reason);
             case CANCEL_EXPANSION -> ExpandRules.cancel(change, operation, reason);
             case RAISE_EPOCH -> {
                 if (!operation.isQueued()) {

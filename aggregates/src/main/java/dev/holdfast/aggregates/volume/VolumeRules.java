@@ -8,6 +8,9 @@ import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.FailureRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.attachment.RepairEngineRules;
+import dev.holdfast.aggregates.volume.backup.BackupRules;
+import dev.holdfast.aggregates.volume.backup.StandbyRules;
+import dev.holdfast.aggregates.volume.backup.UploadStep;
 import dev.holdfast.aggregates.volume.lifecycle.AdoptionRules;
 import dev.holdfast.aggregates.volume.lifecycle.CreateRules;
 import dev.holdfast.aggregates.volume.lifecycle.DeleteRules;
@@ -74,8 +77,10 @@ import dev.holdfast.commands.VolumeCommand.TrimReplica;
 import dev.holdfast.commands.VolumeCommand.UpdateVolume;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.volume.Health;
+import java.util.List;
 
 /** Routes each command to the rules of its subject, then draws the conclusions that hold whatever the command was. */
 public final class VolumeRules implements Rules<Volume, VolumeCommand> {
@@ -174,6 +179,8 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             ScheduleRules.assign(change, assign.ofCluster());
         } else if (command instanceof VolumeCommand.BetweenVolumes word) {
             ImportRules.handle(change, word);
+        } else if (command instanceof VolumeCommand.ForgetBackup forget) {
+            BackupRules.forget(change, forget);
         } else if (command instanceof LeaveNode leave) {
             NodeRemovalRules.leave(change, leave);
         } else if (command instanceof RefreshEngine refresh) {
@@ -207,6 +214,7 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             }
             LayoutRules.settle(change);
             ExportRules.dropUnreadable(change);
+            UploadStep.settle(change);
             StepProgress.resume(change);
         } while (StepProgress.finishOne(change));
         SpaceRules.settle(change);
@@ -255,6 +263,14 @@ public final class VolumeRules implements Rules<Volume, VolumeCommand> {
             return ScheduleRules.remove(change, remove.name());
         } else if (command instanceof ReadSnapshot read) {
             return ExportRules.read(change, read);
+        } else if (command instanceof VolumeCommand.TakeBackup backup) {
+            return BackupRules.take(change, backup);
+        } else if (command instanceof VolumeCommand.RepeatBackup) {
+            return change.atOnce(OperationKind.BACKUP, List.of());
+        } else if (command instanceof VolumeCommand.FollowBackup follow) {
+            return StandbyRules.follow(change, follow.point());
+        } else if (command instanceof VolumeCommand.PromoteStandby promote) {
+            return StandbyRules.promote(change, promote);
         }
         return LeaseRules.report(change, (ReportTransfer) command);
     }

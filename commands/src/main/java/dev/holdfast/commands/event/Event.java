@@ -7,6 +7,8 @@ public sealed interface Event
                 ExpansionEvent,
                 SpaceEvent,
                 TransferEvent,
+                BackupEvent,
+                TargetEvent,
                 NodeEvent,
                 NameEvent,
                 VolumeEvent,

@@ -39,7 +39,10 @@ public sealed interface SnapshotEvent extends Event {
 
     /** From here on the volume reads as the snapshot does. Later snapshots stay. */
     @TypeName("volume.reverted")
-    record VolumeReverted(SnapshotId snapshotId, SnapshotName name, OperationId revertId) implements SnapshotEvent {}
+    record VolumeReverted(
+            SnapshotId snapshotId,
+            SnapshotName name,
+            @Override OperationId revertId) implements SnapshotEvent, TopLayerReplaced {}
 
     @TypeName("snapshot.schedule-set")
     record ScheduleSet(Schedule schedule) implements SnapshotEvent {}

@@ -22,6 +22,15 @@ public enum OperationKind {
     /** On the original. The new volume has a create. */
     CLONE(Scope.VOLUME),
     EXPORT(Scope.VOLUME),
+    BACKUP(Scope.VOLUME),
+    /** A standby volume goes on to a later backup. */
+    FOLLOW(Scope.VOLUME),
+    PROMOTE(Scope.VOLUME),
+    SET_TARGET(Scope.TARGET),
+    REMOVE_TARGET(Scope.TARGET),
+    DELETE_BACKUP(Scope.TARGET),
+    VERIFY_BACKUP(Scope.TARGET),
+    CLEAN_UP(Scope.TARGET),
     SETTINGS(Scope.CLUSTER),
     RECOVER(Scope.CLUSTER),
 
@@ -47,6 +56,7 @@ public enum OperationKind {
     /** The aggregate whose conflicts decide whether it may start. An update is also one of a node, and a recovery one of each volume. */
     public enum Scope {
         VOLUME,
+        TARGET,
         NODE,
         CLUSTER
     }
@@ -64,7 +74,20 @@ public enum OperationKind {
     /** Whether a volume's operation of this kind can be stopped and undone. */
     public boolean isCancellableOnVolume() {
         return switch (this) {
-            case CREATE, ATTACH, REBUILD, RESYNC, REJOIN, EXPAND, SNAPSHOT, REVERT, CLONE, EXPORT, SCRUB -> true;
+            case CREATE,
+                    ATTACH,
+                    REBUILD,
+                    RESYNC,
+                    REJOIN,
+                    EXPAND,
+                    SNAPSHOT,
+                    REVERT,
+                    CLONE,
+                    EXPORT,
+                    SCRUB,
+                    BACKUP,
+                    FOLLOW,
+                    PROMOTE -> true;
             default -> false;
         };
     }

@@ -27,6 +27,8 @@ public record Reason(Code code, String detail, @Nullable EventId eventId) {
         /** No replica is known to hold the right bytes of the snapshot that was to be read. */
         SOURCE_DAMAGED,
         /** What a new volume was to be filled from could not be read. */
-        SOURCE_LOST
+        SOURCE_LOST,
+        /** A backup target was absent, full or damaged, refused its credentials, or lacked the backup. */
+        TARGET_FAILED
     }
 }

@@ -86,6 +86,20 @@ public enum Step {
     AWAIT_SOURCE,
     /** Copy the content to each of a new volume's replicas. */
     FILL_REPLICAS,
+    /** Wait until the volume's earlier backups to the same target have ended. */
+    AWAIT_EARLIER_BACKUPS,
+    /** Have one replica send the target what it lacks of a snapshot, and then list the backup. */
+    UPLOAD_BACKUP,
+    /** Have each of a new volume's replicas read a backup. */
+    RESTORE_REPLICAS,
+    /** Have each replica of a standby volume make a layer with a later backup's differences, beside the one in use. */
+    PREPARE_RESTORE,
+    /** Wait until a standby volume has followed the newest backup. */
+    AWAIT_FOLLOW,
+    /** Have a node delete a volume's doomed backups from the target, and free the space that no other needs. */
+    CLEAN_UP_TARGET,
+    /** Have a node read a backup through. */
+    READ_BACKUP,
 
     /** Wait until each of a node's replicas has been built elsewhere, and no volume is attached there. */
     DRAIN,

@@ -15,6 +15,8 @@ public enum Undo {
     DISCARD_SNAPSHOT,
     /** Do the same for a snapshot that was taken only to be read. */
     DISCARD_TEMPORARY_SNAPSHOT,
+    /** Record that the backup will not be listed. */
+    ABANDON_BACKUP,
     /** Give back the space to grow. After a cancellation, also forget the requested size. */
     CANCEL_EXPANSION,
     /** Raise the epoch, so that a late order of the operation changes nothing. */

@@ -1,5 +1,7 @@
 package dev.holdfast.commands.order;
 
+import dev.holdfast.commands.operation.Reason;
+
 /** Why an agent did not carry out an order. */
 public enum FailureCode {
     /** The order is for an older epoch than the node has stored, or for something with a tombstone. */
@@ -18,6 +20,15 @@ public enum FailureCode {
     WRITTEN,
     /** The copy does not hash to what its source did. */
     DIFFERS,
+    /** The backup target does not list a backup that the order needs. */
+    NO_BACKUP,
+    /** The backup target is absent, full or damaged, or refuses its credentials. */
+    TARGET_FAILED,
     /** A disk, a connection or a storage process failed. */
-    ERROR
+    ERROR;
+
+    /** Why an operation fails whose order has failed in this way. */
+    public Reason.Code reason() {
+        return this == NO_BACKUP || this == TARGET_FAILED ? Reason.Code.TARGET_FAILED : Reason.Code.ORDER_FAILED;
+    }
 }

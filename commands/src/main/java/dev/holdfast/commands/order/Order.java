@@ -1,6 +1,9 @@
 package dev.holdfast.commands.order;
 
+import dev.holdfast.commands.backup.BackupBase;
+import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
@@ -10,11 +13,16 @@ import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.scrub.ScrubRound;
 import dev.holdfast.commands.snapshot.Shape;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.TypeName;
+import dev.holdfast.commands.value.VolumeName;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +77,19 @@ public sealed interface Order {
 
     /** An order that the agents of 0.3.0 cannot read. */
     sealed interface SinceFormat4 extends Order {}
+
+    /** An order for which the node gets a backup target's secrets, as long as it is open. */
+    sealed interface WithTarget extends SinceFormat4 {
+        OperationId operationId();
+
+        TargetName target();
+    }
+
+    /** A target's own order, which any node can carry out. The volume need not be one of this cluster, and the epoch means nothing. */
+    sealed interface OfTarget extends WithTarget {}
+
+    /** An order that makes a top layer, and leaves it unused until a {@link Shape} names the operation. */
+    sealed interface Preparing extends OnLayers, Lengthy {}
 
     /** One of those that is a step of a repair. */
     sealed interface Repair extends OnEngine {
@@ -274,10 +295,15 @@ public sealed interface Order {
         }
     }
 
-    /** Hashes one snapshot, beside any other work, and writes nothing. Answered with {@link Outcome.Checked}. */
+    /** Hashes one snapshot, or only how it differs from the older one {@code since}. It runs beside any other work, and writes nothing. Answered with {@link Outcome.Checked}. */
     @TypeName("check-snapshot")
     record CheckSnapshot(
-            VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId, SizedSnapshot snapshot)
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            OperationId operationId,
+            SizedSnapshot snapshot,
+            @Nullable SnapshotId since)
             implements OnReplica, SinceFormat4 {}
 
     /** Compares the members' reports, and mends what differs. Answered with {@link Outcome.Scrubbed}. */
@@ -324,7 +350,7 @@ public sealed interface Order {
             Shape shape,
             OperationId operationId,
             SnapshotId snapshotId)
-            implements OnLayers, Lengthy {}
+            implements Preparing {}
 
     /** Does no more than take on the shape. Answered with {@link Outcome.Layered}, or by an agent of 0.3.0 with {@link Outcome.Done}. */
     @TypeName("reshape-replica")
@@ -412,4 +438,70 @@ public sealed interface Order {
     @TypeName("stop-serving")
     record StopServing(VolumeId volumeId, Epoch epoch, ReplicaId replicaId, OperationId operationId)
             implements ByIdentity, OnReplica {}
+
+    /**
+     * Sends the target what it lacks of the snapshot, and lists the backup if what was read has the {@code digest} of a {@link CheckSnapshot} since the base. It
+     * changes nothing on the node, so a new epoch does not make it stale. Answered with {@link Outcome.Uploaded}.
+     */
+    @TypeName("upload-backup")
+    record UploadBackup(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            OperationId operationId,
+            TargetName target,
+            Description backup,
+            SnapshotId snapshotId,
+            @Nullable BackupBase base,
+            ContentDigest digest)
+            implements OnReplica, Lengthy, WithTarget {
+        public record Description(
+                BackupId id,
+                BackupName name,
+                VolumeName volume,
+                int replicaCount,
+                Map<String, String> labels,
+                @Nullable ScheduleName schedule) {}
+    }
+
+    /** Makes a replica that has the backup's content. Answered with {@link Outcome.Done}. */
+    @TypeName("restore-replica")
+    record RestoreReplica(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            DiskId diskId,
+            Shape shape,
+            OperationId operationId,
+            TargetName target,
+            BackupRef backup)
+            implements Making, Lengthy, WithTarget {}
+
+    /**
+     * Makes a top layer over the newest snapshot that reads as the backup does. Answered with {@link Outcome.Done}.
+     *
+     * @param held the backup that the snapshot holds, if that is known
+     */
+    @TypeName("prepare-restore")
+    record PrepareRestore(
+            VolumeId volumeId,
+            Epoch epoch,
+            ReplicaId replicaId,
+            Shape shape,
+            OperationId operationId,
+            TargetName target,
+            BackupRef backup,
+            @Nullable BackupId held)
+            implements Preparing, WithTarget {}
+
+    /** Reads a backup through, and checks every block. Answered with {@link Outcome.Done}. */
+    @TypeName("read-backup")
+    record ReadBackup(VolumeId volumeId, Epoch epoch, OperationId operationId, TargetName target, BackupId backupId)
+            implements OfTarget {}
+
+    /** Deletes these backups of the volume, and frees the space that none of its others needs. Answered with {@link Outcome.CleanedUp}. */
+    @TypeName("clean-up-target")
+    record CleanUpTarget(
+            VolumeId volumeId, Epoch epoch, OperationId operationId, TargetName target, List<BackupId> delete)
+            implements OfTarget {}
 }

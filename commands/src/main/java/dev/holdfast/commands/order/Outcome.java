@@ -6,6 +6,7 @@ import dev.holdfast.commands.scrub.Evidence;
 import dev.holdfast.commands.value.ByteRange;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TypeName;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,14 @@ public sealed interface Outcome {
     /** Snapshots with the same bytes have the same {@code digest}. One is {@code damaged} if it contradicts a stored hash, or cannot be read. */
     @TypeName("checked")
     record Checked(String digest, boolean damaged) implements Outcome {}
+
+    /** The target lists the backup. */
+    @TypeName("uploaded")
+    record Uploaded(Size uploadedBytes, Instant takenAt) implements Outcome {}
+
+    /** If {@code postponed}, some space has to stay until a running backup or restore has ended. */
+    @TypeName("cleaned-up")
+    record CleanedUp(Size freedBytes, boolean postponed) implements Outcome {}
 
     /** Without a snapshot, it is about the volume itself. */
     record Mended(

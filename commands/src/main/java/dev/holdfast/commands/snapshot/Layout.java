@@ -1,5 +1,6 @@
 package dev.holdfast.commands.snapshot;
 
+import dev.holdfast.commands.backup.Standby;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.value.ScheduleName;
@@ -47,5 +48,9 @@ public record Layout(
 
     public List<Snapshot> in(SnapshotState state) {
         return snapshots.stream().filter(snapshot -> snapshot.is(state)).toList();
+    }
+
+    public Optional<Standby> standby() {
+        return Optional.ofNullable(source).map(VolumeSource::standby);
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A volume's content at one moment.
  *
- * @param temporary whether it was taken only for a clone or an export, and goes when that ends
+ * @param temporary whether Holdfast took it for its own use, such as an export or a backup, and deletes it after that
  * @param sizeBytes the volume's size when it was taken
  * @param usedBytes what its own layer takes on one replica's disk
  */

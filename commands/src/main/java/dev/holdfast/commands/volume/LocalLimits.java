@@ -39,8 +39,10 @@ public final class LocalLimits {
                 "Mount it, and copy its files.");
     }
 
-    public static RefusedException noBackupSchedule() {
-        return refused("A local volume cannot be backed up.", "Schedule snapshots, and copy its files instead.");
+    public static RefusedException noBackups() {
+        return refused(
+                "A local volume is a ZFS file system, and a backup holds the blocks of a replicated volume.",
+                "Take a snapshot, and copy it off its node with 'zfs send'. Or mount the volume, and back its files up with a tool such as restic.");
     }
 
     public static RefusedException noThrottling() {

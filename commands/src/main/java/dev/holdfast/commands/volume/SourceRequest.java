@@ -45,10 +45,23 @@ public record SourceRequest(
     }
 
     public static SourceRequest of(VolumeSource source) {
+        VolumeSource.Restore restore = source.restore();
+        if (restore != null) {
+            return of(restore.point().target(), restore.point().id(), restore.asStandby());
+        }
         VolumeSource.Original original = source.copyOf();
         return original == null
                 ? IMAGE
                 : new SourceRequest(
                         original.volume(), original.snapshot(), original.volumeId(), original.snapshotId(), false);
+    }
+
+    public boolean namesOneSource() {
+        boolean ofBackup = target != null || backup != null || Boolean.TRUE.equals(standby);
+        boolean ofVolume = volume != null || snapshot != null || volumeId != null || snapshotId != null;
+        if (Boolean.TRUE.equals(image)) {
+            return equals(IMAGE);
+        }
+        return ofBackup ? target != null && backup != null && !ofVolume : volume != null;
     }
 }

@@ -2,6 +2,7 @@ package dev.holdfast.agent;
 
 import dev.holdfast.agent.attachment.AttachmentOrders;
 import dev.holdfast.agent.attachment.Attachments;
+import dev.holdfast.agent.backup.BackupWorkers;
 import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.Fence;
 import dev.holdfast.agent.fence.VolumeRecord;
@@ -169,10 +170,19 @@ final class Agent {
             Handover handover = new Handover(replicaServer, disks);
             storage = new Storage(attachments, disks);
             UnaryOperator<Step.Handler> byKind = local.router(admission, copies);
+            BackupWorkers workers = new BackupWorkers(link.client(), hasPrivateLink(), copies);
             Dispatcher dispatcher = new Dispatcher(
                     records.before(byKind.apply(new ReplicaOrders(
-                            admission, disks, replicaServer, handover, options.address(), baselines, copies, engines))),
-                    records.before(byKind.apply(new AttachmentOrders(admission, attachments, copies))),
+                            admission,
+                            disks,
+                            replicaServer,
+                            handover,
+                            options.address(),
+                            baselines,
+                            copies,
+                            engines,
+                            workers))),
+                    workers.before(records.before(byKind.apply(new AttachmentOrders(admission, attachments, copies)))),
                     link.client()::answer);
             KeyFetcher keys = startNbdTls();
             replicaServer.ensure(options.address());
@@ -256,8 +266,7 @@ final class Agent {
 
     private KeyFetcher startNbdTls() throws IOException {
         TlsMode mode = options.nbdTls();
-        boolean privateLink =
-                mode == TlsMode.ON || options.server().urls().stream().allMatch(Loopback::isPrivate);
+        boolean privateLink = hasPrivateLink();
         boolean serves = mode == TlsMode.ON
                 || (mode == TlsMode.AUTO && !options.address().isLoopback());
         KeyFetcher keys = new KeyFetcher(
@@ -275,6 +284,11 @@ final class Agent {
         }
         Threads.repeat("NBD keys", KEY_PAUSE, keys::refresh);
         return keys;
+    }
+
+    private boolean hasPrivateLink() {
+        return options.nbdTls() == TlsMode.ON
+                || options.server().urls().stream().allMatch(Loopback::isPrivate);
     }
 
     private void leaveRing() {

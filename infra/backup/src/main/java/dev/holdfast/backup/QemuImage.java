@@ -37,6 +37,11 @@ public final class QemuImage implements Image {
 
     /** The file must exist. Its backing files are only read. */
     public static QemuImage open(Path qcow2) throws IOException {
+        return open(qcow2, qcow2.toAbsolutePath().toString());
+    }
+
+    /** {@code image} is the file as QEMU is to open it, which may name other backing files than its header does. */
+    public static QemuImage open(Path qcow2, String image) throws IOException {
         Path directory = Files.createTempDirectory("holdfast-nbd-");
         Path socket = directory.resolve("socket").toAbsolutePath();
         Path log = directory.resolve("log");
@@ -50,7 +55,7 @@ public final class QemuImage implements Image {
                             "--cache=writeback",
                             "--discard=unmap",
                             "--socket=" + socket,
-                            qcow2.toAbsolutePath().toString())
+                            image)
                     .redirectErrorStream(true)
                     .redirectOutput(log.toFile()));
             try {

@@ -87,7 +87,8 @@ final class Phrases {
                 || event instanceof DetachRequested
                 || event instanceof DeleteRequested
                 || event instanceof ScrubEvent.ScrubRequested
-                || LayoutPhrases.aim(event, "").isPresent();
+                || LayoutPhrases.aim(event, "").isPresent()
+                || BackupPhrases.aim(event, "").isPresent();
     }
 
     /** When it happened, which for a failure may be long before it was recorded. */
@@ -138,6 +139,12 @@ final class Phrases {
             case EXPAND -> "expansion";
             case DELETE_SNAPSHOT -> "snapshot deletion";
             case RECOVER -> "recovery";
+            case FOLLOW -> "update from a backup";
+            case PROMOTE -> "promotion";
+            case SET_TARGET -> "change of a backup target";
+            case REMOVE_TARGET -> "removal of a backup target";
+            case DELETE_BACKUP -> "backup deletion";
+            case VERIFY_BACKUP -> "backup verification";
             case FINALISE -> "finalisation";
             case SETTINGS -> "change of settings";
             case ENABLE_RING -> "enabling of the ring";
@@ -165,7 +172,7 @@ final class Phrases {
         String subject = subject(started);
         OperationKind kind = ((OperationStarted) started.event()).kind();
         Event request = requireNonNullElse(requested, started).event();
-        Optional<String> ofLayout = LayoutPhrases.aim(request, subject);
+        Optional<String> ofLayout = LayoutPhrases.aim(request, subject).or(() -> BackupPhrases.aim(request, subject));
         if (ofLayout.isPresent()) {
             return ofLayout.get();
         } else if (kind == OperationKind.RECONFIGURE || kind == OperationKind.RECOVER) {
@@ -246,6 +253,14 @@ final class Phrases {
             case REVERT -> "revert " + subject + " to a snapshot";
             case CLONE -> "serve a snapshot of " + subject + " to a clone";
             case EXPORT -> "export " + subject;
+            case BACKUP -> "take a backup of " + subject + " that it had already";
+            case FOLLOW -> "bring the standby " + subject + " to a later backup";
+            case PROMOTE -> "promote " + subject + ", which was no standby";
+            case SET_TARGET -> "set the backup target " + subject;
+            case REMOVE_TARGET -> "remove the backup target " + subject;
+            case DELETE_BACKUP -> "delete a backup from " + subject;
+            case VERIFY_BACKUP -> "verify a backup on " + subject;
+            case CLEAN_UP -> "clean the backup target " + subject + " up";
             case REMOVE_NODE -> "remove " + subject;
             case START_MAINTENANCE ->
                 "take " + subject + " into maintenance"
@@ -330,6 +345,7 @@ final class Phrases {
         }
         return LayoutPhrases.clause(event, subject)
                 .or(() -> ScrubPhrases.clause(event, subject))
+                .or(() -> BackupPhrases.clause(event, subject))
                 .orElseGet(() -> ofMembership(event, subject));
     }
 

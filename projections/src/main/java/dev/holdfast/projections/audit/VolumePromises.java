@@ -10,6 +10,7 @@ import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
 import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.TopLayerReplaced;
 import dev.holdfast.commands.event.VolumeEvent.AttachRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeAttached;
 import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
@@ -113,10 +114,10 @@ final class VolumePromises {
                             && add.snapshotId().equals(taken.snapshotId())
                             && add.epoch().equals(after.epoch()),
                     "a snapshot was recorded");
-        } else if (event instanceof SnapshotEvent.VolumeReverted reverted) {
+        } else if (event instanceof TopLayerReplaced reverted) {
             requireConfirmed(
                     after,
-                    order -> order instanceof Order.PrepareRevert prepared
+                    order -> order instanceof Order.Preparing prepared
                             && prepared.operationId().equals(reverted.revertId()),
                     "it was reverted");
         } else if (event instanceof ReplicaDiscarded discarded) {

@@ -112,6 +112,7 @@ public record OperationView(
     public static boolean follows(Logged logged) {
         return logged.aggregateType() == AggregateType.VOLUME
                 || logged.aggregateType() == AggregateType.CLUSTER
+                || logged.aggregateType() == AggregateType.BACKUP_TARGET
                 || logged.event() instanceof OperationEvent;
     }
 
@@ -132,6 +133,8 @@ public record OperationView(
         return steps.stream().filter(step -> step.endedAt() == null).findAny().map(step -> switch (step.step()) {
             case AWAIT_VOLUME -> "its turn, after the volume's other work and any resync that it needs";
             case AWAIT_CLIENT -> "its client to finish the transfer";
+            case AWAIT_EARLIER_BACKUPS -> "the volume's earlier backups to the same target";
+            case AWAIT_FOLLOW -> "the standby to follow the newest backup";
             case AWAIT_CLONE -> "the clone to be filled";
             case AWAIT_SOURCE -> "the original to serve the snapshot";
             case AWAIT_DETACH -> "the volume to detach";

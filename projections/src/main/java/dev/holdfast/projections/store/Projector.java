@@ -7,9 +7,11 @@ import dev.holdfast.commands.event.OperationEvent.OperationStarted;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.ReplicaEvent.RemovalRequested;
 import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.TargetEvent;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.ReplicaState;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.index.Mentions;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
@@ -52,6 +54,12 @@ public final class Projector {
                     // A removed node gives up its name, which leaves it out of every list.
                     row -> row.name =
                             node.standing().retired() ? "" : node.node().name().value());
+        } else if (type == AggregateType.BACKUP_TARGET) {
+            TargetView target = TargetView.fold(
+                    rows.find(Rows.TargetRow.class, logged.aggregateId(), TargetView.class)
+                            .orElse(null),
+                    logged);
+            rows.save(Rows.TargetRow.class, Rows.TargetRow::new, logged.aggregateId(), target, row -> {});
         } else if (type == AggregateType.CLUSTER) {
             ClusterSummary cluster = ClusterSummary.fold(
                     rows.find(ClusterRow.class, logged.aggregateId(), ClusterSummary.class)
@@ -110,6 +118,7 @@ public final class Projector {
             row.words = VolumeSearch.textOf(volume);
             row.attention = volume.needsAttention();
             row.chores = volume.hasChores();
+            row.backups = volume.exists() && !volume.targetsInUse().isEmpty();
             row.nodes = nodesOf(volume.replicas().stream());
             row.synced = nodesOf(volume.replicas().stream().filter(replica -> replica.state() == ReplicaState.IN_SYNC));
         });
@@ -135,6 +144,8 @@ public final class Projector {
                 row.removes = removal.replicaId().value();
             } else if (logged.event() instanceof SnapshotEvent.SnapshotDeleted deleted) {
                 row.removes = logged.aggregateId() + "@" + deleted.name();
+            } else if (logged.event() instanceof TargetEvent.BackupDeleted deleted) {
+                row.removes = Rows.OperationRow.keyOf(deleted.backup().volumeId(), deleted.name());
             } else if (logged.event() instanceof NodeRemovalRequested removal) {
                 row.removes = Rows.OperationRow.keyOf(removal.node().name());
             }

@@ -1,5 +1,7 @@
 package dev.holdfast.projections.store;
 
+import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.NodeName;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -19,6 +21,9 @@ final class Rows {
         boolean live;
         boolean attention;
         boolean chores;
+
+        /** Whether it is being backed up or restored, or is a standby. */
+        boolean backups;
 
         /** The IDs of the nodes that hold its replicas, separated by spaces. */
         @Column(columnDefinition = "text")
@@ -46,6 +51,10 @@ final class Rows {
         String name = "";
     }
 
+    @Entity(name = "TargetRow")
+    @Table(name = "view_targets")
+    static class TargetRow extends DocumentRow {}
+
     @Entity(name = "ClusterRow")
     @Table(name = "view_cluster")
     static class ClusterRow extends DocumentRow {}
@@ -58,12 +67,16 @@ final class Rows {
         @Nullable
         String volume;
 
-        /** A replica's ID, a volume's ID with {@code @} and a snapshot's name, or {@link #keyOf} a node. */
+        /** A replica's ID, a volume's ID with {@code @} and a snapshot's name, or the key of a node or a backup. */
         @Nullable
         String removes;
 
         String state = "";
         String target = "";
+
+        static String keyOf(VolumeId volume, BackupName backup) {
+            return "backup:" + volume + "@" + backup;
+        }
 
         static String keyOf(NodeName node) {
             return "node:" + node;

@@ -6,10 +6,12 @@ import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.summary.VolumeInfo;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.ViewQueries;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.membership.UnreachableNodes;
@@ -165,6 +167,24 @@ public final class Views implements ViewQueries {
     public List<VolumeId> idsOfVolumesWithChores(boolean orLive) {
         String query = "select id from VolumeRow where chores = true" + (orLive ? " or live = true" : "");
         return rows.select(String.class, ALL, query).stream().map(VolumeId::new).toList();
+    }
+
+    @Override
+    public List<VolumeView> volumesUsingTargets() {
+        return rows.list(
+                VolumeView.class, ALL, "select document from VolumeRow where backups = true order by position");
+    }
+
+    @Override
+    public List<TargetView> targets() {
+        return rows.list(TargetView.class, ALL, "select document from TargetRow").stream()
+                .filter(TargetView::exists)
+                .sorted(Comparator.comparing(target -> target.name().value()))
+                .toList();
+    }
+
+    public Optional<OperationView> lastDeletionOf(VolumeId volume, BackupName backup) {
+        return lastRemoval(OperationRow.keyOf(volume, backup));
     }
 
     public List<VolumeView> volumesOn(NodeId node) {

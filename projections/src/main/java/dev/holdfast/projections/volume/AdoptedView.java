@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A volume's view after a recovery has adopted it. Only its revision, its health and its scrubs go on from before. */
+/** A volume's view after a recovery has adopted it. Only its revision, its health, its scrubs and its backups go on from before. */
 final class AdoptedView {
     private AdoptedView() {}
 
@@ -44,7 +44,8 @@ final class AdoptedView {
                 LayoutFold.after(Layout.PLAIN, adopted, time),
                 ChoresView.NONE,
                 (before == null ? ScrubsView.NONE : before.scrubs())
-                        .disputing(outline.disputesOrNone().ranges(), time));
+                        .disputing(outline.disputesOrNone().ranges(), time),
+                before == null ? BackupsView.NONE : before.backups());
     }
 
     /** For a fold that lacks the earlier events, as that of a volume's new name. No change of health need follow an adoption. */

@@ -49,7 +49,10 @@ public record RepairsView(
             OperationKind.SNAPSHOT,
             OperationKind.DELETE_SNAPSHOT,
             OperationKind.CLONE,
-            OperationKind.EXPORT);
+            OperationKind.EXPORT,
+            OperationKind.BACKUP,
+            OperationKind.FOLLOW,
+            OperationKind.PROMOTE);
 
     public record Repair(OperationId id, ReplicaId replicaId, NodeId nodeId) {}
 

@@ -1,5 +1,7 @@
 package dev.holdfast.projections.volume;
 
+import dev.holdfast.commands.backup.RestorePoint;
+import dev.holdfast.commands.backup.StandbyInfo;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Snapshot;
@@ -8,6 +10,7 @@ import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
+import dev.holdfast.commands.volume.VolumeState;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the summary of a volume that every answer gives. */
@@ -65,8 +68,22 @@ public final class VolumeSummaries {
                 spec.kind(),
                 spec.limits(),
                 volume.scrubs().last(),
-                null,
+                layout.standby()
+                        .map(standby -> standbyOf(volume, standby.point()))
+                        .orElse(null),
                 null,
                 null);
+    }
+
+    private static StandbyInfo standbyOf(VolumeView volume, RestorePoint held) {
+        boolean restored = volume.state() != VolumeState.CREATING;
+        BackupsView.Setback setback = volume.backups().followSetback();
+        return new StandbyInfo(
+                held.target(),
+                held.volume(),
+                held.backup().volumeId(),
+                restored ? held.id() : null,
+                restored ? held.takenAt() : null,
+                setback == null ? null : setback.detail());
     }
 }

@@ -1,6 +1,8 @@
 package dev.holdfast.projections.volume;
 
 import dev.holdfast.aggregates.volume.state.LayoutFold;
+import dev.holdfast.commands.backup.RestorePoint;
+import dev.holdfast.commands.backup.Standby;
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.EngineEvent.EngineRetired;
 import dev.holdfast.commands.event.Event;
@@ -30,8 +32,10 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.snapshot.VolumeSource;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.ReplicaState;
@@ -68,10 +72,12 @@ public record VolumeView(
         @Nullable OperationId deletedBy,
         Layout layout,
         ChoresView chores,
-        ScrubsView scrubs) {
-    /** The rows of 0.3.0 know of no scrubs. */
+        ScrubsView scrubs,
+        BackupsView backups) {
+    /** The rows of 0.3.0 know of no scrubs or backups. */
     public VolumeView {
         scrubs = Objects.requireNonNullElse(scrubs, ScrubsView.NONE);
+        backups = Objects.requireNonNullElse(backups, BackupsView.NONE);
     }
 
     /** The size that a client gets when it connects to the attachment's URI. */
@@ -121,7 +127,8 @@ public record VolumeView(
                     null,
                     LayoutFold.after(Layout.PLAIN, create, logged.time()),
                     ChoresView.NONE,
-                    ScrubsView.NONE);
+                    ScrubsView.NONE,
+                    BackupsView.NONE);
         }
         if (logged.event() instanceof VolumeAdopted adopted) {
             return AdoptedView.of(view, adopted, logged.time());
@@ -148,7 +155,8 @@ public record VolumeView(
                 event instanceof VolumeDeleted ? logged.recorded().origin().operationId() : deletedBy,
                 LayoutFold.after(layout, event, logged.time()),
                 chores.on(logged, layout),
-                scrubs.on(logged));
+                scrubs.on(logged),
+                backups.on(logged));
     }
 
     /** Those of its in-sync replicas, and the one that it is attached to. */
@@ -174,6 +182,23 @@ public record VolumeView(
         return 2 * absent.size() > inSync.size() || (attachment != null && isAway.test(attachment.node()))
                 ? Optional.empty()
                 : Optional.of(absent);
+    }
+
+    /** The backup that its replicas are reading, for a restore or as a standby. */
+    public Optional<RestorePoint> restoring() {
+        return state == VolumeState.CREATING
+                ? Optional.ofNullable(layout.source())
+                        .map(VolumeSource::restore)
+                        .map(VolumeSource.Restore::point)
+                : backups.following().stream().map(BackupsView.Following::point).findAny();
+    }
+
+    public List<TargetName> targetsInUse() {
+        return Stream.concat(
+                        backups.running().stream()
+                                .map(running -> running.request().target()),
+                        restoring().or(() -> layout.standby().map(Standby::point)).map(RestorePoint::target).stream())
+                .toList();
     }
 
     public Size requestedSize() {

@@ -5,7 +5,10 @@ import dev.holdfast.commands.NameCommand.ReleaseName;
 import dev.holdfast.commands.NodeCommand.AdjustSpace;
 import dev.holdfast.commands.NodeCommand.ReleaseSlot;
 import dev.holdfast.commands.NodeCommand.ReleaseSpace;
+import dev.holdfast.commands.TargetCommand.DiscardBackup;
 import dev.holdfast.commands.VolumeCommand.ReleaseOriginal;
+import dev.holdfast.commands.backup.BackupRef;
+import dev.holdfast.commands.event.BackupEvent.BackupAbandoned;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent.ExpansionUndone;
 import dev.holdfast.commands.event.RebuildEvent;
@@ -30,7 +33,9 @@ public enum Release {
     /** It also tells a node of a need that has grown by itself. */
     SPARE_SPACE,
     REBUILD_SLOT,
-    ORIGINAL;
+    ORIGINAL,
+    /** What an abandoned backup has stored on its target. */
+    PARTIAL_BACKUP;
 
     /** {@code aggregateId} is that of the event's aggregate. */
     public Optional<Command> after(Event event, String aggregateId) {
@@ -48,6 +53,13 @@ public enum Release {
                     case REBUILD_SLOT ->
                         event instanceof RebuildEvent rebuild && !(event instanceof RebuildStarted)
                                 ? new ReleaseSlot(rebuild.target().node().id(), rebuild.rebuildId())
+                                : null;
+                    case PARTIAL_BACKUP ->
+                        event instanceof BackupAbandoned backup && backup.begun()
+                                ? new DiscardBackup(
+                                        backup.target(),
+                                        new BackupRef(new VolumeId(aggregateId), backup.backupId()),
+                                        backup.name())
                                 : null;
                     case ORIGINAL ->
                         event instanceof SourceReleased released

@@ -2,6 +2,7 @@ package dev.holdfast.sagas.request;
 
 import dev.holdfast.commands.ClusterCommand.CancelClusterOperation;
 import dev.holdfast.commands.NodeCommand.CancelDrain;
+import dev.holdfast.commands.TargetCommand.CancelJob;
 import dev.holdfast.commands.VolumeCommand.CancelOperation;
 import dev.holdfast.commands.VolumeCommand.ReportTransfer;
 import dev.holdfast.commands.event.AggregateType;
@@ -11,6 +12,7 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.operation.OperationView;
@@ -27,6 +29,8 @@ public final class OperationRequests {
         } else if (header.targetType() == AggregateType.NODE) {
             NodeId node = new NodeId(header.targetId());
             return Intent.send(new CancelDrain(node, id, ifMatch.on(node)));
+        } else if (header.targetType() == AggregateType.BACKUP_TARGET) {
+            return Intent.send(new CancelJob(new TargetName(header.target()), id));
         } else if (header.targetType() == AggregateType.CLUSTER) {
             return Intent.toCluster(views, ifMatch, () -> new CancelClusterOperation(id));
         }

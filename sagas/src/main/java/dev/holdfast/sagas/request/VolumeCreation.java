@@ -6,6 +6,9 @@ import dev.holdfast.commands.NameCommand.ClaimName;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.CreateVolume;
 import dev.holdfast.commands.VolumeCommand.RepeatCreate;
+import dev.holdfast.commands.backup.Backup;
+import dev.holdfast.commands.backup.RestorePoint;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
@@ -29,21 +32,28 @@ import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.commands.volume.VolumeState;
 import dev.holdfast.projections.ViewQueries;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.volume.VolumeView;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The rules for a request to create a volume. Only a clone can do without a size. */
+/** The rules for a request to create a volume. Only a clone or a restore can do without a size. */
 public record VolumeCreation(VolumeName name, VolumeRequest request) {
     public VolumeCreation {
         SourceRequest from = request.from();
-        if (from != null
-                && (Boolean.TRUE.equals(from.image()) ? !from.equals(SourceRequest.IMAGE) : from.volume() == null)) {
+        if (from != null && !from.namesOneSource()) {
             throw RefusalCode.INVALID_VALUE.exception(
-                    "The field 'from' has to name either a volume or an image.",
-                    "Give {\"volume\": \"db\"}, with a \"snapshot\" or without, or {\"image\": true}.");
+                    "The field 'from' has to name one volume, one backup or an image.",
+                    "Give {\"volume\": \"db\"}, with a \"snapshot\" or without; {\"target\": \"s3\", \"backup\": \"bak-...\"}; or {\"image\": true}.");
         }
+    }
+
+    /** Reads a target's list, or at least the part that has that backup. */
+    public interface Listing {
+        List<Backup> with(TargetView target, BackupId backup);
     }
 
     /** Chooses the replicas' nodes. With {@code only}, no other node will do. */
@@ -51,8 +61,9 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
         List<Placement> place(VolumeSpec spec, @Nullable NodeRef only);
     }
 
-    /** With {@code onlyNew}, a name that is taken is refused even for the same request again. */
-    public Intent create(ViewQueries views, IfMatch ifMatch, boolean onlyNew, Ids ids, NodeChoice nodes) {
+    /** With {@code onlyNew}, a name that is taken is refused even for the same request again. {@code backups} is asked only for a new restore. */
+    public Intent create(
+            ViewQueries views, IfMatch ifMatch, boolean onlyNew, Ids ids, NodeChoice nodes, Listing backups) {
         Optional<VolumeView> last = views.lastVolume(name);
         VolumeView existing = last.filter(VolumeView::exists).orElse(null);
         if (onlyNew && existing != null) {
@@ -70,7 +81,10 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
         SourceRequest from = request.from();
 
         if (from == null || from.volume() == null) {
-            CreateVolume create = fresh(views, VolumeId.next(ids), nodes);
+            VolumeId id = VolumeId.next(ids);
+            CreateVolume create = from == null || from.backup() == null
+                    ? fresh(views, id, nodes)
+                    : restore(id, nodes, BackupRequests.target(views, requireNonNull(from.target())), from, backups);
             return Intent.send(new ClaimName(name, create.volumeId()), create);
         }
         VolumeView original = Lookups.volume(views, from.volume());
@@ -88,7 +102,9 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
         SourceRequest from = request.from();
         NodeName node = request.node();
         VolumeName original = from == null ? null : from.volume();
-        if (from != null && original == null) {
+        if (from != null && from.backup() != null) {
+            return repeatRestore(existing, from, precondition);
+        } else if (from != null && original == null) {
             // Two requests that look alike may bring different images, which must not end up in one volume.
             throw RefusalCode.NAME_TAKEN.exception(
                     "There is a volume " + name + " already, and an import makes a new one.",
@@ -108,6 +124,53 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
                         ? null
                         : new VolumeSource(new VolumeSource.Original(existing.id(), original, null, from.snapshot())),
                 precondition);
+    }
+
+    /** What the request leaves out came from the backup, which may be gone. */
+    private RepeatCreate repeatRestore(VolumeView existing, SourceRequest from, Precondition precondition) {
+        VolumeSource source = existing.layout().source();
+        VolumeSource.Restore restore = source == null ? null : source.restore();
+        boolean same = restore != null
+                && restore.point().id().equals(from.backup())
+                && restore.asStandby() == Boolean.TRUE.equals(from.standby());
+        if (!same) {
+            throw RefusalCode.NAME_TAKEN.exception(
+                    name + " already exists, and was created from " + VolumeSource.describe(source) + ".",
+                    "A restore makes a new volume, so choose another name.");
+        }
+        return new RepeatCreate(existing.id(), over(existing.spec()), source, precondition);
+    }
+
+    private CreateVolume restore(
+            VolumeId id, NodeChoice nodes, TargetView target, SourceRequest from, Listing backups) {
+        if (request.kind() == VolumeKind.LOCAL) {
+            throw LocalLimits.noBackups();
+        }
+        requireLocalIfPlaced(VolumeKind.REPLICATED);
+        BackupId wanted = requireNonNull(from.backup());
+        Backup backup = BackupRequests.ready(target, backups.with(target, wanted), wanted);
+        VolumeSpec spec = over(new VolumeSpec(
+                backup.sizeBytes(), backup.replicaCount(), backup.labels(), List.of(), VolumeKind.REPLICATED));
+        requireFit("backup", backup.sizeBytes(), spec);
+        VolumeSource source =
+                VolumeSource.of(RestorePoint.of(target.name(), backup), Boolean.TRUE.equals(from.standby()));
+        return new CreateVolume(id, name, spec, nodes.place(spec, null), source);
+    }
+
+    /** A restore's labels are added to those that the volume had. */
+    private VolumeSpec over(VolumeSpec old) {
+        Map<String, String> labels = new TreeMap<>(old.labels());
+        labels.putAll(request.applyTo(old).labels());
+        return request.labelled(labels).applyTo(old);
+    }
+
+    private static void requireFit(String source, Size least, VolumeSpec spec) {
+        if (least.exceeds(spec.size())) {
+            throw RefusalCode.CANNOT_SHRINK.exception(
+                    "The " + source + " has " + least.bytes() + " bytes, which do not fit in "
+                            + spec.size().bytes() + ".",
+                    "Ask for " + least + " or more, or leave the size out.");
+        }
     }
 
     /** An empty volume, or one for an image. */
@@ -139,12 +202,8 @@ public record VolumeCreation(VolumeName name, VolumeRequest request) {
         Size least = snapshot.map(Snapshot::sizeBytes).orElse(original.spec().size());
         VolumeSpec spec = request.spec(least, original.spec().kind());
         NodeRef home = homeOf(original).orElse(null);
-        if (least.exceeds(spec.size())) {
-            throw RefusalCode.CANNOT_SHRINK.exception(
-                    "The original has " + least.bytes() + " bytes, which do not fit in "
-                            + spec.size().bytes() + ".",
-                    "Ask for " + least + " or more, or leave the size out.");
-        } else if (home != null && request.node() != null && !request.node().equals(home.name())) {
+        requireFit("original", least, spec);
+        if (home != null && request.node() != null && !request.node().equals(home.name())) {
             throw LocalLimits.onlyOn(original.name(), home);
         }
         return new CreateVolume(

@@ -94,9 +94,13 @@ public final class ClusterViews {
                 disks,
                 Math.max(node.rebuilds(), running),
                 intake,
-                Version.of(node.description().version())
-                        .filter(version -> version.compareTo(Upgrade.FIRST_WITH_ENGINE) < 0)
-                        .isEmpty());
+                hasEngine(node));
+    }
+
+    public static boolean hasEngine(NodeView node) {
+        return Version.of(node.description().version())
+                .filter(version -> version.compareTo(Upgrade.FIRST_WITH_ENGINE) < 0)
+                .isEmpty();
     }
 
     public static ClusterView.Intake intakeOf(NodeView node, ClusterState cluster) {

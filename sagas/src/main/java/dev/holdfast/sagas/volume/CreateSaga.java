@@ -20,7 +20,7 @@ import java.util.Optional;
 
 /**
  * Creates a volume. A clone's replicas are filled from a snapshot that the original serves. An import's first replica is written
- * by the client, and the others are filled from that one.
+ * by the client, and the others are filled from that one. A restore's replicas each read the backup.
  */
 public final class CreateSaga {
     // spotless:off
@@ -32,6 +32,8 @@ public final class CreateSaga {
                 reserve(CreateSaga::original, undoneBy(Release.ORIGINAL)),
                 step(AWAIT_SOURCE,            undoneBy(Undo.RELEASE_ORIGINAL)),
                 step(FILL_REPLICAS)),
+            inCase(CreateSaga::isRestore,
+                step(RESTORE_REPLICAS)),
             inCase(CreateSaga::isImport,
                 step(OPEN_UPLOAD,             within(Timeouts.CREATE)),
                 step(AWAIT_CLIENT,            within(LEASE)),
@@ -48,7 +50,13 @@ public final class CreateSaga {
     }
 
     private static boolean isImport(VolumeRun run) {
-        return run.event(CreateRequested.class).from() != null && !isClone(run);
+        return VolumeSource.IMAGE.equals(run.event(CreateRequested.class).from());
+    }
+
+    private static boolean isRestore(VolumeRun run) {
+        return Optional.ofNullable(run.event(CreateRequested.class).from())
+                .map(VolumeSource::restore)
+                .isPresent();
     }
 
     private static List<ReserveSpace> space(VolumeRun run) {

@@ -121,6 +121,7 @@ final class ScrubPlannerTest {
                 null,
                 null,
                 null,
-                scrubs);
+                scrubs,
+                null);
     }
 }

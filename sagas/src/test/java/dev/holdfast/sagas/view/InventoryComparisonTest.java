@@ -110,6 +110,7 @@ final class InventoryComparisonTest {
                 null,
                 null,
                 null,
+                null,
                 null));
     }
 }

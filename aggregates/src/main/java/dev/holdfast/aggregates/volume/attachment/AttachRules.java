@@ -4,6 +4,7 @@ import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
+import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
@@ -25,6 +26,7 @@ public final class AttachRules {
     public static Reply attach(VolumeChange change, AttachVolume command) {
         Volume volume = change.volume();
         LocalVolumeRules.checkAttach(volume, command);
+        LayoutRules.refuseIfStandby(volume);
         Attachment old = volume.clientAttachment().orElse(null);
         if (old != null && !old.id().equals(command.replaces())) {
             return joinOrRefuse(volume, old, command);

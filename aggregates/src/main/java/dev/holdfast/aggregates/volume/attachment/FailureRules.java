@@ -258,7 +258,8 @@ public final class FailureRules {
         }
         Fault.Cause cause =
                 switch (failed.code()) {
-                    case STALE, LOST, LOST_WRITES, FRONTEND_LOST, WRITTEN -> Fault.Cause.UNREACHABLE;
+                    case STALE, LOST, LOST_WRITES, FRONTEND_LOST, WRITTEN, NO_BACKUP, TARGET_FAILED ->
+                        Fault.Cause.UNREACHABLE;
                     case WRONG_IDENTITY, MISSING, DIFFERS, ERROR -> Fault.Cause.IO_ERROR;
                 };
         return new Fault(replica, cause, failed.detail());
@@ -301,7 +302,9 @@ public final class FailureRules {
     /** Stops the operation whose order a node could not carry out. */
     public static void orderFailed(VolumeChange change, Operation operation, NodeRef node, Outcome outcome) {
         String detail = outcome instanceof Outcome.Failed failed ? failed.detail() : "unexpected answer " + outcome;
-        change.stop(operation, change.reason(Reason.Code.ORDER_FAILED, node + ": " + detail));
+        Reason.Code code =
+                outcome instanceof Outcome.Failed failed ? failed.code().reason() : Reason.Code.ORDER_FAILED;
+        change.stop(operation, change.reason(code, node + ": " + detail));
         if (outcome instanceof Outcome.Failed failed) {
             dropDamaged(change, failed.faults());
         }

@@ -30,6 +30,7 @@ import dev.holdfast.commands.order.Endpoint;
 import dev.holdfast.commands.order.EngineTerms;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Fault;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.ExportReplica;
 import dev.holdfast.commands.order.Order.StartEngine;
 import dev.holdfast.commands.order.Outcome;
@@ -88,7 +89,7 @@ public final class ReconfigureRules {
     private static void leaveEpoch(VolumeChange change) {
         Abandonment.stopAll(
                 change, operation -> operation.is(OperationKind.SNAPSHOT) && !operation.isQueued(), change.overtaken());
-        change.cancelOrders(open -> true);
+        change.cancelOrders(open -> !(open.order() instanceof Order.UploadBackup));
     }
 
     public static void retireEngine(VolumeChange change) {

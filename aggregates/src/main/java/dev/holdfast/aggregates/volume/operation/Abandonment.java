@@ -53,12 +53,16 @@ public final class Abandonment {
     }
 
     public static void giveUpOn(VolumeChange change, NodeRef node) {
-        stopAll(
-                change,
-                operation -> change.volume().orders().forward(operation).stream()
-                        .anyMatch(open -> open.order() instanceof Order.Lengthy
-                                && open.node().equals(node)),
-                new Reason(Reason.Code.TIMED_OUT, node + " is unreachable.", null));
+        for (Operation listed : change.volume().operations().all()) {
+            change.active(listed.id())
+                    .filter(operation -> change.volume().orders().forward(operation).stream()
+                            .anyMatch(open -> open.order() instanceof Order.Lengthy
+                                    && open.node().equals(node)))
+                    .ifPresent(operation -> {
+                        change.actFor(operation);
+                        change.ruleFor(operation.currentStep().orElseThrow()).nodeAway(change, operation, node);
+                    });
+        }
     }
 
     public static void timedOut(VolumeChange change, Operation operation) {

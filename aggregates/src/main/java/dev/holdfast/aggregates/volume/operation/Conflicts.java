@@ -36,26 +36,29 @@ public final class Conflicts {
     /** A row for each operation that arrives, and a column for each that runs. */
     public static final List<List<String>> TABLE =
             """
-            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT RECONCILE SCRUB
-            CREATE          GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     GO        GO
-            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO
-            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO     GO        GO
-            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO     GO        GO
-            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO     GO        GO
-            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
-            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
-            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
-            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO
-            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO     GO        GO
-            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO     GO        UNDO
-            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO     GO        GO
-            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO
-            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT   GO        GO
-            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO     GO        GO
-            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO
-            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO
-            RECONCILE       GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     WAIT      GO
-            SCRUB           NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   WAIT           NO     WAIT   WAIT     WAIT            WAIT   GO    WAIT   GO        GO
+            -               CREATE ATTACH DETACH RECONFIGURE REBUILD RESYNC REJOIN REMOVE_REPLICA DELETE EXPAND SNAPSHOT DELETE_SNAPSHOT REVERT CLONE EXPORT RECONCILE SCRUB BACKUP FOLLOW PROMOTE
+            CREATE          GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     GO        GO    GO     GO     GO
+            UPDATE          GO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO    GO     GO     GO
+            ATTACH          NO     UNDO   GO     UNDO        UNDO    UNDO   UNDO   GO             NO     GO     UNDO     GO              NO     GO    GO     GO        GO    GO     NO     GO
+            DETACH          GO     UNDO   GO     WAIT        UNDO    UNDO   UNDO   GO             GO     GO     WAIT     GO              GO     GO    GO     GO        GO    GO     GO     GO
+            RECONFIGURE     GO     GO     GO     GO          UNDO    UNDO   UNDO   GO             GO     GO     UNDO     GO              GO     GO    GO     GO        GO    GO     GO     GO
+            REBUILD         WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO    GO     WAIT   GO
+            RESYNC          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO    GO     WAIT   GO
+            REJOIN          WAIT   WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             WAIT   WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO    GO     WAIT   GO
+            REMOVE_REPLICA  NO     GO     NO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO    GO     GO     GO
+            SALVAGE         NO     NO     NO     NO          NO      NO     NO     NO             NO     NO     NO       NO              NO     NO    NO     GO        GO    NO     NO     GO
+            DELETE          UNDO   NO     NO     UNDO        UNDO    UNDO   UNDO   GO             GO     UNDO   UNDO     UNDO            UNDO   NO    NO     GO        UNDO  NO     UNDO   UNDO
+            EXPAND          NO     WAIT   WAIT   WAIT        UNDO    UNDO   UNDO   GO             NO     NO     WAIT     WAIT            WAIT   GO    GO     GO        GO    GO     WAIT   GO
+            SNAPSHOT        NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO    GO     WAIT   GO
+            DELETE_SNAPSHOT NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   WAIT  WAIT   GO        GO    WAIT   WAIT   GO
+            REVERT          NO     NO     NO     WAIT        UNDO    UNDO   UNDO   GO             NO     WAIT   WAIT     WAIT            NO     GO    GO     GO        GO    GO     NO     GO
+            CLONE           NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO    GO     GO     GO
+            EXPORT          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO    GO     GO     GO
+            RECONCILE       GO     GO     GO     GO          GO      GO     GO     GO             GO     GO     GO       GO              GO     GO    GO     WAIT      GO    GO     GO     GO
+            SCRUB           NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   WAIT           NO     WAIT   WAIT     WAIT            WAIT   GO    WAIT   GO        GO    GO     WAIT   GO
+            BACKUP          NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       WAIT            GO     GO    GO     GO        GO    GO     GO     GO
+            FOLLOW          NO     WAIT   WAIT   WAIT        WAIT    WAIT   WAIT   GO             NO     WAIT   WAIT     WAIT            WAIT   GO    GO     GO        GO    GO     WAIT   GO
+            PROMOTE         NO     GO     GO     GO          GO      GO     GO     GO             NO     GO     GO       GO              GO     GO    GO     GO        GO    GO     GO     GO
             """.lines().map(line -> List.of(line.split(" +"))).toList();
 
     private Conflicts() {}

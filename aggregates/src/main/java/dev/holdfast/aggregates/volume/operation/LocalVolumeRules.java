@@ -23,7 +23,7 @@ public final class LocalVolumeRules {
     public static void checkCreate(CreateVolume command) {
         VolumeSource from = command.from();
         if (command.spec().local() && from != null && from.copyOf() == null) {
-            throw LocalLimits.noImages();
+            throw from.restore() == null ? LocalLimits.noImages() : LocalLimits.noBackups();
         }
     }
 
@@ -46,6 +46,8 @@ public final class LocalVolumeRules {
     public static void checkRead(Volume volume, OperationKind reader) {
         if (volume.isLocal() && reader == OperationKind.EXPORT) {
             throw LocalLimits.noImages();
+        } else if (volume.isLocal() && reader == OperationKind.BACKUP) {
+            throw LocalLimits.noBackups();
         }
     }
 

@@ -3,6 +3,8 @@ package dev.holdfast.aggregates.volume.operation;
 import dev.holdfast.aggregates.volume.state.OpenOrders;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.order.Outcome;
 
@@ -18,6 +20,11 @@ public interface StepRule {
 
     /** Takes the answer to one of the step's orders. */
     default void answered(VolumeChange change, Operation operation, OpenOrders.Open order, Outcome outcome) {}
+
+    /** A node that has one of the step's long orders is unreachable. */
+    default void nodeAway(VolumeChange change, Operation operation, NodeRef node) {
+        change.stop(operation, new Reason(Reason.Code.TIMED_OUT, node + " is unreachable.", null));
+    }
 
     /** The step's deadline has passed. */
     default void overdue(VolumeChange change, Operation operation) {}

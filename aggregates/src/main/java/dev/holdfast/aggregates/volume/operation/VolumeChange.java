@@ -83,7 +83,7 @@ public final class VolumeChange {
         add(origin.operationId(), event);
     }
 
-    public void emit(OperationId operation, Event event) {
+    public void emit(@Nullable OperationId operation, Event event) {
         add(operation, event);
     }
 

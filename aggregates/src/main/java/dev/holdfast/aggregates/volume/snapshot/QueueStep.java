@@ -14,12 +14,17 @@ public final class QueueStep implements StepRule {
 
     @Override
     public boolean isDone(Volume volume, Operation operation) {
-        if (Conflicts.isBlocked(volume, operation)) {
+        if (Conflicts.isBlocked(volume, operation)
+                || (operation.needsSnapshot()
+                        && volume.snapshotReadBy(operation)
+                                .filter(snapshot -> snapshot.is(SnapshotState.READY))
+                                .isEmpty())) {
             return false;
         } else if (operation.readsSnapshot()) {
-            return volume.snapshotReadBy(operation)
-                    .filter(snapshot -> snapshot.is(SnapshotState.READY))
-                    .isPresent();
+            return true;
+        } else if (operation.is(OperationKind.FOLLOW)
+                && volume.operations().ofKind(OperationKind.EXPAND).isPresent()) {
+            return false;
         }
         boolean alike = !operation.is(OperationKind.SNAPSHOT)
                 || volume.replicas().having(Replica.Standing.DIVERGED).isEmpty();

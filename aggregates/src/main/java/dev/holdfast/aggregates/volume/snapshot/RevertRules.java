@@ -34,6 +34,7 @@ public final class RevertRules {
         if (running.isPresent()) {
             return new Reply.Accepted(running.get().id());
         }
+        LayoutRules.refuseIfStandby(volume);
         Snapshot snapshot = SnapshotRules.ready(volume, id);
         LocalVolumeRules.checkRevert(volume, snapshot);
         DetachRules.requireNoClient(volume);

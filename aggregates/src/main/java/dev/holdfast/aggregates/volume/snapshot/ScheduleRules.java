@@ -43,7 +43,7 @@ public final class ScheduleRules {
         Volume volume = change.volume();
         refuseIfOfCluster(volume, schedule.name(), "Choose another name.");
         if (schedule.target() != null && volume.isLocal()) {
-            throw LocalLimits.noBackupSchedule();
+            throw LocalLimits.noBackups();
         }
         List<Schedule> all = Stream.concat(
                         volume.layout().schedules().stream()

@@ -10,7 +10,6 @@ import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.event.SnapshotEvent.RevertRequested;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleteRequested;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleted;
-import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
@@ -20,6 +19,7 @@ import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Deleting a snapshot. It stays listed as deleting until no in-sync replica has its layer, however many attempts that takes. */
 public final class SnapshotDeleteRules {
@@ -47,24 +47,37 @@ public final class SnapshotDeleteRules {
     }
 
     /** Marks a snapshot that is of no more use. The planner has it deleted. */
-    public static void doom(VolumeChange change, Operation operation, SnapshotId id) {
+    public static void doom(VolumeChange change, @Nullable OperationId operation, SnapshotId id) {
         change.volume()
                 .layout()
                 .find(id)
                 .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
                 .ifPresent(snapshot -> {
-                    change.emit(operation.id(), new SnapshotDeleteRequested(id, snapshot.name()));
+                    change.emit(operation, new SnapshotDeleteRequested(id, snapshot.name()));
                     ScrubRules.repeatRound(change);
                 });
     }
 
+    /** A temporary snapshot stays while an operation other than {@code last} needs it, or a backup has it as its base. */
+    public static void doomIfSpent(VolumeChange change, @Nullable OperationId last, SnapshotId id) {
+        Volume volume = change.volume();
+        if (volume.layout().find(id).filter(Snapshot::temporary).isPresent()
+                && !volume.lastBackups().keeps(id)
+                && volume.operations()
+                        .find(other -> !other.id().equals(last) && other.needsSnapshot() && uses(other, id))
+                        .isEmpty()) {
+            doom(change, last, id);
+            SnapshotRules.takerOf(change.volume(), id).ifPresent(taker -> change.stop(taker, change.overtaken()));
+        }
+    }
+
     private static boolean uses(Operation operation, SnapshotId id) {
-        return operation
-                .last(ReadRequested.class)
-                .map(ReadRequested::snapshotId)
-                .or(() -> operation.last(RevertRequested.class).map(RevertRequested::snapshotId))
-                .filter(id::equals)
-                .isPresent();
+        return operation.needsSnapshot()
+                ? operation.snapshotRead().equals(id)
+                : operation
+                        .last(RevertRequested.class)
+                        .filter(revert -> revert.snapshotId().equals(id))
+                        .isPresent();
     }
 
     private static SnapshotDeleteRequested requestOf(Operation operation) {

@@ -29,6 +29,7 @@ import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.Precondition;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +66,11 @@ public final class SnapshotRules {
                 change.note()));
     }
 
-    public static OperationId start(VolumeChange change, SnapshotRequested request, @Nullable String note) {
+    public static void startTemporary(VolumeChange change, SnapshotId id) {
+        start(change, new SnapshotRequested(id, new SnapshotName(id.value()), null, true), null);
+    }
+
+    private static OperationId start(VolumeChange change, SnapshotRequested request, @Nullable String note) {
         Volume volume = change.volume();
         LayoutRules.requireUsable(volume, OperationKind.SNAPSHOT);
         if (isAtLimit(volume)) {
@@ -88,7 +93,7 @@ public final class SnapshotRules {
     /** Layers that may have been added are merged away later, like those of any deleted snapshot. One that found no room has none. */
     public static void discard(VolumeChange change, Operation operation, Reason reason) {
         SnapshotRequested request = requestOf(operation);
-        SnapshotDeleteRules.doom(change, operation, request.snapshotId());
+        SnapshotDeleteRules.doom(change, operation.id(), request.snapshotId());
         if (reason.code() == Reason.Code.NO_ROOM && !operation.hasTaken(Step.ADD_LAYERS)) {
             change.emit(operation.id(), new SnapshotEvent.SnapshotDeleted(request.snapshotId(), request.name()));
             if (request.schedule() != null) {
@@ -96,9 +101,15 @@ public final class SnapshotRules {
             }
             Abandonment.stopAll(
                     change,
-                    reader -> reader.readsSnapshot()
+                    reader -> reader.needsSnapshot()
                             && change.volume().snapshotReadBy(reader).isEmpty(),
                     new Reason(reason.code(), "There is no room for a temporary snapshot. " + reason.detail(), null));
+        } else if (reason.code() == Reason.Code.OVERTAKEN) {
+            Abandonment.stopAll(
+                    change,
+                    backup -> backup.is(OperationKind.BACKUP)
+                            && backup.snapshotRead().equals(request.snapshotId()),
+                    reason);
         }
     }
 

@@ -102,7 +102,7 @@ public final class SpaceRules {
                     volume,
                     volume.size(),
                     usage -> usage.snapshotBytes().plus(addedBy(operation, volume, usage.topBytes())))));
-            if (operation.is(OperationKind.REVERT)) {
+            if (!operation.is(OperationKind.SNAPSHOT)) {
                 // A late order of this step, or of earlier work, would discard what the revert prepares.
                 ReconfigureRules.retireEngine(change);
             }
@@ -119,6 +119,10 @@ public final class SpaceRules {
 
         /** The most that a revert copies: nothing for the newest snapshot, and else what the layers up to its target hold. */
         private static Size copiedBy(Operation revert, Volume volume) {
+            if (revert.is(OperationKind.FOLLOW)) {
+                // Its snapshot has left the top layer empty.
+                return Size.ZERO;
+            }
             SnapshotId target = revert.fact(SnapshotEvent.RevertRequested.class).snapshotId();
             List<Snapshot> layers = volume.layout().snapshots().stream()
                     .filter(snapshot -> !snapshot.is(SnapshotState.CREATING))

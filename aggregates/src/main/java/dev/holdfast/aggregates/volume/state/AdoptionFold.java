@@ -70,6 +70,7 @@ final class AdoptionFold {
                         outline.replicas().stream().map(Copy::placement).toList(),
                         outline.spec().size()),
                 Scrubbing.recovered(outline),
+                LastBackups.NONE,
                 before.revision() + 1);
     }
 

@@ -1,11 +1,16 @@
 package dev.holdfast.aggregates.volume.state;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.commands.backup.Standby;
+import dev.holdfast.commands.event.BackupEvent;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.RecoveryEvent;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Layout;
@@ -43,6 +48,14 @@ public final class LayoutFold {
     public static Layout after(Layout layout, Event event, @Nullable Instant time) {
         if (event instanceof SnapshotEvent about) {
             return onSnapshots(layout, about, time);
+        } else if (event instanceof BackupEvent.BackupFollowed followed) {
+            return holding(layout, new Standby(followed.point(), true), followed.revertId());
+        } else if (event instanceof BackupEvent.StandbyPromoted) {
+            return holding(layout, null, layout.revertId());
+        } else if (event instanceof VolumeEvent.VolumeSalvaged) {
+            return layout.standby()
+                    .map(held -> holding(layout, new Standby(held.point(), false), layout.revertId()))
+                    .orElse(layout);
         } else if (event instanceof VolumeEvent.CreateRequested create) {
             return new Layout(List.of(), List.of(), null, null, create.from());
         } else if (event instanceof RecoveryEvent.VolumeAdopted adopted) {
@@ -141,6 +154,15 @@ public final class LayoutFold {
         return with(
                 layout,
                 layout.snapshots().stream().map(snapshot -> snapshot.id().equals(id) ? how.apply(snapshot) : snapshot));
+    }
+
+    private static Layout holding(Layout layout, @Nullable Standby standby, @Nullable OperationId revertId) {
+        return new Layout(
+                layout.snapshots(),
+                layout.schedules(),
+                layout.requestedSizeBytes(),
+                revertId,
+                requireNonNull(layout.source()).holding(standby));
     }
 
     private static Layout requesting(Layout layout, @Nullable Size size) {

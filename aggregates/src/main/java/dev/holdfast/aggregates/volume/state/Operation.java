@@ -3,6 +3,10 @@ package dev.holdfast.aggregates.volume.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.decision.Immutables;
+import dev.holdfast.commands.event.BackupEvent;
+import dev.holdfast.commands.event.BackupEvent.BackupPlanned;
+import dev.holdfast.commands.event.BackupEvent.BackupRequested;
+import dev.holdfast.commands.event.BackupEvent.FollowRequested;
 import dev.holdfast.commands.event.EngineEvent.EngineRequested;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent;
@@ -12,8 +16,10 @@ import dev.holdfast.commands.event.OperationEvent.StepOverdue;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
 import dev.holdfast.commands.event.SnapshotEvent;
 import dev.holdfast.commands.event.TransferEvent;
+import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.value.Actor;
@@ -61,6 +67,12 @@ public record Operation(
             }
             return event instanceof EngineRequested ? NONE : this;
         }
+
+        /** A backup that is planned again repeats the steps that came after the first plan. */
+        Steps rewound() {
+            Set<Step> before = Set.of(Step.AWAIT_VOLUME, Step.AWAIT_EARLIER_BACKUPS);
+            return new Steps(before, before, null, false);
+        }
     }
 
     /** Whether it still goes forward. A rebuild whose target is in sync is past being overtaken, as is a decided expansion or revert. */
@@ -68,7 +80,8 @@ public record Operation(
         return verdict == null
                 && !hasFinished(Step.SPLICE)
                 && !hasFinished(Step.PREPARE_EXPANSION)
-                && !hasFinished(Step.PREPARE_REVERT);
+                && !hasFinished(Step.PREPARE_REVERT)
+                && !hasFinished(Step.PREPARE_RESTORE);
     }
 
     public boolean isAbandoned() {
@@ -88,11 +101,24 @@ public record Operation(
         return is(OperationKind.EXPAND)
                 || is(OperationKind.SNAPSHOT)
                 || is(OperationKind.DELETE_SNAPSHOT)
-                || is(OperationKind.REVERT);
+                || is(OperationKind.REVERT)
+                || is(OperationKind.FOLLOW);
     }
 
     public boolean readsSnapshot() {
-        return is(OperationKind.CLONE) || is(OperationKind.EXPORT);
+        return is(OperationKind.CLONE) || is(OperationKind.EXPORT) || is(OperationKind.BACKUP);
+    }
+
+    /** Whether it has a snapshot that must stay, and without which it cannot go on. */
+    public boolean needsSnapshot() {
+        return readsSnapshot() || (is(OperationKind.FOLLOW) && isActive());
+    }
+
+    public SnapshotId snapshotRead() {
+        return last(ReadRequested.class)
+                .map(ReadRequested::snapshotId)
+                .or(() -> last(BackupRequested.class).map(BackupRequested::snapshotId))
+                .orElseGet(() -> fact(FollowRequested.class).snapshotId());
     }
 
     /** Whether it still waits in the queue, and so is in nobody's way. */
@@ -147,15 +173,26 @@ public record Operation(
                 initiatedBy,
                 epoch,
                 replica,
-                steps.on(event),
+                event instanceof BackupPlanned && hasFinished(Step.AWAIT_EARLIER_BACKUPS)
+                        ? steps.rewound()
+                        : steps.on(event),
                 event instanceof OperationAbandoned abandoned ? abandoned : verdict,
                 event instanceof EngineRequested ? enginesRequested + 1 : enginesRequested,
                 factsAfter(event));
     }
 
-    /** A renewal counts for one lease. */
+    /** A renewal counts for one lease, and a check for one plan. */
     private List<Event> factsAfter(Event event) {
-        if (event instanceof SnapshotEvent || event instanceof ExpansionEvent || event instanceof TransferEvent) {
+        if (event instanceof BackupPlanned) {
+            return Immutables.plus(
+                    facts.stream()
+                            .filter(fact -> !(fact instanceof TransferEvent.SnapshotChecked))
+                            .toList(),
+                    event);
+        } else if (event instanceof SnapshotEvent
+                || event instanceof ExpansionEvent
+                || event instanceof TransferEvent
+                || event instanceof BackupEvent) {
             return Immutables.plus(facts, event);
         }
         return event instanceof StepStarted

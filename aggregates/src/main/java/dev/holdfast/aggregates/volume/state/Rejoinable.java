@@ -11,7 +11,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaDiscarded;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaFailed;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaReinstated;
 import dev.holdfast.commands.event.ReplicaEvent.ReplicaRejoined;
-import dev.holdfast.commands.event.SnapshotEvent.VolumeReverted;
+import dev.holdfast.commands.event.TopLayerReplaced;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Fault;
@@ -52,7 +52,7 @@ public record Rejoinable(
 
     /** After these, the members differ from the others in more than writes. */
     public static boolean endsAll(Event event) {
-        return event instanceof VolumeReverted || event instanceof VolumeSalvaged;
+        return event instanceof TopLayerReplaced || event instanceof VolumeSalvaged;
     }
 
     Rejoinable on(Event event, Volume before) {

@@ -19,7 +19,7 @@ import dev.holdfast.commands.event.ReplicaEvent.ReplicaResynced;
 import dev.holdfast.commands.event.ReplicaEvent.ResyncRequired;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotDeleted;
 import dev.holdfast.commands.event.SnapshotEvent.SnapshotTaken;
-import dev.holdfast.commands.event.SnapshotEvent.VolumeReverted;
+import dev.holdfast.commands.event.TopLayerReplaced;
 import dev.holdfast.commands.event.VolumeEvent.CreateRequested;
 import dev.holdfast.commands.event.VolumeEvent.VolumeFaulted;
 import dev.holdfast.commands.event.VolumeEvent.VolumeRecovered;
@@ -174,6 +174,6 @@ public record ReplicaSet(
         return event instanceof VolumeExpanded
                 || event instanceof SnapshotTaken
                 || event instanceof SnapshotDeleted
-                || event instanceof VolumeReverted;
+                || event instanceof TopLayerReplaced;
     }
 }

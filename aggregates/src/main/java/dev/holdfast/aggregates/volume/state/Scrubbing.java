@@ -12,7 +12,7 @@ import dev.holdfast.commands.event.ScrubEvent.RoundStarted;
 import dev.holdfast.commands.event.ScrubEvent.ScrubCompleted;
 import dev.holdfast.commands.event.ScrubEvent.ScrubRequested;
 import dev.holdfast.commands.event.ScrubEvent.SuspicionEnded;
-import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.TopLayerReplaced;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.recovery.VolumeOutline;
@@ -116,7 +116,7 @@ public record Scrubbing(
             return disputesAfter(issued.order(), before);
         } else if (event instanceof ReplicaEvent.ReplicaDeleted deleted) {
             return disputes.without(deleted.replicaId());
-        } else if (event instanceof SnapshotEvent.VolumeReverted) {
+        } else if (event instanceof TopLayerReplaced) {
             return disputes.inVolumeToo();
         }
         return event instanceof ScrubCompleted && pass.whole() ? disputes.withCopiesChecked() : disputes;

@@ -6,7 +6,6 @@ import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.RecoveryEvent.VolumeAdopted;
-import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.VolumeId;
@@ -34,6 +33,7 @@ public record Volume(
         ReplicaLayers layering,
         Reservations reservations,
         Scrubbing scrubbing,
+        LastBackups lastBackups,
         long revision) {
     public static final Volume ABSENT = new Volume(
             new Lifecycle.Absent(),
@@ -49,6 +49,7 @@ public record Volume(
             ReplicaLayers.NONE,
             Reservations.NONE,
             Scrubbing.NONE,
+            LastBackups.NONE,
             0);
 
     public Volume on(Recorded recorded) {
@@ -71,6 +72,7 @@ public record Volume(
                 layering.on(event, this),
                 reservations.on(recorded, this),
                 scrubbing.on(event, this),
+                lastBackups.on(recorded),
                 EventTypes.raisesRevision(event) ? revision + 1 : revision);
     }
 
@@ -147,8 +149,8 @@ public record Volume(
         return replicas.inSync().size() < present().spec().replicaCount();
     }
 
-    /** The snapshot that a clone or an export reads. */
+    /** The snapshot that a clone, an export or a backup reads, or that a standby follows a backup over. */
     public Optional<Snapshot> snapshotReadBy(Operation operation) {
-        return layout.find(operation.fact(ReadRequested.class).snapshotId());
+        return layout.find(operation.snapshotRead());
     }
 }

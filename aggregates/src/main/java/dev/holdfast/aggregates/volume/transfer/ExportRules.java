@@ -16,7 +16,6 @@ import dev.holdfast.aggregates.volume.step.ServingStep;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.ReadSnapshot;
-import dev.holdfast.commands.event.SnapshotEvent.SnapshotRequested;
 import dev.holdfast.commands.event.TransferEvent;
 import dev.holdfast.commands.event.TransferEvent.ReadRequested;
 import dev.holdfast.commands.event.TransferEvent.TransferBrokenOff;
@@ -30,7 +29,6 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
@@ -54,7 +52,7 @@ public final class ExportRules {
         OperationId operation = change.start(kind);
         change.lead(new ReadRequested(id, name, command.cloneId()));
         if (named == null) {
-            SnapshotRules.start(change, new SnapshotRequested(id, name, null, true), null);
+            SnapshotRules.startTemporary(change, id);
         }
         return new Reply.Accepted(operation);
     }
@@ -86,7 +84,7 @@ public final class ExportRules {
     public static void dropUnreadable(VolumeChange change) {
         Abandonment.stopAll(
                 change,
-                operation -> operation.readsSnapshot()
+                operation -> operation.needsSnapshot()
                         && change.volume()
                                 .snapshotReadBy(operation)
                                 .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
@@ -103,23 +101,7 @@ public final class ExportRules {
 
     static void tidy(VolumeChange change, Operation operation) {
         ServingStep.stopServing(change, operation);
-        discardTemporarySnapshot(change, operation);
-    }
-
-    /** It stays if another reader has named it meanwhile, and so is the last to need it. */
-    public static void discardTemporarySnapshot(VolumeChange change, Operation operation) {
-        change.volume().snapshotReadBy(operation).filter(Snapshot::temporary).ifPresent(snapshot -> {
-            if (change.volume()
-                    .operations()
-                    .find(other -> other.readsSnapshot()
-                            && !other.id().equals(operation.id())
-                            && other.fact(ReadRequested.class).snapshotId().equals(snapshot.id()))
-                    .isEmpty()) {
-                SnapshotDeleteRules.doom(change, operation, snapshot.id());
-                SnapshotRules.takerOf(change.volume(), snapshot.id())
-                        .ifPresent(taker -> change.stop(taker, change.overtaken()));
-            }
-        });
+        SnapshotDeleteRules.doomIfSpent(change, operation.id(), operation.snapshotRead());
     }
 
     public static final class Serve extends ServingStep {

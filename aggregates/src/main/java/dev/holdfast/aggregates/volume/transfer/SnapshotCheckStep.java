@@ -11,16 +11,19 @@ import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.aggregates.volume.step.EachReplicaStep;
-import dev.holdfast.commands.event.TransferEvent.ReadRequested;
+import dev.holdfast.commands.backup.BackupBase;
+import dev.holdfast.commands.event.BackupEvent.BackupPlanned;
 import dev.holdfast.commands.event.TransferEvent.ServerChosen;
 import dev.holdfast.commands.event.TransferEvent.SnapshotChecked;
 import dev.holdfast.commands.id.ReplicaId;
+import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.scrub.ContentDigest;
 import dev.holdfast.commands.snapshot.SizedSnapshot;
 import dev.holdfast.commands.snapshot.Snapshot;
+import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.Placement;
 import java.util.List;
 import java.util.Map;
@@ -29,12 +32,12 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Finds the replicas from which a clone or an export may read, by the evidence that a scrub goes by. A replica that fails or stays silent is left
+ * Finds the replicas from which a clone, an export or a backup may read, by the evidence that a scrub goes by. A replica that fails or stays silent is left
  * out. The digests are of whole snapshots, so it takes a scrub to tell more.
  */
 public final class SnapshotCheckStep implements StepRule {
     /** If no replica could be checked, as under agents of 0.3.0, nothing speaks against any. */
-    static List<Replica> sources(Volume volume, Operation operation) {
+    public static List<Replica> sources(Volume volume, Operation operation) {
         List<SnapshotChecked> checks = operation.all(SnapshotChecked.class);
         List<ReplicaId> trusted = trusted(volume, checks);
         return volume.replicas().inSync().stream()
@@ -44,8 +47,11 @@ public final class SnapshotCheckStep implements StepRule {
 
     /** What the replica that serves the operation held when it was checked. */
     static Optional<ContentDigest> digestOfServer(Volume volume, Operation operation) {
-        ReplicaId server =
-                operation.last(ServerChosen.class).orElseThrow().replica().replicaId();
+        return digestOf(
+                volume, operation, operation.fact(ServerChosen.class).replica().replicaId());
+    }
+
+    public static Optional<ContentDigest> digestOf(Volume volume, Operation operation, ReplicaId server) {
         return operation.all(SnapshotChecked.class).stream()
                 .filter(check -> check.replicaId().equals(server))
                 .findAny()
@@ -54,14 +60,24 @@ public final class SnapshotCheckStep implements StepRule {
 
     static void orderCheck(VolumeChange change, Operation operation, Placement replica) {
         Volume volume = change.volume();
+        SnapshotId since = operation
+                .last(BackupPlanned.class)
+                .map(BackupPlanned::base)
+                .map(BackupBase::snapshotId)
+                .orElse(null);
         change.order(
                 replica.node(),
                 new Order.CheckSnapshot(
-                        volume.id(), volume.epoch(), replica.replicaId(), operation.id(), sized(volume, operation)));
+                        volume.id(),
+                        volume.epoch(),
+                        replica.replicaId(),
+                        operation.id(),
+                        sized(volume, operation),
+                        since));
     }
 
     /** A read that began after the damage would not notice it, so none goes on unless other replicas have vouched for it. */
-    static void copyDiffered(VolumeChange change, Operation operation, Reason reason, boolean byStoredHash) {
+    public static void copyDiffered(VolumeChange change, Operation operation, Reason reason, boolean byStoredHash) {
         ReplicaId server =
                 operation.last(ServerChosen.class).orElseThrow().replica().replicaId();
         List<SnapshotChecked> checks = operation.all(SnapshotChecked.class);
@@ -70,9 +86,10 @@ public final class SnapshotCheckStep implements StepRule {
                 .filter(check ->
                         check.digest().equals(digest) && !check.replicaId().equals(server))
                 .toList());
+        SnapshotName snapshot =
+                change.volume().snapshotReadBy(operation).orElseThrow().name();
         change.stop(operation, reason);
-        ScrubRules.suspect(
-                change, operation.fact(ReadRequested.class).name(), byStoredHash ? List.of() : List.of(others));
+        ScrubRules.suspect(change, snapshot, byStoredHash ? List.of() : List.of(others));
         if (change.volume().scrubbing().lacksWitness(change.volume())) {
             Abandonment.stopAll(change, Operation::readsSnapshot, reason);
         }
@@ -124,7 +141,9 @@ public final class SnapshotCheckStep implements StepRule {
             List<List<ReplicaId>> sides = undamagedSides(checks);
             List<List<ReplicaId>> witnesses = trusted.isEmpty() ? sides : List.of(trusted);
             ScrubRules.suspect(
-                    change, operation.fact(ReadRequested.class).name(), sides.size() > 1 ? witnesses : List.of());
+                    change,
+                    volume.snapshotReadBy(operation).orElseThrow().name(),
+                    sides.size() > 1 ? witnesses : List.of());
         }
     }
 

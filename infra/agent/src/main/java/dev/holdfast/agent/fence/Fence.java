@@ -15,7 +15,7 @@ import java.util.function.Function;
  *
  * <ol>
  *   <li>that the order is for this cluster and this node;
- *   <li>that its epoch is not older than the stored one, unless it is {@link Order.ByIdentity};
+ *   <li>that its epoch is not older than the stored one, unless it is {@link Order.ByIdentity} or only uploads a snapshot;
  *   <li>that what it would create, serve or start has no tombstone;
  *   <li>that the replica's stamp names the same cluster and volume, and has or was prepared for the size and the revert;
  *   <li>that an export or engine starts at most once in an epoch;
@@ -42,7 +42,8 @@ public record Fence(ClusterId clusterId, NodeId nodeId, Set<DiskId> disks) {
                     "The order is for %s of %s, and this is %s of %s."
                             .formatted(delivery.nodeId(), delivery.clusterId(), nodeId, clusterId));
         }
-        if (!(order instanceof Order.ByIdentity) && order.epoch().isBefore(stored.epoch())) {
+        if (!(order instanceof Order.ByIdentity || order instanceof Order.UploadBackup)
+                && order.epoch().isBefore(stored.epoch())) {
             return refuse(
                     FailureCode.STALE,
                     "The order is for epoch %s, and this node has accepted epoch %s."

@@ -29,6 +29,8 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
                     } else if (order instanceof Order.CheckSnapshot check) {
                         return lacking(stamp, check.snapshot().snapshotId())
                                 .orElse(new FenceVerdict.Proceed(next, null));
+                    } else if (order instanceof Order.UploadBackup upload) {
+                        return lacking(stamp, upload.snapshotId()).orElse(new FenceVerdict.Proceed(next, null));
                     } else if (order instanceof Order.StoreHashes) {
                         return new FenceVerdict.Proceed(next, null);
                     }
@@ -46,10 +48,10 @@ record LayerRules(ReplicaRules replicas, VolumeRecord next, Observed seen) {
             return align(align, stamp);
         } else if (order instanceof Order.MergeLayer merge) {
             return new FenceVerdict.Proceed(next.ending(keyOf(merge, merge.snapshotId())), conformed);
+        } else if (order instanceof Order.Preparing preparing && stamp.isPreparedFor(preparing.operationId())) {
+            return new FenceVerdict.AlreadyDone(next);
         } else if (order instanceof Order.PrepareRevert revert) {
-            return stamp.isPreparedFor(revert.operationId())
-                    ? new FenceVerdict.AlreadyDone(next)
-                    : lacking(stamp, revert.snapshotId()).orElse(new FenceVerdict.Proceed(next, conformed));
+            return lacking(stamp, revert.snapshotId()).orElse(new FenceVerdict.Proceed(next, conformed));
         }
         return new FenceVerdict.Proceed(next, conformed);
     }

@@ -186,7 +186,12 @@ public final class Dispatcher {
             Outcome outcome = answer.outcome();
             failing = null;
             answers.execute(() -> send(new AgentProtocol.Result(
-                    delivery.id(), order.volumeId(), order.epoch(), outcome, answer.replica())));
+                    delivery.id(),
+                    order.volumeId(),
+                    order.epoch(),
+                    outcome,
+                    answer.replica(),
+                    order instanceof Order.OfTarget own ? own.target() : null)));
             Log.info(
                     delivery.operationId(),
                     this + " took " + Duration.between(received, Instant.now()).toMillis() + " ms: " + outcome);

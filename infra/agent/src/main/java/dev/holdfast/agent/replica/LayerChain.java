@@ -1,6 +1,7 @@
 package dev.holdfast.agent.replica;
 
 import dev.holdfast.agent.fence.ReplicaStamp;
+import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.qemu.Qcow2;
 import dev.holdfast.agent.qemu.Qmp;
 import dev.holdfast.agent.store.Directories;
@@ -9,6 +10,7 @@ import dev.holdfast.agent.support.UnusableException;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Endpoint;
+import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.host.file.DurableFile;
@@ -64,6 +66,13 @@ record LayerChain(ReplicaDirectory directory, ReplicaStamp stamp) {
 
     int indexOf(SnapshotId snapshot) {
         return stamp.snapshots().indexOf(snapshot);
+    }
+
+    int requireIndexOf(SnapshotId snapshot) throws OrderFailedException {
+        if (indexOf(snapshot) < 0) {
+            throw new OrderFailedException(FailureCode.MISSING, snapshot + " has just been deleted.");
+        }
+        return indexOf(snapshot);
     }
 
     String node(int index) {

@@ -18,7 +18,6 @@ import dev.holdfast.agent.support.Log;
 import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.order.Endpoint;
-import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.snapshot.Shape;
@@ -34,7 +33,12 @@ import java.util.stream.Stream;
 
 /** Carries out the orders that change a replica's layers. Files come first and the stamp last, so each can be cut short and repeated. */
 record LayerOrders(
-        Admission admission, Replicas replicas, LayerMerger merger, TransferExports transfers, CopyTracker copies) {
+        Admission admission,
+        Replicas replicas,
+        LayerMerger merger,
+        TransferExports transfers,
+        CopyTracker copies,
+        BackupOrders backups) {
     private static final Step DONE = new Step.Answer(new Outcome.Done());
 
     Step begin(Delivery delivery, Order.OnLayers order) throws IOException, OrderFailedException {
@@ -45,8 +49,8 @@ record LayerOrders(
         LayerChain chain = conform(replicas.writable(requireNonNull(seen.stamp())), order.shape());
         if (order instanceof Order.PrepareExpansion expansion) {
             prepareExpansion(merger.stop(chain), expansion.toBytes());
-        } else if (order instanceof Order.PrepareRevert revert) {
-            return prepareRevert(delivery, revert, close(chain));
+        } else if (order instanceof Order.Preparing preparing) {
+            return prepareTop(delivery, preparing, close(chain));
         } else if (order instanceof Order.AddLayer add) {
             return new Step.Answer(addLayer(add, add.serve() ? merger.stop(chain) : close(chain)));
         } else if (order instanceof Order.MergeLayer merge) {
@@ -65,11 +69,8 @@ record LayerOrders(
         NbdExports exports =
                 replicas.serverOf(chain.replica()).orElseThrow(() -> new IOException("Its server has just died."));
         for (SnapshotId snapshot : order.snapshots()) {
-            if (chain.indexOf(snapshot) < 0) {
-                throw new OrderFailedException(FailureCode.MISSING, snapshot + " has just been deleted.");
-            }
             exports.serve(
-                    chain.node(chain.indexOf(snapshot)),
+                    chain.node(chain.requireIndexOf(snapshot)),
                     Endpoint.snapshotExportName(chain.replica(), order.epoch(), snapshot),
                     true);
         }
@@ -155,18 +156,20 @@ record LayerOrders(
                 exports.engineEndpointOf(chain.replica(), order.epoch()).named(name));
     }
 
-    /** The new layer lies on the newest snapshot, so that all of them stay. For an older one it therefore needs a copy of that. */
-    private Step prepareRevert(Delivery delivery, Order.PrepareRevert order, LayerChain chain) throws IOException {
+    /** The new layer lies on the newest snapshot, so that all of them stay. For an older one it therefore needs a copy of that, and for a backup the differences. */
+    private Step prepareTop(Delivery delivery, Order.Preparing order, LayerChain chain) throws IOException {
         Path draft = chain.directory().draft();
         Path top = draft.resolve("top.qcow2");
         Size size = chain.stamp().sizeBytes();
         int newest = chain.top() - 1;
-        int wanted = chain.indexOf(order.snapshotId());
+        int wanted = order instanceof Order.PrepareRevert revert ? chain.indexOf(revert.snapshotId()) : newest;
         return new Step.Staged(
                 stillWanted -> {
                     Qcow2.createOver(top, size, chain.layer(newest));
                     DurableFile.sync(top);
-                    if (wanted < newest) {
+                    if (order instanceof Order.PrepareRestore restore) {
+                        backups.follow(delivery, restore, top, chain.files(newest), stillWanted);
+                    } else if (wanted < newest) {
                         // The snapshot may be smaller than the volume. Through this layer, the rest reads as zeroes.
                         Path source = draft.resolve("source.qcow2");
                         Qcow2.create(source, size);

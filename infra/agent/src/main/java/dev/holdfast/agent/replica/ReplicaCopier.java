@@ -35,8 +35,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Makes the replicas that start with content from another node. Each is made aside, and appears whole or not at all. */
-record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies, LayerDigests digests) {
+/** Makes the replicas that start with content from another node or a backup. Each is made aside, and appears whole or not at all. */
+record ReplicaCopier(
+        Admission admission, Replicas replicas, CopyTracker copies, LayerDigests digests, BackupOrders backups) {
     Step begin(Delivery delivery, Order.Making order) throws IOException, OrderFailedException {
         Step done = new Step.Answer(new Outcome.Done());
         if (!(admit(delivery, order) instanceof FenceVerdict.Proceed proceed)) {
@@ -49,6 +50,8 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies,
                 wanted -> {
                     if (order instanceof Order.FetchLayers fetch) {
                         fetch(fetch, stamp, draft, wanted);
+                    } else if (order instanceof Order.RestoreReplica restore) {
+                        backups.restore(delivery, restore, draft.resolve(ReplicaStamp.FIRST_LAYER), wanted);
                     } else {
                         fill((Order.FillReplica) order, draft.resolve(ReplicaStamp.FIRST_LAYER), wanted);
                     }
@@ -88,6 +91,7 @@ record ReplicaCopier(Admission admission, Replicas replicas, CopyTracker copies,
                 && !digests.of(
                                 List.of(layer),
                                 List.of(layer.resolveSibling("no-hashes")),
+                                null,
                                 expected.sizeBytes(),
                                 wanted,
                                 reached -> {})

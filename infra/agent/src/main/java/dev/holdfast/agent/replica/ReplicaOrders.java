@@ -2,6 +2,7 @@ package dev.holdfast.agent.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.agent.backup.BackupWorkers;
 import dev.holdfast.agent.engine.EngineProcesses;
 import dev.holdfast.agent.fence.FenceVerdict;
 import dev.holdfast.agent.fence.Observed;
@@ -41,6 +42,7 @@ public final class ReplicaOrders implements Step.Handler {
     private final TransferExports transfers;
     private final BaselineChecker baselines;
     private final ScrubOrders scrubs;
+    private final BackupOrders backups;
 
     public ReplicaOrders(
             Admission admission,
@@ -50,16 +52,18 @@ public final class ReplicaOrders implements Step.Handler {
             ListenAddress address,
             BaselineChecker baselines,
             CopyTracker copies,
-            EngineProcesses engines) {
+            EngineProcesses engines,
+            BackupWorkers workers) {
         this.baselines = baselines;
         this.admission = admission;
         this.replicas = new Replicas(disks, server, handover, address);
         this.merger = new LayerMerger(replicas, copies);
         this.transfers = new TransferExports(admission, replicas, merger);
-        this.layers = new LayerOrders(admission, replicas, merger, transfers, copies);
+        this.backups = new BackupOrders(admission, replicas, merger, workers);
+        this.layers = new LayerOrders(admission, replicas, merger, transfers, copies, backups);
         this.aligner = new LayerAligner(admission, replicas, layers, merger, transfers);
         this.scrubs = new ScrubOrders(admission, replicas, layers, engines, copies);
-        this.copier = new ReplicaCopier(admission, replicas, copies, new LayerDigests(engines));
+        this.copier = new ReplicaCopier(admission, replicas, copies, new LayerDigests(engines), backups);
     }
 
     @Override
@@ -161,6 +165,8 @@ public final class ReplicaOrders implements Step.Handler {
             return scrubs.hash(delivery, hash);
         } else if (order instanceof Order.CheckSnapshot check) {
             return scrubs.check(delivery, check);
+        } else if (order instanceof Order.UploadBackup upload) {
+            return backups.upload(delivery, upload);
         } else if (order instanceof Order.StoreHashes store) {
             return scrubs.store(delivery, store);
         } else if (order instanceof Order.OnLayers change) {

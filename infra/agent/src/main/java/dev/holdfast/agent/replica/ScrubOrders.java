@@ -86,6 +86,7 @@ record ScrubOrders(
         LayerChain chain = admit(delivery, order);
         SnapshotId snapshot = order.snapshot().snapshotId();
         Size size = order.snapshot().sizeBytes();
+        Integer since = order.since() == null ? null : chain.requireIndexOf(order.since());
         return new Step.Background(wanted -> {
             try {
                 return new LayerDigests(engines)
@@ -94,6 +95,7 @@ record ScrubOrders(
                                 chain.stamp().snapshots().stream()
                                         .map(chain::hashesFile)
                                         .toList(),
+                                since,
                                 size,
                                 wanted,
                                 reached -> copies.measure(order.operationId(), reached, size));
@@ -164,7 +166,8 @@ record ScrubOrders(
                         .toList(),
                 chain.stamp().sizeBytes(),
                 from,
-                new Size(Math.min(LayerDigests.BATCH.bytes(), limit / BATCHES_A_SECOND)));
+                new Size(Math.min(LayerDigests.BATCH.bytes(), limit / BATCHES_A_SECOND)),
+                null);
         long began = System.nanoTime();
         Reply.Hashed batch = engine.call(call, Reply.Hashed.class, LayerDigests.BATCH_TIMEOUT);
         Duration rest =

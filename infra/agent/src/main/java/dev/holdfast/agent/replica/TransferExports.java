@@ -72,11 +72,7 @@ record TransferExports(Admission admission, Replicas replicas, LayerMerger merge
                 exports.serve(node, name + UPLOAD, true);
                 return toClient(order, endpoint.named(name + UPLOAD), true);
             } else if (order instanceof Order.ServeSnapshot snapshot) {
-                if (chain.indexOf(snapshot.snapshotId()) < 0) {
-                    throw new OrderFailedException(
-                            FailureCode.MISSING, snapshot.snapshotId() + " has just been deleted.");
-                }
-                Replicas.requireWhole(chain, chain.indexOf(snapshot.snapshotId()));
+                Replicas.requireWhole(chain, chain.requireIndexOf(snapshot.snapshotId()));
                 add(exports, node, Qcow2.options(chain.files(chain.indexOf(snapshot.snapshotId())), false), false);
             } else {
                 gateways().stop(order.operationId());

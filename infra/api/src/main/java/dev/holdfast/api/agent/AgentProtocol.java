@@ -17,6 +17,7 @@ import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.volume.Limits;
 import java.time.Instant;
 import java.util.List;
@@ -131,12 +132,14 @@ public final class AgentProtocol {
         }
     }
 
+    /** There is a {@code target} if the order was that target's own. */
     public record Result(
             OrderId orderId,
             VolumeId volumeId,
             Epoch epoch,
             Outcome outcome,
-            @Nullable ReplicaReport replica) {}
+            @Nullable ReplicaReport replica,
+            @Nullable TargetName target) {}
 
     public record Report(Finding finding) {}
 

@@ -1,6 +1,7 @@
 package dev.holdfast.api.client;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.api.agent.BackupProtocol;
 import dev.holdfast.api.agent.KeyProtocol;
 import dev.holdfast.api.agent.NodeProtocol;
 import dev.holdfast.api.agent.RecoveryProtocol;
@@ -106,6 +107,10 @@ public final class AgentClient {
 
     public NodeProtocol.RingSecrets share(NodeProtocol.RingSecrets offered) {
         return Json.read(post(NodeProtocol.RING_SECRETS, offered, 0), NodeProtocol.RingSecrets.class);
+    }
+
+    public BackupProtocol.Access access(BackupProtocol.Ask ask) {
+        return Json.read(post(BackupProtocol.ACCESS, ask, 0), BackupProtocol.Access.class);
     }
 
     public KeyProtocol.Answer nbdKey(KeyProtocol.Ask ask) {

@@ -3,6 +3,7 @@ package dev.holdfast.api.client;
 import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.BackupRequest;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.PromoteRequest;
 import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.commands.id.BackupId;
@@ -63,8 +64,8 @@ public record BackupClient(HoldfastClient api) {
     }
 
     /** Makes a standby volume an ordinary one. */
-    public OperationInfo promote(VolumeName volume, ChangeOptions options) {
-        return api.change("POST", "/v1/volumes/" + volume + "/promote", null, options);
+    public OperationInfo promote(VolumeName volume, boolean force, ChangeOptions options) {
+        return api.change("POST", "/v1/volumes/" + volume + "/promote", new PromoteRequest(force), options);
     }
 
     private static String pathOf(TargetName target) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sizeBytes the volume's size when it was taken
  * @param usedBytes what its own layer takes on one replica's disk
- * @param temporary whether it is only for a clone or an export
+ * @param temporary whether Holdfast took it for its own use, such as an export or a backup
  */
 public record SnapshotInfo(
         SnapshotName name,

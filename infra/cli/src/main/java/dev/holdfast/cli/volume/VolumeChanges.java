@@ -84,10 +84,10 @@ record VolumeChanges(VolumeName name, Change change) {
                         + volume.sizeBytes() + ".");
     }
 
-    void promote() {
+    void promote(boolean force) {
         VolumeInfo volume = current();
         change.make(
-                (client, options) -> client.backups().promote(name, options.pinnedTo(volume.id())),
+                (client, options) -> client.backups().promote(name, force, options.pinnedTo(volume.id())),
                 () -> volume.standby() == null
                         ? "Volume " + name + " is not a standby."
                         : "Promoted volume " + name + ". It can now be attached.");

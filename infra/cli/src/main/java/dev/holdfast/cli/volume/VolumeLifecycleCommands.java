@@ -134,11 +134,14 @@ interface VolumeLifecycleCommands {
 
     @Command(
             name = "promote",
-            description = "Make a standby volume an ordinary one, which follows no more backups and can be attached.",
+            description = "Have a standby follow the newest backup, and make it an ordinary volume.",
             footer = {"%nExample:", "  holdfast volume promote data"})
     default void promote(
-            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name, @Mixin ChangeFlags flags) {
-        new VolumeChanges(name, flags.begin(context())).promote();
+            @Parameters(paramLabel = "NAME", description = "The volume.") VolumeName name,
+            @Option(names = "--force", description = "Go on from the backup that it holds, as when its target is lost.")
+                    boolean force,
+            @Mixin ChangeFlags flags) {
+        new VolumeChanges(name, flags.begin(context())).promote(force);
     }
 
     @Command(

@@ -11,6 +11,7 @@ import dev.holdfast.engine.nbd.Peer;
 import dev.holdfast.engine.replication.EpochStart;
 import dev.holdfast.engine.replication.Job;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the agent asks of the engine. Each call is one line of JSON on a connection of its own, and is answered with one line, a {@link
@@ -74,8 +75,14 @@ public sealed interface Call {
     /** Waits a moment for a change that is later than the {@code seen} one. Answered with {@link Reply.Statuses}. */
     record Watch(long seen) implements Call {}
 
-    /** Hashes a replica of this node, until it has read about {@code mostBytes}. The paths are oldest first. Answered with {@link Reply.Hashed}. */
-    record Hash(List<String> layers, List<HashedSnapshot> snapshots, Size sizeBytes, Size fromBytes, Size mostBytes)
+    /** Hashes a replica of this node, until it has read about {@code mostBytes}. The paths are oldest first. With {@code since}, it reads only the chunks that a layer above that one has. Answered with {@link Reply.Hashed}. */
+    record Hash(
+            List<String> layers,
+            List<HashedSnapshot> snapshots,
+            Size sizeBytes,
+            Size fromBytes,
+            Size mostBytes,
+            @Nullable Integer since)
             implements Call {}
 
     /** The index of a snapshot's layer, and the path of its stored hashes. */

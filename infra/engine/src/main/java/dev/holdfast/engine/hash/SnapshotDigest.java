@@ -4,16 +4,19 @@ import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.host.hash.ChunkDigest;
 import dev.holdfast.host.hash.ChunkHasher;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Sums up the hashes of one snapshot's chunks, so that replicas can be compared by a few bytes. */
 public final class SnapshotDigest {
     private final int last;
+    private final @Nullable Integer since;
     private final ChunkRow row;
     private final ChunkDigest digest = new ChunkDigest();
     private boolean damaged;
 
-    /** @param snapshots how many the report is on. The last is the one to sum up. */
-    public SnapshotDigest(int snapshots) {
+    /** The report is on that many {@code snapshots}. The last is the one to sum up, where it differs from the one at {@code since}. */
+    public SnapshotDigest(int snapshots, @Nullable Integer since) {
+        this.since = since;
         last = snapshots - 1;
         row = new ChunkRow(snapshots + 1);
     }
@@ -28,7 +31,9 @@ public final class SnapshotDigest {
             for (int view = 0; view <= last; view++) {
                 damaged |= row.stored(view) != ChunkHasher.UNKNOWN && row.stored(view) != row.hash(view);
             }
-            digest.add(chunk, hash);
+            if (hash != (since == null ? ChunkHasher.ZEROES : row.hash(since))) {
+                digest.addChanged(chunk, hash);
+            }
         }
     }
 

@@ -63,6 +63,10 @@ public final class HashBatch implements Closeable {
 
     /** Returns the first chunk that it has not hashed. */
     private int hashPage(int first, int end) {
+        List<LayerFile> later = call.since() == null ? null : layers.subList(call.since() + 1, layers.size());
+        if (later != null && later.stream().allMatch(layer -> layer.isEmptyAround(first))) {
+            return end;
+        }
         List<long[]> stored = call.snapshots().stream()
                 .map(snapshot -> new StoredHashes(Path.of(snapshot.hashes())).read(first / PAGE_CHUNKS))
                 .toList();
@@ -72,6 +76,9 @@ public final class HashBatch implements Closeable {
         }
         int chunk = first;
         for (; chunk < end && hasRoom(); chunk++) {
+            if (later != null && !anyHas(later, chunk)) {
+                continue;
+            }
             long hash = ChunkHasher.ZEROES;
             int view = 0;
             for (int layer = 0; layer < layers.size(); layer++) {
@@ -85,6 +92,10 @@ public final class HashBatch implements Closeable {
             row.writeTo(entries, chunk);
         }
         return chunk;
+    }
+
+    private static boolean anyHas(List<LayerFile> layers, int chunk) {
+        return layers.stream().anyMatch(layer -> layer.has(chunk));
     }
 
     private boolean hasRoom() {

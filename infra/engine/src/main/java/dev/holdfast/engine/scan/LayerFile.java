@@ -20,7 +20,7 @@ final class LayerFile implements Closeable {
     private static final int SIZE = 24;
     private static final int L1_OFFSET = 40;
     private static final int INCOMPATIBLE_FEATURES = 72;
-    private static final int TABLE_CHUNKS = CHUNK_BYTES / Long.BYTES;
+    static final int TABLE_CHUNKS = CHUNK_BYTES / Long.BYTES;
     private static final long OFFSET_MASK = 0x00ff_ffff_ffff_0000L;
     private static final long COPIED = 1L << 63;
     private static final long READS_AS_ZERO = 1;
@@ -56,21 +56,39 @@ final class LayerFile implements Closeable {
 
     /** {@code below} is the chunk's hash in the layers under this one. */
     long hash(int chunk, long below, ChunkHasher hasher, byte[] buffer) {
-        load(chunk);
-        long entry = tableOffset <= 0 ? tableOffset : table.getLong(chunk % TABLE_CHUNKS * Long.BYTES) & ~COPIED;
-        long leftBytes = sizeBytes - (long) chunk * CHUNK_BYTES;
-        if (entry == 0 || leftBytes <= 0) {
+        if (!has(chunk)) {
             return below;
-        } else if ((entry & ~OFFSET_MASK) == READS_AS_ZERO) {
-            return ChunkHasher.ZEROES;
         }
-        int length = (int) Math.min(CHUNK_BYTES, leftBytes);
+        return switch (read(chunk, buffer)) {
+            case DATA -> hasher.hash(buffer);
+            case ZEROES -> ChunkHasher.ZEROES;
+            case UNREADABLE -> ChunkHasher.UNKNOWN;
+        };
+    }
+
+    /** Whether the layer hides what those under it have there. */
+    boolean has(int chunk) {
+        return entryOf(chunk) != 0 && sizeBytes > (long) chunk * CHUNK_BYTES;
+    }
+
+    /** Only for a chunk that it has. */
+    Content read(int chunk, byte[] buffer) {
+        long entry = entryOf(chunk);
+        if ((entry & ~OFFSET_MASK) == READS_AS_ZERO) {
+            return Content.ZEROES;
+        }
+        int length = (int) Math.min(CHUNK_BYTES, sizeBytes - (long) chunk * CHUNK_BYTES);
         hashedBytes += length;
         if ((entry & ~OFFSET_MASK) != 0 || !read(ByteBuffer.wrap(buffer, 0, length), entry)) {
-            return ChunkHasher.UNKNOWN;
+            return Content.UNREADABLE;
         }
         Arrays.fill(buffer, length, CHUNK_BYTES, (byte) 0);
-        return hasher.hash(buffer);
+        return Content.DATA;
+    }
+
+    private long entryOf(int chunk) {
+        load(chunk);
+        return tableOffset <= 0 ? tableOffset : table.getLong(chunk % TABLE_CHUNKS * Long.BYTES) & ~COPIED;
     }
 
     @Override

@@ -15,6 +15,11 @@ public final class ChunkDigest {
         }
     }
 
+    /** For the differences from an older image, among which a chunk that has become zeroes counts. */
+    public void addChanged(int chunk, long hash) {
+        add(chunk, hash == ChunkHasher.ZEROES ? ChunkHasher.UNKNOWN : hash);
+    }
+
     public String value() {
         return Long.toHexString(digest);
     }

@@ -11,6 +11,7 @@ import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.ServerMonitor;
 import dev.holdfast.server.runtime.auth.Credentials;
+import dev.holdfast.server.runtime.backup.BackupScheduler;
 import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.cluster.OutageRecorder;
 import dev.holdfast.server.runtime.command.CommandSender;
@@ -66,6 +67,7 @@ final class ControlPlane {
             ClusterSagaRunner clusterSagas,
             SnapshotMaintenance snapshots,
             ScrubScheduler scrubs,
+            BackupScheduler backups,
             IdempotencyKeys keys,
             StateFeed state,
             ProcessorLags lags,
@@ -100,6 +102,7 @@ final class ControlPlane {
             });
             onReplan(subscriptions, "planner", repairs::plan);
             onReplan(subscriptions, "cluster-sagas", clusterSagas::watch);
+            onReplan(subscriptions, "backups", backups::plan);
             every(SECOND, "snapshots", snapshots::run);
             every(ScrubScheduler.INTERVAL, "scrubs", scrubs::run);
             every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);

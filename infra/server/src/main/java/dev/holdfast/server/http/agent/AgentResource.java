@@ -4,6 +4,7 @@ import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.ClusterCommand.AdmitNode;
 import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.TargetCommand.ReportJob;
 import dev.holdfast.commands.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.event.Origin;
@@ -150,13 +151,15 @@ public final class AgentResource {
     public void result(InputStream body) {
         AgentProtocol.Result result = Bodies.fromAgent(body, AgentProtocol.Result.class);
         commands.send(
-                new ReportResult(
-                        result.volumeId(),
-                        caller.node().id(),
-                        result.orderId(),
-                        result.epoch(),
-                        result.outcome(),
-                        result.replica()),
+                result.target() != null
+                        ? new ReportJob(result.target(), caller.node().id(), result.orderId(), result.outcome())
+                        : new ReportResult(
+                                result.volumeId(),
+                                caller.node().id(),
+                                result.orderId(),
+                                result.epoch(),
+                                result.outcome(),
+                                result.replica()),
                 caller.origin());
     }
 

@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.order.FailureCode;
+import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Actor;
@@ -97,14 +98,17 @@ record OrderPolls(
     private AgentProtocol.Orders open(Views current, NodeId node, Set<OrderId> known) {
         ClusterSummary cluster = views.peekCluster().orElseThrow();
         List<AgentProtocol.Delivery> orders = current.openOrders(node).stream()
-                .filter(open -> recoveryState.mayOrder(open.position()))
+                // A recovery cancels no order of a target, since that is safe from any log.
+                .filter(open -> open.order() instanceof Order.OfTarget
+                        ? !recoveryState.isHeld()
+                        : recoveryState.mayOrder(open.position()))
                 .map(open -> new AgentProtocol.Delivery(
                         open.id(),
                         cluster.id(),
                         node,
                         new AgentProtocol.LogMark(open.position(), open.eventId()),
                         open.order(),
-                        known.contains(open.id())
+                        known.contains(open.id()) || open.order() instanceof Order.OfTarget
                                 ? null
                                 : volumeRecords.of(open.order().volumeId(), open.position()),
                         known.contains(open.id()) ? null : operationOf(open)))

@@ -11,6 +11,7 @@ import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
 import dev.holdfast.sagas.request.Lookups;
 import dev.holdfast.server.http.overload.AdmissionControl;
+import dev.holdfast.server.runtime.backup.BackupScheduler;
 import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.node.Measurements;
 import dev.holdfast.server.runtime.node.OperationProgress;
@@ -37,7 +38,8 @@ public record OperationReader(
         Measurements measurements,
         OperationProgress progress,
         ParkedEvents parked,
-        ClusterSagaRunner clusterSagas) {
+        ClusterSagaRunner clusterSagas,
+        BackupScheduler backups) {
 
     /** The operation once it has ended, or as it stands after {@code timeout}. */
     CompletionStage<OperationInfo> await(OperationId id, Duration timeout) {
@@ -74,6 +76,7 @@ public record OperationReader(
                         .map(plain -> failing(header.id())
                                 .or(() -> clusterSagas.waitingOn(header.id()))
                                 .orElse(plain))
+                        .or(() -> operation.hasEnded() ? Optional.empty() : backups.waitingOn(header.id()))
                         .orElse(null)
                 : "a restart of the server, as it is parked after an error: " + error;
         return new OperationInfo(

@@ -83,7 +83,9 @@ public final class OperationResource {
     @Operation(summary = "Stop an operation and undo it, if it is of a kind that can be")
     public CompletionStage<Response> cancelOperation(@PathParam("id") String given, @BeanParam ChangeHeaders headers) {
         OperationId id = new OperationId(given);
-        if (views.read(current -> Lookups.operation(current, id)).header().targetType() != AggregateType.VOLUME) {
+        AggregateType of =
+                views.read(current -> Lookups.operation(current, id)).header().targetType();
+        if (of != AggregateType.VOLUME && of != AggregateType.BACKUP_TARGET) {
             caller.require(Role.ADMIN, "Cancelling what is not a volume's operation");
         }
         return changes.submit(

@@ -33,6 +33,7 @@ import dev.holdfast.server.http.common.PageQuery;
 import dev.holdfast.server.http.common.Parameters;
 import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
+import dev.holdfast.server.runtime.backup.BackupCatalog;
 import dev.holdfast.server.runtime.io.IoStatistics;
 import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.runtime.node.OperationProgress;
@@ -71,6 +72,7 @@ public final class VolumeResource {
     private final VolumePlacement placement;
     private final UsedSpace usedSpace;
     private final IoStatistics io;
+    private final BackupCatalog catalog;
 
     VolumeResource(
             Changes changes,
@@ -81,7 +83,9 @@ public final class VolumeResource {
             Ids ids,
             VolumePlacement placement,
             UsedSpace usedSpace,
-            IoStatistics io) {
+            IoStatistics io,
+            BackupCatalog catalog) {
+        this.catalog = catalog;
         this.placement = placement;
         this.changes = changes;
         this.views = views;
@@ -132,7 +136,8 @@ public final class VolumeResource {
             InputStream body) {
         VolumeName name = new VolumeName(given);
         VolumeRequest request = Bodies.fromUser(body, VolumeRequest.class);
-        if (request.from() == null || request.from().volume() == null) {
+        SourceRequest from = request.from();
+        if (from == null || (from.volume() == null && from.namesOneSource() && from.backup() == null)) {
             Bodies.required(request.size(), "size", "{\"size\": \"10Gi\"}");
         }
         VolumeCreation volume = new VolumeCreation(name, request);
@@ -143,7 +148,12 @@ public final class VolumeResource {
                 keys.requireIfNeeded();
             }
             return volume.create(
-                    current, headers.ifMatch(), onlyNew, ids, (wanted, only) -> placement.place(name, wanted, only));
+                    current,
+                    headers.ifMatch(),
+                    onlyNew,
+                    ids,
+                    (wanted, only) -> placement.place(name, wanted, only),
+                    catalog::find);
         });
     }
 

@@ -1,8 +1,10 @@
 package dev.holdfast.server.runtime.node;
 
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.VolumeId;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Step;
 import dev.holdfast.commands.summary.Progress;
 import dev.holdfast.commands.value.NodeName;
@@ -39,15 +41,18 @@ public final class OperationProgress {
         this.views = views;
     }
 
-    /** Empty until a copy has been measured, and once the operation has ended or is being undone. Of an export, only the check is measured. */
+    /** Empty until a copy has been measured, and once the operation has ended or is being undone. Of an export, only the check is measured, and of a backup only the upload. */
     public Optional<Progress> of(OperationView operation) {
-        if (operation.hasEnded() || operation.reason() != null || hasTaken(operation, Step.SERVE_SNAPSHOT)) {
+        if (operation.hasEnded()
+                || operation.reason() != null
+                || hasTaken(operation, Step.SERVE_SNAPSHOT)
+                || (operation.header().kind() == OperationKind.BACKUP && !hasTaken(operation, Step.UPLOAD_BACKUP))) {
             return Optional.empty();
         }
         OperationView.Header header = operation.header();
         Map<NodeId, Progress> copies = measurements.copiesOf(header.id());
-        Optional<Progress> measured = copies.isEmpty()
-                ? Optional.empty()
+        Optional<Progress> measured = copies.isEmpty() || header.targetType() == AggregateType.BACKUP_TARGET
+                ? copies.values().stream().findAny()
                 : views.peek(now -> now.volume(new VolumeId(header.targetId())))
                         .flatMap(volume -> measure(operation, volume, copies));
         return rising(header.id(), measured);

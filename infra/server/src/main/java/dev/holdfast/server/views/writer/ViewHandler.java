@@ -8,6 +8,7 @@ import dev.holdfast.commands.event.NodeEvent;
 import dev.holdfast.commands.event.NodeOrderEvent;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
 import dev.holdfast.commands.event.OperationEvent.OperationStarted;
+import dev.holdfast.commands.event.TargetEvent;
 import dev.holdfast.commands.event.VolumeEvent.HealthChanged;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.volume.Health;
@@ -75,6 +76,7 @@ public record ViewHandler(
                         && ended.kind() != OperationKind.UPDATE)
                 || (event instanceof NodeEvent && !(event instanceof NodeEvent.SpaceReserved))
                 || (event instanceof HealthChanged changed && changed.from() != Health.UNKNOWN)
-                || logged.aggregateType() == AggregateType.CLUSTER;
+                || logged.aggregateType() == AggregateType.CLUSTER
+                || event instanceof TargetEvent;
     }
 }

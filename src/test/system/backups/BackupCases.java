@@ -19,6 +19,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.summary.VolumeInfo;
+import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
@@ -31,11 +32,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -157,7 +158,7 @@ public final class BackupCases {
             valve.awaitStall();
             content.io("write -P 1 0 8M", "read -P 1 0 8M");
             assertNoSecretShows();
-            Node sender = awaitWorker();
+            Node sender = nodeAtWorkOn(backup);
             sender.powerOff();
             restartServer();
             long sent = valve.carried();
@@ -176,7 +177,7 @@ public final class BackupCases {
             OperationInfo restore = target.beginRestore(first, "copy", 1, false);
             valve.awaitStall();
             assertThat(refusalOf(() -> target.beginDelete(first))).isEqualTo("target-in-use");
-            killAgentAndServer(valve);
+            killAgentAndServer(restore, valve);
             cluster.succeed(restore);
             assertThat(new Content(cluster.volume("copy")).onReplicas()).isEqualTo(bytes);
 
@@ -188,7 +189,7 @@ public final class BackupCases {
             valve.stallAfter(Size.mebibytes(2));
             OperationInfo deletion = target.beginDelete(second);
             valve.awaitStall();
-            killAgentAndServer(valve);
+            killAgentAndServer(deletion, valve);
             cluster.succeed(deletion);
             assertThat(target.list()).containsExactly(third);
             assertThat(target.restored(third)).isEqualTo(last);
@@ -382,29 +383,23 @@ public final class BackupCases {
         });
     }
 
-    private Node awaitWorker() {
-        return Await.present(
-                "a node with a worker",
-                () -> cluster.nodes().stream()
-                        .filter(node -> node.isRunning() && workerOf(node).isPresent())
-                        .findAny());
-    }
-
-    private static Optional<Pid> workerOf(Node node) {
-        return ProcessHandle.of(node.agent().value()).stream()
-                .flatMap(ProcessHandle::children)
-                .filter(child -> child.info().commandLine().orElse("").endsWith("WorkerMain"))
-                .flatMap(child -> Pid.of(child.pid()).stream())
-                .findAny();
+    private Node nodeAtWorkOn(OperationInfo operation) {
+        String waitingOn =
+                cluster.api().operation(operation.id(), Duration.ZERO).waitingOn();
+        return cluster.node(new NodeName(waitingOn.substring(waitingOn.lastIndexOf(' ') + 1)));
     }
 
     /** The node is back before it is missed. */
-    private void killAgentAndServer(Valve valve) {
-        Node node = awaitWorker();
-        Pid worker = workerOf(node).orElseThrow();
+    private void killAgentAndServer(OperationInfo operation, Valve valve) {
+        Node node = nodeAtWorkOn(operation);
+        List<Pid> workers = ProcessHandle.of(node.agent().value()).stream()
+                .flatMap(ProcessHandle::children)
+                .filter(child -> child.info().commandLine().orElse("").endsWith("WorkerMain"))
+                .flatMap(child -> Pid.of(child.pid()).stream())
+                .toList();
         cluster.server().kill();
         node.kill();
-        worker.awaitEnd();
+        assertThat(workers).isNotEmpty().allSatisfy(Pid::awaitEnd);
         valve.open();
         node.start();
         cluster.revive();

@@ -1,6 +1,7 @@
 package system.format;
 
 import dev.holdfast.api.agent.AgentProtocol;
+import dev.holdfast.commands.backup.TargetSecrets;
 import dev.holdfast.commands.event.EventTypes;
 import dev.holdfast.commands.order.NodeOrder;
 import dev.holdfast.commands.order.NodeOutcome;
@@ -12,6 +13,7 @@ import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.host.process.ProcessId;
 import dev.holdfast.host.tls.Pin;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.operation.OperationView;
@@ -55,6 +57,10 @@ final class StoredTypes {
                     VolumeView.class,
                     "view_operations",
                     OperationView.class,
+                    "view_targets",
+                    TargetView.class,
+                    "target_secrets",
+                    TargetSecrets.class,
                     "view_orders",
                     OpenOrderView.class,
                     "saga-run",

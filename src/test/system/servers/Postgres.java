@@ -11,6 +11,7 @@ import system.harness.Database;
 import system.harness.FileTree;
 import system.harness.Pid;
 import system.harness.Ports;
+import system.harness.Program;
 import system.harness.Sandbox;
 import system.harness.Unchecked;
 
@@ -83,6 +84,17 @@ public record Postgres(Sandbox sandbox, List<String> prefix, Path directory, Dat
         });
     }
 
+    /** Starts one of PostgreSQL's client programs on the database. */
+    public Program client(String program, Object... arguments) {
+        return sandbox.start(Stream.of(
+                        List.of(tool(program), "-h", Ports.LOOPBACK, "-p", database.port(), "-U", Database.USER),
+                        List.of(arguments),
+                        List.of(database.name()))
+                .flatMap(List::stream)
+                .map(Object::toString)
+                .toList());
+    }
+
     /** With its pooler, which would keep queries waiting until the server gives up on them. */
     public void crash() {
         sandbox.processes().stream()
@@ -101,7 +113,7 @@ public record Postgres(Sandbox sandbox, List<String> prefix, Path directory, Dat
         run("pg_ctl", "promote", "-D", directory);
     }
 
-    private static Postgres at(Sandbox sandbox, List<String> prefix, Path directory) {
+    public static Postgres at(Sandbox sandbox, List<String> prefix, Path directory) {
         sandbox.run(Stream.concat(
                         prefix.stream(),
                         Stream.of("install", "-d", "-m", "700", "-o", "postgres", directory.toString()))
@@ -115,13 +127,16 @@ public record Postgres(Sandbox sandbox, List<String> prefix, Path directory, Dat
         return this;
     }
 
-    private void run(String program, Object... arguments) {
-        Path tool = FileTree.children(Path.of("/usr/lib/postgresql")).stream()
+    private static Path tool(String program) {
+        return FileTree.children(Path.of("/usr/lib/postgresql")).stream()
                 .filter(version -> Files.isExecutable(version.resolve("bin/initdb")))
                 .findFirst()
                 .orElseThrow()
                 .resolve("bin/" + program);
-        sandbox.run(Stream.of(prefix, AS_USER, List.of(tool), List.of(arguments))
+    }
+
+    private void run(String program, Object... arguments) {
+        sandbox.run(Stream.of(prefix, AS_USER, List.of(tool(program)), List.of(arguments))
                 .flatMap(List::stream)
                 .toArray());
     }

@@ -149,7 +149,7 @@ public final class UploadStep extends OrderStep {
     /** The client's node comes last, since compressing takes processor time. */
     private static Stream<Replica> checked(Volume volume, Operation operation) {
         List<Replica> replicas = new ArrayList<>(SnapshotCheckStep.sources(volume, operation));
-        Collections.rotate(replicas, operation.id().value().hashCode());
+        Collections.rotate(replicas, volume.id().value().hashCode());
         Optional<NodeRef> client = volume.clientAttachment().map(Attachment::node);
         return replicas.stream()
                 .filter(replica -> SnapshotCheckStep.digestOf(volume, operation, replica.id())

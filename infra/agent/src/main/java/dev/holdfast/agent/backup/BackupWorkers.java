@@ -1,7 +1,5 @@
 package dev.holdfast.agent.backup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.agent.order.CopyTracker;
 import dev.holdfast.agent.order.OrderFailedException;
 import dev.holdfast.agent.order.Step;
@@ -11,31 +9,23 @@ import dev.holdfast.api.agent.AgentProtocol.Delivery;
 import dev.holdfast.api.agent.BackupProtocol;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.client.ProblemException;
-import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.backup.BackupRef;
-import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.TargetName;
-import dev.holdfast.host.process.ProgramRunner;
-import java.io.BufferedReader;
-import java.io.BufferedWriter;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Runs each task on a backup target in a process of its own, at a low priority. So neither a slow target nor its buffers can hold up the
+ * Runs the tasks on backup targets in processes of their own, at a low priority. So neither a slow target nor its buffers can hold up the
  * engine or the agent, and an order that is given up ends at once.
  */
 public final class BackupWorkers {
@@ -43,14 +33,15 @@ public final class BackupWorkers {
     private static final int PLACES = 2;
 
     private static final int MOST_DEATHS = 3;
-    private static final Duration GLANCE = Duration.ofMillis(100);
-    private static final List<String> FLAGS =
-            List.of("-Xms160m", "-Xmx160m", "-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
+    private static final Duration IDLE_LIFE = Duration.ofMinutes(2);
 
     private final AgentClient server;
     private final boolean privateLink;
     private final CopyTracker copies;
     private final Map<Lane, Semaphore> places = new ConcurrentHashMap<>();
+    private final Deque<Idle> idle = new ConcurrentLinkedDeque<>();
+
+    private record Idle(Worker worker, long sinceNanos) {}
 
     private record Lane(TargetName target, boolean restores) {}
 
@@ -91,15 +82,22 @@ public final class BackupWorkers {
             for (int deaths = 1; ; deaths++) {
                 requireWanted(wanted);
                 Task.Assignment assignment = new Task.Assignment(accessFor(delivery), task);
-                StringBuilder lastWords = new StringBuilder();
-                Outcome outcome = attempt(assignment, order.operationId(), wanted, lastWords);
+                Idle warm = idle.poll();
+                Worker worker = warm == null ? new Worker() : warm.worker();
+                Outcome outcome = worker.run(
+                                assignment, wanted, (done, whole) -> copies.measure(order.operationId(), done, whole))
+                        .orElse(null);
+                if (outcome != null && !(outcome instanceof Outcome.Failed)) {
+                    keepWarm(worker);
+                    return outcome;
+                }
+                worker.stop();
                 requireWanted(wanted);
                 if (outcome instanceof Outcome.Failed failed) {
                     throw new OrderFailedException(failed);
-                } else if (outcome != null) {
-                    return outcome;
                 } else if (deaths == MOST_DEATHS) {
-                    throw new OrderFailedException("Its backup worker died " + deaths + " times. " + lastWords);
+                    throw new OrderFailedException(
+                            "Its backup worker died " + deaths + " times. " + worker.lastWords());
                 }
             }
         } finally {
@@ -117,53 +115,15 @@ public final class BackupWorkers {
         }
     }
 
-    /** Null if the worker died. */
-    private @Nullable Outcome attempt(
-            Task.Assignment assignment, OperationId operation, BooleanSupplier wanted, StringBuilder lastWords)
-            throws IOException {
-        Process worker = ProgramRunner.builder(command())
-                .redirectInput(ProcessBuilder.Redirect.PIPE)
-                .start();
-        Threads.spare().execute(() -> {
-            while (worker.isAlive() && wanted.getAsBoolean()) {
-                Threads.pause(GLANCE);
+    /** A new worker spends seconds on loading and compiling, and schedules start many backups at once. */
+    private void keepWarm(Worker worker) {
+        Idle entry = new Idle(worker, System.nanoTime());
+        idle.push(entry);
+        Threads.after(IDLE_LIFE, () -> {
+            if (idle.remove(entry)) {
+                worker.stop();
             }
-            worker.toHandle().destroyForcibly();
         });
-        try (BufferedReader output = worker.inputReader(UTF_8);
-                BufferedWriter input = worker.outputWriter(UTF_8)) {
-            input.write(Json.text(assignment) + "\n");
-            input.flush();
-            for (String line = output.readLine(); line != null; line = output.readLine()) {
-                if (line.startsWith("{")) {
-                    Task.Report report = Json.read(line.getBytes(UTF_8), Task.Report.class);
-                    if (report.outcome() != null) {
-                        return report.outcome();
-                    }
-                    copies.measure(operation, report.done(), report.whole());
-                } else if (!line.startsWith("\t")) {
-                    Log.info(operation, "The backup worker says: " + line);
-                    lastWords.replace(0, lastWords.length(), line);
-                }
-            }
-            return null;
-        } finally {
-            worker.destroyForcibly().onExit().join();
-        }
-    }
-
-    private static List<String> command() {
-        List<String> command = new ArrayList<>(List.of(
-                "nice",
-                "env",
-                "LC_ALL=C.UTF-8",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-        command.addAll(FLAGS);
-        Stream.of(System.getenv().getOrDefault("HOLDFAST_BACKUP_JAVA_OPTS", "").split("\\s+"))
-                .filter(option -> !option.isEmpty())
-                .forEach(command::add);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), WorkerMain.class.getName()));
-        return command;
     }
 
     private static void requireWanted(BooleanSupplier wanted) throws IOException {

@@ -49,9 +49,9 @@ public sealed interface Task {
 
     record CleanUp(VolumeId volumeId, List<BackupId> delete) implements Task {}
 
-    /** The one line of a worker's input. */
+    /** A line of a worker's input. */
     record Assignment(BackupProtocol.Access access, Task task) {}
 
-    /** A line of a worker's output. The last has the outcome. */
+    /** A line of a worker's output. A task's last has the outcome. */
     record Report(Size done, Size whole, @Nullable Outcome outcome) {}
 }

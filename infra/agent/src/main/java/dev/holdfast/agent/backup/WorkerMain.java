@@ -24,9 +24,8 @@ import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.commons.io.function.Uncheck;
 
-/** A worker's process. It reads its secrets from its input, does one task, and ends as soon as its input does. */
+/** A worker's process. It reads each task and its secrets from its input, and ends as soon as that input does. */
 public final class WorkerMain {
     private static final long REPORT_NANOS = 250_000_000;
 
@@ -35,14 +34,18 @@ public final class WorkerMain {
     private WorkerMain() {}
 
     public static void main(String[] arguments) throws IOException {
-        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        Task.Assignment assignment = Json.read(requireNonNull(input.readLine()).getBytes(UTF_8), Task.Assignment.class);
-        DaemonThreads.executor("input").execute(() -> {
-            Uncheck.get(input::readLine);
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
             Runtime.getRuntime().halt(1);
         });
-        report(new Task.Report(Size.ZERO, Size.ZERO, new WorkerMain().outcomeOf(assignment)));
-        System.exit(0);
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            Task.Assignment assignment = Json.read(line, Task.Assignment.class);
+            DaemonThreads.executor("task")
+                    .execute(() ->
+                            report(new Task.Report(Size.ZERO, Size.ZERO, new WorkerMain().outcomeOf(assignment))));
+        }
+        Runtime.getRuntime().halt(0);
     }
 
     private Outcome outcomeOf(Task.Assignment assignment) {

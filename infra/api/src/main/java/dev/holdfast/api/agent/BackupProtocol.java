@@ -16,7 +16,7 @@ public final class BackupProtocol {
     public record Ask(OrderId orderId) {}
 
     /**
-     * The node keeps it only in memory, and only until the order ends.
+     * The node keeps it only in memory.
      *
      * @param takenAt for an upload, when its snapshot was taken. The order cannot say, since no aggregate has a clock.
      */

@@ -149,6 +149,34 @@ tests:
         eval_time: 60m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastDiskOverPromised",alertstate="firing",job="holdfast",severity="warning",node="n1",disk="d"}', value: 1}
+  - name: HoldfastBackupsOverdue
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_backups_overdue{job="holdfast",instance="a"}', values: 1x9 0x9 2x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastBackupsOverdue",alertstate="firing"}', eval_time: 30m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastBackupsOverdue"}
+        eval_time: 36m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastBackupsOverdue",alertstate="firing",job="holdfast",severity="critical"}', value: 1}
+  - name: HoldfastVolumeBackupOverdue
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_volume_backup_age_seconds{job="holdfast",volume="late",target="s3"}', values: 6000+60x20}
+      - {series: 'holdfast_volume_backup_overdue{job="holdfast",volume="late",target="s3"}', values: 1x20}
+      - {series: 'holdfast_volume_backup_age_seconds{job="holdfast",volume="never",target="s3"}', values: Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf}
+      - {series: 'holdfast_volume_backup_overdue{job="holdfast",volume="never",target="s3"}', values: 1x20}
+      - {series: 'holdfast_volume_backup_age_seconds{job="holdfast",volume="monthly",target="s3"}', values: 900000+60x20}
+      - {series: 'holdfast_volume_backup_overdue{job="holdfast",volume="monthly",target="s3"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: HoldfastVolumeBackupOverdue, eval_time: 14m, exp_alerts: []}
+      - alertname: HoldfastVolumeBackupOverdue
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: holdfast, volume: late, target: s3, severity: warning}
+            exp_annotations: {summary: "late has no good backup on s3 from the last 2h 0m 0s. See 'holdfast volume get late'."}
+          - exp_labels: {job: holdfast, volume: never, target: s3, severity: warning}
+            exp_annotations: {summary: "never has no good backup on s3. See 'holdfast volume get never'."}
   - name: HoldfastScheduleRefused
     interval: 1m
     input_series:

@@ -15,6 +15,21 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $value }} volumes have damage that a scrub cannot mend by itself. See 'holdfast volume list' and 'holdfast volume get'."
+      - alert: HoldfastBackupsOverdue
+        expr: max by (job) (holdfast_backups_overdue) > 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} volumes lack a backup that their schedules should have taken. /v1/metrics names them."
+      # Only where /v1/metrics is scraped too.
+      - alert: HoldfastVolumeBackupOverdue
+        expr: max by (job, volume, target) (holdfast_volume_backup_age_seconds and holdfast_volume_backup_overdue == 1)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.volume }} has no good backup on {{ $labels.target }}
+            {{- if lt $value 1e12 }} from the last {{ humanizeDuration $value }}{{ end }}. See 'holdfast volume get {{ $labels.volume }}'.
       - alert: HoldfastVolumeDegraded
         expr: max by (job) (holdfast_volumes{health="degraded"}) > 0
         for: 30m
@@ -87,7 +102,7 @@ groups:
         expr: max by (job) (holdfast_schedules_refused) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} snapshot schedules take no snapshots. Their volumes have the condition schedule-refused."
+          summary: "{{ $value }} schedules take no snapshots or backups. Their volumes have the condition schedule-refused."
       - alert: HoldfastDiskAlmostFull
         expr: min by (job, node, disk) (holdfast_disk_free_bytes / holdfast_disk_size_bytes) < 0.1
         for: 5m

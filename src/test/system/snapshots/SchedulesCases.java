@@ -2,11 +2,16 @@ package system.snapshots;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.SnapshotInfo;
+import dev.holdfast.commands.backup.BackupState;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.volume.VolumeRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -14,6 +19,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import system.backups.Backups;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Clusters;
@@ -97,6 +103,75 @@ public final class SchedulesCases {
         SnapshotInfo taken = new Content(volume).snapshots().get(0);
         assertThat(taken.name().value()).matches("minutely-\\d{8}-\\d{4}00");
         assertThat(taken.takenAt().truncatedTo(ChronoUnit.MINUTES)).isAfter(before);
+    }
+
+    @Test
+    void eachVolumeKeepsItsNewestBackupsThroughAnOutageOfTheTarget() throws IOException {
+        Path directory = Files.createTempDirectory(cluster.sandbox().root(), "target");
+        String body = "{'selector': 'tier=gold', 'every': '5s', 'keep': 2, 'target': 'vault'}";
+        assertThat(put("often", body).body()).contains("target-not-found");
+        Backups target = Backups.add(cluster, "vault", Backups.in(directory));
+        List<Volume> volumes = List.of(filled("a", "gold", 1), filled("b", "gold", 2));
+        BackupInfo mine = target.take(volumes.get(0), "mine");
+        String first = new Content(volumes.get(0)).asRead();
+        put("often", body);
+        assertThat(Cluster.problemOf(() -> cluster.api().backups().removeTarget(target.name(), Cluster.WAIT))
+                        .hint())
+                .contains("holdfast schedule delete often");
+        Await.until(
+                "a backup of each",
+                () -> volumes.stream()
+                        .noneMatch(volume -> scheduled(target, volume).isEmpty()));
+        List<BackupInfo> oldest =
+                volumes.stream().map(volume -> scheduled(target, volume).get(0)).toList();
+
+        Path aside = Files.move(directory, directory.resolveSibling(directory.getFileName() + "-aside"));
+        volumes.forEach(volume -> new Content(volume).io("write -P 9 2M 64k"));
+        Await.until("both to be overdue", () -> metrics().contains("holdfast_backups_overdue 2\n"));
+        for (Volume volume : volumes) {
+            volume.await(
+                    "to say why",
+                    now -> now.conditions().stream()
+                            .anyMatch(each -> each.detail().contains("backup to vault failed")));
+        }
+        assertThat(metrics())
+                .contains("holdfast_volume_backup_overdue{volume=\"a\",target=\"vault\"} 1")
+                .containsPattern("holdfast_volume_backup_age_seconds\\{volume=\"b\",target=\"vault\"} \\d");
+        Files.move(aside, directory);
+
+        Await.until(
+                "the oldest to expire",
+                () -> target.list().stream()
+                        .noneMatch(backup ->
+                                oldest.stream().anyMatch(old -> old.id().equals(backup.id()))));
+        Await.until("none to be overdue", () -> metrics().contains("holdfast_backups_overdue 0\n"));
+        end(OFTEN);
+        for (Volume volume : volumes) {
+            volume.await(
+                    "to lose the schedule",
+                    now -> now.schedules().isEmpty() && now.conditions().isEmpty());
+        }
+        cluster.awaitNoLeaks();
+        for (Volume volume : volumes) {
+            List<BackupInfo> kept = scheduled(target, volume);
+            // The last may have ended after the schedule did.
+            assertThat(kept).hasSizeBetween(2, 3);
+            assertThat(target.restored(kept.get(kept.size() - 1))).isEqualTo(new Content(volume).asRead());
+        }
+        assertThat(target.restored(mine)).isEqualTo(first);
+    }
+
+    private static List<BackupInfo> scheduled(Backups target, Volume volume) {
+        return target.list().stream()
+                .filter(backup -> backup.volume().equals(volume.name())
+                        && OFTEN.equals(backup.schedule())
+                        && backup.state() == BackupState.READY)
+                .toList();
+    }
+
+    private String metrics() {
+        PlainHttp http = cluster.server().http();
+        return http.get("/q/metrics").body() + http.get("/v1/metrics").body();
     }
 
     private Volume filled(String name, String tier, int pattern) {

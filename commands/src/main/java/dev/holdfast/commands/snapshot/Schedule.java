@@ -83,9 +83,9 @@ public record Schedule(
         return timeZone == null ? ZoneOffset.UTC : ZoneId.of(timeZone);
     }
 
-    /** It takes the next snapshot before it deletes one. A backup reads a temporary snapshot. */
+    /** It takes the next snapshot before it deletes one. A backup needs its own temporary snapshot, and that of the last. */
     public int snapshotsNeeded() {
-        return target == null ? (int) mostKept(counts(keep, keepHourly, keepDaily, keepWeekly, keepMonthly)) + 1 : 1;
+        return target == null ? (int) mostKept(counts(keep, keepHourly, keepDaily, keepWeekly, keepMonthly)) + 1 : 2;
     }
 
     /** Whether the two differ in no more than what they keep and select. */

@@ -1,11 +1,13 @@
 package dev.holdfast.projections.volume;
 
 import dev.holdfast.aggregates.volume.state.LayoutFold;
+import dev.holdfast.commands.event.BackupEvent;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent;
 import dev.holdfast.commands.event.OrderEvent;
 import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.VolumeEvent;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.OrderId;
@@ -14,6 +16,7 @@ import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.snapshot.Layout;
+import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.ScheduleName;
 import java.time.Instant;
@@ -29,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param awaited the long orders that are open
  * @param deletions the running deletions of snapshots
- * @param lastTaken when each schedule last took a snapshot, by its name
+ * @param lastTaken when each schedule last took a snapshot, or that of a good backup, by its name
  * @param failedAt when the last of {@code setbacks} snapshots or deletions in a row failed
  * @param refused the schedules whose last snapshot was refused
  */
@@ -101,28 +104,20 @@ public record ChoresView(
             Map<String, Instant> next = new TreeMap<>(lastTaken);
             ScheduleName by =
                     layout.find(taken.snapshotId()).map(Snapshot::schedule).orElse(null);
-            if (by != null) {
+            if (by != null
+                    && layout.schedule(by)
+                            .filter(schedule -> schedule.target() == null)
+                            .isPresent()) {
                 next.put(by.value(), logged.time());
             }
-            next.keySet()
-                    .retainAll(layout.schedules().stream()
-                            .map(schedule -> schedule.name().value())
-                            .toList());
             return new ChoresView(awaited, deletions, next, 0, null, refusedBut(by), schedules);
+        } else if (event instanceof BackupEvent.BackupCompleted done && done.schedule() != null) {
+            return backedUp(done, done.schedule(), layout);
         } else if (event instanceof SnapshotEvent.ScheduleSet
                 || event instanceof SnapshotEvent.ScheduleRemoved
-                || event instanceof SnapshotEvent.SchedulesAssigned) {
-            Layout after = LayoutFold.after(layout, event, logged.time());
-            return new ChoresView(
-                    awaited,
-                    deletions,
-                    lastTaken,
-                    setbacks,
-                    failedAt,
-                    refused().stream()
-                            .filter(each -> after.schedule(each.schedule()).isPresent())
-                            .toList(),
-                    schedules().on(logged, layout.schedules(), after.schedules()));
+                || event instanceof SnapshotEvent.SchedulesAssigned
+                || event instanceof VolumeEvent.VolumeDeleted) {
+            return rescheduled(logged, layout);
         } else if (event instanceof SnapshotEvent.ScheduleRefused refusal
                 && layout.schedule(refusal.name()).isPresent()) {
             Instant since = refused().stream()
@@ -141,6 +136,42 @@ public record ChoresView(
                     schedules);
         }
         return this;
+    }
+
+    private ChoresView backedUp(BackupEvent.BackupCompleted done, ScheduleName by, Layout layout) {
+        Map<String, Instant> next = new TreeMap<>(lastTaken);
+        if (layout.schedule(by)
+                .filter(schedule -> done.target().equals(schedule.target()))
+                .isPresent()) {
+            next.put(by.value(), done.takenAt());
+        }
+        return new ChoresView(awaited, deletions, next, setbacks, failedAt, refusedBut(by), schedules);
+    }
+
+    /** A schedule that gets another target begins anew. */
+    private ChoresView rescheduled(Logged logged, Layout before) {
+        List<Schedule> after =
+                LayoutFold.after(before, logged.event(), logged.time()).schedules();
+        List<String> staying = after.stream()
+                .filter(schedule -> before.schedule(schedule.name())
+                        .filter(old -> Objects.equals(old.target(), schedule.target()))
+                        .isPresent())
+                .map(schedule -> schedule.name().value())
+                .toList();
+        Map<String, Instant> taken = new TreeMap<>(lastTaken);
+        taken.keySet().retainAll(staying);
+        return new ChoresView(
+                awaited,
+                deletions,
+                taken,
+                setbacks,
+                failedAt,
+                refused().stream()
+                        .filter(each -> staying.contains(each.schedule().value()))
+                        .toList(),
+                logged.event() instanceof VolumeEvent.VolumeDeleted
+                        ? SchedulesView.NONE
+                        : schedules().on(logged, before.schedules(), after));
     }
 
     /** Deleting what a failed snapshot left is no sign that the next will succeed, so only a snapshot resets the count. */

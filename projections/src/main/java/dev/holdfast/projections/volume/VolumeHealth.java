@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdfast.commands.event.RequestEvent.ControlPlaneOutage;
 import dev.holdfast.commands.id.NodeRef;
-import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.ByteRanges;
 import dev.holdfast.commands.value.TimeSpan;
 import dev.holdfast.commands.volume.Health;
@@ -97,29 +96,8 @@ public record VolumeHealth(
         if (volume.health() == Health.DEGRADED) {
             all.addAll(ofResync());
         }
-        all.addAll(ofSchedules());
+        all.addAll(ScheduleConditions.of(volume));
         return all;
-    }
-
-    private List<VolumeCondition> ofSchedules() {
-        List<VolumeCondition> all = new ArrayList<>();
-        for (ChoresView.Refused refused : volume.chores().refused()) {
-            volume.layout()
-                    .schedule(refused.schedule())
-                    .ifPresent(schedule -> all.add(ofSchedule(schedule, refused.detail(), refused.since())));
-        }
-        for (SchedulesView.Skipped skipped : volume.chores().schedules().skipped()) {
-            all.add(ofSchedule(skipped.what().schedule(), skipped.what().detail(), skipped.since()));
-        }
-        return all;
-    }
-
-    private static VolumeCondition ofSchedule(Schedule schedule, String detail, Instant since) {
-        return new VolumeCondition(
-                Code.SCHEDULE_REFUSED,
-                (schedule.ofCluster() ? "The cluster's schedule " : "The schedule ") + schedule.name() + " takes no "
-                        + (schedule.target() == null ? "snapshots. " : "backups. ") + detail,
-                since);
     }
 
     /** The conditions that no event of the volume tells of. */

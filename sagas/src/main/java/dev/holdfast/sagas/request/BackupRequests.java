@@ -126,6 +126,7 @@ public final class BackupRequests {
     }
 
     public static Intent removeTarget(ViewQueries views, TargetName name) {
+        ScheduleChecks.refuseIfScheduled(views, name);
         for (VolumeView volume : views.volumesUsingTargets()) {
             if (volume.targetsInUse().contains(name)) {
                 throw RefusalCode.TARGET_IN_USE.exception(

@@ -39,6 +39,11 @@ public final class Retention {
                 .toList();
     }
 
+    /** Why something has expired, for the audit trail. */
+    public static String note(Schedule schedule) {
+        return "The schedule " + schedule.name() + " keeps " + schedule.describeKept() + ".";
+    }
+
     private static BitSet newestOfEach(
             List<ZonedDateTime> times, @Nullable Integer count, Function<ZonedDateTime, Object> span) {
         BitSet kept = new BitSet();

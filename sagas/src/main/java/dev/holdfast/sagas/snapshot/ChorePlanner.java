@@ -10,7 +10,9 @@ import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.SnapshotName;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
 import dev.holdfast.commands.volume.VolumeState;
@@ -32,8 +34,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides the work on snapshots that nobody asks for: hand the cluster's schedules to the volumes that they select, take the snapshots
- * that are due, delete those that a schedule no longer keeps, and merge away those that are left half deleted. It also gives up long
+ * Decides the work on snapshots that nobody asks for: hand the cluster's schedules to the volumes that they select, take the snapshots and
+ * backups that are due, delete the snapshots that a schedule no longer keeps, and merge away those that are left half deleted. It also gives up long
  * work on a node that is away.
  */
 public final class ChorePlanner {
@@ -73,7 +75,10 @@ public final class ChorePlanner {
         if (absent != null && volume.health() != Health.FAULTED && !now.isBefore(endOfBackOff(volume))) {
             BiConsumer<VolumeCommand.OnLayout, String> add =
                     (command, note) -> chores.add(new Chore(command.without(absent), note));
-            takeDue(volume, add);
+            volume.layout().schedules().stream()
+                    .filter(schedule -> isDue(volume, schedule))
+                    .forEach(schedule -> runOf(volume, schedule)
+                            .ifPresent(run -> add.accept(run, "The schedule " + schedule.name() + " is due.")));
             if (volume.chores().deletions().isEmpty()) {
                 deleteUnwanted(volume, add);
             }
@@ -87,12 +92,15 @@ public final class ChorePlanner {
                         Stream.of(endOfBackOff(volume)),
                         volume.layout().schedules().stream()
                                 .flatMap(schedule -> Stream.of(
-                                        timetable.periodOf(schedule).end(), retryAfterRefusal(volume, schedule))))
+                                        timetable.periodOf(schedule).end(),
+                                        retryAfterRefusal(volume, schedule),
+                                        retryAfterFailure(volume, schedule))))
                 .filter(now::isBefore)
                 .min(Comparator.naturalOrder());
     }
 
-    private boolean followsCluster(VolumeView volume) {
+    /** Whether its copies of the cluster's schedules are current. */
+    public boolean followsCluster(VolumeView volume) {
         return ScheduleRules.assignment(volume.spec(), volume.layout(), ofCluster)
                 .equals(new SchedulesAssigned(
                         volume.layout().schedules().stream()
@@ -103,26 +111,40 @@ public final class ChorePlanner {
                                 .toList()));
     }
 
-    private void takeDue(VolumeView volume, BiConsumer<VolumeCommand.OnLayout, String> add) {
-        for (Schedule schedule : volume.layout().schedules()) {
-            Instant last = volume.chores().lastTaken().get(schedule.name().value());
-            if (schedule.target() == null
-                    && timetable.isDue(schedule, volume.scheduledSince(schedule), last)
-                    && !now.isBefore(retryAfterRefusal(volume, schedule))
-                    && madeBy(schedule, volume, SnapshotState.CREATING).isEmpty()) {
-                SnapshotName name = new SnapshotName(
-                        schedule.nameFor(timetable.periodOf(schedule).start()));
-                // A recovery forgets when the last was taken.
-                if (volume.layout()
-                        .find(name)
-                        .filter(same -> !same.is(SnapshotState.DELETING))
-                        .isEmpty()) {
-                    add.accept(
-                            new VolumeCommand.TakeSnapshot(volume.id(), name, schedule.name(), Precondition.NONE),
-                            "The schedule " + schedule.name() + " is due.");
-                }
-            }
+    private boolean isDue(VolumeView volume, Schedule schedule) {
+        Instant last = volume.chores().lastTaken().get(schedule.name().value());
+        return volume.layout().standby().isEmpty()
+                && timetable.isDue(schedule, volume.scheduledSince(schedule), last)
+                && !now.isBefore(retryAfterRefusal(volume, schedule))
+                && !now.isBefore(retryAfterFailure(volume, schedule))
+                && madeBy(schedule, volume, SnapshotState.CREATING).isEmpty()
+                && volume.backups().running().stream()
+                        .noneMatch(running ->
+                                schedule.name().equals(running.request().schedule()));
+    }
+
+    /** Empty if the period's snapshot or backup is there, as for a schedule that was ended and set again. */
+    private Optional<VolumeCommand.OnLayout> runOf(VolumeView volume, Schedule schedule) {
+        String name = schedule.nameFor(timetable.periodOf(schedule).start());
+        TargetName target = schedule.target();
+        if (target == null) {
+            SnapshotName snapshot = new SnapshotName(name);
+            return volume.layout()
+                            .find(snapshot)
+                            .filter(same -> !same.is(SnapshotState.DELETING))
+                            .isPresent()
+                    ? Optional.empty()
+                    : Optional.of(
+                            new VolumeCommand.TakeSnapshot(volume.id(), snapshot, schedule.name(), Precondition.NONE));
         }
+        BackupName backup = new BackupName(name);
+        return volume.backups()
+                        .lastOn(target)
+                        .filter(last -> last.name().equals(backup))
+                        .isPresent()
+                ? Optional.empty()
+                : Optional.of(new VolumeCommand.TakeBackup(
+                        volume.id(), backup, target, null, schedule.name(), Precondition.NONE));
     }
 
     private static void deleteUnwanted(VolumeView volume, BiConsumer<VolumeCommand.OnLayout, String> add) {
@@ -137,19 +159,26 @@ public final class ChorePlanner {
                                 schedule,
                                 madeBy(schedule, volume, SnapshotState.READY),
                                 snapshot -> requireNonNullElse(snapshot.takenAt(), volume.createdAt()))
-                        .forEach(snapshot -> delete.accept(
-                                snapshot,
-                                "The schedule " + schedule.name() + " keeps " + schedule.describeKept() + "."));
+                        .forEach(snapshot -> delete.accept(snapshot, Retention.note(schedule)));
             }
         }
     }
 
     private static Instant endOfBackOff(VolumeView volume) {
         Instant failed = volume.chores().failedAt();
-        return failed == null
-                ? Instant.MIN
-                : failed.plusSeconds(Math.min(
-                        MAX_BACK_OFF.toSeconds(), 1L << Math.min(volume.chores().setbacks(), 20)));
+        return failed == null ? Instant.MIN : backOff(failed, volume.chores().setbacks());
+    }
+
+    private static Instant retryAfterFailure(VolumeView volume, Schedule schedule) {
+        return Optional.ofNullable(schedule.target())
+                .flatMap(volume.backups()::failureOn)
+                .map(failure ->
+                        backOff(failure.setback().at(), failure.setback().count() + 1))
+                .orElse(Instant.MIN);
+    }
+
+    private static Instant backOff(Instant from, int doublings) {
+        return from.plusSeconds(Math.min(MAX_BACK_OFF.toSeconds(), 1L << Math.min(doublings, 20)));
     }
 
     /** A refused snapshot is tried again within its period, if that is long. */

@@ -2,27 +2,37 @@ package dev.holdfast.sagas.volume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.aggregates.backup.TargetState;
 import dev.holdfast.aggregates.volume.snapshot.ScheduleRules;
 import dev.holdfast.commands.Reply;
 import dev.holdfast.commands.VolumeCommand;
+import dev.holdfast.commands.backup.Backup;
+import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.event.AggregateType;
+import dev.holdfast.commands.event.BackupEvent;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
 import dev.holdfast.commands.event.SnapshotEvent;
+import dev.holdfast.commands.event.VolumeEvent;
+import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.EventId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.id.SnapshotId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.Actor;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Selector;
 import dev.holdfast.commands.value.Size;
@@ -34,8 +44,12 @@ import dev.holdfast.commands.volume.VolumeKind;
 import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeSpec;
 import dev.holdfast.projections.membership.UnreachableNodes;
+import dev.holdfast.projections.volume.BackupsView;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.schedule.BackupAge;
+import dev.holdfast.sagas.schedule.BackupRetention;
+import dev.holdfast.sagas.schedule.Timetable;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,6 +58,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -60,6 +75,7 @@ final class SchedulesTest {
     private final Scenario scenario = Scenario.created(3);
     private final Set<NodeRef> reachable = new HashSet<>(Set.of(scenario.node(0), scenario.node(1), scenario.node(2)));
     private final List<SnapshotName> taken = new ArrayList<>();
+    private final List<BackupEvent.BackupRequested> backups = new ArrayList<>();
     private List<Schedule> ofCluster = List.of();
     private Instant now = START;
     private VolumeView view;
@@ -190,6 +206,128 @@ final class SchedulesTest {
 
         assertThat(assigned.schedules()).containsExactly(snapshots);
         assertThat(conditions()).singleElement().asString().contains("takes no backups", "local volume");
+        now = now.plus(Duration.ofDays(2));
+        assertThat(ages()).containsExactly(new BackupAge(view.name(), TARGET, null, true));
+
+        fold(new VolumeEvent.VolumeDeleted(view.name()));
+        assertThat(view.hasChores()).isFalse();
+    }
+
+    @Test
+    void aBackupWaitsForThePreviousOneAndAFailedOneIsTriedAgainEverMoreSlowly() {
+        set(cron("often", "0 * * * *", 2, TARGET, null));
+        runFor(Duration.ofMinutes(150));
+        assertThat(backups).map(request -> request.name().value()).containsExactly("often-20300101-010000");
+
+        for (int pause : List.of(4, 8, 16, 32, 64, 128, 256, 300, 300)) {
+            endBackup(false);
+            assertThat(conditions()).singleElement().asString().contains("takes no backups", "vault", "It is full.");
+            runFor(Duration.ofSeconds(pause - 1));
+            assertThat(view.backups().running()).isEmpty();
+            runFor(Duration.ofSeconds(1));
+            assertThat(view.backups().running()).hasSize(1);
+        }
+        assertThat(ages()).containsExactly(new BackupAge(view.name(), TARGET, null, true));
+
+        endBackup(true);
+        assertThat(ages()).containsExactly(new BackupAge(view.name(), TARGET, now, false));
+        assertThat(conditions()).isEmpty();
+        assertThat(plan()).isEmpty();
+        assertThat(taken).isEmpty();
+    }
+
+    @Test
+    void aScheduleThatGetsAnotherTargetRunsAtOnce() {
+        set(new Schedule(NAME, 86_400, 1));
+        runFor(Duration.ofHours(1));
+        set(new Schedule(NAME, 86_400, 1, null, null, null, null, null, null, TARGET, null));
+        runFor(Duration.ZERO);
+
+        assertThat(backups).hasSize(1);
+        assertThat(names()).isEqualTo(taken).hasSize(1);
+    }
+
+    @Test
+    void aBackupAtTheLimitOfSnapshotsIsRefusedVisibly() {
+        set(cron("often", "@daily", 2, TARGET, null));
+        for (int i = 0; i < Layout.MAX_SNAPSHOTS; i++) {
+            send(new VolumeCommand.TakeSnapshot(scenario.id, new SnapshotName("s" + i), null, Precondition.NONE));
+        }
+        send(new VolumeCommand.TakeBackup(scenario.id, new BackupName("b"), TARGET, null, NAME, Precondition.NONE));
+
+        assertThat(conditions()).singleElement().asString().contains("takes no backups", "which is the limit");
+    }
+
+    @Test
+    void onlyItsOwnFinishedBackupsOfThatVeryVolumeCountAndExpire() {
+        set(cron("often", "0 * * * *", 2, TARGET, null));
+        runFor(Duration.ofHours(1));
+        List<Backup> listed = List.of(
+                listed(BackupId.next(scenario.ids), scenario.id, null, 1),
+                listed(BackupId.next(scenario.ids), scenario.id, new ScheduleName("other"), 2),
+                listed(BackupId.next(scenario.ids), VolumeId.next(scenario.ids), NAME, 3),
+                listed(BackupId.next(scenario.ids), scenario.id, NAME, 6),
+                listed(BackupId.next(scenario.ids), scenario.id, NAME, 4),
+                listed(BackupId.next(scenario.ids), scenario.id, NAME, 5),
+                listed(backups.get(0).backupId(), scenario.id, NAME, 7));
+        Function<TargetName, List<BackupRef>> expired =
+                target -> BackupRetention.expired(view, target, TargetState.ABSENT, listed).stream()
+                        .map(each -> each.command().backup())
+                        .toList();
+
+        assertThat(expired.apply(TARGET)).containsExactly(listed.get(4).ref());
+        endBackup(true);
+        assertThat(expired.apply(TARGET))
+                .containsExactly(listed.get(4).ref(), listed.get(5).ref());
+        assertThat(expired.apply(new TargetName("earlier"))).isEmpty();
+        send(new VolumeCommand.DeleteVolume(scenario.id, Precondition.NONE));
+        assertThat(expired.apply(TARGET)).isEmpty();
+    }
+
+    private Backup listed(BackupId id, VolumeId volume, ScheduleName schedule, int second) {
+        return new Backup(
+                id,
+                new BackupName("b" + second),
+                ClusterId.next(scenario.ids),
+                volume,
+                view.name(),
+                Scenario.SIZE,
+                3,
+                Map.of(),
+                schedule,
+                Size.ZERO,
+                START.plusSeconds(second));
+    }
+
+    private void endBackup(boolean good) {
+        BackupsView.Running running = view.backups().running().get(0);
+        BackupEvent.BackupRequested request = running.request();
+        fold(
+                good
+                        ? new BackupEvent.BackupCompleted(
+                                request.backupId(),
+                                request.name(),
+                                TARGET,
+                                request.snapshotId(),
+                                NAME,
+                                Scenario.SIZE,
+                                Size.ZERO,
+                                now)
+                        : new BackupEvent.BackupAbandoned(
+                                request.backupId(),
+                                request.name(),
+                                TARGET,
+                                true,
+                                new Reason(Reason.Code.ORDER_FAILED, "It is full.", null)));
+        fold(new OperationEvent.OperationEnded(
+                running.operationId(),
+                OperationKind.BACKUP,
+                good ? OperationState.SUCCEEDED : OperationState.FAILED,
+                null));
+    }
+
+    private List<BackupAge> ages() {
+        return BackupAge.of(view, new Timetable(now));
     }
 
     private static Schedule cron(String name, String cron, int keep, TargetName target, String selector) {
@@ -227,6 +365,14 @@ final class SchedulesTest {
         if (command instanceof VolumeCommand.TakeSnapshot take) {
             take(take.name(), take.schedule());
             taken.add(take.name());
+        } else if (command instanceof VolumeCommand.TakeBackup take) {
+            backups.add(new BackupEvent.BackupRequested(
+                    BackupId.next(scenario.ids),
+                    take.name(),
+                    take.target(),
+                    SnapshotId.next(scenario.ids),
+                    take.schedule()));
+            fold(backups.get(backups.size() - 1));
         } else if (command instanceof VolumeCommand.DeleteSnapshot delete) {
             fold(new SnapshotEvent.SnapshotDeleted(
                     delete.snapshotId(),
@@ -280,7 +426,11 @@ final class SchedulesTest {
     }
 
     private void fold(Event event) {
-        Recorded recorded = new Recorded(EventId.next(scenario.ids), "data", Origin.of(Actor.HOLDFAST), event);
+        Recorded recorded = new Recorded(
+                EventId.next(scenario.ids),
+                "data",
+                new Origin(Actor.HOLDFAST, Actor.HOLDFAST, OperationId.next(scenario.ids), null),
+                event);
         view = VolumeView.fold(view, new Logged(1, now, AggregateType.VOLUME, scenario.id.value(), 0, recorded));
     }
 }

@@ -7,6 +7,7 @@ import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
+import dev.holdfast.aggregates.volume.snapshot.ScheduleRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotDeleteRules;
 import dev.holdfast.aggregates.volume.snapshot.SnapshotRules;
 import dev.holdfast.aggregates.volume.state.LastBackups;
@@ -52,6 +53,9 @@ public final class BackupRules {
             throw Precondition.nameTaken(command.name(), volume.name() + " has a backup of that name already");
         } else if (same.isPresent()) {
             return new Reply.Accepted(same.get());
+        } else if (command.schedule() != null
+                && !ScheduleRules.admitsRun(change, command.schedule(), command.target())) {
+            return new Reply.Noted();
         } else if (running(volume).size() >= MAX_RUNNING) {
             throw Conflicts.busy(volume, running(volume).get(0));
         }

@@ -13,11 +13,13 @@ import dev.holdfast.commands.event.SnapshotEvent.ScheduleRemoved;
 import dev.holdfast.commands.event.SnapshotEvent.ScheduleSet;
 import dev.holdfast.commands.event.SnapshotEvent.SchedulesAssigned;
 import dev.holdfast.commands.operation.OperationKind;
+import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Layout;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.snapshot.SkippedSchedule;
 import dev.holdfast.commands.value.ScheduleName;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.volume.LocalLimits;
 import dev.holdfast.commands.volume.VolumeSpec;
 import java.util.ArrayList;
@@ -25,9 +27,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A volume's schedules, on which the planner acts. Beside its own, it holds a copy of each of the cluster's that it follows. So one
@@ -67,6 +71,21 @@ public final class ScheduleRules {
         return update(change, change.volume().layout().schedule(name).isPresent(), new ScheduleRemoved(name));
     }
 
+    /** Whether a run that the planner has proposed may start. If the volume is at its limit, it records why not. */
+    public static boolean admitsRun(VolumeChange change, ScheduleName name, @Nullable TargetName target) {
+        Volume volume = change.volume();
+        if (volume.layout()
+                .schedule(name)
+                .filter(schedule -> Objects.equals(schedule.target(), target))
+                .isEmpty()) {
+            return false;
+        } else if (SnapshotRules.isAtLimit(volume)) {
+            change.lead(new SnapshotEvent.ScheduleRefused(name, SnapshotRules.limitOf(volume) + " Delete one."));
+            return false;
+        }
+        return true;
+    }
+
     public static void assign(VolumeChange change, List<Schedule> ofCluster) {
         Volume volume = change.volume();
         if (volume.is(Lifecycle.Stage.READY)) {
@@ -74,10 +93,11 @@ public final class ScheduleRules {
         }
     }
 
-    /** Which of the cluster's schedules the volume is to follow. None displaces one that it follows already, or one of its own. */
+    /** Which of the cluster's schedules the volume is to follow. None displaces one that it follows already, or one of its own. A standby follows none. */
     public static SchedulesAssigned assignment(VolumeSpec spec, Layout layout, List<Schedule> ofCluster) {
         List<Schedule> selecting = ofCluster.stream()
-                .filter(schedule -> requireNonNull(schedule.selector()).matches(spec.labels()))
+                .filter(schedule -> layout.standby().isEmpty()
+                        && requireNonNull(schedule.selector()).matches(spec.labels()))
                 .toList();
         List<Schedule> followed = layout.schedules().stream()
                 .filter(schedule -> !schedule.ofCluster() || selecting.contains(schedule))
@@ -99,8 +119,8 @@ public final class ScheduleRules {
 
     private static Optional<String> obstacle(VolumeSpec spec, List<Schedule> followed, Schedule schedule) {
         if (schedule.target() != null && spec.local()) {
-            return Optional.of(
-                    "A local volume cannot be backed up. Copy its files instead, and keep it out of the selector.");
+            Refusal refusal = LocalLimits.noBackups().refusal();
+            return Optional.of(refusal.detail() + " " + refusal.hint() + " Keep it out of the selector.");
         } else if (followed.stream().anyMatch(other -> other.name().equals(schedule.name()))) {
             return Optional.of(
                     "The volume has a schedule of its own with that name. End that one, or keep the volume out of the selector.");

@@ -46,12 +46,8 @@ public final class SnapshotRules {
         Volume volume = change.volume();
         Optional<Snapshot> same =
                 volume.layout().find(command.name()).filter(snapshot -> !snapshot.is(SnapshotState.DELETING));
-        boolean unscheduled = command.schedule() != null
-                && volume.layout().schedule(command.schedule()).isEmpty();
-        if (unscheduled || (same.isPresent() && command.schedule() != null)) {
-            return new Reply.Noted();
-        } else if (command.schedule() != null && isAtLimit(volume)) {
-            change.lead(new ScheduleRefused(command.schedule(), limitOf(volume) + " Delete one."));
+        if (command.schedule() != null
+                && (same.isPresent() || !ScheduleRules.admitsRun(change, command.schedule(), null))) {
             return new Reply.Noted();
         } else if (same.isPresent() && command.precondition().newName()) {
             throw Precondition.nameTaken(command.name(), volume.name() + " has a snapshot of that name already");
@@ -127,11 +123,11 @@ public final class SnapshotRules {
         return snapshot;
     }
 
-    private static boolean isAtLimit(Volume volume) {
+    static boolean isAtLimit(Volume volume) {
         return volume.layout().snapshots().size() >= Layout.MAX_SNAPSHOTS;
     }
 
-    private static String limitOf(Volume volume) {
+    static String limitOf(Volume volume) {
         return volume.name() + " has " + Layout.MAX_SNAPSHOTS + " snapshots, which is the limit.";
     }
 

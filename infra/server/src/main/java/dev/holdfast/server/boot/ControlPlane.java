@@ -11,6 +11,7 @@ import dev.holdfast.server.log.RecoveryState;
 import dev.holdfast.server.log.Sequencer;
 import dev.holdfast.server.peers.ServerMonitor;
 import dev.holdfast.server.runtime.auth.Credentials;
+import dev.holdfast.server.runtime.backup.BackupPruner;
 import dev.holdfast.server.runtime.backup.BackupScheduler;
 import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.cluster.OutageRecorder;
@@ -66,6 +67,7 @@ final class ControlPlane {
             RepairScheduler repairs,
             ClusterSagaRunner clusterSagas,
             SnapshotMaintenance snapshots,
+            BackupPruner pruner,
             ScrubScheduler scrubs,
             BackupScheduler backups,
             IdempotencyKeys keys,
@@ -104,6 +106,7 @@ final class ControlPlane {
             onReplan(subscriptions, "cluster-sagas", clusterSagas::watch);
             onReplan(subscriptions, "backups", backups::plan);
             every(SECOND, "snapshots", snapshots::run);
+            every(SECOND, "backup-retention", pruner::run);
             every(ScrubScheduler.INTERVAL, "scrubs", scrubs::run);
             every(Duration.ofHours(1), "idempotency-keys", keys::forgetOld);
             every(KAFKA_TICK, "state-topic", state::tick);

@@ -5,6 +5,8 @@ import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.schedule.BackupAge;
+import dev.holdfast.sagas.schedule.Timetable;
 import dev.holdfast.server.runtime.io.IoStatistics;
 import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.views.ViewReader;
@@ -12,6 +14,8 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +32,7 @@ import org.jboss.resteasy.reactive.RestResponse;
 public final class MetricsResource {
     private static final String VOLUME = "volume";
     private static final String TYPE = "type";
+    private static final String TARGET = "target";
 
     private final ViewReader views;
     private final UsedSpace usedSpace;
@@ -80,8 +85,34 @@ public final class MetricsResource {
                 .addAll(VOLUME, scrubs, scrub -> scrub.mendedBytes().bytes());
         out.gauge("volume_scrub_disputed_bytes", "What that scrub left in dispute.")
                 .addAll(VOLUME, scrubs, scrub -> scrub.disputedBytes().bytes());
+        backups(out, volumes);
         counters(out, byName(volumes, io::countersOf));
         return RestResponse.ResponseBuilder.ok(out, PrometheusText.CONTENT_TYPE).build();
+    }
+
+    private static void backups(PrometheusText out, List<VolumeView> volumes) {
+        Timetable timetable = new Timetable(Instant.now());
+        List<BackupAge> all = volumes.stream()
+                .flatMap(volume -> BackupAge.of(volume, timetable).stream())
+                .toList();
+        PrometheusText.Family ages = out.gauge(
+                "volume_backup_age_seconds", "The age of its last good backup on the target. Without one, it is +Inf.");
+        all.forEach(each -> ages.add(
+                each.takenAt() == null
+                        ? Double.POSITIVE_INFINITY
+                        : PrometheusText.seconds(Duration.between(each.takenAt(), timetable.now())),
+                VOLUME,
+                each.volume().value(),
+                TARGET,
+                each.target().value()));
+        PrometheusText.Family overdue =
+                out.gauge("volume_backup_overdue", "1 if a schedule should clearly have taken a later one.");
+        all.forEach(each -> overdue.add(
+                each.overdue(),
+                VOLUME,
+                each.volume().value(),
+                TARGET,
+                each.target().value()));
     }
 
     private static void counters(PrometheusText out, Map<String, IoCounters> attached) {

@@ -29,7 +29,11 @@ public final class PrometheusText {
                                 .replace("\"", "\\\"")
                                 .replace("\n", "\\n") + "\"");
             }
-            text.append(name).append(pairs).append(' ').append(value).append('\n');
+            text.append(name)
+                    .append(pairs)
+                    .append(' ')
+                    .append(value.equals(Double.POSITIVE_INFINITY) ? "+Inf" : value)
+                    .append('\n');
         }
 
         /** A sample for each entry, with its key as the label's value. */

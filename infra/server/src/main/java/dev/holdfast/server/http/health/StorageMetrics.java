@@ -6,8 +6,12 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.store.VolumeSearch;
+import dev.holdfast.projections.volume.ScheduleConditions;
+import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.cluster.ClusterSnapshot;
 import dev.holdfast.sagas.membership.RingDrift;
+import dev.holdfast.sagas.schedule.BackupAge;
+import dev.holdfast.sagas.schedule.Timetable;
 import dev.holdfast.sagas.view.Votes;
 import dev.holdfast.server.http.volume.SummaryResource;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
@@ -15,6 +19,7 @@ import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.NodeDifferences;
 import dev.holdfast.server.views.ViewReader;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -43,11 +48,19 @@ record StorageMetrics(
                 .add(views.peek(Views::volumesNeedingAttention).stream()
                         .filter(volume -> !volume.scrubs().disputed().isEmpty())
                         .count());
-        out.gauge("schedules_refused", "Schedules that cannot run on a volume, or whose last run there was refused.")
-                .add(views.peek(Views::volumesWithChores).stream()
-                        .mapToLong(volume -> volume.chores().refused().size()
-                                + volume.chores().schedules().skipped().size())
+        List<VolumeView> scheduled = views.peek(Views::volumesWithChores);
+        Timetable timetable = new Timetable(Instant.now());
+        out.gauge(
+                        "schedules_refused",
+                        "Schedules that cannot run on a volume, or whose last run there was refused or failed.")
+                .add(scheduled.stream()
+                        .mapToLong(volume -> ScheduleConditions.of(volume).size())
                         .sum());
+        out.gauge("backups_overdue", "Volumes that lack a backup that a schedule should clearly have taken.")
+                .add(scheduled.stream()
+                        .filter(volume ->
+                                BackupAge.of(volume, timetable).stream().anyMatch(BackupAge::overdue))
+                        .count());
     }
 
     private void nodes(PrometheusText out, List<NodeView> nodes) {

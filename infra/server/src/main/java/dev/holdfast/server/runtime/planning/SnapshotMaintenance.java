@@ -13,6 +13,7 @@ import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.snapshot.ChorePlanner;
 import dev.holdfast.sagas.view.ClusterViews;
 import dev.holdfast.server.peers.Peers;
+import dev.holdfast.server.runtime.backup.BackupPruner;
 import dev.holdfast.server.runtime.command.CommandSender;
 import dev.holdfast.server.runtime.node.Liveness;
 import dev.holdfast.server.views.ChangedVolumes;
@@ -33,7 +34,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends what the {@link ChorePlanner} finds to be due, such as scheduled snapshots. It reads a volume only after an event of its own, at
+ * Sends what the {@link ChorePlanner} finds to be due, such as scheduled snapshots and backups. It reads a volume only after an event of its own, at
  * the time that the planner named, and when the cluster's schedules or the reachable nodes change.
  */
 @Singleton
@@ -53,18 +54,25 @@ public final class SnapshotMaintenance {
     private final CommandSender commands;
     private final Liveness liveness;
     private final Peers peers;
+    private final BackupPruner pruner;
     private final Supplier<List<NodeView>> nodes;
     private final Map<VolumeId, Instant> agenda = new HashMap<>();
     private @Nullable Surroundings known;
     private long position;
 
     SnapshotMaintenance(
-            ViewReader views, ChangedVolumes changes, CommandSender commands, Liveness liveness, Peers peers) {
+            ViewReader views,
+            ChangedVolumes changes,
+            CommandSender commands,
+            Liveness liveness,
+            Peers peers,
+            BackupPruner pruner) {
         this.views = views;
         this.changes = changes;
         this.commands = commands;
         this.liveness = liveness;
         this.peers = peers;
+        this.pruner = pruner;
         this.nodes = views.remembering(Views::nodes);
     }
 
@@ -93,6 +101,7 @@ public final class SnapshotMaintenance {
         for (VolumeView volume : volumes) {
             List<ChorePlanner.Chore> chores = planner.plan(volume);
             chores.forEach(this::send);
+            pruner.notice(volume);
             // A chore that is refused leaves no event.
             Optional<Instant> next = chores.isEmpty()
                     ? planner.nextLook(volume)

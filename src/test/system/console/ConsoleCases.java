@@ -3,9 +3,15 @@ package system.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.TargetRequest;
+import dev.holdfast.commands.backup.TargetUrl;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TargetName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -293,6 +299,78 @@ public final class ConsoleCases {
         browser.type(".snapshots button:last-child", Keys.ENTER);
         browser.confirm();
         browser.see(".snapshots", "no snapshots");
+    }
+
+    @Test
+    void aVolumeIsBackedUpToANewTargetAndRestoredAsAStandby() throws IOException {
+        Volume volume = cluster.createVolume("ledger", Size.mebibytes(4), 1);
+        String uri = volume.attach(volume.holders().get(0));
+        cluster.sandbox().run("qemu-io", "-f", "raw", "-c", "write -P 9 1M 1M", uri);
+        Path directory = Files.createDirectory(cluster.sandbox().root().resolve("<b>backups"));
+        String passphrase = " " + MARKUP + " ";
+
+        browser.press("gb");
+        browser.ask("Add target");
+        browser.fill("name", "nas");
+        browser.fill("url", directory.toString());
+        browser.fill("passphrase", passphrase);
+        browser.fill("again", MARKUP + Keys.ENTER);
+        browser.see("dialog .problem", "passphrases differ");
+        browser.fill("again", passphrase);
+        browser.photograph("add-target");
+        browser.confirm();
+        browser.see(".targets tr", "nas", "<b>backups", "ready");
+        browser.ask("Add schedule");
+        browser.fill("name", "nightly");
+        browser.fill("selector", "tier=gold");
+        browser.confirm();
+        browser.see(".schedules tr", "nightly", "tier=gold", "cron 30 2 * * *", "7 daily, 4 weekly");
+
+        browser.go("volumes/ledger");
+        browser.ask("Back up");
+        browser.fill("name", "monday");
+        browser.confirmUntil("Backup ledger: succeeded");
+        browser.see(".backups tr", "monday", "nas", "Restore");
+        browser.click("Backups");
+        browser.see(".all-backups tr", "ledger", "monday", "4 MiB");
+        browser.photograph("backups");
+        browser.ask("Restore");
+        browser.fill("name", "spare");
+        browser.click("A standby");
+        browser.confirmUntil("Create spare: succeeded");
+        browser.go("volumes/spare");
+        browser.see("main .facts", "ledger on nas", "Behind by", "as of");
+        browser.photograph("standby");
+        browser.ask("Promote");
+        browser.confirmUntil("Promote spare: succeeded");
+        Volume spare = cluster.volume("spare");
+        cluster.sandbox()
+                .run(
+                        "qemu-io",
+                        "-f",
+                        "raw",
+                        "-c",
+                        "read -P 9 1M 1M",
+                        spare.attach(spare.holders().get(0)));
+
+        browser.click("Backups");
+        browser.see(".all-backups tr", "monday");
+        browser.ask("Delete");
+        browser.fill("typed", "ledger");
+        browser.confirm();
+        browser.see(".all-backups", "no backups yet");
+        browser.type(".schedules button", Keys.ENTER);
+        browser.confirm();
+        browser.see(".schedules", "no backup schedule");
+        // The target has the passphrase as it was typed, spaces and all.
+        TargetName name = new TargetName("nas");
+        TargetRequest again =
+                new TargetRequest(new TargetUrl(directory.toString()), passphrase, null, null, null, null);
+        cluster.succeed(cluster.api().backups().setTarget(name, again, Cluster.WAIT));
+        browser.ask("Remove");
+        browser.fill("typed", "nas");
+        browser.confirm();
+        browser.see(".targets", "no target yet");
     }
 
     private static void assertTaken(String name) {

@@ -29,6 +29,7 @@ const WELL = {
   cluster: { state: 'active', members: [{}], quorate: true, drift: [] },
   settings: { rebuildsPerNode: 5, overProvisionPercent: 100 },
   nodes: [node('node-1')],
+  targets: [{ name: 'offsite', trouble: null }],
   faulted: [],
   degraded: [],
   running: [],
@@ -65,6 +66,11 @@ test('only the parts of the server that are unwell are named', () => {
     ['recovery', 'kafka'],
   );
 });
+
+test('a backup target that cannot be read is named', () =>
+  assert.deepEqual(found({ targets: [{ name: 'nas', trouble: 'It is absent.' }] }), [
+    'The backup target nas cannot be read',
+  ]));
 
 test('room is judged by what may be promised', () => {
   assert.deepEqual(

@@ -11,12 +11,12 @@ const ofSnapshot = (volume, snapshot, method, rest = '') => ({
 /** @param {Snapshot} snapshot */
 const moment = ({ name, takenAt }) => (takenAt ? `${name} (${fullTime(takenAt)})` : name);
 
+export const nameForNow = () => new Date().toISOString().slice(0, 19).replace('T', '-').replaceAll(':', '');
+
 /** @type {(volume: Volume) => Question} */
 export const takeSnapshot = (volume) => ({
   title: `Take a snapshot of ${volume.name}`,
-  fields: [
-    { name: 'name', label: 'Name', value: new Date().toISOString().slice(0, 19).replace('T', '-').replaceAll(':', '') },
-  ],
+  fields: [{ name: 'name', label: 'Name', value: nameForNow() }],
   confirm: 'Take it',
   change: ({ name }) => ({ ...ofVolume(volume, 'PUT', `/snapshots/${segment(name)}`), creates: true }),
 });

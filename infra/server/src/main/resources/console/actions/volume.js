@@ -6,7 +6,13 @@ import { read } from '../lib/session.js';
 
 const SIZES = 'Such as 512Mi, 10Gi or 2Ti.';
 /** @type {Field} */
-const LABELS = { name: 'labels', label: 'Labels', type: 'lines', optional: true, hint: 'One key=value on each line.' };
+export const LABELS = {
+  name: 'labels',
+  label: 'Labels',
+  type: 'lines',
+  optional: true,
+  hint: 'One key=value on each line.',
+};
 /** @type {Field} */
 const TAGS = {
   name: 'tags',

@@ -14,6 +14,7 @@ const RECENT_MILLIS = 3_600_000;
  * @property {Cluster} cluster
  * @property {ClusterNode[]} nodes
  * @property {Settings} settings
+ * @property {Target[]} targets
  * @property {Volume[]} faulted the first few
  * @property {Volume[]} degraded the first few
  * @property {Operation[]} running the oldest few
@@ -34,6 +35,9 @@ export function concerns(survey, now) {
     ...ofVolumes('faulted', survey.faulted, survey.summary),
     ...survey.nodes.flatMap((node) => ofNode(node, survey.settings)),
     ...ofVolumes('degraded', survey.degraded, survey.summary),
+    ...survey.targets.flatMap(({ name, trouble }) =>
+      trouble ? [concern('warn', `The backup target ${name} cannot be read`, trouble, href('backups'))] : [],
+    ),
     ...survey.running
       .filter((operation) => isStuck(operation, now))
       .map((operation) =>

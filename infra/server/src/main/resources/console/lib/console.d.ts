@@ -7,6 +7,9 @@ type Limits = Api['Limits'];
 type IoRates = Api['IoRates'];
 type IoSample = Api['IoSample'];
 type Snapshot = Api['SnapshotInfo'];
+type Backup = Api['BackupInfo'];
+type Target = Api['TargetInfo'];
+type Schedule = Api['Schedule'];
 type ClusterNode = Api['NodeInfo'];
 type NodeSummary = Api['NodeSummary'];
 type Cluster = Api['ClusterInfo'];
@@ -21,7 +24,10 @@ type DeparturePlan = Api['DeparturePlan'];
 type MaintenancePlan = Api['MaintenancePlan'];
 type Settings = Api['Settings'];
 type Page<T> = Omit<Api['PageVolumeInfo'], 'items'> & { items: T[] };
-type RequestBody = Api[`${'Volume' | 'Attach' | 'Detach' | 'Expand' | 'Salvage' | 'Scrub'}Request` | `${'Node' | 'Settings'}Patch`];
+type RequestBody = Api[
+  | `${'Volume' | 'Attach' | 'Detach' | 'Expand' | 'Salvage' | 'Scrub'}Request`
+  | `${'Backup' | 'Target' | 'Schedule' | 'Promote'}Request`
+  | `${'Node' | 'Settings'}Patch`];
 
 /** The document leaves `data` open, as it differs with the event's type. */
 type LoggedEvent = Omit<Api['EventInfo'], 'data'> & { data: Record<string, any> };
@@ -72,7 +78,7 @@ interface Field {
   value?: string;
   hint?: string;
   optional?: boolean;
-  type?: 'text' | 'number' | 'lines';
+  type?: 'text' | 'number' | 'password' | 'lines';
   choices?: { value: string; label: string }[];
 }
 

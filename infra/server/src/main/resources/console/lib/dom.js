@@ -17,9 +17,14 @@ export const valueOf = (event) => /** @type {HTMLInputElement} */ (event.current
 /**
  * Keeps a form from being submitted by the browser, and passes on its values.
  * @param {(values: Record<string, string>) => void} take
+ * @param {string[]} exact the fields whose surrounding spaces count
  */
-export const submitted = (take) => (/** @type {Event} */ event) => {
-  event.preventDefault();
-  const form = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget));
-  take(Object.fromEntries([...form].map(([name, value]) => [name, String(value).trim()])));
-};
+export function submitted(take, exact = []) {
+  return (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const form = [...new FormData(/** @type {HTMLFormElement} */ (event.currentTarget))];
+    take(
+      Object.fromEntries(form.map(([name, value]) => [name, exact.includes(name) ? `${value}` : `${value}`.trim()])),
+    );
+  };
+}

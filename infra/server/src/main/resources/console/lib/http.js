@@ -80,12 +80,12 @@ export const unlessMissing = (answer) =>
 
 /**
  * Every page of a list that is known to be short.
- * @type {<T>(read: Read, path: string) => Promise<T[]>}
+ * @type {<T>(read: Read, path: string, query?: Query) => Promise<T[]>}
  */
-export async function readAll(read, path) {
+export async function readAll(read, path, query = {}) {
   const items = [];
   for (let after = ''; after !== null;) {
-    const page = await read(path, { limit: 1000, after });
+    const page = await read(path, { ...query, limit: 1000, after });
     items.push(...page.items);
     after = page.next;
   }

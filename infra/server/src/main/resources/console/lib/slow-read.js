@@ -9,9 +9,12 @@ const RETRY_MILLIS = 3000;
 /** The same question waits this many times as long as its answer took. */
 const REST_FACTOR = 5;
 
+/** @type {Read} */
+const patiently = (path, query) => send({ method: 'GET', path, query }, { patienceMillis: PATIENCE_MILLIS });
+
 /**
- * A question that may take the server a read of the whole log, and so must not hold up its page. One request is out at a time.
- * Its end draws the screen again, which asks for whatever is wanted by then.
+ * A question that may take the server a read of the whole log or of a backup target, and so must not hold up its page.
+ * One request is out at a time. Its end draws the screen again, which asks for whatever is wanted by then.
  * @template T
  */
 export class SlowRead {
@@ -19,6 +22,12 @@ export class SlowRead {
   #last = null;
   #busy = false;
   #quietUntil = 0;
+  #fetch;
+
+  /** @param {(read: Read, path: string, query: Query) => Promise<any>} fetch */
+  constructor(fetch = (read, path, query) => read(path, query)) {
+    this.#fetch = fetch;
+  }
 
   /**
    * The last answer, and whether it is to the same question. A new `version` asks the same question again.
@@ -44,12 +53,7 @@ export class SlowRead {
     let pause = RETRY_MILLIS;
     this.#busy = true;
     try {
-      this.#last = {
-        key,
-        path,
-        query,
-        answer: await send({ method: 'GET', path, query }, { patienceMillis: PATIENCE_MILLIS }),
-      };
+      this.#last = { key, path, query, answer: await this.#fetch(patiently, path, query) };
       pause = REST_FACTOR * (Date.now() - started);
     } catch (error) {
       const problem = problemOf(error);

@@ -22,7 +22,7 @@ export const operationPage = {
       mayBeCancelled(operation) &&
         action(
           'Cancel',
-          operation.targetId.startsWith('vol-') ? 'operator' : 'admin',
+          operation.targetId.startsWith('vol-') || operation.kind === 'verify-backup' ? 'operator' : 'admin',
           () => cancel(operation),
           'danger',
         ),

@@ -19,19 +19,21 @@ export const overviewPage = {
   async load(read) {
     /** @type {(path: string, query: Query) => Promise<any[]>} */
     const first = async (path, query) => (await read(path, { limit: FEW, ...query })).items;
-    const [health, summary, cluster, nodes, settings, faulted, degraded, running, failed, latest] = await Promise.all([
-      readHealth(),
-      read('summary'),
-      read('cluster'),
-      readAll(read, 'nodes'),
-      read('settings'),
-      first('volumes', { health: 'faulted' }),
-      first('volumes', { health: 'degraded' }),
-      first('operations', { state: 'running' }),
-      first('operations', { state: 'failed', order: 'newest' }),
-      first('operations', { order: 'newest' }),
-    ]);
-    return { health, summary, cluster, nodes, settings, faulted, degraded, running, failed, latest };
+    const [health, summary, cluster, nodes, settings, targets, faulted, degraded, running, failed, latest] =
+      await Promise.all([
+        readHealth(),
+        read('summary'),
+        read('cluster'),
+        readAll(read, 'nodes'),
+        read('settings'),
+        readAll(read, 'backup-targets'),
+        first('volumes', { health: 'faulted' }),
+        first('volumes', { health: 'degraded' }),
+        first('operations', { state: 'running' }),
+        first('operations', { state: 'failed', order: 'newest' }),
+        first('operations', { order: 'newest' }),
+      ]);
+    return { health, summary, cluster, nodes, settings, targets, faulted, degraded, running, failed, latest };
   },
 
   moving: ({ summary }) => summary.runningOperations > 0,

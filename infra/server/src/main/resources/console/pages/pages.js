@@ -1,4 +1,5 @@
 import { link, pageHead } from '../parts/widgets.js';
+import { backupsPage } from './backups.js';
 import { nodePage } from './node.js';
 import { nodesPage } from './nodes.js';
 import { operationPage } from './operation.js';
@@ -15,6 +16,7 @@ const PAGES = new Map(
     /** @type {Record<string, View<any>[]>} */ ({
       overview: [overviewPage],
       volumes: [volumesPage, volumePage],
+      backups: [backupsPage],
       nodes: [nodesPage, nodePage],
       operations: [operationsPage, operationPage],
       timeline: [timelinePage],

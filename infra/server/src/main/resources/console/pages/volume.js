@@ -1,3 +1,4 @@
+import { promote } from '../actions/backup.js';
 import { clone } from '../actions/snapshot.js';
 import {
   attach,
@@ -12,11 +13,13 @@ import {
   scrub,
 } from '../actions/volume.js';
 import { el } from '../lib/dom.js';
-import { bytes, duration } from '../lib/format.js';
+import { bytes } from '../lib/format.js';
 import { readAll, unlessMissing } from '../lib/http.js';
 import { labelLines } from '../lib/labels.js';
 import { limitsText } from '../lib/limits.js';
 import { inSync, replicaState } from '../lib/replicas.js';
+import { scheduleText } from '../lib/schedules.js';
+import { backupsCard, standbyCard } from '../parts/backups.js';
 import { action } from '../parts/dialog.js';
 import { ioCard } from '../parts/io.js';
 import { anyRunning, operationTable } from '../parts/operations.js';
@@ -39,32 +42,44 @@ import {
   when,
 } from '../parts/widgets.js';
 
-/** @type {View<{volume: Volume | null, snapshots: Snapshot[], samples: IoSample[], operations: Operation[]}>} */
+/** @type {View<{volume: Volume | null, snapshots: Snapshot[], targets: Target[], samples: IoSample[], operations: Operation[]}>} */
 export const volumePage = {
   title: ({ name }) => name,
 
   async load(read, { name }) {
-    const [volume, snapshots, history, operations] = await Promise.all([
+    const [volume, snapshots, targets, history, operations] = await Promise.all([
       unlessMissing(read(`volumes/${name}`)),
       unlessMissing(readAll(read, `volumes/${name}/snapshots`)),
+      readAll(read, 'backup-targets'),
       unlessMissing(read(`volumes/${name}/io`)),
       read('operations', { volume: name, order: 'newest', limit: 8 }),
     ]);
-    return { volume, snapshots: snapshots ?? [], samples: history?.samples ?? [], operations: operations.items };
+    return {
+      volume,
+      snapshots: snapshots ?? [],
+      targets,
+      samples: history?.samples ?? [],
+      operations: operations.items,
+    };
   },
 
   moving: ({ operations }) => anyRunning(operations),
 
-  draw: ({ volume, snapshots, samples, operations }, { name }) => [
+  draw: ({ volume, snapshots, targets, samples, operations }, { name }) => [
     volume
       ? pageHead(name, badge(volume.health), actions(volume))
       : [pageHead(name), empty('There is no volume of this name now.')],
     volume && conditions(volume),
+    volume && standbyCard(volume),
     volume && ioCard(volume, samples),
     el(
       'div.columns',
       null,
-      el('div.page', null, volume && replicas(volume), volume && snapshotsCard(volume, snapshots)),
+      el(
+        'div.page',
+        null,
+        volume && [replicas(volume), snapshotsCard(volume, snapshots), backupsCard(volume, targets)],
+      ),
       el('div.page', null, volume && details(volume), whyCard('volume', name, { volume: name })),
     ),
     card('Operations', operationTable(operations, 'None.'), link('operations', 'All operations →', { volume: name })),
@@ -75,7 +90,9 @@ export const volumePage = {
 const actions = (volume) => [
   volume.attachment
     ? [action('Detach', 'operator', () => detach(volume)), action('Move', 'operator', () => move(volume))]
-    : action('Attach', 'operator', () => attach(volume), 'primary'),
+    : volume.standby
+      ? action('Promote', 'operator', () => promote(volume), 'primary')
+      : action('Attach', 'operator', () => attach(volume), 'primary'),
   action('Expand', 'operator', () => expand(volume)),
   action('Clone', 'operator', () => clone(volume)),
   volume.kind !== 'local' && action('Scrub', 'operator', () => scrub(volume)),
@@ -129,6 +146,12 @@ const found = ({ mendedBytes, disputedBytes }) =>
     .filter(Boolean)
     .join(', ') || 'no damage';
 
+/** @param {NonNullable<Volume['from']>} from */
+function source({ volume, snapshot, target, backup }) {
+  if (backup) return `the backup ${backup} on ${target}`;
+  return volume ? [volume, snapshot].filter(Boolean).join('@') : 'an image';
+}
+
 /** @param {Volume} volume */
 function details(volume) {
   const { sizeBytes, requestedSizeBytes, schedules, lastScrub } = volume;
@@ -147,18 +170,8 @@ function details(volume) {
       ['URI', volume.attachment?.uri && code(volume.attachment.uri)],
       ['Labels', labels.length > 0 && chips(labels)],
       ['Node tags', volume.nodeTags.length > 0 && chips(volume.nodeTags)],
-      [
-        'Schedules',
-        schedules.length > 0 &&
-          schedules.map(({ name, everySeconds, keep }) =>
-            el('div', null, `${name}: every ${duration(1000 * everySeconds)}, keeps ${keep}`),
-          ),
-      ],
-      [
-        'Made from',
-        volume.from &&
-          (volume.from.volume ? [volume.from.volume, volume.from.snapshot].filter(Boolean).join('@') : 'an image'),
-      ],
+      ['Schedules', schedules.length > 0 && schedules.map((each) => el('div', null, scheduleText(each)))],
+      ['Made from', volume.from && source(volume.from)],
       ['Last scrub', lastScrub && [when(lastScrub.finishedAt), `: ${found(lastScrub)}`]],
       ['Epoch', volume.epoch],
       ['Created', when(volume.createdAt)],

@@ -48,6 +48,8 @@ async function answer(question, values) {
     const change = question.change(values);
     /** @type {Api['ChangeResult']} */
     const { operation } = await send(change, { headers: headersFor(change, values.reason) });
+    // The request may hold a secret.
+    attempt = { request: '', key: '' };
     report(operation, change.cancels);
     if (state.dialog?.question === question) update({ dialog: null });
   } catch (error) {
@@ -107,9 +109,17 @@ export const modal = (heading, onClose, body) =>
     body,
   );
 
+/**
+ * A long form may be sent with Enter while its end is out of sight.
+ * @param {HTMLElement | null} problem
+ */
+const reveal = (problem) => void (problem && queueMicrotask(() => problem.scrollIntoView({ block: 'center' })));
+
 /** @param {Field} field */
 function input({ name, label, value, hint, optional, type = 'text', choices }) {
-  const common = { name, required: !optional, autocomplete: 'off', spellcheck: false };
+  // Browsers ignore 'off' for a password, and would fill in a saved token.
+  const autocomplete = type === 'password' ? 'new-password' : 'off';
+  const common = { name, required: !optional, autocomplete, spellcheck: false };
   return el(
     'label',
     null,
@@ -130,17 +140,18 @@ function input({ name, label, value, hint, optional, type = 'text', choices }) {
 /** @param {NonNullable<typeof state.dialog>} dialog */
 export function questionDialog({ question, sending, problem }) {
   const close = () => update({ dialog: null });
+  const passwords = question.fields?.filter(({ type }) => type === 'password').map(({ name }) => name);
   return modal(
     question.title,
     close,
     el(
       'form',
-      { onSubmit: submitted((values) => sending || answer(question, values)) },
+      { onSubmit: submitted((values) => sending || answer(question, values), passwords) },
       question.text && el('div.explains', null, question.text),
       question.fields?.map(input),
       question.typed && input({ name: 'typed', label: `Type ${question.typed} to confirm` }),
       input(REASON),
-      problem && problemText(problem),
+      problem && el('div', { ref: reveal }, problemText(problem)),
       el(
         'footer',
         null,

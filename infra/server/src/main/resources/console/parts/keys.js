@@ -5,7 +5,15 @@ import { modal } from './dialog.js';
 import { facts } from './widgets.js';
 
 /** The sections, and the key that follows `g` to each. */
-export const SECTIONS = { overview: 'o', volumes: 'v', nodes: 'n', operations: 'p', timeline: 't', settings: 's' };
+export const SECTIONS = {
+  overview: 'o',
+  volumes: 'v',
+  backups: 'b',
+  nodes: 'n',
+  operations: 'p',
+  timeline: 't',
+  settings: 's',
+};
 
 let going = false;
 let seeking = false;

@@ -28,7 +28,9 @@ export const snapshotsCard = (volume, snapshots) =>
             snapshot.state === 'ready' &&
             !snapshot.temporary && [
               action('Clone', 'operator', () => clone(volume, snapshot), 'small'),
-              !volume.attachment && action('Revert', 'operator', () => revert(volume, snapshot), 'small'),
+              !volume.attachment &&
+                !volume.standby &&
+                action('Revert', 'operator', () => revert(volume, snapshot), 'small'),
               action('Delete', 'operator', () => deleteSnapshot(volume, snapshot), 'small'),
             ],
         },

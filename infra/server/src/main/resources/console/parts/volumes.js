@@ -1,5 +1,5 @@
 import { el } from '../lib/dom.js';
-import { bytes, words } from '../lib/format.js';
+import { bytes, duration, words } from '../lib/format.js';
 import { labelLines } from '../lib/labels.js';
 import { inSync, replicaState } from '../lib/replicas.js';
 import { table } from './table.js';
@@ -9,8 +9,11 @@ import { badge, chips, muted, nodeLink, toneOf, volumeLink } from './widgets.js'
 export const isCopying = (volume) => volume.replicas.some((replica) => toneOf(replicaState(replica)) === 'busy');
 
 /** @param {Volume} volume */
-export const stateOf = ({ state, attachment }) =>
-  attachment ? [`${words(state)} · `, nodeLink(attachment.node)] : muted(words(state));
+export function stateOf({ state, attachment, standby }) {
+  if (state === 'detached' && standby?.takenAt)
+    return `standby · ${duration(Date.now() - Date.parse(standby.takenAt))} behind`;
+  return attachment ? [`${words(state)} · `, nodeLink(attachment.node)] : muted(words(state));
+}
 
 /**
  * A square for each replica, and an empty one for each that is missing.

@@ -8,6 +8,8 @@ import dev.holdfast.api.audit.VerifyRequest;
 import dev.holdfast.api.feed.RepublishRequest;
 import dev.holdfast.api.feed.Republished;
 import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.api.http.BackupInfo;
+import dev.holdfast.api.http.BackupRequest;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.ClusterInfo;
 import dev.holdfast.api.http.ConsolePass;
@@ -26,6 +28,7 @@ import dev.holdfast.api.http.NodePatch;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.PreflightInfo;
 import dev.holdfast.api.http.Problem;
+import dev.holdfast.api.http.PromoteRequest;
 import dev.holdfast.api.http.ReclaimRequest;
 import dev.holdfast.api.http.ReplaceRequest;
 import dev.holdfast.api.http.RingRecoveryRequest;
@@ -37,6 +40,8 @@ import dev.holdfast.api.http.ScrubRequest;
 import dev.holdfast.api.http.SignedOut;
 import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.api.http.Summary;
+import dev.holdfast.api.http.TargetInfo;
+import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.api.http.TokenInfo;
 import dev.holdfast.api.http.TokenRequest;
 import dev.holdfast.api.http.TransferInfo;
@@ -90,6 +95,9 @@ final class WireSchemas {
             ExpandRequest.class,
             ExportRequest.class,
             ScheduleRequest.class,
+            TargetRequest.class,
+            BackupRequest.class,
+            PromoteRequest.class,
             AttachRequest.class,
             DetachRequest.class,
             SalvageRequest.class,
@@ -138,6 +146,8 @@ final class WireSchemas {
             UpgradeInfo.class,
             TokenInfo.class,
             ScheduleInfo.class,
+            TargetInfo.class,
+            BackupInfo.class,
             SnapshotInfo.class);
 
     private final Map<String, Schema> named = new TreeMap<>();

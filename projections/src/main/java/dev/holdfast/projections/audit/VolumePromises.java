@@ -1,5 +1,6 @@
 package dev.holdfast.projections.audit;
 
+import dev.holdfast.commands.event.BackupEvent;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.ExpansionEvent;
 import dev.holdfast.commands.event.OrderEvent.OrderAnswered;
@@ -17,6 +18,7 @@ import dev.holdfast.commands.event.VolumeEvent.VolumeCreated;
 import dev.holdfast.commands.event.VolumeEvent.VolumeLost;
 import dev.holdfast.commands.event.VolumeEvent.VolumeSalvaged;
 import dev.holdfast.commands.id.AttachmentId;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.order.Endpoint;
@@ -41,7 +43,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What the events of one volume have to show for P1 to P5. It restates the promises, and shares no code with the rules that keep them. */
+/** What the events of one volume have to show for P1 to P5, and for P12. It restates the promises, and shares no code with the rules that keep them. */
 final class VolumePromises {
     private final BiConsumer<String, String> breach;
     private final Map<OrderId, Order> open = new HashMap<>();
@@ -52,6 +54,9 @@ final class VolumePromises {
     private final Set<ReplicaId> takenIn = new HashSet<>();
     /** The last order on its layers that each replica has confirmed. The operations that give those take turns. */
     private final Map<ReplicaId, Order.OnLayers> confirmed = new HashMap<>();
+
+    /** The backups that a node has said to be listed, until they are recorded. */
+    private final Set<BackupId> uploaded = new HashSet<>();
 
     private boolean engineOrdered;
 
@@ -120,6 +125,8 @@ final class VolumePromises {
                     order -> order instanceof Order.Preparing prepared
                             && prepared.operationId().equals(reverted.revertId()),
                     "it was reverted");
+        } else if (event instanceof BackupEvent.BackupCompleted done) {
+            require("P12", uploaded.remove(done.backupId()), "a backup was recorded that no node had listed");
         } else if (event instanceof ReplicaDiscarded discarded) {
             require(
                     "P4",
@@ -173,11 +180,15 @@ final class VolumePromises {
         require(
                 "P3",
                 order != null
-                        && (order instanceof Order.ByIdentity || order.epoch().equals(volume.epoch())),
+                        && (order instanceof Order.ByIdentity
+                                || order instanceof Order.UploadBackup
+                                || order.epoch().equals(volume.epoch())),
                 "an answer was accepted for an order that was closed, or of an older epoch");
         if (order instanceof Order.OnLayers change && !(outcome instanceof Outcome.Failed)) {
             confirmed.keySet().retainAll(inSync(volume));
             confirmed.put(change.replicaId(), change);
+        } else if (order instanceof Order.UploadBackup upload && outcome instanceof Outcome.Uploaded) {
+            uploaded.add(upload.backup().id());
         } else if (order instanceof ExportReplica export && outcome instanceof Outcome.Exported) {
             exported.add(export.replicaId());
         } else if ((order instanceof SpliceReplica || order instanceof RejoinReplica)

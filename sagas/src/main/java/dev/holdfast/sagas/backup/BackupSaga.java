@@ -31,9 +31,9 @@ public final class BackupSaga {
 
     private BackupSaga() {}
 
-    /** What a volume has to hear of an event of a target. */
+    /** What a volume has to hear of an event of a target. A backup that was discarded as unfinished may have just been completed. */
     public static Optional<Command> wordToVolume(Event event, String aggregateId) {
-        return event instanceof BackupDeleteRequested delete && delete.listed()
+        return event instanceof BackupDeleteRequested delete
                 ? Optional.of(new ForgetBackup(
                         delete.backup().volumeId(),
                         TargetCommand.targetOf(aggregateId),

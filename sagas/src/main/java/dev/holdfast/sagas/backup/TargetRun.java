@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
 public record TargetRun(TargetView target, Job job, List<NodeRef> reachable, Moves moves) implements WatchedRun {
     /** Gives the work to another node if its own is away. */
     List<String> answer() {
-        OrderIssued open = requireNonNull(job.order());
-        if (!reachable.contains(open.node())) {
+        OrderIssued open = job.order();
+        if (open == null) {
+            // The view has taken in only a part of a decision's events.
+            return List.of("a node");
+        } else if (!reachable.contains(open.node())) {
             advance(job.step());
         }
         return List.of(TypeNames.named(open.order().getClass()).value() + " on " + open.node());

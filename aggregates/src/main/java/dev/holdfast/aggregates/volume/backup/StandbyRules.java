@@ -65,7 +65,8 @@ public final class StandbyRules {
         Optional<Operation> running = volume.operations().ofKind(OperationKind.PROMOTE);
         if (standby == null) {
             return change.atOnce(OperationKind.PROMOTE, List.of());
-        } else if (running.isPresent() && newest != null) {
+        } else if (running.isPresent()
+                && (newest != null || running.get().fact(PromoteRequested.class).backupId() == null)) {
             return new Reply.Accepted(running.get().id());
         }
         Conflicts.refuseIfBusy(volume, OperationKind.PROMOTE);

@@ -98,9 +98,11 @@ public final class Conflicts {
     /** Compensates what the change's lead event has made stale. */
     public static void overtake(VolumeChange change, OperationKind arriving, OperationId newcomer) {
         for (Operation other : stale(change.volume(), arriving).toList()) {
-            if (other.isActive() && !other.id().equals(newcomer)) {
-                Abandonment.abandon(change, other, OperationState.COMPENSATED, change.overtaken());
-            }
+            // Compensating one may have ended another, such as the snapshot that it was waiting for.
+            change.active(other.id())
+                    .filter(still -> !still.id().equals(newcomer))
+                    .ifPresent(still ->
+                            Abandonment.abandon(change, still, OperationState.COMPENSATED, change.overtaken()));
         }
     }
 

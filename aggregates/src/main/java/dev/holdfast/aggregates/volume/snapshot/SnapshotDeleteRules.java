@@ -61,7 +61,10 @@ public final class SnapshotDeleteRules {
     /** A temporary snapshot stays while an operation other than {@code last} needs it, or a backup has it as its base. */
     public static void doomIfSpent(VolumeChange change, @Nullable OperationId last, SnapshotId id) {
         Volume volume = change.volume();
-        if (volume.layout().find(id).filter(Snapshot::temporary).isPresent()
+        if (volume.layout()
+                        .find(id)
+                        .filter(snapshot -> snapshot.temporary() && !snapshot.is(SnapshotState.DELETING))
+                        .isPresent()
                 && !volume.lastBackups().keeps(id)
                 && volume.operations()
                         .find(other -> !other.id().equals(last) && other.needsSnapshot() && uses(other, id))

@@ -89,6 +89,12 @@ public final class SnapshotRules {
     /** Layers that may have been added are merged away later, like those of any deleted snapshot. One that found no room has none. */
     public static void discard(VolumeChange change, Operation operation, Reason reason) {
         SnapshotRequested request = requestOf(operation);
+        // A reader that gives its snapshot up dooms it first, and is not to be stopped a second time.
+        boolean wanted = change.volume()
+                .layout()
+                .find(request.snapshotId())
+                .filter(snapshot -> !snapshot.is(SnapshotState.DELETING))
+                .isPresent();
         SnapshotDeleteRules.doom(change, operation.id(), request.snapshotId());
         if (reason.code() == Reason.Code.NO_ROOM && !operation.hasTaken(Step.ADD_LAYERS)) {
             change.emit(operation.id(), new SnapshotEvent.SnapshotDeleted(request.snapshotId(), request.name()));
@@ -100,7 +106,7 @@ public final class SnapshotRules {
                     reader -> reader.needsSnapshot()
                             && change.volume().snapshotReadBy(reader).isEmpty(),
                     new Reason(reason.code(), "There is no room for a temporary snapshot. " + reason.detail(), null));
-        } else if (reason.code() == Reason.Code.OVERTAKEN) {
+        } else if (reason.code() == Reason.Code.OVERTAKEN && wanted) {
             Abandonment.stopAll(
                     change,
                     backup -> backup.is(OperationKind.BACKUP)

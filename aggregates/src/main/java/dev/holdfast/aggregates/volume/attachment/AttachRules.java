@@ -4,7 +4,6 @@ import dev.holdfast.aggregates.volume.operation.Conflicts;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
 import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
-import dev.holdfast.aggregates.volume.snapshot.LayoutRules;
 import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Operation;
 import dev.holdfast.aggregates.volume.state.Volume;
@@ -26,7 +25,7 @@ public final class AttachRules {
     public static Reply attach(VolumeChange change, AttachVolume command) {
         Volume volume = change.volume();
         LocalVolumeRules.checkAttach(volume, command);
-        LayoutRules.refuseIfStandby(volume);
+        refuseIfStandby(volume);
         Attachment old = volume.clientAttachment().orElse(null);
         if (old != null && !old.id().equals(command.replaces())) {
             return joinOrRefuse(volume, old, command);
@@ -51,6 +50,14 @@ public final class AttachRules {
                 change, id, command.oldNodeAnswers() && old != null && old.announced() ? old.id() : null);
         previous.ifPresent(attachment -> DetachRules.orderStop(change, attachment, false));
         return new Reply.Accepted(id);
+    }
+
+    public static void refuseIfStandby(Volume volume) {
+        if (volume.layout().standby().isPresent()) {
+            throw RefusalCode.VOLUME_STANDBY.exception(
+                    volume.name() + " is a standby, which only its backups may change.",
+                    "Run 'holdfast volume promote " + volume.name() + "' first, or use a clone of it.");
+        }
     }
 
     private static Reply joinOrRefuse(Volume volume, Attachment current, AttachVolume command) {

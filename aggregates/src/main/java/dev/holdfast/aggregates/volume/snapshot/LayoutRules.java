@@ -18,7 +18,6 @@ import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
-import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.Shape;
 import java.util.List;
 
@@ -36,14 +35,6 @@ public final class LayoutRules {
         Conflicts.refuseIfBusy(volume, arriving);
         if (volume.replicas().faulted()) {
             throw FailureRules.faulted(volume);
-        }
-    }
-
-    public static void refuseIfStandby(Volume volume) {
-        if (volume.layout().standby().isPresent()) {
-            throw RefusalCode.VOLUME_STANDBY.exception(
-                    volume.name() + " is a standby, which only its backups may change.",
-                    "Run 'holdfast volume promote " + volume.name() + "' first, or use a clone of it.");
         }
     }
 

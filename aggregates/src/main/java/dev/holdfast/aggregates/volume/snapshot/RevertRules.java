@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.volume.snapshot;
 
+import dev.holdfast.aggregates.volume.attachment.AttachRules;
 import dev.holdfast.aggregates.volume.attachment.DetachRules;
 import dev.holdfast.aggregates.volume.attachment.ReconfigureRules;
 import dev.holdfast.aggregates.volume.operation.LocalVolumeRules;
@@ -34,7 +35,7 @@ public final class RevertRules {
         if (running.isPresent()) {
             return new Reply.Accepted(running.get().id());
         }
-        LayoutRules.refuseIfStandby(volume);
+        AttachRules.refuseIfStandby(volume);
         Snapshot snapshot = SnapshotRules.ready(volume, id);
         LocalVolumeRules.checkRevert(volume, snapshot);
         DetachRules.requireNoClient(volume);

@@ -17,10 +17,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** A worker's process, as the agent sees it. It does one task at a time, and ends with the agent. */
 final class Worker {
@@ -59,7 +61,7 @@ final class Worker {
                 Threads.pause(GLANCE);
             }
             if (over.compareAndSet(false, true)) {
-                process.toHandle().destroyForcibly();
+                stop();
             }
         });
         Optional<Outcome> outcome;
@@ -78,6 +80,10 @@ final class Worker {
 
     /** Returns once it is gone. */
     void stop() {
+        IOUtils.closeQuietly(input);
+        process.onExit()
+                .completeOnTimeout(process, 2 * WorkerMain.GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
         process.destroyForcibly().onExit().join();
     }
 

@@ -17,34 +17,41 @@ import dev.holdfast.commands.order.FailureCode;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.engine.scan.SnapshotFiles;
-import dev.holdfast.host.process.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 
 /** A worker's process. It reads each task and its secrets from its input, and ends as soon as that input does. */
 public final class WorkerMain {
+    /** For a reader that is interrupted to take its pin off the backup, which would otherwise hold the space for hours. */
+    static final Duration GRACE = Duration.ofSeconds(2);
+
     private static final long REPORT_NANOS = 250_000_000;
 
     private long reportedAt = System.nanoTime() - REPORT_NANOS;
 
     private WorkerMain() {}
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             failure.printStackTrace();
             Runtime.getRuntime().halt(1);
         });
+        Thread task = new Thread(() -> {});
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Task.Assignment assignment = Json.read(line, Task.Assignment.class);
-            DaemonThreads.executor("task")
-                    .execute(() ->
-                            report(new Task.Report(Size.ZERO, Size.ZERO, new WorkerMain().outcomeOf(assignment))));
+            task = new Thread(
+                    () -> report(new Task.Report(Size.ZERO, Size.ZERO, new WorkerMain().outcomeOf(assignment))),
+                    "task");
+            task.start();
         }
+        task.interrupt();
+        task.join(GRACE.toMillis());
         Runtime.getRuntime().halt(0);
     }
 

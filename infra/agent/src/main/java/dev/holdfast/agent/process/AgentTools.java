@@ -14,6 +14,17 @@ public final class AgentTools {
     private AgentTools() {}
 
     public static void requireAll() {
-        Executables.require(UnusableException::new, QSD, "qemu-img", "perl", "setsid", "setpriv", "stat", "du", "sh");
+        Executables.require(
+                UnusableException::new,
+                QSD,
+                "qemu-img",
+                "qemu-nbd",
+                "nice",
+                "perl",
+                "setsid",
+                "setpriv",
+                "stat",
+                "du",
+                "sh");
     }
 }

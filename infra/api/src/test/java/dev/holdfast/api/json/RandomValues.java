@@ -4,6 +4,8 @@ import dev.holdfast.commands.backup.TargetAddress;
 import dev.holdfast.commands.backup.TargetUrl;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.refusal.RefusedException;
+import dev.holdfast.commands.snapshot.Schedule;
+import dev.holdfast.commands.value.ScheduleName;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.VolumeKind;
@@ -60,6 +62,9 @@ final class RandomValues {
             return type.getMethod("next", Ids.class).invoke(null, new Ids(random));
         } else if (type == Version.class) {
             return new Version("1." + random.nextInt(100) + ".0");
+        } else if (type == Schedule.class) {
+            return new Schedule(
+                    (ScheduleName) next(ScheduleName.class), random.nextInt(5, 1000), random.nextInt(1, 60));
         } else if (type == TargetUrl.class) {
             return new TargetUrl("s3://bucket/" + random.nextInt(100));
         } else if (type == TargetAddress.class) {

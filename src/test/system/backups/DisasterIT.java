@@ -40,7 +40,9 @@ final class DisasterIT {
                 first.cli("volume", "create", "db", "--size", "512Mi", "--label", "tier=gold")
                         .succeed();
                 Postgres postgres = Postgres.primary(first.sandbox(), host.inside(), mount(first, host, "db"));
-                postgres.client("pgbench", "--initialize", "--scale=2").succeed();
+                // The harness has initdb skip this, and a backup holds what a power cut would leave.
+first.sandbox().run(host.inside("sync", "--file-system", postgres.directory()).toArray());
+postgres.client("pgbench", "--initialize", "--scale=2").succeed();
                 Program load = postgres.client("pgbench", "--client=2", "--rate=50", "--time=3600");
                 first.cli(
                                 "schedule",

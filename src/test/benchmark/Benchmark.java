@@ -1,6 +1,7 @@
 package benchmark;
 
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.host.process.Executables;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.EnumSet;
@@ -12,6 +13,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import system.harness.Cluster;
 import system.harness.Releases;
+import system.harness.S3Server;
 
 /** {@code scripts/benchmark}. */
 @CommandLine.Command(
@@ -41,6 +43,7 @@ public final class Benchmark implements Callable<Integer> {
         PAUSES,
         CLONES,
         SNAPSHOTS,
+        BACKUPS,
         CLAIMS,
         UPGRADE,
         MEMBERSHIP,
@@ -69,6 +72,12 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--copy-mib", description = "How much data each clone and import copies.")
     int copyMiB = 2048;
+
+    @Option(names = "--backup-mib", description = "The size of the volume that is backed up.")
+    int backupMiB = 10_240;
+
+    @Option(names = "--backup-replicas", description = "How many replicas it has.")
+    int backupReplicas = 1;
 
     @Option(names = "--upgrade-volumes", description = "How many volumes are attached during the upgrade.")
     int upgradeVolumes = 50;
@@ -151,6 +160,9 @@ public final class Benchmark implements Callable<Integer> {
                 new CatchUpSpeed(cluster, size).measure(report);
             }
         }
+        if (parts.remove(Part.BACKUPS)) {
+            measureBackups(report);
+        }
         if (parts.remove(Part.IO)) {
             IoSpeed.measure(false, ioSeconds, report);
         }
@@ -180,6 +192,22 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (!parts.isEmpty()) {
             measureOneCluster(report);
+        }
+    }
+
+    private void measureBackups(Report report) {
+        if (!Executables.onPath("restic")) {
+            report.skipped("backups", "Their baseline needs Debian's restic.");
+            return;
+        }
+        Size size = Size.mebibytes(backupMiB);
+        try (S3Server s3 = new S3Server();
+                Cluster cluster = Cluster.ofNodes(backupReplicas)
+                        .capacity(size.percent(500))
+                        .serverEnvironment(AS_SHIPPED)
+                        .start()) {
+            cluster.set("minFreePercent", 0);
+            new BackupSpeed(cluster, s3, size, backupReplicas).measure(report);
         }
     }
 

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.holdfast.backup.CleanUp;
+import dev.holdfast.backup.Image;
 import dev.holdfast.backup.Progress;
+import dev.holdfast.backup.QemuImage;
 import dev.holdfast.backup.Target;
 import dev.holdfast.backup.TargetException;
 import dev.holdfast.backup.TargetException.Kind;
@@ -21,6 +23,7 @@ import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
@@ -191,6 +194,25 @@ final class StoresIT {
             });
             outage.get().join();
             assertRestores(target, backup, bytes);
+        }
+    }
+
+    @Test
+    void aRestoreOntoAFullDiskSaysSo() throws IOException {
+        assumeTrue(SmallDisk.isPossible(), "Mounting takes root.");
+        try (Sandbox sandbox = new Sandbox();
+                SmallDisk disk = SmallDisk.inMemory(sandbox, sandbox.root().resolve("disk"), 1)) {
+            Path file = sandbox.root().resolve("disk/image.qcow2");
+            sandbox.run("qemu-img", "create", "-f", "qcow2", file, "8M");
+            disk.fill();
+            try (Image image = QemuImage.open(file)) {
+                assertThatThrownBy(() -> {
+                            image.write(0, ByteBuffer.wrap(Bytes.random(MIB, 1)));
+                            image.flush();
+                        })
+                        .hasMessageContainingAll(file.toString(), "No space left");
+                assertThatThrownBy(image::flush).hasMessageContaining("No space left");
+            }
         }
     }
 

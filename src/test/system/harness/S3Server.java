@@ -32,6 +32,9 @@ public final class S3Server implements AutoCloseable {
     private final Sandbox sandbox = new Sandbox();
     private final int port = Ports.free();
     private final AtomicInteger buckets = new AtomicInteger();
+    /** No flag moves these into the sandbox. */
+    private final List<Path> sockets = new ArrayList<>();
+
     private final S3Client client;
     private Program program;
 
@@ -57,15 +60,13 @@ public final class S3Server implements AutoCloseable {
                 "-s3.localSocket=" + root.resolve("s3.sock"),
                 "-s3.port=" + port,
                 "-s3.port.iceberg=0"));
-        for (String flag : List.of(
-                "master.port",
-                "master.port.grpc",
-                "volume.port",
-                "volume.port.grpc",
-                "filer.port",
-                "filer.port.grpc",
-                "s3.port.grpc")) {
-            command.add("-" + flag + "=" + Ports.free());
+        for (String part : List.of("master", "volume", "filer")) {
+            command.add("-" + part + ".port=" + Ports.free());
+        }
+        for (String part : List.of("master", "volume", "filer", "s3")) {
+            int grpc = Ports.free();
+            command.add("-" + part + ".port.grpc=" + grpc);
+            sockets.add(Path.of("/tmp/seaweedfs-" + part + "-grpc-" + grpc + ".sock"));
         }
         client = S3Client.builder()
                 .endpointOverride(URI.create(endpoint()))
@@ -122,7 +123,8 @@ public final class S3Server implements AutoCloseable {
 
     /** On the same port and with the same objects as before. */
     public void start() {
-        program = sandbox.startService("seaweedfs", command, Map.of());
+        // By default a bucket gets seven volumes, and all but the first wait for the master to settle.
+        program = sandbox.startService("seaweedfs", command, Map.of("WEED_MASTER_VOLUME_GROWTH_COPY_1", "1"));
         Await.until("SeaweedFS to take an object", () -> {
             program.requireAlive();
             try {
@@ -151,5 +153,6 @@ public final class S3Server implements AutoCloseable {
     public void close() {
         client.close();
         sandbox.close();
+        sockets.forEach(FileTree::delete);
     }
 }

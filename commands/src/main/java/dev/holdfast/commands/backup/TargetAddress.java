@@ -13,9 +13,13 @@ public record TargetAddress(
     private static final int MAX_PORT = 65_535;
     private static final String LABEL = "[a-z0-9](?:[a-z0-9-]*[a-z0-9])?";
     private static final String OCTET = "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)";
+    private static final String GROUP = "[0-9a-f]{1,4}";
+    private static final String GROUPS = "(?:" + GROUP + "(?::" + GROUP + ")*)?";
+    private static final String IPV6 =
+            "(?:" + GROUP + "(?::" + GROUP + "){7}|(?!(?::*+[0-9a-f]++){8})" + GROUPS + "::" + GROUPS + ")";
     private static final Pattern ENDPOINT = Pattern.compile(
-            "(https?://(?:(?:" + LABEL + "\\.)*(?=[a-z])" + LABEL + "\\.?|(?:" + OCTET + "\\.){3}" + OCTET
-                    + "|\\[[0-9a-f:.]+])(?::(\\d{1,5}))?)((?:/[\\w.~-]+)*)/*",
+            "(https?://(?:(?:" + LABEL + "\\.)*(?=[a-z])" + LABEL + "\\.?|(?:" + OCTET + "\\.){3}" + OCTET + "|\\["
+                    + IPV6 + "])(?::(\\d{1,5}))?)((?:/[\\w.~-]+)*)/*",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern REGION = Pattern.compile("(?=.{1,63}$)" + LABEL);
 

@@ -27,10 +27,7 @@ public record TargetUrl(String value) implements Text {
     private static final Pattern BAD_ESCAPE = Pattern.compile("%(?![2-9a-fA-F]\\p{XDigit})|%2[eEfF]");
 
     public TargetUrl {
-        value = normalise(value.strip());
-        if (value.length() > MAX_LENGTH) {
-            throw invalid("A target's URL may have at most " + MAX_LENGTH + " characters.", "Choose a shorter path.");
-        }
+        value = bounded(normalise(bounded(value.strip())));
     }
 
     public boolean isDirectory() {
@@ -51,6 +48,16 @@ public record TargetUrl(String value) implements Text {
     @Override
     public String toString() {
         return value;
+    }
+
+    private static String bounded(String text) {
+        // S3 limits a key to 1,024 bytes, of which an object's own name takes up to 130.
+        if (text.chars().map(letter -> letter < 0x80 ? 1 : 3).sum() > MAX_LENGTH) {
+            throw invalid(
+                    "A target's URL may have at most " + MAX_LENGTH + " characters. One outside ASCII counts as three.",
+                    "Choose a shorter path.");
+        }
+        return text;
     }
 
     private static String normalise(String text) {

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one backup, and checks each block against its hash before the image gets it. */
@@ -23,6 +24,7 @@ final class BackupReader {
     private final Pin pin;
     private final @Nullable Image image;
     private final Object imageLock = new Object();
+    private final Map<DataName, TargetException> damage = new ConcurrentHashMap<>();
     private Size size = Size.ZERO;
 
     /** Without an image, it only checks. */
@@ -51,9 +53,18 @@ final class BackupReader {
                 }
             }
             workers.finish();
+            if (!damage.isEmpty()) {
+                TargetException one = damage.values().iterator().next();
+                throw damage.size() == 1
+                        ? one
+                        : new TargetException(
+                                Kind.DAMAGED,
+                                one.getMessage() + " In all, " + damage.size() + " packs are missing or damaged.");
+            }
         } catch (TargetException e) {
             if (e.kind() == Kind.DAMAGED) {
                 requireListed();
+                markDamage(e);
             }
             throw e;
         }
@@ -66,6 +77,17 @@ final class BackupReader {
     private void requireListed() throws IOException {
         if (!Markers.list(session.store(), ref.volumeId()).lists(ref.id())) {
             throw TargetException.noBackup(session.url(), ref.id());
+        }
+    }
+
+    /** A backup does not read its parent's packs, so without a mark every later one would inherit the damage. */
+    private void markDamage(TargetException found) {
+        try {
+            for (DataName pack : damage.keySet()) {
+                session.store().touch(pack.as(DataName.Type.DAMAGED).in(ref.volumeId()));
+            }
+        } catch (IOException e) {
+            found.addSuppressed(e);
         }
     }
 
@@ -93,7 +115,20 @@ final class BackupReader {
             if (!wanted.isEmpty()) {
                 pin.keep();
                 progress.at(new Size(Page.position(segment, first)), size);
-                workers.submit(own -> readPack(own, pack.getKey(), page, wanted));
+                workers.submit(own -> {
+                    try {
+                        readPack(own, pack.getKey(), page, wanted);
+                    } catch (TargetException e) {
+                        if (e.kind() != Kind.DAMAGED) {
+                            throw e;
+                        }
+                        damage.put(pack.getKey(), e);
+                        // A check goes on, to find all of it.
+                        if (image != null) {
+                            throw e;
+                        }
+                    }
+                });
             }
         }
     }

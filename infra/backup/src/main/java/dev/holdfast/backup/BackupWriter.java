@@ -46,7 +46,7 @@ final class BackupWriter {
             for (int segment = 0; segment < Page.segments(draft.sizeBytes()); segment++) {
                 DataName page = parent.index().pages().get(segment);
                 if (scan.touches(segment)) {
-                    page = new SegmentWriter(codec, uploads, segment, inventory.in(segment)).write(page, scan);
+                    page = new SegmentWriter(codec, uploads, segment, inventory.soundIn(segment)).write(page, scan);
                 } else if (base == null) {
                     page = null;
                 }
@@ -100,11 +100,11 @@ final class BackupWriter {
             for (DataName page : parent.index().pages().values()) {
                 parent.claim().keep();
                 workers.submit(own -> {
-                    Set<DataName> present = inventory.in(page.segment()).keySet();
+                    Set<DataName> present = inventory.soundIn(page.segment()).keySet();
                     for (DataName pack :
                             Page.fetch(own, volume, page).blocksByPack().keySet()) {
                         if (!present.contains(pack)) {
-                            throw TargetException.damaged(session.url(), pack.in(volume), "is missing");
+                            throw TargetException.damaged(session.url(), pack.in(volume), "is missing or damaged");
                         }
                     }
                 });

@@ -56,7 +56,7 @@ final class Claim {
 
     static Markers requireAlive(Session session, BackupRef ref) throws IOException {
         Markers markers = Markers.list(session.store(), ref.volumeId());
-        if (markers.has(Markers.Type.DELETED, ref.id())) {
+        if (markers.hasEnded(ref.id())) {
             throw deleted(session, ref.id());
         }
         return markers;

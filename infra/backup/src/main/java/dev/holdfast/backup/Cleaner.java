@@ -1,5 +1,7 @@
 package dev.holdfast.backup;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.holdfast.backup.Markers.Marker;
 import dev.holdfast.backup.Markers.Type;
 import dev.holdfast.backup.TargetException.Kind;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -115,11 +118,11 @@ final class Cleaner {
                 .collect(Collectors.groupingBy(Marker::id, LinkedHashMap::new, Collectors.toList()));
         for (List<Marker> own : byBackup.values()) {
             Set<Type> types = own.stream().map(Marker::type).collect(Collectors.toSet());
-            if (types.contains(Type.CLAIM)
+            boolean abandoned = types.contains(Type.CLAIM)
                     && !types.contains(Type.BACKUP)
-                    && !types.contains(Type.DELETED)
-                    && own.stream().allMatch(stale)) {
-                store.touch(Markers.tombstone(own.get(0).ref()));
+                    && own.stream().allMatch(stale);
+            if (!types.contains(Type.DELETED) && (abandoned || types.contains(Type.EXPIRED))) {
+                abandon(own.get(0).ref());
             }
             for (Marker marker : own) {
                 boolean alone = marker.type() == Type.DELETED && own.size() == 1;
@@ -127,6 +130,22 @@ final class Cleaner {
                     remove(marker.entry());
                 }
             }
+        }
+    }
+
+    /** The backup may be resumed at this moment. Whoever first takes the descriptor's place decides, so a finished one never expires. */
+    private void abandon(BackupRef ref) throws IOException {
+        byte[] note = Markers.EXPIRY_NOTE.getBytes(US_ASCII);
+        try {
+            store.putIfAbsent(Markers.descriptor(ref), new Buffer(note));
+        } catch (TargetException e) {
+            if (e.kind() != Kind.FULL) {
+                throw e;
+            }
+        }
+        Buffer kept = new Buffer();
+        if (store.get(Markers.descriptor(ref), kept) && Arrays.equals(kept.copy(), note)) {
+            touchUnlessFull(Markers.tombstone(ref));
         }
     }
 
@@ -171,7 +190,7 @@ final class Cleaner {
 
     /** Before the data, so that whoever misses an object finds on a second look that its backup has gone. */
     private void removeMarkers(Protection protection) throws IOException {
-        for (Type type : List.of(Type.BACKUP, Type.TMP, Type.CLAIM)) {
+        for (Type type : List.of(Type.BACKUP, Type.EXPIRED, Type.TMP, Type.CLAIM)) {
             for (Marker marker : protection.markers().of(type).toList()) {
                 if (protection.dead().contains(marker.id())
                         && !protection.kept().contains(marker.id())) {

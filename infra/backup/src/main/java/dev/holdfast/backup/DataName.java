@@ -23,12 +23,14 @@ record DataName(BackupId owner, Type type, int segment, long random) {
     private static final int OWNER_BYTES = STORED_BYTES - Long.BYTES;
     private static final HexFormat HEX = HexFormat.of();
     private static final Pattern FORM =
-            Pattern.compile("(" + Markers.ID + ")/([0-7][0-9a-f]{7})-([0-9a-f]{16})\\.(index|page|pack)");
+            Pattern.compile("(" + Markers.ID + ")/([0-7][0-9a-f]{7})-([0-9a-f]{16})\\.(index|page|pack|damaged)");
 
     enum Type {
         INDEX,
         PAGE,
-        PACK
+        PACK,
+        /** An empty object beside a pack that a reader found damaged. */
+        DAMAGED
     }
 
     static String prefix(VolumeId volume) {
@@ -55,6 +57,10 @@ record DataName(BackupId owner, Type type, int segment, long random) {
 
     void write(ByteBuffer out) {
         out.put(owner.value().getBytes(US_ASCII)).putLong(random);
+    }
+
+    DataName as(Type other) {
+        return new DataName(owner, other, segment, random);
     }
 
     String in(VolumeId volume) {

@@ -74,6 +74,16 @@ final class Inventory {
         return sizes;
     }
 
+    /** Those that a new backup may refer to. */
+    Map<DataName, Integer> soundIn(int segment) {
+        Map<DataName, Integer> sizes = in(segment);
+        sizes.keySet().stream()
+                .filter(name -> name.type() == DataName.Type.DAMAGED)
+                .toList()
+                .forEach(mark -> sizes.remove(mark.as(DataName.Type.PACK)));
+        return sizes;
+    }
+
     /** A directory's unfinished files, with the object that each was to become. */
     Map<Store.Entry, DataName> temporary() {
         return temporary;

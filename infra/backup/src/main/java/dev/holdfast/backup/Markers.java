@@ -23,6 +23,9 @@ record Markers(List<Marker> all) {
     static final String ROOT = "backups/";
     static final String ID = "bak-[0-9a-hjkmnp-tv-z]{20}";
 
+    /** What a clean-up puts in the place of a stale backup's descriptor. */
+    static final String EXPIRY_NOTE = "expired";
+
     private static final Pattern FORM = Pattern.compile(
             ROOT + "(vol-[0-9a-hjkmnp-tv-z]{20})/(" + ID + ")(?:\\.([\\w.-]+))?\\.(backup|claim|pin|deleted|tmp)");
 
@@ -31,6 +34,8 @@ record Markers(List<Marker> all) {
         CLAIM,
         PIN,
         DELETED,
+        /** An expiry note, to which a tombstone is about to be added. */
+        EXPIRED,
         /** What a directory shows of a descriptor that is being written. */
         TMP
     }
@@ -80,9 +85,10 @@ record Markers(List<Marker> all) {
         for (Store.Entry entry : entries) {
             Matcher parts = FORM.matcher(entry.name());
             if (parts.matches()) {
+                Type type = Type.valueOf(parts.group(4).toUpperCase(Locale.ROOT));
                 all.add(new Marker(
                         new BackupRef(new VolumeId(parts.group(1)), new BackupId(parts.group(2))),
-                        Type.valueOf(parts.group(4).toUpperCase(Locale.ROOT)),
+                        type == Type.BACKUP && entry.size() == EXPIRY_NOTE.length() ? Type.EXPIRED : type,
                         requireNonNullElse(parts.group(3), ""),
                         entry));
             }
@@ -100,6 +106,10 @@ record Markers(List<Marker> all) {
 
     boolean has(Type type, BackupId id) {
         return of(type).anyMatch(marker -> marker.id().equals(id));
+    }
+
+    boolean hasEnded(BackupId id) {
+        return has(Type.DELETED, id) || has(Type.EXPIRED, id);
     }
 
     boolean lists(BackupId id) {

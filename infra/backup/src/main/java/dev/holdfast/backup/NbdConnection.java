@@ -5,8 +5,12 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** The least that a client of NBD needs: the default export, simple replies, and one request at a time. */
+/** The least that a client of NBD needs: the default export, and simple replies. A write is not waited for, so a later request may report its error. */
 final class NbdConnection implements Closeable {
     private static final long OPTION_MAGIC = 0x49484156454F5054L;
     private static final int FIXED_NEWSTYLE_NO_ZEROES = 3;
@@ -14,6 +18,8 @@ final class NbdConnection implements Closeable {
     private static final int REQUEST_MAGIC = 0x25609513;
     private static final int REPLY_MAGIC = 0x67446698;
     private static final int ENOSPC = 28;
+    /** As many as QEMU works on at a time. */
+    private static final int MAX_UNANSWERED = 16;
 
     enum Command {
         READ(0),
@@ -30,6 +36,11 @@ final class NbdConnection implements Closeable {
 
     private final SocketChannel channel;
     private final long size;
+    /** The end of each, by its offset, which is also its cookie. */
+    private final NavigableMap<Long, Long> unanswered = new TreeMap<>();
+
+    /** Once a write is lost, no flush may succeed. */
+    private @Nullable IOException failure;
 
     NbdConnection(SocketChannel channel) throws IOException {
         this.channel = channel;
@@ -47,26 +58,45 @@ final class NbdConnection implements Closeable {
 
     /** {@code data} is sent with a write, and filled by a read. */
     void request(Command command, long offset, int length, ByteBuffer data) throws IOException {
-        if (offset + length > size) {
+        if (failure != null) {
+            throw failure;
+        } else if (offset + length > size) {
             throw new IOException("It has only " + size + " bytes");
+        }
+        while (!unanswered.isEmpty() && (command != Command.WRITE || mustWait(offset, length))) {
+            awaitAnswer();
         }
         send(ByteBuffer.allocate(28)
                 .putInt(REQUEST_MAGIC)
                 .putInt(command.code)
-                .putLong(0)
+                .putLong(offset)
                 .putLong(offset)
                 .putInt(length)
                 .flip());
+        unanswered.put(offset, offset + length);
         if (command == Command.WRITE) {
             send(data);
+            return;
         }
+        awaitAnswer();
+        if (command == Command.READ) {
+            receive(data);
+        }
+    }
+
+    /** The server may reorder writes, so those that overlap are not sent together. */
+    private boolean mustWait(long offset, int length) {
+        Map.Entry<Long, Long> before = unanswered.lowerEntry(offset + length);
+        return unanswered.size() == MAX_UNANSWERED || (before != null && before.getValue() > offset);
+    }
+
+    private void awaitAnswer() throws IOException {
         ByteBuffer reply = receive(ByteBuffer.allocate(16));
         int error = reply.getInt(Integer.BYTES);
-        if (reply.getInt(0) != REPLY_MAGIC || error != 0) {
-            throw new IOException(
+        if (reply.getInt(0) != REPLY_MAGIC || unanswered.remove(reply.getLong(Long.BYTES)) == null || error != 0) {
+            failure = new IOException(
                     error == ENOSPC ? "No space left on device" : "Input/output error (NBD error " + error + ")");
-        } else if (command == Command.READ) {
-            receive(data);
+            throw failure;
         }
     }
 

@@ -94,7 +94,9 @@ final class Sweep {
         for (Map.Entry<DataName, Integer> object : sizes.entrySet()) {
             DataName name = object.getKey();
             int size = object.getValue();
-            if (named.contains(name) || protection.running().contains(name.owner())) {
+            boolean marksLivePack =
+                    name.type() == DataName.Type.DAMAGED && live.containsKey(name.as(DataName.Type.PACK));
+            if (named.contains(name) || marksLivePack || protection.running().contains(name.owner())) {
                 continue;
             }
             BitSet blocks = live.get(name);

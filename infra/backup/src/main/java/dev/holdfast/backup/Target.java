@@ -151,7 +151,7 @@ public final class Target implements Closeable {
         } catch (TargetException e) {
             // The clean-up that deleted this backup could not remove what was stored after it.
             if ((e.kind() == Kind.NO_BACKUP || e.kind() == Kind.DAMAGED)
-                    && Markers.list(session.store(), draft.volumeId()).has(Markers.Type.DELETED, draft.id())) {
+                    && Markers.list(session.store(), draft.volumeId()).hasEnded(draft.id())) {
                 cleanUp(draft.volumeId(), Set.of());
                 throw Claim.deleted(session, draft.id());
             }

@@ -287,6 +287,24 @@ final class TargetTest {
     }
 
     @Test
+    void noBackupInheritsTheDamageThatACheckHasFound() throws IOException {
+        Disk disk = new Disk(16 * MIB).fill(0, 12 * MIB, 1);
+        Backup first = backUp(disk);
+        store.names(".pack")
+                .subList(0, 2)
+                .forEach(name -> store.objects.get(name).bytes()[5000]++);
+        assertFails(Kind.DAMAGED, "2 packs", () -> target.verify(first.ref(), Progress.NONE));
+        delete();
+        Backup draft = drafts.of(disk);
+        assertFails(Kind.NO_BACKUP, ".pack", () -> target.write(draft, first.id(), disk.since(disk), Progress.NONE));
+        Backup second = target.write(draft, null, disk.source(), Progress.NONE);
+        assertThat(second.uploadedBytes().bytes()).isBetween(8L * MIB, 9L * MIB);
+        delete(first);
+        assertThat(store.names(".damaged")).isEmpty();
+        assertRestores(second, disk);
+    }
+
+    @Test
     void anOutageIsRiddenOutOnlyOnceDataHasMovedAndNotForEver() throws IOException {
         Disk disk = new Disk(MIB).fill(0, MIB, 1);
         Target alone = store.target(0, new Random(2));
@@ -319,6 +337,22 @@ final class TargetTest {
                         disk.source(),
                         (done, whole) -> store.now = store.now.plusSeconds(3601)));
         assertThat(store.names(".backup")).isEmpty();
+    }
+
+    @Test
+    void aBackupThatFinishesJustBeforeItWouldExpireStays() throws IOException {
+        Disk disk = new Disk(MIB).fill(0, BLOCK, 1);
+        Backup draft = drafts.of(disk);
+        store.touch(Markers.claim(draft.ref(), null));
+        store.now = store.now.plusSeconds(3 * 3600);
+        store.hook = (verb, name) -> {
+            if (verb.equals("put") && name.contains(draft.id().value())) {
+                store.hook = (later, any) -> {};
+                target.write(draft, null, disk.source(), Progress.NONE);
+            }
+        };
+        delete();
+        assertRestores(draft, disk);
     }
 
     @Test

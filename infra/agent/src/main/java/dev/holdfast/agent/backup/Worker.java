@@ -27,8 +27,16 @@ import org.apache.commons.io.IOUtils;
 /** A worker's process, as the agent sees it. It does one task at a time, and ends with the agent. */
 final class Worker {
     private static final Duration GLANCE = Duration.ofMillis(100);
-    private static final List<String> FLAGS =
-            List.of("-Xms160m", "-Xmx160m", "-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
+    private static final List<String> FLAGS = List.of(
+            "-Xms160m",
+            "-Xmx160m",
+            "-XX:-UsePerfData",
+            "-XX:+UseSerialGC",
+            "-XX:+ExitOnOutOfMemoryError",
+            // AES-GCM is fifty times as fast once the optimising compiler has had it, which otherwise takes a second.
+            "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::*,0.01",
+            "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::*,0.01");
 
     private final Process process;
     private final BufferedReader output;

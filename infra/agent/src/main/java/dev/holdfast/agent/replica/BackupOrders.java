@@ -46,7 +46,7 @@ record BackupOrders(Admission admission, Replicas replicas, LayerMerger merger, 
                 new Task.Restore(
                         order.backup(),
                         layer.toString(),
-                        imageOf(List.of(layer)),
+                        Qcow2.image(Qcow2.optionsForFilling(layer)),
                         true,
                         null,
                         order.replicaId().value()),

@@ -25,6 +25,10 @@ final class BackupArguments {
     TargetName target;
 
     BackupInfo find(HoldfastClient client) {
-        return requireNonNull(backup).at(name).exact().find(client, target);
+        return reference().find(client, target);
+    }
+
+    BackupReference reference() {
+        return requireNonNull(backup).at(name).exact();
     }
 }

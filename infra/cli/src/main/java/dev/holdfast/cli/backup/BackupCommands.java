@@ -7,11 +7,13 @@ import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.BackupRequest;
 import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.cli.client.ReadOptions;
+import dev.holdfast.cli.image.ImageFormat;
 import dev.holdfast.cli.operation.Change;
 import dev.holdfast.cli.operation.ChangeFlags;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
+import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.volume.NewVolumeOptions;
 import dev.holdfast.cli.volume.SnapshotText;
 import dev.holdfast.commands.summary.VolumeInfo;
@@ -21,6 +23,8 @@ import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeRequest;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +46,8 @@ import picocli.CommandLine.Parameters;
             "  holdfast backup restore data@monday data-again"
         })
 public record BackupCommands(Context context) {
+    private static final String WITHOUT_CLUSTER = "This also works with no cluster. Then " + TargetOptions.HELP;
+
     @Command(
             name = "create",
             aliases = "take",
@@ -87,16 +93,30 @@ public record BackupCommands(Context context) {
     @Command(
             name = "list",
             aliases = "ls",
-            description =
-                    "List backups, oldest first, also of other clusters' volumes. UPLOADED is what one added to its target.",
-            footer = {"%nExample:", "  holdfast backup list data --target offsite"})
+            description = {
+                "List backups, oldest first, also of other clusters' volumes. UPLOADED is what one added to its target.",
+                WITHOUT_CLUSTER
+            },
+            footer = {
+                "%nExamples:",
+                "  holdfast backup list data --target offsite",
+                "  holdfast backup list --url s3://backups/holdfast"
+            })
     void list(
             @Parameters(paramLabel = "VOLUME", arity = "0..1", description = "The volume. Default: all.") @Nullable
                     VolumeName volume,
             @Option(names = "--target", paramLabel = "TARGET", description = "The target. Default: all.") @Nullable
                     TargetName target,
-            @Mixin ReadOptions options) {
-        options.list(context, client -> client.backups().list(target, volume), BackupText::table);
+            @Mixin TargetOptions direct,
+            @Mixin ReadOptions options)
+            throws IOException {
+        if (!direct.replacesCluster(options.client(), target)) {
+            options.list(context, client -> client.backups().list(target, volume), BackupText::table);
+        } else if (options.watches()) {
+            throw Failure.badInput("--watch needs a cluster. Leave it out to list a target by its URL.");
+        } else {
+            new OfflineBackups(context, direct, options.client().output()).list(volume);
+        }
     }
 
     @Command(
@@ -123,14 +143,47 @@ public record BackupCommands(Context context) {
 
     @Command(
             name = "verify",
-            description = "Read a backup through, and check every byte.",
+            description = {"Read a backup through, and check every byte.", WITHOUT_CLUSTER},
             footer = {"%nExample:", "  holdfast backup verify data@monday"})
-    void verify(@Mixin BackupArguments backup, @Mixin ChangeFlags flags) {
+    void verify(@Mixin BackupArguments backup, @Mixin TargetOptions direct, @Mixin ChangeFlags flags)
+            throws IOException {
+        if (direct.replacesCluster(flags.client(), backup.target)) {
+            new OfflineBackups(context, direct, flags.client().output()).verify(backup.reference());
+            return;
+        }
         Change change = flags.begin(context);
         BackupInfo found = change.connection().call(backup::find);
         change.make(
                 (client, options) -> client.backups().verify(found.target(), found.id(), options),
                 () -> "Backup " + BackupText.name(found) + " on target " + found.target() + " is whole.");
+    }
+
+    @Command(
+            name = "export",
+            description =
+                    "Turn a backup into a sparse image file, with no cluster. S3's credentials are AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+            footer = {"%nExample:", "  holdfast backup export --url s3://backups/holdfast data@monday data.qcow2"})
+    void export(
+            @Parameters(paramLabel = "BACKUP", description = "Its ID, VOLUME@NAME, or VOLUME for the newest.")
+                    BackupReference backup,
+            @Parameters(paramLabel = "FILE", description = "The file to write.") Path file,
+            @Option(
+                            names = "--url",
+                            required = true,
+                            paramLabel = "URL",
+                            description = "The target: s3://BUCKET/PREFIX or file:///DIRECTORY.")
+                    String url,
+            @Option(
+                            names = "--format",
+                            paramLabel = "FORMAT",
+                            description = "raw or qcow2. Default: by the file's name, or else raw.")
+                    @Nullable
+                    ImageFormat format,
+            @Option(names = "--force", description = "Replace the file if it exists.") boolean force,
+            @Mixin TargetOptions direct,
+            @Mixin Output output)
+            throws IOException {
+        new OfflineBackups(context, direct.at(url), output).export(backup, file, format, force);
     }
 
     @Command(

@@ -10,6 +10,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.backup.TargetAddress;
 import dev.holdfast.commands.backup.TargetUrl;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.host.file.FileErrors;
 import dev.holdfast.host.file.TextFiles;
 import java.io.Console;
@@ -53,6 +54,21 @@ public final class TargetOptions {
     public boolean takeUrl(ClientOptions client) {
         url = client.takeUrl(SERVER.asMatchPredicate().negate()).orElse(null);
         return url != null;
+    }
+
+    /** For a command that works through a cluster too, which knows targets by their names. */
+    boolean replacesCluster(ClientOptions client, @Nullable TargetName named) {
+        boolean direct = takeUrl(client) || endpoint != null || region != null || passphraseFile != null;
+        if (direct && named != null) {
+            throw Failure.badInput(
+                    "--target names one of a cluster's targets. Give either that, or a target's --url and its options.");
+        }
+        return direct;
+    }
+
+    TargetOptions at(String given) {
+        url = given;
+        return this;
     }
 
     public TargetAddress address() {

@@ -35,6 +35,10 @@ public final class ReadOptions {
         return client;
     }
 
+    public boolean watches() {
+        return watch;
+    }
+
     /** The table has a row of column names, and then one row for each item. */
     public <T> void list(Context context, Function<HoldfastClient, List<T>> read, Function<List<T>, Table> table) {
         Connection connection = client.connect(context);

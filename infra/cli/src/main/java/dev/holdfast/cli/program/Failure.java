@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.Problem;
+import dev.holdfast.backup.TargetException;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.host.file.FileErrors;
 import java.io.IOException;
@@ -43,6 +44,15 @@ public final class Failure extends RuntimeException {
                     refused.refusal().detail() + " " + refused.refusal().hint()));
         } else if (error instanceof UncheckedIOException unchecked) {
             return from(requireNonNull(unchecked.getCause()));
+        } else if (error instanceof TargetException target) {
+            ExitCode code =
+                    switch (target.kind()) {
+                        case WRONG_KEY, REFUSED -> ExitCode.NOT_AUTHORISED;
+                        case ABSENT, NO_BACKUP -> ExitCode.NOT_FOUND;
+                        case UNREACHABLE -> ExitCode.NO_SERVER;
+                        case FULL, DAMAGED -> ExitCode.FAILED;
+                    };
+            return Optional.of(new Failure(code, String.valueOf(target.getMessage())));
         } else if (error instanceof IOException io) {
             String file = io instanceof FileSystemException about ? about.getFile() + ": " : "";
             return Optional.of(failed(file + FileErrors.cause(io)));

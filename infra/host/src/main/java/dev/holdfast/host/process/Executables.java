@@ -23,7 +23,7 @@ public final class Executables {
             Map.entry("pacemaker-cli-utils", List.of("cibadmin", "crm_node")),
             Map.entry("perl-base", List.of("perl")),
             Map.entry("qemu-system-common", List.of("qemu-storage-daemon")),
-            Map.entry("qemu-utils", List.of("qemu-img")),
+            Map.entry("qemu-utils", List.of("qemu-img", "qemu-nbd")),
             Map.entry("xfsprogs", List.of("mkfs.xfs", "xfs_growfs")),
             Map.entry("zfsutils-linux", List.of("zfs")));
 

@@ -134,6 +134,21 @@ final class Guards {
                     "a snapshot is read from a checked replica",
                     new Cut(VOLUME + "transfer/SnapshotCheckStep.java", "checks.isEmpty() ||", "true ||")),
             new Guard(
+                    "an upload's digest",
+                    new Cut(
+                            "infra/host/src/main/java/dev/holdfast/host/hash/ChunkDigest.java",
+                            "value().equals(expected)",
+                            "true")),
+            new Guard(
+                    "a base is older than its snapshot",
+                    new Cut(
+                            VOLUME + "backup/BackupRules.java",
+                            "older.contains(base.snapshotId())",
+                            "ready.contains(base.snapshotId())")),
+            new Guard(
+                    "a standby cannot be attached",
+                    new Cut(VOLUME + "attachment/AttachRules.java", "LayoutRules.refuseIfStandby(volume);", "")),
+            new Guard(
                     "a removal takes the vote",
                     new Cut(
                             CLUSTER + "membership/RemovalSteps.java",

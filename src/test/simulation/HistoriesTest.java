@@ -70,7 +70,12 @@ final class HistoriesTest {
                 omission("P4", "in sync", event -> event instanceof RemovalRequested),
                 omission("P5", "a volume of its name", event -> event instanceof VolumeDeleted),
                 omission("P6", "kept its vote", event -> event instanceof RingChanged),
-                omission("P8", "never released", event -> event instanceof SpaceReleased));
+                omission("P8", "never released", event -> event instanceof SpaceReleased),
+                omission(
+                        "P12",
+                        "no node had listed",
+                        event -> event instanceof OrderAnswered answered
+                                && answered.outcome() instanceof Outcome.Uploaded));
     }
 
     /** The rest are renumbered, as if the rules had never written it. */

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -44,10 +45,11 @@ final class Ledger {
     /** The volumes with a rotten block, and whether every copy since has had a majority against it. */
     private final Map<VolumeId, Boolean> outvoted = new HashMap<>();
 
-    /** Clones that have read rot, which their replicas may then share. */
+    /** Clones and restores that have read rot, which their replicas may then share. */
     private final Set<VolumeId> filledWithRot = new HashSet<>();
 
     final Snapshots snapshots = new Snapshots();
+    final BackupLedger backups = new BackupLedger(snapshots);
     private long writes;
     private int cursor;
 
@@ -79,7 +81,11 @@ final class Ledger {
                                 .mapToLong(NavigableSet::first)
                                 .toArray());
             }
-            snapshots.follow(logged).ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
+            Optional<long[]> restored = backups.follow(logged);
+            snapshots
+                    .follow(logged)
+                    .or(() -> restored)
+                    .ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
         }
     }
 
@@ -137,6 +143,11 @@ final class Ledger {
         if (Arrays.stream(replica.cached).anyMatch(held -> held == ROT)) {
             filledWithRot.add(replica.stamp.volumeId());
         }
+    }
+
+    /** A standby follows a backup that has rot in it. */
+    void sharesRot(VolumeId volume) {
+        filledWithRot.add(volume);
     }
 
     /** Only a scrub writes to a member's snapshot. */

@@ -58,7 +58,7 @@ record ModelLayers(ModelNode node, Network network) {
         if (order instanceof Order.AlignLayers align) {
             return align(align, replica);
         }
-        boolean closes = order instanceof Order.PrepareRevert || (order instanceof Order.AddLayer add && !add.serve());
+        boolean closes = order instanceof Order.Preparing || (order instanceof Order.AddLayer add && !add.serve());
         if (replica.open && closes) {
             node.withdraw(replica);
         } else if (order.shape().sizeBytes().exceeds(replica.stamp.sizeBytes())) {

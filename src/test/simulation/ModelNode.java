@@ -10,6 +10,7 @@ import dev.holdfast.commands.id.ClusterId;
 import dev.holdfast.commands.id.DiskId;
 import dev.holdfast.commands.id.NodeId;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.id.OrderId;
 import dev.holdfast.commands.id.ReplicaId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
@@ -55,6 +56,7 @@ final class ModelNode {
     final List<ModelReplica> unmounted = new ArrayList<>();
 
     final ModelHost host;
+    final ModelWorkers workers;
     Tag zone;
     boolean powered = true;
     /** It never comes back. */
@@ -81,6 +83,7 @@ final class ModelNode {
         this.ledger = ledger;
         this.ref = new NodeRef(NodeId.next(world.ids), new NodeName(name));
         this.host = new ModelHost(world, this);
+        this.workers = new ModelWorkers(world, network, ledger, this);
         this.disk = new Disk(DiskId.next(world.ids), capacity);
         this.fence = new Fence(cluster, ref.id(), Set.of(disk.id()));
     }
@@ -102,7 +105,9 @@ final class ModelNode {
         Epoch highest = highestAccepted.getOrDefault(order.volumeId(), Epoch.FIRST);
         Violation.unless(delivery.nodeId().equals(ref.id()), "P3", () -> ref + " accepted another node's " + order);
         Violation.unless(
-                order instanceof Order.ByIdentity || !order.epoch().isBefore(highest),
+                order instanceof Order.ByIdentity
+                        || order instanceof Order.UploadBackup
+                        || !order.epoch().isBefore(highest),
                 "P3",
                 () -> ref + " accepted " + order + " after epoch " + highest);
         highestAccepted.put(order.volumeId(), highest.isBefore(order.epoch()) ? order.epoch() : highest);
@@ -117,7 +122,7 @@ final class ModelNode {
             return Optional.empty();
         }
         Optional<Outcome> outcome = decision instanceof FenceVerdict.Proceed proceed
-                ? act(order, proceed)
+                ? act(delivery.id(), order, proceed)
                 : Optional.of(answerAgain(order));
         world.note(ref, "does", order, outcome);
         return outcome;
@@ -161,6 +166,7 @@ final class ModelNode {
 
     void loseAgent() {
         agentUp = false;
+        workers.kill();
         host.agentEnded();
     }
 
@@ -188,6 +194,7 @@ final class ModelNode {
 
     void losePower() {
         powered = false;
+        workers.kill();
         host.agentEnded();
         host.running = null;
         loseReplicaServer();
@@ -237,11 +244,16 @@ final class ModelNode {
         return new Outcome.Done();
     }
 
-    private Optional<Outcome> act(Order order, FenceVerdict.Proceed proceed) {
+    private Optional<Outcome> act(OrderId id, Order order, FenceVerdict.Proceed proceed) {
         ModelReplica replica = replicas.get(Subjects.replicaOf(order));
         ModelLayers layers = new ModelLayers(this, network);
         if (order instanceof Order.OnLayers change) {
-            return Optional.of(layers.change(change, replica));
+            Outcome outcome = layers.change(change, replica);
+            return order instanceof Order.PrepareRestore restore && outcome instanceof Outcome.Done
+                    ? workers.prepare(id, restore, replica)
+                    : Optional.of(outcome);
+        } else if (order instanceof Order.UploadBackup upload) {
+            return workers.upload(id, upload);
         } else if (order instanceof Order.ExportSnapshots export) {
             replica.exportSnapshots(export);
         } else if (order instanceof Order.HashReplica hash) {
@@ -249,8 +261,15 @@ final class ModelNode {
             return Optional.of(new ModelScrubs(world, replica).hash(hash));
         } else if (order instanceof Order.CheckSnapshot check) {
             SnapshotId snapshot = check.snapshot().snapshotId();
-            Outcome.Checked checked = new ModelScrubs(world, replica).check(snapshot);
-            ledger.snapshots.hashed(replica.frozen.get(snapshot), checked.digest());
+            if (!replica.has(snapshot, check.since())) {
+                return Optional.of(Outcome.Failed.because(FailureCode.MISSING, "the base is gone"));
+            }
+            Outcome.Checked checked = new ModelScrubs(world, replica).check(snapshot, check.since());
+            ledger.snapshots.hashed(
+                    replica.writtenSince(check.since(), snapshot).stream()
+                            .mapToLong(block -> replica.frozen.get(snapshot)[block])
+                            .toArray(),
+                    checked.digest());
             return Optional.of(checked);
         } else if (order instanceof Order.StoreHashes store) {
             return Optional.of(new ModelScrubs(world, replica).store(store));
@@ -270,7 +289,9 @@ final class ModelNode {
             if (unmounted.stream().anyMatch(away -> away.stamp.replicaId().equals(create.replicaId()))) {
                 return Optional.of(Outcome.Failed.because(FailureCode.MISSING, "its disk is missing"));
             }
-            if (!(create instanceof CreateReplica)) {
+            if (create instanceof Order.RestoreReplica restore) {
+                return workers.restore(id, restore, proceed.stamp());
+            } else if (!(create instanceof CreateReplica)) {
                 Outcome outcome = layers.fill(create, proceed.stamp());
                 if (create instanceof Order.FillReplica fill && fill.digest() == null) {
                     Optional.ofNullable(replicas.get(create.replicaId())).ifPresent(ledger::filled);

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** A replica's file: a few blocks, each holding the number of the write that last reached it, behind a volatile cache. */
 final class ModelReplica {
@@ -60,6 +61,22 @@ final class ModelReplica {
     void wroteThrough(Endpoint endpoint) {
         exports.subList(exports.indexOf(endpoint.export()) + 1, exports.size())
                 .forEach(later -> frozen.put(new SnapshotId(later), cached.clone()));
+    }
+
+    /** {@code base} may be null. */
+    boolean has(SnapshotId snapshot, SnapshotId base) {
+        return stamp.snapshots().contains(snapshot)
+                && (base == null || stamp.snapshots().contains(base));
+    }
+
+    /** The blocks in the layers above the base, up to the snapshot. Without a base, that is all. A later base leaves no such layer. */
+    List<Integer> writtenSince(SnapshotId base, SnapshotId snapshot) {
+        return IntStream.range(0, BLOCKS)
+                .filter(block -> base == null
+                        || (stamp.snapshots().indexOf(base) < stamp.snapshots().indexOf(snapshot)
+                                && frozen.get(base)[block] != frozen.get(snapshot)[block]))
+                .boxed()
+                .toList();
     }
 
     Optional<StateRecord> stateRecord() {

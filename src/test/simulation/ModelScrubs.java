@@ -67,8 +67,22 @@ record ModelScrubs(World world, ModelReplica replica) {
         return new Outcome.Done();
     }
 
-    Outcome.Checked check(SnapshotId snapshot) {
-        return digest(replica.frozen.get(snapshot), block -> storedOf(snapshot)[block]);
+    Outcome.Checked check(SnapshotId snapshot, SnapshotId since) {
+        if (since == null) {
+            return digest(replica.frozen.get(snapshot), block -> storedOf(snapshot)[block]);
+        }
+        ByteBuffer entries = ByteBuffer.allocate(4096);
+        ChunkRow row = new ChunkRow(3);
+        for (int block : replica.writtenSince(since, snapshot)) {
+            long hash = hashOf(replica.frozen.get(snapshot)[block]);
+            row.set(0, hashOf(replica.frozen.get(since)[block]), storedOf(since)[block]);
+            row.set(1, hash, storedOf(snapshot)[block]);
+            row.set(2, hash, ChunkHasher.UNKNOWN);
+            row.writeTo(entries, block);
+        }
+        SnapshotDigest digest = new SnapshotDigest(2, 0);
+        digest.add(entries.flip());
+        return digest.outcome();
     }
 
     static Outcome.Checked digest(long[] blocks, IntToLongFunction stored) {
@@ -93,7 +107,7 @@ record ModelScrubs(World world, ModelReplica replica) {
                         .toArray());
     }
 
-    private static long hashOf(long value) {
+    static long hashOf(long value) {
         return new ChunkHasher()
                 .hash(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
     }

@@ -1,5 +1,7 @@
 package simulation;
 
+import dev.holdfast.aggregates.backup.TargetRules;
+import dev.holdfast.aggregates.backup.TargetState;
 import dev.holdfast.aggregates.cluster.ClusterRules;
 import dev.holdfast.aggregates.cluster.state.Cluster;
 import dev.holdfast.aggregates.cluster.state.ClusterState;
@@ -17,6 +19,7 @@ import dev.holdfast.commands.NodeCommand;
 import dev.holdfast.commands.NodeCommand.DescribeNode;
 import dev.holdfast.commands.NodeCommand.SetReachable;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.TargetCommand;
 import dev.holdfast.commands.VolumeCommand;
 import dev.holdfast.commands.VolumeCommand.GiveUp;
 import dev.holdfast.commands.VolumeCommand.Reconcile;
@@ -81,6 +84,8 @@ final class ModelServer {
             new Store<>(new NameRules(), NameCommand.class, AggregateType.VOLUME_NAME);
     final Store<Cluster, ClusterCommand> cluster =
             new Store<>(new ClusterRules(), ClusterCommand.class, AggregateType.CLUSTER);
+    final Store<TargetState, TargetCommand> targets =
+            new Store<>(new TargetRules(), TargetCommand.class, AggregateType.BACKUP_TARGET);
     final Map<NodeId, NodeReport> reports = new HashMap<>();
     final ModelViews views = new ModelViews();
     final Map<OperationId, SagaState> runs = new LinkedHashMap<>();
@@ -88,7 +93,7 @@ final class ModelServer {
     boolean up = true;
 
     private final World world;
-    private final List<Store<?, ?>> stores = List.of(volumes, nodes, names, cluster);
+    private final List<Store<?, ?>> stores = List.of(volumes, nodes, names, cluster, targets);
 
     private final List<Due> deadlines = new ArrayList<>();
     private final Map<NodeId, Instant> heardAt = new LinkedHashMap<>();

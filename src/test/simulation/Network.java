@@ -5,6 +5,7 @@ import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.api.agent.AgentProtocol;
 import dev.holdfast.commands.ClusterCommand.ReportNodeResult;
 import dev.holdfast.commands.Command;
+import dev.holdfast.commands.TargetCommand;
 import dev.holdfast.commands.VolumeCommand.ReportFinding;
 import dev.holdfast.commands.VolumeCommand.ReportResult;
 import dev.holdfast.commands.id.NodeId;
@@ -14,7 +15,10 @@ import dev.holdfast.commands.order.Fault;
 import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.TargetName;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.sagas.Sagas;
+import dev.holdfast.sagas.backup.BackupPlanner;
 import dev.holdfast.sagas.cluster.Moves;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +36,8 @@ final class Network {
     private record Proposal(Moves.Move move) implements Message {}
 
     final List<ModelNode> nodes = new ArrayList<>();
+    final List<ModelTarget> targets = List.of(new ModelTarget("near"), new ModelTarget("far"));
+    final ModelServer server;
 
     /** Whether anybody changes the members or the releases. */
     boolean operated;
@@ -42,13 +48,16 @@ final class Network {
     /** The chance that a replica fails a read. */
     double readErrors;
 
+    /** The chance that a snapshot rots between its check and its upload. */
+    double rotUnderUploads;
+
     /** Whether the nodes keep no state records before their first upgrade. */
     boolean startsWithoutRecords;
 
     Duration holdIo = Duration.ZERO;
 
     private final World world;
-    private final ModelServer server;
+
     private final List<Message> underWay = new ArrayList<>();
 
     /** Copies that turn up long after everyone has moved on. */
@@ -62,6 +71,13 @@ final class Network {
     ModelNode node(NodeId id) {
         return nodes.stream()
                 .filter(node -> node.ref.id().equals(id))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    ModelTarget target(TargetName name) {
+        return targets.stream()
+                .filter(target -> target.name.equals(name))
                 .findFirst()
                 .orElseThrow();
     }
@@ -118,6 +134,7 @@ final class Network {
 
     /** One round of what an agent does: heartbeat, poll, and report what it finds. */
     void call(ModelNode node) {
+        node.workers.work();
         if (!node.canCall() || !server.up) {
             return;
         }
@@ -147,6 +164,20 @@ final class Network {
     void runClusterSagas() {
         if (operated) {
             Sagas.watch(server.snapshot()).moves().forEach(move -> add(new Proposal(move)));
+        }
+    }
+
+    void planBackups() {
+        List<TargetView> known = server.views.targets();
+        if (!known.isEmpty()) {
+            BackupPlanner.plan(
+                            world.now(),
+                            known,
+                            server.views.nodes(),
+                            server.views.volumesUsingTargets(),
+                            view -> target(view.name()).list())
+                    .moves()
+                    .forEach(move -> add(new Proposal(move)));
         }
     }
 
@@ -218,6 +249,13 @@ final class Network {
         } else if (message instanceof ToNode toNode && toNode.node().powered && toNode.node().agentUp) {
             AgentProtocol.Delivery delivery = toNode.delivery();
             Order order = delivery.order();
+            if (order instanceof Order.OfTarget job) {
+                toNode.node().workers.carryOut(delivery.id(), job).ifPresent(outcome -> {
+                    world.note(toNode.node().ref, "does", job, outcome);
+                    post(new TargetCommand.ReportJob(job.target(), delivery.nodeId(), delivery.id(), outcome));
+                });
+                return;
+            }
             boolean unflushed = toNode.node().isUnflushed(order);
             toNode.node()
                     .deliver(delivery, crash)

@@ -6,6 +6,7 @@ import dev.holdfast.aggregates.volume.state.Attachment;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
+import dev.holdfast.commands.backup.RestorePoint;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
@@ -61,6 +62,10 @@ final class Promises {
                         if (!ledger.mayYetLearnOfDrop(volume, replica.id())) {
                             ledger.requireFlushedWritesOn(file, volume.layout().revertId());
                         }
+                        volume.layout()
+                                .standby()
+                                .ifPresent(standby -> ledger.backups.requireOn(
+                                        file, standby, volume.layout().revertId()));
                         Size size =
                                 ((Lifecycle.Present) volume.lifecycle()).spec().size();
                         Violation.unless(
@@ -94,6 +99,7 @@ final class Promises {
                     "it has not ended: " + operation);
         }
         server.volumes.states().forEach(this::checkVolume);
+        network.targets.forEach(ledger.backups::checkRest);
         network.nodes.stream().filter(node -> !node.lost).forEach(this::checkNode);
         long held = server.names.states().stream().filter(Optional::isPresent).count();
         require(
@@ -142,6 +148,16 @@ final class Promises {
                         () -> "the replicas differ: " + view);
             }
             inSync.forEach(replica -> checkLayers(volume, replica));
+            volume.layout()
+                    .standby()
+                    .ifPresent(standby -> require(
+                            network
+                                    .target(standby.point().target())
+                                    .list(standby.point().backup().volumeId())
+                                    .stream()
+                                    .noneMatch(backup -> standby.isBehind(
+                                            RestorePoint.of(standby.point().target(), backup))),
+                            "the standby is behind: " + view));
             volume.attachment().ifPresent(attachment -> {
                 ModelAttachment running =
                         network.node(attachment.node().id()).attachments.get(attachment.id());
@@ -157,7 +173,7 @@ final class Promises {
         Size size = volume.size()
                 .plus(new Size(ModelLayers.LAYER.bytes() * stamp.snapshots().size()));
         List<SnapshotId> kept = volume.layout().in(SnapshotState.READY).stream()
-                .filter(snapshot -> !snapshot.temporary())
+                .filter(snapshot -> !snapshot.temporary() || ledger.backups.isBase(snapshot))
                 .map(Snapshot::id)
                 .toList();
         require(

@@ -31,11 +31,13 @@ final class Simulation {
     private final ModelServer server;
     private final Network network;
     private final Users users;
+    private final BackupUsers backupUsers;
     private final Faults faults;
     private final Promises promises;
     private final Operators operators;
     private final ClusterPromises clusterPromises;
     private final double operatorRate;
+    private final double backupRate;
     private final double trouble;
     private final double faultRate;
     private final double requestRate;
@@ -48,6 +50,7 @@ final class Simulation {
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network, ledger);
+        backupUsers = new BackupUsers(world, server, network, ledger.backups, users);
         faults = new Faults(world, server, network, ledger, !users.changeLayouts());
         operators = new Operators(world, server, network, ledger);
         promises = new Promises(server, network, ledger, faults, operators.forfeited);
@@ -63,6 +66,8 @@ final class Simulation {
         network.startsWithoutRecords = network.operated && world.chance(0.2);
         network.holdIo = Duration.ofSeconds(world.chance(0.3) ? 0 : world.random.nextInt(120));
         operatorRate = network.operated ? 0.002 + world.random.nextDouble() * 0.006 : 0;
+        backupRate = users.changeLayouts() && world.chance(0.6) ? 0.003 + world.random.nextDouble() * 0.012 : 0;
+        network.rotUnderUploads = network.readErrors == 0 && world.chance(0.3) ? 0.1 : 0;
         server.advanceViews(Integer.MAX_VALUE);
         for (int nodes = 3 + world.random.nextInt(3); nodes > 0; nodes--) {
             operators.join();
@@ -89,7 +94,7 @@ final class Simulation {
             return new Result(seed, null, world);
         } catch (Violation e) {
             return new Result(seed, e.getMessage(), world);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             return new Result(
                     seed,
                     "crash: " + e + " at "
@@ -117,6 +122,8 @@ final class Simulation {
                 users.act();
             } else if (server.up && world.chance(operatorRate)) {
                 operators.act();
+            } else if (server.up && world.chance(backupRate)) {
+                backupUsers.act();
             } else {
                 step();
             }
@@ -156,6 +163,7 @@ final class Simulation {
         } else if (roll < 97) {
             server.plan().forEach(network::post);
             network.runClusterSagas();
+            network.planBackups();
         } else {
             server.fireDeadlines(world.chance(trouble));
             server.markSilentNodes();
@@ -169,6 +177,10 @@ final class Simulation {
         users.scrubAll();
         network.hostTrouble = 0;
         network.readErrors = 0;
+        network.rotUnderUploads = 0;
+        if (backupRate > 0) {
+            backupUsers.mendTargets();
+        }
         server.send(
                 new ChangeSettings(new SettingsPatch(1, null, null, null, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);
@@ -200,6 +212,7 @@ final class Simulation {
         network.nodes.forEach(network::call);
         server.advanceViews(Integer.MAX_VALUE);
         network.runClusterSagas();
+        network.planBackups();
         network.nodes.forEach(network::reportInventory);
         server.plan().forEach(network::post);
         while (!network.isEmpty()) {

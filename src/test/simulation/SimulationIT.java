@@ -49,7 +49,16 @@ class SimulationIT {
             "delete-snapshot succeeded",
             "revert succeeded",
             "clone succeeded",
-            "export succeeded");
+            "export succeeded",
+            "backup succeeded",
+            "backup compensated",
+            "backup failed",
+            "backups listed by difference",
+            "delete-backup succeeded",
+            "clean-up succeeded",
+            "verify-backup succeeded",
+            "follow succeeded",
+            "promote succeeded");
 
     @Test
     void everyPromiseHoldsOverSeedsThatReachEveryKindOfEnding() {

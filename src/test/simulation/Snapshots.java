@@ -1,5 +1,6 @@
 package simulation;
 
+import dev.holdfast.commands.event.BackupEvent;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OrderEvent;
@@ -27,13 +28,21 @@ final class Snapshots {
     private final Map<String, SnapshotId> originals = new HashMap<>();
     private final Set<String> rottenDigests = new HashSet<>();
 
-    /** By export or clone, the replicas that have been heard to be free of rot. */
+    /** By export, clone or attempt at a backup, the replicas that have been heard to be free of rot. */
     private final Map<OperationId, Set<ReplicaId>> sound = new HashMap<>();
 
     void hashed(long[] blocks, String digest) {
         if (Arrays.stream(blocks).anyMatch(held -> held == Ledger.ROT)) {
             rottenDigests.add(digest);
         }
+    }
+
+    boolean isRotten(String digest) {
+        return rottenDigests.contains(digest);
+    }
+
+    long[] contentOf(SnapshotId snapshot) {
+        return contents.get(snapshot);
     }
 
     void begun(SnapshotId snapshot, long[] flushed) {
@@ -50,12 +59,15 @@ final class Snapshots {
             sound.computeIfAbsent(logged.recorded().origin().operationId(), unused -> new HashSet<>())
                     .add(checked.replicaId());
         } else if (event instanceof OrderEvent.OrderIssued issued
-                && issued.order() instanceof Order.ServeSnapshot serve) {
-            Set<ReplicaId> known = sound.get(serve.operationId());
+                && (issued.order() instanceof Order.ServeSnapshot || issued.order() instanceof Order.UploadBackup)) {
+            Order.OnReplica serve = (Order.OnReplica) issued.order();
+            Set<ReplicaId> known = sound.get(logged.recorded().origin().operationId());
             Violation.unless(
                     known == null || known.contains(serve.replicaId()),
                     "P10",
                     () -> serve + " passes over " + known + ", which hold no rot");
+        } else if (event instanceof BackupEvent.BackupPlanned) {
+            sound.remove(logged.recorded().origin().operationId());
         } else if (event instanceof SnapshotEvent.VolumeReverted reverted) {
             return Optional.ofNullable(contents.get(reverted.snapshotId()));
         } else if (event instanceof VolumeEvent.VolumeCreated) {

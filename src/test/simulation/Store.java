@@ -5,10 +5,12 @@ import dev.holdfast.aggregates.decision.Request;
 import dev.holdfast.aggregates.decision.Rules;
 import dev.holdfast.commands.Command;
 import dev.holdfast.commands.Reply;
+import dev.holdfast.commands.TargetCommand;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.event.Recorded;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.Text;
 import dev.holdfast.sagas.Sagas;
 import java.util.Collection;
@@ -36,7 +38,8 @@ final class Store<S, C extends Command> {
     }
 
     S state(Text id) {
-        return states.getOrDefault(id.value(), rules.initial());
+        return states.getOrDefault(
+                id instanceof TargetName target ? TargetCommand.aggregateId(target) : id.value(), rules.initial());
     }
 
     Collection<S> states() {

@@ -52,7 +52,7 @@ import java.util.stream.Stream;
 /** Callers, who decide from views that may be out of date, and sometimes ask twice. */
 final class Users {
     private static final List<VolumeName> NAMES =
-            Stream.of("a", "b", "c").map(VolumeName::new).toList();
+            List.of(new VolumeName("a"), new VolumeName("b"), new VolumeName("c"));
     private static final ScheduleName SCHEDULE = new ScheduleName("often");
     private static final Origin ADMIN = Origin.of(new Actor("admin"));
 
@@ -75,7 +75,12 @@ final class Users {
     }
 
     void act() {
-        VolumeName name = world.pick(NAMES).orElseThrow();
+        VolumeName name = server.views
+                .lastVolume(BackupUsers.RESTORED)
+                .filter(restored -> restored.exists() && world.chance(0.3))
+                .map(VolumeView::name)
+                .or(() -> world.pick(NAMES))
+                .orElseThrow();
         server.views.volumes().stream()
                 .filter(volume -> volume.name().equals(name))
                 .findFirst()
@@ -168,7 +173,7 @@ final class Users {
     }
 
     private void create(VolumeName name) {
-        VolumeCreation volume = new VolumeCreation(
+        create(
                 name,
                 new VolumeRequest(
                         Size.mebibytes(512L << world.random.nextInt(2)),
@@ -176,6 +181,10 @@ final class Users {
                         null,
                         null,
                         world.chance(layoutRate) ? source() : null));
+    }
+
+    void create(VolumeName name, VolumeRequest wanted) {
+        VolumeCreation volume = new VolumeCreation(name, wanted);
         Supplier<Intent> request = () -> volume.create(
                 server.views,
                 IfMatch.NONE,
@@ -190,7 +199,7 @@ final class Users {
                                         (node, disk) -> Optional.empty()),
                                 world.ids)
                         .placeVolume(spec),
-                (target, backup) -> List.of());
+                (target, backup) -> network.target(target.name()).list());
         Reply first = ask(request);
         // The API reads the views again for a create that has lost its name. An import is never a repeat.
         if (first instanceof Reply.Accepted
@@ -306,7 +315,7 @@ final class Users {
         }
     }
 
-    private VolumeRequests on(VolumeView volume) {
+    VolumeRequests on(VolumeView volume) {
         return new VolumeRequests(server.views, volume, IfMatch.NONE);
     }
 
@@ -314,7 +323,7 @@ final class Users {
         return on(volume).send((id, precondition) -> new DetachVolume(id, attachment, precondition));
     }
 
-    private void delete(VolumeView volume) {
+    void delete(VolumeView volume) {
         askTwice(volume.id(), () -> VolumeRequests.delete(server.views, volume.name(), IfMatch.NONE));
     }
 
@@ -322,11 +331,11 @@ final class Users {
         askTwice(volume, () -> OperationRequests.cancel(server.views, operation, IfMatch.NONE));
     }
 
-    private Reply ask(Supplier<Intent> request) {
+    Reply ask(Supplier<Intent> request) {
         return server.request(ADMIN, request);
     }
 
-    private void askTwice(VolumeId volume, Supplier<Intent> request) {
+    Reply askTwice(VolumeId volume, Supplier<Intent> request) {
         Reply first = ask(request);
         // A request with nothing to do gets an operation of its own each time, which has ended at once.
         boolean wasIdle = first instanceof Reply.Accepted accepted
@@ -334,9 +343,10 @@ final class Users {
         if (!wasIdle) {
             requireSameAnswer(first, request);
         }
+        return first;
     }
 
-    private void requireSameAnswer(Reply first, Supplier<Intent> request) {
+    void requireSameAnswer(Reply first, Supplier<Intent> request) {
         int events = server.log.size();
         Reply second = ask(request);
         Violation.unless(
@@ -345,10 +355,15 @@ final class Users {
                 () -> "repeating a request gave " + second + " after " + first);
     }
 
-    /** Snapshots may have taken the room that a rebuild needs, and only an operator can make more. */
+    /** Snapshots may have taken the room that a rebuild or a standby needs, and only an operator can make more. */
     void makeRoom() {
         if (RepairPlanner.plan(server.views.clusterView(world.now()), world.ids).waiting().values().stream()
-                .anyMatch(why -> why.contains(" free, of "))) {
+                        .anyMatch(why -> why.contains(" free, of "))
+                || server.views.volumes().stream()
+                        .anyMatch(volume -> volume.layout().standby().isPresent()
+                                && volume.backups().followSetback() != null
+                                && volume.backups().followSetback().count() > 2
+                                && server.views.cluster.settings().overProvisionPercent() < 1000)) {
             world.count("rebuilds that needed more room");
             server.send(new ChangeSettings(
                     new SettingsPatch(null, null, null, 1000, null, null, null, null), Precondition.NONE));

@@ -69,7 +69,7 @@ final class LayerSource implements BackupSource {
 
     @Override
     public void confirm() throws DiffersException {
-        if (!digest.value().equals(expected)) {
+        if (!digest.matches(expected)) {
             throw new DiffersException();
         }
     }

@@ -20,6 +20,10 @@ public final class ChunkDigest {
         add(chunk, hash == ChunkHasher.ZEROES ? ChunkHasher.UNKNOWN : hash);
     }
 
+    public boolean matches(String expected) {
+        return value().equals(expected);
+    }
+
     public String value() {
         return Long.toHexString(digest);
     }

@@ -1,5 +1,6 @@
 package chaos;
 
+import dev.holdfast.api.http.SnapshotInfo;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.volume.Health;
@@ -7,6 +8,8 @@ import dev.holdfast.commands.volume.ReplicaState;
 import dev.holdfast.commands.volume.VolumeState;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Leaks;
@@ -14,7 +17,13 @@ import system.harness.Volume;
 
 /** What has to become true once the faults have stopped. */
 record Aftermath(
-        Cluster cluster, Workload workload, ReplicaAudit audit, CopyAudit copies, Findings findings, Journal journal) {
+        Cluster cluster,
+        Workload workload,
+        ReplicaAudit audit,
+        CopyAudit copies,
+        BackupAudit backups,
+        Findings findings,
+        Journal journal) {
     /** A repair that failed again and again backs off for up to five minutes. */
     private static final Duration HEALING = Duration.ofMinutes(10);
 
@@ -32,7 +41,12 @@ record Aftermath(
         }
         workload.finish();
         awaitHealthy();
-        if (awaitNoLeaks()) {
+        if (awaitNone(() -> Leaks.in(cluster))) {
+            journal.say("Restoring the backups.");
+            backups.checkAndDelete();
+            awaitHealthy();
+        }
+        if (findings.isEmpty() && awaitNoLeaks()) {
             journal.say("Restoring the snapshots.");
             workload.tenants()
                     .forEach(tenant ->
@@ -61,11 +75,13 @@ record Aftermath(
                 unhealthy -> unhealthy.isEmpty() || findings.haveLostWrites());
     }
 
-    /** No snapshot is left half taken or half deleted, and none that was only for a clone. */
+    /** No snapshot is left half taken or half deleted, and none that was only for a clone or for a backup that is no base. */
     private boolean isTidy(VolumeInfo volume) {
-        return volume.snapshotCount() == 0
-                || cluster.api().snapshots().list(volume.name()).stream()
-                        .allMatch(snapshot -> snapshot.state() == SnapshotState.READY && !snapshot.temporary());
+        List<SnapshotInfo> snapshots = volume.snapshotCount() == 0
+                ? List.of()
+                : cluster.api().snapshots().list(volume.name());
+        return snapshots.stream().allMatch(snapshot -> snapshot.state() == SnapshotState.READY)
+                && snapshots.stream().filter(SnapshotInfo::temporary).count() <= backups.basesOf(volume.name());
     }
 
     private static boolean isWhole(VolumeInfo volume) {
@@ -77,11 +93,16 @@ record Aftermath(
     }
 
     private boolean awaitNoLeaks() {
+        return awaitNone(() -> Stream.concat(Leaks.in(cluster).stream(), backups.leaks().stream())
+                .toList());
+    }
+
+    private boolean awaitNone(Supplier<List<String>> leftOver) {
         try {
-            Await.until("nothing to be left over", Await.PATIENCE, PAUSE, () -> Leaks.in(cluster), List::isEmpty);
+            Await.until("nothing to be left over", Await.PATIENCE, PAUSE, leftOver, List::isEmpty);
             return true;
         } catch (AssertionError e) {
-            List<String> leaks = Leaks.in(cluster);
+            List<String> leaks = leftOver.get();
             leaks.forEach(leak -> findings.add(Findings.Check.LEAK, leak));
             return leaks.isEmpty();
         }

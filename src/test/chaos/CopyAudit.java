@@ -157,7 +157,7 @@ final class CopyAudit {
     }
 
     /** Returns whether the layer was there to be read. */
-    private boolean check(String what, Path layer, Ledger ledger) {
+    boolean check(String what, Path layer, Ledger ledger) {
         Path image = cluster.sandbox().root().resolve(what + ".raw");
         try {
             cluster.sandbox().run("qemu-img", "convert", "--force-share", "-O", "raw", layer, image);

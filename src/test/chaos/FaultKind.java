@@ -31,7 +31,8 @@ public enum FaultKind {
     POWER_CUT_EVERYWHERE(1),
     FAIL_DISK(1),
     CONTROL_PLANE_OUTAGE(2),
-    ROT(1);
+    ROT(1),
+    BACKUP(3);
 
     private final int weight;
 
@@ -45,7 +46,7 @@ public enum FaultKind {
 
     /** Whether it is only something that a user asks for, and so has to harm nothing. */
     boolean isOperation() {
-        return EnumSet.of(DETACH, EXPAND, SNAPSHOT, DELETE_SNAPSHOT, REVERT, CLONE)
+        return EnumSet.of(DETACH, EXPAND, SNAPSHOT, DELETE_SNAPSHOT, REVERT, CLONE, BACKUP)
                 .contains(this);
     }
 

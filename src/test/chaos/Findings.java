@@ -12,7 +12,7 @@ final class Findings {
     enum Check {
         LOST_WRITE("flushed writes lost"),
         WRONG_REPLICA("wrong replicas touched"),
-        WRONG_COPY("wrong snapshots and clones"),
+        WRONG_COPY("wrong snapshots, clones and backups"),
         FENCE("writes acknowledged after a fence"),
         CLIENT_ERROR("client errors without an allowed cause"),
         CRASH("programs that ended by themselves"),

@@ -70,6 +70,7 @@ final class Injector {
             case DELETE_SNAPSHOT -> layers.deleteSnapshot(attempt);
             case REVERT -> layers.revert(attempt);
             case CLONE -> layers.copy(attempt);
+            case BACKUP -> layers.backUp(attempt);
             case KILL_AGENT -> processes.killAgent(attempt);
             case STOP_AGENT -> processes.stopAgent(attempt);
             case KILL_REPLICA_SERVER -> processes.killReplicaServer(attempt);

@@ -28,7 +28,7 @@ import system.harness.Ledger;
 import system.harness.Volume;
 
 /**
- * Expansions, snapshots, their deletion, reverts and clones, under the writers and the other faults. Each may be refused or fail,
+ * Expansions, snapshots, their deletion, reverts, clones and backups, under the writers and the other faults. Each may be refused or fail,
  * but one that succeeds has to be right. Each method returns whether a request was accepted.
  */
 final class LayerFaults {
@@ -37,14 +37,16 @@ final class LayerFaults {
             OperationKind.SNAPSHOT,
             OperationKind.DELETE_SNAPSHOT,
             OperationKind.REVERT,
-            OperationKind.CLONE);
+            OperationKind.CLONE,
+            OperationKind.BACKUP,
+            OperationKind.DELETE_BACKUP);
 
     /** Few, so that their chains grow long. */
     private static final int MOST_TARGETS = 6;
 
     private static final int CLONE_REPLICAS = 2;
 
-    /** A revert takes the ledger back, so no snapshot or clone of that volume may be open meanwhile. */
+    /** A revert takes the ledger back, so no snapshot, clone or backup of that volume may be open meanwhile. */
     private record Target(Tenant tenant, ReadWriteLock ledgerUse) {
         VolumeName name() {
             return tenant.name();
@@ -54,13 +56,15 @@ final class LayerFaults {
     private final Cluster cluster;
     private final ReplicaAudit replicas;
     private final CopyAudit copies;
+    private final BackupAudit backups;
     private final List<Target> targets;
     private final AtomicInteger serial = new AtomicInteger();
 
-    LayerFaults(Cluster cluster, List<Tenant> tenants, ReplicaAudit replicas, CopyAudit copies) {
+    LayerFaults(Cluster cluster, List<Tenant> tenants, ReplicaAudit replicas, CopyAudit copies, BackupAudit backups) {
         this.cluster = cluster;
         this.replicas = replicas;
         this.copies = copies;
+        this.backups = backups;
         targets = tenants.stream()
                 .limit(MOST_TARGETS)
                 .map(tenant -> new Target(tenant, new ReentrantReadWriteLock()))
@@ -158,6 +162,12 @@ final class LayerFaults {
                     }
                     return create.isPresent();
                 }));
+    }
+
+    boolean backUp(Attempt attempt) {
+        return attempt.onOneOf(
+                targets,
+                target -> holding(target.ledgerUse().readLock(), () -> backups.take(attempt, target.tenant())));
     }
 
     boolean rot(Attempt attempt) {

@@ -48,11 +48,13 @@ final class Network implements AutoCloseable {
     }
 
     /** Puts each node of the plan in a namespace. */
-    Cluster.Plan carry(Cluster.Plan plan) {
+    Cluster.Plan carry(Cluster.Plan plan, String... agentFlags) {
         return plan.serverFlags("--host", "0.0.0.0", "--tls", "off")
                 .agentRoute(url -> URI.create("http://" + server.address() + ":" + url.getPort()))
                 .agentPrefix(node -> host(node).enter())
-                .agentFlags(node -> List.of("--address", host(node).address()));
+                .agentFlags(
+                        node -> Stream.concat(Stream.of("--address", host(node).address()), Stream.of(agentFlags))
+                                .toList());
     }
 
     Host server() {

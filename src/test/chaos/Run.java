@@ -40,6 +40,7 @@ final class Run {
     private final Workload workload;
     private final ReplicaAudit audit;
     private final CopyAudit copies;
+    private final BackupAudit backups;
     private final Claims claims = new Claims();
     private final Report report = new Report();
 
@@ -50,6 +51,7 @@ final class Run {
         workload = new Workload(findings);
         audit = new ReplicaAudit(cluster, findings);
         copies = new CopyAudit(cluster, audit, findings);
+        backups = new BackupAudit(cluster, copies, findings);
     }
 
     static Findings perform(Shape shape, List<Schedule.Entry> schedule, Path launcher, Path logs, PrintStream out) {
@@ -61,7 +63,9 @@ final class Run {
                 .withKafka()
                 .launcher(launcher)
                 .capacity(capacity);
-        try (Cluster cluster = network.map(own -> own.carry(plan)).orElse(plan).start()) {
+        // Over the bridge the agents use plain HTTP, and ask for a target's secrets only with this flag.
+        try (Cluster cluster =
+                network.map(own -> own.carry(plan, "--nbd-tls=on")).orElse(plan).start()) {
             Run run = new Run(cluster, journal);
             Optional<PowerFaults> power = shape.powerCuts()
                     ? Optional.of(new PowerFaults(
@@ -94,7 +98,7 @@ final class Run {
         Injector injector = new Injector(
                 new ProcessFaults(cluster, claims, lookout),
                 new VolumeFaults(cluster, lookout),
-                new LayerFaults(cluster, workload.tenants(), audit, copies),
+                new LayerFaults(cluster, workload.tenants(), audit, copies, backups),
                 network.map(own -> new Partitions(cluster, claims, own)),
                 power,
                 journal,
@@ -104,7 +108,7 @@ final class Run {
         try (patrol) {
             timed("faults lasted, s", () -> injector.inject(schedule, shape.overlap()));
             journal.say("The faults have stopped.");
-            Aftermath aftermath = new Aftermath(cluster, workload, audit, copies, findings, journal);
+            Aftermath aftermath = new Aftermath(cluster, workload, audit, copies, backups, findings, journal);
             timed("healing took, s", aftermath::awaitHealing);
             aftermath.check();
         } finally {
@@ -146,6 +150,7 @@ final class Run {
         report.add(workload.visits());
         report.figure("replicas checked", audit.replicasSeen());
         copies.addTo(report);
+        backups.addTo(report);
         findings.attempt("reading the events", () -> {
             History history =
                     new History(Await.until("the events", () -> cluster.api().events(null), all -> true));

@@ -43,7 +43,7 @@ final class ChaosIT {
         assumeTrue(SmallDisk.isPossible(), "Power cuts need root.");
         // Most of this seed's faults are short. Its power cut and its frozen server outlast the 10 s deadlines.
         List<String> arguments = List.of(
-                "--seed=616",
+                "--seed=2654",
                 "--volumes=4",
                 "--nodes=4",
                 "--write-pause-ms=100",
@@ -60,6 +60,7 @@ final class ChaosIT {
                 "rebuilds completed",
                 "volumes moved",
                 "snapshots restored",
+                "backups restored",
                 "writes acknowledged")) {
             assertThat(report).containsPattern("\n" + figure + " +[1-9]");
         }

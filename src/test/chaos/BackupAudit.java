@@ -58,13 +58,7 @@ final class BackupAudit {
         taking.ifPresent(operation -> attempt.inject(tenant.name() + " as " + name, () -> {
             tried.add(tenant);
             if (!older.isEmpty() && attempt.random().nextInt(3) == 0 && kept.remove(older.get(0))) {
-                Requests.once(options -> cluster.api()
-                                .backups()
-                                .delete(
-                                        older.get(0).tenant().name(),
-                                        older.get(0).name(),
-                                        options))
-                        .orElseThrow();
+                delete(older.get(0));
             }
             if (Requests.succeeds(cluster, operation)) {
                 kept.add(new Taken(tenant, name, moment.get()));
@@ -115,6 +109,14 @@ final class BackupAudit {
 
     void addTo(Report report) {
         report.figure("backups restored", restored);
+    }
+
+    private void delete(Taken backup) {
+        VolumeName volume = backup.tenant().name();
+        if (Requests.once(options -> cluster.api().backups().delete(volume, backup.name(), options))
+                .isEmpty()) {
+            kept.add(backup);
+        }
     }
 
     private void restore(Taken backup) {

@@ -133,6 +133,11 @@ final class BackupLedger {
         contents.put(order.backup().id(), content);
     }
 
+    void listedByAnother(BackupRef backup, long[] content) {
+        refs.put(backup.id(), backup);
+        contents.put(backup.id(), content);
+    }
+
     void askedToDelete(BackupId backup) {
         unwanted.add(backup);
     }

@@ -8,9 +8,12 @@ import dev.holdfast.commands.backup.TargetAddress;
 import dev.holdfast.commands.backup.TargetUrl;
 import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.id.ClusterId;
+import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.snapshot.Snapshot;
 import dev.holdfast.commands.value.BackupName;
+import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.SourceRequest;
@@ -21,7 +24,9 @@ import dev.holdfast.sagas.request.BackupRequests;
 import dev.holdfast.sagas.request.IfMatch;
 import dev.holdfast.sagas.request.Intent;
 import dev.holdfast.sagas.request.OperationRequests;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -34,15 +39,22 @@ final class BackupUsers {
     private final World world;
     private final ModelServer server;
     private final Network network;
-    private final BackupLedger ledger;
+    private final Ledger ledger;
     private final Users users;
 
-    BackupUsers(World world, ModelServer server, Network network, BackupLedger ledger, Users users) {
+    /** A volume of another cluster, whose backups cost no steps here, and so keep a standby busy. */
+    private final VolumeId remote;
+
+    private final long[] remoteContent = new long[ModelReplica.BLOCKS];
+    private Size remoteSize = Size.mebibytes(512);
+
+    BackupUsers(World world, ModelServer server, Network network, Ledger ledger, Users users) {
         this.world = world;
         this.server = server;
         this.network = network;
         this.ledger = ledger;
         this.users = users;
+        this.remote = VolumeId.next(world.ids);
     }
 
     void act() {
@@ -57,6 +69,8 @@ final class BackupUsers {
             add(target);
         } else if (standby.isEmpty() && !target.listed.isEmpty() && world.chance(0.4)) {
             restore(target, world.pick(target.list()).orElseThrow());
+        } else if (roll < 25) {
+            backUpRemote(target);
         } else if (roll < 65) {
             // Mostly of the volume that a standby follows, so that it has something to do.
             standby.map(volume -> volume.layout()
@@ -135,10 +149,33 @@ final class BackupUsers {
                         .find(accepted.operationId())
                         .isEmpty()) {
             Violation.unless(
-                    listed.stream().anyMatch(backup -> backup.name().equals(name) && ledger.counts(backup.id())),
+                    listed.stream()
+                            .anyMatch(backup -> backup.name().equals(name) && ledger.backups.counts(backup.id())),
                     "P12",
                     () -> "a request for " + name + " was answered as done, and no such backup has succeeded");
         }
+    }
+
+    private void backUpRemote(ModelTarget target) {
+        int block = world.random.nextInt(ModelReplica.BLOCKS);
+        remoteContent[block] = ledger.issue(remote, block);
+        remoteSize = remoteSize.plus(Size.mebibytes(world.chance(0.1) ? 16 : 0));
+        BackupId id = BackupId.next(world.ids);
+        Backup backup = new Backup(
+                id,
+                new BackupName(id.value()),
+                ClusterId.next(world.ids),
+                remote,
+                new VolumeName("remote"),
+                remoteSize,
+                1,
+                Map.of(),
+                null,
+                Size.ZERO,
+                world.now());
+        world.note("another cluster lists", id, Arrays.toString(remoteContent));
+        ledger.backups.listedByAnother(backup.ref(), remoteContent.clone());
+        target.listed.put(id, new ModelTarget.Stored(backup, remoteContent.clone()));
     }
 
     private void restore(ModelTarget target, Backup backup) {
@@ -190,7 +227,7 @@ final class BackupUsers {
                     () -> BackupRequests.delete(server.views, target.name, backup, view -> target.list());
             Reply reply = users.ask(request);
             if (reply instanceof Reply.Accepted) {
-                ledger.askedToDelete(backup);
+                ledger.backups.askedToDelete(backup);
             }
             users.requireSameAnswer(reply, request);
         });
@@ -215,7 +252,7 @@ final class BackupUsers {
             default ->
                 world.pick(target.listed.keySet()).ifPresent(backup -> {
                     fault("another cluster deletes a backup", backup);
-                    ledger.askedToDelete(backup);
+                    ledger.backups.askedToDelete(backup);
                     target.deleteBehindTheBack(backup);
                 });
         }

@@ -1,5 +1,6 @@
 package simulation;
 
+import dev.holdfast.commands.event.AggregateType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -148,7 +149,9 @@ final class HistoriesTest {
                     for (long position :
                             List.of((starts.get(ended.operationId()) + logged.position()) / 2, (long) log.size())) {
                         sentences.addAll(ask(trail, ended.operationId().value(), position));
-                        if (logged.recorded().subject() != null && position > starts.get(ended.operationId()) + 1) {
+                        if (logged.recorded().subject() != null
+                                    && logged.aggregateType() != AggregateType.BACKUP_TARGET
+                                    && position > starts.get(ended.operationId()) + 1) {
                             sentences.addAll(ask(trail, logged.recorded().subject(), position));
                         }
                     }

@@ -69,10 +69,7 @@ final class Ledger {
                 allowed.remove(new VolumeId(logged.aggregateId()));
             } else if (logged.event() instanceof DamageMended || logged.event() instanceof DamageLeft) {
                 // Or else the scrubs would hide it when replicas in sync have come to differ.
-                Violation.unless(
-                        !outvoted.isEmpty() || world.counts.containsKey("reads that failed"),
-                        "P10",
-                        () -> "a scrub found damage where no disk had a fault: " + logged.event());
+                requireDiskFault("a scrub found " + logged.event());
             } else if (logged.event() instanceof OrderEvent.OrderIssued issued
                     && issued.order() instanceof Order.AddLayer add) {
                 snapshots.begun(
@@ -87,6 +84,13 @@ final class Ledger {
                     .or(() -> restored)
                     .ifPresent(content -> holdsExactly(new VolumeId(logged.aggregateId()), content));
         }
+    }
+
+    void requireDiskFault(String finding) {
+        Violation.unless(
+                !outvoted.isEmpty() || world.counts.containsKey("reads that failed"),
+                "P10",
+                () -> finding + ", and no disk had a fault");
     }
 
     /** As an image or a snapshot has it, whatever was written before. */

@@ -60,7 +60,7 @@ final class ModelTarget {
             return Outcome.Failed.because(FailureCode.TARGET_FAILED, "the target is full");
         }
         for (BackupId backup : order.delete()) {
-            if (listed.remove(backup) != null | claims.remove(backup)) {
+            if (listed.remove(backup) != null || claims.remove(backup)) {
                 garbage.add(new BackupRef(order.volumeId(), backup));
             }
             if (!full) {

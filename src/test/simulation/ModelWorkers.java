@@ -166,11 +166,14 @@ final class ModelWorkers {
         ChunkDigest digest = new ChunkDigest();
         for (int block : read) {
             upload.content()[block] = blocks[block];
-            digest.addChanged(block, ModelScrubs.hashOf(blocks[block]));
+            if (since != null || blocks[block] != 0) {
+                digest.addChanged(block, ModelScrubs.hashOf(blocks[block]));
+            }
         }
         if (target.down || target.full) {
             return Outcome.Failed.because(FailureCode.TARGET_FAILED, "the target takes no writes");
         } else if (!digest.matches(order.digest().value())) {
+            ledger.requireDiskFault("an upload differs from its check");
             return Outcome.Failed.because(FailureCode.DIFFERS, "what was read differs");
         } else if (target.claims.remove(about.id())) {
             ledger.backups.listed(order, upload.content(), read);

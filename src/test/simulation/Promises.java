@@ -7,6 +7,7 @@ import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Replica;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.backup.RestorePoint;
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.id.AttachmentId;
 import dev.holdfast.commands.id.NodeRef;
 import dev.holdfast.commands.id.ReplicaId;
@@ -92,14 +93,19 @@ final class Promises {
                     .map(source -> server.volumes.state(source.volumeId()));
             require(isStranded(volume) || original.filter(this::isStranded).isPresent(), "a saga still runs: " + run);
         }
+        // An uninstall leaves no node to do a target's work.
+        boolean hasNodes = !server.state().members().isEmpty();
         for (OperationView operation : server.views.operations.values()) {
             require(
                     operation.hasEnded()
+                            || (!hasNodes && operation.header().targetType() == AggregateType.BACKUP_TARGET)
                             || server.runs.containsKey(operation.header().id()),
                     "it has not ended: " + operation);
         }
         server.volumes.states().forEach(this::checkVolume);
-        network.targets.forEach(ledger.backups::checkRest);
+        if (hasNodes) {
+            network.targets.forEach(ledger.backups::checkRest);
+        }
         network.nodes.stream().filter(node -> !node.lost).forEach(this::checkNode);
         long held = server.names.states().stream().filter(Optional::isPresent).count();
         require(

@@ -50,7 +50,7 @@ final class Simulation {
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network, ledger);
-        backupUsers = new BackupUsers(world, server, network, ledger.backups, users);
+        backupUsers = new BackupUsers(world, server, network, ledger, users);
         faults = new Faults(world, server, network, ledger, !users.changeLayouts());
         operators = new Operators(world, server, network, ledger);
         promises = new Promises(server, network, ledger, faults, operators.forfeited);

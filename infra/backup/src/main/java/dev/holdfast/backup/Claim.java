@@ -44,7 +44,7 @@ final class Claim {
                     Kind.UNREACHABLE,
                     "The backup " + ref.id() + " could not renew its claim in the target " + session.url()
                             + " for an hour.");
-        } else if (parent != null && !markers.has(Markers.Type.BACKUP, parent) && !markers.lists(ref.id())) {
+        } else if (parent != null && !markers.has(Markers.Role.BACKUP, parent) && !markers.lists(ref.id())) {
             // A target that is too full for a tombstone loses the descriptor instead.
             throw TargetException.noBackup(session.url(), parent);
         }

@@ -3,7 +3,7 @@ package dev.holdfast.backup;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.holdfast.backup.Markers.Marker;
-import dev.holdfast.backup.Markers.Type;
+import dev.holdfast.backup.Markers.Role;
 import dev.holdfast.backup.TargetException.Kind;
 import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.id.BackupId;
@@ -74,11 +74,11 @@ final class Cleaner {
     /** A target that takes no tombstone takes no new claim or pin either, so those that it has are all there are. */
     private void unlistWithoutRoom(Set<BackupId> delete) throws IOException {
         Markers markers = Markers.list(store, volume);
-        Set<BackupId> used = markers.ids(Type.PIN);
-        markers.of(Type.CLAIM)
+        Set<BackupId> used = markers.ids(Role.PIN);
+        markers.of(Role.CLAIM)
                 .filter(claim -> !delete.contains(claim.id())
-                        && !markers.has(Type.BACKUP, claim.id())
-                        && !markers.has(Type.DELETED, claim.id()))
+                        && !markers.has(Role.BACKUP, claim.id())
+                        && !markers.has(Role.DELETED, claim.id()))
                 .forEach(claim -> claim.parent().ifPresent(used::add));
         if (!Collections.disjoint(used, delete)) {
             throw new TargetException(
@@ -86,9 +86,9 @@ final class Cleaner {
                     "The target " + session.url()
                             + " is too full to note the deletion of a backup that is in use. Delete it again later, or free some space.");
         }
-        for (Type type : List.of(Type.BACKUP, Type.CLAIM)) {
+        for (Role role : List.of(Role.BACKUP, Role.CLAIM)) {
             for (Marker marker :
-                    markers.of(type).filter(each -> delete.contains(each.id())).toList()) {
+                    markers.of(role).filter(each -> delete.contains(each.id())).toList()) {
                 remove(marker.entry());
             }
         }
@@ -112,21 +112,21 @@ final class Cleaner {
         Markers markers = Markers.of(entries);
         Predicate<Marker> stale = marker -> marker.entry()
                 .modified()
-                .plus(marker.type() == Type.DELETED ? TOMBSTONE_LIFE : Lease.EXPIRY)
+                .plus(marker.role() == Role.DELETED ? TOMBSTONE_LIFE : Lease.EXPIRY)
                 .isBefore(now.get());
         Map<BackupId, List<Marker>> byBackup = markers.all().stream()
                 .collect(Collectors.groupingBy(Marker::id, LinkedHashMap::new, Collectors.toList()));
         for (List<Marker> own : byBackup.values()) {
-            Set<Type> types = own.stream().map(Marker::type).collect(Collectors.toSet());
-            boolean abandoned = types.contains(Type.CLAIM)
-                    && !types.contains(Type.BACKUP)
+            Set<Role> roles = own.stream().map(Marker::role).collect(Collectors.toSet());
+            boolean abandoned = roles.contains(Role.CLAIM)
+                    && !roles.contains(Role.BACKUP)
                     && own.stream().allMatch(stale);
-            if (!types.contains(Type.DELETED) && (abandoned || types.contains(Type.EXPIRED))) {
+            if (!roles.contains(Role.DELETED) && (abandoned || roles.contains(Role.EXPIRED))) {
                 abandon(own.get(0).ref());
             }
             for (Marker marker : own) {
-                boolean alone = marker.type() == Type.DELETED && own.size() == 1;
-                if (stale.test(marker) && (alone || marker.type() == Type.PIN || marker.type() == Type.TMP)) {
+                boolean alone = marker.role() == Role.DELETED && own.size() == 1;
+                if (stale.test(marker) && (alone || marker.role() == Role.PIN || marker.role() == Role.TMP)) {
                     remove(marker.entry());
                 }
             }
@@ -190,8 +190,8 @@ final class Cleaner {
 
     /** Before the data, so that whoever misses an object finds on a second look that its backup has gone. */
     private void removeMarkers(Protection protection) throws IOException {
-        for (Type type : List.of(Type.BACKUP, Type.EXPIRED, Type.TMP, Type.CLAIM)) {
-            for (Marker marker : protection.markers().of(type).toList()) {
+        for (Role role : List.of(Role.BACKUP, Role.EXPIRED, Role.TMP, Role.CLAIM)) {
+            for (Marker marker : protection.markers().of(role).toList()) {
                 if (protection.dead().contains(marker.id())
                         && !protection.kept().contains(marker.id())) {
                     remove(marker.entry());

@@ -29,7 +29,7 @@ record Markers(List<Marker> all) {
     private static final Pattern FORM = Pattern.compile(
             ROOT + "(vol-[0-9a-hjkmnp-tv-z]{20})/(" + ID + ")(?:\\.([\\w.-]+))?\\.(backup|claim|pin|deleted|tmp)");
 
-    enum Type {
+    enum Role {
         BACKUP,
         CLAIM,
         PIN,
@@ -41,13 +41,13 @@ record Markers(List<Marker> all) {
     }
 
     /** @param detail a claim's parent, or a pin's reader */
-    record Marker(BackupRef ref, Type type, String detail, Store.Entry entry) {
+    record Marker(BackupRef ref, Role role, String detail, Store.Entry entry) {
         BackupId id() {
             return ref.id();
         }
 
         Optional<BackupId> parent() {
-            return type == Type.CLAIM && detail.matches(ID) ? Optional.of(new BackupId(detail)) : Optional.empty();
+            return role == Role.CLAIM && detail.matches(ID) ? Optional.of(new BackupId(detail)) : Optional.empty();
         }
     }
 
@@ -85,10 +85,10 @@ record Markers(List<Marker> all) {
         for (Store.Entry entry : entries) {
             Matcher parts = FORM.matcher(entry.name());
             if (parts.matches()) {
-                Type type = Type.valueOf(parts.group(4).toUpperCase(Locale.ROOT));
+                Role role = Role.valueOf(parts.group(4).toUpperCase(Locale.ROOT));
                 all.add(new Marker(
                         new BackupRef(new VolumeId(parts.group(1)), new BackupId(parts.group(2))),
-                        type == Type.BACKUP && entry.size() == EXPIRY_NOTE.length() ? Type.EXPIRED : type,
+                        role == Role.BACKUP && entry.size() == EXPIRY_NOTE.length() ? Role.EXPIRED : role,
                         requireNonNullElse(parts.group(3), ""),
                         entry));
             }
@@ -96,29 +96,29 @@ record Markers(List<Marker> all) {
         return new Markers(all);
     }
 
-    Stream<Marker> of(Type type) {
-        return all.stream().filter(marker -> marker.type() == type);
+    Stream<Marker> of(Role role) {
+        return all.stream().filter(marker -> marker.role() == role);
     }
 
-    Set<BackupId> ids(Type type) {
-        return of(type).map(Marker::id).collect(Collectors.toCollection(LinkedHashSet::new));
+    Set<BackupId> ids(Role role) {
+        return of(role).map(Marker::id).collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    boolean has(Type type, BackupId id) {
-        return of(type).anyMatch(marker -> marker.id().equals(id));
+    boolean has(Role role, BackupId id) {
+        return of(role).anyMatch(marker -> marker.id().equals(id));
     }
 
     boolean hasEnded(BackupId id) {
-        return has(Type.DELETED, id) || has(Type.EXPIRED, id);
+        return has(Role.DELETED, id) || has(Role.EXPIRED, id);
     }
 
     boolean lists(BackupId id) {
-        return has(Type.BACKUP, id) && !has(Type.DELETED, id);
+        return has(Role.BACKUP, id) && !has(Role.DELETED, id);
     }
 
     List<BackupRef> listed() {
-        Set<BackupId> dead = ids(Type.DELETED);
-        return of(Type.BACKUP)
+        Set<BackupId> dead = ids(Role.DELETED);
+        return of(Role.BACKUP)
                 .map(Marker::ref)
                 .filter(ref -> !dead.contains(ref.id()))
                 .distinct()

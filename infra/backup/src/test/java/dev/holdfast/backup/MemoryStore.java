@@ -20,6 +20,7 @@ final class MemoryStore implements Store {
         void before(String verb, String name) throws IOException;
     }
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Stored(byte[] bytes, Instant modified) {}
 
     final NavigableMap<String, Stored> objects = new ConcurrentSkipListMap<>();

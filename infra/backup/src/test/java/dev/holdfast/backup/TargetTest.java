@@ -238,7 +238,7 @@ final class TargetTest {
                     });
             altered.add(Arrays.copyOf(sound.bytes(), length + 1));
             store.objects.values().stream()
-                    .filter(other -> other != sound)
+                    .filter(other -> !other.equals(sound))
                     .forEach(other -> altered.add(other.bytes()));
             for (byte[] bytes : altered) {
                 store.objects.put(name, new MemoryStore.Stored(bytes, store.now));

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +33,12 @@ final class OfflineBackupsTest extends CliFixture {
             }
         }
         environment.put("HOLDFAST_BACKUP_PASSPHRASE", "sample");
+    }
+
+    /** Or the commands' shutdown hooks would keep this JVM from ending. */
+    @AfterEach
+    void finish() {
+        stop.finished(0);
     }
 
     /** What the sample's newest backup holds. */

@@ -1,5 +1,6 @@
 package system.recovery;
 
+import dev.holdfast.api.http.ScheduleInfo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -240,6 +241,8 @@ final class RecoveryIT {
         Ledger bareLedger = Ledger.filled(bare.attach(holder), SIZE);
         bare.detach();
         VolumeId bareId = bare.info().id();
+        operator.run("schedule", "set", "yearly", "--selector", "owner", "--cron", "@yearly", "--keep", 1);
+        data.await("to follow the schedule", volume -> !volume.schedules().isEmpty());
         cluster.set("minFreePercent", 1);
         Await.until(
                 "a node to note the settings",
@@ -293,6 +296,8 @@ final class RecoveryIT {
                 .ignoringFields("revision", "epoch", "usedBytes", "io")
                 .isEqualTo(before);
         assertThat(cluster.api().settings().minFreePercent()).isOne();
+        assertThat(cluster.api().schedules().list(null)).map(ScheduleInfo::schedule).isEqualTo(before.schedules());
+        operator.run("schedule", "delete", "yearly");
         if (source == HistorySource.DISKS) {
             bare = cluster.volume(bareId.value());
             assertThat(bare.info().health()).isEqualTo(Health.FAULTED);

@@ -41,8 +41,10 @@ final class DisasterIT {
                         .succeed();
                 Postgres postgres = Postgres.primary(first.sandbox(), host.inside(), mount(first, host, "db"));
                 // The harness has initdb skip this, and a backup holds what a power cut would leave.
-first.sandbox().run(host.inside("sync", "--file-system", postgres.directory()).toArray());
-postgres.client("pgbench", "--initialize", "--scale=2").succeed();
+                first.sandbox()
+                        .run(host.inside("sync", "--file-system", postgres.directory())
+                                .toArray());
+                postgres.client("pgbench", "--initialize", "--scale=2").succeed();
                 Program load = postgres.client("pgbench", "--client=2", "--rate=50", "--time=3600");
                 first.cli(
                                 "schedule",

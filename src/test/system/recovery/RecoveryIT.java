@@ -1,6 +1,5 @@
 package system.recovery;
 
-import dev.holdfast.api.http.ScheduleInfo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -9,6 +8,7 @@ import dev.holdfast.api.agent.RecoveryProtocol.Ask;
 import dev.holdfast.api.agent.RecoveryProtocol.Notes;
 import dev.holdfast.api.client.AgentClient;
 import dev.holdfast.api.http.EventInfo;
+import dev.holdfast.api.http.ScheduleInfo;
 import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
@@ -296,7 +296,9 @@ final class RecoveryIT {
                 .ignoringFields("revision", "epoch", "usedBytes", "io")
                 .isEqualTo(before);
         assertThat(cluster.api().settings().minFreePercent()).isOne();
-        assertThat(cluster.api().schedules().list(null)).map(ScheduleInfo::schedule).isEqualTo(before.schedules());
+        assertThat(cluster.api().schedules().list(null))
+                .map(ScheduleInfo::schedule)
+                .isEqualTo(before.schedules());
         operator.run("schedule", "delete", "yearly");
         if (source == HistorySource.DISKS) {
             bare = cluster.volume(bareId.value());

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +111,8 @@ public record ChoresView(
                             .isPresent()) {
                 next.put(by.value(), logged.time());
             }
+            next.keySet()
+                    .removeIf(name -> layout.schedule(new ScheduleName(name)).isEmpty());
             return new ChoresView(awaited, deletions, next, 0, null, refusedBut(by), schedules);
         } else if (event instanceof BackupEvent.BackupCompleted done && done.schedule() != null) {
             return backedUp(done, done.schedule(), layout);
@@ -150,16 +153,12 @@ public record ChoresView(
 
     /** A schedule that gets another target begins anew. */
     private ChoresView rescheduled(Logged logged, Layout before) {
-        List<Schedule> after =
-                LayoutFold.after(before, logged.event(), logged.time()).schedules();
-        List<String> staying = after.stream()
-                .filter(schedule -> before.schedule(schedule.name())
-                        .filter(old -> Objects.equals(old.target(), schedule.target()))
-                        .isPresent())
-                .map(schedule -> schedule.name().value())
-                .toList();
+        Layout after = LayoutFold.after(before, logged.event(), logged.time());
+        Predicate<ScheduleName> sameTarget = name -> before.schedule(name)
+                .map(Schedule::target)
+                .equals(after.schedule(name).map(Schedule::target));
         Map<String, Instant> taken = new TreeMap<>(lastTaken);
-        taken.keySet().retainAll(staying);
+        taken.keySet().removeIf(name -> !sameTarget.test(new ScheduleName(name)));
         return new ChoresView(
                 awaited,
                 deletions,
@@ -167,11 +166,11 @@ public record ChoresView(
                 setbacks,
                 failedAt,
                 refused().stream()
-                        .filter(each -> staying.contains(each.schedule().value()))
+                        .filter(each -> after.schedule(each.schedule()).isPresent() && sameTarget.test(each.schedule()))
                         .toList(),
                 logged.event() instanceof VolumeEvent.VolumeDeleted
                         ? SchedulesView.NONE
-                        : schedules().on(logged, before.schedules(), after));
+                        : schedules().on(logged, before.schedules(), after.schedules()));
     }
 
     /** Deleting what a failed snapshot left is no sign that the next will succeed, so only a snapshot resets the count. */

@@ -13,7 +13,8 @@ import java.util.TreeMap;
 /**
  * Since when a volume has had its schedules, and those of the cluster that it cannot follow.
  *
- * @param since by name, when each got its present times and target. It lacks those from before format 4 or a recovery.
+ * @param since by name, when each got its present times and target. It lacks those from before a recovery. It also lacks snapshot
+ *     schedules with a period, which do not need it, so that the rows of format 3 equal a replay.
  */
 public record SchedulesView(Map<String, Instant> since, List<Skipped> skipped) {
     static final SchedulesView NONE = new SchedulesView(Map.of(), List.of());
@@ -26,7 +27,7 @@ public record SchedulesView(Map<String, Instant> since, List<Skipped> skipped) {
         for (Schedule schedule : after) {
             String name = schedule.name().value();
             Instant from = before.stream().anyMatch(schedule::runsLike) ? since.get(name) : logged.time();
-            if (from != null) {
+            if (from != null && (schedule.cron() != null || schedule.target() != null)) {
                 next.put(name, from);
             }
         }

@@ -248,6 +248,18 @@ final class SchedulesTest {
     }
 
     @Test
+    void whatFormat3CouldScheduleFoldsToTheViewThatItStored() {
+        set(new Schedule(NAME, 60, 1));
+        runFor(Duration.ZERO);
+        assertThat(view.chores().schedules().since()).isEmpty();
+
+        send(new VolumeCommand.RemoveSchedule(scenario.id, NAME, Precondition.NONE));
+        assertThat(view.chores().lastTaken()).isEqualTo(Map.of("often", START));
+        take(new SnapshotName("mine"), null);
+        assertThat(view.chores().lastTaken()).isEmpty();
+    }
+
+    @Test
     void aBackupAtTheLimitOfSnapshotsIsRefusedVisibly() {
         set(cron("often", "@daily", 2, TARGET, null));
         for (int i = 0; i < Layout.MAX_SNAPSHOTS; i++) {

@@ -1,5 +1,7 @@
 package system.backups;
 
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -27,10 +29,10 @@ final class Valve implements AutoCloseable {
 
     Valve(String endpoint) {
         upstream = URI.create(endpoint).getPort();
-        threads.submit(() -> {
+        spawn(() -> {
             while (true) {
                 Socket client = listener.accept();
-                threads.submit(() -> relay(client));
+                spawn(() -> relay(client));
             }
         });
     }
@@ -61,11 +63,16 @@ final class Valve implements AutoCloseable {
         return stalled > 0;
     }
 
+    /** Each of these ends with an exception when its socket is closed. */
+    private void spawn(Callable<Void> work) {
+        threads.execute(new FutureTask<>(work));
+    }
+
     private Void relay(Socket client) throws IOException, InterruptedException {
         try (client;
                 Socket server = new Socket(InetAddress.getLoopbackAddress(), upstream)) {
             AtomicLong onThis = new AtomicLong();
-            threads.submit(() -> pump(server, client, onThis));
+            spawn(() -> pump(server, client, onThis));
             return pump(client, server, onThis);
         }
     }

@@ -1,5 +1,6 @@
 package dev.holdfast.aggregates.backup;
 
+import dev.holdfast.commands.event.OrderEvent.OrderIssued;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
 import dev.holdfast.commands.event.OrderEvent;
@@ -32,7 +33,7 @@ public record Job(
         OrderEvent.@Nullable OrderIssued order,
         Origin origin) {
     public boolean cleansUp() {
-        return kind != OperationKind.VERIFY_BACKUP;
+        return kind == OperationKind.DELETE_BACKUP || kind == OperationKind.CLEAN_UP;
     }
 
     public Optional<OrderEvent.OrderIssued> openOrder() {

@@ -1,5 +1,6 @@
 package dev.holdfast.sagas.backup;
 
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.aggregates.backup.Job;
 import dev.holdfast.commands.TargetCommand.StartCleanUp;
 import dev.holdfast.commands.VolumeCommand;
@@ -18,8 +19,8 @@ import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.volume.BackupsView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.Saga;
-import dev.holdfast.sagas.Sagas;
+
+
 import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.sagas.flow.Runner;
 import dev.holdfast.sagas.view.ClusterViews;
@@ -55,8 +56,8 @@ public final class BackupPlanner {
                 .toList();
         for (TargetView target : targets) {
             for (Job job : target.state().jobs()) {
-                if (Sagas.of(job.kind()) instanceof Saga.OfTarget saga) {
-                    Runner.watch(saga.flow(), new TargetRun(target, job, able, moves));
+                if (job.cleansUp() || job.kind() == OperationKind.VERIFY_BACKUP) {
+Runner.watch(job.cleansUp() ? TargetSaga.CLEAN_UP : TargetSaga.VERIFY, new TargetRun(target, job, able, moves));
                 }
             }
             target.untidy().stream()

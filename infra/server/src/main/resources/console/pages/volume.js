@@ -70,7 +70,7 @@ export const volumePage = {
       ? pageHead(name, badge(volume.health), actions(volume))
       : [pageHead(name), empty('There is no volume of this name now.')],
     volume && conditions(volume),
-    volume && standbyCard(volume),
+    volume && standbyCard(volume, targets),
     volume && ioCard(volume, samples),
     el(
       'div.columns',

@@ -27,7 +27,9 @@ export const BACKUP_COLUMNS = {
  */
 export const backupTable = ({ backups, unread }, columns, ifNone) => [
   unread.map(({ target, problem }) =>
-    problem ? el('p.problem.inset', null, `${target} is not listed. ${problem.detail}`) : empty(`Reading ${target}…`),
+    problem
+      ? el('p.problem.inset', null, `This list may be incomplete. ${problem.detail}`)
+      : empty(`Reading ${target}…`),
   ),
   (backups.length > 0 || unread.length === 0) && table(backups, columns, ifNone),
 ];
@@ -47,14 +49,15 @@ export function backupsCard(volume, targets) {
       null,
       backupTable({ backups: own, unread }, { Name, Target, Taken, Actions }, 'It has no backups.'),
     ),
-    !volume.standby && action('Back up', 'operator', () => backUp(volume), 'small'),
+    action('Back up', 'operator', () => backUp(volume), 'small'),
   );
 }
 
-/** @param {Volume} volume */
-export const standbyCard = ({ standby }) =>
-  standby &&
-  card(
+/** @type {(volume: Volume, targets: Target[]) => Child} */
+export function standbyCard({ standby }, targets) {
+  if (!standby) return null;
+  const trouble = standby.trouble ?? targets.find(({ name }) => name === standby.target)?.trouble;
+  return card(
     'Standby',
     facts([
       [
@@ -67,6 +70,7 @@ export const standbyCard = ({ standby }) =>
           ? [duration(Date.now() - Date.parse(standby.takenAt)), muted([' · as of ', when(standby.takenAt)])]
           : 'It holds no backup yet.',
       ],
-      ['Trouble', standby.trouble && el('div.problem', null, standby.trouble)],
+      ['Trouble', trouble && el('div.problem', null, trouble)],
     ]),
   );
+}

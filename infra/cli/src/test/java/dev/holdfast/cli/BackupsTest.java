@@ -18,6 +18,7 @@ import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationState;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.TargetName;
@@ -159,6 +160,18 @@ class BackupsTest extends CliFixture {
         assertThat(server.requests.get(0).uri().getQuery()).contains("target=offsite", "volume=data");
         assertThat(run("backup get data@tuesday").out()).contains(TUESDAY.id().value(), "team=search", THEN.toString());
         assertThat(run("backup get data@tuesday -o yaml").out()).contains("uploadedBytes: 5242880");
+        assertThat(run("backup list -o name").out()).startsWith(MONDAY.id() + "\n");
+    }
+
+    @Test
+    void aTargetThatIsAwayIsRefusedWithTheFlagThatGetsAroundIt() {
+        server.on("GET /v1/backups", Answer.refusal(RefusalCode.TARGET_FAILED));
+        server.on("POST /v1/volumes/data/promote", Answer.refusal(RefusalCode.TARGET_FAILED));
+
+        assertOneLine(run("backup list"), ExitCode.REFUSED, "The cause.", "--target");
+        assertOneLine(run("backup restore data copy"), ExitCode.REFUSED, "The cause.", "--target");
+        assertOneLine(run("backup list --target offsite"), ExitCode.REFUSED, "The cause. The fix.");
+        assertOneLine(run("volume promote data"), ExitCode.REFUSED, "The cause.", "--force");
     }
 
     @Test

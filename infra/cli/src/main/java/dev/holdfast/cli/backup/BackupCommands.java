@@ -111,7 +111,7 @@ public record BackupCommands(Context context) {
             @Mixin ReadOptions options)
             throws IOException {
         if (!direct.replacesCluster(options.client(), target)) {
-            options.list(context, client -> client.backups().list(target, volume), BackupText::table);
+            options.list(context, client -> BackupReference.list(client, target, volume), BackupText::table);
         } else if (options.watches()) {
             throw Failure.badInput("--watch needs a cluster. Leave it out to list a target by its URL.");
         } else {

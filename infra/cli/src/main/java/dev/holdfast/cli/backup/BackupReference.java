@@ -1,11 +1,13 @@
 package dev.holdfast.cli.backup;
 
 import dev.holdfast.api.client.HoldfastClient;
+import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.backup.BackupState;
 import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.refusal.RefusedException;
 import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.TargetName;
@@ -48,7 +50,7 @@ public record BackupReference(
     }
 
     BackupInfo find(HoldfastClient client, @Nullable TargetName target) {
-        List<BackupInfo> found = candidates(client.backups().list(target, volume));
+        List<BackupInfo> found = candidates(list(client, target, volume));
         if (found.isEmpty()) {
             throw new Failure(
                     ExitCode.NOT_FOUND,
@@ -61,6 +63,21 @@ public record BackupReference(
                     + ". Choose one by its ID, or with --target.");
         }
         return found.get(0);
+    }
+
+    /** One target that cannot be read fails the list of all, and the server's hint knows no flags. */
+    static List<BackupInfo> list(HoldfastClient client, @Nullable TargetName target, @Nullable VolumeName volume) {
+        try {
+            return client.backups().list(target, volume);
+        } catch (ProblemException e) {
+            if (target != null || !e.problem().is(RefusalCode.TARGET_FAILED)) {
+                throw e;
+            }
+            throw new Failure(
+                    ExitCode.REFUSED,
+                    "%s Mend that target, or choose another with --target. (%s)"
+                            .formatted(e.problem().detail(), e.problem().code()));
+        }
     }
 
     private List<BackupInfo> candidates(List<BackupInfo> oldestFirst) {

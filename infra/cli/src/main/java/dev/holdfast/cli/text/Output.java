@@ -84,6 +84,8 @@ public final class Output {
     }
 
     private static Optional<String> name(JsonNode thing) {
-        return Optional.ofNullable(thing.path(thing.has("name") ? "name" : "id").textValue());
+        // Backups of different volumes, and on different targets, share names.
+        boolean byName = thing.has("name") && !thing.path("id").asText().startsWith("bak-");
+        return Optional.ofNullable(thing.path(byName ? "name" : "id").textValue());
     }
 }

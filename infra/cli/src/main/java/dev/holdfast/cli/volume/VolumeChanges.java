@@ -86,11 +86,21 @@ record VolumeChanges(VolumeName name, Change change) {
 
     void promote(boolean force) {
         VolumeInfo volume = current();
-        change.make(
-                (client, options) -> client.backups().promote(name, force, options.pinnedTo(volume.id())),
-                () -> volume.standby() == null
-                        ? "Volume " + name + " is not a standby."
-                        : "Promoted volume " + name + ". It can now be attached.");
+        try {
+            change.make(
+                    (client, options) -> client.backups().promote(name, force, options.pinnedTo(volume.id())),
+                    () -> volume.standby() == null
+                            ? "Volume " + name + " is not a standby."
+                            : "Promoted volume " + name + ". It can now be attached.");
+        } catch (ProblemException e) {
+            if (!e.problem().is(RefusalCode.TARGET_FAILED)) {
+                throw e;
+            }
+            throw new Failure(
+                    ExitCode.REFUSED,
+                    "%s Mend the target, or repeat this with --force to go on from the backup that the standby holds. (%s)"
+                            .formatted(e.problem().detail(), e.problem().code()));
+        }
     }
 
     void delete() {

@@ -107,6 +107,15 @@ snapshotClass:
   # With Retain, a snapshot outlives its VolumeSnapshot, and keeps its volume until it is deleted by hand.
   deletionPolicy: Delete
 
+# A VolumeSnapshotClass whose snapshots are backups. It needs the same as snapshotClass, and a backup target.
+backupClass:
+  create: false
+  name: holdfast-backup
+  # As 'holdfast backup-target list' names it. Default: the only one.
+  target: ""
+  # With Delete, deleting a VolumeSnapshot or its namespace deletes the backup.
+  deletionPolicy: Retain
+
 preflight:
   # Volumes that need not be healthy for an upgrade.
   except: []

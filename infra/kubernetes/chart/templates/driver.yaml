@@ -42,3 +42,21 @@ driver: csi.holdfast.dev
 deletionPolicy: {{ .deletionPolicy }}
 {{- end }}
 {{- end }}
+{{- with .Values.backupClass }}
+{{- if .create }}
+---
+apiVersion: snapshot.storage.k8s.io/v1
+kind: VolumeSnapshotClass
+metadata:
+  {{- /* With --reuse-values, a release from an earlier chart has none of these defaults. */}}
+  name: {{ .name | default "holdfast-backup" | quote }}
+  labels: {{- include "holdfast.labels" "driver" | nindent 4 }}
+driver: csi.holdfast.dev
+deletionPolicy: {{ .deletionPolicy | default "Retain" }}
+parameters:
+  type: backup
+  {{- with .target }}
+  target: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- end }}

@@ -13,7 +13,14 @@ import system.harness.Volume;
 /** One class, so that all cases share one cluster and one API server. Those that use either up are ordered last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 final class KubernetesIT
-        implements ControllerCases, MountCases, LiveMountCases, GrowthCases, LifecycleCases, WatchCases, HelmCases {
+        implements ControllerCases,
+                MountCases,
+                LiveMountCases,
+                GrowthCases,
+                LifecycleCases,
+                BackupClassCases,
+                WatchCases,
+                HelmCases {
     private static World world;
 
     /** A failure may have left anything, so the next case gets a new world. */

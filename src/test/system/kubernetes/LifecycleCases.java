@@ -130,10 +130,10 @@ interface LifecycleCases {
                 .isEmpty();
         assertThat(csi.refusal(
                         "Controller/CreateSnapshot",
-                        "{'name': 'x', 'sourceVolumeId': '%s', 'parameters': {'type': 'bak'}}",
+                        "{'name': 'x', 'sourceVolumeId': '%s', 'parameters': {'type': 'bi'}}",
                         id))
                 .startsWith("InvalidArgument")
-                .contains("'type'");
+                .contains("type cannot be 'bi'");
     }
 
     @Test

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -46,7 +47,7 @@ record ClassParameters(
 
     private static final String NAMES =
             "numberOfReplicas, nodeSelector, diskSelector, dataLocality, fsType, kind, iopsLimit and bytesPerSecondLimit";
-    static final String SIDECARS = "csi.storage.k8s.io/";
+    private static final String SIDECARS = "csi.storage.k8s.io/";
     private static final Set<String> KNOWN = Set.of(
             "numberofreplicas",
             "nodeselector",
@@ -58,19 +59,7 @@ record ClassParameters(
             "bytespersecondlimit");
 
     static ClassParameters parse(Map<String, String> given) {
-        Map<String, String> values = new HashMap<>();
-        new TreeMap<>(given).forEach((key, value) -> {
-            String name = key.strip().toLowerCase(Locale.ROOT).replace(SIDECARS + "fstype", "fstype");
-            if (!KNOWN.contains(name) && !name.startsWith(SIDECARS)) {
-                throw GrpcCalls.invalid("Unknown parameter " + Refusal.quote(key) + ". Holdfast takes " + NAMES + ".");
-            }
-            String earlier = value.isBlank() ? null : values.put(name, value.strip());
-            if (earlier != null && !earlier.equalsIgnoreCase(value.strip())) {
-                throw GrpcCalls.invalid("The parameter " + Refusal.quote(key)
-                        + " is given twice, in two spellings and with two values.");
-            }
-        });
-
+        Map<String, String> values = normalise(given, KNOWN, "Holdfast takes " + NAMES + ".");
         List<Tag> tags = new ArrayList<>(
                 read(values, "nodeSelector", ClassParameters::tags).orElse(List.of()));
         // An agent's tags describe the node with all its disks.
@@ -102,6 +91,23 @@ record ClassParameters(
                 limits);
     }
 
+    /** The values that are not blank, by their names in lower case. {@code hint} follows the refusal of an unknown name. */
+    static Map<String, String> normalise(Map<String, String> given, Set<String> known, String hint) {
+        Map<String, String> values = new HashMap<>();
+        new TreeMap<>(given).forEach((key, value) -> {
+            String name = key.strip().toLowerCase(Locale.ROOT).replace(SIDECARS + "fstype", "fstype");
+            if (!known.contains(name) && !name.startsWith(SIDECARS)) {
+                throw GrpcCalls.invalid("Unknown parameter " + Refusal.quote(key) + ". " + hint);
+            }
+            String earlier = value.isBlank() ? null : values.put(name, value.strip());
+            if (earlier != null && !earlier.equalsIgnoreCase(value.strip())) {
+                throw GrpcCalls.invalid("The parameter " + Refusal.quote(key)
+                        + " is given twice, in two spellings and with two values.");
+            }
+        });
+        return values;
+    }
+
     /** What the node is told with the volume. */
     Map<String, String> context() {
         return context(kind, fileSystem == null ? null : fileSystem.toString());
@@ -111,7 +117,7 @@ record ClassParameters(
         if (kind == VolumeKind.LOCAL) {
             return Map.of(KIND, TypeNames.spell(kind));
         }
-        return fileSystem == null ? Map.of() : Map.of(FS_TYPE, fileSystem);
+        return fileSystem == null || fileSystem.isEmpty() ? Map.of() : Map.of(FS_TYPE, fileSystem);
     }
 
     static void requireZfs(String fileSystem) {
@@ -145,6 +151,18 @@ record ClassParameters(
             labels.put(VolumeSpec.LOCALITY_LABEL, VolumeSpec.BEST_EFFORT);
         }
         return new VolumeRequest(size, replicaCount, labels, nodeTags, from).limited(limits.any() ? limits : null);
+    }
+
+    /** The request for a copy. A restore inherits its backup's labels, so those that spoke of the old claim and class are emptied. */
+    VolumeRequest requestForCopy(Size size, ContentSource original) {
+        VolumeRequest request = request(size, original.from());
+        Map<String, String> labels = new TreeMap<>(Objects.requireNonNull(request.labels()));
+        if (original.from().backup() != null) {
+            Stream.of(CLAIM, FILE_SYSTEM, VolumeSpec.LOCALITY_LABEL)
+                    .filter(original.labels()::containsKey)
+                    .forEach(key -> labels.putIfAbsent(key, ""));
+        }
+        return request.labelled(labels);
     }
 
     /** Whether a new replica of this class may go on the node. */

@@ -21,7 +21,11 @@ record ControlPlane(HoldfastClient client) {
     private static final int SLICES = 30;
 
     static ChangeOptions options(String call) {
-        return new ChangeOptions(SLICE, null, null, "CSI " + call);
+        return options(call, SLICE);
+    }
+
+    static ChangeOptions options(String call, Duration wait) {
+        return new ChangeOptions(wait, null, null, "CSI " + call);
     }
 
     /** Empty once it is gone, whether or not its name has been used again. */

@@ -27,6 +27,16 @@ import java.util.Objects;
 /** Creates volumes, blank or as copies. The name makes a create repeatable. */
 record Provisioner(ControlPlane plane) {
     Volume create(CreateVolumeRequest request) {
+        Volume made = provision(request);
+        // The caller may know a backup's target by another cluster's name for it.
+        return request.hasVolumeContentSource()
+                ? made.toBuilder()
+                        .setContentSource(request.getVolumeContentSource())
+                        .build()
+                : made;
+    }
+
+    private Volume provision(CreateVolumeRequest request) {
         VolumeName name = VolumeHandle.nameFor(GrpcCalls.required(request.getName(), "name"));
         ClassParameters parameters = ClassParameters.parse(request.getParametersMap());
         refuseUnsupported(request);
@@ -106,16 +116,16 @@ record Provisioner(ControlPlane plane) {
             throw GrpcCalls.invalid("The original is a " + TypeNames.spell(original.kind())
                     + " volume, and so is every copy of it. Use a class of the same kind.");
         }
-        String holds = original.labels().get(ClassParameters.FILE_SYSTEM);
+        String holds = original.labels().getOrDefault(ClassParameters.FILE_SYSTEM, "");
         for (VolumeCapability capability : request.getVolumeCapabilitiesList()) {
             FileSystemType wanted =
                     VolumeAccess.of(capability, parameters.context()).options().type();
-            if (holds != null && wanted != null && !wanted.toString().equals(holds)) {
+            if (!holds.isEmpty() && wanted != null && !wanted.toString().equals(holds)) {
                 throw GrpcCalls.invalid("The original was made for " + holds + ", so its copy cannot be mounted as "
                         + wanted + ". Use a class with the same fsType.");
             }
         }
-        return parameters.request(sizes.chooseForCopy(original.size(), smallest), original.from());
+        return parameters.requestForCopy(sizes.chooseForCopy(original.size(), smallest), original);
     }
 
     private Volume make(VolumeName name, VolumeRequest request) {

@@ -27,7 +27,8 @@ record SnapshotHandle(VolumeName volume, SnapshotId id) {
         return parse(text)
                 .orElseThrow(() -> GrpcCalls.failure(
                         Status.NOT_FOUND,
-                        "No snapshot has the ID " + Refusal.quote(text) + ". An ID reads VOLUME:snap-..."));
+                        "No snapshot has the ID " + Refusal.quote(text)
+                                + ". An ID reads VOLUME:snap-... or TARGET:bak-..."));
     }
 
     /** By the rule for volumes. */

@@ -7,28 +7,34 @@ import csi.v1.ListSnapshotsResponse;
 import csi.v1.Snapshot;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.SnapshotInfo;
-import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.snapshot.SnapshotState;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.VolumeState;
 import io.grpc.Status;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Takes, deletes and lists snapshots. The name makes a create repeatable, and the ID a delete. */
+/** Takes, deletes and lists snapshots, and passes on those that are {@link Backups}. The name makes a create repeatable, and the ID a delete. */
 record Snapshots(ControlPlane plane) {
-    /** Returns once the snapshot is taken, when it is also ready. */
     Snapshot create(CreateSnapshotRequest request) {
         SnapshotName name = SnapshotHandle.nameFor(GrpcCalls.required(request.getName(), "name"));
         GrpcCalls.required(request.getSourceVolumeId(), "source_volume_id");
-        refuseParameters(request.getParametersMap());
+        SnapshotParameters parameters = SnapshotParameters.parse(request.getParametersMap());
         VolumeHandle volume = VolumeHandle.existing(request.getSourceVolumeId());
+        return parameters.backup()
+                ? new Backups(plane).create(volume, new BackupName(name.value()), parameters.target())
+                : create(volume, name);
+    }
+
+    /** Returns once the snapshot is taken, when it is also ready. */
+    private Snapshot create(VolumeHandle volume, SnapshotName name) {
         plane.require(volume);
         SnapshotInfo there =
                 named(of(volume), name).or(() -> named(everywhere(), name)).orElse(null);
@@ -51,15 +57,16 @@ record Snapshots(ControlPlane plane) {
         SnapshotHandle.parse(GrpcCalls.required(snapshotId, "snapshot_id"))
                 .flatMap(this::find)
                 .ifPresent(this::delete);
+        BackupHandle.parse(snapshotId).ifPresent(new Backups(plane)::delete);
     }
 
     ListSnapshotsResponse list(ListSnapshotsRequest request) {
         Pagination pagination = new Pagination(request.getMaxEntries(), request.getStartingToken());
         ListSnapshotsResponse.Builder page = ListSnapshotsResponse.newBuilder();
         String next = pagination.fill(
-                matching(request.getSnapshotId(), request.getSourceVolumeId()).filter(Snapshots::isReady),
-                snapshot -> SnapshotHandle.of(snapshot).toString(),
-                snapshot -> page.addEntriesBuilder().setSnapshot(present(snapshot)));
+                matching(request.getSnapshotId(), request.getSourceVolumeId()),
+                Snapshot::getSnapshotId,
+                snapshot -> page.addEntriesBuilder().setSnapshot(snapshot));
         return page.setNextToken(next).build();
     }
 
@@ -69,7 +76,7 @@ record Snapshots(ControlPlane plane) {
                 .findFirst();
     }
 
-    /** Those that somebody asked for and has not deleted. A schedule's, and those taken for a copy, were never meant to last. */
+    /** Those that somebody asked for and has not deleted. A schedule's, and those taken for a copy or a backup, were never meant to last. */
     List<SnapshotName> kept(VolumeHandle volume) {
         return of(volume).filter(Snapshots::isKept).map(SnapshotInfo::name).toList();
     }
@@ -96,13 +103,30 @@ record Snapshots(ControlPlane plane) {
         }
     }
 
-    private Stream<SnapshotInfo> matching(String snapshotId, String volumeId) {
-        Optional<VolumeHandle> volume = VolumeHandle.parse(volumeId);
-        if (snapshotId.isEmpty()) {
-            return volumeId.isEmpty() ? everywhere() : volume.stream().flatMap(this::of);
+    private Stream<Snapshot> matching(String snapshotId, String volumeId) {
+        Backups backups = new Backups(plane);
+        Stream<Snapshot> found;
+        if (!snapshotId.isEmpty()) {
+            found = listed(
+                    SnapshotHandle.parse(snapshotId).flatMap(this::find).stream(),
+                    BackupHandle.parse(snapshotId).flatMap(backups::find).stream());
+            // As it was asked for, which may be under another cluster's name for a backup's target.
+            found = found.map(
+                    snapshot -> snapshot.toBuilder().setSnapshotId(snapshotId).build());
+        } else if (volumeId.isEmpty()) {
+            found = listed(everywhere(), backups.list(null, null));
+        } else {
+            found = VolumeHandle.parse(volumeId).stream()
+                    .flatMap(volume -> listed(of(volume), backups.list(null, volume.name())));
         }
-        return SnapshotHandle.parse(snapshotId).flatMap(this::find).stream()
-                .filter(snapshot -> volumeId.isEmpty() || volume.equals(Optional.of(volumeOf(snapshot))));
+        Optional<String> volume = VolumeHandle.parse(volumeId).map(VolumeHandle::toString);
+        return found.filter(snapshot -> volumeId.isEmpty() || volume.equals(Optional.of(snapshot.getSourceVolumeId())));
+    }
+
+    private static Stream<Snapshot> listed(Stream<SnapshotInfo> snapshots, Stream<BackupInfo> backups) {
+        return Stream.concat(
+                snapshots.filter(Snapshots::isReady).map(Snapshots::present),
+                backups.filter(Backups::isTaken).map(Backups::present));
     }
 
     private Stream<SnapshotInfo> everywhere() {
@@ -122,13 +146,11 @@ record Snapshots(ControlPlane plane) {
                 .findFirst();
     }
 
-    private static void refuseParameters(Map<String, String> parameters) {
-        for (String key : parameters.keySet()) {
-            if (!key.startsWith(ClassParameters.SIDECARS)) {
-                throw GrpcCalls.invalid("Unknown parameter " + Refusal.quote(key)
-                        + ". A VolumeSnapshotClass of Holdfast's takes none.");
-            }
-        }
+    static Timestamp timestamp(Instant time) {
+        return Timestamp.newBuilder()
+                .setSeconds(time.getEpochSecond())
+                .setNanos(time.getNano())
+                .build();
     }
 
     private static VolumeHandle volumeOf(SnapshotInfo snapshot) {
@@ -136,14 +158,11 @@ record Snapshots(ControlPlane plane) {
     }
 
     private static Snapshot present(SnapshotInfo snapshot) {
-        Instant taken = Objects.requireNonNull(snapshot.takenAt());
         return Snapshot.newBuilder()
                 .setSnapshotId(SnapshotHandle.of(snapshot).toString())
                 .setSourceVolumeId(volumeOf(snapshot).toString())
                 .setSizeBytes(Objects.requireNonNull(snapshot.sizeBytes()).bytes())
-                .setCreationTime(Timestamp.newBuilder()
-                        .setSeconds(taken.getEpochSecond())
-                        .setNanos(taken.getNano()))
+                .setCreationTime(timestamp(Objects.requireNonNull(snapshot.takenAt())))
                 .setReadyToUse(true)
                 .build();
     }

@@ -2,12 +2,14 @@ package dev.holdfast.kubernetes.csi;
 
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.client.ProblemException;
+import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.summary.VolumeInfo;
 import dev.holdfast.commands.value.SnapshotName;
 import dev.holdfast.commands.volume.VolumeState;
 import io.grpc.Status;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -44,6 +46,14 @@ record VolumeDeleter(ControlPlane plane) {
                             .formatted(
                                     handle.name(),
                                     kept.stream().map(SnapshotName::value).collect(Collectors.joining(", "))));
+        }
+        Optional<OperationInfo> backup =
+                volume.snapshotCount() == 0 ? Optional.empty() : new Backups(plane).running(handle);
+        if (backup.isPresent()) {
+            throw GrpcCalls.failure(
+                    Status.FAILED_PRECONDITION,
+                    "Volume %s is kept until the backup of a VolumeSnapshot is uploaded (%s)."
+                            .formatted(handle.name(), backup.get().id()));
         }
         try {
             plane.succeed(plane.client().deleteVolume(handle.name(), options.pinnedTo(handle.id(), volume.revision())));

@@ -12,12 +12,14 @@ import csi.v1.VolumeCapability.AccessMode.Mode;
 import csi.v1.VolumeContentSource;
 import dev.holdfast.api.client.ProblemException;
 import dev.holdfast.api.http.Problem;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.refusal.RefusalCode;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.Tag;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Limits;
 import dev.holdfast.commands.volume.VolumeKind;
@@ -260,6 +262,34 @@ final class RequestsTest {
         assertThat(SnapshotHandle.parse(handle.toString())).contains(handle);
         assertThat(handle.toString()).hasSizeLessThanOrEqualTo(128);
         assertThat(VolumeHandle.parse(handle.toString())).isEmpty();
+    }
+
+    @Property(seed = "9", tries = 200)
+    void aBackupsIdFitsTheProtocolAndIsNoSnapshots(@ForAll @StringLength(max = 128) String other) {
+        BackupHandle handle = new BackupHandle(new TargetName("t".repeat(63)), new BackupId("bak-" + "0".repeat(20)));
+
+        assertThat(BackupHandle.parse(handle.toString())).contains(handle);
+        assertThat(handle.toString()).hasSizeLessThanOrEqualTo(128);
+        assertThat(SnapshotHandle.parse(handle.toString())).isEmpty();
+        assertThat(BackupHandle.parse(other)).isEmpty();
+        assertThat(BackupHandle.parse("data:snap-" + "0".repeat(20))).isEmpty();
+    }
+
+    @Test
+    void aSnapshotClassAsksForABackupInHoldfastsWordsOrLonghorns() {
+        assertThat(SnapshotParameters.parse(Map.of("Type", " Backup", "target", "offsite ")))
+                .isEqualTo(new SnapshotParameters(true, new TargetName("offsite")));
+        assertThat(SnapshotParameters.parse(Map.of("type", "bak", "target", "")))
+                .isEqualTo(new SnapshotParameters(true, null));
+        assertThat(SnapshotParameters.parse(Map.of("type", "snap")))
+                .isEqualTo(SnapshotParameters.parse(Map.of("csi.storage.k8s.io/volumesnapshot/name", "x")))
+                .isEqualTo(new SnapshotParameters(false, null));
+        assertRefused(
+                () -> SnapshotParameters.parse(Map.of("target", "offsite")), Status.Code.INVALID_ARGUMENT, "Set type");
+        assertRefused(
+                () -> SnapshotParameters.parse(Map.of("type", "bak", "backupMode", "full")),
+                Status.Code.INVALID_ARGUMENT,
+                "'backupMode'");
     }
 
     @Test

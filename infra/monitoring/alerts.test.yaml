@@ -296,6 +296,18 @@ tests:
         eval_time: 60m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastRecoveryPending",alertstate="firing",job="holdfast",severity="critical"}', value: 1}
+  - name: HoldfastControlPlaneBackupLate
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_control_plane_backup_age_seconds{job="holdfast",instance="a",target="offsite"}', values: 0+60x70}
+      - {series: 'holdfast_control_plane_backup_interval_seconds{job="holdfast",instance="a"}', values: 300x60 0x9}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastControlPlaneBackupLate"}', eval_time: 34m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastControlPlaneBackupLate"}
+        eval_time: 60m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastControlPlaneBackupLate",alertstate="firing",job="holdfast",severity="warning",target="offsite"}', value: 1}
+      - {expr: 'ALERTS{alertname="HoldfastControlPlaneBackupLate"}', eval_time: 65m, exp_samples: []}
   - name: HoldfastOverloaded
     interval: 1m
     input_series:

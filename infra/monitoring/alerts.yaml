@@ -165,6 +165,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The log is older than a node's disks, so that node or the whole cluster waits. Run 'holdfast recover'.
+      - alert: HoldfastControlPlaneBackupLate
+        expr: >-
+          max by (job, target) (holdfast_control_plane_backup_age_seconds)
+          > on (job) group_left max by (job) (holdfast_control_plane_backup_interval_seconds > 0) + 1800
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The log has not been copied to the backup target {{ $labels.target }}. 'holdfast backup-target get' says why."
       - alert: HoldfastOverloaded
         expr: sum by (job, lane) (rate(holdfast_requests_overloaded_total[5m])) > 0
         for: 10m

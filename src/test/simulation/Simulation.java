@@ -46,7 +46,8 @@ final class Simulation {
     private Simulation(World world) {
         this.world = world;
         server = new ModelServer(
-                world, new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(60), 100, 0, 600, null, null));
+                world,
+                new Settings(1 + world.random.nextInt(2), 0, world.random.nextInt(60), 100, 0, 600, null, null, null));
         network = new Network(world, server);
         Ledger ledger = new Ledger(world, server);
         users = new Users(world, server, network, ledger);
@@ -181,8 +182,8 @@ final class Simulation {
         if (backupRate > 0) {
             backupUsers.mendTargets();
         }
-        server.send(
-                new ChangeSettings(new SettingsPatch(1, null, null, null, null, null, null, null), Precondition.NONE));
+        server.send(new ChangeSettings(
+                new SettingsPatch(1, null, null, null, null, null, null, null, null), Precondition.NONE));
         Instant giveUp = world.now().plus(TIME_TO_HEAL);
         Instant lastEvent = world.now();
         while (lastEvent.plus(SILENCE).isAfter(world.now())) {

@@ -310,7 +310,7 @@ final class Users {
             }
         } else {
             ask(() -> Intent.send(new ChangeSettings(
-                    new SettingsPatch(world.random.nextInt(3), null, null, null, null, null, null, null),
+                    new SettingsPatch(world.random.nextInt(3), null, null, null, null, null, null, null, null),
                     Precondition.NONE)));
         }
     }
@@ -366,7 +366,7 @@ final class Users {
                                 && server.views.cluster.settings().overProvisionPercent() < 1000)) {
             world.count("rebuilds that needed more room");
             server.send(new ChangeSettings(
-                    new SettingsPatch(null, null, null, 1000, null, null, null, null), Precondition.NONE));
+                    new SettingsPatch(null, null, null, 1000, null, null, null, null, null), Precondition.NONE));
         }
     }
 }

@@ -2,17 +2,24 @@ package system.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.api.http.ControlPlaneBackupInfo;
+import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.commands.backup.TargetUrl;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TargetName;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import system.backups.Backups;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Database;
@@ -21,6 +28,7 @@ import system.harness.Node;
 import system.harness.Pid;
 import system.harness.Ports;
 import system.harness.Program;
+import system.harness.Sandbox;
 import system.harness.Unchecked;
 import system.harness.Volume;
 
@@ -50,6 +58,51 @@ record Operator(Cluster cluster) {
 
     Path export() {
         return Unchecked.get(() -> Files.writeString(fresh("export.jsonl"), run("audit", "export")));
+    }
+
+    /** In a new directory. */
+    TargetRequest addTarget(String name) {
+        Path place = Unchecked.get(() -> Files.createDirectory(fresh(name)));
+        TargetRequest request =
+                new TargetRequest(new TargetUrl("file://" + place), Backups.PASSPHRASE, null, null, null, null);
+        Backups.add(cluster, name, request);
+        return request;
+    }
+
+    void removeTarget(String name) {
+        cluster.succeed(cluster.api().backups().removeTarget(new TargetName(name), Cluster.WAIT));
+    }
+
+    /** Runs the command with {@code --from-target}, and returns its output. */
+    String fromTarget(int status, TargetRequest target, Object... command) {
+        List<Object> words = new ArrayList<>(List.of(command));
+        words.addAll(List.of("--from-target", target.url()));
+        Map<String, String> environment = new HashMap<>(Map.of(
+                "HOLDFAST_URL", cluster.server().url().toString(),
+                "HOLDFAST_TOKEN", cluster.server().token(),
+                "HOLDFAST_BACKUP_PASSPHRASE", target.passphrase()));
+        if (target.endpoint() != null) {
+            words.addAll(List.of("--endpoint", target.endpoint()));
+            environment.put("AWS_ACCESS_KEY_ID", target.accessKey());
+            environment.put("AWS_SECRET_ACCESS_KEY", target.secretKey());
+        }
+        Program program =
+                cluster.sandbox().start("cli-" + System.nanoTime(), Sandbox.holdfast(words.toArray()), environment);
+        assertThat(program.awaitExit()).as(program::output).isEqualTo(status);
+        return program.output();
+    }
+
+    ControlPlaneBackupInfo logIn(String target) {
+        return cluster.api().backups().target(new TargetName(target)).controlPlane();
+    }
+
+    void awaitLogIn(String target) {
+        Await.until(
+                target + " to hold the whole log",
+                () -> logIn(target),
+                copy -> copy.trouble() == null
+                        && Long.valueOf(cluster.api().audit().digest().position())
+                                .equals(copy.position()));
     }
 
     Path baseBackup() {

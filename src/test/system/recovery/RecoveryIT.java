@@ -7,14 +7,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.api.agent.RecoveryProtocol.Ask;
 import dev.holdfast.api.agent.RecoveryProtocol.Notes;
 import dev.holdfast.api.client.AgentClient;
+import dev.holdfast.api.client.BackupClient;
+import dev.holdfast.api.http.BackupRequest;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.ScheduleInfo;
+import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
+import dev.holdfast.commands.backup.BackupState;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.recovery.RecoveryAction;
 import dev.holdfast.commands.summary.VolumeInfo;
+import dev.holdfast.commands.value.BackupName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Limits;
@@ -23,8 +29,10 @@ import dev.holdfast.commands.volume.VolumeCondition;
 import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.commands.volume.VolumeState;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +44,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import software.amazon.awssdk.core.sync.RequestBody;
+import system.backups.Backups;
 import system.feed.Gauges;
 import system.feed.Kcat;
 import system.harness.Await;
@@ -44,6 +54,7 @@ import system.harness.FileTree;
 import system.harness.Ledger;
 import system.harness.LongRun;
 import system.harness.Node;
+import system.harness.S3Server;
 import system.harness.Server;
 import system.harness.SharedCluster;
 import system.harness.Unchecked;
@@ -316,6 +327,125 @@ final class RecoveryIT {
         ledger.assertIntact(data.attach(cluster.node(3)));
         assertThat(operator.run("why", "data")).contains("data (" + before.id() + ") is attached");
         assertPublishedIn(first.generation() + 1);
+    }
+
+    @Test
+    void aTargetHoldsTheWholeLogAndSaysWhenItDoesNot() throws IOException {
+        TargetRequest target = operator.addTarget("offsite");
+        Path place = Path.of(URI.create(target.url().value()));
+        Path unmounted = place.resolveSibling("unmounted");
+        cluster.set("controlPlaneBackupSeconds", 1);
+        operator.awaitLogIn("offsite");
+        Files.move(place, unmounted);
+        Await.until("the trouble to show", () -> operator.logIn("offsite").trouble() != null);
+        assertThat(operator.run("backup-target", "get", "offsite")).containsPattern("Control plane.*ago.*missing");
+        assertThat(server.http().get("/q/metrics").body())
+                .contains("holdfast_control_plane_backup_age_seconds{target=\"offsite\"}");
+        cluster.createVolume("data", SIZE, 1);
+        Files.move(unmounted, place);
+        operator.awaitLogIn("offsite");
+
+        Path copy = place.resolveSibling("copy.jsonl");
+        operator.fromTarget(0, target, "audit", "export", copy);
+
+        assertThat(copy).hasSameBinaryContentAs(operator.export());
+        operator.removeTarget("offsite");
+    }
+
+    @Test
+    @LongRun
+    void aLostDatabaseComesBackFromATargetAndBackupsGoOn() {
+        try (S3Server s3 = new S3Server()) {
+            loseTheDatabaseAndRecoverFrom(s3);
+        }
+    }
+
+    private void loseTheDatabaseAndRecoverFrom(S3Server s3) {
+        BackupClient backups = cluster.api().backups();
+        TargetName offsite = new TargetName("offsite");
+        TargetRequest place = Backups.in(s3, s3.endpoint());
+        Backups.add(cluster, "offsite", place);
+        operator.addTarget("second");
+        Volume data = cluster.createVolume("data", SIZE, 2);
+        Volume idle = cluster.createVolume("idle", SIZE, 2);
+        Ledger first = Ledger.filled(data.attach(cluster.node(1)), SIZE);
+        cluster.succeed(
+                backups.take(data.name(), new BackupName("one"), new BackupRequest(offsite, null), Cluster.WAIT));
+        cluster.succeed(
+                backups.take(idle.name(), new BackupName("one"), new BackupRequest(offsite, null), Cluster.WAIT));
+        operator.run(
+                "schedule", "set", "often", "--volume", "idle", "--every", "5s", "--keep", "1", "--target", "offsite");
+        cluster.set("controlPlaneBackupSeconds", 1);
+        operator.awaitLogIn("offsite");
+        List<EventInfo> copied = cluster.api().events(null);
+        // The target's copy will lack all that follows, among it the backup that the volume now builds on.
+        cluster.set("controlPlaneBackupSeconds", 3_600);
+        Ledger.filled(data.uri(), SIZE);
+        cluster.succeed(
+                backups.take(data.name(), new BackupName("two"), new BackupRequest(offsite, null), Cluster.WAIT));
+        Ledger last = Ledger.filled(data.uri(), Size.mebibytes(1));
+        RecoveryPlan before = operator.plan();
+        server.awaitReady();
+        Kcat.of(cluster).awaitAll(server);
+
+        server.stop();
+        operator.lose("postgres");
+        server.startForRecovery();
+        operator.renewJoinToken();
+        operator.awaitPlan();
+        String bucket = URI.create(place.url().value()).getHost();
+        String segment = s3.objects(bucket).keySet().stream()
+                .filter(name -> name.contains("/segments/1-"))
+                .findAny()
+                .orElseThrow();
+        byte[] aside = s3.client()
+                .getObjectAsBytes(get -> get.bucket(bucket).key(segment))
+                .asByteArray();
+        s3.client().deleteObject(delete -> delete.bucket(bucket).key(segment));
+        assertThat(operator.fromTarget(1, place, "recover", "--confirm"))
+                .contains(segment.substring(segment.indexOf("control-plane/")), "is missing");
+        s3.client().putObject(put -> put.bucket(bucket).key(segment), RequestBody.fromBytes(aside));
+        assertThat(operator.fromTarget(2, place, "recover", "--cluster", "cl-" + "0".repeat(20)))
+                .contains("--cluster: " + before.clusterId());
+        assertThat(server.database().eventCount()).isZero();
+        assertThat(operator.fromTarget(0, place, "recover", "--confirm"))
+                .contains("Recovered", "second needs its secrets")
+                .doesNotContain("offsite needs");
+
+        backups = cluster.api().backups();
+        assertThat(cluster.api().events(null)).startsWith(copied.toArray(EventInfo[]::new));
+        Await.until(
+                "the other target to ask for its secrets",
+                () -> operator.logIn("second").trouble(),
+                trouble -> trouble != null && trouble.contains("backup-target add second"));
+        Instant recovered = Instant.now();
+        Await.until(
+                "the schedule to make a backup, and to delete its earlier ones",
+                () -> cluster.api().backups().list(offsite, idle.name()).stream()
+                        .filter(backup -> backup.schedule() != null)
+                        .toList(),
+                made -> made.size() == 1
+                        && made.get(0).state() == BackupState.READY
+                        && made.get(0).takenAt().isAfter(recovered));
+        operator.run("schedule", "delete", "often", "--volume", "idle");
+        data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED);
+        last.assertIntact(data.uri());
+        for (Volume volume : List.of(data, idle)) {
+            cluster.succeed(backups.take(
+                    volume.name(), new BackupName("three"), new BackupRequest(offsite, null), Cluster.WAIT));
+        }
+        operator.run("backup", "restore", "data@one", "first", "--target", "offsite");
+        operator.run("backup", "restore", "data@three", "last", "--target", "offsite");
+        first.assertIntact(cluster.volume("first").attach(cluster.node(2)));
+        String restored = cluster.volume("last").attach(cluster.node(3));
+        cluster.sandbox().run("qemu-img", "compare", "-f", "raw", "-F", "raw", data.uri(), restored);
+
+        cluster.set("controlPlaneBackupSeconds", 1);
+        operator.awaitLogIn("offsite");
+        assertThat(operator.fromTarget(0, place, "audit", "export")).contains("cluster.recovered");
+        assertPublishedIn(before.generation() + 1);
+        operator.removeTarget("offsite");
+        operator.removeTarget("second");
     }
 
     @Test

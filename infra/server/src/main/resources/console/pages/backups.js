@@ -78,6 +78,8 @@ const targetsCard = (targets) =>
           Name: ({ name }) => name,
           URL: ({ url, endpoint }) => el('div.wraps', null, code(url), endpoint && muted(` at ${endpoint}`)),
           State: ({ trouble }) => (trouble ? el('div.wraps', null, badge('failed'), ' ', trouble) : badge('ready')),
+          'Control plane': ({ controlPlane: { backedUpAt, trouble } }) =>
+            el('div.wraps', null, backedUpAt ? when(backedUpAt) : muted('Not backed up yet'), trouble && el('div.problem', null, trouble)),
           Actions: (target) => [
             action('Update', 'admin', () => setTarget(targets, target), 'small'),
             action('Remove', 'admin', () => removeTarget(target), 'small'),

@@ -14,6 +14,7 @@ const MEANINGS = {
   holdIoSeconds: "How long a volume's I/O waits while none of its replicas answers. Then the attachment ends.",
   scrubEveryDays: 'How often each volume is scrubbed. 0 is never.',
   scrubMiBPerSecond: 'How fast such a scrub reads each replica. 0 is no limit.',
+  controlPlaneBackupSeconds: 'How often the log is copied to each backup target. 0 is never.',
 };
 
 /** @type {View<[Settings, Cluster]>} */

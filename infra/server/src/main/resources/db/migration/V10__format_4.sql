@@ -89,3 +89,6 @@ create trigger commit_synchronously before insert or update or delete on target_
     for each statement execute function commit_synchronously();
 alter table view_volumes add column backups boolean not null default false;
 create index view_volumes_with_backups on view_volumes (position) where backups;
+
+-- How the last copy of the log to each target went.
+create table control_plane_backups (name text primary key, store_id text not null, document text not null);

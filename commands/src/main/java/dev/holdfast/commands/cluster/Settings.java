@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     stored lacks it, and those that follow.
  * @param scrubEveryDays how often each volume is scrubbed; 0 is never
  * @param scrubMiBPerSecond how fast each replica is read by such a scrub; 0 is no limit
+ * @param controlPlaneBackupSeconds how often the log is copied to each backup target; 0 is never
  */
 public record Settings(
         int rebuildsPerNode,
@@ -27,12 +28,14 @@ public record Settings(
         int minFreePercent,
         @Nullable Integer holdIoSeconds,
         @Nullable Integer scrubEveryDays,
-        @Nullable Integer scrubMiBPerSecond) {
+        @Nullable Integer scrubMiBPerSecond,
+        @Nullable Integer controlPlaneBackupSeconds) {
     private static final int DEFAULT_HOLD_IO_SECONDS = 600;
     private static final int DEFAULT_SCRUB_EVERY_DAYS = 7;
     private static final int DEFAULT_SCRUB_MIB_PER_SECOND = 64;
+    private static final int DEFAULT_CONTROL_PLANE_BACKUP_SECONDS = 300;
 
-    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5, null, null, null);
+    public static final Settings DEFAULTS = new Settings(5, 0, 600, 100, 5, null, null, null, null);
 
     public Settings {
         check("rebuildsPerNode", rebuildsPerNode, 0, 1_000);
@@ -46,6 +49,8 @@ public record Settings(
         check("scrubEveryDays", scrubEveryDays, 0, 3_650);
         scrubMiBPerSecond = requireNonNullElse(scrubMiBPerSecond, DEFAULT_SCRUB_MIB_PER_SECOND);
         check("scrubMiBPerSecond", scrubMiBPerSecond, 0, 1_000_000);
+        controlPlaneBackupSeconds = requireNonNullElse(controlPlaneBackupSeconds, DEFAULT_CONTROL_PLANE_BACKUP_SECONDS);
+        check("controlPlaneBackupSeconds", controlPlaneBackupSeconds, 0, 604_800);
     }
 
     @Override
@@ -61,6 +66,11 @@ public record Settings(
     @Override
     public Integer scrubMiBPerSecond() {
         return requireNonNull(scrubMiBPerSecond);
+    }
+
+    @Override
+    public Integer controlPlaneBackupSeconds() {
+        return requireNonNull(controlPlaneBackupSeconds);
     }
 
     private static void check(String name, int value, int min, int max) {

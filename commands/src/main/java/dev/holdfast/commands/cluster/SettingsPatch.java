@@ -12,7 +12,8 @@ public record SettingsPatch(
         @Nullable Integer minFreePercent,
         @Nullable Integer holdIoSeconds,
         @Nullable Integer scrubEveryDays,
-        @Nullable Integer scrubMiBPerSecond) {
+        @Nullable Integer scrubMiBPerSecond,
+        @Nullable Integer controlPlaneBackupSeconds) {
 
     public Settings applyTo(Settings old) {
         return new Settings(
@@ -23,6 +24,7 @@ public record SettingsPatch(
                 Objects.requireNonNullElse(minFreePercent, old.minFreePercent()),
                 Objects.requireNonNullElse(holdIoSeconds, old.holdIoSeconds()),
                 Objects.requireNonNullElse(scrubEveryDays, old.scrubEveryDays()),
-                Objects.requireNonNullElse(scrubMiBPerSecond, old.scrubMiBPerSecond()));
+                Objects.requireNonNullElse(scrubMiBPerSecond, old.scrubMiBPerSecond()),
+                Objects.requireNonNullElse(controlPlaneBackupSeconds, old.controlPlaneBackupSeconds()));
     }
 }

@@ -198,6 +198,11 @@ public final class Target implements Closeable {
         return new Cleaner(session, volume).run(delete);
     }
 
+    /** For what is no volume's backup. The prefix ends with a slash. */
+    public SealedFolder folder(String prefix) {
+        return new SealedFolder(session, prefix);
+    }
+
     @Override
     public void close() {
         session.store().close();

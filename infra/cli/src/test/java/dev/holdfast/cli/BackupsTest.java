@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.holdfast.api.http.BackupInfo;
+import dev.holdfast.api.http.ControlPlaneBackupInfo;
 import dev.holdfast.api.http.Page;
 import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.api.json.Json;
@@ -68,8 +69,14 @@ class BackupsTest extends CliFixture {
 
     private void haveTargets(String... names) {
         List<TargetInfo> targets = Stream.of(names)
-                .map(name ->
-                        new TargetInfo(new TargetName(name), new TargetUrl("s3://" + name), null, null, THEN, null))
+                .map(name -> new TargetInfo(
+                        new TargetName(name),
+                        new TargetUrl("s3://" + name),
+                        null,
+                        null,
+                        THEN,
+                        null,
+                        ControlPlaneBackupInfo.NONE))
                 .toList();
         server.on("GET /v1/backup-targets", Answer.ok(new Page<>(targets, null)));
     }
@@ -110,14 +117,21 @@ class BackupsTest extends CliFixture {
 
     @Test
     void aTargetShowsItsTroubleAndItsRemovalSaysWhereTheBackupsStay() {
-        TargetInfo target =
-                new TargetInfo(MONDAY.target(), new TargetUrl("file:///mnt/nas"), null, null, THEN, "It is absent.");
+        TargetInfo target = new TargetInfo(
+                MONDAY.target(),
+                new TargetUrl("file:///mnt/nas"),
+                null,
+                null,
+                THEN,
+                "It is absent.",
+                new ControlPlaneBackupInfo(THEN, 7L, "It is full."));
         server.on("GET /v1/backup-targets", Answer.ok(new Page<>(List.of(target), null)));
         server.on("GET /v1/backup-targets/offsite", Answer.ok(target));
         server.on("DELETE /v1/backup-targets/offsite", SUCCEEDED);
 
         assertThat(run("backup-target list").out()).contains("file:///mnt/nas", "It is absent.");
-        assertThat(run("backup-target get offsite").out()).contains("file:///mnt/nas", "It is absent.");
+        assertThat(run("backup-target get offsite").out())
+                .contains("file:///mnt/nas", "It is absent.", "7 events", "It is full.");
         assertThat(run("backup-target remove offsite").out()).contains("Its backups stay at file:///mnt/nas.");
     }
 

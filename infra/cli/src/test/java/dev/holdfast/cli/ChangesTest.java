@@ -236,6 +236,6 @@ class ChangesTest extends CliFixture {
         assertThat(run("settings set rebuilds-per-node=0").status()).isZero();
 
         assertThat(Json.MAPPER.convertValue(theChange().body(), SettingsPatch.class))
-                .isEqualTo(new SettingsPatch(0, null, null, null, null, null, null, null));
+                .isEqualTo(new SettingsPatch(0, null, null, null, null, null, null, null, null));
     }
 }

@@ -16,7 +16,7 @@ final class ClusterSummaryTest {
     void theRevisionCountsMembersAndSettingsButNoOperations() {
         History<ClusterSummary> history = new History<>(ClusterSummary::fold);
         ClusterId id = ClusterId.next(History.IDS);
-        Settings changed = new Settings(1, 2, 3, 4, 5, 6, null, null);
+        Settings changed = new Settings(1, 2, 3, 4, 5, 6, null, null, null);
 
         history.then(new ClusterFounded(id, Settings.DEFAULTS), new NodeAdmitted(History.node("a")));
         history.start(OperationKind.SETTINGS);

@@ -170,7 +170,7 @@ final class Scene {
     private ClusterView view() {
         return new ClusterView(
                 now,
-                new Settings(rebuildsPerNode, 0, replenishAfterSeconds, overProvisionPercent, 5, 600, null, null),
+                new Settings(rebuildsPerNode, 0, replenishAfterSeconds, overProvisionPercent, 5, 600, null, null, null),
                 nodes.values().stream()
                         .map(node -> new NodeFacts(
                                 node.ref,

@@ -56,7 +56,7 @@ final class ScrubPlannerTest {
                 .isEmpty();
         assertThat(ScrubPlanner.plan(NOW, Settings.DEFAULTS, nodes.subList(0, 1), List.of(old)))
                 .isEmpty();
-        assertThat(ScrubPlanner.plan(NOW, new Settings(5, 0, 600, 100, 5, null, 0, null), nodes, List.of(old)))
+        assertThat(ScrubPlanner.plan(NOW, new Settings(5, 0, 600, 100, 5, null, 0, null, null), nodes, List.of(old)))
                 .isEmpty();
     }
 

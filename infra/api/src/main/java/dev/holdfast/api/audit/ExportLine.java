@@ -66,7 +66,7 @@ public record ExportLine(LogEntry entry, long last) {
     }
 
     /** Throws {@link IllegalArgumentException} with a sentence that says what is wrong. It does not check the hash. */
-    static ExportLine parse(byte[] line) {
+    public static ExportLine parse(byte[] line) {
         Map<String, String> scalars = new HashMap<>();
         Map<String, byte[]> stored = new HashMap<>();
         try (JsonParser json = JSON.createParser(line)) {

@@ -16,4 +16,5 @@ public record TargetInfo(
         @Nullable String endpoint,
         @Nullable String region,
         Instant addedAt,
-        @Nullable String trouble) {}
+        @Nullable String trouble,
+        ControlPlaneBackupInfo controlPlane) {}

@@ -10,8 +10,9 @@ import dev.holdfast.api.audit.ReplayRequest;
 import dev.holdfast.api.audit.VerifyRequest;
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.client.AuditClient;
+import dev.holdfast.api.http.LogEntry;
+import dev.holdfast.cli.backup.StoredLogOptions;
 import dev.holdfast.cli.client.ClientOptions;
-import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.text.PathConverter;
@@ -98,7 +99,11 @@ public record AuditCommands(Context context) {
     @Command(
             name = "export",
             description = "Write every event as JSON Lines. It holds no token or key.",
-            footer = {"%nExample:", "  holdfast audit export history.jsonl.gz"})
+            footer = {
+                "%nExamples:",
+                "  holdfast audit export history.jsonl.gz",
+                "  holdfast audit export history.jsonl.gz --from-target s3://backups/holdfast"
+            })
     void export(
             @Parameters(
                             arity = "0..1",
@@ -108,16 +113,29 @@ public record AuditCommands(Context context) {
                     @Nullable
                     Path file,
             @Option(names = "--force", description = "Replace the file if it exists.") boolean force,
+            @Mixin StoredLogOptions stored,
             @Mixin ClientOptions options)
             throws IOException {
-        Connection connection = options.connect(context);
-        if (file == null || file.equals(PathConverter.OrOutput.STANDARD)) {
-            ExportDownload.print(connection, context.terminal());
+        Path named = PathConverter.OrOutput.STANDARD.equals(file) ? null : file;
+        if (stored.isGiven()) {
+            try (StoredLogOptions.Opened opened = stored.open(context)) {
+                if (named == null) {
+                    ExportDownload.print(opened.log(), context.terminal());
+                } else {
+                    showSaved(ExportDownload.save(opened.log(), named, force), named, options);
+                }
+            }
+        } else if (named == null) {
+            ExportDownload.print(options.connect(context), context.terminal());
         } else {
-            DigestInfo digest = DigestInfo.of(ExportDownload.save(connection, file, force));
-            String wrote = "Wrote " + digest.position() + " events to " + file + ".";
-            options.show(context, digest, wrote, "Digest: " + digest.digest());
+            showSaved(ExportDownload.save(options.connect(context), named, force), named, options);
         }
+    }
+
+    private void showSaved(LogEntry last, Path file, ClientOptions options) {
+        DigestInfo digest = DigestInfo.of(last);
+        String wrote = "Wrote " + digest.position() + " events to " + file + ".";
+        options.show(context, digest, wrote, "Digest: " + digest.digest());
     }
 
     @Command(

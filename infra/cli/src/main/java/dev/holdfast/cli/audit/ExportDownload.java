@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.holdfast.api.audit.BadExportException;
 import dev.holdfast.api.audit.ExportReader;
 import dev.holdfast.api.http.LogEntry;
+import dev.holdfast.backup.controlplane.StoredLog;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.cli.program.OutputFile;
 import dev.holdfast.cli.program.Terminal;
 import dev.holdfast.host.file.FileErrors;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,12 +22,13 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.io.function.IOBiFunction;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.input.TeeInputStream;
 import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches an export from the server, and checks its chain on the way. A file with its name is always whole. */
+/** Fetches an export from the server or a backup target, and checks its chain on the way. A file with its name is always whole. */
 final class ExportDownload {
     private static final int BUFFER_BYTES = 64 << 10;
 
@@ -33,16 +36,38 @@ final class ExportDownload {
 
     /** Returns the last event. A log whose chain is broken is saved all the same, as it is evidence, and then reported. */
     static LogEntry save(Connection connection, Path file, boolean overwrite) throws IOException {
+        return save(
+                file,
+                overwrite,
+                (partial, compress) ->
+                        connection.call(client -> fetch(client.audit().export(), partial, compress)));
+    }
+
+    static LogEntry save(StoredLog log, Path file, boolean overwrite) throws IOException {
+        return save(file, overwrite, (partial, compress) -> {
+            try (OutputStream out = new BufferedOutputStream(open(partial, compress), BUFFER_BYTES)) {
+                return new Fetched(log.export(out), null);
+            }
+        });
+    }
+
+    private static LogEntry save(Path file, boolean overwrite, IOBiFunction<Path, Boolean, Fetched> fill)
+            throws IOException {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
             throw Failure.badInput(file + " is not a plain file. Name one, or leave it out and redirect the output.");
         }
         try (OutputFile output = new OutputFile(file, overwrite)) {
             output.partial().toFile().deleteOnExit();
-            boolean compress = file.toString().endsWith(".gz");
-            Fetched fetched = connection.call(client -> fetch(client.audit().export(), output.partial(), compress));
+            Fetched fetched = fill.apply(output.partial(), file.toString().endsWith(".gz"));
             output.sync();
             output.publish();
             return fetched.requireIntact("Wrote " + file + ", but the server's log is damaged. ");
+        }
+    }
+
+    static void print(StoredLog log, Terminal terminal) throws IOException {
+        try (OutputStream out = new BufferedOutputStream(new TextOutput(terminal), BUFFER_BYTES)) {
+            log.export(out);
         }
     }
 
@@ -64,12 +89,16 @@ final class ExportDownload {
     }
 
     private static Fetched fetch(InputStream from, Path file, boolean compress) {
-        try (OutputStream plain = Files.newOutputStream(file);
-                OutputStream out = compress ? new GZIPOutputStream(plain, BUFFER_BYTES) : plain) {
+        try (OutputStream out = open(file, compress)) {
             return copy(from, out);
         } catch (IOException e) {
             throw unwritable(e);
         }
+    }
+
+    private static OutputStream open(Path file, boolean compress) throws IOException {
+        OutputStream plain = Files.newOutputStream(file);
+        return compress ? new GZIPOutputStream(plain, BUFFER_BYTES) : plain;
     }
 
     private static Fetched copy(InputStream from, OutputStream to) {

@@ -2,6 +2,7 @@ package dev.holdfast.cli.backup;
 
 import dev.holdfast.api.client.Answers;
 import dev.holdfast.api.http.BackupInfo;
+import dev.holdfast.api.http.ControlPlaneBackupInfo;
 import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.cli.text.Durations;
 import dev.holdfast.cli.text.Table;
@@ -77,7 +78,15 @@ final class BackupText {
                 .field("Region", target.region())
                 .field("Added", seconds(target.addedAt()))
                 .field("Trouble", target.trouble())
+                .field("Control plane", describe(target.controlPlane()))
                 .lines();
+    }
+
+    private static String describe(ControlPlaneBackupInfo backup) {
+        String last = backup.backedUpAt() == null
+                ? "not backed up yet"
+                : "backed up " + Durations.since(backup.backedUpAt()) + " ago, with " + backup.position() + " events";
+        return backup.trouble() == null ? last : last + ". The last attempt failed: " + backup.trouble();
     }
 
     private static @Nullable Instant seconds(@Nullable Instant time) {

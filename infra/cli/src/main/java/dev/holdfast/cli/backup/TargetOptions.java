@@ -75,7 +75,15 @@ public final class TargetOptions {
         if (url == null) {
             throw Failure.badInput("Name the target with --url s3://BUCKET/PREFIX or --url file:///DIRECTORY.");
         }
-        return new TargetAddress(new TargetUrl(url), endpoint, region);
+        return addressOf(url);
+    }
+
+    TargetAddress addressOf(String place) {
+        return new TargetAddress(new TargetUrl(place), endpoint, region);
+    }
+
+    boolean isGiven() {
+        return endpoint != null || region != null || passphraseFile != null;
     }
 
     /** All that a server needs to add the target. A passphrase that is typed is asked for twice. */
@@ -86,14 +94,17 @@ public final class TargetOptions {
     /** Opens a target that exists, with no cluster. */
     public Target open(Context context) throws IOException {
         TargetAddress address = address();
-        TargetRequest given = request(context, address, false);
+        return open(address, request(context, address, false));
+    }
+
+    static Target open(TargetAddress address, TargetRequest given) throws IOException {
         return Target.open(
                 address,
                 Target.unlock(
                         address, requireNonNull(given.passphrase()), given.accessKey(), given.secretKey(), false));
     }
 
-    private TargetRequest request(Context context, TargetAddress address, boolean confirm) {
+    TargetRequest request(Context context, TargetAddress address, boolean confirm) {
         boolean s3 = !address.url().isDirectory();
         return new TargetRequest(
                 address.url(),

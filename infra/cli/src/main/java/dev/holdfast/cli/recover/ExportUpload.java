@@ -1,6 +1,7 @@
 package dev.holdfast.cli.recover;
 
 import dev.holdfast.api.recovery.ExportPart;
+import dev.holdfast.backup.controlplane.StoredLog;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.host.file.FileErrors;
@@ -35,6 +36,12 @@ final class ExportUpload extends OutputStream {
             }
         } catch (IOException e) {
             throw Failure.badInput("Cannot read " + file + ": " + FileErrors.cause(e) + ".");
+        }
+    }
+
+    void send(StoredLog log) throws IOException {
+        try (OutputStream out = new GZIPOutputStream(new BufferedOutputStream(this, ExportPart.MAX_BYTES))) {
+            log.export(out);
         }
     }
 

@@ -3,9 +3,11 @@ package dev.holdfast.cli.recover;
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.ChangeResult;
 import dev.holdfast.api.http.OperationInfo;
+import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.api.recovery.RecoverRequest;
 import dev.holdfast.api.recovery.RecoveryPlan;
 import dev.holdfast.api.recovery.RecoveryPlan.Part;
+import dev.holdfast.cli.backup.StoredLogOptions;
 import dev.holdfast.cli.client.ClientOptions;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
@@ -13,7 +15,9 @@ import dev.holdfast.cli.program.ExitCode;
 import dev.holdfast.cli.program.Failure;
 import dev.holdfast.commands.recovery.HistorySource;
 import dev.holdfast.commands.value.NodeName;
+import dev.holdfast.host.file.FileErrors;
 import dev.holdfast.host.process.Deadline;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,6 +38,7 @@ import picocli.CommandLine.Option;
             "%nWithout a --from option it takes the database's own log, or if that is empty, the disks alone.",
             "%nExamples:",
             "  holdfast recover",
+            "  holdfast recover --from-target s3://backups/holdfast --passphrase-file passphrase.txt",
             "  holdfast recover --from-export audit.jsonl --confirm plan-4f1c09a2b7de",
             "  holdfast recover --without node-3"
         })
@@ -42,6 +47,9 @@ public final class RecoverCommand implements Runnable {
     private static final Duration GATHERING = Duration.ofSeconds(5);
 
     private final Context context;
+
+    @Mixin
+    StoredLogOptions stored = new StoredLogOptions();
 
     @Option(
             names = "--from-export",
@@ -96,6 +104,7 @@ public final class RecoverCommand implements Runnable {
     public void run() {
         HistorySource from = source();
         Connection connection = options.connect(context);
+        TargetRequest secrets = stored.isGiven() ? sendStoredLog(connection) : null;
         if (export != null) {
             new ExportUpload(connection).send(export);
         }
@@ -119,6 +128,19 @@ public final class RecoverCommand implements Runnable {
                 context,
                 new ChangeResult(operation),
                 "Recovered, as " + operation.id() + ". The nodes take orders again.");
+        if (from != null) {
+            new TargetRenewal(context, connection).run(secrets);
+        }
+    }
+
+    /** Returns what the target was opened with. */
+    private TargetRequest sendStoredLog(Connection connection) {
+        try (StoredLogOptions.Opened opened = stored.open(context)) {
+            new ExportUpload(connection).send(opened.log());
+            return opened.given();
+        } catch (IOException e) {
+            throw Failure.failed(FileErrors.cause(e) + " Nothing has been changed.");
+        }
     }
 
     private RecoveryPlan gather(Connection connection, @Nullable HistorySource from) {
@@ -136,10 +158,10 @@ public final class RecoverCommand implements Runnable {
     }
 
     private @Nullable HistorySource source() {
-        if (Collections.frequency(List.of(export != null, topic != null, disks), true) > 1) {
+        if (Collections.frequency(List.of(stored.isGiven(), export != null, topic != null, disks), true) > 1) {
             throw Failure.badInput(
-                    "Give only one of --from-export, --from-topic and --from-disks. The disks are read in each case.");
-        } else if (export != null) {
+                    "Give only one of --from-target, --from-export, --from-topic and --from-disks. The disks are read in each case.");
+        } else if (export != null || stored.isGiven()) {
             return HistorySource.EXPORT;
         } else if (topic != null) {
             return HistorySource.TOPIC;

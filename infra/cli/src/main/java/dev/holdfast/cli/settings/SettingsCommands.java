@@ -73,6 +73,8 @@ public record SettingsCommands(Context context) {
                 "  holdIoSeconds          How long I/O waits while no replica answers, before the attachment ends.",
                 "  scrubEveryDays         How often each volume is scrubbed; 0 is never.",
                 "  scrubMiBPerSecond      How fast such a scrub reads each replica; 0 is no limit.",
+                "  controlPlaneBackupSeconds",
+                "                         How often the log is copied to each backup target; 0 is never.",
                 "%nExample:",
                 "  holdfast settings set rebuildsPerNode=2 rebuildMiBPerSecond=50 --reason 'office hours'"
             })

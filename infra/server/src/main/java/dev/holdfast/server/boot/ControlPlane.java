@@ -13,6 +13,7 @@ import dev.holdfast.server.peers.ServerMonitor;
 import dev.holdfast.server.runtime.auth.Credentials;
 import dev.holdfast.server.runtime.backup.BackupPruner;
 import dev.holdfast.server.runtime.backup.BackupScheduler;
+import dev.holdfast.server.runtime.backup.ControlPlaneBackups;
 import dev.holdfast.server.runtime.cluster.ClusterSagaRunner;
 import dev.holdfast.server.runtime.cluster.OutageRecorder;
 import dev.holdfast.server.runtime.command.CommandSender;
@@ -70,6 +71,7 @@ final class ControlPlane {
             BackupPruner pruner,
             ScrubScheduler scrubs,
             BackupScheduler backups,
+            ControlPlaneBackups ownBackups,
             IdempotencyKeys keys,
             StateFeed state,
             ProcessorLags lags,
@@ -105,6 +107,7 @@ final class ControlPlane {
             onReplan(subscriptions, "planner", repairs::plan);
             onReplan(subscriptions, "cluster-sagas", clusterSagas::watch);
             onReplan(subscriptions, "backups", backups::plan);
+            every(SECOND, "control-plane-backups", ownBackups::startDue);
             every(SECOND, "snapshots", snapshots::run);
             every(SECOND, "backup-retention", pruner::run);
             every(ScrubScheduler.INTERVAL, "scrubs", scrubs::run);

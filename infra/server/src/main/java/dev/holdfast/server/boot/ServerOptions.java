@@ -246,7 +246,7 @@ public final class ServerOptions {
     }
 
     Settings firstSettings() {
-        return new SettingsPatch(null, null, replenishAfterSeconds, null, null, null, null, null)
+        return new SettingsPatch(null, null, replenishAfterSeconds, null, null, null, null, null, null)
                 .applyTo(Settings.DEFAULTS);
     }
 

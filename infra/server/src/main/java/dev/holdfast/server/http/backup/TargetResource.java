@@ -22,6 +22,7 @@ import dev.holdfast.server.http.operation.ChangeHeaders;
 import dev.holdfast.server.http.operation.Changes;
 import dev.holdfast.server.runtime.auth.Role;
 import dev.holdfast.server.runtime.backup.BackupCatalog;
+import dev.holdfast.server.runtime.backup.ControlPlaneBackups;
 import dev.holdfast.server.runtime.backup.TargetCalls;
 import dev.holdfast.server.runtime.backup.TargetSecretStore;
 import dev.holdfast.server.views.ViewReader;
@@ -55,14 +56,21 @@ public final class TargetResource {
     private final ViewReader views;
     private final BackupCatalog catalog;
     private final TargetSecretStore secrets;
+    private final ControlPlaneBackups ownBackups;
 
     private record Checked(String storeId, TargetSecrets secrets) {}
 
-    TargetResource(Changes changes, ViewReader views, BackupCatalog catalog, TargetSecretStore secrets) {
+    TargetResource(
+            Changes changes,
+            ViewReader views,
+            BackupCatalog catalog,
+            TargetSecretStore secrets,
+            ControlPlaneBackups ownBackups) {
         this.changes = changes;
         this.views = views;
         this.catalog = catalog;
         this.secrets = secrets;
+        this.ownBackups = ownBackups;
     }
 
     @GET
@@ -160,6 +168,7 @@ public final class TargetResource {
                 address.endpoint(),
                 address.region(),
                 target.addedAt(),
-                catalog.trouble(target).orElse(null));
+                catalog.trouble(target).orElse(null),
+                ownBackups.of(target));
     }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.server.http.health;
 import dev.holdfast.server.http.overload.AdmissionControl;
 import dev.holdfast.server.http.overload.RequestQueue;
 import dev.holdfast.server.peers.Peers;
+import dev.holdfast.server.runtime.backup.ControlPlaneBackups;
 import dev.holdfast.server.runtime.processor.ProcessorLags;
 import dev.holdfast.server.runtime.recovery.NodeLogCheck;
 import dev.holdfast.server.support.Sql;
@@ -19,7 +20,8 @@ record Metrics(
         OperationMetrics operations,
         Peers peers,
         AdmissionControl admission,
-        NodeLogCheck logCheck) {
+        NodeLogCheck logCheck,
+        ControlPlaneBackups ownBackups) {
 
     void register(@Observes Router router) {
         router.get("/q/metrics").blockingHandler(this::answer, false);
@@ -33,6 +35,7 @@ record Metrics(
             processors(out, sample);
             storage.addTo(out);
             operations.addTo(out, sample.head());
+            ownBackups(out);
             server(out);
 
             context.end(out.toString());
@@ -56,6 +59,15 @@ record Metrics(
                         "1 if it has had events to handle for " + ProcessorLags.STALL.toSeconds()
                                 + " s, and handled none.")
                 .addAll("processor", lags, lag -> lag.stalled() ? 1 : 0);
+    }
+
+    private void ownBackups(PrometheusText out) {
+        out.gauge(
+                        "control_plane_backup_age_seconds",
+                        "The time since the target last had the whole log, or since it was added.")
+                .addAll("target", ownBackups.ages(), PrometheusText::seconds);
+        out.gauge("control_plane_backup_interval_seconds", "How often the log is to be copied, or 0 for never.")
+                .add(ownBackups.interval().toSeconds());
     }
 
     private void server(PrometheusText out) {

@@ -288,7 +288,7 @@ public final class BackupCases {
     }
 
     @Test
-    void aStandbyAlwaysHoldsOneWholeBackupAndIsPromotedWithTheNewest() {
+    void aStandbyAlwaysHoldsOneWholeBackupAndIsPromotedWithTheNewest() throws IOException {
         Backups target = inDirectory();
         Volume data = filled("data", 1);
         Content source = new Content(data);
@@ -319,7 +319,13 @@ public final class BackupCases {
         assertThat(standby.info().standby().backup()).isEqualTo(second.id());
         prepared.release();
 
-        cluster.succeed(target.beginDelete(second));
+        Path away = Path.of(directory + ".away");
+Files.move(directory, away);
+standby.await("to tell of its target", volume -> String.valueOf(volume.standby().trouble()).contains(directory.toString()));
+assertThat(refusalOf(() -> cluster.api().backups().promote(standby.name(), false, Cluster.WAIT))).isEqualTo("target-failed");
+Files.move(away, directory);
+
+cluster.succeed(target.beginDelete(second));
         cluster.succeed(cluster.api().backups().promote(standby.name(), false, Cluster.WAIT));
         assertThat(standby.info().standby()).isNull();
         standby.attach(cluster.node(1));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param backup the one that it holds. It and {@code takenAt} are absent until the first has been restored.
  * @param takenAt when that backup's snapshot was taken, which is how far behind the standby is
- * @param trouble why its last attempt to follow failed
+ * @param trouble why its target cannot be read, or its last attempt to follow failed
  */
 public record StandbyInfo(
         TargetName target,
@@ -20,4 +20,8 @@ public record StandbyInfo(
         VolumeId volumeId,
         @Nullable BackupId backup,
         @Nullable Instant takenAt,
-        @Nullable String trouble) {}
+        @Nullable String trouble) {
+public StandbyInfo troubled(String by) {
+return new StandbyInfo(target, volume, volumeId, backup, takenAt, by);
+}
+}

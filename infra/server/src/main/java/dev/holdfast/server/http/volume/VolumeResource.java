@@ -1,5 +1,6 @@
 package dev.holdfast.server.http.volume;
 
+import dev.holdfast.projections.store.Views;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.ExpandRequest;
@@ -291,11 +292,16 @@ public final class VolumeResource {
                 .running()
                 .flatMap(repair -> views.peek(current -> current.operation(repair.id())))
                 .flatMap(progress::of);
-        return VolumeSummaries.of(
+        VolumeInfo info = VolumeSummaries.of(
                         health,
                         volume.needsAttention() ? repairs.waitingOn(volume.id()).orElse(null) : null,
                         copy.orElse(null))
                 .withMeasurements(
                         usedSpace.of(volume).orElse(null), io.ratesOf(volume).orElse(null));
+return Optional.ofNullable(info.standby())
+.flatMap(standby -> views.peek(Views::targets).stream().filter(target -> target.name().equals(standby.target())).findAny())
+.flatMap(catalog::trouble)
+.map(info::withTargetTrouble)
+.orElse(info);
     }
 }

@@ -1,9 +1,9 @@
 package simulation;
 
-import dev.holdfast.commands.event.AggregateType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.holdfast.commands.event.AggregateType;
 import dev.holdfast.commands.event.Breach;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.Logged;
@@ -150,8 +150,8 @@ final class HistoriesTest {
                             List.of((starts.get(ended.operationId()) + logged.position()) / 2, (long) log.size())) {
                         sentences.addAll(ask(trail, ended.operationId().value(), position));
                         if (logged.recorded().subject() != null
-                                    && logged.aggregateType() != AggregateType.BACKUP_TARGET
-                                    && position > starts.get(ended.operationId()) + 1) {
+                                && logged.aggregateType() != AggregateType.BACKUP_TARGET
+                                && position > starts.get(ended.operationId()) + 1) {
                             sentences.addAll(ask(trail, logged.recorded().subject(), position));
                         }
                     }

@@ -320,12 +320,15 @@ public final class BackupCases {
         prepared.release();
 
         Path away = Path.of(directory + ".away");
-Files.move(directory, away);
-standby.await("to tell of its target", volume -> String.valueOf(volume.standby().trouble()).contains(directory.toString()));
-assertThat(refusalOf(() -> cluster.api().backups().promote(standby.name(), false, Cluster.WAIT))).isEqualTo("target-failed");
-Files.move(away, directory);
+        Files.move(directory, away);
+        standby.await(
+                "to tell of its target",
+                volume -> String.valueOf(volume.standby().trouble()).contains(directory.toString()));
+        assertThat(refusalOf(() -> cluster.api().backups().promote(standby.name(), false, Cluster.WAIT)))
+                .isEqualTo("target-failed");
+        Files.move(away, directory);
 
-cluster.succeed(target.beginDelete(second));
+        cluster.succeed(target.beginDelete(second));
         cluster.succeed(cluster.api().backups().promote(standby.name(), false, Cluster.WAIT));
         assertThat(standby.info().standby()).isNull();
         standby.attach(cluster.node(1));

@@ -1,15 +1,15 @@
 package system.backups;
 
-import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import system.harness.Await;
 import system.harness.Ports;

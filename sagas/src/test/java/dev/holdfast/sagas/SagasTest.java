@@ -40,7 +40,10 @@ final class SagasTest {
                 assertThat(kind == OperationKind.DRAIN || Sagas.of(kind) instanceof Saga.AtOnce)
                         .as("a node has no table of conflicts, so a drain is its only operation that lasts")
                         .isTrue();
-            case TARGET -> assertThat(Sagas.of(kind)).as("a target's jobs only take turns").isInstanceOfAny(Saga.OfTarget.class, Saga.AtOnce.class);
+            case TARGET ->
+                assertThat(Sagas.of(kind))
+                        .as("a target's jobs only take turns")
+                        .isInstanceOfAny(Saga.OfTarget.class, Saga.AtOnce.class);
         }
     }
 

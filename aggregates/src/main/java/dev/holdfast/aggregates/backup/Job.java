@@ -1,6 +1,5 @@
 package dev.holdfast.aggregates.backup;
 
-import dev.holdfast.commands.event.OrderEvent.OrderIssued;
 import dev.holdfast.commands.event.Event;
 import dev.holdfast.commands.event.OperationEvent.StepStarted;
 import dev.holdfast.commands.event.OrderEvent;

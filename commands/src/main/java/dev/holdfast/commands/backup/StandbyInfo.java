@@ -21,7 +21,7 @@ public record StandbyInfo(
         @Nullable BackupId backup,
         @Nullable Instant takenAt,
         @Nullable String trouble) {
-public StandbyInfo troubled(String by) {
-return new StandbyInfo(target, volume, volumeId, backup, takenAt, by);
-}
+    public StandbyInfo troubled(String by) {
+        return new StandbyInfo(target, volume, volumeId, backup, takenAt, by);
+    }
 }

@@ -79,15 +79,15 @@ public record VolumeInfo(
     }
 
     public VolumeInfo withMeasurements(@Nullable Size used, @Nullable IoRates rates) {
-return with(standby, used, rates);
-}
+        return with(standby, used, rates);
+    }
 
-/** For a standby whose target cannot be read, which no event tells. */
-public VolumeInfo withTargetTrouble(String trouble) {
-return with(standby == null ? null : standby.troubled(trouble), usedBytes, io);
-}
+    /** For a standby whose target cannot be read, which no event tells. */
+    public VolumeInfo withTargetTrouble(String trouble) {
+        return with(standby == null ? null : standby.troubled(trouble), usedBytes, io);
+    }
 
-private VolumeInfo with(@Nullable StandbyInfo following, @Nullable Size used, @Nullable IoRates rates) {
+    private VolumeInfo with(@Nullable StandbyInfo following, @Nullable Size used, @Nullable IoRates rates) {
         return new VolumeInfo(
                 name,
                 id,
@@ -111,7 +111,9 @@ private VolumeInfo with(@Nullable StandbyInfo following, @Nullable Size used, @N
                 schedules,
                 kind,
                 limits,
-                lastScrub, following, used,
+                lastScrub,
+                following,
+                used,
                 rates);
     }
 

@@ -51,13 +51,13 @@ final class Claim {
     }
 
     /** On a target that is too full for a tombstone, a deletion shows only in that the claim is gone. */
-Markers requireAlive() throws IOException {
-Markers markers = requireAlive(session, ref);
-if (!markers.has(Markers.Role.CLAIM, ref.id())) {
-throw deleted(session, ref.id());
-}
-return markers;
-}
+    Markers requireAlive() throws IOException {
+        Markers markers = requireAlive(session, ref);
+        if (!markers.has(Markers.Role.CLAIM, ref.id())) {
+            throw deleted(session, ref.id());
+        }
+        return markers;
+    }
 
     static Markers requireAlive(Session session, BackupRef ref) throws IOException {
         Markers markers = Markers.list(session.store(), ref.volumeId());

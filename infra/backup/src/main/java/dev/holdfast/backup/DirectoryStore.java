@@ -211,11 +211,14 @@ final class DirectoryStore implements Store {
     private void requireTarget(String name) throws TargetException {
         if (!name.equals(TargetDescriptor.NAME) && !Files.exists(root.resolve(TargetDescriptor.NAME))) {
             throw TargetException.noTarget(url);
-} else if (root.getParent() != null && !Files.isDirectory(root.getParent())) {
-// A mistyped path, or one under an absent mount, must not become a target on the local disk.
-throw new TargetException(Kind.ABSENT, "The target " + url + " is to be in " + root.getParent() + ", and there is no such directory. Is it mounted?");
-}
-}
+        } else if (root.getParent() != null && !Files.isDirectory(root.getParent())) {
+            // A mistyped path, or one under an absent mount, must not become a target on the local disk.
+            throw new TargetException(
+                    Kind.ABSENT,
+                    "The target " + url + " is to be in " + root.getParent()
+                            + ", and there is no such directory. Is it mounted?");
+        }
+    }
 
     /** Java gives no error numbers. The launcher sets a locale in which the system's messages are these. */
     private IOException failure(String verb, String name, IOException error) {

@@ -31,8 +31,11 @@ final class DirectoryTest {
 
     @Test
     void aTargetOpensOnlyWithItsOwnPassphraseKeyAndDescriptor() throws IOException {
-        assertFails(Kind.ABSENT, "no such directory", () -> Target.unlock(at(directory.resolve("typo/new")), "x", null, null, true));
-Path root = directory.resolve("50% of c++ #1");
+        assertFails(
+                Kind.ABSENT,
+                "no such directory",
+                () -> Target.unlock(at(directory.resolve("typo/new")), "x", null, null, true));
+        Path root = directory.resolve("50% of c++ #1");
         TargetAddress address = at(root);
         assertFails(Kind.ABSENT, "mounted", () -> Target.unlock(address, "caf\u00e9", null, null, false));
         assertThat(directory).isEmptyDirectory();

@@ -384,15 +384,16 @@ final class TargetTest {
         assertRestores(first, kept);
     }
 
-@Test
-void aWriterWhoseClaimHasGoneListsNothing() throws IOException {
-Disk disk = new Disk(1 << 20).fill(0, 100, 1);
-store.hook = (verb, name) -> {
-if (name.endsWith(".index")) {
-store.names(".claim").forEach(store.objects::remove);
-}
-};
-assertThatThrownBy(() -> target.write(new Drafts(1).of(disk), null, disk.source(), Progress.NONE)).hasMessageContaining("has been deleted");
-assertThat(target.list().backups()).isEmpty();
-}
+    @Test
+    void aWriterWhoseClaimHasGoneListsNothing() throws IOException {
+        Disk disk = new Disk(1 << 20).fill(0, 100, 1);
+        store.hook = (verb, name) -> {
+            if (name.endsWith(".index")) {
+                store.names(".claim").forEach(store.objects::remove);
+            }
+        };
+        assertThatThrownBy(() -> target.write(new Drafts(1).of(disk), null, disk.source(), Progress.NONE))
+                .hasMessageContaining("has been deleted");
+        assertThat(target.list().backups()).isEmpty();
+    }
 }

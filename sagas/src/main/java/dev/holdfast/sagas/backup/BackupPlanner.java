@@ -1,6 +1,5 @@
 package dev.holdfast.sagas.backup;
 
-import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.aggregates.backup.Job;
 import dev.holdfast.commands.TargetCommand.StartCleanUp;
 import dev.holdfast.commands.VolumeCommand;
@@ -10,6 +9,7 @@ import dev.holdfast.commands.backup.RestorePoint;
 import dev.holdfast.commands.backup.Standby;
 import dev.holdfast.commands.event.Origin;
 import dev.holdfast.commands.id.NodeRef;
+import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.snapshot.SnapshotState;
 import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.volume.Health;
@@ -19,8 +19,6 @@ import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.volume.BackupsView;
 import dev.holdfast.projections.volume.VolumeView;
-
-
 import dev.holdfast.sagas.cluster.Moves;
 import dev.holdfast.sagas.flow.Runner;
 import dev.holdfast.sagas.view.ClusterViews;
@@ -57,7 +55,9 @@ public final class BackupPlanner {
         for (TargetView target : targets) {
             for (Job job : target.state().jobs()) {
                 if (job.cleansUp() || job.kind() == OperationKind.VERIFY_BACKUP) {
-Runner.watch(job.cleansUp() ? TargetSaga.CLEAN_UP : TargetSaga.VERIFY, new TargetRun(target, job, able, moves));
+                    Runner.watch(
+                            job.cleansUp() ? TargetSaga.CLEAN_UP : TargetSaga.VERIFY,
+                            new TargetRun(target, job, able, moves));
                 }
             }
             target.untidy().stream()

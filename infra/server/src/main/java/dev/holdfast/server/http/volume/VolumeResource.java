@@ -1,6 +1,5 @@
 package dev.holdfast.server.http.volume;
 
-import dev.holdfast.projections.store.Views;
 import dev.holdfast.api.http.AttachRequest;
 import dev.holdfast.api.http.DetachRequest;
 import dev.holdfast.api.http.ExpandRequest;
@@ -22,6 +21,7 @@ import dev.holdfast.commands.value.Size;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeRequest;
+import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeHealth;
 import dev.holdfast.projections.volume.VolumeSummaries;
 import dev.holdfast.projections.volume.VolumeView;
@@ -298,10 +298,12 @@ public final class VolumeResource {
                         copy.orElse(null))
                 .withMeasurements(
                         usedSpace.of(volume).orElse(null), io.ratesOf(volume).orElse(null));
-return Optional.ofNullable(info.standby())
-.flatMap(standby -> views.peek(Views::targets).stream().filter(target -> target.name().equals(standby.target())).findAny())
-.flatMap(catalog::trouble)
-.map(info::withTargetTrouble)
-.orElse(info);
+        return Optional.ofNullable(info.standby())
+                .flatMap(standby -> views.peek(Views::targets).stream()
+                        .filter(target -> target.name().equals(standby.target()))
+                        .findAny())
+                .flatMap(catalog::trouble)
+                .map(info::withTargetTrouble)
+                .orElse(info);
     }
 }

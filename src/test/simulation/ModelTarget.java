@@ -19,6 +19,7 @@ import java.util.Set;
 /** A backup target: what it lists, what unfinished and deleted backups have left on it, and its tombstones. */
 final class ModelTarget {
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Stored(Backup backup, long[] content) {}
 
     final TargetName name;

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 final class ModelWorkers {
 
     /** It goes on by itself, whatever becomes of its order. {@code content} starts as the base's. */
+    @SuppressWarnings("ArrayRecordComponent")
     private record Upload(Order.UploadBackup order, ModelTarget target, long[] content, Instant takenAt) {}
 
     private final World world;

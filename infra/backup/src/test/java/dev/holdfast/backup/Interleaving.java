@@ -281,6 +281,7 @@ final class Interleaving {
         private Backup uses;
         private Throwable failure;
         private String heldBack;
+        private String seenOnlyHere;
         private List<Entry> earlyMarkers;
 
         Actor(Operation operation) {
@@ -346,6 +347,9 @@ final class Interleaving {
         public void put(String name, Buffer bytes) throws IOException {
             boolean claim = name.endsWith(".claim");
             boolean pin = name.endsWith(".pin");
+            if (claim && (cut == Cut.CLAIMS || cut == Cut.MARK_BEFORE_LOOKING)) {
+                seenOnlyHere = name;
+            }
             if (cut == Cut.MARK_BEFORE_LOOKING && (claim || pin)) {
                 heldBack = name;
             } else if (cut == Cut.PARENTS_OF_CLAIMS && claim) {
@@ -378,6 +382,9 @@ final class Interleaving {
                                 earlyMarkers.stream().filter(user),
                                 store.list(prefix).stream().filter(user.negate()))
                         .forEach(each);
+            }
+            if (seenOnlyHere != null && seenOnlyHere.startsWith(prefix)) {
+                each.accept(new Entry(seenOnlyHere, 0, store.now));
             }
             if (heldBack != null) {
                 store.touch(heldBack);

@@ -443,7 +443,8 @@ public final class BackupCases {
         return FileTree.deepestFirst(root).filter(Files::isRegularFile);
     }
 
-    private static long bytesIn(Path root) {
-        return files(root).mapToLong(file -> file.toFile().length()).sum();
+    /** Without the control plane's own backup. */
+private static long bytesIn(Path root) {
+return Stream.of("data", "backups").map(root::resolve).flatMap(BackupCases::files).mapToLong(file -> file.toFile().length()).sum();
     }
 }

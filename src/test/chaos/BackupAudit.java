@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import system.backups.Backups;
 import system.harness.Cluster;
 import system.harness.FileTree;
@@ -32,7 +33,7 @@ final class BackupAudit {
     private final Findings findings;
     private final Path directory;
     private final Backups target;
-    private final List<Path> ownFiles;
+
     private final List<Taken> kept = new CopyOnWriteArrayList<>();
     private final Set<Tenant> tried = ConcurrentHashMap.newKeySet();
     private final AtomicInteger serial = new AtomicInteger();
@@ -45,7 +46,6 @@ final class BackupAudit {
         directory = Unchecked.get(
                 () -> Files.createDirectories(cluster.sandbox().root().resolve("backups")));
         target = Backups.add(cluster, "chaos", Backups.in(directory));
-        ownFiles = files();
     }
 
     /** Returns whether the request was accepted. An older backup may be deleted while this one is being taken, even its base. */
@@ -102,7 +102,7 @@ final class BackupAudit {
     /** For when every backup has been deleted. Only tombstones may stay, which are empty and expire. */
     List<String> leaks() {
         return files().stream()
-                .filter(file -> !ownFiles.contains(file) && !file.toString().endsWith(".deleted"))
+                .filter(file -> !file.toString().endsWith(".deleted"))
                 .map(file -> "the target still has " + directory.relativize(file))
                 .toList();
     }
@@ -133,7 +133,12 @@ final class BackupAudit {
         copy.delete();
     }
 
+    /** Those of volumes. The control plane's own backup stays. */
     private List<Path> files() {
-        return FileTree.deepestFirst(directory).filter(Files::isRegularFile).toList();
+        return Stream.of("data", "backups")
+                .map(directory::resolve)
+                .flatMap(FileTree::deepestFirst)
+                .filter(Files::isRegularFile)
+                .toList();
     }
 }

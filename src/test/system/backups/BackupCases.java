@@ -444,7 +444,11 @@ public final class BackupCases {
     }
 
     /** Without the control plane's own backup. */
-private static long bytesIn(Path root) {
-return Stream.of("data", "backups").map(root::resolve).flatMap(BackupCases::files).mapToLong(file -> file.toFile().length()).sum();
+    private static long bytesIn(Path root) {
+        return Stream.of("data", "backups")
+                .map(root::resolve)
+                .flatMap(BackupCases::files)
+                .mapToLong(file -> file.toFile().length())
+                .sum();
     }
 }
